@@ -1,0 +1,25 @@
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# The targets that need the virtual Xeon. docs/testing.md describes them.
+
+-include tests/unit/unit.mk
+
+# What tests/vm/run builds for the guest.
+
+XEONSIM_SOURCES := $(shell find tests/xeonsim -path tests/xeonsim/tool -prune -o \
+	\( -name '*.[ch]' -o -name Kbuild \) -printf '%P\n' 2>/dev/null)
+XEONSIM_TOOL_SOURCES := $(wildcard tests/xeonsim/tool/*.c)
+GUEST_CFLAGS := -O2 -std=gnu11 -Wall -Wextra -Werror
+
+.PHONY: xeonsim-module guest-programs
+xeonsim-module:
+	@mkdir -p $(addprefix $(MODULE_BUILD)/,$(sort $(dir $(XEONSIM_SOURCES))))
+	@for file in $(XEONSIM_SOURCES); do test tests/xeonsim/$$file -ef $(MODULE_BUILD)/$$file || \
+		ln -sfr tests/xeonsim/$$file $(MODULE_BUILD)/$$file; done
+	$(MAKE) -C $(KDIR) M=$(abspath $(MODULE_BUILD)) modules
+
+guest-programs: $(if $(wildcard user/user.mk),user) $(if $(XEONSIM_TOOL_SOURCES),$(BUILD)/bin/xeonsim)
+
+$(BUILD)/bin/xeonsim: $(XEONSIM_TOOL_SOURCES) $(wildcard tests/xeonsim/*.h tests/xeonsim/tool/*.h)
+	@mkdir -p $(@D)
+	$(CC) $(GUEST_CFLAGS) -o $@ $(XEONSIM_TOOL_SOURCES)

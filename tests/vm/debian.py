@@ -1,0 +1,103 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Debian's kernels and guest programs, unpacked into a cache and never installed."""
+
+import lzma
+import os
+import re
+import shutil
+import struct
+import subprocess
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from common import Failure, call, locked, note
+
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "pcmon"
+
+# Series -> what follows "linux-image-" and "linux-headers-" in its meta-packages' names.
+KERNELS = {"6.1": "amd64", "6.12": "6.12-amd64"}
+PROGRAM_PACKAGES = ["busybox", "pcm", "libsimdjson14"]
+
+
+@dataclass(frozen=True)
+class Kernel:
+    root: Path
+
+    @property
+    def release(self) -> str:
+        return next(self.root.glob("boot/vmlinuz-*")).name.removeprefix("vmlinuz-")
+
+    @property
+    def vmlinux(self) -> Path:
+        return self.root / "vmlinux"
+
+    @property
+    def kdir(self) -> Path:
+        return self.root / "usr/src" / f"linux-headers-{self.release}"
+
+    @property
+    def modules(self) -> Path:
+        return next(self.root.glob("**/lib/modules/*/kernel")).parent
+
+
+def _dependency(package: str, prefix: str) -> str:
+    found = re.search(rf"Depends: ({prefix}\S+)", call("apt-cache", "depends", package))
+    if not found:
+        raise Failure(f"apt knows no {prefix}* for {package}: run apt-get update on Debian 12")
+    return found[1]
+
+
+def _unpack(packages: list[str], root: Path) -> None:
+    note(f"unpacking {' '.join(packages)} into {CACHE}")
+    with tempfile.TemporaryDirectory(dir=CACHE) as downloads:
+        call("apt-get", "download", *packages, cwd=Path(downloads))
+        for archive in Path(downloads).glob("*.deb"):
+            call("dpkg-deb", "--extract", archive, root)
+
+
+def _cached(name: str, fill: Callable[[Path], None]) -> Path:
+    """The cache's folder of that name, which appears complete or not at all."""
+    folder = CACHE / name
+    if not folder.exists():
+        with locked(CACHE / f"{name}.lock"):
+            if not folder.exists():
+                partial = CACHE / f"{name}.partial"
+                shutil.rmtree(partial, ignore_errors=True)
+                partial.mkdir()
+                fill(partial)
+                partial.rename(folder)
+    return folder
+
+
+def _decompress_kernel(bzimage: bytes) -> bytes:
+    """The ELF inside a bzImage. Left to the guest, this would take seconds of every boot."""
+    offset, length = struct.unpack_from("<II", bzimage, 0x248)
+    start = (bzimage[0x1F1] + 1) * 512 + offset
+    payload = bzimage[start:start + length - 4]  # the last four bytes are the unpacked size
+    if payload.startswith(b"\xfd7zXZ"):
+        return lzma.decompress(payload)
+    return subprocess.run(["zstd", "-d"], input=payload, stdout=subprocess.PIPE, check=True).stdout
+
+
+def kernel(series: str) -> Kernel:
+    def fill(root: Path) -> None:
+        headers = _dependency(f"linux-headers-{KERNELS[series]}", "linux-headers-")
+        _unpack([_dependency(f"linux-image-{KERNELS[series]}", "linux-image-"), headers,
+                 _dependency(headers, "linux-headers-"), _dependency(headers, "linux-kbuild-")],
+                root)
+        unpacked = Kernel(root)
+        unpacked.vmlinux.write_bytes(
+            _decompress_kernel((root / f"boot/vmlinuz-{unpacked.release}").read_bytes()))
+        # Without it Kbuild generates no BTF, which is slow and needs pahole.
+        (unpacked.kdir / "vmlinux").unlink(missing_ok=True)
+        makefile = unpacked.kdir / "Makefile"
+        makefile.write_text(
+            makefile.read_text().replace("/usr/src/", f"{CACHE}/linux-{series}/usr/src/"))
+
+    return Kernel(_cached(f"linux-{series}", fill))
+
+
+def programs() -> Path:
+    return _cached("+".join(PROGRAM_PACKAGES), lambda root: _unpack(PROGRAM_PACKAGES, root))

@@ -1,0 +1,123 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The guest's files, in layers that are each rebuilt only when their inputs change."""
+
+import os
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+from typing import BinaryIO
+
+import debian
+from common import HERE, REPO, Failure, call, fingerprint, locked, note
+from cpio import Archive
+
+BUILD = REPO / "build/vm"
+XEONSIM = REPO / "tests/xeonsim"
+JOBS = f"-j{os.cpu_count()}"
+
+HOST_PROGRAMS = [Path(name) for name in
+                 ("/bin/kmod", "/usr/bin/lspci", "/usr/bin/perf", "/usr/bin/setpriv")]
+PCI_IDS = Path("/usr/share/misc/pci.ids")
+LOADER = Path("/lib64/ld-linux-x86-64.so.2")
+PCM_PROGRAMS = ["pcm-iio", "pcm-pcie", "pcm-memory", "pcm-raw"]
+KMOD_PROGRAMS = ["depmod", "insmod", "lsmod", "modinfo", "modprobe", "rmmod"]
+DEBIAN_MODULES = ["msr", "intel-uncore", "rapl", "virtio_pci", "virtio_console",
+                  "9p", "9pnet_virtio", "overlay"]
+
+
+def _layer(name: str, inputs: list[Path], fill: Callable[[Archive], None]) -> Path:
+    layer, stamp = BUILD / f"{name}.cpio", BUILD / f"{name}.stamp"
+    wanted = fingerprint([*inputs, Path(__file__), HERE / "cpio.py"])
+    if not (layer.exists() and stamp.exists() and stamp.read_text() == wanted):
+        note(f"building {name}")
+        stamp.unlink(missing_ok=True)
+        archive = Archive()
+        fill(archive)
+        layer.write_bytes(archive.pack())
+        stamp.write_text(wanted)
+    return layer
+
+
+def _base(archive: Archive) -> None:
+    unpacked = debian.programs()
+    busybox = unpacked / "bin/busybox"
+    for applet in set(call(busybox, "--list").split()) - {"busybox", *KMOD_PROGRAMS}:
+        archive.link(f"/usr/bin/{applet}", "busybox")
+    for name in KMOD_PROGRAMS:
+        archive.link(f"/usr/sbin/{name}", "../bin/kmod")
+    pcm = [unpacked / "usr/sbin" / name for name in PCM_PROGRAMS]
+    archive.programs("/usr/bin", [busybox, *HOST_PROGRAMS, *pcm],
+                     unpacked / "usr/lib/x86_64-linux-gnu")
+    archive.copy(str(LOADER), LOADER)
+    archive.copy("/usr/share/pcm", unpacked / "usr/share/pcm")
+    archive.copy(str(PCI_IDS), PCI_IDS)
+    archive.link("/usr/share/hwdata/pci.ids", "../misc/pci.ids")
+    for name in ("bin", "lib", "lib64", "sbin"):
+        archive.link(f"/{name}", f"usr/{name}")
+    for name in ("/dev", "/proc", "/sys", "/root", "/run"):
+        archive.folder(name)
+    archive.folder("/tmp", 0o1777)
+    archive.text("/etc/passwd", "root:x:0:0::/root:/bin/sh\nuser:x:1000:1000::/tmp:/bin/sh\n")
+    archive.text("/etc/group", "root:x:0:\nuser:x:1000:\n")
+
+
+def _programs(archive: Archive) -> None:
+    """pcmctl, the examples and the model's command."""
+    call("make", JOBS, "guest-programs", f"BUILD={BUILD}/programs")
+    built = [path for path in sorted(BUILD.glob("programs/bin/*")) if os.access(path, os.X_OK)]
+    archive.programs("/usr/bin", built, BUILD / "programs/lib")
+
+
+def _stage_debian_modules(kernel: debian.Kernel, stage: Path) -> None:
+    """Copies them with what they depend on, without the BTF that takes the guest long to check."""
+    stage.mkdir(parents=True)
+    for listing in kernel.modules.glob("modules.*"):
+        shutil.copy(listing, stage)
+    files = {path.name.partition(".")[0].replace("-", "_"): path
+             for path in kernel.modules.rglob("*.ko*")}
+    wanted = list(DEBIAN_MODULES)
+    for name in wanted:
+        source = files.pop(name.replace("-", "_"), None)
+        if source:  # otherwise built in, or copied already
+            copy = Path(shutil.copy(source, stage))
+            if copy.suffix == ".xz":
+                call("unxz", copy)
+                copy = copy.with_suffix("")
+            call("objcopy", "--remove-section=.BTF", copy)
+            wanted += call("modinfo", "-F", "depends", copy).replace(",", " ").split()
+
+
+def _modules(archive: Archive, kernel: debian.Kernel) -> None:
+    build = BUILD / kernel.release
+    stage = build / "root/lib/modules" / kernel.release
+    if not (stage / "modules.dep").exists():
+        shutil.rmtree(stage, ignore_errors=True)
+        _stage_debian_modules(kernel, stage)
+    for name, target, kbuild in (("pcmon", "module", REPO), ("xeonsim", "xeonsim-module", XEONSIM)):
+        if (kbuild / "Kbuild").exists():
+            call("make", JOBS, target, f"KDIR={kernel.kdir}", f"MODULE_BUILD={build / name}")
+            call("objcopy", "--strip-debug", build / name / f"{name}.ko", stage / f"{name}.ko")
+    call("depmod", "--basedir", build / "root", kernel.release)
+    for path in (*stage.glob("*.ko"), *stage.glob("modules.*.bin"), stage / "modules.dep"):
+        archive.copy(f"/lib/modules/{kernel.release}/{path.name}", path)
+
+
+def write(output: BinaryIO, kernel: debian.Kernel, run_files: Archive) -> None:
+    for path in (*HOST_PROGRAMS, PCI_IDS):
+        if not path.exists():
+            raise Failure(f"{path} is missing: run make test-packages")
+    shared = [REPO / name for name in ("Makefile", "dkms.conf", "include", "tests/tests.mk")]
+    model = [path for path in sorted(XEONSIM.glob("*")) if path.name not in ("machines", "tool")]
+    with locked(BUILD / "lock"):
+        for layer in (
+            _layer("base", [*HOST_PROGRAMS, PCI_IDS, LOADER, HERE / "debian.py"], _base),
+            _layer("programs", [*shared, REPO / "user", REPO / "examples", XEONSIM / "tool",
+                                *XEONSIM.glob("*.h"), HERE / "tools", LOADER], _programs),
+            _layer(f"modules-{kernel.release}", [*shared, REPO / "Kbuild", REPO / "kmod", *model],
+                   lambda archive: _modules(archive, kernel)),
+        ):
+            with layer.open("rb") as source:
+                shutil.copyfileobj(source, output)
+    run_files.copy("", HERE / "guest")
+    output.write(run_files.pack())
+    output.flush()

@@ -1,0 +1,77 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The lines of a machine file that describe QEMU's part of it. xeonsim reads the others."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from common import REPO, Failure
+
+MACHINES = REPO / "tests/xeonsim/machines"
+MAX_INCLUDE_DEPTH = 16
+
+
+@dataclass
+class Machine:
+    text: str
+    cpu: tuple[int, ...] = ()  # family, model, stepping
+    sockets: int = 1
+    cores: int = 1  # a socket
+    nodes: int = 1  # a socket
+    vendor: str = "GenuineIntel"
+    hypervisor: bool = False
+    cmdline: list[str] = field(default_factory=list)
+
+
+def _words(line: str) -> list[str]:
+    return line.partition("#")[0].split()
+
+
+def _named(name: str) -> Path:
+    if not (MACHINES / name).is_file():
+        known = " ".join(sorted(path.name for path in MACHINES.glob("*") if path.is_file()))
+        raise Failure(f"no machine '{name}'; there are: {known}")
+    return MACHINES / name
+
+
+def _expand(path: Path, depth: int = 0) -> str:
+    if depth > MAX_INCLUDE_DEPTH:
+        raise Failure(f"{path} includes itself")
+    text = ""
+    for line in path.read_text().splitlines():
+        match _words(line):
+            case ["include", name]:
+                text += _expand(_named(name), depth + 1)
+            case _:
+                text += line + "\n"
+    return text
+
+
+def _apply(machine: Machine, words: list[str]) -> None:
+    match words:
+        case ["cpu", *numbers]:
+            family, model, stepping = (int(number, 0) for number in numbers)
+            machine.cpu = (family, model, stepping)
+        case ["sockets" | "cores" | "nodes" as key, count]:
+            setattr(machine, key, int(count, 0))
+        case ["vendor", vendor]:
+            machine.vendor = vendor
+        case ["hypervisor"]:
+            machine.hypervisor = True
+        case ["cmdline", *parameters]:
+            machine.cmdline += parameters
+
+
+def load(name_or_file: str) -> Machine:
+    is_file = "/" in name_or_file or not (MACHINES / name_or_file).exists()
+    path = Path(name_or_file)
+    machine = Machine(_expand(path if is_file and path.is_file() else _named(name_or_file)))
+    for line in machine.text.splitlines():
+        try:
+            _apply(machine, _words(line))
+        except ValueError:
+            raise Failure(f"{name_or_file}: bad numbers in '{line}'") from None
+    if not machine.cpu:
+        raise Failure(f"{name_or_file} has no line 'cpu FAMILY MODEL STEPPING'")
+    if min(machine.sockets, machine.cores, machine.nodes) < 1:
+        raise Failure(f"{name_or_file}: sockets, cores and nodes must be at least 1")
+    return machine

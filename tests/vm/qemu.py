@@ -1,0 +1,93 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""QEMU's command line."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from machine import Machine
+
+MEMORY_MB = 1024
+
+# In order of their numbers in the guest. Port 0 is the terminal.
+PORTS = ["stdin", "stdout", "stderr", "status"]
+VIRTIO_SLOT = "0x1d"  # on bus 0, where a Xeon has no function of its own
+
+KERNEL_PARAMETERS = [
+    # A warning ends the run at once.
+    "console=ttyS0", "loglevel=5", "panic=-1", "oops=panic", "panic_on_warn=1",
+    # A busy host must not look like a stuck guest or a bad clock.
+    "nowatchdog", "rcupdate.rcu_cpu_stall_suppress=1", "no_timer_check", "tsc=reliable",
+    # Code that stays at one address is translated once.
+    "nokaslr", "norandmaps",
+    # Work that no test needs.
+    "mitigations=off", "cryptomgr.notests", "audit=0", "lsm=capability", "init_on_alloc=0",
+    "mce=off", "rodata=off", "noreplace-smp", "numa_balancing=disable",
+    "transparent_hugepage=never",
+]
+
+
+@dataclass(frozen=True)
+class Options:
+    virtual_time: bool
+    host_root: bool
+    terminal: bool
+    append: list[str]
+
+
+def _cpu(machine: Machine) -> list[str]:
+    family, model, stepping = machine.cpu
+    cpu = (f"Skylake-Server,check=off,family={family},model={model},stepping={stepping},"
+           f"vendor={machine.vendor},hypervisor={'on' if machine.hypervisor else 'off'},"
+           # The string instructions and AVX that libc would pick are the slowest to emulate.
+           "erms=off,avx=off,avx2=off,fma=off,f16c=off")
+    return ["-cpu", cpu, "-smp", f"sockets={machine.sockets},cores={machine.cores},threads=1"]
+
+
+def _memory(machine: Machine) -> list[str]:
+    nodes = machine.sockets * machine.nodes
+    node_mb = MEMORY_MB // nodes
+    arguments = ["-m", str(node_mb * nodes)]
+    for node in range(nodes):
+        arguments += ["-object", f"memory-backend-ram,id=ram{node},size={node_mb}M",
+                      "-numa", f"node,nodeid={node},memdev=ram{node}"]
+    for socket in range(machine.sockets):
+        for core in range(machine.cores):
+            node = socket * machine.nodes + core * machine.nodes // machine.cores
+            arguments += ["-numa", f"cpu,node-id={node},socket-id={socket},core-id={core}"]
+    return arguments
+
+
+def _devices(options: Options, descriptors: dict[str, int]) -> list[str]:
+    arguments = []
+    for name, descriptor in descriptors.items():
+        arguments += ["-chardev", f"socket,id={name},fd={descriptor}"]
+    arguments += ["-serial", "chardev:console", "-device",
+                  f"virtio-serial-pci,addr={VIRTIO_SLOT}.0,multifunction=on,max_ports=8,vectors=2"]
+    for number, name in enumerate(PORTS, 1):
+        arguments += ["-device", f"virtserialport,nr={number},chardev={name}"]
+    if options.terminal:
+        arguments += ["-device", "virtconsole,nr=0,chardev=terminal"]
+    if options.host_root:
+        arguments += [
+            "-fsdev", "local,id=host,path=/,security_model=none,readonly=on,multidevs=remap",
+            "-device", f"virtio-9p-pci,addr={VIRTIO_SLOT}.1,fsdev=host,mount_tag=host"]
+    return arguments
+
+
+def command(machine: Machine, options: Options, vmlinux: Path, initramfs: str,
+            descriptors: dict[str, int]) -> list[str]:
+    parameters = [*KERNEL_PARAMETERS, *machine.cmdline, *options.append]
+    if options.virtual_time:
+        clock = ["-accel", "tcg", "-icount", "shift=0,sleep=off", "-rtc", "clock=vm"]
+        parameters.append("tsc_early_khz=1000000")
+    else:
+        clock = ["-accel", "tcg,thread=multi"]
+    return ["qemu-system-x86_64", "-nodefaults", "-no-user-config", "-display", "none",
+            "-no-reboot", "-machine", "q35,sata=off,smbus=off,usb=off,i8042=off,vmport=off,smm=off",
+            *clock, *_cpu(machine), *_memory(machine), *_devices(options, descriptors),
+            "-kernel", str(vmlinux), "-initrd", initramfs, "-append", " ".join(parameters)]
+
+
+def channels(options: Options) -> list[str]:
+    """The sockets that command() needs a descriptor for."""
+    return ["console", *PORTS] + ["terminal"] * options.terminal
