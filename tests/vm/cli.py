@@ -16,7 +16,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-import debian
+import debian_packages
 import initramfs
 import machine
 import qemu
@@ -35,7 +35,7 @@ def _parse() -> argparse.Namespace:
     add = parser.add_argument
     add("--machine", metavar="NAME|FILE",
         help="from tests/xeonsim/machines (default: skx-2s, or skx-1s in virtual time)")
-    add("--kernel", choices=list(debian.KERNELS), default="6.12", help="default: %(default)s")
+    add("--kernel", choices=list(debian_packages.KERNELS), default="6.12", help="default: %(default)s")
     add("--virtual-time", action="store_true",
         help="an instruction takes a nanosecond, and idle time is skipped; needs one CPU")
     add("--timeout", type=float, default=300, metavar="SECONDS",
@@ -92,7 +92,7 @@ def _booted(arguments: argparse.Namespace) -> Iterator[dict[str, socket.socket]]
         raise Failure("--virtual-time needs a machine with one CPU, such as skx-1s")
     if not shutil.which("qemu-system-x86_64"):
         raise Failure("QEMU is missing: run make test-packages")
-    kernel = debian.kernel(arguments.kernel)
+    kernel = debian_packages.kernel(arguments.kernel)
     options = qemu.Options(arguments.virtual_time, arguments.host_root, arguments.terminal,
                            arguments.append)
     pairs = {name: socket.socketpair() for name in qemu.channels(options)}
@@ -115,8 +115,13 @@ def _booted(arguments: argparse.Namespace) -> Iterator[dict[str, socket.socket]]
         process.wait()
 
 
+def _terminated(*_: object) -> None:
+    raise Failure("terminated")
+
+
 def main() -> int:
     arguments = _parse()
+    signal.signal(signal.SIGTERM, _terminated)
     relay = None
     try:
         with _booted(arguments) as channels, ExitStack() as cleanup:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import BinaryIO
 
-import debian
+import debian_packages
 from common import HERE, REPO, Failure, call, fingerprint, locked, note
 from cpio import Archive
 
@@ -39,7 +39,7 @@ def _layer(name: str, inputs: list[Path], fill: Callable[[Archive], None]) -> Pa
 
 
 def _base(archive: Archive) -> None:
-    unpacked = debian.programs()
+    unpacked = debian_packages.programs()
     busybox = unpacked / "bin/busybox"
     for applet in set(call(busybox, "--list").split()) - {"busybox", *KMOD_PROGRAMS}:
         archive.link(f"/usr/bin/{applet}", "busybox")
@@ -68,7 +68,7 @@ def _programs(archive: Archive) -> None:
     archive.programs("/usr/bin", built, BUILD / "programs/lib")
 
 
-def _stage_debian_modules(kernel: debian.Kernel, stage: Path) -> None:
+def _stage_debian_modules(kernel: debian_packages.Kernel, stage: Path) -> None:
     """Copies them with what they depend on, without the BTF that takes the guest long to check."""
     stage.mkdir(parents=True)
     for listing in kernel.modules.glob("modules.*"):
@@ -87,7 +87,7 @@ def _stage_debian_modules(kernel: debian.Kernel, stage: Path) -> None:
             wanted += call("modinfo", "-F", "depends", copy).replace(",", " ").split()
 
 
-def _modules(archive: Archive, kernel: debian.Kernel) -> None:
+def _modules(archive: Archive, kernel: debian_packages.Kernel) -> None:
     build = BUILD / kernel.release
     stage = build / "root/lib/modules" / kernel.release
     if not (stage / "modules.dep").exists():
@@ -102,7 +102,7 @@ def _modules(archive: Archive, kernel: debian.Kernel) -> None:
         archive.copy(f"/lib/modules/{kernel.release}/{path.name}", path)
 
 
-def write(output: BinaryIO, kernel: debian.Kernel, run_files: Archive) -> None:
+def write(output: BinaryIO, kernel: debian_packages.Kernel, run_files: Archive) -> None:
     for path in (*HOST_PROGRAMS, PCI_IDS):
         if not path.exists():
             raise Failure(f"{path} is missing: run make test-packages")
@@ -110,7 +110,7 @@ def write(output: BinaryIO, kernel: debian.Kernel, run_files: Archive) -> None:
     model = [path for path in sorted(XEONSIM.glob("*")) if path.name not in ("machines", "tool")]
     with locked(BUILD / "lock"):
         for layer in (
-            _layer("base", [*HOST_PROGRAMS, PCI_IDS, LOADER, HERE / "debian.py"], _base),
+            _layer("base", [*HOST_PROGRAMS, PCI_IDS, LOADER, HERE / "debian_packages.py"], _base),
             _layer("programs", [*shared, REPO / "user", REPO / "examples", XEONSIM / "tool",
                                 *XEONSIM.glob("*.h"), HERE / "tools", LOADER], _programs),
             _layer(f"modules-{kernel.release}", [*shared, REPO / "Kbuild", REPO / "kmod", *model],

@@ -23,6 +23,9 @@ KERNEL_PARAMETERS = [
     "mitigations=off", "cryptomgr.notests", "audit=0", "lsm=capability", "init_on_alloc=0",
     "mce=off", "rodata=off", "noreplace-smp", "numa_balancing=disable",
     "transparent_hugepage=never",
+    "initcall_blacklist=init_encrypted,init_trusted,jent_mod_init,crypto_kdf108_init,"
+    "cubictcp_register,bpf_tcp_ca_kfunc_init,bpf_dummy_struct_ops_init,trace_eval_init,"
+    "init_blk_tracer",
 ]
 
 
@@ -79,7 +82,8 @@ def command(machine: Machine, options: Options, vmlinux: Path, initramfs: str,
     parameters = [*KERNEL_PARAMETERS, *machine.cmdline, *options.append]
     if options.virtual_time:
         clock = ["-accel", "tcg", "-icount", "shift=0,sleep=off", "-rtc", "clock=vm"]
-        parameters.append("tsc_early_khz=1000000")
+        # Calibrating the local APIC's timer would take ten real seconds; the HPET serves instead.
+        parameters += ["tsc_early_khz=1000000", "nolapic_timer"]
     else:
         clock = ["-accel", "tcg,thread=multi"]
     return ["qemu-system-x86_64", "-nodefaults", "-no-user-config", "-display", "none",

@@ -1,0 +1,92 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Gives tests a booted virtual Xeon, shared by all that ask for the same: docs/testing.md."""
+
+import pytest
+
+from debian_packages import KERNELS
+from session import Boot, Guest, GuestError
+
+
+class Guests:
+    """The one guest that a worker keeps alive."""
+
+    def __init__(self):
+        self.current = None
+        self.clean = True
+
+    def get(self, boot):
+        if not (self.current and self.current.alive and self.current.boot == boot):
+            self.close()
+            self.current = Guest(boot)
+        self.clean = False
+        return self.current
+
+    def reset(self):
+        if self.current and self.current.alive and not self.clean:
+            self.clean = True
+            self.current.reset()
+
+    def close(self):
+        if self.current:
+            self.current.close()
+        self.current = None
+
+
+GUESTS = Guests()
+
+
+def boots(*machines, kernel=None, **options):
+    return [Boot(str(machine), series, **options)
+            for machine in machines for series in ([kernel] if kernel else KERNELS)]
+
+
+def boot_of(item):
+    return item.callspec.params.get("guest") if hasattr(item, "callspec") else None
+
+
+def pytest_generate_tests(metafunc):
+    if "guest" not in metafunc.fixturenames:
+        return
+    # A test's own markers replace its module's.
+    markers = ([marker for marker in metafunc.definition.own_markers if marker.name == "guest"]
+               or list(metafunc.definition.iter_markers("guest")))
+    if not markers:
+        raise pytest.UsageError(f"{metafunc.definition.nodeid} needs @pytest.mark.guest(MACHINE)")
+    metafunc.parametrize("guest", [
+        pytest.param(boot, id=str(boot), marks=pytest.mark.xdist_group(str(boot)))
+        for marker in markers for boot in boots(*marker.args, **marker.kwargs)], indirect=True)
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """Tests of one guest are neighbours. The longest runs go first, so the workers end together."""
+    groups = {}
+    for item in items:
+        groups.setdefault(boot_of(item), []).append(item)
+    without_guest = groups.pop(None, [])
+    items[:] = sum(sorted(groups.values(), key=len, reverse=True), []) + without_guest
+
+
+def pytest_runtest_setup(item):
+    # An idle guest in virtual time keeps a core busy.
+    if not boot_of(item):
+        GUESTS.close()
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_runtest_call():
+    """Runs after a test that passed, so that an illegal access still fails that test."""
+    GUESTS.reset()
+
+
+def pytest_sessionfinish():
+    GUESTS.close()
+
+
+@pytest.fixture
+def guest(request):
+    yield GUESTS.get(request.param)
+    try:
+        GUESTS.reset()
+    except GuestError as error:
+        print(error)  # the test has failed already, and this goes into its report

@@ -1,0 +1,119 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The runner and the guest fixture: a failure that they miss would let any test pass."""
+
+import os
+import pty
+import subprocess
+
+import pytest
+
+import debian_packages
+from session import RUNNER, Boot, Guest, GuestError
+
+FAILED = 125
+
+WARNING_MODULE = """
+#include <linux/module.h>
+
+static int __init warn_init(void)
+{
+    WARN(1, "provoked");
+    return 0;
+}
+module_init(warn_init);
+MODULE_LICENSE("GPL");
+"""
+
+
+def run(command, *options, stdin=b""):
+    return subprocess.run([RUNNER, "--machine", "skx-1s", *options, "--", command],
+                          input=stdin, capture_output=True)
+
+
+def test_streams_and_status_pass_through_unchanged():
+    data = bytes(range(256)) * 2000
+    done = run("sleep 1000 & cat; echo complaint >/dev/stderr; exit 7", stdin=data)
+    assert (done.returncode, done.stderr) == (7, b"complaint\n")
+    assert done.stdout == data
+
+
+def test_a_hang_fails():
+    done = run("sleep 1000", "--timeout", "1")
+    assert done.returncode == FAILED
+    assert b"hangs" in done.stderr
+
+
+def test_a_guest_that_stops_early_fails():
+    done = run("poweroff -f")
+    assert done.returncode == FAILED
+    assert b"stopped before the command ended" in done.stderr
+
+
+def test_a_kernel_warning_fails_and_is_shown(tmp_path):
+    (tmp_path / "warn.c").write_text(WARNING_MODULE)
+    (tmp_path / "Kbuild").write_text("obj-m := warn.o\n")
+    subprocess.run(["make", "-C", debian_packages.kernel("6.12").kdir, f"M={tmp_path}"], check=True)
+    done = run("insmod warn.ko; true", "--copy", tmp_path / "warn.ko")
+    assert done.returncode == FAILED
+    assert b"provoked" in done.stderr and b"warn_init" in done.stderr
+
+
+def test_a_complaint_without_a_panic_fails_the_script_that_caused_it():
+    guest = Guest(Boot("skx-1s", "6.1"))
+    with pytest.raises(GuestError, match="BUG: provoked"):
+        guest.run("echo '<3>BUG: provoked' >/dev/kmsg")
+    assert not guest.alive
+
+
+def test_ctrl_c_reaches_the_command_on_a_terminal():
+    ours, theirs = pty.openpty()
+    command = "trap 'exit 9' INT; test -t 1 && echo ready && while :; do sleep 1; done"
+    with subprocess.Popen([RUNNER, "--machine", "skx-1s", "--terminal", "--", command],
+                          stdin=theirs, stdout=theirs) as runner, open(ours, "r+b", 0) as terminal:
+        os.close(theirs)
+        assert terminal.readline() == b"ready\r\n"
+        terminal.write(b"\x03")
+        assert runner.wait() == 9
+
+
+@pytest.mark.parametrize("options, message", [
+    (["--machine", "no-such"], b"no machine 'no-such'"),
+    (["--machine", "skx-2s", "--virtual-time"], b"one CPU"),
+    (["--copy", "/no/such"], b"no file /no/such"),
+])
+def test_impossible_requests_are_refused(options, message):
+    done = run("true", *options)
+    assert (done.returncode, done.stdout) == (FAILED, b"")
+    assert message in done.stderr
+
+
+@pytest.mark.guest("skx-2s")
+def test_the_guest_is_the_machine_asked_for(guest):
+    assert guest.run("uname -r").stdout.startswith(guest.boot.kernel + ".")
+    packages = guest.run("cat /sys/devices/system/cpu/cpu*/topology/physical_package_id").stdout
+    assert set(packages.split()) == {"0", "1"}
+    assert guest.run("cat /sys/devices/system/node/online").stdout == "0-1\n"
+    assert "hypervisor" not in guest.run("cat /proc/cpuinfo").stdout
+
+
+@pytest.mark.guest("skx-2s")
+def test_a_failing_command_fails_a_checked_script(guest):
+    with pytest.raises(GuestError, match="exit status 1"):
+        guest.run("false; true")
+    assert guest.run("printf a; printf b >&2; exit 3", check=False) == (3, "a", "b")
+
+
+@pytest.mark.guest("skx-2s")
+def test_a_reset_leaves_nothing_behind(guest):
+    guest.put("file", b"\0\n" * 40)
+    assert guest.run("cat file").stdout == "\0\n" * 40
+    guest.run("modprobe -a pcmon msr; sleep 1000 &")
+    guest.reset()
+    assert guest.run("ls -A /tmp; pidof sleep; grep -E '^(pcmon|msr) ' /proc/modules",
+                     check=False).stdout == ""
+
+
+@pytest.mark.guest("skx-1s", virtual_time=True)
+def test_virtual_time_skips_an_idle_hour(guest):
+    before, after = guest.run("date +%s; sleep 3600; date +%s").stdout.split()
+    assert int(after) - int(before) in (3600, 3601)
