@@ -1,0 +1,191 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/bitops.h>
+#include <linux/hash.h>
+#include <linux/string.h>
+
+#include "box.h"
+#include "machine.h"
+
+#define CONTROL_EVENT GENMASK_ULL(7, 0)
+#define CONTROL_UMASK GENMASK_ULL(15, 8)
+#define CONTROL_EDGE BIT_ULL(18)
+#define CONTROL_INVERT BIT_ULL(23)
+
+/* Traffic is given in bytes, not cycles. For thresholds and edges the model assumes this shape. */
+#define COUNTS_PER_BUSY_CYCLE 16
+#define BUSY_CYCLES_PER_EDGE 4
+
+static u64 field(u64 word, u64 mask)
+{
+	return mask ? (word & mask) >> __ffs64(mask) : 0;
+}
+
+u64 sim_control_legal_bits(const struct sim_control_layout *layout)
+{
+	return CONTROL_EVENT | CONTROL_UMASK | CONTROL_EDGE | CONTROL_INVERT | layout->enable |
+	       layout->reset | layout->overflow | layout->threshold | layout->parts |
+	       layout->classes | layout->other;
+}
+
+u64 sim_box_control_legal_bits(const struct sim_box_control_layout *layout)
+{
+	return layout->reset_controls | layout->reset_counters | layout->freeze | layout->other;
+}
+
+bool sim_box_can_count(const struct sim_box_type *type, unsigned int index, u64 control)
+{
+	const struct sim_constraint *constraint;
+
+	for (constraint = type->constraints; constraint && constraint->counters; constraint++) {
+		if (constraint->code == field(control, CONTROL_EVENT))
+			return constraint->counters & BIT(index);
+	}
+	return true;
+}
+
+static u64 cycles(const struct sim_box *box)
+{
+	return sim_amount(box->type->clock_hz, box->socket->now);
+}
+
+/* With a threshold, invert or edge, a counter counts cycles that meet a condition. */
+static u64 conditioned(const struct sim_box *box, u64 control, u64 plain)
+{
+	u64 threshold = field(control, box->type->control->threshold);
+	u64 busy = threshold > COUNTS_PER_BUSY_CYCLE ? 0 : plain / COUNTS_PER_BUSY_CYCLE;
+
+	if (control & CONTROL_EDGE)
+		return busy / BUSY_CYCLES_PER_EDGE;
+	return control & CONTROL_INVERT ? cycles(box) - busy : busy;
+}
+
+/* What the counter would hold had it always run with its present control. */
+static u64 input_total(const struct sim_box *box, const struct sim_counter *counter)
+{
+	const struct sim_box_type *type = box->type;
+	u64 events, total = 0;
+
+	for (events = counter->events; events; events &= events - 1) {
+		const struct sim_event *event = &type->events[__ffs64(events)];
+
+		total +=
+			event->traffic == SIM_CLOCK ? cycles(box) : type->seen(box, counter, event);
+	}
+	if (type->control &&
+	    counter->control & (type->control->threshold | CONTROL_EDGE | CONTROL_INVERT))
+		return conditioned(box, counter->control, total);
+	return total;
+}
+
+static bool should_run(const struct sim_box *box, const struct sim_counter *counter)
+{
+	const struct sim_box_type *type = box->type;
+
+	if (!type->control)
+		return true;
+	if (box->socket->frozen || (type->box_control && box->control & type->box_control->freeze))
+		return false;
+	return counter->control & (type->control->enable ?: U64_MAX);
+}
+
+static void set_running(const struct sim_box *box, struct sim_counter *counter, bool running)
+{
+	if (running && !counter->running)
+		counter->value -= input_total(box, counter);
+	else if (!running && counter->running)
+		counter->value += input_total(box, counter);
+	counter->running = running;
+}
+
+static bool selects(const struct sim_control_layout *layout, u64 control,
+		    const struct sim_event *event)
+{
+	return event->code == field(control, CONTROL_EVENT) &&
+	       !(event->umask & ~field(control, CONTROL_UMASK)) &&
+	       !(event->classes & ~field(control, layout->classes));
+}
+
+/* An event on a counter that cannot count it counts nothing, and does not fault. */
+static void decode(const struct sim_box_type *type, unsigned int index, struct sim_counter *counter)
+{
+	const struct sim_control_layout *layout = type->control;
+	unsigned int i;
+
+	counter->events = 0;
+	counter->parts = layout ? field(counter->control, layout->parts) : BIT(index);
+	if (!type->events || !sim_box_can_count(type, index, counter->control))
+		return;
+	for (i = 0; type->events[i].bytes || type->events[i].traffic == SIM_CLOCK; i++) {
+		if (!layout || selects(layout, counter->control, &type->events[i]))
+			counter->events |= BIT_ULL(i);
+	}
+}
+
+u64 sim_box_read_counter(const struct sim_box *box, unsigned int index)
+{
+	const struct sim_counter *counter = &box->counters[index];
+	u64 value = counter->value + (counter->running ? input_total(box, counter) : 0);
+
+	return value & (U64_MAX >> (64 - box->type->width));
+}
+
+void sim_box_write_counter(struct sim_box *box, unsigned int index, u64 value)
+{
+	struct sim_counter *counter = &box->counters[index];
+
+	counter->value = value;
+	counter->running = false;
+	set_running(box, counter, should_run(box, counter));
+}
+
+void sim_box_write_control(struct sim_box *box, unsigned int index, u64 control)
+{
+	const struct sim_control_layout *layout = box->type->control;
+	struct sim_counter *counter = &box->counters[index];
+
+	set_running(box, counter, false);
+	if (control & layout->reset)
+		counter->value = 0;
+	counter->control = control & sim_control_legal_bits(layout) & ~layout->reset;
+	decode(box->type, index, counter);
+	set_running(box, counter, should_run(box, counter));
+}
+
+void sim_box_apply_freeze(struct sim_box *box)
+{
+	unsigned int i;
+
+	for (i = 0; i < box->type->counters; i++)
+		set_running(box, &box->counters[i], should_run(box, &box->counters[i]));
+}
+
+void sim_box_write_box_control(struct sim_box *box, u64 control)
+{
+	const struct sim_box_control_layout *layout = box->type->box_control;
+	unsigned int i;
+
+	box->control = control & (layout->freeze | layout->other);
+	for (i = 0; i < box->type->counters; i++) {
+		if (control & layout->reset_controls)
+			sim_box_write_control(box, i, 0);
+		if (control & layout->reset_counters)
+			sim_box_write_counter(box, i, 0);
+	}
+	sim_box_apply_freeze(box);
+}
+
+/* Idle, with counts that are arbitrary but the same in every run. */
+void sim_box_reset(struct sim_box *box)
+{
+	u64 seed = (box->socket->id << 16) + (box - box->socket->boxes) * SIM_MAX_COUNTERS + 1;
+	unsigned int i;
+
+	box->fault = box->boot_fault;
+	box->control = 0;
+	memset(box->filters, 0, sizeof(box->filters));
+	for (i = 0; i < box->type->counters; i++) {
+		box->counters[i].control = 0;
+		decode(box->type, i, &box->counters[i]);
+		sim_box_write_counter(box, i, (seed + i) * GOLDEN_RATIO_64 >> 16);
+	}
+}

@@ -1,0 +1,106 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * A PMON box: counters, their controls and a box control, whatever bus they are reached through.
+ * Callers hold the lock of the box's socket and have brought its time up to date.
+ */
+#ifndef XEONSIM_BOX_H
+#define XEONSIM_BOX_H
+
+#include <linux/types.h>
+
+#include "traffic.h"
+
+#define SIM_MAX_COUNTERS 8
+#define SIM_MAX_FILTERS 2
+
+struct sim_box;
+struct sim_counter;
+
+/* Counted when a control has this code and all these umask and flow-class bits. */
+struct sim_event {
+	u8 code, umask, classes;
+	enum sim_traffic traffic;
+	u32 bytes; /* a count */
+};
+
+struct sim_constraint {
+	u8 code;
+	u8 counters; /* mask of those that can count it */
+};
+
+/* Masks of a counter control's fields. Event, umask, edge and invert are in every layout. */
+struct sim_control_layout {
+	u64 enable; /* 0: any programmed counter runs */
+	u64 reset, overflow, threshold, parts, classes;
+	u64 other; /* legal bits that change no count */
+};
+
+struct sim_box_control_layout {
+	u64 reset_controls, reset_counters, freeze, other;
+};
+
+/* @count boxes, the first of them at the address @first. */
+struct sim_box_run {
+	u32 first, count, stride;
+};
+
+struct sim_box_type {
+	const char *name;
+	const struct sim_box_run *runs; /* ends with an empty entry */
+	bool per_cache_slice; /* the machine says how many of the boxes exist */
+	u8 counters, width, filters;
+	/* Offsets from a box's address, which is that of its box control if it has one. */
+	u8 control_offset, counter_offset, filter_offset, status_offset;
+	const struct sim_box_control_layout *box_control;
+	/* NULL: free-running. Counter i is read-only, and counts all the events of part i. */
+	const struct sim_control_layout *control;
+	const struct sim_event *events; /* at most 64; ends with an empty entry */
+	const struct sim_constraint *constraints; /* ends with an empty entry */
+	u64 clock_hz;
+	/* How many of @event the box has ever seen, of those that @counter selects. */
+	u64 (*seen)(const struct sim_box *box, const struct sim_counter *counter,
+		    const struct sim_event *event);
+};
+
+struct sim_counter {
+	u64 control;
+	u64 events; /* mask of the type's events that the control selects */
+	u32 parts;
+	bool running;
+	u64 value; /* while running, less the input's total */
+};
+
+enum sim_fault {
+	SIM_FAULT_NONE,
+	SIM_FAULT_FAULT,
+	SIM_FAULT_ZERO,
+	SIM_FAULT_ONES,
+	SIM_FAULTS
+};
+
+struct sim_box {
+	const struct sim_box_type *type;
+	struct sim_socket *socket;
+	unsigned int id;
+	char name[16];
+	enum sim_fault fault, boot_fault;
+	u64 control;
+	u64 filters[SIM_MAX_FILTERS];
+	struct sim_counter counters[SIM_MAX_COUNTERS];
+};
+
+u64 sim_control_legal_bits(const struct sim_control_layout *layout);
+u64 sim_box_control_legal_bits(const struct sim_box_control_layout *layout);
+bool sim_box_can_count(const struct sim_box_type *type, unsigned int index, u64 control);
+
+u64 sim_box_read_counter(const struct sim_box *box, unsigned int index);
+void sim_box_write_counter(struct sim_box *box, unsigned int index, u64 value);
+void sim_box_write_control(struct sim_box *box, unsigned int index, u64 control);
+void sim_box_write_box_control(struct sim_box *box, u64 control);
+void sim_box_apply_freeze(struct sim_box *box);
+void sim_box_reset(struct sim_box *box);
+
+u64 sim_iio_seen(const struct sim_box *box, const struct sim_counter *counter,
+		 const struct sim_event *event);
+
+#endif

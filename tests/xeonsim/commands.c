@@ -1,0 +1,205 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The commands of the guest's `xeonsim`. */
+#include "commands.h"
+#include "machine.h"
+#include "violations.h"
+
+#define MAX_PERIOD_US (86400ULL * USEC_PER_SEC)
+#define MAX_COST_NS NSEC_PER_MSEC
+
+static struct sim_device *parse_device(struct sim_request *request)
+{
+	const char *address = sim_word(request, "ADDRESS");
+	struct sim_device *device;
+
+	list_for_each_entry(device, &sim_machine.devices, on_machine) {
+		if (!strcasecmp(device->function->name, address))
+			return device;
+	}
+	sim_fail(request, "no device is at '%s'; `xeonsim devices` lists them", address);
+	return NULL;
+}
+
+static enum sim_traffic parse_traffic(struct sim_request *request)
+{
+	return sim_choice(request, "METRIC", sim_traffic_names, SIM_TRAFFIC_KINDS);
+}
+
+static void list_devices(struct sim_request *request)
+{
+	const struct sim_device *device;
+
+	if (!sim_parsed(request))
+		return;
+	list_for_each_entry(device, &sim_machine.devices, on_machine)
+		sim_reply(request, "%s %s %u\n", device->function->name, device->root_port->name,
+			  device->socket->id);
+}
+
+static void set_flow(struct sim_request *request)
+{
+	struct sim_device *device = parse_device(request);
+	enum sim_traffic traffic = parse_traffic(request);
+	struct sim_flow flow = { .rate = sim_number(request, "BYTES_PER_S", 0, SIM_MAX_RATE) };
+	unsigned long flags;
+
+	if (sim_more(request)) {
+		u64 period_us = sim_number(request, "PERIOD_US", 1, MAX_PERIOD_US);
+
+		flow.period_ns = period_us * NSEC_PER_USEC;
+		flow.on_ns = sim_number(request, "ON_US", 0, period_us) * NSEC_PER_USEC;
+	}
+	if (!sim_parsed(request))
+		return;
+	flags = sim_socket_enter(device->socket);
+	flow.since_ns = device->socket->now;
+	flow.earlier = sim_flow_total(&device->flows[traffic], flow.since_ns);
+	device->flows[traffic] = flow;
+	sim_socket_leave(device->socket, flags);
+}
+
+/* Only commands change flows, and they run one at a time, so this needs no socket's lock. */
+static void report_moved(struct sim_request *request)
+{
+	const struct sim_device *device = parse_device(request);
+	enum sim_traffic traffic = parse_traffic(request);
+	const struct sim_flow *flow;
+
+	if (request->failed)
+		return;
+	flow = &device->flows[traffic];
+	if (!sim_more(request))
+		sim_reply(request, "%llu\n", sim_flow_total(flow, ktime_get_mono_fast_ns()));
+	while (sim_more(request)) {
+		u64 start = sim_number(request, "START_NS", 0, S64_MAX);
+		u64 end = sim_number(request, "END_NS", start, S64_MAX);
+
+		sim_reply(request, "%llu\n",
+			  sim_flow_total(flow, end) - sim_flow_total(flow, start));
+	}
+}
+
+/* Sums over the sockets, and zeroes, the tally that is @offset bytes into each. */
+static u64 take_tally(size_t offset)
+{
+	struct sim_socket *socket;
+	u64 total = 0;
+
+	sim_for_each_socket(socket) {
+		unsigned long flags = sim_socket_enter(socket);
+		u64 *tally = (void *)socket + offset;
+
+		total += *tally;
+		*tally = 0;
+		sim_socket_leave(socket, flags);
+	}
+	return total;
+}
+
+static void report_accesses(struct sim_request *request)
+{
+	if (sim_parsed(request))
+		sim_reply(request, "%llu %llu\n", take_tally(offsetof(struct sim_socket, reads)),
+			  take_tally(offsetof(struct sim_socket, writes)));
+}
+
+static void report_spent(struct sim_request *request)
+{
+	if (sim_parsed(request))
+		sim_reply(request, "%llu\n", take_tally(offsetof(struct sim_socket, spent_ns)));
+}
+
+static void set_cost(struct sim_request *request)
+{
+	u64 ns = sim_number(request, "NS", 0, MAX_COST_NS);
+
+	if (sim_parsed(request))
+		WRITE_ONCE(sim_machine.access_cost_ns, ns);
+}
+
+static void visit_counters(void (*visit)(struct sim_box *box, unsigned int index, void *context),
+			   void *context)
+{
+	struct sim_socket *socket;
+	struct sim_box *box;
+	unsigned int i;
+
+	sim_for_each_socket(socket) {
+		unsigned long flags = sim_socket_enter(socket);
+
+		sim_for_each_box(box, socket) {
+			for (i = 0; i < box->type->counters; i++)
+				visit(box, i, context);
+		}
+		sim_socket_leave(socket, flags);
+	}
+}
+
+static void list_control(struct sim_box *box, unsigned int index, void *request)
+{
+	if (box->counters[index].control)
+		sim_reply(request, "%u %s %u %#llx\n", box->socket->id, box->name, index,
+			  box->counters[index].control);
+}
+
+static void list_controls(struct sim_request *request)
+{
+	if (sim_parsed(request))
+		visit_counters(list_control, request);
+}
+
+static void preset_counter(struct sim_box *box, unsigned int index, void *distance)
+{
+	sim_box_write_counter(box, index, -*(u64 *)distance);
+}
+
+static void preset(struct sim_request *request)
+{
+	u64 distance = sim_number(request, "DISTANCE", 1, BIT_ULL(48));
+
+	if (sim_parsed(request))
+		visit_counters(preset_counter, &distance);
+}
+
+static void list_violations(struct sim_request *request)
+{
+	bool everyones = sim_accept(request, "--all");
+
+	if (sim_parsed(request))
+		sim_violations_list(request, everyones);
+}
+
+static void reset(struct sim_request *request)
+{
+	if (sim_parsed(request))
+		sim_machine_reset();
+}
+
+void sim_run_command(struct sim_request *request)
+{
+	static const struct sim_verb loading[] = { { "machine", sim_machine_file_line },
+						   { "start", sim_machine_start },
+						   {} };
+	static const struct sim_verb running[] = { { "accesses", report_accesses },
+						   { "controls", list_controls },
+						   { "cost", set_cost },
+						   { "devices", list_devices },
+						   { "fault", sim_machine_set_fault },
+						   { "flow", set_flow },
+						   { "moved", report_moved },
+						   { "preset", preset },
+						   { "reset", reset },
+						   { "spent", report_spent },
+						   { "violations", list_violations },
+						   {} };
+
+	if (!sim_machine.running) {
+		if (!sim_dispatch(request, loading))
+			sim_fail(request, "no machine is loaded; run `xeonsim load FILE`");
+	} else if (sim_accept(request, "machine")) {
+		sim_fail(request, "a machine is already loaded");
+	} else if (!sim_dispatch(request, running)) {
+		sim_fail(request, "unknown command '%s'; see `xeonsim --help`",
+			 sim_word(request, "a command"));
+	}
+}

@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <asm/processor.h>
+
+#include "machine.h"
+#include "pcie.h"
+
+static const struct sim_generation *const generations[] = { &sim_skx, &sim_icx };
+
+const struct sim_generation *sim_find_generation(void)
+{
+	unsigned int i;
+
+	if (boot_cpu_data.x86_vendor != X86_VENDOR_INTEL || boot_cpu_data.x86 != 6)
+		return NULL;
+	for (i = 0; i < ARRAY_SIZE(generations); i++) {
+		if (generations[i]->model == boot_cpu_data.x86_model)
+			return generations[i];
+	}
+	return NULL;
+}
+
+unsigned int sim_most_boxes(const struct sim_box_type *type)
+{
+	const struct sim_box_run *run;
+	unsigned int count = 0;
+
+	for (run = type->runs; run->count; run++)
+		count += run->count;
+	return count;
+}
+
+u32 sim_box_address(const struct sim_box_type *type, unsigned int id)
+{
+	const struct sim_box_run *run;
+
+	for (run = type->runs; id >= run->count; run++)
+		id -= run->count;
+	return run->first + id * run->stride;
+}
+
+static void add_function(struct sim_request *request, const struct sim_uncore_function *entry,
+			 const struct sim_socket *socket, unsigned int stack)
+{
+	const struct sim_root_bus *bus = entry->place == SIM_EACH_STACK ?
+						 socket->stacks[stack].bus :
+						 socket->uncore_buses[entry->place];
+	struct sim_identity identity = { PCI_VENDOR_ID_INTEL, entry->id,
+					 PCI_CLASS_SYSTEM_OTHER << 8 };
+	struct sim_function *function;
+
+	if (!bus)
+		return;
+	function = sim_pci_add_function(request, bus, bus->numbers.start, entry->devfn);
+	if (!function)
+		return;
+	sim_pcie_init(function, identity, PCI_EXP_TYPE_RC_END);
+	sim_pcie_set_multifunction(function);
+	if (entry->fill)
+		entry->fill(function, socket, stack);
+}
+
+void sim_add_uncore_functions(struct sim_request *request)
+{
+	const struct sim_generation *generation = sim_machine.generation;
+	const struct sim_uncore_function *entry;
+	const struct sim_socket *socket;
+	unsigned int i;
+
+	if (!generation)
+		return;
+	sim_for_each_socket(socket) {
+		for (entry = generation->functions; entry->id; entry++) {
+			unsigned int count =
+				entry->place == SIM_EACH_STACK ? generation->stacks : 1;
+
+			for (i = 0; i < count; i++)
+				add_function(request, entry, socket, i);
+		}
+	}
+}

@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A generation of Xeon, as data. Each has a file in this folder. */
+#ifndef XEONSIM_GENERATION_H
+#define XEONSIM_GENERATION_H
+
+#include "box.h"
+#include "pci.h"
+#include "request.h"
+
+/* Flow classes, as bits of an IIO control's fc_mask. */
+#define SIM_POSTED BIT(0)
+#define SIM_NON_POSTED BIT(1)
+#define SIM_COMPLETION BIT(2)
+#define SIM_READ (SIM_NON_POSTED | SIM_COMPLETION)
+
+/* The model's choice of bytes a transaction, as traffic is given in bytes alone. */
+#define SIM_DMA_BYTES 256
+#define SIM_MMIO_BYTES 64
+
+#define SIM_RUNS(...) ((const struct sim_box_run[]){ __VA_ARGS__, {} })
+#define SIM_EVENTS(...) ((const struct sim_event[]){ __VA_ARGS__, {} })
+
+/* A read-only MSR. */
+struct sim_fact {
+	u32 address;
+	u64 (*read)(const struct sim_socket *socket);
+};
+
+struct sim_global_control {
+	u32 address;
+	u64 freeze, unfreeze;
+};
+
+/* Device numbers, PCI ids and parts of a stack's root ports rise together. */
+struct sim_root_ports {
+	u8 count, first_slot, first_part;
+	u16 first_id;
+	u8 lanes; /* a part */
+	u8 generation;
+};
+
+enum sim_place {
+	SIM_UNCORE_BUS_0,
+	SIM_UNCORE_BUS_1,
+	SIM_EACH_STACK
+};
+
+/* A PCI function of the CPU itself. @stack is a PMON id, for those on each stack. */
+struct sim_uncore_function {
+	u16 id;
+	enum sim_place place;
+	u8 devfn;
+	void (*fill)(struct sim_function *function, const struct sim_socket *socket,
+		     unsigned int stack);
+};
+
+/* Each list ends with an empty entry. */
+struct sim_generation {
+	u8 model; /* of family 6 */
+	unsigned int stacks;
+	unsigned int cache_slices; /* at most, and by default */
+	const struct sim_box_type *const *box_types;
+	struct sim_global_control global_control;
+	const struct sim_fact *facts;
+	struct sim_root_ports root_ports;
+	const struct sim_uncore_function *functions;
+};
+
+extern const struct sim_generation sim_skx, sim_icx;
+
+const struct sim_generation *sim_find_generation(void);
+unsigned int sim_most_boxes(const struct sim_box_type *type);
+u32 sim_box_address(const struct sim_box_type *type, unsigned int id);
+void sim_add_uncore_functions(struct sim_request *request);
+
+#endif

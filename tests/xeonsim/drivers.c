@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/etherdevice.h>
+#include <linux/idr.h>
+#include <linux/module.h>
+
+#include "drivers.h"
+
+#define CONNECTX_5 0x1019
+#define TESLA_A100 0x20f1
+#define PM173X 0xa824
+
+const char *const sim_device_kind_names[SIM_DEVICE_KINDS] = {
+	[SIM_NIC] = "nic",
+	[SIM_GPU] = "gpu",
+	[SIM_NVME] = "nvme",
+};
+
+const struct sim_identity sim_device_identities[SIM_DEVICE_KINDS] = {
+	[SIM_NIC] = { PCI_VENDOR_ID_MELLANOX, CONNECTX_5, PCI_CLASS_NETWORK_ETHERNET << 8 },
+	[SIM_GPU] = { PCI_VENDOR_ID_NVIDIA, TESLA_A100, PCI_CLASS_DISPLAY_3D << 8 },
+	[SIM_NVME] = { PCI_VENDOR_ID_SAMSUNG, PM173X, PCI_CLASS_STORAGE_EXPRESS },
+};
+
+static netdev_tx_t drop_packet(struct sk_buff *packet, struct net_device *interface)
+{
+	dev_kfree_skb_any(packet);
+	return NETDEV_TX_OK;
+}
+
+static int probe_nic(struct pci_dev *device, const struct pci_device_id *id)
+{
+	static const struct net_device_ops ops = { .ndo_start_xmit = drop_packet };
+	struct net_device *interface = devm_alloc_etherdev(&device->dev, 0);
+
+	if (!interface)
+		return -ENOMEM;
+	SET_NETDEV_DEV(interface, &device->dev);
+	interface->netdev_ops = &ops;
+	eth_hw_addr_random(interface);
+	return devm_register_netdev(&device->dev, interface);
+}
+
+static struct class nvme_class = { .name = "nvme" };
+static DEFINE_IDA(nvme_numbers);
+
+static int probe_nvme(struct pci_dev *device, const struct pci_device_id *id)
+{
+	int number = ida_alloc(&nvme_numbers, GFP_KERNEL);
+	struct device *controller;
+
+	if (number < 0)
+		return number;
+	controller = device_create(&nvme_class, &device->dev, 0, NULL, "nvme%d", number);
+	if (IS_ERR(controller)) {
+		ida_free(&nvme_numbers, number);
+		return PTR_ERR(controller);
+	}
+	controller->id = number;
+	pci_set_drvdata(device, controller);
+	return 0;
+}
+
+static void remove_nvme(struct pci_dev *device)
+{
+	struct device *controller = pci_get_drvdata(device);
+	int number = controller->id;
+
+	device_unregister(controller);
+	ida_free(&nvme_numbers, number);
+}
+
+static const struct pci_device_id nic_ids[] = { { PCI_VDEVICE(MELLANOX, CONNECTX_5) }, {} };
+static const struct pci_device_id nvme_ids[] = { { PCI_VDEVICE(SAMSUNG, PM173X) }, {} };
+
+static struct pci_driver nic_driver = {
+	.name = "xeonsim_nic",
+	.id_table = nic_ids,
+	.probe = probe_nic,
+};
+
+static struct pci_driver nvme_driver = {
+	.name = "xeonsim_nvme",
+	.id_table = nvme_ids,
+	.probe = probe_nvme,
+	.remove = remove_nvme,
+};
+
+int sim_drivers_register(void)
+{
+	int error = class_register(&nvme_class);
+
+	if (!error)
+		error = pci_register_driver(&nic_driver);
+	return error ?: pci_register_driver(&nvme_driver);
+}

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The endpoints that a machine may have, and stand-in drivers that give them kernel names. */
+#ifndef XEONSIM_DRIVERS_H
+#define XEONSIM_DRIVERS_H
+
+#include "pcie.h"
+
+enum sim_device_kind {
+	SIM_NIC,
+	SIM_GPU,
+	SIM_NVME,
+	SIM_DEVICE_KINDS
+};
+
+extern const char *const sim_device_kind_names[SIM_DEVICE_KINDS];
+extern const struct sim_identity sim_device_identities[SIM_DEVICE_KINDS];
+
+int sim_drivers_register(void);
+
+#endif

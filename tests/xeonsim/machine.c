@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/cpumask.h>
+#include <linux/slab.h>
+#include <linux/topology.h>
+
+#include "drivers.h"
+#include "machine.h"
+#include "uncore.h"
+#include "violations.h"
+
+struct sim_machine sim_machine = { .devices = LIST_HEAD_INIT(sim_machine.devices) };
+
+static void init_socket(struct sim_socket *socket, unsigned int id, int numa_node)
+{
+	unsigned int i;
+
+	socket->id = id;
+	socket->node_id = id;
+	socket->numa_node = numa_node;
+	raw_spin_lock_init(&socket->lock);
+	for (i = 0; i < SIM_MAX_STACKS; i++)
+		INIT_LIST_HEAD(&socket->stacks[i].devices);
+}
+
+/* The CPUs are QEMU's, so their model and their sockets are found, not described. */
+int sim_machine_init(void)
+{
+	unsigned int cpu;
+
+	for_each_online_cpu(cpu) {
+		unsigned int id = topology_physical_package_id(cpu);
+
+		if (id > sim_machine.nr_sockets || id >= SIM_MAX_SOCKETS) {
+			pr_err("xeonsim: sockets must be numbered from 0 to at most %d\n",
+			       SIM_MAX_SOCKETS - 1);
+			return -ENODEV;
+		}
+		if (id == sim_machine.nr_sockets)
+			init_socket(&sim_machine.sockets[sim_machine.nr_sockets++], id,
+				    cpu_to_node(cpu));
+	}
+	sim_machine.generation = sim_find_generation();
+	if (sim_machine.generation)
+		sim_machine.cache_slices = sim_machine.generation->cache_slices;
+	return 0;
+}
+
+static unsigned int count_boxes(const struct sim_box_type *type)
+{
+	return type->per_cache_slice ? sim_machine.cache_slices : sim_most_boxes(type);
+}
+
+static int add_boxes(struct sim_socket *socket, const struct sim_box_type *const *types)
+{
+	const struct sim_box_type *const *type;
+	unsigned int id, count = 0;
+
+	for (type = types; *type; type++)
+		count += count_boxes(*type);
+	socket->boxes = kvcalloc(count, sizeof(*socket->boxes), GFP_KERNEL);
+	if (!socket->boxes)
+		return -ENOMEM;
+	for (type = types; *type; type++) {
+		for (id = 0; id < count_boxes(*type); id++) {
+			struct sim_box *box = &socket->boxes[socket->nr_boxes++];
+
+			box->type = *type;
+			box->socket = socket;
+			box->id = id;
+			snprintf(box->name, sizeof(box->name), "%s%u", box->type->name, id);
+		}
+	}
+	return 0;
+}
+
+static int add_missing_boxes(void)
+{
+	struct sim_socket *socket;
+
+	if (!sim_machine.generation)
+		return 0;
+	sim_for_each_socket(socket) {
+		if (!socket->boxes && add_boxes(socket, sim_machine.generation->box_types))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+static void reset_socket(struct sim_socket *socket)
+{
+	unsigned long flags = sim_socket_enter(socket);
+	struct sim_device *device;
+	struct sim_box *box;
+
+	list_for_each_entry(device, &sim_machine.devices, on_machine) {
+		if (device->socket == socket)
+			memset(device->flows, 0, sizeof(device->flows));
+	}
+	socket->frozen = false;
+	socket->fault = socket->boot_fault;
+	socket->reads = 0;
+	socket->writes = 0;
+	socket->spent_ns = 0;
+	sim_for_each_box(box, socket)
+		sim_box_reset(box);
+	sim_socket_leave(socket, flags);
+}
+
+void sim_machine_reset(void)
+{
+	struct sim_socket *socket;
+
+	WRITE_ONCE(sim_machine.access_cost_ns, 0);
+	sim_for_each_socket(socket)
+		reset_socket(socket);
+	sim_violations_clear();
+}
+
+void sim_machine_start(struct sim_request *request)
+{
+	int error = add_missing_boxes();
+
+	if (error) {
+		sim_fail(request, "out of memory");
+		return;
+	}
+	sim_add_uncore_functions(request);
+	if (request->failed)
+		return;
+	sim_machine_reset();
+	sim_uncore_map_registers(request);
+	if (request->failed)
+		return;
+	sim_machine.running = true;
+	sim_pci_plug_in(request);
+	error = request->failed ? 0 : sim_drivers_register();
+	if (error)
+		sim_fail(request, "cannot register the stand-in drivers: error %d", error);
+}
+
+/* Returns whether @box_name (NULL: everything) named something. */
+static bool set_fault(struct sim_socket *socket, const char *box_name, enum sim_fault fault)
+{
+	unsigned long flags = sim_socket_enter(socket);
+	bool from_boot = !sim_machine.running;
+	bool found = !box_name;
+	struct sim_box *box;
+
+	if (!box_name)
+		*(from_boot ? &socket->boot_fault : &socket->fault) = fault;
+	sim_for_each_box(box, socket) {
+		if (box_name && strcmp(box->name, box_name))
+			continue;
+		*(from_boot ? &box->boot_fault : &box->fault) = fault;
+		found = true;
+	}
+	sim_socket_leave(socket, flags);
+	return found;
+}
+
+/* Both the command and the machine line, whose faults outlast a reset. */
+void sim_machine_set_fault(struct sim_request *request)
+{
+	static const char *const names[SIM_FAULTS] = {
+		[SIM_FAULT_NONE] = "none",
+		[SIM_FAULT_FAULT] = "fault",
+		[SIM_FAULT_ZERO] = "zero",
+		[SIM_FAULT_ONES] = "ones",
+	};
+	enum sim_fault fault = sim_choice(request, "fault", names, SIM_FAULTS);
+	unsigned int id = 0, last = sim_machine.nr_sockets - 1;
+	const char *box_name = NULL;
+
+	if (sim_more(request)) {
+		id = sim_number(request, "SOCKET", 0, last);
+		last = id;
+	}
+	if (sim_more(request))
+		box_name = sim_word(request, "BOX");
+	if (!sim_parsed(request))
+		return;
+	if (add_missing_boxes())
+		sim_fail(request, "out of memory");
+	for (; id <= last; id++) {
+		if (!set_fault(&sim_machine.sockets[id], box_name, fault))
+			sim_fail(request, "no box is named '%s'; names look like iio1", box_name);
+	}
+}

@@ -1,0 +1,95 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The state of the virtual Xeon. Its shape is fixed once it runs. */
+#ifndef XEONSIM_MACHINE_H
+#define XEONSIM_MACHINE_H
+
+#include <linux/list.h>
+#include <linux/spinlock.h>
+#include <linux/timekeeping.h>
+
+#include "box.h"
+#include "cpu/generation.h"
+#include "pci.h"
+#include "request.h"
+#include "traffic.h"
+
+#define SIM_MAX_SOCKETS 8
+#define SIM_MAX_STACKS 16
+#define SIM_UNCORE_BUSES 2
+
+#define sim_for_each_socket(socket)                                                               \
+	for (socket = sim_machine.sockets; socket < sim_machine.sockets + sim_machine.nr_sockets; \
+	     socket++)
+#define sim_for_each_box(box, socket) \
+	for (box = (socket)->boxes; box < (socket)->boxes + (socket)->nr_boxes; box++)
+
+/* An endpoint: the source of traffic. */
+struct sim_device {
+	struct list_head on_machine, on_stack;
+	struct sim_socket *socket;
+	const struct sim_function *function, *root_port;
+	unsigned int part;
+	struct sim_flow flows[SIM_TRAFFIC_KINDS];
+};
+
+struct sim_stack {
+	struct sim_root_bus *bus; /* NULL: the stack is absent, though its box exists */
+	u32 used_parts;
+	struct list_head devices;
+};
+
+struct sim_socket {
+	unsigned int id; /* physical package */
+	unsigned int node_id; /* the UBOX's name for it */
+	int numa_node; /* its first */
+	struct sim_root_bus *uncore_buses[SIM_UNCORE_BUSES];
+	struct sim_stack stacks[SIM_MAX_STACKS]; /* by PMON id */
+	struct sim_box *boxes;
+	unsigned int nr_boxes;
+	enum sim_fault boot_fault;
+
+	raw_spinlock_t lock; /* guards what follows, the boxes and the devices' flows */
+	u64 now;
+	bool frozen;
+	enum sim_fault fault; /* of the registers outside any box */
+	u64 reads, writes, spent_ns;
+};
+
+struct sim_machine {
+	const struct sim_generation *generation; /* NULL: an unknown CPU, with no uncore */
+	unsigned int cache_slices; /* a socket */
+	unsigned int nr_sockets;
+	struct sim_socket sockets[SIM_MAX_SOCKETS];
+	struct list_head devices;
+	u64 access_cost_ns;
+	bool running;
+};
+
+extern struct sim_machine sim_machine;
+
+/* Any context but NMI. The fast clock may step back a little between CPUs; a socket's never does. */
+static inline unsigned long sim_socket_enter(struct sim_socket *socket) __acquires(&socket->lock)
+{
+	unsigned long flags;
+	u64 now;
+
+	raw_spin_lock_irqsave(&socket->lock, flags);
+	now = ktime_get_mono_fast_ns();
+	socket->now = max(socket->now, now);
+	return flags;
+}
+
+static inline void sim_socket_leave(struct sim_socket *socket, unsigned long flags)
+	__releases(&socket->lock)
+{
+	raw_spin_unlock_irqrestore(&socket->lock, flags);
+}
+
+int sim_machine_init(void);
+void sim_machine_start(struct sim_request *request);
+void sim_machine_reset(void);
+void sim_machine_set_fault(struct sim_request *request);
+
+void sim_machine_file_line(struct sim_request *request);
+
+#endif

@@ -1,0 +1,176 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/xarray.h>
+
+#include "pci.h"
+#include "pcie.h"
+
+#define LAST_BUS 0xff
+
+static LIST_HEAD(root_buses);
+static DEFINE_XARRAY(functions); /* by key() */
+static struct pci_ops *qemu_ops;
+
+static unsigned long key(u32 domain, u8 bus, u8 devfn)
+{
+	return (unsigned long)domain << 16 | PCI_DEVID(bus, devfn);
+}
+
+static struct sim_root_bus *find_owner(u32 domain, unsigned int bus)
+{
+	struct sim_root_bus *root;
+
+	list_for_each_entry(root, &root_buses, list) {
+		if (root->sysdata.domain == domain && bus >= root->numbers.start &&
+		    bus <= root->numbers.end)
+			return root;
+	}
+	return NULL;
+}
+
+/* Finds the root bus or adds it: a stack and the uncore's own functions may share one. */
+struct sim_root_bus *sim_pci_root_bus(struct sim_request *request, u32 domain, u8 number, int node)
+{
+	struct sim_root_bus *root = find_owner(domain, number);
+
+	if (root) {
+		if (root->numbers.start == number && root->sysdata.node == node)
+			return root;
+		sim_fail(request, "bus %04x:%02x is already in use", domain, number);
+		return NULL;
+	}
+	root = kzalloc(sizeof(*root), GFP_KERNEL);
+	if (!root) {
+		sim_fail(request, "out of memory");
+		return NULL;
+	}
+	root->sysdata.domain = domain;
+	root->sysdata.node = node;
+	root->numbers =
+		(struct resource){ .start = number, .end = number, .flags = IORESOURCE_BUS };
+	list_add_tail(&root->list, &root_buses);
+	return root;
+}
+
+/* Takes the next bus number below @root. */
+int sim_pci_add_bus(struct sim_request *request, struct sim_root_bus *root)
+{
+	unsigned int number = root->numbers.end + 1;
+
+	if (number > LAST_BUS || find_owner(root->sysdata.domain, number)) {
+		sim_fail(request, "no bus number is free after %04x:%02x", root->sysdata.domain,
+			 number - 1);
+		return -ENOSPC;
+	}
+	root->numbers.end = number;
+	return number;
+}
+
+struct sim_function *sim_pci_add_function(struct sim_request *request,
+					  const struct sim_root_bus *root, u8 bus, u8 devfn)
+{
+	struct sim_function *function = kzalloc(sizeof(*function), GFP_KERNEL);
+	u32 domain = root->sysdata.domain;
+	int error = -ENOMEM;
+
+	if (function) {
+		snprintf(function->name, sizeof(function->name), "%04x:%02x:%02x.%u", domain, bus,
+			 PCI_SLOT(devfn), PCI_FUNC(devfn));
+		error = xa_insert(&functions, key(domain, bus, devfn), function, GFP_KERNEL);
+	}
+	if (!error)
+		return function;
+	if (error == -EBUSY)
+		sim_fail(request, "%s is already in use", function->name);
+	else
+		sim_fail(request, "out of memory");
+	kfree(function);
+	return NULL;
+}
+
+static struct sim_function *find_function(struct pci_bus *bus, unsigned int devfn)
+{
+	return xa_load(&functions, key(pci_domain_nr(bus), bus->number, devfn));
+}
+
+static bool is_qemus(struct pci_bus *bus)
+{
+	return !pci_domain_nr(bus) && !bus->number;
+}
+
+static int read_config(struct pci_bus *bus, unsigned int devfn, int offset, int size, u32 *value)
+{
+	const struct sim_function *function = find_function(bus, devfn);
+
+	if (!function && is_qemus(bus))
+		return qemu_ops->read(bus, devfn, offset, size, value);
+	if (function && offset + size <= SIM_CONFIG_SIZE)
+		*value = sim_config_get(function, offset, size);
+	else
+		*value = U32_MAX >> (32 - 8 * size);
+	return PCIBIOS_SUCCESSFUL;
+}
+
+static int write_config(struct pci_bus *bus, unsigned int devfn, int offset, int size, u32 value)
+{
+	struct sim_function *function = find_function(bus, devfn);
+
+	if (!function && is_qemus(bus))
+		return qemu_ops->write(bus, devfn, offset, size, value);
+	for (; function && size; size--, offset++, value >>= 8) {
+		if (sim_pcie_is_writable(offset))
+			function->config[offset] = value;
+	}
+	return PCIBIOS_SUCCESSFUL;
+}
+
+static struct pci_ops model_ops = { .read = read_config, .write = write_config };
+
+/* Bus 0 exists already. The model may take the place of its host bridge, but of nothing else. */
+static struct pci_bus *overlay_bus_0(struct sim_request *request, const struct sim_root_bus *root)
+{
+	struct pci_bus *bus = pci_find_bus(0, 0);
+	struct pci_dev *device, *next;
+
+	list_for_each_entry_safe(device, next, &bus->devices, bus_list) {
+		set_dev_node(&device->dev, root->sysdata.node);
+		if (!find_function(bus, device->devfn))
+			continue;
+		if (device->class >> 8 != PCI_CLASS_BRIDGE_HOST) {
+			sim_fail(request, "QEMU has a device at %s", pci_name(device));
+			return NULL;
+		}
+		pci_stop_and_remove_bus_device(device);
+	}
+	to_pci_sysdata(bus)->node = root->sysdata.node;
+	qemu_ops = pci_bus_set_ops(bus, &model_ops);
+	pci_scan_child_bus(bus);
+	return bus;
+}
+
+static struct pci_bus *scan(struct sim_request *request, struct sim_root_bus *root)
+{
+	LIST_HEAD(resources);
+
+	if (!root->sysdata.domain && !root->numbers.start)
+		return overlay_bus_0(request, root);
+	pci_add_resource(&resources, &root->numbers);
+	return pci_scan_root_bus(NULL, root->numbers.start, &model_ops, &root->sysdata, &resources);
+}
+
+void sim_pci_plug_in(struct sim_request *request)
+{
+	struct sim_root_bus *root;
+
+	pci_lock_rescan_remove();
+	list_for_each_entry(root, &root_buses, list) {
+		struct pci_bus *bus = scan(request, root);
+
+		if (!bus) {
+			sim_fail(request, "Linux refused bus %04x:%02x", root->sysdata.domain,
+				 (unsigned int)root->numbers.start);
+			break;
+		}
+		pci_bus_add_devices(bus);
+	}
+	pci_unlock_rescan_remove();
+}

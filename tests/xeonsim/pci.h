@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The model's PCI functions and root buses, and how Linux comes to see them. */
+#ifndef XEONSIM_PCI_H
+#define XEONSIM_PCI_H
+
+#include <linux/pci.h>
+
+#include "request.h"
+
+#define SIM_CONFIG_SIZE 4096
+
+struct sim_root_bus {
+	struct list_head list;
+	struct pci_sysdata sysdata; /* domain and NUMA node */
+	struct resource numbers; /* its own bus, up to the last one below it */
+};
+
+struct sim_function {
+	char name[20]; /* as in sysfs */
+	u8 config[SIM_CONFIG_SIZE];
+};
+
+/* These fail @request, and return NULL or a negative number, if the place is taken. */
+struct sim_root_bus *sim_pci_root_bus(struct sim_request *request, u32 domain, u8 number, int node);
+int sim_pci_add_bus(struct sim_request *request, struct sim_root_bus *root);
+struct sim_function *sim_pci_add_function(struct sim_request *request,
+					  const struct sim_root_bus *root, u8 bus, u8 devfn);
+
+void sim_pci_plug_in(struct sim_request *request);
+
+static inline void sim_config_set(struct sim_function *function, unsigned int offset,
+				  unsigned int size, u64 value)
+{
+	memcpy(function->config + offset, &value, size);
+}
+
+static inline u32 sim_config_get(const struct sim_function *function, unsigned int offset,
+				 unsigned int size)
+{
+	u32 value = 0;
+
+	memcpy(&value, function->config + offset, size);
+	return value;
+}
+
+#endif

@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/bitfield.h>
+#include <linux/log2.h>
+
+#include "pcie.h"
+
+#define EXPRESS 0x40 /* offset of the capability */
+#define EXPRESS_VERSION 2
+#define HEADER_MULTIFUNCTION 0x80
+#define SMALLEST_PAYLOAD 128
+
+static void set_bits(struct sim_function *function, unsigned int offset, unsigned int size,
+		     u32 bits)
+{
+	sim_config_set(function, offset, size, sim_config_get(function, offset, size) | bits);
+}
+
+static bool faces_downstream(const struct sim_function *function)
+{
+	unsigned int type =
+		FIELD_GET(PCI_EXP_FLAGS_TYPE, sim_config_get(function, EXPRESS + PCI_EXP_FLAGS, 2));
+
+	return type == PCI_EXP_TYPE_ROOT_PORT || type == PCI_EXP_TYPE_DOWNSTREAM;
+}
+
+void sim_pcie_init(struct sim_function *function, struct sim_identity identity, unsigned int type)
+{
+	sim_config_set(function, PCI_VENDOR_ID, 2, identity.vendor);
+	sim_config_set(function, PCI_DEVICE_ID, 2, identity.device);
+	sim_config_set(function, PCI_COMMAND, 2, PCI_COMMAND_MEMORY | PCI_COMMAND_MASTER);
+	sim_config_set(function, PCI_STATUS, 2, PCI_STATUS_CAP_LIST);
+	sim_config_set(function, PCI_CLASS_PROG, 3, identity.class);
+	sim_config_set(function, PCI_CAPABILITY_LIST, 1, EXPRESS);
+	sim_config_set(function, EXPRESS + PCI_CAP_LIST_ID, 1, PCI_CAP_ID_EXP);
+	sim_config_set(function, EXPRESS + PCI_EXP_FLAGS, 2,
+		       EXPRESS_VERSION | FIELD_PREP(PCI_EXP_FLAGS_TYPE, type));
+	sim_config_set(function, EXPRESS + PCI_EXP_DEVCAP, 4, PCI_EXP_DEVCAP_RBER);
+}
+
+void sim_pcie_set_multifunction(struct sim_function *function)
+{
+	set_bits(function, PCI_HEADER_TYPE, 1, HEADER_MULTIFUNCTION);
+}
+
+/* The link stays down, at no width, until it is trained. */
+void sim_pcie_set_ability(struct sim_function *function, struct sim_link link,
+			  unsigned int max_payload)
+{
+	unsigned int payload = ilog2(max_payload / SMALLEST_PAYLOAD);
+
+	/* A function can take more than is in use, so that reading the wrong register shows. */
+	set_bits(function, EXPRESS + PCI_EXP_DEVCAP, 4,
+		 FIELD_PREP(PCI_EXP_DEVCAP_PAYLOAD, payload + 1));
+	sim_config_set(function, EXPRESS + PCI_EXP_DEVCTL, 2,
+		       FIELD_PREP(PCI_EXP_DEVCTL_PAYLOAD, payload) | PCI_EXP_DEVCTL_READRQ_512B);
+	sim_config_set(function, EXPRESS + PCI_EXP_LNKCAP, 4,
+		       link.generation | FIELD_PREP(PCI_EXP_LNKCAP_MLW, link.width) |
+			       (faces_downstream(function) ? PCI_EXP_LNKCAP_DLLLARC : 0));
+	sim_config_set(function, EXPRESS + PCI_EXP_LNKCAP2, 4, GENMASK(link.generation, 1));
+	sim_config_set(function, EXPRESS + PCI_EXP_LNKCTL2, 2, link.generation);
+	sim_config_set(function, EXPRESS + PCI_EXP_LNKSTA, 2, PCI_EXP_LNKSTA_CLS_2_5GB);
+}
+
+void sim_pcie_set_trained(struct sim_function *function, struct sim_link link)
+{
+	sim_config_set(function, EXPRESS + PCI_EXP_LNKSTA, 2,
+		       link.generation | FIELD_PREP(PCI_EXP_LNKSTA_NLW, link.width) |
+			       (faces_downstream(function) ? PCI_EXP_LNKSTA_DLLLA : 0));
+}
+
+/* Makes it a bridge. Its memory windows are closed (base above limit), as no function has a BAR. */
+void sim_pcie_set_buses(struct sim_function *bridge, u8 primary, u8 secondary)
+{
+	set_bits(bridge, PCI_HEADER_TYPE, 1, PCI_HEADER_TYPE_BRIDGE);
+	sim_config_set(bridge, PCI_PRIMARY_BUS, 1, primary);
+	sim_config_set(bridge, PCI_SECONDARY_BUS, 1, secondary);
+	sim_config_set(bridge, PCI_SUBORDINATE_BUS, 1, secondary);
+	sim_config_set(bridge, PCI_IO_BASE, 1, 0xf0);
+	sim_config_set(bridge, PCI_MEMORY_BASE, 2, 0xfff0);
+	sim_config_set(bridge, PCI_PREF_MEMORY_BASE, 2, 0xfff0);
+}
+
+bool sim_pcie_is_writable(unsigned int offset)
+{
+	unsigned int word = offset & ~1;
+
+	return word == PCI_COMMAND || word == EXPRESS + PCI_EXP_DEVCTL;
+}

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The contents of config space: headers, the PCI Express capability and links. */
+#ifndef XEONSIM_PCIE_H
+#define XEONSIM_PCIE_H
+
+#include "pci.h"
+
+struct sim_identity {
+	u16 vendor, device;
+	u32 class; /* with the programming interface */
+};
+
+struct sim_link {
+	u8 generation, width;
+};
+
+/* @type is one of PCI_EXP_TYPE_*. */
+void sim_pcie_init(struct sim_function *function, struct sim_identity identity, unsigned int type);
+void sim_pcie_set_multifunction(struct sim_function *function);
+void sim_pcie_set_ability(struct sim_function *function, struct sim_link link,
+			  unsigned int max_payload);
+void sim_pcie_set_trained(struct sim_function *function, struct sim_link link);
+void sim_pcie_set_buses(struct sim_function *bridge, u8 primary, u8 secondary);
+bool sim_pcie_is_writable(unsigned int offset);
+
+#endif

@@ -1,0 +1,190 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The guest's command for the virtual Xeon. The module parses and answers; this carries the text. */
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
+#include <ctype.h>
+#include <err.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define CONTROL "/proc/xeonsim"
+#define EXIT_USAGE 2
+
+static const char usage[] =
+	"Usage: xeonsim COMMAND\n"
+	"\n"
+	"  load FILE                  build the machine that FILE describes\n"
+	"  devices                    list endpoints: ADDRESS ROOT_PORT SOCKET\n"
+	"  flow ADDRESS METRIC BYTES_PER_S [PERIOD_US ON_US]\n"
+	"                             set a device's traffic, steady or in bursts\n"
+	"  moved ADDRESS METRIC [START_NS END_NS]...\n"
+	"                             bytes moved in all, or in each window\n"
+	"  accesses                   READS WRITES of PMON registers since the last call\n"
+	"  spent                      nanoseconds that they took since the last call\n"
+	"  cost NS                    make each of them take NS\n"
+	"  controls                   list controls in use: SOCKET BOX COUNTER VALUE\n"
+	"  violations [--all]         list pcmon's, or everyone's, illegal accesses\n"
+	"  preset DISTANCE            put every counter DISTANCE counts before its wrap\n"
+	"  fault fault|zero|ones|none [SOCKET [BOX]]\n"
+	"                             make registers fault, read 0 or read all ones\n"
+	"  reset                      return to the state after load\n"
+	"  rdmsr CPU ADDR             read an MSR\n"
+	"  wrmsr CPU ADDR VALUE       write an MSR\n"
+	"\n"
+	"METRIC is inbound_write, inbound_read, outbound_write or outbound_read.\n";
+
+static int open_control(void)
+{
+	int control = open(CONTROL, O_RDWR | O_CLOEXEC);
+
+	if (control < 0)
+		err(EXIT_FAILURE, "cannot open " CONTROL " (is xeonsim.ko loaded?)");
+	return control;
+}
+
+static off_t copy_reply(int control, FILE *out)
+{
+	char buffer[4096];
+	off_t total = 0;
+	ssize_t length;
+
+	while ((length = pread(control, buffer, sizeof(buffer), total)) > 0) {
+		if (fwrite(buffer, 1, length, out) != (size_t)length)
+			err(EXIT_FAILURE, "cannot print the reply");
+		total += length;
+	}
+	if (length < 0)
+		err(EXIT_FAILURE, "cannot read " CONTROL);
+	return total;
+}
+
+/* Exits with the module's reason, after @context, if it refuses. */
+static void send_command(int control, const char *command, const char *context)
+{
+	if (write(control, command, strlen(command)) >= 0)
+		return;
+	if (errno != EINVAL)
+		err(EXIT_FAILURE, "cannot write " CONTROL);
+	fprintf(stderr, "xeonsim: %s: ", context);
+	copy_reply(control, stderr);
+	fputc('\n', stderr);
+	exit(EXIT_USAGE);
+}
+
+static int load(const char *path)
+{
+	FILE *file = fopen(path, "re");
+	int control = open_control();
+	char *line = NULL;
+	size_t size = 0;
+
+	if (!file)
+		err(EXIT_FAILURE, "cannot open %s", path);
+	for (unsigned int number = 1; getline(&line, &size, file) >= 0; number++) {
+		char *command, *context;
+
+		line[strcspn(line, "\r\n")] = '\0';
+		if (asprintf(&command, "machine %s", line) < 0 ||
+		    asprintf(&context, "%s:%u: '%s'", path, number, line) < 0)
+			errx(EXIT_FAILURE, "out of memory");
+		send_command(control, command, context);
+		free(command);
+		free(context);
+	}
+	free(line);
+	if (ferror(file) || fclose(file))
+		err(EXIT_FAILURE, "cannot read %s", path);
+	send_command(control, "start", path);
+	return EXIT_SUCCESS;
+}
+
+static int forward(char **words)
+{
+	int control = open_control();
+	char *command = NULL;
+	size_t size = 0;
+	FILE *text = open_memstream(&command, &size);
+	bool replied;
+
+	if (!text)
+		errx(EXIT_FAILURE, "out of memory");
+	for (char **word = words; *word; word++)
+		fprintf(text, "%s ", *word);
+	if (fclose(text))
+		errx(EXIT_FAILURE, "out of memory");
+	send_command(control, command, words[0]);
+	free(command);
+	replied = copy_reply(control, stdout) > 0;
+	return replied && strcmp(words[0], "violations") == 0 ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+static uint64_t parse_number(const char *what, const char *text, uint64_t max)
+{
+	char *end;
+	uint64_t value;
+
+	errno = 0;
+	value = strtoull(text, &end, 0);
+	if (!isdigit((unsigned char)*text) || *end || errno || value > max)
+		errx(EXIT_USAGE, "%s must be a number up to %#" PRIx64 ", not '%s'", what, max,
+		     text);
+	return value;
+}
+
+/* Reads the MSR, or writes it if there is a @new_value. */
+static int access_msr(const char *cpu, const char *address, const char *new_value)
+{
+	off_t offset = (off_t)parse_number("ADDR", address, UINT32_MAX);
+	uint64_t value = new_value ? parse_number("VALUE", new_value, UINT64_MAX) : 0;
+	char path[32];
+	int msr;
+
+	snprintf(path, sizeof(path), "/dev/cpu/%u/msr",
+		 (unsigned int)parse_number("CPU", cpu, UINT16_MAX));
+	msr = open(path, O_RDWR | O_CLOEXEC);
+	if (msr < 0)
+		err(EXIT_FAILURE, "cannot open %s (is the msr module loaded?)", path);
+	if (new_value) {
+		if (pwrite(msr, &value, sizeof(value), offset) < 0)
+			err(EXIT_FAILURE, "cannot write MSR %s", address);
+	} else {
+		if (pread(msr, &value, sizeof(value), offset) < 0)
+			err(EXIT_FAILURE, "cannot read MSR %s", address);
+		printf("0x%" PRIx64 "\n", value);
+	}
+	return EXIT_SUCCESS;
+}
+
+static void expect_words(int argc, int count, const char *words)
+{
+	if (argc != count + 1)
+		errx(EXIT_USAGE, "usage: xeonsim %s", words);
+}
+
+int main(int argc, char **argv)
+{
+	if (argc < 2 || strcmp(argv[1], "--help") == 0) {
+		fputs(usage, argc < 2 ? stderr : stdout);
+		return argc < 2 ? EXIT_USAGE : EXIT_SUCCESS;
+	}
+	if (strcmp(argv[1], "load") == 0) {
+		expect_words(argc, 2, "load FILE");
+		return load(argv[2]);
+	}
+	if (strcmp(argv[1], "rdmsr") == 0) {
+		expect_words(argc, 3, "rdmsr CPU ADDR");
+		return access_msr(argv[2], argv[3], NULL);
+	}
+	if (strcmp(argv[1], "wrmsr") == 0) {
+		expect_words(argc, 4, "wrmsr CPU ADDR VALUE");
+		return access_msr(argv[2], argv[3], argv[4]);
+	}
+	return forward(argv + 1);
+}
