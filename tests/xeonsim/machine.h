@@ -5,7 +5,7 @@
 
 #include <linux/list.h>
 #include <linux/spinlock.h>
-#include <linux/timekeeping.h>
+#include <linux/ktime.h>
 
 #include "box.h"
 #include "cpu/generation.h"

@@ -5,7 +5,7 @@
  * sites, which serve /dev/cpu/N/msr, already call the native functions, so those get a kprobe.
  */
 #include <linux/kprobes.h>
-#include <linux/timekeeping.h>
+#include <linux/ktime.h>
 #include <asm/msr.h>
 
 #include "msr.h"
