@@ -4,6 +4,33 @@
 
 -include tests/unit/unit.mk
 
+PYTHON ?= /usr/bin/python3
+# Guests at once. Each keeps about one core busy.
+WORKERS ?= 2
+PYTEST = $(PYTHON) -m pytest --numprocesses $(WORKERS) $(PYTEST_ARGS)
+PARALLEL = $(if $(findstring -j,$(MAKEFLAGS)),,-j$(shell nproc))
+
+.PHONY: test-packages test test-e2e test-long demo bench
+test-packages:
+	@tests/install-packages
+
+# A make of their own, which sees the libraries that have just been installed.
+test: test-packages
+	$(MAKE) $(PARALLEL) test-unit
+	$(MAKE) test-e2e
+
+test-e2e:
+	$(PYTEST)
+
+test-long: test-packages
+	$(PYTEST) -m long
+
+demo: test-packages
+	@tests/vm/demo
+
+bench: test-packages
+	@PYTHONPATH=tests/vm $(PYTHON) tests/bench/bench.py $(BENCH_ARGS)
+
 # What tests/vm/run builds for the guest.
 
 XEONSIM_SOURCES := $(shell find tests/xeonsim -path tests/xeonsim/tool -prune -o \
@@ -23,3 +50,5 @@ guest-programs: $(if $(wildcard user/user.mk),user) $(if $(XEONSIM_TOOL_SOURCES)
 $(BUILD)/bin/xeonsim: $(XEONSIM_TOOL_SOURCES) $(wildcard tests/xeonsim/*.h tests/xeonsim/tool/*.h)
 	@mkdir -p $(@D)
 	$(CC) $(GUEST_CFLAGS) -o $@ $(XEONSIM_TOOL_SOURCES)
+
+include tests/lint.mk

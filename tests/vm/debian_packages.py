@@ -19,6 +19,7 @@ CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "pcmo
 # Series -> what follows "linux-image-" and "linux-headers-" in its meta-packages' names.
 KERNELS = {"6.1": "amd64", "6.12": "6.12-amd64"}
 PROGRAM_PACKAGES = ["busybox", "pcm", "libsimdjson14"]
+SOURCE_PACKAGE = "linux-source-6.12"
 
 
 @dataclass(frozen=True)
@@ -101,3 +102,16 @@ def kernel(series: str) -> Kernel:
 
 def programs() -> Path:
     return _cached("+".join(PROGRAM_PACKAGES), lambda root: _unpack(PROGRAM_PACKAGES, root))
+
+
+def checkpatch() -> Path:
+    """Debian ships it only within the kernel's source."""
+    def fill(root: Path) -> None:
+        _unpack([SOURCE_PACKAGE], root)
+        scripts = ["checkpatch.pl", "const_structs.checkpatch", "spelling.txt"]
+        call("tar", "--extract", "--occurrence", "--strip-components=2", "--use-compress-program",
+             "xz --threads=0", "--file", f"usr/src/{SOURCE_PACKAGE}.tar.xz",
+             *(f"{SOURCE_PACKAGE}/scripts/{name}" for name in scripts), cwd=root)
+        shutil.rmtree(root / "usr")
+
+    return _cached("checkpatch", fill) / "checkpatch.pl"
