@@ -42,10 +42,11 @@ $(LINT)/%.tidy: % .clang-tidy $(filter %.h,$(TREE))
 	$(passed)
 TIDY_FLAGS = $(USER_CPPFLAGS) -Wall -Wextra
 $(LINT)/tests/unit/%.tidy: TIDY_FLAGS += $(UNIT_CPPFLAGS)
-$(LINT)/tests/xeonsim/%.tidy: TIDY_FLAGS = $(GUEST_CFLAGS)
+$(LINT)/tests/xeonsim/%.tidy $(LINT)/tests/vm/%.tidy: TIDY_FLAGS = $(GUEST_CFLAGS)
 
 $(LINT)/%.checkpatch: % .checkpatch.conf
-	@checkpatch=$$(tests/vm/fetch checkpatch) && $$checkpatch --file $<
+	@checkpatch=$$(tests/vm/fetch checkpatch) && output=$$($$checkpatch --file $<) || \
+		{ echo "$$output"; exit 1; }
 	$(passed)
 
 # Builds make target $(1) against the kernel that the stamp names. Kbuild checks what it compiles.

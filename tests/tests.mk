@@ -34,8 +34,9 @@ bench: test-packages
 # What tests/vm/run builds for the guest.
 
 XEONSIM_SOURCES := $(shell find tests/xeonsim -path tests/xeonsim/tool -prune -o \
-	\( -name '*.[ch]' -o -name Kbuild \) -printf '%P\n' 2>/dev/null)
+	\( -name '*.[ch]' -o -name Kbuild \) -printf '%P\n')
 XEONSIM_TOOL_SOURCES := $(wildcard tests/xeonsim/tool/*.c)
+GUEST_TOOLS := $(patsubst tests/vm/tools/%.c,$(BUILD)/bin/%,$(wildcard tests/vm/tools/*.c))
 GUEST_CFLAGS := -O2 -std=gnu11 -Wall -Wextra -Werror
 
 .PHONY: xeonsim-module guest-programs
@@ -45,7 +46,11 @@ xeonsim-module:
 		ln -sfr tests/xeonsim/$$file $(MODULE_BUILD)/$$file; done
 	$(MAKE) -C $(KDIR) M=$(abspath $(MODULE_BUILD)) modules
 
-guest-programs: $(if $(wildcard user/user.mk),user) $(if $(XEONSIM_TOOL_SOURCES),$(BUILD)/bin/xeonsim)
+guest-programs: $(if $(wildcard user/user.mk),user) $(BUILD)/bin/xeonsim $(GUEST_TOOLS)
+
+$(GUEST_TOOLS): $(BUILD)/bin/%: tests/vm/tools/%.c $(wildcard tests/vm/tools/*.h)
+	@mkdir -p $(@D)
+	$(CC) $(GUEST_CFLAGS) -o $@ $<
 
 $(BUILD)/bin/xeonsim: $(XEONSIM_TOOL_SOURCES) $(wildcard tests/xeonsim/*.h tests/xeonsim/tool/*.h)
 	@mkdir -p $(@D)

@@ -11,13 +11,15 @@ import subprocess
 import sys
 import tempfile
 import termios
+import threading
 import tty
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import debian_packages
 import initramfs
+import instructions
 import machine
 import qemu
 from common import REPO, Failure
@@ -35,7 +37,8 @@ def _parse() -> argparse.Namespace:
     add = parser.add_argument
     add("--machine", metavar="NAME|FILE",
         help="from tests/xeonsim/machines (default: skx-2s, or skx-1s in virtual time)")
-    add("--kernel", choices=list(debian_packages.KERNELS), default="6.12", help="default: %(default)s")
+    add("--kernel", choices=list(debian_packages.KERNELS), default="6.12",
+        help="default: %(default)s")
     add("--virtual-time", action="store_true",
         help="an instruction takes a nanosecond, and idle time is skipped; needs one CPU")
     add("--timeout", type=float, default=300, metavar="SECONDS",
@@ -47,10 +50,14 @@ def _parse() -> argparse.Namespace:
         help="show the host's files read-only: / at /host, its programs, this tree at /src")
     add("--terminal", action="store_true", help="give the command this terminal")
     add("--console", type=Path, metavar="FILE", help="save the kernel's console log")
+    add("--instructions", type=Path, metavar="FILE",
+        help="in virtual time, list the guest's instruction count around each `measure`")
     add("command", nargs="+", metavar="COMMAND", help="for sh -c")
     arguments = parser.parse_args()
     if arguments.terminal and not (os.isatty(0) and os.isatty(1)):
         parser.error("--terminal needs a terminal")
+    if arguments.instructions and not arguments.virtual_time:
+        parser.error("--instructions needs --virtual-time")
     return arguments
 
 
@@ -94,7 +101,7 @@ def _booted(arguments: argparse.Namespace) -> Iterator[dict[str, socket.socket]]
         raise Failure("QEMU is missing: run make test-packages")
     kernel = debian_packages.kernel(arguments.kernel)
     options = qemu.Options(arguments.virtual_time, arguments.host_root, arguments.terminal,
-                           arguments.append)
+                           bool(arguments.instructions), arguments.append)
     pairs = {name: socket.socketpair() for name in qemu.channels(options)}
     descriptors = {name: pair[1].fileno() for name, pair in pairs.items()}
     with tempfile.TemporaryFile() as image:
@@ -124,11 +131,14 @@ def main() -> int:
     signal.signal(signal.SIGTERM, _terminated)
     relay = None
     try:
-        with _booted(arguments) as channels, ExitStack() as cleanup:
-            if arguments.terminal:
-                cleanup.enter_context(_raw_terminal())
+        with _booted(arguments) as channels:
+            if arguments.instructions:
+                threading.Thread(target=instructions.record, daemon=True,
+                                 args=(channels["monitor"], arguments.instructions)).start()
             relay = Relay(channels)
-            return relay.run(arguments.timeout)
+            with _raw_terminal() if arguments.terminal else nullcontext():
+                status = relay.run(arguments.timeout)
+        return status
     except Failure as failure:
         if relay:
             lines = relay.console.decode(errors="replace").splitlines()[-CONSOLE_LINES:]

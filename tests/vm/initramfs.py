@@ -5,7 +5,7 @@ import os
 import shutil
 from collections.abc import Callable
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO
 
 import debian_packages
 from common import HERE, REPO, Failure, call, fingerprint, locked, note
@@ -62,7 +62,7 @@ def _base(archive: Archive) -> None:
 
 
 def _programs(archive: Archive) -> None:
-    """pcmctl, the examples and the model's command."""
+    """pcmctl, the examples, the model's command and the tools beside this file."""
     call("make", JOBS, "guest-programs", f"BUILD={BUILD}/programs")
     built = [path for path in sorted(BUILD.glob("programs/bin/*")) if os.access(path, os.X_OK)]
     archive.programs("/usr/bin", built, BUILD / "programs/lib")
@@ -102,7 +102,7 @@ def _modules(archive: Archive, kernel: debian_packages.Kernel) -> None:
         archive.copy(f"/lib/modules/{kernel.release}/{path.name}", path)
 
 
-def write(output: BinaryIO, kernel: debian_packages.Kernel, run_files: Archive) -> None:
+def write(output: IO[bytes], kernel: debian_packages.Kernel, run_files: Archive) -> None:
     for path in (*HOST_PROGRAMS, PCI_IDS):
         if not path.exists():
             raise Failure(f"{path} is missing: run make test-packages")
@@ -111,7 +111,7 @@ def write(output: BinaryIO, kernel: debian_packages.Kernel, run_files: Archive) 
     with locked(BUILD / "lock"):
         for layer in (
             _layer("base", [*HOST_PROGRAMS, PCI_IDS, LOADER, HERE / "debian_packages.py"], _base),
-            _layer("programs", [*shared, REPO / "user", REPO / "examples", XEONSIM / "tool",
+            _layer("programs", [*shared, REPO / "user", XEONSIM / "tool",
                                 *XEONSIM.glob("*.h"), HERE / "tools", LOADER], _programs),
             _layer(f"modules-{kernel.release}", [*shared, REPO / "Kbuild", REPO / "kmod", *model],
                    lambda archive: _modules(archive, kernel)),

@@ -4,6 +4,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+import instructions
 from machine import Machine
 
 MEMORY_MB = 1024
@@ -34,6 +35,7 @@ class Options:
     virtual_time: bool
     host_root: bool
     terminal: bool
+    instructions: bool
     append: list[str]
 
 
@@ -70,6 +72,8 @@ def _devices(options: Options, descriptors: dict[str, int]) -> list[str]:
         arguments += ["-device", f"virtserialport,nr={number},chardev={name}"]
     if options.terminal:
         arguments += ["-device", "virtconsole,nr=0,chardev=terminal"]
+    if options.instructions:
+        arguments += instructions.QEMU_ARGUMENTS
     if options.host_root:
         arguments += [
             "-fsdev", "local,id=host,path=/,security_model=none,readonly=on,multidevs=remap",
@@ -94,4 +98,5 @@ def command(machine: Machine, options: Options, vmlinux: Path, initramfs: str,
 
 def channels(options: Options) -> list[str]:
     """The sockets that command() needs a descriptor for."""
-    return ["console", *PORTS] + ["terminal"] * options.terminal
+    return ["console", *PORTS, *["terminal"] * options.terminal,
+            *["monitor"] * options.instructions]

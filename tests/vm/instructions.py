@@ -1,0 +1,30 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Records how many instructions the guest has executed, whenever it asks.
+
+The guest asks through the pvpanic port, which stops it on the spot. The count is QEMU's own, so it
+takes in interrupts and the idle loop's entry and exit, which the kernel's accounting would miss.
+"""
+
+import json
+import socket
+from contextlib import suppress
+from pathlib import Path
+
+QEMU_ARGUMENTS = ["-device", "pvpanic", "-action", "panic=pause",
+                  "-mon", "chardev=monitor,mode=control"]
+
+
+def record(monitor: socket.socket, path: Path) -> None:
+    """Writes a count a line, each before the guest goes on. Returns when QEMU ends."""
+    def execute(command: str) -> None:
+        monitor.sendall(json.dumps({"execute": command}).encode())
+
+    with path.open("w", buffering=1) as counts, suppress(ConnectionError):
+        for message in map(json.loads, monitor.makefile()):
+            if "QMP" in message:
+                execute("qmp_capabilities")
+            elif message.get("event") == "STOP":
+                execute("query-replay")
+            elif "icount" in message.get("return", {}):
+                print(message["return"]["icount"], file=counts)
+                execute("cont")
