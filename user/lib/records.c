@@ -1,0 +1,193 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* The structs that mirror the module's replies, and lists of them. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "internal.h"
+
+static const struct field info_fields[] = {
+	[PCMON_A_INFO_REVISION] = FIELD(pcmon_info, revision),
+	[PCMON_A_INFO_VERSION] = FIELD(pcmon_info, version),
+	[PCMON_A_INFO_INSTANCE] = FIELD(pcmon_info, instance),
+	[PCMON_A_INFO_GENERATION] = FIELD(pcmon_info, generation),
+	[PCMON_A_INFO_SUPPORT] = FIELD(pcmon_info, support),
+	[PCMON_A_INFO_CPU_NAME] = FIELD(pcmon_info, cpu_name),
+	[PCMON_A_INFO_CPU_ID] = FIELD(pcmon_info, cpu_id),
+	[PCMON_A_INFO_SUBSCRIPTIONS] = FIELD(pcmon_info, subscriptions),
+	[PCMON_A_INFO_MAX_SUBSCRIPTIONS] = FIELD(pcmon_info, max_subscriptions),
+	[PCMON_A_INFO_MAX_REQUESTS] = FIELD(pcmon_info, max_requests),
+	[PCMON_A_INFO_MIN_INTERVAL] = FIELD(pcmon_info, min_interval_ns),
+	[PCMON_A_INFO_MAX_INTERVAL] = FIELD(pcmon_info, max_interval_ns),
+	[PCMON_A_INFO_BUDGET_PERCENT] = FIELD(pcmon_info, budget_percent),
+};
+
+const struct schema info_schema = {
+	SCHEMA(pcmon_info, info_fields),
+	.required = BIT(PCMON_A_INFO_SUPPORT),
+};
+
+static const struct field node_fields[] = {
+	[PCMON_A_NODE_ID] = FIELD(pcmon_node, id),
+	[PCMON_A_NODE_PARENT] = FIELD(pcmon_node, parent_id),
+	[PCMON_A_NODE_GENERATION] = FIELD(pcmon_node, generation),
+	[PCMON_A_NODE_SCOPE] = FIELD(pcmon_node, scope),
+	[PCMON_A_NODE_FLAGS] = FIELD(pcmon_node, flags),
+	[PCMON_A_NODE_SOCKET] = FIELD(pcmon_node, socket),
+	[PCMON_A_NODE_NAME] = FIELD(pcmon_node, name),
+	[PCMON_A_NODE_INDEX] = FIELD(pcmon_node, index),
+	[PCMON_A_NODE_PARTS] = FIELD(pcmon_node, parts),
+	[PCMON_A_NODE_PCI_DOMAIN] = FIELD(pcmon_node, pci_domain),
+	[PCMON_A_NODE_PCI_BUS] = FIELD(pcmon_node, pci_bus),
+	[PCMON_A_NODE_PCI_DEVFN] = FIELD(pcmon_node, pci_devfn),
+	[PCMON_A_NODE_PCI_VENDOR] = FIELD(pcmon_node, pci_vendor),
+	[PCMON_A_NODE_PCI_DEVICE] = FIELD(pcmon_node, pci_device),
+	[PCMON_A_NODE_PCI_CLASS] = FIELD(pcmon_node, pci_class),
+	[PCMON_A_NODE_LINK_SPEED] = FIELD(pcmon_node, link_speed),
+	[PCMON_A_NODE_LINK_WIDTH] = FIELD(pcmon_node, link_width),
+	[PCMON_A_NODE_LINK_MAX_SPEED] = FIELD(pcmon_node, link_max_speed),
+	[PCMON_A_NODE_LINK_MAX_WIDTH] = FIELD(pcmon_node, link_max_width),
+	[PCMON_A_NODE_LINK_PAYLOAD] = FIELD(pcmon_node, link_payload),
+};
+
+const struct schema node_schema = {
+	SCHEMA(pcmon_node, node_fields),
+	.required = BIT(PCMON_A_NODE_ID) | BIT(PCMON_A_NODE_SCOPE),
+};
+
+static const struct field metric_fields[] = {
+	[PCMON_A_METRIC_NAME] = FIELD(pcmon_metric, name),
+	[PCMON_A_METRIC_GROUP] = FIELD(pcmon_metric, group),
+	[PCMON_A_METRIC_UNIT] = FIELD(pcmon_metric, unit),
+	[PCMON_A_METRIC_DESCRIPTION] = FIELD(pcmon_metric, description),
+	[PCMON_A_METRIC_SCOPE] = FIELD(pcmon_metric, scope),
+	[PCMON_A_METRIC_FLAGS] = FIELD(pcmon_metric, flags),
+	[PCMON_A_METRIC_SCALE_NUMERATOR] = FIELD(pcmon_metric, scale_numerator),
+	[PCMON_A_METRIC_SCALE_DENOMINATOR] = FIELD(pcmon_metric, scale_denominator),
+};
+
+static int check_scale(void *record, struct span attributes __attribute__((unused)),
+		       char *room __attribute__((unused)))
+{
+	const struct pcmon_metric *metric = record;
+
+	return metric->scale_numerator && metric->scale_denominator ? 0 : pcmon_fail_malformed();
+}
+
+const struct schema metric_schema = {
+	SCHEMA(pcmon_metric, metric_fields),
+	.required = BIT(PCMON_A_METRIC_NAME),
+	.finish = check_scale,
+};
+
+static const struct field subscriber_fields[] = {
+	[PCMON_A_SUB_ID] = FIELD(pcmon_subscriber, id),
+	[PCMON_A_SUB_INTERVAL] = FIELD(pcmon_subscriber, interval_ns),
+	[PCMON_A_SUB_PID] = FIELD(pcmon_subscriber, pid),
+	[PCMON_A_SUB_COMMAND] = FIELD(pcmon_subscriber, command),
+	[PCMON_A_SUB_PERIOD] = FIELD(pcmon_subscriber, period_ns),
+	[PCMON_A_SUB_SENT] = FIELD(pcmon_subscriber, sent),
+	[PCMON_A_SUB_LOST] = FIELD(pcmon_subscriber, lost),
+};
+
+struct request {
+	const char *metric;
+};
+
+static const struct field request_fields[] = {
+	[PCMON_A_REQUEST_METRIC] = FIELD(request, metric),
+};
+
+static const struct schema request_schema = { SCHEMA(request, request_fields) };
+
+static int join_requests(void *record, struct span attributes, char *room)
+{
+	struct pcmon_subscriber *subscriber = record;
+	struct span nest;
+	char *end = room;
+	int type;
+
+	subscriber->metrics = room;
+	while ((type = wire_next_attribute(&attributes, &nest)) > 0) {
+		struct request request = { "" };
+
+		if (type != PCMON_A_SUB_REQUEST)
+			continue;
+		if (wire_parse(&request_schema, nest, &request, NULL))
+			return -EBADMSG;
+		if (end != room)
+			*end++ = ',';
+		end = stpcpy(end, request.metric);
+	}
+	return type;
+}
+
+const struct schema subscriber_schema = {
+	SCHEMA(pcmon_subscriber, subscriber_fields),
+	.required = BIT(PCMON_A_SUB_ID),
+	.finish = join_requests,
+};
+
+static const struct field sampler_fields[] = {
+	[PCMON_A_SAMPLER_SOCKET] = FIELD(pcmon_sampler, socket),
+	[PCMON_A_SAMPLER_CPU] = FIELD(pcmon_sampler, cpu),
+	[PCMON_A_SAMPLER_ACTIVE] = FIELD(pcmon_sampler, active_ns),
+	[PCMON_A_SAMPLER_BUSY] = FIELD(pcmon_sampler, busy_ns),
+	[PCMON_A_SAMPLER_CALLS] = FIELD(pcmon_sampler, calls),
+	[PCMON_A_SAMPLER_ACCESSES] = FIELD(pcmon_sampler, accesses),
+	[PCMON_A_SAMPLER_LONGEST_CALL] = FIELD(pcmon_sampler, longest_call_ns),
+	[PCMON_A_SAMPLER_MOST_ACCESSES] = FIELD(pcmon_sampler, most_accesses),
+	[PCMON_A_SAMPLER_SLICE] = FIELD(pcmon_sampler, slice_ns),
+	[PCMON_A_SAMPLER_RUNNING] = { FIELD_FLAG, 0 },
+};
+
+const struct schema sampler_schema = {
+	SCHEMA(pcmon_sampler, sampler_fields),
+	.required = BIT(PCMON_A_SAMPLER_SOCKET),
+};
+
+static const struct field box_fields[] = {
+	[PCMON_A_BOX_NODE] = FIELD(pcmon_box, node),
+	[PCMON_A_BOX_TYPE] = FIELD(pcmon_box, type),
+	[PCMON_A_BOX_COUNTERS] = FIELD(pcmon_box, counters),
+	[PCMON_A_BOX_HELD] = FIELD(pcmon_box, held),
+	[PCMON_A_BOX_FOREIGN] = FIELD(pcmon_box, foreign),
+	[PCMON_A_BOX_EVENTS] = FIELD(pcmon_box, events),
+	[PCMON_A_BOX_GROUPS] = FIELD(pcmon_box, groups),
+	[PCMON_A_BOX_REASON] = FIELD(pcmon_box, reason),
+};
+
+const struct schema box_schema = {
+	SCHEMA(pcmon_box, box_fields),
+	.required = BIT(PCMON_A_BOX_NODE),
+};
+
+int record_list_append(struct record_list *list, const struct schema *schema,
+		       struct span attributes)
+{
+	void **items = reallocarray(list->items, list->count + 2, sizeof(void *));
+	int error;
+
+	if (!items)
+		return pcmon_fail_memory();
+	list->items = items;
+	items[list->count] = NULL;
+	error = wire_new_record(schema, attributes, &items[list->count]);
+	if (!error)
+		items[++list->count] = NULL;
+	return error;
+}
+
+void pcmon_list_free(void *list)
+{
+	for (void **item = list; item && *item; item++)
+		free(*item);
+	free(list);
+}
+
+const struct pcmon_metric *pcmon_metric_find(struct pcmon_metric *const *list, const char *name)
+{
+	for (; list && *list; list++)
+		if (strcmp((*list)->name, name) == 0)
+			return *list;
+	return NULL;
+}

@@ -1,0 +1,270 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* Puts the parts of samples together, and pairs each series with its previous figures. */
+#include <stdlib.h>
+
+#include "internal.h"
+
+struct reply {
+	uint64_t id, instance, start_ns;
+	uint32_t generation;
+};
+
+static const struct field reply_fields[] = {
+	[PCMON_A_SUB_ID] = FIELD(reply, id),
+	[PCMON_A_SUB_INSTANCE] = FIELD(reply, instance),
+	[PCMON_A_SUB_GENERATION] = FIELD(reply, generation),
+	[PCMON_A_SUB_START] = FIELD(reply, start_ns),
+};
+
+static const struct schema reply_schema = {
+	SCHEMA(reply, reply_fields),
+	.required = BIT(PCMON_A_SUB_ID) | BIT(PCMON_A_SUB_INSTANCE) | BIT(PCMON_A_SUB_START),
+};
+
+struct part {
+	uint64_t subscription, instance, sequence, time_ns, period_ns;
+	uint32_t generation, number, count, flags;
+};
+
+static const struct field part_fields[] = {
+	[PCMON_A_SAMPLE_SUBSCRIPTION] = FIELD(part, subscription),
+	[PCMON_A_SAMPLE_INSTANCE] = FIELD(part, instance),
+	[PCMON_A_SAMPLE_GENERATION] = FIELD(part, generation),
+	[PCMON_A_SAMPLE_SEQUENCE] = FIELD(part, sequence),
+	[PCMON_A_SAMPLE_PART] = FIELD(part, number),
+	[PCMON_A_SAMPLE_PARTS] = FIELD(part, count),
+	[PCMON_A_SAMPLE_TIME] = FIELD(part, time_ns),
+	[PCMON_A_SAMPLE_PERIOD] = FIELD(part, period_ns),
+	[PCMON_A_SAMPLE_FLAGS] = FIELD(part, flags),
+};
+
+static const struct schema part_schema = {
+	SCHEMA(part, part_fields),
+	.required = BIT(PCMON_A_SAMPLE_SUBSCRIPTION) | BIT(PCMON_A_SAMPLE_SEQUENCE) |
+		    BIT(PCMON_A_SAMPLE_PARTS) | BIT(PCMON_A_SAMPLE_TIME),
+};
+
+static const struct field series_fields[] = {
+	[PCMON_A_SERIES_REQUEST] = FIELD(pcmon_series, request),
+	[PCMON_A_SERIES_NODE] = FIELD(pcmon_series, node),
+	[PCMON_A_SERIES_COUNTERS] = FIELD(pcmon_series, counters),
+	[PCMON_A_SERIES_COUNT] = FIELD(pcmon_series, now.count),
+	[PCMON_A_SERIES_ESTIMATE] = FIELD(pcmon_series, now.estimate),
+	[PCMON_A_SERIES_WANTED] = FIELD(pcmon_series, now.wanted_ns),
+	[PCMON_A_SERIES_COUNTED] = FIELD(pcmon_series, now.counted_ns),
+	[PCMON_A_SERIES_DISTURBED] = FIELD(pcmon_series, now.disturbed_ns),
+	[PCMON_A_SERIES_REASON] = FIELD(pcmon_series, reason),
+};
+
+static const struct schema series_schema = {
+	SCHEMA(pcmon_series, series_fields),
+	.required = BIT(PCMON_A_SERIES_REQUEST) | BIT(PCMON_A_SERIES_NODE) |
+		    BIT(PCMON_A_SERIES_COUNTERS) | BIT(PCMON_A_SERIES_COUNT) |
+		    BIT(PCMON_A_SERIES_ESTIMATE) | BIT(PCMON_A_SERIES_WANTED) |
+		    BIT(PCMON_A_SERIES_COUNTED),
+};
+
+struct end {
+	uint64_t subscription;
+	uint32_t cause;
+};
+
+static const struct field end_fields[] = {
+	[PCMON_A_END_SUBSCRIPTION] = FIELD(end, subscription),
+	[PCMON_A_END_CAUSE] = FIELD(end, cause),
+};
+
+static const struct schema end_schema = { SCHEMA(end, end_fields) };
+
+int stream_start(struct stream *stream, struct span attributes, uint32_t request_count)
+{
+	struct reply reply = { 0 };
+	int error = wire_parse(&reply_schema, attributes, &reply, NULL);
+
+	if (error)
+		return error;
+	*stream = (struct stream){
+		.id = reply.id,
+		.instance = reply.instance,
+		.request_count = request_count,
+		.first_generation = reply.generation,
+		.sample = { .origin_ns = reply.start_ns, .end_ns = reply.start_ns },
+	};
+	return 0;
+}
+
+void stream_release(struct stream *stream)
+{
+	free(stream->incoming.items);
+	free(stream->current.items);
+	free(stream->pointers);
+}
+
+static int reserve(struct series_set *set, size_t count)
+{
+	struct pcmon_series *items;
+
+	if (count <= set->capacity)
+		return 0;
+	items = reallocarray(set->items, 2 * count, sizeof(*items));
+	if (!items)
+		return pcmon_fail_memory();
+	set->items = items;
+	set->capacity = 2 * count;
+	return 0;
+}
+
+static int collect_series(struct stream *stream, struct span attributes)
+{
+	struct series_set *set = &stream->incoming;
+	struct span nest;
+	int type;
+
+	while ((type = wire_next_attribute(&attributes, &nest)) > 0) {
+		struct pcmon_series *series;
+
+		if (type != PCMON_A_SAMPLE_SERIES)
+			continue;
+		if (reserve(set, set->count + 1))
+			return -ENOMEM;
+		series = &set->items[set->count++];
+		*series = (struct pcmon_series){ 0 };
+		if (wire_parse(&series_schema, nest, series, NULL) ||
+		    series->request >= stream->request_count || !series->counters)
+			return pcmon_fail_malformed();
+	}
+	return type;
+}
+
+/* Series seldom move, so the search starts at @hint. */
+static const struct pcmon_series *find_previous(const struct series_set *set,
+						const struct pcmon_series *series, size_t hint)
+{
+	for (size_t tried = 0; tried < set->count; tried++, hint++) {
+		const struct pcmon_series *old;
+
+		if (hint >= set->count)
+			hint = 0;
+		old = &set->items[hint];
+		if (old->node != series->node || old->request != series->request)
+			continue;
+		/* Times never fall, unless it vanished and came back while samples were lost. */
+		return old->now.wanted_ns <= series->now.wanted_ns ? old : NULL;
+	}
+	return NULL;
+}
+
+/* Returns whether any series appeared, vanished or moved. */
+static bool pair_series(struct stream *stream, const struct part *part)
+{
+	struct pcmon_sample *sample = &stream->sample;
+	bool original = !sample->sequence && part->generation == stream->first_generation;
+	bool changed = !sample->sequence;
+	size_t kept = 0;
+
+	for (size_t i = 0; i < stream->incoming.count; i++) {
+		struct pcmon_series *series = &stream->incoming.items[i];
+		const struct pcmon_series *old = find_previous(&stream->current, series, i);
+
+		changed |= !old || (size_t)(old - stream->current.items) != i;
+		if (old) {
+			series->before = old->now;
+			series->age_ns = old->age_ns;
+			kept++;
+		}
+		if (old || original)
+			series->age_ns += part->time_ns - sample->end_ns;
+		else
+			series->age_ns = series->now.wanted_ns / series->counters;
+	}
+	sample->vanished = stream->current.count > kept ? stream->current.count - kept : 0;
+	return changed || sample->vanished;
+}
+
+static int complete_sample(struct stream *stream, const struct part *part)
+{
+	struct pcmon_sample *sample = &stream->sample;
+	struct series_set spare = stream->current;
+	size_t count = stream->incoming.count;
+
+	if (pair_series(stream, part)) {
+		void *pointers = reallocarray(stream->pointers, count + 1, sizeof(void *));
+
+		if (!pointers)
+			return pcmon_fail_memory();
+		stream->pointers = pointers;
+		sample->layout++;
+	}
+	stream->current = stream->incoming;
+	stream->incoming = spare;
+	for (size_t i = 0; i < count; i++)
+		stream->pointers[i] = &stream->current.items[i];
+
+	sample->series = stream->pointers;
+	sample->series_count = count;
+	sample->lost = part->sequence - sample->sequence - 1;
+	sample->sequence = part->sequence;
+	sample->start_ns = sample->end_ns;
+	sample->end_ns = part->time_ns;
+	sample->period_ns = part->period_ns;
+	sample->generation = part->generation;
+	sample->flags = part->flags;
+	sample->requested = stream->requested_ns && part->time_ns >= stream->requested_ns;
+	if (sample->requested)
+		stream->requested_ns = 0;
+	return 1;
+}
+
+static int feed_part(struct stream *stream, struct span attributes)
+{
+	struct part part = { 0 };
+	int error = wire_parse(&part_schema, attributes, &part, NULL);
+
+	if (error)
+		return error;
+	if (part.subscription != stream->id || part.instance != stream->instance ||
+	    part.sequence <= stream->sample.sequence)
+		return 0;
+	if (!part.number) {
+		stream->partial_sequence = part.sequence;
+		stream->next_part = 0;
+		stream->incoming.count = 0;
+	}
+	/* A sample with a part missing is dropped whole, and the next one counts it as lost. */
+	if (part.sequence != stream->partial_sequence || part.number != stream->next_part)
+		return 0;
+	error = collect_series(stream, attributes);
+	if (error) {
+		stream->partial_sequence = 0;
+		return error;
+	}
+	return ++stream->next_part == part.count ? complete_sample(stream, &part) : 0;
+}
+
+int stream_fail_ended(const struct stream *stream)
+{
+	if (stream->end_cause == PCMON_END_UNLOAD)
+		return pcmon_fail(ESHUTDOWN, "the pcmon module was unloaded");
+	if (stream->end_cause == PCMON_END_NO_MEMORY)
+		return pcmon_fail(ESHUTDOWN,
+				  "the pcmon module had no memory to follow a change of topology");
+	return pcmon_fail(ESHUTDOWN, "the pcmon module ended the subscription (cause %u)",
+			  stream->end_cause);
+}
+
+int stream_feed(struct stream *stream, const struct message *message)
+{
+	struct end end = { 0 };
+	int error;
+
+	if (message->command == PCMON_CMD_SAMPLE)
+		return feed_part(stream, message->attributes);
+	if (message->command != PCMON_CMD_END)
+		return 0;
+	error = wire_parse(&end_schema, message->attributes, &end, NULL);
+	if (error || end.subscription != stream->id)
+		return error;
+	stream->ended = true;
+	stream->end_cause = end.cause;
+	return stream_fail_ended(stream);
+}

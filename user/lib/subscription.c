@@ -1,0 +1,196 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* A subscription's socket: the request, and the wait for samples. */
+#include <netlink/genl/genl.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <time.h>
+
+#include "internal.h"
+
+#define REQUEST_BYTES (60 * 1024)
+/* Only queued samples take memory. This holds some seconds of them at 1 ms. */
+#define RECEIVE_BYTES (8 * 1024 * 1024)
+
+struct pcmon_subscription {
+	struct pcmon *connection;
+	struct nl_msg *request; /* NULL once it has started */
+	uint32_t request_count;
+	struct stream stream;
+};
+
+static int prepare(struct pcmon_subscription *subscription, uint64_t interval_ns)
+{
+	const int on = 1, bytes = RECEIVE_BYTES;
+	int error = pcmon_connect(&subscription->connection);
+	int fd;
+
+	if (error)
+		return error;
+	fd = subscription->connection->fd;
+	/* Sequence numbers tell of loss. Without CAP_NET_ADMIN, net.core.rmem_max caps the size. */
+	if (setsockopt(fd, SOL_NETLINK, NETLINK_NO_ENOBUFS, &on, sizeof(on)) ||
+	    (setsockopt(fd, SOL_SOCKET, SO_RCVBUFFORCE, &bytes, sizeof(bytes)) &&
+	     setsockopt(fd, SOL_SOCKET, SO_RCVBUF, &bytes, sizeof(bytes))))
+		return pcmon_fail_errno("set up the netlink socket");
+
+	subscription->request = connection_new_request(subscription->connection,
+						       PCMON_CMD_SUBSCRIBE, 0, REQUEST_BYTES);
+	if (!subscription->request ||
+	    nla_put_u64(subscription->request, PCMON_A_SUB_INTERVAL, interval_ns))
+		return pcmon_fail_memory();
+	return 0;
+}
+
+int pcmon_subscription_new(uint64_t interval_ns, struct pcmon_subscription **subscription)
+{
+	struct pcmon_subscription *made = calloc(1, sizeof(*made));
+	int error = made ? prepare(made, interval_ns) : pcmon_fail_memory();
+
+	if (error) {
+		pcmon_subscription_free(made);
+		made = NULL;
+	}
+	*subscription = made;
+	return error;
+}
+
+static int check_started(const struct pcmon_subscription *subscription, bool started)
+{
+	if (started == !subscription->request)
+		return 0;
+	return pcmon_fail(EINVAL, "the subscription has %s started", started ? "not" : "already");
+}
+
+static int fail_too_large(void)
+{
+	return pcmon_fail(E2BIG, "the subscription names too many metrics and nodes");
+}
+
+int pcmon_subscription_add(struct pcmon_subscription *subscription, const char *metric,
+			   enum pcmon_mode mode, const uint32_t *nodes, size_t node_count)
+{
+	struct nl_msg *request = subscription->request;
+	int error = check_started(subscription, false);
+	struct nlattr *nest;
+
+	if (error)
+		return error;
+	nest = nla_nest_start(request, PCMON_A_SUB_REQUEST | NLA_F_NESTED);
+	if (!nest)
+		return fail_too_large();
+	error = nla_put_string(request, PCMON_A_REQUEST_METRIC, metric) ||
+		nla_put_u32(request, PCMON_A_REQUEST_MODE, mode);
+	for (size_t i = 0; i < node_count && !error; i++)
+		error = nla_put_u32(request, PCMON_A_REQUEST_NODE, nodes[i]);
+	if (error) {
+		nla_nest_cancel(request, nest);
+		return fail_too_large();
+	}
+	nla_nest_end(request, nest);
+	return (int)subscription->request_count++;
+}
+
+int pcmon_subscription_split(struct pcmon_subscription *subscription)
+{
+	int error = check_started(subscription, false);
+
+	if (!error && nla_put_flag(subscription->request, PCMON_A_SUB_SPLIT))
+		return fail_too_large();
+	return error;
+}
+
+int pcmon_subscription_start(struct pcmon_subscription *subscription)
+{
+	int error = check_started(subscription, false);
+	struct message reply;
+
+	if (!error)
+		error = connection_send(subscription->connection, subscription->request);
+	if (!error)
+		error = connection_await(subscription->connection, subscription->request, &reply);
+	if (!error)
+		error = stream_start(&subscription->stream, reply.attributes,
+				     subscription->request_count);
+	if (error)
+		return error;
+	nlmsg_free(subscription->request);
+	subscription->request = NULL;
+	return 0;
+}
+
+/* Asks for no ACK: a refusal comes up among the samples. */
+static int send_command(struct pcmon_subscription *subscription, int command)
+{
+	struct nl_msg *request = connection_new_request(subscription->connection, command, 0,
+							nla_total_size(sizeof(uint64_t)));
+	int error;
+
+	if (!request || nla_put_u64(request, PCMON_A_SUB_ID, subscription->stream.id))
+		error = pcmon_fail_memory();
+	else
+		error = connection_send(subscription->connection, request);
+	nlmsg_free(request);
+	return error;
+}
+
+void pcmon_subscription_free(struct pcmon_subscription *subscription)
+{
+	if (!subscription)
+		return;
+	/* Closing would do, but this way the counters are free when we return. */
+	if (subscription->stream.id && !subscription->stream.ended)
+		send_command(subscription, PCMON_CMD_UNSUBSCRIBE);
+	stream_release(&subscription->stream);
+	nlmsg_free(subscription->request);
+	pcmon_disconnect(subscription->connection);
+	free(subscription);
+}
+
+int pcmon_subscription_request_sample(struct pcmon_subscription *subscription)
+{
+	int error = check_started(subscription, true);
+	struct timespec now;
+
+	if (error)
+		return error;
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	subscription->stream.requested_ns = now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
+	return send_command(subscription, PCMON_CMD_REQUEST_SAMPLE);
+}
+
+int pcmon_subscription_fd(const struct pcmon_subscription *subscription)
+{
+	return subscription->connection->fd;
+}
+
+bool pcmon_subscription_buffered(const struct pcmon_subscription *subscription)
+{
+	return subscription->connection->unread.size;
+}
+
+int pcmon_subscription_read(struct pcmon_subscription *subscription, int timeout_ms,
+			    const struct pcmon_sample **sample)
+{
+	struct pollfd input = { .fd = subscription->connection->fd, .events = POLLIN };
+	int result = check_started(subscription, true);
+	struct message message;
+
+	if (subscription->stream.ended)
+		return stream_fail_ended(&subscription->stream);
+	while (!result) {
+		if (timeout_ms && !pcmon_subscription_buffered(subscription)) {
+			int ready = poll(&input, 1, timeout_ms);
+
+			if (ready <= 0)
+				return ready ? pcmon_fail_errno("wait for a sample") : 0;
+		}
+		result = connection_receive(subscription->connection, MSG_DONTWAIT, &message);
+		if (result == -EAGAIN)
+			return 0;
+		if (!result)
+			result = stream_feed(&subscription->stream, &message);
+	}
+	if (result > 0)
+		*sample = &subscription->stream.sample;
+	return result;
+}

@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* From cumulative figures to rates, totals and sums, by the rule in <linux/pcmon.h>. */
+#include <math.h>
+
+#include "internal.h"
+
+const char *pcmon_status_name(uint32_t status)
+{
+	static const char *const names[] = { "exact", "estimated", "disturbed", "unavailable" };
+
+	return names[status < ARRAY_SIZE(names) ? status : PCMON_STATUS_UNAVAILABLE];
+}
+
+const char *pcmon_reason_text(uint32_t reason)
+{
+	static const char *const texts[] = {
+		[PCMON_REASON_IN_USE] = "another program holds every counter that could count it",
+		[PCMON_REASON_REPROGRAMMED] = "another program reprogrammed its counter",
+		[PCMON_REASON_FROZEN] = "another program froze its counters",
+		[PCMON_REASON_IMPOSSIBLE_STEP] = "its counter jumped: it was cleared or written",
+		[PCMON_REASON_REGISTER_FAULT] = "a register could not be read",
+		[PCMON_REASON_OFFLINE] = "its socket has no online CPU",
+		[PCMON_REASON_NOT_SCHEDULED] =
+			"it is counted only where counters already take turns",
+	};
+
+	return reason < ARRAY_SIZE(texts) ?
+		       texts[reason] :
+		       "the module gave a reason that this libpcmon does not know";
+}
+
+void pcmon_value_degrade(struct pcmon_value *value, enum pcmon_status status, const char *reason)
+{
+	if (status <= value->status)
+		return;
+	value->status = status;
+	value->reason = reason;
+	if (status == PCMON_STATUS_UNAVAILABLE) {
+		value->value = NAN;
+		value->coverage = 0;
+	}
+}
+
+void pcmon_value_add(struct pcmon_value *sum, const struct pcmon_value *term)
+{
+	sum->value += term->value;
+	sum->flags |= term->flags;
+	if (term->coverage < sum->coverage)
+		sum->coverage = term->coverage;
+	pcmon_value_degrade(sum, term->status, term->reason);
+}
+
+/* The series' own reason is that of its latest trouble, which may be long past. */
+static const char *why_uncounted(const struct pcmon_series *series,
+				 const struct pcmon_figures *step)
+{
+	bool current = step->wanted_ns || !series->now.counted_ns ||
+		       series->reason == PCMON_REASON_OFFLINE ||
+		       series->reason == PCMON_REASON_NOT_SCHEDULED;
+
+	if (series->reason && current)
+		return pcmon_reason_text(series->reason);
+	return "it had no turn on a counter in this sample";
+}
+
+static void rate_of(const struct pcmon_series *series, const struct pcmon_figures *step,
+		    const struct pcmon_metric *metric, const struct pcmon_node *node,
+		    struct pcmon_value *rate)
+{
+	*rate = (struct pcmon_value)PCMON_VALUE_ZERO;
+	if ((metric->flags & PCMON_METRIC_UNVERIFIED) ||
+	    (node && (node->flags & PCMON_NODE_UNVERIFIED)))
+		rate->flags = PCMON_VALUE_UNVERIFIED;
+	if (!step->counted_ns || step->wanted_ns <= step->disturbed_ns) {
+		pcmon_value_degrade(rate, PCMON_STATUS_UNAVAILABLE, why_uncounted(series, step));
+		return;
+	}
+
+	rate->value = (double)step->estimate * (double)metric->scale_numerator /
+		      (double)metric->scale_denominator * series->counters * 1e9 /
+		      (double)(step->wanted_ns - step->disturbed_ns);
+	if (step->disturbed_ns)
+		pcmon_value_degrade(rate, PCMON_STATUS_DISTURBED,
+				    pcmon_reason_text(series->reason));
+	if (step->counted_ns < step->wanted_ns) {
+		rate->coverage = (double)step->counted_ns / (double)step->wanted_ns;
+		pcmon_value_degrade(rate, PCMON_STATUS_ESTIMATED, "it takes turns on a counter");
+	}
+	if (metric->flags & PCMON_METRIC_APPROXIMATE)
+		pcmon_value_degrade(rate, PCMON_STATUS_ESTIMATED, "its event only approximates it");
+}
+
+void pcmon_series_rate(const struct pcmon_series *series, const struct pcmon_metric *metric,
+		       const struct pcmon_node *node, struct pcmon_value *rate)
+{
+	const struct pcmon_figures step = {
+		.estimate = series->now.estimate - series->before.estimate,
+		.wanted_ns = series->now.wanted_ns - series->before.wanted_ns,
+		.counted_ns = series->now.counted_ns - series->before.counted_ns,
+		.disturbed_ns = series->now.disturbed_ns - series->before.disturbed_ns,
+	};
+
+	rate_of(series, &step, metric, node, rate);
+}
+
+void pcmon_series_total(const struct pcmon_series *series, const struct pcmon_metric *metric,
+			const struct pcmon_node *node, struct pcmon_value *total)
+{
+	rate_of(series, &series->now, metric, node, total);
+	if (total->coverage < 1)
+		total->value *= (double)series->age_ns / 1e9;
+	else
+		total->value = (double)series->now.count * (double)metric->scale_numerator /
+			       (double)metric->scale_denominator;
+}

@@ -1,0 +1,171 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+
+#include "cli.h"
+
+const struct command *current_command;
+
+static void say(bool usage, const char *format, va_list arguments)
+{
+	fputs("pcmctl: ", stderr);
+	vfprintf(stderr, format, arguments);
+	if (usage && current_command)
+		fprintf(stderr, "; see 'pcmctl %s --help'", current_command->name);
+	else if (usage)
+		fputs("; see 'pcmctl --help'", stderr);
+	fputc('\n', stderr);
+}
+
+void note(const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	say(false, format, arguments);
+	va_end(arguments);
+}
+
+int fail(const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	say(false, format, arguments);
+	va_end(arguments);
+	return EXIT_FAILURE;
+}
+
+int fail_usage(const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	say(true, format, arguments);
+	va_end(arguments);
+	return EXIT_USAGE;
+}
+
+int fail_library(int error)
+{
+	if (error == -EPERM || error == -EACCES)
+		return fail(
+			"permission denied: this needs CAP_PERFMON or CAP_SYS_ADMIN; run it as root, for example with sudo");
+	if (error == -ESHUTDOWN)
+		return fail("%s; run 'sudo modprobe pcmon' and start again", pcmon_last_error());
+	return fail("%s", pcmon_last_error());
+}
+
+int next_option(int argc, char **argv, const char *letters, const struct option *options)
+{
+	const char *word = argv[optind];
+	char specification[128];
+	int option;
+
+	snprintf(specification, sizeof(specification), "-:%s", letters);
+	option = getopt_long(argc, argv, specification, options, NULL);
+	if (option == ':') {
+		fail_usage("option '%s' needs a value", word);
+		return OPTION_BAD;
+	}
+	if (option == OPTION_BAD)
+		fail_usage("unknown option '%s'", word);
+	return option;
+}
+
+static int check_support(const struct pcmon_info *info)
+{
+	switch (info->support) {
+	case PCMON_SUPPORT_OK:
+		return 0;
+	case PCMON_SUPPORT_UNKNOWN_CPU:
+		return fail(
+			"unsupported CPU: pcmon %s does not know the counters of %s; use a supported Xeon, or a release of pcmon that knows this one",
+			info->version, info->cpu_id);
+	case PCMON_SUPPORT_HYPERVISOR:
+		return fail(
+			"this is a virtual machine, whose hypervisor hides the uncore registers; run pcmon on the host or on a bare-metal instance");
+	case PCMON_SUPPORT_NO_REGISTERS:
+		return fail(
+			"the uncore registers of this %s do not answer; check that the firmware does not hide them, and that this is not a virtual machine",
+			info->cpu_name);
+	default:
+		return fail(
+			"pcmon %s cannot measure this machine, for a reason (%u) that this pcmctl does not know; update pcmctl",
+			info->version, info->support);
+	}
+}
+
+int connect_module(struct pcmon **connection, struct pcmon_info **info)
+{
+	int error = pcmon_connect(connection);
+
+	if (error == -ENOENT)
+		return fail(
+			"%s; load it with 'sudo modprobe pcmon' (a container also needs the host's network)",
+			pcmon_last_error());
+	if (!error)
+		error = pcmon_get_info(*connection, info);
+	return error ? fail_library(error) : check_support(*info);
+}
+
+int run_report(int argc, char **argv, const char *help,
+	       int (*report)(struct pcmon *connection, const struct pcmon_info *info))
+{
+	struct pcmon *connection = NULL;
+	struct pcmon_info *info = NULL;
+	int status;
+
+	if (argc > 1) {
+		if (strcmp(argv[1], "--help") != 0 && strcmp(argv[1], "-h") != 0)
+			return fail_usage("unexpected argument '%s'", argv[1]);
+		fputs(help, stdout);
+		return 0;
+	}
+	status = connect_module(&connection, &info);
+	if (!status)
+		status = report(connection, info);
+	free(info);
+	pcmon_disconnect(connection);
+	return status;
+}
+
+static void *or_exit(void *block)
+{
+	if (!block)
+		exit(fail("out of memory"));
+	return block;
+}
+
+void *allocate(size_t count, size_t size)
+{
+	return or_exit(calloc(count ? count : 1, size));
+}
+
+void *reallocate(void *block, size_t count, size_t size)
+{
+	return or_exit(reallocarray(block, count ? count : 1, size));
+}
+
+char *format_string(const char *format, ...)
+{
+	va_list arguments;
+	char *string;
+	int length;
+
+	va_start(arguments, format);
+	length = vasprintf(&string, format, arguments);
+	va_end(arguments);
+	return or_exit(length < 0 ? NULL : string);
+}
+
+uint64_t monotonic_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * NS_PER_S + now.tv_nsec;
+}

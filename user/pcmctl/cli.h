@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What every subcommand shares. A function that can fail says why and returns an exit status. */
+#ifndef PCMCTL_CLI_H
+#define PCMCTL_CLI_H
+
+#include <getopt.h>
+#include <pcmon.h>
+#include <stdlib.h>
+
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#define PRINTF_LIKE(index) __attribute__((format(printf, index, (index) + 1)))
+#define UNUSED __attribute__((unused))
+
+#define EXIT_USAGE 2
+#define NS_PER_MS UINT64_C(1000000)
+#define NS_PER_S UINT64_C(1000000000)
+#define BUDGET_PARAMETER "/sys/module/pcmon/parameters/budget_percent"
+
+struct command {
+	const char *name, *summary;
+	int (*run)(int argc, char **argv);
+};
+
+extern const struct command watch_command, topology_command, list_command, status_command;
+/* The one that is running, for messages; NULL before one is chosen. */
+extern const struct command *current_command;
+
+/* Each prints one line on stderr. */
+void note(const char *format, ...) PRINTF_LIKE(1);
+int fail(const char *format, ...) PRINTF_LIKE(1);
+int fail_usage(const char *format, ...) PRINTF_LIKE(1);
+/* Words a negative result of libpcmon, with the cure where there is one. */
+int fail_library(int error);
+
+/* getopt_long() that stops at "--", gives other words as OPTION_WORD, and words its own errors. */
+enum {
+	OPTION_END = -1,
+	OPTION_WORD = 1,
+	OPTION_BAD = '?',
+};
+int next_option(int argc, char **argv, const char *letters, const struct option *options);
+
+/* Connects, and refuses a machine that the module cannot measure. @info is for free(). */
+int connect_module(struct pcmon **connection, struct pcmon_info **info);
+/* Runs a subcommand that takes no option but --help, and reports on a connected module. */
+int run_report(int argc, char **argv, const char *help,
+	       int (*report)(struct pcmon *connection, const struct pcmon_info *info));
+
+/* These exit when memory runs out. */
+void *allocate(size_t count, size_t size) __attribute__((returns_nonnull));
+void *reallocate(void *block, size_t count, size_t size) __attribute__((returns_nonnull));
+char *format_string(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));
+
+uint64_t monotonic_ns(void);
+
+#endif

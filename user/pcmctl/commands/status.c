@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "text.h"
+
+static const char help[] =
+	"Usage: pcmctl status\n\n"
+	"Shows what the module's sampling has cost on each socket, who subscribes, and which\n"
+	"counters it or another program holds. It needs CAP_PERFMON or CAP_SYS_ADMIN.\n";
+
+struct status {
+	struct pcmon_sampler **samplers;
+	struct pcmon_subscriber **subscribers;
+	struct pcmon_box **boxes;
+	struct pcmon_topology *topology;
+};
+
+/* Prints a column that is right-aligned to @width. */
+static void print_duration(uint64_t ns, int width)
+{
+	struct text text = { 0 };
+
+	text_duration(&text, ns);
+	printf("%*s", width, ns ? text_string(&text) : "-");
+	text_free(&text);
+}
+
+static void print_samplers(struct pcmon_sampler **samplers)
+{
+	puts("\nSamplers, since the module was loaded\n"
+	     "  socket  CPU  state      active  CPU use      calls    accesses  longest call     slice");
+	for (; *samplers; samplers++) {
+		const struct pcmon_sampler *sampler = *samplers;
+
+		printf("  %6u  ", sampler->socket);
+		if (PCMON_HAS(sampler, PCMON_A_SAMPLER_CPU))
+			printf("%3u  %-7s", sampler->cpu,
+			       PCMON_HAS(sampler, PCMON_A_SAMPLER_RUNNING) ? "running" : "idle");
+		else
+			printf("  -  offline");
+		print_duration(sampler->active_ns, 10);
+		printf(" %7.3f%% %10" PRIu64 " %11" PRIu64,
+		       sampler->active_ns ?
+			       100 * (double)sampler->busy_ns / (double)sampler->active_ns :
+			       0,
+		       sampler->calls, sampler->accesses);
+		print_duration(sampler->longest_call_ns, 14);
+		print_duration(sampler->slice_ns, 10);
+		putchar('\n');
+	}
+}
+
+static void print_subscribers(struct pcmon_subscriber **subscribers, const struct pcmon_info *info)
+{
+	printf("\nSubscribers: %u of at most %u\n", info->subscriptions, info->max_subscriptions);
+	if (*subscribers)
+		puts("      PID  command          interval    period       sent    lost");
+	for (; *subscribers; subscribers++) {
+		const struct pcmon_subscriber *subscriber = *subscribers;
+		char *command = printable_copy(subscriber->command);
+
+		printf("  %7u  %-15s", subscriber->pid, command);
+		free(command);
+		print_duration(subscriber->interval_ns, 10);
+		print_duration(subscriber->period_ns, 10);
+		printf(" %10" PRIu64 " %7" PRIu64 "\n", subscriber->sent, subscriber->lost);
+		if (*subscriber->metrics)
+			printf("           %s\n", subscriber->metrics);
+	}
+}
+
+static void print_boxes(struct pcmon_box **boxes, const struct pcmon_topology *topology)
+{
+	bool any = false;
+
+	for (; *boxes; boxes++) {
+		const struct pcmon_box *box = *boxes;
+		const struct pcmon_node *node = pcmon_topology_find(topology, box->node);
+
+		if (!node || !(box->held || box->foreign || box->events || box->reason))
+			continue;
+		if (!any)
+			puts("\nCounters in use\n"
+			     "  socket  type    box           counters  pcmon  others  events  turns");
+		any = true;
+		printf("  %6u  %-7s %-13s %8u %6d %7d %7u %6u%s%s\n", node->socket, box->type,
+		       node->name, box->counters, __builtin_popcount(box->held),
+		       __builtin_popcount(box->foreign), box->events, box->groups,
+		       box->reason ? "  " : "", box->reason ? pcmon_reason_text(box->reason) : "");
+	}
+	if (!any)
+		puts("\nCounters in use: none");
+}
+
+static int print_status(struct pcmon *connection, const struct pcmon_info *info)
+{
+	struct status status = { 0 };
+	int result = pcmon_get_samplers(connection, &status.samplers);
+
+	if (result >= 0)
+		result = pcmon_get_subscribers(connection, &status.subscribers);
+	if (result >= 0)
+		result = pcmon_get_boxes(connection, &status.boxes);
+	if (result >= 0)
+		result = pcmon_get_topology(connection, &status.topology);
+	if (result >= 0) {
+		printf("pcmon %s on %s (%s), with a budget of %u%% of one CPU a socket\n",
+		       info->version, info->cpu_name, info->cpu_id, info->budget_percent);
+		print_samplers(status.samplers);
+		print_subscribers(status.subscribers, info);
+		print_boxes(status.boxes, status.topology);
+	}
+	pcmon_list_free(status.samplers);
+	pcmon_list_free(status.subscribers);
+	pcmon_list_free(status.boxes);
+	pcmon_topology_free(status.topology);
+	return result < 0 ? fail_library(result) : 0;
+}
+
+static int run(int argc, char **argv)
+{
+	return run_report(argc, argv, help, print_status);
+}
+
+const struct command status_command = {
+	.name = "status",
+	.summary = "show the subscribers, the counters held and the sampler's own cost",
+	.run = run,
+};

@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "engine.h"
+#include "view.h"
+#include "writer.h"
+
+#define MIN_INTERVAL_NS NS_PER_MS
+
+struct watch {
+	struct engine_options engine;
+	const struct format *format;
+	const char *output;
+	bool help;
+};
+
+static void print_help(void)
+{
+	puts("Usage: pcmctl watch VIEW[,VIEW...] [OPTIONS] [-- COMMAND...]\n\n"
+	     "Prints a sample each interval, until Ctrl-C. With a COMMAND, reports the totals moved while\n"
+	     "it ran (and samples too, if --interval is given), and exits with its status.\n\n"
+	     "Views:");
+	for (const struct view *const *view = views; *view; view++)
+		printf("  %-10s%s\n", (*view)->name, (*view)->summary);
+	printf("\nOptions:\n%s"
+	       "  -f, --format FORMAT   table (default), csv or json\n"
+	       "  -o, --output FILE     write there, apart from what COMMAND prints\n"
+	       "  -h, --help            show this help\n",
+	       engine_options_help);
+	for (const struct view *const *view = views; *view; view++)
+		if ((*view)->help)
+			printf("\n%s", (*view)->help);
+	puts("\nA table marks values as ~ estimated, ! disturbed by another program, or ? unverified.");
+}
+
+static int parse_arguments(struct watch *watch, int argc, char **argv)
+{
+	static const struct option options[] = {
+		ENGINE_OPTIONS,
+		{ "format", required_argument, NULL, 'f' },
+		{ "output", required_argument, NULL, 'o' },
+		{ "help", no_argument, NULL, 'h' },
+		{ 0 },
+	};
+	int option, status = 0;
+
+	while (!status && (option = next_option(argc, argv, ENGINE_OPTION_LETTERS "f:o:h",
+						options)) != OPTION_END) {
+		if (option == 'h')
+			watch->help = true;
+		else if (option == 'f')
+			status = format_choose(optarg, &watch->format);
+		else if (option == 'o')
+			watch->output = optarg;
+		else
+			status = engine_take_option(&watch->engine, option, optarg);
+	}
+	if (!status)
+		status = engine_take_command(&watch->engine, argc, argv);
+	if (status || watch->help)
+		return status;
+	if (!watch->engine.feed.views)
+		return fail_usage("name a view, as in 'pcmctl watch pcie'");
+	if (watch->engine.feed.interval_ns < MIN_INTERVAL_NS)
+		return fail_usage("the shortest --interval is 1ms");
+	return 0;
+}
+
+/* A command's own output, and a lone sample, are better left on the screen. */
+static bool should_redraw(const struct watch *watch, int fd)
+{
+	const char *terminal = getenv("TERM");
+
+	return isatty(fd) && !watch->engine.command && watch->engine.count != 1 &&
+	       !(terminal && strcmp(terminal, "dumb") == 0);
+}
+
+static int watch_views(const struct watch *watch)
+{
+	struct writer writer = { .format = watch->format, .fd = STDOUT_FILENO };
+	struct consumer consumer = { .take = writer_take, .context = &writer };
+	int status;
+
+	if (watch->output)
+		writer.fd = open(watch->output, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+	if (writer.fd < 0)
+		return fail("cannot write to '%s': %s", watch->output, strerror(errno));
+	writer.redraw = should_redraw(watch, writer.fd);
+	consumer.output_fd = writer.fd;
+	status = engine_run(&watch->engine, &consumer);
+	writer_release(&writer);
+	if (watch->output && close(writer.fd))
+		return fail("cannot write to '%s': %s", watch->output, strerror(errno));
+	return status;
+}
+
+static int run(int argc, char **argv)
+{
+	struct watch watch = { .format = &table_format };
+	int status = parse_arguments(&watch, argc, argv);
+
+	if (!status && watch.help)
+		print_help();
+	else if (!status)
+		status = watch_views(&watch);
+	filter_release(&watch.engine.feed.filter);
+	return status;
+}
+
+const struct command watch_command = {
+	.name = "watch",
+	.summary = "print live rates, or the totals moved during a command",
+	.run = run,
+};

@@ -1,0 +1,184 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <dirent.h>
+#include <limits.h>
+#include <malloc.h>
+#include <pci/pci.h>
+#include <setjmp.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "devices.h"
+
+static struct known_name {
+	struct known_name *next;
+	uint32_t vendor, device;
+	char name[256];
+} * known_names;
+
+static jmp_buf bad_list;
+
+static const char *find_name(const struct pcmon_node *node)
+{
+	for (const struct known_name *known = known_names; known; known = known->next)
+		if (known->vendor == node->pci_vendor && known->device == node->pci_device)
+			return known->name;
+	return NULL;
+}
+
+/* libpci would exit over a damaged pci.ids, which deserves no more than numeric names. */
+static void __attribute__((noreturn)) give_up_list(char *format UNUSED, ...)
+{
+	longjmp(bad_list, 1);
+}
+
+static void ignore_message(char *format UNUSED, ...)
+{
+}
+
+static void look_up(struct pci_access *pci, struct known_name *known)
+{
+	const int flags = PCI_LOOKUP_VENDOR | PCI_LOOKUP_DEVICE | PCI_LOOKUP_NO_HWDB;
+	char buffer[sizeof(known->name)];
+
+	snprintf(known->name, sizeof(known->name), "Device %04x:%04x", known->vendor,
+		 known->device);
+	if (setjmp(bad_list) == 0)
+		snprintf(known->name, sizeof(known->name), "%s",
+			 pci_lookup_name(pci, buffer, sizeof(buffer), flags, known->vendor,
+					 known->device));
+}
+
+static struct pci_access *open_list(const char *path)
+{
+	struct pci_access *pci = pci_alloc();
+
+	pci->error = give_up_list;
+	pci->warning = ignore_message;
+	pci->debug = ignore_message;
+	if (path)
+		pci_set_name_list_path(pci, (char *)path, 0);
+	return pci;
+}
+
+void device_names_load(const struct pcmon_topology *topology, const char *ids_path)
+{
+	const struct pcmon_node *root = pcmon_topology_root(topology);
+	struct pci_access *pci = NULL;
+
+	for (const struct pcmon_node *node = root; node; node = pcmon_node_next(node, root)) {
+		struct known_name *known;
+
+		if (node->scope != PCMON_SCOPE_DEVICE || find_name(node))
+			continue;
+		if (!pci)
+			pci = open_list(ids_path);
+		known = allocate(1, sizeof(*known));
+		known->vendor = node->pci_vendor;
+		known->device = node->pci_device;
+		look_up(pci, known);
+		known->next = known_names;
+		known_names = known;
+	}
+	if (pci) {
+		pci_cleanup(pci);
+		malloc_trim(0);
+	}
+}
+
+void device_names_free(void)
+{
+	while (known_names) {
+		struct known_name *known = known_names;
+
+		known_names = known->next;
+		free(known);
+	}
+}
+
+bool node_is_endpoint(const struct pcmon_node *node)
+{
+	return node->scope == PCMON_SCOPE_DEVICE && !(node->flags & PCMON_NODE_BRIDGE);
+}
+
+static int is_kernel_name(const struct dirent *entry)
+{
+	return entry->d_name[0] != '.' && strncmp(entry->d_name, "controlD", 8) != 0;
+}
+
+static char *read_kernel_names(const char *directory)
+{
+	static const char *const classes[] = { "net", "nvme", "infiniband", "drm", "accel" };
+	struct text names = { 0 };
+	char *result;
+
+	for (size_t i = 0; i < ARRAY_SIZE(classes); i++) {
+		char *path = format_string("%s/%s", directory, classes[i]);
+		struct dirent **entries = NULL;
+		int count = scandir(path, &entries, is_kernel_name, versionsort);
+
+		for (int entry = 0; entry < count; entry++) {
+			text_printf(&names, "%s%s", names.length ? " " : "",
+				    entries[entry]->d_name);
+			free(entries[entry]);
+		}
+		free(entries);
+		free(path);
+	}
+	result = printable_copy(text_string(&names));
+	text_free(&names);
+	return result;
+}
+
+static char *read_driver(const char *directory)
+{
+	char *path = format_string("%s/driver", directory);
+	char target[PATH_MAX];
+	ssize_t length = readlink(path, target, sizeof(target) - 1);
+
+	free(path);
+	target[length < 0 ? 0 : length] = '\0';
+	return printable_copy(basename(target));
+}
+
+void device_describe(struct device *device, const struct pcmon_node *node, const char *sysfs)
+{
+	const char *name = find_name(node);
+	char *directory;
+
+	snprintf(device->address, sizeof(device->address), "%04x:%02x:%02x.%x", node->pci_domain,
+		 node->pci_bus & 0xff, node->pci_devfn >> 3 & 0x1f, node->pci_devfn & 7);
+	directory = format_string("%s/%s", sysfs, device->address);
+	device->name = printable_copy(name ? name : "");
+	device->kernel_names = read_kernel_names(directory);
+	device->driver = read_driver(directory);
+	free(directory);
+}
+
+void device_release(struct device *device)
+{
+	free(device->name);
+	free(device->kernel_names);
+	free(device->driver);
+}
+
+void text_device(struct text *text, const struct device *device)
+{
+	text_printf(text, "%s%s%s", device->kernel_names, *device->kernel_names ? " " : "",
+		    device->name);
+	if (*device->driver)
+		text_printf(text, " (%s)", device->driver);
+}
+
+void text_link(struct text *text, uint32_t speed, uint32_t width)
+{
+	static const uint32_t speeds[] = { 2500, 5000, 8000, 16000, 32000, 64000, 128000 };
+
+	if (!width) {
+		text_add(text, "link down");
+		return;
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(speeds); i++)
+		if (speeds[i] == speed)
+			text_printf(text, "Gen%zu ", i + 1);
+	text_printf(text, "x%u", width);
+}

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What people call a PCI function. Every string is printable ASCII, and empty if unknown. */
+#ifndef PCMCTL_DEVICES_H
+#define PCMCTL_DEVICES_H
+
+#include "text.h"
+
+#define SYSFS_PCI_DEVICES "/sys/bus/pci/devices"
+
+struct device {
+	char address[24];
+	char *name; /* vendor and model from pci.ids, or their numbers */
+	char *kernel_names; /* such as "eth0 mlx5_0", with spaces between them */
+	char *driver;
+};
+
+/*
+ * Looks up every device's name in one pass, since parsing pci.ids is slow, and keeps only those.
+ * @ids_path is NULL for the system's list.
+ */
+void device_names_load(const struct pcmon_topology *topology, const char *ids_path);
+void device_names_free(void);
+
+bool node_is_endpoint(const struct pcmon_node *node);
+void device_describe(struct device *device, const struct pcmon_node *node, const char *sysfs);
+void device_release(struct device *device);
+/* As in "eth0 Intel Corporation I350 (igb)". */
+void text_device(struct text *text, const struct device *device);
+/* As in "Gen4 x16". @speed is in MT/s. */
+void text_link(struct text *text, uint32_t speed, uint32_t width);
+
+#endif

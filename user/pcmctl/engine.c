@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <poll.h>
+#include <sys/stat.h>
+
+#include "engine.h"
+#include "process.h"
+
+struct run {
+	const struct engine_options *options;
+	const struct consumer *consumer;
+	struct feed *feed;
+	struct pollfd waits[3];
+	uint64_t delivered;
+	bool command_ended;
+	int command_status;
+};
+
+enum {
+	WAIT_FEED,
+	WAIT_SIGNAL,
+	WAIT_OUTPUT,
+};
+
+static int wait_for_event(struct run *run)
+{
+	struct stat output;
+	int ready;
+
+	if (feed_buffered(run->feed))
+		return 0;
+	ready = poll(run->waits, ARRAY_SIZE(run->waits), -1);
+	if (ready < 0)
+		return errno == EINTR ? 0 : fail("cannot wait for a sample: %s", strerror(errno));
+	if (run->waits[WAIT_OUTPUT].revents) {
+		if (!fstat(run->waits[WAIT_OUTPUT].fd, &output) && S_ISFIFO(output.st_mode))
+			return CONSUMER_DONE;
+		run->waits[WAIT_OUTPUT].fd = -1;
+	}
+	if (!run->waits[WAIT_SIGNAL].revents)
+		return 0;
+	signals_acknowledge();
+	if (!child_reap(false, &run->command_status))
+		return 0;
+	run->command_ended = true;
+	return feed_request_sample(run->feed);
+}
+
+static int deliver(struct run *run, const struct pcmon_sample *sample)
+{
+	const struct engine_options *options = run->options;
+	const struct consumer *consumer = run->consumer;
+	int status;
+
+	if (sample->requested) {
+		status = consumer->take(consumer->context, feed_frame(run->feed, true));
+		return status ? status : CONSUMER_DONE;
+	}
+	if (options->command &&
+	    (!options->interval_given || (options->count && run->delivered == options->count)))
+		return 0;
+	status = consumer->take(consumer->context, feed_frame(run->feed, false));
+	if (++run->delivered == options->count && !options->command && !status)
+		return CONSUMER_DONE;
+	return status;
+}
+
+static int follow_feed(struct run *run)
+{
+	int status = 0;
+
+	/* Once the command has ended, its report is an instant away: a signal does not cancel it. */
+	while (!status && (run->command_ended || !signals_want_stop())) {
+		const struct pcmon_sample *sample = NULL;
+
+		status = wait_for_event(run);
+		if (!status)
+			status = feed_read(run->feed, &sample);
+		if (!status && sample)
+			status = deliver(run, sample);
+	}
+	return status == CONSUMER_DONE ? 0 : status;
+}
+
+int engine_run(const struct engine_options *options, const struct consumer *consumer)
+{
+	struct run run = {
+		.options = options,
+		.consumer = consumer,
+		.waits = { [WAIT_FEED].events = POLLIN,
+			   [WAIT_SIGNAL].events = POLLIN,
+			   [WAIT_OUTPUT].fd = consumer->output_fd },
+	};
+	int status = signals_catch(&run.waits[WAIT_SIGNAL].fd);
+
+	if (status)
+		return status;
+	status = feed_open(&options->feed, &run.feed);
+	if (!status && options->command)
+		status = child_start(options->command);
+	if (!status) {
+		run.waits[WAIT_FEED].fd = feed_fd(run.feed);
+		status = follow_feed(&run);
+	}
+	feed_close(run.feed);
+	/* The command's work is not ours to cut short. */
+	child_reap(true, &run.command_status);
+	return status ? status : run.command_status;
+}

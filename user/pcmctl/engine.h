@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Runs a feed until a count, a signal or the end of a command, and hands each frame on. */
+#ifndef PCMCTL_ENGINE_H
+#define PCMCTL_ENGINE_H
+
+#include "feed.h"
+
+struct engine_options {
+	struct feed_options feed;
+	uint64_t count; /* of samples; 0 for no limit */
+	char **command; /* ends with NULL; NULL if there is none */
+	bool interval_given; /* with a command, rates are reported only then */
+};
+
+/* What take() returns to end the run without an error. */
+#define CONSUMER_DONE (-1)
+
+struct consumer {
+	/* Returns 0 to go on, CONSUMER_DONE, or an exit status. */
+	int (*take)(void *context, const struct frame *frame);
+	void *context;
+	int output_fd; /* the run ends when this pipe loses its reader; -1 for none */
+};
+
+/* Returns the exit status, which is the command's own unless something failed. */
+int engine_run(const struct engine_options *options, const struct consumer *consumer);
+
+/* The options that subcommands on the engine share: for a getopt table, and for their help. */
+enum {
+	OPTION_SPLIT = 256,
+	OPTION_FIRST_FREE,
+};
+
+#define ENGINE_OPTION_LETTERS "i:n:m:s:d:"
+/* clang-format off */
+#define ENGINE_OPTIONS                                  \
+	{ "interval", required_argument, NULL, 'i' },   \
+	{ "count", required_argument, NULL, 'n' },      \
+	{ "metrics", required_argument, NULL, 'm' },    \
+	{ "socket", required_argument, NULL, 's' },     \
+	{ "device", required_argument, NULL, 'd' },     \
+	{ "split", no_argument, NULL, OPTION_SPLIT }
+/* clang-format on */
+
+extern const char engine_options_help[];
+
+/* Takes one of those from next_option(), or the views as OPTION_WORD. */
+int engine_take_option(struct engine_options *options, int option, const char *value);
+/* Takes what follows "--", once next_option() has ended, and fills in the defaults. */
+int engine_take_command(struct engine_options *options, int argc, char **argv);
+
+#endif

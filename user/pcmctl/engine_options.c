@@ -1,0 +1,65 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "engine.h"
+#include "parse.h"
+
+const char engine_options_help[] =
+	"  -i, --interval TIME   between samples, from 1ms to hours: 0.5, 500ms, 2s, 5m (default 1s)\n"
+	"  -n, --count N         stop after N samples\n"
+	"  -m, --metrics A,B     only these columns; 'pcmctl list' names them\n"
+	"  -s, --socket N        only this socket; may be repeated\n"
+	"  -d, --device DEVICE   only the port of this device; may be repeated. Give a PCI address,\n"
+	"                        a name such as eth0 or nvme3, a driver, or part of a model's name\n"
+	"      --split           count the chipset and accelerators by port, and unattributed traffic\n";
+
+int engine_take_option(struct engine_options *options, int option, const char *value)
+{
+	switch (option) {
+	case OPTION_WORD:
+		if (options->feed.views)
+			return fail_usage(
+				"unexpected '%s': join views with commas, and put -- before a command",
+				value);
+		options->feed.views = value;
+		return 0;
+	case 'i':
+		options->interval_given = true;
+		if (!parse_duration(value, &options->feed.interval_ns) ||
+		    !options->feed.interval_ns)
+			return fail_usage(
+				"--interval takes a time such as 0.5, 500ms or 2s, not '%s'",
+				value);
+		return 0;
+	case 'n':
+		if (!parse_unsigned(value, UINT64_MAX, &options->count) || !options->count)
+			return fail_usage("--count takes a whole number from 1, not '%s'", value);
+		return 0;
+	case 'm':
+		if (options->feed.metrics)
+			return fail_usage("give --metrics once, with commas between the names");
+		options->feed.metrics = value;
+		return 0;
+	case 's':
+		return filter_add_sockets(&options->feed.filter, value);
+	case 'd':
+		filter_add_device(&options->feed.filter, value);
+		return 0;
+	case OPTION_SPLIT:
+		options->feed.split = true;
+		return 0;
+	default:
+		return EXIT_USAGE;
+	}
+}
+
+int engine_take_command(struct engine_options *options, int argc, char **argv)
+{
+	if (!options->interval_given)
+		options->feed.interval_ns = NS_PER_S;
+	if (optind < argc) {
+		options->command = argv + optind;
+		options->feed.start_last = true;
+	} else if (strcmp(argv[argc - 1], "--") == 0) {
+		return fail_usage("a command must follow --");
+	}
+	return 0;
+}

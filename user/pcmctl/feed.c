@@ -1,0 +1,332 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <sys/timerfd.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "feed.h"
+#include "rows.h"
+
+/* Links retrain without notice, so they are read again: sooner if the figures look wrong. */
+#define LINK_CHECK_NS (30 * NS_PER_S)
+#define SUSPECT_LINK_CHECK_NS NS_PER_S
+/* A degraded link that carries this share of its capacity is likely to speed up. */
+#define BUSY_SHARE 0.01
+
+struct feed {
+	const struct feed_options *options;
+	struct plan plan;
+	struct rows rows;
+	size_t open_views; /* those whose source, if they have one, is open */
+
+	struct pcmon *connection;
+	struct pcmon_info *info;
+	struct pcmon_metric **catalogue;
+	struct pcmon_topology *topology;
+	uint64_t topology_ns; /* when it was last checked */
+	bool names_stale; /* a device has come, and its driver may not have named it yet */
+	bool suspect_link;
+
+	struct pcmon_subscription *subscription;
+	int timer; /* sets the pace where there is no subscription */
+	struct pcmon_sample tick; /* the timer's sample, which has no series */
+	bool tick_requested;
+
+	const struct pcmon_sample *sample;
+	uint64_t layout; /* of the sample that the rows were laid out for; 0 for none */
+	uint64_t skipped; /* samples that were too old for the topology */
+	bool told_slowed;
+};
+
+static int describe_machine(struct feed *feed)
+{
+	int status = connect_module(&feed->connection, &feed->info), error;
+
+	if (status)
+		return status;
+	error = pcmon_get_metrics(feed->connection, &feed->catalogue);
+	if (error >= 0)
+		error = pcmon_get_topology(feed->connection, &feed->topology);
+	feed->rows.frame.machine = feed->info->cpu_name;
+	feed->topology_ns = monotonic_ns();
+	return error < 0 ? fail_library(error) : 0;
+}
+
+static int check_interval(const struct pcmon_info *info, uint64_t interval_ns)
+{
+	struct text range = { 0 };
+
+	if (interval_ns >= info->min_interval_ns && interval_ns <= info->max_interval_ns)
+		return 0;
+	text_duration(&range, info->min_interval_ns);
+	text_add(&range, " to ");
+	text_duration(&range, info->max_interval_ns);
+	fail_usage("the module takes intervals from %s", text_string(&range));
+	text_free(&range);
+	return EXIT_USAGE;
+}
+
+static int send_requests(struct feed *feed, const uint32_t *nodes, size_t node_count)
+{
+	int result = pcmon_subscription_new(feed->options->interval_ns, &feed->subscription);
+
+	for (size_t i = 0; i < feed->plan.request_count && result >= 0; i++) {
+		const struct recipe *recipe = &feed->plan.recipes[feed->plan.requested[i]];
+
+		result = pcmon_subscription_add(feed->subscription, recipe->metric->name,
+						recipe->column ? recipe->column->mode :
+								 PCMON_MODE_SHARED,
+						nodes, node_count);
+	}
+	if (result >= 0 && feed->options->split)
+		result = pcmon_subscription_split(feed->subscription);
+	if (result >= 0)
+		result = pcmon_subscription_start(feed->subscription);
+	return result < 0 ? fail_library(result) : 0;
+}
+
+static int subscribe(struct feed *feed)
+{
+	int status = check_interval(feed->info, feed->options->interval_ns);
+	uint32_t *nodes = NULL;
+	size_t node_count = 0;
+
+	if (!status)
+		status =
+			filter_resolve(&feed->options->filter, feed->topology, &nodes, &node_count);
+	if (!status)
+		status = send_requests(feed, nodes, node_count);
+	free(nodes);
+	/* This is the slow part of starting, so it overlaps the first interval. */
+	if (!status)
+		device_names_load(feed->topology, NULL);
+	return status;
+}
+
+static int start_timer(struct feed *feed)
+{
+	const struct timespec period = { (time_t)(feed->options->interval_ns / NS_PER_S),
+					 (long)(feed->options->interval_ns % NS_PER_S) };
+	const struct itimerspec setting = { period, period };
+
+	feed->tick = (struct pcmon_sample){ .layout = 1, .period_ns = feed->options->interval_ns };
+	feed->tick.origin_ns = monotonic_ns();
+	feed->tick.end_ns = feed->tick.origin_ns;
+	feed->timer = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC);
+	if (feed->timer < 0 || timerfd_settime(feed->timer, 0, &setting, NULL))
+		return fail("cannot start a timer: %s", strerror(errno));
+	return 0;
+}
+
+static int start(struct feed *feed)
+{
+	bool has_source = false;
+
+	if (feed->topology && feed->options->start_last)
+		device_names_load(feed->topology, NULL);
+	for (; feed->open_views < feed->plan.view_count; feed->open_views++) {
+		const struct source *source = feed->plan.views[feed->open_views]->source;
+		int status = source ? source->open(feed->options,
+						   &feed->rows.sources[feed->open_views]) :
+				      0;
+
+		if (status)
+			return status;
+		has_source |= source != NULL;
+	}
+	if (feed->plan.request_count)
+		return subscribe(feed);
+	if (has_source)
+		return start_timer(feed);
+	return fail("this CPU has no counters for that; 'pcmctl list' shows what it can count");
+}
+
+int feed_open(const struct feed_options *options, struct feed **opened)
+{
+	struct feed *feed = allocate(1, sizeof(*feed));
+	int status;
+
+	*opened = feed;
+	feed->options = options;
+	feed->timer = -1;
+	feed->rows = (struct rows){
+		.plan = &feed->plan,
+		.filter = &options->filter,
+		.split = options->split,
+		.frame.machine = "",
+	};
+	status = plan_choose_views(&feed->plan, options->views);
+	if (!status && plan_needs_module(&feed->plan))
+		status = describe_machine(feed);
+	if (!status)
+		status = plan_choose_fields(&feed->plan, options->metrics, feed->catalogue);
+	return status ? status : start(feed);
+}
+
+void feed_close(struct feed *feed)
+{
+	pcmon_subscription_free(feed->subscription);
+	if (feed->timer >= 0)
+		close(feed->timer);
+	for (size_t i = 0; i < feed->open_views; i++)
+		if (feed->plan.views[i]->source)
+			feed->plan.views[i]->source->close(feed->rows.sources[i]);
+	rows_release(&feed->rows);
+	plan_release(&feed->plan);
+	device_names_free();
+	pcmon_topology_free(feed->topology);
+	pcmon_list_free(feed->catalogue);
+	free(feed->info);
+	pcmon_disconnect(feed->connection);
+	free(feed);
+}
+
+int feed_fd(const struct feed *feed)
+{
+	return feed->subscription ? pcmon_subscription_fd(feed->subscription) : feed->timer;
+}
+
+bool feed_buffered(const struct feed *feed)
+{
+	return feed->subscription ? pcmon_subscription_buffered(feed->subscription) :
+				    feed->tick_requested;
+}
+
+int feed_request_sample(struct feed *feed)
+{
+	int error = feed->subscription ? pcmon_subscription_request_sample(feed->subscription) : 0;
+
+	feed->tick_requested = !feed->subscription;
+	return error ? fail_library(error) : 0;
+}
+
+static const struct pcmon_sample *read_tick(struct feed *feed)
+{
+	uint64_t expiries = 1;
+
+	if (read(feed->timer, &expiries, sizeof(expiries)) < 0 && !feed->tick_requested)
+		return NULL;
+	feed->tick.sequence += expiries;
+	feed->tick.lost = expiries - 1;
+	feed->tick.start_ns = feed->tick.end_ns;
+	feed->tick.end_ns = monotonic_ns();
+	feed->tick.requested = feed->tick_requested;
+	feed->tick_requested = false;
+	return &feed->tick;
+}
+
+static int follow_topology(struct feed *feed, const struct pcmon_sample *sample)
+{
+	uint32_t generation = pcmon_topology_generation(feed->topology);
+	bool changed = (int32_t)(sample->generation - generation) > 0;
+	uint64_t pause_ns =
+		feed->suspect_link || feed->names_stale ? SUSPECT_LINK_CHECK_NS : LINK_CHECK_NS;
+	struct pcmon_topology *fresh;
+	int error;
+
+	if (!changed && sample->end_ns < feed->topology_ns + pause_ns)
+		return 0;
+	error = pcmon_get_topology(feed->connection, &fresh);
+	if (error)
+		return fail_library(error);
+	feed->topology_ns = sample->end_ns;
+	/* A more recent generation waits for the first sample that belongs to it. */
+	if (!changed && (pcmon_topology_generation(fresh) != generation ||
+			 (!feed->names_stale && !rows_links_differ(&feed->rows, fresh)))) {
+		pcmon_topology_free(fresh);
+		return 0;
+	}
+	pcmon_topology_free(feed->topology);
+	feed->topology = fresh;
+	feed->names_stale = changed;
+	feed->layout = 0;
+	device_names_load(fresh, NULL);
+	return 0;
+}
+
+static int read_subscription(struct feed *feed)
+{
+	int result = pcmon_subscription_read(feed->subscription, 0, &feed->sample);
+
+	if (result <= 0)
+		return result ? fail_library(result) : 0;
+	if ((feed->sample->flags & PCMON_SAMPLE_SLOWED) && !feed->told_slowed) {
+		note("the module samples less often than asked, to keep within %u%% of a CPU; to allow more, write up to 50 to " BUDGET_PARAMETER,
+		     feed->info->budget_percent);
+		feed->told_slowed = true;
+	}
+	feed->rows.lost_series |= feed->sample->vanished != 0;
+	return follow_topology(feed, feed->sample);
+}
+
+int feed_read(struct feed *feed, const struct pcmon_sample **sample)
+{
+	int status = 0;
+
+	*sample = NULL;
+	if (feed->sample && feed->layout)
+		feed->skipped = 0;
+	feed->sample = feed->subscription ? NULL : read_tick(feed);
+	if (feed->subscription)
+		status = read_subscription(feed);
+	for (size_t i = 0; i < feed->plan.view_count && feed->sample && !status; i++)
+		if (feed->plan.views[i]->source)
+			status = feed->plan.views[i]->source->sample(feed->rows.sources[i]);
+	if (status || !feed->sample)
+		return status;
+
+	if (feed->layout != feed->sample->layout &&
+	    !rows_lay_out(&feed->rows, feed->topology, feed->sample)) {
+		/* Its nodes were gone before they could be fetched. */
+		feed->layout = 0;
+		feed->skipped += feed->sample->lost + 1;
+		return feed->sample->requested ? feed_request_sample(feed) : 0;
+	}
+	feed->layout = feed->sample->layout;
+	*sample = feed->sample;
+	return 0;
+}
+
+/* Looks at the shares of links' capacity, which are the ratios on rows that have a link. */
+static bool has_suspect_link(const struct frame *frame, const struct plan *plan)
+{
+	for (size_t i = 0; i < frame->row_count; i++) {
+		const struct row *row = frame->rows[i];
+		double limit = row->flags & ROW_LINK_DEGRADED ? BUSY_SHARE : 1;
+
+		for (size_t d = 0; row->link.capacity > 0 && d < plan->derived_count; d++) {
+			size_t field = plan->derived[d];
+
+			if (row->cells[field].value.value > limit &&
+			    strcmp(frame->fields[field].rate_unit, UNIT_RATIO) == 0)
+				return true;
+		}
+	}
+	return false;
+}
+
+/* The coarse clocks need no system call, and differ by exactly the offset within one tick. */
+static uint64_t wall_clock_offset_ns(void)
+{
+	struct timespec before, wall, after;
+
+	do {
+		clock_gettime(CLOCK_MONOTONIC_COARSE, &before);
+		clock_gettime(CLOCK_REALTIME_COARSE, &wall);
+		clock_gettime(CLOCK_MONOTONIC_COARSE, &after);
+	} while (before.tv_nsec != after.tv_nsec);
+	return (wall.tv_sec - after.tv_sec) * NS_PER_S + wall.tv_nsec - after.tv_nsec;
+}
+
+const struct frame *feed_frame(struct feed *feed, bool totals)
+{
+	struct frame *frame = &feed->rows.frame;
+
+	rows_fill(&feed->rows, feed->sample, totals);
+	frame->unix_ns = frame->end_ns + wall_clock_offset_ns();
+	if (!totals) {
+		frame->lost += feed->skipped;
+		feed->suspect_link = has_suspect_link(frame, &feed->plan);
+	}
+	return frame;
+}

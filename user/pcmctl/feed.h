@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Frames from the live machine, for a caller that does its own waiting. engine.h waits too. */
+#ifndef PCMCTL_FEED_H
+#define PCMCTL_FEED_H
+
+#include "filter.h"
+#include "frame.h"
+
+struct feed_options {
+	const char *views; /* with commas between them */
+	const char *metrics; /* likewise; NULL for all */
+	uint64_t interval_ns;
+	struct filter filter;
+	bool split;
+	bool start_last; /* do all that is slow first, since totals are to cover what comes next */
+};
+
+struct feed;
+
+/* Checks the request and starts counting. @options must outlive the feed. */
+int feed_open(const struct feed_options *options, struct feed **feed);
+/* Needed even if feed_open() failed. */
+void feed_close(struct feed *feed);
+
+/* To poll for POLLIN, unless feed_buffered(). */
+int feed_fd(const struct feed *feed);
+bool feed_buffered(const struct feed *feed);
+/* Never waits. Sets @sample, which is valid until the next call, or NULL if none has come. */
+int feed_read(struct feed *feed, const struct pcmon_sample **sample);
+/* That sample as rates, or as totals since the start. Both come in the same frame. */
+const struct frame *feed_frame(struct feed *feed, bool totals);
+/* Asks for an extra sample, which comes marked as requested. */
+int feed_request_sample(struct feed *feed);
+
+#endif

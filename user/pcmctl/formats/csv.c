@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* One header, then a line a row: the sample, the row's identity, and three cells a metric. */
+#include "writer.h"
+
+static void add_header(struct text *text, const struct frame *frame)
+{
+	text_add(
+		text,
+		"time,start_ns,end_ns,lost,kind,scope,socket,stack,port,name,devices,device_names,link_capacity,flags");
+	for (size_t i = 0; i < frame->field_count; i++) {
+		static const char *const suffixes[] = { "", "_status", "_coverage" };
+
+		for (size_t s = 0; s < ARRAY_SIZE(suffixes) && frame->fields[i].shown; s++) {
+			char *name = format_string("%s%s", frame->fields[i].name, suffixes[s]);
+
+			text_char(text, ',');
+			text_csv_cell(text, name);
+			free(name);
+		}
+	}
+	text_char(text, '\n');
+}
+
+static void add_cell(struct text *text, const char *string)
+{
+	text_csv_cell(text, string);
+	text_char(text, ',');
+}
+
+static void identify(struct text *text, const struct row *row)
+{
+	struct text names = { 0 };
+	const char *separator = "";
+
+	add_cell(text, row->scope);
+	if (row->socket != NO_SOCKET)
+		text_unsigned(text, row->socket);
+	text_char(text, ',');
+	add_cell(text, row->stack);
+	add_cell(text, row->port);
+	add_cell(text, row->name);
+	for (size_t i = 0; i < row->device_count; i++) {
+		text_printf(text, "%s%s", i ? " " : "", row->devices[i].address);
+		text_add(&names, i ? "; " : "");
+		text_device(&names, &row->devices[i]);
+	}
+	text_char(text, ',');
+	add_cell(text, text_string(&names));
+	text_free(&names);
+	if (row->link.capacity > 0)
+		text_number(text, row->link.capacity, 0);
+	text_char(text, ',');
+	for (size_t bit = 0; row_flag_texts[bit].name; bit++) {
+		if (row->flags >> bit & 1) {
+			text_printf(text, "%s%s", separator, row_flag_texts[bit].name);
+			separator = " ";
+		}
+	}
+}
+
+static void add_value(struct text *text, const struct pcmon_value *value, unsigned int decimals)
+{
+	text_char(text, ',');
+	if (value->status != PCMON_STATUS_UNAVAILABLE)
+		text_number(text, value->value, decimals);
+	if (value->status == PCMON_STATUS_EXACT) { /* the usual case, in one store */
+		text_add(text, ",exact,1.0");
+		return;
+	}
+	text_char(text, ',');
+	text_add(text, pcmon_status_name(value->status));
+	text_char(text, ',');
+	text_coverage(text, value->coverage);
+}
+
+/* The flags column comes last in the identity, so that a value's flag can join it. */
+static void add_unverified(struct text *text, const struct frame *frame, const struct row *row)
+{
+	uint32_t flags = 0;
+
+	for (size_t i = 0; i < frame->field_count; i++)
+		flags |= row->cells[i].value.flags;
+	if ((flags & PCMON_VALUE_UNVERIFIED) && !(row->flags & ROW_UNVERIFIED))
+		text_add(text, row->flags ? " unverified" : "unverified");
+}
+
+static void render(struct writer *writer, const struct frame *frame)
+{
+	struct text *text = &writer->text, *prefix = &writer->scratch;
+
+	if (!writer->frames)
+		add_header(text, frame);
+	prefix->length = 0;
+	text_time(prefix, frame->unix_ns);
+	text_char(prefix, ',');
+	text_unsigned(prefix, frame->start_ns);
+	text_char(prefix, ',');
+	text_unsigned(prefix, frame->end_ns);
+	text_char(prefix, ',');
+	text_unsigned(prefix, frame->lost);
+	text_add(prefix, frame->totals ? ",total," : ",rate,");
+
+	for (size_t r = 0; r < frame->row_count; r++) {
+		const struct row *row = frame->rows[r];
+
+		if (!row->shown)
+			continue;
+		text_bytes(text, prefix->data, prefix->length);
+		writer_add_identity(writer, r);
+		add_unverified(text, frame, row);
+		for (size_t i = 0; i < frame->field_count; i++) {
+			if (!frame->fields[i].shown)
+				continue;
+			if (row->cells[i].present)
+				add_value(text, &row->cells[i].value, frame->fields[i].decimals);
+			else
+				text_add(text, ",,,");
+		}
+		text_char(text, '\n');
+	}
+}
+
+const struct format csv_format = { .name = "csv", .identify = identify, .render = render };

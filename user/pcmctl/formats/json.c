@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* One object a line and sample. */
+#include "writer.h"
+
+/* Adds ,"key":"string", unless the string is empty. */
+static void add_string(struct text *text, const char *key, const char *string)
+{
+	if (!string || !*string)
+		return;
+	text_add(text, ",\"");
+	text_add(text, key);
+	text_add(text, "\":");
+	text_json_string(text, string);
+}
+
+/* Call it before each item of an array or an object. */
+static void separate(struct text *text)
+{
+	char last = text->data[text->length - 1];
+
+	if (last != '[' && last != '{')
+		text_char(text, ',');
+}
+
+static void add_device(struct text *text, const struct device *device)
+{
+	char *names = format_string("%s", device->kernel_names), *rest;
+
+	separate(text);
+	text_printf(text, "{\"address\":\"%s\"", device->address);
+	add_string(text, "name", device->name);
+	add_string(text, "driver", device->driver);
+	text_add(text, ",\"kernel_names\":[");
+	for (char *name = strtok_r(names, " ", &rest); name; name = strtok_r(NULL, " ", &rest)) {
+		separate(text);
+		text_json_string(text, name);
+	}
+	text_add(text, "]}");
+	free(names);
+}
+
+static void identify(struct text *text, const struct row *row)
+{
+	text_add(text, "{\"scope\":");
+	text_json_string(text, row->scope);
+	if (row->socket != NO_SOCKET)
+		text_printf(text, ",\"socket\":%d", row->socket);
+	add_string(text, "stack", row->stack);
+	add_string(text, "port", row->port);
+	add_string(text, "name", row->name);
+	text_add(text, ",\"devices\":[");
+	for (size_t i = 0; i < row->device_count; i++)
+		add_device(text, &row->devices[i]);
+	text_char(text, ']');
+	if (row->link.capacity > 0)
+		text_printf(text, ",\"link\":{\"speed\":%u,\"width\":%u,\"capacity\":%.0f}",
+			    row->link.speed, row->link.width, row->link.capacity);
+	if (row->flags) {
+		text_add(text, ",\"flags\":[");
+		for (size_t bit = 0; row_flag_texts[bit].name; bit++) {
+			if (row->flags >> bit & 1) {
+				separate(text);
+				text_json_string(text, row_flag_texts[bit].name);
+			}
+		}
+		text_char(text, ']');
+	}
+	text_add(text, ",\"metrics\":{");
+}
+
+static void add_metric(struct text *text, const struct frame *frame, const struct field *field,
+		       const struct pcmon_value *value)
+{
+	separate(text);
+	text_json_string(text, field->name);
+	text_add(text, ":{\"value\":");
+	if (value->status == PCMON_STATUS_UNAVAILABLE)
+		text_add(text, "null");
+	else
+		text_number(text, value->value, field->decimals);
+	text_add(text, ",\"unit\":");
+	text_json_string(text, frame_unit(frame, field));
+	text_add(text, ",\"status\":\"");
+	text_add(text, pcmon_status_name(value->status));
+	text_add(text, "\",\"coverage\":");
+	text_coverage(text, value->coverage);
+	add_string(text, "reason", value->reason);
+	if (value->flags & PCMON_VALUE_UNVERIFIED)
+		text_add(text, ",\"unverified\":true");
+	text_char(text, '}');
+}
+
+static void render(struct writer *writer, const struct frame *frame)
+{
+	struct text *text = &writer->text;
+
+	text_add(text, "{\"time\":\"");
+	text_time(text, frame->unix_ns);
+	text_add(text, "\",\"start_ns\":");
+	text_unsigned(text, frame->start_ns);
+	text_add(text, ",\"end_ns\":");
+	text_unsigned(text, frame->end_ns);
+	text_add(text, ",\"lost\":");
+	text_unsigned(text, frame->lost);
+	add_string(text, "kind", frame->totals ? "total" : "rate");
+	if (frame->flags & PCMON_SAMPLE_SLOWED)
+		text_add(text, ",\"slowed\":true");
+	text_add(text, ",\"rows\":[");
+	for (size_t r = 0; r < frame->row_count; r++) {
+		const struct row *row = frame->rows[r];
+
+		if (!row->shown)
+			continue;
+		separate(text);
+		writer_add_identity(writer, r);
+		for (size_t i = 0; i < frame->field_count; i++)
+			if (frame->fields[i].shown && row->cells[i].present)
+				add_metric(text, frame, &frame->fields[i], &row->cells[i].value);
+		text_add(text, "}}");
+	}
+	text_add(text, "]}\n");
+}
+
+const struct format json_format = { .name = "json", .identify = identify, .render = render };

@@ -1,0 +1,387 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A table for people. Columns that do not fit side by side go in further blocks below. */
+#include <inttypes.h>
+#include <sys/ioctl.h>
+
+#include "writer.h"
+
+#define TABLE_WIDTH 100
+#define LABEL_WIDTH 18 /* the least that columns leave for the rows' labels */
+#define WIDE_LABEL_WIDTH 38
+#define HEADING_LINES 4
+#define MAX_NOTES 16
+
+struct table {
+	const struct frame *frame;
+	struct text *text;
+	struct text cell;
+	size_t width;
+	bool compact; /* one line a row, for a short terminal */
+
+	/* The block being drawn. */
+	size_t first, end, label_width;
+
+	/* What the footnotes must explain. */
+	struct {
+		const char *mark, *word, *reason;
+	} notes[MAX_NOTES];
+	size_t note_count;
+	uint32_t row_flags;
+};
+
+static bool is_ratio(const struct field *field)
+{
+	return strcmp(field->rate_unit, UNIT_RATIO) == 0;
+}
+
+/* Without a heading, a column is headed by the words of its name. */
+static const char *heading_line(const struct field *field, size_t line, size_t *length)
+{
+	const char *rest = field->heading ? field->heading : field->name;
+	const char *separator = field->heading ? "\n" : "_";
+
+	for (size_t i = 0; i < line; i++) {
+		rest += strcspn(rest, separator);
+		rest += *rest != '\0';
+	}
+	*length = line == HEADING_LINES - 1 ? strlen(rest) : strcspn(rest, separator);
+	return rest;
+}
+
+/* With room for a mark on either side. */
+static size_t column_width(const struct field *field)
+{
+	size_t width = is_ratio(field) ? 6 : 9, length;
+
+	if (!field->shown)
+		return 0;
+	for (size_t line = 0; line < HEADING_LINES; line++) {
+		heading_line(field, line, &length);
+		width = length > width ? length : width;
+	}
+	return width + 2;
+}
+
+static void end_line(struct text *text)
+{
+	while (text->length && text->data[text->length - 1] == ' ')
+		text->length--;
+	text_char(text, '\n');
+}
+
+/* Pads it, or cuts it with "..", to @width. */
+static void add_fitted(struct text *text, const char *string, size_t width)
+{
+	if (strlen(string) > width)
+		text_printf(text, "%.*s..", (int)width - 2, string);
+	else
+		text_printf(text, "%-*s", (int)width, string);
+}
+
+static void remember_note(struct table *table, const char *mark, const char *word,
+			  const char *reason)
+{
+	size_t i = 0;
+
+	while (i < table->note_count &&
+	       (table->notes[i].word != word || table->notes[i].reason != reason))
+		i++;
+	if (i == table->note_count && i < MAX_NOTES) {
+		table->notes[i].mark = mark;
+		table->notes[i].word = word;
+		table->notes[i].reason = reason;
+		table->note_count++;
+	}
+}
+
+/* A long unit, such as "lookups/s", is left to the heading. */
+static const char *short_unit(const char *unit)
+{
+	return strlen(unit) <= 3 ? unit : strrchr(unit, '/') ?: "";
+}
+
+static void add_value(struct table *table, const struct field *field,
+		      const struct pcmon_value *value)
+{
+	static const char *const marks[] = { " ", "~", "!", "n/a" };
+	bool available = value->status != PCMON_STATUS_UNAVAILABLE;
+	struct text *cell = &table->cell;
+
+	cell->length = 0;
+	if (value->status != PCMON_STATUS_EXACT)
+		remember_note(table, marks[value->status], pcmon_status_name(value->status),
+			      value->reason);
+	if (available && (value->flags & PCMON_VALUE_UNVERIFIED)) {
+		remember_note(table, "?", "unverified",
+			      "its encoding or its mapping rests on a guess");
+		text_char(cell, '?');
+	}
+	if (available && is_ratio(field))
+		text_printf(cell, "%.*f%%", value->value < 9.9995, 100 * value->value);
+	else if (available)
+		text_quantity(cell, value->value, short_unit(frame_unit(table->frame, field)));
+	text_add(cell, available ? marks[value->status] : "n/a ");
+	text_printf(table->text, "%*s", (int)column_width(field), text_string(cell));
+}
+
+static bool in_block(const struct table *table, const struct row *row)
+{
+	for (size_t i = table->first; i < table->end; i++)
+		if (table->frame->fields[i].shown && row->cells[i].present)
+			return row->shown;
+	return false;
+}
+
+/* A stack that is only the sum of one port shares that port's line. */
+static bool repeats_its_port(const struct table *table, size_t position)
+{
+	const struct frame *frame = table->frame;
+	const struct row *stack = frame->rows[position], *port = NULL;
+
+	if (!*stack->stack || *stack->port)
+		return false;
+	while (++position < frame->row_count && frame->rows[position]->parent == stack) {
+		if (!in_block(table, frame->rows[position]))
+			continue;
+		if (port)
+			return false;
+		port = frame->rows[position];
+	}
+	for (size_t i = table->first; port && i < table->end; i++)
+		if (stack->cells[i].present && !port->cells[i].present)
+			return false;
+	return port;
+}
+
+static void add_label(struct table *table, const struct row *row, bool under_stack)
+{
+	const char *port =
+		row->port + (table->compact && strncmp(row->port, "0000:", 5) == 0 ? 5 : 0);
+	struct text *label = &table->cell;
+
+	label->length = 0;
+	if (row->socket == NO_SOCKET)
+		text_add(label, strcmp(row->scope, "system") == 0 ? "System" : "Selected");
+	else if (strcmp(row->scope, "socket") == 0)
+		text_printf(label, "Socket %d", row->socket);
+	else if (*port && under_stack)
+		text_printf(label, "    %s", port);
+	else if (*row->stack)
+		text_printf(label, "  %s%s%s", row->stack, *port ? " " : "", port);
+	else
+		text_printf(label, "  %s", row->name);
+
+	if (table->compact && row->device_count) {
+		if (row->device_count > 1)
+			text_printf(label, " [%zu]", row->device_count);
+		text_char(label, ' ');
+		text_device(label, &row->devices[0]);
+	} else if (row->link.width) {
+		text_add(label, "  ");
+		text_link(label, row->link.speed, row->link.width);
+	}
+	add_fitted(table->text, text_string(label), table->label_width - 1);
+	text_char(table->text, row->flags & ~ROW_UNVERIFIED ? '*' : ' ');
+	table->row_flags |= row->flags & ~ROW_UNVERIFIED;
+}
+
+/* Neighbours of one model with no name of their own, such as virtual functions, share a line. */
+static void add_devices(struct table *table, const struct row *row)
+{
+	struct text *line = &table->cell;
+
+	for (size_t i = 0, alike; i < row->device_count; i += alike) {
+		const struct device *device = &row->devices[i];
+
+		alike = 1;
+		while (i + alike < row->device_count && !*device[alike].kernel_names &&
+		       strcmp(device[alike].name, device->name) == 0)
+			alike++;
+		line->length = 0;
+		text_printf(line, "      %s ", device->address);
+		if (alike > 1)
+			text_printf(line, "and %zu more: ", alike - 1);
+		text_device(line, device);
+		add_fitted(table->text, text_string(line), table->width);
+		end_line(table->text);
+	}
+}
+
+static void add_row(struct table *table, const struct row *row, bool under_stack)
+{
+	add_label(table, row, under_stack);
+	for (size_t i = table->first; i < table->end; i++) {
+		const struct field *field = &table->frame->fields[i];
+
+		if (field->shown && row->cells[i].present)
+			add_value(table, field, &row->cells[i].value);
+		else
+			text_printf(table->text, "%*s", (int)column_width(field), "");
+	}
+	end_line(table->text);
+	if (!table->compact && !table->first)
+		add_devices(table, row);
+}
+
+static void add_headings(struct table *table)
+{
+	for (size_t line = 0; line < HEADING_LINES; line++) {
+		size_t start = table->text->length, letters = 0, length;
+
+		text_printf(table->text, "%*s", (int)table->label_width, "");
+		for (size_t i = table->first; i < table->end; i++) {
+			const struct field *field = &table->frame->fields[i];
+			const char *words = heading_line(field, line, &length);
+
+			if (!field->shown)
+				continue;
+			text_printf(table->text, "%*.*s ", (int)column_width(field) - 1,
+				    (int)length, words);
+			letters += length;
+		}
+		end_line(table->text);
+		if (!letters)
+			table->text->length = start;
+	}
+}
+
+static void add_block(struct table *table)
+{
+	const struct row *stack = NULL;
+	int socket = NO_SOCKET;
+
+	add_headings(table);
+	for (size_t i = 0; i < table->frame->row_count; i++) {
+		const struct row *row = table->frame->rows[i];
+
+		if (!in_block(table, row) || repeats_its_port(table, i))
+			continue;
+		/* Under a filter, a socket has no row of its own. */
+		if (row->socket != socket && strcmp(row->scope, "socket") != 0)
+			text_printf(table->text, "Socket %d\n", row->socket);
+		socket = row->socket;
+		add_row(table, row, stack && row->parent == stack);
+		if (*row->stack && !*row->port)
+			stack = row;
+	}
+}
+
+/* Takes as many of one view's columns as fit. Returns false when none is left. */
+static bool next_block(struct table *table)
+{
+	const struct frame *frame = table->frame;
+	size_t least = table->width < TABLE_WIDTH ? LABEL_WIDTH : WIDE_LABEL_WIDTH;
+	size_t room = table->width;
+
+	table->first = table->end;
+	while (table->first < frame->field_count && !frame->fields[table->first].shown)
+		table->first++;
+	for (table->end = table->first; table->end < frame->field_count; table->end++) {
+		const struct field *field = &frame->fields[table->end];
+
+		if (table->end > table->first && (room < least + column_width(field) ||
+						  strcmp(field->view, field[-1].view) != 0))
+			break;
+		room -= room > column_width(field) ? column_width(field) : room;
+	}
+	table->label_width = room < LABEL_WIDTH ? LABEL_WIDTH : room;
+	if (!table->compact && room > WIDE_LABEL_WIDTH + 4)
+		table->label_width = WIDE_LABEL_WIDTH + 4;
+	return table->end > table->first;
+}
+
+static void add_note(struct table *table, const char *mark, const char *word, const char *reason)
+{
+	table->cell.length = 0;
+	text_printf(&table->cell, "%s%s%s", word, reason ? ": " : "", reason ? reason : "");
+	text_add(table->text, mark);
+	text_wrap(table->text, text_string(&table->cell), strlen(mark), 4, table->width);
+}
+
+static void add_notes(struct table *table)
+{
+	for (size_t i = 0; i < table->note_count; i++)
+		add_note(table, table->notes[i].mark, table->notes[i].word, table->notes[i].reason);
+	for (size_t bit = 0; row_flag_texts[bit].name; bit++)
+		if (table->row_flags >> bit & 1)
+			add_note(table, "*", row_flag_texts[bit].name, row_flag_texts[bit].meaning);
+	if (table->frame->flags & PCMON_SAMPLE_SLOWED)
+		add_note(table, "", "slowed", "for more samples, raise " BUDGET_PARAMETER);
+}
+
+static void add_title(struct table *table)
+{
+	const struct frame *frame = table->frame;
+	struct text *title = &table->cell;
+
+	title->length = 0;
+	text_time(title, frame->unix_ns);
+	text_printf(title, "  %s%s%s over ", frame->machine, *frame->machine ? "  " : "",
+		    frame->totals ? "totals" : "rates");
+	text_duration(title, frame->end_ns - frame->start_ns);
+	if (frame->lost)
+		text_printf(title, "  (%" PRIu64 " samples lost)", frame->lost);
+	text_wrap(table->text, text_string(title), 0, 0, table->width);
+}
+
+/* Returns the number of lines. */
+static size_t draw(struct text *text, const struct frame *frame, size_t width, bool compact)
+{
+	struct table table = { .frame = frame, .text = text, .width = width, .compact = compact };
+	size_t lines = 0;
+
+	text->length = 0;
+	add_title(&table);
+	if (!frame->row_count)
+		text_add(text, "Nothing is plugged in here that could be counted.\n");
+	while (frame->row_count && next_block(&table))
+		add_block(&table);
+	add_notes(&table);
+	text_free(&table.cell);
+	for (size_t i = 0; i < text->length; i++)
+		lines += text->data[i] == '\n';
+	return lines;
+}
+
+/* Overwrites the screen line by line, which does not flicker, and never lets it scroll. */
+static void redraw(struct writer *writer, const struct frame *frame, size_t width, size_t height)
+{
+	size_t lines = draw(&writer->scratch, frame, width, false), shown;
+	const char *line;
+
+	if (lines >= height)
+		lines = draw(&writer->scratch, frame, width, true);
+	shown = lines < height ? lines : height - 2;
+	line = text_string(&writer->scratch);
+	text_add(&writer->text, writer->frames ? "\033[H" : "\033[H\033[2J");
+	for (size_t i = 0; i < shown; i++) {
+		size_t length = strcspn(line, "\n");
+
+		text_bytes(&writer->text, line, length);
+		/* After a full line the cursor is still on its last character, which this would erase. */
+		text_add(&writer->text, length < width ? "\033[K\n" : "\n");
+		line += length + 1;
+	}
+	if (shown < lines)
+		text_printf(&writer->text, "(%zu more lines: try --socket)\033[K\n", lines - shown);
+	text_add(&writer->text, "\033[J");
+}
+
+static void render(struct writer *writer, const struct frame *frame)
+{
+	struct winsize screen = { 0 };
+	size_t width = TABLE_WIDTH;
+
+	if (!ioctl(writer->fd, TIOCGWINSZ, &screen) && screen.ws_col >= 2 * LABEL_WIDTH &&
+	    screen.ws_col < width)
+		width = screen.ws_col;
+	if (writer->redraw) {
+		redraw(writer, frame, width, screen.ws_row > 2 ? screen.ws_row : SIZE_MAX);
+		return;
+	}
+	draw(&writer->scratch, frame, width, false);
+	text_add(&writer->text, writer->frames ? "\n" : "");
+	text_add(&writer->text, text_string(&writer->scratch));
+}
+
+const struct format table_format = { .name = "table", .render = render };

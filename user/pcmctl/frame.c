@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdio.h>
+
+#include "frame.h"
+
+const struct row_flag_text row_flag_texts[] = {
+	{ "unverified", "which counter sees these devices rests on a guess" },
+	{ "unmapped", "the stack's bus is unknown, so it is counted whole" },
+	{ "unattributed", "traffic on the stack's inputs that no populated port accounts for" },
+	{ "degraded", "a link has trained below its ability, as idle GPUs do to save power" },
+	{ "narrow-upstream", "a slot or an uplink is narrower or slower than a device below it" },
+	{ NULL, NULL },
+};
+
+static bool is_below(const struct row *row, const struct row *top)
+{
+	while (row && row != top)
+		row = row->parent;
+	return row;
+}
+
+struct row *frame_add_row(struct frame *frame, struct row *parent, const char *scope,
+			  const char *name)
+{
+	struct row *row = allocate(1, sizeof(*row) + frame->field_count * sizeof(struct cell));
+	size_t position = frame->row_count;
+
+	row->parent = parent;
+	row->scope = scope;
+	row->socket = parent ? parent->socket : NO_SOCKET;
+	row->whole = true;
+	row->shown = true;
+	snprintf(row->name, sizeof(row->name), "%s", name);
+	if (parent)
+		memcpy(row->stack, parent->stack, sizeof(row->stack));
+
+	frame->rows = reallocate(frame->rows, ++frame->row_count, sizeof(void *));
+	for (; parent && position && !is_below(frame->rows[position - 1], parent); position--)
+		frame->rows[position] = frame->rows[position - 1];
+	frame->rows[position] = row;
+	return row;
+}
+
+static void free_row(struct row *row)
+{
+	for (size_t i = 0; i < row->device_count; i++)
+		device_release(&row->devices[i]);
+	free(row->devices);
+	free(row);
+}
+
+static bool is_empty(const struct frame *frame, const struct row *row)
+{
+	for (size_t i = 0; i < frame->field_count; i++)
+		if (row->cells[i].present)
+			return false;
+	return true;
+}
+
+void frame_prune(struct frame *frame)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < frame->row_count; i++) {
+		struct row *row = frame->rows[i];
+
+		while (row->parent && is_empty(frame, row->parent))
+			row->parent = row->parent->parent;
+	}
+	for (size_t i = 0; i < frame->row_count; i++) {
+		if (is_empty(frame, frame->rows[i]))
+			free_row(frame->rows[i]);
+		else
+			frame->rows[kept++] = frame->rows[i];
+	}
+	frame->row_count = kept;
+}
+
+void frame_clear(struct frame *frame)
+{
+	for (size_t i = 0; i < frame->row_count; i++)
+		free_row(frame->rows[i]);
+	free(frame->rows);
+	frame->rows = NULL;
+	frame->row_count = 0;
+	frame->layout++;
+}
+
+int frame_find_field(const struct frame *frame, const char *name)
+{
+	for (size_t i = 0; i < frame->field_count; i++)
+		if (strcmp(frame->fields[i].name, name) == 0)
+			return (int)i;
+	return -1;
+}
+
+void cell_enable(struct cell *cell)
+{
+	cell->present = true;
+	cell->initial = (struct pcmon_value)PCMON_VALUE_ZERO;
+}

@@ -1,0 +1,94 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The row model: one sample as rows of cells. Every view fills it and every format reads it. */
+#ifndef PCMCTL_FRAME_H
+#define PCMCTL_FRAME_H
+
+#include "devices.h"
+
+/* A flag of struct pcmon_value: left out to spare the counters, though it could be counted. */
+#define VALUE_WITHHELD (UINT32_C(1) << 31)
+/* The unit of a share, where 1 is all. Tables show it as a percentage. */
+#define UNIT_RATIO "ratio"
+
+/* What a format needs to know of a column. */
+struct field {
+	const char *name;
+	const char *view;
+	const char *heading; /* short lines for a table, with '\n' between them; may be NULL */
+	char rate_unit[32], total_unit[32];
+	unsigned int decimals;
+	bool shown; /* or else it is only the input of another */
+};
+
+struct cell {
+	bool present; /* whether the field means anything for this row */
+	struct pcmon_value value;
+	struct pcmon_value initial; /* what each sample starts from */
+};
+
+enum row_flag {
+	ROW_UNVERIFIED = 1 << 0,
+	ROW_UNMAPPED = 1 << 1,
+	ROW_UNATTRIBUTED = 1 << 2,
+	ROW_LINK_DEGRADED = 1 << 3,
+	ROW_LINK_NARROW_UPSTREAM = 1 << 4,
+};
+
+/* For bit n of a row's flags. The list ends with a NULL name. */
+extern const struct row_flag_text {
+	const char *name, *meaning;
+} row_flag_texts[];
+
+struct link {
+	uint32_t speed, width; /* MT/s and lanes, at the root port */
+	double capacity; /* B/s of payload each way; 0 if unknown */
+};
+
+#define NO_SOCKET (-1)
+
+struct row {
+	struct row *parent; /* the nearest row above it; NULL for the first */
+	const char *scope; /* static. "selection" stands in for "system" under a filter */
+	char name[40], stack[40], port[40]; /* empty where they do not apply */
+	int socket;
+	uint32_t node; /* the module's id; 0 for the first row and for those of other sources */
+	uint32_t flags; /* enum row_flag */
+	bool whole; /* all that is below it is counted, so that it can hold sums */
+	bool shown; /* in this sample */
+	struct link link;
+	struct device *devices;
+	size_t device_count;
+	struct cell cells[]; /* one a field */
+};
+
+struct frame {
+	const char *machine; /* the CPU's name; may be empty */
+	uint64_t unix_ns; /* the wall clock at @end_ns */
+	uint64_t start_ns, end_ns, lost;
+	uint32_t flags; /* enum pcmon_sample_flag */
+	bool totals; /* the values are amounts since the start, not rates */
+	const struct field *fields; /* the same for every sample */
+	size_t field_count;
+	uint64_t layout; /* changes when anything about the rows does, but values and @shown */
+	struct row **rows; /* parents first */
+	size_t row_count;
+};
+
+/* Adds a row with no cell present, after the last one below @parent, whose place it inherits. */
+struct row *frame_add_row(struct frame *frame, struct row *parent, const char *scope,
+			  const char *name);
+/* Drops the rows that have no cell present. */
+void frame_prune(struct frame *frame);
+void frame_clear(struct frame *frame);
+/* Returns the field's position, or -1. */
+int frame_find_field(const struct frame *frame, const char *name);
+
+static inline const char *frame_unit(const struct frame *frame, const struct field *field)
+{
+	return frame->totals ? field->total_unit : field->rate_unit;
+}
+
+/* Makes a cell present, to start each sample as an exact zero. */
+void cell_enable(struct cell *cell);
+
+#endif

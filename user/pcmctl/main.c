@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "cli.h"
+
+static const struct command *const commands[] = {
+	&watch_command,
+	&topology_command,
+	&list_command,
+	&status_command,
+};
+
+static void print_help(void)
+{
+	puts("Usage: pcmctl COMMAND [OPTIONS]\n\n"
+	     "Shows what a Xeon's uncore counters see, through the pcmon kernel module.\n\n"
+	     "Commands:");
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		printf("  %-10s%s\n", commands[i]->name, commands[i]->summary);
+	puts("\nOptions:\n"
+	     "  -h, --help     show this help; each command has its own\n"
+	     "  -V, --version  show the version\n\n"
+	     "Start with 'sudo modprobe pcmon', then 'sudo pcmctl watch pcie'. Directions are the\n"
+	     "host's: a device starts inbound transfers, so a disk read is an inbound write.");
+}
+
+static int dispatch(int argc, char **argv)
+{
+	if (argc < 1)
+		return fail_usage("name a command, as in 'pcmctl watch pcie'");
+	if (strcmp(argv[0], "--help") == 0 || strcmp(argv[0], "-h") == 0) {
+		print_help();
+		return EXIT_SUCCESS;
+	}
+	if (strcmp(argv[0], "--version") == 0 || strcmp(argv[0], "-V") == 0) {
+		puts("pcmctl " PCMON_VERSION);
+		return EXIT_SUCCESS;
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
+		if (strcmp(argv[0], commands[i]->name) == 0) {
+			current_command = commands[i];
+			return current_command->run(argc, argv);
+		}
+	}
+	return fail_usage("unknown %s '%s'", argv[0][0] == '-' ? "option" : "command", argv[0]);
+}
+
+int main(int argc, char **argv)
+{
+	int status = dispatch(argc - 1, argv + 1);
+
+	if ((fflush(stdout) || ferror(stdout)) && errno != EPIPE)
+		return fail("cannot write the output: %s", strerror(errno));
+	return status;
+}

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The values that users type. Each parser returns whether the whole string was valid. */
+#ifndef PCMCTL_PARSE_H
+#define PCMCTL_PARSE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct pci_address {
+	uint32_t domain, bus, devfn;
+};
+
+/* A decimal number, then us, ms, s, m, min or h; seconds if there is no unit. */
+bool parse_duration(const char *string, uint64_t *ns);
+bool parse_unsigned(const char *string, uint64_t most, uint64_t *number);
+/* [DOMAIN:]BUS:DEVICE.FUNCTION, in hexadecimal. */
+bool parse_pci_address(const char *string, struct pci_address *address);
+
+/* Copies the next item of a comma-separated list, cut to fit. @rest is NULL after the last. */
+bool next_item(const char **rest, char *item, size_t size);
+
+#endif

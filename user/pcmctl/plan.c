@@ -1,0 +1,204 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdio.h>
+
+#include "parse.h"
+#include "plan.h"
+
+static bool has_view(const struct plan *plan, const struct view *view)
+{
+	for (size_t i = 0; i < plan->view_count; i++)
+		if (plan->views[i] == view)
+			return true;
+	return false;
+}
+
+static int fail_view(const char *name)
+{
+	struct text known = { 0 };
+
+	for (const struct view *const *view = views; *view; view++)
+		text_printf(&known, "%s%s", known.length ? ", " : "", (*view)->name);
+	fail_usage("unknown view '%s': choose from %s", name, text_string(&known));
+	text_free(&known);
+	return EXIT_USAGE;
+}
+
+int plan_choose_views(struct plan *plan, const char *names)
+{
+	char name[64];
+
+	while (next_item(&names, name, sizeof(name))) {
+		const struct view *view = view_find(name);
+
+		if (!view)
+			return fail_view(name);
+		if (!has_view(plan, view) && plan->view_count < MAX_VIEWS)
+			plan->views[plan->view_count++] = view;
+	}
+	return 0;
+}
+
+bool plan_needs_module(const struct plan *plan)
+{
+	for (size_t i = 0; i < plan->view_count; i++)
+		if (!plan->views[i]->source)
+			return true;
+	return false;
+}
+
+static void set_units(struct field *field, const struct recipe *recipe)
+{
+	const struct column *column = recipe->column;
+
+	if (column && column->unit) {
+		snprintf(field->rate_unit, sizeof(field->rate_unit), "%s", column->unit);
+		snprintf(field->total_unit, sizeof(field->total_unit), "%s",
+			 column->total_unit ? column->total_unit : column->unit);
+	} else if (recipe->metric) {
+		snprintf(field->rate_unit, sizeof(field->rate_unit), "%s/s", recipe->metric->unit);
+		snprintf(field->total_unit, sizeof(field->total_unit), "%s", recipe->metric->unit);
+	}
+}
+
+/* Returns the position of the field, which may have been there already. @name must last. */
+static size_t add_field(struct plan *plan, const struct view *view, const char *name,
+			struct pcmon_metric *const *catalogue)
+{
+	const struct column *column = view_find_column(view, name);
+	size_t index = 0;
+
+	while (index < plan->field_count && strcmp(plan->fields[index].name, name) != 0)
+		index++;
+	if (index < plan->field_count)
+		return index;
+	for (size_t i = 0; i < plan->view_count && !column; i++) {
+		column = view_find_column(plan->views[i], name);
+		view = column ? plan->views[i] : view;
+	}
+
+	plan->fields = reallocate(plan->fields, ++plan->field_count, sizeof(*plan->fields));
+	plan->recipes = reallocate(plan->recipes, plan->field_count, sizeof(*plan->recipes));
+	plan->fields[index] = (struct field){
+		.name = name,
+		.view = view->name,
+		.heading = column ? column->heading : NULL,
+		.decimals = column ? column->decimals : 0,
+	};
+	plan->recipes[index] =
+		(struct recipe){ .view = view, .column = column, .request = NO_REQUEST };
+	if (!column || (!column->derive && !view->source))
+		plan->recipes[index].metric = pcmon_metric_find(catalogue, name);
+	set_units(&plan->fields[index], &plan->recipes[index]);
+	return index;
+}
+
+static void show_field(struct plan *plan, const struct view *view, const char *name,
+		       struct pcmon_metric *const *catalogue)
+{
+	size_t index = add_field(plan, view, name, catalogue);
+
+	plan->fields[index].shown = true;
+}
+
+/* Shows the view's column of that name, or all of them for NULL. Returns whether it had any. */
+static bool show_columns(struct plan *plan, const struct view *view, const char *name,
+			 struct pcmon_metric *const *catalogue)
+{
+	bool found = false;
+
+	for (size_t i = 0; i < view->column_count; i++) {
+		if (name && strcmp(view->columns[i].name, name) != 0)
+			continue;
+		show_field(plan, view, view->columns[i].name, catalogue);
+		found = true;
+	}
+	for (struct pcmon_metric *const *metric = catalogue; view->group && metric && *metric;
+	     metric++) {
+		if (strcmp((*metric)->group, view->group) != 0 ||
+		    (name && strcmp((*metric)->name, name) != 0))
+			continue;
+		show_field(plan, view, (*metric)->name, catalogue);
+		found = true;
+	}
+	return found;
+}
+
+static int show_named(struct plan *plan, const char *names, struct pcmon_metric *const *catalogue)
+{
+	char name[128];
+
+	while (next_item(&names, name, sizeof(name))) {
+		bool found = false;
+
+		for (size_t i = 0; i < plan->view_count && !found; i++)
+			found = show_columns(plan, plan->views[i], name, catalogue);
+		if (!found)
+			return fail_usage(
+				"'%s' is not a metric of this view: 'pcmctl list' names them",
+				name);
+	}
+	return 0;
+}
+
+/* Adds what a derived field is made from. Columns form no cycle, and nest only a few deep. */
+static void add_inputs(struct plan *plan, size_t index, /* NOLINT(misc-no-recursion) */
+		       struct pcmon_metric *const *catalogue)
+{
+	const struct column *column = plan->recipes[index].column;
+
+	if (!column || !column->derive || plan->recipes[index].input_count)
+		return;
+	for (size_t i = 0; i < MAX_INPUTS && column->inputs[i]; i++) {
+		size_t input =
+			add_field(plan, plan->recipes[index].view, column->inputs[i], catalogue);
+
+		plan->recipes[index].inputs[plan->recipes[index].input_count++] = input;
+		add_inputs(plan, input, catalogue);
+	}
+	plan->derived = reallocate(plan->derived, plan->derived_count + 1, sizeof(size_t));
+	plan->derived[plan->derived_count++] = index;
+}
+
+static void plan_request(struct plan *plan, size_t index, bool named)
+{
+	struct recipe *recipe = &plan->recipes[index];
+
+	if (recipe->column && (recipe->column->derive || recipe->view->source))
+		return;
+	if (!recipe->metric) {
+		pcmon_value_degrade(&recipe->missing, PCMON_STATUS_UNAVAILABLE,
+				    "this CPU has no counter for it");
+	} else if ((recipe->metric->flags & PCMON_METRIC_CONTENDS) && !named) {
+		pcmon_value_degrade(
+			&recipe->missing, PCMON_STATUS_UNAVAILABLE,
+			"left out to keep the inbound bytes exact; name it in --metrics to count it");
+		recipe->missing.flags = VALUE_WITHHELD;
+	} else {
+		recipe->request = (int)plan->request_count;
+		plan->requested[plan->request_count++] = index;
+	}
+}
+
+int plan_choose_fields(struct plan *plan, const char *names, struct pcmon_metric *const *catalogue)
+{
+	int status = show_named(plan, names, catalogue);
+
+	if (status)
+		return status;
+	for (size_t i = 0; !names && i < plan->view_count; i++)
+		show_columns(plan, plan->views[i], NULL, catalogue);
+	for (size_t i = 0; i < plan->field_count; i++)
+		add_inputs(plan, i, catalogue);
+	plan->requested = allocate(plan->field_count, sizeof(size_t));
+	for (size_t i = 0; i < plan->field_count; i++)
+		plan_request(plan, i, names && plan->fields[i].shown);
+	return 0;
+}
+
+void plan_release(struct plan *plan)
+{
+	free(plan->fields);
+	free(plan->recipes);
+	free(plan->derived);
+	free(plan->requested);
+}

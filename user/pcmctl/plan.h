@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Turns the views and metrics that a user names into fields, and says how each is filled. */
+#ifndef PCMCTL_PLAN_H
+#define PCMCTL_PLAN_H
+
+#include "view.h"
+
+#define MAX_VIEWS 16
+#define NO_REQUEST (-1)
+
+struct recipe {
+	const struct view *view;
+	const struct column *column; /* NULL for a metric that only the module's catalogue has */
+	const struct pcmon_metric *metric; /* NULL unless the module counts it on this machine */
+	int request; /* its place in the subscription, or NO_REQUEST */
+	struct pcmon_value missing; /* unavailable, with the reason, if it cannot be filled */
+	size_t inputs[MAX_INPUTS], input_count; /* fields */
+};
+
+struct plan {
+	const struct view *views[MAX_VIEWS];
+	size_t view_count;
+	struct field *fields;
+	struct recipe *recipes; /* one a field */
+	size_t field_count;
+	size_t *derived, derived_count; /* the derived fields, each after its inputs */
+	size_t *requested, request_count; /* the field of each request */
+};
+
+/* @names has commas between them. A plan starts zeroed. */
+int plan_choose_views(struct plan *plan, const char *names);
+bool plan_needs_module(const struct plan *plan);
+/* @names is NULL for all the views' columns. @catalogue, which may be NULL, must outlive the plan. */
+int plan_choose_fields(struct plan *plan, const char *names, struct pcmon_metric *const *catalogue);
+void plan_release(struct plan *plan);
+
+#endif

@@ -1,0 +1,247 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <math.h>
+#include <stdio.h>
+
+#include "rows.h"
+
+#define ROW_LINK_FLAGS (ROW_LINK_DEGRADED | ROW_LINK_NARROW_UPSTREAM)
+
+/* Returns the port's ROW_LINK_FLAGS. */
+static uint32_t read_link(const struct pcmon_node *port, struct link *link)
+{
+	uint32_t flags = pcmon_port_link_flags(port);
+
+	*link = (struct link){ .capacity = pcmon_port_capacity(port) };
+	if (port->first_child) {
+		link->speed = port->first_child->link_speed;
+		link->width = port->first_child->link_width;
+	}
+	return (flags & PCMON_LINK_DEGRADED ? ROW_LINK_DEGRADED : 0) |
+	       (flags & PCMON_LINK_NARROW_UPSTREAM ? ROW_LINK_NARROW_UPSTREAM : 0);
+}
+
+bool rows_links_differ(const struct rows *rows, const struct pcmon_topology *topology)
+{
+	for (size_t i = 0; i < rows->frame.row_count; i++) {
+		const struct row *row = rows->frame.rows[i];
+		const struct pcmon_node *node = pcmon_topology_find(topology, row->node);
+		struct link link;
+
+		if (node && node->scope == PCMON_SCOPE_PORT &&
+		    (read_link(node, &link) != (row->flags & ROW_LINK_FLAGS) ||
+		     link.speed != row->link.speed || link.width != row->link.width ||
+		     link.capacity != row->link.capacity))
+			return true;
+	}
+	return false;
+}
+
+static struct row *find_row(const struct frame *frame, uint32_t node)
+{
+	for (size_t i = 0; i < frame->row_count; i++)
+		if (frame->rows[i]->node == node)
+			return frame->rows[i];
+	return NULL;
+}
+
+static void add_node_row(struct rows *rows, const struct pcmon_node *node)
+{
+	struct row *row = frame_add_row(&rows->frame, find_row(&rows->frame, node->parent_id),
+					pcmon_scope_name(node->scope), node->name);
+
+	row->node = node->id;
+	row->socket = (int)node->socket;
+	row->whole = !rows->filter->device_count;
+	row->flags = (node->flags & PCMON_NODE_UNVERIFIED ? ROW_UNVERIFIED : 0) |
+		     (node->flags & PCMON_NODE_UNMAPPED ? ROW_UNMAPPED : 0) |
+		     (node->flags & PCMON_NODE_UNATTRIBUTED ? ROW_UNATTRIBUTED : 0);
+	if (node->scope == PCMON_SCOPE_STACK)
+		snprintf(row->stack, sizeof(row->stack), "%s", node->name);
+	if (node->scope == PCMON_SCOPE_PORT) {
+		snprintf(row->port, sizeof(row->port), "%s", node->name);
+		row->flags |= read_link(node, &row->link);
+	}
+}
+
+static void add_devices(struct row *row, const struct pcmon_node *top)
+{
+	for (const struct pcmon_node *node = top; node; node = pcmon_node_next(node, top)) {
+		if (!node_is_endpoint(node))
+			continue;
+		row->devices =
+			reallocate(row->devices, row->device_count + 1, sizeof(struct device));
+		device_describe(&row->devices[row->device_count++], node, SYSFS_PCI_DEVICES);
+	}
+}
+
+/* The next row that adds up what @row has. */
+static struct row *summing_row(struct row *row)
+{
+	do
+		row = row->parent;
+	while (row && !row->whole);
+	return row;
+}
+
+static bool bind_series(struct rows *rows, const struct pcmon_topology *topology,
+			const struct pcmon_series *series, struct binding *binding)
+{
+	binding->field = rows->plan->requested[series->request];
+	binding->metric = rows->plan->recipes[binding->field].metric;
+	binding->node = pcmon_topology_find(topology, series->node);
+	binding->row = find_row(&rows->frame, series->node);
+	if (!binding->row)
+		return false;
+	for (struct row *row = binding->row; row; row = summing_row(row))
+		cell_enable(&row->cells[binding->field]);
+	if (binding->metric->scope == PCMON_SCOPE_PORT && !binding->row->devices)
+		add_devices(binding->row, binding->node);
+	return true;
+}
+
+/* A metric that is not counted shows as unavailable beside the counted ones of its view. */
+static void enable_missing(const struct plan *plan, struct row *row, size_t field)
+{
+	const struct recipe *recipe = &plan->recipes[field];
+
+	if (*row->port && recipe->metric && recipe->metric->scope != PCMON_SCOPE_PORT)
+		return;
+	for (size_t i = 0; i < plan->request_count; i++) {
+		size_t other = plan->requested[i];
+
+		if (row->cells[other].present && plan->recipes[other].view == recipe->view)
+			row->cells[field] =
+				(struct cell){ .present = true, .initial = recipe->missing };
+	}
+}
+
+static void enable_derived(const struct plan *plan, struct row *row, size_t field)
+{
+	const struct recipe *recipe = &plan->recipes[field];
+
+	for (size_t i = 0; i < recipe->input_count; i++)
+		if (!row->cells[recipe->inputs[i]].present)
+			return;
+	if (!recipe->column->applies || recipe->column->applies(row))
+		cell_enable(&row->cells[field]);
+}
+
+static void enable_other_cells(const struct plan *plan, struct row *row)
+{
+	for (size_t field = 0; field < plan->field_count; field++)
+		if (plan->recipes[field].missing.status)
+			enable_missing(plan, row, field);
+	for (size_t i = 0; i < plan->derived_count; i++)
+		enable_derived(plan, row, plan->derived[i]);
+}
+
+bool rows_lay_out(struct rows *rows, const struct pcmon_topology *topology,
+		  const struct pcmon_sample *sample)
+{
+	const struct pcmon_node *root = topology ? pcmon_topology_root(topology) : NULL;
+	const char *top =
+		rows->filter->socket_count || rows->filter->device_count ? "selection" : "system";
+	const struct plan *plan = rows->plan;
+	struct frame *frame = &rows->frame;
+
+	frame_clear(frame);
+	frame->fields = plan->fields;
+	frame->field_count = plan->field_count;
+	frame_add_row(frame, NULL, top, top);
+	for (const struct pcmon_node *node = root; node; node = pcmon_node_next(node, root))
+		if (node != root && node->scope != PCMON_SCOPE_DEVICE)
+			add_node_row(rows, node);
+
+	rows->bindings = reallocate(rows->bindings, sample->series_count, sizeof(struct binding));
+	for (size_t i = 0; i < sample->series_count; i++)
+		if (!bind_series(rows, topology, sample->series[i], &rows->bindings[i]))
+			return false;
+	for (size_t i = 0; i < plan->view_count; i++)
+		if (plan->views[i]->source)
+			plan->views[i]->source->lay_out(rows->sources[i], frame);
+	for (size_t i = 0; i < frame->row_count; i++)
+		enable_other_cells(plan, frame->rows[i]);
+	frame_prune(frame);
+	return true;
+}
+
+static void add_series(const struct rows *rows, const struct pcmon_series *series,
+		       const struct binding *binding)
+{
+	struct pcmon_value *value = &binding->row->cells[binding->field].value;
+	bool incomplete = rows->frame.totals && rows->lost_series;
+	struct row *row = binding->row;
+
+	if (rows->frame.totals)
+		pcmon_series_total(series, binding->metric, binding->node, value);
+	else
+		pcmon_series_rate(series, binding->metric, binding->node, value);
+	/* Unattributed inputs are nearly always idle, and then must not spoil the ports' sums. */
+	if ((row->flags & ROW_UNATTRIBUTED) && !(value->value > 0))
+		return;
+	row->shown = true;
+	while ((row = summing_row(row))) {
+		struct pcmon_value *sum = &row->cells[binding->field].value;
+
+		pcmon_value_add(sum, value);
+		if (incomplete)
+			pcmon_value_degrade(
+				sum, PCMON_STATUS_DISTURBED,
+				"ports were removed meanwhile, and it may lack their traffic");
+	}
+}
+
+static void derive_cell(const struct frame *frame, const struct recipe *recipe, struct row *row,
+			struct pcmon_value *result)
+{
+	struct derivation from = { .frame = frame, .row = row };
+
+	for (size_t i = 0; i < recipe->input_count; i++)
+		from.inputs[i] = &row->cells[recipe->inputs[i]].value;
+	recipe->column->derive(&from, result);
+	if (!isfinite(result->value))
+		pcmon_value_degrade(result, PCMON_STATUS_UNAVAILABLE,
+				    "there was nothing to divide by");
+}
+
+void rows_fill(struct rows *rows, const struct pcmon_sample *sample, bool totals)
+{
+	const struct plan *plan = rows->plan;
+	struct frame *frame = &rows->frame;
+
+	frame->totals = totals;
+	frame->start_ns = totals ? sample->origin_ns : sample->start_ns;
+	frame->end_ns = sample->end_ns;
+	frame->lost = totals ? 0 : sample->lost;
+	frame->flags = sample->flags;
+	for (size_t i = 0; i < frame->row_count; i++) {
+		struct row *row = frame->rows[i];
+
+		row->shown = rows->split || !(row->flags & ROW_UNATTRIBUTED);
+		for (size_t field = 0; field < frame->field_count; field++)
+			row->cells[field].value = row->cells[field].initial;
+	}
+
+	for (size_t i = 0; i < sample->series_count; i++)
+		add_series(rows, sample->series[i], &rows->bindings[i]);
+	for (size_t i = 0; i < plan->view_count; i++)
+		if (plan->views[i]->source)
+			plan->views[i]->source->fill(rows->sources[i], frame);
+	for (size_t i = 0; i < plan->derived_count; i++) {
+		size_t field = plan->derived[i];
+
+		for (size_t r = 0; r < frame->row_count; r++) {
+			struct row *row = frame->rows[r];
+
+			if (row->cells[field].present)
+				derive_cell(frame, &plan->recipes[field], row,
+					    &row->cells[field].value);
+		}
+	}
+}
+
+void rows_release(struct rows *rows)
+{
+	frame_clear(&rows->frame);
+	free(rows->bindings);
+}

@@ -1,0 +1,206 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdarg.h>
+#include <stdio.h>
+#include <time.h>
+
+#include "text.h"
+
+void text_grow(struct text *text, size_t more)
+{
+	text->capacity = 2 * (text->length + more) + 64;
+	text->data = reallocate(text->data, text->capacity, 1);
+}
+
+void text_free(struct text *text)
+{
+	free(text->data);
+	*text = (struct text){ 0 };
+}
+
+/* Writes exactly @count digits. */
+static void add_digits(struct text *text, uint64_t number, size_t count)
+{
+	char *start = text_extend(text, count);
+
+	for (char *digit = start + count; digit > start; number /= 10)
+		*--digit = (char)('0' + number % 10);
+}
+
+void text_unsigned(struct text *text, uint64_t number)
+{
+	size_t count = 1;
+
+	for (uint64_t limit = 10; count < 20 && number >= limit; limit *= 10)
+		count++;
+	add_digits(text, number, count);
+}
+
+void text_number(struct text *text, double number, unsigned int decimals)
+{
+	uint64_t scale = 1, scaled, fraction;
+
+	for (unsigned int i = 0; i < decimals; i++)
+		scale *= 10;
+	if (number < 0) {
+		text_char(text, '-');
+		number = -number;
+	}
+	if (!(number * (double)scale < (double)INT64_MAX)) {
+		text_printf(text, "%.17g", number);
+		return;
+	}
+	scaled = (int64_t)(number * (double)scale + 0.5);
+	text_unsigned(text, scaled / scale);
+	if (!decimals)
+		return;
+	for (fraction = scaled % scale; decimals > 1 && fraction % 10 == 0; decimals--)
+		fraction /= 10;
+	text_char(text, '.');
+	add_digits(text, fraction, decimals);
+}
+
+void text_coverage(struct text *text, double coverage)
+{
+	if (coverage >= 1)
+		text_add(text, "1.0");
+	else if (coverage <= 0)
+		text_add(text, "0.0");
+	else if (coverage > 0.9999)
+		text_add(text, "0.9999");
+	else
+		text_number(text, coverage < 0.0001 ? 0.0001 : coverage, 4);
+}
+
+void text_time(struct text *text, uint64_t unix_ns)
+{
+	/* The calendar is consulted once a day. */
+	static _Thread_local char date[sizeof("2026-01-02T")];
+	static _Thread_local time_t date_start = -1;
+	uint64_t second = unix_ns / NS_PER_S % 86400;
+	time_t midnight = (time_t)(unix_ns / NS_PER_S - second);
+
+	if (midnight != date_start) {
+		struct tm calendar;
+
+		strftime(date, sizeof(date), "%Y-%m-%dT", gmtime_r(&midnight, &calendar));
+		date_start = midnight;
+	}
+	text_bytes(text, date, sizeof(date) - 1);
+	add_digits(text, second / 3600, 2);
+	text_char(text, ':');
+	add_digits(text, second / 60 % 60, 2);
+	text_char(text, ':');
+	add_digits(text, second % 60, 2);
+	text_char(text, '.');
+	add_digits(text, unix_ns / NS_PER_MS % 1000, 3);
+	text_char(text, 'Z');
+}
+
+char *printable_copy(const char *string)
+{
+	char *copy = format_string("%s", string);
+
+	for (char *byte = copy; *byte; byte++)
+		if (*byte < ' ' || *byte > '~')
+			*byte = '?';
+	return copy;
+}
+
+void text_json_string(struct text *text, const char *string)
+{
+	text_char(text, '"');
+	for (; *string; string++) {
+		unsigned char byte = *string;
+
+		if (byte < ' ') {
+			text_add(text, byte < 16 ? "\\u000" : "\\u001");
+			text_char(text, "0123456789abcdef"[byte % 16]);
+			continue;
+		}
+		if (byte == '"' || byte == '\\')
+			text_char(text, '\\');
+		text_char(text, *string);
+	}
+	text_char(text, '"');
+}
+
+void text_csv_cell(struct text *text, const char *string)
+{
+	if (!strpbrk(string, ",\"\r\n")) {
+		text_add(text, string);
+		return;
+	}
+	text_char(text, '"');
+	for (; *string; string++) {
+		if (*string == '"')
+			text_char(text, '"');
+		text_char(text, *string);
+	}
+	text_char(text, '"');
+}
+
+void text_printf(struct text *text, const char *format, ...)
+{
+	va_list arguments;
+	size_t length;
+
+	va_start(arguments, format);
+	length = vsnprintf(NULL, 0, format, arguments);
+	va_end(arguments);
+	va_start(arguments, format);
+	vsnprintf(text_extend(text, length), length + 1, format, arguments);
+	va_end(arguments);
+}
+
+void text_quantity(struct text *text, double number, const char *unit)
+{
+	static const char *const prefixes[] = { "", "k", "M", "G", "T", "P", "E" };
+	size_t prefix = 0;
+	int decimals = 0;
+
+	for (; number >= 999.5 && prefix + 1 < ARRAY_SIZE(prefixes); prefix++)
+		number /= 1000;
+	if (number != 0 && number < 99.95)
+		decimals = number < 9.995 ? 2 : 1;
+	text_printf(text, "%.*f%s%s%s", decimals, number, prefix || *unit ? " " : "",
+		    prefixes[prefix], unit);
+}
+
+void text_duration(struct text *text, uint64_t ns)
+{
+	static const struct unit {
+		const char *name;
+		uint64_t from_ns, ns;
+	} units[] = {
+		{ "h", 3600 * NS_PER_S, 3600 * NS_PER_S },
+		{ "min", 120 * NS_PER_S, 60 * NS_PER_S },
+		{ "s", NS_PER_S - NS_PER_MS / 2, NS_PER_S },
+		{ "ms", NS_PER_MS, NS_PER_MS },
+		{ "us", 0, 1000 },
+	};
+	const struct unit *unit = units;
+
+	while (ns < unit->from_ns)
+		unit++;
+	text_printf(text, "%.3g %s", (double)ns / (double)unit->ns, unit->name);
+}
+
+void text_wrap(struct text *text, const char *words, size_t column, size_t indent, size_t width)
+{
+	do {
+		size_t length = strlen(words), room;
+
+		for (; column < indent; column++)
+			text_char(text, ' ');
+		room = width > column ? width - column : 1;
+		if (length > room) {
+			const char *space = memrchr(words, ' ', room + 1);
+
+			length = space ? (size_t)(space - words) : room;
+		}
+		text_bytes(text, words, length);
+		text_char(text, '\n');
+		words += length + strspn(words + length, " ");
+		column = 0;
+	} while (*words);
+}

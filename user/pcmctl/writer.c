@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include "engine.h"
+#include "process.h"
+#include "writer.h"
+
+static const struct format *const formats[] = {
+	&table_format,
+	&csv_format,
+	&json_format,
+};
+
+int format_choose(const char *name, const struct format **format)
+{
+	struct text known = { 0 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(formats); i++) {
+		*format = formats[i];
+		if (strcmp(formats[i]->name, name) == 0)
+			return 0;
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
+		text_printf(&known, "%s%s", i ? ", " : "", formats[i]->name);
+	fail_usage("unknown format '%s': choose from %s", name, text_string(&known));
+	text_free(&known);
+	return EXIT_USAGE;
+}
+
+static void identify_rows(struct writer *writer, const struct frame *frame)
+{
+	writer->identity_starts =
+		reallocate(writer->identity_starts, frame->row_count + 1, sizeof(size_t));
+	writer->identity_starts[0] = 0;
+	writer->identities.length = 0;
+	for (size_t i = 0; i < frame->row_count; i++) {
+		writer->format->identify(&writer->identities, frame->rows[i]);
+		writer->identity_starts[i + 1] = writer->identities.length;
+	}
+	writer->layout = frame->layout;
+}
+
+void writer_render(struct writer *writer, const struct frame *frame)
+{
+	if (writer->format->identify && (!writer->frames || writer->layout != frame->layout))
+		identify_rows(writer, frame);
+	writer->text.length = 0;
+	writer->format->render(writer, frame);
+	writer->frames++;
+}
+
+int writer_take(void *context, const struct frame *frame)
+{
+	struct writer *writer = context;
+	struct pollfd room = { .fd = writer->fd, .events = POLLOUT };
+
+	writer_render(writer, frame);
+	for (size_t done = 0; done < writer->text.length;) {
+		ssize_t written =
+			write(writer->fd, writer->text.data + done, writer->text.length - done);
+
+		if (written >= 0)
+			done += written;
+		else if (errno == EPIPE)
+			return CONSUMER_DONE;
+		else if (errno == EAGAIN)
+			poll(&room, 1, -1);
+		else if (errno != EINTR)
+			return fail("cannot write the output: %s", strerror(errno));
+		if (done < writer->text.length && signals_want_stop())
+			return CONSUMER_DONE;
+	}
+	return 0;
+}
+
+void writer_release(struct writer *writer)
+{
+	text_free(&writer->text);
+	text_free(&writer->scratch);
+	text_free(&writer->identities);
+	free(writer->identity_starts);
+}

@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Writes frames in a format. To add one, write a file in formats/ and list it in writer.c. */
+#ifndef PCMCTL_WRITER_H
+#define PCMCTL_WRITER_H
+
+#include "frame.h"
+
+struct writer;
+
+struct format {
+	const char *name;
+	/* Optional: renders what a row keeps from sample to sample, for writer_add_identity(). */
+	void (*identify)(struct text *text, const struct row *row);
+	/* Appends the frame to writer->text. */
+	void (*render)(struct writer *writer, const struct frame *frame);
+};
+
+extern const struct format table_format, csv_format, json_format;
+
+/* Set the first three members and zero the rest. */
+struct writer {
+	const struct format *format;
+	int fd;
+	bool redraw; /* a table replaces the one before it, on the terminal @fd */
+
+	struct text text;
+	struct text scratch; /* for the format */
+	uint64_t frames; /* rendered so far */
+	struct text identities;
+	size_t *identity_starts; /* one a row, then the end */
+	uint64_t layout;
+};
+
+int format_choose(const char *name, const struct format **format);
+
+/* Leaves the frame in writer->text. */
+void writer_render(struct writer *writer, const struct frame *frame);
+/* Renders it and writes it at once. This is a consumer's take(): a closed pipe is no error. */
+int writer_take(void *writer, const struct frame *frame);
+void writer_release(struct writer *writer);
+
+static inline void writer_add_identity(struct writer *writer, size_t row)
+{
+	const size_t *start = &writer->identity_starts[row];
+
+	text_bytes(&writer->text, writer->identities.data + start[0], start[1] - start[0]);
+}
+
+#endif

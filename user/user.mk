@@ -1,0 +1,88 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# libpcmon, pcmctl and the examples.
+
+BINDIR ?= $(PREFIX)/bin
+LIBDIR ?= $(PREFIX)/lib
+INCLUDEDIR ?= $(PREFIX)/include
+PKG_CONFIG ?= pkg-config
+CFLAGS ?= -O2 -g
+WERROR ?= -Werror
+
+SONAME := libpcmon.so.1
+LIBRARY := $(BUILD)/lib/$(SONAME)
+LIB_SOURCES := $(wildcard user/lib/*.c)
+PCMCTL_SOURCES := $(wildcard user/pcmctl/*.c user/pcmctl/*/*.c)
+EXAMPLE_SOURCES := $(wildcard user/examples/*.c)
+USER_SOURCES := $(LIB_SOURCES) $(PCMCTL_SOURCES) $(EXAMPLE_SOURCES)
+
+# Each is a pkg-config name and the Debian package that provides it.
+LIB_NEEDS := libnl-3.0:libnl-3-dev libnl-genl-3.0:libnl-genl-3-dev
+PCMCTL_NEEDS := libpci:libpci-dev
+pkg_config = $(shell $(PKG_CONFIG) $(1) $(foreach need,$(2),$(firstword $(subst :, ,$(need)))) 2>/dev/null)
+
+USER_CPPFLAGS := -std=gnu11 -D_GNU_SOURCE -DPCMON_VERSION='"$(VERSION)"' \
+	-Iinclude/uapi -Iuser/lib -Iuser/pcmctl \
+	$(patsubst -I%,-isystem %,$(call pkg_config,--cflags,$(LIB_NEEDS) $(PCMCTL_NEEDS)))
+USER_WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes $(WERROR)
+LIB_LIBS := $(call pkg_config,--libs,$(LIB_NEEDS))
+PCMCTL_LIBS := $(call pkg_config,--libs,$(PCMCTL_NEEDS))
+
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+# Links a program that finds the library at $(1), relative to itself.
+link_program = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(LIBRARY) \
+	$(if $(1),-Wl$(comma)-rpath$(comma)'$$ORIGIN/$(1)')
+comma := ,
+
+.PHONY: user install-user user-needs $(BUILD)/install/pcmctl
+user: $(BUILD)/bin/pcmctl $(BUILD)/lib/libpcmon.so \
+	$(patsubst user/examples/%.c,$(BUILD)/bin/%,$(EXAMPLE_SOURCES))
+
+user-needs:
+	@missing=; command -v $(PKG_CONFIG) >/dev/null || missing=" pkg-config"; \
+	for need in $(LIB_NEEDS) $(PCMCTL_NEEDS); do \
+		$(PKG_CONFIG) --exists $${need%:*} 2>/dev/null || missing="$$missing $${need#*:}"; done; \
+	test -z "$$missing" || { \
+		echo "Development packages are missing. On Debian: apt install$$missing" >&2; exit 1; }
+
+$(call objects,$(LIB_SOURCES)): OBJECT_FLAGS := -fPIC -fvisibility=hidden -fno-semantic-interposition
+
+$(BUILD)/obj/user/%.o: user/%.c dkms.conf | user-needs
+	@mkdir -p $(@D)
+	$(CC) $(USER_CPPFLAGS) $(CPPFLAGS) $(USER_WARNINGS) $(OBJECT_FLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+$(LIBRARY): $(call objects,$(LIB_SOURCES)) user/lib/libpcmon.map
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME),-z,defs \
+		-Wl,--version-script=user/lib/libpcmon.map -o $@ $(filter %.o,$^) $(LIB_LIBS)
+
+$(BUILD)/lib/libpcmon.so: $(LIBRARY)
+	ln -sf $(SONAME) $@
+
+$(BUILD)/bin/pcmctl: $(call objects,$(PCMCTL_SOURCES)) $(LIBRARY)
+	@mkdir -p $(@D)
+	$(call link_program,../lib) $(PCMCTL_LIBS)
+
+$(BUILD)/bin/%: $(BUILD)/obj/user/examples/%.o $(LIBRARY)
+	@mkdir -p $(@D)
+	$(call link_program,../lib)
+
+# The installed program is linked for its own directories. RUNPATH= leaves the search to ld.so.
+RUNPATH ?= $(shell realpath -ms --relative-to=$(BINDIR) $(LIBDIR))
+$(BUILD)/install/pcmctl: $(call objects,$(PCMCTL_SOURCES)) $(LIBRARY)
+	@mkdir -p $(@D)
+	$(call link_program,$(RUNPATH)) $(PCMCTL_LIBS)
+
+install-user: user $(BUILD)/install/pcmctl
+	install -D -m 755 $(BUILD)/install/pcmctl $(DESTDIR)$(BINDIR)/pcmctl
+	rm -r $(BUILD)/install
+	install -D -m 644 $(LIBRARY) $(DESTDIR)$(LIBDIR)/$(SONAME)
+	ln -sf $(SONAME) $(DESTDIR)$(LIBDIR)/libpcmon.so
+	install -D -m 644 user/lib/pcmon.h $(DESTDIR)$(INCLUDEDIR)/pcmon.h
+	install -D -m 644 include/uapi/linux/pcmon.h $(DESTDIR)$(INCLUDEDIR)/linux/pcmon.h
+	install -d $(DESTDIR)$(LIBDIR)/pkgconfig
+	sed 's|@VERSION@|$(VERSION)|; s|@LIBDIR@|$(LIBDIR)|; s|@INCLUDEDIR@|$(INCLUDEDIR)|' \
+		user/lib/libpcmon.pc.in > $(DESTDIR)$(LIBDIR)/pkgconfig/libpcmon.pc
+	$(if $(DESTDIR),,test "$$(id -u)" != 0 || ldconfig)
+
+.SECONDARY: $(call objects,$(EXAMPLE_SOURCES))
+-include $(patsubst %.o,%.d,$(call objects,$(USER_SOURCES)))
