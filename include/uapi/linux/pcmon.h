@@ -69,7 +69,7 @@ enum pcmon_metric_flag {
 enum pcmon_mode {
 	PCMON_MODE_SHARED, /* takes turns */
 	PCMON_MODE_PREFER_PINNED, /* keeps its counter while that locks nothing else out */
-	PCMON_MODE_PINNED, /* keeps its counter; a request that conflicts gets EBUSY */
+	PCMON_MODE_PINNED, /* keeps its counter; refused with EBUSY if it cannot have one */
 };
 
 /* Why a series is not being counted, or why it was last disturbed. */
@@ -82,6 +82,7 @@ enum pcmon_reason {
 	PCMON_REASON_REGISTER_FAULT, /* a register faulted or read as all ones */
 	PCMON_REASON_OFFLINE, /* its socket has no online CPU */
 	PCMON_REASON_NOT_SCHEDULED, /* unattributed inputs count only where the box rotates */
+	PCMON_REASON_PINNED, /* pinned requests hold every counter that could count it */
 };
 
 enum pcmon_end_cause {
