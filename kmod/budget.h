@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The arithmetic that keeps a sampler to its share of one CPU. Times are in ns. */
+#ifndef PCMON_BUDGET_H
+#define PCMON_BUDGET_H
+
+#include "pure.h"
+
+#define PCMON_BUDGET_DEFAULT_PERCENT 5
+#define PCMON_BUDGET_MAX_PERCENT 50
+#define PCMON_WHOLE_CPU 1000000 /* the unit of a load */
+
+/* Periodic work, as the budget sees it. */
+struct pcmon_load {
+	u64 interval; /* the period asked for */
+	u64 cost; /* of one pass, smoothed; 0 until measured */
+	u64 least_period; /* what the budget allows; at least the interval */
+};
+
+void pcmon_load_measure(struct pcmon_load *load, u64 cost);
+void pcmon_budget_share(struct pcmon_load *const *loads, unsigned int count, unsigned int percent);
+u64 pcmon_budget_charge(u64 *paid_until, u64 now, u64 cost, unsigned int percent);
+
+#endif
