@@ -1,0 +1,16 @@
+# SPDX-License-Identifier: GPL-2.0-only
+
+obj-m := pcmon.o
+pcmon-y := $(addprefix kmod/, \
+	access.o box.o budget.o catalogue.o delivery.o describe.o feed.o hotplug.o machine.o \
+	main.o netlink.o pcie_link.o plan.o sampler.o schedule.o series.o stack.o status.o \
+	subscribe.o subscription.o tally.o topology.o tour.o)
+pcmon-y += $(addprefix kmod/cpu/,icx.o iio.o models.o skx.o ubox.o)
+
+# Distributions backport, so ask the headers and not the version number.
+pcmon-probe = $(shell grep -qsw $(2) $(srctree)/include/$(1) && echo -DPCMON_HAVE_$(3))
+
+ccflags-y := -I$(src)/include/uapi -I$(src)/kmod -include $(src)/kmod/compat.h
+ccflags-y += -DPCMON_VERSION='"$(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' $(src)/dkms.conf)"'
+ccflags-y += $(call pcmon-probe,linux/hrtimer.h,hrtimer_setup,HRTIMER_SETUP)
+ccflags-y += $(call pcmon-probe,linux/sched/isolation.h,HK_TYPE_DOMAIN,HK_TYPE)

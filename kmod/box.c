@@ -1,0 +1,456 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Nothing reserves a counter against perf or PCM, so we behave as a guest: take only idle counters,
+ * believe a count only if its control is still ours after it was read, yield to whoever took it,
+ * and never write a count or the box control.
+ */
+
+#include <linux/timekeeping.h>
+
+#include "machine.h"
+#include "plan.h"
+
+/* A slower read was interrupted, by an SMI for one, and its time stamp says little. */
+#define PROMPT_READ_NS (50 * NSEC_PER_USEC)
+
+/* One pass over a box, which reads its counters and leaves them counting a given group. */
+struct visit {
+	struct pcmon_box *box;
+	struct pcmon_source *wanted[PCMON_MAX_COUNTERS];
+	u64 wanted_filter;
+	u64 wanted_filter_mask;
+	u64 now;
+	unsigned int rereads;
+	enum pcmon_reason trouble; /* with the whole box */
+	u64 filter;
+	struct pcmon_counter seen[PCMON_MAX_COUNTERS];
+	unsigned int started; /* mask of the counters that need a first reading */
+	enum pcmon_reason refused[PCMON_MAX_COUNTERS]; /* why the wanted source is not on it */
+};
+
+static int read_control(const struct pcmon_box *box, unsigned int n, u64 *control)
+{
+	const struct pcmon_layout *layout = &box->layout;
+
+	return box->type->access->read(box, layout->control + n * layout->control_step,
+				       layout->control_bytes, control);
+}
+
+static int write_control(const struct pcmon_box *box, unsigned int n, u64 control)
+{
+	const struct pcmon_layout *layout = &box->layout;
+
+	return box->type->access->write(box, layout->control + n * layout->control_step,
+					layout->control_bytes, control);
+}
+
+static bool is_idle(const struct pcmon_box *box, u64 control)
+{
+	return !(control & (box->type->enable ?: U64_MAX));
+}
+
+static enum pcmon_reason read_box_state(const struct pcmon_box *box)
+{
+	u64 control;
+
+	if (box->type->access->read(box, 0, sizeof(u32), &control))
+		return PCMON_REASON_REGISTER_FAULT;
+	return control & box->type->freeze ? PCMON_REASON_FROZEN : PCMON_REASON_NONE;
+}
+
+static void read_count(struct visit *visit, unsigned int n, struct pcmon_counter *reading)
+{
+	const struct pcmon_box *box = visit->box;
+	u32 offset = box->layout.count + n * box->layout.count_step;
+	u64 before;
+	int err;
+
+	do {
+		before = visit->now;
+		err = box->type->access->read(box, offset, sizeof(u64), &reading->count);
+		visit->now = ktime_get_ns();
+	} while (visit->now - before > PROMPT_READ_NS && visit->rereads++ < PCMON_VISIT_REREADS);
+	reading->read_at = visit->now;
+	reading->spoilt = err ? PCMON_REASON_REGISTER_FAULT : PCMON_REASON_NONE;
+}
+
+static void read_filter(struct visit *visit)
+{
+	const struct pcmon_box *box = visit->box;
+	unsigned int i;
+
+	for (i = 0; i < PCMON_MAX_FILTERS && box->layout.filters[i]; i++) {
+		u64 half;
+
+		if (box->type->access->read(box, box->layout.filters[i], sizeof(u32), &half))
+			visit->trouble = PCMON_REASON_REGISTER_FAULT;
+		else
+			visit->filter |= (u64)lower_32_bits(half) << 32 * i;
+	}
+}
+
+/* The bits that we set earlier go back to zero when no event needs them. */
+static u64 filter_changes(const struct visit *visit)
+{
+	return (visit->filter ^ visit->wanted_filter) &
+	       (visit->wanted_filter_mask | visit->box->filter_written);
+}
+
+static void write_filter(struct visit *visit)
+{
+	struct pcmon_box *box = visit->box;
+	u64 changes = filter_changes(visit);
+	unsigned int i;
+
+	for (i = 0; i < PCMON_MAX_FILTERS; i++) {
+		u64 half = changes & (u64)U32_MAX << 32 * i;
+
+		if (half &&
+		    !box->type->access->write(box, box->layout.filters[i], sizeof(u32),
+					      lower_32_bits((visit->filter ^ half) >> 32 * i)))
+			visit->filter ^= half;
+	}
+	box->filter_written = visit->wanted_filter_mask;
+}
+
+/* Why this source cannot be counting rightly at the moment, whatever its control says. */
+static enum pcmon_reason trouble_for(const struct visit *visit, const struct pcmon_source *source)
+{
+	if (!visit->trouble && (visit->filter ^ source->filter) & source->filter_mask)
+		return PCMON_REASON_REPROGRAMMED;
+	return visit->trouble;
+}
+
+/* Credits a counter's source with what it has gained, unless either end of that span is in doubt. */
+static void account(struct visit *visit, unsigned int n, enum pcmon_reason control_trouble)
+{
+	struct pcmon_box *box = visit->box;
+	struct pcmon_counter *counter = &box->counters[n];
+	struct pcmon_tally *tally = &counter->source->tally;
+	const struct pcmon_counter *seen = &visit->seen[n];
+	u64 step, elapsed = seen->read_at - counter->read_at;
+	enum pcmon_reason trouble, reason;
+
+	trouble = control_trouble ?: seen->spoilt ?: trouble_for(visit, counter->source);
+	reason = trouble ?: counter->spoilt;
+	if (!reason && !pcmon_counter_step(counter->count, seen->count, elapsed, box->layout.width,
+					   box->type->rate_bits, &step))
+		reason = PCMON_REASON_IMPOSSIBLE_STEP;
+
+	if (reason) {
+		pcmon_tally_disturb(tally, counter->read_at, seen->read_at, reason);
+	} else {
+		pcmon_tally_add(tally, step, elapsed);
+		if (box->plan->schedule.steady & BIT(n))
+			pcmon_tally_settle(tally, seen->read_at);
+	}
+	counter->count = seen->count;
+	counter->read_at = seen->read_at;
+	counter->spoilt = trouble;
+}
+
+static void note_foreign(struct pcmon_box *box, unsigned int n, bool foreign)
+{
+	if (!!(box->foreign & BIT(n)) != foreign) {
+		box->foreign ^= BIT(n);
+		pcmon_plan_outdated(box);
+	}
+}
+
+/* Programs a counter that is idle or ours. */
+static enum pcmon_reason take(struct pcmon_box *box, unsigned int n, u64 control)
+{
+	struct pcmon_counter *counter = &box->counters[n];
+	bool proven = counter->control;
+	u64 kept;
+
+	if (write_control(box, n, control))
+		return PCMON_REASON_REGISTER_FAULT;
+	counter->control = control;
+	if (proven)
+		return PCMON_REASON_NONE;
+
+	/* Locked or hidden registers drop writes, and would then count a convincing zero. */
+	if (read_control(box, n, &kept))
+		return PCMON_REASON_REGISTER_FAULT;
+	if (kept == control)
+		return PCMON_REASON_NONE;
+	counter->control = kept & ~control ? 0 : kept;
+	return PCMON_REASON_REGISTER_FAULT;
+}
+
+/*
+ * Checks a control, then hands the counter to the source wanted there. The write follows the check
+ * at once, since a rival that comes between them is overwritten.
+ */
+static void hand_over(struct visit *visit, unsigned int n)
+{
+	struct pcmon_box *box = visit->box;
+	struct pcmon_counter *counter = &box->counters[n];
+	struct pcmon_source *wanted = visit->wanted[n];
+	enum pcmon_reason check = PCMON_REASON_NONE, refusal;
+	bool stays;
+	u64 control;
+
+	if (read_control(box, n, &control)) {
+		check = PCMON_REASON_REGISTER_FAULT;
+		refusal = check;
+	} else {
+		if (counter->control && control != counter->control) {
+			check = PCMON_REASON_REPROGRAMMED;
+			counter->control = 0;
+		}
+		note_foreign(box, n, !counter->control && !is_idle(box, control));
+		refusal = box->foreign & BIT(n) ? PCMON_REASON_IN_USE : PCMON_REASON_NONE;
+	}
+	stays = wanted && wanted == counter->source && !check;
+	if (!refusal && !stays) {
+		if (wanted)
+			refusal = take(box, n, wanted->control);
+		else if (counter->control && !write_control(box, n, 0))
+			counter->control = 0;
+	}
+
+	if (counter->source)
+		account(visit, n, check);
+	counter->source = refusal ? NULL : wanted;
+	if (wanted)
+		visit->refused[n] = refusal;
+	if (counter->source && !stays)
+		visit->started |= BIT(n);
+}
+
+static struct visit plan_visit(struct pcmon_box *box, const struct pcmon_plan *plan)
+{
+	const struct pcmon_group *group = plan ? pcmon_schedule_turn(&plan->schedule) : NULL;
+	struct visit visit = { .box = box, .now = ktime_get_ns() };
+	unsigned int n;
+
+	if (!group)
+		return visit;
+	for (n = 0; n < box->layout.counters; n++)
+		if (group->demand[n] != PCMON_NONE)
+			visit.wanted[n] = plan->sources[group->demand[n]];
+	visit.wanted_filter = group->filter;
+	visit.wanted_filter_mask = group->filter_mask;
+	return visit;
+}
+
+/* The filter is everyone's, so it changes only once no other counter is seen to be taken. */
+static void change_filter(struct visit *visit, unsigned int checked)
+{
+	struct pcmon_box *box = visit->box;
+	unsigned int n;
+
+	for (n = 0; n < box->layout.counters; n++)
+		if (!(checked & BIT(n)) && !box->counters[n].control)
+			hand_over(visit, n);
+	if (!box->foreign && visit->trouble != PCMON_REASON_REGISTER_FAULT)
+		write_filter(visit);
+}
+
+/* Takes the first reading of each counter that starts afresh, and writes off those that did not. */
+static void finish_visit(struct visit *visit)
+{
+	struct pcmon_box *box = visit->box;
+	unsigned int n;
+
+	if (visit->started)
+		visit->now = ktime_get_ns();
+	for (n = 0; n < box->layout.counters; n++) {
+		struct pcmon_counter *counter = &box->counters[n];
+
+		if (visit->started & BIT(n)) {
+			read_count(visit, n, counter);
+			counter->spoilt = counter->spoilt ?: trouble_for(visit, counter->source);
+		} else if (visit->refused[n]) {
+			pcmon_tally_disturb(&visit->wanted[n]->tally, visit->now, visit->now,
+					    visit->refused[n]);
+		}
+	}
+}
+
+/* Visits the counters that are in use, but for those skipped, and leaves the plan's turn on them. */
+static void visit_box(struct pcmon_box *box, const struct pcmon_plan *plan, unsigned int skipped)
+{
+	struct visit visit = plan_visit(box, plan);
+	unsigned int n, due = box->foreign;
+
+	if (box->socket->sampler.offline)
+		return;
+	for (n = 0; n < box->layout.counters; n++) {
+		if (skipped & BIT(n))
+			continue;
+		if (box->counters[n].source)
+			read_count(&visit, n, &visit.seen[n]);
+		if (box->counters[n].control || visit.wanted[n])
+			due |= BIT(n);
+	}
+	visit.trouble = read_box_state(box);
+	if (visit.wanted_filter_mask | box->filter_written)
+		read_filter(&visit);
+
+	for (n = 0; n < box->layout.counters; n++) {
+		struct pcmon_counter *counter = &box->counters[n];
+
+		if (due & BIT(n))
+			hand_over(&visit, n);
+		else if (counter->source)
+			counter->spoilt = counter->spoilt ?: trouble_for(&visit, counter->source);
+	}
+	if (filter_changes(&visit))
+		change_filter(&visit, due);
+	if (box->foreign)
+		box->filter_written = 0;
+	finish_visit(&visit);
+}
+
+static const struct pcmon_counter *counter_of(const struct pcmon_box *box,
+					      const struct pcmon_source *source)
+{
+	unsigned int n;
+
+	for (n = 0; n < box->layout.counters; n++)
+		if (box->counters[n].source == source)
+			return &box->counters[n];
+	return NULL;
+}
+
+static enum pcmon_reason why_unplaced(const struct pcmon_box *box, enum pcmon_outcome outcome)
+{
+	static const enum pcmon_reason reasons[] = {
+		[PCMON_NO_COUNTER] = PCMON_REASON_IN_USE,
+		[PCMON_LOCKED_OUT] = PCMON_REASON_PINNED,
+		[PCMON_LEFT_OUT] = PCMON_REASON_NOT_SCHEDULED,
+	};
+
+	if (outcome != PCMON_LEFT_OUT && (box->plan->offline || box->socket->sampler.offline))
+		return PCMON_REASON_OFFLINE;
+	return reasons[outcome];
+}
+
+static void write_off_unplaced(struct pcmon_box *box)
+{
+	struct pcmon_plan *plan = box->plan;
+	u64 now = ktime_get_ns();
+	unsigned int i;
+
+	for (i = 0; i < plan->schedule.demand_count; i++) {
+		enum pcmon_reason reason = why_unplaced(box, plan->schedule.demands[i].outcome);
+
+		if (reason)
+			pcmon_tally_disturb(&plan->sources[i]->tally, now, now, reason);
+	}
+}
+
+/*
+ * Brings the estimates of the sources that take turns up to date. That is left to the end of a
+ * round, where every instant has had the same chance to be seen. Doing it with each sample would
+ * weigh traffic by its distance from the sample's deadline.
+ */
+void pcmon_box_settle(struct pcmon_box *box)
+{
+	struct pcmon_plan *plan = box->plan;
+	u64 now = ktime_get_ns();
+	unsigned int i;
+
+	for (i = 0; plan && i < plan->schedule.demand_count; i++) {
+		const struct pcmon_counter *counter = counter_of(box, plan->sources[i]);
+
+		pcmon_tally_settle(&plan->sources[i]->tally, counter ? counter->read_at : now);
+	}
+}
+
+void pcmon_box_sample(struct pcmon_box *box)
+{
+	if (!box->plan)
+		return;
+	box->sampled_at = ktime_get_ns();
+	visit_box(box, box->plan, 0);
+	if (box->plan->has_unplaced || box->socket->sampler.offline)
+		write_off_unplaced(box);
+}
+
+void pcmon_box_rotate(struct pcmon_box *box)
+{
+	bool round_ended = pcmon_schedule_advance(&box->plan->schedule);
+
+	visit_box(box, box->plan, box->plan->schedule.steady);
+	if (round_ended)
+		pcmon_box_settle(box);
+}
+
+/* Closes the books of the old plan and starts the new one, which may be NULL. */
+void pcmon_box_install(struct pcmon_box *box, struct pcmon_plan *plan)
+{
+	u64 now = ktime_get_ns();
+	unsigned int i;
+
+	if (box->plan)
+		write_off_unplaced(box);
+	for (i = 0; plan && i < plan->schedule.demand_count; i++)
+		if (!plan->sources[i]->planned)
+			plan->sources[i]->tally.settled_at = now;
+
+	box->sampled_at = now;
+	box->foreign = plan ? plan->foreign : 0;
+	visit_box(box, plan, 0);
+	pcmon_box_settle(box);
+	box->plan = plan;
+	if (!plan)
+		memset(box->counters, 0, sizeof(box->counters));
+
+	/* A source that starts on a counter is wanted from that instant, and so is exact. */
+	for (i = 0; i < box->layout.counters; i++) {
+		struct pcmon_counter *counter = &box->counters[i];
+
+		if (counter->source && !counter->source->planned)
+			counter->source->tally.settled_at = counter->read_at;
+	}
+}
+
+/* Gives the counters back while the socket's registers can still be reached. */
+void pcmon_box_release(struct pcmon_box *box)
+{
+	if (!box->plan)
+		return;
+	visit_box(box, NULL, 0);
+	pcmon_box_settle(box);
+}
+
+struct survey_call {
+	struct pcmon_box *box;
+	struct pcmon_box_survey survey;
+};
+
+static void survey_here(void *data)
+{
+	struct survey_call *call = data;
+	struct pcmon_box_survey *survey = &call->survey;
+	struct pcmon_box *box = call->box;
+	unsigned int n;
+
+	survey->reason = read_box_state(box);
+	for (n = 0; n < box->layout.counters; n++) {
+		u64 control;
+
+		if (read_control(box, n, &control)) {
+			survey->reason = PCMON_REASON_REGISTER_FAULT;
+		} else if (control && control == box->counters[n].control) {
+			survey->held |= BIT(n);
+			survey->held_controls[n] = control;
+		} else if (!is_idle(box, control)) {
+			survey->foreign |= BIT(n);
+		}
+	}
+}
+
+/* Reads who has which counter. */
+struct pcmon_box_survey pcmon_box_survey(struct pcmon_box *box)
+{
+	struct survey_call call = { .box = box, .survey.reason = PCMON_REASON_OFFLINE };
+
+	if (!box->socket->sampler.offline)
+		pcmon_sampler_call(&box->socket->sampler, survey_here, &call);
+	return call.survey;
+}

@@ -1,0 +1,105 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* One PMON unit, and all that is done to its registers. */
+#ifndef PCMON_BOX_H
+#define PCMON_BOX_H
+
+#include <linux/list.h>
+
+#include "hardware.h"
+#include "schedule.h"
+#include "tally.h"
+
+/* The most that one visit does; see box.c. */
+#define PCMON_VISIT_REREADS 2
+#define PCMON_VISIT_COUNT_READS (2 * PCMON_MAX_COUNTERS + PCMON_VISIT_REREADS)
+#define PCMON_VISIT_OTHER_ACCESSES (3 * PCMON_MAX_COUNTERS + 2 * PCMON_MAX_FILTERS + 1)
+
+#define PCMON_NAME_SIZE 24
+
+/* One event on one box, shared by every subscription that wants it. */
+struct pcmon_source {
+	struct list_head list;
+	u64 control;
+	u64 filter;
+	u64 filter_mask;
+	u32 bundle;
+	unsigned int users[PCMON_CLAIMS];
+	bool planned; /* the box's plan points to it */
+	struct pcmon_tally tally; /* the sampler's */
+};
+
+/* A box's sources and their schedule. Demand n is source n. */
+struct pcmon_plan {
+	struct pcmon_schedule schedule;
+	unsigned int foreign; /* mask of the counters that it works around */
+	bool offline; /* made for a socket without CPUs */
+	bool has_unplaced;
+	struct pcmon_source *sources[];
+};
+
+struct pcmon_counter {
+	struct pcmon_source *source; /* NULL unless we count on it */
+	u64 control; /* what we wrote; 0 unless it is ours */
+	u64 count; /* the latest reading, */
+	u64 read_at; /* and its time */
+	enum pcmon_reason spoilt; /* why what it has gained since then is worthless */
+};
+
+/* Where a stack is. Without wiring, that is unknown. */
+struct pcmon_stack_place {
+	const struct pcmon_wiring *wiring;
+	u32 domain;
+	u8 bus;
+	bool unverified;
+};
+
+struct pcmon_box {
+	/* Fixed by the probe. */
+	struct list_head list;
+	struct pcmon_socket *socket;
+	const struct pcmon_box_type *type;
+	struct pcmon_layout layout;
+	unsigned int index;
+	u64 address;
+	char name[PCMON_NAME_SIZE];
+	bool guessed; /* it may not exist */
+	struct pcmon_stack_place place;
+
+	/* Under the machine's lock. */
+	struct list_head sources;
+	struct pcmon_plan *next_plan;
+	bool prepared; /* next_plan, which may be NULL, awaits its commit */
+	bool stale; /* the plan needs making again; the sampler may set this too */
+
+	/* The sampler's. */
+	struct pcmon_plan *plan;
+	struct pcmon_counter counters[PCMON_MAX_COUNTERS];
+	unsigned int foreign; /* mask of the counters that another agent has */
+	u64 filter_written; /* mask of the filter bits that we set */
+	u64 sampled_at;
+	struct list_head planned; /* in the sampler's list, while it has a plan */
+};
+
+struct pcmon_box_survey {
+	unsigned int held;
+	unsigned int foreign;
+	u64 held_controls[PCMON_MAX_COUNTERS];
+	enum pcmon_reason reason; /* frozen, faulty or offline */
+};
+
+static inline unsigned int pcmon_box_all_counters(const struct pcmon_box *box)
+{
+	return BIT(box->layout.counters) - 1;
+}
+
+/* In process context, under the machine's lock. */
+struct pcmon_box_survey pcmon_box_survey(struct pcmon_box *box);
+
+/* On the sampler's CPU, with interrupts off. */
+void pcmon_box_sample(struct pcmon_box *box);
+void pcmon_box_settle(struct pcmon_box *box);
+void pcmon_box_rotate(struct pcmon_box *box);
+void pcmon_box_install(struct pcmon_box *box, struct pcmon_plan *plan);
+void pcmon_box_release(struct pcmon_box *box);
+
+#endif

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Every difference between kernels. Kbuild includes this first in each file. */
+#ifndef PCMON_COMPAT_H
+#define PCMON_COMPAT_H
+
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
+#include <linux/hrtimer.h>
+#include <linux/sched/isolation.h>
+#include <asm/msr.h>
+
+#ifndef PCMON_HAVE_HRTIMER_SETUP
+static inline void hrtimer_setup(struct hrtimer *timer,
+				 enum hrtimer_restart (*function)(struct hrtimer *),
+				 clockid_t clock, enum hrtimer_mode mode)
+{
+	hrtimer_init(timer, clock, mode);
+	timer->function = function;
+}
+#endif
+
+#ifndef PCMON_HAVE_HK_TYPE
+#define HK_TYPE_DOMAIN HK_FLAG_DOMAIN
+#define HK_TYPE_TICK HK_FLAG_TICK
+#endif
+
+#ifndef rdmsrq
+#define rdmsrq_safe rdmsrl_safe
+#define wrmsrq_safe wrmsrl_safe
+#endif
+
+#endif

@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include <linux/topology.h>
+
+#include "ubox.h"
+
+#define NODE_ID_BITS 3
+#define NODE_ID_MASK (BIT(NODE_ID_BITS) - 1)
+#define MAPPED_NODES 8
+
+/* With sub-NUMA clustering a node is a part of a socket, so ask one of its CPUs. */
+int pcmon_package_by_numa(struct pci_dev *dev)
+{
+	int node = pcibus_to_node(dev->bus);
+	unsigned int cpu;
+
+	if (node == NUMA_NO_NODE)
+		return -ENODEV;
+	cpu = cpumask_first(cpumask_of_node(node));
+	return cpu < nr_cpu_ids ? topology_physical_package_id(cpu) : -ENODEV;
+}
+
+static int decode(const struct pcmon_ubox *ubox, struct pci_dev *dev)
+{
+	u32 node, map;
+	int package;
+
+	if (pci_read_config_dword(dev, ubox->node_id, &node) || node == U32_MAX ||
+	    pci_read_config_dword(dev, ubox->node_map, &map) || map == U32_MAX)
+		return -EIO;
+
+	/* Unused fields may read 0 too, so the first match is the one. */
+	for (package = 0; package < MAPPED_NODES; package++, map >>= NODE_ID_BITS)
+		if ((map & NODE_ID_MASK) == (node & NODE_ID_MASK))
+			return package;
+	return -ENODEV;
+}
+
+static int package_by_ubox(const struct pcmon_ubox *ubox, struct pci_dev *dev)
+{
+	int nearest = INT_MAX, package = -ENODEV;
+	struct pci_dev *other = NULL;
+
+	while ((other = pci_get_device(PCI_VENDOR_ID_INTEL, ubox->device, other))) {
+		int distance = (dev->bus->number - other->bus->number) * (ubox->leads ? 1 : -1);
+
+		if (pci_domain_nr(other->bus) == pci_domain_nr(dev->bus) && distance >= 0 &&
+		    distance < nearest) {
+			nearest = distance;
+			package = decode(ubox, other);
+		}
+	}
+	return package;
+}
+
+/* Node ids repeat on machines larger than the map. The UBOX may be NULL. */
+int pcmon_package_of(const struct pcmon_ubox *ubox, struct pci_dev *dev)
+{
+	int by_numa = pcmon_package_by_numa(dev), package;
+
+	if (!ubox || (nr_node_ids > MAPPED_NODES && by_numa >= 0))
+		return by_numa;
+	package = package_by_ubox(ubox, dev);
+	return package >= 0 ? package : by_numa;
+}
+
+struct pci_dev *pcmon_next_function(const struct pcmon_ubox *ubox, u32 package, u16 device,
+				    struct pci_dev *from)
+{
+	do
+		from = pci_get_device(PCI_VENDOR_ID_INTEL, device, from);
+	while (from && pcmon_package_of(ubox, from) != package);
+	return from;
+}

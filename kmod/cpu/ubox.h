@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Which socket a PCI bus belongs to. */
+#ifndef PCMON_UBOX_H
+#define PCMON_UBOX_H
+
+#include <linux/pci.h>
+
+/* The function, one on each socket, that holds the socket's node id and the map of all nodes. */
+struct pcmon_ubox {
+	u16 device;
+	u16 node_id; /* config offsets */
+	u16 node_map;
+	bool leads; /* it is on the first of its socket's buses, and not on the last */
+};
+
+/* These return a physical package id, or a negative error. */
+int pcmon_package_by_numa(struct pci_dev *dev);
+int pcmon_package_of(const struct pcmon_ubox *ubox, struct pci_dev *dev);
+
+/* Iterates, like pci_get_device(), over the Intel functions with this id on one package. */
+struct pci_dev *pcmon_next_function(const struct pcmon_ubox *ubox, u32 package, u16 device,
+				    struct pci_dev *from);
+
+#endif

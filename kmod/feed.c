@@ -1,0 +1,282 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include <linux/log2.h>
+#include <linux/slab.h>
+#include <linux/timekeeping.h>
+
+#include "feed.h"
+#include "plan.h"
+
+/* The ring holds what falls due while delivery waits this long for a CPU. */
+#define RING_NS (32 * NSEC_PER_MSEC)
+#define LEAST_DEPTH 4
+
+/* After a requested sample, the next waits this many times its cost: others keep their budget. */
+#define REQUEST_PAUSE 20
+
+static size_t record_size(const struct pcmon_feed *feed)
+{
+	return sizeof(struct pcmon_record) + feed->series_count * sizeof(struct pcmon_reading);
+}
+
+static struct pcmon_record *record_at(const struct pcmon_feed *feed, unsigned int position)
+{
+	return feed->ring + (position & (feed->depth - 1)) * record_size(feed);
+}
+
+static struct pcmon_feed *feed_of(struct pcmon_job *job)
+{
+	return container_of(job, struct pcmon_feed, job);
+}
+
+static u64 next_due(const struct pcmon_feed *feed)
+{
+	return min(feed->deadline, max(feed->requested_at, feed->requests_wait_until));
+}
+
+/* Periods are the interval times a power of two, so that sockets slowed unequally still meet. */
+static void advance_deadline(struct pcmon_feed *feed)
+{
+	u64 interval = feed->sub->interval, period = interval;
+
+	while (period < feed->job.load.least_period)
+		period *= 2;
+	if (period > feed->period)
+		feed->deadline -= (feed->deadline - feed->sub->epoch) % period;
+	feed->deadline += period;
+	feed->period = period;
+}
+
+/* Settles which sample is due. It gets a record unless the ring is full, and is then lost. */
+static void begin_record(struct pcmon_feed *feed, u64 now)
+{
+	struct pcmon_record header = { .time = now, .period = feed->period };
+	unsigned int i;
+
+	header.requested = feed->deadline > now;
+	if (header.requested) {
+		header.deadline = feed->requested_at;
+		feed->requests_wait_until = now + REQUEST_PAUSE * feed->job.load.cost;
+	} else {
+		if (now - feed->deadline >= feed->period)
+			feed->deadline = now - (now - feed->deadline) % feed->period;
+		header.deadline = feed->deadline;
+		advance_deadline(feed);
+	}
+	if (feed->requested_at <= header.deadline)
+		feed->requested_at = PCMON_NEVER;
+	if (header.period > feed->sub->interval)
+		header.flags |= PCMON_SAMPLE_SLOWED;
+
+	/* Pairs with the release in pcmon_feed_discard_oldest(). */
+	if (feed->head - smp_load_acquire(&feed->tail) == feed->depth)
+		return;
+	feed->record = record_at(feed, feed->head);
+	*feed->record = header;
+	for (i = 0; i < feed->series_count; i++)
+		feed->record->readings[i] =
+			(struct pcmon_reading){ .totals = feed->series[i].offset };
+}
+
+static struct pcmon_box *next_box(struct pcmon_job *job)
+{
+	struct pcmon_feed *feed = feed_of(job);
+
+	return feed->next_term < feed->term_count ? feed->terms[feed->next_term].box : NULL;
+}
+
+static void collect_box(struct pcmon_feed *feed, struct pcmon_box *box)
+{
+	struct pcmon_record *record = feed->record;
+
+	/* Feeds with one deadline share one reading. */
+	if (box->sampled_at < record->deadline)
+		pcmon_box_sample(box);
+	if (record->requested)
+		pcmon_box_settle(box);
+
+	for (; next_box(&feed->job) == box; feed->next_term++) {
+		const struct pcmon_term *term = &feed->terms[feed->next_term];
+		struct pcmon_reading *reading = &record->readings[term->series];
+		const struct pcmon_tally *tally = &term->source->tally;
+
+		pcmon_totals_add(&reading->totals, &tally->totals);
+		if (tally->disturbed_at > reading->disturbed_at) {
+			reading->disturbed_at = tally->disturbed_at;
+			reading->reason = tally->reason;
+		}
+	}
+}
+
+/* Hard interrupt context. */
+static bool collect_step(struct pcmon_job *job, u64 now)
+{
+	struct pcmon_feed *feed = feed_of(job);
+
+	if (!feed->record)
+		begin_record(feed, now);
+	if (feed->record) {
+		if (next_box(job))
+			collect_box(feed, next_box(job));
+		if (next_box(job))
+			return false;
+		if (pcmon_sampler_has_long_slices(&feed->socket->sampler))
+			feed->record->flags |= PCMON_SAMPLE_LONG_SLICES;
+		/* Pairs with the acquire in pcmon_feed_oldest(). */
+		smp_store_release(&feed->head, feed->head + 1);
+		queue_work(pcmon_machine.queue, &feed->sub->delivery);
+	}
+	feed->record = NULL;
+	feed->next_term = 0;
+	job->due = next_due(feed);
+	return true;
+}
+
+static const struct pcmon_job_ops collect_ops = { next_box, collect_step };
+
+const struct pcmon_record *pcmon_feed_oldest(struct pcmon_feed *feed)
+{
+	/* Pairs with the release in collect_step(). */
+	return smp_load_acquire(&feed->head) == feed->tail ? NULL : record_at(feed, feed->tail);
+}
+
+void pcmon_feed_discard_oldest(struct pcmon_feed *feed)
+{
+	/* Pairs with the acquire in begin_record(). */
+	smp_store_release(&feed->tail, feed->tail + 1);
+}
+
+struct pcmon_feed *pcmon_feed_create(struct pcmon_subscription *sub, struct pcmon_socket *socket)
+{
+	struct pcmon_feed *feed = kzalloc(sizeof(*feed), GFP_KERNEL);
+	int err;
+
+	if (!feed)
+		return ERR_PTR(-ENOMEM);
+	feed->sub = sub;
+	feed->socket = socket;
+	feed->requested_at = PCMON_NEVER;
+	feed->period = sub->interval;
+	feed->depth = roundup_pow_of_two(max_t(u64, RING_NS / sub->interval, LEAST_DEPTH));
+	pcmon_job_init(&feed->job, &collect_ops, sub->interval);
+
+	err = pcmon_feed_resolve(feed);
+	if (!err) {
+		feed->ring = kvcalloc(feed->depth, record_size(feed), GFP_KERNEL);
+		if (feed->ring)
+			return feed;
+	}
+	pcmon_feed_drop_claims(feed);
+	pcmon_feed_free(feed);
+	return ERR_PTR(err ?: -ENOMEM);
+}
+
+void pcmon_feed_drop_claims(struct pcmon_feed *feed)
+{
+	const struct pcmon_term *term;
+
+	for (term = feed->terms; term < feed->terms + feed->term_count; term++)
+		pcmon_source_put(term->box, term->source, term->claim);
+}
+
+void pcmon_feed_free(struct pcmon_feed *feed)
+{
+	kvfree(feed->ring);
+	kvfree(feed->terms);
+	kvfree(feed->series);
+	kfree(feed);
+}
+
+struct origin_call {
+	struct pcmon_box *box;
+	struct pcmon_feed *feed;
+	struct pcmon_feed *previous;
+};
+
+static void shift_offsets(struct pcmon_feed *feed, const struct pcmon_box *box,
+			  void (*shift)(struct pcmon_totals *, const struct pcmon_totals *))
+{
+	const struct pcmon_term *term;
+
+	for (term = feed->terms; term < feed->terms + feed->term_count; term++)
+		if (term->box == box)
+			shift(&feed->series[term->series].offset, &term->source->tally.totals);
+}
+
+/* Both feeds see the box at one instant, so no count falls between them. */
+static void set_origin_here(void *data)
+{
+	struct origin_call *call = data;
+
+	pcmon_box_sample(call->box);
+	pcmon_box_settle(call->box);
+	shift_offsets(call->feed, call->box, pcmon_totals_subtract);
+	if (call->previous)
+		shift_offsets(call->previous, call->box, pcmon_totals_add);
+}
+
+/* Starts each series from zero, or from where it stood in the stopped feed that this replaces. */
+void pcmon_feed_set_origin(struct pcmon_feed *feed, struct pcmon_feed *previous)
+{
+	struct origin_call call = { .feed = feed, .previous = previous };
+	struct pcmon_series *series, *old;
+
+	pcmon_for_each_box(call.box, feed->socket)
+		if (!list_empty(&call.box->sources))
+			pcmon_sampler_call(&feed->socket->sampler, set_origin_here, &call);
+	if (!previous)
+		return;
+	for (series = feed->series; series < feed->series + feed->series_count; series++) {
+		for (old = previous->series; old < previous->series + previous->series_count; old++)
+			if (old->node == series->node && old->request == series->request)
+				pcmon_totals_add(&series->offset, &old->offset);
+		cond_resched();
+	}
+	feed->requested_at = previous->requested_at;
+}
+
+static void schedule_here(void *data)
+{
+	struct pcmon_feed *feed = data;
+
+	pcmon_sampler_set_job(&feed->socket->sampler, &feed->job, next_due(feed));
+}
+
+void pcmon_feed_start(struct pcmon_feed *feed, u64 deadline)
+{
+	feed->deadline = deadline;
+	pcmon_sampler_call(&feed->socket->sampler, schedule_here, feed);
+}
+
+struct request_call {
+	struct pcmon_feed *feed;
+	u64 now;
+};
+
+static void request_here(void *data)
+{
+	struct request_call *call = data;
+
+	call->feed->requested_at = call->now;
+	if (!call->feed->record)
+		schedule_here(call->feed);
+}
+
+void pcmon_feed_request_sample(struct pcmon_feed *feed, u64 now)
+{
+	struct request_call call = { feed, now };
+
+	pcmon_sampler_call(&feed->socket->sampler, request_here, &call);
+}
+
+static void stop_here(void *data)
+{
+	struct pcmon_feed *feed = data;
+
+	pcmon_sampler_set_job(&feed->socket->sampler, &feed->job, PCMON_NEVER);
+}
+
+void pcmon_feed_stop(struct pcmon_feed *feed)
+{
+	pcmon_sampler_call(&feed->socket->sampler, stop_here, feed);
+}

@@ -1,0 +1,112 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The tables in which cpu/ describes a generation. Nothing outside cpu/ knows a CPU by name. */
+#ifndef PCMON_HARDWARE_H
+#define PCMON_HARDWARE_H
+
+#include <linux/bits.h>
+#include <linux/pcmon.h>
+#include <linux/types.h>
+
+#include "catalogue.h"
+
+struct pcmon_box;
+struct pcmon_socket;
+
+/* How registers are reached. Both run on the box's socket, with interrupts off. */
+struct pcmon_access {
+	int (*read)(const struct pcmon_box *box, u32 offset, unsigned int bytes, u64 *value);
+	int (*write)(const struct pcmon_box *box, u32 offset, unsigned int bytes, u64 value);
+	unsigned int most_accesses; /* that one visit to a box can take */
+};
+
+extern const struct pcmon_access pcmon_msr_access;
+
+#define PCMON_MAX_FILTERS 2
+
+/* Where a box's registers are, as offsets from its box control. */
+struct pcmon_layout {
+	u8 counters;
+	u8 width; /* bits in a count */
+	s16 control;
+	u8 control_step;
+	u8 control_bytes;
+	s16 count;
+	u8 count_step;
+	/* 0 ends the list. They read as one 64-bit filter, with the first in its low half. */
+	u8 filters[PCMON_MAX_FILTERS];
+};
+
+#define PCMON_MSR_LAYOUT(bits, first_control, first_count)                             \
+	.counters = 4, .width = (bits), .control = (first_control), .control_step = 1, \
+	.control_bytes = 8, .count = (first_count), .count_step = 1
+
+/* An event whose (config & mask) equals this config may use only these counters. */
+struct pcmon_constraint {
+	u64 config;
+	u64 mask;
+	u8 counters;
+};
+
+#define PCMON_EVENT_CONSTRAINT(code, allowed) \
+	{                                     \
+		(code), 0xff, (allowed)       \
+	}
+
+#define PCMON_SELECT(code, umask) ((code) | (umask) << 8)
+
+/* One way to count a metric. Neighbours with the same metric are added up. */
+struct pcmon_event {
+	const struct pcmon_metric *metric; /* NULL ends a table */
+	u64 config; /* the control word, less the enable bit and the parts */
+	u64 filter;
+	u64 filter_mask;
+	u32 bundle; /* see struct pcmon_demand */
+	u32 flags; /* enum pcmon_metric_flag */
+	u32 scale; /* units in a count; 0 means 1 */
+	u32 divisor; /* of the scale; 0 means 1 */
+};
+
+struct pcmon_box_type {
+	const char *name;
+	enum pcmon_scope scope; /* of each box's node */
+	const struct pcmon_access *access;
+	struct pcmon_layout layout;
+	u64 enable; /* the control bit that runs a counter; 0 if any non-zero control does */
+	u64 freeze; /* the box-control bit that stops all its counters */
+	u8 rate_bits; /* no event gains more than 2^rate_bits a second */
+	u8 parts; /* mask of a stack's inputs */
+	u8 parts_shift; /* where that mask goes in a control */
+	const struct pcmon_constraint *constraints; /* ended by one with no counters */
+	const struct pcmon_event *events;
+};
+
+/* 2^38 a second is 64 counts a cycle at over 4 GHz, or a terabyte of PCIe payload. */
+#define PCMON_CONTROLS_BEFORE_SPR .enable = BIT(22), .freeze = BIT(8), .rate_bits = 38
+
+/* Functions on a stack's root buses that are not root ports, and the inputs that count them. */
+struct pcmon_on_die {
+	const char *name; /* NULL ends a table */
+	u8 parts; /* 0 if no source says */
+	u8 bus; /* above the stack's first */
+	u8 first_slot;
+	u8 last_slot;
+};
+
+/* What hangs on a stack. Root port n is function 0 of first_slot + n, and is first_part + n. */
+struct pcmon_wiring {
+	u8 first_slot;
+	u8 ports;
+	u8 first_part;
+	const struct pcmon_on_die *on_die; /* a stack with these is counted whole unless split */
+};
+
+struct pcmon_generation {
+	const char *name;
+	const struct pcmon_box_type *const *types; /* ended by NULL */
+	/* Adds the socket's boxes. Runs once, in process context, and writes no register. */
+	int (*probe)(struct pcmon_socket *socket);
+};
+
+const struct pcmon_generation *pcmon_match_cpu(void);
+
+#endif

@@ -1,0 +1,140 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include <linux/cpuhotplug.h>
+#include <linux/topology.h>
+
+#include "hotplug.h"
+#include "machine.h"
+#include "plan.h"
+#include "subscription.h"
+#include "topology.h"
+
+/* A card's functions appear one by one. */
+#define SETTLE_JIFFIES msecs_to_jiffies(20)
+#define RETRY_JIFFIES HZ
+
+static int cpu_state;
+static struct cpumask usable_cpus; /* online and not on the way down; under the machine's lock */
+
+static int refresh(void)
+{
+	int err;
+
+	mutex_lock(&pcmon_machine.lock);
+	err = pcmon_machine_probe() ?: pcmon_topology_rescan();
+	pcmon_subscriptions_follow_topology();
+	mutex_unlock(&pcmon_machine.lock);
+	return err;
+}
+
+static void refresh_later(struct work_struct *work)
+{
+	if (refresh())
+		queue_delayed_work(pcmon_machine.queue, to_delayed_work(work), RETRY_JIFFIES);
+}
+
+static DECLARE_DELAYED_WORK(refresh_work, refresh_later);
+
+/* Being on the socket comes first, then not being isolated, then not having to move. */
+static unsigned int cpu_merit(const struct pcmon_socket *socket, unsigned int cpu)
+{
+	return 8 * (topology_physical_package_id(cpu) == socket->package) +
+	       2 * housekeeping_test_cpu(cpu, HK_TYPE_DOMAIN) +
+	       2 * housekeeping_test_cpu(cpu, HK_TYPE_TICK) + (cpu == socket->sampler.cpu);
+}
+
+static void release_here(void *box)
+{
+	pcmon_box_release(box);
+}
+
+static void place_sampler(struct pcmon_socket *socket)
+{
+	struct pcmon_sampler *sampler = &socket->sampler;
+	unsigned int cpu, best = cpumask_first(&usable_cpus);
+	bool offline, was_offline = sampler->offline;
+	struct pcmon_box *box;
+
+	for_each_cpu(cpu, &usable_cpus)
+		if (cpu_merit(socket, cpu) > cpu_merit(socket, best))
+			best = cpu;
+	if (best == sampler->cpu || best >= nr_cpu_ids)
+		return;
+	offline = topology_physical_package_id(best) != socket->package;
+
+	pcmon_sampler_pause(sampler);
+	if (offline && !was_offline)
+		pcmon_for_each_box(box, socket)
+			pcmon_sampler_call(sampler, release_here, box);
+	pcmon_sampler_resume(sampler, best, offline);
+
+	if (offline != was_offline)
+		pcmon_for_each_box(box, socket)
+			pcmon_plan_outdated(box);
+	if (!socket->probed)
+		queue_delayed_work(pcmon_machine.queue, &refresh_work, SETTLE_JIFFIES);
+}
+
+static void place_samplers(void)
+{
+	struct pcmon_socket *socket;
+
+	pcmon_for_each_socket(socket)
+		place_sampler(socket);
+}
+
+static int cpu_arrives(unsigned int cpu)
+{
+	int err;
+
+	mutex_lock(&pcmon_machine.lock);
+	err = pcmon_socket_add(topology_physical_package_id(cpu));
+	if (!err) {
+		cpumask_set_cpu(cpu, &usable_cpus);
+		place_samplers();
+	}
+	mutex_unlock(&pcmon_machine.lock);
+	return err;
+}
+
+/* Left alone, the timer would move to any CPU, and read another socket's registers as this one's. */
+static int cpu_leaves(unsigned int cpu)
+{
+	mutex_lock(&pcmon_machine.lock);
+	cpumask_clear_cpu(cpu, &usable_cpus);
+	place_samplers();
+	mutex_unlock(&pcmon_machine.lock);
+	return 0;
+}
+
+static int device_changed(struct notifier_block *block, unsigned long action, void *device)
+{
+	if (action == BUS_NOTIFY_ADD_DEVICE || action == BUS_NOTIFY_REMOVED_DEVICE)
+		queue_delayed_work(pcmon_machine.queue, &refresh_work, SETTLE_JIFFIES);
+	return NOTIFY_DONE;
+}
+
+static struct notifier_block device_notifier = { .notifier_call = device_changed };
+
+int pcmon_hotplug_init(void)
+{
+	int err = bus_register_notifier(&pci_bus_type, &device_notifier);
+
+	if (err)
+		return err;
+	cpu_state = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "pcmon:online", cpu_arrives, cpu_leaves);
+	err = cpu_state < 0 ? cpu_state : refresh();
+	if (err)
+		pcmon_hotplug_exit();
+	return err;
+}
+
+void pcmon_hotplug_exit(void)
+{
+	if (cpu_state > 0)
+		cpuhp_remove_state_nocalls(cpu_state);
+	bus_unregister_notifier(&pci_bus_type, &device_notifier);
+	cancel_delayed_work_sync(&refresh_work);
+	pcmon_plans_exit();
+	pcmon_topology_exit();
+}

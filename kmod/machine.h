@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The sockets of this machine and the boxes on each. Both last until the module is unloaded. */
+#ifndef PCMON_MACHINE_H
+#define PCMON_MACHINE_H
+
+#include <linux/list.h>
+#include <linux/mutex.h>
+#include <linux/workqueue.h>
+
+#include "box.h"
+#include "sampler.h"
+
+struct pcmon_socket {
+	struct list_head list;
+	u32 package; /* physical id */
+	bool probed;
+	struct list_head boxes;
+	struct pcmon_sampler sampler;
+};
+
+struct pcmon_machine {
+	/*
+	 * Guards the sockets, the topology, the plans and the subscriptions. CPU hotplug takes it,
+	 * so a sampler's CPU stays online while it is held; never take the hotplug lock under it.
+	 * What the timer uses changes only through pcmon_sampler_call().
+	 */
+	struct mutex lock;
+	const struct pcmon_generation *generation; /* NULL if the CPU is unknown */
+	enum pcmon_support support;
+	u64 instance;
+	struct list_head sockets; /* by package id */
+	struct workqueue_struct *queue;
+};
+
+extern struct pcmon_machine pcmon_machine;
+
+#define pcmon_for_each_socket(socket) list_for_each_entry(socket, &pcmon_machine.sockets, list)
+#define pcmon_for_each_box(box, socket) list_for_each_entry(box, &(socket)->boxes, list)
+
+int pcmon_machine_init(void);
+void pcmon_machine_exit(void);
+int pcmon_socket_add(u32 package);
+int pcmon_machine_probe(void);
+
+/* For a generation's probe. */
+struct pcmon_box *pcmon_box_add(struct pcmon_socket *socket, const struct pcmon_box_type *type,
+				unsigned int index, u64 address);
+int pcmon_socket_read_msr(struct pcmon_socket *socket, u32 msr, u64 *value);
+
+#endif

@@ -1,0 +1,43 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Loading writes no register and starts no timer; see docs/architecture.md for the parts. */
+
+#include <linux/module.h>
+
+#include "hotplug.h"
+#include "machine.h"
+#include "netlink.h"
+
+static int __init pcmon_init(void)
+{
+	int err = pcmon_machine_init();
+
+	if (err)
+		return err;
+	err = pcmon_hotplug_init();
+	if (err)
+		goto exit_machine;
+	err = pcmon_netlink_init();
+	if (err)
+		goto exit_hotplug;
+	return 0;
+
+exit_hotplug:
+	pcmon_hotplug_exit();
+exit_machine:
+	pcmon_machine_exit();
+	return err;
+}
+
+static void __exit pcmon_exit(void)
+{
+	pcmon_netlink_exit();
+	pcmon_hotplug_exit();
+	pcmon_machine_exit();
+}
+
+module_init(pcmon_init);
+module_exit(pcmon_exit);
+
+MODULE_DESCRIPTION("PCIe and uncore counters of Intel Xeon CPUs, over generic netlink");
+MODULE_LICENSE("GPL");
+MODULE_VERSION(PCMON_VERSION);

@@ -1,0 +1,275 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include <linux/random.h>
+#include <linux/slab.h>
+
+#include "machine.h"
+#include "plan.h"
+
+#define RETRY_JIFFIES HZ
+
+static void replan(struct work_struct *work)
+{
+	mutex_lock(&pcmon_machine.lock);
+	pcmon_plans_update();
+	pcmon_sources_sweep();
+	mutex_unlock(&pcmon_machine.lock);
+}
+
+static DECLARE_DELAYED_WORK(replan_work, replan);
+
+void pcmon_plan_outdated(struct pcmon_box *box)
+{
+	WRITE_ONCE(box->stale, true);
+	queue_delayed_work(pcmon_machine.queue, &replan_work, 0);
+}
+
+/* The strongest claim that any user has, or -1 if there is no user. */
+static int claim_on(const struct pcmon_source *source)
+{
+	int claim = PCMON_CLAIMS - 1;
+
+	while (claim >= 0 && !source->users[claim])
+		claim--;
+	return claim;
+}
+
+static void change_users(struct pcmon_box *box, struct pcmon_source *source, enum pcmon_claim claim,
+			 int change)
+{
+	int before = claim_on(source);
+
+	source->users[claim] += change;
+	if (claim_on(source) != before)
+		WRITE_ONCE(box->stale, true);
+}
+
+struct pcmon_source *pcmon_source_get(struct pcmon_box *box, const struct pcmon_event *event,
+				      unsigned int parts, enum pcmon_claim claim)
+{
+	u64 control = event->config | (u64)parts << box->type->parts_shift | box->type->enable;
+	struct pcmon_source *source;
+	unsigned int count = 0;
+
+	list_for_each_entry(source, &box->sources, list) {
+		if (source->control == control && source->filter == event->filter &&
+		    source->filter_mask == event->filter_mask && source->bundle == event->bundle)
+			goto found;
+		count += claim_on(source) >= 0;
+	}
+	if (count >= PCMON_MAX_DEMANDS)
+		return ERR_PTR(-ENOSPC);
+	source = kzalloc(sizeof(*source), GFP_KERNEL);
+	if (!source)
+		return ERR_PTR(-ENOMEM);
+	source->control = control;
+	source->filter = event->filter;
+	source->filter_mask = event->filter_mask;
+	source->bundle = event->bundle;
+	list_add_tail(&source->list, &box->sources);
+found:
+	change_users(box, source, claim, 1);
+	return source;
+}
+
+void pcmon_source_put(struct pcmon_box *box, struct pcmon_source *source, enum pcmon_claim claim)
+{
+	change_users(box, source, claim, -1);
+}
+
+void pcmon_sources_sweep(void)
+{
+	struct pcmon_source *source, *next;
+	struct pcmon_socket *socket;
+	struct pcmon_box *box;
+
+	pcmon_for_each_socket(socket) {
+		pcmon_for_each_box(box, socket) {
+			list_for_each_entry_safe(source, next, &box->sources, list) {
+				if (!source->planned && claim_on(source) < 0) {
+					list_del(&source->list);
+					kfree(source);
+				}
+			}
+		}
+	}
+}
+
+static unsigned int allowed_counters(const struct pcmon_box *box, u64 control)
+{
+	const struct pcmon_constraint *constraint = box->type->constraints;
+
+	for (; constraint && constraint->counters; constraint++)
+		if ((control & constraint->mask) == constraint->config)
+			return constraint->counters & pcmon_box_all_counters(box);
+	return pcmon_box_all_counters(box);
+}
+
+static struct pcmon_demand demand_for(const struct pcmon_box *box,
+				      const struct pcmon_source *source,
+				      const struct pcmon_box_survey *survey)
+{
+	struct pcmon_demand demand = {
+		.filter = source->filter,
+		.filter_mask = source->filter_mask,
+		.bundle = source->bundle,
+		.counters = allowed_counters(box, source->control) & ~survey->foreign,
+		.claim = claim_on(source),
+		.current_counter = PCMON_NONE,
+	};
+	unsigned int n;
+
+	/* Another agent on any counter may depend on the filter as it is. */
+	if (survey->reason == PCMON_REASON_OFFLINE || (source->filter_mask && survey->foreign))
+		demand.counters = 0;
+	for (n = 0; n < PCMON_MAX_COUNTERS; n++)
+		if (survey->held_controls[n] == source->control)
+			demand.current_counter = n;
+	return demand;
+}
+
+static struct pcmon_plan *alloc_plan(unsigned int count)
+{
+	struct pcmon_schedule *schedule;
+	struct pcmon_plan *plan;
+	size_t each = sizeof(plan->sources[0]) + sizeof(*schedule->demands) +
+		      sizeof(*schedule->groups) + sizeof(*schedule->order);
+
+	plan = kzalloc(size_add(sizeof(*plan), size_mul(count, each)), GFP_KERNEL);
+	if (!plan)
+		return NULL;
+	schedule = &plan->schedule;
+	schedule->demands = (void *)&plan->sources[count];
+	schedule->groups = (void *)&schedule->demands[count];
+	schedule->order = (void *)&schedule->groups[count];
+	schedule->random = get_random_u32() | 1;
+	return plan;
+}
+
+static int prepare_box(struct pcmon_box *box)
+{
+	struct pcmon_schedule *schedule;
+	struct pcmon_box_survey survey;
+	struct pcmon_source *source;
+	unsigned int i, count = 0;
+	struct pcmon_plan *plan;
+
+	list_for_each_entry(source, &box->sources, list)
+		count += claim_on(source) >= 0;
+	if (!count)
+		return 0;
+	if (count > PCMON_MAX_DEMANDS)
+		return -ENOSPC;
+	plan = alloc_plan(count);
+	if (!plan)
+		return -ENOMEM;
+
+	schedule = &plan->schedule;
+	survey = pcmon_box_survey(box);
+	plan->foreign = survey.foreign;
+	plan->offline = survey.reason == PCMON_REASON_OFFLINE;
+	list_for_each_entry(source, &box->sources, list) {
+		if (claim_on(source) < 0)
+			continue;
+		plan->sources[schedule->demand_count] = source;
+		schedule->demands[schedule->demand_count++] = demand_for(box, source, &survey);
+	}
+	pcmon_schedule_build(schedule);
+	for (i = 0; i < count; i++)
+		plan->has_unplaced |= !schedule->demands[i].turns;
+	box->next_plan = plan;
+	return 0;
+}
+
+/* Makes the next plan of each stale box. After a failure, commit or abandon what was made. */
+int pcmon_plans_prepare(void)
+{
+	struct pcmon_socket *socket;
+	struct pcmon_box *box;
+	int result = 0;
+
+	pcmon_for_each_socket(socket) {
+		pcmon_for_each_box(box, socket) {
+			int err;
+
+			if (!READ_ONCE(box->stale))
+				continue;
+			WRITE_ONCE(box->stale, false);
+			err = prepare_box(box);
+			if (err) {
+				WRITE_ONCE(box->stale, true);
+				result = err;
+			}
+			box->prepared = !err;
+			cond_resched();
+		}
+	}
+	return result;
+}
+
+static void install_here(void *data)
+{
+	struct pcmon_box *box = data;
+
+	pcmon_box_install(box, box->next_plan);
+	pcmon_sampler_box_changed(&box->socket->sampler, box);
+}
+
+static void mark_planned(struct pcmon_plan *plan, bool planned)
+{
+	unsigned int i;
+
+	for (i = 0; plan && i < plan->schedule.demand_count; i++)
+		plan->sources[i]->planned = planned;
+}
+
+void pcmon_plans_commit(void)
+{
+	struct pcmon_socket *socket;
+	struct pcmon_box *box;
+
+	pcmon_for_each_socket(socket) {
+		pcmon_for_each_box(box, socket) {
+			struct pcmon_plan *old = box->plan;
+
+			if (!box->prepared)
+				continue;
+			if (old || box->next_plan)
+				pcmon_sampler_call(&socket->sampler, install_here, box);
+			mark_planned(old, false);
+			mark_planned(box->plan, true);
+			kfree(old);
+			box->next_plan = NULL;
+			box->prepared = false;
+		}
+	}
+}
+
+void pcmon_plans_abandon(void)
+{
+	struct pcmon_socket *socket;
+	struct pcmon_box *box;
+
+	pcmon_for_each_socket(socket) {
+		pcmon_for_each_box(box, socket) {
+			if (box->prepared)
+				WRITE_ONCE(box->stale, true);
+			kfree(box->next_plan);
+			box->next_plan = NULL;
+			box->prepared = false;
+		}
+	}
+}
+
+void pcmon_plans_update(void)
+{
+	if (pcmon_plans_prepare())
+		queue_delayed_work(pcmon_machine.queue, &replan_work, RETRY_JIFFIES);
+	pcmon_plans_commit();
+}
+
+/* Once no subscription is left, and so no plan. */
+void pcmon_plans_exit(void)
+{
+	cancel_delayed_work_sync(&replan_work);
+}

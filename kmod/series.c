@@ -1,0 +1,152 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Turns a subscription's requests into the series of one socket, and the sources of each. */
+
+#include <linux/slab.h>
+
+#include "feed.h"
+#include "plan.h"
+#include "topology.h"
+
+#define NO_SERIES U16_MAX
+
+struct resolver {
+	struct pcmon_feed *feed; /* without arrays, its series and terms are only counted */
+	u16 socket_series[PCMON_MAX_REQUESTS]; /* of each request that sums over the socket */
+	int err;
+};
+
+static const enum pcmon_claim claims[] = {
+	[PCMON_MODE_SHARED] = PCMON_CLAIM_SHARED,
+	[PCMON_MODE_PREFER_PINNED] = PCMON_CLAIM_PREFER_PINNED,
+	[PCMON_MODE_PINNED] = PCMON_CLAIM_PINNED,
+};
+
+static bool is_selected(const struct pcmon_request *request, const struct pcmon_node *node)
+{
+	unsigned int i;
+
+	for (i = 0; i < request->node_count; i++)
+		if (pcmon_node_is_within(node, request->nodes[i]) ||
+		    pcmon_node_is_within(pcmon_node_find(request->nodes[i]), node->id))
+			return true;
+	return !request->node_count;
+}
+
+static unsigned int add_series(struct pcmon_feed *feed, unsigned int request,
+			       const struct pcmon_node *node)
+{
+	if (feed->series)
+		feed->series[feed->series_count] =
+			(struct pcmon_series){ .node = node->id, .request = request };
+	return feed->series_count++;
+}
+
+static void add_terms(struct resolver *resolver, unsigned int series,
+		      const struct pcmon_recipe *recipe, struct pcmon_box *box, unsigned int parts,
+		      enum pcmon_claim claim)
+{
+	struct pcmon_feed *feed = resolver->feed;
+	unsigned int i;
+
+	if (!feed->terms) {
+		feed->term_count += recipe->event_count;
+		return;
+	}
+	for (i = 0; i < recipe->event_count; i++) {
+		struct pcmon_source *source;
+
+		source = pcmon_source_get(box, &recipe->events[i], parts, claim);
+		if (IS_ERR(source)) {
+			resolver->err = PTR_ERR(source);
+			return;
+		}
+		feed->terms[feed->term_count++] = (struct pcmon_term){ box, source, series, claim };
+		feed->series[series].counters++;
+	}
+}
+
+/* With nothing else to count, a stack's unattributed inputs cost no other event a turn. */
+static enum pcmon_claim claim_for(const struct pcmon_subscription *sub,
+				  const struct pcmon_request *request,
+				  const struct pcmon_node *port)
+{
+	if (!(port->flags & PCMON_NODE_UNATTRIBUTED) || port->parts == port->parent->parts)
+		return claims[request->mode];
+	return sub->split ? PCMON_CLAIM_SHARED : PCMON_CLAIM_SPARE;
+}
+
+static void resolve_ports(struct resolver *resolver, unsigned int index, struct pcmon_node *stack)
+{
+	const struct pcmon_subscription *sub = resolver->feed->sub;
+	const struct pcmon_request *request = &sub->requests[index];
+	struct pcmon_node *port;
+
+	list_for_each_entry(port, &pcmon_topology.nodes, list)
+		if (port->parent == stack && port->scope == PCMON_SCOPE_PORT &&
+		    !(port->flags & PCMON_NODE_EMPTY) && is_selected(request, port))
+			add_terms(resolver, add_series(resolver->feed, index, port),
+				  &request->recipe, stack->box, port->parts,
+				  claim_for(sub, request, port));
+}
+
+static bool is_counted_whole(const struct pcmon_subscription *sub, const struct pcmon_node *stack)
+{
+	return stack->flags &
+	       (sub->split ? PCMON_NODE_UNMAPPED : PCMON_NODE_UNMAPPED | PCMON_NODE_ON_DIE);
+}
+
+static void resolve_box(struct resolver *resolver, unsigned int index, struct pcmon_node *node)
+{
+	struct pcmon_feed *feed = resolver->feed;
+	const struct pcmon_request *request = &feed->sub->requests[index];
+	enum pcmon_scope scope = request->recipe.events->metric->scope;
+	u16 *socket_series = &resolver->socket_series[index];
+
+	if (scope == PCMON_SCOPE_PORT && !is_counted_whole(feed->sub, node)) {
+		resolve_ports(resolver, index, node);
+	} else if (scope != PCMON_SCOPE_SOCKET && is_selected(request, node)) {
+		add_terms(resolver, add_series(feed, index, node), &request->recipe, node->box,
+			  scope == PCMON_SCOPE_PORT ? node->parts : 0, claims[request->mode]);
+	} else if (scope == PCMON_SCOPE_SOCKET && is_selected(request, node->parent)) {
+		if (*socket_series == NO_SERIES)
+			*socket_series = add_series(feed, index, node->parent);
+		add_terms(resolver, *socket_series, &request->recipe, node->box, 0,
+			  claims[request->mode]);
+	}
+}
+
+static int walk(struct pcmon_feed *feed)
+{
+	struct resolver resolver = { .feed = feed };
+	struct pcmon_node *node;
+	unsigned int i;
+
+	memset16(resolver.socket_series, NO_SERIES, PCMON_MAX_REQUESTS);
+	feed->series_count = 0;
+	feed->term_count = 0;
+	list_for_each_entry(node, &pcmon_topology.nodes, list) {
+		if (node->socket != feed->socket || !pcmon_node_is_box(node))
+			continue;
+		for (i = 0; i < feed->sub->request_count; i++) {
+			if (feed->sub->requests[i].recipe.type == node->box->type)
+				resolve_box(&resolver, i, node);
+			cond_resched();
+		}
+	}
+	return resolver.err;
+}
+
+/* Whether or not it fails, the feed has a claim for each of its terms. */
+int pcmon_feed_resolve(struct pcmon_feed *feed)
+{
+	unsigned int term_count;
+
+	walk(feed);
+	term_count = feed->term_count;
+	feed->term_count = 0;
+	if (term_count > PCMON_MAX_TERMS)
+		return -ENOSPC;
+	feed->series = kvcalloc(feed->series_count, sizeof(*feed->series), GFP_KERNEL);
+	feed->terms = kvcalloc(term_count, sizeof(*feed->terms), GFP_KERNEL);
+	return feed->series && feed->terms ? walk(feed) : -ENOMEM;
+}

@@ -1,0 +1,296 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include <linux/slab.h>
+#include <linux/timekeeping.h>
+#include <net/sock.h>
+
+#include "feed.h"
+#include "plan.h"
+#include "topology.h"
+
+/* A reader that joins the deadlines of another skips a first sample shorter than this. */
+#define SHORTEST_FIRST_NS (50 * NSEC_PER_MSEC)
+
+LIST_HEAD(pcmon_subscriptions);
+static bool closed;
+
+int pcmon_refuse(struct pcmon_refusal *refusal, int err, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(refusal->text, sizeof(refusal->text), format, args);
+	va_end(args);
+	return err;
+}
+
+struct pcmon_subscription *pcmon_subscription_alloc(unsigned int request_count, struct sock *sock,
+						    u32 port)
+{
+	struct pcmon_subscription *sub;
+
+	sub = kzalloc(struct_size(sub, requests, request_count), GFP_KERNEL);
+	if (!sub)
+		return NULL;
+	sub->request_count = request_count;
+	sock_hold(sock);
+	sub->sock = sock;
+	sub->port = port;
+	sub->pid = get_pid(task_tgid(current));
+	get_task_comm(sub->command, current);
+	INIT_WORK(&sub->delivery, pcmon_deliver);
+	INIT_LIST_HEAD(&sub->feeds);
+	return sub;
+}
+
+void pcmon_subscription_free(struct pcmon_subscription *sub)
+{
+	unsigned int i;
+
+	for (i = 0; i < sub->request_count; i++)
+		kfree(sub->requests[i].nodes);
+	put_pid(sub->pid);
+	sock_put(sub->sock);
+	kfree(sub);
+}
+
+unsigned int pcmon_subscription_count(void)
+{
+	struct pcmon_subscription *sub;
+	unsigned int count = 0;
+
+	list_for_each_entry(sub, &pcmon_subscriptions, list)
+		count++;
+	return count;
+}
+
+static void each_feed(struct list_head *feeds, void (*function)(struct pcmon_feed *))
+{
+	struct pcmon_feed *feed, *next;
+
+	list_for_each_entry_safe(feed, next, feeds, list)
+		function(feed);
+}
+
+static void discard_feeds(struct list_head *feeds)
+{
+	each_feed(feeds, pcmon_feed_drop_claims);
+	each_feed(feeds, pcmon_feed_free);
+	INIT_LIST_HEAD(feeds);
+}
+
+/* A socket with nothing to count gets no feed, unless samples would otherwise stop. */
+static int create_feeds(struct pcmon_subscription *sub, struct list_head *feeds)
+{
+	struct pcmon_socket *socket;
+
+	pcmon_for_each_socket(socket) {
+		struct pcmon_feed *feed = pcmon_feed_create(sub, socket);
+
+		if (IS_ERR(feed)) {
+			discard_feeds(feeds);
+			return PTR_ERR(feed);
+		}
+		if (feed->series_count ||
+		    (list_empty(feeds) && list_is_last(&socket->list, &pcmon_machine.sockets)))
+			list_add_tail(&feed->list, feeds);
+		else
+			pcmon_feed_free(feed);
+	}
+	return 0;
+}
+
+static const struct pcmon_subscription *pin_holder(const struct pcmon_box *box)
+{
+	const struct pcmon_subscription *sub;
+	const struct pcmon_term *term;
+	const struct pcmon_feed *feed;
+
+	list_for_each_entry(sub, &pcmon_subscriptions, list)
+		list_for_each_entry(feed, &sub->feeds, list)
+			for (term = feed->terms; term < feed->terms + feed->term_count; term++)
+				if (term->box == box && term->claim == PCMON_CLAIM_PINNED)
+					return sub;
+	return NULL;
+}
+
+static int check_pin(const struct pcmon_feed *feed, const struct pcmon_term *term,
+		     struct pcmon_refusal *refusal)
+{
+	const struct pcmon_request *request =
+		&feed->sub->requests[feed->series[term->series].request];
+	const struct pcmon_box *box = term->box;
+	const struct pcmon_plan *plan = box->prepared ? box->next_plan : box->plan;
+	const struct pcmon_subscription *holder;
+	char cause[96];
+
+	if (term->claim != PCMON_CLAIM_PINNED || !plan->schedule.pins_broken)
+		return 0;
+	holder = pin_holder(box);
+	if (plan->offline)
+		strscpy(cause, "the socket is offline", sizeof(cause));
+	else if (holder)
+		snprintf(cause, sizeof(cause), "%s (pid %d) has pinned counters there",
+			 holder->command, pid_vnr(holder->pid));
+	else if (plan->foreign)
+		strscpy(cause, "perf, PCM or another agent uses counters there", sizeof(cause));
+	else
+		strscpy(cause, "the pinned metrics need more counters than it has", sizeof(cause));
+	return pcmon_refuse(refusal, -EBUSY, "cannot pin %s on %s of socket %u: %s",
+			    request->recipe.events->metric->name, box->name, box->socket->package,
+			    cause);
+}
+
+static int check_pins(struct pcmon_subscription *sub, struct pcmon_refusal *refusal)
+{
+	struct pcmon_feed *feed;
+	unsigned int i;
+	int err = 0;
+
+	list_for_each_entry(feed, &sub->feeds, list)
+		for (i = 0; !err && i < feed->term_count; i++)
+			err = check_pin(feed, &feed->terms[i], refusal);
+	return err;
+}
+
+/* Readers at one interval share their deadlines, and so their register reads. */
+static void choose_deadlines(struct pcmon_subscription *sub)
+{
+	u64 earliest = sub->start + min_t(u64, sub->interval / 2, SHORTEST_FIRST_NS);
+	const struct pcmon_subscription *other;
+
+	sub->epoch = sub->start;
+	list_for_each_entry(other, &pcmon_subscriptions, list)
+		if (other->interval == sub->interval)
+			sub->epoch = other->epoch;
+	sub->deadline = earliest - (earliest - sub->epoch) % sub->interval;
+	sub->period = sub->interval;
+}
+
+/* Sets the counters going. No sample is taken until pcmon_subscription_start(). */
+int pcmon_subscription_add(struct pcmon_subscription *sub, struct pcmon_refusal *refusal)
+{
+	struct pcmon_feed *feed;
+	static u64 last_id;
+	int err;
+
+	if (closed)
+		return pcmon_refuse(refusal, -ESHUTDOWN, "the module is being unloaded");
+	if (pcmon_subscription_count() == PCMON_MAX_SUBSCRIPTIONS)
+		return pcmon_refuse(refusal, -EUSERS, "all %d subscriptions are taken",
+				    PCMON_MAX_SUBSCRIPTIONS);
+	err = create_feeds(sub, &sub->feeds) ?: pcmon_plans_prepare() ?: check_pins(sub, refusal);
+	if (err) {
+		pcmon_plans_abandon();
+		discard_feeds(&sub->feeds);
+		pcmon_sources_sweep();
+		if (err == -ENOSPC)
+			pcmon_refuse(refusal, err,
+				     "more than %d events on a box, or %d on a socket",
+				     PCMON_MAX_DEMANDS, PCMON_MAX_TERMS);
+		return err;
+	}
+	pcmon_plans_commit();
+	list_for_each_entry(feed, &sub->feeds, list)
+		pcmon_feed_set_origin(feed, NULL);
+
+	sub->id = ++last_id;
+	sub->generation = pcmon_topology.generation;
+	sub->start = ktime_get_ns();
+	choose_deadlines(sub);
+	list_add_tail(&sub->list, &pcmon_subscriptions);
+	return 0;
+}
+
+void pcmon_subscription_start(struct pcmon_subscription *sub)
+{
+	u64 deadline = sub->deadline + sub->interval;
+	struct pcmon_feed *feed;
+
+	list_for_each_entry(feed, &sub->feeds, list)
+		pcmon_feed_start(feed, deadline);
+}
+
+void pcmon_subscription_request_sample(struct pcmon_subscription *sub)
+{
+	u64 now = ktime_get_ns();
+	struct pcmon_feed *feed;
+
+	list_for_each_entry(feed, &sub->feeds, list)
+		pcmon_feed_request_sample(feed, now);
+}
+
+/* Delivers what is in the rings; nothing follows it. */
+static void stop(struct pcmon_subscription *sub)
+{
+	each_feed(&sub->feeds, pcmon_feed_stop);
+	flush_work(&sub->delivery);
+}
+
+void pcmon_subscription_remove(struct pcmon_subscription *sub)
+{
+	stop(sub);
+	list_del(&sub->list);
+	discard_feeds(&sub->feeds);
+	pcmon_plans_update();
+	pcmon_sources_sweep();
+	pcmon_subscription_free(sub);
+}
+
+static void end(struct pcmon_subscription *sub, enum pcmon_end_cause cause)
+{
+	stop(sub);
+	pcmon_deliver_end(sub, cause);
+	pcmon_subscription_remove(sub);
+}
+
+static struct pcmon_feed *feed_on(struct list_head *feeds, const struct pcmon_socket *socket)
+{
+	struct pcmon_feed *feed;
+
+	list_for_each_entry(feed, feeds, list)
+		if (feed->socket == socket)
+			return feed;
+	return NULL;
+}
+
+static void follow_topology(struct pcmon_subscription *sub)
+{
+	struct pcmon_feed *feed;
+	LIST_HEAD(feeds);
+
+	if (create_feeds(sub, &feeds)) {
+		end(sub, PCMON_END_NO_MEMORY);
+		return;
+	}
+	stop(sub);
+	each_feed(&sub->feeds, pcmon_feed_drop_claims);
+	pcmon_plans_update();
+	list_for_each_entry(feed, &feeds, list)
+		pcmon_feed_set_origin(feed, feed_on(&sub->feeds, feed->socket));
+
+	each_feed(&sub->feeds, pcmon_feed_free);
+	list_replace(&feeds, &sub->feeds);
+	sub->generation = pcmon_topology.generation;
+	pcmon_sources_sweep();
+	pcmon_subscription_start(sub);
+}
+
+void pcmon_subscriptions_follow_topology(void)
+{
+	struct pcmon_subscription *sub, *next;
+
+	list_for_each_entry_safe(sub, next, &pcmon_subscriptions, list)
+		if (sub->generation != pcmon_topology.generation)
+			follow_topology(sub);
+}
+
+/* Tells every reader that the module is leaving, and admits no more. */
+void pcmon_subscriptions_close(void)
+{
+	struct pcmon_subscription *sub, *next;
+
+	closed = true;
+	list_for_each_entry_safe(sub, next, &pcmon_subscriptions, list)
+		end(sub, PCMON_END_UNLOAD);
+}

@@ -1,0 +1,78 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What one reader has asked for. */
+#ifndef PCMON_SUBSCRIPTION_H
+#define PCMON_SUBSCRIPTION_H
+
+#include <linux/sched.h>
+#include <linux/time64.h>
+#include <linux/workqueue.h>
+
+#include "catalogue.h"
+
+#define PCMON_MAX_REQUESTS 128
+#define PCMON_MAX_REQUEST_NODES 1024
+#define PCMON_MIN_INTERVAL_NS ((u64)NSEC_PER_MSEC)
+#define PCMON_MAX_INTERVAL_NS (7ULL * 24 * 3600 * NSEC_PER_SEC)
+
+struct pcmon_request {
+	struct pcmon_recipe recipe;
+	enum pcmon_mode mode;
+	u32 *nodes;
+	unsigned int node_count; /* 0 for everywhere */
+};
+
+struct pcmon_subscription {
+	struct list_head list;
+	u64 id;
+	struct sock *sock; /* holds a reference, since port ids are reused */
+	u32 port;
+	struct pid *pid;
+	char command[TASK_COMM_LEN];
+	u64 interval;
+	u64 epoch; /* deadlines are whole intervals after this */
+	u64 start;
+	bool split;
+
+	/* These two change only while the feeds are stopped and delivery is flushed. */
+	struct list_head feeds;
+	u32 generation; /* of the topology that the feeds were made from */
+
+	/* Delivery's. */
+	struct work_struct delivery;
+	u64 deadline; /* of the latest regular sample */
+	u64 period;
+	u64 sequence;
+	u64 sent;
+	u64 lost;
+
+	unsigned int request_count;
+	struct pcmon_request requests[];
+};
+
+/* Why a request failed, in a sentence for the user. */
+struct pcmon_refusal {
+	char text[192];
+};
+
+__printf(3, 4) int pcmon_refuse(struct pcmon_refusal *refusal, int err, const char *format, ...);
+
+extern struct list_head pcmon_subscriptions;
+
+struct pcmon_subscription *pcmon_subscription_alloc(unsigned int request_count, struct sock *sock,
+						    u32 port);
+void pcmon_subscription_free(struct pcmon_subscription *sub);
+
+/* Under the machine's lock. */
+unsigned int pcmon_subscription_count(void);
+int pcmon_subscription_add(struct pcmon_subscription *sub, struct pcmon_refusal *refusal);
+void pcmon_subscription_start(struct pcmon_subscription *sub);
+void pcmon_subscription_request_sample(struct pcmon_subscription *sub);
+void pcmon_subscription_remove(struct pcmon_subscription *sub);
+void pcmon_subscriptions_follow_topology(void);
+void pcmon_subscriptions_close(void);
+
+/* delivery.c */
+void pcmon_deliver(struct work_struct *work);
+void pcmon_deliver_end(struct pcmon_subscription *sub, enum pcmon_end_cause cause);
+
+#endif

@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The tree of sockets, boxes, ports and devices that clients see. Under the machine's lock. */
+#ifndef PCMON_TOPOLOGY_H
+#define PCMON_TOPOLOGY_H
+
+#include <linux/pci.h>
+
+#include "box.h"
+
+struct pcmon_node {
+	struct list_head list;
+	u32 id;
+	struct pcmon_node *parent; /* NULL for a socket */
+	enum pcmon_scope scope;
+	u32 flags; /* enum pcmon_node_flag */
+	struct pcmon_socket *socket;
+	struct pcmon_box *box; /* NULL for a socket */
+	u8 parts;
+	struct pci_dev *pci; /* of a root port or a device; holds a reference */
+	char name[PCMON_NAME_SIZE];
+};
+
+struct pcmon_topology {
+	struct list_head nodes; /* parents before children */
+	u32 generation;
+};
+
+extern struct pcmon_topology pcmon_topology;
+
+static inline u32 pcmon_node_parent_id(const struct pcmon_node *node)
+{
+	return node->parent ? node->parent->id : 0;
+}
+
+/* Ports and devices point to a box too, but lie below its node. */
+static inline bool pcmon_node_is_box(const struct pcmon_node *node)
+{
+	return node->box && !node->parent->box;
+}
+
+int pcmon_topology_rescan(void);
+void pcmon_topology_exit(void);
+struct pcmon_node *pcmon_node_find(u32 id);
+bool pcmon_node_is_within(const struct pcmon_node *node, u32 ancestor);
+
+/* For building a tree. */
+struct pcmon_node *pcmon_node_add(struct list_head *nodes, struct pcmon_node *parent,
+				  enum pcmon_scope scope, const char *name);
+int pcmon_stacks_populate(struct list_head *nodes);
+
+/* As in enum pcmon_node_attr; 0 is unknown. */
+struct pcmon_link {
+	u32 speed;
+	u32 width;
+	u32 max_speed;
+	u32 max_width;
+	u32 payload;
+	bool lower_end;
+};
+
+struct pcmon_link pcmon_link_read(struct pci_dev *dev);
+
+#endif

@@ -1,0 +1,149 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The sampler's own two jobs: rotating the boxes that are oversubscribed, and catching wraps. */
+
+#include <linux/random.h>
+#include <linux/timekeeping.h>
+
+#include "box.h"
+#include "sampler.h"
+
+#define SLICE_NS NSEC_PER_MSEC
+
+/* A count is read this many times a wrap, so that few of the steps back can pass for a wrap. */
+#define GUARDS_A_WRAP 16
+
+static struct pcmon_tour *tour_of(struct pcmon_job *job)
+{
+	return container_of(job, struct pcmon_tour, job);
+}
+
+static bool rotates(const struct pcmon_box *box)
+{
+	return pcmon_schedule_rotates(&box->plan->schedule);
+}
+
+static u64 guard_ns(const struct pcmon_box *box)
+{
+	return pcmon_counter_wrap_ns(box->layout.width, box->type->rate_bits) / GUARDS_A_WRAP;
+}
+
+static bool may_wrap(const struct pcmon_box *box)
+{
+	return ktime_get_ns() - box->sampled_at >= guard_ns(box);
+}
+
+/* Moves on to the next box that needs a visit. Returns NULL at the end of the tour. */
+static struct pcmon_box *seek(struct pcmon_tour *tour, bool (*needs)(const struct pcmon_box *))
+{
+	for (; tour->next != &tour->sampler->boxes; tour->next = tour->next->next) {
+		struct pcmon_box *box = list_entry(tour->next, struct pcmon_box, planned);
+
+		if (needs(box))
+			return box;
+	}
+	return NULL;
+}
+
+/* Visits the box that was peeked at, if any. Returns whether the tour is over. */
+static bool step(struct pcmon_tour *tour, void (*visit)(struct pcmon_box *))
+{
+	if (!tour->started) {
+		tour->started = true;
+		tour->began_at = ktime_get_ns();
+	}
+	if (tour->next != &tour->sampler->boxes) {
+		visit(list_entry(tour->next, struct pcmon_box, planned));
+		tour->next = tour->next->next;
+	}
+	if (tour->job.ops->peek(&tour->job))
+		return false;
+	tour->next = tour->sampler->boxes.next;
+	tour->started = false;
+	return true;
+}
+
+static struct pcmon_box *rotation_peek(struct pcmon_job *job)
+{
+	return seek(tour_of(job), rotates);
+}
+
+static bool rotation_step(struct pcmon_job *job, u64 now)
+{
+	struct pcmon_tour *tour = tour_of(job);
+	u64 slice = job->load.least_period;
+
+	if (!step(tour, pcmon_box_rotate))
+		return false;
+
+	/* Within an eighth either way, lest periodic traffic always meet the gap between turns. */
+	job->due = tour->began_at + slice - slice / 8 +
+		   pcmon_random_below(&tour->sampler->random, min_t(u64, slice / 4, U32_MAX));
+	return true;
+}
+
+static struct pcmon_box *wrap_guard_peek(struct pcmon_job *job)
+{
+	return seek(tour_of(job), may_wrap);
+}
+
+static bool wrap_guard_step(struct pcmon_job *job, u64 now)
+{
+	if (!step(tour_of(job), pcmon_box_sample))
+		return false;
+	job->due = tour_of(job)->began_at + job->load.interval;
+	return true;
+}
+
+static const struct pcmon_job_ops rotation_ops = { rotation_peek, rotation_step };
+static const struct pcmon_job_ops wrap_guard_ops = { wrap_guard_peek, wrap_guard_step };
+
+/* Runs a tour within this time, or stops it if that is PCMON_NEVER. */
+static void want_tour(struct pcmon_tour *tour, const struct pcmon_box *changed, u64 within)
+{
+	u64 due = within == PCMON_NEVER ? within : min(tour->job.due, ktime_get_ns() + within);
+
+	if (due == PCMON_NEVER) {
+		tour->started = false;
+		tour->job.spent = 0;
+		tour->job.load.cost = 0;
+		tour->job.load.least_period = tour->job.load.interval;
+	}
+	if (!tour->started || (tour->next == &changed->planned && !changed->plan))
+		tour->next = tour->sampler->boxes.next;
+	pcmon_sampler_set_job(tour->sampler, &tour->job, due);
+}
+
+/* After a box has had a plan installed or taken away. */
+void pcmon_sampler_box_changed(struct pcmon_sampler *sampler, struct pcmon_box *changed)
+{
+	u64 guard = PCMON_NEVER, slice = PCMON_NEVER;
+	struct pcmon_box *box;
+
+	if (!changed->plan)
+		list_del_init(&changed->planned);
+	else if (list_empty(&changed->planned))
+		list_add_tail(&changed->planned, &sampler->boxes);
+
+	list_for_each_entry(box, &sampler->boxes, planned) {
+		guard = min(guard, guard_ns(box));
+		if (rotates(box))
+			slice = sampler->rotation.job.load.least_period;
+	}
+	sampler->wrap_guard.job.load.interval = guard;
+	want_tour(&sampler->wrap_guard, changed, guard);
+	want_tour(&sampler->rotation, changed, slice);
+}
+
+bool pcmon_sampler_has_long_slices(const struct pcmon_sampler *sampler)
+{
+	return sampler->rotation.job.load.least_period > SLICE_NS;
+}
+
+void pcmon_tours_init(struct pcmon_sampler *sampler)
+{
+	sampler->random = get_random_u32() | 1;
+	sampler->rotation.sampler = sampler;
+	sampler->wrap_guard.sampler = sampler;
+	pcmon_job_init(&sampler->rotation.job, &rotation_ops, SLICE_NS);
+	pcmon_job_init(&sampler->wrap_guard.job, &wrap_guard_ops, PCMON_NEVER);
+}
