@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Messages are made with libnl, which shares nothing with the parser. */
+#include <criterion/criterion.h>
+#include <netlink/genl/genl.h>
+
+#include "fixtures.h"
+
+#define ID 5
+
+static struct stream stream;
+
+static void set_up(void)
+{
+	stream = (struct stream){ .id = ID, .request_count = 1, .sample.end_ns = 0 };
+}
+
+static void tear_down(void)
+{
+	stream_release(&stream);
+}
+
+TestSuite(stream, .init = set_up, .fini = tear_down);
+
+static struct nl_msg *new_message(int command)
+{
+	struct nl_msg *message = nlmsg_alloc();
+
+	genlmsg_put(message, 0, 0, 40, 0, 0, command, 1);
+	return message;
+}
+
+/* A part with one series. Sample n comes at n seconds, with a count of 10 n. */
+static struct nl_msg *new_part(uint64_t sequence, uint32_t part, uint32_t parts, uint32_t node)
+{
+	struct nl_msg *message = new_message(PCMON_CMD_SAMPLE);
+	struct nlattr *nest;
+
+	nla_put_u64(message, PCMON_A_SAMPLE_SUBSCRIPTION, ID);
+	nla_put_u64(message, PCMON_A_SAMPLE_SEQUENCE, sequence);
+	nla_put_u32(message, PCMON_A_SAMPLE_PART, part);
+	nla_put_u32(message, PCMON_A_SAMPLE_PARTS, parts);
+	nla_put_u64(message, PCMON_A_SAMPLE_TIME, sequence * SECOND);
+	nla_put_string(message, 1000, "from a module yet to come");
+	nest = nla_nest_start(message, PCMON_A_SAMPLE_SERIES);
+	nla_put_u32(message, PCMON_A_SERIES_REQUEST, 0);
+	nla_put_u32(message, PCMON_A_SERIES_NODE, node);
+	nla_put_u32(message, PCMON_A_SERIES_COUNTERS, 1);
+	nla_put_u64(message, PCMON_A_SERIES_COUNT, 10 * sequence);
+	nla_put_u64(message, PCMON_A_SERIES_ESTIMATE, 10 * sequence);
+	nla_put_u64(message, PCMON_A_SERIES_WANTED, sequence * SECOND);
+	nla_put_u64(message, PCMON_A_SERIES_COUNTED, sequence * SECOND);
+	nla_nest_end(message, nest);
+	return message;
+}
+
+/* From a block of just that size, so that ASan sees any read past the end. */
+static int feed_bytes(const void *bytes, size_t size)
+{
+	char *copy = memcpy(malloc(size), bytes, size);
+	struct span rest = { copy, size };
+	struct message message;
+	int result = wire_next_message(&rest, &message);
+
+	if (!result)
+		result = stream_feed(&stream, &message);
+	free(copy);
+	return result;
+}
+
+static int feed(struct nl_msg *message)
+{
+	int result = feed_bytes(nlmsg_hdr(message), nlmsg_hdr(message)->nlmsg_len);
+
+	nlmsg_free(message);
+	return result;
+}
+
+Test(stream, a_sample_with_a_part_missing_is_lost_but_not_its_counts)
+{
+	const struct pcmon_sample *sample = &stream.sample;
+
+	cr_assert_eq(feed(new_part(1, 0, 2, 7)), 0);
+	cr_assert_eq(feed(new_part(1, 1, 2, 8)), 1);
+	cr_assert(sample->series_count == 2 && sample->lost == 0);
+	cr_assert_eq(feed(new_part(2, 0, 2, 7)), 0);
+	cr_assert_eq(feed(new_part(3, 1, 2, 8)), 0);
+	cr_assert_eq(feed(new_part(4, 0, 2, 7)), 0);
+	cr_assert_eq(feed(new_part(4, 1, 2, 8)), 1);
+	cr_assert(sample->lost == 2 && sample->layout == 1 && sample->series_count == 2);
+	cr_assert(sample->start_ns == SECOND && sample->end_ns == 4 * SECOND);
+	cr_assert(sample->series[1]->before.count == 10 && sample->series[1]->now.count == 40);
+	cr_assert_eq(sample->series[1]->age_ns, 4 * SECOND);
+}
+
+Test(stream, series_appear_move_and_vanish)
+{
+	const struct pcmon_sample *sample = &stream.sample;
+
+	feed(new_part(1, 0, 1, 7));
+	feed(new_part(2, 0, 2, 6));
+	feed(new_part(2, 1, 2, 7));
+	cr_assert(sample->layout == 2 && sample->vanished == 0);
+	cr_assert(sample->series[0]->before.count == 0 && sample->series[1]->before.count == 10);
+	feed(new_part(3, 0, 1, 6));
+	cr_assert(sample->layout == 3 && sample->vanished == 1 &&
+		  sample->series[0]->before.count == 20);
+}
+
+Test(stream, only_the_first_sample_after_a_request_answers_it)
+{
+	stream.requested_ns = SECOND + 1;
+	for (uint64_t sequence = 1; sequence <= 3; sequence++) {
+		feed(new_part(sequence, 0, 1, 7));
+		cr_assert_eq(stream.sample.requested, sequence == 2);
+	}
+}
+
+Test(stream, the_end_says_why)
+{
+	struct nl_msg *message = new_message(PCMON_CMD_END);
+
+	nla_put_u64(message, PCMON_A_END_SUBSCRIPTION, ID);
+	nla_put_u32(message, PCMON_A_END_CAUSE, PCMON_END_UNLOAD);
+	cr_assert_eq(feed(message), -ESHUTDOWN);
+	cr_assert(strstr(pcmon_last_error(), "unloaded"));
+}
+
+Test(stream, a_refusal_keeps_its_errno_and_its_sentence)
+{
+	struct nl_msg *message = nlmsg_alloc_simple(NLMSG_ERROR, NLM_F_CAPPED | NLM_F_ACK_TLVS);
+	struct nlmsgerr error = { .error = -EBUSY };
+
+	nlmsg_append(message, &error, sizeof(error), NLMSG_ALIGNTO);
+	nla_put_string(message, NLMSGERR_ATTR_MSG, "100%s pinned");
+	cr_assert_eq(feed(message), -EBUSY);
+	cr_assert_str_eq(pcmon_last_error(), "100%s pinned");
+}
+
+Test(stream, no_cut_or_changed_byte_is_unsafe)
+{
+	struct nl_msg *message = new_part(1, 0, 1, 7);
+	struct nlmsghdr *header = nlmsg_hdr(message);
+	unsigned char *bytes = (unsigned char *)header;
+	size_t size = header->nlmsg_len;
+
+	for (size_t i = 0; i < size; i++) {
+		for (int change = 0; change < 256; change++) {
+			bytes[i]++;
+			cr_assert_leq(feed_bytes(bytes, size), 1);
+			tear_down();
+			set_up();
+		}
+	}
+	for (size_t cut = 1; cut < size; cut++)
+		cr_assert_eq(feed_bytes(bytes, cut), -EBADMSG);
+	cr_assert_eq(feed(message), 1);
+}
+
+Test(stream, a_record_outlives_its_message)
+{
+	struct nl_msg *message = new_message(PCMON_CMD_GET_NODES);
+	struct message parsed;
+	struct pcmon_node *node;
+	struct span rest;
+
+	nla_put_u32(message, PCMON_A_NODE_ID, 3);
+	nla_put_u32(message, PCMON_A_NODE_SCOPE, PCMON_SCOPE_STACK);
+	nla_put_string(message, PCMON_A_NODE_NAME, "PCIe0");
+	nla_put_u32(message, PCMON_A_NODE_PCI_BUS, 0);
+	rest = (struct span){ (char *)nlmsg_hdr(message), nlmsg_hdr(message)->nlmsg_len };
+	cr_assert_eq(wire_next_message(&rest, &parsed), 0);
+	cr_assert_eq(wire_new_record(&node_schema, parsed.attributes, (void **)&node), 0);
+	nlmsg_free(message);
+	cr_assert_str_eq(node->name, "PCIe0");
+	cr_assert(PCMON_HAS(node, PCMON_A_NODE_PCI_BUS) &&
+		  !PCMON_HAS(node, PCMON_A_NODE_PCI_DEVFN));
+	free(node);
+}

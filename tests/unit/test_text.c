@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <criterion/criterion.h>
+
+#include "text.h"
+
+static struct text text;
+
+static void gives(const char *expected)
+{
+	cr_assert_str_eq(text_string(&text), expected);
+	text_free(&text);
+}
+
+Test(text, numbers)
+{
+	text_unsigned(&text, UINT64_MAX);
+	gives("18446744073709551615");
+	text_number(&text, 999999999.5, 0);
+	gives("1000000000");
+	text_number(&text, -0.0105, 6);
+	gives("-0.0105");
+	text_number(&text, 0.9999999, 6);
+	gives("1.0");
+	text_number(&text, 1e20, 0);
+	gives("1e+20");
+}
+
+Test(text, partial_coverage_never_reads_as_all_or_nothing)
+{
+	text_coverage(&text, 0.9999999);
+	gives("0.9999");
+	text_coverage(&text, 1e-9);
+	gives("0.0001");
+}
+
+Test(text, times_cross_midnight)
+{
+	text_time(&text, UINT64_C(1709251199999999999));
+	gives("2024-02-29T23:59:59.999Z");
+	text_time(&text, UINT64_C(1709251200000000000));
+	gives("2024-03-01T00:00:00.000Z");
+}
+
+Test(text, quoting)
+{
+	text_csv_cell(&text, "Co., 2.5\" SSD");
+	gives("\"Co., 2.5\"\" SSD\"");
+	text_json_string(&text, "a\"\\\n\033");
+	gives("\"a\\\"\\\\\\u000a\\u001b\"");
+}
+
+Test(text, quantities_keep_three_digits)
+{
+	text_quantity(&text, 999.6e6, "B/s");
+	gives("1.00 GB/s");
+	text_quantity(&text, 12345, "B");
+	gives("12.3 kB");
+	text_quantity(&text, 0, "B/s");
+	gives("0 B/s");
+}
+
+Test(text, wrapping)
+{
+	text_wrap(&text, "one two three abcdefghijk", 0, 2, 9);
+	gives("  one two\n  three\n  abcdefg\n  hijk\n");
+}

@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <criterion/criterion.h>
+#include <math.h>
+
+#include "fixtures.h"
+
+static const struct pcmon_metric dwords = { .scale_numerator = 4, .scale_denominator = 1 };
+
+/* One step of a series that had been counted, and once disturbed, long before. */
+static struct pcmon_value rate_after(struct pcmon_figures step, uint32_t counters, uint32_t reason)
+{
+	const struct pcmon_figures old = { 7, UINT64_MAX - 3, 90 * SECOND, 80 * SECOND, SECOND };
+	const struct pcmon_series series = {
+		.before = old,
+		.now = { old.count + step.count, old.estimate + step.estimate,
+			 old.wanted_ns + step.wanted_ns, old.counted_ns + step.counted_ns,
+			 old.disturbed_ns + step.disturbed_ns },
+		.counters = counters,
+		.reason = reason,
+	};
+	struct pcmon_value rate;
+
+	pcmon_series_rate(&series, &dwords, NULL, &rate);
+	return rate;
+}
+
+Test(value, an_exact_rate_uses_measured_time_and_forgets_old_trouble)
+{
+	struct pcmon_value rate =
+		rate_after((struct pcmon_figures){ 500, 500, 2 * SECOND, 2 * SECOND, 0 }, 1,
+			   PCMON_REASON_FROZEN);
+
+	cr_assert(rate.value == 1000 && rate.coverage == 1);
+	cr_assert(rate.status == PCMON_STATUS_EXACT && !rate.reason);
+}
+
+Test(value, times_are_sums_over_counters)
+{
+	cr_assert(rate_after((struct pcmon_figures){ 500, 500, 4 * SECOND, 4 * SECOND, 0 }, 4, 0)
+			  .value == 2000);
+}
+
+Test(value, turns_make_an_estimate)
+{
+	struct pcmon_value rate =
+		rate_after((struct pcmon_figures){ 100, 400, SECOND, SECOND / 4, 0 }, 1, 0);
+
+	cr_assert(rate.value == 1600 && rate.coverage == 0.25 &&
+		  rate.status == PCMON_STATUS_ESTIMATED);
+}
+
+Test(value, disturbed_time_is_left_out_and_explained)
+{
+	const struct pcmon_figures step = { 100, 100, SECOND, SECOND / 2, SECOND / 2 };
+	struct pcmon_value rate = rate_after(step, 1, PCMON_REASON_FROZEN);
+
+	cr_assert(rate.value == 800 && rate.status == PCMON_STATUS_DISTURBED);
+	cr_assert(strstr(rate.reason, "froze"));
+	cr_assert(strstr(rate_after(step, 1, 999).reason, "does not know"));
+}
+
+Test(value, never_counted_is_not_zero)
+{
+	struct pcmon_value rate = rate_after((struct pcmon_figures){ 0, 0, SECOND, 0, SECOND }, 1,
+					     PCMON_REASON_IN_USE);
+
+	cr_assert(isnan(rate.value) && rate.status == PCMON_STATUS_UNAVAILABLE);
+	cr_assert(strstr(rate.reason, "holds"));
+	cr_assert(strstr(rate_after((struct pcmon_figures){ 0 }, 1, PCMON_REASON_IN_USE).reason,
+			 "no turn"));
+}
+
+Test(value, a_total_is_the_count_unless_it_took_turns)
+{
+	struct pcmon_series series = { .now = { 100, 100, SECOND, SECOND, 0 },
+				       .counters = 1,
+				       .age_ns = 2 * SECOND };
+	struct pcmon_value total;
+
+	pcmon_series_total(&series, &dwords, NULL, &total);
+	cr_assert(total.value == 400 && total.status == PCMON_STATUS_EXACT);
+	series.now.counted_ns /= 2;
+	pcmon_series_total(&series, &dwords, NULL, &total);
+	cr_assert(total.value == 800 && total.status == PCMON_STATUS_ESTIMATED);
+}
+
+Test(value, flags_of_the_metric_and_the_node_carry_over)
+{
+	const struct pcmon_series series = { .now = { 1, 1, SECOND, SECOND, 0 }, .counters = 1 };
+	const struct pcmon_node guessed = { .flags = PCMON_NODE_UNVERIFIED };
+	struct pcmon_metric lines = dwords;
+	struct pcmon_value rate;
+
+	lines.flags = PCMON_METRIC_APPROXIMATE;
+	pcmon_series_rate(&series, &lines, &guessed, &rate);
+	cr_assert(rate.status == PCMON_STATUS_ESTIMATED && rate.coverage == 1);
+	cr_assert(rate.flags == PCMON_VALUE_UNVERIFIED);
+}
+
+Test(value, a_sum_has_the_worst_status)
+{
+	struct pcmon_value sum = PCMON_VALUE_ZERO;
+
+	pcmon_value_add(&sum,
+			&(struct pcmon_value){ 1, 0.75, "frozen", PCMON_STATUS_DISTURBED, 0 });
+	pcmon_value_add(&sum, &(struct pcmon_value){ 2, 0.5, "turns", PCMON_STATUS_ESTIMATED, 0 });
+	cr_assert(sum.value == 3 && sum.coverage == 0.5 && sum.status == PCMON_STATUS_DISTURBED);
+	cr_assert_str_eq(sum.reason, "frozen");
+	pcmon_value_add(&sum, &(struct pcmon_value){ NAN, 0, "gone", PCMON_STATUS_UNAVAILABLE, 0 });
+	cr_assert(isnan(sum.value) && sum.status == PCMON_STATUS_UNAVAILABLE);
+}

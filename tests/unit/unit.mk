@@ -1,0 +1,24 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# make test-unit [UNIT_ARGS='--filter "stream/*"']: Criterion, under ASan and UBSan.
+
+UNIT_SOURCES := $(wildcard tests/unit/*.c kmod/schedule.c kmod/tally.c) $(LIB_SOURCES) \
+	$(filter-out user/pcmctl/main.c,$(PCMCTL_SOURCES))
+UNIT_OBJECTS := $(patsubst %.c,$(BUILD)/unit/%.o,$(UNIT_SOURCES))
+UNIT_CPPFLAGS := -Ikmod
+UNIT_CFLAGS := -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+
+.PHONY: test-unit
+# A leak is found after its test has passed, so only the log tells of it.
+test-unit: $(BUILD)/unit/run
+	$< --timeout 120 $(UNIT_ARGS) 2>$(BUILD)/unit/log; \
+		status=$$?; cat $(BUILD)/unit/log; \
+		! grep -q 'Sanitizer' $(BUILD)/unit/log && exit $$status
+
+$(BUILD)/unit/run: $(UNIT_OBJECTS)
+	$(CC) $(UNIT_CFLAGS) -o $@ $^ $(LIB_LIBS) $(PCMCTL_LIBS) -lcriterion -lm
+
+$(BUILD)/unit/%.o: %.c | user-needs
+	@mkdir -p $(@D)
+	$(CC) $(USER_CPPFLAGS) $(UNIT_CPPFLAGS) -Wall -Wextra -Werror $(UNIT_CFLAGS) -MMD -MP -c -o $@ $<
+
+-include $(UNIT_OBJECTS:.o=.d)
