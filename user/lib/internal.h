@@ -34,7 +34,7 @@ enum field_type {
 };
 
 /* Where an attribute goes in a struct. */
-struct field {
+struct wire_field {
 	uint16_t type, offset;
 };
 
@@ -46,7 +46,7 @@ struct field {
 /* clang-format on */
 
 struct schema {
-	const struct field *fields; /* indexed by attribute type, which is below 64 */
+	const struct wire_field *fields; /* indexed by attribute type, which is below 64 */
 	size_t field_count;
 	size_t size; /* of the struct */
 	uint64_t required; /* a bit an attribute */

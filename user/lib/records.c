@@ -5,7 +5,7 @@
 
 #include "internal.h"
 
-static const struct field info_fields[] = {
+static const struct wire_field info_fields[] = {
 	[PCMON_A_INFO_REVISION] = FIELD(pcmon_info, revision),
 	[PCMON_A_INFO_VERSION] = FIELD(pcmon_info, version),
 	[PCMON_A_INFO_INSTANCE] = FIELD(pcmon_info, instance),
@@ -26,7 +26,7 @@ const struct schema info_schema = {
 	.required = BIT(PCMON_A_INFO_SUPPORT),
 };
 
-static const struct field node_fields[] = {
+static const struct wire_field node_fields[] = {
 	[PCMON_A_NODE_ID] = FIELD(pcmon_node, id),
 	[PCMON_A_NODE_PARENT] = FIELD(pcmon_node, parent_id),
 	[PCMON_A_NODE_GENERATION] = FIELD(pcmon_node, generation),
@@ -54,7 +54,7 @@ const struct schema node_schema = {
 	.required = BIT(PCMON_A_NODE_ID) | BIT(PCMON_A_NODE_SCOPE),
 };
 
-static const struct field metric_fields[] = {
+static const struct wire_field metric_fields[] = {
 	[PCMON_A_METRIC_NAME] = FIELD(pcmon_metric, name),
 	[PCMON_A_METRIC_GROUP] = FIELD(pcmon_metric, group),
 	[PCMON_A_METRIC_UNIT] = FIELD(pcmon_metric, unit),
@@ -79,7 +79,7 @@ const struct schema metric_schema = {
 	.finish = check_scale,
 };
 
-static const struct field subscriber_fields[] = {
+static const struct wire_field subscriber_fields[] = {
 	[PCMON_A_SUB_ID] = FIELD(pcmon_subscriber, id),
 	[PCMON_A_SUB_INTERVAL] = FIELD(pcmon_subscriber, interval_ns),
 	[PCMON_A_SUB_PID] = FIELD(pcmon_subscriber, pid),
@@ -93,7 +93,7 @@ struct request {
 	const char *metric;
 };
 
-static const struct field request_fields[] = {
+static const struct wire_field request_fields[] = {
 	[PCMON_A_REQUEST_METRIC] = FIELD(request, metric),
 };
 
@@ -127,7 +127,7 @@ const struct schema subscriber_schema = {
 	.finish = join_requests,
 };
 
-static const struct field sampler_fields[] = {
+static const struct wire_field sampler_fields[] = {
 	[PCMON_A_SAMPLER_SOCKET] = FIELD(pcmon_sampler, socket),
 	[PCMON_A_SAMPLER_CPU] = FIELD(pcmon_sampler, cpu),
 	[PCMON_A_SAMPLER_ACTIVE] = FIELD(pcmon_sampler, active_ns),
@@ -145,7 +145,7 @@ const struct schema sampler_schema = {
 	.required = BIT(PCMON_A_SAMPLER_SOCKET),
 };
 
-static const struct field box_fields[] = {
+static const struct wire_field box_fields[] = {
 	[PCMON_A_BOX_NODE] = FIELD(pcmon_box, node),
 	[PCMON_A_BOX_TYPE] = FIELD(pcmon_box, type),
 	[PCMON_A_BOX_COUNTERS] = FIELD(pcmon_box, counters),

@@ -9,7 +9,7 @@ struct reply {
 	uint32_t generation;
 };
 
-static const struct field reply_fields[] = {
+static const struct wire_field reply_fields[] = {
 	[PCMON_A_SUB_ID] = FIELD(reply, id),
 	[PCMON_A_SUB_INSTANCE] = FIELD(reply, instance),
 	[PCMON_A_SUB_GENERATION] = FIELD(reply, generation),
@@ -26,7 +26,7 @@ struct part {
 	uint32_t generation, number, count, flags;
 };
 
-static const struct field part_fields[] = {
+static const struct wire_field part_fields[] = {
 	[PCMON_A_SAMPLE_SUBSCRIPTION] = FIELD(part, subscription),
 	[PCMON_A_SAMPLE_INSTANCE] = FIELD(part, instance),
 	[PCMON_A_SAMPLE_GENERATION] = FIELD(part, generation),
@@ -44,7 +44,7 @@ static const struct schema part_schema = {
 		    BIT(PCMON_A_SAMPLE_PARTS) | BIT(PCMON_A_SAMPLE_TIME),
 };
 
-static const struct field series_fields[] = {
+static const struct wire_field series_fields[] = {
 	[PCMON_A_SERIES_REQUEST] = FIELD(pcmon_series, request),
 	[PCMON_A_SERIES_NODE] = FIELD(pcmon_series, node),
 	[PCMON_A_SERIES_COUNTERS] = FIELD(pcmon_series, counters),
@@ -69,7 +69,7 @@ struct end {
 	uint32_t cause;
 };
 
-static const struct field end_fields[] = {
+static const struct wire_field end_fields[] = {
 	[PCMON_A_END_SUBSCRIPTION] = FIELD(end, subscription),
 	[PCMON_A_END_CAUSE] = FIELD(end, cause),
 };

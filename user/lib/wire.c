@@ -87,7 +87,7 @@ static inline bool store(enum field_type type, struct span payload, void *member
 
 int wire_parse(const struct schema *schema, struct span attributes, void *record, uint64_t *present)
 {
-	const struct field *fields = schema->fields;
+	const struct wire_field *fields = schema->fields;
 	size_t field_count = schema->field_count;
 	struct span payload;
 	uint64_t seen = 0;
