@@ -1,0 +1,35 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Measures pcmon beside its peers in the virtual Xeon. Exits with 1 if a target is missed."""
+
+import argparse
+import sys
+
+import bursts
+import cost
+import memory
+from debian_packages import KERNELS
+from figures import table
+from session import GuestError
+
+# Each takes a kernel series and yields figures.
+SCENARIOS = {"cost": cost.run, "memory": memory.run, "bursts": bursts.run}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--kernel", choices=list(KERNELS), default="6.12")
+    parser.add_argument("--only", choices=list(SCENARIOS), action="append",
+                        help="run this scenario and not all")
+    arguments = parser.parse_args()
+    try:
+        figures = [figure for name in arguments.only or SCENARIOS
+                   for figure in SCENARIOS[name](arguments.kernel)]
+    except GuestError as error:
+        sys.exit(f"bench: {error}")
+    print(f"Simulated hardware, Linux {arguments.kernel}. docs/performance.md has the method.\n")
+    print(table(figures))
+    return int(any(figure.holds is False for figure in figures))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
