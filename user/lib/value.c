@@ -20,6 +20,8 @@ const char *pcmon_reason_text(uint32_t reason)
 		[PCMON_REASON_IMPOSSIBLE_STEP] = "its counter jumped: it was cleared or written",
 		[PCMON_REASON_REGISTER_FAULT] = "a register could not be read",
 		[PCMON_REASON_OFFLINE] = "its socket has no online CPU",
+		[PCMON_REASON_PINNED] =
+			"another reader has pinned every counter that could count it",
 		[PCMON_REASON_NOT_SCHEDULED] =
 			"it is counted only where counters already take turns",
 	};
