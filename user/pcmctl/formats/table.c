@@ -153,32 +153,50 @@ static bool repeats_its_port(const struct table *table, size_t position)
 	return port;
 }
 
-static void add_label(struct table *table, const struct row *row, bool under_stack)
+static const char *short_address(const char *address)
 {
-	const char *port =
-		row->port + (table->compact && strncmp(row->port, "0000:", 5) == 0 ? 5 : 0);
-	struct text *label = &table->cell;
+	return strncmp(address, "0000:", 5) == 0 ? address + 5 : address;
+}
 
-	label->length = 0;
+static void add_place(struct text *label, const struct row *row, bool under_stack)
+{
 	if (row->socket == NO_SOCKET)
 		text_add(label, strcmp(row->scope, "system") == 0 ? "System" : "Selected");
 	else if (strcmp(row->scope, "socket") == 0)
 		text_printf(label, "Socket %d", row->socket);
-	else if (*port && under_stack)
-		text_printf(label, "    %s", port);
-	else if (*row->stack)
-		text_printf(label, "  %s%s%s", row->stack, *port ? " " : "", port);
+	else if (under_stack)
+		text_add(label, "   ");
 	else
-		text_printf(label, "  %s", row->name);
+		text_printf(label, "  %s", *row->stack ? row->stack : row->name);
+}
 
+/* With no lines for the devices, the first one's name is worth more than the port's. */
+static void add_first_device(struct text *label, const struct row *row)
+{
+	const struct device *device = &row->devices[0];
+
+	text_printf(label, " %s",
+		    *device->kernel_names ? device->kernel_names : short_address(device->address));
+	if (row->device_count > 1)
+		text_printf(label, " +%zu", row->device_count - 1);
+	text_printf(label, " %s", device->name);
+}
+
+static void add_label(struct table *table, const struct row *row, bool under_stack)
+{
+	bool narrow = table->label_width < WIDE_LABEL_WIDTH;
+	struct text *label = &table->cell;
+
+	label->length = 0;
+	add_place(label, row, under_stack);
 	if (table->compact && row->device_count) {
-		if (row->device_count > 1)
-			text_printf(label, " [%zu]", row->device_count);
-		text_char(label, ' ');
-		text_device(label, &row->devices[0]);
-	} else if (row->link.width) {
-		text_add(label, "  ");
-		text_link(label, row->link.speed, row->link.width);
+		add_first_device(label, row);
+	} else if (*row->port) {
+		text_printf(label, " %s", narrow ? short_address(row->port) : row->port);
+		if (row->link.width && !narrow) {
+			text_add(label, "  ");
+			text_link(label, row->link.speed, row->link.width);
+		}
 	}
 	add_fitted(table->text, text_string(label), table->label_width - 1);
 	text_char(table->text, row->flags & ~ROW_UNVERIFIED ? '*' : ' ');

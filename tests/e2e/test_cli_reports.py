@@ -1,0 +1,60 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""pcmctl topology, list, status and help, and the library's example."""
+
+import re
+
+import pytest
+
+pytestmark = pytest.mark.guest("icx-1s-nvme", virtual_time=True)
+
+AS_USER = "setpriv --reuid user --regid user --clear-groups"
+
+
+@pytest.mark.guest("skx-2s")
+def test_topology_puts_each_device_below_its_port_and_socket(guest):
+    found, socket, port = set(), None, None
+    for line in guest.run(f"modprobe pcmon; {AS_USER} pcmctl topology")[1].splitlines():
+        kind, name, *_ = line.split()
+        if kind == "Socket":
+            socket = name
+        elif kind == "Port":
+            port = name if "Gen3 x16 (8 GT/s), max payload 256 B, 14.4 GB/s" in line else None
+        elif port and kind != "Stack":
+            found.add(f"{kind} {port} {socket}")
+    assert found == set(guest.run("xeonsim devices")[1].splitlines())
+
+
+def test_list_gives_units_and_meanings(guest):
+    _, output, _ = guest.run(f"modprobe pcmon; {AS_USER} pcmctl list")
+    assert re.search(r"inbound_write +B/s +port .*a disk read", output)
+    assert re.search(r"link_to_device +ratio +derived", output)
+    assert "--metrics" in output
+    assert max(map(len, output.splitlines())) <= 100
+
+
+def test_status_shows_subscribers_counters_and_cost(guest):
+    _, output, _ = guest.run("""modprobe pcmon
+        pcmctl watch pcie -i 0.5 -d eth0 -m inbound_write >/dev/null & echo $!
+        sleep 1.3; pcmctl status; kill $!; wait; echo ====; pcmctl status""")
+    busy, idle = output.split("====")
+    assert re.search(rf"\n +{busy.split()[0]} +pcmctl +500 ms +500 ms +2 +0\n +inbound_write\n",
+                     busy)
+    assert re.search(r"0 +iio +PCIe0 +4 +1 +0 +1 +1\n", busy)
+    assert re.search(r"running .*% +[1-9]\d* +[1-9]\d* ", busy)
+    assert " idle " in idle and "Subscribers: 0" in idle and "in use: none" in idle
+
+
+@pytest.mark.parametrize("command", ["", "watch", "topology", "list", "status"])
+def test_help_needs_no_module(guest, command):
+    _, output, errors = guest.run(f"pcmctl {command} --help")
+    assert output.startswith(f"Usage: pcmctl {command}") and errors == ""
+    assert max(map(len, output.splitlines())) <= 100
+    if command in ("", "watch"):
+        assert "a disk read is an inbound write" in output
+
+
+def test_the_example_prints_rates(guest):
+    _, output, _ = guest.run("""modprobe pcmon
+        xeonsim flow 0000:17:00.0 inbound_write 3000000000; pcie-rates""")
+    rates = re.findall(r"socket 0 0000:16:02.0: (\d+) B/s, exact", output)
+    assert list(map(int, rates)) == pytest.approx([3e9] * 3, rel=0.005)
