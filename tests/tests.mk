@@ -2,7 +2,7 @@
 #
 # The targets that need the virtual Xeon. docs/testing.md describes them.
 
--include tests/unit/unit.mk
+include tests/unit/unit.mk
 
 PYTHON ?= /usr/bin/python3
 # Guests at once. Each keeps about one core busy.
@@ -46,7 +46,7 @@ xeonsim-module:
 		ln -sfr tests/xeonsim/$$file $(MODULE_BUILD)/$$file; done
 	$(MAKE) -C $(KDIR) M=$(abspath $(MODULE_BUILD)) modules
 
-guest-programs: $(if $(wildcard user/user.mk),user) $(BUILD)/bin/xeonsim $(GUEST_TOOLS)
+guest-programs: user $(BUILD)/bin/xeonsim $(GUEST_TOOLS)
 
 $(GUEST_TOOLS): $(BUILD)/bin/%: tests/vm/tools/%.c $(wildcard tests/vm/tools/*.h)
 	@mkdir -p $(@D)

@@ -8,21 +8,40 @@ import subprocess
 import pytest
 
 import debian_packages
+from common import call
 from session import RUNNER, Boot, Guest, GuestError
 
 FAILED = 125
 
-WARNING_MODULE = """
+MODULE = """
 #include <linux/module.h>
+#include <asm/msr.h>
 
-static int __init warn_init(void)
+static int __init misbehave(void)
 {
-    WARN(1, "provoked");
+    %s;
     return 0;
 }
-module_init(warn_init);
+module_init(misbehave);
+
+static void __exit leave(void) {}
+module_exit(leave);
 MODULE_LICENSE("GPL");
 """
+
+
+def build_module(folder, name, statement):
+    (folder / f"{name}.c").write_text(MODULE % statement)
+    (folder / "Kbuild").write_text(f"obj-m := {name}.o\n")
+    call("make", "-C", debian_packages.kernel("6.12").kdir, f"M={folder}")
+    call("objcopy", "--strip-debug", folder / f"{name}.ko")
+    return folder / f"{name}.ko"
+
+
+@pytest.fixture(scope="module")
+def false_pcmon(tmp_path_factory):
+    """It overwrites an IIO count, which pcmon must never do."""
+    return build_module(tmp_path_factory.mktemp("false"), "pcmon", "wrmsrl(0xa41, 0)")
 
 
 def run(command, *options, stdin=b""):
@@ -50,12 +69,24 @@ def test_a_guest_that_stops_early_fails():
 
 
 def test_a_kernel_warning_fails_and_is_shown(tmp_path):
-    (tmp_path / "warn.c").write_text(WARNING_MODULE)
-    (tmp_path / "Kbuild").write_text("obj-m := warn.o\n")
-    subprocess.run(["make", "-C", debian_packages.kernel("6.12").kdir, f"M={tmp_path}"], check=True)
-    done = run("insmod warn.ko; true", "--copy", tmp_path / "warn.ko")
+    module = build_module(tmp_path, "warn", 'WARN(1, "provoked")')
+    done = run("insmod warn.ko; true", "--copy", module)
     assert done.returncode == FAILED
-    assert b"provoked" in done.stderr and b"warn_init" in done.stderr
+    assert b"provoked" in done.stderr and b"misbehave" in done.stderr
+
+
+def test_an_illegal_access_fails_the_run(false_pcmon):
+    done = run("insmod pcmon.ko", "--copy", false_pcmon)
+    assert done.returncode == FAILED
+    assert b"illegal register accesses" in done.stderr and b"MSR 0xa41" in done.stderr
+
+
+@pytest.mark.guest("skx-2s", kernel="6.12")
+def test_an_illegal_access_fails_the_reset_that_ends_a_test(guest, false_pcmon):
+    guest.put("pcmon.ko", false_pcmon.read_bytes())
+    guest.run("insmod pcmon.ko")
+    with pytest.raises(GuestError, match="MSR 0xa41"):
+        guest.reset()
 
 
 def test_a_complaint_without_a_panic_fails_the_script_that_caused_it():

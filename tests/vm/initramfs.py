@@ -93,10 +93,9 @@ def _modules(archive: Archive, kernel: debian_packages.Kernel) -> None:
     if not (stage / "modules.dep").exists():
         shutil.rmtree(stage, ignore_errors=True)
         _stage_debian_modules(kernel, stage)
-    for name, target, kbuild in (("pcmon", "module", REPO), ("xeonsim", "xeonsim-module", XEONSIM)):
-        if (kbuild / "Kbuild").exists():
-            call("make", JOBS, target, f"KDIR={kernel.kdir}", f"MODULE_BUILD={build / name}")
-            call("objcopy", "--strip-debug", build / name / f"{name}.ko", stage / f"{name}.ko")
+    for name, target in (("pcmon", "module"), ("xeonsim", "xeonsim-module")):
+        call("make", JOBS, target, f"KDIR={kernel.kdir}", f"MODULE_BUILD={build / name}")
+        call("objcopy", "--strip-debug", build / name / f"{name}.ko", stage / f"{name}.ko")
     call("depmod", "--basedir", build / "root", kernel.release)
     for path in (*stage.glob("*.ko"), *stage.glob("modules.*.bin"), stage / "modules.dep"):
         archive.copy(f"/lib/modules/{kernel.release}/{path.name}", path)

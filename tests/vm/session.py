@@ -17,6 +17,7 @@ from common import HERE
 RUNNER = HERE / "run"
 TIMEOUT_S = 300
 BOOT_TIMEOUT_S = 1800  # the first boot also downloads and builds
+UNUSABLE = 2  # status of a reset that did not restore the guest
 
 
 class GuestError(AssertionError):
@@ -82,8 +83,9 @@ class Guest:
     def reset(self) -> None:
         """Returns to the state after boot. Raises if pcmon has made an illegal access."""
         result = self._request(b"reset\n", TIMEOUT_S)
-        if result.status:
+        if result.status == UNUSABLE:
             self.close()
+        if result.status:
             raise GuestError(f"{self.boot} was not left clean:\n{result.stdout}{result.stderr}")
 
     def close(self) -> str:
