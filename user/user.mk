@@ -23,9 +23,11 @@ pkg_config = $(shell $(PKG_CONFIG) $(1) $(foreach need,$(2),$(firstword $(subst 
 USER_CPPFLAGS := -std=gnu11 -D_GNU_SOURCE -DPCMON_VERSION='"$(VERSION)"' \
 	-Iinclude/uapi -Iuser/lib -Iuser/pcmctl \
 	$(patsubst -I%,-isystem %,$(call pkg_config,--cflags,$(LIB_NEEDS) $(PCMCTL_NEEDS)))
+# llrint() becomes one instruction, and libm, which costs memory, need not be loaded.
+USER_CPPFLAGS += -fno-math-errno
 USER_WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes $(WERROR)
 LIB_LIBS := $(call pkg_config,--libs,$(LIB_NEEDS))
-PCMCTL_LIBS := $(call pkg_config,--libs,$(PCMCTL_NEEDS))
+PCMCTL_LIBS := $(call pkg_config,--libs,$(PCMCTL_NEEDS)) -Wl,--as-needed -lm
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 # Links a program that finds the library at $(1), relative to itself.

@@ -132,7 +132,7 @@ struct stream {
 };
 
 /* Starts from the reply to SUBSCRIBE. */
-int stream_start(struct stream *stream, struct span reply, uint32_t request_count);
+int stream_start(struct stream *stream, struct span attributes, uint32_t request_count);
 /* Returns 1 if @message completes stream->sample, 0 if not, or a negative errno. */
 int stream_feed(struct stream *stream, const struct message *message);
 int stream_fail_ended(const struct stream *stream);

@@ -7,7 +7,7 @@
 
 #include "internal.h"
 
-#define REQUEST_BYTES (60 * 1024)
+#define REQUEST_BYTES 61440 /* a nest holds less than 64 KiB */
 /* Only queued samples take memory. This holds some seconds of them at 1 ms. */
 #define RECEIVE_BYTES (8 * 1024 * 1024)
 

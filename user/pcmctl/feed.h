@@ -18,7 +18,7 @@ struct feed_options {
 struct feed;
 
 /* Checks the request and starts counting. @options must outlive the feed. */
-int feed_open(const struct feed_options *options, struct feed **feed);
+int feed_open(const struct feed_options *options, struct feed **opened);
 /* Needed even if feed_open() failed. */
 void feed_close(struct feed *feed);
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -25,7 +26,7 @@ bool parse_duration(const char *string, uint64_t *ns)
 		return false;
 	for (size_t i = 0; i < ARRAY_SIZE(units); i++) {
 		if (strcmp(unit, units[i].name) == 0 && number * units[i].ns < (double)INT64_MAX) {
-			*ns = (uint64_t)(number * units[i].ns + 0.5);
+			*ns = llrint(number * units[i].ns);
 			return true;
 		}
 	}

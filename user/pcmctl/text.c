@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <time.h>
@@ -49,7 +50,7 @@ void text_number(struct text *text, double number, unsigned int decimals)
 		text_printf(text, "%.17g", number);
 		return;
 	}
-	scaled = (int64_t)(number * (double)scale + 0.5);
+	scaled = llrint(number * (double)scale);
 	text_unsigned(text, scaled / scale);
 	if (!decimals)
 		return;

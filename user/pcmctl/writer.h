@@ -35,8 +35,8 @@ int format_choose(const char *name, const struct format **format);
 
 /* Leaves the frame in writer->text. */
 void writer_render(struct writer *writer, const struct frame *frame);
-/* Renders it and writes it at once. This is a consumer's take(): a closed pipe is no error. */
-int writer_take(void *writer, const struct frame *frame);
+/* A consumer's take(), whose context is a writer: one write a frame. A closed pipe is no error. */
+int writer_take(void *context, const struct frame *frame);
 void writer_release(struct writer *writer);
 
 static inline void writer_add_identity(struct writer *writer, size_t row)

@@ -334,12 +334,13 @@ static void add_title(struct table *table)
 
 	title->length = 0;
 	text_time(title, frame->unix_ns);
-	text_printf(title, "  %s%s%s over ", frame->machine, *frame->machine ? "  " : "",
-		    frame->totals ? "totals" : "rates");
+	text_add(title, frame->totals ? "  totals over " : "  rates over ");
 	text_duration(title, frame->end_ns - frame->start_ns);
 	if (frame->lost)
 		text_printf(title, "  (%" PRIu64 " samples lost)", frame->lost);
-	text_wrap(table->text, text_string(title), 0, 0, table->width);
+	text_printf(title, "  %s", frame->machine);
+	add_fitted(table->text, text_string(title), table->width);
+	end_line(table->text);
 }
 
 /* Returns the number of lines. */
