@@ -25,6 +25,11 @@ struct record {
 static struct record by_pcmon = { .who = "pcmon" }, by_others = { .who = "other" };
 static DEFINE_RAW_SPINLOCK(records_lock);
 
+/* Tests name another module here to show that the stricter rules bite. */
+static char suspect[MODULE_NAME_LEN] = "pcmon";
+module_param_string(suspect, suspect, sizeof(suspect), 0644);
+MODULE_PARM_DESC(suspect, "the module that is held to pcmon's rules, from when it is loaded");
+
 /* Read with interrupts off, which holds back the freeing of a module. */
 static struct module *pcmon;
 
@@ -32,8 +37,10 @@ static int track_pcmon(struct notifier_block *block, unsigned long state, void *
 {
 	struct module *module = data;
 
-	if (!strcmp(module->name, "pcmon"))
-		WRITE_ONCE(pcmon, state == MODULE_STATE_GOING ? NULL : module);
+	if (state == MODULE_STATE_COMING && sysfs_streq(module->name, suspect))
+		WRITE_ONCE(pcmon, module);
+	else if (state == MODULE_STATE_GOING && module == pcmon)
+		WRITE_ONCE(pcmon, NULL);
 	return NOTIFY_DONE;
 }
 
