@@ -40,7 +40,10 @@ def count(guest, stack, word, counter=0, box=None, then=""):
     """What a counter gains while the device writes memory, and the true count."""
     box = box or stack.box
     before, moved_before, after, moved_after = numbers(guest, f"""
-        look() {{ xeonsim rdmsr 0 {box + 1 + counter}; xeonsim moved {stack.device} inbound_write; }}
+        look() {{
+            xeonsim rdmsr 0 {box + 1 + counter}
+            xeonsim moved {stack.device} inbound_write
+        }}
         xeonsim wrmsr 0 {box + 8 + counter} {word}
         {then}
         look

@@ -16,6 +16,7 @@ UNITS = {
     "icx": {"16": 0, "30": 1, "4a": 3, "64": 4, "97": 0, "b0": 1, "c9": 3, "e2": 4},
 }
 FIRST_PORT = {"skx": 0, "icx": 2}
+UNITS_A_SOCKET = 6
 
 Event = namedtuple("Event", "name code umask metric")
 COMMON_EVENTS = [
@@ -65,9 +66,10 @@ def flow_commands(rates):
 
 def perf_by_fields(events, part):
     """A CPU id without event tables spares perf their parsing, which takes QEMU many seconds."""
-    return "PERF_CPUID=none perf stat " + " ".join(
-        f"-e uncore_iio/event={event.code},umask={event.umask},ch_mask={1 << part},fc_mask=7,"
-        f"name={event.name}.part{part}/" for event in events)
+    return "PERF_CPUID=GenuineIntel-6-FE-0 perf stat " + " ".join(
+        f"-e uncore_iio_{unit}/event={event.code},umask={event.umask},ch_mask={1 << part},"
+        f"fc_mask=7,name={event.name}.part{part}.uncore_iio_{unit}/"
+        for event in events for unit in range(UNITS_A_SOCKET))
 
 
 def perf_by_names(events, part):
@@ -89,7 +91,7 @@ def check_perf_run(guest, devices, perf, events, part):
 
     counts = {}
     for cpu, count, _, event, *_ in csv.reader(report.stderr.splitlines()):
-        name, unit = re.fullmatch(r"(.*)\.part\d \[uncore_iio_(\d)\]", event).groups()
+        name, unit = re.fullmatch(r"(.*)\.part\d\W+uncore_iio_(\d)\]?", event).groups()
         counts[Place(int(cpu.removeprefix("CPU")), int(unit), part), metrics[name]] = int(count)
     assert counts.keys() >= {key for key in truth if key[0].part == part}
     assert counts == {key: truth.get(key, 0) for key in counts}
