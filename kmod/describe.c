@@ -14,7 +14,7 @@ static int fill_info(struct sk_buff *skb, void *unused)
 	const struct cpuinfo_x86 *cpu = &boot_cpu_data;
 	char id[48];
 
-	snprintf(id, sizeof(id), "%s-%u-%X-%X", cpu->x86_vendor_id, cpu->x86, cpu->x86_model,
+	snprintf(id, sizeof(id), "%.12s-%u-%X-%X", cpu->x86_vendor_id, cpu->x86, cpu->x86_model,
 		 cpu->x86_stepping);
 	return nla_put_u32(skb, PCMON_A_INFO_REVISION, PCMON_REVISION) ||
 	       nla_put_string(skb, PCMON_A_INFO_VERSION, PCMON_VERSION) ||

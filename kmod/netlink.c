@@ -63,7 +63,7 @@ static int dispatch(struct sk_buff *skb, struct genl_info *info)
 
 	/* The sentence would not outlive this call, so send the ACK here; -EINTR stops a second. */
 	ack._msg = refusal.text;
-	netlink_ack(skb, info->nlhdr, err, &ack);
+	netlink_ack(skb, (struct nlmsghdr *)info->nlhdr, err, &ack);
 	return -EINTR;
 }
 

@@ -28,7 +28,7 @@ static u32 payload_of(struct pci_dev *dev)
 	return 128 << FIELD_GET(PCI_EXP_DEVCTL_PAYLOAD, control);
 }
 
-static bool leads_down(const struct pci_dev *dev)
+static bool leads_down(struct pci_dev *dev)
 {
 	return dev && pci_is_pcie(dev) &&
 	       (pci_pcie_type(dev) == PCI_EXP_TYPE_ROOT_PORT ||

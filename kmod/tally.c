@@ -50,7 +50,7 @@ void pcmon_tally_settle(struct pcmon_tally *tally, u64 now)
 		return;
 	if (gain.wanted != gain.counted) {
 		u64 ratio = ((gain.wanted << FRACTION_BITS) + gain.counted / 2) / gain.counted;
-		unsigned __int128 scaled = (unsigned __int128)gain.count * ratio + tally->fraction;
+		__uint128_t scaled = (__uint128_t)gain.count * ratio + tally->fraction;
 
 		gain.estimate = (u64)(scaled >> FRACTION_BITS);
 		tally->fraction = (u32)scaled & ((1U << FRACTION_BITS) - 1);
