@@ -1,0 +1,49 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <criterion/criterion.h>
+
+#include "budget.h"
+
+#define US UINT64_C(1000)
+#define MS (1000 * US)
+
+Test(budget, work_that_fits_keeps_its_interval)
+{
+	struct pcmon_load a = { MS, 20 * US, 0 }, b = { MS, 24 * US, 0 };
+
+	pcmon_budget_share((struct pcmon_load *[]){ &a, &b }, 2, 5);
+	cr_assert(a.least_period == MS && b.least_period == MS);
+}
+
+Test(budget, the_costliest_is_slowed_and_the_rest_are_not)
+{
+	struct pcmon_load cheap = { MS, 5 * US, 0 }, costly = { MS, 400 * US, 0 };
+
+	pcmon_budget_share((struct pcmon_load *[]){ &costly, &cheap }, 2, 5);
+	cr_assert_eq(cheap.least_period, MS);
+	cr_assert_eq(costly.least_period, 10 * MS); /* 4% is left of the 4.5% that is planned */
+}
+
+Test(budget, one_slow_pass_hardly_moves_the_cost)
+{
+	struct pcmon_load load = { MS, 0, 0 };
+
+	pcmon_load_measure(&load, 20 * US);
+	pcmon_load_measure(&load, 50 * MS);
+	cr_assert_eq(load.cost, 25 * US);
+}
+
+Test(budget, a_timer_that_always_wants_more_gets_only_its_share)
+{
+	for (unsigned int percent = 1; percent <= PCMON_BUDGET_MAX_PERCENT; percent += 7) {
+		u64 paid_until = 0, start = 1000 * MS, now = start, busy = 0, cost = 1300 * US;
+
+		while (now - start < 100000 * MS) {
+			u64 end = now + cost;
+
+			busy += cost;
+			now = pcmon_budget_charge(&paid_until, end, cost, percent);
+			cr_assert_geq(now - end, cost);
+		}
+		cr_assert_float_eq(100.0 * (double)busy / (double)(now - start), percent, 0.1);
+	}
+}
