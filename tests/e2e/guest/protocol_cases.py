@@ -1,0 +1,132 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Runs in the guest, on skx-2s. Prints each case's name and outcome, as one JSON object."""
+
+import errno
+import json
+import os
+import subprocess
+import traceback
+
+from spec_client import Client, Refused
+
+SECOND = 10**9
+
+
+def shell(command):
+    return subprocess.run(command, shell=True, check=True, text=True, capture_output=True).stdout
+
+
+def subscribe(client, *metrics, interval=SECOND // 10, **request):
+    return client.call("subscribe", interval=interval,
+                       request=[{"metric": metric, **request} for metric in metrics])[0]
+
+
+def refusal(action, *arguments, **options):
+    try:
+        action(*arguments, **options)
+    except Refused as error:
+        return error.errno, error.strerror
+    raise AssertionError("it was not refused")
+
+
+def case_a_rate_by_the_documented_rule(client):
+    address, port, socket = shell("xeonsim devices").splitlines()[-1].split()
+    shell(f"xeonsim flow {address} inbound_read 1234000000")
+    nodes = {node["id"]: node for node in client.call("get-nodes", dump=True)}
+    (metric,) = [metric for metric in client.call("get-metrics", dump=True)
+                 if metric["name"] == "inbound_read"]
+    reply = subscribe(client, "inbound_write", "inbound_read")
+    (_, first), (_, second) = client.notification(), client.notification()
+    assert first["subscription"] == reply["id"] and second["sequence"] > first["sequence"] >= 1
+    assert first["instance"] == client.call("get-info")[0]["instance"]
+    rates = {}
+    for before, after in zip(first["series"], second["series"]):
+        change = {key: after[key] - before[key] for key in ("estimate", "wanted", "counted")}
+        assert change["wanted"] == change["counted"] and not after["disturbed"]
+        node = nodes[after["node"]]
+        rates[node["name"], node["socket"], after["request"]] = (
+            change["estimate"] * metric["scale-numerator"] / metric["scale-denominator"]
+            * after["counters"] * SECOND / change["wanted"])
+    assert abs(rates.pop((port, int(socket), 1)) / 1234000000 - 1) < 0.005
+    assert set(rates.values()) == {0}
+
+
+def case_status_names_the_subscriber_and_its_counters(client):
+    reply = subscribe(client, "inbound_write", interval=3600 * SECOND, mode="pinned")
+    (listed,) = client.call("get-subscriptions", dump=True)
+    assert (listed["id"], listed["pid"]) == (reply["id"], os.getpid())
+    assert listed["request"] == [{"metric": "inbound_write", "mode": "pinned"}]
+    assert {(box["held"], box["groups"]) for box in client.call("get-boxes", dump=True)
+            if box["type"] == "iio"} == {(2, 1)}
+    assert all("running" in sampler for sampler in client.call("get-samplers", dump=True))
+    client.call("unsubscribe", id=reply["id"])
+    assert not any("running" in sampler for sampler in client.call("get-samplers", dump=True))
+
+
+def case_a_sample_comes_on_request_and_only_for_its_owner(client):
+    reply = subscribe(client, "inbound_write", interval=3600 * SECOND)
+    for operation in ("request-sample", "unsubscribe"):
+        assert refusal(Client().call, operation, id=reply["id"])[0] == errno.ESRCH
+    client.call("request-sample", id=reply["id"])
+    assert client.notification()[1]["sequence"] == 1
+
+
+def case_a_large_sample_comes_in_parts(client):
+    subscribe(client, *["inbound_write"] * 100, interval=SECOND)
+    parts = [client.notification()[1]]
+    parts += [client.notification()[1] for _ in range(1, parts[0]["parts"])]
+    assert [part["part"] for part in parts] == list(range(len(parts))) and len(parts) > 1
+    series = {(series["request"], series["node"]) for part in parts for series in part["series"]}
+    assert len(series) == 100 * len({node for _, node in series}) >= 800
+
+
+def case_a_pin_that_cannot_be_had_names_its_holder(client):
+    nodes = client.call("get-nodes", dump=True)
+    chipset = [node["id"] for node in nodes if node["name"] == "chipset"]
+    subscribe(client, "inbound_write", "inbound_read", mode="pinned", interval=3600 * SECOND)
+    code, text = refusal(Client().call, "subscribe", interval=SECOND, split=True, request=[
+        {"metric": "inbound_write", "mode": "pinned", "node": chipset}])
+    assert code == errno.EBUSY and f"pid {os.getpid()}" in text
+
+
+def case_bad_requests_are_refused_in_words(client):
+    shell("xeonsim accesses")
+    assert refusal(subscribe, client, "inbound") == (errno.EINVAL,
+                                                     'this CPU has no metric "inbound"')
+    assert refusal(subscribe, client)[0] == errno.EINVAL
+    assert refusal(subscribe, client, "inbound_write", interval=1)[0] == errno.ERANGE
+    assert refusal(subscribe, client, "inbound_write", node=[99999])[0] == errno.ESTALE
+    assert refusal(subscribe, client, *["inbound_write"] * 129)[0] == errno.E2BIG
+    assert shell("xeonsim accesses") == "0 0\n"
+
+
+def case_the_stated_limit_of_readers_holds(client):
+    limit = client.call("get-info")[0]["max-subscriptions"]
+    for _ in range(limit):
+        subscribe(client, "inbound_write", interval=3600 * SECOND)
+    assert refusal(subscribe, client, "inbound_write") == (
+        errno.EUSERS, f"all {limit} subscriptions are taken")
+    assert len(client.call("get-subscriptions", dump=True)) == limit
+
+
+def case_an_unload_is_announced(client):
+    reply = subscribe(client, "inbound_write", interval=3600 * SECOND)
+    shell("rmmod pcmon; modprobe pcmon")
+    assert client.notification() == ("end", {
+        "subscription": reply["id"], "instance": reply["instance"], "cause": "unload"})
+    assert shell("xeonsim controls") == ""
+
+
+def outcome(case):
+    client = Client()
+    try:
+        case(client)
+    except Exception:
+        return traceback.format_exc()
+    finally:
+        client.socket.close()
+    return "passed"
+
+
+print(json.dumps({name: outcome(case) for name, case in list(globals().items())
+                  if name.startswith("case_")}))

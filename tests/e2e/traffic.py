@@ -1,0 +1,61 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Sets traffic going in the model, and reads what pcmctl makes of it."""
+
+import json
+from collections import namedtuple
+
+BYTE_METRICS = ("inbound_write", "inbound_read", "outbound_write", "outbound_read")
+Device = namedtuple("Device", "address port socket")
+
+
+def devices(guest):
+    lines = [line.split() for line in guest.run("xeonsim devices").stdout.splitlines()]
+    assert lines
+    return [Device(address, port, int(socket)) for address, port, socket in lines]
+
+
+def distinct_rates(addresses, metrics=BYTE_METRICS):
+    """B/s by (address, metric), any two of them more than 3% apart."""
+    keys = [(address, metric) for address in addresses for metric in metrics]
+    return {key: int(10**8 * 1.031**number) for number, key in enumerate(keys)}
+
+
+def flows(rates, burst=""):
+    """The script that starts them."""
+    return "".join(f"xeonsim flow {address} {metric} {rate} {burst}\n"
+                   for (address, metric), rate in rates.items())
+
+
+def samples(text):
+    found = [json.loads(line) for line in text.splitlines()]
+    assert found
+    return found
+
+
+def watch(guest, options, before="", views="pcie", timeout=300):
+    """Runs a script, then pcmctl with the module loaded."""
+    return samples(guest.run(f"modprobe pcmon\n{before}\n"
+                             f"pcmctl watch {views} --format json {options}",
+                             timeout=timeout).stdout)
+
+
+def rows(sample, scope):
+    return [row for row in sample["rows"] if row["scope"] == scope]
+
+
+def row_of(sample, address):
+    """The one row that names a device."""
+    (row,) = [row for row in sample["rows"]
+              if any(device["address"] == address for device in row["devices"])]
+    return row
+
+
+def seconds(sample):
+    return (sample["end_ns"] - sample["start_ns"]) / 1e9
+
+
+def moved(guest, address, metric, found):
+    """The bytes that the model moved in each sample, under the flow that is set now."""
+    windows = " ".join(f"{sample['start_ns']} {sample['end_ns']}" for sample in found)
+    return [int(word) for word in
+            guest.run(f"xeonsim moved {address} {metric} {windows}").stdout.split()]
