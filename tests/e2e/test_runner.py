@@ -148,3 +148,10 @@ def test_a_reset_leaves_nothing_behind(guest):
 def test_virtual_time_skips_an_idle_hour(guest):
     before, after = guest.run("date +%s; sleep 3600; date +%s").stdout.split()
     assert int(after) - int(before) in (3600, 3601)
+
+
+@pytest.mark.guest("skx-2s", kernel="6.12", host_root=True)
+def test_the_hosts_programs_run_but_its_files_cannot_be_written(guest):
+    assert guest.run("python3 -c 'print(6 * 7)'").stdout == "42\n"
+    guest.run("echo 'int main(void) { return 0; }' >empty.c; gcc empty.c; ./a.out")
+    assert "Read-only" in guest.run("touch /src/Makefile", check=False).stderr
