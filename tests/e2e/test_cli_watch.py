@@ -234,3 +234,11 @@ def test_a_full_disk_is_a_failure(guest):
 def test_unloading_the_module_ends_it_with_the_cause(guest):
     status, _, errors = watch(guest, "& sleep 1.5; rmmod pcmon; wait $!", check=False)
     assert status == 1 and "unloaded" in errors
+
+
+def test_a_slowed_sampler_is_explained_once(guest):
+    guest.run("xeonsim cost 20000")
+    _, output, errors = watch(guest, "-f json -i 1ms -n 100")
+    assert json.loads(output.splitlines()[-1])["slowed"] is True
+    [message] = errors.splitlines()
+    assert "/sys/module/pcmon/parameters/budget_percent" in message

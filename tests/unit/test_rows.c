@@ -173,6 +173,10 @@ Test(rows, totals_admit_that_a_port_has_gone)
 	cr_assert(value_of("A", "inbound_write")->value == 40);
 	cr_assert_eq(value_of("A", "inbound_write")->status, PCMON_STATUS_EXACT);
 	cr_assert_eq(value_of("PCIe0", "inbound_write")->status, PCMON_STATUS_DISTURBED);
+
+	series[0].age_ns = SECOND;
+	rows_fill(&rows, &sample, true);
+	cr_assert_eq(value_of("A", "inbound_write")->status, PCMON_STATUS_DISTURBED);
 }
 
 Test(rows, a_series_of_an_unknown_node_is_refused)

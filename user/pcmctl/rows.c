@@ -176,6 +176,10 @@ static void add_series(const struct rows *rows, const struct pcmon_series *serie
 		pcmon_series_total(series, binding->metric, binding->node, value);
 	else
 		pcmon_series_rate(series, binding->metric, binding->node, value);
+	/* A port that is emptied and filled again starts afresh under the same name. */
+	if (incomplete && series->age_ns < rows->frame.end_ns - rows->frame.start_ns)
+		pcmon_value_degrade(value, PCMON_STATUS_DISTURBED,
+				    "it was counted only since its devices last changed");
 	/* Unattributed inputs are nearly always idle, and then must not spoil the ports' sums. */
 	if ((row->flags & ROW_UNATTRIBUTED) && !(value->value > 0))
 		return;
