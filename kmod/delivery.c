@@ -42,23 +42,34 @@ static int send_message(struct pcmon_subscription *sub, struct sk_buff *skb, int
 	return genlmsg_unicast(&init_net, skb, sub->port);
 }
 
+/* The series are most of a message, and nla_put() would cost far more than these few stores. */
+static __always_inline void *put_attribute(void *at, u16 type, u64 value, size_t size)
+{
+	*(struct nlattr *)at = (struct nlattr){ NLA_HDRLEN + size, type };
+	memcpy(at + NLA_HDRLEN, &value, size);
+	return at + NLA_HDRLEN + size;
+}
+
 static int put_series(struct sk_buff *skb, const struct pcmon_series *series,
 		      const struct pcmon_reading *reading)
 {
-	struct nlattr *nest = nla_nest_start(skb, PCMON_A_SAMPLE_SERIES);
 	const struct pcmon_totals *totals = &reading->totals;
+	void *nest = skb_tail_pointer(skb), *at = nest + NLA_HDRLEN;
 
-	if (!nest || nla_put_u32(skb, PCMON_A_SERIES_REQUEST, series->request) ||
-	    nla_put_u32(skb, PCMON_A_SERIES_NODE, series->node) ||
-	    nla_put_u32(skb, PCMON_A_SERIES_COUNTERS, series->counters) ||
-	    pcmon_put_u64(skb, PCMON_A_SERIES_COUNT, totals->count) ||
-	    pcmon_put_u64(skb, PCMON_A_SERIES_ESTIMATE, totals->estimate) ||
-	    pcmon_put_u64(skb, PCMON_A_SERIES_WANTED, totals->wanted) ||
-	    pcmon_put_u64(skb, PCMON_A_SERIES_COUNTED, totals->counted) ||
-	    pcmon_put_u64(skb, PCMON_A_SERIES_DISTURBED, totals->disturbed) ||
-	    (totals->disturbed && nla_put_u32(skb, PCMON_A_SERIES_REASON, reading->reason)))
+	if (skb_tailroom(skb) < (int)SERIES_SIZE)
 		return -EMSGSIZE;
-	nla_nest_end(skb, nest);
+	at = put_attribute(at, PCMON_A_SERIES_REQUEST, series->request, sizeof(u32));
+	at = put_attribute(at, PCMON_A_SERIES_NODE, series->node, sizeof(u32));
+	at = put_attribute(at, PCMON_A_SERIES_COUNTERS, series->counters, sizeof(u32));
+	at = put_attribute(at, PCMON_A_SERIES_COUNT, totals->count, sizeof(u64));
+	at = put_attribute(at, PCMON_A_SERIES_ESTIMATE, totals->estimate, sizeof(u64));
+	at = put_attribute(at, PCMON_A_SERIES_WANTED, totals->wanted, sizeof(u64));
+	at = put_attribute(at, PCMON_A_SERIES_COUNTED, totals->counted, sizeof(u64));
+	at = put_attribute(at, PCMON_A_SERIES_DISTURBED, totals->disturbed, sizeof(u64));
+	if (totals->disturbed)
+		at = put_attribute(at, PCMON_A_SERIES_REASON, reading->reason, sizeof(u32));
+	*(struct nlattr *)nest = (struct nlattr){ at - nest, NLA_F_NESTED | PCMON_A_SAMPLE_SERIES };
+	__skb_put(skb, at - nest);
 	return 0;
 }
 
