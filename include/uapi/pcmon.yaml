@@ -25,6 +25,7 @@ definitions:
       - stack
       - port
       - device
+      - box
   - name: node-flag
     type: flags
     name-prefix: pcmon-node-

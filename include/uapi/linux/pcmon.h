@@ -48,6 +48,7 @@ enum pcmon_scope {
 	PCMON_SCOPE_STACK, /* an IIO box: a group of PCIe lanes, or on-die devices */
 	PCMON_SCOPE_PORT, /* inputs of a stack that count together: a root port or on-die devices */
 	PCMON_SCOPE_DEVICE, /* a PCI function. It has no counters: its port or stack counts it */
+	PCMON_SCOPE_BOX, /* any other box, such as the CBo or CHA of one slice of the cache */
 };
 
 enum pcmon_node_flag {
