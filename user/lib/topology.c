@@ -125,7 +125,7 @@ const char *pcmon_scope_name(uint32_t scope)
 	static const char *const names[] = {
 		[PCMON_SCOPE_SYSTEM] = "system", [PCMON_SCOPE_SOCKET] = "socket",
 		[PCMON_SCOPE_STACK] = "stack",	 [PCMON_SCOPE_PORT] = "port",
-		[PCMON_SCOPE_DEVICE] = "device",
+		[PCMON_SCOPE_DEVICE] = "device", [PCMON_SCOPE_BOX] = "box",
 	};
 
 	return scope < ARRAY_SIZE(names) ? names[scope] : "unknown";

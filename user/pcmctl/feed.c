@@ -160,7 +160,12 @@ int feed_open(const struct feed_options *options, struct feed **opened)
 		status = describe_machine(feed);
 	if (!status)
 		status = plan_choose_fields(&feed->plan, options->metrics, feed->catalogue);
-	return status ? status : start(feed);
+	if (!status)
+		status = start(feed);
+	for (size_t i = 0; i < feed->plan.view_count && !status; i++)
+		if (feed->plan.columns[i].remark)
+			note("%s", feed->plan.columns[i].remark);
+	return status;
 }
 
 void feed_close(struct feed *feed)

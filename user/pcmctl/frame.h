@@ -13,8 +13,10 @@
 /* What a format needs to know of a column. */
 struct field {
 	const char *name;
-	const char *view;
+	const char *section; /* a table keeps the columns of different sections apart */
 	const char *heading; /* short lines for a table, with '\n' between them; may be NULL */
+	/* If set, a table has a line of this label, on which the heading, one word, picks a cell. */
+	const char *line;
 	char rate_unit[32], total_unit[32];
 	unsigned int decimals;
 	bool shown; /* or else it is only the input of another */
@@ -63,6 +65,7 @@ struct row {
 
 struct frame {
 	const char *machine; /* the CPU's name; may be empty */
+	const struct pcmon_topology *topology; /* has the rows' nodes; NULL without a module */
 	uint64_t unix_ns; /* the wall clock at @end_ns */
 	uint64_t start_ns, end_ns, lost;
 	uint32_t flags; /* enum pcmon_sample_flag */

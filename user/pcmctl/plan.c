@@ -60,27 +60,42 @@ static void set_units(struct field *field, const struct recipe *recipe)
 	}
 }
 
+/* Looks in @view first, and moves it to the view that has the column. */
+static const struct column *find_column(const struct plan *plan, const struct view **view,
+					const char *name)
+{
+	const struct column *found = NULL;
+	const struct view *first = *view;
+
+	for (size_t i = 0; i < plan->view_count; i++) {
+		const struct column *column = columns_find(&plan->columns[i], name);
+
+		if (column && (!found || plan->views[i] == first)) {
+			found = column;
+			*view = plan->views[i];
+		}
+	}
+	return found;
+}
+
 /* Returns the position of the field, which may have been there already. @name must last. */
 static size_t add_field(struct plan *plan, const struct view *view, const char *name,
 			struct pcmon_metric *const *catalogue)
 {
-	const struct column *column = view_find_column(view, name);
+	const struct column *column = find_column(plan, &view, name);
 	size_t index = 0;
 
 	while (index < plan->field_count && strcmp(plan->fields[index].name, name) != 0)
 		index++;
 	if (index < plan->field_count)
 		return index;
-	for (size_t i = 0; i < plan->view_count && !column; i++) {
-		column = view_find_column(plan->views[i], name);
-		view = column ? plan->views[i] : view;
-	}
 
 	plan->fields = reallocate(plan->fields, ++plan->field_count, sizeof(*plan->fields));
 	plan->recipes = reallocate(plan->recipes, plan->field_count, sizeof(*plan->recipes));
 	plan->fields[index] = (struct field){
 		.name = name,
-		.view = view->name,
+		.section = column && column->section ? column->section : view->name,
+		.line = column ? column->line : NULL,
 		.heading = column ? column->heading : NULL,
 		.decimals = column ? column->decimals : 0,
 	};
@@ -92,32 +107,21 @@ static size_t add_field(struct plan *plan, const struct view *view, const char *
 	return index;
 }
 
-static void show_field(struct plan *plan, const struct view *view, const char *name,
-		       struct pcmon_metric *const *catalogue)
-{
-	size_t index = add_field(plan, view, name, catalogue);
-
-	plan->fields[index].shown = true;
-}
-
-/* Shows the view's column of that name, or all of them for NULL. Returns whether it had any. */
-static bool show_columns(struct plan *plan, const struct view *view, const char *name,
+/* Shows the column of that name, or all of them for NULL. Returns whether the view had any. */
+static bool show_columns(struct plan *plan, size_t view, const char *name,
 			 struct pcmon_metric *const *catalogue)
 {
 	bool found = false;
 
-	for (size_t i = 0; i < view->column_count; i++) {
-		if (name && strcmp(view->columns[i].name, name) != 0)
+	for (size_t i = 0; i < plan->columns[view].count; i++) {
+		const struct column *column = &plan->columns[view].items[i];
+		size_t index;
+
+		if (column->hidden || (name && strcmp(column->name, name) != 0))
 			continue;
-		show_field(plan, view, view->columns[i].name, catalogue);
-		found = true;
-	}
-	for (struct pcmon_metric *const *metric = catalogue; view->group && metric && *metric;
-	     metric++) {
-		if (strcmp((*metric)->group, view->group) != 0 ||
-		    (name && strcmp((*metric)->name, name) != 0))
-			continue;
-		show_field(plan, view, (*metric)->name, catalogue);
+		index = add_field(plan, plan->views[view], column->name, catalogue);
+		plan->fields[index].shown = true;
+		plan->recipes[index].insists |= name || column->insists;
 		found = true;
 	}
 	return found;
@@ -131,7 +135,7 @@ static int show_named(struct plan *plan, const char *names, struct pcmon_metric 
 		bool found = false;
 
 		for (size_t i = 0; i < plan->view_count && !found; i++)
-			found = show_columns(plan, plan->views[i], name, catalogue);
+			found = show_columns(plan, i, name, catalogue);
 		if (!found)
 			return fail_usage(
 				"'%s' is not a metric of this view: 'pcmctl list' names them",
@@ -159,7 +163,7 @@ static void add_inputs(struct plan *plan, size_t index, /* NOLINT(misc-no-recurs
 	plan->derived[plan->derived_count++] = index;
 }
 
-static void plan_request(struct plan *plan, size_t index, bool named)
+static void plan_request(struct plan *plan, size_t index)
 {
 	struct recipe *recipe = &plan->recipes[index];
 
@@ -168,7 +172,7 @@ static void plan_request(struct plan *plan, size_t index, bool named)
 	if (!recipe->metric) {
 		pcmon_value_degrade(&recipe->missing, PCMON_STATUS_UNAVAILABLE,
 				    "this CPU has no counter for it");
-	} else if ((recipe->metric->flags & PCMON_METRIC_CONTENDS) && !named) {
+	} else if ((recipe->metric->flags & PCMON_METRIC_CONTENDS) && !recipe->insists) {
 		pcmon_value_degrade(
 			&recipe->missing, PCMON_STATUS_UNAVAILABLE,
 			"left out to keep the inbound bytes exact; name it in --metrics to count it");
@@ -181,22 +185,30 @@ static void plan_request(struct plan *plan, size_t index, bool named)
 
 int plan_choose_fields(struct plan *plan, const char *names, struct pcmon_metric *const *catalogue)
 {
-	int status = show_named(plan, names, catalogue);
+	int status;
 
+	for (size_t i = 0; i < plan->view_count; i++) {
+		view_make_columns(plan->views[i], catalogue, &plan->columns[i]);
+		if (plan->columns[i].refusal)
+			return fail("%s", plan->columns[i].refusal);
+	}
+	status = show_named(plan, names, catalogue);
 	if (status)
 		return status;
 	for (size_t i = 0; !names && i < plan->view_count; i++)
-		show_columns(plan, plan->views[i], NULL, catalogue);
+		show_columns(plan, i, NULL, catalogue);
 	for (size_t i = 0; i < plan->field_count; i++)
 		add_inputs(plan, i, catalogue);
 	plan->requested = allocate(plan->field_count, sizeof(size_t));
 	for (size_t i = 0; i < plan->field_count; i++)
-		plan_request(plan, i, names && plan->fields[i].shown);
+		plan_request(plan, i);
 	return 0;
 }
 
 void plan_release(struct plan *plan)
 {
+	for (size_t i = 0; i < plan->view_count; i++)
+		columns_release(&plan->columns[i]);
 	free(plan->fields);
 	free(plan->recipes);
 	free(plan->derived);

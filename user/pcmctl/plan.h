@@ -12,6 +12,7 @@ struct recipe {
 	const struct view *view;
 	const struct column *column; /* NULL for a metric that only the module's catalogue has */
 	const struct pcmon_metric *metric; /* NULL unless the module counts it on this machine */
+	bool insists; /* the user named it, or one of the views insists on it */
 	int request; /* its place in the subscription, or NO_REQUEST */
 	struct pcmon_value missing; /* unavailable, with the reason, if it cannot be filled */
 	size_t inputs[MAX_INPUTS], input_count; /* fields */
@@ -19,6 +20,7 @@ struct recipe {
 
 struct plan {
 	const struct view *views[MAX_VIEWS];
+	struct columns columns[MAX_VIEWS]; /* of each view */
 	size_t view_count;
 	struct field *fields;
 	struct recipe *recipes; /* one a field */

@@ -145,6 +145,7 @@ bool rows_lay_out(struct rows *rows, const struct pcmon_topology *topology,
 	struct frame *frame = &rows->frame;
 
 	frame_clear(frame);
+	frame->topology = topology;
 	frame->fields = plan->fields;
 	frame->field_count = plan->field_count;
 	frame_add_row(frame, NULL, top, top);
@@ -198,8 +199,11 @@ static void add_series(const struct rows *rows, const struct pcmon_series *serie
 static void derive_cell(const struct frame *frame, const struct recipe *recipe, struct row *row,
 			struct pcmon_value *result)
 {
-	struct derivation from = { .frame = frame, .row = row };
+	struct derivation from; /* too large to zero for each cell */
 
+	from.frame = frame;
+	from.row = row;
+	from.input_count = recipe->input_count;
 	for (size_t i = 0; i < recipe->input_count; i++)
 		from.inputs[i] = &row->cells[recipe->inputs[i]].value;
 	recipe->column->derive(&from, result);

@@ -3,6 +3,8 @@
 
 const struct view *const views[] = {
 	&pcie_view,
+	&iio_view,
+	&ddio_view,
 	NULL,
 };
 
@@ -14,10 +16,83 @@ const struct view *view_find(const char *name)
 	return NULL;
 }
 
-const struct column *view_find_column(const struct view *view, const char *name)
+void view_make_columns(const struct view *view, struct pcmon_metric *const *catalogue,
+		       struct columns *columns)
 {
 	for (size_t i = 0; i < view->column_count; i++)
-		if (strcmp(view->columns[i].name, name) == 0)
-			return &view->columns[i];
+		columns_add(columns, &view->columns[i]);
+	if (view->adapt)
+		view->adapt(columns, catalogue);
+}
+
+struct column *columns_add(struct columns *columns, const struct column *column)
+{
+	columns->items = reallocate(columns->items, columns->count + 1, sizeof(*column));
+	columns->items[columns->count] = *column;
+	return &columns->items[columns->count++];
+}
+
+void columns_add_group(struct columns *columns, struct pcmon_metric *const *catalogue,
+		       const char *group)
+{
+	for (; *catalogue; catalogue++)
+		if (strcmp((*catalogue)->group, group) == 0)
+			columns_add(columns, &(struct column){ .name = (*catalogue)->name,
+							       .section = group,
+							       .insists = true });
+}
+
+const char *columns_keep(struct columns *columns, char *string)
+{
+	columns->strings = reallocate(columns->strings, columns->string_count + 1, sizeof(string));
+	columns->strings[columns->string_count++] = string;
+	return string;
+}
+
+const struct column *columns_find(const struct columns *columns, const char *name)
+{
+	for (size_t i = 0; i < columns->count; i++)
+		if (strcmp(columns->items[i].name, name) == 0)
+			return &columns->items[i];
 	return NULL;
+}
+
+void columns_release(struct columns *columns)
+{
+	for (size_t i = 0; i < columns->string_count; i++)
+		free(columns->strings[i]);
+	free(columns->strings);
+	free(columns->items);
+}
+
+void column_add_input(struct column *column, const char *name)
+{
+	size_t count = 0;
+
+	while (count < MAX_INPUTS && column->inputs[count])
+		count++;
+	if (count == MAX_INPUTS)
+		exit(fail("the module has too many metrics that make up %s; update pcmctl",
+			  column->name));
+	column->inputs[count] = name;
+}
+
+void derive_sum(const struct derivation *from, struct pcmon_value *sum)
+{
+	for (size_t i = 0; i < from->input_count; i++)
+		pcmon_value_add(sum, from->inputs[i]);
+}
+
+void derive_excess(const struct derivation *from, struct pcmon_value *excess)
+{
+	double difference = from->inputs[0]->value - from->inputs[1]->value;
+
+	derive_sum(from, excess);
+	excess->value = difference < 0 ? 0 : difference;
+}
+
+void derive_quotient(const struct derivation *from, struct pcmon_value *quotient)
+{
+	derive_sum(from, quotient);
+	quotient->value = from->inputs[0]->value / from->inputs[1]->value;
 }

@@ -5,14 +5,15 @@
 
 #include "frame.h"
 
-#define MAX_INPUTS 8
+#define MAX_INPUTS 16
 
 struct feed_options;
 
 struct derivation {
 	const struct frame *frame;
 	const struct row *row;
-	const struct pcmon_value *inputs[MAX_INPUTS]; /* as the column lists them; then NULL */
+	const struct pcmon_value *inputs[MAX_INPUTS]; /* as the column lists them */
+	size_t input_count;
 };
 
 /*
@@ -21,11 +22,13 @@ struct derivation {
  */
 struct column {
 	const char *name;
-	const char *heading; /* see struct field */
+	const char *heading, *section, *line; /* see struct field; the section may be NULL */
 	const char *description; /* the module describes its own metrics */
 	const char *unit, *total_unit; /* for a module's metric, its unit with and without "/s" */
 	unsigned int decimals;
 	enum pcmon_mode mode;
+	bool insists; /* it is counted even where that makes the inbound bytes take turns */
+	bool hidden; /* it is only the input of others, and counted only for them */
 
 	const char *inputs[MAX_INPUTS]; /* columns of any chosen view, or metrics of the module */
 	/* @result starts as an exact zero. */
@@ -46,21 +49,52 @@ struct source {
 	void (*close)(void *state);
 };
 
+/* A view's columns on one machine. */
+struct columns {
+	struct column *items;
+	size_t count;
+	const char *remark; /* what the user should be told before the first sample, or NULL */
+	const char *refusal; /* why this machine cannot have the view, and what to do; or NULL */
+	char **strings;
+	size_t string_count;
+};
+
 struct view {
 	const char *name, *summary;
 	const char *help; /* optional paragraphs for --help */
 	const struct column *columns;
 	size_t column_count;
-	const char *group; /* optional: the module's other metrics of this group are columns too */
+	/* Optional: adds to those columns, or replaces them, to suit the module's catalogue. */
+	void (*adapt)(struct columns *columns, struct pcmon_metric *const *catalogue);
 	const struct source *source;
 };
 
-extern const struct view pcie_view;
+extern const struct view pcie_view, iio_view, ddio_view;
 
 /* Ends with NULL. */
 extern const struct view *const views[];
 
 const struct view *view_find(const char *name);
-const struct column *view_find_column(const struct view *view, const char *name);
+/* @columns starts zeroed. @catalogue, which is NULL without a module, must outlive it. */
+void view_make_columns(const struct view *view, struct pcmon_metric *const *catalogue,
+		       struct columns *columns);
+
+/* Returns the copy, which moves when the next one is added. */
+struct column *columns_add(struct columns *columns, const struct column *column);
+/* Adds a column for each metric of the module's @group, in a section of that name. */
+void columns_add_group(struct columns *columns, struct pcmon_metric *const *catalogue,
+		       const char *group);
+/* Takes over an allocated string, to free it with the columns. */
+const char *columns_keep(struct columns *columns, char *string);
+const struct column *columns_find(const struct columns *columns, const char *name);
+void columns_release(struct columns *columns);
+void column_add_input(struct column *column, const char *name);
+
+/* For a column's derive(). */
+void derive_sum(const struct derivation *from, struct pcmon_value *sum);
+/* The first input less the second, but never below zero. */
+void derive_excess(const struct derivation *from, struct pcmon_value *excess);
+/* The first input over the second. */
+void derive_quotient(const struct derivation *from, struct pcmon_value *quotient);
 
 #endif

@@ -4,7 +4,7 @@
 #include "plan.h"
 
 #define WIDTH 100
-#define MEANING_COLUMN 42
+#define MEANING_COLUMN 43
 
 static const char help[] =
 	"Usage: pcmctl list\n\n"
@@ -30,7 +30,7 @@ static void add_metric(struct text *text, const struct field *field, const struc
 		text_add(&meaning, " [always an estimate]");
 	if (metric && (metric->flags & PCMON_METRIC_UNVERIFIED))
 		text_add(&meaning, " [unverified]");
-	text_printf(text, "  %-21s %-9s %-7s ", field->name, field->rate_unit, scope);
+	text_printf(text, "  %-21s %-10s %-7s ", field->name, field->rate_unit, scope);
 	text_wrap(text, text_string(&meaning), text->length - start, MEANING_COLUMN, WIDTH);
 	text_free(&meaning);
 }
@@ -39,9 +39,15 @@ static void add_view(struct text *text, const struct view *view,
 		     struct pcmon_metric *const *catalogue)
 {
 	struct plan plan = { .views = { view }, .view_count = 1 };
+	struct columns columns = { 0 };
 
-	plan_choose_fields(&plan, NULL, catalogue);
 	text_printf(text, "%s%s: %s\n", text->length ? "\n" : "", view->name, view->summary);
+	view_make_columns(view, catalogue, &columns);
+	if (columns.refusal || columns.remark)
+		text_wrap(text, columns.refusal ? columns.refusal : columns.remark, 0, 2, WIDTH);
+	if (!columns.refusal)
+		plan_choose_fields(&plan, NULL, catalogue);
+	columns_release(&columns);
 	for (size_t i = 0; i < plan.field_count; i++)
 		if (plan.fields[i].shown)
 			add_metric(text, &plan.fields[i], &plan.recipes[i]);

@@ -51,6 +51,20 @@ static void print_samplers(struct pcmon_sampler **samplers)
 	}
 }
 
+static void print_metrics(const char *names)
+{
+	struct text words = { 0 }, lines = { 0 };
+
+	for (; *names; names++) {
+		text_char(&words, *names);
+		text_add(&words, *names == ',' ? " " : "");
+	}
+	text_wrap(&lines, text_string(&words), 0, 11, 100);
+	fputs(text_string(&lines), stdout);
+	text_free(&words);
+	text_free(&lines);
+}
+
 static void print_subscribers(struct pcmon_subscriber **subscribers, const struct pcmon_info *info)
 {
 	printf("\nSubscribers: %u of at most %u\n", info->subscriptions, info->max_subscriptions);
@@ -66,26 +80,63 @@ static void print_subscribers(struct pcmon_subscriber **subscribers, const struc
 		print_duration(subscriber->period_ns, 10);
 		printf(" %10" PRIu64 " %7" PRIu64 "\n", subscriber->sent, subscriber->lost);
 		if (*subscriber->metrics)
-			printf("           %s\n", subscriber->metrics);
+			print_metrics(subscriber->metrics);
 	}
+}
+
+/* Whether two boxes, such as two slices of one cache, can share a line. */
+static bool are_alike(const struct pcmon_box *box, const struct pcmon_box *other,
+		      const struct pcmon_topology *topology)
+{
+	const struct pcmon_node *node = pcmon_topology_find(topology, box->node);
+	const struct pcmon_node *other_node = pcmon_topology_find(topology, other->node);
+
+	return node->scope == PCMON_SCOPE_BOX && other_node && node->parent == other_node->parent &&
+	       strcmp(box->type, other->type) == 0 && box->counters == other->counters &&
+	       __builtin_popcount(box->held) == __builtin_popcount(other->held) &&
+	       __builtin_popcount(box->foreign) == __builtin_popcount(other->foreign) &&
+	       box->events == other->events && box->groups == other->groups &&
+	       box->reason == other->reason;
+}
+
+/* Returns how many boxes from this one on share its line, or 0 if an earlier one has that line. */
+static size_t count_alike(struct pcmon_box **boxes, size_t position,
+			  const struct pcmon_topology *topology)
+{
+	size_t count = 1;
+
+	for (size_t i = 0; boxes[i]; i++) {
+		if (i == position || !are_alike(boxes[position], boxes[i], topology))
+			continue;
+		if (i < position)
+			return 0;
+		count++;
+	}
+	return count;
 }
 
 static void print_boxes(struct pcmon_box **boxes, const struct pcmon_topology *topology)
 {
 	bool any = false;
 
-	for (; *boxes; boxes++) {
-		const struct pcmon_box *box = *boxes;
+	for (size_t i = 0; boxes[i]; i++) {
+		const struct pcmon_box *box = boxes[i];
 		const struct pcmon_node *node = pcmon_topology_find(topology, box->node);
+		size_t alike = node ? count_alike(boxes, i, topology) : 0;
+		char name[40];
 
-		if (!node || !(box->held || box->foreign || box->events || box->reason))
+		if (!alike || !(box->held || box->foreign || box->events || box->reason))
 			continue;
+		if (alike > 1)
+			snprintf(name, sizeof(name), "each of %zu", alike);
+		else
+			snprintf(name, sizeof(name), "%s", node->name);
 		if (!any)
 			puts("\nCounters in use\n"
 			     "  socket  type    box           counters  pcmon  others  events  turns");
 		any = true;
-		printf("  %6u  %-7s %-13s %8u %6d %7d %7u %6u%s%s\n", node->socket, box->type,
-		       node->name, box->counters, __builtin_popcount(box->held),
+		printf("  %6u  %-7s %-13s %8u %6d %7d %7u %6u%s%s\n", node->socket, box->type, name,
+		       box->counters, __builtin_popcount(box->held),
 		       __builtin_popcount(box->foreign), box->events, box->groups,
 		       box->reason ? "  " : "", box->reason ? pcmon_reason_text(box->reason) : "");
 	}

@@ -10,7 +10,14 @@ static const char help[] =
 
 static void add_socket(struct text *line, const struct pcmon_node *node)
 {
+	size_t boxes = 0;
+
 	text_printf(line, "Socket %u", node->socket);
+	for (const struct pcmon_node *child = node->first_child; child; child = child->next_sibling)
+		boxes += child->scope == PCMON_SCOPE_BOX;
+	if (boxes)
+		text_printf(line, "  %zu counter box%s outside the stacks", boxes,
+			    boxes == 1 ? "" : "es");
 }
 
 static void add_stack(struct text *line, const struct pcmon_node *node)
@@ -113,7 +120,7 @@ static int print_topology(struct pcmon *connection, const struct pcmon_info *inf
 	printf("%s (%s)\n", info->cpu_name, info->cpu_id);
 	root = pcmon_topology_root(topology);
 	for (const struct pcmon_node *node = root; (node = pcmon_node_next(node, root));)
-		if (!(node->flags & PCMON_NODE_UNATTRIBUTED))
+		if (!(node->flags & PCMON_NODE_UNATTRIBUTED) && node->scope != PCMON_SCOPE_BOX)
 			print_node(node);
 	device_names_free();
 	pcmon_topology_free(topology);

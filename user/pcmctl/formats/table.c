@@ -3,31 +3,14 @@
 #include <inttypes.h>
 #include <sys/ioctl.h>
 
+#include "table.h"
 #include "writer.h"
 
 #define TABLE_WIDTH 100
 #define LABEL_WIDTH 18 /* the least that columns leave for the rows' labels */
+#define STACK_LABEL_WIDTH 12 /* likewise, in a block without ports */
 #define WIDE_LABEL_WIDTH 38
 #define HEADING_LINES 4
-#define MAX_NOTES 16
-
-struct table {
-	const struct frame *frame;
-	struct text *text;
-	struct text cell;
-	size_t width;
-	bool compact; /* one line a row, for a short terminal */
-
-	/* The block being drawn. */
-	size_t first, end, label_width;
-
-	/* What the footnotes must explain. */
-	struct {
-		const char *mark, *word, *reason;
-	} notes[MAX_NOTES];
-	size_t note_count;
-	uint32_t row_flags;
-};
 
 static bool is_ratio(const struct field *field)
 {
@@ -62,15 +45,14 @@ static size_t column_width(const struct field *field)
 	return width + 2;
 }
 
-static void end_line(struct text *text)
+void table_end_line(struct text *text)
 {
 	while (text->length && text->data[text->length - 1] == ' ')
 		text->length--;
 	text_char(text, '\n');
 }
 
-/* Pads it, or cuts it with "..", to @width. */
-static void add_fitted(struct text *text, const char *string, size_t width)
+void table_add_fitted(struct text *text, const char *string, size_t width)
 {
 	if (strlen(string) > width)
 		text_printf(text, "%.*s..", (int)width - 2, string);
@@ -100,8 +82,8 @@ static const char *short_unit(const char *unit)
 	return strlen(unit) <= 3 ? unit : strrchr(unit, '/') ?: "";
 }
 
-static void add_value(struct table *table, const struct field *field,
-		      const struct pcmon_value *value)
+void table_add_value(struct table *table, const struct field *field,
+		     const struct pcmon_value *value, const char *unit, size_t width)
 {
 	static const char *const marks[] = { " ", "~", "!", "n/a" };
 	bool available = value->status != PCMON_STATUS_UNAVAILABLE;
@@ -119,12 +101,12 @@ static void add_value(struct table *table, const struct field *field,
 	if (available && is_ratio(field))
 		text_printf(cell, "%.*f%%", value->value < 9.9995, 100 * value->value);
 	else if (available)
-		text_quantity(cell, value->value, short_unit(frame_unit(table->frame, field)));
+		text_quantity(cell, value->value, unit);
 	text_add(cell, available ? marks[value->status] : "n/a ");
-	text_printf(table->text, "%*s", (int)column_width(field), text_string(cell));
+	text_printf(table->text, "%*s", (int)width, text_string(cell));
 }
 
-static bool in_block(const struct table *table, const struct row *row)
+bool table_in_block(const struct table *table, const struct row *row)
 {
 	for (size_t i = table->first; i < table->end; i++)
 		if (table->frame->fields[i].shown && row->cells[i].present)
@@ -141,7 +123,7 @@ static bool repeats_its_port(const struct table *table, size_t position)
 	if (!*stack->stack || *stack->port)
 		return false;
 	while (++position < frame->row_count && frame->rows[position]->parent == stack) {
-		if (!in_block(table, frame->rows[position]))
+		if (!table_in_block(table, frame->rows[position]))
 			continue;
 		if (port)
 			return false;
@@ -158,14 +140,12 @@ static const char *short_address(const char *address)
 	return strncmp(address, "0000:", 5) == 0 ? address + 5 : address;
 }
 
-static void add_place(struct text *label, const struct row *row, bool under_stack)
+void table_add_place(struct text *label, const struct row *row)
 {
 	if (row->socket == NO_SOCKET)
 		text_add(label, strcmp(row->scope, "system") == 0 ? "System" : "Selected");
 	else if (strcmp(row->scope, "socket") == 0)
 		text_printf(label, "Socket %d", row->socket);
-	else if (under_stack)
-		text_add(label, "   ");
 	else
 		text_printf(label, "  %s", *row->stack ? row->stack : row->name);
 }
@@ -188,7 +168,10 @@ static void add_label(struct table *table, const struct row *row, bool under_sta
 	struct text *label = &table->cell;
 
 	label->length = 0;
-	add_place(label, row, under_stack);
+	if (under_stack)
+		text_add(label, "   ");
+	else
+		table_add_place(label, row);
 	if (table->compact && row->device_count) {
 		add_first_device(label, row);
 	} else if (*row->port) {
@@ -198,7 +181,7 @@ static void add_label(struct table *table, const struct row *row, bool under_sta
 			text_link(label, row->link.speed, row->link.width);
 		}
 	}
-	add_fitted(table->text, text_string(label), table->label_width - 1);
+	table_add_fitted(table->text, text_string(label), table->label_width - 1);
 	text_char(table->text, row->flags & ~ROW_UNVERIFIED ? '*' : ' ');
 	table->row_flags |= row->flags & ~ROW_UNVERIFIED;
 }
@@ -220,9 +203,17 @@ static void add_devices(struct table *table, const struct row *row)
 		if (alike > 1)
 			text_printf(line, "and %zu more: ", alike - 1);
 		text_device(line, device);
-		add_fitted(table->text, text_string(line), table->width);
-		end_line(table->text);
+		table_add_fitted(table->text, text_string(line), table->width);
+		table_end_line(table->text);
 	}
+}
+
+static bool was_drawn(const struct table *table, const struct row *row)
+{
+	for (size_t i = 0; i < table->first; i++)
+		if (table->frame->fields[i].shown && row->cells[i].present)
+			return true;
+	return false;
 }
 
 static void add_row(struct table *table, const struct row *row, bool under_stack)
@@ -232,12 +223,14 @@ static void add_row(struct table *table, const struct row *row, bool under_stack
 		const struct field *field = &table->frame->fields[i];
 
 		if (field->shown && row->cells[i].present)
-			add_value(table, field, &row->cells[i].value);
+			table_add_value(table, field, &row->cells[i].value,
+					short_unit(frame_unit(table->frame, field)),
+					column_width(field));
 		else
 			text_printf(table->text, "%*s", (int)column_width(field), "");
 	}
-	end_line(table->text);
-	if (!table->compact && !table->first)
+	table_end_line(table->text);
+	if (!table->compact && !was_drawn(table, row))
 		add_devices(table, row);
 }
 
@@ -257,7 +250,7 @@ static void add_headings(struct table *table)
 				    (int)length, words);
 			letters += length;
 		}
-		end_line(table->text);
+		table_end_line(table->text);
 		if (!letters)
 			table->text->length = start;
 	}
@@ -272,7 +265,7 @@ static void add_block(struct table *table)
 	for (size_t i = 0; i < table->frame->row_count; i++) {
 		const struct row *row = table->frame->rows[i];
 
-		if (!in_block(table, row) || repeats_its_port(table, i))
+		if (!table_in_block(table, row) || repeats_its_port(table, i))
 			continue;
 		/* Under a filter, a socket has no row of its own. */
 		if (row->socket != socket && strcmp(row->scope, "socket") != 0)
@@ -284,28 +277,65 @@ static void add_block(struct table *table)
 	}
 }
 
-/* Takes as many of one view's columns as fit. Returns false when none is left. */
+static bool is_on_ports(const struct frame *frame, size_t field)
+{
+	for (size_t i = 0; i < frame->row_count; i++)
+		if (*frame->rows[i]->port && frame->rows[i]->cells[field].present)
+			return true;
+	return false;
+}
+
+static bool share_a_block(const struct field *field, const struct field *other)
+{
+	return strcmp(field->section, other->section) == 0 && !field->line == !other->line;
+}
+
+/* Takes as many of one section's columns as fit. Returns false when none is left. */
 static bool next_block(struct table *table)
 {
 	const struct frame *frame = table->frame;
-	size_t least = table->width < TABLE_WIDTH ? LABEL_WIDTH : WIDE_LABEL_WIDTH;
-	size_t room = table->width;
+	size_t room = table->width, least = STACK_LABEL_WIDTH;
+	bool ports = false;
 
 	table->first = table->end;
 	while (table->first < frame->field_count && !frame->fields[table->first].shown)
 		table->first++;
 	for (table->end = table->first; table->end < frame->field_count; table->end++) {
 		const struct field *field = &frame->fields[table->end];
+		size_t width = field->line ? 0 : column_width(field);
 
-		if (table->end > table->first && (room < least + column_width(field) ||
-						  strcmp(field->view, field[-1].view) != 0))
+		if (!field->shown || !share_a_block(field, &frame->fields[table->first]))
 			break;
-		room -= room > column_width(field) ? column_width(field) : room;
+		if (is_on_ports(frame, table->end)) {
+			ports = true;
+			least = table->width < TABLE_WIDTH ? LABEL_WIDTH : WIDE_LABEL_WIDTH;
+		}
+		if (table->end > table->first && room < least + width)
+			break;
+		room -= room > width ? width : room;
 	}
-	table->label_width = room < LABEL_WIDTH ? LABEL_WIDTH : room;
-	if (!table->compact && room > WIDE_LABEL_WIDTH + 4)
+	least = ports ? LABEL_WIDTH : STACK_LABEL_WIDTH;
+	table->label_width = room < least ? least : room;
+	if (!ports && room > LABEL_WIDTH)
+		table->label_width = LABEL_WIDTH;
+	else if (!table->compact && room > WIDE_LABEL_WIDTH + 4)
 		table->label_width = WIDE_LABEL_WIDTH + 4;
 	return table->end > table->first;
+}
+
+static void add_blocks(struct table *table)
+{
+	const struct field *fields = table->frame->fields;
+
+	while (next_block(table)) {
+		if (table->first && !table->compact &&
+		    !share_a_block(&fields[table->first], &fields[table->first - 1]))
+			text_char(table->text, '\n');
+		if (fields[table->first].line)
+			table_add_grid(table);
+		else
+			add_block(table);
+	}
 }
 
 static void add_note(struct table *table, const char *mark, const char *word, const char *reason)
@@ -339,8 +369,8 @@ static void add_title(struct table *table)
 	if (frame->lost)
 		text_printf(title, "  (%" PRIu64 " samples lost)", frame->lost);
 	text_printf(title, "  %s", frame->machine);
-	add_fitted(table->text, text_string(title), table->width);
-	end_line(table->text);
+	table_add_fitted(table->text, text_string(title), table->width);
+	table_end_line(table->text);
 }
 
 /* Returns the number of lines. */
@@ -353,8 +383,8 @@ static size_t draw(struct text *text, const struct frame *frame, size_t width, b
 	add_title(&table);
 	if (!frame->row_count)
 		text_add(text, "Nothing is plugged in here that could be counted.\n");
-	while (frame->row_count && next_block(&table))
-		add_block(&table);
+	else
+		add_blocks(&table);
 	add_notes(&table);
 	text_free(&table.cell);
 	for (size_t i = 0; i < text->length; i++)

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "view.h"
+#include "pcie.h"
+#include "requests.h"
+
+#define NO_PORTS "this CPU has no IIO counters, which alone tell ports apart"
 
 static bool has_capacity(const struct row *row)
 {
@@ -22,7 +25,7 @@ static void derive_share(const struct derivation *from, struct pcmon_value *shar
 		share->value /= (double)(frame->end_ns - frame->start_ns) / NS_PER_S;
 }
 
-static const struct column columns[] = {
+static const struct column port_columns[] = {
 	{
 		.name = "inbound_write",
 		.heading = "inbound\nwrite\ndevice to\nmemory",
@@ -65,6 +68,48 @@ static const struct column columns[] = {
 	},
 };
 
+static void derive_inbound(const struct derivation *from, struct pcmon_value *bytes)
+{
+	derive_request_bytes(from, bytes, NO_PORTS "; " WHOLE_LINES);
+}
+
+static void derive_outbound(const struct derivation *from UNUSED, struct pcmon_value *bytes)
+{
+	pcmon_value_degrade(bytes, PCMON_STATUS_UNAVAILABLE,
+			    "this CPU has no IIO counters, which alone count outbound bytes");
+}
+
+/* Without IIO counters, the inbound bytes of each socket are estimated at its cache. */
+static void adapt(struct columns *columns, struct pcmon_metric *const *catalogue)
+{
+	static const struct {
+		const char *requests, *description;
+		void (*derive)(const struct derivation *from, struct pcmon_value *bytes);
+	} estimates[PCIE_BYTE_COLUMNS] = {
+		{ WRITE_REQUESTS, "the same as ddio_write [always an estimate]", derive_inbound },
+		{ READ_REQUESTS, "the same as ddio_read [always an estimate]", derive_inbound },
+		/* An input gives these the same rows. */
+		{ WRITE_REQUESTS, "[this CPU has no counter for it]", derive_outbound },
+		{ READ_REQUESTS, "[this CPU has no counter for it]", derive_outbound },
+	};
+
+	if (has_port_counters(catalogue) || !has_request_counters(catalogue))
+		return;
+	columns->count = 0;
+	for (size_t i = 0; i < PCIE_BYTE_COLUMNS; i++)
+		columns_add(columns, &(struct column){ .name = port_columns[i].name,
+						       .heading = port_columns[i].heading,
+						       .description = estimates[i].description,
+						       .unit = "B/s",
+						       .total_unit = "B",
+						       .inputs = { estimates[i].requests },
+						       .derive = estimates[i].derive });
+	add_request_columns(columns, catalogue);
+	for (size_t i = PCIE_BYTE_COLUMNS; i < columns->count; i++)
+		columns->items[i].hidden = true;
+	columns->remark = NO_PORTS ": each socket's inbound bytes are estimated at its cache";
+}
+
 const struct view pcie_view = {
 	.name = "pcie",
 	.summary = "PCIe bandwidth by socket, stack and port",
@@ -76,6 +121,7 @@ const struct view pcie_view = {
 		"So a disk read is an inbound write. link_to_host and link_to_device are the shares of\n"
 		"the link's payload capacity in use each way. Where counting outbound_read would turn the\n"
 		"inbound bytes into estimates, it is counted only if --metrics names it.\n",
-	.columns = columns,
-	.column_count = ARRAY_SIZE(columns),
+	.columns = port_columns,
+	.column_count = ARRAY_SIZE(port_columns),
+	.adapt = adapt,
 };

@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "pcie.h"
+
+static void adapt(struct columns *columns, struct pcmon_metric *const *catalogue)
+{
+	if (!has_port_counters(catalogue)) {
+		columns->refusal =
+			"this CPU has no IIO counters, so nothing is counted by stack or port; 'pcmctl watch pcie' and 'pcmctl watch ddio' estimate each socket's traffic";
+		return;
+	}
+	for (size_t i = 0; i < PCIE_BYTE_COLUMNS; i++)
+		columns_add(columns, &(struct column){ .name = pcie_view.columns[i].name,
+						       .heading = pcie_view.columns[i].heading,
+						       .insists = true });
+	columns_add_group(columns, catalogue, "peer");
+	columns_add_group(columns, catalogue, "iommu");
+}
+
+const struct view iio_view = {
+	.name = "iio",
+	.summary = "all bytes and peer-to-peer bytes by port, and IOMMU events by stack",
+	.help = "The iio view counts more than a stack has counters for, so its values are estimates unless\n"
+		"--metrics names only a few. Peer bytes go from one device to another: the source starts the\n"
+		"transfer, and the target answers it. Do not add them to the other bytes.\n",
+	.adapt = adapt,
+};

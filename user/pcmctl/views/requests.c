@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "requests.h"
+
+#define CACHE_LINE_BYTES 64
+#define MISS "_miss"
+
+/* An opcode's group, not its name, says which sum it belongs to: that differs between CPUs. */
+static const struct group {
+	const char *name, *label;
+	const char *requests, *hits; /* its sums, or NULL */
+} groups[] = {
+	{ "ddio_read", "read", READ_REQUESTS, READ_HITS },
+	{ "ddio_write", "write", WRITE_REQUESTS, WRITE_HITS },
+	{ "ddio_other", "other", NULL, NULL },
+};
+
+/* Each opcode has one such metric. Returns the length of the opcode's name, or 0. */
+static int opcode_length(const struct pcmon_metric *metric, const struct group *group)
+{
+	const char *suffix = strrchr(metric->name, '_');
+
+	if (strcmp(metric->group, group->name) != 0 || !suffix || strcmp(suffix, MISS) != 0)
+		return 0;
+	return (int)(suffix - metric->name);
+}
+
+bool has_request_counters(struct pcmon_metric *const *catalogue)
+{
+	for (; *catalogue; catalogue++)
+		for (size_t i = 0; i < ARRAY_SIZE(groups); i++)
+			if (opcode_length(*catalogue, &groups[i]))
+				return true;
+	return false;
+}
+
+static void derive_from(struct columns *columns, struct column *column, const char *first,
+			const char *operation, const char *second)
+{
+	column->description =
+		columns_keep(columns, format_string("%s %s %s", first, operation, second));
+	column->unit = "requests/s";
+	column->total_unit = "requests";
+	column_add_input(column, first);
+	column_add_input(column, second);
+}
+
+/* The module counts the misses, and at most one of the total and the hits. */
+static void add_opcode(struct columns *columns, struct pcmon_metric *const *catalogue,
+		       struct column *total, struct column *hit, const struct column *miss)
+{
+	bool has_total = pcmon_metric_find(catalogue, total->name);
+	bool has_hit = pcmon_metric_find(catalogue, hit->name);
+
+	if (has_hit && !has_total) {
+		derive_from(columns, total, hit->name, "plus", miss->name);
+		total->derive = derive_sum;
+	} else if (has_total && !has_hit) {
+		derive_from(columns, hit, total->name, "less", miss->name);
+		hit->derive = derive_excess;
+	}
+	if (has_hit || has_total) {
+		columns_add(columns, total);
+		columns_add(columns, hit);
+	}
+	columns_add(columns, miss);
+}
+
+static void add_group(struct columns *columns, struct pcmon_metric *const *catalogue,
+		      const struct group *group)
+{
+	struct column requests = { .name = group->requests, .hidden = true, .derive = derive_sum };
+	struct column hits = { .name = group->hits, .hidden = true, .derive = derive_sum };
+
+	for (struct pcmon_metric *const *metric = catalogue; *metric; metric++) {
+		struct column total = { .heading = "total" }, hit = { .heading = "hit" };
+		struct column miss = { .name = (*metric)->name, .heading = "miss" };
+		int length = opcode_length(*metric, group);
+
+		if (!length)
+			continue;
+		total.name = columns_keep(columns, format_string("%.*s", length, miss.name));
+		hit.name = columns_keep(columns, format_string("%s_hit", total.name));
+		total.line =
+			columns_keep(columns, format_string("%-5s %s", group->label, total.name));
+		hit.line = total.line;
+		miss.line = total.line;
+		add_opcode(columns, catalogue, &total, &hit, &miss);
+		if (group->requests) {
+			column_add_input(&requests, total.name);
+			column_add_input(&hits, hit.name);
+		}
+	}
+	/* A sum of nothing is left out, and so is unavailable instead of zero. */
+	if (requests.inputs[0]) {
+		columns_add(columns, &requests);
+		columns_add(columns, &hits);
+	}
+}
+
+void add_request_columns(struct columns *columns, struct pcmon_metric *const *catalogue)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(groups); i++)
+		add_group(columns, catalogue, &groups[i]);
+}
+
+void derive_request_bytes(const struct derivation *from, struct pcmon_value *bytes,
+			  const char *reason)
+{
+	pcmon_value_degrade(bytes, PCMON_STATUS_ESTIMATED, reason);
+	pcmon_value_add(bytes, from->inputs[0]);
+	bytes->value *= CACHE_LINE_BYTES;
+}
