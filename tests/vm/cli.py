@@ -95,7 +95,7 @@ def _raw_terminal() -> Iterator[None]:
 def _booted(arguments: argparse.Namespace) -> Iterator[dict[str, socket.socket]]:
     """Yields the host's end of each of the guest's channels."""
     xeon = machine.load(arguments.machine or ("skx-1s" if arguments.virtual_time else "skx-2s"))
-    if arguments.virtual_time and xeon.sockets * xeon.cores > 1:
+    if arguments.virtual_time and xeon.online_cpus() > 1:
         raise Failure("--virtual-time needs a machine with one CPU, such as skx-1s")
     if not shutil.which("qemu-system-x86_64"):
         raise Failure("QEMU is missing: run make test-packages")

@@ -21,6 +21,11 @@ class Machine:
     hypervisor: bool = False
     cmdline: list[str] = field(default_factory=list)
 
+    def online_cpus(self) -> int:
+        limits = [int(word.removeprefix("maxcpus=")) for word in self.cmdline
+                  if word.startswith("maxcpus=")]
+        return min([self.sockets * self.cores, *limits[-1:]])
+
 
 def _words(line: str) -> list[str]:
     return line.partition("#")[0].split()

@@ -159,6 +159,17 @@ void sim_box_apply_freeze(struct sim_box *box)
 		set_running(box, &box->counters[i], should_run(box, &box->counters[i]));
 }
 
+/* The counters keep what they counted under the old filter. */
+void sim_box_write_filter(struct sim_box *box, unsigned int index, u64 filter)
+{
+	unsigned int i;
+
+	for (i = 0; i < box->type->counters; i++)
+		set_running(box, &box->counters[i], false);
+	box->filters[index] = filter & (box->type->filter_bits[index] ?: U64_MAX);
+	sim_box_apply_freeze(box);
+}
+
 void sim_box_write_box_control(struct sim_box *box, u64 control)
 {
 	const struct sim_box_control_layout *layout = box->type->box_control;

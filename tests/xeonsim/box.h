@@ -14,6 +14,7 @@
 #define SIM_MAX_FILTERS 2
 
 struct sim_box;
+struct sim_cha;
 struct sim_counter;
 
 /* Counted when a control has this code and all these umask and flow-class bits. */
@@ -57,6 +58,9 @@ struct sim_box_type {
 	const struct sim_event *events; /* at most 64; ends with an empty entry */
 	const struct sim_constraint *constraints; /* ends with an empty entry */
 	u64 clock_hz;
+	u64 filter_bits[SIM_MAX_FILTERS]; /* the legal ones; 0: any */
+	u8 filter_gap; /* addresses between two filters */
+	const struct sim_cha *cha; /* how a cache slice's box decodes requests */
 	/* How many of @event the box has ever seen, of those that @counter selects. */
 	u64 (*seen)(const struct sim_box *box, const struct sim_counter *counter,
 		    const struct sim_event *event);
@@ -97,6 +101,7 @@ u64 sim_box_read_counter(const struct sim_box *box, unsigned int index);
 void sim_box_write_counter(struct sim_box *box, unsigned int index, u64 value);
 void sim_box_write_control(struct sim_box *box, unsigned int index, u64 control);
 void sim_box_write_box_control(struct sim_box *box, u64 control);
+void sim_box_write_filter(struct sim_box *box, unsigned int index, u64 filter);
 void sim_box_apply_freeze(struct sim_box *box);
 void sim_box_reset(struct sim_box *box);
 

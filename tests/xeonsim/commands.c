@@ -58,6 +58,11 @@ static void set_flow(struct sim_request *request)
 	sim_socket_leave(device->socket, flags);
 }
 
+static void set_ddio(struct sim_request *request)
+{
+	sim_set_ddio(request, parse_device(request));
+}
+
 /* Only commands change flows, and they run one at a time, so this needs no socket's lock. */
 static void report_moved(struct sim_request *request)
 {
@@ -183,11 +188,14 @@ void sim_run_command(struct sim_request *request)
 	static const struct sim_verb running[] = { { "accesses", report_accesses },
 						   { "controls", list_controls },
 						   { "cost", set_cost },
+						   { "ddio", set_ddio },
 						   { "devices", list_devices },
 						   { "fault", sim_machine_set_fault },
 						   { "flow", set_flow },
+						   { "memory", sim_set_memory },
 						   { "moved", report_moved },
 						   { "preset", preset },
+						   { "requests", sim_set_requests },
 						   { "reset", reset },
 						   { "spent", report_spent },
 						   { "violations", list_violations },

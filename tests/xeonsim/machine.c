@@ -96,6 +96,7 @@ static void reset_socket(struct sim_socket *socket)
 		if (device->socket == socket)
 			memset(device->flows, 0, sizeof(device->flows));
 	}
+	sim_cache_traffic_reset(socket);
 	socket->frozen = false;
 	socket->fault = socket->boot_fault;
 	socket->reads = 0;

@@ -8,6 +8,7 @@
 #include <linux/ktime.h>
 
 #include "box.h"
+#include "cache_traffic.h"
 #include "cpu/generation.h"
 #include "pci.h"
 #include "request.h"
@@ -30,6 +31,7 @@ struct sim_device {
 	const struct sim_function *function, *root_port;
 	unsigned int part;
 	struct sim_flow flows[SIM_TRAFFIC_KINDS];
+	struct sim_ddio ddio;
 };
 
 struct sim_stack {
@@ -51,6 +53,7 @@ struct sim_socket {
 	raw_spinlock_t lock; /* guards what follows, the boxes and the devices' flows */
 	u64 now;
 	bool frozen;
+	struct sim_cache_traffic cache_traffic;
 	enum sim_fault fault; /* of the registers outside any box */
 	u64 reads, writes, spent_ns;
 };

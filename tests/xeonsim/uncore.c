@@ -31,7 +31,10 @@ struct sim_register {
 static const struct {
 	u32 first, last;
 } uncore_ranges[] = {
-	{ 0x300, 0x301 }, { 0x700, 0x73f }, { 0xa40, 0xbff }, { 0xe00, 0xfff }, { 0x1c00, 0x3fff },
+	{ 0x300, 0x301 },
+	{ 0x700, 0x73f },
+	{ 0xa40, 0xfff },
+	{ 0x1c00, 0x3fff },
 };
 
 /* The same on every socket. */
@@ -55,6 +58,7 @@ static void map_box(struct sim_request *request, const struct sim_box *box)
 	const struct sim_box_type *type = box->type;
 	unsigned int position = box - box->socket->boxes;
 	u32 base = sim_box_address(type, box->id);
+	unsigned int i;
 
 	if (type->box_control)
 		map(request, base, ROLE_BOX_CONTROL, 1, position);
@@ -63,7 +67,12 @@ static void map_box(struct sim_request *request, const struct sim_box *box)
 	if (type->control)
 		map(request, base + type->control_offset, ROLE_CONTROL, type->counters, position);
 	map(request, base + type->counter_offset, ROLE_COUNTER, type->counters, position);
-	map(request, base + type->filter_offset, ROLE_FILTER, type->filters, position);
+	for (i = 0; i < type->filters; i++) {
+		u32 address = base + type->filter_offset + i * (1 + type->filter_gap);
+
+		map(request, address, ROLE_FILTER, 1, position);
+		msrs[address].index = i;
+	}
 }
 
 void sim_uncore_map_registers(struct sim_request *request)
@@ -82,7 +91,8 @@ void sim_uncore_map_registers(struct sim_request *request)
 
 		*msr = (struct sim_register){ msr->role ? ROLE_FACT : ROLE_PLATFORM, i };
 	}
-	map(request, generation->global_control.address, ROLE_GLOBAL_CONTROL, 1, 0);
+	if (generation->global_control.address)
+		map(request, generation->global_control.address, ROLE_GLOBAL_CONTROL, 1, 0);
 	sim_for_each_box(box, &sim_machine.sockets[0])
 		map_box(request, box);
 }
@@ -119,6 +129,10 @@ static void judge_write(const struct sim_access *access, struct sim_register reg
 	case ROLE_STATUS:
 		sim_illegal_for_pcmon(access, "a box-wide control");
 		break;
+	case ROLE_FILTER:
+		if (access->value & ~(access->box->type->filter_bits[reg.index] ?: U64_MAX))
+			sim_illegal(access, "reserved bits");
+		break;
 	case ROLE_CONTROL:
 		judge_control(access, reg.index);
 		break;
@@ -153,7 +167,7 @@ static void store(const struct sim_access *access, struct sim_register reg)
 		sim_box_write_box_control(access->box, access->value);
 		break;
 	case ROLE_FILTER:
-		access->box->filters[reg.index] = access->value;
+		sim_box_write_filter(access->box, reg.index, access->value);
 		break;
 	case ROLE_CONTROL:
 		sim_box_write_control(access->box, reg.index, access->value);

@@ -4,7 +4,9 @@
 #include "machine.h"
 #include "pcie.h"
 
-static const struct sim_generation *const generations[] = { &sim_skx, &sim_icx };
+static const struct sim_generation *const generations[] = {
+	&sim_snb, &sim_ivb, &sim_hsx, &sim_bdx, &sim_bdx_de, &sim_skx, &sim_icx,
+};
 
 const struct sim_generation *sim_find_generation(void)
 {

@@ -66,6 +66,7 @@ struct sim_generation {
 	const struct sim_uncore_function *functions;
 };
 
+extern const struct sim_generation sim_snb, sim_ivb, sim_hsx, sim_bdx, sim_bdx_de;
 extern const struct sim_generation sim_skx, sim_icx;
 
 const struct sim_generation *sim_find_generation(void);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Ice Lake-SP. */
+#include "cha.h"
 #include "cpu/common.h"
 #include "machine.h"
 
@@ -98,28 +99,6 @@ static const struct sim_box_type m2pcie = {
 	.control = &sim_plain_control,
 };
 
-static const struct sim_control_layout cha_control = {
-	SIM_CONTROL_BITS, .threshold = GENMASK_ULL(31, 24),
-	.other = BIT_ULL(19) | GENMASK_ULL(57, 32), /* thread-id filter, extended umask */
-};
-
-static const struct sim_box_type cha = {
-	.name = "cha",
-	.runs = SIM_RUNS({ 0xe00, 18, 0xe }, { 0xf0a, 16, 0xe }, { 0xb60, 6, 0xe }),
-	.per_cache_slice = true,
-	.counters = 4,
-	.width = 48,
-	.filters = 1,
-	.control_offset = 1,
-	.filter_offset = 5,
-	.counter_offset = 8,
-	.box_control = &sim_box_control,
-	.control = &cha_control,
-	.events = sim_clock_event,
-	.constraints = (const struct sim_constraint[]){ { 0x36, 0x1 }, {} },
-	.clock_hz = SIM_MESH_HZ,
-};
-
 static void fill_sad_control(struct sim_function *function, const struct sim_socket *socket,
 			     unsigned int stack)
 {
@@ -130,7 +109,8 @@ static void fill_sad_control(struct sim_function *function, const struct sim_soc
 }
 
 static const struct sim_box_type *const box_types[] = {
-	&iio, &iio_clock, &iio_in, &irp, &m2pcie, &cha, &sim_ubox, &sim_ubox_clock, &sim_pcu, NULL,
+	&iio,	   &iio_clock,	    &iio_in,  &irp, &m2pcie, &xeonsim_icx_cha,
+	&sim_ubox, &sim_ubox_clock, &sim_pcu, NULL,
 };
 
 static const struct sim_fact facts[] = { { 0xce, sim_read_platform_info },

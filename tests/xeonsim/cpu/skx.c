@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Skylake-SP, Cascade Lake and Cooper Lake. */
+#include "cha.h"
 #include "cpu/common.h"
 #include "machine.h"
 
@@ -91,28 +92,6 @@ static const struct sim_box_type irp = {
 	.control = &sim_plain_control,
 };
 
-static const struct sim_control_layout cha_control = {
-	SIM_CONTROL_BITS, .threshold = GENMASK_ULL(31, 24),
-	.other = BIT_ULL(19), /* thread-id filter */
-};
-
-static const struct sim_box_type cha = {
-	.name = "cha",
-	.runs = SIM_RUNS({ 0xe00, CACHE_SLICES, 0x10 }),
-	.per_cache_slice = true,
-	.counters = 4,
-	.width = 48,
-	.filters = 2,
-	.control_offset = 1,
-	.filter_offset = 5,
-	.counter_offset = 8,
-	.box_control = &sim_box_control,
-	.control = &cha_control,
-	.events = sim_clock_event,
-	.constraints = (const struct sim_constraint[]){ { 0x36, 0x1 }, {} },
-	.clock_hz = SIM_MESH_HZ,
-};
-
 /* A byte a stack. An absent one reads as bus 0. */
 static u64 root_buses(const struct sim_socket *socket)
 {
@@ -138,7 +117,8 @@ static void fill_root_buses(struct sim_function *function, const struct sim_sock
 }
 
 static const struct sim_box_type *const box_types[] = {
-	&iio, &iio_clock, &iio_in, &iio_out, &irp, &cha, &sim_ubox, &sim_ubox_clock, &sim_pcu, NULL,
+	&iio,	   &iio_clock,	    &iio_in,  &iio_out, &irp, &xeonsim_skx_cha,
+	&sim_ubox, &sim_ubox_clock, &sim_pcu, NULL,
 };
 
 static const struct sim_fact facts[] = { { 0xce, sim_read_platform_info },

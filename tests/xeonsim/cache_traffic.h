@@ -1,0 +1,106 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The requests that reach a socket's last-level cache, each for one line. */
+#ifndef XEONSIM_CACHE_TRAFFIC_H
+#define XEONSIM_CACHE_TRAFFIC_H
+
+#include <linux/minmax.h>
+
+#include "request.h"
+#include "traffic.h"
+
+#define SIM_LINE_BYTES 64
+
+struct sim_cha;
+struct sim_device;
+struct sim_socket;
+
+enum sim_source {
+	SIM_FROM_DEVICE,
+	SIM_FROM_CORE
+};
+
+enum sim_outcome {
+	SIM_HIT,
+	SIM_MISS,
+	SIM_OUTCOMES
+};
+
+/* An opcode from one source. */
+enum sim_cache_request {
+	/* From devices. */
+	SIM_PCIEPRD,
+	SIM_PCIERDCUR,
+	SIM_PCIENSRD,
+	SIM_PCIEWILF,
+	SIM_PCIEITOM,
+	SIM_PCIENSWR,
+	SIM_PCIENSWRF,
+	SIM_PCIRDCUR,
+	SIM_ITOM,
+	SIM_ITOMCACHENEAR,
+	SIM_RFO,
+	SIM_CRD,
+	SIM_DRD,
+	/* From cores: MMIO, then streaming stores. */
+	SIM_PRD,
+	SIM_UCRDF,
+	SIM_WIL,
+	SIM_WCIL,
+	SIM_WCILF,
+	/* From cores, and made only by the memory flows. */
+	SIM_CORE_DRD,
+	SIM_CORE_CRD,
+	SIM_CORE_RFO,
+	SIM_CORE_ITOM,
+	SIM_CACHE_REQUESTS,
+	SIM_NAMED_REQUESTS = SIM_CORE_DRD,
+};
+
+/* A socket's traffic beside its devices' flows. */
+struct sim_cache_traffic {
+	struct sim_flow requests[SIM_NAMED_REQUESTS][SIM_OUTCOMES]; /* in requests, not bytes */
+	struct sim_flow memory_read, memory_write; /* the cores', in bytes; all of it misses */
+};
+
+/* How many lines of a device's flow hit the cache. */
+struct sim_hit_share {
+	unsigned int percent;
+	u64 earlier_lines, earlier_hits; /* when the percentage was set */
+};
+
+struct sim_ddio {
+	struct sim_hit_share read, write;
+};
+
+#define SIM_DEFAULT_DDIO ((struct sim_ddio){ .read.percent = 70, .write.percent = 90 })
+
+static inline enum sim_source sim_source_of(enum sim_cache_request request)
+{
+	return request < SIM_PRD ? SIM_FROM_DEVICE : SIM_FROM_CORE;
+}
+
+static inline bool sim_is_mmio(enum sim_cache_request request)
+{
+	return request >= SIM_PRD && request <= SIM_WIL;
+}
+
+/*
+ * Of @total things dealt in rounds of @round, those at places @first to @end - 1 of a round.
+ * Such shares add up to the total exactly, and none ever falls as the total rises.
+ */
+static inline u64 sim_turns(u64 total, u64 first, u64 end, u64 round)
+{
+	return total / round * (end - first) + clamp(total % round, first, end) - first;
+}
+
+/* Callers hold the socket's lock. */
+void sim_cache_totals(const struct sim_socket *socket, const struct sim_cha *cha,
+		      enum sim_cache_request request, u64 totals[SIM_OUTCOMES]);
+void sim_cache_traffic_reset(struct sim_socket *socket);
+
+/* The commands, after their first words. */
+void sim_set_ddio(struct sim_request *request, struct sim_device *device);
+void sim_set_requests(struct sim_request *request);
+void sim_set_memory(struct sim_request *request);
+
+#endif

@@ -1,0 +1,76 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What a cache slice's box sees: its share of those of the socket's requests that it selects. */
+#include "cha.h"
+#include "machine.h"
+
+#define CORE_TID 0 /* all the cores' requests come from the first thread */
+#define REMOTE_ONE_IN 4 /* of the requests for memory, where there is another socket */
+
+const struct sim_constraint sim_cha_constraints[] = { { 0x11, 0x1 }, { 0x36, 0x1 }, {} };
+
+/* Slices take turns of 18 or 13 requests, so that no slice stands for the others. */
+static unsigned int turn_start(unsigned int slice)
+{
+	return 16 * slice + 2 * slice % 5;
+}
+
+static unsigned int sources_of_tid(const struct sim_cha *cha, u64 filter)
+{
+	u32 tid = filter & cha->tid_mask;
+
+	if (tid == CORE_TID)
+		return BIT(SIM_FROM_CORE);
+	return tid == cha->device_tid ? BIT(SIM_FROM_DEVICE) : 0;
+}
+
+static bool selects(const struct sim_selection *selection, enum sim_cache_request request,
+		    struct sim_opcode opcode)
+{
+	if (!selection->any_opcode &&
+	    ((opcode.code != selection->opcodes[0] && opcode.code != selection->opcodes[1]) ||
+	     opcode.noncoherent != selection->noncoherent))
+		return false;
+	return opcode.code && selection->sources & BIT(sim_source_of(request)) &&
+	       (sim_is_mmio(request) ? selection->mmio : selection->memory);
+}
+
+static u64 slice_share(const struct sim_box *box, const struct sim_selection *selection,
+		       enum sim_cache_request request, u64 total)
+{
+	u64 share = sim_turns(total, turn_start(box->id), turn_start(box->id + 1),
+			      turn_start(sim_machine.cache_slices));
+	u64 remote =
+		sim_machine.nr_sockets > 1 && !sim_is_mmio(request) ? share / REMOTE_ONE_IN : 0;
+
+	return (selection->local ? share - remote : 0) + (selection->remote ? remote : 0);
+}
+
+u64 sim_cha_seen(const struct sim_box *box, const struct sim_counter *counter,
+		 const struct sim_event *event)
+{
+	const struct sim_cha *cha = box->type->cha;
+	struct sim_selection selection = cha->select(box, counter->control);
+	enum sim_cache_request request;
+	enum sim_outcome outcome;
+	u64 seen = 0;
+
+	if (counter->control & cha->tid_enable)
+		selection.sources &= sources_of_tid(cha, box->filters[0]);
+	for (request = 0; request < SIM_CACHE_REQUESTS; request++) {
+		u64 totals[SIM_OUTCOMES];
+
+		if (!selects(&selection, request, cha->opcodes[request]))
+			continue;
+		sim_cache_totals(box->socket, cha, request, totals);
+		for (outcome = 0; outcome < SIM_OUTCOMES; outcome++) {
+			if (selection.outcomes & BIT(outcome))
+				seen += slice_share(box, &selection, request, totals[outcome]);
+		}
+	}
+	return seen;
+}
+
+u64 sim_read_no_cache_slices(const struct sim_socket *socket)
+{
+	return 0;
+}

@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Sandy Bridge-EP to Broadwell: one I/O hub a socket, which has no counters. */
+#include "cha.h"
+#include "cpu/common.h"
+#include "machine.h"
+
+#define UBOX_NODE_ID 0x40
+#define UBOX_NODE_MAP 0x54 /* three bits a physical package */
+
+static const struct sim_box_type snb_ubox = {
+	.name = "ubox",
+	.runs = SIM_RUNS({ 0xc10, 1 }),
+	.counters = 2,
+	.width = 44,
+	.counter_offset = 6,
+	.control = &sim_plain_control,
+};
+
+static const struct sim_box_type snb_ubox_clock = {
+	.name = "uclk",
+	.runs = SIM_RUNS({ 0xc08, 1 }),
+	.counters = 1,
+	.width = 48,
+	.counter_offset = 1,
+	.control = &sim_plain_control,
+	.events = sim_clock_event,
+	.clock_hz = SIM_MESH_HZ,
+};
+
+static const struct sim_box_type snb_pcu = {
+	.name = "pcu",
+	.runs = SIM_RUNS({ 0xc24, 1 }),
+	.counters = 4,
+	.width = 48,
+	.filters = 1,
+	.control_offset = 0x0c,
+	.filter_offset = 0x10,
+	.counter_offset = 0x12,
+	.box_control = &sim_box_control,
+	.control = &sim_plain_control,
+};
+
+/* The bridges between the rings. */
+static const struct sim_box_type sbox = {
+	.name = "sbox",
+	.runs = SIM_RUNS({ 0x720, 4, 0xa }),
+	.counters = 4,
+	.width = 48,
+	.control_offset = 1,
+	.counter_offset = 6,
+	.box_control = &sim_box_control,
+	.control = &sim_plain_control,
+};
+
+static void fill_node_ids(struct sim_function *function, const struct sim_socket *socket,
+			  unsigned int stack)
+{
+	const struct sim_socket *other;
+	u32 map = 0;
+
+	sim_for_each_socket(other)
+		map |= other->node_id << 3 * other->id;
+	sim_config_set(function, UBOX_NODE_ID, 4, socket->node_id);
+	sim_config_set(function, UBOX_NODE_MAP, 4, map);
+}
+
+static const struct sim_fact facts[] = { { 0xce, sim_read_platform_info }, {} };
+
+#define BOX_TYPES(...) ((const struct sim_box_type *const[]){ __VA_ARGS__, NULL })
+#define FUNCTIONS(...) ((const struct sim_uncore_function[]){ __VA_ARGS__, {} })
+
+#define GLOBAL_CONTROL(msr)                                                      \
+	{                                                                        \
+		.address = (msr), .freeze = BIT_ULL(31), .unfreeze = BIT_ULL(29) \
+	}
+
+/* The high byte of a PCI id names the generation. */
+#define IO_HUB(ids)                               \
+	.stacks = 1, .facts = facts,              \
+	.root_ports = { .count = 3,               \
+			.first_slot = 1,          \
+			.first_id = (ids) | 0x02, \
+			.lanes = 16,              \
+			.generation = 3 }
+
+#define HSX_UNCORE(ids)                                                            \
+	IO_HUB(ids), .global_control = GLOBAL_CONTROL(0x700),                      \
+		     .functions = FUNCTIONS(                                       \
+			     { (ids) | 0x1d, SIM_UNCORE_BUS_0, PCI_DEVFN(16, 0) }, \
+			     { (ids) | 0x1e, SIM_UNCORE_BUS_0, PCI_DEVFN(16, 5), fill_node_ids })
+
+const struct sim_generation sim_snb = {
+	.model = 0x2d,
+	IO_HUB(0x3c00),
+	.cache_slices = 8,
+	.box_types = BOX_TYPES(&xeonsim_snb_cbo, &snb_ubox, &snb_ubox_clock, &snb_pcu),
+	.functions = FUNCTIONS({ 0x3ce0, SIM_UNCORE_BUS_0, PCI_DEVFN(11, 0), fill_node_ids }),
+};
+
+const struct sim_generation sim_ivb = {
+	.model = 0x3e,
+	IO_HUB(0x0e00),
+	.cache_slices = 15,
+	.box_types = BOX_TYPES(&xeonsim_ivb_cbo, &snb_ubox, &snb_ubox_clock, &snb_pcu),
+	.global_control = GLOBAL_CONTROL(0xc00),
+	.functions = FUNCTIONS({ 0x0e1e, SIM_UNCORE_BUS_0, PCI_DEVFN(11, 0), fill_node_ids }),
+};
+
+const struct sim_generation sim_hsx = {
+	.model = 0x3f,
+	HSX_UNCORE(0x2f00),
+	.cache_slices = 18,
+	.box_types = BOX_TYPES(&xeonsim_hsx_cbo, &sim_ubox, &sim_ubox_clock, &sim_pcu, &sbox),
+};
+
+const struct sim_generation sim_bdx = {
+	.model = 0x4f,
+	HSX_UNCORE(0x6f00),
+	.cache_slices = 24,
+	.box_types = BOX_TYPES(&xeonsim_hsx_cbo, &sim_ubox, &sim_ubox_clock, &sim_pcu, &sbox),
+};
+
+const struct sim_generation sim_bdx_de = {
+	.model = 0x56,
+	HSX_UNCORE(0x6f00),
+	.cache_slices = 16,
+	.box_types = BOX_TYPES(&xeonsim_hsx_cbo, &sim_ubox, &sim_ubox_clock, &sim_pcu),
+};
