@@ -16,9 +16,6 @@ struct pcmon_metric {
 	enum pcmon_scope scope;
 };
 
-extern const struct pcmon_metric pcmon_inbound_write, pcmon_inbound_read;
-extern const struct pcmon_metric pcmon_outbound_write, pcmon_outbound_read;
-
 /* A metric as this CPU counts it: the sum of some events, on each box of a type. */
 struct pcmon_recipe {
 	const struct pcmon_box_type *type;

@@ -21,6 +21,9 @@ struct pcmon_access {
 
 extern const struct pcmon_access pcmon_msr_access;
 
+/* Maps registers at an address that the firmware gave. Returns an error pointer on failure. */
+void __iomem *pcmon_map_registers(u64 address, size_t size);
+
 #define PCMON_MAX_FILTERS 2
 
 /* Where a box's registers are, as offsets from its box control. */
@@ -82,14 +85,16 @@ struct pcmon_box_type {
 
 /* 2^38 a second is 64 counts a cycle at over 4 GHz, or a terabyte of PCIe payload. */
 #define PCMON_CONTROLS_BEFORE_SPR .enable = BIT(22), .freeze = BIT(8), .rate_bits = 38
+#define PCMON_CONTROLS_FROM_SPR .freeze = BIT(0), .rate_bits = 38
 
 /* Functions on a stack's root buses that are not root ports, and the inputs that count them. */
 struct pcmon_on_die {
 	const char *name; /* NULL ends a table */
 	u8 parts; /* 0 if no source says */
-	u8 bus; /* above the stack's first */
-	u8 first_slot;
-	u8 last_slot;
+	u8 first_bus, last_bus; /* counted from the stack's own */
+	u8 first_slot, last_slot; /* a last of 0 means any */
+	u16 device; /* its PCI id; 0 means any */
+	bool bridge; /* only bridges match */
 };
 
 /* What hangs on a stack. Root port n is function 0 of first_slot + n, and is first_part + n. */
@@ -100,11 +105,16 @@ struct pcmon_wiring {
 	const struct pcmon_on_die *on_die; /* a stack with these is counted whole unless split */
 };
 
+/* A type of box, and how to find those of a socket. What the probe needs is wrapped around it. */
+struct pcmon_box_set {
+	const struct pcmon_box_type *type;
+	/* Runs once a socket, in process context, and writes no register. */
+	int (*probe)(struct pcmon_socket *socket, const struct pcmon_box_set *set);
+};
+
 struct pcmon_generation {
 	const char *name;
-	const struct pcmon_box_type *const *types; /* ended by NULL */
-	/* Adds the socket's boxes. Runs once, in process context, and writes no register. */
-	int (*probe)(struct pcmon_socket *socket);
+	const struct pcmon_box_set *sets[8]; /* ended by NULL */
 };
 
 const struct pcmon_generation *pcmon_match_cpu(void);

@@ -149,11 +149,13 @@ int pcmon_machine_probe(void)
 	if (pcmon_machine.support == PCMON_SUPPORT_HYPERVISOR || !pcmon_machine.generation)
 		return 0;
 	pcmon_for_each_socket(socket) {
-		int err;
+		const struct pcmon_box_set *const *set;
+		int err = 0;
 
 		if (socket->probed || socket->sampler.offline)
 			continue;
-		err = pcmon_machine.generation->probe(socket);
+		for (set = pcmon_machine.generation->sets; !err && *set; set++)
+			err = (*set)->probe(socket, *set);
 		if (err) {
 			free_boxes(socket);
 			return err;

@@ -27,13 +27,18 @@ static int add_device(struct list_head *nodes, struct pcmon_node *parent, struct
 
 static int add_root_port(struct list_head *nodes, struct pcmon_node *stack, struct pci_dev *dev)
 {
-	const struct pcmon_wiring *wiring = stack->box->place.wiring;
+	const struct pcmon_stack_place *place = &stack->box->place;
 	struct pcmon_node *port = add_function(nodes, stack, PCMON_SCOPE_PORT, dev);
 
 	if (!port)
 		return -ENOMEM;
-	port->parts = BIT(wiring->first_part + PCI_SLOT(dev->devfn) - wiring->first_slot);
-	port->flags = PCMON_NODE_EMPTY | (stack->flags & PCMON_NODE_UNVERIFIED);
+	port->parts =
+		BIT(place->wiring->first_part + PCI_SLOT(dev->devfn) - place->wiring->first_slot);
+	port->flags = PCMON_NODE_EMPTY;
+
+	/* No source says which input counts a port that VMD has moved to a domain of its own. */
+	if (place->unverified || place->domain != pci_domain_nr(dev->bus))
+		port->flags |= PCMON_NODE_UNVERIFIED;
 	return 0;
 }
 
@@ -64,39 +69,58 @@ static bool is_root_port(const struct pcmon_wiring *wiring, struct pci_dev *dev)
 	       slot < wiring->first_slot + wiring->ports;
 }
 
-static const struct pcmon_on_die *on_die_rule(const struct pcmon_stack_place *place,
-					      struct pci_dev *dev)
+static bool matches(const struct pcmon_on_die *rule, unsigned int bus, struct pci_dev *dev)
 {
-	const struct pcmon_on_die *rule = place->wiring->on_die;
 	unsigned int slot = PCI_SLOT(dev->devfn);
 
-	for (; rule && rule->name; rule++)
-		if (dev->bus->number == place->bus + rule->bus && slot >= rule->first_slot &&
-		    slot <= rule->last_slot)
-			return rule;
-	return NULL;
+	return bus >= rule->first_bus && bus <= rule->last_bus && slot >= rule->first_slot &&
+	       (!rule->last_slot || slot <= rule->last_slot) &&
+	       (!rule->device || dev->device == rule->device) &&
+	       (!rule->bridge || pci_is_bridge(dev));
+}
+
+/* VMD's made-up root bus stands for the bus that the VMD function itself is on. */
+static struct pci_bus *real_root_bus(struct pci_bus *bus)
+{
+	struct device *host = bus->bridge->parent;
+
+	return host && dev_is_pci(host) ? to_pci_dev(host)->bus : bus;
+}
+
+/* The stack whose first bus is this one, or else the nearest below. */
+static struct pcmon_node *stack_of(struct list_head *nodes, struct pci_bus *bus)
+{
+	struct pcmon_node *node, *nearest = NULL;
+
+	list_for_each_entry(node, nodes, list) {
+		const struct pcmon_stack_place *place;
+
+		if (node->scope != PCMON_SCOPE_STACK)
+			continue;
+		place = &node->box->place;
+		if (place->wiring && place->domain == pci_domain_nr(bus) &&
+		    place->bus <= bus->number && (!nearest || place->bus > nearest->box->place.bus))
+			nearest = node;
+	}
+	return nearest;
 }
 
 /* Most functions on a root bus are the CPU's own configuration registers, and match nothing. */
 static int place_on_root_bus(struct list_head *nodes, struct pci_dev *dev)
 {
-	struct pcmon_node *stack;
+	struct pci_bus *bus = real_root_bus(dev->bus);
+	struct pcmon_node *stack = stack_of(nodes, bus);
+	const struct pcmon_stack_place *place;
+	const struct pcmon_on_die *rule;
 
-	list_for_each_entry(stack, nodes, list) {
-		const struct pcmon_stack_place *place;
-		const struct pcmon_on_die *rule;
-
-		if (stack->scope != PCMON_SCOPE_STACK)
-			continue;
-		place = &stack->box->place;
-		if (!place->wiring || place->domain != pci_domain_nr(dev->bus))
-			continue;
-		if (dev->bus->number == place->bus && is_root_port(place->wiring, dev))
-			return add_root_port(nodes, stack, dev);
-		rule = on_die_rule(place, dev);
-		if (rule)
+	if (!stack)
+		return 0;
+	place = &stack->box->place;
+	if (bus->number == place->bus && is_root_port(place->wiring, dev))
+		return add_root_port(nodes, stack, dev);
+	for (rule = place->wiring->on_die; rule && rule->name; rule++)
+		if (matches(rule, bus->number - place->bus, dev))
 			return add_on_die(nodes, stack, rule, dev);
-	}
 	return 0;
 }
 

@@ -1,11 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* One table file each. */
+/* A line for each table file. */
 #ifndef PCMON_GENERATIONS_H
 #define PCMON_GENERATIONS_H
 
 #include "hardware.h"
 
+extern const struct pcmon_generation pcmon_snb, pcmon_ivb;
+extern const struct pcmon_generation pcmon_hsx, pcmon_bdx, pcmon_bdx_de;
 extern const struct pcmon_generation pcmon_skx;
-extern const struct pcmon_generation pcmon_icx;
+extern const struct pcmon_generation pcmon_icx, pcmon_icx_d;
+extern const struct pcmon_generation pcmon_snr;
+extern const struct pcmon_generation pcmon_spr, pcmon_emr;
+extern const struct pcmon_generation pcmon_gnr, pcmon_gnr_d, pcmon_srf;
+
+/* What a later generation keeps from an earlier one. */
+extern const struct pcmon_box_type pcmon_icx_iio, pcmon_icx_cha, pcmon_spr_cha;
 
 #endif

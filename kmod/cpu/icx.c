@@ -1,70 +1,114 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Ice Lake-SP. */
+/* Ice Lake-SP and Ice Lake-D. */
 
+#include "cha.h"
 #include "generations.h"
 #include "iio.h"
-
-#define CLASSES_SHIFT 48
 
 static const struct pcmon_ubox ubox = { .device = 0x3450, .node_id = 0xc0, .node_map = 0xd4 };
 
 static const struct pcmon_constraint iio_constraints[] = {
-	PCMON_EVENT_CONSTRAINT(IIO_BY_DEVICE, 0x3),
-	PCMON_EVENT_CONSTRAINT(IIO_BY_CPU, 0xc),
+	IIO_CONSTRAINTS_FROM_ICX,
 	{},
 };
 
 static const struct pcmon_event iio_events[] = {
-	{ IIO_BYTES(inbound_write, IIO_BY_DEVICE, 0x01, CLASSES_SHIFT) },
-	{ IIO_BYTES(inbound_read, IIO_BY_DEVICE, 0x04, CLASSES_SHIFT) },
-	{ IIO_BYTES(outbound_write, IIO_BY_CPU, 0x01, CLASSES_SHIFT) },
+	{ IIO_BYTES(inbound_write, IIO_BY_DEVICE, 0x01, IIO_ALL_CLASSES) },
+	{ IIO_BYTES(inbound_read, IIO_BY_DEVICE, 0x04, IIO_ALL_CLASSES) },
+	{ IIO_BYTES(outbound_write, IIO_BY_CPU, 0x01, IIO_ALL_CLASSES) },
 	/* The device's completions. Here 0xc0 with umask 0x04 would count inbound reads again. */
-	{ IIO_BYTES(outbound_read, IIO_BY_DEVICE, 0x80, CLASSES_SHIFT),
+	{ IIO_BYTES(outbound_read, IIO_BY_DEVICE, 0x80, IIO_ALL_CLASSES),
 	  .flags = PCMON_METRIC_CONTENDS },
+	{ IIO_BYTES(peer_source_write, IIO_BY_DEVICE, 0x02, IIO_ALL_CLASSES) },
+	{ IIO_BYTES(peer_source_read, IIO_BY_DEVICE, 0x08, IIO_ALL_CLASSES) },
+	{ IIO_BYTES(peer_target_write, IIO_BY_CPU, 0x02, IIO_ALL_CLASSES) },
+	{ IIO_BYTES(peer_target_read, IIO_BY_CPU, 0x08, IIO_ALL_CLASSES) },
+	{ IIO_EVENT(iotlb_lookup, 0x40, 0x01, 0) },
+	{ IIO_EVENT(iotlb_miss, 0x40, 0x20, 0) },
+	{ IIO_EVENT(context_cache_hit, 0x40, 0x80, 0) },
+	{ IIO_EVENT(walk_cache_hit_512g, 0x41, 0x10, 0) },
+	{ IIO_EVENT(walk_cache_hit_1g, 0x41, 0x08, 0) },
+	{ IIO_EVENT(walk_cache_hit_2m, 0x41, 0x04, 0) },
+	{ IIO_EVENT(walk_cache_hit_4k, 0x41, 0x02, 0) },
+	{ IIO_EVENT(iommu_memory_access, 0x41, 0x40, 0) },
 	{},
 };
 
-static const struct pcmon_box_type iio = {
-	.name = "iio",
-	.scope = PCMON_SCOPE_STACK,
-	.access = &pcmon_msr_access,
+const struct pcmon_box_type pcmon_icx_iio = {
+	IIO_BOX(0xff),
 	.layout = { PCMON_MSR_LAYOUT(48, 8, 1) },
 	PCMON_CONTROLS_BEFORE_SPR,
-	.parts = 0xff,
-	.parts_shift = IIO_PARTS_SHIFT,
 	.constraints = iio_constraints,
 	.events = iio_events,
 };
 
 static const struct pcmon_on_die dmi_devices[] = {
-	{ "DMA", .parts = BIT(3), .first_slot = 1, .last_slot = 1 },
-	{ "chipset", .parts = BIT(0), .first_slot = 0x11, .last_slot = 0x1f },
+	{ "DMA", BIT(3), .first_slot = 1, .last_slot = 1 },
+	{ IIO_CHIPSET(0, 0x09) },
 	{},
 };
 
 static const struct pcmon_wiring dmi = { .on_die = dmi_devices };
 static const struct pcmon_wiring pcie = { .first_slot = 2, .ports = 4 };
 
-/* By SAD id. */
-static const struct pcmon_iio_unit iio_units[] = {
-	{ "DMI", 5, &dmi },  { "PCIe0", 0, &pcie }, { "PCIe1", 1, &pcie },
-	{ "MCP", 2, &pcie }, { "PCIe2", 3, &pcie }, { "PCIe3", 4, &pcie },
+static const struct pcmon_iio_stack sp_stacks[] = {
+	{ 0, "DMI", 5, &dmi },
+	{ 1, "PCIe0", 0, &pcie },
+	{ 2, "PCIe1", 1, &pcie },
+	{ 3, "MCP", 2, &pcie },
+	{ 4, "PCIe2", 3, &pcie },
+	{ 5, "PCIe3", 4, &pcie },
+	{},
 };
 
-static u32 iio_address(unsigned int index)
-{
-	static const u16 addresses[] = { 0xa50, 0xa70, 0xa90, 0xae0, 0xb00, 0xb20 };
+static const struct pcmon_iio_stack d_stacks[] = {
+	{ 0, "DMI", 2, &dmi },
+	{ 1, "PCIe1", 5, &pcie },
+	{ 2, "PCIe0", 1, &pcie },
+	{ 3, "MCP", 0, &pcie },
+	{ 4, "PCIe2", 3, &pcie },
+	{ 5, "PCIe3", 4, &pcie },
+	{},
+};
 
-	return addresses[index];
-}
+static const struct pcmon_msr_run iio_units[] = { { 0xa50, 0x20, 3 }, { 0xae0, 0x20, 3 }, {} };
 
-static const struct pcmon_iio_map iio_map = { &iio, iio_units, ARRAY_SIZE(iio_units), iio_address };
+static const struct pcmon_iio_set sp_iios = {
+	.set = { &pcmon_icx_iio, pcmon_iio_probe_mesh2iio },
+	.units = iio_units,
+	.ubox = &ubox,
+	.stacks = sp_stacks,
+};
 
-static int probe(struct pcmon_socket *socket)
-{
-	return pcmon_iio_probe_mesh2iio(socket, &iio_map, &ubox);
-}
+static const struct pcmon_iio_set d_iios = {
+	.set = { &pcmon_icx_iio, pcmon_iio_probe_mesh2iio },
+	.units = iio_units,
+	.ubox = &ubox,
+	.stacks = d_stacks,
+};
 
-static const struct pcmon_box_type *const types[] = { &iio, NULL };
+static const struct pcmon_event cha_events[] = {
+	CHA_EVENTS_FROM_ICX,
+	{},
+};
 
-const struct pcmon_generation pcmon_icx = { "Ice Lake-SP", types, probe };
+const struct pcmon_box_type pcmon_icx_cha = {
+	CHA_BOX("cha"),
+	.layout = { PCMON_MSR_LAYOUT(48, 1, 8), .filters = { 5 } },
+	PCMON_CONTROLS_BEFORE_SPR,
+	.constraints = pcmon_cha_constraints,
+	.events = cha_events,
+};
+
+static const struct pcmon_cha_set chas = {
+	.set = { &pcmon_icx_cha, pcmon_cha_probe },
+	.boxes = PCMON_RUNS({ 0xe00, 0x0e, 18 }, { 0xf0a, 0x0e, 16 }, { 0xb60, 0x0e, 8 }),
+	.ubox = &ubox,
+	.count_msr = 0x702,
+	.count_mask = 0x3f,
+	.capid_device = 0x345b,
+	.capid_mask = U64_MAX,
+};
+
+const struct pcmon_generation pcmon_icx = { "Ice Lake-SP", { &sp_iios.set, &chas.set } };
+const struct pcmon_generation pcmon_icx_d = { "Ice Lake-D", { &d_iios.set, &chas.set } };

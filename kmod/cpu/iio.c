@@ -1,81 +1,36 @@
 // SPDX-License-Identifier: GPL-2.0-only
-
-#include <linux/bitfield.h>
+/* What the IIO's metrics mean. */
 
 #include "iio.h"
 
-#define MESH2IIO_DEVICE 0x09a2
-#define SAD_CONTROL_CFG 0x3f4
-#define SAD_ID GENMASK(6, 4)
+#define BYTES(id, group, meaning) [IIO_##id] = { #id, group, "B", meaning, PCMON_SCOPE_PORT }
+#define STACK_BYTES(id, meaning) \
+	[IIO_##id##_whole] = { #id, "peer", "B", meaning, PCMON_SCOPE_STACK }
+#define IOMMU(id, meaning) [IIO_##id] = { #id, "iommu", "events", meaning, PCMON_SCOPE_STACK }
 
-static bool has_unit(struct pcmon_socket *socket, const struct pcmon_iio_map *map,
-		     const struct pcmon_iio_unit *unit)
-{
-	struct pcmon_box *box;
-
-	pcmon_for_each_box(box, socket)
-		if (box->type == map->type && box->index == unit->index)
-			return true;
-	return false;
-}
-
-int pcmon_iio_add_mapped(struct pcmon_socket *socket, const struct pcmon_iio_map *map,
-			 unsigned int stack, u32 domain, u8 bus)
-{
-	const struct pcmon_iio_unit *unit;
-	struct pcmon_box *box;
-
-	if (stack >= map->unit_count)
-		return 0;
-	unit = &map->units[stack];
-	if (!unit->name || has_unit(socket, map, unit))
-		return 0;
-	box = pcmon_box_add(socket, map->type, unit->index, map->address(unit->index));
-	if (!box)
-		return -ENOMEM;
-	strscpy(box->name, unit->name, sizeof(box->name));
-	box->place = (struct pcmon_stack_place){ unit->wiring, domain, bus };
-	return 0;
-}
-
-/* For when the bus map cannot be read in full: each unit that it left out is still counted. */
-int pcmon_iio_add_unmapped(struct pcmon_socket *socket, const struct pcmon_iio_map *map)
-{
-	const struct pcmon_iio_unit *unit;
-
-	for (unit = map->units; unit < map->units + map->unit_count; unit++) {
-		struct pcmon_box *box;
-
-		if (!unit->name || has_unit(socket, map, unit))
-			continue;
-		box = pcmon_box_add(socket, map->type, unit->index, map->address(unit->index));
-		if (!box)
-			return -ENOMEM;
-		box->guessed = true;
-	}
-	return 0;
-}
-
-/* Where each stack shows a mesh2iio function on its root bus, and the table is by SAD id. */
-int pcmon_iio_probe_mesh2iio(struct pcmon_socket *socket, const struct pcmon_iio_map *map,
-			     const struct pcmon_ubox *ubox)
-{
-	unsigned int found = 0, unreadable = 0;
-	struct pci_dev *dev = NULL;
-	int err = 0;
-
-	while (!err && (dev = pcmon_next_function(ubox, socket->package, MESH2IIO_DEVICE, dev))) {
-		u32 sad;
-
-		found++;
-		if (pci_read_config_dword(dev, SAD_CONTROL_CFG, &sad) || sad == U32_MAX)
-			unreadable++;
-		else
-			err = pcmon_iio_add_mapped(socket, map, FIELD_GET(SAD_ID, sad),
-						   pci_domain_nr(dev->bus), dev->bus->number);
-	}
-	pci_dev_put(dev);
-	if (!err && (!found || unreadable))
-		err = pcmon_iio_add_unmapped(socket, map);
-	return err;
-}
+const struct pcmon_metric pcmon_iio_metrics[] = {
+	BYTES(inbound_write, "pcie", "the device writes memory: a disk read, a packet received"),
+	BYTES(inbound_read, "pcie", "the device reads memory: a disk write, a packet sent"),
+	BYTES(outbound_write, "pcie", "the CPU writes the device's registers or memory"),
+	BYTES(outbound_read, "pcie", "the CPU reads the device's registers or memory"),
+	BYTES(peer_source_write, "peer", "the device writes another device"),
+	BYTES(peer_source_read, "peer", "the device reads another device"),
+	BYTES(peer_target_write, "peer", "a device on another stack writes this one"),
+	BYTES(peer_target_read, "peer", "a device on another stack reads this one"),
+	STACK_BYTES(peer_target_write, "a device on another stack writes one on this stack"),
+	STACK_BYTES(peer_target_read, "a device on another stack reads one on this stack"),
+	IOMMU(iotlb_lookup, "translations looked up in the IOTLB, retries left out"),
+	IOMMU(iotlb_hit, "translations found in the IOTLB"),
+	IOMMU(iotlb_miss, "translations that the IOTLB lacked"),
+	IOMMU(context_cache_hit, "IOTLB misses that found the device's context in its cache"),
+	IOMMU(context_cache_miss, "IOTLB misses that had to fetch the device's context"),
+	IOMMU(walk_cache_hit_256t, "page walks that a cached entry for 256 TiB shortened"),
+	IOMMU(walk_cache_hit_512g, "page walks that a cached entry for 512 GiB shortened"),
+	IOMMU(walk_cache_hit_1g, "page walks that a cached entry for 1 GiB shortened"),
+	IOMMU(walk_cache_hit_2m, "page walks that a cached entry for 2 MiB shortened"),
+	IOMMU(walk_cache_hit_4k, "page walks that a cached entry for 4 KiB shortened"),
+	IOMMU(walk_cache_miss_l1, "page walks that missed the level 1 cache"),
+	IOMMU(walk_cache_miss_l2, "page walks that missed the level 2 cache"),
+	IOMMU(walk_cache_miss_l3, "page walks that missed the level 3 cache"),
+	IOMMU(iommu_memory_access, "the IOMMU's own accesses to memory"),
+};

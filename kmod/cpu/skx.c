@@ -1,12 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Skylake-SP, Cascade Lake and Cooper Lake. */
 
+#include "cha.h"
 #include "generations.h"
 #include "iio.h"
-
-#define CLASSES_SHIFT 44
-#define MSR_CPU_BUS_NUMBER 0x300 /* byte n is the root bus of unit n */
-#define CPU_BUS_NUMBER_VALID BIT_ULL(63)
 
 static const struct pcmon_ubox ubox = {
 	.device = 0x2014,
@@ -16,72 +13,115 @@ static const struct pcmon_ubox ubox = {
 };
 
 static const struct pcmon_constraint iio_constraints[] = {
-	PCMON_EVENT_CONSTRAINT(IIO_BY_DEVICE, 0x3),
-	PCMON_EVENT_CONSTRAINT(IIO_BY_CPU, 0xc),
-	{},
+	PCMON_EVENT_CONSTRAINT(IIO_BY_DEVICE, 0x3), PCMON_EVENT_CONSTRAINT(IIO_BY_CPU, 0xc),
+	PCMON_EVENT_CONSTRAINT(0x88, 0xc),	    PCMON_EVENT_CONSTRAINT(0x95, 0xc),
+	PCMON_EVENT_CONSTRAINT(0xc5, 0xc),	    PCMON_EVENT_CONSTRAINT(0xd4, 0xc),
+	PCMON_EVENT_CONSTRAINT(0xd5, 0xc),	    {},
 };
 
+/* Intel lists the IOMMU's events without masks, but only these are known to have counted. */
+#define WITH_PART(part) (IIO_ALL_CLASSES_SKX | IIO_PARTS(BIT(part)))
+
 static const struct pcmon_event iio_events[] = {
-	{ IIO_BYTES(inbound_write, IIO_BY_DEVICE, 0x01, CLASSES_SHIFT) },
-	{ IIO_BYTES(inbound_read, IIO_BY_DEVICE, 0x04, CLASSES_SHIFT) },
-	{ IIO_BYTES(outbound_write, IIO_BY_CPU, 0x01, CLASSES_SHIFT) },
-	{ IIO_BYTES(outbound_read, IIO_BY_CPU, 0x04, CLASSES_SHIFT) },
+	{ IIO_BYTES(inbound_write, IIO_BY_DEVICE, 0x01, IIO_ALL_CLASSES_SKX) },
+	{ IIO_BYTES(inbound_read, IIO_BY_DEVICE, 0x04, IIO_ALL_CLASSES_SKX) },
+	{ IIO_BYTES(outbound_write, IIO_BY_CPU, 0x01, IIO_ALL_CLASSES_SKX) },
+	{ IIO_BYTES(outbound_read, IIO_BY_CPU, 0x04, IIO_ALL_CLASSES_SKX) },
+	{ IIO_BYTES(peer_source_write, IIO_BY_DEVICE, 0x02, IIO_ALL_CLASSES_SKX) },
+	{ IIO_BYTES(peer_source_read, IIO_BY_DEVICE, 0x08, IIO_ALL_CLASSES_SKX) },
+	{ IIO_BYTES(peer_target_write, IIO_BY_CPU, 0x02, IIO_ALL_CLASSES_SKX) },
+	{ IIO_BYTES(peer_target_read, IIO_BY_CPU, 0x08, IIO_ALL_CLASSES_SKX) },
+	{ IIO_EVENT(iotlb_hit, 0x41, 0x01, WITH_PART(0)) },
+	{ IIO_EVENT(iotlb_miss, 0x41, 0x20, WITH_PART(0)) },
+	{ IIO_EVENT(context_cache_miss, 0x41, 0x02, WITH_PART(2)) },
+	{ IIO_EVENT(walk_cache_miss_l1, 0x41, 0x04, WITH_PART(2)) },
+	{ IIO_EVENT(walk_cache_miss_l2, 0x41, 0x08, WITH_PART(2)) },
+	{ IIO_EVENT(walk_cache_miss_l3, 0x41, 0x10, WITH_PART(0)) },
+	{ IIO_EVENT(iommu_memory_access, 0x84, 0x04, WITH_PART(4)) },
 	{},
 };
 
 static const struct pcmon_box_type iio = {
-	.name = "iio",
-	.scope = PCMON_SCOPE_STACK,
-	.access = &pcmon_msr_access,
+	IIO_BOX(0x0f), /* the next two parts are the IOMMU's own accesses */
 	.layout = { PCMON_MSR_LAYOUT(48, 8, 1) },
 	PCMON_CONTROLS_BEFORE_SPR,
-	.parts = 0x0f, /* the next two bits are the IOMMU's own accesses */
-	.parts_shift = IIO_PARTS_SHIFT,
 	.constraints = iio_constraints,
 	.events = iio_events,
 };
 
 static const struct pcmon_on_die dmi_devices[] = {
 	{ "DMA", .first_slot = 4, .last_slot = 4 },
-	{ "chipset", .parts = BIT(0), .first_slot = 0x11, .last_slot = 0x1f },
+	{ IIO_CHIPSET(0, 0x11) },
 	{},
 };
 
 static const struct pcmon_wiring dmi = { .ports = 4, .on_die = dmi_devices };
 static const struct pcmon_wiring pcie = { .ports = 4 };
 
-static const struct pcmon_iio_unit iio_units[] = {
-	{ "DMI", 0, &dmi },    { "PCIe0", 1, &pcie }, { "PCIe1", 2, &pcie },
-	{ "PCIe2", 3, &pcie }, { "MCP0", 4, &pcie },  { "MCP1", 5, &pcie },
+static const struct pcmon_iio_stack stacks[] = {
+	{ 0, "DMI", 0, &dmi },
+	{ 1, "PCIe0", 1, &pcie },
+	{ 2, "PCIe1", 2, &pcie },
+	{ 3, "PCIe2", 3, &pcie },
+	{ 4, "MCP0", 4, &pcie },
+	{ 5, "MCP1", 5, &pcie },
+	{},
 };
 
-static u32 iio_address(unsigned int index)
-{
-	return 0xa40 + 0x20 * index;
-}
+static const struct pcmon_iio_set iios = {
+	.set = { &iio, pcmon_iio_probe_bus_msr },
+	.units = PCMON_RUNS({ 0xa40, 0x20, 6 }),
+	.ubox = &ubox,
+	.stacks = stacks,
+};
 
-static const struct pcmon_iio_map iio_map = { &iio, iio_units, ARRAY_SIZE(iio_units), iio_address };
+/* A umask needs a source and an outcome. */
+#define CORES 0x01
+#define IO 0x04
+#define HIT 0x10
+#define MISS 0x20
+#define ANY_TARGET 0x33 /* local and remote, near and far memory */
+#define NON_COHERENT BIT(30)
 
-static int probe(struct pcmon_socket *socket)
-{
-	struct pci_dev *dev = pcmon_next_function(&ubox, socket->package, ubox.device, NULL);
-	int domain = dev ? pci_domain_nr(dev->bus) : -ENODEV, err = 0;
-	unsigned int unit;
-	u64 buses;
+#define OPCODE(code, bits)                                        \
+	.filter = CHA_FILTER1((code) << 9 | ANY_TARGET | (bits)), \
+	.filter_mask = CHA_FILTER1(U32_MAX)
+#define REQUESTS(name, source, code, bits)                                        \
+	{ CHA_EVENT(name, CHA_HIT, (source) | HIT, 0), OPCODE(code, bits) },      \
+	{                                                                         \
+		CHA_EVENT(name, CHA_MISS, (source) | MISS, 0), OPCODE(code, bits) \
+	}
 
-	pci_dev_put(dev);
-	if (domain < 0 || pcmon_socket_read_msr(socket, MSR_CPU_BUS_NUMBER, &buses) ||
-	    !(buses & CPU_BUS_NUMBER_VALID))
-		return pcmon_iio_add_unmapped(socket, &iio_map);
+static const struct pcmon_event cha_events[] = {
+	REQUESTS(pcirdcur, IO, 0x21e, 0),
+	REQUESTS(itom, IO, 0x248, 0),
+	REQUESTS(rfo, IO, 0x200, 0),
+	REQUESTS(crd, IO, 0x201, 0),
+	REQUESTS(drd, IO, 0x202, 0),
+	REQUESTS(prd, CORES, 0x207, NON_COHERENT),
+	REQUESTS(wil, CORES, 0x20f, NON_COHERENT),
+	{},
+};
 
-	/* Only unit 0 can be on bus 0; for the others it means that the stack is absent. */
-	for (unit = 0; !err && unit < ARRAY_SIZE(iio_units); unit++, buses >>= 8)
-		if ((u8)buses || !unit)
-			err = pcmon_iio_add_mapped(socket, &iio_map, unit, domain, (u8)buses);
-	return err;
-}
+static const struct pcmon_box_type cha = {
+	CHA_BOX("cha"),
+	.layout = { PCMON_MSR_LAYOUT(48, 1, 8), .filters = { 5, 6 } },
+	PCMON_CONTROLS_BEFORE_SPR,
+	.constraints = pcmon_cha_constraints,
+	.events = cha_events,
+};
 
-static const struct pcmon_box_type *const types[] = { &iio, NULL };
+static const struct pcmon_cha_set chas = {
+	.set = { &cha, pcmon_cha_probe },
+	.boxes = PCMON_RUNS({ 0xe00, 0x10, 28 }),
+	.ubox = &ubox,
+	.count_msr = 0x702,
+	.count_mask = 0x3f,
+	.capid_device = 0x2083,
+	.capid_mask = GENMASK(27, 0),
+};
 
-const struct pcmon_generation pcmon_skx = { "Skylake-SP, Cascade Lake or Cooper Lake", types,
-					    probe };
+const struct pcmon_generation pcmon_skx = {
+	"Skylake-SP, Cascade Lake or Cooper Lake",
+	{ &iios.set, &chas.set },
+};

@@ -2,6 +2,7 @@
 
 #include <linux/topology.h>
 
+#include "machine.h"
 #include "ubox.h"
 
 #define NODE_ID_BITS 3
@@ -14,6 +15,10 @@ int pcmon_package_by_numa(struct pci_dev *dev)
 	int node = pcibus_to_node(dev->bus);
 	unsigned int cpu;
 
+	/* Firmware need give no node where there is only one socket. */
+	if (node == NUMA_NO_NODE && list_is_singular(&pcmon_machine.sockets) &&
+	    num_online_cpus() == num_present_cpus())
+		return topology_physical_package_id(cpumask_first(cpu_online_mask));
 	if (node == NUMA_NO_NODE)
 		return -ENODEV;
 	cpu = cpumask_first(cpumask_of_node(node));
@@ -25,8 +30,8 @@ static int decode(const struct pcmon_ubox *ubox, struct pci_dev *dev)
 	u32 node, map;
 	int package;
 
-	if (pci_read_config_dword(dev, ubox->node_id, &node) || node == U32_MAX ||
-	    pci_read_config_dword(dev, ubox->node_map, &map) || map == U32_MAX)
+	if (pcmon_read_config(dev, ubox->node_id, &node) ||
+	    pcmon_read_config(dev, ubox->node_map, &map))
 		return -EIO;
 
 	/* Unused fields may read 0 too, so the first match is the one. */
@@ -71,4 +76,15 @@ struct pci_dev *pcmon_next_function(const struct pcmon_ubox *ubox, u32 package, 
 		from = pci_get_device(PCI_VENDOR_ID_INTEL, device, from);
 	while (from && pcmon_package_of(ubox, from) != package);
 	return from;
+}
+
+/* Reads a config register of the package's first function with this id. */
+int pcmon_read_function(const struct pcmon_ubox *ubox, u32 package, u16 device, int offset,
+			u32 *value)
+{
+	struct pci_dev *dev = pcmon_next_function(ubox, package, device, NULL);
+	int err = dev ? pcmon_read_config(dev, offset, value) : -ENODEV;
+
+	pci_dev_put(dev);
+	return err;
 }

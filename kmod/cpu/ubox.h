@@ -20,5 +20,13 @@ int pcmon_package_of(const struct pcmon_ubox *ubox, struct pci_dev *dev);
 /* Iterates, like pci_get_device(), over the Intel functions with this id on one package. */
 struct pci_dev *pcmon_next_function(const struct pcmon_ubox *ubox, u32 package, u16 device,
 				    struct pci_dev *from);
+int pcmon_read_function(const struct pcmon_ubox *ubox, u32 package, u16 device, int offset,
+			u32 *value);
+
+/* All ones is how a failed read looks. */
+static inline int pcmon_read_config(struct pci_dev *dev, int offset, u32 *value)
+{
+	return pci_read_config_dword(dev, offset, value) || *value == U32_MAX ? -EIO : 0;
+}
 
 #endif

@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What the cache's metrics mean, and how many boxes a socket has. */
+
+#include <asm/processor.h>
+
+#include "cha.h"
+
+#define CAPID_LOW 0x9c
+#define CAPID_HIGH 0xa0
+#define CPUID_TOPOLOGY 0xb
+
+#define REQUESTS(name, group, meaning)                               \
+	{                                                            \
+		name, group, "requests", meaning, PCMON_SCOPE_SOCKET \
+	}
+#define OUTCOMES(name, group, meaning)                                                        \
+	{                                                                                     \
+		[CHA_ALL] = REQUESTS(name, group, meaning),                                   \
+		[CHA_HIT] = REQUESTS(name "_hit", group, meaning ", and hits the cache"),     \
+		[CHA_MISS] = REQUESTS(name "_miss", group, meaning ", and misses the cache"), \
+	}
+#define OPCODE(id, group, meaning) [CHA_##id] = OUTCOMES(#id, "ddio_" group, meaning)
+
+/* The groups "ddio_read" and "ddio_write" make up the estimates of bytes, at 64 a request. */
+const struct pcmon_metric pcmon_cha_metrics[][CHA_OUTCOMES] = {
+	OPCODE(pcieprd, "read", "a device reads part of a line, uncached"),
+	OPCODE(pcierdcur, "read", "a device reads a line"),
+	OPCODE(pciensrd, "read", "a device reads a line without snooping"),
+	OPCODE(pciewilf, "write", "a device writes a line without allocating it"),
+	OPCODE(pcieitom, "write", "a device writes a line, allocating it"),
+	OPCODE(pcienswr, "write", "a device writes part of a line without snooping"),
+	OPCODE(pcienswrf, "write", "a device writes a line without snooping"),
+	OPCODE(pcirdcur, "read", "a device reads a line, or part of one"),
+	OPCODE(itom, "write", "a device writes a line"),
+	OPCODE(itomcachenear, "write", "a device writes part of a line"),
+	OPCODE(rfo, "write", "a device writes part of a line"),
+	[CHA_rfo_unsummed] = OUTCOMES("rfo", "ddio_other", "a device takes ownership of a line"),
+	OPCODE(crd, "other", "a device reads a line as code"),
+	OPCODE(drd, "other", "a device reads a line as data"),
+	OPCODE(prd, "other", "the CPU reads a device"),
+	OPCODE(ucrdf, "other", "the CPU reads a device or uncached memory"),
+	OPCODE(wil, "other", "the CPU writes a device"),
+	OPCODE(wcil, "other", "the CPU streams part of a line to a device or memory"),
+	OPCODE(wcilf, "other", "the CPU streams a line to a device or memory"),
+};
+
+const struct pcmon_constraint pcmon_cha_constraints[] = {
+	PCMON_EVENT_CONSTRAINT(CHA_TOR_OCCUPANCY, 0x1),
+	{},
+};
+
+/* From CPUID, which counts offline cores too. */
+static unsigned int cores_a_package(void)
+{
+	unsigned int eax, threads_a_core, threads_a_package, ecx, edx;
+
+	cpuid_count(CPUID_TOPOLOGY, 0, &eax, &threads_a_core, &ecx, &edx);
+	cpuid_count(CPUID_TOPOLOGY, 1, &eax, &threads_a_package, &ecx, &edx);
+	return (u16)threads_a_core ? (u16)threads_a_package / (u16)threads_a_core : 0;
+}
+
+static unsigned int count_by_capid(struct pcmon_socket *socket, const struct pcmon_cha_set *cha)
+{
+	struct pci_dev *dev;
+	u32 low, high = 0;
+	bool failed;
+
+	dev = pcmon_next_function(cha->ubox, socket->package, cha->capid_device, NULL);
+	failed = !dev || pci_read_config_dword(dev, CAPID_LOW, &low) ||
+		 pci_read_config_dword(dev, CAPID_HIGH, &high) || (low & high) == U32_MAX;
+	pci_dev_put(dev);
+	return failed ? 0 : hweight64(((u64)high << 32 | low) & cha->capid_mask);
+}
+
+static unsigned int count_boxes(struct pcmon_socket *socket, const struct pcmon_cha_set *cha)
+{
+	DECLARE_BITMAP(listed, PCMON_MAX_RUN);
+	unsigned int count = 0;
+	u64 value;
+
+	if (cha->one_a_core)
+		count = cores_a_package();
+	if (!count && cha->count_msr && !pcmon_socket_read_msr(socket, cha->count_msr, &value))
+		count = value & cha->count_mask;
+	if (!count && cha->capid_device)
+		count = count_by_capid(socket, cha);
+	if (!count && cha->discovered &&
+	    pcmon_discover_run(socket, cha->ubox, PCMON_UNIT_CHA, cha->set.type, cha->boxes,
+			       listed))
+		count = bitmap_weight(listed, cha->boxes->count);
+	return cha->try_all ? cha->boxes->count : count;
+}
+
+int pcmon_cha_probe(struct pcmon_socket *socket, const struct pcmon_box_set *set)
+{
+	const struct pcmon_cha_set *cha = container_of(set, struct pcmon_cha_set, set);
+	unsigned int index, count = count_boxes(socket, cha);
+
+	/* Some of the boxes would give a wrong sum, so count all of them or none. */
+	if (!count || !pcmon_run_address(cha->boxes, count - 1)) {
+		pr_warn_once("cannot tell how many %s boxes socket %u has\n", set->type->name,
+			     socket->package);
+		return 0;
+	}
+	for (index = 0; index < count; index++) {
+		struct pcmon_box *box = pcmon_box_add(socket, set->type, index,
+						      pcmon_run_address(cha->boxes, index));
+
+		if (!box)
+			return -ENOMEM;
+		box->guessed = cha->try_all;
+	}
+	return 0;
+}

@@ -1,0 +1,93 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the boxes of the last-level cache have in common: CBos up to Broadwell, then CHAs. */
+#ifndef PCMON_CHA_H
+#define PCMON_CHA_H
+
+#include "discovery.h"
+
+/* From 1, since each is also the bundle that keeps its hits and misses in the same turns. */
+enum pcmon_opcode {
+	CHA_pcieprd = 1,
+	CHA_pcierdcur,
+	CHA_pciensrd,
+	CHA_pciewilf,
+	CHA_pcieitom,
+	CHA_pcienswr,
+	CHA_pcienswrf,
+	CHA_pcirdcur,
+	CHA_itom,
+	CHA_itomcachenear,
+	CHA_rfo,
+	CHA_rfo_unsummed, /* where partial writes have an opcode of their own */
+	CHA_crd,
+	CHA_drd,
+	CHA_prd,
+	CHA_ucrdf,
+	CHA_wil,
+	CHA_wcil,
+	CHA_wcilf,
+};
+
+enum pcmon_cache_outcome {
+	CHA_ALL,
+	CHA_HIT,
+	CHA_MISS,
+	CHA_OUTCOMES,
+};
+
+extern const struct pcmon_metric pcmon_cha_metrics[][CHA_OUTCOMES];
+extern const struct pcmon_constraint pcmon_cha_constraints[];
+
+#define CHA_TOR_INSERTS 0x35
+#define CHA_TOR_OCCUPANCY 0x36
+
+#define CHA_EVENT(opcode, outcome, umask, more)                                      \
+	.metric = &pcmon_cha_metrics[CHA_##opcode][outcome], .bundle = CHA_##opcode, \
+	.config = PCMON_SELECT(CHA_TOR_INSERTS, umask) | (more)
+
+/* clang-format off */
+/* A CBo counts an opcode's requests and those that miss. The rest are fields for both events. */
+#define CBO_REQUESTS(opcode, more, ...)                            \
+	{ CHA_EVENT(opcode, CHA_ALL, 0x01, more), __VA_ARGS__ },   \
+	{ CHA_EVENT(opcode, CHA_MISS, 0x03, more), __VA_ARGS__ }
+
+/* From Ice Lake on, the opcode and the outcome are in the control's upper half. */
+#define CHA_CORE_MISSES(opcode, upper) CHA_EVENT(opcode, CHA_MISS, 0x01, (u64)(upper) << 32)
+#define CHA_IO_REQUESTS(opcode, upper)                                             \
+	{ CHA_EVENT(opcode, CHA_HIT, 0x04, (u64)((upper) << 8 | 0xfd) << 32) },    \
+	{ CHA_EVENT(opcode, CHA_MISS, 0x04, (u64)((upper) << 8 | 0xfe) << 32) }
+
+#define CHA_EVENTS_FROM_ICX                        \
+	CHA_IO_REQUESTS(pcirdcur, 0xc8f3),         \
+	CHA_IO_REQUESTS(itom, 0xcc43),             \
+	CHA_IO_REQUESTS(itomcachenear, 0xcd43),    \
+	CHA_IO_REQUESTS(rfo_unsummed, 0xc803),     \
+	{ CHA_CORE_MISSES(ucrdf, 0xc877de) },      \
+	{ CHA_CORE_MISSES(wil, 0xc87fde) }
+/* clang-format on */
+
+#define CHA_FILTER1(value) ((u64)(value) << 32)
+
+#define CHA_BOX(type_name) \
+	.name = (type_name), .scope = PCMON_SCOPE_BOX, .access = &pcmon_msr_access
+
+/*
+ * The sources for the number of boxes, tried in this order. From Skylake on that is not the number
+ * of cores, and too low a number would scale every figure down unnoticed.
+ */
+struct pcmon_cha_set {
+	struct pcmon_box_set set;
+	const struct pcmon_msr_run *boxes;
+	const struct pcmon_ubox *ubox;
+	bool one_a_core;
+	u32 count_msr;
+	u32 count_mask;
+	u16 capid_device; /* a function with a bit for each box, */
+	u64 capid_mask; /* in these bits of two registers */
+	bool discovered;
+	bool try_all; /* keep whichever answer */
+};
+
+int pcmon_cha_probe(struct pcmon_socket *socket, const struct pcmon_box_set *set);
+
+#endif

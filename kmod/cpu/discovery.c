@@ -1,0 +1,157 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include <linux/bitfield.h>
+#include <linux/io.h>
+
+#include "discovery.h"
+
+/* The vendor capability that points to a table. */
+#define DVSEC_CAPABILITY 0x23
+#define DVSEC_ID 0x8
+#define DVSEC_ID_PMON 1
+#define DVSEC_LOCATION 0xc /* a BAR's number; the other bits are an offset that is never used */
+
+/* An entry is three 64-bit words. The first word of the first entry: */
+#define ENTRY_WORDS 3
+#define TABLE_STRIDE GENMASK_ULL(15, 8)
+#define TABLE_UNITS GENMASK_ULL(25, 16)
+
+/* The first and third words of the others; the second is the address. */
+#define UNIT_COUNTERS GENMASK_ULL(7, 0)
+#define UNIT_CONTROL GENMASK_ULL(15, 8)
+#define UNIT_WIDTH GENMASK_ULL(23, 16)
+#define UNIT_COUNT GENMASK_ULL(31, 24)
+#define UNIT_ACCESS GENMASK_ULL(63, 62)
+#define UNIT_TYPE GENMASK_ULL(15, 0)
+#define UNIT_ID GENMASK_ULL(31, 16)
+
+struct search {
+	u16 type;
+	int (*found)(const struct pcmon_unit *unit, void *data);
+	void *data;
+};
+
+/* Returns the physical address of the table, or 0. The firmware may hide the BAR from Linux. */
+static u64 table_address(struct pci_dev *dev, int capability)
+{
+	u32 id, bar, low, high = 0;
+
+	if (pcmon_read_config(dev, capability + DVSEC_ID, &id) || (u16)id != DVSEC_ID_PMON ||
+	    pcmon_read_config(dev, capability + DVSEC_LOCATION, &bar) || bar >= PCI_STD_NUM_BARS ||
+	    pcmon_read_config(dev, PCI_BASE_ADDRESS_0 + 4 * bar, &low))
+		return 0;
+	if ((low & PCI_BASE_ADDRESS_MEM_TYPE_MASK) == PCI_BASE_ADDRESS_MEM_TYPE_64 &&
+	    pcmon_read_config(dev, PCI_BASE_ADDRESS_0 + 4 * (bar + 1), &high))
+		return 0;
+	return (u64)high << 32 | (low & PCI_BASE_ADDRESS_MEM_MASK);
+}
+
+/* Returns false for a hole. */
+static bool read_unit(const u64 __iomem *entry, struct pcmon_unit *unit)
+{
+	u64 layout = readq(entry), address = readq(entry + 1), name = readq(entry + 2);
+
+	*unit = (struct pcmon_unit){
+		.type = FIELD_GET(UNIT_TYPE, name),
+		.id = FIELD_GET(UNIT_ID, name),
+		.access = FIELD_GET(UNIT_ACCESS, layout),
+		.counters = FIELD_GET(UNIT_COUNTERS, layout),
+		.width = FIELD_GET(UNIT_WIDTH, layout),
+		.control = FIELD_GET(UNIT_CONTROL, layout),
+		.count = FIELD_GET(UNIT_COUNT, layout),
+		.address = address,
+	};
+	return address && unit->control && unit->count && layout != U64_MAX && address != U64_MAX &&
+	       name != U64_MAX;
+}
+
+static int search_table(u64 address, const struct search *search)
+{
+	u64 __iomem *table = pcmon_map_registers(address, sizeof(u64));
+	unsigned int stride, units, i;
+	int err = 0;
+	u64 head;
+
+	if (IS_ERR(table))
+		return PTR_ERR(table);
+	head = readq(table);
+	iounmap(table);
+	stride = FIELD_GET(TABLE_STRIDE, head);
+	units = FIELD_GET(TABLE_UNITS, head);
+	if (head == U64_MAX || stride < ENTRY_WORDS)
+		return -EINVAL;
+
+	table = pcmon_map_registers(address, (units + 1) * stride * sizeof(u64));
+	if (IS_ERR(table))
+		return PTR_ERR(table);
+	for (i = 1; !err && i <= units; i++) {
+		struct pcmon_unit unit;
+
+		if (read_unit(table + i * stride, &unit) && unit.type == search->type)
+			err = search->found(&unit, search->data);
+	}
+	iounmap(table);
+	return err;
+}
+
+/* A socket may have a table for each die, and a function several vendor capabilities. */
+int pcmon_discover(struct pcmon_socket *socket, const struct pcmon_ubox *ubox, u16 type,
+		   int (*found)(const struct pcmon_unit *unit, void *data), void *data)
+{
+	const struct search search = { type, found, data };
+	struct pci_dev *dev = NULL;
+	int err = 0;
+
+	while (!err && (dev = pci_get_device(PCI_VENDOR_ID_INTEL, PCI_ANY_ID, dev))) {
+		int capability = 0, most = PCI_CFG_SPACE_EXP_SIZE / 16; /* the list may be a loop */
+
+		while (!err && most-- &&
+		       (capability =
+				pci_find_next_ext_capability(dev, capability, DVSEC_CAPABILITY))) {
+			u64 address = table_address(dev, capability);
+
+			if (address && pcmon_package_of(ubox, dev) == socket->package)
+				err = search_table(address, &search);
+		}
+	}
+	pci_dev_put(dev);
+	return err;
+}
+
+struct run_search {
+	const struct pcmon_layout *layout;
+	const struct pcmon_msr_run *run;
+	unsigned long *listed;
+};
+
+/* A corrupt entry must never send a write to some other MSR, so it has to be what we expect. */
+static int mark_listed(const struct pcmon_unit *unit, void *data)
+{
+	const struct run_search *search = data;
+	const struct pcmon_layout *layout = search->layout;
+	u64 offset = unit->address - search->run->first;
+
+	if (unit->access != PCMON_UNIT_MSR || offset % search->run->step ||
+	    offset / search->run->step >= search->run->count ||
+	    unit->counters != layout->counters || unit->width != layout->width ||
+	    unit->control != layout->control || unit->count != layout->count)
+		return -EINVAL;
+	__set_bit(offset / search->run->step, search->listed);
+	return 0;
+}
+
+bool pcmon_discover_run(struct pcmon_socket *socket, const struct pcmon_ubox *ubox, u16 unit_type,
+			const struct pcmon_box_type *type, const struct pcmon_msr_run *run,
+			unsigned long *listed)
+{
+	struct run_search search = { &type->layout, run, listed };
+	int err;
+
+	bitmap_zero(listed, run->count);
+	err = pcmon_discover(socket, ubox, unit_type, mark_listed, &search);
+	if (err)
+		pr_warn_once(
+			"ignoring a PMON discovery table that is corrupt or out of reach (%d)\n",
+			err);
+	return !err && !bitmap_empty(listed, run->count);
+}

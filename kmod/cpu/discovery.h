@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The PMON discovery tables, in which the firmware lists each box from Sapphire Rapids on. */
+#ifndef PCMON_DISCOVERY_H
+#define PCMON_DISCOVERY_H
+
+#include "machine.h"
+#include "ubox.h"
+
+enum pcmon_unit_type {
+	PCMON_UNIT_CHA = 0,
+	PCMON_UNIT_IIO = 1,
+};
+
+enum pcmon_unit_access {
+	PCMON_UNIT_MSR,
+	PCMON_UNIT_MMIO,
+	PCMON_UNIT_PCI,
+};
+
+/* An entry, as the firmware wrote it: check it before an address of it is written to. */
+struct pcmon_unit {
+	u16 type;
+	u16 id;
+	u8 access;
+	u8 counters;
+	u8 width;
+	u8 control; /* offsets from the address */
+	u8 count;
+	u64 address;
+};
+
+/* Calls a function for each entry of one type in the socket's tables, until it returns an error. */
+int pcmon_discover(struct pcmon_socket *socket, const struct pcmon_ubox *ubox, u16 type,
+		   int (*found)(const struct pcmon_unit *unit, void *data), void *data);
+
+/* Boxes whose MSRs are at even steps. */
+struct pcmon_msr_run {
+	u32 first;
+	u16 step;
+	u16 count;
+};
+
+#define PCMON_MAX_RUN 256
+
+/* Marks those of a run that are listed. Returns false if the list is missing or not believable. */
+bool pcmon_discover_run(struct pcmon_socket *socket, const struct pcmon_ubox *ubox, u16 unit_type,
+			const struct pcmon_box_type *type, const struct pcmon_msr_run *run,
+			unsigned long *listed);
+
+/* The address of a box among runs that end with an empty one, or 0 if there is no such box. */
+static inline u32 pcmon_run_address(const struct pcmon_msr_run *run, unsigned int index)
+{
+	for (; run->count; index -= run->count, run++)
+		if (index < run->count)
+			return run->first + index * run->step;
+	return 0;
+}
+
+#define PCMON_RUNS(...) ((const struct pcmon_msr_run[]){ __VA_ARGS__, {} })
+
+#endif

@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Granite Rapids, Granite Rapids-D and Sierra Forest. A bus's socket is that of its NUMA node. */
+
+#include "cha.h"
+#include "generations.h"
+#include "iio.h"
+
+static const struct pcmon_constraint iio_constraints[] = {
+	IIO_CONSTRAINTS_FROM_ICX,
+	PCMON_EVENT_CONSTRAINT(0x84, 0x3),
+	PCMON_EVENT_CONSTRAINT(0xc1, 0xc),
+	{},
+};
+
+#define ALL_PARTS (IIO_ALL_CLASSES | IIO_PARTS(0xff))
+
+static const struct pcmon_event iio_events[] = {
+	{ IIO_BYTES(inbound_write, IIO_BY_DEVICE, 0x01, IIO_ALL_CLASSES) },
+	{ IIO_BYTES(inbound_read, IIO_BY_DEVICE, 0x04, IIO_ALL_CLASSES) },
+	{ IIO_BYTES(outbound_write, IIO_BY_CPU, 0x01, IIO_ALL_CLASSES) },
+	/* The only candidate, though Intel's text says that it counts inbound reads' completions. */
+	{ IIO_BYTES(outbound_read, IIO_BY_CPU, 0x04, IIO_ALL_CLASSES),
+	  .flags = PCMON_METRIC_UNVERIFIED },
+	{ IIO_BYTES(peer_source_write, IIO_BY_DEVICE, 0x02, IIO_ALL_CLASSES) },
+	{ IIO_BYTES(peer_source_read, IIO_BY_DEVICE, 0x08, IIO_ALL_CLASSES) },
+	{ IIO_BYTES(peer_target_write_whole, IIO_BY_CPU, 0x02, ALL_PARTS) },
+	{ IIO_BYTES(peer_target_read_whole, IIO_BY_CPU, 0x08, ALL_PARTS) },
+	IIO_IOMMU_EVENTS_FROM_SPR,
+	{},
+};
+
+static const struct pcmon_box_type iio = {
+	IIO_BOX(0xff),		 .layout = { PCMON_MSR_LAYOUT(48, 2, 8) },
+	PCMON_CONTROLS_FROM_SPR, .constraints = iio_constraints,
+	.events = iio_events,
+};
+
+static const struct pcmon_on_die accelerators[] = {
+	{ "DSA+IAA", BIT(0), .first_slot = 1, .last_slot = 2 },
+	{ "QAT", BIT(4), .first_bus = 1, .last_bus = 1 },
+	{ "DLB", BIT(5), .first_bus = 3, .last_bus = 3 },
+	{},
+};
+
+static const struct pcmon_wiring pcie = { .first_slot = 2, .ports = 8 };
+static const struct pcmon_wiring hc = { .on_die = accelerators };
+
+static const struct pcmon_iio_stack stacks[] = {
+	{ 2, "PCIe0", 3, &pcie },
+	{ 3, "PCIe1", 4, &pcie },
+	{ 1, "PCIe2", 2, &pcie },
+	{ 4, "PCIe3", 5, &pcie },
+	/* The second unit of each pair is for UPI lanes that run as PCIe. */
+	{ 29, "PCIe4", 11, &pcie, .unverified = true },
+	{ 29, "PCIe4", 13, &pcie, .unverified = true },
+	{ 26, "PCIe5", 12, &pcie, .unverified = true },
+	{ 26, "PCIe5", 10, &pcie, .unverified = true },
+	{ 0, "PCIe6", 0, &pcie },
+	{ 5, "PCIe7", 7, &pcie },
+	{ 28, "PCIe8", 8, &pcie },
+	{ 8, "HC0", 1, &hc },
+	{ 12, "HC1", 6, &hc },
+	{ 20, "HC2", 9, &hc },
+	{ 16, "HC3", 14, &hc },
+	{},
+};
+
+static const struct pcmon_msr_run iio_units[] = { { 0x2900, 0x10, 16 }, {} };
+
+static const struct pcmon_iio_set iios = {
+	.set = { &iio, pcmon_iio_probe_msm },
+	.units = iio_units,
+	.stacks = stacks,
+};
+
+static const struct pcmon_iio_set d_iios = {
+	.set = { &iio, pcmon_iio_probe_msm },
+	.units = iio_units,
+};
+
+static const struct pcmon_cha_set chas = {
+	.set = { &pcmon_spr_cha, pcmon_cha_probe },
+	.boxes = PCMON_RUNS({ 0x2000, 0x10, 144 }), /* up to the IIO's */
+	.count_msr = 0x3fed,
+	.count_mask = 0x1ff,
+	.discovered = true,
+};
+
+const struct pcmon_generation pcmon_gnr = { "Granite Rapids", { &iios.set, &chas.set } };
+const struct pcmon_generation pcmon_gnr_d = { "Granite Rapids-D", { &d_iios.set, &chas.set } };
+const struct pcmon_generation pcmon_srf = { "Sierra Forest", { &iios.set, &chas.set } };

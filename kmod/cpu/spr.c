@@ -1,0 +1,164 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Sapphire Rapids and Emerald Rapids. */
+
+#include <linux/bitfield.h>
+
+#include "cha.h"
+#include "generations.h"
+#include "iio.h"
+
+#define CAPID_DEVICE 0x325b
+#define CAPID4 0x94
+#define CAPID4_DIE GENMASK(7, 6)
+#define DIE_MCC 1
+#define DIE_XCC 3
+
+static const struct pcmon_ubox ubox = { .device = 0x3250, .node_id = 0xc0, .node_map = 0xd4 };
+
+static const struct pcmon_constraint iio_constraints[] = {
+	IIO_CONSTRAINTS_FROM_ICX,
+	/* Only Intel's event list has these two limits, but counter 0 is right either way. */
+	PCMON_EVENT_CONSTRAINT(0x40, 0x1),
+	{ PCMON_SELECT(0x41, 0xc0), 0xffff, 0x1 },
+	{},
+};
+
+static const struct pcmon_event iio_events[] = {
+	{ IIO_BYTES(inbound_write, IIO_BY_DEVICE, 0x01, IIO_ALL_CLASSES) },
+	{ IIO_BYTES(inbound_read, IIO_BY_DEVICE, 0x04, IIO_ALL_CLASSES) },
+	{ IIO_BYTES(outbound_write, IIO_BY_CPU, 0x01, IIO_ALL_CLASSES) },
+	{ IIO_BYTES(outbound_read, IIO_BY_DEVICE, 0x80, IIO_ALL_CLASSES),
+	  .flags = PCMON_METRIC_CONTENDS },
+	{ IIO_BYTES(peer_source_write, IIO_BY_DEVICE, 0x02, IIO_ALL_CLASSES) },
+	{ IIO_BYTES(peer_target_write, IIO_BY_CPU, 0x02, IIO_ALL_CLASSES) },
+	{ IIO_BYTES(peer_target_read, IIO_BY_CPU, 0x08, IIO_ALL_CLASSES) },
+	IIO_IOMMU_EVENTS_FROM_SPR,
+	{},
+};
+
+static const struct pcmon_box_type iio = {
+	IIO_BOX(0xff),		 .layout = { PCMON_MSR_LAYOUT(48, 2, 8) },
+	PCMON_CONTROLS_FROM_SPR, .constraints = iio_constraints,
+	.events = iio_events,
+};
+
+static const struct pcmon_on_die dmi_devices[] = { { IIO_CHIPSET(7, 0x08) }, {} };
+
+/* They are spread over four root buses. */
+#define ACCELERATORS(qat_part, dlb_part)                                               \
+	.on_die = (const struct pcmon_on_die[])                                        \
+	{                                                                              \
+		{ "DSA+IAA", 0x07, .last_bus = 3, .device = 0x0b25 },                  \
+			{ "DSA+IAA", 0x07, .last_bus = 3, .device = 0x0cfe },          \
+			{ "QAT", BIT(qat_part), .last_bus = 3, .device = 0x4940 },     \
+			{ "DLB", BIT(dlb_part), .last_bus = 3, .device = 0x2710 }, {}, \
+	}
+
+static const struct pcmon_wiring dmi = { .first_slot = 1, .ports = 7, .on_die = dmi_devices };
+static const struct pcmon_wiring pcie = { .first_slot = 1, .ports = 8 };
+static const struct pcmon_wiring xcc_idx = { ACCELERATORS(4, 5) };
+static const struct pcmon_wiring mcc_idx = { ACCELERATORS(5, 4) };
+
+static const struct pcmon_iio_stack spr_xcc_stacks[] = {
+	{ 0, "DMI", 1, &dmi },
+	{ 1, "PCIe0", 2, &pcie },
+	{ 2, "PCIe1", 4, &pcie },
+	{ 3, "PCIe2", 6, &pcie },
+	{ 4, "PCIe3", 7, &pcie },
+	{ 5, "PCIe4", 9, &pcie },
+	{ 8, "IDX0", 0, &xcc_idx },
+	{ 9, "IDX1", 3, &xcc_idx },
+	{ 10, "IDX2", 5, &xcc_idx },
+	{ 11, "IDX3", 8, &xcc_idx },
+	{},
+};
+
+static const struct pcmon_iio_stack spr_mcc_stacks[] = {
+	{ 0, "PCIe0", 0, &pcie, .unverified = true },
+	{ 1, "PCIe1", 1, &pcie },
+	{ 2, "PCIe2", 2, &pcie },
+	{ 3, "DMI", 10, &dmi },
+	{ 4, "PCIe3", 4, &pcie, .unverified = true },
+	{ 5, "PCIe4", 5, &pcie },
+	{ 8, "IDX0", 3, &mcc_idx },
+	{},
+};
+
+static const struct pcmon_iio_stack emr_xcc_stacks[] = {
+	{ 0, "DMI", 7, &dmi },
+	{ 1, "PCIe0", 1, &pcie },
+	{ 2, "PCIe1", 2, &pcie },
+	{ 3, "PCIe2", 3, &pcie },
+	{ 4, "PCIe3", 8, &pcie },
+	{ 5, "PCIe4", 6, &pcie },
+	{ 8, "IDX0", 0, &xcc_idx },
+	{ 9, "IDX1", 4, &xcc_idx },
+	{ 10, "IDX2", 5, &xcc_idx },
+	{ 11, "IDX3", 9, &xcc_idx },
+	{},
+};
+
+static int die_of(struct pcmon_socket *socket)
+{
+	u32 capid;
+
+	return pcmon_read_function(&ubox, socket->package, CAPID_DEVICE, CAPID4, &capid) ?:
+		       FIELD_GET(CAPID4_DIE, capid);
+}
+
+/* The dies differ so much that another's table would name the wrong devices. */
+static const struct pcmon_iio_stack *spr_stacks(struct pcmon_socket *socket)
+{
+	int die = die_of(socket);
+
+	return die == DIE_XCC ? spr_xcc_stacks : die == DIE_MCC ? spr_mcc_stacks : NULL;
+}
+
+static const struct pcmon_iio_stack *emr_stacks(struct pcmon_socket *socket)
+{
+	return die_of(socket) == DIE_XCC ? emr_xcc_stacks : NULL;
+}
+
+static const struct pcmon_msr_run iio_units[] = { { 0x3000, 0x10, 12 }, {} };
+
+static const struct pcmon_iio_set spr_iios = {
+	.set = { &iio, pcmon_iio_probe_msm },
+	.units = iio_units,
+	.ubox = &ubox,
+	.choose_stacks = spr_stacks,
+};
+
+static const struct pcmon_iio_set emr_iios = {
+	.set = { &iio, pcmon_iio_probe_msm },
+	.units = iio_units,
+	.ubox = &ubox,
+	.choose_stacks = emr_stacks,
+};
+
+static const struct pcmon_event cha_events[] = {
+	CHA_EVENTS_FROM_ICX,
+	{ CHA_CORE_MISSES(wcil, 0xc86ffe) },
+	{ CHA_CORE_MISSES(wcilf, 0xc867fe) },
+	{},
+};
+
+const struct pcmon_box_type pcmon_spr_cha = {
+	CHA_BOX("cha"),		 .layout = { PCMON_MSR_LAYOUT(48, 2, 8), .filters = { 0x0e } },
+	PCMON_CONTROLS_FROM_SPR, .constraints = pcmon_cha_constraints,
+	.events = cha_events,
+};
+
+/* The MSR reads 0 on some Emerald Rapids, and the table's count is wrong on some Sapphire Rapids. */
+static const struct pcmon_cha_set chas = {
+	.set = { &pcmon_spr_cha, pcmon_cha_probe },
+	.boxes = PCMON_RUNS({ 0x2000, 0x10, 128 }),
+	.ubox = &ubox,
+	.count_msr = 0x2ffe,
+	.count_mask = U32_MAX,
+	.capid_device = CAPID_DEVICE,
+	.capid_mask = U64_MAX,
+	.discovered = true,
+};
+
+const struct pcmon_generation pcmon_spr = { "Sapphire Rapids", { &spr_iios.set, &chas.set } };
+const struct pcmon_generation pcmon_emr = { "Emerald Rapids", { &emr_iios.set, &chas.set } };
