@@ -2,6 +2,7 @@
 /* The commands of the guest's `xeonsim`. */
 #include "commands.h"
 #include "machine.h"
+#include "slots.h"
 #include "violations.h"
 
 #define MAX_PERIOD_US (86400ULL * USEC_PER_SEC)
@@ -32,8 +33,9 @@ static void list_devices(struct sim_request *request)
 	if (!sim_parsed(request))
 		return;
 	list_for_each_entry(device, &sim_machine.devices, on_machine)
-		sim_reply(request, "%s %s %u\n", device->function->name, device->root_port->name,
-			  device->socket->id);
+		if (!device->function->absent)
+			sim_reply(request, "%s %s %u\n", device->function->name,
+				  device->root_port->name, device->socket->id);
 }
 
 static void set_flow(struct sim_request *request)
@@ -43,6 +45,8 @@ static void set_flow(struct sim_request *request)
 	struct sim_flow flow = { .rate = sim_number(request, "BYTES_PER_S", 0, SIM_MAX_RATE) };
 	unsigned long flags;
 
+	if (device && device->function->absent)
+		sim_fail(request, "%s is absent", device->function->name);
 	if (sim_more(request)) {
 		u64 period_us = sim_number(request, "PERIOD_US", 1, MAX_PERIOD_US);
 
@@ -186,6 +190,7 @@ void sim_run_command(struct sim_request *request)
 						   { "start", sim_machine_start },
 						   {} };
 	static const struct sim_verb running[] = { { "accesses", report_accesses },
+						   { "add", sim_slot_add },
 						   { "controls", list_controls },
 						   { "cost", set_cost },
 						   { "ddio", set_ddio },
@@ -196,7 +201,9 @@ void sim_run_command(struct sim_request *request)
 						   { "moved", report_moved },
 						   { "preset", preset },
 						   { "requests", sim_set_requests },
+						   { "remove", sim_slot_remove },
 						   { "reset", reset },
+						   { "retrain", sim_slot_retrain },
 						   { "spent", report_spent },
 						   { "violations", list_violations },
 						   {} };

@@ -3,11 +3,13 @@
 #include <linux/idr.h>
 #include <linux/module.h>
 
-#include "drivers.h"
+#include "disk.h"
+#include "machine.h"
 
 #define CONNECTX_5 0x1019
 #define TESLA_A100 0x20f1
 #define PM173X 0xa824
+#define BYTES_A_DESCRIPTOR_BYTE 32 /* the model's choice */
 
 const char *const sim_device_kind_names[SIM_DEVICE_KINDS] = {
 	[SIM_NIC] = "nic",
@@ -21,6 +23,36 @@ const struct sim_identity sim_device_identities[SIM_DEVICE_KINDS] = {
 	[SIM_NVME] = { PCI_VENDOR_ID_SAMSUNG, PM173X, PCI_CLASS_STORAGE_EXPRESS },
 };
 
+static struct sim_device *find_device(const struct pci_dev *function)
+{
+	struct sim_device *device;
+
+	list_for_each_entry(device, &sim_machine.devices, on_machine) {
+		if (!strcmp(device->function->name, pci_name(function)))
+			return device;
+	}
+	return NULL;
+}
+
+u64 sim_payload_moved(struct sim_device *device, enum sim_traffic traffic)
+{
+	unsigned long flags = sim_socket_enter(device->socket);
+	u64 bytes = sim_flow_total(&device->flows[traffic], device->socket->now);
+
+	sim_socket_leave(device->socket, flags);
+	return bytes - bytes / BYTES_A_DESCRIPTOR_BYTE;
+}
+
+static void get_statistics(struct net_device *interface, struct rtnl_link_stats64 *statistics)
+{
+	struct sim_device *device = find_device(to_pci_dev(interface->dev.parent));
+
+	statistics->rx_bytes = sim_payload_moved(device, SIM_INBOUND_WRITE);
+	statistics->tx_bytes = sim_payload_moved(device, SIM_INBOUND_READ);
+	statistics->rx_packets = statistics->rx_bytes / ETH_FRAME_LEN;
+	statistics->tx_packets = statistics->tx_bytes / ETH_FRAME_LEN;
+}
+
 static netdev_tx_t drop_packet(struct sk_buff *packet, struct net_device *interface)
 {
 	dev_kfree_skb_any(packet);
@@ -29,7 +61,8 @@ static netdev_tx_t drop_packet(struct sk_buff *packet, struct net_device *interf
 
 static int probe_nic(struct pci_dev *device, const struct pci_device_id *id)
 {
-	static const struct net_device_ops ops = { .ndo_start_xmit = drop_packet };
+	static const struct net_device_ops ops = { .ndo_start_xmit = drop_packet,
+						   .ndo_get_stats64 = get_statistics };
 	struct net_device *interface = devm_alloc_etherdev(&device->dev, 0);
 
 	if (!interface)
@@ -43,10 +76,20 @@ static int probe_nic(struct pci_dev *device, const struct pci_device_id *id)
 static struct class nvme_class = { .name = "nvme" };
 static DEFINE_IDA(nvme_numbers);
 
+static void remove_controller(void *data)
+{
+	struct device *controller = data;
+	int number = controller->id;
+
+	device_unregister(controller);
+	ida_free(&nvme_numbers, number);
+}
+
 static int probe_nvme(struct pci_dev *device, const struct pci_device_id *id)
 {
 	int number = ida_alloc(&nvme_numbers, GFP_KERNEL);
 	struct device *controller;
+	int error;
 
 	if (number < 0)
 		return number;
@@ -56,17 +99,8 @@ static int probe_nvme(struct pci_dev *device, const struct pci_device_id *id)
 		return PTR_ERR(controller);
 	}
 	controller->id = number;
-	pci_set_drvdata(device, controller);
-	return 0;
-}
-
-static void remove_nvme(struct pci_dev *device)
-{
-	struct device *controller = pci_get_drvdata(device);
-	int number = controller->id;
-
-	device_unregister(controller);
-	ida_free(&nvme_numbers, number);
+	error = devm_add_action_or_reset(&device->dev, remove_controller, controller);
+	return error ?: sim_disk_add(controller, find_device(device));
 }
 
 static const struct pci_device_id nic_ids[] = { { PCI_VDEVICE(MELLANOX, CONNECTX_5) }, {} };
@@ -82,7 +116,6 @@ static struct pci_driver nvme_driver = {
 	.name = "xeonsim_nvme",
 	.id_table = nvme_ids,
 	.probe = probe_nvme,
-	.remove = remove_nvme,
 };
 
 int sim_drivers_register(void)

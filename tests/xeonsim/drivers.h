@@ -4,6 +4,9 @@
 #define XEONSIM_DRIVERS_H
 
 #include "pcie.h"
+#include "traffic.h"
+
+struct sim_device;
 
 enum sim_device_kind {
 	SIM_NIC,
@@ -16,5 +19,7 @@ extern const char *const sim_device_kind_names[SIM_DEVICE_KINDS];
 extern const struct sim_identity sim_device_identities[SIM_DEVICE_KINDS];
 
 int sim_drivers_register(void);
+/* The bytes that a driver would count: those on the link, less the descriptors. */
+u64 sim_payload_moved(struct sim_device *device, enum sim_traffic traffic);
 
 #endif

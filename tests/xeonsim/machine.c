@@ -5,6 +5,7 @@
 
 #include "drivers.h"
 #include "machine.h"
+#include "slots.h"
 #include "uncore.h"
 #include "violations.h"
 
@@ -112,6 +113,7 @@ void sim_machine_reset(void)
 	struct sim_socket *socket;
 
 	WRITE_ONCE(sim_machine.access_cost_ns, 0);
+	sim_slots_reset();
 	sim_for_each_socket(socket)
 		reset_socket(socket);
 	sim_violations_clear();

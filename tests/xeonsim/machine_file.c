@@ -5,15 +5,19 @@
 
 #include "drivers.h"
 #include "machine.h"
-#include "pcie.h"
+#include "slots.h"
 
 #define MAX_DEPTH 7 /* bridges above a device: a root port and three switches */
 #define MAX_DOMAIN 0xfffff
+#define FIRST_VMD_DOMAIN 0x10000
+#define VMD_DEVFN PCI_DEVFN(0, 5)
 #define MAX_NODE_ID 7
 #define DEFAULT_PAYLOAD 256
 #define BRIDGE_CLASS (PCI_CLASS_BRIDGE_PCI << 8)
 
 static const struct sim_identity switch_identity = { PCI_VENDOR_ID_PLX, 0x8747, BRIDGE_CLASS };
+static const struct sim_identity vmd_identity = { PCI_VENDOR_ID_INTEL, 0x28c0,
+						  PCI_CLASS_STORAGE_RAID << 8 };
 
 struct bridge {
 	struct sim_function *function;
@@ -30,6 +34,7 @@ static struct {
 	bool skipping; /* the lines of a socket that QEMU does not have */
 	struct sim_socket *socket;
 	struct sim_stack *stack;
+	struct sim_root_bus *bus; /* of the stack's next root port: its own, or its VMD's */
 	unsigned int part, max_payload;
 	unsigned int depth;
 	struct bridge bridges[MAX_DEPTH];
@@ -40,22 +45,6 @@ static bool require(struct sim_request *request, bool present, const char *line)
 	if (!present)
 		sim_fail(request, "a '%s' line must come first", line);
 	return !request->failed;
-}
-
-static struct sim_link parse_link(struct sim_request *request)
-{
-	static const char *const generations[] = { "gen1", "gen2", "gen3", "gen4", "gen5" };
-	static const char *const widths[] = { "x1", "x2", "x4", "x8", "x16" };
-	struct sim_link link;
-
-	link.generation = sim_choice(request, "speed", generations, ARRAY_SIZE(generations)) + 1;
-	link.width = 1 << sim_choice(request, "width", widths, ARRAY_SIZE(widths));
-	return link;
-}
-
-static struct sim_link slower(struct sim_link a, struct sim_link b)
-{
-	return (struct sim_link){ min(a.generation, b.generation), min(a.width, b.width) };
 }
 
 /* DOMAIN:BUS [node N] */
@@ -115,6 +104,60 @@ static void parse_stack(struct sim_request *request)
 		sim_fail(request, "this socket has a stack %u already", id);
 	else
 		at.stack->bus = parse_root_bus(request);
+	at.bus = at.stack->bus;
+}
+
+static void parse_vmd(struct sim_request *request)
+{
+	struct sim_function *function;
+	struct sim_root_bus *bus;
+
+	if (!require(request, at.stack, "stack"))
+		return;
+	bus = parse_root_bus(request);
+	if (bus && (bus->sysdata.domain < FIRST_VMD_DOMAIN || bus->vmd))
+		sim_fail(request, "VMD needs a domain of its own, from %x", FIRST_VMD_DOMAIN);
+	if (!sim_parsed(request))
+		return;
+	function = sim_pci_add_function(request, at.stack->bus, at.stack->bus->numbers.start,
+					VMD_DEVFN);
+	if (!function)
+		return;
+	sim_pcie_init(function, vmd_identity, PCI_EXP_TYPE_RC_END);
+	bus->vmd = function;
+	bus->sysdata.node = at.stack->bus->sysdata.node;
+	at.bus = bus;
+	at.depth = 0;
+}
+
+static struct sim_stack *parse_earlier_stack(struct sim_request *request)
+{
+	struct sim_stack *stack =
+		&at.socket->stacks[sim_number(request, "a PMON id", 0, SIM_MAX_STACKS - 1)];
+
+	require(request, stack->bus, "stack");
+	return stack;
+}
+
+/* Each unit sees the other's devices, while the firmware's bus map stays as it was. */
+static void parse_swap_units(struct sim_request *request)
+{
+	struct sim_stack *first, *second;
+	LIST_HEAD(devices);
+
+	if (!require(request, at.socket, "socket"))
+		return;
+	first = parse_earlier_stack(request);
+	second = parse_earlier_stack(request);
+	if (first == second)
+		sim_fail(request, "name two different stacks");
+	if (!sim_parsed(request))
+		return;
+	list_splice_init(&first->devices, &devices);
+	list_splice_init(&second->devices, &first->devices);
+	list_splice(&devices, &second->devices);
+	at.stack = NULL;
+	at.depth = 0;
 }
 
 /* In the next slot below the innermost bridge. */
@@ -124,7 +167,7 @@ static struct sim_function *add_child(struct sim_request *request, struct sim_id
 	struct bridge *parent = &at.bridges[at.depth - 1];
 	struct sim_function *function;
 
-	function = sim_pci_add_function(request, at.stack->bus, parent->bus,
+	function = sim_pci_add_function(request, at.bus, parent->bus,
 					PCI_DEVFN(parent->children++, 0));
 	if (function) {
 		sim_pcie_init(function, identity, type);
@@ -137,13 +180,13 @@ static struct sim_function *add_child(struct sim_request *request, struct sim_id
 static void descend(struct sim_request *request, struct sim_function *function,
 		    struct sim_link ability)
 {
-	u8 primary = at.depth ? at.bridges[at.depth - 1].bus : at.stack->bus->numbers.start;
+	u8 primary = at.depth ? at.bridges[at.depth - 1].bus : at.bus->numbers.start;
 	unsigned int i;
 	int bus;
 
 	if (at.depth == MAX_DEPTH)
 		sim_fail(request, "switches are nested too deeply");
-	bus = request->failed ? -EINVAL : sim_pci_add_bus(request, at.stack->bus);
+	bus = request->failed ? -EINVAL : sim_pci_add_bus(request, at.bus);
 	if (bus < 0)
 		return;
 	sim_pcie_set_buses(function, primary, bus);
@@ -179,7 +222,7 @@ static void parse_port(struct sim_request *request)
 	ports = &sim_machine.generation->root_ports;
 	slot = sim_number(request, "the port's device number", ports->first_slot,
 			  ports->first_slot + ports->count - 1);
-	link = parse_link(request);
+	link = sim_parse_link(request);
 	at.max_payload = DEFAULT_PAYLOAD;
 	if (sim_accept(request, "payload"))
 		at.max_payload = sim_number(request, "the payload", 128, 2048);
@@ -188,8 +231,7 @@ static void parse_port(struct sim_request *request)
 	claim_lanes(request, ports, slot - ports->first_slot, link);
 	if (!sim_parsed(request))
 		return;
-	function = sim_pci_add_function(request, at.stack->bus, at.stack->bus->numbers.start,
-					PCI_DEVFN(slot, 0));
+	function = sim_pci_add_function(request, at.bus, at.bus->numbers.start, PCI_DEVFN(slot, 0));
 	if (!function)
 		return;
 	identity.device = ports->first_id + slot - ports->first_slot;
@@ -200,37 +242,35 @@ static void parse_port(struct sim_request *request)
 	descend(request, function, link);
 }
 
-/* SPEED WIDTH [trained SPEED WIDTH]: puts a function at the far end of the innermost port's link. */
-static struct sim_function *plug(struct sim_request *request, struct sim_identity identity,
-				 unsigned int type)
+/* LINK [trained LINK] [absent]: puts a function at the far end of the innermost port's link. */
+static struct sim_slot *plug(struct sim_request *request, struct sim_identity identity,
+			     unsigned int type)
 {
-	struct sim_link ability = parse_link(request), trained = ability;
-	struct sim_function *function;
+	struct sim_link ability = sim_parse_link(request);
+	struct sim_slot slot = { .boot_link = ability };
 	struct bridge *port;
 
 	if (sim_accept(request, "trained"))
-		trained = slower(ability, parse_link(request));
+		slot.boot_link = sim_parse_link(request);
+	slot.boot_absent = type == PCI_EXP_TYPE_ENDPOINT && sim_accept(request, "absent");
 	if (at.depth % 2 == 0 || at.bridges[at.depth - 1].children)
 		sim_fail(request, "an empty 'port' or 'downstream' line must come first");
 	if (!sim_parsed(request))
 		return NULL;
 	port = &at.bridges[at.depth - 1];
-	function = add_child(request, identity, type, ability);
-	if (function) {
-		sim_pcie_set_trained(function, slower(trained, port->ability));
-		sim_pcie_set_trained(port->function, slower(trained, port->ability));
-	}
-	return function;
+	slot.port = port->function;
+	slot.ability = sim_slower_link(ability, port->ability);
+	slot.function = add_child(request, identity, type, ability);
+	return slot.function ? sim_slot_register(request, &slot) : NULL;
 }
 
 static void parse_device(struct sim_request *request)
 {
 	unsigned int kind = sim_choice(request, "device", sim_device_kind_names, SIM_DEVICE_KINDS);
-	struct sim_function *function;
+	struct sim_slot *slot = plug(request, sim_device_identities[kind], PCI_EXP_TYPE_ENDPOINT);
 	struct sim_device *device;
 
-	function = plug(request, sim_device_identities[kind], PCI_EXP_TYPE_ENDPOINT);
-	if (!function)
+	if (!slot)
 		return;
 	device = kzalloc(sizeof(*device), GFP_KERNEL);
 	if (!device) {
@@ -238,7 +278,8 @@ static void parse_device(struct sim_request *request)
 		return;
 	}
 	device->socket = at.socket;
-	device->function = function;
+	slot->device = device;
+	device->function = slot->function;
 	device->root_port = at.bridges[0].function;
 	device->part = at.part;
 	list_add_tail(&device->on_machine, &sim_machine.devices);
@@ -247,10 +288,10 @@ static void parse_device(struct sim_request *request)
 
 static void parse_switch(struct sim_request *request)
 {
-	struct sim_function *function = plug(request, switch_identity, PCI_EXP_TYPE_UPSTREAM);
+	struct sim_slot *slot = plug(request, switch_identity, PCI_EXP_TYPE_UPSTREAM);
 
-	if (function)
-		descend(request, function, (struct sim_link){});
+	if (slot)
+		descend(request, slot->function, (struct sim_link){});
 }
 
 /* Leaves the innermost switch's upstream port as the innermost bridge. */
@@ -264,7 +305,7 @@ static bool return_to_switch(struct sim_request *request)
 
 static void parse_downstream(struct sim_request *request)
 {
-	struct sim_link link = parse_link(request);
+	struct sim_link link = sim_parse_link(request);
 	struct sim_function *function;
 
 	if (!sim_parsed(request) || !return_to_switch(request))
@@ -313,6 +354,8 @@ void sim_machine_file_line(struct sim_request *request)
 	};
 	static const struct sim_verb socket_lines[] = { { "uncore-buses", parse_uncore_buses },
 							{ "stack", parse_stack },
+							{ "swap-units", parse_swap_units },
+							{ "vmd", parse_vmd },
 							{ "port", parse_port },
 							{ "device", parse_device },
 							{ "switch", parse_switch },

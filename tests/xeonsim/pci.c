@@ -75,6 +75,9 @@ struct sim_function *sim_pci_add_function(struct sim_request *request,
 	if (function) {
 		snprintf(function->name, sizeof(function->name), "%04x:%02x:%02x.%u", domain, bus,
 			 PCI_SLOT(devfn), PCI_FUNC(devfn));
+		function->domain = domain;
+		function->bus = bus;
+		function->devfn = devfn;
 		error = xa_insert(&functions, key(domain, bus, devfn), function, GFP_KERNEL);
 	}
 	if (!error)
@@ -89,7 +92,10 @@ struct sim_function *sim_pci_add_function(struct sim_request *request,
 
 static struct sim_function *find_function(struct pci_bus *bus, unsigned int devfn)
 {
-	return xa_load(&functions, key(pci_domain_nr(bus), bus->number, devfn));
+	struct sim_function *function =
+		xa_load(&functions, key(pci_domain_nr(bus), bus->number, devfn));
+
+	return function && !READ_ONCE(function->absent) ? function : NULL;
 }
 
 static bool is_qemus(struct pci_bus *bus)
@@ -147,6 +153,29 @@ static struct pci_bus *overlay_bus_0(struct sim_request *request, const struct s
 	return bus;
 }
 
+/* The caller gets a reference, or NULL if Linux has not found the function. */
+static struct pci_dev *get_linux_device(const struct sim_function *function)
+{
+	return pci_get_domain_bus_and_slot(function->domain, function->bus, function->devfn);
+}
+
+/* As Linux's vmd driver does it. The reference is kept, since the bus is never removed. */
+static struct pci_bus *scan_vmd(struct sim_request *request, struct sim_root_bus *root,
+				struct list_head *resources)
+{
+	struct pci_dev *vmd = get_linux_device(root->vmd);
+	struct pci_bus *bus;
+
+	if (!vmd) {
+		sim_fail(request, "Linux finds %s only beside a function 0", root->vmd->name);
+		return NULL;
+	}
+	root->sysdata.vmd_dev = vmd;
+	bus = pci_scan_root_bus(&vmd->dev, root->numbers.start, &model_ops, &root->sysdata,
+				resources);
+	return bus && !sysfs_create_link(&vmd->dev.kobj, &bus->dev.kobj, "domain") ? bus : NULL;
+}
+
 static struct pci_bus *scan(struct sim_request *request, struct sim_root_bus *root)
 {
 	LIST_HEAD(resources);
@@ -154,6 +183,8 @@ static struct pci_bus *scan(struct sim_request *request, struct sim_root_bus *ro
 	if (!root->sysdata.domain && !root->numbers.start)
 		return overlay_bus_0(request, root);
 	pci_add_resource(&resources, &root->numbers);
+	if (root->vmd)
+		return scan_vmd(request, root, &resources);
 	return pci_scan_root_bus(NULL, root->numbers.start, &model_ops, &root->sysdata, &resources);
 }
 
@@ -173,4 +204,24 @@ void sim_pci_plug_in(struct sim_request *request)
 		pci_bus_add_devices(bus);
 	}
 	pci_unlock_rescan_remove();
+}
+
+void sim_pci_hot_add(const struct sim_function *function)
+{
+	struct pci_bus *bus;
+
+	pci_lock_rescan_remove();
+	bus = pci_find_bus(function->domain, function->bus);
+	if (bus && pci_scan_slot(bus, function->devfn))
+		pci_bus_add_devices(bus);
+	pci_unlock_rescan_remove();
+}
+
+void sim_pci_hot_remove(const struct sim_function *function)
+{
+	struct pci_dev *device = get_linux_device(function);
+
+	if (device)
+		pci_stop_and_remove_bus_device_locked(device);
+	pci_dev_put(device);
 }

@@ -13,10 +13,14 @@ struct sim_root_bus {
 	struct list_head list;
 	struct pci_sysdata sysdata; /* domain and NUMA node */
 	struct resource numbers; /* its own bus, up to the last one below it */
+	const struct sim_function *vmd; /* the function whose made-up domain this is, or NULL */
 };
 
 struct sim_function {
 	char name[20]; /* as in sysfs */
+	u32 domain;
+	u8 bus, devfn;
+	bool absent; /* unplugged: its config space reads as all ones */
 	u8 config[SIM_CONFIG_SIZE];
 };
 
@@ -27,6 +31,9 @@ struct sim_function *sim_pci_add_function(struct sim_request *request,
 					  const struct sim_root_bus *root, u8 bus, u8 devfn);
 
 void sim_pci_plug_in(struct sim_request *request);
+/* These tell Linux, as a hotplug driver would, that a function has come or gone. */
+void sim_pci_hot_add(const struct sim_function *function);
+void sim_pci_hot_remove(const struct sim_function *function);
 
 static inline void sim_config_set(struct sim_function *function, unsigned int offset,
 				  unsigned int size, u64 value)

@@ -9,6 +9,22 @@
 #define HEADER_MULTIFUNCTION 0x80
 #define SMALLEST_PAYLOAD 128
 
+struct sim_link sim_parse_link(struct sim_request *request)
+{
+	static const char *const generations[] = { "gen1", "gen2", "gen3", "gen4", "gen5" };
+	static const char *const widths[] = { "x1", "x2", "x4", "x8", "x16" };
+	struct sim_link link;
+
+	link.generation = sim_choice(request, "speed", generations, ARRAY_SIZE(generations)) + 1;
+	link.width = 1 << sim_choice(request, "width", widths, ARRAY_SIZE(widths));
+	return link;
+}
+
+struct sim_link sim_slower_link(struct sim_link a, struct sim_link b)
+{
+	return (struct sim_link){ min(a.generation, b.generation), min(a.width, b.width) };
+}
+
 static void set_bits(struct sim_function *function, unsigned int offset, unsigned int size,
 		     u32 bits)
 {
@@ -58,6 +74,11 @@ void sim_pcie_set_ability(struct sim_function *function, struct sim_link link,
 			       (faces_downstream(function) ? PCI_EXP_LNKCAP_DLLLARC : 0));
 	sim_config_set(function, EXPRESS + PCI_EXP_LNKCAP2, 4, GENMASK(link.generation, 1));
 	sim_config_set(function, EXPRESS + PCI_EXP_LNKCTL2, 2, link.generation);
+	sim_pcie_set_link_down(function);
+}
+
+void sim_pcie_set_link_down(struct sim_function *function)
+{
 	sim_config_set(function, EXPRESS + PCI_EXP_LNKSTA, 2, PCI_EXP_LNKSTA_CLS_2_5GB);
 }
 

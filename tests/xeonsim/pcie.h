@@ -14,12 +14,17 @@ struct sim_link {
 	u8 generation, width;
 };
 
+/* SPEED WIDTH, as in "gen4 x16". */
+struct sim_link sim_parse_link(struct sim_request *request);
+struct sim_link sim_slower_link(struct sim_link a, struct sim_link b);
+
 /* @type is one of PCI_EXP_TYPE_*. */
 void sim_pcie_init(struct sim_function *function, struct sim_identity identity, unsigned int type);
 void sim_pcie_set_multifunction(struct sim_function *function);
 void sim_pcie_set_ability(struct sim_function *function, struct sim_link link,
 			  unsigned int max_payload);
 void sim_pcie_set_trained(struct sim_function *function, struct sim_link link);
+void sim_pcie_set_link_down(struct sim_function *function);
 void sim_pcie_set_buses(struct sim_function *bridge, u8 primary, u8 secondary);
 bool sim_pcie_is_writable(unsigned int offset);
 

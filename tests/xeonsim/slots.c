@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "machine.h"
+#include "slots.h"
+
+static LIST_HEAD(slots); /* only commands use it, and they run one at a time */
+
+static void train(struct sim_slot *slot, struct sim_link link)
+{
+	link = sim_slower_link(link, slot->ability);
+	sim_pcie_set_trained(slot->function, link);
+	if (slot->function->absent)
+		sim_pcie_set_link_down(slot->port);
+	else
+		sim_pcie_set_trained(slot->port, link);
+}
+
+static void set_absent(struct sim_slot *slot, bool absent)
+{
+	WRITE_ONCE(slot->function->absent, absent);
+	train(slot, slot->boot_link);
+}
+
+struct sim_slot *sim_slot_register(struct sim_request *request, const struct sim_slot *slot)
+{
+	struct sim_slot *copy = kmemdup(slot, sizeof(*slot), GFP_KERNEL);
+
+	if (!copy) {
+		sim_fail(request, "out of memory");
+		return NULL;
+	}
+	set_absent(copy, copy->boot_absent);
+	list_add_tail(&copy->list, &slots);
+	return copy;
+}
+
+static void stop_flows(struct sim_device *device)
+{
+	unsigned long flags = sim_socket_enter(device->socket);
+	struct sim_flow *flow;
+
+	for (flow = device->flows; flow < device->flows + ARRAY_SIZE(device->flows); flow++)
+		*flow = (struct sim_flow){ .earlier = sim_flow_total(flow, device->socket->now) };
+	sim_socket_leave(device->socket, flags);
+}
+
+/* By surprise: the device is gone before Linux hears of it. */
+static void pull_out(struct sim_slot *slot)
+{
+	stop_flows(slot->device);
+	set_absent(slot, true);
+	sim_pci_hot_remove(slot->function);
+}
+
+static void push_in(struct sim_slot *slot)
+{
+	set_absent(slot, false);
+	sim_pci_hot_add(slot->function);
+}
+
+/* Removals come first, so that the devices that return find their kernel names free. */
+void sim_slots_reset(void)
+{
+	struct sim_slot *slot;
+
+	list_for_each_entry(slot, &slots, list) {
+		if (slot->boot_absent && !slot->function->absent)
+			pull_out(slot);
+	}
+	list_for_each_entry(slot, &slots, list) {
+		if (!slot->boot_absent && slot->function->absent)
+			push_in(slot);
+		train(slot, slot->boot_link);
+	}
+}
+
+static struct sim_slot *parse_slot(struct sim_request *request, bool absent)
+{
+	const char *address = sim_word(request, "ADDRESS");
+	struct sim_slot *slot;
+
+	list_for_each_entry(slot, &slots, list) {
+		if (strcasecmp(slot->function->name, address))
+			continue;
+		if (slot->function->absent != absent)
+			sim_fail(request, "%s is %s", address, absent ? "present" : "absent");
+		return slot;
+	}
+	sim_fail(request, "the machine has no device or switch in a slot at '%s'", address);
+	return NULL;
+}
+
+void sim_slot_add(struct sim_request *request)
+{
+	struct sim_slot *slot = parse_slot(request, true);
+
+	if (sim_parsed(request))
+		push_in(slot);
+}
+
+void sim_slot_remove(struct sim_request *request)
+{
+	struct sim_slot *slot = parse_slot(request, false);
+
+	if (slot && !slot->device)
+		sim_fail(request, "a switch cannot be removed");
+	if (sim_parsed(request))
+		pull_out(slot);
+}
+
+void sim_slot_retrain(struct sim_request *request)
+{
+	struct sim_slot *slot = parse_slot(request, false);
+	struct sim_link link = sim_parse_link(request);
+
+	if (sim_parsed(request))
+		train(slot, link);
+}

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What can change while the machine runs: which devices are plugged in, and how links train. */
+#ifndef XEONSIM_SLOTS_H
+#define XEONSIM_SLOTS_H
+
+#include "pcie.h"
+
+struct sim_device;
+
+/* A link, and what is at its lower end. */
+struct sim_slot {
+	struct list_head list;
+	struct sim_function *port, *function;
+	struct sim_device *device; /* NULL for a switch, which cannot be removed */
+	struct sim_link ability; /* of both ends */
+	struct sim_link boot_link;
+	bool boot_absent;
+};
+
+/* Keeps a copy of @slot, in its state at boot. Returns NULL if @request has failed. */
+struct sim_slot *sim_slot_register(struct sim_request *request, const struct sim_slot *slot);
+void sim_slots_reset(void);
+
+/* The commands. */
+void sim_slot_add(struct sim_request *request);
+void sim_slot_remove(struct sim_request *request);
+void sim_slot_retrain(struct sim_request *request);
+
+#endif
