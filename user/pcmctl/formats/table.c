@@ -402,7 +402,7 @@ static void redraw(struct writer *writer, const struct frame *frame, size_t widt
 		lines = draw(&writer->scratch, frame, width, true);
 	shown = lines < height ? lines : height - 2;
 	line = text_string(&writer->scratch);
-	text_add(&writer->text, writer->frames ? "\033[H" : "\033[H\033[2J");
+	text_add(&writer->text, writer->frames ? "\033[H" : "\033[H\033[J");
 	for (size_t i = 0; i < shown; i++) {
 		size_t length = strcspn(line, "\n");
 
