@@ -37,7 +37,8 @@ bool sim_box_can_count(const struct sim_box_type *type, unsigned int index, u64 
 	const struct sim_constraint *constraint;
 
 	for (constraint = type->constraints; constraint && constraint->counters; constraint++) {
-		if (constraint->code == field(control, CONTROL_EVENT))
+		if (constraint->code == field(control, CONTROL_EVENT) &&
+		    !(constraint->umask & ~field(control, CONTROL_UMASK)))
 			return constraint->counters & BIT(index);
 	}
 	return true;

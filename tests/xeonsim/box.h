@@ -22,11 +22,14 @@ struct sim_event {
 	u8 code, umask, classes;
 	enum sim_traffic traffic;
 	u32 bytes; /* a count */
+	u16 channels; /* bits of the part mask without which it is not counted */
+	u8 weight; /* counts for each IOMMU event; 0 means 1 */
 };
 
 struct sim_constraint {
 	u8 code;
 	u8 counters; /* mask of those that can count it */
+	u8 umask; /* it binds only a control with all these bits */
 };
 
 /* Masks of a counter control's fields. Event, umask, edge and invert are in every layout. */
@@ -52,6 +55,7 @@ struct sim_box_type {
 	u8 counters, width, filters;
 	/* Offsets from a box's address, which is that of its box control if it has one. */
 	u8 control_offset, counter_offset, filter_offset, status_offset;
+	u8 counter_stride; /* 0: they are adjacent */
 	const struct sim_box_control_layout *box_control;
 	/* NULL: free-running. Counter i is read-only, and counts all the events of part i. */
 	const struct sim_control_layout *control;

@@ -35,7 +35,8 @@ static void list_devices(struct sim_request *request)
 	list_for_each_entry(device, &sim_machine.devices, on_machine)
 		if (!device->function->absent)
 			sim_reply(request, "%s %s %u\n", device->function->name,
-				  device->root_port->name, device->socket->id);
+				  device->root_port ? device->root_port->name : "-",
+				  device->socket->id);
 }
 
 static void set_flow(struct sim_request *request)

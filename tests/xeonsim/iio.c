@@ -3,16 +3,27 @@
 #include "box.h"
 #include "machine.h"
 
+static u64 seen_of_device(const struct sim_device *device, const struct sim_counter *counter,
+			  const struct sim_event *event)
+{
+	u64 total =
+		sim_flow_total(&device->flows[event->traffic], device->socket->now) / event->bytes;
+	u32 parts = GENMASK(device->part + device->further_parts, device->part);
+
+	if (sim_is_iommu_traffic(event->traffic))
+		return total * (event->weight ?: 1);
+	return total / (1 + device->further_parts) * hweight32(counter->parts & parts);
+}
+
 u64 sim_iio_seen(const struct sim_box *box, const struct sim_counter *counter,
 		 const struct sim_event *event)
 {
 	const struct sim_device *device;
 	u64 total = 0;
 
-	list_for_each_entry(device, &box->socket->stacks[box->id].devices, on_stack) {
-		if (counter->parts & BIT(device->part))
-			total += sim_flow_total(&device->flows[event->traffic], box->socket->now) /
-				 event->bytes;
-	}
+	if (event->channels & ~counter->parts)
+		return 0;
+	list_for_each_entry(device, &box->socket->stacks[box->id].devices, on_stack)
+		total += seen_of_device(device, counter, event);
 	return total;
 }

@@ -30,6 +30,7 @@ struct sim_device {
 	struct sim_socket *socket;
 	const struct sim_function *function, *root_port;
 	unsigned int part;
+	unsigned int further_parts; /* after it, which take equal shares of the traffic */
 	struct sim_flow flows[SIM_TRAFFIC_KINDS];
 	struct sim_ddio ddio;
 };
@@ -37,6 +38,8 @@ struct sim_device {
 struct sim_stack {
 	struct sim_root_bus *bus; /* NULL: the stack is absent, though its box exists */
 	u32 used_parts;
+	u32 builtins; /* mask of enum sim_builtin_kind */
+	bool spare; /* the discovery table lists it even without a bus */
 	struct list_head devices;
 };
 

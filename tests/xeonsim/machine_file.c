@@ -331,6 +331,18 @@ static void parse_cache_slices(struct sim_request *request)
 					      generation ? generation->cache_slices : U16_MAX);
 }
 
+static void parse_builtin(struct sim_request *request)
+{
+	if (require(request, at.stack, "stack"))
+		sim_parse_builtin(request, at.socket, at.stack);
+}
+
+static void parse_spare_units(struct sim_request *request)
+{
+	if (require(request, at.socket, "socket"))
+		sim_parse_spare_units(request, at.socket);
+}
+
 static void skip(struct sim_request *request)
 {
 	request->rest += strlen(request->rest);
@@ -338,24 +350,29 @@ static void skip(struct sim_request *request)
 
 void sim_machine_file_line(struct sim_request *request)
 {
-	static const struct sim_verb machine_lines[] = { /* For the runner, which starts QEMU. */
-							 { "cmdline", skip },
-							 { "cores", skip },
-							 { "cpu", skip },
-							 { "hypervisor", skip },
-							 { "nodes", skip },
-							 { "sockets", skip },
-							 { "vendor", skip },
+	static const struct sim_verb machine_lines[] = {
+		/* For the runner, which starts QEMU. */
+		{ "cmdline", skip },
+		{ "cores", skip },
+		{ "cpu", skip },
+		{ "hypervisor", skip },
+		{ "nodes", skip },
+		{ "sockets", skip },
+		{ "vendor", skip },
 
-							 { "cache-slices", parse_cache_slices },
-							 { "fault", sim_machine_set_fault },
-							 { "socket", parse_socket },
-							 {}
+		{ "cache-slices", parse_cache_slices },
+		{ "die", sim_parse_die },
+		{ "discovery-memory", sim_parse_discovery_memory },
+		{ "fault", sim_machine_set_fault },
+		{ "socket", parse_socket },
+		{}
 	};
 	static const struct sim_verb socket_lines[] = { { "uncore-buses", parse_uncore_buses },
 							{ "stack", parse_stack },
 							{ "swap-units", parse_swap_units },
 							{ "vmd", parse_vmd },
+							{ "spare-units", parse_spare_units },
+							{ "builtin", parse_builtin },
 							{ "port", parse_port },
 							{ "device", parse_device },
 							{ "switch", parse_switch },

@@ -125,6 +125,9 @@ static int write_config(struct pci_bus *bus, unsigned int devfn, int offset, int
 	for (; function && size; size--, offset++, value >>= 8) {
 		if (sim_pcie_is_writable(offset))
 			function->config[offset] = value;
+		else if (offset < sizeof(function->writable))
+			function->config[offset] ^=
+				(function->config[offset] ^ value) & function->writable[offset];
 	}
 	return PCIBIOS_SUCCESSFUL;
 }

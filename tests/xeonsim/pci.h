@@ -22,6 +22,7 @@ struct sim_function {
 	u8 bus, devfn;
 	bool absent; /* unplugged: its config space reads as all ones */
 	u8 config[SIM_CONFIG_SIZE];
+	u8 writable[PCI_STD_HEADER_SIZEOF]; /* further bits that a write changes: a BAR's */
 };
 
 /* These fail @request, and return NULL or a negative number, if the place is taken. */

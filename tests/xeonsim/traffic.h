@@ -14,6 +14,26 @@ enum sim_traffic {
 	SIM_INBOUND_READ,
 	SIM_OUTBOUND_WRITE,
 	SIM_OUTBOUND_READ,
+	/* The source writes or reads the target, which is a device on another stack. */
+	SIM_PEER_SOURCE_WRITE,
+	SIM_PEER_SOURCE_READ,
+	SIM_PEER_TARGET_WRITE,
+	SIM_PEER_TARGET_READ,
+	/* Events, not bytes, which the IOMMU counts for the whole stack. */
+	SIM_IOTLB_LOOKUP,
+	SIM_IOTLB_HIT,
+	SIM_IOTLB_MISS,
+	SIM_CONTEXT_CACHE_HIT,
+	SIM_CONTEXT_CACHE_MISS,
+	SIM_WALK_CACHE_HIT_4K,
+	SIM_WALK_CACHE_HIT_2M,
+	SIM_WALK_CACHE_HIT_1G,
+	SIM_WALK_CACHE_HIT_512G,
+	SIM_WALK_CACHE_HIT_256T,
+	SIM_WALK_CACHE_MISS_L1,
+	SIM_WALK_CACHE_MISS_L2,
+	SIM_WALK_CACHE_MISS_L3,
+	SIM_IOMMU_MEMORY_ACCESS,
 	SIM_TRAFFIC_KINDS,
 	SIM_CLOCK = SIM_TRAFFIC_KINDS, /* not traffic: what a box's clock event counts */
 };
@@ -27,6 +47,11 @@ struct sim_flow {
 };
 
 extern const char *const sim_traffic_names[SIM_TRAFFIC_KINDS];
+
+static inline bool sim_is_iommu_traffic(enum sim_traffic traffic)
+{
+	return traffic >= SIM_IOTLB_LOOKUP && traffic <= SIM_IOMMU_MEMORY_ACCESS;
+}
 
 u64 sim_amount(u64 per_second, u64 ns);
 u64 sim_flow_total(const struct sim_flow *flow, u64 now);

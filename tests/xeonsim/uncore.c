@@ -40,12 +40,12 @@ static const struct {
 /* The same on every socket. */
 static struct sim_register msrs[MSR_LIMIT];
 
-static void map(struct sim_request *request, u32 address, enum role role, unsigned int count,
-		unsigned int box)
+static void map_spaced(struct sim_request *request, u32 address, enum role role, unsigned int count,
+		       unsigned int box, unsigned int stride)
 {
 	unsigned int i;
 
-	for (i = 0; i < count; i++, address++) {
+	for (i = 0; i < count; i++, address += stride) {
 		if (address >= MSR_LIMIT || msrs[address].role > ROLE_ABSENT)
 			sim_fail(request, "the CPU's table misplaces MSR %#x", address);
 		else
@@ -53,12 +53,17 @@ static void map(struct sim_request *request, u32 address, enum role role, unsign
 	}
 }
 
+static void map(struct sim_request *request, u32 address, enum role role, unsigned int count,
+		unsigned int box)
+{
+	map_spaced(request, address, role, count, box, 1);
+}
+
 static void map_box(struct sim_request *request, const struct sim_box *box)
 {
 	const struct sim_box_type *type = box->type;
 	unsigned int position = box - box->socket->boxes;
 	u32 base = sim_box_address(type, box->id);
-	unsigned int i;
 
 	if (type->box_control)
 		map(request, base, ROLE_BOX_CONTROL, 1, position);
@@ -66,13 +71,10 @@ static void map_box(struct sim_request *request, const struct sim_box *box)
 		map(request, base + type->status_offset, ROLE_STATUS, 1, position);
 	if (type->control)
 		map(request, base + type->control_offset, ROLE_CONTROL, type->counters, position);
-	map(request, base + type->counter_offset, ROLE_COUNTER, type->counters, position);
-	for (i = 0; i < type->filters; i++) {
-		u32 address = base + type->filter_offset + i * (1 + type->filter_gap);
-
-		map(request, address, ROLE_FILTER, 1, position);
-		msrs[address].index = i;
-	}
+	map_spaced(request, base + type->counter_offset, ROLE_COUNTER, type->counters, position,
+		   type->counter_stride ?: 1);
+	map_spaced(request, base + type->filter_offset, ROLE_FILTER, type->filters, position,
+		   1 + type->filter_gap);
 }
 
 void sim_uncore_map_registers(struct sim_request *request)

@@ -72,12 +72,6 @@ static const struct sim_control_layout spr_control = {
 	.other = SPR_TID_ENABLE | GENMASK_ULL(63, 32),
 };
 
-static const struct sim_box_control_layout spr_box_control = {
-	.freeze = BIT_ULL(0),
-	.reset_controls = BIT_ULL(8),
-	.reset_counters = BIT_ULL(9),
-};
-
 #define CHA                                                                         \
 	SIM_CHA_BOX, .name = "cha", .width = 48, .counter_offset = 8, .filters = 1, \
 		     .filter_bits = { TID }, .constraints = sim_cha_constraints,    \
@@ -89,7 +83,7 @@ static const struct sim_box_control_layout spr_box_control = {
 
 #define SPR_CHA                                                             \
 	CHA, .status_offset = 1, .control_offset = 2, .filter_offset = 0xe, \
-	     .box_control = &spr_box_control, .control = &spr_control,      \
+	     .box_control = &sim_spr_box_control, .control = &spr_control,  \
 	     .events = SIM_CHA_EVENTS(0x01), .cha = &spr_cha
 
 const struct sim_box_type xeonsim_icx_cha = {

@@ -16,6 +16,19 @@ const struct sim_box_control_layout sim_box_control = {
 	.other = GENMASK_ULL(17, 16),
 };
 
+const struct sim_box_control_layout sim_spr_box_control = {
+	.freeze = BIT_ULL(0),
+	.reset_controls = BIT_ULL(8),
+	.reset_counters = BIT_ULL(9),
+};
+
+#define IIO_FIELDS                                                      \
+	.threshold = GENMASK_ULL(35, 24), .parts = GENMASK_ULL(47, 36), \
+	.classes = GENMASK_ULL(50, 48)
+
+const struct sim_control_layout sim_icx_iio_control = { SIM_CONTROL_BITS, IIO_FIELDS };
+const struct sim_control_layout sim_spr_iio_control = { IIO_FIELDS };
+
 const struct sim_control_layout sim_plain_control = {
 	SIM_CONTROL_BITS,
 	.threshold = GENMASK_ULL(31, 24),
@@ -83,5 +96,6 @@ void sim_fill_node_ids(struct sim_function *function, const struct sim_socket *s
 void sim_fill_cache_slices(struct sim_function *function, const struct sim_socket *socket,
 			   unsigned int stack)
 {
-	sim_config_set(function, CAPID_CACHE_SLICES, 8, BIT_ULL(sim_machine.cache_slices) - 1);
+	sim_config_set(function, CAPID_CACHE_SLICES, 8,
+		       GENMASK_ULL(sim_machine.cache_slices - 1, 0));
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What Skylake and Ice Lake have in common. */
+/* What several generations have in common. */
 #ifndef XEONSIM_COMMON_H
 #define XEONSIM_COMMON_H
 
@@ -15,7 +15,31 @@
 		.address = 0x700, .freeze = BIT_ULL(63), .unfreeze = BIT_ULL(61) \
 	}
 
-extern const struct sim_box_control_layout sim_box_control;
+/* The chipset's traffic comes from its SATA controller. */
+#define SIM_CHIPSET_SLOT 0x17
+
+/* Members of struct sim_box_type, to which a generation adds the addresses. */
+#define SIM_IIO \
+	.name = "iio", .counters = 4, .width = 48, .clock_hz = SIM_IIO_HZ, .seen = sim_iio_seen
+#define SIM_ICX_IIO                                                                \
+	SIM_IIO, .counter_offset = 1, .status_offset = 7, .control_offset = 8,     \
+		 .box_control = &sim_box_control, .control = &sim_icx_iio_control, \
+		 .events = sim_icx_iio_events, .constraints = sim_icx_iio_constraints
+#define SIM_SPR_IIO                                                            \
+	SIM_IIO, .status_offset = 1, .control_offset = 2, .counter_offset = 8, \
+		 .box_control = &sim_spr_box_control, .control = &sim_spr_iio_control
+#define SIM_IIO_CLOCK                                                               \
+	.name = "iio_clock", .counters = 1, .width = 48, .events = sim_clock_event, \
+	.clock_hz = SIM_IIO_HZ
+#define SIM_IIO_IN                                                                 \
+	.name = "iio_in", .counters = 8, .width = 48, .events = sim_iio_in_events, \
+	.seen = sim_iio_seen
+#define SIM_IIO_OUT                                                                  \
+	.name = "iio_out", .counters = 8, .width = 48, .events = sim_iio_out_events, \
+	.seen = sim_iio_seen
+
+extern const struct sim_control_layout sim_icx_iio_control, sim_spr_iio_control;
+extern const struct sim_box_control_layout sim_box_control, sim_spr_box_control;
 extern const struct sim_control_layout sim_plain_control;
 extern const struct sim_event sim_clock_event[];
 extern const struct sim_box_type sim_ubox, sim_ubox_clock, sim_pcu;

@@ -5,7 +5,8 @@
 #include "pcie.h"
 
 static const struct sim_generation *const generations[] = {
-	&sim_snb, &sim_ivb, &sim_hsx, &sim_bdx, &sim_bdx_de, &sim_skx, &sim_icx,
+	&sim_snb,  &sim_ivb, &sim_hsx, &sim_bdx, &sim_bdx_de, &sim_skx,	 &sim_icx,
+	&sim_icxd, &sim_snr, &sim_spr, &sim_emr, &sim_gnr,    &sim_gnrd, &sim_srf,
 };
 
 const struct sim_generation *sim_find_generation(void)
@@ -40,24 +41,32 @@ u32 sim_box_address(const struct sim_box_type *type, unsigned int id)
 	return run->first + id * run->stride;
 }
 
+struct sim_function *sim_add_cpu_function(struct sim_request *request,
+					  const struct sim_root_bus *bus, u8 devfn, u16 id)
+{
+	struct sim_identity identity = { PCI_VENDOR_ID_INTEL, id, PCI_CLASS_SYSTEM_OTHER << 8 };
+	struct sim_function *function;
+
+	function = sim_pci_add_function(request, bus, bus->numbers.start, devfn);
+	if (function) {
+		sim_pcie_init(function, identity, PCI_EXP_TYPE_RC_END);
+		sim_pcie_set_multifunction(function);
+	}
+	return function;
+}
+
 static void add_function(struct sim_request *request, const struct sim_uncore_function *entry,
 			 const struct sim_socket *socket, unsigned int stack)
 {
 	const struct sim_root_bus *bus = entry->place == SIM_EACH_STACK ?
 						 socket->stacks[stack].bus :
 						 socket->uncore_buses[entry->place];
-	struct sim_identity identity = { PCI_VENDOR_ID_INTEL, entry->id,
-					 PCI_CLASS_SYSTEM_OTHER << 8 };
 	struct sim_function *function;
 
 	if (!bus)
 		return;
-	function = sim_pci_add_function(request, bus, bus->numbers.start, entry->devfn);
-	if (!function)
-		return;
-	sim_pcie_init(function, identity, PCI_EXP_TYPE_RC_END);
-	sim_pcie_set_multifunction(function);
-	if (entry->fill)
+	function = sim_add_cpu_function(request, bus, entry->devfn, entry->id);
+	if (function && entry->fill)
 		entry->fill(function, socket, stack);
 }
 
@@ -78,5 +87,6 @@ void sim_add_uncore_functions(struct sim_request *request)
 			for (i = 0; i < count; i++)
 				add_function(request, entry, socket, i);
 		}
+		sim_add_discovery_tables(request, socket);
 	}
 }

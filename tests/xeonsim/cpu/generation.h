@@ -4,6 +4,8 @@
 #define XEONSIM_GENERATION_H
 
 #include "box.h"
+#include "die.h"
+#include "discovery.h"
 #include "pci.h"
 #include "request.h"
 
@@ -64,14 +66,20 @@ struct sim_generation {
 	const struct sim_fact *facts;
 	struct sim_root_ports root_ports;
 	const struct sim_uncore_function *functions;
+	const struct sim_die *dies; /* the first is the default */
+	const struct sim_discovery *discovery; /* NULL: it has no such tables */
+	bool further_buses_have_ids; /* in the MSM, after that of their stack's root bus */
 };
 
 extern const struct sim_generation sim_snb, sim_ivb, sim_hsx, sim_bdx, sim_bdx_de;
 extern const struct sim_generation sim_skx, sim_icx;
+extern const struct sim_generation sim_icxd, sim_snr, sim_spr, sim_emr, sim_gnr, sim_gnrd, sim_srf;
 
 const struct sim_generation *sim_find_generation(void);
 unsigned int sim_most_boxes(const struct sim_box_type *type);
 u32 sim_box_address(const struct sim_box_type *type, unsigned int id);
+struct sim_function *sim_add_cpu_function(struct sim_request *request,
+					  const struct sim_root_bus *bus, u8 devfn, u16 id);
 void sim_add_uncore_functions(struct sim_request *request);
 
 #endif

@@ -2,6 +2,7 @@
 /* Skylake-SP, Cascade Lake and Cooper Lake. */
 #include "cha.h"
 #include "cpu/common.h"
+#include "cpu/iio_events.h"
 #include "machine.h"
 
 #define STACKS 6
@@ -15,19 +16,6 @@ static const struct sim_control_layout iio_control = {
 	.threshold = GENMASK_ULL(35, 24),
 	.parts = GENMASK_ULL(43, 36),
 	.classes = GENMASK_ULL(46, 44),
-};
-
-static const struct sim_event iio_events[] = {
-	{ 0x01, 0x00, 0, SIM_CLOCK },
-	{ 0x83, 0x01, SIM_POSTED, SIM_INBOUND_WRITE, 4 },
-	{ 0x83, 0x04, SIM_READ, SIM_INBOUND_READ, 4 },
-	{ 0xc0, 0x01, SIM_POSTED, SIM_OUTBOUND_WRITE, 4 },
-	{ 0xc0, 0x04, SIM_READ, SIM_OUTBOUND_READ, 4 },
-	{ 0x84, 0x01, SIM_POSTED, SIM_INBOUND_WRITE, SIM_DMA_BYTES },
-	{ 0x84, 0x04, SIM_READ, SIM_INBOUND_READ, SIM_DMA_BYTES },
-	{ 0xc1, 0x01, SIM_POSTED, SIM_OUTBOUND_WRITE, SIM_MMIO_BYTES },
-	{ 0xc1, 0x04, SIM_READ, SIM_OUTBOUND_READ, SIM_MMIO_BYTES },
-	{}
 };
 
 static const struct sim_constraint iio_constraints[] = { { 0x83, 0x3 }, { 0x88, 0xc },
@@ -45,7 +33,7 @@ static const struct sim_box_type iio = {
 	.control_offset = 8,
 	.box_control = &sim_box_control,
 	.control = &iio_control,
-	.events = iio_events,
+	.events = sim_skx_iio_events,
 	.constraints = iio_constraints,
 	.clock_hz = IIO_HZ,
 	.seen = sim_iio_seen,

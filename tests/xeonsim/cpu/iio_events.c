@@ -1,0 +1,140 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "cpu/iio_events.h"
+#include "cpu/generation.h"
+
+#define COUNT_BYTES 4
+#define WALK_BYTES 64 /* the IOMMU reads a cache line at a time */
+#define ALL_PARTS 0xff
+
+/* clang-format off */
+
+/* Each data event has a twin, with the next code, that counts transactions. */
+#define PAYLOAD(code, umask, classes, traffic, transaction_bytes, needed)	\
+	{ code, umask, classes, traffic, COUNT_BYTES, .channels = needed },	\
+	{ (code) + 1, umask, classes, traffic, transaction_bytes, .channels = needed }
+#define DMA(code, umask, classes, traffic) PAYLOAD(code, umask, classes, traffic, SIM_DMA_BYTES, 0)
+#define MMIO(code, umask, classes, traffic) PAYLOAD(code, umask, classes, traffic, SIM_MMIO_BYTES, 0)
+#define IOMMU(code, umask, traffic) { code, umask, 0, traffic, 1 }
+
+/* The IOMMU's reads pass through a channel of their own, beyond the parts. */
+#define IOMMU_CHANNEL(channel)								\
+	{ 0x83, 0x04, SIM_READ, SIM_IOMMU_MEMORY_ACCESS, 1, .channels = BIT(channel),	\
+	  .weight = WALK_BYTES / COUNT_BYTES },						\
+	{ 0x84, 0x04, SIM_READ, SIM_IOMMU_MEMORY_ACCESS, 1, .channels = BIT(channel) }
+
+#define EVERY_GENERATION					\
+	{ 0x01, 0x00, 0, SIM_CLOCK },				\
+	DMA(0x83, 0x01, SIM_POSTED, SIM_INBOUND_WRITE),		\
+	DMA(0x83, 0x04, SIM_READ, SIM_INBOUND_READ),		\
+	DMA(0x83, 0x02, SIM_POSTED, SIM_PEER_SOURCE_WRITE),	\
+	MMIO(0xc0, 0x01, SIM_POSTED, SIM_OUTBOUND_WRITE)
+
+#define PEER_TARGET(needed)								\
+	PAYLOAD(0xc0, 0x02, SIM_POSTED, SIM_PEER_TARGET_WRITE, SIM_DMA_BYTES, needed),	\
+	PAYLOAD(0xc0, 0x08, SIM_READ, SIM_PEER_TARGET_READ, SIM_DMA_BYTES, needed)
+
+/* From Ice Lake on. Half the hits are on 4K pages, and a quarter each on 2M and 1G pages. */
+#define IOTLB_AND_CONTEXT_CACHE				\
+	IOMMU(0x40, 0x01, SIM_IOTLB_LOOKUP),		\
+	{ 0x40, 0x04, 0, SIM_IOTLB_HIT, 2 },		\
+	{ 0x40, 0x08, 0, SIM_IOTLB_HIT, 4 },		\
+	{ 0x40, 0x10, 0, SIM_IOTLB_HIT, 4 },		\
+	IOMMU(0x40, 0x20, SIM_IOTLB_MISS),		\
+	IOMMU(0x40, 0x40, SIM_CONTEXT_CACHE_HIT),	\
+	IOMMU(0x40, 0x40, SIM_CONTEXT_CACHE_MISS),	\
+	IOMMU(0x40, 0x80, SIM_CONTEXT_CACHE_HIT)
+
+#define FIVE_LEVEL_WALKS				\
+	IOMMU(0x41, 0x02, SIM_WALK_CACHE_HIT_2M),	\
+	IOMMU(0x41, 0x04, SIM_WALK_CACHE_HIT_1G),	\
+	IOMMU(0x41, 0x08, SIM_WALK_CACHE_HIT_512G),	\
+	IOMMU(0x41, 0x10, SIM_WALK_CACHE_HIT_256T),	\
+	IOMMU(0x41, 0xc0, SIM_IOMMU_MEMORY_ACCESS)
+
+const struct sim_event sim_skx_iio_events[] = {
+	EVERY_GENERATION,
+	MMIO(0xc0, 0x04, SIM_READ, SIM_OUTBOUND_READ),
+	DMA(0x83, 0x08, SIM_READ, SIM_PEER_SOURCE_READ),
+	PEER_TARGET(0),
+	IOMMU(0x41, 0x01, SIM_IOTLB_HIT),
+	IOMMU(0x41, 0x02, SIM_CONTEXT_CACHE_MISS),
+	IOMMU(0x41, 0x04, SIM_WALK_CACHE_MISS_L1),
+	IOMMU(0x41, 0x08, SIM_WALK_CACHE_MISS_L2),
+	IOMMU(0x41, 0x10, SIM_WALK_CACHE_MISS_L3),
+	IOMMU(0x41, 0x20, SIM_IOTLB_MISS),
+	IOMMU_CHANNEL(4),
+	{}
+};
+
+/*
+ * A read's data is counted where its completion passes. So the CPU's reads show as completions from
+ * the device (0x83/0x80), and 0xc0/0x04 follows the device's reads, as Intel's event list says.
+ */
+const struct sim_event sim_icx_iio_events[] = {
+	EVERY_GENERATION,
+	MMIO(0x83, 0x80, SIM_READ, SIM_OUTBOUND_READ),
+	DMA(0xc0, 0x04, SIM_READ, SIM_INBOUND_READ),
+	DMA(0x83, 0x08, SIM_READ, SIM_PEER_SOURCE_READ),
+	PEER_TARGET(0),
+	IOTLB_AND_CONTEXT_CACHE,
+	IOMMU(0x40, 0x02, SIM_IOTLB_LOOKUP),
+	IOMMU(0x41, 0x02, SIM_WALK_CACHE_HIT_4K),
+	IOMMU(0x41, 0x04, SIM_WALK_CACHE_HIT_2M),
+	IOMMU(0x41, 0x08, SIM_WALK_CACHE_HIT_1G),
+	IOMMU(0x41, 0x10, SIM_WALK_CACHE_HIT_512G),
+	IOMMU(0x41, 0x40, SIM_IOMMU_MEMORY_ACCESS),
+	{ 0x41, 0x80, 0, SIM_IOMMU_MEMORY_ACCESS, 2 }, /* cycles with the page walker full */
+	IOMMU_CHANNEL(8),
+	{}
+};
+
+const struct sim_event sim_spr_iio_events[] = {
+	EVERY_GENERATION,
+	MMIO(0x83, 0x80, SIM_READ, SIM_OUTBOUND_READ),
+	MMIO(0xc0, 0x04, SIM_READ, SIM_OUTBOUND_READ),
+	PEER_TARGET(0),
+	IOTLB_AND_CONTEXT_CACHE,
+	FIVE_LEVEL_WALKS,
+	IOMMU_CHANNEL(8),
+	{}
+};
+
+/* Intel's event list gives 0xc0/0x04 Ice Lake's meaning, but then has no event for a CPU's read. */
+const struct sim_event sim_gnr_iio_events[] = {
+	EVERY_GENERATION,
+	MMIO(0xc0, 0x04, SIM_READ, SIM_OUTBOUND_READ),
+	DMA(0x83, 0x08, SIM_READ, SIM_PEER_SOURCE_READ),
+	PEER_TARGET(ALL_PARTS),
+	IOTLB_AND_CONTEXT_CACHE,
+	IOMMU(0x40, 0x02, SIM_IOTLB_LOOKUP),
+	FIVE_LEVEL_WALKS,
+	{}
+};
+
+#define ICE_LAKE_CONSTRAINTS						\
+	{ 0x02, 0x3 }, { 0x03, 0x3 }, { 0x83, 0x3 }, { 0x88, 0xc },	\
+	{ 0xc0, 0xc }, { 0xc5, 0xc }, { 0xd5, 0xc }
+
+const struct sim_constraint sim_icx_iio_constraints[] = { ICE_LAKE_CONSTRAINTS, {} };
+
+const struct sim_constraint sim_spr_iio_constraints[] = {
+	ICE_LAKE_CONSTRAINTS, { 0x40, 0x1 }, { 0x41, 0x1, .umask = 0xc0 }, {}
+};
+
+const struct sim_constraint sim_gnr_iio_constraints[] = {
+	ICE_LAKE_CONSTRAINTS, { 0x84, 0x3 }, { 0xc1, 0xc }, {}
+};
+
+/* clang-format on */
+
+/* These go by which way the data moves, whoever asked for it. */
+const struct sim_event sim_iio_in_events[] = { { .traffic = SIM_INBOUND_WRITE, .bytes = 32 },
+					       { .traffic = SIM_OUTBOUND_READ, .bytes = 32 },
+					       {} };
+
+/* Outbound, a count has no fixed size: it varies with the request. */
+const struct sim_event sim_iio_out_events[] = {
+	{ .traffic = SIM_INBOUND_READ, .bytes = SIM_DMA_BYTES },
+	{ .traffic = SIM_OUTBOUND_WRITE, .bytes = SIM_MMIO_BYTES },
+	{}
+};

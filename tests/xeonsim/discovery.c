@@ -1,0 +1,208 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/bitfield.h>
+#include <linux/io.h>
+#include <linux/sizes.h>
+
+#include "discovery.h"
+#include "machine.h"
+#include "pcie.h"
+
+#define DISCOVERY_ID 0x09a7
+#define DISCOVERY_SLOT 3 /* function 0 is the MSM */
+#define TABLE_BYTES SZ_32K
+#define MAX_TABLES 4 /* a socket */
+#define MEMORY_BYTES (SIM_MAX_SOCKETS * MAX_TABLES * TABLE_BYTES)
+#define TABLE_BAR 2
+
+#define DVSEC_BYTES 0x10
+#define DVSEC_ENTRY_ID 0x8
+#define DVSEC_BAR 0xc
+#define PMON_ENTRY_ID 1
+
+#define ACCESS GENMASK_ULL(63, 62)
+#define GLOBAL_STRIDE GENMASK_ULL(15, 8)
+#define GLOBAL_UNITS GENMASK_ULL(25, 16)
+#define UNIT_COUNTERS GENMASK_ULL(7, 0)
+#define UNIT_CONTROL GENMASK_ULL(15, 8)
+#define UNIT_WIDTH GENMASK_ULL(23, 16)
+#define UNIT_COUNTER GENMASK_ULL(31, 24)
+#define UNIT_STATUS GENMASK_ULL(39, 32)
+#define UNIT_TYPE GENMASK_ULL(15, 0)
+#define UNIT_ID GENMASK_ULL(31, 16)
+
+#define UNITS_BETWEEN_HOLES 3
+#define HOLE_ID 99
+
+/* The stride is longer than an entry, so that a reader has to take it from the table. */
+struct entry {
+	u64 layout, address, identity, padding;
+};
+
+struct table {
+	struct entry *entries; /* the first is the global one */
+	unsigned int length, units;
+};
+
+static phys_addr_t memory;
+
+void sim_parse_discovery_memory(struct sim_request *request)
+{
+	memory = sim_number(request, "the address", SZ_1M, BIT_ULL(40));
+	if (!IS_ALIGNED(memory, TABLE_BYTES) ||
+	    region_intersects(memory, MEMORY_BYTES, IORESOURCE_SYSTEM_RAM, IORES_DESC_NONE) !=
+		    REGION_DISJOINT)
+		sim_fail(request, "reserve an aligned megabyte there with 'cmdline memmap='");
+}
+
+void sim_parse_spare_units(struct sim_request *request, struct sim_socket *socket)
+{
+	do {
+		unsigned int id =
+			sim_number(request, "a PMON id", 0, sim_machine.generation->stacks - 1);
+
+		socket->stacks[id].spare = true;
+	} while (!request->failed && sim_more(request));
+}
+
+bool sim_stack_is_listed(const struct sim_box *box)
+{
+	const struct sim_stack *stack = &box->socket->stacks[box->id];
+
+	return stack->bus || stack->spare;
+}
+
+static struct entry describe(const struct sim_listing *listing, const struct sim_box *box)
+{
+	const struct sim_box_type *type = box->type;
+
+	return (struct entry){
+		.layout = FIELD_PREP(UNIT_COUNTERS, type->counters) |
+			  FIELD_PREP(UNIT_CONTROL, type->control_offset) |
+			  FIELD_PREP(UNIT_WIDTH, type->width) |
+			  FIELD_PREP(UNIT_COUNTER, type->counter_offset) |
+			  FIELD_PREP(UNIT_STATUS, type->status_offset) |
+			  FIELD_PREP(ACCESS, listing->access),
+		.address =
+			listing->address ? listing->address(box) : sim_box_address(type, box->id),
+		.identity = FIELD_PREP(UNIT_TYPE, listing->type) | FIELD_PREP(UNIT_ID, box->id),
+	};
+}
+
+/* Each way of being a hole in turn. What is left of @unit tempts a reader that misses one. */
+static struct entry spoil(struct entry unit, unsigned int turn)
+{
+	unit.identity = (unit.identity & UNIT_TYPE) | FIELD_PREP(UNIT_ID, HOLE_ID);
+	switch (turn % 5) {
+	case 0:
+		return (struct entry){};
+	case 1:
+		unit.address = 0;
+		break;
+	case 2:
+		unit.layout &= ~UNIT_CONTROL;
+		break;
+	case 3:
+		return (struct entry){ U64_MAX, U64_MAX, U64_MAX };
+	default:
+		unit.layout &= ~UNIT_COUNTER;
+	}
+	return unit;
+}
+
+static void append(struct sim_request *request, struct table *table, struct entry unit)
+{
+	if (table->length + 2 > TABLE_BYTES / sizeof(unit)) {
+		sim_fail(request, "the CPU's boxes do not fit its discovery tables");
+		return;
+	}
+	if (table->units % UNITS_BETWEEN_HOLES == 0)
+		table->entries[table->length++] = spoil(unit, table->units / UNITS_BETWEEN_HOLES);
+	table->entries[table->length++] = unit;
+	table->units++;
+}
+
+/* Boxes go in from the last to the first, so that a position says nothing of an id. */
+static void list_boxes(struct sim_request *request, struct table *table,
+		       const struct sim_socket *socket, unsigned int number)
+{
+	const struct sim_discovery *discovery = sim_machine.generation->discovery;
+	const struct sim_listing *listing;
+	unsigned int i;
+
+	for (listing = discovery->listings; listing->boxes; listing++) {
+		for (i = socket->nr_boxes; i--;) {
+			const struct sim_box *box = &socket->boxes[i];
+
+			if (box->type == listing->boxes && box->id % discovery->tables == number &&
+			    (!listing->is_listed || listing->is_listed(box)))
+				append(request, table, describe(listing, box));
+		}
+	}
+}
+
+static void write_table(struct sim_request *request, phys_addr_t address,
+			const struct sim_socket *socket, unsigned int number)
+{
+	struct table table = { memremap(address, TABLE_BYTES, MEMREMAP_WB), 1 };
+
+	if (!table.entries) {
+		sim_fail(request, "cannot map the memory for a discovery table");
+		return;
+	}
+	memset(table.entries, 0, TABLE_BYTES);
+	list_boxes(request, &table, socket, number);
+	table.entries[0] = (struct entry){
+		.layout = FIELD_PREP(GLOBAL_STRIDE, sizeof(struct entry) / sizeof(u64)) |
+			  FIELD_PREP(GLOBAL_UNITS, table.length - 1),
+		.address = sim_machine.generation->global_control.address,
+	};
+	memunmap(table.entries);
+}
+
+/* The PMON capability stands between two others, which name a BAR that holds nothing. */
+static void add_capabilities(struct sim_function *function)
+{
+	static const u16 entry_ids[] = { 2, PMON_ENTRY_ID, 4 };
+	unsigned int i, offset = PCI_CFG_SPACE_SIZE;
+
+	for (i = 0; i < ARRAY_SIZE(entry_ids); i++, offset += DVSEC_BYTES) {
+		u32 next = i + 1 < ARRAY_SIZE(entry_ids) ? offset + DVSEC_BYTES : 0;
+
+		sim_config_set(function, offset, 4, next << 20 | 1 << 16 | PCI_EXT_CAP_ID_DVSEC);
+		sim_config_set(function, offset + PCI_DVSEC_HEADER1, 4,
+			       DVSEC_BYTES << 20 | 1 << 16 | PCI_VENDOR_ID_INTEL);
+		sim_config_set(function, offset + DVSEC_ENTRY_ID, 2, entry_ids[i]);
+		sim_config_set(function, offset + DVSEC_BAR, 4,
+			       entry_ids[i] == PMON_ENTRY_ID ? TABLE_BAR : 0);
+	}
+}
+
+static void set_bar(struct sim_function *function, phys_addr_t address)
+{
+	unsigned int offset = PCI_BASE_ADDRESS_0 + 4 * TABLE_BAR;
+	u64 address_bits = ~(u64)(TABLE_BYTES - 1);
+
+	sim_config_set(function, offset, 8, address | PCI_BASE_ADDRESS_MEM_TYPE_64);
+	memcpy(function->writable + offset, &address_bits, sizeof(address_bits));
+}
+
+void sim_add_discovery_tables(struct sim_request *request, const struct sim_socket *socket)
+{
+	const struct sim_discovery *discovery = sim_machine.generation->discovery;
+	const struct sim_root_bus *bus = socket->uncore_buses[0];
+	unsigned int i;
+
+	if (!discovery || !bus || !memory)
+		return;
+	for (i = 0; i < discovery->tables; i++) {
+		phys_addr_t address = memory + (socket->id * MAX_TABLES + i) * TABLE_BYTES;
+		struct sim_function *function = sim_add_cpu_function(
+			request, bus, PCI_DEVFN(DISCOVERY_SLOT, 1 + i), DISCOVERY_ID);
+
+		if (!function)
+			return;
+		add_capabilities(function);
+		set_bar(function, address);
+		write_table(request, address, socket, i);
+	}
+}

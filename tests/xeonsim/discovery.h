@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The PMON discovery tables, through which Sapphire Rapids and later CPUs list their boxes. */
+#ifndef XEONSIM_DISCOVERY_H
+#define XEONSIM_DISCOVERY_H
+
+#include "box.h"
+#include "request.h"
+
+enum sim_unit_type {
+	SIM_UNIT_CHA,
+	SIM_UNIT_IIO,
+	SIM_UNIT_IRP,
+};
+
+enum sim_unit_access {
+	SIM_ACCESS_MSR,
+	SIM_ACCESS_MMIO,
+	SIM_ACCESS_PCI,
+};
+
+/* Puts the boxes of one type in the tables, with the layout that the type gives. */
+struct sim_listing {
+	const struct sim_box_type *boxes;
+	enum sim_unit_type type;
+	bool (*is_listed)(const struct sim_box *box); /* NULL: all are */
+	enum sim_unit_access access;
+	u64 (*address)(const struct sim_box *box); /* of the box control; NULL: its MSR */
+};
+
+struct sim_discovery {
+	unsigned int tables; /* a socket, whose boxes are dealt among them */
+	const struct sim_listing *listings; /* ends with an empty entry */
+};
+
+bool sim_stack_is_listed(const struct sim_box *box);
+
+/* Lines of a machine file. */
+void sim_parse_discovery_memory(struct sim_request *request);
+void sim_parse_spare_units(struct sim_request *request, struct sim_socket *socket);
+
+void sim_add_discovery_tables(struct sim_request *request, const struct sim_socket *socket);
+
+#endif
