@@ -3,6 +3,7 @@
 
 BINDIR ?= $(PREFIX)/bin
 LIBDIR ?= $(PREFIX)/lib
+LIBEXECDIR ?= $(PREFIX)/libexec
 INCLUDEDIR ?= $(PREFIX)/include
 PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O2 -g
@@ -12,6 +13,8 @@ SONAME := libpcmon.so.1
 LIBRARY := $(BUILD)/lib/$(SONAME)
 LIB_SOURCES := $(wildcard user/lib/*.c)
 PCMCTL_SOURCES := $(wildcard user/pcmctl/*.c user/pcmctl/*/*.c)
+# Symlinks to pcmctl. They stay off the PATH, where they would hide Intel's programs.
+COMPAT_PROGRAMS := pcm-pcie pcm-iio
 EXAMPLE_SOURCES := $(wildcard user/examples/*.c)
 USER_SOURCES := $(LIB_SOURCES) $(PCMCTL_SOURCES) $(EXAMPLE_SOURCES)
 
@@ -77,6 +80,9 @@ $(BUILD)/install/pcmctl: $(call objects,$(PCMCTL_SOURCES)) $(LIBRARY)
 install-user: user $(BUILD)/install/pcmctl
 	install -D -m 755 $(BUILD)/install/pcmctl $(DESTDIR)$(BINDIR)/pcmctl
 	rm -r $(BUILD)/install
+	install -d $(DESTDIR)$(LIBEXECDIR)/pcmon
+	for name in $(COMPAT_PROGRAMS); do \
+		ln -sfr $(DESTDIR)$(BINDIR)/pcmctl $(DESTDIR)$(LIBEXECDIR)/pcmon/$$name || exit; done
 	install -D -m 644 $(LIBRARY) $(DESTDIR)$(LIBDIR)/$(SONAME)
 	ln -sf $(SONAME) $(DESTDIR)$(LIBDIR)/libpcmon.so
 	install -D -m 644 user/lib/pcmon.h $(DESTDIR)$(INCLUDEDIR)/pcmon.h

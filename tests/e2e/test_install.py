@@ -45,6 +45,9 @@ def test_make_install_honours_prefix_destdir_and_kdir(source, tmp_path):
     version = dkms_setting(source, "PACKAGE_VERSION")
     shutil.rmtree(source)
     assert version in call(prefix / "bin/pcmctl", "--version")
+    for name in ("pcm-pcie", "pcm-iio"):
+        assert call(prefix / "libexec/pcmon" / name, "--version").startswith(f"{name} of pcmctl")
+    assert os.listdir(prefix / "bin") == ["pcmctl"]
     flags = call("env", f"PKG_CONFIG_PATH={prefix}/lib/pkgconfig", f"PKG_CONFIG_SYSROOT_DIR={root}",
                  "pkg-config", "--cflags", "--libs", "libpcmon")
     call("cc", example, *flags.split(), cwd=tmp_path)

@@ -7,16 +7,21 @@
 
 #include "cli.h"
 
-const struct command *current_command;
+bool notes_silenced;
+static char usage_name[64] = "pcmctl";
+
+void set_usage_name(const char *command, const char *program)
+{
+	snprintf(usage_name, sizeof(usage_name), "pcmctl %s%s%s", command, program ? " " : "",
+		 program ? program : "");
+}
 
 static void say(bool usage, const char *format, va_list arguments)
 {
 	fputs("pcmctl: ", stderr);
 	vfprintf(stderr, format, arguments);
-	if (usage && current_command)
-		fprintf(stderr, "; see 'pcmctl %s --help'", current_command->name);
-	else if (usage)
-		fputs("; see 'pcmctl --help'", stderr);
+	if (usage)
+		fprintf(stderr, "; see '%s --help'", usage_name);
 	fputc('\n', stderr);
 }
 
@@ -24,6 +29,8 @@ void note(const char *format, ...)
 {
 	va_list arguments;
 
+	if (notes_silenced)
+		return;
 	va_start(arguments, format);
 	say(false, format, arguments);
 	va_end(arguments);

@@ -22,8 +22,14 @@ struct command {
 };
 
 extern const struct command watch_command, topology_command, list_command, status_command;
-/* The one that is running, for messages; NULL before one is chosen. */
-extern const struct command *current_command;
+extern const struct command compat_command;
+bool compat_has_program(const char *name);
+/* @argv starts after the name, and ends with NULL. */
+int compat_run_program(const char *name, char **argv);
+
+/* Whose --help a message about wrong usage points to. @program may be NULL. */
+void set_usage_name(const char *command, const char *program);
+extern bool notes_silenced;
 
 /* Each prints one line on stderr. */
 void note(const char *format, ...) PRINTF_LIKE(1);

@@ -86,6 +86,14 @@ void frame_clear(struct frame *frame)
 	frame->layout++;
 }
 
+struct row *frame_find_row(const struct frame *frame, uint32_t node)
+{
+	for (size_t i = 0; i < frame->row_count; i++)
+		if (frame->rows[i]->node == node)
+			return frame->rows[i];
+	return NULL;
+}
+
 int frame_find_field(const struct frame *frame, const char *name)
 {
 	for (size_t i = 0; i < frame->field_count; i++)

@@ -83,6 +83,8 @@ struct row *frame_add_row(struct frame *frame, struct row *parent, const char *s
 /* Drops the rows that have no cell present. */
 void frame_prune(struct frame *frame);
 void frame_clear(struct frame *frame);
+/* Returns the first row of that node, or NULL. */
+struct row *frame_find_row(const struct frame *frame, uint32_t node);
 /* Returns the field's position, or -1. */
 int frame_find_field(const struct frame *frame, const char *name);
 

@@ -6,10 +6,7 @@
 #include "cli.h"
 
 static const struct command *const commands[] = {
-	&watch_command,
-	&topology_command,
-	&list_command,
-	&status_command,
+	&watch_command, &topology_command, &list_command, &status_command, &compat_command,
 };
 
 static void print_help(void)
@@ -40,8 +37,8 @@ static int dispatch(int argc, char **argv)
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
 		if (strcmp(argv[0], commands[i]->name) == 0) {
-			current_command = commands[i];
-			return current_command->run(argc, argv);
+			set_usage_name(commands[i]->name, NULL);
+			return commands[i]->run(argc, argv);
 		}
 	}
 	return fail_usage("unknown %s '%s'", argv[0][0] == '-' ? "option" : "command", argv[0]);
@@ -49,7 +46,9 @@ static int dispatch(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
-	int status = dispatch(argc - 1, argv + 1);
+	const char *name = argc ? basename(argv[0]) : "";
+	int status = compat_has_program(name) ? compat_run_program(name, argv + 1) :
+						dispatch(argc - 1, argv + 1);
 
 	if ((fflush(stdout) || ferror(stdout)) && errno != EPIPE)
 		return fail("cannot write the output: %s", strerror(errno));

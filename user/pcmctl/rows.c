@@ -36,17 +36,9 @@ bool rows_links_differ(const struct rows *rows, const struct pcmon_topology *top
 	return false;
 }
 
-static struct row *find_row(const struct frame *frame, uint32_t node)
-{
-	for (size_t i = 0; i < frame->row_count; i++)
-		if (frame->rows[i]->node == node)
-			return frame->rows[i];
-	return NULL;
-}
-
 static void add_node_row(struct rows *rows, const struct pcmon_node *node)
 {
-	struct row *row = frame_add_row(&rows->frame, find_row(&rows->frame, node->parent_id),
+	struct row *row = frame_add_row(&rows->frame, frame_find_row(&rows->frame, node->parent_id),
 					pcmon_scope_name(node->scope), node->name);
 
 	row->node = node->id;
@@ -89,7 +81,7 @@ static bool bind_series(struct rows *rows, const struct pcmon_topology *topology
 	binding->field = rows->plan->requested[series->request];
 	binding->metric = rows->plan->recipes[binding->field].metric;
 	binding->node = pcmon_topology_find(topology, series->node);
-	binding->row = find_row(&rows->frame, series->node);
+	binding->row = frame_find_row(&rows->frame, series->node);
 	if (!binding->row)
 		return false;
 	for (struct row *row = binding->row; row; row = summing_row(row))

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <unistd.h>
 
@@ -73,6 +74,23 @@ int writer_take(void *context, const struct frame *frame)
 			return CONSUMER_DONE;
 	}
 	return 0;
+}
+
+int writer_run(struct writer *writer, const struct engine_options *options, const char *path)
+{
+	struct consumer consumer = { .take = writer_take, .context = writer };
+	int status;
+
+	writer->fd =
+		path ? open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666) : STDOUT_FILENO;
+	if (writer->fd < 0)
+		return fail("cannot write to '%s': %s", path, strerror(errno));
+	writer->redraw = writer->redraw && isatty(writer->fd);
+	consumer.output_fd = writer->fd;
+	status = engine_run(options, &consumer);
+	if (path && close(writer->fd))
+		return fail("cannot write to '%s': %s", path, strerror(errno));
+	return status;
 }
 
 void writer_release(struct writer *writer)

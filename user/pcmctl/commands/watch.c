@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
-#include <unistd.h>
 
 #include "engine.h"
 #include "view.h"
@@ -70,30 +67,20 @@ static int parse_arguments(struct watch *watch, int argc, char **argv)
 }
 
 /* A command's own output, and a lone sample, are better left on the screen. */
-static bool should_redraw(const struct watch *watch, int fd)
+static bool should_redraw(const struct watch *watch)
 {
 	const char *terminal = getenv("TERM");
 
-	return isatty(fd) && !watch->engine.command && watch->engine.count != 1 &&
+	return !watch->engine.command && watch->engine.count != 1 &&
 	       !(terminal && strcmp(terminal, "dumb") == 0);
 }
 
 static int watch_views(const struct watch *watch)
 {
-	struct writer writer = { .format = watch->format, .fd = STDOUT_FILENO };
-	struct consumer consumer = { .take = writer_take, .context = &writer };
-	int status;
+	struct writer writer = { .format = watch->format, .redraw = should_redraw(watch) };
+	int status = writer_run(&writer, &watch->engine, watch->output);
 
-	if (watch->output)
-		writer.fd = open(watch->output, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-	if (writer.fd < 0)
-		return fail("cannot write to '%s': %s", watch->output, strerror(errno));
-	writer.redraw = should_redraw(watch, writer.fd);
-	consumer.output_fd = writer.fd;
-	status = engine_run(&watch->engine, &consumer);
 	writer_release(&writer);
-	if (watch->output && close(writer.fd))
-		return fail("cannot write to '%s': %s", watch->output, strerror(errno));
 	return status;
 }
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "requests.h"
 
-#define CACHE_LINE_BYTES 64
 #define MISS "_miss"
 
 /* An opcode's group, not its name, says which sum it belongs to: that differs between CPUs. */

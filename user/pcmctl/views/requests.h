@@ -5,6 +5,8 @@
 
 #include "view.h"
 
+#define CACHE_LINE_BYTES 64
+
 /* Hidden columns: sums over the opcodes with which devices read and write memory. */
 #define READ_REQUESTS "ddio_read_requests"
 #define READ_HITS "ddio_read_hits"

@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdio.h>
+
+#include "compat/compat.h"
+
+/* COMPAT_PROGRAMS in user.mk has the same names, for their symlinks. */
+static const struct pcm_program *const programs[] = {
+	&pcm_pcie_program,
+	&pcm_iio_program,
+};
+
+static const struct pcm_program *find_program(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(programs); i++)
+		if (strcmp(programs[i]->name, name) == 0)
+			return programs[i];
+	return NULL;
+}
+
+bool compat_has_program(const char *name)
+{
+	return find_program(name);
+}
+
+static void print_help(void)
+{
+	puts("Usage: pcmctl compat PROGRAM [ARGUMENTS]\n\n"
+	     "Takes the flags of one of Intel PCM's programs and writes its columns, for scripts that\n"
+	     "were written for it. A symlink to pcmctl with the program's name does the same.\n\n"
+	     "Programs, each with its own --help:");
+	for (size_t i = 0; i < ARRAY_SIZE(programs); i++)
+		printf("  %-12s%s\n", programs[i]->name, programs[i]->summary);
+}
+
+static int run_program(const struct pcm_program *program, char **argv)
+{
+	struct pcm_run run;
+	int status;
+
+	set_usage_name("compat", program->name);
+	status = pcm_parse(&run, program, argv);
+	if (!status && (run.flags & PCM_HELP))
+		printf("Usage: pcmctl compat %s [SECONDS] [OPTIONS]%s\n\nShows %s.\n\n%s%s",
+		       program->name, program->takes_command ? " [-- COMMAND...]" : "",
+		       program->summary, pcm_common_help, program->help);
+	else if (!status && (run.flags & PCM_VERSION))
+		printf("%s of pcmctl " PCMON_VERSION "\n", program->name);
+	else if (!status)
+		status = pcm_execute(&run);
+	pcm_release(&run);
+	return status;
+}
+
+int compat_run_program(const char *name, char **argv)
+{
+	const struct pcm_program *program = find_program(name);
+
+	return program ? run_program(program, argv) : fail_usage("unknown program '%s'", name);
+}
+
+static int run(int argc, char **argv)
+{
+	if (argc < 2)
+		return fail_usage("name a program, as in 'pcmctl compat pcm-iio'");
+	if (strcmp(argv[1], "--help") != 0 && strcmp(argv[1], "-h") != 0)
+		return compat_run_program(argv[1], argv + 2);
+	print_help();
+	return 0;
+}
+
+const struct command compat_command = {
+	.name = "compat",
+	.summary = "stand in for Intel's pcm-pcie and pcm-iio in scripts",
+	.run = run,
+};

@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Values and numbers as PCM's programs print them. */
+#include <math.h>
+#include <stdio.h>
+#include <time.h>
+
+#include "compat.h"
+
+void pcm_explain(struct pcm_run *run, const char *reason)
+{
+	size_t i = 0;
+
+	while (i < PCM_MAX_TOLD && run->told[i] && run->told[i] != reason)
+		i++;
+	if (i == PCM_MAX_TOLD || run->told[i])
+		return;
+	run->told[i] = reason;
+	note("a value is left out: %s", reason);
+}
+
+/* These formats have no mark for a disturbed value, so it would pass for a good one. */
+double pcm_value(struct pcm_run *run, const struct frame *frame, const struct row *row,
+		 const char *metric)
+{
+	int field = frame_find_field(frame, metric);
+	const struct pcmon_value *value;
+
+	if (!row || field < 0 || !row->cells[field].present)
+		return NAN;
+	value = &row->cells[field].value;
+	if (value->status < PCMON_STATUS_DISTURBED)
+		return value->value;
+	pcm_explain(run, value->reason ? value->reason : pcmon_status_name(value->status));
+	return NAN;
+}
+
+double pcm_per_second(const struct frame *frame, double value)
+{
+	return frame->totals ? value * NS_PER_S / (double)(frame->end_ns - frame->start_ns) : value;
+}
+
+/* A script divides by the interval that it asked for, however long the sample really was. */
+double pcm_per_interval(const struct pcm_run *run, const struct frame *frame, double value)
+{
+	if (!run->engine.interval_given && frame->totals)
+		return value;
+	return pcm_per_second(frame, value) * (double)run->engine.feed.interval_ns / NS_PER_S;
+}
+
+void pcm_add_integer(struct text *text, double number)
+{
+	if (!isnan(number))
+		text_number(text, number, 0);
+}
+
+void pcm_add_scaled(struct text *text, double number, size_t width)
+{
+	static const char *const suffixes[] = { "  ", " K", " M", " G", " T" };
+	char cell[32] = "n/a  ";
+
+	if (!isnan(number)) {
+		long long whole = llrint(number);
+		size_t step = 0;
+
+		for (; whole > 9999 && step + 1 < ARRAY_SIZE(suffixes); step++)
+			whole /= 1000;
+		snprintf(cell, sizeof(cell), "%lld%s", whole, suffixes[step]);
+	}
+	text_printf(text, "%*s", (int)width, cell);
+}
+
+void pcm_add_date_and_time(struct text *text, uint64_t unix_ns, const char *delimiter)
+{
+	time_t second = (time_t)(unix_ns / NS_PER_S);
+	struct tm local;
+
+	localtime_r(&second, &local);
+	text_printf(text, "%04d-%02d-%02d%s%02d:%02d:%02d.%03u", local.tm_year + 1900,
+		    local.tm_mon + 1, local.tm_mday, delimiter, local.tm_hour, local.tm_min,
+		    local.tm_sec, (unsigned int)(unix_ns / NS_PER_MS % 1000));
+}

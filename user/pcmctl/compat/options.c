@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The command line that PCM's programs share: [SECONDS] [OPTIONS] [-- COMMAND...] */
+#include "compat.h"
+#include "parse.h"
+
+const char pcm_common_help[] = "  SECONDS           between samples, as a plain decimal\n"
+			       "  -csv, -csv=FILE   write CSV to stdout, or to that file\n"
+			       "  -i=N              stop after N samples\n"
+			       "  -silent           print nothing but errors on stderr\n"
+			       "  -h, --help        show this help\n"
+			       "  --version         show the version\n";
+
+static int take_file(struct pcm_run *run, const char *value)
+{
+	run->csv_file = *value ? value : NULL;
+	return 0;
+}
+
+static int take_count(struct pcm_run *run, const char *value)
+{
+	if (!parse_unsigned(value, UINT64_MAX, &run->engine.count))
+		return fail_usage("-i= takes a whole number, not '%s'", value);
+	return 0;
+}
+
+static const struct pcm_flag common_flags[] = {
+	{ "csv", PCM_CSV, NULL },	   { "csv=", PCM_CSV, take_file },
+	{ "i=", 0, take_count },	   { "silent", PCM_SILENT, NULL },
+	{ "h", PCM_HELP, NULL },	   { "-help", PCM_HELP, NULL },
+	{ "-version", PCM_VERSION, NULL }, { 0 },
+};
+
+static const struct pcm_flag *find_flag(const struct pcm_flag *flag, const char *word)
+{
+	if (*word != '-' && *word != '/')
+		return NULL;
+	for (; flag->name; flag++)
+		if (strncmp(word + 1, flag->name, strlen(flag->name) + !flag->take) == 0)
+			return flag;
+	return NULL;
+}
+
+/* Zero stands for the default. */
+static int take_interval(struct pcm_run *run, const char *word)
+{
+	uint64_t ns;
+
+	if (word[strspn(word, "0123456789.")] || !parse_duration(word, &ns))
+		return fail_usage("'%s' is not a number of seconds", word);
+	if (ns && ns < NS_PER_MS)
+		return fail_usage("the shortest interval is 0.001, not '%s'", word);
+	run->engine.interval_given = ns != 0;
+	run->engine.feed.interval_ns = ns ? ns : run->program->default_interval_ns;
+	return 0;
+}
+
+static int take_word(struct pcm_run *run, const char *word)
+{
+	const struct pcm_flag *flag = find_flag(run->program->flags, word);
+
+	if (!flag)
+		flag = find_flag(common_flags, word);
+	if (flag) {
+		run->flags |= flag->sets;
+		return flag->take ? flag->take(run, word + 1 + strlen(flag->name)) : 0;
+	}
+	if (*word == '-' || *word == '/')
+		return fail_usage("option '%s' is not supported", word);
+	return take_interval(run, word);
+}
+
+static int take_command(struct pcm_run *run, char **command)
+{
+	if (!run->program->takes_command)
+		return fail_usage("'-- COMMAND' is not supported");
+	if (!*command)
+		return fail_usage("a command must follow --");
+	run->engine.command = command;
+	run->engine.feed.start_last = true;
+	return 0;
+}
+
+int pcm_parse(struct pcm_run *run, const struct pcm_program *program, char **argv)
+{
+	struct feed_options *feed = &run->engine.feed;
+	int status = 0;
+
+	*run = (struct pcm_run){ .program = program, .delimiter = "," };
+	feed->views = program->views;
+	feed->interval_ns = program->default_interval_ns;
+	for (; !status && *argv && strcmp(*argv, "--") != 0; argv++)
+		status = take_word(run, *argv);
+	if (!status && *argv)
+		status = take_command(run, argv + 1);
+	if (!(run->flags & PCM_CSV) && feed->interval_ns < program->least_screen_interval_ns)
+		feed->interval_ns = program->least_screen_interval_ns;
+	return status;
+}

@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Connects one of PCM's programs to the engine. */
+#include <stdio.h>
+
+#include "compat.h"
+#include "plan.h"
+
+bool pcm_want(struct pcm_run *run, const char *metric)
+{
+	for (size_t i = 0; i < run->offered->field_count; i++) {
+		const struct field *field = &run->offered->fields[i];
+
+		if (field->shown && strcmp(field->name, metric) == 0) {
+			text_printf(&run->metrics, "%s%s", run->metrics.length ? "," : "", metric);
+			return true;
+		}
+	}
+	return false;
+}
+
+int pcm_prepare(struct pcm_run *run, struct pcmon_metric *const *catalogue)
+{
+	struct plan offered = { 0 };
+	int status = plan_choose_views(&offered, run->program->views);
+
+	if (!status)
+		status = plan_choose_fields(&offered, NULL, catalogue);
+	run->offered = &offered;
+	if (!status)
+		status = run->program->prepare(run, catalogue);
+	run->offered = NULL;
+	plan_release(&offered);
+	run->engine.feed.metrics = text_string(&run->metrics);
+	return status;
+}
+
+static void render(struct writer *writer, const struct frame *frame)
+{
+	struct pcm_run *run = (struct pcm_run *)writer;
+
+	/* After periodic reports, a script would take the command's totals for one more of them. */
+	if (!frame->totals || writer->frames == 0)
+		run->program->render(run, frame, &writer->text);
+}
+
+static int list(struct pcm_run *run, struct pcmon *connection)
+{
+	struct pcmon_topology *topology;
+	int error = pcmon_get_topology(connection, &topology);
+
+	if (error)
+		return fail_library(error);
+	device_names_load(topology, NULL);
+	run->program->list(run, topology, &run->writer.text);
+	fputs(text_string(&run->writer.text), stdout);
+	device_names_free();
+	pcmon_topology_free(topology);
+	return 0;
+}
+
+static int survey(struct pcm_run *run, struct pcmon *connection)
+{
+	struct pcmon_metric **catalogue;
+	int status = pcmon_get_metrics(connection, &catalogue);
+
+	if (status < 0)
+		return fail_library(status);
+	status = pcm_prepare(run, catalogue);
+	pcmon_list_free(catalogue);
+	return !status && (run->flags & PCM_LIST) ? list(run, connection) : status;
+}
+
+int pcm_execute(struct pcm_run *run)
+{
+	static const struct format format = { .name = "pcm", .render = render };
+	struct pcmon *connection = NULL;
+	struct pcmon_info *info = NULL;
+	int status = connect_module(&connection, &info);
+
+	notes_silenced = run->flags & PCM_SILENT;
+	if (!status)
+		status = survey(run, connection);
+	free(info);
+	pcmon_disconnect(connection);
+	if (status || (run->flags & PCM_LIST))
+		return status;
+	run->writer.format = &format;
+	return writer_run(&run->writer, &run->engine, run->csv_file);
+}
+
+void pcm_release(struct pcm_run *run)
+{
+	writer_release(&run->writer);
+	text_free(&run->metrics);
+}
