@@ -110,7 +110,7 @@ static void add_device(struct text *text, const struct pcmon_node *node)
 		text_add(text, "  ");
 	text_printf(text, "|%04X:%02X:%02X.%u|%-9s|%04X:%04X %s\n", node->pci_domain, node->pci_bus,
 		    node->pci_devfn >> 3, node->pci_devfn & 7, text_string(&link), node->pci_vendor,
-		    node->pci_device, device.name);
+		    node->pci_device, node->scope == PCMON_SCOPE_PORT ? "Root port" : device.name);
 	device_release(&device);
 	text_free(&link);
 }

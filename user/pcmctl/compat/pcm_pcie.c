@@ -34,28 +34,23 @@ static const struct {
 
 /* The first that suits the catalogue and the flags is used. */
 static const struct layout {
-	const char *has, *lacks; /* metrics */
+	const char *has; /* a metric */
 	uint32_t flags;
 	const char *opcodes[MAX_OPCODES + 1]; /* in lower case, each is the metric's name */
 } layouts[] = {
-	/* Sapphire Rapids and later, which the IOMMU's caches tell from Ice Lake */
-	{ "wcil_miss",
-	  "walk_cache_hit_4k",
-	  0,
-	  { "PCIRdCur", "ItoM", "ItoMCacheNear", "UCRdF", "WiL", "WCiL", "WCiLF" } },
+	/* clang-format off */
+	/* Sapphire Rapids and later */
+	{ "wcil_miss", 0, { "PCIRdCur", "ItoM", "ItoMCacheNear", "UCRdF", "WiL", "WCiL", "WCiLF" } },
 	/* Ice Lake and Snow Ridge */
-	{ "itomcachenear_miss", NULL, 0, { "PCIRdCur", "ItoM", "ItoMCacheNear", "UCRdF", "WiL" } },
+	{ "itomcachenear_miss", 0, { "PCIRdCur", "ItoM", "ItoMCacheNear", "UCRdF", "WiL" } },
 	/* Haswell to Skylake */
-	{ "pcirdcur_miss", NULL, 0, { "PCIRdCur", "RFO", "CRd", "DRd", "ItoM", "PRd", "WiL" } },
+	{ "pcirdcur_miss", 0, { "PCIRdCur", "RFO", "CRd", "DRd", "ItoM", "PRd", "WiL" } },
 	/* Sandy Bridge and Ivy Bridge */
-	{ "pcierdcur_miss",
-	  NULL,
-	  OF_2013,
+	{ "pcierdcur_miss", OF_2013,
 	  { "PCIePRd", "PCIeRdCur", "PCIeNSRd", "PCIeWiLF", "PCIeItoM", "PCIeNSWr", "PCIeNSWrF" } },
-	{ "pcierdcur_miss",
-	  NULL,
-	  0,
+	{ "pcierdcur_miss", 0,
 	  { "PCIeRdCur", "PCIeNSRd", "PCIeWiLF", "PCIeItoM", "PCIeNSWr", "PCIeNSWrF" } },
+	/* clang-format on */
 };
 
 static const struct direction {
@@ -78,7 +73,6 @@ static bool suits(const struct layout *layout, const struct pcm_run *run,
 		  struct pcmon_metric *const *catalogue)
 {
 	return pcmon_metric_find(catalogue, layout->has) &&
-	       !(layout->lacks && pcmon_metric_find(catalogue, layout->lacks)) &&
 	       (run->flags & layout->flags) == layout->flags;
 }
 
