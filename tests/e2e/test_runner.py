@@ -4,6 +4,7 @@
 import os
 import pty
 import subprocess
+import termios
 
 import pytest
 
@@ -96,13 +97,17 @@ def test_a_complaint_without_a_panic_fails_the_script_that_caused_it():
     assert not guest.alive
 
 
-def test_ctrl_c_reaches_the_command_on_a_terminal():
+def test_a_terminal_passes_on_its_size_and_ctrl_c(monkeypatch):
+    # These would override the terminal's size.
+    monkeypatch.setenv("LINES", "")
+    monkeypatch.setenv("COLUMNS", "")
     ours, theirs = pty.openpty()
-    command = "trap 'exit 9' INT; test -t 1 && echo ready && while :; do sleep 1; done"
+    termios.tcsetwinsize(ours, (33, 111))
+    command = "trap 'exit 9' INT; test -t 1 && stty size && while :; do sleep 1; done"
     with subprocess.Popen([RUNNER, "--machine", "skx-1s", "--terminal", "--", command],
                           stdin=theirs, stdout=theirs) as runner, open(ours, "r+b", 0) as terminal:
         os.close(theirs)
-        assert terminal.readline() == b"ready\r\n"
+        assert terminal.readline() == b"33 111\r\n"
         terminal.write(b"\x03")
         assert runner.wait() == 9
 
