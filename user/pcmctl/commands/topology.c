@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "frame.h"
+#include "topology.h"
 
 static const char help[] =
 	"Usage: pcmctl topology\n\n"
@@ -108,20 +109,25 @@ static void print_node(const struct pcmon_node *node)
 	text_free(&line);
 }
 
+void topology_print(const struct pcmon_topology *topology)
+{
+	const struct pcmon_node *root = pcmon_topology_root(topology);
+
+	for (const struct pcmon_node *node = root; (node = pcmon_node_next(node, root));)
+		if (!(node->flags & PCMON_NODE_UNATTRIBUTED) && node->scope != PCMON_SCOPE_BOX)
+			print_node(node);
+}
+
 static int print_topology(struct pcmon *connection, const struct pcmon_info *info)
 {
 	struct pcmon_topology *topology;
-	const struct pcmon_node *root;
 	int error = pcmon_get_topology(connection, &topology);
 
 	if (error)
 		return fail_library(error);
 	device_names_load(topology, NULL);
 	printf("%s (%s)\n", info->cpu_name, info->cpu_id);
-	root = pcmon_topology_root(topology);
-	for (const struct pcmon_node *node = root; (node = pcmon_node_next(node, root));)
-		if (!(node->flags & PCMON_NODE_UNATTRIBUTED) && node->scope != PCMON_SCOPE_BOX)
-			print_node(node);
+	topology_print(topology);
 	device_names_free();
 	pcmon_topology_free(topology);
 	return 0;

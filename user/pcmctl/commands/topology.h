@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PCMCTL_TOPOLOGY_H
+#define PCMCTL_TOPOLOGY_H
+
+#include "cli.h"
+
+/* Prints the tree of sockets, stacks, ports and devices. Call device_names_load() first. */
+void topology_print(const struct pcmon_topology *topology);
+
+#endif

@@ -1,0 +1,172 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdio.h>
+#include <sys/utsname.h>
+
+#include "report.h"
+
+#define WIDTH 100
+#define REMARK_INDENT 6
+
+const char *const direction_metrics[DIRECTIONS] = { "inbound_write", "inbound_read" };
+
+static const char *const verdict_words[VERDICTS] = {
+	[VERDICT_AGREES] = "agrees",
+	[VERDICT_DISAGREES] = "disagrees",
+	[VERDICT_TOO_LITTLE] = "too little traffic",
+	[VERDICT_UNEXPLAINED] = "too little traffic known to the kernel",
+	[VERDICT_NOT_COUNTED] = "not counted",
+};
+
+static void add_printable(struct text *text, const char *name)
+{
+	char *copy = printable_copy(name);
+
+	text_printf(text, " %s", copy);
+	free(copy);
+}
+
+static void print_line(struct text *line, size_t indent)
+{
+	struct text wrapped = { 0 };
+
+	if (line->length) {
+		text_wrap(&wrapped, text_string(line), 0, indent, WIDTH);
+		fputs(text_string(&wrapped), stdout);
+	}
+	text_free(&wrapped);
+	text_free(line);
+}
+
+void report_machine(const struct pcmon_info *info)
+{
+	/* The firmware decides which bus a stack has. None of these identifies one machine. */
+	static const char *const board[] = { "sys_vendor", "product_name", "bios_version" };
+	struct utsname kernel = { 0 };
+	struct text line = { 0 };
+	char value[128];
+
+	uname(&kernel);
+	printf("Versions: pcmctl " PCMON_VERSION ", module %s\n"
+	       "Kernel:   %s %s\n"
+	       "CPU:      %s (%s)\n",
+	       info->version, kernel.sysname, kernel.release, info->cpu_name, info->cpu_id);
+	text_add(&line, "Board:   ");
+	for (size_t i = 0; i < ARRAY_SIZE(board); i++)
+		add_printable(&line,
+			      read_sysfs_line("/sys/class/dmi/id", board[i], value, sizeof(value)) ?
+				      value :
+				      "unknown");
+	print_line(&line, 0);
+}
+
+static void add_place(struct text *line, const struct row *row)
+{
+	text_printf(line, "socket %d, stack %s", row->socket, row->stack);
+	if (*row->port)
+		text_printf(line, ", port %s", row->port);
+}
+
+static void print_heading(const struct row *row, const struct statistic *statistics)
+{
+	struct text line = { 0 };
+
+	add_place(&line, row);
+	text_char(&line, ':');
+	for (; statistics; statistics = statistics->next)
+		for (size_t i = 0; i < row->device_count; i++)
+			if (strcmp(statistics->address, row->devices[i].address) == 0)
+				add_printable(&line, basename(statistics->directory));
+	print_line(&line, 0);
+}
+
+static void print_rate(const char *label, double rate, bool known, const char *mark)
+{
+	struct text figure = { 0 };
+
+	if (known) {
+		text_add(&figure, mark);
+		text_quantity(&figure, rate, "B/s");
+	}
+	printf("  %s %10s", label, known ? text_string(&figure) : "n/a");
+	text_free(&figure);
+}
+
+static void add_hint(struct text *line, const struct check *carrier)
+{
+	if (!carrier) {
+		text_add(line, "No other port counted the missing bytes.");
+		return;
+	}
+	text_add(line, "The missing bytes may be on ");
+	add_place(line, carrier->row);
+	text_add(line, ", which counted ");
+	text_quantity(line, carrier->counted.value, "B/s");
+	text_add(line, " where the kernel saw ");
+	text_quantity(line, carrier->kernel, "B/s");
+	text_char(line, '.');
+}
+
+static void print_check(const struct check *check, const struct check *checks, size_t count)
+{
+	const struct pcmon_value *counted = &check->counted;
+	enum verdict verdict = check_verdict(check);
+	struct text remark = { 0 };
+
+	printf("  %-13s", direction_metrics[check->direction]);
+	print_rate("pcmon", counted->value, counted->status < PCMON_STATUS_DISTURBED,
+		   counted->status == PCMON_STATUS_ESTIMATED ? "~" : "");
+	print_rate("kernel", check->kernel, !check->statistics_failed, "");
+	if (verdict == VERDICT_TOO_LITTLE || verdict == VERDICT_NOT_COUNTED)
+		printf("%8s  %s\n", "", verdict_words[verdict]);
+	else
+		printf(" %6.0f%%  %s\n", 100 * counted->value / check->kernel,
+		       verdict_words[verdict]);
+
+	if (verdict == VERDICT_DISAGREES)
+		add_hint(&remark, check_find_carrier(check, checks, count));
+	else if (verdict == VERDICT_UNEXPLAINED)
+		text_add(
+			&remark,
+			"The rest bypasses the kernel (RDMA, DPDK, SPDK, a VM, a GPU on this port), or is miscounted.");
+	else if (check->statistics_failed)
+		text_add(&remark, "The kernel's statistics were reset or could not be read.");
+	else if (verdict == VERDICT_NOT_COUNTED)
+		text_printf(&remark, "The count is %s: %s.", pcmon_status_name(counted->status),
+			    counted->reason ? counted->reason : "no reason is known");
+	print_line(&remark, REMARK_INDENT);
+}
+
+static int print_result(const size_t tally[VERDICTS], size_t total)
+{
+	size_t agree = tally[VERDICT_AGREES], disagree = tally[VERDICT_DISAGREES];
+
+	printf("\nResult: %zu agree, %zu disagree, %zu undecided. ", agree, disagree,
+	       total - agree - disagree);
+	if (disagree) {
+		puts("Please report this, with all of the output.");
+		return EXIT_DISAGREES;
+	}
+	if (agree) {
+		puts("No port contradicts the kernel.");
+		return EXIT_SUCCESS;
+	}
+	puts(total ? "Run it again under a network or disk load." :
+		     "No port has a network interface or a disk.");
+	return EXIT_UNDECIDED;
+}
+
+int report_checks(const struct check *checks, size_t count, const struct statistic *statistics)
+{
+	size_t tally[VERDICTS] = { 0 }, total = 0;
+
+	for (const struct check *check = checks; check < checks + count; check++) {
+		if (!check->has_statistics)
+			continue;
+		if (check->direction == TO_MEMORY)
+			print_heading(check->row, statistics);
+		print_check(check, checks, count);
+		tally[check_verdict(check)]++;
+		total++;
+	}
+	return print_result(tally, total);
+}

@@ -1,0 +1,180 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <dirent.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "parse.h"
+#include "statistics.h"
+
+#define SECTOR_BYTES 512 /* in a stat file, whatever the disk's own */
+/* Enough for a disk behind SAS expanders or USB hubs. */
+#define MAX_DEPTH 16
+
+/* Positions in a disk's stat file. */
+enum {
+	STAT_READS = 0,
+	STAT_SECTORS_READ = 2,
+	STAT_WRITES = 4,
+	STAT_SECTORS_WRITTEN = 6,
+	STAT_FIELDS,
+};
+
+bool read_sysfs_line(const char *directory, const char *name, char *line, size_t size)
+{
+	char *path = format_string("%s/%s", directory, name);
+	FILE *file = fopen(path, "re");
+	bool found = file && fgets(line, (int)size, file);
+
+	line[found ? strcspn(line, "\n") : 0] = '\0';
+	if (file)
+		fclose(file);
+	free(path);
+	return found;
+}
+
+static bool read_numbers(const char *directory, const char *name, double *numbers, size_t count)
+{
+	char line[512], *rest = line;
+
+	if (!read_sysfs_line(directory, name, line, sizeof(line)))
+		return false;
+	for (size_t i = 0; i < count; i++) {
+		const char *word = strtok_r(i ? NULL : line, " ", &rest);
+		uint64_t number;
+
+		if (!word || !parse_unsigned(word, UINT64_MAX, &number))
+			return false;
+		numbers[i] = (double)number;
+	}
+	return true;
+}
+
+static bool read_disk(const char *directory, struct traffic *total)
+{
+	double fields[STAT_FIELDS];
+
+	if (!read_numbers(directory, "stat", fields, STAT_FIELDS))
+		return false;
+	total->bytes[TO_MEMORY] = fields[STAT_SECTORS_READ] * SECTOR_BYTES;
+	total->bytes[FROM_MEMORY] = fields[STAT_SECTORS_WRITTEN] * SECTOR_BYTES;
+	total->operations = fields[STAT_READS] + fields[STAT_WRITES];
+	return true;
+}
+
+static bool read_interface(const char *directory, struct traffic *total)
+{
+	double received, sent;
+
+	if (!read_numbers(directory, "statistics/rx_bytes", &total->bytes[TO_MEMORY], 1) ||
+	    !read_numbers(directory, "statistics/tx_bytes", &total->bytes[FROM_MEMORY], 1) ||
+	    !read_numbers(directory, "statistics/rx_packets", &received, 1) ||
+	    !read_numbers(directory, "statistics/tx_packets", &sent, 1))
+		return false;
+	total->operations = received + sent;
+	return true;
+}
+
+static void read_statistic(struct statistic *statistic)
+{
+	struct traffic before = statistic->total, *total = &statistic->total;
+	uint64_t now_ns = monotonic_ns();
+	double seconds = (double)(now_ns - statistic->read_ns) / NS_PER_S;
+
+	statistic->valid &=
+		(statistic->is_disk ? read_disk : read_interface)(statistic->directory, total);
+	statistic->read_ns = now_ns;
+	for (size_t way = 0; way < DIRECTIONS; way++) {
+		statistic->valid &= total->bytes[way] >= before.bytes[way];
+		statistic->rate.bytes[way] = (total->bytes[way] - before.bytes[way]) / seconds;
+	}
+	statistic->rate.operations = (total->operations - before.operations) / seconds;
+}
+
+void statistics_read(struct statistic *list)
+{
+	for (; list; list = list->next)
+		read_statistic(list);
+}
+
+static bool has_entry(const char *directory, const char *name)
+{
+	char *path = format_string("%s/%s", directory, name);
+	bool found = access(path, F_OK) == 0;
+
+	free(path);
+	return found;
+}
+
+/* A representor, such as pf0vf3 or c1pf0, repeats another function's traffic in reverse. */
+static bool is_representor(const char *directory)
+{
+	char name[64];
+
+	return read_sysfs_line(directory, "phys_port_name", name, sizeof(name)) &&
+	       strstr(name, "pf");
+}
+
+static void append(struct statistic **list, const char *directory, const char *address,
+		   bool is_disk)
+{
+	while (*list)
+		list = &(*list)->next;
+	*list = allocate(1, sizeof(**list));
+	snprintf((*list)->address, sizeof((*list)->address), "%s", address);
+	(*list)->directory = format_string("%s", directory);
+	(*list)->is_disk = is_disk;
+	(*list)->valid = true;
+}
+
+/* Links lead to other functions, such as VFs, and so does the root bus below a VMD function. */
+static int is_own_directory(const struct dirent *entry)
+{
+	return entry->d_type == DT_DIR && entry->d_name[0] != '.' &&
+	       strncmp(entry->d_name, "pci", 3) != 0;
+}
+
+/*
+ * Each kind of driver has its own depth: net/eth0, nvme/nvme0/nvme0n1, host0/.../block/sda. Under
+ * NVMe multipath the visible disk belongs to no function, but each controller has a hidden one.
+ */
+static void search(struct statistic **list, const char *directory, /* NOLINT(misc-no-recursion) */
+		   const char *address, unsigned int depth)
+{
+	bool is_disk = has_entry(directory, "stat") && has_entry(directory, "queue");
+	struct dirent **entries = NULL;
+	int count;
+
+	if (is_disk || has_entry(directory, "statistics/rx_bytes")) {
+		if (!is_representor(directory))
+			append(list, directory, address, is_disk);
+		return;
+	}
+	count = depth < MAX_DEPTH ? scandir(directory, &entries, is_own_directory, versionsort) : 0;
+	for (int i = 0; i < count; i++) {
+		char *path = format_string("%s/%s", directory, entries[i]->d_name);
+
+		search(list, path, address, depth + 1);
+		free(path);
+		free(entries[i]);
+	}
+	free(entries);
+}
+
+void statistics_find(struct statistic **list, const char *sysfs, const char *address)
+{
+	char *directory = format_string("%s/%s", sysfs, address);
+
+	search(list, directory, address, 0);
+	free(directory);
+}
+
+void statistics_free(struct statistic *list)
+{
+	while (list) {
+		struct statistic *next = list->next;
+
+		free(list->directory);
+		free(list);
+		list = next;
+	}
+}
