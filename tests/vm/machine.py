@@ -19,6 +19,7 @@ class Machine:
     nodes: int = 1  # a socket
     vendor: str = "GenuineIntel"
     hypervisor: bool = False
+    high_memory: bool = False  # some of its memory is above 4 GiB
     cmdline: list[str] = field(default_factory=list)
 
     def online_cpus(self) -> int:
@@ -62,6 +63,8 @@ def _apply(machine: Machine, words: list[str]) -> None:
             machine.vendor = vendor
         case ["hypervisor"]:
             machine.hypervisor = True
+        case ["discovery-memory", address]:
+            machine.high_memory = int(address, 0) >= 2**32
         case ["cmdline", *parameters]:
             machine.cmdline += parameters
 

@@ -8,6 +8,7 @@ import instructions
 from machine import Machine
 
 MEMORY_MB = 1024
+LOW_MEMORY_MB = 768  # on a machine that has the rest above 4 GiB
 
 # In order of their numbers in the guest. Port 0 is the terminal.
 PORTS = ["stdin", "stdout", "stderr", "status"]
@@ -52,6 +53,8 @@ def _memory(machine: Machine) -> list[str]:
     nodes = machine.sockets * machine.nodes
     node_mb = MEMORY_MB // nodes
     arguments = ["-m", str(node_mb * nodes)]
+    if machine.high_memory:
+        arguments += ["-machine", f"max-ram-below-4g={LOW_MEMORY_MB}M"]
     for node in range(nodes):
         arguments += ["-object", f"memory-backend-ram,id=ram{node},size={node_mb}M",
                       "-numa", f"node,nodeid={node},memdev=ram{node}"]
