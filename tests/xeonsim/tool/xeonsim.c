@@ -47,7 +47,8 @@ static const char usage[] =
 	"  rdmsr CPU ADDR             read an MSR\n"
 	"  wrmsr CPU ADDR VALUE       write an MSR\n"
 	"\n"
-	"METRIC is inbound_write, inbound_read, outbound_write or outbound_read.\n";
+	"METRIC is inbound_write, inbound_read, outbound_write, outbound_read, or one of the\n"
+	"peer and IOMMU kinds of docs/virtual-xeon.md.\n";
 
 static int open_control(void)
 {
