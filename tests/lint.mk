@@ -45,9 +45,11 @@ $(LINT)/tests/unit/%.tidy: TIDY_FLAGS += $(UNIT_CPPFLAGS)
 $(LINT)/tests/xeonsim/%.tidy $(LINT)/tests/vm/%.tidy: TIDY_FLAGS = $(GUEST_CFLAGS)
 
 $(LINT)/%.checkpatch: % .checkpatch.conf
-	@checkpatch=$$(tests/vm/fetch checkpatch) && output=$$($$checkpatch --file $<) || \
+	@checkpatch=$$(tests/vm/fetch checkpatch) && output=$$($$checkpatch $(EXCUSED) --file $<) || \
 		{ echo "$$output"; exit 1; }
 	$(passed)
+# Its macros are rows of a table, which cannot stand in parentheses.
+$(LINT)/tests/xeonsim/cpu/iio_events.c.checkpatch: EXCUSED = --ignore COMPLEX_MACRO
 
 # Builds make target $(1) against the kernel that the stamp names. Kbuild checks what it compiles.
 define check_module
