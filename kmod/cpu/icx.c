@@ -5,7 +5,12 @@
 #include "generations.h"
 #include "iio.h"
 
-static const struct pcmon_ubox ubox = { .device = 0x3450, .node_id = 0xc0, .node_map = 0xd4 };
+static const struct pcmon_ubox ubox = {
+	.device = 0x3450,
+	.node_id = 0xc0,
+	.node_map = 0xd4,
+	.buses_after = 1,
+};
 
 static const struct pcmon_constraint iio_constraints[] = {
 	IIO_CONSTRAINTS_FROM_ICX,

@@ -5,7 +5,12 @@
 #include "generations.h"
 #include "iio.h"
 
-static const struct pcmon_ubox ubox = { .device = 0x3460, .node_id = 0xc0, .node_map = 0xd4 };
+static const struct pcmon_ubox ubox = {
+	.device = 0x3460,
+	.node_id = 0xc0,
+	.node_map = 0xd4,
+	.buses_after = 1,
+};
 
 static const struct pcmon_on_die dmi_devices[] = {
 	{ "DMA", BIT(0), .first_slot = 1, .last_slot = 1 },

@@ -13,7 +13,12 @@
 #define DIE_MCC 1
 #define DIE_XCC 3
 
-static const struct pcmon_ubox ubox = { .device = 0x3250, .node_id = 0xc0, .node_map = 0xd4 };
+static const struct pcmon_ubox ubox = {
+	.device = 0x3250,
+	.node_id = 0xc0,
+	.node_map = 0xd4,
+	.buses_after = 1,
+};
 
 static const struct pcmon_constraint iio_constraints[] = {
 	IIO_CONSTRAINTS_FROM_ICX,

@@ -47,7 +47,8 @@ static int package_by_ubox(const struct pcmon_ubox *ubox, struct pci_dev *dev)
 	struct pci_dev *other = NULL;
 
 	while ((other = pci_get_device(PCI_VENDOR_ID_INTEL, ubox->device, other))) {
-		int distance = (dev->bus->number - other->bus->number) * (ubox->leads ? 1 : -1);
+		int above = dev->bus->number - other->bus->number;
+		int distance = ubox->leads ? above : ubox->buses_after - above;
 
 		if (pci_domain_nr(other->bus) == pci_domain_nr(dev->bus) && distance >= 0 &&
 		    distance < nearest) {

@@ -10,7 +10,8 @@ struct pcmon_ubox {
 	u16 device;
 	u16 node_id; /* config offsets */
 	u16 node_map;
-	bool leads; /* it is on the first of its socket's buses, and not on the last */
+	bool leads; /* it is on the first of its socket's buses; if not, */
+	u8 buses_after; /* this many come after its own */
 };
 
 /* These return a physical package id, or a negative error. */
