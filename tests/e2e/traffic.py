@@ -15,9 +15,9 @@ def devices(guest):
 
 
 def distinct_rates(addresses, metrics=BYTE_METRICS):
-    """B/s by (address, metric), any two of them more than 3% apart."""
+    """B/s by (address, metric), any two of them more than 2% apart."""
     keys = [(address, metric) for address in addresses for metric in metrics]
-    return {key: int(10**8 * 1.031**number) for number, key in enumerate(keys)}
+    return {key: int(10**8 * 1.021**number) for number, key in enumerate(keys)}
 
 
 def flows(rates, burst=""):
