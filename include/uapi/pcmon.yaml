@@ -26,6 +26,8 @@ definitions:
       - port
       - device
       - box
+      - channel
+      - link
   - name: node-flag
     type: flags
     name-prefix: pcmon-node-
@@ -43,6 +45,8 @@ definitions:
       - unverified
       - approximate
       - contends
+      - gauge
+      - sensitive
   - name: mode
     type: enum
     name-prefix: pcmon-mode-
@@ -115,6 +119,7 @@ attribute-sets:
       - { name: link-max-speed, type: u32 }
       - { name: link-max-width, type: u32 }
       - { name: link-payload, type: u32 }
+      - { name: box-type, type: string }
   - name: metric
     attributes:
       - { name: name, type: string }
@@ -144,6 +149,12 @@ attribute-sets:
       - { name: metric, type: string }
       - { name: mode, type: u32, enum: mode }
       - { name: node, type: u32, multi-attr: true }
+      - { name: box-type, type: string }
+      - { name: config, type: u64 }
+      - { name: filter, type: u64 }
+      - { name: filter-mask, type: u64 }
+      - { name: counters, type: u32 }
+      - { name: group, type: u32 }
   - name: sample
     attributes:
       - { name: subscription, type: u64 }
@@ -167,6 +178,7 @@ attribute-sets:
       - { name: counted, type: u64 }
       - { name: disturbed, type: u64 }
       - { name: reason, type: u32, enum: reason }
+      - { name: level, type: u64 }
   - name: end
     attributes:
       - { name: subscription, type: u64 }
@@ -212,7 +224,7 @@ operations:
         reply:
           attributes: [ id, parent, generation, scope, flags, socket, name, index, parts,
                         pci-domain, pci-bus, pci-devfn, pci-vendor, pci-device, pci-class,
-                        link-speed, link-width, link-max-speed, link-max-width, link-payload ]
+                        link-speed, link-width, link-max-speed, link-max-width, link-payload, box-type ]
     - name: get-metrics
       doc: What this CPU can count.
       attribute-set: metric

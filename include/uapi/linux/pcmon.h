@@ -49,6 +49,8 @@ enum pcmon_scope {
 	PCMON_SCOPE_PORT, /* inputs of a stack that count together: a root port or on-die devices */
 	PCMON_SCOPE_DEVICE, /* a PCI function. It has no counters: its port or stack counts it */
 	PCMON_SCOPE_BOX, /* any other box, such as the CBo or CHA of one slice of the cache */
+	PCMON_SCOPE_CHANNEL, /* a memory channel's box; on desktop CPUs, a whole controller's */
+	PCMON_SCOPE_LINK, /* the box of a QPI or UPI link to another socket */
 };
 
 enum pcmon_node_flag {
@@ -64,6 +66,8 @@ enum pcmon_metric_flag {
 	PCMON_METRIC_UNVERIFIED = 1 << 0, /* its encoding rests on a guess */
 	PCMON_METRIC_APPROXIMATE = 1 << 1, /* an estimate even when counted all the time */
 	PCMON_METRIC_CONTENDS = 1 << 2, /* asking for it makes the inbound bytes share counters */
+	PCMON_METRIC_GAUGE = 1 << 3, /* a level, not a count: see PCMON_A_SERIES_LEVEL */
+	PCMON_METRIC_SENSITIVE = 1 << 4, /* a side channel: under 1 s apart needs CAP_SYS_ADMIN */
 };
 
 /* What a subscriber accepts when a box has more to count than counters. */
@@ -135,6 +139,7 @@ enum pcmon_node_attr {
 	PCMON_A_NODE_LINK_MAX_SPEED, /* u32, MT/s a lane that this end is able to run */
 	PCMON_A_NODE_LINK_MAX_WIDTH, /* u32, lanes that this end has */
 	PCMON_A_NODE_LINK_PAYLOAD, /* u32, bytes: Max Payload Size in force */
+	PCMON_A_NODE_BOX_TYPE, /* string: of a box, such as "iio", "cha" or "imc" */
 };
 
 enum pcmon_metric_attr {
@@ -167,10 +172,21 @@ enum pcmon_sub_attr {
 	PCMON_A_SUB_LOST, /* u64, dump: samples that were due but not delivered */
 };
 
+/*
+ * A request names a metric, or else is a raw event, which needs CAP_SYS_ADMIN. A raw event is
+ * counted on each box of its type, with a series for each, at a scale of 1. The module sets the
+ * enable bit itself, and refuses any bit that does not select or filter an event.
+ */
 enum pcmon_request_attr {
-	PCMON_A_REQUEST_METRIC = 1, /* string: a metric's name; required */
+	PCMON_A_REQUEST_METRIC = 1, /* string: a metric's name */
 	PCMON_A_REQUEST_MODE, /* u32: enum pcmon_mode; shared if absent */
 	PCMON_A_REQUEST_NODE, /* u32, repeated: count only what is at, above or below these nodes */
+	PCMON_A_REQUEST_BOX_TYPE, /* string: makes it a raw event; as in PCMON_A_NODE_BOX_TYPE */
+	PCMON_A_REQUEST_CONFIG, /* u64, raw: the counter's control word; required */
+	PCMON_A_REQUEST_FILTER, /* u64, raw: the box's first filter register, and its second << 32 */
+	PCMON_A_REQUEST_FILTER_MASK, /* u64, raw: the bits of that which matter; at least those set */
+	PCMON_A_REQUEST_COUNTERS, /* u32, raw: mask of the counters that can count it; else any */
+	PCMON_A_REQUEST_GROUP, /* u32, raw: 1 to 255; a group's events on a box take turns together */
 };
 
 enum pcmon_sample_flag {
@@ -221,6 +237,7 @@ enum pcmon_series_attr {
 	PCMON_A_SERIES_COUNTED, /* u64, ns: of that, the time on a counter */
 	PCMON_A_SERIES_DISTURBED, /* u64, ns: of that, the time of which ESTIMATE knows nothing */
 	PCMON_A_SERIES_REASON, /* u32: enum pcmon_reason, for the latest such time; absent if none */
+	PCMON_A_SERIES_LEVEL, /* u64: a gauge's latest reading, to be scaled; valid if d(COUNTED) */
 };
 
 enum pcmon_end_attr {
