@@ -19,7 +19,13 @@ static const struct sim_box_type iio_in = { SIM_IIO_IN, .runs = STACK_RUNS(0x1f0
 
 static const struct sim_box_type m2pcie = { IDLE_BOX("m2pcie", 4, 8), .runs = STACK_RUNS(0x1e50) };
 static const struct sim_box_type irp = { IDLE_BOX("irp", 2, 8), .runs = STACK_RUNS(0x1ea0) };
-static const struct sim_box_type pcu = { IDLE_BOX("pcu", 4, 4), .runs = SIM_RUNS({ 0x1ef0, 1 }) };
+
+/* Linux resets it. Its counters are not modelled. */
+static const struct sim_box_type pcu = {
+	.name = "pcu",
+	.runs = SIM_RUNS({ 0x1ef0, 1 }),
+	.box_control = &sim_box_control,
+};
 
 static const struct sim_box_type *const box_types[] = {
 	&iio, &iio_clock, &iio_in, &m2pcie, &irp, &pcu, &xeonsim_snr_cha, NULL,
