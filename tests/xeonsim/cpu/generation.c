@@ -7,6 +7,7 @@
 static const struct sim_generation *const generations[] = {
 	&sim_snb,  &sim_ivb, &sim_hsx, &sim_bdx, &sim_bdx_de, &sim_skx,	 &sim_icx,
 	&sim_icxd, &sim_snr, &sim_spr, &sim_emr, &sim_gnr,    &sim_gnrd, &sim_srf,
+	&sim_adl,
 };
 
 const struct sim_generation *sim_find_generation(void)

@@ -73,6 +73,7 @@ struct sim_generation {
 
 extern const struct sim_generation sim_snb, sim_ivb, sim_hsx, sim_bdx, sim_bdx_de;
 extern const struct sim_generation sim_skx, sim_icx;
+extern const struct sim_generation sim_adl;
 extern const struct sim_generation sim_icxd, sim_snr, sim_spr, sim_emr, sim_gnr, sim_gnrd, sim_srf;
 
 const struct sim_generation *sim_find_generation(void);
