@@ -81,10 +81,11 @@ def perf(guest, events, script):
 
 
 def perf_rates(guest, events):
-    """perf bills its start to the first event. Few boxes are cheap to run until that fades."""
-    seconds = 1 if family_of(guest.boot.machine).pmu == "uncore_cbox" else 0.2
+    """perf counts the time of its own start and switches as running time, so turns are long."""
+    guest.run("modprobe intel-uncore; for box in /sys/bus/event_source/devices/uncore_c*; do "
+              "echo 25 >$box/perf_event_mux_interval_ms; done")
     return {name: sum(count.value * 1e9 / count.ns for count in counts)
-            for name, counts in perf(guest, events, f"sleep {seconds}").items()}
+            for name, counts in perf(guest, events, "sleep 1").items()}
 
 
 def all_and_misses(family, names):
@@ -272,8 +273,9 @@ def check_pcm_pcie(guest, family):
 
 
 @pytest.mark.long
-@in_virtual_time("skx-1s", "icx-1s", "snr-1s", "spr-1s")
+@in_virtual_time("skx-1s", "icx-1s", "spr-1s")
 def test_pcm_pcie_reads_each_opcode(guest):
+    """Not on Snow Ridge, where it takes a box for every four cores."""
     check_pcm_pcie(guest, family_of(guest.boot.machine))
 
 
