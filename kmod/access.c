@@ -3,6 +3,7 @@
 
 #include <linux/io.h>
 #include <linux/mm.h>
+#include <linux/pci.h>
 
 #include "machine.h"
 
@@ -21,6 +22,76 @@ static int msr_write(const struct pcmon_box *box, u32 offset, unsigned int bytes
 const struct pcmon_access pcmon_msr_access = {
 	.read = msr_read,
 	.write = msr_write,
+	.most_accesses = PCMON_VISIT_COUNT_READS + PCMON_VISIT_OTHER_ACCESSES,
+};
+
+static int read_dword(const struct pcmon_box *box, u32 offset, u32 *value)
+{
+	box->socket->sampler.stats.accesses++;
+	return pci_read_config_dword(box->function, box->address + offset, value);
+}
+
+/*
+ * A count may carry between its halves, so the high one is read on both sides of the low. If it
+ * moved, the low one was zero at some instant in between.
+ */
+static int pci_read(const struct pcmon_box *box, u32 offset, unsigned int bytes, u64 *value)
+{
+	u32 before, low, high;
+
+	if (bytes == sizeof(u32)) {
+		if (read_dword(box, offset, &low) || low == U32_MAX)
+			return -EIO;
+		*value = low;
+		return 0;
+	}
+	if (read_dword(box, offset + 4, &before) || read_dword(box, offset, &low) ||
+	    read_dword(box, offset + 4, &high) || before == U32_MAX || high == U32_MAX)
+		return -EIO;
+	*value = (u64)high << 32 | (high == before ? low : 0);
+	return 0;
+}
+
+/* The low half goes last, since it starts the counter. */
+static int pci_write(const struct pcmon_box *box, u32 offset, unsigned int bytes, u64 value)
+{
+	int err = 0;
+
+	box->socket->sampler.stats.accesses += bytes / sizeof(u32);
+	offset += box->address;
+	if (bytes > sizeof(u32))
+		err = pci_write_config_dword(box->function, offset + 4, upper_32_bits(value));
+	return err || pci_write_config_dword(box->function, offset, lower_32_bits(value)) ? -EIO :
+											    0;
+}
+
+/* These boxes have no filter. Each counter's control is read twice and written once. */
+const struct pcmon_access pcmon_pci_access = {
+	.read = pci_read,
+	.write = pci_write,
+	.most_accesses = 3 * PCMON_VISIT_COUNT_READS + (3 + 3 + 2) * PCMON_MAX_COUNTERS + 1,
+};
+
+static int mmio_read(const struct pcmon_box *box, u32 offset, unsigned int bytes, u64 *value)
+{
+	void __iomem *address = box->mapping + box->address + offset;
+
+	box->socket->sampler.stats.accesses++;
+	*value = bytes == sizeof(u32) ? readl(address) : readq(address);
+	return *value == GENMASK_ULL(8 * bytes - 1, 0) ? -EIO : 0;
+}
+
+/* Their controls are all 32 bits wide. */
+static int mmio_write(const struct pcmon_box *box, u32 offset, unsigned int bytes, u64 value)
+{
+	box->socket->sampler.stats.accesses++;
+	writel(value, box->mapping + box->address + offset);
+	return 0;
+}
+
+const struct pcmon_access pcmon_mmio_access = {
+	.read = mmio_read,
+	.write = mmio_write,
 	.most_accesses = PCMON_VISIT_COUNT_READS + PCMON_VISIT_OTHER_ACCESSES,
 };
 

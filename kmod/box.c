@@ -32,6 +32,10 @@ static int read_control(const struct pcmon_box *box, unsigned int n, u64 *contro
 {
 	const struct pcmon_layout *layout = &box->layout;
 
+	/* A free-running counter is everyone's, so it acts as if it kept whatever we chose. */
+	*control = box->counters[n].control;
+	if (!layout->control_bytes)
+		return 0;
 	return box->type->access->read(box, layout->control + n * layout->control_step,
 				       layout->control_bytes, control);
 }
@@ -40,6 +44,8 @@ static int write_control(const struct pcmon_box *box, unsigned int n, u64 contro
 {
 	const struct pcmon_layout *layout = &box->layout;
 
+	if (!layout->control_bytes)
+		return 0;
 	return box->type->access->write(box, layout->control + n * layout->control_step,
 					layout->control_bytes, control);
 }
@@ -53,6 +59,8 @@ static enum pcmon_reason read_box_state(const struct pcmon_box *box)
 {
 	u64 control;
 
+	if (!box->layout.control_bytes)
+		return PCMON_REASON_NONE;
 	if (box->type->access->read(box, 0, sizeof(u32), &control))
 		return PCMON_REASON_REGISTER_FAULT;
 	return control & box->type->freeze ? PCMON_REASON_FROZEN : PCMON_REASON_NONE;
@@ -71,6 +79,8 @@ static void read_count(struct visit *visit, unsigned int n, struct pcmon_counter
 		visit->now = ktime_get_ns();
 	} while (visit->now - before > PROMPT_READ_NS && visit->rereads++ < PCMON_VISIT_REREADS);
 	reading->read_at = visit->now;
+	if (box->type->gauge_valid & ~reading->count)
+		err = -ENODATA;
 	reading->spoilt = err ? PCMON_REASON_REGISTER_FAULT : PCMON_REASON_NONE;
 }
 
@@ -128,13 +138,15 @@ static void account(struct visit *visit, unsigned int n, enum pcmon_reason contr
 	struct pcmon_counter *counter = &box->counters[n];
 	struct pcmon_tally *tally = &counter->source->tally;
 	const struct pcmon_counter *seen = &visit->seen[n];
-	u64 step, elapsed = seen->read_at - counter->read_at;
+	u64 step = 0, elapsed = seen->read_at - counter->read_at;
 	enum pcmon_reason trouble, reason;
 
 	trouble = control_trouble ?: seen->spoilt ?: trouble_for(visit, counter->source);
 	reason = trouble ?: counter->spoilt;
-	if (!reason && !pcmon_counter_step(counter->count, seen->count, elapsed, box->layout.width,
-					   box->type->rate_bits, &step))
+	if (box->type->gauge)
+		tally->level = (seen->count & box->type->gauge) >> __ffs64(box->type->gauge);
+	else if (!reason && !pcmon_counter_step(counter->count, seen->count, elapsed,
+						box->layout.width, box->type->rate_bits, &step))
 		reason = PCMON_REASON_IMPOSSIBLE_STEP;
 
 	if (reason) {
@@ -429,8 +441,12 @@ static void survey_here(void *data)
 	struct pcmon_box_survey *survey = &call->survey;
 	struct pcmon_box *box = call->box;
 	unsigned int n;
+	u64 count;
 
 	survey->reason = read_box_state(box);
+	if (!box->layout.control_bytes &&
+	    box->type->access->read(box, box->layout.count, sizeof(count), &count))
+		survey->reason = PCMON_REASON_REGISTER_FAULT;
 	for (n = 0; n < box->layout.counters; n++) {
 		u64 control;
 

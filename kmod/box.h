@@ -16,6 +16,8 @@
 
 #define PCMON_NAME_SIZE 24
 
+struct pci_dev;
+
 /* One event on one box, shared by every subscription that wants it. */
 struct pcmon_source {
 	struct list_head list;
@@ -23,6 +25,7 @@ struct pcmon_source {
 	u64 filter;
 	u64 filter_mask;
 	u32 bundle;
+	u8 counters; /* mask of those that it may use */
 	unsigned int users[PCMON_CLAIMS];
 	bool planned; /* the box's plan points to it */
 	struct pcmon_tally tally; /* the sampler's */
@@ -60,7 +63,9 @@ struct pcmon_box {
 	const struct pcmon_box_type *type;
 	struct pcmon_layout layout;
 	unsigned int index;
-	u64 address;
+	u64 address; /* of its box control: an MSR, or an offset in one of these two */
+	struct pci_dev *function; /* holds a reference */
+	void __iomem *mapping;
 	char name[PCMON_NAME_SIZE];
 	bool guessed; /* it may not exist */
 	struct pcmon_stack_place place;
@@ -86,11 +91,6 @@ struct pcmon_box_survey {
 	u64 held_controls[PCMON_MAX_COUNTERS];
 	enum pcmon_reason reason; /* frozen, faulty or offline */
 };
-
-static inline unsigned int pcmon_box_all_counters(const struct pcmon_box *box)
-{
-	return BIT(box->layout.counters) - 1;
-}
 
 /* In process context, under the machine's lock. */
 struct pcmon_box_survey pcmon_box_survey(struct pcmon_box *box);

@@ -4,6 +4,12 @@
 
 #include "machine.h"
 
+/* A machine that cannot count at all still tells what its CPU would offer. */
+static bool is_offered(const struct pcmon_box_type *type)
+{
+	return pcmon_machine.support != PCMON_SUPPORT_OK || pcmon_machine_has_type(type);
+}
+
 /* Moves to the next metric, or to the first if the recipe is zeroed. */
 static bool advance(struct pcmon_recipe *recipe, unsigned int *next_set)
 {
@@ -17,7 +23,7 @@ static bool advance(struct pcmon_recipe *recipe, unsigned int *next_set)
 		if (!set)
 			return false;
 		recipe->type = set->type;
-		event = recipe->type->events;
+		event = is_offered(set->type) ? set->type->events : NULL;
 	}
 	recipe->events = event;
 	recipe->event_count = 1;

@@ -6,12 +6,12 @@
 #include "feed.h"
 #include "netlink.h"
 
-#define SERIES_A_PART 160 /* keeps a part within 16 KiB */
+#define SERIES_A_PART 144 /* keeps a part within 16 KiB */
 
 #define U32_SIZE (NLA_HDRLEN + sizeof(u32))
 #define U64_SIZE (NLA_HDRLEN + sizeof(u64))
 #define SAMPLE_HEAD_SIZE (4 * U32_SIZE + 5 * U64_SIZE)
-#define SERIES_SIZE (NLA_HDRLEN + 4 * U32_SIZE + 5 * U64_SIZE)
+#define SERIES_SIZE (NLA_HDRLEN + 4 * U32_SIZE + 6 * U64_SIZE)
 
 /* How far the sending of a sample has got. */
 struct cursor {
@@ -68,6 +68,8 @@ static int put_series(struct sk_buff *skb, const struct pcmon_series *series,
 	at = put_attribute(at, PCMON_A_SERIES_DISTURBED, totals->disturbed, sizeof(u64));
 	if (totals->disturbed)
 		at = put_attribute(at, PCMON_A_SERIES_REASON, reading->reason, sizeof(u32));
+	if (series->gauge)
+		at = put_attribute(at, PCMON_A_SERIES_LEVEL, reading->level, sizeof(u64));
 	*(struct nlattr *)nest = (struct nlattr){ at - nest, NLA_F_NESTED | PCMON_A_SAMPLE_SERIES };
 	__skb_put(skb, at - nest);
 	return 0;

@@ -69,6 +69,7 @@ static int put_function(struct sk_buff *skb, const struct pcmon_node *node)
 static int put_box(struct sk_buff *skb, const struct pcmon_box *box)
 {
 	return nla_put_u32(skb, PCMON_A_NODE_INDEX, box->index) ||
+	       nla_put_string(skb, PCMON_A_NODE_BOX_TYPE, box->type->name) ||
 	       (box->place.wiring && put_bus(skb, box->place.domain, box->place.bus));
 }
 
@@ -104,6 +105,7 @@ static int fill_metric(struct sk_buff *skb, void *object)
 {
 	const struct pcmon_event *event = ((const struct pcmon_recipe *)object)->events;
 	const struct pcmon_metric *metric = event->metric;
+	u64 divisor = event->probed_divisor ? *event->probed_divisor : event->divisor;
 
 	return nla_put_string(skb, PCMON_A_METRIC_NAME, metric->name) ||
 	       nla_put_string(skb, PCMON_A_METRIC_GROUP, metric->group) ||
@@ -112,7 +114,7 @@ static int fill_metric(struct sk_buff *skb, void *object)
 	       nla_put_u32(skb, PCMON_A_METRIC_SCOPE, metric->scope) ||
 	       nla_put_u32(skb, PCMON_A_METRIC_FLAGS, event->flags) ||
 	       pcmon_put_u64(skb, PCMON_A_METRIC_SCALE_NUMERATOR, event->scale ?: 1) ||
-	       pcmon_put_u64(skb, PCMON_A_METRIC_SCALE_DENOMINATOR, event->divisor ?: 1);
+	       pcmon_put_u64(skb, PCMON_A_METRIC_SCALE_DENOMINATOR, divisor ?: 1);
 }
 
 int pcmon_dump_metrics(struct sk_buff *skb, struct netlink_callback *cb)

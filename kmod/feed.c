@@ -63,6 +63,8 @@ static void begin_record(struct pcmon_feed *feed, u64 now)
 		header.deadline = feed->deadline;
 		advance_deadline(feed);
 	}
+	if (feed->sub->least_spacing)
+		feed->requests_wait_until = now + feed->sub->least_spacing;
 	if (feed->requested_at <= header.deadline)
 		feed->requested_at = PCMON_NEVER;
 	if (header.period > feed->sub->interval)
@@ -101,6 +103,7 @@ static void collect_box(struct pcmon_feed *feed, struct pcmon_box *box)
 		const struct pcmon_tally *tally = &term->source->tally;
 
 		pcmon_totals_add(&reading->totals, &tally->totals);
+		reading->level = tally->level;
 		if (tally->disturbed_at > reading->disturbed_at) {
 			reading->disturbed_at = tally->disturbed_at;
 			reading->reason = tally->reason;
@@ -245,6 +248,8 @@ static void schedule_here(void *data)
 void pcmon_feed_start(struct pcmon_feed *feed, u64 deadline)
 {
 	feed->deadline = deadline;
+	if (feed->sub->least_spacing)
+		feed->requests_wait_until = ktime_get_ns() + feed->sub->least_spacing;
 	pcmon_sampler_call(&feed->socket->sampler, schedule_here, feed);
 }
 

@@ -12,6 +12,7 @@ struct pcmon_series {
 	u32 node;
 	u16 request;
 	u16 counters;
+	bool gauge;
 	struct pcmon_totals offset; /* makes its sources, which may be older, start from zero */
 };
 
@@ -27,6 +28,7 @@ struct pcmon_reading {
 	struct pcmon_totals totals;
 	u64 disturbed_at;
 	u32 reason;
+	u32 level;
 };
 
 struct pcmon_record {

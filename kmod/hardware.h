@@ -19,7 +19,7 @@ struct pcmon_access {
 	unsigned int most_accesses; /* that one visit to a box can take */
 };
 
-extern const struct pcmon_access pcmon_msr_access;
+extern const struct pcmon_access pcmon_msr_access, pcmon_pci_access, pcmon_mmio_access;
 
 /* Maps registers at an address that the firmware gave. Returns an error pointer on failure. */
 void __iomem *pcmon_map_registers(u64 address, size_t size);
@@ -30,9 +30,10 @@ void __iomem *pcmon_map_registers(u64 address, size_t size);
 struct pcmon_layout {
 	u8 counters;
 	u8 width; /* bits in a count */
+	u16 box; /* in a PCI function, where that is */
 	s16 control;
 	u8 control_step;
-	u8 control_bytes;
+	u8 control_bytes; /* 0 if the counters run free, with no control of any kind */
 	s16 count;
 	u8 count_step;
 	/* 0 ends the list. They read as one 64-bit filter, with the first in its low half. */
@@ -67,6 +68,8 @@ struct pcmon_event {
 	u32 flags; /* enum pcmon_metric_flag */
 	u32 scale; /* units in a count; 0 means 1 */
 	u32 divisor; /* of the scale; 0 means 1 */
+	const u64 *probed_divisor; /* instead of that, where the probe has to read it */
+	u8 counters; /* mask of those that it may use, beside the type's constraints; 0 for any */
 };
 
 struct pcmon_box_type {
@@ -79,9 +82,16 @@ struct pcmon_box_type {
 	u8 rate_bits; /* no event gains more than 2^rate_bits a second */
 	u8 parts; /* mask of a stack's inputs */
 	u8 parts_shift; /* where that mask goes in a control */
+	u64 raw_config; /* the control bits that a raw event may set; 0 if it takes none */
+	u64 raw_filter; /* likewise */
+	u64 gauge; /* its one counter is a level in these bits, */
+	u64 gauge_valid; /* when this bit is set */
 	const struct pcmon_constraint *constraints; /* ended by one with no counters */
 	const struct pcmon_event *events;
 };
+
+/* Event code, umask, edge, invert and an 8-bit threshold: never enable, reset or overflow. */
+#define PCMON_RAW_SELECT (GENMASK_ULL(15, 0) | BIT_ULL(18) | GENMASK_ULL(31, 23))
 
 /* 2^38 a second is 64 counts a cycle at over 4 GHz, or a terabyte of PCIe payload. */
 #define PCMON_CONTROLS_BEFORE_SPR .enable = BIT(22), .freeze = BIT(8), .rate_bits = 38
@@ -114,7 +124,9 @@ struct pcmon_box_set {
 
 struct pcmon_generation {
 	const char *name;
-	const struct pcmon_box_set *sets[8]; /* ended by NULL */
+	const struct pcmon_box_set *sets[16]; /* ended by NULL */
+	u8 first_stepping; /* those before it are */
+	const struct pcmon_generation *early; /* this one instead */
 };
 
 const struct pcmon_generation *pcmon_match_cpu(void);

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include <linux/io.h>
+#include <linux/pci.h>
 #include <linux/random.h>
 #include <linux/slab.h>
 #include <linux/topology.h>
@@ -40,13 +42,21 @@ int pcmon_machine_init(void)
 	return machine->queue ? 0 : -ENOMEM;
 }
 
+static void free_box(struct pcmon_box *box)
+{
+	list_del(&box->list);
+	pci_dev_put(box->function);
+	if (box->mapping)
+		iounmap(box->mapping);
+	kfree(box);
+}
+
 static void free_boxes(struct pcmon_socket *socket)
 {
 	struct pcmon_box *box, *next;
 
 	list_for_each_entry_safe(box, next, &socket->boxes, list)
-		kfree(box);
-	INIT_LIST_HEAD(&socket->boxes);
+		free_box(box);
 }
 
 void pcmon_machine_exit(void)
@@ -101,6 +111,18 @@ struct pcmon_box *pcmon_box_add(struct pcmon_socket *socket, const struct pcmon_
 	return box;
 }
 
+bool pcmon_machine_has_type(const struct pcmon_box_type *type)
+{
+	struct pcmon_socket *socket;
+	struct pcmon_box *box;
+
+	pcmon_for_each_socket(socket)
+		pcmon_for_each_box(box, socket)
+			if (box->type == type)
+				return true;
+	return false;
+}
+
 struct msr_reading {
 	u32 msr;
 	u64 value;
@@ -135,8 +157,7 @@ static void check_boxes(struct pcmon_socket *socket)
 		if (pcmon_box_survey(box).reason != PCMON_REASON_REGISTER_FAULT) {
 			pcmon_machine.support = PCMON_SUPPORT_OK;
 		} else if (box->guessed) {
-			list_del(&box->list);
-			kfree(box);
+			free_box(box);
 		}
 	}
 }

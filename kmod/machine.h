@@ -41,6 +41,7 @@ int pcmon_machine_init(void);
 void pcmon_machine_exit(void);
 int pcmon_socket_add(u32 package);
 int pcmon_machine_probe(void);
+bool pcmon_machine_has_type(const struct pcmon_box_type *type);
 
 /* For a generation's probe. */
 struct pcmon_box *pcmon_box_add(struct pcmon_socket *socket, const struct pcmon_box_type *type,

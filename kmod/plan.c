@@ -44,16 +44,29 @@ static void change_users(struct pcmon_box *box, struct pcmon_source *source, enu
 		WRITE_ONCE(box->stale, true);
 }
 
+unsigned int pcmon_event_counters(const struct pcmon_box_type *type,
+				  const struct pcmon_event *event)
+{
+	const struct pcmon_constraint *constraint = type->constraints;
+	unsigned int counters = (BIT(type->layout.counters) - 1) & (event->counters ?: U8_MAX);
+
+	for (; constraint && constraint->counters; constraint++)
+		if ((event->config & constraint->mask) == constraint->config)
+			return counters & constraint->counters;
+	return counters;
+}
+
 struct pcmon_source *pcmon_source_get(struct pcmon_box *box, const struct pcmon_event *event,
 				      unsigned int parts, enum pcmon_claim claim)
 {
 	u64 control = event->config | (u64)parts << box->type->parts_shift | box->type->enable;
+	unsigned int count = 0, counters = pcmon_event_counters(box->type, event);
 	struct pcmon_source *source;
-	unsigned int count = 0;
 
 	list_for_each_entry(source, &box->sources, list) {
-		if (source->control == control && source->filter == event->filter &&
-		    source->filter_mask == event->filter_mask && source->bundle == event->bundle)
+		if (source->control == control && source->counters == counters &&
+		    source->filter == event->filter && source->filter_mask == event->filter_mask &&
+		    source->bundle == event->bundle)
 			goto found;
 		count += claim_on(source) >= 0;
 	}
@@ -66,6 +79,7 @@ struct pcmon_source *pcmon_source_get(struct pcmon_box *box, const struct pcmon_
 	source->filter = event->filter;
 	source->filter_mask = event->filter_mask;
 	source->bundle = event->bundle;
+	source->counters = counters;
 	list_add_tail(&source->list, &box->sources);
 found:
 	change_users(box, source, claim, 1);
@@ -95,16 +109,6 @@ void pcmon_sources_sweep(void)
 	}
 }
 
-static unsigned int allowed_counters(const struct pcmon_box *box, u64 control)
-{
-	const struct pcmon_constraint *constraint = box->type->constraints;
-
-	for (; constraint && constraint->counters; constraint++)
-		if ((control & constraint->mask) == constraint->config)
-			return constraint->counters & pcmon_box_all_counters(box);
-	return pcmon_box_all_counters(box);
-}
-
 static struct pcmon_demand demand_for(const struct pcmon_box *box,
 				      const struct pcmon_source *source,
 				      const struct pcmon_box_survey *survey)
@@ -113,7 +117,7 @@ static struct pcmon_demand demand_for(const struct pcmon_box *box,
 		.filter = source->filter,
 		.filter_mask = source->filter_mask,
 		.bundle = source->bundle,
-		.counters = allowed_counters(box, source->control) & ~survey->foreign,
+		.counters = source->counters & ~survey->foreign,
 		.claim = claim_on(source),
 		.current_counter = PCMON_NONE,
 	};

@@ -5,6 +5,8 @@
 
 #include "box.h"
 
+unsigned int pcmon_event_counters(const struct pcmon_box_type *type,
+				  const struct pcmon_event *event);
 struct pcmon_source *pcmon_source_get(struct pcmon_box *box, const struct pcmon_event *event,
 				      unsigned int parts, enum pcmon_claim claim);
 void pcmon_source_put(struct pcmon_box *box, struct pcmon_source *source, enum pcmon_claim claim);

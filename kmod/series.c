@@ -36,8 +36,11 @@ static unsigned int add_series(struct pcmon_feed *feed, unsigned int request,
 			       const struct pcmon_node *node)
 {
 	if (feed->series)
-		feed->series[feed->series_count] =
-			(struct pcmon_series){ .node = node->id, .request = request };
+		feed->series[feed->series_count] = (struct pcmon_series){
+			.node = node->id,
+			.request = request,
+			.gauge = feed->sub->requests[request].recipe.type->gauge
+		};
 	return feed->series_count++;
 }
 

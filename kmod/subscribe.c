@@ -8,10 +8,16 @@
 #include "subscription.h"
 #include "topology.h"
 
-static const struct nla_policy request_policy[PCMON_A_REQUEST_NODE + 1] = {
+static const struct nla_policy request_policy[PCMON_A_REQUEST_GROUP + 1] = {
 	[PCMON_A_REQUEST_METRIC] = { .type = NLA_NUL_STRING, .len = PCMON_METRIC_NAME_SIZE - 1 },
 	[PCMON_A_REQUEST_MODE] = NLA_POLICY_MAX(NLA_U32, PCMON_MODE_PINNED),
 	[PCMON_A_REQUEST_NODE] = { .type = NLA_U32 },
+	[PCMON_A_REQUEST_BOX_TYPE] = { .type = NLA_NUL_STRING, .len = PCMON_NAME_SIZE - 1 },
+	[PCMON_A_REQUEST_CONFIG] = { .type = NLA_U64 },
+	[PCMON_A_REQUEST_FILTER] = { .type = NLA_U64 },
+	[PCMON_A_REQUEST_FILTER_MASK] = { .type = NLA_U64 },
+	[PCMON_A_REQUEST_COUNTERS] = NLA_POLICY_RANGE(NLA_U32, 1, U8_MAX),
+	[PCMON_A_REQUEST_GROUP] = NLA_POLICY_RANGE(NLA_U32, 1, U8_MAX),
 };
 
 const struct nla_policy pcmon_subscribe_policy[PCMON_A_SUB_SPLIT + 1] = {
@@ -59,28 +65,61 @@ static int parse_nodes(struct pcmon_request *request, const struct nlattr *nest,
 	return 0;
 }
 
-static int parse_request(struct pcmon_request *request, const struct nlattr *nest,
-			 struct pcmon_refusal *refusal)
+struct parser {
+	struct pcmon_subscription *sub;
+	struct pcmon_refusal *refusal;
+	bool administrator;
+	u32 serial; /* keeps this subscription's groups apart from those of others */
+};
+
+static int parse_metric(struct parser *parser, struct pcmon_request *request, const char *name)
+{
+	if (!pcmon_catalogue_find(name, &request->recipe))
+		return pcmon_refuse(parser->refusal, -EINVAL, "this CPU has no metric \"%s\"",
+				    name);
+	if (!(request->recipe.events->flags & PCMON_METRIC_SENSITIVE) || parser->administrator)
+		return 0;
+	parser->sub->least_spacing = PCMON_SENSITIVE_NS;
+	if (parser->sub->interval < PCMON_SENSITIVE_NS)
+		return pcmon_refuse(
+			parser->refusal, -EPERM,
+			"%s is a known side channel: at intervals under 1 s it needs CAP_SYS_ADMIN",
+			name);
+	return 0;
+}
+
+static int parse_request(struct parser *parser, struct pcmon_request *request,
+			 const struct nlattr *nest)
 {
 	struct nlattr *attrs[ARRAY_SIZE(request_policy)], *metric, *mode;
 	int err = nla_parse_nested(attrs, ARRAY_SIZE(attrs) - 1, nest, request_policy, NULL);
+	struct pcmon_refusal *refusal = parser->refusal;
+	unsigned int type, raw_attributes = 0;
 
 	if (err)
 		return err;
 	metric = attrs[PCMON_A_REQUEST_METRIC];
 	mode = attrs[PCMON_A_REQUEST_MODE];
-	if (!metric)
-		return pcmon_refuse(refusal, -EINVAL, "a request must name a metric");
-	if (!pcmon_catalogue_find(nla_data(metric), &request->recipe))
-		return pcmon_refuse(refusal, -EINVAL, "this CPU has no metric \"%s\"",
-				    (const char *)nla_data(metric));
 	request->mode = mode ? nla_get_u32(mode) : PCMON_MODE_SHARED;
-	return parse_nodes(request, nest, refusal);
+	for (type = PCMON_A_REQUEST_BOX_TYPE; type <= PCMON_A_REQUEST_GROUP; type++)
+		raw_attributes += !!attrs[type];
+
+	if (!metric == !raw_attributes)
+		err = pcmon_refuse(refusal, -EINVAL, "a request is either a metric or a raw event");
+	else if (metric)
+		err = parse_metric(parser, request, nla_data(metric));
+	else if (parser->administrator)
+		err = pcmon_parse_raw(request, attrs, parser->serial, refusal);
+	else
+		err = pcmon_refuse(refusal, -EPERM, "raw events need CAP_SYS_ADMIN");
+	return err ?: parse_nodes(request, nest, refusal);
 }
 
-static int parse_subscription(struct pcmon_subscription *sub, struct genl_info *info,
-			      struct pcmon_refusal *refusal)
+static int parse_subscription(struct pcmon_subscription *sub, struct sk_buff *skb,
+			      struct genl_info *info, struct pcmon_refusal *refusal)
 {
+	static u32 serial;
+	struct parser parser = { sub, refusal, netlink_capable(skb, CAP_SYS_ADMIN), ++serial };
 	struct pcmon_request *request = sub->requests;
 	const struct nlattr *attr;
 	int left, err = 0;
@@ -93,7 +132,7 @@ static int parse_subscription(struct pcmon_subscription *sub, struct genl_info *
 	sub->split = nla_get_flag(info->attrs[PCMON_A_SUB_SPLIT]);
 	nlmsg_for_each_attr(attr, info->nlhdr, GENL_HDRLEN, left)
 		if (!err && nla_type(attr) == PCMON_A_SUB_REQUEST)
-			err = parse_request(request++, attr, refusal);
+			err = parse_request(&parser, request++, attr);
 	return err;
 }
 
@@ -126,7 +165,7 @@ int pcmon_subscribe(struct sk_buff *skb, struct genl_info *info, struct pcmon_re
 	sub = pcmon_subscription_alloc(count, NETLINK_CB(skb).sk, info->snd_portid);
 	if (!sub)
 		return -ENOMEM;
-	err = parse_subscription(sub, info, refusal) ?: pcmon_subscription_add(sub, refusal);
+	err = parse_subscription(sub, skb, info, refusal) ?: pcmon_subscription_add(sub, refusal);
 	if (err) {
 		pcmon_subscription_free(sub);
 		return err;

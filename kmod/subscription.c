@@ -114,19 +114,15 @@ static const struct pcmon_subscription *pin_holder(const struct pcmon_box *box)
 	return NULL;
 }
 
-static int check_pin(const struct pcmon_feed *feed, const struct pcmon_term *term,
-		     struct pcmon_refusal *refusal)
+static int refuse_pin(const struct pcmon_feed *feed, const struct pcmon_term *term,
+		      const struct pcmon_plan *plan, struct pcmon_refusal *refusal)
 {
 	const struct pcmon_request *request =
 		&feed->sub->requests[feed->series[term->series].request];
 	const struct pcmon_box *box = term->box;
-	const struct pcmon_plan *plan = box->prepared ? box->next_plan : box->plan;
-	const struct pcmon_subscription *holder;
+	const struct pcmon_subscription *holder = pin_holder(box);
 	char cause[96];
 
-	if (term->claim != PCMON_CLAIM_PINNED || !plan->schedule.pins_broken)
-		return 0;
-	holder = pin_holder(box);
 	if (plan->offline)
 		strscpy(cause, "the socket is offline", sizeof(cause));
 	else if (holder)
@@ -141,7 +137,33 @@ static int check_pin(const struct pcmon_feed *feed, const struct pcmon_term *ter
 			    cause);
 }
 
-static int check_pins(struct pcmon_subscription *sub, struct pcmon_refusal *refusal)
+static bool never_fits(const struct pcmon_plan *plan, const struct pcmon_source *source)
+{
+	unsigned int i;
+
+	for (i = 0; !plan->foreign && !plan->offline && i < plan->schedule.demand_count; i++)
+		if (plan->sources[i] == source)
+			return plan->schedule.demands[i].outcome == PCMON_NO_COUNTER;
+	return false;
+}
+
+static int check_term(const struct pcmon_feed *feed, const struct pcmon_term *term,
+		      struct pcmon_refusal *refusal)
+{
+	const struct pcmon_box *box = term->box;
+	const struct pcmon_plan *plan = box->prepared ? box->next_plan : box->plan;
+
+	if (never_fits(plan, term->source))
+		return pcmon_refuse(
+			refusal, -EINVAL,
+			"a group's %s events cannot count together: they need the same counters, or different filters",
+			box->type->name);
+	if (term->claim == PCMON_CLAIM_PINNED && plan->schedule.pins_broken)
+		return refuse_pin(feed, term, plan, refusal);
+	return 0;
+}
+
+static int check_plans(struct pcmon_subscription *sub, struct pcmon_refusal *refusal)
 {
 	struct pcmon_feed *feed;
 	unsigned int i;
@@ -149,11 +171,14 @@ static int check_pins(struct pcmon_subscription *sub, struct pcmon_refusal *refu
 
 	list_for_each_entry(feed, &sub->feeds, list)
 		for (i = 0; !err && i < feed->term_count; i++)
-			err = check_pin(feed, &feed->terms[i], refusal);
+			err = check_term(feed, &feed->terms[i], refusal);
 	return err;
 }
 
-/* Readers at one interval share their deadlines, and so their register reads. */
+/*
+ * Readers at one interval share their deadlines, and so their register reads; but not one that may
+ * not have a short first sample.
+ */
 static void choose_deadlines(struct pcmon_subscription *sub)
 {
 	u64 earliest = sub->start + min_t(u64, sub->interval / 2, SHORTEST_FIRST_NS);
@@ -161,7 +186,7 @@ static void choose_deadlines(struct pcmon_subscription *sub)
 
 	sub->epoch = sub->start;
 	list_for_each_entry(other, &pcmon_subscriptions, list)
-		if (other->interval == sub->interval)
+		if (other->interval == sub->interval && !sub->least_spacing)
 			sub->epoch = other->epoch;
 	sub->deadline = earliest - (earliest - sub->epoch) % sub->interval;
 	sub->period = sub->interval;
@@ -179,7 +204,7 @@ int pcmon_subscription_add(struct pcmon_subscription *sub, struct pcmon_refusal 
 	if (pcmon_subscription_count() == PCMON_MAX_SUBSCRIPTIONS)
 		return pcmon_refuse(refusal, -EUSERS, "all %d subscriptions are taken",
 				    PCMON_MAX_SUBSCRIPTIONS);
-	err = create_feeds(sub, &sub->feeds) ?: pcmon_plans_prepare() ?: check_pins(sub, refusal);
+	err = create_feeds(sub, &sub->feeds) ?: pcmon_plans_prepare() ?: check_plans(sub, refusal);
 	if (err) {
 		pcmon_plans_abandon();
 		discard_feeds(&sub->feeds);

@@ -7,15 +7,17 @@
 #include <linux/time64.h>
 #include <linux/workqueue.h>
 
-#include "catalogue.h"
+#include "hardware.h"
 
 #define PCMON_MAX_REQUESTS 128
 #define PCMON_MAX_REQUEST_NODES 1024
 #define PCMON_MIN_INTERVAL_NS ((u64)NSEC_PER_MSEC)
+#define PCMON_SENSITIVE_NS ((u64)NSEC_PER_SEC) /* the finest without CAP_SYS_ADMIN */
 #define PCMON_MAX_INTERVAL_NS (7ULL * 24 * 3600 * NSEC_PER_SEC)
 
 struct pcmon_request {
 	struct pcmon_recipe recipe;
+	struct pcmon_event raw; /* what the recipe points to, for a raw event */
 	enum pcmon_mode mode;
 	u32 *nodes;
 	unsigned int node_count; /* 0 for everywhere */
@@ -32,6 +34,7 @@ struct pcmon_subscription {
 	u64 epoch; /* deadlines are whole intervals after this */
 	u64 start;
 	bool split;
+	u64 least_spacing; /* from any sample to a requested one */
 
 	/* These two change only while the feeds are stopped and delivery is flushed. */
 	struct list_head feeds;
@@ -70,6 +73,12 @@ void pcmon_subscription_request_sample(struct pcmon_subscription *sub);
 void pcmon_subscription_remove(struct pcmon_subscription *sub);
 void pcmon_subscriptions_follow_topology(void);
 void pcmon_subscriptions_close(void);
+
+/* raw.c */
+struct nlattr;
+
+int pcmon_parse_raw(struct pcmon_request *request, struct nlattr **attrs, u32 serial,
+		    struct pcmon_refusal *refusal);
 
 /* delivery.c */
 void pcmon_deliver(struct work_struct *work);

@@ -22,6 +22,7 @@ struct pcmon_tally {
 	u32 fraction; /* of a count, that the estimate has not yet taken */
 	u32 reason; /* for the latest disturbance */
 	u64 disturbed_at;
+	u32 level; /* a gauge's latest reading */
 };
 
 u64 pcmon_counter_wrap_ns(unsigned int width, unsigned int rate_bits);

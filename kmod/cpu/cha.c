@@ -45,6 +45,7 @@ const struct pcmon_metric pcmon_cha_metrics[][CHA_OUTCOMES] = {
 };
 
 const struct pcmon_constraint pcmon_cha_constraints[] = {
+	PCMON_EVENT_CONSTRAINT(CHA_INGRESS_OCCUPANCY, 0x1),
 	PCMON_EVENT_CONSTRAINT(CHA_TOR_OCCUPANCY, 0x1),
 	{},
 };

@@ -38,6 +38,7 @@ enum pcmon_cache_outcome {
 extern const struct pcmon_metric pcmon_cha_metrics[][CHA_OUTCOMES];
 extern const struct pcmon_constraint pcmon_cha_constraints[];
 
+#define CHA_INGRESS_OCCUPANCY 0x11
 #define CHA_TOR_INSERTS 0x35
 #define CHA_TOR_OCCUPANCY 0x36
 
@@ -66,6 +67,7 @@ extern const struct pcmon_constraint pcmon_cha_constraints[];
 	{ CHA_CORE_MISSES(wil, 0xc87fde) }
 /* clang-format on */
 
+#define CHA_USE_TID BIT(19) /* before Sapphire Rapids */
 #define CHA_FILTER1(value) ((u64)(value) << 32)
 
 #define CHA_BOX(type_name) \

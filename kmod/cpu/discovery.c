@@ -128,13 +128,11 @@ struct run_search {
 static int mark_listed(const struct pcmon_unit *unit, void *data)
 {
 	const struct run_search *search = data;
-	const struct pcmon_layout *layout = search->layout;
 	u64 offset = unit->address - search->run->first;
 
 	if (unit->access != PCMON_UNIT_MSR || offset % search->run->step ||
 	    offset / search->run->step >= search->run->count ||
-	    unit->counters != layout->counters || unit->width != layout->width ||
-	    unit->control != layout->control || unit->count != layout->count)
+	    !pcmon_unit_has_layout(unit, search->layout))
 		return -EINVAL;
 	__set_bit(offset / search->run->step, search->listed);
 	return 0;

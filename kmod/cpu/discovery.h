@@ -9,6 +9,7 @@
 enum pcmon_unit_type {
 	PCMON_UNIT_CHA = 0,
 	PCMON_UNIT_IIO = 1,
+	PCMON_UNIT_IMC = 6,
 };
 
 enum pcmon_unit_access {
@@ -28,6 +29,13 @@ struct pcmon_unit {
 	u8 count;
 	u64 address;
 };
+
+static inline bool pcmon_unit_has_layout(const struct pcmon_unit *unit,
+					 const struct pcmon_layout *layout)
+{
+	return unit->counters >= layout->counters && unit->width == layout->width &&
+	       unit->control == layout->control && unit->count == layout->count;
+}
 
 /* Calls a function for each entry of one type in the socket's tables, until it returns an error. */
 int pcmon_discover(struct pcmon_socket *socket, const struct pcmon_ubox *ubox, u16 type,

@@ -12,6 +12,7 @@ extern const struct pcmon_generation pcmon_icx, pcmon_icx_d;
 extern const struct pcmon_generation pcmon_snr;
 extern const struct pcmon_generation pcmon_spr, pcmon_emr;
 extern const struct pcmon_generation pcmon_gnr, pcmon_gnr_d, pcmon_srf;
+extern const struct pcmon_generation pcmon_adl;
 
 /* What a later generation keeps from an earlier one. */
 extern const struct pcmon_box_type pcmon_icx_iio, pcmon_icx_cha, pcmon_spr_cha;

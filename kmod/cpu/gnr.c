@@ -4,6 +4,9 @@
 #include "cha.h"
 #include "generations.h"
 #include "iio.h"
+#include "imc.h"
+#include "power.h"
+#include "upi.h"
 
 static const struct pcmon_constraint iio_constraints[] = {
 	IIO_CONSTRAINTS_FROM_ICX,
@@ -30,8 +33,11 @@ static const struct pcmon_event iio_events[] = {
 };
 
 static const struct pcmon_box_type iio = {
-	IIO_BOX(0xff),		 .layout = { PCMON_MSR_LAYOUT(48, 2, 8) },
-	PCMON_CONTROLS_FROM_SPR, .constraints = iio_constraints,
+	IIO_BOX(0xff),
+	.layout = { PCMON_MSR_LAYOUT(48, 2, 8) },
+	PCMON_CONTROLS_FROM_SPR,
+	.raw_config = PCMON_RAW_SELECT | GENMASK_ULL(50, 32),
+	.constraints = iio_constraints,
 	.events = iio_events,
 };
 
@@ -86,6 +92,44 @@ static const struct pcmon_cha_set chas = {
 	.discovered = true,
 };
 
-const struct pcmon_generation pcmon_gnr = { "Granite Rapids", { &iios.set, &chas.set } };
-const struct pcmon_generation pcmon_gnr_d = { "Granite Rapids-D", { &d_iios.set, &chas.set } };
-const struct pcmon_generation pcmon_srf = { "Sierra Forest", { &iios.set, &chas.set } };
+/* A channel has two halves, with an event code each. */
+static const struct pcmon_event imc_events[] = {
+	{ IMC_BYTES(read, 0x05, 0xcf), .bundle = 1 },
+	{ IMC_BYTES(read, 0x06, 0xcf), .bundle = 1 },
+	{ IMC_BYTES(write, 0x05, 0xf0), .bundle = 2 },
+	{ IMC_BYTES(write, 0x06, 0xf0), .bundle = 2 },
+	{},
+};
+
+static const struct pcmon_box_type imc = {
+	IMC_MMIO_BOX,
+	PCMON_CONTROLS_FROM_SPR,
+	.events = imc_events,
+};
+
+static const struct pcmon_imc_set imcs = { .set = { &imc, pcmon_imc_probe }, .discovered = true };
+
+static const struct pcmon_event upi_events[] = {
+	{ UPI_DATA_IN },
+	{ UPI_TRAFFIC_OUT },
+	{ UPI_CAPACITY, .flags = PCMON_METRIC_UNVERIFIED }, /* the clock's ratio is taken over */
+	{},
+};
+
+static const struct pcmon_box_type upi = {
+	UPI_BOX_FROM_ICX,
+	PCMON_CONTROLS_FROM_SPR,
+	.events = upi_events,
+};
+
+static const struct pcmon_function_set upis = {
+	.set = { &upi, pcmon_functions_probe },
+	.places = PCMON_PLACES({ 0x3241, 16, 1 }, { 0x3241, 17, 1 }, { 0x3241, 18, 1 },
+			       { 0x3241, 19, 1 }, { 0x3241, 20, 1 }, { 0x3241, 21, 1 }),
+};
+
+#define COMMON &chas.set, &imcs.set, PCMON_SERVER_POWER(pcmon_dram_energy_unverified)
+
+const struct pcmon_generation pcmon_gnr = { "Granite Rapids", { &iios.set, COMMON, &upis.set } };
+const struct pcmon_generation pcmon_gnr_d = { "Granite Rapids-D", { &d_iios.set, COMMON } };
+const struct pcmon_generation pcmon_srf = { "Sierra Forest", { &iios.set, COMMON, &upis.set } };

@@ -3,10 +3,12 @@
 
 #include "cha.h"
 #include "generations.h"
+#include "imc.h"
+#include "power.h"
+#include "upi.h"
 
 #define OPCODE_MASK CHA_FILTER1(GENMASK(31, 20))
 #define NON_COHERENT BIT(30)
-#define USE_TID BIT(19)
 #define TID_MASK 0x3f
 #define TID_IO 0x3e
 
@@ -15,8 +17,8 @@
 		     .filter_mask = OPCODE_MASK)
 
 /* The cores use these opcodes too, and only the thread id tells a device from them. */
-#define FROM_IO(name, code, ...)                                                  \
-	CBO_REQUESTS(name, USE_TID, .filter = CHA_FILTER1((code) << 20) | TID_IO, \
+#define FROM_IO(name, code, ...)                                                      \
+	CBO_REQUESTS(name, CHA_USE_TID, .filter = CHA_FILTER1((code) << 20) | TID_IO, \
 		     .filter_mask = OPCODE_MASK | TID_MASK, __VA_ARGS__)
 
 static const struct pcmon_event cbo_events[] = {
@@ -31,11 +33,22 @@ static const struct pcmon_event cbo_events[] = {
 	{},
 };
 
+static const struct pcmon_constraint cbo_constraints[] = {
+	PCMON_EVENT_CONSTRAINT(0x09, 0x3),
+	PCMON_EVENT_CONSTRAINT(CHA_INGRESS_OCCUPANCY, 0x1),
+	PCMON_EVENT_CONSTRAINT(CHA_TOR_OCCUPANCY, 0x1),
+	PCMON_EVENT_CONSTRAINT(0x3e, 0x1),
+	{},
+};
+
 static const struct pcmon_box_type cbo = {
 	CHA_BOX("cbo"),
 	.layout = { PCMON_MSR_LAYOUT(48, 1, 8), .filters = { 5, 6 } },
 	PCMON_CONTROLS_BEFORE_SPR,
-	.constraints = pcmon_cha_constraints,
+	.raw_config = PCMON_RAW_SELECT | CHA_USE_TID,
+	.raw_filter =
+		CHA_FILTER1(GENMASK(31, 20) | GENMASK(15, 0)) | GENMASK(23, 17) | GENMASK(9, 0),
+	.constraints = cbo_constraints,
 	.events = cbo_events,
 };
 
@@ -45,6 +58,61 @@ static const struct pcmon_cha_set cbos = {
 	.one_a_core = true,
 };
 
-const struct pcmon_generation pcmon_hsx = { "Haswell-EP or -EX", { &cbos.set } };
-const struct pcmon_generation pcmon_bdx = { "Broadwell-EP or -EX", { &cbos.set } };
-const struct pcmon_generation pcmon_bdx_de = { "Broadwell-DE", { &cbos.set } };
+static const struct pcmon_ubox hsx_ubox = { .device = 0x2f1e, .node_id = 0x40, .node_map = 0x54 };
+static const struct pcmon_ubox bdx_ubox = { .device = 0x6f1e, .node_id = 0x40, .node_map = 0x54 };
+
+/* The events for incoming data are wrong by half or more on these CPUs, so it is not offered. */
+static const struct pcmon_event qpi_events[] = {
+	{ UPI_BYTES(traffic_out, 0x00, 0x06, 8, 1) },
+	{ UPI_BYTES(capacity, 0x14, 0x00, 8, 1) }, /* four transfers of two bytes a cycle */
+	{},
+};
+
+static const struct pcmon_box_type qpi = { QPI_BOX, .events = qpi_events };
+
+/* The two differ only in the high byte of each id. */
+#define CHANNELS(high)                                                                             \
+	PCMON_PLACES({ (high) | 0xb0, 20, 0 }, { (high) | 0xb1, 20, 1 }, { (high) | 0xb4, 21, 0 }, \
+		     { (high) | 0xb5, 21, 1 }, { (high) | 0xd0, 23, 0 }, { (high) | 0xd1, 23, 1 }, \
+		     { (high) | 0xd4, 24, 0 }, { (high) | 0xd5, 24, 1 })
+#define LINKS(high) \
+	PCMON_PLACES({ (high) | 0x32, 8, 2 }, { (high) | 0x33, 9, 2 }, { (high) | 0x3a, 10, 2 })
+
+static const struct pcmon_function_set hsx_imcs = {
+	.set = { &pcmon_pci_imc, pcmon_functions_probe },
+	.ubox = &hsx_ubox,
+	.places = CHANNELS(0x2f00),
+};
+
+static const struct pcmon_function_set hsx_qpis = {
+	.set = { &qpi, pcmon_functions_probe },
+	.ubox = &hsx_ubox,
+	.places = LINKS(0x2f00),
+};
+
+static const struct pcmon_function_set bdx_imcs = {
+	.set = { &pcmon_pci_imc, pcmon_functions_probe },
+	.ubox = &bdx_ubox,
+	.places = CHANNELS(0x6f00),
+};
+
+static const struct pcmon_function_set bdx_qpis = {
+	.set = { &qpi, pcmon_functions_probe },
+	.ubox = &bdx_ubox,
+	.places = LINKS(0x6f00),
+};
+
+#define POWER PCMON_SERVER_POWER(pcmon_dram_energy_fixed_unit), &pcmon_package_c3.set
+
+const struct pcmon_generation pcmon_hsx = {
+	"Haswell-EP or -EX",
+	{ &cbos.set, &hsx_imcs.set, &hsx_qpis.set, POWER, &pcmon_package_c7.set },
+};
+
+const struct pcmon_generation pcmon_bdx = {
+	"Broadwell-EP or -EX",
+	{ &cbos.set, &bdx_imcs.set, &bdx_qpis.set, POWER },
+};
+
+const struct pcmon_generation pcmon_bdx_de = { "Broadwell-DE",
+					       { &cbos.set, &bdx_imcs.set, POWER } };

@@ -4,6 +4,9 @@
 #include "cha.h"
 #include "generations.h"
 #include "iio.h"
+#include "imc.h"
+#include "power.h"
+#include "upi.h"
 
 static const struct pcmon_ubox ubox = {
 	.device = 0x3450,
@@ -43,6 +46,7 @@ const struct pcmon_box_type pcmon_icx_iio = {
 	IIO_BOX(0xff),
 	.layout = { PCMON_MSR_LAYOUT(48, 8, 1) },
 	PCMON_CONTROLS_BEFORE_SPR,
+	.raw_config = PCMON_RAW_SELECT | GENMASK_ULL(50, 32),
 	.constraints = iio_constraints,
 	.events = iio_events,
 };
@@ -101,6 +105,8 @@ const struct pcmon_box_type pcmon_icx_cha = {
 	CHA_BOX("cha"),
 	.layout = { PCMON_MSR_LAYOUT(48, 1, 8), .filters = { 5 } },
 	PCMON_CONTROLS_BEFORE_SPR,
+	.raw_config = PCMON_RAW_SELECT | CHA_USE_TID | GENMASK_ULL(57, 32),
+	.raw_filter = GENMASK(8, 0),
 	.constraints = pcmon_cha_constraints,
 	.events = cha_events,
 };
@@ -115,5 +121,38 @@ static const struct pcmon_cha_set chas = {
 	.capid_mask = U64_MAX,
 };
 
-const struct pcmon_generation pcmon_icx = { "Ice Lake-SP", { &sp_iios.set, &chas.set } };
-const struct pcmon_generation pcmon_icx_d = { "Ice Lake-D", { &d_iios.set, &chas.set } };
+static const struct pcmon_event imc_events[] = {
+	{ IMC_BYTES(read, 0x04, 0x0f) },
+	{ IMC_BYTES(write, 0x04, 0x30) },
+	{},
+};
+
+static const struct pcmon_box_type imc = {
+	IMC_MMIO_BOX,
+	PCMON_CONTROLS_BEFORE_SPR,
+	.events = imc_events,
+};
+
+#define IMCS(count)                                                            \
+	.set = { &imc, pcmon_imc_probe }, .ubox = &ubox, .bar_device = 0x3451, \
+	.controller_device = 0x344a, .channels = (count)
+
+static const struct pcmon_imc_set sp_imcs = { IMCS(2) };
+static const struct pcmon_imc_set d_imcs = { IMCS(3) };
+
+static const struct pcmon_box_type upi = {
+	UPI_BOX_FROM_ICX,
+	PCMON_CONTROLS_BEFORE_SPR,
+	.events = pcmon_upi_events,
+};
+
+static const struct pcmon_function_set upis = {
+	.set = { &upi, pcmon_functions_probe },
+	.ubox = &ubox,
+	.places = PCMON_PLACES({ 0x3441, 2, 1 }, { 0x3441, 3, 1 }, { 0x3441, 4, 1 }),
+};
+
+#define COMMON &chas.set, &upis.set, PCMON_SERVER_POWER(pcmon_dram_energy_fixed_unit)
+
+const struct pcmon_generation pcmon_icx = { "Ice Lake-SP", { &sp_iios.set, &sp_imcs.set, COMMON } };
+const struct pcmon_generation pcmon_icx_d = { "Ice Lake-D", { &d_iios.set, &d_imcs.set, COMMON } };

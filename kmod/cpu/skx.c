@@ -4,6 +4,9 @@
 #include "cha.h"
 #include "generations.h"
 #include "iio.h"
+#include "imc.h"
+#include "power.h"
+#include "upi.h"
 
 static const struct pcmon_ubox ubox = {
 	.device = 0x2014,
@@ -45,6 +48,7 @@ static const struct pcmon_box_type iio = {
 	IIO_BOX(0x0f), /* the next two parts are the IOMMU's own accesses */
 	.layout = { PCMON_MSR_LAYOUT(48, 8, 1) },
 	PCMON_CONTROLS_BEFORE_SPR,
+	.raw_config = PCMON_RAW_SELECT | GENMASK_ULL(46, 32),
 	.constraints = iio_constraints,
 	.events = iio_events,
 };
@@ -103,11 +107,20 @@ static const struct pcmon_event cha_events[] = {
 	{},
 };
 
+static const struct pcmon_constraint cha_constraints[] = {
+	PCMON_EVENT_CONSTRAINT(CHA_INGRESS_OCCUPANCY, 0x1),
+	PCMON_EVENT_CONSTRAINT(CHA_TOR_OCCUPANCY, 0x1),
+	PCMON_EVENT_CONSTRAINT(0x3b, 0x1),
+	{},
+};
+
 static const struct pcmon_box_type cha = {
 	CHA_BOX("cha"),
 	.layout = { PCMON_MSR_LAYOUT(48, 1, 8), .filters = { 5, 6 } },
 	PCMON_CONTROLS_BEFORE_SPR,
-	.constraints = pcmon_cha_constraints,
+	.raw_config = PCMON_RAW_SELECT | CHA_USE_TID,
+	.raw_filter = CHA_FILTER1(GENMASK(31, 9) | 0x3b) | GENMASK(26, 17) | GENMASK(12, 0),
+	.constraints = cha_constraints,
 	.events = cha_events,
 };
 
@@ -121,7 +134,42 @@ static const struct pcmon_cha_set chas = {
 	.capid_mask = GENMASK(27, 0),
 };
 
+static const struct pcmon_function_set imcs = {
+	.set = { &pcmon_pci_imc, pcmon_functions_probe },
+	.ubox = &ubox,
+	.places = PCMON_PLACES({ 0x2042, 10, 2 }, { 0x2046, 10, 6 }, { 0x204a, 11, 2 },
+			       { 0x2042, 12, 2 }, { 0x2046, 12, 6 }, { 0x204a, 13, 2 }),
+};
+
+#define UPI                                               \
+	UPI_BOX(0x378, 0x318), PCMON_CONTROLS_BEFORE_SPR, \
+		.raw_config = PCMON_RAW_SELECT | GENMASK_ULL(43, 32) | GENMASK_ULL(55, 45)
+
+static const struct pcmon_box_type upi = { UPI, .events = pcmon_upi_events };
+static const struct pcmon_box_type early_upi = { UPI, .events = pcmon_upi_events_but_data_in };
+
+/* The last three are Cooper Lake's. */
+static const struct pcmon_place links[] = { { 0x2058, 14, 0 },
+					    { 0x2058, 15, 0 },
+					    { 0x2058, 16, 0 },
+					    { 0x2058, 14, 4 },
+					    { 0x2058, 15, 4 },
+					    { 0x2058, 16, 4 },
+					    {} };
+
+static const struct pcmon_function_set upis = { { &upi, pcmon_functions_probe }, &ubox, links };
+static const struct pcmon_function_set early_upis = { { &early_upi, pcmon_functions_probe },
+						      &ubox,
+						      links };
+
+#define COMMON &iios.set, &chas.set, &imcs.set, PCMON_SERVER_POWER(pcmon_dram_energy_fixed_unit)
+
+/* Its count of incoming data is wrong. */
+static const struct pcmon_generation early_skx = { "Skylake-SP", { COMMON, &early_upis.set } };
+
 const struct pcmon_generation pcmon_skx = {
 	"Skylake-SP, Cascade Lake or Cooper Lake",
-	{ &iios.set, &chas.set },
+	{ COMMON, &upis.set },
+	.first_stepping = 2,
+	.early = &early_skx,
 };

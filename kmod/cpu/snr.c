@@ -4,6 +4,7 @@
 #include "cha.h"
 #include "generations.h"
 #include "iio.h"
+#include "power.h"
 
 static const struct pcmon_ubox ubox = {
 	.device = 0x3460,
@@ -51,4 +52,6 @@ static const struct pcmon_cha_set chas = {
 	.try_all = true,
 };
 
-const struct pcmon_generation pcmon_snr = { "Snow Ridge", { &iios.set, &chas.set } };
+const struct pcmon_generation pcmon_snr = { "Snow Ridge",
+					    { &iios.set, &chas.set, &pcmon_package_energy.set,
+					      &pcmon_thermal_headroom.set } };

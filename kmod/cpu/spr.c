@@ -6,6 +6,9 @@
 #include "cha.h"
 #include "generations.h"
 #include "iio.h"
+#include "imc.h"
+#include "power.h"
+#include "upi.h"
 
 #define CAPID_DEVICE 0x325b
 #define CAPID4 0x94
@@ -42,8 +45,11 @@ static const struct pcmon_event iio_events[] = {
 };
 
 static const struct pcmon_box_type iio = {
-	IIO_BOX(0xff),		 .layout = { PCMON_MSR_LAYOUT(48, 2, 8) },
-	PCMON_CONTROLS_FROM_SPR, .constraints = iio_constraints,
+	IIO_BOX(0xff),
+	.layout = { PCMON_MSR_LAYOUT(48, 2, 8) },
+	PCMON_CONTROLS_FROM_SPR,
+	.raw_config = PCMON_RAW_SELECT | GENMASK_ULL(50, 32),
+	.constraints = iio_constraints,
 	.events = iio_events,
 };
 
@@ -148,8 +154,13 @@ static const struct pcmon_event cha_events[] = {
 };
 
 const struct pcmon_box_type pcmon_spr_cha = {
-	CHA_BOX("cha"),		 .layout = { PCMON_MSR_LAYOUT(48, 2, 8), .filters = { 0x0e } },
-	PCMON_CONTROLS_FROM_SPR, .constraints = pcmon_cha_constraints,
+	CHA_BOX("cha"),
+	.layout = { PCMON_MSR_LAYOUT(48, 2, 8), .filters = { 0x0e } },
+	PCMON_CONTROLS_FROM_SPR,
+	.raw_config =
+		PCMON_RAW_SELECT | BIT(16) | GENMASK_ULL(63, 32), /* bit 16 applies the filter */
+	.raw_filter = GENMASK(9, 0),
+	.constraints = pcmon_cha_constraints,
 	.events = cha_events,
 };
 
@@ -165,5 +176,42 @@ static const struct pcmon_cha_set chas = {
 	.discovered = true,
 };
 
-const struct pcmon_generation pcmon_spr = { "Sapphire Rapids", { &spr_iios.set, &chas.set } };
-const struct pcmon_generation pcmon_emr = { "Emerald Rapids", { &emr_iios.set, &chas.set } };
+static const struct pcmon_event imc_events[] = {
+	{ IMC_BYTES(read, 0x05, 0xcf) },
+	{ IMC_BYTES(write, 0x05, 0xf0) },
+	{},
+};
+
+static const struct pcmon_box_type imc = {
+	IMC_MMIO_BOX,
+	PCMON_CONTROLS_FROM_SPR,
+	.events = imc_events,
+};
+
+static const struct pcmon_imc_set imcs = {
+	.set = { &imc, pcmon_imc_probe },
+	.ubox = &ubox,
+	.discovered = true,
+	.bar_device = 0x3251,
+	.controller_device = 0x324a,
+	.channels = 2,
+};
+
+static const struct pcmon_box_type upi = {
+	UPI_BOX_FROM_ICX,
+	PCMON_CONTROLS_FROM_SPR,
+	.events = pcmon_upi_events,
+};
+
+/* The discovery table's entries for these are wrong on some parts. */
+static const struct pcmon_function_set upis = {
+	.set = { &upi, pcmon_functions_probe },
+	.ubox = &ubox,
+	.places = PCMON_PLACES({ 0x3241, 1, 1 }, { 0x3241, 2, 1 }, { 0x3241, 3, 1 },
+			       { 0x3241, 4, 1 }),
+};
+
+#define COMMON &chas.set, &imcs.set, &upis.set, PCMON_SERVER_POWER(pcmon_dram_energy)
+
+const struct pcmon_generation pcmon_spr = { "Sapphire Rapids", { &spr_iios.set, COMMON } };
+const struct pcmon_generation pcmon_emr = { "Emerald Rapids", { &emr_iios.set, COMMON } };

@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include <linux/io.h>
+
+#include "discovery.h"
+#include "imc.h"
+
+#define MAPPED_BYTES 0x60
+#define BOX_IN_PAGE 0x800 /* where each server's box begins */
+
+#define CONTROLLERS 4
+#define FIRST_CONTROLLER_SLOT 12
+#define MMIO_BASE 0xd0 /* in units of 8 MiB */
+#define FIRST_CONTROLLER_BAR 0xd8 /* in pages, above that */
+#define FIRST_CHANNEL 0x22800
+#define CHANNEL_STEP 0x4000
+
+#define MEMORY_BYTES(id, meaning)                                                              \
+	const struct pcmon_metric pcmon_memory_##id = { "memory_" #id, "memory", "B", meaning, \
+							PCMON_SCOPE_CHANNEL }
+
+MEMORY_BYTES(read, "read from DRAM, by cores and devices alike");
+MEMORY_BYTES(write, "written to DRAM, by cores and devices alike");
+
+static const struct pcmon_event pci_events[] = {
+	{ IMC_BYTES(read, 0x04, 0x03) },
+	{ IMC_BYTES(write, 0x04, 0x0c) },
+	{},
+};
+
+const struct pcmon_box_type pcmon_pci_imc = {
+	IMC_BOX,
+	PCMON_PCI_BOX(0xf4, 0xd8, 4, 0xa0),
+	PCMON_CONTROLS_BEFORE_SPR,
+	.events = pci_events,
+};
+
+/* An address that cannot be mapped means no channel; one that does not answer is dropped later. */
+int pcmon_imc_add(struct pcmon_socket *socket, const struct pcmon_box_type *type,
+		  unsigned int index, u64 address)
+{
+	void __iomem *mapping = pcmon_map_registers(address, MAPPED_BYTES);
+	struct pcmon_box *box;
+
+	if (IS_ERR(mapping))
+		return PTR_ERR(mapping) == -ENOMEM ? -ENOMEM : 0;
+	box = pcmon_box_add(socket, type, index, 0);
+	if (!box) {
+		iounmap(mapping);
+		return -ENOMEM;
+	}
+	box->mapping = mapping;
+	box->guessed = true;
+	return 0;
+}
+
+struct listing {
+	struct pcmon_socket *socket;
+	const struct pcmon_box_type *type;
+	unsigned int count;
+};
+
+static int check_listed(const struct pcmon_unit *unit, void *data)
+{
+	struct listing *listing = data;
+	const struct pcmon_layout *layout = &listing->type->layout;
+
+	listing->count++;
+	return unit->access == PCMON_UNIT_MMIO && pcmon_unit_has_layout(unit, layout) &&
+			       offset_in_page(unit->address) == BOX_IN_PAGE ?
+		       0 :
+		       -EINVAL;
+}
+
+/* Ids may repeat from one die's table to the next, so channels are numbered as they come. */
+static int add_listed(const struct pcmon_unit *unit, void *data)
+{
+	struct listing *listing = data;
+
+	return pcmon_imc_add(listing->socket, listing->type, listing->count++, unit->address);
+}
+
+static int add_controller(struct pcmon_socket *socket, const struct pcmon_imc_set *imc,
+			  unsigned int number)
+{
+	const struct pcmon_place place = { imc->controller_device, FIRST_CONTROLLER_SLOT + number };
+	struct pci_dev *controller = pcmon_function_at(imc->ubox, socket->package, &place);
+	unsigned int channel;
+	u32 base, bar;
+	u64 address;
+	int err = 0;
+
+	pci_dev_put(controller);
+	if (!controller ||
+	    pcmon_read_function(imc->ubox, socket->package, imc->bar_device, MMIO_BASE, &base) ||
+	    pcmon_read_function(imc->ubox, socket->package, imc->bar_device,
+				FIRST_CONTROLLER_BAR + 4 * number, &bar) ||
+	    !(base & GENMASK(28, 0)))
+		return 0;
+	address = (base & GENMASK_ULL(28, 0)) << 23 | (bar & GENMASK_ULL(10, 0)) << 12;
+	for (channel = 0; !err && channel < imc->channels; channel++)
+		err = pcmon_imc_add(socket, imc->set.type, number * imc->channels + channel,
+				    address + FIRST_CHANNEL + channel * CHANNEL_STEP);
+	return err;
+}
+
+int pcmon_imc_probe(struct pcmon_socket *socket, const struct pcmon_box_set *set)
+{
+	const struct pcmon_imc_set *imc = container_of(set, struct pcmon_imc_set, set);
+	struct listing listing = { socket, set->type };
+	unsigned int number;
+	int err = 0;
+
+	/* One bad entry discredits them all, since a sum of the rest would be too low. */
+	if (imc->discovered &&
+	    !pcmon_discover(socket, imc->ubox, PCMON_UNIT_IMC, check_listed, &listing) &&
+	    listing.count) {
+		listing.count = 0;
+		return pcmon_discover(socket, imc->ubox, PCMON_UNIT_IMC, add_listed, &listing);
+	}
+	for (number = 0; !err && imc->bar_device && number < CONTROLLERS; number++)
+		err = add_controller(socket, imc, number);
+	return err;
+}

@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The memory controllers. One box a channel. */
+#ifndef PCMON_IMC_H
+#define PCMON_IMC_H
+
+#include "functions.h"
+
+extern const struct pcmon_metric pcmon_memory_read, pcmon_memory_write;
+extern const struct pcmon_box_type pcmon_pci_imc; /* Sandy Bridge to Cooper Lake */
+
+#define IMC_BYTES(name, code, umask) \
+	.metric = &pcmon_memory_##name, .config = PCMON_SELECT(code, umask), .scale = 64
+
+#define IMC_BOX .name = "imc", .scope = PCMON_SCOPE_CHANNEL, .raw_config = PCMON_RAW_SELECT
+#define IMC_MMIO_BOX                             \
+	IMC_BOX, .access = &pcmon_mmio_access,   \
+		 .layout = { .counters = 4,      \
+			     .width = 48,        \
+			     .control = 0x40,    \
+			     .control_step = 4,  \
+			     .control_bytes = 4, \
+			     .count = 0x08,      \
+			     .count_step = 8 }
+
+/* Where the channels' registers are: by the discovery table, or else by the controllers' BARs. */
+struct pcmon_imc_set {
+	struct pcmon_box_set set;
+	const struct pcmon_ubox *ubox;
+	bool discovered;
+	u16 bar_device; /* the function that has the BARs; 0 if only the table tells */
+	u16 controller_device; /* there is one of these for each controller */
+	u8 channels; /* of a controller */
+};
+
+int pcmon_imc_add(struct pcmon_socket *socket, const struct pcmon_box_type *type,
+		  unsigned int index, u64 address);
+int pcmon_imc_probe(struct pcmon_socket *socket, const struct pcmon_box_set *set);
+
+#endif

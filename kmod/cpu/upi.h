@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The links between sockets: QPI up to Broadwell, then UPI. One box a link. */
+#ifndef PCMON_UPI_H
+#define PCMON_UPI_H
+
+#include "functions.h"
+
+extern const struct pcmon_metric pcmon_upi_data_in, pcmon_upi_traffic_out, pcmon_upi_capacity;
+extern const struct pcmon_event pcmon_upi_events[], pcmon_upi_events_but_data_in[];
+
+#define UPI_BYTES(name, code, umask, bytes, counts)                                         \
+	.metric = &pcmon_upi_##name, .config = PCMON_SELECT(code, umask), .scale = (bytes), \
+	.divisor = (counts)
+
+/* A line is 9 slots. A flit of 21.5 bytes has 3 slots, and 6 cycles carry 5 flits. */
+#define UPI_DATA_IN UPI_BYTES(data_in, 0x03, 0x0f, 64, 9)
+#define UPI_TRAFFIC_OUT UPI_BYTES(traffic_out, 0x02, 0x9f, 43, 6)
+#define UPI_CAPACITY UPI_BYTES(capacity, 0x01, 0x00, 215, 12)
+
+#define QPI_NINTH_BIT BIT(21) /* of the event code */
+#define QPI_BOX                                                                       \
+	.name = "qpi", .scope = PCMON_SCOPE_LINK, PCMON_PCI_BOX(0xf4, 0xd8, 4, 0xa0), \
+	PCMON_CONTROLS_BEFORE_SPR, .raw_config = PCMON_RAW_SELECT | QPI_NINTH_BIT
+
+#define UPI_BOX(box_control, first_count) \
+	.name = "upi", .scope = PCMON_SCOPE_LINK, PCMON_PCI_BOX(box_control, 0x350, 8, first_count)
+#define UPI_BOX_FROM_ICX UPI_BOX(0x318, 0x320), .raw_config = PCMON_RAW_SELECT | GENMASK_ULL(55, 32)
+
+#endif
