@@ -109,6 +109,7 @@ struct pcmon_node {
 	uint32_t socket, index, parts;
 	uint32_t pci_domain, pci_bus, pci_devfn, pci_vendor, pci_device, pci_class;
 	uint32_t link_speed, link_width, link_max_speed, link_max_width, link_payload;
+	const char *box_type;
 };
 
 int pcmon_get_topology(struct pcmon *connection, struct pcmon_topology **topology);
@@ -180,6 +181,7 @@ struct pcmon_series {
 	uint32_t request; /* as returned by pcmon_subscription_add() */
 	uint32_t node, counters;
 	uint32_t reason; /* enum pcmon_reason */
+	uint64_t level; /* a gauge's latest reading, unscaled */
 };
 
 /* A subscription has a socket of its own. Describe it, start it, then read it. */
@@ -233,6 +235,8 @@ struct pcmon_value {
 	uint32_t status; /* enum pcmon_status */
 	uint32_t flags; /* enum pcmon_value_flag */
 };
+
+/* For a gauge, both of these give its latest level. */
 
 /* The metric's unit per second since the previous sample. @node is the series' node, or NULL. */
 void pcmon_series_rate(const struct pcmon_series *series, const struct pcmon_metric *metric,

@@ -54,6 +54,7 @@ static const struct wire_field series_fields[] = {
 	[PCMON_A_SERIES_COUNTED] = FIELD(pcmon_series, now.counted_ns),
 	[PCMON_A_SERIES_DISTURBED] = FIELD(pcmon_series, now.disturbed_ns),
 	[PCMON_A_SERIES_REASON] = FIELD(pcmon_series, reason),
+	[PCMON_A_SERIES_LEVEL] = FIELD(pcmon_series, level),
 };
 
 static const struct schema series_schema = {

@@ -123,9 +123,10 @@ const struct pcmon_node *pcmon_node_ancestor(const struct pcmon_node *node, uint
 const char *pcmon_scope_name(uint32_t scope)
 {
 	static const char *const names[] = {
-		[PCMON_SCOPE_SYSTEM] = "system", [PCMON_SCOPE_SOCKET] = "socket",
-		[PCMON_SCOPE_STACK] = "stack",	 [PCMON_SCOPE_PORT] = "port",
-		[PCMON_SCOPE_DEVICE] = "device", [PCMON_SCOPE_BOX] = "box",
+		[PCMON_SCOPE_SYSTEM] = "system",   [PCMON_SCOPE_SOCKET] = "socket",
+		[PCMON_SCOPE_STACK] = "stack",	   [PCMON_SCOPE_PORT] = "port",
+		[PCMON_SCOPE_DEVICE] = "device",   [PCMON_SCOPE_BOX] = "box",
+		[PCMON_SCOPE_CHANNEL] = "channel", [PCMON_SCOPE_LINK] = "link",
 	};
 
 	return scope < ARRAY_SIZE(names) ? names[scope] : "unknown";

@@ -65,6 +65,11 @@ static const char *why_uncounted(const struct pcmon_series *series,
 	return "it had no turn on a counter in this sample";
 }
 
+static double scaled(const struct pcmon_metric *metric, uint64_t count)
+{
+	return (double)count * (double)metric->scale_numerator / (double)metric->scale_denominator;
+}
+
 static void rate_of(const struct pcmon_series *series, const struct pcmon_figures *step,
 		    const struct pcmon_metric *metric, const struct pcmon_node *node,
 		    struct pcmon_value *rate)
@@ -78,9 +83,11 @@ static void rate_of(const struct pcmon_series *series, const struct pcmon_figure
 		return;
 	}
 
-	rate->value = (double)step->estimate * (double)metric->scale_numerator /
-		      (double)metric->scale_denominator * series->counters * 1e9 /
-		      (double)(step->wanted_ns - step->disturbed_ns);
+	if (metric->flags & PCMON_METRIC_GAUGE)
+		rate->value = scaled(metric, series->level);
+	else
+		rate->value = scaled(metric, step->estimate) * series->counters * 1e9 /
+			      (double)(step->wanted_ns - step->disturbed_ns);
 	if (step->disturbed_ns)
 		pcmon_value_degrade(rate, PCMON_STATUS_DISTURBED,
 				    pcmon_reason_text(series->reason));
@@ -108,10 +115,13 @@ void pcmon_series_rate(const struct pcmon_series *series, const struct pcmon_met
 void pcmon_series_total(const struct pcmon_series *series, const struct pcmon_metric *metric,
 			const struct pcmon_node *node, struct pcmon_value *total)
 {
+	if (metric->flags & PCMON_METRIC_GAUGE) {
+		pcmon_series_rate(series, metric, node, total);
+		return;
+	}
 	rate_of(series, &series->now, metric, node, total);
 	if (total->coverage < 1)
 		total->value *= (double)series->age_ns / 1e9;
 	else
-		total->value = (double)series->now.count * (double)metric->scale_numerator /
-			       (double)metric->scale_denominator;
+		total->value = scaled(metric, series->now.count);
 }
