@@ -29,7 +29,7 @@ static void print_duration(uint64_t ns, int width)
 static void print_samplers(struct pcmon_sampler **samplers)
 {
 	puts("\nSamplers, since the module was loaded\n"
-	     "  socket  CPU  state      active  CPU use      calls    accesses  longest call     slice");
+	     "  socket  CPU  state      active  CPU use      calls    accesses  most a call  longest call   slice");
 	for (; *samplers; samplers++) {
 		const struct pcmon_sampler *sampler = *samplers;
 
@@ -40,13 +40,13 @@ static void print_samplers(struct pcmon_sampler **samplers)
 		else
 			printf("  -  offline");
 		print_duration(sampler->active_ns, 10);
-		printf(" %7.3f%% %10" PRIu64 " %11" PRIu64,
+		printf(" %7.3f%% %10" PRIu64 " %11" PRIu64 " %12u",
 		       sampler->active_ns ?
 			       100 * (double)sampler->busy_ns / (double)sampler->active_ns :
 			       0,
-		       sampler->calls, sampler->accesses);
+		       sampler->calls, sampler->accesses, sampler->most_accesses);
 		print_duration(sampler->longest_call_ns, 14);
-		print_duration(sampler->slice_ns, 10);
+		print_duration(sampler->slice_ns, 8);
 		putchar('\n');
 	}
 }
