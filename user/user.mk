@@ -15,6 +15,7 @@ LIB_SOURCES := $(wildcard user/lib/*.c)
 PCMCTL_SOURCES := $(wildcard user/pcmctl/*.c user/pcmctl/*/*.c)
 # Symlinks to pcmctl. They stay off the PATH, where they would hide Intel's programs.
 COMPAT_PROGRAMS := pcm-pcie pcm-iio
+COMPAT_PROGRAMS += pcm-memory
 EXAMPLE_SOURCES := $(wildcard user/examples/*.c)
 USER_SOURCES := $(LIB_SOURCES) $(PCMCTL_SOURCES) $(EXAMPLE_SOURCES)
 

@@ -56,6 +56,7 @@ struct row {
 	uint32_t node; /* the module's id; 0 for the first row and for those of other sources */
 	uint32_t flags; /* enum row_flag */
 	bool whole; /* all that is below it is counted, so that it can hold sums */
+	bool blank; /* all its cells are only the inputs of others */
 	bool shown; /* in this sample */
 	struct link link;
 	struct device *devices;
@@ -87,6 +88,11 @@ void frame_clear(struct frame *frame);
 struct row *frame_find_row(const struct frame *frame, uint32_t node);
 /* Returns the field's position, or -1. */
 int frame_find_field(const struct frame *frame, const char *name);
+
+static inline double frame_seconds(const struct frame *frame)
+{
+	return (double)(frame->end_ns - frame->start_ns) / NS_PER_S;
+}
 
 static inline const char *frame_unit(const struct frame *frame, const struct field *field)
 {

@@ -84,7 +84,11 @@ static bool bind_series(struct rows *rows, const struct pcmon_topology *topology
 	binding->row = frame_find_row(&rows->frame, series->node);
 	if (!binding->row)
 		return false;
-	for (struct row *row = binding->row; row; row = summing_row(row))
+	/* A level does not add up. */
+	binding->sum =
+		binding->metric->flags & PCMON_METRIC_GAUGE ? NULL : summing_row(binding->row);
+	cell_enable(&binding->row->cells[binding->field]);
+	for (struct row *row = binding->sum; row; row = summing_row(row))
 		cell_enable(&row->cells[binding->field]);
 	if (binding->metric->scope == PCMON_SCOPE_PORT && !binding->row->devices)
 		add_devices(binding->row, binding->node);
@@ -125,6 +129,9 @@ static void enable_other_cells(const struct plan *plan, struct row *row)
 			enable_missing(plan, row, field);
 	for (size_t i = 0; i < plan->derived_count; i++)
 		enable_derived(plan, row, plan->derived[i]);
+	row->blank = true;
+	for (size_t field = 0; field < plan->field_count; field++)
+		row->blank &= !row->cells[field].present || !plan->fields[field].shown;
 }
 
 bool rows_lay_out(struct rows *rows, const struct pcmon_topology *topology,
@@ -163,7 +170,7 @@ static void add_series(const struct rows *rows, const struct pcmon_series *serie
 {
 	struct pcmon_value *value = &binding->row->cells[binding->field].value;
 	bool incomplete = rows->frame.totals && rows->lost_series;
-	struct row *row = binding->row;
+	bool summed = true;
 
 	if (rows->frame.totals)
 		pcmon_series_total(series, binding->metric, binding->node, value);
@@ -173,14 +180,19 @@ static void add_series(const struct rows *rows, const struct pcmon_series *serie
 	if (incomplete && series->age_ns < rows->frame.end_ns - rows->frame.start_ns)
 		pcmon_value_degrade(value, PCMON_STATUS_DISTURBED,
 				    "it was counted only since its devices last changed");
-	/* Unattributed inputs are nearly always idle, and then must not spoil the ports' sums. */
-	if ((row->flags & ROW_UNATTRIBUTED) && !(value->value > 0))
-		return;
-	row->shown = true;
-	while ((row = summing_row(row))) {
+	/*
+	 * Unattributed inputs are nearly always idle, and then must not spoil the ports' sums. On an
+	 * empty stack, though, they are all that its sum rests on.
+	 */
+	if ((binding->row->flags & ROW_UNATTRIBUTED) && !(value->value > 0))
+		summed = binding->node->parts == binding->node->parent->parts;
+	else
+		binding->row->shown = !binding->row->blank;
+	for (struct row *row = binding->sum; row; row = summing_row(row)) {
 		struct pcmon_value *sum = &row->cells[binding->field].value;
 
-		pcmon_value_add(sum, value);
+		if (summed)
+			pcmon_value_add(sum, value);
 		if (incomplete)
 			pcmon_value_degrade(
 				sum, PCMON_STATUS_DISTURBED,
@@ -217,7 +229,7 @@ void rows_fill(struct rows *rows, const struct pcmon_sample *sample, bool totals
 	for (size_t i = 0; i < frame->row_count; i++) {
 		struct row *row = frame->rows[i];
 
-		row->shown = rows->split || !(row->flags & ROW_UNATTRIBUTED);
+		row->shown = !row->blank && (rows->split || !(row->flags & ROW_UNATTRIBUTED));
 		for (size_t field = 0; field < frame->field_count; field++)
 			row->cells[field].value = row->cells[field].initial;
 	}

@@ -11,6 +11,7 @@ struct binding {
 	const struct pcmon_node *node;
 	const struct pcmon_metric *metric;
 	struct row *row;
+	struct row *sum; /* the first row above that adds it up, or NULL */
 	size_t field;
 };
 

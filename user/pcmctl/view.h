@@ -70,6 +70,7 @@ struct view {
 };
 
 extern const struct view pcie_view, iio_view, ddio_view;
+extern const struct view memory_view, upi_view, power_view;
 
 /* Ends with NULL. */
 extern const struct view *const views[];

@@ -7,6 +7,7 @@
 static const struct pcm_program *const programs[] = {
 	&pcm_pcie_program,
 	&pcm_iio_program,
+	&pcm_memory_program,
 };
 
 static const struct pcm_program *find_program(const char *name)
@@ -70,6 +71,6 @@ static int run(int argc, char **argv)
 
 const struct command compat_command = {
 	.name = "compat",
-	.summary = "stand in for Intel's pcm-pcie and pcm-iio in scripts",
+	.summary = "stand in for the programs of Intel PCM in scripts",
 	.run = run,
 };

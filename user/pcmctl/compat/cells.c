@@ -36,7 +36,7 @@ double pcm_value(struct pcm_run *run, const struct frame *frame, const struct ro
 
 double pcm_per_second(const struct frame *frame, double value)
 {
-	return frame->totals ? value * NS_PER_S / (double)(frame->end_ns - frame->start_ns) : value;
+	return frame->totals ? value / frame_seconds(frame) : value;
 }
 
 /* A script divides by the interval that it asked for, however long the sample really was. */

@@ -56,6 +56,7 @@ struct pcm_run {
 };
 
 extern const struct pcm_program pcm_pcie_program, pcm_iio_program;
+extern const struct pcm_program pcm_memory_program;
 
 /* @argv starts after the program's name and ends with NULL. @run is for pcm_release() either way. */
 int pcm_parse(struct pcm_run *run, const struct pcm_program *program, char **argv);

@@ -22,7 +22,7 @@ static void derive_share(const struct derivation *from, struct pcmon_value *shar
 		pcmon_value_add(share, from->inputs[1]);
 	share->value /= from->row->link.capacity;
 	if (frame->totals)
-		share->value /= (double)(frame->end_ns - frame->start_ns) / NS_PER_S;
+		share->value /= frame_seconds(frame);
 }
 
 static const struct column port_columns[] = {

@@ -1,0 +1,168 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* pcm-memory: MB/s by channel, socket and system, from the memory view. */
+#include <math.h>
+
+#include "compat.h"
+
+#define MEGABYTE 1e6
+
+enum {
+	NO_CHANNELS = PCM_FIRST_FREE,
+};
+
+static const struct figure {
+	const char *metric, *name, *of_socket;
+} figures[] = {
+	{ "memory_read", "Read", "Mem Read (MB/s)" },
+	{ "memory_write", "Write", "Mem Write (MB/s)" },
+	{ "memory_total", "Memory", "Memory (MB/s)" },
+};
+
+#define CHANNEL_FIGURES 2 /* a channel has no total */
+
+/* The three lines of CSV, which are made side by side. */
+struct lines {
+	struct text groups, names, values;
+};
+
+static int prepare(struct pcm_run *run,
+		   struct pcmon_metric *const *catalogue __attribute__((unused)))
+{
+	for (size_t i = 0; i < ARRAY_SIZE(figures); i++)
+		pcm_want(run, figures[i].metric);
+	return 0;
+}
+
+static void add_figure(struct pcm_run *run, const struct frame *frame, struct text *text,
+		       const struct row *row, const struct figure *figure)
+{
+	double value = pcm_per_second(frame, pcm_value(run, frame, row, figure->metric)) / MEGABYTE;
+
+	if (run->flags & PCM_CSV)
+		text_char(text, ',');
+	if (!isnan(value))
+		text_printf(text, run->flags & PCM_CSV ? "%8.2f" : " %11.2f", value);
+	else if (!(run->flags & PCM_CSV))
+		text_printf(text, " %11s", "n/a");
+}
+
+/* Returns how many channel numbers the machine uses: a socket may lack some of them. */
+static uint32_t count_channels(const struct pcm_run *run, const struct frame *frame)
+{
+	uint32_t count = 0;
+
+	for (size_t i = 0; !(run->flags & NO_CHANNELS) && i < frame->row_count; i++) {
+		const struct pcmon_node *node =
+			pcmon_topology_find(frame->topology, frame->rows[i]->node);
+
+		if (node && node->scope == PCMON_SCOPE_CHANNEL && node->index >= count)
+			count = node->index + 1;
+	}
+	return count;
+}
+
+static const struct row *find_channel(const struct frame *frame, const struct row *socket,
+				      uint32_t index)
+{
+	for (size_t i = 0; i < frame->row_count; i++)
+		if (frame->rows[i]->parent == socket &&
+		    pcmon_topology_find(frame->topology, frame->rows[i]->node)->index == index)
+			return frame->rows[i];
+	return NULL;
+}
+
+static void add_socket_cells(struct pcm_run *run, const struct frame *frame, struct lines *lines,
+			     const struct row *socket)
+{
+	for (uint32_t channel = 0, count = count_channels(run, frame); channel < count; channel++) {
+		for (const struct figure *figure = figures; figure < figures + CHANNEL_FIGURES;
+		     figure++) {
+			text_printf(&lines->groups, ",SKT%d", socket->socket);
+			text_printf(&lines->names, ",Ch%u%s", channel, figure->name);
+			add_figure(run, frame, &lines->values, find_channel(frame, socket, channel),
+				   figure);
+		}
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(figures); i++) {
+		text_printf(&lines->groups, ",SKT%d", socket->socket);
+		text_printf(&lines->names, ",%s", figures[i].of_socket);
+		add_figure(run, frame, &lines->values, socket, &figures[i]);
+	}
+}
+
+static void render_csv(struct pcm_run *run, const struct frame *frame, struct text *text)
+{
+	struct lines lines = { 0 };
+
+	for (size_t i = 0; i < frame->row_count; i++)
+		if (frame->rows[i]->parent == frame->rows[0])
+			add_socket_cells(run, frame, &lines, frame->rows[i]);
+	for (size_t i = 0; i < ARRAY_SIZE(figures); i++) {
+		text_add(&lines.groups, ",System");
+		text_printf(&lines.names, ",%s", figures[i].name);
+		add_figure(run, frame, &lines.values, frame->rows[0], &figures[i]);
+	}
+	if (!run->writer.frames)
+		text_printf(text, ",%s\nDate,Time%s\n", text_string(&lines.groups),
+			    text_string(&lines.names));
+	pcm_add_date_and_time(text, frame->unix_ns, ",");
+	text_printf(text, "%s\n", text_string(&lines.values));
+	text_free(&lines.groups);
+	text_free(&lines.names);
+	text_free(&lines.values);
+}
+
+static void render_screen(struct pcm_run *run, const struct frame *frame, struct text *text)
+{
+	text_printf(text, "%-20s %11s %11s %11s\n", "MB/s", "Read", "Write", "Memory");
+	for (size_t i = 1; i < frame->row_count; i++) {
+		const struct row *row = frame->rows[i];
+
+		if (row->parent == frame->rows[0])
+			text_printf(text, "Socket %-13d", row->socket);
+		else if (run->flags & NO_CHANNELS)
+			continue;
+		else
+			text_printf(text, "  Mem Ch %-11u",
+				    pcmon_topology_find(frame->topology, row->node)->index);
+		for (size_t f = 0; f < ARRAY_SIZE(figures); f++)
+			add_figure(run, frame, text, row, &figures[f]);
+		text_char(text, '\n');
+	}
+	for (size_t f = 0; f < ARRAY_SIZE(figures); f++) {
+		text_printf(text, "System %s Throughput(MB/s):", figures[f].name);
+		add_figure(run, frame, text, frame->rows[0], &figures[f]);
+		text_char(text, '\n');
+	}
+	text_char(text, '\n');
+}
+
+static void render(struct pcm_run *run, const struct frame *frame, struct text *text)
+{
+	if (frame->row_count)
+		(run->flags & PCM_CSV ? render_csv : render_screen)(run, frame, text);
+}
+
+static const struct pcm_flag flags[] = {
+	{ "nc", NO_CHANNELS, NULL },
+	{ "-nochannel", NO_CHANNELS, NULL },
+	/* Output is always flushed, has no CXL and shows every channel. */
+	{ "f", 0, NULL },
+	{ "-nocxl", 0, NULL },
+	{ "all", 0, NULL },
+	{ 0 },
+};
+
+const struct pcm_program pcm_memory_program = {
+	.name = "pcm-memory",
+	.summary = "DRAM bandwidth by channel and socket, in MB/s",
+	.help = "  -nc, --nochannel  leave out the channels\n"
+		"  -f, -all, --nocxl accepted, and always in effect\n",
+	.flags = flags,
+	.views = "memory",
+	.default_interval_ns = NS_PER_S,
+	.least_screen_interval_ns = NS_PER_S,
+	.takes_command = true,
+	.prepare = prepare,
+	.render = render,
+};

@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "view.h"
+
+#define STATES "package idle states"
+#define TIME_SUFFIX "_time"
+
+static void derive_joules(const struct derivation *from, struct pcmon_value *joules)
+{
+	derive_sum(from, joules);
+	if (!from->frame->totals)
+		joules->value *= frame_seconds(from->frame);
+}
+
+/* The inputs are times, which the first row has added up over the sockets. */
+static void derive_residency(const struct derivation *from, struct pcmon_value *share)
+{
+	const struct frame *frame = from->frame;
+	size_t sockets = from->row->parent ? 1 : 0;
+
+	for (size_t i = 0; !from->row->parent && i < frame->row_count; i++)
+		sockets += frame->rows[i]->parent == from->row && frame->rows[i]->node;
+	derive_sum(from, share);
+	share->value /= (double)sockets * (frame->totals ? frame_seconds(frame) : 1);
+}
+
+static void derive_rest(const struct derivation *from, struct pcmon_value *rest)
+{
+	derive_sum(from, rest);
+	rest->value = rest->value > 1 ? 0 : 1 - rest->value;
+}
+
+static struct column share_column(const char *name, const char *heading, const char *description)
+{
+	return (struct column){ .name = name,
+				.heading = heading,
+				.section = STATES,
+				.description = description,
+				.unit = UNIT_RATIO,
+				.decimals = 6 };
+}
+
+/* A state's share has the name of its time, less the suffix. */
+static const char *add_state(struct columns *columns, const struct pcmon_metric *time)
+{
+	int length = (int)(strlen(time->name) - strlen(TIME_SUFFIX));
+	const char *name = columns_keep(columns, format_string("%.*s", length, time->name));
+	const char *heading = columns_keep(
+		columns, format_string("package\nC%s", name + strcspn(name, "0123456789")));
+	struct column share = share_column(
+		name, heading, "the share of the time that the package spent in that state");
+
+	share.inputs[0] = time->name;
+	share.derive = derive_residency;
+	columns_add(columns, &share);
+	return name;
+}
+
+static void adapt(struct columns *columns, struct pcmon_metric *const *catalogue)
+{
+	struct column awake =
+		share_column("package_c0", "package\nC0",
+			     "the share of the time that the package spent in no idle state");
+	size_t position = columns->count;
+
+	awake.derive = derive_rest;
+	for (; *catalogue; catalogue++) {
+		const char *name;
+
+		if (strcmp((*catalogue)->group, "package_cstate") != 0)
+			continue;
+		if (columns->count == position)
+			columns_add(columns, &awake);
+		name = add_state(columns, *catalogue);
+		column_add_input(&columns->items[position], name);
+	}
+}
+
+#define WATTS(domain, title)                                                                  \
+	.name = domain "_energy", .heading = title "\npower", .unit = "W", .total_unit = "J", \
+	.decimals = 6
+#define JOULES(domain, title)                                                                     \
+	.name = domain "_joules", .heading = title "\nenergy", .section = "energy in the sample", \
+	.description = domain "_energy over the sample's span", .unit = "J", .decimals = 6,       \
+	.inputs = { domain "_energy" }, .derive = derive_joules
+
+static const struct column columns[] = {
+	{ WATTS("package", "package") },
+	{ WATTS("dram", "DRAM") },
+	{ WATTS("pp0", "cores") },
+	{ WATTS("pp1", "graphics") },
+	{ .name = "thermal_headroom", .heading = "thermal\nheadroom", .unit = "degC" },
+	{ JOULES("package", "package") },
+	{ JOULES("dram", "DRAM") },
+	{ JOULES("pp0", "cores") },
+	{ JOULES("pp1", "graphics") },
+};
+
+const struct view power_view = {
+	.name = "power",
+	.summary = "each socket's power, energy, idle states and thermal headroom",
+	.help = "Energy is a known side channel, so at intervals under 1 s the power view needs CAP_SYS_ADMIN.\n",
+	.columns = columns,
+	.column_count = ARRAY_SIZE(columns),
+	.adapt = adapt,
+};
