@@ -44,7 +44,8 @@ def test_status_shows_subscribers_counters_and_cost(guest):
     assert " idle " in idle and "Subscribers: 0" in idle and "in use: none" in idle
 
 
-@pytest.mark.parametrize("command", ["", "watch", "topology", "list", "status", "selftest"])
+@pytest.mark.parametrize("command", ["", "watch", "topology", "list", "status", "selftest",
+                                     "compat", "compat pcm-pcie", "compat pcm-iio"])
 def test_help_needs_no_module(guest, command):
     _, output, errors = guest.run(f"pcmctl {command} --help")
     assert output.startswith(f"Usage: pcmctl {command}") and errors == ""
