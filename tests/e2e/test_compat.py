@@ -3,13 +3,16 @@
 
 import csv
 import re
+from contextlib import closing
 
 import pytest
 
+from session import Boot, Guest
 from traffic import devices, distinct_rates, flows
 
 pytestmark = pytest.mark.guest("icx-1s-nvme", virtual_time=True, kernel="6.12")
 WRITTEN, READ = 640_000_000, 320_000_000
+PCM_PCIE = "pcm-pcie 1 -csv -B -e -i=1"
 BYTES = ("PCIe Wr (B)", "PCIe Rd (B)")
 
 
@@ -75,7 +78,8 @@ def test_pcm_iio_puts_each_rate_on_its_part_per_second(guest):
     assert errors == "" and len(lines) == 5 * 8
     assert {line["Root Port"] for line in lines} == {*by_port, " " * 8}
     for line in lines:
-        assert re.fullmatch(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\.\d{3}", "{Date} {Time}".format(**line))
+        assert re.fullmatch(r"\d{4}-\d\d-\d\d", line["Date"])
+        assert re.fullmatch(r"\d\d:\d\d:\d\d\.\d{3}", line["Time"])
         assert (line["IOTLB Miss"] is None) != line["Part"].startswith("Part0")
         for column, metric in columns.items():
             rate = rates.get((by_port.get(line["Root Port"]), metric), 0)
@@ -107,14 +111,8 @@ def shapes(guest, command):
             if re.match(r"Skt,|Socket\d*,|\d+,", line)]
 
 
-@pytest.mark.long
-@pytest.mark.guest("snb-1s", "hsx-1s", "skx-1s", "icx-1s-nvme", "spr-1s", virtual_time=True,
-                   kernel="6.12")
-def test_the_csv_has_the_shape_of_intels(guest):
+def check_shapes(guest, *commands):
     guest.run("modprobe pcmon; modprobe msr")
-    commands = ["pcm-pcie 1 -csv -B -e -i=1"]
-    if guest.boot.machine not in ("snb-1s", "hsx-1s"):
-        commands.append("pcm-iio 1 -csv -i=1")
     ours = [shapes(guest, f"pcmctl compat {command}") for command in commands]
     guest.run("rmmod pcmon")
     for command, lines in zip(commands, ours):
@@ -122,3 +120,19 @@ def test_the_csv_has_the_shape_of_intels(guest):
         assert len(lines) >= 4 and lines[0] == theirs[0]
         # pcm-iio also has rows for stacks that the socket lacks.
         assert lines == [line for line in theirs if line in lines]
+
+
+@pytest.mark.long
+@pytest.mark.guest("skx-1s", "icx-1s-nvme", "spr-1s", virtual_time=True, kernel="6.12")
+def test_the_csv_has_the_shape_of_intels(guest):
+    check_shapes(guest, PCM_PCIE, "pcm-iio 1 -csv -i=1")
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("machine", ["snb-1s", "hsx-1s"])
+def test_pcm_pcie_has_the_shape_of_intels_before_skylake(machine, tmp_path):
+    """There Intel's refuses to run while a core is offline."""
+    path = tmp_path / machine
+    path.write_text(f"include {machine}\ncores 1\ncache-slices 1\n")
+    with closing(Guest(Boot(str(path), "6.12", virtual_time=True))) as guest:
+        check_shapes(guest, PCM_PCIE)
