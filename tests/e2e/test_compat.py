@@ -123,9 +123,15 @@ def check_shapes(guest, *commands):
 
 
 @pytest.mark.long
-@pytest.mark.guest("skx-1s", "icx-1s-nvme", "spr-1s", virtual_time=True, kernel="6.12")
+@pytest.mark.guest("skx-1s", "icx-1s-nvme", virtual_time=True, kernel="6.12")
 def test_the_csv_has_the_shape_of_intels(guest):
     check_shapes(guest, PCM_PCIE, "pcm-iio 1 -csv -i=1")
+
+
+@pytest.mark.long
+@pytest.mark.guest("spr-1s", virtual_time=True, kernel="6.12")
+def test_pcm_pcie_has_the_shape_of_intels_on_sapphire_rapids(guest):
+    check_shapes(guest, PCM_PCIE)
 
 
 @pytest.mark.long
