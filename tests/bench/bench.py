@@ -7,12 +7,13 @@ import sys
 import bursts
 import cost
 import memory
+import scale
 from debian_packages import KERNELS
 from figures import table
 from session import GuestError
 
 # Each takes a kernel series and yields figures.
-SCENARIOS = {"cost": cost.run, "memory": memory.run, "bursts": bursts.run}
+SCENARIOS = {"cost": cost.run, "memory": memory.run, "bursts": bursts.run, "scale": scale.run}
 
 
 def main() -> int:

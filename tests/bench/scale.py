@@ -1,0 +1,63 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""How the cost grows with the number of boxes, and the budget on the largest caches."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import closing
+
+from figures import Figure, Peer
+from session import Boot, Guest, GuestError
+
+SAMPLES = 4
+ACCESS_NS = 1000
+BUDGET_PERCENT = 5
+CALL_ACCESSES = 64
+
+
+def _accesses_a_box(machine: str, kernel: str) -> tuple[int, float]:
+    """The stacks counted, and the accesses to each for a sample of `watch pcie`."""
+    with closing(Guest(Boot(machine, kernel))) as guest:
+        guest.run("modprobe pcmon; xeonsim devices | while read -r address rest; do "
+                  "xeonsim flow $address inbound_write 1000000000; done")
+        devices = len(guest.run("xeonsim devices").stdout.splitlines())
+        runs = [guest.run(f"""
+            xeonsim accesses >/dev/null
+            pcmctl watch pcie --format json --count {count} >samples
+            xeonsim accesses; tail -n 1 samples""").stdout.splitlines()
+                for count in (1, 1 + SAMPLES)]
+    rows = json.loads(runs[1][1])["rows"]
+    total = rows[0]["metrics"]["inbound_write"]["value"]
+    if abs(total / (devices * 1e9) - 1) > 0.01:
+        raise GuestError(f"a sample on {machine} has {total} B/s for {devices} devices")
+    few, many = (sum(map(int, run[0].split())) for run in runs)
+    stacks = sum(row["scope"] == "stack" for row in rows)
+    return stacks, (many - few) / SAMPLES / stacks
+
+
+def _budget(machine: str, kernel: str) -> Iterator[Figure]:
+    with closing(Guest(Boot(machine, kernel, virtual_time=True))) as guest:
+        status = guest.run(f"""
+            modprobe pcmon; xeonsim cost {ACCESS_NS}
+            pcmctl watch pcie,ddio --format csv >/dev/null & sleep 20
+            pcmctl status; kill $!""").stdout
+    sampler = re.search(r"([\d.]+)% +\d+ +\d+ +(\d+) +([\d.]+) us +([\d.]+) ms", status)
+    slices = re.findall(r"cha +each of (\d+)", status)
+    if not sampler or not slices:
+        raise GuestError(f"no box rotates on {machine}:\n{status}")
+    percent, accesses, longest_us, turn_ms = map(float, sampler.groups())
+    yield Figure(f"Sampler's % of a CPU, {sum(map(int, slices))} CHAs", percent,
+                 below=BUDGET_PERCENT)
+    yield Figure("  length of a turn, ms", turn_ms)
+    yield Figure("  most accesses in a timer call", accesses, below=CALL_ACCESSES + 1)
+    yield Figure("  longest call, interrupts off, us", longest_us)
+
+
+def run(kernel: str) -> Iterator[Figure]:
+    few, base = _accesses_a_box("gnr-1s", kernel)
+    for machine in ("gnr-2s", "gnr-8s"):
+        stacks, each = _accesses_a_box(machine, kernel)
+        yield Figure(f"Accesses a sample and stack, of {stacks}", each,
+                     Peer(f"of {few}", base), factor=1)
+    for machine in ("skx-1s", "gnr-1s"):
+        yield from _budget(machine, kernel)
