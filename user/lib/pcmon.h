@@ -192,6 +192,22 @@ int pcmon_subscription_new(uint64_t interval_ns, struct pcmon_subscription **sub
  */
 int pcmon_subscription_add(struct pcmon_subscription *subscription, const char *metric,
 			   enum pcmon_mode mode, const uint32_t *nodes, size_t node_count);
+
+/* An event by its bits: see PCMON_A_REQUEST_BOX_TYPE and on. This struct is frozen. */
+struct pcmon_raw_event {
+	const char *box_type;
+	uint64_t config, filter, filter_mask;
+	uint32_t counters, group; /* 0 for any counter, and for no group */
+};
+
+/*
+ * The same for a raw event, which has a series for each box of its type. Starting then needs
+ * CAP_SYS_ADMIN. Give pcmon_raw_metric() as the metric of those series.
+ */
+int pcmon_subscription_add_raw(struct pcmon_subscription *subscription,
+			       const struct pcmon_raw_event *event, enum pcmon_mode mode,
+			       const uint32_t *nodes, size_t node_count);
+const struct pcmon_metric *pcmon_raw_metric(void);
 /* Counts on-die stacks by port, and unattributed inputs always. */
 int pcmon_subscription_split(struct pcmon_subscription *subscription);
 /* Needs CAP_PERFMON or CAP_SYS_ADMIN, or fails with -EPERM. */

@@ -66,8 +66,21 @@ static int fail_too_large(void)
 	return pcmon_fail(E2BIG, "the subscription names too many metrics and nodes");
 }
 
-int pcmon_subscription_add(struct pcmon_subscription *subscription, const char *metric,
-			   enum pcmon_mode mode, const uint32_t *nodes, size_t node_count)
+static bool put_raw(struct nl_msg *request, const struct pcmon_raw_event *event)
+{
+	return !(nla_put_string(request, PCMON_A_REQUEST_BOX_TYPE, event->box_type) ||
+		 nla_put_u64(request, PCMON_A_REQUEST_CONFIG, event->config) ||
+		 nla_put_u64(request, PCMON_A_REQUEST_FILTER, event->filter) ||
+		 nla_put_u64(request, PCMON_A_REQUEST_FILTER_MASK, event->filter_mask) ||
+		 (event->counters &&
+		  nla_put_u32(request, PCMON_A_REQUEST_COUNTERS, event->counters)) ||
+		 (event->group && nla_put_u32(request, PCMON_A_REQUEST_GROUP, event->group)));
+}
+
+/* Asks for @raw, unless that is NULL. */
+static int add_request(struct pcmon_subscription *subscription, const char *metric,
+		       const struct pcmon_raw_event *raw, enum pcmon_mode mode,
+		       const uint32_t *nodes, size_t node_count)
 {
 	struct nl_msg *request = subscription->request;
 	int error = check_started(subscription, false);
@@ -78,7 +91,8 @@ int pcmon_subscription_add(struct pcmon_subscription *subscription, const char *
 	nest = nla_nest_start(request, PCMON_A_SUB_REQUEST | NLA_F_NESTED);
 	if (!nest)
 		return fail_too_large();
-	error = nla_put_string(request, PCMON_A_REQUEST_METRIC, metric) ||
+	error = (raw ? !put_raw(request, raw) :
+		       nla_put_string(request, PCMON_A_REQUEST_METRIC, metric)) ||
 		nla_put_u32(request, PCMON_A_REQUEST_MODE, mode);
 	for (size_t i = 0; i < node_count && !error; i++)
 		error = nla_put_u32(request, PCMON_A_REQUEST_NODE, nodes[i]);
@@ -88,6 +102,34 @@ int pcmon_subscription_add(struct pcmon_subscription *subscription, const char *
 	}
 	nla_nest_end(request, nest);
 	return (int)subscription->request_count++;
+}
+
+int pcmon_subscription_add(struct pcmon_subscription *subscription, const char *metric,
+			   enum pcmon_mode mode, const uint32_t *nodes, size_t node_count)
+{
+	return add_request(subscription, metric, NULL, mode, nodes, node_count);
+}
+
+int pcmon_subscription_add_raw(struct pcmon_subscription *subscription,
+			       const struct pcmon_raw_event *event, enum pcmon_mode mode,
+			       const uint32_t *nodes, size_t node_count)
+{
+	return add_request(subscription, NULL, event, mode, nodes, node_count);
+}
+
+const struct pcmon_metric *pcmon_raw_metric(void)
+{
+	static const struct pcmon_metric metric = {
+		.name = "raw",
+		.group = "raw",
+		.unit = "events",
+		.description = "an event given by its bits",
+		.scope = PCMON_SCOPE_BOX,
+		.scale_numerator = 1,
+		.scale_denominator = 1,
+	};
+
+	return &metric;
 }
 
 int pcmon_subscription_split(struct pcmon_subscription *subscription)

@@ -72,11 +72,13 @@ static int send_requests(struct feed *feed, const uint32_t *nodes, size_t node_c
 
 	for (size_t i = 0; i < feed->plan.request_count && result >= 0; i++) {
 		const struct recipe *recipe = &feed->plan.recipes[feed->plan.requested[i]];
+		const struct pcmon_raw_event *raw = recipe->column ? recipe->column->raw : NULL;
+		enum pcmon_mode mode = recipe->column ? recipe->column->mode : PCMON_MODE_SHARED;
 
-		result = pcmon_subscription_add(feed->subscription, recipe->metric->name,
-						recipe->column ? recipe->column->mode :
-								 PCMON_MODE_SHARED,
-						nodes, node_count);
+		result = raw ? pcmon_subscription_add_raw(feed->subscription, raw, mode, nodes,
+							  node_count) :
+			       pcmon_subscription_add(feed->subscription, recipe->metric->name,
+						      mode, nodes, node_count);
 	}
 	if (result >= 0 && feed->options->split)
 		result = pcmon_subscription_split(feed->subscription);
@@ -155,6 +157,8 @@ int feed_open(const struct feed_options *options, struct feed **opened)
 		.split = options->split,
 		.frame.machine = "",
 	};
+	if (options->made)
+		feed->plan.views[feed->plan.view_count++] = options->made;
 	status = plan_choose_views(&feed->plan, options->views);
 	if (!status && plan_needs_module(&feed->plan))
 		status = describe_machine(feed);

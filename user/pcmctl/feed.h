@@ -6,7 +6,10 @@
 #include "filter.h"
 #include "frame.h"
 
+struct view;
+
 struct feed_options {
+	const struct view *made; /* at run time, to go before @views; or NULL */
 	const char *views; /* with commas between them */
 	const char *metrics; /* likewise; NULL for all */
 	uint64_t interval_ns;

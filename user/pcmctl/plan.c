@@ -40,9 +40,15 @@ int plan_choose_views(struct plan *plan, const char *names)
 
 bool plan_needs_module(const struct plan *plan)
 {
-	for (size_t i = 0; i < plan->view_count; i++)
-		if (!plan->views[i]->source)
+	for (size_t i = 0; i < plan->view_count; i++) {
+		const struct view *view = plan->views[i];
+
+		if (!view->source)
 			return true;
+		for (size_t column = 0; column < view->column_count; column++)
+			if (view->columns[column].raw)
+				return true;
+	}
 	return false;
 }
 
@@ -101,7 +107,9 @@ static size_t add_field(struct plan *plan, const struct view *view, const char *
 	};
 	plan->recipes[index] =
 		(struct recipe){ .view = view, .column = column, .request = NO_REQUEST };
-	if (!column || (!column->derive && !view->source))
+	if (column && column->raw)
+		plan->recipes[index].metric = pcmon_raw_metric();
+	else if (!column || (!column->derive && !view->source))
 		plan->recipes[index].metric = pcmon_metric_find(catalogue, name);
 	set_units(&plan->fields[index], &plan->recipes[index]);
 	return index;
@@ -167,7 +175,8 @@ static void plan_request(struct plan *plan, size_t index)
 {
 	struct recipe *recipe = &plan->recipes[index];
 
-	if (recipe->column && (recipe->column->derive || recipe->view->source))
+	if (recipe->column && !recipe->column->raw &&
+	    (recipe->column->derive || recipe->view->source))
 		return;
 	if (!recipe->metric) {
 		pcmon_value_degrade(&recipe->missing, PCMON_STATUS_UNAVAILABLE,

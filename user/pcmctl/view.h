@@ -27,6 +27,7 @@ struct column {
 	const char *unit, *total_unit; /* for a module's metric, its unit with and without "/s" */
 	unsigned int decimals;
 	enum pcmon_mode mode;
+	const struct pcmon_raw_event *raw; /* if set, the module counts this for it */
 	bool insists; /* it is counted even where that makes the inbound bytes take turns */
 	bool hidden; /* it is only the input of others, and counted only for them */
 
