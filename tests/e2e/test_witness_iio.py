@@ -16,9 +16,11 @@ from traffic import BYTE_METRICS, devices
 FAMILIES = {"icxd": "icx", "emr": "spr", "gnrd": "gnr", "srf": "gnr"}
 PART_0_DEVICE = {"skx": 0, "icx": 2, "snr": 0, "spr": 1, "gnr": 2}
 # The parts of on-die devices, by PCI device id.
+SNR_PARTS = {0x18B3: (4,), 0x0B00: (0,), 0x18DA: (4,), 0x18D1: (4,), 0x270B: (4,)}
 ON_DIE_PARTS = {
     "icx-1s-accel": {0xA182: (0,), 0x0B00: (3,)},
-    "snr-1s": {0x18B3: (4,), 0x0B00: (0,), 0x18DA: (4,), 0x18D1: (4,), 0x270B: (4,)},
+    "snr-1s": SNR_PARTS,
+    "snr-1s-x16": SNR_PARTS,
     "spr-1s-accel": {0x1BA2: (7,), 0x0B25: (0, 1, 2), 0x0CFE: (0, 1, 2), 0x4940: (4,),
                      0x2710: (5,)},
     "spr-mcc-1s": {0x1BA2: (7,), 0x0B25: (0, 1, 2), 0x0CFE: (0, 1, 2), 0x4940: (5,), 0x2710: (4,)},
@@ -269,14 +271,13 @@ def run_pcm_iio(guest, before):
                        for domain, bus in buses)
     guest.put("/tmp/MCFG", struct.pack("<4sI36x", b"MCFG", 44 + len(records)) + records)
     return guest.run(f"{before}modprobe msr; mount --bind /tmp/MCFG {path}\n"
-                     f"trap 'umount {path}' EXIT; pcm-iio 4 -i=1 -csv -root-port").stdout
+                     f"trap 'umount {path}' EXIT; pcm-iio 4 -i=1 -csv -root-port")
 
 
-def read_pcm_iio(guest, rates):
+def parse_pcm_iio(output):
     """Rates by socket, unit, part and metric, and root ports by the first three. A stack's IOMMU
     rates are in the row of part 0."""
-    lines = [line.replace(" (bytes)", "") for line in run_pcm_iio(guest, flows(rates)).splitlines()
-             if "Socket" in line]
+    lines = [line.replace(" (bytes)", "") for line in output.splitlines() if "Socket" in line]
     readings, ports = {}, {}
     for row in csv.DictReader(lines):
         where = tuple(int(re.search(r"\d+", row.pop(key))[0]) for key in ("Socket", "Name", "Part"))
@@ -286,8 +287,21 @@ def read_pcm_iio(guest, rates):
     return readings, ports
 
 
+def check_pcm_mapping(guest, found, ports, log):
+    slotted = [place for place in found.values() if place.port != "-"]
+    if family(guest) == "spr":
+        # Exception: its Root Port column is blank here, but it logs the bus of each unit.
+        for place in slotted:
+            assert (f"bus {int(place.port[5:7], 16):x}) to IO PMU #{place.unit} "
+                    f"package {place.socket}") in log
+        return
+    assert ([ports[place.socket, place.unit, place.parts[0]] for place in slotted]
+            == [place.port[5:] for place in slotted])
+
+
 def check_pcm_iio(guest, found, rates, at_most):
-    readings, ports = read_pcm_iio(guest, rates)
+    _, output, log = run_pcm_iio(guest, flows(rates))
+    readings, ports = parse_pcm_iio(output)
     misplaced = PCM_MISPLACES[family(guest)]
     violations = guest.run("xeonsim violations --all", check=False).stdout
     reported = set(re.findall(r"(\w{4}) to MSR .* cannot count", violations))
@@ -305,12 +319,7 @@ def check_pcm_iio(guest, found, rates, at_most):
     assert readings.keys() >= {key for key in truth if key[3] in printed}
     for key, reading in readings.items():
         assert 0.99 * truth[key] <= reading <= at_most * truth[key], key
-
-    # Exception: on Snow Ridge pcm-iio knows only the first root port.
-    named = [place for place in found.values()
-             if place.port != "-" and (family(guest) != "snr" or place.parts == (4,))]
-    assert ([ports[place.socket, place.unit, place.parts[0]] for place in named]
-            == [place.port[5:] for place in named])
+    check_pcm_mapping(guest, found, ports, output + log)
 
 
 def pcm_metrics(guest):
@@ -330,10 +339,11 @@ def test_pcm_iio_finds_each_rate_on_its_stack(guest):
 
 
 @pytest.mark.long
-@pytest.mark.guest("spr-1s-accel", "snr-1s", "icxd-1s", "spr-1s-nvme", "skx-1s", "icx-1s-nvme",
-                   virtual_time=True, kernel="6.12")
+@pytest.mark.guest("spr-1s-accel", "snr-1s-x16", "icxd-1s", "spr-1s-nvme", "skx-1s",
+                   "icx-1s-nvme", virtual_time=True, kernel="6.12")
 def test_pcm_iio_reads_each_rate_within_one_percent(guest):
-    """Exception: this pcm-iio applies the XCC table to MCC dies, and knows no later CPU."""
+    """Exceptions: this pcm-iio has only the XCC table for Sapphire Rapids, knows no later CPU, and
+    refuses a Snow Ridge that has any root port but the first."""
     found = places(guest)
     rates = {key: int(10**7 * 1.031**number)
              for number, key in enumerate(distinct_rates(found, pcm_metrics(guest)))}
