@@ -21,8 +21,8 @@ PCI_IDS = Path("/usr/share/misc/pci.ids")
 LOADER = Path("/lib64/ld-linux-x86-64.so.2")
 PCM_PROGRAMS = ["pcm-iio", "pcm-pcie", "pcm-memory", "pcm-raw"]
 KMOD_PROGRAMS = ["depmod", "insmod", "lsmod", "modinfo", "modprobe", "rmmod"]
-DEBIAN_MODULES = ["msr", "intel-uncore", "rapl", "virtio_pci", "virtio_console",
-                  "9p", "9pnet_virtio", "overlay"]
+DEBIAN_MODULES = ["msr", "intel-uncore", "rapl", "intel-cstate", "coretemp",
+                  "virtio_pci", "virtio_console", "9p", "9pnet_virtio", "overlay"]
 
 
 def _layer(name: str, inputs: list[Path], fill: Callable[[Archive], None]) -> Path:
@@ -90,9 +90,11 @@ def _stage_debian_modules(kernel: debian_packages.Kernel, stage: Path) -> None:
 def _modules(archive: Archive, kernel: debian_packages.Kernel) -> None:
     build = BUILD / kernel.release
     stage = build / "root/lib/modules" / kernel.release
-    if not (stage / "modules.dep").exists():
+    listed, wanted = stage / "staged", " ".join(DEBIAN_MODULES)
+    if not (listed.exists() and listed.read_text() == wanted):
         shutil.rmtree(stage, ignore_errors=True)
         _stage_debian_modules(kernel, stage)
+        listed.write_text(wanted)
     for name, target in (("pcmon", "module"), ("xeonsim", "xeonsim-module")):
         call("make", JOBS, target, f"KDIR={kernel.kdir}", f"MODULE_BUILD={build / name}")
         call("objcopy", "--strip-debug", build / name / f"{name}.ko", stage / f"{name}.ko")

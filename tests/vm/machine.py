@@ -16,6 +16,7 @@ class Machine:
     cpu: tuple[int, ...] = ()  # family, model, stepping
     sockets: int = 1
     cores: int = 1  # a socket
+    threads: int = 1  # a core
     nodes: int = 1  # a socket
     vendor: str = "GenuineIntel"
     hypervisor: bool = False
@@ -25,7 +26,7 @@ class Machine:
     def online_cpus(self) -> int:
         limits = [int(word.removeprefix("maxcpus=")) for word in self.cmdline
                   if word.startswith("maxcpus=")]
-        return min([self.sockets * self.cores, *limits[-1:]])
+        return min([self.sockets * self.cores * self.threads, *limits[-1:]])
 
 
 def _words(line: str) -> list[str]:
@@ -57,7 +58,7 @@ def _apply(machine: Machine, words: list[str]) -> None:
         case ["cpu", *numbers]:
             family, model, stepping = (int(number, 0) for number in numbers)
             machine.cpu = (family, model, stepping)
-        case ["sockets" | "cores" | "nodes" as key, count]:
+        case ["sockets" | "cores" | "threads" | "nodes" as key, count]:
             setattr(machine, key, int(count, 0))
         case ["vendor", vendor]:
             machine.vendor = vendor
@@ -80,6 +81,6 @@ def load(name_or_file: str) -> Machine:
             raise Failure(f"{name_or_file}: bad numbers in '{line}'") from None
     if not machine.cpu:
         raise Failure(f"{name_or_file} has no line 'cpu FAMILY MODEL STEPPING'")
-    if min(machine.sockets, machine.cores, machine.nodes) < 1:
-        raise Failure(f"{name_or_file}: sockets, cores and nodes must be at least 1")
+    if min(machine.sockets, machine.cores, machine.threads, machine.nodes) < 1:
+        raise Failure(f"{name_or_file}: sockets, cores, threads and nodes must be at least 1")
     return machine

@@ -46,7 +46,8 @@ def _cpu(machine: Machine) -> list[str]:
            f"vendor={machine.vendor},hypervisor={'on' if machine.hypervisor else 'off'},"
            # The string instructions and AVX that libc would pick are the slowest to emulate.
            "erms=off,avx=off,avx2=off,fma=off,f16c=off")
-    return ["-cpu", cpu, "-smp", f"sockets={machine.sockets},cores={machine.cores},threads=1"]
+    return ["-cpu", cpu, "-smp",
+            f"sockets={machine.sockets},cores={machine.cores},threads={machine.threads}"]
 
 
 def _memory(machine: Machine) -> list[str]:

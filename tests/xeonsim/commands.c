@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The commands of the guest's `xeonsim`. */
 #include "commands.h"
+#include "core.h"
 #include "machine.h"
+#include "power.h"
 #include "slots.h"
 #include "violations.h"
 
@@ -167,8 +169,10 @@ static void preset(struct sim_request *request)
 {
 	u64 distance = sim_number(request, "DISTANCE", 1, BIT_ULL(48));
 
-	if (sim_parsed(request))
-		visit_counters(preset_counter, &distance);
+	if (!sim_parsed(request))
+		return;
+	visit_counters(preset_counter, &distance);
+	sim_power_preset(distance);
 }
 
 static void list_violations(struct sim_request *request)
@@ -192,20 +196,29 @@ void sim_run_command(struct sim_request *request)
 						   {} };
 	static const struct sim_verb running[] = { { "accesses", report_accesses },
 						   { "add", sim_slot_add },
+						   { "cache", sim_set_cache },
 						   { "controls", list_controls },
+						   { "core", sim_set_core },
+						   { "core-idle", sim_set_core_idle },
+						   { "core-thermal", sim_set_core_thermal },
 						   { "cost", set_cost },
 						   { "ddio", set_ddio },
 						   { "devices", list_devices },
+						   { "event", sim_set_event },
 						   { "fault", sim_machine_set_fault },
 						   { "flow", set_flow },
+						   { "idle", sim_set_package_idle },
+						   { "kernel-share", sim_set_kernel_share },
 						   { "memory", sim_set_memory },
 						   { "moved", report_moved },
+						   { "power", sim_set_power },
 						   { "preset", preset },
 						   { "requests", sim_set_requests },
 						   { "remove", sim_slot_remove },
 						   { "reset", reset },
 						   { "retrain", sim_slot_retrain },
 						   { "spent", report_spent },
+						   { "thermal", sim_set_package_thermal },
 						   { "violations", list_violations },
 						   {} };
 

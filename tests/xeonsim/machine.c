@@ -3,8 +3,10 @@
 #include <linux/slab.h>
 #include <linux/topology.h>
 
+#include "core.h"
 #include "drivers.h"
 #include "machine.h"
+#include "power.h"
 #include "slots.h"
 #include "uncore.h"
 #include "violations.h"
@@ -98,6 +100,7 @@ static void reset_socket(struct sim_socket *socket)
 			memset(device->flows, 0, sizeof(device->flows));
 	}
 	sim_cache_traffic_reset(socket);
+	sim_power_reset(socket);
 	socket->frozen = false;
 	socket->fault = socket->boot_fault;
 	socket->reads = 0;
@@ -116,6 +119,7 @@ void sim_machine_reset(void)
 	sim_slots_reset();
 	sim_for_each_socket(socket)
 		reset_socket(socket);
+	sim_cores_reset();
 	sim_violations_clear();
 }
 
@@ -127,6 +131,7 @@ void sim_machine_start(struct sim_request *request)
 		sim_fail(request, "out of memory");
 		return;
 	}
+	sim_cores_start(request);
 	sim_add_uncore_functions(request);
 	if (request->failed)
 		return;
@@ -146,9 +151,11 @@ static bool set_fault(struct sim_socket *socket, const char *box_name, enum sim_
 {
 	unsigned long flags = sim_socket_enter(socket);
 	bool from_boot = !sim_machine.running;
-	bool found = !box_name;
+	bool found = !box_name || !strcmp(box_name, "power");
 	struct sim_box *box;
 
+	if (found)
+		sim_power_set_fault(socket, fault);
 	if (!box_name)
 		*(from_boot ? &socket->boot_fault : &socket->fault) = fault;
 	sim_for_each_box(box, socket) {

@@ -91,6 +91,11 @@ static inline void sim_socket_leave(struct sim_socket *socket, unsigned long fla
 	raw_spin_unlock_irqrestore(&socket->lock, flags);
 }
 
+static inline struct sim_socket *sim_parse_socket(struct sim_request *request)
+{
+	return &sim_machine.sockets[sim_number(request, "SOCKET", 0, sim_machine.nr_sockets - 1)];
+}
+
 int sim_machine_init(void);
 void sim_machine_start(struct sim_request *request);
 void sim_machine_reset(void);

@@ -3,6 +3,7 @@
 #include <linux/log2.h>
 #include <linux/nodemask.h>
 
+#include "core.h"
 #include "drivers.h"
 #include "machine.h"
 #include "slots.h"
@@ -358,11 +359,13 @@ void sim_machine_file_line(struct sim_request *request)
 		{ "hypervisor", skip },
 		{ "nodes", skip },
 		{ "sockets", skip },
+		{ "threads", skip },
 		{ "vendor", skip },
 
 		{ "cache-slices", parse_cache_slices },
 		{ "die", sim_parse_die },
 		{ "discovery-memory", sim_parse_discovery_memory },
+		{ "e-cores", sim_parse_e_cores },
 		{ "fault", sim_machine_set_fault },
 		{ "socket", parse_socket },
 		{}

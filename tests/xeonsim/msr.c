@@ -9,6 +9,7 @@
 #include <asm/msr.h>
 
 #include "msr.h"
+#include "power.h"
 #include "uncore.h"
 
 #if defined(CONFIG_PARAVIRT_XXL) && defined(CONFIG_KPROBES)
@@ -41,11 +42,13 @@ static __always_inline int access_qemu(struct sim_access *access)
 /* Always inlined, so that the return address is that of the entry point. */
 static __always_inline int access_msr(struct sim_access *access)
 {
-	if (!sim_uncore_has_msr(access->address))
+	bool uncore = sim_uncore_has_msr(access->address);
+
+	if (!uncore && !sim_power_has_msr(access->address))
 		return access_qemu(access);
 	access->caller = _RET_IP_;
 	access->unseen_ns = unseen_ns[access->trapped];
-	return sim_uncore_access_msr(access);
+	return uncore ? sim_uncore_access_msr(access) : sim_power_access_msr(access);
 }
 
 static __always_inline u64 read_msr(u32 address, int *error, bool trapped)

@@ -223,7 +223,7 @@ static int read_register(struct sim_access *access, struct sim_register reg, enu
 }
 
 /* Counts the access, and stretches it to the cost that was asked for. */
-static void account(const struct sim_access *access)
+void sim_uncore_account(const struct sim_access *access)
 {
 	struct sim_socket *socket = access->socket;
 	u64 start = socket->now - access->unseen_ns;
@@ -254,7 +254,7 @@ static int access_register(struct sim_access *access, struct sim_register reg)
 	if (error && !access->checked)
 		sim_illegal(access, "a fault that the caller does not handle");
 	if (reg.role >= ROLE_ABSENT)
-		account(access);
+		sim_uncore_account(access);
 	sim_socket_leave(socket, flags);
 	return error;
 }

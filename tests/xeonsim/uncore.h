@@ -21,6 +21,7 @@ struct sim_access {
 };
 
 void sim_uncore_map_registers(struct sim_request *request);
+void sim_uncore_account(const struct sim_access *access);
 
 /* Any context but NMI. The access goes to the socket of the calling CPU; -EIO is a fault. */
 bool sim_uncore_has_msr(u32 address);
