@@ -17,7 +17,7 @@ struct feed {
 	const struct feed_options *options;
 	struct plan plan;
 	struct rows rows;
-	size_t open_views; /* those whose source, if they have one, is open */
+	size_t open_views; /* up to the last whose source is open */
 
 	struct pcmon *connection;
 	struct pcmon_info *info;
@@ -99,9 +99,6 @@ static int subscribe(struct feed *feed)
 	if (!status)
 		status = send_requests(feed, nodes, node_count);
 	free(nodes);
-	/* This is the slow part of starting, so it overlaps the first interval. */
-	if (!status)
-		device_names_load(feed->topology, NULL);
 	return status;
 }
 
@@ -120,27 +117,63 @@ static int start_timer(struct feed *feed)
 	return 0;
 }
 
+static int open_sources(struct feed *feed)
+{
+	struct frame *frame = &feed->rows.frame;
+	int status = 0;
+
+	frame->fields = feed->plan.fields;
+	frame->field_count = feed->plan.field_count;
+	for (size_t i = 0; i < feed->plan.view_count && !status; i++) {
+		const struct source *source = feed->plan.views[i]->source;
+
+		if (!source)
+			continue;
+		status = source->open(feed->options, &feed->rows.sources[i]);
+		if (status)
+			break;
+		feed->open_views = i + 1;
+		if (source->prepare)
+			status = source->prepare(feed->rows.sources[i], frame);
+	}
+	return status;
+}
+
+/* With the module's subscription if anything needs one, and with a timer if only sources do. */
+static int set_pace(struct feed *feed)
+{
+	if (feed->plan.request_count)
+		return subscribe(feed);
+	if (!feed->open_views)
+		return fail(
+			"this CPU has no counters for that; 'pcmctl list' shows what it can count");
+	if (feed->options->filter.device_count)
+		return fail_usage(
+			"--device narrows only the metrics of devices, and none is chosen");
+	return start_timer(feed);
+}
+
 static int start(struct feed *feed)
 {
-	bool has_source = false;
+	int status;
 
 	if (feed->topology && feed->options->start_last)
 		device_names_load(feed->topology, NULL);
-	for (; feed->open_views < feed->plan.view_count; feed->open_views++) {
-		const struct source *source = feed->plan.views[feed->open_views]->source;
-		int status = source ? source->open(feed->options,
-						   &feed->rows.sources[feed->open_views]) :
-				      0;
+	status = open_sources(feed);
+	if (!status)
+		status = set_pace(feed);
+	if (status)
+		return status;
+	for (size_t i = 0; i < feed->open_views; i++) {
+		const struct source *source = feed->plan.views[i]->source;
 
-		if (status)
-			return status;
-		has_source |= source != NULL;
+		if (source && source->start)
+			source->start(feed->rows.sources[i]);
 	}
-	if (feed->plan.request_count)
-		return subscribe(feed);
-	if (has_source)
-		return start_timer(feed);
-	return fail("this CPU has no counters for that; 'pcmctl list' shows what it can count");
+	/* This is the slow part of starting, so it overlaps the first interval. */
+	if (feed->subscription)
+		device_names_load(feed->topology, NULL);
+	return 0;
 }
 
 int feed_open(const struct feed_options *options, struct feed **opened)
@@ -278,7 +311,7 @@ int feed_read(struct feed *feed, const struct pcmon_sample **sample)
 	feed->sample = feed->subscription ? NULL : read_tick(feed);
 	if (feed->subscription)
 		status = read_subscription(feed);
-	for (size_t i = 0; i < feed->plan.view_count && feed->sample && !status; i++)
+	for (size_t i = 0; i < feed->open_views && feed->sample && !status; i++)
 		if (feed->plan.views[i]->source)
 			status = feed->plan.views[i]->source->sample(feed->rows.sources[i]);
 	if (status || !feed->sample)

@@ -9,6 +9,7 @@ const struct row_flag_text row_flag_texts[] = {
 	{ "unattributed", "traffic on the stack's inputs that no populated port accounts for" },
 	{ "degraded", "a link has trained below its ability, as idle GPUs do to save power" },
 	{ "narrow-upstream", "a slot or an uplink is narrower or slower than a device below it" },
+	{ "e-core", "an efficient core of a hybrid CPU" },
 	{ NULL, NULL },
 };
 

@@ -7,6 +7,8 @@
 
 /* A flag of struct pcmon_value: left out to spare the counters, though it could be counted. */
 #define VALUE_WITHHELD (UINT32_C(1) << 31)
+/* Another: the machine lacks it, so it will be unavailable in every sample. */
+#define VALUE_LACKING (UINT32_C(1) << 30)
 /* The unit of a share, where 1 is all. Tables show it as a percentage. */
 #define UNIT_RATIO "ratio"
 
@@ -19,6 +21,7 @@ struct field {
 	const char *line;
 	char rate_unit[32], total_unit[32];
 	unsigned int decimals;
+	char bar; /* if set, a table also draws this share as a run of that character in a bar */
 	bool shown; /* or else it is only the input of another */
 };
 
@@ -34,6 +37,7 @@ enum row_flag {
 	ROW_UNATTRIBUTED = 1 << 2,
 	ROW_LINK_DEGRADED = 1 << 3,
 	ROW_LINK_NARROW_UPSTREAM = 1 << 4,
+	ROW_EFFICIENT_CORE = 1 << 5,
 };
 
 /* For bit n of a row's flags. The list ends with a NULL name. */

@@ -103,6 +103,7 @@ static size_t add_field(struct plan *plan, const struct view *view, const char *
 		.section = column && column->section ? column->section : view->name,
 		.line = column ? column->line : NULL,
 		.heading = column ? column->heading : NULL,
+		.bar = (char)(column ? column->bar : 0),
 		.decimals = column ? column->decimals : 0,
 	};
 	plan->recipes[index] =

@@ -26,6 +26,7 @@ struct column {
 	const char *description; /* the module describes its own metrics */
 	const char *unit, *total_unit; /* for a module's metric, its unit with and without "/s" */
 	unsigned int decimals;
+	char bar; /* see struct field */
 	enum pcmon_mode mode;
 	const struct pcmon_raw_event *raw; /* if set, the module counts this for it */
 	bool insists; /* it is counted even where that makes the inbound bytes take turns */
@@ -41,6 +42,10 @@ struct column {
 /* Where values come from, if not from the module. The module's samples, if any, set the pace. */
 struct source {
 	int (*open)(const struct feed_options *options, void **state);
+	/* Optional: gets ready to count what the frame's fields need. It has no rows yet. */
+	int (*prepare)(void *state, struct frame *frame);
+	/* Optional: starts counting, at the instant that the first sample begins. It must be quick. */
+	void (*start)(void *state);
 	/* Adds rows and enables cells, at each change of layout. The first row is already there. */
 	void (*lay_out)(void *state, struct frame *frame);
 	/* Called once a sample, before any fill(). */
@@ -72,6 +77,7 @@ struct view {
 
 extern const struct view pcie_view, iio_view, ddio_view;
 extern const struct view memory_view, upi_view, power_view;
+extern const struct view cpu_view;
 
 /* Ends with NULL. */
 extern const struct view *const views[];

@@ -7,8 +7,6 @@
 #include "parse.h"
 #include "selftest/statistics.h"
 
-#define LIST_BYTES 4096 /* a sysfs file's limit */
-
 static const char *const pmu_names[] = {
 	[CORE_UNIFORM] = "cpu",
 	[CORE_PERFORMANCE] = "cpu_core",
@@ -38,6 +36,16 @@ bool cpu_list_has(const char *list, unsigned int number)
 	return false;
 }
 
+size_t cpu_list_count(const char *list)
+{
+	unsigned long first, last;
+	size_t count = 0;
+
+	while (next_range(&list, &first, &last))
+		count += last - first + 1;
+	return count;
+}
+
 static bool read_id(const char *directory, const char *name, unsigned int *id)
 {
 	uint64_t number;
@@ -55,17 +63,12 @@ static void add_cpu(struct cpus *cpus, const char *devices, unsigned int number)
 {
 	char *directory = format_string("%s/system/cpu/cpu%u/topology", devices, number);
 	struct cpu cpu = { .number = number, .pmu = pmu_names[CORE_UNIFORM] };
-	char siblings[LIST_BYTES];
-	const char *rest = siblings;
-	unsigned long first, last;
+	char siblings[CPU_LIST_BYTES];
 
 	read_id(directory, "die_id", &cpu.die);
 	read_sysfs_line(directory, "thread_siblings_list", siblings, sizeof(siblings));
-	while (next_range(&rest, &first, &last)) {
-		if (!cpu.threads)
-			cpu.first_thread = first;
-		cpu.threads += last - first + 1;
-	}
+	cpu.first_thread = strtoul(siblings, NULL, 10);
+	cpu.threads = cpu_list_count(siblings);
 	if (cpu.threads && read_id(directory, "physical_package_id", &cpu.socket) &&
 	    read_id(directory, "core_id", &cpu.core)) {
 		cpus->items = reallocate(cpus->items, cpus->count + 1, sizeof(cpu));
@@ -77,7 +80,7 @@ static void add_cpu(struct cpus *cpus, const char *devices, unsigned int number)
 static void find_kind(struct cpus *cpus, const char *devices, enum core_kind kind)
 {
 	char *directory = format_string("%s/%s", devices, pmu_names[kind]);
-	char list[LIST_BYTES];
+	char list[CPU_LIST_BYTES];
 
 	read_sysfs_line(directory, "cpus", list, sizeof(list));
 	for (size_t i = 0; i < cpus->count; i++) {
@@ -91,12 +94,12 @@ static void find_kind(struct cpus *cpus, const char *devices, enum core_kind kin
 
 int cpus_read(struct cpus *cpus, const char *devices)
 {
-	char online[LIST_BYTES];
+	char online[CPU_LIST_BYTES];
 	const char *rest = online;
 	unsigned long first, last;
 
 	*cpus = (struct cpus){ 0 };
-	read_sysfs_line(devices, "system/cpu/online", online, sizeof(online));
+	read_sysfs_line(devices, ONLINE_CPUS, online, sizeof(online));
 	while (next_range(&rest, &first, &last))
 		for (unsigned long number = first; number <= last; number++)
 			add_cpu(cpus, devices, number);

@@ -6,6 +6,8 @@
 #include "cli.h"
 
 #define SYSFS_DEVICES "/sys/devices"
+#define ONLINE_CPUS "system/cpu/online" /* below that */
+#define CPU_LIST_BYTES 4096 /* a sysfs file's limit */
 #define PROC_CPUINFO "/proc/cpuinfo"
 
 enum core_kind {
@@ -33,6 +35,7 @@ int cpus_read(struct cpus *cpus, const char *devices);
 void cpus_release(struct cpus *cpus);
 /* Whether a list such as "0-3,8" has that number. */
 bool cpu_list_has(const char *list, unsigned int number);
+size_t cpu_list_count(const char *list);
 
 struct cpu_id {
 	char vendor[16], name[64];

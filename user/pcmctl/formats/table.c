@@ -4,6 +4,7 @@
 #include <sys/ioctl.h>
 
 #include "table.h"
+#include "views/cpu.h"
 #include "writer.h"
 
 #define TABLE_WIDTH 100
@@ -12,9 +13,24 @@
 #define WIDE_LABEL_WIDTH 38
 #define HEADING_LINES 4
 
+/* What a table gives up to fit a terminal, in this order. */
+enum brevity {
+	IN_FULL,
+	COMPACT,
+	WITHOUT_CORES,
+};
+
 static bool is_ratio(const struct field *field)
 {
 	return strcmp(field->rate_unit, UNIT_RATIO) == 0;
+}
+
+/* One count over another, such as "instructions/cycle": a small number that takes no prefix. */
+static bool is_factor(const struct field *field)
+{
+	const char *divisor = strrchr(field->rate_unit, '/');
+
+	return divisor && strcmp(divisor, "/s") != 0;
 }
 
 /* Without a heading, a column is headed by the words of its name. */
@@ -34,7 +50,7 @@ static const char *heading_line(const struct field *field, size_t line, size_t *
 /* With room for a mark on either side. */
 static size_t column_width(const struct field *field)
 {
-	size_t width = is_ratio(field) ? 6 : 9, length;
+	size_t width = is_ratio(field) || is_factor(field) ? 6 : 9, length;
 
 	if (!field->shown)
 		return 0;
@@ -100,6 +116,9 @@ void table_add_value(struct table *table, const struct field *field,
 	}
 	if (available && is_ratio(field))
 		text_printf(cell, "%.*f%%", value->value < 9.9995, 100 * value->value);
+	else if (available && is_factor(field))
+		text_printf(cell, "%.*f", value->value > 0 && value->value < 0.1 ? 4 : 2,
+			    value->value);
 	else if (available)
 		text_quantity(cell, value->value, unit);
 	text_add(cell, available ? marks[value->status] : "n/a ");
@@ -108,6 +127,8 @@ void table_add_value(struct table *table, const struct field *field,
 
 bool table_in_block(const struct table *table, const struct row *row)
 {
+	if (table->without_cores && strcmp(row->scope, CORE_SCOPE) == 0)
+		return false;
 	for (size_t i = table->first; i < table->end; i++)
 		if (table->frame->fields[i].shown && row->cells[i].present)
 			return row->shown;
@@ -218,6 +239,8 @@ static bool was_drawn(const struct table *table, const struct row *row)
 
 static void add_row(struct table *table, const struct row *row, bool under_stack)
 {
+	size_t start = table->text->length;
+
 	add_label(table, row, under_stack);
 	for (size_t i = table->first; i < table->end; i++) {
 		const struct field *field = &table->frame->fields[i];
@@ -229,6 +252,7 @@ static void add_row(struct table *table, const struct row *row, bool under_stack
 		else
 			text_printf(table->text, "%*s", (int)column_width(field), "");
 	}
+	table_add_bar(table, row, table->text->length - start);
 	table_end_line(table->text);
 	if (!table->compact && !was_drawn(table, row))
 		add_devices(table, row);
@@ -353,6 +377,8 @@ static void add_notes(struct table *table)
 	for (size_t bit = 0; row_flag_texts[bit].name; bit++)
 		if (table->row_flags >> bit & 1)
 			add_note(table, "*", row_flag_texts[bit].name, row_flag_texts[bit].meaning);
+	if (table->without_cores)
+		add_note(table, "", "no room for each CPU", "try --socket, --metrics or --count 1");
 	if (table->frame->flags & PCMON_SAMPLE_SLOWED)
 		add_note(table, "", "slowed", "for more samples, raise " BUDGET_PARAMETER);
 }
@@ -374,9 +400,15 @@ static void add_title(struct table *table)
 }
 
 /* Returns the number of lines. */
-static size_t draw(struct text *text, const struct frame *frame, size_t width, bool compact)
+static size_t draw(struct text *text, const struct frame *frame, size_t width, enum brevity brevity)
 {
-	struct table table = { .frame = frame, .text = text, .width = width, .compact = compact };
+	struct table table = {
+		.frame = frame,
+		.text = text,
+		.width = width,
+		.compact = brevity >= COMPACT,
+		.without_cores = brevity >= WITHOUT_CORES,
+	};
 	size_t lines = 0;
 
 	text->length = 0;
@@ -392,14 +424,24 @@ static size_t draw(struct text *text, const struct frame *frame, size_t width, b
 	return lines;
 }
 
+static bool has_cores(const struct frame *frame)
+{
+	for (size_t i = 0; i < frame->row_count; i++)
+		if (strcmp(frame->rows[i]->scope, CORE_SCOPE) == 0)
+			return true;
+	return false;
+}
+
 /* Overwrites the screen line by line, which does not flicker, and never lets it scroll. */
 static void redraw(struct writer *writer, const struct frame *frame, size_t width, size_t height)
 {
-	size_t lines = draw(&writer->scratch, frame, width, false), shown;
+	size_t lines = draw(&writer->scratch, frame, width, IN_FULL), shown;
 	const char *line;
 
 	if (lines >= height)
-		lines = draw(&writer->scratch, frame, width, true);
+		lines = draw(&writer->scratch, frame, width, COMPACT);
+	if (lines >= height && has_cores(frame))
+		lines = draw(&writer->scratch, frame, width, WITHOUT_CORES);
 	shown = lines < height ? lines : height - 2;
 	line = text_string(&writer->scratch);
 	text_add(&writer->text, writer->frames ? "\033[H" : "\033[H\033[J");
@@ -428,7 +470,7 @@ static void render(struct writer *writer, const struct frame *frame)
 		redraw(writer, frame, width, screen.ws_row > 2 ? screen.ws_row : SIZE_MAX);
 		return;
 	}
-	draw(&writer->scratch, frame, width, false);
+	draw(&writer->scratch, frame, width, IN_FULL);
 	text_add(&writer->text, writer->frames ? "\n" : "");
 	text_add(&writer->text, text_string(&writer->scratch));
 }

@@ -13,6 +13,7 @@ struct table {
 	struct text cell;
 	size_t width;
 	bool compact; /* one line a row, for a short terminal */
+	bool without_cores; /* for one that is shorter still */
 
 	/* The block being drawn. */
 	size_t first, end, label_width;
@@ -36,6 +37,8 @@ bool table_in_block(const struct table *table, const struct row *row);
 /* As in "Socket 1". */
 void table_add_place(struct text *label, const struct row *row);
 
+/* Ends a row's line, from @column on, with the block's fields that have a bar, if there is room. */
+void table_add_bar(struct table *table, const struct row *row, size_t column);
 /* Draws a block of fields that have a line. */
 void table_add_grid(struct table *table);
 

@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <glob.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "selftest/statistics.h"
+#include "thermal.h"
+
+#define CORE_LABEL "Core "
+#define PACKAGE_LABEL "Package id "
+
+static int compare_paths(const void *one, const void *other)
+{
+	return strverscmp(*(char *const *)one, *(char *const *)other);
+}
+
+/* In the order of the numbers in them. */
+static void find_paths(const char *directory, const char *pattern, glob_t *paths)
+{
+	char *whole = format_string("%s/%s", directory, pattern);
+
+	*paths = (glob_t){ 0 };
+	if (!glob(whole, GLOB_NOSORT, NULL, paths))
+		qsort(paths->gl_pathv, paths->gl_pathc, sizeof(char *), compare_paths);
+	free(whole);
+}
+
+static void add_sensors(struct sensors *sensors, const char *directory, const struct cpu *on_die)
+{
+	glob_t labels;
+
+	find_paths(directory, "temp*_label", &labels);
+	for (size_t i = 0; i < labels.gl_pathc; i++) {
+		struct sensor sensor = { .socket = on_die->socket, .die = on_die->die };
+		const char *name = strrchr(labels.gl_pathv[i], '/') + 1;
+		char label[32];
+
+		read_sysfs_line(directory, name, label, sizeof(label));
+		if (strncmp(label, CORE_LABEL, strlen(CORE_LABEL)) == 0)
+			sensor.core = strtoul(label + strlen(CORE_LABEL), NULL, 10);
+		else if (strncmp(label, PACKAGE_LABEL, strlen(PACKAGE_LABEL)) == 0)
+			sensor.package = true;
+		else
+			continue;
+		sensor.index = strtoul(name + strlen("temp"), NULL, 10);
+		sensor.directory = format_string("%s", directory);
+		sensors->items = reallocate(sensors->items, sensors->count + 1, sizeof(sensor));
+		sensors->items[sensors->count++] = sensor;
+	}
+	globfree(&labels);
+}
+
+static bool die_precedes(const struct cpu *one, const struct cpu *other)
+{
+	return one->socket != other->socket ? one->socket < other->socket : one->die < other->die;
+}
+
+/* Returns a CPU of the die after that of @last, of the first die for NULL, or NULL at the end. */
+static const struct cpu *next_die(const struct cpus *cpus, const struct cpu *last)
+{
+	const struct cpu *next = NULL;
+
+	for (const struct cpu *cpu = cpus->items; cpu < cpus->items + cpus->count; cpu++)
+		if ((!last || die_precedes(last, cpu)) && (!next || die_precedes(cpu, next)))
+			next = cpu;
+	return next;
+}
+
+/* The driver has a device for each die that is online, in order, but does not name its socket. */
+void sensors_find(struct sensors *sensors, const struct cpus *cpus, const char *devices)
+{
+	const struct cpu *die = NULL;
+	size_t die_count = 0;
+	glob_t monitors;
+
+	*sensors = (struct sensors){ 0 };
+	while ((die = next_die(cpus, die)))
+		die_count++;
+	find_paths(devices, "platform/coretemp.*/hwmon/hwmon*", &monitors);
+	for (size_t i = 0; monitors.gl_pathc == die_count && (die = next_die(cpus, die)); i++)
+		add_sensors(sensors, monitors.gl_pathv[i], die);
+	globfree(&monitors);
+}
+
+static bool read_degrees(const struct sensor *sensor, const char *kind, double *degrees)
+{
+	char name[32], line[32], *end;
+
+	snprintf(name, sizeof(name), "temp%u_%s", sensor->index, kind);
+	read_sysfs_line(sensor->directory, name, line, sizeof(line));
+	*degrees = (double)strtol(line, &end, 10) / 1000;
+	return end != line;
+}
+
+void sensors_read(struct sensors *sensors)
+{
+	for (size_t i = 0; i < sensors->count; i++) {
+		struct sensor *sensor = &sensors->items[i];
+		double limit, now;
+
+		sensor->headroom = (struct pcmon_value)PCMON_VALUE_ZERO;
+		if (read_degrees(sensor, "crit", &limit) && read_degrees(sensor, "input", &now))
+			sensor->headroom.value = limit > now ? limit - now : 0;
+		else
+			pcmon_value_degrade(&sensor->headroom, PCMON_STATUS_UNAVAILABLE,
+					    "its sensor gave no reading");
+	}
+}
+
+const struct sensor *sensor_of_core(const struct sensors *sensors, const struct cpu *cpu)
+{
+	for (size_t i = 0; i < sensors->count; i++) {
+		const struct sensor *sensor = &sensors->items[i];
+
+		if (!sensor->package && sensor->socket == cpu->socket && sensor->die == cpu->die &&
+		    sensor->core == cpu->core)
+			return sensor;
+	}
+	return NULL;
+}
+
+const struct sensor *sensor_of_socket(const struct sensors *sensors, unsigned int socket)
+{
+	const struct sensor *hottest = NULL;
+
+	for (size_t i = 0; i < sensors->count; i++) {
+		const struct sensor *sensor = &sensors->items[i];
+
+		if (sensor->package && sensor->socket == socket &&
+		    (!hottest || sensor->headroom.status ||
+		     sensor->headroom.value < hottest->headroom.value))
+			hottest = sensor;
+	}
+	return hottest;
+}
+
+void sensors_release(struct sensors *sensors)
+{
+	for (size_t i = 0; i < sensors->count; i++)
+		free(sensors->items[i].directory);
+	free(sensors->items);
+}

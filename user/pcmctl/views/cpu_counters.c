@@ -1,0 +1,151 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+
+#include "core/pmu.h"
+#include "cpu_counters.h"
+
+#define IDLE_PMU "cstate_core"
+
+static const struct event {
+	enum cpu_group group;
+	const char *pmu; /* NULL for the CPU's core PMU */
+	const char *name; /* NULL for one of the model's cache events */
+} perf_events[PERF_EVENTS] = {
+	[EVENT_INSTRUCTIONS] = { GROUP_FIXED, NULL, "instructions" },
+	[EVENT_CYCLES] = { GROUP_FIXED, NULL, "cpu-cycles" },
+	[EVENT_REFERENCE_CYCLES] = { GROUP_FIXED, NULL, "ref-cycles" },
+	[EVENT_CACHE] = { GROUP_L3, NULL, NULL },
+	[EVENT_CACHE + 1] = { GROUP_L3, NULL, NULL },
+	[EVENT_CACHE + 2] = { GROUP_L2, NULL, NULL },
+	[EVENT_CACHE + 3] = { GROUP_L2, NULL, NULL },
+	[EVENT_TICKS] = { GROUP_TICKS, "msr", "tsc" },
+	[EVENT_C3] = { GROUP_IDLE, IDLE_PMU, "c3-residency" },
+	[EVENT_C6] = { GROUP_IDLE, IDLE_PMU, "c6-residency" },
+	[EVENT_C7] = { GROUP_IDLE, IDLE_PMU, "c7-residency" },
+};
+
+static unsigned int find_idle_states(void)
+{
+	struct perf_event_attr attr;
+	unsigned int states = 0;
+
+	for (enum cpu_event event = EVENT_C3; event <= EVENT_C7; event++)
+		if (pmu_named_event(SYSFS_DEVICES, IDLE_PMU, perf_events[event].name, &attr))
+			states |= IDLE_STATE(event);
+	return states;
+}
+
+static bool is_needed(const struct cpu_recipe *recipe, const int *fields, enum cpu_event event)
+{
+	for (size_t term = 0; term < CPU_TERMS; term++) {
+		const float *weights = recipe->formulas[term].weights;
+
+		if (fields[term] >= 0 && (weights[event] != 0 ||
+					  (event == EVENT_TICKS && weights[EVENT_TICK_RATE] != 0)))
+			return true;
+	}
+	return false;
+}
+
+static size_t open_event(struct cpu_counters *counters, const struct cpu *cpu, enum cpu_event index)
+{
+	const struct event *event = &perf_events[index];
+	struct perf_group *group = &counters->groups[event->group];
+	const char *pmu = event->pmu ? event->pmu : cpu->pmu;
+	struct perf_event_attr attr = { 0 };
+
+	if (!pmu_type(SYSFS_DEVICES, pmu, &attr.type))
+		return perf_group_add_missing(
+			group, event->pmu ? "the kernel has no msr PMU, which counts the TSC" :
+					    NO_CORE_PMU);
+	if (!event->name)
+		attr.config = counters->recipe.cache_events[index - EVENT_CACHE];
+	else if (!pmu_named_event(SYSFS_DEVICES, pmu, event->name, &attr))
+		return perf_group_add_missing(group, "this CPU's PMU has no event for it");
+	return perf_group_add(group, &attr);
+}
+
+static const struct perf_member *member_of(const struct cpu_counters *counters,
+					   enum cpu_event event)
+{
+	int position = counters->positions[event];
+
+	return position < 0 ? NULL : &counters->groups[perf_events[event].group].members[position];
+}
+
+int cpu_counters_open(struct cpu_counters *counters, const struct cpu_id *id, const struct cpu *cpu,
+		      const int fields[CPU_TERMS])
+{
+	int denial = 0;
+
+	/* A host may filter a guest's model-specific events, which then count nothing. */
+	counters->cache_flags = id->hypervisor ? PCMON_VALUE_UNVERIFIED : 0;
+	cpu_recipe_make(&counters->recipe, id, cpu, find_idle_states());
+	for (size_t i = 0; i < CPU_GROUPS; i++)
+		counters->groups[i] = (struct perf_group){ .cpu = cpu->number };
+	for (enum cpu_event event = 0; event < PERF_EVENTS; event++) {
+		int error;
+
+		counters->positions[event] = -1;
+		if (!is_needed(&counters->recipe, fields, event))
+			continue;
+		counters->positions[event] = (int)open_event(counters, cpu, event);
+		error = member_of(counters, event)->error;
+		if (error == EACCES || error == EPERM)
+			denial = error;
+	}
+	return denial;
+}
+
+void cpu_counters_start(struct cpu_counters *counters)
+{
+	for (size_t i = 0; i < CPU_GROUPS; i++)
+		perf_group_start(&counters->groups[i]);
+}
+
+void cpu_counters_read(struct cpu_counters *counters)
+{
+	for (size_t i = 0; i < CPU_GROUPS; i++)
+		perf_group_read(&counters->groups[i]);
+}
+
+void cpu_counters_values(const struct cpu_counters *counters, bool totals,
+			 struct pcmon_value events[CPU_EVENTS])
+{
+	for (enum cpu_event event = 0; event < PERF_EVENTS; event++) {
+		const struct perf_member *member = member_of(counters, event);
+
+		events[event] = (struct pcmon_value)PCMON_VALUE_ZERO;
+		if (!member)
+			continue;
+		perf_group_value(&counters->groups[perf_events[event].group],
+				 counters->positions[event], totals, &events[event]);
+		if (member->refusal && (!member->error || member->error == ENOENT))
+			events[event].flags |= VALUE_LACKING;
+		else if (!perf_events[event].name)
+			events[event].flags |= counters->cache_flags;
+	}
+	events[EVENT_ONE] = (struct pcmon_value)PCMON_VALUE_ZERO;
+	events[EVENT_ONE].value = 1;
+	events[EVENT_TICK_RATE] = events[EVENT_TICKS];
+	if (totals)
+		events[EVENT_TICK_RATE].value /=
+			(double)counters->groups[GROUP_TICKS].enabled_ns.total / NS_PER_S;
+}
+
+const char *cpu_counters_refusal(const struct cpu_counters *counters)
+{
+	for (enum cpu_event event = 0; event < PERF_EVENTS; event++) {
+		const struct perf_member *member = member_of(counters, event);
+
+		if (member && member->refusal)
+			return member->refusal;
+	}
+	return NULL;
+}
+
+void cpu_counters_close(struct cpu_counters *counters)
+{
+	for (size_t i = 0; i < CPU_GROUPS; i++)
+		perf_group_close(&counters->groups[i]);
+}
