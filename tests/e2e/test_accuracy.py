@@ -8,15 +8,11 @@ import pytest
 from pytest import approx
 
 from traffic import (BYTE_METRICS, devices, distinct_rates, flows, moved, row_of, rows, seconds,
-                     watch)
+                     value, watch)
 
 ALL = "--metrics " + ",".join(BYTE_METRICS)
 ONE_CPU = pytest.mark.guest("skx-1s", "icx-1s", virtual_time=True)
 FOUR_PORTS = pytest.mark.guest("icx-1s-nvme", virtual_time=True)
-
-
-def value(row, metric):
-    return row["metrics"][metric]["value"]
 
 
 def check_rows(sample, found, rates, metrics, within):

@@ -2,9 +2,9 @@
 """On each generation, every injected rate comes out on its own row within 1%."""
 
 import pytest
-from pytest import approx
 
-from traffic import BYTE_METRICS, devices, distinct_rates, flows, row_of, rows, watch
+from traffic import (BYTE_METRICS, devices, distinct_rates, family, flows, near, one_cpu, row_of,
+                     rows, two_sockets, value, watch)
 
 PEER = ("peer_source_write", "peer_source_read", "peer_target_write", "peer_target_read")
 SKX_IOMMU = ("iotlb_hit", "iotlb_miss", "context_cache_miss", "walk_cache_miss_l1",
@@ -29,31 +29,10 @@ OPCODES = {"snb": SNB_OPCODES, "ivb": SNB_OPCODES, "hsx": HSX_OPCODES, "bdx": HS
 
 CPU_ONLY = "xeonsim memory {socket} 31000000000 17000000000\n"
 
-
-def one_cpu(*machines):
-    return pytest.mark.guest(*machines, kernel="6.12", virtual_time=True)
-
-
-def two_sockets(*machines):
-    return pytest.mark.guest(*machines, kernel="6.12")
-
-
 MAPPED = ("skx-1s", "icx-1s", "icxd-1s", "snr-1s", "spr-1s", "spr-mcc-1s", "emr-1s", "gnr-1s",
           "srf-1s")
 UNMAPPED = ("gnrd-1s", "emr-mcc-1s")
 WITHOUT_IIO = ("snb-1s", "ivb-1s", "hsx-1s", "bdx-1s", "bdxde-1s")
-
-
-def family(guest):
-    return guest.boot.machine.split("-")[0]
-
-
-def value(row, metric):
-    return row["metrics"][metric]["value"]
-
-
-def near(rate):
-    return approx(rate, rel=0.01, abs=0)
 
 
 def in_slots(guest):

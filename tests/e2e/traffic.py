@@ -4,8 +4,26 @@
 import json
 from collections import namedtuple
 
+import pytest
+
 BYTE_METRICS = ("inbound_write", "inbound_read", "outbound_write", "outbound_read")
 Device = namedtuple("Device", "address port socket")
+
+
+def one_cpu(*machines):
+    return pytest.mark.guest(*machines, kernel="6.12", virtual_time=True)
+
+
+def two_sockets(*machines):
+    return pytest.mark.guest(*machines, kernel="6.12")
+
+
+def family(guest):
+    return guest.boot.machine.split("-")[0]
+
+
+def near(rate):
+    return pytest.approx(rate, rel=0.01, abs=0)
 
 
 def devices(guest):
@@ -48,6 +66,10 @@ def row_of(sample, address):
     (row,) = [row for row in sample["rows"]
               if any(device["address"] == address for device in row["devices"])]
     return row
+
+
+def value(row, metric):
+    return row["metrics"][metric]["value"]
 
 
 def seconds(sample):
