@@ -95,20 +95,29 @@ static bool bind_series(struct rows *rows, const struct pcmon_topology *topology
 	return true;
 }
 
-/* A metric that is not counted shows as unavailable beside the counted ones of its view. */
+/*
+ * A metric that is not counted shows as unavailable beside the counted ones of its view: beside
+ * those that are shown, if any is, since the inputs of others may be on quite other rows.
+ */
 static void enable_missing(const struct plan *plan, struct row *row, size_t field)
 {
 	const struct recipe *recipe = &plan->recipes[field];
+	bool any_shown = false, beside_shown = false, beside_input = false;
 
 	if (*row->port && recipe->metric && recipe->metric->scope != PCMON_SCOPE_PORT)
 		return;
 	for (size_t i = 0; i < plan->request_count; i++) {
 		size_t other = plan->requested[i];
+		bool shown = plan->fields[other].shown, present = row->cells[other].present;
 
-		if (row->cells[other].present && plan->recipes[other].view == recipe->view)
-			row->cells[field] =
-				(struct cell){ .present = true, .initial = recipe->missing };
+		if (plan->recipes[other].view != recipe->view)
+			continue;
+		any_shown |= shown;
+		beside_shown |= shown && present;
+		beside_input |= present;
 	}
+	if (any_shown ? beside_shown : beside_input)
+		row->cells[field] = (struct cell){ .present = true, .initial = recipe->missing };
 }
 
 static void enable_derived(const struct plan *plan, struct row *row, size_t field)
