@@ -5,11 +5,12 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import closing
+from itertools import groupby
 
 from figures import Figure, Peer
 from session import Boot, Guest, GuestError
 
-SAMPLES = 4
+SAMPLES = 10
 ACCESS_NS = 1000
 BUDGET_PERCENT = 5
 CALL_ACCESSES = 64
@@ -21,18 +22,20 @@ def _accesses_a_box(machine: str, kernel: str) -> tuple[int, float]:
         guest.run("modprobe pcmon; xeonsim devices | while read -r address rest; do "
                   "xeonsim flow $address inbound_write 1000000000; done")
         devices = len(guest.run("xeonsim devices").stdout.splitlines())
-        runs = [guest.run(f"""
-            xeonsim accesses >/dev/null
-            pcmctl watch pcie --format json --count {count} >samples
-            xeonsim accesses; tail -n 1 samples""").stdout.splitlines()
-                for count in (1, 1 + SAMPLES)]
-    rows = json.loads(runs[1][1])["rows"]
+        *looks, last = guest.run(f"""
+            pcmctl watch pcie --format json --interval 2 --count {SAMPLES} >samples &
+            while kill -0 $! 2>/dev/null; do xeonsim accesses; sleep 0.3; done
+            wait $!; tail -n 1 samples""").stdout.splitlines()
+    rows = json.loads(last)["rows"]
     total = rows[0]["metrics"]["inbound_write"]["value"]
     if abs(total / (devices * 1e9) - 1) > 0.01:
         raise GuestError(f"a sample on {machine} has {total} B/s for {devices} devices")
-    few, many = (sum(map(int, run[0].split())) for run in runs)
+
+    # Each sample is a burst of accesses. A busy host adds to some, as slow reads are repeated.
+    counts = (sum(map(int, look.split())) for look in looks)
+    bursts = [sum(burst) for busy, burst in groupby(counts, bool) if busy]
     stacks = sum(row["scope"] == "stack" for row in rows)
-    return stacks, (many - few) / SAMPLES / stacks
+    return stacks, min(bursts[1:-1]) / stacks
 
 
 def _budget(machine: str, kernel: str) -> Iterator[Figure]:

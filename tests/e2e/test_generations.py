@@ -58,9 +58,10 @@ def test_each_iio_rate_is_on_its_port_or_stack(guest):
         assert (port["port"], port["socket"]) == (device.port, device.socket)
         for metric in BYTE_METRICS + of_port:
             assert value(port, metric) == near(rates[device.address, metric]), (device, metric)
+        stack = stack_of(sample, device.address)
+        mates = [mate.address for mate in found if stack_of(sample, mate.address) is stack]
         for metric in of_stack:
-            assert value(stack_of(sample, device.address), metric) == near(
-                rates[device.address, metric]), (device, metric)
+            assert value(stack, metric) == near(sum(rates[mate, metric] for mate in mates))
 
 
 @one_cpu("spr-1s-nvme")
