@@ -15,6 +15,23 @@
 #define COUNTS_PER_BUSY_CYCLE 16
 #define BUSY_CYCLES_PER_EDGE 4
 
+static const struct sim_control_layout fixed_control = {
+	.reset = BIT_ULL(19),
+	.overflow = BIT_ULL(20),
+	.enable = BIT_ULL(22),
+};
+
+static bool is_fixed(const struct sim_box_type *type, unsigned int index)
+{
+	return type->fixed_hz && index + 1 == type->counters;
+}
+
+const struct sim_control_layout *sim_control_layout_of(const struct sim_box_type *type,
+						       unsigned int index)
+{
+	return is_fixed(type, index) ? &fixed_control : type->control;
+}
+
 static u64 field(u64 word, u64 mask)
 {
 	return mask ? (word & mask) >> __ffs64(mask) : 0;
@@ -24,7 +41,7 @@ u64 sim_control_legal_bits(const struct sim_control_layout *layout)
 {
 	return CONTROL_EVENT | CONTROL_UMASK | CONTROL_EDGE | CONTROL_INVERT | layout->enable |
 	       layout->reset | layout->overflow | layout->threshold | layout->parts |
-	       layout->classes | layout->other;
+	       layout->classes | layout->ninth_bit | layout->unmodelled | layout->other;
 }
 
 u64 sim_box_control_legal_bits(const struct sim_box_control_layout *layout)
@@ -66,6 +83,8 @@ static u64 input_total(const struct sim_box *box, const struct sim_counter *coun
 	const struct sim_box_type *type = box->type;
 	u64 events, total = 0;
 
+	if (is_fixed(type, counter - box->counters))
+		return sim_amount(type->fixed_hz, box->socket->now);
 	for (events = counter->events; events; events &= events - 1) {
 		const struct sim_event *event = &type->events[__ffs64(events)];
 
@@ -86,7 +105,8 @@ static bool should_run(const struct sim_box *box, const struct sim_counter *coun
 		return true;
 	if (box->socket->frozen || (type->box_control && box->control & type->box_control->freeze))
 		return false;
-	return counter->control & (type->control->enable ?: U64_MAX);
+	return counter->control &
+	       (sim_control_layout_of(type, counter - box->counters)->enable ?: U64_MAX);
 }
 
 static void set_running(const struct sim_box *box, struct sim_counter *counter, bool running)
@@ -101,7 +121,9 @@ static void set_running(const struct sim_box *box, struct sim_counter *counter, 
 static bool selects(const struct sim_control_layout *layout, u64 control,
 		    const struct sim_event *event)
 {
-	return event->code == field(control, CONTROL_EVENT) &&
+	u64 code = field(control, CONTROL_EVENT) | field(control, layout->ninth_bit) << 8;
+
+	return event->code == code && !(control & layout->unmodelled) &&
 	       !(event->umask & ~field(control, CONTROL_UMASK)) &&
 	       !(event->classes & ~field(control, layout->classes));
 }
@@ -117,7 +139,10 @@ static void decode(const struct sim_box_type *type, unsigned int index, struct s
 	if (!type->events || !sim_box_can_count(type, index, counter->control))
 		return;
 	for (i = 0; type->events[i].bytes || type->events[i].traffic == SIM_CLOCK; i++) {
-		if (!layout || selects(layout, counter->control, &type->events[i]))
+		const struct sim_event *event = &type->events[i];
+
+		if (layout ? selects(layout, counter->control, event) :
+			     !event->channels || event->channels & counter->parts)
 			counter->events |= BIT_ULL(i);
 	}
 }
@@ -141,7 +166,7 @@ void sim_box_write_counter(struct sim_box *box, unsigned int index, u64 value)
 
 void sim_box_write_control(struct sim_box *box, unsigned int index, u64 control)
 {
-	const struct sim_control_layout *layout = box->type->control;
+	const struct sim_control_layout *layout = sim_control_layout_of(box->type, index);
 	struct sim_counter *counter = &box->counters[index];
 
 	set_running(box, counter, false);

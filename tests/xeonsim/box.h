@@ -12,18 +12,25 @@
 
 #define SIM_MAX_COUNTERS 8
 #define SIM_MAX_FILTERS 2
+#define SIM_EVENT_ROUND 24
 
+struct sim_block;
 struct sim_box;
 struct sim_cha;
 struct sim_counter;
+struct sim_request;
+struct sim_socket_link;
 
 /* Counted when a control has this code and all these umask and flow-class bits. */
 struct sim_event {
-	u8 code, umask, classes;
+	u16 code;
+	u8 umask, classes;
 	enum sim_traffic traffic;
 	u32 bytes; /* a count */
 	u16 channels; /* bits of the part mask without which it is not counted */
 	u8 weight; /* counts for each IOMMU event; 0 means 1 */
+	/* Of a channel or a link: its flow, and its places in each SIM_EVENT_ROUND counts of that. */
+	u8 flow, first, end;
 };
 
 struct sim_constraint {
@@ -36,6 +43,8 @@ struct sim_constraint {
 struct sim_control_layout {
 	u64 enable; /* 0: any programmed counter runs */
 	u64 reset, overflow, threshold, parts, classes;
+	u64 ninth_bit; /* of the event code */
+	u64 unmodelled; /* legal bits with which nothing is counted */
 	u64 other; /* legal bits that change no count */
 };
 
@@ -62,9 +71,18 @@ struct sim_box_type {
 	const struct sim_event *events; /* at most 64; ends with an empty entry */
 	const struct sim_constraint *constraints; /* ends with an empty entry */
 	u64 clock_hz;
+	u64 fixed_hz; /* if not 0, the last counter is a fixed one that counts this clock */
 	u64 filter_bits[SIM_MAX_FILTERS]; /* the legal ones; 0: any */
 	u8 filter_gap; /* addresses between two filters */
 	const struct sim_cha *cha; /* how a cache slice's box decodes requests */
+	const struct sim_socket_link *link;
+	/* Of a box that is not in MSRs. It takes the place of the offsets above. */
+	const struct sim_block *block;
+	const u16 *pci_ids; /* by box */
+	u8 unit_type; /* in the discovery tables; 0: they do not list it */
+	bool mislisted; /* they give a wrong address */
+	void (*describe)(struct sim_request *request,
+			 const struct sim_box *box); /* in config space */
 	/* How many of @event the box has ever seen, of those that @counter selects. */
 	u64 (*seen)(const struct sim_box *box, const struct sim_counter *counter,
 		    const struct sim_event *event);
@@ -90,6 +108,7 @@ struct sim_box {
 	const struct sim_box_type *type;
 	struct sim_socket *socket;
 	unsigned int id;
+	u32 address;
 	char name[16];
 	enum sim_fault fault, boot_fault;
 	u64 control;
@@ -97,6 +116,8 @@ struct sim_box {
 	struct sim_counter counters[SIM_MAX_COUNTERS];
 };
 
+const struct sim_control_layout *sim_control_layout_of(const struct sim_box_type *type,
+						       unsigned int index);
 u64 sim_control_legal_bits(const struct sim_control_layout *layout);
 u64 sim_box_control_legal_bits(const struct sim_box_control_layout *layout);
 bool sim_box_can_count(const struct sim_box_type *type, unsigned int index, u64 control);

@@ -127,11 +127,6 @@ void sim_set_ddio(struct sim_request *request, struct sim_device *device)
 	sim_socket_leave(socket, flags);
 }
 
-static struct sim_socket *parse_socket(struct sim_request *request)
-{
-	return &sim_machine.sockets[sim_number(request, "SOCKET", 0, sim_machine.nr_sockets - 1)];
-}
-
 static bool has_request(const struct sim_socket *socket, enum sim_cache_request request)
 {
 	const struct sim_box *box;
@@ -143,7 +138,7 @@ static bool has_request(const struct sim_socket *socket, enum sim_cache_request 
 	return false;
 }
 
-static void set_rate(const struct sim_socket *socket, struct sim_flow *flow, u64 rate)
+void sim_set_rate(const struct sim_socket *socket, struct sim_flow *flow, u64 rate)
 {
 	*flow = (struct sim_flow){ .rate = rate,
 				   .since_ns = socket->now,
@@ -152,7 +147,7 @@ static void set_rate(const struct sim_socket *socket, struct sim_flow *flow, u64
 
 void sim_set_requests(struct sim_request *request)
 {
-	struct sim_socket *socket = parse_socket(request);
+	struct sim_socket *socket = sim_parse_socket(request);
 	unsigned int kind = sim_choice(request, "OPCODE", request_names, SIM_NAMED_REQUESTS);
 	u64 hit_rate = sim_number(request, "HITS_PER_S", 0, SIM_MAX_RATE);
 	u64 miss_rate = sim_number(request, "MISSES_PER_S", 0, SIM_MAX_RATE);
@@ -164,14 +159,14 @@ void sim_set_requests(struct sim_request *request)
 	if (!sim_parsed(request))
 		return;
 	flags = sim_socket_enter(socket);
-	set_rate(socket, &flows[SIM_HIT], hit_rate);
-	set_rate(socket, &flows[SIM_MISS], miss_rate);
+	sim_set_rate(socket, &flows[SIM_HIT], hit_rate);
+	sim_set_rate(socket, &flows[SIM_MISS], miss_rate);
 	sim_socket_leave(socket, flags);
 }
 
 void sim_set_memory(struct sim_request *request)
 {
-	struct sim_socket *socket = parse_socket(request);
+	struct sim_socket *socket = sim_parse_socket(request);
 	u64 read = sim_number(request, "READ_BYTES_PER_S", 0, SIM_MAX_RATE);
 	u64 write = sim_number(request, "WRITE_BYTES_PER_S", 0, SIM_MAX_RATE);
 	unsigned long flags;
@@ -179,7 +174,7 @@ void sim_set_memory(struct sim_request *request)
 	if (!sim_parsed(request))
 		return;
 	flags = sim_socket_enter(socket);
-	set_rate(socket, &socket->cache_traffic.memory_read, read);
-	set_rate(socket, &socket->cache_traffic.memory_write, write);
+	sim_set_rate(socket, &socket->cache_traffic.memory_read, read);
+	sim_set_rate(socket, &socket->cache_traffic.memory_write, write);
 	sim_socket_leave(socket, flags);
 }

@@ -97,6 +97,7 @@ static inline u64 sim_turns(u64 total, u64 first, u64 end, u64 round)
 void sim_cache_totals(const struct sim_socket *socket, const struct sim_cha *cha,
 		      enum sim_cache_request request, u64 totals[SIM_OUTCOMES]);
 void sim_cache_traffic_reset(struct sim_socket *socket);
+void sim_set_rate(const struct sim_socket *socket, struct sim_flow *flow, u64 rate);
 
 /* The commands, after their first words. */
 void sim_set_ddio(struct sim_request *request, struct sim_device *device);

@@ -175,6 +175,21 @@ static void preset(struct sim_request *request)
 	sim_power_preset(distance);
 }
 
+static void preset_low_half(struct sim_box *box, unsigned int index, void *distance)
+{
+	u64 carry = (sim_box_read_counter(box, index) | U32_MAX) + 1;
+
+	sim_box_write_counter(box, index, carry - *(u64 *)distance);
+}
+
+static void preset32(struct sim_request *request)
+{
+	u64 distance = sim_number(request, "DISTANCE", 1, BIT_ULL(32));
+
+	if (sim_parsed(request))
+		visit_counters(preset_low_half, &distance);
+}
+
 static void list_violations(struct sim_request *request)
 {
 	bool everyones = sim_accept(request, "--all");
@@ -197,6 +212,7 @@ void sim_run_command(struct sim_request *request)
 	static const struct sim_verb running[] = { { "accesses", report_accesses },
 						   { "add", sim_slot_add },
 						   { "cache", sim_set_cache },
+						   { "channels", sim_list_channels },
 						   { "controls", list_controls },
 						   { "core", sim_set_core },
 						   { "core-idle", sim_set_core_idle },
@@ -209,10 +225,13 @@ void sim_run_command(struct sim_request *request)
 						   { "flow", set_flow },
 						   { "idle", sim_set_package_idle },
 						   { "kernel-share", sim_set_kernel_share },
+						   { "link", sim_set_link },
+						   { "links", sim_list_links },
 						   { "memory", sim_set_memory },
 						   { "moved", report_moved },
 						   { "power", sim_set_power },
 						   { "preset", preset },
+						   { "preset32", preset32 },
 						   { "requests", sim_set_requests },
 						   { "remove", sim_slot_remove },
 						   { "reset", reset },

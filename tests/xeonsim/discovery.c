@@ -3,12 +3,15 @@
 #include <linux/io.h>
 #include <linux/sizes.h>
 
+#include "block.h"
 #include "discovery.h"
 #include "machine.h"
+#include "mmio.h"
 #include "pcie.h"
 
 #define DISCOVERY_ID 0x09a7
 #define DISCOVERY_SLOT 3 /* function 0 is the MSM */
+#define FIRST_FUNCTION 4 /* after those of a UPI link */
 #define TABLE_BYTES SZ_32K
 #define MAX_TABLES 4 /* a socket */
 #define MEMORY_BYTES (SIM_MAX_SOCKETS * MAX_TABLES * TABLE_BYTES)
@@ -29,6 +32,10 @@
 #define UNIT_STATUS GENMASK_ULL(39, 32)
 #define UNIT_TYPE GENMASK_ULL(15, 0)
 #define UNIT_ID GENMASK_ULL(31, 16)
+
+#define PCI_DOMAIN GENMASK_ULL(30, 28)
+#define PCI_BUS GENMASK_ULL(27, 20)
+#define PCI_FUNCTION GENMASK_ULL(19, 12) /* a devfn */
 
 #define UNITS_BETWEEN_HOLES 3
 #define HOLE_ID 99
@@ -80,11 +87,39 @@ static struct entry describe(const struct sim_listing *listing, const struct sim
 			  FIELD_PREP(UNIT_CONTROL, type->control_offset) |
 			  FIELD_PREP(UNIT_WIDTH, type->width) |
 			  FIELD_PREP(UNIT_COUNTER, type->counter_offset) |
-			  FIELD_PREP(UNIT_STATUS, type->status_offset) |
-			  FIELD_PREP(ACCESS, listing->access),
-		.address =
-			listing->address ? listing->address(box) : sim_box_address(type, box->id),
+			  FIELD_PREP(UNIT_STATUS, type->status_offset),
+		.address = box->address,
 		.identity = FIELD_PREP(UNIT_TYPE, listing->type) | FIELD_PREP(UNIT_ID, box->id),
+	};
+}
+
+/* Of the box control. A wrong one names the function before the box's. */
+static u64 block_address(const struct sim_box *box)
+{
+	const struct sim_block *block = box->type->block;
+	const struct sim_root_bus *bus = sim_block_bus(box);
+
+	if (block->space == SIM_ACCESS_MMIO)
+		return sim_mmio_base(box->socket) + box->address + block->box_control;
+	return FIELD_PREP(PCI_DOMAIN, bus->sysdata.domain) |
+	       FIELD_PREP(PCI_BUS, bus->numbers.start) |
+	       FIELD_PREP(PCI_FUNCTION, box->address - box->type->mislisted) | block->box_control;
+}
+
+/* The tables know nothing of a fixed counter. */
+static struct entry describe_block(const struct sim_box *box)
+{
+	const struct sim_box_type *type = box->type;
+	const struct sim_block *block = type->block;
+
+	return (struct entry){
+		.layout = FIELD_PREP(UNIT_COUNTERS, type->counters - !!type->fixed_hz) |
+			  FIELD_PREP(UNIT_CONTROL, block->controls[0] - block->box_control) |
+			  FIELD_PREP(UNIT_WIDTH, type->width) |
+			  FIELD_PREP(UNIT_COUNTER, block->counters[0] - block->box_control) |
+			  FIELD_PREP(ACCESS, block->space),
+		.address = block_address(box),
+		.identity = FIELD_PREP(UNIT_TYPE, type->unit_type) | FIELD_PREP(UNIT_ID, box->id),
 	};
 }
 
@@ -137,6 +172,12 @@ static void list_boxes(struct sim_request *request, struct table *table,
 			    (!listing->is_listed || listing->is_listed(box)))
 				append(request, table, describe(listing, box));
 		}
+	}
+	for (i = socket->nr_boxes; i--;) {
+		const struct sim_box *box = &socket->boxes[i];
+
+		if (box->type->unit_type && box->id % discovery->tables == number)
+			append(request, table, describe_block(box));
 	}
 }
 
@@ -197,7 +238,7 @@ void sim_add_discovery_tables(struct sim_request *request, const struct sim_sock
 	for (i = 0; i < discovery->tables; i++) {
 		phys_addr_t address = memory + (socket->id * MAX_TABLES + i) * TABLE_BYTES;
 		struct sim_function *function = sim_add_cpu_function(
-			request, bus, PCI_DEVFN(DISCOVERY_SLOT, 1 + i), DISCOVERY_ID);
+			request, bus, PCI_DEVFN(DISCOVERY_SLOT, FIRST_FUNCTION + i), DISCOVERY_ID);
 
 		if (!function)
 			return;

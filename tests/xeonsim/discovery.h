@@ -10,6 +10,8 @@ enum sim_unit_type {
 	SIM_UNIT_CHA,
 	SIM_UNIT_IIO,
 	SIM_UNIT_IRP,
+	SIM_UNIT_IMC = 6,
+	SIM_UNIT_UPI = 8,
 };
 
 enum sim_unit_access {
@@ -18,13 +20,11 @@ enum sim_unit_access {
 	SIM_ACCESS_PCI,
 };
 
-/* Puts the boxes of one type in the tables, with the layout that the type gives. */
+/* Puts the MSR boxes of one type in the tables. Other boxes go by their type's unit_type. */
 struct sim_listing {
 	const struct sim_box_type *boxes;
 	enum sim_unit_type type;
 	bool (*is_listed)(const struct sim_box *box); /* NULL: all are */
-	enum sim_unit_access access;
-	u64 (*address)(const struct sim_box *box); /* of the box control; NULL: its MSR */
 };
 
 struct sim_discovery {

@@ -6,6 +6,7 @@
 #include "core.h"
 #include "drivers.h"
 #include "machine.h"
+#include "mmio.h"
 #include "power.h"
 #include "slots.h"
 #include "uncore.h"
@@ -50,29 +51,44 @@ int sim_machine_init(void)
 
 static unsigned int count_boxes(const struct sim_box_type *type)
 {
+	if (!type)
+		return 0;
 	return type->per_cache_slice ? sim_machine.cache_slices : sim_most_boxes(type);
 }
 
-static int add_boxes(struct sim_socket *socket, const struct sim_box_type *const *types)
+static void add_boxes_of(struct sim_socket *socket, const struct sim_box_type *type)
 {
-	const struct sim_box_type *const *type;
-	unsigned int id, count = 0;
+	unsigned int id;
 
-	for (type = types; *type; type++)
+	for (id = 0; id < count_boxes(type); id++) {
+		struct sim_box *box = &socket->boxes[socket->nr_boxes++];
+
+		box->type = type;
+		box->socket = socket;
+		box->id = id;
+		box->address = sim_box_address(type, id);
+		snprintf(box->name, sizeof(box->name), "%s%u", type->name, id);
+	}
+}
+
+static int add_boxes(struct sim_socket *socket, const struct sim_generation *generation)
+{
+	const struct sim_box_type *blocks[] = { generation->links, generation->controllers,
+						generation->channels };
+	const struct sim_box_type *const *type;
+	unsigned int i, count = 0;
+
+	for (type = generation->box_types; *type; type++)
 		count += count_boxes(*type);
+	for (i = 0; i < ARRAY_SIZE(blocks); i++)
+		count += count_boxes(blocks[i]);
 	socket->boxes = kvcalloc(count, sizeof(*socket->boxes), GFP_KERNEL);
 	if (!socket->boxes)
 		return -ENOMEM;
-	for (type = types; *type; type++) {
-		for (id = 0; id < count_boxes(*type); id++) {
-			struct sim_box *box = &socket->boxes[socket->nr_boxes++];
-
-			box->type = *type;
-			box->socket = socket;
-			box->id = id;
-			snprintf(box->name, sizeof(box->name), "%s%u", box->type->name, id);
-		}
-	}
+	for (type = generation->box_types; *type; type++)
+		add_boxes_of(socket, *type);
+	for (i = 0; i < ARRAY_SIZE(blocks); i++)
+		add_boxes_of(socket, blocks[i]);
 	return 0;
 }
 
@@ -83,7 +99,7 @@ static int add_missing_boxes(void)
 	if (!sim_machine.generation)
 		return 0;
 	sim_for_each_socket(socket) {
-		if (!socket->boxes && add_boxes(socket, sim_machine.generation->box_types))
+		if (!socket->boxes && add_boxes(socket, sim_machine.generation))
 			return -ENOMEM;
 	}
 	return 0;
@@ -100,6 +116,7 @@ static void reset_socket(struct sim_socket *socket)
 			memset(device->flows, 0, sizeof(device->flows));
 	}
 	sim_cache_traffic_reset(socket);
+	memset(socket->link_flows, 0, sizeof(socket->link_flows));
 	sim_power_reset(socket);
 	socket->frozen = false;
 	socket->fault = socket->boot_fault;
@@ -137,6 +154,7 @@ void sim_machine_start(struct sim_request *request)
 		return;
 	sim_machine_reset();
 	sim_uncore_map_registers(request);
+	sim_mmio_intercept(request);
 	if (request->failed)
 		return;
 	sim_machine.running = true;

@@ -9,7 +9,9 @@
 
 #include "box.h"
 #include "cache_traffic.h"
+#include "channels.h"
 #include "cpu/generation.h"
+#include "links.h"
 #include "pci.h"
 #include "request.h"
 #include "traffic.h"
@@ -57,6 +59,7 @@ struct sim_socket {
 	u64 now;
 	bool frozen;
 	struct sim_cache_traffic cache_traffic;
+	struct sim_flow link_flows[SIM_MAX_LINKS][SIM_LINK_FLOWS];
 	enum sim_fault fault; /* of the registers outside any box */
 	u64 reads, writes, spent_ns;
 };

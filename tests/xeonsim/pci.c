@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/xarray.h>
 
+#include "box.h"
 #include "pci.h"
 #include "pcie.h"
+#include "uncore.h"
 
 #define LAST_BUS 0xff
+#define FIRST_PMON_OFFSET 0x80 /* below it are the header and the PCIe capability */
 
 static LIST_HEAD(root_buses);
 static DEFINE_XARRAY(functions); /* by key() */
@@ -90,6 +93,11 @@ struct sim_function *sim_pci_add_function(struct sim_request *request,
 	return NULL;
 }
 
+struct sim_function *sim_pci_find_function(const struct sim_root_bus *root, u8 devfn)
+{
+	return xa_load(&functions, key(root->sysdata.domain, root->numbers.start, devfn));
+}
+
 static struct sim_function *find_function(struct pci_bus *bus, unsigned int devfn)
 {
 	struct sim_function *function =
@@ -103,12 +111,33 @@ static bool is_qemus(struct pci_bus *bus)
 	return !pci_domain_nr(bus) && !bus->number;
 }
 
+static int access_box(struct sim_box *box, int offset, int size, bool write, u32 *value)
+{
+	struct sim_access access = {
+		.space = SIM_ACCESS_PCI,
+		.address = offset,
+		.size = size,
+		.write = write,
+		.trapped = true,
+		.value = write ? *value : 0,
+		.socket = box->socket,
+		.box = box,
+	};
+	int error = sim_uncore_access_block(&access);
+
+	*value = access.value;
+	return error && box->fault == SIM_FAULT_FAULT ? PCIBIOS_DEVICE_NOT_FOUND :
+							PCIBIOS_SUCCESSFUL;
+}
+
 static int read_config(struct pci_bus *bus, unsigned int devfn, int offset, int size, u32 *value)
 {
 	const struct sim_function *function = find_function(bus, devfn);
 
 	if (!function && is_qemus(bus))
 		return qemu_ops->read(bus, devfn, offset, size, value);
+	if (function && function->box && sim_uncore_has_offset(function->box, offset))
+		return access_box(function->box, offset, size, false, value);
 	if (function && offset + size <= SIM_CONFIG_SIZE)
 		*value = sim_config_get(function, offset, size);
 	else
@@ -122,6 +151,8 @@ static int write_config(struct pci_bus *bus, unsigned int devfn, int offset, int
 
 	if (!function && is_qemus(bus))
 		return qemu_ops->write(bus, devfn, offset, size, value);
+	if (function && function->box && offset >= FIRST_PMON_OFFSET)
+		return access_box(function->box, offset, size, true, &value);
 	for (; function && size; size--, offset++, value >>= 8) {
 		if (sim_pcie_is_writable(offset))
 			function->config[offset] = value;

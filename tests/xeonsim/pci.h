@@ -9,6 +9,8 @@
 
 #define SIM_CONFIG_SIZE 4096
 
+struct sim_box;
+
 struct sim_root_bus {
 	struct list_head list;
 	struct pci_sysdata sysdata; /* domain and NUMA node */
@@ -21,6 +23,7 @@ struct sim_function {
 	u32 domain;
 	u8 bus, devfn;
 	bool absent; /* unplugged: its config space reads as all ones */
+	struct sim_box *box; /* whose registers lie over this config space, or NULL */
 	u8 config[SIM_CONFIG_SIZE];
 	u8 writable[PCI_STD_HEADER_SIZEOF]; /* further bits that a write changes: a BAR's */
 };
@@ -30,6 +33,8 @@ struct sim_root_bus *sim_pci_root_bus(struct sim_request *request, u32 domain, u
 int sim_pci_add_bus(struct sim_request *request, struct sim_root_bus *root);
 struct sim_function *sim_pci_add_function(struct sim_request *request,
 					  const struct sim_root_bus *root, u8 bus, u8 devfn);
+
+struct sim_function *sim_pci_find_function(const struct sim_root_bus *root, u8 devfn);
 
 void sim_pci_plug_in(struct sim_request *request);
 /* These tell Linux, as a hotplug driver would, that a function has come or gone. */

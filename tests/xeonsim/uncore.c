@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/topology.h>
 
+#include "block.h"
 #include "machine.h"
 #include "uncore.h"
 #include "violations.h"
@@ -63,8 +64,10 @@ static void map_box(struct sim_request *request, const struct sim_box *box)
 {
 	const struct sim_box_type *type = box->type;
 	unsigned int position = box - box->socket->boxes;
-	u32 base = sim_box_address(type, box->id);
+	u32 base = box->address;
 
+	if (type->block)
+		return;
 	if (type->box_control)
 		map(request, base, ROLE_BOX_CONTROL, 1, position);
 	if (type->status_offset)
@@ -102,14 +105,15 @@ void sim_uncore_map_registers(struct sim_request *request)
 static void judge_control(const struct sim_access *access, unsigned int index)
 {
 	const struct sim_box_type *type = access->box->type;
+	const struct sim_control_layout *layout = sim_control_layout_of(type, index);
 
-	if (access->value & ~sim_control_legal_bits(type->control))
+	if (access->value & ~sim_control_legal_bits(layout))
 		sim_illegal(access, "reserved bits");
 	if (!sim_box_can_count(type, index, access->value))
 		sim_illegal(access, "this counter cannot count this event");
-	if (access->value & type->control->reset)
+	if (access->value & layout->reset)
 		sim_illegal_for_pcmon(access, "a reset bit");
-	if (access->value & type->control->overflow)
+	if (access->value & layout->overflow)
 		sim_illegal_for_pcmon(access, "overflow enable");
 }
 
@@ -268,4 +272,88 @@ int sim_uncore_access_msr(struct sim_access *access)
 {
 	access->socket = &sim_machine.sockets[topology_physical_package_id(raw_smp_processor_id())];
 	return access_register(access, msrs[access->address]);
+}
+
+/* The register of a block that holds some byte. */
+struct place {
+	struct sim_register reg;
+	u32 start, bytes;
+};
+
+static struct place find_place(const struct sim_box *box, u32 offset)
+{
+	const struct sim_box_type *type = box->type;
+	const struct sim_block *block = type->block;
+	unsigned int i;
+
+	if (type->box_control && offset - block->box_control < sizeof(u32))
+		return (struct place){ { ROLE_BOX_CONTROL }, block->box_control, sizeof(u32) };
+	for (i = 0; i < type->counters; i++) {
+		if (offset - block->counters[i] < sizeof(u64))
+			return (struct place){ { ROLE_COUNTER, i },
+					       block->counters[i],
+					       sizeof(u64) };
+		if (offset - block->controls[i] < block->control_bytes)
+			return (struct place){ { ROLE_CONTROL, i },
+					       block->controls[i],
+					       block->control_bytes };
+	}
+	return (struct place){ { ROLE_ABSENT } };
+}
+
+bool sim_uncore_has_offset(const struct sim_box *box, u32 offset)
+{
+	return find_place(box, offset).reg.role != ROLE_ABSENT;
+}
+
+/* Nothing latches the rest of a register while a part is read, so a counter's halves can tear. */
+static int access_part(struct sim_access *access, struct sim_register reg, unsigned int shift)
+{
+	u64 mask = GENMASK_ULL(BITS_PER_BYTE * access->size - 1, 0);
+	int error;
+
+	if (access->write) {
+		access->value = (load(access, reg) & ~(mask << shift)) | (access->value & mask)
+										 << shift;
+		return write_register(access, reg, access->box->fault);
+	}
+	error = read_register(access, reg, access->box->fault);
+	access->value >>= shift;
+	return error;
+}
+
+static int access_place(struct sim_access *access)
+{
+	const struct sim_box *box = access->box;
+	struct place place = { { ROLE_ABSENT } };
+	u32 offset = access->address;
+
+	if (box) {
+		offset -= access->space == SIM_ACCESS_MMIO ? box->address : 0;
+		place = find_place(box, offset);
+	}
+	if (place.reg.role == ROLE_ABSENT) {
+		/* It does not fault, and Linux resets channels that a CPU may lack. */
+		if (access->write)
+			sim_illegal_for_pcmon(access, "no such register");
+		return -EIO;
+	}
+	if (offset % access->size || access->size > place.bytes) {
+		sim_illegal(access, "misaligned, or wider than the register");
+		return -EIO;
+	}
+	return access_part(access, place.reg, BITS_PER_BYTE * (offset - place.start));
+}
+
+int sim_uncore_access_block(struct sim_access *access)
+{
+	unsigned long flags = sim_socket_enter(access->socket);
+	int error = access_place(access);
+
+	if (error)
+		access->value = U64_MAX;
+	access->value &= GENMASK_ULL(BITS_PER_BYTE * access->size - 1, 0);
+	sim_uncore_account(access);
+	sim_socket_leave(access->socket, flags);
+	return error;
 }

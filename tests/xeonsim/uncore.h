@@ -5,17 +5,20 @@
 
 #include <linux/types.h>
 
+#include "discovery.h"
 #include "request.h"
 
 struct sim_access {
-	u32 address;
+	enum sim_unit_access space;
+	u32 address; /* an MSR, or an offset in config space or in the socket's MMIO window */
+	u8 size; /* in bytes, of an access that is not to an MSR */
 	bool write;
 	bool checked; /* the caller can take a fault */
 	bool trapped; /* it came through the kernel's own code, and a breakpoint */
 	unsigned long caller;
 	u64 value;
 	u64 unseen_ns; /* what the way in and out costs, which the model cannot time */
-	/* Filled in by the model. */
+	/* Of an access to an MSR, the model fills these in. */
 	struct sim_socket *socket;
 	struct sim_box *box;
 };
@@ -26,5 +29,9 @@ void sim_uncore_account(const struct sim_access *access);
 /* Any context but NMI. The access goes to the socket of the calling CPU; -EIO is a fault. */
 bool sim_uncore_has_msr(u32 address);
 int sim_uncore_access_msr(struct sim_access *access);
+
+/* The same for config space and MMIO, where a failed read gives all ones. The box may be NULL. */
+bool sim_uncore_has_offset(const struct sim_box *box, u32 offset);
+int sim_uncore_access_block(struct sim_access *access);
 
 #endif

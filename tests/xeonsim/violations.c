@@ -67,10 +67,10 @@ static bool made_by_pcmon(const struct sim_access *access)
 		return false;
 	if (!access->trapped)
 		return within_module(access->caller, module);
+	count = stack_trace_save(frames, MAX_FRAMES, 0);
 	/* Below an interrupt, the stack is that of whoever happened to be running. */
 	if (in_hardirq())
-		return false;
-	count = stack_trace_save(frames, MAX_FRAMES, 0);
+		count = filter_irq_stacks(frames, count);
 	while (count--) {
 		if (within_module(frames[count], module))
 			return true;
@@ -86,7 +86,7 @@ static void add(struct record *record, const struct sim_access *access, const ch
 	end = record->violations + record->count;
 	for (entry = record->violations; entry < end; entry++) {
 		if (entry->reason == reason && entry->first.address == access->address &&
-		    entry->first.socket == access->socket)
+		    entry->first.socket == access->socket && entry->first.box == access->box)
 			break;
 	}
 	if (entry < end)
@@ -121,6 +121,9 @@ void sim_violations_clear(void)
 
 static void list(struct sim_request *request, const struct record *record)
 {
+	static const char *const spaces[] = { [SIM_ACCESS_MSR] = "MSR",
+					      [SIM_ACCESS_MMIO] = "MMIO offset",
+					      [SIM_ACCESS_PCI] = "config offset" };
 	const struct violation *entry;
 
 	for (entry = record->violations; entry < record->violations + record->count; entry++) {
@@ -132,8 +135,8 @@ static void list(struct sim_request *request, const struct record *record)
 			sim_reply(request, "write of %#llx to", access->value);
 		else
 			sim_reply(request, "read of");
-		sim_reply(request, " MSR %#x: %s (%llu times)\n", access->address, entry->reason,
-			  entry->times);
+		sim_reply(request, " %s %#x: %s (%llu times)\n", spaces[access->space],
+			  access->address, entry->reason, entry->times);
 	}
 	if (record->unlisted)
 		sim_reply(request, "%s: %llu more\n", record->who, record->unlisted);

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <asm/processor.h>
 
+#include "block.h"
 #include "machine.h"
 #include "pcie.h"
 
 static const struct sim_generation *const generations[] = {
-	&sim_snb,  &sim_ivb, &sim_hsx, &sim_bdx, &sim_bdx_de, &sim_skx,	 &sim_icx,
-	&sim_icxd, &sim_snr, &sim_spr, &sim_emr, &sim_gnr,    &sim_gnrd, &sim_srf,
-	&sim_adl,
+	&sim_snb, &sim_ivb, &sim_hsx, &sim_bdx, &sim_bdx_de, &sim_skx, &sim_icx, &sim_icxd,
+	&sim_snr, &sim_spr, &sim_emr, &sim_gnr, &sim_gnrd,   &sim_srf, &sim_adl,
 };
 
 const struct sim_generation *sim_find_generation(void)
@@ -88,6 +88,7 @@ void sim_add_uncore_functions(struct sim_request *request)
 			for (i = 0; i < count; i++)
 				add_function(request, entry, socket, i);
 		}
+		sim_add_block_functions(request, socket);
 		sim_add_discovery_tables(request, socket);
 	}
 }

@@ -62,6 +62,7 @@ struct sim_generation {
 	unsigned int stacks;
 	unsigned int cache_slices; /* at most, and by default */
 	const struct sim_box_type *const *box_types;
+	const struct sim_box_type *channels, *controllers, *links; /* NULL: it has none */
 	struct sim_global_control global_control;
 	const struct sim_fact *facts;
 	struct sim_root_ports root_ports;

@@ -52,6 +52,7 @@ static const struct sim_fact facts[] = { { 0xce, sim_read_platform_info },
 static const struct sim_uncore_function functions[] = {
 	{ 0x09a2, SIM_EACH_STACK, PCI_DEVFN(0, 0), sim_fill_sad_control },
 	{ 0x3450, SIM_UNCORE_BUS_0, PCI_DEVFN(0, 0), sim_fill_node_ids },
+	{ 0x3451, SIM_UNCORE_BUS_0, PCI_DEVFN(0, 1), sim_fill_memory_bars },
 	{ 0x3458, SIM_UNCORE_BUS_1, PCI_DEVFN(30, 0) },
 	{ 0x345b, SIM_UNCORE_BUS_1, PCI_DEVFN(30, 3), sim_fill_cache_slices },
 	{}
@@ -80,5 +81,15 @@ static const struct sim_die icxd_dies[] = {
 		.count = 4, .first_slot = 2, .first_id = 0x347a, .lanes = 4, .generation = 4 \
 	}
 
-const struct sim_generation sim_icx = { SHARED, .model = 0x6a, .dies = icx_dies };
-const struct sim_generation sim_icxd = { SHARED, .model = 0x6c, .dies = icxd_dies };
+const struct sim_generation sim_icx = { SHARED,
+					.model = 0x6a,
+					.channels = &sim_icx_imc,
+					.controllers = &sim_icx_imc_free,
+					.links = &sim_icx_upi,
+					.dies = icx_dies };
+const struct sim_generation sim_icxd = { SHARED,
+					 .model = 0x6c,
+					 .channels = &sim_icxd_imc,
+					 .controllers = &sim_icxd_imc_free,
+					 .links = &sim_icx_upi,
+					 .dies = icxd_dies };

@@ -91,6 +91,8 @@ static const struct sim_fact facts[] = { { 0xce, sim_read_platform_info }, {} };
 
 const struct sim_generation sim_snb = {
 	.model = 0x2d,
+	.channels = &sim_snb_imc,
+	.links = &sim_snb_qpi,
 	IO_HUB(0x3c00),
 	.cache_slices = 8,
 	.box_types = BOX_TYPES(&xeonsim_snb_cbo, &snb_ubox, &snb_ubox_clock, &snb_pcu),
@@ -99,6 +101,8 @@ const struct sim_generation sim_snb = {
 
 const struct sim_generation sim_ivb = {
 	.model = 0x3e,
+	.channels = &sim_ivb_imc,
+	.links = &sim_ivb_qpi,
 	IO_HUB(0x0e00),
 	.cache_slices = 15,
 	.box_types = BOX_TYPES(&xeonsim_ivb_cbo, &snb_ubox, &snb_ubox_clock, &snb_pcu),
@@ -108,6 +112,8 @@ const struct sim_generation sim_ivb = {
 
 const struct sim_generation sim_hsx = {
 	.model = 0x3f,
+	.channels = &sim_hsx_imc,
+	.links = &sim_hsx_qpi,
 	HSX_UNCORE(0x2f00),
 	.cache_slices = 18,
 	.box_types = BOX_TYPES(&xeonsim_hsx_cbo, &sim_ubox, &sim_ubox_clock, &sim_pcu, &sbox),
@@ -115,6 +121,8 @@ const struct sim_generation sim_hsx = {
 
 const struct sim_generation sim_bdx = {
 	.model = 0x4f,
+	.channels = &sim_bdx_imc,
+	.links = &sim_bdx_qpi,
 	HSX_UNCORE(0x6f00),
 	.cache_slices = 24,
 	.box_types = BOX_TYPES(&xeonsim_hsx_cbo, &sim_ubox, &sim_ubox_clock, &sim_pcu, &sbox),
@@ -122,6 +130,7 @@ const struct sim_generation sim_bdx = {
 
 const struct sim_generation sim_bdx_de = {
 	.model = 0x56,
+	.channels = &sim_bdx_de_imc,
 	HSX_UNCORE(0x6f00),
 	.cache_slices = 16,
 	.box_types = BOX_TYPES(&xeonsim_hsx_cbo, &sim_ubox, &sim_ubox_clock, &sim_pcu),

@@ -124,6 +124,8 @@ static const struct sim_uncore_function functions[] = {
 
 const struct sim_generation sim_skx = {
 	.model = 0x55,
+	.channels = &sim_skx_imc,
+	.links = &sim_skx_upi,
 	.stacks = STACKS,
 	.cache_slices = CACHE_SLICES,
 	.box_types = box_types,

@@ -53,6 +53,7 @@ static void fill_capabilities(struct sim_function *function, const struct sim_so
 static const struct sim_uncore_function functions[] = {
 	{ 0x09a2, SIM_EACH_STACK, PCI_DEVFN(0, 0), sim_fill_sad_control },
 	{ 0x3250, SIM_UNCORE_BUS_0, PCI_DEVFN(0, 0), sim_fill_node_ids },
+	{ 0x3251, SIM_UNCORE_BUS_0, PCI_DEVFN(0, 1), sim_fill_memory_bars },
 	{ 0x09a6, SIM_UNCORE_BUS_0, PCI_DEVFN(3, 0), sim_fill_bus_map },
 	{ 0x3258, SIM_UNCORE_BUS_1, PCI_DEVFN(30, 0) },
 	{ 0x325b, SIM_UNCORE_BUS_1, PCI_DEVFN(30, 3), fill_capabilities },
@@ -90,7 +91,17 @@ static const struct sim_die emr_dies[] = {
 		.count = 8, .first_slot = 1, .first_id = 0x352a, .lanes = 2, .generation = 5    \
 	}
 
-const struct sim_generation sim_spr = { SHARED, .model = 0x8f, .cache_slices = 60,
+const struct sim_generation sim_spr = { SHARED,
+					.model = 0x8f,
+					.channels = &sim_spr_imc,
+					.controllers = &sim_spr_imc_free,
+					.links = &sim_spr_upi,
+					.cache_slices = 60,
 					.dies = spr_dies };
-const struct sim_generation sim_emr = { SHARED, .model = 0xcf, .cache_slices = 64,
+const struct sim_generation sim_emr = { SHARED,
+					.model = 0xcf,
+					.channels = &sim_spr_imc,
+					.controllers = &sim_spr_imc_free,
+					.links = &sim_emr_upi,
+					.cache_slices = 64,
 					.dies = emr_dies };

@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "block.h"
+#include "channels.h"
+#include "machine.h"
+
+/* Channels take turns of 20 to 32 lines. No two are alike, and they do not rise with the index. */
+static const u16 turn_starts[] = { 0, 23, 51, 71, 96, 126, 148, 175, 207, 231, 260, 281, 307 };
+
+struct turn {
+	u64 first, end, round;
+};
+
+/* The box is a channel's, or a controller's with several channels behind it. */
+static struct turn turn_of(const struct sim_box *box)
+{
+	unsigned int channels = sim_most_boxes(sim_machine.generation->channels);
+	unsigned int behind = channels / sim_most_boxes(box->type);
+
+	return (struct turn){ turn_starts[box->id * behind], turn_starts[(box->id + 1) * behind],
+			      turn_starts[channels] };
+}
+
+u64 sim_channel_seen(const struct sim_box *box, const struct sim_counter *counter,
+		     const struct sim_event *event)
+{
+	const struct sim_cache_traffic *traffic = &box->socket->cache_traffic;
+	const struct sim_flow *flow =
+		event->flow == SIM_MEMORY_READ ? &traffic->memory_read : &traffic->memory_write;
+	u64 lines = sim_flow_total(flow, box->socket->now) / event->bytes;
+	struct turn turn = turn_of(box);
+
+	return sim_turns(sim_turns(lines, turn.first, turn.end, turn.round), event->first,
+			 event->end, SIM_EVENT_ROUND);
+}
+
+static u64 channel_rate(const struct sim_box *box, const struct sim_flow *flow)
+{
+	struct turn turn = turn_of(box);
+
+	return DIV_ROUND_CLOSEST(flow->rate * (turn.end - turn.first), turn.round);
+}
+
+/* Only commands change flows, and they run one at a time, so this needs no socket's lock. */
+void sim_list_channels(struct sim_request *request)
+{
+	const struct sim_socket *socket = sim_parse_socket(request);
+	const struct sim_box *box;
+
+	if (!sim_parsed(request))
+		return;
+	sim_for_each_box(box, socket) {
+		if (box->type == sim_machine.generation->channels && sim_block_bus(box))
+			sim_reply(request, "%u %llu %llu\n", box->id,
+				  channel_rate(box, &socket->cache_traffic.memory_read),
+				  channel_rate(box, &socket->cache_traffic.memory_write));
+	}
+}

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The memory channels, which share the traffic of `xeonsim memory`. */
+#ifndef XEONSIM_CHANNELS_H
+#define XEONSIM_CHANNELS_H
+
+#include "box.h"
+#include "pci.h"
+
+enum sim_memory_flow {
+	SIM_MEMORY_READ,
+	SIM_MEMORY_WRITE,
+};
+
+u64 sim_channel_seen(const struct sim_box *box, const struct sim_counter *counter,
+		     const struct sim_event *event);
+void sim_list_channels(struct sim_request *request);
+
+/* In cpu/imc.c. */
+extern const struct sim_box_type sim_snb_imc, sim_ivb_imc, sim_hsx_imc, sim_bdx_imc, sim_bdx_de_imc;
+extern const struct sim_box_type sim_skx_imc, sim_icx_imc, sim_icxd_imc, sim_spr_imc;
+extern const struct sim_box_type sim_gnr_imc, sim_gnrd_imc, sim_srf_imc, sim_adl_imc;
+extern const struct sim_box_type sim_icx_imc_free, sim_icxd_imc_free, sim_spr_imc_free;
+
+void sim_fill_memory_bars(struct sim_function *function, const struct sim_socket *socket,
+			  unsigned int stack);
+
+#endif

@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "block.h"
+#include "links.h"
+#include "machine.h"
+
+u64 sim_link_seen(const struct sim_box *box, const struct sim_counter *counter,
+		  const struct sim_event *event)
+{
+	const struct sim_socket *socket = box->socket;
+
+	return sim_turns(sim_flow_total(&socket->link_flows[box->id][event->flow], socket->now),
+			 event->first, event->end, SIM_EVENT_ROUND);
+}
+
+static bool is_link(const struct sim_box *box)
+{
+	return box->type->link && sim_block_bus(box);
+}
+
+static const struct sim_box *parse_link(struct sim_request *request,
+					const struct sim_socket *socket)
+{
+	unsigned int id = sim_number(request, "LINK", 0, SIM_MAX_LINKS - 1);
+	const struct sim_box *box;
+
+	sim_for_each_box(box, socket) {
+		if (is_link(box) && box->id == id)
+			return box;
+	}
+	sim_fail(request, "socket %u has no link %u; `xeonsim links` lists them", socket->id, id);
+	return NULL;
+}
+
+static u64 counts(u64 bytes, struct sim_link_unit unit)
+{
+	return DIV_ROUND_CLOSEST(bytes * unit.counts, unit.bytes);
+}
+
+void sim_set_link(struct sim_request *request)
+{
+	struct sim_socket *socket = sim_parse_socket(request);
+	const struct sim_box *box = parse_link(request, socket);
+	u64 in = sim_number(request, "DATA_IN_BYTES_PER_S", 0, SIM_MAX_RATE);
+	u64 out = sim_number(request, "DATA_OUT_BYTES_PER_S", 0, SIM_MAX_RATE);
+	u64 non_data = sim_number(request, "NON_DATA_OUT_BYTES_PER_S", 0, SIM_MAX_RATE);
+	const struct sim_socket_link *link;
+	struct sim_flow *flows;
+	unsigned long flags;
+	u64 sent, data_sent;
+
+	if (!sim_parsed(request))
+		return;
+	link = box->type->link;
+	flows = socket->link_flows[box->id];
+	/* A UPI slot is a little wider than its payload. The non-data bytes pay for that first. */
+	sent = counts(out + non_data, link->wire);
+	data_sent = min(sent, counts(out, link->payload));
+	flags = sim_socket_enter(socket);
+	sim_set_rate(socket, &flows[SIM_DATA_IN], counts(in, link->payload));
+	sim_set_rate(socket, &flows[SIM_DATA_OUT], data_sent);
+	sim_set_rate(socket, &flows[SIM_NON_DATA_OUT], sent - data_sent);
+	sim_socket_leave(socket, flags);
+}
+
+void sim_list_links(struct sim_request *request)
+{
+	const struct sim_socket *socket;
+	const struct sim_box *box;
+
+	if (!sim_parsed(request))
+		return;
+	sim_for_each_socket(socket) {
+		sim_for_each_box(box, socket) {
+			if (is_link(box))
+				sim_reply(request, "%u %u %u.%u\n", socket->id, box->id,
+					  box->type->link->megatransfers / 1000,
+					  box->type->link->megatransfers % 1000 / 100);
+		}
+	}
+}
