@@ -173,7 +173,7 @@ static void note_foreign(struct pcmon_box *box, unsigned int n, bool foreign)
 static enum pcmon_reason take(struct pcmon_box *box, unsigned int n, u64 control)
 {
 	struct pcmon_counter *counter = &box->counters[n];
-	bool proven = counter->control;
+	bool proven = counter->control && counter->source;
 	u64 kept;
 
 	if (write_control(box, n, control))

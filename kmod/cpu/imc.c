@@ -40,7 +40,7 @@ int pcmon_imc_add(struct pcmon_socket *socket, const struct pcmon_box_type *type
 		  unsigned int index, u64 address)
 {
 	void __iomem *mapping = pcmon_map_registers(address, MAPPED_BYTES);
-	struct pcmon_box *box;
+	struct pcmon_box *box, *other;
 
 	if (IS_ERR(mapping))
 		return PTR_ERR(mapping) == -ENOMEM ? -ENOMEM : 0;
@@ -51,33 +51,43 @@ int pcmon_imc_add(struct pcmon_socket *socket, const struct pcmon_box_type *type
 	}
 	box->mapping = mapping;
 	box->guessed = true;
+
+	/* The discovery tables are in no order. */
+	pcmon_for_each_box(other, socket) {
+		if (other->type == type && other->index > index) {
+			list_move_tail(&box->list, &other->list);
+			break;
+		}
+	}
 	return 0;
 }
 
 struct listing {
 	struct pcmon_socket *socket;
 	const struct pcmon_box_type *type;
-	unsigned int count;
+	unsigned long ids; /* mask of those seen */
+	bool ids_unusable; /* they repeat from one die's table to the next, or are too large */
+	unsigned int added;
 };
 
 static int check_listed(const struct pcmon_unit *unit, void *data)
 {
 	struct listing *listing = data;
-	const struct pcmon_layout *layout = &listing->type->layout;
 
-	listing->count++;
-	return unit->access == PCMON_UNIT_MMIO && pcmon_unit_has_layout(unit, layout) &&
-			       offset_in_page(unit->address) == BOX_IN_PAGE ?
-		       0 :
-		       -EINVAL;
+	if (unit->access != PCMON_UNIT_MMIO || offset_in_page(unit->address) != BOX_IN_PAGE ||
+	    !pcmon_unit_has_layout(unit, &listing->type->layout))
+		return -EINVAL;
+	if (unit->id >= BITS_PER_LONG || __test_and_set_bit(unit->id, &listing->ids))
+		listing->ids_unusable = true;
+	return 0;
 }
 
-/* Ids may repeat from one die's table to the next, so channels are numbered as they come. */
 static int add_listed(const struct pcmon_unit *unit, void *data)
 {
 	struct listing *listing = data;
 
-	return pcmon_imc_add(listing->socket, listing->type, listing->count++, unit->address);
+	return pcmon_imc_add(listing->socket, listing->type,
+			     listing->ids_unusable ? listing->added++ : unit->id, unit->address);
 }
 
 static int add_controller(struct pcmon_socket *socket, const struct pcmon_imc_set *imc,
@@ -114,10 +124,8 @@ int pcmon_imc_probe(struct pcmon_socket *socket, const struct pcmon_box_set *set
 	/* One bad entry discredits them all, since a sum of the rest would be too low. */
 	if (imc->discovered &&
 	    !pcmon_discover(socket, imc->ubox, PCMON_UNIT_IMC, check_listed, &listing) &&
-	    listing.count) {
-		listing.count = 0;
+	    (listing.ids || listing.ids_unusable))
 		return pcmon_discover(socket, imc->ubox, PCMON_UNIT_IMC, add_listed, &listing);
-	}
 	for (number = 0; !err && imc->bar_device && number < CONTROLLERS; number++)
 		err = add_controller(socket, imc, number);
 	return err;
