@@ -59,8 +59,8 @@ int fail_usage(const char *format, ...)
 int fail_library(int error)
 {
 	if (error == -EPERM || error == -EACCES)
-		return fail(
-			"permission denied: this needs CAP_PERFMON or CAP_SYS_ADMIN; run it as root, for example with sudo");
+		return fail("permission denied: %s; run it as root, for example with sudo",
+			    pcmon_last_error());
 	if (error == -ESHUTDOWN)
 		return fail("%s; run 'sudo modprobe pcmon' and start again", pcmon_last_error());
 	return fail("%s", pcmon_last_error());
