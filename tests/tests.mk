@@ -52,6 +52,10 @@ $(GUEST_TOOLS): $(BUILD)/bin/%: tests/vm/tools/%.c $(wildcard tests/vm/tools/*.h
 	@mkdir -p $(@D)
 	$(CC) $(GUEST_CFLAGS) -o $@ $<
 
+GUEST_CFLAGS += -Iinclude/uapi -Iuser/lib
+$(BUILD)/bin/region-probe: $(LIBRARY)
+$(BUILD)/bin/region-probe: private GUEST_CFLAGS += -Wl,--no-as-needed,-rpath,'$$ORIGIN/../lib' $(LIBRARY)
+
 $(BUILD)/bin/xeonsim: $(XEONSIM_TOOL_SOURCES) $(wildcard tests/xeonsim/*.h tests/xeonsim/tool/*.h)
 	@mkdir -p $(@D)
 	$(CC) $(GUEST_CFLAGS) -o $@ $(XEONSIM_TOOL_SOURCES)

@@ -32,6 +32,8 @@ USER_CPPFLAGS += -fno-math-errno
 USER_WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes $(WERROR)
 LIB_LIBS := $(call pkg_config,--libs,$(LIB_NEEDS))
 PCMCTL_LIBS := $(call pkg_config,--libs,$(PCMCTL_NEEDS)) -Wl,--as-needed -lm
+# libcsv has no pkg-config file.
+PCMCTL_LIBS += -lcsv
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 # Links a program that finds the library at $(1), relative to itself.
@@ -47,6 +49,7 @@ user-needs:
 	@missing=; command -v $(PKG_CONFIG) >/dev/null || missing=" pkg-config"; \
 	for need in $(LIB_NEEDS) $(PCMCTL_NEEDS); do \
 		$(PKG_CONFIG) --exists $${need%:*} 2>/dev/null || missing="$$missing $${need#*:}"; done; \
+	$(CC) $(CPPFLAGS) -E -include csv.h - </dev/null >/dev/null 2>&1 || missing="$$missing libcsv-dev"; \
 	test -z "$$missing" || { \
 		echo "Development packages are missing. On Debian: apt install$$missing" >&2; exit 1; }
 
@@ -87,6 +90,7 @@ install-user: user $(BUILD)/install/pcmctl
 	install -D -m 644 $(LIBRARY) $(DESTDIR)$(LIBDIR)/$(SONAME)
 	ln -sf $(SONAME) $(DESTDIR)$(LIBDIR)/libpcmon.so
 	install -D -m 644 user/lib/pcmon.h $(DESTDIR)$(INCLUDEDIR)/pcmon.h
+	install -D -m 644 user/lib/pcmon_regions.h $(DESTDIR)$(INCLUDEDIR)/pcmon_regions.h
 	install -D -m 644 include/uapi/linux/pcmon.h $(DESTDIR)$(INCLUDEDIR)/linux/pcmon.h
 	install -d $(DESTDIR)$(LIBDIR)/pkgconfig
 	sed 's|@VERSION@|$(VERSION)|; s|@LIBDIR@|$(LIBDIR)|; s|@INCLUDEDIR@|$(INCLUDEDIR)|' \

@@ -7,6 +7,7 @@ import sys
 import bursts
 import cost
 import memory
+import regions
 import scale
 from debian_packages import KERNELS
 from figures import table
@@ -14,6 +15,7 @@ from session import GuestError
 
 # Each takes a kernel series and yields figures.
 SCENARIOS = {"cost": cost.run, "memory": memory.run, "bursts": bursts.run, "scale": scale.run}
+SCENARIOS["regions"] = regions.run
 
 
 def main() -> int:

@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <math.h>
+
+#include "count.h"
+#include "text.h"
+
+#define DIGITS "0123456789"
+#define LONGEST 64
+
+/* The length of the mark between thousands that @string starts with, or 0. */
+static size_t group_mark(const char *string, char decimal_mark)
+{
+	static const char *const marks[] = { ",", ".", " ", "'", "\u00a0", "\u202f", "\u2019" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(marks); i++)
+		if (*string != decimal_mark && strncmp(string, marks[i], strlen(marks[i])) == 0)
+			return strlen(marks[i]);
+	return 0;
+}
+
+static size_t copy_digits(const char **from, char **to)
+{
+	size_t length = strspn(*from, DIGITS);
+
+	*to = mempcpy(*to, *from, length);
+	*from += length;
+	return length;
+}
+
+/* Groups have three digits. In India, all but the last have two. */
+static bool copy_integer(const char **from, char **to, char decimal_mark)
+{
+	bool may_group = **from != '0';
+	size_t length = copy_digits(from, to), mark = group_mark(*from, decimal_mark);
+
+	if (!length || !mark)
+		return length;
+	if (length > 3 || !may_group)
+		return false;
+	do {
+		*from += mark;
+		length = copy_digits(from, to);
+		mark = group_mark(*from, decimal_mark);
+	} while (mark && (length == 2 || length == 3));
+	return length == 3;
+}
+
+bool count_parse(const char *string, char decimal_mark, struct count *count)
+{
+	char plain[LONGEST + 1], *end = plain;
+	size_t decimals = 0;
+	long exponent = 0;
+
+	string += *string == '+';
+	if (strlen(string) > LONGEST || !copy_integer(&string, &end, decimal_mark))
+		return false;
+	if (*string == decimal_mark) {
+		string++;
+		*end++ = '.';
+		decimals = copy_digits(&string, &end);
+	}
+	if (*string == 'E' || *string == 'e')
+		exponent = strtol(string + 1, NULL, 10);
+	else if (*string)
+		return false;
+	memcpy(end, string, strlen(string) + 1);
+	count->value = strtod(plain, &end);
+	count->whole = count->value == floor(count->value);
+	count->rounded = exponent > (long)decimals;
+	return !*end && count->value <= 0x1p64;
+}

@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <math.h>
+
+#include "ranking.h"
+
+static const char *const verdicts[] = {
+	[VERDICT_DIFFERS] = "differs",
+	[VERDICT_CLOCK] = "measures time",
+	[VERDICT_UNCLEAR] = "no clear difference",
+	[VERDICT_TOO_FEW] = "too few calls",
+	[VERDICT_NOT_COUNTED] = "not counted",
+	[VERDICT_NO_SLOW_CLASS] = "no slow class",
+};
+
+static void add_class(struct text *text, const struct analysis *analysis, enum speed speed)
+{
+	text_printf(text, "%zu %s", analysis->calls[speed], speed == SLOW ? "slow" : "fast");
+	if (!analysis->calls[speed])
+		return;
+	text_add(text, " (median ");
+	text_duration(text, (uint64_t)fmin(analysis->median_ns[speed], 0x1p63));
+	text_char(text, ')');
+}
+
+static void add_table_summary(struct text *text, const char *region,
+			      const struct analysis *analysis)
+{
+	text_printf(text, "%s%s: ", text->length ? "\n" : "", region);
+	add_class(text, analysis, FAST);
+	if (isnan(analysis->threshold_ns)) {
+		text_add(text, ", and no slow class stands apart; --slow TIME draws the line\n");
+		return;
+	}
+	text_add(text, ", ");
+	add_class(text, analysis, SLOW);
+	text_add(text, "; slow from ");
+	text_duration(text, (uint64_t)fmin(analysis->threshold_ns, 0x1p63));
+	text_char(text, '\n');
+}
+
+static void add_table_figure(struct text *text, double figure, int width)
+{
+	if (isnan(figure))
+		text_printf(text, " %*s", width, "-");
+	else
+		text_printf(text, " %*.*f", width, figure < 1000 ? 2 : 0, figure);
+}
+
+static void add_table(struct text *text, const struct calls *calls, const char *region,
+		      const struct analysis *analysis)
+{
+	int width = strlen("EVENT");
+
+	add_table_summary(text, region, analysis);
+	for (size_t i = 0; i < calls->event_count; i++)
+		if (strlen(calls->events[i]) > (size_t)width)
+			width = (int)strnlen(calls->events[i], 130);
+	text_printf(text, "  %-*s %12s %12s %8s %8s %6s %6s  VERDICT\n", width, "EVENT",
+		    "FAST/CALL", "SLOW/CALL", "N FAST", "N SLOW", "DELTA", "SCORE");
+	for (size_t i = 0; i < calls->event_count; i++) {
+		const struct difference *row = &analysis->ranking[i];
+
+		text_printf(text, "  %-*s", width, row->event);
+		add_table_figure(text, row->mean[FAST], 12);
+		add_table_figure(text, row->mean[SLOW], 12);
+		text_printf(text, " %8zu %8zu", row->calls[FAST], row->calls[SLOW]);
+		add_table_figure(text, row->delta, 6);
+		add_table_figure(text, row->score, 6);
+		text_printf(text, "  %s\n", verdicts[row->verdict]);
+	}
+}
+
+/* JSON has the key and null; CSV has neither. */
+static void add_figure(struct text *text, bool json, const char *key, double figure,
+		       unsigned int decimals)
+{
+	text_char(text, ',');
+	if (json)
+		text_printf(text, "\"%s\":", key);
+	if (!isnan(figure))
+		text_number(text, figure, decimals);
+	else if (json)
+		text_add(text, "null");
+}
+
+static void add_region_figures(struct text *text, bool json, const struct analysis *analysis)
+{
+	add_figure(text, json, "threshold_ns", analysis->threshold_ns, 0);
+	add_figure(text, json, "fast_calls", (double)analysis->calls[FAST], 0);
+	add_figure(text, json, "slow_calls", (double)analysis->calls[SLOW], 0);
+	add_figure(text, json, "fast_median_ns", analysis->median_ns[FAST], 0);
+	add_figure(text, json, "slow_median_ns", analysis->median_ns[SLOW], 0);
+}
+
+static void add_event_figures(struct text *text, bool json, const struct difference *row)
+{
+	add_figure(text, json, "fast_counted", (double)row->calls[FAST], 0);
+	add_figure(text, json, "slow_counted", (double)row->calls[SLOW], 0);
+	add_figure(text, json, "fast_mean", row->mean[FAST], 6);
+	add_figure(text, json, "slow_mean", row->mean[SLOW], 6);
+	add_figure(text, json, "delta", row->delta, 4);
+	add_figure(text, json, "score", row->score, 4);
+}
+
+static void add_csv(struct text *text, const struct calls *calls, const char *region,
+		    const struct analysis *analysis)
+{
+	if (!text->length)
+		text_add(
+			text,
+			"region,threshold_ns,fast_calls,slow_calls,fast_median_ns,slow_median_ns,"
+			"event,fast_counted,slow_counted,fast_mean,slow_mean,delta,score,verdict\n");
+	for (size_t i = 0; i < calls->event_count; i++) {
+		const struct difference *row = &analysis->ranking[i];
+
+		text_csv_cell(text, region);
+		add_region_figures(text, false, analysis);
+		text_char(text, ',');
+		text_csv_cell(text, row->event);
+		add_event_figures(text, false, row);
+		text_printf(text, ",%s\n", verdicts[row->verdict]);
+	}
+}
+
+static void add_json(struct text *text, const struct calls *calls, const char *region,
+		     const struct analysis *analysis)
+{
+	text_add(text, "{\"region\":");
+	text_json_string(text, region);
+	add_region_figures(text, true, analysis);
+	text_add(text, ",\"events\":[");
+	for (size_t i = 0; i < calls->event_count; i++) {
+		const struct difference *row = &analysis->ranking[i];
+
+		text_add(text, i ? ",{\"event\":" : "{\"event\":");
+		text_json_string(text, row->event);
+		add_event_figures(text, true, row);
+		text_printf(text, ",\"verdict\":\"%s\"}", verdicts[row->verdict]);
+	}
+	text_add(text, "]}\n");
+}
+
+ranking_format *ranking_find_format(const char *name)
+{
+	if (strcmp(name, "table") == 0)
+		return add_table;
+	if (strcmp(name, "csv") == 0)
+		return add_csv;
+	return strcmp(name, "json") == 0 ? add_json : NULL;
+}
