@@ -16,12 +16,13 @@ PCMCTL_SOURCES := $(wildcard user/pcmctl/*.c user/pcmctl/*/*.c)
 # Symlinks to pcmctl. They stay off the PATH, where they would hide Intel's programs.
 COMPAT_PROGRAMS := pcm-pcie pcm-iio
 COMPAT_PROGRAMS += pcm-memory
+COMPAT_PROGRAMS += pcm-raw
 EXAMPLE_SOURCES := $(wildcard user/examples/*.c)
 USER_SOURCES := $(LIB_SOURCES) $(PCMCTL_SOURCES) $(EXAMPLE_SOURCES)
 
 # Each is a pkg-config name and the Debian package that provides it.
 LIB_NEEDS := libnl-3.0:libnl-3-dev libnl-genl-3.0:libnl-genl-3-dev
-PCMCTL_NEEDS := libpci:libpci-dev
+PCMCTL_NEEDS := libpci:libpci-dev jansson:libjansson-dev
 pkg_config = $(shell $(PKG_CONFIG) $(1) $(foreach need,$(2),$(firstword $(subst :, ,$(need)))) 2>/dev/null)
 
 USER_CPPFLAGS := -std=gnu11 -D_GNU_SOURCE -DPCMON_VERSION='"$(VERSION)"' \
@@ -31,7 +32,10 @@ USER_CPPFLAGS := -std=gnu11 -D_GNU_SOURCE -DPCMON_VERSION='"$(VERSION)"' \
 USER_CPPFLAGS += -fno-math-errno
 USER_WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes $(WERROR)
 LIB_LIBS := $(call pkg_config,--libs,$(LIB_NEEDS))
-PCMCTL_LIBS := $(call pkg_config,--libs,$(PCMCTL_NEEDS)) -Wl,--as-needed -lm
+# Few runs read JSON. Linked statically where that is possible, jansson costs the others nothing.
+JANSSON ?= $(or $(wildcard $(call pkg_config,--variable=libdir,jansson)/libjansson.a),-ljansson)
+PCMCTL_LIBS := $(patsubst -ljansson,$(JANSSON),$(call pkg_config,--libs,$(PCMCTL_NEEDS))) \
+	-Wl,--as-needed -lm
 # libcsv has no pkg-config file.
 PCMCTL_LIBS += -lcsv
 

@@ -58,6 +58,11 @@ int fail_usage(const char *format, ...)
 
 int fail_library(int error)
 {
+	/* The module names the capability where CAP_PERFMON is not enough. */
+	if (error == -EPERM && strstr(pcmon_last_error(), "CAP_SYS_ADMIN") &&
+	    !strstr(pcmon_last_error(), "CAP_PERFMON"))
+		return fail("permission denied: %s; run it as root, for example with sudo",
+			    pcmon_last_error());
 	if (error == -EPERM || error == -EACCES)
 		return fail("permission denied: %s; run it as root, for example with sudo",
 			    pcmon_last_error());

@@ -131,6 +131,14 @@ static void enable_derived(const struct plan *plan, struct row *row, size_t fiel
 		cell_enable(&row->cells[field]);
 }
 
+static bool is_worth_a_row(const struct plan *plan, size_t field, const struct row *row)
+{
+	const struct column *column = plan->recipes[field].column;
+	bool below_socket = row->parent && row->parent->parent;
+
+	return plan->fields[field].shown && !(below_socket && column && column->sums_only);
+}
+
 static void enable_other_cells(const struct plan *plan, struct row *row)
 {
 	for (size_t field = 0; field < plan->field_count; field++)
@@ -140,7 +148,7 @@ static void enable_other_cells(const struct plan *plan, struct row *row)
 		enable_derived(plan, row, plan->derived[i]);
 	row->blank = true;
 	for (size_t field = 0; field < plan->field_count; field++)
-		row->blank &= !row->cells[field].present || !plan->fields[field].shown;
+		row->blank &= !row->cells[field].present || !is_worth_a_row(plan, field, row);
 }
 
 bool rows_lay_out(struct rows *rows, const struct pcmon_topology *topology,

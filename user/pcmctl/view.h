@@ -30,6 +30,7 @@ struct column {
 	enum pcmon_mode mode;
 	const struct pcmon_raw_event *raw; /* if set, the module counts this for it */
 	bool insists; /* it is counted even where that makes the inbound bytes take turns */
+	bool sums_only; /* it alone does not make a row below a socket worth showing */
 	bool hidden; /* it is only the input of others, and counted only for them */
 
 	const char *inputs[MAX_INPUTS]; /* columns of any chosen view, or metrics of the module */

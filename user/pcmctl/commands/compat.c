@@ -8,6 +8,7 @@ static const struct pcm_program *const programs[] = {
 	&pcm_pcie_program,
 	&pcm_iio_program,
 	&pcm_memory_program,
+	&pcm_raw_program,
 };
 
 static const struct pcm_program *find_program(const char *name)

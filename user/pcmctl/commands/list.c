@@ -7,7 +7,8 @@
 #define MEANING_COLUMN 43
 
 static const char help[] =
-	"Usage: pcmctl list\n\n"
+	"Usage: pcmctl list\n"
+	"       pcmctl list events [PATTERN], which has its own --help\n\n"
 	"Shows each view's metrics on this machine: the name for --metrics, the unit, the finest\n"
 	"scope at which it is counted, and what it means.\n";
 
@@ -72,11 +73,13 @@ static int print_views(struct pcmon *connection, const struct pcmon_info *info U
 
 static int run(int argc, char **argv)
 {
+	if (argc > 1 && strcmp(argv[1], "events") == 0)
+		return list_events(argc - 1, argv + 1);
 	return run_report(argc, argv, help, print_views);
 }
 
 const struct command list_command = {
 	.name = "list",
-	.summary = "show the metrics, their units and their meanings",
+	.summary = "show the metrics and their meanings, or the events for 'raw'",
 	.run = run,
 };

@@ -1,18 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdio.h>
 
-#include "engine.h"
 #include "view.h"
-#include "writer.h"
+#include "watch.h"
 
 #define MIN_INTERVAL_NS NS_PER_MS
 
-struct watch {
-	struct engine_options engine;
-	const struct format *format;
-	const char *output;
-	bool help;
-};
+const char watch_options_help[] =
+	"  -f, --format FORMAT   table (default), csv or json\n"
+	"  -o, --output FILE     write there, apart from what COMMAND prints\n"
+	"  -h, --help            show this help\n";
 
 static void print_help(void)
 {
@@ -22,48 +19,48 @@ static void print_help(void)
 	     "Views:");
 	for (const struct view *const *view = views; *view; view++)
 		printf("  %-10s%s\n", (*view)->name, (*view)->summary);
-	printf("\nOptions:\n%s"
-	       "  -f, --format FORMAT   table (default), csv or json\n"
-	       "  -o, --output FILE     write there, apart from what COMMAND prints\n"
-	       "  -h, --help            show this help\n",
-	       engine_options_help);
+	printf("\nOptions:\n%s%s", engine_options_help, watch_options_help);
 	for (const struct view *const *view = views; *view; view++)
 		if ((*view)->help)
 			printf("\n%s", (*view)->help);
 	puts("\nA table marks values as ~ estimated, ! disturbed by another program, or ? unverified.");
 }
 
+int watch_take_option(struct watch *watch, int option, const char *value)
+{
+	if (option == 'h')
+		watch->help = true;
+	else if (option == 'f')
+		return format_choose(value, &watch->format);
+	else if (option == 'o')
+		watch->output = value;
+	else
+		return engine_take_option(&watch->engine, option, value);
+	return 0;
+}
+
+int watch_take_command(struct watch *watch, int argc, char **argv)
+{
+	int status = engine_take_command(&watch->engine, argc, argv);
+
+	if (!status && !watch->help && watch->engine.feed.interval_ns < MIN_INTERVAL_NS)
+		return fail_usage("the shortest --interval is 1ms");
+	return status;
+}
+
 static int parse_arguments(struct watch *watch, int argc, char **argv)
 {
-	static const struct option options[] = {
-		ENGINE_OPTIONS,
-		{ "format", required_argument, NULL, 'f' },
-		{ "output", required_argument, NULL, 'o' },
-		{ "help", no_argument, NULL, 'h' },
-		{ 0 },
-	};
+	static const struct option options[] = { WATCH_OPTIONS, { 0 } };
 	int option, status = 0;
 
-	while (!status && (option = next_option(argc, argv, ENGINE_OPTION_LETTERS "f:o:h",
-						options)) != OPTION_END) {
-		if (option == 'h')
-			watch->help = true;
-		else if (option == 'f')
-			status = format_choose(optarg, &watch->format);
-		else if (option == 'o')
-			watch->output = optarg;
-		else
-			status = engine_take_option(&watch->engine, option, optarg);
-	}
+	while (!status &&
+	       (option = next_option(argc, argv, WATCH_OPTION_LETTERS, options)) != OPTION_END)
+		status = watch_take_option(watch, option, optarg);
 	if (!status)
-		status = engine_take_command(&watch->engine, argc, argv);
-	if (status || watch->help)
-		return status;
-	if (!watch->engine.feed.views)
+		status = watch_take_command(watch, argc, argv);
+	if (!status && !watch->help && !watch->engine.feed.views)
 		return fail_usage("name a view, as in 'pcmctl watch pcie'");
-	if (watch->engine.feed.interval_ns < MIN_INTERVAL_NS)
-		return fail_usage("the shortest --interval is 1ms");
-	return 0;
+	return status;
 }
 
 /* A command's own output, and a lone sample, are better left on the screen. */
@@ -75,7 +72,7 @@ static bool should_redraw(const struct watch *watch)
 	       !(terminal && strcmp(terminal, "dumb") == 0);
 }
 
-static int watch_views(const struct watch *watch)
+int watch_run(const struct watch *watch)
 {
 	struct writer writer = { .format = watch->format, .redraw = should_redraw(watch) };
 	int status = writer_run(&writer, &watch->engine, watch->output);
@@ -92,7 +89,7 @@ static int run(int argc, char **argv)
 	if (!status && watch.help)
 		print_help();
 	else if (!status)
-		status = watch_views(&watch);
+		status = watch_run(&watch);
 	filter_release(&watch.engine.feed.filter);
 	return status;
 }

@@ -20,7 +20,8 @@ enum {
 struct pcm_run;
 
 struct pcm_flag {
-	const char *name; /* without its '-' or '/'. One that takes a value ends with '=' */
+	const char *
+		name; /* without its '-' or '/'. Its value follows a final '=', or else is the next word */
 	uint32_t sets;
 	int (*take)(struct pcm_run *run, const char *value); /* for one that takes a value */
 };
@@ -29,7 +30,7 @@ struct pcm_program {
 	const char *name, *summary;
 	const char *help; /* the lines for its own flags, and any paragraphs */
 	const struct pcm_flag *flags; /* ends with a NULL name */
-	const char *views; /* with commas between them */
+	const char *views; /* with commas between them; NULL if prepare() makes its own */
 	uint64_t default_interval_ns;
 	uint64_t least_screen_interval_ns; /* without CSV, a shorter one becomes this */
 	bool takes_command;
@@ -38,6 +39,7 @@ struct pcm_program {
 	int (*prepare)(struct pcm_run *run, struct pcmon_metric *const *catalogue);
 	void (*render)(struct pcm_run *run, const struct frame *frame, struct text *text);
 	void (*list)(struct pcm_run *run, const struct pcmon_topology *topology, struct text *text);
+	void (*release)(void); /* optional */
 };
 
 #define PCM_MAX_TOLD 16
@@ -57,10 +59,13 @@ struct pcm_run {
 
 extern const struct pcm_program pcm_pcie_program, pcm_iio_program;
 extern const struct pcm_program pcm_memory_program;
+extern const struct pcm_program pcm_raw_program;
 
 /* @argv starts after the program's name and ends with NULL. @run is for pcm_release() either way. */
 int pcm_parse(struct pcm_run *run, const struct pcm_program *program, char **argv);
 extern const char pcm_common_help[];
+/* For a flag that names the output. */
+int pcm_take_file(struct pcm_run *run, const char *value);
 
 /* Chooses the layout and the metrics. */
 int pcm_prepare(struct pcm_run *run, struct pcmon_metric *const *catalogue);

@@ -10,7 +10,7 @@ const char pcm_common_help[] = "  SECONDS           between samples, as a plain 
 			       "  -h, --help        show this help\n"
 			       "  --version         show the version\n";
 
-static int take_file(struct pcm_run *run, const char *value)
+int pcm_take_file(struct pcm_run *run, const char *value)
 {
 	run->csv_file = *value ? value : NULL;
 	return 0;
@@ -24,18 +24,24 @@ static int take_count(struct pcm_run *run, const char *value)
 }
 
 static const struct pcm_flag common_flags[] = {
-	{ "csv", PCM_CSV, NULL },	   { "csv=", PCM_CSV, take_file },
+	{ "csv", PCM_CSV, NULL },	   { "csv=", PCM_CSV, pcm_take_file },
 	{ "i=", 0, take_count },	   { "silent", PCM_SILENT, NULL },
 	{ "h", PCM_HELP, NULL },	   { "-help", PCM_HELP, NULL },
 	{ "-version", PCM_VERSION, NULL }, { 0 },
 };
+
+static bool has_joined_value(const struct pcm_flag *flag)
+{
+	return strchr(flag->name, '=');
+}
 
 static const struct pcm_flag *find_flag(const struct pcm_flag *flag, const char *word)
 {
 	if (*word != '-' && *word != '/')
 		return NULL;
 	for (; flag->name; flag++)
-		if (strncmp(word + 1, flag->name, strlen(flag->name) + !flag->take) == 0)
+		if (strncmp(word + 1, flag->name, strlen(flag->name) + !has_joined_value(flag)) ==
+		    0)
 			return flag;
 	return NULL;
 }
@@ -54,15 +60,22 @@ static int take_interval(struct pcm_run *run, const char *word)
 	return 0;
 }
 
-static int take_word(struct pcm_run *run, const char *word)
+/* Moves @words on to a flag's value, if that is a word of its own. */
+static int take_word(struct pcm_run *run, char ***words)
 {
+	const char *word = **words;
 	const struct pcm_flag *flag = find_flag(run->program->flags, word);
 
 	if (!flag)
 		flag = find_flag(common_flags, word);
 	if (flag) {
 		run->flags |= flag->sets;
-		return flag->take ? flag->take(run, word + 1 + strlen(flag->name)) : 0;
+		if (!flag->take)
+			return 0;
+		if (has_joined_value(flag))
+			return flag->take(run, word + 1 + strlen(flag->name));
+		return (*words)[1] ? flag->take(run, *++*words) :
+				     fail_usage("option '%s' needs a value", word);
 	}
 	if (*word == '-' || *word == '/')
 		return fail_usage("option '%s' is not supported", word);
@@ -89,7 +102,7 @@ int pcm_parse(struct pcm_run *run, const struct pcm_program *program, char **arg
 	feed->views = program->views;
 	feed->interval_ns = program->default_interval_ns;
 	for (; !status && *argv && strcmp(*argv, "--") != 0; argv++)
-		status = take_word(run, *argv);
+		status = take_word(run, &argv);
 	if (!status && *argv)
 		status = take_command(run, argv + 1);
 	if (!(run->flags & PCM_CSV) && feed->interval_ns < program->least_screen_interval_ns)

@@ -75,11 +75,11 @@ int pcm_execute(struct pcm_run *run)
 	static const struct format format = { .name = "pcm", .render = render };
 	struct pcmon *connection = NULL;
 	struct pcmon_info *info = NULL;
-	int status = connect_module(&connection, &info);
+	int status = run->program->views ? connect_module(&connection, &info) : 0;
 
 	notes_silenced = run->flags & PCM_SILENT;
 	if (!status)
-		status = survey(run, connection);
+		status = connection ? survey(run, connection) : run->program->prepare(run, NULL);
 	free(info);
 	pcmon_disconnect(connection);
 	if (status || (run->flags & PCM_LIST))
@@ -92,4 +92,6 @@ void pcm_release(struct pcm_run *run)
 {
 	writer_release(&run->writer);
 	text_free(&run->metrics);
+	if (run->program->release)
+		run->program->release();
 }

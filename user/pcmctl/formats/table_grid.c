@@ -49,8 +49,10 @@ static void add_headings(const struct grid *grid)
 	for (size_t r = 0; r < grid->row_count; r++) {
 		place->length = 0;
 		table_add_place(place, grid->rows[r]);
-		text_char(place, ' ');
-		while (place->length + 3 < grid->heading_count * CELL_WIDTH)
+		if (grid->heading_count > 1)
+			text_char(place, ' ');
+		while (grid->heading_count > 1 &&
+		       place->length + 3 < grid->heading_count * CELL_WIDTH)
 			text_char(place, '-');
 		text_printf(text, "%*s ", (int)(grid->heading_count * CELL_WIDTH) - 1,
 			    text_string(place));

@@ -152,19 +152,29 @@ static struct row *socket_row(struct frame *frame, unsigned int socket)
 	return row;
 }
 
+struct row *cpu_row(struct frame *frame, const struct cpu *cpu)
+{
+	char name[32];
+	struct row *row;
+
+	snprintf(name, sizeof(name), CORE_ROW_PREFIX "%u", cpu->number);
+	for (size_t i = 0; i < frame->row_count; i++)
+		if (strcmp(frame->rows[i]->name, name) == 0)
+			return frame->rows[i];
+	row = frame_add_row(frame, socket_row(frame, cpu->socket), CORE_SCOPE, name);
+	if (cpu->kind >= CORE_EFFICIENT)
+		row->flags = ROW_EFFICIENT_CORE;
+	return row;
+}
+
 static void lay_out(void *state, struct frame *frame)
 {
 	struct cpu_watch *watch = state;
 
 	for (size_t i = 0; i < watch->count; i++) {
 		struct watched_cpu *watched = &watch->watched[i];
-		struct row *socket = socket_row(frame, watched->cpu->socket);
-		char name[32];
 
-		snprintf(name, sizeof(name), CORE_ROW_PREFIX "%u", watched->cpu->number);
-		watched->row = frame_add_row(frame, socket, CORE_SCOPE, name);
-		if (watched->cpu->kind >= CORE_EFFICIENT)
-			watched->row->flags = ROW_EFFICIENT_CORE;
+		watched->row = cpu_row(frame, watched->cpu);
 		for (struct row *row = watched->row; row; row = row->parent) {
 			for (size_t term = 0; term < CPU_TERMS; term++)
 				if (watch->fields[term] >= 0)

@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdio.h>
+
+#include "views/raw.h"
+#include "watch.h"
+
+enum {
+	OPTION_EVENTS_FILE = OPTION_FIRST_FREE,
+	OPTION_PERFMON,
+	OPTION_CPU,
+	OPTION_ROWS,
+	OPTION_DRY_RUN,
+};
+
+struct request {
+	struct watch watch;
+	struct event_options events;
+	const char *rows;
+	bool dry_run;
+};
+
+static void print_help(void)
+{
+	printf("Usage: pcmctl raw -e EVENT... [--events-file FILE] [VIEW,...] [OPTIONS] [-- COMMAND...]\n\n"
+	       "Counts core and uncore events, beside any views of 'pcmctl watch'. Events that do not fit\n"
+	       "the counters take turns, and are scaled. Uncore events need CAP_SYS_ADMIN.\n\n"
+	       "An EVENT is one of Intel's names, which 'pcmctl list events' shows, or a unit and fields:\n"
+	       "  INST_RETIRED.ANY:u    UOPS_ISSUED.ANY:c1:i1    UNC_CHA_LLC_LOOKUP.ANY:state=0x3ff\n"
+	       "  core/event=0x03,umask=0x82/    cha/event=0x35,umask=0x14,filter1=0x49033,name=itom/\n\n"
+	       "Options:\n"
+	       "  -e, --event EVENT     may be repeated, or have commas between events\n"
+	       "      --events-file F   an event a line; ';' ends a group, whose events count together\n"
+	       "      --perfmon DIR     a copy of github.com/intel/perfmon (default $" PERFMON_VARIABLE
+	       ")\n"
+	       "      --rows all|sums   sums leaves out each CPU and box; it is the default in a table\n"
+	       "      --dry-run         print the encodings, and count nothing\n"
+	       "      --cpu ID          with --dry-run: for that CPU, as in GenuineIntel-6-6A-6\n%s%s",
+	       engine_options_help, watch_options_help);
+}
+
+static int take_option(struct request *request, int option)
+{
+	if (option == 'e' || option == OPTION_EVENTS_FILE)
+		event_options_add(&request->events, optarg, option == OPTION_EVENTS_FILE);
+	else if (option == OPTION_PERFMON)
+		request->events.folder = optarg;
+	else if (option == OPTION_CPU)
+		request->events.cpu = optarg;
+	else if (option == OPTION_ROWS)
+		request->rows = optarg;
+	else if (option == OPTION_DRY_RUN)
+		request->dry_run = true;
+	else
+		return watch_take_option(&request->watch, option, optarg);
+	return 0;
+}
+
+static int parse_arguments(struct request *request, int argc, char **argv)
+{
+	static const struct option options[] = {
+		WATCH_OPTIONS,
+		{ "event", required_argument, NULL, 'e' },
+		{ "events-file", required_argument, NULL, OPTION_EVENTS_FILE },
+		{ "perfmon", required_argument, NULL, OPTION_PERFMON },
+		{ "cpu", required_argument, NULL, OPTION_CPU },
+		{ "rows", required_argument, NULL, OPTION_ROWS },
+		{ "dry-run", no_argument, NULL, OPTION_DRY_RUN },
+		{ 0 },
+	};
+	int option, status = 0;
+
+	while (!status &&
+	       (option = next_option(argc, argv, WATCH_OPTION_LETTERS "e:", options)) != OPTION_END)
+		status = take_option(request, option);
+	if (!status)
+		status = watch_take_command(&request->watch, argc, argv);
+	if (status || request->watch.help)
+		return status;
+	if (!request->rows)
+		request->rows = request->watch.format == &table_format ? "sums" : "all";
+	if (strcmp(request->rows, "sums") != 0 && strcmp(request->rows, "all") != 0)
+		return fail_usage("--rows takes all or sums, not '%s'", request->rows);
+	if (request->events.cpu && !request->dry_run)
+		return fail_usage(
+			"--cpu needs --dry-run: another CPU's events would count wrongly");
+	return 0;
+}
+
+static void print_encodings(const struct event_selection *selection)
+{
+	struct text text = { 0 };
+
+	for (size_t i = 0; i < selection->count; i++) {
+		const struct choice *choice = &selection->choices[i];
+
+		for (size_t kind = 0; kind < choice->event_count; kind++) {
+			text_printf(&text, "%-40s ", choice->name);
+			event_add_encoding(&text, &choice->events[kind]);
+			if (choice->group)
+				text_printf(&text, "  group %u", choice->group);
+			text_char(&text, '\n');
+		}
+	}
+	fputs(text_string(&text), stdout);
+	text_free(&text);
+}
+
+static int count_events(struct request *request, struct event_selection *selection)
+{
+	struct raw_view raw;
+	int status;
+
+	perfmon_release(&selection->perfmon);
+	raw_view_make(&raw, selection, strcmp(request->rows, "sums") == 0);
+	request->watch.engine.feed.made = &raw.view;
+	status = watch_run(&request->watch);
+	request->watch.engine.feed.made = NULL;
+	raw_view_release(&raw);
+	return status;
+}
+
+static int execute(struct request *request)
+{
+	struct event_selection selection;
+	int status = selection_open(&selection, &request->events);
+
+	if (!status && !selection.count)
+		status = fail_usage("name an event, as in 'pcmctl raw -e INST_RETIRED.ANY'");
+	else if (!status && request->dry_run)
+		print_encodings(&selection);
+	else if (!status)
+		status = count_events(request, &selection);
+	selection_release(&selection);
+	return status;
+}
+
+static int run(int argc, char **argv)
+{
+	struct request request = { .watch.format = &table_format };
+	int status = parse_arguments(&request, argc, argv);
+
+	if (!status && request.watch.help)
+		print_help();
+	else if (!status)
+		status = execute(&request);
+	event_options_release(&request.events);
+	filter_release(&request.watch.engine.feed.filter);
+	return status;
+}
+
+const struct command raw_command = {
+	.name = "raw",
+	.summary = "count any core or uncore event, by Intel's name or by its fields",
+	.run = run,
+};

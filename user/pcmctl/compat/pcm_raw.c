@@ -1,0 +1,329 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* pcm-raw: each event's count on each CPU or box, from the raw view. */
+#include <math.h>
+#include <x86intrin.h>
+
+#include "compat.h"
+#include "views/cpu.h"
+#include "views/raw.h"
+
+enum {
+	TRANSPOSED = PCM_FIRST_FREE,
+	EXTENDED = PCM_FIRST_FREE << 1,
+	SEPARATED = PCM_FIRST_FREE << 2,
+	JSON = PCM_FIRST_FREE << 3,
+	TABS = PCM_FIRST_FREE << 4,
+};
+
+/* In the order of their columns. */
+static const struct kind {
+	const char *unit, *place, *unnamed;
+} kinds[] = {
+	{ "cbo", "C", "CBO" },	  { "cha", "C", "CBO" },    { "core", "CORE", "Core" },
+	{ "iio", "IIO", "IIO" },  { "imc", "CHAN", "IMC" }, { "qpi", "LINK", "XPI" },
+	{ "upi", "LINK", "XPI" },
+};
+
+/* A CPU or a box. */
+struct place {
+	const struct kind *kind;
+	const struct row *row;
+	unsigned int number;
+};
+
+static struct {
+	struct event_options options;
+	struct event_selection selection;
+	struct raw_view raw;
+	uint64_t start_ticks, start_ns;
+	struct place *places;
+	size_t place_count;
+	uint64_t layout; /* of the frame that they are from */
+} state;
+
+static const struct kind *find_kind(const char *unit)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
+		if (strcmp(kinds[i].unit, unit) == 0)
+			return &kinds[i];
+	return NULL;
+}
+
+static const struct kind *kind_of(const struct choice *choice)
+{
+	return find_kind(choice->events[0].unit->name);
+}
+
+static void label_unnamed(struct choice *choices, size_t count)
+{
+	size_t numbers[ARRAY_SIZE(kinds)] = { 0 };
+
+	for (struct choice *choice = choices; choice < choices + count; choice++) {
+		size_t number = numbers[kind_of(choice) - kinds]++;
+
+		if (choice->unnamed) {
+			free(choice->label);
+			choice->label =
+				format_string("%sEvent%zu", kind_of(choice)->unnamed, number);
+		}
+	}
+}
+
+static int prepare(struct pcm_run *run, struct pcmon_metric *const *catalogue UNUSED)
+{
+	struct event_selection *selection = &state.selection;
+	int status = selection_open(selection, &state.options);
+	bool ungrouped = false;
+
+	if (status)
+		return status;
+	if (!selection->count)
+		return fail_usage("name an event with -e, or a file of them with -el");
+	for (size_t i = 0; i < selection->count; i++)
+		ungrouped |= !selection->choices[i].group;
+	if (selection->groups + ungrouped > 1)
+		run->flags |= TRANSPOSED;
+	if (run->flags & TABS)
+		run->delimiter = "\t";
+	label_unnamed(selection->choices, selection->count);
+	perfmon_release(&selection->perfmon);
+	raw_view_make(&state.raw, selection, false);
+	run->engine.feed.made = &state.raw.view;
+	state.start_ticks = __rdtsc();
+	state.start_ns = monotonic_ns();
+	return 0;
+}
+
+static void release(void)
+{
+	raw_view_release(&state.raw);
+	selection_release(&state.selection);
+	event_options_release(&state.options);
+	free(state.places);
+}
+
+static struct place place_of(const struct frame *frame, const struct row *row)
+{
+	const struct pcmon_node *node =
+		row->node ? pcmon_topology_find(frame->topology, row->node) : NULL;
+
+	if (node)
+		return (struct place){ find_kind(node->box_type), row, node->index };
+	if (strcmp(row->scope, CORE_SCOPE) != 0)
+		return (struct place){ 0 };
+	return (struct place){ find_kind(core_unit.name), row,
+			       strtoul(row->name + strlen(CORE_ROW_PREFIX), NULL, 10) };
+}
+
+static int compare_places(const void *left, const void *right)
+{
+	const struct place *a = left, *b = right;
+
+	return (int)(a->kind - b->kind)		       ?:
+		       a->row->socket - b->row->socket ?:
+							 (int)(a->number - b->number);
+}
+
+static void find_places(const struct frame *frame)
+{
+	state.places = reallocate(state.places, frame->row_count, sizeof(*state.places));
+	state.place_count = 0;
+	state.layout = frame->layout;
+	for (size_t i = 0; i < frame->row_count; i++) {
+		struct place place = place_of(frame, frame->rows[i]);
+
+		if (place.kind)
+			state.places[state.place_count++] = place;
+	}
+	qsort(state.places, state.place_count, sizeof(*state.places), compare_places);
+}
+
+static void add_key(struct text *text, const struct place *place)
+{
+	text_printf(text, "%s_SKT%d_%s%u", place->kind->unit, place->row->socket,
+		    place->kind->place, place->number);
+}
+
+static double count_of(struct pcm_run *run, const struct frame *frame, const struct place *place,
+		       const struct choice *choice)
+{
+	return pcm_per_interval(run, frame, pcm_value(run, frame, place->row, choice->name));
+}
+
+/* Adds what a clock of that rate counts in the time that the counts stand for. */
+static void add_elapsed(const struct pcm_run *run, const struct frame *frame, struct text *text,
+			double per_second)
+{
+	double value = frame->totals ? per_second * frame_seconds(frame) : per_second;
+
+	pcm_add_integer(text, pcm_per_interval(run, frame, value));
+}
+
+enum wide_line {
+	PLACES,
+	LABELS,
+	COUNTS,
+};
+
+static void add_wide_line(struct pcm_run *run, const struct frame *frame, struct text *text,
+			  enum wide_line line)
+{
+	const char *delimiter = run->delimiter;
+
+	if (line == COUNTS) {
+		pcm_add_date_and_time(text, frame->unix_ns, delimiter);
+		text_add(text, delimiter);
+		add_elapsed(run, frame, text, 1000);
+	} else {
+		text_printf(text, line == LABELS ? "Date%sTime%sms" : "%s%s", delimiter, delimiter);
+	}
+	for (size_t i = 0; i < state.place_count * state.selection.count; i++) {
+		const struct place *place = &state.places[i / state.selection.count];
+		const struct choice *choice = &state.selection.choices[i % state.selection.count];
+
+		if (kind_of(choice) != place->kind)
+			continue;
+		text_add(text, delimiter);
+		if (line == PLACES)
+			text_printf(text, "SKT%d%s%u", place->row->socket, place->kind->place,
+				    place->number);
+		else if (line == LABELS)
+			text_add(text, choice->label);
+		else
+			pcm_add_integer(text, count_of(run, frame, place, choice));
+	}
+	text_printf(text, "%s\n", delimiter);
+}
+
+static void add_extended_header(const struct pcm_run *run, struct text *text)
+{
+	static const char *const headings[] = { "Date", "Time", "Event", "ms", "InvariantTSC" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(headings); i++)
+		text_printf(text, "%s%s", i ? run->delimiter : "", headings[i]);
+	for (size_t i = 0; i < state.place_count; i++) {
+		text_add(text, run->delimiter);
+		add_key(text, &state.places[i]);
+	}
+	text_char(text, '\n');
+}
+
+static void add_event_line(struct pcm_run *run, const struct frame *frame, struct text *text,
+			   const struct choice *choice, double ticks_per_second)
+{
+	pcm_add_date_and_time(text, frame->unix_ns, run->delimiter);
+	text_printf(text, "%s%s%s", run->delimiter, choice->label, run->delimiter);
+	add_elapsed(run, frame, text, 1000);
+	text_add(text, run->delimiter);
+	add_elapsed(run, frame, text, ticks_per_second);
+	for (size_t i = 0; i < state.place_count; i++) {
+		bool own = state.places[i].kind == kind_of(choice);
+
+		if (own || (run->flags & EXTENDED))
+			text_add(text, run->delimiter);
+		if (own)
+			pcm_add_integer(text, count_of(run, frame, &state.places[i], choice));
+	}
+	text_char(text, '\n');
+}
+
+static void add_event_object(struct pcm_run *run, const struct frame *frame, struct text *text,
+			     const struct choice *choice, double ticks_per_second)
+{
+	text_add(text, "{\"Date\":\"");
+	pcm_add_date_and_time(text, frame->unix_ns, "\",\"Time\":\"");
+	text_add(text, "\",\"Event\":");
+	text_json_string(text, choice->label);
+	text_add(text, ",\"ms\":");
+	add_elapsed(run, frame, text, 1000);
+	text_add(text, ",\"InvariantTSC\":");
+	add_elapsed(run, frame, text, ticks_per_second);
+	for (size_t i = 0; i < state.place_count; i++) {
+		double count;
+
+		if (state.places[i].kind != kind_of(choice))
+			continue;
+		count = count_of(run, frame, &state.places[i], choice);
+		text_add(text, ",\"");
+		add_key(text, &state.places[i]);
+		text_add(text, isnan(count) ? "\":null" : "\":");
+		pcm_add_integer(text, count);
+	}
+	text_add(text, "}\n");
+}
+
+static void render(struct pcm_run *run, const struct frame *frame, struct text *text)
+{
+	double ticks_per_second = (double)(__rdtsc() - state.start_ticks) * NS_PER_S /
+				  (double)(monotonic_ns() - state.start_ns);
+	bool first = !run->writer.frames;
+
+	if (state.layout != frame->layout)
+		find_places(frame);
+	if (!(run->flags & TRANSPOSED)) {
+		for (enum wide_line line = first ? PLACES : COUNTS; line <= COUNTS; line++)
+			add_wide_line(run, frame, text, line);
+		return;
+	}
+	if (first && (run->flags & EXTENDED) && !(run->flags & JSON))
+		add_extended_header(run, text);
+	for (size_t i = 0; i < state.selection.count; i++)
+		(run->flags & JSON ? add_event_object : add_event_line)(
+			run, frame, text, &state.selection.choices[i], ticks_per_second);
+	if ((run->flags & SEPARATED) && !(run->flags & JSON))
+		text_char(text, '\n');
+}
+
+static int take_event(struct pcm_run *run UNUSED, const char *value)
+{
+	event_options_add(&state.options, value, false);
+	return 0;
+}
+
+static int take_list(struct pcm_run *run UNUSED, const char *value)
+{
+	event_options_add(&state.options, value, true);
+	return 0;
+}
+
+static int take_folder(struct pcm_run *run UNUSED, const char *value)
+{
+	state.options.folder = value;
+	return 0;
+}
+
+static const struct pcm_flag flags[] = {
+	{ "e", 0, take_event },
+	{ "el", 0, take_list },
+	{ "ep", 0, take_folder },
+	{ "tr", TRANSPOSED, NULL },
+	{ "ext", EXTENDED, NULL },
+	{ "single-header", 0, NULL },
+	{ "s", SEPARATED, NULL },
+	{ "tab", TABS, NULL },
+	{ "json", JSON | TRANSPOSED, NULL },
+	{ "json=", JSON | TRANSPOSED, pcm_take_file },
+	{ "out", 0, pcm_take_file },
+	{ 0 },
+};
+
+const struct pcm_program pcm_raw_program = {
+	.name = "pcm-raw",
+	.summary = "any events' counts on each CPU and box",
+	.help = "  -e EVENT          a name, or UNIT/config=N[,config1=N][,name=LABEL]/; may be repeated\n"
+		"  -el FILE          an event a line, with ';' after each group\n"
+		"  -ep DIR           Intel's event lists (default $" PERFMON_VARIABLE ")\n"
+		"  -tr               a line an event; several groups imply it\n"
+		"  -ext              with -tr, a header and a column for every CPU and box\n"
+		"  -s                with -tr, an empty line after each sample\n"
+		"  -tab              tabs instead of commas\n"
+		"  -json, -json=FILE an object for each event and sample\n"
+		"  -out FILE         write there\n\n"
+		"The figures are per interval, by default 1 s. Events that take turns are scaled to all of it.\n",
+	.flags = flags,
+	.default_interval_ns = NS_PER_S,
+	.takes_command = true,
+	.prepare = prepare,
+	.render = render,
+	.release = release,
+};

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* One event's encoding. It starts from a unit or a listed event, takes terms, and is finished. */
+#ifndef PCMCTL_EVENTS_EVENT_H
+#define PCMCTL_EVENTS_EVENT_H
+
+#include "perfmon.h"
+
+struct event {
+	const struct unit *unit;
+	const char *pmu; /* static: the kernel's name for one kind of core; NULL for every kind */
+	uint64_t config; /* without the enable bit, and without a core's user and kernel bits */
+	uint64_t filter, filter_mask; /* a box's second filter is in the upper half */
+	uint32_t counters; /* those of a box that can count it; 0 for any */
+	bool user, kernel; /* where a core counts it */
+	bool fixed; /* a core has a counter of its own for it */
+	bool alone; /* a core can count no other general event beside it */
+
+	/* What the terms have set. */
+	uint64_t config_given, filter_given;
+};
+
+/* Each returns false, with the reason in @why, for what could not be counted right. */
+bool event_from_list(struct event *event, const struct listed_event *listed,
+		     const struct cpu_id *cpu, struct text *why);
+bool event_set_field(struct event *event, const char *name, uint64_t value, struct text *why);
+/* A term is a modifier or a field: "k", "c1", "umask=0x14". It is overwritten. */
+bool event_take_term(struct event *event, char *term, struct text *why);
+/* @listed is NULL for an event that was given by its fields. */
+bool event_finish(struct event *event, const struct listed_event *listed, struct text *why);
+/* For that: whether the terms have filled in all that Intel leaves to the user. */
+bool event_is_filled(const struct event *event, const struct listed_event *listed,
+		     struct text *why);
+
+/* In the syntax that reads back as the same event. */
+void event_add_encoding(struct text *text, const struct event *event);
+
+#endif

@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The names that a misspelt one may have meant. */
+#include <ctype.h>
+
+#include "perfmon.h"
+
+#define MATCHES 3
+#define MAX_LETTERS 128
+
+static size_t least(size_t a, size_t b)
+{
+	return a < b ? a : b;
+}
+
+/* Levenshtein's, without case. */
+static size_t edit_distance(const char *typed, const char *name)
+{
+	size_t length = strnlen(typed, MAX_LETTERS), costs[MAX_LETTERS + 1];
+
+	for (size_t i = 0; i <= length; i++)
+		costs[i] = i;
+	for (; *name; name++) {
+		size_t diagonal = costs[0]++;
+
+		for (size_t i = 1; i <= length; i++) {
+			size_t replaced = diagonal + (toupper((unsigned char)typed[i - 1]) !=
+						      toupper((unsigned char)*name));
+
+			diagonal = costs[i];
+			costs[i] = least(replaced, least(costs[i], costs[i - 1]) + 1);
+		}
+	}
+	return costs[length];
+}
+
+/* Lower is nearer. A name that holds all that was typed ranks with those two slips away. */
+static size_t score(const char *typed, const char *name)
+{
+	size_t distance = edit_distance(typed, name);
+
+	if (distance > 2 && strcasestr(name, typed))
+		return (size_t)2 * MAX_LETTERS + least(distance, MAX_LETTERS - 1);
+	return distance > strlen(typed) / 2 ? SIZE_MAX : distance * MAX_LETTERS;
+}
+
+void perfmon_add_nearest(const struct perfmon *perfmon, const char *name, struct text *why)
+{
+	struct {
+		const char *name;
+		size_t score;
+	} best[MATCHES + 1];
+	size_t count = 0;
+
+	for (size_t i = 0; i < perfmon->event_count; i++) {
+		const struct listed_event *event = &perfmon->events[i];
+		size_t own = score(name, event->name), place = count;
+
+		/* A hybrid CPU lists a name for each kind of core. */
+		if (own == SIZE_MAX || (count == MATCHES && own >= best[count - 1].score) ||
+		    perfmon_find(perfmon, event->name, NULL) != event)
+			continue;
+		for (; place && own < best[place - 1].score; place--)
+			best[place] = best[place - 1];
+		best[place].name = event->name;
+		best[place].score = own;
+		count = least(count + 1, MATCHES);
+	}
+	for (size_t i = 0; i < count; i++)
+		text_printf(why, "%s%s", i ? ", " : "; the nearest: ", best[i].name);
+}

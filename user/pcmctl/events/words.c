@@ -1,0 +1,104 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "words.h"
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+bool refuse(struct text *why, const char *format, ...)
+{
+	char sentence[1024];
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(sentence, sizeof(sentence), format, arguments);
+	va_end(arguments);
+	text_add(why, sentence);
+	return false;
+}
+
+/* What a word's first or last @length bytes have to drop. Pasting leaves the unseen ones. */
+static size_t padding(const char *word, size_t length, bool at_end)
+{
+	static const char *const pads[] = {
+		" ", "\t", "\"", "\xc2\xa0", "\xe2\x80\x8b", BYTE_ORDER_MARK,
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(pads); i++) {
+		size_t size = strlen(pads[i]);
+
+		if (size <= length && !memcmp(word + (at_end ? length - size : 0), pads[i], size))
+			return size;
+	}
+	return 0;
+}
+
+char *trim(char *word)
+{
+	size_t length = strlen(word), size;
+
+	while ((size = padding(word, length, true)))
+		length -= size;
+	word[length] = '\0';
+	for (; (size = padding(word, length, false)); length -= size)
+		word += size;
+	return word;
+}
+
+const char *scan_number(const char *string, uint64_t *number)
+{
+	char *end;
+
+	if (!isdigit((unsigned char)string[0]))
+		return NULL;
+	errno = 0;
+	*number = strtoull(string, &end, tolower((unsigned char)string[1]) == 'x' ? 16 : 10);
+	return errno ? NULL : end;
+}
+
+struct lines lines_of(const char *bytes, size_t size)
+{
+	size_t mark = strlen(BYTE_ORDER_MARK);
+
+	if (size < mark || memcmp(bytes, BYTE_ORDER_MARK, mark) != 0)
+		mark = 0;
+	return (struct lines){ .rest = bytes + mark, .end = bytes + size };
+}
+
+bool lines_next(struct lines *lines, struct text *line)
+{
+	const char *stop = lines->rest;
+
+	if (stop == lines->end)
+		return false;
+	while (stop < lines->end && *stop != '\n' && *stop != '\r')
+		stop++;
+	line->length = 0;
+	text_bytes(line, lines->rest, stop - lines->rest);
+	text_string(line);
+	stop += stop < lines->end && *stop == '\r';
+	lines->rest = stop + (stop < lines->end && *stop == '\n');
+	lines->number++;
+	return true;
+}
+
+bool read_whole_file(const char *path, size_t limit, struct text *content, struct text *why)
+{
+	FILE *file = fopen(path, "re");
+	int error = file ? 0 : errno;
+
+	text_string(content);
+	while (!error && file && !feof(file) && content->length <= limit) {
+		size_t left = limit + 1 - content->length, size = left < 65536 ? left : 65536;
+		size_t got = fread(text_extend(content, size), 1, size, file);
+
+		content->length -= size - got;
+		error = ferror(file) ? errno : 0;
+	}
+	if (file)
+		fclose(file);
+	return !error || refuse(why, "cannot read '%s': %s", path, strerror(error));
+}

@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "raw.h"
+
+#define HEADING_WIDTH 16
+#define HEADING_BREAKS 3
+
+/* Breaks a name after its dot, and where a line grows long. */
+static char *make_heading(const char *name)
+{
+	struct text heading = { 0 };
+	size_t length = 0, breaks = 0;
+
+	while (*name) {
+		size_t word = strcspn(name, "._:,/");
+
+		word += name[word] != '\0';
+		if (length && breaks < HEADING_BREAKS &&
+		    (length + word > HEADING_WIDTH || name[-1] == '.')) {
+			text_char(&heading, '\n');
+			length = 0;
+			breaks++;
+		}
+		text_bytes(&heading, name, word);
+		length += word;
+		name += word;
+	}
+	text_string(&heading);
+	return heading.data;
+}
+
+static void add_column(struct raw_view *raw, const struct choice *choice,
+		       struct pcmon_raw_event *request, bool sums_only)
+{
+	const struct event *event = &choice->events[0];
+	struct column column = { .name = choice->name, .unit = "events/s", .total_unit = "events" };
+
+	/* With few rows, a table has room for a line an event. */
+	if (sums_only) {
+		column.sums_only = true;
+		column.line = choice->name;
+		column.heading = "";
+	} else {
+		column.section = event->unit->name;
+		column.heading = columns_keep(&raw->columns, make_heading(choice->name));
+	}
+	if (event->unit != &core_unit) {
+		*request = (struct pcmon_raw_event){
+			.box_type = event->unit->name,
+			.config = event->config,
+			.filter = event->filter,
+			.filter_mask = event->filter_mask,
+			.counters = event->counters,
+			.group = choice->group,
+		};
+		column.raw = request;
+	}
+	columns_add(&raw->columns, &column);
+}
+
+void raw_view_make(struct raw_view *raw, const struct event_selection *selection, bool sums_only)
+{
+	*raw = (struct raw_view){
+		.view = { .name = "raw", .source = &raw_source },
+		.selection = selection,
+		.requests = allocate(selection->count, sizeof(*raw->requests)),
+	};
+	for (size_t i = 0; i < selection->count; i++)
+		add_column(raw, &selection->choices[i], &raw->requests[i], sums_only);
+	raw->view.columns = raw->columns.items;
+	raw->view.column_count = raw->columns.count;
+}
+
+void raw_view_release(struct raw_view *raw)
+{
+	columns_release(&raw->columns);
+	free(raw->requests);
+}
