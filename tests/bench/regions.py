@@ -7,8 +7,8 @@ from contextlib import closing
 from figures import Figure, Peer
 from session import Boot, Guest
 
-# Runs differ by their calls alone. Only the longest fills the buffer, and so writes rows.
-FEW, MANY, WITH_WRITES = 1000, 2000, 1000 + 10 * 2048
+# Runs differ by their calls alone. The shorter two each write all their rows at once, on closing.
+FEW, MANY, WITH_WRITES = 100, 500, 100 + 4 * 2048
 EVENT_LISTS = {"one event": "cycles",
                "rotating": ",".join(["page-faults", *(f"r{n:02x}b1" for n in range(1, 17))])}
 

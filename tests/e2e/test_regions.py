@@ -13,7 +13,8 @@ PARANOID = "/proc/sys/kernel/perf_event_paranoid"
 # Twenty events for the eight counters of a core without SMT, each with a rate of its own.
 RATES = {f"r{number:02x}b1": number * 10**8 for number in range(1, 21)}
 SET_RATES = "".join(f"xeonsim event 0 0x{name[1:]} {rate}\n" for name, rate in RATES.items())
-SKEW = 10_000  # ns between the starts and stops of a group's first and last events
+# An interruption inside begin restarts the software counts later than the others, by at most this.
+SKEW = 20_000  # ns: the whole cost of a rotating region
 
 
 def as_user(guest, paranoid, command, **options):
