@@ -28,7 +28,7 @@ Test(region_calls, spreadsheets_change_nothing)
 		"\xef\xbb\xbf\"region\",\"duration_ns\",\"a\"\r\n\"x\",\"123000\",0\r\ny,1234567",
 		"sep=;\rRegion;Duration_ns;a;;\r;;;;\r\rx;1,23E+05;0,00;;\r y ;1234567,0;;;\r",
 		"My run\na\tregion\tduration_ns\n0.0\tx\t1.23E+05\n\ty\t1\u202f234\u202f567\n",
-		HEADER "x,\"123,000\",0\n" HEADER "y,\"1,234,567\",\n",
+		"region,duration_ns,a\nx,\"123,000\",0\nregion,duration_ns,a\ny,\"1,234,567\",\n",
 		"region;duration_ns;a\nx;123.000;0\ny;1.234.567;\n",
 		"region,note,duration_ns,a\nx,odd,123000,0\ny,,1234567,\nTotal,,1357567,0\n",
 	};

@@ -32,7 +32,7 @@ struct pcmon_regions;
  * Where perf forbids counting in the kernel, events count in user space alone, and their columns
  * end in ":u". Those that happen only in the kernel, such as context-switches, then stay empty.
  */
-int pcmon_regions_open(const char *path, const char *events, struct pcmon_regions **regions);
+int pcmon_regions_open(const char *path, const char *events, struct pcmon_regions **result);
 
 /* Whether it had to fall back to counting in user space alone. */
 bool pcmon_regions_user_only(const struct pcmon_regions *regions);

@@ -97,7 +97,7 @@ int region_file_close(struct region_file *file);
 struct region_meter;
 
 int region_meter_new(const struct region_plan *plan, struct region_file *file, uint64_t origin_ns,
-		     struct region_meter **meter);
+		     struct region_meter **result);
 void region_meter_free(struct region_meter *meter, bool forked);
 int region_meter_begin(struct region_meter *meter, const char *name);
 int region_meter_end(struct region_meter *meter);
