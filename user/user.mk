@@ -15,6 +15,7 @@ LIB_SOURCES := $(wildcard user/lib/*.c)
 PCMCTL_SOURCES := $(wildcard user/pcmctl/*.c user/pcmctl/*/*.c)
 # Symlinks to pcmctl. They stay off the PATH, where they would hide Intel's programs.
 COMPAT_PROGRAMS := pcm-pcie pcm-iio
+COMPAT_PROGRAMS += pcm
 COMPAT_PROGRAMS += pcm-memory
 COMPAT_PROGRAMS += pcm-raw
 EXAMPLE_SOURCES := $(wildcard user/examples/*.c)

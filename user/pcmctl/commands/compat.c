@@ -5,10 +5,8 @@
 
 /* COMPAT_PROGRAMS in user.mk has the same names, for their symlinks. */
 static const struct pcm_program *const programs[] = {
-	&pcm_pcie_program,
-	&pcm_iio_program,
-	&pcm_memory_program,
-	&pcm_raw_program,
+	&pcm_core_program,   &pcm_pcie_program, &pcm_iio_program,
+	&pcm_memory_program, &pcm_raw_program,
 };
 
 static const struct pcm_program *find_program(const char *name)

@@ -31,6 +31,8 @@ struct pcm_program {
 	const char *help; /* the lines for its own flags, and any paragraphs */
 	const struct pcm_flag *flags; /* ends with a NULL name */
 	const char *views; /* with commas between them; NULL if prepare() makes its own */
+	/* Instead of @views, for a program that also runs without the module, and @catalogue NULL. */
+	const char *(*choose_views)(struct pcmon_metric *const *catalogue);
 	uint64_t default_interval_ns;
 	uint64_t least_screen_interval_ns; /* without CSV, a shorter one becomes this */
 	bool takes_command;
@@ -59,6 +61,7 @@ struct pcm_run {
 
 extern const struct pcm_program pcm_pcie_program, pcm_iio_program;
 extern const struct pcm_program pcm_memory_program;
+extern const struct pcm_program pcm_core_program;
 extern const struct pcm_program pcm_raw_program;
 
 /* @argv starts after the program's name and ends with NULL. @run is for pcm_release() either way. */

@@ -21,8 +21,11 @@ bool pcm_want(struct pcm_run *run, const char *metric)
 int pcm_prepare(struct pcm_run *run, struct pcmon_metric *const *catalogue)
 {
 	struct plan offered = { 0 };
-	int status = plan_choose_views(&offered, run->program->views);
+	int status;
 
+	if (run->program->choose_views)
+		run->engine.feed.views = run->program->choose_views(catalogue);
+	status = plan_choose_views(&offered, run->engine.feed.views);
 	if (!status)
 		status = plan_choose_fields(&offered, NULL, catalogue);
 	run->offered = &offered;
@@ -70,18 +73,46 @@ static int survey(struct pcm_run *run, struct pcmon *connection)
 	return !status && (run->flags & PCM_LIST) ? list(run, connection) : status;
 }
 
+static bool module_can_measure(void)
+{
+	struct pcmon *connection = NULL;
+	struct pcmon_info *info = NULL;
+	bool can = !pcmon_connect(&connection) && !pcmon_get_info(connection, &info) &&
+		   info->support == PCMON_SUPPORT_OK;
+
+	free(info);
+	pcmon_disconnect(connection);
+	return can;
+}
+
+static int get_ready(struct pcm_run *run)
+{
+	const struct pcm_program *program = run->program;
+	struct pcmon *connection = NULL;
+	struct pcmon_info *info = NULL;
+	int status;
+
+	if (!program->views && !program->choose_views)
+		return program->prepare(run, NULL);
+	if (program->choose_views && !module_can_measure()) {
+		note("the columns that need the pcmon module are left out; 'pcmctl status' says why it cannot be used");
+		return pcm_prepare(run, NULL);
+	}
+	status = connect_module(&connection, &info);
+	if (!status)
+		status = survey(run, connection);
+	free(info);
+	pcmon_disconnect(connection);
+	return status;
+}
+
 int pcm_execute(struct pcm_run *run)
 {
 	static const struct format format = { .name = "pcm", .render = render };
-	struct pcmon *connection = NULL;
-	struct pcmon_info *info = NULL;
-	int status = run->program->views ? connect_module(&connection, &info) : 0;
+	int status;
 
 	notes_silenced = run->flags & PCM_SILENT;
-	if (!status)
-		status = connection ? survey(run, connection) : run->program->prepare(run, NULL);
-	free(info);
-	pcmon_disconnect(connection);
+	status = get_ready(run);
 	if (status || (run->flags & PCM_LIST))
 		return status;
 	run->writer.format = &format;
