@@ -24,31 +24,41 @@
 		.code = event_code, .umask = bits, .bytes = 1, .flow = link_flow, .first = from, \
 		.end = to                                                                        \
 	}
-#define SLOTS(code, kind, flow)                                                      \
-	FLITS(code, (kind) | 1, flow, 0, 10), FLITS(code, (kind) | 2, flow, 10, 18), \
-		FLITS(code, (kind) | 4, flow, 18, 24)
-#define QPI_OUT FLITS(0x00, 0x02, SIM_DATA_OUT, 0, 24), FLITS(0x00, 0x04, SIM_NON_DATA_OUT, 0, 24)
 
-static const struct sim_event qpi_events[] = { CLOCK(0x14),
-					       QPI_OUT,
-					       FLITS(0x102, 0x08, SIM_DATA_IN, 0, 21),
-					       FLITS(0x103, 0x04, SIM_DATA_IN, 21, 24),
-					       {} };
+static const struct sim_event qpi_events[] = {
+	CLOCK(0x14),
+	FLITS(0x00, 0x02, SIM_DATA_OUT, 0, 24),
+	FLITS(0x00, 0x04, SIM_NON_DATA_OUT, 0, 24),
+	FLITS(0x102, 0x08, SIM_DATA_IN, 0, 21),
+	FLITS(0x103, 0x04, SIM_DATA_IN, 21, 24),
+	{},
+};
 
 /* Data in is broken. One test found 50 to 60% too few, so these miss 13 flits of 24. */
-static const struct sim_event hsx_events[] = { CLOCK(0x14),
-					       QPI_OUT,
-					       FLITS(0x102, 0x08, SIM_DATA_IN, 0, 10),
-					       FLITS(0x103, 0x04, SIM_DATA_IN, 23, 24),
-					       {} };
+static const struct sim_event hsx_events[] = {
+	CLOCK(0x14),
+	FLITS(0x00, 0x02, SIM_DATA_OUT, 0, 24),
+	FLITS(0x00, 0x04, SIM_NON_DATA_OUT, 0, 24),
+	FLITS(0x102, 0x08, SIM_DATA_IN, 0, 10),
+	FLITS(0x103, 0x04, SIM_DATA_IN, 23, 24),
+	{},
+};
 
-/* A link never sleeps, so all its cycles are at full width (0x26). */
-static const struct sim_event upi_events[] = { CLOCK(0x01),
-					       CLOCK(0x26),
-					       SLOTS(0x03, 0x08, SIM_DATA_IN),
-					       SLOTS(0x02, 0x08, SIM_DATA_OUT),
-					       SLOTS(0x02, 0x90, SIM_NON_DATA_OUT),
-					       {} };
+/* Umask bits 2:0 choose slots. A link never sleeps, so all its cycles are at full width (0x26). */
+static const struct sim_event upi_events[] = {
+	CLOCK(0x01),
+	CLOCK(0x26),
+	FLITS(0x03, 0x09, SIM_DATA_IN, 0, 10),
+	FLITS(0x03, 0x0a, SIM_DATA_IN, 10, 18),
+	FLITS(0x03, 0x0c, SIM_DATA_IN, 18, 24),
+	FLITS(0x02, 0x09, SIM_DATA_OUT, 0, 10),
+	FLITS(0x02, 0x0a, SIM_DATA_OUT, 10, 18),
+	FLITS(0x02, 0x0c, SIM_DATA_OUT, 18, 24),
+	FLITS(0x02, 0x91, SIM_NON_DATA_OUT, 0, 10),
+	FLITS(0x02, 0x92, SIM_NON_DATA_OUT, 10, 18),
+	FLITS(0x02, 0x94, SIM_NON_DATA_OUT, 18, 24),
+	{},
+};
 
 static const struct sim_control_layout qpi_control = {
 	SIM_CONTROL_BITS,
