@@ -6,6 +6,8 @@ from collections import namedtuple
 
 import pytest
 
+import debian_packages
+
 # A CPU id without event tables spares perf their parsing.
 PERF = "PERF_CPUID=GenuineIntel-6-FE-0 perf stat -x, --no-scale"
 PMUS = "/sys/bus/event_source/devices"
@@ -120,6 +122,21 @@ def test_linux_reads_what_was_injected(guest):
 @one_cpu("ivb-1s", "bdxde-1s", "icx-1s", "icxd-1s", "snr-1s", "emr-1s", "gnr-1s", "gnrd-1s")
 def test_linux_reads_what_was_injected_on_further_machines(guest):
     check_everything(guest)
+
+
+@pytest.mark.long
+@one_cpu("gnr-1s", "srf-1s", "snr-1s")
+def test_turbostat_reads_the_power_that_perf_cannot(guest):
+    columns = {"PkgWatt": "package"}
+    if guest.boot.machine != "snr-1s":
+        columns["RAMWatt"] = "dram"
+    guest.put("/tmp/turbostat", debian_packages.turbostat().read_bytes(), 0o755)
+    report = guest.run(
+        "".join(f"xeonsim power 0 {domain} {MILLIWATTS[domain]}\n" for domain in columns.values())
+        + f"modprobe msr; ./turbostat --quiet --no-perf --show {','.join(columns)} sleep 4").stderr
+    header, summary, _ = (line.split() for line in report.splitlines()[-3:])
+    assert dict(zip(header, map(float, summary))) == pytest.approx(
+        {column: MILLIWATTS[domain] / 1000 for column, domain in columns.items()}, rel=0.002)
 
 
 @one_cpu("skx-1s")

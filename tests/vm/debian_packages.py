@@ -104,14 +104,33 @@ def programs() -> Path:
     return _cached("+".join(PROGRAM_PACKAGES), lambda root: _unpack(PROGRAM_PACKAGES, root))
 
 
+def _extract_source(names: list[str], root: Path, *options: str) -> None:
+    _unpack([SOURCE_PACKAGE], root)
+    call("tar", "--extract", *options, "--use-compress-program", "xz --threads=0", "--file",
+         f"usr/src/{SOURCE_PACKAGE}.tar.xz", *(f"{SOURCE_PACKAGE}/{name}" for name in names),
+         cwd=root)
+    shutil.rmtree(root / "usr")
+
+
 def checkpatch() -> Path:
     """Debian ships it only within the kernel's source."""
     def fill(root: Path) -> None:
-        _unpack([SOURCE_PACKAGE], root)
         scripts = ["checkpatch.pl", "const_structs.checkpatch", "spelling.txt"]
-        call("tar", "--extract", "--occurrence", "--strip-components=2", "--use-compress-program",
-             "xz --threads=0", "--file", f"usr/src/{SOURCE_PACKAGE}.tar.xz",
-             *(f"{SOURCE_PACKAGE}/scripts/{name}" for name in scripts), cwd=root)
-        shutil.rmtree(root / "usr")
+        _extract_source([f"scripts/{name}" for name in scripts], root,
+                        "--occurrence", "--strip-components=2")
 
     return _cached("checkpatch", fill) / "checkpatch.pl"
+
+
+def turbostat() -> Path:
+    """Built from the kernel's source, as Debian 12's package is older than Granite Rapids."""
+    def fill(root: Path) -> None:
+        source = "tools/power/x86/turbostat/turbostat.c"
+        headers = {"MSRHEADER": "arch/x86/include/asm/msr-index.h",
+                   "INTEL_FAMILY_HEADER": "arch/x86/include/asm/intel-family.h"}
+        _extract_source([source, "tools/include", *headers.values()], root, "--strip-components=1")
+        headers["BUILD_BUG_HEADER"] = "linux/build_bug.h"
+        call("gcc", "-s", "-I.", "-Itools/include", source, "-lcap", "-o", "turbostat",
+             *(f'-D{macro}="{path}"' for macro, path in headers.items()), cwd=root)
+
+    return _cached("turbostat", fill) / "turbostat"

@@ -84,8 +84,7 @@ static int validate_group(struct perf_event *event)
 	add_demand(&demand, event);
 	if (!join_group(&demand, leader, event->pmu))
 		return -EINVAL;
-	for_each_sibling_event(sibling, leader)
-	{
+	for_each_sibling_event(sibling, leader) {
 		if (!join_group(&demand, sibling, event->pmu))
 			return -EINVAL;
 	}

@@ -19,12 +19,7 @@ const struct sim_core_event sim_architectural_events[] = {
 };
 
 #define EVENTS(...) .events = ((const struct sim_core_event[]){ __VA_ARGS__, {} })
-#define LOADS(umask, activities)                    \
-	{                                           \
-		SIM_CONFIG(0xd1, umask), activities \
-	}
-#define SKYLAKE_LOADS \
-	LOADS(0x02, L2_HITS), LOADS(0x04, L3_HITS), LOADS(0x10, L2_MISSES), LOADS(0x20, L3_MISSES)
+#define LOAD(umask) SIM_CONFIG(0xd1, umask)
 #define EARLY_COUNTERS .counters = 8, .shared_counters = 4, .load_counters = 4
 
 static const struct sim_core_kind sandy_bridge = { EARLY_COUNTERS, EVENTS({}) };
@@ -37,32 +32,37 @@ static const struct sim_core_kind haswell = {
 
 static const struct sim_core_kind broadwell = {
 	EARLY_COUNTERS,
-	EVENTS(LOADS(0x02, L2_HITS), { SIM_CONFIG(0xd2, 0x08), BIT(SIM_UNSNOOPED_L3_HITS) },
+	EVENTS({ LOAD(0x02), L2_HITS }, { SIM_CONFIG(0xd2, 0x08), BIT(SIM_UNSNOOPED_L3_HITS) },
 	       { SIM_CONFIG(0xd2, 0x07), BIT(SIM_SNOOPED_L3_HITS) }),
 };
 
-static const struct sim_core_kind skylake = { EARLY_COUNTERS, EVENTS(SKYLAKE_LOADS) };
+static const struct sim_core_kind skylake = {
+	EARLY_COUNTERS,
+	EVENTS({ LOAD(0x02), L2_HITS }, { LOAD(0x04), L3_HITS }, { LOAD(0x10), L2_MISSES },
+	       { LOAD(0x20), L3_MISSES }),
+};
 
 /* Sunny Cove, and the P-cores after it. */
 static const struct sim_core_kind cove = {
 	.counters = 8,
 	.load_counters = 4,
-	EVENTS(SKYLAKE_LOADS, { SIM_FIXED_INSTRUCTIONS_CONFIG, BIT(SIM_INSTRUCTIONS) }),
+	EVENTS({ LOAD(0x02), L2_HITS }, { LOAD(0x04), L3_HITS }, { LOAD(0x10), L2_MISSES },
+	       { LOAD(0x20), L3_MISSES }, { SIM_FIXED_INSTRUCTIONS_CONFIG, BIT(SIM_INSTRUCTIONS) }),
 };
 
 static const struct sim_core_kind tremont = {
 	.counters = 4,
-	EVENTS(LOADS(0x02, L2_HITS), LOADS(0x10, L2_MISSES)),
+	EVENTS({ LOAD(0x02), L2_HITS }, { LOAD(0x10), L2_MISSES }),
 };
 
 static const struct sim_core_kind gracemont = {
 	.counters = 6,
-	EVENTS(LOADS(0x02, L2_HITS), LOADS(0x10, L2_MISSES)),
+	EVENTS({ LOAD(0x02), L2_HITS }, { LOAD(0x10), L2_MISSES }),
 };
 
 static const struct sim_core_kind crestmont = {
 	.counters = 8,
-	EVENTS(LOADS(0x02, L2_HITS), LOADS(0x80, L2_MISSES)),
+	EVENTS({ LOAD(0x02), L2_HITS }, { LOAD(0x80), L2_MISSES }),
 };
 
 #define SERVER_DOMAINS (BIT(SIM_PACKAGE) | BIT(SIM_DRAM))
