@@ -167,7 +167,8 @@ def test_counters_are_shared_with_perf(guest):
     """A pinned count of cycles stands for the NMI watchdog."""
     (sample,) = watch_cpu(guest, "--count 1 --interval 2", start(guest) + """
         perf stat -a -x, -o perf.csv -e cycles:D,instructions,ref-cycles,r02d1,r20d1 sleep 4 &
-        sleep 1""" + "\ntrap wait EXIT")
+        trap wait EXIT
+        sleep 1""")
     (system,) = rows(sample, "system")
     assert values(system) == near(expected(guest, [ONLY_CPU], VIRTUAL_TSC))
     shared = [metric for name, metric in system["metrics"].items() if name.endswith("_misses")
@@ -261,7 +262,8 @@ def keys(*groups):
 
 def pcm(guest, before, options):
     """Each sample by group and metric, in the order of the columns."""
-    lines = list(csv.reader(guest.run(f"{before}\npcmctl compat pcm {options}").stdout.splitlines()))
+    text = guest.run(f"{before}\npcmctl compat pcm {options}").stdout
+    lines = list(csv.reader(text.splitlines()))
     assert all(line.pop() == "" for line in lines)
     groups, names, *found = lines
     assert {len(line) for line in lines} == {len(set(zip(groups, names)))}

@@ -26,9 +26,9 @@ struct column {
 	const char *description; /* the module describes its own metrics */
 	const char *unit, *total_unit; /* for a module's metric, its unit with and without "/s" */
 	unsigned int decimals;
-	char bar; /* see struct field */
 	enum pcmon_mode mode;
 	const struct pcmon_raw_event *raw; /* if set, the module counts this for it */
+	char bar; /* see struct field */
 	bool insists; /* it is counted even where that makes the inbound bytes take turns */
 	bool sums_only; /* it alone does not make a row below a socket worth showing */
 	bool hidden; /* it is only the input of others, and counted only for them */

@@ -25,7 +25,7 @@ static bool is_ratio(const struct field *field)
 	return strcmp(field->rate_unit, UNIT_RATIO) == 0;
 }
 
-/* One count over another, such as "instructions/cycle": a small number that takes no prefix. */
+/* One count over another, such as "inst/cycle": a small number that takes no prefix. */
 static bool is_factor(const struct field *field)
 {
 	const char *divisor = strrchr(field->rate_unit, '/');
