@@ -19,6 +19,9 @@ CPUS = {"snb-1s": ("2D-7", "JKT"), "hsx-1s": ("3F-2", "HSX"), "skx-1s": ("55-4",
         "adl-1s": ("97-2", "ADL")}
 XEONS = [machine for machine in CPUS if machine != "adl-1s"]
 OPEN_QUEUE_FILTER = 0x3b << 32
+# Debian's perf has older lists, and Intel has since corrected these.
+CORRECTED = {"ARITH.IDIV_ACTIVE": "spr-1s", "UNC_CHA_CORE_SNP.REMOTE_GTONE": "icx-1s",
+             "UNC_IIO_COMP_BUF_OCCUPANCY.CMPD.ALL_PARTS": "spr-1s"}
 
 pytestmark = pytest.mark.skipif(not PERFMON.is_dir(),
                                 reason="Intel's perfmon files: set PCMON_PERFMON")
@@ -121,6 +124,16 @@ def perf_encodings(machine, sysfs, wanted):
     return dict(zip(names, found))
 
 
+def with_known_disagreements(unit, own, config, config1):
+    """perf's words, and what it is known to leave out or to misplace."""
+    if unit in ("cha", "upi") and not config >> 8 and not own[0] & 0xff00:
+        config |= own[0] >> 32 << 32  # it drops UMaskExt where UMask is 0
+    if unit == "cha":
+        # It puts FILTER_VALUE in the first filter, and otherwise leaves the second to the user.
+        config1 = config1 << 32 or (OPEN_QUEUE_FILTER if own[1] == OPEN_QUEUE_FILTER else 0)
+    return config, config1
+
+
 @pytest.mark.long
 @pytest.mark.guest(*XEONS[:-1], kernel="6.12", virtual_time=True)  # Debian's perf predates the last
 def test_encodings_are_those_of_perf(guest, tmp_path):
@@ -129,16 +142,10 @@ def test_encodings_are_those_of_perf(guest, tmp_path):
     ours = encodings(machine)
     theirs = perf_encodings(machine, tmp_path, ours)
     differing = {}
-    for name, (config, config1) in theirs.items():
-        registers = ours[name][1]
+    for name, words in theirs.items():
+        unit, registers = ours[name]
         own = (registers["config"], registers.get("config1", 0) | registers.get("filter1", 0) << 32)
-        if own[1] == OPEN_QUEUE_FILTER and not config1:  # perf leaves that to the user
-            config1 = own[1]
-        if not config >> 8 and not own[0] & 0xff00:  # perf drops UMaskExt where UMask is 0
-            config |= own[0] & ~0xffffffff if ours[name][0] in ("cha", "upi") else 0
-        if own != (config, config1):
-            differing[name] = list(map(hex, (*own, config, config1)))
+        if own != with_known_disagreements(unit, own, *words) and CORRECTED.get(name) != machine:
+            differing[name] = list(map(hex, own + words))
     print(machine, len(theirs), "compared")
-    # perf has an older list, in which this event lacks its counter mask.
-    differing.pop("ARITH.IDIV_ACTIVE", None)
     assert len(theirs) > 400 and differing == {}
