@@ -59,11 +59,12 @@ static int put_function(struct sk_buff *skb, const struct pcmon_node *node)
 {
 	struct pci_dev *dev = node->pci;
 
-	return put_bus(skb, pci_domain_nr(dev->bus), dev->bus->number) ||
+	return put_bus(skb, node->domain, dev->bus->number) ||
 	       nla_put_u32(skb, PCMON_A_NODE_PCI_DEVFN, dev->devfn) ||
 	       nla_put_u32(skb, PCMON_A_NODE_PCI_VENDOR, dev->vendor) ||
 	       nla_put_u32(skb, PCMON_A_NODE_PCI_DEVICE, dev->device) ||
-	       nla_put_u32(skb, PCMON_A_NODE_PCI_CLASS, dev->class) || put_link(skb, node);
+	       nla_put_u32(skb, PCMON_A_NODE_PCI_CLASS, dev->class) ||
+	       (!node->gone && put_link(skb, node));
 }
 
 static int put_box(struct sk_buff *skb, const struct pcmon_box *box)

@@ -109,6 +109,11 @@ static int cpu_leaves(unsigned int cpu)
 
 static int device_changed(struct notifier_block *block, unsigned long action, void *device)
 {
+	if (action == BUS_NOTIFY_REMOVED_DEVICE) {
+		mutex_lock(&pcmon_machine.lock);
+		pcmon_topology_forget(to_pci_dev(device));
+		mutex_unlock(&pcmon_machine.lock);
+	}
 	if (action == BUS_NOTIFY_ADD_DEVICE || action == BUS_NOTIFY_REMOVED_DEVICE)
 		queue_delayed_work(pcmon_machine.queue, &refresh_work, SETTLE_JIFFIES);
 	return NOTIFY_DONE;

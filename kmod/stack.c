@@ -8,8 +8,10 @@ static struct pcmon_node *add_function(struct list_head *nodes, struct pcmon_nod
 {
 	struct pcmon_node *node = pcmon_node_add(nodes, parent, scope, pci_name(dev));
 
-	if (node)
-		node->pci = pci_dev_get(dev);
+	if (!node)
+		return NULL;
+	node->pci = pci_dev_get(dev);
+	node->domain = pci_domain_nr(dev->bus);
 	return node;
 }
 

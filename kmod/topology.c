@@ -117,6 +117,16 @@ void pcmon_topology_exit(void)
 	free_nodes(&pcmon_topology.nodes);
 }
 
+/* A reference keeps a function's struct, but not the registers of a host bridge such as VMD. */
+void pcmon_topology_forget(const struct pci_dev *dev)
+{
+	struct pcmon_node *node;
+
+	list_for_each_entry(node, &pcmon_topology.nodes, list)
+		if (node->pci == dev)
+			node->gone = true;
+}
+
 struct pcmon_node *pcmon_node_find(u32 id)
 {
 	struct pcmon_node *node;

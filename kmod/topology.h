@@ -17,6 +17,8 @@ struct pcmon_node {
 	struct pcmon_box *box; /* NULL for a socket */
 	u8 parts;
 	struct pci_dev *pci; /* of a root port or a device; holds a reference */
+	u32 domain; /* of that */
+	bool gone; /* it has been removed, and its config space may be unmapped */
 	char name[PCMON_NAME_SIZE];
 };
 
@@ -40,6 +42,7 @@ static inline bool pcmon_node_is_box(const struct pcmon_node *node)
 
 int pcmon_topology_rescan(void);
 void pcmon_topology_exit(void);
+void pcmon_topology_forget(const struct pci_dev *dev);
 struct pcmon_node *pcmon_node_find(u32 id);
 bool pcmon_node_is_within(const struct pcmon_node *node, u32 ancestor);
 
