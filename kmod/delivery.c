@@ -176,6 +176,11 @@ void pcmon_deliver(struct work_struct *work)
 			pcmon_feed_discard_oldest(feed);
 		cond_resched();
 	}
+
+	/* While a slower socket is awaited, keep room for the record that will match its next. */
+	list_for_each_entry(feed, &sub->feeds, list)
+		if (pcmon_feed_is_full(feed))
+			pcmon_feed_discard_oldest(feed);
 }
 
 void pcmon_deliver_end(struct pcmon_subscription *sub, enum pcmon_end_cause cause)

@@ -143,6 +143,11 @@ const struct pcmon_record *pcmon_feed_oldest(struct pcmon_feed *feed)
 	return smp_load_acquire(&feed->head) == feed->tail ? NULL : record_at(feed, feed->tail);
 }
 
+bool pcmon_feed_is_full(struct pcmon_feed *feed)
+{
+	return READ_ONCE(feed->head) - feed->tail == feed->depth;
+}
+
 void pcmon_feed_discard_oldest(struct pcmon_feed *feed)
 {
 	/* Pairs with the acquire in begin_record(). */

@@ -79,6 +79,7 @@ void pcmon_feed_stop(struct pcmon_feed *feed);
 
 /* For delivery. */
 const struct pcmon_record *pcmon_feed_oldest(struct pcmon_feed *feed);
+bool pcmon_feed_is_full(struct pcmon_feed *feed);
 void pcmon_feed_discard_oldest(struct pcmon_feed *feed);
 
 #endif
