@@ -170,24 +170,27 @@ static void note_foreign(struct pcmon_box *box, unsigned int n, bool foreign)
 }
 
 /* Programs a counter that is idle or ours. */
-static enum pcmon_reason take(struct pcmon_box *box, unsigned int n, u64 control)
+static enum pcmon_reason take(struct pcmon_box *box, unsigned int n, struct pcmon_source *source)
 {
 	struct pcmon_counter *counter = &box->counters[n];
-	bool proven = counter->control && counter->source;
+	bool proven = counter->source && counter->control && source->proven;
 	u64 kept;
 
-	if (write_control(box, n, control))
+	if (write_control(box, n, source->control))
 		return PCMON_REASON_REGISTER_FAULT;
-	counter->control = control;
+	counter->control = source->control;
 	if (proven)
 		return PCMON_REASON_NONE;
 
 	/* Locked or hidden registers drop writes, and would then count a convincing zero. */
 	if (read_control(box, n, &kept))
 		return PCMON_REASON_REGISTER_FAULT;
-	if (kept == control)
+	source->proven = kept == source->control;
+	if (source->proven)
 		return PCMON_REASON_NONE;
-	counter->control = kept & ~control ? 0 : kept;
+
+	/* What is left of our word is still ours to clear. */
+	counter->control = kept & ~source->control ? 0 : kept;
 	return PCMON_REASON_REGISTER_FAULT;
 }
 
@@ -218,7 +221,7 @@ static void hand_over(struct visit *visit, unsigned int n)
 	stays = wanted && wanted == counter->source && !check;
 	if (!refusal && !stays) {
 		if (wanted)
-			refusal = take(box, n, wanted->control);
+			refusal = take(box, n, wanted);
 		else if (counter->control && !write_control(box, n, 0))
 			counter->control = 0;
 	}

@@ -28,7 +28,10 @@ struct pcmon_source {
 	u8 counters; /* mask of those that it may use */
 	unsigned int users[PCMON_CLAIMS];
 	bool planned; /* the box's plan points to it */
-	struct pcmon_tally tally; /* the sampler's */
+
+	/* The sampler's. */
+	bool proven; /* the hardware has kept every bit of its control */
+	struct pcmon_tally tally;
 };
 
 /* A box's sources and their schedule. Demand n is source n. */
