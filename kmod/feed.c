@@ -31,7 +31,12 @@ static struct pcmon_feed *feed_of(struct pcmon_job *job)
 
 static u64 next_due(const struct pcmon_feed *feed)
 {
-	return min(feed->deadline, max(feed->requested_at, feed->requests_wait_until));
+	u64 request = max(feed->requested_at, feed->requests_wait_until);
+
+	/* A request that would come too close before a regular sample is served by that one. */
+	if (request >= feed->deadline || feed->deadline - request < feed->sub->least_spacing)
+		return feed->deadline;
+	return request;
 }
 
 /* Periods are the interval times a power of two, so that sockets slowed unequally still meet. */
