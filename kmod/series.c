@@ -26,8 +26,8 @@ static bool is_selected(const struct pcmon_request *request, const struct pcmon_
 	unsigned int i;
 
 	for (i = 0; i < request->node_count; i++)
-		if (pcmon_node_is_within(node, request->nodes[i]) ||
-		    pcmon_node_is_within(pcmon_node_find(request->nodes[i]), node->id))
+		if (pcmon_node_is_within(node, request->nodes[i].id) ||
+		    pcmon_node_is_within(request->nodes[i].node, node->id))
 			return true;
 	return !request->node_count;
 }

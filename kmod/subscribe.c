@@ -60,7 +60,7 @@ static int parse_nodes(struct pcmon_request *request, const struct nlattr *nest,
 		if (!pcmon_node_find(nla_get_u32(attr)))
 			return pcmon_refuse(refusal, -ESTALE, "there is no node %u",
 					    nla_get_u32(attr));
-		request->nodes[request->node_count++] = nla_get_u32(attr);
+		request->nodes[request->node_count++].id = nla_get_u32(attr);
 	}
 	return 0;
 }

@@ -79,11 +79,24 @@ static void discard_feeds(struct list_head *feeds)
 	INIT_LIST_HEAD(feeds);
 }
 
+static void find_chosen_nodes(struct pcmon_subscription *sub)
+{
+	struct pcmon_request *request;
+	unsigned int i;
+
+	for (request = sub->requests; request < sub->requests + sub->request_count; request++) {
+		for (i = 0; i < request->node_count; i++)
+			request->nodes[i].node = pcmon_node_find(request->nodes[i].id);
+		cond_resched();
+	}
+}
+
 /* A socket with nothing to count gets no feed, unless samples would otherwise stop. */
 static int create_feeds(struct pcmon_subscription *sub, struct list_head *feeds)
 {
 	struct pcmon_socket *socket;
 
+	find_chosen_nodes(sub);
 	pcmon_for_each_socket(socket) {
 		struct pcmon_feed *feed = pcmon_feed_create(sub, socket);
 

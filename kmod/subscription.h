@@ -10,16 +10,21 @@
 #include "hardware.h"
 
 #define PCMON_MAX_REQUESTS 128
-#define PCMON_MAX_REQUEST_NODES 1024
+#define PCMON_MAX_REQUEST_NODES 256
 #define PCMON_MIN_INTERVAL_NS ((u64)NSEC_PER_MSEC)
 #define PCMON_SENSITIVE_NS ((u64)NSEC_PER_SEC) /* the finest without CAP_SYS_ADMIN */
 #define PCMON_MAX_INTERVAL_NS (7ULL * 24 * 3600 * NSEC_PER_SEC)
+
+struct pcmon_node_choice {
+	u32 id;
+	const struct pcmon_node *node; /* only while feeds are made; NULL if it is gone */
+};
 
 struct pcmon_request {
 	struct pcmon_recipe recipe;
 	struct pcmon_event raw; /* what the recipe points to, for a raw event */
 	enum pcmon_mode mode;
-	u32 *nodes;
+	struct pcmon_node_choice *nodes;
 	unsigned int node_count; /* 0 for everywhere */
 };
 
