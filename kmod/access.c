@@ -95,12 +95,17 @@ const struct pcmon_access pcmon_mmio_access = {
 	.most_accesses = PCMON_VISIT_COUNT_READS + PCMON_VISIT_OTHER_ACCESSES,
 };
 
+/* A corrupt address must not alias RAM, or make ioremap() warn. */
+bool pcmon_can_map_registers(u64 address, size_t size)
+{
+	return !((address | (address + size)) >> boot_cpu_data.x86_phys_bits) &&
+	       region_intersects(address, size, IORESOURCE_SYSTEM_RAM, IORES_DESC_NONE) ==
+		       REGION_DISJOINT;
+}
+
 void __iomem *pcmon_map_registers(u64 address, size_t size)
 {
-	/* A corrupt address must not alias RAM, or make ioremap() warn. */
-	if ((address | (address + size)) >> boot_cpu_data.x86_phys_bits ||
-	    region_intersects(address, size, IORESOURCE_SYSTEM_RAM, IORES_DESC_NONE) !=
-		    REGION_DISJOINT)
+	if (!pcmon_can_map_registers(address, size))
 		return IOMEM_ERR_PTR(-EINVAL);
 	return ioremap(address, size) ?: IOMEM_ERR_PTR(-ENOMEM);
 }

@@ -21,6 +21,8 @@ struct pcmon_access {
 
 extern const struct pcmon_access pcmon_msr_access, pcmon_pci_access, pcmon_mmio_access;
 
+bool pcmon_can_map_registers(u64 address, size_t size);
+
 /* Maps registers at an address that the firmware gave. Returns an error pointer on failure. */
 void __iomem *pcmon_map_registers(u64 address, size_t size);
 

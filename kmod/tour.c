@@ -11,6 +11,7 @@
 
 /* A count is read this many times a wrap, so that few of the steps back can pass for a wrap. */
 #define GUARDS_A_WRAP 16
+#define LONGEST_GUARD_NS (3600ULL * NSEC_PER_SEC) /* a tally cannot scale a span of days */
 
 static struct pcmon_tour *tour_of(struct pcmon_job *job)
 {
@@ -24,7 +25,8 @@ static bool rotates(const struct pcmon_box *box)
 
 static u64 guard_ns(const struct pcmon_box *box)
 {
-	return pcmon_counter_wrap_ns(box->layout.width, box->type->rate_bits) / GUARDS_A_WRAP;
+	return min(pcmon_counter_wrap_ns(box->layout.width, box->type->rate_bits) / GUARDS_A_WRAP,
+		   LONGEST_GUARD_NS);
 }
 
 static bool may_wrap(const struct pcmon_box *box)

@@ -41,7 +41,8 @@ static int probe_imcs(struct pcmon_socket *socket, const struct pcmon_box_set *s
 	for (i = 0; found && !err && i < CONTROLLERS; i++)
 		err = pcmon_imc_add(socket, set->type, i,
 				    ((u64)high << 32 | (low & GENMASK(31, 12))) + FIRST_READS +
-					    i * CONTROLLER_STEP);
+					    i * CONTROLLER_STEP,
+				    false);
 	return err;
 }
 

@@ -35,9 +35,9 @@ const struct pcmon_box_type pcmon_pci_imc = {
 	.events = pci_events,
 };
 
-/* An address that cannot be mapped means no channel; one that does not answer is dropped later. */
+/* An address that cannot be mapped means no channel. */
 int pcmon_imc_add(struct pcmon_socket *socket, const struct pcmon_box_type *type,
-		  unsigned int index, u64 address)
+		  unsigned int index, u64 address, bool guessed)
 {
 	void __iomem *mapping = pcmon_map_registers(address, MAPPED_BYTES);
 	struct pcmon_box *box, *other;
@@ -50,7 +50,7 @@ int pcmon_imc_add(struct pcmon_socket *socket, const struct pcmon_box_type *type
 		return -ENOMEM;
 	}
 	box->mapping = mapping;
-	box->guessed = true;
+	box->guessed = guessed;
 
 	/* The discovery tables are in no order. */
 	pcmon_for_each_box(other, socket) {
@@ -75,6 +75,7 @@ static int check_listed(const struct pcmon_unit *unit, void *data)
 	struct listing *listing = data;
 
 	if (unit->access != PCMON_UNIT_MMIO || offset_in_page(unit->address) != BOX_IN_PAGE ||
+	    !pcmon_can_map_registers(unit->address, MAPPED_BYTES) ||
 	    !pcmon_unit_has_layout(unit, &listing->type->layout))
 		return -EINVAL;
 	if (unit->id >= BITS_PER_LONG || __test_and_set_bit(unit->id, &listing->ids))
@@ -87,7 +88,8 @@ static int add_listed(const struct pcmon_unit *unit, void *data)
 	struct listing *listing = data;
 
 	return pcmon_imc_add(listing->socket, listing->type,
-			     listing->ids_unusable ? listing->added++ : unit->id, unit->address);
+			     listing->ids_unusable ? listing->added++ : unit->id, unit->address,
+			     false);
 }
 
 static int add_controller(struct pcmon_socket *socket, const struct pcmon_imc_set *imc,
@@ -110,7 +112,7 @@ static int add_controller(struct pcmon_socket *socket, const struct pcmon_imc_se
 	address = (base & GENMASK_ULL(28, 0)) << 23 | (bar & GENMASK_ULL(10, 0)) << 12;
 	for (channel = 0; !err && channel < imc->channels; channel++)
 		err = pcmon_imc_add(socket, imc->set.type, number * imc->channels + channel,
-				    address + FIRST_CHANNEL + channel * CHANNEL_STEP);
+				    address + FIRST_CHANNEL + channel * CHANNEL_STEP, true);
 	return err;
 }
 

@@ -33,7 +33,7 @@ struct pcmon_imc_set {
 };
 
 int pcmon_imc_add(struct pcmon_socket *socket, const struct pcmon_box_type *type,
-		  unsigned int index, u64 address);
+		  unsigned int index, u64 address, bool guessed);
 int pcmon_imc_probe(struct pcmon_socket *socket, const struct pcmon_box_set *set);
 
 #endif

@@ -12,7 +12,7 @@
 /* With sub-NUMA clustering a node is a part of a socket, so ask one of its CPUs. */
 int pcmon_package_by_numa(struct pci_dev *dev)
 {
-	int node = pcibus_to_node(dev->bus);
+	int node = pcibus_to_node(dev->bus), package = -ENODEV;
 	unsigned int cpu;
 
 	/* Firmware need give no node where there is only one socket. */
@@ -21,8 +21,14 @@ int pcmon_package_by_numa(struct pci_dev *dev)
 		return topology_physical_package_id(cpumask_first(cpu_online_mask));
 	if (node == NUMA_NO_NODE)
 		return -ENODEV;
-	cpu = cpumask_first(cpumask_of_node(node));
-	return cpu < nr_cpu_ids ? topology_physical_package_id(cpu) : -ENODEV;
+
+	/* With node interleaving, one node may span the sockets, and then says nothing. */
+	for_each_cpu(cpu, cpumask_of_node(node)) {
+		if (package >= 0 && package != topology_physical_package_id(cpu))
+			return -ENODEV;
+		package = topology_physical_package_id(cpu);
+	}
+	return package;
 }
 
 static int decode(const struct pcmon_ubox *ubox, struct pci_dev *dev)
