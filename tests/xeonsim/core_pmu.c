@@ -182,6 +182,8 @@ static int add_event(struct perf_event *event, int mode)
 	event->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
 	if (!error && (mode & PERF_EF_START))
 		start_event(event, mode);
+	if (!error)
+		perf_event_update_userpage(event);
 	return error;
 }
 
@@ -193,6 +195,8 @@ static void delete_event(struct perf_event *event, int mode)
 	catch_up(event);
 	sim_threads[smp_processor_id()].counters[event->hw.idx].event = NULL;
 	sim_socket_leave(socket, flags);
+	/* As x86's driver does: a stopped event's count is in its mapped page. */
+	perf_event_update_userpage(event);
 }
 
 /* Keeps a task's events off the other kind of core. The flag went when the callback changed. */
