@@ -8,7 +8,6 @@
 
 #define PLANNED_PERCENT 90 /* of the budget; the rest absorbs the jitter in costs */
 #define CREDIT_NS 100000000 /* the budget of this much idle time may be spent in one burst */
-#define LONGEST_CHARGE_NS 2000000 /* a longer call lost the CPU to firmware or a hypervisor */
 
 void pcmon_load_measure(struct pcmon_load *load, u64 cost)
 {
@@ -56,8 +55,8 @@ void pcmon_budget_share(struct pcmon_load *const *loads, unsigned int count, uns
 /* Accounts for a timer call that ends now. Returns the earliest time for the next. */
 u64 pcmon_budget_charge(u64 *paid_until, u64 now, u64 cost, unsigned int percent)
 {
-	if (cost > LONGEST_CHARGE_NS)
-		cost = LONGEST_CHARGE_NS;
+	if (cost > PCMON_LONGEST_CHARGE_NS)
+		cost = PCMON_LONGEST_CHARGE_NS;
 	if (*paid_until + CREDIT_NS < now)
 		*paid_until = now - CREDIT_NS;
 	*paid_until += cost * 100 / percent;

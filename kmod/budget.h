@@ -9,6 +9,9 @@
 #define PCMON_BUDGET_MAX_PERCENT 50
 #define PCMON_WHOLE_CPU 1000000 /* the unit of a load */
 
+/* A longer call lost the CPU to firmware or a hypervisor, and that time is not ours. */
+#define PCMON_LONGEST_CHARGE_NS 2000000
+
 /* Periodic work, as the budget sees it. */
 struct pcmon_load {
 	u64 interval; /* the period asked for */

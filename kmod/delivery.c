@@ -108,7 +108,7 @@ static void number_sample(struct pcmon_subscription *sub, const struct pcmon_rec
 {
 	u64 missed = 0;
 
-	if (!head->requested) {
+	if (!head->requested && head->deadline > sub->deadline) {
 		missed = (head->deadline - sub->deadline - 1) / head->period;
 		sub->deadline = head->deadline;
 	}
@@ -128,6 +128,7 @@ static void send_sample(struct pcmon_subscription *sub)
 	list_for_each_entry(feed, &sub->feeds, list) {
 		const struct pcmon_record *record = pcmon_feed_oldest(feed);
 
+		head.deadline = min(head.deadline, record->deadline);
 		head.time = min(head.time, record->time);
 		head.period = max(head.period, record->period);
 		head.flags |= record->flags;
@@ -143,25 +144,35 @@ static void send_sample(struct pcmon_subscription *sub)
 		WRITE_ONCE(sub->sent, sub->sent + 1);
 }
 
+/* A slowed socket's record stands for its whole period, so another socket may be a little late. */
+static bool is_older(const struct pcmon_record *record, const struct pcmon_record *other)
+{
+	if (record->requested || other->requested)
+		return record->deadline < other->deadline;
+	return record->deadline + record->period <= other->deadline;
+}
+
 /* Discards the records that another socket has skipped. Returns whether a whole sample is left. */
 static bool align_feeds(struct pcmon_subscription *sub)
 {
-	u64 latest = 0, target;
+	struct pcmon_record latest = {};
+	u64 target;
 
 	do {
 		struct pcmon_feed *feed;
 
-		target = latest;
+		target = latest.deadline;
 		list_for_each_entry(feed, &sub->feeds, list) {
 			const struct pcmon_record *record;
 
-			while ((record = pcmon_feed_oldest(feed)) && record->deadline < latest)
+			while ((record = pcmon_feed_oldest(feed)) && is_older(record, &latest))
 				pcmon_feed_discard_oldest(feed);
 			if (!record)
 				return false;
-			latest = record->deadline;
+			if (record->deadline > latest.deadline)
+				latest = *record;
 		}
-	} while (latest != target);
+	} while (latest.deadline != target);
 	return true;
 }
 

@@ -85,7 +85,7 @@ static u64 run_jobs(struct pcmon_sampler *sampler, u64 start)
 			break;
 		finished = job->ops->step(job, now);
 		now = ktime_get_ns();
-		job->spent += now - before + wake;
+		job->spent += min_t(u64, now - before, PCMON_LONGEST_CHARGE_NS) + wake;
 		wake = 0;
 		if (finished) {
 			pcmon_load_measure(&job->load, job->spent);

@@ -87,3 +87,20 @@ def test_a_later_reader_shares_pinned_counters_only_while_it_runs(guest):
     shared = [any(cell["status"] == "estimated" for cell in pair) for pair in cells]
     assert shared == [False, True, True, True, False, False]
     assert [cell["value"] for pair in cells for cell in pair] == approx([10**9] * 12, rel=0.005)
+
+
+@pytest.mark.guest("skx-2s", kernel="6.12")
+def test_samples_keep_coming_when_only_one_socket_is_slowed(guest):
+    """Socket 1 has no CPU, so it costs nothing, and the budget slows socket 0 alone."""
+    address = devices(guest)[0].address
+    output = guest.run(f"""
+        modprobe pcmon; xeonsim cost 40000
+        {flows({(address, "inbound_write"): 10**9})}
+        echo 1 >/sys/module/pcmon/parameters/budget_percent
+        echo 0 >/sys/devices/system/cpu/cpu1/online
+        timeout 60 {WATCH} --interval 10ms --count 6 2>/dev/null || true
+        echo 1 >/sys/devices/system/cpu/cpu1/online""").stdout
+    found = samples(output)
+    assert len(found) == 6 and found[-1]["slowed"] and seconds(found[-1]) > 0.08
+    assert row_of(found[-1], address)["metrics"]["inbound_write"]["status"] == "exact"
+    assert "no online CPU" in found[-1]["rows"][0]["metrics"]["inbound_write"]["reason"]
