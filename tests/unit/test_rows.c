@@ -23,12 +23,13 @@ static const struct pcmon_node nodes[] = {
 	{ NODE(1, 0, SOCKET), .name = "socket0" },
 	{ NODE(CHIPSET, 1, STACK), .name = "DMI" },
 	{ NODE(3, CHIPSET, DEVICE), DEVICE(1) },
-	{ NODE(STACK, 1, STACK), .name = "PCIe0" },
+	{ NODE(STACK, 1, STACK), .name = "PCIe0", .parts = 0xf },
 	{ NODE(PORT_A, STACK, PORT), .name = "A" },
 	{ NODE(6, PORT_A, DEVICE), DEVICE(2), LINK(2500, 1) },
 	{ NODE(PORT_B, STACK, PORT), .name = "B" },
 	{ NODE(8, PORT_B, DEVICE), DEVICE(3), LINK(2500, 1) },
-	{ NODE(REST, STACK, PORT), .name = "unattributed", .flags = PCMON_NODE_UNATTRIBUTED },
+	{ NODE(REST, STACK, PORT), .name = "unattributed", .parts = 0xc,
+	  .flags = PCMON_NODE_UNATTRIBUTED },
 };
 
 #define METRIC(label)                                                             \
