@@ -181,3 +181,16 @@ uint64_t monotonic_ns(void)
 	clock_gettime(CLOCK_MONOTONIC, &now);
 	return now.tv_sec * NS_PER_S + now.tv_nsec;
 }
+
+bool read_sysfs_line(const char *directory, const char *name, char *line, size_t size)
+{
+	char *path = format_string("%s/%s", directory, name);
+	FILE *file = fopen(path, "re");
+	bool found = file && fgets(line, (int)size, file);
+
+	line[found ? strcspn(line, "\n") : 0] = '\0';
+	if (file)
+		fclose(file);
+	free(path);
+	return found;
+}

@@ -62,4 +62,7 @@ char *format_string(const char *format, ...) PRINTF_LIKE(1) __attribute__((retur
 
 uint64_t monotonic_ns(void);
 
+/* Gives the first line without its end, or an empty one and false. */
+bool read_sysfs_line(const char *directory, const char *name, char *line, size_t size);
+
 #endif

@@ -5,7 +5,7 @@
 
 #include "cpus.h"
 #include "parse.h"
-#include "selftest/statistics.h"
+#include "cli.h"
 
 static const char *const pmu_names[] = {
 	[CORE_UNIFORM] = "cpu",

@@ -3,7 +3,7 @@
 
 #include "parse.h"
 #include "pmu.h"
-#include "selftest/statistics.h"
+#include "cli.h"
 
 #define LINE_BYTES 256
 

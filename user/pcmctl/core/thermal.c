@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "selftest/statistics.h"
+#include "cli.h"
 #include "thermal.h"
 
 #define CORE_LABEL "Core "

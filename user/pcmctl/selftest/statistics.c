@@ -19,19 +19,6 @@ enum {
 	STAT_FIELDS,
 };
 
-bool read_sysfs_line(const char *directory, const char *name, char *line, size_t size)
-{
-	char *path = format_string("%s/%s", directory, name);
-	FILE *file = fopen(path, "re");
-	bool found = file && fgets(line, (int)size, file);
-
-	line[found ? strcspn(line, "\n") : 0] = '\0';
-	if (file)
-		fclose(file);
-	free(path);
-	return found;
-}
-
 static bool read_numbers(const char *directory, const char *name, double *numbers, size_t count)
 {
 	char line[512], *rest = line;

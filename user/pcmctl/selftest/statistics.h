@@ -27,9 +27,6 @@ struct statistic {
 	struct traffic total, rate; /* the rate is a second, between the last two readings */
 };
 
-/* Gives the first line without its end, or an empty one and false. */
-bool read_sysfs_line(const char *directory, const char *name, char *line, size_t size);
-
 /* Appends those of a PCI function to @list, which starts as NULL. */
 void statistics_find(struct statistic **list, const char *sysfs, const char *address);
 void statistics_read(struct statistic *list);

@@ -5,7 +5,6 @@
 #include "core/thermal.h"
 #include "cpu_counters.h"
 #include "feed.h"
-#include "selftest/statistics.h"
 
 #define NO_SENSOR \
 	"coretemp has no sensor for it: try 'sudo modprobe coretemp', unless in a virtual machine"
