@@ -154,11 +154,10 @@ static void check_boxes(struct pcmon_socket *socket)
 	struct pcmon_box *box, *next;
 
 	list_for_each_entry_safe(box, next, &socket->boxes, list) {
-		if (pcmon_box_survey(box).reason != PCMON_REASON_REGISTER_FAULT) {
+		if (pcmon_box_survey(box).reason != PCMON_REASON_REGISTER_FAULT)
 			pcmon_machine.support = PCMON_SUPPORT_OK;
-		} else if (box->guessed) {
+		else if (box->guessed)
 			free_box(box);
-		}
 	}
 }
 

@@ -48,7 +48,8 @@ $(LINT)/%.checkpatch: % .checkpatch.conf
 	@checkpatch=$$(tests/vm/fetch checkpatch) && output=$$($$checkpatch $(EXCUSED) --file $<) || \
 		{ echo "$$output"; exit 1; }
 	$(passed)
-# Its macros are rows of a table, which cannot stand in parentheses.
+# Their macros are rows of a table, which cannot stand in parentheses.
+$(LINT)/kmod/cpu/%.checkpatch: EXCUSED = --ignore COMPLEX_MACRO
 $(LINT)/tests/xeonsim/cpu/iio_events.c.checkpatch: EXCUSED = --ignore COMPLEX_MACRO
 
 # Builds make target $(1) against the kernel that the stamp names. Kbuild checks what it compiles.

@@ -19,29 +19,36 @@
 		[CHA_HIT] = REQUESTS(name "_hit", group, meaning ", and hits the cache"),     \
 		[CHA_MISS] = REQUESTS(name "_miss", group, meaning ", and misses the cache"), \
 	}
-#define OPCODE(id, group, meaning) [CHA_##id] = OUTCOMES(#id, "ddio_" group, meaning)
 
 /* The groups "ddio_read" and "ddio_write" make up the estimates of bytes, at 64 a request. */
 const struct pcmon_metric pcmon_cha_metrics[][CHA_OUTCOMES] = {
-	OPCODE(pcieprd, "read", "a device reads part of a line, uncached"),
-	OPCODE(pcierdcur, "read", "a device reads a line"),
-	OPCODE(pciensrd, "read", "a device reads a line without snooping"),
-	OPCODE(pciewilf, "write", "a device writes a line without allocating it"),
-	OPCODE(pcieitom, "write", "a device writes a line, allocating it"),
-	OPCODE(pcienswr, "write", "a device writes part of a line without snooping"),
-	OPCODE(pcienswrf, "write", "a device writes a line without snooping"),
-	OPCODE(pcirdcur, "read", "a device reads a line, or part of one"),
-	OPCODE(itom, "write", "a device writes a line"),
-	OPCODE(itomcachenear, "write", "a device writes part of a line"),
-	OPCODE(rfo, "write", "a device writes part of a line"),
+	[CHA_pcieprd] = OUTCOMES("pcieprd", "ddio_read", "a device reads part of a line, uncached"),
+	[CHA_pcierdcur] = OUTCOMES("pcierdcur", "ddio_read", "a device reads a line"),
+	[CHA_pciensrd] =
+		OUTCOMES("pciensrd", "ddio_read", "a device reads a line without snooping"),
+	[CHA_pciewilf] =
+		OUTCOMES("pciewilf", "ddio_write", "a device writes a line without allocating it"),
+	[CHA_pcieitom] =
+		OUTCOMES("pcieitom", "ddio_write", "a device writes a line, allocating it"),
+	[CHA_pcienswr] = OUTCOMES("pcienswr", "ddio_write",
+				  "a device writes part of a line without snooping"),
+	[CHA_pcienswrf] =
+		OUTCOMES("pcienswrf", "ddio_write", "a device writes a line without snooping"),
+	[CHA_pcirdcur] = OUTCOMES("pcirdcur", "ddio_read", "a device reads a line, or part of one"),
+	[CHA_itom] = OUTCOMES("itom", "ddio_write", "a device writes a line"),
+	[CHA_itomcachenear] =
+		OUTCOMES("itomcachenear", "ddio_write", "a device writes part of a line"),
+	[CHA_rfo] = OUTCOMES("rfo", "ddio_write", "a device writes part of a line"),
 	[CHA_rfo_unsummed] = OUTCOMES("rfo", "ddio_other", "a device takes ownership of a line"),
-	OPCODE(crd, "other", "a device reads a line as code"),
-	OPCODE(drd, "other", "a device reads a line as data"),
-	OPCODE(prd, "other", "the CPU reads a device"),
-	OPCODE(ucrdf, "other", "the CPU reads a device or uncached memory"),
-	OPCODE(wil, "other", "the CPU writes a device"),
-	OPCODE(wcil, "other", "the CPU streams part of a line to a device or memory"),
-	OPCODE(wcilf, "other", "the CPU streams a line to a device or memory"),
+	[CHA_crd] = OUTCOMES("crd", "ddio_other", "a device reads a line as code"),
+	[CHA_drd] = OUTCOMES("drd", "ddio_other", "a device reads a line as data"),
+	[CHA_prd] = OUTCOMES("prd", "ddio_other", "the CPU reads a device"),
+	[CHA_ucrdf] = OUTCOMES("ucrdf", "ddio_other", "the CPU reads a device or uncached memory"),
+	[CHA_wil] = OUTCOMES("wil", "ddio_other", "the CPU writes a device"),
+	[CHA_wcil] = OUTCOMES("wcil", "ddio_other",
+			      "the CPU streams part of a line to a device or memory"),
+	[CHA_wcilf] =
+		OUTCOMES("wcilf", "ddio_other", "the CPU streams a line to a device or memory"),
 };
 
 const struct pcmon_constraint pcmon_cha_constraints[] = {

@@ -72,10 +72,8 @@ static int probe_residency(struct pcmon_socket *socket, const struct pcmon_box_s
 	       "used by the socket's DRAM, which the package's leaves out", more_flags, unit)
 
 ENERGY(package_energy, "package_energy", 0x611, "used by the package", 0, STATED_UNIT);
-ENERGY(pp0_energy, "pp0_energy", 0x639, "used by the cores, as part of the package's", 0,
-       STATED_UNIT);
-ENERGY(pp1_energy, "pp1_energy", 0x641, "used by the graphics, as part of the package's", 0,
-       STATED_UNIT);
+ENERGY(pp0_energy, "pp0_energy", 0x639, "the cores' part of the package's", 0, STATED_UNIT);
+ENERGY(pp1_energy, "pp1_energy", 0x641, "the graphics' part of the package's", 0, STATED_UNIT);
 DRAM_ENERGY(dram_energy, 0, STATED_UNIT);
 DRAM_ENERGY(dram_energy_unverified, PCMON_METRIC_UNVERIFIED, STATED_UNIT);
 DRAM_ENERGY(dram_energy_fixed_unit, 0, .divisor = 1 << 16);

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""The words that the module writes, and the counters that it puts them on, against Intel's lists."""
+"""The words that the module writes, and the counters that it uses, against Intel's lists."""
 
 import json
 import os
@@ -44,7 +44,8 @@ EXPECTED = {
     # device's completions (CMPD) and not from BY_CPU.MEM_READ, whose meaning is disputed.
     "icx-1s": ("ICX", payload(EVERY_UMASK + " CMPD", "MEM_WRITE PEER_WRITE PEER_READ")
                + iommu("PWC_4K PWC_2M PWC_1G PWC_512G"), ICX_CHA),
-    "spr-1s": ("SPR", payload("MEM_WRITE MEM_READ PEER_WRITE CMPD", "MEM_WRITE PEER_WRITE PEER_READ")
+    "spr-1s": ("SPR", payload("MEM_WRITE MEM_READ PEER_WRITE CMPD",
+                              "MEM_WRITE PEER_WRITE PEER_READ")
                + iommu("PWC_2M PWC_1G PWC_512G PWC_256T"), SPR_CHA),
     "gnr-1s": ("GNR", payload(EVERY_UMASK, "MEM_WRITE MEM_READ")
                + names(BY_CPU, "PEER_WRITE PEER_READ", ".ALL_PARTS")

@@ -143,7 +143,8 @@ def test_each_opcode_is_counted_and_summed_on_its_socket(guest):
 @one_cpu(*WITHOUT_IIO, *MAPPED, *UNMAPPED)
 def test_the_cores_memory_traffic_is_no_pcie_traffic(guest):
     (sample,) = watch(guest, "--count 1", CPU_ONLY.format(socket=0), "pcie,ddio")
-    counted = {metric: cell["value"] for metric, cell in rows(sample, "system")[0]["metrics"].items()
+    (system,) = rows(sample, "system")
+    counted = {metric: cell["value"] for metric, cell in system["metrics"].items()
                if cell["status"] != "unavailable"}
     assert counted.keys() >= {"inbound_read", "inbound_write", "ddio_read", "ddio_write"}
     assert counted == dict.fromkeys(counted, 0)

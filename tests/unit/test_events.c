@@ -183,8 +183,8 @@ Test(events, untidy_files_read_as_clean_ones)
 {
 	static const char *const files[] = {
 		"INST.ANY\nSTALLS:c1;\nINST.ANY\nimc/event=0xa,umask=3/\n;\n",
-		"\xef\xbb\xbf# one\r\n\r\n inst.any ,\r\n\tstalls : C1 ; \r\n;\r\n"
-		"Inst.Any\xc2\xa0# again\r\n\"IMC/ event = 0xA, umask=3 /\"",
+		("\xef\xbb\xbf# one\r\n\r\n inst.any ,\r\n\tstalls : C1 ; \r\n;\r\n"
+		 "Inst.Any\xc2\xa0# again\r\n\"IMC/ event = 0xA, umask=3 /\""),
 		"INST.ANY,STALLS:c1;INST.ANY\rimc/event=0xa,umask=3;",
 	};
 
