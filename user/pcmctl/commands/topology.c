@@ -9,16 +9,29 @@ static const char help[] =
 	"Shows each socket, its stacks (groups of PCIe lanes that share counters), their ports and\n"
 	"the devices below them, with each link's speed and width and the payload it can carry.\n";
 
+/* Cache slices, memory channels and the like: they have no devices, so they are only counted. */
+static bool is_other_box(const struct pcmon_node *node)
+{
+	return PCMON_HAS(node, PCMON_A_NODE_BOX_TYPE) && node->scope != PCMON_SCOPE_STACK;
+}
+
+/* The boxes of a type are neighbours. One that has its type's name is a lone register. */
 static void add_socket(struct text *line, const struct pcmon_node *node)
 {
-	size_t boxes = 0;
+	const char *separator = "  other counter boxes: ";
+	size_t count = 0;
 
 	text_printf(line, "Socket %u", node->socket);
-	for (const struct pcmon_node *child = node->first_child; child; child = child->next_sibling)
-		boxes += child->scope == PCMON_SCOPE_BOX;
-	if (boxes)
-		text_printf(line, "  %zu counter box%s outside the stacks", boxes,
-			    boxes == 1 ? "" : "es");
+	for (const struct pcmon_node *box = node->first_child; box; box = box->next_sibling) {
+		if (!is_other_box(box) || strcmp(box->name, box->box_type) == 0)
+			continue;
+		count++;
+		if (box->next_sibling && strcmp(box->next_sibling->box_type, box->box_type) == 0)
+			continue;
+		text_printf(line, "%s%zu %s", separator, count, box->box_type);
+		separator = ", ";
+		count = 0;
+	}
 }
 
 static void add_stack(struct text *line, const struct pcmon_node *node)
@@ -114,7 +127,7 @@ void topology_print(const struct pcmon_topology *topology)
 	const struct pcmon_node *root = pcmon_topology_root(topology);
 
 	for (const struct pcmon_node *node = root; (node = pcmon_node_next(node, root));)
-		if (!(node->flags & PCMON_NODE_UNATTRIBUTED) && node->scope != PCMON_SCOPE_BOX)
+		if (!(node->flags & PCMON_NODE_UNATTRIBUTED) && !is_other_box(node))
 			print_node(node);
 }
 
