@@ -30,13 +30,23 @@ def check_rows(sample, found, rates, metrics, within):
                 sum(rates.get((address, metric), 0) for address in below), rel=within, abs=0)
 
 
+def had_every_turn(sample):
+    return not any("no turn" in cell.get("reason", "")
+                   for row in sample["rows"] for cell in row["metrics"].values())
+
+
+@ONE_CPU
 @pytest.mark.guest("skx-2s", "icx-2s")
-@pytest.mark.parametrize("interval", ["0.1", "1", "2.5"])
-def test_each_rate_is_on_its_port_stack_and_socket(guest, interval):
+@pytest.mark.parametrize("interval, count", [(0.1, 15), (1, 2), (2.5, 1)])
+def test_each_rate_is_on_its_port_stack_and_socket(guest, interval, count):
     found = devices(guest)
     rates = distinct_rates(device.address for device in found[1:])  # the first stays idle
     for options, metrics in ((ALL, BYTE_METRICS), ("", BYTE_METRICS[:3])):
-        for sample in watch(guest, f"{options} --interval {interval} --count 1", flows(rates)):
+        taken = watch(guest, f"{options} --interval {interval} --count {count}", flows(rates))
+        if not guest.boot.virtual_time:  # the host may stop the guest for a whole sample
+            taken = list(filter(had_every_turn, taken))
+        assert taken
+        for sample in taken:
             check_rows(sample, found, rates, metrics, within=0.005)
 
 

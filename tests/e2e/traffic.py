@@ -52,7 +52,9 @@ def samples(text):
 
 def watch(guest, options, before="", views="pcie", timeout=300):
     """Runs a script, then pcmctl with the module loaded."""
-    return samples(guest.run(f"modprobe pcmon\n{before}\n"
+    # In real time, emulation makes a register access many times slower than on any Xeon.
+    budget = "" if guest.boot.virtual_time else "budget_percent=25"
+    return samples(guest.run(f"modprobe pcmon {budget}\n{before}\n"
                              f"pcmctl watch {views} --format json {options}",
                              timeout=timeout).stdout)
 

@@ -72,7 +72,8 @@ def case_a_sample_comes_on_request_and_only_for_its_owner(client):
 
 
 def case_a_large_sample_comes_in_parts(client):
-    subscribe(client, *["inbound_write"] * 100, interval=SECOND)
+    reply = subscribe(client, *["inbound_write"] * 100, interval=3600 * SECOND)
+    client.call("request-sample", id=reply["id"])
     parts = [client.notification()[1]]
     parts += [client.notification()[1] for _ in range(1, parts[0]["parts"])]
     assert [part["part"] for part in parts] == list(range(len(parts))) and len(parts) > 1

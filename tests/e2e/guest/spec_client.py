@@ -11,6 +11,7 @@ from pyroute2.netlink import (NLA_F_NESTED, NLM_F_ACK, NLM_F_DUMP, NLM_F_REQUEST
 from pyroute2.netlink.generic import GenericNetlinkSocket
 
 NETLINK_GENERIC, SOL_NETLINK, NETLINK_CAP_ACK, NETLINK_EXT_ACK = 16, 270, 10, 11
+NETLINK_NO_ENOBUFS = 5
 TYPES = {"u32": "uint32", "u64": "uint64", "string": "asciiz", "flag": "flag"}
 
 with open("/src/include/uapi/pcmon.yaml") as file:
@@ -77,6 +78,7 @@ class Client:
         self.socket = socket.socket(socket.AF_NETLINK, socket.SOCK_RAW, NETLINK_GENERIC)
         self.socket.setsockopt(SOL_NETLINK, NETLINK_CAP_ACK, 1)
         self.socket.setsockopt(SOL_NETLINK, NETLINK_EXT_ACK, 1)
+        self.socket.setsockopt(SOL_NETLINK, NETLINK_NO_ENOBUFS, 1)
         self.socket.settimeout(60)
         self.unread = b""
         self.notifications = []
