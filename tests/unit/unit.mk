@@ -12,7 +12,7 @@ UNIT_CFLAGS := -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sani
 test-unit: $(BUILD)/unit/run
 	$< --timeout 120 $(UNIT_ARGS) 2>$(BUILD)/unit/log; \
 		status=$$?; cat $(BUILD)/unit/log; \
-		! grep -q 'Sanitizer' $(BUILD)/unit/log && exit $$status
+		! grep -qE 'Sanitizer|runtime error' $(BUILD)/unit/log && exit $$status
 
 $(BUILD)/unit/run: $(UNIT_OBJECTS)
 	$(CC) $(UNIT_CFLAGS) -o $@ $^ $(LIB_LIBS) $(PCMCTL_LIBS) -lcriterion -lm

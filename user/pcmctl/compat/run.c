@@ -123,6 +123,6 @@ void pcm_release(struct pcm_run *run)
 {
 	writer_release(&run->writer);
 	text_free(&run->metrics);
-	if (run->program->release)
+	if (run->program && run->program->release)
 		run->program->release();
 }
