@@ -52,10 +52,21 @@ class Boot:
 class Guest:
     def __init__(self, boot: Boot, *options: str) -> None:
         self.boot = boot
+        try:
+            self._start(options)
+        except GuestError as error:
+            # With several CPUs, QEMU now and then runs a breakpoint that the kernel has already
+            # patched away. pcmon is not loaded yet, so it cannot be the cause.
+            if "int3: 0000" not in str(error):
+                raise
+            self._start(options)
+
+    def _start(self, options: tuple[str, ...]) -> None:
         self._log = tempfile.TemporaryFile("w+", errors="replace")
         self._received = bytearray()
         self._runner = subprocess.Popen(
-            [str(RUNNER), *boot.options(), *options, "--timeout=0", "--", "exec /usr/lib/vm/serve"],
+            [str(RUNNER), *self.boot.options(), *options, "--timeout=0", "--",
+             "exec /usr/lib/vm/serve"],
             stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self._log)
         self.run("", timeout=BOOT_TIMEOUT_S)
 
