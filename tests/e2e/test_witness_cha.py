@@ -273,7 +273,7 @@ def check_pcm_pcie(guest, family):
 
 
 @pytest.mark.long
-@in_virtual_time("skx-1s", "icx-1s", "spr-1s")
+@in_virtual_time("skx-1s", "icx-1s", "icxd-1s", "spr-1s")
 def test_pcm_pcie_reads_each_opcode(guest):
     """Not on Snow Ridge, where it takes a box for every four cores."""
     check_pcm_pcie(guest, family_of(guest.boot.machine))
