@@ -5,7 +5,7 @@ from itertools import combinations
 
 import pytest
 
-from traffic import devices, distinct_rates, flows, row_of, rows, samples, seconds, watch
+from traffic import devices, distinct_rates, flows, row_of, rows, samples, seconds, value, watch
 
 pytestmark = pytest.mark.guest("icx-1s-zoo", virtual_time=True, kernel="6.12")
 
@@ -25,10 +25,6 @@ def capacity(generation, width):
 
 def rates_of(present):
     return distinct_rates([device.address for device in present], METRICS)
-
-
-def value(row, metric):
-    return row["metrics"][metric]["value"]
 
 
 def names(row):

@@ -10,6 +10,7 @@ import pytest
 
 import traffic
 from session import Boot, Guest
+from traffic import one_cpu
 
 LINE = 64
 MEMORY_READ, MEMORY_WRITE = 64 * 10**9, 32 * 10**9
@@ -102,10 +103,6 @@ def start_requests(guest, names):
     return rates
 
 
-def in_virtual_time(*machines):
-    return pytest.mark.guest(*machines, virtual_time=True, kernel="6.12")
-
-
 def check_each_opcode(guest):
     family = family_of(guest.boot.machine)
     truth = {}
@@ -115,14 +112,14 @@ def check_each_opcode(guest):
     assert readings == pytest.approx(truth, rel=0.01)
 
 
-@in_virtual_time("snb-1s", "hsx-1s", "skx-1s", "icx-1s")
+@one_cpu("snb-1s", "hsx-1s", "skx-1s", "icx-1s")
 def test_perf_reads_each_opcode(guest):
     check_each_opcode(guest)
 
 
 @pytest.mark.long
-@in_virtual_time("ivb-1s", "bdx-1s", "bdxde-1s", "icxd-1s", "snr-1s",
-                 "spr-1s", "emr-1s", "gnr-1s", "srf-1s")
+@one_cpu("ivb-1s", "bdx-1s", "bdxde-1s", "icxd-1s", "snr-1s",
+         "spr-1s", "emr-1s", "gnr-1s", "srf-1s")
 def test_perf_reads_each_opcode_on_the_other_models(guest):
     check_each_opcode(guest)
 
@@ -166,7 +163,7 @@ def test_perf_counts_each_line_of_a_flow_on_the_other_machines(guest):
     check_flows(guest)
 
 
-@in_virtual_time("hsx-1s", "skx-1s", "icx-1s")
+@one_cpu("hsx-1s", "skx-1s", "icx-1s")
 def test_a_wrong_filter_gives_a_wrong_count(guest):
     """Each mistake edits the event for device writes, to take in the cores or to match nothing."""
     family = family_of(guest.boot.machine)
@@ -195,7 +192,7 @@ def snb_counter(guest, counter, script):
     return int(after, 0) - int(before, 0)
 
 
-@in_virtual_time("snb-1s")
+@one_cpu("snb-1s")
 def test_a_filter_acts_on_a_running_counter_from_that_instant(guest):
     guest.run("xeonsim requests 0 pcierdcur 1000000 0; xeonsim requests 0 pcieitom 9000000 0")
     steady = snb_counter(guest, 0, "sleep 2")
@@ -203,7 +200,7 @@ def test_a_filter_acts_on_a_running_counter_from_that_instant(guest):
     assert switched / steady == pytest.approx(5, rel=0.01)
 
 
-@in_virtual_time("snb-1s")
+@one_cpu("snb-1s")
 def test_sandy_bridge_counts_on_two_counters_of_44_bits(guest):
     guest.run("xeonsim requests 0 pcierdcur 1000000 0")
     assert snb_counter(guest, 1, "sleep 1") > 0
@@ -215,7 +212,7 @@ def test_sandy_bridge_counts_on_two_counters_of_44_bits(guest):
     assert "cannot count" in misplaced and "reserved bits" in reserved
 
 
-@in_virtual_time("snb-1s")
+@one_cpu("snb-1s")
 def test_reset_ends_the_requests(guest):
     start_requests(guest, SNB_OPCODES)
     assert snb_counter(guest, 0, "sleep 1") > 0
@@ -223,7 +220,7 @@ def test_reset_ends_the_requests(guest):
     assert snb_counter(guest, 0, "sleep 1") == 0
 
 
-@in_virtual_time("snb-1s", "hsx-1s", "skx-1s", "icx-1s")
+@one_cpu("snb-1s", "hsx-1s", "skx-1s", "icx-1s")
 def test_an_opcode_of_another_generation_is_refused(guest):
     for name in {*SNB_OPCODES, *HSX_OPCODES, *ICX_OPCODES} - {"prd", "wil"}:
         status, _, stderr = guest.run(f"xeonsim requests 0 {name} 1 1", check=False)
@@ -273,7 +270,7 @@ def check_pcm_pcie(guest, family):
 
 
 @pytest.mark.long
-@in_virtual_time("skx-1s", "icx-1s", "icxd-1s", "spr-1s")
+@one_cpu("skx-1s", "icx-1s", "icxd-1s", "spr-1s")
 def test_pcm_pcie_reads_each_opcode(guest):
     """Not on Snow Ridge, where it takes a box for every four cores."""
     check_pcm_pcie(guest, family_of(guest.boot.machine))

@@ -7,6 +7,8 @@ from collections import namedtuple
 
 import pytest
 
+from traffic import family, one_cpu
+
 PMUS = "/sys/bus/event_source/devices"
 LINE = 64
 READ, WRITE = 48 * 10**9, 17 * 10**9
@@ -35,14 +37,6 @@ LINK_COUNTS = {"snb": 2, "ivb": 3, "hsx": 3, "bdx": 3, "skx": 3, "icx": 3, "icxd
 HASWELLS = ("hsx", "bdx")
 
 Count = namedtuple("Count", "events seconds")
-
-
-def virtual(*machines):
-    return pytest.mark.guest(*machines, virtual_time=True, kernel="6.12")
-
-
-def cpu(guest):
-    return guest.boot.machine.partition("-")[0]
 
 
 def table(guest, command):
@@ -81,14 +75,14 @@ def close_to(expected):
 
 
 def channel_pmu(guest, channel):
-    if cpu(guest) == "adl":
+    if family(guest) == "adl":
         return f"imc_free_running_{channel}"
     # Exception: Linux numbers three channels a controller, although Ice Lake-SP has two.
-    return f"imc_{channel // 2 * 3 + channel % 2 if cpu(guest) == 'icx' else channel}"
+    return f"imc_{channel // 2 * 3 + channel % 2 if family(guest) == 'icx' else channel}"
 
 
 def memory_jobs(guest):
-    memory = MEMORY[cpu(guest)]
+    memory = MEMORY[family(guest)]
     return [(channel_pmu(guest, channel), events)
             for channel in range(memory.channels) for events in (memory.reads, memory.writes)]
 
@@ -108,8 +102,8 @@ def memory_counts(guest):
 
 
 def check_linux_names_the_same_events(guest):
-    memory = MEMORY[cpu(guest)]
-    prefix = "data" if cpu(guest) == "adl" else "cas_count"
+    memory = MEMORY[family(guest)]
+    prefix = "data" if family(guest) == "adl" else "cas_count"
     for name, events in (("read", memory.reads), ("write", memory.writes)):
         text = guest.run(f"cd {PMUS}/uncore_{channel_pmu(guest, 0)}/events\n"
                          f"grep -h umask {prefix}_{name}*").stdout
@@ -118,7 +112,7 @@ def check_linux_names_the_same_events(guest):
 
 
 def link_kind(guest):
-    return QPI if cpu(guest) in ("snb", "ivb", *HASWELLS) else UPI
+    return QPI if family(guest) in ("snb", "ivb", *HASWELLS) else UPI
 
 
 def link_traffic(socket, link):
@@ -130,15 +124,15 @@ def witnessed_links(guest):
     """Exception: on Sapphire and Emerald Rapids, Linux 6.12 gives every UPI PMU the function of
     link 0 (in spr_update_device_location)."""
     links = table(guest, "links")
-    assert len(links) == LINK_COUNTS.get(cpu(guest), 0) * len({socket for socket, *_ in links})
-    assert bool(links) == (cpu(guest) in LINK_COUNTS)
+    assert len(links) == LINK_COUNTS.get(family(guest), 0) * len({socket for socket, *_ in links})
+    assert bool(links) == (family(guest) in LINK_COUNTS)
     return [(int(socket), int(link), speed) for socket, link, speed in links
-            if link == 0 or cpu(guest) not in ("spr", "emr")]
+            if link == 0 or family(guest) not in ("spr", "emr")]
 
 
 def link_counts(guest):
     """As memory_counts(). The clocks come apart, as QPI has no counter left for them."""
-    kind, is_haswell = link_kind(guest), cpu(guest) in HASWELLS
+    kind, is_haswell = link_kind(guest), family(guest) in HASWELLS
     traffic, clocks = {}, {}
     for _, link, speed in witnessed_links(guest):
         data_in, data_out, non_data = link_traffic(0, link)
@@ -162,13 +156,13 @@ def check_one_socket(guest):
     assert guest.run("xeonsim violations --all", check=False).stdout == ""
 
 
-@virtual("snb-1s", "skx-1s", "icx-1s-nvme", "spr-1s", "gnr-1s", "adl-1s")
+@one_cpu("snb-1s", "skx-1s", "icx-1s-nvme", "spr-1s", "gnr-1s", "adl-1s")
 def test_perf_reads_each_channel_and_link(guest):
     check_one_socket(guest)
 
 
 @pytest.mark.long
-@virtual("ivb-1s", "hsx-1s", "bdx-1s", "bdxde-1s", "icxd-1s", "emr-1s", "gnrd-1s", "srf-1s")
+@one_cpu("ivb-1s", "hsx-1s", "bdx-1s", "bdxde-1s", "icxd-1s", "emr-1s", "gnrd-1s", "srf-1s")
 def test_perf_reads_each_channel_and_link_on_further_machines(guest):
     check_one_socket(guest)
 
@@ -210,7 +204,7 @@ def test_perf_finds_each_box_on_its_socket_on_further_machines(guest):
     check_two_sockets(guest)
 
 
-@virtual("icx-1s-nvme")
+@one_cpu("icx-1s-nvme")
 def test_free_running_counters_add_up_a_controllers_channels(guest):
     guest.run(f"xeonsim memory 0 {READ} {WRITE}")
     channels = channel_rates(guest, 0)
@@ -220,21 +214,21 @@ def test_free_running_counters_add_up_a_controllers_channels(guest):
         [channels[first] + channels[first + 2] for first in range(16) if first % 4 < 2])
 
 
-@virtual("icx-1s-nvme")
+@one_cpu("icx-1s-nvme")
 def test_skylakes_events_count_something_else_on_ice_lake(guest):
     guest.run(f"xeonsim memory 0 {READ} 0")
     reads, writes = rates(guest, memory_jobs(guest)[:1] + [("imc_0", MEMORY["skx"].writes)])
     assert writes == close_to(reads / 8) and reads > 0
 
 
-@virtual("snb-1s")
+@one_cpu("snb-1s")
 def test_qpi_data_in_needs_the_ninth_bit(guest):
     guest.run("xeonsim link 0 0 6400000000 0 0")
     assert rates(guest, [("qpi_0", ((0x102, 0x08),)), ("qpi_0", ((0x02, 0x08),))]) == close_to(
         [7 * 10**8, 0])
 
 
-@virtual("skx-1s")
+@one_cpu("skx-1s")
 def test_a_plain_low_then_high_read_tears(guest):
     """Each access takes a millisecond, so some of these carries fall between the two halves."""
     step = UPI_CLOCK_HZ // 2000
@@ -251,7 +245,7 @@ def test_a_plain_low_then_high_read_tears(guest):
     assert backwards == pytest.approx([2**32] * len(backwards), rel=0.01)
 
 
-@virtual("skx-1s", "icx-1s-nvme")
+@one_cpu("skx-1s", "icx-1s-nvme")
 def test_the_models_commands_cover_these_boxes(guest):
     """A channel is in config space on one machine, and in MMIO on the other."""
     job, _, other = memory_jobs(guest)[:3]
@@ -268,14 +262,14 @@ def test_the_models_commands_cover_these_boxes(guest):
     assert counts[0, job].events == 0 and counts[0, other].events > 2**40
 
 
-@virtual("skx-1s", "icx-1s-nvme")
+@one_cpu("skx-1s", "icx-1s-nvme")
 def test_a_box_wide_write_is_illegal_for_the_suspect(guest):
     suspect = "/sys/module/xeonsim/parameters/suspect"
     report = guest.run(f"printf intel_uncore >{suspect}; modprobe intel-uncore\n"
                        f"xeonsim violations; rmmod intel-uncore; printf pcmon >{suspect}\n"
                        "xeonsim reset", check=False).stdout
-    space = "MMIO" if cpu(guest) == "icx" else "config"
+    space = "MMIO" if family(guest) == "icx" else "config"
     assert re.search(f"pcmon: socket 0 imc0: write .* {space} offset .*: a box-wide", report)
     # Linux resets Ice Lake's UPI boxes at Skylake's offset.
-    reason = "no such register" if cpu(guest) == "icx" else "a box-wide"
+    reason = "no such register" if family(guest) == "icx" else "a box-wide"
     assert re.search(f"pcmon: socket 0 upi2: write .* config offset 0x378: {reason}", report)

@@ -7,6 +7,7 @@ from collections import namedtuple
 import pytest
 
 import debian_packages
+from traffic import one_cpu
 
 # A CPU id without event tables spares perf their parsing.
 PERF = "PERF_CPUID=GenuineIntel-6-FE-0 perf stat -x, --no-scale"
@@ -42,10 +43,6 @@ CPUS = {
 }
 
 Reading = namedtuple("Reading", "rate percent")
-
-
-def one_cpu(*machines):
-    return pytest.mark.guest(*machines, virtual_time=True, kernel="6.12")
 
 
 def perf_stat(guest, events, options="-a", command="sleep 1", before=""):
