@@ -25,6 +25,28 @@ Test(parse, durations)
 		cr_assert_not(parse_duration(bad[i], &ns), "%s", bad[i]);
 }
 
+Test(parse, quantities)
+{
+	static const struct {
+		const char *string;
+		double value;
+	} good[] = {
+		{ "10GB/s", 1e10 },    { "1.5M", 1.5e6 }, { "50%", 0.5 },
+		{ "2 GiB/s", 0x1p31 }, { "7", 7 },	  { "100Gbit/s", 12.5e9 },
+		{ "8Gb/s", 1e9 },      { "3k/s", 3000 },
+	};
+	static const char *const bad[] = {
+		"", "GB/s", "-1", "1e9", "10gb/s", "1,5G", "5G%", "1GG"
+	};
+	double value;
+
+	for (size_t i = 0; i < ARRAY_SIZE(good); i++)
+		cr_assert(parse_quantity(good[i].string, &value) && value == good[i].value, "%s",
+			  good[i].string);
+	for (size_t i = 0; i < ARRAY_SIZE(bad); i++)
+		cr_assert_not(parse_quantity(bad[i], &value), "%s", bad[i]);
+}
+
 Test(parse, whole_numbers)
 {
 	static const char *const bad[] = { "", "-1", "+1", "1.0", "7x", "18446744073709551616" };

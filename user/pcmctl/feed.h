@@ -15,6 +15,7 @@ struct feed_options {
 	uint64_t interval_ns;
 	struct filter filter;
 	bool split;
+	bool recording; /* counters are pinned, and samples may wait, to come in batches */
 	bool start_last; /* do all that is slow first, since totals are to cover what comes next */
 };
 

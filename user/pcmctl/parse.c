@@ -9,25 +9,68 @@
 
 #define DIGITS "0123456789"
 
+struct factor {
+	const char *name;
+	double value;
+};
+
+/* Takes a plain decimal number, with no sign or exponent. Returns what follows it, or NULL. */
+static const char *take_decimal(const char *string, double *number)
+{
+	size_t length = strspn(string, DIGITS ".");
+	char *rest;
+
+	*number = strtod(string, &rest);
+	return length && rest == string + length && isfinite(*number) ? rest : NULL;
+}
+
 bool parse_duration(const char *string, uint64_t *ns)
 {
-	static const struct {
-		const char *name;
-		double ns;
-	} units[] = {
+	static const struct factor units[] = {
 		{ "", 1e9 },   { "us", 1e3 },	{ "ms", 1e6 },	 { "s", 1e9 },
 		{ "m", 60e9 }, { "min", 60e9 }, { "h", 3600e9 },
 	};
-	size_t length = strspn(string, DIGITS ".");
-	char *unit;
-	double number = strtod(string, &unit);
+	double number;
+	const char *unit = take_decimal(string, &number);
 
-	if (!length || unit != string + length)
-		return false;
-	for (size_t i = 0; i < ARRAY_SIZE(units); i++) {
-		if (strcmp(unit, units[i].name) == 0 && number * units[i].ns < (double)INT64_MAX) {
-			*ns = llrint(number * units[i].ns);
+	for (size_t i = 0; unit && i < ARRAY_SIZE(units); i++) {
+		if (strcmp(unit, units[i].name) == 0 &&
+		    number * units[i].value < (double)INT64_MAX) {
+			*ns = llrint(number * units[i].value);
 			return true;
+		}
+	}
+	return false;
+}
+
+bool parse_quantity(const char *string, double *value)
+{
+	static const struct factor prefixes[] = {
+		{ "Ki", 0x1p10 }, { "Mi", 0x1p20 }, { "Gi", 0x1p30 }, { "Ti", 0x1p40 },
+		{ "k", 1e3 },	  { "K", 1e3 },	    { "M", 1e6 },     { "G", 1e9 },
+		{ "T", 1e12 },	  { "", 1 },
+	};
+	static const struct factor units[] = {
+		{ "", 1 },  { "B/s", 1 },     { "B", 1 },	  { "/s", 1 },
+		{ "W", 1 }, { "b/s", 0.125 }, { "bit/s", 0.125 }, { "bps", 0.125 },
+	};
+	const struct factor *prefix = prefixes;
+	double number;
+	const char *rest = take_decimal(string, &number);
+
+	if (!rest)
+		return false;
+	rest += strspn(rest, " ");
+	if (strcmp(rest, "%") == 0) {
+		*value = number / 100;
+		return true;
+	}
+	while (strncmp(rest, prefix->name, strlen(prefix->name)) != 0)
+		prefix++;
+	for (size_t i = 0; i < ARRAY_SIZE(units); i++) {
+		if (strcmp(rest + strlen(prefix->name), units[i].name) == 0) {
+			*value = number * prefix->value * units[i].value;
+			return isfinite(*value);
 		}
 	}
 	return false;

@@ -13,6 +13,11 @@ struct pci_address {
 
 /* A decimal number, then us, ms, s, m, min or h; seconds if there is no unit. */
 bool parse_duration(const char *string, uint64_t *ns);
+/*
+ * A decimal number, then %, or else an optional k, M, G, T, Ki, Mi, Gi or Ti and an optional unit:
+ * B/s, B, /s or W. Bits, as b/s, bit/s or bps, are given in bytes.
+ */
+bool parse_quantity(const char *string, double *value);
 bool parse_unsigned(const char *string, uint64_t most, uint64_t *number);
 /* [DOMAIN:]BUS:DEVICE.FUNCTION, in hexadecimal. */
 bool parse_pci_address(const char *string, struct pci_address *address);
