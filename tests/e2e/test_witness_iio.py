@@ -29,8 +29,8 @@ ON_DIE_PARTS = {
 Place = namedtuple("Place", "socket unit parts port")
 
 # Without a channel mask of its own, an event is counted part by part.
-Event = namedtuple("Event", "metric code umask channels", defaults=[None])
-OF_CPU, BY_CPU = 0x83, 0xC0
+Event = namedtuple("Event", "metric code umask channels classes", defaults=[None, None])
+OF_CPU, BY_CPU, OCCUPANCY = 0x83, 0xC0, 0xD5
 EVERYWHERE = [Event("inbound_write", OF_CPU, 0x01), Event("inbound_read", OF_CPU, 0x04),
               Event("outbound_write", BY_CPU, 0x01), Event("peer_source_write", OF_CPU, 0x02)]
 CPU_READ = Event("outbound_read", BY_CPU, 0x04)
@@ -67,6 +67,10 @@ SKX_IOMMU = [Event("iommu_memory_access", 0x84, 0x04, 0x10)] + iommu_events(
 IOMMU_EVENTS = {"skx": SKX_IOMMU, "icx": ICX_IOMMU, "snr": ICX_IOMMU, "spr": SPR_IOMMU,
                 "gnr": SPR_IOMMU}
 
+IIO_HZ = {"skx": 1e9, "icx": 5e8, "snr": 5e8, "spr": 5e8, "gnr": 5e8}
+
+# A CPU id without event tables spares perf their parsing, which takes QEMU many seconds.
+PERF_STAT = "PERF_CPUID=GenuineIntel-6-FE-0 perf stat"
 PERF_NAMES = {(OF_CPU, 0x01): "of_cpu.mem_write", (OF_CPU, 0x04): "of_cpu.mem_read",
               (OF_CPU, 0x80): "of_cpu.cmpd", (BY_CPU, 0x01): "by_cpu.mem_write",
               (BY_CPU, 0x04): "by_cpu.mem_read"}
@@ -125,7 +129,13 @@ def flows(rates, burst=""):
 
 def all_metrics(guest):
     events = DATA_EVENTS[family(guest)] + IOMMU_EVENTS[family(guest)]
-    return sorted({event.metric for event in events})
+    return sorted({"completion_occupancy", *(event.metric for event in events)})
+
+
+def occupancy(guest, parts):
+    """UNC_IIO_COMP_BUF_OCCUPANCY.CMPD of a mask of parts, with the fields of Intel's event list."""
+    channels, classes = (parts, 7) if family(guest) in ("spr", "gnr") else (0, 4)
+    return Event("completion_occupancy", OCCUPANCY, parts, channels, classes)
 
 
 def batches(items, size):
@@ -158,16 +168,20 @@ def start_perf_traffic(guest):
     return found, rates
 
 
+def share(amount, place, parts):
+    return amount * sum(parts >> part & 1 for part in place.parts) // len(place.parts)
+
+
 def expected_count(found, rates, socket, unit, event):
-    is_data = event.code in (OF_CPU, BY_CPU)
     total = 0
     for address, place in found.items():
         if (place.socket, place.unit) != (socket, unit):
             continue
         amount = rates[address, event.metric] // 1000
-        if is_data:
-            selected = sum(event.channels >> part & 1 for part in place.parts)
-            amount = amount // 4 * selected // len(place.parts)
+        if event.code in (OF_CPU, BY_CPU):
+            amount = share(amount // 4, place, event.channels)
+        elif event.code == OCCUPANCY:
+            amount = share(amount, place, event.umask)
         total += amount
     return total
 
@@ -181,10 +195,9 @@ def run_perf(guest, perf):
 
 
 def check_perf_fields(guest, found, rates, jobs):
-    """A CPU id without event tables spares perf their parsing, which takes QEMU many seconds."""
-    perf = "PERF_CPUID=GenuineIntel-6-FE-0 perf stat " + " ".join(
+    perf = f"{PERF_STAT} " + " ".join(
         f"-e uncore_iio_{unit}/event={event.code},umask={event.umask},ch_mask={event.channels},"
-        f"fc_mask={7 if event.channels else 0},name=job{number}/"
+        f"fc_mask={event.classes or (7 if event.channels else 0)},name=job{number}/"
         for number, (unit, event) in enumerate(jobs))
     counts = {(socket, *jobs[int(re.match(r"job(\d+)", name)[1])]): count
               for socket, name, count in run_perf(guest, perf)}
@@ -206,6 +219,11 @@ def check_perf(guest):
                 (unit, event._replace(channels=1 << sorted(used)[turn])
                  if event.channels is None else event)
                 for unit, used in parts.items() if turn < len(used) for event in group])
+    all_parts = occupancy(guest, 0x0F if family(guest) == "skx" else 0xFF)
+    for turn in range(max(map(len, parts.values()))):
+        check_perf_fields(guest, found, rates, [
+            (unit, event) for unit, used in parts.items() if turn < len(used)
+            for event in (occupancy(guest, 1 << sorted(used)[turn]), all_parts)])
     assert guest.run("xeonsim violations --all").stdout == ""
 
 
@@ -224,14 +242,35 @@ def test_perf_counts_what_moved_on_further_machines(guest):
     check_perf(guest)
 
 
+@pytest.mark.guest("skx-1s", "icx-1s", "snr-1s", "spr-1s", "gnr-1s", virtual_time=True,
+                   kernel="6.12")
+def test_perf_reads_the_clock_and_occupancy_only_with_the_right_masks(guest):
+    address, place = next(iter(places(guest).items()))
+    part = 1 << place.parts[0]
+    right = occupancy(guest, part)
+    wrong = [right._replace(umask=0xFF ^ part), right._replace(classes=3)]
+    if right.channels:
+        wrong.append(right._replace(channels=0xFF ^ part))
+    guest.run(f"modprobe intel-uncore; xeonsim flow {address} completion_occupancy {10**10}")
+    for event in (right, *wrong):
+        report = guest.run(
+            f"{PERF_STAT} -a -x, -e uncore_iio_{place.unit}/event=1,name=clock/ "
+            f"-e uncore_iio_{place.unit}/event={event.code},umask={event.umask},"
+            f"ch_mask={event.channels},fc_mask={event.classes},name=entries/ sleep 0.1").stderr
+        rates = {name: int(count) * 1e9 / int(ns)
+                 for count, _, name, ns, *_ in csv.reader(report.splitlines())}
+        assert rates == pytest.approx({"clock": IIO_HZ[family(guest)],
+                                       "entries": 10**10 * (event is right)}, rel=0.001), event
+
+
 @pytest.mark.long
 @pytest.mark.guest("skx-2s", "icx-2s", kernel="6.12")
 def test_perf_counts_the_same_with_intels_event_names(guest):
     found, rates = start_perf_traffic(guest)
     named = [event for event in DATA_EVENTS[family(guest)] if event[1:3] in PERF_NAMES]
-    for group in data_groups(named):
-        events = {f"unc_iio_data_req_{PERF_NAMES[event[1:3]]}.part0": event._replace(channels=1)
-                  for event in group}
+    runs = [{f"unc_iio_data_req_{PERF_NAMES[event[1:3]]}.part0": event._replace(channels=1)
+             for event in group} for group in data_groups(named)]
+    for events in (*runs, {"unc_iio_comp_buf_occupancy.cmpd.part0": occupancy(guest, 1)}):
         counts = {}
         for socket, label, count in run_perf(guest, "perf stat -e " + ",".join(events)):
             name, unit = re.fullmatch(r"(\S*\.part0)\W+uncore_iio_(\d+)\]?", label).groups()

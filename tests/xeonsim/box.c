@@ -135,6 +135,7 @@ static void decode(const struct sim_box_type *type, unsigned int index, struct s
 	unsigned int i;
 
 	counter->events = 0;
+	counter->umask = field(counter->control, CONTROL_UMASK);
 	counter->parts = layout ? field(counter->control, layout->parts) : BIT(index);
 	if (!type->events || !sim_box_can_count(type, index, counter->control))
 		return;

@@ -21,6 +21,13 @@ struct sim_counter;
 struct sim_request;
 struct sim_socket_link;
 
+/* Which fields of an IIO control must have a part's bit for that part to be counted. */
+enum sim_part_selector {
+	SIM_BY_PART_MASK,
+	SIM_BY_UMASK,
+	SIM_BY_BOTH_MASKS
+};
+
 /* Counted when a control has this code and all these umask and flow-class bits. */
 struct sim_event {
 	u16 code;
@@ -28,6 +35,7 @@ struct sim_event {
 	enum sim_traffic traffic;
 	u32 bytes; /* a count */
 	u16 channels; /* bits of the part mask without which it is not counted */
+	enum sim_part_selector selector;
 	u8 weight; /* counts for each IOMMU event; 0 means 1 */
 	/* Of a channel or a link: its flow, and its places in each SIM_EVENT_ROUND counts of that. */
 	u8 flow, first, end;
@@ -92,6 +100,7 @@ struct sim_counter {
 	u64 control;
 	u64 events; /* mask of the type's events that the control selects */
 	u32 parts;
+	u8 umask;
 	bool running;
 	u64 value; /* while running, less the input's total */
 };

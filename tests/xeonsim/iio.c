@@ -3,6 +3,18 @@
 #include "box.h"
 #include "machine.h"
 
+static u32 selected_parts(const struct sim_counter *counter, const struct sim_event *event)
+{
+	switch (event->selector) {
+	case SIM_BY_UMASK:
+		return counter->umask;
+	case SIM_BY_BOTH_MASKS:
+		return counter->umask & counter->parts;
+	default:
+		return counter->parts;
+	}
+}
+
 static u64 seen_of_device(const struct sim_device *device, const struct sim_counter *counter,
 			  const struct sim_event *event)
 {
@@ -12,7 +24,8 @@ static u64 seen_of_device(const struct sim_device *device, const struct sim_coun
 
 	if (sim_is_iommu_traffic(event->traffic))
 		return total * (event->weight ?: 1);
-	return total / (1 + device->further_parts) * hweight32(counter->parts & parts);
+	return total / (1 + device->further_parts) *
+	       hweight32(selected_parts(counter, event) & parts);
 }
 
 u64 sim_iio_seen(const struct sim_box *box, const struct sim_counter *counter,

@@ -14,6 +14,7 @@ const char *const sim_traffic_names[SIM_TRAFFIC_KINDS] = {
 	[SIM_PEER_SOURCE_READ] = "peer_source_read",
 	[SIM_PEER_TARGET_WRITE] = "peer_target_write",
 	[SIM_PEER_TARGET_READ] = "peer_target_read",
+	[SIM_COMPLETION_OCCUPANCY] = "completion_occupancy",
 	[SIM_IOTLB_LOOKUP] = "iotlb_lookup",
 	[SIM_IOTLB_HIT] = "iotlb_hit",
 	[SIM_IOTLB_MISS] = "iotlb_miss",

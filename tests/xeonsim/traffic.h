@@ -19,6 +19,7 @@ enum sim_traffic {
 	SIM_PEER_SOURCE_READ,
 	SIM_PEER_TARGET_WRITE,
 	SIM_PEER_TARGET_READ,
+	SIM_COMPLETION_OCCUPANCY, /* entries of the completion buffer, summed over IIO cycles */
 	/* Events, not bytes, which the IOMMU counts for the whole stack. */
 	SIM_IOTLB_LOOKUP,
 	SIM_IOTLB_HIT,

@@ -16,6 +16,9 @@
 #define MMIO(code, umask, classes, traffic) PAYLOAD(code, umask, classes, traffic, SIM_MMIO_BYTES, 0)
 #define IOMMU(code, umask, traffic) { code, umask, 0, traffic, 1 }
 
+/* Its umask has a bit a part. From Sapphire Rapids on, Intel's list sets the part mask alike. */
+#define OCCUPANCY(by) { 0xd5, 0x00, SIM_COMPLETION, SIM_COMPLETION_OCCUPANCY, 1, .selector = by }
+
 /* The IOMMU's reads pass through a channel of their own, beyond the parts. */
 #define IOMMU_CHANNEL(channel)								\
 	{ 0x83, 0x04, SIM_READ, SIM_IOMMU_MEMORY_ACCESS, 1, .channels = BIT(channel),	\
@@ -53,6 +56,7 @@
 
 const struct sim_event sim_skx_iio_events[] = {
 	EVERY_GENERATION,
+	OCCUPANCY(SIM_BY_UMASK),
 	MMIO(0xc0, 0x04, SIM_READ, SIM_OUTBOUND_READ),
 	DMA(0x83, 0x08, SIM_READ, SIM_PEER_SOURCE_READ),
 	PEER_TARGET(0),
@@ -72,6 +76,7 @@ const struct sim_event sim_skx_iio_events[] = {
  */
 const struct sim_event sim_icx_iio_events[] = {
 	EVERY_GENERATION,
+	OCCUPANCY(SIM_BY_UMASK),
 	MMIO(0x83, 0x80, SIM_READ, SIM_OUTBOUND_READ),
 	DMA(0xc0, 0x04, SIM_READ, SIM_INBOUND_READ),
 	DMA(0x83, 0x08, SIM_READ, SIM_PEER_SOURCE_READ),
@@ -90,6 +95,7 @@ const struct sim_event sim_icx_iio_events[] = {
 
 const struct sim_event sim_spr_iio_events[] = {
 	EVERY_GENERATION,
+	OCCUPANCY(SIM_BY_BOTH_MASKS),
 	MMIO(0x83, 0x80, SIM_READ, SIM_OUTBOUND_READ),
 	MMIO(0xc0, 0x04, SIM_READ, SIM_OUTBOUND_READ),
 	PEER_TARGET(0),
@@ -102,6 +108,7 @@ const struct sim_event sim_spr_iio_events[] = {
 /* Intel's event list gives 0xc0/0x04 Ice Lake's meaning, but then has no event for a CPU's read. */
 const struct sim_event sim_gnr_iio_events[] = {
 	EVERY_GENERATION,
+	OCCUPANCY(SIM_BY_BOTH_MASKS),
 	MMIO(0xc0, 0x04, SIM_READ, SIM_OUTBOUND_READ),
 	DMA(0x83, 0x08, SIM_READ, SIM_PEER_SOURCE_READ),
 	PEER_TARGET(ALL_PARTS),

@@ -5,7 +5,7 @@
 
 #include "box.h"
 
-#define SIM_IIO_HZ 500000000 /* Ice Lake's; the model's choice for the others */
+#define SIM_IIO_HZ 500000000 /* Ice Lake's; the model's choice for later CPUs */
 
 extern const struct sim_event sim_skx_iio_events[], sim_icx_iio_events[], sim_spr_iio_events[],
 	sim_gnr_iio_events[];

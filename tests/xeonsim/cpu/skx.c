@@ -7,7 +7,7 @@
 
 #define STACKS 6
 #define CACHE_SLICES 28
-#define IIO_HZ 500000000 /* the model's choice: Ice Lake's */
+#define IIO_HZ 1000000000 /* by Intel's event list */
 #define CPUBUSNO 0xcc
 #define CPUBUSNO_VALID BIT_ULL(63)
 
