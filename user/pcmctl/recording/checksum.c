@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* CRC-32C takes one instruction for eight bytes, so each sample can have a check of its own. */
+#include "format.h"
+
+#define POLYNOMIAL UINT32_C(0x82f63b78) /* Castagnoli's, reflected */
+
+typedef uint32_t checksum_function(uint32_t check, const char *bytes, size_t length);
+
+uint32_t checksum_portable(uint32_t check, const char *bytes, size_t length)
+{
+	static uint32_t table[256];
+
+	for (uint32_t byte = table[255] ? 256 : 0; byte < 256; byte++) {
+		uint32_t rest = byte;
+
+		for (int bit = 0; bit < 8; bit++)
+			rest = rest >> 1 ^ (rest & 1 ? POLYNOMIAL : 0);
+		table[byte] = rest;
+	}
+	check = ~check;
+	for (size_t i = 0; i < length; i++)
+		check = check >> 8 ^ table[(uint8_t)(check ^ (uint8_t)bytes[i])];
+	return ~check;
+}
+
+static inline __attribute__((always_inline)) uint32_t
+fill_checks(checksum_function *function, uint32_t check, char *chunks, size_t length)
+{
+	for (const char *end = chunks + length; chunks < end;) {
+		size_t checked = chunk_size(chunks) - CHECK_SIZE;
+
+		check = function(check, chunks, checked);
+		chunks = store32(chunks + checked, check);
+	}
+	return check;
+}
+
+#ifdef __x86_64__
+#include <nmmintrin.h>
+
+#define WITH_SSE42 __attribute__((target("sse4.2")))
+
+static inline WITH_SSE42 uint32_t checksum_sse42(uint32_t check, const char *bytes, size_t length)
+{
+	uint64_t rest = ~check;
+
+	for (const char *end = bytes + (length & ~(size_t)7); bytes != end; bytes += 8)
+		rest = _mm_crc32_u64(rest, load64(bytes));
+	check = (uint32_t)rest;
+	if (length & 4) {
+		check = _mm_crc32_u32(check, load32(bytes));
+		bytes += 4;
+	}
+	for (const char *end = bytes + (length & 3); bytes != end; bytes++)
+		check = _mm_crc32_u8(check, *bytes);
+	return ~check;
+}
+
+static WITH_SSE42 uint32_t fill_checks_sse42(uint32_t check, char *chunks, size_t length)
+{
+	return fill_checks(checksum_sse42, check, chunks, length);
+}
+#endif
+
+uint32_t checksum(uint32_t check, const char *bytes, size_t length)
+{
+#ifdef __x86_64__
+	if (__builtin_cpu_supports("sse4.2"))
+		return checksum_sse42(check, bytes, length);
+#endif
+	return checksum_portable(check, bytes, length);
+}
+
+uint32_t checksum_chunks(uint32_t check, char *chunks, size_t length)
+{
+#ifdef __x86_64__
+	if (__builtin_cpu_supports("sse4.2"))
+		return fill_checks_sse42(check, chunks, length);
+#endif
+	return fill_checks(checksum_portable, check, chunks, length);
+}

@@ -1,0 +1,233 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The chunks that describe samples. */
+#include <ctype.h>
+
+#include "decode.h"
+
+/* In B/s, and far beyond any link. */
+#define MAX_CAPACITY 1e18
+
+/* Free the result. Only a heading has more than one line. */
+static char *take_lines(struct payload *payload, bool many)
+{
+	size_t length = take16(payload);
+	char *string;
+
+	if (!payload_require(payload, length <= MAX_STRING_SIZE) || !payload_has(payload, length))
+		length = 0;
+	string = allocate(length + 1, 1);
+	for (size_t i = 0; i < length; i++) {
+		string[i] = *payload->at++;
+		if ((string[i] < ' ' || string[i] > '~') && !(many && string[i] == '\n'))
+			string[i] = '?';
+	}
+	return string;
+}
+
+static char *take_string(struct payload *payload)
+{
+	return take_lines(payload, false);
+}
+
+static void take_array(struct payload *payload, char *array, size_t size)
+{
+	char *string = take_string(payload);
+
+	snprintf(array, size, "%s", string);
+	free(string);
+}
+
+static char *unless_empty(char *string)
+{
+	if (*string)
+		return string;
+	free(string);
+	return NULL;
+}
+
+/* Every item takes at least a byte, so a short payload cannot ask for much memory. */
+static size_t take_count(struct payload *payload, size_t most)
+{
+	size_t count = take16(payload);
+
+	return payload_require(payload, count <= most) && payload_has(payload, count) ? count : 0;
+}
+
+void decoder_init(struct decoder *decoder)
+{
+	*decoder = (struct decoder){ 0 };
+	for (size_t i = 0; i < ARRAY_SIZE(info_string_offsets); i++)
+		MEMBER(char *, &decoder->info, info_string_offsets[i]) = allocate(1, 1);
+}
+
+void decode_info(struct decoder *decoder, struct payload *payload)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(info_number_offsets); i++)
+		MEMBER(uint64_t, &decoder->info, info_number_offsets[i]) = take64(payload);
+	for (size_t i = 0; i < ARRAY_SIZE(info_string_offsets); i++) {
+		char **string = &MEMBER(char *, &decoder->info, info_string_offsets[i]);
+
+		free(*string);
+		*string = take_string(payload);
+	}
+	decoder->frame.machine = decoder->info.machine;
+}
+
+void decode_fields(struct decoder *decoder, struct payload *payload)
+{
+	size_t count = take_count(payload, MAX_FIELDS);
+
+	decoder->fields = allocate(count + 1, sizeof(struct field));
+	decoder->frame.fields = decoder->fields;
+	decoder->frame.field_count = count;
+	for (struct field *field = decoder->fields; count--; field++) {
+		uint8_t bar;
+
+		field->name = take_string(payload);
+		take_array(payload, field->rate_unit, sizeof(field->rate_unit));
+		take_array(payload, field->total_unit, sizeof(field->total_unit));
+		field->section = take_string(payload);
+		field->heading = unless_empty(take_lines(payload, true));
+		field->line = unless_empty(take_string(payload));
+		field->decimals = take8(payload);
+		bar = take8(payload);
+		field->bar = (char)bar;
+		field->shown = take8(payload);
+		payload_require(payload, *field->name && field->decimals <= MAX_DECIMALS &&
+						 (!bar || isprint(bar)) &&
+						 (field->heading || !field->line));
+	}
+}
+
+void decode_phrase(struct decoder *decoder, struct payload *payload)
+{
+	if (!payload_require(payload, decoder->phrase_count < MAX_PHRASES) ||
+	    decoder->phrase_count++ < decoder->phrases_kept)
+		return;
+	decoder->phrases = reallocate(decoder->phrases, decoder->phrase_count, sizeof(void *));
+	decoder->phrases[decoder->phrases_kept++] = take_string(payload);
+}
+
+static void take_device(struct payload *payload, struct device *device)
+{
+	take_array(payload, device->address, sizeof(device->address));
+	payload_require(payload, !device->address[strspn(device->address, "0123456789abcdef:.")]);
+	device->name = take_string(payload);
+	device->kernel_names = take_string(payload);
+	device->driver = take_string(payload);
+}
+
+static void free_nodes(struct decoder *decoder)
+{
+	for (size_t i = 0; i < decoder->node_count; i++) {
+		free((char *)decoder->nodes[i].node.name);
+		free((char *)decoder->nodes[i].node.box_type);
+		device_release(&decoder->nodes[i].device);
+	}
+	free(decoder->nodes);
+	decoder->nodes = NULL;
+	decoder->node_count = 0;
+}
+
+void decode_topology(struct decoder *decoder, struct payload *payload)
+{
+	size_t count = take_count(payload, MAX_ITEMS);
+
+	free_nodes(decoder);
+	decoder->nodes = allocate(count + 1, sizeof(struct recording_node));
+	while (decoder->node_count < count && !payload->bad) {
+		struct recording_node *item = &decoder->nodes[decoder->node_count++];
+
+		item->node.present = take64(payload);
+		for (size_t i = 0; i < ARRAY_SIZE(node_number_offsets); i++)
+			MEMBER(uint32_t, &item->node, node_number_offsets[i]) = take32(payload);
+		item->node.name = take_string(payload);
+		item->node.box_type = take_string(payload);
+		take_device(payload, &item->device);
+	}
+}
+
+static void take_row(const struct decoder *decoder, struct payload *payload, struct row *row,
+		     size_t most_devices)
+{
+	const struct frame *frame = &decoder->frame;
+	size_t parent = take16(payload);
+	uint8_t traits;
+
+	if (parent && payload_require(payload, parent <= frame->row_count))
+		row->parent = frame->rows[parent - 1];
+	row->scope = take_phrase(decoder, payload);
+	take_array(payload, row->name, sizeof(row->name));
+	take_array(payload, row->stack, sizeof(row->stack));
+	take_array(payload, row->port, sizeof(row->port));
+	row->socket = (int32_t)take32(payload);
+	row->node = take32(payload);
+	row->flags = take32(payload);
+	traits = take8(payload);
+	row->whole = traits & TRAIT_WHOLE;
+	row->blank = traits & TRAIT_BLANK;
+	row->link.speed = take32(payload);
+	row->link.width = take32(payload);
+	row->link.capacity = take_double(payload);
+	payload_require(payload, row->scope && row->socket >= NO_SOCKET &&
+					 row->link.capacity >= 0 &&
+					 row->link.capacity <= MAX_CAPACITY);
+
+	row->device_count = take_count(payload, most_devices);
+	if (row->device_count)
+		row->devices = allocate(row->device_count, sizeof(struct device));
+	for (size_t i = 0; i < row->device_count; i++)
+		take_device(payload, &row->devices[i]);
+	for (size_t i = 0; i < frame->field_count; i++)
+		if (take8(payload))
+			cell_enable(&row->cells[i]);
+}
+
+void decode_layout(struct decoder *decoder, struct payload *payload)
+{
+	struct frame *frame = &decoder->frame;
+	size_t count = take_count(payload, MAX_CELLS / (frame->field_count ?: 1));
+	size_t devices = 0;
+
+	frame_clear(frame);
+	frame->rows = allocate(count + 1, sizeof(void *));
+	while (frame->row_count < count && !payload->bad) {
+		struct row *row =
+			allocate(1, sizeof(*row) + frame->field_count * sizeof(struct cell));
+
+		take_row(decoder, payload, row, MAX_ITEMS - devices);
+		devices += row->device_count;
+		frame->rows[frame->row_count++] = row;
+	}
+	slots_lay_out(&decoder->slots, frame);
+	decoder->has_layout = true;
+	decoder->continuable = false;
+}
+
+void decoder_rewind(struct decoder *decoder)
+{
+	free_nodes(decoder);
+	decoder->phrase_count = 0;
+	decoder->has_layout = false;
+	decoder->continuable = false;
+	decoder->rates_end_ns = 0;
+}
+
+void decoder_release(struct decoder *decoder)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(info_string_offsets); i++)
+		free(MEMBER(char *, &decoder->info, info_string_offsets[i]));
+	for (size_t i = 0; i < decoder->frame.field_count; i++) {
+		free((char *)decoder->fields[i].name);
+		free((char *)decoder->fields[i].section);
+		free((char *)decoder->fields[i].heading);
+		free((char *)decoder->fields[i].line);
+	}
+	free(decoder->fields);
+	for (size_t i = 0; i < decoder->phrases_kept; i++)
+		free(decoder->phrases[i]);
+	free(decoder->phrases);
+	free_nodes(decoder);
+	frame_clear(&decoder->frame);
+	free(decoder->slots.first);
+}

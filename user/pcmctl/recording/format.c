@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "format.h"
+
+#define INFO(member) offsetof(struct recording_info, member)
+#define NODE(member) offsetof(struct pcmon_node, member)
+
+const size_t info_string_offsets[] = {
+	INFO(version), INFO(machine), INFO(cpu_id),  INFO(host),
+	INFO(kernel),  INFO(views),   INFO(trigger),
+};
+
+const size_t info_number_offsets[] = {
+	INFO(interval_ns), INFO(trigger_ns), INFO(before_ns), INFO(after_ns), INFO(wall_offset_ns),
+};
+
+const size_t node_number_offsets[] = {
+	NODE(id),	    NODE(parent_id),	  NODE(generation),
+	NODE(scope),	    NODE(flags),	  NODE(socket),
+	NODE(index),	    NODE(parts),	  NODE(pci_domain),
+	NODE(pci_bus),	    NODE(pci_devfn),	  NODE(pci_vendor),
+	NODE(pci_device),   NODE(pci_class),	  NODE(link_speed),
+	NODE(link_width),   NODE(link_max_speed), NODE(link_max_width),
+	NODE(link_payload),
+};
+
+void slots_lay_out(struct slots *slots, const struct frame *frame)
+{
+	static const double zero;
+	const double **above = allocate(frame->field_count + 1, sizeof(void *));
+
+	slots->first = reallocate(slots->first, frame->row_count * frame->field_count + 1,
+				  sizeof(struct slot));
+	slots->end = slots->first;
+	for (size_t r = 0; r < frame->row_count; r++) {
+		for (size_t i = 0; i < frame->field_count; i++) {
+			struct cell *cell = &frame->rows[r]->cells[i];
+
+			if (!cell->present)
+				continue;
+			slots->end->value = &cell->value;
+			slots->end->above = above[i] ?: &zero;
+			above[i] = &slots->end++->last.value;
+		}
+	}
+	free(above);
+	slots_reset(slots);
+}
+
+void slots_reset(const struct slots *slots)
+{
+	for (struct slot *slot = slots->first, *end = slots->end; slot < end; slot++)
+		slot->last = (struct pcmon_value)PCMON_VALUE_ZERO;
+}

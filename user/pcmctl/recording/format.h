@@ -1,0 +1,149 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the writer and the reader of a recording agree on. docs/recording.md is the reference. */
+#ifndef PCMCTL_RECORDING_FORMAT_H
+#define PCMCTL_RECORDING_FORMAT_H
+
+#include <endian.h>
+
+#include "recording.h"
+
+#define FORMAT_MAGIC "\x89PCMON\r\n"
+#define FORMAT_MAJOR 1
+#define FORMAT_MINOR 0
+
+/* Sizes in bytes. A chunk is a head (type and length), a payload and a check. */
+enum {
+	MAGIC_SIZE = sizeof(FORMAT_MAGIC) - 1,
+	SIGNATURE_SIZE = MAGIC_SIZE + 4,
+	HEAD_SIZE = 4,
+	CHECK_SIZE = 4,
+	END_PAYLOAD_SIZE = 8,
+	MAX_PAYLOAD_SIZE = (1 << 24) - 1,
+	MAX_STRING_SIZE = 4095,
+};
+
+enum {
+	MAX_FIELDS = 4096,
+	MAX_PHRASES = 4095,
+	MAX_ITEMS = 65535, /* nodes, rows, or the devices of all rows */
+	MAX_CELLS = 1 << 19, /* rows times fields */
+	MAX_DECIMALS = 9,
+};
+
+enum chunk_type {
+	CHUNK_INFO = 'I',
+	CHUNK_FIELDS = 'F',
+	CHUNK_PHRASE = 'P',
+	CHUNK_TOPOLOGY = 'T',
+	CHUNK_LAYOUT = 'L',
+	CHUNK_SAMPLE = 'S',
+	CHUNK_NEXT_SAMPLE = 'N',
+	CHUNK_END = 'E',
+};
+
+/* Offsets in the payload of a CHUNK_SAMPLE. */
+enum {
+	SAMPLE_START = 0,
+	SAMPLE_END = 8,
+	SAMPLE_UNIX = 16,
+	SAMPLE_LOST = 24,
+	SAMPLE_FLAGS = 32,
+	SAMPLE_KIND = 36,
+	SAMPLE_ROWS = 37,
+};
+
+enum sample_kind {
+	SAMPLE_TOTALS = 1 << 0,
+	SAMPLE_STANDS_ALONE = 1 << 1, /* its cells differ from exact zeros, not from the last */
+};
+
+/* The byte that begins each cell of a sample. */
+enum cell_tag {
+	CELL_VALUE = 1 << 0,
+	CELL_AS_ABOVE = 1 << 1,
+	CELL_COVERAGE = 1 << 2,
+	CELL_STATE = 1 << 3,
+};
+
+enum {
+	STATE_SIZE = 1 + 4 + 2,
+	MAX_CELL_SIZE = 1 + 8 + 8 + STATE_SIZE,
+};
+
+enum row_trait {
+	TRAIT_WHOLE = 1 << 0,
+	TRAIT_BLANK = 1 << 1,
+};
+
+/* Where each member is, in the order of the file. */
+extern const size_t info_string_offsets[7], info_number_offsets[5], node_number_offsets[19];
+#define MEMBER(type, record, offset) (*(type *)((char *)(record) + (offset)))
+
+/* A cell that is present, and what it held in the sample before. */
+struct slot {
+	struct pcmon_value last;
+	struct pcmon_value *value; /* in the frame */
+	const double *above; /* the last value of its field's previous slot, or a zero */
+};
+
+struct slots {
+	struct slot *first, *end;
+};
+
+void slots_lay_out(struct slots *slots, const struct frame *frame);
+void slots_reset(const struct slots *slots);
+
+/* CRC-32C, going on from @check, which is 0 at the start. */
+uint32_t checksum(uint32_t check, const char *bytes, size_t length);
+/* The same without the CPU's help. */
+uint32_t checksum_portable(uint32_t check, const char *bytes, size_t length);
+/* Fills in the checks of a run of whole chunks, and returns the last. */
+uint32_t checksum_chunks(uint32_t check, char *chunks, size_t length);
+
+#define DEFINE_ACCESS(bits)                                              \
+	static inline uint##bits##_t load##bits(const void *from)        \
+	{                                                                \
+		uint##bits##_t number;                                   \
+                                                                         \
+		memcpy(&number, from, sizeof(number));                   \
+		return le##bits##toh(number);                            \
+	}                                                                \
+	static inline char *store##bits(char *to, uint##bits##_t number) \
+	{                                                                \
+		number = htole##bits(number);                            \
+		memcpy(to, &number, sizeof(number));                     \
+		return to + sizeof(number);                              \
+	}
+DEFINE_ACCESS(16)
+DEFINE_ACCESS(32)
+DEFINE_ACCESS(64)
+
+/* Values are compared by their bits, so that a NaN equals itself. */
+static inline uint64_t bits_of(const double *number)
+{
+	uint64_t bits;
+
+	memcpy(&bits, number, sizeof(bits));
+	return bits;
+}
+
+static inline double load_double(const void *from)
+{
+	uint64_t bits = load64(from);
+	double number;
+
+	memcpy(&number, &bits, sizeof(number));
+	return number;
+}
+
+static inline uint32_t chunk_head(enum chunk_type type, size_t payload_size)
+{
+	return type | (uint32_t)payload_size << 8;
+}
+
+static inline size_t chunk_size(const char *chunk)
+{
+	return HEAD_SIZE + (load32(chunk) >> 8) + CHECK_SIZE;
+}
+
+#endif
