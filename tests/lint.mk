@@ -14,6 +14,7 @@ LINT_PCMON := $(filter kmod/% include/uapi/%,$(LINT_C))
 LINT_USER := $(filter-out $(LINT_XEONSIM) $(LINT_PCMON) %.h,$(LINT_C))
 LINT_SHELL := $(filter %.sh,$(FILES)) $(call scripts_of,sh$$,$(FILES))
 LINT_PYTHON := $(filter %.py,$(FILES)) $(call scripts_of,python3,$(FILES))
+LINT_JAVASCRIPT := $(filter %.js,$(FILES))
 TYPED_PYTHON := $(filter-out tests/e2e/%,$(filter %.py,$(TREE)) $(call scripts_of,python3,$(TREE)))
 
 GUEST_KERNELS := 6.1 6.12
@@ -30,6 +31,7 @@ lint-checks: $(call stamps,format,$(LINT_C)) $(call stamps,tidy,$(LINT_USER)) \
 	$(if $(LINT_XEONSIM),$(call stamps,xeonsim,$(GUEST_KERNELS))) \
 	$(if $(LINT_USER),guest-programs) \
 	$(call stamps,shellcheck,$(LINT_SHELL)) $(call stamps,flake8,$(LINT_PYTHON)) \
+	$(call stamps,eslint,$(LINT_JAVASCRIPT)) \
 	$(if $(filter $(TYPED_PYTHON),$(LINT_PYTHON)),$(LINT)/mypy)
 
 $(LINT)/%.format: % .clang-format
@@ -68,6 +70,11 @@ $(LINT)/%.xeonsim: $(addprefix tests/xeonsim/,$(XEONSIM_SOURCES))
 
 $(LINT)/%.shellcheck: %
 	@shellcheck --external-sources $<
+	$(passed)
+
+# Debian keeps eslint's modules where only Debian's own node looks.
+$(LINT)/%.eslint: % .eslintrc.json
+	@NODE_PATH=/usr/share/nodejs:/usr/lib/nodejs eslint $<
 	$(passed)
 
 $(LINT)/%.flake8: % setup.cfg

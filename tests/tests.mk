@@ -3,6 +3,7 @@
 # The targets that need the virtual Xeon. docs/testing.md describes them.
 
 include tests/unit/unit.mk
+include tests/report/report.mk
 
 PYTHON ?= /usr/bin/python3
 # Guests at once. Each keeps about one core busy.

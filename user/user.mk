@@ -64,6 +64,9 @@ $(BUILD)/obj/user/%.o: user/%.c dkms.conf | user-needs
 	@mkdir -p $(@D)
 	$(CC) $(USER_CPPFLAGS) $(CPPFLAGS) $(USER_WARNINGS) $(OBJECT_FLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
+# html.c embeds the page's files, of which the compiler's dependencies know nothing.
+$(foreach tree,obj unit,$(BUILD)/$(tree)/user/pcmctl/report/html.o): $(wildcard user/pcmctl/report/page/*)
+
 $(LIBRARY): $(call objects,$(LIB_SOURCES)) user/lib/libpcmon.map
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME),-z,defs \

@@ -24,6 +24,7 @@ struct command {
 extern const struct command watch_command, topology_command, list_command, status_command;
 extern const struct command selftest_command, compat_command;
 extern const struct command regions_command;
+extern const struct command report_command;
 extern const struct command raw_command;
 int list_events(int argc, char **argv);
 bool compat_has_program(const char *name);

@@ -2,6 +2,17 @@
 /* One header, then a line a row: the sample, the row's identity, and three cells a metric. */
 #include "writer.h"
 
+/* A spreadsheet runs a cell that starts like a formula, even in quotes. */
+static void add_name(struct text *text, const char *name, const char *suffix)
+{
+	char first = name[strspn(name, " ")];
+	char *cell = format_string("%s%s%s", first && strchr("=+-@\t\r", first) ? "'" : "", name,
+				   suffix);
+
+	text_csv_cell(text, cell);
+	free(cell);
+}
+
 static void add_header(struct text *text, const struct frame *frame)
 {
 	text_add(
@@ -11,11 +22,8 @@ static void add_header(struct text *text, const struct frame *frame)
 		static const char *const suffixes[] = { "", "_status", "_coverage" };
 
 		for (size_t s = 0; s < ARRAY_SIZE(suffixes) && frame->fields[i].shown; s++) {
-			char *name = format_string("%s%s", frame->fields[i].name, suffixes[s]);
-
 			text_char(text, ',');
-			text_csv_cell(text, name);
-			free(name);
+			add_name(text, frame->fields[i].name, suffixes[s]);
 		}
 	}
 	text_char(text, '\n');
@@ -23,13 +31,13 @@ static void add_header(struct text *text, const struct frame *frame)
 
 static void add_cell(struct text *text, const char *string)
 {
-	text_csv_cell(text, string);
+	add_name(text, string, "");
 	text_char(text, ',');
 }
 
 static void identify(struct text *text, const struct row *row)
 {
-	struct text names = { 0 };
+	struct text addresses = { 0 }, names = { 0 };
 	const char *separator = "";
 
 	add_cell(text, row->scope);
@@ -40,12 +48,13 @@ static void identify(struct text *text, const struct row *row)
 	add_cell(text, row->port);
 	add_cell(text, row->name);
 	for (size_t i = 0; i < row->device_count; i++) {
-		text_printf(text, "%s%s", i ? " " : "", row->devices[i].address);
+		text_printf(&addresses, "%s%s", i ? " " : "", row->devices[i].address);
 		text_add(&names, i ? "; " : "");
 		text_device(&names, &row->devices[i]);
 	}
-	text_char(text, ',');
+	add_cell(text, text_string(&addresses));
 	add_cell(text, text_string(&names));
+	text_free(&addresses);
 	text_free(&names);
 	if (row->link.capacity > 0)
 		text_number(text, row->link.capacity, 0);

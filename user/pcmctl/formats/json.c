@@ -27,7 +27,8 @@ static void add_device(struct text *text, const struct device *device)
 	char *names = format_string("%s", device->kernel_names), *rest;
 
 	separate(text);
-	text_printf(text, "{\"address\":\"%s\"", device->address);
+	text_add(text, "{\"address\":");
+	text_json_string(text, device->address);
 	add_string(text, "name", device->name);
 	add_string(text, "driver", device->driver);
 	text_add(text, ",\"kernel_names\":[");

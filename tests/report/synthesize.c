@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * synthesize FILE: records, at 20 us, the samples that the lines on stdin describe.
+ *
+ *   port NAMES                        adds a port with one device, above the other ports
+ *   samples COUNT WRITE READ NOISE STATUS LOST
+ *                                     the first port's B/s, each plus up to NOISE. STATUS, an enum
+ *                                     pcmon_status, is that of WRITE. Each sample follows LOST ones.
+ *                                     The other ports are idle
+ *   totals                            a wrapped command's last frame
+ */
+#include <err.h>
+#include <math.h>
+
+#include "recording/recording.h"
+
+#define INTERVAL_NS UINT64_C(20000)
+#define ORIGIN_NS (5000 * NS_PER_S)
+#define WALL_OFFSET_NS (1700000000 * NS_PER_S)
+
+static const struct field fields[] = {
+	{ .name = "inbound_write", .rate_unit = "B/s", .total_unit = "B", .shown = true },
+	{ .name = "inbound_read", .rate_unit = "B/s", .total_unit = "B", .shown = true },
+};
+static struct frame frame = {
+	.machine = "Synthetic Xeon",
+	.fields = fields,
+	.field_count = ARRAY_SIZE(fields),
+	.end_ns = ORIGIN_NS,
+};
+static struct recorder *recorder;
+
+static struct row *add_row(struct row *parent, const char *scope, const char *name)
+{
+	struct row *row = frame_add_row(&frame, parent, scope, name);
+
+	for (size_t i = 0; i < ARRAY_SIZE(fields); i++) {
+		cell_enable(&row->cells[i]);
+		row->cells[i].value = row->cells[i].initial;
+	}
+	frame.layout++;
+	return row;
+}
+
+static void add_port(const char *names)
+{
+	struct row *row = add_row(frame.rows[0], "port", "port");
+	size_t number = frame.row_count - 1;
+
+	memmove(&frame.rows[2], &frame.rows[1], (number - 1) * sizeof(void *));
+	frame.rows[1] = row;
+	row->socket = 0;
+	snprintf(row->stack, sizeof(row->stack), "PCIe%zu", number);
+	snprintf(row->port, sizeof(row->port), "0000:%zu0:02.0", number);
+	row->link = (struct link){ 16000, 16, 28e9 };
+	row->device_count = 1;
+	row->devices = allocate(1, sizeof(struct device));
+	snprintf(row->devices->address, sizeof(row->devices->address), "0000:%zu1:00.0", number);
+	row->devices->kernel_names = format_string("%s", names);
+	row->devices->name = format_string("Ethernet controller");
+	row->devices->driver = format_string("nic");
+}
+
+static void record(uint64_t start_ns, uint64_t end_ns)
+{
+	frame.start_ns = start_ns;
+	frame.end_ns = end_ns;
+	frame.unix_ns = end_ns + WALL_OFFSET_NS;
+	if (recorder_take(recorder, &frame))
+		exit(EXIT_FAILURE);
+}
+
+static void add_samples(char *words)
+{
+	enum {
+		COUNT,
+		WRITE,
+		READ,
+		NOISE,
+		STATUS,
+		LOST,
+		WORDS
+	};
+	struct cell *port = frame.rows[frame.row_count - 1]->cells, *sum = frame.rows[0]->cells;
+	double given[WORDS];
+
+	for (size_t i = 0; i < WORDS; i++)
+		given[i] = strtod(words, &words);
+	frame.lost = (uint64_t)given[LOST];
+	port->value = port->initial;
+	if (given[STATUS] != PCMON_STATUS_EXACT) {
+		pcmon_value_degrade(&port->value, (enum pcmon_status)given[STATUS], "as scripted");
+		port->value.coverage = 0.5;
+	}
+	for (uint64_t left = (uint64_t)given[COUNT]; left; left--) {
+		for (size_t i = 0; i < ARRAY_SIZE(fields); i++) {
+			port[i].value.value = port[i].value.status == PCMON_STATUS_UNAVAILABLE ?
+						      NAN :
+						      given[WRITE + i] + given[NOISE] * drand48();
+			sum[i].value = port[i].value;
+		}
+		record(frame.end_ns, frame.end_ns + (frame.lost + 1) * INTERVAL_NS);
+	}
+}
+
+int main(int argc, char **argv)
+{
+	const struct recording_info info = {
+		.host = "synthetic",
+		.views = "pcie",
+		.interval_ns = INTERVAL_NS,
+	};
+	char line[1024];
+
+	if (argc != 2)
+		errx(EXIT_USAGE, "usage: synthesize FILE <SCRIPT");
+	if (recorder_open(argv[1], true, &info, &recorder))
+		return EXIT_FAILURE;
+	add_row(NULL, "system", "system");
+	while (fgets(line, sizeof(line), stdin)) {
+		char *rest = line, *verb;
+
+		line[strcspn(line, "\n")] = '\0';
+		verb = strsep(&rest, " ");
+		if (rest && strcmp(verb, "port") == 0) {
+			add_port(rest);
+		} else if (rest && strcmp(verb, "samples") == 0) {
+			add_samples(rest);
+		} else if (strcmp(verb, "totals") == 0) {
+			frame.totals = true;
+			record(ORIGIN_NS, frame.end_ns);
+		} else {
+			errx(EXIT_USAGE, "unknown line '%s'", verb);
+		}
+	}
+	return recorder_close(recorder);
+}

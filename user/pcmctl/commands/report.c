@@ -1,0 +1,202 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "parse.h"
+#include "report/bursts.h"
+#include "report/output.h"
+#include "writer.h"
+
+static const char help[] =
+	"Usage: pcmctl report FILE [OPTIONS]\n\n"
+	"Summarises or converts a file from 'pcmctl record'. It needs no module and no privilege.\n\n"
+	"Options:\n"
+	"  -f, --format FORMAT   text      mean, percentiles, peak and bursts (the default)\n"
+	"                        csv, json every sample, as 'pcmctl watch' writes it\n"
+	"                        perfetto  a trace for ui.perfetto.dev, on CLOCK_MONOTONIC\n"
+	"                        html      one page with plots, which needs no network\n"
+	"      --html            the same as --format html\n"
+	"  -o, --output FILE     write there and not to stdout\n"
+	"      --from TIME       start this long after the recording does, as in 1.5s\n"
+	"      --to TIME         end this long after the recording starts\n"
+	"      --threshold [METRIC=]VALUE\n"
+	"                        what a burst exceeds: 10GB/s, or 80% of a link's capacity. Without\n"
+	"                        METRIC it is for all metrics in B/s. It may be repeated\n"
+	"      --all             keep idle metrics, and sums that repeat a row below them\n"
+	"  -h, --help            show this help\n\n"
+	"A burst is a run of samples above the threshold. By default that is twice the median or a\n"
+	"quarter of the peak, whichever is more, kept between 1% and 80% of the link's capacity.\n";
+
+static const struct form {
+	const char *name;
+	int (*write)(struct survey *survey, struct output *output);
+	const struct format *rows; /* in place of @write */
+	bool binary;
+} forms[] = {
+	{ "text", .write = report_text },
+	{ "csv", .rows = &csv_format },
+	{ "json", .rows = &json_format },
+	{ "perfetto", .write = report_perfetto, .binary = true },
+	{ "html", .write = report_html, .binary = true },
+};
+
+struct request {
+	struct survey survey;
+	const struct form *form;
+	const char *output;
+	struct threshold *thresholds; /* with room for one an argument */
+	size_t threshold_count;
+};
+
+static int choose_form(struct request *request, const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(forms); i++) {
+		if (strcmp(forms[i].name, name) != 0)
+			continue;
+		if (request->form && request->form != &forms[i])
+			return fail_usage("choose one format, not both %s and %s",
+					  request->form->name, name);
+		request->form = &forms[i];
+		return 0;
+	}
+	return fail_usage("unknown format '%s': choose from text, csv, json, perfetto, html", name);
+}
+
+static int take_time(const char *word, uint64_t *ns)
+{
+	return parse_duration(word, ns) ?
+		       0 :
+		       fail_usage("'%s' is not a time, such as 1.5s or 200ms", word);
+}
+
+static int take_option(struct request *request, int option, const char *word)
+{
+	switch (option) {
+	case OPTION_WORD:
+		if (request->survey.path)
+			return fail_usage("'%s' is a second file; the report goes where -o says",
+					  word);
+		request->survey.path = word;
+		return 0;
+	case 'f':
+		return choose_form(request, word);
+	case 'H':
+		return choose_form(request, "html");
+	case 'o':
+		request->output = strcmp(word, "-") == 0 ? NULL : word;
+		return 0;
+	case 'F':
+		return take_time(word, &request->survey.window.from_ns);
+	case 'T':
+		return take_time(word, &request->survey.window.to_ns);
+	case 't':
+		if (threshold_parse(word, &request->thresholds[request->threshold_count++]))
+			return 0;
+		return fail_usage(
+			"'%s' is not a threshold, such as 10GB/s, 80%% or inbound_write=1GB/s",
+			word);
+	case 'a':
+		request->survey.everything = true;
+		return 0;
+	default:
+		return EXIT_USAGE;
+	}
+}
+
+static bool is_same_file(const char *one, const char *other)
+{
+	struct stat left, right;
+
+	return !stat(one, &left) && !stat(other, &right) && left.st_dev == right.st_dev &&
+	       left.st_ino == right.st_ino;
+}
+
+static int check(const struct request *request)
+{
+	const struct survey *survey = &request->survey;
+
+	if (!survey->path)
+		return fail_usage("name a file from 'pcmctl record'");
+	if (survey->window.from_ns >= survey->window.to_ns)
+		return fail_usage("--from must be before --to");
+	if (request->form->rows && request->threshold_count)
+		return fail_usage("%s has no bursts, so --threshold does not apply",
+				  request->form->name);
+	if (request->output && is_same_file(request->output, survey->path))
+		return fail_usage("-o names the recording itself");
+	if (request->form->binary && !request->output && isatty(STDOUT_FILENO))
+		return fail_usage("%s is not for a terminal: give -o FILE", request->form->name);
+	return 0;
+}
+
+/* The output is opened last, so that a refusal leaves an earlier report as it was. */
+static int report(struct request *request)
+{
+	const struct form *form = request->form;
+	struct survey *survey = &request->survey;
+	struct output output;
+	int status = recording_open(survey->path, &survey->recording);
+
+	if (status)
+		return status;
+	if (form->write)
+		status = survey_run(survey) ?:
+					      bursts_set_thresholds(survey, request->thresholds,
+								    request->threshold_count);
+	status = status ?: output_open(&output, request->output);
+	if (!status)
+		status = output_close(&output, form->write ?
+						       form->write(survey, &output) :
+						       report_rows(survey, form->rows, &output));
+	if (!status && survey->cut_short && form->write != report_text)
+		note("%s was cut short; the report ends at its last whole sample", survey->path);
+	survey_release(survey);
+	recording_close(survey->recording);
+	return status;
+}
+
+static int parse_and_report(struct request *request, int argc, char **argv)
+{
+	static const struct option options[] = {
+		{ "format", required_argument, NULL, 'f' },
+		{ "html", no_argument, NULL, 'H' },
+		{ "output", required_argument, NULL, 'o' },
+		{ "from", required_argument, NULL, 'F' },
+		{ "to", required_argument, NULL, 'T' },
+		{ "threshold", required_argument, NULL, 't' },
+		{ "all", no_argument, NULL, 'a' },
+		{ "help", no_argument, NULL, 'h' },
+		{ 0 },
+	};
+	int option, status = 0;
+
+	while (!status && (option = next_option(argc, argv, "f:o:h", options)) != OPTION_END) {
+		if (option == 'h') {
+			fputs(help, stdout);
+			return 0;
+		}
+		status = take_option(request, option, optarg);
+	}
+	while (!status && optind < argc)
+		status = take_option(request, OPTION_WORD, argv[optind++]);
+	request->form = request->form ?: &forms[0];
+	return status ?: check(request) ?: report(request);
+}
+
+static int run(int argc, char **argv)
+{
+	struct request request = {
+		.survey.window.to_ns = UINT64_MAX,
+		.thresholds = allocate(argc, sizeof(struct threshold)),
+	};
+	int status = parse_and_report(&request, argc, argv);
+
+	free(request.thresholds);
+	return status;
+}
+
+const struct command report_command = {
+	.name = "report",
+	.summary = "summarise a recording, plot it, or convert it to CSV, JSON or Perfetto",
+	.run = run,
+};

@@ -1,0 +1,174 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "bursts.h"
+#include "parse.h"
+
+#define OVER_MEDIAN 2
+#define SHARE_OF_PEAK 0.25
+#define LEAST_SHARE_OF_LINK 0.01
+#define MOST_SHARE_OF_LINK 0.8
+
+bool threshold_parse(const char *word, struct threshold *threshold)
+{
+	const char *sign = strrchr(word, '=') ?: strrchr(word, '>');
+
+	*threshold = (struct threshold){
+		.word = word,
+		.name_length = sign ? sign - word : 0,
+		.share = strchr(sign ?: word, '%'),
+	};
+	while (threshold->name_length && word[threshold->name_length - 1] == ' ')
+		threshold->name_length--;
+	if (sign && !threshold->name_length)
+		return false;
+	return parse_quantity(sign ? sign + 1 + strspn(sign + 1, " ") : word, &threshold->value);
+}
+
+static double larger(double one, double other)
+{
+	return one > other ? one : other;
+}
+
+/* Well above what is usual, and not negligible beside the peak or the link. */
+static double default_threshold(const struct series *series)
+{
+	double capacity = series_capacity(series);
+	double threshold = larger(OVER_MEDIAN * histogram_percentile(&series->histogram, 0.5),
+				  SHARE_OF_PEAK * series->histogram.most);
+
+	if (!series->metric->amount_unit)
+		return INFINITY;
+	if (capacity > 0 && threshold > MOST_SHARE_OF_LINK * capacity)
+		return MOST_SHARE_OF_LINK * capacity;
+	return larger(threshold, LEAST_SHARE_OF_LINK * capacity);
+}
+
+static bool apply(const struct threshold *given, struct series *series)
+{
+	const struct metric *metric = series->metric;
+	double scale = 1;
+
+	if (given->name_length ?
+		    strlen(metric->name) != given->name_length ||
+			    strncmp(metric->name, given->word, given->name_length) != 0 :
+		    strcmp(metric->unit, "B/s") != 0 || !metric->amount_unit)
+		return false;
+	if (given->share && strcmp(metric->unit, UNIT_RATIO) != 0)
+		scale = series_capacity(series);
+	if (series->standing == SERIES_ABSENT || scale <= 0)
+		return false;
+	if (series->standing == SERIES_LISTED)
+		series->bursts.threshold = given->value * scale;
+	return true;
+}
+
+static int refuse(const struct survey *survey, const struct threshold *given)
+{
+	struct text names = { 0 };
+
+	for (size_t i = 0; i < survey->metric_count; i++) {
+		for (size_t s = 0; s < survey->subject_count; s++) {
+			if (survey->subjects[s]->series[i].standing != SERIES_ABSENT) {
+				text_printf(&names, " %s", survey->metrics[i].name);
+				break;
+			}
+		}
+	}
+	fail_usage(
+		"--threshold '%s' applies to nothing in this recording%s; give METRIC=VALUE for one of:%s",
+		given->word,
+		given->share ? " (a percentage needs a ratio, or bytes on a link)" : "",
+		text_string(&names));
+	text_free(&names);
+	return EXIT_USAGE;
+}
+
+int bursts_set_thresholds(struct survey *survey, const struct threshold *given, size_t count)
+{
+	for (size_t i = 0; i < survey->listed_count; i++)
+		survey->listed[i]->bursts.threshold = default_threshold(survey->listed[i]);
+	for (size_t i = 0; i < count; i++) {
+		bool applied = false;
+
+		for (size_t s = 0; s < survey->subject_count; s++)
+			for (size_t m = 0; m < survey->metric_count; m++)
+				applied |= apply(&given[i], &survey->subjects[s]->series[m]);
+		if (!applied)
+			return refuse(survey, &given[i]);
+	}
+	return 0;
+}
+
+struct search {
+	struct survey *survey;
+	int (*found)(void *context, const struct series *series, const struct burst *burst);
+	void *context;
+};
+
+static int close_burst(const struct search *search, struct series *series)
+{
+	struct bursts *bursts = &series->bursts;
+	struct burst burst = bursts->open;
+	size_t rank = bursts_listed(bursts);
+
+	for (; rank && bursts->largest[rank - 1].amount < burst.amount; rank--)
+		if (rank < LISTED_BURSTS)
+			bursts->largest[rank] = bursts->largest[rank - 1];
+	if (rank < LISTED_BURSTS)
+		bursts->largest[rank] = burst;
+	bursts->count++;
+	bursts->ns += burst.end_ns - burst.start_ns;
+	bursts->open.end_ns = 0;
+	return search->found ? search->found(search->context, series, &burst) : 0;
+}
+
+static void extend(struct burst *burst, const struct pcmon_value *value, const struct frame *frame,
+		   uint64_t position)
+{
+	if (!burst->end_ns)
+		*burst = (struct burst){ .start_ns = frame->start_ns,
+					 .first_sample = position,
+					 .peak = -INFINITY };
+	if (value->value > burst->peak) {
+		burst->peak = value->value;
+		burst->peak_sample = position;
+	}
+	burst->end_ns = frame->end_ns;
+	burst->last_sample = position;
+	burst->lost += frame->lost;
+	burst->amount += value->value * frame_seconds(frame);
+	burst->estimated |= value->status == PCMON_STATUS_ESTIMATED;
+}
+
+static int take_sample(void *context, const struct frame *frame)
+{
+	const struct search *search = context;
+	const struct survey *survey = search->survey;
+	int status = 0;
+
+	for (size_t i = 0; !status && i < survey->cell_count; i++) {
+		const struct pcmon_value *value = bound_value(&survey->cells[i], frame);
+		struct series *series = survey->cells[i].series;
+		struct burst *open = &series->bursts.open;
+
+		if (!value || !(value->value > series->bursts.threshold) ||
+		    !is_usable(status_of(value)))
+			continue;
+		if (open->end_ns && open->end_ns != frame->start_ns)
+			status = close_burst(search, series);
+		extend(open, value, frame, survey->position);
+	}
+	return status;
+}
+
+int bursts_find(struct survey *survey,
+		int (*found)(void *context, const struct series *series, const struct burst *burst),
+		void *context)
+{
+	struct search search = { survey, found, context };
+	int status = survey_scan(survey, take_sample, &search);
+
+	for (size_t i = 0; !status && i < survey->listed_count; i++)
+		if (survey->listed[i]->bursts.open.end_ns)
+			status = close_burst(&search, survey->listed[i]);
+	return status;
+}

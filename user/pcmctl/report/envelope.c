@@ -1,0 +1,176 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "envelope.h"
+
+#define BUDGET_BYTES 3000000 /* 4 MB in base64 */
+#define TIME_BYTES (2 * sizeof(double) + 2 * sizeof(uint32_t))
+#define VALUE_BYTES (3 * sizeof(float) + 1)
+#define LEAST_RADIUS 4
+
+struct builder {
+	struct survey *survey;
+	struct envelopes *envelopes;
+	struct envelope **by_id;
+	size_t id_count, capacity;
+	uint64_t group; /* samples a point, away from the foci */
+	uint64_t *foci; /* positions of samples, ascending */
+	size_t focus_count, next_focus;
+	uint64_t radius;
+	bool point_is_full;
+};
+
+static int compare_positions(const void *one, const void *other)
+{
+	uint64_t left = *(const uint64_t *)one, right = *(const uint64_t *)other;
+
+	return (left > right) - (left < right);
+}
+
+/* The peaks and the edges of the bursts, largest first, share @points. */
+static void choose_foci(struct builder *builder, size_t points)
+{
+	size_t count = builder->envelopes->count, most = points / (2 * LEAST_RADIUS + 2);
+	uint64_t *foci = allocate(count * LISTED_BURSTS * 3 + 1, sizeof(*foci));
+	size_t found = 0;
+
+	for (size_t rank = 0; rank < LISTED_BURSTS; rank++) {
+		for (size_t i = 0; i < count && found + 3 <= most; i++) {
+			const struct bursts *bursts = &builder->survey->listed[i]->bursts;
+
+			if (rank >= bursts->count)
+				continue;
+			foci[found++] = bursts->largest[rank].first_sample;
+			foci[found++] = bursts->largest[rank].peak_sample;
+			foci[found++] = bursts->largest[rank].last_sample;
+		}
+	}
+	qsort(foci, found, sizeof(*foci), compare_positions);
+	builder->foci = foci;
+	builder->focus_count = found;
+	/* A focus takes its own samples, and cuts short the point before them. */
+	builder->radius = found ? (points / found - 2) / 2 : 0;
+}
+
+static void plan(struct builder *builder)
+{
+	uint64_t samples = builder->survey->samples;
+	size_t points = BUDGET_BYTES / (TIME_BYTES + builder->envelopes->count * VALUE_BYTES);
+	size_t coarse = points;
+
+	if (samples > points) {
+		choose_foci(builder, points / 3);
+		coarse -= builder->focus_count ? points / 3 : 0;
+	}
+	builder->group = (samples + coarse - 1) / coarse;
+	builder->capacity = points + 1;
+}
+
+static bool is_in_focus(struct builder *builder, uint64_t position)
+{
+	while (builder->next_focus < builder->focus_count &&
+	       builder->foci[builder->next_focus] + builder->radius < position)
+		builder->next_focus++;
+	return builder->next_focus < builder->focus_count &&
+	       builder->foci[builder->next_focus] <= position + builder->radius;
+}
+
+static void begin_point(struct builder *builder, const struct frame *frame)
+{
+	struct envelopes *envelopes = builder->envelopes;
+	size_t point = envelopes->point_count++;
+
+	envelopes->start[point] = survey_seconds(builder->survey, frame->start_ns);
+	for (size_t i = 0; i < envelopes->count; i++) {
+		struct envelope *envelope = &envelopes->items[i];
+
+		envelope->least[point] = envelope->mean[point] = envelope->most[point] = NAN;
+		envelope->amount = envelope->seconds = 0;
+	}
+}
+
+static void add_value(struct envelope *envelope, size_t point, const struct pcmon_value *value,
+		      double seconds)
+{
+	enum pcmon_status status = status_of(value);
+	float level = (float)value->value;
+
+	envelope->statuses[point] |= 1 << status;
+	if (!is_usable(status))
+		return;
+	if (!(envelope->least[point] <= level))
+		envelope->least[point] = level;
+	if (!(envelope->most[point] >= level))
+		envelope->most[point] = level;
+	envelope->amount += value->value * seconds;
+	envelope->seconds += seconds;
+	envelope->mean[point] = (float)(envelope->amount / envelope->seconds);
+}
+
+static int take_sample(void *context, const struct frame *frame)
+{
+	struct builder *builder = context;
+	const struct survey *survey = builder->survey;
+	struct envelopes *envelopes = builder->envelopes;
+	bool in_focus = is_in_focus(builder, survey->position);
+	size_t point;
+
+	if ((builder->point_is_full || in_focus) && envelopes->point_count < builder->capacity)
+		begin_point(builder, frame);
+	point = envelopes->point_count - 1;
+	envelopes->end[point] = survey_seconds(survey, frame->end_ns);
+	if (__builtin_add_overflow(envelopes->lost[point], frame->lost, &envelopes->lost[point]))
+		envelopes->lost[point] = UINT32_MAX;
+	builder->point_is_full = ++envelopes->samples[point] >= builder->group || in_focus;
+	for (size_t i = 0; i < survey->cell_count; i++) {
+		const struct pcmon_value *value = bound_value(&survey->cells[i], frame);
+		size_t id = survey->cells[i].series->id;
+
+		if (value && id < builder->id_count && builder->by_id[id])
+			add_value(builder->by_id[id], point, value, frame_seconds(frame));
+	}
+	return 0;
+}
+
+int envelopes_build(struct survey *survey, struct envelopes *envelopes)
+{
+	struct builder builder = { survey, envelopes, .point_is_full = true,
+				   .id_count = survey->subject_count * survey->metric_count };
+	int status;
+
+	envelopes->count =
+		survey->listed_count < MOST_ENVELOPES ? survey->listed_count : MOST_ENVELOPES;
+	plan(&builder);
+	builder.by_id = allocate(builder.id_count + 1, sizeof(void *));
+	envelopes->start = allocate(builder.capacity, sizeof(double));
+	envelopes->end = allocate(builder.capacity, sizeof(double));
+	envelopes->samples = allocate(builder.capacity, sizeof(uint32_t));
+	envelopes->lost = allocate(builder.capacity, sizeof(uint32_t));
+	envelopes->items = allocate(envelopes->count + 1, sizeof(struct envelope));
+	for (size_t i = 0; i < envelopes->count; i++) {
+		struct envelope *envelope = &envelopes->items[i];
+
+		envelope->least = allocate(builder.capacity, sizeof(float));
+		envelope->mean = allocate(builder.capacity, sizeof(float));
+		envelope->most = allocate(builder.capacity, sizeof(float));
+		envelope->statuses = allocate(builder.capacity, 1);
+		builder.by_id[survey->listed[i]->id] = envelope;
+	}
+	status = survey_scan(survey, take_sample, &builder);
+	free(builder.by_id);
+	free(builder.foci);
+	return status;
+}
+
+void envelopes_release(struct envelopes *envelopes)
+{
+	for (size_t i = 0; i < envelopes->count; i++) {
+		free(envelopes->items[i].least);
+		free(envelopes->items[i].mean);
+		free(envelopes->items[i].most);
+		free(envelopes->items[i].statuses);
+	}
+	free(envelopes->items);
+	free(envelopes->start);
+	free(envelopes->end);
+	free(envelopes->samples);
+	free(envelopes->lost);
+}

@@ -1,0 +1,216 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* One page: the files of page/, with the summary and the envelopes as JSON for its script. */
+#include "envelope.h"
+#include "output.h"
+#include "summary.h"
+
+#define EMBED(name, file)                                                 \
+	__asm__(".pushsection .rodata\n" #name ":\n"                      \
+		".incbin \"user/pcmctl/report/page/" file "\"\n.byte 0\n" \
+		".popsection")
+
+extern const char page_html[], page_css[], plot_js[], page_js[];
+EMBED(page_html, "page.html");
+EMBED(page_css, "page.css");
+EMBED(plot_js, "plot.js");
+EMBED(page_js, "page.js");
+
+/* Inside a script element, only '<' can start markup. */
+static void add_string(struct text *text, const char *string)
+{
+	struct text json = { 0 };
+
+	text_json_string(&json, string);
+	for (size_t i = 0; i < json.length; i++) {
+		if (json.data[i] == '<')
+			text_add(text, "\\u003c");
+		else
+			text_char(text, json.data[i]);
+	}
+	text_free(&json);
+}
+
+/* Starts a member of an object, or an item of an array for NULL. */
+static void add_key(struct text *text, const char *key)
+{
+	if (!strchr("[{", text->data[text->length - 1]))
+		text_char(text, ',');
+	if (key)
+		text_printf(text, "\"%s\":", key);
+}
+
+static void put_string(struct text *text, const char *key, const char *string)
+{
+	add_key(text, key);
+	add_string(text, string);
+}
+
+static void put_and_free(struct text *text, const char *key, char *string)
+{
+	put_string(text, key, string);
+	free(string);
+}
+
+static void put_number(struct text *text, const char *key, double number)
+{
+	add_key(text, key);
+	if (isfinite(number))
+		text_printf(text, "%.17g", number);
+	else
+		text_add(text, "null");
+}
+
+static void put_moment(struct text *text, const char *key, const struct survey *survey, uint64_t ns)
+{
+	put_number(text, key, ns ? survey_seconds(survey, ns) : NAN);
+}
+
+static void put_opening(struct text *text, const char *key, char bracket)
+{
+	add_key(text, key);
+	text_char(text, bracket);
+}
+
+static void put_sheet(struct text *text, const char *key, struct sheet sheet)
+{
+	put_opening(text, key, '[');
+	for (size_t i = 0; i < sheet.count; i += sheet.columns) {
+		put_opening(text, NULL, '[');
+		for (size_t column = 0; column < sheet.columns; column++)
+			put_string(text, NULL, sheet.cells[i + column]);
+		text_char(text, ']');
+	}
+	text_char(text, ']');
+	sheet_release(&sheet);
+}
+
+static void put_base64(struct text *text, const char *key, const void *data, size_t size)
+{
+	static const char digits[] =
+		"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+	const unsigned char *bytes = data;
+	unsigned int bits = 0, count = 0;
+
+	put_opening(text, key, '"');
+	for (size_t i = 0; i < size; i++) {
+		bits = bits << 8 | bytes[i];
+		for (count += 8; count >= 6; count -= 6)
+			text_char(text, digits[bits >> (count - 6) & 63]);
+	}
+	if (count)
+		text_char(text, digits[bits << (6 - count) & 63]);
+	text_char(text, '"');
+}
+
+static void put_bursts(struct text *text, const struct survey *survey, const struct series *series)
+{
+	put_opening(text, "bursts", '{');
+	put_number(text, "threshold", series->bursts.threshold);
+	put_and_free(text, "count", summary_burst_count(survey, series));
+	put_sheet(text, "table", summary_bursts(survey, series));
+	put_opening(text, "spans", '[');
+	for (size_t i = 0; i < bursts_listed(&series->bursts); i++) {
+		put_opening(text, NULL, '[');
+		put_moment(text, NULL, survey, series->bursts.largest[i].start_ns);
+		put_moment(text, NULL, survey, series->bursts.largest[i].end_ns);
+		text_char(text, ']');
+	}
+	text_add(text, "]}");
+}
+
+static void put_series(struct text *text, const struct survey *survey,
+		       const struct envelopes *envelopes, size_t position)
+{
+	const struct series *series = survey->listed[position];
+	size_t points = envelopes->point_count;
+
+	put_opening(text, NULL, '{');
+	put_string(text, "name", series->metric->name);
+	put_string(text, "unit", series->metric->unit);
+	put_string(text, "mark", series->unverified ? "?" : "");
+	put_number(text, "capacity", series_capacity(series));
+	if (isfinite(series->bursts.threshold))
+		put_bursts(text, survey, series);
+	if (position < envelopes->count) {
+		const struct envelope *envelope = &envelopes->items[position];
+
+		put_base64(text, "least", envelope->least, points * sizeof(float));
+		put_base64(text, "mean", envelope->mean, points * sizeof(float));
+		put_base64(text, "most", envelope->most, points * sizeof(float));
+		put_base64(text, "statuses", envelope->statuses, points);
+	}
+	text_char(text, '}');
+}
+
+static void put_subjects(struct text *text, const struct survey *survey,
+			 const struct envelopes *envelopes)
+{
+	size_t listed = 0;
+
+	put_opening(text, "rows", '[');
+	for (size_t i = 0; i < survey->subject_count; i++) {
+		const struct subject *subject = survey->subjects[i];
+
+		if (!summary_includes(survey, subject))
+			continue;
+		put_opening(text, NULL, '{');
+		put_string(text, "place", subject->place);
+		put_string(text, "devices", subject->devices);
+		put_and_free(text, "link", summary_link(subject));
+		put_sheet(text, "statistics", summary_statistics(survey, subject));
+		put_sheet(text, "remarks", summary_remarks(survey, subject));
+		put_opening(text, "series", '[');
+		while (listed < survey->listed_count && survey->listed[listed]->subject == subject)
+			put_series(text, survey, envelopes, listed++);
+		text_add(text, "]}");
+	}
+	text_char(text, ']');
+}
+
+static void add_data(struct text *text, const struct survey *survey,
+		     const struct envelopes *envelopes)
+{
+	size_t points = envelopes->point_count;
+
+	text_char(text, '{');
+	put_and_free(text, "file", printable_copy(basename(survey->path)));
+	put_sheet(text, "facts", summary_facts(survey));
+	put_sheet(text, "legend", summary_legend(survey));
+	put_moment(text, "trigger", survey, recording_info(survey->recording)->trigger_ns);
+	put_base64(text, "start", envelopes->start, points * sizeof(double));
+	put_base64(text, "end", envelopes->end, points * sizeof(double));
+	put_base64(text, "samples", envelopes->samples, points * sizeof(uint32_t));
+	put_base64(text, "lost", envelopes->lost, points * sizeof(uint32_t));
+	put_subjects(text, survey, envelopes);
+	text_char(text, '}');
+}
+
+/* Copies the template up to @placeholder, and returns the rest. */
+static const char *copy_until(struct text *text, const char *template, const char *placeholder)
+{
+	const char *found = strstr(template, placeholder);
+
+	text_bytes(text, template, found - template);
+	return found + strlen(placeholder);
+}
+
+int report_html(struct survey *survey, struct output *output)
+{
+	struct envelopes envelopes = { 0 };
+	struct text *text = &output->text;
+	int status = bursts_find(survey, NULL, NULL) ?: envelopes_build(survey, &envelopes);
+
+	if (!status) {
+		const char *rest = copy_until(text, page_html, "/* style */");
+
+		text_add(text, page_css);
+		rest = copy_until(text, rest, "\"data\"");
+		add_data(text, survey, &envelopes);
+		rest = copy_until(text, rest, "/* script */");
+		text_add(text, plot_js);
+		text_add(text, page_js);
+		text_add(text, rest);
+	}
+	envelopes_release(&envelopes);
+	return status;
+}

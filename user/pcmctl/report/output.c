@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+
+#include "output.h"
+#include "writer.h"
+
+static int fail_to_write(FILE *file)
+{
+	int status = errno == EPIPE ? EXIT_FAILURE :
+				      fail("cannot write the report: %s", strerror(errno));
+
+	if (file)
+		clearerr(file);
+	return status;
+}
+
+int output_open(struct output *output, const char *path)
+{
+	*output = (struct output){ .file = path ? fopen(path, "we") : stdout };
+	if (!output->file)
+		return fail("cannot write to '%s': %s", path, strerror(errno));
+	setvbuf(output->file, NULL, _IONBF, 0);
+	return 0;
+}
+
+int output_flush(struct output *output)
+{
+	size_t length = output->text.length;
+
+	output->text.length = 0;
+	if (length && fwrite(output->text.data, length, 1, output->file) != 1)
+		return fail_to_write(output->file);
+	return 0;
+}
+
+int output_close(struct output *output, int status)
+{
+	status = status ?: output_flush(output);
+	text_free(&output->text);
+	if (output->file != stdout && fclose(output->file) && !status)
+		return fail_to_write(NULL);
+	return status;
+}
+
+struct copy {
+	struct writer writer;
+	struct output *output;
+};
+
+static int copy_frame(void *context, const struct frame *frame)
+{
+	struct copy *copy = context;
+
+	writer_render(&copy->writer, frame);
+	text_bytes(&copy->output->text, copy->writer.text.data, copy->writer.text.length);
+	return output_drain(copy->output);
+}
+
+int report_rows(struct survey *survey, const struct format *format, struct output *output)
+{
+	struct copy copy = { .writer.format = format, .output = output };
+	int status = window_read(survey->recording, &survey->window, &survey->origin_ns, copy_frame,
+				 &copy);
+
+	survey->cut_short = recording_is_cut_short(survey->recording);
+	if (!status && !copy.writer.frames)
+		status = survey_fail_empty(survey);
+	writer_release(&copy.writer);
+	return status;
+}

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Where a report goes, and the forms that it takes. */
+#ifndef PCMCTL_REPORT_OUTPUT_H
+#define PCMCTL_REPORT_OUTPUT_H
+
+#include <stdio.h>
+
+#include "survey.h"
+
+struct format;
+
+struct output {
+	FILE *file;
+	struct text text; /* not yet written */
+};
+
+/* @path is NULL for stdout. */
+int output_open(struct output *output, const char *path);
+int output_flush(struct output *output);
+/* Returns @status, or else its own. */
+int output_close(struct output *output, int status);
+
+/* Flushes once there is enough for a write to be worth its cost. */
+static inline int output_drain(struct output *output)
+{
+	return output->text.length < 65536 ? 0 : output_flush(output);
+}
+
+/* Needs no survey, but only its recording and window. */
+int report_rows(struct survey *survey, const struct format *format, struct output *output);
+/* These need a survey that has run, with its thresholds set. */
+int report_text(struct survey *survey, struct output *output);
+int report_perfetto(struct survey *survey, struct output *output);
+int report_html(struct survey *survey, struct output *output);
+
+#endif

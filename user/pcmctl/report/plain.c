@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The summary as text. */
+#include "output.h"
+#include "summary.h"
+
+#define WIDTH 100
+#define LABEL_WIDTH 11
+
+static void add_facts(struct text *text, struct sheet sheet)
+{
+	for (size_t i = 0; i < sheet.count; i += 2) {
+		text_add(text, sheet.cells[i]);
+		text_wrap(text, sheet.cells[i + 1], strlen(sheet.cells[i]), LABEL_WIDTH, WIDTH);
+	}
+	sheet_release(&sheet);
+}
+
+static void add_lines(struct text *text, struct sheet sheet, size_t indent)
+{
+	for (size_t i = 0; i < sheet.count; i++)
+		text_wrap(text, sheet.cells[i], 0, indent, WIDTH);
+	sheet_release(&sheet);
+}
+
+/* Figures stand to the right, and names, if the first column has them, to the left. */
+static void add_table(struct text *text, struct sheet sheet, int indent, bool named)
+{
+	int *widths = allocate(sheet.columns, sizeof(*widths));
+
+	for (size_t i = 0; i < sheet.count; i++)
+		if ((int)strlen(sheet.cells[i]) > widths[i % sheet.columns])
+			widths[i % sheet.columns] = (int)strlen(sheet.cells[i]);
+	for (size_t i = 0; i < sheet.count; i++) {
+		size_t column = i % sheet.columns;
+
+		text_printf(text, "%*s%*s%s", column ? 2 : indent, "",
+			    named && !column ? -widths[column] : widths[column], sheet.cells[i],
+			    column + 1 == sheet.columns ? "\n" : "");
+	}
+	free(widths);
+	sheet_release(&sheet);
+}
+
+static void add_subject(struct text *text, const struct survey *survey,
+			const struct subject *subject)
+{
+	char *link = summary_link(subject);
+
+	text_printf(text, "\n%s%s%s\n", subject->place, *link ? ": " : "", link);
+	free(link);
+	if (*subject->devices)
+		text_wrap(text, subject->devices, 0, 2, WIDTH);
+	add_table(text, summary_statistics(survey, subject), 2, true);
+	add_lines(text, summary_remarks(survey, subject), 2);
+	for (size_t i = 0; i < survey->metric_count; i++) {
+		const struct series *series = &subject->series[i];
+		char *count;
+
+		if (!isfinite(series->bursts.threshold))
+			continue;
+		count = summary_burst_count(survey, series);
+		text_wrap(text, count, 0, 2, WIDTH);
+		free(count);
+		add_table(text, summary_bursts(survey, series), 4, false);
+	}
+}
+
+int report_text(struct survey *survey, struct output *output)
+{
+	struct text *text = &output->text;
+	int status = bursts_find(survey, NULL, NULL);
+
+	if (status)
+		return status;
+	add_facts(text, summary_facts(survey));
+	for (size_t i = 0; i < survey->subject_count; i++)
+		if (summary_includes(survey, survey->subjects[i]))
+			add_subject(text, survey, survey->subjects[i]);
+	text_char(text, '\n');
+	add_lines(text, summary_legend(survey), 0);
+	return 0;
+}

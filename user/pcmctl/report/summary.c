@@ -1,0 +1,350 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <inttypes.h>
+
+#include "summary.h"
+
+/* Makes a cell of what @cell holds, and leaves that empty. */
+static void push(struct sheet *sheet, struct text *cell)
+{
+	sheet->cells = reallocate(sheet->cells, ++sheet->count, sizeof(void *));
+	sheet->cells[sheet->count - 1] = printable_copy(text_string(cell));
+	text_free(cell);
+}
+
+static void push_words(struct sheet *sheet, const char *words)
+{
+	struct text cell = { 0 };
+
+	text_add(&cell, words);
+	push(sheet, &cell);
+}
+
+static void push_fact(struct sheet *sheet, const char *label, struct text *cell)
+{
+	push_words(sheet, label);
+	push(sheet, cell);
+}
+
+void sheet_release(struct sheet *sheet)
+{
+	for (size_t i = 0; i < sheet->count; i++)
+		free(sheet->cells[i]);
+	free(sheet->cells);
+}
+
+static void add_value(struct text *text, double value, const char *unit)
+{
+	const char *divisor = strrchr(unit, '/');
+
+	if (value < 0)
+		text_char(text, '-');
+	if (strcmp(unit, UNIT_RATIO) == 0)
+		text_printf(text, "%.1f%%", 100 * fabs(value));
+	else if (divisor && strcmp(divisor, "/s") != 0)
+		text_printf(text, "%.3g", fabs(value));
+	else
+		text_quantity(text, fabs(value), strlen(unit) <= 4 ? unit : divisor ?: "");
+}
+
+static void push_value(struct sheet *sheet, const struct series *series, double value,
+		       const char *unit, bool estimated)
+{
+	struct text cell = { 0 };
+
+	text_add(&cell, series->unverified ? "?" : "");
+	add_value(&cell, value, unit);
+	text_add(&cell, estimated ? "~" : "");
+	push(sheet, &cell);
+}
+
+static void add_moment(struct text *text, const struct survey *survey, uint64_t ns)
+{
+	int decimals = recording_info(survey->recording)->interval_ns < 10 * NS_PER_MS ? 6 : 3;
+
+	text_printf(text, "%.*f s", decimals, survey_seconds(survey, ns));
+}
+
+static void add_share(struct text *text, const struct survey *survey, uint64_t ns)
+{
+	uint64_t whole_ns = survey->end_ns - survey->start_ns;
+	double percent = 100 * (double)ns / (double)whole_ns;
+
+	if (ns >= whole_ns)
+		text_add(text, "throughout");
+	else if (percent > 99.9)
+		text_add(text, "for over 99.9% of the time");
+	else if (percent < 0.001)
+		text_add(text, "for under 0.001% of the time");
+	else
+		text_printf(text, "for %.3g%% of the time", percent);
+}
+
+static void add_period(struct sheet *sheet, const struct survey *survey)
+{
+	struct text cell = { 0 };
+
+	text_duration(&cell, survey->whole_samples ?
+				     survey->whole_ns / survey->whole_samples :
+				     (survey->end_ns - survey->start_ns) / survey->samples);
+	text_add(&cell, " achieved, ");
+	text_duration(&cell, recording_info(survey->recording)->interval_ns);
+	text_add(&cell, " asked for; the longest sample spans ");
+	text_duration(&cell, survey->longest_ns);
+	if (survey->slowed)
+		text_printf(&cell, "; the sampler's budget (budget_percent) lengthened %" PRIu64,
+			    survey->slowed);
+	push_fact(sheet, "Period", &cell);
+	if (survey->lost)
+		text_printf(
+			&cell,
+			"%" PRIu64 " in %" PRIu64
+			" place%s; the sample after a loss is the mean over it, so a peak there is missed",
+			survey->lost, survey->losses, survey->losses == 1 ? "" : "s");
+	else
+		text_add(&cell, "none");
+	push_fact(sheet, "Lost", &cell);
+}
+
+struct sheet summary_facts(const struct survey *survey)
+{
+	const struct recording_info *info = recording_info(survey->recording);
+	struct sheet sheet = { .columns = 2 };
+	struct text cell = { 0 };
+
+	text_printf(&cell, "%s on %s", info->views, *info->host ? info->host : "an unnamed host");
+	if (*info->machine || *info->cpu_id)
+		text_printf(&cell, " (%s)", *info->machine ? info->machine : info->cpu_id);
+	push_fact(&sheet, "Recorded", &cell);
+	text_time(&cell, survey->start_unix_ns - (survey->start_ns - survey->origin_ns));
+	text_printf(&cell, ", %" PRIu64 ".%09" PRIu64 " s on CLOCK_MONOTONIC",
+		    survey->origin_ns / NS_PER_S, survey->origin_ns % NS_PER_S);
+	push_fact(&sheet, "Start", &cell);
+	text_printf(&cell, "%" PRIu64 " over ", survey->samples);
+	text_duration(&cell, survey->end_ns - survey->start_ns);
+	if (survey->window.from_ns || survey->window.to_ns != UINT64_MAX) {
+		text_add(&cell, ": only the part from ");
+		add_moment(&cell, survey, survey->start_ns);
+		text_add(&cell, " to ");
+		add_moment(&cell, survey, survey->end_ns);
+	}
+	push_fact(&sheet, "Samples", &cell);
+	add_period(&sheet, survey);
+	if (*info->trigger) {
+		text_printf(&cell, "%s, %s", info->trigger, info->trigger_ns ? "at " : "never met");
+		if (info->trigger_ns)
+			add_moment(&cell, survey, info->trigger_ns);
+		push_fact(&sheet, "Trigger", &cell);
+	}
+	if (survey->cut_short) {
+		text_add(&cell,
+			 "the file has no proper end; it is read up to its last whole sample");
+		push_fact(&sheet, "Cut short", &cell);
+	}
+	return sheet;
+}
+
+struct sheet summary_legend(const struct survey *survey)
+{
+	struct sheet sheet = { .columns = 1 };
+	bool estimated = false, unverified = false;
+
+	for (size_t i = 0; i < survey->listed_count; i++) {
+		estimated |= survey->listed[i]->status_ns[PCMON_STATUS_ESTIMATED] != 0;
+		unverified |= survey->listed[i]->unverified;
+	}
+	if (estimated)
+		push_words(&sheet, "~ includes estimated samples, in which a peak may be missed.");
+	if (unverified)
+		push_words(&sheet,
+			   "? is unverified: its encoding or its mapping rests on a guess.");
+	if (survey->listed_count)
+		push_words(
+			&sheet,
+			"Times count from the start. Means and percentiles are weighted by time; "
+			"percentiles are within " HISTOGRAM_PRECISION ".");
+	else
+		push_words(&sheet, "No metric was seen above zero.");
+	for (size_t i = 0; i < survey->subject_count; i++) {
+		if (!survey->everything && !summary_includes(survey, survey->subjects[i])) {
+			push_words(
+				&sheet,
+				"Idle rows, and sums that repeat a row below them, are left out; --all lists them.");
+			break;
+		}
+	}
+	return sheet;
+}
+
+bool summary_includes(const struct survey *survey, const struct subject *subject)
+{
+	for (size_t i = 0; i < survey->metric_count; i++)
+		if (subject->series[i].standing == SERIES_LISTED ||
+		    subject->series[i].standing == SERIES_UNKNOWN)
+			return true;
+	return false;
+}
+
+static void push_statistics(struct sheet *sheet, const struct survey *survey,
+			    const struct series *series)
+{
+	const struct histogram *histogram = &series->histogram;
+	const double figures[] = {
+		series->amount / ((double)histogram->weight / NS_PER_S),
+		histogram_percentile(histogram, 0.5),
+		histogram_percentile(histogram, 0.99),
+		histogram_percentile(histogram, 0.999),
+		histogram->most,
+	};
+	struct text cell = { 0 };
+
+	push_words(sheet, series->metric->name);
+	for (size_t i = 0; i < ARRAY_SIZE(figures); i++)
+		push_value(sheet, series, figures[i], series->metric->unit,
+			   series->status_ns[PCMON_STATUS_ESTIMATED]);
+	add_moment(&cell, survey, series->peak_start_ns);
+	push(sheet, &cell);
+}
+
+struct sheet summary_statistics(const struct survey *survey, const struct subject *subject)
+{
+	static const char *const headings[] = { "metric", "mean", "p50",    "p99",
+						"p99.9",  "peak", "peak at" };
+	struct sheet sheet = { .columns = ARRAY_SIZE(headings) };
+
+	for (size_t i = 0; i < survey->metric_count; i++) {
+		if (subject->series[i].standing != SERIES_LISTED)
+			continue;
+		while (sheet.count < sheet.columns)
+			push_words(&sheet, headings[sheet.count]);
+		push_statistics(&sheet, survey, &subject->series[i]);
+	}
+	return sheet;
+}
+
+static void remark_on_statuses(struct sheet *sheet, const struct survey *survey,
+			       const struct series *series)
+{
+	struct text cell = { 0 };
+	uint64_t present_ns = 0;
+
+	for (enum pcmon_status status = 0; status < STATUS_COUNT; status++) {
+		present_ns += series->status_ns[status];
+		if (status == PCMON_STATUS_EXACT || !series->status_ns[status])
+			continue;
+		text_printf(&cell, "%s is %s ", series->metric->name, pcmon_status_name(status));
+		add_share(&cell, survey, series->status_ns[status]);
+		if (!is_usable(status) && series->standing == SERIES_LISTED)
+			text_add(&cell, ", which the figures leave out");
+		if (series->reasons[status])
+			text_printf(&cell, ": %s", series->reasons[status]);
+		push(sheet, &cell);
+	}
+	if (present_ns < survey->end_ns - survey->start_ns) {
+		text_printf(&cell, "%s is in the recording only ", series->metric->name);
+		add_share(&cell, survey, present_ns);
+		push(sheet, &cell);
+	}
+}
+
+struct sheet summary_remarks(const struct survey *survey, const struct subject *subject)
+{
+	struct sheet sheet = { .columns = 1 };
+	struct text cell = { 0 }, idle = { 0 };
+
+	for (size_t bit = 0; row_flag_texts[bit].name; bit++) {
+		if (subject->flags >> bit & 1) {
+			text_printf(&cell, "%s: %s", row_flag_texts[bit].name,
+				    row_flag_texts[bit].meaning);
+			push(&sheet, &cell);
+		}
+	}
+	for (size_t i = 0; i < survey->metric_count; i++) {
+		const struct series *series = &subject->series[i];
+
+		if (series->standing == SERIES_LISTED || series->standing == SERIES_UNKNOWN)
+			remark_on_statuses(&sheet, survey, series);
+		else if (series->standing == SERIES_IDLE)
+			text_printf(&idle, "%s%s%s",
+				    idle.length ? ", " : "idle: ", series->metric->name,
+				    series->status_ns[PCMON_STATUS_ESTIMATED] ? " (estimated)" :
+										"");
+	}
+	if (idle.length)
+		push(&sheet, &idle);
+	return sheet;
+}
+
+static bool spans_a_loss(const struct bursts *bursts)
+{
+	for (size_t i = 0; i < bursts_listed(bursts); i++)
+		if (bursts->largest[i].lost)
+			return true;
+	return false;
+}
+
+struct sheet summary_bursts(const struct survey *survey, const struct series *series)
+{
+	static const char *const headings[] = { "start", "length", "peak", "amount", "lost" };
+	const struct metric *metric = series->metric;
+	bool lossy = spans_a_loss(&series->bursts);
+	struct sheet sheet = { .columns = ARRAY_SIZE(headings) - !lossy };
+	struct text cell = { 0 };
+
+	while (series->bursts.count && sheet.count < sheet.columns)
+		push_words(&sheet, headings[sheet.count]);
+	for (size_t i = 0; i < bursts_listed(&series->bursts); i++) {
+		const struct burst *burst = &series->bursts.largest[i];
+
+		add_moment(&cell, survey, burst->start_ns);
+		push(&sheet, &cell);
+		text_duration(&cell, burst->end_ns - burst->start_ns);
+		push(&sheet, &cell);
+		push_value(&sheet, series, burst->peak, metric->unit, burst->estimated);
+		if (metric->amount_unit)
+			push_value(&sheet, series, burst->amount, metric->amount_unit,
+				   burst->estimated);
+		else
+			push_words(&sheet, "-");
+		if (lossy) {
+			text_unsigned(&cell, burst->lost);
+			push(&sheet, &cell);
+		}
+	}
+	return sheet;
+}
+
+char *summary_link(const struct subject *subject)
+{
+	struct text text = { 0 };
+
+	if (subject->link.capacity > 0) {
+		text_link(&text, subject->link.speed, subject->link.width);
+		text_add(&text, ", ");
+		text_quantity(&text, subject->link.capacity, "B/s");
+		text_add(&text, subject->link_changed ? " each way at best; the link changed" :
+							" each way");
+	}
+	text_string(&text);
+	return text.data;
+}
+
+char *summary_burst_count(const struct survey *survey, const struct series *series)
+{
+	const struct bursts *bursts = &series->bursts;
+	struct text text = { 0 };
+
+	if (bursts->count)
+		text_printf(&text, "%s: %" PRIu64 " burst%s above ", series->metric->name,
+			    bursts->count, bursts->count == 1 ? "" : "s");
+	else
+		text_printf(&text, "%s: no burst above ", series->metric->name);
+	add_value(&text, bursts->threshold, series->metric->unit);
+	if (bursts->count) {
+		text_add(&text, ", ");
+		add_share(&text, survey, bursts->ns);
+	}
+	if (bursts->count > LISTED_BURSTS)
+		text_printf(&text, "; the largest %d", LISTED_BURSTS);
+	text_string(&text);
+	return text.data;
+}

@@ -1,0 +1,350 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "survey.h"
+
+#define FINGERPRINT_MULTIPLIER UINT64_C(0x9e3779b97f4a7c15)
+
+int window_read(struct recording *recording, const struct window *window, uint64_t *origin_ns,
+		int (*take)(void *context, const struct frame *frame), void *context)
+{
+	bool whole = !window->from_ns && window->to_ns == UINT64_MAX;
+	const struct frame *frame;
+	int status;
+
+	for (bool first = true; !(status = recording_next(recording, &frame)) && frame;
+	     first = false) {
+		if (first)
+			*origin_ns = frame->start_ns;
+		if (!whole && frame->start_ns - *origin_ns >= window->to_ns)
+			break;
+		if (!whole && (frame->totals || frame->end_ns - *origin_ns <= window->from_ns))
+			continue;
+		status = take(context, frame);
+		if (status)
+			break;
+	}
+	return status;
+}
+
+static void take_metrics(struct survey *survey, const struct frame *frame)
+{
+	survey->metric_count = frame->field_count;
+	survey->metrics = allocate(frame->field_count, sizeof(struct metric));
+	for (size_t i = 0; i < frame->field_count; i++) {
+		const struct field *field = &frame->fields[i];
+		struct metric *metric = &survey->metrics[i];
+		const char *divisor = strrchr(field->rate_unit, '/');
+
+		metric->name = printable_copy(field->name);
+		metric->unit = printable_copy(field->rate_unit);
+		if (divisor && strcmp(divisor, "/s") == 0 &&
+		    strcmp(field->rate_unit, field->total_unit) != 0)
+			metric->amount_unit = printable_copy(field->total_unit);
+	}
+}
+
+static char *finish_printable(struct text *text)
+{
+	char *copy = printable_copy(text_string(text));
+
+	text_free(text);
+	return copy;
+}
+
+static char *name_place(const struct row *row)
+{
+	struct text text = { 0 };
+
+	if (row->socket == NO_SOCKET)
+		return format_string("%s",
+				     strcmp(row->scope, "system") == 0 ? "System" : "Selected");
+	text_printf(&text, "Socket %d", row->socket);
+	if (*row->stack)
+		text_printf(&text, ", %s", row->stack);
+	if (*row->port)
+		text_printf(&text, ", port %s", row->port);
+	else if (strcmp(row->scope, "socket") != 0 && strcmp(row->name, row->stack) != 0)
+		text_printf(&text, ", %s", row->name);
+	return finish_printable(&text);
+}
+
+static char *name_devices(const struct row *row, bool addresses_only)
+{
+	struct text text = { 0 };
+
+	for (size_t i = 0; i < row->device_count; i++) {
+		text_printf(&text, "%s%s ", i ? "; " : "", row->devices[i].address);
+		if (!addresses_only)
+			text_device(&text, &row->devices[i]);
+	}
+	return finish_printable(&text);
+}
+
+static struct subject *add_subject(struct survey *survey, struct subject *parent)
+{
+	struct subject *subject =
+		allocate(1, sizeof(*subject) + survey->metric_count * sizeof(struct series));
+
+	subject->parent = parent;
+	for (size_t i = 0; i < survey->metric_count; i++) {
+		subject->series[i].subject = subject;
+		subject->series[i].metric = &survey->metrics[i];
+		subject->series[i].id = survey->subject_count * survey->metric_count + i;
+		subject->series[i].bursts.threshold = INFINITY;
+	}
+	survey->subjects = reallocate(survey->subjects, ++survey->subject_count, sizeof(void *));
+	survey->subjects[survey->subject_count - 1] = subject;
+	return subject;
+}
+
+static struct subject *find_subject(struct survey *survey, const struct row *row,
+				    struct subject *parent)
+{
+	char *place = name_place(row), *addresses = name_devices(row, true);
+	struct subject *subject;
+
+	for (size_t i = 0; i < survey->subject_count; i++) {
+		subject = survey->subjects[i];
+		if (subject->parent == parent && subject->binding != survey->binding &&
+		    strcmp(subject->place, place) == 0 &&
+		    strcmp(subject->addresses, addresses) == 0) {
+			free(place);
+			free(addresses);
+			return subject;
+		}
+	}
+	subject = add_subject(survey, parent);
+	subject->place = place;
+	subject->addresses = addresses;
+	subject->devices = name_devices(row, false);
+	subject->link = row->link;
+	return subject;
+}
+
+static void bind_row(struct survey *survey, struct subject *subject, const struct frame *frame,
+		     size_t position)
+{
+	const struct row *row = frame->rows[position];
+
+	subject->binding = survey->binding;
+	subject->flags |= row->flags;
+	subject->link_changed |= row->link.capacity != subject->link.capacity;
+	if (row->link.capacity > subject->link.capacity)
+		subject->link = row->link;
+	for (size_t i = 0; i < survey->metric_count; i++)
+		if (frame->fields[i].shown && row->cells[i].present)
+			survey->cells[survey->cell_count++] =
+				(struct bound_cell){ position, i, &subject->series[i] };
+}
+
+static void bind_layout(struct survey *survey, const struct frame *frame)
+{
+	struct subject **subjects = allocate(frame->row_count + 1, sizeof(void *));
+
+	if (!survey->metrics)
+		take_metrics(survey, frame);
+	survey->binding++;
+	survey->cell_count = 0;
+	survey->cells = reallocate(survey->cells, frame->row_count * frame->field_count + 1,
+				   sizeof(struct bound_cell));
+	for (size_t i = 0; i < frame->row_count; i++) {
+		size_t above = i;
+
+		while (above && frame->rows[above - 1] != frame->rows[i]->parent)
+			above--;
+		subjects[i] =
+			find_subject(survey, frame->rows[i], above ? subjects[above - 1] : NULL);
+		bind_row(survey, subjects[i], frame, i);
+	}
+	free(subjects);
+}
+
+struct pass {
+	struct survey *survey;
+	int (*take)(void *context, const struct frame *frame);
+	void *context;
+	uint64_t layout, most_samples;
+};
+
+/* The limit keeps the passes alike while the file is still being recorded. */
+static int pass_take(void *context, const struct frame *frame)
+{
+	struct pass *pass = context;
+	struct survey *survey = pass->survey;
+	int status;
+
+	if (frame->totals || frame->end_ns <= frame->start_ns ||
+	    survey->position == pass->most_samples)
+		return 0;
+	if (!survey->position || frame->layout != pass->layout)
+		bind_layout(survey, frame);
+	pass->layout = frame->layout;
+	status = pass->take(pass->context, frame);
+	survey->position++;
+	return status;
+}
+
+static int run_pass(struct pass *pass)
+{
+	struct survey *survey = pass->survey;
+
+	survey->position = 0;
+	return window_read(survey->recording, &survey->window, &survey->origin_ns, pass_take, pass);
+}
+
+int survey_scan(struct survey *survey, int (*take)(void *context, const struct frame *frame),
+		void *context)
+{
+	struct pass pass = { survey, take, context, .most_samples = survey->samples };
+
+	return recording_rewind(survey->recording) ?: run_pass(&pass);
+}
+
+static void take_value(struct series *series, const struct pcmon_value *value,
+		       const struct frame *frame)
+{
+	enum pcmon_status status = status_of(value);
+	uint64_t ns = frame->end_ns - frame->start_ns, bits = status;
+
+	series->status_ns[status] += ns;
+	if (status != PCMON_STATUS_EXACT && value->reason && !series->reasons[status])
+		series->reasons[status] = printable_copy(value->reason);
+	if (is_usable(status)) {
+		series->unverified |= value->flags & PCMON_VALUE_UNVERIFIED;
+		if (!series->histogram.weight || value->value > series->histogram.most)
+			series->peak_start_ns = frame->start_ns;
+		histogram_add(&series->histogram, value->value, ns);
+		series->amount += value->value * frame_seconds(frame);
+		memcpy(&bits, &value->value, sizeof(bits));
+	}
+	series->fingerprint = (series->fingerprint + bits) * FINGERPRINT_MULTIPLIER;
+	series->fingerprint ^= series->fingerprint >> 32;
+}
+
+static int take_sample(void *context, const struct frame *frame)
+{
+	struct survey *survey = context;
+	uint64_t ns = frame->end_ns - frame->start_ns;
+
+	if (!survey->samples++) {
+		survey->start_ns = frame->start_ns;
+		survey->start_unix_ns = frame->unix_ns - ns;
+	}
+	survey->end_ns = frame->end_ns;
+	survey->slowed += (frame->flags & PCMON_SAMPLE_SLOWED) != 0;
+	if (frame->lost) {
+		survey->lost += frame->lost;
+		survey->losses++;
+	} else {
+		survey->whole_samples++;
+		survey->whole_ns += ns;
+	}
+	if (ns > survey->longest_ns)
+		survey->longest_ns = ns;
+	for (size_t i = 0; i < survey->cell_count; i++) {
+		const struct pcmon_value *value = bound_value(&survey->cells[i], frame);
+
+		if (value)
+			take_value(survey->cells[i].series, value, frame);
+	}
+	return 0;
+}
+
+static enum standing judge(const struct survey *survey, const struct series *series)
+{
+	const struct histogram *histogram = &series->histogram;
+	uint64_t unusable_ns = series->status_ns[PCMON_STATUS_DISTURBED] +
+			       series->status_ns[PCMON_STATUS_UNAVAILABLE];
+
+	if (!histogram->weight)
+		return unusable_ns ? SERIES_UNKNOWN : SERIES_ABSENT;
+	if (!survey->everything && !unusable_ns && histogram->least == 0 && histogram->most == 0)
+		return SERIES_IDLE;
+	return SERIES_LISTED;
+}
+
+static void mark_repeats(const struct subject *subject, size_t metric)
+{
+	const struct series *series = &subject->series[metric];
+
+	for (struct subject *above = subject->parent; above; above = above->parent) {
+		struct series *sum = &above->series[metric];
+
+		if (series->standing != SERIES_ABSENT && sum->fingerprint == series->fingerprint &&
+		    memcmp(sum->status_ns, series->status_ns, sizeof(sum->status_ns)) == 0)
+			sum->standing = SERIES_REPEATED;
+	}
+}
+
+static void choose_series(struct survey *survey)
+{
+	size_t metrics = survey->metric_count, count = survey->subject_count * metrics;
+
+	for (size_t id = 0; id < count; id++) {
+		struct subject *subject = survey->subjects[id / metrics];
+
+		subject->series[id % metrics].standing =
+			judge(survey, &subject->series[id % metrics]);
+		if (!survey->everything)
+			mark_repeats(subject, id % metrics);
+	}
+	survey->listed = allocate(count + 1, sizeof(void *));
+	for (size_t id = 0; id < count; id++) {
+		struct series *series = &survey->subjects[id / metrics]->series[id % metrics];
+
+		if (series->standing == SERIES_LISTED)
+			survey->listed[survey->listed_count++] = series;
+	}
+}
+
+int survey_fail_empty(const struct survey *survey)
+{
+	return fail("%s has no samples%s", survey->path,
+		    survey->origin_ns ? " between --from and --to" : "");
+}
+
+int survey_run(struct survey *survey)
+{
+	struct pass pass = { survey, take_sample, survey, .most_samples = UINT64_MAX };
+	int status = run_pass(&pass);
+
+	if (status)
+		return status;
+	survey->cut_short = recording_is_cut_short(survey->recording);
+	if (!survey->samples)
+		return survey_fail_empty(survey);
+	choose_series(survey);
+	return 0;
+}
+
+double series_capacity(const struct series *series)
+{
+	return strcmp(series->metric->unit, "B/s") == 0 ? series->subject->link.capacity : 0;
+}
+
+static void release_subject(struct subject *subject, size_t metric_count)
+{
+	for (size_t i = 0; i < metric_count; i++) {
+		histogram_release(&subject->series[i].histogram);
+		for (size_t status = 0; status < STATUS_COUNT; status++)
+			free(subject->series[i].reasons[status]);
+	}
+	free(subject->place);
+	free(subject->devices);
+	free(subject->addresses);
+	free(subject);
+}
+
+void survey_release(struct survey *survey)
+{
+	for (size_t i = 0; i < survey->subject_count; i++)
+		release_subject(survey->subjects[i], survey->metric_count);
+	for (size_t i = 0; i < survey->metric_count; i++) {
+		free(survey->metrics[i].name);
+		free(survey->metrics[i].unit);
+		free(survey->metrics[i].amount_unit);
+	}
+	free(survey->metrics);
+	free(survey->subjects);
+	free(survey->listed);
+	free(survey->cells);
+}
