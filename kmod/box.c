@@ -235,10 +235,10 @@ static void hand_over(struct visit *visit, unsigned int n)
 		visit->started |= BIT(n);
 }
 
-static struct visit plan_visit(struct pcmon_box *box, const struct pcmon_plan *plan)
+static struct visit plan_visit(struct pcmon_box *box, const struct pcmon_plan *plan, u64 now)
 {
 	const struct pcmon_group *group = plan ? pcmon_schedule_turn(&plan->schedule) : NULL;
-	struct visit visit = { .box = box, .now = ktime_get_ns() };
+	struct visit visit = { .box = box, .now = now };
 	unsigned int n;
 
 	if (!group)
@@ -286,9 +286,10 @@ static void finish_visit(struct visit *visit)
 }
 
 /* Visits the counters that are in use, but for those skipped, and leaves the plan's turn on them. */
-static void visit_box(struct pcmon_box *box, const struct pcmon_plan *plan, unsigned int skipped)
+static void visit_box(struct pcmon_box *box, const struct pcmon_plan *plan, unsigned int skipped,
+		      u64 now)
 {
-	struct visit visit = plan_visit(box, plan);
+	struct visit visit = plan_visit(box, plan, now);
 	unsigned int n, due = box->foreign;
 
 	if (box->socket->sampler.offline)
@@ -376,21 +377,21 @@ void pcmon_box_settle(struct pcmon_box *box)
 	}
 }
 
-void pcmon_box_sample(struct pcmon_box *box)
+void pcmon_box_sample(struct pcmon_box *box, u64 now)
 {
 	if (!box->plan)
 		return;
-	box->sampled_at = ktime_get_ns();
-	visit_box(box, box->plan, 0);
+	box->sampled_at = now;
+	visit_box(box, box->plan, 0, now);
 	if (box->plan->has_unplaced || box->socket->sampler.offline)
 		write_off_unplaced(box);
 }
 
-void pcmon_box_rotate(struct pcmon_box *box)
+void pcmon_box_rotate(struct pcmon_box *box, u64 now)
 {
 	bool round_ended = pcmon_schedule_advance(&box->plan->schedule);
 
-	visit_box(box, box->plan, box->plan->schedule.steady);
+	visit_box(box, box->plan, box->plan->schedule.steady, now);
 	if (round_ended)
 		pcmon_box_settle(box);
 }
@@ -409,7 +410,7 @@ void pcmon_box_install(struct pcmon_box *box, struct pcmon_plan *plan)
 
 	box->sampled_at = now;
 	box->foreign = plan ? plan->foreign : 0;
-	visit_box(box, plan, 0);
+	visit_box(box, plan, 0, now);
 	pcmon_box_settle(box);
 	box->plan = plan;
 	if (!plan)
@@ -429,7 +430,7 @@ void pcmon_box_release(struct pcmon_box *box)
 {
 	if (!box->plan)
 		return;
-	visit_box(box, NULL, 0);
+	visit_box(box, NULL, 0, ktime_get_ns());
 	pcmon_box_settle(box);
 }
 

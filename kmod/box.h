@@ -99,9 +99,9 @@ struct pcmon_box_survey {
 struct pcmon_box_survey pcmon_box_survey(struct pcmon_box *box);
 
 /* On the sampler's CPU, with interrupts off. */
-void pcmon_box_sample(struct pcmon_box *box);
+void pcmon_box_sample(struct pcmon_box *box, u64 now);
 void pcmon_box_settle(struct pcmon_box *box);
-void pcmon_box_rotate(struct pcmon_box *box);
+void pcmon_box_rotate(struct pcmon_box *box, u64 now);
 void pcmon_box_install(struct pcmon_box *box, struct pcmon_plan *plan);
 void pcmon_box_release(struct pcmon_box *box);
 

@@ -19,6 +19,16 @@ struct pcmon_load {
 	u64 least_period; /* what the budget allows; at least the interval */
 };
 
+/* The interval times a power of two, so that the deadlines of work slowed unequally still meet. */
+static inline u64 pcmon_load_period(const struct pcmon_load *load)
+{
+	u64 period = load->interval;
+
+	while (period < load->least_period)
+		period *= 2;
+	return period;
+}
+
 void pcmon_load_measure(struct pcmon_load *load, u64 cost);
 void pcmon_budget_share(struct pcmon_load *const *loads, unsigned int count, unsigned int percent);
 u64 pcmon_budget_charge(u64 *paid_until, u64 now, u64 cost, unsigned int percent);

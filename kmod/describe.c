@@ -28,7 +28,8 @@ static int fill_info(struct sk_buff *skb, void *unused)
 	       nla_put_u32(skb, PCMON_A_INFO_MAX_REQUESTS, PCMON_MAX_REQUESTS) ||
 	       pcmon_put_u64(skb, PCMON_A_INFO_MIN_INTERVAL, PCMON_MIN_INTERVAL_NS) ||
 	       pcmon_put_u64(skb, PCMON_A_INFO_MAX_INTERVAL, PCMON_MAX_INTERVAL_NS) ||
-	       nla_put_u32(skb, PCMON_A_INFO_BUDGET_PERCENT, READ_ONCE(pcmon_budget_percent));
+	       nla_put_u32(skb, PCMON_A_INFO_BUDGET_PERCENT, READ_ONCE(pcmon_budget_percent)) ||
+	       pcmon_put_u64(skb, PCMON_A_INFO_MIN_RESOLUTION, PCMON_MIN_RESOLUTION_NS);
 }
 
 int pcmon_get_info(struct sk_buff *skb, struct genl_info *info, struct pcmon_refusal *refusal)
@@ -106,7 +107,6 @@ static int fill_metric(struct sk_buff *skb, void *object)
 {
 	const struct pcmon_event *event = ((const struct pcmon_recipe *)object)->events;
 	const struct pcmon_metric *metric = event->metric;
-	u64 divisor = event->probed_divisor ? *event->probed_divisor : event->divisor;
 
 	return nla_put_string(skb, PCMON_A_METRIC_NAME, metric->name) ||
 	       nla_put_string(skb, PCMON_A_METRIC_GROUP, metric->group) ||
@@ -115,7 +115,7 @@ static int fill_metric(struct sk_buff *skb, void *object)
 	       nla_put_u32(skb, PCMON_A_METRIC_SCOPE, metric->scope) ||
 	       nla_put_u32(skb, PCMON_A_METRIC_FLAGS, event->flags) ||
 	       pcmon_put_u64(skb, PCMON_A_METRIC_SCALE_NUMERATOR, event->scale ?: 1) ||
-	       pcmon_put_u64(skb, PCMON_A_METRIC_SCALE_DENOMINATOR, divisor ?: 1);
+	       pcmon_put_u64(skb, PCMON_A_METRIC_SCALE_DENOMINATOR, pcmon_event_divisor(event));
 }
 
 int pcmon_dump_metrics(struct sk_buff *skb, struct netlink_callback *cb)

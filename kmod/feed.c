@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include <linux/log2.h>
+#include <linux/sizes.h>
 #include <linux/slab.h>
 #include <linux/timekeeping.h>
 
@@ -10,19 +11,10 @@
 /* The ring holds what falls due while delivery waits this long for a CPU. */
 #define RING_NS (32 * NSEC_PER_MSEC)
 #define LEAST_DEPTH 4
+#define LARGEST_RING SZ_2M /* but for the least depth */
 
 /* After a requested sample, the next waits this many times its cost: others keep their budget. */
 #define REQUEST_PAUSE 20
-
-static size_t record_size(const struct pcmon_feed *feed)
-{
-	return sizeof(struct pcmon_record) + feed->series_count * sizeof(struct pcmon_reading);
-}
-
-static struct pcmon_record *record_at(const struct pcmon_feed *feed, unsigned int position)
-{
-	return feed->ring + (position & (feed->depth - 1)) * record_size(feed);
-}
 
 static struct pcmon_feed *feed_of(struct pcmon_job *job)
 {
@@ -39,13 +31,10 @@ static u64 next_due(const struct pcmon_feed *feed)
 	return request;
 }
 
-/* Periods are the interval times a power of two, so that sockets slowed unequally still meet. */
 static void advance_deadline(struct pcmon_feed *feed)
 {
-	u64 interval = feed->sub->interval, period = interval;
+	u64 period = pcmon_load_period(&feed->job.load);
 
-	while (period < feed->job.load.least_period)
-		period *= 2;
 	if (period > feed->period)
 		feed->deadline -= (feed->deadline - feed->sub->epoch) % period;
 	feed->deadline += period;
@@ -75,10 +64,10 @@ static void begin_record(struct pcmon_feed *feed, u64 now)
 	if (header.period > feed->sub->interval)
 		header.flags |= PCMON_SAMPLE_SLOWED;
 
-	/* Pairs with the release in pcmon_feed_discard_oldest(). */
+	/* Pairs with the release in discard_oldest() of delivery.c. */
 	if (feed->head - smp_load_acquire(&feed->tail) == feed->depth)
 		return;
-	feed->record = record_at(feed, feed->head);
+	feed->record = pcmon_feed_record(feed, feed->head);
 	*feed->record = header;
 	for (i = 0; i < feed->series_count; i++)
 		feed->record->readings[i] =
@@ -92,13 +81,13 @@ static struct pcmon_box *next_box(struct pcmon_job *job)
 	return feed->next_term < feed->term_count ? feed->terms[feed->next_term].box : NULL;
 }
 
-static void collect_box(struct pcmon_feed *feed, struct pcmon_box *box)
+static void collect_box(struct pcmon_feed *feed, struct pcmon_box *box, u64 now)
 {
 	struct pcmon_record *record = feed->record;
 
 	/* Feeds with one deadline share one reading. */
 	if (box->sampled_at < record->deadline)
-		pcmon_box_sample(box);
+		pcmon_box_sample(box, now);
 	if (record->requested)
 		pcmon_box_settle(box);
 
@@ -116,6 +105,33 @@ static void collect_box(struct pcmon_feed *feed, struct pcmon_box *box)
 	}
 }
 
+/* A batch goes once waiting for the next record would take too long, or the ring is half full. */
+static bool should_deliver(struct pcmon_feed *feed, const struct pcmon_record *record)
+{
+	if (feed->deadline <= feed->deliver_by && !record->requested &&
+	    feed->head - READ_ONCE(feed->tail) < feed->depth / 2)
+		return false;
+	feed->deliver_by = feed->sub->batch ? feed->deadline + feed->sub->batch : 0;
+	return true;
+}
+
+static void publish_record(struct pcmon_feed *feed)
+{
+	struct pcmon_record *record = feed->record;
+
+	if (pcmon_sampler_has_long_slices(&feed->socket->sampler))
+		record->flags |= PCMON_SAMPLE_LONG_SLICES;
+	if (feed->meters.count) {
+		record->resolution = pcmon_meters_take(feed, pcmon_record_meters(feed, record));
+		if (record->resolution > feed->sub->resolution)
+			record->flags |= PCMON_SAMPLE_COARSE_PEAKS;
+	}
+	/* Pairs with the acquire in pcmon_feed_backlog(). */
+	smp_store_release(&feed->head, feed->head + 1);
+	if (should_deliver(feed, record))
+		queue_work(pcmon_machine.queue, &feed->sub->delivery);
+}
+
 /* Hard interrupt context. */
 static bool collect_step(struct pcmon_job *job, u64 now)
 {
@@ -125,14 +141,10 @@ static bool collect_step(struct pcmon_job *job, u64 now)
 		begin_record(feed, now);
 	if (feed->record) {
 		if (next_box(job))
-			collect_box(feed, next_box(job));
+			collect_box(feed, next_box(job), now);
 		if (next_box(job))
 			return false;
-		if (pcmon_sampler_has_long_slices(&feed->socket->sampler))
-			feed->record->flags |= PCMON_SAMPLE_LONG_SLICES;
-		/* Pairs with the acquire in pcmon_feed_oldest(). */
-		smp_store_release(&feed->head, feed->head + 1);
-		queue_work(pcmon_machine.queue, &feed->sub->delivery);
+		publish_record(feed);
 	}
 	feed->record = NULL;
 	feed->next_term = 0;
@@ -142,21 +154,18 @@ static bool collect_step(struct pcmon_job *job, u64 now)
 
 static const struct pcmon_job_ops collect_ops = { next_box, collect_step };
 
-const struct pcmon_record *pcmon_feed_oldest(struct pcmon_feed *feed)
+static int create_ring(struct pcmon_feed *feed)
 {
-	/* Pairs with the release in collect_step(). */
-	return smp_load_acquire(&feed->head) == feed->tail ? NULL : record_at(feed, feed->tail);
-}
+	u64 depth = roundup_pow_of_two((RING_NS + feed->sub->batch) / feed->sub->interval ?: 1);
 
-bool pcmon_feed_is_full(struct pcmon_feed *feed)
-{
-	return READ_ONCE(feed->head) - feed->tail == feed->depth;
-}
-
-void pcmon_feed_discard_oldest(struct pcmon_feed *feed)
-{
-	/* Pairs with the acquire in begin_record(). */
-	smp_store_release(&feed->tail, feed->tail + 1);
+	feed->record_size = sizeof(struct pcmon_record) +
+			    feed->series_count * sizeof(struct pcmon_reading) +
+			    feed->meters.count * sizeof(struct pcmon_meter_reading);
+	while (depth * feed->record_size > LARGEST_RING)
+		depth /= 2;
+	feed->depth = max_t(u64, depth, LEAST_DEPTH);
+	feed->ring = kvcalloc(feed->depth, feed->record_size, GFP_KERNEL_ACCOUNT);
+	return feed->ring ? 0 : -ENOMEM;
 }
 
 struct pcmon_feed *pcmon_feed_create(struct pcmon_subscription *sub, struct pcmon_socket *socket)
@@ -170,18 +179,14 @@ struct pcmon_feed *pcmon_feed_create(struct pcmon_subscription *sub, struct pcmo
 	feed->socket = socket;
 	feed->requested_at = PCMON_NEVER;
 	feed->period = sub->interval;
-	feed->depth = roundup_pow_of_two(max_t(u64, RING_NS / sub->interval, LEAST_DEPTH));
 	pcmon_job_init(&feed->job, &collect_ops, sub->interval);
 
-	err = pcmon_feed_resolve(feed);
-	if (!err) {
-		feed->ring = kvcalloc(feed->depth, record_size(feed), GFP_KERNEL);
-		if (feed->ring)
-			return feed;
-	}
+	err = pcmon_feed_resolve(feed) ?: pcmon_meters_create(feed) ?: create_ring(feed);
+	if (!err)
+		return feed;
 	pcmon_feed_drop_claims(feed);
 	pcmon_feed_free(feed);
-	return ERR_PTR(err ?: -ENOMEM);
+	return ERR_PTR(err);
 }
 
 void pcmon_feed_drop_claims(struct pcmon_feed *feed)
@@ -195,6 +200,7 @@ void pcmon_feed_drop_claims(struct pcmon_feed *feed)
 void pcmon_feed_free(struct pcmon_feed *feed)
 {
 	kvfree(feed->ring);
+	kvfree(feed->meters.items);
 	kvfree(feed->terms);
 	kvfree(feed->series);
 	kfree(feed);
@@ -216,14 +222,25 @@ static void shift_offsets(struct pcmon_feed *feed, const struct pcmon_box *box,
 			shift(&feed->series[term->series].offset, &term->source->tally.totals);
 }
 
+static bool uses_box(const struct pcmon_feed *feed, const struct pcmon_box *box)
+{
+	const struct pcmon_term *term;
+
+	for (term = feed->terms; term < feed->terms + feed->term_count; term++)
+		if (term->box == box)
+			return true;
+	return false;
+}
+
 /* Both feeds see the box at one instant, so no count falls between them. */
 static void set_origin_here(void *data)
 {
 	struct origin_call *call = data;
 
-	pcmon_box_sample(call->box);
+	pcmon_box_sample(call->box, ktime_get_ns());
 	pcmon_box_settle(call->box);
 	shift_offsets(call->feed, call->box, pcmon_totals_subtract);
+	pcmon_meters_set_origin(call->feed, call->box);
 	if (call->previous)
 		shift_offsets(call->previous, call->box, pcmon_totals_add);
 }
@@ -235,16 +252,17 @@ void pcmon_feed_set_origin(struct pcmon_feed *feed, struct pcmon_feed *previous)
 	struct pcmon_series *series, *old;
 
 	pcmon_for_each_box(call.box, feed->socket)
-		if (!list_empty(&call.box->sources))
+		if (uses_box(feed, call.box) || (previous && uses_box(previous, call.box)))
 			pcmon_sampler_call(&feed->socket->sampler, set_origin_here, &call);
 	if (!previous)
 		return;
 	for (series = feed->series; series < feed->series + feed->series_count; series++) {
 		for (old = previous->series; old < previous->series + previous->series_count; old++)
-			if (old->node == series->node && old->request == series->request)
+			if (pcmon_series_are_same(old, series))
 				pcmon_totals_add(&series->offset, &old->offset);
 		cond_resched();
 	}
+	pcmon_meters_inherit(feed, previous);
 	feed->requested_at = previous->requested_at;
 }
 
@@ -255,12 +273,18 @@ static void schedule_here(void *data)
 	pcmon_sampler_set_job(&feed->socket->sampler, &feed->job, next_due(feed));
 }
 
+static void start_here(void *feed)
+{
+	schedule_here(feed);
+	pcmon_meters_start(feed);
+}
+
 void pcmon_feed_start(struct pcmon_feed *feed, u64 deadline)
 {
 	feed->deadline = deadline;
 	if (feed->sub->least_spacing)
 		feed->requests_wait_until = ktime_get_ns() + feed->sub->least_spacing;
-	pcmon_sampler_call(&feed->socket->sampler, schedule_here, feed);
+	pcmon_sampler_call(&feed->socket->sampler, start_here, feed);
 }
 
 struct request_call {
@@ -289,6 +313,7 @@ static void stop_here(void *data)
 	struct pcmon_feed *feed = data;
 
 	pcmon_sampler_set_job(&feed->socket->sampler, &feed->job, PCMON_NEVER);
+	pcmon_sampler_set_job(&feed->socket->sampler, &feed->meters.job, PCMON_NEVER);
 }
 
 void pcmon_feed_stop(struct pcmon_feed *feed)

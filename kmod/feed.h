@@ -4,6 +4,7 @@
 #define PCMON_FEED_H
 
 #include "machine.h"
+#include "meter.h"
 #include "subscription.h"
 
 #define PCMON_MAX_TERMS 8192 /* counters in one feed */
@@ -14,7 +15,14 @@ struct pcmon_series {
 	u16 counters;
 	bool gauge;
 	struct pcmon_totals offset; /* makes its sources, which may be older, start from zero */
+	struct pcmon_meter *meter; /* NULL unless it has peaks */
+	struct pcmon_totals written; /* delivery's: as the latest sample had it */
 };
+
+static inline bool pcmon_series_are_same(const struct pcmon_series *a, const struct pcmon_series *b)
+{
+	return a->node == b->node && a->request == b->request;
+}
 
 /* One source of one series. */
 struct pcmon_term {
@@ -35,9 +43,10 @@ struct pcmon_record {
 	u64 deadline; /* the same on every socket, so it names the sample */
 	u64 time;
 	u64 period;
+	u64 resolution;
 	u32 flags; /* enum pcmon_sample_flag */
 	bool requested;
-	struct pcmon_reading readings[];
+	struct pcmon_reading readings[]; /* one a series; then comes a reading of each meter */
 };
 
 struct pcmon_feed {
@@ -48,9 +57,11 @@ struct pcmon_feed {
 	unsigned int series_count;
 	struct pcmon_term *terms; /* those of a box are together */
 	unsigned int term_count;
+	struct pcmon_meters meters;
 
 	/* The timer alone moves the head, and delivery alone the tail. */
 	void *ring;
+	size_t record_size;
 	unsigned int depth;
 	unsigned int head;
 	unsigned int tail;
@@ -59,6 +70,7 @@ struct pcmon_feed {
 	struct pcmon_job job;
 	u64 deadline; /* of the next regular sample */
 	u64 period; /* by which that was set */
+	u64 deliver_by; /* for the records that wait in the ring */
 	u64 requested_at; /* or PCMON_NEVER */
 	u64 requests_wait_until;
 	struct pcmon_record *record; /* being collected */
@@ -77,9 +89,36 @@ void pcmon_feed_start(struct pcmon_feed *feed, u64 deadline);
 void pcmon_feed_request_sample(struct pcmon_feed *feed, u64 now);
 void pcmon_feed_stop(struct pcmon_feed *feed);
 
+static inline struct pcmon_record *pcmon_feed_record(const struct pcmon_feed *feed,
+						     unsigned int position)
+{
+	return feed->ring + (position & (feed->depth - 1)) * feed->record_size;
+}
+
+static inline struct pcmon_meter_reading *pcmon_record_meters(const struct pcmon_feed *feed,
+							      struct pcmon_record *record)
+{
+	return (struct pcmon_meter_reading *)&record->readings[feed->series_count];
+}
+
 /* For delivery. */
-const struct pcmon_record *pcmon_feed_oldest(struct pcmon_feed *feed);
-bool pcmon_feed_is_full(struct pcmon_feed *feed);
-void pcmon_feed_discard_oldest(struct pcmon_feed *feed);
+
+static inline unsigned int pcmon_feed_backlog(const struct pcmon_feed *feed)
+{
+	/* Pairs with the release in publish_record(). */
+	return smp_load_acquire(&feed->head) - feed->tail;
+}
+
+/* Only with a backlog. */
+static inline struct pcmon_record *pcmon_feed_oldest(const struct pcmon_feed *feed)
+{
+	return pcmon_feed_record(feed, feed->tail);
+}
+
+static inline const struct pcmon_meter_reading *
+pcmon_feed_oldest_peaks(const struct pcmon_feed *feed, const struct pcmon_meter *meter)
+{
+	return pcmon_record_meters(feed, pcmon_feed_oldest(feed)) + (meter - feed->meters.items);
+}
 
 #endif

@@ -74,6 +74,11 @@ struct pcmon_event {
 	u8 counters; /* mask of those that it may use, beside the type's constraints; 0 for any */
 };
 
+static inline u64 pcmon_event_divisor(const struct pcmon_event *event)
+{
+	return (event->probed_divisor ? *event->probed_divisor : event->divisor) ?: 1;
+}
+
 struct pcmon_box_type {
 	const char *name;
 	enum pcmon_scope scope; /* of each box's node */

@@ -11,7 +11,7 @@
 #define NEEDS_READER "this needs CAP_PERFMON or CAP_SYS_ADMIN"
 
 /* A subscriber with all the requests that it may have. */
-#define LARGEST_DUMP_MESSAGE (PCMON_MAX_REQUESTS * (PCMON_METRIC_NAME_SIZE + 16) + 256)
+#define LARGEST_DUMP_MESSAGE (PCMON_MAX_REQUESTS * (PCMON_METRIC_NAME_SIZE + 20) + 256)
 
 struct handler {
 	int (*doit)(struct sk_buff *skb, struct genl_info *info, struct pcmon_refusal *refusal);
@@ -30,6 +30,7 @@ static const struct handler handlers[] = {
 					  .readers_only = true },
 	[PCMON_CMD_GET_SAMPLERS] = { .dumpit = pcmon_dump_samplers },
 	[PCMON_CMD_GET_BOXES] = { .dumpit = pcmon_dump_boxes, .readers_only = true },
+	[PCMON_CMD_SET_THRESHOLDS] = { .doit = pcmon_set_thresholds },
 };
 
 static u8 command_of(const struct nlmsghdr *header)
@@ -145,6 +146,7 @@ static const struct genl_ops operations[] = {
 	{ DUMP(GET_SUBSCRIPTIONS) },
 	{ DUMP(GET_SAMPLERS) },
 	{ DUMP(GET_BOXES) },
+	{ DO(SET_THRESHOLDS, pcmon_thresholds_policy) },
 };
 
 /* Only in the initial network namespace, and with no multicast group that a stranger could join. */

@@ -19,6 +19,11 @@ static inline int pcmon_put_u64(struct sk_buff *skb, int type, u64 value)
 	return nla_put(skb, type, sizeof(value), &value);
 }
 
+static inline u64 pcmon_u64_or_zero(const struct nlattr *attr)
+{
+	return attr ? nla_get_u64(attr) : 0;
+}
+
 /* Fills in a reply or a dump's message. Returns non-zero if it does not fit. */
 typedef int pcmon_fill_fn(struct sk_buff *skb, void *object);
 
@@ -38,12 +43,15 @@ int pcmon_dump_samplers(struct sk_buff *skb, struct netlink_callback *cb);
 int pcmon_dump_boxes(struct sk_buff *skb, struct netlink_callback *cb);
 
 /* subscribe.c: */
-extern const struct nla_policy pcmon_subscribe_policy[PCMON_A_SUB_SPLIT + 1];
+extern const struct nla_policy pcmon_subscribe_policy[PCMON_A_SUB_THRESHOLD + 1];
+extern const struct nla_policy pcmon_thresholds_policy[PCMON_A_SUB_THRESHOLD + 1];
 extern const struct nla_policy pcmon_subscription_id_policy[PCMON_A_SUB_ID + 1];
 
 int pcmon_subscribe(struct sk_buff *skb, struct genl_info *info, struct pcmon_refusal *refusal);
 int pcmon_unsubscribe(struct sk_buff *skb, struct genl_info *info, struct pcmon_refusal *refusal);
 int pcmon_request_sample(struct sk_buff *skb, struct genl_info *info,
+			 struct pcmon_refusal *refusal);
+int pcmon_set_thresholds(struct sk_buff *skb, struct genl_info *info,
 			 struct pcmon_refusal *refusal);
 
 #endif

@@ -4,6 +4,7 @@
 #include <net/netlink.h>
 
 #include "machine.h"
+#include "netlink.h"
 #include "plan.h"
 #include "subscription.h"
 
@@ -20,11 +21,6 @@ static const struct pcmon_box_type *find_type(const char *name)
 		    pcmon_machine_has_type((*set)->type))
 			return (*set)->type;
 	return NULL;
-}
-
-static u64 u64_or_zero(const struct nlattr *attr)
-{
-	return attr ? nla_get_u64(attr) : 0;
 }
 
 static int check_event(const struct pcmon_box_type *type, const struct pcmon_event *event,
@@ -52,7 +48,7 @@ int pcmon_parse_raw(struct pcmon_request *request, struct nlattr **attrs, u32 se
 	const struct nlattr *name = attrs[PCMON_A_REQUEST_BOX_TYPE];
 	const struct nlattr *counters = attrs[PCMON_A_REQUEST_COUNTERS];
 	const struct nlattr *group = attrs[PCMON_A_REQUEST_GROUP];
-	u64 filter = u64_or_zero(attrs[PCMON_A_REQUEST_FILTER]);
+	u64 filter = pcmon_u64_or_zero(attrs[PCMON_A_REQUEST_FILTER]);
 	const struct pcmon_box_type *type;
 
 	if (!name || !attrs[PCMON_A_REQUEST_CONFIG])
@@ -67,7 +63,7 @@ int pcmon_parse_raw(struct pcmon_request *request, struct nlattr **attrs, u32 se
 		.metric = &raw_metric,
 		.config = nla_get_u64(attrs[PCMON_A_REQUEST_CONFIG]),
 		.filter = filter,
-		.filter_mask = filter | u64_or_zero(attrs[PCMON_A_REQUEST_FILTER_MASK]),
+		.filter_mask = filter | pcmon_u64_or_zero(attrs[PCMON_A_REQUEST_FILTER_MASK]),
 		.counters = counters ? nla_get_u32(counters) : 0,
 		.bundle = group ? RAW_BUNDLE | serial << 8 | nla_get_u32(group) : 0,
 	};

@@ -70,7 +70,8 @@ struct pcmon_sampler {
 	u64 paid_until;
 	u64 shared_at; /* when the budget was last shared out */
 	u64 active_since; /* 0 while there is no job */
-	struct pcmon_load *loads[PCMON_MAX_SUBSCRIPTIONS + 2];
+	struct pcmon_load
+		*loads[2 * PCMON_MAX_SUBSCRIPTIONS + 2]; /* two jobs each, and the tours */
 	struct pcmon_sampler_stats stats;
 };
 

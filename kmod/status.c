@@ -14,7 +14,9 @@ int pcmon_fill_subscription(struct sk_buff *skb, void *object)
 	       pcmon_put_u64(skb, PCMON_A_SUB_INTERVAL, sub->interval) ||
 	       pcmon_put_u64(skb, PCMON_A_SUB_INSTANCE, pcmon_machine.instance) ||
 	       nla_put_u32(skb, PCMON_A_SUB_GENERATION, sub->generation) ||
-	       pcmon_put_u64(skb, PCMON_A_SUB_START, sub->start);
+	       pcmon_put_u64(skb, PCMON_A_SUB_START, sub->start) ||
+	       (sub->batch && pcmon_put_u64(skb, PCMON_A_SUB_BATCH, sub->batch)) ||
+	       (sub->resolution && pcmon_put_u64(skb, PCMON_A_SUB_RESOLUTION, sub->resolution));
 }
 
 static int put_request(struct sk_buff *skb, const struct pcmon_request *request)
@@ -23,7 +25,8 @@ static int put_request(struct sk_buff *skb, const struct pcmon_request *request)
 
 	if (!nest ||
 	    nla_put_string(skb, PCMON_A_REQUEST_METRIC, request->recipe.events->metric->name) ||
-	    nla_put_u32(skb, PCMON_A_REQUEST_MODE, request->mode)) {
+	    nla_put_u32(skb, PCMON_A_REQUEST_MODE, request->mode) ||
+	    (request->peaks && nla_put_flag(skb, PCMON_A_REQUEST_PEAKS))) {
 		nla_nest_cancel(skb, nest);
 		return -EMSGSIZE;
 	}

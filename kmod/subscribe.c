@@ -8,7 +8,7 @@
 #include "subscription.h"
 #include "topology.h"
 
-static const struct nla_policy request_policy[PCMON_A_REQUEST_GROUP + 1] = {
+static const struct nla_policy request_policy[PCMON_A_REQUEST_PEAKS + 1] = {
 	[PCMON_A_REQUEST_METRIC] = { .type = NLA_NUL_STRING, .len = PCMON_METRIC_NAME_SIZE - 1 },
 	[PCMON_A_REQUEST_MODE] = NLA_POLICY_MAX(NLA_U32, PCMON_MODE_PINNED),
 	[PCMON_A_REQUEST_NODE] = { .type = NLA_U32 },
@@ -18,12 +18,26 @@ static const struct nla_policy request_policy[PCMON_A_REQUEST_GROUP + 1] = {
 	[PCMON_A_REQUEST_FILTER_MASK] = { .type = NLA_U64 },
 	[PCMON_A_REQUEST_COUNTERS] = NLA_POLICY_RANGE(NLA_U32, 1, U8_MAX),
 	[PCMON_A_REQUEST_GROUP] = NLA_POLICY_RANGE(NLA_U32, 1, U8_MAX),
+	[PCMON_A_REQUEST_PEAKS] = { .type = NLA_FLAG },
 };
 
-const struct nla_policy pcmon_subscribe_policy[PCMON_A_SUB_SPLIT + 1] = {
+static const struct nla_policy threshold_policy[PCMON_A_THRESHOLD_RATE + 1] = {
+	[PCMON_A_THRESHOLD_NODE] = { .type = NLA_U32 },
+	[PCMON_A_THRESHOLD_RATE] = { .type = NLA_U64 },
+};
+
+const struct nla_policy pcmon_subscribe_policy[PCMON_A_SUB_THRESHOLD + 1] = {
 	[PCMON_A_SUB_INTERVAL] = { .type = NLA_U64 },
 	[PCMON_A_SUB_REQUEST] = NLA_POLICY_NESTED(request_policy),
 	[PCMON_A_SUB_SPLIT] = { .type = NLA_FLAG },
+	[PCMON_A_SUB_BATCH] = { .type = NLA_U64 },
+	[PCMON_A_SUB_RESOLUTION] = { .type = NLA_U64 },
+	[PCMON_A_SUB_THRESHOLD] = NLA_POLICY_NESTED(threshold_policy),
+};
+
+const struct nla_policy pcmon_thresholds_policy[PCMON_A_SUB_THRESHOLD + 1] = {
+	[PCMON_A_SUB_ID] = { .type = NLA_U64 },
+	[PCMON_A_SUB_THRESHOLD] = NLA_POLICY_NESTED(threshold_policy),
 };
 
 const struct nla_policy pcmon_subscription_id_policy[PCMON_A_SUB_ID + 1] = {
@@ -39,6 +53,45 @@ static unsigned int count_attributes(const struct nlattr *head, int length, int 
 	nla_for_each_attr(attr, head, length, left)
 		count += nla_type(attr) == type;
 	return count;
+}
+
+static unsigned int count_in_message(const struct genl_info *info, int type)
+{
+	return count_attributes(nlmsg_attrdata(info->nlhdr, GENL_HDRLEN),
+				nlmsg_attrlen(info->nlhdr, GENL_HDRLEN), type);
+}
+
+/* A node that is gone, or yet to come, is no error: its threshold just applies to nothing. */
+static int parse_thresholds(struct pcmon_subscription *sub, const struct genl_info *info,
+			    struct pcmon_refusal *refusal)
+{
+	unsigned int count = count_in_message(info, PCMON_A_SUB_THRESHOLD);
+	struct pcmon_threshold *thresholds, *next;
+	const struct nlattr *attr, *node;
+	int left;
+
+	if (count > PCMON_MAX_THRESHOLDS)
+		return pcmon_refuse(refusal, -E2BIG, "a subscription takes at most %d thresholds",
+				    PCMON_MAX_THRESHOLDS);
+	thresholds = kvcalloc(count, sizeof(*thresholds), GFP_KERNEL_ACCOUNT);
+	if (!thresholds)
+		return -ENOMEM;
+	next = thresholds;
+	nlmsg_for_each_attr(attr, info->nlhdr, GENL_HDRLEN, left) {
+		if (nla_type(attr) != PCMON_A_SUB_THRESHOLD)
+			continue;
+		node = nla_find_nested(attr, PCMON_A_THRESHOLD_NODE);
+		next->node = node ? nla_get_u32(node) : 0;
+		next->rate = pcmon_u64_or_zero(nla_find_nested(attr, PCMON_A_THRESHOLD_RATE));
+		if (next++->rate > PCMON_MAX_THRESHOLD_RATE) {
+			kvfree(thresholds);
+			return pcmon_refuse(refusal, -ERANGE, "a threshold may be at most 2^48");
+		}
+	}
+	kvfree(sub->thresholds);
+	sub->thresholds = thresholds;
+	sub->threshold_count = count;
+	return 0;
 }
 
 static int parse_nodes(struct pcmon_request *request, const struct nlattr *nest,
@@ -80,11 +133,28 @@ static int parse_metric(struct parser *parser, struct pcmon_request *request, co
 	if (!(request->recipe.events->flags & PCMON_METRIC_SENSITIVE) || parser->administrator)
 		return 0;
 	parser->sub->least_spacing = PCMON_SENSITIVE_NS;
-	if (parser->sub->interval < PCMON_SENSITIVE_NS)
+	if (parser->sub->interval < PCMON_SENSITIVE_NS || request->peaks)
 		return pcmon_refuse(
 			parser->refusal, -EPERM,
-			"%s is a known side channel: at intervals under 1 s it needs CAP_SYS_ADMIN",
+			"%s is a known side channel: peaks, and intervals under 1 s, need CAP_SYS_ADMIN",
 			name);
+	return 0;
+}
+
+static int check_pace(const struct pcmon_subscription *sub, const struct pcmon_request *request,
+		      struct pcmon_refusal *refusal)
+{
+	const struct pcmon_metric *metric = request->recipe.events->metric;
+
+	if (sub->interval < PCMON_FAST_INTERVAL_NS && request->mode != PCMON_MODE_PINNED)
+		return pcmon_refuse(refusal, -ERANGE,
+				    "at an interval under 1 ms, %s must be pinned", metric->name);
+	if (request->peaks && !sub->resolution)
+		return pcmon_refuse(refusal, -EINVAL, "peaks need a resolution");
+	if (request->peaks && (request->recipe.type->gauge || metric->scope == PCMON_SCOPE_SOCKET))
+		return pcmon_refuse(refusal, -EINVAL,
+				    "%s has no peaks: it is a level, or a sum over a socket",
+				    metric->name);
 	return 0;
 }
 
@@ -101,6 +171,7 @@ static int parse_request(struct parser *parser, struct pcmon_request *request,
 	metric = attrs[PCMON_A_REQUEST_METRIC];
 	mode = attrs[PCMON_A_REQUEST_MODE];
 	request->mode = mode ? nla_get_u32(mode) : PCMON_MODE_SHARED;
+	request->peaks = nla_get_flag(attrs[PCMON_A_REQUEST_PEAKS]);
 	for (type = PCMON_A_REQUEST_BOX_TYPE; type <= PCMON_A_REQUEST_GROUP; type++)
 		raw_attributes += !!attrs[type];
 
@@ -112,7 +183,33 @@ static int parse_request(struct parser *parser, struct pcmon_request *request,
 		err = pcmon_parse_raw(request, attrs, parser->serial, refusal);
 	else
 		err = pcmon_refuse(refusal, -EPERM, "raw events need CAP_SYS_ADMIN");
-	return err ?: parse_nodes(request, nest, refusal);
+	return err						 ?:
+		       check_pace(parser->sub, request, refusal) ?:
+		       parse_nodes(request, nest, refusal);
+}
+
+static int parse_times(struct pcmon_subscription *sub, struct nlattr **attrs,
+		       struct pcmon_refusal *refusal)
+{
+	sub->interval = pcmon_u64_or_zero(attrs[PCMON_A_SUB_INTERVAL]);
+	sub->batch = pcmon_u64_or_zero(attrs[PCMON_A_SUB_BATCH]);
+	sub->resolution = pcmon_u64_or_zero(attrs[PCMON_A_SUB_RESOLUTION]);
+	if (sub->interval < PCMON_MIN_INTERVAL_NS || sub->interval > PCMON_MAX_INTERVAL_NS)
+		return pcmon_refuse(refusal, -ERANGE, "the interval must be %llu to %llu ns",
+				    PCMON_MIN_INTERVAL_NS, PCMON_MAX_INTERVAL_NS);
+	if (sub->interval < PCMON_FAST_INTERVAL_NS && sub->batch < PCMON_FAST_INTERVAL_NS)
+		return pcmon_refuse(refusal, -ERANGE,
+				    "an interval under 1 ms needs batches of at least 1 ms");
+	if (sub->batch > PCMON_MAX_BATCH_NS)
+		return pcmon_refuse(refusal, -ERANGE, "a batch may span at most 1 s");
+	if (sub->resolution && sub->batch)
+		return pcmon_refuse(refusal, -EINVAL, "samples with peaks cannot come in batches");
+	if (sub->resolution &&
+	    (sub->resolution < PCMON_MIN_RESOLUTION_NS || sub->resolution > sub->interval))
+		return pcmon_refuse(refusal, -ERANGE,
+				    "the resolution must be from %llu ns up to the interval",
+				    PCMON_MIN_RESOLUTION_NS);
+	return 0;
 }
 
 static int parse_subscription(struct pcmon_subscription *sub, struct sk_buff *skb,
@@ -122,13 +219,9 @@ static int parse_subscription(struct pcmon_subscription *sub, struct sk_buff *sk
 	struct parser parser = { sub, refusal, netlink_capable(skb, CAP_SYS_ADMIN), ++serial };
 	struct pcmon_request *request = sub->requests;
 	const struct nlattr *attr;
-	int left, err = 0;
+	int left, err;
 
-	if (info->attrs[PCMON_A_SUB_INTERVAL])
-		sub->interval = nla_get_u64(info->attrs[PCMON_A_SUB_INTERVAL]);
-	if (sub->interval < PCMON_MIN_INTERVAL_NS || sub->interval > PCMON_MAX_INTERVAL_NS)
-		return pcmon_refuse(refusal, -ERANGE, "the interval must be %llu to %llu ns",
-				    PCMON_MIN_INTERVAL_NS, PCMON_MAX_INTERVAL_NS);
+	err = parse_times(sub, info->attrs, refusal) ?: parse_thresholds(sub, info, refusal);
 	sub->split = nla_get_flag(info->attrs[PCMON_A_SUB_SPLIT]);
 	nlmsg_for_each_attr(attr, info->nlhdr, GENL_HDRLEN, left)
 		if (!err && nla_type(attr) == PCMON_A_SUB_REQUEST)
@@ -151,9 +244,7 @@ static int check_support(struct pcmon_refusal *refusal)
 
 int pcmon_subscribe(struct sk_buff *skb, struct genl_info *info, struct pcmon_refusal *refusal)
 {
-	unsigned int count =
-		count_attributes(nlmsg_attrdata(info->nlhdr, GENL_HDRLEN),
-				 nlmsg_attrlen(info->nlhdr, GENL_HDRLEN), PCMON_A_SUB_REQUEST);
+	unsigned int count = count_in_message(info, PCMON_A_SUB_REQUEST);
 	struct pcmon_subscription *sub;
 	int err = check_support(refusal);
 
@@ -180,15 +271,15 @@ int pcmon_subscribe(struct sk_buff *skb, struct genl_info *info, struct pcmon_re
 	return err;
 }
 
-static int act_on_own(struct sk_buff *skb, struct genl_info *info, struct pcmon_refusal *refusal,
-		      void (*act)(struct pcmon_subscription *))
+static int find_own(struct sk_buff *skb, struct genl_info *info, struct pcmon_refusal *refusal,
+		    struct pcmon_subscription **found)
 {
-	const struct nlattr *id = info->attrs[PCMON_A_SUB_ID];
+	u64 id = pcmon_u64_or_zero(info->attrs[PCMON_A_SUB_ID]);
 	struct pcmon_subscription *sub;
 
 	list_for_each_entry(sub, &pcmon_subscriptions, list) {
-		if (id && sub->id == nla_get_u64(id) && sub->sock == NETLINK_CB(skb).sk) {
-			act(sub);
+		if (sub->id == id && sub->sock == NETLINK_CB(skb).sk) {
+			*found = sub;
 			return 0;
 		}
 	}
@@ -197,10 +288,30 @@ static int act_on_own(struct sk_buff *skb, struct genl_info *info, struct pcmon_
 
 int pcmon_unsubscribe(struct sk_buff *skb, struct genl_info *info, struct pcmon_refusal *refusal)
 {
-	return act_on_own(skb, info, refusal, pcmon_subscription_remove);
+	struct pcmon_subscription *sub = NULL;
+	int err = find_own(skb, info, refusal, &sub);
+
+	if (!err)
+		pcmon_subscription_remove(sub);
+	return err;
 }
 
 int pcmon_request_sample(struct sk_buff *skb, struct genl_info *info, struct pcmon_refusal *refusal)
 {
-	return act_on_own(skb, info, refusal, pcmon_subscription_request_sample);
+	struct pcmon_subscription *sub = NULL;
+	int err = find_own(skb, info, refusal, &sub);
+
+	if (!err)
+		pcmon_subscription_request_sample(sub);
+	return err;
+}
+
+int pcmon_set_thresholds(struct sk_buff *skb, struct genl_info *info, struct pcmon_refusal *refusal)
+{
+	struct pcmon_subscription *sub = NULL;
+	int err = find_own(skb, info, refusal, &sub) ?: parse_thresholds(sub, info, refusal);
+
+	if (!err)
+		pcmon_subscription_apply_thresholds(sub);
+	return err;
 }

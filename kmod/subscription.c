@@ -49,6 +49,7 @@ void pcmon_subscription_free(struct pcmon_subscription *sub)
 
 	for (i = 0; i < sub->request_count; i++)
 		kfree(sub->requests[i].nodes);
+	kvfree(sub->thresholds);
 	put_pid(sub->pid);
 	sock_put(sub->sock);
 	kfree(sub);
@@ -258,10 +259,16 @@ void pcmon_subscription_request_sample(struct pcmon_subscription *sub)
 		pcmon_feed_request_sample(feed, now);
 }
 
+void pcmon_subscription_apply_thresholds(struct pcmon_subscription *sub)
+{
+	each_feed(&sub->feeds, pcmon_meters_set_thresholds);
+}
+
 /* Delivers what is in the rings; nothing follows it. */
 static void stop(struct pcmon_subscription *sub)
 {
 	each_feed(&sub->feeds, pcmon_feed_stop);
+	queue_work(pcmon_machine.queue, &sub->delivery);
 	flush_work(&sub->delivery);
 }
 

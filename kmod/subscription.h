@@ -11,7 +11,12 @@
 
 #define PCMON_MAX_REQUESTS 128
 #define PCMON_MAX_REQUEST_NODES 256
-#define PCMON_MIN_INTERVAL_NS ((u64)NSEC_PER_MSEC)
+#define PCMON_MAX_THRESHOLDS 2048
+#define PCMON_MAX_THRESHOLD_RATE BIT_ULL(48)
+#define PCMON_MIN_INTERVAL_NS (20ULL * NSEC_PER_USEC)
+#define PCMON_FAST_INTERVAL_NS ((u64)NSEC_PER_MSEC) /* shorter ones are pinned and batched */
+#define PCMON_MIN_RESOLUTION_NS (100ULL * NSEC_PER_USEC)
+#define PCMON_MAX_BATCH_NS ((u64)NSEC_PER_SEC)
 #define PCMON_SENSITIVE_NS ((u64)NSEC_PER_SEC) /* the finest without CAP_SYS_ADMIN */
 #define PCMON_MAX_INTERVAL_NS (7ULL * 24 * 3600 * NSEC_PER_SEC)
 
@@ -24,8 +29,14 @@ struct pcmon_request {
 	struct pcmon_recipe recipe;
 	struct pcmon_event raw; /* what the recipe points to, for a raw event */
 	enum pcmon_mode mode;
+	bool peaks;
 	struct pcmon_node_choice *nodes;
 	unsigned int node_count; /* 0 for everywhere */
+};
+
+struct pcmon_threshold {
+	u32 node; /* 0 for all that have none of their own */
+	u64 rate;
 };
 
 struct pcmon_subscription {
@@ -36,6 +47,10 @@ struct pcmon_subscription {
 	struct pid *pid;
 	char command[TASK_COMM_LEN];
 	u64 interval;
+	u64 batch; /* how long a sample may wait for others; 0 for not at all */
+	u64 resolution; /* of peaks; 0 for none */
+	struct pcmon_threshold *thresholds;
+	unsigned int threshold_count;
 	u64 epoch; /* deadlines are whole intervals after this */
 	u64 start;
 	bool split;
@@ -75,6 +90,7 @@ unsigned int pcmon_subscription_count(void);
 int pcmon_subscription_add(struct pcmon_subscription *sub, struct pcmon_refusal *refusal);
 void pcmon_subscription_start(struct pcmon_subscription *sub);
 void pcmon_subscription_request_sample(struct pcmon_subscription *sub);
+void pcmon_subscription_apply_thresholds(struct pcmon_subscription *sub);
 void pcmon_subscription_remove(struct pcmon_subscription *sub);
 void pcmon_subscriptions_follow_topology(void);
 void pcmon_subscriptions_close(void);
@@ -87,6 +103,8 @@ int pcmon_parse_raw(struct pcmon_request *request, struct nlattr **attrs, u32 se
 
 /* delivery.c */
 void pcmon_deliver(struct work_struct *work);
+
+/* parcel.c */
 void pcmon_deliver_end(struct pcmon_subscription *sub, enum pcmon_end_cause cause);
 
 #endif

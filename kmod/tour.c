@@ -47,14 +47,14 @@ static struct pcmon_box *seek(struct pcmon_tour *tour, bool (*needs)(const struc
 }
 
 /* Visits the box that was peeked at, if any. Returns whether the tour is over. */
-static bool step(struct pcmon_tour *tour, void (*visit)(struct pcmon_box *))
+static bool step(struct pcmon_tour *tour, void (*visit)(struct pcmon_box *, u64), u64 now)
 {
 	if (!tour->started) {
 		tour->started = true;
-		tour->began_at = ktime_get_ns();
+		tour->began_at = now;
 	}
 	if (tour->next != &tour->sampler->boxes) {
-		visit(list_entry(tour->next, struct pcmon_box, planned));
+		visit(list_entry(tour->next, struct pcmon_box, planned), now);
 		tour->next = tour->next->next;
 	}
 	if (tour->job.ops->peek(&tour->job))
@@ -74,7 +74,7 @@ static bool rotation_step(struct pcmon_job *job, u64 now)
 	struct pcmon_tour *tour = tour_of(job);
 	u64 slice = job->load.least_period;
 
-	if (!step(tour, pcmon_box_rotate))
+	if (!step(tour, pcmon_box_rotate, now))
 		return false;
 
 	/* Within an eighth either way, lest periodic traffic always meet the gap between turns. */
@@ -90,7 +90,7 @@ static struct pcmon_box *wrap_guard_peek(struct pcmon_job *job)
 
 static bool wrap_guard_step(struct pcmon_job *job, u64 now)
 {
-	if (!step(tour_of(job), pcmon_box_sample))
+	if (!step(tour_of(job), pcmon_box_sample, now))
 		return false;
 	job->due = tour_of(job)->began_at + job->load.interval;
 	return true;

@@ -80,6 +80,7 @@ definitions:
     entries:
       - slowed
       - long-slices
+      - coarse-peaks
 
 attribute-sets:
   - name: info
@@ -97,6 +98,7 @@ attribute-sets:
       - { name: min-interval, type: u64 }
       - { name: max-interval, type: u64 }
       - { name: budget-percent, type: u32 }
+      - { name: min-resolution, type: u64 }
   - name: node
     attributes:
       - { name: id, type: u32 }
@@ -144,6 +146,13 @@ attribute-sets:
       - { name: period, type: u64 }
       - { name: sent, type: u64 }
       - { name: lost, type: u64 }
+      - { name: batch, type: u64 }
+      - { name: resolution, type: u64 }
+      - { name: threshold, type: nest, nested-attributes: threshold, multi-attr: true }
+  - name: threshold
+    attributes:
+      - { name: node, type: u32 }
+      - { name: rate, type: u64 }
   - name: request
     attributes:
       - { name: metric, type: string }
@@ -155,6 +164,7 @@ attribute-sets:
       - { name: filter-mask, type: u64 }
       - { name: counters, type: u32 }
       - { name: group, type: u32 }
+      - { name: peaks, type: flag }
   - name: sample
     attributes:
       - { name: subscription, type: u64 }
@@ -167,6 +177,8 @@ attribute-sets:
       - { name: period, type: u64 }
       - { name: flags, type: u32, enum: sample-flag }
       - { name: series, type: nest, nested-attributes: series, multi-attr: true }
+      - { name: resolution, type: u64 }
+      - { name: steps, type: binary, sub-type: u32 }
   - name: series
     attributes:
       - { name: request, type: u32 }
@@ -179,6 +191,11 @@ attribute-sets:
       - { name: disturbed, type: u64 }
       - { name: reason, type: u32, enum: reason }
       - { name: level, type: u64 }
+      - { name: peak, type: u64 }
+      - { name: peak-window, type: u64 }
+      - { name: longest-window, type: u64 }
+      - { name: above, type: u64 }
+      - { name: threshold, type: u64 }
   - name: end
     attributes:
       - { name: subscription, type: u64 }
@@ -216,7 +233,7 @@ operations:
         reply:
           attributes: [ revision, version, instance, generation, support, cpu-name, cpu-id,
                         subscriptions, max-subscriptions, max-requests, min-interval, max-interval,
-                        budget-percent ]
+                        budget-percent, min-resolution ]
     - name: get-nodes
       doc: The topology, parents before children.
       attribute-set: node
@@ -237,9 +254,9 @@ operations:
       attribute-set: sub
       do:
         request:
-          attributes: [ interval, request, split ]
+          attributes: [ interval, request, split, batch, resolution, threshold ]
         reply:
-          attributes: [ id, interval, instance, generation, start ]
+          attributes: [ id, interval, instance, generation, start, batch, resolution ]
     - name: unsubscribe
       doc: End a subscription of this socket.
       attribute-set: sub
@@ -258,7 +275,7 @@ operations:
       dump:
         reply:
           attributes: [ id, interval, request, split, instance, generation, start, pid, command,
-                        period, sent, lost ]
+                        period, sent, lost, batch, resolution ]
     - name: get-samplers
       doc: What sampling costs on each socket.
       attribute-set: sampler
@@ -277,9 +294,15 @@ operations:
       attribute-set: sample
       event:
         attributes: [ subscription, instance, generation, sequence, part, parts, time, period,
-                      flags, series ]
+                      flags, series, resolution, steps ]
     - name: end
       doc: The subscription is gone.
       attribute-set: end
       event:
         attributes: [ subscription, instance, cause ]
+    - name: set-thresholds
+      doc: Replace the thresholds of a subscription of this socket.
+      attribute-set: sub
+      do:
+        request:
+          attributes: [ id, threshold ]

@@ -32,6 +32,7 @@ enum pcmon_cmd {
 	PCMON_CMD_GET_BOXES, /* dump, reader: PCMON_A_BOX_*; reads each box's controls */
 	PCMON_CMD_SAMPLE, /* notification: PCMON_A_SAMPLE_* */
 	PCMON_CMD_END, /* notification: PCMON_A_END_*; the subscription is gone */
+	PCMON_CMD_SET_THRESHOLDS, /* do: as UNSUBSCRIBE; replaces all its PCMON_A_SUB_THRESHOLD */
 };
 
 /* Whether this machine can be measured. The module loads either way, in order to say so. */
@@ -106,9 +107,10 @@ enum pcmon_info_attr {
 	PCMON_A_INFO_SUBSCRIPTIONS, /* u32: how many there are */
 	PCMON_A_INFO_MAX_SUBSCRIPTIONS, /* u32 */
 	PCMON_A_INFO_MAX_REQUESTS, /* u32: in one subscription */
-	PCMON_A_INFO_MIN_INTERVAL, /* u64, ns */
+	PCMON_A_INFO_MIN_INTERVAL, /* u64, ns; under 1 ms needs BATCH, and every request PINNED */
 	PCMON_A_INFO_MAX_INTERVAL, /* u64, ns */
 	PCMON_A_INFO_BUDGET_PERCENT, /* u32: the share of one CPU a socket that sampling may take */
+	PCMON_A_INFO_MIN_RESOLUTION, /* u64, ns */
 };
 
 /*
@@ -170,6 +172,15 @@ enum pcmon_sub_attr {
 	PCMON_A_SUB_PERIOD, /* u64, ns, dump: the interval, or more where the budget slows it */
 	PCMON_A_SUB_SENT, /* u64, dump: samples delivered */
 	PCMON_A_SUB_LOST, /* u64, dump: samples that were due but not delivered */
+	PCMON_A_SUB_BATCH, /* u64, ns, up to 1 s: samples may wait this long, to travel together */
+	PCMON_A_SUB_RESOLUTION, /* u64, ns, up to INTERVAL: the windows of PEAKS; not with BATCH */
+	PCMON_A_SUB_THRESHOLD, /* nest of PCMON_A_THRESHOLD_*, repeated */
+};
+
+enum pcmon_threshold_attr {
+	PCMON_A_THRESHOLD_NODE =
+		1, /* u32: for that node's series; if 0 or absent, for all others */
+	PCMON_A_THRESHOLD_RATE, /* u64, in the metric's unit a second, up to 2^48; 0 for none */
 };
 
 /*
@@ -187,16 +198,23 @@ enum pcmon_request_attr {
 	PCMON_A_REQUEST_FILTER_MASK, /* u64, raw: the bits of that which matter; at least those set */
 	PCMON_A_REQUEST_COUNTERS, /* u32, raw: mask of the counters that can count it; else any */
 	PCMON_A_REQUEST_GROUP, /* u32, raw: 1 to 255; a group's events on a box take turns together */
+	PCMON_A_REQUEST_PEAKS, /* flag: needs RESOLUTION. Not for a gauge or a metric of a socket */
 };
 
 enum pcmon_sample_flag {
 	PCMON_SAMPLE_SLOWED = 1 << 0, /* the budget has lengthened this subscription's period */
 	PCMON_SAMPLE_LONG_SLICES = 1 << 1, /* the budget has lengthened the turns on a counter */
+	PCMON_SAMPLE_COARSE_PEAKS = 1 << 2, /* the budget has lengthened the windows of peaks */
 };
 
 /*
  * A sample is split into parts of at most 16 KiB, sent in order, each with all the attributes but
  * a share of the series. A gap in the sequence numbers counts the samples lost.
+ *
+ * With BATCH, a datagram may hold several messages, and a sample of one part may have STEPS: the
+ * samples that follow it, for as long as none is lost, every series is exact and all else stays the
+ * same. A step is the gain in TIME, and then two figures for each series in turn: its gain in COUNT
+ * and ESTIMATE, and its gain in WANTED and COUNTED.
  */
 enum pcmon_sample_attr {
 	PCMON_A_SAMPLE_SUBSCRIPTION = 1, /* u64 */
@@ -209,6 +227,8 @@ enum pcmon_sample_attr {
 	PCMON_A_SAMPLE_PERIOD, /* u64, ns: the period in force */
 	PCMON_A_SAMPLE_FLAGS, /* u32: enum pcmon_sample_flag */
 	PCMON_A_SAMPLE_SERIES, /* nest of PCMON_A_SERIES_*, repeated */
+	PCMON_A_SAMPLE_RESOLUTION, /* u64, ns: the coarsest in force since the previous sample */
+	PCMON_A_SAMPLE_STEPS, /* array of u32 */
 };
 
 /*
@@ -226,6 +246,12 @@ enum pcmon_sample_attr {
  *
  * A series that takes turns advances when it has had one, so its WANTED may trail the clock by a
  * round of turns.
+ *
+ * A request with PEAKS has its time on a counter cut into windows of RESOLUTION, or more when the
+ * timer is late, and never under three quarters of it. The peak is over the windows that ended
+ * since the last sample that the socket took:
+ *
+ *	peak     = PEAK * scale * COUNTERS / PEAK_WINDOW
  */
 enum pcmon_series_attr {
 	PCMON_A_SERIES_REQUEST = 1, /* u32: position among the subscription's requests, from 0 */
@@ -238,6 +264,11 @@ enum pcmon_series_attr {
 	PCMON_A_SERIES_DISTURBED, /* u64, ns: of that, the time of which ESTIMATE knows nothing */
 	PCMON_A_SERIES_REASON, /* u32: enum pcmon_reason, for the latest such time; absent if none */
 	PCMON_A_SERIES_LEVEL, /* u64: a gauge's latest reading, to be scaled; valid if d(COUNTED) */
+	PCMON_A_SERIES_PEAK, /* u64: counts in the busiest window */
+	PCMON_A_SERIES_PEAK_WINDOW, /* u64, ns: its length; 0 if no window has ended */
+	PCMON_A_SERIES_LONGEST_WINDOW, /* u64, ns */
+	PCMON_A_SERIES_ABOVE, /* u64, ns, cumulative: of COUNTED, the windows above the threshold */
+	PCMON_A_SERIES_THRESHOLD, /* u64: the PCMON_A_THRESHOLD_RATE in force; absent if none */
 };
 
 enum pcmon_end_attr {

@@ -1,0 +1,187 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include <linux/math64.h>
+#include <linux/slab.h>
+#include <linux/timekeeping.h>
+
+#include "feed.h"
+
+static struct pcmon_feed *feed_of(struct pcmon_job *job)
+{
+	return container_of(job, struct pcmon_feed, meters.job);
+}
+
+/* All that the meter's counters have seen, also of turns that no estimate has yet taken in. */
+static void add_up(const struct pcmon_meter *meter, u64 *count, u64 *counted)
+{
+	const struct pcmon_term *term;
+
+	*count = 0;
+	*counted = 0;
+	for (term = meter->terms; term < meter->terms + meter->counters; term++) {
+		const struct pcmon_tally *tally = &term->source->tally;
+
+		*count += tally->totals.count + tally->count;
+		*counted += tally->totals.counted + tally->counted;
+	}
+}
+
+/* Windows end on multiples of their length, so that readers of one resolution share their reads. */
+static u64 next_window(struct pcmon_meters *meters, u64 now)
+{
+	meters->period = pcmon_load_period(&meters->job.load);
+	meters->longest_period = max(meters->longest_period, meters->period);
+	return now - now % meters->period + meters->period;
+}
+
+static struct pcmon_box *next_box(struct pcmon_job *job)
+{
+	struct pcmon_meters *meters = &feed_of(job)->meters;
+
+	return meters->next < meters->count ? meters->items[meters->next].terms->box : NULL;
+}
+
+/* Hard interrupt context. */
+static bool meter_step(struct pcmon_job *job, u64 now)
+{
+	struct pcmon_meters *meters = &feed_of(job)->meters;
+	struct pcmon_box *box = next_box(job);
+
+	if (box->sampled_at < job->due)
+		pcmon_box_sample(box, now);
+	for (; next_box(job) == box; meters->next++) {
+		struct pcmon_meter *meter = &meters->items[meters->next];
+		u64 count, counted;
+
+		add_up(meter, &count, &counted);
+		pcmon_windows_advance(&meter->windows, count, counted,
+				      job->load.interval * meter->counters,
+				      READ_ONCE(meter->counts_threshold));
+	}
+	if (next_box(job))
+		return false;
+	meters->next = 0;
+	job->due = next_window(meters, now);
+	return true;
+}
+
+static const struct pcmon_job_ops meter_ops = { next_box, meter_step };
+
+/* Moves the peaks since the last record into this one. Returns the coarsest resolution meanwhile. */
+u64 pcmon_meters_take(struct pcmon_feed *feed, struct pcmon_meter_reading *readings)
+{
+	u64 resolution = feed->meters.longest_period;
+	struct pcmon_meter *meter;
+
+	pcmon_for_each_meter(meter, feed) {
+		*readings++ = (struct pcmon_meter_reading){
+			.peak = meter->windows.peak,
+			.above = meter->windows.above,
+			.threshold = READ_ONCE(meter->threshold),
+		};
+		meter->windows.peak = (struct pcmon_peak){};
+	}
+	feed->meters.longest_period = feed->meters.period;
+	return resolution;
+}
+
+void pcmon_meters_set_origin(struct pcmon_feed *feed, const struct pcmon_box *box)
+{
+	struct pcmon_meter *meter;
+
+	pcmon_for_each_meter(meter, feed)
+		if (meter->terms->box == box)
+			add_up(meter, &meter->windows.count, &meter->windows.counted);
+}
+
+void pcmon_meters_start(struct pcmon_feed *feed)
+{
+	struct pcmon_meters *meters = &feed->meters;
+
+	if (meters->count)
+		pcmon_sampler_set_job(&feed->socket->sampler, &meters->job,
+				      next_window(meters, ktime_get_ns()));
+}
+
+static u64 threshold_at(const struct pcmon_subscription *sub, u32 node)
+{
+	const struct pcmon_threshold *threshold;
+	u64 rate = 0;
+
+	for (threshold = sub->thresholds; threshold < sub->thresholds + sub->threshold_count;
+	     threshold++) {
+		if (threshold->node == node)
+			return threshold->rate;
+		if (!threshold->node)
+			rate = threshold->rate;
+	}
+	return rate;
+}
+
+void pcmon_meters_set_thresholds(struct pcmon_feed *feed)
+{
+	struct pcmon_meter *meter;
+
+	pcmon_for_each_meter(meter, feed) {
+		const struct pcmon_series *series = &feed->series[meter->series];
+		const struct pcmon_event *event =
+			feed->sub->requests[series->request].recipe.events;
+		u64 rate = threshold_at(feed->sub, series->node);
+		u64 counts = mul_u64_u32_div(rate, pcmon_event_divisor(event),
+					     (event->scale ?: 1) * meter->counters);
+
+		WRITE_ONCE(meter->threshold, rate);
+		WRITE_ONCE(meter->counts_threshold, rate ? max_t(u64, counts, 1) : 0);
+		cond_resched();
+	}
+}
+
+/* Carries on from the stopped feed that this one replaces. */
+void pcmon_meters_inherit(struct pcmon_feed *feed, const struct pcmon_feed *previous)
+{
+	struct pcmon_meter *meter, *old;
+
+	pcmon_for_each_meter(meter, feed) {
+		pcmon_for_each_meter(old, previous) {
+			if (!pcmon_series_are_same(&feed->series[meter->series],
+						   &previous->series[old->series]))
+				continue;
+			meter->windows.above = old->windows.above;
+			meter->windows.peak = old->windows.peak;
+			meter->undelivered = old->undelivered;
+		}
+		cond_resched();
+	}
+}
+
+static bool has_peaks(const struct pcmon_feed *feed, const struct pcmon_series *series)
+{
+	return feed->sub->requests[series->request].peaks;
+}
+
+/* Once the feed has its series and terms. */
+int pcmon_meters_create(struct pcmon_feed *feed)
+{
+	struct pcmon_meters *meters = &feed->meters;
+	unsigned int i, count = 0;
+
+	pcmon_job_init(&meters->job, &meter_ops, feed->sub->resolution);
+	for (i = 0; i < feed->series_count; i++)
+		count += has_peaks(feed, &feed->series[i]);
+	meters->items = kvcalloc(count, sizeof(*meters->items), GFP_KERNEL_ACCOUNT);
+	if (!meters->items)
+		return -ENOMEM;
+	for (i = 0; i < feed->term_count; i++) {
+		const struct pcmon_term *term = &feed->terms[i];
+		struct pcmon_series *series = &feed->series[term->series];
+
+		if (series->meter || !has_peaks(feed, series))
+			continue;
+		series->meter = &meters->items[meters->count++];
+		series->meter->terms = term;
+		series->meter->series = term->series;
+		series->meter->counters = series->counters;
+	}
+	pcmon_meters_set_thresholds(feed);
+	return 0;
+}

@@ -1,0 +1,276 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include <net/sock.h>
+
+#include "netlink.h"
+#include "parcel.h"
+
+#define PARCEL_SIZE SKB_WITH_OVERHEAD(SZ_16K)
+
+#define U32_SIZE (NLA_HDRLEN + sizeof(u32))
+#define U64_SIZE (NLA_HDRLEN + sizeof(u64))
+#define SAMPLE_HEAD_SIZE (NLMSG_HDRLEN + GENL_HDRLEN + 4 * U32_SIZE + 6 * U64_SIZE + NLA_HDRLEN)
+#define SERIES_SIZE (NLA_HDRLEN + 4 * U32_SIZE + 6 * U64_SIZE)
+#define PEAKS_SIZE (5 * U64_SIZE)
+
+/* How far the writing of a sample has got. */
+struct cursor {
+	struct pcmon_feed *feed;
+	unsigned int series;
+	unsigned int left;
+	unsigned int part;
+	unsigned int parts;
+};
+
+static void count_samples(struct pcmon_subscription *sub, unsigned int samples, int err)
+{
+	if (err)
+		WRITE_ONCE(sub->lost, sub->lost + samples);
+	else
+		WRITE_ONCE(sub->sent, sub->sent + samples);
+}
+
+static void close_message(struct pcmon_parcel *parcel)
+{
+	if (!parcel->message)
+		return;
+	if (parcel->steps)
+		parcel->steps->nla_len = skb_tail_pointer(parcel->skb) - (u8 *)parcel->steps;
+	nlmsg_end(parcel->skb, parcel->message);
+	parcel->message = NULL;
+	parcel->steps = NULL;
+}
+
+int pcmon_parcel_send(struct pcmon_parcel *parcel)
+{
+	struct pcmon_subscription *sub = parcel->sub;
+	int err = -ECONNREFUSED;
+
+	if (!parcel->skb)
+		return 0;
+	close_message(parcel);
+	/* The port of a closed socket may be a stranger's before we hear of the close. */
+	if (sock_flag(sub->sock, SOCK_DEAD))
+		nlmsg_free(parcel->skb);
+	else
+		err = genlmsg_unicast(&init_net, parcel->skb, sub->port);
+	count_samples(sub, parcel->samples, err);
+	parcel->skb = NULL;
+	parcel->samples = 0;
+	return err;
+}
+
+/* Makes room for a message of at most this size, headers included, and starts it. */
+static int open_message(struct pcmon_parcel *parcel, u8 command, size_t size, bool follows_part)
+{
+	close_message(parcel);
+	if (parcel->skb && skb_tailroom(parcel->skb) < (int)size) {
+		int err = pcmon_parcel_send(parcel);
+
+		if (err && follows_part)
+			return err;
+	}
+	if (!parcel->skb)
+		parcel->skb = alloc_skb(parcel->sub->batch ? PARCEL_SIZE : size,
+					GFP_KERNEL | __GFP_NOWARN);
+	if (!parcel->skb)
+		return -ENOMEM;
+	parcel->message = (struct nlmsghdr *)skb_tail_pointer(parcel->skb);
+	genlmsg_put(parcel->skb, 0, 0, &pcmon_family, 0, command);
+	return 0;
+}
+
+/* The room is known to be there, and nla_put() would cost far more than these few stores. */
+static __always_inline void *put_attribute(void *at, u16 type, u64 value, size_t size)
+{
+	*(struct nlattr *)at = (struct nlattr){ NLA_HDRLEN + size, type };
+	memcpy(at + NLA_HDRLEN, &value, size);
+	return at + NLA_HDRLEN + size;
+}
+
+static void extend_to(struct sk_buff *skb, void *end)
+{
+	__skb_put(skb, (u8 *)end - skb_tail_pointer(skb));
+}
+
+static void *put_peaks(void *at, struct pcmon_feed *feed, const struct pcmon_meter *meter)
+{
+	const struct pcmon_meter_reading *reading = pcmon_feed_oldest_peaks(feed, meter);
+	struct pcmon_peak peak = reading->peak;
+
+	pcmon_peak_merge(&peak, &meter->undelivered);
+	at = put_attribute(at, PCMON_A_SERIES_PEAK, peak.count, sizeof(u64));
+	at = put_attribute(at, PCMON_A_SERIES_PEAK_WINDOW, peak.window, sizeof(u64));
+	at = put_attribute(at, PCMON_A_SERIES_LONGEST_WINDOW, peak.longest, sizeof(u64));
+	at = put_attribute(at, PCMON_A_SERIES_ABOVE, reading->above, sizeof(u64));
+	if (reading->threshold)
+		at = put_attribute(at, PCMON_A_SERIES_THRESHOLD, reading->threshold, sizeof(u64));
+	return at;
+}
+
+static void *put_series(void *nest, struct pcmon_feed *feed, unsigned int index)
+{
+	const struct pcmon_reading *reading = &pcmon_feed_oldest(feed)->readings[index];
+	const struct pcmon_totals *totals = &reading->totals;
+	struct pcmon_series *series = &feed->series[index];
+	void *at = nest + NLA_HDRLEN;
+
+	at = put_attribute(at, PCMON_A_SERIES_REQUEST, series->request, sizeof(u32));
+	at = put_attribute(at, PCMON_A_SERIES_NODE, series->node, sizeof(u32));
+	at = put_attribute(at, PCMON_A_SERIES_COUNTERS, series->counters, sizeof(u32));
+	at = put_attribute(at, PCMON_A_SERIES_COUNT, totals->count, sizeof(u64));
+	at = put_attribute(at, PCMON_A_SERIES_ESTIMATE, totals->estimate, sizeof(u64));
+	at = put_attribute(at, PCMON_A_SERIES_WANTED, totals->wanted, sizeof(u64));
+	at = put_attribute(at, PCMON_A_SERIES_COUNTED, totals->counted, sizeof(u64));
+	at = put_attribute(at, PCMON_A_SERIES_DISTURBED, totals->disturbed, sizeof(u64));
+	if (totals->disturbed)
+		at = put_attribute(at, PCMON_A_SERIES_REASON, reading->reason, sizeof(u32));
+	if (series->gauge)
+		at = put_attribute(at, PCMON_A_SERIES_LEVEL, reading->level, sizeof(u64));
+	if (series->meter)
+		at = put_peaks(at, feed, series->meter);
+	*(struct nlattr *)nest = (struct nlattr){ at - nest, NLA_F_NESTED | PCMON_A_SAMPLE_SERIES };
+	series->written = *totals;
+	return at;
+}
+
+static size_t series_size(const struct pcmon_subscription *sub)
+{
+	return SERIES_SIZE + (sub->resolution ? PEAKS_SIZE : 0);
+}
+
+static unsigned int series_a_part(const struct pcmon_subscription *sub)
+{
+	return (PARCEL_SIZE - SAMPLE_HEAD_SIZE) / series_size(sub);
+}
+
+static int add_part(struct pcmon_parcel *parcel, const struct pcmon_record *head,
+		    struct cursor *cursor)
+{
+	struct pcmon_subscription *sub = parcel->sub;
+	unsigned int count = min(cursor->left, series_a_part(sub));
+	int err = open_message(parcel, PCMON_CMD_SAMPLE,
+			       SAMPLE_HEAD_SIZE + count * series_size(sub), cursor->part);
+	void *at;
+
+	if (err)
+		return err;
+	at = skb_tail_pointer(parcel->skb);
+	at = put_attribute(at, PCMON_A_SAMPLE_SUBSCRIPTION, sub->id, sizeof(u64));
+	at = put_attribute(at, PCMON_A_SAMPLE_INSTANCE, pcmon_machine.instance, sizeof(u64));
+	at = put_attribute(at, PCMON_A_SAMPLE_GENERATION, sub->generation, sizeof(u32));
+	at = put_attribute(at, PCMON_A_SAMPLE_SEQUENCE, sub->sequence, sizeof(u64));
+	at = put_attribute(at, PCMON_A_SAMPLE_PART, cursor->part, sizeof(u32));
+	at = put_attribute(at, PCMON_A_SAMPLE_PARTS, cursor->parts, sizeof(u32));
+	at = put_attribute(at, PCMON_A_SAMPLE_TIME, head->time, sizeof(u64));
+	at = put_attribute(at, PCMON_A_SAMPLE_PERIOD, head->period, sizeof(u64));
+	at = put_attribute(at, PCMON_A_SAMPLE_FLAGS, head->flags, sizeof(u32));
+	if (head->resolution)
+		at = put_attribute(at, PCMON_A_SAMPLE_RESOLUTION, head->resolution, sizeof(u64));
+	for (cursor->left -= count; count; count--, cursor->series++) {
+		for (; cursor->series == cursor->feed->series_count; cursor->series = 0)
+			cursor->feed = list_next_entry(cursor->feed, list);
+		at = put_series(at, cursor->feed, cursor->series);
+	}
+	extend_to(parcel->skb, at);
+	return sub->batch || cursor->part + 1 == cursor->parts ? 0 : pcmon_parcel_send(parcel);
+}
+
+static int add_in_full(struct pcmon_parcel *parcel, const struct pcmon_record *head)
+{
+	struct pcmon_subscription *sub = parcel->sub;
+	struct cursor cursor = { .feed = list_first_entry(&sub->feeds, struct pcmon_feed, list) };
+	struct pcmon_feed *feed;
+	int err = 0;
+
+	list_for_each_entry(feed, &sub->feeds, list)
+		cursor.left += feed->series_count;
+	parcel->step_size = (1 + 2 * cursor.left) * sizeof(u32);
+	cursor.parts = DIV_ROUND_UP(cursor.left ?: 1, series_a_part(sub));
+	for (; !err && cursor.part < cursor.parts; cursor.part++)
+		err = add_part(parcel, head, &cursor);
+	if (cursor.parts > 1)
+		close_message(parcel);
+	parcel->period = head->period;
+	parcel->flags = head->flags;
+	return err;
+}
+
+/* Returns where the feed's share of a step ends, or NULL unless all its series were exact. */
+static u32 *put_step(u32 *at, struct pcmon_feed *feed)
+{
+	const struct pcmon_reading *reading = pcmon_feed_oldest(feed)->readings;
+	struct pcmon_series *series = feed->series, *end = series + feed->series_count;
+
+	for (; series < end; series++, reading++) {
+		struct pcmon_totals *written = &series->written;
+		u64 count = reading->totals.count - written->count;
+		u64 time = reading->totals.counted - written->counted;
+
+		if (series->gauge || upper_32_bits(count | time) ||
+		    reading->totals.estimate - written->estimate != count ||
+		    reading->totals.wanted - written->wanted != time)
+			return NULL;
+		*written = reading->totals;
+		*at++ = count;
+		*at++ = time;
+	}
+	return at;
+}
+
+/* Adds the sample as a step from the one before, if it can be told that way. */
+static bool add_step(struct pcmon_parcel *parcel, const struct pcmon_record *head)
+{
+	struct pcmon_subscription *sub = parcel->sub;
+	struct sk_buff *skb = parcel->skb;
+	struct pcmon_feed *feed;
+	u32 *at;
+
+	if (!parcel->message || sub->sequence != parcel->sequence + 1 ||
+	    head->period != parcel->period || head->flags != parcel->flags ||
+	    upper_32_bits(head->time - parcel->time) ||
+	    skb_tailroom(skb) < (int)(NLA_HDRLEN + parcel->step_size))
+		return false;
+	at = (u32 *)(skb_tail_pointer(skb) + (parcel->steps ? 0 : NLA_HDRLEN));
+	*at++ = head->time - parcel->time;
+	list_for_each_entry(feed, &sub->feeds, list) {
+		at = put_step(at, feed);
+		if (!at)
+			return false;
+	}
+	if (!parcel->steps) {
+		parcel->steps = (struct nlattr *)skb_tail_pointer(skb);
+		parcel->steps->nla_type = PCMON_A_SAMPLE_STEPS;
+	}
+	extend_to(skb, at);
+	return true;
+}
+
+int pcmon_parcel_add(struct pcmon_parcel *parcel, const struct pcmon_record *head)
+{
+	int err = add_step(parcel, head) ? 0 : add_in_full(parcel, head);
+
+	if (err) {
+		count_samples(parcel->sub, 1, err);
+		return err;
+	}
+	parcel->samples++;
+	parcel->sequence = parcel->sub->sequence;
+	parcel->time = head->time;
+	return parcel->sub->batch ? 0 : pcmon_parcel_send(parcel);
+}
+
+void pcmon_deliver_end(struct pcmon_subscription *sub, enum pcmon_end_cause cause)
+{
+	struct pcmon_parcel parcel = { .sub = sub };
+	void *at;
+
+	if (open_message(&parcel, PCMON_CMD_END, SAMPLE_HEAD_SIZE, false))
+		return;
+	at = skb_tail_pointer(parcel.skb);
+	at = put_attribute(at, PCMON_A_END_SUBSCRIPTION, sub->id, sizeof(u64));
+	at = put_attribute(at, PCMON_A_END_INSTANCE, pcmon_machine.instance, sizeof(u64));
+	at = put_attribute(at, PCMON_A_END_CAUSE, cause, sizeof(u32));
+	extend_to(parcel.skb, at);
+	pcmon_parcel_send(&parcel);
+}

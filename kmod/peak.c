@@ -1,0 +1,41 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "peak.h"
+
+#define SECOND_NS 1000000000
+
+/* Whether a / b exceeds c / d, without a division. */
+static bool is_faster(u64 a, u64 b, u64 c, u64 d)
+{
+	return (__uint128_t)a * d > (__uint128_t)c * b;
+}
+
+void pcmon_peak_merge(struct pcmon_peak *peak, const struct pcmon_peak *other)
+{
+	if (!peak->window || is_faster(other->count, other->window, peak->count, peak->window)) {
+		peak->count = other->count;
+		peak->window = other->window;
+	}
+	if (other->longest > peak->longest)
+		peak->longest = other->longest;
+}
+
+/*
+ * Takes the running figures of a series, which leave out the time that it was off its counters or
+ * disturbed. The threshold is in counts a second of that time, and 0 for none.
+ */
+void pcmon_windows_advance(struct pcmon_windows *windows, u64 count, u64 counted, u64 resolution,
+			   u64 threshold)
+{
+	u64 length = counted - windows->counted;
+	struct pcmon_peak window = { count - windows->count, length, length };
+
+	/* After a late timer or a short turn, a sliver would show a peak that no window has. */
+	if (length < resolution - resolution / 4)
+		return;
+	windows->count = count;
+	windows->counted = counted;
+	pcmon_peak_merge(&windows->peak, &window);
+	if (threshold && is_faster(window.count, length, threshold, SECOND_NS))
+		windows->above += length;
+}
