@@ -111,6 +111,16 @@ int record_list_append(struct record_list *list, const struct schema *schema,
 /* topology.c. Takes over @nodes, even when it fails. */
 int topology_build(struct pcmon_node **nodes, size_t count, struct pcmon_topology **topology);
 
+/* value.c and peaks.c */
+
+static inline double value_scaled(const struct pcmon_metric *metric, uint64_t count)
+{
+	return (double)count * (double)metric->scale_numerator / (double)metric->scale_denominator;
+}
+
+/* Takes over the peaks so far from the series' previous figures, which may be NULL. */
+void peaks_carry_on(struct pcmon_series *series, const struct pcmon_series *old);
+
 /* stream.c: from a subscription's messages to whole samples. */
 
 struct series_set {
@@ -119,7 +129,7 @@ struct series_set {
 };
 
 struct stream {
-	uint64_t id, instance;
+	uint64_t id, instance, resolution_ns;
 	uint32_t request_count, first_generation;
 	uint64_t requested_ns; /* 0 unless an extra sample is awaited */
 	bool ended;
@@ -129,12 +139,15 @@ struct stream {
 	struct series_set incoming, current;
 	const struct pcmon_series **pointers;
 	struct pcmon_sample sample;
+	struct span steps; /* the samples that follow it, in the message that it came in */
 };
 
 /* Starts from the reply to SUBSCRIBE. */
 int stream_start(struct stream *stream, struct span attributes, uint32_t request_count);
 /* Returns 1 if @message completes stream->sample, 0 if not, or a negative errno. */
 int stream_feed(struct stream *stream, const struct message *message);
+/* Moves stream->sample on by one of stream->steps, which must not be empty. */
+void stream_step(struct stream *stream);
 int stream_fail_ended(const struct stream *stream);
 void stream_release(struct stream *stream);
 

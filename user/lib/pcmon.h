@@ -5,7 +5,7 @@
  * Errors: a function that returns int gives a negative errno on failure, and pcmon_last_error()
  * then has a sentence. The library never prints, exits or handles a signal.
  *
- * Structs: the library allocates all but struct pcmon_value, and may append members to them. Hold
+ * Structs: the library allocates those that are not marked frozen, and may append members. Hold
  * them by pointer and do not write to them. Where a struct mirrors a netlink message,
  * <linux/pcmon.h> documents its members, and PCMON_HAS() tells an absent one from zero.
  *
@@ -49,6 +49,7 @@ struct pcmon_info {
 	uint32_t revision, generation;
 	uint32_t support; /* enum pcmon_support */
 	uint32_t subscriptions, max_subscriptions, max_requests, budget_percent;
+	uint64_t min_resolution_ns;
 };
 
 /* Release the result with free(). */
@@ -68,6 +69,7 @@ struct pcmon_subscriber {
 	const char *command;
 	const char *metrics; /* the names that it asked for, with commas between them */
 	uint32_t pid;
+	uint64_t batch_ns, resolution_ns;
 };
 
 struct pcmon_sampler {
@@ -168,11 +170,17 @@ struct pcmon_sample {
 	uint32_t generation; /* of the topology that the series name: fetch it again on a change */
 	uint32_t flags; /* enum pcmon_sample_flag */
 	bool requested; /* the first that is no older than pcmon_subscription_request_sample() */
+	uint64_t resolution_ns; /* of its peaks, as the budget allowed; 0 without any */
 };
 
 /* The cumulative figures of <linux/pcmon.h>. This struct is frozen. */
 struct pcmon_figures {
 	uint64_t count, estimate, wanted_ns, counted_ns, disturbed_ns;
+};
+
+/* The busiest of some windows: see PCMON_A_SERIES_PEAK and on. This struct is frozen. */
+struct pcmon_window {
+	uint64_t count, length_ns, longest_ns;
 };
 
 struct pcmon_series {
@@ -182,6 +190,11 @@ struct pcmon_series {
 	uint32_t node, counters;
 	uint32_t reason; /* enum pcmon_reason */
 	uint64_t level; /* a gauge's latest reading, unscaled */
+
+	/* For pcmon_series_peaks(). @resolution_ns is the one asked for, and 0 without peaks. */
+	struct pcmon_window latest, overall;
+	uint64_t resolution_ns, threshold, above_ns, above_before_ns;
+	bool threshold_changed, threshold_ever_changed;
 };
 
 /* A subscription has a socket of its own. Describe it, start it, then read it. */
@@ -192,6 +205,23 @@ int pcmon_subscription_new(uint64_t interval_ns, struct pcmon_subscription **sub
  */
 int pcmon_subscription_add(struct pcmon_subscription *subscription, const char *metric,
 			   enum pcmon_mode mode, const uint32_t *nodes, size_t node_count);
+
+/* The same, with the peaks over windows of pcmon_subscription_set_resolution(). */
+int pcmon_subscription_add_with_peaks(struct pcmon_subscription *subscription, const char *metric,
+				      enum pcmon_mode mode, const uint32_t *nodes,
+				      size_t node_count);
+int pcmon_subscription_set_resolution(struct pcmon_subscription *subscription,
+				      uint64_t resolution_ns);
+
+/* This struct is frozen. */
+struct pcmon_threshold {
+	uint64_t rate; /* in the metric's unit a second; 0 for none */
+	uint32_t node; /* a series' own; 0 stands for all that are not listed */
+};
+
+/* The rates above which time is counted. Once it has started, a call replaces them all. */
+int pcmon_subscription_set_thresholds(struct pcmon_subscription *subscription,
+				      const struct pcmon_threshold *thresholds, size_t count);
 
 /* An event by its bits: see PCMON_A_REQUEST_BOX_TYPE and on. This struct is frozen. */
 struct pcmon_raw_event {
@@ -210,6 +240,11 @@ int pcmon_subscription_add_raw(struct pcmon_subscription *subscription,
 const struct pcmon_metric *pcmon_raw_metric(void);
 /* Counts on-die stacks by port, and unattributed inputs always. */
 int pcmon_subscription_split(struct pcmon_subscription *subscription);
+/*
+ * Lets samples wait up to @latency_ns, to travel together; they are still read one by one. An
+ * interval under 1 ms needs this, and that every request is PCMON_MODE_PINNED.
+ */
+int pcmon_subscription_batch(struct pcmon_subscription *subscription, uint64_t latency_ns);
 /* Needs CAP_PERFMON or CAP_SYS_ADMIN, or fails with -EPERM. */
 int pcmon_subscription_start(struct pcmon_subscription *subscription);
 /* Unsubscribes. A child process that has not called exec keeps the subscription alive. */
@@ -219,7 +254,7 @@ void pcmon_subscription_free(struct pcmon_subscription *subscription);
  * Waits up to @timeout_ms (0: not at all; -1: for ever) for each part of a sample. Returns 1 with
  * a sample, which is valid until the next call, or 0 without. Fails with -EINTR after a signal and
  * with -ESHUTDOWN once the module has ended the subscription. It allocates only when the layout
- * changes, and with a timeout of 0 it makes one system call for each part.
+ * changes, and with a timeout of 0 it makes at most one system call for each part.
  */
 int pcmon_subscription_read(struct pcmon_subscription *subscription, int timeout_ms,
 			    const struct pcmon_sample **sample);
@@ -260,6 +295,19 @@ void pcmon_series_rate(const struct pcmon_series *series, const struct pcmon_met
 /* The amount since the series appeared. Unless it was always counted, that is rate times age. */
 void pcmon_series_total(const struct pcmon_series *series, const struct pcmon_metric *metric,
 			const struct pcmon_node *node, struct pcmon_value *total);
+
+/* The caller allocates it, so this struct is frozen. */
+struct pcmon_peaks {
+	struct pcmon_value peak; /* the highest rate over any window */
+	struct pcmon_value above; /* seconds, in the windows whose rate was above */
+	struct pcmon_value threshold;
+};
+
+/* Since the previous sample, and since the series appeared. Peaks of series do not add up. */
+void pcmon_series_peaks(const struct pcmon_series *series, const struct pcmon_metric *metric,
+			const struct pcmon_node *node, struct pcmon_peaks *peaks);
+void pcmon_series_total_peaks(const struct pcmon_series *series, const struct pcmon_metric *metric,
+			      const struct pcmon_node *node, struct pcmon_peaks *peaks);
 
 /* An exact zero, to start a sum with. */
 #define PCMON_VALUE_ZERO                          \

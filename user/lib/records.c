@@ -19,6 +19,7 @@ static const struct wire_field info_fields[] = {
 	[PCMON_A_INFO_MIN_INTERVAL] = FIELD(pcmon_info, min_interval_ns),
 	[PCMON_A_INFO_MAX_INTERVAL] = FIELD(pcmon_info, max_interval_ns),
 	[PCMON_A_INFO_BUDGET_PERCENT] = FIELD(pcmon_info, budget_percent),
+	[PCMON_A_INFO_MIN_RESOLUTION] = FIELD(pcmon_info, min_resolution_ns),
 };
 
 const struct schema info_schema = {
@@ -88,6 +89,8 @@ static const struct wire_field subscriber_fields[] = {
 	[PCMON_A_SUB_PERIOD] = FIELD(pcmon_subscriber, period_ns),
 	[PCMON_A_SUB_SENT] = FIELD(pcmon_subscriber, sent),
 	[PCMON_A_SUB_LOST] = FIELD(pcmon_subscriber, lost),
+	[PCMON_A_SUB_BATCH] = FIELD(pcmon_subscriber, batch_ns),
+	[PCMON_A_SUB_RESOLUTION] = FIELD(pcmon_subscriber, resolution_ns),
 };
 
 struct request {

@@ -5,7 +5,7 @@
 #include "internal.h"
 
 struct reply {
-	uint64_t id, instance, start_ns;
+	uint64_t id, instance, start_ns, resolution_ns;
 	uint32_t generation;
 };
 
@@ -14,6 +14,7 @@ static const struct wire_field reply_fields[] = {
 	[PCMON_A_SUB_INSTANCE] = FIELD(reply, instance),
 	[PCMON_A_SUB_GENERATION] = FIELD(reply, generation),
 	[PCMON_A_SUB_START] = FIELD(reply, start_ns),
+	[PCMON_A_SUB_RESOLUTION] = FIELD(reply, resolution_ns),
 };
 
 static const struct schema reply_schema = {
@@ -22,7 +23,7 @@ static const struct schema reply_schema = {
 };
 
 struct part {
-	uint64_t subscription, instance, sequence, time_ns, period_ns;
+	uint64_t subscription, instance, sequence, time_ns, period_ns, resolution_ns;
 	uint32_t generation, number, count, flags;
 };
 
@@ -36,6 +37,7 @@ static const struct wire_field part_fields[] = {
 	[PCMON_A_SAMPLE_TIME] = FIELD(part, time_ns),
 	[PCMON_A_SAMPLE_PERIOD] = FIELD(part, period_ns),
 	[PCMON_A_SAMPLE_FLAGS] = FIELD(part, flags),
+	[PCMON_A_SAMPLE_RESOLUTION] = FIELD(part, resolution_ns),
 };
 
 static const struct schema part_schema = {
@@ -55,6 +57,11 @@ static const struct wire_field series_fields[] = {
 	[PCMON_A_SERIES_DISTURBED] = FIELD(pcmon_series, now.disturbed_ns),
 	[PCMON_A_SERIES_REASON] = FIELD(pcmon_series, reason),
 	[PCMON_A_SERIES_LEVEL] = FIELD(pcmon_series, level),
+	[PCMON_A_SERIES_PEAK] = FIELD(pcmon_series, latest.count),
+	[PCMON_A_SERIES_PEAK_WINDOW] = FIELD(pcmon_series, latest.length_ns),
+	[PCMON_A_SERIES_LONGEST_WINDOW] = FIELD(pcmon_series, latest.longest_ns),
+	[PCMON_A_SERIES_ABOVE] = FIELD(pcmon_series, above_ns),
+	[PCMON_A_SERIES_THRESHOLD] = FIELD(pcmon_series, threshold),
 };
 
 static const struct schema series_schema = {
@@ -87,6 +94,7 @@ int stream_start(struct stream *stream, struct span attributes, uint32_t request
 	*stream = (struct stream){
 		.id = reply.id,
 		.instance = reply.instance,
+		.resolution_ns = reply.resolution_ns,
 		.request_count = request_count,
 		.first_generation = reply.generation,
 		.sample = { .origin_ns = reply.start_ns, .end_ns = reply.start_ns },
@@ -115,7 +123,7 @@ static int reserve(struct series_set *set, size_t count)
 	return 0;
 }
 
-static int collect_series(struct stream *stream, struct span attributes)
+static int collect_series(struct stream *stream, struct span attributes, struct span *steps)
 {
 	struct series_set *set = &stream->incoming;
 	struct span nest;
@@ -123,16 +131,21 @@ static int collect_series(struct stream *stream, struct span attributes)
 
 	while ((type = wire_next_attribute(&attributes, &nest)) > 0) {
 		struct pcmon_series *series;
+		uint64_t present;
 
+		if (type == PCMON_A_SAMPLE_STEPS)
+			*steps = nest;
 		if (type != PCMON_A_SAMPLE_SERIES)
 			continue;
 		if (reserve(set, set->count + 1))
 			return -ENOMEM;
 		series = &set->items[set->count++];
 		*series = (struct pcmon_series){ 0 };
-		if (wire_parse(&series_schema, nest, series, NULL) ||
+		if (wire_parse(&series_schema, nest, series, &present) ||
 		    series->request >= stream->request_count || !series->counters)
 			return pcmon_fail_malformed();
+		if (present & BIT(PCMON_A_SERIES_PEAK))
+			series->resolution_ns = stream->resolution_ns;
 	}
 	return type;
 }
@@ -173,6 +186,8 @@ static bool pair_series(struct stream *stream, const struct part *part)
 			series->age_ns = old->age_ns;
 			kept++;
 		}
+		if (series->resolution_ns)
+			peaks_carry_on(series, old);
 		if (old || original)
 			series->age_ns += part->time_ns - sample->end_ns;
 		else
@@ -180,6 +195,44 @@ static bool pair_series(struct stream *stream, const struct part *part)
 	}
 	sample->vanished = stream->current.count > kept ? stream->current.count - kept : 0;
 	return changed || sample->vanished;
+}
+
+static void advance_time(struct stream *stream, uint64_t time_ns)
+{
+	struct pcmon_sample *sample = &stream->sample;
+
+	sample->start_ns = sample->end_ns;
+	sample->end_ns = time_ns;
+	sample->requested = stream->requested_ns && time_ns >= stream->requested_ns;
+	if (sample->requested)
+		stream->requested_ns = 0;
+}
+
+static size_t step_size(size_t series_count)
+{
+	return (1 + 2 * series_count) * sizeof(uint32_t);
+}
+
+void stream_step(struct stream *stream)
+{
+	struct pcmon_series *series = stream->current.items, *end = series + stream->current.count;
+	const uint32_t *word = (const void *)stream->steps.data;
+	uint32_t elapsed_ns = *word++;
+
+	for (; series < end; series++, word += 2) {
+		series->before = series->now;
+		series->now.count += word[0];
+		series->now.estimate += word[0];
+		series->now.wanted_ns += word[1];
+		series->now.counted_ns += word[1];
+		series->age_ns += elapsed_ns;
+	}
+	stream->steps.data = (const void *)word;
+	stream->steps.size -= step_size(stream->current.count);
+	stream->sample.sequence++;
+	stream->sample.lost = 0;
+	stream->sample.vanished = 0;
+	advance_time(stream, stream->sample.end_ns + elapsed_ns);
 }
 
 static int complete_sample(struct stream *stream, const struct part *part)
@@ -205,20 +258,18 @@ static int complete_sample(struct stream *stream, const struct part *part)
 	sample->series_count = count;
 	sample->lost = part->sequence - sample->sequence - 1;
 	sample->sequence = part->sequence;
-	sample->start_ns = sample->end_ns;
-	sample->end_ns = part->time_ns;
+	sample->resolution_ns = part->resolution_ns;
 	sample->period_ns = part->period_ns;
 	sample->generation = part->generation;
 	sample->flags = part->flags;
-	sample->requested = stream->requested_ns && part->time_ns >= stream->requested_ns;
-	if (sample->requested)
-		stream->requested_ns = 0;
+	advance_time(stream, part->time_ns);
 	return 1;
 }
 
 static int feed_part(struct stream *stream, struct span attributes)
 {
 	struct part part = { 0 };
+	struct span steps = { 0 };
 	int error = wire_parse(&part_schema, attributes, &part, NULL);
 
 	if (error)
@@ -234,12 +285,20 @@ static int feed_part(struct stream *stream, struct span attributes)
 	/* A sample with a part missing is dropped whole, and the next one counts it as lost. */
 	if (part.sequence != stream->partial_sequence || part.number != stream->next_part)
 		return 0;
-	error = collect_series(stream, attributes);
+	error = collect_series(stream, attributes, &steps);
+	if (!error && steps.size &&
+	    (part.count != 1 || steps.size % step_size(stream->incoming.count)))
+		error = pcmon_fail_malformed();
 	if (error) {
 		stream->partial_sequence = 0;
 		return error;
 	}
-	return ++stream->next_part == part.count ? complete_sample(stream, &part) : 0;
+	if (++stream->next_part != part.count)
+		return 0;
+	error = complete_sample(stream, &part);
+	if (error > 0)
+		stream->steps = steps;
+	return error;
 }
 
 int stream_fail_ended(const struct stream *stream)

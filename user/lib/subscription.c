@@ -79,7 +79,7 @@ static bool put_raw(struct nl_msg *request, const struct pcmon_raw_event *event)
 
 /* Asks for @raw, unless that is NULL. */
 static int add_request(struct pcmon_subscription *subscription, const char *metric,
-		       const struct pcmon_raw_event *raw, enum pcmon_mode mode,
+		       const struct pcmon_raw_event *raw, enum pcmon_mode mode, bool peaks,
 		       const uint32_t *nodes, size_t node_count)
 {
 	struct nl_msg *request = subscription->request;
@@ -93,7 +93,8 @@ static int add_request(struct pcmon_subscription *subscription, const char *metr
 		return fail_too_large();
 	error = (raw ? !put_raw(request, raw) :
 		       nla_put_string(request, PCMON_A_REQUEST_METRIC, metric)) ||
-		nla_put_u32(request, PCMON_A_REQUEST_MODE, mode);
+		nla_put_u32(request, PCMON_A_REQUEST_MODE, mode) ||
+		(peaks && nla_put_flag(request, PCMON_A_REQUEST_PEAKS));
 	for (size_t i = 0; i < node_count && !error; i++)
 		error = nla_put_u32(request, PCMON_A_REQUEST_NODE, nodes[i]);
 	if (error) {
@@ -107,14 +108,21 @@ static int add_request(struct pcmon_subscription *subscription, const char *metr
 int pcmon_subscription_add(struct pcmon_subscription *subscription, const char *metric,
 			   enum pcmon_mode mode, const uint32_t *nodes, size_t node_count)
 {
-	return add_request(subscription, metric, NULL, mode, nodes, node_count);
+	return add_request(subscription, metric, NULL, mode, false, nodes, node_count);
+}
+
+int pcmon_subscription_add_with_peaks(struct pcmon_subscription *subscription, const char *metric,
+				      enum pcmon_mode mode, const uint32_t *nodes,
+				      size_t node_count)
+{
+	return add_request(subscription, metric, NULL, mode, true, nodes, node_count);
 }
 
 int pcmon_subscription_add_raw(struct pcmon_subscription *subscription,
 			       const struct pcmon_raw_event *event, enum pcmon_mode mode,
 			       const uint32_t *nodes, size_t node_count)
 {
-	return add_request(subscription, NULL, event, mode, nodes, node_count);
+	return add_request(subscription, NULL, event, mode, false, nodes, node_count);
 }
 
 const struct pcmon_metric *pcmon_raw_metric(void)
@@ -141,6 +149,44 @@ int pcmon_subscription_split(struct pcmon_subscription *subscription)
 	return error;
 }
 
+static int set_time(struct pcmon_subscription *subscription, int attribute, uint64_t ns)
+{
+	int error = check_started(subscription, false);
+
+	if (!error && nla_put_u64(subscription->request, attribute, ns))
+		return fail_too_large();
+	return error;
+}
+
+int pcmon_subscription_batch(struct pcmon_subscription *subscription, uint64_t latency_ns)
+{
+	return set_time(subscription, PCMON_A_SUB_BATCH, latency_ns);
+}
+
+int pcmon_subscription_set_resolution(struct pcmon_subscription *subscription,
+				      uint64_t resolution_ns)
+{
+	return set_time(subscription, PCMON_A_SUB_RESOLUTION, resolution_ns);
+}
+
+static int put_thresholds(struct nl_msg *request, const struct pcmon_threshold *thresholds,
+			  size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		struct nlattr *nest = nla_nest_start(request, PCMON_A_SUB_THRESHOLD | NLA_F_NESTED);
+
+		if (!nest)
+			return fail_too_large();
+		if (nla_put_u32(request, PCMON_A_THRESHOLD_NODE, thresholds[i].node) ||
+		    nla_put_u64(request, PCMON_A_THRESHOLD_RATE, thresholds[i].rate)) {
+			nla_nest_cancel(request, nest);
+			return fail_too_large();
+		}
+		nla_nest_end(request, nest);
+	}
+	return 0;
+}
+
 int pcmon_subscription_start(struct pcmon_subscription *subscription)
 {
 	int error = check_started(subscription, false);
@@ -161,18 +207,30 @@ int pcmon_subscription_start(struct pcmon_subscription *subscription)
 }
 
 /* Asks for no ACK: a refusal comes up among the samples. */
-static int send_command(struct pcmon_subscription *subscription, int command)
+static int send_command(struct pcmon_subscription *subscription, int command,
+			const struct pcmon_threshold *thresholds, size_t count)
 {
-	struct nl_msg *request = connection_new_request(subscription->connection, command, 0,
-							nla_total_size(sizeof(uint64_t)));
+	struct nl_msg *request =
+		connection_new_request(subscription->connection, command, 0,
+				       count ? REQUEST_BYTES : nla_total_size(sizeof(uint64_t)));
 	int error;
 
 	if (!request || nla_put_u64(request, PCMON_A_SUB_ID, subscription->stream.id))
 		error = pcmon_fail_memory();
 	else
+		error = put_thresholds(request, thresholds, count);
+	if (!error)
 		error = connection_send(subscription->connection, request);
 	nlmsg_free(request);
 	return error;
+}
+
+int pcmon_subscription_set_thresholds(struct pcmon_subscription *subscription,
+				      const struct pcmon_threshold *thresholds, size_t count)
+{
+	if (subscription->request)
+		return put_thresholds(subscription->request, thresholds, count);
+	return send_command(subscription, PCMON_CMD_SET_THRESHOLDS, thresholds, count);
 }
 
 void pcmon_subscription_free(struct pcmon_subscription *subscription)
@@ -181,7 +239,7 @@ void pcmon_subscription_free(struct pcmon_subscription *subscription)
 		return;
 	/* Closing would do, but this way the counters are free when we return. */
 	if (subscription->stream.id && !subscription->stream.ended)
-		send_command(subscription, PCMON_CMD_UNSUBSCRIBE);
+		send_command(subscription, PCMON_CMD_UNSUBSCRIBE, NULL, 0);
 	stream_release(&subscription->stream);
 	nlmsg_free(subscription->request);
 	pcmon_disconnect(subscription->connection);
@@ -197,7 +255,7 @@ int pcmon_subscription_request_sample(struct pcmon_subscription *subscription)
 		return error;
 	clock_gettime(CLOCK_MONOTONIC, &now);
 	subscription->stream.requested_ns = now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
-	return send_command(subscription, PCMON_CMD_REQUEST_SAMPLE);
+	return send_command(subscription, PCMON_CMD_REQUEST_SAMPLE, NULL, 0);
 }
 
 int pcmon_subscription_fd(const struct pcmon_subscription *subscription)
@@ -207,11 +265,10 @@ int pcmon_subscription_fd(const struct pcmon_subscription *subscription)
 
 bool pcmon_subscription_buffered(const struct pcmon_subscription *subscription)
 {
-	return subscription->connection->unread.size;
+	return subscription->stream.steps.size || subscription->connection->unread.size;
 }
 
-int pcmon_subscription_read(struct pcmon_subscription *subscription, int timeout_ms,
-			    const struct pcmon_sample **sample)
+static int receive_sample(struct pcmon_subscription *subscription, int timeout_ms)
 {
 	struct pollfd input = { .fd = subscription->connection->fd, .events = POLLIN };
 	int result = check_started(subscription, true);
@@ -232,6 +289,18 @@ int pcmon_subscription_read(struct pcmon_subscription *subscription, int timeout
 		if (!result)
 			result = stream_feed(&subscription->stream, &message);
 	}
+	return result;
+}
+
+int pcmon_subscription_read(struct pcmon_subscription *subscription, int timeout_ms,
+			    const struct pcmon_sample **sample)
+{
+	int result = 1;
+
+	if (subscription->stream.steps.size)
+		stream_step(&subscription->stream);
+	else
+		result = receive_sample(subscription, timeout_ms);
 	if (result > 0)
 		*sample = &subscription->stream.sample;
 	return result;

@@ -65,11 +65,6 @@ static const char *why_uncounted(const struct pcmon_series *series,
 	return "it had no turn on a counter in this sample";
 }
 
-static double scaled(const struct pcmon_metric *metric, uint64_t count)
-{
-	return (double)count * (double)metric->scale_numerator / (double)metric->scale_denominator;
-}
-
 static void rate_of(const struct pcmon_series *series, const struct pcmon_figures *step,
 		    const struct pcmon_metric *metric, const struct pcmon_node *node,
 		    struct pcmon_value *rate)
@@ -84,9 +79,9 @@ static void rate_of(const struct pcmon_series *series, const struct pcmon_figure
 	}
 
 	if (metric->flags & PCMON_METRIC_GAUGE)
-		rate->value = scaled(metric, series->level);
+		rate->value = value_scaled(metric, series->level);
 	else
-		rate->value = scaled(metric, step->estimate) * series->counters * 1e9 /
+		rate->value = value_scaled(metric, step->estimate) * series->counters * 1e9 /
 			      (double)(step->wanted_ns - step->disturbed_ns);
 	if (step->disturbed_ns)
 		pcmon_value_degrade(rate, PCMON_STATUS_DISTURBED,
@@ -123,5 +118,5 @@ void pcmon_series_total(const struct pcmon_series *series, const struct pcmon_me
 	if (total->coverage < 1)
 		total->value *= (double)series->age_ns / 1e9;
 	else
-		total->value = scaled(metric, series->now.count);
+		total->value = value_scaled(metric, series->now.count);
 }
