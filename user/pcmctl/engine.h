@@ -28,6 +28,8 @@ int engine_run(const struct engine_options *options, const struct consumer *cons
 /* The options that subcommands on the engine share: for a getopt table, and for their help. */
 enum {
 	OPTION_SPLIT = 256,
+	OPTION_RESOLUTION,
+	OPTION_THRESHOLD,
 	OPTION_FIRST_FREE,
 };
 
@@ -42,7 +44,14 @@ enum {
 	{ "split", no_argument, NULL, OPTION_SPLIT }
 /* clang-format on */
 
-extern const char engine_options_help[];
+/* Likewise, for those that can show peaks. */
+/* clang-format off */
+#define PEAK_OPTIONS                                                    \
+	{ "resolution", required_argument, NULL, OPTION_RESOLUTION },   \
+	{ "threshold", required_argument, NULL, OPTION_THRESHOLD }
+/* clang-format on */
+
+extern const char engine_options_help[], peak_options_help[];
 
 /* Takes one of those from next_option(), or the views as OPTION_WORD. */
 int engine_take_option(struct engine_options *options, int option, const char *value);

@@ -11,6 +11,10 @@ const char engine_options_help[] =
 	"                        a name such as eth0 or nvme3, a driver, or part of a model's name\n"
 	"      --split           count the chipset and accelerators by port, and unattributed traffic\n";
 
+const char peak_options_help[] =
+	"      --resolution TIME add each port's peak over windows this long, down to 100us\n"
+	"      --threshold RATE  and its time above this: 10GB/s, or a share of its link (default 80%)\n";
+
 int engine_take_option(struct engine_options *options, int option, const char *value)
 {
 	switch (option) {
@@ -46,6 +50,10 @@ int engine_take_option(struct engine_options *options, int option, const char *v
 	case OPTION_SPLIT:
 		options->feed.split = true;
 		return 0;
+	case OPTION_RESOLUTION:
+		return peaks_take_resolution(&options->feed.peaks, value);
+	case OPTION_THRESHOLD:
+		return peaks_take_threshold(&options->feed.peaks, value);
 	default:
 		return EXIT_USAGE;
 	}
@@ -53,6 +61,10 @@ int engine_take_option(struct engine_options *options, int option, const char *v
 
 int engine_take_command(struct engine_options *options, int argc, char **argv)
 {
+	const struct peak_options *peaks = &options->feed.peaks;
+
+	if ((peaks->threshold || peaks->threshold_share) && !peaks->resolution_ns)
+		return fail_usage("--threshold needs a --resolution, such as 1ms");
 	if (!options->interval_given)
 		options->feed.interval_ns = NS_PER_S;
 	if (optind < argc) {

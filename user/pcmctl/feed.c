@@ -6,6 +6,7 @@
 
 #include "feed.h"
 #include "rows.h"
+#include "subscribe.h"
 
 /* Links retrain without notice, so they are read again: sooner if the figures look wrong. */
 #define LINK_CHECK_NS (30 * NS_PER_S)
@@ -35,7 +36,7 @@ struct feed {
 	const struct pcmon_sample *sample;
 	uint64_t layout; /* of the sample that the rows were laid out for; 0 for none */
 	uint64_t skipped; /* samples that were too old for the topology */
-	bool told_slowed;
+	uint32_t told; /* the sample flags that the user has heard of */
 };
 
 static int describe_machine(struct feed *feed)
@@ -50,56 +51,6 @@ static int describe_machine(struct feed *feed)
 	feed->rows.frame.machine = feed->info->cpu_name;
 	feed->topology_ns = monotonic_ns();
 	return error < 0 ? fail_library(error) : 0;
-}
-
-static int check_interval(const struct pcmon_info *info, uint64_t interval_ns)
-{
-	struct text range = { 0 };
-
-	if (interval_ns >= info->min_interval_ns && interval_ns <= info->max_interval_ns)
-		return 0;
-	text_duration(&range, info->min_interval_ns);
-	text_add(&range, " to ");
-	text_duration(&range, info->max_interval_ns);
-	fail_usage("the module takes intervals from %s", text_string(&range));
-	text_free(&range);
-	return EXIT_USAGE;
-}
-
-static int send_requests(struct feed *feed, const uint32_t *nodes, size_t node_count)
-{
-	int result = pcmon_subscription_new(feed->options->interval_ns, &feed->subscription);
-
-	for (size_t i = 0; i < feed->plan.request_count && result >= 0; i++) {
-		const struct recipe *recipe = &feed->plan.recipes[feed->plan.requested[i]];
-		const struct pcmon_raw_event *raw = recipe->column ? recipe->column->raw : NULL;
-		enum pcmon_mode mode = recipe->column ? recipe->column->mode : PCMON_MODE_SHARED;
-
-		result = raw ? pcmon_subscription_add_raw(feed->subscription, raw, mode, nodes,
-							  node_count) :
-			       pcmon_subscription_add(feed->subscription, recipe->metric->name,
-						      mode, nodes, node_count);
-	}
-	if (result >= 0 && feed->options->split)
-		result = pcmon_subscription_split(feed->subscription);
-	if (result >= 0)
-		result = pcmon_subscription_start(feed->subscription);
-	return result < 0 ? fail_library(result) : 0;
-}
-
-static int subscribe(struct feed *feed)
-{
-	int status = check_interval(feed->info, feed->options->interval_ns);
-	uint32_t *nodes = NULL;
-	size_t node_count = 0;
-
-	if (!status)
-		status =
-			filter_resolve(&feed->options->filter, feed->topology, &nodes, &node_count);
-	if (!status)
-		status = send_requests(feed, nodes, node_count);
-	free(nodes);
-	return status;
 }
 
 static int start_timer(struct feed *feed)
@@ -142,8 +93,11 @@ static int open_sources(struct feed *feed)
 /* With the module's subscription if anything needs one, and with a timer if only sources do. */
 static int set_pace(struct feed *feed)
 {
+	if (feed->open_views && feed->options->interval_ns < NS_PER_MS)
+		return fail_usage("per-core counters take an --interval of at least 1ms");
 	if (feed->plan.request_count)
-		return subscribe(feed);
+		return subscribe(feed->options, &feed->plan, feed->info, feed->topology,
+				 &feed->subscription);
 	if (!feed->open_views)
 		return fail(
 			"this CPU has no counters for that; 'pcmctl list' shows what it can count");
@@ -197,6 +151,8 @@ int feed_open(const struct feed_options *options, struct feed **opened)
 		status = describe_machine(feed);
 	if (!status)
 		status = plan_choose_fields(&feed->plan, options->metrics, feed->catalogue);
+	if (!status && options->peaks.resolution_ns)
+		status = peaks_add_fields(&feed->plan);
 	if (!status)
 		status = start(feed);
 	for (size_t i = 0; i < feed->plan.view_count && !status; i++)
@@ -283,7 +239,9 @@ static int follow_topology(struct feed *feed, const struct pcmon_sample *sample)
 	feed->names_stale = changed;
 	feed->layout = 0;
 	device_names_load(fresh, NULL);
-	return 0;
+	if (feed->plan.threshold)
+		error = peaks_set_thresholds(&feed->options->peaks, fresh, feed->subscription);
+	return error ? fail_library(error) : 0;
 }
 
 static int read_subscription(struct feed *feed)
@@ -292,11 +250,9 @@ static int read_subscription(struct feed *feed)
 
 	if (result <= 0)
 		return result ? fail_library(result) : 0;
-	if ((feed->sample->flags & PCMON_SAMPLE_SLOWED) && !feed->told_slowed) {
-		note("the module samples less often than asked, to keep within %u%% of a CPU; to allow more, write up to 50 to " BUDGET_PARAMETER,
-		     feed->info->budget_percent);
-		feed->told_slowed = true;
-	}
+	while (feed->sample->flags & ~feed->told &
+	       (PCMON_SAMPLE_SLOWED | PCMON_SAMPLE_COARSE_PEAKS))
+		note_slowing(feed->sample, feed->info, &feed->told);
 	feed->rows.lost_series |= feed->sample->vanished != 0;
 	return follow_topology(feed, feed->sample);
 }

@@ -4,15 +4,14 @@
 #define PCMCTL_FEED_H
 
 #include "filter.h"
-#include "frame.h"
-
-struct view;
+#include "peaks.h"
 
 struct feed_options {
 	const struct view *made; /* at run time, to go before @views; or NULL */
 	const char *views; /* with commas between them */
 	const char *metrics; /* likewise; NULL for all */
 	uint64_t interval_ns;
+	struct peak_options peaks;
 	struct filter filter;
 	bool split;
 	bool recording; /* counters are pinned, and samples may wait, to come in batches */

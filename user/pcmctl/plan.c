@@ -52,6 +52,25 @@ bool plan_needs_module(const struct plan *plan)
 	return false;
 }
 
+bool plan_has_sources(const struct plan *plan)
+{
+	for (size_t i = 0; i < plan->view_count; i++)
+		if (plan->views[i]->source)
+			return true;
+	return false;
+}
+
+size_t plan_append_field(struct plan *plan)
+{
+	size_t index = plan->field_count++;
+
+	plan->fields = reallocate(plan->fields, plan->field_count, sizeof(*plan->fields));
+	plan->recipes = reallocate(plan->recipes, plan->field_count, sizeof(*plan->recipes));
+	plan->fields[index] = (struct field){ 0 };
+	plan->recipes[index] = (struct recipe){ .request = NO_REQUEST };
+	return index;
+}
+
 static void set_units(struct field *field, const struct recipe *recipe)
 {
 	const struct column *column = recipe->column;
@@ -96,8 +115,7 @@ static size_t add_field(struct plan *plan, const struct view *view, const char *
 	if (index < plan->field_count)
 		return index;
 
-	plan->fields = reallocate(plan->fields, ++plan->field_count, sizeof(*plan->fields));
-	plan->recipes = reallocate(plan->recipes, plan->field_count, sizeof(*plan->recipes));
+	plan_append_field(plan);
 	plan->fields[index] = (struct field){
 		.name = name,
 		.section = column && column->section ? column->section : view->name,
@@ -106,8 +124,8 @@ static size_t add_field(struct plan *plan, const struct view *view, const char *
 		.bar = (char)(column ? column->bar : 0),
 		.decimals = column ? column->decimals : 0,
 	};
-	plan->recipes[index] =
-		(struct recipe){ .view = view, .column = column, .request = NO_REQUEST };
+	plan->recipes[index].view = view;
+	plan->recipes[index].column = column;
 	if (column && column->raw)
 		plan->recipes[index].metric = pcmon_raw_metric();
 	else if (!column || (!column->derive && !view->source))

@@ -16,6 +16,7 @@ struct recipe {
 	int request; /* its place in the subscription, or NO_REQUEST */
 	struct pcmon_value missing; /* unavailable, with the reason, if it cannot be filled */
 	size_t inputs[MAX_INPUTS], input_count; /* fields */
+	size_t peak, above; /* the fields that tell of its peaks; 0 without */
 };
 
 struct plan {
@@ -27,13 +28,17 @@ struct plan {
 	size_t field_count;
 	size_t *derived, derived_count; /* the derived fields, each after its inputs */
 	size_t *requested, request_count; /* the field of each request */
+	size_t threshold; /* the field that goes with peaks; 0 without */
 };
 
 /* @names has commas between them. A plan starts zeroed. */
 int plan_choose_views(struct plan *plan, const char *names);
 bool plan_needs_module(const struct plan *plan);
+bool plan_has_sources(const struct plan *plan);
 /* @names is NULL for all the views' columns. @catalogue, which may be NULL, must outlive the plan. */
 int plan_choose_fields(struct plan *plan, const char *names, struct pcmon_metric *const *catalogue);
+/* Adds a zeroed field that nothing fills yet, and returns its position. */
+size_t plan_append_field(struct plan *plan);
 void plan_release(struct plan *plan);
 
 #endif

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "peaks.h"
 #include "rows.h"
 
 #define ROW_LINK_FLAGS (ROW_LINK_DEGRADED | ROW_LINK_NARROW_UPSTREAM)
@@ -90,6 +91,8 @@ static bool bind_series(struct rows *rows, const struct pcmon_topology *topology
 	cell_enable(&binding->row->cells[binding->field]);
 	for (struct row *row = binding->sum; row; row = summing_row(row))
 		cell_enable(&row->cells[binding->field]);
+	if (rows->plan->recipes[binding->field].peak)
+		peaks_enable_cells(rows->plan, binding->field, binding->row);
 	if (binding->metric->scope == PCMON_SCOPE_PORT && !binding->row->devices)
 		add_devices(binding->row, binding->node);
 	return true;
@@ -182,6 +185,18 @@ bool rows_lay_out(struct rows *rows, const struct pcmon_topology *topology,
 	return true;
 }
 
+static void add_peaks(const struct rows *rows, const struct pcmon_series *series,
+		      const struct binding *binding)
+{
+	struct pcmon_peaks peaks;
+
+	if (rows->frame.totals)
+		pcmon_series_total_peaks(series, binding->metric, binding->node, &peaks);
+	else
+		pcmon_series_peaks(series, binding->metric, binding->node, &peaks);
+	peaks_fill_cells(rows->plan, binding->field, binding->row, &peaks);
+}
+
 static void add_series(const struct rows *rows, const struct pcmon_series *series,
 		       const struct binding *binding)
 {
@@ -193,6 +208,8 @@ static void add_series(const struct rows *rows, const struct pcmon_series *serie
 		pcmon_series_total(series, binding->metric, binding->node, value);
 	else
 		pcmon_series_rate(series, binding->metric, binding->node, value);
+	if (series->resolution_ns)
+		add_peaks(rows, series, binding);
 	/* A port that is emptied and filled again starts afresh under the same name. */
 	if (incomplete && series->age_ns < rows->frame.end_ns - rows->frame.start_ns)
 		pcmon_value_degrade(value, PCMON_STATUS_DISTURBED,

@@ -30,6 +30,7 @@ struct column {
 	const struct pcmon_raw_event *raw; /* if set, the module counts this for it */
 	char bar; /* see struct field */
 	bool insists; /* it is counted even where that makes the inbound bytes take turns */
+	bool peaks; /* --resolution adds its peak and its time above a threshold */
 	bool sums_only; /* it alone does not make a row below a socket worth showing */
 	bool hidden; /* it is only the input of others, and counted only for them */
 

@@ -81,6 +81,11 @@ static void print_subscribers(struct pcmon_subscriber **subscribers, const struc
 		printf(" %10" PRIu64 " %7" PRIu64 "\n", subscriber->sent, subscriber->lost);
 		if (*subscriber->metrics)
 			print_metrics(subscriber->metrics);
+		if (subscriber->resolution_ns) {
+			fputs("           with peaks over ", stdout);
+			print_duration(subscriber->resolution_ns, 0);
+			putchar('\n');
+		}
 	}
 }
 

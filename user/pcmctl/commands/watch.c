@@ -19,7 +19,7 @@ static void print_help(void)
 	     "Views:");
 	for (const struct view *const *view = views; *view; view++)
 		printf("  %-10s%s\n", (*view)->name, (*view)->summary);
-	printf("\nOptions:\n%s%s", engine_options_help, watch_options_help);
+	printf("\nOptions:\n%s%s%s", engine_options_help, peak_options_help, watch_options_help);
 	for (const struct view *const *view = views; *view; view++)
 		if ((*view)->help)
 			printf("\n%s", (*view)->help);
@@ -44,13 +44,14 @@ int watch_take_command(struct watch *watch, int argc, char **argv)
 	int status = engine_take_command(&watch->engine, argc, argv);
 
 	if (!status && !watch->help && watch->engine.feed.interval_ns < MIN_INTERVAL_NS)
-		return fail_usage("the shortest --interval is 1ms");
+		return fail_usage(
+			"the shortest --interval is 1ms; 'pcmctl record' goes down to 20us");
 	return status;
 }
 
 static int parse_arguments(struct watch *watch, int argc, char **argv)
 {
-	static const struct option options[] = { WATCH_OPTIONS, { 0 } };
+	static const struct option options[] = { WATCH_OPTIONS, PEAK_OPTIONS, { 0 } };
 	int option, status = 0;
 
 	while (!status &&

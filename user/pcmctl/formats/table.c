@@ -119,6 +119,8 @@ void table_add_value(struct table *table, const struct field *field,
 	else if (available && is_factor(field))
 		text_printf(cell, "%.*f", value->value > 0 && value->value < 0.1 ? 4 : 2,
 			    value->value);
+	else if (available && value->value > 0 && strcmp(unit, "s") == 0)
+		text_duration(cell, (uint64_t)(value->value * NS_PER_S));
 	else if (available)
 		text_quantity(cell, value->value, unit);
 	text_add(cell, available ? marks[value->status] : "n/a ");

@@ -29,20 +29,24 @@ static const struct column port_columns[] = {
 	{
 		.name = "inbound_write",
 		.heading = "inbound\nwrite\ndevice to\nmemory",
+		.peaks = true,
 		.mode = PCMON_MODE_PREFER_PINNED,
 	},
 	{
 		.name = "inbound_read",
 		.heading = "inbound\nread\nmemory to\ndevice",
+		.peaks = true,
 		.mode = PCMON_MODE_PREFER_PINNED,
 	},
 	{
 		.name = "outbound_write",
 		.heading = "outbound\nwrite\nCPU to\ndevice",
+		.peaks = true,
 	},
 	{
 		.name = "outbound_read",
 		.heading = "outbound\nread\ndevice to\nCPU",
+		.peaks = true,
 	},
 	{
 		.name = "link_to_host",

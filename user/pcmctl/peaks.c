@@ -1,0 +1,147 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <math.h>
+#include <stdio.h>
+
+#include "parse.h"
+#include "peaks.h"
+
+#define MAX_THRESHOLD 1e14 /* B/s */
+
+int peaks_take_resolution(struct peak_options *options, const char *value)
+{
+	if (!parse_duration(value, &options->resolution_ns) || !options->resolution_ns)
+		return fail_usage("--resolution takes a time such as 1ms or 100us, not '%s'",
+				  value);
+	return 0;
+}
+
+int peaks_take_threshold(struct peak_options *options, const char *value)
+{
+	bool is_share = strchr(value, '%');
+	double number;
+
+	/* A bare 0.8 or 80 is more likely a share that lacks its sign than bytes a second. */
+	if (!parse_quantity(value, &number) || number > (is_share ? 1 : MAX_THRESHOLD) ||
+	    number <= (is_share ? 0 : 100))
+		return fail_usage(
+			"--threshold takes a rate such as 10GB/s, or a share of each link such as 80%%, not '%s'",
+			value);
+	options->threshold = is_share ? 0 : number;
+	options->threshold_share = is_share ? number : 0;
+	return 0;
+}
+
+static size_t add_field(struct plan *plan, const struct view *view, const struct field *field)
+{
+	size_t index = plan_append_field(plan);
+
+	plan->fields[index] = *field;
+	plan->fields[index].shown = true;
+	plan->recipes[index].view = view;
+	return index;
+}
+
+/* A field for a figure about @of, under the first two lines of its heading and then @word. */
+static struct field describe(struct plan *plan, size_t of, const char *word, const char *section)
+{
+	const char *name = plan->fields[of].name;
+	int length = (int)strcspn(name, "_");
+
+	return (struct field){
+		.name = columns_keep(plan->columns, format_string("%s_%s", name, word)),
+		.heading = columns_keep(plan->columns, format_string("%.*s\n%s\n%s", length, name,
+								     name + length + 1, word)),
+		.section = section,
+	};
+}
+
+static void set_unit(struct field *field, const char *unit)
+{
+	snprintf(field->rate_unit, sizeof(field->rate_unit), "%s", unit);
+	snprintf(field->total_unit, sizeof(field->total_unit), "%s", unit);
+}
+
+static bool can_have_peaks(const struct plan *plan, size_t field)
+{
+	const struct column *column = plan->recipes[field].column;
+
+	return plan->fields[field].shown && column && column->peaks;
+}
+
+int peaks_add_fields(struct plan *plan)
+{
+	struct field threshold = { .name = "threshold", .section = "above" };
+	const struct view *view = NULL;
+
+	for (int above = 0; above <= 1; above++) {
+		for (size_t i = 0; i < plan->request_count; i++) {
+			size_t of = plan->requested[i], index;
+			struct field field;
+
+			if (!can_have_peaks(plan, of))
+				continue;
+			view = plan->recipes[of].view;
+			field = describe(plan, of, above ? "above" : "peak",
+					 above ? "above" : "peak");
+			field.decimals = above ? 6 : 0;
+			set_unit(&field, above ? "s" : "B/s");
+			index = add_field(plan, view, &field);
+			*(above ? &plan->recipes[of].above : &plan->recipes[of].peak) = index;
+		}
+	}
+	if (!view)
+		return fail_usage(
+			"--resolution needs the bytes of a port, as the pcie view counts them from Skylake on");
+	set_unit(&threshold, "B/s");
+	plan->threshold = add_field(plan, view, &threshold);
+	return 0;
+}
+
+void peaks_enable_cells(const struct plan *plan, size_t field, struct row *row)
+{
+	cell_enable(&row->cells[plan->recipes[field].peak]);
+	cell_enable(&row->cells[plan->recipes[field].above]);
+	cell_enable(&row->cells[plan->threshold]);
+}
+
+void peaks_fill_cells(const struct plan *plan, size_t field, struct row *row,
+		      const struct pcmon_peaks *peaks)
+{
+	static const char no_link[] = "it has no link of known capacity: give --threshold a rate";
+	struct pcmon_value *above = &row->cells[plan->recipes[field].above].value;
+	struct pcmon_value *threshold = &row->cells[plan->threshold].value;
+
+	row->cells[plan->recipes[field].peak].value = peaks->peak;
+	*above = peaks->above;
+	*threshold = peaks->threshold;
+	if (threshold->status == PCMON_STATUS_UNAVAILABLE && !(row->link.capacity > 0)) {
+		threshold->reason = no_link;
+		above->reason = no_link;
+	}
+}
+
+int peaks_set_thresholds(const struct peak_options *options, const struct pcmon_topology *topology,
+			 struct pcmon_subscription *subscription)
+{
+	const struct pcmon_node *root = pcmon_topology_root(topology);
+	double share = options->threshold_share ?: DEFAULT_THRESHOLD_SHARE;
+	struct pcmon_threshold *list = allocate(1, sizeof(*list));
+	size_t count = 1;
+	int result;
+
+	list->rate = llrint(options->threshold);
+	for (const struct pcmon_node *node = root; node && !options->threshold;
+	     node = pcmon_node_next(node, root)) {
+		double capacity = node->scope == PCMON_SCOPE_PORT ? pcmon_port_capacity(node) : 0;
+
+		if (capacity > 0) {
+			list = reallocate(list, count + 1, sizeof(*list));
+			list[count++] =
+				(struct pcmon_threshold){ .node = node->id,
+							  .rate = llrint(share * capacity) };
+		}
+	}
+	result = pcmon_subscription_set_thresholds(subscription, list, count);
+	free(list);
+	return result;
+}

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The columns that --resolution adds, and the thresholds behind them. */
+#ifndef PCMCTL_PEAKS_H
+#define PCMCTL_PEAKS_H
+
+#include "plan.h"
+
+#define DEFAULT_THRESHOLD_SHARE 0.8
+
+/* Starts zeroed, for no peaks. */
+struct peak_options {
+	uint64_t resolution_ns;
+	double threshold; /* B/s; or if 0, */
+	double threshold_share; /* this share of each link's capacity; or if 0, the default */
+};
+
+int peaks_take_resolution(struct peak_options *options, const char *value);
+int peaks_take_threshold(struct peak_options *options, const char *value);
+
+/* Adds the fields of each request that can have peaks, and says so if there is none. */
+int peaks_add_fields(struct plan *plan);
+void peaks_enable_cells(const struct plan *plan, size_t field, struct row *row);
+void peaks_fill_cells(const struct plan *plan, size_t field, struct row *row,
+		      const struct pcmon_peaks *peaks);
+
+/* Call it again when the links change. Returns a negative result of libpcmon, or 0. */
+int peaks_set_thresholds(const struct peak_options *options, const struct pcmon_topology *topology,
+			 struct pcmon_subscription *subscription);
+
+#endif

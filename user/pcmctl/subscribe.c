@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+
+#include "subscribe.h"
+
+/* Shorter intervals leave no time for counters to take turns. */
+#define FAST_INTERVAL_NS NS_PER_MS
+#define BATCH_NS (50 * NS_PER_MS)
+
+struct order {
+	const struct feed_options *options;
+	const struct plan *plan;
+	const struct pcmon_topology *topology;
+	uint32_t *nodes;
+	size_t node_count;
+	bool holds_pins; /* a column that prefers a counter of its own must have one */
+};
+
+static int check_range(const char *what, uint64_t ns, uint64_t least_ns, uint64_t most_ns)
+{
+	struct text range = { 0 };
+
+	if (ns >= least_ns && ns <= most_ns)
+		return 0;
+	text_duration(&range, least_ns);
+	text_add(&range, " to ");
+	text_duration(&range, most_ns);
+	fail_usage("%s from %s", what, text_string(&range));
+	text_free(&range);
+	return EXIT_USAGE;
+}
+
+static int check_times(const struct feed_options *options, const struct pcmon_info *info)
+{
+	int status = check_range("the module takes intervals", options->interval_ns,
+				 options->recording ? info->min_interval_ns : FAST_INTERVAL_NS,
+				 info->max_interval_ns);
+
+	if (status || !options->peaks.resolution_ns)
+		return status;
+	if (options->interval_ns < FAST_INTERVAL_NS)
+		return fail_usage("--resolution needs an --interval of at least 1ms");
+	return check_range("at this interval, --resolution goes", options->peaks.resolution_ns,
+			   info->min_resolution_ns, options->interval_ns);
+}
+
+static enum pcmon_mode mode_of(const struct order *order, const struct column *column)
+{
+	enum pcmon_mode mode = column ? column->mode : PCMON_MODE_SHARED;
+
+	if (order->options->interval_ns < FAST_INTERVAL_NS ||
+	    (order->holds_pins && mode == PCMON_MODE_PREFER_PINNED))
+		return PCMON_MODE_PINNED;
+	return mode;
+}
+
+static int add_request(const struct order *order, const struct recipe *recipe,
+		       struct pcmon_subscription *subscription)
+{
+	enum pcmon_mode mode = mode_of(order, recipe->column);
+
+	if (recipe->column && recipe->column->raw)
+		return pcmon_subscription_add_raw(subscription, recipe->column->raw, mode,
+						  order->nodes, order->node_count);
+	return (recipe->peak ? pcmon_subscription_add_with_peaks : pcmon_subscription_add)(
+		subscription, recipe->metric->name, mode, order->nodes, order->node_count);
+}
+
+static int set_pace(const struct order *order, struct pcmon_subscription *subscription)
+{
+	const struct feed_options *options = order->options;
+	int result;
+
+	/* The other sources are read as each sample comes, so it must come on time. */
+	if (!options->peaks.resolution_ns)
+		return options->recording && !plan_has_sources(order->plan) ?
+			       pcmon_subscription_batch(subscription, BATCH_NS) :
+			       0;
+	result = pcmon_subscription_set_resolution(subscription, options->peaks.resolution_ns);
+	return result ?: peaks_set_thresholds(&options->peaks, order->topology, subscription);
+}
+
+/* Returns a negative result of libpcmon, or 0. */
+static int place(const struct order *order, struct pcmon_subscription **subscription)
+{
+	const struct plan *plan = order->plan;
+	int result = pcmon_subscription_new(order->options->interval_ns, subscription);
+
+	for (size_t i = 0; i < plan->request_count && result >= 0; i++)
+		result = add_request(order, &plan->recipes[plan->requested[i]], *subscription);
+	if (result >= 0)
+		result = set_pace(order, *subscription);
+	if (!result && order->options->split)
+		result = pcmon_subscription_split(*subscription);
+	return result ?: pcmon_subscription_start(*subscription);
+}
+
+static int place_or_share(struct order *order, struct pcmon_subscription **subscription)
+{
+	int result = place(order, subscription);
+
+	if (result == -EBUSY && order->options->interval_ns < FAST_INTERVAL_NS)
+		return fail(
+			"%s. Under 1ms nothing can take turns on a counter: name less with --device or --metrics",
+			pcmon_last_error());
+	if (result == -EBUSY && order->holds_pins) {
+		note("%s; counters will take turns where they must", pcmon_last_error());
+		pcmon_subscription_free(*subscription);
+		order->holds_pins = false;
+		result = place(order, subscription);
+	}
+	return result ? fail_library(result) : 0;
+}
+
+int subscribe(const struct feed_options *options, const struct plan *plan,
+	      const struct pcmon_info *info, const struct pcmon_topology *topology,
+	      struct pcmon_subscription **subscription)
+{
+	struct order order = { options, plan, topology, .holds_pins = options->recording };
+	int status = check_times(options, info);
+
+	if (!status)
+		status =
+			filter_resolve(&options->filter, topology, &order.nodes, &order.node_count);
+	if (!status)
+		status = place_or_share(&order, subscription);
+	free(order.nodes);
+	return status;
+}
+
+void note_slowing(const struct pcmon_sample *sample, const struct pcmon_info *info, uint32_t *told)
+{
+	bool slowed = sample->flags & ~*told & PCMON_SAMPLE_SLOWED;
+	struct text time = { 0 };
+
+	text_duration(&time, slowed ? sample->period_ns : sample->resolution_ns);
+	note(slowed ?
+		     "the module samples less often than asked, every %s, to keep within %u%% of a CPU; %s" :
+		     "the module looks for peaks over %s, longer than asked, to keep within %u%% of a CPU; %s",
+	     text_string(&time), info->budget_percent,
+	     "to allow more, write up to 50 to " BUDGET_PARAMETER);
+	text_free(&time);
+	*told |= slowed ? PCMON_SAMPLE_SLOWED : PCMON_SAMPLE_COARSE_PEAKS;
+}
