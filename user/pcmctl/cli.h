@@ -26,6 +26,7 @@ extern const struct command selftest_command, compat_command;
 extern const struct command regions_command;
 extern const struct command report_command;
 extern const struct command raw_command;
+extern const struct command record_command;
 int list_events(int argc, char **argv);
 bool compat_has_program(const char *name);
 /* @argv starts after the name, and ends with NULL. */

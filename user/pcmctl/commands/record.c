@@ -1,0 +1,190 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdio.h>
+
+#include "parse.h"
+#include "plan.h"
+#include "record.h"
+
+#define DEFAULT_INTERVAL_NS NS_PER_MS
+#define DEFAULT_WINDOW_NS (100 * NS_PER_MS)
+#define DEFAULT_HISTORY_BYTES 64000000
+#define MIN_HISTORY_BYTES 1e3
+#define MAX_HISTORY_BYTES 1e12
+
+enum {
+	OPTION_DURATION = OPTION_FIRST_FREE,
+	OPTION_TRIGGER,
+	OPTION_BEFORE,
+	OPTION_AFTER,
+	OPTION_HISTORY,
+	OPTION_FORCE,
+};
+
+struct arguments {
+	struct record_options record;
+	const char *needs_trigger; /* an option that was given */
+	bool help;
+};
+
+static void print_help(void)
+{
+	puts("Usage: pcmctl record -o FILE [VIEW[,VIEW...]] [OPTIONS] [-- COMMAND...]\n\n"
+	     "Writes samples to a file for 'pcmctl report', until Ctrl-C or the end of COMMAND. The\n"
+	     "views are those of 'pcmctl watch', and the default is pcie.\n\n"
+	     "Options:\n"
+	     "  -o, --output FILE     the recording\n"
+	     "      --force           overwrite FILE if it exists\n"
+	     "  -i, --interval TIME   between samples, from 20us for one device to hours (default 1ms)\n"
+	     "      --duration TIME   stop after that long; with --trigger, stop waiting");
+	/* Its first line is on the intervals of 'watch'. */
+	fputs(strchr(engine_options_help, '\n') + 1, stdout);
+	puts("      --trigger TEST    wait until any row meets [SCOPE:]METRIC>VALUE or <VALUE, and keep\n"
+	     "                        only the samples around that one\n"
+	     "      --before TIME     how much to keep before the trigger (default 100ms)\n"
+	     "      --after TIME      and after it (default 100ms)\n"
+	     "      --history SIZE    the most to hold in memory while waiting (default 64MB)\n"
+	     "  -h, --help            show this help\n\n"
+	     "Examples:\n"
+	     "  pcmctl record -o run.pcmon pcie,memory -- ./benchmark\n"
+	     "  pcmctl record -o burst.pcmon -d eth0 -m inbound_write,inbound_read -i 20us \\\n"
+	     "      --trigger 'inbound_write>10GB/s'");
+}
+
+static int take_time(const char *option, const char *value, uint64_t least_ns, uint64_t *ns)
+{
+	if (!parse_duration(value, ns) || *ns < least_ns)
+		return fail_usage("%s takes a time such as 100ms or 2s, not '%s'", option, value);
+	return 0;
+}
+
+static int take_history(struct record_options *record, const char *value)
+{
+	double bytes;
+
+	if (!parse_quantity(value, &bytes) || strpbrk(value, "%/bW") || bytes < MIN_HISTORY_BYTES ||
+	    bytes > MAX_HISTORY_BYTES)
+		return fail_usage("--history takes a size from 1kB to 1TB, not '%s'", value);
+	record->history_bytes = (size_t)bytes;
+	return 0;
+}
+
+static int take_option(struct arguments *arguments, int option, const char *value)
+{
+	struct record_options *record = &arguments->record;
+
+	switch (option) {
+	case 'h':
+		arguments->help = true;
+		return 0;
+	case 'o':
+		record->output = value;
+		return 0;
+	case OPTION_FORCE:
+		record->force = true;
+		return 0;
+	case OPTION_DURATION:
+		return take_time("--duration", value, 1, &record->duration_ns);
+	case OPTION_TRIGGER:
+		if (record->trigger_text)
+			return fail_usage("give --trigger once");
+		record->trigger_text = value;
+		return trigger_parse(&record->trigger, value);
+	case OPTION_BEFORE:
+		arguments->needs_trigger = "--before";
+		return take_time("--before", value, 0, &record->before_ns);
+	case OPTION_AFTER:
+		arguments->needs_trigger = "--after";
+		return take_time("--after", value, 0, &record->after_ns);
+	case OPTION_HISTORY:
+		arguments->needs_trigger = "--history";
+		return take_history(record, value);
+	default:
+		return engine_take_option(&record->engine, option, value);
+	}
+}
+
+static int parse_arguments(struct arguments *arguments, int argc, char **argv)
+{
+	static const struct option options[] = {
+		ENGINE_OPTIONS,
+		{ "output", required_argument, NULL, 'o' },
+		{ "force", no_argument, NULL, OPTION_FORCE },
+		{ "duration", required_argument, NULL, OPTION_DURATION },
+		{ "trigger", required_argument, NULL, OPTION_TRIGGER },
+		{ "before", required_argument, NULL, OPTION_BEFORE },
+		{ "after", required_argument, NULL, OPTION_AFTER },
+		{ "history", required_argument, NULL, OPTION_HISTORY },
+		{ "help", no_argument, NULL, 'h' },
+		{ 0 },
+	};
+	struct record_options *record = &arguments->record;
+	int option, status = 0;
+
+	while (!status && (option = next_option(argc, argv, ENGINE_OPTION_LETTERS "o:h",
+						options)) != OPTION_END)
+		status = take_option(arguments, option, optarg);
+	if (!status)
+		status = engine_take_command(&record->engine, argc, argv);
+	if (status || arguments->help)
+		return status;
+	if (!record->output || !*record->output || strcmp(record->output, "-") == 0)
+		return fail_usage("name a file, as in 'pcmctl record -o run.pcmon'");
+	if (arguments->needs_trigger && !record->trigger_text)
+		return fail_usage("%s needs a --trigger", arguments->needs_trigger);
+	record->engine.feed.views = record->engine.feed.views ?: "pcie";
+	return 0;
+}
+
+/* The first sample would show a wrong name too, but by then a COMMAND is running. */
+static int check_trigger(struct record_options *record)
+{
+	struct pcmon_metric **catalogue = NULL;
+	struct pcmon *connection = NULL;
+	struct pcmon_info *info = NULL;
+	struct plan plan = { 0 };
+	int status = plan_choose_views(&plan, record->engine.feed.views), count;
+
+	if (!status && plan_needs_module(&plan))
+		status = connect_module(&connection, &info);
+	if (!status && connection) {
+		count = pcmon_get_metrics(connection, &catalogue);
+		status = count < 0 ? fail_library(count) : 0;
+	}
+	if (!status)
+		status = plan_choose_fields(&plan, record->engine.feed.metrics, catalogue);
+	if (!status)
+		status = trigger_bind(&record->trigger, plan.fields, plan.field_count);
+	plan_release(&plan);
+	pcmon_list_free(catalogue);
+	free(info);
+	pcmon_disconnect(connection);
+	return status;
+}
+
+static int run(int argc, char **argv)
+{
+	struct arguments arguments = {
+		.record.engine.feed.recording = true,
+		.record.before_ns = DEFAULT_WINDOW_NS,
+		.record.after_ns = DEFAULT_WINDOW_NS,
+		.record.history_bytes = DEFAULT_HISTORY_BYTES,
+	};
+	struct record_options *record = &arguments.record;
+	int status = parse_arguments(&arguments, argc, argv);
+
+	if (!record->engine.interval_given)
+		record->engine.feed.interval_ns = DEFAULT_INTERVAL_NS;
+	record->engine.interval_given = true;
+	if (!status && arguments.help)
+		print_help();
+	else if (!status)
+		status = (record->trigger_text ? check_trigger(record) : 0) ?: record_run(record);
+	filter_release(&record->engine.feed.filter);
+	return status;
+}
+
+const struct command record_command = {
+	.name = "record",
+	.summary = "write samples to a file, as often as every 20 us",
+	.run = run,
+};

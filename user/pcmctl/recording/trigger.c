@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
+#include <stdio.h>
+
+#include "parse.h"
+#include "trigger.h"
+
+/* Copies without the spaces around it. Returns false if nothing is left, or too much. */
+static bool copy_word(char *word, size_t size, const char *start, const char *end)
+{
+	while (start < end && *start == ' ')
+		start++;
+	while (start < end && end[-1] == ' ')
+		end--;
+	return start < end &&
+	       (size_t)snprintf(word, size, "%.*s", (int)(end - start), start) < size;
+}
+
+int trigger_parse(struct trigger *trigger, const char *string)
+{
+	const char *sign = strpbrk(string, "<>");
+	const char *colon = sign ? memchr(string, ':', sign - string) : NULL;
+	char threshold[64];
+
+	*trigger = (struct trigger){ .below = sign && *sign == '<' };
+	if (!sign || (colon && !copy_word(trigger->scope, sizeof(trigger->scope), string, colon)) ||
+	    !copy_word(trigger->metric, sizeof(trigger->metric), colon ? colon + 1 : string,
+		       sign) ||
+	    !copy_word(threshold, sizeof(threshold), sign + 1, strchr(sign, '\0')) ||
+	    !parse_quantity(threshold, &trigger->threshold))
+		return fail_usage(
+			"--trigger takes a metric, > or <, and a value, in quotes as in 'inbound_write>10GB/s', not '%s'",
+			string);
+	trigger->is_share = strchr(threshold, '%');
+	trigger->has_unit = isalpha((unsigned char)threshold[strlen(threshold) - 1]);
+	return 0;
+}
+
+static int check_unit(const struct trigger *trigger, const struct field *field)
+{
+	bool ratio = strcmp(field->rate_unit, UNIT_RATIO) == 0;
+
+	if (ratio && trigger->has_unit)
+		return fail_usage("%s is a ratio: give --trigger a value such as 80%% or 0.8",
+				  field->name);
+	if (!ratio && trigger->is_share)
+		return fail_usage("%s is in %s, so --trigger cannot take a percentage of it",
+				  field->name, field->rate_unit);
+	return 0;
+}
+
+int trigger_bind(struct trigger *trigger, const struct field *fields, size_t field_count)
+{
+	struct text known = { 0 };
+
+	for (trigger->field = 0; trigger->field < field_count; trigger->field++) {
+		const struct field *field = &fields[trigger->field];
+
+		if (field->shown && strcmp(field->name, trigger->metric) == 0)
+			return check_unit(trigger, field);
+	}
+	for (size_t i = 0; i < field_count; i++)
+		if (fields[i].shown)
+			text_printf(&known, "%s%s", known.length ? ", " : "", fields[i].name);
+	fail_usage("--trigger names '%s', which is not recorded: choose from %s", trigger->metric,
+		   text_string(&known));
+	text_free(&known);
+	return EXIT_USAGE;
+}
+
+static bool is_in_scope(const struct trigger *trigger, const struct row *row)
+{
+	return !*trigger->scope || strcmp(row->scope, trigger->scope) == 0;
+}
+
+int trigger_check_rows(const struct trigger *trigger, const struct frame *frame)
+{
+	const char *reason = NULL;
+
+	for (size_t i = 0; i < frame->row_count; i++) {
+		const struct row *row = frame->rows[i];
+		const struct cell *cell = &row->cells[trigger->field];
+
+		if (!cell->present || row->blank || !is_in_scope(trigger, row))
+			continue;
+		if (cell->value.status != PCMON_STATUS_UNAVAILABLE ||
+		    cell->initial.status != PCMON_STATUS_UNAVAILABLE)
+			return 0;
+		reason = cell->initial.reason;
+	}
+	if (reason)
+		return fail("--trigger could never fire, since %s is unavailable: %s",
+			    trigger->metric, reason);
+	return fail_usage("--trigger could never fire, since no %s%srow has %s", trigger->scope,
+			  *trigger->scope ? " " : "", trigger->metric);
+}
+
+const struct row *trigger_test(const struct trigger *trigger, const struct frame *frame)
+{
+	for (size_t i = frame->row_count; i--;) {
+		const struct row *row = frame->rows[i];
+		const struct cell *cell = &row->cells[trigger->field];
+
+		if ((trigger->below ? cell->value.value < trigger->threshold :
+				      cell->value.value > trigger->threshold) &&
+		    cell->present && cell->value.status != PCMON_STATUS_UNAVAILABLE && row->shown &&
+		    is_in_scope(trigger, row))
+			return row;
+	}
+	return NULL;
+}
