@@ -18,20 +18,28 @@ void text_free(struct text *text)
 	*text = (struct text){ 0 };
 }
 
-/* Writes exactly @count digits. */
-static void add_digits(struct text *text, uint64_t number, size_t count)
+#define DECADE(tens) \
+	tens "0" tens "1" tens "2" tens "3" tens "4" tens "5" tens "6" tens "7" tens "8" tens "9"
+#define MOST_DIGITS 20
+
+/* Writes exactly @count digits, two for each division. */
+static inline void add_digits(struct text *text, uint64_t number, size_t count)
 {
+	static const char pairs[] = DECADE("0") DECADE("1") DECADE("2") DECADE("3") DECADE("4")
+		DECADE("5") DECADE("6") DECADE("7") DECADE("8") DECADE("9");
 	char *start = text_extend(text, count);
 
-	for (char *digit = start + count; digit > start; number /= 10)
-		*--digit = (char)('0' + number % 10);
+	for (; count >= 2; count -= 2, number /= 100)
+		memcpy(start + count - 2, pairs + number % 100 * 2, 2);
+	if (count)
+		*start = (char)('0' + number % 10);
 }
 
 void text_unsigned(struct text *text, uint64_t number)
 {
 	size_t count = 1;
 
-	for (uint64_t limit = 10; count < 20 && number >= limit; limit *= 10)
+	for (uint64_t limit = 10; count < MOST_DIGITS && number >= limit; limit *= 10)
 		count++;
 	add_digits(text, number, count);
 }
@@ -51,9 +59,11 @@ void text_number(struct text *text, double number, unsigned int decimals)
 		return;
 	}
 	scaled = llrint(number * (double)scale);
-	text_unsigned(text, scaled / scale);
-	if (!decimals)
+	if (!decimals) {
+		text_unsigned(text, scaled);
 		return;
+	}
+	text_unsigned(text, scaled / scale);
 	for (fraction = scaled % scale; decimals > 1 && fraction % 10 == 0; decimals--)
 		fraction /= 10;
 	text_char(text, '.');

@@ -69,23 +69,54 @@ static void identify(struct text *text, const struct row *row)
 	text_add(text, ",\"metrics\":{");
 }
 
-static void add_metric(struct text *text, const struct frame *frame, const struct field *field,
+/* What goes before and after a field's value, as positions in a text. */
+struct phrase {
+	size_t before, after, end;
+};
+
+/* Escaping them anew for each sample took most of the time. @cache has the phrases, then their text. */
+static void cache_phrases(struct text *cache, const struct frame *frame)
+{
+	cache->length = 0;
+	text_extend(cache, frame->field_count * sizeof(struct phrase));
+	for (size_t i = 0; i < frame->field_count; i++) {
+		struct phrase phrase = { .before = cache->length };
+
+		text_json_string(cache, frame->fields[i].name);
+		text_add(cache, ":{\"value\":");
+		phrase.after = cache->length;
+		text_add(cache, ",\"unit\":");
+		text_json_string(cache, frame_unit(frame, &frame->fields[i]));
+		phrase.end = cache->length;
+		memcpy(cache->data + i * sizeof(phrase), &phrase, sizeof(phrase));
+	}
+}
+
+static void add_metric(struct writer *writer, const struct frame *frame, size_t position,
 		       const struct pcmon_value *value)
 {
+	const struct field *field = &frame->fields[position];
+	const char *cache = writer->scratch.data;
+	struct text *text = &writer->text;
+	struct phrase phrase;
+
+	memcpy(&phrase, cache + position * sizeof(phrase), sizeof(phrase));
 	separate(text);
-	text_json_string(text, field->name);
-	text_add(text, ":{\"value\":");
+	text_bytes(text, cache + phrase.before, phrase.after - phrase.before);
 	if (value->status == PCMON_STATUS_UNAVAILABLE)
 		text_add(text, "null");
 	else
 		text_number(text, value->value, field->decimals);
-	text_add(text, ",\"unit\":");
-	text_json_string(text, frame_unit(frame, field));
-	text_add(text, ",\"status\":\"");
-	text_add(text, pcmon_status_name(value->status));
-	text_add(text, "\",\"coverage\":");
-	text_coverage(text, value->coverage);
-	add_string(text, "reason", value->reason);
+	text_bytes(text, cache + phrase.after, phrase.end - phrase.after);
+	if (value->status == PCMON_STATUS_EXACT && value->coverage >= 1) { /* the usual case */
+		text_add(text, ",\"status\":\"exact\",\"coverage\":1.0");
+	} else {
+		add_string(text, "status", pcmon_status_name(value->status));
+		text_add(text, ",\"coverage\":");
+		text_coverage(text, value->coverage);
+	}
+	if (value->reason)
+		add_string(text, "reason", value->reason);
 	if (value->flags & PCMON_VALUE_UNVERIFIED)
 		text_add(text, ",\"unverified\":true");
 	text_char(text, '}');
@@ -95,6 +126,8 @@ static void render(struct writer *writer, const struct frame *frame)
 {
 	struct text *text = &writer->text;
 
+	if (!writer->scratch.length || frame->totals)
+		cache_phrases(&writer->scratch, frame);
 	text_add(text, "{\"time\":\"");
 	text_time(text, frame->unix_ns);
 	text_add(text, "\",\"start_ns\":");
@@ -103,7 +136,7 @@ static void render(struct writer *writer, const struct frame *frame)
 	text_unsigned(text, frame->end_ns);
 	text_add(text, ",\"lost\":");
 	text_unsigned(text, frame->lost);
-	add_string(text, "kind", frame->totals ? "total" : "rate");
+	text_add(text, frame->totals ? ",\"kind\":\"total\"" : ",\"kind\":\"rate\"");
 	if (frame->flags & PCMON_SAMPLE_SLOWED)
 		text_add(text, ",\"slowed\":true");
 	text_add(text, ",\"rows\":[");
@@ -116,10 +149,12 @@ static void render(struct writer *writer, const struct frame *frame)
 		writer_add_identity(writer, r);
 		for (size_t i = 0; i < frame->field_count; i++)
 			if (frame->fields[i].shown && row->cells[i].present)
-				add_metric(text, frame, &frame->fields[i], &row->cells[i].value);
+				add_metric(writer, frame, i, &row->cells[i].value);
 		text_add(text, "}}");
 	}
 	text_add(text, "]}\n");
+	if (frame->totals) /* the phrases have its units */
+		writer->scratch.length = 0;
 }
 
 const struct format json_format = { .name = "json", .identify = identify, .render = render };
