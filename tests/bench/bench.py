@@ -8,6 +8,7 @@ import bursts
 import cost
 import memory
 import regions
+import report
 import scale
 from debian_packages import KERNELS
 from figures import table
@@ -16,6 +17,7 @@ from session import GuestError
 # Each takes a kernel series and yields figures.
 SCENARIOS = {"cost": cost.run, "memory": memory.run, "bursts": bursts.run, "scale": scale.run}
 SCENARIOS["regions"] = regions.run
+SCENARIOS["report"] = report.run
 
 
 def main() -> int:

@@ -107,7 +107,7 @@ function followPointer(plot) {
   canvas.onpointerdown = (event) => {
     if (event.button) return;
     drag = {x: event.clientX, time: plot.timeAt(event.clientX), pans: event.shiftKey};
-    if (event.isTrusted) canvas.setPointerCapture(event.pointerId);
+    canvas.setPointerCapture(event.pointerId);
     byId('tip').hidden = true;
   };
   canvas.onpointermove = (event) => {
