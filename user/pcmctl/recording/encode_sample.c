@@ -1,19 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Runs 50,000 times a second: a usual sample makes no call, and stores only what has changed. */
-#include "encode.h"
-
-static bool continues(const struct encoder *encoder, const struct frame *frame)
-{
-	if (!encoder->continuable || frame->start_ns != encoder->end_ns || frame->lost ||
-	    frame->totals || frame->flags != encoder->flags ||
-	    frame->unix_ns - frame->end_ns != encoder->wall_offset_ns ||
-	    frame->end_ns - frame->start_ns > UINT32_MAX)
-		return false;
-	for (size_t i = 0; i < frame->row_count; i++)
-		if (frame->rows[i]->shown != encoder->shown[i])
-			return false;
-	return true;
-}
+/* Any sample. It stores only what has changed since the last. */
+#include "encode_sample.h"
 
 static char *add_heading(struct encoder *encoder, const struct frame *frame, bool alone, char *to)
 {
@@ -35,56 +22,24 @@ static char *add_heading(struct encoder *encoder, const struct frame *frame, boo
 	return to;
 }
 
-static bool has_last_state(const struct slot *slot)
-{
-	/* One comparison covers the flags too, which follow the status. */
-	return slot->value->reason == slot->last.reason &&
-	       load64(&slot->value->status) == load64(&slot->last.status);
-}
-
-static bool has_last_coverage(const struct slot *slot)
-{
-	return bits_of(&slot->value->coverage) == bits_of(&slot->last.coverage);
-}
-
-static __attribute__((noinline, cold)) char *add_quality(struct encoder *encoder, struct slot *slot,
-							 char *tag, char *to)
+static char *add_cell(struct encoder *encoder, struct slot *slot, char *tag)
 {
 	const struct pcmon_value *value = slot->value;
+	char *to = store_value(tag, slot);
 
-	if (!has_last_coverage(slot)) {
+	if (!slot_keeps_coverage(slot)) {
 		*tag |= CELL_COVERAGE;
 		to = store64(to, bits_of(&value->coverage));
 	}
-	if (!has_last_state(slot)) {
+	if (!slot_keeps_state(slot)) {
 		*tag |= CELL_STATE;
 		*to++ = (char)value->status;
 		to = store32(to, value->flags);
 		to = store16(to, encode_phrase(encoder, value->reason));
 	}
-	slot->last = *value;
-	return to;
-}
-
-static char *add_cells(struct encoder *encoder, char *to)
-{
-	for (struct slot *slot = encoder->slots.first, *end = encoder->slots.end; slot < end;
-	     slot++) {
-		uint64_t bits = bits_of(&slot->value->value);
-		bool same_quality = has_last_coverage(slot) && has_last_state(slot);
-		char *tag = to++;
-
-		if (bits == bits_of(&slot->last.value)) {
-			*tag = 0;
-		} else if (bits == bits_of(slot->above)) {
-			*tag = CELL_AS_ABOVE;
-		} else {
-			*tag = CELL_VALUE;
-			to = store64(to, bits);
-		}
-		memcpy(&slot->last.value, &bits, sizeof(bits));
-		if (!same_quality)
-			to = add_quality(encoder, slot, tag, to);
+	if (*tag >= CELL_COVERAGE) {
+		slot->last = *value;
+		encoder->steady = false;
 	}
 	return to;
 }
@@ -92,20 +47,21 @@ static char *add_cells(struct encoder *encoder, char *to)
 void encode_sample(struct encoder *encoder, const struct frame *frame, bool alone)
 {
 	struct text *text = &encoder->chunks;
-	enum chunk_type type = CHUNK_NEXT_SAMPLE;
-	char *payload, *to;
+	bool follows;
+	char *to;
 
 	if (text->capacity - text->length <= encoder->most_size)
 		text_grow(text, encoder->most_size);
-	payload = text->data + text->length + HEAD_SIZE;
-	if (!alone && continues(encoder, frame)) {
-		to = store32(payload, (uint32_t)(frame->end_ns - frame->start_ns));
-	} else {
-		type = CHUNK_SAMPLE;
-		to = add_heading(encoder, frame, alone, payload);
-	}
+	to = text->data + text->length + HEAD_SIZE;
+	alone |= encoder->slots_spoilt;
+	follows = !alone && encoder->continuable && sample_continues(encoder, frame);
+	to = follows ? store32(to, (uint32_t)(frame->end_ns - frame->start_ns)) :
+		       add_heading(encoder, frame, alone, to);
 	encoder->end_ns = frame->end_ns;
-	to = add_cells(encoder, to);
-	store32(payload - HEAD_SIZE, chunk_head(type, to - payload));
-	text->length = to + CHECK_SIZE - text->data;
+	encoder->slots_spoilt = false;
+	encoder->steady = !frame->totals;
+	for (struct slot *slot = encoder->slots.first, *end = encoder->slots.end; slot != end;
+	     slot++)
+		to = add_cell(encoder, slot, to);
+	end_sample(text, follows ? CHUNK_NEXT_SAMPLE : CHUNK_SAMPLE, to);
 }

@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "encode.h"
+#include "encode_sample.h"
 #include "history.h"
 
 #define FLUSH_NS (200 * NS_PER_MS)
@@ -16,6 +16,7 @@ struct recorder {
 	struct recorder_tally tally;
 	uint64_t totals; /* frames of them, which the tally leaves out */
 	uint64_t flush_ns; /* when it is next due */
+	size_t usual_bytes; /* while the chunks are shorter, the next may be a usual sample */
 	bool holding;
 	struct history history;
 
@@ -156,8 +157,12 @@ int recorder_release(struct recorder *recorder, uint64_t trigger_ns)
 	return recorder_flush(recorder);
 }
 
-static __attribute__((noinline)) int follow_layout(struct recorder *recorder,
-						   const struct frame *frame)
+static bool has_layout(const struct encoder *encoder, const struct frame *frame)
+{
+	return frame->layout == encoder->layout && frame->rows == encoder->rows;
+}
+
+static int follow_layout(struct recorder *recorder, const struct frame *frame)
 {
 	if (!recorder->fields.length) {
 		recorder->machine = format_string("%s", frame->machine ?: "");
@@ -170,11 +175,13 @@ static __attribute__((noinline)) int follow_layout(struct recorder *recorder,
 	return recorder->encoder.too_large ? recorder_flush(recorder) : 0;
 }
 
-int recorder_take(struct recorder *recorder, const struct frame *frame)
+static __attribute__((noinline)) int take_any(struct recorder *recorder, const struct frame *frame)
 {
 	struct encoder *encoder = &recorder->encoder;
+	size_t room;
 
-	if ((frame->layout != encoder->layout || frame->rows != encoder->rows || !frame->rows) &&
+	recorder->usual_bytes = 0;
+	if ((!has_layout(encoder, frame) || !recorder->fields.length) &&
 	    follow_layout(recorder, frame))
 		return EXIT_FAILURE;
 	encode_sample(encoder, frame, recorder->holding);
@@ -185,10 +192,28 @@ int recorder_take(struct recorder *recorder, const struct frame *frame)
 	recorder->tally.samples++;
 	recorder->tally.lost += frame->lost;
 	recorder->tally.end_ns = frame->end_ns;
-	if (recorder->holding)
+	if (recorder->holding) {
 		history_trim(&recorder->history, &encoder->chunks, &recorder->tally);
-	else if (frame->end_ns >= recorder->flush_ns || encoder->chunks.length >= FLUSH_BYTES)
+		return 0;
+	}
+	room = encoder->chunks.capacity - encoder->most_size;
+	if (encoder->steady)
+		recorder->usual_bytes = room < FLUSH_BYTES ? room : FLUSH_BYTES;
+	if (frame->end_ns >= recorder->flush_ns || encoder->chunks.length >= FLUSH_BYTES)
 		return recorder_flush(recorder);
+	return 0;
+}
+
+int recorder_take(struct recorder *recorder, const struct frame *frame)
+{
+	struct encoder *encoder = &recorder->encoder;
+
+	if (encoder->chunks.length >= recorder->usual_bytes ||
+	    frame->end_ns >= recorder->flush_ns || !has_layout(encoder, frame) ||
+	    !encode_usual_sample(encoder, frame))
+		return take_any(recorder, frame);
+	recorder->tally.samples++;
+	recorder->tally.end_ns = encoder->end_ns;
 	return 0;
 }
 

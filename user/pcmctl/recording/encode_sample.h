@@ -1,0 +1,85 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The usual sample, which comes 50,000 times a second. It is inline, and makes no call. */
+#ifndef PCMCTL_RECORDING_ENCODE_SAMPLE_H
+#define PCMCTL_RECORDING_ENCODE_SAMPLE_H
+
+#include "encode.h"
+
+/* Whether a CHUNK_NEXT_SAMPLE can follow the rates before it. */
+static inline bool sample_continues(const struct encoder *encoder, const struct frame *frame)
+{
+	if (frame->start_ns != encoder->end_ns || frame->lost || frame->totals ||
+	    frame->flags != encoder->flags ||
+	    frame->unix_ns - frame->end_ns != encoder->wall_offset_ns ||
+	    frame->end_ns - frame->start_ns > UINT32_MAX)
+		return false;
+	for (size_t i = frame->row_count; i; i--)
+		if (frame->rows[i - 1]->shown != encoder->shown[i - 1])
+			return false;
+	return true;
+}
+
+static inline bool slot_keeps_state(const struct slot *slot)
+{
+	/* One comparison covers the flags too, which follow the status. */
+	return slot->value->reason == slot->last.reason &&
+	       load64(&slot->value->status) == load64(&slot->last.status);
+}
+
+static inline bool slot_keeps_coverage(const struct slot *slot)
+{
+	return bits_of(&slot->value->coverage) == bits_of(&slot->last.coverage);
+}
+
+/* Stores a cell's tag, and its value if that is news. */
+static inline char *store_value(char *to, struct slot *slot)
+{
+	uint64_t bits = bits_of(&slot->value->value);
+
+	if (bits == bits_of(&slot->last.value)) {
+		*to = 0;
+		return to + 1;
+	}
+	memcpy(&slot->last.value, &bits, sizeof(bits));
+	if (bits == bits_of(slot->above)) {
+		*to = CELL_AS_ABOVE;
+		return to + 1;
+	}
+	*to = CELL_VALUE;
+	return store64(to + 1, bits);
+}
+
+/* Ends the chunk that began at the end of @chunks. */
+static inline void end_sample(struct text *chunks, enum chunk_type type, const char *end)
+{
+	char *head = chunks->data + chunks->length;
+
+	chunks->length = end + CHECK_SIZE - chunks->data;
+	store32(head, chunk_head(type, end - head - HEAD_SIZE));
+}
+
+/*
+ * Adds a sample in which only the values have changed, or returns false and leaves it to
+ * encode_sample(). The chunks must have room for encoder->most_size.
+ */
+static inline bool encode_usual_sample(struct encoder *encoder, const struct frame *frame)
+{
+	char *to = encoder->chunks.data + encoder->chunks.length + HEAD_SIZE;
+
+	if (!sample_continues(encoder, frame))
+		return false;
+	encoder->end_ns = frame->end_ns;
+	to = store32(to, (uint32_t)(frame->end_ns - frame->start_ns));
+	for (struct slot *slot = encoder->slots.first, *end = encoder->slots.end; slot != end;
+	     slot++) {
+		if (!slot_keeps_coverage(slot) || !slot_keeps_state(slot)) {
+			encoder->slots_spoilt = true;
+			return false;
+		}
+		to = store_value(to, slot);
+	}
+	end_sample(&encoder->chunks, CHUNK_NEXT_SAMPLE, to);
+	return true;
+}
+
+#endif
