@@ -57,6 +57,8 @@ GUEST_CFLAGS += -Iinclude/uapi -Iuser/lib
 $(BUILD)/bin/region-probe: $(LIBRARY)
 $(BUILD)/bin/region-probe: private GUEST_CFLAGS += -Wl,--no-as-needed,-rpath,'$$ORIGIN/../lib' $(LIBRARY)
 
+# Tests start it thousands of times, and the dynamic loader is slow under emulation.
+$(BUILD)/bin/xeonsim: private GUEST_CFLAGS += -static-pie
 $(BUILD)/bin/xeonsim: $(XEONSIM_TOOL_SOURCES) $(wildcard tests/xeonsim/*.h tests/xeonsim/tool/*.h)
 	@mkdir -p $(@D)
 	$(CC) $(GUEST_CFLAGS) -o $@ $(XEONSIM_TOOL_SOURCES)

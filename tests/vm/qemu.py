@@ -24,10 +24,11 @@ KERNEL_PARAMETERS = [
     # Work that no test needs.
     "mitigations=off", "cryptomgr.notests", "audit=0", "lsm=capability", "init_on_alloc=0",
     "mce=off", "rodata=off", "noreplace-smp", "numa_balancing=disable",
-    "transparent_hugepage=never",
+    "transparent_hugepage=never", "cgroup_disable=memory", "psi=0",
     "initcall_blacklist=init_encrypted,init_trusted,jent_mod_init,crypto_kdf108_init,"
     "cubictcp_register,bpf_tcp_ca_kfunc_init,bpf_dummy_struct_ops_init,trace_eval_init,"
-    "init_blk_tracer",
+    "init_blk_tracer,ftrace_check_for_weak_functions,load_system_certificate_list,"
+    "tcp_congestion_default",
 ]
 
 

@@ -3,7 +3,6 @@
 
 import os
 import select
-import shlex
 import subprocess
 import tempfile
 import time
@@ -66,7 +65,7 @@ class Guest:
         self._received = bytearray()
         self._runner = subprocess.Popen(
             [str(RUNNER), *self.boot.options(), *options, "--timeout=0", "--",
-             "exec /usr/lib/vm/serve"],
+             "exec serve"],
             stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self._log)
         self.run("", timeout=BOOT_TIMEOUT_S)
 
@@ -88,12 +87,13 @@ class Guest:
     def put(self, path: str, content: str | bytes, mode: int = 0o644) -> None:
         """Writes a file in the guest."""
         data = content.encode() if isinstance(content, str) else content
-        path = shlex.quote(path)
-        self.run(f"xxd -r -p >{path} <<END\n{data.hex(chr(10), 32)}\nEND\nchmod {mode:o} {path}")
+        result = self._request(f"put {len(data)} {mode:o} {path}\n".encode() + data, TIMEOUT_S)
+        if result.status:
+            raise GuestError(f"on {self.boot}: {result.stderr}")
 
     def reset(self) -> None:
         """Returns to the state after boot. Raises if pcmon has made an illegal access."""
-        result = self._request(b"reset\n", TIMEOUT_S)
+        result = self.run(". /usr/lib/vm/reset.sh", check=False)
         if result.status == UNUSABLE:
             self.close()
         if result.status:

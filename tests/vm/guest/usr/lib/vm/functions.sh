@@ -1,14 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=sh
 
-# Kills every process started after process $1, and waits until they are gone.
+# Kills every other process started after process $1, and waits until they are gone.
 kill_younger() {
 	while :; do
 		survivors=
 		for process in /proc/[0-9]*; do
+			id=${process#/proc/}
 			# Kernel threads and zombies have no executable.
-			if [ "${process#/proc/}" -gt "$1" ] && [ -e "$process/exe" ]; then
-				survivors="$survivors ${process#/proc/}"
+			if [ "$id" -gt "$1" ] && [ "$id" != $$ ] && [ -e "$process/exe" ]; then
+				survivors="$survivors $id"
 			fi
 		done
 		[ "$survivors" ] || return 0
