@@ -51,6 +51,7 @@ def test_a_filter_that_matches_nothing(guest):
         assert_refused(guest, f"pcmctl watch pcie {option}", 1, cause, "pcmctl topology")
 
 
+@pytest.mark.guest("icx-1s-nvme", virtual_time=True, kernel="6.12")
 def test_wrong_usage(guest):
     guest.run("modprobe pcmon")
     for arguments, cause in {

@@ -44,6 +44,7 @@ def test_status_shows_subscribers_counters_and_cost(guest):
     assert " idle " in idle and "Subscribers: 0" in idle and "in use: none" in idle
 
 
+@pytest.mark.guest("icx-1s-nvme", virtual_time=True, kernel="6.12")
 @pytest.mark.parametrize("command", ["", "watch", "topology", "list", "status", "selftest",
                                      "compat", "compat pcm-pcie", "compat pcm-iio"])
 def test_help_needs_no_module(guest, command):

@@ -10,6 +10,8 @@ import re
 import pytest
 
 pytestmark = pytest.mark.guest("icx-1s-nvme", virtual_time=True)
+# For what pcmctl does with samples and arguments by itself.
+ONE_KERNEL = pytest.mark.guest("icx-1s-nvme", virtual_time=True, kernel="6.12")
 
 NIC, NIC_PORT = "0000:17:00.0", "0000:16:02.0"
 DRIVE, DRIVE_PORT = "0000:66:00.0", "0000:64:03.0"
@@ -53,6 +55,7 @@ def screen_after(guest, arguments, rows, columns):
     return [screen[start:start + columns].rstrip() for start in range(0, len(screen), columns)]
 
 
+@ONE_KERNEL
 def test_a_piped_table_appends_and_fits_100_columns(guest):
     _, table, errors = watch(guest, "--count 2")
     lines = table.splitlines()
@@ -67,6 +70,7 @@ def test_a_piped_table_appends_and_fits_100_columns(guest):
     assert "~   estimated: it takes turns" in table
 
 
+@ONE_KERNEL
 @pytest.mark.parametrize("rows, columns", [(60, 120), (24, 80)])
 def test_a_terminal_is_redrawn_in_place(guest, rows, columns):
     screen = screen_after(guest, "--count 3", rows, columns)
@@ -78,6 +82,7 @@ def test_a_terminal_is_redrawn_in_place(guest, rows, columns):
         assert sum(name in line for line in screen) == 1
 
 
+@ONE_KERNEL
 def test_a_terminal_that_is_too_short_says_so(guest):
     screen = screen_after(guest, "--count 2", 12, 100)
     assert "rates over" in screen[0] and "more lines" in screen[-2]
@@ -107,6 +112,7 @@ def test_json_names_devices_and_qualifies_values(guest):
         assert total["metrics"]["inbound_read"]["status"] == "estimated"
 
 
+@ONE_KERNEL
 def test_csv_has_one_header_and_equal_rows(guest):
     header, *lines = csv.reader(io.StringIO(watch(guest, "-f csv -n 3")[1]), strict=True)
     assert {len(line) for line in lines} == {len(header)}
@@ -120,12 +126,14 @@ def test_csv_has_one_header_and_equal_rows(guest):
         assert (row["outbound_read"], row["outbound_read_status"]) == ("", "unavailable")
 
 
+@ONE_KERNEL
 def test_each_sample_is_flushed(guest):
     for line in watch(guest, "-f csv -n 3 | stamp")[1].splitlines()[1:]:
         arrival_ns, end_ns = int(line.split()[0]), int(line.split(",")[2])
         assert arrival_ns - end_ns < 0.5e9
 
 
+@ONE_KERNEL
 def test_metrics_chooses_and_orders_columns(guest):
     guest.run(f"xeonsim flow {NIC} outbound_read 1000000")
     [sample] = samples(guest, "-n 1 --metrics outbound_read,inbound_write")
@@ -158,6 +166,7 @@ def test_socket_filter(guest):
     assert {row["scope"] for row in rows} == {"socket", "stack", "port"}
 
 
+@ONE_KERNEL
 def test_split_shows_the_chipset_port_and_unattributed_rows(guest):
     plain, split = ({row["name"] for row in samples(guest, f"-n 1 {option}")[0]["rows"]}
                     for option in ("", "--split"))
@@ -194,6 +203,7 @@ def test_a_command_with_an_interval_gets_rates_then_totals(guest):
     assert seconds(report) == pytest.approx(2.5, abs=0.05)
 
 
+@ONE_KERNEL
 @pytest.mark.parametrize("command, expected", [("sh -c 'kill -KILL $$'", 137), ("/dev/null", 126),
                                                ("no-such-program", 127)])
 def test_a_command_that_fails_gives_the_status_that_a_shell_would(guest, command, expected):
@@ -226,6 +236,7 @@ def test_a_closed_pipe_ends_it_at_once(guest):
     assert end - start < 15 and errors == ""
 
 
+@ONE_KERNEL
 def test_a_full_disk_is_a_failure(guest):
     status, _, errors = watch(guest, "-f csv >/dev/full", check=False)
     assert status == 1 and "No space left" in errors

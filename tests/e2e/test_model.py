@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 
 pytestmark = pytest.mark.guest("skx-1s", "icx-1s", virtual_time=True)
+# For the model's own logic, as opposed to the ways in which the kernel reaches it.
+ONE_KERNEL = pytest.mark.guest("skx-1s", "icx-1s", virtual_time=True, kernel="6.12")
 
 ENABLE, RESET, EDGE, OVERFLOW, INVERT = (1 << bit for bit in (22, 17, 18, 20, 23))
 FREEZE, GLOBAL_CONTROL, WRAP = 1 << 8, 0x700, 1 << 48
@@ -70,18 +72,21 @@ def test_the_right_control_counts_every_four_bytes(guest, stack):
     assert guest.run("xeonsim reset; xeonsim controls").stdout == ""
 
 
+@ONE_KERNEL
 def test_a_wrong_field_or_stack_counts_nothing(guest, stack):
     for wrong in ({"umask": 0x04}, {"parts": 2}, {"classes": 0}, {"enable": 0}):
         assert count(guest, stack, control(stack, **wrong))[0] == 0, wrong
     assert count(guest, stack, control(stack), box=stack.other_box)[0] == 0
 
 
+@ONE_KERNEL
 def test_threshold_edge_and_invert_count_something_else(guest, stack):
     for bits in (1 << 24, EDGE, INVERT):
         counted, true = count(guest, stack, control(stack) | bits)
         assert counted != pytest.approx(true, rel=0.1)
 
 
+@ONE_KERNEL
 def test_a_wrong_counter_counts_nothing_and_is_reported(guest, stack):
     assert count(guest, stack, control(stack), counter=2)[0] == 0
     assert "this counter cannot count this event" in violations(guest)
@@ -98,6 +103,7 @@ def test_reserved_bits_and_absent_registers_are_reported(guest, stack):
     assert "reserved bits" in reserved
 
 
+@ONE_KERNEL
 def test_a_freeze_stops_the_count_until_it_is_lifted(guest, stack):
     for register, freeze, thaw in (stack.box, FREEZE, 0), (GLOBAL_CONTROL, 1 << 63, 1 << 61):
         write = f"xeonsim wrmsr 0 {register}"
@@ -106,6 +112,7 @@ def test_a_freeze_stops_the_count_until_it_is_lifted(guest, stack):
         assert counted == true
 
 
+@ONE_KERNEL
 def test_counts_start_anywhere_and_reset_bits_clear_them(guest, stack):
     first, second, *cleared = numbers(guest, f"""
         xeonsim rdmsr 0 {stack.box + 1}; xeonsim rdmsr 0 {stack.box + 2}
@@ -116,12 +123,14 @@ def test_counts_start_anywhere_and_reset_bits_clear_them(guest, stack):
     assert cleared == [0, 0, 0]
 
 
+@ONE_KERNEL
 def test_a_preset_counter_wraps(guest, stack):
     assert numbers(guest, f"xeonsim preset 1000; xeonsim rdmsr 0 {stack.box + 1}") == [WRAP - 1000]
     _, true = count(guest, stack, control(stack))
     assert numbers(guest, f"xeonsim rdmsr 0 {stack.box + 1}") == [true - 1000]
 
 
+@ONE_KERNEL
 def test_moved_is_exact_over_days_and_bursts(guest, stack):
     flow, moved = (f"xeonsim {verb} {stack.device} inbound_read" for verb in ("flow", "moved"))
     start, day = 10**15, 86400 * 10**9
@@ -133,6 +142,7 @@ def test_moved_is_exact_over_days_and_bursts(guest, stack):
     assert amounts.count(0) in (97, 98)
 
 
+@ONE_KERNEL
 def test_a_burst_starts_with_the_flow(guest, stack):
     assert numbers(guest, f"""
         xeonsim flow {stack.device} outbound_write 1000000 10000000 2000
@@ -187,6 +197,7 @@ def test_a_module_that_calls_the_model_directly_is_recognised(guest):
     assert "a box-wide control" in as_pcmon(guest, "intel_uncore", "")
 
 
+@ONE_KERNEL
 def test_bad_commands_are_refused_with_the_reason(guest, stack):
     for command, reason in {
         "flow 0000:99:00.0 inbound_write 1": "no device is at '0000:99:00.0'",
@@ -202,7 +213,8 @@ def test_bad_commands_are_refused_with_the_reason(guest, stack):
         assert (status, stdout) == (2, "") and reason in stderr
 
 
-@pytest.mark.guest("vm-1s", "unknown-1s")
+@pytest.mark.guest("vm-1s", kernel="6.1")
+@pytest.mark.guest("unknown-1s", kernel="6.12")
 def test_machines_without_an_uncore_fault(guest):
     assert guest.run("modprobe msr; xeonsim reset; xeonsim devices").stdout == ""
     for address in 0x300, 0xA41:

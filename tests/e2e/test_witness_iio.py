@@ -69,8 +69,6 @@ IOMMU_EVENTS = {"skx": SKX_IOMMU, "icx": ICX_IOMMU, "snr": ICX_IOMMU, "spr": SPR
 
 IIO_HZ = {"skx": 1e9, "icx": 5e8, "snr": 5e8, "spr": 5e8, "gnr": 5e8}
 
-# A CPU id without event tables spares perf their parsing, which takes QEMU many seconds.
-PERF_STAT = "PERF_CPUID=GenuineIntel-6-FE-0 perf stat"
 PERF_NAMES = {(OF_CPU, 0x01): "of_cpu.mem_write", (OF_CPU, 0x04): "of_cpu.mem_read",
               (OF_CPU, 0x80): "of_cpu.cmpd", (BY_CPU, 0x01): "by_cpu.mem_write",
               (BY_CPU, 0x04): "by_cpu.mem_read"}
@@ -195,7 +193,7 @@ def run_perf(guest, perf):
 
 
 def check_perf_fields(guest, found, rates, jobs):
-    perf = f"{PERF_STAT} " + " ".join(
+    perf = "lean-perf stat " + " ".join(
         f"-e uncore_iio_{unit}/event={event.code},umask={event.umask},ch_mask={event.channels},"
         f"fc_mask={event.classes or (7 if event.channels else 0)},name=job{number}/"
         for number, (unit, event) in enumerate(jobs))
@@ -254,7 +252,7 @@ def test_perf_reads_the_clock_and_occupancy_only_with_the_right_masks(guest):
     guest.run(f"modprobe intel-uncore; xeonsim flow {address} completion_occupancy {10**10}")
     for event in (right, *wrong):
         report = guest.run(
-            f"{PERF_STAT} -a -x, -e uncore_iio_{place.unit}/event=1,name=clock/ "
+            f"lean-perf stat -a -x, -e uncore_iio_{place.unit}/event=1,name=clock/ "
             f"-e uncore_iio_{place.unit}/event={event.code},umask={event.umask},"
             f"ch_mask={event.channels},fc_mask={event.classes},name=entries/ sleep 0.1").stderr
         rates = {name: int(count) * 1e9 / int(ns)
@@ -365,7 +363,7 @@ def pcm_metrics(guest):
     return [metric for metric in all_metrics(guest) if metric in PCM_COLUMNS.values()]
 
 
-@pytest.mark.guest("skx-2s", "icx-2s")
+@pytest.mark.guest("skx-2s", "icx-2s", kernel="6.12")
 def test_pcm_iio_finds_each_rate_on_its_stack(guest):
     """pcm-iio divides by its nominal sleep, so a busy host makes it read high, but never low."""
     found = places(guest)
