@@ -74,7 +74,7 @@ $(LINT)/%.shellcheck: %
 
 # Debian keeps eslint's modules where only Debian's own node looks.
 $(LINT)/%.eslint: % .eslintrc.json
-	@NODE_PATH=/usr/share/nodejs:/usr/lib/nodejs eslint $<
+	@NODE_PATH=/usr/share/nodejs:/usr/lib/nodejs eslint --format unix $<
 	$(passed)
 
 $(LINT)/%.flake8: % setup.cfg

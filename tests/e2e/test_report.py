@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""pcmctl report on the host, over synthetic recordings whose every sample is known."""
+"""pcmctl report on the host, mostly of synthetic recordings, whose every sample is known."""
 
 import ast
+import base64
 import csv
 import json
 import os
@@ -16,6 +17,7 @@ import pytest
 from common import REPO
 from recordings import (DISTURBED, ESTIMATED, INTERVAL_NS, ORIGIN_NS, UNAVAILABLE, pcmctl, samples,
                         synthesize)
+from traffic import one_cpu
 
 FIXTURES = REPO / "tests/report"
 HOSTILE = '=1+1 </script><img src=x onerror="hacked=1"><!--<script><b>\x1b[2J\x9b'
@@ -78,9 +80,12 @@ def test_doubtful_samples_never_look_clean(report):
     assert ["inbound_write", *["2.00 GB/s~"] * 5, "0.000000 s"] in figures(text)
     for words in ["unavailable for 25%", "disturbed for 5%", "estimated for 20%", "no burst"]:
         assert words in text
-    text = report([samples(10, 0, status=UNAVAILABLE)])
+    text = report([samples(10, 0, 1e9, status=UNAVAILABLE)])
     assert "inbound_write is unavailable throughout: as scripted" in text
-    assert "mean" not in text
+    assert "inbound_write" not in [line[0] for line in figures(text)]
+    assert "inbound_write is unavailable throughout on 1" in report(
+        [samples(10, 0, status=UNAVAILABLE)])
+    assert "inbound_write is disturbed throughout" in report([samples(10, 0, status=DISTURBED)])
 
 
 def test_a_row_is_followed_when_another_takes_its_position(report):
@@ -133,6 +138,27 @@ def test_csv_and_json_have_every_sample(report):
     metrics = [frame["rows"][1]["metrics"]["inbound_write"] for frame in frames]
     assert metrics[0] == {"value": 10**9, "unit": "B/s", "status": "exact", "coverage": 1}
     assert (metrics[2]["value"], metrics[3]["unit"]) == (None, "B")
+
+
+@one_cpu("icx-1s-nvme")
+def test_a_guests_recording_has_the_rows_of_watch_and_the_models_bursts(guest, tmp_path):
+    watched, encoded = guest.run("""
+        modprobe pcmon budget_percent=25
+        xeonsim flow 0000:17:00.0 inbound_write 10000000000 50000 10000
+        pcmctl watch pcie,memory --format csv --interval 100ms --count 1
+        pcmctl record -o bursts pcie,memory --interval 5ms --duration 200ms
+        echo ===; base64 bursts""").stdout.split("===\n")
+    path = tmp_path / "r.pcmon"
+    path.write_bytes(base64.b64decode(encoded))
+    live, replayed = (list(csv.reader(text.splitlines()))
+                      for text in (watched, run(path, "-f", "csv").stdout))
+    identity = slice(live[0].index("kind"), live[0].index("flags"))
+    assert replayed[0] == live[0]
+    assert [row[identity] for row in replayed[:len(live)]] == [row[identity] for row in live]
+    _, nic, _ = run(path).stdout.split("\n\n")  # between the facts and the legend, only one row
+    assert "0000:17:00.0 eth0" in nic
+    assert re.search(r"inbound_write: [45] bursts above 2.50 GB/s", nic)
+    assert ["10.0 GB/s"] in [line[5:6] for line in figures(nic)]
 
 
 def test_names_stay_text(report):

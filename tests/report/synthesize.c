@@ -29,6 +29,7 @@ static struct frame frame = {
 	.end_ns = ORIGIN_NS,
 };
 static struct recorder *recorder;
+static struct row *system_row, *first_port;
 
 static struct row *add_row(struct row *parent, const char *scope, const char *name)
 {
@@ -44,11 +45,12 @@ static struct row *add_row(struct row *parent, const char *scope, const char *na
 
 static void add_port(const char *names)
 {
-	struct row *row = add_row(frame.rows[0], "port", "port");
+	struct row *row = add_row(system_row, "port", "port");
 	size_t number = frame.row_count - 1;
 
 	memmove(&frame.rows[2], &frame.rows[1], (number - 1) * sizeof(void *));
 	frame.rows[1] = row;
+	first_port = first_port ?: row;
 	row->socket = 0;
 	snprintf(row->stack, sizeof(row->stack), "PCIe%zu", number);
 	snprintf(row->port, sizeof(row->port), "0000:%zu0:02.0", number);
@@ -81,7 +83,7 @@ static void add_samples(char *words)
 		LOST,
 		WORDS
 	};
-	struct cell *port = frame.rows[frame.row_count - 1]->cells, *sum = frame.rows[0]->cells;
+	struct cell *port = first_port->cells, *sum = system_row->cells;
 	double given[WORDS];
 
 	for (size_t i = 0; i < WORDS; i++)
@@ -116,7 +118,7 @@ int main(int argc, char **argv)
 		errx(EXIT_USAGE, "usage: synthesize FILE <SCRIPT");
 	if (recorder_open(argv[1], true, &info, &recorder))
 		return EXIT_FAILURE;
-	add_row(NULL, "system", "system");
+	system_row = add_row(NULL, "system", "system");
 	while (fgets(line, sizeof(line), stdin)) {
 		char *rest = line, *verb;
 
@@ -124,7 +126,7 @@ int main(int argc, char **argv)
 		verb = strsep(&rest, " ");
 		if (rest && strcmp(verb, "port") == 0) {
 			add_port(rest);
-		} else if (rest && strcmp(verb, "samples") == 0) {
+		} else if (rest && first_port && strcmp(verb, "samples") == 0) {
 			add_samples(rest);
 		} else if (strcmp(verb, "totals") == 0) {
 			frame.totals = true;

@@ -151,7 +151,7 @@ static void put_subjects(struct text *text, const struct survey *survey,
 	for (size_t i = 0; i < survey->subject_count; i++) {
 		const struct subject *subject = survey->subjects[i];
 
-		if (!summary_includes(survey, subject))
+		if (!subject->included)
 			continue;
 		put_opening(text, NULL, '{');
 		put_string(text, "place", subject->place);

@@ -74,7 +74,7 @@ int report_text(struct survey *survey, struct output *output)
 		return status;
 	add_facts(text, summary_facts(survey));
 	for (size_t i = 0; i < survey->subject_count; i++)
-		if (summary_includes(survey, survey->subjects[i]))
+		if (survey->subjects[i]->included)
 			add_subject(text, survey, survey->subjects[i]);
 	text_char(text, '\n');
 	add_lines(text, summary_legend(survey), 0);

@@ -40,6 +40,8 @@ static void add_value(struct text *text, double value, const char *unit)
 		text_char(text, '-');
 	if (strcmp(unit, UNIT_RATIO) == 0)
 		text_printf(text, "%.1f%%", 100 * fabs(value));
+	else if (strcmp(unit, "s") == 0 && fabs(value) < 1)
+		text_duration(text, llrint(fabs(value) * NS_PER_S));
 	else if (divisor && strcmp(divisor, "/s") != 0)
 		text_printf(text, "%.3g", fabs(value));
 	else
@@ -143,6 +145,46 @@ struct sheet summary_facts(const struct survey *survey)
 	return sheet;
 }
 
+/* Once for all the rows that are left out, with the reason of the first. */
+static void add_uncounted(struct sheet *sheet, const struct survey *survey, size_t metric)
+{
+	const char *reason = NULL;
+	struct text cell = { 0 };
+	size_t count = 0;
+
+	for (size_t i = 0; i < survey->subject_count; i++) {
+		const struct series *series = &survey->subjects[i]->series[metric];
+
+		if (series->subject->included || series->standing != SERIES_UNKNOWN)
+			continue;
+		reason = reason ?: series->reasons[PCMON_STATUS_UNAVAILABLE];
+		count++;
+	}
+	if (!count)
+		return;
+	text_printf(&cell, "%s is unavailable throughout on %zu of those%s%s.",
+		    survey->metrics[metric].name, count, reason ? ": " : "", reason ?: "");
+	push(sheet, &cell);
+}
+
+static void add_omissions(struct sheet *sheet, const struct survey *survey)
+{
+	struct text cell = { 0 };
+	size_t count = 0;
+
+	for (size_t i = 0; i < survey->subject_count; i++)
+		count += !survey->subjects[i]->included;
+	if (!count || survey->everything)
+		return;
+	text_printf(
+		&cell,
+		"Rows left out, as idle or as sums that repeat a row below them: %zu; --all lists them.",
+		count);
+	push(sheet, &cell);
+	for (size_t i = 0; i < survey->metric_count; i++)
+		add_uncounted(sheet, survey, i);
+}
+
 struct sheet summary_legend(const struct survey *survey)
 {
 	struct sheet sheet = { .columns = 1 };
@@ -164,24 +206,8 @@ struct sheet summary_legend(const struct survey *survey)
 			"percentiles are within " HISTOGRAM_PRECISION ".");
 	else
 		push_words(&sheet, "No metric was seen above zero.");
-	for (size_t i = 0; i < survey->subject_count; i++) {
-		if (!survey->everything && !summary_includes(survey, survey->subjects[i])) {
-			push_words(
-				&sheet,
-				"Idle rows, and sums that repeat a row below them, are left out; --all lists them.");
-			break;
-		}
-	}
+	add_omissions(&sheet, survey);
 	return sheet;
-}
-
-bool summary_includes(const struct survey *survey, const struct subject *subject)
-{
-	for (size_t i = 0; i < survey->metric_count; i++)
-		if (subject->series[i].standing == SERIES_LISTED ||
-		    subject->series[i].standing == SERIES_UNKNOWN)
-			return true;
-	return false;
 }
 
 static void push_statistics(struct sheet *sheet, const struct survey *survey,

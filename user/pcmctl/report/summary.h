@@ -18,8 +18,6 @@ struct sheet summary_facts(const struct survey *survey);
 /* One column: what the marks and the figures mean. */
 struct sheet summary_legend(const struct survey *survey);
 
-/* Whether the row has a series that is listed or unknown. */
-bool summary_includes(const struct survey *survey, const struct subject *subject);
 /* A heading, then a line for each listed series; empty if there is none. */
 struct sheet summary_statistics(const struct survey *survey, const struct subject *subject);
 /* One column: the row's flags, and what is idle, estimated or missing. */

@@ -270,9 +270,27 @@ static void mark_repeats(const struct subject *subject, size_t metric)
 		struct series *sum = &above->series[metric];
 
 		if (series->standing != SERIES_ABSENT && sum->fingerprint == series->fingerprint &&
-		    memcmp(sum->status_ns, series->status_ns, sizeof(sum->status_ns)) == 0)
+		    sum->histogram.weight == series->histogram.weight)
 			sum->standing = SERIES_REPEATED;
 	}
+}
+
+/* A row of which nothing is known, or that was disturbed, must not pass for an idle one. */
+static bool is_worth_including(const struct survey *survey, const struct subject *subject)
+{
+	bool unknown = false, known = false;
+
+	for (size_t i = 0; i < survey->metric_count; i++) {
+		const struct series *series = &subject->series[i];
+
+		if (series->standing == SERIES_LISTED ||
+		    (series->standing == SERIES_UNKNOWN &&
+		     series->status_ns[PCMON_STATUS_DISTURBED]))
+			return true;
+		unknown |= series->standing == SERIES_UNKNOWN;
+		known |= series->histogram.weight != 0;
+	}
+	return unknown && !known;
 }
 
 static void choose_series(struct survey *survey)
@@ -287,6 +305,8 @@ static void choose_series(struct survey *survey)
 		if (!survey->everything)
 			mark_repeats(subject, id % metrics);
 	}
+	for (size_t i = 0; i < survey->subject_count; i++)
+		survey->subjects[i]->included = is_worth_including(survey, survey->subjects[i]);
 	survey->listed = allocate(count + 1, sizeof(void *));
 	for (size_t id = 0; id < count; id++) {
 		struct series *series = &survey->subjects[id / metrics]->series[id % metrics];

@@ -66,6 +66,7 @@ struct subject {
 	struct link link; /* at its best */
 	bool link_changed;
 	uint32_t flags; /* enum row_flag */
+	bool included; /* or else it is idle, or only repeats others */
 	uint64_t binding; /* the last one that found it */
 	struct series series[]; /* one a metric */
 };

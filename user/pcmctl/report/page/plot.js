@@ -9,6 +9,7 @@ const MARGIN = {left: 76, right: 12, top: 10, bottom: 28};
 function formatValue(value, unit) {
   const round = (number) => String(Number(number.toPrecision(3)));
   if (unit === 'ratio') return `${round(100 * value)}%`;
+  if (unit === 's') return formatSpan(value);
   if (unit.includes('/') && !unit.endsWith('/s')) return round(value);
   let prefix = 0;
   for (; Math.abs(value) >= 999.5 && prefix < 6; prefix++) value /= 1000;
