@@ -9,6 +9,7 @@ PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O2 -g
 WERROR ?= -Werror
 
+comma := ,
 SONAME := libpcmon.so.1
 LIBRARY := $(BUILD)/lib/$(SONAME)
 LIB_SOURCES := $(wildcard user/lib/*.c)
@@ -23,7 +24,7 @@ USER_SOURCES := $(LIB_SOURCES) $(PCMCTL_SOURCES) $(EXAMPLE_SOURCES)
 
 # Each is a pkg-config name and the Debian package that provides it.
 LIB_NEEDS := libnl-3.0:libnl-3-dev libnl-genl-3.0:libnl-genl-3-dev
-PCMCTL_NEEDS := libpci:libpci-dev jansson:libjansson-dev
+PCMCTL_NEEDS := libpci:libpci-dev jansson:libjansson-dev ncursesw:libncurses-dev
 pkg_config = $(shell $(PKG_CONFIG) $(1) $(foreach need,$(2),$(firstword $(subst :, ,$(need)))) 2>/dev/null)
 
 USER_CPPFLAGS := -std=gnu11 -D_GNU_SOURCE -DPCMON_VERSION='"$(VERSION)"' \
@@ -37,6 +38,11 @@ LIB_LIBS := $(call pkg_config,--libs,$(LIB_NEEDS))
 JANSSON ?= $(or $(wildcard $(call pkg_config,--variable=libdir,jansson)/libjansson.a),-ljansson)
 PCMCTL_LIBS := $(patsubst -ljansson,$(JANSSON),$(call pkg_config,--libs,$(PCMCTL_NEEDS))) \
 	-Wl,--as-needed -lm
+# Likewise, only top draws a screen.
+NCURSES_LIBS := $(call pkg_config,--libs,ncursesw)
+NCURSES_ARCHIVE := $(wildcard $(call pkg_config,--variable=libdir,ncursesw)/libncursesw.a)
+NCURSES ?= $(if $(NCURSES_ARCHIVE),-Wl$(comma)-Bstatic $(NCURSES_LIBS) -Wl$(comma)-Bdynamic -ldl,$(NCURSES_LIBS))
+PCMCTL_LIBS := $(filter-out $(NCURSES_LIBS),$(PCMCTL_LIBS)) $(NCURSES)
 # libcsv has no pkg-config file.
 PCMCTL_LIBS += -lcsv
 
@@ -44,7 +50,6 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 # Links a program that finds the library at $(1), relative to itself.
 link_program = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(LIBRARY) \
 	$(if $(1),-Wl$(comma)-rpath$(comma)'$$ORIGIN/$(1)')
-comma := ,
 
 .PHONY: user install-user user-needs $(BUILD)/install/pcmctl
 user: $(BUILD)/bin/pcmctl $(BUILD)/lib/libpcmon.so \

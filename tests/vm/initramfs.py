@@ -16,9 +16,11 @@ XEONSIM = REPO / "tests/xeonsim"
 JOBS = f"-j{os.cpu_count()}"
 
 HOST_PROGRAMS = [Path(name) for name in
-                 ("/bin/kmod", "/usr/bin/lspci", "/usr/bin/perf", "/usr/bin/setpriv")]
+                 ("/bin/kmod", "/usr/bin/lspci", "/usr/bin/perf", "/usr/bin/setpriv",
+                  "/usr/bin/tmux")]
 PCI_IDS = Path("/usr/share/misc/pci.ids")
 LOADER = Path("/lib64/ld-linux-x86-64.so.2")
+TERMINAL_DATA = [Path("/lib/terminfo"), Path("/usr/lib/locale/C.utf8")]
 PCM_PROGRAMS = ["pcm-iio", "pcm-pcie", "pcm-memory", "pcm-raw"]
 KMOD_PROGRAMS = ["depmod", "insmod", "lsmod", "modinfo", "modprobe", "rmmod"]
 DEBIAN_MODULES = ["msr", "intel-uncore", "rapl", "intel-cstate", "coretemp",
@@ -50,7 +52,8 @@ def _base(archive: Archive) -> None:
                      unpacked / "usr/lib/x86_64-linux-gnu")
     archive.copy(str(LOADER), LOADER)
     archive.copy("/usr/share/pcm", unpacked / "usr/share/pcm")
-    archive.copy(str(PCI_IDS), PCI_IDS)
+    for path in (PCI_IDS, *TERMINAL_DATA):
+        archive.copy(str(path), path)
     archive.link("/usr/share/hwdata/pci.ids", "../misc/pci.ids")
     for name in ("bin", "lib", "lib64", "sbin"):
         archive.link(f"/{name}", f"usr/{name}")

@@ -21,6 +21,7 @@ struct command {
 	int (*run)(int argc, char **argv);
 };
 
+extern const struct command top_command;
 extern const struct command watch_command, topology_command, list_command, status_command;
 extern const struct command selftest_command, compat_command;
 extern const struct command regions_command;

@@ -1,0 +1,211 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdio.h>
+#include <unistd.h>
+
+#include "engine.h"
+#include "process.h"
+#include "top/layout.h"
+#include "top/notes.h"
+#include "top/request.h"
+#include "top/terminal.h"
+
+/* A backlog is taken in without drawing, but not for so long that the keys go dead. */
+#define MAX_SAMPLES_A_DRAW 64
+
+enum {
+	WAIT_FEED,
+	WAIT_SIGNAL,
+	WAIT_KEYS,
+	WAITS,
+};
+
+struct top {
+	struct engine_options options;
+	bool help;
+	struct feed *feed;
+	struct pollfd waits[WAITS];
+	struct board board;
+	struct controls controls;
+	struct canvas canvas;
+	bool interrupted; /* samples are missing before the next one */
+	const char *notice; /* shown until a key is pressed */
+};
+
+static void print_help(void)
+{
+	printf("Usage: pcmctl top [OPTIONS]\n\n"
+	       "Shows the PCIe links live, the busiest first, with the IOTLB misses of their stacks and\n"
+	       "each socket's DDIO hit ratios and memory bandwidth.\n\n"
+	       "Options:\n"
+	       "  -i, --interval TIME   between samples, from 10ms: 0.5, 500ms, 2s (default 1s)\n"
+	       "  -s, --socket N        only this socket; may be repeated\n"
+	       "  -d, --device DEVICE   only the port of this device; may be repeated. Give a PCI address,\n"
+	       "                        a name such as eth0 or nvme3, a driver, or part of a model's name\n"
+	       "  -h, --help            show this help\n\n"
+	       "Keys:\n%s\n"
+	       "Values are marked as ~ estimated, ! disturbed by another program, or ? unverified.\n"
+	       "Set NO_COLOR for a screen without colour.\n",
+	       top_keys_help);
+}
+
+static int parse_arguments(struct top *top, int argc, char **argv)
+{
+	static const struct option options[] = {
+		{ "interval", required_argument, NULL, 'i' },
+		{ "socket", required_argument, NULL, 's' },
+		{ "device", required_argument, NULL, 'd' },
+		{ "help", no_argument, NULL, 'h' },
+		{ 0 },
+	};
+	int option, status = 0;
+
+	while (!status && (option = next_option(argc, argv, "i:s:d:h", options)) != OPTION_END) {
+		if (option == 'h')
+			top->help = true;
+		else if (option == OPTION_WORD)
+			status = fail_usage("unexpected argument '%s'", optarg);
+		else
+			status = engine_take_option(&top->options, option, optarg);
+	}
+	if (!status && optind < argc)
+		return fail_usage("top runs no command; 'pcmctl watch pcie -- COMMAND' does");
+	if (!status && top->options.feed.interval_ns < TOP_MIN_INTERVAL_NS)
+		return fail_usage("the shortest --interval is 10ms");
+	return status;
+}
+
+/* A subscription has one interval for life. */
+static int open_feed(struct top *top)
+{
+	int status;
+
+	if (top->feed)
+		feed_close(top->feed);
+	top->options.feed.interval_ns = top->controls.interval_ns;
+	top->interrupted = true;
+	status = feed_open(&top->options.feed, &top->feed);
+	if (!status)
+		top->waits[WAIT_FEED].fd = feed_fd(top->feed);
+	return status;
+}
+
+/* It reads on during a pause, so that nothing stale is waiting afterwards. */
+static int read_samples(struct top *top)
+{
+	for (int i = 0; i < MAX_SAMPLES_A_DRAW; i++) {
+		const struct pcmon_sample *sample;
+		int status = feed_read(top->feed, &sample);
+
+		if (status || !sample)
+			return status;
+		if (top->controls.paused) {
+			top->interrupted = true;
+			continue;
+		}
+		if (top->interrupted || sample->lost)
+			board_interrupt(&top->board);
+		top->interrupted = false;
+		board_take(&top->board, feed_frame(top->feed, false));
+	}
+	return 0;
+}
+
+static int read_keys(struct top *top)
+{
+	int key;
+
+	while (!top->controls.quit && (key = terminal_key()) != NO_KEY) {
+		controls_press(&top->controls, key);
+		top->notice = NULL;
+	}
+	if (top->waits[WAIT_KEYS].revents & (POLLHUP | POLLERR | POLLNVAL))
+		top->controls.quit = true;
+	return top->controls.interval_ns == top->options.feed.interval_ns ? 0 : open_feed(top);
+}
+
+static void draw(struct top *top)
+{
+	top->notice = notes_take() ?: top->notice;
+	terminal_prepare(&top->canvas);
+	layout_draw(&top->canvas, &top->board, &top->controls, top->notice);
+	terminal_show(&top->canvas);
+}
+
+static int follow(struct top *top)
+{
+	int status = 0;
+
+	while (!status && !top->controls.quit && !signals_want_stop()) {
+		draw(top);
+		status = terminal_poll(top->waits, WAITS, feed_buffered(top->feed));
+		if (top->waits[WAIT_SIGNAL].revents)
+			signals_acknowledge();
+		if (!status)
+			status = read_samples(top);
+		if (!status)
+			status = read_keys(top);
+	}
+	return status;
+}
+
+static void leave_screen(void)
+{
+	terminal_close();
+	notes_release();
+}
+
+static int show(struct top *top)
+{
+	struct text view_names = { 0 }, metrics = { 0 };
+	int status = top_request(&view_names, &metrics);
+
+	top->options.feed.views = text_string(&view_names);
+	top->options.feed.metrics = text_string(&metrics);
+	top->controls.interval_ns = top->options.feed.interval_ns;
+	/* For the failures that exit on the spot. */
+	atexit(leave_screen);
+	if (!status)
+		status = signals_catch(&top->waits[WAIT_SIGNAL].fd);
+	if (!status)
+		status = notes_hold();
+	if (!status)
+		status = open_feed(top);
+	if (!status)
+		status = terminal_open();
+	if (!status)
+		status = follow(top);
+	leave_screen();
+	if (top->feed)
+		feed_close(top->feed);
+	board_release(&top->board);
+	canvas_release(&top->canvas);
+	text_free(&view_names);
+	text_free(&metrics);
+	return status;
+}
+
+static int run(int argc, char **argv)
+{
+	struct top top = {
+		.options.feed.interval_ns = NS_PER_S,
+		.waits = { [WAIT_FEED].events = POLLIN,
+			   [WAIT_SIGNAL].events = POLLIN,
+			   [WAIT_KEYS] = { .fd = STDIN_FILENO, .events = POLLIN } },
+	};
+	int status = parse_arguments(&top, argc, argv);
+
+	if (!status && top.help) {
+		print_help();
+	} else if (!status) {
+		status = terminal_check();
+		status = status ?: show(&top);
+	}
+	filter_release(&top.options.feed.filter);
+	return status;
+}
+
+const struct command top_command = {
+	.name = "top",
+	.summary = "show the busiest PCIe links on a live screen",
+	.run = run,
+};

@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "controls.h"
+
+static const uint64_t intervals_ms[] = { 10,   20,   50,   100,	  200,	 500,
+					 1000, 2000, 5000, 10000, 30000, 60000 };
+
+static uint64_t longer_interval(uint64_t ns)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(intervals_ms); i++)
+		if (intervals_ms[i] * NS_PER_MS > ns)
+			return intervals_ms[i] * NS_PER_MS;
+	return ns;
+}
+
+static uint64_t shorter_interval(uint64_t ns)
+{
+	for (size_t i = ARRAY_SIZE(intervals_ms); i--;)
+		if (intervals_ms[i] * NS_PER_MS < ns)
+			return intervals_ms[i] * NS_PER_MS;
+	return ns;
+}
+
+void scroll_fit(struct scroll *scroll, int page, int count)
+{
+	scroll->page = page > 0 ? page : 0;
+	scroll->count = count;
+	if (scroll->first > count - scroll->page)
+		scroll->first = count - scroll->page;
+	if (scroll->first < 0)
+		scroll->first = 0;
+}
+
+static void scroll_press(struct scroll *scroll, int key)
+{
+	if (key == PRESS_UP || key == PRESS_DOWN)
+		scroll->first += key == PRESS_UP ? -1 : 1;
+	else if (key == PRESS_PAGE_UP || key == PRESS_PAGE_DOWN)
+		scroll->first += key == PRESS_PAGE_UP ? -scroll->page : scroll->page;
+	else if (key == PRESS_HOME || key == PRESS_END)
+		scroll->first = key == PRESS_HOME ? 0 : scroll->count;
+	scroll_fit(scroll, scroll->page, scroll->count);
+}
+
+void controls_press(struct controls *controls, int key)
+{
+	switch (key) {
+	case 's':
+	case 'S':
+		controls->order = (controls->order + (key == 's' ? 1 : ORDERS - 1)) % ORDERS;
+		controls->links.first = 0;
+		break;
+	case 'p':
+	case ' ':
+		controls->paused = !controls->paused;
+		break;
+	case '+':
+	case '=':
+		controls->interval_ns = longer_interval(controls->interval_ns);
+		break;
+	case '-':
+		controls->interval_ns = shorter_interval(controls->interval_ns);
+		break;
+	case 'h':
+	case '?':
+		controls->help = !controls->help;
+		controls->help_lines.first = 0;
+		break;
+	case ESCAPE:
+		controls->help = false;
+		break;
+	case 'q':
+	case 'Q':
+		controls->quit = true;
+		break;
+	default:
+		scroll_press(controls->help ? &controls->help_lines : &controls->links, key);
+	}
+}

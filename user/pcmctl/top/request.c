@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "board.h"
+#include "request.h"
+#include "view.h"
+
+static bool is_offered(const struct figure_source *source, struct pcmon_metric *const *catalogue)
+{
+	struct columns columns = { 0 };
+	bool offered;
+
+	view_make_columns(view_find(source->view), catalogue, &columns);
+	offered = !columns.refusal && columns_find(&columns, source->metric);
+	columns_release(&columns);
+	return offered;
+}
+
+int top_request(struct text *view_names, struct text *metrics)
+{
+	struct pcmon_metric **catalogue = NULL;
+	struct pcmon *connection = NULL;
+	struct pcmon_info *info = NULL;
+	int status = connect_module(&connection, &info);
+	int error = status ? 0 : pcmon_get_metrics(connection, &catalogue);
+
+	if (error < 0)
+		status = fail_library(error);
+	for (int figure = 0; figure < FIGURES && !status; figure++) {
+		const struct figure_source *source = &figure_sources[figure];
+		const char *comma = metrics->length ? "," : "";
+
+		if (!is_offered(source, catalogue))
+			continue;
+		text_printf(view_names, "%s%s", comma, source->view);
+		text_printf(metrics, "%s%s", comma, source->metric);
+	}
+	pcmon_list_free(catalogue);
+	free(info);
+	pcmon_disconnect(connection);
+	return status;
+}

@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#define NCURSES_NOMACROS
+#include <curses.h>
+#include <errno.h>
+#include <langinfo.h>
+#include <locale.h>
+#include <signal.h>
+#include <term.h>
+#include <unistd.h>
+
+#include "controls.h"
+#include "terminal.h"
+
+#define USE_WATCH "use 'pcmctl watch pcie' instead"
+#define ESCAPE_DELAY_MS 100
+#define CONTROL_L '\f'
+#define DEFAULT_COLOUR (-1)
+
+static const struct look {
+	attr_t without_colour, with_colour;
+	short colour, of_256, background_of_256;
+} looks[STYLES] = {
+	[STYLE_PLAIN] = { A_NORMAL, A_NORMAL, DEFAULT_COLOUR, DEFAULT_COLOUR, DEFAULT_COLOUR },
+	[STYLE_STRONG] = { A_BOLD, A_BOLD, DEFAULT_COLOUR, DEFAULT_COLOUR, DEFAULT_COLOUR },
+	[STYLE_FAINT] = { A_NORMAL, A_NORMAL, DEFAULT_COLOUR, 244, DEFAULT_COLOUR },
+	[STYLE_HEADING] = { A_REVERSE, A_REVERSE, DEFAULT_COLOUR, 238, 254 },
+	[STYLE_TO_HOST] = { A_NORMAL, A_NORMAL, COLOR_GREEN, COLOR_GREEN, DEFAULT_COLOUR },
+	[STYLE_TO_DEVICE] = { A_NORMAL, A_NORMAL, COLOR_CYAN, COLOR_CYAN, DEFAULT_COLOUR },
+	[STYLE_WARNING] = { A_BOLD, A_NORMAL, COLOR_YELLOW, COLOR_YELLOW, DEFAULT_COLOUR },
+	[STYLE_ALARM] = { A_BOLD, A_BOLD, COLOR_RED, COLOR_RED, DEFAULT_COLOUR },
+};
+
+static SCREEN *screen;
+static bool coloured;
+static sigset_t usual_mask;
+
+int terminal_check(void)
+{
+	const char *name = getenv("TERM");
+	bool addressable;
+	int found;
+
+	if (!isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO))
+		return fail("top needs a terminal; for a pipe, a file or a script, " USE_WATCH);
+	if (setupterm(NULL, STDOUT_FILENO, &found) != OK)
+		return fail("unknown terminal '%s'; set TERM, for example to xterm, or " USE_WATCH,
+			    name ?: "");
+	addressable = cursor_address;
+	del_curterm(cur_term);
+	return addressable ? 0 : fail("the terminal '%s' cannot move its cursor; " USE_WATCH, name);
+}
+
+static void choose_colours(void)
+{
+	const char *refusal = getenv("NO_COLOR");
+
+	coloured = !(refusal && *refusal) && has_colors() && start_color() == OK &&
+		   use_default_colors() == OK;
+	for (short style = 1; coloured && style < STYLES; style++) {
+		if (COLORS >= 256)
+			init_pair(style, looks[style].of_256, looks[style].background_of_256);
+		else
+			init_pair(style, looks[style].colour, DEFAULT_COLOUR);
+	}
+}
+
+int terminal_open(void)
+{
+	sigset_t deferred;
+
+	setlocale(LC_CTYPE, "");
+	screen = newterm(NULL, stdout, stdin);
+	if (!screen)
+		return fail("cannot set up the terminal; " USE_WATCH);
+	/* The handlers of curses run only in terminal_poll(), so no wait starts just after one. */
+	sigemptyset(&deferred);
+	sigaddset(&deferred, SIGWINCH);
+	sigaddset(&deferred, SIGTSTP);
+	sigprocmask(SIG_BLOCK, &deferred, &usual_mask);
+	cbreak();
+	noecho();
+	keypad(stdscr, true);
+	nodelay(stdscr, true);
+	leaveok(stdscr, true);
+	set_escdelay(ESCAPE_DELAY_MS);
+	curs_set(0);
+	choose_colours();
+	return 0;
+}
+
+void terminal_close(void)
+{
+	if (!screen)
+		return;
+	endwin();
+	delscreen(screen);
+	screen = NULL;
+	signal(SIGTSTP, SIG_DFL);
+	sigprocmask(SIG_SETMASK, &usual_mask, NULL);
+}
+
+int terminal_poll(struct pollfd *waits, size_t count, bool at_once)
+{
+	static const struct timespec no_time;
+	int ready = ppoll(waits, count, at_once ? &no_time : NULL, &usual_mask);
+	sigset_t mask;
+
+	if (ready < 0 && errno != EINTR)
+		return fail("cannot wait for a sample: %s", strerror(errno));
+	/* ppoll() delivers no signal if a descriptor is ready, which one may always be. */
+	sigprocmask(SIG_SETMASK, &usual_mask, &mask);
+	sigprocmask(SIG_SETMASK, &mask, NULL);
+	return 0;
+}
+
+int terminal_key(void)
+{
+	static const int letters[][2] = {
+		{ KEY_UP, PRESS_UP },
+		{ KEY_DOWN, PRESS_DOWN },
+		{ KEY_PPAGE, PRESS_PAGE_UP },
+		{ KEY_NPAGE, PRESS_PAGE_DOWN },
+		{ KEY_HOME, PRESS_HOME },
+		{ KEY_END, PRESS_END },
+		{ KEY_F(1), 'h' },
+		{ ERR, NO_KEY },
+	};
+	int key;
+
+	while ((key = getch()) == KEY_RESIZE || key == CONTROL_L)
+		clearok(curscr, true);
+	for (size_t i = 0; i < ARRAY_SIZE(letters); i++)
+		if (key == letters[i][0])
+			return letters[i][1];
+	return key;
+}
+
+void terminal_prepare(struct canvas *canvas)
+{
+	/* The fonts of Linux's console lack most of the blocks. */
+	canvas->unicode = strcmp(nl_langinfo(CODESET), "UTF-8") == 0 &&
+			  strcmp(termname(), "linux") != 0 && strncmp(termname(), "vt", 2) != 0;
+	canvas_reset(canvas, getmaxx(stdscr), getmaxy(stdscr));
+}
+
+void terminal_show(const struct canvas *canvas)
+{
+	const struct glyph *glyph = canvas->glyphs;
+
+	for (int y = 0; y < canvas->height; y++) {
+		for (int x = 0; x < canvas->width; x++, glyph++) {
+			const struct look *look = &looks[glyph->style];
+			const wchar_t string[] = { glyph->character, L'\0' };
+			cchar_t cell;
+
+			setcchar(&cell, string, coloured ? look->with_colour : look->without_colour,
+				 (short)(coloured ? glyph->style : 0), NULL);
+			mvadd_wchnstr(y, x, &cell, 1);
+		}
+	}
+	refresh();
+}
