@@ -8,12 +8,13 @@ pcmctl record -d NIC --trigger 'inbound_write>10GB/s' --before 4.5ms --after 14.
 import io
 import struct
 import subprocess
+from pathlib import Path
 
 import pytest
 
-from common import ROOT
 from traffic import row_of, rows, samples, value
 
+ROOT = Path(__file__).parents[2]
 VERSION_1 = ROOT / "tests/data/version1.pcmon"
 NIC = "0000:17:00.0"
 STATUSES = ("exact", "estimated", "disturbed", "unavailable")
