@@ -89,7 +89,8 @@ static void fill_row(struct row *row, size_t n)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
 		row->cells[i].value = row->cells[i].initial;
-	row->cells[0].value.value = n % 5 < 2 ? 0 : 1e9 / 3 * (double)(n / 2 + (row->socket > 0));
+	row->cells[0].value.value =
+		n % 5 < 2 ? 0 : 1e9 / 3 * (double)(n - n % 2 + (row->socket > 0));
 	if (!row->parent)
 		return;
 	row->shown = n % 11 != 7;
@@ -206,7 +207,7 @@ static struct outcome read_bytes(char *bytes, size_t length, const struct text *
 	if (!outcome.status)
 		outcome = read_frames(recording, &text);
 	if (expected && text.length &&
-	    (text.length > expected->length || memcmp(text.data, expected->data, text.length)))
+	    (text.length > expected->length || memcmp(text.data, expected->data, text.length) != 0))
 		cr_assert_fail("read:\n%s", text_string(&text));
 	recording_close(recording);
 	text_free(&text);
@@ -330,9 +331,9 @@ Test(recording, a_flipped_bit_is_an_error_and_no_wrong_number)
 		char bit = (char)(1 << at % 8);
 		struct outcome outcome;
 
-		file.data[at] ^= bit;
+		file.data[at] = (char)(file.data[at] ^ bit);
 		outcome = read_bytes(file.data, file.length, &expected);
-		file.data[at] ^= bit;
+		file.data[at] = (char)(file.data[at] ^ bit);
 		/* A closing chunk of the wrong length cannot be told from a cut one. */
 		cr_assert(outcome.status || (at >= ends[FRAMES - 1] && outcome.cut_short), "at %zu",
 			  at);

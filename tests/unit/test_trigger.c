@@ -55,7 +55,7 @@ static const struct row *fired_by(const char *string)
 Test(trigger, looks_at_every_row_or_at_one_scope)
 {
 	cr_assert_eq(fired_by("bytes>10GB/s"), busy);
-	cr_assert_eq(fired_by("bytes>11G"), sum);
+	cr_assert_eq(fired_by("bytes>11G\r"), sum);
 	cr_assert_null(fired_by("port:bytes>11G"));
 	cr_assert_eq(fired_by(" system : bytes > 80 Gbit/s "), sum);
 	cr_assert_eq(fired_by("bytes<2G"), idle);

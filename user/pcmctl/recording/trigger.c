@@ -8,9 +8,9 @@
 /* Copies without the spaces around it. Returns false if nothing is left, or too much. */
 static bool copy_word(char *word, size_t size, const char *start, const char *end)
 {
-	while (start < end && *start == ' ')
+	while (start < end && isspace((unsigned char)*start))
 		start++;
-	while (start < end && end[-1] == ' ')
+	while (start < end && isspace((unsigned char)end[-1]))
 		end--;
 	return start < end &&
 	       (size_t)snprintf(word, size, "%.*s", (int)(end - start), start) < size;
