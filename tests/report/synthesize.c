@@ -9,6 +9,7 @@
  *                                     The other ports are idle
  *   totals                            a wrapped command's last frame
  */
+#include <assert.h>
 #include <err.h>
 #include <math.h>
 
@@ -119,6 +120,7 @@ int main(int argc, char **argv)
 	if (recorder_open(argv[1], true, &info, &recorder))
 		return EXIT_FAILURE;
 	system_row = add_row(NULL, "system", "system");
+	assert(frame.rows);
 	while (fgets(line, sizeof(line), stdin)) {
 		char *rest = line, *verb;
 

@@ -64,3 +64,22 @@ Test(text, wrapping)
 	text_wrap(&text, "one two three abcdefghijk", 0, 2, 9);
 	gives("  one two\n  three\n  abcdefg\n  hijk\n");
 }
+
+Test(text, unsigned_agrees_with_printf_where_the_length_or_the_top_bit_changes)
+{
+	struct text ours = { 0 }, theirs = { 0 };
+	uint64_t power = 1;
+
+	for (unsigned int i = 0; i < 64; i++, power *= 10) {
+		const uint64_t numbers[] = { power - 1, power, UINT64_C(1) << i, UINT64_MAX >> i };
+
+		for (size_t n = 0; n < ARRAY_SIZE(numbers); n++) {
+			ours.length = theirs.length = 0;
+			text_unsigned(&ours, numbers[n]);
+			text_printf(&theirs, "%llu", (unsigned long long)numbers[n]);
+			cr_assert_str_eq(text_string(&ours), text_string(&theirs));
+		}
+	}
+	text_free(&ours);
+	text_free(&theirs);
+}

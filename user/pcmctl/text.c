@@ -20,7 +20,8 @@ void text_free(struct text *text)
 
 #define DECADE(tens) \
 	tens "0" tens "1" tens "2" tens "3" tens "4" tens "5" tens "6" tens "7" tens "8" tens "9"
-#define MOST_DIGITS 20
+#define FOUR_POWERS(first) \
+	UINT64_C(first), UINT64_C(first##0), UINT64_C(first##00), UINT64_C(first##000)
 
 /* Writes exactly @count digits, two for each division. */
 static inline void add_digits(struct text *text, uint64_t number, size_t count)
@@ -37,11 +38,13 @@ static inline void add_digits(struct text *text, uint64_t number, size_t count)
 
 void text_unsigned(struct text *text, uint64_t number)
 {
-	size_t count = 1;
+	static const uint64_t powers[] = { FOUR_POWERS(1), FOUR_POWERS(10000),
+					   FOUR_POWERS(100000000), FOUR_POWERS(1000000000000),
+					   FOUR_POWERS(10000000000000000) };
+	/* 1233 / 4096 is just under log10(2), so this is the count or one less. */
+	size_t count = (size_t)(64 - __builtin_clzll(number | 1)) * 1233 / 4096;
 
-	for (uint64_t limit = 10; count < MOST_DIGITS && number >= limit; limit *= 10)
-		count++;
-	add_digits(text, number, count);
+	add_digits(text, number, count + ((number | 1) >= powers[count]));
 }
 
 void text_number(struct text *text, double number, unsigned int decimals)

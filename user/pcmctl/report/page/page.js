@@ -205,7 +205,7 @@ byId('facts').append(...data.facts.flatMap(([label, fact]) =>
   [element('dt', '', label), element('dd', '', fact)]));
 byId('rows').append(...data.rows.map(buildRow));
 byId('legend').append(...[
-  'A line is the mean, the shade around it spans the least to the peak, and dots are the threshold of a burst.',
+  'A line is the mean, its shade spans the least to the peak, and dots are the threshold of a burst.',
   ...data.legend.flat(),
 ].map((line) => element('p', '', line)));
 byId('reset').onclick = () => show(whole.from, whole.to);
