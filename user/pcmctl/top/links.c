@@ -79,8 +79,10 @@ static void draw_headings(struct page *page, const struct parts *parts, int y)
 		const char *lines[2];
 		bool right;
 	} headings[PARTS] = {
-		[NAME] = { { "Per link", "and its place" } }, [RATE] = { { "DMA", "bytes" }, true },
-		[BAR] = { { " link use", " of capacity" } },  [HISTORY] = { { " history", "" } },
+		[NAME] = { { "Per link", "and its place" }, false },
+		[RATE] = { { "DMA", "bytes" }, true },
+		[BAR] = { { " link use", " of capacity" }, false },
+		[HISTORY] = { { " history", "" }, false },
 		[IOTLB] = { { "IOTLB", "misses/s" }, true },
 	};
 
