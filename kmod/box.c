@@ -9,9 +9,7 @@
 
 #include "machine.h"
 #include "plan.h"
-
-/* A slower read was interrupted, by an SMI for one, and its time stamp says little. */
-#define PROMPT_READ_NS (50 * NSEC_PER_USEC)
+#include "registers.h"
 
 /* One pass over a box, which reads its counters and leaves them counting a given group. */
 struct visit {
@@ -28,56 +26,23 @@ struct visit {
 	enum pcmon_reason refused[PCMON_MAX_COUNTERS]; /* why the wanted source is not on it */
 };
 
-static int read_control(const struct pcmon_box *box, unsigned int n, u64 *control)
-{
-	const struct pcmon_layout *layout = &box->layout;
-
-	/* A free-running counter is everyone's, so it acts as if it kept whatever we chose. */
-	*control = box->counters[n].control;
-	if (!layout->control_bytes)
-		return 0;
-	return box->type->access->read(box, layout->control + n * layout->control_step,
-				       layout->control_bytes, control);
-}
-
-static int write_control(const struct pcmon_box *box, unsigned int n, u64 control)
-{
-	const struct pcmon_layout *layout = &box->layout;
-
-	if (!layout->control_bytes)
-		return 0;
-	return box->type->access->write(box, layout->control + n * layout->control_step,
-					layout->control_bytes, control);
-}
-
 static bool is_idle(const struct pcmon_box *box, u64 control)
 {
 	return !(control & (box->type->enable ?: U64_MAX));
 }
 
-static enum pcmon_reason read_box_state(const struct pcmon_box *box)
-{
-	u64 control;
-
-	if (!box->layout.control_bytes)
-		return PCMON_REASON_NONE;
-	if (box->type->access->read(box, 0, sizeof(u32), &control))
-		return PCMON_REASON_REGISTER_FAULT;
-	return control & box->type->freeze ? PCMON_REASON_FROZEN : PCMON_REASON_NONE;
-}
-
 static void read_count(struct visit *visit, unsigned int n, struct pcmon_counter *reading)
 {
 	const struct pcmon_box *box = visit->box;
-	u32 offset = box->layout.count + n * box->layout.count_step;
 	u64 before;
 	int err;
 
 	do {
 		before = visit->now;
-		err = box->type->access->read(box, offset, sizeof(u64), &reading->count);
+		err = pcmon_read_count(box, n, &reading->count);
 		visit->now = ktime_get_ns();
-	} while (visit->now - before > PROMPT_READ_NS && visit->rereads++ < PCMON_VISIT_REREADS);
+	} while (visit->now - before > PCMON_PROMPT_READ_NS &&
+		 visit->rereads++ < PCMON_VISIT_REREADS);
 	reading->read_at = visit->now;
 	if (box->type->gauge_valid & ~reading->count)
 		err = -ENODATA;
@@ -176,14 +141,14 @@ static enum pcmon_reason take(struct pcmon_box *box, unsigned int n, struct pcmo
 	bool proven = counter->source && counter->control && source->proven;
 	u64 kept;
 
-	if (write_control(box, n, source->control))
+	if (pcmon_write_control(box, n, source->control))
 		return PCMON_REASON_REGISTER_FAULT;
 	counter->control = source->control;
 	if (proven)
 		return PCMON_REASON_NONE;
 
 	/* Locked or hidden registers drop writes, and would then count a convincing zero. */
-	if (read_control(box, n, &kept))
+	if (pcmon_read_control(box, n, &kept))
 		return PCMON_REASON_REGISTER_FAULT;
 	source->proven = kept == source->control;
 	if (source->proven)
@@ -207,7 +172,7 @@ static void hand_over(struct visit *visit, unsigned int n)
 	bool stays;
 	u64 control;
 
-	if (read_control(box, n, &control)) {
+	if (pcmon_read_control(box, n, &control)) {
 		check = PCMON_REASON_REGISTER_FAULT;
 		refusal = check;
 	} else {
@@ -222,7 +187,7 @@ static void hand_over(struct visit *visit, unsigned int n)
 	if (!refusal && !stays) {
 		if (wanted)
 			refusal = take(box, n, wanted);
-		else if (counter->control && !write_control(box, n, 0))
+		else if (counter->control && !pcmon_write_control(box, n, 0))
 			counter->control = 0;
 	}
 
@@ -292,6 +257,7 @@ static void visit_box(struct pcmon_box *box, const struct pcmon_plan *plan, unsi
 	struct visit visit = plan_visit(box, plan, now);
 	unsigned int n, due = box->foreign;
 
+	box->calm_count = 0;
 	if (box->socket->sampler.offline)
 		return;
 	for (n = 0; n < box->layout.counters; n++) {
@@ -302,7 +268,7 @@ static void visit_box(struct pcmon_box *box, const struct pcmon_plan *plan, unsi
 		if (box->counters[n].control || visit.wanted[n])
 			due |= BIT(n);
 	}
-	visit.trouble = read_box_state(box);
+	visit.trouble = pcmon_read_box_state(box);
 	if (visit.wanted_filter_mask | box->filter_written)
 		read_filter(&visit);
 
@@ -382,7 +348,10 @@ void pcmon_box_sample(struct pcmon_box *box, u64 now)
 	if (!box->plan)
 		return;
 	box->sampled_at = now;
-	visit_box(box, box->plan, 0, now);
+	if (!box->calm_count || box->socket->sampler.offline || !pcmon_box_glance(box, now)) {
+		visit_box(box, box->plan, 0, box->calm_count ? ktime_get_ns() : now);
+		pcmon_box_find_calm(box);
+	}
 	if (box->plan->has_unplaced || box->socket->sampler.offline)
 		write_off_unplaced(box);
 }
@@ -447,14 +416,13 @@ static void survey_here(void *data)
 	unsigned int n;
 	u64 count;
 
-	survey->reason = read_box_state(box);
-	if (!box->layout.control_bytes &&
-	    box->type->access->read(box, box->layout.count, sizeof(count), &count))
+	survey->reason = pcmon_read_box_state(box);
+	if (!box->layout.control_bytes && pcmon_read_count(box, 0, &count))
 		survey->reason = PCMON_REASON_REGISTER_FAULT;
 	for (n = 0; n < box->layout.counters; n++) {
 		u64 control;
 
-		if (read_control(box, n, &control)) {
+		if (pcmon_read_control(box, n, &control)) {
 			survey->reason = PCMON_REASON_REGISTER_FAULT;
 		} else if (control && control == box->counters[n].control) {
 			survey->held |= BIT(n);

@@ -13,6 +13,8 @@
 #define PCMON_VISIT_REREADS 2
 #define PCMON_VISIT_COUNT_READS (2 * PCMON_MAX_COUNTERS + PCMON_VISIT_REREADS)
 #define PCMON_VISIT_OTHER_ACCESSES (3 * PCMON_MAX_COUNTERS + 2 * PCMON_MAX_FILTERS + 1)
+#define PCMON_GLANCE_ACCESSES (2 * PCMON_MAX_COUNTERS + 1)
+#define PCMON_CALL_ACCESSES 64 /* the most in one timer call */
 
 #define PCMON_NAME_SIZE 24
 
@@ -85,6 +87,8 @@ struct pcmon_box {
 	unsigned int foreign; /* mask of the counters that another agent has */
 	u64 filter_written; /* mask of the filter bits that we set */
 	u64 sampled_at;
+	u8 calm[PCMON_MAX_COUNTERS]; /* the counters that a glance reads */
+	u8 calm_count; /* 0 if it takes a visit */
 	struct list_head planned; /* in the sampler's list, while it has a plan */
 };
 
@@ -104,5 +108,14 @@ void pcmon_box_settle(struct pcmon_box *box);
 void pcmon_box_rotate(struct pcmon_box *box, u64 now);
 void pcmon_box_install(struct pcmon_box *box, struct pcmon_plan *plan);
 void pcmon_box_release(struct pcmon_box *box);
+
+static inline unsigned int pcmon_box_most_accesses(const struct pcmon_box *box)
+{
+	return box->type->access->most_accesses + (box->calm_count ? PCMON_GLANCE_ACCESSES : 0);
+}
+
+/* glance.c; likewise. */
+void pcmon_box_find_calm(struct pcmon_box *box);
+bool pcmon_box_glance(struct pcmon_box *box, u64 now);
 
 #endif

@@ -12,7 +12,7 @@ static struct pcmon_feed *feed_of(struct pcmon_job *job)
 }
 
 /* All that the meter's counters have seen, also of turns that no estimate has yet taken in. */
-static void add_up(const struct pcmon_meter *meter, u64 *count, u64 *counted)
+static __always_inline void add_up(const struct pcmon_meter *meter, u64 *count, u64 *counted)
 {
 	const struct pcmon_term *term;
 
@@ -45,19 +45,21 @@ static struct pcmon_box *next_box(struct pcmon_job *job)
 static bool meter_step(struct pcmon_job *job, u64 now)
 {
 	struct pcmon_meters *meters = &feed_of(job)->meters;
-	struct pcmon_box *box = next_box(job);
+	struct pcmon_meter *meter = &meters->items[meters->next];
+	const struct pcmon_meter *end = &meters->items[meters->count];
+	struct pcmon_box *box = meter->terms->box;
 
 	if (box->sampled_at < job->due)
 		pcmon_box_sample(box, now);
-	for (; next_box(job) == box; meters->next++) {
-		struct pcmon_meter *meter = &meters->items[meters->next];
+	do {
 		u64 count, counted;
 
 		add_up(meter, &count, &counted);
 		pcmon_windows_advance(&meter->windows, count, counted,
 				      job->load.interval * meter->counters,
 				      READ_ONCE(meter->counts_threshold));
-	}
+		meters->next++;
+	} while (++meter < end && meter->terms->box == box);
 	if (next_box(job))
 		return false;
 	meters->next = 0;

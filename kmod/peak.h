@@ -19,8 +19,43 @@ struct pcmon_windows {
 	struct pcmon_peak peak;
 };
 
-void pcmon_peak_merge(struct pcmon_peak *peak, const struct pcmon_peak *other);
-void pcmon_windows_advance(struct pcmon_windows *windows, u64 count, u64 counted, u64 resolution,
-			   u64 threshold);
+#define PCMON_SECOND_NS 1000000000
+
+/* Whether a / b exceeds c / d, without a division. */
+static inline bool pcmon_is_faster(u64 a, u64 b, u64 c, u64 d)
+{
+	return (__uint128_t)a * d > (__uint128_t)c * b;
+}
+
+static inline void pcmon_peak_merge(struct pcmon_peak *peak, const struct pcmon_peak *other)
+{
+	if (!peak->window ||
+	    pcmon_is_faster(other->count, other->window, peak->count, peak->window)) {
+		peak->count = other->count;
+		peak->window = other->window;
+	}
+	if (other->longest > peak->longest)
+		peak->longest = other->longest;
+}
+
+/*
+ * Takes the running figures of a series, which leave out the time that it was off its counters or
+ * disturbed. The threshold is in counts a second of that time, and 0 for none.
+ */
+static inline void pcmon_windows_advance(struct pcmon_windows *windows, u64 count, u64 counted,
+					 u64 resolution, u64 threshold)
+{
+	u64 length = counted - windows->counted;
+	struct pcmon_peak window = { count - windows->count, length, length };
+
+	/* After a late timer or a short turn, a sliver would show a peak that no window has. */
+	if (length < resolution - resolution / 4)
+		return;
+	windows->count = count;
+	windows->counted = counted;
+	pcmon_peak_merge(&windows->peak, &window);
+	if (threshold && pcmon_is_faster(window.count, length, threshold, PCMON_SECOND_NS))
+		windows->above += length;
+}
 
 #endif

@@ -10,8 +10,7 @@
 /* A hard timer also on PREEMPT_RT, where a soft one could be preempted between two registers. */
 #define TIMER_MODE HRTIMER_MODE_ABS_PINNED_HARD
 
-/* What one timer call may do with interrupts off. It always takes one step. */
-#define CALL_ACCESSES 64
+/* How long one timer call may go on with interrupts off. It always takes one step. */
 #define CALL_NS (100 * NSEC_PER_USEC)
 
 /* Charged for the interrupt's entry and exit, which the timer cannot time. */
@@ -81,7 +80,7 @@ static u64 run_jobs(struct pcmon_sampler *sampler, u64 start)
 		u64 accesses = sampler->stats.accesses - first_access, before = now;
 		bool finished;
 
-		if (box && accesses + box->type->access->most_accesses > CALL_ACCESSES)
+		if (box && accesses + pcmon_box_most_accesses(box) > PCMON_CALL_ACCESSES)
 			break;
 		finished = job->ops->step(job, now);
 		now = ktime_get_ns();

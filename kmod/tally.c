@@ -3,32 +3,6 @@
 #include "tally.h"
 
 #define FRACTION_BITS 16
-#define SECOND_BITS 30 /* 2^30 ns is a second to within 8%, and spares a division */
-#define UPDATE_LAG_NS 10000000 /* some counters move in steps, milliseconds apart */
-
-/* The least time in which a counter that gains at most 2^rate_bits a second can come full circle. */
-u64 pcmon_counter_wrap_ns(unsigned int width, unsigned int rate_bits)
-{
-	unsigned int bits = width + SECOND_BITS - rate_bits;
-
-	return 1ULL << (bits < 62 ? bits : 62);
-}
-
-/*
- * What a counter gained between two readings. Fails if it cannot have gained that much, which is
- * how a clear by another agent looks, or if it had the time to wrap unseen.
- */
-bool pcmon_counter_step(u64 before, u64 after, u64 elapsed, unsigned int width,
-			unsigned int rate_bits, u64 *step)
-{
-	*step = (after - before) & (~0ULL >> (64 - width));
-	elapsed += UPDATE_LAG_NS;
-	if (elapsed >= pcmon_counter_wrap_ns(width, rate_bits))
-		return false;
-	if (rate_bits < SECOND_BITS)
-		return *step <= elapsed >> (SECOND_BITS - rate_bits);
-	return *step >> (rate_bits - SECOND_BITS) <= elapsed;
-}
 
 void pcmon_tally_add(struct pcmon_tally *tally, u64 count, u64 counted)
 {

@@ -25,13 +25,46 @@ struct pcmon_tally {
 	u32 level; /* a gauge's latest reading */
 };
 
-u64 pcmon_counter_wrap_ns(unsigned int width, unsigned int rate_bits);
-bool pcmon_counter_step(u64 before, u64 after, u64 elapsed, unsigned int width,
-			unsigned int rate_bits, u64 *step);
+#define PCMON_SECOND_BITS 30 /* 2^30 ns is a second to within 8%, and spares a division */
+#define PCMON_UPDATE_LAG_NS 10000000 /* some counters move in steps, milliseconds apart */
+
+/* The least time in which a counter that gains at most 2^rate_bits a second can come full circle. */
+static inline u64 pcmon_counter_wrap_ns(unsigned int width, unsigned int rate_bits)
+{
+	unsigned int bits = width + PCMON_SECOND_BITS - rate_bits;
+
+	return 1ULL << (bits < 62 ? bits : 62);
+}
+
+/*
+ * What a counter gained between two readings. Fails if it cannot have gained that much, which is
+ * how a clear by another agent looks, or if it had the time to wrap unseen.
+ */
+static inline bool pcmon_counter_step(u64 before, u64 after, u64 elapsed, unsigned int width,
+				      unsigned int rate_bits, u64 *step)
+{
+	*step = (after - before) & (~0ULL >> (64 - width));
+	elapsed += PCMON_UPDATE_LAG_NS;
+	if (elapsed >= pcmon_counter_wrap_ns(width, rate_bits))
+		return false;
+	if (rate_bits < PCMON_SECOND_BITS)
+		return *step <= elapsed >> (PCMON_SECOND_BITS - rate_bits);
+	return *step >> (rate_bits - PCMON_SECOND_BITS) <= elapsed;
+}
 
 void pcmon_tally_add(struct pcmon_tally *tally, u64 count, u64 counted);
 void pcmon_tally_settle(struct pcmon_tally *tally, u64 now);
 void pcmon_tally_disturb(struct pcmon_tally *tally, u64 good_until, u64 now, u32 reason);
+
+/* Adds and settles at once, for a count that covers all the time since it was last settled. */
+static inline void pcmon_tally_add_exact(struct pcmon_tally *tally, u64 count, u64 now)
+{
+	tally->totals.count += count;
+	tally->totals.estimate += count;
+	tally->totals.wanted += now - tally->settled_at;
+	tally->totals.counted += now - tally->settled_at;
+	tally->settled_at = now;
+}
 
 static inline void pcmon_totals_add(struct pcmon_totals *sum, const struct pcmon_totals *term)
 {

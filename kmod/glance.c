@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The short way to read a calm box: one whose counters are all ours, and neither rotate nor share
+ * a filter. A glance makes the same checks as a visit. If any fails it changes nothing, and leaves
+ * the box to a visit.
+ */
+
+#include <linux/timekeeping.h>
+
+#include "registers.h"
+
+static bool is_calm(const struct pcmon_counter *counter)
+{
+	const struct pcmon_tally *tally = &counter->source->tally;
+
+	return !counter->spoilt && !tally->counted && tally->settled_at == counter->read_at;
+}
+
+/* After a visit: notes which counters the next glance is to read, if there can be one. */
+void pcmon_box_find_calm(struct pcmon_box *box)
+{
+	const struct pcmon_schedule *schedule = &box->plan->schedule;
+	const struct pcmon_group *group = pcmon_schedule_turn(schedule);
+	unsigned int n, count = 0;
+
+	if (!group || pcmon_schedule_rotates(schedule) || group->filter_mask || box->foreign ||
+	    box->filter_written || box->type->gauge ||
+	    box->type->access->most_accesses + PCMON_GLANCE_ACCESSES > PCMON_CALL_ACCESSES)
+		return;
+	for (n = 0; n < box->layout.counters; n++) {
+		const struct pcmon_counter *counter = &box->counters[n];
+
+		if (counter->source ? !is_calm(counter) :
+				      counter->control || group->demand[n] != PCMON_NONE)
+			return;
+		if (counter->source)
+			box->calm[count++] = n;
+	}
+	box->calm_count = count;
+}
+
+/* Returns whether the box is still calm, and has then been accounted for. */
+bool pcmon_box_glance(struct pcmon_box *box, u64 now)
+{
+	struct {
+		struct pcmon_counter *counter;
+		u64 count, read_at, step;
+	} seen[PCMON_MAX_COUNTERS];
+	unsigned int i, count = box->calm_count;
+	u64 control;
+
+	for (i = 0; i < count; i++) {
+		u64 before = now;
+
+		seen[i].counter = &box->counters[box->calm[i]];
+		if (pcmon_read_count(box, box->calm[i], &seen[i].count))
+			return false;
+		now = ktime_get_ns();
+		seen[i].read_at = now;
+		if (now - before > PCMON_PROMPT_READ_NS)
+			return false;
+	}
+	if (pcmon_read_box_state(box))
+		return false;
+	for (i = 0; i < count; i++) {
+		const struct pcmon_counter *counter = seen[i].counter;
+
+		if (pcmon_read_control(box, box->calm[i], &control) ||
+		    control != counter->control ||
+		    !pcmon_counter_step(counter->count, seen[i].count,
+					seen[i].read_at - counter->read_at, box->layout.width,
+					box->type->rate_bits, &seen[i].step))
+			return false;
+	}
+	for (i = 0; i < count; i++) {
+		struct pcmon_counter *counter = seen[i].counter;
+
+		pcmon_tally_add_exact(&counter->source->tally, seen[i].step, seen[i].read_at);
+		counter->count = seen[i].count;
+		counter->read_at = seen[i].read_at;
+	}
+	return true;
+}

@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A box's registers by their roles. On the sampler's CPU, with interrupts off. */
+#ifndef PCMON_REGISTERS_H
+#define PCMON_REGISTERS_H
+
+#include <linux/time64.h>
+
+#include "box.h"
+
+/* A slower read was interrupted, by an SMI for one, and its time stamp says little. */
+#define PCMON_PROMPT_READ_NS (50 * NSEC_PER_USEC)
+
+static inline int pcmon_read_count(const struct pcmon_box *box, unsigned int n, u64 *count)
+{
+	return box->type->access->read(box, box->layout.count + n * box->layout.count_step,
+				       sizeof(u64), count);
+}
+
+static inline int pcmon_read_control(const struct pcmon_box *box, unsigned int n, u64 *control)
+{
+	const struct pcmon_layout *layout = &box->layout;
+
+	if (layout->control_bytes)
+		return box->type->access->read(box, layout->control + n * layout->control_step,
+					       layout->control_bytes, control);
+
+	/* A free-running counter is everyone's, so it acts as if it kept whatever we chose. */
+	*control = box->counters[n].control;
+	return 0;
+}
+
+static inline int pcmon_write_control(const struct pcmon_box *box, unsigned int n, u64 control)
+{
+	const struct pcmon_layout *layout = &box->layout;
+
+	if (!layout->control_bytes)
+		return 0;
+	return box->type->access->write(box, layout->control + n * layout->control_step,
+					layout->control_bytes, control);
+}
+
+static inline enum pcmon_reason pcmon_read_box_state(const struct pcmon_box *box)
+{
+	u64 control;
+
+	if (!box->layout.control_bytes)
+		return PCMON_REASON_NONE;
+	if (box->type->access->read(box, 0, sizeof(u32), &control))
+		return PCMON_REASON_REGISTER_FAULT;
+	return control & box->type->freeze ? PCMON_REASON_FROZEN : PCMON_REASON_NONE;
+}
+
+#endif

@@ -1,0 +1,67 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Where a running command's instructions go, from QEMU's log of every one that it executes."""
+
+import subprocess
+import tempfile
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from common import REPO
+from lab import lab
+
+USER_FILES = {"pcmctl": "build/bin/pcmctl", "libpcmon.so.1": "build/lib/libpcmon.so.1"}
+KERNEL, MODEL = "kernel", "xeonsim"
+Place = tuple[str, str]  # a module or a file, and a function in it
+
+
+def _count_addresses(log: Path) -> Counter[int]:
+    with log.open("rb") as lines:
+        # An instruction that touches a device is abandoned once, logged as such, and run again.
+        counts = Counter(line.split(b"/", 2)[1] if line.startswith(b"Trace") else b"-" + line[-17:]
+                         for line in lines if line.startswith((b"Trace", b"cpu_io_recompile")))
+    addresses: Counter[int] = Counter()
+    for word, count in counts.items():
+        addresses[abs(int(word, 16))] += -count if word.startswith(b"-") else count
+    return addresses
+
+
+def _user_symbols(maps: str) -> Iterator[tuple[int, Place]]:
+    for words in map(str.split, maps.splitlines()):
+        name = Path(words[-1]).name if len(words) > 5 else "anonymous"
+        start = int(words[0].split("-")[0], 16)
+        if int(words[2], 16):
+            continue
+        yield start, (name, name)
+        if name in USER_FILES:
+            listing = subprocess.check_output(["nm", "--defined-only", REPO / USER_FILES[name]],
+                                              text=True)
+            for offset, _, function in map(str.split, listing.splitlines()):
+                yield start + int(offset, 16), (name, function)
+
+
+def _kernel_symbols(kallsyms: str) -> Iterator[tuple[int, Place]]:
+    for address, kind, function, *module in map(str.split, kallsyms.splitlines()):
+        if kind in "tT":
+            yield int(address, 16), (module[0].strip("[]") if module else KERNEL, function)
+
+
+def hotspots(machine: str, kernel: str, setup: str, command: str,
+             seconds: float) -> Counter[Place]:
+    """The instructions of that many seconds: a long span less a short one, each around a sleep."""
+    with tempfile.TemporaryDirectory() as folder, lab(machine, kernel, trace=Path(folder)) as bench:
+        maps, kallsyms = bench.guest.run(f"""{setup}
+            {command} >/dev/null & sleep 1.2; sleep 0.001
+            measure report sleep 0.001
+            measure report sleep {seconds + 0.001}
+            cat /proc/$!/maps; kill $!; echo; cat /proc/kallsyms""",
+                                         timeout=900).stdout.split("\n\n")
+        short, counts = map(_count_addresses, sorted(Path(folder).iterdir()))
+    counts.subtract(short)
+    symbols = sorted([(0, ("other", "other")), *_user_symbols(maps), *_kernel_symbols(kallsyms)])
+    addresses = [address for address, _ in symbols]
+    places: Counter[Place] = Counter()
+    for address, count in counts.items():
+        places[symbols[bisect_right(addresses, address) - 1][1]] += count
+    return places
