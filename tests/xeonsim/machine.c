@@ -157,6 +157,8 @@ void sim_machine_start(struct sim_request *request)
 	sim_mmio_intercept(request);
 	if (request->failed)
 		return;
+	sim_uncore_calibrate();
+	sim_machine_reset(); /* forgets those accesses */
 	sim_machine.running = true;
 	sim_pci_plug_in(request);
 	error = request->failed ? 0 : sim_drivers_register();

@@ -79,7 +79,7 @@ static u64 direct_read(unsigned int address)
 	return read_msr(address, NULL, false);
 }
 
-static u64 direct_read_safe(unsigned int address, int *error)
+static noinline u64 direct_read_safe(unsigned int address, int *error)
 {
 	return read_msr(address, error, false);
 }
@@ -192,6 +192,28 @@ static u64 time_entry(u64 (*read)(unsigned int address))
 	return best;
 }
 
+/* An echo leaves out the way through the model itself, which only a real register shows. */
+void sim_msr_calibrate(u32 address)
+{
+	struct sim_socket *socket = &sim_machine.sockets[topology_physical_package_id(get_cpu())];
+	s64 best = S64_MAX, clock = S64_MAX;
+	unsigned int i;
+	int error;
+
+	for (i = 0; i < CALIBRATION_ROUNDS; i++) {
+		u64 spent = socket->spent_ns, before = ktime_get_mono_fast_ns();
+		u64 start = ktime_get_mono_fast_ns();
+
+		direct_read_safe(address, &error);
+		best = min_t(s64, best,
+			     ktime_get_mono_fast_ns() - start - socket->spent_ns + spent);
+		clock = min_t(s64, clock, start - before);
+	}
+	put_cpu();
+	for (i = 0; best > clock && i < ARRAY_SIZE(unseen_ns); i++)
+		unseen_ns[i] += best - clock;
+}
+
 int sim_msr_intercept(void)
 {
 	int error = set_traps();
@@ -213,6 +235,10 @@ int sim_msr_intercept(void)
 }
 
 #else
+
+void sim_msr_calibrate(u32 address)
+{
+}
 
 int sim_msr_intercept(void)
 {

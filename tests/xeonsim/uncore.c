@@ -3,6 +3,7 @@
 
 #include "block.h"
 #include "machine.h"
+#include "msr.h"
 #include "uncore.h"
 #include "violations.h"
 
@@ -261,6 +262,16 @@ static int access_register(struct sim_access *access, struct sim_register reg)
 		sim_uncore_account(access);
 	sim_socket_leave(socket, flags);
 	return error;
+}
+
+void sim_uncore_calibrate(void)
+{
+	u32 address = 0;
+
+	while (address < MSR_LIMIT && msrs[address].role != ROLE_CONTROL)
+		address++;
+	if (address < MSR_LIMIT)
+		sim_msr_calibrate(address);
 }
 
 bool sim_uncore_has_msr(u32 address)

@@ -27,6 +27,7 @@ void sim_uncore_map_registers(struct sim_request *request);
 void sim_uncore_account(const struct sim_access *access);
 
 /* Any context but NMI. The access goes to the socket of the calling CPU; -EIO is a fault. */
+void sim_uncore_calibrate(void);
 bool sim_uncore_has_msr(u32 address);
 int sim_uncore_access_msr(struct sim_access *access);
 
