@@ -166,7 +166,7 @@ def test_a_command_without_the_module(guest):
 def test_counters_are_shared_with_perf(guest):
     """A pinned count of cycles stands for the NMI watchdog."""
     (sample,) = watch_cpu(guest, "--count 1 --interval 2", start(guest) + """
-        perf stat -a -x, -o perf.csv -e cycles:D,instructions,ref-cycles,r02d1,r20d1 sleep 4 &
+        lean-perf stat -a -x, -o perf.csv -e cycles:D,instructions,ref-cycles,r02d1,r20d1 sleep 4 &
         trap wait EXIT
         sleep 1""")
     (system,) = rows(sample, "system")
@@ -183,7 +183,7 @@ def test_counters_are_shared_with_perf(guest):
 @one_cpu("skx-1s")
 def test_counters_that_others_hold_are_unavailable(guest):
     script = start(guest) + """
-        perf stat -a -o /dev/null -e r01d1:D,r02d1:D,r04d1:D,r08d1:D sleep 3 &
+        lean-perf stat -a -o /dev/null -e r01d1:D,r02d1:D,r04d1:D,r08d1:D sleep 3 &
         sleep 1"""
     (system,) = rows(watch_cpu(guest, "--count 1", script)[0], "system")
     assert value(system, "ipc") == near(1.5)

@@ -71,7 +71,7 @@ def perf(guest, events, script):
     guest.put("/tmp/script", script)
     options = " ".join(f"-e {pmu}/event=0x35,{fields},name={name}/"
                        for name, fields in events.items())
-    report = guest.run("modprobe intel-uncore; PERF_CPUID=GenuineIntel-6-FE-0 perf stat -a -A "
+    report = guest.run("modprobe intel-uncore; lean-perf stat -a -A "
                        f"--no-merge --no-scale -x, {options} sh /tmp/script").stderr
     counts = defaultdict(list)
     for cpu, value, _, name, ns, *_ in csv.reader(report.splitlines()):

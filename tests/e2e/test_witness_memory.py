@@ -49,7 +49,7 @@ def perf(guest, jobs, script="sleep 1"):
     singles = [(pmu, event) for pmu, events in jobs for event in events]
     guest.put("/tmp/script", script)
     report = guest.run(
-        "modprobe intel-uncore; PERF_CPUID=GenuineIntel-6-FE-0 perf stat -a -A --no-merge -x, "
+        "modprobe intel-uncore; lean-perf stat -a -A --no-merge -x, "
         + " ".join(f"-e uncore_{pmu}/event={code},umask={umask},name=job{number}/"
                    for number, (pmu, (code, umask)) in enumerate(singles))
         + " sh /tmp/script").stderr

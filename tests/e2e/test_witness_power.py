@@ -9,8 +9,7 @@ import pytest
 import debian_packages
 from traffic import one_cpu
 
-# A CPU id without event tables spares perf their parsing.
-PERF = "PERF_CPUID=GenuineIntel-6-FE-0 perf stat -x, --no-scale"
+PERF = "lean-perf stat -x, --no-scale"
 PMUS = "/sys/bus/event_source/devices"
 TSC_HZ = 10**9  # in virtual time
 TJMAX = 100
