@@ -64,6 +64,7 @@ struct pcmon_constraint {
 struct pcmon_event {
 	const struct pcmon_metric *metric; /* NULL ends a table */
 	u64 config; /* the control word, less the enable bit and the parts */
+	u64 part_fields; /* the lowest bit of each field that takes the parts; 0 for the type's */
 	u64 filter;
 	u64 filter_mask;
 	u32 bundle; /* see struct pcmon_demand */

@@ -59,7 +59,8 @@ unsigned int pcmon_event_counters(const struct pcmon_box_type *type,
 struct pcmon_source *pcmon_source_get(struct pcmon_box *box, const struct pcmon_event *event,
 				      unsigned int parts, enum pcmon_claim claim)
 {
-	u64 control = event->config | (u64)parts << box->type->parts_shift | box->type->enable;
+	u64 part_fields = event->part_fields ?: BIT_ULL(box->type->parts_shift);
+	u64 control = event->config | parts * part_fields | box->type->enable;
 	unsigned int count = 0, counters = pcmon_event_counters(box->type, event);
 	struct pcmon_source *source;
 

@@ -29,6 +29,9 @@ static const struct pcmon_event iio_events[] = {
 	{ IIO_BYTES(peer_target_write_whole, IIO_BY_CPU, 0x02, ALL_PARTS) },
 	{ IIO_BYTES(peer_target_read_whole, IIO_BY_CPU, 0x08, ALL_PARTS) },
 	IIO_IOMMU_EVENTS_FROM_SPR,
+	/* Intel names it an occupancy, but describes it as a count of allocations. */
+	{ IIO_OCCUPANCY(IIO_ALL_CLASSES, IIO_PARTS(1)), .flags = PCMON_METRIC_UNVERIFIED },
+	{ IIO_CLOCK },
 	{},
 };
 

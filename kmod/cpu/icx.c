@@ -39,6 +39,8 @@ static const struct pcmon_event iio_events[] = {
 	{ IIO_EVENT(walk_cache_hit_2m, 0x41, 0x04, 0) },
 	{ IIO_EVENT(walk_cache_hit_4k, 0x41, 0x02, 0) },
 	{ IIO_EVENT(iommu_memory_access, 0x41, 0x40, 0) },
+	{ IIO_OCCUPANCY(IIO_COMPLETIONS, 0) },
+	{ IIO_CLOCK },
 	{},
 };
 

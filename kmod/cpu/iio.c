@@ -63,4 +63,9 @@ const struct pcmon_metric pcmon_iio_metrics[] = {
 		IOMMU("walk_cache_miss_l3", "page walks that missed the level 3 cache"),
 	[IIO_iommu_memory_access] =
 		IOMMU("iommu_memory_access", "the IOMMU's own accesses to memory"),
+	[IIO_completion_occupancy] = { "completion_occupancy", "queue", "entry-cycles",
+				       "entries in the completion buffer, summed over iio_clock's cycles",
+				       PCMON_SCOPE_PORT },
+	[IIO_iio_clock] = { "iio_clock", "queue", "cycles", "the clock of the stack",
+			    PCMON_SCOPE_STACK },
 };

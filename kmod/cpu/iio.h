@@ -30,6 +30,8 @@ enum pcmon_iio_metric {
 	IIO_walk_cache_miss_l2,
 	IIO_walk_cache_miss_l3,
 	IIO_iommu_memory_access,
+	IIO_completion_occupancy,
+	IIO_iio_clock,
 };
 
 extern const struct pcmon_metric pcmon_iio_metrics[];
@@ -46,6 +48,14 @@ extern const struct pcmon_metric pcmon_iio_metrics[];
 
 /* Payload events count 4-byte words, and need all three flow classes. */
 #define IIO_BYTES(name, code, umask, masks) IIO_EVENT(name, code, umask, masks), .scale = 4
+
+#define IIO_CLOCK IIO_EVENT(iio_clock, 0x01, 0x00, 0)
+
+/* Its umask selects parts; from Sapphire Rapids on, so must the usual mask. */
+#define IIO_OCCUPANCY(classes, more_fields) \
+	IIO_EVENT(completion_occupancy, 0xd5, 0x00, classes), .part_fields = BIT(8) | (more_fields)
+#define IIO_COMPLETIONS_SKX (4ULL << 44)
+#define IIO_COMPLETIONS (4ULL << 48)
 
 /* clang-format off */
 #define IIO_IOMMU_EVENTS_FROM_SPR \

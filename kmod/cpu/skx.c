@@ -41,6 +41,8 @@ static const struct pcmon_event iio_events[] = {
 	{ IIO_EVENT(walk_cache_miss_l2, 0x41, 0x08, WITH_PART(2)) },
 	{ IIO_EVENT(walk_cache_miss_l3, 0x41, 0x10, WITH_PART(0)) },
 	{ IIO_EVENT(iommu_memory_access, 0x84, 0x04, WITH_PART(4)) },
+	{ IIO_OCCUPANCY(IIO_COMPLETIONS_SKX, 0) },
+	{ IIO_CLOCK },
 	{},
 };
 

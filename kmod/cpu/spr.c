@@ -41,6 +41,8 @@ static const struct pcmon_event iio_events[] = {
 	{ IIO_BYTES(peer_target_write, IIO_BY_CPU, 0x02, IIO_ALL_CLASSES) },
 	{ IIO_BYTES(peer_target_read, IIO_BY_CPU, 0x08, IIO_ALL_CLASSES) },
 	IIO_IOMMU_EVENTS_FROM_SPR,
+	{ IIO_OCCUPANCY(IIO_ALL_CLASSES, IIO_PARTS(1)) },
+	{ IIO_CLOCK },
 	{},
 };
 

@@ -123,12 +123,21 @@ static void enable_missing(const struct plan *plan, struct row *row, size_t fiel
 		row->cells[field] = (struct cell){ .present = true, .initial = recipe->missing };
 }
 
+static const struct cell *input_cell(const struct recipe *recipe, const struct row *row, size_t n)
+{
+	size_t field = recipe->inputs[n];
+
+	while (n && recipe->column->inherits && !row->cells[field].present && row->parent)
+		row = row->parent;
+	return &row->cells[field];
+}
+
 static void enable_derived(const struct plan *plan, struct row *row, size_t field)
 {
 	const struct recipe *recipe = &plan->recipes[field];
 
 	for (size_t i = 0; i < recipe->input_count; i++)
-		if (!row->cells[recipe->inputs[i]].present)
+		if (!input_cell(recipe, row, i)->present)
 			return;
 	if (!recipe->column->applies || recipe->column->applies(row))
 		cell_enable(&row->cells[field]);
@@ -243,7 +252,7 @@ static void derive_cell(const struct frame *frame, const struct recipe *recipe, 
 	from.row = row;
 	from.input_count = recipe->input_count;
 	for (size_t i = 0; i < recipe->input_count; i++)
-		from.inputs[i] = &row->cells[recipe->inputs[i]].value;
+		from.inputs[i] = &input_cell(recipe, row, i)->value;
 	recipe->column->derive(&from, result);
 	if (!isfinite(result->value))
 		pcmon_value_degrade(result, PCMON_STATUS_UNAVAILABLE,

@@ -2,7 +2,8 @@
 #include "view.h"
 
 const struct view *const views[] = {
-	&pcie_view, &iio_view, &ddio_view, &memory_view, &upi_view, &power_view, &cpu_view, NULL,
+	&pcie_view, &iio_view,	 &queue_view, &ddio_view, &memory_view,
+	&upi_view,  &power_view, &cpu_view,   NULL,
 };
 
 const struct view *view_find(const char *name)

@@ -35,6 +35,7 @@ struct column {
 	bool hidden; /* it is only the input of others, and counted only for them */
 
 	const char *inputs[MAX_INPUTS]; /* columns of any chosen view, or metrics of the module */
+	bool inherits; /* an input that a row lacks, other than the first, is that of a row above */
 	/* @result starts as an exact zero. */
 	void (*derive)(const struct derivation *from, struct pcmon_value *result);
 	/* Optional: narrows the rows, which must in any case have all the inputs. */
@@ -77,7 +78,7 @@ struct view {
 	const struct source *source;
 };
 
-extern const struct view pcie_view, iio_view, ddio_view;
+extern const struct view pcie_view, iio_view, queue_view, ddio_view;
 extern const struct view memory_view, upi_view, power_view;
 extern const struct view cpu_view;
 
