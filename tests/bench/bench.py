@@ -6,6 +6,7 @@ import sys
 
 import bursts
 import cost
+import fast
 import memory
 import regions
 import report
@@ -15,20 +16,20 @@ from figures import table
 from session import GuestError
 
 # Each takes a kernel series and yields figures.
-SCENARIOS = {"cost": cost.run, "memory": memory.run, "bursts": bursts.run, "scale": scale.run}
-SCENARIOS["regions"] = regions.run
-SCENARIOS["report"] = report.run
+SCENARIOS = {"cost": cost.run, "memory": memory.run, "bursts": bursts.run, "scale": scale.run,
+             "fast": fast.run, "regions": regions.run, "report": report.run}
+ON_REQUEST = {"profile": fast.profile}
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kernel", choices=list(KERNELS), default="6.12")
-    parser.add_argument("--only", choices=list(SCENARIOS), action="append",
+    parser.add_argument("--only", choices=[*SCENARIOS, *ON_REQUEST], action="append",
                         help="run this scenario and not all")
     arguments = parser.parse_args()
     try:
         figures = [figure for name in arguments.only or SCENARIOS
-                   for figure in SCENARIOS[name](arguments.kernel)]
+                   for figure in (SCENARIOS | ON_REQUEST)[name](arguments.kernel)]
     except GuestError as error:
         sys.exit(f"bench: {error}")
     print(f"Simulated hardware, Linux {arguments.kernel}. docs/performance.md has the method.\n")

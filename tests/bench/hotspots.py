@@ -8,22 +8,22 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from common import REPO
+from initramfs import BUILD
 from lab import lab
 
-USER_FILES = {"pcmctl": "build/bin/pcmctl", "libpcmon.so.1": "build/lib/libpcmon.so.1"}
+USER_FILES = {"pcmctl": "programs/bin/pcmctl", "libpcmon.so.1": "programs/lib/libpcmon.so.1"}
 KERNEL, MODEL = "kernel", "xeonsim"
 Place = tuple[str, str]  # a module or a file, and a function in it
 
 
 def _count_addresses(log: Path) -> Counter[int]:
-    with log.open("rb") as lines:
-        # An instruction that touches a device is abandoned once, logged as such, and run again.
-        counts = Counter(line.split(b"/", 2)[1] if line.startswith(b"Trace") else b"-" + line[-17:]
-                         for line in lines if line.startswith((b"Trace", b"cpu_io_recompile")))
     addresses: Counter[int] = Counter()
-    for word, count in counts.items():
-        addresses[abs(int(word, 16))] += -count if word.startswith(b"-") else count
+    with log.open("rb") as lines:
+        for line, count in Counter(lines).items():
+            if line.startswith(b"Trace"):
+                addresses[int(line.split(b"/")[1], 16)] += count
+            elif line.startswith(b"cpu_io_recompile"):  # it touched a device, and is run again
+                addresses[int(line.split()[-1], 16)] -= count
     return addresses
 
 
@@ -35,7 +35,7 @@ def _user_symbols(maps: str) -> Iterator[tuple[int, Place]]:
             continue
         yield start, (name, name)
         if name in USER_FILES:
-            listing = subprocess.check_output(["nm", "--defined-only", REPO / USER_FILES[name]],
+            listing = subprocess.check_output(["nm", "--defined-only", BUILD / USER_FILES[name]],
                                               text=True)
             for offset, _, function in map(str.split, listing.splitlines()):
                 yield start + int(offset, 16), (name, function)
@@ -52,8 +52,8 @@ def hotspots(machine: str, kernel: str, setup: str, command: str,
     """The instructions of that many seconds: a long span less a short one, each around a sleep."""
     with tempfile.TemporaryDirectory() as folder, lab(machine, kernel, trace=Path(folder)) as bench:
         maps, kallsyms = bench.guest.run(f"""{setup}
-            {command} >/dev/null & sleep 1.2; sleep 0.001
-            measure report sleep 0.001
+            {command} >/dev/null & sleep 0.001; sleep 1.2
+            measure report sleep 0.001; sleep 1
             measure report sleep {seconds + 0.001}
             cat /proc/$!/maps; kill $!; echo; cat /proc/kallsyms""",
                                          timeout=900).stdout.split("\n\n")

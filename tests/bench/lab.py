@@ -80,9 +80,10 @@ class Lab:
 
 
 @contextmanager
-def lab(machine: str, kernel: str) -> Iterator[Lab]:
+def lab(machine: str, kernel: str, trace: Path | None = None) -> Iterator[Lab]:
     boot = Boot(machine, kernel, virtual_time=True)
+    options = ["--trace", str(trace)] if trace else []
     with (tempfile.NamedTemporaryFile() as counts,
-          closing(Guest(boot, "--instructions", counts.name)) as guest):
+          closing(Guest(boot, "--instructions", counts.name, *options)) as guest):
         yield Lab(guest, Path(counts.name))
         guest.reset()  # figures from a run with an illegal access do not count

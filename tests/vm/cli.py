@@ -50,6 +50,8 @@ def _parse() -> argparse.Namespace:
         help="show the host's files read-only: / at /host, its programs, this tree at /src")
     add("--terminal", action="store_true", help="give the command this terminal")
     add("--console", type=Path, metavar="FILE", help="save the kernel's console log")
+    add("--trace", type=Path, metavar="FOLDER",
+        help="with --instructions, log there every instruction of each measure")
     add("--instructions", type=Path, metavar="FILE",
         help="in virtual time, list the guest's instruction count around each `measure`")
     add("command", nargs="+", metavar="COMMAND", help="for sh -c")
@@ -134,7 +136,8 @@ def main() -> int:
         with _booted(arguments) as channels:
             if arguments.instructions:
                 threading.Thread(target=instructions.record, daemon=True,
-                                 args=(channels["monitor"], arguments.instructions)).start()
+                                 args=(channels["monitor"], arguments.instructions,
+                                       arguments.trace)).start()
             relay = Relay(channels)
             with _raw_terminal() if arguments.terminal else nullcontext():
                 status = relay.run(arguments.timeout)

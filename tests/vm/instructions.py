@@ -8,16 +8,25 @@ takes in interrupts and the idle loop's entry and exit, which the kernel's accou
 import json
 import socket
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 
 QEMU_ARGUMENTS = ["-device", "pvpanic", "-action", "panic=pause",
                   "-mon", "chardev=monitor,mode=control"]
 
 
-def record(monitor: socket.socket, path: Path) -> None:
+def record(monitor: socket.socket, path: Path, traces: Path | None) -> None:
     """Writes a count a line, each before the guest goes on. Returns when QEMU ends."""
-    def execute(command: str) -> None:
-        monitor.sendall(json.dumps({"execute": command}).encode())
+    def execute(command: str, arguments: dict[str, str] | None = None) -> None:
+        monitor.sendall(json.dumps({"execute": command, "arguments": arguments or {}}).encode())
+
+    def toggle_trace(stop: int) -> None:
+        """Single steps, since a block that is cut short would be counted whole."""
+        for line in (["log none", "singlestep off"] if stop % 2 else
+                     [f"logfile {traces}/{stop // 2:04}", "singlestep on", "log exec,nochain"]):
+            execute("human-monitor-command", {"command-line": line})
+
+    stops = count()
 
     with path.open("w", buffering=1) as counts, suppress(ConnectionError):
         for message in map(json.loads, monitor.makefile()):
@@ -27,4 +36,6 @@ def record(monitor: socket.socket, path: Path) -> None:
                 execute("query-replay")
             elif "icount" in message.get("return", {}):
                 print(message["return"]["icount"], file=counts)
+                if traces:
+                    toggle_trace(next(stops))
                 execute("cont")
