@@ -83,6 +83,8 @@ static struct pcmon_box *next_box(struct pcmon_job *job)
 
 static void collect_box(struct pcmon_feed *feed, struct pcmon_box *box, u64 now)
 {
+	const struct pcmon_term *term = &feed->terms[feed->next_term];
+	const struct pcmon_term *end = &feed->terms[feed->term_count];
 	struct pcmon_record *record = feed->record;
 
 	/* Feeds with one deadline share one reading. */
@@ -91,8 +93,7 @@ static void collect_box(struct pcmon_feed *feed, struct pcmon_box *box, u64 now)
 	if (record->requested)
 		pcmon_box_settle(box);
 
-	for (; next_box(&feed->job) == box; feed->next_term++) {
-		const struct pcmon_term *term = &feed->terms[feed->next_term];
+	for (; term < end && term->box == box; term++) {
 		struct pcmon_reading *reading = &record->readings[term->series];
 		const struct pcmon_tally *tally = &term->source->tally;
 
@@ -103,6 +104,7 @@ static void collect_box(struct pcmon_feed *feed, struct pcmon_box *box, u64 now)
 			reading->reason = tally->reason;
 		}
 	}
+	feed->next_term = term - feed->terms;
 }
 
 /* A batch goes once waiting for the next record would take too long, or the ring is half full. */

@@ -92,6 +92,42 @@ Test(stream, a_sample_with_a_part_missing_is_lost_but_not_its_counts)
 	cr_assert_eq(sample->series[1]->age_ns, 4 * SECOND);
 }
 
+static struct nl_msg *with_steps(struct nl_msg *message, const uint32_t *words, size_t count)
+{
+	nla_put(message, PCMON_A_SAMPLE_STEPS, (int)(count * sizeof(*words)), words);
+	return message;
+}
+
+Test(stream, steps_are_samples_of_their_own)
+{
+	static const uint32_t words[] = { 20000, 3, 19990, 20000, UINT32_MAX, 20010 };
+	struct nl_msg *message = with_steps(new_part(2, 0, 1, 7), words, ARRAY_SIZE(words));
+	struct span rest = { (char *)nlmsg_hdr(message), nlmsg_hdr(message)->nlmsg_len };
+	const struct pcmon_sample *sample = &stream.sample;
+	const struct pcmon_series *series;
+	struct message parsed;
+
+	cr_assert(!wire_next_message(&rest, &parsed) && stream_feed(&stream, &parsed) == 1);
+	cr_assert_eq(sample->lost, 1);
+	stream_step(&stream);
+	stream_step(&stream);
+	series = sample->series[0];
+	cr_assert(!stream.steps.size && sample->sequence == 4 && !sample->lost);
+	cr_assert(sample->start_ns == 2 * SECOND + 20000 && sample->end_ns == 2 * SECOND + 40000);
+	cr_assert(series->before.estimate == 23 && series->now.count == 23 + (uint64_t)UINT32_MAX);
+	cr_assert_eq(series->now.counted_ns - series->before.wanted_ns, 20010);
+	nlmsg_free(message);
+}
+
+Test(stream, steps_that_do_not_fit_their_sample_are_refused)
+{
+	static const uint32_t words[] = { 1, 2, 3, 4 };
+
+	cr_assert_eq(feed(with_steps(new_part(1, 0, 1, 7), words, 4)), -EBADMSG);
+	cr_assert_eq(feed(with_steps(new_part(1, 0, 2, 7), words, 3)), -EBADMSG);
+	cr_assert_eq(stream.steps.size, 0);
+}
+
 Test(stream, series_appear_move_and_vanish)
 {
 	const struct pcmon_sample *sample = &stream.sample;

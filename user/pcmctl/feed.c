@@ -36,6 +36,7 @@ struct feed {
 	const struct pcmon_sample *sample;
 	uint64_t layout; /* of the sample that the rows were laid out for; 0 for none */
 	uint64_t skipped; /* samples that were too old for the topology */
+	uint64_t wall_offset_ns, wall_clock_ns; /* and when that was read */
 	uint32_t told; /* the sample flags that the user has heard of */
 };
 
@@ -288,7 +289,7 @@ int feed_read(struct feed *feed, const struct pcmon_sample **sample)
 /* Looks at the shares of links' capacity, which are the ratios on rows that have a link. */
 static bool has_suspect_link(const struct frame *frame, const struct plan *plan)
 {
-	for (size_t i = 0; i < frame->row_count; i++) {
+	for (size_t i = 0; plan->derived_count && i < frame->row_count; i++) {
 		const struct row *row = frame->rows[i];
 		double limit = row->flags & ROW_LINK_DEGRADED ? BUSY_SHARE : 1;
 
@@ -321,7 +322,11 @@ const struct frame *feed_frame(struct feed *feed, bool totals)
 	struct frame *frame = &feed->rows.frame;
 
 	rows_fill(&feed->rows, feed->sample, totals);
-	frame->unix_ns = frame->end_ns + wall_clock_offset_ns();
+	if (frame->end_ns - feed->wall_clock_ns >= NS_PER_MS) {
+		feed->wall_clock_ns = frame->end_ns;
+		feed->wall_offset_ns = wall_clock_offset_ns();
+	}
+	frame->unix_ns = frame->end_ns + feed->wall_offset_ns;
 	if (!totals) {
 		frame->lost += feed->skipped;
 		feed->suspect_link = has_suspect_link(frame, &feed->plan);

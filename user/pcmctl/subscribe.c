@@ -5,6 +5,7 @@
 
 /* Shorter intervals leave no time for counters to take turns. */
 #define FAST_INTERVAL_NS NS_PER_MS
+#define MOST_BUDGET_PERCENT 50
 #define BATCH_NS (50 * NS_PER_MS)
 
 struct order {
@@ -138,7 +139,9 @@ void note_slowing(const struct pcmon_sample *sample, const struct pcmon_info *in
 		     "the module samples less often than asked, every %s, to keep within %u%% of a CPU; %s" :
 		     "the module looks for peaks over %s, longer than asked, to keep within %u%% of a CPU; %s",
 	     text_string(&time), info->budget_percent,
-	     "to allow more, write up to 50 to " BUDGET_PARAMETER);
+	     info->budget_percent < MOST_BUDGET_PERCENT ?
+		     "to allow more, write up to 50 to " BUDGET_PARAMETER :
+		     "budget_percent allows no more, so name less with --device or --metrics");
 	text_free(&time);
 	*told |= slowed ? PCMON_SAMPLE_SLOWED : PCMON_SAMPLE_COARSE_PEAKS;
 }

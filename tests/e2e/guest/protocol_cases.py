@@ -81,6 +81,51 @@ def case_a_large_sample_comes_in_parts(client):
     assert len(series) == 100 * len({node for _, node in series}) >= 800
 
 
+def case_a_batch_has_steps_by_the_documented_rule(client):
+    address, port, _ = shell("xeonsim devices").splitlines()[0].split()
+    shell(f"xeonsim flow {address} inbound_write 4000000000")
+    node = [node["id"] for node in client.call("get-nodes", dump=True) if node["name"] == port]
+    client.call("subscribe", interval=SECOND // 50, batch=SECOND // 2,
+                request=[{"metric": "inbound_write", "node": node}])
+    (_, first), (_, second) = client.notification(), client.notification()
+    while "steps" not in first:  # the host was late, and the gap needed a whole message
+        first, (_, second) = second, client.notification()
+    times, counts, spans = (first["steps"][position::3] for position in range(3))
+    assert abs(sum(counts) / sum(spans) - 1) < 0.005
+    assert second["sequence"] > first["sequence"] + len(times)
+    assert second["time"] > first["time"] + sum(times)
+    assert second["series"][0]["count"] > first["series"][0]["count"] + sum(counts)
+
+
+def case_thresholds_change_for_the_owner_only(client):
+    reply = client.call("subscribe", interval=3600 * SECOND, resolution=SECOND // 100,
+                        threshold=[{"rate": 5}], request=[{"metric": "inbound_write", "peaks": True}])[0]
+    assert refusal(Client().call, "set-thresholds", id=reply["id"])[0] == errno.ESRCH
+    client.call("request-sample", id=reply["id"])
+    first, *others = client.notification()[1]["series"]
+    assert {series["threshold"] for series in [first, *others]} == {5}
+    client.call("set-thresholds", id=reply["id"], threshold=[{"node": first["node"], "rate": 7}])
+    client.call("request-sample", id=reply["id"])
+    assert [series.get("threshold") for series in client.notification()[1]["series"]] == [
+        7, *[None] * len(others)]
+
+
+def case_what_is_too_fast_is_refused_in_words(client):
+    pinned = [{"metric": "inbound_write", "mode": "pinned"}]
+    peaks = [{"metric": "inbound_write", "peaks": True}]
+    for words, options in (
+            ("needs batches", dict(interval=20000, request=pinned)),
+            ("must be pinned", dict(interval=20000, batch=SECOND, request=peaks)),
+            ("at most 1 s", dict(interval=SECOND, batch=SECOND + 1, request=pinned)),
+            ("need a resolution", dict(interval=SECOND, request=peaks)),
+            ("from 100000 ns", dict(interval=SECOND, resolution=99999, request=peaks)),
+            ("in batches", dict(interval=SECOND, resolution=SECOND, batch=1, request=peaks)),
+            ("2^48", dict(interval=SECOND, threshold=[{"rate": 2**48 + 1}], request=pinned)),
+            ("has no peaks", dict(interval=SECOND, resolution=SECOND,
+                                  request=[{"metric": "package_energy", "peaks": True}]))):
+        assert words in refusal(client.call, "subscribe", **options)[1]
+
+
 def case_a_pin_that_cannot_be_had_names_its_holder(client):
     nodes = client.call("get-nodes", dump=True)
     chipset = [node["id"] for node in nodes if node["name"] == "chipset"]

@@ -12,7 +12,7 @@ from pyroute2.netlink.generic import GenericNetlinkSocket
 
 NETLINK_GENERIC, SOL_NETLINK, NETLINK_CAP_ACK, NETLINK_EXT_ACK = 16, 270, 10, 11
 NETLINK_NO_ENOBUFS = 5
-TYPES = {"u32": "uint32", "u64": "uint64", "string": "asciiz", "flag": "flag"}
+TYPES = {"u32": "uint32", "u64": "uint64", "string": "asciiz", "flag": "flag", "binary": "cdata"}
 
 with open("/src/include/uapi/pcmon.yaml") as file:
     SPEC = yaml.load(file, yaml.CSafeLoader)
@@ -55,6 +55,8 @@ def unpack(name, message):
         enum = ENUMS.get(attribute.get("enum"))
         if attribute["type"] == "nest":
             value = unpack(attribute["nested-attributes"], value)
+        elif attribute["type"] == "binary":
+            value = list(memoryview(value).cast("I"))
         elif enum and enum["type"] == "flags":
             value = [flag for bit, flag in enumerate(enum["entries"]) if value >> bit & 1]
         elif enum:

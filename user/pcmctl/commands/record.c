@@ -38,6 +38,7 @@ static void print_help(void)
 	     "      --duration TIME   stop after that long; with --trigger, stop waiting");
 	/* Its first line is on the intervals of 'watch'. */
 	fputs(strchr(engine_options_help, '\n') + 1, stdout);
+	fputs(peak_options_help, stdout);
 	puts("      --trigger TEST    wait until any row meets [SCOPE:]METRIC>VALUE or <VALUE, and keep\n"
 	     "                        only the samples around that one\n"
 	     "      --before TIME     how much to keep before the trigger (default 100ms)\n"
@@ -107,6 +108,7 @@ static int parse_arguments(struct arguments *arguments, int argc, char **argv)
 {
 	static const struct option options[] = {
 		ENGINE_OPTIONS,
+		PEAK_OPTIONS,
 		{ "output", required_argument, NULL, 'o' },
 		{ "force", no_argument, NULL, OPTION_FORCE },
 		{ "duration", required_argument, NULL, OPTION_DURATION },
