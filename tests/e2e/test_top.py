@@ -149,7 +149,7 @@ def test_filters_and_refusals(guest):
     tmux = start(guest, f"{TOP} --socket 0 --device nvme0", (120, 24))
     screen = tmux.settles_on("4.00 GB/s")
     assert names(screen) == ["nvme0"]
-    assert re.search(r"S0 +90.0%~ +70.0%~ +n/a +n/a", screen)
+    assert re.search(r"S0 +90.0%~ +70.0%~( +[\d.]+ [GM]B/s){2}", screen)
     tmux.press("q")
     for command, message in ((f"{TOP} -d eth9", "no device matches 'eth9'"),
                              (f"{TOP} -s 3", "there is no socket 3"),

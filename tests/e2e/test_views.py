@@ -101,3 +101,9 @@ def test_iio_is_refused_with_the_cure(guest):
         assert (status, output) == (1, "")
         assert "no IIO counters" in errors and "pcmctl watch ddio" in errors
     assert re.search(r"\niio: .*\n  this CPU has no IIO", guest.run("pcmctl list").stdout)
+
+
+def test_a_device_stands_for_its_socket_in_the_memory_view(guest):
+    (sample,) = watch(guest, f"-n 1 -d {devices(guest)[0].address}",
+                      "xeonsim memory 0 8000000000 0", views="pcie,memory")
+    assert values(rows(sample, "socket")[0])["memory_read"] == pytest.approx(8e9, rel=0.01)

@@ -130,6 +130,11 @@ static int select_all(struct selection *selection)
 	return 0;
 }
 
+bool filter_widens_for(const struct pcmon_metric *metric)
+{
+	return metric->scope == PCMON_SCOPE_CHANNEL || metric->scope == PCMON_SCOPE_LINK;
+}
+
 int filter_resolve(const struct filter *filter, const struct pcmon_topology *topology,
 		   uint32_t **nodes, size_t *count)
 {

@@ -18,6 +18,8 @@ void filter_add_device(struct filter *filter, const char *device);
 void filter_release(struct filter *filter);
 
 bool filter_has_socket(const struct filter *filter, uint32_t socket);
+/* Whether it is counted beside the stacks, so that a device stands for its whole socket. */
+bool filter_widens_for(const struct pcmon_metric *metric);
 /* Gives the ids of the matching nodes, for free(); none if it lets everything through. */
 int filter_resolve(const struct filter *filter, const struct pcmon_topology *topology,
 		   uint32_t **nodes, size_t *count);

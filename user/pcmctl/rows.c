@@ -68,11 +68,11 @@ static void add_devices(struct row *row, const struct pcmon_node *top)
 }
 
 /* The next row that adds up what @row has. */
-static struct row *summing_row(struct row *row)
+static struct row *summing_row(const struct binding *binding, struct row *row)
 {
 	do
 		row = row->parent;
-	while (row && !row->whole);
+	while (row && !row->whole && !binding->widened);
 	return row;
 }
 
@@ -85,11 +85,13 @@ static bool bind_series(struct rows *rows, const struct pcmon_topology *topology
 	binding->row = frame_find_row(&rows->frame, series->node);
 	if (!binding->row)
 		return false;
+	binding->widened = filter_widens_for(binding->metric);
 	/* A level does not add up. */
-	binding->sum =
-		binding->metric->flags & PCMON_METRIC_GAUGE ? NULL : summing_row(binding->row);
+	binding->sum = binding->metric->flags & PCMON_METRIC_GAUGE ?
+			       NULL :
+			       summing_row(binding, binding->row);
 	cell_enable(&binding->row->cells[binding->field]);
-	for (struct row *row = binding->sum; row; row = summing_row(row))
+	for (struct row *row = binding->sum; row; row = summing_row(binding, row))
 		cell_enable(&row->cells[binding->field]);
 	if (rows->plan->recipes[binding->field].peak)
 		peaks_enable_cells(rows->plan, binding->field, binding->row);
@@ -231,7 +233,7 @@ static void add_series(const struct rows *rows, const struct pcmon_series *serie
 		summed = binding->node->parts == binding->node->parent->parts;
 	else
 		binding->row->shown = !binding->row->blank;
-	for (struct row *row = binding->sum; row; row = summing_row(row)) {
+	for (struct row *row = binding->sum; row; row = summing_row(binding, row)) {
 		struct pcmon_value *sum = &row->cells[binding->field].value;
 
 		if (summed)

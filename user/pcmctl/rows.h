@@ -13,6 +13,7 @@ struct binding {
 	struct row *row;
 	struct row *sum; /* the first row above that adds it up, or NULL */
 	size_t field;
+	bool widened; /* the filter leaves out none of its socket's */
 };
 
 struct rows {

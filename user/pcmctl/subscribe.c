@@ -12,7 +12,7 @@ struct order {
 	const struct feed_options *options;
 	const struct plan *plan;
 	const struct pcmon_topology *topology;
-	uint32_t *nodes;
+	uint32_t *nodes, *sockets; /* the chosen nodes, and the socket of each */
 	size_t node_count;
 	bool holds_pins; /* a column that prefers a counter of its own must have one */
 };
@@ -64,7 +64,9 @@ static int add_request(const struct order *order, const struct recipe *recipe,
 		return pcmon_subscription_add_raw(subscription, recipe->column->raw, mode,
 						  order->nodes, order->node_count);
 	return (recipe->peak ? pcmon_subscription_add_with_peaks : pcmon_subscription_add)(
-		subscription, recipe->metric->name, mode, order->nodes, order->node_count);
+		subscription, recipe->metric->name, mode,
+		filter_widens_for(recipe->metric) ? order->sockets : order->nodes,
+		order->node_count);
 }
 
 static int set_pace(const struct order *order, struct pcmon_subscription *subscription)
@@ -123,8 +125,15 @@ int subscribe(const struct feed_options *options, const struct plan *plan,
 	if (!status)
 		status =
 			filter_resolve(&options->filter, topology, &order.nodes, &order.node_count);
+	order.sockets = allocate(order.node_count + 1, sizeof(*order.sockets));
+	for (size_t i = 0; i < order.node_count; i++)
+		order.sockets[i] =
+			pcmon_node_ancestor(pcmon_topology_find(topology, order.nodes[i]),
+					    PCMON_SCOPE_SOCKET)
+				->id;
 	if (!status)
 		status = place_or_share(&order, subscription);
+	free(order.sockets);
 	free(order.nodes);
 	return status;
 }

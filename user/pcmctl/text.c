@@ -189,7 +189,7 @@ void text_duration(struct text *text, uint64_t ns)
 		{ "h", 3600 * NS_PER_S, 3600 * NS_PER_S },
 		{ "min", 120 * NS_PER_S, 60 * NS_PER_S },
 		{ "s", NS_PER_S - NS_PER_MS / 2, NS_PER_S },
-		{ "ms", NS_PER_MS, NS_PER_MS },
+		{ "ms", NS_PER_MS - 500, NS_PER_MS },
 		{ "us", 0, 1000 },
 	};
 	const struct unit *unit = units;

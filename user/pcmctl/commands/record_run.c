@@ -150,14 +150,6 @@ static int take(void *context, const struct frame *frame)
 	return take_with_care(session, frame);
 }
 
-/* Rounded before its unit is chosen, so that 999.9 us reads as 1 ms. */
-static uint64_t mean_period_ns(const struct recorder_tally *tally)
-{
-	uint64_t ns = (tally->end_ns - tally->start_ns) / tally->samples;
-
-	return ns < NS_PER_MS / 10 ? ns : (ns + 500) / 1000 * 1000;
-}
-
 static void tell_outcome(struct session *session, const struct recorder_tally *tally)
 {
 	const struct record_options *options = session->options;
@@ -172,7 +164,7 @@ static void tell_outcome(struct session *session, const struct recorder_tally *t
 		text_add(line, " over ");
 		text_duration(line, tally->end_ns - tally->start_ns);
 		text_add(line, ", one every ");
-		text_duration(line, mean_period_ns(tally));
+		text_duration(line, (tally->end_ns - tally->start_ns) / tally->samples);
 		text_add(line, " (asked: ");
 		text_duration(line, options->engine.feed.interval_ns);
 		text_char(line, ')');

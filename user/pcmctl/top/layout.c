@@ -91,7 +91,7 @@ static void draw_socket(struct page *page, int y, int first_column,
 	int x = SOCKET_LABEL_WIDTH;
 
 	pcmon_value_degrade(&lacking.value, PCMON_STATUS_UNAVAILABLE,
-			    "this CPU cannot count it, or --device leaves it out");
+			    "this CPU cannot count it");
 	page->text.length = 0;
 	if (socket->socket == NO_SOCKET)
 		text_add(&page->text, "all");
