@@ -124,7 +124,7 @@ static void publish_record(struct pcmon_feed *feed)
 	if (pcmon_sampler_has_long_slices(&feed->socket->sampler))
 		record->flags |= PCMON_SAMPLE_LONG_SLICES;
 	if (feed->meters.count) {
-		record->resolution = pcmon_meters_take(feed, pcmon_record_meters(feed, record));
+		record->resolution = pcmon_meters_take(feed, record);
 		if (record->resolution > feed->sub->resolution)
 			record->flags |= PCMON_SAMPLE_COARSE_PEAKS;
 	}
@@ -242,7 +242,7 @@ static void set_origin_here(void *data)
 	pcmon_box_sample(call->box, ktime_get_ns());
 	pcmon_box_settle(call->box);
 	shift_offsets(call->feed, call->box, pcmon_totals_subtract);
-	pcmon_meters_set_origin(call->feed, call->box);
+	pcmon_meters_set_origin(call->feed, call->previous, call->box);
 	if (call->previous)
 		shift_offsets(call->previous, call->box, pcmon_totals_add);
 }

@@ -26,6 +26,15 @@ static __always_inline void add_up(const struct pcmon_meter *meter, u64 *count, 
 	}
 }
 
+static __always_inline void advance(struct pcmon_meter *meter, u64 resolution, bool must_end)
+{
+	u64 count, counted;
+
+	add_up(meter, &count, &counted);
+	pcmon_windows_advance(&meter->windows, count, counted, resolution * meter->counters,
+			      READ_ONCE(meter->counts_threshold), must_end);
+}
+
 /* Windows end on multiples of their length, so that readers of one resolution share their reads. */
 static u64 next_window(struct pcmon_meters *meters, u64 now)
 {
@@ -52,12 +61,8 @@ static bool meter_step(struct pcmon_job *job, u64 now)
 	if (box->sampled_at < job->due)
 		pcmon_box_sample(box, now);
 	do {
-		u64 count, counted;
-
-		add_up(meter, &count, &counted);
-		pcmon_windows_advance(&meter->windows, count, counted,
-				      job->load.interval * meter->counters,
-				      READ_ONCE(meter->counts_threshold));
+		advance(meter, job->load.interval, !meter->aligned);
+		meter->aligned = true;
 		meters->next++;
 	} while (++meter < end && meter->terms->box == box);
 	if (next_box(job))
@@ -70,12 +75,16 @@ static bool meter_step(struct pcmon_job *job, u64 now)
 static const struct pcmon_job_ops meter_ops = { next_box, meter_step };
 
 /* Moves the peaks since the last record into this one. Returns the coarsest resolution meanwhile. */
-u64 pcmon_meters_take(struct pcmon_feed *feed, struct pcmon_meter_reading *readings)
+u64 pcmon_meters_take(struct pcmon_feed *feed, struct pcmon_record *record)
 {
+	struct pcmon_meter_reading *readings = pcmon_record_meters(feed, record);
 	u64 resolution = feed->meters.longest_period;
 	struct pcmon_meter *meter;
 
 	pcmon_for_each_meter(meter, feed) {
+		/* It may be the last, and then no later one would have the open window. */
+		if (record->requested)
+			advance(meter, feed->sub->resolution, true);
 		*readings++ = (struct pcmon_meter_reading){
 			.peak = meter->windows.peak,
 			.above = meter->windows.above,
@@ -87,13 +96,28 @@ u64 pcmon_meters_take(struct pcmon_feed *feed, struct pcmon_meter_reading *readi
 	return resolution;
 }
 
-void pcmon_meters_set_origin(struct pcmon_feed *feed, const struct pcmon_box *box)
+/*
+ * Opens the feed's windows here. Those of the feed that it replaces are left with where they began,
+ * counted from here, for pcmon_meters_inherit().
+ */
+void pcmon_meters_set_origin(struct pcmon_feed *feed, struct pcmon_feed *previous,
+			     const struct pcmon_box *box)
 {
 	struct pcmon_meter *meter;
+	u64 count, counted;
 
 	pcmon_for_each_meter(meter, feed)
 		if (meter->terms->box == box)
 			add_up(meter, &meter->windows.count, &meter->windows.counted);
+	if (!previous)
+		return;
+	pcmon_for_each_meter(meter, previous) {
+		if (meter->terms->box != box)
+			continue;
+		add_up(meter, &count, &counted);
+		meter->windows.count -= count;
+		meter->windows.counted -= counted;
+	}
 }
 
 void pcmon_meters_start(struct pcmon_feed *feed)
@@ -148,6 +172,9 @@ void pcmon_meters_inherit(struct pcmon_feed *feed, const struct pcmon_feed *prev
 			if (!pcmon_series_are_same(&feed->series[meter->series],
 						   &previous->series[old->series]))
 				continue;
+			meter->aligned = old->aligned;
+			meter->windows.count += old->windows.count;
+			meter->windows.counted += old->windows.counted;
 			meter->windows.above = old->windows.above;
 			meter->windows.peak = old->windows.peak;
 			meter->undelivered = old->undelivered;

@@ -7,6 +7,7 @@
 #include "sampler.h"
 
 struct pcmon_feed;
+struct pcmon_record;
 struct pcmon_term;
 
 /* What a record holds for a series with peaks. */
@@ -23,6 +24,7 @@ struct pcmon_meter {
 	u64 threshold; /* in the metric's unit a second, or 0; the timer reads it as it changes */
 	u64 counts_threshold; /* the same, in counts a second of one counter */
 	struct pcmon_windows windows; /* the sampler's */
+	bool aligned; /* likewise: its first window, which began at any time, has ended */
 	struct pcmon_peak undelivered; /* delivery's: of the records that no reader has got */
 };
 
@@ -47,8 +49,9 @@ void pcmon_meters_set_thresholds(struct pcmon_feed *feed);
 void pcmon_meters_inherit(struct pcmon_feed *feed, const struct pcmon_feed *previous);
 
 /* On the sampler's CPU, with interrupts off. */
-void pcmon_meters_set_origin(struct pcmon_feed *feed, const struct pcmon_box *box);
+void pcmon_meters_set_origin(struct pcmon_feed *feed, struct pcmon_feed *previous,
+			     const struct pcmon_box *box);
 void pcmon_meters_start(struct pcmon_feed *feed);
-u64 pcmon_meters_take(struct pcmon_feed *feed, struct pcmon_meter_reading *readings);
+u64 pcmon_meters_take(struct pcmon_feed *feed, struct pcmon_record *record);
 
 #endif

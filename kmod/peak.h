@@ -41,20 +41,25 @@ static inline void pcmon_peak_merge(struct pcmon_peak *peak, const struct pcmon_
 /*
  * Takes the running figures of a series, which leave out the time that it was off its counters or
  * disturbed. The threshold is in counts a second of that time, and 0 for none.
+ *
+ * A sliver of a window would show a peak that no whole one has, so it waits to join the next. Where
+ * it must end here, it counts as a whole window that was idle for the rest.
  */
 static inline void pcmon_windows_advance(struct pcmon_windows *windows, u64 count, u64 counted,
-					 u64 resolution, u64 threshold)
+					 u64 resolution, u64 threshold, bool must_end)
 {
 	u64 length = counted - windows->counted;
 	struct pcmon_peak window = { count - windows->count, length, length };
 
-	/* After a late timer or a short turn, a sliver would show a peak that no window has. */
-	if (length < resolution - resolution / 4)
-		return;
+	if (length < resolution - resolution / 4) {
+		if (!must_end || !length)
+			return;
+		window.window = resolution;
+	}
 	windows->count = count;
 	windows->counted = counted;
 	pcmon_peak_merge(&windows->peak, &window);
-	if (threshold && pcmon_is_faster(window.count, length, threshold, PCMON_SECOND_NS))
+	if (threshold && pcmon_is_faster(window.count, window.window, threshold, PCMON_SECOND_NS))
 		windows->above += length;
 }
 

@@ -65,6 +65,20 @@ def test_a_peak_belongs_to_its_sample_and_to_a_commands_total(guest):
 
 
 @one_cpu("skx-1s")
+def test_the_first_and_the_last_window_count_whenever_they_begin(guest):
+    """The commands start at five phases of the window, and end before one has passed."""
+    address = devices(guest)[0].address
+    burst = f"xeonsim flow {address} inbound_write {LINE_RATE} {ONCE}; sleep 0.003"
+    peaks = f"{WATCH} -d {address} -m inbound_write --resolution 100ms"
+    found = samples(guest.run(f"""
+        modprobe pcmon
+        for phase in 1 2 3 4 5; do {peaks} -n 1 -i 300ms; {peaks} -- sh -c '{burst}'; done""").stdout)
+    assert {cell(sample, address, "inbound_write_peak")["status"] for sample in found} == {"exact"}
+    for total in found[1::2]:  # a burst may straddle two windows
+        assert 0.49 < cell(total, address, "inbound_write_peak")["value"] / (LINE_RATE / 50) < 1.01
+
+
+@one_cpu("skx-1s")
 def test_a_peak_outlives_the_loss_of_its_sample(guest):
     address = devices(guest)[0].address
     found = samples(guest.run(f"""

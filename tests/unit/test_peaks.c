@@ -11,8 +11,8 @@ Test(windows, the_busiest_is_found_by_rate_and_not_by_count)
 {
 	struct pcmon_windows windows = { 0 };
 
-	pcmon_windows_advance(&windows, 100, MS, MS, 0);
-	pcmon_windows_advance(&windows, 250, 3 * MS, MS, 0);
+	pcmon_windows_advance(&windows, 100, MS, MS, 0, false);
+	pcmon_windows_advance(&windows, 250, 3 * MS, MS, 0, false);
 	cr_assert(windows.peak.count == 100 && windows.peak.window == MS);
 	cr_assert(windows.peak.longest == 2 * MS && !windows.above);
 }
@@ -21,19 +21,29 @@ Test(windows, a_sliver_joins_the_next_window)
 {
 	struct pcmon_windows windows = { 0 };
 
-	pcmon_windows_advance(&windows, 90, MS / 10, MS, 0);
+	pcmon_windows_advance(&windows, 90, MS / 10, MS, 0, false);
 	cr_assert_eq(windows.peak.window, 0);
-	pcmon_windows_advance(&windows, 100, MS, MS, 0);
+	pcmon_windows_advance(&windows, 100, MS, MS, 0, false);
 	cr_assert(windows.peak.count == 100 && windows.peak.window == MS);
+}
+
+Test(windows, a_sliver_that_must_end_is_spread_over_a_window)
+{
+	struct pcmon_windows windows = { 0 };
+
+	pcmon_windows_advance(&windows, 90, MS / 10, MS, 100000, true);
+	cr_assert(windows.peak.count == 90 && windows.peak.window == MS && !windows.above);
+	pcmon_windows_advance(&windows, 170, MS + MS / 10, MS, 0, false);
+	cr_assert(windows.peak.count == 90 && windows.peak.longest == MS);
 }
 
 Test(windows, only_a_rate_beyond_the_threshold_is_above_it)
 {
 	struct pcmon_windows windows = { 0 };
 
-	pcmon_windows_advance(&windows, 100, MS, MS, 100000);
+	pcmon_windows_advance(&windows, 100, MS, MS, 100000, false);
 	cr_assert_eq(windows.above, 0);
-	pcmon_windows_advance(&windows, 201, 2 * MS, MS, 100000);
+	pcmon_windows_advance(&windows, 201, 2 * MS, MS, 100000, false);
 	cr_assert_eq(windows.above, MS);
 }
 
@@ -42,9 +52,9 @@ Test(windows, the_longest_and_busiest_do_not_overflow)
 	const uint64_t day = 86400 * SECOND;
 	struct pcmon_windows windows = { 0 };
 
-	pcmon_windows_advance(&windows, UINT64_C(1) << 54, day, day, UINT64_C(1) << 37);
+	pcmon_windows_advance(&windows, UINT64_C(1) << 54, day, day, UINT64_C(1) << 37, false);
 	pcmon_windows_advance(&windows, (UINT64_C(1) << 54) + (UINT64_C(1) << 50), 2 * day, day,
-			      UINT64_C(1) << 37);
+			      UINT64_C(1) << 37, false);
 	cr_assert(windows.peak.count == UINT64_C(1) << 54 && windows.above == day);
 }
 

@@ -2,8 +2,8 @@
 /* From a series' windows to its peak and its time above a threshold, each with its status. */
 #include "internal.h"
 
-/* A window that is this much too long flattens a burst enough to say so. */
-#define LONG_WINDOW 1.25
+/* With a longer window than this, a burst of two windows may read more than 5% low. */
+#define LONG_WINDOW 1.1
 
 static bool is_faster(const struct pcmon_window *window, const struct pcmon_window *other)
 {

@@ -248,8 +248,8 @@ enum pcmon_sample_attr {
  * round of turns.
  *
  * A request with PEAKS has its time on a counter cut into windows of RESOLUTION, or more when the
- * timer is late, and never under three quarters of it. The peak is over the windows that ended
- * since the last sample that the socket took:
+ * timer is late, and never counted as under three quarters of it. A requested sample ends one.
+ * The peak is over the windows that ended since the last sample that the socket took:
  *
  *	peak     = PEAK * scale * COUNTERS / PEAK_WINDOW
  */
