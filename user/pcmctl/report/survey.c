@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "survey.h"
 
+/* Beyond any machine. A series takes 2 kB, so a small file could otherwise fill the memory. */
+#define MAX_SUBJECTS 8192
+#define MAX_SERIES 262144
+
 #define FINGERPRINT_MULTIPLIER UINT64_C(0x9e3779b97f4a7c15)
 
 int window_read(struct recording *recording, const struct window *window, uint64_t *origin_ns,
@@ -136,12 +140,14 @@ static void bind_row(struct survey *survey, struct subject *subject, const struc
 				(struct bound_cell){ position, i, &subject->series[i] };
 }
 
-static void bind_layout(struct survey *survey, const struct frame *frame)
+static int bind_layout(struct survey *survey, const struct frame *frame)
 {
-	struct subject **subjects = allocate(frame->row_count + 1, sizeof(void *));
+	struct subject **subjects;
+	int status = 0;
 
 	if (!survey->metrics)
 		take_metrics(survey, frame);
+	subjects = allocate(frame->row_count + 1, sizeof(void *));
 	survey->binding++;
 	survey->cell_count = 0;
 	survey->cells = reallocate(survey->cells, frame->row_count * frame->field_count + 1,
@@ -149,6 +155,12 @@ static void bind_layout(struct survey *survey, const struct frame *frame)
 	for (size_t i = 0; i < frame->row_count; i++) {
 		size_t above = i;
 
+		if (survey->subject_count > MAX_SUBJECTS ||
+		    survey->subject_count * survey->metric_count > MAX_SERIES) {
+			status = fail(
+				"the recording has too many rows and metrics to summarise; --format csv and json take any");
+			break;
+		}
 		while (above && frame->rows[above - 1] != frame->rows[i]->parent)
 			above--;
 		subjects[i] =
@@ -156,6 +168,7 @@ static void bind_layout(struct survey *survey, const struct frame *frame)
 		bind_row(survey, subjects[i], frame, i);
 	}
 	free(subjects);
+	return status;
 }
 
 struct pass {
@@ -175,8 +188,8 @@ static int pass_take(void *context, const struct frame *frame)
 	if (frame->totals || frame->end_ns <= frame->start_ns ||
 	    survey->position == pass->most_samples)
 		return 0;
-	if (!survey->position || frame->layout != pass->layout)
-		bind_layout(survey, frame);
+	if ((!survey->position || frame->layout != pass->layout) && bind_layout(survey, frame))
+		return EXIT_FAILURE;
 	pass->layout = frame->layout;
 	status = pass->take(pass->context, frame);
 	survey->position++;
