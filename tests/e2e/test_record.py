@@ -79,6 +79,7 @@ def test_a_command_is_sampled_and_totalled(guest, nic):
     *rates, totals = recorded(guest)
     assert (status, output) == (7, "out\n")
     assert len(rates) >= 30 and written(rates[-1], nic) == near(RATE)
+    assert rates[-1]["end_ns"] == totals["end_ns"]
     assert totals["kind"] == "total" and written(totals, nic) == near(RATE * seconds(totals))
 
 
@@ -91,6 +92,20 @@ def test_a_signal_leaves_a_usable_file(guest, nic, signal, status):
     found = recorded(guest, cut=signal == "KILL")
     assert int(output) == status
     assert len(found) >= 75 and written(found[-1], nic) == near(RATE)
+
+
+def test_ctrl_c_keeps_the_samples_that_were_on_their_way(guest, nic):
+    stopped_ns = int(guest.run(f"""{RECORD} -d {nic} {INBOUND} &
+        until test -s run; do sleep 0.01; done
+        kill -STOP $!; sleep 0.23; echo | stamp; kill -INT $!; kill -CONT $!; wait $!""").stdout)
+    found = recorded(guest)
+    assert found[-1]["end_ns"] > stopped_ns and not any(sample["lost"] for sample in found)
+
+
+def test_a_peak_can_be_the_trigger(guest, nic):
+    errors = guest.run(f"""{flow(nic, burst="300000 2000")}
+        {RECORD} -d {nic} -i 100ms --resolution 1ms --trigger 'inbound_write_peak>10GB/s'""").stderr
+    assert "inbound_write_peak was 12.0 GB/s" in errors
 
 
 def test_a_full_disk_ends_the_run_and_leaves_a_usable_file(guest, nic):

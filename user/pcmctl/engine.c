@@ -12,7 +12,7 @@ struct run {
 	struct feed *feed;
 	struct pollfd waits[3];
 	uint64_t delivered;
-	bool command_ended;
+	bool ending; /* the last sample has been asked for */
 	int command_status;
 };
 
@@ -21,6 +21,12 @@ enum {
 	WAIT_SIGNAL,
 	WAIT_OUTPUT,
 };
+
+static int end(struct run *run)
+{
+	run->ending = true;
+	return feed_request_sample(run->feed);
+}
 
 static int wait_for_event(struct run *run)
 {
@@ -40,27 +46,25 @@ static int wait_for_event(struct run *run)
 	if (!run->waits[WAIT_SIGNAL].revents)
 		return 0;
 	signals_acknowledge();
-	if (!child_reap(false, &run->command_status))
-		return 0;
-	run->command_ended = true;
-	return feed_request_sample(run->feed);
+	return child_reap(false, &run->command_status) ? end(run) : 0;
 }
 
 static int deliver(struct run *run, const struct pcmon_sample *sample)
 {
 	const struct engine_options *options = run->options;
 	const struct consumer *consumer = run->consumer;
-	int status;
+	bool counted_out = options->count && run->delivered == options->count;
+	int status = 0;
 
-	if (sample->requested) {
-		status = consumer->take(consumer->context, feed_frame(run->feed, true));
-		return status ? status : CONSUMER_DONE;
+	/* The last span is cut short, so only a recording, which must miss nothing, takes its rates. */
+	if ((options->interval_given || !options->command) && !counted_out &&
+	    (!sample->requested || options->feed.recording)) {
+		status = consumer->take(consumer->context, feed_frame(run->feed, false));
+		counted_out = ++run->delivered == options->count;
 	}
-	if (options->command &&
-	    (!options->interval_given || (options->count && run->delivered == options->count)))
-		return 0;
-	status = consumer->take(consumer->context, feed_frame(run->feed, false));
-	if (++run->delivered == options->count && !options->command && !status)
+	if (!status && sample->requested && options->command)
+		status = consumer->take(consumer->context, feed_frame(run->feed, true));
+	if (!status && (sample->requested || (counted_out && !options->command)))
 		return CONSUMER_DONE;
 	return status;
 }
@@ -69,11 +73,14 @@ static int follow_feed(struct run *run)
 {
 	int status = 0;
 
-	/* Once the command has ended, its report is an instant away: a signal does not cancel it. */
-	while (!status && (run->command_ended || !signals_want_stop())) {
+	while (!status) {
 		const struct pcmon_sample *sample = NULL;
 
-		status = wait_for_event(run);
+		/* A recording first takes the samples that are still on their way. */
+		if (signals_want_stop() && !run->ending)
+			status = run->options->feed.recording ? end(run) : CONSUMER_DONE;
+		if (!status)
+			status = wait_for_event(run);
 		if (!status)
 			status = feed_read(run->feed, &sample);
 		if (!status && sample)

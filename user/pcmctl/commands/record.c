@@ -154,6 +154,8 @@ static int check_trigger(struct record_options *record)
 	}
 	if (!status)
 		status = plan_choose_fields(&plan, record->engine.feed.metrics, catalogue);
+	if (!status && record->engine.feed.peaks.resolution_ns)
+		status = peaks_add_fields(&plan);
 	if (!status)
 		status = trigger_bind(&record->trigger, plan.fields, plan.field_count);
 	plan_release(&plan);
