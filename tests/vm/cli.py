@@ -3,6 +3,7 @@
 
 import argparse
 import os
+import re
 import shlex
 import shutil
 import signal
@@ -30,6 +31,13 @@ FAILED = 125
 CONSOLE_LINES = 150
 
 
+def _port_pair(text: str) -> tuple[int, int]:
+    found = re.fullmatch(r"([0-9]{1,5}):([0-9]{1,5})", text)
+    if not (found and all(0 < int(port) < 65536 for port in found.groups())):
+        raise argparse.ArgumentTypeError(f"'{text}' is not two ports, such as 19738:9738")
+    return int(found[1]), int(found[2])
+
+
 def _parse() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="tests/vm/run", description=__doc__,
@@ -48,6 +56,8 @@ def _parse() -> argparse.Namespace:
         help="put a file or folder in the guest (default: in /tmp)")
     add("--host-root", action="store_true",
         help="show the host's files read-only: / at /host, its programs, this tree at /src")
+    add("--forward", type=_port_pair, action="append", default=[], metavar="HOST_PORT:GUEST_PORT",
+        help="show a TCP port of the guest's 127.0.0.1 on the host's")
     add("--terminal", action="store_true", help="give the command this terminal")
     add("--console", type=Path, metavar="FILE", help="save the kernel's console log")
     add("--trace", type=Path, metavar="FOLDER",
@@ -64,7 +74,8 @@ def _parse() -> argparse.Namespace:
 
 
 def _run_files(arguments: argparse.Namespace, xeon: machine.Machine) -> Archive:
-    settings = {"host_root": str(REPO) if arguments.host_root else ""}
+    settings = {"host_root": str(REPO) if arguments.host_root else "",
+                "forward": "yes" if arguments.forward else ""}
     if arguments.terminal:
         size = shutil.get_terminal_size()
         settings.update(terminal=f"rows {size.lines} cols {size.columns}",
@@ -103,7 +114,7 @@ def _booted(arguments: argparse.Namespace) -> Iterator[dict[str, socket.socket]]
         raise Failure("QEMU is missing: run make test-packages")
     kernel = debian_packages.kernel(arguments.kernel)
     options = qemu.Options(arguments.virtual_time, arguments.host_root, arguments.terminal,
-                           bool(arguments.instructions), arguments.append)
+                           bool(arguments.instructions), arguments.append, arguments.forward)
     pairs = {name: socket.socketpair() for name in qemu.channels(options)}
     descriptors = {name: pair[1].fileno() for name, pair in pairs.items()}
     with tempfile.TemporaryFile() as image:

@@ -39,6 +39,7 @@ class Options:
     terminal: bool
     instructions: bool
     append: list[str]
+    forwards: list[tuple[int, int]]  # the host's port, and the guest's
 
 
 def _cpu(machine: Machine) -> list[str]:
@@ -67,6 +68,13 @@ def _memory(machine: Machine) -> list[str]:
     return arguments
 
 
+def _forwarding(forwards: list[tuple[int, int]]) -> list[str]:
+    """A link within 127/8, so that the guest's servers can stay on loopback. Nothing leaves it."""
+    rules = "".join(f",hostfwd=tcp:127.0.0.1:{host}-127.0.0.1:{guest}" for host, guest in forwards)
+    return ["-netdev", f"user,id=forward,restrict=on,ipv6=off,net=127.0.0.0/24{rules}",
+            "-device", f"virtio-net-pci,addr={VIRTIO_SLOT}.2,netdev=forward,romfile="]
+
+
 def _devices(options: Options, descriptors: dict[str, int]) -> list[str]:
     arguments = []
     for name, descriptor in descriptors.items():
@@ -83,6 +91,8 @@ def _devices(options: Options, descriptors: dict[str, int]) -> list[str]:
         arguments += [
             "-fsdev", "local,id=host,path=/,security_model=none,readonly=on,multidevs=remap",
             "-device", f"virtio-9p-pci,addr={VIRTIO_SLOT}.1,fsdev=host,mount_tag=host"]
+    if options.forwards:
+        arguments += _forwarding(options.forwards)
     return arguments
 
 
