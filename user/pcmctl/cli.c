@@ -88,40 +88,62 @@ int next_option(int argc, char **argv, const char *letters, const struct option 
 	return option;
 }
 
-static int check_support(const struct pcmon_info *info)
+bool find_obstacle(const struct pcmon_info *info, struct obstacle *obstacle)
 {
+	char *cause = obstacle->cause;
+	size_t size = sizeof(obstacle->cause);
+
 	switch (info->support) {
 	case PCMON_SUPPORT_OK:
-		return 0;
+		return false;
 	case PCMON_SUPPORT_UNKNOWN_CPU:
-		return fail(
-			"unsupported CPU: pcmon %s does not know the counters of %s; use a supported Xeon, or a release of pcmon that knows this one",
-			info->version, info->cpu_id);
+		snprintf(cause, size, "unsupported CPU: pcmon %s does not know the counters of %s",
+			 info->version, info->cpu_id);
+		obstacle->cure = "use a supported Xeon, or a release of pcmon that knows this one";
+		break;
 	case PCMON_SUPPORT_HYPERVISOR:
-		return fail(
-			"this is a virtual machine, whose hypervisor hides the uncore registers; run pcmon on the host or on a bare-metal instance");
+		snprintf(cause, size,
+			 "this is a virtual machine, whose hypervisor hides the uncore registers");
+		obstacle->cure = "run pcmon on the host or on a bare-metal instance";
+		break;
 	case PCMON_SUPPORT_NO_REGISTERS:
-		return fail(
-			"the uncore registers of this %s do not answer; check that the firmware does not hide them, and that this is not a virtual machine",
-			info->cpu_name);
+		snprintf(cause, size, "the uncore registers of this %s do not answer",
+			 info->cpu_name);
+		obstacle->cure =
+			"check that the firmware does not hide them, and that this is not a virtual machine";
+		break;
 	default:
-		return fail(
-			"pcmon %s cannot measure this machine, for a reason (%u) that this pcmctl does not know; update pcmctl",
+		snprintf(
+			cause, size,
+			"pcmon %s cannot measure this machine, for a reason (%u) that this pcmctl does not know",
 			info->version, info->support);
+		obstacle->cure = "update pcmctl";
 	}
+	return true;
 }
 
 int connect_module(struct pcmon **connection, struct pcmon_info **info)
 {
 	int error = pcmon_connect(connection);
+	struct obstacle obstacle;
 
 	if (error == -ENOENT)
 		return fail(
-			"%s; load it with 'sudo modprobe pcmon' (a container also needs the host's network)",
+			"%s; load it with 'sudo modprobe pcmon' (a container also needs the host's network), or ask 'pcmctl doctor'",
 			pcmon_last_error());
 	if (!error)
 		error = pcmon_get_info(*connection, info);
-	return error ? fail_library(error) : check_support(*info);
+	if (error)
+		return fail_library(error);
+	return find_obstacle(*info, &obstacle) ? fail("%s; %s", obstacle.cause, obstacle.cure) : 0;
+}
+
+int answer_help(const char *argument, const char *help)
+{
+	if (strcmp(argument, "--help") != 0 && strcmp(argument, "-h") != 0)
+		return fail_usage("unexpected argument '%s'", argument);
+	fputs(help, stdout);
+	return 0;
 }
 
 int run_report(int argc, char **argv, const char *help,
@@ -131,12 +153,8 @@ int run_report(int argc, char **argv, const char *help,
 	struct pcmon_info *info = NULL;
 	int status;
 
-	if (argc > 1) {
-		if (strcmp(argv[1], "--help") != 0 && strcmp(argv[1], "-h") != 0)
-			return fail_usage("unexpected argument '%s'", argv[1]);
-		fputs(help, stdout);
-		return 0;
-	}
+	if (argc > 1)
+		return answer_help(argv[1], help);
 	status = connect_module(&connection, &info);
 	if (!status)
 		status = report(connection, info);

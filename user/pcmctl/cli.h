@@ -23,7 +23,7 @@ struct command {
 
 extern const struct command top_command;
 extern const struct command watch_command, topology_command, list_command, status_command;
-extern const struct command selftest_command, compat_command;
+extern const struct command doctor_command, selftest_command, compat_command;
 extern const struct command regions_command;
 extern const struct command report_command;
 extern const struct command raw_command;
@@ -52,6 +52,15 @@ enum {
 };
 int next_option(int argc, char **argv, const char *letters, const struct option *options);
 
+/* Why the module cannot measure a machine, and what to do. */
+struct obstacle {
+	char cause[256];
+	const char *cure;
+};
+
+bool find_obstacle(const struct pcmon_info *info, struct obstacle *obstacle);
+/* For a subcommand that takes no argument but --help. */
+int answer_help(const char *argument, const char *help);
 /* Connects, and refuses a machine that the module cannot measure. @info is for free(). */
 int connect_module(struct pcmon **connection, struct pcmon_info **info);
 /* Runs a subcommand that takes no option but --help, and reports on a connected module. */

@@ -23,7 +23,7 @@ const char *perf_error_reason(int error)
 	switch (error) {
 	case EACCES:
 	case EPERM:
-		return "counting a whole CPU needs root, CAP_PERFMON, or kernel.perf_event_paranoid at 0 or less";
+		return "counting a whole CPU needs root, CAP_PERFMON with kernel.perf_event_paranoid at 2 or less, or that sysctl at 0";
 	case ENOENT:
 	case EOPNOTSUPP:
 		return "no PMU counts this event; a virtual machine needs one from its host";

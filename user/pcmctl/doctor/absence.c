@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What stands between this host and a loaded module. It loads nothing and needs no privilege. */
+#include <glob.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "doctor.h"
+
+#define SIGNING_CURE                                                                          \
+	"install a module signed with a key that this host trusts, or enrol DKMS's key with " \
+	"'mokutil --import /var/lib/dkms/mok.pub' and reboot: see Secure Boot in install.md"
+
+static bool exists(const char *path)
+{
+	return access(path, F_OK) == 0;
+}
+
+bool installed_module_field(const char *field, char *value, size_t size)
+{
+	char *command = format_string(
+		"PATH=/usr/sbin:/usr/bin:/sbin:/bin modinfo -F %s pcmon 2>/dev/null", field);
+	FILE *output = popen(command, "re"); /* NOLINT(cert-env33-c): no word of it is the user's */
+
+	if (!output || !fgets(value, (int)size, output))
+		*value = '\0';
+	value[strcspn(value, "\n")] = '\0';
+	if (output)
+		pclose(output);
+	free(command);
+	return *value;
+}
+
+static bool is_container(void)
+{
+	return getenv("container") || exists("/.dockerenv") || exists("/run/.containerenv") ||
+	       exists("/run/systemd/container") || getenv("KUBERNETES_SERVICE_HOST");
+}
+
+static void explain_missing_file(struct diagnosis *diagnosis)
+{
+	struct utsname system = { 0 };
+	char *headers, *cure;
+	glob_t logs;
+
+	uname(&system);
+	headers = format_string("/lib/modules/%s/build/Makefile", system.release);
+	if (!glob("/var/lib/dkms/pcmon/*/build/make.log", 0, NULL, &logs))
+		cure = format_string(
+			"DKMS failed to build it: see %s, then update pcmon-dkms, or boot another kernel",
+			logs.gl_pathv[logs.gl_pathc - 1]);
+	else if (!exists("/var/lib/dkms/pcmon"))
+		cure = format_string(
+			"install pcmon-dkms and linux-headers-%s, or a prebuilt module",
+			system.release);
+	else if (!exists(headers))
+		cure = format_string("install linux-headers-%s, and DKMS will build it",
+				     system.release);
+	else
+		cure = format_string("run 'sudo dkms autoinstall'");
+	tell(diagnosis, VERDICT_PROBLEM, cure, "there is no pcmon module for this kernel, %s",
+	     system.release);
+	globfree(&logs);
+	free(cure);
+	free(headers);
+}
+
+static bool demands_signatures(void)
+{
+	char line[128];
+
+	if (read_sysfs_line("/sys/module/module/parameters", "sig_enforce", line, sizeof(line)) &&
+	    *line == 'Y')
+		return true;
+	return read_sysfs_line("/sys/kernel/security", "lockdown", line, sizeof(line)) &&
+	       !strstr(line, "[none]");
+}
+
+/* Only root sees the kernel's keys. */
+static bool lists_key_of(const char *signer)
+{
+	FILE *keys = fopen("/proc/keys", "re");
+	bool found = false;
+	char line[1024];
+
+	while (keys && !found && fgets(line, sizeof(line), keys))
+		found = strstr(line, " asymmetri") && strstr(line, signer);
+	if (keys)
+		fclose(keys);
+	return found;
+}
+
+/* Returns whether its signature is a problem. */
+static bool check_signature(struct diagnosis *diagnosis)
+{
+	char signer[256];
+
+	if (!demands_signatures())
+		return false;
+	if (!installed_module_field("signer", signer, sizeof(signer))) {
+		tell(diagnosis, VERDICT_PROBLEM, SIGNING_CURE,
+		     "the module is unsigned, and this kernel rejects such modules");
+		return true;
+	}
+	if (geteuid() != 0) {
+		tell(diagnosis, VERDICT_NOTE, "run 'sudo pcmctl doctor' to check its key",
+		     "this kernel takes only modules that a trusted key has signed");
+	} else if (!lists_key_of(signer)) {
+		tell(diagnosis, VERDICT_PROBLEM, SIGNING_CURE,
+		     "this kernel rejects the module's signature: it has no key of '%s'", signer);
+		return true;
+	}
+	return false;
+}
+
+void explain_absence(struct diagnosis *diagnosis)
+{
+	char path[4096], disabled[8];
+
+	if (exists("/sys/module/pcmon/initstate"))
+		tell(diagnosis, VERDICT_PROBLEM,
+		     "give the container the host's network: --network host, or hostNetwork: true",
+		     "the module is loaded, but answers only in the host's network namespace");
+	else if (!installed_module_field("filename", path, sizeof(path)) && is_container())
+		tell(diagnosis, VERDICT_PROBLEM,
+		     "run 'sudo modprobe pcmon' on the host, and give the container the host's network",
+		     "this is a container, and its host has not loaded the module");
+	else if (!*path)
+		explain_missing_file(diagnosis);
+	else if (read_sysfs_line("/proc/sys/kernel", "modules_disabled", disabled,
+				 sizeof(disabled)) &&
+		 *disabled == '1')
+		tell(diagnosis, VERDICT_PROBLEM, "list pcmon in /etc/modules-load.d, and reboot",
+		     "the sysctl kernel.modules_disabled forbids loading modules");
+	else if (!check_signature(diagnosis))
+		tell(diagnosis, VERDICT_PROBLEM, "run 'sudo modprobe pcmon'",
+		     "the module is installed as %s, but not loaded", path);
+}
