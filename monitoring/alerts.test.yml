@@ -1,0 +1,160 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# promtool test rules alerts.test.yml
+# Every link carries 100 B/s, so a counter that rises by 60 a minute fills 1% of it.
+rule_files:
+  - alerts.yml
+evaluation_interval: 1m
+
+tests:
+  - name: two flows in one direction saturate a link, which alerts once for its two devices
+    interval: 1m
+    input_series:
+      - series: pcmon_pcie_port_bytes_total{instance="a",socket="0",stack="1",port="0",direction="inbound",op="read"}
+        values: 0+4800x30
+      - series: pcmon_pcie_port_bytes_total{instance="a",socket="0",stack="1",port="0",direction="outbound",op="write"}
+        values: 0+900x30
+      - series: pcmon_pcie_port_above_threshold_seconds_total{instance="a",socket="0",stack="1",port="0",direction="inbound",op="read"}
+        values: 0+60x30
+      - series: pcmon_pcie_link_capacity_bytes_per_second{instance="a",socket="0",stack="1",port="0"}
+        values: 100x30
+      - series: pcmon_pcie_link_degraded{instance="a",socket="0",stack="1",port="0"}
+        values: 0x30
+      - series: pcmon_pcie_device_info{instance="a",socket="0",stack="1",port="0",address="0000:19:00.0",name="GPU"}
+        values: 1x30
+      - series: pcmon_pcie_device_info{instance="a",socket="0",stack="1",port="0",address="0000:18:00.0",interface="eth0",name="NIC"}
+        values: 1x30
+      - series: pcmon_pcie_device_info{instance="b",socket="0",stack="1",port="0",address="0000:18:00.0",interface="eth7",name="NIC"}
+        values: 1x30
+    alert_rule_test:
+      - {eval_time: 10m, alertname: PcmonLinkSaturated}
+      - eval_time: 20m
+        alertname: PcmonLinkSaturated
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a, socket: 0, stack: 1, port: 0}
+            exp_annotations:
+              summary: A PCIe link of a is 95% full.
+              devices: 0000:18:00.0 eth0 (NIC); 0000:19:00.0 (GPU)
+      - {eval_time: 30m, alertname: PcmonLinkBursts}
+      - {eval_time: 30m, alertname: PcmonLinkDegraded}
+
+  - name: opposite directions do not add up
+    interval: 1m
+    input_series:
+      - series: pcmon_pcie_port_bytes_total{port="0",direction="inbound",op="write"}
+        values: 0+3600x30
+      - series: pcmon_pcie_port_bytes_total{port="0",direction="inbound",op="read"}
+        values: 0+3000x30
+      - series: pcmon_pcie_port_bytes_total{port="0",direction="outbound",op="read"}
+        values: 0+600x30
+      - series: pcmon_pcie_port_bytes_total{port="0",direction="outbound",op="write"}
+        values: 0+300x30
+      - series: pcmon_pcie_link_capacity_bytes_per_second{port="0"}
+        values: 100x30
+    promql_expr_test:
+      - expr: round(100 * port:pcmon_pcie_link_utilisation:ratio_rate5m)
+        eval_time: 20m
+        exp_samples:
+          - {labels: '{port="0"}', value: 70}
+    alert_rule_test:
+      - {eval_time: 30m, alertname: PcmonLinkSaturated}
+
+  - name: bursts alert, and rare ones do not
+    interval: 1m
+    input_series:
+      - series: pcmon_pcie_port_above_threshold_seconds_total{instance="a",port="0",direction="inbound",op="write"}
+        values: 0+6x30
+      - series: pcmon_pcie_port_bytes_total{instance="a",port="0",direction="inbound",op="write"}
+        values: 0+600x30
+      - series: pcmon_pcie_link_capacity_bytes_per_second{instance="a",port="0"}
+        values: 100x30
+      - series: pcmon_pcie_port_above_threshold_seconds_total{instance="a",port="1",direction="inbound",op="write"}
+        values: 0+1x30
+    alert_rule_test:
+      - eval_time: 30m
+        alertname: PcmonLinkBursts
+        exp_alerts:
+          - exp_labels: {severity: info, instance: a, port: 0}
+            exp_annotations:
+              summary: Bursts fill a PCIe link of a for 10% of the time, which its mean rate hides.
+              devices: ""
+
+  - name: a degraded link alerts under load, and not while idle
+    interval: 1m
+    input_series:
+      - series: pcmon_pcie_port_bytes_total{instance="a",port="0",direction="inbound",op="write"}
+        values: 0+3000x30
+      - series: pcmon_pcie_port_bytes_total{instance="a",port="1",direction="inbound",op="write"}
+        values: 0+6x30
+      - series: pcmon_pcie_link_capacity_bytes_per_second{instance="a",port="0"}
+        values: 100x30
+      - series: pcmon_pcie_link_capacity_bytes_per_second{instance="a",port="1"}
+        values: 100x30
+      - series: pcmon_pcie_link_degraded{instance="a",port="0"}
+        values: 1x30
+      - series: pcmon_pcie_link_degraded{instance="a",port="1"}
+        values: 1x30
+    alert_rule_test:
+      - eval_time: 30m
+        alertname: PcmonLinkDegraded
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a, port: 0}
+            exp_annotations:
+              summary: >-
+                A PCIe link of a stays narrower or slower than it can be, although it is 50% full.
+                Check the slot, the riser and the firmware.
+              devices: ""
+
+  - name: a GPU that works for one minute in four, and trains down between, is healthy
+    interval: 1m
+    input_series:
+      - series: pcmon_pcie_port_bytes_total{port="0",direction="inbound",op="read"}
+        values: 0x3 48000x3 96000x3 144000x3 192000x3 240000x3
+      - series: pcmon_pcie_link_capacity_bytes_per_second{port="0"}
+        values: 800 100x2 800 100x2 800 100x2 800 100x2 800 100x2 800 100x2
+      - series: pcmon_pcie_link_degraded{port="0"}
+        values: 0 1x2 0 1x2 0 1x2 0 1x2 0 1x2 0 1x2
+    promql_expr_test:
+      - expr: ALERTS
+        eval_time: 23m
+        exp_samples: []
+
+  - name: lasting disturbance alerts once a socket, and one short run of perf does not
+    interval: 1m
+    input_series:
+      - series: pcmon_pcie_port_disturbed_seconds_total{instance="a",socket="0",stack="1",port="0",direction="inbound",op="write"}
+        values: 0+30x30
+      - series: pcmon_pcie_port_disturbed_seconds_total{instance="a",socket="0",stack="2",port="0",direction="inbound",op="read"}
+        values: 0+30x30
+      - series: pcmon_pcie_port_disturbed_seconds_total{instance="a",socket="1",stack="1",port="0",direction="inbound",op="write"}
+        values: 0x15 60x14
+    alert_rule_test:
+      - eval_time: 19m
+        alertname: PcmonCountersDisturbed
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a, socket: 0}
+            exp_annotations:
+              summary: >-
+                Another program, such as PCM or perf, keeps taking PCIe counters of socket 0 on a.
+                Its byte counts are incomplete.
+
+  - name: outages alert, and a restart, a reload or another job's outage does not
+    interval: 1m
+    input_series:
+      - {series: 'up{job="pcmon",instance="dead"}', values: 1 0x9}
+      - {series: 'up{job="pcmon",instance="restarted"}', values: 1x8 0 0}
+      - {series: 'up{job="node",instance="other"}', values: 0x10}
+      - {series: 'pcmon_up{instance="unloaded"}', values: 1 0x9}
+      - {series: 'pcmon_up{instance="reloaded"}', values: 1x8 0 0}
+    alert_rule_test:
+      - eval_time: 10m
+        alertname: PcmonExporterDown
+        exp_alerts:
+          - exp_labels: {severity: warning, job: pcmon, instance: dead}
+            exp_annotations:
+              summary: Prometheus cannot scrape dead.
+      - eval_time: 10m
+        alertname: PcmonModuleDown
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: unloaded}
+            exp_annotations:
+              summary: The exporter on unloaded gets no samples. Run pcmctl doctor there.

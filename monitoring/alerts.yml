@@ -1,0 +1,88 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# Prometheus rules for `pcmctl serve`. alerts.test.yml has their cases.
+groups:
+  - name: pcmon
+    rules:
+      # The fuller direction of each link. The capacity is the window's highest, so that a GPU which
+      # has just gone idle and trained down does not look full.
+      - record: port:pcmon_pcie_link_utilisation:ratio_rate5m
+        expr: |
+          max without (towards) (
+            sum without (direction, op) (
+              label_replace(rate(pcmon_pcie_port_bytes_total{direction="inbound", op="write"}[5m]), "towards", "host", "", "")
+              or label_replace(rate(pcmon_pcie_port_bytes_total{direction="outbound", op="read"}[5m]), "towards", "host", "", "")
+              or label_replace(rate(pcmon_pcie_port_bytes_total{direction="inbound", op="read"}[5m]), "towards", "device", "", "")
+              or label_replace(rate(pcmon_pcie_port_bytes_total{direction="outbound", op="write"}[5m]), "towards", "device", "", "")
+            )
+          )
+          / (max_over_time(pcmon_pcie_link_capacity_bytes_per_second[5m]) > 0)
+
+      - alert: PcmonLinkSaturated
+        expr: port:pcmon_pcie_link_utilisation:ratio_rate5m > 0.9
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: A PCIe link of {{ $labels.instance }} is {{ $value | humanizePercentage }} full.
+          # A port can have several devices, so a join would raise one alert for each.
+          devices: &devices >-
+            {{ range $index, $device := printf
+            "pcmon_pcie_device_info{instance=%q,socket=%q,stack=%q,port=%q}"
+            $labels.instance $labels.socket $labels.stack $labels.port
+            | query | sortByLabel "address" }}{{ if $index }}; {{ end }}{{ $device.Labels.address }}
+            {{- with $device.Labels.interface }} {{ . }}{{ end }}
+            {{- with $device.Labels.name }} ({{ . }}){{ end }}{{ end }}
+
+      # A link whose mean is above the exporter's default threshold is busy, and not bursting.
+      - alert: PcmonLinkBursts
+        expr: |
+          max without (direction, op) (rate(pcmon_pcie_port_above_threshold_seconds_total[5m])) > 0.05
+          unless port:pcmon_pcie_link_utilisation:ratio_rate5m > 0.8
+        for: 15m
+        labels:
+          severity: info
+        annotations:
+          summary: >-
+            Bursts fill a PCIe link of {{ $labels.instance }} for
+            {{ $value | humanizePercentage }} of the time, which its mean rate hides.
+          devices: *devices
+
+      # Idle GPUs train down to save power, and up again when they get work.
+      - alert: PcmonLinkDegraded
+        expr: |
+          port:pcmon_pcie_link_utilisation:ratio_rate5m > 0.25
+          and min_over_time(pcmon_pcie_link_degraded[5m]) == 1
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: >-
+            A PCIe link of {{ $labels.instance }} stays narrower or slower than it can be, although
+            it is {{ $value | humanizePercentage }} full. Check the slot, the riser and the firmware.
+          devices: *devices
+
+      - alert: PcmonCountersDisturbed
+        expr: max without (stack, port, direction, op) (rate(pcmon_pcie_port_disturbed_seconds_total[5m])) > 0.01
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: >-
+            Another program, such as PCM or perf, keeps taking PCIe counters of socket
+            {{ $labels.socket }} on {{ $labels.instance }}. Its byte counts are incomplete.
+
+      - alert: PcmonModuleDown
+        expr: pcmon_up == 0
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: The exporter on {{ $labels.instance }} gets no samples. Run pcmctl doctor there.
+
+      - alert: PcmonExporterDown
+        expr: up{job="pcmon"} == 0
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: Prometheus cannot scrape {{ $labels.instance }}.
