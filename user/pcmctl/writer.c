@@ -9,9 +9,7 @@
 #include "writer.h"
 
 static const struct format *const formats[] = {
-	&table_format,
-	&csv_format,
-	&json_format,
+	&table_format, &csv_format, &json_format, &influx_format, &snap_format,
 };
 
 int format_choose(const char *name, const struct format **format)

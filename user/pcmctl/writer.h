@@ -16,7 +16,7 @@ struct format {
 	void (*render)(struct writer *writer, const struct frame *frame);
 };
 
-extern const struct format table_format, csv_format, json_format;
+extern const struct format table_format, csv_format, json_format, influx_format, snap_format;
 
 /* Set the first three members and zero the rest. */
 struct writer {

@@ -13,6 +13,7 @@ static const char help[] =
 	"Options:\n"
 	"  -f, --format FORMAT   text      mean, percentiles, peak and bursts (the default)\n"
 	"                        csv, json every sample, as 'pcmctl watch' writes it\n"
+	"                        influx, snap  likewise\n"
 	"                        perfetto  a trace for ui.perfetto.dev, on CLOCK_MONOTONIC\n"
 	"                        html      one page with plots, which needs no network\n"
 	"      --html            the same as --format html\n"
@@ -36,6 +37,8 @@ static const struct form {
 	{ "text", .write = report_text },
 	{ "csv", .rows = &csv_format },
 	{ "json", .rows = &json_format },
+	{ "influx", .rows = &influx_format },
+	{ "snap", .rows = &snap_format },
 	{ "perfetto", .write = report_perfetto, .binary = true },
 	{ "html", .write = report_html, .binary = true },
 };
@@ -59,7 +62,9 @@ static int choose_form(struct request *request, const char *name)
 		request->form = &forms[i];
 		return 0;
 	}
-	return fail_usage("unknown format '%s': choose from text, csv, json, perfetto, html", name);
+	return fail_usage(
+		"unknown format '%s': choose from text, csv, json, influx, snap, perfetto, html",
+		name);
 }
 
 static int take_time(const char *word, uint64_t *ns)

@@ -7,7 +7,7 @@
 #define MIN_INTERVAL_NS NS_PER_MS
 
 const char watch_options_help[] =
-	"  -f, --format FORMAT   table (default), csv or json\n"
+	"  -f, --format FORMAT   table (default), csv, json, influx (line protocol) or snap\n"
 	"  -o, --output FILE     write there, apart from what COMMAND prints\n"
 	"  -h, --help            show this help\n";
 

@@ -1,0 +1,146 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* InfluxDB's line protocol: a point for each row, in a measurement for each scope. */
+#include "writer.h"
+
+/* A point's tags must fit in 64 KB, and a port can have a thousand virtual functions. */
+#define MAX_TAG_LENGTH 1024
+
+/* Parsers disagree about a backslash outside quotes, and none can take a line break there. */
+static void add_escaped(struct text *text, const char *string)
+{
+	for (size_t i = 0; string[i] && i < MAX_TAG_LENGTH; i++) {
+		char letter = string[i];
+
+		if (letter == ',' || letter == '=' || letter == ' ')
+			text_char(text, '\\');
+		text_char(text,
+			  (char)(letter == '\\' || letter < ' ' || letter > '~' ? '?' : letter));
+	}
+}
+
+static void add_tag(struct text *text, const char *key, const char *value)
+{
+	if (!*value)
+		return;
+	text_printf(text, ",%s=", key);
+	add_escaped(text, value);
+}
+
+/* The tags are in order, which spares the database a sort. Fields that seldom change follow them. */
+static void identify(struct text *text, const struct row *row)
+{
+	struct text addresses = { 0 }, names = { 0 };
+	const char *separator = "";
+
+	for (size_t i = 0; i < row->device_count; i++) {
+		text_printf(&addresses, "%s%s", i ? " " : "", row->devices[i].address);
+		text_add(&names, i ? "; " : "");
+		text_device(&names, &row->devices[i]);
+	}
+	add_tag(text, "device_names", text_string(&names));
+	add_tag(text, "devices", text_string(&addresses));
+	text_free(&addresses);
+	text_free(&names);
+	add_tag(text, "name", row->name);
+	add_tag(text, "port", row->port);
+	if (row->socket != NO_SOCKET)
+		text_printf(text, ",socket=%d", row->socket);
+	add_tag(text, "stack", row->stack);
+	text_char(text, ' ');
+	if (row->link.capacity > 0)
+		text_printf(text, "link_capacity=%.0f,", row->link.capacity);
+	if (!row->flags)
+		return;
+	text_add(text, "flags=\"");
+	for (size_t bit = 0; row_flag_texts[bit].name; bit++) {
+		if (row->flags >> bit & 1) {
+			text_printf(text, "%s%s", separator, row_flag_texts[bit].name);
+			separator = " ";
+		}
+	}
+	text_add(text, "\",");
+}
+
+/* A raw event can have any name. A field that changed its type would have its point refused. */
+static bool is_reserved(const char *name)
+{
+	static const char *const keys[] = { "time",	     "device_names", "devices", "name",
+					    "port",	     "socket",	     "stack",	"flags",
+					    "link_capacity", "seconds",	     "lost" };
+	static const char *const suffixes[] = { "_status", "_coverage", "_unverified" };
+	const char *suffix = strrchr(name, '_');
+
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
+		if (strcmp(name, keys[i]) == 0)
+			return true;
+	for (size_t i = 0; suffix && i < ARRAY_SIZE(suffixes); i++)
+		if (strcmp(suffix, suffixes[i]) == 0)
+			return true;
+	return false;
+}
+
+/* Leaves each field's key in @keys, with a NUL after it. */
+static void make_keys(struct text *keys, const struct frame *frame)
+{
+	for (size_t i = 0; i < frame->field_count; i++) {
+		text_char(keys, ',');
+		add_escaped(keys, frame->fields[i].name);
+		text_add(keys, is_reserved(frame->fields[i].name) ? "_" : "");
+		text_char(keys, '\0');
+	}
+}
+
+static void add_key(struct text *text, const char *key, const char *suffix)
+{
+	text_add(text, key);
+	text_add(text, suffix);
+}
+
+static void add_metric(struct text *text, const char *key, const struct pcmon_value *value,
+		       unsigned int decimals)
+{
+	if (value->status != PCMON_STATUS_UNAVAILABLE) {
+		add_key(text, key, "=");
+		text_number(text, value->value, decimals);
+		add_key(text, key, "_coverage=");
+		text_coverage(text, value->coverage);
+	}
+	add_key(text, key, "_status=\"");
+	text_add(text, pcmon_status_name(value->status));
+	text_char(text, '"');
+	if (value->flags & PCMON_VALUE_UNVERIFIED)
+		add_key(text, key, "_unverified=true");
+}
+
+static void add_point(struct writer *writer, const struct frame *frame, size_t position)
+{
+	const struct row *row = frame->rows[position];
+	const char *key = writer->scratch.data;
+	struct text *text = &writer->text;
+
+	text_add(text, "pcmon_");
+	add_escaped(text, row->scope);
+	text_add(text, frame->totals ? "_total" : "");
+	writer_add_identity(writer, position);
+	text_add(text, "seconds=");
+	text_number(text, frame_seconds(frame), 9);
+	text_add(text, ",lost=");
+	text_unsigned(text, frame->lost);
+	for (size_t i = 0; i < frame->field_count; i++, key += strlen(key) + 1)
+		if (frame->fields[i].shown && row->cells[i].present)
+			add_metric(text, key, &row->cells[i].value, frame->fields[i].decimals);
+	text_char(text, ' ');
+	text_unsigned(text, frame->unix_ns);
+	text_char(text, '\n');
+}
+
+static void render(struct writer *writer, const struct frame *frame)
+{
+	if (!writer->scratch.length)
+		make_keys(&writer->scratch, frame);
+	for (size_t i = 0; i < frame->row_count; i++)
+		if (frame->rows[i]->shown)
+			add_point(writer, frame, i);
+}
+
+const struct format influx_format = { .name = "influx", .identify = identify, .render = render };

@@ -1,0 +1,222 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A name, a value and a time on each line, with the names and units of Snap's PCM collector. */
+#include <ctype.h>
+
+#include "views/cpu.h"
+#include "writer.h"
+
+#define PREFIX "/intel/pcm/"
+#define DECIMALS 9
+
+enum level {
+	SYSTEM = 1 << 0,
+	SOCKET = 1 << 1,
+	CORE = 1 << 2,
+	LINK = 1 << 3,
+	CPUS = SYSTEM | SOCKET | CORE,
+};
+
+/* clang-format off */
+#define CORE_STATE(n)                                                        \
+	{ "core_c" #n, SYSTEM, 100, "System_Core_C-States/C" #n "res%" },    \
+	{ "core_c" #n, SOCKET, 100, "SKT#_Core_C-State/C" #n "res%" },       \
+	{ "core_c" #n, CORE, 100, "@/C" #n "res%" }
+#define PACKAGE_STATE(n)                                                     \
+	{ "package_c" #n, SYSTEM, 100, "System_Pack_C-States/C" #n "res%" }, \
+	{ "package_c" #n, SOCKET, 100, "SKT#_Package_C-State/C" #n "res%" }
+/* The collector's manual has the first name, and its output had the other two. */
+#define ENERGY(metric, name)                               \
+	{ metric, SYSTEM | SOCKET, 1, "@/" name },         \
+	{ metric, SYSTEM, 1, "System_Pack_C-States/" name }, \
+	{ metric, SOCKET, 1, name "/SKT#" }
+
+static const struct alias {
+	const char *metric;
+	unsigned int levels;
+	double scale;
+	const char *path; /* '@' is the row's component, '#' its socket and '$' its link's number */
+} aliases[] = {
+	{ "exec", CPUS, 1, "@/EXEC" },
+	{ "ipc", CPUS, 1, "@/IPC" },
+	{ "freq", CPUS, 1, "@/FREQ" },
+	{ "afreq", CPUS, 1, "@/AFREQ" },
+	{ "l3_misses", CPUS, 1e-6, "@/L3MISS" },
+	{ "l2_misses", CPUS, 1e-6, "@/L2MISS" },
+	{ "l3_hit_ratio", CPUS, 1, "@/L3HIT" },
+	{ "l2_hit_ratio", CPUS, 1, "@/L2HIT" },
+	{ "l3_mpi", CPUS, 1, "@/L3MPI" },
+	{ "l2_mpi", CPUS, 1, "@/L2MPI" },
+	{ "l3clk", CPUS, 1, "@/L3CLK" },
+	{ "l2clk", CPUS, 1, "@/L2CLK" },
+	{ "instructions", CPUS, 1e-6, "@/INST" },
+	{ "active_cycles", CPUS, 1e-6, "@/ACYC" },
+	{ "time_ticks", CPUS, 1e-6, "@/TIME_ticks" },
+	{ "phys_ipc", CPUS, 1, "@/PhysIPC" },
+	{ "phys_ipc_percent", CPUS, 1, "@/PhysIPC%" },
+	{ "inst_nom", CPUS, 1, "@/INSTnom" },
+	{ "inst_nom_percent", CPUS, 1, "@/INSTnom%" },
+	{ "thermal_headroom", SOCKET, 1, "@/TEMP" },
+	{ HEADROOM_METRIC, SOCKET | CORE, 1, "@/TEMP" },
+	{ "memory_read", SYSTEM | SOCKET, 1e-9, "@/READ" },
+	{ "memory_write", SYSTEM | SOCKET, 1e-9, "@/WRITE" },
+	{ "upi_data_in", SYSTEM, 1e-6, "@/TotalQPIin" },
+	{ "upi_traffic_out", SYSTEM, 1e-6, "@/TotalQPIout" },
+	{ "upi_to_memory", SYSTEM, 1, "@/QPItoMC" },
+	{ "upi_data_in", LINK, 1e-6, "SKT#dataIn/QPI$" },
+	{ "upi_in_utilisation", LINK, 100, "SKT#dataIn_percent/QPI$" },
+	{ "upi_traffic_out", LINK, 1e-6, "SKT#trafficOut/QPI$" },
+	{ "upi_out_utilisation", LINK, 100, "SKT#trafficOut_percent/QPI$" },
+	ENERGY("package_energy", "Proc_Energy_Joules"),
+	ENERGY("dram_energy", "DRAM_Energy_Joules"),
+	CORE_STATE(0), CORE_STATE(1), CORE_STATE(3), CORE_STATE(6), CORE_STATE(7),
+	PACKAGE_STATE(0), PACKAGE_STATE(2), PACKAGE_STATE(3), PACKAGE_STATE(6), PACKAGE_STATE(7),
+	PACKAGE_STATE(8), PACKAGE_STATE(9), PACKAGE_STATE(10),
+};
+/* clang-format on */
+
+/* One sample's output. */
+struct listing {
+	struct writer *writer;
+	const struct frame *frame;
+	struct text name, time;
+};
+
+static unsigned int level_of(const struct row *row)
+{
+	static const char *const scopes[] = { "system", "socket", CORE_SCOPE, "link" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(scopes); i++)
+		if (strcmp(row->scope, scopes[i]) == 0)
+			return 1U << i;
+	return 0;
+}
+
+static void add_word(struct text *text, const char *word)
+{
+	for (; *word; word++)
+		text_char(text,
+			  (char)(isalnum((unsigned char)*word) || strchr("-.:%", *word) ? *word :
+											  '_'));
+}
+
+static const char *number_of(const struct row *row)
+{
+	return row->name + strcspn(row->name, "0123456789");
+}
+
+/* Renders the row's component. */
+static void identify(struct text *text, const struct row *row)
+{
+	const char *name = *row->port ? row->port : row->name;
+
+	if (!row->parent) {
+		text_add(text, level_of(row) == SYSTEM ? "System" : "Selection");
+	} else if (level_of(row) == CORE) {
+		text_add(text, "Core");
+		add_word(text, number_of(row));
+		text_printf(text, "_Socket_%d", row->socket);
+	} else {
+		text_printf(text, "Socket%d%s", row->socket, *row->stack ? "_" : "");
+		add_word(text, row->stack);
+		if (level_of(row) != SOCKET && strcmp(name, row->stack) != 0) {
+			text_char(text, '_');
+			add_word(text, name);
+		}
+	}
+}
+
+static void start_name(struct listing *listing, size_t position, const char *path)
+{
+	const struct writer *writer = listing->writer;
+	const struct row *row = listing->frame->rows[position];
+	const size_t *start = &writer->identity_starts[position];
+	struct text *name = &listing->name;
+
+	name->length = 0;
+	text_add(name, PREFIX);
+	for (; *path; path++) {
+		if (*path == '@')
+			text_bytes(name, writer->identities.data + start[0], start[1] - start[0]);
+		else if (*path == '#')
+			text_unsigned(name, row->socket);
+		else if (*path == '$')
+			add_word(name, number_of(row));
+		else
+			text_char(name, *path);
+	}
+}
+
+static void add_line(struct listing *listing, const char *mark, double value, unsigned int decimals)
+{
+	struct text *text = &listing->writer->text;
+
+	text_bytes(text, listing->name.data, listing->name.length);
+	text_add(text, listing->frame->totals ? "/total" : "");
+	text_add(text, mark);
+	text_char(text, '\t');
+	text_number(text, value, decimals);
+	text_bytes(text, listing->time.data, listing->time.length);
+}
+
+/* Whoever reads only the plain names must not take a disturbed value for a good one. */
+static void add_value(struct listing *listing, const struct pcmon_value *value, double scale,
+		      unsigned int decimals)
+{
+	if (value->status == PCMON_STATUS_UNAVAILABLE)
+		return;
+	add_line(listing, value->status == PCMON_STATUS_DISTURBED ? "/disturbed" : "",
+		 value->value * scale, decimals);
+	if (value->status == PCMON_STATUS_ESTIMATED)
+		add_line(listing, "/estimated", value->coverage, DECIMALS);
+	if (value->flags & PCMON_VALUE_UNVERIFIED)
+		add_line(listing, "/unverified", 1, 0);
+}
+
+/* The cpu and power views both have a socket's headroom, and only one can be TEMP. */
+static bool yields(const struct frame *frame, const struct row *row, const char *metric)
+{
+	int rival =
+		strcmp(metric, HEADROOM_METRIC) ? -1 : frame_find_field(frame, "thermal_headroom");
+
+	return rival >= 0 && row->cells[rival].present;
+}
+
+static void add_cell(struct listing *listing, size_t position, size_t column)
+{
+	const struct row *row = listing->frame->rows[position];
+	const struct field *field = &listing->frame->fields[column];
+	unsigned int level = yields(listing->frame, row, field->name) ? 0 : level_of(row);
+	bool named = false;
+
+	for (const struct alias *alias = aliases; alias < aliases + ARRAY_SIZE(aliases); alias++) {
+		if (!(alias->levels & level) || strcmp(alias->metric, field->name) != 0)
+			continue;
+		start_name(listing, position, alias->path);
+		add_value(listing, &row->cells[column].value, alias->scale, DECIMALS);
+		named = true;
+	}
+	if (named)
+		return;
+	start_name(listing, position, "@/");
+	add_word(&listing->name, field->name);
+	add_value(listing, &row->cells[column].value, 1, field->decimals);
+}
+
+static void render(struct writer *writer, const struct frame *frame)
+{
+	struct listing listing = { .writer = writer, .frame = frame };
+
+	/* A recording has many samples in a millisecond, so more digits replace the final Z. */
+	text_char(&listing.time, '\t');
+	text_time(&listing.time, frame->unix_ns);
+	listing.time.length--;
+	text_printf(&listing.time, "%06uZ\n", (unsigned int)(frame->unix_ns % NS_PER_MS));
+	for (size_t r = 0; r < frame->row_count; r++)
+		for (size_t i = 0; frame->rows[r]->shown && i < frame->field_count; i++)
+			if (frame->fields[i].shown && frame->rows[r]->cells[i].present)
+				add_cell(&listing, r, i);
+	text_free(&listing.name);
+	text_free(&listing.time);
+}
+
+const struct format snap_format = { .name = "snap", .identify = identify, .render = render };
