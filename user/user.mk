@@ -13,23 +13,27 @@ comma := ,
 SONAME := libpcmon.so.1
 LIBRARY := $(BUILD)/lib/$(SONAME)
 LIB_SOURCES := $(wildcard user/lib/*.c)
-PCMCTL_SOURCES := $(wildcard user/pcmctl/*.c user/pcmctl/*/*.c)
+# pcmctl-serve is a program of its own, so that only it loads the HTTP and TLS libraries.
+SERVE_SOURCES := $(wildcard user/pcmctl/serve/*.c)
+PCMCTL_SOURCES := $(filter-out $(SERVE_SOURCES),$(wildcard user/pcmctl/*.c user/pcmctl/*/*.c))
 # Symlinks to pcmctl. They stay off the PATH, where they would hide Intel's programs.
 COMPAT_PROGRAMS := pcm-pcie pcm-iio
 COMPAT_PROGRAMS += pcm
 COMPAT_PROGRAMS += pcm-memory
 COMPAT_PROGRAMS += pcm-raw
+COMPAT_PROGRAMS += pcm-sensor-server
 EXAMPLE_SOURCES := $(wildcard user/examples/*.c)
-USER_SOURCES := $(LIB_SOURCES) $(PCMCTL_SOURCES) $(EXAMPLE_SOURCES)
+USER_SOURCES := $(LIB_SOURCES) $(PCMCTL_SOURCES) $(SERVE_SOURCES) $(EXAMPLE_SOURCES)
 
 # Each is a pkg-config name and the Debian package that provides it.
 LIB_NEEDS := libnl-3.0:libnl-3-dev libnl-genl-3.0:libnl-genl-3-dev
 PCMCTL_NEEDS := libpci:libpci-dev jansson:libjansson-dev ncursesw:libncurses-dev
+SERVE_NEEDS := libmicrohttpd:libmicrohttpd-dev gnutls:libgnutls28-dev
 pkg_config = $(shell $(PKG_CONFIG) $(1) $(foreach need,$(2),$(firstword $(subst :, ,$(need)))) 2>/dev/null)
 
 USER_CPPFLAGS := -std=gnu11 -D_GNU_SOURCE -DPCMON_VERSION='"$(VERSION)"' \
 	-Iinclude/uapi -Iuser/lib -Iuser/pcmctl \
-	$(patsubst -I%,-isystem %,$(call pkg_config,--cflags,$(LIB_NEEDS) $(PCMCTL_NEEDS)))
+	$(patsubst -I%,-isystem %,$(call pkg_config,--cflags,$(LIB_NEEDS) $(PCMCTL_NEEDS) $(SERVE_NEEDS)))
 # llrint() becomes one instruction, and libm, which costs memory, need not be loaded.
 USER_CPPFLAGS += -fno-math-errno
 USER_WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes $(WERROR)
@@ -45,19 +49,20 @@ NCURSES ?= $(if $(NCURSES_ARCHIVE),-Wl$(comma)-Bstatic $(NCURSES_LIBS) -Wl$(comm
 PCMCTL_LIBS := $(filter-out $(NCURSES_LIBS),$(PCMCTL_LIBS)) $(NCURSES)
 # libcsv has no pkg-config file.
 PCMCTL_LIBS += -lcsv
+SERVE_LIBS := $(call pkg_config,--libs,$(SERVE_NEEDS))
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 # Links a program that finds the library at $(1), relative to itself.
-link_program = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(LIBRARY) \
+link_program = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o %.a,$^) $(LIBRARY) \
 	$(if $(1),-Wl$(comma)-rpath$(comma)'$$ORIGIN/$(1)')
 
-.PHONY: user install-user user-needs $(BUILD)/install/pcmctl
-user: $(BUILD)/bin/pcmctl $(BUILD)/lib/libpcmon.so \
+.PHONY: user install-user user-needs $(BUILD)/install/pcmctl $(BUILD)/install/pcmctl-serve
+user: $(BUILD)/bin/pcmctl $(BUILD)/libexec/pcmon/pcmctl-serve $(BUILD)/lib/libpcmon.so \
 	$(patsubst user/examples/%.c,$(BUILD)/bin/%,$(EXAMPLE_SOURCES))
 
 user-needs:
 	@missing=; command -v $(PKG_CONFIG) >/dev/null || missing=" pkg-config"; \
-	for need in $(LIB_NEEDS) $(PCMCTL_NEEDS); do \
+	for need in $(LIB_NEEDS) $(PCMCTL_NEEDS) $(SERVE_NEEDS); do \
 		$(PKG_CONFIG) --exists $${need%:*} 2>/dev/null || missing="$$missing $${need#*:}"; done; \
 	$(CC) $(CPPFLAGS) -E -include csv.h - </dev/null >/dev/null 2>&1 || missing="$$missing libcsv-dev"; \
 	test -z "$$missing" || { \
@@ -84,18 +89,36 @@ $(BUILD)/bin/pcmctl: $(call objects,$(PCMCTL_SOURCES)) $(LIBRARY)
 	@mkdir -p $(@D)
 	$(call link_program,../lib) $(PCMCTL_LIBS)
 
+# From an archive, the server takes only what it uses.
+$(BUILD)/obj/pcmctl.a: $(call objects,$(filter-out user/pcmctl/main.c,$(PCMCTL_SOURCES)))
+	rm -f $@ && $(AR) qcs $@ $^
+
+SERVE_INPUTS := $(call objects,$(SERVE_SOURCES)) $(BUILD)/obj/pcmctl.a $(LIBRARY)
+$(BUILD)/libexec/pcmon/pcmctl-serve: $(SERVE_INPUTS)
+	@mkdir -p $(@D)
+	$(call link_program,../../lib) $(PCMCTL_LIBS) $(SERVE_LIBS)
+
 $(BUILD)/bin/%: $(BUILD)/obj/user/examples/%.o $(LIBRARY)
 	@mkdir -p $(@D)
 	$(call link_program,../lib)
 
 # The installed program is linked for its own directories. RUNPATH= leaves the search to ld.so.
 RUNPATH ?= $(shell realpath -ms --relative-to=$(BINDIR) $(LIBDIR))
-$(BUILD)/install/pcmctl: $(call objects,$(PCMCTL_SOURCES)) $(LIBRARY)
+SERVER_DIRECTORY = $(shell realpath -ms --relative-to=$(BINDIR) $(LIBEXECDIR)/pcmon)
+SERVER_RUNPATH = $(if $(RUNPATH),$(shell realpath -ms --relative-to=$(LIBEXECDIR)/pcmon $(LIBDIR)))
+LAUNCHER := user/pcmctl/commands/serve.c
+$(BUILD)/install/pcmctl: $(call objects,$(filter-out $(LAUNCHER),$(PCMCTL_SOURCES))) $(LIBRARY)
 	@mkdir -p $(@D)
-	$(call link_program,$(RUNPATH)) $(PCMCTL_LIBS)
+	$(call link_program,$(RUNPATH)) $(USER_CPPFLAGS) $(CPPFLAGS) \
+		-DSERVER_DIRECTORY='"$(SERVER_DIRECTORY)"' $(LAUNCHER) $(PCMCTL_LIBS)
 
-install-user: user $(BUILD)/install/pcmctl
+$(BUILD)/install/pcmctl-serve: $(SERVE_INPUTS)
+	@mkdir -p $(@D)
+	$(call link_program,$(SERVER_RUNPATH)) $(PCMCTL_LIBS) $(SERVE_LIBS)
+
+install-user: user $(BUILD)/install/pcmctl $(BUILD)/install/pcmctl-serve
 	install -D -m 755 $(BUILD)/install/pcmctl $(DESTDIR)$(BINDIR)/pcmctl
+	install -D -m 755 $(BUILD)/install/pcmctl-serve $(DESTDIR)$(LIBEXECDIR)/pcmon/pcmctl-serve
 	rm -r $(BUILD)/install
 	install -d $(DESTDIR)$(LIBEXECDIR)/pcmon
 	for name in $(COMPAT_PROGRAMS); do \

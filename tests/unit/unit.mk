@@ -2,7 +2,7 @@
 # make test-unit [UNIT_ARGS='--filter "stream/*"']: Criterion, under ASan and UBSan.
 
 UNIT_SOURCES := $(wildcard tests/unit/*.c kmod/budget.c kmod/schedule.c kmod/tally.c) $(LIB_SOURCES) \
-	$(filter-out user/pcmctl/main.c,$(PCMCTL_SOURCES))
+	$(filter-out %/main.c,$(PCMCTL_SOURCES) $(SERVE_SOURCES))
 UNIT_OBJECTS := $(patsubst %.c,$(BUILD)/unit/%.o,$(UNIT_SOURCES))
 UNIT_CPPFLAGS := -Ikmod
 UNIT_CFLAGS := -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
@@ -15,7 +15,7 @@ test-unit: $(BUILD)/unit/run
 		! grep -qE 'Sanitizer|runtime error' $(BUILD)/unit/log && exit $$status
 
 $(BUILD)/unit/run: $(UNIT_OBJECTS)
-	$(CC) $(UNIT_CFLAGS) -o $@ $^ $(LIB_LIBS) $(PCMCTL_LIBS) -lcriterion -lm
+	$(CC) $(UNIT_CFLAGS) -o $@ $^ $(LIB_LIBS) $(PCMCTL_LIBS) $(SERVE_LIBS) -lcriterion -lm
 
 $(BUILD)/unit/%.o: %.c | user-needs
 	@mkdir -p $(@D)

@@ -69,6 +69,8 @@ def _programs(archive: Archive) -> None:
     call("make", JOBS, "guest-programs", f"BUILD={BUILD}/programs")
     built = [path for path in sorted(BUILD.glob("programs/bin/*")) if os.access(path, os.X_OK)]
     archive.programs("/usr/bin", built, BUILD / "programs/lib")
+    archive.programs("/usr/libexec/pcmon", [BUILD / "programs/libexec/pcmon/pcmctl-serve"],
+                     BUILD / "programs/lib")
 
 
 def _stage_debian_modules(kernel: debian_packages.Kernel, stage: Path) -> None:

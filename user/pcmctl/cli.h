@@ -28,6 +28,10 @@ extern const struct command regions_command;
 extern const struct command report_command;
 extern const struct command raw_command;
 extern const struct command record_command;
+extern const struct command serve_command;
+#define SENSOR_SERVER "pcm-sensor-server"
+/* Becomes pcmctl-serve, or fails. @argv starts after the front end's name, and ends with NULL. */
+int exec_server(const char *front_end, char **argv);
 int list_events(int argc, char **argv);
 bool compat_has_program(const char *name);
 /* @argv starts after the name, and ends with NULL. */

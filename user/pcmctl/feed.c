@@ -199,6 +199,21 @@ int feed_request_sample(struct feed *feed)
 	return error ? fail_library(error) : 0;
 }
 
+const struct pcmon_sample *feed_sample(const struct feed *feed)
+{
+	return feed->sample;
+}
+
+const struct rows *feed_rows(const struct feed *feed)
+{
+	return &feed->rows;
+}
+
+struct pcmon *feed_connection(const struct feed *feed)
+{
+	return feed->connection;
+}
+
 static const struct pcmon_sample *read_tick(struct feed *feed)
 {
 	uint64_t expiries = 1;
@@ -212,6 +227,12 @@ static const struct pcmon_sample *read_tick(struct feed *feed)
 	feed->tick.requested = feed->tick_requested;
 	feed->tick_requested = false;
 	return &feed->tick;
+}
+
+static bool is_outdated(const struct feed *feed, const struct pcmon_topology *fresh)
+{
+	return feed->names_stale || rows_links_differ(&feed->rows, fresh) ||
+	       (feed->options->resident && rows_names_differ(&feed->rows, fresh));
 }
 
 static int follow_topology(struct feed *feed, const struct pcmon_sample *sample)
@@ -230,8 +251,8 @@ static int follow_topology(struct feed *feed, const struct pcmon_sample *sample)
 		return fail_library(error);
 	feed->topology_ns = sample->end_ns;
 	/* A more recent generation waits for the first sample that belongs to it. */
-	if (!changed && (pcmon_topology_generation(fresh) != generation ||
-			 (!feed->names_stale && !rows_links_differ(&feed->rows, fresh)))) {
+	if (!changed &&
+	    (pcmon_topology_generation(fresh) != generation || !is_outdated(feed, fresh))) {
 		pcmon_topology_free(fresh);
 		return 0;
 	}
@@ -249,6 +270,8 @@ static int read_subscription(struct feed *feed)
 {
 	int result = pcmon_subscription_read(feed->subscription, 0, &feed->sample);
 
+	if (result == -ESHUTDOWN && feed->options->resident)
+		return fail("%s", pcmon_last_error());
 	if (result <= 0)
 		return result ? fail_library(result) : 0;
 	while (feed->sample->flags & ~feed->told &

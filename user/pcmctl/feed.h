@@ -16,9 +16,11 @@ struct feed_options {
 	bool split;
 	bool recording; /* counters are pinned, and samples may wait, to come in batches */
 	bool start_last; /* do all that is slow first, since totals are to cover what comes next */
+	bool resident; /* it runs for months: devices get renamed, and the module may come back */
 };
 
 struct feed;
+struct rows;
 
 /* Checks the request and starts counting. @options must outlive the feed. */
 int feed_open(const struct feed_options *options, struct feed **opened);
@@ -34,5 +36,11 @@ int feed_read(struct feed *feed, const struct pcmon_sample **sample);
 const struct frame *feed_frame(struct feed *feed, bool totals);
 /* Asks for an extra sample, which comes marked as requested. */
 int feed_request_sample(struct feed *feed);
+
+/* What is behind the latest frame, for a caller that keeps totals of its own. */
+const struct pcmon_sample *feed_sample(const struct feed *feed);
+const struct rows *feed_rows(const struct feed *feed);
+/* NULL if no view needs the module. */
+struct pcmon *feed_connection(const struct feed *feed);
 
 #endif

@@ -67,6 +67,33 @@ static void add_devices(struct row *row, const struct pcmon_node *top)
 	}
 }
 
+static bool was_renamed(const struct device *device, const struct pcmon_node *node)
+{
+	struct device now;
+	bool renamed;
+
+	device_describe(&now, node, SYSFS_PCI_DEVICES);
+	renamed = strcmp(now.kernel_names, device->kernel_names) != 0 ||
+		  strcmp(now.driver, device->driver) != 0;
+	device_release(&now);
+	return renamed;
+}
+
+bool rows_names_differ(const struct rows *rows, const struct pcmon_topology *topology)
+{
+	for (size_t i = 0; i < rows->frame.row_count; i++) {
+		const struct row *row = rows->frame.rows[i];
+		const struct pcmon_node *top = pcmon_topology_find(topology, row->node);
+		size_t next = 0;
+
+		for (const struct pcmon_node *node = top; node && next < row->device_count;
+		     node = pcmon_node_next(node, top))
+			if (node_is_endpoint(node) && was_renamed(&row->devices[next++], node))
+				return true;
+	}
+	return false;
+}
+
 /* The next row that adds up what @row has. */
 static struct row *summing_row(const struct binding *binding, struct row *row)
 {

@@ -38,6 +38,8 @@ bool rows_lay_out(struct rows *rows, const struct pcmon_topology *topology,
 void rows_fill(struct rows *rows, const struct pcmon_sample *sample, bool totals);
 /* Whether any port's link is not as its row has it. */
 bool rows_links_differ(const struct rows *rows, const struct pcmon_topology *topology);
+/* Whether any device's driver or kernel names are not as its row has them. */
+bool rows_names_differ(const struct rows *rows, const struct pcmon_topology *topology);
 void rows_release(struct rows *rows);
 
 #endif

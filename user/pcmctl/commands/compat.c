@@ -19,7 +19,7 @@ static const struct pcm_program *find_program(const char *name)
 
 bool compat_has_program(const char *name)
 {
-	return find_program(name);
+	return find_program(name) || strcmp(name, SENSOR_SERVER) == 0;
 }
 
 static void print_help(void)
@@ -29,7 +29,8 @@ static void print_help(void)
 	     "were written for it. A symlink to pcmctl with the program's name does the same.\n\n"
 	     "Programs, each with its own --help:");
 	for (size_t i = 0; i < ARRAY_SIZE(programs); i++)
-		printf("  %-12s%s\n", programs[i]->name, programs[i]->summary);
+		printf("  %-19s%s\n", programs[i]->name, programs[i]->summary);
+	printf("  %-19s%s\n", SENSOR_SERVER, "counters over HTTP, as JSON or for Prometheus");
 }
 
 static int run_program(const struct pcm_program *program, char **argv)
@@ -55,6 +56,8 @@ int compat_run_program(const char *name, char **argv)
 {
 	const struct pcm_program *program = find_program(name);
 
+	if (strcmp(name, SENSOR_SERVER) == 0)
+		return exec_server(name, argv);
 	return program ? run_program(program, argv) : fail_usage("unknown program '%s'", name);
 }
 

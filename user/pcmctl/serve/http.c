@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <microhttpd.h>
+
+#include "clients.h"
+#include "http.h"
+#include "listener.h"
+
+/* A request's line and headers must fit in this, beside the reply's headers. */
+#define CONNECTION_BYTES ((size_t)16 * 1024)
+/* Connections that were turned out, but that the library has yet to close. */
+#define CLOSING_CONNECTIONS 32U
+#define TLS_PRIORITIES "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1"
+#define PLAIN_TEXT "text/plain; charset=utf-8"
+
+struct http {
+	const struct server_options *options;
+	struct MHD_Daemon *daemon;
+	struct credentials credentials;
+	struct clients clients;
+};
+
+static const char *header(struct MHD_Connection *connection, const char *name)
+{
+	return MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name) ?: "";
+}
+
+static bool has_body(struct MHD_Connection *connection)
+{
+	const char *length = header(connection, MHD_HTTP_HEADER_CONTENT_LENGTH);
+
+	return length[strspn(length, "0")] ||
+	       *header(connection, MHD_HTTP_HEADER_TRANSFER_ENCODING);
+}
+
+static void release_body(void *body)
+{
+	body_release(body);
+}
+
+static enum MHD_Result send_reply(struct MHD_Connection *connection, const struct reply *reply)
+{
+	struct body *body = reply->body ?: body_new("", 0);
+	struct MHD_Response *response = MHD_create_response_from_buffer_with_free_callback_cls(
+		body->length, body->data, release_body, body);
+	enum MHD_Result result;
+
+	if (!response) {
+		body_release(body);
+		return MHD_NO;
+	}
+	MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE,
+				reply->content_type ?: PLAIN_TEXT);
+	MHD_add_response_header(response, MHD_HTTP_HEADER_VARY, MHD_HTTP_HEADER_ACCEPT);
+	if (reply->status == MHD_HTTP_METHOD_NOT_ALLOWED)
+		MHD_add_response_header(response, MHD_HTTP_HEADER_ALLOW, "GET, HEAD");
+	result = MHD_queue_response(connection, reply->status, response);
+	MHD_destroy_response(response);
+	return result;
+}
+
+/* The library calls it after the headers, where a reply closes the connection, and at the end. */
+static enum MHD_Result on_request(void *context, struct MHD_Connection *connection,
+				  const char *path, const char *method, const char *version UNUSED,
+				  const char *upload UNUSED, size_t *upload_size UNUSED,
+				  void **seen)
+{
+	const struct http *http = context;
+	const struct request request = { .method = method,
+					 .path = path,
+					 .accept = header(connection, MHD_HTTP_HEADER_ACCEPT),
+					 .host = header(connection, MHD_HTTP_HEADER_HOST) };
+	struct reply reply = { .status = MHD_HTTP_OK };
+
+	if (has_body(connection)) {
+		reply_with_message(&reply, MHD_HTTP_CONTENT_TOO_LARGE, "A request takes no body.");
+	} else if (*seen) {
+		http->options->answer(http->options->context, &request, &reply);
+	} else {
+		*seen = connection;
+		return MHD_YES;
+	}
+	return send_reply(connection, &reply);
+}
+
+static void on_completion(void *context, struct MHD_Connection *connection, void **seen UNUSED,
+			  enum MHD_RequestTerminationCode code)
+{
+	struct http *http = context;
+
+	if (code == MHD_REQUEST_TERMINATED_COMPLETED_OK)
+		clients_renew(&http->clients, connection, monotonic_ns());
+}
+
+static void on_connection(void *context, struct MHD_Connection *connection, void **state UNUSED,
+			  enum MHD_ConnectionNotificationCode code)
+{
+	struct http *http = context;
+	int fd;
+
+	if (code != MHD_CONNECTION_NOTIFY_STARTED) {
+		clients_remove(&http->clients, connection);
+		return;
+	}
+	fd = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+	clients_add(&http->clients, connection, fd,
+		    MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)
+			    ->client_addr,
+		    monotonic_ns());
+}
+
+static struct MHD_Daemon *start_daemon(struct http *http, int fd)
+{
+	bool secure = http->options->listen.certificate;
+	struct MHD_OptionItem tls[] = {
+		{ MHD_OPTION_HTTPS_MEM_CERT, 0, http->credentials.certificate.data },
+		{ MHD_OPTION_HTTPS_MEM_KEY, 0, http->credentials.key.data },
+		{ MHD_OPTION_HTTPS_PRIORITIES, 0, TLS_PRIORITIES },
+		{ MHD_OPTION_END, 0, NULL },
+	};
+
+	/* clang-format off */
+	return MHD_start_daemon(MHD_USE_EPOLL | (secure ? MHD_USE_TLS : 0), 0, NULL, NULL,
+		on_request, http,
+		MHD_OPTION_LISTEN_SOCKET, fd,
+		MHD_OPTION_CONNECTION_LIMIT, MAX_CLIENTS + CLOSING_CONNECTIONS,
+		MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_BYTES,
+		MHD_OPTION_STRICT_FOR_CLIENT, 1,
+		MHD_OPTION_NOTIFY_CONNECTION, on_connection, http,
+		MHD_OPTION_NOTIFY_COMPLETED, on_completion, http,
+		MHD_OPTION_ARRAY, secure ? tls : &tls[ARRAY_SIZE(tls) - 1],
+		MHD_OPTION_END);
+	/* clang-format on */
+}
+
+int http_start(const struct server_options *options, struct http **started)
+{
+	struct http *http = allocate(1, sizeof(*http));
+	int fd, status = credentials_load(&http->credentials, &options->listen);
+
+	*started = http;
+	http->options = options;
+	http->clients.timeout_ns = options->listen.timeout_ns ?: DEFAULT_TIMEOUT_NS;
+	if (!status)
+		status = listener_open(&options->listen, &fd);
+	if (status)
+		return status;
+	http->daemon = start_daemon(http, fd);
+	if (!http->daemon)
+		return fail("cannot start libmicrohttpd %s, which needs epoll%s", MHD_get_version(),
+			    options->listen.certificate ? " and TLS" : "");
+	listener_announce(&options->listen, fd);
+	return 0;
+}
+
+void http_stop(struct http *http)
+{
+	if (!http)
+		return;
+	if (http->daemon)
+		MHD_stop_daemon(http->daemon);
+	credentials_release(&http->credentials);
+	free(http);
+}
+
+int http_fd(const struct http *http)
+{
+	return MHD_get_daemon_info(http->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
+}
+
+uint64_t http_due_ns(const struct http *http)
+{
+	MHD_UNSIGNED_LONG_LONG timeout_ms;
+
+	/* The library has no timeouts of its own here, so it asks for one only with work in hand. */
+	if (MHD_get_timeout(http->daemon, &timeout_ms) == MHD_YES)
+		return 0;
+	return clients_due_ns(&http->clients);
+}
+
+void http_work(struct http *http)
+{
+	MHD_run(http->daemon);
+	/* At its limit the library stops listening, and only its next run begins again. */
+	if (http->clients.turned_out)
+		MHD_run(http->daemon);
+	http->clients.turned_out = false;
+	clients_expire(&http->clients, monotonic_ns());
+}

@@ -1,0 +1,16 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* pcmctl-serve, which pcmctl runs. It is a program of its own because it loads GnuTLS. */
+#include "server.h"
+
+int main(int argc, char **argv)
+{
+	if (argc > 1 && strcmp(argv[1], serve_command.name) == 0) {
+		set_usage_name(argv[1], NULL);
+		return exporter_run(argc - 1, argv + 1);
+	}
+	if (argc > 1 && strcmp(argv[1], SENSOR_SERVER) == 0) {
+		set_usage_name("compat", argv[1]);
+		return sensor_server_run(argc - 1, argv + 1);
+	}
+	return fail_usage("run this through 'pcmctl serve'");
+}
