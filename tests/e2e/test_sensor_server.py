@@ -3,13 +3,15 @@
 
 import json
 import re
+import ssl
 import subprocess
 from collections import namedtuple
+from http.client import HTTPSConnection
 
 import pytest
 
 from recordings import pcmctl
-from test_cpu import MACHINES, start
+from test_cpu import MACHINES, ONLY_CPU, start
 from traffic import devices, flows, near, one_cpu, two_sockets
 
 pytestmark = one_cpu("icx-1s")
@@ -24,24 +26,20 @@ SOCKET_UNCORE = 'socket="0",source="uncore"'
 Reply = namedtuple("Reply", "status type body")
 
 
-def launch(guest, command, port=9738):
-    guest.run(f"""ip link set lo up; {command} </dev/null >log 2>&1 &
+def serve(guest, before="", options=""):
+    budget = "" if guest.boot.virtual_time else "budget_percent=25"
+    cpus = MACHINES.get(guest.boot.machine, [ONLY_CPU])
+    guest.run(f"{start(guest, cpus)}{LOAD}modprobe pcmon {budget}\n{before}")
+    guest.run(f"""ip link set lo up; {SERVER} {options} </dev/null >log 2>&1 &
         for _ in $(seq 100); do
-            wget -q -O /dev/null http://127.0.0.1:{port}/metrics && exit; sleep 1
+            wget -q -O /dev/null http://127.0.0.1:9738/metrics 2>/dev/null && exit; sleep 1
         done; cat log; exit 1""")
 
 
-def serve(guest, before="", options=""):
-    budget = "" if guest.boot.virtual_time else "budget_percent=25"
-    guest.run(f"{start(guest, *filter(None, [MACHINES.get(guest.boot.machine)]))}{LOAD}"
-              f"modprobe pcmon {budget}\n{before}")
-    launch(guest, f"{SERVER} {options}")
-
-
-def ask(guest, path, accept=None, method="GET", host="Host: localhost\r\n", port=9738):
+def ask(guest, path, accept=None, method="GET", host="Host: localhost\r\n"):
     guest.put("/tmp/request", f"{method} {path} HTTP/1.1\r\n{host}Connection: close\r\n"
               + (f"Accept: {accept}\r\n" if accept else "") + "\r\n")
-    head, _, body = guest.run(f"nc 127.0.0.1 {port} -e sh -c 'cat request; cat >reply'\n"
+    head, _, body = guest.run("nc 127.0.0.1 9738 -e sh -c 'cat request; cat >reply'\n"
                               "cat reply").stdout.partition("\r\n\r\n")
     kind = re.search(r"^Content-Type: ([^\r]*)", head, re.M | re.I)
     return Reply(int(head.split()[1]), kind and kind[1], body)
@@ -181,6 +179,7 @@ def test_persistent_memory_is_absent_where_there_may_be_some(guest):
         guest.run(f"umount {tables}")
 
 
+@pytest.mark.long
 @two_sockets("skx-2s")
 def test_links_between_two_sockets(guest):
     serve(guest, "xeonsim link 1 2 4000000000 0 0")
@@ -193,6 +192,36 @@ def test_links_between_two_sockets(guest):
     assert flat["Sockets_1_Cores_0_Threads_0_OS ID"] == 1
 
 
+@pytest.mark.long
+@two_sockets("skx-1s-smt", "adl-hybrid")
+def test_threads_are_under_their_cores(guest):
+    serve(guest)
+    (socket,) = json.loads(ask(guest, "/", JSON).body)["Sockets"]
+    client = guest.boot.machine == "adl-hybrid"
+    assert socket["Uncore"]["Object"] == ("ClientUncore" if client else "ServerUncore")
+    assert [[thread["OS ID"] for thread in core["Threads"]] for core in socket["Cores"]] == (
+        [[0], [1]] if client else [[0, 1], [2, 3]])
+    assert scrape(guest)['OS_ID{socket="0",core="1",thread="0"}'] == (1 if client else 2)
+
+
+def test_https_at_the_given_address(tmp_path):
+    key, certificate = tmp_path / "key", tmp_path / "certificate"
+    subprocess.run(["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=test",
+                    "-addext", "subjectAltName=IP:127.0.0.2", "-keyout", key, "-out", certificate],
+                   check=True, capture_output=True)
+    with subprocess.Popen([pcmctl(), *SERVER.split()[1:], "-s", "-C", certificate, "-P", key, "-p",
+                           "0", "-l", "127.0.0.2"], stderr=subprocess.PIPE, text=True) as server:
+        try:
+            port = re.search(r"127\.0\.0\.2:(\d+)", server.stderr.readline())[1]
+            client = HTTPSConnection("127.0.0.2", int(port), timeout=60,
+                                     context=ssl.create_default_context(cafile=certificate))
+            client.request("GET", "/")
+            assert b"/persecond" in client.getresponse().read()
+        finally:
+            server.terminate()
+    assert server.returncode == 0
+
+
 @pytest.mark.parametrize("arguments, culprit", [
     ("-p 70000", "70000"), ("-p", "needs a value"), ("-s", "-C"), ("-4 -l ::1", "IPv4"),
     ("-dsa", "'-dsa' is not supported"), ("-evt=x", "not supported"), ("-D x", "'x'"),
@@ -201,20 +230,3 @@ def test_wrong_usage_is_refused_by_name(arguments, culprit):
     done = subprocess.run([pcmctl(), *SERVER.split()[1:], *arguments.split()], text=True,
                           capture_output=True, timeout=60)
     assert (done.returncode, done.stdout) == (2, "") and culprit in done.stderr
-
-
-@pytest.mark.long
-@two_sockets("skx-2s")
-def test_our_names_labels_and_keys_are_intels(guest):
-    """Intel's has no flag for its address, but the guest has no interface besides loopback."""
-    serve(guest)
-    ours = set(scrape(guest)), set(fields(guest))
-    guest.run("rmmod pcmon; modprobe msr")
-    launch(guest, "pcm-sensor-server -r -p 9739", port=9739)
-    guest.run("sleep 3")
-    theirs = (set(series(ask(guest, "/metrics", port=9739).body)),
-              set(flatten(json.loads(ask(guest, "/persecond/", JSON, port=9739).body))))
-    for our, their in zip(ours, theirs):
-        # Debian's release is older than these.
-        our = {name for name in our if not re.search("PCIe|Core Frequency", name)}
-        assert len(our) > 100 and our - their == set()

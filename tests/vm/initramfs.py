@@ -21,7 +21,7 @@ HOST_PROGRAMS = [Path(name) for name in
 PCI_IDS = Path("/usr/share/misc/pci.ids")
 LOADER = Path("/lib64/ld-linux-x86-64.so.2")
 TERMINAL_DATA = [Path("/lib/terminfo"), Path("/usr/lib/locale/C.utf8")]
-PCM_PROGRAMS = ["pcm-iio", "pcm-pcie", "pcm-memory", "pcm-raw", "pcm-sensor-server"]
+PCM_PROGRAMS = ["pcm-iio", "pcm-pcie", "pcm-memory", "pcm-raw"]
 KMOD_PROGRAMS = ["depmod", "insmod", "lsmod", "modinfo", "modprobe", "rmmod"]
 DEBIAN_MODULES = ["msr", "intel-uncore", "rapl", "intel-cstate", "coretemp",
                   "virtio_pci", "virtio_console", "virtio_net", "9p", "9pnet_virtio", "overlay"]

@@ -18,7 +18,8 @@ ORIGIN_NS = 5000 * 10**9
 @cache
 def pcmctl() -> Path:
     with locked(BUILD / "host.lock"):
-        call("make", JOBS, "build/bin/pcmctl", "build/host/synthesize")
+        call("make", JOBS, "build/bin/pcmctl", "build/libexec/pcmon/pcmctl-serve",
+             "build/host/synthesize")
     return BUILD / "bin/pcmctl"
 
 

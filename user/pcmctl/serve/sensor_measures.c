@@ -9,12 +9,12 @@
 /* clang-format off */
 #define JOULES(name, from) { MEASURE(UNCORE, AMOUNT, name " Joules Consumed", from), .decimals = 6 }
 /* The stock dashboard divides the raw figure by the Invariant TSC of the same CPUs. */
-#define STATE(where, prefix, n)                                                               \
-	{ MEASURE(where, MEAN, "CStateResidency", prefix #n), .index = #n, .decimals = 6 },   \
-	{ MEASURE(where, AMOUNT, "RawCStateResidency", prefix #n), .index = #n,               \
+#define STATE(where, from, n)                                                                 \
+	{ MEASURE(where, MEAN, "CStateResidency", from), .index = #n, .decimals = 6 },        \
+	{ MEASURE(where, AMOUNT, "RawCStateResidency", from), .index = #n,                    \
 	  .weight = "ticks", .not_in_json = true }
-#define CORE_STATE(n) STATE(CORE_ENERGY, "core_c", n)
-#define PACKAGE_STATE(n) STATE(UNCORE, "package_c", n)
+#define CORE_STATE(n) STATE(CORE_ENERGY, "core_c" #n, n)
+#define PACKAGE_STATE(n) STATE(UNCORE, "package_c" #n, n)
 #define LINK(name, bytes, share)                                   \
 	{ MEASURE(LINK, AMOUNT, name " Traffic On Link", bytes) }, \
 	{ MEASURE(LINK, UTILISATION, "Utilization " name " Traffic On Link", share), .decimals = 6 }
