@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <arpa/inet.h>
 #include <errno.h>
 #include <gnutls/gnutls.h>
 #include <gnutls/x509.h>
@@ -122,7 +123,9 @@ int listener_open(const struct listen_options *options, int *fd)
 	int status = 0;
 
 	snprintf(port, sizeof(port), "%u", options->port);
-	if (getaddrinfo(address, port, &numeric, &place))
+	/* getaddrinfo() alone would take a port, or 127.1, for an IPv4 address. */
+	if ((!strchr(address, ':') && inet_pton(AF_INET, address, &(struct in_addr){ 0 }) != 1) ||
+	    getaddrinfo(address, port, &numeric, &place))
 		return fail_usage("'%s' is not an IPv4 or IPv6 address, such as 0.0.0.0 or ::1",
 				  address);
 	*fd = listen_at(place);

@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Prometheus series by name and labels. A counter keeps its total while it is absent. */
+#ifndef PCMCTL_SERVE_LEDGER_H
+#define PCMCTL_SERVE_LEDGER_H
+
+#include "text.h"
+
+/* A name that ends in _total is a counter, and any other a gauge. */
+struct family {
+	const char *name, *help;
+	unsigned int decimals;
+};
+
+struct entry {
+	char *labels; /* as they are written, without the braces */
+	long double value; /* whose 64 bits hold any count exactly */
+	uint64_t reading; /* see entry_follow() */
+	struct peak_window *window; /* see entry_raise() */
+	bool wanted; /* since ledger_forget_wants() */
+	bool dormant; /* it is not written until its owner clears this */
+
+	/* Of this sample. */
+	bool fresh;
+	struct pcmon_value quality; /* the worst of its terms; the value means nothing */
+};
+
+/* Starts zeroed. */
+struct ledger {
+	struct page *pages; /* one a family */
+	size_t page_count;
+};
+
+/* Appends name="value" to a list of labels. */
+void labels_add(struct text *labels, const char *name, const char *value);
+
+/* Finds or makes it. It lasts until ledger_sweep(). A new one is @dormant if that is set. */
+struct entry *ledger_entry(struct ledger *ledger, const struct family *family, const char *labels,
+			   bool dormant);
+/* Between these two, ask again for the entries that are still wanted. Histories stay anyway. */
+void ledger_forget_wants(struct ledger *ledger);
+void ledger_sweep(struct ledger *ledger);
+/* Makes every entry absent, until one of the calls below. */
+void ledger_begin_sample(struct ledger *ledger);
+/* Appends the text format, where counters bear @stamp_ms unless that is 0. */
+void ledger_render(const struct ledger *ledger, struct text *text, uint64_t stamp_ms);
+void ledger_release(struct ledger *ledger);
+
+/* An entry with an unavailable term is absent from that sample. */
+void entry_set(struct entry *entry, const struct pcmon_value *value);
+/* Adds what is positive, even if the @quality of this sample is unavailable. */
+void entry_add(struct entry *entry, long double amount, const struct pcmon_value *quality);
+/* Follows a running count, which may start again from 0, in units of @scale. */
+void entry_follow(struct entry *entry, uint64_t reading, long double scale);
+/* Sets it to the highest of the latest @window_ns, and of at most a sixtieth more. */
+void entry_raise(struct entry *entry, const struct pcmon_value *value, uint64_t now_ns,
+		 uint64_t window_ns);
+
+#endif
