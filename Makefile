@@ -2,6 +2,7 @@
 #
 #   make                the module for the running kernel, libpcmon and pcmctl
 #   make install        honours PREFIX, DESTDIR and KDIR
+#   make dist, make deb, make module-deb: see docs/install.md
 #
 # tests/tests.mk has the targets that need the virtual Xeon.
 
@@ -38,4 +39,5 @@ clean:
 	rm -rf $(BUILD)
 
 -include user/user.mk
+-include packaging/packaging.mk
 -include tests/tests.mk

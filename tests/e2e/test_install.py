@@ -1,73 +1,37 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""What the owner of a real Xeon runs: make, make install and DKMS. And make demo."""
+"""What the owner of a real Xeon runs: make install, DKMS and dpkg. And make demo."""
 
-import os
-import shutil
+import re
 import subprocess
 
 import pytest
 
 import debian_packages
 from common import REPO, Failure, call
+from installing import DIST, JOBS, VERSION, Debian, deb, kernel, module_deb, packages
 
-JOBS = f"-j{os.cpu_count()}"
+FUTURE = "99.0.0-1-amd64"
+CAP_PERFMON = 38
+DYNAMIC_USERS = range(61184, 65520)
+
+
+def in_debian(test):
+    return pytest.mark.long(pytest.mark.guest("skx-1s", kernel="6.12", host_root=True)(test))
 
 
 @pytest.fixture
-def source(tmp_path):
-    """The tree without tests/, so that nothing here can lean on QEMU or the model."""
-    return shutil.copytree(REPO, tmp_path / "source",
-                           ignore=shutil.ignore_patterns(".git", "build", "tests"))
+def debian(guest):
+    # The guest caches what it has seen of the host's folders, so these come first.
+    packages()
+    module_deb()
+    debian_packages.dkms()
+    yield Debian(guest)
+    guest.close()
 
 
-def modinfo(field, module):
-    return call("modinfo", "--field", field, module).strip()
-
-
-def dkms_setting(source, name):
-    return call("bash", "-c", f'. ./dkms.conf; printf %s "${{{name}}}"', cwd=source)
-
-
-def test_make_install_honours_prefix_destdir_and_kdir(source, tmp_path):
-    kernel = debian_packages.kernel("6.12")
-    root = tmp_path / "root"
-    call("make", JOBS, f"KDIR={kernel.kdir}", cwd=source)
-    call("make", "install", f"KDIR={kernel.kdir}", "PREFIX=/opt/pcmon", f"DESTDIR={root}",
-         cwd=source)
-
-    prefix = root / "opt/pcmon"
-    [module] = [path for path in root.rglob("*") if path.is_file() and prefix not in path.parents]
-    assert module.parent == root / "lib/modules" / kernel.release / "extra"
-    assert modinfo("name", module) == "pcmon"
-    assert modinfo("vermagic", module).split()[0] == kernel.release
-
-    example = shutil.copy(source / "user/examples/pcie-rates.c", tmp_path)
-    version = dkms_setting(source, "PACKAGE_VERSION")
-    shutil.rmtree(source)
-    assert version in call(prefix / "bin/pcmctl", "--version")
-    for name in ("pcm-pcie", "pcm-iio"):
-        assert call(prefix / "libexec/pcmon" / name, "--version").startswith(f"{name} of pcmctl")
-    assert os.listdir(prefix / "bin") == ["pcmctl"]
-    flags = call("env", f"PKG_CONFIG_PATH={prefix}/lib/pkgconfig", f"PKG_CONFIG_SYSROOT_DIR={root}",
-                 "pkg-config", "--cflags", "--libs", "libpcmon")
-    call("cc", example, *flags.split(), cwd=tmp_path)
-
-
-def test_missing_headers_are_explained(source):
+def test_missing_headers_are_explained(tmp_path):
     with pytest.raises(Failure, match="No kernel headers in /no/such.*KDIR"):
-        call("make", "module", "KDIR=/no/such", cwd=source)
-
-
-def test_the_module_builds_as_dkms_builds_it(source):
-    kernel = debian_packages.kernel("6.1")
-    assert dkms_setting(source, "MAKE[0]") == ""  # so DKMS runs its default, which follows
-    call("make", JOBS, f"KERNELRELEASE={kernel.release}", "-C", kernel.kdir, f"M={source}")
-
-    module = (source / dkms_setting(source, "BUILT_MODULE_LOCATION[0]")
-              / f"{dkms_setting(source, 'BUILT_MODULE_NAME[0]')}.ko")
-    assert modinfo("name", module) == dkms_setting(source, "PACKAGE_NAME") == "pcmon"
-    assert modinfo("version", module) == dkms_setting(source, "PACKAGE_VERSION")
-    assert modinfo("vermagic", module).split()[0] == kernel.release
+        call("make", "module", "KDIR=/no/such", f"BUILD={tmp_path}")
 
 
 def test_the_demo_prints_a_few_samples_without_a_terminal():
@@ -75,3 +39,130 @@ def test_the_demo_prints_a_few_samples_without_a_terminal():
                             check=True).stdout
     assert "simulated" in output.splitlines()[0]
     assert "GB/s" in output
+
+
+def add_future_kernel(debian):
+    """Its headers are today's, but for an include that no compiler will find."""
+    debian.run(f"""
+        mkdir -p /lib/modules/{FUTURE}/build && cd /lib/modules/{FUTURE}/build
+        cp -s {kernel().kdir}/.config {kernel().kdir}/.kernelvariables .
+        cp -Rs {kernel().kdir}/arch {kernel().kdir}/include {kernel().kdir}/M* .
+        ln -s {kernel().kdir}/scripts {kernel().kdir}/tools .
+        sed -i '$a #include <linux/removed_since.h>' include/generated/autoconf.h
+        touch ../modules.dep""")
+
+
+def assert_failure_is_shown(debian, stderr):
+    log = f"/var/lib/dkms/pcmon/{VERSION}/failed-{FUTURE}.log"
+    assert f"WARNING: pcmon {VERSION} could not be built or installed for {FUTURE}" in stderr
+    assert log in stderr
+    assert "linux/removed_since.h: No such file" in debian.run(f"cat {log}").stdout
+    assert FUTURE not in debian.run("dkms status").stdout
+
+
+@in_debian
+@pytest.mark.parametrize("origin", ["tarball", "clone"])
+def test_the_source_installs_with_dkms_and_leaves_nothing(debian, origin, tmp_path):
+    source = tmp_path / DIST
+    if origin == "tarball":
+        call("tar", "--extract", "--file", packages().parent / f"{DIST}.tar.gz", cwd=tmp_path)
+    else:
+        call("git", "clone", "--quiet", REPO, source)
+    # The host builds the programs of that tree, and the guest its module.
+    call("make", JOBS, "install-user", f"BUILD={tmp_path}/build", f"DESTDIR={tmp_path}/programs",
+         cwd=source)
+    release = kernel().release
+    debian.run(f"""dpkg --install {debian_packages.dkms()}
+        cp -a {tmp_path}/programs/usr/local/. /usr/local
+        dkms add {source}
+        dkms build pcmon/{VERSION}
+        dkms install pcmon/{VERSION}""")
+    assert debian.run("dkms status").stdout == f"pcmon/{VERSION}, {release}, x86_64: installed\n"
+    debian.assert_shows_traffic()
+
+    if origin == "tarball":
+        add_future_kernel(debian)
+        status, _, stderr = debian.install_kernel(FUTURE)
+        assert status == 0
+        assert_failure_is_shown(debian, stderr)
+        # Without our hook, DKMS's own does fail the kernel.
+        debian.run("chmod -x /etc/kernel/postinst.d/dkms-pcmon")
+        assert debian.install_kernel(FUTURE).status != 0
+
+    debian.run(f"""dkms remove pcmon/{VERSION} --all
+        rm -r /usr/src/{DIST} /etc/kernel/*postinst.d/dkms-pcmon /usr/local/*""")
+    assert debian.leftovers() == []
+
+
+@in_debian
+def test_the_packages_outlast_a_kernel_that_fails_and_leave_nothing(debian):
+    names = ["pcmon-dkms", "pcmctl", "libpcmon1", "libpcmon-dev"]
+    add_future_kernel(debian)
+    debian.run(f"dpkg --install {debian_packages.dkms()}")
+    installed = debian.run(f"dpkg --install {' '.join(str(deb(name)) for name in names)}")
+    assert_failure_is_shown(debian, installed.stderr)
+    debian.assert_shows_traffic()
+
+    status, _, stderr = debian.install_kernel(FUTURE, "header_postinst.d")
+    assert status == 0
+    assert_failure_is_shown(debian, stderr)
+
+    # A kernel that the module builds for gets it.
+    debian.run(f"dkms uninstall pcmon/{VERSION}")
+    assert debian.run("modinfo pcmon", check=False).status != 0
+    assert debian.install_kernel(kernel().release).status == 0
+    assert debian.run("modinfo -F signer pcmon").stdout == "DKMS module signing key\n"
+
+    debian.run(f"dpkg --purge {' '.join(names)}")
+    assert debian.leftovers() == []
+
+
+def scrape(debian, scheme):
+    """Restarts the service, and returns /metrics once that says whether the module is there."""
+    return debian.run(f"""
+        systemctl restart pcmon-exporter
+        for attempt in $(seq 30); do
+            curl -s --noproxy '*' --cacert /etc/credstore/pcmon-exporter.crt \\
+                {scheme}://127.0.0.1:9738/metrics >/tmp/metrics || true
+            if grep -q '^pcmon_pcie' /tmp/metrics || {{ [ -s /tmp/metrics ] && ! modinfo pcmon; }}
+            then exec cat /tmp/metrics; fi
+            sleep 1
+        done
+        journalctl --unit pcmon-exporter >&2
+        false""").stdout
+
+
+@in_debian
+def test_a_prebuilt_module_serves_under_systemd_and_leaves_nothing(debian):
+    debian.run(f"""dpkg --install {deb('pcmctl')} {deb('libpcmon1')}
+        mkdir -p -m 700 /etc/credstore""")
+    debian.start_systemd()
+    assert debian.run("systemctl is-enabled pcmon-exporter", check=False).stdout == "disabled\n"
+    assert "\npcmon_up 0\n" in scrape(debian, "http")
+
+    debian.run(f"dpkg --install {module_deb()}")
+    assert debian.run("modinfo -F signer pcmon").stdout == "Throwaway key\n"
+    debian.run("systemctl stop pcmon-exporter")
+    debian.assert_shows_traffic()
+
+    # The sample lines of the settings, on loopback and with the cpu view.
+    debian.run("""cd /etc/credstore
+        openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=host \\
+            -addext subjectAltName=IP:127.0.0.1 -keyout pcmon-exporter.key -out pcmon-exporter.crt
+        sed -i '/^# With HTTPS/,$ { s/^#\\(OPT\\|  \\)/\\1/
+            s/0.0.0.0:9738/127.0.0.1 --views pcie,cpu/ }' /etc/default/pcmon-exporter
+        mkdir -p /etc/modprobe.d
+        echo options pcmon budget_percent=25 >/etc/modprobe.d/emulation.conf
+        echo 2 >/proc/sys/kernel/perf_event_paranoid""")
+    metrics = scrape(debian, "https")
+    assert "\npcmon_up 1\n" in metrics
+    assert re.search(r"^pcmon_cpu_instructions\w*{", metrics, re.M)
+    status = debian.run("cat /proc/$(systemctl show -P MainPID pcmon-exporter)/status").stdout
+    assert re.search(rf"^CapEff:\t{1 << CAP_PERFMON:016x}$", status, re.M)
+    assert re.search(r"^Seccomp:\t2$", status, re.M)
+    assert int(re.search(r"^Uid:\t(\d+)", status, re.M)[1]) in DYNAMIC_USERS
+
+    debian.run(f"dpkg --purge {module_deb().name.split('_')[0]} pcmctl libpcmon1\n"
+               "rm /etc/credstore/pcmon-exporter.*")
+    assert debian.run("systemctl is-active pcmon-exporter", check=False).status != 0
+    assert debian.leftovers() == []

@@ -104,6 +104,14 @@ def programs() -> Path:
     return _cached("+".join(PROGRAM_PACKAGES), lambda root: _unpack(PROGRAM_PACKAGES, root))
 
 
+def dkms() -> Path:
+    """The .deb, for the guest to install. On the host it would hook into every kernel upgrade."""
+    def fill(root: Path) -> None:
+        call("apt-get", "download", "dkms", cwd=root)
+
+    return next(_cached("dkms", fill).glob("*.deb"))
+
+
 def _extract_source(names: list[str], root: Path, *options: str) -> None:
     _unpack([SOURCE_PACKAGE], root)
     call("tar", "--extract", *options, "--use-compress-program", "xz --threads=0", "--file",

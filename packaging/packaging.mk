@@ -1,0 +1,81 @@
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# The tarball, the packages, and what is installed beside the programs: docs/install.md.
+
+DATADIR ?= $(PREFIX)/share
+MANDIR ?= $(DATADIR)/man
+UNITDIR ?= $(PREFIX)/lib/systemd/system
+ZSHDIR ?= $(DATADIR)/zsh/site-functions
+SYSCONFDIR ?= /etc
+
+# .invalid is reserved, and reaches nobody.
+MAINTAINER ?= The pcmon project <packages@pcmon.invalid>
+# In the tarball, every file has the time of the commit that it was made from.
+SOURCE_DATE_EPOCH ?= $(shell test -e .git && git log -1 --format=%ct || stat -c %Y dkms.conf)
+PACKAGE_ENV = MAINTAINER='$(MAINTAINER)' SOURCE_DATE_EPOCH=$(SOURCE_DATE_EPOCH)
+
+DIST := pcmon-$(VERSION)
+TARBALL := $(BUILD)/$(DIST).tar.gz
+DEB_TREE := $(BUILD)/deb/$(DIST)
+list_sources = if test -e .git; then git ls-files; else \
+	find . \( -path ./build -o -path ./$(BUILD) -o -name __pycache__ -o -name '.*_cache' \) -prune \
+	-o ! -type d -printf '%P\n'; fi
+
+.PHONY: dist deb module-deb man install-support install-dkms-source
+dist:
+	@mkdir -p $(BUILD)
+	{ $(list_sources); } > $(TARBALL).list
+	LC_ALL=C sort -u $(TARBALL).list | tar --create --file $(TARBALL) --format=gnu --no-recursion \
+		--use-compress-program 'gzip -9n' --transform 's|^|$(DIST)/|S' --mode=u+w,go=u-w \
+		--owner=0 --group=0 --numeric-owner --mtime=@$(SOURCE_DATE_EPOCH) --files-from -
+	@rm $(TARBALL).list
+
+# From the tarball, and without this make's variables, which are not the package's.
+deb: dist
+	rm -rf $(BUILD)/deb
+	mkdir -p $(BUILD)/deb
+	tar --extract --file $(TARBALL) --directory $(BUILD)/deb
+	cp -r $(DEB_TREE)/packaging/debian $(DEB_TREE)
+	sed -i 's|^Maintainer: .*|Maintainer: $(MAINTAINER)|' $(DEB_TREE)/debian/control
+	$(PACKAGE_ENV) packaging/changelog $(VERSION) > $(DEB_TREE)/debian/changelog
+	cd $(DEB_TREE) && env -u MAKEFLAGS -u MAKELEVEL -u BUILD -u DESTDIR \
+		dpkg-buildpackage --build=binary --no-sign --no-pre-clean
+
+ifneq ($(filter module-deb,$(MAKECMDGOALS)),)
+ifeq ($(or $(and $(SIGN_KEY),$(SIGN_CERT)),$(filter yes,$(UNSIGNED))),)
+$(error Give SIGN_KEY=FILE and SIGN_CERT=FILE, or UNSIGNED=yes for hosts without Secure Boot)
+endif
+endif
+module-deb: module
+	$(PACKAGE_ENV) packaging/module-deb $(MODULE_BUILD)/pcmon.ko $(KDIR) \
+		'$(SIGN_KEY)' '$(SIGN_CERT)' $(BUILD)/module-deb
+
+man: user
+	rm -rf $(BUILD)/man
+	$(PACKAGE_ENV) packaging/man/generate $(BUILD)/bin/pcmctl $(BUILD)/man
+
+# Installs template $(1) as $(2), with this installation's folders in it.
+install_template = install -d $(dir $(DESTDIR)$(2)) && \
+	sed 's|@BINDIR@|$(BINDIR)|; s|@DATADIR@|$(DATADIR)|; s|@SYSCONFDIR@|$(SYSCONFDIR)|' \
+	packaging/$(1) > $(DESTDIR)$(2) && chmod 644 $(DESTDIR)$(2)
+
+install-user: install-support
+install-support: man
+	for section in 1 3 4; do \
+		install -D -m 644 -t $(DESTDIR)$(MANDIR)/man$$section $(BUILD)/man/*.$$section || exit; done
+	rm -r $(BUILD)/man
+	install -D -m 755 packaging/completion/candidates $(DESTDIR)$(DATADIR)/pcmon/candidates
+	$(call install_template,completion/pcmctl.bash,$(DATADIR)/bash-completion/completions/pcmctl)
+	$(call install_template,completion/pcmctl.zsh,$(ZSHDIR)/_pcmctl)
+	$(call install_template,systemd/pcmon-exporter.service,$(UNITDIR)/pcmon-exporter.service)
+	install -D -m 644 packaging/systemd/pcmon-exporter.default \
+		$(DESTDIR)$(DATADIR)/pcmon/pcmon-exporter.default
+
+# For a package, which owns the hooks: DKMS must not put back one that was deleted on purpose.
+DKMS_SOURCE = $(DESTDIR)/usr/src/$(DIST)
+install-dkms-source:
+	for file in $(MODULE_SOURCES); do install -D -m 644 $$file $(DKMS_SOURCE)/$$file || exit; done
+	sed -i '/^POST_ADD=/d' $(DKMS_SOURCE)/dkms.conf
+	for hook in /usr/share/pcmon-dkms/kernel-hook /etc/kernel/postinst.d/dkms-pcmon \
+		/etc/kernel/header_postinst.d/dkms-pcmon; do \
+		install -D -m 755 packaging/kernel-hook $(DESTDIR)$$hook || exit; done

@@ -1,0 +1,141 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Builds what is shipped, once for all tests, and installs it in the guest: docs/install.md."""
+
+import functools
+import os
+import shlex
+import shutil
+from pathlib import Path
+
+import debian_packages
+import initramfs
+from common import REPO, call, fingerprint, locked
+from traffic import devices, moved, near, row_of, samples, seconds, value
+
+JOBS = f"-j{os.cpu_count()}"
+BUILD = REPO / "build/install-tests"
+TOOLS = Path(__file__).parent / "install"
+VERSION = call("bash", "-c", '. ./dkms.conf; printf %s "$PACKAGE_VERSION"')
+DIST = f"pcmon-{VERSION}"
+SHIPPED = [REPO / name for name in ("Kbuild", "Makefile", "README.md", "dkms.conf", "docs",
+                                    "include", "kmod", "packaging", "user")]
+MODULE = [REPO / name for name in ("Kbuild", "dkms.conf", "include", "kmod")]
+
+
+def kernel():
+    return debian_packages.kernel("6.12")
+
+
+def _built(name, inputs, build):
+    """A folder that build(folder) fills, again only when the inputs have changed."""
+    folder, stamp = BUILD / name, BUILD / f"{name}.stamp"
+    with locked(BUILD / f"{name}.lock"):
+        wanted = fingerprint(inputs)
+        if not (stamp.exists() and stamp.read_text() == wanted):
+            stamp.unlink(missing_ok=True)
+            shutil.rmtree(folder, ignore_errors=True)
+            folder.mkdir()
+            build(folder)
+            stamp.write_text(wanted)
+    return folder
+
+
+@functools.cache
+def packages():
+    """The folder of make deb's results, among them the tree that it built in."""
+    def build(folder):
+        call("make", "deb", f"BUILD={folder}")
+
+    return _built("packages", SHIPPED, build) / "deb"
+
+
+def deb(name):
+    (found,) = packages().glob(f"{name}_*.deb")
+    return found
+
+
+def make_with_module(*arguments):
+    """Runs make on the module that the guests load, which saves building another."""
+    with locked(initramfs.BUILD / "lock"):
+        call("make", JOBS, *arguments, f"KDIR={kernel().kdir}",
+             f"MODULE_BUILD={initramfs.BUILD / kernel().release}/pcmon")
+
+
+@functools.cache
+def site():
+    """A throwaway key, and the module's package signed with it."""
+    def build(folder):
+        call("openssl", "req", "-new", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj",
+             "/CN=Throwaway key", "-keyout", "key.pem", "-out", "certificate.pem", cwd=folder)
+        make_with_module("module-deb", f"BUILD={folder}", f"SIGN_KEY={folder}/key.pem",
+                         f"SIGN_CERT={folder}/certificate.pem")
+
+    return _built("site", [*MODULE, REPO / "packaging", kernel().vmlinux], build)
+
+
+@functools.cache
+def replay():
+    """The compilers in bin/ and the objects in objects/ that spare the guest most compiling."""
+    def build(folder):
+        (folder / "objects").mkdir()
+        (folder / "bin").mkdir()
+        for name in ("gcc-12", "x86_64-linux-gnu-gcc-12"):
+            (folder / "bin" / name).symlink_to(TOOLS / "replay-gcc")
+        call("env", f"PATH={folder}/bin:{os.environ['PATH']}", f"REPLAY={folder}/objects",
+             "REPLAY_RECORD=yes", "make", JOBS, "module", f"BUILD={folder}",
+             f"KDIR={kernel().kdir}")
+
+    return _built("replay", [*MODULE, TOOLS / "replay-gcc", kernel().vmlinux], build)
+
+
+def module_deb():
+    (found,) = site().glob("module-deb/*.deb")
+    return found
+
+
+class Debian:
+    """A Debian system inside the guest. It sees the host's files, and cannot change them."""
+
+    def __init__(self, guest):
+        self.guest = guest
+        self.environment = (f"PATH={replay()}/bin:/usr/local/bin:/usr/sbin:/usr/bin "
+                            f"REPLAY={replay()}/objects LC_ALL=C")
+        self.enter = "chroot /debian"
+        guest.run(f"/host{TOOLS}/make-root {kernel().kdir}")
+
+    def run(self, script, check=True):
+        return self.guest.run(f"{self.environment} {self.enter} /bin/sh -ec {shlex.quote(script)}",
+                              check=check, timeout=1800)
+
+    def start_systemd(self):
+        """From here on, scripts run under it."""
+        first = self.guest.run(f"/host{TOOLS}/start-systemd").stdout.strip()
+        self.enter = f"chroot /debian nsenter --target {first} --pid --mount --root --wd"
+
+    def install_kernel(self, release, hooks="postinst.d"):
+        """What the maintainer scripts of Debian's kernel and headers packages do."""
+        return self.run(f"run-parts --report --exit-on-error --arg={release} /etc/kernel/{hooks}",
+                        check=False)
+
+    @functools.cached_property
+    def device(self):
+        address = devices(self.guest)[0].address
+        self.guest.run(f"xeonsim flow {address} inbound_write 2000000000")
+        return address
+
+    def assert_shows_traffic(self):
+        address = self.device
+        found = samples(self.run("modprobe pcmon budget_percent=25\n"
+                                 "pcmctl watch pcie --count 2 --format json\nrmmod pcmon").stdout)
+        last = found[-1]
+        (expected,) = moved(self.guest, address, "inbound_write", [last])
+        assert expected > 10**9
+        assert value(row_of(last, address), "inbound_write") == near(expected / seconds(last))
+
+    def leftovers(self):
+        """Whatever is named after the project, outside /tmp, among all that was written."""
+        hidden = "/debian/etc/kernel /debian/lib/modules/ /debian/usr/local /debian/var/lib/dkms"
+        return self.guest.run(
+            f"find /changes/upper {hidden} -path /changes/upper/tmp -prune -o"
+            " \\( -name '*pcmon*' -o -name '*pcmctl*' \\) -print\n"
+            "grep -l pcmon /debian/lib/modules/*/modules.dep || true").stdout.split()
