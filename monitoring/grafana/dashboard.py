@@ -1,6 +1,5 @@
-#!/usr/bin/python3
 # SPDX-License-Identifier: GPL-2.0-only
-"""Prints the Grafana dashboard: dashboard.py >pcmon.json"""
+"""Prints the Grafana dashboard: python3 dashboard.py >pcmon.json"""
 
 import json
 from collections.abc import Iterator
