@@ -1,0 +1,282 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""pcmctl serve in the guest, over its own loopback. test_serve_http.py has the protocol."""
+
+import json
+import re
+import subprocess
+from collections import namedtuple
+
+import pytest
+
+from common import REPO
+from traffic import devices, distinct_rates, flows, near, one_cpu, row_of, value
+
+BYTES = "pcmon_pcie_port_bytes_total"
+PEAK = "pcmon_pcie_port_peak_bytes_per_second"
+INFO = "pcmon_pcie_device_info"
+ALWAYS = {"pcmon_up", "pcmon_build_info", "pcmon_samples_lost_total"}
+ALL_VIEWS = "pcie,iio,queue,ddio,memory,upi,power,cpu"
+PERFMON_ONLY = "setpriv --reuid user --inh-caps +perfmon --ambient-caps +perfmon"
+FUNCTIONS = """
+ip link set lo up
+get() { wget -q -O - "$@" http://127.0.0.1:9738/metrics; }
+scrape() { get "$@"; echo ---; }
+start() { "$@" & server=$!; }
+"""
+
+Series = namedtuple("Series", "name labels value stamp")
+pytestmark = one_cpu("skx-1s")
+
+
+class Scrape:
+    def __init__(self, text):
+        self.text = text
+        self.series = []
+        for name, labels, number, stamp in re.findall(r"^(\w+)(\{.*\})? (\S+) ?(\d*)$", text, re.M):
+            pairs = re.findall(r'(\w+)="((?:[^"\\]|\\.)*)"', labels)
+            self.series.append(Series(name, {key: json.loads(f'"{word}"') for key, word in pairs},
+                                      json.loads(number), int(stamp) / 1000 if stamp else None))
+        self.names = {one.name for one in self.series}
+
+    def find(self, name, **labels):
+        return [one for one in self.series
+                if one.name == name and labels.items() <= one.labels.items()]
+
+    def one(self, name, **labels):
+        (found,) = self.find(name, **labels)
+        return found
+
+    def flow(self, name, device, metric="inbound_write"):
+        direction, op = metric.split("_")
+        return self.one(name, port=device.port, direction=direction, op=op)
+
+    def counters(self):
+        return {(one.name, *one.labels.items()): one.value
+                for one in self.series if one.name.endswith("_total")}
+
+
+def serve(guest, script):
+    """Runs a script that starts a server. Gives its scrapes, what it printed last, and stderr."""
+    result = guest.run(f"{FUNCTIONS}{script}\nkill $server; wait $server", timeout=300)
+    *texts, rest = result.stdout.split("---\n")
+    return [Scrape(text) for text in texts], rest, result.stderr
+
+
+def rate(before, after):
+    return (after.value - before.value) / (after.stamp - before.stamp)
+
+
+def slotted(guest):
+    return [device for device in devices(guest) if device.port != "-"]
+
+
+def assert_never_fall(scrapes):
+    highest = {}
+    for scrape in scrapes:
+        for key, total in scrape.counters().items():
+            assert total >= highest.get(key, 0), key
+            highest[key] = total
+
+
+def assert_well_formed(scrape):
+    check = subprocess.run(["promtool", "check", "metrics"], input=scrape.text, text=True,
+                           capture_output=True)
+    assert (check.returncode, check.stdout + check.stderr) == (0, "")
+    lines = [line for line in scrape.text.splitlines() if not line.startswith("#")]
+    assert len({(one.name, *one.labels.items()) for one in scrape.series}) == len(lines)
+    manual = (REPO / "docs/exporter.md").read_text()
+    assert not [name for name in scrape.names
+                if f"`{name}`" not in manual and not name.startswith("pcmon_cpu_")]
+
+
+def test_the_defaults_give_the_models_rates_with_cap_perfmon_alone(guest):
+    found = slotted(guest)
+    rates = distinct_rates([device.address for device in found])
+    (first, second), sample, _ = serve(guest, f"""modprobe pcmon
+        {flows(rates)}
+        xeonsim memory 0 3000000000 2000000000; xeonsim power 0 package 150000
+        start {PERFMON_ONLY} pcmctl serve
+        sleep 2.3; scrape; sleep 9.5; scrape
+        get --header 'Accept: application/json'""")
+    assert_well_formed(second)
+    sample = json.loads(sample)
+    for device in found:
+        for (address, metric), wanted in rates.items():
+            if address == device.address:
+                assert rate(*(one.flow(BYTES, device, metric) for one in (first, second))) == near(
+                    wanted)
+                assert second.flow(PEAK, device, metric).value == near(wanted)
+                assert second.flow("pcmon_pcie_port_coverage_ratio", device, metric).value == 1
+                assert value(row_of(sample, address), metric) == near(wanted)
+        assert second.one(INFO, address=device.address).labels["port"] == device.port
+        assert second.one("pcmon_pcie_link_width_lanes", port=device.port).value == 16
+        assert second.one("pcmon_pcie_link_speed_transfers_per_second",
+                          port=device.port).value == 8e9
+    assert sum(map(rate, first.find(BYTES), second.find(BYTES))) == near(sum(rates.values()))
+    whole = {one.labels["stack"] for one in second.find(BYTES)
+             if one.labels["port"] == one.labels["stack"]}
+    assert whole and not whole & {one.labels["stack"] for one in second.find(BYTES)
+                                  if one.labels["port"] != one.labels["stack"]}
+    system = sample["rows"][0]
+    for name, labels, metric in (("pcmon_memory_bytes_total", {"op": "read"}, "memory_read"),
+                                 ("pcmon_energy_joules_total", {"domain": "package"},
+                                  "package_energy")):
+        assert value(system, metric) > 0
+        assert rate(first.one(name, **labels), second.one(name, **labels)) == near(
+            value(system, metric))
+    assert not second.find("pcmon_value_inexact", metric=BYTES)
+    assert second.one("pcmon_peak_resolution_seconds").value == 0.01
+    for name in ("pcmon_sampler_busy_seconds_total", "pcmon_sampler_register_accesses_total"):
+        assert rate(first.one(name, socket="0"), second.one(name, socket="0")) > 0
+
+
+def test_bytes_stay_exact_over_lost_samples_and_a_reload(guest):
+    device = slotted(guest)[0]
+    burst = (f"xeonsim flow {device.address} inbound_write 1234567891; sleep {{}}\n"
+             f"xeonsim flow {device.address} inbound_write 0; sleep 0.2")
+    scrapes, moved, notes = serve(guest, f"""
+        start {PERFMON_ONLY} pcmctl serve --views pcie --interval 20ms
+        sleep 1.5; scrape
+        modprobe pcmon; sleep 2; kill -STOP $server
+        {burst.format(10)}
+        kill -CONT $server; sleep 1; scrape
+        rmmod pcmon; sleep 0.1; scrape; sleep 1.5
+        modprobe pcmon; sleep 2; scrape
+        {burst.format(0.7)}
+        scrape; xeonsim moved {device.address} inbound_write""")
+    waiting, counted, unloaded, reloaded, last = scrapes
+    assert [scrape.one("pcmon_up").value for scrape in scrapes] == [0, 1, 0, 1, 1]
+    assert waiting.names == unloaded.names == ALWAYS
+    assert counted.one("pcmon_samples_lost_total").value > 0
+    assert reloaded.flow(BYTES, device).value == counted.flow(BYTES, device).value
+    # The counters tick once in four bytes.
+    assert last.flow(BYTES, device).value == pytest.approx(int(moved), rel=0, abs=8)
+    assert_never_fall(scrapes)
+    assert notes.count("waiting for the pcmon kernel module") == 2 and "start again" not in notes
+
+
+def test_a_pulled_device_is_absent_and_its_counter_goes_on_when_it_is_back(guest):
+    leaving, staying, *_ = slotted(guest)
+    rates = distinct_rates([leaving.address, staying.address], ["inbound_write"])
+    scrapes, _, _ = serve(guest, f"""modprobe pcmon
+        {flows(rates)}
+        start pcmctl serve; sleep 5.5; scrape
+        xeonsim remove {leaving.address}; sleep 3; scrape
+        xeonsim add {leaving.address}
+        {flows(rates)}
+        sleep 3; scrape; sleep 3; scrape""")
+    before, without, back, last = scrapes
+    assert not [one for one in without.series if one.labels.get("port") == leaving.port]
+    assert back.flow(BYTES, leaving).value > before.flow(BYTES, leaving).value
+    assert back.one(INFO, address=leaving.address)
+    for device, since in ((staying, before), (leaving, back)):
+        assert rate(since.flow(BYTES, device), last.flow(BYTES, device)) == near(
+            rates[device.address, "inbound_write"])
+    assert_never_fall(scrapes)
+
+
+def test_a_peak_lasts_its_window_for_every_scraper(guest):
+    device = slotted(guest)[0]
+    (first, second, late), _, _ = serve(guest, f"""modprobe pcmon
+        start pcmctl serve --peak-window 10s; sleep 2
+        xeonsim flow {device.address} inbound_write 13000000000; sleep 0.2
+        xeonsim flow {device.address} inbound_write 1000000000
+        sleep 2; scrape; sleep 7; scrape; sleep 4; scrape""")
+    assert first.flow(PEAK, device).value == second.flow(PEAK, device).value == near(13e9)
+    assert late.flow(PEAK, device).value == near(1e9)
+    assert late.flow("pcmon_pcie_port_above_threshold_seconds_total",
+                     device).value == pytest.approx(0.2, abs=0.03)
+
+
+def test_a_scrape_touches_no_register(guest):
+    scrapes, accesses, _ = serve(guest, """modprobe pcmon
+        start pcmctl serve --views pcie --no-peaks --interval 10s; sleep 1; xeonsim accesses >&2
+        sleep 9.5; xeonsim accesses >sampled
+        for i in 1 2 3 4 5; do scrape; done; cat sampled; xeonsim accesses""")
+    sampled, scraped = accesses.splitlines()
+    assert sampled != "0 0" and scraped == "0 0"
+    assert len({scrape.text for scrape in scrapes}) == 1
+    assert BYTES in scrapes[0].names and PEAK not in scrapes[0].names
+
+
+def test_a_renamed_interface_and_a_retrained_link_are_noticed_and_escaped(guest):
+    device = slotted(guest)[0]
+    name = 'a"}\\n,b="\\'
+    guest.put("/tmp/name", name.encode() + b"\x1b\xff")
+    (before, after), _, _ = serve(guest, f"""modprobe pcmon
+        start pcmctl serve --no-peaks; sleep 1.5; scrape
+        old=$(ls /sys/bus/pci/devices/{device.address}/net)
+        ip link set "$old" name "$(cat name)"; sleep 32; get >renamed
+        ip link set "$(cat name)" name "$old"
+        xeonsim retrain {device.address} gen1 x4; sleep 32
+        cat renamed; echo ---; get >retrained""")
+    assert before.one(INFO, address=device.address).labels["interface"].startswith("eth")
+    assert after.one(INFO, address=device.address).labels["interface"] == name + "??"
+    assert_well_formed(after)
+    retrained = Scrape(guest.run("cat retrained").stdout)
+    assert [scrape.one("pcmon_pcie_link_degraded", port=device.port).value
+            for scrape in (after, retrained)] == [0, 1]
+
+
+def test_registers_that_fail_leave_no_bytes_but_a_trace(guest):
+    device = slotted(guest)[0]
+    (good, bad), _, _ = serve(guest, """modprobe pcmon
+        start pcmctl serve --views pcie; sleep 1.5; scrape
+        xeonsim fault fault; sleep 3; scrape; xeonsim fault none""")
+    assert BYTES in good.names and not {BYTES, PEAK} & bad.names
+    assert bad.flow("pcmon_pcie_port_coverage_ratio", device).value == 0
+    assert bad.flow("pcmon_pcie_port_disturbed_seconds_total", device).value > 1
+
+
+def test_every_view_is_clean_for_promtool_and_estimates_are_marked(guest):
+    device = slotted(guest)[0]
+    (first, second), _, _ = serve(guest, f"""modprobe pcmon
+        xeonsim flow {device.address} inbound_write 2000000000
+        xeonsim flow {device.address} inbound_read 1000000000
+        xeonsim core 0 1500000000 1000000000 500
+        start pcmctl serve --views {ALL_VIEWS}; sleep 1.5; scrape; sleep 3; scrape""")
+    assert_well_formed(second)
+    assert second.names >= {
+        "pcmon_pcie_port_peer_bytes_total", "pcmon_iommu_events_total", "pcmon_ddio_misses_total",
+        "pcmon_pcie_port_completion_queue_entries", "pcmon_upi_sent_bytes_total",
+        "pcmon_package_state_seconds_total", "pcmon_cpu_instructions_total", "pcmon_cpu_ipc"}
+    assert rate(first.flow(BYTES, device), second.flow(BYTES, device)) == near(2e9)
+    assert rate(*(one.one("pcmon_ddio_bytes_total", op="write") for one in (first, second))
+                ) == pytest.approx(2e9, rel=0.02)
+    assert rate(*(one.one("pcmon_cpu_instructions_total", cpu="0") for one in (first, second))
+                ) == near(1.5e9)
+    assert second.one("pcmon_cpu_ipc", cpu="0").value == near(1.5)
+    assert second.one("pcmon_value_inexact", metric="pcmon_ddio_bytes_total", op="write",
+                      status="estimated")
+
+
+@one_cpu("snb-1s")
+def test_without_iio_counters_sockets_are_estimated(guest):
+    name = "pcmon_pcie_socket_bytes_total"
+    (first, second), _, _ = serve(guest, f"""modprobe pcmon
+        xeonsim flow {devices(guest)[0].address} inbound_write 2000000000
+        start pcmctl serve; sleep 1.5; scrape; sleep 3; scrape""")
+    assert_well_formed(second)
+    assert rate(first.one(name, op="write"), second.one(name, op="write")) == pytest.approx(
+        2e9, rel=0.02)
+    assert not second.find(name, direction="outbound") and not {BYTES, PEAK} & second.names
+    assert second.one("pcmon_value_inexact", metric=name, op="write", status="estimated")
+    refused = guest.run("pcmctl serve --resolution 1ms", check=False)
+    assert refused.status == 2 and "--resolution needs the bytes of a port" in refused.stderr
+
+
+@one_cpu("snr-1s")
+def test_a_missing_view_is_left_out_unless_it_is_named(guest):
+    (scrape,), _, notes = serve(guest, "modprobe pcmon; start pcmctl serve; sleep 1.5; scrape")
+    assert BYTES in scrape.names and "pcmon_memory_bytes_total" not in scrape.names
+    assert "leaving out the memory view" in notes
+    refused = guest.run("pcmctl serve --views pcie,memory", check=False)
+    assert refused.status == 1 and "no memory controller" in refused.stderr
+
+
+@pytest.mark.parametrize("command, words", [
+    ("setpriv --reuid user pcmctl serve", "CAP_PERFMON"),
+    (f"{PERFMON_ONLY} pcmctl serve --interval 500ms", "CAP_SYS_ADMIN")])
+def test_what_waiting_cannot_cure_ends_it(guest, command, words):
+    result = guest.run(f"modprobe pcmon; {command}", check=False)
+    assert result.status == 1 and "permission denied" in result.stderr and words in result.stderr

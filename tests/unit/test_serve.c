@@ -1,0 +1,312 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The exporter: from samples to Prometheus's text, and whose connection stays. */
+#include <arpa/inet.h>
+#include <criterion/criterion.h>
+#include <unistd.h>
+
+#include "fixtures.h"
+#include "serve/clients.h"
+#include "serve/metrics.h"
+#include "serve/naming.h"
+#include "serve/request.h"
+
+#define PORT_LABELS "{socket=\"0\",stack=\"PCIe0\",port=\"A\",direction=\"inbound\",op=\"write\"} "
+#define PORT_BYTES "\npcmon_pcie_port_bytes_total" PORT_LABELS
+#define assert_has(string) cr_assert(strstr(rendered(), string), "%s", rendered())
+#define assert_lacks(string) cr_assert_null(strstr(rendered(), string), "%s", rendered())
+
+enum {
+	PORT = 3,
+	REST,
+	CHANNEL_0,
+	CHANNEL_1
+};
+
+static const struct pcmon_node nodes[] = {
+	{ NODE(1, 0, SOCKET), .name = "socket0" },
+	{ NODE(2, 1, STACK), .name = "PCIe0", .parts = 0xf },
+	{ NODE(PORT, 2, PORT), .name = "A" },
+	{ NODE(REST, 2, PORT), .name = "unattributed", .flags = PCMON_NODE_UNATTRIBUTED },
+	{ NODE(CHANNEL_0, 1, CHANNEL), .name = "channel0" },
+	{ NODE(CHANNEL_1, 1, CHANNEL), .name = "channel1" },
+};
+
+static struct pcmon_metric port_metric = { .name = "inbound_write",
+					   .unit = "B",
+					   .scope = PCMON_SCOPE_PORT,
+					   .scale_numerator = 4,
+					   .scale_denominator = 1 };
+static struct pcmon_metric channel_metric = { .name = "memory_read",
+					      .unit = "B",
+					      .scope = PCMON_SCOPE_CHANNEL,
+					      .scale_numerator = 64,
+					      .scale_denominator = 1 };
+static struct pcmon_metric *catalogue[] = { &port_metric, &channel_metric, NULL };
+
+static struct pcmon_series port = { .node = PORT, .counters = 1 };
+static struct pcmon_series rest = { .node = REST, .counters = 1 };
+static struct pcmon_series channels[] = { { .node = CHANNEL_0, .request = 1, .counters = 1 },
+					  { .node = CHANNEL_1, .request = 1, .counters = 1 } };
+static struct pcmon_series *all[] = { &rest, &channels[0], &channels[1], &port };
+static struct pcmon_sample sample = { .series = (const struct pcmon_series **)all,
+				      .series_count = ARRAY_SIZE(all),
+				      .period_ns = SECOND };
+static struct pcmon_topology *topology;
+static struct plan plan;
+static struct filter filter;
+static struct rows rows = { .plan = &plan, .filter = &filter };
+static struct metrics metrics = { .interval_ns = SECOND };
+
+static void set_up(void)
+{
+	topology = make_topology(nodes, ARRAY_SIZE(nodes));
+	cr_assert_eq(plan_choose_views(&plan, "pcie,memory"), 0);
+	cr_assert_eq(plan_choose_fields(&plan, "inbound_write,memory_read", catalogue), 0);
+	cr_assert(rows_lay_out(&rows, topology, &sample));
+}
+
+static void tear_down(void)
+{
+	metrics_release(&metrics);
+	rows_release(&rows);
+	plan_release(&plan);
+	pcmon_topology_free(topology);
+}
+
+TestSuite(exposition, .init = set_up, .fini = tear_down);
+
+/* Lets a second pass, in which the port counts that much. */
+static void pass(uint64_t counts)
+{
+	sample.start_ns = sample.end_ns;
+	sample.end_ns += SECOND;
+	for (size_t i = 0; i < ARRAY_SIZE(all); i++) {
+		all[i]->before = all[i]->now;
+		all[i]->now.wanted_ns += SECOND;
+		all[i]->now.counted_ns += SECOND;
+		all[i]->age_ns += SECOND;
+	}
+	port.now.estimate += counts;
+}
+
+static void take(void)
+{
+	rows_fill(&rows, &sample, false);
+	rows.frame.unix_ns = 1000 * SECOND + sample.end_ns;
+	metrics_take(&metrics, &rows, &sample, NULL);
+}
+
+static void take_next(uint64_t counts)
+{
+	pass(counts);
+	take();
+}
+
+static const char *rendered(void)
+{
+	metrics_render(&metrics);
+	return text_string(&metrics.text);
+}
+
+static void restart_port(void)
+{
+	port = (struct pcmon_series){ .node = PORT, .counters = 1 };
+	cr_assert(rows_lay_out(&rows, topology, &sample));
+}
+
+Test(exposition, counts_beyond_a_double_stay_exact_and_only_counters_are_stamped)
+{
+	take_next(UINT64_C(1) << 60);
+	take_next(1);
+	assert_has(PORT_BYTES "4611686018427387908 1003000\n");
+	assert_has("\npcmon_pcie_port_coverage_ratio" PORT_LABELS "1.0\n");
+	assert_has("\npcmon_up 1\n");
+	assert_lacks("pcmon_value_inexact");
+}
+
+Test(exposition, a_skipped_sample_loses_nothing)
+{
+	take_next(1);
+	pass(10);
+	cr_assert(rows_lay_out(&rows, topology, &sample));
+	take_next(100);
+	assert_has(PORT_BYTES "444 ");
+}
+
+Test(exposition, a_series_that_starts_afresh_adds_to_its_total)
+{
+	take_next(10);
+	restart_port();
+	take_next(100);
+	assert_has(PORT_BYTES "440 ");
+
+	sample.series_count--;
+	restart_port();
+	take_next(0);
+	assert_lacks("port=\"A\"");
+	sample.series_count++;
+	restart_port();
+	take_next(1);
+	assert_has(PORT_BYTES "444 ");
+}
+
+Test(exposition, what_is_stale_is_absent_until_samples_come_again)
+{
+	take_next(10);
+	metrics_lose(&metrics, false);
+	assert_has("\npcmon_up 0\n");
+	assert_lacks("bytes");
+	take_next(1);
+	assert_has(PORT_BYTES "44 ");
+	metrics_lose(&metrics, true);
+	restart_port();
+	take_next(100);
+	assert_has(PORT_BYTES "444 ");
+}
+
+Test(exposition, channels_are_summed_and_a_partial_sum_is_absent)
+{
+	pass(0);
+	channels[0].now.estimate = 1;
+	channels[1].now.estimate = 2;
+	take();
+	assert_has("\npcmon_memory_bytes_total{socket=\"0\",op=\"read\"} 192 ");
+	pass(0);
+	channels[1].now.counted_ns -= SECOND;
+	take();
+	assert_lacks("pcmon_memory_bytes_total");
+}
+
+Test(exposition, a_disturbance_is_counted_and_marked)
+{
+	pass(10);
+	port.now.counted_ns -= SECOND / 4;
+	port.now.disturbed_ns += SECOND / 4;
+	take();
+	assert_has("\npcmon_pcie_port_disturbed_seconds_total" PORT_LABELS "0.25 ");
+	assert_has("_inexact{metric=\"pcmon_pcie_port_bytes_total\",status=\"disturbed\",socket=");
+	take_next(0);
+	assert_lacks("pcmon_value_inexact");
+}
+
+Test(exposition, unattributed_traffic_appears_once_there_is_some)
+{
+	take_next(1);
+	assert_lacks("unattributed");
+	pass(0);
+	rest.now.estimate = 5;
+	take();
+	take_next(0);
+	assert_has("port=\"unattributed\",direction=\"inbound\",op=\"write\"} 20 ");
+}
+
+Test(naming, every_column_of_the_cpu_view_has_a_series_of_its_own)
+{
+	struct ledger ledger = { 0 };
+
+	cr_assert_eq(plan_choose_views(&plan, "cpu"), 0);
+	cr_assert_eq(plan_choose_fields(&plan, NULL, NULL), 0);
+	for (size_t i = 0; i < plan.field_count; i++) {
+		struct naming naming;
+		struct entry *entry;
+
+		if (!plan.fields[i].shown)
+			continue;
+		naming_choose(&naming, &plan, i);
+		cr_assert_neq(naming.treatment, LEFT_OUT);
+		entry = ledger_entry(&ledger, &naming.family, text_string(&naming.labels), false);
+		cr_assert_not(entry->fresh, "%s", naming.family.name);
+		entry->fresh = true;
+		if (strcmp(plan.fields[i].name, "phys_ipc_percent") == 0) {
+			cr_assert_str_eq(naming.family.name, "pcmon_cpu_phys_ipc_ratio");
+			cr_assert_eq(naming.scale, 0.01);
+		}
+		naming_release(&naming);
+	}
+	ledger_release(&ledger);
+	plan_release(&plan);
+}
+
+Test(ledger, a_peak_and_its_doubt_last_for_the_window)
+{
+	const struct family family = { "peak", "", 0 };
+	const struct pcmon_value low = { .value = 1 };
+	const struct pcmon_value high = { .value = 9, .status = PCMON_STATUS_ESTIMATED };
+	struct ledger ledger = { 0 };
+	struct entry *entry = ledger_entry(&ledger, &family, "", false);
+
+	entry_raise(entry, &high, 100 * SECOND, 60 * SECOND);
+	for (uint64_t second = 101; second < 170; second++) {
+		ledger_begin_sample(&ledger);
+		entry_raise(entry, &low, second * SECOND, 60 * SECOND);
+		cr_assert_eq(entry->value, second <= 160 ? 9 : 1);
+		cr_assert_eq(entry->quality.status, second <= 160 ? high.status : low.status);
+	}
+	entry_raise(entry, &high, 170 * SECOND, 60 * SECOND);
+	entry_raise(entry, &low, 5000 * SECOND, 60 * SECOND);
+	cr_assert_eq(entry->value, 1);
+	ledger_release(&ledger);
+}
+
+Test(ledger, labels_are_escaped)
+{
+	struct text labels = { 0 };
+
+	labels_add(&labels, "a", "\"\\\n");
+	labels_add(&labels, "b", "");
+	cr_assert_str_eq(text_string(&labels), "a=\"\\\"\\\\\\n\",b=\"\"");
+	text_free(&labels);
+}
+
+Test(request, json_must_be_preferred)
+{
+	cr_assert(prefers_json("application/json"));
+	cr_assert(prefers_json("Application/JSON; charset=utf-8, text/plain, */*"));
+	cr_assert(prefers_json("text/plain;version=0.0.4;q=0.3, application/json; q=0.5"));
+	cr_assert_not(prefers_json(""));
+	cr_assert_not(prefers_json("*/*"));
+	cr_assert_not(prefers_json("application/json;q=0"));
+	cr_assert_not(prefers_json("application/json-seq"));
+	cr_assert_not(prefers_json("application/json;q=0.5,text/plain"));
+}
+
+Test(request, addresses_are_split_from_ports)
+{
+	static const char *const cases[][3] = {
+		{ "192.0.2.7", "192.0.2.7", NULL },
+		{ "192.0.2.7:80", "192.0.2.7", "80" },
+		{ "::1", "::1", NULL },
+		{ "[::1]", "::1", NULL },
+		{ "[::1]:80", "::1", "80" },
+		{ ":80", "::", "80" },
+	};
+	const char *port_text;
+	char address[16];
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		cr_assert(split_address(cases[i][0], address, sizeof(address), &port_text));
+		cr_assert_str_eq(address, cases[i][1]);
+		cr_assert_str_eq(port_text ?: "none", cases[i][2] ?: "none");
+	}
+	cr_assert_not(split_address("", address, sizeof(address), &port_text));
+	cr_assert_not(split_address("[::1]80", address, sizeof(address), &port_text));
+	cr_assert_not(split_address("2001:db8:0:0:0:0:0:1", address, sizeof(address), &port_text));
+}
+
+Test(clients, only_a_finished_reply_moves_the_deadline)
+{
+	struct clients clients = { .timeout_ns = 8 * SECOND };
+	const struct sockaddr_in peer = { .sin_family = AF_INET };
+	int ends[2];
+	char byte;
+
+	cr_assert_eq(socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, ends), 0);
+	clients_add(&clients, ends, ends[0], (const struct sockaddr *)&peer, 0);
+	clients_renew(&clients, ends, 5 * SECOND);
+	cr_assert_eq(clients_due_ns(&clients), 13 * SECOND);
+	clients_expire(&clients, 12 * SECOND);
+	cr_assert_eq(read(ends[1], &byte, 1), -1);
+	clients_expire(&clients, 13 * SECOND);
+	cr_assert_eq(read(ends[1], &byte, 1), 0);
+	cr_assert_eq(clients_due_ns(&clients), UINT64_MAX);
+}
