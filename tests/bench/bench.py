@@ -6,6 +6,7 @@ import sys
 
 import bursts
 import cost
+import exporter
 import fast
 import memory
 import regions
@@ -17,7 +18,8 @@ from session import GuestError
 
 # Each takes a kernel series and yields figures.
 SCENARIOS = {"cost": cost.run, "memory": memory.run, "bursts": bursts.run, "scale": scale.run,
-             "fast": fast.run, "regions": regions.run, "report": report.run}
+             "fast": fast.run, "regions": regions.run, "report": report.run,
+             "exporter": exporter.run}
 ON_REQUEST = {"profile": fast.profile}
 
 
