@@ -6,8 +6,13 @@
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
 #include <linux/hrtimer.h>
+#include <linux/mm.h> /* where kvmalloc() once was */
 #include <linux/sched/isolation.h>
 #include <asm/msr.h>
+
+#if __has_include(<asm/cpuid/api.h>)
+#include <asm/cpuid/api.h>
+#endif
 
 #ifndef PCMON_HAVE_HRTIMER_SETUP
 static inline void hrtimer_setup(struct hrtimer *timer,

@@ -11,7 +11,7 @@ WORKERS ?= 2
 PYTEST = $(PYTHON) -m pytest --numprocesses $(WORKERS) $(PYTEST_ARGS)
 PARALLEL = $(if $(findstring -j,$(MAKEFLAGS)),,-j$(shell nproc))
 
-.PHONY: test-packages test test-e2e test-long demo bench
+.PHONY: test-packages test test-e2e test-long test-kernels demo bench
 test-packages:
 	@tests/install-packages
 
@@ -25,6 +25,11 @@ test-e2e:
 
 test-long: test-packages
 	$(PYTEST) -m long
+
+# 5.10, and the newest that Debian has. The guests' kernels are built by every test.
+SUITES ?= bullseye sid experimental
+test-kernels: test-packages
+	tests/other-kernels $(SUITES)
 
 demo: test-packages
 	@tests/vm/demo
