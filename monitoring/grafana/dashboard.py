@@ -42,7 +42,7 @@ def utilisation(scope: str) -> str:
                        for towards in TOWARDS)
     capacity = (f"max_over_time(pcmon_pcie_link_capacity_bytes_per_second{{{scope}}}"
                 "[$__rate_interval])")
-    return f"max by ({PORT}) ({both}) / on ({PORT}) ({capacity} > 0)"
+    return f"max by ({PORT}) ({both}) / on ({PORT}) (max by ({PORT}) ({capacity}) > 0)"
 
 
 def named(ports: str, scope: str) -> str:
