@@ -47,13 +47,16 @@ def test_a_module_that_is_not_loaded_stays_so(guest):
 
 
 @pytest.mark.parametrize("state, cure", [
-    ("true", "install pcmon-dkms"), ("mkdir -p $dkms", "DKMS will build it"),
-    ("mkdir -p $dkms/1/build; touch $dkms/1/build/make.log", "pcmon/1/build/make.log")])
+    ("true", "install pcmon-dkms"),
+    ("mkdir -p $dkms/1; touch $dkms/1/failed-4.0.log", "DKMS will build it"),
+    ("mkdir -p $dkms $headers; touch $headers/Makefile", "sudo dkms install pcmon/"),
+    ("mkdir -p $dkms/1; touch $dkms/1/failed-$(uname -r).log", "pcmon/1/failed-6.12")])
 def test_no_module_for_this_kernel(guest, state, cure):
     release = guest.run("uname -r; mkdir -p /var").stdout.strip()
     assert_problem(guest, in_private_mounts(f"""
         mount -t tmpfs none /lib/modules; mount -t tmpfs none /var
-        dkms=/var/lib/dkms/pcmon; {state}; pcmctl doctor"""),
+        dkms=/var/lib/dkms/pcmon headers=/lib/modules/$(uname -r)/build
+        {state}; pcmctl doctor"""),
                    f"no pcmon module for this kernel, {release}", cure)
 
 
@@ -74,6 +77,14 @@ def test_counters_in_use_and_registers_that_fault(guest):
     assert_problem(guest, "pcmctl doctor", "in use or frozen on PCIe0 of socket 0", "stop perf")
     assert_problem(guest, "xeonsim reset; xeonsim fault ones 0 iio2; pcmctl doctor",
                    "PCIe1 of socket 0 do not answer", "firmware")
+
+
+@pytest.mark.long
+def test_no_room_for_another_reader(guest):
+    assert_problem(guest, """modprobe pcmon
+        for reader in $(seq 64); do pcmctl watch memory -i 1h >/dev/null 2>&1 & done
+        until pcmctl status | grep -q "64 of"; do sleep 1; done; pcmctl doctor""",
+                   "all 64 subscriptions", "pcmctl status")
 
 
 def test_an_older_module_that_is_still_loaded(guest):

@@ -195,6 +195,9 @@ static int run(int argc, char **argv)
 		check_versions(&diagnosis, info);
 	if (check_machine(&diagnosis, info) && info)
 		check_counters(&diagnosis, connection);
+	if (info && info->subscriptions >= info->max_subscriptions)
+		tell(&diagnosis, VERDICT_PROBLEM, "end a reader; 'pcmctl status' lists them",
+		     "all %u subscriptions are taken", info->max_subscriptions);
 	check_core_access(&diagnosis);
 	free(info);
 	pcmon_disconnect(connection);

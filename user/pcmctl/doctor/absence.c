@@ -8,6 +8,7 @@
 
 #include "doctor.h"
 
+#define DKMS_FOLDER "/var/lib/dkms/pcmon"
 #define SIGNING_CURE                                                                          \
 	"install a module signed with a key that this host trusts, or enrol DKMS's key with " \
 	"'mokutil --import /var/lib/dkms/mok.pub' and reboot: see Secure Boot in install.md"
@@ -38,32 +39,41 @@ static bool is_container(void)
 	       exists("/run/systemd/container") || getenv("KUBERNETES_SERVICE_HOST");
 }
 
-static void explain_missing_file(struct diagnosis *diagnosis)
+/* For free(). */
+static char *cure_missing_file(const char *release)
 {
-	struct utsname system = { 0 };
-	char *headers, *cure;
+	char *headers = format_string("/lib/modules/%s/build/Makefile", release);
+	char *pattern = format_string(DKMS_FOLDER "/*/failed-%s.log", release), *cure;
 	glob_t logs;
 
-	uname(&system);
-	headers = format_string("/lib/modules/%s/build/Makefile", system.release);
-	if (!glob("/var/lib/dkms/pcmon/*/build/make.log", 0, NULL, &logs))
+	/* The kernel hook leaves these. DKMS's own log may be of any kernel. */
+	if (!glob(pattern, 0, NULL, &logs))
 		cure = format_string(
 			"DKMS failed to build it: see %s, then update pcmon-dkms, or boot another kernel",
 			logs.gl_pathv[logs.gl_pathc - 1]);
-	else if (!exists("/var/lib/dkms/pcmon"))
+	else if (!exists(DKMS_FOLDER))
 		cure = format_string(
-			"install pcmon-dkms and linux-headers-%s, or a prebuilt module",
-			system.release);
+			"install pcmon-dkms and linux-headers-%s, or a prebuilt module", release);
 	else if (!exists(headers))
-		cure = format_string("install linux-headers-%s, and DKMS will build it",
-				     system.release);
+		cure = format_string("install linux-headers-%s, and DKMS will build it", release);
 	else
-		cure = format_string("run 'sudo dkms autoinstall'");
+		cure = format_string("run 'sudo dkms install pcmon/" PCMON_VERSION "'");
+	globfree(&logs);
+	free(pattern);
+	free(headers);
+	return cure;
+}
+
+static void explain_missing_file(struct diagnosis *diagnosis)
+{
+	struct utsname system = { 0 };
+	char *cure;
+
+	uname(&system);
+	cure = cure_missing_file(system.release);
 	tell(diagnosis, VERDICT_PROBLEM, cure, "there is no pcmon module for this kernel, %s",
 	     system.release);
-	globfree(&logs);
 	free(cure);
-	free(headers);
 }
 
 static bool demands_signatures(void)
