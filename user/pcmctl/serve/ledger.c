@@ -161,7 +161,8 @@ void entry_follow(struct entry *entry, uint64_t reading, long double scale)
 {
 	uint64_t step = reading < entry->reading ? reading : reading - entry->reading;
 
-	entry_add(entry, step * scale, &exact);
+	entry_add(entry, entry->followed ? step * scale : 0, &exact);
+	entry->followed = true;
 	entry->reading = reading;
 }
 

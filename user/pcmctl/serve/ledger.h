@@ -15,6 +15,7 @@ struct entry {
 	char *labels; /* as they are written, without the braces */
 	long double value; /* whose 64 bits hold any count exactly */
 	uint64_t reading; /* see entry_follow() */
+	bool followed;
 	struct peak_window *window; /* see entry_raise() */
 	bool wanted; /* since ledger_forget_wants() */
 	bool dormant; /* it is not written until its owner clears this */
@@ -49,7 +50,10 @@ void ledger_release(struct ledger *ledger);
 void entry_set(struct entry *entry, const struct pcmon_value *value);
 /* Adds what is positive, even if the @quality of this sample is unavailable. */
 void entry_add(struct entry *entry, long double amount, const struct pcmon_value *quality);
-/* Follows a running count, which may start again from 0, in units of @scale. */
+/*
+ * Follows a running count, which may start again from 0, in units of @scale. What it had reached
+ * at first is left out, or Prometheus would count that again each time the exporter restarts.
+ */
 void entry_follow(struct entry *entry, uint64_t reading, long double scale);
 /* Sets it to the highest of the latest @window_ns, and of at most a sixtieth more. */
 void entry_raise(struct entry *entry, const struct pcmon_value *value, uint64_t now_ns,

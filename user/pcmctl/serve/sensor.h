@@ -106,8 +106,9 @@ enum sensor_form {
 struct sensor_site {
 	struct sensor_history history;
 	bool fresh; /* its latest sample is */
-	struct body
-		*bodies[SENSOR_FORMS][2]; /* of the totals and the last second, once asked for */
+	/* Once asked for: the totals, the last second, and the longer span that was asked for last. */
+	struct body *bodies[SENSOR_FORMS][3];
+	unsigned int long_seconds[SENSOR_FORMS];
 	struct text text;
 };
 

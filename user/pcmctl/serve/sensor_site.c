@@ -89,8 +89,7 @@ static enum sensor_form negotiate(const char *accept)
 static void answer_with_data(struct sensor_site *site, enum sensor_form form, unsigned int seconds,
 			     struct reply *reply)
 {
-	struct body **kept =
-		seconds < ARRAY_SIZE(site->bodies[form]) ? &site->bodies[form][seconds] : NULL;
+	struct body **kept = &site->bodies[form][seconds > 1 ? 2 : seconds];
 
 	if (!site->fresh) {
 		reply_with_message(reply, UNAVAILABLE,
@@ -103,14 +102,14 @@ static void answer_with_data(struct sensor_site *site, enum sensor_form form, un
 		return;
 	}
 	reply->content_type = forms[form].type;
-	reply->body = body_hold(kept ? *kept : NULL);
-	if (reply->body)
-		return;
-	site->text.length = 0;
-	forms[form].print(&site->text, &site->history, seconds);
-	reply->body = body_new(site->text.data, site->text.length);
-	if (kept)
-		*kept = body_hold(reply->body);
+	if (!*kept || (seconds > 1 && seconds != site->long_seconds[form])) {
+		site->text.length = 0;
+		forms[form].print(&site->text, &site->history, seconds);
+		body_replace(kept, &site->text);
+	}
+	if (seconds > 1)
+		site->long_seconds[form] = seconds;
+	reply->body = body_hold(*kept);
 }
 
 /* @tail follows PER_SECOND: nothing, "/", "/N" or "/N/". Returns 0 if it is none of them. */
