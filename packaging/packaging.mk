@@ -11,7 +11,8 @@ SYSCONFDIR ?= /etc
 # .invalid is reserved, and reaches nobody.
 MAINTAINER ?= The pcmon project <packages@pcmon.invalid>
 # In the tarball, every file has the time of the commit that it was made from.
-SOURCE_DATE_EPOCH ?= $(shell test -e .git && git log -1 --format=%ct || stat -c %Y dkms.conf)
+SOURCE_DATE_EPOCH ?= $(shell test -e .git && git log -1 --format=%ct 2>/dev/null || \
+	stat -c %Y dkms.conf)
 PACKAGE_ENV = MAINTAINER='$(MAINTAINER)' SOURCE_DATE_EPOCH=$(SOURCE_DATE_EPOCH)
 
 DIST := pcmon-$(VERSION)

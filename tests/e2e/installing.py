@@ -134,7 +134,8 @@ class Debian:
 
     def leftovers(self):
         """Whatever is named after the project, outside /tmp, among all that was written."""
-        hidden = "/debian/etc/kernel /debian/lib/modules/ /debian/usr/local /debian/var/lib/dkms"
+        hidden = " ".join(f"/debian/{folder}/" for folder in (
+            "etc/kernel", "etc/systemd/system", "lib/modules", "usr/local", "var/lib/dkms"))
         return self.guest.run(
             f"find /changes/upper {hidden} -path /changes/upper/tmp -prune -o"
             " \\( -name '*pcmon*' -o -name '*pcmctl*' \\) -print\n"

@@ -138,6 +138,7 @@ def test_a_prebuilt_module_serves_under_systemd_and_leaves_nothing(debian):
         mkdir -p -m 700 /etc/credstore""")
     debian.start_systemd()
     assert debian.run("systemctl is-enabled pcmon-exporter", check=False).stdout == "disabled\n"
+    debian.run("systemctl enable pcmon-exporter")
     assert "\npcmon_up 0\n" in scrape(debian, "http")
 
     debian.run(f"dpkg --install {module_deb()}")
