@@ -33,9 +33,9 @@ struct column {
 	bool peaks; /* --resolution adds its peak and its time above a threshold */
 	bool sums_only; /* it alone does not make a row below a socket worth showing */
 	bool hidden; /* it is only the input of others, and counted only for them */
+	bool inherits; /* an input that a row lacks, other than the first, is that of a row above */
 
 	const char *inputs[MAX_INPUTS]; /* columns of any chosen view, or metrics of the module */
-	bool inherits; /* an input that a row lacks, other than the first, is that of a row above */
 	/* @result starts as an exact zero. */
 	void (*derive)(const struct derivation *from, struct pcmon_value *result);
 	/* Optional: narrows the rows, which must in any case have all the inputs. */

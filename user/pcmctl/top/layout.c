@@ -90,8 +90,7 @@ static void draw_socket(struct page *page, int y, int first_column,
 	struct cell lacking = { .present = true };
 	int x = SOCKET_LABEL_WIDTH;
 
-	pcmon_value_degrade(&lacking.value, PCMON_STATUS_UNAVAILABLE,
-			    "this CPU cannot count it");
+	pcmon_value_degrade(&lacking.value, PCMON_STATUS_UNAVAILABLE, "this CPU cannot count it");
 	page->text.length = 0;
 	if (socket->socket == NO_SOCKET)
 		text_add(&page->text, "all");
