@@ -15,3 +15,4 @@ ccflags-y := -I$(src)/include/uapi -I$(src)/kmod -include $(src)/kmod/compat.h
 ccflags-y += -DPCMON_VERSION='"$(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' $(src)/dkms.conf)"'
 ccflags-y += $(call pcmon-probe,linux/hrtimer.h,hrtimer_setup,HRTIMER_SETUP)
 ccflags-y += $(call pcmon-probe,linux/sched/isolation.h,HK_TYPE_DOMAIN,HK_TYPE)
+ccflags-y += $(call pcmon-probe,../arch/x86/include/asm/cpuid/api.h,cpuid_count,CPUID_API)

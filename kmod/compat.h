@@ -10,7 +10,7 @@
 #include <linux/sched/isolation.h>
 #include <asm/msr.h>
 
-#if __has_include(<asm/cpuid/api.h>)
+#ifdef PCMON_HAVE_CPUID_API
 #include <asm/cpuid/api.h>
 #endif
 
