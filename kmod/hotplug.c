@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include <linux/cpuhotplug.h>
+#include <linux/suspend.h>
 #include <linux/topology.h>
 
 #include "hotplug.h"
@@ -15,6 +16,7 @@
 
 static int cpu_state;
 static struct cpumask usable_cpus; /* online and not on the way down; under the machine's lock */
+static bool asleep; /* likewise */
 
 static int refresh(void)
 {
@@ -58,9 +60,11 @@ static void place_sampler(struct pcmon_socket *socket)
 	for_each_cpu(cpu, &usable_cpus)
 		if (cpu_merit(socket, cpu) > cpu_merit(socket, best))
 			best = cpu;
-	if (best == sampler->cpu || best >= nr_cpu_ids)
+	if (best >= nr_cpu_ids)
 		return;
-	offline = topology_physical_package_id(best) != socket->package;
+	offline = asleep || topology_physical_package_id(best) != socket->package;
+	if (best == sampler->cpu && offline == was_offline)
+		return;
 
 	pcmon_sampler_pause(sampler);
 	if (offline && !was_offline)
@@ -107,6 +111,19 @@ static int cpu_leaves(unsigned int cpu)
 	return 0;
 }
 
+/* In a sleep our clock stops, while some counters run on and others lose their controls. */
+static int power_changes(struct notifier_block *block, unsigned long event, void *unused)
+{
+	mutex_lock(&pcmon_machine.lock);
+	asleep = event == PM_SUSPEND_PREPARE || event == PM_HIBERNATION_PREPARE ||
+		 event == PM_RESTORE_PREPARE;
+	place_samplers();
+	mutex_unlock(&pcmon_machine.lock);
+	return NOTIFY_DONE;
+}
+
+static struct notifier_block power_notifier = { .notifier_call = power_changes };
+
 static int device_changed(struct notifier_block *block, unsigned long action, void *device)
 {
 	if (action == BUS_NOTIFY_REMOVED_DEVICE) {
@@ -128,7 +145,7 @@ int pcmon_hotplug_init(void)
 	if (err)
 		return err;
 	cpu_state = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "pcmon:online", cpu_arrives, cpu_leaves);
-	err = cpu_state < 0 ? cpu_state : refresh();
+	err = cpu_state < 0 ? cpu_state : register_pm_notifier(&power_notifier) ?: refresh();
 	if (err)
 		pcmon_hotplug_exit();
 	return err;
@@ -136,6 +153,7 @@ int pcmon_hotplug_init(void)
 
 void pcmon_hotplug_exit(void)
 {
+	unregister_pm_notifier(&power_notifier);
 	if (cpu_state > 0)
 		cpuhp_remove_state_nocalls(cpu_state);
 	bus_unregister_notifier(&pci_bus_type, &device_notifier);

@@ -58,7 +58,7 @@ struct pcmon_sampler_stats {
 struct pcmon_sampler {
 	/* These two change under the machine's lock, while the timer is stopped. */
 	unsigned int cpu;
-	bool offline; /* the CPU is another socket's: keep time, but touch no register */
+	bool offline; /* the host sleeps, or the CPU is another socket's: keep time, but touch no register */
 
 	struct hrtimer timer;
 	struct list_head jobs;

@@ -19,7 +19,7 @@ const char *pcmon_reason_text(uint32_t reason)
 		[PCMON_REASON_FROZEN] = "another program froze its counters",
 		[PCMON_REASON_IMPOSSIBLE_STEP] = "its counter jumped: it was cleared or written",
 		[PCMON_REASON_REGISTER_FAULT] = "a register could not be read",
-		[PCMON_REASON_OFFLINE] = "its socket has no online CPU",
+		[PCMON_REASON_OFFLINE] = "its socket has no online CPU, or the host is asleep",
 		[PCMON_REASON_PINNED] =
 			"another reader has pinned every counter that could count it",
 		[PCMON_REASON_NOT_SCHEDULED] =

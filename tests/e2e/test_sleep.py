@@ -1,0 +1,47 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""A host that sleeps, and a wall clock that is stepped."""
+
+from datetime import datetime
+
+import pytest
+
+from traffic import devices, flows, near, one_cpu, row_of, samples, seconds, two_sockets
+
+RATE = 10**9
+WATCH = "pcmctl watch pcie --format json --metrics inbound_write"
+
+
+def written(sample, address):
+    return row_of(sample, address)["metrics"]["inbound_write"]
+
+
+@one_cpu("skx-1s")
+def test_a_stepped_wall_clock_changes_only_the_time_shown(guest):
+    address = devices(guest)[0].address
+    found = samples(guest.run(f"""modprobe pcmon; {flows({(address, "inbound_write"): RATE})}
+        {WATCH} --count 3 & sleep 1.5; date -s @$(($(date +%s) - 3600)) >/dev/null; wait
+        date -s @$(($(date +%s) + 3600)) >/dev/null""").stdout)
+    first, second, _ = (datetime.fromisoformat(sample["time"]) for sample in found)
+    assert (second - first).total_seconds() == pytest.approx(-3599, abs=1)
+    for sample in found:
+        cell = written(sample, address)
+        assert (seconds(sample), cell["value"], cell["status"]) == (near(1), near(RATE), "exact")
+
+
+@two_sockets("skx-2s")
+def test_a_sleep_is_flagged_and_counting_goes_on(guest):
+    """Linux's rehearsal of one, which stops short of the devices: the runner's would not return."""
+    addresses = [devices(guest)[0].address, devices(guest)[-1].address]
+    found = samples(guest.run(f"""modprobe pcmon budget_percent=25
+        {flows({(address, "inbound_write"): RATE for address in addresses})}
+        {WATCH} --interval 300ms >out & until test -s out; do sleep 0.1; done
+        echo 1 >/sys/module/suspend/parameters/pm_test_delay
+        echo freezer >/sys/power/pm_test; echo freeze >/sys/power/state
+        sleep 0.3; lines=$(wc -l <out)
+        until [ $(wc -l <out) -gt $((lines + 2)) ]; do sleep 0.1; done
+        kill $!; wait; cat out""", timeout=60).stdout)
+    for address in addresses:
+        cells = [written(sample, address) for sample in found]
+        assert cells[0]["status"] == cells[-1]["status"] == "exact"
+        assert any("asleep" in cell.get("reason", "") for cell in cells)
+        assert all(cell["value"] == near(RATE) for cell in cells if cell["status"] == "exact")
