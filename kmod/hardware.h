@@ -130,9 +130,18 @@ struct pcmon_box_set {
 	int (*probe)(struct pcmon_socket *socket, const struct pcmon_box_set *set);
 };
 
+/* The write that lifts a freeze of the whole socket. */
+struct pcmon_thaw {
+	u32 msr; /* 0 if no source has one */
+	u64 value;
+};
+
+#define PCMON_THAW_SKX .thaw = { 0x700, BIT_ULL(61) }
+
 struct pcmon_generation {
 	const char *name;
 	const struct pcmon_box_set *sets[16]; /* ended by NULL */
+	struct pcmon_thaw thaw;
 	u8 first_stepping; /* those before it are */
 	const struct pcmon_generation *early; /* this one instead */
 };

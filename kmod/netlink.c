@@ -6,9 +6,11 @@
 
 #include "machine.h"
 #include "netlink.h"
+#include "permission.h"
 #include "subscription.h"
 
-#define NEEDS_READER "this needs CAP_PERFMON or CAP_SYS_ADMIN"
+#define NEEDS_READER "this needs CAP_PERFMON or CAP_SYS_ADMIN, or the module's reader_group"
+#define NEEDS_ADMINISTRATOR "this needs CAP_SYS_ADMIN"
 
 /* A subscriber with all the requests that it may have. */
 #define LARGEST_DUMP_MESSAGE (PCMON_MAX_REQUESTS * (PCMON_METRIC_NAME_SIZE + 20) + 256)
@@ -16,21 +18,22 @@
 struct handler {
 	int (*doit)(struct sk_buff *skb, struct genl_info *info, struct pcmon_refusal *refusal);
 	int (*dumpit)(struct sk_buff *skb, struct netlink_callback *cb);
-	bool readers_only;
+	bool (*allows)(const struct sk_buff *skb); /* NULL for anyone */
 };
 
 static const struct handler handlers[] = {
 	[PCMON_CMD_GET_INFO] = { .doit = pcmon_get_info },
 	[PCMON_CMD_GET_NODES] = { .dumpit = pcmon_dump_nodes },
 	[PCMON_CMD_GET_METRICS] = { .dumpit = pcmon_dump_metrics },
-	[PCMON_CMD_SUBSCRIBE] = { .doit = pcmon_subscribe, .readers_only = true },
+	[PCMON_CMD_SUBSCRIBE] = { .doit = pcmon_subscribe, .allows = pcmon_may_read },
 	[PCMON_CMD_UNSUBSCRIBE] = { .doit = pcmon_unsubscribe },
 	[PCMON_CMD_REQUEST_SAMPLE] = { .doit = pcmon_request_sample },
 	[PCMON_CMD_GET_SUBSCRIPTIONS] = { .dumpit = pcmon_dump_subscriptions,
-					  .readers_only = true },
+					  .allows = pcmon_may_read },
 	[PCMON_CMD_GET_SAMPLERS] = { .dumpit = pcmon_dump_samplers },
-	[PCMON_CMD_GET_BOXES] = { .dumpit = pcmon_dump_boxes, .readers_only = true },
+	[PCMON_CMD_GET_BOXES] = { .dumpit = pcmon_dump_boxes, .allows = pcmon_may_read },
 	[PCMON_CMD_SET_THRESHOLDS] = { .doit = pcmon_set_thresholds },
+	[PCMON_CMD_RESET] = { .doit = pcmon_reset, .allows = pcmon_may_administer },
 };
 
 static u8 command_of(const struct nlmsghdr *header)
@@ -38,11 +41,9 @@ static u8 command_of(const struct nlmsghdr *header)
 	return ((const struct genlmsghdr *)nlmsg_data(header))->cmd;
 }
 
-/* In the initial user namespace, for both the sender and whoever opened the socket. */
 static bool is_allowed(const struct sk_buff *skb, const struct handler *handler)
 {
-	return !handler->readers_only || netlink_capable(skb, CAP_PERFMON) ||
-	       netlink_capable(skb, CAP_SYS_ADMIN);
+	return !handler->allows || handler->allows(skb);
 }
 
 static int dispatch(struct sk_buff *skb, struct genl_info *info)
@@ -57,7 +58,9 @@ static int dispatch(struct sk_buff *skb, struct genl_info *info)
 		err = handler->doit(skb, info, &refusal);
 		mutex_unlock(&pcmon_machine.lock);
 	} else {
-		err = pcmon_refuse(&refusal, -EPERM, NEEDS_READER);
+		err = pcmon_refuse(&refusal, -EPERM, "%s",
+				   handler->allows == pcmon_may_read ? NEEDS_READER :
+								       NEEDS_ADMINISTRATOR);
 	}
 	if (!err || !refusal.text[0])
 		return err;
@@ -147,6 +150,7 @@ static const struct genl_ops operations[] = {
 	{ DUMP(GET_SAMPLERS) },
 	{ DUMP(GET_BOXES) },
 	{ DO(SET_THRESHOLDS, pcmon_thresholds_policy) },
+	{ DO(RESET, pcmon_reset_policy) },
 };
 
 /* Only in the initial network namespace, and with no multicast group that a stranger could join. */
@@ -166,6 +170,10 @@ static int socket_closed(struct notifier_block *block, unsigned long event, void
 
 	if (event != NETLINK_URELEASE || notice->protocol != NETLINK_GENERIC ||
 	    !net_eq(notice->net, &init_net))
+		return NOTIFY_DONE;
+
+	/* Most sockets are of other families, and must not wait for our lock. */
+	if (!pcmon_subscriptions_may_have(notice->portid))
 		return NOTIFY_DONE;
 
 	/* The port may already belong to a new socket, with subscriptions of its own. */

@@ -47,11 +47,17 @@ extern const struct nla_policy pcmon_subscribe_policy[PCMON_A_SUB_THRESHOLD + 1]
 extern const struct nla_policy pcmon_thresholds_policy[PCMON_A_SUB_THRESHOLD + 1];
 extern const struct nla_policy pcmon_subscription_id_policy[PCMON_A_SUB_ID + 1];
 
+int pcmon_check_support(struct pcmon_refusal *refusal);
 int pcmon_subscribe(struct sk_buff *skb, struct genl_info *info, struct pcmon_refusal *refusal);
 int pcmon_unsubscribe(struct sk_buff *skb, struct genl_info *info, struct pcmon_refusal *refusal);
 int pcmon_request_sample(struct sk_buff *skb, struct genl_info *info,
 			 struct pcmon_refusal *refusal);
 int pcmon_set_thresholds(struct sk_buff *skb, struct genl_info *info,
 			 struct pcmon_refusal *refusal);
+
+/* reset.c: */
+extern const struct nla_policy pcmon_reset_policy[PCMON_A_BOX_NODE + 1];
+
+int pcmon_reset(struct sk_buff *skb, struct genl_info *info, struct pcmon_refusal *refusal);
 
 #endif

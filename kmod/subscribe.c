@@ -5,6 +5,7 @@
 
 #include "machine.h"
 #include "netlink.h"
+#include "permission.h"
 #include "subscription.h"
 #include "topology.h"
 
@@ -216,7 +217,7 @@ static int parse_subscription(struct pcmon_subscription *sub, struct sk_buff *sk
 			      struct genl_info *info, struct pcmon_refusal *refusal)
 {
 	static u32 serial;
-	struct parser parser = { sub, refusal, netlink_capable(skb, CAP_SYS_ADMIN), ++serial };
+	struct parser parser = { sub, refusal, pcmon_may_administer(skb), ++serial };
 	struct pcmon_request *request = sub->requests;
 	const struct nlattr *attr;
 	int left, err;
@@ -229,7 +230,7 @@ static int parse_subscription(struct pcmon_subscription *sub, struct sk_buff *sk
 	return err;
 }
 
-static int check_support(struct pcmon_refusal *refusal)
+int pcmon_check_support(struct pcmon_refusal *refusal)
 {
 	static const char *const causes[] = {
 		[PCMON_SUPPORT_UNKNOWN_CPU] = "the module does not know this CPU",
@@ -246,7 +247,7 @@ int pcmon_subscribe(struct sk_buff *skb, struct genl_info *info, struct pcmon_re
 {
 	unsigned int count = count_in_message(info, PCMON_A_SUB_REQUEST);
 	struct pcmon_subscription *sub;
-	int err = check_support(refusal);
+	int err = pcmon_check_support(refusal);
 
 	if (err)
 		return err;

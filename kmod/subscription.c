@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include <linux/hash.h>
 #include <linux/slab.h>
 #include <linux/timekeeping.h>
 #include <net/sock.h>
@@ -11,8 +12,26 @@
 /* A reader that joins the deadlines of another skips a first sample shorter than this. */
 #define SHORTEST_FIRST_NS (50 * NSEC_PER_MSEC)
 
+#define PORT_HASH_BITS 10
+
 LIST_HEAD(pcmon_subscriptions);
 static bool closed;
+
+/* How many subscriptions have a port of each hash. It changes under the machine's lock. */
+static u8 port_counts[BIT(PORT_HASH_BITS)];
+
+static void count_port(u32 port, int change)
+{
+	u8 *count = &port_counts[hash_32(port, PORT_HASH_BITS)];
+
+	WRITE_ONCE(*count, *count + change);
+}
+
+/* Needs no lock, if the socket with that port can send no more requests. */
+bool pcmon_subscriptions_may_have(u32 port)
+{
+	return READ_ONCE(port_counts[hash_32(port, PORT_HASH_BITS)]);
+}
 
 int pcmon_refuse(struct pcmon_refusal *refusal, int err, const char *format, ...)
 {
@@ -238,6 +257,7 @@ int pcmon_subscription_add(struct pcmon_subscription *sub, struct pcmon_refusal 
 	sub->start = ktime_get_ns();
 	choose_deadlines(sub);
 	list_add_tail(&sub->list, &pcmon_subscriptions);
+	count_port(sub->port, 1);
 	return 0;
 }
 
@@ -276,6 +296,7 @@ void pcmon_subscription_remove(struct pcmon_subscription *sub)
 {
 	stop(sub);
 	list_del(&sub->list);
+	count_port(sub->port, -1);
 	discard_feeds(&sub->feeds);
 	pcmon_plans_update();
 	pcmon_sources_sweep();

@@ -84,6 +84,7 @@ extern struct list_head pcmon_subscriptions;
 struct pcmon_subscription *pcmon_subscription_alloc(unsigned int request_count, struct sock *sock,
 						    u32 port);
 void pcmon_subscription_free(struct pcmon_subscription *sub);
+bool pcmon_subscriptions_may_have(u32 port);
 
 /* Under the machine's lock. */
 unsigned int pcmon_subscription_count(void);

@@ -306,3 +306,9 @@ operations:
       do:
         request:
           attributes: [ id, threshold ]
+    - name: reset
+      doc: Take over what other agents have left programmed or frozen. Needs CAP_SYS_ADMIN.
+      attribute-set: box
+      do:
+        request:
+          attributes: [ node ]

@@ -104,14 +104,18 @@ static const struct pcmon_function_set bdx_qpis = {
 
 #define POWER PCMON_SERVER_POWER(pcmon_dram_energy_fixed_unit), &pcmon_package_c3.set
 
+#define THAW .thaw = { 0x700, BIT_ULL(29) }
+
 const struct pcmon_generation pcmon_hsx = {
 	"Haswell-EP or -EX",
 	{ &cbos.set, &hsx_imcs.set, &hsx_qpis.set, POWER, &pcmon_package_c7.set },
+	THAW,
 };
 
 const struct pcmon_generation pcmon_bdx = {
 	"Broadwell-EP or -EX",
 	{ &cbos.set, &bdx_imcs.set, &bdx_qpis.set, POWER },
+	THAW,
 };
 
 const struct pcmon_generation pcmon_bdx_de = { "Broadwell-DE",

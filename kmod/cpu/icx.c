@@ -156,5 +156,13 @@ static const struct pcmon_function_set upis = {
 
 #define COMMON &chas.set, &upis.set, PCMON_SERVER_POWER(pcmon_dram_energy_fixed_unit)
 
-const struct pcmon_generation pcmon_icx = { "Ice Lake-SP", { &sp_iios.set, &sp_imcs.set, COMMON } };
-const struct pcmon_generation pcmon_icx_d = { "Ice Lake-D", { &d_iios.set, &d_imcs.set, COMMON } };
+const struct pcmon_generation pcmon_icx = {
+	"Ice Lake-SP",
+	{ &sp_iios.set, &sp_imcs.set, COMMON },
+	PCMON_THAW_SKX,
+};
+const struct pcmon_generation pcmon_icx_d = {
+	"Ice Lake-D",
+	{ &d_iios.set, &d_imcs.set, COMMON },
+	PCMON_THAW_SKX,
+};

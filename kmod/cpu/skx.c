@@ -167,11 +167,16 @@ static const struct pcmon_function_set early_upis = { { &early_upi, pcmon_functi
 #define COMMON &iios.set, &chas.set, &imcs.set, PCMON_SERVER_POWER(pcmon_dram_energy_fixed_unit)
 
 /* Its count of incoming data is wrong. */
-static const struct pcmon_generation early_skx = { "Skylake-SP", { COMMON, &early_upis.set } };
+static const struct pcmon_generation early_skx = {
+	"Skylake-SP",
+	{ COMMON, &early_upis.set },
+	PCMON_THAW_SKX,
+};
 
 const struct pcmon_generation pcmon_skx = {
 	"Skylake-SP, Cascade Lake or Cooper Lake",
 	{ COMMON, &upis.set },
+	PCMON_THAW_SKX,
 	.first_stepping = 2,
 	.early = &early_skx,
 };

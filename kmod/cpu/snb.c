@@ -143,4 +143,5 @@ const struct pcmon_generation pcmon_snb = {
 const struct pcmon_generation pcmon_ivb = {
 	"Ivy Bridge-EP or -EX",
 	{ &ivb_cbos.set, &ivb_imcs.set, &ivb_qpis.set, POWER },
+	.thaw = { 0xc00, BIT_ULL(29) },
 };

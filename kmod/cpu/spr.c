@@ -215,5 +215,15 @@ static const struct pcmon_function_set upis = {
 
 #define COMMON &chas.set, &imcs.set, &upis.set, PCMON_SERVER_POWER(pcmon_dram_energy)
 
-const struct pcmon_generation pcmon_spr = { "Sapphire Rapids", { &spr_iios.set, COMMON } };
-const struct pcmon_generation pcmon_emr = { "Emerald Rapids", { &emr_iios.set, COMMON } };
+#define THAW .thaw = { 0x2ff0, 0 }
+
+const struct pcmon_generation pcmon_spr = {
+	"Sapphire Rapids",
+	{ &spr_iios.set, COMMON },
+	THAW,
+};
+const struct pcmon_generation pcmon_emr = {
+	"Emerald Rapids",
+	{ &emr_iios.set, COMMON },
+	THAW,
+};

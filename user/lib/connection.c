@@ -125,6 +125,23 @@ int pcmon_get_info(struct pcmon *connection, struct pcmon_info **info)
 	return error;
 }
 
+int pcmon_reset(struct pcmon *connection, uint32_t node)
+{
+	struct nl_msg *request = connection_new_request(connection, PCMON_CMD_RESET, NLM_F_ACK,
+							nla_total_size(sizeof(node)));
+	struct message reply;
+	int error;
+
+	if (!request || nla_put_u32(request, PCMON_A_BOX_NODE, node))
+		error = pcmon_fail_memory();
+	else
+		error = connection_send(connection, request);
+	if (!error)
+		error = connection_await(connection, request, &reply);
+	nlmsg_free(request);
+	return error;
+}
+
 /* Reads to the end even after a bad record, since a socket takes one dump at a time. */
 static int read_dump(struct pcmon *connection, struct nl_msg *request, const struct schema *schema,
 		     struct record_list *list)

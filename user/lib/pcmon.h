@@ -94,6 +94,12 @@ int pcmon_get_samplers(struct pcmon *connection, struct pcmon_sampler ***list);
 int pcmon_get_boxes(struct pcmon *connection, struct pcmon_box ***list);
 void pcmon_list_free(void *list);
 
+/*
+ * Stops the counters of other programs and lifts their freezes, at and below a node, or everywhere
+ * for node 0. It needs CAP_SYS_ADMIN. Those programs are not told.
+ */
+int pcmon_reset(struct pcmon *connection, uint32_t node);
+
 /* Returns NULL if the list has no metric of that name. */
 const struct pcmon_metric *pcmon_metric_find(struct pcmon_metric *const *list, const char *name);
 

@@ -38,7 +38,9 @@ static int parse_outcome(const struct nlmsghdr *header, struct span body)
 	}
 	/* Linux 6.1 drops the sentence of a dump that is refused. */
 	if (error == -EPERM)
-		return pcmon_fail(EPERM, "this needs CAP_PERFMON or CAP_SYS_ADMIN");
+		return pcmon_fail(
+			EPERM,
+			"this needs CAP_PERFMON or CAP_SYS_ADMIN, or the module's reader_group");
 	return pcmon_fail(-error, "the pcmon module refused the request: %s", strerror(-error));
 }
 

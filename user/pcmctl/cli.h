@@ -23,7 +23,7 @@ struct command {
 
 extern const struct command top_command;
 extern const struct command watch_command, topology_command, list_command, status_command;
-extern const struct command doctor_command, selftest_command, compat_command;
+extern const struct command doctor_command, reset_command, selftest_command, compat_command;
 extern const struct command regions_command;
 extern const struct command report_command;
 extern const struct command raw_command;
@@ -63,6 +63,13 @@ struct obstacle {
 };
 
 bool find_obstacle(const struct pcmon_info *info, struct obstacle *obstacle);
+
+/* Whether another program has a counter of that box, or has frozen it. */
+static inline bool box_is_taken(const struct pcmon_box *box)
+{
+	return box->foreign || box->reason == PCMON_REASON_FROZEN;
+}
+
 /* For a subcommand that takes no argument but --help. */
 int answer_help(const char *argument, const char *help);
 /* Connects, and refuses a machine that the module cannot measure. @info is for free(). */

@@ -6,9 +6,9 @@
 #include "cli.h"
 
 static const struct command *const commands[] = {
-	&watch_command,	 &top_command,	  &raw_command,	     &topology_command, &list_command,
-	&status_command, &doctor_command, &selftest_command, &compat_command,	&regions_command,
-	&record_command, &report_command, &serve_command,
+	&watch_command,	  &top_command,	   &raw_command,    &topology_command, &list_command,
+	&status_command,  &doctor_command, &reset_command,  &selftest_command, &compat_command,
+	&regions_command, &record_command, &report_command, &serve_command,
 };
 
 static void print_help(void)

@@ -9,7 +9,7 @@
  * Numbers are appended and never reused; ignore attributes that you do not know. Times are
  * CLOCK_MONOTONIC nanoseconds. 64-bit attributes are aligned to four bytes only. "repeated" marks
  * an attribute that may occur any number of times. "reader" marks a command that needs
- * CAP_PERFMON or CAP_SYS_ADMIN.
+ * CAP_PERFMON or CAP_SYS_ADMIN, or membership of the group in the parameter reader_group.
  */
 #ifndef _UAPI_LINUX_PCMON_H
 #define _UAPI_LINUX_PCMON_H
@@ -33,6 +33,7 @@ enum pcmon_cmd {
 	PCMON_CMD_SAMPLE, /* notification: PCMON_A_SAMPLE_* */
 	PCMON_CMD_END, /* notification: PCMON_A_END_*; the subscription is gone */
 	PCMON_CMD_SET_THRESHOLDS, /* do: as UNSUBSCRIBE; replaces all its PCMON_A_SUB_THRESHOLD */
+	PCMON_CMD_RESET, /* do, CAP_SYS_ADMIN: see enum pcmon_box_attr */
 };
 
 /* Whether this machine can be measured. The module loads either way, in order to say so. */
@@ -86,7 +87,7 @@ enum pcmon_reason {
 	PCMON_REASON_FROZEN, /* another agent froze its box */
 	PCMON_REASON_IMPOSSIBLE_STEP, /* the count jumped: it was cleared or written */
 	PCMON_REASON_REGISTER_FAULT, /* a register faulted or read as all ones */
-	PCMON_REASON_OFFLINE, /* its socket has no online CPU */
+	PCMON_REASON_OFFLINE, /* its socket has no online CPU, or the host is asleep */
 	PCMON_REASON_NOT_SCHEDULED, /* unattributed inputs count only where the box rotates */
 	PCMON_REASON_PINNED, /* pinned requests hold every counter that could count it */
 };
@@ -291,6 +292,10 @@ enum pcmon_sampler_attr {
 	PCMON_A_SAMPLER_SLICE, /* u64, ns: the length of a turn; absent if no box rotates */
 };
 
+/*
+ * RESET takes a NODE, or none for the whole machine. On each box at or below it, it stops the
+ * counters of other agents and lifts a freeze; on each such socket, it lifts a socket-wide freeze.
+ */
 enum pcmon_box_attr {
 	PCMON_A_BOX_NODE = 1, /* u32 */
 	PCMON_A_BOX_TYPE, /* string: such as "iio" */

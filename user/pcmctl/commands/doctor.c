@@ -94,11 +94,6 @@ static void check_versions(struct diagnosis *diagnosis, const struct pcmon_info 
 		     info->version);
 }
 
-static bool is_taken(const struct pcmon_box *box)
-{
-	return box->foreign || box->reason == PCMON_REASON_FROZEN;
-}
-
 static bool is_faulty(const struct pcmon_box *box)
 {
 	return box->reason == PCMON_REASON_REGISTER_FAULT;
@@ -129,9 +124,9 @@ static void check_boxes(struct diagnosis *diagnosis, struct pcmon_box **boxes,
 {
 	struct text names = { 0 };
 
-	if (name_boxes(&names, boxes, topology, is_taken))
+	if (name_boxes(&names, boxes, topology, box_is_taken))
 		tell(diagnosis, VERDICT_PROBLEM,
-		     "stop perf, PCM or whichever agent programs them; 'pcmctl status' has the details",
+		     "stop perf, PCM or whichever agent programs them; if it is gone, run 'sudo pcmctl reset'",
 		     "another program's counters are in use or frozen on %s", text_string(&names));
 	else
 		tell(diagnosis, VERDICT_OK, NULL, "no other program uses the counters");
@@ -151,7 +146,7 @@ static void check_counters(struct diagnosis *diagnosis, struct pcmon *connection
 		result = pcmon_get_topology(connection, &topology);
 	if (result == -EPERM) {
 		tell(diagnosis, VERDICT_PROBLEM,
-		     "use sudo, or give the program CAP_PERFMON; root of a user namespace does not count",
+		     "use sudo, give the program CAP_PERFMON, or set the module's reader_group; root of a user namespace does not count",
 		     "no permission to read the counters");
 	} else if (result < 0) {
 		tell(diagnosis, VERDICT_PROBLEM, NULL, "%s", pcmon_last_error());

@@ -122,7 +122,7 @@ static size_t count_alike(struct pcmon_box **boxes, size_t position,
 
 static void print_boxes(struct pcmon_box **boxes, const struct pcmon_topology *topology)
 {
-	bool any = false;
+	bool any = false, taken = false;
 
 	for (size_t i = 0; boxes[i]; i++) {
 		const struct pcmon_box *box = boxes[i];
@@ -140,6 +140,7 @@ static void print_boxes(struct pcmon_box **boxes, const struct pcmon_topology *t
 			puts("\nCounters in use\n"
 			     "  socket  type    box           counters  pcmon  others  events  turns");
 		any = true;
+		taken |= box_is_taken(box);
 		printf("  %6u  %-7s %-13s %8u %6d %7d %7u %6u%s%s\n", node->socket, box->type, name,
 		       box->counters, __builtin_popcount(box->held),
 		       __builtin_popcount(box->foreign), box->events, box->groups,
@@ -147,6 +148,8 @@ static void print_boxes(struct pcmon_box **boxes, const struct pcmon_topology *t
 	}
 	if (!any)
 		puts("\nCounters in use: none");
+	if (taken)
+		puts("If the other program is gone, 'sudo pcmctl reset' takes over what it left.");
 }
 
 static int print_status(struct pcmon *connection, const struct pcmon_info *info)

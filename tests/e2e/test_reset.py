@@ -1,0 +1,75 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""What a dead program leaves behind stays until an administrator asks for it to go."""
+
+import re
+
+import pytest
+
+from traffic import devices, flows, near, one_cpu, row_of, samples, two_sockets
+
+RATE = 10**9
+WATCH = "pcmctl watch pcie --format json --metrics inbound_write"
+# Skylake's first PCIe stack: its box control, and the controls that can count inbound bytes.
+BOX, CONTROLS, FREEZE = 0xA60, (0xA68, 0xA69), 0x100
+LEFTOVERS = "".join(f"xeonsim wrmsr 0 {control} 0x400001\n" for control in CONTROLS)
+
+
+def start(guest):
+    address = devices(guest)[0].address
+    guest.run(f"modprobe pcmon; modprobe msr\n{flows({(address, 'inbound_write'): RATE})}")
+    return address
+
+
+def written(sample, address):
+    return row_of(sample, address)["metrics"]["inbound_write"]
+
+
+def wide_writes(guest):
+    """The model holds any write beyond a counter's own control against pcmon, asked for or not."""
+    found = guest.run("xeonsim violations; xeonsim reset", check=False).stdout
+    kinds = re.findall(r"a (box-wide|global) control", found)
+    assert len(kinds) == len(found.splitlines()), found
+    return sorted(kinds)
+
+
+@one_cpu("skx-1s")
+@pytest.mark.parametrize("leftover, shown, reason, writes", [
+    (LEFTOVERS, r"PCIe0 +4 +0 +2 ", "holds every counter", ["global"]),
+    (f"xeonsim wrmsr 0 {BOX} {FREEZE}", r"PCIe0 .* froze", "froze", ["box-wide", "global"])])
+def test_status_names_the_box_and_reset_frees_it(guest, leftover, shown, reason, writes):
+    address = start(guest)
+    assert re.search(shown, guest.run(f"{leftover}\npcmctl status").stdout)
+    output = guest.run(f"""
+        {WATCH} --count 4 >out & sleep 2.5
+        xeonsim violations; pcmctl reset; wait; cat out""").stdout
+    freed, lines = output.split("\n", 1)
+    before, _, during, after = (written(sample, address) for sample in samples(lines))
+    assert freed.startswith("Freed PCIe0 of socket 0")
+    assert before["value"] is None and reason in before["reason"]
+    assert (during["status"], during["value"]) == ("disturbed", near(RATE))
+    assert (after["status"], after["value"]) == ("exact", near(RATE))
+    assert "Counters in use: none" in guest.run("pcmctl status").stdout
+    assert wide_writes(guest) == writes
+
+
+@one_cpu("skx-1s", "icx-1s", "spr-1s-nvme")
+def test_a_frozen_socket_counts_again(guest):
+    register, freeze = (0x2FF0, 1) if guest.boot.machine.startswith("spr") else (0x700, 1 << 63)
+    address = start(guest)
+    frozen, thawed = samples(guest.run(f"""
+        xeonsim wrmsr 0 {register} {freeze}
+        {WATCH} -n 1 -i 100ms; pcmctl reset; {WATCH} -n 1 -i 100ms""").stdout)
+    assert not written(frozen, address)["value"]
+    assert written(thawed, address)["value"] == near(RATE)
+    assert wide_writes(guest) == ["global"]
+
+
+@two_sockets("skx-2s")
+def test_only_the_chosen_socket_is_reset(guest):
+    start(guest)
+    output = guest.run(f"""
+        for cpu in 0 1; do xeonsim wrmsr $cpu {CONTROLS[0]} 0x400001; done
+        pcmctl reset --socket 1; xeonsim controls""").stdout
+    assert output.splitlines() == ["Freed PCIe0 of socket 1: 1 of its counters programmed",
+                                   "0 iio1 0 0x400001"]
+    assert wide_writes(guest) == ["global"]

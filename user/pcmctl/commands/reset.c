@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdio.h>
+
+#include "filter.h"
+
+static const char help[] =
+	"Usage: pcmctl reset [--socket N]\n\n"
+	"Takes over the uncore's counters from a program that died and left them programmed or\n"
+	"frozen, and names each box that it frees. A perf or PCM that is still running loses its\n"
+	"counters without being told, so look at 'pcmctl status' first. It needs CAP_SYS_ADMIN.\n\n"
+	"Options:\n"
+	"  -s, --socket N        only this socket; may be repeated\n"
+	"  -h, --help            show this help\n";
+
+struct survey {
+	struct pcmon_topology *topology;
+	struct pcmon_box **before, **after;
+};
+
+static bool is_still_taken(struct pcmon_box *const *boxes, uint32_t node)
+{
+	while (*boxes && (*boxes)->node != node)
+		boxes++;
+	return *boxes && box_is_taken(*boxes);
+}
+
+static int tell_outcome(const struct survey *survey, const struct filter *filter)
+{
+	size_t taken = 0;
+	int status = 0;
+
+	for (struct pcmon_box **box = survey->before; *box; box++) {
+		const struct pcmon_node *node = pcmon_topology_find(survey->topology, (*box)->node);
+
+		if (!node || !box_is_taken(*box) || !filter_has_socket(filter, node->socket))
+			continue;
+		taken++;
+		if (is_still_taken(survey->after, node->id))
+			status = fail(
+				"%s of socket %u was taken again: its program is still running",
+				node->name, node->socket);
+		else
+			printf("Freed %s of socket %u: %d of its counters programmed%s\n",
+			       node->name, node->socket, __builtin_popcount((*box)->foreign),
+			       (*box)->reason == PCMON_REASON_FROZEN ? ", frozen" : "");
+	}
+	if (!taken)
+		note("no box was programmed or frozen by another program");
+	return status;
+}
+
+/* Returns a negative result of libpcmon, or 0. */
+static int reset_nodes(struct pcmon *connection, const uint32_t *nodes, size_t count)
+{
+	int result = count ? 0 : pcmon_reset(connection, 0);
+
+	for (size_t i = 0; i < count && !result; i++)
+		result = pcmon_reset(connection, nodes[i]);
+	return result;
+}
+
+static int reset(struct pcmon *connection, const struct filter *filter)
+{
+	struct survey survey = { 0 };
+	uint32_t *nodes = NULL;
+	size_t count = 0;
+	int result = pcmon_get_topology(connection, &survey.topology), status;
+
+	status = result ? fail_library(result) :
+			  filter_resolve(filter, survey.topology, &nodes, &count);
+	if (!status) {
+		result = pcmon_get_boxes(connection, &survey.before);
+		if (result >= 0)
+			result = reset_nodes(connection, nodes, count);
+		if (result >= 0)
+			result = pcmon_get_boxes(connection, &survey.after);
+		status = result < 0 ? fail_library(result) : tell_outcome(&survey, filter);
+	}
+	free(nodes);
+	pcmon_list_free(survey.before);
+	pcmon_list_free(survey.after);
+	pcmon_topology_free(survey.topology);
+	return status;
+}
+
+static int run(int argc, char **argv)
+{
+	static const struct option options[] = {
+		{ "socket", required_argument, NULL, 's' },
+		{ "help", no_argument, NULL, 'h' },
+		{ 0 },
+	};
+	struct pcmon *connection = NULL;
+	struct pcmon_info *info = NULL;
+	struct filter filter = { 0 };
+	int option, status = 0;
+	bool wants_help = false;
+
+	while (!status && (option = next_option(argc, argv, "s:h", options)) != OPTION_END) {
+		if (option == 's')
+			status = filter_add_sockets(&filter, optarg);
+		else if (option == OPTION_WORD)
+			status = fail_usage("unexpected argument '%s'", optarg);
+		else if (option != 'h')
+			status = EXIT_USAGE;
+		wants_help |= option == 'h';
+	}
+	if (!status && optind < argc)
+		status = fail_usage("unexpected argument '%s'", argv[optind]);
+	if (!status && wants_help)
+		fputs(help, stdout);
+	else if (!status)
+		status = connect_module(&connection, &info) ?: reset(connection, &filter);
+	free(info);
+	pcmon_disconnect(connection);
+	filter_release(&filter);
+	return status;
+}
+
+const struct command reset_command = {
+	.name = "reset",
+	.summary = "take over the counters that a dead program left behind",
+	.run = run,
+};
