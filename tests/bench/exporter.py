@@ -29,7 +29,7 @@ class Round(NamedTuple):
     failures: int
     median_us: int
     p99_us: int
-    resident_kb: float  # at its end
+    resident_kb: float  # the most; what is left once the connections close varies by chance
 
 
 def _memory_kb(guest: Guest, field: str) -> float:
@@ -37,10 +37,11 @@ def _memory_kb(guest: Guest, field: str) -> float:
 
 
 def _round(guest: Guest, scrapers: int) -> Round:
-    output = guest.run(f"wrk --threads 1 --connections {scrapers} --duration {ROUND_S}s "
+    output = guest.run("echo 5 >/proc/$(cat pid)/clear_refs\n"  # starts VmHWM afresh
+                       f"wrk --threads 1 --connections {scrapers} --duration {ROUND_S}s "
                        f"--timeout {ROUND_S}s --script report.lua {URL}").stdout
     scrapes, failures, median_us, p99_us = map(int, output.splitlines()[-1].split())
-    return Round(scrapes, failures, median_us, p99_us, _memory_kb(guest, "VmRSS"))
+    return Round(scrapes, failures, median_us, p99_us, _memory_kb(guest, "VmHWM"))
 
 
 def _start(guest: Guest) -> int:
@@ -59,6 +60,7 @@ def _start(guest: Guest) -> int:
 def run(kernel: str) -> Iterator[Figure]:
     with closing(Guest(Boot("icx-2s", kernel, host_root=True))) as guest:
         size = _start(guest)
+        starting_kb = _memory_kb(guest, "VmHWM")
         alone = _round(guest, 1)
         warm = _round(guest, SCRAPERS)  # every connection gets its buffer
         rounds: list[Round] = []
@@ -66,8 +68,8 @@ def run(kernel: str) -> Iterator[Figure]:
             if len(rounds) == MOST_ROUNDS:
                 raise GuestError(f"only {scrapes} scrapes in {MOST_ROUNDS * ROUND_S} s")
             rounds.append(_round(guest, SCRAPERS))
-        peak = _memory_kb(guest, "VmHWM")
         guest.reset()
+    peak = max(starting_kb, *(done.resident_kb for done in (alone, warm, *rounds)))
     yield Figure(f"Scrape of {size / 1000:.0f} kB, one at a time, median ms",
                  alone.median_us / 1000)
     yield Figure(f"  by {SCRAPERS} at once, median ms",
