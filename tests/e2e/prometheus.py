@@ -9,6 +9,7 @@ from urllib.error import HTTPError
 from urllib.parse import urlencode
 from urllib.request import ProxyHandler, build_opener
 
+import debian_packages
 from common import REPO
 
 SCRAPE_INTERVAL_S = 2
@@ -44,7 +45,8 @@ def scraping(targets, folder, port):
     subprocess.run([REPO / "monitoring/configure", folder / "targets.txt", "--output", folder,
                     "--interval", str(SCRAPE_INTERVAL_S)], check=True)
     # setpriv ends it even if pytest is killed outright.
-    with subprocess.Popen(["setpriv", "--pdeathsig", "KILL", "prometheus", "--log.level=warn",
+    program = debian_packages.server("prometheus")
+    with subprocess.Popen(["setpriv", "--pdeathsig", "KILL", program, "--log.level=warn",
                            f"--config.file={folder}/prometheus.yml",
                            f"--storage.tsdb.path={folder}/data",
                            f"--web.listen-address=127.0.0.1:{port}"]) as server:

@@ -11,6 +11,7 @@ from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
+import debian_packages
 from recordings import DISTURBED, ESTIMATED, UNAVAILABLE, pcmctl, samples, synthesize
 from test_cpu import start
 from traffic import devices, distinct_rates, flows, near, one_cpu
@@ -64,7 +65,8 @@ def influx(tmp_path_factory):
         [http]
         bind-address = "{client.address}"
         """)
-    with subprocess.Popen(["influxd", "-config", folder / "conf"]) as server:
+    influxd = debian_packages.server("influxd")
+    with subprocess.Popen([influxd, "-config", folder / "conf"]) as server:
         try:
             deadline = time.monotonic() + 60
             while True:

@@ -69,7 +69,8 @@ def test_containers(guest):
 
 
 def test_no_permission(guest):
-    assert_problem(guest, f"modprobe pcmon; {AS_USER} pcmctl doctor", "no permission", "CAP_PERFMON")
+    assert_problem(guest, f"modprobe pcmon; {AS_USER} pcmctl doctor", "no permission",
+                   "CAP_PERFMON")
 
 
 def test_counters_in_use_and_registers_that_fault(guest):

@@ -9,6 +9,7 @@ import tomllib
 import pytest
 import yaml
 
+import debian_packages
 from common import REPO
 
 MONITORING = REPO / "monitoring"
@@ -16,6 +17,10 @@ MONITORING = REPO / "monitoring"
 
 def run(*command):
     return subprocess.run(command, capture_output=True, text=True)
+
+
+def promtool(*arguments):
+    return run(debian_packages.server("promtool"), *arguments)
 
 
 def configure(folder, content, *options):
@@ -26,7 +31,7 @@ def configure(folder, content, *options):
 
 def generated(folder):
     """Prometheus's job, which promtool has passed, and Telegraf's input."""
-    checked = run("promtool", "check", "config", folder / "out/prometheus.yml")
+    checked = promtool("check", "config", folder / "out/prometheus.yml")
     assert checked.returncode == 0, checked.stdout + checked.stderr
     (job,) = yaml.safe_load((folder / "out/prometheus.yml").read_text())["scrape_configs"]
     (scraper,) = tomllib.loads((folder / "out/telegraf.conf").read_text())["inputs"]["prometheus"]
@@ -34,7 +39,7 @@ def generated(folder):
 
 
 def test_alerts_fire_when_they_should_and_only_then():
-    result = run("promtool", "test", "rules", MONITORING / "alerts.test.yml")
+    result = promtool("test", "rules", MONITORING / "alerts.test.yml")
     assert result.returncode == 0, result.stdout + result.stderr
 
 

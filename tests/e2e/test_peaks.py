@@ -72,7 +72,9 @@ def test_the_first_and_the_last_window_count_whenever_they_begin(guest):
     peaks = f"{WATCH} -d {address} -m inbound_write --resolution 100ms"
     found = samples(guest.run(f"""
         modprobe pcmon
-        for phase in 1 2 3 4 5; do {peaks} -n 1 -i 300ms; {peaks} -- sh -c '{burst}'; done""").stdout)
+        for phase in 1 2 3 4 5; do
+            {peaks} -n 1 -i 300ms; {peaks} -- sh -c '{burst}'
+        done""").stdout)
     assert {cell(sample, address, "inbound_write_peak")["status"] for sample in found} == {"exact"}
     for total in found[1::2]:  # a burst may straddle two windows
         assert 0.49 < cell(total, address, "inbound_write_peak")["value"] / (LINE_RATE / 50) < 1.01
@@ -147,7 +149,8 @@ def test_the_greediest_readers_leave_the_cpu_its_share(guest, percent):
 
 @one_cpu("skx-1s")
 @pytest.mark.parametrize("options, words", [
-    ("pcie --resolution 50us", "from 100 us to 1 s"), ("pcie --resolution 2s", "from 100 us to 1 s"),
+    ("pcie --resolution 50us", "from 100 us to 1 s"),
+    ("pcie --resolution 2s", "from 100 us to 1 s"),
     ("pcie --threshold 50%", "needs a --resolution"), ("memory --resolution 1ms", "pcie view"),
     ("pcie --resolution 1ms --threshold 80", "such as 80%")])
 def test_wrong_usage_is_named(guest, options, words):

@@ -10,6 +10,7 @@ from http.client import HTTPSConnection
 
 import pytest
 
+import debian_packages
 from recordings import pcmctl
 from test_cpu import MACHINES, ONLY_CPU, start
 from traffic import devices, flows, near, one_cpu, two_sockets
@@ -103,7 +104,8 @@ def test_the_stock_prometheus_queries_find_the_injected_rates(guest):
     assert not [name for name in found if re.match(r'SMI|CXL|PP1|.*_On_Link|.*index="5"', name)]
 
     # Status 3 is for advice on style, which PCM's names cannot follow, and 1 for a parsing error.
-    lint = subprocess.run(["promtool", "check", "metrics"], input=ask(guest, "/metrics").body,
+    promtool = debian_packages.server("promtool")
+    lint = subprocess.run([promtool, "check", "metrics"], input=ask(guest, "/metrics").body,
                           text=True, capture_output=True)
     assert lint.returncode == 3 and "DRAM_Reads no help text" in lint.stderr
 

@@ -8,6 +8,7 @@ from collections import namedtuple
 
 import pytest
 
+import debian_packages
 from common import REPO
 from traffic import devices, distinct_rates, flows, near, one_cpu, row_of, value
 
@@ -79,7 +80,8 @@ def assert_never_fall(scrapes):
 
 
 def assert_well_formed(scrape):
-    check = subprocess.run(["promtool", "check", "metrics"], input=scrape.text, text=True,
+    promtool = debian_packages.server("promtool")
+    check = subprocess.run([promtool, "check", "metrics"], input=scrape.text, text=True,
                            capture_output=True)
     assert (check.returncode, check.stdout + check.stderr) == (0, "")
     lines = [line for line in scrape.text.splitlines() if not line.startswith("#")]

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Debian's kernels and guest programs, unpacked into a cache and never installed."""
+"""Debian's kernels, guest programs and servers, unpacked into a cache and never installed."""
 
 import lzma
 import os
@@ -19,6 +19,7 @@ CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "pcmo
 # Series -> what follows "linux-image-" and "linux-headers-" in its meta-packages' names.
 KERNELS = {"6.1": "amd64", "6.12": "6.12-amd64"}
 PROGRAM_PACKAGES = ["busybox", "pcm", "libsimdjson14"]
+SERVER_PACKAGES = ["influxdb", "prometheus"]
 SOURCE_PACKAGE = "linux-source-6.12"
 
 
@@ -110,6 +111,12 @@ def dkms() -> Path:
         call("apt-get", "download", "dkms", cwd=root)
 
     return next(_cached("dkms", fill).glob("*.deb"))
+
+
+def server(program: str) -> Path:
+    """One to run on the host. Installed, its package would start a service on every address."""
+    root = _cached("+".join(SERVER_PACKAGES), lambda root: _unpack(SERVER_PACKAGES, root))
+    return root / "usr/bin" / program
 
 
 def _extract_source(names: list[str], root: Path, *options: str) -> None:

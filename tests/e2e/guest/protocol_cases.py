@@ -99,7 +99,8 @@ def case_a_batch_has_steps_by_the_documented_rule(client):
 
 def case_thresholds_change_for_the_owner_only(client):
     reply = client.call("subscribe", interval=3600 * SECOND, resolution=SECOND // 100,
-                        threshold=[{"rate": 5}], request=[{"metric": "inbound_write", "peaks": True}])[0]
+                        threshold=[{"rate": 5}],
+                        request=[{"metric": "inbound_write", "peaks": True}])[0]
     assert refusal(Client().call, "set-thresholds", id=reply["id"])[0] == errno.ESRCH
     client.call("request-sample", id=reply["id"])
     first, *others = client.notification()[1]["series"]
