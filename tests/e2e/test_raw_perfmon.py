@@ -6,13 +6,12 @@ import json
 import os
 import re
 import subprocess
-from pathlib import Path
 
 import pytest
 
+from recordings import pcmctl
 from test_encodings import PERFMON
 
-ROOT = Path(__file__).parents[2]
 # The CPU, and Intel's folder for it.
 CPUS = {"snb-1s": ("2D-7", "JKT"), "hsx-1s": ("3F-2", "HSX"), "skx-1s": ("55-4", "SKX"),
         "icx-1s": ("6A-6", "ICX"), "spr-1s": ("8F-8", "SPR"), "gnr-1s": ("AD-1", "GNR"),
@@ -30,9 +29,8 @@ pytestmark = pytest.mark.skipif(not PERFMON.is_dir(),
 @functools.cache
 def outcomes(machine):
     """Each event's name, and its encoding or its refusal."""
-    subprocess.run(["make", "-s", "-C", ROOT, "user"], check=True)
     listing = subprocess.run(
-        [ROOT / "build/bin/pcmctl", "list", "events", "--brief", "--perfmon", PERFMON, "--cpu",
+        [pcmctl(), "list", "events", "--brief", "--perfmon", PERFMON, "--cpu",
          f"GenuineIntel-6-{CPUS[machine][0]}"], check=True, text=True, stdout=subprocess.PIPE)
     return [line.removesuffix("  [deprecated]").split(None, 1)
             for line in listing.stdout.splitlines()]

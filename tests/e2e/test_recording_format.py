@@ -8,22 +8,21 @@ pcmctl record -d NIC --trigger 'inbound_write>10GB/s' --before 4.5ms --after 14.
 import io
 import struct
 import subprocess
-from pathlib import Path
 
 import pytest
 
+from common import REPO
+from recordings import pcmctl
 from traffic import row_of, rows, samples, value
 
-ROOT = Path(__file__).parents[2]
-VERSION_1 = ROOT / "tests/data/version1.pcmon"
+VERSION_1 = REPO / "tests/data/version1.pcmon"
 NIC = "0000:17:00.0"
 STATUSES = ("exact", "estimated", "disturbed", "unavailable")
 
 
 @pytest.fixture(scope="module")
 def reported():
-    subprocess.run(["make", "-s", "-C", ROOT, "user"], check=True)
-    run = subprocess.run([ROOT / "build/bin/pcmctl", "report", VERSION_1, "--format", "json"],
+    run = subprocess.run([pcmctl(), "report", VERSION_1, "--format", "json"],
                          check=True, text=True, capture_output=True)
     assert run.stderr == ""
     return samples(run.stdout)

@@ -15,6 +15,7 @@ from pathlib import Path
 import pytest
 
 from common import REPO, call
+from recordings import pcmctl
 
 PCMCTL = REPO / "build/bin/pcmctl"
 PATIENCE_S = 30
@@ -24,7 +25,7 @@ START = b"GET /metrics HTTP/1.1\r\nHost: here\r\n"
 
 @pytest.fixture(scope="module", autouse=True)
 def built():
-    call("make", "-s", "user")
+    pcmctl()
 
 
 class Server:

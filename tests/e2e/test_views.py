@@ -63,7 +63,7 @@ def test_merged_views_share_rows_and_fit_the_table(guest):
 
 
 def test_list_names_every_metric_that_watch_prints(guest):
-    (sample,) = watch(guest, "-n 1 -i 0.2", views="pcie,iio,ddio,memory,upi,power,cpu")
+    (sample,) = watch(guest, "-n 1 -i 0.2", views="pcie,iio,queue,ddio,memory,upi,power,cpu")
     listed = re.findall(r"^  (\w+) ", guest.run("pcmctl list").stdout, re.MULTILINE)
     assert set(listed) == {name for row in sample["rows"] for name in row["metrics"]}
 

@@ -17,9 +17,9 @@ ORIGIN_NS = 5000 * 10**9
 
 @cache
 def pcmctl() -> Path:
+    """Every test that runs it on the host gets it here, lest two workers build it at once."""
     with locked(BUILD / "host.lock"):
-        call("make", JOBS, "build/bin/pcmctl", "build/libexec/pcmon/pcmctl-serve",
-             "build/host/synthesize")
+        call("make", JOBS, "user", "build/host/synthesize")
     return BUILD / "bin/pcmctl"
 
 
