@@ -8,7 +8,7 @@
 #include "box.h"
 
 /* A slower read was interrupted, by an SMI for one, and its time stamp says little. */
-#define PCMON_PROMPT_READ_NS (50 * NSEC_PER_USEC)
+#define PCMON_PROMPT_READ_NS (15 * NSEC_PER_USEC)
 
 static inline int pcmon_read_count(const struct pcmon_box *box, unsigned int n, u64 *count)
 {
