@@ -29,19 +29,22 @@ class Round(NamedTuple):
     failures: int
     median_us: int
     p99_us: int
-    resident_kb: float  # the most; what is left once the connections close varies by chance
+    resident_kb: float  # halfway through, with every connection open
 
 
-def _memory_kb(guest: Guest, field: str) -> float:
-    return int(guest.run(f"grep {field} /proc/$(cat pid)/status").stdout.split()[1]) * 1.024
+def _kb(line: str) -> float:
+    return int(line.split()[1]) * 1.024
 
 
 def _round(guest: Guest, scrapers: int) -> Round:
-    output = guest.run("echo 5 >/proc/$(cat pid)/clear_refs\n"  # starts VmHWM afresh
-                       f"wrk --threads 1 --connections {scrapers} --duration {ROUND_S}s "
-                       f"--timeout {ROUND_S}s --script report.lua {URL}").stdout
-    scrapes, failures, median_us, p99_us = map(int, output.splitlines()[-1].split())
-    return Round(scrapes, failures, median_us, p99_us, _memory_kb(guest, "VmHWM"))
+    """smaps counts the pages, where the figures of /proc/PID/status may be 256 kB out."""
+    resident, *_, report = guest.run(f"""
+        wrk --threads 1 --connections {scrapers} --duration {ROUND_S}s --timeout {ROUND_S}s \\
+            --script report.lua {URL} >report &
+        sleep {ROUND_S // 2}; grep ^Rss /proc/$(cat pid)/smaps_rollup
+        wait $!; cat report""").stdout.splitlines()
+    scrapes, failures, median_us, p99_us = map(int, report.split())
+    return Round(scrapes, failures, median_us, p99_us, _kb(resident))
 
 
 def _start(guest: Guest) -> int:
@@ -60,7 +63,6 @@ def _start(guest: Guest) -> int:
 def run(kernel: str) -> Iterator[Figure]:
     with closing(Guest(Boot("icx-2s", kernel, host_root=True))) as guest:
         size = _start(guest)
-        starting_kb = _memory_kb(guest, "VmHWM")
         alone = _round(guest, 1)
         warm = _round(guest, SCRAPERS)  # every connection gets its buffer
         rounds: list[Round] = []
@@ -68,8 +70,8 @@ def run(kernel: str) -> Iterator[Figure]:
             if len(rounds) == MOST_ROUNDS:
                 raise GuestError(f"only {scrapes} scrapes in {MOST_ROUNDS * ROUND_S} s")
             rounds.append(_round(guest, SCRAPERS))
+        peak = _kb(guest.run("grep VmHWM /proc/$(cat pid)/status").stdout)
         guest.reset()
-    peak = max(starting_kb, *(done.resident_kb for done in (alone, warm, *rounds)))
     yield Figure(f"Scrape of {size / 1000:.0f} kB, one at a time, median ms",
                  alone.median_us / 1000)
     yield Figure(f"  by {SCRAPERS} at once, median ms",
