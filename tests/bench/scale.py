@@ -10,7 +10,7 @@ from itertools import groupby
 from figures import Figure, Peer
 from session import Boot, Guest, GuestError
 
-SAMPLES = 10
+SAMPLES = 60
 ACCESS_NS = 1000
 BUDGET_PERCENT = 5
 CALL_ACCESSES = 64
@@ -23,8 +23,8 @@ def _accesses_a_box(machine: str, kernel: str) -> tuple[int, float]:
                   "xeonsim flow $address inbound_write 1000000000; done")
         devices = len(guest.run("xeonsim devices").stdout.splitlines())
         *looks, last = guest.run(f"""
-            pcmctl watch pcie --format json --interval 2 --count {SAMPLES} >samples &
-            while kill -0 $! 2>/dev/null; do xeonsim accesses; sleep 0.3; done
+            pcmctl watch pcie --format json --interval 0.3 --count {SAMPLES} >samples &
+            while kill -0 $! 2>/dev/null; do xeonsim accesses; sleep 0.04; done
             wait $!; tail -n 1 samples""").stdout.splitlines()
     rows = json.loads(last)["rows"]
     total = rows[0]["metrics"]["inbound_write"]["value"]
