@@ -4,6 +4,7 @@
 
 include tests/unit/unit.mk
 include tests/report/report.mk
+include tests/fuzz/fuzz.mk
 
 PYTHON ?= /usr/bin/python3
 # Guests at once. Each keeps about one core busy.
