@@ -5,7 +5,8 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	struct event_selection from_file = { 0 }, from_words = { 0 };
+	const struct cpu_id skylake = { .intel = true, .family = 6, .model = 0x55 };
+	struct event_selection from_file = { .perfmon.cpu = skylake }, from_words = from_file;
 	struct text words = { 0 }, why = { 0 };
 
 	selection_parse_file(&from_file, "input", (const char *)data, size, &why);
