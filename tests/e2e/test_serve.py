@@ -242,7 +242,9 @@ def test_every_view_is_clean_for_promtool_and_estimates_are_marked(guest):
         "pcmon_pcie_port_peer_bytes_total", "pcmon_iommu_events_total", "pcmon_ddio_misses_total",
         "pcmon_pcie_port_completion_queue_entries", "pcmon_upi_sent_bytes_total",
         "pcmon_package_state_seconds_total", "pcmon_cpu_instructions_total", "pcmon_cpu_ipc"}
-    assert rate(first.flow(BYTES, device), second.flow(BYTES, device)) == near(2e9)
+    # Its estimate trails each sample by part of a long round, which must not show.
+    assert rate(first.flow(BYTES, device), second.flow(BYTES, device)) == pytest.approx(
+        2e9, rel=0.001)
     assert rate(*(one.one("pcmon_ddio_bytes_total", op="write") for one in (first, second))
                 ) == pytest.approx(2e9, rel=0.02)
     assert rate(*(one.one("pcmon_cpu_instructions_total", cpu="0") for one in (first, second))

@@ -19,6 +19,7 @@ struct tap {
 	uint64_t birth_ns; /* a port that is emptied and filled again starts afresh */
 	/* Not the series' own @before, which may be of a sample that the feed had to skip. */
 	struct pcmon_figures taken;
+	long double advance; /* added to the entry, but not yet in the series */
 };
 
 /* clang-format off */
@@ -86,8 +87,10 @@ static void tap_series(struct metrics *metrics, const struct rows *rows,
 		tap->birth_ns = sample->end_ns - sample->series[i]->age_ns;
 		for (size_t j = 0; j < old_count; j++)
 			if (old[j].field == tap->field && old[j].node == tap->node &&
-			    old[j].birth_ns == tap->birth_ns)
+			    old[j].birth_ns == tap->birth_ns) {
 				tap->taken = old[j].taken;
+				tap->advance = old[j].advance;
+			}
 	}
 }
 
@@ -140,17 +143,36 @@ static void lay_out(struct metrics *metrics, const struct rows *rows,
 	free(old);
 }
 
+/*
+ * An estimate trails the clock by up to a round of turns, which would make rate() jitter. So that
+ * stretch is added in advance, at the latest rate, and taken off what the series brings next.
+ */
+static long double bring_up_to_date(struct tap *tap, const struct pcmon_series *series,
+				    const struct pcmon_value *rate, long double amount)
+{
+	uint64_t known_ns = series->now.wanted_ns / series->counters;
+	long double advance = 0;
+
+	if (rate->status == PCMON_STATUS_ESTIMATED && rate->coverage < 1 &&
+	    series->age_ns > known_ns)
+		advance = (long double)rate->value * (series->age_ns - known_ns) / NS_PER_S;
+	amount += advance - tap->advance;
+	tap->advance = amount < 0 ? advance - amount : advance;
+	return amount;
+}
+
 static void drain_series(struct tap *tap, const struct pcmon_series *series,
 			 const struct binding *binding)
 {
 	const struct pcmon_metric *metric = binding->metric;
 	uint64_t counts = series->now.estimate - tap->taken.estimate;
 	uint64_t disturbed_ns = series->now.disturbed_ns - tap->taken.disturbed_ns;
+	long double amount =
+		(long double)counts * metric->scale_numerator / metric->scale_denominator;
 	struct pcmon_value rate;
 
 	pcmon_series_rate(series, metric, binding->node, &rate);
-	entry_add(tap->entry,
-		  (long double)counts * metric->scale_numerator / metric->scale_denominator, &rate);
+	entry_add(tap->entry, bring_up_to_date(tap, series, &rate, amount), &rate);
 	tap->taken = series->now;
 	if (!tap->coverage)
 		return;
