@@ -3,15 +3,14 @@
 
 import pytest
 
-from traffic import samples
+from traffic import AS_USER, samples
 
 pytestmark = pytest.mark.guest("skx-1s", virtual_time=True)
 
 PARAMETER = "/sys/module/pcmon/parameters/reader_group"
 READERS = 4242
-USER = "setpriv --reuid user --regid user --clear-groups"
 MEMBER = f"setpriv --reuid user --regid user --groups {READERS}"
-PERFMON = f"{USER} --inh-caps +perfmon --ambient-caps +perfmon"
+PERFMON = f"{AS_USER} --inh-caps +perfmon --ambient-caps +perfmon"
 WATCH = "pcmctl watch pcie --format json --interval 10ms --count 1"
 
 
@@ -25,7 +24,7 @@ def assert_denied(guest, command, needs):
 def test_neither_a_user_nor_root_of_a_user_namespace_may_read(guest):
     """In its namespace, the user's own group has the id 0."""
     guest.run("modprobe pcmon reader_group=0")
-    for who in USER, f"{USER} unshare -r":
+    for who in AS_USER, f"{AS_USER} unshare -r":
         for command in WATCH, "pcmctl status", "pcmctl reset":
             assert_denied(guest, f"{who} {command}", "CAP_PERFMON")
 
@@ -36,7 +35,7 @@ def test_an_administrator_can_allow_one_group_and_take_that_back(guest):
     guest.run(f"! {MEMBER} sh -c 'echo {READERS} >{PARAMETER}'; echo {READERS} >{PARAMETER}")
     for who in MEMBER, f"setpriv --reuid user --regid {READERS} --clear-groups":
         assert samples(guest.run(f"{who} {WATCH}; {who} pcmctl status >/dev/null").stdout)
-    assert_denied(guest, f"{USER} {WATCH}", "CAP_PERFMON")
+    assert_denied(guest, f"{AS_USER} {WATCH}", "CAP_PERFMON")
     guest.run(f"""for bad in -2 4294967295 staff; do
         if echo $bad >{PARAMETER}; then exit 1; fi; done; echo -1 >{PARAMETER}""")
     assert_denied(guest, f"{MEMBER} {WATCH}", "CAP_PERFMON")

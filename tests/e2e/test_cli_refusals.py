@@ -3,10 +3,11 @@
 
 import pytest
 
+from traffic import AS_USER
+
 pytestmark = pytest.mark.guest("icx-1s-nvme", virtual_time=True)
 
 COMMANDS = ["watch pcie -f csv -- touch ran", "topology", "list", "status"]
-AS_USER = "setpriv --reuid user --regid user --clear-groups"
 
 
 def assert_refused(guest, command, expected_status, cause, cure):

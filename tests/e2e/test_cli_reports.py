@@ -5,9 +5,9 @@ import re
 
 import pytest
 
-pytestmark = pytest.mark.guest("icx-1s-nvme", virtual_time=True)
+from traffic import AS_USER
 
-AS_USER = "setpriv --reuid user --regid user --clear-groups"
+pytestmark = pytest.mark.guest("icx-1s-nvme", virtual_time=True)
 
 
 @pytest.mark.guest("skx-2s")

@@ -8,11 +8,10 @@ import pytest
 import debian_packages
 from common import call
 from initramfs import BUILD
-from traffic import one_cpu
+from traffic import AS_USER, one_cpu
 
 pytestmark = one_cpu("skx-1s")
 
-AS_USER = "setpriv --reuid user --regid user --clear-groups"
 MODULE = "$(modinfo -F filename pcmon)"
 
 

@@ -6,15 +6,11 @@ import re
 import pytest
 from pytest import approx
 
-from traffic import devices, one_cpu, row_of, rows, samples, value, watch
+from traffic import cell, devices, one_cpu, row_of, rows, samples, value, watch
 
 LINE_RATE = 14 * 10**9  # just under what the model's Gen3 x16 links carry
 ONCE = "100000000 2000"  # one burst of 2 ms, as the flow starts
 WATCH = "pcmctl watch pcie --format json"
-
-
-def cell(sample, address, metric):
-    return row_of(sample, address)["metrics"][metric]
 
 
 @one_cpu("skx-1s")

@@ -6,11 +6,10 @@ import json
 import pytest
 from pytest import approx
 
-from traffic import devices, row_of, rows, samples, seconds
+from traffic import AS_USER, devices, row_of, rows, samples, seconds
 
 pytestmark = pytest.mark.guest("icx-1s", virtual_time=True, kernel="6.12")
 
-AS_USER = "setpriv --reuid user --regid user --clear-groups"
 ACTIVITY = """
     modprobe pcmon
     xeonsim core 0 2000000000 1500000000 500

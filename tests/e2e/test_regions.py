@@ -6,9 +6,10 @@ import json
 
 import pytest
 
+from traffic import AS_USER
+
 pytestmark = pytest.mark.guest("skx-1s", kernel="6.12", virtual_time=True)
 
-AS_USER = "setpriv --reuid user --regid user --clear-groups"
 PARANOID = "/proc/sys/kernel/perf_event_paranoid"
 # Twenty events for the eight counters of a core without SMT, each with a rate of its own.
 RATES = {f"r{number:02x}b1": number * 10**8 for number in range(1, 21)}

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from traffic import devices, flows, near, one_cpu, row_of, samples, two_sockets
+from traffic import cell, devices, flows, near, one_cpu, samples, two_sockets
 
 RATE = 10**9
 WATCH = "pcmctl watch pcie --format json --metrics inbound_write"
@@ -18,10 +18,6 @@ def start(guest):
     address = devices(guest)[0].address
     guest.run(f"modprobe pcmon; modprobe msr\n{flows({(address, 'inbound_write'): RATE})}")
     return address
-
-
-def written(sample, address):
-    return row_of(sample, address)["metrics"]["inbound_write"]
 
 
 def wide_writes(guest):
@@ -43,7 +39,8 @@ def test_status_names_the_box_and_reset_frees_it(guest, leftover, shown, reason,
         {WATCH} --count 4 >out & sleep 2.5
         xeonsim violations; pcmctl reset; wait; cat out""").stdout
     freed, lines = output.split("\n", 1)
-    before, _, during, after = (written(sample, address) for sample in samples(lines))
+    before, _, during, after = (cell(sample, address, "inbound_write")
+                                for sample in samples(lines))
     assert freed.startswith("Freed PCIe0 of socket 0")
     assert before["value"] is None and reason in before["reason"]
     assert (during["status"], during["value"]) == ("disturbed", near(RATE))
@@ -59,8 +56,8 @@ def test_a_frozen_socket_counts_again(guest):
     frozen, thawed = samples(guest.run(f"""
         xeonsim wrmsr 0 {register} {freeze}
         {WATCH} -n 1 -i 100ms; pcmctl reset; {WATCH} -n 1 -i 100ms""").stdout)
-    assert not written(frozen, address)["value"]
-    assert written(thawed, address)["value"] == near(RATE)
+    assert not cell(frozen, address, "inbound_write")["value"]
+    assert cell(thawed, address, "inbound_write")["value"] == near(RATE)
     assert wide_writes(guest) == ["global"]
 
 

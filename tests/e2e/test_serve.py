@@ -10,14 +10,13 @@ import pytest
 
 import debian_packages
 from common import REPO
-from traffic import devices, distinct_rates, flows, near, one_cpu, row_of, value
+from traffic import PERFMON_ONLY, devices, distinct_rates, flows, near, one_cpu, row_of, value
 
 BYTES = "pcmon_pcie_port_bytes_total"
 PEAK = "pcmon_pcie_port_peak_bytes_per_second"
 INFO = "pcmon_pcie_device_info"
 ALWAYS = {"pcmon_up", "pcmon_build_info", "pcmon_samples_lost_total"}
 ALL_VIEWS = "pcie,iio,queue,ddio,memory,upi,power,cpu"
-PERFMON_ONLY = "setpriv --reuid user --inh-caps +perfmon --ambient-caps +perfmon"
 FUNCTIONS = """
 ip link set lo up
 get() { wget -q -O - "$@" http://127.0.0.1:9738/metrics; }

@@ -5,14 +5,10 @@ from datetime import datetime
 
 import pytest
 
-from traffic import devices, flows, near, one_cpu, row_of, samples, seconds, two_sockets
+from traffic import cell, devices, flows, near, one_cpu, samples, seconds, two_sockets
 
 RATE = 10**9
 WATCH = "pcmctl watch pcie --format json --metrics inbound_write"
-
-
-def written(sample, address):
-    return row_of(sample, address)["metrics"]["inbound_write"]
 
 
 @one_cpu("skx-1s")
@@ -24,8 +20,8 @@ def test_a_stepped_wall_clock_changes_only_the_time_shown(guest):
     first, second, _ = (datetime.fromisoformat(sample["time"]) for sample in found)
     assert (second - first).total_seconds() == pytest.approx(-3599, abs=1)
     for sample in found:
-        cell = written(sample, address)
-        assert (seconds(sample), cell["value"], cell["status"]) == (near(1), near(RATE), "exact")
+        got = cell(sample, address, "inbound_write")
+        assert (seconds(sample), got["value"], got["status"]) == (near(1), near(RATE), "exact")
 
 
 @two_sockets("skx-2s")
@@ -41,7 +37,7 @@ def test_a_sleep_is_flagged_and_counting_goes_on(guest):
         until [ $(wc -l <out) -gt $((lines + 2)) ]; do sleep 0.1; done
         kill $!; wait; cat out""", timeout=60).stdout)
     for address in addresses:
-        cells = [written(sample, address) for sample in found]
+        cells = [cell(sample, address, "inbound_write") for sample in found]
         assert cells[0]["status"] == cells[-1]["status"] == "exact"
-        assert any("asleep" in cell.get("reason", "") for cell in cells)
-        assert all(cell["value"] == near(RATE) for cell in cells if cell["status"] == "exact")
+        assert any("asleep" in one.get("reason", "") for one in cells)
+        assert all(one["value"] == near(RATE) for one in cells if one["status"] == "exact")

@@ -7,8 +7,8 @@ import json
 import pytest
 from pytest import approx
 
-from traffic import (devices, family, flows, near, one_cpu, rows, samples, seconds, two_sockets,
-                     value, watch)
+from traffic import (PERFMON_ONLY, devices, family, flows, near, one_cpu, rows, samples, seconds,
+                     two_sockets, value, watch)
 
 XEONS = ("snb-1s", "ivb-1s", "hsx-1s", "bdx-1s", "bdxde-1s", "skx-1s", "icx-1s", "icxd-1s",
          "spr-1s", "emr-1s", "gnr-1s", "gnrd-1s", "srf-1s")
@@ -19,7 +19,6 @@ DOMAINS = {"snb": "package dram pp0", "ivb": "package dram pp0", "adl": "package
 STATES = {"snb": (2, 3, 6, 7), "ivb": (2, 3, 6, 7), "hsx": (2, 3, 6, 7), "bdx": (2, 3, 6),
           "bdxde": (2, 3, 6), "adl": (2, 3, 6, 8, 10), "snr": ()}
 WATTS = {"package": 187, "dram": 23, "pp0": 141, "pp1": 7}
-PERFMON_ONLY = "setpriv --reuid user --inh-caps +perfmon --ambient-caps +perfmon"
 
 
 def numbers(guest, command):

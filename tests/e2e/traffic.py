@@ -7,6 +7,8 @@ from collections import namedtuple
 import pytest
 
 BYTE_METRICS = ("inbound_write", "inbound_read", "outbound_write", "outbound_read")
+AS_USER = "setpriv --reuid user --regid user --clear-groups"
+PERFMON_ONLY = "setpriv --reuid user --inh-caps +perfmon --ambient-caps +perfmon"
 Device = namedtuple("Device", "address port socket")
 
 
@@ -68,6 +70,10 @@ def row_of(sample, address):
     (row,) = [row for row in sample["rows"]
               if any(device["address"] == address for device in row["devices"])]
     return row
+
+
+def cell(sample, address, metric):
+    return row_of(sample, address)["metrics"][metric]
 
 
 def value(row, metric):
