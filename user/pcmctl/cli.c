@@ -138,6 +138,20 @@ int connect_module(struct pcmon **connection, struct pcmon_info **info)
 	return find_obstacle(*info, &obstacle) ? fail("%s; %s", obstacle.cause, obstacle.cure) : 0;
 }
 
+int fetch_catalogue(struct pcmon_metric ***catalogue)
+{
+	struct pcmon *connection = NULL;
+	struct pcmon_info *info = NULL;
+	int status = connect_module(&connection, &info);
+	int count = status ? 0 : pcmon_get_metrics(connection, catalogue);
+
+	if (count < 0)
+		status = fail_library(count);
+	free(info);
+	pcmon_disconnect(connection);
+	return status;
+}
+
 int answer_help(const char *argument, const char *help)
 {
 	if (strcmp(argument, "--help") != 0 && strcmp(argument, "-h") != 0)

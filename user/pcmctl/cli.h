@@ -74,6 +74,8 @@ static inline bool box_is_taken(const struct pcmon_box *box)
 int answer_help(const char *argument, const char *help);
 /* Connects, and refuses a machine that the module cannot measure. @info is for free(). */
 int connect_module(struct pcmon **connection, struct pcmon_info **info);
+/* The same, only to get the metrics. @catalogue is for pcmon_list_free(). */
+int fetch_catalogue(struct pcmon_metric ***catalogue);
 /* Runs a subcommand that takes no option but --help, and reports on a connected module. */
 int run_report(int argc, char **argv, const char *help,
 	       int (*report)(struct pcmon *connection, const struct pcmon_info *info));

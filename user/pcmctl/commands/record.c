@@ -141,17 +141,11 @@ static int parse_arguments(struct arguments *arguments, int argc, char **argv)
 static int check_trigger(struct record_options *record)
 {
 	struct pcmon_metric **catalogue = NULL;
-	struct pcmon *connection = NULL;
-	struct pcmon_info *info = NULL;
 	struct plan plan = { 0 };
-	int status = plan_choose_views(&plan, record->engine.feed.views), count;
+	int status = plan_choose_views(&plan, record->engine.feed.views);
 
 	if (!status && plan_needs_module(&plan))
-		status = connect_module(&connection, &info);
-	if (!status && connection) {
-		count = pcmon_get_metrics(connection, &catalogue);
-		status = count < 0 ? fail_library(count) : 0;
-	}
+		status = fetch_catalogue(&catalogue);
 	if (!status)
 		status = plan_choose_fields(&plan, record->engine.feed.metrics, catalogue);
 	if (!status && record->engine.feed.peaks.resolution_ns)
@@ -160,8 +154,6 @@ static int check_trigger(struct record_options *record)
 		status = trigger_bind(&record->trigger, plan.fields, plan.field_count);
 	plan_release(&plan);
 	pcmon_list_free(catalogue);
-	free(info);
-	pcmon_disconnect(connection);
 	return status;
 }
 

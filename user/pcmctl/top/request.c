@@ -17,13 +17,8 @@ static bool is_offered(const struct figure_source *source, struct pcmon_metric *
 int top_request(struct text *view_names, struct text *metrics)
 {
 	struct pcmon_metric **catalogue = NULL;
-	struct pcmon *connection = NULL;
-	struct pcmon_info *info = NULL;
-	int status = connect_module(&connection, &info);
-	int error = status ? 0 : pcmon_get_metrics(connection, &catalogue);
+	int status = fetch_catalogue(&catalogue);
 
-	if (error < 0)
-		status = fail_library(error);
 	for (int figure = 0; figure < FIGURES && !status; figure++) {
 		const struct figure_source *source = &figure_sources[figure];
 		const char *comma = metrics->length ? "," : "";
@@ -34,7 +29,5 @@ int top_request(struct text *view_names, struct text *metrics)
 		text_printf(metrics, "%s%s", comma, source->metric);
 	}
 	pcmon_list_free(catalogue);
-	free(info);
-	pcmon_disconnect(connection);
 	return status;
 }
