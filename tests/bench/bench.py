@@ -12,7 +12,7 @@ import memory
 import regions
 import report
 import scale
-from debian_packages import KERNELS
+from kernels import STOCK
 from figures import table
 from session import GuestError
 
@@ -25,7 +25,7 @@ ON_REQUEST = {"profile": fast.profile}
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--kernel", choices=list(KERNELS), default="6.12")
+    parser.add_argument("--kernel", choices=STOCK, default="6.12")
     parser.add_argument("--only", choices=[*SCENARIOS, *ON_REQUEST], action="append",
                         help="run this scenario and not all")
     arguments = parser.parse_args()

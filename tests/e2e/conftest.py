@@ -3,7 +3,7 @@
 
 import pytest
 
-from debian_packages import KERNELS
+import kernels
 from session import Boot, Guest, GuestError
 
 
@@ -35,13 +35,23 @@ class Guests:
 GUESTS = Guests()
 
 
-def boots(*machines, kernel=None, **options):
-    return [Boot(str(machine), series, **options)
-            for machine in machines for series in ([kernel] if kernel else KERNELS)]
+def pytest_addoption(parser):
+    parser.addoption("--kernel", choices=kernels.ALL,
+                     help="run only the tests that boot a guest, all on this kernel")
+
+
+def boots(only, *machines, kernel=None, **options):
+    """A test that names the debug kernel needs it, and runs only when that is asked for."""
+    if kernel == kernels.DEBUG:
+        names = [kernel] if only == kernel else []
+    else:
+        names = [only or kernel] if only or kernel else kernels.STOCK
+    return [Boot(str(machine), name, **options) for machine in machines for name in names]
 
 
 def boot_of(item):
-    return item.callspec.params.get("guest") if hasattr(item, "callspec") else None
+    boot = item.callspec.params.get("guest") if hasattr(item, "callspec") else None
+    return boot if isinstance(boot, Boot) else None
 
 
 def pytest_generate_tests(metafunc):
@@ -52,18 +62,22 @@ def pytest_generate_tests(metafunc):
                or list(metafunc.definition.iter_markers("guest")))
     if not markers:
         raise pytest.UsageError(f"{metafunc.definition.nodeid} needs @pytest.mark.guest(MACHINE)")
+    only = metafunc.config.getoption("kernel")
+    wanted = [boot for marker in markers for boot in boots(only, *marker.args, **marker.kwargs)]
     metafunc.parametrize("guest", [
         pytest.param(boot, id=str(boot), marks=pytest.mark.xdist_group(str(boot)))
-        for marker in markers for boot in boots(*marker.args, **marker.kwargs)], indirect=True)
+        for boot in dict.fromkeys(wanted)], indirect=True)
 
 
 @pytest.hookimpl(trylast=True)
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
     """Tests of one guest are neighbours. The longest runs go first, so the workers end together."""
     groups = {}
     for item in items:
         groups.setdefault(boot_of(item), []).append(item)
     without_guest = groups.pop(None, [])
+    if config.getoption("kernel"):
+        without_guest = []
     items[:] = sum(sorted(groups.values(), key=len, reverse=True), []) + without_guest
 
 

@@ -18,9 +18,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
-import debian_packages
 import initramfs
 import instructions
+import kernels
 import machine
 import qemu
 from common import REPO, Failure
@@ -45,7 +45,7 @@ def _parse() -> argparse.Namespace:
     add = parser.add_argument
     add("--machine", metavar="NAME|FILE",
         help="from tests/xeonsim/machines (default: skx-2s, or skx-1s in virtual time)")
-    add("--kernel", choices=list(debian_packages.KERNELS), default="6.12",
+    add("--kernel", choices=kernels.ALL, default="6.12",
         help="default: %(default)s")
     add("--virtual-time", action="store_true",
         help="an instruction takes a nanosecond, and idle time is skipped; needs one CPU")
@@ -112,7 +112,7 @@ def _booted(arguments: argparse.Namespace) -> Iterator[dict[str, socket.socket]]
         raise Failure("--virtual-time needs a machine with one CPU, such as skx-1s")
     if not shutil.which("qemu-system-x86_64"):
         raise Failure("QEMU is missing: run make test-packages")
-    kernel = debian_packages.kernel(arguments.kernel)
+    kernel = kernels.get(arguments.kernel)
     options = qemu.Options(arguments.virtual_time, arguments.host_root, arguments.terminal,
                            bool(arguments.instructions), arguments.append, arguments.forward)
     pairs = {name: socket.socketpair() for name in qemu.channels(options)}

@@ -17,7 +17,7 @@ from common import Failure, call, locked, note
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "pcmon"
 
 # Series -> what follows "linux-image-" and "linux-headers-" in its meta-packages' names.
-KERNELS = {"6.1": "amd64", "6.12": "6.12-amd64"}
+KERNELS = {"6.1": "amd64", "6.12": "6.12-amd64", "6.12-rt": "6.12-rt-amd64"}
 PROGRAM_PACKAGES = ["busybox", "pcm", "libsimdjson14"]
 SERVER_PACKAGES = ["influxdb", "prometheus"]
 SOURCE_PACKAGE = "linux-source-6.12"
@@ -26,22 +26,20 @@ SOURCE_PACKAGE = "linux-source-6.12"
 @dataclass(frozen=True)
 class Kernel:
     root: Path
-
-    @property
-    def release(self) -> str:
-        return next(self.root.glob("boot/vmlinuz-*")).name.removeprefix("vmlinuz-")
+    kdir: Path
 
     @property
     def vmlinux(self) -> Path:
         return self.root / "vmlinux"
 
     @property
-    def kdir(self) -> Path:
-        return self.root / "usr/src" / f"linux-headers-{self.release}"
+    def modules(self) -> Path:
+        return next(folder.parent for prefix in ("", "usr/")
+                    for folder in self.root.glob(f"{prefix}lib/modules/*/kernel"))
 
     @property
-    def modules(self) -> Path:
-        return next(self.root.glob("**/lib/modules/*/kernel")).parent
+    def release(self) -> str:
+        return self.modules.name
 
 
 def _dependency(package: str, prefix: str) -> str:
@@ -84,12 +82,15 @@ def _decompress_kernel(bzimage: bytes) -> bytes:
 
 
 def kernel(series: str) -> Kernel:
+    def at(root: Path) -> Kernel:
+        return Kernel(root, next(root.glob("usr/src/linux-headers-*-amd64")))
+
     def fill(root: Path) -> None:
         headers = _dependency(f"linux-headers-{KERNELS[series]}", "linux-headers-")
         _unpack([_dependency(f"linux-image-{KERNELS[series]}", "linux-image-"), headers,
                  _dependency(headers, "linux-headers-"), _dependency(headers, "linux-kbuild-")],
                 root)
-        unpacked = Kernel(root)
+        unpacked = at(root)
         unpacked.vmlinux.write_bytes(
             _decompress_kernel((root / f"boot/vmlinuz-{unpacked.release}").read_bytes()))
         # Without it Kbuild generates no BTF, which is slow and needs pahole.
@@ -98,7 +99,7 @@ def kernel(series: str) -> Kernel:
         makefile.write_text(
             makefile.read_text().replace("/usr/src/", f"{CACHE}/linux-{series}/usr/src/"))
 
-    return Kernel(_cached(f"linux-{series}", fill))
+    return at(_cached(f"linux-{series}", fill))
 
 
 def programs() -> Path:
@@ -125,6 +126,11 @@ def _extract_source(names: list[str], root: Path, *options: str) -> None:
          f"usr/src/{SOURCE_PACKAGE}.tar.xz", *(f"{SOURCE_PACKAGE}/{name}" for name in names),
          cwd=root)
     shutil.rmtree(root / "usr")
+
+
+def linux_source() -> Path:
+    """The folder above a whole tree, in which a kernel may be built."""
+    return _cached(SOURCE_PACKAGE, lambda root: _extract_source([], root))
 
 
 def checkpatch() -> Path:
