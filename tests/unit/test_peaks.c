@@ -61,25 +61,29 @@ Test(windows, the_longest_and_busiest_do_not_overflow)
 static const struct pcmon_metric words = { .scale_numerator = 4, .scale_denominator = 1 };
 
 /* A second, wholly counted, whose busiest millisecond had 1,000 words. */
-static struct pcmon_series one_second(void)
+static void one_second(struct series_item *item)
 {
-	return (struct pcmon_series){
+	item->peaks = (struct pcmon_peak_state){
+		.latest = { 1000, MS, MS },
+		.threshold = 3000000,
+		.above_ns = 2 * MS,
+	};
+	item->series = (struct pcmon_series){
 		.now = { 5000, 5000, SECOND, SECOND, 0 },
 		.counters = 1,
 		.age_ns = SECOND,
-		.latest = { 1000, MS, MS },
 		.resolution_ns = MS,
-		.threshold = 3000000,
-		.above_ns = 2 * MS,
+		.peak_state = &item->peaks,
 	};
 }
 
 Test(peaks, whole_windows_are_exact)
 {
-	struct pcmon_series series = one_second();
+	struct series_item whole;
 	struct pcmon_peaks peaks;
 
-	pcmon_series_peaks(&series, &words, NULL, &peaks);
+	one_second(&whole);
+	pcmon_series_peaks(&whole.series, &words, NULL, &peaks);
 	cr_assert(peaks.peak.value == 4e6 && peaks.peak.status == PCMON_STATUS_EXACT);
 	cr_assert(peaks.above.value == 0.002 && peaks.above.status == PCMON_STATUS_EXACT);
 	cr_assert_eq(peaks.threshold.value, 3e6);
@@ -87,46 +91,52 @@ Test(peaks, whole_windows_are_exact)
 
 Test(peaks, a_long_window_or_a_turn_may_miss_one)
 {
-	struct pcmon_series late = one_second(), shared = one_second();
+	struct series_item late, shared;
 	struct pcmon_peaks peaks;
 
-	late.latest.longest_ns = 2 * MS;
-	pcmon_series_peaks(&late, &words, NULL, &peaks);
+	one_second(&late);
+	one_second(&shared);
+	late.peaks.latest.longest_ns = 2 * MS;
+	pcmon_series_peaks(&late.series, &words, NULL, &peaks);
 	cr_assert(peaks.peak.status == PCMON_STATUS_ESTIMATED &&
 		  strstr(peaks.peak.reason, "missed"));
 
-	shared.now.counted_ns = SECOND / 4;
-	pcmon_series_peaks(&shared, &words, NULL, &peaks);
+	shared.series.now.counted_ns = SECOND / 4;
+	pcmon_series_peaks(&shared.series, &words, NULL, &peaks);
 	cr_assert(peaks.peak.value == 4e6 && strstr(peaks.peak.reason, "missed"));
 	cr_assert(peaks.above.value == 0.008 && peaks.above.status == PCMON_STATUS_ESTIMATED);
 }
 
 Test(peaks, what_was_not_measured_is_not_zero)
 {
-	struct pcmon_series no_window = one_second(), no_threshold = one_second();
+	struct series_item no_window, no_threshold;
 	struct pcmon_peaks peaks;
 
-	no_window.latest = (struct pcmon_window){ 0 };
-	pcmon_series_peaks(&no_window, &words, NULL, &peaks);
+	one_second(&no_window);
+	one_second(&no_threshold);
+	no_window.peaks.latest = (struct busiest_window){ 0 };
+	pcmon_series_peaks(&no_window.series, &words, NULL, &peaks);
 	cr_assert(isnan(peaks.peak.value) && isnan(peaks.above.value));
 
-	no_threshold.threshold = 0;
-	pcmon_series_peaks(&no_threshold, &words, NULL, &peaks);
+	no_threshold.peaks.threshold = 0;
+	pcmon_series_peaks(&no_threshold.series, &words, NULL, &peaks);
 	cr_assert(peaks.peak.value == 4e6 && isnan(peaks.above.value));
 }
 
 Test(peaks, a_total_keeps_the_highest_and_the_worst)
 {
-	struct pcmon_series first = one_second(), second = one_second();
+	struct series_item first, second;
 	struct pcmon_peaks peaks;
 
-	second.latest = (struct pcmon_window){ 1500, 2 * MS, 2 * MS };
-	second.above_ns = 5 * MS;
-	peaks_carry_on(&first, NULL);
-	peaks_carry_on(&second, &first);
-	pcmon_series_total_peaks(&second, &words, NULL, &peaks);
+	one_second(&first);
+	one_second(&second);
+	second.peaks.latest = (struct busiest_window){ 1500, 2 * MS, 2 * MS };
+	second.peaks.above_ns = 5 * MS;
+	peaks_carry_on(&first.peaks, NULL);
+	peaks_carry_on(&second.peaks, &first.peaks);
+	pcmon_series_total_peaks(&second.series, &words, NULL, &peaks);
 	cr_assert(peaks.peak.value == 4e6 && peaks.peak.status == PCMON_STATUS_ESTIMATED);
 	cr_assert_eq(peaks.above.value, 0.005);
-	pcmon_series_peaks(&second, &words, NULL, &peaks);
+	pcmon_series_peaks(&second.series, &words, NULL, &peaks);
 	cr_assert(peaks.peak.value == 3e6 && peaks.above.value == 0.003);
 }

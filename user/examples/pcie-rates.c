@@ -19,6 +19,7 @@ static void check(int result)
 int main(void)
 {
 	struct pcmon_subscription *subscription;
+	const struct pcmon_metric *metric;
 	struct pcmon_topology *topology;
 	struct pcmon_metric **metrics;
 	struct pcmon *pcmon;
@@ -29,6 +30,7 @@ int main(void)
 	check(pcmon_subscription_new(1000000000, &subscription));
 	check(pcmon_subscription_add(subscription, "inbound_write", PCMON_MODE_SHARED, NULL, 0));
 	check(pcmon_subscription_start(subscription));
+	metric = pcmon_metric_find(metrics, "inbound_write");
 
 	for (int second = 0; second < 3; second++) {
 		const struct pcmon_sample *sample;
@@ -43,8 +45,7 @@ int main(void)
 			const struct pcmon_node *node = pcmon_topology_find(topology, series->node);
 			struct pcmon_value rate;
 
-			pcmon_series_rate(series, pcmon_metric_find(metrics, "inbound_write"), node,
-					  &rate);
+			pcmon_series_rate(series, metric, node, &rate);
 			if (node && rate.status != PCMON_STATUS_UNAVAILABLE)
 				printf("socket %u %s: %.0f B/s, %s\n", node->socket, node->name,
 				       rate.value, pcmon_status_name(rate.status));

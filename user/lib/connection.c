@@ -117,12 +117,18 @@ int pcmon_get_info(struct pcmon *connection, struct pcmon_info **info)
 	int error = connection_send(connection, request);
 	struct message reply;
 
+	*info = NULL;
 	if (!error)
 		error = connection_await(connection, request, &reply);
 	if (!error)
 		error = wire_new_record(&info_schema, reply.attributes, (void **)info);
 	nlmsg_free(request);
 	return error;
+}
+
+void pcmon_info_free(struct pcmon_info *info)
+{
+	free(info);
 }
 
 int pcmon_reset(struct pcmon *connection, uint32_t node)
@@ -166,6 +172,7 @@ static int dump(struct pcmon *connection, int command, const struct schema *sche
 {
 	int error = -EAGAIN;
 
+	*(void **)result = NULL;
 	for (int attempt = 0; attempt < DUMP_ATTEMPTS && error == -EAGAIN; attempt++) {
 		struct nl_msg *request = connection_new_request(connection, command, NLM_F_DUMP, 0);
 		struct record_list list = { calloc(1, sizeof(void *)), 0 };
@@ -205,8 +212,9 @@ int pcmon_get_boxes(struct pcmon *connection, struct pcmon_box ***list)
 
 int pcmon_get_topology(struct pcmon *connection, struct pcmon_topology **topology)
 {
-	struct pcmon_node **nodes = NULL;
+	struct pcmon_node **nodes;
 	int count = dump(connection, PCMON_CMD_GET_NODES, &node_schema, &nodes);
 
+	*topology = NULL;
 	return count < 0 ? count : topology_build(nodes, count, topology);
 }

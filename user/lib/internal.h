@@ -5,12 +5,21 @@
 
 #include <errno.h>
 #include <sys/socket.h>
+#include <time.h>
 #include <linux/genetlink.h>
 #include <linux/netlink.h>
 
 #include "pcmon.h"
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+
+static inline uint64_t clock_now_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
+}
 
 /* error.c. Each sets the last error and returns the negative errno. */
 int pcmon_fail(int error, const char *format, ...) __attribute__((format(printf, 2, 3)));
@@ -118,13 +127,29 @@ static inline double value_scaled(const struct pcmon_metric *metric, uint64_t co
 	return (double)count * (double)metric->scale_numerator / (double)metric->scale_denominator;
 }
 
-/* Takes over the peaks so far from the series' previous figures, which may be NULL. */
-void peaks_carry_on(struct pcmon_series *series, const struct pcmon_series *old);
+/* The busiest of some windows: see PCMON_A_SERIES_PEAK and on. */
+struct busiest_window {
+	uint64_t count, length_ns, longest_ns;
+};
+
+struct pcmon_peak_state {
+	struct busiest_window latest, overall;
+	uint64_t threshold, above_ns, above_before_ns;
+	bool threshold_changed, threshold_ever_changed;
+};
+
+/* Takes over the peaks so far from the series' previous state, which may be NULL. */
+void peaks_carry_on(struct pcmon_peak_state *state, const struct pcmon_peak_state *old);
 
 /* stream.c: from a subscription's messages to whole samples. */
 
+struct series_item {
+	struct pcmon_series series;
+	struct pcmon_peak_state peaks;
+};
+
 struct series_set {
-	struct pcmon_series *items;
+	struct series_item *items;
 	size_t count, capacity;
 };
 

@@ -3,13 +3,17 @@
  * libpcmon: read a Xeon's uncore counters through the pcmon kernel module.
  *
  * Errors: a function that returns int gives a negative errno on failure, and pcmon_last_error()
- * then has a sentence. The library never prints, exits or handles a signal.
+ * then has a sentence. An object that it would have made is then NULL. The library never prints,
+ * exits or handles a signal. No pointer argument may be NULL unless its function says so.
  *
  * Structs: the library allocates those that are not marked frozen, and may append members. Hold
  * them by pointer and do not write to them. Where a struct mirrors a netlink message,
- * <linux/pcmon.h> documents its members, and PCMON_HAS() tells an absent one from zero.
+ * <linux/pcmon.h> documents its members, and PCMON_HAS() tells an absent one from zero. Enums and
+ * flags may gain values, except for enum pcmon_status.
  *
- * Threads: an object belongs to one thread at a time. Different objects are independent.
+ * Threads: a connection, or a subscription with its sample, belongs to one thread at a time.
+ * Infos, lists and topologies never change, so threads may share them, and they outlive their
+ * connection. Different objects are independent.
  */
 #ifndef PCMON_H
 #define PCMON_H
@@ -52,8 +56,8 @@ struct pcmon_info {
 	uint64_t min_resolution_ns;
 };
 
-/* Release the result with free(). */
 int pcmon_get_info(struct pcmon *connection, struct pcmon_info **info);
+void pcmon_info_free(struct pcmon_info *info);
 
 struct pcmon_metric {
 	uint64_t present;
@@ -86,7 +90,7 @@ struct pcmon_box {
 
 /*
  * Each of these gives an array of pointers that ends with NULL, and returns its length. Release
- * it with pcmon_list_free(). Subscribers and boxes need CAP_PERFMON or CAP_SYS_ADMIN.
+ * it with pcmon_list_free(). Subscribers and boxes need the same permission as subscribing.
  */
 int pcmon_get_metrics(struct pcmon *connection, struct pcmon_metric ***list);
 int pcmon_get_subscribers(struct pcmon *connection, struct pcmon_subscriber ***list);
@@ -100,7 +104,7 @@ void pcmon_list_free(void *list);
  */
 int pcmon_reset(struct pcmon *connection, uint32_t node);
 
-/* Returns NULL if the list has no metric of that name. */
+/* Returns NULL if the list has no metric of that name, or is NULL. */
 const struct pcmon_metric *pcmon_metric_find(struct pcmon_metric *const *list, const char *name);
 
 /* ---- Topology: a snapshot of the tree of sockets, stacks, ports and devices ---- */
@@ -142,8 +146,7 @@ const char *pcmon_scope_name(uint32_t scope);
 
 enum pcmon_link_flag {
 	PCMON_LINK_DEGRADED = 1 << 0, /* trained slower or narrower than both ends are able */
-	PCMON_LINK_NARROW_UPSTREAM = 1
-				     << 1, /* a slot or an uplink cannot carry what a device can */
+	PCMON_LINK_NARROW_UPSTREAM = 1 << 1, /* a slot or an uplink carries less than a device */
 };
 
 /*
@@ -184,10 +187,7 @@ struct pcmon_figures {
 	uint64_t count, estimate, wanted_ns, counted_ns, disturbed_ns;
 };
 
-/* The busiest of some windows: see PCMON_A_SERIES_PEAK and on. This struct is frozen. */
-struct pcmon_window {
-	uint64_t count, length_ns, longest_ns;
-};
+struct pcmon_peak_state;
 
 struct pcmon_series {
 	struct pcmon_figures now, before; /* @before is the previous sample's, or zero */
@@ -196,18 +196,15 @@ struct pcmon_series {
 	uint32_t node, counters;
 	uint32_t reason; /* enum pcmon_reason */
 	uint64_t level; /* a gauge's latest reading, unscaled */
-
-	/* For pcmon_series_peaks(). @resolution_ns is the one asked for, and 0 without peaks. */
-	struct pcmon_window latest, overall;
-	uint64_t resolution_ns, threshold, above_ns, above_before_ns;
-	bool threshold_changed, threshold_ever_changed;
+	uint64_t resolution_ns; /* of its peaks, as asked for; 0 without any */
+	const struct pcmon_peak_state *peak_state; /* the library's own: see pcmon_series_peaks() */
 };
 
 /* A subscription has a socket of its own. Describe it, start it, then read it. */
 int pcmon_subscription_new(uint64_t interval_ns, struct pcmon_subscription **subscription);
 /*
- * Asks for a metric at, above and below some nodes, or everywhere if @node_count is 0. Returns
- * the request's number, counted from 0.
+ * Asks for a metric at, above and below some nodes, or everywhere if @node_count is 0, when
+ * @nodes may be NULL. Returns the request's number, counted from 0.
  */
 int pcmon_subscription_add(struct pcmon_subscription *subscription, const char *metric,
 			   enum pcmon_mode mode, const uint32_t *nodes, size_t node_count);
@@ -225,7 +222,10 @@ struct pcmon_threshold {
 	uint32_t node; /* a series' own; 0 stands for all that are not listed */
 };
 
-/* The rates above which time is counted. Once it has started, a call replaces them all. */
+/*
+ * The rates above which time is counted. A call replaces them all; for none, give NULL and 0. Once
+ * the subscription has started, a refusal is the result of a later pcmon_subscription_read().
+ */
 int pcmon_subscription_set_thresholds(struct pcmon_subscription *subscription,
 				      const struct pcmon_threshold *thresholds, size_t count);
 
@@ -245,22 +245,26 @@ int pcmon_subscription_add_raw(struct pcmon_subscription *subscription,
 			       const uint32_t *nodes, size_t node_count);
 const struct pcmon_metric *pcmon_raw_metric(void);
 /* Counts on-die stacks by port, and unattributed inputs always. */
-int pcmon_subscription_split(struct pcmon_subscription *subscription);
+int pcmon_subscription_set_split(struct pcmon_subscription *subscription, bool split);
 /*
  * Lets samples wait up to @latency_ns, to travel together; they are still read one by one. An
  * interval under 1 ms needs this, and that every request is PCMON_MODE_PINNED.
  */
-int pcmon_subscription_batch(struct pcmon_subscription *subscription, uint64_t latency_ns);
-/* Needs CAP_PERFMON or CAP_SYS_ADMIN, or fails with -EPERM. */
+int pcmon_subscription_set_batch(struct pcmon_subscription *subscription, uint64_t latency_ns);
+/*
+ * Needs CAP_PERFMON, CAP_SYS_ADMIN or the module's reader group, or fails with -EPERM. After a
+ * failure, it may be changed and started again. Once it has started, only thresholds can change.
+ */
 int pcmon_subscription_start(struct pcmon_subscription *subscription);
-/* Unsubscribes. A child process that has not called exec keeps the subscription alive. */
+/* Unsubscribes. The child of a fork() shares the socket, so it would end its parent's samples. */
 void pcmon_subscription_free(struct pcmon_subscription *subscription);
 
 /*
  * Waits up to @timeout_ms (0: not at all; -1: for ever) for each part of a sample. Returns 1 with
- * a sample, which is valid until the next call, or 0 without. Fails with -EINTR after a signal and
- * with -ESHUTDOWN once the module has ended the subscription. It allocates only when the layout
- * changes, and with a timeout of 0 it makes at most one system call for each part.
+ * a sample, which is valid until a call gives another, or 0 without; only 1 changes @sample. Fails
+ * with -EINTR after a signal and with -ESHUTDOWN once the module has ended the subscription. It
+ * allocates only when the layout changes, and with a timeout of 0 it makes at most one system call
+ * for each part.
  */
 int pcmon_subscription_read(struct pcmon_subscription *subscription, int timeout_ms,
 			    const struct pcmon_sample **sample);
@@ -272,7 +276,7 @@ int pcmon_subscription_request_sample(struct pcmon_subscription *subscription);
 
 /* ---- Values ---- */
 
-/* From best to worst. */
+/* From best to worst. This enum is frozen. */
 enum pcmon_status {
 	PCMON_STATUS_EXACT,
 	PCMON_STATUS_ESTIMATED,
@@ -280,6 +284,7 @@ enum pcmon_status {
 	PCMON_STATUS_UNAVAILABLE,
 };
 
+/* The library sets none of the bits from 24 on, which are the caller's. Sums keep them. */
 enum pcmon_value_flag {
 	PCMON_VALUE_UNVERIFIED = 1 << 0, /* its encoding or its mapping rests on a guess */
 };

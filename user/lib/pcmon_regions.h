@@ -32,7 +32,7 @@ struct pcmon_regions;
  * Where perf forbids counting in the kernel, events count in user space alone, and their columns
  * end in ":u". Those that happen only in the kernel, such as context-switches, then stay empty.
  */
-int pcmon_regions_open(const char *path, const char *events, struct pcmon_regions **result);
+int pcmon_regions_open(const char *path, const char *events, struct pcmon_regions **regions);
 
 /* Whether it had to fall back to counting in user space alone. */
 bool pcmon_regions_user_only(const struct pcmon_regions *regions);
@@ -54,7 +54,7 @@ int pcmon_region_end(struct pcmon_regions *regions);
 int pcmon_regions_flush(struct pcmon_regions *regions);
 /*
  * Writes the rows of all threads, none of which may use @regions any more, and frees it whatever
- * the result. Fails if any row was ever lost. Regions that have not ended give no row.
+ * the result. Fails if any row was lost. Regions that have not ended give no row. Accepts NULL.
  */
 int pcmon_regions_close(struct pcmon_regions *regions);
 

@@ -5,29 +5,36 @@
 /* With a longer window than this, a burst of two windows may read more than 5% low. */
 #define LONG_WINDOW 1.1
 
-static bool is_faster(const struct pcmon_window *window, const struct pcmon_window *other)
+static bool is_faster(const struct busiest_window *window, const struct busiest_window *other)
 {
 	return (double)window->count * (double)other->length_ns >
 	       (double)other->count * (double)window->length_ns;
 }
 
-void peaks_carry_on(struct pcmon_series *series, const struct pcmon_series *old)
+void peaks_carry_on(struct pcmon_peak_state *state, const struct pcmon_peak_state *old)
 {
-	series->overall = series->latest;
+	state->overall = state->latest;
 	if (!old)
 		return;
-	series->above_before_ns = old->above_ns;
-	series->threshold_changed = series->threshold != old->threshold;
-	series->threshold_ever_changed = series->threshold_changed || old->threshold_ever_changed;
-	if (!series->latest.length_ns || is_faster(&old->overall, &series->latest))
-		series->overall = old->overall;
-	series->overall.longest_ns = old->overall.longest_ns > series->latest.longest_ns ?
-					     old->overall.longest_ns :
-					     series->latest.longest_ns;
+	state->above_before_ns = old->above_ns;
+	state->threshold_changed = state->threshold != old->threshold;
+	state->threshold_ever_changed = state->threshold_changed || old->threshold_ever_changed;
+	if (!state->latest.length_ns || is_faster(&old->overall, &state->latest))
+		state->overall = old->overall;
+	state->overall.longest_ns = old->overall.longest_ns > state->latest.longest_ns ?
+					    old->overall.longest_ns :
+					    state->latest.longest_ns;
+}
+
+static const struct pcmon_peak_state *state_of(const struct pcmon_series *series)
+{
+	static const struct pcmon_peak_state none;
+
+	return series->peak_state ? series->peak_state : &none;
 }
 
 /* Peaks are as good as the rate over the same time, and then only as good as their windows. */
-static void rate_to_peak(const struct pcmon_series *series, const struct pcmon_window *window,
+static void rate_to_peak(const struct pcmon_series *series, const struct busiest_window *window,
 			 const struct pcmon_metric *metric, struct pcmon_value *value)
 {
 	if (value->status == PCMON_STATUS_ESTIMATED && value->coverage < 1)
@@ -51,9 +58,11 @@ static void rate_to_peak(const struct pcmon_series *series, const struct pcmon_w
 static void derive_above(const struct pcmon_series *series, uint64_t above_ns, bool changed,
 			 struct pcmon_peaks *peaks)
 {
+	uint64_t threshold = state_of(series)->threshold;
+
 	peaks->threshold = (struct pcmon_value)PCMON_VALUE_ZERO;
-	peaks->threshold.value = (double)series->threshold;
-	if (!series->threshold)
+	peaks->threshold.value = (double)threshold;
+	if (!threshold)
 		pcmon_value_degrade(&peaks->threshold, PCMON_STATUS_UNAVAILABLE,
 				    "it has no threshold");
 	peaks->above = peaks->peak;
@@ -72,16 +81,20 @@ static void derive_above(const struct pcmon_series *series, uint64_t above_ns, b
 void pcmon_series_peaks(const struct pcmon_series *series, const struct pcmon_metric *metric,
 			const struct pcmon_node *node, struct pcmon_peaks *peaks)
 {
+	const struct pcmon_peak_state *state = state_of(series);
+
 	pcmon_series_rate(series, metric, node, &peaks->peak);
-	rate_to_peak(series, &series->latest, metric, &peaks->peak);
-	derive_above(series, series->above_ns - series->above_before_ns, series->threshold_changed,
+	rate_to_peak(series, &state->latest, metric, &peaks->peak);
+	derive_above(series, state->above_ns - state->above_before_ns, state->threshold_changed,
 		     peaks);
 }
 
 void pcmon_series_total_peaks(const struct pcmon_series *series, const struct pcmon_metric *metric,
 			      const struct pcmon_node *node, struct pcmon_peaks *peaks)
 {
+	const struct pcmon_peak_state *state = state_of(series);
+
 	pcmon_series_total(series, metric, node, &peaks->peak);
-	rate_to_peak(series, &series->overall, metric, &peaks->peak);
-	derive_above(series, series->above_ns, series->threshold_ever_changed, peaks);
+	rate_to_peak(series, &state->overall, metric, &peaks->peak);
+	derive_above(series, state->above_ns, state->threshold_ever_changed, peaks);
 }

@@ -103,6 +103,5 @@ int region_meter_begin(struct region_meter *meter, const char *name);
 int region_meter_end(struct region_meter *meter);
 bool region_meter_busy(const struct region_meter *meter);
 int region_meter_flush(struct region_meter *meter);
-uint64_t region_now_ns(void);
 
 #endif

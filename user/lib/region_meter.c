@@ -9,7 +9,6 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "region.h"
@@ -43,14 +42,6 @@ struct region_meter {
 	struct turn *current, *order[PCMON_REGION_MAX_EVENTS];
 	struct turn turns[];
 };
-
-uint64_t region_now_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
-}
 
 /* Zeroed by writing, so that no region takes its page faults. */
 static void *allocate_resident(size_t size)
@@ -92,7 +83,7 @@ int region_meter_new(const struct region_plan *plan, struct region_file *file, u
 	meter->file = file;
 	meter->origin_ns = origin_ns;
 	meter->thread = gettid();
-	meter->seed = region_now_ns();
+	meter->seed = clock_now_ns();
 	meter->current = meter->turns;
 	meter->rows.row_size = sizeof(struct region_row) + plan->event_count * sizeof(uint64_t);
 	meter->rows.data = allocate_resident(ROW_CAPACITY * meter->rows.row_size);
@@ -298,13 +289,13 @@ int region_meter_begin(struct region_meter *meter, const char *name)
 		call->counting = region_group_read(&meter->current->group, &call->start);
 	}
 	meter->depth++;
-	call->start_ns = region_now_ns();
+	call->start_ns = clock_now_ns();
 	return 0;
 }
 
 int region_meter_end(struct region_meter *meter)
 {
-	uint64_t end_ns = region_now_ns();
+	uint64_t end_ns = clock_now_ns();
 	const struct call *call = &meter->calls[--meter->depth];
 
 	if (!(takes_a_turn(meter) ? end_turn : end_by_reading)(meter, call, end_ns))

@@ -129,28 +129,28 @@ static int prepare(struct pcmon_regions *regions, const char *path, const char *
 	if (error)
 		pthread_key_delete(regions->key);
 	regions->forks = forks;
-	regions->origin_ns = region_now_ns();
+	regions->origin_ns = clock_now_ns();
 	return error;
 }
 
-int pcmon_regions_open(const char *path, const char *events, struct pcmon_regions **result)
+int pcmon_regions_open(const char *path, const char *events, struct pcmon_regions **regions)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
-	struct pcmon_regions *regions;
+	struct pcmon_regions *opened;
 	int error;
 
-	*result = NULL;
+	*regions = NULL;
 	if (!path || !events)
 		return pcmon_fail(EINVAL, "regions need a path and a list of events");
 	pthread_once(&once, add_fork_handlers);
-	regions = fork_handlers_error ? NULL : calloc(1, sizeof(*regions));
-	if (!regions)
+	opened = fork_handlers_error ? NULL : calloc(1, sizeof(*opened));
+	if (!opened)
 		return pcmon_fail_memory();
-	error = prepare(regions, path, events);
+	error = prepare(opened, path, events);
 	if (error)
-		free(regions);
+		free(opened);
 	else
-		*result = regions;
+		*regions = opened;
 	return error;
 }
 

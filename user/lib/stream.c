@@ -47,25 +47,25 @@ static const struct schema part_schema = {
 };
 
 static const struct wire_field series_fields[] = {
-	[PCMON_A_SERIES_REQUEST] = FIELD(pcmon_series, request),
-	[PCMON_A_SERIES_NODE] = FIELD(pcmon_series, node),
-	[PCMON_A_SERIES_COUNTERS] = FIELD(pcmon_series, counters),
-	[PCMON_A_SERIES_COUNT] = FIELD(pcmon_series, now.count),
-	[PCMON_A_SERIES_ESTIMATE] = FIELD(pcmon_series, now.estimate),
-	[PCMON_A_SERIES_WANTED] = FIELD(pcmon_series, now.wanted_ns),
-	[PCMON_A_SERIES_COUNTED] = FIELD(pcmon_series, now.counted_ns),
-	[PCMON_A_SERIES_DISTURBED] = FIELD(pcmon_series, now.disturbed_ns),
-	[PCMON_A_SERIES_REASON] = FIELD(pcmon_series, reason),
-	[PCMON_A_SERIES_LEVEL] = FIELD(pcmon_series, level),
-	[PCMON_A_SERIES_PEAK] = FIELD(pcmon_series, latest.count),
-	[PCMON_A_SERIES_PEAK_WINDOW] = FIELD(pcmon_series, latest.length_ns),
-	[PCMON_A_SERIES_LONGEST_WINDOW] = FIELD(pcmon_series, latest.longest_ns),
-	[PCMON_A_SERIES_ABOVE] = FIELD(pcmon_series, above_ns),
-	[PCMON_A_SERIES_THRESHOLD] = FIELD(pcmon_series, threshold),
+	[PCMON_A_SERIES_REQUEST] = FIELD(series_item, series.request),
+	[PCMON_A_SERIES_NODE] = FIELD(series_item, series.node),
+	[PCMON_A_SERIES_COUNTERS] = FIELD(series_item, series.counters),
+	[PCMON_A_SERIES_COUNT] = FIELD(series_item, series.now.count),
+	[PCMON_A_SERIES_ESTIMATE] = FIELD(series_item, series.now.estimate),
+	[PCMON_A_SERIES_WANTED] = FIELD(series_item, series.now.wanted_ns),
+	[PCMON_A_SERIES_COUNTED] = FIELD(series_item, series.now.counted_ns),
+	[PCMON_A_SERIES_DISTURBED] = FIELD(series_item, series.now.disturbed_ns),
+	[PCMON_A_SERIES_REASON] = FIELD(series_item, series.reason),
+	[PCMON_A_SERIES_LEVEL] = FIELD(series_item, series.level),
+	[PCMON_A_SERIES_PEAK] = FIELD(series_item, peaks.latest.count),
+	[PCMON_A_SERIES_PEAK_WINDOW] = FIELD(series_item, peaks.latest.length_ns),
+	[PCMON_A_SERIES_LONGEST_WINDOW] = FIELD(series_item, peaks.latest.longest_ns),
+	[PCMON_A_SERIES_ABOVE] = FIELD(series_item, peaks.above_ns),
+	[PCMON_A_SERIES_THRESHOLD] = FIELD(series_item, peaks.threshold),
 };
 
 static const struct schema series_schema = {
-	SCHEMA(pcmon_series, series_fields),
+	SCHEMA(series_item, series_fields),
 	.required = BIT(PCMON_A_SERIES_REQUEST) | BIT(PCMON_A_SERIES_NODE) |
 		    BIT(PCMON_A_SERIES_COUNTERS) | BIT(PCMON_A_SERIES_COUNT) |
 		    BIT(PCMON_A_SERIES_ESTIMATE) | BIT(PCMON_A_SERIES_WANTED) |
@@ -111,7 +111,7 @@ void stream_release(struct stream *stream)
 
 static int reserve(struct series_set *set, size_t count)
 {
-	struct pcmon_series *items;
+	struct series_item *items;
 
 	if (count <= set->capacity)
 		return 0;
@@ -130,7 +130,7 @@ static int collect_series(struct stream *stream, struct span attributes, struct 
 	int type;
 
 	while ((type = wire_next_attribute(&attributes, &nest)) > 0) {
-		struct pcmon_series *series;
+		struct series_item *item;
 		uint64_t present;
 
 		if (type == PCMON_A_SAMPLE_STEPS)
@@ -139,31 +139,31 @@ static int collect_series(struct stream *stream, struct span attributes, struct 
 			continue;
 		if (reserve(set, set->count + 1))
 			return -ENOMEM;
-		series = &set->items[set->count++];
-		*series = (struct pcmon_series){ 0 };
-		if (wire_parse(&series_schema, nest, series, &present) ||
-		    series->request >= stream->request_count || !series->counters)
+		item = &set->items[set->count++];
+		*item = (struct series_item){ 0 };
+		if (wire_parse(&series_schema, nest, item, &present) ||
+		    item->series.request >= stream->request_count || !item->series.counters)
 			return pcmon_fail_malformed();
 		if (present & BIT(PCMON_A_SERIES_PEAK))
-			series->resolution_ns = stream->resolution_ns;
+			item->series.resolution_ns = stream->resolution_ns;
 	}
 	return type;
 }
 
 /* Series seldom move, so the search starts at @hint. */
-static const struct pcmon_series *find_previous(const struct series_set *set,
-						const struct pcmon_series *series, size_t hint)
+static const struct series_item *find_previous(const struct series_set *set,
+					       const struct pcmon_series *series, size_t hint)
 {
 	for (size_t tried = 0; tried < set->count; tried++, hint++) {
-		const struct pcmon_series *old;
+		const struct series_item *old;
 
 		if (hint >= set->count)
 			hint = 0;
 		old = &set->items[hint];
-		if (old->node != series->node || old->request != series->request)
+		if (old->series.node != series->node || old->series.request != series->request)
 			continue;
 		/* Times never fall, unless it vanished and came back while samples were lost. */
-		return old->now.wanted_ns <= series->now.wanted_ns ? old : NULL;
+		return old->series.now.wanted_ns <= series->now.wanted_ns ? old : NULL;
 	}
 	return NULL;
 }
@@ -177,17 +177,20 @@ static bool pair_series(struct stream *stream, const struct part *part)
 	size_t kept = 0;
 
 	for (size_t i = 0; i < stream->incoming.count; i++) {
-		struct pcmon_series *series = &stream->incoming.items[i];
-		const struct pcmon_series *old = find_previous(&stream->current, series, i);
+		struct series_item *item = &stream->incoming.items[i];
+		struct pcmon_series *series = &item->series;
+		const struct series_item *old = find_previous(&stream->current, series, i);
 
 		changed |= !old || (size_t)(old - stream->current.items) != i;
 		if (old) {
-			series->before = old->now;
-			series->age_ns = old->age_ns;
+			series->before = old->series.now;
+			series->age_ns = old->series.age_ns;
 			kept++;
 		}
-		if (series->resolution_ns)
-			peaks_carry_on(series, old);
+		if (series->resolution_ns) {
+			peaks_carry_on(&item->peaks, old ? &old->peaks : NULL);
+			series->peak_state = &item->peaks;
+		}
 		if (old || original)
 			series->age_ns += part->time_ns - sample->end_ns;
 		else
@@ -215,11 +218,13 @@ static size_t step_size(size_t series_count)
 
 void stream_step(struct stream *stream)
 {
-	struct pcmon_series *series = stream->current.items, *end = series + stream->current.count;
+	struct series_item *item = stream->current.items;
 	const uint32_t *word = (const void *)stream->steps.data;
 	uint32_t elapsed_ns = *word++;
 
-	for (; series < end; series++, word += 2) {
+	for (size_t left = stream->current.count; left; left--, item++, word += 2) {
+		struct pcmon_series *series = &item->series;
+
 		series->before = series->now;
 		series->now.count += word[0];
 		series->now.estimate += word[0];
@@ -252,7 +257,7 @@ static int complete_sample(struct stream *stream, const struct part *part)
 	stream->current = stream->incoming;
 	stream->incoming = spare;
 	for (size_t i = 0; i < count; i++)
-		stream->pointers[i] = &stream->current.items[i];
+		stream->pointers[i] = &stream->current.items[i].series;
 
 	sample->series = stream->pointers;
 	sample->series_count = count;

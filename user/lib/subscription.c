@@ -3,7 +3,7 @@
 #include <netlink/genl/genl.h>
 #include <poll.h>
 #include <stdlib.h>
-#include <time.h>
+#include <string.h>
 
 #include "internal.h"
 
@@ -15,6 +15,11 @@ struct pcmon_subscription {
 	struct pcmon *connection;
 	struct nl_msg *request; /* NULL once it has started */
 	uint32_t request_count;
+	/* These join the request when it is sent, so that a later call can replace them. */
+	uint64_t batch_ns, resolution_ns;
+	bool split;
+	struct pcmon_threshold *thresholds;
+	size_t threshold_count;
 	struct stream stream;
 };
 
@@ -63,7 +68,7 @@ static int check_started(const struct pcmon_subscription *subscription, bool sta
 
 static int fail_too_large(void)
 {
-	return pcmon_fail(E2BIG, "the subscription names too many metrics and nodes");
+	return pcmon_fail(E2BIG, "the subscription names too many metrics, nodes or thresholds");
 }
 
 static bool put_raw(struct nl_msg *request, const struct pcmon_raw_event *event)
@@ -140,33 +145,32 @@ const struct pcmon_metric *pcmon_raw_metric(void)
 	return &metric;
 }
 
-int pcmon_subscription_split(struct pcmon_subscription *subscription)
+int pcmon_subscription_set_split(struct pcmon_subscription *subscription, bool split)
 {
 	int error = check_started(subscription, false);
 
-	if (!error && nla_put_flag(subscription->request, PCMON_A_SUB_SPLIT))
-		return fail_too_large();
+	if (!error)
+		subscription->split = split;
 	return error;
 }
 
-static int set_time(struct pcmon_subscription *subscription, int attribute, uint64_t ns)
+int pcmon_subscription_set_batch(struct pcmon_subscription *subscription, uint64_t latency_ns)
 {
 	int error = check_started(subscription, false);
 
-	if (!error && nla_put_u64(subscription->request, attribute, ns))
-		return fail_too_large();
+	if (!error)
+		subscription->batch_ns = latency_ns;
 	return error;
-}
-
-int pcmon_subscription_batch(struct pcmon_subscription *subscription, uint64_t latency_ns)
-{
-	return set_time(subscription, PCMON_A_SUB_BATCH, latency_ns);
 }
 
 int pcmon_subscription_set_resolution(struct pcmon_subscription *subscription,
 				      uint64_t resolution_ns)
 {
-	return set_time(subscription, PCMON_A_SUB_RESOLUTION, resolution_ns);
+	int error = check_started(subscription, false);
+
+	if (!error)
+		subscription->resolution_ns = resolution_ns;
+	return error;
 }
 
 static int put_thresholds(struct nl_msg *request, const struct pcmon_threshold *thresholds,
@@ -175,16 +179,36 @@ static int put_thresholds(struct nl_msg *request, const struct pcmon_threshold *
 	for (size_t i = 0; i < count; i++) {
 		struct nlattr *nest = nla_nest_start(request, PCMON_A_SUB_THRESHOLD | NLA_F_NESTED);
 
-		if (!nest)
+		if (!nest || nla_put_u32(request, PCMON_A_THRESHOLD_NODE, thresholds[i].node) ||
+		    nla_put_u64(request, PCMON_A_THRESHOLD_RATE, thresholds[i].rate))
 			return fail_too_large();
-		if (nla_put_u32(request, PCMON_A_THRESHOLD_NODE, thresholds[i].node) ||
-		    nla_put_u64(request, PCMON_A_THRESHOLD_RATE, thresholds[i].rate)) {
-			nla_nest_cancel(request, nest);
-			return fail_too_large();
-		}
 		nla_nest_end(request, nest);
 	}
 	return 0;
+}
+
+static int put_settings(struct nl_msg *request, const struct pcmon_subscription *subscription)
+{
+	if ((subscription->split && nla_put_flag(request, PCMON_A_SUB_SPLIT)) ||
+	    (subscription->batch_ns &&
+	     nla_put_u64(request, PCMON_A_SUB_BATCH, subscription->batch_ns)) ||
+	    (subscription->resolution_ns &&
+	     nla_put_u64(request, PCMON_A_SUB_RESOLUTION, subscription->resolution_ns)))
+		return fail_too_large();
+	return put_thresholds(request, subscription->thresholds, subscription->threshold_count);
+}
+
+/* Leaves the request without the settings, as another attempt needs it. */
+static int send_request(struct pcmon_subscription *subscription)
+{
+	struct nlmsghdr *header = nlmsg_hdr(subscription->request);
+	uint32_t length = header->nlmsg_len;
+	int error = put_settings(subscription->request, subscription);
+
+	if (!error)
+		error = connection_send(subscription->connection, subscription->request);
+	header->nlmsg_len = length;
+	return error;
 }
 
 int pcmon_subscription_start(struct pcmon_subscription *subscription)
@@ -193,7 +217,7 @@ int pcmon_subscription_start(struct pcmon_subscription *subscription)
 	struct message reply;
 
 	if (!error)
-		error = connection_send(subscription->connection, subscription->request);
+		error = send_request(subscription);
 	if (!error)
 		error = connection_await(subscription->connection, subscription->request, &reply);
 	if (!error)
@@ -228,9 +252,18 @@ static int send_command(struct pcmon_subscription *subscription, int command,
 int pcmon_subscription_set_thresholds(struct pcmon_subscription *subscription,
 				      const struct pcmon_threshold *thresholds, size_t count)
 {
-	if (subscription->request)
-		return put_thresholds(subscription->request, thresholds, count);
-	return send_command(subscription, PCMON_CMD_SET_THRESHOLDS, thresholds, count);
+	struct pcmon_threshold *copy;
+
+	if (!subscription->request)
+		return send_command(subscription, PCMON_CMD_SET_THRESHOLDS, thresholds, count);
+	copy = reallocarray(subscription->thresholds, count ? count : 1, sizeof(*copy));
+	if (!copy)
+		return pcmon_fail_memory();
+	if (count)
+		memcpy(copy, thresholds, count * sizeof(*copy));
+	subscription->thresholds = copy;
+	subscription->threshold_count = count;
+	return 0;
 }
 
 void pcmon_subscription_free(struct pcmon_subscription *subscription)
@@ -241,6 +274,7 @@ void pcmon_subscription_free(struct pcmon_subscription *subscription)
 	if (subscription->stream.id && !subscription->stream.ended)
 		send_command(subscription, PCMON_CMD_UNSUBSCRIBE, NULL, 0);
 	stream_release(&subscription->stream);
+	free(subscription->thresholds);
 	nlmsg_free(subscription->request);
 	pcmon_disconnect(subscription->connection);
 	free(subscription);
@@ -249,12 +283,10 @@ void pcmon_subscription_free(struct pcmon_subscription *subscription)
 int pcmon_subscription_request_sample(struct pcmon_subscription *subscription)
 {
 	int error = check_started(subscription, true);
-	struct timespec now;
 
 	if (error)
 		return error;
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	subscription->stream.requested_ns = now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
+	subscription->stream.requested_ns = clock_now_ns();
 	return send_command(subscription, PCMON_CMD_REQUEST_SAMPLE, NULL, 0);
 }
 
@@ -284,9 +316,12 @@ static int receive_sample(struct pcmon_subscription *subscription, int timeout_m
 				return ready ? pcmon_fail_errno("wait for a sample") : 0;
 		}
 		result = connection_receive(subscription->connection, MSG_DONTWAIT, &message);
-		if (result == -EAGAIN)
+		/* What woke us was not the kernel's, which is no reason to end an endless wait. */
+		if (result == -EAGAIN && timeout_ms < 0)
+			result = 0;
+		else if (result == -EAGAIN)
 			return 0;
-		if (!result)
+		else if (!result)
 			result = stream_feed(&subscription->stream, &message);
 	}
 	return result;

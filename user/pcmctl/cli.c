@@ -147,7 +147,7 @@ int fetch_catalogue(struct pcmon_metric ***catalogue)
 
 	if (count < 0)
 		status = fail_library(count);
-	free(info);
+	pcmon_info_free(info);
 	pcmon_disconnect(connection);
 	return status;
 }
@@ -172,7 +172,7 @@ int run_report(int argc, char **argv, const char *help,
 	status = connect_module(&connection, &info);
 	if (!status)
 		status = report(connection, info);
-	free(info);
+	pcmon_info_free(info);
 	pcmon_disconnect(connection);
 	return status;
 }

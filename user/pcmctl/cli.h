@@ -72,7 +72,7 @@ static inline bool box_is_taken(const struct pcmon_box *box)
 
 /* For a subcommand that takes no argument but --help. */
 int answer_help(const char *argument, const char *help);
-/* Connects, and refuses a machine that the module cannot measure. @info is for free(). */
+/* Connects, and refuses a machine that the module cannot measure. @info is for pcmon_info_free(). */
 int connect_module(struct pcmon **connection, struct pcmon_info **info);
 /* The same, only to get the metrics. @catalogue is for pcmon_list_free(). */
 int fetch_catalogue(struct pcmon_metric ***catalogue);

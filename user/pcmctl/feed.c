@@ -175,7 +175,7 @@ void feed_close(struct feed *feed)
 	device_names_free();
 	pcmon_topology_free(feed->topology);
 	pcmon_list_free(feed->catalogue);
-	free(feed->info);
+	pcmon_info_free(feed->info);
 	pcmon_disconnect(feed->connection);
 	free(feed);
 }

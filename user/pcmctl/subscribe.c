@@ -77,7 +77,7 @@ static int set_pace(const struct order *order, struct pcmon_subscription *subscr
 	/* The other sources are read as each sample comes, so it must come on time. */
 	if (!options->peaks.resolution_ns)
 		return options->recording && !plan_has_sources(order->plan) ?
-			       pcmon_subscription_batch(subscription, BATCH_NS) :
+			       pcmon_subscription_set_batch(subscription, BATCH_NS) :
 			       0;
 	result = pcmon_subscription_set_resolution(subscription, options->peaks.resolution_ns);
 	return result ?: peaks_set_thresholds(&options->peaks, order->topology, subscription);
@@ -93,8 +93,8 @@ static int place(const struct order *order, struct pcmon_subscription **subscrip
 		result = add_request(order, &plan->recipes[plan->requested[i]], *subscription);
 	if (result >= 0)
 		result = set_pace(order, *subscription);
-	if (!result && order->options->split)
-		result = pcmon_subscription_split(*subscription);
+	if (!result)
+		result = pcmon_subscription_set_split(*subscription, order->options->split);
 	return result ?: pcmon_subscription_start(*subscription);
 }
 

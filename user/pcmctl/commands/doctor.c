@@ -194,7 +194,7 @@ static int run(int argc, char **argv)
 		tell(&diagnosis, VERDICT_PROBLEM, "end a reader; 'pcmctl status' lists them",
 		     "all %u subscriptions are taken", info->max_subscriptions);
 	check_core_access(&diagnosis);
-	free(info);
+	pcmon_info_free(info);
 	pcmon_disconnect(connection);
 	return diagnosis.problems ? EXIT_FAILURE : 0;
 }

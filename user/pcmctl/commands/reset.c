@@ -111,7 +111,7 @@ static int run(int argc, char **argv)
 		fputs(help, stdout);
 	else if (!status)
 		status = connect_module(&connection, &info) ?: reset(connection, &filter);
-	free(info);
+	pcmon_info_free(info);
 	pcmon_disconnect(connection);
 	filter_release(&filter);
 	return status;

@@ -201,7 +201,7 @@ static int run(int argc, char **argv)
 		feed_close(test.feed);
 	statistics_free(test.statistics);
 	free(test.checks);
-	free(test.info);
+	pcmon_info_free(test.info);
 	return status;
 }
 

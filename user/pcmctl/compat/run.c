@@ -80,7 +80,7 @@ static bool module_can_measure(void)
 	bool can = !pcmon_connect(&connection) && !pcmon_get_info(connection, &info) &&
 		   info->support == PCMON_SUPPORT_OK;
 
-	free(info);
+	pcmon_info_free(info);
 	pcmon_disconnect(connection);
 	return can;
 }
@@ -101,7 +101,7 @@ static int get_ready(struct pcm_run *run)
 	status = connect_module(&connection, &info);
 	if (!status)
 		status = survey(run, connection);
-	free(info);
+	pcmon_info_free(info);
 	pcmon_disconnect(connection);
 	return status;
 }

@@ -41,7 +41,7 @@ static void survey_module(struct survey *survey)
 		if (info->support == PCMON_SUPPORT_OK)
 			pcmon_get_metrics(connection, &survey->catalogue);
 	}
-	free(info);
+	pcmon_info_free(info);
 	pcmon_disconnect(connection);
 }
 
