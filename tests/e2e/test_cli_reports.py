@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """pcmctl topology, list, status and help, and the library's example."""
 
+import json
 import re
 
 import pytest
@@ -45,8 +46,35 @@ def test_status_shows_subscribers_counters_and_cost(guest):
 
 
 @pytest.mark.guest("icx-1s-nvme", virtual_time=True, kernel="6.12")
-@pytest.mark.parametrize("command", ["", "watch", "topology", "list", "status", "selftest",
-                                     "compat", "compat pcm-pcie", "compat pcm-iio"])
+def test_json_tells_what_the_tables_and_watch_do(guest):
+    pid, *lines = guest.run("""modprobe pcmon
+        pcmctl watch pcie -i 0.5 -d eth0 -m inbound_write >/dev/null & echo $!
+        sleep 1.3; pcmctl status -f json; kill $!; wait
+        pcmctl topology -f json; pcmctl list -f json; pcmctl watch pcie -d eth0 -n 1 -f json
+        """)[1].splitlines()
+    status, topology, listing, sample = map(json.loads, lines)
+    [subscriber], [sampler] = status["subscribers"], status["samplers"]
+    assert (subscriber["pid"], subscriber["interval_ns"], subscriber["metrics"]) == (
+        int(pid), 5 * 10**8, ["inbound_write"])
+    assert sampler["state"] == "running" and 0 < sampler["busy_ns"] < sampler["active_ns"]
+    assert [(box["name"], box["counters"], box["held"], box["foreign"])
+            for box in status["boxes"] if box["events"]] == [("PCIe0", 4, 1, 0)]
+
+    port = sample["rows"][-1]
+    nodes = {node["id"]: node for node in topology["nodes"]}
+    [device] = [node for node in nodes.values() if node.get("device") in port["devices"]]
+    above = nodes[device["parent"]]
+    assert above["name"] == port["port"] and above["link"].items() >= port["link"].items()
+    assert nodes[above["parent"]]["name"] == port["stack"]
+
+    [pcie] = [view for view in listing["views"] if view["name"] == "pcie"]
+    assert {metric["name"]: (metric["unit"], metric.get("reason")) for metric in pcie["metrics"]}[
+        "outbound_read"] == ("B/s", port["metrics"]["outbound_read"]["reason"])
+    assert [metric["name"] for metric in pcie["metrics"]] == list(port["metrics"])
+
+
+@pytest.mark.guest("icx-1s-nvme", virtual_time=True, kernel="6.12")
+@pytest.mark.parametrize("command", ["", "watch", "compat", "compat pcm-pcie", "compat pcm-iio"])
 def test_help_needs_no_module(guest, command):
     _, output, errors = guest.run(f"pcmctl {command} --help")
     assert output.startswith(f"Usage: pcmctl {command}") and errors == ""

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -56,125 +57,26 @@ int fail_usage(const char *format, ...)
 	return EXIT_USAGE;
 }
 
-int fail_library(int error)
+/* A handler and not SIG_IGN, which a wrapped command would inherit. */
+static void on_failed_write(int number UNUSED)
 {
-	/* The module names the capability where CAP_PERFMON is not enough. */
-	if (error == -EPERM && strstr(pcmon_last_error(), "CAP_SYS_ADMIN") &&
-	    !strstr(pcmon_last_error(), "CAP_PERFMON"))
-		return fail("permission denied: %s; run it as root, for example with sudo",
-			    pcmon_last_error());
-	if (error == -EPERM || error == -EACCES)
-		return fail("permission denied: %s; run it as root, for example with sudo",
-			    pcmon_last_error());
-	if (error == -ESHUTDOWN)
-		return fail("%s; run 'sudo modprobe pcmon' and start again", pcmon_last_error());
-	return fail("%s", pcmon_last_error());
 }
 
-int next_option(int argc, char **argv, const char *letters, const struct option *options)
+int run_program(int (*run)(int argc, char **argv), int argc, char **argv)
 {
-	const char *word = argv[optind];
-	char specification[128];
-	int option;
-
-	snprintf(specification, sizeof(specification), "-:%s", letters);
-	option = getopt_long(argc, argv, specification, options, NULL);
-	if (option == ':') {
-		fail_usage("option '%s' needs a value", word);
-		return OPTION_BAD;
-	}
-	if (option == OPTION_BAD)
-		fail_usage("unknown option '%s'", word);
-	return option;
-}
-
-bool find_obstacle(const struct pcmon_info *info, struct obstacle *obstacle)
-{
-	char *cause = obstacle->cause;
-	size_t size = sizeof(obstacle->cause);
-
-	switch (info->support) {
-	case PCMON_SUPPORT_OK:
-		return false;
-	case PCMON_SUPPORT_UNKNOWN_CPU:
-		snprintf(cause, size, "unsupported CPU: pcmon %s does not know the counters of %s",
-			 info->version, info->cpu_id);
-		obstacle->cure = "use a supported Xeon, or a release of pcmon that knows this one";
-		break;
-	case PCMON_SUPPORT_HYPERVISOR:
-		snprintf(cause, size,
-			 "this is a virtual machine, whose hypervisor hides the uncore registers");
-		obstacle->cure = "run pcmon on the host or on a bare-metal instance";
-		break;
-	case PCMON_SUPPORT_NO_REGISTERS:
-		snprintf(cause, size, "the uncore registers of this %s do not answer",
-			 info->cpu_name);
-		obstacle->cure =
-			"check that the firmware does not hide them, and that this is not a virtual machine";
-		break;
-	default:
-		snprintf(
-			cause, size,
-			"pcmon %s cannot measure this machine, for a reason (%u) that this pcmctl does not know",
-			info->version, info->support);
-		obstacle->cure = "update pcmctl";
-	}
-	return true;
-}
-
-int connect_module(struct pcmon **connection, struct pcmon_info **info)
-{
-	int error = pcmon_connect(connection);
-	struct obstacle obstacle;
-
-	if (error == -ENOENT)
-		return fail(
-			"%s; load it with 'sudo modprobe pcmon' (a container also needs the host's network), or ask 'pcmctl doctor'",
-			pcmon_last_error());
-	if (!error)
-		error = pcmon_get_info(*connection, info);
-	if (error)
-		return fail_library(error);
-	return find_obstacle(*info, &obstacle) ? fail("%s; %s", obstacle.cause, obstacle.cure) : 0;
-}
-
-int fetch_catalogue(struct pcmon_metric ***catalogue)
-{
-	struct pcmon *connection = NULL;
-	struct pcmon_info *info = NULL;
-	int status = connect_module(&connection, &info);
-	int count = status ? 0 : pcmon_get_metrics(connection, catalogue);
-
-	if (count < 0)
-		status = fail_library(count);
-	pcmon_info_free(info);
-	pcmon_disconnect(connection);
-	return status;
-}
-
-int answer_help(const char *argument, const char *help)
-{
-	if (strcmp(argument, "--help") != 0 && strcmp(argument, "-h") != 0)
-		return fail_usage("unexpected argument '%s'", argument);
-	fputs(help, stdout);
-	return 0;
-}
-
-int run_report(int argc, char **argv, const char *help,
-	       int (*report)(struct pcmon *connection, const struct pcmon_info *info))
-{
-	struct pcmon *connection = NULL;
-	struct pcmon_info *info = NULL;
 	int status;
 
-	if (argc > 1)
-		return answer_help(argv[1], help);
-	status = connect_module(&connection, &info);
-	if (!status)
-		status = report(connection, info);
-	pcmon_info_free(info);
-	pcmon_disconnect(connection);
-	return status;
+	signal(SIGPIPE, on_failed_write);
+	signal(SIGXFSZ, on_failed_write);
+	status = run(argc, argv);
+	if ((fflush(stdout) || ferror(stdout)) && errno != EPIPE)
+		return fail("cannot write the output: %s", strerror(errno));
+	return status == STATUS_DONE ? EXIT_SUCCESS : status;
+}
+
+bool terminal_is_dumb(void)
+{
+	return strcmp(getenv("TERM") ?: "", "dumb") == 0;
 }
 
 static void *or_exit(void *block)

@@ -169,6 +169,16 @@ void text_device(struct text *text, const struct device *device)
 		text_printf(text, " (%s)", device->driver);
 }
 
+void text_json_add_device(struct text *text, const char *key, const struct device *device)
+{
+	text_json_open(text, key, '{');
+	text_json_add_string(text, "address", device->address);
+	text_json_add_optional(text, "name", device->name);
+	text_json_add_optional(text, "driver", device->driver);
+	text_json_add_words(text, "kernel_names", device->kernel_names, ' ');
+	text_char(text, '}');
+}
+
 void text_link(struct text *text, uint32_t speed, uint32_t width)
 {
 	static const uint32_t speeds[] = { 2500, 5000, 8000, 16000, 32000, 64000, 128000 };

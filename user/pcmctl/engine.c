@@ -40,7 +40,7 @@ static int wait_for_event(struct run *run)
 		return errno == EINTR ? 0 : fail("cannot wait for a sample: %s", strerror(errno));
 	if (run->waits[WAIT_OUTPUT].revents) {
 		if (!fstat(run->waits[WAIT_OUTPUT].fd, &output) && S_ISFIFO(output.st_mode))
-			return CONSUMER_DONE;
+			return STATUS_DONE;
 		run->waits[WAIT_OUTPUT].fd = -1;
 	}
 	if (!run->waits[WAIT_SIGNAL].revents)
@@ -65,7 +65,7 @@ static int deliver(struct run *run, const struct pcmon_sample *sample)
 	if (!status && sample->requested && options->command)
 		status = consumer->take(consumer->context, feed_frame(run->feed, true));
 	if (!status && (sample->requested || (counted_out && !options->command)))
-		return CONSUMER_DONE;
+		return STATUS_DONE;
 	return status;
 }
 
@@ -78,7 +78,7 @@ static int follow_feed(struct run *run)
 
 		/* A recording first takes the samples that are still on their way. */
 		if (signals_want_stop() && !run->ending)
-			status = run->options->feed.recording ? end(run) : CONSUMER_DONE;
+			status = run->options->feed.recording ? end(run) : STATUS_DONE;
 		if (!status)
 			status = wait_for_event(run);
 		if (!status)
@@ -86,7 +86,7 @@ static int follow_feed(struct run *run)
 		if (!status && sample)
 			status = deliver(run, sample);
 	}
-	return status == CONSUMER_DONE ? 0 : status;
+	return status == STATUS_DONE ? 0 : status;
 }
 
 int engine_run(const struct engine_options *options, const struct consumer *consumer)

@@ -4,6 +4,7 @@
 #define PCMCTL_ENGINE_H
 
 #include "feed.h"
+#include "options.h"
 
 struct engine_options {
 	struct feed_options feed;
@@ -12,11 +13,8 @@ struct engine_options {
 	bool interval_given; /* with a command, rates are reported only then */
 };
 
-/* What take() returns to end the run without an error. */
-#define CONSUMER_DONE (-1)
-
 struct consumer {
-	/* Returns 0 to go on, CONSUMER_DONE, or an exit status. */
+	/* Returns 0 to go on, STATUS_DONE, or an exit status. */
 	int (*take)(void *context, const struct frame *frame);
 	void *context;
 	int output_fd; /* the run ends when this pipe loses its reader; -1 for none */
@@ -27,13 +25,12 @@ int engine_run(const struct engine_options *options, const struct consumer *cons
 
 /* The options that subcommands on the engine share: for a getopt table, and for their help. */
 enum {
-	OPTION_SPLIT = 256,
+	OPTION_SPLIT = OPTION_FIRST_LONG,
 	OPTION_RESOLUTION,
 	OPTION_THRESHOLD,
 	OPTION_FIRST_FREE,
 };
 
-#define ENGINE_OPTION_LETTERS "i:n:m:s:d:"
 /* clang-format off */
 #define ENGINE_OPTIONS                                  \
 	{ "interval", required_argument, NULL, 'i' },   \
@@ -51,11 +48,17 @@ enum {
 	{ "threshold", required_argument, NULL, OPTION_THRESHOLD }
 /* clang-format on */
 
+/* The line on --interval is each subcommand's own. */
+#define FILTER_OPTIONS_HELP                                                                            \
+	"  -s, --socket N        only this socket; may be repeated\n"                                  \
+	"  -d, --device DEVICE   only the port of this device; may be repeated. Give a PCI address,\n" \
+	"                        a name such as eth0 or nvme3, a driver, or part of a model's name\n"
 extern const char engine_options_help[], peak_options_help[];
 
-/* Takes one of those from next_option(), or the views as OPTION_WORD. */
+/* Takes one of those, or the views as OPTION_WORD. */
 int engine_take_option(struct engine_options *options, int option, const char *value);
-/* Takes what follows "--", once next_option() has ended, and fills in the defaults. */
-int engine_take_command(struct engine_options *options, int argc, char **argv);
+/* parse_options(), with the command going to @options, whose interval starts as the default. */
+int engine_parse(struct engine_options *options, const struct syntax *syntax, int argc, char **argv,
+		 void *context);
 
 #endif

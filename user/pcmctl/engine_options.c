@@ -3,12 +3,8 @@
 #include "parse.h"
 
 const char engine_options_help[] =
-	"  -i, --interval TIME   between samples, from 1ms to hours: 0.5, 500ms, 2s, 5m (default 1s)\n"
 	"  -n, --count N         stop after N samples\n"
-	"  -m, --metrics A,B     only these columns; 'pcmctl list' names them\n"
-	"  -s, --socket N        only this socket; may be repeated\n"
-	"  -d, --device DEVICE   only the port of this device; may be repeated. Give a PCI address,\n"
-	"                        a name such as eth0 or nvme3, a driver, or part of a model's name\n"
+	"  -m, --metrics A,B     only these columns; 'pcmctl list' names them\n" FILTER_OPTIONS_HELP
 	"      --split           count the chipset and accelerators by port, and unattributed traffic\n";
 
 const char peak_options_help[] =
@@ -27,12 +23,7 @@ int engine_take_option(struct engine_options *options, int option, const char *v
 		return 0;
 	case 'i':
 		options->interval_given = true;
-		if (!parse_duration(value, &options->feed.interval_ns) ||
-		    !options->feed.interval_ns)
-			return fail_usage(
-				"--interval takes a time such as 0.5, 500ms or 2s, not '%s'",
-				value);
-		return 0;
+		return take_time("--interval", value, 1, ANY_TIME, &options->feed.interval_ns);
 	case 'n':
 		if (!parse_unsigned(value, UINT64_MAX, &options->count) || !options->count)
 			return fail_usage("--count takes a whole number from 1, not '%s'", value);
@@ -59,19 +50,14 @@ int engine_take_option(struct engine_options *options, int option, const char *v
 	}
 }
 
-int engine_take_command(struct engine_options *options, int argc, char **argv)
+int engine_parse(struct engine_options *options, const struct syntax *syntax, int argc, char **argv,
+		 void *context)
 {
 	const struct peak_options *peaks = &options->feed.peaks;
+	int status = parse_options(syntax, argc, argv, context, &options->command);
 
-	if ((peaks->threshold || peaks->threshold_share) && !peaks->resolution_ns)
+	options->feed.start_last = options->command;
+	if (!status && (peaks->threshold || peaks->threshold_share) && !peaks->resolution_ns)
 		return fail_usage("--threshold needs a --resolution, such as 1ms");
-	if (!options->interval_given)
-		options->feed.interval_ns = NS_PER_S;
-	if (optind < argc) {
-		options->command = argv + optind;
-		options->feed.start_last = true;
-	} else if (strcmp(argv[argc - 1], "--") == 0) {
-		return fail_usage("a command must follow --");
-	}
-	return 0;
+	return status;
 }

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "feed.h"
+#include "module.h"
 #include "rows.h"
 #include "subscribe.h"
 
@@ -94,8 +95,6 @@ static int open_sources(struct feed *feed)
 /* With the module's subscription if anything needs one, and with a timer if only sources do. */
 static int set_pace(struct feed *feed)
 {
-	if (feed->open_views && feed->options->interval_ns < NS_PER_MS)
-		return fail_usage("per-core counters take an --interval of at least 1ms");
 	if (feed->plan.request_count)
 		return subscribe(feed->options, &feed->plan, feed->info, feed->topology,
 				 &feed->subscription);
@@ -131,6 +130,15 @@ static int start(struct feed *feed)
 	return 0;
 }
 
+static int check_interval(const struct feed_options *options, const struct plan *plan)
+{
+	if (options->interval_ns >= MIN_INTERVAL_NS ||
+	    (options->recording && !options->peaks.resolution_ns && !plan_has_sources(plan)))
+		return 0;
+	return fail_usage(
+		"the shortest --interval is 1ms; 'pcmctl record' goes down to 20us, but not with per-core counters or --resolution");
+}
+
 int feed_open(const struct feed_options *options, struct feed **opened)
 {
 	struct feed *feed = allocate(1, sizeof(*feed));
@@ -147,7 +155,8 @@ int feed_open(const struct feed_options *options, struct feed **opened)
 	};
 	if (options->made)
 		feed->plan.views[feed->plan.view_count++] = options->made;
-	status = plan_choose_views(&feed->plan, options->views);
+	status = plan_choose_views(&feed->plan, options->views) ?:
+			 check_interval(options, &feed->plan);
 	if (!status && plan_needs_module(&feed->plan))
 		status = describe_machine(feed);
 	if (!status)

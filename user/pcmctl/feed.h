@@ -6,6 +6,9 @@
 #include "filter.h"
 #include "peaks.h"
 
+/* Any less leaves no time for counters to take turns, for peaks, or to read other sources. */
+#define MIN_INTERVAL_NS NS_PER_MS
+
 struct feed_options {
 	const struct view *made; /* at run time, to go before @views; or NULL */
 	const char *views; /* with commas between them */

@@ -1,14 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "cli.h"
+#include "commands/commands.h"
 
 static const struct command *const commands[] = {
-	&watch_command,	  &top_command,	   &raw_command,    &topology_command, &list_command,
-	&status_command,  &doctor_command, &reset_command,  &selftest_command, &compat_command,
-	&regions_command, &record_command, &report_command, &serve_command,
+	&watch_command,	  &top_command,	   &raw_command,      &record_command,	 &report_command,
+	&regions_command, &serve_command,  &compat_command,   &topology_command, &list_command,
+	&status_command,  &doctor_command, &selftest_command, &reset_command,
 };
 
 static void print_help(void)
@@ -46,13 +45,15 @@ static int dispatch(int argc, char **argv)
 	return fail_usage("unknown %s '%s'", argv[0][0] == '-' ? "option" : "command", argv[0]);
 }
 
-int main(int argc, char **argv)
+static int run(int argc, char **argv)
 {
 	const char *name = argc ? basename(argv[0]) : "";
-	int status = compat_has_program(name) ? compat_run_program(name, argv + 1) :
-						dispatch(argc - 1, argv + 1);
 
-	if ((fflush(stdout) || ferror(stdout)) && errno != EPIPE)
-		return fail("cannot write the output: %s", strerror(errno));
-	return status;
+	return compat_has_program(name) ? compat_run_program(name, argv + 1) :
+					  dispatch(argc - 1, argv + 1);
+}
+
+int main(int argc, char **argv)
+{
+	return run_program(run, argc, argv);
 }

@@ -33,6 +33,10 @@ bool parse_duration(const char *string, uint64_t *ns)
 	double number;
 	const char *unit = take_decimal(string, &number);
 
+	/* pcmctl prints a space before the unit. */
+	if (unit && unit[0] == ' ' && unit[1])
+		unit++;
+
 	for (size_t i = 0; unit && i < ARRAY_SIZE(units); i++) {
 		if (strcmp(unit, units[i].name) == 0 &&
 		    number * units[i].value < (double)INT64_MAX) {

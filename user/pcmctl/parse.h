@@ -11,7 +11,7 @@ struct pci_address {
 	uint32_t domain, bus, devfn;
 };
 
-/* A decimal number, then us, ms, s, m, min or h; seconds if there is no unit. */
+/* A decimal number, then a space or none, and us, ms, s, m, min or h; seconds if there is no unit. */
 bool parse_duration(const char *string, uint64_t *ns);
 /*
  * A decimal number, then %, or else an optional k, M, G, T, Ki, Mi, Gi or Ti and an optional unit:

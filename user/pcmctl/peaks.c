@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "options.h"
 #include "parse.h"
 #include "peaks.h"
 
@@ -9,10 +10,7 @@
 
 int peaks_take_resolution(struct peak_options *options, const char *value)
 {
-	if (!parse_duration(value, &options->resolution_ns) || !options->resolution_ns)
-		return fail_usage("--resolution takes a time such as 1ms or 100us, not '%s'",
-				  value);
-	return 0;
+	return take_time("--resolution", value, 1, ANY_TIME, &options->resolution_ns);
 }
 
 int peaks_take_threshold(struct peak_options *options, const char *value)

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 
+#include "module.h"
 #include "subscribe.h"
 
-/* Shorter intervals leave no time for counters to take turns. */
-#define FAST_INTERVAL_NS NS_PER_MS
 #define MOST_BUDGET_PERCENT 50
 #define BATCH_NS (50 * NS_PER_MS)
 
@@ -34,13 +33,11 @@ static int check_range(const char *what, uint64_t ns, uint64_t least_ns, uint64_
 static int check_times(const struct feed_options *options, const struct pcmon_info *info)
 {
 	int status = check_range("the module takes intervals", options->interval_ns,
-				 options->recording ? info->min_interval_ns : FAST_INTERVAL_NS,
+				 options->recording ? info->min_interval_ns : MIN_INTERVAL_NS,
 				 info->max_interval_ns);
 
 	if (status || !options->peaks.resolution_ns)
 		return status;
-	if (options->interval_ns < FAST_INTERVAL_NS)
-		return fail_usage("--resolution needs an --interval of at least 1ms");
 	return check_range("at this interval, --resolution goes", options->peaks.resolution_ns,
 			   info->min_resolution_ns, options->interval_ns);
 }
@@ -49,7 +46,7 @@ static enum pcmon_mode mode_of(const struct order *order, const struct column *c
 {
 	enum pcmon_mode mode = column ? column->mode : PCMON_MODE_SHARED;
 
-	if (order->options->interval_ns < FAST_INTERVAL_NS ||
+	if (order->options->interval_ns < MIN_INTERVAL_NS ||
 	    (order->holds_pins && mode == PCMON_MODE_PREFER_PINNED))
 		return PCMON_MODE_PINNED;
 	return mode;
@@ -102,7 +99,7 @@ static int place_or_share(struct order *order, struct pcmon_subscription **subsc
 {
 	int result = place(order, subscription);
 
-	if (result == -EBUSY && order->options->interval_ns < FAST_INTERVAL_NS)
+	if (result == -EBUSY && order->options->interval_ns < MIN_INTERVAL_NS)
 		return fail(
 			"%s. Under 1ms nothing can take turns on a counter: name less with --device or --metrics",
 			pcmon_last_error());

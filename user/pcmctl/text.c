@@ -138,6 +138,41 @@ void text_json_string(struct text *text, const char *string)
 	text_char(text, '"');
 }
 
+void text_json_open(struct text *text, const char *key, char bracket)
+{
+	text_json_key(text, key);
+	text_char(text, bracket);
+}
+
+void text_json_add_string(struct text *text, const char *key, const char *string)
+{
+	text_json_key(text, key);
+	text_json_string(text, string);
+}
+
+void text_json_add_optional(struct text *text, const char *key, const char *string)
+{
+	if (string && *string)
+		text_json_add_string(text, key, string);
+}
+
+void text_json_add_unsigned(struct text *text, const char *key, uint64_t number)
+{
+	text_json_key(text, key);
+	text_unsigned(text, number);
+}
+
+void text_json_add_words(struct text *text, const char *key, const char *words, char separator)
+{
+	char *copy = printable_copy(words), *rest = copy;
+
+	text_json_open(text, key, '[');
+	while (rest)
+		text_json_add_optional(text, NULL, strsep(&rest, (char[]){ separator, '\0' }));
+	text_char(text, ']');
+	free(copy);
+}
+
 void text_csv_cell(struct text *text, const char *string)
 {
 	if (!strpbrk(string, ",\"\r\n")) {

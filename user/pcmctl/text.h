@@ -7,6 +7,9 @@
 
 #include "cli.h"
 
+/* Of help, tables and reports. */
+#define LINE_WIDTH 100
+
 /* Starts zeroed. It is not a C string until text_string() makes it one. */
 struct text {
 	char *data;
@@ -39,6 +42,13 @@ static inline void text_char(struct text *text, char character)
 	*text_extend(text, 1) = character;
 }
 
+/* Of a list that is all of the text. */
+static inline void text_add_item(struct text *list, const char *separator, const char *item)
+{
+	text_add(list, list->length ? separator : "");
+	text_add(list, item);
+}
+
 static inline const char *text_string(struct text *text)
 {
 	*text_extend(text, 0) = '\0';
@@ -52,7 +62,32 @@ void text_number(struct text *text, double number, unsigned int decimals);
 void text_coverage(struct text *text, double coverage);
 /* RFC 3339 in UTC, to the millisecond. */
 void text_time(struct text *text, uint64_t unix_ns);
+
 void text_json_string(struct text *text, const char *string);
+
+/* Starts a member of an object, whose @key needs no escapes; or for NULL, an item of an array. */
+static inline void text_json_key(struct text *text, const char *key)
+{
+	int last = text->length ? text->data[text->length - 1] : '[';
+
+	if (last != '[' && last != '{')
+		text_char(text, ',');
+	if (key) {
+		text_char(text, '"');
+		text_add(text, key);
+		text_add(text, "\":");
+	}
+}
+
+/* Each of these starts so. */
+void text_json_open(struct text *text, const char *key, char bracket);
+void text_json_add_string(struct text *text, const char *key, const char *string);
+/* Leaves the member out if @string is NULL or empty. */
+void text_json_add_optional(struct text *text, const char *key, const char *string);
+void text_json_add_unsigned(struct text *text, const char *key, uint64_t number);
+/* An array of the words that @separator keeps apart. */
+void text_json_add_words(struct text *text, const char *key, const char *words, char separator);
+
 /* Quotes it if RFC 4180 needs that. */
 void text_csv_cell(struct text *text, const char *string);
 

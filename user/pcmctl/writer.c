@@ -14,18 +14,16 @@ static const struct format *const formats[] = {
 
 int format_choose(const char *name, const struct format **format)
 {
-	struct text known = { 0 };
+	struct text names = { 0 };
+	size_t choice = 0;
+	int status;
 
-	for (size_t i = 0; i < ARRAY_SIZE(formats); i++) {
-		*format = formats[i];
-		if (strcmp(formats[i]->name, name) == 0)
-			return 0;
-	}
 	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
-		text_printf(&known, "%s%s", i ? ", " : "", formats[i]->name);
-	fail_usage("unknown format '%s': choose from %s", name, text_string(&known));
-	text_free(&known);
-	return EXIT_USAGE;
+		text_add_item(&names, ", ", formats[i]->name);
+	status = take_choice("format", name, text_string(&names), &choice);
+	text_free(&names);
+	*format = formats[choice];
+	return status;
 }
 
 static void identify_rows(struct writer *writer, const struct frame *frame)
@@ -63,13 +61,13 @@ int writer_take(void *context, const struct frame *frame)
 		if (written >= 0)
 			done += written;
 		else if (errno == EPIPE)
-			return CONSUMER_DONE;
+			return STATUS_DONE;
 		else if (errno == EAGAIN)
 			poll(&room, 1, -1);
 		else if (errno != EINTR)
 			return fail("cannot write the output: %s", strerror(errno));
 		if (done < writer->text.length && signals_want_stop())
-			return CONSUMER_DONE;
+			return STATUS_DONE;
 	}
 	return 0;
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdio.h>
 
+#include "commands.h"
 #include "compat/compat.h"
 
 /* COMPAT_PROGRAMS in user.mk has the same names, for their symlinks. */
@@ -33,7 +34,7 @@ static void print_help(void)
 	printf("  %-19s%s\n", SENSOR_SERVER, "counters over HTTP, as JSON or for Prometheus");
 }
 
-static int run_program(const struct pcm_program *program, char **argv)
+static int run_formatter(const struct pcm_program *program, char **argv)
 {
 	struct pcm_run run;
 	int status;
@@ -58,7 +59,7 @@ int compat_run_program(const char *name, char **argv)
 
 	if (strcmp(name, SENSOR_SERVER) == 0)
 		return exec_server(name, argv);
-	return program ? run_program(program, argv) : fail_usage("unknown program '%s'", name);
+	return program ? run_formatter(program, argv) : fail_usage("unknown program '%s'", name);
 }
 
 static int run(int argc, char **argv)

@@ -3,18 +3,21 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "commands.h"
 #include "core/cpus.h"
 #include "doctor/doctor.h"
+#include "module.h"
 #include "text.h"
 
 #define INDENT 9
-#define WIDTH 100
 #define MOST_BOXES_NAMED 8
 
 static const char help[] =
 	"Usage: pcmctl doctor\n\n"
 	"Checks what pcmon needs of this host, and says what to do about each problem. It loads\n"
-	"nothing and writes no register. The exit status is 1 if there is a problem.\n";
+	"nothing and writes no register. The exit status is 1 if there is a problem.\n\n"
+	"Options:\n"
+	"  -h, --help            show this help\n";
 
 static void print_wrapped(const char *label, const char *words)
 {
@@ -22,7 +25,7 @@ static void print_wrapped(const char *label, const char *words)
 	struct text lines = { 0 };
 
 	text_add(&lines, label);
-	text_wrap(&lines, printable, strlen(label), INDENT, WIDTH);
+	text_wrap(&lines, printable, strlen(label), INDENT, LINE_WIDTH);
 	fputs(text_string(&lines), stdout);
 	text_free(&lines);
 	free(printable);
@@ -176,10 +179,10 @@ static int run(int argc, char **argv)
 	struct diagnosis diagnosis = { 0 };
 	struct pcmon *connection = NULL;
 	struct pcmon_info *info = NULL;
-	int error;
+	int error = parse_options(&(struct syntax){ .help = help }, argc, argv, NULL, NULL);
 
-	if (argc > 1)
-		return answer_help(argv[1], help);
+	if (error)
+		return error;
 	error = pcmon_connect(&connection) ?: pcmon_get_info(connection, &info);
 	if (error == -ENOENT)
 		explain_absence(&diagnosis);

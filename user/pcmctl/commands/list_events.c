@@ -3,10 +3,10 @@
 #include <fnmatch.h>
 #include <stdio.h>
 
+#include "commands.h"
 #include "events/selection.h"
 #include "events/words.h"
 
-#define WIDTH 100
 #define INDENT 4
 
 static const char help[] =
@@ -19,38 +19,32 @@ static const char help[] =
 	"  -b, --brief         one line an event, without its meaning\n"
 	"  -h, --help          show this help\n";
 
+enum {
+	OPTION_PERFMON = OPTION_FIRST_LONG,
+	OPTION_CPU,
+};
+
 struct query {
 	struct event_options options;
 	const char *pattern;
-	bool brief, help;
+	bool brief;
 };
 
-static int parse_arguments(struct query *query, int argc, char **argv)
+static int take_option(void *context, int option, const char *value)
 {
-	static const struct option options[] = {
-		{ "perfmon", required_argument, NULL, 'p' },
-		{ "cpu", required_argument, NULL, 'c' },
-		{ "brief", no_argument, NULL, 'b' },
-		{ "help", no_argument, NULL, 'h' },
-		{ 0 },
-	};
-	int option;
+	struct query *query = context;
 
-	while ((option = next_option(argc, argv, "bh", options)) != OPTION_END) {
-		if (option == OPTION_BAD)
-			return EXIT_USAGE;
-		if (option == OPTION_WORD && query->pattern)
-			return fail_usage("unexpected '%s': give one pattern, in quotes", optarg);
-		if (option == OPTION_WORD)
-			query->pattern = optarg;
-		else if (option == 'p')
-			query->options.folder = optarg;
-		else if (option == 'c')
-			query->options.cpu = optarg;
-		query->brief |= option == 'b';
-		query->help |= option == 'h';
-	}
-	return optind < argc ? fail_usage("unexpected '%s'", argv[optind]) : 0;
+	if (option == OPTION_PERFMON)
+		query->options.folder = value;
+	else if (option == OPTION_CPU)
+		query->options.cpu = value;
+	else if (option == 'b')
+		query->brief = true;
+	else if (query->pattern)
+		return fail_usage("unexpected '%s': give one pattern, in quotes", value);
+	else
+		query->pattern = value;
+	return 0;
 }
 
 static bool matches(const char *pattern, const char *name)
@@ -71,7 +65,7 @@ static void add_event(struct text *text, const struct listed_event *listed,
 		text_printf(text, "refused: %s", text_string(&why));
 	text_add(text, listed->numbers[LISTED_DEPRECATED] ? "  [deprecated]\n" : "\n");
 	if (!brief && *listed->description)
-		text_wrap(text, listed->description, 0, INDENT, WIDTH);
+		text_wrap(text, listed->description, 0, INDENT, LINE_WIDTH);
 	text_free(&why);
 }
 
@@ -96,15 +90,21 @@ static int print_events(struct perfmon *perfmon, const struct query *query)
 
 int list_events(int argc, char **argv)
 {
+	static const struct option options[] = {
+		{ "perfmon", required_argument, NULL, OPTION_PERFMON },
+		{ "cpu", required_argument, NULL, OPTION_CPU },
+		{ "brief", no_argument, NULL, 'b' },
+		{ 0 },
+	};
+	static const struct syntax syntax = { options, take_option, .takes_words = true,
+					      .help = help };
 	struct event_selection selection;
 	struct query query = { 0 };
 	int status;
 
 	set_usage_name("list", "events");
-	status = parse_arguments(&query, argc, argv);
-	if (!status && query.help)
-		fputs(help, stdout);
-	if (status || query.help)
+	status = parse_options(&syntax, argc, argv, &query, NULL);
+	if (status)
 		return status;
 	status = selection_open(&selection, &query.options);
 	if (!status)

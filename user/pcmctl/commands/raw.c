@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdio.h>
 
+#include "commands.h"
 #include "views/raw.h"
 #include "watch.h"
 
@@ -12,46 +13,55 @@ enum {
 	OPTION_DRY_RUN,
 };
 
+enum rows_choice {
+	ROWS_ALL,
+	ROWS_SUMS,
+	ROWS_BY_FORMAT,
+};
+
 struct request {
 	struct watch watch;
 	struct event_options events;
-	const char *rows;
+	size_t rows; /* enum rows_choice */
 	bool dry_run;
 };
 
 static void print_help(void)
 {
-	printf("Usage: pcmctl raw -e EVENT... [--events-file FILE] [VIEW,...] [OPTIONS] [-- COMMAND...]\n\n"
-	       "Counts core and uncore events, beside any views of 'pcmctl watch'. Events that do not fit\n"
-	       "the counters take turns, and are scaled. Uncore events need CAP_SYS_ADMIN.\n\n"
-	       "An EVENT is one of Intel's names, which 'pcmctl list events' shows, or a unit and fields:\n"
-	       "  INST_RETIRED.ANY:u    UOPS_ISSUED.ANY:c1:i1    UNC_CHA_LLC_LOOKUP.ANY:state=0x3ff\n"
-	       "  core/event=0x03,umask=0x82/    cha/event=0x35,umask=0x14,filter1=0x49033,name=itom/\n\n"
-	       "Options:\n"
-	       "  -e, --event EVENT     may be repeated, or have commas between events\n"
-	       "      --events-file F   an event a line; ';' ends a group, whose events count together\n"
-	       "      --perfmon DIR     a copy of github.com/intel/perfmon (default $" PERFMON_VARIABLE
-	       ")\n"
-	       "      --rows all|sums   sums leaves out each CPU and box; it is the default in a table\n"
-	       "      --dry-run         print the encodings, and count nothing\n"
-	       "      --cpu ID          with --dry-run: for that CPU, as in GenuineIntel-6-6A-6\n%s%s",
-	       engine_options_help, watch_options_help);
+	puts("Usage: pcmctl raw -e EVENT... [VIEW[,VIEW...]] [OPTIONS] [-- COMMAND...]\n\n"
+	     "Counts core and uncore events, beside any views of 'pcmctl watch'. Events that do not fit\n"
+	     "the counters take turns, and are scaled. Uncore events need CAP_SYS_ADMIN.\n\n"
+	     "An EVENT is one of Intel's names, which 'pcmctl list events' shows, or a unit and fields:\n"
+	     "  INST_RETIRED.ANY:u    UOPS_ISSUED.ANY:c1:i1    UNC_CHA_LLC_LOOKUP.ANY:state=0x3ff\n"
+	     "  core/event=0x03,umask=0x82/    cha/event=0x35,umask=0x14,filter1=0x49033,name=itom/\n\n"
+	     "Options:\n"
+	     "  -e, --event EVENT     may be repeated, or have commas between events\n"
+	     "      --events-file FILE\n"
+	     "                        an event a line; ';' ends a group, whose events count together\n"
+	     "      --perfmon DIR     a copy of github.com/intel/perfmon (default $" PERFMON_VARIABLE
+	     ")\n"
+	     "      --rows all|sums   sums leaves out each CPU and box; it is the default in a table\n"
+	     "      --dry-run         print the encodings, and count nothing\n"
+	     "      --cpu ID          with --dry-run: for that CPU, as in GenuineIntel-6-6A-6");
+	watch_print_options("");
 }
 
-static int take_option(struct request *request, int option)
+static int take_option(void *context, int option, const char *value)
 {
+	struct request *request = context;
+
 	if (option == 'e' || option == OPTION_EVENTS_FILE)
-		event_options_add(&request->events, optarg, option == OPTION_EVENTS_FILE);
+		event_options_add(&request->events, value, option == OPTION_EVENTS_FILE);
 	else if (option == OPTION_PERFMON)
-		request->events.folder = optarg;
+		request->events.folder = value;
 	else if (option == OPTION_CPU)
-		request->events.cpu = optarg;
+		request->events.cpu = value;
 	else if (option == OPTION_ROWS)
-		request->rows = optarg;
+		return take_choice("--rows", value, "all, sums", &request->rows);
 	else if (option == OPTION_DRY_RUN)
 		request->dry_run = true;
 	else
-		return watch_take_option(&request->watch, option, optarg);
+		return watch_take_option(&request->watch, option, value);
 	return 0;
 }
 
@@ -67,19 +77,14 @@ static int parse_arguments(struct request *request, int argc, char **argv)
 		{ "dry-run", no_argument, NULL, OPTION_DRY_RUN },
 		{ 0 },
 	};
-	int option, status = 0;
+	static const struct syntax syntax = { options, take_option, .takes_words = true,
+					      .print_help = print_help };
+	int status = engine_parse(&request->watch.engine, &syntax, argc, argv, request);
 
-	while (!status &&
-	       (option = next_option(argc, argv, WATCH_OPTION_LETTERS "e:", options)) != OPTION_END)
-		status = take_option(request, option);
-	if (!status)
-		status = watch_take_command(&request->watch, argc, argv);
-	if (status || request->watch.help)
+	if (status)
 		return status;
-	if (!request->rows)
-		request->rows = request->watch.format == &table_format ? "sums" : "all";
-	if (strcmp(request->rows, "sums") != 0 && strcmp(request->rows, "all") != 0)
-		return fail_usage("--rows takes all or sums, not '%s'", request->rows);
+	if (request->rows == ROWS_BY_FORMAT)
+		request->rows = request->watch.format == &table_format ? ROWS_SUMS : ROWS_ALL;
 	if (request->events.cpu && !request->dry_run)
 		return fail_usage(
 			"--cpu needs --dry-run: another CPU's events would count wrongly");
@@ -111,7 +116,7 @@ static int count_events(struct request *request, struct event_selection *selecti
 	int status;
 
 	perfmon_release(&selection->perfmon);
-	raw_view_make(&raw, selection, strcmp(request->rows, "sums") == 0);
+	raw_view_make(&raw, selection, request->rows == ROWS_SUMS);
 	request->watch.engine.feed.made = &raw.view;
 	status = watch_run(&request->watch);
 	request->watch.engine.feed.made = NULL;
@@ -136,12 +141,10 @@ static int execute(struct request *request)
 
 static int run(int argc, char **argv)
 {
-	struct request request = { .watch.format = &table_format };
+	struct request request = { .watch = WATCH_DEFAULTS, .rows = ROWS_BY_FORMAT };
 	int status = parse_arguments(&request, argc, argv);
 
-	if (!status && request.watch.help)
-		print_help();
-	else if (!status)
+	if (!status)
 		status = execute(&request);
 	event_options_release(&request.events);
 	filter_release(&request.watch.engine.feed.filter);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdio.h>
 
+#include "commands.h"
+#include "module.h"
 #include "parse.h"
 #include "plan.h"
 #include "record.h"
@@ -12,8 +14,7 @@
 #define MAX_HISTORY_BYTES 1e12
 
 enum {
-	OPTION_DURATION = OPTION_FIRST_FREE,
-	OPTION_TRIGGER,
+	OPTION_TRIGGER = OPTION_FIRST_FREE,
 	OPTION_BEFORE,
 	OPTION_AFTER,
 	OPTION_HISTORY,
@@ -23,7 +24,6 @@ enum {
 struct arguments {
 	struct record_options record;
 	const char *needs_trigger; /* an option that was given */
-	bool help;
 };
 
 static void print_help(void)
@@ -35,9 +35,8 @@ static void print_help(void)
 	     "  -o, --output FILE     the recording\n"
 	     "      --force           overwrite FILE if it exists\n"
 	     "  -i, --interval TIME   between samples, from 20us for one device to hours (default 1ms)\n"
-	     "      --duration TIME   stop after that long; with --trigger, stop waiting");
-	/* Its first line is on the intervals of 'watch'. */
-	fputs(strchr(engine_options_help, '\n') + 1, stdout);
+	     "  -t, --duration TIME   stop after that long; with --trigger, stop waiting");
+	fputs(engine_options_help, stdout);
 	fputs(peak_options_help, stdout);
 	puts("      --trigger TEST    wait until any row meets [SCOPE:]METRIC>VALUE or <VALUE, and keep\n"
 	     "                        only the samples around that one\n"
@@ -51,13 +50,6 @@ static void print_help(void)
 	     "      --trigger 'inbound_write>10GB/s'");
 }
 
-static int take_time(const char *option, const char *value, uint64_t least_ns, uint64_t *ns)
-{
-	if (!parse_duration(value, ns) || *ns < least_ns)
-		return fail_usage("%s takes a time such as 100ms or 2s, not '%s'", option, value);
-	return 0;
-}
-
 static int take_history(struct record_options *record, const char *value)
 {
 	double bytes;
@@ -69,22 +61,20 @@ static int take_history(struct record_options *record, const char *value)
 	return 0;
 }
 
-static int take_option(struct arguments *arguments, int option, const char *value)
+static int take_option(void *context, int option, const char *value)
 {
+	struct arguments *arguments = context;
 	struct record_options *record = &arguments->record;
 
 	switch (option) {
-	case 'h':
-		arguments->help = true;
-		return 0;
 	case 'o':
 		record->output = value;
 		return 0;
 	case OPTION_FORCE:
 		record->force = true;
 		return 0;
-	case OPTION_DURATION:
-		return take_time("--duration", value, 1, &record->duration_ns);
+	case 't':
+		return take_time("--duration", value, 1, ANY_TIME, &record->duration_ns);
 	case OPTION_TRIGGER:
 		if (record->trigger_text)
 			return fail_usage("give --trigger once");
@@ -92,10 +82,10 @@ static int take_option(struct arguments *arguments, int option, const char *valu
 		return trigger_parse(&record->trigger, value);
 	case OPTION_BEFORE:
 		arguments->needs_trigger = "--before";
-		return take_time("--before", value, 0, &record->before_ns);
+		return take_time("--before", value, 0, ANY_TIME, &record->before_ns);
 	case OPTION_AFTER:
 		arguments->needs_trigger = "--after";
-		return take_time("--after", value, 0, &record->after_ns);
+		return take_time("--after", value, 0, ANY_TIME, &record->after_ns);
 	case OPTION_HISTORY:
 		arguments->needs_trigger = "--history";
 		return take_history(record, value);
@@ -111,23 +101,19 @@ static int parse_arguments(struct arguments *arguments, int argc, char **argv)
 		PEAK_OPTIONS,
 		{ "output", required_argument, NULL, 'o' },
 		{ "force", no_argument, NULL, OPTION_FORCE },
-		{ "duration", required_argument, NULL, OPTION_DURATION },
+		{ "duration", required_argument, NULL, 't' },
 		{ "trigger", required_argument, NULL, OPTION_TRIGGER },
 		{ "before", required_argument, NULL, OPTION_BEFORE },
 		{ "after", required_argument, NULL, OPTION_AFTER },
 		{ "history", required_argument, NULL, OPTION_HISTORY },
-		{ "help", no_argument, NULL, 'h' },
 		{ 0 },
 	};
+	static const struct syntax syntax = { options, take_option, .takes_words = true,
+					      .print_help = print_help };
 	struct record_options *record = &arguments->record;
-	int option, status = 0;
+	int status = engine_parse(&record->engine, &syntax, argc, argv, arguments);
 
-	while (!status && (option = next_option(argc, argv, ENGINE_OPTION_LETTERS "o:h",
-						options)) != OPTION_END)
-		status = take_option(arguments, option, optarg);
-	if (!status)
-		status = engine_take_command(&record->engine, argc, argv);
-	if (status || arguments->help)
+	if (status)
 		return status;
 	if (!record->output || !*record->output || strcmp(record->output, "-") == 0)
 		return fail_usage("name a file, as in 'pcmctl record -o run.pcmon'");
@@ -160,7 +146,9 @@ static int check_trigger(struct record_options *record)
 static int run(int argc, char **argv)
 {
 	struct arguments arguments = {
-		.record.engine.feed.recording = true,
+		.record.engine = { .feed = { .interval_ns = DEFAULT_INTERVAL_NS,
+					     .recording = true },
+				   .interval_given = true },
 		.record.before_ns = DEFAULT_WINDOW_NS,
 		.record.after_ns = DEFAULT_WINDOW_NS,
 		.record.history_bytes = DEFAULT_HISTORY_BYTES,
@@ -168,12 +156,7 @@ static int run(int argc, char **argv)
 	struct record_options *record = &arguments.record;
 	int status = parse_arguments(&arguments, argc, argv);
 
-	if (!record->engine.interval_given)
-		record->engine.feed.interval_ns = DEFAULT_INTERVAL_NS;
-	record->engine.interval_given = true;
-	if (!status && arguments.help)
-		print_help();
-	else if (!status)
+	if (!status)
 		status = (record->trigger_text ? check_trigger(record) : 0) ?: record_run(record);
 	filter_release(&record->engine.feed.filter);
 	return status;

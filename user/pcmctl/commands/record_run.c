@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Chooses which frames go into the recording, and tells the user how it is going. */
 #include <inttypes.h>
-#include <signal.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -31,13 +30,10 @@ struct session {
 	struct text line;
 };
 
+/* A command's output would run into the line. */
 static bool wants_progress(const struct record_options *options)
 {
-	const char *terminal = getenv("TERM");
-
-	/* A command's output would run into the line. */
-	return isatty(STDERR_FILENO) && !options->engine.command &&
-	       !(terminal && strcmp(terminal, "dumb") == 0);
+	return isatty(STDERR_FILENO) && !options->engine.command && !terminal_is_dumb();
 }
 
 /* The cursor stays at the start of the line, so that any message overwrites it. */
@@ -130,7 +126,7 @@ static __attribute__((noinline)) int take_with_care(struct session *session,
 	if (frame->end_ns >= session->stop_ns) {
 		session->phase = PHASE_OVER;
 		return session->options->engine.command ? recorder_flush(session->recorder) :
-							  CONSUMER_DONE;
+							  STATUS_DONE;
 	}
 	if (frame->end_ns >= session->progress_ns)
 		show_progress(session, frame->end_ns);
@@ -189,11 +185,6 @@ static int follow(struct session *session)
 	return status;
 }
 
-/* With a handler, a write past 'ulimit -f' just fails. A command would inherit SIG_IGN. */
-static void on_file_limit(int number UNUSED)
-{
-}
-
 int record_run(const struct record_options *options)
 {
 	struct session session = { .options = options, .trigger = options->trigger };
@@ -217,7 +208,6 @@ int record_run(const struct record_options *options)
 	cpu_id_read(&cpu, PROC_CPUINFO);
 	snprintf(cpu_id, sizeof(cpu_id), "%s-%u-%X-%X", cpu.vendor, cpu.family, cpu.model,
 		 cpu.stepping);
-	signal(SIGXFSZ, on_file_limit);
 	status = recorder_open(options->output, options->force, &info, &session.recorder) ?:
 			 follow(&session);
 	text_free(&session.line);

@@ -2,7 +2,7 @@
 #include <errno.h>
 #include <stdio.h>
 
-#include "parse.h"
+#include "commands.h"
 #include "regions/ranking.h"
 
 static const char help[] =
@@ -10,41 +10,44 @@ static const char help[] =
 	"Reads the calls that a program recorded with libpcmon's regions (- is stdin), splits each\n"
 	"region's calls into fast and slow, and ranks the events by how much they differ.\n\n"
 	"Options:\n"
-	"  -f, --format FORMAT  table, csv or json\n"
+	"  -f, --format FORMAT  table (default), csv or json\n"
 	"      --slow TIME      calls this long are slow, as in 250us (default: from the durations)\n"
-	"      --decimal MARK   point or comma, for a file with numbers such as 1,234\n"
+	"      --decimal point|comma\n"
+	"                       the decimal mark, for a file with numbers such as 1,234\n"
 	"  -h, --help           show this help\n";
+
+enum {
+	OPTION_SLOW = OPTION_FIRST_LONG,
+	OPTION_DECIMAL,
+};
 
 struct request {
 	const char *path;
-	ranking_format *format;
+	size_t format; /* among RANKING_FORMATS */
 	uint64_t slow_ns;
 	char decimal_mark;
 };
 
-static int take_option(struct request *request, int option, const char *value)
+static int take_option(void *context, int option, const char *value)
 {
+	struct request *request = context;
+	size_t mark;
+
 	switch (option) {
-	case OPTION_WORD:
+	case 'f':
+		return take_choice("format", value, RANKING_FORMATS, &request->format);
+	case OPTION_SLOW:
+		return take_time("--slow", value, 1, ANY_TIME, &request->slow_ns);
+	case OPTION_DECIMAL:
+		if (take_choice("--decimal", value, "point, comma", &mark))
+			return EXIT_USAGE;
+		request->decimal_mark = ".,"[mark];
+		return 0;
+	default:
 		if (request->path)
 			return fail_usage("unexpected argument '%s'", value);
 		request->path = value;
 		return 0;
-	case 'f':
-		request->format = ranking_find_format(value);
-		return request->format ? 0 :
-					 fail_usage("format '%s' is not table, csv or json", value);
-	case 's':
-		if (!parse_duration(value, &request->slow_ns) || !request->slow_ns)
-			return fail_usage("--slow needs a time such as 250us, not '%s'", value);
-		return 0;
-	case 'd':
-		if (strcmp(value, "point") != 0 && strcmp(value, "comma") != 0)
-			return fail_usage("--decimal is point or comma, not '%s'", value);
-		request->decimal_mark = *value == 'p' ? '.' : ',';
-		return 0;
-	default:
-		return EXIT_USAGE;
 	}
 }
 
@@ -81,7 +84,7 @@ static int print_rankings(const struct request *request, const struct calls *cal
 		struct analysis analysis;
 
 		analyse_region(calls, &calls->regions[i], (double)request->slow_ns, &analysis);
-		request->format(&text, calls, name, &analysis);
+		ranking_formats[request->format](&text, calls, name, &analysis);
 		free(name);
 	}
 	fputs(text_string(&text), stdout);
@@ -112,23 +115,15 @@ static int run(int argc, char **argv)
 {
 	static const struct option options[] = {
 		{ "format", required_argument, NULL, 'f' },
-		{ "slow", required_argument, NULL, 's' },
-		{ "decimal", required_argument, NULL, 'd' },
-		{ "help", no_argument, NULL, 'h' },
+		{ "slow", required_argument, NULL, OPTION_SLOW },
+		{ "decimal", required_argument, NULL, OPTION_DECIMAL },
 		{ 0 },
 	};
-	struct request request = { .format = ranking_find_format("table") };
-	int option, status = 0;
+	static const struct syntax syntax = { options, take_option, .takes_words = true,
+					      .help = help };
+	struct request request = { 0 };
+	int status = parse_options(&syntax, argc, argv, &request, NULL);
 
-	while (!status && (option = next_option(argc, argv, "f:h", options)) != OPTION_END) {
-		if (option == 'h') {
-			fputs(help, stdout);
-			return 0;
-		}
-		status = take_option(&request, option, optarg);
-	}
-	while (!status && optind < argc)
-		status = take_option(&request, OPTION_WORD, argv[optind++]);
 	if (status)
 		return status;
 	return request.path ? report(&request) : fail_usage("name the CSV file of the regions");

@@ -2,7 +2,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "parse.h"
+#include "commands.h"
 #include "report/bursts.h"
 #include "report/output.h"
 #include "writer.h"
@@ -43,6 +43,14 @@ static const struct form {
 	{ "html", .write = report_html, .binary = true },
 };
 
+enum {
+	OPTION_HTML = OPTION_FIRST_LONG,
+	OPTION_FROM,
+	OPTION_TO,
+	OPTION_THRESHOLD,
+	OPTION_ALL,
+};
+
 struct request {
 	struct survey survey;
 	const struct form *form;
@@ -53,29 +61,27 @@ struct request {
 
 static int choose_form(struct request *request, const char *name)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(forms); i++) {
-		if (strcmp(forms[i].name, name) != 0)
-			continue;
-		if (request->form && request->form != &forms[i])
-			return fail_usage("choose one format, not both %s and %s",
-					  request->form->name, name);
-		request->form = &forms[i];
-		return 0;
-	}
-	return fail_usage(
-		"unknown format '%s': choose from text, csv, json, influx, snap, perfetto, html",
-		name);
+	struct text names = { 0 };
+	size_t choice;
+	int status;
+
+	for (size_t i = 0; i < ARRAY_SIZE(forms); i++)
+		text_add_item(&names, ", ", forms[i].name);
+	status = take_choice("format", name, text_string(&names), &choice);
+	text_free(&names);
+	if (status)
+		return status;
+	if (request->form && request->form != &forms[choice])
+		return fail_usage("choose one format, not both %s and %s", request->form->name,
+				  name);
+	request->form = &forms[choice];
+	return 0;
 }
 
-static int take_time(const char *word, uint64_t *ns)
+static int take_option(void *context, int option, const char *word)
 {
-	return parse_duration(word, ns) ?
-		       0 :
-		       fail_usage("'%s' is not a time, such as 1.5s or 200ms", word);
-}
+	struct request *request = context;
 
-static int take_option(struct request *request, int option, const char *word)
-{
 	switch (option) {
 	case OPTION_WORD:
 		if (request->survey.path)
@@ -85,22 +91,22 @@ static int take_option(struct request *request, int option, const char *word)
 		return 0;
 	case 'f':
 		return choose_form(request, word);
-	case 'H':
+	case OPTION_HTML:
 		return choose_form(request, "html");
 	case 'o':
 		request->output = strcmp(word, "-") == 0 ? NULL : word;
 		return 0;
-	case 'F':
-		return take_time(word, &request->survey.window.from_ns);
-	case 'T':
-		return take_time(word, &request->survey.window.to_ns);
-	case 't':
+	case OPTION_FROM:
+		return take_time("--from", word, 0, ANY_TIME, &request->survey.window.from_ns);
+	case OPTION_TO:
+		return take_time("--to", word, 0, ANY_TIME, &request->survey.window.to_ns);
+	case OPTION_THRESHOLD:
 		if (threshold_parse(word, &request->thresholds[request->threshold_count++]))
 			return 0;
 		return fail_usage(
 			"'%s' is not a threshold, such as 10GB/s, 80%% or inbound_write=1GB/s",
 			word);
-	case 'a':
+	case OPTION_ALL:
 		request->survey.everything = true;
 		return 0;
 	default:
@@ -164,26 +170,18 @@ static int parse_and_report(struct request *request, int argc, char **argv)
 {
 	static const struct option options[] = {
 		{ "format", required_argument, NULL, 'f' },
-		{ "html", no_argument, NULL, 'H' },
+		{ "html", no_argument, NULL, OPTION_HTML },
 		{ "output", required_argument, NULL, 'o' },
-		{ "from", required_argument, NULL, 'F' },
-		{ "to", required_argument, NULL, 'T' },
-		{ "threshold", required_argument, NULL, 't' },
-		{ "all", no_argument, NULL, 'a' },
-		{ "help", no_argument, NULL, 'h' },
+		{ "from", required_argument, NULL, OPTION_FROM },
+		{ "to", required_argument, NULL, OPTION_TO },
+		{ "threshold", required_argument, NULL, OPTION_THRESHOLD },
+		{ "all", no_argument, NULL, OPTION_ALL },
 		{ 0 },
 	};
-	int option, status = 0;
+	static const struct syntax syntax = { options, take_option, .takes_words = true,
+					      .help = help };
+	int status = parse_options(&syntax, argc, argv, request, NULL);
 
-	while (!status && (option = next_option(argc, argv, "f:o:h", options)) != OPTION_END) {
-		if (option == 'h') {
-			fputs(help, stdout);
-			return 0;
-		}
-		status = take_option(request, option, optarg);
-	}
-	while (!status && optind < argc)
-		status = take_option(request, OPTION_WORD, argv[optind++]);
 	request->form = request->form ?: &forms[0];
 	return status ?: check(request) ?: report(request);
 }

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdio.h>
 
+#include "commands.h"
 #include "filter.h"
+#include "module.h"
 
 static const char help[] =
-	"Usage: pcmctl reset [--socket N]\n\n"
+	"Usage: pcmctl reset [OPTIONS]\n\n"
 	"Takes over the uncore's counters from a program that died and left them programmed or\n"
 	"frozen, and names each box that it frees. A perf or PCM that is still running loses its\n"
 	"counters without being told, so look at 'pcmctl status' first. It needs CAP_SYS_ADMIN.\n\n"
@@ -83,35 +85,24 @@ static int reset(struct pcmon *connection, const struct filter *filter)
 	return status;
 }
 
+static int take_socket(void *filter, int option UNUSED, const char *value)
+{
+	return filter_add_sockets(filter, value);
+}
+
 static int run(int argc, char **argv)
 {
-	static const struct option options[] = {
-		{ "socket", required_argument, NULL, 's' },
-		{ "help", no_argument, NULL, 'h' },
-		{ 0 },
-	};
+	static const struct option options[] = { { "socket", required_argument, NULL, 's' },
+						 { 0 } };
+	static const struct syntax syntax = { options, take_socket, .help = help };
 	struct pcmon *connection = NULL;
 	struct pcmon_info *info = NULL;
 	struct filter filter = { 0 };
-	int option, status = 0;
-	bool wants_help = false;
+	int status = parse_options(&syntax, argc, argv, &filter, NULL);
 
-	while (!status && (option = next_option(argc, argv, "s:h", options)) != OPTION_END) {
-		if (option == 's')
-			status = filter_add_sockets(&filter, optarg);
-		else if (option == OPTION_WORD)
-			status = fail_usage("unexpected argument '%s'", optarg);
-		else if (option != 'h')
-			status = EXIT_USAGE;
-		wants_help |= option == 'h';
-	}
-	if (!status && optind < argc)
-		status = fail_usage("unexpected argument '%s'", argv[optind]);
-	if (!status && wants_help)
-		fputs(help, stdout);
-	else if (!status)
+	if (!status)
 		status = connect_module(&connection, &info) ?: reset(connection, &filter);
-	pcmon_info_free(info);
+	free(info);
 	pcmon_disconnect(connection);
 	filter_release(&filter);
 	return status;

@@ -3,8 +3,9 @@
 #include <poll.h>
 #include <stdio.h>
 
+#include "commands.h"
 #include "feed.h"
-#include "parse.h"
+#include "module.h"
 #include "selftest/report.h"
 #include "topology.h"
 #include "views/pcie.h"
@@ -17,10 +18,10 @@
 #define SAMPLE_TIMEOUT_MS 10000
 
 static const char help[] =
-	"Usage: pcmctl selftest [--duration TIME]\n\n"
+	"Usage: pcmctl selftest [OPTIONS]\n\n"
 	"Compares each port's inbound bytes with the kernel's own counts for the network interfaces\n"
 	"and disks below it, under whatever load is running. It makes no traffic and changes no\n"
-	"device. The output is meant for a bug report. It needs CAP_PERFMON or CAP_SYS_ADMIN.\n\n"
+	"device. The output is meant for a bug report. It needs the same permission as 'pcmctl watch'.\n\n"
 	"Options:\n"
 	"  -t, --duration TIME   how long to compare, from 100ms to 10m (default 5s)\n"
 	"  -h, --help            show this help\n\n"
@@ -30,7 +31,6 @@ static const char help[] =
 
 struct selftest {
 	uint64_t duration_ns;
-	bool help;
 	struct pcmon_info *info;
 	struct feed *feed;
 	const struct frame *frame; /* the rates between the last two samples */
@@ -40,28 +40,18 @@ struct selftest {
 	size_t check_count;
 };
 
+static int take_duration(void *duration_ns, int option UNUSED, const char *value)
+{
+	return take_time("--duration", value, MIN_DURATION_NS, MAX_DURATION_NS, duration_ns);
+}
+
 static int parse_arguments(struct selftest *test, int argc, char **argv)
 {
-	static const struct option options[] = {
-		{ "duration", required_argument, NULL, 't' },
-		{ "help", no_argument, NULL, 'h' },
-		{ 0 },
-	};
-	int option;
+	static const struct option options[] = { { "duration", required_argument, NULL, 't' },
+						 { 0 } };
+	static const struct syntax syntax = { options, take_duration, .help = help };
 
-	while ((option = next_option(argc, argv, "t:h", options)) != OPTION_END) {
-		if (option == 'h')
-			test->help = true;
-		else if (option == OPTION_WORD)
-			return fail_usage("unexpected argument '%s'", optarg);
-		else if (option != 't')
-			return EXIT_USAGE;
-		else if (!parse_duration(optarg, &test->duration_ns) ||
-			 test->duration_ns < MIN_DURATION_NS || test->duration_ns > MAX_DURATION_NS)
-			return fail_usage("--duration takes a time from 100ms to 10m, not '%s'",
-					  optarg);
-	}
-	return optind < argc ? fail_usage("unexpected argument '%s'", argv[optind]) : 0;
+	return parse_options(&syntax, argc, argv, &test->duration_ns, NULL);
 }
 
 static int check_machine(struct selftest *test)
@@ -186,11 +176,8 @@ static int run(int argc, char **argv)
 	struct selftest test = { .duration_ns = DEFAULT_DURATION_NS };
 	int status = parse_arguments(&test, argc, argv);
 
-	if (!status && test.help)
-		fputs(help, stdout);
-	if (status || test.help)
-		return status;
-	status = check_machine(&test);
+	if (!status)
+		status = check_machine(&test);
 	if (!status)
 		status = feed_open(&options, &test.feed);
 	if (!status)

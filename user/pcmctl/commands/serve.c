@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli.h"
+#include "commands.h"
 
 /* From the directory of pcmctl. An installed one is compiled for its own directories. */
 #ifndef SERVER_DIRECTORY

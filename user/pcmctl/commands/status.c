@@ -2,12 +2,13 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "text.h"
+#include "commands.h"
+#include "module.h"
 
 static const char help[] =
-	"Usage: pcmctl status\n\n"
+	"Usage: pcmctl status [OPTIONS]\n\n"
 	"Shows what the module's sampling has cost on each socket, who subscribes, and which\n"
-	"counters it or another program holds. It needs CAP_PERFMON or CAP_SYS_ADMIN.\n";
+	"counters it or another program holds. It needs the same permission as 'pcmctl watch'.\n\n" INQUIRY_OPTIONS_HELP;
 
 struct status {
 	struct pcmon_sampler **samplers;
@@ -26,6 +27,13 @@ static void print_duration(uint64_t ns, int width)
 	text_free(&text);
 }
 
+static const char *state_of(const struct pcmon_sampler *sampler)
+{
+	if (!PCMON_HAS(sampler, PCMON_A_SAMPLER_CPU))
+		return "offline";
+	return PCMON_HAS(sampler, PCMON_A_SAMPLER_RUNNING) ? "running" : "idle";
+}
+
 static void print_samplers(struct pcmon_sampler **samplers)
 {
 	puts("\nSamplers, since the module was loaded\n"
@@ -35,10 +43,9 @@ static void print_samplers(struct pcmon_sampler **samplers)
 
 		printf("  %6u  ", sampler->socket);
 		if (PCMON_HAS(sampler, PCMON_A_SAMPLER_CPU))
-			printf("%3u  %-7s", sampler->cpu,
-			       PCMON_HAS(sampler, PCMON_A_SAMPLER_RUNNING) ? "running" : "idle");
+			printf("%3u  %-7s", sampler->cpu, state_of(sampler));
 		else
-			printf("  -  offline");
+			printf("  -  %s", state_of(sampler));
 		print_duration(sampler->active_ns, 10);
 		printf(" %7.3f%% %10" PRIu64 " %11" PRIu64 " %12u",
 		       sampler->active_ns ?
@@ -59,7 +66,7 @@ static void print_metrics(const char *names)
 		text_char(&words, *names);
 		text_add(&words, *names == ',' ? " " : "");
 	}
-	text_wrap(&lines, text_string(&words), 0, 11, 100);
+	text_wrap(&lines, text_string(&words), 0, 11, LINE_WIDTH);
 	fputs(text_string(&lines), stdout);
 	text_free(&words);
 	text_free(&lines);
@@ -152,8 +159,91 @@ static void print_boxes(struct pcmon_box **boxes, const struct pcmon_topology *t
 		puts("If the other program is gone, 'sudo pcmctl reset' takes over what it left.");
 }
 
-static int print_status(struct pcmon *connection, const struct pcmon_info *info)
+static void print_status(const struct status *status, const struct pcmon_info *info)
 {
+	printf("pcmon %s on %s (%s), with a budget of %u%% of one CPU a socket\n", info->version,
+	       info->cpu_name, info->cpu_id, info->budget_percent);
+	print_samplers(status->samplers);
+	print_subscribers(status->subscribers, info);
+	print_boxes(status->boxes, status->topology);
+}
+
+static void add_sampler(struct text *text, const struct pcmon_sampler *sampler)
+{
+	text_json_open(text, NULL, '{');
+	text_json_add_unsigned(text, "socket", sampler->socket);
+	if (PCMON_HAS(sampler, PCMON_A_SAMPLER_CPU))
+		text_json_add_unsigned(text, "cpu", sampler->cpu);
+	text_json_add_string(text, "state", state_of(sampler));
+	text_json_add_unsigned(text, "active_ns", sampler->active_ns);
+	text_json_add_unsigned(text, "busy_ns", sampler->busy_ns);
+	text_json_add_unsigned(text, "calls", sampler->calls);
+	text_json_add_unsigned(text, "accesses", sampler->accesses);
+	text_json_add_unsigned(text, "most_accesses", sampler->most_accesses);
+	text_json_add_unsigned(text, "longest_call_ns", sampler->longest_call_ns);
+	text_json_add_unsigned(text, "slice_ns", sampler->slice_ns);
+	text_char(text, '}');
+}
+
+static void add_subscriber(struct text *text, const struct pcmon_subscriber *subscriber)
+{
+	char *command = printable_copy(subscriber->command);
+
+	text_json_open(text, NULL, '{');
+	text_json_add_unsigned(text, "pid", subscriber->pid);
+	text_json_add_string(text, "command", command);
+	text_json_add_unsigned(text, "interval_ns", subscriber->interval_ns);
+	text_json_add_unsigned(text, "period_ns", subscriber->period_ns);
+	if (subscriber->resolution_ns)
+		text_json_add_unsigned(text, "resolution_ns", subscriber->resolution_ns);
+	text_json_add_unsigned(text, "sent", subscriber->sent);
+	text_json_add_unsigned(text, "lost", subscriber->lost);
+	text_json_add_words(text, "metrics", subscriber->metrics, ',');
+	text_char(text, '}');
+	free(command);
+}
+
+static void add_box(struct text *text, const struct pcmon_box *box, const struct pcmon_node *node)
+{
+	if (!node)
+		return;
+	text_json_open(text, NULL, '{');
+	text_json_add_unsigned(text, "socket", node->socket);
+	text_json_add_string(text, "type", box->type);
+	text_json_add_string(text, "name", node->name);
+	text_json_add_unsigned(text, "counters", box->counters);
+	text_json_add_unsigned(text, "held", __builtin_popcount(box->held));
+	text_json_add_unsigned(text, "foreign", __builtin_popcount(box->foreign));
+	text_json_add_unsigned(text, "events", box->events);
+	text_json_add_unsigned(text, "turns", box->groups);
+	if (box->reason)
+		text_json_add_string(text, "reason", pcmon_reason_text(box->reason));
+	text_char(text, '}');
+}
+
+static void add_status(struct text *text, const struct status *status,
+		       const struct pcmon_info *info)
+{
+	text_json_add_unsigned(text, "budget_percent", info->budget_percent);
+	text_json_add_unsigned(text, "subscriptions", info->subscriptions);
+	text_json_add_unsigned(text, "max_subscriptions", info->max_subscriptions);
+	text_json_open(text, "samplers", '[');
+	for (struct pcmon_sampler **sampler = status->samplers; *sampler; sampler++)
+		add_sampler(text, *sampler);
+	text_char(text, ']');
+	text_json_open(text, "subscribers", '[');
+	for (struct pcmon_subscriber **subscriber = status->subscribers; *subscriber; subscriber++)
+		add_subscriber(text, *subscriber);
+	text_char(text, ']');
+	text_json_open(text, "boxes", '[');
+	for (struct pcmon_box **box = status->boxes; *box; box++)
+		add_box(text, *box, pcmon_topology_find(status->topology, (*box)->node));
+	text_char(text, ']');
+}
+
+static int answer(struct inquiry *inquiry)
+{
+	struct pcmon *connection = inquiry->connection;
 	struct status status = { 0 };
 	int result = pcmon_get_samplers(connection, &status.samplers);
 
@@ -163,13 +253,11 @@ static int print_status(struct pcmon *connection, const struct pcmon_info *info)
 		result = pcmon_get_boxes(connection, &status.boxes);
 	if (result >= 0)
 		result = pcmon_get_topology(connection, &status.topology);
-	if (result >= 0) {
-		printf("pcmon %s on %s (%s), with a budget of %u%% of one CPU a socket\n",
-		       info->version, info->cpu_name, info->cpu_id, info->budget_percent);
-		print_samplers(status.samplers);
-		print_subscribers(status.subscribers, info);
-		print_boxes(status.boxes, status.topology);
-	}
+	if (result >= 0 && inquiry->json)
+		add_status(&inquiry->object, &status, inquiry->info);
+	else if (result >= 0)
+		print_status(&status, inquiry->info);
+
 	pcmon_list_free(status.samplers);
 	pcmon_list_free(status.subscribers);
 	pcmon_list_free(status.boxes);
@@ -179,7 +267,7 @@ static int print_status(struct pcmon *connection, const struct pcmon_info *info)
 
 static int run(int argc, char **argv)
 {
-	return run_report(argc, argv, help, print_status);
+	return run_inquiry(argc, argv, help, answer);
 }
 
 const struct command status_command = {

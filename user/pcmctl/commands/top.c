@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "commands.h"
 #include "engine.h"
 #include "process.h"
 #include "top/layout.h"
@@ -21,7 +22,6 @@ enum {
 
 struct top {
 	struct engine_options options;
-	bool help;
 	struct feed *feed;
 	struct pollfd waits[WAITS];
 	struct board board;
@@ -37,15 +37,22 @@ static void print_help(void)
 	       "Shows the PCIe links live, the busiest first, with the IOTLB misses of their stacks and\n"
 	       "each socket's DDIO hit ratios and memory bandwidth.\n\n"
 	       "Options:\n"
-	       "  -i, --interval TIME   between samples, from 10ms: 0.5, 500ms, 2s (default 1s)\n"
-	       "  -s, --socket N        only this socket; may be repeated\n"
-	       "  -d, --device DEVICE   only the port of this device; may be repeated. Give a PCI address,\n"
-	       "                        a name such as eth0 or nvme3, a driver, or part of a model's name\n"
+	       "  -i, --interval TIME   between samples, from 10ms: 0.5, 500ms, 2s (default 1s)\n" FILTER_OPTIONS_HELP
 	       "  -h, --help            show this help\n\n"
 	       "Keys:\n%s\n"
 	       "Values are marked as ~ estimated, ! disturbed by another program, or ? unverified.\n"
 	       "Set NO_COLOR for a screen without colour.\n",
 	       top_keys_help);
+}
+
+static int take_option(void *context, int option, const char *value)
+{
+	struct engine_options *options = context;
+
+	if (option != 'i')
+		return engine_take_option(options, option, value);
+	return take_time("--interval", value, TOP_MIN_INTERVAL_NS, ANY_TIME,
+			 &options->feed.interval_ns);
 }
 
 static int parse_arguments(struct top *top, int argc, char **argv)
@@ -54,23 +61,13 @@ static int parse_arguments(struct top *top, int argc, char **argv)
 		{ "interval", required_argument, NULL, 'i' },
 		{ "socket", required_argument, NULL, 's' },
 		{ "device", required_argument, NULL, 'd' },
-		{ "help", no_argument, NULL, 'h' },
 		{ 0 },
 	};
-	int option, status = 0;
+	static const struct syntax syntax = { options, take_option, .print_help = print_help };
+	int status = engine_parse(&top->options, &syntax, argc, argv, &top->options);
 
-	while (!status && (option = next_option(argc, argv, "i:s:d:h", options)) != OPTION_END) {
-		if (option == 'h')
-			top->help = true;
-		else if (option == OPTION_WORD)
-			status = fail_usage("unexpected argument '%s'", optarg);
-		else
-			status = engine_take_option(&top->options, option, optarg);
-	}
-	if (!status && optind < argc)
+	if (!status && top->options.command)
 		return fail_usage("top runs no command; 'pcmctl watch pcie -- COMMAND' does");
-	if (!status && top->options.feed.interval_ns < TOP_MIN_INTERVAL_NS)
-		return fail_usage("the shortest --interval is 10ms");
 	return status;
 }
 
@@ -194,12 +191,8 @@ static int run(int argc, char **argv)
 	};
 	int status = parse_arguments(&top, argc, argv);
 
-	if (!status && top.help) {
-		print_help();
-	} else if (!status) {
-		status = terminal_check();
-		status = status ?: show(&top);
-	}
+	if (!status)
+		status = terminal_check() ?: show(&top);
 	filter_release(&top.options.feed.filter);
 	return status;
 }

@@ -1,13 +1,33 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdio.h>
 
+#include "commands.h"
 #include "frame.h"
+#include "module.h"
 #include "topology.h"
 
 static const char help[] =
-	"Usage: pcmctl topology\n\n"
+	"Usage: pcmctl topology [OPTIONS]\n\n"
 	"Shows each socket, its stacks (groups of PCIe lanes that share counters), their ports and\n"
-	"the devices below them, with each link's speed and width and the payload it can carry.\n";
+	"the devices below them, with each link's speed and width and the payload it can carry.\n\n" INQUIRY_OPTIONS_HELP;
+
+static const struct mark {
+	const char *word;
+	uint32_t link_flag, node_flag;
+} marks[] = {
+	{ "degraded", .link_flag = PCMON_LINK_DEGRADED },
+	{ "narrow-upstream", .link_flag = PCMON_LINK_NARROW_UPSTREAM },
+	{ "empty", .node_flag = PCMON_NODE_EMPTY },
+	{ "on-die", .node_flag = PCMON_NODE_ON_DIE },
+	{ "unmapped", .node_flag = PCMON_NODE_UNMAPPED },
+	{ "unverified", .node_flag = PCMON_NODE_UNVERIFIED },
+};
+
+static bool has_mark(const struct pcmon_node *node, const struct mark *mark)
+{
+	return (node->flags & mark->node_flag) ||
+	       (node->scope == PCMON_SCOPE_PORT && (pcmon_port_link_flags(node) & mark->link_flag));
+}
 
 /* Cache slices, memory channels and the like: they have no devices, so they are only counted. */
 static bool is_other_box(const struct pcmon_node *node)
@@ -44,7 +64,6 @@ static void add_stack(struct text *line, const struct pcmon_node *node)
 static void add_port(struct text *line, const struct pcmon_node *node)
 {
 	const struct pcmon_node *device = node->first_child;
-	uint32_t flags = pcmon_port_link_flags(node);
 	double capacity = pcmon_port_capacity(node);
 
 	text_printf(line, "Port %s", node->name);
@@ -62,10 +81,6 @@ static void add_port(struct text *line, const struct pcmon_node *node)
 		text_quantity(line, capacity, "B/s");
 		text_add(line, " each way");
 	}
-	if (flags & PCMON_LINK_DEGRADED)
-		text_add(line, "  [degraded]");
-	if (flags & PCMON_LINK_NARROW_UPSTREAM)
-		text_add(line, "  [narrow-upstream]");
 }
 
 static void add_device(struct text *line, const struct pcmon_node *node)
@@ -98,15 +113,6 @@ static void print_node(const struct pcmon_node *node)
 		[PCMON_SCOPE_PORT] = add_port,
 		[PCMON_SCOPE_DEVICE] = add_device,
 	};
-	static const struct {
-		uint32_t flag;
-		const char *word;
-	} flags[] = {
-		{ PCMON_NODE_EMPTY, "empty" },
-		{ PCMON_NODE_ON_DIE, "on-die" },
-		{ PCMON_NODE_UNMAPPED, "unmapped" },
-		{ PCMON_NODE_UNVERIFIED, "unverified" },
-	};
 	struct text line = { 0 };
 
 	for (const struct pcmon_node *above = node->parent; above->parent; above = above->parent)
@@ -115,9 +121,9 @@ static void print_node(const struct pcmon_node *node)
 		describers[node->scope](&line, node);
 	else
 		text_printf(&line, "%s %s", pcmon_scope_name(node->scope), node->name);
-	for (size_t i = 0; i < ARRAY_SIZE(flags); i++)
-		if (node->flags & flags[i].flag)
-			text_printf(&line, "  [%s]", flags[i].word);
+	for (size_t i = 0; i < ARRAY_SIZE(marks); i++)
+		if (has_mark(node, &marks[i]))
+			text_printf(&line, "  [%s]", marks[i].word);
 	puts(text_string(&line));
 	text_free(&line);
 }
@@ -131,16 +137,80 @@ void topology_print(const struct pcmon_topology *topology)
 			print_node(node);
 }
 
-static int print_topology(struct pcmon *connection, const struct pcmon_info *info)
+/* As in a row of 'pcmctl watch', a port has the link to its first device. */
+static void add_link(struct text *text, const struct pcmon_node *node)
+{
+	bool is_port = node->scope == PCMON_SCOPE_PORT;
+	const struct pcmon_node *end = is_port ? node->first_child : node;
+	double capacity = is_port ? pcmon_port_capacity(node) : 0;
+
+	if (!node->link_max_width && !(end && end->link_width))
+		return;
+	text_json_open(text, "link", '{');
+	if (end && PCMON_HAS(end, PCMON_A_NODE_LINK_WIDTH)) {
+		text_json_add_unsigned(text, "speed", end->link_speed);
+		text_json_add_unsigned(text, "width", end->link_width);
+		text_json_add_unsigned(text, "max_payload", end->link_payload);
+	}
+	if (capacity > 0)
+		text_printf(text, ",\"capacity\":%.0f", capacity);
+	if (node->link_max_width) {
+		text_json_add_unsigned(text, "max_speed", node->link_max_speed);
+		text_json_add_unsigned(text, "max_width", node->link_max_width);
+	}
+	text_char(text, '}');
+}
+
+static void add_node(struct text *text, const struct pcmon_node *node)
+{
+	text_json_open(text, NULL, '{');
+	text_json_add_unsigned(text, "id", node->id);
+	if (node->parent->parent)
+		text_json_add_unsigned(text, "parent", node->parent_id);
+	text_json_add_string(text, "scope", pcmon_scope_name(node->scope));
+	text_json_add_unsigned(text, "socket", node->socket);
+	text_json_add_string(text, "name", node->name);
+	text_json_add_optional(text, "type", node->box_type);
+	if (node->scope == PCMON_SCOPE_DEVICE) {
+		struct device device;
+
+		device_describe(&device, node, SYSFS_PCI_DEVICES);
+		text_json_add_device(text, "device", &device);
+		device_release(&device);
+	}
+	add_link(text, node);
+	text_json_open(text, "flags", '[');
+	for (size_t i = 0; i < ARRAY_SIZE(marks); i++)
+		if (has_mark(node, &marks[i]))
+			text_json_add_string(text, NULL, marks[i].word);
+	text_add(text, "]}");
+}
+
+static void add_nodes(struct text *text, const struct pcmon_topology *topology)
+{
+	const struct pcmon_node *root = pcmon_topology_root(topology);
+
+	text_json_open(text, "nodes", '[');
+	for (const struct pcmon_node *node = root; (node = pcmon_node_next(node, root));)
+		if (!(node->flags & PCMON_NODE_UNATTRIBUTED))
+			add_node(text, node);
+	text_char(text, ']');
+}
+
+static int answer(struct inquiry *inquiry)
 {
 	struct pcmon_topology *topology;
-	int error = pcmon_get_topology(connection, &topology);
+	int error = pcmon_get_topology(inquiry->connection, &topology);
 
 	if (error)
 		return fail_library(error);
 	device_names_load(topology, NULL);
-	printf("%s (%s)\n", info->cpu_name, info->cpu_id);
-	topology_print(topology);
+	if (inquiry->json) {
+		add_nodes(&inquiry->object, topology);
+	} else {
+		printf("%s (%s)\n", inquiry->info->cpu_name, inquiry->info->cpu_id);
+		topology_print(topology);
+	}
 	device_names_free();
 	pcmon_topology_free(topology);
 	return 0;
@@ -148,7 +218,7 @@ static int print_topology(struct pcmon *connection, const struct pcmon_info *inf
 
 static int run(int argc, char **argv)
 {
-	return run_report(argc, argv, help, print_topology);
+	return run_inquiry(argc, argv, help, answer);
 }
 
 const struct command topology_command = {

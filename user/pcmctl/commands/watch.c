@@ -1,15 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdio.h>
 
+#include "commands.h"
 #include "view.h"
 #include "watch.h"
 
-#define MIN_INTERVAL_NS NS_PER_MS
-
-const char watch_options_help[] =
-	"  -f, --format FORMAT   table (default), csv, json, influx (line protocol) or snap\n"
-	"  -o, --output FILE     write there, apart from what COMMAND prints\n"
-	"  -h, --help            show this help\n";
+void watch_print_options(const char *more)
+{
+	printf("  -i, --interval TIME   between samples, from 1ms to hours: 0.5, 500ms, 2s, 5m (default 1s)\n"
+	       "%s%s"
+	       "  -f, --format FORMAT   table (default), csv, json, influx (line protocol) or snap\n"
+	       "  -o, --output FILE     write there, apart from what COMMAND prints\n"
+	       "  -h, --help            show this help\n",
+	       engine_options_help, more);
+}
 
 static void print_help(void)
 {
@@ -19,58 +23,30 @@ static void print_help(void)
 	     "Views:");
 	for (const struct view *const *view = views; *view; view++)
 		printf("  %-10s%s\n", (*view)->name, (*view)->summary);
-	printf("\nOptions:\n%s%s%s", engine_options_help, peak_options_help, watch_options_help);
+	puts("\nOptions:");
+	watch_print_options(peak_options_help);
 	for (const struct view *const *view = views; *view; view++)
 		if ((*view)->help)
 			printf("\n%s", (*view)->help);
 	puts("\nA table marks values as ~ estimated, ! disturbed by another program, or ? unverified.");
 }
 
-int watch_take_option(struct watch *watch, int option, const char *value)
+int watch_take_option(void *context, int option, const char *value)
 {
-	if (option == 'h')
-		watch->help = true;
-	else if (option == 'f')
+	struct watch *watch = context;
+
+	if (option == 'f')
 		return format_choose(value, &watch->format);
-	else if (option == 'o')
-		watch->output = value;
-	else
+	if (option != 'o')
 		return engine_take_option(&watch->engine, option, value);
+	watch->output = strcmp(value, "-") == 0 ? NULL : value;
 	return 0;
-}
-
-int watch_take_command(struct watch *watch, int argc, char **argv)
-{
-	int status = engine_take_command(&watch->engine, argc, argv);
-
-	if (!status && !watch->help && watch->engine.feed.interval_ns < MIN_INTERVAL_NS)
-		return fail_usage(
-			"the shortest --interval is 1ms; 'pcmctl record' goes down to 20us");
-	return status;
-}
-
-static int parse_arguments(struct watch *watch, int argc, char **argv)
-{
-	static const struct option options[] = { WATCH_OPTIONS, PEAK_OPTIONS, { 0 } };
-	int option, status = 0;
-
-	while (!status &&
-	       (option = next_option(argc, argv, WATCH_OPTION_LETTERS, options)) != OPTION_END)
-		status = watch_take_option(watch, option, optarg);
-	if (!status)
-		status = watch_take_command(watch, argc, argv);
-	if (!status && !watch->help && !watch->engine.feed.views)
-		return fail_usage("name a view, as in 'pcmctl watch pcie'");
-	return status;
 }
 
 /* A command's own output, and a lone sample, are better left on the screen. */
 static bool should_redraw(const struct watch *watch)
 {
-	const char *terminal = getenv("TERM");
-
-	return !watch->engine.command && watch->engine.count != 1 &&
-	       !(terminal && strcmp(terminal, "dumb") == 0);
+	return !watch->engine.command && watch->engine.count != 1 && !terminal_is_dumb();
 }
 
 int watch_run(const struct watch *watch)
@@ -84,12 +60,15 @@ int watch_run(const struct watch *watch)
 
 static int run(int argc, char **argv)
 {
-	struct watch watch = { .format = &table_format };
-	int status = parse_arguments(&watch, argc, argv);
+	static const struct option options[] = { WATCH_OPTIONS, PEAK_OPTIONS, { 0 } };
+	static const struct syntax syntax = { options, watch_take_option, .takes_words = true,
+					      .print_help = print_help };
+	struct watch watch = WATCH_DEFAULTS;
+	int status = engine_parse(&watch.engine, &syntax, argc, argv, &watch);
 
-	if (!status && watch.help)
-		print_help();
-	else if (!status)
+	if (!status && !watch.engine.feed.views)
+		status = fail_usage("name a view, as in 'pcmctl watch pcie'");
+	if (!status)
 		status = watch_run(&watch);
 	filter_release(&watch.engine.feed.filter);
 	return status;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The options of 'pcmctl watch', for the subcommands that take them too. */
-#ifndef PCMCTL_WATCH_H
-#define PCMCTL_WATCH_H
+/* The options of 'pcmctl watch', which 'pcmctl raw' takes too. */
+#ifndef PCMCTL_COMMANDS_WATCH_H
+#define PCMCTL_COMMANDS_WATCH_H
 
 #include "engine.h"
 #include "writer.h"
@@ -9,25 +9,21 @@
 struct watch {
 	struct engine_options engine;
 	const struct format *format;
-	const char *output;
-	bool help;
+	const char *output; /* NULL for stdout */
 };
 
-#define WATCH_OPTION_LETTERS ENGINE_OPTION_LETTERS "f:o:h"
 /* clang-format off */
+#define WATCH_DEFAULTS { .engine.feed.interval_ns = NS_PER_S, .format = &table_format }
 #define WATCH_OPTIONS                                   \
 	ENGINE_OPTIONS,                                 \
 	{ "format", required_argument, NULL, 'f' },     \
-	{ "output", required_argument, NULL, 'o' },     \
-	{ "help", no_argument, NULL, 'h' }
+	{ "output", required_argument, NULL, 'o' }
 /* clang-format on */
 
-/* For those that engine_options_help lacks. */
-extern const char watch_options_help[];
-
-/* As engine_take_option() and engine_take_command(). */
-int watch_take_option(struct watch *watch, int option, const char *value);
-int watch_take_command(struct watch *watch, int argc, char **argv);
+/* The lines of --help for those. @more goes among them. */
+void watch_print_options(const char *more);
+/* A syntax's take(), whose context is a struct watch. */
+int watch_take_option(void *context, int option, const char *value);
 int watch_run(const struct watch *watch);
 
 #endif

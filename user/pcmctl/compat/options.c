@@ -53,7 +53,7 @@ static int take_interval(struct pcm_run *run, const char *word)
 
 	if (word[strspn(word, "0123456789.")] || !parse_duration(word, &ns))
 		return fail_usage("'%s' is not a number of seconds", word);
-	if (ns && ns < NS_PER_MS)
+	if (ns && ns < MIN_INTERVAL_NS)
 		return fail_usage("the shortest interval is 0.001, not '%s'", word);
 	run->engine.interval_given = ns != 0;
 	run->engine.feed.interval_ns = ns ? ns : run->program->default_interval_ns;

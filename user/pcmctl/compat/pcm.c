@@ -10,7 +10,6 @@
 #include "views/cpu.h"
 
 #define NAME_SIZE 48
-#define SCREEN_WIDTH 100
 #define SCREEN_CELL 8
 
 enum {
@@ -134,7 +133,7 @@ static void add_screen_heading(struct sheet *sheet, const char *group, const cha
 	struct text *text = sheet->values;
 	bool same = strcmp(sheet->group, group) == 0;
 
-	if (!same || text->length - sheet->line_start + strlen(heading) + 12 > SCREEN_WIDTH) {
+	if (!same || text->length - sheet->line_start + strlen(heading) + 12 > LINE_WIDTH) {
 		text_char(text, '\n');
 		sheet->line_start = text->length;
 		text_printf(text, " %s%s", same ? "" : group, same ? "" : ":");

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "compat.h"
+#include "module.h"
 #include "plan.h"
 
 bool pcm_want(struct pcm_run *run, const char *metric)

@@ -2,56 +2,18 @@
 /* One object a line and sample. */
 #include "writer.h"
 
-/* Adds ,"key":"string", unless the string is empty. */
-static void add_string(struct text *text, const char *key, const char *string)
-{
-	if (!string || !*string)
-		return;
-	text_add(text, ",\"");
-	text_add(text, key);
-	text_add(text, "\":");
-	text_json_string(text, string);
-}
-
-/* Call it before each item of an array or an object. */
-static void separate(struct text *text)
-{
-	char last = text->data[text->length - 1];
-
-	if (last != '[' && last != '{')
-		text_char(text, ',');
-}
-
-static void add_device(struct text *text, const struct device *device)
-{
-	char *names = format_string("%s", device->kernel_names), *rest;
-
-	separate(text);
-	text_add(text, "{\"address\":");
-	text_json_string(text, device->address);
-	add_string(text, "name", device->name);
-	add_string(text, "driver", device->driver);
-	text_add(text, ",\"kernel_names\":[");
-	for (char *name = strtok_r(names, " ", &rest); name; name = strtok_r(NULL, " ", &rest)) {
-		separate(text);
-		text_json_string(text, name);
-	}
-	text_add(text, "]}");
-	free(names);
-}
-
 static void identify(struct text *text, const struct row *row)
 {
 	text_add(text, "{\"scope\":");
 	text_json_string(text, row->scope);
 	if (row->socket != NO_SOCKET)
 		text_printf(text, ",\"socket\":%d", row->socket);
-	add_string(text, "stack", row->stack);
-	add_string(text, "port", row->port);
-	add_string(text, "name", row->name);
+	text_json_add_optional(text, "stack", row->stack);
+	text_json_add_optional(text, "port", row->port);
+	text_json_add_optional(text, "name", row->name);
 	text_add(text, ",\"devices\":[");
 	for (size_t i = 0; i < row->device_count; i++)
-		add_device(text, &row->devices[i]);
+		text_json_add_device(text, NULL, &row->devices[i]);
 	text_char(text, ']');
 	if (row->link.capacity > 0)
 		text_printf(text, ",\"link\":{\"speed\":%u,\"width\":%u,\"capacity\":%.0f}",
@@ -60,7 +22,7 @@ static void identify(struct text *text, const struct row *row)
 		text_add(text, ",\"flags\":[");
 		for (size_t bit = 0; row_flag_texts[bit].name; bit++) {
 			if (row->flags >> bit & 1) {
-				separate(text);
+				text_json_key(text, NULL);
 				text_json_string(text, row_flag_texts[bit].name);
 			}
 		}
@@ -101,7 +63,7 @@ static void add_metric(struct writer *writer, const struct frame *frame, size_t 
 	struct phrase phrase;
 
 	memcpy(&phrase, cache + position * sizeof(phrase), sizeof(phrase));
-	separate(text);
+	text_json_key(text, NULL);
 	text_bytes(text, cache + phrase.before, phrase.after - phrase.before);
 	if (value->status == PCMON_STATUS_UNAVAILABLE)
 		text_add(text, "null");
@@ -111,12 +73,12 @@ static void add_metric(struct writer *writer, const struct frame *frame, size_t 
 	if (value->status == PCMON_STATUS_EXACT && value->coverage >= 1) { /* the usual case */
 		text_add(text, ",\"status\":\"exact\",\"coverage\":1.0");
 	} else {
-		add_string(text, "status", pcmon_status_name(value->status));
+		text_json_add_optional(text, "status", pcmon_status_name(value->status));
 		text_add(text, ",\"coverage\":");
 		text_coverage(text, value->coverage);
 	}
 	if (value->reason)
-		add_string(text, "reason", value->reason);
+		text_json_add_optional(text, "reason", value->reason);
 	if (value->flags & PCMON_VALUE_UNVERIFIED)
 		text_add(text, ",\"unverified\":true");
 	text_char(text, '}');
@@ -145,7 +107,7 @@ static void render(struct writer *writer, const struct frame *frame)
 
 		if (!row->shown)
 			continue;
-		separate(text);
+		text_json_key(text, NULL);
 		writer_add_identity(writer, r);
 		for (size_t i = 0; i < frame->field_count; i++)
 			if (frame->fields[i].shown && row->cells[i].present)

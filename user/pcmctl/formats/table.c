@@ -7,7 +7,6 @@
 #include "views/cpu.h"
 #include "writer.h"
 
-#define TABLE_WIDTH 100
 #define LABEL_WIDTH 18 /* the least that columns leave for the rows' labels */
 #define STACK_LABEL_WIDTH 12 /* likewise, in a block without ports */
 #define WIDE_LABEL_WIDTH 38
@@ -334,7 +333,7 @@ static bool next_block(struct table *table)
 			break;
 		if (is_on_ports(frame, table->end)) {
 			ports = true;
-			least = table->width < TABLE_WIDTH ? LABEL_WIDTH : WIDE_LABEL_WIDTH;
+			least = table->width < LINE_WIDTH ? LABEL_WIDTH : WIDE_LABEL_WIDTH;
 		}
 		if (table->end > table->first && room < least + width)
 			break;
@@ -463,7 +462,7 @@ static void redraw(struct writer *writer, const struct frame *frame, size_t widt
 static void render(struct writer *writer, const struct frame *frame)
 {
 	struct winsize screen = { 0 };
-	size_t width = TABLE_WIDTH;
+	size_t width = LINE_WIDTH;
 
 	if (!ioctl(writer->fd, TIOCGWINSZ, &screen) && screen.ws_col >= 2 * LABEL_WIDTH &&
 	    screen.ws_col < width)

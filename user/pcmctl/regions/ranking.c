@@ -140,11 +140,4 @@ static void add_json(struct text *text, const struct calls *calls, const char *r
 	text_add(text, "]}\n");
 }
 
-ranking_format *ranking_find_format(const char *name)
-{
-	if (strcmp(name, "table") == 0)
-		return add_table;
-	if (strcmp(name, "csv") == 0)
-		return add_csv;
-	return strcmp(name, "json") == 0 ? add_json : NULL;
-}
+ranking_format *const ranking_formats[] = { add_table, add_csv, add_json };

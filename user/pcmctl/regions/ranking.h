@@ -10,7 +10,8 @@
 typedef void ranking_format(struct text *text, const struct calls *calls, const char *region,
 			    const struct analysis *analysis);
 
-/* NULL if there is none of that name. */
-ranking_format *ranking_find_format(const char *name);
+/* Their names, in the order of the array. */
+#define RANKING_FORMATS "table, csv, json"
+extern ranking_format *const ranking_formats[3];
 
 #endif

@@ -6,8 +6,8 @@
 
 static int fail_to_write(FILE *file)
 {
-	int status = errno == EPIPE ? EXIT_FAILURE :
-				      fail("cannot write the report: %s", strerror(errno));
+	int status =
+		errno == EPIPE ? STATUS_DONE : fail("cannot write the report: %s", strerror(errno));
 
 	if (file)
 		clearerr(file);

@@ -3,14 +3,14 @@
 #include "output.h"
 #include "summary.h"
 
-#define WIDTH 100
 #define LABEL_WIDTH 11
 
 static void add_facts(struct text *text, struct sheet sheet)
 {
 	for (size_t i = 0; i < sheet.count; i += 2) {
 		text_add(text, sheet.cells[i]);
-		text_wrap(text, sheet.cells[i + 1], strlen(sheet.cells[i]), LABEL_WIDTH, WIDTH);
+		text_wrap(text, sheet.cells[i + 1], strlen(sheet.cells[i]), LABEL_WIDTH,
+			  LINE_WIDTH);
 	}
 	sheet_release(&sheet);
 }
@@ -18,7 +18,7 @@ static void add_facts(struct text *text, struct sheet sheet)
 static void add_lines(struct text *text, struct sheet sheet, size_t indent)
 {
 	for (size_t i = 0; i < sheet.count; i++)
-		text_wrap(text, sheet.cells[i], 0, indent, WIDTH);
+		text_wrap(text, sheet.cells[i], 0, indent, LINE_WIDTH);
 	sheet_release(&sheet);
 }
 
@@ -49,7 +49,7 @@ static void add_subject(struct text *text, const struct survey *survey,
 	text_printf(text, "\n%s%s%s\n", subject->place, *link ? ": " : "", link);
 	free(link);
 	if (*subject->devices)
-		text_wrap(text, subject->devices, 0, 2, WIDTH);
+		text_wrap(text, subject->devices, 0, 2, LINE_WIDTH);
 	add_table(text, summary_statistics(survey, subject), 2, true);
 	add_lines(text, summary_remarks(survey, subject), 2);
 	for (size_t i = 0; i < survey->metric_count; i++) {
@@ -59,7 +59,7 @@ static void add_subject(struct text *text, const struct survey *survey,
 		if (!isfinite(series->bursts.threshold))
 			continue;
 		count = summary_burst_count(survey, series);
-		text_wrap(text, count, 0, 2, WIDTH);
+		text_wrap(text, count, 0, 2, LINE_WIDTH);
 		free(count);
 		add_table(text, summary_bursts(survey, series), 4, false);
 	}

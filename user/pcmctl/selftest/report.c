@@ -4,7 +4,6 @@
 
 #include "report.h"
 
-#define WIDTH 100
 #define REMARK_INDENT 6
 
 const char *const direction_metrics[DIRECTIONS] = { "inbound_write", "inbound_read" };
@@ -30,7 +29,7 @@ static void print_line(struct text *line, size_t indent)
 	struct text wrapped = { 0 };
 
 	if (line->length) {
-		text_wrap(&wrapped, text_string(line), 0, indent, WIDTH);
+		text_wrap(&wrapped, text_string(line), 0, indent, LINE_WIDTH);
 		fputs(text_string(&wrapped), stdout);
 	}
 	text_free(&wrapped);

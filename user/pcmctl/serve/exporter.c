@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "metrics.h"
+#include "options.h"
 #include "parse.h"
 #include "request.h"
 #include "server.h"
@@ -10,6 +11,7 @@
 
 #define DEFAULT_VIEWS "pcie,memory,power"
 #define DEFAULT_RESOLUTION_NS (10 * NS_PER_MS)
+#define LEAST_TIME_NS (10 * NS_PER_MS) /* of an interval, a timeout or a window */
 #define MINUTE_NS (60 * NS_PER_S)
 #define JSON_TYPE "application/json"
 #define METRICS_TYPE "text/plain; version=0.0.4; charset=utf-8"
@@ -36,7 +38,7 @@ static const char help[] =
 struct exporter {
 	struct server_options server;
 	char address[64];
-	bool help, no_peaks, port_given;
+	bool no_peaks, port_given;
 
 	struct metrics metrics;
 	struct writer writer;
@@ -44,15 +46,15 @@ struct exporter {
 };
 
 enum {
-	SERVE_TLS_CERT = 256,
-	SERVE_TLS_KEY,
-	SERVE_TIMEOUT,
-	SERVE_VIEWS,
-	SERVE_SPLIT,
-	SERVE_RESOLUTION,
-	SERVE_PEAK_WINDOW,
-	SERVE_THRESHOLD,
-	SERVE_NO_PEAKS,
+	OPTION_TLS_CERT = OPTION_FIRST_LONG,
+	OPTION_TLS_KEY,
+	OPTION_TIMEOUT,
+	OPTION_VIEWS,
+	OPTION_SPLIT,
+	OPTION_RESOLUTION,
+	OPTION_PEAK_WINDOW,
+	OPTION_THRESHOLD,
+	OPTION_NO_PEAKS,
 };
 
 static int take_port(struct exporter *exporter, const char *value)
@@ -83,21 +85,9 @@ static int take_listen(struct exporter *exporter, const char *value)
 	return port ? take_port(exporter, port) : 0;
 }
 
-static int take_time(const char *option, const char *value, uint64_t most_ns, uint64_t *ns)
+static int take_option(void *context, int option, const char *value)
 {
-	struct text most = { 0 };
-
-	if (parse_duration(value, ns) && *ns >= 10 * NS_PER_MS && *ns <= most_ns)
-		return 0;
-	text_duration(&most, most_ns);
-	fail_usage("%s takes a time from 10 ms to %s, such as 2s, not '%s'", option,
-		   text_string(&most), value);
-	text_free(&most);
-	return EXIT_USAGE;
-}
-
-static int take_option(struct exporter *exporter, int option, const char *value)
-{
+	struct exporter *exporter = context;
 	struct listen_options *listen = &exporter->server.listen;
 	struct feed_options *feed = &exporter->server.feed;
 
@@ -107,35 +97,33 @@ static int take_option(struct exporter *exporter, int option, const char *value)
 	case 'p':
 		return take_port(exporter, value);
 	case 'i':
-		return take_time("--interval", value, MINUTE_NS, &feed->interval_ns);
-	case SERVE_TIMEOUT:
-		return take_time("--timeout", value, 60 * MINUTE_NS, &listen->timeout_ns);
-	case SERVE_PEAK_WINDOW:
-		return take_time("--peak-window", value, MINUTE_NS * 60 * 24,
+		return take_time("--interval", value, LEAST_TIME_NS, MINUTE_NS, &feed->interval_ns);
+	case OPTION_TIMEOUT:
+		return take_time("--timeout", value, LEAST_TIME_NS, 60 * MINUTE_NS,
+				 &listen->timeout_ns);
+	case OPTION_PEAK_WINDOW:
+		return take_time("--peak-window", value, LEAST_TIME_NS, MINUTE_NS * 60 * 24,
 				 &exporter->metrics.peak_window_ns);
-	case SERVE_RESOLUTION:
+	case OPTION_RESOLUTION:
 		return peaks_take_resolution(&feed->peaks, value);
-	case SERVE_THRESHOLD:
+	case OPTION_THRESHOLD:
 		return peaks_take_threshold(&feed->peaks, value);
-	case SERVE_TLS_CERT:
+	case OPTION_TLS_CERT:
 		listen->certificate = value;
 		return 0;
-	case SERVE_TLS_KEY:
+	case OPTION_TLS_KEY:
 		listen->key = value;
 		return 0;
-	case SERVE_VIEWS:
+	case OPTION_VIEWS:
 		if (feed->views)
 			return fail_usage("give --views once, with commas between the names");
 		feed->views = value;
 		return 0;
-	case SERVE_SPLIT:
+	case OPTION_SPLIT:
 		feed->split = true;
 		return 0;
-	case SERVE_NO_PEAKS:
+	case OPTION_NO_PEAKS:
 		exporter->no_peaks = true;
-		return 0;
-	case 'h':
-		exporter->help = true;
 		return 0;
 	case OPTION_WORD:
 		return fail_usage("unexpected '%s': views are named with --views", value);
@@ -174,26 +162,22 @@ static int parse_arguments(struct exporter *exporter, int argc, char **argv)
 	static const struct option options[] = {
 		{ "listen", required_argument, NULL, 'l' },
 		{ "port", required_argument, NULL, 'p' },
-		{ "tls-cert", required_argument, NULL, SERVE_TLS_CERT },
-		{ "tls-key", required_argument, NULL, SERVE_TLS_KEY },
-		{ "timeout", required_argument, NULL, SERVE_TIMEOUT },
-		{ "views", required_argument, NULL, SERVE_VIEWS },
+		{ "tls-cert", required_argument, NULL, OPTION_TLS_CERT },
+		{ "tls-key", required_argument, NULL, OPTION_TLS_KEY },
+		{ "timeout", required_argument, NULL, OPTION_TIMEOUT },
+		{ "views", required_argument, NULL, OPTION_VIEWS },
 		{ "interval", required_argument, NULL, 'i' },
-		{ "split", no_argument, NULL, SERVE_SPLIT },
-		{ "resolution", required_argument, NULL, SERVE_RESOLUTION },
-		{ "peak-window", required_argument, NULL, SERVE_PEAK_WINDOW },
-		{ "threshold", required_argument, NULL, SERVE_THRESHOLD },
-		{ "no-peaks", no_argument, NULL, SERVE_NO_PEAKS },
-		{ "help", no_argument, NULL, 'h' },
+		{ "split", no_argument, NULL, OPTION_SPLIT },
+		{ "resolution", required_argument, NULL, OPTION_RESOLUTION },
+		{ "peak-window", required_argument, NULL, OPTION_PEAK_WINDOW },
+		{ "threshold", required_argument, NULL, OPTION_THRESHOLD },
+		{ "no-peaks", no_argument, NULL, OPTION_NO_PEAKS },
 		{ 0 },
 	};
-	int option, status = 0;
+	static const struct syntax syntax = { options, take_option, .takes_words = true,
+					      .help = help };
 
-	while (!status && (option = next_option(argc, argv, "l:p:i:h", options)) != OPTION_END)
-		status = take_option(exporter, option, optarg);
-	if (!status && optind < argc)
-		return fail_usage("unexpected '%s'", argv[optind]);
-	return status ?: apply_defaults(exporter);
+	return parse_options(&syntax, argc, argv, exporter, NULL) ?: apply_defaults(exporter);
 }
 
 static void take(void *context, struct feed *feed, const struct frame *frame)
@@ -255,9 +239,7 @@ int exporter_run(int argc, char **argv)
 	};
 	int status = parse_arguments(&exporter, argc, argv);
 
-	if (!status && exporter.help) {
-		fputs(help, stdout);
-	} else if (!status) {
+	if (!status) {
 		lose(&exporter, true);
 		status = server_run(&exporter.server);
 	}

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* pcmctl-serve, which pcmctl runs. It is a program of its own because it loads GnuTLS. */
+#include "commands/commands.h"
 #include "server.h"
 
-int main(int argc, char **argv)
+static int run(int argc, char **argv)
 {
 	if (argc > 1 && strcmp(argv[1], serve_command.name) == 0) {
 		set_usage_name(argv[1], NULL);
@@ -13,4 +14,9 @@ int main(int argc, char **argv)
 		return sensor_server_run(argc - 1, argv + 1);
 	}
 	return fail_usage("run this through 'pcmctl serve'");
+}
+
+int main(int argc, char **argv)
+{
+	return run_program(run, argc, argv);
 }

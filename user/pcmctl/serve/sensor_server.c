@@ -153,10 +153,8 @@ static int serve(const char *const given[FLAGS])
 int sensor_server_run(int argc, char **argv)
 {
 	const char *given[FLAGS] = { 0 };
-	int status;
+	int status = parse_flags(argc, argv, given);
 
-	set_usage_name("compat", argv[0]);
-	status = parse_flags(argc, argv, given);
 	if (status)
 		return status;
 	if (given[HELP])

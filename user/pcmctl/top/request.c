@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "board.h"
+#include "module.h"
 #include "request.h"
 #include "view.h"
 
