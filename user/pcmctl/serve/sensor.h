@@ -88,7 +88,7 @@ uint64_t sensor_interval_us(const struct sensor_history *history, unsigned int s
 
 #define sensor_for_each_place(history, place)                        \
 	for (const struct sensor_place *(place) = (history)->places; \
-	     (place) != (history)->places + (history)->place_count; (place)++)
+	     (place) && (place) != (history)->places + (history)->place_count; (place)++)
 
 /* The history must cover @seconds. */
 void sensor_print_json(struct text *text, const struct sensor_history *history,
