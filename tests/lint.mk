@@ -44,6 +44,7 @@ $(LINT)/%.tidy: % .clang-tidy $(filter %.h,$(TREE))
 	$(passed)
 TIDY_FLAGS = $(USER_CPPFLAGS) -Wall -Wextra
 $(LINT)/tests/unit/%.tidy: TIDY_FLAGS += $(UNIT_CPPFLAGS)
+$(LINT)/tests/fuzz/%.tidy: TIDY_FLAGS += $(FUZZ_CPPFLAGS)
 $(LINT)/tests/xeonsim/%.tidy $(LINT)/tests/vm/%.tidy: TIDY_FLAGS = $(GUEST_CFLAGS)
 
 $(LINT)/%.checkpatch: % .checkpatch.conf

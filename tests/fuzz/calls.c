@@ -1,7 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "regions/calls.h"
+/* A file of regions, and on through its analysis to each format. */
 #include "fuzz.h"
-#include "text.h"
+#include "regions/ranking.h"
+
+static void rank(const struct calls *calls, const struct region *region)
+{
+	static const char *const formats[] = { "table", "csv", "json" };
+	char *name = printable_copy(region->name);
+	struct analysis analysis;
+
+	analyse_region(calls, region, 0, &analysis);
+	for (size_t i = 0; i < ARRAY_SIZE(formats); i++) {
+		struct text text = { 0 };
+
+		ranking_find_format(formats[i])(&text, calls, name, &analysis);
+		text_free(&text);
+	}
+	free(name);
+}
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -9,9 +25,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	for (size_t i = 0; i < sizeof(marks); i++) {
 		struct calls calls = { 0 };
+		bool parsed = calls_parse(&calls, (const char *)data, size, marks[i]);
 
-		if (!calls_parse(&calls, (const char *)data, size, marks[i]) && !calls.error)
-			abort();
+		require(parsed || calls.error);
+		if (parsed && !marks[i] && calls.region_count)
+			rank(&calls, calls.regions);
 		calls_release(&calls);
 	}
 	return 0;

@@ -4,21 +4,54 @@
 
 FUZZ := $(BUILD)/fuzz
 FUZZ_SECONDS ?= 600
+FUZZ_RUNS ?= 5000
 FUZZERS := $(patsubst tests/fuzz/%.c,%,$(wildcard tests/fuzz/*.c))
-FUZZ_CFLAGS := -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
-FUZZ_OBJECTS := $(patsubst %.c,$(FUZZ)/%.o,\
-	$(filter-out %/options.c,$(wildcard user/pcmctl/events/*.c)) \
-	$(addprefix user/pcmctl/,cli.c text.c parse.c regions/calls.c regions/count.c))
+FUZZ_CPPFLAGS := -DFUZZ_PMUS='"$(FUZZ)/seeds/pmus"'
+FUZZ_CFLAGS := -gline-tables-only -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
+FUZZ_SOURCES := $(filter-out $(addprefix user/lib/,regions.c region_file.c region_group.c \
+		region_meter.c),$(LIB_SOURCES)) \
+	$(filter-out %/options.c %/history.c %/recorder.c $(wildcard user/*/recording/encode*), \
+		$(wildcard $(addprefix user/pcmctl/,events/*.c formats/*.c recording/*.c \
+		regions/*.c report/*.c))) \
+	$(addprefix user/pcmctl/,cli.c devices.c filter.c frame.c parse.c text.c writer.c \
+		commands/report.c core/cpus.c selftest/statistics.c serve/body.c serve/request.c \
+		$(addprefix serve/sensor_,history.c json.c measures.c prometheus.c site.c))
+FUZZ_OBJECTS := $(patsubst %.c,$(FUZZ)/%.o,$(FUZZ_SOURCES))
 
-$(FUZZ)/%.o: %.c $(wildcard user/*/*.h user/*/*/*.h include/uapi/*.h tests/fuzz/*.h)
+$(FUZZ)/%.o: %.c | user-needs
 	@mkdir -p $(@D)
-	clang $(USER_CPPFLAGS) $(FUZZ_CFLAGS) -c -o $@ $<
+	clang $(USER_CPPFLAGS) $(FUZZ_CPPFLAGS) $(FUZZ_CFLAGS) -MMD -MP -c -o $@ $<
 
-$(FUZZERS:%=$(FUZZ)/%): $(FUZZ)/%: $(FUZZ)/tests/fuzz/%.o $(FUZZ_OBJECTS) $(LIBRARY)
-	clang $(FUZZ_CFLAGS) -o $@ $^ -Wl,-rpath,$(abspath $(dir $(LIBRARY))) -lcsv -ljansson -lm
+$(FUZZ)/parsers.a: $(FUZZ_OBJECTS)
+	rm -f $@ && $(AR) qcs $@ $^
 
-.PHONY: fuzz
-fuzz: $(FUZZERS:%=$(FUZZ)/%)
-	for name in $(FUZZERS); do mkdir -p $(FUZZ)/corpus/$$name && \
-		$(FUZZ)/$$name -max_total_time=$(FUZZ_SECONDS) -artifact_prefix=$(FUZZ)/$$name- \
-		$(FUZZ)/corpus/$$name tests/fuzz/seeds/$$name || exit; done
+# Where the kernel randomises 32 bits of an address, a PIE may land on ASan's own memory.
+$(FUZZERS:%=$(FUZZ)/%): $(FUZZ)/%: $(FUZZ)/tests/fuzz/%.o $(FUZZ)/parsers.a
+	clang $(FUZZ_CFLAGS) -no-pie -o $@ $^ $(FUZZ_LDFLAGS) $(LIB_LIBS) $(PCMCTL_LIBS)
+$(FUZZ)/netlink: private FUZZ_LDFLAGS := $(patsubst %,-Wl$(comma)--wrap=%, \
+	genl_connect genl_ctrl_resolve nl_send_auto poll recvfrom setsockopt)
+# A report never runs the writer live, which would bring in all of pcmctl.
+$(FUZZ)/recording: private FUZZ_LDFLAGS := -Wl,--defsym=engine_run=0,--defsym=signals_want_stop=0
+
+$(FUZZ)/seeds: tests/fuzz/seeds.py include/uapi/pcmon.yaml
+	rm -rf $@ && $(PYTHON) $< $@
+
+# Runs fuzzer $* on corpus $(1). The parsers' own complaints are not shown.
+run_fuzzer = mkdir -p $(1) && $< -close_fd_mask=2 -timeout=60 -max_len=4096 \
+	-artifact_prefix=$(FUZZ)/$*- $(2) $(1) $(wildcard tests/fuzz/seeds/$*) \
+	$$(find $(FUZZ)/seeds -name $* -type d) 2>$(FUZZ)/$*.log || \
+	{ tail -n 100 $(FUZZ)/$*.log; exit 1; }; echo "$*: $$(grep DONE $(FUZZ)/$*.log)"
+
+.PHONY: fuzz test-fuzz $(FUZZERS:%=fuzz-%) $(FUZZERS:%=test-fuzz-%)
+fuzz: $(FUZZERS:%=fuzz-%)
+test-fuzz: $(FUZZERS:%=test-fuzz-%)
+
+$(FUZZERS:%=fuzz-%): fuzz-%: $(FUZZ)/% $(FUZZ)/seeds
+	@$(call run_fuzzer,$(FUZZ)/corpus/$*,-max_total_time=$(FUZZ_SECONDS))
+
+# The same inputs each time. Compared values would bring in addresses, and reloading the clock.
+$(FUZZERS:%=test-fuzz-%): test-fuzz-%: $(FUZZ)/% $(FUZZ)/seeds
+	@rm -rf $(FUZZ)/brief/$*
+	@$(call run_fuzzer,$(FUZZ)/brief/$*,-seed=1 -runs=$(FUZZ_RUNS) -use_cmp=0 -reload=0)
+
+-include $(FUZZ_OBJECTS:.o=.d) $(FUZZERS:%=$(FUZZ)/tests/fuzz/%.d)

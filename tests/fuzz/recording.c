@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* pcmctl report on any recording. The minor version, which a reader ignores, picks the options. */
+#include <jansson.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "fuzz.h"
+#include "recording/format.h"
+
+/* A file that lives in memory, under a path. */
+struct scratch {
+	FILE *file;
+	char path[32];
+};
+
+static void scratch_open(struct scratch *scratch)
+{
+	scratch->file = fdopen(memfd_create("scratch", MFD_CLOEXEC), "r+");
+	require(scratch->file != NULL);
+	snprintf(scratch->path, sizeof(scratch->path), "/proc/self/fd/%d", fileno(scratch->file));
+}
+
+/* No mutation would pass a checksum. One that has all its bits set is left wrong. */
+static void mend_checksums(char *file, size_t size)
+{
+	uint32_t check = checksum(0, file, SIGNATURE_SIZE);
+	char *chunk = file + SIGNATURE_SIZE;
+
+	for (size_t left = size - SIGNATURE_SIZE; left >= HEAD_SIZE && chunk_size(chunk) <= left;) {
+		size_t length = chunk_size(chunk);
+
+		if (load32(chunk + length - CHECK_SIZE) != UINT32_MAX)
+			check = checksum_chunks(check, chunk, length);
+		chunk += length;
+		left -= length;
+	}
+}
+
+static void check_json_lines(FILE *file)
+{
+	char *line = NULL;
+	size_t room = 0;
+
+	while (getline(&line, &room, file) > 0) {
+		json_t *sample = json_loads(line, JSON_DECODE_INT_AS_REAL, NULL);
+
+		require(sample != NULL);
+		json_decref(sample);
+	}
+	free(line);
+}
+
+static void report(char *path, uint8_t form, uint8_t choices)
+{
+	static char *const forms[] = {
+		"text", "csv", "json", "influx", "snap", "perfetto", "html"
+	};
+	static char *const options[] = { "--all", "--from=1ms", "--to=4ms", "--threshold=50%",
+					 "--threshold=inbound_write=1GB/s" };
+	char *format = forms[form % ARRAY_SIZE(forms)];
+	struct scratch output;
+	char *argv[7 + ARRAY_SIZE(options)] = { "report", path, "-f", format, "-o", output.path };
+	int argc = 6;
+
+	for (size_t i = 0; i < ARRAY_SIZE(options); i++)
+		if (choices >> i & 1)
+			argv[argc++] = options[i];
+	scratch_open(&output);
+	optind = 0;
+	if (!report_command.run(argc, argv) && strcmp(format, "json") == 0)
+		check_json_lines(output.file);
+	fclose(output.file);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	char *file = memcpy(allocate(size + SIGNATURE_SIZE, 1), data, size);
+	struct scratch input;
+
+	if (size >= SIGNATURE_SIZE)
+		mend_checksums(file, size);
+	scratch_open(&input);
+	require(write(fileno(input.file), file, size) == (ssize_t)size);
+	report(input.path, file[SIGNATURE_SIZE - 2], file[SIGNATURE_SIZE - 1]);
+	fclose(input.file);
+	free(file);
+	return 0;
+}
