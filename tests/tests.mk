@@ -5,6 +5,7 @@
 include tests/unit/unit.mk
 include tests/report/report.mk
 include tests/fuzz/fuzz.mk
+include tests/abi/abi.mk
 
 PYTHON ?= /usr/bin/python3
 # Guests at once. Each keeps about one core busy.
@@ -18,7 +19,7 @@ test-packages:
 
 # A make of their own, which sees the libraries that have just been installed.
 test: test-packages
-	$(MAKE) $(PARALLEL) test-unit
+	$(MAKE) $(PARALLEL) test-unit test-fuzz test-abi
 	$(MAKE) test-e2e
 
 test-e2e:
