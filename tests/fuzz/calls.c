@@ -5,15 +5,14 @@
 
 static void rank(const struct calls *calls, const struct region *region)
 {
-	static const char *const formats[] = { "table", "csv", "json" };
 	char *name = printable_copy(region->name);
 	struct analysis analysis;
 
 	analyse_region(calls, region, 0, &analysis);
-	for (size_t i = 0; i < ARRAY_SIZE(formats); i++) {
+	for (size_t i = 0; i < ARRAY_SIZE(ranking_formats); i++) {
 		struct text text = { 0 };
 
-		ranking_find_format(formats[i])(&text, calls, name, &analysis);
+		ranking_formats[i](&text, calls, name, &analysis);
 		text_free(&text);
 	}
 	free(name);

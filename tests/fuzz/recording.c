@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "commands/commands.h"
 #include "fuzz.h"
 #include "recording/format.h"
 
