@@ -161,15 +161,26 @@ Test(stream, the_end_says_why)
 	cr_assert(strstr(pcmon_last_error(), "unloaded"));
 }
 
-Test(stream, a_refusal_keeps_its_errno_and_its_sentence)
+static struct nl_msg *new_refusal(const char *sentence)
 {
 	struct nl_msg *message = nlmsg_alloc_simple(NLMSG_ERROR, NLM_F_CAPPED | NLM_F_ACK_TLVS);
 	struct nlmsgerr error = { .error = -EBUSY };
 
 	nlmsg_append(message, &error, sizeof(error), NLMSG_ALIGNTO);
-	nla_put_string(message, NLMSGERR_ATTR_MSG, "100%s pinned");
-	cr_assert_eq(feed(message), -EBUSY);
+	nla_put_string(message, NLMSGERR_ATTR_MSG, sentence);
+	return message;
+}
+
+Test(stream, a_refusal_keeps_its_errno_and_its_sentence)
+{
+	cr_assert_eq(feed(new_refusal("100%s pinned")), -EBUSY);
 	cr_assert_str_eq(pcmon_last_error(), "100%s pinned");
+}
+
+Test(stream, a_refusal_with_an_empty_sentence_gets_one)
+{
+	cr_assert_eq(feed(new_refusal("")), -EBUSY);
+	cr_assert(strstr(pcmon_last_error(), "refused"));
 }
 
 Test(stream, no_cut_or_changed_byte_is_unsafe)

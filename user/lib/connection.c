@@ -87,8 +87,8 @@ int connection_receive(struct pcmon *connection, int flags, struct message *mess
 			recvfrom(connection->fd, connection->buffer, sizeof(connection->buffer),
 				 flags | MSG_TRUNC, (struct sockaddr *)&sender, &length);
 
-		if (size < 0 && errno == EAGAIN)
-			return -EAGAIN;
+		if (size < 0 && errno == EAGAIN && (flags & MSG_DONTWAIT))
+			return NOTHING_RECEIVED;
 		if (size < 0 && errno != EINTR)
 			return pcmon_fail_errno("receive from the pcmon module");
 		if (size > (ssize_t)sizeof(connection->buffer))

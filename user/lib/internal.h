@@ -190,7 +190,9 @@ struct pcmon {
 struct nl_msg *connection_new_request(struct pcmon *connection, int command, int flags,
 				      size_t size);
 int connection_send(struct pcmon *connection, struct nl_msg *request);
-/* Returns 0 with a message, or -EAGAIN if @flags has MSG_DONTWAIT and none has come. */
+/* Not an errno, since the kernel may refuse with any of those. */
+#define NOTHING_RECEIVED 1
+/* Returns 0 with a message, or the above if @flags has MSG_DONTWAIT and none has come. */
 int connection_receive(struct pcmon *connection, int flags, struct message *message);
 /* Waits for the next message that answers @request. */
 int connection_await(struct pcmon *connection, struct nl_msg *request, struct message *reply);

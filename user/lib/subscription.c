@@ -317,9 +317,9 @@ static int receive_sample(struct pcmon_subscription *subscription, int timeout_m
 		}
 		result = connection_receive(subscription->connection, MSG_DONTWAIT, &message);
 		/* What woke us was not the kernel's, which is no reason to end an endless wait. */
-		if (result == -EAGAIN && timeout_ms < 0)
+		if (result == NOTHING_RECEIVED && timeout_ms < 0)
 			result = 0;
-		else if (result == -EAGAIN)
+		else if (result == NOTHING_RECEIVED)
 			return 0;
 		else if (!result)
 			result = stream_feed(&subscription->stream, &message);

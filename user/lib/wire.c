@@ -33,7 +33,7 @@ static int parse_outcome(const struct nlmsghdr *header, struct span body)
 	if ((header->nlmsg_flags & NLM_F_ACK_TLVS) && body.size > skip) {
 		body = (struct span){ body.data + skip, body.size - skip };
 		while ((type = wire_next_attribute(&body, &payload)) > 0)
-			if (type == NLMSGERR_ATTR_MSG && is_string(payload))
+			if (type == NLMSGERR_ATTR_MSG && is_string(payload) && *payload.data)
 				return pcmon_fail(-error, "%s", payload.data);
 	}
 	/* Linux 6.1 drops the sentence of a dump that is refused. */
