@@ -30,33 +30,47 @@ module_param_cb(reader_group, &group_ops, &reader_group, 0644);
 MODULE_PARM_DESC(reader_group,
 		 "Id of a group that may read without CAP_PERFMON (default -1, none)");
 
-static bool is_member(const struct cred *cred, kgid_t group)
+static bool is_in_reader_group(const struct cred *cred)
 {
+	long id = READ_ONCE(reader_group);
+	kgid_t group = KGIDT_INIT(id);
 	int i;
 
+	if (id == NO_GROUP)
+		return false;
 	for (i = 0; i < cred->group_info->ngroups; i++)
 		if (gid_eq(cred->group_info->gid[i], group))
 			return true;
 	return gid_eq(cred->egid, group);
 }
 
-static bool is_in_reader_group(const struct sk_buff *skb)
+/* netlink_capable() would not ask about its opener when a request names its destination. */
+static const struct file *socket_of(const struct sk_buff *skb)
 {
-	const struct file *socket = NETLINK_CB(skb).sk->sk_socket->file;
-	long id = READ_ONCE(reader_group);
-	kgid_t group = KGIDT_INIT(id);
-
-	return id != NO_GROUP && socket && is_member(current_cred(), group) &&
-	       is_member(socket->f_cred, group);
+	return NETLINK_CB(skb).sk->sk_socket->file;
 }
 
-bool pcmon_may_administer(const struct sk_buff *skb)
+static bool opener_may_read(const struct file *socket)
 {
-	return netlink_capable(skb, CAP_SYS_ADMIN);
+	return is_in_reader_group(socket->f_cred) ||
+	       file_ns_capable(socket, &init_user_ns, CAP_PERFMON) ||
+	       file_ns_capable(socket, &init_user_ns, CAP_SYS_ADMIN);
 }
 
 bool pcmon_may_read(const struct sk_buff *skb)
 {
-	return is_in_reader_group(skb) || netlink_capable(skb, CAP_PERFMON) ||
-	       pcmon_may_administer(skb);
+	const struct file *socket = socket_of(skb);
+
+	return socket && opener_may_read(socket) &&
+	       (is_in_reader_group(current_cred()) || capable(CAP_PERFMON) ||
+		capable(CAP_SYS_ADMIN));
+}
+
+/* Every subscription asks this, so a no must not reach the audit log. */
+bool pcmon_may_administer(const struct sk_buff *skb)
+{
+	const struct file *socket = socket_of(skb);
+
+	return socket && ns_capable_noaudit(&init_user_ns, CAP_SYS_ADMIN) &&
+	       file_ns_capable(socket, &init_user_ns, CAP_SYS_ADMIN);
 }
