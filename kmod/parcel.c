@@ -41,19 +41,34 @@ static void close_message(struct pcmon_parcel *parcel)
 	parcel->steps = NULL;
 }
 
+/*
+ * netlink_unicast() finds a socket by its port, which may be a stranger's before we hear that the
+ * subscriber has closed. So this goes straight to the socket, on which we hold a reference.
+ */
+static void enqueue(struct sock *sock, struct sk_buff *skb)
+{
+	/* A short batch must not take a whole parcel's share of the reader's buffer. */
+	if (2 * skb_tailroom(skb) > (int)skb->truesize)
+		pskb_expand_head(skb, 0, -skb_tailroom(skb), GFP_NOWAIT | __GFP_NOWARN);
+	skb_set_owner_r(skb, sock);
+	skb_queue_tail(&sock->sk_receive_queue, skb);
+	sock->sk_data_ready(sock);
+}
+
 int pcmon_parcel_send(struct pcmon_parcel *parcel)
 {
 	struct pcmon_subscription *sub = parcel->sub;
-	int err = -ECONNREFUSED;
+	int err = 0;
 
 	if (!parcel->skb)
 		return 0;
 	close_message(parcel);
-	/* The port of a closed socket may be a stranger's before we hear of the close. */
-	if (sock_flag(sub->sock, SOCK_DEAD))
+	if (sk_rmem_alloc_get(sub->sock) < READ_ONCE(sub->sock->sk_rcvbuf)) {
+		enqueue(sub->sock, parcel->skb);
+	} else {
 		nlmsg_free(parcel->skb);
-	else
-		err = genlmsg_unicast(&init_net, parcel->skb, sub->port);
+		err = -ENOBUFS;
+	}
 	count_samples(sub, parcel->samples, err);
 	parcel->skb = NULL;
 	parcel->samples = 0;
@@ -260,6 +275,7 @@ int pcmon_parcel_add(struct pcmon_parcel *parcel, const struct pcmon_record *hea
 	return parcel->sub->batch ? 0 : pcmon_parcel_send(parcel);
 }
 
+/* Even to a full socket, whose reader would otherwise wait for ever once it has caught up. */
 void pcmon_deliver_end(struct pcmon_subscription *sub, enum pcmon_end_cause cause)
 {
 	struct pcmon_parcel parcel = { .sub = sub };
@@ -272,5 +288,6 @@ void pcmon_deliver_end(struct pcmon_subscription *sub, enum pcmon_end_cause caus
 	at = put_attribute(at, PCMON_A_END_INSTANCE, pcmon_machine.instance, sizeof(u64));
 	at = put_attribute(at, PCMON_A_END_CAUSE, cause, sizeof(u32));
 	extend_to(parcel.skb, at);
-	pcmon_parcel_send(&parcel);
+	close_message(&parcel);
+	enqueue(sub->sock, parcel.skb);
 }
