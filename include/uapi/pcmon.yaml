@@ -1,11 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note
 
 name: pcmon
-protocol: genetlink
+protocol: genetlink-c
 uapi-header: linux/pcmon.h
 doc: |
   PCIe and uncore counters of Intel Xeon CPUs. linux/pcmon.h gives the meaning of each attribute
-  and the rule that turns a series into a rate. Times are CLOCK_MONOTONIC nanoseconds.
+  and the rule that turns a series into a rate. Times are CLOCK_MONOTONIC nanoseconds. A reader has
+  CAP_PERFMON or CAP_SYS_ADMIN, or is in the group that the module's parameter reader_group names.
 
 definitions:
   - name: support
@@ -250,7 +251,7 @@ operations:
           attributes: [ name, group, unit, description, scope, flags, scale-numerator,
                         scale-denominator ]
     - name: subscribe
-      doc: Start samples to this socket. Needs CAP_PERFMON or CAP_SYS_ADMIN.
+      doc: Start samples to this socket. For readers.
       attribute-set: sub
       do:
         request:
@@ -264,13 +265,13 @@ operations:
         request:
           attributes: [ id ]
     - name: request-sample
-      doc: Ask for one extra sample, at once.
+      doc: Ask for one extra sample of a subscription of this socket.
       attribute-set: sub
       do:
         request:
           attributes: [ id ]
     - name: get-subscriptions
-      doc: Who is subscribed. Needs CAP_PERFMON or CAP_SYS_ADMIN.
+      doc: Who is subscribed. For readers.
       attribute-set: sub
       dump:
         reply:
@@ -284,13 +285,13 @@ operations:
           attributes: [ socket, cpu, running, active, busy, calls, accesses, longest-call,
                         most-accesses, slice ]
     - name: get-boxes
-      doc: Who has which counter. Needs CAP_PERFMON or CAP_SYS_ADMIN.
+      doc: Who has which counter. For readers.
       attribute-set: box
       dump:
         reply:
           attributes: [ node, type, counters, held, foreign, events, groups, reason ]
     - name: sample
-      doc: One part of a sample, by unicast.
+      doc: One part of a sample, to the socket that subscribed.
       attribute-set: sample
       event:
         attributes: [ subscription, instance, generation, sequence, part, parts, time, period,

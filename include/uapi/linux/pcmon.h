@@ -3,13 +3,17 @@
  * The generic netlink family of the pcmon module.
  *
  * A client dumps the nodes (the machine's topology) and the metrics (what can be counted), then
- * subscribes to metrics by name. Samples come by unicast to the socket that subscribed, until it
+ * subscribes to metrics by name. Samples come only to the socket that subscribed, until it
  * unsubscribes or closes. A refusal carries a sentence in the extended ACK.
  *
- * Numbers are appended and never reused; ignore attributes that you do not know. Times are
- * CLOCK_MONOTONIC nanoseconds. 64-bit attributes are aligned to four bytes only. "repeated" marks
- * an attribute that may occur any number of times. "reader" marks a command that needs
- * CAP_PERFMON or CAP_SYS_ADMIN, or membership of the group in the parameter reader_group.
+ * Numbers are appended and never reused. A client ignores the attributes, notifications and flag
+ * bits that it does not know, and expects enums to grow. The module refuses those that it does not
+ * know, an attribute of the wrong length, and a nest without NLA_F_NESTED.
+ *
+ * Times are CLOCK_MONOTONIC nanoseconds. 64-bit attributes are aligned to four bytes only.
+ * "repeated" marks an attribute that may occur any number of times; of any other, send one.
+ * "reader" marks a command that needs CAP_PERFMON or CAP_SYS_ADMIN, or membership of the group in
+ * the parameter reader_group. Both the sender and whoever opened the socket must qualify.
  */
 #ifndef _UAPI_LINUX_PCMON_H
 #define _UAPI_LINUX_PCMON_H
@@ -17,7 +21,7 @@
 #define PCMON_FAMILY_NAME "pcmon"
 #define PCMON_FAMILY_VERSION 1
 
-/* Grows when a request gains an attribute, since a module refuses those it does not know. */
+/* Grows when a request gains a command, an attribute or a value, which older modules refuse. */
 #define PCMON_REVISION 1
 
 enum pcmon_cmd {
@@ -26,7 +30,7 @@ enum pcmon_cmd {
 	PCMON_CMD_GET_METRICS, /* dump: PCMON_A_METRIC_* */
 	PCMON_CMD_SUBSCRIBE, /* do, reader: takes and replies with PCMON_A_SUB_* */
 	PCMON_CMD_UNSUBSCRIBE, /* do: takes PCMON_A_SUB_ID, from the subscribing socket only */
-	PCMON_CMD_REQUEST_SAMPLE, /* do: as UNSUBSCRIBE; asks for one extra sample, at once */
+	PCMON_CMD_REQUEST_SAMPLE, /* do: as UNSUBSCRIBE; asks for one extra sample, soon */
 	PCMON_CMD_GET_SUBSCRIPTIONS, /* dump, reader: PCMON_A_SUB_* */
 	PCMON_CMD_GET_SAMPLERS, /* dump: PCMON_A_SAMPLER_*, one a socket */
 	PCMON_CMD_GET_BOXES, /* dump, reader: PCMON_A_BOX_*; reads each box's controls */
@@ -69,7 +73,7 @@ enum pcmon_metric_flag {
 	PCMON_METRIC_APPROXIMATE = 1 << 1, /* an estimate even when counted all the time */
 	PCMON_METRIC_CONTENDS = 1 << 2, /* asking for it makes the inbound bytes share counters */
 	PCMON_METRIC_GAUGE = 1 << 3, /* a level, not a count: see PCMON_A_SERIES_LEVEL */
-	PCMON_METRIC_SENSITIVE = 1 << 4, /* a side channel: under 1 s apart needs CAP_SYS_ADMIN */
+	PCMON_METRIC_SENSITIVE = 1 << 4, /* a side channel: see enum pcmon_sub_attr */
 };
 
 /* What a subscriber accepts when a box has more to count than counters. */
@@ -106,7 +110,7 @@ enum pcmon_info_attr {
 	PCMON_A_INFO_CPU_NAME, /* string: such as "Ice Lake-SP"; absent if the CPU is unknown */
 	PCMON_A_INFO_CPU_ID, /* string: vendor-family-model-stepping, "GenuineIntel-6-6A-6" */
 	PCMON_A_INFO_SUBSCRIPTIONS, /* u32: how many there are */
-	PCMON_A_INFO_MAX_SUBSCRIPTIONS, /* u32 */
+	PCMON_A_INFO_MAX_SUBSCRIPTIONS, /* u32: the last few need CAP_SYS_ADMIN */
 	PCMON_A_INFO_MAX_REQUESTS, /* u32: in one subscription */
 	PCMON_A_INFO_MIN_INTERVAL, /* u64, ns; under 1 ms needs BATCH, and every request PINNED */
 	PCMON_A_INFO_MAX_INTERVAL, /* u64, ns */
@@ -159,6 +163,10 @@ enum pcmon_metric_attr {
 /*
  * A subscription that has the interval of an older one shares its deadlines, and so its register
  * reads. Its first sample may then be shorter than the interval, or up to 50 ms longer.
+ *
+ * Without CAP_SYS_ADMIN, one with a SENSITIVE metric needs an interval of whole seconds. All such
+ * subscriptions share one beat a second: START, which may then be up to 1 s ahead, is on a beat,
+ * and so is every sample, also a requested one.
  */
 enum pcmon_sub_attr {
 	PCMON_A_SUB_ID = 1, /* u64: never reused within an instance */
@@ -167,9 +175,9 @@ enum pcmon_sub_attr {
 	PCMON_A_SUB_SPLIT, /* flag: count on-die stacks by port, and unattributed inputs always */
 	PCMON_A_SUB_INSTANCE, /* u64, reply */
 	PCMON_A_SUB_GENERATION, /* u32, reply */
-	PCMON_A_SUB_START, /* u64, ns, reply: when every series stood at zero */
+	PCMON_A_SUB_START, /* u64, ns, reply: when every series stands at zero */
 	PCMON_A_SUB_PID, /* u32, dump: who subscribed, in the asker's namespace; 0 if outside it */
-	PCMON_A_SUB_COMMAND, /* string, dump: that process's name */
+	PCMON_A_SUB_COMMAND, /* string, dump: that process's name, in printable ASCII */
 	PCMON_A_SUB_PERIOD, /* u64, ns, dump: the interval, or more where the budget slows it */
 	PCMON_A_SUB_SENT, /* u64, dump: samples delivered */
 	PCMON_A_SUB_LOST, /* u64, dump: samples that were due but not delivered */
@@ -179,8 +187,7 @@ enum pcmon_sub_attr {
 };
 
 enum pcmon_threshold_attr {
-	PCMON_A_THRESHOLD_NODE =
-		1, /* u32: for that node's series; if 0 or absent, for all others */
+	PCMON_A_THRESHOLD_NODE = 1, /* u32: for that node's series; 0 or absent for all others */
 	PCMON_A_THRESHOLD_RATE, /* u64, in the metric's unit a second, up to 2^48; 0 for none */
 };
 
@@ -188,6 +195,8 @@ enum pcmon_threshold_attr {
  * A request names a metric, or else is a raw event, which needs CAP_SYS_ADMIN. A raw event is
  * counted on each box of its type, with a series for each, at a scale of 1. The module sets the
  * enable bit itself, and refuses any bit that does not select or filter an event.
+ *
+ * A dump has only METRIC, which is "raw" for a raw event, MODE and PEAKS.
  */
 enum pcmon_request_attr {
 	PCMON_A_REQUEST_METRIC = 1, /* string: a metric's name */
