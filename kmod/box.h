@@ -34,6 +34,8 @@ struct pcmon_source {
 	/* The sampler's. */
 	bool proven; /* the hardware has kept every bit of its control */
 	struct pcmon_tally tally;
+	u64 beat; /* the latest for which a subscription on the beat has asked, */
+	struct pcmon_totals at_beat; /* and what all such get for it */
 };
 
 /* A box's sources and their schedule. Demand n is source n. */

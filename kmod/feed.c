@@ -25,10 +25,7 @@ static u64 next_due(const struct pcmon_feed *feed)
 {
 	u64 request = max(feed->requested_at, feed->requests_wait_until);
 
-	/* A request that would come too close before a regular sample is served by that one. */
-	if (request >= feed->deadline || feed->deadline - request < feed->sub->least_spacing)
-		return feed->deadline;
-	return request;
+	return min(request, feed->deadline);
 }
 
 static void advance_deadline(struct pcmon_feed *feed)
@@ -57,8 +54,6 @@ static void begin_record(struct pcmon_feed *feed, u64 now)
 		header.deadline = feed->deadline;
 		advance_deadline(feed);
 	}
-	if (feed->sub->least_spacing)
-		feed->requests_wait_until = now + feed->sub->least_spacing;
 	if (feed->requested_at <= header.deadline)
 		feed->requested_at = PCMON_NEVER;
 	if (header.period > feed->sub->interval)
@@ -81,6 +76,23 @@ static struct pcmon_box *next_box(struct pcmon_job *job)
 	return feed->next_term < feed->term_count ? feed->terms[feed->next_term].box : NULL;
 }
 
+/* Another reader can have a box read at any time, but that must not show on the beat. */
+static const struct pcmon_totals *totals_for(const struct pcmon_feed *feed,
+					     const struct pcmon_term *term)
+{
+	const struct pcmon_subscription *sub = feed->sub;
+	struct pcmon_source *source = term->source;
+
+	if (!sub->on_beat ||
+	    !pcmon_is_sensitive(&sub->requests[feed->series[term->series].request]))
+		return &source->tally.totals;
+	if (source->beat < feed->record->deadline) {
+		source->beat = feed->record->deadline;
+		source->at_beat = source->tally.totals;
+	}
+	return &source->at_beat;
+}
+
 static void collect_box(struct pcmon_feed *feed, struct pcmon_box *box, u64 now)
 {
 	const struct pcmon_term *term = &feed->terms[feed->next_term];
@@ -97,7 +109,7 @@ static void collect_box(struct pcmon_feed *feed, struct pcmon_box *box, u64 now)
 		struct pcmon_reading *reading = &record->readings[term->series];
 		const struct pcmon_tally *tally = &term->source->tally;
 
-		pcmon_totals_add(&reading->totals, &tally->totals);
+		pcmon_totals_add(&reading->totals, totals_for(feed, term));
 		reading->level = tally->level;
 		if (tally->disturbed_at > reading->disturbed_at) {
 			reading->disturbed_at = tally->disturbed_at;
@@ -134,6 +146,20 @@ static void publish_record(struct pcmon_feed *feed)
 		queue_work(pcmon_machine.queue, &feed->sub->delivery);
 }
 
+static void start_from_record(struct pcmon_feed *feed)
+{
+	struct pcmon_meter *meter;
+	unsigned int i;
+
+	for (i = 0; i < feed->series_count; i++)
+		pcmon_totals_subtract(&feed->series[i].offset, &feed->record->readings[i].totals);
+	pcmon_for_each_meter(meter, feed) {
+		meter->windows.peak = (struct pcmon_peak){};
+		meter->windows.above = 0;
+	}
+	feed->awaits_start = false;
+}
+
 /* Hard interrupt context. */
 static bool collect_step(struct pcmon_job *job, u64 now)
 {
@@ -146,7 +172,10 @@ static bool collect_step(struct pcmon_job *job, u64 now)
 			collect_box(feed, next_box(job), now);
 		if (next_box(job))
 			return false;
-		publish_record(feed);
+		if (feed->awaits_start)
+			start_from_record(feed);
+		else
+			publish_record(feed);
 	}
 	feed->record = NULL;
 	feed->next_term = 0;
@@ -172,7 +201,7 @@ static int create_ring(struct pcmon_feed *feed)
 
 struct pcmon_feed *pcmon_feed_create(struct pcmon_subscription *sub, struct pcmon_socket *socket)
 {
-	struct pcmon_feed *feed = kzalloc(sizeof(*feed), GFP_KERNEL);
+	struct pcmon_feed *feed = kzalloc(sizeof(*feed), GFP_KERNEL_ACCOUNT);
 	int err;
 
 	if (!feed)
@@ -266,6 +295,7 @@ void pcmon_feed_set_origin(struct pcmon_feed *feed, struct pcmon_feed *previous)
 	}
 	pcmon_meters_inherit(feed, previous);
 	feed->requested_at = previous->requested_at;
+	feed->awaits_start = previous->awaits_start;
 }
 
 static void schedule_here(void *data)
@@ -283,29 +313,27 @@ static void start_here(void *feed)
 
 void pcmon_feed_start(struct pcmon_feed *feed, u64 deadline)
 {
-	feed->deadline = deadline;
-	if (feed->sub->least_spacing)
-		feed->requests_wait_until = ktime_get_ns() + feed->sub->least_spacing;
+	feed->deadline = feed->awaits_start ? feed->sub->start : deadline;
 	pcmon_sampler_call(&feed->socket->sampler, start_here, feed);
 }
 
 struct request_call {
 	struct pcmon_feed *feed;
-	u64 now;
+	u64 when;
 };
 
 static void request_here(void *data)
 {
 	struct request_call *call = data;
 
-	call->feed->requested_at = call->now;
+	call->feed->requested_at = call->when;
 	if (!call->feed->record)
 		schedule_here(call->feed);
 }
 
-void pcmon_feed_request_sample(struct pcmon_feed *feed, u64 now)
+void pcmon_feed_request_sample(struct pcmon_feed *feed, u64 when)
 {
-	struct request_call call = { feed, now };
+	struct request_call call = { feed, when };
 
 	pcmon_sampler_call(&feed->socket->sampler, request_here, &call);
 }

@@ -73,6 +73,7 @@ struct pcmon_feed {
 	u64 deliver_by; /* for the records that wait in the ring */
 	u64 requested_at; /* or PCMON_NEVER */
 	u64 requests_wait_until;
+	bool awaits_start; /* its first record is no sample, but the zero of its series */
 	struct pcmon_record *record; /* being collected */
 	unsigned int next_term;
 };
@@ -86,7 +87,7 @@ void pcmon_feed_drop_claims(struct pcmon_feed *feed);
 void pcmon_feed_free(struct pcmon_feed *feed);
 void pcmon_feed_set_origin(struct pcmon_feed *feed, struct pcmon_feed *previous);
 void pcmon_feed_start(struct pcmon_feed *feed, u64 deadline);
-void pcmon_feed_request_sample(struct pcmon_feed *feed, u64 now);
+void pcmon_feed_request_sample(struct pcmon_feed *feed, u64 when);
 void pcmon_feed_stop(struct pcmon_feed *feed);
 
 static inline struct pcmon_record *pcmon_feed_record(const struct pcmon_feed *feed,

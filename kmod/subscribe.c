@@ -105,7 +105,7 @@ static int parse_nodes(struct pcmon_request *request, const struct nlattr *nest,
 	if (count > PCMON_MAX_REQUEST_NODES)
 		return pcmon_refuse(refusal, -E2BIG, "a request may name at most %d nodes",
 				    PCMON_MAX_REQUEST_NODES);
-	request->nodes = kcalloc(count, sizeof(*request->nodes), GFP_KERNEL);
+	request->nodes = kcalloc(count, sizeof(*request->nodes), GFP_KERNEL_ACCOUNT);
 	if (!request->nodes)
 		return -ENOMEM;
 	nla_for_each_nested(attr, nest, left) {
@@ -122,7 +122,6 @@ static int parse_nodes(struct pcmon_request *request, const struct nlattr *nest,
 struct parser {
 	struct pcmon_subscription *sub;
 	struct pcmon_refusal *refusal;
-	bool administrator;
 	u32 serial; /* keeps this subscription's groups apart from those of others */
 };
 
@@ -131,13 +130,13 @@ static int parse_metric(struct parser *parser, struct pcmon_request *request, co
 	if (!pcmon_catalogue_find(name, &request->recipe))
 		return pcmon_refuse(parser->refusal, -EINVAL, "this CPU has no metric \"%s\"",
 				    name);
-	if (!(request->recipe.events->flags & PCMON_METRIC_SENSITIVE) || parser->administrator)
+	if (!pcmon_is_sensitive(request) || parser->sub->administrator)
 		return 0;
-	parser->sub->least_spacing = PCMON_SENSITIVE_NS;
-	if (parser->sub->interval < PCMON_SENSITIVE_NS || request->peaks)
+	parser->sub->on_beat = true;
+	if (parser->sub->interval % PCMON_BEAT_NS || request->peaks)
 		return pcmon_refuse(
 			parser->refusal, -EPERM,
-			"%s is a known side channel: peaks, and intervals under 1 s, need CAP_SYS_ADMIN",
+			"%s is a known side channel: peaks, and intervals other than whole seconds, need CAP_SYS_ADMIN",
 			name);
 	return 0;
 }
@@ -180,7 +179,7 @@ static int parse_request(struct parser *parser, struct pcmon_request *request,
 		err = pcmon_refuse(refusal, -EINVAL, "a request is either a metric or a raw event");
 	else if (metric)
 		err = parse_metric(parser, request, nla_data(metric));
-	else if (parser->administrator)
+	else if (parser->sub->administrator)
 		err = pcmon_parse_raw(request, attrs, parser->serial, refusal);
 	else
 		err = pcmon_refuse(refusal, -EPERM, "raw events need CAP_SYS_ADMIN");
@@ -213,11 +212,11 @@ static int parse_times(struct pcmon_subscription *sub, struct nlattr **attrs,
 	return 0;
 }
 
-static int parse_subscription(struct pcmon_subscription *sub, struct sk_buff *skb,
-			      struct genl_info *info, struct pcmon_refusal *refusal)
+static int parse_subscription(struct pcmon_subscription *sub, struct genl_info *info,
+			      struct pcmon_refusal *refusal)
 {
 	static u32 serial;
-	struct parser parser = { sub, refusal, pcmon_may_administer(skb), ++serial };
+	struct parser parser = { sub, refusal, ++serial };
 	struct pcmon_request *request = sub->requests;
 	const struct nlattr *attr;
 	int left, err;
@@ -257,7 +256,8 @@ int pcmon_subscribe(struct sk_buff *skb, struct genl_info *info, struct pcmon_re
 	sub = pcmon_subscription_alloc(count, NETLINK_CB(skb).sk, info->snd_portid);
 	if (!sub)
 		return -ENOMEM;
-	err = parse_subscription(sub, skb, info, refusal) ?: pcmon_subscription_add(sub, refusal);
+	sub->administrator = pcmon_may_administer(skb);
+	err = parse_subscription(sub, info, refusal) ?: pcmon_subscription_add(sub, refusal);
 	if (err) {
 		pcmon_subscription_free(sub);
 		return err;
@@ -275,11 +275,13 @@ int pcmon_subscribe(struct sk_buff *skb, struct genl_info *info, struct pcmon_re
 static int find_own(struct sk_buff *skb, struct genl_info *info, struct pcmon_refusal *refusal,
 		    struct pcmon_subscription **found)
 {
-	u64 id = pcmon_u64_or_zero(info->attrs[PCMON_A_SUB_ID]);
+	const struct nlattr *id = info->attrs[PCMON_A_SUB_ID];
 	struct pcmon_subscription *sub;
 
+	if (!id)
+		return pcmon_refuse(refusal, -EINVAL, "this needs the id of a subscription");
 	list_for_each_entry(sub, &pcmon_subscriptions, list) {
-		if (sub->id == id && sub->sock == NETLINK_CB(skb).sk) {
+		if (sub->id == nla_get_u64(id) && sub->sock == NETLINK_CB(skb).sk) {
 			*found = sub;
 			return 0;
 		}

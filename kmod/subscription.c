@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include <linux/ctype.h>
 #include <linux/hash.h>
 #include <linux/slab.h>
 #include <linux/timekeeping.h>
@@ -43,20 +44,31 @@ int pcmon_refuse(struct pcmon_refusal *refusal, int err, const char *format, ...
 	return err;
 }
 
+/* A process chooses its own name, and an administrator's terminal will show it. */
+static void name_subscriber(struct pcmon_subscription *sub)
+{
+	char *letter;
+
+	sub->pid = get_pid(task_tgid(current));
+	get_task_comm(sub->command, current);
+	for (letter = sub->command; *letter; letter++)
+		if (!isascii(*letter) || !isprint(*letter))
+			*letter = '?';
+}
+
 struct pcmon_subscription *pcmon_subscription_alloc(unsigned int request_count, struct sock *sock,
 						    u32 port)
 {
 	struct pcmon_subscription *sub;
 
-	sub = kzalloc(struct_size(sub, requests, request_count), GFP_KERNEL);
+	sub = kzalloc(struct_size(sub, requests, request_count), GFP_KERNEL_ACCOUNT);
 	if (!sub)
 		return NULL;
 	sub->request_count = request_count;
 	sock_hold(sock);
 	sub->sock = sock;
 	sub->port = port;
-	sub->pid = get_pid(task_tgid(current));
-	get_task_comm(sub->command, current);
+	name_subscriber(sub);
 	INIT_WORK(&sub->delivery, pcmon_deliver);
 	INIT_LIST_HEAD(&sub->feeds);
 	return sub;
@@ -208,10 +220,33 @@ static int check_plans(struct pcmon_subscription *sub, struct pcmon_refusal *ref
 	return err;
 }
 
-/*
- * Readers at one interval share their deadlines, and so their register reads; but not one that may
- * not have a short first sample.
- */
+/* The first beat after this time, and not before the subscription's start. */
+static u64 next_beat(const struct pcmon_subscription *sub, u64 time)
+{
+	if (time < sub->start)
+		return sub->start;
+	return time - (time - sub->start) % PCMON_BEAT_NS + PCMON_BEAT_NS;
+}
+
+/* The first such subscription sets the beat. The others wait for it. */
+static void join_beat(struct pcmon_subscription *sub)
+{
+	const struct pcmon_subscription *other;
+	struct pcmon_feed *feed;
+
+	list_for_each_entry(other, &pcmon_subscriptions, list) {
+		if (!other->on_beat)
+			continue;
+		sub->start = next_beat(other, sub->start);
+		list_for_each_entry(feed, &sub->feeds, list)
+			feed->awaits_start = true;
+		break;
+	}
+	sub->epoch = sub->start;
+	sub->deadline = sub->start;
+}
+
+/* Readers at one interval share their deadlines, and so their register reads. */
 static void choose_deadlines(struct pcmon_subscription *sub)
 {
 	u64 earliest = sub->start + min_t(u64, sub->interval / 2, SHORTEST_FIRST_NS);
@@ -219,10 +254,28 @@ static void choose_deadlines(struct pcmon_subscription *sub)
 
 	sub->epoch = sub->start;
 	list_for_each_entry(other, &pcmon_subscriptions, list)
-		if (other->interval == sub->interval && !sub->least_spacing)
+		if (other->interval == sub->interval && other->epoch <= sub->start)
 			sub->epoch = other->epoch;
 	sub->deadline = earliest - (earliest - sub->epoch) % sub->interval;
-	sub->period = sub->interval;
+}
+
+static int check_room(const struct pcmon_subscription *sub, struct pcmon_refusal *refusal)
+{
+	const struct pcmon_subscription *other;
+	unsigned int readers = 0;
+
+	if (closed)
+		return pcmon_refuse(refusal, -ESHUTDOWN, "the module is being unloaded");
+	if (pcmon_subscription_count() == PCMON_MAX_SUBSCRIPTIONS)
+		return pcmon_refuse(refusal, -EUSERS, "all %d subscriptions are taken",
+				    PCMON_MAX_SUBSCRIPTIONS);
+	list_for_each_entry(other, &pcmon_subscriptions, list)
+		readers += !other->administrator;
+	if (!sub->administrator && readers == PCMON_MAX_READER_SUBSCRIPTIONS)
+		return pcmon_refuse(refusal, -EUSERS,
+				    "all %d subscriptions that need no CAP_SYS_ADMIN are taken",
+				    PCMON_MAX_READER_SUBSCRIPTIONS);
+	return 0;
 }
 
 /* Sets the counters going. No sample is taken until pcmon_subscription_start(). */
@@ -230,13 +283,10 @@ int pcmon_subscription_add(struct pcmon_subscription *sub, struct pcmon_refusal 
 {
 	struct pcmon_feed *feed;
 	static u64 last_id;
-	int err;
+	int err = check_room(sub, refusal);
 
-	if (closed)
-		return pcmon_refuse(refusal, -ESHUTDOWN, "the module is being unloaded");
-	if (pcmon_subscription_count() == PCMON_MAX_SUBSCRIPTIONS)
-		return pcmon_refuse(refusal, -EUSERS, "all %d subscriptions are taken",
-				    PCMON_MAX_SUBSCRIPTIONS);
+	if (err)
+		return err;
 	err = create_feeds(sub, &sub->feeds) ?: pcmon_plans_prepare() ?: check_plans(sub, refusal);
 	if (err) {
 		pcmon_plans_abandon();
@@ -255,7 +305,11 @@ int pcmon_subscription_add(struct pcmon_subscription *sub, struct pcmon_refusal 
 	sub->id = ++last_id;
 	sub->generation = pcmon_topology.generation;
 	sub->start = ktime_get_ns();
-	choose_deadlines(sub);
+	sub->period = sub->interval;
+	if (sub->on_beat)
+		join_beat(sub);
+	else
+		choose_deadlines(sub);
 	list_add_tail(&sub->list, &pcmon_subscriptions);
 	count_port(sub->port, 1);
 	return 0;
@@ -272,11 +326,13 @@ void pcmon_subscription_start(struct pcmon_subscription *sub)
 
 void pcmon_subscription_request_sample(struct pcmon_subscription *sub)
 {
-	u64 now = ktime_get_ns();
+	u64 when = ktime_get_ns();
 	struct pcmon_feed *feed;
 
+	if (sub->on_beat)
+		when = next_beat(sub, max(when, sub->start));
 	list_for_each_entry(feed, &sub->feeds, list)
-		pcmon_feed_request_sample(feed, now);
+		pcmon_feed_request_sample(feed, when);
 }
 
 void pcmon_subscription_apply_thresholds(struct pcmon_subscription *sub)

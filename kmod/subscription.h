@@ -9,6 +9,7 @@
 
 #include "hardware.h"
 
+#define PCMON_MAX_READER_SUBSCRIPTIONS 48 /* the rest are kept for administrators */
 #define PCMON_MAX_REQUESTS 128
 #define PCMON_MAX_REQUEST_NODES 256
 #define PCMON_MAX_THRESHOLDS 2048
@@ -17,7 +18,7 @@
 #define PCMON_FAST_INTERVAL_NS ((u64)NSEC_PER_MSEC) /* shorter ones are pinned and batched */
 #define PCMON_MIN_RESOLUTION_NS (100ULL * NSEC_PER_USEC)
 #define PCMON_MAX_BATCH_NS ((u64)NSEC_PER_SEC)
-#define PCMON_SENSITIVE_NS ((u64)NSEC_PER_SEC) /* the finest without CAP_SYS_ADMIN */
+#define PCMON_BEAT_NS ((u64)NSEC_PER_SEC)
 #define PCMON_MAX_INTERVAL_NS (7ULL * 24 * 3600 * NSEC_PER_SEC)
 
 struct pcmon_node_choice {
@@ -33,6 +34,11 @@ struct pcmon_request {
 	struct pcmon_node_choice *nodes;
 	unsigned int node_count; /* 0 for everywhere */
 };
+
+static inline bool pcmon_is_sensitive(const struct pcmon_request *request)
+{
+	return request->recipe.events->flags & PCMON_METRIC_SENSITIVE;
+}
 
 struct pcmon_threshold {
 	u32 node; /* 0 for all that have none of their own */
@@ -54,7 +60,13 @@ struct pcmon_subscription {
 	u64 epoch; /* deadlines are whole intervals after this */
 	u64 start;
 	bool split;
-	u64 least_spacing; /* from any sample to a requested one */
+	bool administrator;
+
+	/*
+	 * It has a side channel, and no right to its detail. All such subscriptions start and are
+	 * sampled on one beat, with one reading a beat, so that together they see no more than one.
+	 */
+	bool on_beat;
 
 	/* These two change only while the feeds are stopped and delivery is flushed. */
 	struct list_head feeds;

@@ -254,6 +254,7 @@ int pcmon_subscription_set_batch(struct pcmon_subscription *subscription, uint64
 /*
  * Needs CAP_PERFMON, CAP_SYS_ADMIN or the module's reader group, or fails with -EPERM. After a
  * failure, it may be changed and started again. Once it has started, only thresholds can change.
+ * With a PCMON_METRIC_SENSITIVE metric and no CAP_SYS_ADMIN, it may wait up to 1 s for its start.
  */
 int pcmon_subscription_start(struct pcmon_subscription *subscription);
 /* Unsubscribes. The child of a fork() shares the socket, so it would end its parent's samples. */

@@ -7,6 +7,7 @@
 
 #include "internal.h"
 
+#define LATEST_START_NS 1000000000
 #define REQUEST_BYTES 61440 /* a nest holds less than 64 KiB */
 /* Only queued samples take memory. This holds some seconds of them at 1 ms. */
 #define RECEIVE_BYTES (8 * 1024 * 1024)
@@ -211,6 +212,20 @@ static int send_request(struct pcmon_subscription *subscription)
 	return error;
 }
 
+/* Energy may start on the next beat of other readers. What the caller does next must be counted. */
+static void await_start(uint64_t start_ns)
+{
+	uint64_t now = clock_now_ns();
+
+	/* In a time namespace our clock is not the module's. */
+	while (now < start_ns && start_ns - now <= LATEST_START_NS) {
+		const struct timespec rest = { .tv_nsec = (long)(start_ns - now - 1) };
+
+		nanosleep(&rest, NULL);
+		now = clock_now_ns();
+	}
+}
+
 int pcmon_subscription_start(struct pcmon_subscription *subscription)
 {
 	int error = check_started(subscription, false);
@@ -227,6 +242,7 @@ int pcmon_subscription_start(struct pcmon_subscription *subscription)
 		return error;
 	nlmsg_free(subscription->request);
 	subscription->request = NULL;
+	await_start(subscription->stream.sample.origin_ns);
 	return 0;
 }
 
