@@ -3,7 +3,7 @@
 
 import pytest
 
-from traffic import AS_USER, samples
+from traffic import AS_USER, cell, devices, flows, near, one_cpu, rows, samples, value
 
 pytestmark = pytest.mark.guest("skx-1s", virtual_time=True)
 
@@ -46,3 +46,70 @@ def test_reading_allows_no_raw_event_fast_energy_or_reset(guest, reader):
     guest.run(f"modprobe pcmon reader_group={READERS}")
     for command in "raw -e iio/event=1/ -n 1", "watch power -i 10ms -n 1", "reset":
         assert_denied(guest, f"{reader} pcmctl {command}", "CAP_SYS_ADMIN")
+
+
+def test_staggered_readers_of_energy_share_one_beat(guest):
+    """An administrator has the counter read every 10 ms meanwhile. The power changes mid-beat."""
+    watch = f"{MEMBER} pcmctl watch power --format json"
+    guest.run(f"""
+        modprobe pcmon reader_group={READERS}; xeonsim power 0 package 100000
+        pcmctl watch power -i 10ms >/dev/null & fast=$!
+        {watch} -n 4 >a & sleep 0.2
+        {watch} -n 2 >b & sleep 0.2
+        {watch} -n 1 -i 2 >c & sleep 0.2
+        {watch} -i 1h -- true >d & sleep 0.7
+        xeonsim power 0 package 200000
+        sleep 3; kill $fast; wait""")
+    found = {name: samples(guest.run(f"cat {name}").stdout) for name in "abcd"}
+    origin = found["a"][0]["start_ns"]
+
+    def beats(sample):
+        return [(sample[edge] - origin) / 1e9 for edge in ("start_ns", "end_ns")]
+
+    def joules(sample, metric="package_joules"):
+        return value(rows(sample, "socket")[0], metric)
+
+    assert [edge for name in "abcd" for sample in found[name] for edge in beats(sample)] == (
+        pytest.approx([0, 1, 1, 2, 2, 3, 3, 4, 1, 2, 2, 3, 1, 3, 1, 2], abs=0.005))
+    a = [joules(sample) for sample in found["a"]]
+    assert [a[0], a[2]] == near([100, 200]) and 150 < a[1] < 200
+    assert [joules(sample) for sample in found["b"]] == pytest.approx(a[1:3], rel=0.001)
+    assert joules(found["c"][0]) == pytest.approx(a[1] + a[2], rel=0.001)
+    assert joules(found["d"][0], "package_energy") == pytest.approx(a[1], rel=0.001)
+    assert_denied(guest, f"{watch} -i 1.5 -n 1", "whole seconds")
+
+
+@pytest.mark.guest("skx-1s", kernel="6.12", virtual_time=True, append="lsm=capability,lockdown")
+def test_it_works_under_lockdown(guest):
+    """The test module is unsigned, so it is loaded first."""
+    security = "/sys/kernel/security"
+    address = devices(guest)[0].address
+    guest.run(f"mount -t securityfs none {security}", check=False)
+    if guest.boot.kernel == "6.12-debug" and guest.run(f"ls {security}/lockdown", check=False).status:
+        pytest.skip("this kernel has no lockdown")
+    try:
+        guest.run(f"""
+            modprobe msr; modprobe pcmon reader_group={READERS}
+            {flows({(address, "inbound_write"): 10**9})}
+            xeonsim wrmsr 0 0xA68 0x400001
+            echo integrity >{security}/lockdown""")
+        assert "not permitted" in guest.run("xeonsim wrmsr 0 0xA68 0", check=False).stderr
+        for who in "", MEMBER:
+            (sample,) = samples(guest.run(f"{who} {WATCH} -m inbound_write -i 0.1").stdout)
+            figure = cell(sample, address, "inbound_write")
+            assert (figure["status"], figure["value"]) == ("exact", near(10**9))
+        assert_denied(guest, f"{AS_USER} {WATCH}", "CAP_PERFMON")
+        assert_denied(guest, f"{MEMBER} pcmctl raw -e iio/event=1/ -n 1", "CAP_SYS_ADMIN")
+        assert guest.run("xeonsim violations; pcmctl reset").stdout.startswith("Freed PCIe0")
+        assert guest.run("rmmod pcmon; xeonsim controls").stdout == ""
+        assert guest.run("modprobe pcmon", check=False).status
+    finally:
+        guest.close()
+
+
+@one_cpu("gnr-1s")
+def test_a_subscription_takes_8192_counters_a_socket(guest):
+    """Each event is counted on 120 cache slices."""
+    events = " ".join(f"-e cha/event=1,umask={number}/" for number in range(69))
+    status, _, errors = guest.run(f"modprobe pcmon; pcmctl raw -n 1 {events}", check=False)
+    assert status == 1 and "8192 on a socket" in errors, errors
