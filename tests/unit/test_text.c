@@ -83,3 +83,12 @@ Test(text, unsigned_agrees_with_printf_where_the_length_or_the_top_bit_changes)
 	text_free(&ours);
 	text_free(&theirs);
 }
+
+Test(text, an_empty_text_can_be_added_to_another)
+{
+	struct text empty = { 0 }, copy = { 0 };
+
+	text_bytes(&copy, empty.data, empty.length);
+	cr_assert_str_empty(text_string(&copy));
+	text_free(&copy);
+}

@@ -27,9 +27,13 @@ static inline char *text_extend(struct text *text, size_t length)
 	return text->data + text->length - length;
 }
 
+/* @bytes may be the NULL of an empty text. */
 static inline void text_bytes(struct text *text, const char *bytes, size_t length)
 {
-	memcpy(text_extend(text, length), bytes, length);
+	char *end = text_extend(text, length);
+
+	if (length)
+		memcpy(end, bytes, length);
 }
 
 static inline void text_add(struct text *text, const char *string)
