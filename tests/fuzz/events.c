@@ -1,20 +1,37 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* The same bytes as an event file and as an argument, on a CPU that has boxes and named events. */
 #include "events/selection.h"
 #include "fuzz.h"
-#include "text.h"
+
+static void start(struct event_selection *selection, struct text *why)
+{
+	static const char core[] = "[{\"EventName\":\"A.B\",\"EventCode\":\"0xc0\"}]";
+	static const char box[] = "[{\"EventName\":\"C.D\",\"EventCode\":\"1\",\"Unit\":\"CHA\"}]";
+	struct perfmon *perfmon = &selection->perfmon;
+
+	*selection = (struct event_selection){ .perfmon.stages = PERFMON_STAGES };
+	perfmon->cpu = (struct cpu_id){ .intel = true, .family = 6, .model = 0x55 };
+	perfmon->folder = "lists";
+	require(perfmon_parse_events(perfmon, "cpu", core, strlen(core), why) &&
+		perfmon_parse_events(perfmon, NULL, box, strlen(box), why));
+}
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	const struct cpu_id skylake = { .intel = true, .family = 6, .model = 0x55 };
-	struct event_selection from_file = { .perfmon.cpu = skylake }, from_words = from_file;
-	struct text words = { 0 }, why = { 0 };
+	char *argument = input_string(data, size);
+	struct event_selection selection;
+	struct text why = { 0 };
 
-	selection_parse_file(&from_file, "input", (const char *)data, size, &why);
-	text_bytes(&words, (const char *)data, size);
-	selection_add(&from_words, text_string(&words), &why);
-	selection_release(&from_file);
-	selection_release(&from_words);
-	text_free(&words);
+	start(&selection, &why);
+	require(selection_parse_file(&selection, "input", (const char *)data, size, &why) ||
+		why.length);
+	selection_release(&selection);
+
+	why.length = 0;
+	start(&selection, &why);
+	require(selection_add(&selection, argument, &why) || why.length);
+	selection_release(&selection);
 	text_free(&why);
+	free(argument);
 	return 0;
 }

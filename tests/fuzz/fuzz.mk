@@ -37,7 +37,8 @@ $(FUZZ)/seeds: tests/fuzz/seeds.py include/uapi/pcmon.yaml
 	rm -rf $@ && $(PYTHON) $< $@
 
 # Runs fuzzer $* on corpus $(1). The parsers' own complaints are not shown.
-run_fuzzer = mkdir -p $(1) && $< -close_fd_mask=2 -timeout=60 -max_len=4096 \
+run_fuzzer = mkdir -p $(1) && UBSAN_OPTIONS=print_stacktrace=1 \
+	$< -close_fd_mask=2 -timeout=60 -max_len=4096 \
 	-artifact_prefix=$(FUZZ)/$*- $(2) $(1) $(wildcard tests/fuzz/seeds/$*) \
 	$$(find $(FUZZ)/seeds -name $* -type d) 2>$(FUZZ)/$*.log || \
 	{ tail -n 100 $(FUZZ)/$*.log; exit 1; }; echo "$*: $$(grep DONE $(FUZZ)/$*.log)"

@@ -5,7 +5,7 @@ import errno
 import json
 import struct
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -107,7 +107,7 @@ def chunk(kind: str, *parts: bytes) -> bytes:
     return pack("I", ord(kind) | len(payload) << 8) + payload + bytes(4)
 
 
-def recording_chunks() -> Iterator[bytes]:
+def recording_chunks(bursts: int) -> Iterator[bytes]:
     device = strings("0000:17:00.0", "NIC", "eth0", "nic")
 
     def layout(lanes: int) -> bytes:
@@ -134,16 +134,22 @@ def recording_chunks() -> Iterator[bytes]:
     yield layout(16) + sample(1, 2)
     for rate, status in (2e10, 0), (1.9e10, 1), (1e9, 0), (0, 2), (0, 3), (1e9, 0):
         yield chunk("N", pack("I", MS), cells(rate, status))
-    yield layout(8) + sample(8, 11, lost=2) + sample(1, 11, totals=1)
-    yield chunk("E", pack("Q", 9))
+    yield layout(8) + sample(8, 11, lost=2)
+    for rate in range(2 * bursts):
+        yield chunk("N", pack("IBdBB", MS, 1, rate % 2 * (2e10 + rate), 2, 0))
+    yield sample(1, 11, totals=1)
+    yield chunk("E", pack("Q", 9 + 2 * bursts))
 
 
 def recording_seeds() -> Iterator[bytes]:
-    chunks = list(recording_chunks())
-    for form in range(7):
-        yield b"\x89PCMON\r\n" + pack("HBB", 1, form, 0) + b"".join(chunks)
-    for form, options in (0, 0b11111), (5, 0b00001), (6, 0b01010):
-        yield b"\x89PCMON\r\n" + pack("HBB", 1, form, options) + b"".join(chunks[:-1])
+    """recording.c reads the format and the options from the minor version."""
+    def file(form: int, options: int, chunks: Iterable[bytes]) -> bytes:
+        return b"\x89PCMON\r\n" + pack("HBB", 1, form, options) + b"".join(chunks)
+
+    yield from (file(form, 0, recording_chunks(0)) for form in range(7))
+    *cut_short, _ = recording_chunks(12)
+    for form, options in (0, 0b11111), (0, 0), (5, 0b00001), (6, 0b01000):
+        yield file(form, options, cut_short)
 
 
 def event_list(**keys: str) -> str:
@@ -161,8 +167,7 @@ TEXTS = {
     "events": [
         "core/event=0x3c,umask=0x01/,cha/event=0x35,umask=0x14,opc=0x248,name=hits/",
         "# a file\nimc/config=0x304,name=reads/\n;\ncore/config=0xc0/u\niio/event=0x83,ch_mask=1/",
-        "{cpu/event=0xb7,offcore_rsp=0x1/,r01c2:k},INST_RETIRED.ANY:c1",
-        '{"core": {"programmable": ["A.B"]}}',
+        "cpu/event=0xb7,offcore_rsp=0x1/,A.B:c1:k,C.D:tid=1,A.B,A.B",
     ],
     "mapfile": [
         "Family-model,Version,Filename,EventType,Core Type,Native Model ID,Core Role Name\n"
