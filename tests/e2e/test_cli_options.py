@@ -80,6 +80,9 @@ def test_an_option_has_one_letter_everywhere():
     ("top -i 1ms", "--interval takes a time from 10 ms,"),
     ("selftest -t 1h", "--duration takes a time from 100 ms to 10 min,"),
     ("report x --from soon", "--from takes a time,"),
+    ("watch pcie --resolution 1ms --threshold 80", "not '80'"),
+    ("report x --threshold 80", "'80' is not a threshold"),
+    ("record -o /dev/null cpu --trigger inbound_write>1G", "not recorded"),
     ("status -f csv", "unknown format 'csv': choose from table, json"),
     ("regions x -f xml", "unknown format 'xml': choose from table, csv, json"),
     ("doctor -- now", "unexpected argument 'now'")])
@@ -98,3 +101,23 @@ def test_a_closed_pipe_is_no_failure_but_a_full_disk_is(words):
     with open("/dev/full", "w") as full:
         done = run(*words, stdout=full)
     assert done.returncode == 1 and done.stderr.count("No space left") == 1
+
+
+def test_a_refusal_leaves_the_output_file_as_it_was(tmp_path):
+    output = tmp_path / "earlier.csv"
+    output.write_text("earlier")
+    assert_wrong_usage(run("watch", "cpu", "-m", "nope", "-o", output), "'nope'")
+    assert output.read_text() == "earlier"
+
+
+@pytest.mark.parametrize("form", ["text", "csv"])
+def test_a_dash_is_stdin_or_stdout(form):
+    with RECORDING.open() as recording:
+        done = run("report", "-", "-f", form, "-o", "-", stdin=recording)
+    assert done.stdout == run("report", RECORDING, "-f", form).stdout != ""
+
+
+def test_the_csv_of_regions_has_no_formula():
+    done = run("regions", "-", "-f", "csv", input="region,duration_ns,@event\n=1+1,5,7\n")
+    cells = done.stdout.splitlines()[1].split(",")
+    assert cells[0] == "'=1+1" and "'@event" in cells

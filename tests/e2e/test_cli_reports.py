@@ -83,6 +83,14 @@ def test_help_needs_no_module(guest, command):
         assert "a disk read is an inbound write" in output
 
 
+@pytest.mark.guest("icx-1s-nvme", virtual_time=True, kernel="6.12")
+def test_the_output_replaces_a_longer_file_and_a_dash_is_stdout(guest):
+    lines = guest.run("""modprobe pcmon; seq 100000 >out
+        pcmctl watch pcie -n 1 -f json -o out; cat out
+        pcmctl watch pcie -n 1 -f json -o -""")[1].splitlines()
+    assert [json.loads(line)["kind"] for line in lines] == ["rate", "rate"]
+
+
 def test_the_example_prints_rates(guest):
     _, output, _ = guest.run("""modprobe pcmon
         xeonsim flow 0000:17:00.0 inbound_write 3000000000; pcie-rates""")

@@ -90,8 +90,8 @@ Test(region_analysis, a_worked_example_in_csv_and_json)
 	/* Of the nine pairs, the slow count is higher in six and lower in one. */
 	text_add(&file, "region,duration_ns,a\nr,1,1\nr,2,2\nr,3,3\nr,7,2\nr,8,3\nr,9,7\n");
 	analyse(5);
-	ranking_find_format("csv")(&text, &calls, "r", &analysis);
-	ranking_find_format("json")(&text, &calls, "r", &analysis);
+	ranking_formats[RANKING_CSV](&text, &calls, "r", &analysis);
+	ranking_formats[RANKING_JSON](&text, &calls, "r", &analysis);
 	cr_assert_str_eq(
 		strchr(text_string(&text), '\n') + 1,
 		"r,5,3,3,2,8,a,3,3,2.0,4.0,0.5556,0.1852,no clear difference\n"

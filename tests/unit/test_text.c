@@ -45,6 +45,8 @@ Test(text, quoting)
 {
 	text_csv_cell(&text, "Co., 2.5\" SSD");
 	gives("\"Co., 2.5\"\" SSD\"");
+	text_duration(&text, 1234 * (3600 * NS_PER_S));
+	gives("1234 h");
 	text_json_string(&text, "a\"\\\n\033");
 	gives("\"a\\\"\\\\\\u000a\\u001b\"");
 }

@@ -117,8 +117,7 @@ static char *read_kernel_names(const char *directory)
 		int count = scandir(path, &entries, is_kernel_name, versionsort);
 
 		for (int entry = 0; entry < count; entry++) {
-			text_printf(&names, "%s%s", names.length ? " " : "",
-				    entries[entry]->d_name);
+			text_add_item(&names, " ", entries[entry]->d_name);
 			free(entries[entry]);
 		}
 		free(entries);
@@ -159,6 +158,16 @@ void device_release(struct device *device)
 	free(device->name);
 	free(device->kernel_names);
 	free(device->driver);
+}
+
+const char *short_address(const char *address)
+{
+	return strncmp(address, "0000:", 5) == 0 ? address + 5 : address;
+}
+
+const char *device_label(const struct device *device)
+{
+	return *device->kernel_names ? device->kernel_names : short_address(device->address);
 }
 
 void text_device(struct text *text, const struct device *device)

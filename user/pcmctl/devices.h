@@ -24,6 +24,10 @@ void device_names_free(void);
 bool node_is_endpoint(const struct pcmon_node *node);
 void device_describe(struct device *device, const struct pcmon_node *node, const char *sysfs);
 void device_release(struct device *device);
+/* Without the domain, if that is 0. */
+const char *short_address(const char *address);
+/* Its kernel names, or else its short address. */
+const char *device_label(const struct device *device);
 /* As in "eth0 Intel Corporation I350 (igb)". */
 void text_device(struct text *text, const struct device *device);
 /* As the member @key of an object, or for NULL as an item. */

@@ -5,6 +5,7 @@
 
 #include "engine.h"
 #include "process.h"
+#include "rows.h"
 
 struct run {
 	const struct engine_options *options;
@@ -102,7 +103,13 @@ int engine_run(const struct engine_options *options, const struct consumer *cons
 
 	if (status)
 		return status;
-	status = feed_open(&options->feed, &run.feed);
+	status = feed_plan(&options->feed, &run.feed);
+	if (!status && consumer->check)
+		status = consumer->check(consumer->context, &feed_rows(run.feed)->frame);
+	if (!status)
+		status = feed_start(run.feed);
+	if (!status && consumer->begin)
+		status = consumer->begin(consumer->context);
 	if (!status && options->command)
 		status = child_start(options->command);
 	if (!status) {

@@ -75,8 +75,6 @@ static int open_sources(struct feed *feed)
 	struct frame *frame = &feed->rows.frame;
 	int status = 0;
 
-	frame->fields = feed->plan.fields;
-	frame->field_count = feed->plan.field_count;
 	for (size_t i = 0; i < feed->plan.view_count && !status; i++) {
 		const struct source *source = feed->plan.views[i]->source;
 
@@ -107,26 +105,39 @@ static int set_pace(struct feed *feed)
 	return start_timer(feed);
 }
 
-static int start(struct feed *feed)
+/* Parsing pci.ids is the slow part of starting. Only ports' rows and recordings have the names. */
+static void load_names(const struct feed *feed)
+{
+	bool wanted = feed->options->recording;
+
+	for (size_t i = 0; i < feed->plan.request_count; i++)
+		wanted |= feed->plan.recipes[feed->plan.requested[i]].metric->scope ==
+			  PCMON_SCOPE_PORT;
+	if (wanted && feed->topology)
+		device_names_load(feed->topology, NULL);
+}
+
+int feed_start(struct feed *feed)
 {
 	int status;
 
-	if (feed->topology && feed->options->start_last)
-		device_names_load(feed->topology, NULL);
-	status = open_sources(feed);
-	if (!status)
-		status = set_pace(feed);
+	if (feed->options->start_last)
+		load_names(feed);
+	status = open_sources(feed) ?: set_pace(feed);
 	if (status)
 		return status;
+
 	for (size_t i = 0; i < feed->open_views; i++) {
 		const struct source *source = feed->plan.views[i]->source;
 
 		if (source && source->start)
 			source->start(feed->rows.sources[i]);
 	}
-	/* This is the slow part of starting, so it overlaps the first interval. */
-	if (feed->subscription)
-		device_names_load(feed->topology, NULL);
+	/* Here it overlaps the first interval. */
+	load_names(feed);
+	for (size_t i = 0; i < feed->plan.view_count; i++)
+		if (feed->plan.columns[i].remark)
+			note("%s", feed->plan.columns[i].remark);
 	return 0;
 }
 
@@ -139,7 +150,7 @@ static int check_interval(const struct feed_options *options, const struct plan 
 		"the shortest --interval is 1ms; 'pcmctl record' goes down to 20us, but not with per-core counters or --resolution");
 }
 
-int feed_open(const struct feed_options *options, struct feed **opened)
+int feed_plan(const struct feed_options *options, struct feed **opened)
 {
 	struct feed *feed = allocate(1, sizeof(*feed));
 	int status;
@@ -163,12 +174,14 @@ int feed_open(const struct feed_options *options, struct feed **opened)
 		status = plan_choose_fields(&feed->plan, options->metrics, feed->catalogue);
 	if (!status && options->peaks.resolution_ns)
 		status = peaks_add_fields(&feed->plan);
-	if (!status)
-		status = start(feed);
-	for (size_t i = 0; i < feed->plan.view_count && !status; i++)
-		if (feed->plan.columns[i].remark)
-			note("%s", feed->plan.columns[i].remark);
+	feed->rows.frame.fields = feed->plan.fields;
+	feed->rows.frame.field_count = feed->plan.field_count;
 	return status;
+}
+
+int feed_open(const struct feed_options *options, struct feed **opened)
+{
+	return feed_plan(options, opened) ?: feed_start(*opened);
 }
 
 void feed_close(struct feed *feed)
@@ -269,7 +282,7 @@ static int follow_topology(struct feed *feed, const struct pcmon_sample *sample)
 	feed->topology = fresh;
 	feed->names_stale = changed;
 	feed->layout = 0;
-	device_names_load(fresh, NULL);
+	load_names(feed);
 	if (feed->plan.threshold)
 		error = peaks_set_thresholds(&feed->options->peaks, fresh, feed->subscription);
 	return error ? fail_library(error) : 0;
@@ -329,7 +342,7 @@ static bool has_suspect_link(const struct frame *frame, const struct plan *plan)
 			size_t field = plan->derived[d];
 
 			if (row->cells[field].value.value > limit &&
-			    strcmp(frame->fields[field].rate_unit, UNIT_RATIO) == 0)
+			    field_is_ratio(&frame->fields[field]))
 				return true;
 		}
 	}

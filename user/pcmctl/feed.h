@@ -27,7 +27,10 @@ struct rows;
 
 /* Checks the request and starts counting. @options must outlive the feed. */
 int feed_open(const struct feed_options *options, struct feed **opened);
-/* Needed even if feed_open() failed. */
+/* The same in two steps. After the first, the frame of feed_rows() has its fields. */
+int feed_plan(const struct feed_options *options, struct feed **opened);
+int feed_start(struct feed *feed);
+/* Needed even after a failure. */
 void feed_close(struct feed *feed);
 
 /* To poll for POLLIN, unless feed_buffered(). */

@@ -13,11 +13,45 @@ const struct row_flag_text row_flag_texts[] = {
 	{ NULL, NULL },
 };
 
-static bool is_below(const struct row *row, const struct row *top)
+bool row_is_below(const struct row *row, const struct row *top)
 {
 	while (row && row != top)
 		row = row->parent;
 	return row;
+}
+
+bool row_is(const struct row *row, enum pcmon_scope scope)
+{
+	return strcmp(row->scope, pcmon_scope_name(scope)) == 0;
+}
+
+unsigned int row_number(const struct row *row)
+{
+	return strtoul(row->name + strcspn(row->name, "0123456789"), NULL, 10);
+}
+
+const char *row_top_name(const struct row *row)
+{
+	return strcmp(row->scope, "system") == 0 ? "System" : "Selected";
+}
+
+void text_row_flags(struct text *text, const struct row *row)
+{
+	size_t start = text->length;
+
+	for (size_t bit = 0; row_flag_texts[bit].name; bit++)
+		if (row->flags >> bit & 1)
+			text_printf(text, "%s%s", text->length > start ? " " : "",
+				    row_flag_texts[bit].name);
+}
+
+void row_list_devices(const struct row *row, struct text *addresses, struct text *names)
+{
+	for (size_t i = 0; i < row->device_count; i++) {
+		text_add_item(addresses, " ", row->devices[i].address);
+		text_add(names, i ? "; " : "");
+		text_device(names, &row->devices[i]);
+	}
 }
 
 struct row *frame_add_row(struct frame *frame, struct row *parent, const char *scope,
@@ -36,7 +70,7 @@ struct row *frame_add_row(struct frame *frame, struct row *parent, const char *s
 		memcpy(row->stack, parent->stack, sizeof(row->stack));
 
 	frame->rows = reallocate(frame->rows, ++frame->row_count, sizeof(void *));
-	for (; parent && position && !is_below(frame->rows[position - 1], parent); position--)
+	for (; parent && position && !row_is_below(frame->rows[position - 1], parent); position--)
 		frame->rows[position] = frame->rows[position - 1];
 	frame->rows[position] = row;
 	return row;

@@ -38,6 +38,7 @@ enum row_flag {
 	ROW_LINK_DEGRADED = 1 << 3,
 	ROW_LINK_NARROW_UPSTREAM = 1 << 4,
 	ROW_EFFICIENT_CORE = 1 << 5,
+	ROW_ALL_FLAGS = (1 << 6) - 1,
 };
 
 /* For bit n of a row's flags. The list ends with a NULL name. */
@@ -102,6 +103,31 @@ static inline const char *frame_unit(const struct frame *frame, const struct fie
 {
 	return frame->totals ? field->total_unit : field->rate_unit;
 }
+
+static inline bool field_is_ratio(const struct field *field)
+{
+	return strcmp(field->rate_unit, UNIT_RATIO) == 0;
+}
+
+/* One count over another, such as "inst/cycle": a small number that takes no prefix. */
+static inline bool field_is_factor(const struct field *field)
+{
+	const char *divisor = strrchr(field->rate_unit, '/');
+
+	return divisor && strcmp(divisor, "/s") != 0;
+}
+
+bool row_is(const struct row *row, enum pcmon_scope scope);
+/* A row counts as below itself. */
+bool row_is_below(const struct row *row, const struct row *top);
+/* The number in a name such as "cpu12" or "upi1". */
+unsigned int row_number(const struct row *row);
+/* What people call the first row. */
+const char *row_top_name(const struct row *row);
+/* With spaces between them. */
+void text_row_flags(struct text *text, const struct row *row);
+/* Fills two empty lists, as a line of CSV has them. */
+void row_list_devices(const struct row *row, struct text *addresses, struct text *names);
 
 /* Makes a cell present, to start each sample as an exact zero. */
 void cell_enable(struct cell *cell);

@@ -18,6 +18,8 @@ bool parse_duration(const char *string, uint64_t *ns);
  * B/s, B, /s or W. Bits, as b/s, bit/s or bps, are given in bytes.
  */
 bool parse_quantity(const char *string, double *value);
+/* A bare 0.8 or 80 is more likely a share that lacks its sign than a threshold in B/s. */
+#define LIKELY_SHARE 100
 bool parse_unsigned(const char *string, uint64_t most, uint64_t *number);
 /* [DOMAIN:]BUS:DEVICE.FUNCTION, in hexadecimal. */
 bool parse_pci_address(const char *string, struct pci_address *address);

@@ -18,9 +18,8 @@ int peaks_take_threshold(struct peak_options *options, const char *value)
 	bool is_share = strchr(value, '%');
 	double number;
 
-	/* A bare 0.8 or 80 is more likely a share that lacks its sign than bytes a second. */
 	if (!parse_quantity(value, &number) || number > (is_share ? 1 : MAX_THRESHOLD) ||
-	    number <= (is_share ? 0 : 100))
+	    number <= (is_share ? 0 : LIKELY_SHARE))
 		return fail_usage(
 			"--threshold takes a rate such as 10GB/s, or a share of each link such as 80%%, not '%s'",
 			value);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdio.h>
 
+#include "options.h"
 #include "parse.h"
 #include "plan.h"
 
@@ -12,30 +13,22 @@ static bool has_view(const struct plan *plan, const struct view *view)
 	return false;
 }
 
-static int fail_view(const char *name)
-{
-	struct text known = { 0 };
-
-	for (const struct view *const *view = views; *view; view++)
-		text_printf(&known, "%s%s", known.length ? ", " : "", (*view)->name);
-	fail_usage("unknown view '%s': choose from %s", name, text_string(&known));
-	text_free(&known);
-	return EXIT_USAGE;
-}
-
 int plan_choose_views(struct plan *plan, const char *names)
 {
+	struct text known = { 0 };
 	char name[64];
+	size_t choice;
+	int status = 0;
 
-	while (next_item(&names, name, sizeof(name))) {
-		const struct view *view = view_find(name);
-
-		if (!view)
-			return fail_view(name);
-		if (!has_view(plan, view) && plan->view_count < MAX_VIEWS)
-			plan->views[plan->view_count++] = view;
+	for (const struct view *const *view = views; *view; view++)
+		text_add_item(&known, ", ", (*view)->name);
+	while (!status && next_item(&names, name, sizeof(name))) {
+		status = take_choice("view", name, text_string(&known), &choice);
+		if (!status && !has_view(plan, views[choice]) && plan->view_count < MAX_VIEWS)
+			plan->views[plan->view_count++] = views[choice];
 	}
-	return 0;
+	text_free(&known);
+	return status;
 }
 
 bool plan_needs_module(const struct plan *plan)

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <time.h>
 
 #include "text.h"
+
+#define READ_SIZE 16384
 
 void text_grow(struct text *text, size_t more)
 {
@@ -110,6 +113,25 @@ void text_time(struct text *text, uint64_t unix_ns)
 	text_char(text, 'Z');
 }
 
+int text_read_file(struct text *text, const char *path, size_t limit)
+{
+	FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "re");
+	int error = 0;
+
+	if (!file)
+		return errno;
+	while (!error && !feof(file) && text->length <= limit) {
+		size_t got = fread(text_extend(text, READ_SIZE), 1, READ_SIZE, file);
+
+		text->length -= READ_SIZE - got;
+		error = ferror(file) ? errno : 0;
+	}
+	if (file != stdin)
+		fclose(file);
+	text_string(text);
+	return error;
+}
+
 char *printable_copy(const char *string)
 {
 	char *copy = format_string("%s", string);
@@ -175,17 +197,19 @@ void text_json_add_words(struct text *text, const char *key, const char *words, 
 
 void text_csv_cell(struct text *text, const char *string)
 {
-	if (!strpbrk(string, ",\"\r\n")) {
-		text_add(text, string);
-		return;
-	}
-	text_char(text, '"');
+	const char *quote = strpbrk(string, ",\"\r\n") ? "\"" : "";
+	char first = string[strspn(string, " ")];
+
+	text_add(text, quote);
+	/* A spreadsheet runs a cell that starts like a formula, even in quotes. */
+	if (first && strchr("=+-@\t\r", first))
+		text_char(text, '\'');
 	for (; *string; string++) {
 		if (*string == '"')
 			text_char(text, '"');
 		text_char(text, *string);
 	}
-	text_char(text, '"');
+	text_add(text, quote);
 }
 
 void text_printf(struct text *text, const char *format, ...)
@@ -231,7 +255,8 @@ void text_duration(struct text *text, uint64_t ns)
 
 	while (ns < unit->from_ns)
 		unit++;
-	text_printf(text, "%.3g %s", (double)ns / (double)unit->ns, unit->name);
+	text_printf(text, ns / unit->ns < 999 ? "%.3g %s" : "%.0f %s",
+		    (double)ns / (double)unit->ns, unit->name);
 }
 
 void text_wrap(struct text *text, const char *words, size_t column, size_t indent, size_t width)

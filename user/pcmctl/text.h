@@ -92,8 +92,11 @@ void text_json_add_unsigned(struct text *text, const char *key, uint64_t number)
 /* An array of the words that @separator keeps apart. */
 void text_json_add_words(struct text *text, const char *key, const char *words, char separator);
 
-/* Quotes it if RFC 4180 needs that. */
+/* Quotes it if RFC 4180 needs that, and puts an apostrophe before a formula. */
 void text_csv_cell(struct text *text, const char *string);
+
+/* Adds a file, or stdin for "-", and stops once the text is longer than @limit. Returns an errno. */
+int text_read_file(struct text *text, const char *path, size_t limit);
 
 /* For a name that may hold any byte, even one that a terminal would obey. Free the result. */
 char *printable_copy(const char *string);

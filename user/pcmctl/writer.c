@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "engine.h"
@@ -48,7 +49,8 @@ void writer_render(struct writer *writer, const struct frame *frame)
 	writer->frames++;
 }
 
-int writer_take(void *context, const struct frame *frame)
+/* One write a frame. A closed pipe is no error. */
+static int writer_take(void *context, const struct frame *frame)
 {
 	struct writer *writer = context;
 	struct pollfd room = { .fd = writer->fd, .events = POLLOUT };
@@ -72,13 +74,25 @@ int writer_take(void *context, const struct frame *frame)
 	return 0;
 }
 
+/* Only now, so that a run that is refused leaves an earlier one's output as it was. */
+static int empty_file(void *context)
+{
+	const struct writer *writer = context;
+	struct stat file;
+
+	if (!fstat(writer->fd, &file) && S_ISREG(file.st_mode) && ftruncate(writer->fd, 0))
+		return fail("cannot write the output: %s", strerror(errno));
+	return 0;
+}
+
 int writer_run(struct writer *writer, const struct engine_options *options, const char *path)
 {
-	struct consumer consumer = { .take = writer_take, .context = writer };
+	struct consumer consumer = { .begin = path ? empty_file : NULL,
+				     .take = writer_take,
+				     .context = writer };
 	int status;
 
-	writer->fd =
-		path ? open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666) : STDOUT_FILENO;
+	writer->fd = path ? open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666) : STDOUT_FILENO;
 	if (writer->fd < 0)
 		return fail("cannot write to '%s': %s", path, strerror(errno));
 	writer->redraw = writer->redraw && isatty(writer->fd);

@@ -36,8 +36,6 @@ int format_choose(const char *name, const struct format **format);
 
 /* Leaves the frame in writer->text. */
 void writer_render(struct writer *writer, const struct frame *frame);
-/* A consumer's take(), whose context is a writer: one write a frame. A closed pipe is no error. */
-int writer_take(void *context, const struct frame *frame);
 /* Runs the engine into the file, or stdout for NULL. It sets @fd, and redraws only a terminal. */
 int writer_run(struct writer *writer, const struct engine_options *options, const char *path);
 void writer_release(struct writer *writer);

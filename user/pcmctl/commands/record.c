@@ -2,9 +2,7 @@
 #include <stdio.h>
 
 #include "commands.h"
-#include "module.h"
 #include "parse.h"
-#include "plan.h"
 #include "record.h"
 
 #define DEFAULT_INTERVAL_NS NS_PER_MS
@@ -123,26 +121,6 @@ static int parse_arguments(struct arguments *arguments, int argc, char **argv)
 	return 0;
 }
 
-/* The first sample would show a wrong name too, but by then a COMMAND is running. */
-static int check_trigger(struct record_options *record)
-{
-	struct pcmon_metric **catalogue = NULL;
-	struct plan plan = { 0 };
-	int status = plan_choose_views(&plan, record->engine.feed.views);
-
-	if (!status && plan_needs_module(&plan))
-		status = fetch_catalogue(&catalogue);
-	if (!status)
-		status = plan_choose_fields(&plan, record->engine.feed.metrics, catalogue);
-	if (!status && record->engine.feed.peaks.resolution_ns)
-		status = peaks_add_fields(&plan);
-	if (!status)
-		status = trigger_bind(&record->trigger, plan.fields, plan.field_count);
-	plan_release(&plan);
-	pcmon_list_free(catalogue);
-	return status;
-}
-
 static int run(int argc, char **argv)
 {
 	struct arguments arguments = {
@@ -157,7 +135,7 @@ static int run(int argc, char **argv)
 	int status = parse_arguments(&arguments, argc, argv);
 
 	if (!status)
-		status = (record->trigger_text ? check_trigger(record) : 0) ?: record_run(record);
+		status = record_run(record);
 	filter_release(&record->engine.feed.filter);
 	return status;
 }

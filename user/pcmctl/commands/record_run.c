@@ -61,6 +61,13 @@ static void erase_progress(struct session *session)
 	session->progress_shown = false;
 }
 
+static int bind_trigger(void *context, const struct frame *frame)
+{
+	struct session *session = context;
+
+	return trigger_bind(&session->trigger, frame->fields, frame->field_count);
+}
+
 static int begin(struct session *session, const struct frame *frame)
 {
 	const struct record_options *options = session->options;
@@ -78,8 +85,7 @@ static int begin(struct session *session, const struct frame *frame)
 		session->phase = PHASE_RECORDING;
 		return 0;
 	}
-	status = trigger_bind(&session->trigger, frame->fields, frame->field_count) ?:
-			 trigger_check_rows(&session->trigger, frame);
+	status = trigger_check_rows(&session->trigger, frame);
 	if (!status) {
 		session->phase = PHASE_WAITING;
 		recorder_hold(session->recorder, options->history_bytes);
@@ -93,7 +99,7 @@ static int fire(struct session *session, const struct frame *frame, const struct
 	double value = row->cells[session->trigger.field].value.value;
 
 	session->line.length = 0;
-	if (strcmp(field->rate_unit, UNIT_RATIO) == 0)
+	if (field_is_ratio(field))
 		text_printf(&session->line, "%.1f%%", 100 * value);
 	else
 		text_quantity(&session->line, value, field->rate_unit);
@@ -171,7 +177,12 @@ static void tell_outcome(struct session *session, const struct recorder_tally *t
 
 static int follow(struct session *session)
 {
-	const struct consumer consumer = { .take = take, .context = session, .output_fd = -1 };
+	const struct consumer consumer = {
+		.check = session->options->trigger_text ? bind_trigger : NULL,
+		.take = take,
+		.context = session,
+		.output_fd = -1,
+	};
 	int status = engine_run(&session->options->engine, &consumer);
 	const struct recorder_tally tally = *recorder_tally(session->recorder);
 

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <errno.h>
 #include <stdio.h>
 
 #include "commands.h"
@@ -23,7 +22,7 @@ enum {
 
 struct request {
 	const char *path;
-	size_t format; /* among RANKING_FORMATS */
+	size_t format; /* in ranking_formats */
 	uint64_t slow_ns;
 	char decimal_mark;
 };
@@ -35,7 +34,7 @@ static int take_option(void *context, int option, const char *value)
 
 	switch (option) {
 	case 'f':
-		return take_choice("format", value, RANKING_FORMATS, &request->format);
+		return take_choice("format", value, RANKING_FORMAT_NAMES, &request->format);
 	case OPTION_SLOW:
 		return take_time("--slow", value, 1, ANY_TIME, &request->slow_ns);
 	case OPTION_DECIMAL:
@@ -49,25 +48,6 @@ static int take_option(void *context, int option, const char *value)
 		request->path = value;
 		return 0;
 	}
-}
-
-static int read_file(const char *path, struct text *content)
-{
-	FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "re");
-	char block[65536];
-	size_t length;
-	int status = 0;
-
-	if (!file)
-		return fail("cannot open %s: %s", path, strerror(errno));
-	do {
-		length = fread(block, 1, sizeof(block), file);
-		text_bytes(content, block, length);
-	} while (length == sizeof(block));
-	if (ferror(file))
-		status = fail("cannot read %s: %s", path, strerror(errno));
-	fclose(file);
-	return status;
 }
 
 static int print_rankings(const struct request *request, const struct calls *calls)
@@ -96,7 +76,8 @@ static int report(const struct request *request)
 {
 	struct text content = { 0 };
 	struct calls calls = { 0 };
-	int status = read_file(request->path, &content);
+	int error = text_read_file(&content, request->path, SIZE_MAX);
+	int status = error ? fail("cannot read '%s': %s", request->path, strerror(error)) : 0;
 
 	if (!status && !calls_parse(&calls, content.data, content.length, request->decimal_mark)) {
 		char *message = printable_copy(calls.error);

@@ -9,7 +9,8 @@
 
 static const char help[] =
 	"Usage: pcmctl report FILE [OPTIONS]\n\n"
-	"Summarises or converts a file from 'pcmctl record'. It needs no module and no privilege.\n\n"
+	"Summarises or converts a file from 'pcmctl record' (- is stdin). It needs no module and no\n"
+	"privilege.\n\n"
 	"Options:\n"
 	"  -f, --format FORMAT   text      mean, percentiles, peak and bursts (the default)\n"
 	"                        csv, json every sample, as 'pcmctl watch' writes it\n"
@@ -118,8 +119,9 @@ static bool is_same_file(const char *one, const char *other)
 {
 	struct stat left, right;
 
-	return !stat(one, &left) && !stat(other, &right) && left.st_dev == right.st_dev &&
-	       left.st_ino == right.st_ino;
+	return !stat(one, &left) &&
+	       !(strcmp(other, "-") == 0 ? fstat(STDIN_FILENO, &right) : stat(other, &right)) &&
+	       left.st_dev == right.st_dev && left.st_ino == right.st_ino;
 }
 
 static int check(const struct request *request)

@@ -95,11 +95,6 @@ struct sheet {
 	size_t line_start;
 };
 
-static bool is_scope(const struct row *row, enum pcmon_scope scope)
-{
-	return strcmp(row->scope, pcmon_scope_name(scope)) == 0;
-}
-
 #define for_each_row(frame, each)                              \
 	for (struct row *const *next = (frame)->rows, *(each); \
 	     next < (frame)->rows + (frame)->row_count && ((each) = *next); next++)
@@ -179,14 +174,14 @@ static bool has_links(const struct frame *frame)
 	size_t sockets = 0;
 
 	for_each_row(frame, row)
-		sockets += is_scope(row, PCMON_SCOPE_SOCKET);
+		sockets += row_is(row, PCMON_SCOPE_SOCKET);
 	return sockets > 1;
 }
 
 static const struct figure *link_totals(const struct frame *frame)
 {
 	for_each_row(frame, row)
-		if (is_scope(row, PCMON_SCOPE_LINK) && strncasecmp(row->name, "qpi", 3) == 0)
+		if (row_is(row, PCMON_SCOPE_LINK) && strncasecmp(row->name, "qpi", 3) == 0)
 			return qpi_totals;
 	return upi_totals;
 }
@@ -228,7 +223,7 @@ static void add_links(struct sheet *sheet, const struct row *socket, const struc
 	for (; figure->metric && has_links(sheet->frame); figure++) {
 		snprintf(group, sizeof(group), "SKT%d%s", socket->socket, figure->heading);
 		for_each_row(sheet->frame, link) {
-			if (link->parent != socket || !is_scope(link, PCMON_SCOPE_LINK))
+			if (link->parent != socket || !row_is(link, PCMON_SCOPE_LINK))
 				continue;
 			for (size_t i = 0; i < sizeof(heading); i++)
 				heading[i] = (char)toupper(link->name[i]);
@@ -266,30 +261,25 @@ static void add_sockets(struct sheet *sheet)
 
 	for (size_t i = 0; i < ARRAY_SIZE(passes); i++)
 		for_each_row(sheet->frame, row)
-			if (is_scope(row, PCMON_SCOPE_SOCKET))
+			if (row_is(row, PCMON_SCOPE_SOCKET))
 				passes[i](sheet, row);
 	for (const struct figure *energy = energies; energy->metric; energy++) {
 		for_each_row(sheet->frame, row) {
 			snprintf(heading, sizeof(heading), "SKT%d", row->socket);
-			if (is_scope(row, PCMON_SCOPE_SOCKET))
+			if (row_is(row, PCMON_SCOPE_SOCKET))
 				add_figure(sheet, energy->heading, heading, row, energy);
 		}
 	}
 }
 
-static long cpu_number(const struct row *row)
-{
-	return strtol(row->name + strlen(CORE_ROW_PREFIX), NULL, 10);
-}
-
 /* PCM lists them by number, across the sockets. Returns the first for NULL, and NULL at the end. */
 static const struct row *next_core(const struct sheet *sheet, const struct row *last)
 {
-	long after = last ? cpu_number(last) : -1, least = LONG_MAX;
+	long after = last ? (long)row_number(last) : -1, least = LONG_MAX;
 	const struct row *found = NULL;
 
 	for_each_row(sheet->frame, row) {
-		long number = strcmp(row->scope, CORE_SCOPE) == 0 ? cpu_number(row) : -1;
+		long number = strcmp(row->scope, CORE_SCOPE) == 0 ? (long)row_number(row) : -1;
 
 		if (number > after && number < least &&
 		    (!chosen_cores || cpu_list_has(chosen_cores, number))) {
@@ -305,7 +295,7 @@ static void add_cores(struct sheet *sheet)
 	char group[NAME_SIZE];
 
 	for (const struct row *row = next_core(sheet, NULL); row; row = next_core(sheet, row)) {
-		snprintf(group, sizeof(group), "Core%ld (Socket %d)", cpu_number(row), row->socket);
+		snprintf(group, sizeof(group), "Core%u (Socket %d)", row_number(row), row->socket);
 		add_figures(sheet, group, row, base);
 		add_figures(sheet, group, row, core_states);
 		add_figures(sheet, group, row, temperature);
@@ -337,11 +327,11 @@ static void add_screen_table(struct sheet *sheet)
 		text_printf(text, " |%*s", SCREEN_CELL - 2, figure->heading);
 	text_char(text, '\n');
 	for (const struct row *row = next_core(sheet, NULL); row; row = next_core(sheet, row)) {
-		text_printf(text, " %4ld %4d ", cpu_number(row), row->socket);
+		text_printf(text, " %4u %4d ", row_number(row), row->socket);
 		add_screen_line(sheet, row);
 	}
 	for_each_row(sheet->frame, row) {
-		if (is_scope(row, PCMON_SCOPE_SOCKET) && !(sheet->run->flags & NO_SOCKETS)) {
+		if (row_is(row, PCMON_SCOPE_SOCKET) && !(sheet->run->flags & NO_SOCKETS)) {
 			text_printf(text, " SKT  %4d ", row->socket);
 			add_screen_line(sheet, row);
 		}

@@ -111,8 +111,7 @@ static struct place place_of(const struct frame *frame, const struct row *row)
 		return (struct place){ find_kind(node->box_type), row, node->index };
 	if (strcmp(row->scope, CORE_SCOPE) != 0)
 		return (struct place){ 0 };
-	return (struct place){ find_kind(core_unit.name), row,
-			       strtoul(row->name + strlen(CORE_ROW_PREFIX), NULL, 10) };
+	return (struct place){ find_kind(core_unit.name), row, row_number(row) };
 }
 
 static int compare_places(const void *left, const void *right)

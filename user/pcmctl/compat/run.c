@@ -12,7 +12,7 @@ bool pcm_want(struct pcm_run *run, const char *metric)
 		const struct field *field = &run->offered->fields[i];
 
 		if (field->shown && strcmp(field->name, metric) == 0) {
-			text_printf(&run->metrics, "%s%s", run->metrics.length ? "," : "", metric);
+			text_add_item(&run->metrics, ",", metric);
 			return true;
 		}
 	}
@@ -96,7 +96,7 @@ static int get_ready(struct pcm_run *run)
 	if (!program->views && !program->choose_views)
 		return program->prepare(run, NULL);
 	if (program->choose_views && !module_can_measure()) {
-		note("the columns that need the pcmon module are left out; 'pcmctl status' says why it cannot be used");
+		note("the columns that need the pcmon module are left out; 'pcmctl doctor' says why it cannot be used");
 		return pcm_prepare(run, NULL);
 	}
 	status = connect_module(&connection, &info);

@@ -87,18 +87,7 @@ bool lines_next(struct lines *lines, struct text *line)
 
 bool read_whole_file(const char *path, size_t limit, struct text *content, struct text *why)
 {
-	FILE *file = fopen(path, "re");
-	int error = file ? 0 : errno;
+	int error = text_read_file(content, path, limit);
 
-	text_string(content);
-	while (!error && file && !feof(file) && content->length <= limit) {
-		size_t left = limit + 1 - content->length, size = left < 65536 ? left : 65536;
-		size_t got = fread(text_extend(content, size), 1, size, file);
-
-		content->length -= size - got;
-		error = ferror(file) ? errno : 0;
-	}
-	if (file)
-		fclose(file);
 	return !error || refuse(why, "cannot read '%s': %s", path, strerror(error));
 }

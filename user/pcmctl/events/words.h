@@ -23,7 +23,7 @@ struct lines lines_of(const char *bytes, size_t size);
 /* Copies the next line without its LF, CRLF or CR. Returns false at the end. */
 bool lines_next(struct lines *lines, struct text *line);
 
-/* Reads at most @limit bytes and one more, so that the parser can tell that there are too many. */
+/* Stops somewhere past @limit bytes, so that the parser can tell that there are too many. */
 bool read_whole_file(const char *path, size_t limit, struct text *content, struct text *why);
 
 #endif

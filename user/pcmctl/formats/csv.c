@@ -2,17 +2,6 @@
 /* One header, then a line a row: the sample, the row's identity, and three cells a metric. */
 #include "writer.h"
 
-/* A spreadsheet runs a cell that starts like a formula, even in quotes. */
-static void add_name(struct text *text, const char *name, const char *suffix)
-{
-	char first = name[strspn(name, " ")];
-	char *cell = format_string("%s%s%s", first && strchr("=+-@\t\r", first) ? "'" : "", name,
-				   suffix);
-
-	text_csv_cell(text, cell);
-	free(cell);
-}
-
 static void add_header(struct text *text, const struct frame *frame)
 {
 	text_add(
@@ -22,8 +11,11 @@ static void add_header(struct text *text, const struct frame *frame)
 		static const char *const suffixes[] = { "", "_status", "_coverage" };
 
 		for (size_t s = 0; s < ARRAY_SIZE(suffixes) && frame->fields[i].shown; s++) {
+			char *name = format_string("%s%s", frame->fields[i].name, suffixes[s]);
+
 			text_char(text, ',');
-			add_name(text, frame->fields[i].name, suffixes[s]);
+			text_csv_cell(text, name);
+			free(name);
 		}
 	}
 	text_char(text, '\n');
@@ -31,14 +23,13 @@ static void add_header(struct text *text, const struct frame *frame)
 
 static void add_cell(struct text *text, const char *string)
 {
-	add_name(text, string, "");
+	text_csv_cell(text, string);
 	text_char(text, ',');
 }
 
 static void identify(struct text *text, const struct row *row)
 {
 	struct text addresses = { 0 }, names = { 0 };
-	const char *separator = "";
 
 	add_cell(text, row->scope);
 	if (row->socket != NO_SOCKET)
@@ -47,11 +38,7 @@ static void identify(struct text *text, const struct row *row)
 	add_cell(text, row->stack);
 	add_cell(text, row->port);
 	add_cell(text, row->name);
-	for (size_t i = 0; i < row->device_count; i++) {
-		text_printf(&addresses, "%s%s", i ? " " : "", row->devices[i].address);
-		text_add(&names, i ? "; " : "");
-		text_device(&names, &row->devices[i]);
-	}
+	row_list_devices(row, &addresses, &names);
 	add_cell(text, text_string(&addresses));
 	add_cell(text, text_string(&names));
 	text_free(&addresses);
@@ -59,12 +46,7 @@ static void identify(struct text *text, const struct row *row)
 	if (row->link.capacity > 0)
 		text_number(text, row->link.capacity, 0);
 	text_char(text, ',');
-	for (size_t bit = 0; row_flag_texts[bit].name; bit++) {
-		if (row->flags >> bit & 1) {
-			text_printf(text, "%s%s", separator, row_flag_texts[bit].name);
-			separator = " ";
-		}
-	}
+	text_row_flags(text, row);
 }
 
 static void add_value(struct text *text, const struct pcmon_value *value, unsigned int decimals)

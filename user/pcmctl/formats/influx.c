@@ -30,13 +30,8 @@ static void add_tag(struct text *text, const char *key, const char *value)
 static void identify(struct text *text, const struct row *row)
 {
 	struct text addresses = { 0 }, names = { 0 };
-	const char *separator = "";
 
-	for (size_t i = 0; i < row->device_count; i++) {
-		text_printf(&addresses, "%s%s", i ? " " : "", row->devices[i].address);
-		text_add(&names, i ? "; " : "");
-		text_device(&names, &row->devices[i]);
-	}
+	row_list_devices(row, &addresses, &names);
 	add_tag(text, "device_names", text_string(&names));
 	add_tag(text, "devices", text_string(&addresses));
 	text_free(&addresses);
@@ -52,12 +47,7 @@ static void identify(struct text *text, const struct row *row)
 	if (!row->flags)
 		return;
 	text_add(text, "flags=\"");
-	for (size_t bit = 0; row_flag_texts[bit].name; bit++) {
-		if (row->flags >> bit & 1) {
-			text_printf(text, "%s%s", separator, row_flag_texts[bit].name);
-			separator = " ";
-		}
-	}
+	text_row_flags(text, row);
 	text_add(text, "\",");
 }
 

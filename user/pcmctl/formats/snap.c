@@ -99,11 +99,6 @@ static void add_word(struct text *text, const char *word)
 											  '_'));
 }
 
-static const char *number_of(const struct row *row)
-{
-	return row->name + strcspn(row->name, "0123456789");
-}
-
 /* Renders the row's component. */
 static void identify(struct text *text, const struct row *row)
 {
@@ -113,7 +108,7 @@ static void identify(struct text *text, const struct row *row)
 		text_add(text, level_of(row) == SYSTEM ? "System" : "Selection");
 	} else if (level_of(row) == CORE) {
 		text_add(text, "Core");
-		add_word(text, number_of(row));
+		text_unsigned(text, row_number(row));
 		text_printf(text, "_Socket_%d", row->socket);
 	} else {
 		text_printf(text, "Socket%d%s", row->socket, *row->stack ? "_" : "");
@@ -140,7 +135,7 @@ static void start_name(struct listing *listing, size_t position, const char *pat
 		else if (*path == '#')
 			text_unsigned(name, row->socket);
 		else if (*path == '$')
-			add_word(name, number_of(row));
+			text_unsigned(name, row_number(row));
 		else
 			text_char(name, *path);
 	}

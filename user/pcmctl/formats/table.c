@@ -9,8 +9,6 @@
 
 #define LABEL_WIDTH 18 /* the least that columns leave for the rows' labels */
 #define STACK_LABEL_WIDTH 12 /* likewise, in a block without ports */
-#define WIDE_LABEL_WIDTH 38
-#define HEADING_LINES 4
 
 /* What a table gives up to fit a terminal, in this order. */
 enum brevity {
@@ -18,47 +16,6 @@ enum brevity {
 	COMPACT,
 	WITHOUT_CORES,
 };
-
-static bool is_ratio(const struct field *field)
-{
-	return strcmp(field->rate_unit, UNIT_RATIO) == 0;
-}
-
-/* One count over another, such as "inst/cycle": a small number that takes no prefix. */
-static bool is_factor(const struct field *field)
-{
-	const char *divisor = strrchr(field->rate_unit, '/');
-
-	return divisor && strcmp(divisor, "/s") != 0;
-}
-
-/* Without a heading, a column is headed by the words of its name. */
-static const char *heading_line(const struct field *field, size_t line, size_t *length)
-{
-	const char *rest = field->heading ? field->heading : field->name;
-	const char *separator = field->heading ? "\n" : "_";
-
-	for (size_t i = 0; i < line; i++) {
-		rest += strcspn(rest, separator);
-		rest += *rest != '\0';
-	}
-	*length = line == HEADING_LINES - 1 ? strlen(rest) : strcspn(rest, separator);
-	return rest;
-}
-
-/* With room for a mark on either side. */
-static size_t column_width(const struct field *field)
-{
-	size_t width = is_ratio(field) || is_factor(field) ? 6 : 9, length;
-
-	if (!field->shown)
-		return 0;
-	for (size_t line = 0; line < HEADING_LINES; line++) {
-		heading_line(field, line, &length);
-		width = length > width ? length : width;
-	}
-	return width + 2;
-}
 
 void table_end_line(struct text *text)
 {
@@ -91,12 +48,6 @@ static void remember_note(struct table *table, const char *mark, const char *wor
 	}
 }
 
-/* A long unit, such as "lookups/s", is left to the heading. */
-static const char *short_unit(const char *unit)
-{
-	return strlen(unit) <= 3 ? unit : strrchr(unit, '/') ?: "";
-}
-
 void table_add_value(struct table *table, const struct field *field,
 		     const struct pcmon_value *value, const char *unit, size_t width)
 {
@@ -113,9 +64,9 @@ void table_add_value(struct table *table, const struct field *field,
 			      "its encoding or its mapping rests on a guess");
 		text_char(cell, '?');
 	}
-	if (available && is_ratio(field))
+	if (available && field_is_ratio(field))
 		text_printf(cell, "%.*f%%", value->value < 9.9995, 100 * value->value);
-	else if (available && is_factor(field))
+	else if (available && field_is_factor(field))
 		text_printf(cell, "%.*f", value->value > 0 && value->value < 0.1 ? 4 : 2,
 			    value->value);
 	else if (available && value->value > 0 && strcmp(unit, "s") == 0)
@@ -136,170 +87,14 @@ bool table_in_block(const struct table *table, const struct row *row)
 	return false;
 }
 
-/* A stack that is only the sum of one port shares that port's line. */
-static bool repeats_its_port(const struct table *table, size_t position)
-{
-	const struct frame *frame = table->frame;
-	const struct row *stack = frame->rows[position], *port = NULL;
-
-	if (!*stack->stack || *stack->port)
-		return false;
-	while (++position < frame->row_count && frame->rows[position]->parent == stack) {
-		if (!table_in_block(table, frame->rows[position]))
-			continue;
-		if (port)
-			return false;
-		port = frame->rows[position];
-	}
-	for (size_t i = table->first; port && i < table->end; i++)
-		if (stack->cells[i].present && !port->cells[i].present)
-			return false;
-	return port;
-}
-
-static const char *short_address(const char *address)
-{
-	return strncmp(address, "0000:", 5) == 0 ? address + 5 : address;
-}
-
 void table_add_place(struct text *label, const struct row *row)
 {
 	if (row->socket == NO_SOCKET)
-		text_add(label, strcmp(row->scope, "system") == 0 ? "System" : "Selected");
-	else if (strcmp(row->scope, "socket") == 0)
+		text_add(label, row_top_name(row));
+	else if (row_is(row, PCMON_SCOPE_SOCKET))
 		text_printf(label, "Socket %d", row->socket);
 	else
 		text_printf(label, "  %s", *row->stack ? row->stack : row->name);
-}
-
-/* With no lines for the devices, the first one's name is worth more than the port's. */
-static void add_first_device(struct text *label, const struct row *row)
-{
-	const struct device *device = &row->devices[0];
-
-	text_printf(label, " %s",
-		    *device->kernel_names ? device->kernel_names : short_address(device->address));
-	if (row->device_count > 1)
-		text_printf(label, " +%zu", row->device_count - 1);
-	text_printf(label, " %s", device->name);
-}
-
-static void add_label(struct table *table, const struct row *row, bool under_stack)
-{
-	bool narrow = table->label_width < WIDE_LABEL_WIDTH;
-	struct text *label = &table->cell;
-
-	label->length = 0;
-	if (under_stack)
-		text_add(label, "   ");
-	else
-		table_add_place(label, row);
-	if (table->compact && row->device_count) {
-		add_first_device(label, row);
-	} else if (*row->port) {
-		text_printf(label, " %s", narrow ? short_address(row->port) : row->port);
-		if (row->link.width && !narrow) {
-			text_add(label, "  ");
-			text_link(label, row->link.speed, row->link.width);
-		}
-	}
-	table_add_fitted(table->text, text_string(label), table->label_width - 1);
-	text_char(table->text, row->flags & ~ROW_UNVERIFIED ? '*' : ' ');
-	table->row_flags |= row->flags & ~ROW_UNVERIFIED;
-}
-
-/* Neighbours of one model with no name of their own, such as virtual functions, share a line. */
-static void add_devices(struct table *table, const struct row *row)
-{
-	struct text *line = &table->cell;
-
-	for (size_t i = 0, alike; i < row->device_count; i += alike) {
-		const struct device *device = &row->devices[i];
-
-		alike = 1;
-		while (i + alike < row->device_count && !*device[alike].kernel_names &&
-		       strcmp(device[alike].name, device->name) == 0)
-			alike++;
-		line->length = 0;
-		text_printf(line, "      %s ", device->address);
-		if (alike > 1)
-			text_printf(line, "and %zu more: ", alike - 1);
-		text_device(line, device);
-		table_add_fitted(table->text, text_string(line), table->width);
-		table_end_line(table->text);
-	}
-}
-
-static bool was_drawn(const struct table *table, const struct row *row)
-{
-	for (size_t i = 0; i < table->first; i++)
-		if (table->frame->fields[i].shown && row->cells[i].present)
-			return true;
-	return false;
-}
-
-static void add_row(struct table *table, const struct row *row, bool under_stack)
-{
-	size_t start = table->text->length;
-
-	add_label(table, row, under_stack);
-	for (size_t i = table->first; i < table->end; i++) {
-		const struct field *field = &table->frame->fields[i];
-
-		if (field->shown && row->cells[i].present)
-			table_add_value(table, field, &row->cells[i].value,
-					short_unit(frame_unit(table->frame, field)),
-					column_width(field));
-		else
-			text_printf(table->text, "%*s", (int)column_width(field), "");
-	}
-	table_add_bar(table, row, table->text->length - start);
-	table_end_line(table->text);
-	if (!table->compact && !was_drawn(table, row))
-		add_devices(table, row);
-}
-
-static void add_headings(struct table *table)
-{
-	for (size_t line = 0; line < HEADING_LINES; line++) {
-		size_t start = table->text->length, letters = 0, length;
-
-		text_printf(table->text, "%*s", (int)table->label_width, "");
-		for (size_t i = table->first; i < table->end; i++) {
-			const struct field *field = &table->frame->fields[i];
-			const char *words = heading_line(field, line, &length);
-
-			if (!field->shown)
-				continue;
-			text_printf(table->text, "%*.*s ", (int)column_width(field) - 1,
-				    (int)length, words);
-			letters += length;
-		}
-		table_end_line(table->text);
-		if (!letters)
-			table->text->length = start;
-	}
-}
-
-static void add_block(struct table *table)
-{
-	const struct row *stack = NULL;
-	int socket = NO_SOCKET;
-
-	add_headings(table);
-	for (size_t i = 0; i < table->frame->row_count; i++) {
-		const struct row *row = table->frame->rows[i];
-
-		if (!table_in_block(table, row) || repeats_its_port(table, i))
-			continue;
-		/* Under a filter, a socket has no row of its own. */
-		if (row->socket != socket && strcmp(row->scope, "socket") != 0)
-			text_printf(table->text, "Socket %d\n", row->socket);
-		socket = row->socket;
-		add_row(table, row, stack && row->parent == stack);
-		if (*row->stack && !*row->port)
-			stack = row;
-	}
 }
 
 static bool is_on_ports(const struct frame *frame, size_t field)
@@ -327,7 +122,7 @@ static bool next_block(struct table *table)
 		table->first++;
 	for (table->end = table->first; table->end < frame->field_count; table->end++) {
 		const struct field *field = &frame->fields[table->end];
-		size_t width = field->line ? 0 : column_width(field);
+		size_t width = field->line ? 0 : table_column_width(field);
 
 		if (!field->shown || !share_a_block(field, &frame->fields[table->first]))
 			break;
@@ -359,7 +154,7 @@ static void add_blocks(struct table *table)
 		if (fields[table->first].line)
 			table_add_grid(table);
 		else
-			add_block(table);
+			table_add_columns(table);
 	}
 }
 

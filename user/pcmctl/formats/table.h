@@ -6,6 +6,7 @@
 #include "frame.h"
 
 #define MAX_NOTES 16
+#define WIDE_LABEL_WIDTH 38 /* has room for a port and its link */
 
 struct table {
 	const struct frame *frame;
@@ -39,7 +40,10 @@ void table_add_place(struct text *label, const struct row *row);
 
 /* Ends a row's line, from @column on, with the block's fields that have a bar, if there is room. */
 void table_add_bar(struct table *table, const struct row *row, size_t column);
-/* Draws a block of fields that have a line. */
+size_t table_column_width(const struct field *field);
+/* Draws a block of fields that have no line. */
+void table_add_columns(struct table *table);
+/* Draws a block of fields that have one. */
 void table_add_grid(struct table *table);
 
 #endif

@@ -241,7 +241,7 @@ int recording_open_stream(FILE *stream, const char *name, struct recording **ope
 
 int recording_open(const char *path, struct recording **opened)
 {
-	FILE *stream = fopen(path, "re");
+	FILE *stream = strcmp(path, "-") == 0 ? stdin : fopen(path, "re");
 
 	*opened = NULL;
 	if (!stream)

@@ -32,7 +32,7 @@ struct recording_node {
 	struct device device; /* its strings are empty unless the node is an endpoint */
 };
 
-/* Sets @opened to NULL if it fails. A file that is cut before its first sample still opens. */
+/* "-" is stdin. Sets @opened to NULL if it fails. A file cut before its first sample still opens. */
 int recording_open(const char *path, struct recording **opened);
 /* The same for a stream at its start, which it takes over. @name is for messages. */
 int recording_open_stream(FILE *stream, const char *name, struct recording **opened);

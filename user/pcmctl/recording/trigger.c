@@ -38,7 +38,7 @@ int trigger_parse(struct trigger *trigger, const char *string)
 
 static int check_unit(const struct trigger *trigger, const struct field *field)
 {
-	bool ratio = strcmp(field->rate_unit, UNIT_RATIO) == 0;
+	bool ratio = field_is_ratio(field);
 
 	if (ratio && trigger->has_unit)
 		return fail_usage("%s is a ratio: give --trigger a value such as 80%% or 0.8",
@@ -61,7 +61,7 @@ int trigger_bind(struct trigger *trigger, const struct field *fields, size_t fie
 	}
 	for (size_t i = 0; i < field_count; i++)
 		if (fields[i].shown)
-			text_printf(&known, "%s%s", known.length ? ", " : "", fields[i].name);
+			text_add_item(&known, ", ", fields[i].name);
 	fail_usage("--trigger names '%s', which is not recorded: choose from %s", trigger->metric,
 		   text_string(&known));
 	text_free(&known);

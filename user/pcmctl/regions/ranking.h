@@ -10,8 +10,13 @@
 typedef void ranking_format(struct text *text, const struct calls *calls, const char *region,
 			    const struct analysis *analysis);
 
-/* Their names, in the order of the array. */
-#define RANKING_FORMATS "table, csv, json"
-extern ranking_format *const ranking_formats[3];
+enum {
+	RANKING_TABLE,
+	RANKING_CSV,
+	RANKING_JSON,
+	RANKING_FORMATS,
+};
+#define RANKING_FORMAT_NAMES "table, csv, json"
+extern ranking_format *const ranking_formats[RANKING_FORMATS];
 
 #endif

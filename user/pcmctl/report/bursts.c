@@ -9,7 +9,7 @@
 
 bool threshold_parse(const char *word, struct threshold *threshold)
 {
-	const char *sign = strrchr(word, '=') ?: strrchr(word, '>');
+	const char *sign = strrchr(word, '=');
 
 	*threshold = (struct threshold){
 		.word = word,
@@ -20,7 +20,9 @@ bool threshold_parse(const char *word, struct threshold *threshold)
 		threshold->name_length--;
 	if (sign && !threshold->name_length)
 		return false;
-	return parse_quantity(sign ? sign + 1 + strspn(sign + 1, " ") : word, &threshold->value);
+	if (!parse_quantity(sign ? sign + 1 + strspn(sign + 1, " ") : word, &threshold->value))
+		return false;
+	return sign || threshold->share || threshold->value == 0 || threshold->value > LIKELY_SHARE;
 }
 
 static double larger(double one, double other)

@@ -30,18 +30,9 @@ static void add_string(struct text *text, const char *string)
 	text_free(&json);
 }
 
-/* Starts a member of an object, or an item of an array for NULL. */
-static void add_key(struct text *text, const char *key)
-{
-	if (!strchr("[{", text->data[text->length - 1]))
-		text_char(text, ',');
-	if (key)
-		text_printf(text, "\"%s\":", key);
-}
-
 static void put_string(struct text *text, const char *key, const char *string)
 {
-	add_key(text, key);
+	text_json_key(text, key);
 	add_string(text, string);
 }
 
@@ -53,7 +44,7 @@ static void put_and_free(struct text *text, const char *key, char *string)
 
 static void put_number(struct text *text, const char *key, double number)
 {
-	add_key(text, key);
+	text_json_key(text, key);
 	if (isfinite(number))
 		text_printf(text, "%.17g", number);
 	else
@@ -65,17 +56,11 @@ static void put_moment(struct text *text, const char *key, const struct survey *
 	put_number(text, key, ns ? survey_seconds(survey, ns) : NAN);
 }
 
-static void put_opening(struct text *text, const char *key, char bracket)
-{
-	add_key(text, key);
-	text_char(text, bracket);
-}
-
 static void put_sheet(struct text *text, const char *key, struct sheet sheet)
 {
-	put_opening(text, key, '[');
+	text_json_open(text, key, '[');
 	for (size_t i = 0; i < sheet.count; i += sheet.columns) {
-		put_opening(text, NULL, '[');
+		text_json_open(text, NULL, '[');
 		for (size_t column = 0; column < sheet.columns; column++)
 			put_string(text, NULL, sheet.cells[i + column]);
 		text_char(text, ']');
@@ -91,7 +76,7 @@ static void put_base64(struct text *text, const char *key, const void *data, siz
 	const unsigned char *bytes = data;
 	unsigned int bits = 0, count = 0;
 
-	put_opening(text, key, '"');
+	text_json_open(text, key, '"');
 	for (size_t i = 0; i < size; i++) {
 		bits = bits << 8 | bytes[i];
 		for (count += 8; count >= 6; count -= 6)
@@ -104,13 +89,13 @@ static void put_base64(struct text *text, const char *key, const void *data, siz
 
 static void put_bursts(struct text *text, const struct survey *survey, const struct series *series)
 {
-	put_opening(text, "bursts", '{');
+	text_json_open(text, "bursts", '{');
 	put_number(text, "threshold", series->bursts.threshold);
 	put_and_free(text, "count", summary_burst_count(survey, series));
 	put_sheet(text, "table", summary_bursts(survey, series));
-	put_opening(text, "spans", '[');
+	text_json_open(text, "spans", '[');
 	for (size_t i = 0; i < bursts_listed(&series->bursts); i++) {
-		put_opening(text, NULL, '[');
+		text_json_open(text, NULL, '[');
 		put_moment(text, NULL, survey, series->bursts.largest[i].start_ns);
 		put_moment(text, NULL, survey, series->bursts.largest[i].end_ns);
 		text_char(text, ']');
@@ -124,7 +109,7 @@ static void put_series(struct text *text, const struct survey *survey,
 	const struct series *series = survey->listed[position];
 	size_t points = envelopes->point_count;
 
-	put_opening(text, NULL, '{');
+	text_json_open(text, NULL, '{');
 	put_string(text, "name", series->metric->name);
 	put_string(text, "unit", series->metric->unit);
 	put_string(text, "mark", series->unverified ? "?" : "");
@@ -147,19 +132,19 @@ static void put_subjects(struct text *text, const struct survey *survey,
 {
 	size_t listed = 0;
 
-	put_opening(text, "rows", '[');
+	text_json_open(text, "rows", '[');
 	for (size_t i = 0; i < survey->subject_count; i++) {
 		const struct subject *subject = survey->subjects[i];
 
 		if (!subject->included)
 			continue;
-		put_opening(text, NULL, '{');
+		text_json_open(text, NULL, '{');
 		put_string(text, "place", subject->place);
 		put_string(text, "devices", subject->devices);
 		put_and_free(text, "link", summary_link(subject));
 		put_sheet(text, "statistics", summary_statistics(survey, subject));
 		put_sheet(text, "remarks", summary_remarks(survey, subject));
-		put_opening(text, "series", '[');
+		text_json_open(text, "series", '[');
 		while (listed < survey->listed_count && survey->listed[listed]->subject == subject)
 			put_series(text, survey, envelopes, listed++);
 		text_add(text, "]}");

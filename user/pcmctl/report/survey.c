@@ -59,14 +59,13 @@ static char *name_place(const struct row *row)
 	struct text text = { 0 };
 
 	if (row->socket == NO_SOCKET)
-		return format_string("%s",
-				     strcmp(row->scope, "system") == 0 ? "System" : "Selected");
+		return format_string("%s", row_top_name(row));
 	text_printf(&text, "Socket %d", row->socket);
 	if (*row->stack)
 		text_printf(&text, ", %s", row->stack);
 	if (*row->port)
 		text_printf(&text, ", port %s", row->port);
-	else if (strcmp(row->scope, "socket") != 0 && strcmp(row->name, row->stack) != 0)
+	else if (!row_is(row, PCMON_SCOPE_SOCKET) && strcmp(row->name, row->stack) != 0)
 		text_printf(&text, ", %s", row->name);
 	return finish_printable(&text);
 }

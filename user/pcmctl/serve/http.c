@@ -67,8 +67,7 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
 	const struct http *http = context;
 	const struct request request = { .method = method,
 					 .path = path,
-					 .accept = header(connection, MHD_HTTP_HEADER_ACCEPT),
-					 .host = header(connection, MHD_HTTP_HEADER_HOST) };
+					 .accept = header(connection, MHD_HTTP_HEADER_ACCEPT) };
 	struct reply reply = { .status = MHD_HTTP_OK };
 
 	if (has_body(connection)) {

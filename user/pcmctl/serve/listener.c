@@ -14,20 +14,10 @@
 
 static int read_pem(struct text *text, const char *what, const char *path)
 {
-	FILE *file = fopen(path, "re");
-	char block[4096];
-	int error = file ? 0 : errno;
+	int error = text_read_file(text, path, MAX_PEM_BYTES);
 
-	while (file && !error && !feof(file)) {
-		text_bytes(text, block, fread(block, 1, sizeof(block), file));
-		if (ferror(file))
-			error = errno;
-		else if (text->length > MAX_PEM_BYTES)
-			error = EFBIG;
-	}
-	if (file)
-		fclose(file);
-	text_string(text);
+	if (!error && text->length > MAX_PEM_BYTES)
+		error = EFBIG;
 	return error ? fail("cannot read the %s '%s': %s", what, path, strerror(error)) : 0;
 }
 

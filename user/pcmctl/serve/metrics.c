@@ -99,16 +99,10 @@ static bool is_leaf(const struct frame *frame, size_t position, size_t field)
 {
 	const struct row *top = frame->rows[position];
 
-	for (size_t i = position + 1; i < frame->row_count; i++) {
-		const struct row *above = frame->rows[i];
-
-		while (above && above != top)
-			above = above->parent;
-		if (!above)
-			break;
+	for (size_t i = position + 1; i < frame->row_count && row_is_below(frame->rows[i], top);
+	     i++)
 		if (frame->rows[i]->cells[field].present)
 			return false;
-	}
 	return top->cells[field].present;
 }
 

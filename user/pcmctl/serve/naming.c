@@ -134,7 +134,7 @@ static void name_by_unit(struct naming *naming, const struct field *field,
 			 const struct recipe *recipe)
 {
 	bool is_percent = strcmp(field->rate_unit, "%") == 0;
-	bool is_share = is_percent || strcmp(field->rate_unit, UNIT_RATIO) == 0;
+	bool is_share = is_percent || field_is_ratio(field);
 	bool is_count = strcmp(field->rate_unit, field->total_unit) != 0 &&
 			!(recipe->metric && (recipe->metric->flags & PCMON_METRIC_GAUGE));
 	const char *last = strrchr(field->name, '_'), *suffix = is_share ? "_ratio" : "";
@@ -188,7 +188,7 @@ void naming_label_row(struct text *labels, const struct row *row, enum place pla
 		return;
 	snprintf(socket, sizeof(socket), "%d", row->socket);
 	labels_add(labels, "socket", socket);
-	if (place == AT_SOCKET || strcmp(row->scope, pcmon_scope_name(PCMON_SCOPE_SOCKET)) == 0)
+	if (place == AT_SOCKET || row_is(row, PCMON_SCOPE_SOCKET))
 		return;
 	if (*row->stack) {
 		labels_add(labels, "stack", row->stack);

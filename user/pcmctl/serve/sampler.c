@@ -74,8 +74,7 @@ static void fit_to_machine(struct sampler *sampler, struct pcmon_metric *const *
 	sampler->views.length = 0;
 	while (catalogue && next_item(&rest, name, sizeof(name)))
 		if (keeps_view(sampler, view_find(name), catalogue, &peaks))
-			text_printf(&sampler->views, "%s%s", sampler->views.length ? "," : "",
-				    name);
+			text_add_item(&sampler->views, ",", name);
 	if (sampler->views.length)
 		sampler->fitted.views = text_string(&sampler->views);
 	if (!peaks && sampler->options->peaks_optional)

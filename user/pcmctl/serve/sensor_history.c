@@ -48,7 +48,7 @@ static bool identify(const struct row *row, struct sensor_place *place)
 		*place = (struct sensor_place){
 			.level = level,
 			.socket = row->socket,
-			.number = strtoul(row->name + strcspn(row->name, "0123456789"), NULL, 10),
+			.number = row_number(row),
 		};
 		return true;
 	}

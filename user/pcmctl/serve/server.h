@@ -25,11 +25,11 @@ void body_release(struct body *body);
 /* Releases what @body points to, and puts a copy of @text there. */
 void body_replace(struct body **body, const struct text *text);
 
-/* Absent headers are empty. HTTP/1.1 without Host, and any request with a body, never get here. */
+/* HTTP/1.1 without Host, and any request with a body, never get here. */
 struct request {
 	const char *method; /* answer HEAD like GET: the server leaves out the body */
 	const char *path; /* decoded, and without the query */
-	const char *accept, *host;
+	const char *accept; /* empty if there is no such header */
 };
 
 /* Starts as an empty 200 of plain text. */

@@ -47,13 +47,6 @@ static bool is_link(const struct frame *frame, const struct row *row)
 	return row->socket != NO_SOCKET && cell_of(frame, row, FIGURE_TO_HOST).present;
 }
 
-static const char *device_label(const struct device *device)
-{
-	if (*device->kernel_names)
-		return device->kernel_names;
-	return device->address + (strncmp(device->address, "0000:", 5) == 0 ? 5 : 0);
-}
-
 /* Drops the legal form from the vendor, and the chip's code where a product follows in brackets. */
 static void add_model(struct text *text, const char *name)
 {
@@ -196,7 +189,7 @@ void board_take(struct board *board, const struct frame *frame)
 
 		if (row->socket == NO_SOCKET)
 			copy_figures(board->sum.figures, frame, row);
-		else if (strcmp(row->scope, "socket") == 0)
+		else if (row_is(row, PCMON_SCOPE_SOCKET))
 			take_socket(board, frame, row);
 	}
 }

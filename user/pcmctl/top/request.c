@@ -22,12 +22,11 @@ int top_request(struct text *view_names, struct text *metrics)
 
 	for (int figure = 0; figure < FIGURES && !status; figure++) {
 		const struct figure_source *source = &figure_sources[figure];
-		const char *comma = metrics->length ? "," : "";
 
 		if (!is_offered(source, catalogue))
 			continue;
-		text_printf(view_names, "%s%s", comma, source->view);
-		text_printf(metrics, "%s%s", comma, source->metric);
+		text_add_item(view_names, ",", source->view);
+		text_add_item(metrics, ",", source->metric);
 	}
 	pcmon_list_free(catalogue);
 	return status;
