@@ -241,6 +241,17 @@ def test_a_cpu_that_leaves_and_returns(guest):
     assert {(False, "a CPU is offline"), (True, "a CPU is offline")} <= set(states)
 
 
+@real_time("skx-1s-smt")
+@pytest.mark.parametrize("command, metric", [("watch cpu -m instructions", "instructions"),
+                                             ("raw -e core/event=0xc0,name=retired/", "retired")])
+def test_sums_say_that_they_lack_a_cpu_that_came_late(guest, command, metric):
+    [totals] = samples(guest.run(start(guest, MACHINES["skx-1s-smt"]) + f"""
+        online=/sys/devices/system/cpu/cpu3/online
+        echo 0 >$online; pcmctl {command} -f json -- sh -c "echo 1 >$online" """).stdout)
+    assert totals["rows"][0]["metrics"][metric]["status"] == "disturbed"
+    assert totals["rows"][-1]["metrics"][metric]["status"] in ("exact", "estimated")
+
+
 @one_cpu("adl-1s")
 def test_the_table_draws_the_idle_states(guest):
     table = guest.run(start(guest) + "pcmctl watch cpu --count 1").stdout

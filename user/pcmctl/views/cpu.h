@@ -14,9 +14,6 @@
 #define HEADROOM_METRIC "core_thermal_headroom"
 #define CACHE_EVENTS 4
 
-/* Finds or adds a logical CPU's row, below that of its socket. */
-struct row *cpu_row(struct frame *frame, const struct cpu *cpu);
-
 enum cpu_event {
 	EVENT_INSTRUCTIONS,
 	EVENT_CYCLES,

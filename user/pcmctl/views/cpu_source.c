@@ -1,34 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The cpu view's rows: one a logical CPU, below the sockets' rows, which it shares with the module. */
-#include <stdio.h>
+/* The cpu view's values: each logical CPU's terms and thermal headroom. */
 
 #include "core/thermal.h"
 #include "cpu_counters.h"
+#include "cpu_rows.h"
 #include "feed.h"
 
 #define NO_SENSOR \
 	"coretemp has no sensor for it: try 'sudo modprobe coretemp', unless in a virtual machine"
-/* Counts that are read later than this, and by a tenth of the sample, are not the sample's own. */
-#define LATE_NS (20 * NS_PER_MS)
 
 struct watched_cpu {
 	const struct cpu *cpu;
 	struct cpu_counters counters;
 	const struct sensor *sensor;
 	struct row *row;
-	bool was_offline, is_offline; /* at the sample's start and end */
 };
 
 struct cpu_watch {
 	const struct filter *filter;
 	struct cpu_id id;
-	struct cpus cpus;
+	struct cpu_rows rows;
 	struct sensors sensors;
 	struct watched_cpu *watched;
 	size_t count;
 	int fields[CPU_TERMS], headroom_field; /* -1 for those that are not wanted */
-	uint64_t origin_ns, start_ns, end_ns; /* when the counters were started and read */
-	bool has_newcomer, had_newcomer; /* a CPU that was offline at the start */
 };
 
 static void close_watch(void *state)
@@ -39,7 +34,7 @@ static void close_watch(void *state)
 		cpu_counters_close(&watch->watched[i].counters);
 	free(watch->watched);
 	sensors_release(&watch->sensors);
-	cpus_release(&watch->cpus);
+	cpu_rows_release(&watch->rows);
 	free(watch);
 }
 
@@ -73,9 +68,9 @@ static int open_counters(struct cpu_watch *watch)
 {
 	const char *refusal = NULL;
 
-	watch->watched = allocate(watch->cpus.count, sizeof(*watch->watched));
-	for (size_t i = 0; i < watch->cpus.count; i++) {
-		const struct cpu *cpu = &watch->cpus.items[i];
+	watch->watched = allocate(watch->rows.cpus.count, sizeof(*watch->watched));
+	for (size_t i = 0; i < watch->rows.cpus.count; i++) {
+		const struct cpu *cpu = &watch->rows.cpus.items[i];
 		struct watched_cpu *watched = &watch->watched[watch->count];
 		int denial;
 
@@ -99,12 +94,12 @@ static int open_counters(struct cpu_watch *watch)
 static int open_watch(const struct feed_options *options, void **state)
 {
 	struct cpu_watch *watch = allocate(1, sizeof(*watch));
-	int status = cpus_read(&watch->cpus, SYSFS_DEVICES);
+	int status = cpu_rows_open(&watch->rows);
 
 	watch->filter = &options->filter;
 	cpu_id_read(&watch->id, PROC_CPUINFO);
 	if (!status)
-		status = check_sockets(&watch->cpus, watch->filter);
+		status = check_sockets(&watch->rows.cpus, watch->filter);
 	if (status)
 		close_watch(watch);
 	else
@@ -121,7 +116,7 @@ static int prepare(void *state, struct frame *frame)
 	if (!find_fields(watch, frame))
 		return 0;
 	if (watch->headroom_field >= 0)
-		sensors_find(&watch->sensors, &watch->cpus, SYSFS_DEVICES);
+		sensors_find(&watch->sensors, &watch->rows.cpus, SYSFS_DEVICES);
 	return open_counters(watch);
 }
 
@@ -131,39 +126,7 @@ static void start(void *state)
 
 	for (size_t i = 0; i < watch->count; i++)
 		cpu_counters_start(&watch->watched[i].counters);
-	watch->origin_ns = monotonic_ns();
-	watch->end_ns = watch->origin_ns;
-}
-
-static struct row *socket_row(struct frame *frame, unsigned int socket)
-{
-	const char *scope = pcmon_scope_name(PCMON_SCOPE_SOCKET);
-	char name[32];
-	struct row *row;
-
-	for (size_t i = 0; i < frame->row_count; i++)
-		if (frame->rows[i]->socket == (int)socket &&
-		    strcmp(frame->rows[i]->scope, scope) == 0)
-			return frame->rows[i];
-	snprintf(name, sizeof(name), "socket%u", socket);
-	row = frame_add_row(frame, frame->rows[0], scope, name);
-	row->socket = (int)socket;
-	return row;
-}
-
-struct row *cpu_row(struct frame *frame, const struct cpu *cpu)
-{
-	char name[32];
-	struct row *row;
-
-	snprintf(name, sizeof(name), CORE_ROW_PREFIX "%u", cpu->number);
-	for (size_t i = 0; i < frame->row_count; i++)
-		if (strcmp(frame->rows[i]->name, name) == 0)
-			return frame->rows[i];
-	row = frame_add_row(frame, socket_row(frame, cpu->socket), CORE_SCOPE, name);
-	if (cpu->kind >= CORE_EFFICIENT)
-		row->flags = ROW_EFFICIENT_CORE;
-	return row;
+	cpu_rows_start(&watch->rows);
 }
 
 static void lay_out(void *state, struct frame *frame)
@@ -184,76 +147,31 @@ static void lay_out(void *state, struct frame *frame)
 	}
 }
 
-static void follow_hotplug(struct cpu_watch *watch)
-{
-	char online[CPU_LIST_BYTES];
-	size_t known = 0;
-
-	if (!read_sysfs_line(SYSFS_DEVICES, ONLINE_CPUS, online, sizeof(online)))
-		return;
-	for (size_t i = 0; i < watch->cpus.count; i++)
-		known += cpu_list_has(online, watch->cpus.items[i].number);
-	watch->has_newcomer = cpu_list_count(online) > known;
-	watch->had_newcomer |= watch->has_newcomer;
-	for (size_t i = 0; i < watch->count; i++) {
-		struct watched_cpu *watched = &watch->watched[i];
-
-		watched->was_offline = watched->is_offline;
-		watched->is_offline = !cpu_list_has(online, watched->cpu->number);
-	}
-}
-
 static int sample(void *state)
 {
 	struct cpu_watch *watch = state;
 
-	watch->start_ns = watch->end_ns;
-	watch->end_ns = monotonic_ns();
 	for (size_t i = 0; i < watch->count; i++)
 		cpu_counters_read(&watch->watched[i].counters);
+	cpu_rows_sample(&watch->rows);
 	sensors_read(&watch->sensors);
-	follow_hotplug(watch);
 	return 0;
-}
-
-/* The module's samples wait in a queue for a slow reader, but these counters run on. */
-static bool was_read_late(const struct cpu_watch *watch, const struct frame *frame)
-{
-	uint64_t start_ns = frame->totals ? watch->origin_ns : watch->start_ns;
-	uint64_t lag_ns = llabs((int64_t)(start_ns - frame->start_ns)) +
-			  llabs((int64_t)(watch->end_ns - frame->end_ns));
-
-	return lag_ns > LATE_NS && lag_ns > (frame->end_ns - frame->start_ns) / 10;
 }
 
 static void fill_terms(const struct cpu_watch *watch, const struct watched_cpu *watched,
 		       const struct frame *frame)
 {
-	/* A CPU that was offline all along did nothing, and the sums are whole without it. */
-	bool summed = frame->totals || !watched->was_offline || !watched->is_offline;
-	bool newcomer = frame->totals ? watch->had_newcomer : watch->has_newcomer;
-	bool late = was_read_late(watch, frame);
 	struct pcmon_value events[CPU_EVENTS];
 
 	cpu_counters_values(&watched->counters, frame->totals, events);
 	for (size_t term = 0; term < CPU_TERMS; term++) {
 		int field = watch->fields[term];
-		struct pcmon_value *value;
 
 		if (field < 0)
 			continue;
-		value = &watched->row->cells[field].value;
-		cpu_formula_apply(&watched->counters.recipe.formulas[term], events, value);
-		if (late)
-			pcmon_value_degrade(value, PCMON_STATUS_ESTIMATED,
-					    "it was read late, so it is not of quite this span");
-		for (struct row *row = watched->row->parent; row && summed; row = row->parent) {
-			pcmon_value_add(&row->cells[field].value, value);
-			if (newcomer)
-				pcmon_value_degrade(
-					&row->cells[field].value, PCMON_STATUS_DISTURBED,
-					"a CPU that came online after the start is not counted");
-		}
+		cpu_formula_apply(&watched->counters.recipe.formulas[term], events,
+				  &watched->row->cells[field].value);
+		cpu_rows_add_up(&watch->rows, frame, watched->cpu, watched->row, field);
 	}
 }
 

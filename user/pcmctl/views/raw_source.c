@@ -4,7 +4,7 @@
 
 #include "core/group.h"
 #include "core/pmu.h"
-#include "cpu.h"
+#include "cpu_rows.h"
 #include "feed.h"
 #include "raw.h"
 
@@ -18,7 +18,7 @@ struct counter {
 
 struct counting {
 	const struct raw_view *raw;
-	struct cpus cpus;
+	struct cpu_rows rows;
 	struct perf_group *groups;
 	size_t group_count;
 	struct counter *counters; /* CPU by CPU */
@@ -120,13 +120,13 @@ static int check_counted(const struct counting *counting)
 static int open_counters(struct counting *counting, const struct filter *filter)
 {
 	const struct event_selection *selection = counting->raw->selection;
-	int status = cpus_read(&counting->cpus, SYSFS_DEVICES);
-	size_t most = counting->cpus.count * selection->count;
+	int status = cpu_rows_open(&counting->rows);
+	size_t most = counting->rows.cpus.count * selection->count;
 
 	counting->groups = allocate(most, sizeof(*counting->groups));
 	counting->counters = allocate(most, sizeof(*counting->counters));
 	for (size_t i = 0; i < most && !status; i++) {
-		const struct cpu *cpu = &counting->cpus.items[i / selection->count];
+		const struct cpu *cpu = &counting->rows.cpus.items[i / selection->count];
 		const struct event *event =
 			event_for(&selection->choices[i % selection->count], cpu);
 
@@ -144,7 +144,7 @@ static void close_source(void *state)
 		perf_group_close(&counting->groups[i]);
 	free(counting->groups);
 	free(counting->counters);
-	cpus_release(&counting->cpus);
+	cpu_rows_release(&counting->rows);
 	free(counting);
 }
 
@@ -155,14 +155,20 @@ static int open_source(const struct feed_options *options, void **state)
 
 	counting->raw = (const struct raw_view *)options->made;
 	status = open_counters(counting, &options->filter);
-	if (status) {
+	if (status)
 		close_source(counting);
-		return status;
-	}
+	else
+		*state = counting;
+	return status;
+}
+
+static void start(void *state)
+{
+	struct counting *counting = state;
+
 	for (size_t i = 0; i < counting->group_count; i++)
 		perf_group_start(&counting->groups[i]);
-	*state = counting;
-	return 0;
+	cpu_rows_start(&counting->rows);
 }
 
 static void lay_out(void *state, struct frame *frame)
@@ -187,6 +193,8 @@ static int sample(void *state)
 
 	for (size_t i = 0; i < counting->group_count; i++)
 		perf_group_read(&counting->groups[i]);
+	if (counting->group_count)
+		cpu_rows_sample(&counting->rows);
 	return 0;
 }
 
@@ -196,17 +204,18 @@ static void fill(void *state, struct frame *frame)
 
 	for (size_t i = 0; i < counting->counter_count; i++) {
 		const struct counter *counter = &counting->counters[i];
-		struct pcmon_value value;
 
+		if (counter->field < 0)
+			continue;
 		perf_group_value(&counting->groups[counter->group], counter->position,
-				 frame->totals, &value);
-		for (struct row *row = counter->row; row && counter->field >= 0; row = row->parent)
-			pcmon_value_add(&row->cells[counter->field].value, &value);
+				 frame->totals, &counter->row->cells[counter->field].value);
+		cpu_rows_add_up(&counting->rows, frame, counter->cpu, counter->row, counter->field);
 	}
 }
 
 const struct source raw_source = {
 	.open = open_source,
+	.start = start,
 	.lay_out = lay_out,
 	.sample = sample,
 	.fill = fill,

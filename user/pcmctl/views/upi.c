@@ -17,7 +17,7 @@ static void derive_share_of_memory(const struct derivation *from, struct pcmon_v
 
 static bool is_above_links(const struct row *row)
 {
-	return !row->parent || strcmp(row->scope, "socket") == 0;
+	return !row->parent || row_is(row, PCMON_SCOPE_SOCKET);
 }
 
 static const struct column columns[] = {

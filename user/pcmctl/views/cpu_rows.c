@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdio.h>
+
+#include "cpu_rows.h"
+
+/* Counts that are read later than this, and by a tenth of the sample, are not the sample's own. */
+#define LATE_NS (20 * NS_PER_MS)
+
+struct presence {
+	bool was_offline, is_offline; /* at the sample's start and end */
+};
+
+int cpu_rows_open(struct cpu_rows *rows)
+{
+	int status = cpus_read(&rows->cpus, SYSFS_DEVICES);
+
+	rows->presences = allocate(rows->cpus.count, sizeof(*rows->presences));
+	return status;
+}
+
+void cpu_rows_release(struct cpu_rows *rows)
+{
+	cpus_release(&rows->cpus);
+	free(rows->presences);
+}
+
+void cpu_rows_start(struct cpu_rows *rows)
+{
+	rows->origin_ns = monotonic_ns();
+	rows->end_ns = rows->origin_ns;
+}
+
+void cpu_rows_sample(struct cpu_rows *rows)
+{
+	char online[CPU_LIST_BYTES];
+	size_t known = 0;
+
+	rows->start_ns = rows->end_ns;
+	rows->end_ns = monotonic_ns();
+	if (!read_sysfs_line(SYSFS_DEVICES, ONLINE_CPUS, online, sizeof(online)))
+		return;
+	for (size_t i = 0; i < rows->cpus.count; i++) {
+		struct presence *presence = &rows->presences[i];
+
+		presence->was_offline = presence->is_offline;
+		presence->is_offline = !cpu_list_has(online, rows->cpus.items[i].number);
+		known += !presence->is_offline;
+	}
+	rows->has_newcomer = cpu_list_count(online) > known;
+	rows->had_newcomer |= rows->has_newcomer;
+}
+
+static struct row *socket_row(struct frame *frame, unsigned int socket)
+{
+	const char *scope = pcmon_scope_name(PCMON_SCOPE_SOCKET);
+	char name[32];
+	struct row *row;
+
+	for (size_t i = 0; i < frame->row_count; i++)
+		if (frame->rows[i]->socket == (int)socket &&
+		    strcmp(frame->rows[i]->scope, scope) == 0)
+			return frame->rows[i];
+	snprintf(name, sizeof(name), "socket%u", socket);
+	row = frame_add_row(frame, frame->rows[0], scope, name);
+	row->socket = (int)socket;
+	return row;
+}
+
+struct row *cpu_row(struct frame *frame, const struct cpu *cpu)
+{
+	char name[32];
+	struct row *row;
+
+	snprintf(name, sizeof(name), CORE_ROW_PREFIX "%u", cpu->number);
+	for (size_t i = 0; i < frame->row_count; i++)
+		if (strcmp(frame->rows[i]->name, name) == 0)
+			return frame->rows[i];
+	row = frame_add_row(frame, socket_row(frame, cpu->socket), CORE_SCOPE, name);
+	if (cpu->kind >= CORE_EFFICIENT)
+		row->flags = ROW_EFFICIENT_CORE;
+	return row;
+}
+
+/* The module's samples wait in a queue for a slow reader, but these counters run on. */
+static bool was_read_late(const struct cpu_rows *rows, const struct frame *frame)
+{
+	uint64_t start_ns = frame->totals ? rows->origin_ns : rows->start_ns;
+	uint64_t lag_ns = llabs((int64_t)(start_ns - frame->start_ns)) +
+			  llabs((int64_t)(rows->end_ns - frame->end_ns));
+
+	return lag_ns > LATE_NS && lag_ns > (frame->end_ns - frame->start_ns) / 10;
+}
+
+void cpu_rows_add_up(const struct cpu_rows *rows, const struct frame *frame, const struct cpu *cpu,
+		     struct row *row, int field)
+{
+	const struct presence *presence = &rows->presences[cpu - rows->cpus.items];
+	struct pcmon_value *value = &row->cells[field].value;
+
+	if (was_read_late(rows, frame))
+		pcmon_value_degrade(value, PCMON_STATUS_ESTIMATED,
+				    "it was read late, so it is not of quite this span");
+	/* A CPU that was offline all along did nothing, and the sums are whole without it. */
+	if (!frame->totals && presence->was_offline && presence->is_offline)
+		return;
+
+	while ((row = row->parent)) {
+		pcmon_value_add(&row->cells[field].value, value);
+		if (frame->totals ? rows->had_newcomer : rows->has_newcomer)
+			pcmon_value_degrade(
+				&row->cells[field].value, PCMON_STATUS_DISTURBED,
+				"a CPU that came online after the start is not counted");
+	}
+}
