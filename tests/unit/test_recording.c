@@ -392,6 +392,46 @@ Test(recording, skips_unknown_chunks_and_refuses_another_major_version)
 	cr_assert(read_bytes(file.data, file.length, NULL).status);
 }
 
+Test(recording, skips_what_a_later_version_appends_to_any_chunk)
+{
+	struct text grown = { 0 };
+
+	record_all(NULL);
+	text_bytes(&grown, file.data, SIGNATURE_SIZE);
+	for (size_t at = SIGNATURE_SIZE; at < file.length; at += chunk_size(file.data + at)) {
+		size_t size = chunk_size(file.data + at) - HEAD_SIZE - CHECK_SIZE;
+
+		store32(text_extend(&grown, HEAD_SIZE), chunk_head(file.data[at], size + 4));
+		text_bytes(&grown, file.data + at + HEAD_SIZE, size);
+		text_add(&grown, "more");
+		store32(text_extend(&grown, CHECK_SIZE), 0);
+	}
+	text_free(&file);
+	file = grown;
+	mend_checks(file.data, file.length);
+	expect_frames(0, FRAMES);
+}
+
+Test(recording, an_unknown_status_is_unavailable_and_an_unknown_flag_is_ignored)
+{
+	struct recorder *recorder = open_recorder();
+	struct recording *recording;
+	const struct frame *read;
+
+	make_frame(0);
+	frame.rows[1]->cells[0].value.status = PCMON_STATUS_UNAVAILABLE + 1;
+	frame.rows[1]->flags = ROW_UNMAPPED | (ROW_ALL_FLAGS + 1);
+	cr_assert_eq(recorder_take(recorder, &frame), 0);
+	close_and_load(recorder);
+
+	cr_assert_eq(recording_open(path, &recording), 0);
+	cr_assert(!recording_next(recording, &read) && read);
+	cr_assert_eq(read->rows[1]->cells[0].value.status, PCMON_STATUS_UNAVAILABLE);
+	cr_assert(isnan(read->rows[1]->cells[0].value.value));
+	cr_assert_eq(read->rows[1]->flags, ROW_UNMAPPED);
+	recording_close(recording);
+}
+
 /* Holds until frame @fired, and then records 3 more. */
 static struct recorder_tally record_around(size_t fired, size_t most_bytes)
 {

@@ -162,7 +162,7 @@ static void take_row(const struct decoder *decoder, struct payload *payload, str
 	take_array(payload, row->port, sizeof(row->port));
 	row->socket = (int32_t)take32(payload);
 	row->node = take32(payload);
-	row->flags = take32(payload);
+	row->flags = take32(payload) & ROW_ALL_FLAGS;
 	traits = take8(payload);
 	row->whole = traits & TRAIT_WHOLE;
 	row->blank = traits & TRAIT_BLANK;

@@ -9,13 +9,16 @@ static void take_quality(const struct decoder *decoder, struct payload *payload,
 	if (tag & CELL_COVERAGE)
 		value->coverage = take_double(payload);
 	if (tag & CELL_STATE) {
-		value->status = take8(payload);
+		uint8_t status = take8(payload);
+
+		/* One that a later minor version has added vouches for nothing. */
+		value->status =
+			status < PCMON_STATUS_UNAVAILABLE ? status : PCMON_STATUS_UNAVAILABLE;
 		value->flags = take32(payload);
 		value->reason = take_phrase(decoder, payload);
 	}
-	payload_require(payload, tag < 2 * CELL_STATE && value->coverage >= 0 &&
-					 value->coverage <= 1 &&
-					 value->status <= PCMON_STATUS_UNAVAILABLE);
+	payload_require(payload,
+			tag < 2 * CELL_STATE && value->coverage >= 0 && value->coverage <= 1);
 }
 
 static void take_cells(const struct decoder *decoder, struct payload *payload)

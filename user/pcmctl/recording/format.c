@@ -1,6 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "format.h"
 
+/* These go into the file as they are, so they belong to its format. */
+_Static_assert(PCMON_STATUS_EXACT == 0 && PCMON_STATUS_ESTIMATED == 1 &&
+		       PCMON_STATUS_DISTURBED == 2 && PCMON_STATUS_UNAVAILABLE == 3,
+	       "statuses");
+_Static_assert(PCMON_VALUE_UNVERIFIED == 1 && PCMON_SAMPLE_SLOWED == 1, "flags");
+_Static_assert(ROW_UNVERIFIED == 1 && ROW_UNMAPPED == 2 && ROW_UNATTRIBUTED == 4 &&
+		       ROW_LINK_DEGRADED == 8 && ROW_LINK_NARROW_UPSTREAM == 16 &&
+		       ROW_EFFICIENT_CORE == 32,
+	       "a row's flags");
+
 #define INFO(member) offsetof(struct recording_info, member)
 #define NODE(member) offsetof(struct pcmon_node, member)
 
