@@ -11,6 +11,8 @@
 #include "plan.h"
 #include "registers.h"
 
+#define WARY_NS (10ULL * NSEC_PER_SEC)
+
 /* One pass over a box, which reads its counters and leaves them counting a given group. */
 struct visit {
 	struct pcmon_box *box;
@@ -26,9 +28,18 @@ struct visit {
 	enum pcmon_reason refused[PCMON_MAX_COUNTERS]; /* why the wanted source is not on it */
 };
 
-static bool is_idle(const struct pcmon_box *box, u64 control)
+/* Where one rival has been, more is likely to happen: the box is looked at more often for a while. */
+static void grow_wary(struct pcmon_box *box, u64 now)
 {
-	return !(control & (box->type->enable ?: U64_MAX));
+	if (!box->wary_until)
+		pcmon_plan_outdated(box);
+	box->wary_until = now + WARY_NS;
+}
+
+static bool is_rivals_doing(enum pcmon_reason reason)
+{
+	return reason == PCMON_REASON_REPROGRAMMED || reason == PCMON_REASON_FROZEN ||
+	       reason == PCMON_REASON_IMPOSSIBLE_STEP;
 }
 
 static void read_count(struct visit *visit, unsigned int n, struct pcmon_counter *reading)
@@ -114,6 +125,8 @@ static void account(struct visit *visit, unsigned int n, enum pcmon_reason contr
 						box->layout.width, box->type->rate_bits, &step))
 		reason = PCMON_REASON_IMPOSSIBLE_STEP;
 
+	if (is_rivals_doing(reason))
+		grow_wary(box, seen->read_at);
 	if (reason) {
 		pcmon_tally_disturb(tally, counter->read_at, seen->read_at, reason);
 	} else {
@@ -134,29 +147,44 @@ static void note_foreign(struct pcmon_box *box, unsigned int n, bool foreign)
 	}
 }
 
-/* Programs a counter that is idle or ours. */
-static enum pcmon_reason take(struct pcmon_box *box, unsigned int n, struct pcmon_source *source)
+static enum pcmon_reason program(struct pcmon_box *box, unsigned int n, struct pcmon_source *source)
 {
 	struct pcmon_counter *counter = &box->counters[n];
 	bool proven = counter->source && counter->control && source->proven;
 	u64 kept;
 
-	if (pcmon_write_control(box, n, source->control))
+	if (pcmon_write_control(box, n, source->word))
 		return PCMON_REASON_REGISTER_FAULT;
-	counter->control = source->control;
+	counter->control = source->word;
 	if (proven)
 		return PCMON_REASON_NONE;
 
 	/* Locked or hidden registers drop writes, and would then count a convincing zero. */
 	if (pcmon_read_control(box, n, &kept))
 		return PCMON_REASON_REGISTER_FAULT;
-	source->proven = kept == source->control;
+	source->proven = kept == source->word;
 	if (source->proven)
 		return PCMON_REASON_NONE;
 
 	/* What is left of our word is still ours to clear. */
-	counter->control = kept & ~source->control ? 0 : kept;
+	counter->control = kept & ~source->word ? 0 : kept;
 	return PCMON_REASON_REGISTER_FAULT;
+}
+
+/* Programs a counter that is idle or ours. */
+static enum pcmon_reason take(struct visit *visit, unsigned int n, struct pcmon_source *source)
+{
+	enum pcmon_reason refusal;
+
+	/* perf and PCM freeze a box while they program it, and we could overwrite them. */
+	if (visit->trouble == PCMON_REASON_FROZEN)
+		return visit->trouble;
+	refusal = program(visit->box, n, source);
+
+	/* It may be the mark that this CPU refuses, so the next visit goes without. */
+	if (refusal && !source->proven)
+		source->word = source->control;
+	return refusal;
 }
 
 /*
@@ -180,13 +208,13 @@ static void hand_over(struct visit *visit, unsigned int n)
 			check = PCMON_REASON_REPROGRAMMED;
 			counter->control = 0;
 		}
-		note_foreign(box, n, !counter->control && !is_idle(box, control));
+		note_foreign(box, n, !counter->control && !pcmon_is_idle(box, control));
 		refusal = box->foreign & BIT(n) ? PCMON_REASON_IN_USE : PCMON_REASON_NONE;
 	}
 	stays = wanted && wanted == counter->source && !check;
 	if (!refusal && !stays) {
 		if (wanted)
-			refusal = take(box, n, wanted);
+			refusal = take(visit, n, wanted);
 		else if (counter->control && !pcmon_write_control(box, n, 0))
 			counter->control = 0;
 	}
@@ -225,7 +253,10 @@ static void change_filter(struct visit *visit, unsigned int checked)
 	for (n = 0; n < box->layout.counters; n++)
 		if (!(checked & BIT(n)) && !box->counters[n].control)
 			hand_over(visit, n);
-	if (!box->foreign && visit->trouble != PCMON_REASON_REGISTER_FAULT)
+	if (box->foreign || visit->trouble == PCMON_REASON_REGISTER_FAULT)
+		return;
+	/* A frozen box is another's for now, but we do take our own bits back. */
+	if (!visit->trouble || !visit->wanted_filter_mask)
 		write_filter(visit);
 }
 
@@ -268,7 +299,9 @@ static void visit_box(struct pcmon_box *box, const struct pcmon_plan *plan, unsi
 		if (box->counters[n].control || visit.wanted[n])
 			due |= BIT(n);
 	}
-	visit.trouble = pcmon_read_box_state(box);
+	visit.trouble = pcmon_read_box_trouble(box);
+	if (visit.trouble == PCMON_REASON_FROZEN)
+		grow_wary(box, visit.now);
 	if (visit.wanted_filter_mask | box->filter_written)
 		read_filter(&visit);
 
@@ -368,11 +401,16 @@ void pcmon_box_rotate(struct pcmon_box *box, u64 now)
 /* Closes the books of the old plan and starts the new one, which may be NULL. */
 void pcmon_box_install(struct pcmon_box *box, struct pcmon_plan *plan)
 {
+	struct pcmon_sampler *sampler = &box->socket->sampler;
 	u64 now = ktime_get_ns();
 	unsigned int i;
 
 	if (box->plan)
 		write_off_unplaced(box);
+	if (plan && pcmon_can_freeze(box) && now >= sampler->pulse.due) {
+		pcmon_pulse_take(sampler);
+		now = ktime_get_ns();
+	}
 	for (i = 0; plan && i < plan->schedule.demand_count; i++)
 		if (!plan->sources[i]->planned)
 			plan->sources[i]->tally.settled_at = now;
@@ -382,8 +420,10 @@ void pcmon_box_install(struct pcmon_box *box, struct pcmon_plan *plan)
 	visit_box(box, plan, 0, now);
 	pcmon_box_settle(box);
 	box->plan = plan;
-	if (!plan)
+	if (!plan) {
 		memset(box->counters, 0, sizeof(box->counters));
+		box->wary_until = 0;
+	}
 
 	/* A source that starts on a counter is wanted from that instant, and so is exact. */
 	for (i = 0; i < box->layout.counters; i++) {
@@ -403,42 +443,12 @@ void pcmon_box_release(struct pcmon_box *box)
 	pcmon_box_settle(box);
 }
 
-struct survey_call {
-	struct pcmon_box *box;
-	struct pcmon_box_survey survey;
-};
-
-static void survey_here(void *data)
+/* Makes the next visit write off what the counters have gained since the last. */
+void pcmon_box_spoil(struct pcmon_box *box, enum pcmon_reason reason)
 {
-	struct survey_call *call = data;
-	struct pcmon_box_survey *survey = &call->survey;
-	struct pcmon_box *box = call->box;
 	unsigned int n;
-	u64 count;
 
-	survey->reason = pcmon_read_box_state(box);
-	if (!box->layout.control_bytes && pcmon_read_count(box, 0, &count))
-		survey->reason = PCMON_REASON_REGISTER_FAULT;
-	for (n = 0; n < box->layout.counters; n++) {
-		u64 control;
-
-		if (pcmon_read_control(box, n, &control)) {
-			survey->reason = PCMON_REASON_REGISTER_FAULT;
-		} else if (control && control == box->counters[n].control) {
-			survey->held |= BIT(n);
-			survey->held_controls[n] = control;
-		} else if (!is_idle(box, control)) {
-			survey->foreign |= BIT(n);
-		}
-	}
-}
-
-/* Reads who has which counter. */
-struct pcmon_box_survey pcmon_box_survey(struct pcmon_box *box)
-{
-	struct survey_call call = { .box = box, .survey.reason = PCMON_REASON_OFFLINE };
-
-	if (!box->socket->sampler.offline)
-		pcmon_sampler_call(&box->socket->sampler, survey_here, &call);
-	return call.survey;
+	box->calm_count = 0;
+	for (n = 0; n < box->layout.counters; n++)
+		box->counters[n].spoilt = reason;
 }

@@ -12,7 +12,8 @@
 /* The most that one visit does; see box.c. */
 #define PCMON_VISIT_REREADS 2
 #define PCMON_VISIT_COUNT_READS (2 * PCMON_MAX_COUNTERS + PCMON_VISIT_REREADS)
-#define PCMON_VISIT_OTHER_ACCESSES (3 * PCMON_MAX_COUNTERS + 2 * PCMON_MAX_FILTERS + 1)
+#define PCMON_VISIT_OTHER_ACCESSES (3 * PCMON_MAX_COUNTERS + 1)
+#define PCMON_VISIT_FILTER_ACCESSES (2 * PCMON_MAX_FILTERS)
 #define PCMON_GLANCE_ACCESSES (2 * PCMON_MAX_COUNTERS + 1)
 #define PCMON_CALL_ACCESSES 64 /* the most in one timer call */
 
@@ -32,7 +33,8 @@ struct pcmon_source {
 	bool planned; /* the box's plan points to it */
 
 	/* The sampler's. */
-	bool proven; /* the hardware has kept every bit of its control */
+	u64 word; /* what is written: the control, and the type's mark where that is of use */
+	bool proven; /* the hardware has kept every bit of that */
 	struct pcmon_tally tally;
 	u64 beat; /* the latest for which a subscription on the beat has asked, */
 	struct pcmon_totals at_beat; /* and what all such get for it */
@@ -89,6 +91,7 @@ struct pcmon_box {
 	unsigned int foreign; /* mask of the counters that another agent has */
 	u64 filter_written; /* mask of the filter bits that we set */
 	u64 sampled_at;
+	u64 wary_until; /* another agent was at work on it lately; 0 once that has passed */
 	u8 calm[PCMON_MAX_COUNTERS]; /* the counters that a glance reads */
 	u8 calm_count; /* 0 if it takes a visit */
 	struct list_head planned; /* in the sampler's list, while it has a plan */
@@ -97,11 +100,11 @@ struct pcmon_box {
 struct pcmon_box_survey {
 	unsigned int held;
 	unsigned int foreign;
-	u64 held_controls[PCMON_MAX_COUNTERS];
+	const struct pcmon_source *sources[PCMON_MAX_COUNTERS]; /* on those held */
 	enum pcmon_reason reason; /* frozen, faulty or offline */
 };
 
-/* In process context, under the machine's lock. */
+/* survey.c; in process context, under the machine's lock. */
 struct pcmon_box_survey pcmon_box_survey(struct pcmon_box *box);
 
 /* On the sampler's CPU, with interrupts off. */
@@ -110,10 +113,15 @@ void pcmon_box_settle(struct pcmon_box *box);
 void pcmon_box_rotate(struct pcmon_box *box, u64 now);
 void pcmon_box_install(struct pcmon_box *box, struct pcmon_plan *plan);
 void pcmon_box_release(struct pcmon_box *box);
+void pcmon_box_spoil(struct pcmon_box *box, enum pcmon_reason reason);
 
 static inline unsigned int pcmon_box_most_accesses(const struct pcmon_box *box)
 {
-	return box->type->access->most_accesses + (box->calm_count ? PCMON_GLANCE_ACCESSES : 0);
+	unsigned int visit = box->type->access->most_accesses;
+
+	if (box->calm_count)
+		return visit + PCMON_GLANCE_ACCESSES;
+	return box->layout.filters[0] ? visit + PCMON_VISIT_FILTER_ACCESSES : visit;
 }
 
 /* glance.c; likewise. */

@@ -87,6 +87,8 @@ struct pcmon_box_type {
 	struct pcmon_layout layout;
 	u64 enable; /* the control bit that runs a counter; 0 if any non-zero control does */
 	u64 freeze; /* the box-control bit that stops all its counters */
+	u64 mark; /* a bit of the part mask that selects no input, and tells our control from perf's */
+	u64 clock; /* the control that counts a clock which runs whenever a core does; 0 if none */
 	u8 rate_bits; /* no event gains more than 2^rate_bits a second */
 	u8 parts; /* mask of a stack's inputs */
 	u8 parts_shift; /* where that mask goes in a control */

@@ -77,6 +77,9 @@ struct pcmon_source *pcmon_source_get(struct pcmon_box *box, const struct pcmon_
 	if (!source)
 		return ERR_PTR(-ENOMEM);
 	source->control = control;
+	source->word = control;
+	if ((control >> box->type->parts_shift) & box->type->parts)
+		source->word |= box->type->mark;
 	source->filter = event->filter;
 	source->filter_mask = event->filter_mask;
 	source->bundle = event->bundle;
@@ -128,7 +131,7 @@ static struct pcmon_demand demand_for(const struct pcmon_box *box,
 	if (survey->reason == PCMON_REASON_OFFLINE || (source->filter_mask && survey->foreign))
 		demand.counters = 0;
 	for (n = 0; n < PCMON_MAX_COUNTERS; n++)
-		if (survey->held_controls[n] == source->control)
+		if (survey->sources[n] == source)
 			demand.current_counter = n;
 	return demand;
 }

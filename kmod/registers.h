@@ -5,10 +5,21 @@
 
 #include <linux/time64.h>
 
-#include "box.h"
+#include "machine.h"
 
 /* A slower read was interrupted, by an SMI for one, and its time stamp says little. */
 #define PCMON_PROMPT_READ_NS (15 * NSEC_PER_USEC)
+
+static inline bool pcmon_is_idle(const struct pcmon_box *box, u64 control)
+{
+	return !(control & (box->type->enable ?: U64_MAX));
+}
+
+/* Free-running counters cannot be frozen. */
+static inline bool pcmon_can_freeze(const struct pcmon_box *box)
+{
+	return box->layout.control_bytes;
+}
 
 static inline int pcmon_read_count(const struct pcmon_box *box, unsigned int n, u64 *count)
 {
@@ -43,11 +54,19 @@ static inline enum pcmon_reason pcmon_read_box_state(const struct pcmon_box *box
 {
 	u64 control;
 
-	if (!box->layout.control_bytes)
+	if (!pcmon_can_freeze(box))
 		return PCMON_REASON_NONE;
 	if (box->type->access->read(box, 0, sizeof(u32), &control))
 		return PCMON_REASON_REGISTER_FAULT;
 	return control & box->type->freeze ? PCMON_REASON_FROZEN : PCMON_REASON_NONE;
+}
+
+/* That, or a freeze of its whole socket. */
+static inline enum pcmon_reason pcmon_read_box_trouble(const struct pcmon_box *box)
+{
+	if (pcmon_can_freeze(box) && box->socket->sampler.pulse.stopped)
+		return PCMON_REASON_FROZEN;
+	return pcmon_read_box_state(box);
 }
 
 #endif

@@ -43,7 +43,7 @@ static void reset_box_here(void *data)
 		if ((call->survey.foreign & BIT(n)) && !pcmon_read_control(box, n, &control) &&
 		    control != box->counters[n].control)
 			call->err |= pcmon_write_control(box, n, 0);
-	if (call->survey.reason == PCMON_REASON_FROZEN)
+	if (pcmon_read_box_state(box) == PCMON_REASON_FROZEN)
 		call->err |= thaw_box(box);
 	pcmon_box_sample(box, ktime_get_ns());
 }
@@ -59,27 +59,30 @@ static int reset_box(struct pcmon_box *box)
 	return call.err;
 }
 
-static void thaw_socket_here(void *err)
+/* The pulse may find no counter to tell by, so the write is made whatever it says. */
+static void thaw_socket_here(void *data)
 {
 	const struct pcmon_thaw *thaw = &pcmon_machine.generation->thaw;
+	struct pcmon_sampler *sampler = data;
 
-	*(int *)err = wrmsrq_safe(thaw->msr, thaw->value);
+	pcmon_pulse_take(sampler);
+	if (thaw->msr && !wrmsrq_safe(thaw->msr, thaw->value))
+		pcmon_pulse_take(sampler);
 }
 
-static int thaw_socket(struct pcmon_socket *socket)
+static bool thaw_socket(struct pcmon_socket *socket)
 {
-	int err = 0;
-
-	if (pcmon_machine.generation->thaw.msr && !socket->sampler.offline)
-		pcmon_sampler_call(&socket->sampler, thaw_socket_here, &err);
-	return err;
+	if (socket->sampler.offline)
+		return true;
+	pcmon_sampler_call(&socket->sampler, thaw_socket_here, &socket->sampler);
+	return !READ_ONCE(socket->sampler.pulse.stopped);
 }
 
 int pcmon_reset(struct sk_buff *skb, struct genl_info *info, struct pcmon_refusal *refusal)
 {
 	const struct nlattr *chosen = info->attrs[PCMON_A_BOX_NODE];
 	u32 top = chosen ? nla_get_u32(chosen) : 0;
-	const struct pcmon_node *node, *failed = NULL;
+	const struct pcmon_node *node, *failed = NULL, *frozen = NULL;
 	int err = pcmon_check_support(refusal);
 
 	if (err)
@@ -89,12 +92,16 @@ int pcmon_reset(struct sk_buff *skb, struct genl_info *info, struct pcmon_refusa
 	list_for_each_entry(node, &pcmon_topology.nodes, list) {
 		if (top && !pcmon_node_is_within(node, top))
 			continue;
-		if ((node->scope == PCMON_SCOPE_SOCKET && thaw_socket(node->socket)) ||
-		    (pcmon_node_is_box(node) && reset_box(node->box)))
+		if (node->scope == PCMON_SCOPE_SOCKET && !thaw_socket(node->socket))
+			frozen = node;
+		if (pcmon_node_is_box(node) && reset_box(node->box))
 			failed = node;
 		cond_resched();
 	}
 	pcmon_plans_update();
+	if (frozen)
+		return pcmon_refuse(refusal, -EIO, "socket %u is frozen as a whole, and stays so",
+				    frozen->socket->package);
 	if (failed)
 		return pcmon_refuse(refusal, -EIO, "%s of socket %u did not take the write",
 				    failed->name, failed->socket->package);

@@ -75,6 +75,10 @@ static u64 run_jobs(struct pcmon_sampler *sampler, u64 start)
 	u64 first_access = sampler->stats.accesses, wake = WAKE_NS, now = start;
 	struct pcmon_job *job;
 
+	if (now >= sampler->pulse.due && sampler->pulse.wanted) {
+		pcmon_pulse_take(sampler);
+		now = ktime_get_ns();
+	}
 	while (now - start < CALL_NS && (job = due_job(sampler, now))) {
 		const struct pcmon_box *box = job->ops->peek(job);
 		u64 accesses = sampler->stats.accesses - first_access, before = now;

@@ -12,6 +12,7 @@
 #include <linux/list.h>
 
 #include "budget.h"
+#include "pulse.h"
 
 #define PCMON_MAX_SUBSCRIPTIONS 64
 #define PCMON_NEVER U64_MAX
@@ -65,13 +66,15 @@ struct pcmon_sampler {
 	struct list_head boxes; /* those with a plan */
 	struct pcmon_tour rotation;
 	struct pcmon_tour wrap_guard;
+	struct pcmon_tour vigil;
+	struct pcmon_pulse pulse;
 	u32 random;
 	u64 not_before; /* the budget's brake */
 	u64 paid_until;
 	u64 shared_at; /* when the budget was last shared out */
 	u64 active_since; /* 0 while there is no job */
 	struct pcmon_load
-		*loads[2 * PCMON_MAX_SUBSCRIPTIONS + 2]; /* two jobs each, and the tours */
+		*loads[2 * PCMON_MAX_SUBSCRIPTIONS + 3]; /* two jobs each, and the tours */
 	struct pcmon_sampler_stats stats;
 };
 

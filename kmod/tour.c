@@ -1,13 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The sampler's own two jobs: rotating the boxes that are oversubscribed, and catching wraps. */
+/*
+ * The sampler's own jobs: rotating the boxes that are oversubscribed, catching wraps, and keeping
+ * vigil over the boxes on which another agent was at work.
+ */
 
 #include <linux/random.h>
 #include <linux/timekeeping.h>
 
-#include "box.h"
-#include "sampler.h"
+#include "plan.h"
+#include "registers.h"
 
 #define SLICE_NS NSEC_PER_MSEC
+#define VIGIL_NS (10 * NSEC_PER_MSEC)
 
 /* A count is read this many times a wrap, so that few of the steps back can pass for a wrap. */
 #define GUARDS_A_WRAP 16
@@ -96,8 +100,38 @@ static bool wrap_guard_step(struct pcmon_job *job, u64 now)
 	return true;
 }
 
+static bool is_wary(const struct pcmon_box *box)
+{
+	return box->wary_until;
+}
+
+static void watch_over(struct pcmon_box *box, u64 now)
+{
+	/* One that rotates, or has a fast reader, is looked at often enough. */
+	if (!rotates(box) && now - box->sampled_at >= VIGIL_NS / 2)
+		pcmon_box_sample(box, now);
+	if (now >= box->wary_until) {
+		box->wary_until = 0;
+		pcmon_plan_outdated(box);
+	}
+}
+
+static struct pcmon_box *vigil_peek(struct pcmon_job *job)
+{
+	return seek(tour_of(job), is_wary);
+}
+
+static bool vigil_step(struct pcmon_job *job, u64 now)
+{
+	if (!step(tour_of(job), watch_over, now))
+		return false;
+	job->due = tour_of(job)->began_at + job->load.least_period;
+	return true;
+}
+
 static const struct pcmon_job_ops rotation_ops = { rotation_peek, rotation_step };
 static const struct pcmon_job_ops wrap_guard_ops = { wrap_guard_peek, wrap_guard_step };
+static const struct pcmon_job_ops vigil_ops = { vigil_peek, vigil_step };
 
 /* Runs a tour within this time, or stops it if that is PCMON_NEVER. */
 static void want_tour(struct pcmon_tour *tour, const struct pcmon_box *changed, u64 within)
@@ -118,7 +152,8 @@ static void want_tour(struct pcmon_tour *tour, const struct pcmon_box *changed, 
 /* After a box has had a plan installed or taken away. */
 void pcmon_sampler_box_changed(struct pcmon_sampler *sampler, struct pcmon_box *changed)
 {
-	u64 guard = PCMON_NEVER, slice = PCMON_NEVER;
+	u64 guard = PCMON_NEVER, slice = PCMON_NEVER, vigil = PCMON_NEVER;
+	bool can_freeze = false;
 	struct pcmon_box *box;
 
 	if (!changed->plan)
@@ -130,10 +165,15 @@ void pcmon_sampler_box_changed(struct pcmon_sampler *sampler, struct pcmon_box *
 		guard = min(guard, guard_ns(box));
 		if (rotates(box))
 			slice = sampler->rotation.job.load.least_period;
+		if (is_wary(box))
+			vigil = VIGIL_NS;
+		can_freeze |= pcmon_can_freeze(box);
 	}
+	sampler->pulse.wanted = can_freeze;
 	sampler->wrap_guard.job.load.interval = guard;
 	want_tour(&sampler->wrap_guard, changed, guard);
 	want_tour(&sampler->rotation, changed, slice);
+	want_tour(&sampler->vigil, changed, vigil);
 }
 
 bool pcmon_sampler_has_long_slices(const struct pcmon_sampler *sampler)
@@ -146,6 +186,8 @@ void pcmon_tours_init(struct pcmon_sampler *sampler)
 	sampler->random = get_random_u32() | 1;
 	sampler->rotation.sampler = sampler;
 	sampler->wrap_guard.sampler = sampler;
+	sampler->vigil.sampler = sampler;
 	pcmon_job_init(&sampler->rotation.job, &rotation_ops, SLICE_NS);
 	pcmon_job_init(&sampler->wrap_guard.job, &wrap_guard_ops, PCMON_NEVER);
+	pcmon_job_init(&sampler->vigil.job, &vigil_ops, VIGIL_NS);
 }

@@ -70,6 +70,10 @@ extern const struct pcmon_constraint pcmon_cha_constraints[];
 #define CHA_USE_TID BIT(19) /* before Sapphire Rapids */
 #define CHA_FILTER1(value) ((u64)(value) << 32)
 
+/* The clock is event 0 before Sapphire Rapids, so its control is the enable bit alone. */
+#define CHA_CONTROLS_BEFORE_SPR PCMON_CONTROLS_BEFORE_SPR, .clock = BIT(22)
+#define CHA_CONTROLS_FROM_SPR PCMON_CONTROLS_FROM_SPR, .clock = PCMON_SELECT(0x01, 0x00)
+
 #define CHA_BOX(type_name) \
 	.name = (type_name), .scope = PCMON_SCOPE_BOX, .access = &pcmon_msr_access
 

@@ -36,10 +36,7 @@ static const struct pcmon_event iio_events[] = {
 };
 
 static const struct pcmon_box_type iio = {
-	IIO_BOX(0xff),
-	.layout = { PCMON_MSR_LAYOUT(48, 2, 8) },
-	PCMON_CONTROLS_FROM_SPR,
-	.raw_config = PCMON_RAW_SELECT | GENMASK_ULL(50, 32),
+	IIO_BOX_FROM_SPR,
 	.constraints = iio_constraints,
 	.events = iio_events,
 };

@@ -44,7 +44,7 @@ static const struct pcmon_constraint cbo_constraints[] = {
 static const struct pcmon_box_type cbo = {
 	CHA_BOX("cbo"),
 	.layout = { PCMON_MSR_LAYOUT(48, 1, 8), .filters = { 5, 6 } },
-	PCMON_CONTROLS_BEFORE_SPR,
+	CHA_CONTROLS_BEFORE_SPR,
 	.raw_config = PCMON_RAW_SELECT | CHA_USE_TID,
 	.raw_filter =
 		CHA_FILTER1(GENMASK(31, 20) | GENMASK(15, 0)) | GENMASK(23, 17) | GENMASK(9, 0),

@@ -45,11 +45,8 @@ static const struct pcmon_event iio_events[] = {
 };
 
 const struct pcmon_box_type pcmon_icx_iio = {
-	IIO_BOX(0xff),
-	.layout = { PCMON_MSR_LAYOUT(48, 8, 1) },
-	PCMON_CONTROLS_BEFORE_SPR,
-	.raw_config = PCMON_RAW_SELECT | GENMASK_ULL(50, 32),
-	.constraints = iio_constraints,
+	IIO_BOX_FROM_ICX,	   .layout = { PCMON_MSR_LAYOUT(48, 8, 1) },
+	PCMON_CONTROLS_BEFORE_SPR, .constraints = iio_constraints,
 	.events = iio_events,
 };
 
@@ -106,7 +103,7 @@ static const struct pcmon_event cha_events[] = {
 const struct pcmon_box_type pcmon_icx_cha = {
 	CHA_BOX("cha"),
 	.layout = { PCMON_MSR_LAYOUT(48, 1, 8), .filters = { 5 } },
-	PCMON_CONTROLS_BEFORE_SPR,
+	CHA_CONTROLS_BEFORE_SPR,
 	.raw_config = PCMON_RAW_SELECT | CHA_USE_TID | GENMASK_ULL(57, 32),
 	.raw_filter = GENMASK(8, 0),
 	.constraints = pcmon_cha_constraints,

@@ -82,6 +82,13 @@ extern const struct pcmon_metric pcmon_iio_metrics[];
 	.name = "iio", .scope = PCMON_SCOPE_STACK, .access = &pcmon_msr_access, \
 	.parts = (part_mask), .parts_shift = IIO_PARTS_SHIFT
 
+/* Eight inputs and the IOMMU's two leave the top of the 12-bit mask unused. */
+#define IIO_BOX_FROM_ICX                           \
+	IIO_BOX(0xff), .mark = IIO_PARTS(BIT(11)), \
+		       .raw_config = PCMON_RAW_SELECT | GENMASK_ULL(50, 32)
+#define IIO_BOX_FROM_SPR \
+	IIO_BOX_FROM_ICX, .layout = { PCMON_MSR_LAYOUT(48, 2, 8) }, PCMON_CONTROLS_FROM_SPR
+
 /* Where the slots of a chipset's functions begin is up to the generation. */
 #define IIO_CHIPSET(part, slot) .name = "chipset", .parts = BIT(part), .first_slot = (slot)
 

@@ -48,6 +48,7 @@ static const struct pcmon_event iio_events[] = {
 
 static const struct pcmon_box_type iio = {
 	IIO_BOX(0x0f), /* the next two parts are the IOMMU's own accesses */
+	.mark = IIO_PARTS(BIT(7)),
 	.layout = { PCMON_MSR_LAYOUT(48, 8, 1) },
 	PCMON_CONTROLS_BEFORE_SPR,
 	.raw_config = PCMON_RAW_SELECT | GENMASK_ULL(46, 32),
@@ -119,7 +120,7 @@ static const struct pcmon_constraint cha_constraints[] = {
 static const struct pcmon_box_type cha = {
 	CHA_BOX("cha"),
 	.layout = { PCMON_MSR_LAYOUT(48, 1, 8), .filters = { 5, 6 } },
-	PCMON_CONTROLS_BEFORE_SPR,
+	CHA_CONTROLS_BEFORE_SPR,
 	.raw_config = PCMON_RAW_SELECT | CHA_USE_TID,
 	.raw_filter = CHA_FILTER1(GENMASK(31, 9) | 0x3b) | GENMASK(26, 17) | GENMASK(12, 0),
 	.constraints = cha_constraints,

@@ -61,7 +61,7 @@ static const struct pcmon_constraint cbo_constraints[] = {
 static const struct pcmon_box_type snb_cbo = {
 	CHA_BOX("cbo"),
 	.layout = { PCMON_MSR_LAYOUT(44, 0x0c, 0x12), .filters = { 0x10 } },
-	PCMON_CONTROLS_BEFORE_SPR,
+	CHA_CONTROLS_BEFORE_SPR,
 	.raw_config = PCMON_RAW_SELECT | CHA_USE_TID,
 	.raw_filter = GENMASK(31, 10) | GENMASK(4, 0),
 	.constraints = cbo_constraints,
@@ -71,7 +71,7 @@ static const struct pcmon_box_type snb_cbo = {
 static const struct pcmon_box_type ivb_cbo = {
 	CHA_BOX("cbo"),
 	.layout = { PCMON_MSR_LAYOUT(44, 0x0c, 0x12), .filters = { 0x10, 0x16 } },
-	PCMON_CONTROLS_BEFORE_SPR,
+	CHA_CONTROLS_BEFORE_SPR,
 	.raw_config = (PCMON_RAW_SELECT | CHA_USE_TID) & ~BIT(23), /* no invert */
 	.raw_filter =
 		CHA_FILTER1(GENMASK(31, 20) | GENMASK(15, 0)) | GENMASK(22, 17) | GENMASK(8, 0),

@@ -47,10 +47,7 @@ static const struct pcmon_event iio_events[] = {
 };
 
 static const struct pcmon_box_type iio = {
-	IIO_BOX(0xff),
-	.layout = { PCMON_MSR_LAYOUT(48, 2, 8) },
-	PCMON_CONTROLS_FROM_SPR,
-	.raw_config = PCMON_RAW_SELECT | GENMASK_ULL(50, 32),
+	IIO_BOX_FROM_SPR,
 	.constraints = iio_constraints,
 	.events = iio_events,
 };
@@ -158,7 +155,7 @@ static const struct pcmon_event cha_events[] = {
 const struct pcmon_box_type pcmon_spr_cha = {
 	CHA_BOX("cha"),
 	.layout = { PCMON_MSR_LAYOUT(48, 2, 8), .filters = { 0x0e } },
-	PCMON_CONTROLS_FROM_SPR,
+	CHA_CONTROLS_FROM_SPR,
 	.raw_config =
 		PCMON_RAW_SELECT | BIT(16) | GENMASK_ULL(63, 32), /* bit 16 applies the filter */
 	.raw_filter = GENMASK(9, 0),

@@ -62,7 +62,7 @@ def test_the_last_reader_may_be_killed(guest):
 def test_readers_at_one_interval_share_their_reads(guest):
     def accesses(readers):
         return guest.run(f"""
-            modprobe pcmon
+            modprobe pcmon; xeonsim flow {devices(guest)[0].address} inbound_write 1000000000
             for i in $(seq {readers}); do {WATCH} --count 15 >/dev/null & sleep 0.13; done
             sleep 2; xeonsim accesses >/dev/null; sleep 10; xeonsim accesses
             wait""").stdout.split()

@@ -55,10 +55,20 @@ def test_a_frozen_socket_counts_again(guest):
     address = start(guest)
     frozen, thawed = samples(guest.run(f"""
         xeonsim wrmsr 0 {register} {freeze}
-        {WATCH} -n 1 -i 100ms; pcmctl reset; {WATCH} -n 1 -i 100ms""").stdout)
-    assert not cell(frozen, address, "inbound_write")["value"]
+        {WATCH} -n 1 -i 100ms; pcmctl status >status; pcmctl reset >freed
+        {WATCH} -n 1 -i 100ms""").stdout)
+    assert "froze" in cell(frozen, address, "inbound_write")["reason"]
+    assert re.search(r"PCIe0 .* froze", guest.run("cat status").stdout)
+    assert "Freed PCIe0 of socket 0" in guest.run("cat freed").stdout
     assert cell(thawed, address, "inbound_write")["value"] == near(RATE)
     assert wide_writes(guest) == ["global"]
+
+
+@one_cpu("gnr-1s")
+def test_a_socket_that_cannot_be_thawed_is_not_called_freed(guest):
+    start(guest)
+    status, output, errors = guest.run("xeonsim wrmsr 0 0x3ff0 1; pcmctl reset", check=False)
+    assert (status, output) == (1, "") and "socket 0 is frozen" in errors
 
 
 @two_sockets("skx-2s")

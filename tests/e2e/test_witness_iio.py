@@ -3,14 +3,13 @@
 
 import csv
 import re
-import struct
 from collections import Counter, namedtuple
 from itertools import zip_longest
 
 import pytest
 
 import machine
-from traffic import BYTE_METRICS, devices
+from traffic import BYTE_METRICS, devices, pcm_iio_script
 
 # Machines are named for their CPU. These CPUs have the IIO events and ports of another.
 FAMILIES = {"icxd": "icx", "emr": "spr", "gnrd": "gnr", "srf": "gnr"}
@@ -298,19 +297,6 @@ def test_linux_maps_the_units_of_on_die_devices(guest):
     check_linux_mapping(guest)
 
 
-def run_pcm_iio(guest, before):
-    """PCM tries to open all 256 functions of each bus in the MCFG table, several times over, which
-    takes QEMU most of a minute. So it is shown a table of the buses that exist."""
-    path = "/sys/firmware/acpi/tables/MCFG"
-    buses = [[int(field, 16) for field in name.split(":")]
-             for name in guest.run("ls /sys/class/pci_bus").stdout.split()]
-    records = b"".join(struct.pack("<QHBB4x", 0xB0000000, domain, bus, bus)
-                       for domain, bus in buses)
-    guest.put("/tmp/MCFG", struct.pack("<4sI36x", b"MCFG", 44 + len(records)) + records)
-    return guest.run(f"{before}modprobe msr; mount --bind /tmp/MCFG {path}\n"
-                     f"trap 'umount {path}' EXIT; pcm-iio 4 -i=1 -csv -root-port")
-
-
 def parse_pcm_iio(output):
     """Rates by socket, unit, part and metric, and root ports by the first three. A stack's IOMMU
     rates are in the row of part 0."""
@@ -337,7 +323,7 @@ def check_pcm_mapping(guest, found, ports, log):
 
 
 def check_pcm_iio(guest, found, rates, at_most):
-    _, output, log = run_pcm_iio(guest, flows(rates))
+    _, output, log = guest.run(flows(rates) + pcm_iio_script(guest, 4))
     readings, ports = parse_pcm_iio(output)
     misplaced = PCM_MISPLACES[family(guest)]
     violations = guest.run("xeonsim violations --all", check=False).stdout

@@ -2,6 +2,7 @@
 """Sets traffic going in the model, and reads what pcmctl makes of it."""
 
 import json
+import struct
 from collections import namedtuple
 
 import pytest
@@ -89,3 +90,16 @@ def moved(guest, address, metric, found):
     windows = " ".join(f"{sample['start_ns']} {sample['end_ns']}" for sample in found)
     return [int(word) for word in
             guest.run(f"xeonsim moved {address} {metric} {windows}").stdout.split()]
+
+
+def pcm_iio_script(guest, seconds):
+    """PCM tries to open all 256 functions of each bus in the MCFG table, several times over, which
+    takes QEMU most of a minute. So it is shown a table of the buses that exist."""
+    path = "/sys/firmware/acpi/tables/MCFG"
+    buses = [[int(field, 16) for field in name.split(":")]
+             for name in guest.run("ls /sys/class/pci_bus").stdout.split()]
+    records = b"".join(struct.pack("<QHBB4x", 0xB0000000, domain, bus, bus)
+                       for domain, bus in buses)
+    guest.put("/tmp/MCFG", struct.pack("<4sI36x", b"MCFG", 44 + len(records)) + records)
+    return (f"modprobe msr; mount --bind /tmp/MCFG {path}\n"
+            f"trap 'umount {path}' EXIT; pcm-iio {seconds} -i=1 -csv -root-port")

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Whether another agent has frozen a whole socket's counters. */
+#ifndef PCMON_PULSE_H
+#define PCMON_PULSE_H
+
+#include <linux/types.h>
+
+struct pcmon_sampler;
+
+struct pcmon_pulse {
+	bool wanted; /* a box in use can be frozen */
+	u64 due; /* it is taken when the timer next runs after that */
+	bool stopped;
+};
+
+/* On the sampler's CPU, with interrupts off. At most 21 register accesses. */
+void pcmon_pulse_take(struct pcmon_sampler *sampler);
+
+#endif
