@@ -13,7 +13,7 @@ WORKERS ?= 2
 PYTEST = $(PYTHON) -m pytest --numprocesses $(WORKERS) $(PYTEST_ARGS)
 PARALLEL = $(if $(findstring -j,$(MAKEFLAGS)),,-j$(shell nproc))
 
-.PHONY: test-packages test test-e2e test-long test-kernels demo bench
+.PHONY: test-packages test test-e2e test-long test-debug test-rt test-kernels demo bench
 test-packages:
 	@tests/install-packages
 
@@ -27,6 +27,9 @@ test-e2e:
 
 test-long: test-packages
 	$(PYTEST) -m long
+
+test-debug test-rt: test-%: test-packages
+	$(PYTEST) tests/e2e --kernel 6.12-$*
 
 # 5.10, and the newest that Debian has. The guests' kernels are built by every test.
 SUITES ?= bullseye sid experimental

@@ -82,6 +82,9 @@ def pytest_collection_modifyitems(config, items):
 
 
 def pytest_runtest_setup(item):
+    excuse = item.get_closest_marker("not_on_debug_kernel")
+    if excuse and item.config.getoption("kernel") == kernels.DEBUG:
+        pytest.skip(*excuse.args)
     # An idle guest in virtual time keeps a core busy.
     if not boot_of(item):
         GUESTS.close()
@@ -91,6 +94,16 @@ def pytest_runtest_setup(item):
 def pytest_runtest_call():
     """Runs after a test that passed, so that an illegal access still fails that test."""
     GUESTS.reset()
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_runtest_teardown(nextitem):
+    """A scan is slow, so it follows the last of the tests that share a guest."""
+    guest = GUESTS.current
+    if guest and guest.alive and guest.boot.kernel == kernels.DEBUG and not (
+            nextitem and boot_of(nextitem) == guest.boot):
+        leaks = guest.leaks()
+        assert not leaks, f"this test, or one before it on {guest.boot}, leaked:\n{leaks}"
 
 
 def pytest_sessionfinish():

@@ -5,7 +5,7 @@ import base64
 
 import pytest
 
-import debian_packages
+import kernels
 from common import call
 from initramfs import BUILD
 from traffic import AS_USER, one_cpu
@@ -90,7 +90,7 @@ def test_no_room_for_another_reader(guest):
 def test_an_older_module_that_is_still_loaded(guest):
     version = guest.run("modinfo -F version pcmon").stdout.strip()
     older = "0" * (len(version) - 2) + ".0"
-    (module,) = (BUILD / debian_packages.kernel("6.12").release).glob("*/pcmon.ko")
+    (module,) = (BUILD / kernels.get(guest.boot.kernel).release).glob("*/pcmon.ko")
     stripped = BUILD / "older.ko"
     call("strip", "--strip-debug", "-o", stripped, module)
     guest.put("old.b64", base64.encodebytes(
@@ -112,11 +112,12 @@ def test_the_sysctl_that_forbids_core_metrics_is_named_when_it_does(guest):
         assert ("kernel.perf_event_paranoid=2" in notes) == forbidden == (level == 3)
 
 
+@pytest.mark.not_on_debug_kernel("it checks no signatures")
 def test_a_rejected_signature(guest, tmp_path):
     call("openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=A site's key",
          "-keyout", "key.pem", "-out", "key.pem", cwd=tmp_path)
     (tmp_path / "signed").touch()
-    call(debian_packages.kernel("6.12").kdir / "scripts/sign-file", "sha256", "key.pem", "key.pem",
+    call(kernels.get("6.12").kdir / "scripts/sign-file", "sha256", "key.pem", "key.pem",
          "signed", cwd=tmp_path)
     guest.put("signature", base64.encodebytes((tmp_path / "signed").read_bytes()).decode())
     try:

@@ -8,7 +8,7 @@ import termios
 
 import pytest
 
-import debian_packages
+import kernels
 from common import call
 from session import RUNNER, Boot, Guest, GuestError
 
@@ -16,6 +16,7 @@ FAILED = 125
 
 MODULE = """
 #include <linux/module.h>
+#include <linux/slab.h>
 #include <asm/msr.h>
 
 static int __init misbehave(void)
@@ -31,18 +32,19 @@ MODULE_LICENSE("GPL");
 """
 
 
-def build_module(folder, name, statement):
+def build_module(folder, name, statement, kernel="6.12"):
     (folder / f"{name}.c").write_text(MODULE % statement)
     (folder / "Kbuild").write_text(f"obj-m := {name}.o\n")
-    call("make", "-C", debian_packages.kernel("6.12").kdir, f"M={folder}")
+    call("make", "-C", kernels.get(kernel).kdir, f"M={folder}")
     call("objcopy", "--strip-debug", folder / f"{name}.ko")
     return folder / f"{name}.ko"
 
 
 @pytest.fixture(scope="module")
-def false_pcmon(tmp_path_factory):
+def false_pcmon(tmp_path_factory, pytestconfig):
     """It overwrites an IIO count, which pcmon must never do."""
-    return build_module(tmp_path_factory.mktemp("false"), "pcmon", "wrmsrl(0xa41, 0)")
+    return build_module(tmp_path_factory.mktemp("false"), "pcmon", "wrmsrl(0xa41, 0)",
+                        pytestconfig.getoption("kernel") or "6.12")
 
 
 def run(command, *options, stdin=b""):
@@ -123,9 +125,34 @@ def test_impossible_requests_are_refused(options, message):
     assert message in done.stderr
 
 
+@pytest.mark.guest("skx-1s", kernel=kernels.DEBUG, virtual_time=True)
+def test_the_debug_kernel_finds_a_leak(guest, tmp_path):
+    module = build_module(tmp_path, "leak", "for (int i = 0; i < 9; i++) (void)!kzalloc(99, "
+                          "GFP_KERNEL)", guest.boot.kernel)
+    assert not guest.leaks()
+    guest.put("leak.ko", module.read_bytes())
+    guest.run("insmod leak.ko; rmmod leak")
+    assert "unreferenced object" in guest.leaks()
+    guest.close()
+
+
+@pytest.mark.guest("skx-1s", kernel=kernels.DEBUG, virtual_time=True)
+@pytest.mark.parametrize("statement, complaint", [
+    ("char *volatile p = kmalloc(8, GFP_KERNEL); kfree(p); READ_ONCE(*p)", "KASAN"),
+    ("volatile int bits = 40; bits = 1 << bits", "UBSAN"),
+    ("static DEFINE_MUTEX(a); mutex_lock(&a); mutex_lock(&a)", "recursive locking"),
+    ("preempt_disable(); might_sleep(); preempt_enable()", "sleeping function")])
+def test_the_debug_kernel_complains(guest, tmp_path, statement, complaint):
+    guest.put("bad.ko", build_module(tmp_path, "bad", statement, guest.boot.kernel).read_bytes())
+    with pytest.raises(GuestError, match=complaint):
+        guest.run("insmod bad.ko")
+
+
 @pytest.mark.guest("skx-2s")
 def test_the_guest_is_the_machine_asked_for(guest):
-    assert guest.run("uname -r").stdout.startswith(guest.boot.kernel + ".")
+    assert guest.run("uname -r").stdout.strip() == kernels.get(guest.boot.kernel).release
+    assert guest.run("uname -r").stdout.startswith(guest.boot.kernel.split("-")[0] + ".")
+    assert ("PREEMPT_RT" in guest.run("uname -v").stdout) == guest.boot.kernel.endswith("-rt")
     packages = guest.run("cat /sys/devices/system/cpu/cpu*/topology/physical_package_id").stdout
     assert set(packages.split()) == {"0", "1"}
     assert guest.run("cat /sys/devices/system/node/online").stdout == "0-1\n"

@@ -99,6 +99,13 @@ class Guest:
         if result.status:
             raise GuestError(f"{self.boot} was not left clean:\n{result.stdout}{result.stderr}")
 
+    def leaks(self) -> str:
+        """What kmemleak finds. It reports objects five seconds old that two scans found alike."""
+        return self.run("""
+            [ -e /sys/kernel/debug/kmemleak ] || mount -t debugfs debugfs /sys/kernel/debug
+            cd /sys/kernel/debug; echo scan >kmemleak; sleep 5; echo scan >kmemleak
+            cat kmemleak; echo clear >kmemleak""").stdout
+
     def close(self) -> str:
         """Ends the guest, and returns what the runner had to say."""
         self._runner.terminate()
