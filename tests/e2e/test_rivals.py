@@ -209,7 +209,7 @@ def test_a_freeze_of_the_whole_socket(guest):
 @one_cpu("skx-1s")
 def test_silence_is_an_exact_zero_and_proving_it_takes_two_writes(guest):
     address = devices(guest)[0].address
-    accesses, *lines = guest.run(f"""
+    accesses, *lines = guest.run("""
         modprobe pcmon; pcmctl watch pcie --format json --count 6 >out & sleep 1.5
         xeonsim accesses >/dev/null; sleep 4; xeonsim accesses; wait; cat out""").stdout.split("\n")
     assert int(accesses.split()[1]) == 2 * 4
