@@ -14,10 +14,10 @@ UAPI = Path(__file__).parents[2] / "include/uapi"
 
 @pytest.mark.guest("skx-2s", host_root=True)
 def test_a_client_made_from_the_spec(guest):
-    outcomes = json.loads(guest.run(
-        "modprobe pcmon; /usr/bin/python3 -B /src/tests/e2e/guest/protocol_cases.py").stdout)
+    _, output, errors = guest.run("/usr/bin/python3 -B /src/tests/e2e/guest/cases.py", timeout=900)
+    outcomes = json.loads(output)
     failures = [text for text in outcomes.values() if text != "passed"]
-    assert outcomes and not failures, "\n".join(failures)
+    assert outcomes and not failures, "\n".join([*failures, errors])
 
 
 def constants_of_the_spec():

@@ -1,32 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Runs in the guest, on skx-2s. Prints each case's name and outcome, as one JSON object."""
+"""The protocol, as its documents tell it."""
 
 import errno
-import json
 import os
-import subprocess
-import traceback
 
-from spec_client import Client, Refused
-
-SECOND = 10**9
-
-
-def shell(command):
-    return subprocess.run(command, shell=True, check=True, text=True, capture_output=True).stdout
-
-
-def subscribe(client, *metrics, interval=SECOND // 10, **request):
-    return client.call("subscribe", interval=interval,
-                       request=[{"metric": metric, **request} for metric in metrics])[0]
-
-
-def refusal(action, *arguments, **options):
-    try:
-        action(*arguments, **options)
-    except Refused as error:
-        return error.errno, error.strerror
-    raise AssertionError("it was not refused")
+from asking import SECOND, refusal, reload_module, shell, subscribe
+from spec_client import Client
 
 
 def case_a_rate_by_the_documented_rule(client):
@@ -147,33 +126,9 @@ def case_bad_requests_are_refused_in_words(client):
     assert shell("xeonsim accesses") == "0 0\n"
 
 
-def case_the_stated_limit_of_readers_holds(client):
-    limit = client.call("get-info")[0]["max-subscriptions"]
-    for _ in range(limit):
-        subscribe(client, "inbound_write", interval=3600 * SECOND)
-    assert refusal(subscribe, client, "inbound_write") == (
-        errno.EUSERS, f"all {limit} subscriptions are taken")
-    assert len(client.call("get-subscriptions", dump=True)) == limit
-
-
 def case_an_unload_is_announced(client):
     reply = subscribe(client, "inbound_write", interval=3600 * SECOND)
-    shell("rmmod pcmon; modprobe pcmon")
+    reload_module()
     assert client.notification() == ("end", {
         "subscription": reply["id"], "instance": reply["instance"], "cause": "unload"})
     assert shell("xeonsim controls") == ""
-
-
-def outcome(case):
-    client = Client()
-    try:
-        case(client)
-    except Exception:
-        return traceback.format_exc()
-    finally:
-        client.socket.close()
-    return "passed"
-
-
-print(json.dumps({name: outcome(case) for name, case in list(globals().items())
-                  if name.startswith("case_")}))

@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """A client that knows only the YNL spec, on pyroute2: it shares no code with libpcmon."""
 
-import re
 import socket
 import struct
 
@@ -73,10 +72,14 @@ class Refused(OSError):
 
 
 class Client:
+    family = None  # its id, which each load changes
+
     def __init__(self):
-        with GenericNetlinkSocket() as lookup:
-            lookup.bind(SPEC["name"], genlmsg)
-            self.family = lookup.prid
+        if not Client.family:
+            with GenericNetlinkSocket() as lookup:
+                lookup.bind(SPEC["name"], genlmsg)
+                Client.family = lookup.prid
+        self.addressed = False  # whether a request names the kernel as its destination
         self.socket = socket.socket(socket.AF_NETLINK, socket.SOCK_RAW, NETLINK_GENERIC)
         self.socket.setsockopt(SOL_NETLINK, NETLINK_CAP_ACK, 1)
         self.socket.setsockopt(SOL_NETLINK, NETLINK_EXT_ACK, 1)
@@ -99,22 +102,30 @@ class Client:
         message.decode()
         return operation, unpack(name, message)
 
-    def call(self, operation, dump=False, **values):
-        """Returns the list of replies."""
+    def send(self, operation, dump=False, packed=b"", **values):
         number, name = OPERATIONS[operation]
         message = CODECS[name]()
         message.update(cmd=number, version=1, attrs=pack(name, values))
         message["header"].update(type=self.family, sequence_number=1,
                                  flags=NLM_F_REQUEST | (NLM_F_DUMP if dump else NLM_F_ACK))
         message.encode()
-        self.socket.send(message.data)
+        data = bytearray(message.data) + packed
+        struct.pack_into("I", data, 0, len(data))
+        if self.addressed:
+            self.socket.sendto(data, (0, 0))
+        else:
+            self.socket.send(data)
+
+    def call(self, operation, **options):
+        """Returns the list of replies."""
+        self.send(operation, **options)
         replies = []
         while True:
             kind, sequence, data = self._receive()
             if kind in (NLMSG_ERROR, NLMSG_DONE):
                 (error,) = struct.unpack_from("i", data, 16)
                 if error:
-                    raise Refused(-error, re.sub(b"\0.*", b"", data[40:]).decode())
+                    raise Refused(-error, data[40:].partition(b"\0")[0].decode())
                 return replies
             if sequence:
                 replies.append(self._decode(data)[1])
