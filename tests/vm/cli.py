@@ -23,6 +23,7 @@ import instructions
 import kernels
 import machine
 import qemu
+import waker
 from common import REPO, Failure
 from cpio import Archive
 from relay import Relay
@@ -113,16 +114,18 @@ def _booted(arguments: argparse.Namespace) -> Iterator[dict[str, socket.socket]]
     if not shutil.which("qemu-system-x86_64"):
         raise Failure("QEMU is missing: run make test-packages")
     kernel = kernels.get(arguments.kernel)
+    # On waking, QEMU would load an ELF kernel again, over the running one.
+    boot_file = kernels.compressed(arguments.kernel) if xeon.suspends else kernel.vmlinux
     options = qemu.Options(arguments.virtual_time, arguments.host_root, arguments.terminal,
                            bool(arguments.instructions), arguments.append, arguments.forward)
-    pairs = {name: socket.socketpair() for name in qemu.channels(options)}
+    pairs = {name: socket.socketpair() for name in qemu.channels(xeon, options)}
     descriptors = {name: pair[1].fileno() for name, pair in pairs.items()}
     with tempfile.TemporaryFile() as image:
         initramfs.write(image, kernel, _run_files(arguments, xeon))
         # setpriv ends QEMU even if this process is killed outright.
         process = subprocess.Popen(
             ["setpriv", "--pdeathsig", "KILL",
-             *qemu.command(xeon, options, kernel.vmlinux, f"/dev/fd/{image.fileno()}",
+             *qemu.command(xeon, options, boot_file, f"/dev/fd/{image.fileno()}",
                            descriptors)],
             pass_fds=[image.fileno(), *descriptors.values()], start_new_session=True,
             stdin=subprocess.DEVNULL, stdout=descriptors["console"], stderr=subprocess.STDOUT)
@@ -149,6 +152,8 @@ def main() -> int:
                 threading.Thread(target=instructions.record, daemon=True,
                                  args=(channels["monitor"], arguments.instructions,
                                        arguments.trace)).start()
+            if "waker" in channels:
+                threading.Thread(target=waker.serve, daemon=True, args=(channels["waker"],)).start()
             relay = Relay(channels)
             with _raw_terminal() if arguments.terminal else nullcontext():
                 status = relay.run(arguments.timeout)

@@ -2,6 +2,7 @@
 """A small kernel with the checks of debug.config, built from Debian's source and cached."""
 
 import os
+from pathlib import Path
 
 import debian_packages
 from common import HERE, Failure, call, locked, note
@@ -34,3 +35,12 @@ def kernel() -> Kernel:
             _build(built)
             stamp.write_text(CONFIG.read_text())
     return built
+
+
+def compressed() -> Path:
+    built = kernel()
+    image = built.kdir / "arch/x86/boot/bzImage"
+    with locked(built.root / "lock"):
+        if not image.exists() or image.stat().st_mtime < built.vmlinux.stat().st_mtime:
+            call("make", "--silent", f"-j{os.cpu_count()}", "bzImage", cwd=built.kdir)
+    return image

@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The kernels that a guest can boot."""
 
+from pathlib import Path
+
 import debian_packages
 import debug_kernel
 
@@ -11,3 +13,11 @@ ALL = [*debian_packages.KERNELS, DEBUG]
 
 def get(name: str) -> debian_packages.Kernel:
     return debug_kernel.kernel() if name == DEBUG else debian_packages.kernel(name)
+
+
+def compressed(name: str) -> Path:
+    """The kernel as a bzImage, which is slower to boot."""
+    if name == DEBUG:
+        return debug_kernel.compressed()
+    kernel = get(name)
+    return kernel.root / f"boot/vmlinuz-{kernel.release}"

@@ -20,6 +20,7 @@ class Machine:
     nodes: int = 1  # a socket
     vendor: str = "GenuineIntel"
     hypervisor: bool = False
+    suspends: bool = False
     high_memory: bool = False  # some of its memory is above 4 GiB
     cmdline: list[str] = field(default_factory=list)
 
@@ -64,6 +65,8 @@ def _apply(machine: Machine, words: list[str]) -> None:
             machine.vendor = vendor
         case ["hypervisor"]:
             machine.hypervisor = True
+        case ["suspends"]:
+            machine.suspends = True
         case ["discovery-memory", address]:
             machine.high_memory = int(address, 0) >= 2**32
         case ["cmdline", *parameters]:

@@ -87,6 +87,8 @@ def _devices(options: Options, descriptors: dict[str, int]) -> list[str]:
         arguments += ["-device", "virtconsole,nr=0,chardev=terminal"]
     if options.instructions:
         arguments += instructions.QEMU_ARGUMENTS
+    if "waker" in descriptors:
+        arguments += ["-mon", "chardev=waker,mode=control"]
     if options.host_root:
         arguments += [
             "-fsdev", "local,id=host,path=/,security_model=none,readonly=on,multidevs=remap",
@@ -96,7 +98,7 @@ def _devices(options: Options, descriptors: dict[str, int]) -> list[str]:
     return arguments
 
 
-def command(machine: Machine, options: Options, vmlinux: Path, initramfs: str,
+def command(machine: Machine, options: Options, kernel: Path, initramfs: str,
             descriptors: dict[str, int]) -> list[str]:
     parameters = [*KERNEL_PARAMETERS, *machine.cmdline, *options.append]
     if options.virtual_time:
@@ -108,10 +110,10 @@ def command(machine: Machine, options: Options, vmlinux: Path, initramfs: str,
     return ["qemu-system-x86_64", "-nodefaults", "-no-user-config", "-display", "none",
             "-no-reboot", "-machine", "q35,sata=off,smbus=off,usb=off,i8042=off,vmport=off,smm=off",
             *clock, *_cpu(machine), *_memory(machine), *_devices(options, descriptors),
-            "-kernel", str(vmlinux), "-initrd", initramfs, "-append", " ".join(parameters)]
+            "-kernel", str(kernel), "-initrd", initramfs, "-append", " ".join(parameters)]
 
 
-def channels(options: Options) -> list[str]:
+def channels(machine: Machine, options: Options) -> list[str]:
     """The sockets that command() needs a descriptor for."""
     return ["console", *PORTS, *["terminal"] * options.terminal,
-            *["monitor"] * options.instructions]
+            *["monitor"] * options.instructions, *["waker"] * machine.suspends]

@@ -212,6 +212,19 @@ void sim_box_write_box_control(struct sim_box *box, u64 control)
 	sim_box_apply_freeze(box);
 }
 
+void sim_box_clear(struct sim_box *box)
+{
+	unsigned int i;
+
+	box->control = 0;
+	memset(box->filters, 0, sizeof(box->filters));
+	for (i = 0; i < box->type->counters; i++) {
+		box->counters[i].control = 0;
+		decode(box->type, i, &box->counters[i]);
+		sim_box_write_counter(box, i, 0);
+	}
+}
+
 /* Idle, with counts that are arbitrary but the same in every run. */
 void sim_box_reset(struct sim_box *box)
 {
@@ -219,11 +232,7 @@ void sim_box_reset(struct sim_box *box)
 	unsigned int i;
 
 	box->fault = box->boot_fault;
-	box->control = 0;
-	memset(box->filters, 0, sizeof(box->filters));
-	for (i = 0; i < box->type->counters; i++) {
-		box->counters[i].control = 0;
-		decode(box->type, i, &box->counters[i]);
+	sim_box_clear(box);
+	for (i = 0; i < box->type->counters; i++)
 		sim_box_write_counter(box, i, (seed + i) * GOLDEN_RATIO_64 >> 16);
-	}
 }

@@ -137,6 +137,7 @@ void sim_box_write_control(struct sim_box *box, unsigned int index, u64 control)
 void sim_box_write_box_control(struct sim_box *box, u64 control);
 void sim_box_write_filter(struct sim_box *box, unsigned int index, u64 filter);
 void sim_box_apply_freeze(struct sim_box *box);
+void sim_box_clear(struct sim_box *box);
 void sim_box_reset(struct sim_box *box);
 
 u64 sim_iio_seen(const struct sim_box *box, const struct sim_counter *counter,

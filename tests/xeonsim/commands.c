@@ -2,6 +2,7 @@
 /* The commands of the guest's `xeonsim`. */
 #include "commands.h"
 #include "core.h"
+#include "discovery.h"
 #include "machine.h"
 #include "power.h"
 #include "slots.h"
@@ -91,21 +92,40 @@ static void report_moved(struct sim_request *request)
 	}
 }
 
-/* Sums over the sockets, and zeroes, the tally that is @offset bytes into each. */
+/* Returns, and zeroes, the tally that is @offset bytes into a socket. */
+static u64 take_from(struct sim_socket *socket, size_t offset)
+{
+	unsigned long flags = sim_socket_enter(socket);
+	u64 *tally = (void *)socket + offset, value = *tally;
+
+	*tally = 0;
+	sim_socket_leave(socket, flags);
+	return value;
+}
+
 static u64 take_tally(size_t offset)
 {
 	struct sim_socket *socket;
 	u64 total = 0;
 
-	sim_for_each_socket(socket) {
-		unsigned long flags = sim_socket_enter(socket);
-		u64 *tally = (void *)socket + offset;
-
-		total += *tally;
-		*tally = 0;
-		sim_socket_leave(socket, flags);
-	}
+	sim_for_each_socket(socket)
+		total += take_from(socket, offset);
 	return total;
+}
+
+static void list_visitors(struct sim_request *request)
+{
+	struct sim_socket *socket;
+
+	if (!sim_parsed(request))
+		return;
+	sim_for_each_socket(socket) {
+		unsigned long cpus = take_from(socket, offsetof(struct sim_socket, cpus));
+		unsigned int cpu;
+
+		for_each_set_bit(cpu, &cpus, BITS_PER_LONG)
+			sim_reply(request, "%u %u\n", socket->id, cpu);
+	}
 }
 
 static void report_accesses(struct sim_request *request)
@@ -200,8 +220,10 @@ static void list_violations(struct sim_request *request)
 
 static void reset(struct sim_request *request)
 {
-	if (sim_parsed(request))
-		sim_machine_reset();
+	if (!sim_parsed(request))
+		return;
+	sim_machine_reset();
+	sim_discovery_reset(request);
 }
 
 void sim_run_command(struct sim_request *request)
@@ -237,8 +259,10 @@ void sim_run_command(struct sim_request *request)
 						   { "reset", reset },
 						   { "retrain", sim_slot_retrain },
 						   { "spent", report_spent },
+						   { "table", sim_discovery_table },
 						   { "thermal", sim_set_package_thermal },
 						   { "violations", list_violations },
+						   { "visitors", list_visitors },
 						   {} };
 
 	if (!sim_machine.running) {

@@ -51,6 +51,29 @@ struct table {
 };
 
 static phys_addr_t memory;
+static bool changed; /* by a command */
+
+static bool has_tables(const struct sim_socket *socket)
+{
+	return memory && sim_machine.generation && sim_machine.generation->discovery &&
+	       socket->uncore_buses[0];
+}
+
+static phys_addr_t table_address(const struct sim_socket *socket, unsigned int number)
+{
+	return memory + (socket->id * MAX_TABLES + number) * TABLE_BYTES;
+}
+
+/* Only for a moment, since readers map it uncached. */
+static void *map_table(struct sim_request *request, const struct sim_socket *socket,
+		       unsigned int number)
+{
+	void *table = memremap(table_address(socket, number), TABLE_BYTES, MEMREMAP_WB);
+
+	if (!table)
+		sim_fail(request, "cannot map the memory for a discovery table");
+	return table;
+}
 
 void sim_parse_discovery_memory(struct sim_request *request)
 {
@@ -181,15 +204,13 @@ static void list_boxes(struct sim_request *request, struct table *table,
 	}
 }
 
-static void write_table(struct sim_request *request, phys_addr_t address,
-			const struct sim_socket *socket, unsigned int number)
+static void write_table(struct sim_request *request, const struct sim_socket *socket,
+			unsigned int number)
 {
-	struct table table = { memremap(address, TABLE_BYTES, MEMREMAP_WB), 1 };
+	struct table table = { map_table(request, socket, number), 1 };
 
-	if (!table.entries) {
-		sim_fail(request, "cannot map the memory for a discovery table");
+	if (!table.entries)
 		return;
-	}
 	memset(table.entries, 0, TABLE_BYTES);
 	list_boxes(request, &table, socket, number);
 	table.entries[0] = (struct entry){
@@ -233,17 +254,75 @@ void sim_add_discovery_tables(struct sim_request *request, const struct sim_sock
 	const struct sim_root_bus *bus = socket->uncore_buses[0];
 	unsigned int i;
 
-	if (!discovery || !bus || !memory)
+	if (!has_tables(socket))
 		return;
 	for (i = 0; i < discovery->tables; i++) {
-		phys_addr_t address = memory + (socket->id * MAX_TABLES + i) * TABLE_BYTES;
 		struct sim_function *function = sim_add_cpu_function(
 			request, bus, PCI_DEVFN(DISCOVERY_SLOT, FIRST_FUNCTION + i), DISCOVERY_ID);
 
 		if (!function)
 			return;
 		add_capabilities(function);
-		set_bar(function, address);
-		write_table(request, address, socket, i);
+		set_bar(function, table_address(socket, i));
+		write_table(request, socket, i);
 	}
+}
+
+static void show_table(struct sim_request *request, const struct entry *entries)
+{
+	unsigned int i, units = FIELD_GET(GLOBAL_UNITS, entries->layout);
+
+	for (i = 0; i <= units; i++)
+		sim_reply(request, "%#llx %#llx %#llx\n", entries[i].layout, entries[i].address,
+			  entries[i].identity);
+}
+
+static void change_table(struct sim_request *request, struct entry *entries)
+{
+	while (!request->failed && sim_more(request)) {
+		u64 index = sim_number(request, "ENTRY", 0, TABLE_BYTES / sizeof(*entries) - 1);
+		struct entry entry = {};
+
+		entry.layout = sim_number(request, "LAYOUT", 0, U64_MAX);
+		entry.address = sim_number(request, "ADDRESS", 0, U64_MAX);
+		entry.identity = sim_number(request, "IDENTITY", 0, U64_MAX);
+		if (!request->failed)
+			entries[index] = entry;
+		changed = true;
+	}
+}
+
+void sim_discovery_table(struct sim_request *request)
+{
+	const struct sim_socket *socket = sim_parse_socket(request);
+	struct entry *entries;
+	unsigned int number;
+
+	if (!has_tables(socket)) {
+		sim_fail(request, "this machine has no discovery tables");
+		return;
+	}
+	number = sim_number(request, "TABLE", 0, sim_machine.generation->discovery->tables - 1);
+	entries = request->failed ? NULL : map_table(request, socket, number);
+	if (!entries)
+		return;
+	if (sim_more(request))
+		change_table(request, entries);
+	else
+		show_table(request, entries);
+	memunmap(entries);
+}
+
+void sim_discovery_reset(struct sim_request *request)
+{
+	const struct sim_socket *socket;
+	unsigned int i;
+
+	if (!changed)
+		return;
+	changed = false;
+	sim_for_each_socket(socket)
+		for (i = 0; has_tables(socket) && i < sim_machine.generation->discovery->tables;
+		     i++)
+			write_table(request, socket, i);
 }

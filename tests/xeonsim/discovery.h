@@ -40,4 +40,8 @@ void sim_parse_spare_units(struct sim_request *request, struct sim_socket *socke
 
 void sim_add_discovery_tables(struct sim_request *request, const struct sim_socket *socket);
 
+/* The command that shows a table or changes its words, and the undoing of such changes. */
+void sim_discovery_table(struct sim_request *request);
+void sim_discovery_reset(struct sim_request *request);
+
 #endif

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/cpumask.h>
 #include <linux/slab.h>
+#include <linux/suspend.h>
 #include <linux/topology.h>
 
 #include "core.h"
@@ -123,10 +124,35 @@ static void reset_socket(struct sim_socket *socket)
 	socket->reads = 0;
 	socket->writes = 0;
 	socket->spent_ns = 0;
+	socket->cpus = 0;
 	sim_for_each_box(box, socket)
 		sim_box_reset(box);
 	sim_socket_leave(socket, flags);
+	sim_pci_set_fault(socket, NULL, socket->boot_fault);
 }
+
+/* A suspend to RAM cuts the uncore's power; a suspend to idle does not. */
+static int lose_power(struct notifier_block *block, unsigned long event, void *unused)
+{
+	struct sim_socket *socket;
+	struct sim_box *box;
+
+	if (event != PM_POST_SUSPEND || !pm_resume_via_firmware())
+		return NOTIFY_DONE;
+	sim_for_each_socket(socket) {
+		unsigned long flags = sim_socket_enter(socket);
+
+		socket->frozen = false;
+		sim_for_each_box(box, socket)
+			sim_box_clear(box);
+		sim_socket_leave(socket, flags);
+	}
+	sim_power_preset(0);
+	return NOTIFY_DONE;
+}
+
+/* Ahead of whoever else hears of the waking. */
+static struct notifier_block sleep_notifier = { .notifier_call = lose_power, .priority = INT_MAX };
 
 void sim_machine_reset(void)
 {
@@ -160,6 +186,7 @@ void sim_machine_start(struct sim_request *request)
 	sim_uncore_calibrate();
 	sim_machine_reset(); /* forgets those accesses */
 	sim_machine.running = true;
+	register_pm_notifier(&sleep_notifier);
 	sim_pci_plug_in(request);
 	error = request->failed ? 0 : sim_drivers_register();
 	if (error)
@@ -171,12 +198,14 @@ static bool set_fault(struct sim_socket *socket, const char *box_name, enum sim_
 {
 	unsigned long flags = sim_socket_enter(socket);
 	bool from_boot = !sim_machine.running;
-	bool found = !box_name || !strcmp(box_name, "power");
+	bool power = !box_name || !strcmp(box_name, "power");
+	bool topology = !box_name || !strcmp(box_name, "topology");
+	bool found = power || topology;
 	struct sim_box *box;
 
-	if (found)
+	if (power)
 		sim_power_set_fault(socket, fault);
-	if (!box_name)
+	if (topology)
 		*(from_boot ? &socket->boot_fault : &socket->fault) = fault;
 	sim_for_each_box(box, socket) {
 		if (box_name && strcmp(box->name, box_name))
@@ -185,7 +214,7 @@ static bool set_fault(struct sim_socket *socket, const char *box_name, enum sim_
 		found = true;
 	}
 	sim_socket_leave(socket, flags);
-	return found;
+	return sim_pci_set_fault(socket, topology ? NULL : box_name, fault) || found;
 }
 
 /* Both the command and the machine line, whose faults outlast a reset. */

@@ -62,6 +62,7 @@ struct sim_socket {
 	struct sim_flow link_flows[SIM_MAX_LINKS][SIM_LINK_FLOWS];
 	enum sim_fault fault; /* of the registers outside any box */
 	u64 reads, writes, spent_ns;
+	u64 cpus; /* mask of those that made the accesses */
 };
 
 struct sim_machine {

@@ -359,6 +359,7 @@ void sim_machine_file_line(struct sim_request *request)
 		{ "hypervisor", skip },
 		{ "nodes", skip },
 		{ "sockets", skip },
+		{ "suspends", skip },
 		{ "threads", skip },
 		{ "vendor", skip },
 

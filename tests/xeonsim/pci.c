@@ -106,6 +106,26 @@ static struct sim_function *find_function(struct pci_bus *bus, unsigned int devf
 	return function && !READ_ONCE(function->absent) ? function : NULL;
 }
 
+unsigned int sim_pci_set_fault(const struct sim_socket *socket, const char *name, u8 fault)
+{
+	struct sim_function *function;
+	unsigned int count = 0;
+	unsigned long index;
+	u16 id = 0;
+
+	if (name && kstrtou16(name, 16, &id))
+		return 0;
+	xa_for_each(&functions, index, function)
+	{
+		if (function->socket == socket &&
+		    (!name || sim_config_get(function, PCI_DEVICE_ID, 2) == id)) {
+			WRITE_ONCE(function->fault, fault);
+			count++;
+		}
+	}
+	return count;
+}
+
 static bool is_qemus(struct pci_bus *bus)
 {
 	return !pci_domain_nr(bus) && !bus->number;
@@ -133,16 +153,17 @@ static int access_box(struct sim_box *box, int offset, int size, bool write, u32
 static int read_config(struct pci_bus *bus, unsigned int devfn, int offset, int size, u32 *value)
 {
 	const struct sim_function *function = find_function(bus, devfn);
+	u8 fault = function && offset >= FIRST_PMON_OFFSET ? READ_ONCE(function->fault) : 0;
 
 	if (!function && is_qemus(bus))
 		return qemu_ops->read(bus, devfn, offset, size, value);
 	if (function && function->box && sim_uncore_has_offset(function->box, offset))
 		return access_box(function->box, offset, size, false, value);
-	if (function && offset + size <= SIM_CONFIG_SIZE)
+	if (function && !fault && offset + size <= SIM_CONFIG_SIZE)
 		*value = sim_config_get(function, offset, size);
 	else
-		*value = U32_MAX >> (32 - 8 * size);
-	return PCIBIOS_SUCCESSFUL;
+		*value = fault == SIM_FAULT_ZERO ? 0 : U32_MAX >> (32 - 8 * size);
+	return fault == SIM_FAULT_FAULT ? PCIBIOS_DEVICE_NOT_FOUND : PCIBIOS_SUCCESSFUL;
 }
 
 static int write_config(struct pci_bus *bus, unsigned int devfn, int offset, int size, u32 value)

@@ -10,6 +10,7 @@
 #define SIM_CONFIG_SIZE 4096
 
 struct sim_box;
+struct sim_socket;
 
 struct sim_root_bus {
 	struct list_head list;
@@ -24,6 +25,8 @@ struct sim_function {
 	u8 bus, devfn;
 	bool absent; /* unplugged: its config space reads as all ones */
 	struct sim_box *box; /* whose registers lie over this config space, or NULL */
+	const struct sim_socket *socket; /* if it describes that socket's uncore */
+	u8 fault; /* enum sim_fault, of those registers */
 	u8 config[SIM_CONFIG_SIZE];
 	u8 writable[PCI_STD_HEADER_SIZEOF]; /* further bits that a write changes: a BAR's */
 };
@@ -35,6 +38,9 @@ struct sim_function *sim_pci_add_function(struct sim_request *request,
 					  const struct sim_root_bus *root, u8 bus, u8 devfn);
 
 struct sim_function *sim_pci_find_function(const struct sim_root_bus *root, u8 devfn);
+
+/* Of the functions that describe @socket and have the id @name, or all for NULL. Counts them. */
+unsigned int sim_pci_set_fault(const struct sim_socket *socket, const char *name, u8 fault);
 
 void sim_pci_plug_in(struct sim_request *request);
 /* These tell Linux, as a hotplug driver would, that a function has come or gone. */

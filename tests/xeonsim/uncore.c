@@ -236,6 +236,7 @@ void sim_uncore_account(const struct sim_access *access)
 	u64 now;
 
 	*(access->write ? &socket->writes : &socket->reads) += 1;
+	socket->cpus |= BIT_ULL(smp_processor_id() % BITS_PER_LONG_LONG);
 	do
 		now = ktime_get_mono_fast_ns();
 	while (now < end);

@@ -67,7 +67,10 @@ static void add_function(struct sim_request *request, const struct sim_uncore_fu
 	if (!bus)
 		return;
 	function = sim_add_cpu_function(request, bus, entry->devfn, entry->id);
-	if (function && entry->fill)
+	if (!function)
+		return;
+	function->socket = socket;
+	if (entry->fill)
 		entry->fill(function, socket, stack);
 }
 
