@@ -7,14 +7,25 @@
 
 #include "machine.h"
 
+/* All ones is how a failed read looks. */
+static int check_reading(const struct pcmon_box *box, u64 value, u64 ones)
+{
+	return value == ones || (!value && box->never_zero) ? -EIO : 0;
+}
+
 static int msr_read(const struct pcmon_box *box, u32 offset, unsigned int bytes, u64 *value)
 {
+	if (box->missing)
+		return -ENODEV;
 	box->socket->sampler.stats.accesses++;
-	return rdmsrq_safe(box->address + offset, value) || *value == U64_MAX ? -EIO : 0;
+	return rdmsrq_safe(box->address + offset, value) ? -EIO :
+							   check_reading(box, *value, U64_MAX);
 }
 
 static int msr_write(const struct pcmon_box *box, u32 offset, unsigned int bytes, u64 value)
 {
+	if (box->missing)
+		return -ENODEV;
 	box->socket->sampler.stats.accesses++;
 	return wrmsrq_safe(box->address + offset, value) ? -EIO : 0;
 }
@@ -39,6 +50,8 @@ static int pci_read(const struct pcmon_box *box, u32 offset, unsigned int bytes,
 {
 	u32 before, low, high;
 
+	if (box->missing)
+		return -ENODEV;
 	if (bytes == sizeof(u32)) {
 		if (read_dword(box, offset, &low) || low == U32_MAX)
 			return -EIO;
@@ -57,6 +70,8 @@ static int pci_write(const struct pcmon_box *box, u32 offset, unsigned int bytes
 {
 	int err = 0;
 
+	if (box->missing)
+		return -ENODEV;
 	box->socket->sampler.stats.accesses += bytes / sizeof(u32);
 	offset += box->address;
 	if (bytes > sizeof(u32))
@@ -76,14 +91,18 @@ static int mmio_read(const struct pcmon_box *box, u32 offset, unsigned int bytes
 {
 	void __iomem *address = box->mapping + box->address + offset;
 
+	if (box->missing)
+		return -ENODEV;
 	box->socket->sampler.stats.accesses++;
 	*value = bytes == sizeof(u32) ? readl(address) : readq(address);
-	return *value == GENMASK_ULL(8 * bytes - 1, 0) ? -EIO : 0;
+	return check_reading(box, *value, GENMASK_ULL(8 * bytes - 1, 0));
 }
 
 /* Their controls are all 32 bits wide. */
 static int mmio_write(const struct pcmon_box *box, u32 offset, unsigned int bytes, u64 value)
 {
+	if (box->missing)
+		return -ENODEV;
 	box->socket->sampler.stats.accesses++;
 	writel(value, box->mapping + box->address + offset);
 	return 0;

@@ -77,9 +77,12 @@ struct pcmon_box {
 	void __iomem *mapping;
 	char name[PCMON_NAME_SIZE];
 	bool guessed; /* it may not exist */
+	bool missing; /* it stands for boxes that were not found, and every access to it fails */
+	bool never_zero; /* its counters run free and have started, so a 0 is a failed read */
 	struct pcmon_stack_place place;
 
 	/* Under the machine's lock. */
+	bool superseded; /* a missing one whose socket has since been probed; it has no node */
 	struct list_head sources;
 	struct pcmon_plan *next_plan;
 	bool prepared; /* next_plan, which may be NULL, awaits its commit */

@@ -2,6 +2,7 @@
 
 #include <linux/cpuhotplug.h>
 #include <linux/suspend.h>
+#include <linux/timekeeping.h>
 #include <linux/topology.h>
 
 #include "hotplug.h"
@@ -16,7 +17,7 @@
 
 static int cpu_state;
 static struct cpumask usable_cpus; /* online and not on the way down; under the machine's lock */
-static bool asleep; /* likewise */
+static bool halted; /* the host sleeps, or the module is leaving; likewise */
 
 static int refresh(void)
 {
@@ -40,14 +41,25 @@ static DECLARE_DELAYED_WORK(refresh_work, refresh_later);
 /* Being on the socket comes first, then not being isolated, then not having to move. */
 static unsigned int cpu_merit(const struct pcmon_socket *socket, unsigned int cpu)
 {
-	return 8 * (topology_physical_package_id(cpu) == socket->package) +
-	       2 * housekeeping_test_cpu(cpu, HK_TYPE_DOMAIN) +
-	       2 * housekeeping_test_cpu(cpu, HK_TYPE_TICK) + (cpu == socket->sampler.cpu);
+	unsigned int housekeeping;
+
+	rcu_read_lock(); /* recent kernels change these masks at run time */
+	housekeeping = housekeeping_test_cpu(cpu, HK_TYPE_DOMAIN) +
+		       housekeeping_test_cpu(cpu, HK_TYPE_TICK);
+	rcu_read_unlock();
+	return 8 * (topology_physical_package_id(cpu) == socket->package) + 2 * housekeeping +
+	       (cpu == socket->sampler.cpu);
 }
 
 static void release_here(void *box)
 {
 	pcmon_box_release(box);
+}
+
+/* While still offline, so that no estimate is stretched over that time. */
+static void write_off_here(void *box)
+{
+	pcmon_box_sample(box, ktime_get_ns());
 }
 
 static void place_sampler(struct pcmon_socket *socket)
@@ -62,14 +74,16 @@ static void place_sampler(struct pcmon_socket *socket)
 			best = cpu;
 	if (best >= nr_cpu_ids)
 		return;
-	offline = asleep || topology_physical_package_id(best) != socket->package;
+	offline = halted || topology_physical_package_id(best) != socket->package;
 	if (best == sampler->cpu && offline == was_offline)
 		return;
 
 	pcmon_sampler_pause(sampler);
-	if (offline && !was_offline)
+	if (offline != was_offline)
 		pcmon_for_each_box(box, socket)
-			pcmon_sampler_call(sampler, release_here, box);
+			if (box->plan)
+				pcmon_sampler_call(sampler, offline ? release_here : write_off_here,
+						   box);
 	pcmon_sampler_resume(sampler, best, offline);
 
 	if (offline != was_offline)
@@ -111,14 +125,19 @@ static int cpu_leaves(unsigned int cpu)
 	return 0;
 }
 
+static void set_halted(bool value)
+{
+	mutex_lock(&pcmon_machine.lock);
+	halted = value;
+	place_samplers();
+	mutex_unlock(&pcmon_machine.lock);
+}
+
 /* In a sleep our clock stops, while some counters run on and others lose their controls. */
 static int power_changes(struct notifier_block *block, unsigned long event, void *unused)
 {
-	mutex_lock(&pcmon_machine.lock);
-	asleep = event == PM_SUSPEND_PREPARE || event == PM_HIBERNATION_PREPARE ||
-		 event == PM_RESTORE_PREPARE;
-	place_samplers();
-	mutex_unlock(&pcmon_machine.lock);
+	set_halted(event == PM_SUSPEND_PREPARE || event == PM_HIBERNATION_PREPARE ||
+		   event == PM_RESTORE_PREPARE);
 	return NOTIFY_DONE;
 }
 
@@ -151,9 +170,13 @@ int pcmon_hotplug_init(void)
 	return err;
 }
 
+/* Also undoes a start that failed half way. No subscription is left. */
 void pcmon_hotplug_exit(void)
 {
 	unregister_pm_notifier(&power_notifier);
+
+	/* Pending work must not call a CPU once nothing tells us that it has left. */
+	set_halted(true);
 	if (cpu_state > 0)
 		cpuhp_remove_state_nocalls(cpu_state);
 	bus_unregister_notifier(&pci_bus_type, &device_notifier);

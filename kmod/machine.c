@@ -1,13 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include <linux/cpu.h>
 #include <linux/io.h>
 #include <linux/pci.h>
 #include <linux/random.h>
 #include <linux/slab.h>
 #include <linux/topology.h>
 #include <asm/cpufeature.h>
+#include <asm/smp.h>
 
 #include "machine.h"
+
+#define CPUID_TOPOLOGY 0xb
+#define CORE_LEVEL 1
+#define LEVEL_BITS GENMASK(4, 0) /* of the APIC id, up to and including that level */
 
 struct pcmon_machine pcmon_machine = {
 	.lock = __MUTEX_INITIALIZER(pcmon_machine.lock),
@@ -24,9 +30,41 @@ static bool one_die_a_package(void)
 	return one;
 }
 
+static bool can_probe(void)
+{
+	return pcmon_machine.generation && pcmon_machine.support != PCMON_SUPPORT_HYPERVISOR;
+}
+
+/* On a known CPU. Linux's own answer is 0 for one that has never been online. */
+u32 pcmon_package_of_cpu(unsigned int cpu)
+{
+	unsigned int eax, ebx, ecx, edx;
+
+	if (cpu_online(cpu))
+		return topology_physical_package_id(cpu);
+	cpuid_count(CPUID_TOPOLOGY, CORE_LEVEL, &eax, &ebx, &ecx, &edx);
+	return cpu_physical_id(cpu) >> (eax & LEVEL_BITS);
+}
+
+/* Those that are offline too, since their devices and memory still carry traffic. */
+static int add_present_sockets(void)
+{
+	unsigned int cpu;
+	int err = 0;
+
+	cpus_read_lock();
+	mutex_lock(&pcmon_machine.lock);
+	for_each_present_cpu(cpu)
+		err = err ?: pcmon_socket_add(pcmon_package_of_cpu(cpu));
+	mutex_unlock(&pcmon_machine.lock);
+	cpus_read_unlock();
+	return err;
+}
+
 int pcmon_machine_init(void)
 {
 	struct pcmon_machine *machine = &pcmon_machine;
+	int err;
 
 	machine->instance = get_random_u64();
 	machine->generation = one_die_a_package() ? pcmon_match_cpu() : NULL;
@@ -39,7 +77,12 @@ int pcmon_machine_init(void)
 
 	/* Unbound work keeps off isolated CPUs. */
 	machine->queue = alloc_workqueue("pcmon", WQ_UNBOUND | WQ_HIGHPRI, 0);
-	return machine->queue ? 0 : -ENOMEM;
+	if (!machine->queue)
+		return -ENOMEM;
+	err = can_probe() ? add_present_sockets() : 0;
+	if (err)
+		pcmon_machine_exit();
+	return err;
 }
 
 static void free_box(struct pcmon_box *box)
@@ -51,21 +94,15 @@ static void free_box(struct pcmon_box *box)
 	kfree(box);
 }
 
-static void free_boxes(struct pcmon_socket *socket)
-{
-	struct pcmon_box *box, *next;
-
-	list_for_each_entry_safe(box, next, &socket->boxes, list)
-		free_box(box);
-}
-
 void pcmon_machine_exit(void)
 {
-	struct pcmon_socket *socket, *next;
+	struct pcmon_socket *socket, *next_socket;
+	struct pcmon_box *box, *next;
 
 	destroy_workqueue(pcmon_machine.queue);
-	list_for_each_entry_safe(socket, next, &pcmon_machine.sockets, list) {
-		free_boxes(socket);
+	list_for_each_entry_safe(socket, next_socket, &pcmon_machine.sockets, list) {
+		list_for_each_entry_safe(box, next, &socket->boxes, list)
+			free_box(box);
 		kfree(socket);
 	}
 }
@@ -111,6 +148,23 @@ struct pcmon_box *pcmon_box_add(struct pcmon_socket *socket, const struct pcmon_
 	return box;
 }
 
+/* Sees to it that sums over this type of box say that they lack some. */
+int pcmon_box_add_missing(struct pcmon_socket *socket, const struct pcmon_box_type *type)
+{
+	unsigned int index = 0;
+	struct pcmon_box *box;
+
+	pcmon_for_each_box(box, socket)
+		if (box->type == type && !box->superseded)
+			index = max(index, box->index + 1);
+	box = pcmon_box_add(socket, type, index, 0);
+	if (!box)
+		return -ENOMEM;
+	box->missing = true;
+	snprintf(box->name, sizeof(box->name), "%s_missing", type->name);
+	return 0;
+}
+
 bool pcmon_machine_has_type(const struct pcmon_box_type *type)
 {
 	struct pcmon_socket *socket;
@@ -118,7 +172,7 @@ bool pcmon_machine_has_type(const struct pcmon_box_type *type)
 
 	pcmon_for_each_socket(socket)
 		pcmon_for_each_box(box, socket)
-			if (box->type == type)
+			if (box->type == type && !box->missing)
 				return true;
 	return false;
 }
@@ -161,27 +215,57 @@ static void check_boxes(struct pcmon_socket *socket)
 	}
 }
 
-/* Finds the boxes of each socket that is online for the first time. */
+static int probe_socket(struct pcmon_socket *socket)
+{
+	const struct pcmon_box_set *const *set;
+	struct pcmon_box *box, *next;
+	int err = 0;
+
+	/* All that it has so far are missing ones, which stay since feeds may point to them. */
+	pcmon_for_each_box(box, socket)
+		box->superseded = true;
+	for (set = pcmon_machine.generation->sets; !err && *set; set++)
+		err = (*set)->probe(socket, *set);
+	if (err) {
+		list_for_each_entry_safe(box, next, &socket->boxes, list)
+			if (!box->superseded)
+				free_box(box);
+		return err;
+	}
+	check_boxes(socket);
+	socket->probed = true;
+	return 0;
+}
+
+static bool lacks(const struct pcmon_socket *socket, const struct pcmon_box_type *type)
+{
+	const struct pcmon_box *box;
+
+	pcmon_for_each_box(box, socket)
+		if (box->type == type && !box->superseded)
+			return false;
+	return pcmon_machine_has_type(type);
+}
+
+/*
+ * Finds the boxes of each socket that is online for the first time. Sockets are alike, so one that
+ * lacks a type which another has gets a missing box.
+ */
 int pcmon_machine_probe(void)
 {
+	const struct pcmon_box_set *const *set;
 	struct pcmon_socket *socket;
+	int err = 0;
 
-	if (pcmon_machine.support == PCMON_SUPPORT_HYPERVISOR || !pcmon_machine.generation)
+	lockdep_assert_held(&pcmon_machine.lock);
+	if (!can_probe())
 		return 0;
-	pcmon_for_each_socket(socket) {
-		const struct pcmon_box_set *const *set;
-		int err = 0;
-
-		if (socket->probed || socket->sampler.offline)
-			continue;
+	pcmon_for_each_socket(socket)
+		if (!err && !socket->probed && !socket->sampler.offline)
+			err = probe_socket(socket);
+	pcmon_for_each_socket(socket)
 		for (set = pcmon_machine.generation->sets; !err && *set; set++)
-			err = (*set)->probe(socket, *set);
-		if (err) {
-			free_boxes(socket);
-			return err;
-		}
-		check_boxes(socket);
-		socket->probed = true;
-	}
-	return 0;
+			if (lacks(socket, (*set)->type))
+				err = pcmon_box_add_missing(socket, (*set)->type);
+	return err;
 }

@@ -39,6 +39,9 @@ extern struct pcmon_machine pcmon_machine;
 
 int pcmon_machine_init(void);
 void pcmon_machine_exit(void);
+u32 pcmon_package_of_cpu(unsigned int cpu);
+
+/* Under the machine's lock. */
 int pcmon_socket_add(u32 package);
 int pcmon_machine_probe(void);
 bool pcmon_machine_has_type(const struct pcmon_box_type *type);
@@ -46,6 +49,7 @@ bool pcmon_machine_has_type(const struct pcmon_box_type *type);
 /* For a generation's probe. */
 struct pcmon_box *pcmon_box_add(struct pcmon_socket *socket, const struct pcmon_box_type *type,
 				unsigned int index, u64 address);
+int pcmon_box_add_missing(struct pcmon_socket *socket, const struct pcmon_box_type *type);
 int pcmon_socket_read_msr(struct pcmon_socket *socket, u32 msr, u64 *value);
 
 #endif

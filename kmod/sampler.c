@@ -4,8 +4,7 @@
 #include <linux/smp.h>
 #include <linux/timekeeping.h>
 
-#include "box.h"
-#include "sampler.h"
+#include "machine.h"
 
 /* A hard timer also on PREEMPT_RT, where a soft one could be preempted between two registers. */
 #define TIMER_MODE HRTIMER_MODE_ABS_PINNED_HARD
@@ -163,6 +162,7 @@ void pcmon_sampler_set_job(struct pcmon_sampler *sampler, struct pcmon_job *job,
 /* Runs a function on the sampler's CPU with interrupts off, and waits for it. */
 void pcmon_sampler_call(struct pcmon_sampler *sampler, void (*function)(void *), void *data)
 {
+	lockdep_assert_held(&pcmon_machine.lock); /* which keeps that CPU online */
 	WARN_ON_ONCE(smp_call_function_single(sampler->cpu, function, data, true));
 }
 

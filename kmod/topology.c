@@ -48,9 +48,11 @@ static int add_socket(struct list_head *nodes, struct pcmon_socket *socket)
 	parent->socket = socket;
 	snprintf(parent->name, sizeof(parent->name), "socket%u", socket->package);
 	pcmon_for_each_box(box, socket) {
-		struct pcmon_node *node =
-			pcmon_node_add(nodes, parent, box->type->scope, box->name);
+		struct pcmon_node *node;
 
+		if (box->superseded)
+			continue;
+		node = pcmon_node_add(nodes, parent, box->type->scope, box->name);
 		if (!node)
 			return -ENOMEM;
 		node->box = box;
@@ -100,6 +102,7 @@ int pcmon_topology_rescan(void)
 	LIST_HEAD(nodes);
 	int err = 0;
 
+	lockdep_assert_held(&pcmon_machine.lock);
 	pcmon_for_each_socket(socket)
 		err = err ?: add_socket(&nodes, socket);
 	err = err ?: pcmon_stacks_populate(&nodes);

@@ -80,9 +80,24 @@ static unsigned int count_by_capid(struct pcmon_socket *socket, const struct pcm
 	return failed ? 0 : hweight64(((u64)high << 32 | low) & cha->capid_mask);
 }
 
-static unsigned int count_boxes(struct pcmon_socket *socket, const struct pcmon_cha_set *cha)
+/* The boxes are numbered without gaps, so a list that has one has lost entries. */
+static int count_by_discovery(struct pcmon_socket *socket, const struct pcmon_cha_set *cha)
 {
 	DECLARE_BITMAP(listed, PCMON_MAX_RUN);
+	unsigned int count;
+	int err;
+
+	err = pcmon_discover_run(socket, cha->ubox, PCMON_UNIT_CHA, cha->set.type, cha->boxes,
+				 listed);
+	if (err)
+		return err;
+	count = bitmap_weight(listed, cha->boxes->count);
+	return bitmap_full(listed, count) ? count : 0;
+}
+
+/* Returns 0 if no source tells, or a negative error. */
+static int count_boxes(struct pcmon_socket *socket, const struct pcmon_cha_set *cha)
+{
 	unsigned int count = 0;
 	u64 value;
 
@@ -92,17 +107,18 @@ static unsigned int count_boxes(struct pcmon_socket *socket, const struct pcmon_
 		count = value & cha->count_mask;
 	if (!count && cha->capid_device)
 		count = count_by_capid(socket, cha);
-	if (!count && cha->discovered &&
-	    pcmon_discover_run(socket, cha->ubox, PCMON_UNIT_CHA, cha->set.type, cha->boxes,
-			       listed))
-		count = bitmap_weight(listed, cha->boxes->count);
-	return cha->try_all ? cha->boxes->count : count;
+	if (!count && cha->discovered)
+		return count_by_discovery(socket, cha);
+	return cha->try_all ? cha->boxes->count : min_t(unsigned int, count, INT_MAX);
 }
 
 int pcmon_cha_probe(struct pcmon_socket *socket, const struct pcmon_box_set *set)
 {
 	const struct pcmon_cha_set *cha = container_of(set, struct pcmon_cha_set, set);
-	unsigned int index, count = count_boxes(socket, cha);
+	int index, count = count_boxes(socket, cha);
+
+	if (count < 0)
+		return count;
 
 	/* Some of the boxes would give a wrong sum, so count all of them or none. */
 	if (!count || !pcmon_run_address(cha->boxes, count - 1)) {

@@ -31,19 +31,27 @@ struct search {
 	void *data;
 };
 
-/* Returns the physical address of the table, or 0. The firmware may hide the BAR from Linux. */
-static u64 table_address(struct pci_dev *dev, int capability)
+struct table_place {
+	u64 address; /* physical; 0 if the capability has no table */
+	u64 room; /* bytes */
+};
+
+/* The firmware may hide the BAR from Linux, which then does not know its size. */
+static struct table_place find_table(struct pci_dev *dev, int capability)
 {
+	struct table_place place = {};
 	u32 id, bar, low, high = 0;
 
 	if (pcmon_read_config(dev, capability + DVSEC_ID, &id) || (u16)id != DVSEC_ID_PMON ||
 	    pcmon_read_config(dev, capability + DVSEC_LOCATION, &bar) || bar >= PCI_STD_NUM_BARS ||
 	    pcmon_read_config(dev, PCI_BASE_ADDRESS_0 + 4 * bar, &low))
-		return 0;
+		return place;
 	if ((low & PCI_BASE_ADDRESS_MEM_TYPE_MASK) == PCI_BASE_ADDRESS_MEM_TYPE_64 &&
 	    pcmon_read_config(dev, PCI_BASE_ADDRESS_0 + 4 * (bar + 1), &high))
-		return 0;
-	return (u64)high << 32 | (low & PCI_BASE_ADDRESS_MEM_MASK);
+		return place;
+	place.address = (u64)high << 32 | (low & PCI_BASE_ADDRESS_MEM_MASK);
+	place.room = pci_resource_len(dev, bar) ?: U64_MAX;
+	return place;
 }
 
 /* Returns false for a hole. */
@@ -65,10 +73,11 @@ static bool read_unit(const u64 __iomem *entry, struct pcmon_unit *unit)
 	       name != U64_MAX;
 }
 
-static int search_table(u64 address, const struct search *search)
+static int search_table(struct table_place place, const struct search *search)
 {
-	u64 __iomem *table = pcmon_map_registers(address, sizeof(u64));
+	u64 __iomem *table = pcmon_map_registers(place.address, sizeof(u64));
 	unsigned int stride, units, i;
+	size_t size;
 	int err = 0;
 	u64 head;
 
@@ -78,10 +87,11 @@ static int search_table(u64 address, const struct search *search)
 	iounmap(table);
 	stride = FIELD_GET(TABLE_STRIDE, head);
 	units = FIELD_GET(TABLE_UNITS, head);
-	if (head == U64_MAX || stride < ENTRY_WORDS)
+	size = (units + 1) * stride * sizeof(u64);
+	if (head == U64_MAX || stride < ENTRY_WORDS || !units || size > place.room)
 		return -EINVAL;
 
-	table = pcmon_map_registers(address, (units + 1) * stride * sizeof(u64));
+	table = pcmon_map_registers(place.address, size);
 	if (IS_ERR(table))
 		return PTR_ERR(table);
 	for (i = 1; !err && i <= units; i++) {
@@ -108,13 +118,15 @@ int pcmon_discover(struct pcmon_socket *socket, const struct pcmon_ubox *ubox, u
 		while (!err && most-- &&
 		       (capability =
 				pci_find_next_ext_capability(dev, capability, DVSEC_CAPABILITY))) {
-			u64 address = table_address(dev, capability);
+			struct table_place place = find_table(dev, capability);
 
-			if (address && pcmon_package_of(ubox, dev) == socket->package)
-				err = search_table(address, &search);
+			if (place.address && pcmon_package_of(ubox, dev) == socket->package)
+				err = search_table(place, &search);
 		}
 	}
 	pci_dev_put(dev);
+	if (err == -EINVAL)
+		pr_warn_once("ignoring a PMON discovery table that is corrupt or out of reach\n");
 	return err;
 }
 
@@ -138,9 +150,9 @@ static int mark_listed(const struct pcmon_unit *unit, void *data)
 	return 0;
 }
 
-bool pcmon_discover_run(struct pcmon_socket *socket, const struct pcmon_ubox *ubox, u16 unit_type,
-			const struct pcmon_box_type *type, const struct pcmon_msr_run *run,
-			unsigned long *listed)
+int pcmon_discover_run(struct pcmon_socket *socket, const struct pcmon_ubox *ubox, u16 unit_type,
+		       const struct pcmon_box_type *type, const struct pcmon_msr_run *run,
+		       unsigned long *listed)
 {
 	struct run_search search = { &type->layout, run, listed };
 	int err;
@@ -148,8 +160,6 @@ bool pcmon_discover_run(struct pcmon_socket *socket, const struct pcmon_ubox *ub
 	bitmap_zero(listed, run->count);
 	err = pcmon_discover(socket, ubox, unit_type, mark_listed, &search);
 	if (err)
-		pr_warn_once(
-			"ignoring a PMON discovery table that is corrupt or out of reach (%d)\n",
-			err);
-	return !err && !bitmap_empty(listed, run->count);
+		bitmap_zero(listed, run->count);
+	return err == -ENOMEM ? err : 0;
 }

@@ -37,7 +37,10 @@ static inline bool pcmon_unit_has_layout(const struct pcmon_unit *unit,
 	       unit->control == layout->control && unit->count == layout->count;
 }
 
-/* Calls a function for each entry of one type in the socket's tables, until it returns an error. */
+/*
+ * Calls a function for each entry of one type in the socket's tables, until it returns an error.
+ * -EINVAL means that a table is not to be believed.
+ */
 int pcmon_discover(struct pcmon_socket *socket, const struct pcmon_ubox *ubox, u16 type,
 		   int (*found)(const struct pcmon_unit *unit, void *data), void *data);
 
@@ -50,10 +53,10 @@ struct pcmon_msr_run {
 
 #define PCMON_MAX_RUN 256
 
-/* Marks those of a run that are listed. Returns false if the list is missing or not believable. */
-bool pcmon_discover_run(struct pcmon_socket *socket, const struct pcmon_ubox *ubox, u16 unit_type,
-			const struct pcmon_box_type *type, const struct pcmon_msr_run *run,
-			unsigned long *listed);
+/* Marks those of a run that are listed: none if the list is missing or not believable. */
+int pcmon_discover_run(struct pcmon_socket *socket, const struct pcmon_ubox *ubox, u16 unit_type,
+		       const struct pcmon_box_type *type, const struct pcmon_msr_run *run,
+		       unsigned long *listed);
 
 /* The address of a box among runs that end with an empty one, or 0 if there is no such box. */
 static inline u32 pcmon_run_address(const struct pcmon_msr_run *run, unsigned int index)

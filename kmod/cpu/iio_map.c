@@ -11,6 +11,7 @@
 #define MESH2IIO_DEVICE 0x09a2
 #define SAD_CONTROL_CFG 0x3f4
 #define SAD_ID GENMASK(6, 4)
+#define SAD_IDS 8
 
 #define MSM_DEVICE 0x09a6
 #define MSM_VALID_BUSES 0x1a0
@@ -23,6 +24,7 @@ struct mapping {
 	const struct pcmon_iio_stack *stacks;
 	unsigned long left; /* mask of the units that have no box yet */
 	bool listed; /* the discovery table vouches for them */
+	unsigned int uncounted; /* stacks that have root ports, but found no unit */
 	int err;
 };
 
@@ -50,34 +52,56 @@ static struct pcmon_box *add_unit(struct mapping *mapping, unsigned int unit)
 	return box;
 }
 
+static bool has_bridges(u32 domain, u8 bus)
+{
+	struct pci_dev *dev = NULL;
+
+	do
+		dev = pci_get_class(PCI_CLASS_BRIDGE_PCI << 8, dev);
+	while (dev && (pci_domain_nr(dev->bus) != domain || dev->bus->number != bus));
+	pci_dev_put(dev);
+	return dev;
+}
+
 /* A table may offer two units for one stack. It is mapped only if just one of them exists. */
 static void map_stack(struct mapping *mapping, unsigned int id, u32 domain, u8 bus)
 {
 	const struct pcmon_iio_stack *stack, *found = NULL;
+	unsigned int units = 0;
 	struct pcmon_box *box;
+	bool known = false;
 
 	for (stack = mapping->stacks; stack && stack->name; stack++) {
-		if (stack->id != id || !(mapping->left & BIT(stack->unit)))
-			continue;
-		if (found)
-			return;
-		found = stack;
+		known |= stack->id == id;
+		if (stack->id == id && mapping->left & BIT(stack->unit)) {
+			found = stack;
+			units++;
+		}
 	}
-	box = found ? add_unit(mapping, found->unit) : NULL;
+	if (units != 1) {
+		mapping->uncounted += known && has_bridges(domain, bus);
+		return;
+	}
+	box = add_unit(mapping, found->unit);
 	if (!box)
 		return;
 	strscpy(box->name, found->name, sizeof(box->name));
 	box->place = (struct pcmon_stack_place){ found->wiring, domain, bus, found->unverified };
 }
 
+/* If they are too few for the stacks that still lack one, the firmware's list has lost some. */
 static int add_rest_unmapped(struct mapping *mapping)
 {
+	bool too_few = hweight_long(mapping->left) < mapping->uncounted;
+
 	while (mapping->left) {
 		struct pcmon_box *box = add_unit(mapping, __ffs(mapping->left));
 
 		if (box)
 			box->guessed = !mapping->listed;
 	}
+	if (too_few && !mapping->err)
+		return pcmon_box_add_missing(mapping->socket, mapping->iio->set.type);
 	return mapping->err;
 }
 
@@ -105,25 +129,40 @@ int pcmon_iio_probe_bus_msr(struct pcmon_socket *socket, const struct pcmon_box_
 	return mapping.err;
 }
 
-/* Each stack that exists has such a function on its root bus. */
+/*
+ * Each stack that exists has such a function on its root bus. A register that reads 0 claims to be
+ * stack 0, so an id that comes twice is not believed.
+ */
 int pcmon_iio_probe_mesh2iio(struct pcmon_socket *socket, const struct pcmon_box_set *set)
 {
 	struct mapping mapping = start_mapping(socket, set);
-	bool found = false, unreadable = false;
+	struct {
+		unsigned int claims;
+		u32 domain;
+		u8 bus;
+	} stacks[SAD_IDS] = {};
+	unsigned int id, functions = 0, believed = 0;
 	struct pci_dev *dev = NULL;
 
 	while ((dev = pcmon_next_function(mapping.iio->ubox, socket->package, MESH2IIO_DEVICE,
 					  dev))) {
 		u32 sad;
 
-		found = true;
+		functions++;
 		if (pcmon_read_config(dev, SAD_CONTROL_CFG, &sad))
-			unreadable = true;
-		else
-			map_stack(&mapping, FIELD_GET(SAD_ID, sad), pci_domain_nr(dev->bus),
-				  dev->bus->number);
+			continue;
+		id = FIELD_GET(SAD_ID, sad);
+		stacks[id].claims++;
+		stacks[id].domain = pci_domain_nr(dev->bus);
+		stacks[id].bus = dev->bus->number;
 	}
-	return !found || unreadable ? add_rest_unmapped(&mapping) : mapping.err;
+	for (id = 0; id < SAD_IDS; id++) {
+		if (stacks[id].claims == 1) {
+			map_stack(&mapping, id, stacks[id].domain, stacks[id].bus);
+			believed++;
+		}
+	}
+	return !functions || believed < functions ? add_rest_unmapped(&mapping) : mapping.err;
 }
 
 static void map_msm(struct mapping *mapping, struct pci_dev *msm)
@@ -147,11 +186,14 @@ int pcmon_iio_probe_msm(struct pcmon_socket *socket, const struct pcmon_box_set 
 	const struct pcmon_iio_set *iio = mapping.iio;
 	struct pci_dev *msm = NULL;
 	unsigned long listed;
+	int err;
 
-	mapping.listed = pcmon_discover_run(socket, iio->ubox, PCMON_UNIT_IIO, set->type,
-					    iio->units, &listed);
+	err = pcmon_discover_run(socket, iio->ubox, PCMON_UNIT_IIO, set->type, iio->units, &listed);
+	if (err)
+		return err;
+	mapping.listed = listed & mapping.left;
 	if (mapping.listed)
-		mapping.left = listed;
+		mapping.left &= listed;
 	while ((msm = pcmon_next_function(iio->ubox, socket->package, MSM_DEVICE, msm)))
 		map_msm(&mapping, msm);
 	return add_rest_unmapped(&mapping);

@@ -8,6 +8,8 @@
 #define MAPPED_BYTES 0x60
 #define BOX_IN_PAGE 0x800 /* where each server's box begins */
 
+#define MOST_LISTED 48 /* channels of a socket */
+
 #define CONTROLLERS 4
 #define FIRST_CONTROLLER_SLOT 12
 #define MMIO_BASE 0xd0 /* in units of 8 MiB */
@@ -51,6 +53,7 @@ int pcmon_imc_add(struct pcmon_socket *socket, const struct pcmon_box_type *type
 	}
 	box->mapping = mapping;
 	box->guessed = guessed;
+	box->never_zero = !type->layout.control_bytes;
 
 	/* The discovery tables are in no order. */
 	pcmon_for_each_box(other, socket) {
@@ -67,17 +70,45 @@ struct listing {
 	const struct pcmon_box_type *type;
 	unsigned long ids; /* mask of those seen */
 	bool ids_unusable; /* they repeat from one die's table to the next, or are too large */
+	unsigned int count;
+	u64 addresses[MOST_LISTED];
 	unsigned int added;
 };
+
+/* The CPU's own functions are Intel's, and on root buses. */
+static bool is_in_a_device(u64 address)
+{
+	struct pci_dev *dev = NULL;
+	unsigned int bar;
+
+	for_each_pci_dev(dev) {
+		if (dev->vendor == PCI_VENDOR_ID_INTEL && pci_is_root_bus(dev->bus))
+			continue;
+		for (bar = 0; bar < PCI_STD_NUM_BARS; bar++) {
+			if (pci_resource_flags(dev, bar) & IORESOURCE_MEM &&
+			    address - pci_resource_start(dev, bar) < pci_resource_len(dev, bar)) {
+				pci_dev_put(dev);
+				return true;
+			}
+		}
+	}
+	return false;
+}
 
 static int check_listed(const struct pcmon_unit *unit, void *data)
 {
 	struct listing *listing = data;
+	unsigned int i;
 
 	if (unit->access != PCMON_UNIT_MMIO || offset_in_page(unit->address) != BOX_IN_PAGE ||
 	    !pcmon_can_map_registers(unit->address, MAPPED_BYTES) ||
-	    !pcmon_unit_has_layout(unit, &listing->type->layout))
+	    is_in_a_device(unit->address) || !pcmon_unit_has_layout(unit, &listing->type->layout) ||
+	    listing->count == MOST_LISTED)
 		return -EINVAL;
+	for (i = 0; i < listing->count; i++)
+		if (listing->addresses[i] == unit->address)
+			return -EINVAL;
+	listing->addresses[listing->count++] = unit->address;
 	if (unit->id >= BITS_PER_LONG || __test_and_set_bit(unit->id, &listing->ids))
 		listing->ids_unusable = true;
 	return 0;
@@ -92,19 +123,26 @@ static int add_listed(const struct pcmon_unit *unit, void *data)
 			     false);
 }
 
+static bool has_controller(struct pcmon_socket *socket, const struct pcmon_imc_set *imc,
+			   unsigned int number)
+{
+	const struct pcmon_place place = { imc->controller_device, FIRST_CONTROLLER_SLOT + number };
+	struct pci_dev *controller =
+		imc->bar_device ? pcmon_function_at(imc->ubox, socket->package, &place) : NULL;
+
+	pci_dev_put(controller);
+	return controller;
+}
+
 static int add_controller(struct pcmon_socket *socket, const struct pcmon_imc_set *imc,
 			  unsigned int number)
 {
-	const struct pcmon_place place = { imc->controller_device, FIRST_CONTROLLER_SLOT + number };
-	struct pci_dev *controller = pcmon_function_at(imc->ubox, socket->package, &place);
 	unsigned int channel;
 	u32 base, bar;
 	u64 address;
 	int err = 0;
 
-	pci_dev_put(controller);
-	if (!controller ||
-	    pcmon_read_function(imc->ubox, socket->package, imc->bar_device, MMIO_BASE, &base) ||
+	if (pcmon_read_function(imc->ubox, socket->package, imc->bar_device, MMIO_BASE, &base) ||
 	    pcmon_read_function(imc->ubox, socket->package, imc->bar_device,
 				FIRST_CONTROLLER_BAR + 4 * number, &bar) ||
 	    !(base & GENMASK(28, 0)))
@@ -120,15 +158,24 @@ int pcmon_imc_probe(struct pcmon_socket *socket, const struct pcmon_box_set *set
 {
 	const struct pcmon_imc_set *imc = container_of(set, struct pcmon_imc_set, set);
 	struct listing listing = { socket, set->type };
+	unsigned long controllers = 0;
 	unsigned int number;
 	int err = 0;
 
-	/* One bad entry discredits them all, since a sum of the rest would be too low. */
-	if (imc->discovered &&
-	    !pcmon_discover(socket, imc->ubox, PCMON_UNIT_IMC, check_listed, &listing) &&
-	    (listing.ids || listing.ids_unusable))
-		return pcmon_discover(socket, imc->ubox, PCMON_UNIT_IMC, add_listed, &listing);
-	for (number = 0; !err && imc->bar_device && number < CONTROLLERS; number++)
-		err = add_controller(socket, imc, number);
+	for (number = 0; number < CONTROLLERS; number++)
+		if (has_controller(socket, imc, number))
+			controllers |= BIT(number);
+
+	/* One bad or lost entry discredits them all, since a sum of the rest would be too low. */
+	if (imc->discovered) {
+		err = pcmon_discover(socket, imc->ubox, PCMON_UNIT_IMC, check_listed, &listing);
+		if (!err && listing.count >= max(1UL, hweight_long(controllers) * imc->channels))
+			return pcmon_discover(socket, imc->ubox, PCMON_UNIT_IMC, add_listed,
+					      &listing);
+		if (err == -EINVAL)
+			err = 0;
+	}
+	for_each_set_bit(number, &controllers, CONTROLLERS)
+		err = err ?: add_controller(socket, imc, number);
 	return err;
 }

@@ -12,36 +12,60 @@
 static u64 counts_a_joule;
 static u64 ticks_a_second;
 
-static int add_box(struct pcmon_socket *socket, const struct pcmon_box_set *set)
+static u32 msr_of(const struct pcmon_box_set *set)
 {
-	struct pcmon_box *box = pcmon_box_add(socket, set->type, 0,
-					      container_of(set, struct pcmon_msr_set, set)->msr);
+	return container_of(set, struct pcmon_msr_set, set)->msr;
+}
+
+static int add_box(struct pcmon_socket *socket, const struct pcmon_box_set *set, bool never_zero)
+{
+	struct pcmon_box *box = pcmon_box_add(socket, set->type, 0, msr_of(set));
 
 	if (!box)
 		return -ENOMEM;
 	strscpy(box->name, set->type->name, sizeof(box->name));
 	box->guessed = true;
+	box->never_zero = never_zero;
 	return 0;
+}
+
+/* Every supported CPU states one. Returns 0 if it cannot be read. */
+static unsigned int energy_unit_bits(struct pcmon_socket *socket)
+{
+	u64 unit;
+
+	if (pcmon_socket_read_msr(socket, MSR_ENERGY_UNIT, &unit))
+		return 0;
+	return FIELD_GET(ENERGY_UNIT_BITS, unit);
 }
 
 /* A domain that reads 0 is absent, not idle. */
 static int probe_energy(struct pcmon_socket *socket, const struct pcmon_box_set *set)
 {
-	u64 unit, count;
+	unsigned int bits = energy_unit_bits(socket);
+	u64 count;
 
-	if (pcmon_socket_read_msr(socket, MSR_ENERGY_UNIT, &unit) || !(unit & ENERGY_UNIT_BITS) ||
-	    pcmon_socket_read_msr(socket, container_of(set, struct pcmon_msr_set, set)->msr,
-				  &count) ||
-	    !lower_32_bits(count))
+	if (!bits || pcmon_socket_read_msr(socket, msr_of(set), &count) || !lower_32_bits(count))
 		return 0;
-	counts_a_joule = BIT_ULL(FIELD_GET(ENERGY_UNIT_BITS, unit));
-	return add_box(socket, set);
+	counts_a_joule = BIT_ULL(bits);
+	return add_box(socket, set, true);
 }
 
+/* A state that was never entered reads 0, which is believed if the package's other MSRs work. */
 static int probe_residency(struct pcmon_socket *socket, const struct pcmon_box_set *set)
 {
+	u64 count;
+
 	ticks_a_second = tsc_khz * 1000ULL;
-	return ticks_a_second ? add_box(socket, set) : 0;
+	if (!ticks_a_second || pcmon_socket_read_msr(socket, msr_of(set), &count) ||
+	    (!count && !energy_unit_bits(socket)))
+		return 0;
+	return add_box(socket, set, count);
+}
+
+static int probe_thermal(struct pcmon_socket *socket, const struct pcmon_box_set *set)
+{
+	return add_box(socket, set, false);
 }
 
 #define METRIC(id, group, unit, meaning) \
@@ -104,4 +128,4 @@ static const struct pcmon_box_type thermal_type = {
 	.gauge_valid = BIT(31),
 };
 
-const struct pcmon_msr_set pcmon_thermal_headroom = { { &thermal_type, add_box }, 0x1b1 };
+const struct pcmon_msr_set pcmon_thermal_headroom = { { &thermal_type, probe_thermal }, 0x1b1 };

@@ -9,24 +9,25 @@
 #define NODE_ID_MASK (BIT(NODE_ID_BITS) - 1)
 #define MAPPED_NODES 8
 
-/* With sub-NUMA clustering a node is a part of a socket, so ask one of its CPUs. */
-int pcmon_package_by_numa(struct pci_dev *dev)
+/* With sub-NUMA clustering a node is a part of a socket, so ask its CPUs, online or not. */
+static int package_by_numa(struct pci_dev *dev)
 {
 	int node = pcibus_to_node(dev->bus), package = -ENODEV;
 	unsigned int cpu;
 
 	/* Firmware need give no node where there is only one socket. */
-	if (node == NUMA_NO_NODE && list_is_singular(&pcmon_machine.sockets) &&
-	    num_online_cpus() == num_present_cpus())
-		return topology_physical_package_id(cpumask_first(cpu_online_mask));
+	if (node == NUMA_NO_NODE && list_is_singular(&pcmon_machine.sockets))
+		return list_first_entry(&pcmon_machine.sockets, struct pcmon_socket, list)->package;
 	if (node == NUMA_NO_NODE)
 		return -ENODEV;
 
 	/* With node interleaving, one node may span the sockets, and then says nothing. */
-	for_each_cpu(cpu, cpumask_of_node(node)) {
-		if (package >= 0 && package != topology_physical_package_id(cpu))
+	for_each_present_cpu(cpu) {
+		if (cpu_to_node(cpu) != node)
+			continue;
+		if (package >= 0 && package != pcmon_package_of_cpu(cpu))
 			return -ENODEV;
-		package = topology_physical_package_id(cpu);
+		package = pcmon_package_of_cpu(cpu);
 	}
 	return package;
 }
@@ -38,6 +39,10 @@ static int decode(const struct pcmon_ubox *ubox, struct pci_dev *dev)
 
 	if (pcmon_read_config(dev, ubox->node_id, &node) ||
 	    pcmon_read_config(dev, ubox->node_map, &map))
+		return -EIO;
+
+	/* Sockets cannot all be node 0: a UBOX that reads 0 would give its boxes to the first. */
+	if (!map && !list_is_singular(&pcmon_machine.sockets))
 		return -EIO;
 
 	/* Unused fields may read 0 too, so the first match is the one. */
@@ -68,7 +73,7 @@ static int package_by_ubox(const struct pcmon_ubox *ubox, struct pci_dev *dev)
 /* Node ids repeat on machines larger than the map. The UBOX may be NULL. */
 int pcmon_package_of(const struct pcmon_ubox *ubox, struct pci_dev *dev)
 {
-	int by_numa = pcmon_package_by_numa(dev), package;
+	int by_numa = package_by_numa(dev), package;
 
 	if (!ubox || (nr_node_ids > MAPPED_NODES && by_numa >= 0))
 		return by_numa;

@@ -14,8 +14,7 @@ struct pcmon_ubox {
 	u8 buses_after; /* this many come after its own */
 };
 
-/* These return a physical package id, or a negative error. */
-int pcmon_package_by_numa(struct pci_dev *dev);
+/* Returns a physical package id, or a negative error. */
 int pcmon_package_of(const struct pcmon_ubox *ubox, struct pci_dev *dev);
 
 /* Iterates, like pci_get_device(), over the Intel functions with this id on one package. */

@@ -6,6 +6,7 @@ from datetime import datetime
 import pytest
 
 from traffic import cell, devices, flows, near, one_cpu, samples, seconds, two_sockets
+from truth import Readers, Truth, is_counted, reasons
 
 RATE = 10**9
 WATCH = "pcmctl watch pcie --format json --metrics inbound_write"
@@ -26,7 +27,7 @@ def test_a_stepped_wall_clock_changes_only_the_time_shown(guest):
 
 @two_sockets("skx-2s")
 def test_a_sleep_is_flagged_and_counting_goes_on(guest):
-    """Linux's rehearsal of one, which stops short of the devices: the runner's would not return."""
+    """Linux's rehearsal of a suspend to idle, from which QEMU has nothing to wake it."""
     addresses = [devices(guest)[0].address, devices(guest)[-1].address]
     found = samples(guest.run(f"""modprobe pcmon budget_percent=25
         {flows({(address, "inbound_write"): RATE for address in addresses})}
@@ -41,3 +42,18 @@ def test_a_sleep_is_flagged_and_counting_goes_on(guest):
         assert cells[0]["status"] == cells[-1]["status"] == "exact"
         assert any("asleep" in one.get("reason", "") for one in cells)
         assert all(one["value"] == near(RATE) for one in cells if one["status"] == "exact")
+
+
+@two_sockets("skx-2s-isolated")
+def test_counting_goes_on_after_a_suspend_to_ram_has_cleared_the_registers(guest):
+    truth = Truth(guest)
+    # Another program's control shows whether the registers were cleared.
+    guest.run(f"modprobe msr; xeonsim wrmsr 0 0x705 0x400001; {truth.load()}")
+    readers = Readers(guest, truth.watch())
+    readers.wait_for(is_counted)
+    assert "ubox" not in guest.run("echo mem >/sys/power/state; xeonsim controls").stdout
+    readers.wait_for(is_counted)
+    (found,) = readers.samples()
+    truth.check(*found)
+    assert "asleep" in reasons(*found)
+    assert "jumped" not in reasons(*found) and "reprogrammed" not in reasons(*found)
