@@ -162,9 +162,11 @@ static enum pcmon_reason program(struct pcmon_box *box, unsigned int n, struct p
 	/* Locked or hidden registers drop writes, and would then count a convincing zero. */
 	if (pcmon_read_control(box, n, &kept))
 		return PCMON_REASON_REGISTER_FAULT;
-	source->proven = kept == source->word;
-	if (source->proven)
+	if (kept == source->word) {
+		source->proven = true;
+		counter->vanished = 0;
 		return PCMON_REASON_NONE;
+	}
 
 	/* What is left of our word is still ours to clear. */
 	counter->control = kept & ~source->word ? 0 : kept;
@@ -187,6 +189,22 @@ static enum pcmon_reason take(struct visit *visit, unsigned int n, struct pcmon_
 	return refusal;
 }
 
+/* Returns whether the control was ours, and no longer is. */
+static bool follow_control(struct pcmon_counter *counter, u64 control)
+{
+	if (counter->control && control != counter->control) {
+		counter->vanished = control ? 0 : counter->control;
+		counter->control = 0;
+		return true;
+	}
+	if (counter->vanished && control) {
+		if (control == counter->vanished)
+			counter->control = control;
+		counter->vanished = 0;
+	}
+	return false;
+}
+
 /*
  * Checks a control, then hands the counter to the source wanted there. The write follows the check
  * at once, since a rival that comes between them is overwritten.
@@ -204,10 +222,8 @@ static void hand_over(struct visit *visit, unsigned int n)
 		check = PCMON_REASON_REGISTER_FAULT;
 		refusal = check;
 	} else {
-		if (counter->control && control != counter->control) {
+		if (follow_control(counter, control))
 			check = PCMON_REASON_REPROGRAMMED;
-			counter->control = 0;
-		}
 		note_foreign(box, n, !counter->control && !pcmon_is_idle(box, control));
 		refusal = box->foreign & BIT(n) ? PCMON_REASON_IN_USE : PCMON_REASON_NONE;
 	}
@@ -296,7 +312,7 @@ static void visit_box(struct pcmon_box *box, const struct pcmon_plan *plan, unsi
 			continue;
 		if (box->counters[n].source)
 			read_count(&visit, n, &visit.seen[n]);
-		if (box->counters[n].control || visit.wanted[n])
+		if (box->counters[n].control || box->counters[n].vanished || visit.wanted[n])
 			due |= BIT(n);
 	}
 	visit.trouble = pcmon_read_box_trouble(box);

@@ -52,6 +52,7 @@ struct pcmon_plan {
 struct pcmon_counter {
 	struct pcmon_source *source; /* NULL unless we count on it */
 	u64 control; /* what we wrote; 0 unless it is ours */
+	u64 vanished; /* ours, until it read 0: it was cleared, or that read failed */
 	u64 count; /* the latest reading, */
 	u64 read_at; /* and its time */
 	enum pcmon_reason spoilt; /* why what it has gained since then is worthless */
