@@ -101,8 +101,9 @@ def reasons(*found):
 
 
 def check_log(guest, loads=1):
-    lines = guest.run("dmesg -c").stdout.splitlines()
-    assert len([line for line in lines if "taint" not in line]) <= MOST_LOG_LINES * loads, lines
+    lines = [line for line in guest.run("dmesg -c").stdout.splitlines()
+             if "taint" not in line and "clocksource" not in line]  # which settles after boot
+    assert len(lines) <= MOST_LOG_LINES * loads, lines
 
 
 class Readers:
