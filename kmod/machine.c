@@ -233,6 +233,7 @@ static int probe_socket(struct pcmon_socket *socket)
 		return err;
 	}
 	check_boxes(socket);
+	pcmon_pulse_choose_box(socket);
 	socket->probed = true;
 	return 0;
 }

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * A socket-wide freeze shows in no box's control, and would read as a convincing zero. So we look
- * for a counter that moves between two reads: our busiest, or else an idle one that we set to count
- * a cache slice's clock, which runs as long as we do.
+ * for a counter that moves between two reads: our busiest, or else one that we set to count a cache
+ * slice's clock for a moment, which runs as long as we do.
  */
 
 #include <linux/timekeeping.h>
@@ -11,9 +11,6 @@
 #include "registers.h"
 
 #define EVERY_NS (10 * NSEC_PER_MSEC)
-
-/* An agent that fills one slice's counters fills them all, so looking further would not help. */
-#define MOST_TRIES 4
 
 /* Whether a count moves between two reads, or a negative error. */
 static int movement(const struct pcmon_box *box, unsigned int n)
@@ -45,8 +42,8 @@ static bool busiest_moves(struct pcmon_sampler *sampler)
 	return busiest && movement(busiest, counter) > 0;
 }
 
-/* Borrows an idle counter. A control that did not stay as we wrote it proves nothing. */
-static bool clock_stands_still(const struct pcmon_box *box, unsigned int n)
+/* Borrows a counter, and leaves it with this control. One that another changed proves nothing. */
+static bool clock_stands_still(const struct pcmon_box *box, unsigned int n, u64 restored)
 {
 	u64 control;
 	bool still;
@@ -56,36 +53,68 @@ static bool clock_stands_still(const struct pcmon_box *box, unsigned int n)
 	still = !movement(box, n);
 	if (pcmon_read_control(box, n, &control) || control != box->type->clock)
 		return false;
-	pcmon_write_control(box, n, 0);
+	pcmon_write_control(box, n, restored);
 	return still;
 }
 
-static bool is_frozen(struct pcmon_socket *socket)
+/* The same for one of our own, whose source must not be credited with the clock's ticks. */
+static bool own_stands_still(struct pcmon_box *box, unsigned int n, u64 before)
 {
-	const struct pcmon_box *box;
-	unsigned int n, tries = 0;
-	u64 control;
+	struct pcmon_counter *counter = &box->counters[n];
+	u64 control, after;
+	bool still;
+
+	if (pcmon_read_control(box, n, &control) || control != counter->control)
+		return false;
+	still = clock_stands_still(box, n, control);
+	if (pcmon_read_count(box, n, &after))
+		pcmon_box_spoil(box, PCMON_REASON_REGISTER_FAULT);
+	else
+		counter->count += after - before;
+	return still;
+}
+
+static bool is_frozen(struct pcmon_box *box)
+{
+	unsigned int n;
+	u64 value;
+
+	if (!box)
+		return false;
+	for (n = box->layout.counters; n--;)
+		if (!box->counters[n].control && !pcmon_read_control(box, n, &value) &&
+		    pcmon_is_idle(box, value))
+			return clock_stands_still(box, n, 0);
+
+	/* An exact count must lose nothing, so it lends its counter only while that is silent. */
+	for (n = box->layout.counters; n--;)
+		if (box->counters[n].source && !pcmon_read_count(box, n, &value) &&
+		    (!(box->plan->schedule.steady & BIT(n)) || value == box->counters[n].count))
+			return own_stands_still(box, n, value);
+	return false;
+}
+
+/* After a socket's probe. The timer must not walk the list of boxes, which a probe changes. */
+void pcmon_pulse_choose_box(struct pcmon_socket *socket)
+{
+	struct pcmon_box *box;
 
 	pcmon_for_each_box(box, socket) {
-		for (n = box->layout.counters; box->type->clock && n--;) {
-			if (box->counters[n].control)
-				continue;
-			if (tries++ == MOST_TRIES)
-				return false;
-			if (!pcmon_read_control(box, n, &control) && pcmon_is_idle(box, control))
-				return clock_stands_still(box, n);
+		if (box->type->clock && !box->missing) {
+			/* Pairs with the acquire in pcmon_pulse_take(). */
+			smp_store_release(&socket->sampler.pulse.box, box);
+			return;
 		}
 	}
-	return false;
 }
 
 void pcmon_pulse_take(struct pcmon_sampler *sampler)
 {
-	struct pcmon_socket *socket = container_of(sampler, struct pcmon_socket, sampler);
-	struct pcmon_box *box;
+	/* Pairs with the release in pcmon_pulse_choose_box(). */
+	struct pcmon_box *slice = smp_load_acquire(&sampler->pulse.box), *box;
 
 	sampler->pulse.due = ktime_get_ns() + EVERY_NS;
-	sampler->pulse.stopped = !sampler->offline && !busiest_moves(sampler) && is_frozen(socket);
+	sampler->pulse.stopped = !sampler->offline && !busiest_moves(sampler) && is_frozen(slice);
 	if (sampler->pulse.stopped)
 		list_for_each_entry(box, &sampler->boxes, planned)
 			if (pcmon_can_freeze(box))

@@ -5,15 +5,21 @@
 
 #include <linux/types.h>
 
+struct pcmon_box;
 struct pcmon_sampler;
+struct pcmon_socket;
 
 struct pcmon_pulse {
+	struct pcmon_box *box; /* the first slice, or NULL; whoever fills its counters fills all */
 	bool wanted; /* a box in use can be frozen */
 	u64 due; /* it is taken when the timer next runs after that */
 	bool stopped;
 };
 
-/* On the sampler's CPU, with interrupts off. At most 21 register accesses. */
+/* Under the machine's lock. */
+void pcmon_pulse_choose_box(struct pcmon_socket *socket);
+
+/* On the sampler's CPU, with interrupts off. At most 17 register accesses. */
 void pcmon_pulse_take(struct pcmon_sampler *sampler);
 
 #endif

@@ -9,7 +9,7 @@
 /* A hard timer also on PREEMPT_RT, where a soft one could be preempted between two registers. */
 #define TIMER_MODE HRTIMER_MODE_ABS_PINNED_HARD
 
-/* How long one timer call may go on with interrupts off. It always takes one step. */
+/* How long one timer call may go on with interrupts off. A step that has begun is finished. */
 #define CALL_NS (100 * NSEC_PER_USEC)
 
 /* Charged for the interrupt's entry and exit, which the timer cannot time. */

@@ -206,6 +206,29 @@ def test_a_freeze_of_the_whole_socket(guest):
     assert guest.run("xeonsim controls").stdout == ""
 
 
+@one_cpu("icx-1s-nvme")
+@pytest.mark.parametrize("metrics", ["", " --metrics itom_hit,itom_miss,pcirdcur_hit,pcirdcur_miss"])
+def test_such_a_freeze_while_we_have_every_counter_of_the_cache(guest, metrics):
+    def pick(sample):
+        return rows(sample, "socket")[0]["metrics"]["itom_miss"]
+
+    start(guest)
+    register, freeze, thaw = GLOBALS["icx"]
+    found, left = beside(guest, f"""
+        xeonsim wrmsr 0 {register} {freeze}; sleep 0.7; xeonsim wrmsr 0 {register} {thaw}""",
+                         WATCH.replace("pcie", "ddio") + metrics)
+    assert pick(found[0])["status"] == ("exact" if metrics else "estimated")
+    flagged = assert_right_or_flagged(found, left, pick, pick(found[0])["value"])
+    assert len(flagged) >= 4 and all("froze" in one["reason"] for one in flagged)
+
+
+@one_cpu("icx-1s-nvme")
+def test_a_counter_that_is_lent_to_the_clock_keeps_none_of_its_ticks(guest):
+    for sample in samples(guest.run("modprobe pcmon; pcmctl watch ddio --format json -n 2").stdout):
+        assert {one["value"] for one in rows(sample, "socket")[0]["metrics"].values()} <= {0, None}
+        assert ddio_write(sample)["value"] == 0
+
+
 @one_cpu("skx-1s")
 def test_silence_is_an_exact_zero_and_proving_it_takes_two_writes(guest):
     address = devices(guest)[0].address
