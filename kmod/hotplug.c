@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include <linux/cpu.h>
 #include <linux/cpuhotplug.h>
 #include <linux/suspend.h>
 #include <linux/timekeeping.h>
@@ -125,6 +126,23 @@ static int cpu_leaves(unsigned int cpu)
 	return 0;
 }
 
+/* cpuhp_setup_state() would wait for a thread on every CPU, the isolated ones too. */
+static int follow_cpus(void)
+{
+	int err;
+
+	cpus_read_lock();
+	cpu_state = cpuhp_setup_state_nocalls_cpuslocked(CPUHP_AP_ONLINE_DYN, "pcmon:online",
+							 cpu_arrives, cpu_leaves);
+	mutex_lock(&pcmon_machine.lock);
+	err = cpu_state < 0 ? cpu_state : pcmon_machine_add_sockets();
+	cpumask_copy(&usable_cpus, cpu_online_mask);
+	place_samplers();
+	mutex_unlock(&pcmon_machine.lock);
+	cpus_read_unlock();
+	return err;
+}
+
 static void set_halted(bool value)
 {
 	mutex_lock(&pcmon_machine.lock);
@@ -163,8 +181,7 @@ int pcmon_hotplug_init(void)
 
 	if (err)
 		return err;
-	cpu_state = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "pcmon:online", cpu_arrives, cpu_leaves);
-	err = cpu_state < 0 ? cpu_state : register_pm_notifier(&power_notifier) ?: refresh();
+	err = follow_cpus() ?: register_pm_notifier(&power_notifier) ?: refresh();
 	if (err)
 		pcmon_hotplug_exit();
 	return err;

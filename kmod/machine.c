@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include <linux/cpu.h>
 #include <linux/io.h>
 #include <linux/pci.h>
 #include <linux/random.h>
@@ -11,7 +10,6 @@
 
 #include "machine.h"
 
-#define CPUID_TOPOLOGY 0xb
 #define CORE_LEVEL 1
 #define LEVEL_BITS GENMASK(4, 0) /* of the APIC id, up to and including that level */
 
@@ -47,24 +45,19 @@ u32 pcmon_package_of_cpu(unsigned int cpu)
 }
 
 /* Those that are offline too, since their devices and memory still carry traffic. */
-static int add_present_sockets(void)
+int pcmon_machine_add_sockets(void)
 {
 	unsigned int cpu;
 	int err = 0;
 
-	cpus_read_lock();
-	mutex_lock(&pcmon_machine.lock);
-	for_each_present_cpu(cpu)
+	for_each_cpu(cpu, can_probe() ? cpu_present_mask : cpu_online_mask)
 		err = err ?: pcmon_socket_add(pcmon_package_of_cpu(cpu));
-	mutex_unlock(&pcmon_machine.lock);
-	cpus_read_unlock();
 	return err;
 }
 
 int pcmon_machine_init(void)
 {
 	struct pcmon_machine *machine = &pcmon_machine;
-	int err;
 
 	machine->instance = get_random_u64();
 	machine->generation = one_die_a_package() ? pcmon_match_cpu() : NULL;
@@ -77,12 +70,7 @@ int pcmon_machine_init(void)
 
 	/* Unbound work keeps off isolated CPUs. */
 	machine->queue = alloc_workqueue("pcmon", WQ_UNBOUND | WQ_HIGHPRI, 0);
-	if (!machine->queue)
-		return -ENOMEM;
-	err = can_probe() ? add_present_sockets() : 0;
-	if (err)
-		pcmon_machine_exit();
-	return err;
+	return machine->queue ? 0 : -ENOMEM;
 }
 
 static void free_box(struct pcmon_box *box)

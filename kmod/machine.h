@@ -10,6 +10,8 @@
 #include "box.h"
 #include "sampler.h"
 
+#define CPUID_TOPOLOGY 0xb
+
 struct pcmon_socket {
 	struct list_head list;
 	u32 package; /* physical id */
@@ -42,6 +44,7 @@ void pcmon_machine_exit(void);
 u32 pcmon_package_of_cpu(unsigned int cpu);
 
 /* Under the machine's lock. */
+int pcmon_machine_add_sockets(void);
 int pcmon_socket_add(u32 package);
 int pcmon_machine_probe(void);
 bool pcmon_machine_has_type(const struct pcmon_box_type *type);

@@ -200,6 +200,9 @@ struct pcmon_sampler_stats pcmon_sampler_stats(struct pcmon_sampler *sampler)
 {
 	struct stats_call call = { .sampler = sampler };
 
+	/* Anyone may ask, and the CPU may be isolated. */
+	if (!sampler->active_since)
+		return sampler->stats;
 	pcmon_sampler_call(sampler, copy_stats, &call);
 	return call.stats;
 }

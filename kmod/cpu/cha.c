@@ -7,7 +7,6 @@
 
 #define CAPID_LOW 0x9c
 #define CAPID_HIGH 0xa0
-#define CPUID_TOPOLOGY 0xb
 
 #define REQUESTS(name, group, meaning)                               \
 	{                                                            \

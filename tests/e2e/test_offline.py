@@ -108,6 +108,13 @@ def test_isolated_cpus_are_spared_while_the_socket_has_another(guest, switch):
     truth.check(*readers.samples()[0])
 
 
+def test_loading_and_unloading_wake_no_hotplug_thread_of_an_isolated_cpu(guest):
+    switches = "grep -h ^voluntary $(grep -l 'Name:.cpuhp/[34]' /proc/[0-9]*/status)"
+    before = guest.run(switches).stdout
+    assert len(before.splitlines()) == len(ISOLATED)
+    assert guest.run(f"modprobe pcmon; rmmod pcmon; {switches}").stdout == before
+
+
 def test_a_socket_that_is_offline_at_load_is_missed_and_then_found(guest, switch):
     truth = Truth(guest)
     switch(0, 5, 4, 3)
