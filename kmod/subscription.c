@@ -61,7 +61,7 @@ struct pcmon_subscription *pcmon_subscription_alloc(unsigned int request_count, 
 {
 	struct pcmon_subscription *sub;
 
-	sub = kzalloc(struct_size(sub, requests, request_count), GFP_KERNEL_ACCOUNT);
+	sub = kzalloc(struct_size(sub, requests, request_count), GFP_KERNEL);
 	if (!sub)
 		return NULL;
 	sub->request_count = request_count;
