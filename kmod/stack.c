@@ -141,6 +141,9 @@ static int place_function(struct list_head *nodes, struct pci_dev *dev)
 	struct pci_dev *bridge = pci_upstream_bridge(dev);
 	struct pcmon_node *above;
 
+	/* The walk starts again if the function on which it stands is removed. */
+	if (node_of(nodes, dev))
+		return 0;
 	if (!bridge && !dev->is_virtfn)
 		return place_on_root_bus(nodes, dev);
 
