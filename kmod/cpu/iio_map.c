@@ -24,6 +24,7 @@ struct mapping {
 	const struct pcmon_iio_stack *stacks;
 	unsigned long left; /* mask of the units that have no box yet */
 	bool listed; /* the discovery table vouches for them */
+	unsigned long contested; /* mask of those that one stack cannot choose between */
 	unsigned int uncounted; /* stacks that have root ports, but found no unit */
 	int err;
 };
@@ -67,7 +68,7 @@ static bool has_bridges(u32 domain, u8 bus)
 static void map_stack(struct mapping *mapping, unsigned int id, u32 domain, u8 bus)
 {
 	const struct pcmon_iio_stack *stack, *found = NULL;
-	unsigned int units = 0;
+	unsigned long units = 0;
 	struct pcmon_box *box;
 	bool known = false;
 
@@ -75,11 +76,12 @@ static void map_stack(struct mapping *mapping, unsigned int id, u32 domain, u8 b
 		known |= stack->id == id;
 		if (stack->id == id && mapping->left & BIT(stack->unit)) {
 			found = stack;
-			units++;
+			units |= BIT(stack->unit);
 		}
 	}
-	if (units != 1) {
-		mapping->uncounted += known && has_bridges(domain, bus);
+	if (hweight_long(units) != 1) {
+		mapping->contested |= units;
+		mapping->uncounted += known && !units && has_bridges(domain, bus);
 		return;
 	}
 	box = add_unit(mapping, found->unit);
@@ -92,7 +94,7 @@ static void map_stack(struct mapping *mapping, unsigned int id, u32 domain, u8 b
 /* If they are too few for the stacks that still lack one, the firmware's list has lost some. */
 static int add_rest_unmapped(struct mapping *mapping)
 {
-	bool too_few = hweight_long(mapping->left) < mapping->uncounted;
+	bool too_few = hweight_long(mapping->left & ~mapping->contested) < mapping->uncounted;
 
 	while (mapping->left) {
 		struct pcmon_box *box = add_unit(mapping, __ffs(mapping->left));

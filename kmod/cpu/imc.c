@@ -134,6 +134,7 @@ static bool has_controller(struct pcmon_socket *socket, const struct pcmon_imc_s
 	return controller;
 }
 
+/* -ENODEV means that its registers cannot be found. */
 static int add_controller(struct pcmon_socket *socket, const struct pcmon_imc_set *imc,
 			  unsigned int number)
 {
@@ -146,8 +147,10 @@ static int add_controller(struct pcmon_socket *socket, const struct pcmon_imc_se
 	    pcmon_read_function(imc->ubox, socket->package, imc->bar_device,
 				FIRST_CONTROLLER_BAR + 4 * number, &bar) ||
 	    !(base & GENMASK(28, 0)))
-		return 0;
+		return -ENODEV;
 	address = (base & GENMASK_ULL(28, 0)) << 23 | (bar & GENMASK_ULL(10, 0)) << 12;
+	if (!pcmon_can_map_registers(address + FIRST_CHANNEL, MAPPED_BYTES))
+		return -ENODEV;
 	for (channel = 0; !err && channel < imc->channels; channel++)
 		err = pcmon_imc_add(socket, imc->set.type, number * imc->channels + channel,
 				    address + FIRST_CHANNEL + channel * CHANNEL_STEP, true);
@@ -166,7 +169,10 @@ int pcmon_imc_probe(struct pcmon_socket *socket, const struct pcmon_box_set *set
 		if (has_controller(socket, imc, number))
 			controllers |= BIT(number);
 
-	/* One bad or lost entry discredits them all, since a sum of the rest would be too low. */
+	/*
+	 * One bad entry discredits them all, since a sum of the rest would be too low. So does a
+	 * lost one, where the controllers can be counted.
+	 */
 	if (imc->discovered) {
 		err = pcmon_discover(socket, imc->ubox, PCMON_UNIT_IMC, check_listed, &listing);
 		if (!err && listing.count >= max(1UL, hweight_long(controllers) * imc->channels))
@@ -177,5 +183,5 @@ int pcmon_imc_probe(struct pcmon_socket *socket, const struct pcmon_box_set *set
 	}
 	for_each_set_bit(number, &controllers, CONTROLLERS)
 		err = err ?: add_controller(socket, imc, number);
-	return err;
+	return err == -ENODEV ? pcmon_box_add_missing(socket, set->type) : err;
 }
