@@ -75,8 +75,14 @@ int pcmon_parcel_send(struct pcmon_parcel *parcel)
 	return err;
 }
 
-/* Makes room for a message of at most this size, headers included, and starts it. */
-static int open_message(struct pcmon_parcel *parcel, u8 command, size_t size, bool follows_part)
+static void begin_message(struct pcmon_parcel *parcel, u8 command)
+{
+	parcel->message = (struct nlmsghdr *)skb_tail_pointer(parcel->skb);
+	genlmsg_put(parcel->skb, 0, 0, &pcmon_family, 0, command);
+}
+
+/* Makes room for a sample's message of at most this size, headers included, and begins it. */
+static int open_message(struct pcmon_parcel *parcel, size_t size, bool follows_part)
 {
 	close_message(parcel);
 	if (parcel->skb && skb_tailroom(parcel->skb) < (int)size) {
@@ -90,8 +96,7 @@ static int open_message(struct pcmon_parcel *parcel, u8 command, size_t size, bo
 					GFP_KERNEL | __GFP_NOWARN);
 	if (!parcel->skb)
 		return -ENOMEM;
-	parcel->message = (struct nlmsghdr *)skb_tail_pointer(parcel->skb);
-	genlmsg_put(parcel->skb, 0, 0, &pcmon_family, 0, command);
+	begin_message(parcel, PCMON_CMD_SAMPLE);
 	return 0;
 }
 
@@ -164,8 +169,7 @@ static int add_part(struct pcmon_parcel *parcel, const struct pcmon_record *head
 {
 	struct pcmon_subscription *sub = parcel->sub;
 	unsigned int count = min(cursor->left, series_a_part(sub));
-	int err = open_message(parcel, PCMON_CMD_SAMPLE,
-			       SAMPLE_HEAD_SIZE + count * series_size(sub), cursor->part);
+	int err = open_message(parcel, SAMPLE_HEAD_SIZE + count * series_size(sub), cursor->part);
 	void *at;
 
 	if (err)
@@ -276,13 +280,13 @@ int pcmon_parcel_add(struct pcmon_parcel *parcel, const struct pcmon_record *hea
 }
 
 /* Even to a full socket, whose reader would otherwise wait for ever once it has caught up. */
-void pcmon_deliver_end(struct pcmon_subscription *sub, enum pcmon_end_cause cause)
+void pcmon_parcel_send_end(struct pcmon_subscription *sub, enum pcmon_end_cause cause)
 {
 	struct pcmon_parcel parcel = { .sub = sub };
 	void *at;
 
-	if (open_message(&parcel, PCMON_CMD_END, SAMPLE_HEAD_SIZE, false))
-		return;
+	parcel.skb = alloc_skb(SAMPLE_HEAD_SIZE, GFP_KERNEL | __GFP_NOFAIL);
+	begin_message(&parcel, PCMON_CMD_END);
 	at = skb_tail_pointer(parcel.skb);
 	at = put_attribute(at, PCMON_A_END_SUBSCRIPTION, sub->id, sizeof(u64));
 	at = put_attribute(at, PCMON_A_END_INSTANCE, pcmon_machine.instance, sizeof(u64));

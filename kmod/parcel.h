@@ -28,5 +28,6 @@ struct pcmon_parcel {
 /* Adds the oldest record of every feed as one sample. Only a batch waits to be sent. */
 int pcmon_parcel_add(struct pcmon_parcel *parcel, const struct pcmon_record *head);
 int pcmon_parcel_send(struct pcmon_parcel *parcel);
+void pcmon_parcel_send_end(struct pcmon_subscription *sub, enum pcmon_end_cause cause);
 
 #endif

@@ -6,7 +6,7 @@
 #include <linux/timekeeping.h>
 #include <net/sock.h>
 
-#include "feed.h"
+#include "parcel.h"
 #include "plan.h"
 #include "topology.h"
 
@@ -362,7 +362,7 @@ void pcmon_subscription_remove(struct pcmon_subscription *sub)
 static void end(struct pcmon_subscription *sub, enum pcmon_end_cause cause)
 {
 	stop(sub);
-	pcmon_deliver_end(sub, cause);
+	pcmon_parcel_send_end(sub, cause);
 	pcmon_subscription_remove(sub);
 }
 

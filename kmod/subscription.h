@@ -117,7 +117,4 @@ int pcmon_parse_raw(struct pcmon_request *request, struct nlattr **attrs, u32 se
 /* delivery.c */
 void pcmon_deliver(struct work_struct *work);
 
-/* parcel.c */
-void pcmon_deliver_end(struct pcmon_subscription *sub, enum pcmon_end_cause cause);
-
 #endif
