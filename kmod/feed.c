@@ -66,7 +66,8 @@ static void begin_record(struct pcmon_feed *feed, u64 now)
 	*feed->record = header;
 	for (i = 0; i < feed->series_count; i++)
 		feed->record->readings[i] =
-			(struct pcmon_reading){ .totals = feed->series[i].offset };
+			(struct pcmon_reading){ .totals = feed->series[i].offset,
+						.reason = feed->series[i].reason };
 }
 
 static struct pcmon_box *next_box(struct pcmon_job *job)
@@ -248,9 +249,14 @@ static void shift_offsets(struct pcmon_feed *feed, const struct pcmon_box *box,
 {
 	const struct pcmon_term *term;
 
-	for (term = feed->terms; term < feed->terms + feed->term_count; term++)
-		if (term->box == box)
-			shift(&feed->series[term->series].offset, &term->source->tally.totals);
+	for (term = feed->terms; term < feed->terms + feed->term_count; term++) {
+		struct pcmon_series *series = &feed->series[term->series];
+
+		if (term->box != box)
+			continue;
+		shift(&series->offset, &term->source->tally.totals);
+		series->reason = term->source->tally.reason ?: series->reason;
+	}
 }
 
 static bool uses_box(const struct pcmon_feed *feed, const struct pcmon_box *box)
@@ -288,14 +294,16 @@ void pcmon_feed_set_origin(struct pcmon_feed *feed, struct pcmon_feed *previous)
 	if (!previous)
 		return;
 	for (series = feed->series; series < feed->series + feed->series_count; series++) {
-		for (old = previous->series; old < previous->series + previous->series_count; old++)
-			if (pcmon_series_are_same(old, series))
-				pcmon_totals_add(&series->offset, &old->offset);
+		for (old = previous->series; old < previous->series + previous->series_count;
+		     old++) {
+			if (!pcmon_series_are_same(old, series))
+				continue;
+			pcmon_totals_add(&series->offset, &old->offset);
+			series->reason = old->reason;
+		}
 		cond_resched();
 	}
 	pcmon_meters_inherit(feed, previous);
-	feed->requested_at = previous->requested_at;
-	feed->awaits_start = previous->awaits_start;
 }
 
 static void schedule_here(void *data)

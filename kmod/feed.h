@@ -15,6 +15,7 @@ struct pcmon_series {
 	u16 counters;
 	bool gauge;
 	struct pcmon_totals offset; /* makes its sources, which may be older, start from zero */
+	enum pcmon_reason reason; /* for the disturbed time in that */
 	struct pcmon_meter *meter; /* NULL unless it has peaks */
 	struct pcmon_totals written; /* delivery's: as the latest sample had it */
 };

@@ -388,8 +388,16 @@ static void follow_topology(struct pcmon_subscription *sub)
 	stop(sub);
 	each_feed(&sub->feeds, pcmon_feed_drop_claims);
 	pcmon_plans_update();
-	list_for_each_entry(feed, &feeds, list)
-		pcmon_feed_set_origin(feed, feed_on(&sub->feeds, feed->socket));
+	list_for_each_entry(feed, &feeds, list) {
+		struct pcmon_feed *previous = feed_on(&sub->feeds, feed->socket);
+
+		pcmon_feed_set_origin(feed, previous);
+
+		/* A socket that is new to the subscription owes the same samples as the others. */
+		previous = previous ?: list_first_entry(&sub->feeds, struct pcmon_feed, list);
+		feed->requested_at = previous->requested_at;
+		feed->awaits_start = previous->awaits_start;
+	}
 
 	each_feed(&sub->feeds, pcmon_feed_free);
 	list_replace(&feeds, &sub->feeds);
