@@ -48,6 +48,13 @@ static struct pcmon_metric *stacks_only[] = {
 	NULL,
 };
 
+static struct pcmon_metric *sockets_only[] = {
+	METRIC("package_energy", "energy", SOCKET, .unit = "J"),
+	METRIC("package_c6_time", "package_cstate", SOCKET, .unit = "s"),
+	METRIC("thermal_headroom", "thermal", SOCKET, .unit = "degC", .flags = PCMON_METRIC_GAUGE),
+	NULL,
+};
+
 static struct pcmon_topology *topology;
 static struct pcmon_series series[16];
 static const struct pcmon_series *pointers[16];
@@ -188,6 +195,19 @@ Test(views, a_table_gives_each_opcode_one_line)
 			 "\nwrite pcieitom   1.20 k      900      300      400      300      100"
 			 "      800      600      200\n"),
 		  "%s", table);
+}
+
+Test(views, residency_is_the_mean_of_the_sockets_that_are_counted)
+{
+	choose("power", "package_c6,package_energy", sockets_only);
+	count("package_c6_time", SOCKET_0, 1);
+	count("package_energy", SOCKET_1, 100);
+	fill(false);
+	cr_assert(value_of(0, "package_c6")->value == 1);
+	count("package_c6_time", SOCKET_1, 0);
+	fill(true);
+	cr_assert(value_of(0, "package_c6")->value == 0.5);
+	cr_assert(value_of(SOCKET_0, "package_c6")->value == 1);
 }
 
 #define WORDS(...) ((char *[]){ __VA_ARGS__, NULL })

@@ -273,12 +273,14 @@ static void add_series(const struct rows *rows, const struct pcmon_series *serie
 }
 
 static void derive_cell(const struct frame *frame, const struct recipe *recipe, struct row *row,
-			struct pcmon_value *result)
+			size_t field)
 {
+	struct pcmon_value *result = &row->cells[field].value;
 	struct derivation from; /* too large to zero for each cell */
 
 	from.frame = frame;
 	from.row = row;
+	from.field = field;
 	from.input_count = recipe->input_count;
 	for (size_t i = 0; i < recipe->input_count; i++)
 		from.inputs[i] = &input_cell(recipe, row, i)->value;
@@ -318,8 +320,7 @@ void rows_fill(struct rows *rows, const struct pcmon_sample *sample, bool totals
 			struct row *row = frame->rows[r];
 
 			if (row->cells[field].present)
-				derive_cell(frame, &plan->recipes[field], row,
-					    &row->cells[field].value);
+				derive_cell(frame, &plan->recipes[field], row, field);
 		}
 	}
 }

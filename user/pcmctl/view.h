@@ -12,6 +12,7 @@ struct feed_options;
 struct derivation {
 	const struct frame *frame;
 	const struct row *row;
+	size_t field; /* the column's own */
 	const struct pcmon_value *inputs[MAX_INPUTS]; /* as the column lists them */
 	size_t input_count;
 };

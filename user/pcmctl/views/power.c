@@ -11,14 +11,15 @@ static void derive_joules(const struct derivation *from, struct pcmon_value *jou
 		joules->value *= frame_seconds(from->frame);
 }
 
-/* The inputs are times, which the first row has added up over the sockets. */
+/* The inputs are times, which the first row has added up over the sockets that count them. */
 static void derive_residency(const struct derivation *from, struct pcmon_value *share)
 {
 	const struct frame *frame = from->frame;
 	size_t sockets = from->row->parent ? 1 : 0;
 
 	for (size_t i = 0; !from->row->parent && i < frame->row_count; i++)
-		sockets += frame->rows[i]->parent == from->row && frame->rows[i]->node;
+		sockets += frame->rows[i]->parent == from->row &&
+			   frame->rows[i]->cells[from->field].present;
 	derive_sum(from, share);
 	share->value /= (double)sockets * (frame->totals ? frame_seconds(frame) : 1);
 }
