@@ -210,6 +210,21 @@ Test(views, residency_is_the_mean_of_the_sockets_that_are_counted)
 	cr_assert(value_of(SOCKET_0, "package_c6")->value == 1);
 }
 
+Test(views, snap_names_the_sockets_where_nothing_is_summed)
+{
+	const char *lines;
+
+	choose("power", "thermal_headroom", sockets_only);
+	count("thermal_headroom", SOCKET_0, 0)->level = 40;
+	count("thermal_headroom", SOCKET_1, 0)->level = 50;
+	fill(false);
+	run.writer = (struct writer){ .format = &snap_format };
+	writer_render(&run.writer, &rows.frame);
+	lines = text_string(&run.writer.text);
+	cr_assert(strstr(lines, "/Socket0/TEMP\t40.0\t"), "%s", lines);
+	cr_assert(strstr(lines, "/Socket1/TEMP\t50.0\t"), "%s", lines);
+}
+
 #define WORDS(...) ((char *[]){ __VA_ARGS__, NULL })
 
 static void prepare(const struct pcm_program *program, char **words,

@@ -54,7 +54,7 @@ struct link {
 #define NO_SOCKET (-1)
 
 struct row {
-	struct row *parent; /* the nearest row above it; NULL for the first */
+	struct row *parent; /* the nearest row above it, or NULL */
 	const char *scope; /* static. "selection" stands in for "system" under a filter */
 	char name[40], stack[40], port[40]; /* empty where they do not apply */
 	int socket;
@@ -86,7 +86,7 @@ struct frame {
 /* Adds a row with no cell present, after the last one below @parent, whose place it inherits. */
 struct row *frame_add_row(struct frame *frame, struct row *parent, const char *scope,
 			  const char *name);
-/* Drops the rows that have no cell present. */
+/* Drops the rows that have no cell present: even the first, if no field adds up. */
 void frame_prune(struct frame *frame);
 void frame_clear(struct frame *frame);
 /* Returns the first row of that node, or NULL. */

@@ -104,7 +104,7 @@ static void identify(struct text *text, const struct row *row)
 {
 	const char *name = *row->port ? row->port : row->name;
 
-	if (!row->parent) {
+	if (row->socket == NO_SOCKET) {
 		text_add(text, level_of(row) == SYSTEM ? "System" : "Selection");
 	} else if (level_of(row) == CORE) {
 		text_add(text, "Core");
