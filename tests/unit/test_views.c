@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Views whose columns come from the catalogue, and PCM's programs on top of them. */
 #include <criterion/criterion.h>
+#include <criterion/redirect.h>
 
 #include "compat/compat.h"
 #include "fixtures.h"
 #include "rows.h"
+#include "views/raw.h"
 
 enum {
 	SOCKET_0 = 1,
@@ -52,6 +54,7 @@ static struct pcmon_metric *sockets_only[] = {
 	METRIC("package_energy", "energy", SOCKET, .unit = "J"),
 	METRIC("package_c6_time", "package_cstate", SOCKET, .unit = "s"),
 	METRIC("thermal_headroom", "thermal", SOCKET, .unit = "degC", .flags = PCMON_METRIC_GAUGE),
+	METRIC("upi_traffic_out", "upi", SOCKET, .unit = "B"),
 	NULL,
 };
 
@@ -223,6 +226,31 @@ Test(views, snap_names_the_sockets_where_nothing_is_summed)
 	lines = text_string(&run.writer.text);
 	cr_assert(strstr(lines, "/Socket0/TEMP\t40.0\t"), "%s", lines);
 	cr_assert(strstr(lines, "/Socket1/TEMP\t50.0\t"), "%s", lines);
+}
+
+static int plan_beside(const char *view_names, char *event_name)
+{
+	struct choice choice = { .name = event_name, .events[0].unit = &core_unit };
+	const struct event_selection selection = { .choices = &choice, .count = 1 };
+	struct raw_view raw;
+	struct plan both = { .views = { &raw.view }, .view_count = 1 };
+	int status;
+
+	raw_view_make(&raw, &selection, false);
+	status = plan_choose_views(&both, view_names) ?:
+							plan_choose_fields(&both, NULL, sockets_only);
+	plan_release(&both);
+	raw_view_release(&raw);
+	return status;
+}
+
+Test(views, an_event_cannot_take_a_name_that_a_view_uses, .init = cr_redirect_stderr)
+{
+	cr_assert_eq(plan_beside("power,cpu", "instructions"), EXIT_USAGE);
+	cr_assert_eq(plan_beside("cpu", "ticks"), EXIT_USAGE);
+	cr_assert_eq(plan_beside("upi", "memory_read"), EXIT_USAGE);
+	cr_assert_eq(plan_beside("power", "instructions"), 0);
+	cr_assert_eq(plan_beside(NULL, "instructions"), 0);
 }
 
 #define WORDS(...) ((char *[]){ __VA_ARGS__, NULL })

@@ -204,6 +204,28 @@ static void plan_request(struct plan *plan, size_t index)
 	}
 }
 
+static bool uses_name(const struct columns *columns, const char *name)
+{
+	for (size_t i = 0; i < columns->count; i++)
+		for (size_t n = 0; n < MAX_INPUTS && columns->items[i].inputs[n]; n++)
+			if (strcmp(columns->items[i].inputs[n], name) == 0)
+				return true;
+	return columns_find(columns, name);
+}
+
+/* Columns of one name share a field, so another view would take the event for its own metric. */
+static int check_names(const struct plan *plan, const struct view *view)
+{
+	for (size_t i = 0; view->named_by_user && i < view->column_count; i++)
+		for (size_t other = 0; other < plan->view_count; other++)
+			if (plan->views[other] != view &&
+			    uses_name(&plan->columns[other], view->columns[i].name))
+				return fail_usage(
+					"the %s view has a metric '%s', so give the event another name=",
+					plan->views[other]->name, view->columns[i].name);
+	return 0;
+}
+
 int plan_choose_fields(struct plan *plan, const char *names, struct pcmon_metric *const *catalogue)
 {
 	int status;
@@ -213,6 +235,9 @@ int plan_choose_fields(struct plan *plan, const char *names, struct pcmon_metric
 		if (plan->columns[i].refusal)
 			return fail("%s", plan->columns[i].refusal);
 	}
+	for (size_t i = 0; i < plan->view_count; i++)
+		if (check_names(plan, plan->views[i]))
+			return EXIT_USAGE;
 	status = show_named(plan, names, catalogue);
 	if (status)
 		return status;

@@ -77,6 +77,7 @@ struct view {
 	/* Optional: adds to those columns, or replaces them, to suit the module's catalogue. */
 	void (*adapt)(struct columns *columns, struct pcmon_metric *const *catalogue);
 	const struct source *source;
+	bool named_by_user; /* its columns are, so their names may clash with those of others */
 };
 
 extern const struct view pcie_view, iio_view, queue_view, ddio_view;
