@@ -74,7 +74,7 @@ int child_start(char **command)
 		return EXIT_SIGNAL_BASE + stop_signal;
 	error = posix_spawnp(&pid, command[0], NULL, NULL, command, environ);
 	if (error) {
-		note("cannot run '%s': %s", command[0],
+		fail("cannot run '%s': %s", command[0],
 		     error == ENOENT ? "command not found" : strerror(error));
 		return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
 	}
