@@ -25,6 +25,11 @@ bool row_is(const struct row *row, enum pcmon_scope scope)
 	return strcmp(row->scope, pcmon_scope_name(scope)) == 0;
 }
 
+bool row_is_cpu(const struct row *row)
+{
+	return strcmp(row->scope, CORE_SCOPE) == 0;
+}
+
 unsigned int row_number(const struct row *row)
 {
 	return strtoul(row->name + strcspn(row->name, "0123456789"), NULL, 10);
@@ -32,7 +37,7 @@ unsigned int row_number(const struct row *row)
 
 const char *row_top_name(const struct row *row)
 {
-	return strcmp(row->scope, "system") == 0 ? "System" : "Selected";
+	return row_is(row, PCMON_SCOPE_SYSTEM) ? "System" : "Selected";
 }
 
 void text_row_flags(struct text *text, const struct row *row)

@@ -52,6 +52,8 @@ struct link {
 };
 
 #define NO_SOCKET (-1)
+/* Of a logical CPU's row. The other scopes are the module's. */
+#define CORE_SCOPE "core"
 
 struct row {
 	struct row *parent; /* the nearest row above it, or NULL */
@@ -118,6 +120,7 @@ static inline bool field_is_factor(const struct field *field)
 }
 
 bool row_is(const struct row *row, enum pcmon_scope scope);
+bool row_is_cpu(const struct row *row);
 /* A row counts as below itself. */
 bool row_is_below(const struct row *row, const struct row *top);
 /* The number in a name such as "cpu12" or "upi1". */

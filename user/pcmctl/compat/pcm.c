@@ -279,7 +279,7 @@ static const struct row *next_core(const struct sheet *sheet, const struct row *
 	const struct row *found = NULL;
 
 	for_each_row(sheet->frame, row) {
-		long number = strcmp(row->scope, CORE_SCOPE) == 0 ? (long)row_number(row) : -1;
+		long number = row_is_cpu(row) ? (long)row_number(row) : -1;
 
 		if (number > after && number < least &&
 		    (!chosen_cores || cpu_list_has(chosen_cores, number))) {

@@ -4,7 +4,6 @@
 #include <x86intrin.h>
 
 #include "compat.h"
-#include "views/cpu.h"
 #include "views/raw.h"
 
 enum {
@@ -109,7 +108,7 @@ static struct place place_of(const struct frame *frame, const struct row *row)
 
 	if (node)
 		return (struct place){ find_kind(node->box_type), row, node->index };
-	if (strcmp(row->scope, CORE_SCOPE) != 0)
+	if (!row_is_cpu(row))
 		return (struct place){ 0 };
 	return (struct place){ find_kind(core_unit.name), row, row_number(row) };
 }

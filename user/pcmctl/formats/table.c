@@ -4,7 +4,6 @@
 #include <sys/ioctl.h>
 
 #include "table.h"
-#include "views/cpu.h"
 #include "writer.h"
 
 #define LABEL_WIDTH 18 /* the least that columns leave for the rows' labels */
@@ -79,7 +78,7 @@ void table_add_value(struct table *table, const struct field *field,
 
 bool table_in_block(const struct table *table, const struct row *row)
 {
-	if (table->without_cores && strcmp(row->scope, CORE_SCOPE) == 0)
+	if (table->without_cores && row_is_cpu(row))
 		return false;
 	for (size_t i = table->first; i < table->end; i++)
 		if (table->frame->fields[i].shown && row->cells[i].present)
@@ -223,7 +222,7 @@ static size_t draw(struct text *text, const struct frame *frame, size_t width, e
 static bool has_cores(const struct frame *frame)
 {
 	for (size_t i = 0; i < frame->row_count; i++)
-		if (strcmp(frame->rows[i]->scope, CORE_SCOPE) == 0)
+		if (row_is_cpu(frame->rows[i]))
 			return true;
 	return false;
 }

@@ -194,7 +194,7 @@ void naming_label_row(struct text *labels, const struct row *row, enum place pla
 		labels_add(labels, "stack", row->stack);
 		if (*row->port || place == AT_PORT)
 			labels_add(labels, "port", *row->port ? row->port : row->stack);
-	} else if (strcmp(row->scope, CORE_SCOPE) == 0) {
+	} else if (row_is_cpu(row)) {
 		labels_add(labels, "cpu", row->name + strlen(CORE_ROW_PREFIX));
 	} else {
 		labels_add(labels, row->scope, row->name);

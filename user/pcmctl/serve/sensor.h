@@ -3,7 +3,6 @@
 #ifndef PCMCTL_SERVE_SENSOR_H
 #define PCMCTL_SERVE_SENSOR_H
 
-#include "core/cpus.h"
 #include "server.h"
 
 /* The most that /persecond/N can ask for, and so the samples that are kept. */

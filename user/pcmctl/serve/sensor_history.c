@@ -2,8 +2,8 @@
 /* Running totals, which only ever have amounts added, and a ring of the latest of those amounts. */
 #include <math.h>
 
+#include "core/cpus.h"
 #include "sensor.h"
-#include "views/cpu.h"
 
 /* A mean is @amount over @base. */
 struct step {

@@ -9,7 +9,6 @@
 #include "core/cpus.h"
 #include "view.h"
 
-#define CORE_SCOPE "core"
 #define CORE_ROW_PREFIX "cpu" /* and the CPU's number make a row's name */
 #define HEADROOM_METRIC "core_thermal_headroom"
 #define CACHE_EVENTS 4

@@ -52,16 +52,15 @@ void cpu_rows_sample(struct cpu_rows *rows)
 
 static struct row *socket_row(struct frame *frame, unsigned int socket)
 {
-	const char *scope = pcmon_scope_name(PCMON_SCOPE_SOCKET);
 	char name[32];
 	struct row *row;
 
 	for (size_t i = 0; i < frame->row_count; i++)
 		if (frame->rows[i]->socket == (int)socket &&
-		    strcmp(frame->rows[i]->scope, scope) == 0)
+		    row_is(frame->rows[i], PCMON_SCOPE_SOCKET))
 			return frame->rows[i];
 	snprintf(name, sizeof(name), "socket%u", socket);
-	row = frame_add_row(frame, frame->rows[0], scope, name);
+	row = frame_add_row(frame, frame->rows[0], pcmon_scope_name(PCMON_SCOPE_SOCKET), name);
 	row->socket = (int)socket;
 	return row;
 }
