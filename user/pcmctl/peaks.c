@@ -28,34 +28,34 @@ int peaks_take_threshold(struct peak_options *options, const char *value)
 	return 0;
 }
 
-static size_t add_field(struct plan *plan, const struct view *view, const struct field *field)
+static size_t add_field(struct plan *plan, const struct view *view, struct field field,
+			const char *unit)
 {
 	size_t index = plan_append_field(plan);
 
-	plan->fields[index] = *field;
-	plan->fields[index].shown = true;
+	snprintf(field.rate_unit, sizeof(field.rate_unit), "%s", unit);
+	snprintf(field.total_unit, sizeof(field.total_unit), "%s", unit);
+	field.shown = true;
+	plan->fields[index] = field;
 	plan->recipes[index].view = view;
 	return index;
 }
 
-/* A field for a figure about @of, under the first two lines of its heading and then @word. */
-static struct field describe(struct plan *plan, size_t of, const char *word, const char *section)
+/* A field about @of, in the section @word, and headed by the two words of its name and that. */
+static size_t add_figure(struct plan *plan, size_t of, const char *word, const char *unit,
+			 unsigned int decimals)
 {
 	const char *name = plan->fields[of].name;
 	int length = (int)strcspn(name, "_");
-
-	return (struct field){
+	const struct field field = {
 		.name = columns_keep(plan->columns, format_string("%s_%s", name, word)),
 		.heading = columns_keep(plan->columns, format_string("%.*s\n%s\n%s", length, name,
 								     name + length + 1, word)),
-		.section = section,
+		.section = word,
+		.decimals = decimals,
 	};
-}
 
-static void set_unit(struct field *field, const char *unit)
-{
-	snprintf(field->rate_unit, sizeof(field->rate_unit), "%s", unit);
-	snprintf(field->total_unit, sizeof(field->total_unit), "%s", unit);
+	return add_field(plan, plan->recipes[of].view, field, unit);
 }
 
 static bool can_have_peaks(const struct plan *plan, size_t field)
@@ -65,32 +65,33 @@ static bool can_have_peaks(const struct plan *plan, size_t field)
 	return plan->fields[field].shown && column && column->peaks;
 }
 
+/* Adding a field moves the recipes, so its position is stored only afterwards. */
 int peaks_add_fields(struct plan *plan)
 {
-	struct field threshold = { .name = "threshold", .section = "above" };
+	static const struct field threshold = { .name = "threshold", .section = "above" };
 	const struct view *view = NULL;
 
-	for (int above = 0; above <= 1; above++) {
-		for (size_t i = 0; i < plan->request_count; i++) {
-			size_t of = plan->requested[i], index;
-			struct field field;
+	for (size_t i = 0; i < plan->request_count; i++) {
+		size_t of = plan->requested[i], peak;
 
-			if (!can_have_peaks(plan, of))
-				continue;
-			view = plan->recipes[of].view;
-			field = describe(plan, of, above ? "above" : "peak",
-					 above ? "above" : "peak");
-			field.decimals = above ? 6 : 0;
-			set_unit(&field, above ? "s" : "B/s");
-			index = add_field(plan, view, &field);
-			*(above ? &plan->recipes[of].above : &plan->recipes[of].peak) = index;
-		}
+		if (!can_have_peaks(plan, of))
+			continue;
+		peak = add_figure(plan, of, "peak", "B/s", 0);
+		plan->recipes[of].peak = peak;
+		view = plan->recipes[of].view;
 	}
 	if (!view)
 		return fail_usage(
 			"--resolution needs the bytes of a port, as the pcie view counts them from Skylake on");
-	set_unit(&threshold, "B/s");
-	plan->threshold = add_field(plan, view, &threshold);
+	for (size_t i = 0; i < plan->request_count; i++) {
+		size_t of = plan->requested[i], above;
+
+		if (!plan->recipes[of].peak)
+			continue;
+		above = add_figure(plan, of, "above", "s", 6);
+		plan->recipes[of].above = above;
+	}
+	plan->threshold = add_field(plan, view, threshold, "B/s");
 	return 0;
 }
 
