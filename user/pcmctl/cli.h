@@ -31,7 +31,7 @@ int fail_usage(const char *format, ...) PRINTF_LIKE(1);
 int run_program(int (*run)(int argc, char **argv), int argc, char **argv);
 bool terminal_is_dumb(void);
 
-/* These exit when memory runs out. */
+/* These exit when memory runs out. A count may be 0. */
 void *allocate(size_t count, size_t size) __attribute__((returns_nonnull));
 void *reallocate(void *block, size_t count, size_t size) __attribute__((returns_nonnull));
 char *format_string(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));

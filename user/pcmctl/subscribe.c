@@ -122,7 +122,7 @@ int subscribe(const struct feed_options *options, const struct plan *plan,
 	if (!status)
 		status =
 			filter_resolve(&options->filter, topology, &order.nodes, &order.node_count);
-	order.sockets = allocate(order.node_count + 1, sizeof(*order.sockets));
+	order.sockets = allocate(order.node_count, sizeof(*order.sockets));
 	for (size_t i = 0; i < order.node_count; i++)
 		order.sockets[i] =
 			pcmon_node_ancestor(pcmon_topology_find(topology, order.nodes[i]),

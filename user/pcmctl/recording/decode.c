@@ -77,7 +77,7 @@ void decode_fields(struct decoder *decoder, struct payload *payload)
 {
 	size_t count = take_count(payload, MAX_FIELDS);
 
-	decoder->fields = allocate(count + 1, sizeof(struct field));
+	decoder->fields = allocate(count, sizeof(struct field));
 	decoder->frame.fields = decoder->fields;
 	decoder->frame.field_count = count;
 	for (struct field *field = decoder->fields; count--; field++) {
@@ -134,7 +134,7 @@ void decode_topology(struct decoder *decoder, struct payload *payload)
 	size_t count = take_count(payload, MAX_ITEMS);
 
 	free_nodes(decoder);
-	decoder->nodes = allocate(count + 1, sizeof(struct recording_node));
+	decoder->nodes = allocate(count, sizeof(struct recording_node));
 	while (decoder->node_count < count && !payload->bad) {
 		struct recording_node *item = &decoder->nodes[decoder->node_count++];
 
@@ -190,7 +190,7 @@ void decode_layout(struct decoder *decoder, struct payload *payload)
 	size_t devices = 0;
 
 	frame_clear(frame);
-	frame->rows = allocate(count + 1, sizeof(void *));
+	frame->rows = allocate(count, sizeof(void *));
 	while (frame->row_count < count && !payload->bad) {
 		struct row *row =
 			allocate(1, sizeof(*row) + frame->field_count * sizeof(struct cell));

@@ -36,9 +36,9 @@ const size_t node_number_offsets[] = {
 void slots_lay_out(struct slots *slots, const struct frame *frame)
 {
 	static const double zero;
-	const double **above = allocate(frame->field_count + 1, sizeof(void *));
+	const double **above = allocate(frame->field_count, sizeof(void *));
 
-	slots->first = reallocate(slots->first, frame->row_count * frame->field_count + 1,
+	slots->first = reallocate(slots->first, frame->row_count * frame->field_count,
 				  sizeof(struct slot));
 	slots->end = slots->first;
 	for (size_t r = 0; r < frame->row_count; r++) {

@@ -29,7 +29,7 @@ static int compare_positions(const void *one, const void *other)
 static void choose_foci(struct builder *builder, size_t points)
 {
 	size_t count = builder->envelopes->count, most = points / (2 * LEAST_RADIUS + 2);
-	uint64_t *foci = allocate(count * LISTED_BURSTS * 3 + 1, sizeof(*foci));
+	uint64_t *foci = allocate(count * LISTED_BURSTS * 3, sizeof(*foci));
 	size_t found = 0;
 
 	for (size_t rank = 0; rank < LISTED_BURSTS; rank++) {
@@ -139,12 +139,12 @@ int envelopes_build(struct survey *survey, struct envelopes *envelopes)
 	envelopes->count =
 		survey->listed_count < MOST_ENVELOPES ? survey->listed_count : MOST_ENVELOPES;
 	plan(&builder);
-	builder.by_id = allocate(builder.id_count + 1, sizeof(void *));
+	builder.by_id = allocate(builder.id_count, sizeof(void *));
 	envelopes->start = allocate(builder.capacity, sizeof(double));
 	envelopes->end = allocate(builder.capacity, sizeof(double));
 	envelopes->samples = allocate(builder.capacity, sizeof(uint32_t));
 	envelopes->lost = allocate(builder.capacity, sizeof(uint32_t));
-	envelopes->items = allocate(envelopes->count + 1, sizeof(struct envelope));
+	envelopes->items = allocate(envelopes->count, sizeof(struct envelope));
 	for (size_t i = 0; i < envelopes->count; i++) {
 		struct envelope *envelope = &envelopes->items[i];
 

@@ -350,7 +350,7 @@ int report_perfetto(struct survey *survey, struct output *output)
 			       .trail_count = survey->subject_count * survey->metric_count };
 	int status;
 
-	trace.trails = allocate(trace.trail_count + 1, sizeof(struct trail));
+	trace.trails = allocate(trace.trail_count, sizeof(struct trail));
 	for (size_t id = 0; id < trace.trail_count; id++)
 		trace.trails[id].value = NAN;
 	add_clocks(&trace);

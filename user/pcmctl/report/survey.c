@@ -146,10 +146,10 @@ static int bind_layout(struct survey *survey, const struct frame *frame)
 
 	if (!survey->metrics)
 		take_metrics(survey, frame);
-	subjects = allocate(frame->row_count + 1, sizeof(void *));
+	subjects = allocate(frame->row_count, sizeof(void *));
 	survey->binding++;
 	survey->cell_count = 0;
-	survey->cells = reallocate(survey->cells, frame->row_count * frame->field_count + 1,
+	survey->cells = reallocate(survey->cells, frame->row_count * frame->field_count,
 				   sizeof(struct bound_cell));
 	for (size_t i = 0; i < frame->row_count; i++) {
 		size_t above = i;
@@ -319,7 +319,7 @@ static void choose_series(struct survey *survey)
 	}
 	for (size_t i = 0; i < survey->subject_count; i++)
 		survey->subjects[i]->included = is_worth_including(survey, survey->subjects[i]);
-	survey->listed = allocate(count + 1, sizeof(void *));
+	survey->listed = allocate(count, sizeof(void *));
 	for (size_t id = 0; id < count; id++) {
 		struct series *series = &survey->subjects[id / metrics]->series[id % metrics];
 
