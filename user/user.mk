@@ -17,11 +17,7 @@ LIB_SOURCES := $(wildcard user/lib/*.c)
 SERVE_SOURCES := $(wildcard user/pcmctl/serve/*.c)
 PCMCTL_SOURCES := $(filter-out $(SERVE_SOURCES),$(wildcard user/pcmctl/*.c user/pcmctl/*/*.c))
 # Symlinks to pcmctl. They stay off the PATH, where they would hide Intel's programs.
-COMPAT_PROGRAMS := pcm-pcie pcm-iio
-COMPAT_PROGRAMS += pcm
-COMPAT_PROGRAMS += pcm-memory
-COMPAT_PROGRAMS += pcm-raw
-COMPAT_PROGRAMS += pcm-sensor-server
+COMPAT_PROGRAMS := pcm pcm-pcie pcm-iio pcm-memory pcm-raw pcm-sensor-server
 EXAMPLE_SOURCES := $(wildcard user/examples/*.c)
 USER_SOURCES := $(LIB_SOURCES) $(PCMCTL_SOURCES) $(SERVE_SOURCES) $(EXAMPLE_SOURCES)
 

@@ -113,7 +113,7 @@ int run_inquiry(int argc, char **argv, const char *help, int (*answer)(struct in
 	if (!status && inquiry.json)
 		printf("%s}\n", text_string(&inquiry.object));
 	text_free(&inquiry.object);
-	free(inquiry.info);
+	pcmon_info_free(inquiry.info);
 	pcmon_disconnect(inquiry.connection);
 	return status;
 }

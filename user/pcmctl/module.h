@@ -21,7 +21,7 @@ static inline bool box_is_taken(const struct pcmon_box *box)
 	return box->foreign || box->reason == PCMON_REASON_FROZEN;
 }
 
-/* Connects, and refuses a machine that the module cannot measure. @info is for free(). */
+/* Connects, and refuses a machine that the module cannot measure. Free both either way. */
 int connect_module(struct pcmon **connection, struct pcmon_info **info);
 /* The same, only to get the metrics. @catalogue is for pcmon_list_free(). */
 int fetch_catalogue(struct pcmon_metric ***catalogue);

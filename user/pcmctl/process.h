@@ -4,7 +4,6 @@
 #define PCMCTL_PROCESS_H
 
 #include <stdbool.h>
-#include <sys/types.h>
 
 /* Catches signals from here on. @fd becomes readable when one has come. */
 int signals_catch(int *fd);

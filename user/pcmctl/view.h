@@ -81,8 +81,7 @@ struct view {
 };
 
 extern const struct view pcie_view, iio_view, queue_view, ddio_view;
-extern const struct view memory_view, upi_view, power_view;
-extern const struct view cpu_view;
+extern const struct view memory_view, upi_view, power_view, cpu_view;
 
 /* Ends with NULL. */
 extern const struct view *const views[];

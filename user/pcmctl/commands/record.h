@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* What 'pcmctl record' is asked to do. */
-#ifndef PCMCTL_RECORD_H
-#define PCMCTL_RECORD_H
+#ifndef PCMCTL_COMMANDS_RECORD_H
+#define PCMCTL_COMMANDS_RECORD_H
 
 #include "engine.h"
 #include "recording/trigger.h"

@@ -102,7 +102,7 @@ static int run(int argc, char **argv)
 
 	if (!status)
 		status = connect_module(&connection, &info) ?: reset(connection, &filter);
-	free(info);
+	pcmon_info_free(info);
 	pcmon_disconnect(connection);
 	filter_release(&filter);
 	return status;

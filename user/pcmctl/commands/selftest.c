@@ -159,8 +159,7 @@ static int report(struct selftest *test)
 	report_machine(test->info);
 	putchar('\n');
 	topology_print(frame->topology);
-	printf("\nCompared over %.1f s; ~ marks an estimate.\n",
-	       (double)(frame->end_ns - frame->start_ns) / NS_PER_S);
+	printf("\nCompared over %.1f s; ~ marks an estimate.\n", frame_seconds(frame));
 	return report_checks(test->checks, test->check_count, test->statistics);
 }
 

@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "commands.h"
-#include "frame.h"
+#include "devices.h"
 #include "module.h"
 #include "topology.h"
 

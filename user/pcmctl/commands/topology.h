@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PCMCTL_TOPOLOGY_H
-#define PCMCTL_TOPOLOGY_H
+#ifndef PCMCTL_COMMANDS_TOPOLOGY_H
+#define PCMCTL_COMMANDS_TOPOLOGY_H
 
 #include "cli.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Intel PCM's programs as formatters of frames. To add one, list its file in commands/compat.c. */
-#ifndef PCMCTL_COMPAT_H
-#define PCMCTL_COMPAT_H
+#ifndef PCMCTL_COMPAT_COMPAT_H
+#define PCMCTL_COMPAT_COMPAT_H
 
 #include "engine.h"
 #include "view.h"
@@ -20,8 +20,8 @@ enum {
 struct pcm_run;
 
 struct pcm_flag {
-	const char *
-		name; /* without its '-' or '/'. Its value follows a final '=', or else is the next word */
+	/* Without its '-' or '/'. Its value follows a final '=', or else is the next word. */
+	const char *name;
 	uint32_t sets;
 	int (*take)(struct pcm_run *run, const char *value); /* for one that takes a value */
 };
@@ -59,10 +59,8 @@ struct pcm_run {
 	const char *told[PCM_MAX_TOLD]; /* the reasons for empty cells that were given already */
 };
 
-extern const struct pcm_program pcm_pcie_program, pcm_iio_program;
-extern const struct pcm_program pcm_memory_program;
-extern const struct pcm_program pcm_core_program;
-extern const struct pcm_program pcm_raw_program;
+extern const struct pcm_program pcm_core_program, pcm_pcie_program, pcm_iio_program;
+extern const struct pcm_program pcm_memory_program, pcm_raw_program;
 
 /* @argv starts after the program's name and ends with NULL. @run is for pcm_release() either way. */
 int pcm_parse(struct pcm_run *run, const struct pcm_program *program, char **argv);

@@ -369,11 +369,6 @@ static void render(struct pcm_run *run, const struct frame *frame, struct text *
 	text_free(&values);
 }
 
-static bool has_metric(struct pcmon_metric *const *catalogue, const char *name)
-{
-	return catalogue && pcmon_metric_find(catalogue, name);
-}
-
 static const char *choose_views(struct pcmon_metric *const *catalogue)
 {
 	static const struct {
@@ -387,7 +382,7 @@ static const char *choose_views(struct pcmon_metric *const *catalogue)
 	int length = snprintf(names, sizeof(names), "cpu");
 
 	for (size_t i = 0; i < ARRAY_SIZE(extras); i++)
-		if (has_metric(catalogue, extras[i].sign))
+		if (pcmon_metric_find(catalogue, extras[i].sign))
 			length += snprintf(names + length, sizeof(names) - length, ",%s",
 					   extras[i].view);
 	return names;
@@ -404,7 +399,7 @@ static int prepare(struct pcm_run *run, struct pcmon_metric *const *catalogue)
 		for (const struct figure *figure = lists[i]; figure->metric; figure++)
 			pcm_want(run, figure->metric);
 	for (const struct figure *energy = energies; energy->metric; energy++)
-		if (has_metric(catalogue, energy->metric))
+		if (pcmon_metric_find(catalogue, energy->metric))
 			pcm_want(run, energy->metric);
 	return 0;
 }

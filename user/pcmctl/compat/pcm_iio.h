@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* pcm-iio's picture of a machine: numbered stacks, each with a fixed number of parts. */
-#ifndef PCMCTL_PCM_IIO_H
-#define PCMCTL_PCM_IIO_H
+#ifndef PCMCTL_COMPAT_PCM_IIO_H
+#define PCMCTL_COMPAT_PCM_IIO_H
 
 #include "compat.h"
 

@@ -25,8 +25,7 @@ struct lines {
 	struct text groups, names, values;
 };
 
-static int prepare(struct pcm_run *run,
-		   struct pcmon_metric *const *catalogue __attribute__((unused)))
+static int prepare(struct pcm_run *run, struct pcmon_metric *const *catalogue UNUSED)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(figures); i++)
 		pcm_want(run, figures[i].metric);

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* pcm-pcie: each socket's requests at the last-level cache, from the ddio view. */
 #include <ctype.h>
-#include <math.h>
 #include <stdio.h>
 
 #include "compat.h"

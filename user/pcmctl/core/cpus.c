@@ -5,7 +5,6 @@
 
 #include "cpus.h"
 #include "parse.h"
-#include "cli.h"
 
 static const char *const pmu_names[] = {
 	[CORE_UNIFORM] = "cpu",

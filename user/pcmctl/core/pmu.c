@@ -3,7 +3,6 @@
 
 #include "parse.h"
 #include "pmu.h"
-#include "cli.h"
 
 #define LINE_BYTES 256
 

@@ -3,7 +3,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cli.h"
 #include "thermal.h"
 
 #define CORE_LABEL "Core "

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The checks of 'pcmctl doctor', and how they tell what they find. */
-#ifndef PCMCTL_DOCTOR_H
-#define PCMCTL_DOCTOR_H
+#ifndef PCMCTL_DOCTOR_DOCTOR_H
+#define PCMCTL_DOCTOR_DOCTOR_H
 
 #include "cli.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* What the two kinds of block in a table share. */
-#ifndef PCMCTL_TABLE_H
-#define PCMCTL_TABLE_H
+#ifndef PCMCTL_FORMATS_TABLE_H
+#define PCMCTL_FORMATS_TABLE_H
 
 #include "frame.h"
 

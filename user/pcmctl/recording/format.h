@@ -41,14 +41,11 @@ enum chunk_type {
 	CHUNK_END = 'E',
 };
 
-/* Offsets in the payload of a CHUNK_SAMPLE. */
+/* Some offsets in the payload of a CHUNK_SAMPLE. */
 enum {
 	SAMPLE_START = 0,
 	SAMPLE_END = 8,
-	SAMPLE_UNIX = 16,
 	SAMPLE_LOST = 24,
-	SAMPLE_FLAGS = 32,
-	SAMPLE_KIND = 36,
 	SAMPLE_ROWS = 37,
 };
 

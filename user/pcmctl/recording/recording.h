@@ -3,8 +3,8 @@
  * Frames in a file, as docs/recording.md describes. A function that returns int says why it
  * failed and gives an exit status.
  */
-#ifndef PCMCTL_RECORDING_H
-#define PCMCTL_RECORDING_H
+#ifndef PCMCTL_RECORDING_RECORDING_H
+#define PCMCTL_RECORDING_RECORDING_H
 
 #include <stdio.h>
 

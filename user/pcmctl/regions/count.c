@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <math.h>
+#include <string.h>
 
+#include "cli.h"
 #include "count.h"
-#include "text.h"
 
 #define DIGITS "0123456789"
 #define LONGEST 64

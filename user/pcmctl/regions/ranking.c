@@ -140,4 +140,8 @@ static void add_json(struct text *text, const struct calls *calls, const char *r
 	text_add(text, "]}\n");
 }
 
-ranking_format *const ranking_formats[] = { add_table, add_csv, add_json };
+ranking_format *const ranking_formats[] = {
+	[RANKING_TABLE] = add_table,
+	[RANKING_CSV] = add_csv,
+	[RANKING_JSON] = add_json,
+};

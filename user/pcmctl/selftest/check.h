@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Judges the bytes that a port counted one way against the kernel's. */
-#ifndef PCMCTL_CHECK_H
-#define PCMCTL_CHECK_H
+#ifndef PCMCTL_SELFTEST_CHECK_H
+#define PCMCTL_SELFTEST_CHECK_H
 
 #include "frame.h"
 #include "statistics.h"

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Words the self-test's findings, for pasting into a bug report. */
-#ifndef PCMCTL_REPORT_H
-#define PCMCTL_REPORT_H
+#ifndef PCMCTL_SELFTEST_REPORT_H
+#define PCMCTL_SELFTEST_REPORT_H
 
 #include "check.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The kernel's own counts of what network interfaces and disks move, from sysfs. */
-#ifndef PCMCTL_STATISTICS_H
-#define PCMCTL_STATISTICS_H
+#ifndef PCMCTL_SELFTEST_STATISTICS_H
+#define PCMCTL_SELFTEST_STATISTICS_H
 
 #include "devices.h"
 

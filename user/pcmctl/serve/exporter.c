@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* pcmctl serve: its options, and what it answers. */
-#include <stdio.h>
-
 #include "metrics.h"
 #include "options.h"
 #include "parse.h"

@@ -9,7 +9,7 @@
 struct raw_view {
 	struct view view; /* first, so that its source finds the rest */
 	const struct event_selection *selection;
-	struct columns columns; /* one a choice, and so the first fields of a frame */
+	struct columns columns; /* one a choice */
 	struct pcmon_raw_event *requests;
 };
 
