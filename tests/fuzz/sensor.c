@@ -27,7 +27,7 @@ static void take_samples(struct sensor_site *site)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	char *input = input_string(data, size), *rest = input;
-	struct request request = { .method = strsep(&rest, "\n"), .host = "" };
+	struct request request = { .method = strsep(&rest, "\n") };
 	struct reply reply = { .status = 200 };
 	struct sensor_site site = { 0 };
 
