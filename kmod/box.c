@@ -459,12 +459,19 @@ void pcmon_box_release(struct pcmon_box *box)
 	pcmon_box_settle(box);
 }
 
-/* Makes the next visit write off what the counters have gained since the last. */
+/*
+ * Makes the next visit write off what the counters have gained since the last. The sources that
+ * wait for their turn lose the round so far.
+ */
 void pcmon_box_spoil(struct pcmon_box *box, enum pcmon_reason reason)
 {
+	u64 now = ktime_get_ns();
 	unsigned int n;
 
 	box->calm_count = 0;
 	for (n = 0; n < box->layout.counters; n++)
 		box->counters[n].spoilt = reason;
+	for (n = 0; box->plan && n < box->plan->schedule.demand_count; n++)
+		if (!counter_of(box, box->plan->sources[n]))
+			pcmon_tally_discard(&box->plan->sources[n]->tally, now, reason);
 }

@@ -74,6 +74,15 @@ static bool own_stands_still(struct pcmon_box *box, unsigned int n, u64 before)
 	return still;
 }
 
+/* An exact count must lose nothing, so it lends its counter only while that is silent. */
+static bool can_lend(const struct pcmon_box *box, unsigned int n, u64 count)
+{
+	const struct pcmon_counter *counter = &box->counters[n];
+
+	return !counter->source || !(box->plan->schedule.steady & BIT(n)) ||
+	       count == counter->count;
+}
+
 static bool is_frozen(struct pcmon_box *box)
 {
 	unsigned int n;
@@ -86,12 +95,23 @@ static bool is_frozen(struct pcmon_box *box)
 		    pcmon_is_idle(box, value))
 			return clock_stands_still(box, n, 0);
 
-	/* An exact count must lose nothing, so it lends its counter only while that is silent. */
 	for (n = box->layout.counters; n--;)
-		if (box->counters[n].source && !pcmon_read_count(box, n, &value) &&
-		    (!(box->plan->schedule.steady & BIT(n)) || value == box->counters[n].count))
+		if (box->counters[n].control && !pcmon_read_count(box, n, &value) &&
+		    can_lend(box, n, value))
 			return own_stands_still(box, n, value);
 	return false;
+}
+
+/* No slow sample goes out on an old pulse, as it would while rotation keeps the timer busy. */
+static u64 next_due(const struct pcmon_sampler *sampler)
+{
+	u64 now = ktime_get_ns(), due = now + EVERY_NS;
+	const struct pcmon_job *job;
+
+	list_for_each_entry(job, &sampler->jobs, list)
+		if (job->due > now && job->load.interval >= EVERY_NS)
+			due = min(due, job->due);
+	return due;
 }
 
 /* After a socket's probe. The timer must not walk the list of boxes, which a probe changes. */
@@ -113,7 +133,7 @@ void pcmon_pulse_take(struct pcmon_sampler *sampler)
 	/* Pairs with the release in pcmon_pulse_choose_box(). */
 	struct pcmon_box *slice = smp_load_acquire(&sampler->pulse.box), *box;
 
-	sampler->pulse.due = ktime_get_ns() + EVERY_NS;
+	sampler->pulse.due = next_due(sampler);
 	sampler->pulse.stopped = !sampler->offline && !busiest_moves(sampler) && is_frozen(slice);
 	if (sampler->pulse.stopped)
 		list_for_each_entry(box, &sampler->boxes, planned)

@@ -45,3 +45,11 @@ void pcmon_tally_disturb(struct pcmon_tally *tally, u64 good_until, u64 now, u32
 	tally->reason = reason;
 	tally->disturbed_at = now;
 }
+
+/* Also writes off what was seen and is not yet settled. */
+void pcmon_tally_discard(struct pcmon_tally *tally, u64 now, u32 reason)
+{
+	tally->count = 0;
+	tally->counted = 0;
+	pcmon_tally_disturb(tally, now, now, reason);
+}

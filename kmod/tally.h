@@ -55,6 +55,7 @@ static inline bool pcmon_counter_step(u64 before, u64 after, u64 elapsed, unsign
 void pcmon_tally_add(struct pcmon_tally *tally, u64 count, u64 counted);
 void pcmon_tally_settle(struct pcmon_tally *tally, u64 now);
 void pcmon_tally_disturb(struct pcmon_tally *tally, u64 good_until, u64 now, u32 reason);
+void pcmon_tally_discard(struct pcmon_tally *tally, u64 now, u32 reason);
 
 /* Adds and settles at once, for a count that covers all the time since it was last settled. */
 static inline void pcmon_tally_add_exact(struct pcmon_tally *tally, u64 count, u64 now)

@@ -4,6 +4,7 @@
 import pytest
 
 from traffic import cell, devices, family, flows, near, one_cpu, pcm_iio_script, rows, samples
+from truth import CACHE_LINE, WRITE_MISS_SHARE
 
 RATE = 10**9
 WATCH = "pcmctl watch pcie --format json --interval 200ms"
@@ -45,6 +46,12 @@ def assert_right_or_flagged(found, left_ns, pick, rate=RATE):
     assert len(later) >= 2 and all(one["status"] == cells[0]["status"] for one in later), cells
     assert cells[0]["status"] in TRUSTED
     return [one for one in cells if one["status"] not in TRUSTED]
+
+
+def is_noticed(found):
+    """On the last stack. Where events take turns, a single write hits those whose turn it is."""
+    return any(one["status"] not in TRUSTED for sample in found
+               for one in rows(sample, "stack")[-1]["metrics"].values())
 
 
 def written_by(address):
@@ -103,13 +110,14 @@ def test_we_leave_perf_the_counters_that_it_took_for_the_same_event(guest):
 
 @one_cpu("skx-1s")
 def test_perf_takes_turns_on_our_counters_and_freezes_the_box_for_each(guest):
-    """Its own freezes cost it a little, with or without us."""
+    """Its own freezes cost it a little, with or without us. Which event pays is chance."""
     address = start(guest, "intel-uncore")
     guest.run(perf_stat(guest, 3, "sleep 1"))
     alone = perf_rates(guest, 4)
     found, left = beside(guest, perf_stat(guest, 3, "sleep 1"))
     assert assert_right_or_flagged(found, left, written_by(address))
-    assert perf_rates(guest, 4) == pytest.approx(alone, rel=0.002) and len(alone) == 3
+    shared = perf_rates(guest, 4)
+    assert sum(shared) == pytest.approx(sum(alone), rel=0.002) and len(shared) == len(alone) == 3
 
 
 @one_cpu("skx-1s")
@@ -134,7 +142,8 @@ def test_perf_keeps_the_filter_that_it_set(guest):
 def test_intel_uncore_loads_after_us_and_resets_every_box(guest):
     address = start(guest)
     found, left = beside(guest, "modprobe intel-uncore")
-    assert assert_right_or_flagged(found, left, written_by(address))
+    assert_right_or_flagged(found, left, written_by(address))
+    assert is_noticed(found)
 
 
 @one_cpu("skx-1s")
@@ -173,9 +182,7 @@ def test_raw_writes_to_a_box(guest, kind):
     address = start(guest)
     found, left = beside(guest, RAW_WRITES[kind](*UNITS[family(guest)]))
     assert_right_or_flagged(found, left, written_by(address))
-    # Where ports take turns, a single write may hit another's.
-    assert assert_right_or_flagged(
-        found, left, lambda sample: rows(sample, "stack")[-1]["metrics"]["inbound_write"])
+    assert is_noticed(found)
 
 
 @one_cpu("skx-1s")
@@ -218,8 +225,20 @@ def test_such_a_freeze_while_we_have_every_counter_of_the_cache(guest, metrics):
         xeonsim wrmsr 0 {register} {freeze}; sleep 0.7; xeonsim wrmsr 0 {register} {thaw}""",
                          WATCH.replace("pcie", "ddio") + metrics)
     assert pick(found[0])["status"] == ("exact" if metrics else "estimated")
-    flagged = assert_right_or_flagged(found, left, pick, pick(found[0])["value"])
+    flagged = assert_right_or_flagged(found, left, pick, RATE / CACHE_LINE * WRITE_MISS_SHARE)
     assert len(flagged) >= 4 and all("froze" in one["reason"] for one in flagged)
+    assert {one["coverage"] for one in flagged[1:-1]} == {0}
+
+
+@one_cpu("icx-1s-nvme")
+def test_a_freeze_of_the_socket_just_before_a_sample_of_ports_that_take_turns(guest):
+    """Each freeze starts a little later within its sample, and one of them in the last 10 ms."""
+    address = start(guest)
+    register, freeze, thaw = GLOBALS["icx"]
+    found, left = beside(guest, f"""for round in $(seq 12); do
+        xeonsim wrmsr 0 {register} {freeze}; sleep 0.1; xeonsim wrmsr 0 {register} {thaw}
+        sleep 0.2$((round % 2))5; done""", WATCH.replace("200ms", "50ms"))
+    assert len(assert_right_or_flagged(found, left, written_by(address))) >= 24
 
 
 @one_cpu("icx-1s-nvme")
