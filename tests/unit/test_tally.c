@@ -82,3 +82,18 @@ Test(tally, nothing_is_estimated_for_disturbed_time)
 	cr_assert_eq(tally.totals.disturbed, SECOND - 2 * MS);
 	cr_assert_eq(tally.totals.wanted, SECOND + MS);
 }
+
+Test(tally, discarding_writes_off_what_is_not_yet_settled)
+{
+	struct pcmon_tally tally = {};
+
+	pcmon_tally_add_exact(&tally, 100, 2 * MS);
+	pcmon_tally_add(&tally, 7, MS);
+	pcmon_tally_discard(&tally, 5 * MS, 3);
+	cr_assert(tally.totals.estimate == 100 && tally.totals.counted == 2 * MS);
+	cr_assert(tally.totals.disturbed == 3 * MS && tally.reason == 3);
+
+	pcmon_tally_add(&tally, 10, MS);
+	pcmon_tally_settle(&tally, 7 * MS);
+	cr_assert(tally.totals.estimate == 120 && tally.totals.wanted == 7 * MS);
+}
