@@ -80,13 +80,12 @@ def test_staggered_readers_of_energy_share_one_beat(guest):
 
 
 @pytest.mark.guest("skx-1s", kernel="6.12", virtual_time=True, append="lsm=capability,lockdown")
+@pytest.mark.not_on_debug_kernel("it has no lockdown")
 def test_it_works_under_lockdown(guest):
     """The test module is unsigned, so it is loaded first."""
     security = "/sys/kernel/security"
     address = devices(guest)[0].address
     guest.run(f"mount -t securityfs none {security}", check=False)
-    if guest.boot.kernel == "6.12-debug" and guest.run(f"ls {security}/lockdown", check=False).status:
-        pytest.skip("this kernel has no lockdown")
     try:
         guest.run(f"""
             modprobe msr; modprobe pcmon reader_group={READERS}

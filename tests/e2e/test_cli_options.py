@@ -25,7 +25,8 @@ def run(*words, **options):
 def options_of(command):
     """Each long option in its --help, with its letter or nothing."""
     text = run(*command.split(), "--help").stdout
-    return {name: letter for letter, name in re.findall(r"^  (?:(-\w), |    )(--[\w-]+)", text, re.M)}
+    found = re.findall(r"^  (?:(-\w), |    )(--[\w-]+)", text, re.M)
+    return {name: letter for letter, name in found}
 
 
 def assert_wrong_usage(done, words):

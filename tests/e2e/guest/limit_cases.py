@@ -62,7 +62,8 @@ def case_each_time_is_taken_up_to_its_limit_and_no_further(client):
         assert code == errno.ERANGE and words in text
         other = Client()
         other.send("subscribe", packed=u64("sub.interval", good) + payload)
-        assert [entry["interval"] for entry in client.call("get-subscriptions", dump=True)] == [good]
+        (entry,) = client.call("get-subscriptions", dump=True)
+        assert entry["interval"] == good
         other.socket.close()
 
 
@@ -114,7 +115,8 @@ def case_what_the_module_does_not_know_it_refuses(client):
     for operation in ("get-info", "unsubscribe", "request-sample", "set-thresholds", "reset"):
         assert refusal(client.call, operation, packed=u32("sub.", 0))[0] == errno.EINVAL
     for operation in ("get-nodes", "get-metrics", "get-subscriptions", "get-samplers", "get-boxes"):
-        assert refusal(client.call, operation, dump=True, packed=u32("node.id", 1))[0] == errno.EINVAL
+        stray = u32("node.id", 1)
+        assert refusal(client.call, operation, dump=True, packed=stray)[0] == errno.EINVAL
         assert refusal(client.call, operation)[0] == errno.EOPNOTSUPP
     assert refusal(client.call, "unsubscribe") == (
         errno.EINVAL, "this needs the id of a subscription")
