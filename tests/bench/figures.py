@@ -46,7 +46,8 @@ def _number(value: float) -> str:
 def _ratio(ours: float, theirs: float) -> str:
     if min(ours, theirs) <= 0:
         return ""
-    return f"1/{_number(theirs / ours)}" if ours < theirs else _number(ours / theirs)
+    inverse = _number(theirs / ours)
+    return f"1/{inverse}" if ours < theirs and inverse != "1" else _number(ours / theirs)
 
 
 def table(figures: list[Figure]) -> str:
