@@ -80,3 +80,14 @@ def test_only_the_chosen_socket_is_reset(guest):
     assert output.splitlines() == ["Freed PCIe0 of socket 1: 1 of its counters programmed",
                                    "0 iio1 0 0x400001"]
     assert wide_writes(guest) == ["global"]
+
+
+@two_sockets("gnr-2s")
+@pytest.mark.parametrize("options", ["", "--socket 0 --socket 1"])
+def test_a_socket_that_stays_frozen_does_not_stop_the_others_reset(guest, options):
+    start(guest)
+    guest.run("xeonsim wrmsr 0 0x3ff0 1; xeonsim wrmsr 1 0x2002 1")
+    status, output, errors = guest.run(f"pcmctl reset {options}", check=False)
+    assert status == 1 and "socket 0 is frozen" in errors
+    assert re.fullmatch(r"Freed \S+ of socket 1: 1 of its counters programmed\n", output)
+    assert guest.run("xeonsim controls").stdout == ""

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
 #include <stdio.h>
 
 #include "commands.h"
@@ -17,6 +18,7 @@ static const char help[] =
 struct survey {
 	struct pcmon_topology *topology;
 	struct pcmon_box **before, **after;
+	bool incomplete; /* a write had no effect, and the user has been told */
 };
 
 static bool is_still_taken(struct pcmon_box *const *boxes, uint32_t node)
@@ -29,7 +31,7 @@ static bool is_still_taken(struct pcmon_box *const *boxes, uint32_t node)
 static int tell_outcome(const struct survey *survey, const struct filter *filter)
 {
 	size_t taken = 0;
-	int status = 0;
+	int status = survey->incomplete ? EXIT_FAILURE : 0;
 
 	for (struct pcmon_box **box = survey->before; *box; box++) {
 		const struct pcmon_node *node = pcmon_topology_find(survey->topology, (*box)->node);
@@ -37,27 +39,40 @@ static int tell_outcome(const struct survey *survey, const struct filter *filter
 		if (!node || !box_is_taken(*box) || !filter_has_socket(filter, node->socket))
 			continue;
 		taken++;
-		if (is_still_taken(survey->after, node->id))
-			status = fail(
-				"%s of socket %u was taken again: its program is still running",
-				node->name, node->socket);
-		else
+		if (!is_still_taken(survey->after, node->id))
 			printf("Freed %s of socket %u: %d of its counters programmed%s\n",
 			       node->name, node->socket, __builtin_popcount((*box)->foreign),
 			       (*box)->reason == PCMON_REASON_FROZEN ? ", frozen" : "");
+		else if (!survey->incomplete)
+			status = fail(
+				"%s of socket %u was taken again: its program is still running",
+				node->name, node->socket);
 	}
-	if (!taken)
-		note("no box was programmed or frozen by another program");
+	if (!taken && !survey->incomplete)
+		note("no box was seen to be programmed or frozen by another program");
 	return status;
 }
 
-/* Returns a negative result of libpcmon, or 0. */
-static int reset_nodes(struct pcmon *connection, const uint32_t *nodes, size_t count)
+/* A box or socket that stays as it was does not keep the others from being freed. */
+static int reset_node(struct pcmon *connection, uint32_t node, struct survey *survey)
 {
-	int result = count ? 0 : pcmon_reset(connection, 0);
+	int result = pcmon_reset(connection, node);
+
+	if (result != -EIO)
+		return result;
+	fail_library(result);
+	survey->incomplete = true;
+	return 0;
+}
+
+/* Returns a negative result of libpcmon, or 0. */
+static int reset_nodes(struct pcmon *connection, const uint32_t *nodes, size_t count,
+		       struct survey *survey)
+{
+	int result = count ? 0 : reset_node(connection, 0, survey);
 
 	for (size_t i = 0; i < count && !result; i++)
-		result = pcmon_reset(connection, nodes[i]);
+		result = reset_node(connection, nodes[i], survey);
 	return result;
 }
 
@@ -73,7 +88,7 @@ static int reset(struct pcmon *connection, const struct filter *filter)
 	if (!status) {
 		result = pcmon_get_boxes(connection, &survey.before);
 		if (result >= 0)
-			result = reset_nodes(connection, nodes, count);
+			result = reset_nodes(connection, nodes, count, &survey);
 		if (result >= 0)
 			result = pcmon_get_boxes(connection, &survey.after);
 		status = result < 0 ? fail_library(result) : tell_outcome(&survey, filter);
