@@ -22,8 +22,9 @@ static const char help[] =
 	"  -P, --privateKeyFile FILE    its key, in PEM\n"
 	"  -d                           go into the background once the port is bound\n"
 	"  -silent                      print nothing but errors on stderr\n"
-	"  -D, --debug LEVEL, -r, --reset, -R, --real-time\n"
-	"                               accepted, and change nothing\n"
+	"  -D, --debug LEVEL            accepted, and changes nothing\n"
+	"  -r, --reset                  the same\n"
+	"  -R, --real-time              the same\n"
 	"  -h, --help                   show this help\n"
 	"  --version                    show the version\n";
 
