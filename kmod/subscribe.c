@@ -136,7 +136,7 @@ static int parse_metric(struct parser *parser, struct pcmon_request *request, co
 	if (parser->sub->interval % PCMON_BEAT_NS || request->peaks)
 		return pcmon_refuse(
 			parser->refusal, -EPERM,
-			"%s is a known side channel: peaks, and intervals other than whole seconds, need CAP_SYS_ADMIN",
+			"%s is a known side channel: without CAP_SYS_ADMIN it is read in whole seconds only",
 			name);
 	return 0;
 }
