@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """What the owner of a real Xeon runs: make install, DKMS and dpkg. And make demo."""
 
+import os
 import re
 import subprocess
 
@@ -39,6 +40,43 @@ def test_the_demo_prints_a_few_samples_without_a_terminal():
                             check=True).stdout
     assert "simulated" in output.splitlines()[0]
     assert "GB/s" in output
+
+
+def commands_before(word, page):
+    """The lines of a page's first shell block, up to the one that has this word."""
+    block = re.search(r"^```sh\n(.*?)^```", (REPO / page).read_text(), re.M | re.S)[1]
+    return block[:block.rindex("\n", 0, block.index(word)) + 1]
+
+
+@pytest.mark.long
+def test_the_readmes_commands_install_on_a_fresh_debian(tmp_path):
+    """In a root that shares the host's kernel, so they stop before the module is loaded."""
+    install = commands_before("modprobe", "README.md").replace("$(uname -r)", "amd64")
+    install = re.sub(r"\bmake\b", "make KDIR=$(echo /lib/modules/*/build)", install)
+    example = commands_before("./pcie-rates", "docs/library.md")
+    assert not re.search("modprobe|insmod", install + example)
+    # sh -e would overlook a failure before &&.
+    (tmp_path / "steps").write_text(f"""tar --extract --file /{DIST}.tar.gz
+        cd {DIST}
+        {install.replace("&&", ";")}
+        {example}
+        ldd pcie-rates | grep -F '=> /usr/local/lib/libpcmon.so.1'
+        test "$(sudo pcmctl --version)" = 'pcmctl {VERSION}'
+        pcmctl serve --help
+        grep -x extra/pcmon.ko: /lib/modules/*/modules.dep
+        test "$(sudo modinfo -k $(ls /lib/modules) -F version pcmon)" = {VERSION}
+        """)
+    call("make", "dist", f"BUILD={tmp_path}")
+    apt = ['APT::Get::Assume-Yes "true"', *filter(None, [os.environ.get("APT_OPTION")])]
+    hooks = [f"copy-in steps {DIST}.tar.gz /",
+             # Like a new system, it has no package lists.
+             'rm -r "$1"/var/lib/apt/lists/*',
+             'chroot "$1" useradd --create-home newcomer',
+             'echo "newcomer ALL=NOPASSWD: ALL" >"$1"/etc/sudoers.d/newcomer',
+             'chroot "$1" runuser --login newcomer --command "sh -ex /steps"']
+    call("mmdebstrap", "--variant=minbase", "--include=sudo",
+         *(f"--aptopt={option}" for option in apt),
+         *(f"--customize-hook={hook}" for hook in hooks), "bookworm", "/dev/null", cwd=tmp_path)
 
 
 def add_future_kernel(debian):
