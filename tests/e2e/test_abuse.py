@@ -115,7 +115,8 @@ def test_a_stopped_reader_harms_only_itself(guest, pause):
         echo 50 >/sys/module/pcmon/parameters/budget_percent
         {watch} -i 50ms >other & other=$!
         {MEMBER} {watch} -i 1ms >stopped & stopped=$!
-        sleep 0.1; kill -STOP $stopped; cat /proc/meminfo >before
+        until test -s stopped; do sleep 0.01; done
+        kill -STOP $stopped; cat /proc/meminfo >before
         sleep {pause / 2}; cat /proc/net/netlink >middle
         sleep {pause / 2}; cat /proc/net/netlink >end; cat /proc/meminfo >after
         kill -CONT $stopped; sleep 1
