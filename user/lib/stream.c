@@ -312,7 +312,7 @@ int stream_fail_ended(const struct stream *stream)
 		return pcmon_fail(ESHUTDOWN, "the pcmon module was unloaded");
 	if (stream->end_cause == PCMON_END_NO_MEMORY)
 		return pcmon_fail(ESHUTDOWN,
-				  "the pcmon module had no memory to follow a change of topology");
+				  "the pcmon module lacked memory or counters for a new topology");
 	return pcmon_fail(ESHUTDOWN, "the pcmon module ended the subscription (cause %u)",
 			  stream->end_cause);
 }
