@@ -50,11 +50,11 @@ def count(guest, stack, word, counter=0, box=None, then=""):
         {then}
         look
         xeonsim flow {stack.device} inbound_write 3000000000
-        sleep 1
+        sleep 10
         xeonsim flow {stack.device} inbound_write 0
         look""")
     true = moved_after // 4 - moved_before // 4
-    assert true == pytest.approx(3e9 / 4, rel=0.02)
+    assert true == pytest.approx(10 * 3e9 / 4, rel=0.02)
     return (after - before) % WRAP, true
 
 
