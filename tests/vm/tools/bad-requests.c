@@ -153,7 +153,7 @@ static void put_id(void)
 
 static void build(void)
 {
-	int command = one_in(4) ? PCMON_CMD_SUBSCRIBE : 1 + below(LAST_COMMAND);
+	int command = one_in(4) ? PCMON_CMD_SUBSCRIBE : 1 + (int)below(LAST_COMMAND);
 
 	begin(&request, family, command, 0);
 	switch (command) {
@@ -227,7 +227,7 @@ static void damage_attribute(struct nlattr *attribute)
 static void put_deep_nest(void)
 {
 	unsigned int depth = 1 + below(40);
-	int type = one_in(2) ? PCMON_A_SUB_REQUEST : below(20);
+	int type = one_in(2) ? PCMON_A_SUB_REQUEST : (int)below(20);
 
 	while (depth--)
 		open_nest(&request, type)->nla_len += depth * NLA_HDRLEN;

@@ -23,9 +23,9 @@
 #define MOST_STEPS 14
 #define PATIENCE_NS 120000000000LL
 
-#define AWAIT(condition)                                                                \
+#define AWAIT(condition)                                                                 \
 	for (long long limit = monotonic_ns() + PATIENCE_NS; !(condition); usleep(1500)) \
-		if (monotonic_ns() > limit)                                             \
+		if (monotonic_ns() > limit)                                              \
 	errx(EXIT_FAILURE, "waited in vain for %s", #condition)
 
 enum {
