@@ -64,7 +64,7 @@ def command_line(build: Path) -> Iterator[str]:
 
     commands = [[name] for name in candidates("")]
     commands += [[group, name] for group in ("list", "compat") for name in candidates(group, "")]
-    for command in [[], *sorted(commands)]:
+    for command in sorted(commands + [[]]):
         for word in ["", *candidates(*command, "-")]:
             yield " ".join(["pcmctl", *command, word]).strip()
     yield from (f"view {name}" for name in candidates("watch", ""))
