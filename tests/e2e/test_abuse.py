@@ -108,6 +108,7 @@ def used_kib(meminfo):
 
 @one_cpu("skx-1s")
 @pytest.mark.parametrize("pause", [2, pytest.param(60, marks=pytest.mark.long)])
+@pytest.mark.needs_speed
 def test_a_stopped_reader_harms_only_itself(guest, pause):
     address = start_traffic(guest)
     watch = f"pcmctl watch pcie --format json -d {address} -m inbound_write"

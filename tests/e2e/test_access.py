@@ -48,6 +48,7 @@ def test_reading_allows_no_raw_event_fast_energy_or_reset(guest, reader):
         assert_denied(guest, f"{reader} pcmctl {command}", "CAP_SYS_ADMIN")
 
 
+@pytest.mark.needs_speed
 def test_staggered_readers_of_energy_share_one_beat(guest):
     """An administrator has the counter read every 10 ms meanwhile. The power changes mid-beat."""
     watch = f"{MEMBER} pcmctl watch power --format json"

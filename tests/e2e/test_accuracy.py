@@ -103,6 +103,7 @@ def burst_errors(guest, period_us, on_us, options):
 
 
 @FOUR_PORTS
+@pytest.mark.needs_speed
 def test_bursts_on_four_ports(guest):
     errors = [counted / truth - 1 for series in burst_errors(guest, 97000, 9700, "--count 20")
               for counted, truth in series]

@@ -153,6 +153,7 @@ def test_totals_share_rows_and_time_with_the_module(guest):
 
 
 @one_cpu("skx-1s")
+@pytest.mark.needs_speed
 def test_a_command_without_the_module(guest):
     status, stdout, _ = guest.run(
         start(guest) + "pcmctl watch cpu -f json -m instructions -- sh -c 'sleep 0.3; exit 7'",
@@ -163,6 +164,7 @@ def test_a_command_without_the_module(guest):
 
 
 @one_cpu("skx-1s")
+@pytest.mark.needs_speed
 def test_counters_are_shared_with_perf(guest):
     """A pinned count of cycles stands for the NMI watchdog."""
     (sample,) = watch_cpu(guest, "--count 1 --interval 2", start(guest) + """
@@ -282,6 +284,7 @@ def pcm(guest, before, options):
 
 
 @one_cpu("skx-1s")
+@pytest.mark.needs_speed
 def test_compat_pcm_is_per_interval_and_needs_no_module(guest):
     _, sample = pcm(guest, start(guest), "2 -csv -i=2")
     assert list(sample) == keys(

@@ -14,6 +14,7 @@ WATCH = "pcmctl watch pcie --format json"
 
 
 @one_cpu("skx-1s")
+@pytest.mark.needs_speed
 def test_a_burst_shows_its_peak_in_a_long_sample_whatever_its_phase(guest):
     """Twelve bursts, each on a counter of its own, 0.1 ms or more apart in phase."""
     bursts = [(device.address, metric) for device in devices(guest) for metric in
@@ -37,6 +38,7 @@ def test_a_burst_shows_its_peak_in_a_long_sample_whatever_its_phase(guest):
 
 
 @pytest.mark.guest("skx-1s", virtual_time=True)
+@pytest.mark.needs_speed
 def test_a_fine_resolution_and_a_threshold_of_ones_own(guest):
     address = devices(guest)[0].address
     first, second = watch(
@@ -49,6 +51,7 @@ def test_a_fine_resolution_and_a_threshold_of_ones_own(guest):
 
 
 @one_cpu("skx-1s")
+@pytest.mark.needs_speed
 def test_a_peak_belongs_to_its_sample_and_to_a_commands_total(guest):
     address = devices(guest)[0].address
     found = watch(guest, "-i 100ms --resolution 1ms -- sh -c 'sleep 0.15;"
@@ -77,6 +80,7 @@ def test_the_first_and_the_last_window_count_whenever_they_begin(guest):
 
 
 @one_cpu("skx-1s")
+@pytest.mark.needs_speed
 def test_a_peak_outlives_the_loss_of_its_sample(guest):
     address = devices(guest)[0].address
     found = samples(guest.run(f"""
@@ -90,6 +94,7 @@ def test_a_peak_outlives_the_loss_of_its_sample(guest):
 
 
 @one_cpu("icx-1s-nvme")
+@pytest.mark.needs_speed
 def test_a_multiplexed_value_says_that_its_peak_may_be_missed(guest):
     alone, shared = devices(guest)[0].address, devices(guest)[-1].address
     (sample,) = watch(guest, "-n 1 -i 500ms --resolution 1ms --threshold 1GB/s",

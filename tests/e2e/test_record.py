@@ -39,6 +39,7 @@ def written(sample, address):
 
 
 @one_cpu("skx-1s", "icx-1s")
+@pytest.mark.needs_speed
 def test_bursts_at_20us_lose_nothing(guest, nic):
     errors = guest.run(f"""xeonsim cost 1000; {flow(nic, burst="1700 200")}
         {RECORD} -d {nic} {INBOUND} --interval 20us --duration 20ms""").stderr

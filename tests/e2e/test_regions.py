@@ -14,7 +14,7 @@ PARANOID = "/proc/sys/kernel/perf_event_paranoid"
 # Twenty events for the eight counters of a core without SMT, each with a rate of its own.
 RATES = {f"r{number:02x}b1": number * 10**8 for number in range(1, 21)}
 SET_RATES = "".join(f"xeonsim event 0 0x{name[1:]} {rate}\n" for name, rate in RATES.items())
-# An interruption inside begin restarts the software counts later than the others, by at most this.
+# Software and hardware counts start and stop apart, by at most this.
 SKEW = 20_000  # ns: the whole cost of a rotating region
 
 
@@ -40,6 +40,7 @@ def assert_planted_cause_leads(guest, event):
     return {event["event"]: event for event in report["events"]}
 
 
+@pytest.mark.needs_speed
 def test_the_planted_cause_ranks_first(guest):
     assert guest.run("slow-calls calls.csv").stderr == ""
     assert_planted_cause_leads(guest, "page-faults")
@@ -74,6 +75,7 @@ def counted_whole(row):
     return counted
 
 
+@pytest.mark.needs_speed
 def test_rotation_gives_whole_counts_or_none(guest):
     calls = 1200  # with the nested ones, more rows than are buffered
     events = ",".join(["faults", "cs", "task-clock", *RATES])
@@ -94,6 +96,7 @@ def test_rotation_gives_whole_counts_or_none(guest):
 
 
 @pytest.mark.parametrize("events", [list(RATES)[:8], list(RATES)], ids=["fitting", "rotating"])
+@pytest.mark.needs_speed
 def test_calls_that_lose_their_counters_have_empty_cells(guest, events):
     rival = ",".join(f"r{number:02x}b2" for number in range(8))
     guest.run(f"""{SET_RATES}
