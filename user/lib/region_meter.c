@@ -131,8 +131,11 @@ static uint32_t read_page(const volatile struct perf_event_mmap_page *page, uint
 	return sequence;
 }
 
-static void collect_owed_from_pages(struct turn *turn)
+/* Returns whether the group started just once, and so all its counts at the same moment. */
+static bool collect_owed_from_pages(struct turn *turn)
 {
+	bool once = true;
+
 	for (unsigned int i = turn->group.hardware_count; i < turn->group.count; i++) {
 		const struct region_member *member = &turn->group.members[i];
 		uint64_t value;
@@ -141,11 +144,12 @@ static void collect_owed_from_pages(struct turn *turn)
 		/* After two updates it includes a preemption that came after the row's call. */
 		if (advance == PAGE_UPDATE)
 			turn->owed->counts[member->column] = value - turn->stopped.values[i];
-		/* With none, the group did not get onto the counters. */
-		turn->known &= advance != 0;
+		else
+			once = false;
 		turn->stopped.values[i] = value;
 	}
 	turn->owed = NULL;
+	return once;
 }
 
 static void collect_owed_by_reading(struct turn *turn)
@@ -166,8 +170,8 @@ static bool start_turn(struct turn *turn)
 {
 	if (!region_group_switch(&turn->group, true))
 		return false;
-	if (turn->owed)
-		collect_owed_from_pages(turn);
+	if (turn->owed && !collect_owed_from_pages(turn))
+		turn->known = region_group_read(&turn->group, &turn->stopped);
 	return turn->known;
 }
 
