@@ -10,7 +10,8 @@ include tests/abi/abi.mk
 PYTHON ?= /usr/bin/python3
 # Guests at once. Each keeps about one core busy.
 WORKERS ?= 2
-PYTEST = $(PYTHON) -m pytest --numprocesses $(WORKERS) $(PYTEST_ARGS)
+# Without the directory, pytest would not see the options that its conftest.py adds.
+PYTEST = $(PYTHON) -m pytest tests/e2e --numprocesses $(WORKERS) $(PYTEST_ARGS)
 PARALLEL = $(if $(findstring -j,$(MAKEFLAGS)),,-j$(shell nproc))
 
 .PHONY: test-packages test test-e2e test-long test-debug test-rt test-kernels demo bench
@@ -29,7 +30,7 @@ test-long: test-packages
 	$(PYTEST) -m long
 
 test-debug test-rt: test-%: test-packages
-	$(PYTEST) tests/e2e --kernel 6.12-$*
+	$(PYTEST) --kernel 6.12-$*
 
 # 5.10, and the newest that Debian has. The guests' kernels are built by every test.
 SUITES ?= bullseye sid experimental
