@@ -62,7 +62,7 @@ def test_a_counter_that_fails_is_no_disagreement(guest):
 
 @pytest.mark.parametrize("script, expected, message", [
     ("pcmctl selftest", 1, "modprobe pcmon"),
-    ("pcmctl selftest --duration 1ms", 2, "100ms to 10m"),
+    ("pcmctl selftest --duration 1ms", 2, "100 ms to 10 min"),
     ("pcmctl selftest eth0", 2, "unexpected argument"),
     ("modprobe pcmon; setpriv --reuid user pcmctl selftest", 1, "CAP_PERFMON"),
     ("modprobe pcmon; (sleep 1; xeonsim remove 0000:31:00.0) & pcmctl selftest -t 2", 1,
