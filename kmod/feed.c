@@ -16,6 +16,8 @@
 /* After a requested sample, the next waits this many times its cost: others keep their budget. */
 #define REQUEST_PAUSE 20
 
+#define LEAST_STALL_NS (2 * NSEC_PER_MSEC) /* the budget's own pauses are shorter */
+
 static struct pcmon_feed *feed_of(struct pcmon_job *job)
 {
 	return container_of(job, struct pcmon_feed, job);
@@ -38,6 +40,12 @@ static void advance_deadline(struct pcmon_feed *feed)
 	feed->period = period;
 }
 
+/* Boxes that are read further apart than this would weigh unequally in a sum. */
+static u64 stall_ns(const struct pcmon_feed *feed)
+{
+	return max_t(u64, feed->period / 4, LEAST_STALL_NS);
+}
+
 /* Settles which sample is due. It gets a record unless the ring is full, and is then lost. */
 static void begin_record(struct pcmon_feed *feed, u64 now)
 {
@@ -58,6 +66,8 @@ static void begin_record(struct pcmon_feed *feed, u64 now)
 		feed->requested_at = PCMON_NEVER;
 	if (header.period > feed->sub->interval)
 		header.flags |= PCMON_SAMPLE_SLOWED;
+	feed->stale_before =
+		max3(header.deadline, feed->stepped_at + 1, now - min(now, stall_ns(feed)));
 
 	/* Pairs with the release in discard_oldest() of delivery.c. */
 	if (feed->head - smp_load_acquire(&feed->tail) == feed->depth)
@@ -68,6 +78,18 @@ static void begin_record(struct pcmon_feed *feed, u64 now)
 		feed->record->readings[i] =
 			(struct pcmon_reading){ .totals = feed->series[i].offset,
 						.reason = feed->series[i].reason };
+}
+
+/* Starts over as if the timer had been late. Once at most, so that every record is finished. */
+static void drop_stalled_record(struct pcmon_feed *feed)
+{
+	if (feed->record->requested)
+		feed->requested_at = min(feed->requested_at, feed->record->deadline);
+	else
+		feed->deadline = feed->record->deadline;
+	feed->record = NULL;
+	feed->next_term = 0;
+	feed->begun_again = true;
 }
 
 static struct pcmon_box *next_box(struct pcmon_job *job)
@@ -101,7 +123,7 @@ static void collect_box(struct pcmon_feed *feed, struct pcmon_box *box, u64 now)
 	struct pcmon_record *record = feed->record;
 
 	/* Feeds with one deadline share one reading. */
-	if (box->sampled_at < record->deadline)
+	if (box->sampled_at < feed->stale_before)
 		pcmon_box_sample(box, now);
 	if (record->requested)
 		pcmon_box_settle(box);
@@ -166,8 +188,13 @@ static bool collect_step(struct pcmon_job *job, u64 now)
 {
 	struct pcmon_feed *feed = feed_of(job);
 
+	if (feed->record && !feed->begun_again && now - feed->stepped_at > stall_ns(feed)) {
+		drop_stalled_record(feed);
+		return false;
+	}
 	if (!feed->record)
 		begin_record(feed, now);
+	feed->stepped_at = now;
 	if (feed->record) {
 		if (next_box(job))
 			collect_box(feed, next_box(job), now);
@@ -180,6 +207,7 @@ static bool collect_step(struct pcmon_job *job, u64 now)
 	}
 	feed->record = NULL;
 	feed->next_term = 0;
+	feed->begun_again = false;
 	job->due = next_due(feed);
 	return true;
 }

@@ -77,6 +77,9 @@ struct pcmon_feed {
 	bool awaits_start; /* its first record is no sample, but the zero of its series */
 	struct pcmon_record *record; /* being collected */
 	unsigned int next_term;
+	u64 stepped_at; /* when the latest box was collected */
+	u64 stale_before; /* a box that was last read earlier is read again for the record */
+	bool begun_again;
 };
 
 /* series.c; under the machine's lock. */

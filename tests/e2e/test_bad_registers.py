@@ -1,9 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Registers that fault, read 0 or read all ones, and CPUs that have none."""
+"""Registers that fault, stall, read 0 or read all ones, and CPUs that have none."""
 
 import pytest
 
-from traffic import family, one_cpu, rows, samples, two_sockets
+from traffic import family, one_cpu, rows, samples, seconds, two_sockets
 from truth import VIEWS, Truth, check_log, is_counted, is_unavailable, reasons, statuses
 
 FAULTS = ("fault", "zero", "ones")
@@ -17,6 +17,19 @@ FUNCTIONS = {"skx": ("2014", "2083"), "icx": ("3450", "09a2", "345b", "3451"),
 def everything(guest):
     return Truth(guest, *[metric for metric, view in VIEWS.items()
                           if family(guest) != "adl" or view in ("memory", "power")])
+
+
+@one_cpu("skx-1s")
+@pytest.mark.parametrize("stall_ms", [8, 18, 25, 70])
+def test_a_stall_between_two_slices_of_the_cache_does_not_skew_their_sum(guest, stall_ms):
+    """The slices have unequal shares, so a sum is right only if all are counted equally long."""
+    truth = Truth(guest, "itom_miss")
+    *found, _ = samples(guest.run(f"""{truth.load()} budget_percent=50
+        {truth.watch()} --interval 20ms -- sh -c '
+            sleep 0.04; xeonsim stall 30 {stall_ms * 10**6}; sleep 0.15'""").stdout)
+    truth.check(*found)
+    assert max(map(seconds, found)) > stall_ms / 1000 + 0.019
+    assert {statuses(sample, 0)["itom_miss"] for sample in found} == {"exact"}
 
 
 @EACH_KIND_OF_BOX

@@ -149,6 +149,17 @@ static void set_cost(struct sim_request *request)
 		WRITE_ONCE(sim_machine.access_cost_ns, ns);
 }
 
+static void set_stall(struct sim_request *request)
+{
+	u64 nth = sim_number(request, "NTH", 1, U32_MAX);
+	u64 ns = sim_number(request, "NS", 0, NSEC_PER_SEC);
+
+	if (!sim_parsed(request))
+		return;
+	WRITE_ONCE(sim_machine.stall_ns, ns);
+	atomic64_set(&sim_machine.until_stall, nth);
+}
+
 static void visit_counters(void (*visit)(struct sim_box *box, unsigned int index, void *context),
 			   void *context)
 {
@@ -259,6 +270,7 @@ void sim_run_command(struct sim_request *request)
 						   { "reset", reset },
 						   { "retrain", sim_slot_retrain },
 						   { "spent", report_spent },
+						   { "stall", set_stall },
 						   { "table", sim_discovery_table },
 						   { "thermal", sim_set_package_thermal },
 						   { "violations", list_violations },

@@ -159,6 +159,7 @@ void sim_machine_reset(void)
 	struct sim_socket *socket;
 
 	WRITE_ONCE(sim_machine.access_cost_ns, 0);
+	atomic64_set(&sim_machine.until_stall, 0);
 	sim_slots_reset();
 	sim_for_each_socket(socket)
 		reset_socket(socket);

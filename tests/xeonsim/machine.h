@@ -72,6 +72,8 @@ struct sim_machine {
 	struct sim_socket sockets[SIM_MAX_SOCKETS];
 	struct list_head devices;
 	u64 access_cost_ns;
+	u64 stall_ns;
+	atomic64_t until_stall; /* accesses; the one that takes it to 0 stalls */
 	bool running;
 };
 

@@ -237,6 +237,8 @@ void sim_uncore_account(const struct sim_access *access)
 
 	*(access->write ? &socket->writes : &socket->reads) += 1;
 	socket->cpus |= BIT_ULL(smp_processor_id() % BITS_PER_LONG_LONG);
+	if (atomic64_dec_and_test(&sim_machine.until_stall))
+		end += READ_ONCE(sim_machine.stall_ns);
 	do
 		now = ktime_get_mono_fast_ns();
 	while (now < end);

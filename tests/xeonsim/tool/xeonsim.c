@@ -52,6 +52,7 @@ static const char usage[] =
 	"  visitors                   list the CPUs that made them: SOCKET CPU\n"
 	"  spent                      nanoseconds that they took since the last call\n"
 	"  cost NS                    make each of them take NS\n"
+	"  stall NTH NS               make the NTH from now take NS longer\n"
 	"  controls                   list controls in use: SOCKET BOX COUNTER VALUE\n"
 	"  violations [--all]         list pcmon's, or everyone's, illegal accesses\n"
 	"  preset DISTANCE            put every counter DISTANCE counts before its wrap\n"
