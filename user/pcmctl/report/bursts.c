@@ -9,7 +9,7 @@
 
 bool threshold_parse(const char *word, struct threshold *threshold)
 {
-	const char *sign = strrchr(word, '=');
+	const char *sign = strrchr(word, '=') ?: strrchr(word, '>'); /* as in a trigger */
 
 	*threshold = (struct threshold){
 		.word = word,
