@@ -21,10 +21,15 @@ def test_a_burst_shows_its_peak_in_a_long_sample_whatever_its_phase(guest):
               ("inbound_write", "inbound_read", "outbound_write", "outbound_read")]
     script = "".join(f"sleep 0.2{number:03}; xeonsim flow {address} {metric} {LINE_RATE} {ONCE}\n"
                      for number, (address, metric) in enumerate(bursts))
-    run = guest.run(f"""
+    script = f"""
         modprobe pcmon
         {WATCH} --interval 15s --count 1 --resolution 1ms & sleep 1
-        {script} pcmctl status >&2; wait""")
+        {script} pcmctl status >&2; wait"""
+    run = guest.run(script)
+    # On a busy host, a rare run has a late timer. Its sample says so, and proves nothing.
+    if "windows were longer" in run.stdout:
+        guest.reset()
+        run = guest.run(script)
     (sample,) = samples(run.stdout)
     for address, metric in bursts:
         row = row_of(sample, address)
