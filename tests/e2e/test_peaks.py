@@ -69,6 +69,7 @@ def test_a_peak_belongs_to_its_sample_and_to_a_commands_total(guest):
 
 
 @one_cpu("skx-1s")
+@pytest.mark.needs_speed
 def test_the_first_and_the_last_window_count_whenever_they_begin(guest):
     """The commands start at five phases of the window, and end before one has passed."""
     address = devices(guest)[0].address

@@ -59,6 +59,7 @@ def test_the_last_reader_may_be_killed(guest):
 
 
 @pytest.mark.guest("skx-1s", virtual_time=True)
+@pytest.mark.needs_speed
 def test_readers_at_one_interval_share_their_reads(guest):
     def accesses(readers):
         return guest.run(f"""

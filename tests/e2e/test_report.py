@@ -141,6 +141,7 @@ def test_csv_and_json_have_every_sample(report):
 
 
 @one_cpu("icx-1s-nvme")
+@pytest.mark.needs_speed
 def test_a_guests_recording_has_the_rows_of_watch_and_the_models_bursts(guest, tmp_path):
     watched, encoded = guest.run("""
         modprobe pcmon budget_percent=25

@@ -215,6 +215,7 @@ def test_a_freeze_of_the_whole_socket(guest):
 
 @one_cpu("icx-1s-nvme")
 @pytest.mark.parametrize("metrics", ["", " -m itom_hit,itom_miss,pcirdcur_hit,pcirdcur_miss"])
+@pytest.mark.needs_speed
 def test_such_a_freeze_while_we_have_every_counter_of_the_cache(guest, metrics):
     def pick(sample):
         return rows(sample, "socket")[0]["metrics"]["itom_miss"]

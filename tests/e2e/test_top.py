@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from kernels import DEBUG
 from tmux import Tmux
 from traffic import devices, flows, one_cpu
 
@@ -15,7 +16,9 @@ COLOUR = re.compile(r"\x1b\[(\d+;)*[349][0-8][;m]")
 def start(guest, command=TOP, size=(80, 24)):
     """The first three devices receive 2, 6 and 1 GB/s, and send 3, 0 and 4."""
     first, second, third = [device.address for device in devices(guest)][:3]
-    guest.run("modprobe pcmon\n" + flows({
+    # The debug kernel would overspend the default, and the notice of that takes rows.
+    budget = "budget_percent=50" if guest.boot.kernel == DEBUG else ""
+    guest.run(f"modprobe pcmon {budget}\n" + flows({
         (first, "inbound_write"): 2 * 10**9, (first, "inbound_read"): 3 * 10**9,
         (second, "inbound_write"): 6 * 10**9,
         (third, "inbound_write"): 10**9, (third, "inbound_read"): 4 * 10**9}))

@@ -49,6 +49,7 @@ def test_ddio_adds_up_and_is_per_second(guest):
     assert "64 bytes" in estimate["reason"]
 
 
+@pytest.mark.needs_speed
 def test_merged_views_share_rows_and_fit_the_table(guest):
     script = f"modprobe pcmon; {traffic(guest)} pcmctl watch ddio,pcie,iio -n 1 -i 0.5"
     table = guest.run(script).stdout
