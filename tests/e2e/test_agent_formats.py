@@ -148,6 +148,7 @@ def test_snap_marks_what_is_not_exact(tmp_path):
 
 
 @one_cpu("icx-1s")
+@pytest.mark.needs_speed
 def test_snap_has_the_collectors_names_and_units(guest):
     def snap(script):
         lines = snap_lines(guest.run(script).stdout)

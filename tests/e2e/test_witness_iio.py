@@ -350,6 +350,7 @@ def pcm_metrics(guest):
 
 
 @pytest.mark.guest("skx-2s", "icx-2s", kernel="6.12")
+@pytest.mark.not_on_debug_kernel("pcm-iio takes over five minutes there, and pcmon has no part")
 def test_pcm_iio_finds_each_rate_on_its_stack(guest):
     """pcm-iio divides by its nominal sleep, so a busy host makes it read high, but never low."""
     found = places(guest)

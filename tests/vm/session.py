@@ -2,6 +2,7 @@
 """Many scripts in one boot of tests/vm/run, for the end-to-end tests and the benchmarks."""
 
 import os
+import re
 import select
 import subprocess
 import tempfile
@@ -12,11 +13,20 @@ from pathlib import Path
 from typing import NamedTuple
 
 from common import HERE
+from kernels import DEBUG
 
 RUNNER = HERE / "run"
 TIMEOUT_S = 300
 BOOT_TIMEOUT_S = 1800  # the first boot also downloads and builds
 UNUSABLE = 2  # status of a reset that did not restore the guest
+
+# Linux's intel_uncore never frees the box types that it makes from a discovery table. A report names
+# no module that has been unloaded, so this one is loaded by a command with a name of its own.
+UNCORE_LOADER = "uncore-loader"
+NAME_UNCORE_LOADER = f"""
+    mkdir -p /etc/modprobe.d; ln -s kmod /bin/{UNCORE_LOADER}
+    echo 'install intel_uncore exec -a modprobe {UNCORE_LOADER} -i intel_uncore $CMDLINE_OPTS' \\
+        >/etc/modprobe.d/{UNCORE_LOADER}.conf"""
 
 
 class GuestError(AssertionError):
@@ -67,7 +77,7 @@ class Guest:
             [str(RUNNER), *self.boot.options(), *options, "--timeout=0", "--",
              "exec serve"],
             stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self._log)
-        self.run("", timeout=BOOT_TIMEOUT_S)
+        self.run(NAME_UNCORE_LOADER if self.boot.kernel == DEBUG else "", timeout=BOOT_TIMEOUT_S)
 
     @property
     def alive(self) -> bool:
@@ -101,10 +111,12 @@ class Guest:
 
     def leaks(self) -> str:
         """What kmemleak finds. It reports objects five seconds old that two scans found alike."""
-        return self.run("""
+        report = self.run("""
             [ -e /sys/kernel/debug/kmemleak ] || mount -t debugfs debugfs /sys/kernel/debug
             cd /sys/kernel/debug; echo scan >kmemleak; sleep 5; echo scan >kmemleak
             cat kmemleak; echo clear >kmemleak""").stdout
+        return "".join(leak for leak in re.split(r"(?m)^(?=unreferenced object)", report)
+                       if f'comm "{UNCORE_LOADER}"' not in leak)
 
     def close(self) -> str:
         """Ends the guest, and returns what the runner had to say."""
