@@ -38,6 +38,7 @@ def had_every_turn(sample):
 @ONE_CPU
 @pytest.mark.guest("skx-2s", "icx-2s")
 @pytest.mark.parametrize("interval, count", [(0.1, 15), (1, 2), (2.5, 1)])
+@pytest.mark.needs_speed
 def test_each_rate_is_on_its_port_stack_and_socket(guest, interval, count):
     found = devices(guest)
     rates = distinct_rates(device.address for device in found[1:])  # the first stays idle

@@ -113,6 +113,7 @@ def test_a_multiplexed_value_says_that_its_peak_may_be_missed(guest):
 
 
 @one_cpu("icx-1s-zoo")
+@pytest.mark.needs_speed
 def test_peaks_and_thresholds_follow_a_change_of_devices(guest):
     stays, replugged = devices(guest)[0].address, devices(guest)[-1].address
     found = samples(guest.run(f"""

@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The queue view, against the model's completion buffer."""
 
+import pytest
+
 from traffic import devices, family, flows, near, one_cpu, row_of, samples, value, watch
 
 CLOCK_HZ = {"skx": 10**9, "icx": 5 * 10**8, "spr": 5 * 10**8, "gnr": 5 * 10**8}
@@ -17,6 +19,7 @@ def test_each_port_has_its_own_mean_number_of_entries(guest):
 
 
 @one_cpu("icx-1s")
+@pytest.mark.needs_speed
 def test_it_is_recorded_at_20_us_beside_the_bytes(guest):
     address = devices(guest)[0].address
     found = samples(guest.run(f"""

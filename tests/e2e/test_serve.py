@@ -176,6 +176,7 @@ def test_a_pulled_device_is_absent_and_its_counter_goes_on_when_it_is_back(guest
     assert_never_fall(scrapes)
 
 
+@pytest.mark.needs_speed
 def test_a_peak_lasts_its_window_for_every_scraper(guest):
     device = slotted(guest)[0]
     (first, second, late), _, _ = serve(guest, f"""modprobe pcmon

@@ -113,6 +113,7 @@ def check_each_opcode(guest):
 
 
 @one_cpu("snb-1s", "hsx-1s", "skx-1s", "icx-1s")
+@pytest.mark.needs_speed
 def test_perf_reads_each_opcode(guest):
     check_each_opcode(guest)
 
@@ -193,6 +194,7 @@ def snb_counter(guest, counter, script):
 
 
 @one_cpu("snb-1s")
+@pytest.mark.needs_speed
 def test_a_filter_acts_on_a_running_counter_from_that_instant(guest):
     guest.run("xeonsim requests 0 pcierdcur 1000000 0; xeonsim requests 0 pcieitom 9000000 0")
     steady = snb_counter(guest, 0, "sleep 2")

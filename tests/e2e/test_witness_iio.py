@@ -241,6 +241,7 @@ def test_perf_counts_what_moved_on_further_machines(guest):
 
 @pytest.mark.guest("skx-1s", "icx-1s", "snr-1s", "spr-1s", "gnr-1s", virtual_time=True,
                    kernel="6.12")
+@pytest.mark.needs_speed
 def test_perf_reads_the_clock_and_occupancy_only_with_the_right_masks(guest):
     address, place = next(iter(places(guest).items()))
     part = 1 << place.parts[0]

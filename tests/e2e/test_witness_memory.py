@@ -229,6 +229,7 @@ def test_qpi_data_in_needs_the_ninth_bit(guest):
 
 
 @one_cpu("skx-1s")
+@pytest.mark.needs_speed
 def test_a_plain_low_then_high_read_tears(guest):
     """Each access takes a millisecond, so some of these carries fall between the two halves."""
     step = UPI_CLOCK_HZ // 2000

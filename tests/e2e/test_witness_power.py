@@ -136,6 +136,7 @@ def test_turbostat_reads_the_power_that_perf_cannot(guest):
 
 
 @one_cpu("skx-1s")
+@pytest.mark.needs_speed
 def test_energy_wraps_at_32_bits_and_residency_at_64(guest):
     values = guest.run("""
         modprobe msr

@@ -20,7 +20,7 @@ TIMEOUT_S = 300
 BOOT_TIMEOUT_S = 1800  # the first boot also downloads and builds
 UNUSABLE = 2  # status of a reset that did not restore the guest
 
-# Linux's intel_uncore never frees the box types that it makes from a discovery table. A report names
+# Linux's intel_uncore leaks the box types that it makes from a discovery table. A report names
 # no module that has been unloaded, so this one is loaded by a command with a name of its own.
 UNCORE_LOADER = "uncore-loader"
 NAME_UNCORE_LOADER = f"""
