@@ -107,6 +107,9 @@ def test_a_command_fails_clearly_and_leaves_nothing_behind(guest, allocations, c
         lambda: failed_clearly(guest.run(f"timeout 60 pcmctl {command}", check=False)),
         after=check_idle)
     assert any(failed) and not failed[-1]
+    if command == "reset":  # its thaw is asked for, which the model cannot know
+        found = guest.run("xeonsim violations; xeonsim reset", check=False).stdout
+        assert all("a global control" in line for line in found.splitlines()), found
 
 
 def test_a_sample_that_cannot_be_sent_is_counted_as_lost(guest, allocations):
