@@ -16,7 +16,7 @@
 /* After a requested sample, the next waits this many times its cost: others keep their budget. */
 #define REQUEST_PAUSE 20
 
-#define LEAST_STALL_NS (2 * NSEC_PER_MSEC) /* the budget's own pauses are shorter */
+#define LEAST_STALL_NS (2 * NSEC_PER_MSEC) /* the default budget's pauses are shorter */
 
 static struct pcmon_feed *feed_of(struct pcmon_job *job)
 {
@@ -78,6 +78,12 @@ static void begin_record(struct pcmon_feed *feed, u64 now)
 		feed->record->readings[i] =
 			(struct pcmon_reading){ .totals = feed->series[i].offset,
 						.reason = feed->series[i].reason };
+}
+
+/* In a slowed feed the budget itself makes long pauses, and a second pass would never fit. */
+static bool has_stalled(const struct pcmon_feed *feed, u64 now)
+{
+	return feed->period == feed->sub->interval && now - feed->stepped_at > stall_ns(feed);
 }
 
 /* Starts over as if the timer had been late. Once at most, so that every record is finished. */
@@ -188,7 +194,7 @@ static bool collect_step(struct pcmon_job *job, u64 now)
 {
 	struct pcmon_feed *feed = feed_of(job);
 
-	if (feed->record && !feed->begun_again && now - feed->stepped_at > stall_ns(feed)) {
+	if (feed->record && !feed->begun_again && has_stalled(feed, now)) {
 		drop_stalled_record(feed);
 		return false;
 	}
