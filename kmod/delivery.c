@@ -55,11 +55,16 @@ static void send_sample(struct pcmon_subscription *sub, struct pcmon_parcel *par
 		discard_oldest(feed, !err);
 }
 
-/* A slowed socket's record stands for its whole period, so another socket may be a little late. */
+/*
+ * A slowed socket's record stands for its whole period, so another socket may be a little late. If
+ * it took even longer to collect, a faster socket has nothing left from that period.
+ */
 static bool is_older(const struct pcmon_record *record, const struct pcmon_record *other)
 {
 	if (record->requested || other->requested)
 		return record->deadline < other->deadline;
+	if (record->flags & PCMON_SAMPLE_SLOWED && record->finished_at >= other->deadline)
+		return false;
 	return record->deadline + record->period <= other->deadline;
 }
 

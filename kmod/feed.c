@@ -162,6 +162,7 @@ static void publish_record(struct pcmon_feed *feed)
 {
 	struct pcmon_record *record = feed->record;
 
+	record->finished_at = feed->stepped_at;
 	if (pcmon_sampler_has_long_slices(&feed->socket->sampler))
 		record->flags |= PCMON_SAMPLE_LONG_SLICES;
 	if (feed->meters.count) {

@@ -43,6 +43,7 @@ struct pcmon_reading {
 struct pcmon_record {
 	u64 deadline; /* the same on every socket, so it names the sample */
 	u64 time;
+	u64 finished_at;
 	u64 period;
 	u64 resolution;
 	u32 flags; /* enum pcmon_sample_flag */
