@@ -176,9 +176,9 @@ def test_counters_are_shared_with_perf(guest):
     shared = [metric for name, metric in system["metrics"].items() if name.endswith("_misses")
               and metric["coverage"] < 1]
     assert shared and all(metric["status"] == "estimated" for metric in shared)
-    counts = {line[2]: (float(line[0]), float(line[3]) / float(line[4]) * 100 / 1e9)
-              for line in csv.reader(guest.run("grep '^[0-9]' perf.csv").stdout.splitlines())}
-    assert {name: count / span for name, (count, span) in counts.items()} == near(
+    lines = list(csv.reader(guest.run("grep '^[0-9]' perf.csv").stdout.splitlines()))
+    span = float(lines[0][3]) / 1e9  # of the pinned count; perf truncates the others' percentages
+    assert {line[2]: float(line[0]) / span for line in lines} == near(
         {"cycles:D": 6e8, "instructions": 9e8, "ref-cycles": 4e8, "r02d1": 31e6, "r20d1": 2e6})
 
 
