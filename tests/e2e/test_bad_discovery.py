@@ -6,7 +6,7 @@ import random
 import pytest
 from pytest import approx
 
-from traffic import family, one_cpu, rows, samples, value
+from traffic import family, modprobe, one_cpu, rows, samples, value
 from truth import Truth, check_log, statuses
 
 pytestmark = one_cpu("spr-1s", "gnr-1s")
@@ -68,7 +68,7 @@ def watch_with(truth, table, corrupt):
         return "xeonsim table 0 0 " + " ".join(
             "%d %d %d %d" % (index, *entries[index]) for index in changed)
 
-    output = truth.guest.run(f"""{write(spoilt)}; {truth.load()}
+    output = truth.guest.run(f"""{write(spoilt)}; {modprobe(truth.guest)}
         {truth.watch()} -n 1 -i 10ms || {truth.watch(truth.metrics[0])} -n 1 -i 10ms
         rmmod pcmon; {write(table)}""").stdout
     check_log(truth.guest)

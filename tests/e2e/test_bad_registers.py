@@ -3,7 +3,7 @@
 
 import pytest
 
-from traffic import family, one_cpu, rows, samples, seconds, two_sockets
+from traffic import family, modprobe, one_cpu, rows, samples, seconds, two_sockets
 from truth import VIEWS, Truth, check_log, is_counted, is_unavailable, reasons, statuses
 
 FAULTS = ("fault", "zero", "ones")
@@ -24,7 +24,7 @@ def everything(guest):
 def test_a_stall_between_two_slices_of_the_cache_does_not_skew_their_sum(guest, stall_ms):
     """The slices have unequal shares, so a sum is right only if all are counted equally long."""
     truth = Truth(guest, "itom_miss")
-    *found, _ = samples(guest.run(f"""{truth.load()} budget_percent=50
+    *found, _ = samples(guest.run(f"""{modprobe(guest)} budget_percent=50
         {truth.watch()} --interval 20ms -- sh -c '
             sleep 0.04; xeonsim stall 30 {stall_ms * 10**6}; sleep 0.15'""").stdout)
     truth.check(*found)
@@ -36,7 +36,7 @@ def test_a_stall_between_two_slices_of_the_cache_does_not_skew_their_sum(guest, 
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_fault_in_mid_run_is_flagged_and_passes(guest, fault):
     truth = everything(guest)
-    *found, _ = samples(guest.run(f"""{truth.load()}
+    *found, _ = samples(guest.run(f"""{modprobe(guest)}
         {truth.watch()} -- sh -c 'sleep 0.12; xeonsim fault {fault}; sleep 0.25
                                   xeonsim fault none; sleep 0.35'""").stdout)
     truth.check(*found)
@@ -51,7 +51,7 @@ def test_a_fault_in_mid_run_is_flagged_and_passes(guest, fault):
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_fault_from_the_start_gives_no_figure(guest, fault):
     truth = everything(guest)
-    guest.run(f"xeonsim fault {fault}; {truth.load()}")
+    guest.run(f"xeonsim fault {fault}; {modprobe(guest)}")
     for view in dict.fromkeys(VIEWS[metric] for metric in truth.metrics):
         status, output, errors = guest.run(f"pcmctl watch {view} -n 1 -i 20ms --format json",
                                            check=False)
@@ -65,7 +65,7 @@ def test_a_fault_from_the_start_gives_no_figure(guest, fault):
 
 def watch_with_fault(truth, fault):
     guest = truth.guest
-    (sample,) = samples(guest.run(f"""xeonsim fault {fault}; {truth.load()}
+    (sample,) = samples(guest.run(f"""xeonsim fault {fault}; {modprobe(guest)}
         {truth.watch()} --count 1 --interval 200ms; rmmod pcmon; xeonsim fault none""").stdout)
     truth.check(sample)
     check_log(guest)

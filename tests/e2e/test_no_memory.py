@@ -5,8 +5,8 @@ from itertools import count
 
 import pytest
 
-from traffic import samples
-from truth import Readers, Truth, is_counted
+from traffic import modprobe, samples
+from truth import Readers, Truth, is_counted, wide_writes
 
 pytestmark = pytest.mark.guest("spr-2s-tiny", kernel="6.12-debug")
 
@@ -107,14 +107,12 @@ def test_a_command_fails_clearly_and_leaves_nothing_behind(guest, allocations, c
         lambda: failed_clearly(guest.run(f"timeout 60 pcmctl {command}", check=False)),
         after=check_idle)
     assert any(failed) and not failed[-1]
-    if command == "reset":  # its thaw is asked for, which the model cannot know
-        found = guest.run("xeonsim violations; xeonsim reset", check=False).stdout
-        assert all("a global control" in line for line in found.splitlines()), found
+    assert set(wide_writes(guest)) == ({"global"} if command == "reset" else set())
 
 
 def test_a_sample_that_cannot_be_sent_is_counted_as_lost(guest, allocations):
     truth = Truth(guest, "inbound_write")
-    guest.run(truth.load())
+    guest.run(modprobe(guest))
     readers = Readers(guest, f"{truth.watch()} --interval 500ms")
     readers.wait_for(is_counted)
     before = len(readers.samples()[0])

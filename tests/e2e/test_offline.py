@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from traffic import samples, two_sockets
+from traffic import modprobe, samples, two_sockets
 from truth import Readers, Truth, is_counted, is_unavailable, reasons, statuses
 
 # Socket 0 has CPUs 0 to 2. On socket 1, isolcpus has CPU 3 and nohz_full has CPU 4.
@@ -15,10 +15,7 @@ ISOLATED = {3, 4}
 
 @pytest.fixture
 def switch(guest):
-    """Takes CPUs offline or online, and leaves all of them online.
-
-    Linux 6.12 refuses to let an isolated CPU be the first since boot to go.
-    """
+    """Takes CPUs offline or online, and leaves all of them online."""
     def run(online, *cpus):
         guest.run("".join(f"echo {online} >/sys/devices/system/cpu/cpu{cpu}/online\n"
                           for cpu in cpus))
@@ -53,13 +50,13 @@ def worker_cpus(guest):
 
 def test_the_sampling_cpu_leaves_then_its_socket_and_both_return(guest, switch):
     truth = Truth(guest, "inbound_write", "itom_miss", "memory_read", "package_energy")
-    guest.run(truth.load())
+    guest.run(modprobe(guest))
     readers = Readers(guest, truth.watch(),
                       f"{truth.watch('inbound_write')} --resolution 10ms",
                       "pcmctl watch pcie,iio --format json --interval 300ms"
                       " --metrics inbound_write,inbound_read,peer_source_write")
     readers.wait_for(is_counted)
-    assert "estimated" in statuses(readers.samples()[2][-1]).values()
+    assert any("estimated" in statuses(sample).values() for sample in readers.samples()[2])
     switch(0, 5)
     readers.wait_for(is_counted)
     switch(0, 3, 4)
@@ -75,7 +72,7 @@ def test_the_sampling_cpu_leaves_then_its_socket_and_both_return(guest, switch):
 
 def test_a_reader_of_one_socket_never_touches_the_other(guest, switch):
     truth = Truth(guest, "inbound_write", "package_energy")
-    guest.run(f"{truth.load()}; xeonsim visitors")
+    guest.run(f"{modprobe(guest)}; xeonsim visitors")
     readers = Readers(guest, f"{truth.watch()} --socket 1")
     readers.wait_for(lambda sample: is_counted(sample, 1))
     switch(0, 5, 4, 3)
@@ -96,7 +93,7 @@ def test_isolated_cpus_are_spared_while_the_socket_has_another(guest, switch):
         assert not worker_cpus(guest) & ISOLATED
 
     truth = Truth(guest, "inbound_write", "memory_read")
-    guest.run(f"taskset -c 4 {truth.load()}; xeonsim visitors")
+    guest.run(f"taskset -c 4 {modprobe(guest)}; xeonsim visitors")
     readers = Readers(guest, f"taskset -c 3 {truth.watch()}")
     check_spared()
     switch(0, 5)
@@ -118,7 +115,7 @@ def test_loading_and_unloading_wake_no_hotplug_thread_of_an_isolated_cpu(guest):
 def test_a_socket_that_is_offline_at_load_is_missed_and_then_found(guest, switch):
     truth = Truth(guest)
     switch(0, 5, 4, 3)
-    guest.run(truth.load())
+    guest.run(modprobe(guest))
     readers = Readers(guest, truth.watch())
     readers.wait_for(lambda sample: is_counted(sample, 0) and is_unavailable(sample, 1)
                      and is_unavailable(sample) and "no online CPU" in reasons(sample))

@@ -6,6 +6,7 @@ import re
 import pytest
 
 from traffic import cell, devices, flows, near, one_cpu, samples, two_sockets
+from truth import wide_writes
 
 RATE = 10**9
 WATCH = "pcmctl watch pcie --format json --metrics inbound_write"
@@ -18,14 +19,6 @@ def start(guest):
     address = devices(guest)[0].address
     guest.run(f"modprobe pcmon; modprobe msr\n{flows({(address, 'inbound_write'): RATE})}")
     return address
-
-
-def wide_writes(guest):
-    """The model holds any write beyond a counter's own control against pcmon, asked for or not."""
-    found = guest.run("xeonsim violations; xeonsim reset", check=False).stdout
-    kinds = re.findall(r"a (box-wide|global) control", found)
-    assert len(kinds) == len(found.splitlines()), found
-    return sorted(kinds)
 
 
 @one_cpu("skx-1s")

@@ -13,7 +13,7 @@ import pytest
 import debian_packages
 from recordings import pcmctl
 from test_cpu import MACHINES, ONLY_CPU, start
-from traffic import devices, flows, near, one_cpu, two_sockets
+from traffic import devices, flows, modprobe, near, one_cpu, two_sockets
 
 pytestmark = one_cpu("icx-1s")
 JSON, TEXT = "application/json", "text/plain; version=0.0.4"
@@ -28,9 +28,8 @@ Reply = namedtuple("Reply", "status type body")
 
 
 def serve(guest, before="", options=""):
-    budget = "" if guest.boot.virtual_time else "budget_percent=25"
     cpus = MACHINES.get(guest.boot.machine, [ONLY_CPU])
-    guest.run(f"{start(guest, cpus)}{LOAD}modprobe pcmon {budget}\n{before}")
+    guest.run(f"{start(guest, cpus)}{LOAD}{modprobe(guest)}\n{before}")
     guest.run(f"""ip link set lo up; {SERVER} {options} </dev/null >log 2>&1 &
         for _ in $(seq 100); do
             wget -q -O /dev/null http://127.0.0.1:9738/metrics 2>/dev/null && exit; sleep 1

@@ -5,7 +5,7 @@ from datetime import datetime
 
 import pytest
 
-from traffic import cell, devices, flows, near, one_cpu, samples, seconds, two_sockets
+from traffic import cell, devices, flows, modprobe, near, one_cpu, samples, seconds, two_sockets
 from truth import Readers, Truth, is_counted, reasons
 
 RATE = 10**9
@@ -48,7 +48,7 @@ def test_a_sleep_is_flagged_and_counting_goes_on(guest):
 def test_counting_goes_on_after_a_suspend_to_ram_has_cleared_the_registers(guest):
     truth = Truth(guest)
     # Another program's control shows whether the registers were cleared.
-    guest.run(f"modprobe msr; xeonsim wrmsr 0 0x705 0x400001; {truth.load()}")
+    guest.run(f"modprobe msr; xeonsim wrmsr 0 0x705 0x400001; {modprobe(guest)}")
     readers = Readers(guest, truth.watch())
     readers.wait_for(is_counted)
     assert "ubox" not in guest.run("echo mem >/sys/power/state; xeonsim controls").stdout

@@ -53,11 +53,14 @@ def samples(text):
     return found
 
 
+def modprobe(guest):
+    """In real time, emulation makes a register access many times slower than on any Xeon."""
+    return "modprobe pcmon" + " budget_percent=25" * (not guest.boot.virtual_time)
+
+
 def watch(guest, options, before="", views="pcie", timeout=300):
     """Runs a script, then pcmctl with the module loaded."""
-    # In real time, emulation makes a register access many times slower than on any Xeon.
-    budget = "" if guest.boot.virtual_time else "budget_percent=25"
-    return samples(guest.run(f"modprobe pcmon {budget}\n{before}\n"
+    return samples(guest.run(f"{modprobe(guest)}\n{before}\n"
                              f"pcmctl watch {views} --format json {options}",
                              timeout=timeout).stdout)
 

@@ -2,6 +2,7 @@
 """For the tests of faults: traffic on each kind of box, and checks that no figure is invented."""
 
 import json
+import re
 import time
 
 from pytest import approx
@@ -48,10 +49,6 @@ class Truth:
             if not desktop:
                 script += f"xeonsim link {socket} 0 {rates['upi_data_in']} 0 0\n"
         guest.run(script + "dmesg -c >/dev/null")
-
-    def load(self):
-        """In real time, emulation makes an access many times slower than on any Xeon."""
-        return "modprobe pcmon" + " budget_percent=25" * (not self.guest.boot.virtual_time)
 
     def watch(self, *metrics):
         metrics = metrics or self.metrics
@@ -106,20 +103,30 @@ def check_log(guest, loads=1):
     assert len(lines) <= MOST_LOG_LINES * loads, lines
 
 
+def wide_writes(guest):
+    """The model holds any write beyond a counter's own control against pcmon, asked for or not."""
+    found = guest.run("xeonsim violations; xeonsim reset", check=False).stdout
+    kinds = re.findall(r"a (box-wide|global) control", found)
+    assert len(kinds) == len(found.splitlines()), found
+    return sorted(kinds)
+
+
 class Readers:
     """Watches that run in the background of a guest in real time."""
 
     def __init__(self, guest, *commands):
         self.guest = guest
         self.files = [f"reader{number}" for number in range(len(commands))]
+        self.texts = [""] * len(commands)
         guest.run("".join(f": >{file}; {command} >{file} &\n"
                           for file, command in zip(self.files, commands)))
 
     def samples(self):
-        """A list for each reader."""
-        texts = self.guest.run("".join(f"cat {file}; printf '\\f'\n" for file in self.files)).stdout
-        return [[json.loads(line) for line in text.split("\n")[:-1]]
-                for text in texts.split("\f")[:-1]]
+        """A list for each reader. Only what is new is fetched, or a slow guest never catches up."""
+        news = self.guest.run("".join(f"tail -c +{len(text.encode()) + 1} {file}; printf '\\f'\n"
+                                      for file, text in zip(self.files, self.texts))).stdout
+        self.texts = [text + new for text, new in zip(self.texts, news.split("\f"))]
+        return [[json.loads(line) for line in text.split("\n")[:-1]] for text in self.texts]
 
     def wait_for(self, condition):
         """Until each reader has a sample that began after this call, and meets the condition."""
