@@ -3,7 +3,6 @@
 #include <linux/log2.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
-#include <linux/timekeeping.h>
 
 #include "feed.h"
 #include "plan.h"
@@ -271,74 +270,6 @@ void pcmon_feed_free(struct pcmon_feed *feed)
 	kvfree(feed->terms);
 	kvfree(feed->series);
 	kfree(feed);
-}
-
-struct origin_call {
-	struct pcmon_box *box;
-	struct pcmon_feed *feed;
-	struct pcmon_feed *previous;
-};
-
-static void shift_offsets(struct pcmon_feed *feed, const struct pcmon_box *box,
-			  void (*shift)(struct pcmon_totals *, const struct pcmon_totals *))
-{
-	const struct pcmon_term *term;
-
-	for (term = feed->terms; term < feed->terms + feed->term_count; term++) {
-		struct pcmon_series *series = &feed->series[term->series];
-
-		if (term->box != box)
-			continue;
-		shift(&series->offset, &term->source->tally.totals);
-		series->reason = term->source->tally.reason ?: series->reason;
-	}
-}
-
-static bool uses_box(const struct pcmon_feed *feed, const struct pcmon_box *box)
-{
-	const struct pcmon_term *term;
-
-	for (term = feed->terms; term < feed->terms + feed->term_count; term++)
-		if (term->box == box)
-			return true;
-	return false;
-}
-
-/* Both feeds see the box at one instant, so no count falls between them. */
-static void set_origin_here(void *data)
-{
-	struct origin_call *call = data;
-
-	pcmon_box_sample(call->box, ktime_get_ns());
-	pcmon_box_settle(call->box);
-	shift_offsets(call->feed, call->box, pcmon_totals_subtract);
-	pcmon_meters_set_origin(call->feed, call->previous, call->box);
-	if (call->previous)
-		shift_offsets(call->previous, call->box, pcmon_totals_add);
-}
-
-/* Starts each series from zero, or from where it stood in the stopped feed that this replaces. */
-void pcmon_feed_set_origin(struct pcmon_feed *feed, struct pcmon_feed *previous)
-{
-	struct origin_call call = { .feed = feed, .previous = previous };
-	struct pcmon_series *series, *old;
-
-	pcmon_for_each_box(call.box, feed->socket)
-		if (uses_box(feed, call.box) || (previous && uses_box(previous, call.box)))
-			pcmon_sampler_call(&feed->socket->sampler, set_origin_here, &call);
-	if (!previous)
-		return;
-	for (series = feed->series; series < feed->series + feed->series_count; series++) {
-		for (old = previous->series; old < previous->series + previous->series_count;
-		     old++) {
-			if (!pcmon_series_are_same(old, series))
-				continue;
-			pcmon_totals_add(&series->offset, &old->offset);
-			series->reason = old->reason;
-		}
-		cond_resched();
-	}
-	pcmon_meters_inherit(feed, previous);
 }
 
 static void schedule_here(void *data)

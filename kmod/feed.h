@@ -86,11 +86,13 @@ struct pcmon_feed {
 /* series.c; under the machine's lock. */
 int pcmon_feed_resolve(struct pcmon_feed *feed);
 
+/* origin.c; under the machine's lock. */
+void pcmon_feed_set_origin(struct pcmon_feed *feed, struct pcmon_feed *previous);
+
 /* feed.c; under the machine's lock. */
 struct pcmon_feed *pcmon_feed_create(struct pcmon_subscription *sub, struct pcmon_socket *socket);
 void pcmon_feed_drop_claims(struct pcmon_feed *feed);
 void pcmon_feed_free(struct pcmon_feed *feed);
-void pcmon_feed_set_origin(struct pcmon_feed *feed, struct pcmon_feed *previous);
 void pcmon_feed_start(struct pcmon_feed *feed, u64 deadline);
 void pcmon_feed_request_sample(struct pcmon_feed *feed, u64 when);
 void pcmon_feed_stop(struct pcmon_feed *feed);

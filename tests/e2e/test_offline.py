@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from traffic import modprobe, samples, two_sockets
+from traffic import modprobe, rows, samples, two_sockets
 from truth import Readers, Truth, is_counted, is_unavailable, reasons, statuses
 
 # Socket 0 has CPUs 0 to 2. On socket 1, isolcpus has CPU 3 and nohz_full has CPU 4.
@@ -121,7 +121,11 @@ def test_a_socket_that_is_offline_at_load_is_missed_and_then_found(guest, switch
                      and is_unavailable(sample) and "no online CPU" in reasons(sample))
     switch(1, 5)
     readers.wait_for(is_counted)
-    truth.check(*readers.samples()[0])
+    (found,) = readers.samples()
+    truth.check(*found)
+    arrival = next(sample for sample in found
+                   if any(row["socket"] == 1 for row in rows(sample, "port")))
+    assert set(statuses(arrival, 1).values()) <= {"disturbed", "unavailable"}
     assert "missing" not in guest.run("pcmctl topology; pcmctl status").stdout
 
 
