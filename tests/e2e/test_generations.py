@@ -46,6 +46,7 @@ def stack_of(sample, address):
     return stack
 
 
+@pytest.mark.needs_speed
 @one_cpu(*MAPPED)
 @two_sockets("spr-2s", "gnr-2s")
 def test_each_iio_rate_is_on_its_port_or_stack(guest):
