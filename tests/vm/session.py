@@ -22,11 +22,12 @@ UNUSABLE = 2  # status of a reset that did not restore the guest
 
 # Linux's intel_uncore leaks the box types that it makes from a discovery table. A report names
 # no module that has been unloaded, so this one is loaded by a command with a name of its own.
+# Without its path, busybox would look up the name that -a gives.
 UNCORE_LOADER = "uncore-loader"
 NAME_UNCORE_LOADER = f"""
     mkdir -p /etc/modprobe.d; ln -s kmod /bin/{UNCORE_LOADER}
-    echo 'install intel_uncore exec -a modprobe {UNCORE_LOADER} -i intel_uncore $CMDLINE_OPTS' \\
-        >/etc/modprobe.d/{UNCORE_LOADER}.conf"""
+    echo install intel_uncore exec -a modprobe /bin/{UNCORE_LOADER} -i intel_uncore \\
+        '$CMDLINE_OPTS' >/etc/modprobe.d/{UNCORE_LOADER}.conf"""
 
 
 class GuestError(AssertionError):
