@@ -45,6 +45,7 @@ def test_the_form_of_2013_is_per_second(guest):
     assert byte_columns(lines) == over(1)
 
 
+@pytest.mark.needs_speed
 def test_pcm_pcie_covers_the_run_of_a_command(guest):
     assert byte_columns(compat(guest, "pcm-pcie -B -csv -- sleep 4")) == over(4)
     assert len(compat(guest, "pcm-pcie 1 -csv -- sleep 2.5")) == 2 * 2
