@@ -95,6 +95,7 @@ def test_a_signal_leaves_a_usable_file(guest, nic, signal, status):
     assert len(found) >= 75 and written(found[-1], nic) == near(RATE)
 
 
+@pytest.mark.needs_speed
 def test_ctrl_c_keeps_the_samples_that_were_on_their_way(guest, nic):
     stopped_ns = int(guest.run(f"""{RECORD} -d {nic} {INBOUND} &
         until test -s run; do sleep 0.01; done
