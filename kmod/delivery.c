@@ -48,6 +48,7 @@ static void send_sample(struct pcmon_subscription *sub, struct pcmon_parcel *par
 		head.period = max(head.period, record->period);
 		head.resolution = max(head.resolution, record->resolution);
 		head.flags |= record->flags;
+		head.awaited |= record->awaited;
 	}
 	number_sample(sub, &head);
 	err = pcmon_parcel_add(parcel, &head);

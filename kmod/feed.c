@@ -61,8 +61,10 @@ static void begin_record(struct pcmon_feed *feed, u64 now)
 		header.deadline = feed->deadline;
 		advance_deadline(feed);
 	}
-	if (feed->requested_at <= header.deadline)
+	if (feed->requested_at <= header.deadline) {
 		feed->requested_at = PCMON_NEVER;
+		header.awaited = true;
+	}
 	if (header.period > feed->sub->interval)
 		header.flags |= PCMON_SAMPLE_SLOWED;
 	feed->stale_before =
@@ -88,9 +90,9 @@ static bool has_stalled(const struct pcmon_feed *feed, u64 now)
 /* Starts over as if the timer had been late. Once at most, so that every record is finished. */
 static void drop_stalled_record(struct pcmon_feed *feed)
 {
-	if (feed->record->requested)
+	if (feed->record->awaited)
 		feed->requested_at = min(feed->requested_at, feed->record->deadline);
-	else
+	if (!feed->record->requested)
 		feed->deadline = feed->record->deadline;
 	feed->record = NULL;
 	feed->next_term = 0;

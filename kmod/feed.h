@@ -48,6 +48,7 @@ struct pcmon_record {
 	u64 resolution;
 	u32 flags; /* enum pcmon_sample_flag */
 	bool requested;
+	bool awaited; /* it answers a request, as a regular one can too */
 	struct pcmon_reading readings[]; /* one a series; then comes a reading of each meter */
 };
 

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include <linux/delay.h>
 #include <net/sock.h>
 
 #include "netlink.h"
 #include "parcel.h"
 
 #define PARCEL_SIZE SKB_WITH_OVERHEAD(SZ_16K)
+#define MEMORY_RETRY_MS 20
 
 #define U32_SIZE (NLA_HDRLEN + sizeof(u32))
 #define U64_SIZE (NLA_HDRLEN + sizeof(u64))
@@ -81,8 +83,23 @@ static void begin_message(struct pcmon_parcel *parcel, u8 command)
 	genlmsg_put(parcel->skb, 0, 0, &pcmon_family, 0, command);
 }
 
+/*
+ * Without its awaited sample a reader would wait for the next, which may be days away. A parcel is
+ * too large for __GFP_NOFAIL.
+ */
+static struct sk_buff *alloc_parcel(size_t size, bool awaited)
+{
+	for (;;) {
+		struct sk_buff *skb = alloc_skb(size, GFP_KERNEL | __GFP_NOWARN);
+
+		if (skb || !awaited)
+			return skb;
+		msleep(MEMORY_RETRY_MS);
+	}
+}
+
 /* Makes room for a sample's message of at most this size, headers included, and begins it. */
-static int open_message(struct pcmon_parcel *parcel, size_t size, bool follows_part)
+static int open_message(struct pcmon_parcel *parcel, size_t size, bool follows_part, bool awaited)
 {
 	close_message(parcel);
 	if (parcel->skb && skb_tailroom(parcel->skb) < (int)size) {
@@ -92,8 +109,7 @@ static int open_message(struct pcmon_parcel *parcel, size_t size, bool follows_p
 			return err;
 	}
 	if (!parcel->skb)
-		parcel->skb = alloc_skb(parcel->sub->batch ? PARCEL_SIZE : size,
-					GFP_KERNEL | __GFP_NOWARN);
+		parcel->skb = alloc_parcel(parcel->sub->batch ? PARCEL_SIZE : size, awaited);
 	if (!parcel->skb)
 		return -ENOMEM;
 	begin_message(parcel, PCMON_CMD_SAMPLE);
@@ -169,7 +185,8 @@ static int add_part(struct pcmon_parcel *parcel, const struct pcmon_record *head
 {
 	struct pcmon_subscription *sub = parcel->sub;
 	unsigned int count = min(cursor->left, series_a_part(sub));
-	int err = open_message(parcel, SAMPLE_HEAD_SIZE + count * series_size(sub), cursor->part);
+	int err = open_message(parcel, SAMPLE_HEAD_SIZE + count * series_size(sub), cursor->part,
+			       head->awaited);
 	void *at;
 
 	if (err)
