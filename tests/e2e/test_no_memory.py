@@ -142,18 +142,16 @@ def test_a_reader_is_told_of_an_unload_without_memory(guest, allocations):
                  "0000:8d:00.0", id="socket")])
 def test_hotplug_is_tried_again_and_a_reader_follows_or_is_told(guest, allocations, undo, do, sign):
     def start():
-        guest.run(f"""{undo}; sleep 0.2; rm -f ended; : >out
+        guest.run(f"""{undo}; sleep 0.2
             (pcmctl watch pcie -m inbound_write -i 1h --format json -- sh -c \
-                'touch out.ready; until test -e go; do sleep 0.05; done' >out 2>errors \
-                || touch ended) &
-            until test -e out.ready; do sleep 0.05; done; rm out.ready""")
+                'echo >ready; read -r _ <go' >out 2>errors || true; echo >ended) &
+            read -r _ <ready""")
 
     def plug():
         """Returns whether the reader followed."""
         output = guest.run(f"""{do}; sleep 0.3; echo 0 >{FAILSLAB}/probability
             until pcmctl topology | grep -q {sign}; do sleep 0.2; done
-            touch go; until test -s out || test -e ended; do sleep 0.05; done
-            while pidof pcmctl >/dev/null; do sleep 0.05; done; sleep 0.1; rm go
+            echo >go; read -r _ <ended
             echo 100 >{FAILSLAB}/probability; cat out; cat errors >&2""", timeout=120)
         if not output.stdout:
             assert "memory" in output.stderr
@@ -161,6 +159,6 @@ def test_hotplug_is_tried_again_and_a_reader_follows_or_is_told(guest, allocatio
         assert sign in output.stdout and samples(output.stdout)
         return True
 
-    guest.run("modprobe pcmon")
+    guest.run("modprobe pcmon; mkfifo ready go ended")
     followed = allocations.fail_each(plug, before=start)
     assert followed.count(True) > 20 and False in followed and followed[-1]
