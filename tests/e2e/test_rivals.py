@@ -201,6 +201,7 @@ def test_a_raw_write_to_a_shared_filter(guest):
 
 
 @one_cpu("skx-1s", "icx-1s-nvme", "spr-1s", "gnr-1s", "hsx-1s")
+@pytest.mark.needs_speed
 def test_a_freeze_of_the_whole_socket(guest):
     address = start(guest)
     register, freeze, thaw = GLOBALS[family(guest)]
