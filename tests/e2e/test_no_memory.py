@@ -21,11 +21,14 @@ class Allocations:
 
     The kernel fails it when its count of such allocations reaches `interval`. That count cannot be
     read or cleared, so it is known only just after a failure, and `interval` then holds it.
+    kmemleak's own record of each allocation is left out: it would only add rounds.
     """
 
     def __init__(self, guest):
         self.guest = guest
         guest.run(f"""test -d {FAILSLAB} || mount -t debugfs none /sys/kernel/debug; cd {FAILSLAB}
+            for cache in /sys/kernel/slab/*; do echo 1 >$cache/failslab; done
+            echo 0 >/sys/kernel/slab/kmemleak_object/failslab; echo Y >cache-filter
             echo 0 >verbose; echo 0 >times; echo N >ignore-gfp-wait; echo 32 >stacktrace-depth
             echo {MODULES_START:#x} >require-start; echo {MODULES_END:#x} >require-end
             model=$(grep '\\[xeonsim]' /proc/kallsyms | grep -i ' t ' | cut -d' ' -f1 | sort)
