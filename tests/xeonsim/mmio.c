@@ -32,6 +32,8 @@ phys_addr_t sim_mmio_base(const struct sim_socket *socket)
 static void carry_out(const struct sim_mov *mov, unsigned long caller)
 {
 	u64 offset = mov->address - FIRST_MAPPED;
+	unsigned int window = offset / SIM_MMIO_WINDOW;
+	bool has_socket = window < sim_machine.nr_sockets;
 	struct sim_access access = {
 		.space = SIM_ACCESS_MMIO,
 		.address = offset % SIM_MMIO_WINDOW,
@@ -41,10 +43,12 @@ static void carry_out(const struct sim_mov *mov, unsigned long caller)
 		.caller = caller,
 		.value = mov->store ? *mov->reg : 0,
 		.unseen_ns = unseen_ns,
-		.socket = &sim_machine.sockets[offset / SIM_MMIO_WINDOW],
+		.socket = &sim_machine.sockets[has_socket ? window : 0],
 	};
 
-	access.box = sim_block_at(access.socket, access.address);
+	/* The window of a socket that the machine lacks is all absent registers. */
+	if (has_socket)
+		access.box = sim_block_at(access.socket, access.address);
 	sim_uncore_access_block(&access);
 	if (!mov->store)
 		*mov->reg = access.value;
@@ -57,7 +61,7 @@ static int emulate(struct notifier_block *block, unsigned long event, void *data
 
 	if (event != DIE_GPF || user_mode(regs) || !sim_decode_mov(regs, &mov))
 		return NOTIFY_DONE;
-	if (mov.address - FIRST_MAPPED < sim_machine.nr_sockets * SIM_MMIO_WINDOW)
+	if (mov.address - FIRST_MAPPED < ALL_WINDOWS)
 		carry_out(&mov, regs->ip);
 	else if (mov.address != ECHO)
 		return NOTIFY_DONE;
