@@ -83,10 +83,13 @@ static void cycle_module(int steps)
 	shared->cycled = true;
 }
 
-static int subscribe(int family)
+/* Returns false if an unload came first. */
+static bool subscribe(int family)
 {
 	static const char *const metrics[] = { "inbound_write", "inbound_read", "outbound_write",
 					       "outbound_read", "memory_read" };
+	const struct message *reply;
+	int error;
 
 	begin(&request, family, PCMON_CMD_SUBSCRIBE, 0);
 	request.header.nlmsg_flags &= ~NLM_F_ACK;
@@ -99,7 +102,13 @@ static int subscribe(int family)
 		close_nest(&request, nest);
 	}
 	transmit(&client, &request, request.header.nlmsg_len);
-	return receive(&client, 0)->header.nlmsg_type == family;
+	reply = receive(&client, 0);
+	if (reply->header.nlmsg_type == family)
+		return true;
+	memcpy(&error, &reply->generic, sizeof(error));
+	if (error != -ENOENT && error != -ESHUTDOWN)
+		errx(EXIT_FAILURE, "subscribe: %s", strerror(-error));
+	return false;
 }
 
 /* Until it is told of an unload, or comes too late for this load. */
