@@ -113,6 +113,17 @@ void pcmon_sources_sweep(void)
 	}
 }
 
+static bool was_pinned(const struct pcmon_plan *plan, const struct pcmon_source *source)
+{
+	unsigned int i;
+
+	for (i = 0; i < plan->schedule.demand_count; i++)
+		if (plan->sources[i] == source)
+			return plan->schedule.demands[i].claim == PCMON_CLAIM_PINNED &&
+			       !plan->schedule.pins_broken;
+	return false;
+}
+
 static struct pcmon_demand demand_for(const struct pcmon_box *box,
 				      const struct pcmon_source *source,
 				      const struct pcmon_box_survey *survey)
@@ -133,6 +144,11 @@ static struct pcmon_demand demand_for(const struct pcmon_box *box,
 	for (n = 0; n < PCMON_MAX_COUNTERS; n++)
 		if (survey->sources[n] == source)
 			demand.current_counter = n;
+
+	/* A move loses counts, so a pin makes way only when another agent has come or gone. */
+	if (demand.claim == PCMON_CLAIM_PINNED && demand.current_counter != PCMON_NONE &&
+	    box->plan && box->plan->foreign == survey->foreign && was_pinned(box->plan, source))
+		demand.counters &= BIT(demand.current_counter);
 	return demand;
 }
 
