@@ -115,6 +115,19 @@ def case_a_pin_that_cannot_be_had_names_its_holder(client):
     assert code == errno.EBUSY and f"pid {os.getpid()}" in text
 
 
+def case_a_pin_is_not_moved_for_a_later_reader(client):
+    def raw(config, counters, mode):
+        return dict(interval=3600 * SECOND, request=[
+            {"box-type": "iio", "config": config, "counters": counters, "mode": mode}])
+
+    client.call("subscribe", **raw(0x01, 0b1100, "pinned"))
+    controls = shell("xeonsim controls")
+    later = Client()
+    assert refusal(later.call, "subscribe", **raw(0x101, 0b1000, "pinned"))[0] == errno.EBUSY
+    later.call("subscribe", **raw(0x101, 0b1000, "shared"))
+    assert controls and shell("xeonsim controls") == controls
+
+
 def case_bad_requests_are_refused_in_words(client):
     shell("xeonsim accesses")
     assert refusal(subscribe, client, "inbound") == (errno.EINVAL,
