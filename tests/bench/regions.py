@@ -9,6 +9,7 @@ from session import Boot, Guest
 
 # Runs differ by their calls alone. The shorter two each write all their rows at once, on closing.
 FEW, MANY, WITH_WRITES = 100, 500, 100 + 4 * 2048
+REPEATS = 9  # a rotating run makes one or two more reads now and then, however long it is
 EVENT_LISTS = {"one event": "cycles",
                "rotating": ",".join(["page-faults", *(f"r{n:02x}b1" for n in range(1, 17))])}
 
@@ -18,8 +19,10 @@ def _cost(guest: Guest, mode: str, events: str, calls: int) -> tuple[float, floa
     def totals(count: int) -> tuple[int, int]:
         command = f"region-probe {mode} {count} {events}"
         output = guest.run(f"""
-            perf stat -x ' ' -o counted -e raw_syscalls:sys_enter {command} >/dev/null
-            awk '/sys_enter/ {{ print $1 }}' counted
+            for _ in $(seq {REPEATS}); do
+                perf stat -x ' ' -o counted -e raw_syscalls:sys_enter {command} >/dev/null
+                awk '/sys_enter/ {{ print $1 }}' counted
+            done | sort -n | head -1
             {command}""").stdout.split()
         return int(output[0]), int(output[1])
 
