@@ -113,15 +113,22 @@ void pcmon_sources_sweep(void)
 	}
 }
 
-static bool was_pinned(const struct pcmon_plan *plan, const struct pcmon_source *source)
+const struct pcmon_demand *pcmon_plan_demand(const struct pcmon_plan *plan,
+					     const struct pcmon_source *source)
 {
 	unsigned int i;
 
 	for (i = 0; i < plan->schedule.demand_count; i++)
 		if (plan->sources[i] == source)
-			return plan->schedule.demands[i].claim == PCMON_CLAIM_PINNED &&
-			       !plan->schedule.pins_broken;
-	return false;
+			return &plan->schedule.demands[i];
+	return NULL;
+}
+
+static bool was_pinned(const struct pcmon_plan *plan, const struct pcmon_source *source)
+{
+	const struct pcmon_demand *demand = pcmon_plan_demand(plan, source);
+
+	return demand && demand->claim == PCMON_CLAIM_PINNED && !plan->schedule.pins_broken;
 }
 
 static struct pcmon_demand demand_for(const struct pcmon_box *box,

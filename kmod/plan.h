@@ -11,6 +11,10 @@ struct pcmon_source *pcmon_source_get(struct pcmon_box *box, const struct pcmon_
 				      unsigned int parts, enum pcmon_claim claim);
 void pcmon_source_put(struct pcmon_box *box, struct pcmon_source *source, enum pcmon_claim claim);
 
+/* NULL if the plan does not have the source. */
+const struct pcmon_demand *pcmon_plan_demand(const struct pcmon_plan *plan,
+					     const struct pcmon_source *source);
+
 /* A change takes two steps, so that a refused subscription writes no register. */
 int pcmon_plans_prepare(void);
 void pcmon_plans_commit(void);

@@ -184,12 +184,9 @@ static int refuse_pin(const struct pcmon_feed *feed, const struct pcmon_term *te
 
 static bool never_fits(const struct pcmon_plan *plan, const struct pcmon_source *source)
 {
-	unsigned int i;
+	const struct pcmon_demand *demand = pcmon_plan_demand(plan, source);
 
-	for (i = 0; !plan->foreign && !plan->offline && i < plan->schedule.demand_count; i++)
-		if (plan->sources[i] == source)
-			return plan->schedule.demands[i].outcome == PCMON_NO_COUNTER;
-	return false;
+	return demand && demand->outcome == PCMON_NO_COUNTER && !plan->foreign && !plan->offline;
 }
 
 static int check_term(const struct pcmon_feed *feed, const struct pcmon_term *term,
