@@ -105,7 +105,7 @@ static bool subscribe(int family)
 	reply = receive(&client, 0);
 	if (reply->header.nlmsg_type == family)
 		return true;
-	memcpy(&error, &reply->generic, sizeof(error));
+	error = error_of(reply);
 	if (error != -ENOENT && error != -ESHUTDOWN)
 		errx(EXIT_FAILURE, "subscribe: %s", strerror(-error));
 	return false;

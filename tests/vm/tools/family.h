@@ -153,6 +153,15 @@ static inline void transmit(struct client *client, struct request *request, size
 		err(EXIT_FAILURE, "send");
 }
 
+/* Of an ACK or the end of a dump: 0 or a negative error. */
+static inline int error_of(const struct message *message)
+{
+	int error;
+
+	memcpy(&error, &message->generic, sizeof(error));
+	return error;
+}
+
 typedef void message_fn(const struct message *message);
 
 /*
@@ -164,14 +173,11 @@ static inline int await_answer(struct client *client, message_fn *function)
 	const struct message *message;
 
 	while ((message = receive(client, MSG_DONTWAIT))) {
-		int error;
-
 		if (message->header.nlmsg_type >= NLMSG_MIN_TYPE) {
 			if (function)
 				function(message);
 		} else if (message->header.nlmsg_seq == client->sequence) {
-			memcpy(&error, &message->generic, sizeof(error));
-			return error;
+			return error_of(message);
 		}
 	}
 	return NO_ANSWER;
