@@ -26,6 +26,7 @@ import qemu
 import waker
 from common import REPO, Failure
 from cpio import Archive
+from qmp import Monitor
 from relay import Relay
 
 FAILED = 125
@@ -150,10 +151,11 @@ def main() -> int:
         with _booted(arguments) as channels:
             if arguments.instructions:
                 threading.Thread(target=instructions.record, daemon=True,
-                                 args=(channels["monitor"], arguments.instructions,
+                                 args=(Monitor(channels["monitor"]), arguments.instructions,
                                        arguments.trace)).start()
             if "waker" in channels:
-                threading.Thread(target=waker.serve, daemon=True, args=(channels["waker"],)).start()
+                threading.Thread(target=waker.serve, daemon=True,
+                                 args=(Monitor(channels["waker"]),)).start()
             relay = Relay(channels)
             with _raw_terminal() if arguments.terminal else nullcontext():
                 status = relay.run(arguments.timeout)

@@ -15,8 +15,9 @@ PORTS = ["stdin", "stdout", "stderr", "status"]
 VIRTIO_SLOT = "0x1d"  # on bus 0, where a Xeon has no function of its own
 
 KERNEL_PARAMETERS = [
-    # A warning ends the run at once.
+    # A warning ends the run at once, and is shown.
     "console=ttyS0", "loglevel=5", "panic=-1", "oops=panic", "panic_on_warn=1",
+    "no_console_suspend",
     # A busy host must not look like a stuck guest or a bad clock.
     "nowatchdog", "rcupdate.rcu_cpu_stall_suppress=1", "no_timer_check", "tsc=reliable",
     # Code that stays at one address is translated once.
