@@ -75,6 +75,8 @@ bool pcmon_box_glance(struct pcmon_box *box, u64 now)
 	for (i = 0; i < count; i++) {
 		struct pcmon_counter *counter = seen[i].counter;
 
+		if (seen[i].step && pcmon_can_freeze(box))
+			box->socket->sampler.pulse.moved_after = counter->read_at;
 		pcmon_tally_add_exact(&counter->source->tally, seen[i].step, seen[i].read_at);
 		counter->count = seen[i].count;
 		counter->read_at = seen[i].read_at;

@@ -103,13 +103,13 @@ static bool is_frozen(struct pcmon_box *box)
 }
 
 /* No slow sample goes out on an old pulse, as it would while rotation keeps the timer busy. */
-static u64 next_due(const struct pcmon_sampler *sampler)
+static u64 next_due(const struct pcmon_sampler *sampler, u64 since)
 {
-	u64 now = ktime_get_ns(), due = now + EVERY_NS;
+	u64 due = since + EVERY_NS;
 	const struct pcmon_job *job;
 
 	list_for_each_entry(job, &sampler->jobs, list)
-		if (job->due > now && job->load.interval >= EVERY_NS)
+		if (job->due > since && job->load.interval >= EVERY_NS)
 			due = min(due, job->due);
 	return due;
 }
@@ -133,10 +133,20 @@ void pcmon_pulse_take(struct pcmon_sampler *sampler)
 	/* Pairs with the release in pcmon_pulse_choose_box(). */
 	struct pcmon_box *slice = smp_load_acquire(&sampler->pulse.box), *box;
 
-	sampler->pulse.due = next_due(sampler);
+	sampler->pulse.due = next_due(sampler, ktime_get_ns());
 	sampler->pulse.stopped = !sampler->offline && !busiest_moves(sampler) && is_frozen(slice);
 	if (sampler->pulse.stopped)
 		list_for_each_entry(box, &sampler->boxes, planned)
 			if (pcmon_can_freeze(box))
 				pcmon_box_spoil(box, PCMON_REASON_FROZEN);
+}
+
+/* A count that moved a moment ago is as good as a pulse then, and delays no fast sample. */
+void pcmon_pulse_renew(struct pcmon_sampler *sampler, u64 now)
+{
+	struct pcmon_pulse *pulse = &sampler->pulse;
+
+	pulse->due = next_due(sampler, pulse->moved_after);
+	if (now >= pulse->due || pulse->stopped)
+		pcmon_pulse_take(sampler);
 }

@@ -13,6 +13,7 @@ struct pcmon_pulse {
 	struct pcmon_box *box; /* the first slice, or NULL; whoever fills its counters fills all */
 	bool wanted; /* a box in use can be frozen */
 	u64 due; /* it is taken when the timer next runs after that */
+	u64 moved_after; /* when a count was read that the next glance found higher */
 	bool stopped;
 };
 
@@ -21,5 +22,6 @@ void pcmon_pulse_choose_box(struct pcmon_socket *socket);
 
 /* On the sampler's CPU, with interrupts off. At most 17 register accesses. */
 void pcmon_pulse_take(struct pcmon_sampler *sampler);
+void pcmon_pulse_renew(struct pcmon_sampler *sampler, u64 now);
 
 #endif

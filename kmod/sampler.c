@@ -75,7 +75,7 @@ static u64 run_jobs(struct pcmon_sampler *sampler, u64 start)
 	struct pcmon_job *job;
 
 	if (now >= sampler->pulse.due && sampler->pulse.wanted) {
-		pcmon_pulse_take(sampler);
+		pcmon_pulse_renew(sampler, now);
 		now = ktime_get_ns();
 	}
 	while (now - start < CALL_NS && (job = due_job(sampler, now))) {

@@ -243,6 +243,35 @@ def test_a_freeze_of_the_socket_just_before_a_sample_of_ports_that_take_turns(gu
     assert len(assert_right_or_flagged(found, left, written_by(address))) >= 24
 
 
+@one_cpu("icx-1s")
+@pytest.mark.needs_speed
+def test_a_fast_reader_learns_of_a_freeze_of_the_socket_within_10_ms(guest):
+    address = start(guest)
+    register, freeze, thaw = GLOBALS["icx"]
+    found = samples(guest.run(f"""pcmctl record -o run -d {address} -i 1ms -m inbound_write &
+        until test -s run; do sleep 0.01; done
+        xeonsim wrmsr 0 {register} {freeze}; sleep 0.05; xeonsim wrmsr 0 {register} {thaw}
+        sleep 0.05; kill -INT $!; wait $!; pcmctl report run --format json""").stdout)
+    cells = list(map(written_by(address), found))
+    assert sum(one["status"] == "exact" and one["value"] != near(RATE) for one in cells) <= 11
+    assert sum("froze" in one.get("reason", "") for one in cells) >= 40
+    assert (cells[-1]["status"], cells[-1]["value"]) == ("exact", near(RATE))
+
+
+@one_cpu("icx-1s")
+@pytest.mark.needs_speed
+def test_bursts_spare_a_fast_reader_the_check_for_a_freeze(guest):
+    """It would delay the samples, and at 20 us can cost one."""
+    def writes(duration):
+        return int(guest.run(f"""xeonsim accesses >/dev/null; rm -f run
+            pcmctl record -o run -d {address} -i 1ms -m inbound_write --duration {duration}
+            xeonsim accesses""").stdout.split()[1])
+
+    address = start(guest)
+    guest.run(flows({(address, "inbound_write"): RATE}, "5000 1"))
+    assert writes("300ms") == writes("100ms") > 0
+
+
 @one_cpu("icx-1s-nvme")
 def test_a_counter_that_is_lent_to_the_clock_keeps_none_of_its_ticks(guest):
     for sample in samples(guest.run("modprobe pcmon; pcmctl watch ddio --format json -n 2").stdout):
