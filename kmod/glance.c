@@ -47,7 +47,7 @@ bool pcmon_box_glance(struct pcmon_box *box, u64 now)
 		u64 count, read_at, step;
 	} seen[PCMON_MAX_COUNTERS];
 	unsigned int i, count = box->calm_count;
-	u64 control;
+	u64 control, moved = 0;
 
 	for (i = 0; i < count; i++) {
 		u64 before = now;
@@ -62,21 +62,25 @@ bool pcmon_box_glance(struct pcmon_box *box, u64 now)
 	}
 	if (pcmon_read_box_state(box))
 		return false;
+	for (i = 0; i < count; i++)
+		if (pcmon_read_control(box, box->calm[i], &control) ||
+		    control != seen[i].counter->control)
+			return false;
+	/* A loop without calls, so that the box's limits are worked out once. */
 	for (i = 0; i < count; i++) {
 		const struct pcmon_counter *counter = seen[i].counter;
 
-		if (pcmon_read_control(box, box->calm[i], &control) ||
-		    control != counter->control ||
-		    !pcmon_counter_step(counter->count, seen[i].count,
+		if (!pcmon_counter_step(counter->count, seen[i].count,
 					seen[i].read_at - counter->read_at, box->layout.width,
 					box->type->rate_bits, &seen[i].step))
 			return false;
+		moved |= seen[i].step;
 	}
+	if (moved && pcmon_can_freeze(box))
+		box->socket->sampler.pulse.moved_after = seen[0].counter->read_at;
 	for (i = 0; i < count; i++) {
 		struct pcmon_counter *counter = seen[i].counter;
 
-		if (seen[i].step && pcmon_can_freeze(box))
-			box->socket->sampler.pulse.moved_after = counter->read_at;
 		pcmon_tally_add_exact(&counter->source->tally, seen[i].step, seen[i].read_at);
 		counter->count = seen[i].count;
 		counter->read_at = seen[i].read_at;
