@@ -4,7 +4,7 @@
 import pytest
 
 from traffic import (BYTE_METRICS, devices, distinct_rates, family, flows, near, one_cpu, row_of,
-                     rows, two_sockets, value, watch)
+                     rows, short_turns, two_sockets, value, watch)
 
 PEER = ("peer_source_write", "peer_source_read", "peer_target_write", "peer_target_read")
 SKX_IOMMU = ("iotlb_hit", "iotlb_miss", "context_cache_miss", "walk_cache_miss_l1",
@@ -154,7 +154,8 @@ def test_the_cores_memory_traffic_is_no_pcie_traffic(guest):
 @one_cpu(*WITHOUT_IIO, "skx-1s", "icx-1s", "spr-1s")
 def test_a_device_shows_in_both_views_beside_the_cores(guest):
     rates = distinct_rates([in_slots(guest)[0].address], BYTE_METRICS[:2])
-    (sample,) = watch(guest, "--count 1", flows(rates) + CPU_ONLY.format(socket=0), "pcie,ddio")
+    before = short_turns(guest) + flows(rates) + CPU_ONLY.format(socket=0)
+    (sample,) = watch(guest, "--count 1", before, "pcie,ddio")
     (socket,) = rows(sample, "socket")
     for (_, metric), rate in rates.items():
         assert value(socket, metric) == near(rate)

@@ -3,7 +3,8 @@
 
 import pytest
 
-from traffic import cell, devices, family, flows, near, one_cpu, pcm_iio_script, rows, samples
+from traffic import (cell, devices, family, flows, near, one_cpu, pcm_iio_script, rows, samples,
+                     short_turns)
 from truth import CACHE_LINE, WRITE_MISS_SHARE
 
 RATE = 10**9
@@ -124,8 +125,7 @@ def test_perf_takes_turns_on_our_counters_and_freezes_the_box_for_each(guest):
 def test_perf_keeps_the_filter_that_it_set(guest):
     """It counts reads that hit, while our turns would change the opcode every millisecond."""
     address = start(guest, "intel-uncore")
-    # On the debug kernel, the default budget would make the turns several times as long.
-    guest.run(f"""echo 25 >/sys/module/pcmon/parameters/budget_percent
+    guest.run(f"""{short_turns(guest)}
         xeonsim flow {address} inbound_read {RATE}; xeonsim ddio {address} 100 90""")
     event = "uncore_cha_0/event=0x35,umask=0x14,config1=0x43c3300000000/"
     alone = f"lean-perf stat -a -x ';' -o perf -e {event} -- sleep 1"

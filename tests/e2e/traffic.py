@@ -7,6 +7,8 @@ from collections import namedtuple
 
 import pytest
 
+from kernels import DEBUG
+
 BYTE_METRICS = ("inbound_write", "inbound_read", "outbound_write", "outbound_read")
 AS_USER = "setpriv --reuid user --regid user --clear-groups"
 PERFMON_ONLY = "setpriv --reuid user --inh-caps +perfmon --ambient-caps +perfmon"
@@ -56,6 +58,12 @@ def samples(text):
 def modprobe(guest):
     """In real time, emulation makes a register access many times slower than on any Xeon."""
     return "modprobe pcmon" + " budget_percent=25" * (not guest.boot.virtual_time)
+
+
+def short_turns(guest):
+    """A script. On the debug kernel, the default budget stretches rounds until a sum is 1% out."""
+    raised = "echo 25 >/sys/module/pcmon/parameters/budget_percent\n"
+    return raised * (guest.boot.kernel == DEBUG)
 
 
 def watch(guest, options, before="", views="pcie", timeout=300):
