@@ -98,7 +98,17 @@ struct pcmon_box_type {
 	u64 gauge_valid; /* when this bit is set */
 	const struct pcmon_constraint *constraints; /* ended by one with no counters */
 	const struct pcmon_event *events;
+	/* A type without events of its own: its boxes count this one's, and add to its metrics. */
+	const struct pcmon_box_type *counts_as;
+	bool unverified; /* what its boxes count rests on a guess */
 };
+
+/* Whether boxes of the first type add to the metrics of the second. */
+static inline bool pcmon_type_counts_as(const struct pcmon_box_type *type,
+					const struct pcmon_box_type *other)
+{
+	return type == other || type->counts_as == other;
+}
 
 /* Event code, umask, edge, invert and an 8-bit threshold: never enable, reset or overflow. */
 #define PCMON_RAW_SELECT (GENMASK_ULL(15, 0) | BIT_ULL(18) | GENMASK_ULL(31, 23))
@@ -123,6 +133,9 @@ struct pcmon_wiring {
 	u8 ports;
 	u8 first_part;
 	const struct pcmon_on_die *on_die; /* a stack with these is counted whole unless split */
+	/* On-die devices whose stack and input no source gives. Each has a stack to itself. */
+	const struct pcmon_on_die *unplaced;
+	u8 guessed_parts; /* mask of the inputs whose root port the sources disagree about */
 };
 
 /* A type of box, and how to find those of a socket. What the probe needs is wrapped around it. */

@@ -69,13 +69,32 @@ static const struct pcmon_iio_stack sp_stacks[] = {
 	{},
 };
 
+/* Ice Lake-D has Snow Ridge's chipset, whose functions start at a lower slot. */
+static const struct pcmon_on_die d_dmi_devices[] = {
+	{ "DMA", BIT(3), .first_slot = 1, .last_slot = 1 },
+	{ IIO_CHIPSET(0, 0x06) },
+	{},
+};
+
+/* The bridges to its accelerators are in slots that root ports have on other stacks. */
+static const struct pcmon_on_die d_accelerators[] = {
+	{ "QAT", 0xff, .device = 0x18da },
+	{ "NIS", 0xff, .device = 0x18d1 },
+	{},
+};
+
+static const struct pcmon_wiring d_dmi = { .on_die = d_dmi_devices };
+static const struct pcmon_wiring d_pcie = { .first_slot = 2,
+					    .ports = 4,
+					    .unplaced = d_accelerators };
+
 static const struct pcmon_iio_stack d_stacks[] = {
-	{ 0, "DMI", 2, &dmi },
-	{ 1, "PCIe1", 5, &pcie },
-	{ 2, "PCIe0", 1, &pcie },
-	{ 3, "MCP", 0, &pcie },
-	{ 4, "PCIe2", 3, &pcie },
-	{ 5, "PCIe3", 4, &pcie },
+	{ 0, "DMI", 2, &d_dmi },
+	{ 1, "PCIe1", 5, &d_pcie },
+	{ 2, "PCIe0", 1, &d_pcie },
+	{ 3, "MCP", 0, &d_pcie },
+	{ 4, "PCIe2", 3, &d_pcie },
+	{ 5, "PCIe3", 4, &d_pcie },
 	{},
 };
 

@@ -64,8 +64,11 @@ static bool has_bridges(u32 domain, u8 bus)
 	return dev;
 }
 
-/* A table may offer two units for one stack. It is mapped only if just one of them exists. */
-static void map_stack(struct mapping *mapping, unsigned int id, u32 domain, u8 bus)
+/*
+ * A table may offer two units for one stack. It is mapped only if just one of them exists. Returns
+ * whether it was mapped.
+ */
+static bool map_stack(struct mapping *mapping, unsigned int id, u32 domain, u8 bus)
 {
 	const struct pcmon_iio_stack *stack, *found = NULL;
 	unsigned long units = 0;
@@ -82,13 +85,14 @@ static void map_stack(struct mapping *mapping, unsigned int id, u32 domain, u8 b
 	if (hweight_long(units) != 1) {
 		mapping->contested |= units;
 		mapping->uncounted += known && !units && has_bridges(domain, bus);
-		return;
+		return false;
 	}
 	box = add_unit(mapping, found->unit);
 	if (!box)
-		return;
+		return false;
 	strscpy(box->name, found->name, sizeof(box->name));
 	box->place = (struct pcmon_stack_place){ found->wiring, domain, bus, found->unverified };
+	return true;
 }
 
 /* If they are too few for the stacks that still lack one, the firmware's list has lost some. */
@@ -143,7 +147,7 @@ int pcmon_iio_probe_mesh2iio(struct pcmon_socket *socket, const struct pcmon_box
 		u32 domain;
 		u8 bus;
 	} stacks[SAD_IDS] = {};
-	unsigned int id, functions = 0, believed = 0;
+	unsigned int id, functions = 0, mapped = 0;
 	struct pci_dev *dev = NULL;
 
 	while ((dev = pcmon_next_function(mapping.iio->ubox, socket->package, MESH2IIO_DEVICE,
@@ -158,13 +162,11 @@ int pcmon_iio_probe_mesh2iio(struct pcmon_socket *socket, const struct pcmon_box
 		stacks[id].domain = pci_domain_nr(dev->bus);
 		stacks[id].bus = dev->bus->number;
 	}
-	for (id = 0; id < SAD_IDS; id++) {
-		if (stacks[id].claims == 1) {
-			map_stack(&mapping, id, stacks[id].domain, stacks[id].bus);
-			believed++;
-		}
-	}
-	return !functions || believed < functions ? add_rest_unmapped(&mapping) : mapping.err;
+	for (id = 0; id < SAD_IDS; id++)
+		if (stacks[id].claims == 1 &&
+		    map_stack(&mapping, id, stacks[id].domain, stacks[id].bus))
+			mapped++;
+	return !functions || mapped < functions ? add_rest_unmapped(&mapping) : mapping.err;
 }
 
 static void map_msm(struct mapping *mapping, struct pci_dev *msm)

@@ -61,11 +61,19 @@ static const struct pcmon_on_die dmi_devices[] = { { IIO_CHIPSET(7, 0x08) }, {} 
 		{ "DSA+IAA", 0x07, .last_bus = 3, .device = 0x0b25 },                  \
 			{ "DSA+IAA", 0x07, .last_bus = 3, .device = 0x0cfe },          \
 			{ "QAT", BIT(qat_part), .last_bus = 3, .device = 0x4940 },     \
+			{ "QAT", BIT(qat_part), .last_bus = 3, .device = 0x4942 },     \
+			{ "QAT", BIT(qat_part), .last_bus = 3, .device = 0x4944 },     \
 			{ "DLB", BIT(dlb_part), .last_bus = 3, .device = 0x2710 }, {}, \
 	}
 
-static const struct pcmon_wiring dmi = { .first_slot = 1, .ports = 7, .on_die = dmi_devices };
-static const struct pcmon_wiring pcie = { .first_slot = 1, .ports = 8 };
+/* These inputs are PCM's. Intel's event list agrees only about the first port of a PCIe stack. */
+static const struct pcmon_wiring dmi = {
+	.first_slot = 1,
+	.ports = 7,
+	.on_die = dmi_devices,
+	.guessed_parts = 0xff,
+};
+static const struct pcmon_wiring pcie = { .first_slot = 1, .ports = 8, .guessed_parts = 0xfe };
 static const struct pcmon_wiring xcc_idx = { ACCELERATORS(4, 5) };
 static const struct pcmon_wiring mcc_idx = { ACCELERATORS(5, 4) };
 
