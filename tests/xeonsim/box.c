@@ -88,6 +88,8 @@ static u64 input_total(const struct sim_box *box, const struct sim_counter *coun
 	for (events = counter->events; events; events &= events - 1) {
 		const struct sim_event *event = &type->events[__ffs64(events)];
 
+		if (sim_chosen(box->socket, event->choice) != event->option)
+			continue;
 		total +=
 			event->traffic == SIM_CLOCK ? cycles(box) : type->seen(box, counter, event);
 	}
@@ -186,13 +188,18 @@ void sim_box_apply_freeze(struct sim_box *box)
 		set_running(box, &box->counters[i], should_run(box, &box->counters[i]));
 }
 
-/* The counters keep what they counted under the old filter. */
-void sim_box_write_filter(struct sim_box *box, unsigned int index, u64 filter)
+void sim_box_pause(struct sim_box *box)
 {
 	unsigned int i;
 
 	for (i = 0; i < box->type->counters; i++)
 		set_running(box, &box->counters[i], false);
+}
+
+/* The counters keep what they counted under the old filter. */
+void sim_box_write_filter(struct sim_box *box, unsigned int index, u64 filter)
+{
+	sim_box_pause(box);
 	box->filters[index] = filter & (box->type->filter_bits[index] ?: U64_MAX);
 	sim_box_apply_freeze(box);
 }

@@ -8,6 +8,7 @@
 
 #include <linux/types.h>
 
+#include "choices.h"
 #include "traffic.h"
 
 #define SIM_MAX_COUNTERS 8
@@ -25,7 +26,8 @@ struct sim_socket_link;
 enum sim_part_selector {
 	SIM_BY_PART_MASK,
 	SIM_BY_UMASK,
-	SIM_BY_BOTH_MASKS
+	SIM_BY_BOTH_MASKS,
+	SIM_BY_REQUEST_PARTS /* the part mask, in the way that SIM_CHOICE_REQUEST_PARTS says */
 };
 
 /* Counted when a control has this code and all these umask and flow-class bits. */
@@ -39,6 +41,7 @@ struct sim_event {
 	u8 weight; /* counts for each IOMMU event; 0 means 1 */
 	/* Of a channel or a link: its flow, and its places in each SIM_EVENT_ROUND counts of that. */
 	u8 flow, first, end;
+	u8 choice, option; /* it is counted only while this option of that sim_choice is chosen */
 };
 
 struct sim_constraint {
@@ -136,6 +139,8 @@ void sim_box_write_counter(struct sim_box *box, unsigned int index, u64 value);
 void sim_box_write_control(struct sim_box *box, unsigned int index, u64 control);
 void sim_box_write_box_control(struct sim_box *box, u64 control);
 void sim_box_write_filter(struct sim_box *box, unsigned int index, u64 filter);
+/* Stops the counters until sim_box_apply_freeze(), so that their input can be changed. */
+void sim_box_pause(struct sim_box *box);
 void sim_box_apply_freeze(struct sim_box *box);
 void sim_box_clear(struct sim_box *box);
 void sim_box_reset(struct sim_box *box);

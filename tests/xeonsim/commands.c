@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The commands of the guest's `xeonsim`. */
+#include "choices.h"
 #include "commands.h"
 #include "core.h"
 #include "discovery.h"
@@ -233,6 +234,7 @@ static void reset(struct sim_request *request)
 {
 	if (!sim_parsed(request))
 		return;
+	sim_choices_reset(request);
 	sim_machine_reset();
 	sim_discovery_reset(request);
 }
@@ -246,6 +248,7 @@ void sim_run_command(struct sim_request *request)
 						   { "add", sim_slot_add },
 						   { "cache", sim_set_cache },
 						   { "channels", sim_list_channels },
+						   { "choose", sim_choose },
 						   { "controls", list_controls },
 						   { "core", sim_set_core },
 						   { "core-idle", sim_set_core_idle },

@@ -28,13 +28,22 @@ static u64 seen_of_device(const struct sim_device *device, const struct sim_coun
 	       hweight32(selected_parts(counter, event) & parts);
 }
 
+/* The bits of the part mask without which the event counts nothing. */
+static u32 needed_parts(const struct sim_box *box, const struct sim_event *event)
+{
+	if (event->selector == SIM_BY_REQUEST_PARTS &&
+	    sim_chosen(box->socket, SIM_CHOICE_REQUEST_PARTS) == SIM_REQUESTS_OF_ALL_PARTS)
+		return SIM_ALL_PARTS;
+	return event->channels;
+}
+
 u64 sim_iio_seen(const struct sim_box *box, const struct sim_counter *counter,
 		 const struct sim_event *event)
 {
 	const struct sim_device *device;
 	u64 total = 0;
 
-	if (event->channels & ~counter->parts)
+	if (needed_parts(box, event) & ~counter->parts)
 		return 0;
 	list_for_each_entry(device, &box->socket->stacks[box->id].devices, on_stack)
 		total += seen_of_device(device, counter, event);

@@ -4,20 +4,40 @@
 
 #define COUNT_BYTES 4
 #define WALK_BYTES 64 /* the IOMMU reads a cache line at a time */
-#define ALL_PARTS 0xff
+#define REQUEST_BYTES 64 /* as measured for peer reads on a Xeon 8480+ */
 
 /* clang-format off */
 
 /* Each data event has a twin, with the next code, that counts transactions. */
-#define PAYLOAD(code, umask, classes, traffic, transaction_bytes, needed)	\
-	{ code, umask, classes, traffic, COUNT_BYTES, .channels = needed },	\
-	{ (code) + 1, umask, classes, traffic, transaction_bytes, .channels = needed }
+#define PAYLOAD(code, umask, classes, traffic, transaction_bytes, needed, ...)		\
+	{ code, umask, classes, traffic, COUNT_BYTES, .channels = needed, __VA_ARGS__ },	\
+	{ (code) + 1, umask, classes, traffic, transaction_bytes, .channels = needed, __VA_ARGS__ }
 #define DMA(code, umask, classes, traffic) PAYLOAD(code, umask, classes, traffic, SIM_DMA_BYTES, 0)
 #define MMIO(code, umask, classes, traffic) PAYLOAD(code, umask, classes, traffic, SIM_MMIO_BYTES, 0)
 #define IOMMU(code, umask, traffic) { code, umask, 0, traffic, 1 }
 
 /* Its umask has a bit a part. From Sapphire Rapids on, Intel's list sets the part mask alike. */
 #define OCCUPANCY(by) { 0xd5, 0x00, SIM_COMPLETION, SIM_COMPLETION_OCCUPANCY, 1, .selector = by }
+#define INSERTS(umask) { 0xc2, umask, SIM_COMPLETION, SIM_COMPLETION_INSERTS, 1 }
+
+#define PEER_READ(code, traffic, needed)				\
+	PAYLOAD(code, 0x08, SIM_READ, traffic, SIM_DMA_BYTES, needed,	\
+		.choice = SIM_CHOICE_PEER_READS, .option = SIM_PEER_READS_AS_LISTED)
+
+/* From Ice Lake on, event 0x8e counts a stack's requests by where they go. */
+#define REQUESTS(umask, classes, traffic, ...) \
+	{ 0x8e, umask, classes, traffic, REQUEST_BYTES, .selector = SIM_BY_REQUEST_PARTS, __VA_ARGS__ }
+#define PEER_REQUESTS(umask, route)					\
+	REQUESTS(umask, SIM_POSTED, SIM_PEER_SOURCE_WRITE,		\
+		 .choice = SIM_CHOICE_PEER_ROUTE, .option = route),	\
+	REQUESTS(umask, SIM_READ, SIM_PEER_SOURCE_READ,			\
+		 .choice = SIM_CHOICE_PEER_ROUTE, .option = route)
+#define REQUESTS_BY_TARGET				\
+	REQUESTS(0x08, SIM_POSTED, SIM_INBOUND_WRITE),	\
+	REQUESTS(0x08, SIM_READ, SIM_INBOUND_READ),	\
+	PEER_REQUESTS(0x10, SIM_PEER_REMOTE),		\
+	PEER_REQUESTS(0x20, SIM_PEER_LOCAL),		\
+	PEER_REQUESTS(0x40, SIM_PEER_CONFINED)
 
 /* The IOMMU's reads pass through a channel of their own, beyond the parts. */
 #define IOMMU_CHANNEL(channel)								\
@@ -34,7 +54,7 @@
 
 #define PEER_TARGET(needed)								\
 	PAYLOAD(0xc0, 0x02, SIM_POSTED, SIM_PEER_TARGET_WRITE, SIM_DMA_BYTES, needed),	\
-	PAYLOAD(0xc0, 0x08, SIM_READ, SIM_PEER_TARGET_READ, SIM_DMA_BYTES, needed)
+	PEER_READ(0xc0, SIM_PEER_TARGET_READ, needed)
 
 /* From Ice Lake on. Half the hits are on 4K pages, and a quarter each on 2M and 1G pages. */
 #define IOTLB_AND_CONTEXT_CACHE				\
@@ -57,8 +77,9 @@
 const struct sim_event sim_skx_iio_events[] = {
 	EVERY_GENERATION,
 	OCCUPANCY(SIM_BY_UMASK),
+	INSERTS(0x03),
 	MMIO(0xc0, 0x04, SIM_READ, SIM_OUTBOUND_READ),
-	DMA(0x83, 0x08, SIM_READ, SIM_PEER_SOURCE_READ),
+	PEER_READ(0x83, SIM_PEER_SOURCE_READ, 0),
 	PEER_TARGET(0),
 	IOMMU(0x41, 0x01, SIM_IOTLB_HIT),
 	IOMMU(0x41, 0x02, SIM_CONTEXT_CACHE_MISS),
@@ -77,9 +98,11 @@ const struct sim_event sim_skx_iio_events[] = {
 const struct sim_event sim_icx_iio_events[] = {
 	EVERY_GENERATION,
 	OCCUPANCY(SIM_BY_UMASK),
+	INSERTS(0x03),
+	REQUESTS_BY_TARGET,
 	MMIO(0x83, 0x80, SIM_READ, SIM_OUTBOUND_READ),
 	DMA(0xc0, 0x04, SIM_READ, SIM_INBOUND_READ),
-	DMA(0x83, 0x08, SIM_READ, SIM_PEER_SOURCE_READ),
+	PEER_READ(0x83, SIM_PEER_SOURCE_READ, 0),
 	PEER_TARGET(0),
 	IOTLB_AND_CONTEXT_CACHE,
 	IOMMU(0x40, 0x02, SIM_IOTLB_LOOKUP),
@@ -96,6 +119,8 @@ const struct sim_event sim_icx_iio_events[] = {
 const struct sim_event sim_spr_iio_events[] = {
 	EVERY_GENERATION,
 	OCCUPANCY(SIM_BY_BOTH_MASKS),
+	INSERTS(0x04),
+	REQUESTS_BY_TARGET,
 	MMIO(0x83, 0x80, SIM_READ, SIM_OUTBOUND_READ),
 	MMIO(0xc0, 0x04, SIM_READ, SIM_OUTBOUND_READ),
 	PEER_TARGET(0),
@@ -109,9 +134,11 @@ const struct sim_event sim_spr_iio_events[] = {
 const struct sim_event sim_gnr_iio_events[] = {
 	EVERY_GENERATION,
 	OCCUPANCY(SIM_BY_BOTH_MASKS),
+	INSERTS(0x04),
+	REQUESTS_BY_TARGET,
 	MMIO(0xc0, 0x04, SIM_READ, SIM_OUTBOUND_READ),
-	DMA(0x83, 0x08, SIM_READ, SIM_PEER_SOURCE_READ),
-	PEER_TARGET(ALL_PARTS),
+	PEER_READ(0x83, SIM_PEER_SOURCE_READ, 0),
+	PEER_TARGET(SIM_ALL_PARTS),
 	IOTLB_AND_CONTEXT_CACHE,
 	IOMMU(0x40, 0x02, SIM_IOTLB_LOOKUP),
 	FIVE_LEVEL_WALKS,
@@ -137,11 +164,15 @@ const struct sim_constraint sim_gnr_iio_constraints[] = {
 /* These go by which way the data moves, whoever asked for it. */
 const struct sim_event sim_iio_in_events[] = { { .traffic = SIM_INBOUND_WRITE, .bytes = 32 },
 					       { .traffic = SIM_OUTBOUND_READ, .bytes = 32 },
+					       SIM_FREE_PEER(SIM_PEER_SOURCE_WRITE, 32),
+					       SIM_FREE_PEER(SIM_PEER_TARGET_READ, 32),
 					       {} };
 
 /* Outbound, a count has no fixed size: it varies with the request. */
 const struct sim_event sim_iio_out_events[] = {
 	{ .traffic = SIM_INBOUND_READ, .bytes = SIM_DMA_BYTES },
 	{ .traffic = SIM_OUTBOUND_WRITE, .bytes = SIM_MMIO_BYTES },
+	SIM_FREE_PEER(SIM_PEER_SOURCE_READ, SIM_DMA_BYTES),
+	SIM_FREE_PEER(SIM_PEER_TARGET_WRITE, SIM_DMA_BYTES),
 	{}
 };

@@ -12,6 +12,13 @@ extern const struct sim_event sim_skx_iio_events[], sim_icx_iio_events[], sim_sp
 extern const struct sim_constraint sim_icx_iio_constraints[], sim_spr_iio_constraints[],
 	sim_gnr_iio_constraints[];
 
+/* Peer traffic as an event of a free-running counter. */
+#define SIM_FREE_PEER(kind, count_bytes)                                                        \
+	{                                                                                       \
+		.traffic = kind, .bytes = count_bytes, .choice = SIM_CHOICE_FREE_RUNNING_PEERS, \
+		.option = SIM_PEERS_COUNTED                                                     \
+	}
+
 /* For the free-running counters from Ice Lake on. */
 extern const struct sim_event sim_iio_in_events[], sim_iio_out_events[];
 

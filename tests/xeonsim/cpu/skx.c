@@ -55,7 +55,9 @@ static const struct sim_box_type iio_in = {
 	.counters = 4,
 	.width = 36,
 	.events = SIM_EVENTS({ .traffic = SIM_INBOUND_WRITE, .bytes = 4 },
-			     { .traffic = SIM_OUTBOUND_READ, .bytes = 4 }),
+			     { .traffic = SIM_OUTBOUND_READ, .bytes = 4 },
+			     SIM_FREE_PEER(SIM_PEER_SOURCE_WRITE, 4),
+			     SIM_FREE_PEER(SIM_PEER_TARGET_READ, 4)),
 	.seen = sim_iio_seen,
 };
 
@@ -65,7 +67,9 @@ static const struct sim_box_type iio_out = {
 	.counters = 4,
 	.width = 36,
 	.events = SIM_EVENTS({ .traffic = SIM_INBOUND_READ, .bytes = 4 },
-			     { .traffic = SIM_OUTBOUND_WRITE, .bytes = 4 }),
+			     { .traffic = SIM_OUTBOUND_WRITE, .bytes = 4 },
+			     SIM_FREE_PEER(SIM_PEER_SOURCE_READ, 4),
+			     SIM_FREE_PEER(SIM_PEER_TARGET_WRITE, 4)),
 	.seen = sim_iio_seen,
 };
 

@@ -61,6 +61,7 @@ static const char usage[] =
 	"                             make registers fault, read 0 or read all ones\n"
 	"  table SOCKET TABLE [ENTRY LAYOUT ADDRESS IDENTITY]...\n"
 	"                             show a discovery table, or overwrite entries\n"
+	"  choose [NAME OPTION]       list the choices of behaviour, or make one\n"
 	"  reset                      return to the state after load\n"
 	"  rdmsr CPU ADDR             read an MSR\n"
 	"  wrmsr CPU ADDR VALUE       write an MSR\n"
