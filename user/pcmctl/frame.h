@@ -29,6 +29,8 @@ struct cell {
 	bool present; /* whether the field means anything for this row */
 	struct pcmon_value value;
 	struct pcmon_value initial; /* what each sample starts from */
+	/* The time that a multiplexed series' rate is the mean over. 0 for any other cell. */
+	uint64_t span_ns;
 };
 
 enum row_flag {

@@ -238,7 +238,8 @@ static void add_peaks(const struct rows *rows, const struct pcmon_series *series
 static void add_series(const struct rows *rows, const struct pcmon_series *series,
 		       const struct binding *binding)
 {
-	struct pcmon_value *value = &binding->row->cells[binding->field].value;
+	struct cell *cell = &binding->row->cells[binding->field];
+	struct pcmon_value *value = &cell->value;
 	bool incomplete = rows->frame.totals && rows->lost_series;
 	bool summed = true;
 
@@ -246,6 +247,10 @@ static void add_series(const struct rows *rows, const struct pcmon_series *serie
 		pcmon_series_total(series, binding->metric, binding->node, value);
 	else
 		pcmon_series_rate(series, binding->metric, binding->node, value);
+	cell->span_ns = 0;
+	if (!rows->frame.totals && value->coverage < 1)
+		cell->span_ns =
+			(series->now.wanted_ns - series->before.wanted_ns) / series->counters;
 	if (series->resolution_ns)
 		add_peaks(rows, series, binding);
 	/* A port that is emptied and filled again starts afresh under the same name. */
