@@ -5,6 +5,7 @@
 
 #include <linux/list.h>
 
+#include "checks.h"
 #include "hardware.h"
 #include "schedule.h"
 #include "tally.h"
@@ -13,7 +14,7 @@
 #define PCMON_VISIT_REREADS 2
 #define PCMON_VISIT_COUNT_READS (2 * PCMON_MAX_COUNTERS + PCMON_VISIT_REREADS)
 #define PCMON_VISIT_OTHER_ACCESSES (3 * PCMON_MAX_COUNTERS + 1)
-#define PCMON_VISIT_FILTER_ACCESSES (2 * PCMON_MAX_FILTERS)
+#define PCMON_VISIT_FILTER_ACCESSES (3 * PCMON_MAX_FILTERS)
 #define PCMON_GLANCE_ACCESSES (2 * PCMON_MAX_COUNTERS + 1)
 #define PCMON_CALL_ACCESSES 64 /* the most in one timer call */
 
@@ -38,6 +39,7 @@ struct pcmon_source {
 	struct pcmon_tally tally;
 	u64 beat; /* the latest for which a subscription on the beat has asked, */
 	struct pcmon_totals at_beat; /* and what all such get for it */
+	struct pcmon_source_checks checks;
 };
 
 /* A box's sources and their schedule. Demand n is source n. */
@@ -78,6 +80,7 @@ struct pcmon_box {
 	void __iomem *mapping;
 	char name[PCMON_NAME_SIZE];
 	bool guessed; /* it may not exist */
+	bool may_be_absent; /* if it never answers, sums keep their value but are marked */
 	bool missing; /* it stands for boxes that were not found, and every access to it fails */
 	bool never_zero; /* its counters run free and have started, so a 0 is a failed read */
 	struct pcmon_stack_place place;
@@ -99,6 +102,7 @@ struct pcmon_box {
 	u8 calm[PCMON_MAX_COUNTERS]; /* the counters that a glance reads */
 	u8 calm_count; /* 0 if it takes a visit */
 	struct list_head planned; /* in the sampler's list, while it has a plan */
+	struct pcmon_box_checks checks;
 };
 
 struct pcmon_box_survey {

@@ -29,7 +29,9 @@ static bool rotates(const struct pcmon_box *box)
 
 static u64 guard_ns(const struct pcmon_box *box)
 {
-	return min(pcmon_counter_wrap_ns(box->layout.width, box->type->rate_bits) / GUARDS_A_WRAP,
+	unsigned int rate_bits = max(box->type->rate_bits, box->checks.rate_bits);
+
+	return min(pcmon_counter_wrap_ns(box->layout.width, rate_bits) / GUARDS_A_WRAP,
 		   LONGEST_GUARD_NS);
 }
 
