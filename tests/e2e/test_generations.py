@@ -70,6 +70,9 @@ def test_four_gen5_ports_are_told_apart(guest):
     rates = distinct_rates([device.address for device in devices(guest)], BYTE_METRICS[:3])
     (sample,) = watch(guest, "--count 1", flows(rates))
     assert {key: value(row_of(sample, key[0]), key[1]) for key in rates} == near(rates)
+    # The sources agree only on the part of a stack's first port.
+    assert [row["port"][8:] for row in rows(sample, "port")
+            if "unverified" in row.get("flags", [])] == ["03.0", "05.0", "07.0"]
 
 
 @one_cpu(*UNMAPPED)
