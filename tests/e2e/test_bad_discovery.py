@@ -35,7 +35,7 @@ def change(entry, word, to):
 
 def device_memory(guest):
     """An address in a BAR of the guest's virtio console."""
-    lines = guest.run("cat /sys/bus/pci/devices/0000:00:1d.0/resource").stdout.splitlines()
+    lines = guest.run("cat /sys/bus/pci/devices/0000:00:19.0/resource").stdout.splitlines()
     return next(start for start, _, flags in ([int(word, 0) for word in line.split()]
                                               for line in lines) if flags & 0x200) + 0x800
 

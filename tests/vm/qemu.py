@@ -12,7 +12,7 @@ LOW_MEMORY_MB = 768  # on a machine that has the rest above 4 GiB
 
 # In order of their numbers in the guest. Port 0 is the terminal.
 PORTS = ["stdin", "stdout", "stderr", "status"]
-VIRTIO_SLOT = "0x1d"  # on bus 0, where a Xeon has no function of its own
+VIRTIO_SLOT = "0x19"  # on bus 0, where none of the machines has a function of its own
 
 KERNEL_PARAMETERS = [
     # A warning ends the run at once, and is shown.

@@ -34,6 +34,14 @@ static struct sim_device *find_device(const struct pci_dev *function)
 	return NULL;
 }
 
+/* The drivers match by class, and must leave QEMU's devices and the builtin ones alone. */
+static bool wants_driver(const struct pci_dev *function)
+{
+	const struct sim_device *device = find_device(function);
+
+	return device && device->wants_driver;
+}
+
 u64 sim_payload_moved(struct sim_device *device, enum sim_traffic traffic)
 {
 	unsigned long flags = sim_socket_enter(device->socket);
@@ -63,8 +71,11 @@ static int probe_nic(struct pci_dev *device, const struct pci_device_id *id)
 {
 	static const struct net_device_ops ops = { .ndo_start_xmit = drop_packet,
 						   .ndo_get_stats64 = get_statistics };
-	struct net_device *interface = devm_alloc_etherdev(&device->dev, 0);
+	struct net_device *interface;
 
+	if (!wants_driver(device))
+		return -ENODEV;
+	interface = devm_alloc_etherdev(&device->dev, 0);
 	if (!interface)
 		return -ENOMEM;
 	SET_NETDEV_DEV(interface, &device->dev);
@@ -87,10 +98,12 @@ static void remove_controller(void *data)
 
 static int probe_nvme(struct pci_dev *device, const struct pci_device_id *id)
 {
-	int number = ida_alloc(&nvme_numbers, GFP_KERNEL);
 	struct device *controller;
-	int error;
+	int number, error;
 
+	if (!wants_driver(device))
+		return -ENODEV;
+	number = ida_alloc(&nvme_numbers, GFP_KERNEL);
 	if (number < 0)
 		return number;
 	controller = device_create(&nvme_class, &device->dev, 0, NULL, "nvme%d", number);
@@ -103,8 +116,14 @@ static int probe_nvme(struct pci_dev *device, const struct pci_device_id *id)
 	return error ?: sim_disk_add(controller, find_device(device));
 }
 
-static const struct pci_device_id nic_ids[] = { { PCI_VDEVICE(MELLANOX, CONNECTX_5) }, {} };
-static const struct pci_device_id nvme_ids[] = { { PCI_VDEVICE(SAMSUNG, PM173X) }, {} };
+static const struct pci_device_id nic_ids[] = {
+	{ PCI_DEVICE_CLASS(PCI_CLASS_NETWORK_ETHERNET << 8, ~0) },
+	{},
+};
+static const struct pci_device_id nvme_ids[] = {
+	{ PCI_DEVICE_CLASS(PCI_CLASS_STORAGE_EXPRESS, ~0) },
+	{},
+};
 
 static struct pci_driver nic_driver = {
 	.name = "xeonsim_nic",

@@ -6,6 +6,7 @@
 
 #include "core.h"
 #include "drivers.h"
+#include "function_list.h"
 #include "machine.h"
 #include "mmio.h"
 #include "power.h"
@@ -176,7 +177,9 @@ void sim_machine_start(struct sim_request *request)
 		return;
 	}
 	sim_cores_start(request);
+	sim_pci_end_of_file();
 	sim_add_uncore_functions(request);
+	sim_add_listed_cpu_functions(request);
 	if (request->failed)
 		return;
 	sim_machine_reset();
@@ -192,6 +195,8 @@ void sim_machine_start(struct sim_request *request)
 	error = request->failed ? 0 : sim_drivers_register();
 	if (error)
 		sim_fail(request, "cannot register the stand-in drivers: error %d", error);
+	if (!request->failed)
+		sim_slots_start();
 }
 
 /* Returns whether @box_name (NULL: everything) named something. */

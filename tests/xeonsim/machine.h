@@ -30,7 +30,12 @@
 struct sim_device {
 	struct list_head on_machine, on_stack;
 	struct sim_socket *socket;
-	const struct sim_function *function, *root_port;
+	struct sim_function *function;
+	const struct sim_function *root_port; /* NULL on the die, and below a port of the chipset */
+	struct sim_device *next_on_card; /* physical functions come before virtual ones */
+	unsigned int virtual_functions; /* how many this physical function has */
+	bool is_virtual;
+	bool wants_driver; /* the stand-in for its class, if there is one */
 	unsigned int part;
 	unsigned int further_parts; /* after it, which take equal shares of the traffic */
 	struct sim_flow flows[SIM_TRAFFIC_KINDS];

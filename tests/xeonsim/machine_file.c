@@ -5,6 +5,7 @@
 
 #include "core.h"
 #include "drivers.h"
+#include "function_list.h"
 #include "machine.h"
 #include "slots.h"
 
@@ -13,10 +14,14 @@
 #define FIRST_VMD_DOMAIN 0x10000
 #define VMD_DEVFN PCI_DEVFN(0, 5)
 #define MAX_NODE_ID 7
+#define MAX_PART 7
+#define MAX_SLOT 0x1f
+#define FIRST_VIRTUAL_DEVFN PCI_DEVFN(2, 0)
 #define DEFAULT_PAYLOAD 256
 #define BRIDGE_CLASS (PCI_CLASS_BRIDGE_PCI << 8)
 
 static const struct sim_identity switch_identity = { PCI_VENDOR_ID_PLX, 0x8747, BRIDGE_CLASS };
+static const struct sim_identity pci_bridge_identity = { PCI_VENDOR_ID_TI, 0x8240, BRIDGE_CLASS };
 static const struct sim_identity vmd_identity = { PCI_VENDOR_ID_INTEL, 0x28c0,
 						  PCI_CLASS_STORAGE_RAID << 8 };
 
@@ -24,7 +29,7 @@ struct bridge {
 	struct sim_function *function;
 	struct sim_link ability;
 	u8 bus; /* below it */
-	unsigned int children;
+	unsigned int next_slot; /* on that bus */
 };
 
 /*
@@ -36,6 +41,10 @@ static struct {
 	struct sim_socket *socket;
 	struct sim_stack *stack;
 	struct sim_root_bus *bus; /* of the stack's next root port: its own, or its VMD's */
+	const struct sim_root_bus *cpu_bus; /* of the next 'functions' line */
+	const struct sim_function *root_port; /* NULL below an on-die port */
+	struct sim_link far_end; /* the ability of what is being plugged in */
+	struct sim_slot *slot; /* that the last 'device' or 'card' line filled */
 	unsigned int part, max_payload;
 	unsigned int depth;
 	struct bridge bridges[MAX_DEPTH];
@@ -100,34 +109,58 @@ static void parse_stack(struct sim_request *request)
 		return;
 	id = sim_number(request, "the stack's PMON id", 0, sim_machine.generation->stacks - 1);
 	at.stack = &at.socket->stacks[id];
+	at.slot = NULL;
 	at.depth = 0;
 	if (at.stack->bus)
 		sim_fail(request, "this socket has a stack %u already", id);
 	else
 		at.stack->bus = parse_root_bus(request);
 	at.bus = at.stack->bus;
+	at.cpu_bus = at.stack->bus;
+}
+
+static void parse_bus(struct sim_request *request)
+{
+	if (require(request, at.socket, "socket"))
+		at.cpu_bus = parse_root_bus(request);
+}
+
+static void list_cpu_function(struct sim_request *request, u8 devfn, struct sim_identity identity)
+{
+	sim_list_cpu_function(request, at.cpu_bus, devfn, identity);
+}
+
+static void parse_functions(struct sim_request *request)
+{
+	if (require(request, at.cpu_bus, "stack"))
+		sim_parse_function_list(request, list_cpu_function);
 }
 
 static void parse_vmd(struct sim_request *request)
 {
+	struct sim_identity identity = vmd_identity;
 	struct sim_function *function;
 	struct sim_root_bus *bus;
+	u8 devfn = VMD_DEVFN;
 
 	if (!require(request, at.stack, "stack"))
 		return;
 	bus = parse_root_bus(request);
 	if (bus && (bus->sysdata.domain < FIRST_VMD_DOMAIN || bus->vmd))
 		sim_fail(request, "VMD needs a domain of its own, from %x", FIRST_VMD_DOMAIN);
+	if (sim_accept(request, "at"))
+		identity = sim_parse_function(request, identity.class, &devfn);
 	if (!sim_parsed(request))
 		return;
-	function = sim_pci_add_function(request, at.stack->bus, at.stack->bus->numbers.start,
-					VMD_DEVFN);
+	function =
+		sim_pci_add_function(request, at.stack->bus, at.stack->bus->numbers.start, devfn);
 	if (!function)
 		return;
-	sim_pcie_init(function, vmd_identity, PCI_EXP_TYPE_RC_END);
+	sim_pcie_init(function, identity, PCI_EXP_TYPE_RC_END);
 	bus->vmd = function;
 	bus->sysdata.node = at.stack->bus->sysdata.node;
 	at.bus = bus;
+	at.slot = NULL;
 	at.depth = 0;
 }
 
@@ -158,18 +191,26 @@ static void parse_swap_units(struct sim_request *request)
 	list_splice_init(&second->devices, &first->devices);
 	list_splice(&devices, &second->devices);
 	at.stack = NULL;
+	at.slot = NULL;
 	at.depth = 0;
 }
 
-/* In the next slot below the innermost bridge. */
-static struct sim_function *add_child(struct sim_request *request, struct sim_identity identity,
-				      unsigned int type, struct sim_link ability)
+/* On the bus below the innermost bridge. */
+static struct sim_function *add_below(struct sim_request *request, u8 devfn)
 {
 	struct bridge *parent = &at.bridges[at.depth - 1];
-	struct sim_function *function;
 
-	function = sim_pci_add_function(request, at.bus, parent->bus,
-					PCI_DEVFN(parent->children++, 0));
+	parent->next_slot = PCI_SLOT(devfn) + 1;
+	return sim_pci_add_function(request, at.bus, parent->bus, devfn);
+}
+
+/* The same, for a function at one end of a link. */
+static struct sim_function *add_link_end(struct sim_request *request, u8 devfn,
+					 struct sim_identity identity, unsigned int type,
+					 struct sim_link ability)
+{
+	struct sim_function *function = add_below(request, devfn);
+
 	if (function) {
 		sim_pcie_init(function, identity, type);
 		sim_pcie_set_ability(function, ability, at.max_payload);
@@ -177,9 +218,34 @@ static struct sim_function *add_child(struct sim_request *request, struct sim_id
 	return function;
 }
 
+/* Makes @function a source of traffic on the present part of the stack. */
+static struct sim_device *add_device(struct sim_request *request, struct sim_function *function)
+{
+	struct sim_device *device = kzalloc(sizeof(*device), GFP_KERNEL);
+
+	if (!device) {
+		sim_fail(request, "out of memory");
+		return NULL;
+	}
+	device->socket = at.socket;
+	device->function = function;
+	device->root_port = at.root_port;
+	device->part = at.part;
+	device->wants_driver = true;
+	list_add_tail(&device->on_machine, &sim_machine.devices);
+	list_add_tail(&device->on_stack, &at.stack->devices);
+	return device;
+}
+
+/* [bus NUMBER]: the bus below a bridge, or 0 for the next that is free. */
+static u8 parse_secondary_bus(struct sim_request *request)
+{
+	return sim_accept(request, "bus") ? sim_parse_hex(request, "the bus", U8_MAX) : 0;
+}
+
 /* Gives @function a bus below it, and makes it the innermost bridge. */
 static void descend(struct sim_request *request, struct sim_function *function,
-		    struct sim_link ability)
+		    struct sim_link ability, u8 wanted_bus)
 {
 	u8 primary = at.depth ? at.bridges[at.depth - 1].bus : at.bus->numbers.start;
 	unsigned int i;
@@ -187,13 +253,14 @@ static void descend(struct sim_request *request, struct sim_function *function,
 
 	if (at.depth == MAX_DEPTH)
 		sim_fail(request, "switches are nested too deeply");
-	bus = request->failed ? -EINVAL : sim_pci_add_bus(request, at.bus);
+	bus = request->failed ? -EINVAL : sim_pci_add_bus(request, at.bus, wanted_bus);
 	if (bus < 0)
 		return;
 	sim_pcie_set_buses(function, primary, bus);
 	for (i = 0; i < at.depth; i++)
 		sim_config_set(at.bridges[i].function, PCI_SUBORDINATE_BUS, 1, bus);
 	at.bridges[at.depth++] = (struct bridge){ function, ability, bus };
+	at.slot = NULL;
 }
 
 /* A wide port takes the lanes of the following parts, and must start on a multiple of its width. */
@@ -210,89 +277,248 @@ static void claim_lanes(struct sim_request *request, const struct sim_root_ports
 	at.stack->used_parts |= parts;
 }
 
+/* [payload BYTES] [bus NUMBER]: the end of a line that adds a port to the root bus. */
+static struct sim_function *add_port(struct sim_request *request, u8 devfn,
+				     struct sim_identity identity, struct sim_link link)
+{
+	struct sim_function *function;
+	u8 bus;
+
+	at.max_payload = DEFAULT_PAYLOAD;
+	if (sim_accept(request, "payload"))
+		at.max_payload = sim_number(request, "the payload", 128, 2048);
+	if (!is_power_of_2(at.max_payload))
+		sim_fail(request, "the payload must be a power of two");
+	bus = parse_secondary_bus(request);
+	if (!sim_parsed(request))
+		return NULL;
+	function = sim_pci_add_function(request, at.bus, at.bus->numbers.start, devfn);
+	if (!function)
+		return NULL;
+	sim_pcie_init(function, identity, PCI_EXP_TYPE_ROOT_PORT);
+	sim_pcie_set_ability(function, link, at.max_payload);
+	at.depth = 0;
+	descend(request, function, link, bus);
+	return function;
+}
+
 static void parse_port(struct sim_request *request)
 {
-	const struct sim_root_ports *ports;
-	struct sim_function *function;
 	struct sim_identity identity = { PCI_VENDOR_ID_INTEL, 0, BRIDGE_CLASS };
+	const struct sim_root_ports *ports;
+	unsigned int slot, index;
 	struct sim_link link;
-	unsigned int slot;
 
 	if (!require(request, at.stack, "stack"))
 		return;
 	ports = &sim_machine.generation->root_ports;
 	slot = sim_number(request, "the port's device number", ports->first_slot,
 			  ports->first_slot + ports->count - 1);
+	index = slot - ports->first_slot;
 	link = sim_parse_link(request);
-	at.max_payload = DEFAULT_PAYLOAD;
-	if (sim_accept(request, "payload"))
-		at.max_payload = sim_number(request, "the payload", 128, 2048);
-	if (!is_power_of_2(at.max_payload))
-		sim_fail(request, "the payload must be a power of two");
-	claim_lanes(request, ports, slot - ports->first_slot, link);
-	if (!sim_parsed(request))
-		return;
-	function = sim_pci_add_function(request, at.bus, at.bus->numbers.start, PCI_DEVFN(slot, 0));
-	if (!function)
-		return;
-	identity.device = ports->first_id + slot - ports->first_slot;
-	sim_pcie_init(function, identity, PCI_EXP_TYPE_ROOT_PORT);
-	sim_pcie_set_ability(function, link, at.max_payload);
-	at.part = ports->first_part + slot - ports->first_slot;
-	at.depth = 0;
-	descend(request, function, link);
+	claim_lanes(request, ports, index, link);
+	identity.device = ports->first_id + index;
+	at.part = ports->first_part + index;
+	at.root_port = add_port(request, PCI_DEVFN(slot, 0), identity, link);
 }
 
-/* LINK [trained LINK] [absent]: puts a function at the far end of the innermost port's link. */
-static struct sim_slot *plug(struct sim_request *request, struct sim_identity identity,
-			     unsigned int type)
+/* The start of a line whose functions reach the stack without one of the CPU's root ports. */
+static bool parse_on_die_part(struct sim_request *request)
 {
-	struct sim_link ability = sim_parse_link(request);
-	struct sim_slot slot = { .boot_link = ability };
-	struct bridge *port;
+	if (!require(request, at.stack, "stack"))
+		return false;
+	at.part = sim_number(request, "the part", 0, MAX_PART);
+	at.bus = at.stack->bus;
+	at.root_port = NULL;
+	at.slot = NULL;
+	at.depth = 0;
+	return !request->failed;
+}
 
+/* Without a PCI Express capability, below the innermost bridge or else on the root bus. */
+static void add_conventional(struct sim_request *request, u8 devfn, struct sim_identity identity)
+{
+	struct sim_function *function;
+
+	if (at.depth)
+		function = add_below(request, devfn);
+	else
+		function = sim_pci_add_function(request, at.bus, at.bus->numbers.start, devfn);
+	if (!function)
+		return;
+	sim_pci_init(function, identity);
+	add_device(request, function);
+}
+
+static void parse_on_die(struct sim_request *request)
+{
+	if (parse_on_die_part(request))
+		sim_parse_function_list(request, add_conventional);
+}
+
+static void parse_on_die_port(struct sim_request *request)
+{
+	struct sim_identity identity;
+	struct sim_link link;
+	u8 devfn;
+
+	if (!parse_on_die_part(request))
+		return;
+	identity = sim_parse_function(request, BRIDGE_CLASS, &devfn);
+	link = sim_parse_link(request);
+	add_port(request, devfn, identity, link);
+}
+
+/* LINK [trained LINK]: starts to describe what is at the far end of the innermost port's link. */
+static bool parse_far_end(struct sim_request *request, struct sim_slot *slot)
+{
+	const struct bridge *port;
+
+	at.far_end = sim_parse_link(request);
+	*slot = (struct sim_slot){ .boot_link = at.far_end };
 	if (sim_accept(request, "trained"))
-		slot.boot_link = sim_parse_link(request);
-	slot.boot_absent = type == PCI_EXP_TYPE_ENDPOINT && sim_accept(request, "absent");
-	if (at.depth % 2 == 0 || at.bridges[at.depth - 1].children)
+		slot->boot_link = sim_parse_link(request);
+	if (at.depth % 2 == 0 || at.bridges[at.depth - 1].next_slot)
 		sim_fail(request, "an empty 'port' or 'downstream' line must come first");
-	if (!sim_parsed(request))
-		return NULL;
+	if (request->failed)
+		return false;
 	port = &at.bridges[at.depth - 1];
-	slot.port = port->function;
-	slot.ability = sim_slower_link(ability, port->ability);
-	slot.function = add_child(request, identity, type, ability);
-	return slot.function ? sim_slot_register(request, &slot) : NULL;
+	slot->port = port->function;
+	slot->ability = sim_slower_link(at.far_end, port->ability);
+	return true;
+}
+
+static struct sim_device *add_to_card(struct sim_request *request, struct sim_function *function)
+{
+	struct sim_device **end = &at.slot->device;
+
+	while (*end)
+		end = &(*end)->next_on_card;
+	*end = add_device(request, function);
+	function->absent = at.slot->boot_absent;
+	return *end;
+}
+
+static void add_physical_function(struct sim_request *request, u8 devfn,
+				  struct sim_identity identity)
+{
+	struct sim_function *function;
+
+	if (PCI_SLOT(devfn) || (devfn && !at.slot->function)) {
+		sim_fail(request, "a card's functions are in slot 00, and start with 00.0");
+		return;
+	}
+	function = add_link_end(request, devfn, identity, PCI_EXP_TYPE_ENDPOINT, at.far_end);
+	if (!function)
+		return;
+	if (!devfn)
+		at.slot->function = function;
+	add_to_card(request, function);
+}
+
+/* A card has one function of the kind @identity, or for NULL those that the line lists. */
+static void plug_card(struct sim_request *request, const struct sim_identity *identity)
+{
+	struct sim_slot slot;
+
+	if (!parse_far_end(request, &slot))
+		return;
+	slot.boot_absent = sim_accept(request, "absent");
+	at.slot = &slot;
+	if (!identity)
+		sim_parse_function_list(request, add_physical_function);
+	else if (sim_parsed(request))
+		add_physical_function(request, 0, *identity);
+	if (!slot.function)
+		sim_fail(request, "a card needs a function 00.0");
+	at.slot = request->failed ? NULL : sim_slot_register(request, &slot);
 }
 
 static void parse_device(struct sim_request *request)
 {
 	unsigned int kind = sim_choice(request, "device", sim_device_kind_names, SIM_DEVICE_KINDS);
-	struct sim_slot *slot = plug(request, sim_device_identities[kind], PCI_EXP_TYPE_ENDPOINT);
+
+	plug_card(request, &sim_device_identities[kind]);
+}
+
+static void parse_card(struct sim_request *request)
+{
+	plug_card(request, NULL);
+}
+
+static void add_virtual_function(struct sim_request *request, u8 devfn, u32 class)
+{
+	/* Only its physical function tells a virtual function's ids. */
+	struct sim_identity identity = { U16_MAX, U16_MAX, class };
+	struct sim_function *function = add_below(request, devfn);
 	struct sim_device *device;
 
-	if (!slot)
+	if (!function)
 		return;
-	device = kzalloc(sizeof(*device), GFP_KERNEL);
-	if (!device) {
-		sim_fail(request, "out of memory");
+	sim_pcie_init(function, identity, PCI_EXP_TYPE_ENDPOINT);
+	device = add_to_card(request, function);
+	if (device)
+		device->is_virtual = true;
+}
+
+/* COUNT ID: so many for each function of the last card. */
+static void parse_virtual_functions(struct sim_request *request)
+{
+	unsigned int count = sim_number(request, "the count", 1, U8_MAX);
+	u16 id = sim_parse_hex(request, "the device id", U16_MAX);
+	unsigned int devfn = FIRST_VIRTUAL_DEVFN, i;
+	struct sim_device *device;
+
+	if (!sim_parsed(request) || !require(request, at.slot, "card"))
 		return;
+	sim_for_each_on_card(device, at.slot)
+	{
+		u32 class = sim_config_get(device->function, PCI_CLASS_PROG, 3);
+
+		if (device->is_virtual)
+			return;
+		if (devfn + count - 1 > U8_MAX) {
+			sim_fail(request, "so many virtual functions do not fit on one bus");
+			return;
+		}
+		sim_pcie_add_sriov(device->function, count, devfn, id);
+		device->virtual_functions = count;
+		for (i = 0; i < count; i++)
+			add_virtual_function(request, devfn++, class);
 	}
-	device->socket = at.socket;
-	slot->device = device;
-	device->function = slot->function;
-	device->root_port = at.bridges[0].function;
-	device->part = at.part;
-	list_add_tail(&device->on_machine, &sim_machine.devices);
-	list_add_tail(&device->on_stack, &at.stack->devices);
+}
+
+/* LINK [trained LINK] [id ID] [bus NUMBER] */
+static void plug_bridge(struct sim_request *request, struct sim_identity identity,
+			unsigned int type)
+{
+	struct sim_slot slot;
+	u8 bus;
+
+	if (!parse_far_end(request, &slot))
+		return;
+	if (sim_accept(request, "id"))
+		identity = sim_parse_identity(request, BRIDGE_CLASS);
+	bus = parse_secondary_bus(request);
+	if (request->failed)
+		return;
+	slot.function = add_link_end(request, 0, identity, type, at.far_end);
+	if (slot.function && sim_slot_register(request, &slot))
+		descend(request, slot.function, (struct sim_link){}, bus);
 }
 
 static void parse_switch(struct sim_request *request)
 {
-	struct sim_slot *slot = plug(request, switch_identity, PCI_EXP_TYPE_UPSTREAM);
+	plug_bridge(request, switch_identity, PCI_EXP_TYPE_UPSTREAM);
+}
 
-	if (slot)
-		descend(request, slot->function, (struct sim_link){});
+static void parse_pci_bridge(struct sim_request *request)
+{
+	plug_bridge(request, pci_bridge_identity, PCI_EXP_TYPE_PCI_BRIDGE);
+	if (sim_more(request))
+		sim_parse_function_list(request, add_conventional);
+	if (!request->failed)
+		at.depth--;
 }
 
 /* Leaves the innermost switch's upstream port as the innermost bridge. */
@@ -301,19 +527,37 @@ static bool return_to_switch(struct sim_request *request)
 	if (!require(request, at.depth >= 2, "switch"))
 		return false;
 	at.depth &= ~1;
+	at.slot = NULL;
 	return true;
 }
 
+/* LINK [slot NUMBER] [id ID] [bus NUMBER]. By default it has the id of its switch. */
 static void parse_downstream(struct sim_request *request)
 {
 	struct sim_link link = sim_parse_link(request);
+	struct sim_identity identity = { .class = BRIDGE_CLASS };
+	const struct bridge *upstream;
 	struct sim_function *function;
+	unsigned int slot;
+	u8 bus;
 
-	if (!sim_parsed(request) || !return_to_switch(request))
+	if (!return_to_switch(request))
 		return;
-	function = add_child(request, switch_identity, PCI_EXP_TYPE_DOWNSTREAM, link);
+	upstream = &at.bridges[at.depth - 1];
+	slot = upstream->next_slot;
+	identity.vendor = sim_config_get(upstream->function, PCI_VENDOR_ID, 2);
+	identity.device = sim_config_get(upstream->function, PCI_DEVICE_ID, 2);
+	if (sim_accept(request, "slot"))
+		slot = sim_parse_hex(request, "the slot", MAX_SLOT);
+	if (sim_accept(request, "id"))
+		identity = sim_parse_identity(request, BRIDGE_CLASS);
+	bus = parse_secondary_bus(request);
+	if (!sim_parsed(request))
+		return;
+	function =
+		add_link_end(request, PCI_DEVFN(slot, 0), identity, PCI_EXP_TYPE_DOWNSTREAM, link);
 	if (function)
-		descend(request, function, link);
+		descend(request, function, link, bus);
 }
 
 static void parse_end(struct sim_request *request)
@@ -371,18 +615,27 @@ void sim_machine_file_line(struct sim_request *request)
 		{ "socket", parse_socket },
 		{}
 	};
-	static const struct sim_verb socket_lines[] = { { "uncore-buses", parse_uncore_buses },
-							{ "stack", parse_stack },
-							{ "swap-units", parse_swap_units },
-							{ "vmd", parse_vmd },
-							{ "spare-units", parse_spare_units },
-							{ "builtin", parse_builtin },
-							{ "port", parse_port },
-							{ "device", parse_device },
-							{ "switch", parse_switch },
-							{ "downstream", parse_downstream },
-							{ "end", parse_end },
-							{} };
+	static const struct sim_verb socket_lines[] = {
+		{ "builtin", parse_builtin },
+		{ "bus", parse_bus },
+		{ "card", parse_card },
+		{ "device", parse_device },
+		{ "downstream", parse_downstream },
+		{ "end", parse_end },
+		{ "functions", parse_functions },
+		{ "on-die", parse_on_die },
+		{ "on-die-port", parse_on_die_port },
+		{ "pci-bridge", parse_pci_bridge },
+		{ "port", parse_port },
+		{ "spare-units", parse_spare_units },
+		{ "stack", parse_stack },
+		{ "swap-units", parse_swap_units },
+		{ "switch", parse_switch },
+		{ "uncore-buses", parse_uncore_buses },
+		{ "virtual-functions", parse_virtual_functions },
+		{ "vmd", parse_vmd },
+		{},
+	};
 
 	*strchrnul(request->rest, '#') = '\0';
 	if (!sim_more(request))

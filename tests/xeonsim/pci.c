@@ -12,6 +12,7 @@
 static LIST_HEAD(root_buses);
 static DEFINE_XARRAY(functions); /* by key() */
 static struct pci_ops *qemu_ops;
+static bool file_has_ended;
 
 static unsigned long key(u32 domain, u8 bus, u8 devfn)
 {
@@ -54,18 +55,24 @@ struct sim_root_bus *sim_pci_root_bus(struct sim_request *request, u32 domain, u
 	return root;
 }
 
-/* Takes the next bus number below @root. */
-int sim_pci_add_bus(struct sim_request *request, struct sim_root_bus *root)
+/* Takes the bus numbers below @root up to @wanted, or only the next for 0. Returns the last. */
+int sim_pci_add_bus(struct sim_request *request, struct sim_root_bus *root, u8 wanted)
 {
-	unsigned int number = root->numbers.end + 1;
-
-	if (number > LAST_BUS || find_owner(root->sysdata.domain, number)) {
-		sim_fail(request, "no bus number is free after %04x:%02x", root->sysdata.domain,
-			 number - 1);
-		return -ENOSPC;
+	if (wanted && wanted <= root->numbers.end) {
+		sim_fail(request, "bus numbers must rise, and %02x does not", wanted);
+		return -EINVAL;
 	}
-	root->numbers.end = number;
-	return number;
+	do {
+		unsigned int number = root->numbers.end + 1;
+
+		if (number > LAST_BUS || find_owner(root->sysdata.domain, number)) {
+			sim_fail(request, "no bus number is free after %04x:%02x",
+				 root->sysdata.domain, number - 1);
+			return -ENOSPC;
+		}
+		root->numbers.end = number;
+	} while (root->numbers.end < wanted);
+	return root->numbers.end;
 }
 
 struct sim_function *sim_pci_add_function(struct sim_request *request,
@@ -81,6 +88,7 @@ struct sim_function *sim_pci_add_function(struct sim_request *request,
 		function->domain = domain;
 		function->bus = bus;
 		function->devfn = devfn;
+		function->of_model = file_has_ended;
 		error = xa_insert(&functions, key(domain, bus, devfn), function, GFP_KERNEL);
 	}
 	if (!error)
@@ -91,6 +99,11 @@ struct sim_function *sim_pci_add_function(struct sim_request *request,
 		sim_fail(request, "out of memory");
 	kfree(function);
 	return NULL;
+}
+
+void sim_pci_end_of_file(void)
+{
+	file_has_ended = true;
 }
 
 struct sim_function *sim_pci_find_function(const struct sim_root_bus *root, u8 devfn)
@@ -186,7 +199,7 @@ static int write_config(struct pci_bus *bus, unsigned int devfn, int offset, int
 
 static struct pci_ops model_ops = { .read = read_config, .write = write_config };
 
-/* Bus 0 exists already. The model may take the place of its host bridge, but of nothing else. */
+/* Bus 0 exists already. The model may replace its host and ISA bridges, which no driver uses. */
 static struct pci_bus *overlay_bus_0(struct sim_request *request, const struct sim_root_bus *root)
 {
 	struct pci_bus *bus = pci_find_bus(0, 0);
@@ -196,7 +209,8 @@ static struct pci_bus *overlay_bus_0(struct sim_request *request, const struct s
 		set_dev_node(&device->dev, root->sysdata.node);
 		if (!find_function(bus, device->devfn))
 			continue;
-		if (device->class >> 8 != PCI_CLASS_BRIDGE_HOST) {
+		if (device->class >> 8 != PCI_CLASS_BRIDGE_HOST &&
+		    device->class >> 8 != PCI_CLASS_BRIDGE_ISA) {
 			sim_fail(request, "QEMU has a device at %s", pci_name(device));
 			return NULL;
 		}
@@ -243,10 +257,25 @@ static struct pci_bus *scan(struct sim_request *request, struct sim_root_bus *ro
 	return pci_scan_root_bus(NULL, root->numbers.start, &model_ops, &root->sysdata, &resources);
 }
 
+/* Linux looks for a device's further functions only if function 0 says that it has some. */
+static void mark_multifunction_devices(void)
+{
+	struct sim_function *function, *first;
+	unsigned long index;
+
+	xa_for_each(&functions, index, function)
+	{
+		first = xa_load(&functions, index - PCI_FUNC(function->devfn));
+		if (first && first != function)
+			sim_pcie_set_multifunction(first);
+	}
+}
+
 void sim_pci_plug_in(struct sim_request *request)
 {
 	struct sim_root_bus *root;
 
+	mark_multifunction_devices();
 	pci_lock_rescan_remove();
 	list_for_each_entry(root, &root_buses, list) {
 		struct pci_bus *bus = scan(request, root);
@@ -278,5 +307,18 @@ void sim_pci_hot_remove(const struct sim_function *function)
 
 	if (device)
 		pci_stop_and_remove_bus_device_locked(device);
+	pci_dev_put(device);
+}
+
+void sim_pci_set_virtual_functions(const struct sim_function *function, unsigned int count)
+{
+	struct pci_dev *device = get_linux_device(function);
+
+	if (!device)
+		return;
+	if (count)
+		WARN_ON(pci_enable_sriov(device, count));
+	else
+		pci_disable_sriov(device);
 	pci_dev_put(device);
 }

@@ -24,6 +24,7 @@ struct sim_function {
 	u32 domain;
 	u8 bus, devfn;
 	bool absent; /* unplugged: its config space reads as all ones */
+	bool of_model; /* the model added it by itself, after the machine file's last line */
 	struct sim_box *box; /* whose registers lie over this config space, or NULL */
 	const struct sim_socket *socket; /* if it describes that socket's uncore */
 	u8 fault; /* enum sim_fault, of those registers */
@@ -33,7 +34,7 @@ struct sim_function {
 
 /* These fail @request, and return NULL or a negative number, if the place is taken. */
 struct sim_root_bus *sim_pci_root_bus(struct sim_request *request, u32 domain, u8 number, int node);
-int sim_pci_add_bus(struct sim_request *request, struct sim_root_bus *root);
+int sim_pci_add_bus(struct sim_request *request, struct sim_root_bus *root, u8 wanted);
 struct sim_function *sim_pci_add_function(struct sim_request *request,
 					  const struct sim_root_bus *root, u8 bus, u8 devfn);
 
@@ -42,10 +43,13 @@ struct sim_function *sim_pci_find_function(const struct sim_root_bus *root, u8 d
 /* Of the functions that describe @socket and have the id @name, or all for NULL. Counts them. */
 unsigned int sim_pci_set_fault(const struct sim_socket *socket, const char *name, u8 fault);
 
+void sim_pci_end_of_file(void);
 void sim_pci_plug_in(struct sim_request *request);
 /* These tell Linux, as a hotplug driver would, that a function has come or gone. */
 void sim_pci_hot_add(const struct sim_function *function);
 void sim_pci_hot_remove(const struct sim_function *function);
+/* Has Linux enable that many virtual functions, as a driver would, or disable them for 0. */
+void sim_pci_set_virtual_functions(const struct sim_function *function, unsigned int count);
 
 static inline void sim_config_set(struct sim_function *function, unsigned int offset,
 				  unsigned int size, u64 value)

@@ -6,6 +6,9 @@
 
 #define EXPRESS 0x40 /* offset of the capability */
 #define EXPRESS_VERSION 2
+#define SRIOV 0x100 /* offset of the extended capability */
+#define SRIOV_VERSION (1 << 16)
+#define SRIOV_4K_PAGES 1
 #define HEADER_MULTIFUNCTION 0x80
 #define SMALLEST_PAYLOAD 128
 
@@ -39,13 +42,18 @@ static bool faces_downstream(const struct sim_function *function)
 	return type == PCI_EXP_TYPE_ROOT_PORT || type == PCI_EXP_TYPE_DOWNSTREAM;
 }
 
-void sim_pcie_init(struct sim_function *function, struct sim_identity identity, unsigned int type)
+void sim_pci_init(struct sim_function *function, struct sim_identity identity)
 {
 	sim_config_set(function, PCI_VENDOR_ID, 2, identity.vendor);
 	sim_config_set(function, PCI_DEVICE_ID, 2, identity.device);
 	sim_config_set(function, PCI_COMMAND, 2, PCI_COMMAND_MEMORY | PCI_COMMAND_MASTER);
-	sim_config_set(function, PCI_STATUS, 2, PCI_STATUS_CAP_LIST);
 	sim_config_set(function, PCI_CLASS_PROG, 3, identity.class);
+}
+
+void sim_pcie_init(struct sim_function *function, struct sim_identity identity, unsigned int type)
+{
+	sim_pci_init(function, identity);
+	sim_config_set(function, PCI_STATUS, 2, PCI_STATUS_CAP_LIST);
 	sim_config_set(function, PCI_CAPABILITY_LIST, 1, EXPRESS);
 	sim_config_set(function, EXPRESS + PCI_CAP_LIST_ID, 1, PCI_CAP_ID_EXP);
 	sim_config_set(function, EXPRESS + PCI_EXP_FLAGS, 2,
@@ -99,6 +107,19 @@ void sim_pcie_set_buses(struct sim_function *bridge, u8 primary, u8 secondary)
 	sim_config_set(bridge, PCI_IO_BASE, 1, 0xf0);
 	sim_config_set(bridge, PCI_MEMORY_BASE, 2, 0xfff0);
 	sim_config_set(bridge, PCI_PREF_MEMORY_BASE, 2, 0xfff0);
+}
+
+void sim_pcie_add_sriov(struct sim_function *function, unsigned int count, u8 first_devfn,
+			u16 device)
+{
+	sim_config_set(function, SRIOV, 4, PCI_EXT_CAP_ID_SRIOV | SRIOV_VERSION);
+	sim_config_set(function, SRIOV + PCI_SRIOV_INITIAL_VF, 2, count);
+	sim_config_set(function, SRIOV + PCI_SRIOV_TOTAL_VF, 2, count);
+	sim_config_set(function, SRIOV + PCI_SRIOV_FUNC_LINK, 1, function->devfn);
+	sim_config_set(function, SRIOV + PCI_SRIOV_VF_OFFSET, 2, first_devfn - function->devfn);
+	sim_config_set(function, SRIOV + PCI_SRIOV_VF_STRIDE, 2, 1);
+	sim_config_set(function, SRIOV + PCI_SRIOV_VF_DID, 2, device);
+	sim_config_set(function, SRIOV + PCI_SRIOV_SUP_PGSIZE, 4, SRIOV_4K_PAGES);
 }
 
 bool sim_pcie_is_writable(unsigned int offset)

@@ -18,6 +18,8 @@ struct sim_link {
 struct sim_link sim_parse_link(struct sim_request *request);
 struct sim_link sim_slower_link(struct sim_link a, struct sim_link b);
 
+/* The header alone, as a conventional PCI function has it. */
+void sim_pci_init(struct sim_function *function, struct sim_identity identity);
 /* @type is one of PCI_EXP_TYPE_*. */
 void sim_pcie_init(struct sim_function *function, struct sim_identity identity, unsigned int type);
 void sim_pcie_set_multifunction(struct sim_function *function);
@@ -26,6 +28,9 @@ void sim_pcie_set_ability(struct sim_function *function, struct sim_link link,
 void sim_pcie_set_trained(struct sim_function *function, struct sim_link link);
 void sim_pcie_set_link_down(struct sim_function *function);
 void sim_pcie_set_buses(struct sim_function *bridge, u8 primary, u8 secondary);
+/* Its virtual functions have the id @device, and follow each other from @first_devfn. */
+void sim_pcie_add_sriov(struct sim_function *function, unsigned int count, u8 first_devfn,
+			u16 device);
 bool sim_pcie_is_writable(unsigned int offset);
 
 #endif

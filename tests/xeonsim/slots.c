@@ -6,8 +6,15 @@ static LIST_HEAD(slots); /* only commands use it, and they run one at a time */
 
 static void train(struct sim_slot *slot, struct sim_link link)
 {
+	struct sim_device *device;
+
 	link = sim_slower_link(link, slot->ability);
 	sim_pcie_set_trained(slot->function, link);
+	sim_for_each_on_card(device, slot)
+	{
+		if (!device->is_virtual)
+			sim_pcie_set_trained(device->function, link);
+	}
 	if (slot->function->absent)
 		sim_pcie_set_link_down(slot->port);
 	else
@@ -16,7 +23,10 @@ static void train(struct sim_slot *slot, struct sim_link link)
 
 static void set_absent(struct sim_slot *slot, bool absent)
 {
+	struct sim_device *device;
+
 	WRITE_ONCE(slot->function->absent, absent);
+	sim_for_each_on_card(device, slot) WRITE_ONCE(device->function->absent, absent);
 	train(slot, slot->boot_link);
 }
 
@@ -43,18 +53,46 @@ static void stop_flows(struct sim_device *device)
 	sim_socket_leave(device->socket, flags);
 }
 
-/* By surprise: the device is gone before Linux hears of it. */
+static void enable_virtual_functions(const struct sim_slot *slot, bool enable)
+{
+	const struct sim_device *device;
+
+	sim_for_each_on_card(device, slot)
+	{
+		if (device->virtual_functions)
+			sim_pci_set_virtual_functions(device->function,
+						      enable ? device->virtual_functions : 0);
+	}
+}
+
+/* By surprise: the card is gone before Linux hears of it. */
 static void pull_out(struct sim_slot *slot)
 {
-	stop_flows(slot->device);
+	struct sim_device *device;
+
+	sim_for_each_on_card(device, slot) stop_flows(device);
 	set_absent(slot, true);
-	sim_pci_hot_remove(slot->function);
+	enable_virtual_functions(slot, false);
+	sim_for_each_on_card(device, slot)
+	{
+		if (!device->is_virtual)
+			sim_pci_hot_remove(device->function);
+	}
 }
 
 static void push_in(struct sim_slot *slot)
 {
 	set_absent(slot, false);
 	sim_pci_hot_add(slot->function);
+	enable_virtual_functions(slot, true);
+}
+
+void sim_slots_start(void)
+{
+	const struct sim_slot *slot;
+
+	list_for_each_entry(slot, &slots, list)
+		enable_virtual_functions(slot, true);
 }
 
 /* Removals come first, so that the devices that return find their kernel names free. */
@@ -102,7 +140,7 @@ void sim_slot_remove(struct sim_request *request)
 	struct sim_slot *slot = parse_slot(request, false);
 
 	if (slot && !slot->device)
-		sim_fail(request, "a switch cannot be removed");
+		sim_fail(request, "a switch or a bridge cannot be removed");
 	if (sim_parsed(request))
 		pull_out(slot);
 }

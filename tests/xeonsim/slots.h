@@ -11,14 +11,19 @@ struct sim_device;
 struct sim_slot {
 	struct list_head list;
 	struct sim_function *port, *function;
-	struct sim_device *device; /* NULL for a switch, which cannot be removed */
+	struct sim_device *device; /* the first of a card; NULL for a bridge, which must stay */
 	struct sim_link ability; /* of both ends */
 	struct sim_link boot_link;
 	bool boot_absent;
 };
 
+#define sim_for_each_on_card(device, slot) \
+	for (device = (slot)->device; device; device = device->next_on_card)
+
 /* Keeps a copy of @slot, in its state at boot. Returns NULL if @request has failed. */
 struct sim_slot *sim_slot_register(struct sim_request *request, const struct sim_slot *slot);
+/* Enables the virtual functions, once Linux knows the physical ones. */
+void sim_slots_start(void);
 void sim_slots_reset(void);
 
 /* The commands. */
