@@ -20,22 +20,26 @@ ALL_VIEWS = "pcie,iio,queue,ddio,memory,upi,power,cpu"
 FUNCTIONS = """
 ip link set lo up
 get() { wget -q -O - "$@" http://127.0.0.1:9738/metrics; }
-scrape() { get "$@"; echo ---; }
+scrape() { echo | stamp >at; get "$@"; echo --- $(cat at); }
 start() { "$@" & server=$!; }
 """
 
-Series = namedtuple("Series", "name labels value stamp")
+Series = namedtuple("Series", "name labels value time")
 pytestmark = one_cpu("skx-1s")
 
 
 class Scrape:
-    def __init__(self, text):
-        self.text = text
+    def __init__(self, text, time=None):
+        """The time is that of the request, which Prometheus gives to every series."""
+        self.text, self.time = text, time
         self.series = []
-        for name, labels, number, stamp in re.findall(r"^(\w+)(\{.*\})? (\S+) ?(\d*)$", text, re.M):
+        for line in text.splitlines():
+            if line.startswith("#"):
+                continue
+            name, labels, number = re.fullmatch(r"(\w+)(\{.*\})? (\S+)", line).groups("")
             pairs = re.findall(r'(\w+)="((?:[^"\\]|\\.)*)"', labels)
             self.series.append(Series(name, {key: json.loads(f'"{word}"') for key, word in pairs},
-                                      json.loads(number), int(stamp) / 1000 if stamp else None))
+                                      json.loads(number), time))
         self.names = {one.name for one in self.series}
 
     def find(self, name, **labels):
@@ -58,12 +62,13 @@ class Scrape:
 def serve(guest, script):
     """Runs a script that starts a server. Gives its scrapes, what it printed last, and stderr."""
     result = guest.run(f"{FUNCTIONS}{script}\nkill $server; wait $server", timeout=300)
-    *texts, rest = result.stdout.split("---\n")
-    return [Scrape(text) for text in texts], rest, result.stderr
+    *parts, rest = re.split(r"--- (\d+)\n", result.stdout)
+    scrapes = [Scrape(text, int(ns) / 1e9) for text, ns in zip(parts[::2], parts[1::2])]
+    return scrapes, rest, result.stderr
 
 
 def rate(before, after):
-    return (after.value - before.value) / (after.stamp - before.stamp)
+    return (after.value - before.value) / (after.time - before.time)
 
 
 def slotted(guest):
@@ -156,26 +161,6 @@ def test_bytes_stay_exact_over_lost_samples_and_a_reload(guest):
     assert notes.count("waiting for the pcmon kernel module") == 2 and "start again" not in notes
 
 
-def test_a_pulled_device_is_absent_and_its_counter_goes_on_when_it_is_back(guest):
-    leaving, staying, *_ = slotted(guest)
-    rates = distinct_rates([leaving.address, staying.address], ["inbound_write"])
-    scrapes, _, _ = serve(guest, f"""modprobe pcmon
-        {flows(rates)}
-        start pcmctl serve; sleep 5.5; scrape
-        xeonsim remove {leaving.address}; sleep 3; scrape
-        xeonsim add {leaving.address}
-        {flows(rates)}
-        sleep 3; scrape; sleep 3; scrape""")
-    before, without, back, last = scrapes
-    assert not [one for one in without.series if one.labels.get("port") == leaving.port]
-    assert back.flow(BYTES, leaving).value > before.flow(BYTES, leaving).value
-    assert back.one(INFO, address=leaving.address)
-    for device, since in ((staying, before), (leaving, back)):
-        assert rate(since.flow(BYTES, device), last.flow(BYTES, device)) == near(
-            rates[device.address, "inbound_write"])
-    assert_never_fall(scrapes)
-
-
 @pytest.mark.needs_speed
 def test_a_peak_lasts_its_window_for_every_scraper(guest):
     device = slotted(guest)[0]
@@ -190,17 +175,6 @@ def test_a_peak_lasts_its_window_for_every_scraper(guest):
                      device).value == pytest.approx(0.2, abs=0.03)
 
 
-def test_a_scrape_touches_no_register(guest):
-    scrapes, accesses, _ = serve(guest, """modprobe pcmon
-        start pcmctl serve --views pcie --no-peaks --interval 10s; sleep 1; xeonsim accesses >&2
-        sleep 9.5; xeonsim accesses >sampled
-        for i in 1 2 3 4 5; do scrape; done; cat sampled; xeonsim accesses""")
-    sampled, scraped = accesses.splitlines()
-    assert sampled != "0 0" and scraped == "0 0"
-    assert len({scrape.text for scrape in scrapes}) == 1
-    assert BYTES in scrapes[0].names and PEAK not in scrapes[0].names
-
-
 def test_a_renamed_interface_and_a_retrained_link_are_noticed_and_escaped(guest):
     device = slotted(guest)[0]
     name = 'a"}\\n,b="\\'
@@ -211,7 +185,7 @@ def test_a_renamed_interface_and_a_retrained_link_are_noticed_and_escaped(guest)
         ip link set "$old" name "$(cat name)"; sleep 32; get >renamed
         ip link set "$(cat name)" name "$old"
         xeonsim retrain {device.address} gen1 x4; sleep 32
-        cat renamed; echo ---; get >retrained""")
+        cat renamed; echo --- 0; get >retrained""")
     assert before.one(INFO, address=device.address).labels["interface"].startswith("eth")
     assert after.one(INFO, address=device.address).labels["interface"] == name + "??"
     assert_well_formed(after)

@@ -17,6 +17,7 @@
 
 enum {
 	PORT = 3,
+	EMPTY_PORT,
 	REST,
 	CHANNEL_0,
 	CHANNEL_1
@@ -26,6 +27,7 @@ static const struct pcmon_node nodes[] = {
 	{ NODE(1, 0, SOCKET), .name = "socket0" },
 	{ NODE(2, 1, STACK), .name = "PCIe0", .parts = 0xf },
 	{ NODE(PORT, 2, PORT), .name = "A" },
+	{ NODE(EMPTY_PORT, 2, PORT), .name = "B", .flags = PCMON_NODE_EMPTY },
 	{ NODE(REST, 2, PORT), .name = "unattributed", .flags = PCMON_NODE_UNATTRIBUTED },
 	{ NODE(CHANNEL_0, 1, CHANNEL), .name = "channel0" },
 	{ NODE(CHANNEL_1, 1, CHANNEL), .name = "channel1" },
@@ -55,7 +57,7 @@ static struct pcmon_topology *topology;
 static struct plan plan;
 static struct filter filter;
 static struct rows rows = { .plan = &plan, .filter = &filter };
-static struct metrics metrics = { .interval_ns = SECOND };
+static struct metrics metrics;
 
 static void set_up(void)
 {
@@ -92,7 +94,6 @@ static void pass(uint64_t counts)
 static void take(void)
 {
 	rows_fill(&rows, &sample, false);
-	rows.frame.unix_ns = 1000 * SECOND + sample.end_ns;
 	metrics_take(&metrics, &rows, &sample, NULL);
 }
 
@@ -102,10 +103,16 @@ static void take_next(uint64_t counts)
 	take();
 }
 
+static const char *scrape_after(uint64_t delay_ns)
+{
+	metrics_render(&metrics, sample.end_ns + delay_ns);
+	return text_string(&metrics.text);
+}
+
+/* A scrape just before the next sample, which has all of the latest. */
 static const char *rendered(void)
 {
-	metrics_render(&metrics);
-	return text_string(&metrics.text);
+	return scrape_after(SECOND);
 }
 
 static void restart_port(void)
@@ -114,14 +121,14 @@ static void restart_port(void)
 	cr_assert(rows_lay_out(&rows, topology, &sample));
 }
 
-Test(exposition, counts_beyond_a_double_stay_exact_and_only_counters_are_stamped)
+Test(exposition, counts_beyond_a_double_stay_exact_and_have_no_timestamp)
 {
 	take_next(UINT64_C(1) << 60);
 	take_next(1);
-	assert_has(PORT_BYTES "4611686018427387908 1003000\n");
+	assert_has(PORT_BYTES "4611686018427387908\n");
 	assert_has("\npcmon_pcie_port_coverage_ratio" PORT_LABELS "1.0\n");
 	assert_has("\npcmon_up 1\n");
-	assert_lacks("pcmon_value_inexact");
+	assert_lacks("pcmon_value_inexact{");
 }
 
 Test(exposition, a_skipped_sample_loses_nothing)
@@ -130,7 +137,31 @@ Test(exposition, a_skipped_sample_loses_nothing)
 	pass(10);
 	cr_assert(rows_lay_out(&rows, topology, &sample));
 	take_next(100);
-	assert_has(PORT_BYTES "444 ");
+	assert_has(PORT_BYTES "444\n");
+}
+
+Test(exposition, a_counter_of_the_feed_rises_evenly_between_samples)
+{
+	take_next(100);
+	take_next(10);
+	cr_assert(strstr(scrape_after(0), PORT_BYTES "400\n"));
+	cr_assert(strstr(scrape_after(SECOND / 4), PORT_BYTES "410\n"));
+	cr_assert(strstr(scrape_after(5 * SECOND), PORT_BYTES "440\n"));
+}
+
+Test(exposition, counts_on_demand_are_served_at_once_and_only_once)
+{
+	const size_t fields[] = { plan.requested[0], plan.requested[1] };
+
+	metrics.totals.on_demand = true;
+	pass(10);
+	totals_take_on_demand(&metrics.totals, &sample, fields);
+	take();
+	pass(1);
+	totals_take_on_demand(&metrics.totals, &sample, fields);
+	take();
+	cr_assert(strstr(scrape_after(0), PORT_BYTES "44\n"));
+	assert_has(PORT_BYTES "44\n");
 }
 
 Test(exposition, a_series_that_starts_afresh_adds_to_its_total)
@@ -138,7 +169,7 @@ Test(exposition, a_series_that_starts_afresh_adds_to_its_total)
 	take_next(10);
 	restart_port();
 	take_next(100);
-	assert_has(PORT_BYTES "440 ");
+	assert_has(PORT_BYTES "440\n");
 
 	sample.series_count--;
 	restart_port();
@@ -147,21 +178,54 @@ Test(exposition, a_series_that_starts_afresh_adds_to_its_total)
 	sample.series_count++;
 	restart_port();
 	take_next(1);
-	assert_has(PORT_BYTES "444 ");
+	assert_has(PORT_BYTES "444\n");
+}
+
+Test(exposition, a_counter_that_comes_after_the_first_scrape_starts_at_zero)
+{
+	sample.series_count--;
+	restart_port();
+	take_next(0);
+	assert_lacks("port=\"A\"");
+	sample.series_count++;
+	restart_port();
+	take_next(10);
+	cr_assert(strstr(rendered(), PORT_BYTES "0\n"));
+	assert_has(PORT_BYTES "40\n");
+}
+
+Test(exposition, an_empty_port_has_a_counter_at_zero)
+{
+	take_next(1);
+	assert_has("port=\"B\",direction=\"inbound\",op=\"write\"} 0\n");
 }
 
 Test(exposition, what_is_stale_is_absent_until_samples_come_again)
 {
 	take_next(10);
+	assert_has(PORT_BYTES "40\n");
 	metrics_lose(&metrics, false);
 	assert_has("\npcmon_up 0\n");
 	assert_lacks("bytes");
 	take_next(1);
-	assert_has(PORT_BYTES "44 ");
+	assert_has(PORT_BYTES "44\n");
 	metrics_lose(&metrics, true);
 	restart_port();
 	take_next(100);
-	assert_has(PORT_BYTES "444 ");
+	assert_has(PORT_BYTES "444\n");
+}
+
+Test(exposition, a_last_rise_stays_for_75_seconds_from_the_first_scrape_that_has_it)
+{
+	take_next(10);
+	assert_has(PORT_BYTES "40\n");
+	take_next(1);
+	metrics_lose(&metrics, true);
+	cr_assert(strstr(scrape_after(1000 * SECOND), PORT_BYTES "44\n"));
+	cr_assert(strstr(scrape_after(1074 * SECOND), PORT_BYTES "44\n"));
+	cr_assert(strstr(scrape_after(1074 * SECOND),
+			 "_bytes_total\",status=\"unavailable\",socket="));
+	cr_assert_null(strstr(scrape_after(1075 * SECOND), "bytes"));
 }
 
 Test(exposition, channels_are_summed_and_a_partial_sum_is_absent)
@@ -170,11 +234,12 @@ Test(exposition, channels_are_summed_and_a_partial_sum_is_absent)
 	channels[0].now.estimate = 1;
 	channels[1].now.estimate = 2;
 	take();
-	assert_has("\npcmon_memory_bytes_total{socket=\"0\",op=\"read\"} 192 ");
+	assert_has("\npcmon_memory_bytes_total{socket=\"0\",op=\"read\"} 192\n");
 	pass(0);
 	channels[1].now.counted_ns -= SECOND;
 	take();
-	assert_lacks("pcmon_memory_bytes_total");
+	assert_lacks("\npcmon_memory_bytes_total");
+	assert_has("{metric=\"pcmon_memory_bytes_total\",status=\"unavailable\"} 1.0\n");
 }
 
 Test(exposition, a_disturbance_is_counted_and_marked)
@@ -183,21 +248,37 @@ Test(exposition, a_disturbance_is_counted_and_marked)
 	port.now.counted_ns -= SECOND / 4;
 	port.now.disturbed_ns += SECOND / 4;
 	take();
-	assert_has("\npcmon_pcie_port_disturbed_seconds_total" PORT_LABELS "0.25 ");
+	assert_has("\npcmon_pcie_port_disturbed_seconds_total" PORT_LABELS "0.25\n");
 	assert_has("_inexact{metric=\"pcmon_pcie_port_bytes_total\",status=\"disturbed\",socket=");
 	take_next(0);
-	assert_lacks("pcmon_value_inexact");
+	assert_lacks("pcmon_value_inexact{");
 }
 
-Test(exposition, unattributed_traffic_appears_once_there_is_some)
+Test(exposition, estimated_time_is_still_there_once_samples_are_exact_again)
 {
-	take_next(1);
-	assert_lacks("unattributed");
+	pass(10);
+	port.now.counted_ns -= SECOND / 4;
+	take();
+	take_next(10);
+	assert_has("\npcmon_pcie_port_estimated_seconds_total" PORT_LABELS "0.25\n");
+	assert_has("{metric=\"pcmon_pcie_port_bytes_total\",status=\"estimated\"} 1.0\n");
+	assert_lacks("pcmon_value_inexact{");
+}
+
+Test(exposition, an_unattributed_port_is_a_plain_zero_until_it_has_traffic)
+{
+	pass(0);
+	rest.now.counted_ns -= SECOND / 2;
+	take();
+	assert_has("port=\"unattributed\",direction=\"inbound\",op=\"write\"} 0\n");
+	assert_lacks("coverage_ratio{socket=\"0\",stack=\"PCIe0\",port=\"unattributed\"");
+	assert_lacks("pcmon_value_inexact{");
 	pass(0);
 	rest.now.estimate = 5;
 	take();
 	take_next(0);
-	assert_has("port=\"unattributed\",direction=\"inbound\",op=\"write\"} 20 ");
+	assert_has("port=\"unattributed\",direction=\"inbound\",op=\"write\"} 20\n");
+	assert_has("coverage_ratio{socket=\"0\",stack=\"PCIe0\",port=\"unattributed\"");
 }
 
 Test(naming, every_column_of_the_cpu_view_has_a_series_of_its_own)

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* pcmctl serve: its options, and what it answers. */
+#include "freshness.h"
 #include "metrics.h"
+#include "on_demand.h"
 #include "options.h"
 #include "parse.h"
 #include "request.h"
@@ -39,8 +41,11 @@ struct exporter {
 	bool no_peaks, port_given;
 
 	struct metrics metrics;
+	struct on_demand on_demand;
+	uint64_t next_reading_ns; /* until then, a scrape does not have the counters read again */
+	struct body *exposition; /* NULL if a sample has outdated it */
 	struct writer writer;
-	struct body *exposition, *json; /* the second is NULL without a fresh sample */
+	struct body *json; /* NULL without a fresh sample */
 };
 
 enum {
@@ -151,7 +156,6 @@ static int apply_defaults(struct exporter *exporter)
 		peaks->resolution_ns = DEFAULT_RESOLUTION_NS;
 	if (!exporter->metrics.peak_window_ns)
 		exporter->metrics.peak_window_ns = MINUTE_NS;
-	exporter->metrics.interval_ns = interval_ns;
 	return 0;
 }
 
@@ -178,6 +182,20 @@ static int parse_arguments(struct exporter *exporter, int argc, char **argv)
 	return parse_options(&syntax, argc, argv, exporter, NULL) ?: apply_defaults(exporter);
 }
 
+static void opened(void *context, struct feed *feed)
+{
+	struct exporter *exporter = context;
+
+	on_demand_open(&exporter->on_demand, &exporter->server.feed, feed_rows(feed)->plan,
+		       &exporter->metrics.totals);
+}
+
+static void forget_exposition(struct exporter *exporter)
+{
+	body_release(exporter->exposition);
+	exporter->exposition = NULL;
+}
+
 static void take(void *context, struct feed *feed, const struct frame *frame)
 {
 	struct exporter *exporter = context;
@@ -189,7 +207,8 @@ static void take(void *context, struct feed *feed, const struct frame *frame)
 		pcmon_get_samplers(connection, &samplers);
 	metrics_take(&exporter->metrics, feed_rows(feed), feed_sample(feed), samplers);
 	pcmon_list_free(samplers);
-	body_replace(&exporter->exposition, metrics_render(&exporter->metrics));
+	on_demand_drain(&exporter->on_demand);
+	forget_exposition(exporter);
 	writer_render(&exporter->writer, frame);
 	body_replace(&exporter->json, &exporter->writer.text);
 }
@@ -198,17 +217,33 @@ static void lose(void *context, bool closed)
 {
 	struct exporter *exporter = context;
 
+	on_demand_drain(&exporter->on_demand);
+	if (closed)
+		on_demand_close(&exporter->on_demand);
 	metrics_lose(&exporter->metrics, closed);
-	body_replace(&exporter->exposition, metrics_render(&exporter->metrics));
+	forget_exposition(exporter);
 	body_release(exporter->json);
 	exporter->json = NULL;
 	writer_release(&exporter->writer);
 	exporter->writer = (struct writer){ .format = &json_format };
 }
 
+static struct body *scrape(struct exporter *exporter)
+{
+	if (monotonic_ns() >= exporter->next_reading_ns) {
+		on_demand_sample(&exporter->on_demand);
+		exporter->next_reading_ns = monotonic_ns() + REPLY_REUSE_NS;
+		forget_exposition(exporter);
+	}
+	if (!exporter->exposition)
+		body_replace(&exporter->exposition,
+			     metrics_render(&exporter->metrics, monotonic_ns()));
+	return body_hold(exporter->exposition);
+}
+
 static void answer(void *context, const struct request *request, struct reply *reply)
 {
-	const struct exporter *exporter = context;
+	struct exporter *exporter = context;
 	bool is_root = strcmp(request->path, "/") == 0, json = prefers_json(request->accept);
 
 	if (strcmp(request->method, "GET") != 0 && strcmp(request->method, "HEAD") != 0)
@@ -222,7 +257,7 @@ static void answer(void *context, const struct request *request, struct reply *r
 	else if (is_root)
 		reply_with_message(reply, 200, "pcmon " PCMON_VERSION ": see /metrics.");
 	else
-		*reply = (struct reply){ 200, METRICS_TYPE, body_hold(exporter->exposition) };
+		*reply = (struct reply){ 200, METRICS_TYPE, scrape(exporter) };
 }
 
 int exporter_run(int argc, char **argv)
@@ -231,6 +266,7 @@ int exporter_run(int argc, char **argv)
 		.server = { .listen.port = DEFAULT_PORT,
 			    .feed.interval_ns = NS_PER_S,
 			    .context = &exporter,
+			    .opened = opened,
 			    .take = take,
 			    .lose = lose,
 			    .answer = answer },
@@ -241,6 +277,7 @@ int exporter_run(int argc, char **argv)
 		lose(&exporter, true);
 		status = server_run(&exporter.server);
 	}
+	on_demand_close(&exporter.on_demand);
 	body_release(exporter.exposition);
 	body_release(exporter.json);
 	writer_release(&exporter.writer);

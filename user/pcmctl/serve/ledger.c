@@ -6,6 +6,9 @@
 #define WINDOW_PARTS 60
 #define COUNTER_SUFFIX "_total"
 #define INEXACT "pcmon_value_inexact"
+#define INEXACT_TIME "pcmon_value_inexact_seconds_total"
+/* A counter's last value stays long enough for every scraper that comes once a minute. */
+#define KEEP_NS (75 * NS_PER_S)
 
 /* A ring, in which the latest slot is still filling. */
 struct peak_window {
@@ -20,6 +23,7 @@ struct page {
 	bool is_counter;
 	struct entry **entries;
 	size_t count;
+	double inexact_seconds[PCMON_STATUS_UNAVAILABLE + 1]; /* by status */
 };
 
 static const struct pcmon_value exact = PCMON_VALUE_ZERO;
@@ -118,6 +122,7 @@ void ledger_begin_sample(struct ledger *ledger)
 		for (size_t i = 0; i < ledger->pages[p].count; i++) {
 			ledger->pages[p].entries[i]->fresh = false;
 			ledger->pages[p].entries[i]->quality = exact;
+			ledger->pages[p].entries[i]->gradual = 0;
 		}
 	}
 }
@@ -136,7 +141,7 @@ void ledger_release(struct ledger *ledger)
 	free(ledger->pages);
 }
 
-static void refresh(struct entry *entry, const struct pcmon_value *quality)
+void entry_refresh(struct entry *entry, const struct pcmon_value *quality)
 {
 	entry->fresh = true;
 	pcmon_value_add(&entry->quality, quality);
@@ -146,22 +151,30 @@ static void refresh(struct entry *entry, const struct pcmon_value *quality)
 
 void entry_set(struct entry *entry, const struct pcmon_value *value)
 {
-	refresh(entry, value);
+	entry_refresh(entry, value);
 	entry->value = value->value;
 }
 
-void entry_add(struct entry *entry, long double amount, const struct pcmon_value *quality)
+void entry_add(struct entry *entry, long double amount)
 {
-	refresh(entry, quality);
 	if (isfinite(amount) && amount > 0)
 		entry->value += amount;
+}
+
+void entry_add_gradually(struct entry *entry, long double amount)
+{
+	long double before = entry->value;
+
+	entry_add(entry, amount);
+	entry->gradual += entry->value - before;
 }
 
 void entry_follow(struct entry *entry, uint64_t reading, long double scale)
 {
 	uint64_t step = reading < entry->reading ? reading : reading - entry->reading;
 
-	entry_add(entry, entry->followed ? step * scale : 0, &exact);
+	entry_refresh(entry, &exact);
+	entry_add_gradually(entry, entry->followed ? step * scale : 0);
 	entry->followed = true;
 	entry->reading = reading;
 }
@@ -185,7 +198,7 @@ void entry_raise(struct entry *entry, const struct pcmon_value *value, uint64_t 
 	struct peak_window *window;
 	size_t slot;
 
-	refresh(entry, value);
+	entry_refresh(entry, value);
 	if (entry->quality.status == PCMON_STATUS_UNAVAILABLE)
 		return;
 	if (!entry->window)
@@ -211,9 +224,36 @@ static bool is_present(const struct entry *entry)
 	return entry->fresh && !entry->dormant && entry->quality.status != PCMON_STATUS_UNAVAILABLE;
 }
 
-static void render_entry(const struct page *page, const struct entry *entry, struct text *text,
-			 uint64_t stamp_ms)
+/*
+ * A counter that is no longer counted stays for a while if it has risen since the last scrape, or
+ * that rise would never be seen. The module's own overhead is not worth that.
+ */
+static bool keep_if_unserved(struct entry *entry, uint64_t now_ns)
 {
+	if (entry->value > entry->served && !entry->dormant && !entry->followed)
+		entry->kept_until_ns = now_ns + KEEP_NS;
+	return now_ns < entry->kept_until_ns;
+}
+
+/* Sets entry->served. Returns false if the counter is absent from this scrape. */
+static bool serve_counter(const struct ledger *ledger, struct entry *entry, uint64_t now_ns,
+			  double held_back)
+{
+	if (is_present(entry))
+		entry->kept_until_ns = 0;
+	else if (!keep_if_unserved(entry, now_ns))
+		return false;
+	/* increase() does not count a series' first value, so one that comes late starts at 0. */
+	if (entry->ever_served || !ledger->ever_served)
+		entry->served = fmaxl(entry->served, entry->value - entry->gradual * held_back);
+	entry->ever_served = true;
+	return true;
+}
+
+static void render_entry(const struct page *page, const struct entry *entry, struct text *text)
+{
+	long double value = page->is_counter ? entry->served : entry->value;
+
 	text_add(text, page->name);
 	if (*entry->labels) {
 		text_char(text, '{');
@@ -221,14 +261,10 @@ static void render_entry(const struct page *page, const struct entry *entry, str
 		text_char(text, '}');
 	}
 	text_char(text, ' ');
-	if (page->is_counter && !page->decimals && entry->value < (long double)UINT64_MAX)
-		text_unsigned(text, (uint64_t)entry->value);
+	if (page->is_counter && !page->decimals && value < (long double)UINT64_MAX)
+		text_unsigned(text, (uint64_t)value);
 	else
-		text_number(text, (double)entry->value, page->decimals);
-	if (page->is_counter && stamp_ms) {
-		text_char(text, ' ');
-		text_unsigned(text, stamp_ms);
-	}
+		text_number(text, (double)value, page->decimals);
 	text_char(text, '\n');
 }
 
@@ -238,7 +274,8 @@ static void render_doubt(const struct page *page, const struct entry *entry, con
 {
 	if (text->length == start)
 		text_add(text,
-			 "# HELP " INEXACT " A series that is estimated, disturbed or unverified.\n"
+			 "# HELP " INEXACT
+			 " A series that is estimated, disturbed, unavailable or unverified.\n"
 			 "# TYPE " INEXACT " gauge\n");
 	text_add(text, INEXACT "{metric=\"");
 	text_add(text, page->name);
@@ -249,11 +286,14 @@ static void render_doubt(const struct page *page, const struct entry *entry, con
 	text_add(text, "} 1\n");
 }
 
-static void render_doubts(const struct page *page, struct text *text, size_t start)
+static void render_doubts(const struct page *page, struct text *text, size_t start, uint64_t now_ns)
 {
 	for (size_t i = 0; i < page->count; i++) {
 		const struct entry *entry = page->entries[i];
 
+		if (now_ns < entry->kept_until_ns)
+			render_doubt(page, entry, pcmon_status_name(PCMON_STATUS_UNAVAILABLE), text,
+				     start);
 		if (!is_present(entry))
 			continue;
 		if (entry->quality.status != PCMON_STATUS_EXACT)
@@ -264,23 +304,85 @@ static void render_doubts(const struct page *page, struct text *text, size_t sta
 	}
 }
 
-void ledger_render(const struct ledger *ledger, struct text *text, uint64_t stamp_ms)
+/* A series that this machine has never had a value for is not missing from a sample. */
+static bool is_expected(const struct entry *entry)
 {
+	return is_present(entry) || (entry->fresh && entry->ever_served);
+}
+
+void ledger_end_sample(struct ledger *ledger, double seconds)
+{
+	for (size_t p = 0; p < ledger->page_count; p++) {
+		struct page *page = &ledger->pages[p];
+		bool seen[ARRAY_SIZE(page->inexact_seconds)] = { false };
+
+		for (size_t i = 0; page->is_counter && i < page->count; i++)
+			if (is_expected(page->entries[i]))
+				seen[page->entries[i]->quality.status] = true;
+		for (size_t status = PCMON_STATUS_ESTIMATED; status < ARRAY_SIZE(seen); status++)
+			page->inexact_seconds[status] += seen[status] ? seconds : 0;
+	}
+}
+
+static bool has_fresh_entry(const struct page *page)
+{
+	for (size_t i = 0; i < page->count; i++)
+		if (page->entries[i]->fresh)
+			return true;
+	return false;
+}
+
+/* @start is where the first of these lines would go. */
+static void render_inexact_time(const struct page *page, struct text *text, size_t start)
+{
+	if (!page->is_counter || !has_fresh_entry(page))
+		return;
+	if (text->length == start)
+		text_add(
+			text,
+			"# HELP " INEXACT_TIME
+			" The length of the samples in which any series of a counter had that status.\n"
+			"# TYPE " INEXACT_TIME " counter\n");
+	for (uint32_t status = PCMON_STATUS_ESTIMATED; status <= PCMON_STATUS_UNAVAILABLE;
+	     status++) {
+		text_printf(text, INEXACT_TIME "{metric=\"%s\",status=\"%s\"} ", page->name,
+			    pcmon_status_name(status));
+		text_number(text, page->inexact_seconds[status], 3);
+		text_char(text, '\n');
+	}
+}
+
+/* Returns whether it wrote anything. */
+static bool render_page(const struct ledger *ledger, const struct page *page, struct text *text,
+			uint64_t now_ns, double held_back)
+{
+	size_t start = text->length;
+
+	for (size_t i = 0; i < page->count; i++) {
+		struct entry *entry = page->entries[i];
+
+		if (page->is_counter ? !serve_counter(ledger, entry, now_ns, held_back) :
+				       !is_present(entry))
+			continue;
+		if (text->length == start)
+			text_add(text, page->heading);
+		render_entry(page, entry, text);
+	}
+	return text->length > start;
+}
+
+void ledger_render(struct ledger *ledger, struct text *text, uint64_t now_ns, double held_back)
+{
+	bool served = false;
 	size_t start;
 
-	for (size_t p = 0; p < ledger->page_count; p++) {
-		const struct page *page = &ledger->pages[p];
-
-		start = text->length;
-		for (size_t i = 0; i < page->count; i++) {
-			if (!is_present(page->entries[i]))
-				continue;
-			if (text->length == start)
-				text_add(text, page->heading);
-			render_entry(page, page->entries[i], text, stamp_ms);
-		}
-	}
+	for (size_t p = 0; p < ledger->page_count; p++)
+		served |= render_page(ledger, &ledger->pages[p], text, now_ns, held_back);
+	ledger->ever_served |= served;
 	start = text->length;
 	for (size_t p = 0; p < ledger->page_count; p++)
-		render_doubts(&ledger->pages[p], text, start);
+		render_doubts(&ledger->pages[p], text, start, now_ns);
+	start = text->length;
+	for (size_t p = 0; p < ledger->page_count; p++)
+		render_inexact_time(&ledger->pages[p], text, start);
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdio.h>
 
+#include "freshness.h"
 #include "metrics.h"
 #include "naming.h"
 
@@ -12,19 +13,25 @@ struct tap {
 	const struct row *row;
 	size_t field;
 	struct entry *entry;
-	struct entry *coverage, *disturbed; /* if it is audited */
-
+	struct entry *coverage; /* if it is audited */
 	size_t series; /* its place in the sample, or NO_SERIES */
-	uint32_t node;
-	uint64_t birth_ns; /* a port that is emptied and filled again starts afresh */
-	/* Not the series' own @before, which may be of a sample that the feed had to skip. */
-	struct pcmon_figures taken;
-	long double advance; /* added to the entry, but not yet in the series */
+	size_t total; /* that series' place among the totals */
+};
+
+/*
+ * A counter of an empty port. It is served before a device comes, since increase() does not count
+ * a series' first value, and after the device has gone, so that its last bytes reach a scrape.
+ */
+struct placeholder {
+	size_t field;
+	struct entry *entry;
 };
 
 /* clang-format off */
 static const struct family coverage_family = {
 	"pcmon_pcie_port_coverage_ratio", "The share of the latest sample that was counted. Below 1, the bytes are an estimate.", 6 };
+static const struct family estimated_family = {
+	"pcmon_pcie_port_estimated_seconds_total", "Time off a counter while events took turns. Its bytes are estimated.", 6 };
 static const struct family disturbed_family = {
 	"pcmon_pcie_port_disturbed_seconds_total", "Time in which another program held or changed the counter. The bytes lack it.", 6 };
 static const struct family busy_family = {
@@ -39,6 +46,8 @@ static const struct family window_family = {
 	"pcmon_peak_window_seconds", "The recent time of which a peak is the highest.", 6 };
 /* clang-format on */
 
+static const struct pcmon_value exact = PCMON_VALUE_ZERO;
+
 static void choose_names(struct metrics *metrics, const struct plan *plan)
 {
 	metrics->naming_count = plan->field_count;
@@ -48,49 +57,67 @@ static void choose_names(struct metrics *metrics, const struct plan *plan)
 			naming_choose(&metrics->namings[i], plan, i);
 }
 
-static struct tap *add_tap(struct metrics *metrics, const struct row *row, size_t field)
+static struct entry *entry_of(struct metrics *metrics, const struct row *row, size_t field,
+			      bool dormant)
 {
 	const struct naming *naming = &metrics->namings[field];
-	bool dormant = row->flags & ROW_UNATTRIBUTED;
-	struct ledger *ledger = &metrics->ledger;
 	struct text labels = { 0 };
-	struct tap *tap;
+	struct entry *entry;
 
 	naming_label_row(&labels, row, naming->place);
 	if (naming->labels.length)
 		text_printf(&labels, "%s%.*s", labels.length ? "," : "", (int)naming->labels.length,
 			    naming->labels.data);
+	entry = ledger_entry(&metrics->ledger, &naming->family, text_string(&labels), dormant);
+	text_free(&labels);
+	return entry;
+}
+
+static struct tap *add_tap(struct metrics *metrics, const struct row *row, size_t field,
+			   bool dormant)
+{
+	struct tap *tap;
+
 	metrics->taps = reallocate(metrics->taps, metrics->tap_count + 1, sizeof(*tap));
 	tap = &metrics->taps[metrics->tap_count++];
-	*tap = (struct tap){ .naming = naming, .row = row, .field = field, .series = NO_SERIES };
-	tap->entry = ledger_entry(ledger, &naming->family, text_string(&labels), dormant);
-	if (naming->audited) {
-		tap->coverage = ledger_entry(ledger, &coverage_family, labels.data, dormant);
-		tap->disturbed = ledger_entry(ledger, &disturbed_family, labels.data, dormant);
-	}
-	text_free(&labels);
+	*tap = (struct tap){ .naming = &metrics->namings[field],
+			     .row = row,
+			     .field = field,
+			     .entry = entry_of(metrics, row, field, dormant),
+			     .series = NO_SERIES };
 	return tap;
 }
 
-static void tap_series(struct metrics *metrics, const struct rows *rows,
-		       const struct pcmon_sample *sample, const struct tap *old, size_t old_count)
+static struct entry *companion(struct ledger *ledger, const struct family *family,
+			       const struct entry *entry)
 {
+	return ledger_entry(ledger, family, entry->labels, false);
+}
+
+static void tap_series(struct metrics *metrics, const struct rows *rows,
+		       const struct pcmon_sample *sample)
+{
+	struct ledger *ledger = &metrics->ledger;
+
 	for (size_t i = 0; i < sample->series_count; i++) {
 		const struct binding *binding = &rows->bindings[i];
+		struct total *total;
 		struct tap *tap;
 
 		if (metrics->namings[binding->field].treatment != INTEGRAL)
 			continue;
-		tap = add_tap(metrics, binding->row, binding->field);
+		tap = add_tap(metrics, binding->row, binding->field, false);
 		tap->series = i;
-		tap->node = sample->series[i]->node;
-		tap->birth_ns = sample->end_ns - sample->series[i]->age_ns;
-		for (size_t j = 0; j < old_count; j++)
-			if (old[j].field == tap->field && old[j].node == tap->node &&
-			    old[j].birth_ns == tap->birth_ns) {
-				tap->taken = old[j].taken;
-				tap->advance = old[j].advance;
-			}
+		tap->total = totals_find_or_add(&metrics->totals, binding->field,
+						sample->series[i]->node);
+		total = &metrics->totals.items[tap->total];
+		total->recipe = &rows->plan->recipes[binding->field];
+		total->amount = tap->entry;
+		if (tap->naming->audited) {
+			tap->coverage = companion(ledger, &coverage_family, tap->entry);
+			total->estimated = companion(ledger, &estimated_family, tap->entry);
+			total->disturbed = companion(ledger, &disturbed_family, tap->entry);
+		}
 	}
 }
 
@@ -114,67 +141,90 @@ static void tap_cells(struct metrics *metrics, const struct rows *rows, size_t f
 		return;
 	for (size_t i = 0; i < rows->frame.row_count; i++)
 		if (is_leaf(&rows->frame, i, field))
-			add_tap(metrics, rows->frame.rows[i], field);
+			add_tap(metrics, rows->frame.rows[i], field,
+				rows->frame.rows[i]->flags & ROW_UNATTRIBUTED);
+}
+
+/* A stack that is counted whole has no series for its ports. */
+static bool is_empty_port(const struct pcmon_node *node, bool split)
+{
+	return node->scope == PCMON_SCOPE_PORT && (node->flags & PCMON_NODE_EMPTY) &&
+	       !(node->flags & PCMON_NODE_UNATTRIBUTED) &&
+	       (split || !(node->parent->flags & PCMON_NODE_ON_DIE));
+}
+
+static void add_placeholders(struct metrics *metrics, const struct pcmon_node *port)
+{
+	struct row row = { .scope = pcmon_scope_name(port->scope), .socket = (int)port->socket };
+
+	snprintf(row.stack, sizeof(row.stack), "%s", port->parent->name);
+	snprintf(row.port, sizeof(row.port), "%s", port->name);
+	for (size_t field = 0; field < metrics->naming_count; field++) {
+		const struct naming *naming = &metrics->namings[field];
+
+		if (naming->place != AT_PORT ||
+		    (naming->treatment != INTEGRAL && naming->treatment != SUM))
+			continue;
+		metrics->placeholders =
+			reallocate(metrics->placeholders, metrics->placeholder_count + 1,
+				   sizeof(struct placeholder));
+		metrics->placeholders[metrics->placeholder_count++] =
+			(struct placeholder){ field, entry_of(metrics, &row, field, false) };
+	}
+}
+
+static void hold_places(struct metrics *metrics, const struct rows *rows)
+{
+	const struct pcmon_topology *topology = rows->frame.topology;
+	const struct pcmon_node *root = topology ? pcmon_topology_root(topology) : NULL;
+
+	metrics->placeholder_count = 0;
+	for (const struct pcmon_node *node = root; node; node = pcmon_node_next(node, root))
+		if (is_empty_port(node, rows->split))
+			add_placeholders(metrics, node);
 }
 
 static void lay_out(struct metrics *metrics, const struct rows *rows,
 		    const struct pcmon_sample *sample)
 {
-	struct tap *old = metrics->taps;
-	size_t old_count = metrics->tap_count;
-
 	if (!metrics->namings)
 		choose_names(metrics, rows->plan);
-	metrics->taps = NULL;
 	metrics->tap_count = 0;
 	metrics->layout = rows->frame.layout;
 	ledger_forget_wants(&metrics->ledger);
-	tap_series(metrics, rows, sample, old, old_count);
+	tap_series(metrics, rows, sample);
 	for (size_t field = 0; field < metrics->naming_count; field++)
 		tap_cells(metrics, rows, field);
+	hold_places(metrics, rows);
 	inventory_lay_out(&metrics->inventory, &metrics->ledger, &rows->frame);
 	ledger_sweep(&metrics->ledger);
-	free(old);
 }
 
-/*
- * An estimate trails the clock by up to a round of turns, which would make rate() jitter. So that
- * stretch is added in advance, at the latest rate, and taken off what the series brings next.
- */
-static long double bring_up_to_date(struct tap *tap, const struct pcmon_series *series,
-				    const struct pcmon_value *rate, long double amount)
+static void drain_series(struct metrics *metrics, const struct tap *tap, const struct rows *rows,
+			 const struct pcmon_series *series)
 {
-	uint64_t known_ns = series->now.wanted_ns / series->counters;
-	long double advance = 0;
-
-	if (rate->status == PCMON_STATUS_ESTIMATED && rate->coverage < 1 &&
-	    series->age_ns > known_ns)
-		advance = (long double)rate->value * (series->age_ns - known_ns) / NS_PER_S;
-	amount += advance - tap->advance;
-	tap->advance = amount < 0 ? advance - amount : advance;
-	return amount;
-}
-
-static void drain_series(struct tap *tap, const struct pcmon_series *series,
-			 const struct binding *binding)
-{
-	const struct pcmon_metric *metric = binding->metric;
-	uint64_t counts = series->now.estimate - tap->taken.estimate;
-	uint64_t disturbed_ns = series->now.disturbed_ns - tap->taken.disturbed_ns;
-	long double amount =
-		(long double)counts * metric->scale_numerator / metric->scale_denominator;
+	const struct binding *binding = &rows->bindings[tap->series];
+	const struct total *total = &metrics->totals.items[tap->total];
 	struct pcmon_value rate;
+	bool idle;
 
-	pcmon_series_rate(series, metric, binding->node, &rate);
-	entry_add(tap->entry, bring_up_to_date(tap, series, &rate, amount), &rate);
-	tap->taken = series->now;
+	totals_take_from_feed(&metrics->totals, tap->total, series);
+	pcmon_series_rate(series, binding->metric, binding->node, &rate);
+	/* Until it has traffic, an unattributed port is a plain 0, however seldom it is looked at. */
+	idle = (tap->row->flags & ROW_UNATTRIBUTED) && !rows->split && tap->entry->value == 0 &&
+	       !(rate.value > 0);
+	if (idle && series->now.counted_ns &&
+	    series->now.disturbed_ns == series->before.disturbed_ns)
+		rate = exact;
+	entry_refresh(tap->entry, &rate);
 	if (!tap->coverage)
 		return;
 	entry_set(tap->coverage, &(struct pcmon_value){ .value = rate.coverage });
-	entry_add(tap->disturbed, (long double)disturbed_ns / NS_PER_S / series->counters,
-		  &(struct pcmon_value)PCMON_VALUE_ZERO);
-	tap->coverage->dormant = tap->entry->dormant;
-	tap->disturbed->dormant = tap->entry->dormant;
+	entry_refresh(total->estimated, &exact);
+	entry_refresh(total->disturbed, &exact);
+	tap->coverage->dormant = idle;
+	total->estimated->dormant = idle;
+	total->disturbed->dormant = idle;
 }
 
 static void drain_cell(const struct metrics *metrics, const struct tap *tap,
@@ -183,14 +233,30 @@ static void drain_cell(const struct metrics *metrics, const struct tap *tap,
 	struct pcmon_value value = tap->row->cells[tap->field].value;
 
 	value.value *= tap->naming->scale;
-	if (tap->naming->treatment == LATEST)
+	if (tap->naming->treatment == LATEST) {
 		entry_set(tap->entry, &value);
-	else if (tap->naming->treatment == HIGHEST)
+	} else if (tap->naming->treatment == HIGHEST) {
 		entry_raise(tap->entry, &value, frame->end_ns, metrics->peak_window_ns);
-	else if (tap->naming->treatment == SUM)
-		entry_add(tap->entry, value.value, &value);
-	else
-		entry_add(tap->entry, value.value * frame_seconds(frame), &value);
+	} else {
+		if (tap->naming->treatment == INTEGRAL)
+			value.value *= frame_seconds(frame);
+		entry_refresh(tap->entry, &value);
+		entry_add_gradually(tap->entry, value.value);
+	}
+}
+
+/* An empty port reads 0 only in a field that some other port has a value for. */
+static void refresh_placeholders(const struct metrics *metrics)
+{
+	bool *counted = allocate(metrics->naming_count, sizeof(bool));
+
+	for (size_t i = 0; i < metrics->tap_count; i++)
+		if (metrics->taps[i].entry->quality.status != PCMON_STATUS_UNAVAILABLE)
+			counted[metrics->taps[i].field] = true;
+	for (size_t i = 0; i < metrics->placeholder_count; i++)
+		if (counted[metrics->placeholders[i].field])
+			entry_refresh(metrics->placeholders[i].entry, &exact);
+	free(counted);
 }
 
 static void set_seconds(struct ledger *ledger, const struct family *family, uint64_t ns)
@@ -234,22 +300,25 @@ void metrics_take(struct metrics *metrics, const struct rows *rows,
 		if (tap->series == NO_SERIES)
 			drain_cell(metrics, tap, frame);
 		else
-			drain_series(tap, sample->series[tap->series],
-				     &rows->bindings[tap->series]);
+			drain_series(metrics, tap, rows, sample->series[tap->series]);
 	}
+	refresh_placeholders(metrics);
 	inventory_affirm(&metrics->inventory);
 	take_overhead(metrics, sample, samplers);
+	ledger_end_sample(&metrics->ledger, frame_seconds(frame));
 	metrics->up = true;
 	metrics->lost += frame->lost;
-	/* Never older than a scrape, or rate() takes the series to have ended: see exporter.md. */
-	metrics->stamp_ms = (frame->unix_ns + metrics->interval_ns) / NS_PER_MS;
+	metrics->start_ns = frame->start_ns;
+	metrics->end_ns = frame->end_ns;
 }
 
 void metrics_lose(struct metrics *metrics, bool closed)
 {
 	metrics->up = false;
+	ledger_begin_sample(&metrics->ledger);
 	if (!closed)
 		return;
+	totals_clear(&metrics->totals);
 	for (size_t i = 0; i < metrics->naming_count; i++)
 		naming_release(&metrics->namings[i]);
 	free(metrics->namings);
@@ -258,7 +327,7 @@ void metrics_lose(struct metrics *metrics, bool closed)
 	metrics->tap_count = 0;
 }
 
-const struct text *metrics_render(struct metrics *metrics)
+const struct text *metrics_render(struct metrics *metrics, uint64_t now_ns)
 {
 	struct text *text = &metrics->text;
 
@@ -276,8 +345,8 @@ const struct text *metrics_render(struct metrics *metrics)
 		 "pcmon_samples_lost_total ");
 	text_unsigned(text, metrics->lost);
 	text_char(text, '\n');
-	if (metrics->up)
-		ledger_render(&metrics->ledger, text, metrics->stamp_ms);
+	ledger_render(&metrics->ledger, text, now_ns,
+		      share_held_back(metrics->start_ns, metrics->end_ns, now_ns));
 	return text;
 }
 
@@ -285,6 +354,7 @@ void metrics_release(struct metrics *metrics)
 {
 	metrics_lose(metrics, true);
 	free(metrics->taps);
+	free(metrics->placeholders);
 	inventory_release(&metrics->inventory);
 	ledger_release(&metrics->ledger);
 	text_free(&metrics->text);

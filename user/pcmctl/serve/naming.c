@@ -34,7 +34,9 @@ static const struct rule {
 	  .labels = { "direction", "op" } },
 	{ "above/threshold", LATEST, AT_PORT,
 	  .family = { "pcmon_pcie_port_threshold_bytes_per_second", "The rate above which time is counted.", 0 } },
-	{ "pcie/link_to_(host|device)", .treatment = LEFT_OUT },
+	{ "pcie/link_to_(host|device)", INTEGRAL, AT_PORT,
+	  { "pcmon_pcie_link_busy_seconds_total", "The time that all the link's traffic took at the capacity that it had then. Its rate is the link use.", DECIMALS },
+	  .labels = { "towards" } },
 
 	{ "peer/peer_(source|target)_(read|write)", INTEGRAL, AT_PORT,
 	  { "pcmon_pcie_port_peer_bytes_total", "Bytes between devices. The source starts a transfer, and the target answers it.", 0 },

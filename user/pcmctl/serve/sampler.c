@@ -119,6 +119,8 @@ static int open_feed(struct sampler *sampler)
 
 	status = feed_open(&sampler->fitted, &sampler->feed);
 	if (!status) {
+		if (sampler->options->opened)
+			sampler->options->opened(sampler->options->context, sampler->feed);
 		sampler->due_ns = UINT64_MAX;
 		return 0;
 	}

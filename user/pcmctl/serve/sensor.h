@@ -72,7 +72,8 @@ struct sensor_history {
 
 	uint64_t samples; /* taken so far */
 	uint64_t first_recent; /* the first of them since the last gap */
-	uint64_t end_ns; /* of the latest */
+	uint64_t start_ns, end_ns; /* of the latest */
+	double held_back; /* the share of the latest that totals still lack: see freshness.h */
 	double seconds[SENSOR_MAX_SECONDS]; /* the spans, by the sample's number modulo that */
 };
 
@@ -108,6 +109,7 @@ struct sensor_site {
 	/* Once asked for: the totals, the last second, and the longer span that was asked for last. */
 	struct body *bodies[SENSOR_FORMS][3];
 	unsigned int long_seconds[SENSOR_FORMS];
+	uint64_t bodies_expire_ns;
 	struct text text;
 };
 

@@ -162,6 +162,7 @@ void sensor_history_take(struct sensor_history *history, const struct frame *fra
 			  frame_find_field(frame, "upi_traffic_out") < 0;
 	if (frame->start_ns != history->end_ns)
 		history->first_recent = history->samples;
+	history->start_ns = frame->start_ns;
 	history->end_ns = frame->end_ns;
 	history->seconds[history->samples % SENSOR_MAX_SECONDS] = frame_seconds(frame);
 	for (size_t i = 0; i < sensor_measure_count; i++)
@@ -218,6 +219,14 @@ bool sensor_history_covers(const struct sensor_history *history, unsigned int se
 	return count_samples(history, seconds, &span);
 }
 
+static double running_total(const struct sensor_history *history,
+			    const struct sensor_series *series)
+{
+	const struct step *latest = &series->recent[series->last_good % SENSOR_MAX_SECONDS];
+
+	return series->total.amount - latest->amount * history->held_back;
+}
+
 double sensor_value(const struct sensor_history *history, const struct sensor_place *place,
 		    size_t measure, unsigned int seconds)
 {
@@ -233,8 +242,10 @@ double sensor_value(const struct sensor_history *history, const struct sensor_pl
 		return NAN;
 	if (kind == KIND_LEVEL)
 		seconds = 1;
+	if (seconds == SENSOR_TOTALS && kind == KIND_MEAN)
+		return series->total.amount / series->total.base;
 	if (seconds == SENSOR_TOTALS || kind == KIND_TOTAL)
-		return series->total.amount / (kind == KIND_MEAN ? series->total.base : 1);
+		return running_total(history, series);
 
 	first = history->samples - count_samples(history, seconds, &span);
 	if (first < series->first_good)
@@ -250,5 +261,9 @@ double sensor_value(const struct sensor_history *history, const struct sensor_pl
 /* With totals, PCM gives the monotonic clock. */
 uint64_t sensor_interval_us(const struct sensor_history *history, unsigned int seconds)
 {
-	return (seconds == SENSOR_TOTALS ? history->end_ns : seconds * NS_PER_S) / 1000;
+	uint64_t held_back_ns =
+		(uint64_t)((double)(history->end_ns - history->start_ns) * history->held_back);
+
+	return (seconds == SENSOR_TOTALS ? history->end_ns - held_back_ns : seconds * NS_PER_S) /
+	       1000;
 }

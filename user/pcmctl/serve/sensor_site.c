@@ -2,6 +2,7 @@
 /* pcm-sensor-server's routes, and its way of choosing a format. */
 #include <ctype.h>
 
+#include "freshness.h"
 #include "sensor.h"
 
 #define PER_SECOND "/persecond"
@@ -45,7 +46,7 @@ void sensor_site_take(void *context, struct feed *feed UNUSED, const struct fram
 
 	sensor_history_take(&site->history, frame);
 	site->fresh = true;
-	forget_bodies(site);
+	site->bodies_expire_ns = 0;
 }
 
 void sensor_site_lose(void *context, bool closed UNUSED)
@@ -86,6 +87,18 @@ static enum sensor_form negotiate(const char *accept)
 	return SENSOR_FORMS;
 }
 
+static void bring_up_to_date(struct sensor_site *site)
+{
+	struct sensor_history *history = &site->history;
+	uint64_t now_ns = monotonic_ns();
+
+	if (now_ns < site->bodies_expire_ns)
+		return;
+	forget_bodies(site);
+	site->bodies_expire_ns = now_ns + REPLY_REUSE_NS;
+	history->held_back = share_held_back(history->start_ns, history->end_ns, now_ns);
+}
+
 static void answer_with_data(struct sensor_site *site, enum sensor_form form, unsigned int seconds,
 			     struct reply *reply)
 {
@@ -101,6 +114,7 @@ static void answer_with_data(struct sensor_site *site, enum sensor_form form, un
 				   "the samples do not reach that far back yet");
 		return;
 	}
+	bring_up_to_date(site);
 	reply->content_type = forms[form].type;
 	if (!*kept || (seconds > 1 && seconds != site->long_seconds[form])) {
 		site->text.length = 0;

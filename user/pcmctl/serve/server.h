@@ -58,6 +58,8 @@ struct server_options {
 	void *context;
 	/* Optional: the port is bound and nothing is sampled yet. It may fork. Returns a status. */
 	int (*listening)(void *context);
+	/* Optional: a feed has started counting, and has had no sample yet. */
+	void (*opened)(void *context, struct feed *feed);
 	/* Each sample, as rates. feed_frame(feed, true) turns that same frame into totals. */
 	void (*take)(void *context, struct feed *feed, const struct frame *frame);
 	/*
