@@ -1,22 +1,20 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # promtool test rules alerts.test.yml
-# Every link carries 100 B/s, so a counter that rises by 60 a minute fills 1% of it.
+# A link whose busy time rises by 6 s a minute is 10% full.
 rule_files:
   - alerts.yml
 evaluation_interval: 1m
 
 tests:
-  - name: two flows in one direction saturate a link, which alerts once for its two devices
+  - name: a saturated link alerts once for its two devices
     interval: 1m
     input_series:
-      - series: pcmon_pcie_port_bytes_total{instance="a",socket="0",stack="1",port="0",direction="inbound",op="read"}
-        values: 0+4800x30
-      - series: pcmon_pcie_port_bytes_total{instance="a",socket="0",stack="1",port="0",direction="outbound",op="write"}
-        values: 0+900x30
+      - series: pcmon_pcie_link_busy_seconds_total{instance="a",socket="0",stack="1",port="0",towards="device"}
+        values: 0+57x30
+      - series: pcmon_pcie_link_busy_seconds_total{instance="a",socket="0",stack="1",port="0",towards="host"}
+        values: 0+55x30
       - series: pcmon_pcie_port_above_threshold_seconds_total{instance="a",socket="0",stack="1",port="0",direction="inbound",op="read"}
         values: 0+60x30
-      - series: pcmon_pcie_link_capacity_bytes_per_second{instance="a",socket="0",stack="1",port="0"}
-        values: 100x30
       - series: pcmon_pcie_link_degraded{instance="a",socket="0",stack="1",port="0"}
         values: 0x30
       - series: pcmon_pcie_device_info{instance="a",socket="0",stack="1",port="0",address="0000:19:00.0",name="GPU"}
@@ -40,16 +38,10 @@ tests:
   - name: opposite directions do not add up
     interval: 1m
     input_series:
-      - series: pcmon_pcie_port_bytes_total{port="0",direction="inbound",op="write"}
-        values: 0+3600x30
-      - series: pcmon_pcie_port_bytes_total{port="0",direction="inbound",op="read"}
-        values: 0+3000x30
-      - series: pcmon_pcie_port_bytes_total{port="0",direction="outbound",op="read"}
-        values: 0+600x30
-      - series: pcmon_pcie_port_bytes_total{port="0",direction="outbound",op="write"}
-        values: 0+300x30
-      - series: pcmon_pcie_link_capacity_bytes_per_second{port="0"}
-        values: 100x30
+      - series: pcmon_pcie_link_busy_seconds_total{port="0",towards="host"}
+        values: 0+42x30
+      - series: pcmon_pcie_link_busy_seconds_total{port="0",towards="device"}
+        values: 0+33x30
     promql_expr_test:
       - expr: round(100 * port:pcmon_pcie_link_utilisation:ratio_rate5m)
         eval_time: 20m
@@ -63,10 +55,8 @@ tests:
     input_series:
       - series: pcmon_pcie_port_above_threshold_seconds_total{instance="a",port="0",direction="inbound",op="write"}
         values: 0+6x30
-      - series: pcmon_pcie_port_bytes_total{instance="a",port="0",direction="inbound",op="write"}
-        values: 0+600x30
-      - series: pcmon_pcie_link_capacity_bytes_per_second{instance="a",port="0"}
-        values: 100x30
+      - series: pcmon_pcie_link_busy_seconds_total{instance="a",port="0",towards="host"}
+        values: 0+6x30
       - series: pcmon_pcie_port_above_threshold_seconds_total{instance="a",port="1",direction="inbound",op="write"}
         values: 0+1x30
     alert_rule_test:
@@ -81,14 +71,10 @@ tests:
   - name: a degraded link alerts under load, and not while idle
     interval: 1m
     input_series:
-      - series: pcmon_pcie_port_bytes_total{instance="a",port="0",direction="inbound",op="write"}
-        values: 0+3000x30
-      - series: pcmon_pcie_port_bytes_total{instance="a",port="1",direction="inbound",op="write"}
-        values: 0+6x30
-      - series: pcmon_pcie_link_capacity_bytes_per_second{instance="a",port="0"}
-        values: 100x30
-      - series: pcmon_pcie_link_capacity_bytes_per_second{instance="a",port="1"}
-        values: 100x30
+      - series: pcmon_pcie_link_busy_seconds_total{instance="a",port="0",towards="host"}
+        values: 0+30x30
+      - series: pcmon_pcie_link_busy_seconds_total{instance="a",port="1",towards="host"}
+        values: 0+0.06x30
       - series: pcmon_pcie_link_degraded{instance="a",port="0"}
         values: 1x30
       - series: pcmon_pcie_link_degraded{instance="a",port="1"}
@@ -107,10 +93,8 @@ tests:
   - name: a GPU that works for one minute in four, and trains down between, is healthy
     interval: 1m
     input_series:
-      - series: pcmon_pcie_port_bytes_total{port="0",direction="inbound",op="read"}
-        values: 0x3 48000x3 96000x3 144000x3 192000x3 240000x3
-      - series: pcmon_pcie_link_capacity_bytes_per_second{port="0"}
-        values: 800 100x2 800 100x2 800 100x2 800 100x2 800 100x2 800 100x2
+      - series: pcmon_pcie_link_busy_seconds_total{port="0",towards="device"}
+        values: 0x3 60x3 120x3 180x3 240x3 300x3
       - series: pcmon_pcie_link_degraded{port="0"}
         values: 0 1x2 0 1x2 0 1x2 0 1x2 0 1x2 0 1x2
     promql_expr_test:

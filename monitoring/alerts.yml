@@ -3,19 +3,10 @@
 groups:
   - name: pcmon
     rules:
-      # The fuller direction of each link. The capacity is the window's highest, so that a GPU which
-      # has just gone idle and trained down does not look full.
+      # The fuller direction of each link. The exporter has already weighed the bytes, peer bytes
+      # too, against the capacity that the link had while they moved.
       - record: port:pcmon_pcie_link_utilisation:ratio_rate5m
-        expr: |
-          max without (towards) (
-            sum without (direction, op) (
-              label_replace(rate(pcmon_pcie_port_bytes_total{direction="inbound", op="write"}[5m]), "towards", "host", "", "")
-              or label_replace(rate(pcmon_pcie_port_bytes_total{direction="outbound", op="read"}[5m]), "towards", "host", "", "")
-              or label_replace(rate(pcmon_pcie_port_bytes_total{direction="inbound", op="read"}[5m]), "towards", "device", "", "")
-              or label_replace(rate(pcmon_pcie_port_bytes_total{direction="outbound", op="write"}[5m]), "towards", "device", "", "")
-            )
-          )
-          / (max_over_time(pcmon_pcie_link_capacity_bytes_per_second[5m]) > 0)
+        expr: max without (towards) (rate(pcmon_pcie_link_busy_seconds_total[5m]))
 
       - alert: PcmonLinkSaturated
         expr: port:pcmon_pcie_link_utilisation:ratio_rate5m > 0.9

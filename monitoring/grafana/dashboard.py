@@ -37,18 +37,14 @@ def traffic(towards: str, scope: str) -> str:
 
 
 def utilisation(scope: str) -> str:
-    """Of the fuller direction. The capacity is the highest, as idle GPUs train down."""
-    both = " or ".join(f'label_replace({traffic(towards, scope)}, "towards", "{towards}", "", "")'
-                       for towards in TOWARDS)
-    capacity = (f"max_over_time(pcmon_pcie_link_capacity_bytes_per_second{{{scope}}}"
-                "[$__rate_interval])")
-    return f"max by ({PORT}) ({both}) / on ({PORT}) (max by ({PORT}) ({capacity}) > 0)"
+    """Of the fuller direction."""
+    return f"max by ({PORT}) ({rate('pcmon_pcie_link_busy_seconds_total', scope)})"
 
 
 def named(ports: str, scope: str) -> str:
-    """A series for each device of those ports. A port without one keeps its own."""
+    """A series for each device of those ports. A port without one is shown only if it is not 0."""
     return (f"({ports}) * on ({PORT}) group_right () pcmon_pcie_device_info{{{scope}}} "
-            f"or on ({PORT}) ({ports})")
+            f"or on ({PORT}) (({ports}) > 0)")
 
 
 def degraded(scope: str) -> str:
@@ -116,11 +112,12 @@ def fleet() -> list[list[Json]]:
 
 def links() -> list[list[Json]]:
     return [
-        [port_graph("Towards the host", "Inbound writes and outbound reads.", "Bps",
-                    traffic("host", HOST)),
-         port_graph("Towards the device", "Inbound reads and outbound writes.", "Bps",
-                    traffic("device", HOST))],
-        [port_graph("Link utilisation", "The fuller direction's share of the payload capacity.",
+        [port_graph("Towards the host", "Inbound writes and outbound reads, without peer bytes.",
+                    "Bps", traffic("host", HOST)),
+         port_graph("Towards the device", "Inbound reads and outbound writes, without peer bytes.",
+                    "Bps", traffic("device", HOST))],
+        [port_graph("Link utilisation", "The fuller direction's bytes, peer bytes too, as a share "
+                    "of the payload capacity that the link had while they moved.",
                     "percentunit", utilisation(HOST)),
          graph("PCIe by socket", "Only on CPUs that have no counters for each port.", "Bps",
                rate("pcmon_pcie_socket_bytes_total", HOST),
@@ -148,7 +145,9 @@ def quality() -> list[list[Json]]:
     return [
         [graph("Coverage", "The least share of the time for which a flow was counted. Below 100% "
                "it takes turns on a counter, and its bytes are estimated.", "percentunit",
-               f"min by (direction, op) (pcmon_pcie_port_coverage_ratio{{{HOST}}})",
+               "min by (direction, op) (1 - "
+               f"{rate('pcmon_pcie_port_estimated_seconds_total', HOST)} - "
+               f"{rate('pcmon_pcie_port_disturbed_seconds_total', HOST)})",
                "{{direction}} {{op}}"),
          graph("Disturbed time", "Another program took a counter, and bytes are missing.",
                "percentunit", "max by (socket, stack) ("
