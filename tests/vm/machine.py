@@ -16,8 +16,9 @@ class Machine:
     cpu: tuple[int, ...] = ()  # family, model, stepping
     sockets: int = 1
     cores: int = 1  # a socket
+    dies: int = 1  # a socket, which share its cores equally
     threads: int = 1  # a core
-    nodes: int = 1  # a socket
+    nodes: int = 1  # a socket; 0 means that the firmware describes none
     vendor: str = "GenuineIntel"
     hypervisor: bool = False
     suspends: bool = False
@@ -61,6 +62,8 @@ def _apply(machine: Machine, words: list[str]) -> None:
             machine.cpu = (family, model, stepping)
         case ["sockets" | "cores" | "threads" | "nodes" as key, count]:
             setattr(machine, key, int(count, 0))
+        case ["cores", cores, "dies", dies]:
+            machine.cores, machine.dies = int(cores, 0), int(dies, 0)
         case ["vendor", vendor]:
             machine.vendor = vendor
         case ["hypervisor"]:
@@ -84,6 +87,9 @@ def load(name_or_file: str) -> Machine:
             raise Failure(f"{name_or_file}: bad numbers in '{line}'") from None
     if not machine.cpu:
         raise Failure(f"{name_or_file} has no line 'cpu FAMILY MODEL STEPPING'")
-    if min(machine.sockets, machine.cores, machine.threads, machine.nodes) < 1:
-        raise Failure(f"{name_or_file}: sockets, cores, threads and nodes must be at least 1")
+    if min(machine.sockets, machine.cores, machine.threads, machine.dies) < 1 or machine.nodes < 0:
+        raise Failure(f"{name_or_file}: sockets, cores, threads and dies must be at least 1, "
+                      "and nodes at least 0")
+    if machine.cores % machine.dies:
+        raise Failure(f"{name_or_file}: the dies must have equal numbers of cores")
     return machine

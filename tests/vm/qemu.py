@@ -50,22 +50,29 @@ def _cpu(machine: Machine) -> list[str]:
            # The string instructions and AVX that libc would pick are the slowest to emulate.
            "erms=off,avx=off,avx2=off,fma=off,f16c=off")
     return ["-cpu", cpu, "-smp",
-            f"sockets={machine.sockets},cores={machine.cores},threads={machine.threads}"]
+            f"sockets={machine.sockets},dies={machine.dies},"
+            f"cores={machine.cores // machine.dies},threads={machine.threads}"]
 
 
 def _memory(machine: Machine) -> list[str]:
     nodes = machine.sockets * machine.nodes
-    node_mb = MEMORY_MB // nodes
-    arguments = ["-m", str(node_mb * nodes)]
+    node_mb = MEMORY_MB // max(nodes, 1)
+    arguments = ["-m", str(node_mb * max(nodes, 1))]
     if machine.high_memory:
         arguments += ["-machine", f"max-ram-below-4g={LOW_MEMORY_MB}M"]
+    if not nodes:
+        return arguments
     for node in range(nodes):
         arguments += ["-object", f"memory-backend-ram,id=ram{node},size={node_mb}M",
                       "-numa", f"node,nodeid={node},memdev=ram{node}"]
     for socket in range(machine.sockets):
         for core in range(machine.cores):
             node = socket * machine.nodes + core * machine.nodes // machine.cores
-            arguments += ["-numa", f"cpu,node-id={node},socket-id={socket},core-id={core}"]
+            die, core_of_die = divmod(core, machine.cores // machine.dies)
+            place = f"socket-id={socket},core-id={core_of_die}"
+            if machine.dies > 1:  # QEMU refuses a die-id otherwise
+                place += f",die-id={die}"
+            arguments += ["-numa", f"cpu,node-id={node},{place}"]
     return arguments
 
 
