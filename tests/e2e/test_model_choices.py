@@ -6,13 +6,15 @@ import re
 
 import pytest
 
-from traffic import devices, family, one_cpu
+from traffic import devices, family, one_cpu, two_sockets
 
 GB = 10**9
 # The IIO unit of each machine's first device, which is on part 0.
 FIRST_UNIT = {"skx": 1, "icx": 0, "spr": 2, "gnr": 3}
 # Linux names the free-running counters of part 0 by these umasks.
-FREE_CLOCK, FREE_IN, FREE_OUT = 0x10, 0x20, 0x30
+FREE_CLOCK, FREE_IN = 0x10, 0x20
+PCI = "/sys/bus/pci/devices"
+SKX_LINK_2 = "0000:5d:10.0"
 
 
 def rates(guest, *events):
@@ -43,6 +45,25 @@ def flows(guest, **per_second):
     address = devices(guest)[0][0]
     guest.run("\n".join(f"xeonsim flow {address} {metric} {rate}"
                         for metric, rate in per_second.items()))
+
+
+def read_msr(guest, address):
+    return int(guest.run(f"modprobe msr; xeonsim rdmsr 0 {address}").stdout, 0)
+
+
+def advances(guest, address):
+    return read_msr(guest, address) != read_msr(guest, address)
+
+
+def read_config(guest, function, offset):
+    return int(guest.run(f"dd if={PCI}/{function}/config bs=4 skip={offset // 4} count=1 "
+                         "status=none | od -An -tu4").stdout)
+
+
+def table(guest, number):
+    """The three words of each entry of a discovery table, with the header first."""
+    return [[int(word, 0) for word in line.split()]
+            for line in guest.run(f"xeonsim table 0 {number}").stdout.splitlines()]
 
 
 @one_cpu("icx-1s", "spr-1s", "gnr-1s")
@@ -94,7 +115,146 @@ def test_a_full_completion_buffer_is_counted_with_its_inserts(guest):
 @one_cpu("spr-1s")
 def test_a_reset_undoes_a_choice_and_a_wrong_one_is_refused(guest):
     defaults = guest.run("xeonsim choose").stdout
-    assert "peer-route remote\n" in guest.run("xeonsim choose peer-route remote; xeonsim choose").stdout
+    guest.run("xeonsim choose peer-route remote")
+    assert "peer-route remote\n" in guest.run("xeonsim choose").stdout
     assert guest.run("xeonsim reset; xeonsim choose").stdout == defaults
-    for words in ("nothing", "peer-route", "peer-route far"):
+    for words in ("nothing", "peer-route", "peer-route far", "global-control moved"):
         assert guest.run(f"xeonsim choose {words}", check=False).status == 2
+
+
+@one_cpu("spr-1s")
+def test_linux_finds_a_stack_under_an_id_that_is_not_its_slot(guest):
+    flows(guest, inbound_write=GB)
+    guest.run("xeonsim choose unit-ids shuffled")
+    slot_2 = "iio_5/event=0x83,umask=1,ch_mask=1,fc_mask=7"
+    assert rates(guest, slot_2, iio(guest, 0x83, 0x01)) == close_to(GB / 4, 0)
+
+
+@one_cpu("spr-1s")
+def test_a_dead_clock_leaves_the_other_events_counting(guest):
+    flows(guest, inbound_write=GB)
+    guest.run(f"xeonsim clock 0 cha0 0; xeonsim clock 0 iio2 0; xeonsim clock 0 iio4 {GB}")
+    assert rates(guest, "cha_0/event=1", "cha_1/event=1", "iio_2/event=1", "iio_4/event=1",
+                 iio(guest, 0x83, 0x01)) == close_to(0, 2.4 * GB, 0, GB, GB / 4)
+
+
+@one_cpu("icx-1s")
+def test_free_running_counters_can_be_gated_or_dead(guest):
+    flows(guest, inbound_write=GB)
+    both = free_running(guest, FREE_CLOCK), free_running(guest, FREE_IN)
+    assert rates(guest, *both) == close_to(GB / 2, GB / 32)
+    guest.run("xeonsim gate 0 iio_clock0 70; xeonsim gate 0 iio_in 0")
+    assert rates(guest, *both) == close_to(0.07 * GB / 2, 0)
+
+
+@one_cpu("icx-1s")
+def test_a_frozen_box_may_not_show_its_freeze_bit(guest):
+    box, freeze = 0xA50, 1 << 8
+    guest.run(f"modprobe msr; xeonsim wrmsr 0 {box + 8} 0x400001; xeonsim freeze 0 iio0")
+    assert read_msr(guest, box) == freeze
+    guest.run("xeonsim choose freeze-bit write-only")
+    assert read_msr(guest, box) == 0
+    assert not advances(guest, box + 1)
+    assert guest.run("xeonsim frozen").stdout == "0 iio0\n"
+    guest.run(f"xeonsim wrmsr 0 {box} 0")
+    assert advances(guest, box + 1)
+
+
+@pytest.mark.parametrize("option, controls", [("usual", 1), ("moved", 1), ("per-table", 3)])
+@one_cpu("gnr-1s")
+def test_the_tables_tell_where_to_unfreeze_granite_rapids(guest, option, controls):
+    box = 0x2920  # IIO unit 2, which is in the last table
+    usual = table(guest, 0)[0][1]
+    guest.run(f"xeonsim choose global-control {option}")
+    addresses = list(dict.fromkeys(table(guest, number)[0][1] for number in range(3)))
+    assert len(addresses) == controls
+    assert (usual in addresses) == (option == "usual")
+    guest.run(f"modprobe msr; xeonsim wrmsr 0 {box + 2} 1; xeonsim freeze")
+    assert {"0 iio2", "0 cha0", "0 global"} <= set(guest.run("xeonsim frozen").stdout.splitlines())
+    guest.run(f"xeonsim wrmsr 0 {box} 0")
+    for address in addresses:
+        assert not advances(guest, box + 8)
+        guest.run(f"xeonsim wrmsr 0 {address} 0")
+    assert advances(guest, box + 8)
+    assert "global" not in guest.run("xeonsim frozen").stdout
+
+
+@pytest.mark.parametrize("state, trained, clock, asleep", [
+    ("up", True, 1.3 * GB, 0), ("asleep", True, 1.3 * GB, 1.3 * GB),
+    ("unconnected", False, 1.2 * GB, 1.2 * GB), ("disabled", False, 0, 0)])
+@one_cpu("skx-1s")
+def test_a_links_state_shows_in_its_status_and_cycles(guest, state, trained, clock, asleep):
+    guest.run(f"xeonsim link-state 0 2 {state}")
+    assert bool(read_config(guest, SKX_LINK_2, 0x120) & 1 << 4) == trained
+    assert rates(guest, "upi_2/event=0x01", "upi_2/event=0x21", "upi_2/event=0x26") == close_to(
+        clock, asleep, clock - asleep)
+    guest.run("xeonsim choose upi-status absent")
+    assert read_config(guest, SKX_LINK_2, 0x120) == 0
+    guest.run("xeonsim reset")
+    assert read_config(guest, SKX_LINK_2, 0x120) == 1 << 4
+
+
+@one_cpu("gnr-1s")
+def test_dram_energy_can_be_stuck_while_the_packages_advances(guest):
+    guest.run("xeonsim power 0 package 200000; xeonsim power 0 dram 30000")
+    assert advances(guest, 0x619)
+    guest.run("xeonsim choose dram-energy stuck")
+    assert read_msr(guest, 0x619) == 2
+    assert advances(guest, 0x611)
+
+
+@pytest.mark.parametrize("size", [32, 64])
+@one_cpu("spr-1s")
+def test_perf_finds_hbm_by_discovery_and_reads_its_traffic(guest, size):
+    assert not [identity for *_, identity in table(guest, 0)[1:] if identity & 0xFFFF == 14]
+    guest.run(f"xeonsim choose hbm {size}; xeonsim hbm 0 {600 * GB} {200 * GB}")
+    *boxes, ddr = rates(guest, *(f"hbm_{box}/event=5,umask={umask}"
+                                 for box in range(32) for umask in (0xCF, 0xF0)),
+                        "imc_0/event=5,umask=0xcf")
+    assert [sum(boxes[0::2]), sum(boxes[1::2]), ddr] == close_to(
+        600 * GB / size, 200 * GB / size, 0)
+
+
+@one_cpu("spr-1s-nvme")
+def test_four_ports_can_be_on_the_parts_of_intels_list(guest):
+    for number, device in enumerate(devices(guest)[-4:], 1):
+        guest.run(f"xeonsim flow {device.address} inbound_write {4 * number * GB}")
+
+    def counts(*parts):
+        return [rates(guest, f"iio_9/event=0x83,umask=1,ch_mask={1 << part},fc_mask=7")[0]
+                for part in parts]
+
+    assert counts(0, 2, 4, 6) == close_to(GB, 2 * GB, 3 * GB, 4 * GB)
+    guest.run("xeonsim choose parts intel")
+    assert counts(0, 1, 2, 3) == close_to(GB, 2 * GB, 3 * GB, 4 * GB)
+
+
+@one_cpu("spr-1s-accel")
+def test_linux_sees_the_chosen_qat_id(guest):
+    for command, expected in (("choose qat-id 4942", "0x4942"), ("choose qat-id 4944", "0x4944"),
+                              ("reset", "0x4940")):
+        guest.run(f"xeonsim {command}")
+        assert guest.run(f"cat {PCI}/0000:49:00.0/device").stdout.strip() == expected
+
+
+@one_cpu("bdx-1s-slices")
+def test_capid5_has_a_bit_for_each_slice_beyond_the_cores(guest):
+    assert guest.run(f"cat {PCI}/0000:7f:1e.3/device").stdout == "0x6fc0\n"
+    assert (read_config(guest, "0000:7f:1e.3", 0x98) & 0xFFFFFF).bit_count() == 6
+    guest.run("modprobe msr; xeonsim wrmsr 0 0xe51 0x400000")  # the sixth CBo's clock
+    assert advances(guest, 0xE58)
+
+
+@pytest.mark.guest("gnr-1s-dies", kernel="6.12")
+def test_two_dies_in_cpuid_share_one_uncore(guest):
+    assert guest.run("cd /sys/devices/system/cpu; cat cpu[01]/topology/die_id "
+                     "cpu[01]/topology/physical_package_id").stdout.split() == ["0", "1", "0", "0"]
+    assert guest.run("modprobe msr; xeonsim wrmsr 0 0x2922 0x183; xeonsim rdmsr 1 0x2922"
+                     ).stdout == "0x183\n"
+
+
+@two_sockets("gnr-2s-no-numa")
+def test_without_numa_nodes_only_a_register_tells_a_buss_socket(guest):
+    stacks = "0000:08:00.0", "0000:88:00.0"
+    assert len({guest.run(f"cat {PCI}/{stack}/numa_node").stdout for stack in stacks}) == 1
+    assert [read_config(guest, stack, 0x3F4) & 0xF for stack in stacks] == [0, 1]

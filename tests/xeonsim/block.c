@@ -24,7 +24,7 @@ struct sim_box *sim_block_at(struct sim_socket *socket, u32 mmio_offset)
 		struct sim_box *box = &socket->boxes[i];
 
 		if (box->type->block->space == SIM_ACCESS_MMIO &&
-		    mmio_offset - box->address < MMIO_BLOCK_BYTES)
+		    mmio_offset - box->address < MMIO_BLOCK_BYTES && sim_box_is_present(box))
 			return box;
 	}
 	return NULL;

@@ -61,9 +61,9 @@ bool sim_box_can_count(const struct sim_box_type *type, unsigned int index, u64 
 	return true;
 }
 
-static u64 cycles(const struct sim_box *box)
+u64 sim_box_cycles(const struct sim_box *box)
 {
-	return sim_amount(box->type->clock_hz, box->socket->now);
+	return sim_amount(box->clock_hz, box->socket->now);
 }
 
 /* With a threshold, invert or edge, a counter counts cycles that meet a condition. */
@@ -74,29 +74,38 @@ static u64 conditioned(const struct sim_box *box, u64 control, u64 plain)
 
 	if (control & CONTROL_EDGE)
 		return busy / BUSY_CYCLES_PER_EDGE;
-	return control & CONTROL_INVERT ? cycles(box) - busy : busy;
+	return control & CONTROL_INVERT ? sim_box_cycles(box) - busy : busy;
 }
 
-/* What the counter would hold had it always run with its present control. */
-static u64 input_total(const struct sim_box *box, const struct sim_counter *counter)
+static u64 ungated_total(const struct sim_box *box, const struct sim_counter *counter)
 {
 	const struct sim_box_type *type = box->type;
 	u64 events, total = 0;
 
 	if (is_fixed(type, counter - box->counters))
-		return sim_amount(type->fixed_hz, box->socket->now);
+		return sim_amount(box->fixed_hz, box->socket->now);
 	for (events = counter->events; events; events &= events - 1) {
 		const struct sim_event *event = &type->events[__ffs64(events)];
 
 		if (sim_chosen(box->socket, event->choice) != event->option)
 			continue;
-		total +=
-			event->traffic == SIM_CLOCK ? cycles(box) : type->seen(box, counter, event);
+		total += event->traffic == SIM_CLOCK ? sim_box_cycles(box) :
+						       type->seen(box, counter, event);
 	}
 	if (type->control &&
 	    counter->control & (type->control->threshold | CONTROL_EDGE | CONTROL_INVERT))
 		return conditioned(box, counter->control, total);
 	return total;
+}
+
+/* What the counter would hold had it always run with its present control. */
+static u64 input_total(const struct sim_box *box, const struct sim_counter *counter)
+{
+	u64 total = ungated_total(box, counter);
+
+	if (box->gate == SIM_GATE_OPEN)
+		return total;
+	return mul_u64_u64_div_u64(total, box->gate, SIM_GATE_OPEN);
 }
 
 static bool should_run(const struct sim_box *box, const struct sim_counter *counter)
@@ -105,7 +114,7 @@ static bool should_run(const struct sim_box *box, const struct sim_counter *coun
 
 	if (!type->control)
 		return true;
-	if (box->socket->frozen || (type->box_control && box->control & type->box_control->freeze))
+	if (box->frozen_globally || box->control & sim_box_freeze_bit(box))
 		return false;
 	return counter->control &
 	       (sim_control_layout_of(type, counter - box->counters)->enable ?: U64_MAX);
@@ -204,6 +213,13 @@ void sim_box_write_filter(struct sim_box *box, unsigned int index, u64 filter)
 	sim_box_apply_freeze(box);
 }
 
+u64 sim_box_read_box_control(const struct sim_box *box)
+{
+	if (sim_chosen(box->socket, SIM_CHOICE_FREEZE_BIT) == SIM_FREEZE_BIT_WRITE_ONLY)
+		return box->control & ~sim_box_freeze_bit(box);
+	return box->control;
+}
+
 void sim_box_write_box_control(struct sim_box *box, u64 control)
 {
 	const struct sim_box_control_layout *layout = box->type->box_control;
@@ -223,6 +239,7 @@ void sim_box_clear(struct sim_box *box)
 {
 	unsigned int i;
 
+	box->frozen_globally = false;
 	box->control = 0;
 	memset(box->filters, 0, sizeof(box->filters));
 	for (i = 0; i < box->type->counters; i++) {
@@ -239,6 +256,10 @@ void sim_box_reset(struct sim_box *box)
 	unsigned int i;
 
 	box->fault = box->boot_fault;
+	box->clock_hz = box->type->clock_hz;
+	box->fixed_hz = box->type->fixed_hz;
+	box->gate = SIM_GATE_OPEN;
+	box->link_state = SIM_LINK_UP;
 	sim_box_clear(box);
 	for (i = 0; i < box->type->counters; i++)
 		sim_box_write_counter(box, i, (seed + i) * GOLDEN_RATIO_64 >> 16);

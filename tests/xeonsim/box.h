@@ -14,6 +14,7 @@
 #define SIM_MAX_COUNTERS 8
 #define SIM_MAX_FILTERS 2
 #define SIM_EVENT_ROUND 24
+#define SIM_GATE_OPEN 1000
 
 struct sim_block;
 struct sim_box;
@@ -94,6 +95,7 @@ struct sim_box_type {
 	bool mislisted; /* they give a wrong address */
 	void (*describe)(struct sim_request *request,
 			 const struct sim_box *box); /* in config space */
+	bool (*is_present)(const struct sim_box *box); /* NULL: it always is */
 	/* How many of @event the box has ever seen, of those that @counter selects. */
 	u64 (*seen)(const struct sim_box *box, const struct sim_counter *counter,
 		    const struct sim_event *event);
@@ -116,6 +118,14 @@ enum sim_fault {
 	SIM_FAULTS
 };
 
+enum sim_link_state {
+	SIM_LINK_UP,
+	SIM_LINK_ASLEEP, /* it leads to a socket, but is idle and in L1 */
+	SIM_LINK_UNCONNECTED,
+	SIM_LINK_DISABLED, /* its box reads 0 and ignores writes */
+	SIM_LINK_STATES
+};
+
 struct sim_box {
 	const struct sim_box_type *type;
 	struct sim_socket *socket;
@@ -123,10 +133,24 @@ struct sim_box {
 	u32 address;
 	char name[16];
 	enum sim_fault fault, boot_fault;
+	u64 clock_hz, fixed_hz; /* its type's, unless a command has changed them */
+	u16 gate; /* how many of each SIM_GATE_OPEN events its counters count */
+	enum sim_link_state link_state; /* of a link's box */
+	bool frozen_globally;
 	u64 control;
 	u64 filters[SIM_MAX_FILTERS];
 	struct sim_counter counters[SIM_MAX_COUNTERS];
 };
+
+static inline bool sim_box_is_present(const struct sim_box *box)
+{
+	return !box->type->is_present || box->type->is_present(box);
+}
+
+static inline u64 sim_box_freeze_bit(const struct sim_box *box)
+{
+	return box->type->box_control ? box->type->box_control->freeze : 0;
+}
 
 const struct sim_control_layout *sim_control_layout_of(const struct sim_box_type *type,
 						       unsigned int index);
@@ -134,6 +158,8 @@ u64 sim_control_legal_bits(const struct sim_control_layout *layout);
 u64 sim_box_control_legal_bits(const struct sim_box_control_layout *layout);
 bool sim_box_can_count(const struct sim_box_type *type, unsigned int index, u64 control);
 
+u64 sim_box_cycles(const struct sim_box *box);
+u64 sim_box_read_box_control(const struct sim_box *box);
 u64 sim_box_read_counter(const struct sim_box *box, unsigned int index);
 void sim_box_write_counter(struct sim_box *box, unsigned int index, u64 value);
 void sim_box_write_control(struct sim_box *box, unsigned int index, u64 control);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "choices.h"
+#include "hbm.h"
 #include "machine.h"
 
 #define MAX_OPTIONS 3
@@ -13,11 +14,85 @@ struct choice {
 	void (*apply)(struct sim_request *request);
 };
 
+static bool is_sapphire_rapids(void)
+{
+	return sim_machine.generation == &sim_spr;
+}
+
+static bool is_sapphire_or_emerald_rapids(void)
+{
+	return is_sapphire_rapids() || sim_machine.generation == &sim_emr;
+}
+
+static bool has_discovery(void)
+{
+	return sim_machine.generation->discovery;
+}
+
+static bool can_move_global_control(void)
+{
+	return sim_machine.generation->global_control.other_addresses;
+}
+
+static const u16 qat_ids[] = { 0x4940, 0x4942, 0x4944 }; /* by option */
+
+static bool is_qat(const struct sim_function *function)
+{
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(qat_ids); i++) {
+		if (sim_config_get(function, PCI_VENDOR_ID, 4) ==
+		    (qat_ids[i] << 16 | PCI_VENDOR_ID_INTEL))
+			return true;
+	}
+	return false;
+}
+
+/* Linux reads a function's id only when it finds the function. */
+static void change_qat_ids(struct sim_request *request)
+{
+	const struct sim_device *device;
+
+	list_for_each_entry(device, &sim_machine.devices, on_machine) {
+		struct sim_function *function = (struct sim_function *)device->function;
+
+		if (!is_qat(function))
+			continue;
+		sim_pci_hot_remove(function);
+		sim_config_set(function, PCI_DEVICE_ID, 2,
+			       qat_ids[sim_chosen(device->socket, SIM_CHOICE_QAT_ID)]);
+		sim_pci_hot_add(function);
+	}
+}
+
 static const struct choice choices[SIM_CHOICES] = {
 	[SIM_CHOICE_PEER_READS] = { "peer-reads", { "as-listed", "requests-only" } },
 	[SIM_CHOICE_PEER_ROUTE] = { "peer-route", { "local", "remote", "confined" } },
 	[SIM_CHOICE_REQUEST_PARTS] = { "request-parts", { "each", "all" } },
 	[SIM_CHOICE_FREE_RUNNING_PEERS] = { "free-running-peers", { "counted", "ignored" } },
+	[SIM_CHOICE_PARTS] = { "parts", { "pcm", "intel" }, is_sapphire_or_emerald_rapids },
+	[SIM_CHOICE_QAT_ID] = { "qat-id",
+				{ "usual", "4942", "4944" },
+				is_sapphire_or_emerald_rapids,
+				change_qat_ids },
+	[SIM_CHOICE_UNIT_IDS] = { "unit-ids",
+				  { "slots", "shuffled" },
+				  has_discovery,
+				  sim_discovery_rewrite },
+	[SIM_CHOICE_FREEZE_BIT] = { "freeze-bit", { "readable", "write-only" } },
+	[SIM_CHOICE_GLOBAL_CONTROL] = { "global-control",
+					{ "usual", "moved", "per-table" },
+					can_move_global_control,
+					sim_discovery_rewrite },
+	[SIM_CHOICE_UPI_STATUS] = { "upi-status",
+				    { "present", "absent" },
+				    NULL,
+				    sim_describe_links },
+	[SIM_CHOICE_HBM] = { "hbm",
+			     { "none", "32", "64" },
+			     is_sapphire_rapids,
+			     sim_apply_hbm_choice },
+	[SIM_CHOICE_DRAM_ENERGY] = { "dram-energy", { "counting", "stuck" } },
 };
 
 /* Every socket has the same options, in a copy that its own lock guards. */

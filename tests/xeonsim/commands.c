@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The commands of the guest's `xeonsim`. */
+#include "box_commands.h"
 #include "choices.h"
 #include "commands.h"
 #include "core.h"
 #include "discovery.h"
+#include "hbm.h"
 #include "machine.h"
 #include "power.h"
 #include "slots.h"
@@ -236,6 +238,7 @@ static void reset(struct sim_request *request)
 		return;
 	sim_choices_reset(request);
 	sim_machine_reset();
+	sim_describe_links(request);
 	sim_discovery_reset(request);
 }
 
@@ -249,6 +252,7 @@ void sim_run_command(struct sim_request *request)
 						   { "cache", sim_set_cache },
 						   { "channels", sim_list_channels },
 						   { "choose", sim_choose },
+						   { "clock", sim_set_clock },
 						   { "controls", list_controls },
 						   { "core", sim_set_core },
 						   { "core-idle", sim_set_core_idle },
@@ -259,9 +263,14 @@ void sim_run_command(struct sim_request *request)
 						   { "event", sim_set_event },
 						   { "fault", sim_machine_set_fault },
 						   { "flow", set_flow },
+						   { "freeze", sim_freeze },
+						   { "frozen", sim_list_frozen },
+						   { "gate", sim_set_gate },
+						   { "hbm", sim_set_hbm },
 						   { "idle", sim_set_package_idle },
 						   { "kernel-share", sim_set_kernel_share },
 						   { "link", sim_set_link },
+						   { "link-state", sim_set_link_state },
 						   { "links", sim_list_links },
 						   { "memory", sim_set_memory },
 						   { "moved", report_moved },

@@ -5,6 +5,7 @@
 
 #include "block.h"
 #include "discovery.h"
+#include "global_control.h"
 #include "machine.h"
 #include "mmio.h"
 #include "pcie.h"
@@ -101,6 +102,30 @@ bool sim_stack_is_listed(const struct sim_box *box)
 	return stack->bus || stack->spare;
 }
 
+unsigned int sim_discovery_tables(void)
+{
+	const struct sim_discovery *discovery = sim_machine.generation->discovery;
+
+	return discovery ? discovery->tables : 1;
+}
+
+unsigned int sim_table_of(const struct sim_box *box)
+{
+	return box->id % sim_discovery_tables();
+}
+
+/* The ids of IIO slots 2, 4, 6 and 9 are those of a Xeon 8480+. The others are invented. */
+static unsigned int unit_id(const struct sim_listing *listing, const struct sim_box *box)
+{
+	static const u8 shuffled[SIM_MAX_STACKS] = { 1, 0, 5, 4,  7,  6,  11, 8,
+						     9, 2, 3, 10, 13, 12, 15, 14 };
+
+	if (listing->type == SIM_UNIT_IIO &&
+	    sim_chosen(box->socket, SIM_CHOICE_UNIT_IDS) == SIM_IDS_SHUFFLED)
+		return shuffled[box->id];
+	return box->id;
+}
+
 static struct entry describe(const struct sim_listing *listing, const struct sim_box *box)
 {
 	const struct sim_box_type *type = box->type;
@@ -112,7 +137,8 @@ static struct entry describe(const struct sim_listing *listing, const struct sim
 			  FIELD_PREP(UNIT_COUNTER, type->counter_offset) |
 			  FIELD_PREP(UNIT_STATUS, type->status_offset),
 		.address = box->address,
-		.identity = FIELD_PREP(UNIT_TYPE, listing->type) | FIELD_PREP(UNIT_ID, box->id),
+		.identity = FIELD_PREP(UNIT_TYPE, listing->type) |
+			    FIELD_PREP(UNIT_ID, unit_id(listing, box)),
 	};
 }
 
@@ -191,7 +217,7 @@ static void list_boxes(struct sim_request *request, struct table *table,
 		for (i = socket->nr_boxes; i--;) {
 			const struct sim_box *box = &socket->boxes[i];
 
-			if (box->type == listing->boxes && box->id % discovery->tables == number &&
+			if (box->type == listing->boxes && sim_table_of(box) == number &&
 			    (!listing->is_listed || listing->is_listed(box)))
 				append(request, table, describe(listing, box));
 		}
@@ -199,7 +225,7 @@ static void list_boxes(struct sim_request *request, struct table *table,
 	for (i = socket->nr_boxes; i--;) {
 		const struct sim_box *box = &socket->boxes[i];
 
-		if (box->type->unit_type && box->id % discovery->tables == number)
+		if (box->type->unit_type && sim_box_is_present(box) && sim_table_of(box) == number)
 			append(request, table, describe_block(box));
 	}
 }
@@ -216,7 +242,7 @@ static void write_table(struct sim_request *request, const struct sim_socket *so
 	table.entries[0] = (struct entry){
 		.layout = FIELD_PREP(GLOBAL_STRIDE, sizeof(struct entry) / sizeof(u64)) |
 			  FIELD_PREP(GLOBAL_UNITS, table.length - 1),
-		.address = sim_machine.generation->global_control.address,
+		.address = sim_global_control_address(socket, number),
 	};
 	memunmap(table.entries);
 }
@@ -313,16 +339,20 @@ void sim_discovery_table(struct sim_request *request)
 	memunmap(entries);
 }
 
-void sim_discovery_reset(struct sim_request *request)
+void sim_discovery_rewrite(struct sim_request *request)
 {
 	const struct sim_socket *socket;
 	unsigned int i;
 
-	if (!changed)
-		return;
 	changed = false;
 	sim_for_each_socket(socket)
 		for (i = 0; has_tables(socket) && i < sim_machine.generation->discovery->tables;
 		     i++)
 			write_table(request, socket, i);
+}
+
+void sim_discovery_reset(struct sim_request *request)
+{
+	if (changed)
+		sim_discovery_rewrite(request);
 }

@@ -12,6 +12,7 @@ enum sim_unit_type {
 	SIM_UNIT_IRP,
 	SIM_UNIT_IMC = 6,
 	SIM_UNIT_UPI = 8,
+	SIM_UNIT_HBM = 14,
 };
 
 enum sim_unit_access {
@@ -34,6 +35,10 @@ struct sim_discovery {
 
 bool sim_stack_is_listed(const struct sim_box *box);
 
+/* A CPU without discovery counts as having one table a socket. */
+unsigned int sim_discovery_tables(void);
+unsigned int sim_table_of(const struct sim_box *box);
+
 /* Lines of a machine file. */
 void sim_parse_discovery_memory(struct sim_request *request);
 void sim_parse_spare_units(struct sim_request *request, struct sim_socket *socket);
@@ -43,5 +48,8 @@ void sim_add_discovery_tables(struct sim_request *request, const struct sim_sock
 /* The command that shows a table or changes its words, and the undoing of such changes. */
 void sim_discovery_table(struct sim_request *request);
 void sim_discovery_reset(struct sim_request *request);
+
+/* Writes the tables anew, after a choice has changed what they say. */
+void sim_discovery_rewrite(struct sim_request *request);
 
 #endif

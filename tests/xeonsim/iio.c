@@ -3,6 +3,26 @@
 #include "box.h"
 #include "machine.h"
 
+/* Sapphire Rapids, by PCM: the chipset is on the part of the root port at device 8. */
+#define CHIPSET_PART 7
+#define LAST_PORT_SLOT 8
+#define INTEL_CHIPSET_PART 6
+
+/*
+ * Intel's event list has two groups of four parts, each from x16 down to x4. Read so, the Gen5
+ * ports are the first group and the Gen4 ports the second, and an x8 DMI link is its last half.
+ */
+static unsigned int first_part(const struct sim_device *device)
+{
+	const struct sim_function *port = device->root_port;
+
+	if (sim_chosen(device->socket, SIM_CHOICE_PARTS) == SIM_PARTS_AS_PCM)
+		return device->part;
+	if (device->part == CHIPSET_PART && (!port || PCI_SLOT(port->devfn) != LAST_PORT_SLOT))
+		return INTEL_CHIPSET_PART;
+	return port ? device->part / 2 + device->part % 2 * 4 : device->part;
+}
+
 static u32 selected_parts(const struct sim_counter *counter, const struct sim_event *event)
 {
 	switch (event->selector) {
@@ -20,7 +40,8 @@ static u64 seen_of_device(const struct sim_device *device, const struct sim_coun
 {
 	u64 total =
 		sim_flow_total(&device->flows[event->traffic], device->socket->now) / event->bytes;
-	u32 parts = GENMASK(device->part + device->further_parts, device->part);
+	unsigned int part = first_part(device);
+	u32 parts = GENMASK(part + device->further_parts, part);
 
 	if (sim_is_iommu_traffic(event->traffic))
 		return total * (event->weight ?: 1);

@@ -8,6 +8,10 @@ u64 sim_link_seen(const struct sim_box *box, const struct sim_counter *counter,
 {
 	const struct sim_socket *socket = box->socket;
 
+	if (event->flow == SIM_AWAKE_CYCLES)
+		return box->link_state == SIM_LINK_UP ? sim_box_cycles(box) : 0;
+	if (event->flow == SIM_ASLEEP_CYCLES)
+		return box->link_state == SIM_LINK_UP ? 0 : sim_box_cycles(box);
 	return sim_turns(sim_flow_total(&socket->link_flows[box->id][event->flow], socket->now),
 			 event->first, event->end, SIM_EVENT_ROUND);
 }
@@ -17,11 +21,10 @@ static bool is_link(const struct sim_box *box)
 	return box->type->link && sim_block_bus(box);
 }
 
-static const struct sim_box *parse_link(struct sim_request *request,
-					const struct sim_socket *socket)
+static struct sim_box *parse_link(struct sim_request *request, const struct sim_socket *socket)
 {
 	unsigned int id = sim_number(request, "LINK", 0, SIM_MAX_LINKS - 1);
-	const struct sim_box *box;
+	struct sim_box *box;
 
 	sim_for_each_box(box, socket) {
 		if (is_link(box) && box->id == id)
@@ -48,6 +51,8 @@ void sim_set_link(struct sim_request *request)
 	unsigned long flags;
 	u64 sent, data_sent;
 
+	if (box && box->link_state != SIM_LINK_UP)
+		sim_fail(request, "link %u is not up", box->id);
 	if (!sim_parsed(request))
 		return;
 	link = box->type->link;
@@ -60,6 +65,50 @@ void sim_set_link(struct sim_request *request)
 	sim_set_rate(socket, &flows[SIM_DATA_OUT], data_sent);
 	sim_set_rate(socket, &flows[SIM_NON_DATA_OUT], sent - data_sent);
 	sim_socket_leave(socket, flags);
+}
+
+void sim_describe_links(struct sim_request *request)
+{
+	const struct sim_socket *socket;
+	const struct sim_box *box;
+
+	sim_for_each_socket(socket) {
+		sim_for_each_box(box, socket) {
+			if (is_link(box))
+				box->type->describe(request, box);
+		}
+	}
+}
+
+void sim_set_link_state(struct sim_request *request)
+{
+	static const char *const names[SIM_LINK_STATES] = {
+		[SIM_LINK_UP] = "up",
+		[SIM_LINK_ASLEEP] = "asleep",
+		[SIM_LINK_UNCONNECTED] = "unconnected",
+		[SIM_LINK_DISABLED] = "disabled",
+	};
+	struct sim_socket *socket = sim_parse_socket(request);
+	struct sim_box *box = parse_link(request, socket);
+	enum sim_link_state state = sim_choice(request, "STATE", names, SIM_LINK_STATES);
+	enum sim_link_flow flow;
+	unsigned long flags;
+
+	if (!sim_parsed(request))
+		return;
+	flags = sim_socket_enter(socket);
+	sim_box_pause(box);
+	box->link_state = state;
+	box->fault = state == SIM_LINK_DISABLED ? SIM_FAULT_ZERO : box->boot_fault;
+	/* PCM's documentation shows an unconnected link at 1.2 GHz beside two others at 1.3. */
+	box->clock_hz = box->type->clock_hz;
+	if (!sim_link_is_trained(box))
+		box->clock_hz = box->clock_hz * 12 / 13;
+	for (flow = 0; flow < SIM_LINK_FLOWS; flow++)
+		sim_set_rate(socket, &socket->link_flows[box->id][flow], 0);
+	sim_box_apply_freeze(box);
+	sim_socket_leave(socket, flags);
+	box->type->describe(request, box);
 }
 
 void sim_list_links(struct sim_request *request)

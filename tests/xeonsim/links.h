@@ -12,7 +12,10 @@ enum sim_link_flow {
 	SIM_DATA_IN,
 	SIM_DATA_OUT,
 	SIM_NON_DATA_OUT,
-	SIM_LINK_FLOWS
+	SIM_LINK_FLOWS,
+	/* These are not traffic, but shares of the link's clock. */
+	SIM_AWAKE_CYCLES,
+	SIM_ASLEEP_CYCLES
 };
 
 /* So many counts stand for so many bytes. */
@@ -32,7 +35,16 @@ struct sim_socket_link {
 u64 sim_link_seen(const struct sim_box *box, const struct sim_counter *counter,
 		  const struct sim_event *event);
 void sim_set_link(struct sim_request *request);
+void sim_set_link_state(struct sim_request *request);
 void sim_list_links(struct sim_request *request);
+
+/* Brings the registers that tell each link's state and speed up to date. */
+void sim_describe_links(struct sim_request *request);
+
+static inline bool sim_link_is_trained(const struct sim_box *box)
+{
+	return box->link_state == SIM_LINK_UP || box->link_state == SIM_LINK_ASLEEP;
+}
 
 /* In cpu/qpi_upi.c. */
 extern const struct sim_box_type sim_snb_qpi, sim_ivb_qpi, sim_hsx_qpi, sim_bdx_qpi;

@@ -11,6 +11,7 @@
 #include <linux/slab.h>
 
 #include "commands.h"
+#include "cpuid.h"
 #include "machine.h"
 #include "msr.h"
 #include "violations.h"
@@ -108,8 +109,10 @@ static int __init xeonsim_init(void)
 	if (error) {
 		proc_remove(control);
 		sim_violations_exit();
+		return error;
 	}
-	return error;
+	sim_cpuid_intercept();
+	return 0;
 }
 module_init(xeonsim_init);
 

@@ -14,6 +14,7 @@
 #define DEEPEST_STATE 10
 #define MAX_MILLIWATTS 10000000
 #define MAX_HEADROOM 127
+#define STUCK_ENERGY 2 /* as on a Xeon 658X */
 
 /* The model's choices. */
 #define TJMAX 100
@@ -194,6 +195,9 @@ static u64 load(const struct sim_socket *socket, struct power_register reg)
 	case ROLE_ENERGY:
 		if (processor->dead_domains & BIT(reg.index))
 			return 0;
+		if (reg.index == SIM_DRAM &&
+		    sim_chosen(socket, SIM_CHOICE_DRAM_ENERGY) == SIM_DRAM_ENERGY_STUCK)
+			return STUCK_ENERGY;
 		return lower_32_bits(sim_tally_read(&package->energy[reg.index], socket->now) /
 				     SIM_PER_MILLE);
 	case ROLE_TJMAX:

@@ -2,6 +2,7 @@
 #include <linux/topology.h>
 
 #include "block.h"
+#include "global_control.h"
 #include "machine.h"
 #include "msr.h"
 #include "uncore.h"
@@ -99,6 +100,9 @@ void sim_uncore_map_registers(struct sim_request *request)
 	}
 	if (generation->global_control.address)
 		map(request, generation->global_control.address, ROLE_GLOBAL_CONTROL, 1, 0);
+	if (generation->global_control.other_addresses)
+		map(request, generation->global_control.other_addresses, ROLE_GLOBAL_CONTROL,
+		    sim_discovery_tables(), 0);
 	sim_for_each_box(box, &sim_machine.sockets[0])
 		map_box(request, box);
 }
@@ -151,24 +155,11 @@ static void judge_write(const struct sim_access *access, struct sim_register reg
 	}
 }
 
-static void write_global_control(struct sim_socket *socket, u64 value)
-{
-	const struct sim_global_control *layout = &sim_machine.generation->global_control;
-	struct sim_box *box;
-
-	if (value & layout->freeze)
-		socket->frozen = true;
-	else if ((value & layout->unfreeze) == layout->unfreeze)
-		socket->frozen = false;
-	sim_for_each_box(box, socket)
-		sim_box_apply_freeze(box);
-}
-
 static void store(const struct sim_access *access, struct sim_register reg)
 {
 	switch (reg.role) {
 	case ROLE_GLOBAL_CONTROL:
-		write_global_control(access->socket, access->value);
+		sim_write_global_control(access->socket, access->address, access->value);
 		break;
 	case ROLE_BOX_CONTROL:
 		sim_box_write_box_control(access->box, access->value);
@@ -192,7 +183,7 @@ static u64 load(const struct sim_access *access, struct sim_register reg)
 	case ROLE_FACT:
 		return sim_machine.generation->facts[reg.index].read(access->socket);
 	case ROLE_BOX_CONTROL:
-		return access->box->control;
+		return sim_box_read_box_control(access->box);
 	case ROLE_FILTER:
 		return access->box->filters[reg.index];
 	case ROLE_CONTROL:
@@ -252,6 +243,8 @@ static int access_register(struct sim_access *access, struct sim_register reg)
 	enum sim_fault fault = reg.role == ROLE_PLATFORM ? SIM_FAULT_NONE : socket->fault;
 	int error;
 
+	if (reg.role == ROLE_GLOBAL_CONTROL && !sim_is_global_control(socket, access->address))
+		reg.role = ROLE_ABSENT;
 	if (reg.role >= ROLE_BOX_CONTROL) {
 		access->box = &socket->boxes[reg.box];
 		fault = access->box->fault;

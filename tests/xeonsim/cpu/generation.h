@@ -30,6 +30,7 @@ struct sim_fact {
 
 struct sim_global_control {
 	u32 address;
+	u32 other_addresses; /* where a test can move it: the first of one MSR a discovery table */
 	u64 freeze, unfreeze;
 };
 
@@ -61,6 +62,7 @@ struct sim_generation {
 	u8 model; /* of family 6 */
 	unsigned int stacks;
 	unsigned int cache_slices; /* at most, and by default */
+	unsigned int sets_a_slice; /* of the L3 cache, in CPUID; 0: CPUID stays as QEMU has it */
 	const struct sim_box_type *const *box_types;
 	const struct sim_box_type *channels, *controllers, *links; /* NULL: it has none */
 	struct sim_global_control global_control;

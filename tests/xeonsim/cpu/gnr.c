@@ -8,6 +8,7 @@
 #define STACKS 16
 #define STACK_RUNS(first, stride) SIM_RUNS({ (first), STACKS, (stride) })
 #define GLOBAL_CONTROL 0x3ff0 /* the model's choice: only the discovery table tells it */
+#define OTHER_GLOBAL_CONTROLS 0x3fc0
 #define NONE SIM_UNWIRED
 
 static const struct sim_box_type iio = {
@@ -68,7 +69,9 @@ static const struct sim_die gnrd_dies[] = { { .name = "gnrd",
 #define SHARED                                                                               \
 	.stacks = STACKS, .cache_slices = 128, .box_types = box_types, .facts = facts,       \
 	.functions = functions, .discovery = &discovery, .further_buses_have_ids = true,     \
-	.global_control = { .address = GLOBAL_CONTROL, .freeze = BIT_ULL(0) },               \
+	.global_control = { .address = GLOBAL_CONTROL,                                       \
+			    .other_addresses = OTHER_GLOBAL_CONTROLS,                        \
+			    .freeze = BIT_ULL(0) },                                          \
 	.root_ports = {                                                                      \
 		.count = 8, .first_slot = 2, .first_id = 0x0db0, .lanes = 2, .generation = 5 \
 	}

@@ -5,6 +5,7 @@
 #include "block.h"
 #include "channels.h"
 #include "cpu/common.h"
+#include "hbm.h"
 #include "machine.h"
 #include "mmio.h"
 
@@ -144,6 +145,22 @@ const struct sim_box_type sim_icxd_imc = { ICX_CHANNEL,
 					   .runs = SIM_RUNS(CHANNELS_OF(0, 3), CHANNELS_OF(1, 3)) };
 const struct sim_box_type sim_spr_imc = { SPR_CHANNEL, .events = spr_events,
 					  .runs = EIGHT_CHANNELS };
+
+/* PCM programs these as it does a DDR channel. Their place in the window is the model's choice. */
+const struct sim_box_type sim_spr_hbm = {
+	.name = "hbm",
+	.runs = SIM_RUNS({ 0x401c00, SIM_HBM_BOXES, CHANNEL_STRIDE }),
+	.counters = 4,
+	.width = 48,
+	.box_control = &sim_spr_box_control,
+	.control = &spr_control,
+	.events = spr_events,
+	.clock_hz = DRAM_HZ,
+	.block = &mmio_block,
+	.unit_type = SIM_UNIT_HBM,
+	.is_present = sim_hbm_is_present,
+	.seen = sim_hbm_seen,
+};
 
 #define GNR_CHANNELS(first, count) \
 	SPR_CHANNEL, .events = gnr_events, .runs = SIM_RUNS({ first, count, CHANNEL_STRIDE })

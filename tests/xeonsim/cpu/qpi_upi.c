@@ -24,9 +24,13 @@
 		.code = event_code, .umask = bits, .bytes = 1, .flow = link_flow, .first = from, \
 		.end = to                                                                        \
 	}
+#define CYCLES(event_code, which) FLITS(event_code, 0x00, which, 0, 0)
 
 static const struct sim_event qpi_events[] = {
 	CLOCK(0x14),
+	CYCLES(0x0c, SIM_AWAKE_CYCLES),
+	CYCLES(0x0f, SIM_AWAKE_CYCLES),
+	CYCLES(0x12, SIM_ASLEEP_CYCLES),
 	FLITS(0x00, 0x02, SIM_DATA_OUT, 0, 24),
 	FLITS(0x00, 0x04, SIM_NON_DATA_OUT, 0, 24),
 	FLITS(0x102, 0x08, SIM_DATA_IN, 0, 21),
@@ -37,6 +41,9 @@ static const struct sim_event qpi_events[] = {
 /* Data in is broken. One test found 50 to 60% too few, so these miss 13 flits of 24. */
 static const struct sim_event hsx_events[] = {
 	CLOCK(0x14),
+	CYCLES(0x0c, SIM_AWAKE_CYCLES),
+	CYCLES(0x0f, SIM_AWAKE_CYCLES),
+	CYCLES(0x12, SIM_ASLEEP_CYCLES),
 	FLITS(0x00, 0x02, SIM_DATA_OUT, 0, 24),
 	FLITS(0x00, 0x04, SIM_NON_DATA_OUT, 0, 24),
 	FLITS(0x102, 0x08, SIM_DATA_IN, 0, 10),
@@ -44,10 +51,12 @@ static const struct sim_event hsx_events[] = {
 	{},
 };
 
-/* Umask bits 2:0 choose slots. A link never sleeps, so all its cycles are at full width (0x26). */
+/* Umask bits 2:0 choose slots. A link that is awake is always at full width. */
 static const struct sim_event upi_events[] = {
 	CLOCK(0x01),
-	CLOCK(0x26),
+	CYCLES(0x21, SIM_ASLEEP_CYCLES),
+	CYCLES(0x24, SIM_AWAKE_CYCLES),
+	CYCLES(0x26, SIM_AWAKE_CYCLES),
 	FLITS(0x03, 0x09, SIM_DATA_IN, 0, 10),
 	FLITS(0x03, 0x0a, SIM_DATA_IN, 10, 18),
 	FLITS(0x03, 0x0c, SIM_DATA_IN, 18, 24),
@@ -93,7 +102,8 @@ static void tell_speed(struct sim_request *request, const struct sim_box *box)
 	struct sim_function *function = sim_companion_function(request, box, link->speed_function);
 
 	if (function)
-		sim_config_set(function, link->speed_offset, 4, link->speed_value);
+		sim_config_set(function, link->speed_offset, 4,
+			       sim_link_is_trained(box) ? link->speed_value : 0);
 }
 
 /* Link 1 has no register, and follows link 0. */
@@ -109,10 +119,12 @@ static void describe_upi(struct sim_request *request, const struct sim_box *box)
 	struct sim_function *function = sim_pci_find_function(sim_block_bus(box), box->address);
 	unsigned int sockets = max(sim_machine.nr_sockets, 2U);
 	unsigned int peer = (box->socket->id + 1 + box->id % (sockets - 1)) % sockets;
+	u32 far_end = FIELD_PREP(UPI_PEER_SOCKET, peer) | FIELD_PREP(UPI_PEER_PORT, box->id);
+	bool shown = sim_link_is_trained(box) &&
+		     sim_chosen(box->socket, SIM_CHOICE_UPI_STATUS) == SIM_UPI_STATUS_PRESENT;
 
-	sim_config_set(function, UPI_STATE, 4, UPI_TRAINED);
-	sim_config_set(function, UPI_PEER, 4,
-		       FIELD_PREP(UPI_PEER_SOCKET, peer) | FIELD_PREP(UPI_PEER_PORT, box->id));
+	sim_config_set(function, UPI_STATE, 4, shown ? UPI_TRAINED : 0);
+	sim_config_set(function, UPI_PEER, 4, shown ? far_end : 0);
 	if (box->type->link->speed_offset)
 		tell_speed(request, box);
 }

@@ -6,6 +6,11 @@
 
 #define UBOX_NODE_ID 0x40
 #define UBOX_NODE_MAP 0x54 /* three bits a physical package */
+#define CAPID4 0x94
+#define CAPID4_LARGEST_DIE GENMASK(7, 6)
+#define CAPID5 0x98
+#define CAPID5_FEATURES GENMASK(31, 24)
+#define SETS_A_SLICE 2048
 
 static const struct sim_box_type snb_ubox = {
 	.name = "ubox",
@@ -64,6 +69,19 @@ static void fill_node_ids(struct sim_function *function, const struct sim_socket
 	sim_config_set(function, UBOX_NODE_MAP, 4, map);
 }
 
+/* The slices in use are spread over the mask, although their MSRs are numbered without holes. */
+static void fill_capabilities(struct sim_function *function, const struct sim_socket *socket,
+			      unsigned int stack)
+{
+	unsigned int i, most = sim_machine.generation->cache_slices;
+	u32 slices = 0;
+
+	for (i = 0; i < sim_machine.cache_slices; i++)
+		slices |= BIT(most - 1 - i * most / sim_machine.cache_slices);
+	sim_config_set(function, CAPID4, 4, CAPID4_LARGEST_DIE);
+	sim_config_set(function, CAPID5, 4, CAPID5_FEATURES | slices);
+}
+
 static const struct sim_fact facts[] = { { 0xce, sim_read_platform_info }, {} };
 
 #define BOX_TYPES(...) ((const struct sim_box_type *const[]){ __VA_ARGS__, NULL })
@@ -75,19 +93,22 @@ static const struct sim_fact facts[] = { { 0xce, sim_read_platform_info }, {} };
 	}
 
 /* The high byte of a PCI id names the generation. */
-#define IO_HUB(ids)                               \
-	.stacks = 1, .facts = facts,              \
-	.root_ports = { .count = 3,               \
-			.first_slot = 1,          \
-			.first_id = (ids) | 0x02, \
-			.lanes = 16,              \
+#define IO_HUB(ids)                                                \
+	.stacks = 1, .sets_a_slice = SETS_A_SLICE, .facts = facts, \
+	.root_ports = { .count = 3,                                \
+			.first_slot = 1,                           \
+			.first_id = (ids) | 0x02,                  \
+			.lanes = 16,                               \
 			.generation = 3 }
 
-#define HSX_UNCORE(ids)                                                            \
-	IO_HUB(ids), .global_control = GLOBAL_CONTROL(0x700),                      \
-		     .functions = FUNCTIONS(                                       \
-			     { (ids) | 0x1d, SIM_UNCORE_BUS_0, PCI_DEVFN(16, 0) }, \
-			     { (ids) | 0x1e, SIM_UNCORE_BUS_0, PCI_DEVFN(16, 5), fill_node_ids })
+#define HSX_UNCORE(ids)                                                                      \
+	IO_HUB(ids),                                                                         \
+		.global_control = GLOBAL_CONTROL(0x700),                                     \
+		.functions = FUNCTIONS(                                                      \
+			{ (ids) | 0x1d, SIM_UNCORE_BUS_0, PCI_DEVFN(16, 0) },                \
+			{ (ids) | 0x1e, SIM_UNCORE_BUS_0, PCI_DEVFN(16, 5), fill_node_ids }, \
+			{ (ids) | 0x98, SIM_UNCORE_BUS_1, PCI_DEVFN(30, 0) },                \
+			{ (ids) | 0xc0, SIM_UNCORE_BUS_1, PCI_DEVFN(30, 3), fill_capabilities })
 
 const struct sim_generation sim_snb = {
 	.model = 0x2d,

@@ -3,6 +3,7 @@
 #include "cha.h"
 #include "cpu/common.h"
 #include "cpu/iio_events.h"
+#include "hbm.h"
 #include "machine.h"
 
 #define STACKS 12
@@ -22,8 +23,9 @@ static const struct sim_box_type iio_clock = { SIM_IIO_CLOCK, .runs = STACK_RUNS
 static const struct sim_box_type iio_in = { SIM_IIO_IN, .runs = STACK_RUNS(0x3800) };
 static const struct sim_box_type iio_out = { SIM_IIO_OUT, .runs = STACK_RUNS(0x3808) };
 
+/* The HBM boxes are last, next to the other boxes that are not in MSRs. */
 static const struct sim_box_type *const box_types[] = {
-	&iio, &iio_clock, &iio_in, &iio_out, &xeonsim_spr_cha, NULL,
+	&iio, &iio_clock, &iio_in, &iio_out, &xeonsim_spr_cha, &sim_spr_hbm, NULL,
 };
 
 static const struct sim_listing listings[] = { { &iio, SIM_UNIT_IIO, sim_stack_is_listed },

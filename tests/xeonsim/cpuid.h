@@ -1,0 +1,8 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef XEONSIM_CPUID_H
+#define XEONSIM_CPUID_H
+
+/* Modules that are loaded from now on see the model's L3 cache in CPUID. There is no way back. */
+void sim_cpuid_intercept(void);
+
+#endif

@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "hbm.h"
+#include "machine.h"
+
+/* By enum sim_memory_flow. Each socket's lock guards its own. */
+static struct sim_flow flows[SIM_MAX_SOCKETS][2];
+
+static bool has_hbm(const struct sim_socket *socket)
+{
+	return sim_chosen(socket, SIM_CHOICE_HBM) != SIM_NO_HBM;
+}
+
+bool sim_hbm_is_present(const struct sim_box *box)
+{
+	return has_hbm(box->socket);
+}
+
+/* Boxes take turns of 31 or 18 counts, so that no box stands for the others. */
+static unsigned int turn_start(unsigned int id)
+{
+	return 24 * id + 7 * id % 13;
+}
+
+u64 sim_hbm_seen(const struct sim_box *box, const struct sim_counter *counter,
+		 const struct sim_event *event)
+{
+	const struct sim_socket *socket = box->socket;
+	unsigned int bytes = sim_chosen(socket, SIM_CHOICE_HBM) == SIM_HBM_32_BYTES ? 32 : 64;
+	u64 total = sim_flow_total(&flows[socket->id][event->flow], socket->now) / bytes;
+	u64 share = sim_turns(total, turn_start(box->id), turn_start(box->id + 1),
+			      turn_start(SIM_HBM_BOXES));
+
+	return sim_turns(share, event->first, event->end, SIM_EVENT_ROUND);
+}
+
+static void set_rates(struct sim_socket *socket, u64 read, u64 write)
+{
+	unsigned long flags = sim_socket_enter(socket);
+
+	sim_set_rate(socket, &flows[socket->id][SIM_MEMORY_READ], read);
+	sim_set_rate(socket, &flows[socket->id][SIM_MEMORY_WRITE], write);
+	sim_socket_leave(socket, flags);
+}
+
+void sim_set_hbm(struct sim_request *request)
+{
+	struct sim_socket *socket = sim_parse_socket(request);
+	u64 read = sim_number(request, "READ_BYTES_PER_S", 0, SIM_MAX_RATE);
+	u64 write = sim_number(request, "WRITE_BYTES_PER_S", 0, SIM_MAX_RATE);
+
+	if (!has_hbm(socket))
+		sim_fail(request, "this machine has no HBM; see `xeonsim choose`");
+	if (sim_parsed(request))
+		set_rates(socket, read, write);
+}
+
+void sim_apply_hbm_choice(struct sim_request *request)
+{
+	struct sim_socket *socket;
+
+	sim_for_each_socket(socket) {
+		if (!has_hbm(socket))
+			set_rates(socket, 0, 0);
+	}
+	sim_discovery_rewrite(request);
+}
