@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Hangs the PCI functions that Linux knows on the stacks and ports that count them. */
 
+#include <linux/bitfield.h>
 #include <linux/slab.h>
 #include <linux/xarray.h>
 
@@ -251,9 +252,15 @@ static void count_port(struct scan *scan, struct pcmon_node *port)
  */
 static bool has_only_one_port(const struct stack *stack)
 {
+	u32 ability;
+
 	if (stack->port_count != 1 || stack->has_vmd || stack->node->flags & PCMON_NODE_ON_DIE)
 		return false;
-	return pcmon_link_read(stack->last_port->pci).max_width == STACK_LANES;
+
+	/* A root port answers even while it is suspended, as an empty one often is. */
+	if (pcie_capability_read_dword(stack->last_port->pci, PCI_EXP_LNKCAP, &ability))
+		return false;
+	return FIELD_GET(PCI_EXP_LNKCAP_MLW, ability) == STACK_LANES;
 }
 
 /* Sees to it that each of the stack's inputs belongs to a port, so that no traffic is dropped. */
