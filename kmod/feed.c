@@ -78,7 +78,7 @@ static void begin_record(struct pcmon_feed *feed, u64 now)
 	for (i = 0; i < feed->series_count; i++)
 		feed->record->readings[i] =
 			(struct pcmon_reading){ .totals = feed->series[i].offset,
-						.reason = feed->series[i].reason };
+						.reasons = feed->series[i].reasons };
 }
 
 /* In a slowed feed the budget itself makes long pauses, and a second pass would never fit. */
@@ -141,10 +141,7 @@ static void collect_box(struct pcmon_feed *feed, struct pcmon_box *box, u64 now)
 
 		pcmon_totals_add(&reading->totals, totals_for(feed, term));
 		reading->level = tally->level;
-		if (tally->disturbed_at > reading->disturbed_at) {
-			reading->disturbed_at = tally->disturbed_at;
-			reading->reason = tally->reason;
-		}
+		pcmon_reasons_merge(&reading->reasons, &tally->reasons);
 	}
 	feed->next_term = term - feed->terms;
 }

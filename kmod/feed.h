@@ -15,7 +15,7 @@ struct pcmon_series {
 	u16 counters;
 	bool gauge;
 	struct pcmon_totals offset; /* makes its sources, which may be older, start from zero */
-	enum pcmon_reason reason; /* for the disturbed time in that */
+	struct pcmon_reasons reasons; /* for the disturbed time in that */
 	struct pcmon_meter *meter; /* NULL unless it has peaks */
 	struct pcmon_totals written; /* delivery's: as the latest sample had it */
 };
@@ -35,8 +35,7 @@ struct pcmon_term {
 
 struct pcmon_reading {
 	struct pcmon_totals totals;
-	u64 disturbed_at;
-	u32 reason;
+	struct pcmon_reasons reasons;
 	u32 level;
 };
 

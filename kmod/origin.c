@@ -22,7 +22,7 @@ static void shift_offsets(struct pcmon_feed *feed, const struct pcmon_box *box,
 		if (term->box != box)
 			continue;
 		shift(&series->offset, &term->source->tally.totals);
-		series->reason = term->source->tally.reason ?: series->reason;
+		pcmon_reasons_merge(&series->reasons, &term->source->tally.reasons);
 	}
 }
 
@@ -65,7 +65,7 @@ static void inherit(struct pcmon_feed *feed, const struct pcmon_feed *previous)
 				continue;
 			pcmon_totals_add(&series->offset,
 					 has_stand_ins(previous) ? &old->written : &old->offset);
-			series->reason = old->reason;
+			series->reasons = old->reasons;
 		}
 		cond_resched();
 	}
@@ -76,14 +76,12 @@ static void inherit(struct pcmon_feed *feed, const struct pcmon_feed *previous)
 static void write_off_absence(struct pcmon_feed *feed)
 {
 	u64 since = max(feed->sub->deadline, feed->sub->start);
-	u64 absence = max(ktime_get_ns(), since) - since;
+	u64 now = ktime_get_ns(), absence = max(now, since) - since;
 	struct pcmon_series *series;
 
-	for (series = feed->series; series < feed->series + feed->series_count; series++) {
-		series->offset.wanted += absence * series->counters;
-		series->offset.disturbed += absence * series->counters;
-		series->reason = PCMON_REASON_OFFLINE;
-	}
+	for (series = feed->series; series < feed->series + feed->series_count; series++)
+		pcmon_write_off(&series->offset, &series->reasons, absence * series->counters, now,
+				PCMON_REASON_OFFLINE);
 }
 
 /* Starts each series from zero, or from where it stood in the stopped feed that this replaces. */

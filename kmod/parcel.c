@@ -12,7 +12,7 @@
 #define U32_SIZE (NLA_HDRLEN + sizeof(u32))
 #define U64_SIZE (NLA_HDRLEN + sizeof(u64))
 #define SAMPLE_HEAD_SIZE (NLMSG_HDRLEN + GENL_HDRLEN + 4 * U32_SIZE + 6 * U64_SIZE + NLA_HDRLEN)
-#define SERIES_SIZE (NLA_HDRLEN + 4 * U32_SIZE + 6 * U64_SIZE)
+#define SERIES_SIZE (NLA_HDRLEN + 5 * U32_SIZE + 7 * U64_SIZE)
 #define PEAKS_SIZE (5 * U64_SIZE)
 
 /* How far the writing of a sample has got. */
@@ -144,6 +144,20 @@ static void *put_peaks(void *at, struct pcmon_feed *feed, const struct pcmon_met
 	return at;
 }
 
+static void *put_reasons(void *at, const struct pcmon_reading *reading)
+{
+	const struct pcmon_totals *totals = &reading->totals;
+
+	at = put_attribute(at, PCMON_A_SERIES_REASON, reading->reasons.latest, sizeof(u32));
+	if (totals->unscheduled)
+		at = put_attribute(at, PCMON_A_SERIES_UNSCHEDULED, totals->unscheduled,
+				   sizeof(u64));
+	if (totals->disturbed > totals->unscheduled)
+		at = put_attribute(at, PCMON_A_SERIES_DISTURBANCE, reading->reasons.disturbance,
+				   sizeof(u32));
+	return at;
+}
+
 static void *put_series(void *nest, struct pcmon_feed *feed, unsigned int index)
 {
 	const struct pcmon_reading *reading = &pcmon_feed_oldest(feed)->readings[index];
@@ -160,7 +174,7 @@ static void *put_series(void *nest, struct pcmon_feed *feed, unsigned int index)
 	at = put_attribute(at, PCMON_A_SERIES_COUNTED, totals->counted, sizeof(u64));
 	at = put_attribute(at, PCMON_A_SERIES_DISTURBED, totals->disturbed, sizeof(u64));
 	if (totals->disturbed)
-		at = put_attribute(at, PCMON_A_SERIES_REASON, reading->reason, sizeof(u32));
+		at = put_reasons(at, reading);
 	if (series->gauge)
 		at = put_attribute(at, PCMON_A_SERIES_LEVEL, reading->level, sizeof(u64));
 	if (series->meter)

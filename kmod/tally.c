@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include <linux/pcmon.h>
+
 #include "tally.h"
 
 #define FRACTION_BITS 16
@@ -35,15 +37,28 @@ void pcmon_tally_settle(struct pcmon_tally *tally, u64 now)
 	tally->counted = 0;
 }
 
+/* Adds time of which the estimate knows nothing. */
+void pcmon_write_off(struct pcmon_totals *totals, struct pcmon_reasons *reasons, u64 duration,
+		     u64 now, u32 reason)
+{
+	totals->wanted += duration;
+	totals->disturbed += duration;
+	reasons->latest = reason;
+	reasons->latest_at = now;
+	if (reason == PCMON_REASON_PINNED || reason == PCMON_REASON_NOT_SCHEDULED) {
+		totals->unscheduled += duration;
+	} else {
+		reasons->disturbance = reason;
+		reasons->disturbance_at = now;
+	}
+}
+
 /* Writes off the time up to now: no estimate is ever stretched across a disturbance. */
 void pcmon_tally_disturb(struct pcmon_tally *tally, u64 good_until, u64 now, u32 reason)
 {
 	pcmon_tally_settle(tally, good_until);
-	tally->totals.wanted += now - tally->settled_at;
-	tally->totals.disturbed += now - tally->settled_at;
+	pcmon_write_off(&tally->totals, &tally->reasons, now - tally->settled_at, now, reason);
 	tally->settled_at = now;
-	tally->reason = reason;
-	tally->disturbed_at = now;
 }
 
 /* Also writes off what was seen and is not yet settled. */

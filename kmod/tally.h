@@ -12,6 +12,15 @@ struct pcmon_totals {
 	u64 wanted;
 	u64 counted;
 	u64 disturbed;
+	u64 unscheduled;
+};
+
+/* Why time was last written off, as enum pcmon_reason, and when. */
+struct pcmon_reasons {
+	u64 latest_at;
+	u64 disturbance_at;
+	u32 latest;
+	u32 disturbance; /* the latest that was not the module's own scheduling */
 };
 
 struct pcmon_tally {
@@ -20,9 +29,8 @@ struct pcmon_tally {
 	u64 count; /* seen since then */
 	u64 counted; /* time on a counter since then */
 	u32 fraction; /* of a count, that the estimate has not yet taken */
-	u32 reason; /* for the latest disturbance */
-	u64 disturbed_at;
 	u32 level; /* a gauge's latest reading */
+	struct pcmon_reasons reasons;
 };
 
 #define PCMON_SECOND_BITS 30 /* 2^30 ns is a second to within 8%, and spares a division */
@@ -52,6 +60,8 @@ static inline bool pcmon_counter_step(u64 before, u64 after, u64 elapsed, unsign
 	return *step >> (rate_bits - PCMON_SECOND_BITS) <= elapsed;
 }
 
+void pcmon_write_off(struct pcmon_totals *totals, struct pcmon_reasons *reasons, u64 duration,
+		     u64 now, u32 reason);
 void pcmon_tally_add(struct pcmon_tally *tally, u64 count, u64 counted);
 void pcmon_tally_settle(struct pcmon_tally *tally, u64 now);
 void pcmon_tally_disturb(struct pcmon_tally *tally, u64 good_until, u64 now, u32 reason);
@@ -74,6 +84,7 @@ static inline void pcmon_totals_add(struct pcmon_totals *sum, const struct pcmon
 	sum->wanted += term->wanted;
 	sum->counted += term->counted;
 	sum->disturbed += term->disturbed;
+	sum->unscheduled += term->unscheduled;
 }
 
 static inline void pcmon_totals_subtract(struct pcmon_totals *sum, const struct pcmon_totals *term)
@@ -83,6 +94,22 @@ static inline void pcmon_totals_subtract(struct pcmon_totals *sum, const struct 
 	sum->wanted -= term->wanted;
 	sum->counted -= term->counted;
 	sum->disturbed -= term->disturbed;
+	sum->unscheduled -= term->unscheduled;
+}
+
+/* Keeps the more recent reason of each kind. */
+static inline void pcmon_reasons_merge(struct pcmon_reasons *sum, const struct pcmon_reasons *term)
+{
+	if (!term->latest_at)
+		return;
+	if (term->latest_at > sum->latest_at) {
+		sum->latest_at = term->latest_at;
+		sum->latest = term->latest;
+	}
+	if (term->disturbance_at > sum->disturbance_at) {
+		sum->disturbance_at = term->disturbance_at;
+		sum->disturbance = term->disturbance;
+	}
 }
 
 #endif

@@ -197,6 +197,8 @@ attribute-sets:
       - { name: longest-window, type: u64 }
       - { name: above, type: u64 }
       - { name: threshold, type: u64 }
+      - { name: unscheduled, type: u64 }
+      - { name: disturbance, type: u32, enum: reason }
   - name: end
     attributes:
       - { name: subscription, type: u64 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <criterion/criterion.h>
+#include <linux/pcmon.h>
 
 #include "tally.h"
 
@@ -78,9 +79,21 @@ Test(tally, nothing_is_estimated_for_disturbed_time)
 	pcmon_tally_disturb(&tally, 2 * MS, SECOND, 3);
 	pcmon_tally_add(&tally, 10, MS);
 	pcmon_tally_settle(&tally, SECOND + MS);
-	cr_assert(tally.totals.estimate == 30 && tally.reason == 3);
+	cr_assert(tally.totals.estimate == 30 && tally.reasons.latest == 3);
 	cr_assert_eq(tally.totals.disturbed, SECOND - 2 * MS);
 	cr_assert_eq(tally.totals.wanted, SECOND + MS);
+}
+
+Test(tally, time_behind_a_pin_is_told_apart_from_a_disturbance)
+{
+	struct pcmon_tally tally = {};
+
+	pcmon_tally_disturb(&tally, 0, MS, PCMON_REASON_FROZEN);
+	pcmon_tally_disturb(&tally, MS, 3 * MS, PCMON_REASON_NOT_SCHEDULED);
+	pcmon_tally_disturb(&tally, 3 * MS, 7 * MS, PCMON_REASON_PINNED);
+	cr_assert(tally.totals.disturbed == 7 * MS && tally.totals.unscheduled == 6 * MS);
+	cr_assert_eq(tally.reasons.latest, PCMON_REASON_PINNED);
+	cr_assert_eq(tally.reasons.disturbance, PCMON_REASON_FROZEN);
 }
 
 Test(tally, discarding_writes_off_what_is_not_yet_settled)
@@ -91,7 +104,7 @@ Test(tally, discarding_writes_off_what_is_not_yet_settled)
 	pcmon_tally_add(&tally, 7, MS);
 	pcmon_tally_discard(&tally, 5 * MS, 3);
 	cr_assert(tally.totals.estimate == 100 && tally.totals.counted == 2 * MS);
-	cr_assert(tally.totals.disturbed == 3 * MS && tally.reason == 3);
+	cr_assert(tally.totals.disturbed == 3 * MS && tally.reasons.latest == 3);
 
 	pcmon_tally_add(&tally, 10, MS);
 	pcmon_tally_settle(&tally, 7 * MS);

@@ -59,6 +59,25 @@ Test(value, disturbed_time_is_left_out_and_explained)
 	cr_assert(strstr(rate_after(step, 1, 999).reason, "does not know"));
 }
 
+Test(value, time_behind_another_readers_pin_is_estimated_unless_a_rival_came_too)
+{
+	struct pcmon_series series = { .now = { 100, 100, SECOND, SECOND / 2, SECOND / 2 },
+				       .unscheduled_ns = SECOND / 2,
+				       .counters = 1,
+				       .reason = PCMON_REASON_PINNED };
+	struct pcmon_value rate;
+
+	pcmon_series_rate(&series, &dwords, NULL, &rate);
+	cr_assert(rate.value == 800 && rate.coverage == 0.5);
+	cr_assert(rate.status == PCMON_STATUS_ESTIMATED && strstr(rate.reason, "another reader"));
+
+	series.unscheduled_ns /= 2;
+	series.disturbance = PCMON_REASON_FROZEN;
+	pcmon_series_rate(&series, &dwords, NULL, &rate);
+	cr_assert(rate.value == 800);
+	cr_assert(rate.status == PCMON_STATUS_DISTURBED && strstr(rate.reason, "froze"));
+}
+
 Test(value, never_counted_is_not_zero)
 {
 	struct pcmon_value rate = rate_after((struct pcmon_figures){ 0, 0, SECOND, 0, SECOND }, 1,

@@ -198,6 +198,12 @@ struct pcmon_series {
 	uint64_t level; /* a gauge's latest reading, unscaled */
 	uint64_t resolution_ns; /* of its peaks, as asked for; 0 without any */
 	const struct pcmon_peak_state *peak_state; /* the library's own: see pcmon_series_peaks() */
+	/*
+	 * The part of @now's and @before's disturbed_ns in which the module had no counter for the
+	 * series, as when another reader has pinned them. It makes a value estimated, not disturbed.
+	 */
+	uint64_t unscheduled_ns, unscheduled_before_ns;
+	uint32_t disturbance; /* as @reason, but for the rest of the disturbed time only */
 };
 
 /* A subscription has a socket of its own. Describe it, start it, then read it. */

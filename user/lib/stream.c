@@ -62,6 +62,8 @@ static const struct wire_field series_fields[] = {
 	[PCMON_A_SERIES_LONGEST_WINDOW] = FIELD(series_item, peaks.latest.longest_ns),
 	[PCMON_A_SERIES_ABOVE] = FIELD(series_item, peaks.above_ns),
 	[PCMON_A_SERIES_THRESHOLD] = FIELD(series_item, peaks.threshold),
+	[PCMON_A_SERIES_UNSCHEDULED] = FIELD(series_item, series.unscheduled_ns),
+	[PCMON_A_SERIES_DISTURBANCE] = FIELD(series_item, series.disturbance),
 };
 
 static const struct schema series_schema = {
@@ -184,6 +186,7 @@ static bool pair_series(struct stream *stream, const struct part *part)
 		changed |= !old || (size_t)(old - stream->current.items) != i;
 		if (old) {
 			series->before = old->series.now;
+			series->unscheduled_before_ns = old->series.unscheduled_ns;
 			series->age_ns = old->series.age_ns;
 			kept++;
 		}
@@ -226,6 +229,7 @@ void stream_step(struct stream *stream)
 		struct pcmon_series *series = &item->series;
 
 		series->before = series->now;
+		series->unscheduled_before_ns = series->unscheduled_ns;
 		series->now.count += word[0];
 		series->now.estimate += word[0];
 		series->now.wanted_ns += word[1];

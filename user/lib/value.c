@@ -65,9 +65,21 @@ static const char *why_uncounted(const struct pcmon_series *series,
 	return "it had no turn on a counter in this sample";
 }
 
+static const char *why_disturbed(const struct pcmon_series *series)
+{
+	return pcmon_reason_text(series->disturbance ? series->disturbance : series->reason);
+}
+
+static const char *why_unscheduled(const struct pcmon_series *series)
+{
+	if (series->reason == PCMON_REASON_PINNED)
+		return "another reader had pinned its counters for part of the time";
+	return "it had no counter for part of the time";
+}
+
 static void rate_of(const struct pcmon_series *series, const struct pcmon_figures *step,
-		    const struct pcmon_metric *metric, const struct pcmon_node *node,
-		    struct pcmon_value *rate)
+		    uint64_t unscheduled_ns, const struct pcmon_metric *metric,
+		    const struct pcmon_node *node, struct pcmon_value *rate)
 {
 	*rate = (struct pcmon_value)PCMON_VALUE_ZERO;
 	if ((metric->flags & PCMON_METRIC_UNVERIFIED) ||
@@ -83,9 +95,10 @@ static void rate_of(const struct pcmon_series *series, const struct pcmon_figure
 	else
 		rate->value = value_scaled(metric, step->estimate) * series->counters * 1e9 /
 			      (double)(step->wanted_ns - step->disturbed_ns);
-	if (step->disturbed_ns)
-		pcmon_value_degrade(rate, PCMON_STATUS_DISTURBED,
-				    pcmon_reason_text(series->reason));
+	if (step->disturbed_ns > unscheduled_ns)
+		pcmon_value_degrade(rate, PCMON_STATUS_DISTURBED, why_disturbed(series));
+	if (unscheduled_ns)
+		pcmon_value_degrade(rate, PCMON_STATUS_ESTIMATED, why_unscheduled(series));
 	if (step->counted_ns < step->wanted_ns) {
 		rate->coverage = (double)step->counted_ns / (double)step->wanted_ns;
 		pcmon_value_degrade(rate, PCMON_STATUS_ESTIMATED, "it takes turns on a counter");
@@ -104,7 +117,8 @@ void pcmon_series_rate(const struct pcmon_series *series, const struct pcmon_met
 		.disturbed_ns = series->now.disturbed_ns - series->before.disturbed_ns,
 	};
 
-	rate_of(series, &step, metric, node, rate);
+	rate_of(series, &step, series->unscheduled_ns - series->unscheduled_before_ns, metric, node,
+		rate);
 }
 
 void pcmon_series_total(const struct pcmon_series *series, const struct pcmon_metric *metric,
@@ -114,7 +128,7 @@ void pcmon_series_total(const struct pcmon_series *series, const struct pcmon_me
 		pcmon_series_rate(series, metric, node, total);
 		return;
 	}
-	rate_of(series, &series->now, metric, node, total);
+	rate_of(series, &series->now, series->unscheduled_ns, metric, node, total);
 	if (total->coverage < 1)
 		total->value *= (double)series->age_ns / 1e9;
 	else

@@ -250,9 +250,12 @@ enum pcmon_sample_attr {
  *	rate     = d(ESTIMATE) * scale * COUNTERS / (d(WANTED) - d(DISTURBED))
  *	coverage = d(COUNTED) / d(WANTED)
  *	status   = unavailable  if d(COUNTED) is 0
- *	           disturbed    if d(DISTURBED) is not 0
+ *	           disturbed    if d(DISTURBED) exceeds d(UNSCHEDULED)
  *	           estimated    if coverage is below 1, or the metric is approximate
  *	           exact        otherwise
+ *
+ * UNSCHEDULED is the part of DISTURBED in which the module itself had no counter for the series,
+ * for the reason PINNED or NOT_SCHEDULED. No other program is to blame for that time.
  *
  * A series that takes turns advances when it has had one, so its WANTED may trail the clock by a
  * round of turns.
@@ -279,6 +282,8 @@ enum pcmon_series_attr {
 	PCMON_A_SERIES_LONGEST_WINDOW, /* u64, ns */
 	PCMON_A_SERIES_ABOVE, /* u64, ns, cumulative: of COUNTED, the windows above the threshold */
 	PCMON_A_SERIES_THRESHOLD, /* u64: the PCMON_A_THRESHOLD_RATE in force; absent if none */
+	PCMON_A_SERIES_UNSCHEDULED, /* u64, ns, cumulative: a part of DISTURBED; absent if 0 */
+	PCMON_A_SERIES_DISTURBANCE, /* u32: as REASON, but for the rest of DISTURBED only */
 };
 
 enum pcmon_end_attr {
