@@ -6,8 +6,11 @@
 /* The peaks of a record that did not reach the reader go with the next. */
 static void discard_oldest(struct pcmon_feed *feed, bool delivered)
 {
+	const struct pcmon_record *record = pcmon_feed_oldest(feed);
 	struct pcmon_meter *meter;
 
+	if (record->awaited && record->answered != feed->sub->answered)
+		pcmon_subscription_lose_answer(feed->sub);
 	pcmon_for_each_meter(meter, feed) {
 		if (delivered)
 			meter->undelivered = (struct pcmon_peak){};
@@ -49,6 +52,8 @@ static void send_sample(struct pcmon_subscription *sub, struct pcmon_parcel *par
 		head.resolution = max(head.resolution, record->resolution);
 		head.flags |= record->flags;
 		head.awaited |= record->awaited;
+		if ((s32)(record->answered - head.answered) < 0)
+			head.answered = record->answered;
 	}
 	number_sample(sub, &head);
 	err = pcmon_parcel_add(parcel, &head);
@@ -110,5 +115,15 @@ void pcmon_deliver(struct work_struct *work)
 	/* While a slower socket is awaited, keep room for the record that will match its next. */
 	list_for_each_entry(feed, &sub->feeds, list)
 		if (pcmon_feed_backlog(feed) == feed->depth)
+			discard_oldest(feed, false);
+}
+
+/* Once the feeds are stopped and delivery is flushed: what is left lacks another socket's share. */
+void pcmon_discard_records(struct pcmon_subscription *sub)
+{
+	struct pcmon_feed *feed;
+
+	list_for_each_entry(feed, &sub->feeds, list)
+		while (pcmon_feed_backlog(feed))
 			discard_oldest(feed, false);
 }

@@ -61,18 +61,23 @@ static void begin_record(struct pcmon_feed *feed, u64 now)
 		header.deadline = feed->deadline;
 		advance_deadline(feed);
 	}
-	if (feed->requested_at <= header.deadline) {
+	if (feed->requested_at <= header.deadline && !feed->awaits_start) {
 		feed->requested_at = PCMON_NEVER;
+		feed->answered = feed->request_number;
 		header.awaited = true;
 	}
+	header.answered = feed->answered;
 	if (header.period > feed->sub->interval)
 		header.flags |= PCMON_SAMPLE_SLOWED;
 	feed->stale_before =
 		max3(header.deadline, feed->stepped_at + 1, now - min(now, stall_ns(feed)));
 
 	/* Pairs with the release in discard_oldest() of delivery.c. */
-	if (feed->head - smp_load_acquire(&feed->tail) == feed->depth)
+	if (feed->head - smp_load_acquire(&feed->tail) == feed->depth) {
+		if (header.awaited)
+			pcmon_subscription_lose_answer(feed->sub);
 		return;
+	}
 	feed->record = pcmon_feed_record(feed, feed->head);
 	*feed->record = header;
 	for (i = 0; i < feed->series_count; i++)
@@ -149,7 +154,7 @@ static void collect_box(struct pcmon_feed *feed, struct pcmon_box *box, u64 now)
 /* A batch goes once waiting for the next record would take too long, or the ring is half full. */
 static bool should_deliver(struct pcmon_feed *feed, const struct pcmon_record *record)
 {
-	if (feed->deadline <= feed->deliver_by && !record->requested &&
+	if (feed->deadline <= feed->deliver_by && !record->awaited &&
 	    feed->head - READ_ONCE(feed->tail) < feed->depth / 2)
 		return false;
 	feed->deliver_by = feed->sub->batch ? feed->deadline + feed->sub->batch : 0;
@@ -300,6 +305,7 @@ static void request_here(void *data)
 	struct request_call *call = data;
 
 	call->feed->requested_at = call->when;
+	call->feed->request_number = call->feed->sub->samples_requested;
 	if (!call->feed->record)
 		schedule_here(call->feed);
 }

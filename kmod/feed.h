@@ -46,6 +46,7 @@ struct pcmon_record {
 	u64 period;
 	u64 resolution;
 	u32 flags; /* enum pcmon_sample_flag */
+	u32 answered; /* how many of the reader's requests it and earlier records have answered */
 	bool requested;
 	bool awaited; /* it answers a request, as a regular one can too */
 	struct pcmon_reading readings[]; /* one a series; then comes a reading of each meter */
@@ -75,6 +76,8 @@ struct pcmon_feed {
 	u64 deliver_by; /* for the records that wait in the ring */
 	u64 requested_at; /* or PCMON_NEVER */
 	u64 requests_wait_until;
+	u32 request_number; /* of the latest request, counted from 1 */
+	u32 answered; /* likewise, of the latest for which a record was begun */
 	bool awaits_start; /* its first record is no sample, but the zero of its series */
 	struct pcmon_record *record; /* being collected */
 	unsigned int next_term;

@@ -204,6 +204,7 @@ void pcmon_netlink_exit(void)
 	mutex_lock(&pcmon_machine.lock);
 	pcmon_subscriptions_close();
 	mutex_unlock(&pcmon_machine.lock);
+	pcmon_subscriptions_exit();
 	genl_unregister_family(&pcmon_family);
 	netlink_unregister_notifier(&close_notifier);
 }

@@ -1,17 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include <linux/delay.h>
 #include <net/sock.h>
 
 #include "netlink.h"
 #include "parcel.h"
 
 #define PARCEL_SIZE SKB_WITH_OVERHEAD(SZ_16K)
-#define MEMORY_RETRY_MS 20
 
 #define U32_SIZE (NLA_HDRLEN + sizeof(u32))
 #define U64_SIZE (NLA_HDRLEN + sizeof(u64))
-#define SAMPLE_HEAD_SIZE (NLMSG_HDRLEN + GENL_HDRLEN + 4 * U32_SIZE + 6 * U64_SIZE + NLA_HDRLEN)
+#define SAMPLE_HEAD_SIZE (NLMSG_HDRLEN + GENL_HDRLEN + 5 * U32_SIZE + 6 * U64_SIZE + NLA_HDRLEN)
 #define SERIES_SIZE (NLA_HDRLEN + 5 * U32_SIZE + 7 * U64_SIZE)
 #define PEAKS_SIZE (5 * U64_SIZE)
 
@@ -57,6 +55,11 @@ static void enqueue(struct sock *sock, struct sk_buff *skb)
 	sock->sk_data_ready(sock);
 }
 
+bool pcmon_parcel_has_room(const struct pcmon_subscription *sub)
+{
+	return sk_rmem_alloc_get(sub->sock) < READ_ONCE(sub->sock->sk_rcvbuf);
+}
+
 int pcmon_parcel_send(struct pcmon_parcel *parcel)
 {
 	struct pcmon_subscription *sub = parcel->sub;
@@ -65,13 +68,16 @@ int pcmon_parcel_send(struct pcmon_parcel *parcel)
 	if (!parcel->skb)
 		return 0;
 	close_message(parcel);
-	if (sk_rmem_alloc_get(sub->sock) < READ_ONCE(sub->sock->sk_rcvbuf)) {
+	if (pcmon_parcel_has_room(sub)) {
 		enqueue(sub->sock, parcel->skb);
 	} else {
 		nlmsg_free(parcel->skb);
 		err = -ENOBUFS;
 	}
 	count_samples(sub, parcel->samples, err);
+	if (!err && parcel->samples) {
+		WRITE_ONCE(sub->answered, parcel->answered);
+	}
 	parcel->skb = NULL;
 	parcel->samples = 0;
 	return err;
@@ -83,23 +89,8 @@ static void begin_message(struct pcmon_parcel *parcel, u8 command)
 	genlmsg_put(parcel->skb, 0, 0, &pcmon_family, 0, command);
 }
 
-/*
- * Without its awaited sample a reader would wait for the next, which may be days away. A parcel is
- * too large for __GFP_NOFAIL.
- */
-static struct sk_buff *alloc_parcel(size_t size, bool awaited)
-{
-	for (;;) {
-		struct sk_buff *skb = alloc_skb(size, GFP_KERNEL | __GFP_NOWARN);
-
-		if (skb || !awaited)
-			return skb;
-		msleep(MEMORY_RETRY_MS);
-	}
-}
-
 /* Makes room for a sample's message of at most this size, headers included, and begins it. */
-static int open_message(struct pcmon_parcel *parcel, size_t size, bool follows_part, bool awaited)
+static int open_message(struct pcmon_parcel *parcel, size_t size, bool follows_part)
 {
 	close_message(parcel);
 	if (parcel->skb && skb_tailroom(parcel->skb) < (int)size) {
@@ -109,7 +100,8 @@ static int open_message(struct pcmon_parcel *parcel, size_t size, bool follows_p
 			return err;
 	}
 	if (!parcel->skb)
-		parcel->skb = alloc_parcel(parcel->sub->batch ? PARCEL_SIZE : size, awaited);
+		parcel->skb = alloc_skb(parcel->sub->batch ? PARCEL_SIZE : size,
+					GFP_KERNEL | __GFP_NOWARN);
 	if (!parcel->skb)
 		return -ENOMEM;
 	begin_message(parcel, PCMON_CMD_SAMPLE);
@@ -199,8 +191,7 @@ static int add_part(struct pcmon_parcel *parcel, const struct pcmon_record *head
 {
 	struct pcmon_subscription *sub = parcel->sub;
 	unsigned int count = min(cursor->left, series_a_part(sub));
-	int err = open_message(parcel, SAMPLE_HEAD_SIZE + count * series_size(sub), cursor->part,
-			       head->awaited);
+	int err = open_message(parcel, SAMPLE_HEAD_SIZE + count * series_size(sub), cursor->part);
 	void *at;
 
 	if (err)
@@ -215,6 +206,7 @@ static int add_part(struct pcmon_parcel *parcel, const struct pcmon_record *head
 	at = put_attribute(at, PCMON_A_SAMPLE_TIME, head->time, sizeof(u64));
 	at = put_attribute(at, PCMON_A_SAMPLE_PERIOD, head->period, sizeof(u64));
 	at = put_attribute(at, PCMON_A_SAMPLE_FLAGS, head->flags, sizeof(u32));
+	at = put_attribute(at, PCMON_A_SAMPLE_ANSWERED, head->answered, sizeof(u32));
 	if (head->resolution)
 		at = put_attribute(at, PCMON_A_SAMPLE_RESOLUTION, head->resolution, sizeof(u64));
 	for (cursor->left -= count; count; count--, cursor->series++) {
@@ -278,7 +270,7 @@ static bool add_step(struct pcmon_parcel *parcel, const struct pcmon_record *hea
 
 	if (!parcel->message || sub->sequence != parcel->sequence + 1 ||
 	    head->period != parcel->period || head->flags != parcel->flags ||
-	    upper_32_bits(head->time - parcel->time) ||
+	    head->answered != parcel->answered || upper_32_bits(head->time - parcel->time) ||
 	    skb_tailroom(skb) < (int)(NLA_HDRLEN + parcel->step_size))
 		return false;
 	at = (u32 *)(skb_tail_pointer(skb) + (parcel->steps ? 0 : NLA_HDRLEN));
@@ -307,7 +299,8 @@ int pcmon_parcel_add(struct pcmon_parcel *parcel, const struct pcmon_record *hea
 	parcel->samples++;
 	parcel->sequence = parcel->sub->sequence;
 	parcel->time = head->time;
-	return parcel->sub->batch ? 0 : pcmon_parcel_send(parcel);
+	parcel->answered = head->answered;
+	return parcel->sub->batch && !head->awaited ? 0 : pcmon_parcel_send(parcel);
 }
 
 /* Even to a full socket, whose reader would otherwise wait for ever once it has caught up. */

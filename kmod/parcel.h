@@ -23,10 +23,12 @@ struct pcmon_parcel {
 	u64 time;
 	u64 period;
 	u32 flags;
+	u32 answered;
 };
 
 /* Adds the oldest record of every feed as one sample. Only a batch waits to be sent. */
 int pcmon_parcel_add(struct pcmon_parcel *parcel, const struct pcmon_record *head);
+bool pcmon_parcel_has_room(const struct pcmon_subscription *sub);
 int pcmon_parcel_send(struct pcmon_parcel *parcel);
 void pcmon_parcel_send_end(struct pcmon_subscription *sub, enum pcmon_end_cause cause);
 

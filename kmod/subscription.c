@@ -13,6 +13,8 @@
 /* A reader that joins the deadlines of another skips a first sample shorter than this. */
 #define SHORTEST_FIRST_NS (50 * NSEC_PER_MSEC)
 
+#define REPEAT_JIFFIES msecs_to_jiffies(50)
+
 #define PORT_HASH_BITS 10
 
 LIST_HEAD(pcmon_subscriptions);
@@ -321,15 +323,61 @@ void pcmon_subscription_start(struct pcmon_subscription *sub)
 		pcmon_feed_start(feed, deadline);
 }
 
-void pcmon_subscription_request_sample(struct pcmon_subscription *sub)
+static void ask_feeds(struct pcmon_subscription *sub)
 {
-	u64 when = ktime_get_ns();
+	u64 when = max(ktime_get_ns(), sub->start + 1);
 	struct pcmon_feed *feed;
 
 	if (sub->on_beat)
-		when = next_beat(sub, max(when, sub->start));
+		when = next_beat(sub, when);
+	WRITE_ONCE(sub->answer_lost, false);
 	list_for_each_entry(feed, &sub->feeds, list)
 		pcmon_feed_request_sample(feed, when);
+}
+
+void pcmon_subscription_request_sample(struct pcmon_subscription *sub)
+{
+	sub->samples_requested++;
+	ask_feeds(sub);
+}
+
+/* Has the sample collected again, unless the latest request has been answered meanwhile. */
+void pcmon_subscription_repeat_request(struct pcmon_subscription *sub)
+{
+	if (READ_ONCE(sub->answered) != sub->samples_requested)
+		ask_feeds(sub);
+	else
+		WRITE_ONCE(sub->answer_lost, false);
+}
+
+static void repeat_requests(struct work_struct *work)
+{
+	struct pcmon_subscription *sub;
+
+	mutex_lock(&pcmon_machine.lock);
+	list_for_each_entry(sub, &pcmon_subscriptions, list) {
+		if (!READ_ONCE(sub->answer_lost))
+			continue;
+		if (pcmon_parcel_has_room(sub))
+			pcmon_subscription_repeat_request(sub);
+		else
+			pcmon_subscription_lose_answer(sub);
+	}
+	mutex_unlock(&pcmon_machine.lock);
+}
+
+static DECLARE_DELAYED_WORK(repeat_work, repeat_requests);
+
+/* The reader would otherwise wait for the next regular sample, which may be days away. */
+void pcmon_subscription_lose_answer(struct pcmon_subscription *sub)
+{
+	WRITE_ONCE(sub->answer_lost, true);
+	queue_delayed_work(pcmon_machine.queue, &repeat_work, REPEAT_JIFFIES);
+}
+
+void pcmon_subscriptions_exit(void)
+{
+	cancel_delayed_work_sync(&repeat_work);
 }
 
 void pcmon_subscription_apply_thresholds(struct pcmon_subscription *sub)
@@ -343,6 +391,7 @@ static void stop(struct pcmon_subscription *sub)
 	each_feed(&sub->feeds, pcmon_feed_stop);
 	queue_work(pcmon_machine.queue, &sub->delivery);
 	flush_work(&sub->delivery);
+	pcmon_discard_records(sub);
 }
 
 void pcmon_subscription_remove(struct pcmon_subscription *sub)
@@ -390,9 +439,9 @@ static void follow_topology(struct pcmon_subscription *sub)
 
 		pcmon_feed_set_origin(feed, previous);
 
-		/* A socket that is new to the subscription owes the same samples as the others. */
+		/* A socket that is new to the subscription starts together with the others. */
 		previous = previous ?: list_first_entry(&sub->feeds, struct pcmon_feed, list);
-		feed->requested_at = previous->requested_at;
+		feed->answered = sub->answered;
 		feed->awaits_start = previous->awaits_start;
 	}
 
@@ -401,6 +450,7 @@ static void follow_topology(struct pcmon_subscription *sub)
 	sub->generation = pcmon_topology.generation;
 	pcmon_sources_sweep();
 	pcmon_subscription_start(sub);
+	pcmon_subscription_repeat_request(sub);
 }
 
 void pcmon_subscriptions_follow_topology(void)

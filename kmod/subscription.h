@@ -72,6 +72,9 @@ struct pcmon_subscription {
 	struct list_head feeds;
 	u32 generation; /* of the topology that the feeds were made from */
 
+	u32 samples_requested; /* under the machine's lock */
+	bool answer_lost; /* the sample that answered a request did not reach the reader */
+
 	/* Delivery's. */
 	struct work_struct delivery;
 	u64 deadline; /* of the latest regular sample */
@@ -79,6 +82,7 @@ struct pcmon_subscription {
 	u64 sequence;
 	u64 sent;
 	u64 lost;
+	u32 answered; /* requests, as of the latest sample that the reader's socket took */
 
 	unsigned int request_count;
 	struct pcmon_request requests[];
@@ -103,10 +107,17 @@ unsigned int pcmon_subscription_count(void);
 int pcmon_subscription_add(struct pcmon_subscription *sub, struct pcmon_refusal *refusal);
 void pcmon_subscription_start(struct pcmon_subscription *sub);
 void pcmon_subscription_request_sample(struct pcmon_subscription *sub);
+void pcmon_subscription_repeat_request(struct pcmon_subscription *sub);
 void pcmon_subscription_apply_thresholds(struct pcmon_subscription *sub);
 void pcmon_subscription_remove(struct pcmon_subscription *sub);
 void pcmon_subscriptions_follow_topology(void);
 void pcmon_subscriptions_close(void);
+
+/* In any context. */
+void pcmon_subscription_lose_answer(struct pcmon_subscription *sub);
+
+/* Once the subscriptions are closed, without the lock. */
+void pcmon_subscriptions_exit(void);
 
 /* raw.c */
 struct nlattr;
@@ -116,5 +127,6 @@ int pcmon_parse_raw(struct pcmon_request *request, struct nlattr **attrs, u32 se
 
 /* delivery.c */
 void pcmon_deliver(struct work_struct *work);
+void pcmon_discard_records(struct pcmon_subscription *sub);
 
 #endif

@@ -180,6 +180,7 @@ attribute-sets:
       - { name: series, type: nest, nested-attributes: series, multi-attr: true }
       - { name: resolution, type: u64 }
       - { name: steps, type: binary, sub-type: u32 }
+      - { name: answered, type: u32 }
   - name: series
     attributes:
       - { name: request, type: u32 }
@@ -297,7 +298,7 @@ operations:
       attribute-set: sample
       event:
         attributes: [ subscription, instance, generation, sequence, part, parts, time, period,
-                      flags, series, resolution, steps ]
+                      flags, series, resolution, steps, answered ]
     - name: end
       doc: The subscription is gone.
       attribute-set: end

@@ -142,12 +142,18 @@ Test(stream, series_appear_move_and_vanish)
 		  sample->series[0]->before.count == 20);
 }
 
-Test(stream, only_the_first_sample_after_a_request_answers_it)
+Test(stream, only_the_first_sample_after_the_latest_request_answers_it)
 {
-	stream.requested_ns = SECOND + 1;
-	for (uint64_t sequence = 1; sequence <= 3; sequence++) {
-		feed(new_part(sequence, 0, 1, 7));
-		cr_assert_eq(stream.sample.requested, sequence == 2);
+	static const uint32_t answered[] = { 0, 1, 2, 2 };
+
+	stream.samples_requested = 2;
+	stream.awaits_answer = true;
+	for (size_t i = 0; i < ARRAY_SIZE(answered); i++) {
+		struct nl_msg *message = new_part(i + 1, 0, 1, 7);
+
+		nla_put_u32(message, PCMON_A_SAMPLE_ANSWERED, answered[i]);
+		feed(message);
+		cr_assert_eq(stream.sample.requested, i == 2);
 	}
 }
 

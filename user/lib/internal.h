@@ -156,7 +156,8 @@ struct series_set {
 struct stream {
 	uint64_t id, instance, resolution_ns;
 	uint32_t request_count, first_generation;
-	uint64_t requested_ns; /* 0 unless an extra sample is awaited */
+	uint32_t samples_requested;
+	bool awaits_answer; /* to the latest of those requests */
 	bool ended;
 	uint32_t end_cause;
 	uint64_t partial_sequence;

@@ -178,7 +178,7 @@ struct pcmon_sample {
 	uint32_t vanished; /* series that the previous sample had and this one has not */
 	uint32_t generation; /* of the topology that the series name: fetch it again on a change */
 	uint32_t flags; /* enum pcmon_sample_flag */
-	bool requested; /* the first that is no older than pcmon_subscription_request_sample() */
+	bool requested; /* it answers the latest pcmon_subscription_request_sample() */
 	uint64_t resolution_ns; /* of its peaks, as the budget allowed; 0 without any */
 };
 

@@ -24,7 +24,7 @@ static const struct schema reply_schema = {
 
 struct part {
 	uint64_t subscription, instance, sequence, time_ns, period_ns, resolution_ns;
-	uint32_t generation, number, count, flags;
+	uint32_t generation, number, count, flags, answered;
 };
 
 static const struct wire_field part_fields[] = {
@@ -38,6 +38,7 @@ static const struct wire_field part_fields[] = {
 	[PCMON_A_SAMPLE_PERIOD] = FIELD(part, period_ns),
 	[PCMON_A_SAMPLE_FLAGS] = FIELD(part, flags),
 	[PCMON_A_SAMPLE_RESOLUTION] = FIELD(part, resolution_ns),
+	[PCMON_A_SAMPLE_ANSWERED] = FIELD(part, answered),
 };
 
 static const struct schema part_schema = {
@@ -209,9 +210,6 @@ static void advance_time(struct stream *stream, uint64_t time_ns)
 
 	sample->start_ns = sample->end_ns;
 	sample->end_ns = time_ns;
-	sample->requested = stream->requested_ns && time_ns >= stream->requested_ns;
-	if (sample->requested)
-		stream->requested_ns = 0;
 }
 
 static size_t step_size(size_t series_count)
@@ -241,6 +239,7 @@ void stream_step(struct stream *stream)
 	stream->sample.sequence++;
 	stream->sample.lost = 0;
 	stream->sample.vanished = 0;
+	stream->sample.requested = false;
 	advance_time(stream, stream->sample.end_ns + elapsed_ns);
 }
 
@@ -271,13 +270,17 @@ static int complete_sample(struct stream *stream, const struct part *part)
 	sample->period_ns = part->period_ns;
 	sample->generation = part->generation;
 	sample->flags = part->flags;
+	sample->requested = stream->awaits_answer && part->answered == stream->samples_requested;
+	if (sample->requested)
+		stream->awaits_answer = false;
 	advance_time(stream, part->time_ns);
 	return 1;
 }
 
 static int feed_part(struct stream *stream, struct span attributes)
 {
-	struct part part = { 0 };
+	/* If the module does not say which sample answers a request, the next one has to do. */
+	struct part part = { .answered = stream->samples_requested };
 	struct span steps = { 0 };
 	int error = wire_parse(&part_schema, attributes, &part, NULL);
 

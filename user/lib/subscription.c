@@ -302,8 +302,12 @@ int pcmon_subscription_request_sample(struct pcmon_subscription *subscription)
 
 	if (error)
 		return error;
-	subscription->stream.requested_ns = clock_now_ns();
-	return send_command(subscription, PCMON_CMD_REQUEST_SAMPLE, NULL, 0);
+	error = send_command(subscription, PCMON_CMD_REQUEST_SAMPLE, NULL, 0);
+	if (error)
+		return error;
+	subscription->stream.samples_requested++;
+	subscription->stream.awaits_answer = true;
+	return 0;
 }
 
 int pcmon_subscription_fd(const struct pcmon_subscription *subscription)

@@ -239,6 +239,7 @@ enum pcmon_sample_attr {
 	PCMON_A_SAMPLE_SERIES, /* nest of PCMON_A_SERIES_*, repeated */
 	PCMON_A_SAMPLE_RESOLUTION, /* u64, ns: the coarsest in force since the previous sample */
 	PCMON_A_SAMPLE_STEPS, /* array of u32 */
+	PCMON_A_SAMPLE_ANSWERED, /* u32: how many REQUEST_SAMPLE are answered, this sample included */
 };
 
 /*
