@@ -190,7 +190,7 @@ static void start_from_record(struct pcmon_feed *feed)
 		meter->windows.peak = (struct pcmon_peak){};
 		meter->windows.above = 0;
 	}
-	feed->awaits_start = false;
+	WRITE_ONCE(feed->awaits_start, false);
 }
 
 /* Hard interrupt context. */

@@ -9,12 +9,14 @@
 int pcmon_fill_subscription(struct sk_buff *skb, void *object)
 {
 	const struct pcmon_subscription *sub = object;
+	u64 delay = pcmon_subscription_delay(sub);
 
 	return pcmon_put_u64(skb, PCMON_A_SUB_ID, sub->id) ||
 	       pcmon_put_u64(skb, PCMON_A_SUB_INTERVAL, sub->interval) ||
 	       pcmon_put_u64(skb, PCMON_A_SUB_INSTANCE, pcmon_machine.instance) ||
 	       nla_put_u32(skb, PCMON_A_SUB_GENERATION, sub->generation) ||
 	       pcmon_put_u64(skb, PCMON_A_SUB_START, sub->start) ||
+	       (delay && pcmon_put_u64(skb, PCMON_A_SUB_DELAY, delay)) ||
 	       (sub->batch && pcmon_put_u64(skb, PCMON_A_SUB_BATCH, sub->batch)) ||
 	       (sub->resolution && pcmon_put_u64(skb, PCMON_A_SUB_RESOLUTION, sub->resolution));
 }

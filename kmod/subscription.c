@@ -10,8 +10,9 @@
 #include "plan.h"
 #include "topology.h"
 
-/* A reader that joins the deadlines of another skips a first sample shorter than this. */
-#define SHORTEST_FIRST_NS (50 * NSEC_PER_MSEC)
+/* At longer intervals, shared reads save too little to be worth a delayed start. */
+#define LONGEST_SHARED_INTERVAL_NS (100 * NSEC_PER_MSEC)
+#define START_MARGIN_NS NSEC_PER_MSEC /* about what it takes to read a socket's boxes */
 
 #define REPEAT_JIFFIES msecs_to_jiffies(50)
 
@@ -227,35 +228,69 @@ static u64 next_beat(const struct pcmon_subscription *sub, u64 time)
 	return time - (time - sub->start) % PCMON_BEAT_NS + PCMON_BEAT_NS;
 }
 
+static void delay_start(struct pcmon_subscription *sub, u64 start)
+{
+	struct pcmon_feed *feed;
+
+	sub->start = start;
+	list_for_each_entry(feed, &sub->feeds, list)
+		feed->awaits_start = true;
+}
+
 /* The first such subscription sets the beat. The others wait for it. */
 static void join_beat(struct pcmon_subscription *sub)
 {
 	const struct pcmon_subscription *other;
-	struct pcmon_feed *feed;
 
 	list_for_each_entry(other, &pcmon_subscriptions, list) {
-		if (!other->on_beat)
-			continue;
-		sub->start = next_beat(other, sub->start);
-		list_for_each_entry(feed, &sub->feeds, list)
-			feed->awaits_start = true;
-		break;
+		if (other->on_beat) {
+			delay_start(sub, next_beat(other, sub->start));
+			sub->epoch = sub->start;
+			return;
+		}
 	}
+}
+
+/*
+ * Readers at one interval share their deadlines, and so their register reads. The later one starts
+ * at the next of those deadlines, so that its first sample is as long as the others.
+ */
+static void join_deadlines(struct pcmon_subscription *sub)
+{
+	const struct pcmon_subscription *other;
+
+	list_for_each_entry(other, &pcmon_subscriptions, list) {
+		if (other->interval == sub->interval) {
+			u64 passed = (sub->start - other->epoch) % sub->interval;
+
+			delay_start(sub, sub->start - passed + sub->interval);
+			sub->epoch = other->epoch;
+			return;
+		}
+	}
+}
+
+static void choose_start(struct pcmon_subscription *sub)
+{
+	sub->start = ktime_get_ns();
 	sub->epoch = sub->start;
+	if (sub->on_beat)
+		join_beat(sub);
+	else if (sub->interval <= LONGEST_SHARED_INTERVAL_NS)
+		join_deadlines(sub);
 	sub->deadline = sub->start;
 }
 
-/* Readers at one interval share their deadlines, and so their register reads. */
-static void choose_deadlines(struct pcmon_subscription *sub)
+/* Returns 0 once every socket has read the counts from which the series start. */
+u64 pcmon_subscription_delay(const struct pcmon_subscription *sub)
 {
-	u64 earliest = sub->start + min_t(u64, sub->interval / 2, SHORTEST_FIRST_NS);
-	const struct pcmon_subscription *other;
+	const struct pcmon_feed *feed;
+	u64 now = ktime_get_ns();
 
-	sub->epoch = sub->start;
-	list_for_each_entry(other, &pcmon_subscriptions, list)
-		if (other->interval == sub->interval && other->epoch <= sub->start)
-			sub->epoch = other->epoch;
-	sub->deadline = earliest - (earliest - sub->epoch) % sub->interval;
+	list_for_each_entry(feed, &sub->feeds, list)
+		if (READ_ONCE(feed->awaits_start))
+			return max(sub->start, now) - now + START_MARGIN_NS;
+	return 0;
 }
 
 static int check_room(const struct pcmon_subscription *sub, struct pcmon_refusal *refusal)
@@ -303,12 +338,8 @@ int pcmon_subscription_add(struct pcmon_subscription *sub, struct pcmon_refusal 
 
 	sub->id = ++last_id;
 	sub->generation = pcmon_topology.generation;
-	sub->start = ktime_get_ns();
 	sub->period = sub->interval;
-	if (sub->on_beat)
-		join_beat(sub);
-	else
-		choose_deadlines(sub);
+	choose_start(sub);
 	list_add_tail(&sub->list, &pcmon_subscriptions);
 	count_port(sub->port, 1);
 	return 0;

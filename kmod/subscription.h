@@ -105,6 +105,7 @@ bool pcmon_subscriptions_may_have(u32 port);
 /* Under the machine's lock. */
 unsigned int pcmon_subscription_count(void);
 int pcmon_subscription_add(struct pcmon_subscription *sub, struct pcmon_refusal *refusal);
+u64 pcmon_subscription_delay(const struct pcmon_subscription *sub);
 void pcmon_subscription_start(struct pcmon_subscription *sub);
 void pcmon_subscription_request_sample(struct pcmon_subscription *sub);
 void pcmon_subscription_repeat_request(struct pcmon_subscription *sub);

@@ -150,6 +150,7 @@ attribute-sets:
       - { name: batch, type: u64 }
       - { name: resolution, type: u64 }
       - { name: threshold, type: nest, nested-attributes: threshold, multi-attr: true }
+      - { name: delay, type: u64 }
   - name: threshold
     attributes:
       - { name: node, type: u32 }
@@ -260,7 +261,7 @@ operations:
         request:
           attributes: [ interval, request, split, batch, resolution, threshold ]
         reply:
-          attributes: [ id, interval, instance, generation, start, batch, resolution ]
+          attributes: [ id, interval, instance, generation, start, batch, resolution, delay ]
     - name: unsubscribe
       doc: End a subscription of this socket.
       attribute-set: sub
@@ -279,7 +280,7 @@ operations:
       dump:
         reply:
           attributes: [ id, interval, request, split, instance, generation, start, pid, command,
-                        period, sent, lost, batch, resolution ]
+                        period, sent, lost, batch, resolution, delay ]
     - name: get-samplers
       doc: What sampling costs on each socket.
       attribute-set: sampler

@@ -15,8 +15,8 @@ FLOWS = {"inbound_write": 6_000_000_000, "inbound_read": 3_000_000_000,
 CONTROL_FIELDS = [("event", 0, 8), ("umask", 8, 8), ("ch_mask", 36, 8), ("fc_mask", 44, 3)]
 
 
-def pcmctl(samples: int) -> str:
-    return f"pcmctl watch pcie --format csv --interval 1s --count {samples}"
+def pcmctl(samples: int, interval: str = "1s") -> str:
+    return f"pcmctl watch pcie --format csv --interval {interval} --count {samples}"
 
 
 def pcm_iio(samples: int) -> str:
@@ -24,8 +24,9 @@ def pcm_iio(samples: int) -> str:
 
 
 def _readers(samples: int) -> str:
-    """They start at different phases of the interval, as independent agents do."""
-    return f"sh -c 'for reader in $(seq {READERS}); do {pcmctl(samples)} & sleep 0.11; done; wait'"
+    """They start at different phases of the longest interval at which readers share their reads."""
+    reader = pcmctl(samples, "100ms")
+    return f"sh -c 'for reader in $(seq {READERS}); do {reader} & sleep 0.011; done; wait'"
 
 
 def _perf_events(bench: Lab) -> list[str]:
@@ -68,7 +69,7 @@ def run(kernel: str) -> Iterator[Figure]:
     yield Figure("Register accesses a sample", ours.accesses, Peer("pcm-iio", pcm.accesses),
                  factor=30)
     yield Figure("Register accesses a sample", ours.accesses, Peer(perf_name, perf.accesses))
-    yield Figure(f"Register accesses a sample, {READERS} readers", shared.accesses,
+    yield Figure(f"Register accesses a sample, {READERS} readers at 100 ms", shared.accesses,
                  Peer("one reader", ours.accesses), factor=1)
     for name, peer, factor in (("pcm-iio", pcm, 40), (perf_name, perf, 2)):
         yield Figure("Instructions a sample", ours.instructions, Peer(name, peer.instructions),

@@ -60,12 +60,14 @@ def test_the_last_reader_may_be_killed(guest):
 
 @pytest.mark.guest("skx-1s", virtual_time=True)
 @pytest.mark.needs_speed
-def test_readers_at_one_interval_share_their_reads(guest):
+def test_readers_at_one_short_interval_share_their_reads(guest):
     def accesses(readers):
         return guest.run(f"""
             modprobe pcmon; xeonsim flow {devices(guest)[0].address} inbound_write 1000000000
-            for i in $(seq {readers}); do {WATCH} --count 15 >/dev/null & sleep 0.13; done
-            sleep 2; xeonsim accesses >/dev/null; sleep 10; xeonsim accesses
+            for i in $(seq {readers}); do
+                {WATCH} --interval 100ms --count 40 >/dev/null & sleep 0.13
+            done
+            sleep 1; xeonsim accesses >/dev/null; sleep 1; xeonsim accesses
             wait""").stdout.split()
 
     one = accesses(1)

@@ -29,7 +29,7 @@ $(FUZZ)/parsers.a: $(FUZZ_OBJECTS)
 $(FUZZERS:%=$(FUZZ)/%): $(FUZZ)/%: $(FUZZ)/tests/fuzz/%.o $(FUZZ)/parsers.a
 	clang $(FUZZ_CFLAGS) -no-pie -o $@ $^ $(FUZZ_LDFLAGS) $(LIB_LIBS) $(PCMCTL_LIBS)
 $(FUZZ)/netlink: private FUZZ_LDFLAGS := $(patsubst %,-Wl$(comma)--wrap=%, \
-	genl_connect genl_ctrl_resolve nl_send_auto poll recvfrom setsockopt)
+	genl_connect genl_ctrl_resolve nanosleep nl_send_auto poll recvfrom setsockopt)
 # A report never runs the writer live, which would bring in all of pcmctl.
 $(FUZZ)/recording: private FUZZ_LDFLAGS := -Wl,--defsym=engine_run=0,--defsym=signals_want_stop=0
 

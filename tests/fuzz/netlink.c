@@ -23,6 +23,7 @@ int succeed_to_connect(void) WRAPS(genl_connect);
 int succeed_to_set_option(void) WRAPS(setsockopt);
 int resolve_family(void) WRAPS(genl_ctrl_resolve);
 int find_input(void) WRAPS(poll);
+int skip_sleep(void) WRAPS(nanosleep);
 int check_request(struct nl_sock *socket, struct nl_msg *request) WRAPS(nl_send_auto);
 ssize_t deliver(int fd, void *buffer, size_t room, int flags, struct sockaddr_nl *sender)
 	WRAPS(recvfrom);
@@ -40,6 +41,11 @@ int succeed_to_set_option(void)
 int resolve_family(void)
 {
 	return NLMSG_MIN_TYPE;
+}
+
+int skip_sleep(void)
+{
+	return 0;
 }
 
 int find_input(void)

@@ -154,7 +154,7 @@ struct series_set {
 };
 
 struct stream {
-	uint64_t id, instance, resolution_ns;
+	uint64_t id, instance, resolution_ns, delay_ns;
 	uint32_t request_count, first_generation;
 	uint32_t samples_requested;
 	bool awaits_answer; /* to the latest of those requests */

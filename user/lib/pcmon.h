@@ -73,7 +73,7 @@ struct pcmon_subscriber {
 	const char *command;
 	const char *metrics; /* the names that it asked for, with commas between them */
 	uint32_t pid;
-	uint64_t batch_ns, resolution_ns;
+	uint64_t batch_ns, resolution_ns, delay_ns;
 };
 
 struct pcmon_sampler {
@@ -260,7 +260,9 @@ int pcmon_subscription_set_batch(struct pcmon_subscription *subscription, uint64
 /*
  * Needs CAP_PERFMON, CAP_SYS_ADMIN or the module's reader group, or fails with -EPERM. After a
  * failure, it may be changed and started again. Once it has started, only thresholds can change.
- * With a PCMON_METRIC_SENSITIVE metric and no CAP_SYS_ADMIN, it may wait up to 1 s for its start.
+ * It returns once counting has begun. That takes up to an interval if it is 100 ms or less and
+ * another reader has the same, and up to 1 s with a PCMON_METRIC_SENSITIVE metric and no
+ * CAP_SYS_ADMIN.
  */
 int pcmon_subscription_start(struct pcmon_subscription *subscription);
 /* Unsubscribes. The child of a fork() shares the socket, so it would end its parent's samples. */

@@ -91,6 +91,7 @@ static const struct wire_field subscriber_fields[] = {
 	[PCMON_A_SUB_LOST] = FIELD(pcmon_subscriber, lost),
 	[PCMON_A_SUB_BATCH] = FIELD(pcmon_subscriber, batch_ns),
 	[PCMON_A_SUB_RESOLUTION] = FIELD(pcmon_subscriber, resolution_ns),
+	[PCMON_A_SUB_DELAY] = FIELD(pcmon_subscriber, delay_ns),
 };
 
 struct request {

@@ -5,7 +5,7 @@
 #include "internal.h"
 
 struct reply {
-	uint64_t id, instance, start_ns, resolution_ns;
+	uint64_t id, instance, start_ns, resolution_ns, delay_ns;
 	uint32_t generation;
 };
 
@@ -15,6 +15,7 @@ static const struct wire_field reply_fields[] = {
 	[PCMON_A_SUB_GENERATION] = FIELD(reply, generation),
 	[PCMON_A_SUB_START] = FIELD(reply, start_ns),
 	[PCMON_A_SUB_RESOLUTION] = FIELD(reply, resolution_ns),
+	[PCMON_A_SUB_DELAY] = FIELD(reply, delay_ns),
 };
 
 static const struct schema reply_schema = {
@@ -98,6 +99,7 @@ int stream_start(struct stream *stream, struct span attributes, uint32_t request
 		.id = reply.id,
 		.instance = reply.instance,
 		.resolution_ns = reply.resolution_ns,
+		.delay_ns = reply.delay_ns,
 		.request_count = request_count,
 		.first_generation = reply.generation,
 		.sample = { .origin_ns = reply.start_ns, .end_ns = reply.start_ns },

@@ -7,7 +7,7 @@
 
 #include "internal.h"
 
-#define LATEST_START_NS 1000000000
+#define NS_PER_S 1000000000
 #define REQUEST_BYTES 61440 /* a nest holds less than 64 KiB */
 /* Only queued samples take memory. This holds some seconds of them at 1 ms. */
 #define RECEIVE_BYTES (8 * 1024 * 1024)
@@ -212,17 +212,37 @@ static int send_request(struct pcmon_subscription *subscription)
 	return error;
 }
 
-/* Energy may start on the next beat of other readers. What the caller does next must be counted. */
-static void await_start(uint64_t start_ns)
+/* Asks on another socket, since samples may already be on their way to the subscription's own. */
+static uint64_t remaining_delay(uint64_t id)
 {
-	uint64_t now = clock_now_ns();
+	struct pcmon_subscriber **list = NULL;
+	struct pcmon *connection;
+	uint64_t delay_ns = 0;
+	int count = 0;
 
-	/* In a time namespace our clock is not the module's. */
-	while (now < start_ns && start_ns - now <= LATEST_START_NS) {
-		const struct timespec rest = { .tv_nsec = (long)(start_ns - now - 1) };
+	if (!pcmon_connect(&connection))
+		count = pcmon_get_subscribers(connection, &list);
+	for (int i = 0; i < count; i++)
+		if (list[i]->id == id)
+			delay_ns = list[i]->delay_ns;
+	pcmon_list_free(list);
+	pcmon_disconnect(connection);
+	return delay_ns;
+}
 
-		nanosleep(&rest, NULL);
-		now = clock_now_ns();
+/*
+ * A subscription may start at the next deadline of other readers, and what the caller does next must
+ * be counted. The module's clock is not ours in a time namespace, so only durations are of use.
+ */
+static void await_start(const struct stream *stream)
+{
+	for (uint64_t delay_ns = stream->delay_ns; delay_ns;
+	     delay_ns = remaining_delay(stream->id)) {
+		struct timespec rest = { (time_t)(delay_ns / NS_PER_S),
+					 (long)(delay_ns % NS_PER_S) };
+
+		while (nanosleep(&rest, &rest) && errno == EINTR)
+			continue;
 	}
 }
 
@@ -242,7 +262,7 @@ int pcmon_subscription_start(struct pcmon_subscription *subscription)
 		return error;
 	nlmsg_free(subscription->request);
 	subscription->request = NULL;
-	await_start(subscription->stream.sample.origin_ns);
+	await_start(&subscription->stream);
 	return 0;
 }
 

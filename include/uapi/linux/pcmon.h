@@ -161,8 +161,9 @@ enum pcmon_metric_attr {
 };
 
 /*
- * A subscription that has the interval of an older one shares its deadlines, and so its register
- * reads. Its first sample may then be shorter than the interval, or up to 50 ms longer.
+ * At intervals of 100 ms and less, a subscription that has the interval of an older one shares its
+ * deadlines, and so its register reads. START is then the next of those deadlines, so that the
+ * first sample too spans a whole interval. Nothing is counted for as long as there is a DELAY.
  *
  * Without CAP_SYS_ADMIN, one with a SENSITIVE metric needs an interval of whole seconds. All such
  * subscriptions share one beat a second: START, which may then be up to 1 s ahead, is on a beat,
@@ -184,6 +185,7 @@ enum pcmon_sub_attr {
 	PCMON_A_SUB_BATCH, /* u64, ns, up to 1 s: samples may wait this long, to travel together */
 	PCMON_A_SUB_RESOLUTION, /* u64, ns, up to INTERVAL: the windows of PEAKS; not with BATCH */
 	PCMON_A_SUB_THRESHOLD, /* nest of PCMON_A_THRESHOLD_*, repeated */
+	PCMON_A_SUB_DELAY, /* u64, ns, reply: about how long until it starts; absent once it has */
 };
 
 enum pcmon_threshold_attr {
