@@ -55,6 +55,7 @@ static void send_sample(struct pcmon_subscription *sub, struct pcmon_parcel *par
 		if ((s32)(record->answered - head.answered) < 0)
 			head.answered = record->answered;
 	}
+	head.generation = READ_ONCE(sub->generation);
 	number_sample(sub, &head);
 	err = pcmon_parcel_add(parcel, &head);
 	list_for_each_entry(feed, &sub->feeds, list)

@@ -84,6 +84,9 @@ static void begin_record(struct pcmon_feed *feed, u64 now)
 		feed->record->readings[i] =
 			(struct pcmon_reading){ .totals = feed->series[i].offset,
 						.reasons = feed->series[i].reasons };
+	for (i = feed->series_count - feed->idle_count; i < feed->series_count; i++)
+		pcmon_add_idle_time(&feed->record->readings[i].totals, &feed->series[i],
+				    feed->series[i].since, now);
 }
 
 /* In a slowed feed the budget itself makes long pauses, and a second pass would never fit. */
@@ -251,12 +254,49 @@ struct pcmon_feed *pcmon_feed_create(struct pcmon_subscription *sub, struct pcmo
 	feed->period = sub->interval;
 	pcmon_job_init(&feed->job, &collect_ops, sub->interval);
 
-	err = pcmon_feed_resolve(feed) ?: pcmon_meters_create(feed) ?: create_ring(feed);
+	err = pcmon_feed_resolve(feed);
+	if (!err)
+		err = pcmon_feed_add_idle_series(feed, pcmon_feed_on(sub, socket));
+	if (!err)
+		err = pcmon_meters_create(feed);
+	if (!err)
+		err = create_ring(feed);
 	if (!err)
 		return feed;
 	pcmon_feed_drop_claims(feed);
 	pcmon_feed_free(feed);
 	return ERR_PTR(err);
+}
+
+/* The subscription's current feed on that socket, or NULL. */
+struct pcmon_feed *pcmon_feed_on(const struct pcmon_subscription *sub,
+				 const struct pcmon_socket *socket)
+{
+	struct pcmon_feed *feed;
+
+	list_for_each_entry(feed, &sub->feeds, list)
+		if (feed->socket == socket)
+			return feed;
+	return NULL;
+}
+
+/*
+ * The series with the node and request of @like, or NULL. Series seldom change their order, so the
+ * search starts at @hint, which is left at the one that was found.
+ */
+struct pcmon_series *pcmon_feed_find_series(const struct pcmon_feed *feed,
+					    const struct pcmon_series *like, unsigned int *hint)
+{
+	unsigned int tried;
+
+	for (tried = 0; tried < feed->series_count; tried++, ++*hint) {
+		if (*hint >= feed->series_count)
+			*hint = 0;
+		if (feed->series[*hint].node == like->node &&
+		    feed->series[*hint].request == like->request)
+			return &feed->series[*hint];
+	}
+	return NULL;
 }
 
 void pcmon_feed_drop_claims(struct pcmon_feed *feed)

@@ -14,15 +14,22 @@ struct pcmon_series {
 	u16 request;
 	u16 counters;
 	bool gauge;
+	bool idle; /* its port is empty: it has no terms, and its time counts as an exact zero */
+	u64 since; /* the instant that the offset stands for */
 	struct pcmon_totals offset; /* makes its sources, which may be older, start from zero */
 	struct pcmon_reasons reasons; /* for the disturbed time in that */
 	struct pcmon_meter *meter; /* NULL unless it has peaks */
 	struct pcmon_totals written; /* delivery's: as the latest sample had it */
 };
 
-static inline bool pcmon_series_are_same(const struct pcmon_series *a, const struct pcmon_series *b)
+/* Adds the time from @start to @end, in which the series' port was empty and so moved nothing. */
+static inline void pcmon_add_idle_time(struct pcmon_totals *totals,
+				       const struct pcmon_series *series, u64 start, u64 end)
 {
-	return a->node == b->node && a->request == b->request;
+	if (end <= start)
+		return;
+	totals->wanted += (end - start) * series->counters;
+	totals->counted += (end - start) * series->counters;
 }
 
 /* One source of one series. */
@@ -46,6 +53,7 @@ struct pcmon_record {
 	u64 period;
 	u64 resolution;
 	u32 flags; /* enum pcmon_sample_flag */
+	u32 generation; /* only in delivery's copy */
 	u32 answered; /* how many of the reader's requests it and earlier records have answered */
 	bool requested;
 	bool awaited; /* it answers a request, as a regular one can too */
@@ -58,6 +66,7 @@ struct pcmon_feed {
 	struct pcmon_socket *socket;
 	struct pcmon_series *series;
 	unsigned int series_count;
+	unsigned int idle_count; /* the idle series, which come last */
 	struct pcmon_term *terms; /* those of a box are together */
 	unsigned int term_count;
 	struct pcmon_meters meters;
@@ -89,11 +98,19 @@ struct pcmon_feed {
 /* series.c; under the machine's lock. */
 int pcmon_feed_resolve(struct pcmon_feed *feed);
 
+/* idle.c; under the machine's lock. */
+int pcmon_feed_add_idle_series(struct pcmon_feed *feed, const struct pcmon_feed *previous);
+
 /* origin.c; under the machine's lock. */
-void pcmon_feed_set_origin(struct pcmon_feed *feed, struct pcmon_feed *previous);
+void pcmon_feed_set_origin(struct pcmon_feed *feed);
+void pcmon_feed_take_over(struct pcmon_feed *feed, struct pcmon_feed *previous);
 
 /* feed.c; under the machine's lock. */
 struct pcmon_feed *pcmon_feed_create(struct pcmon_subscription *sub, struct pcmon_socket *socket);
+struct pcmon_feed *pcmon_feed_on(const struct pcmon_subscription *sub,
+				 const struct pcmon_socket *socket);
+struct pcmon_series *pcmon_feed_find_series(const struct pcmon_feed *feed,
+					    const struct pcmon_series *like, unsigned int *hint);
 void pcmon_feed_drop_claims(struct pcmon_feed *feed);
 void pcmon_feed_free(struct pcmon_feed *feed);
 void pcmon_feed_start(struct pcmon_feed *feed, u64 deadline);

@@ -47,7 +47,7 @@ static struct pcmon_box *next_box(struct pcmon_job *job)
 {
 	struct pcmon_meters *meters = &feed_of(job)->meters;
 
-	return meters->next < meters->count ? meters->items[meters->next].terms->box : NULL;
+	return meters->next < meters->active ? meters->items[meters->next].terms->box : NULL;
 }
 
 /* Hard interrupt context. */
@@ -55,7 +55,7 @@ static bool meter_step(struct pcmon_job *job, u64 now)
 {
 	struct pcmon_meters *meters = &feed_of(job)->meters;
 	struct pcmon_meter *meter = &meters->items[meters->next];
-	const struct pcmon_meter *end = &meters->items[meters->count];
+	const struct pcmon_meter *end = &meters->items[meters->active];
 	struct pcmon_box *box = meter->terms->box;
 
 	if (box->sampled_at < job->due)
@@ -74,6 +74,14 @@ static bool meter_step(struct pcmon_job *job, u64 now)
 
 static const struct pcmon_job_ops meter_ops = { next_box, meter_step };
 
+/* While a port is empty, its peak is a measured zero. */
+static void add_idle_window(const struct pcmon_feed *feed, struct pcmon_meter *meter)
+{
+	u64 length = feed->sub->resolution * meter->counters;
+
+	pcmon_peak_merge(&meter->windows.peak, &(struct pcmon_peak){ 0, length, length });
+}
+
 /* Moves the peaks since the last record into this one. Returns the coarsest resolution meanwhile. */
 u64 pcmon_meters_take(struct pcmon_feed *feed, struct pcmon_record *record)
 {
@@ -82,9 +90,12 @@ u64 pcmon_meters_take(struct pcmon_feed *feed, struct pcmon_record *record)
 	struct pcmon_meter *meter;
 
 	pcmon_for_each_meter(meter, feed) {
-		/* It may be the last, and then no later one would have the open window. */
-		if (record->requested)
+		if (!meter->terms) {
+			add_idle_window(feed, meter);
+		} else if (record->requested) {
+			/* It may be the last, and then no later one would have the open window. */
 			advance(meter, feed->sub->resolution, true);
+		}
 		*readings++ = (struct pcmon_meter_reading){
 			.peak = meter->windows.peak,
 			.above = meter->windows.above,
@@ -98,7 +109,7 @@ u64 pcmon_meters_take(struct pcmon_feed *feed, struct pcmon_record *record)
 
 /*
  * Opens the feed's windows here. Those of the feed that it replaces are left with where they began,
- * counted from here, for pcmon_meters_inherit().
+ * counted from here, for pcmon_meter_inherit().
  */
 void pcmon_meters_set_origin(struct pcmon_feed *feed, struct pcmon_feed *previous,
 			     const struct pcmon_box *box)
@@ -107,12 +118,12 @@ void pcmon_meters_set_origin(struct pcmon_feed *feed, struct pcmon_feed *previou
 	u64 count, counted;
 
 	pcmon_for_each_meter(meter, feed)
-		if (meter->terms->box == box)
+		if (meter->terms && meter->terms->box == box)
 			add_up(meter, &meter->windows.count, &meter->windows.counted);
 	if (!previous)
 		return;
 	pcmon_for_each_meter(meter, previous) {
-		if (meter->terms->box != box)
+		if (!meter->terms || meter->terms->box != box)
 			continue;
 		add_up(meter, &count, &counted);
 		meter->windows.count -= count;
@@ -124,7 +135,7 @@ void pcmon_meters_start(struct pcmon_feed *feed)
 {
 	struct pcmon_meters *meters = &feed->meters;
 
-	if (meters->count)
+	if (meters->active)
 		pcmon_sampler_set_job(&feed->socket->sampler, &meters->job,
 				      next_window(meters, ktime_get_ns()));
 }
@@ -162,30 +173,43 @@ void pcmon_meters_set_thresholds(struct pcmon_feed *feed)
 	}
 }
 
-/* Carries on from the stopped feed that this one replaces. */
-void pcmon_meters_inherit(struct pcmon_feed *feed, const struct pcmon_feed *previous)
+/* Carries on from the same series' meter in a stopped feed, or from NULL for a new series. */
+void pcmon_meter_inherit(const struct pcmon_feed *feed, struct pcmon_meter *meter,
+			 const struct pcmon_meter *old)
 {
-	struct pcmon_meter *meter, *old;
-
-	pcmon_for_each_meter(meter, feed) {
-		pcmon_for_each_meter(old, previous) {
-			if (!pcmon_series_are_same(&feed->series[meter->series],
-						   &previous->series[old->series]))
-				continue;
-			meter->aligned = old->aligned;
-			meter->windows.count += old->windows.count;
-			meter->windows.counted += old->windows.counted;
-			meter->windows.above = old->windows.above;
-			meter->windows.peak = old->windows.peak;
-			meter->undelivered = old->undelivered;
-		}
-		cond_resched();
+	if (old) {
+		meter->aligned = old->aligned && old->terms;
+		meter->windows.count += old->windows.count;
+		meter->windows.counted += old->windows.counted;
+		meter->windows.above = old->windows.above;
+		meter->windows.peak = old->windows.peak;
+		meter->undelivered = old->undelivered;
 	}
+	if (!old || !old->terms)
+		add_idle_window(feed, meter);
+
+	/* The port has been emptied, so nothing else would end its open window. */
+	if (!meter->terms)
+		pcmon_windows_advance(&meter->windows, 0, 0,
+				      feed->sub->resolution * meter->counters,
+				      meter->counts_threshold, true);
 }
 
 static bool has_peaks(const struct pcmon_feed *feed, const struct pcmon_series *series)
 {
 	return feed->sub->requests[series->request].peaks;
+}
+
+static void add_meter(struct pcmon_feed *feed, unsigned int index, const struct pcmon_term *terms)
+{
+	struct pcmon_series *series = &feed->series[index];
+
+	if (series->meter || !has_peaks(feed, series))
+		return;
+	series->meter = &feed->meters.items[feed->meters.count++];
+	series->meter->terms = terms;
+	series->meter->series = index;
+	series->meter->counters = series->counters;
 }
 
 /* Once the feed has its series and terms. */
@@ -200,17 +224,13 @@ int pcmon_meters_create(struct pcmon_feed *feed)
 	meters->items = kvcalloc(count, sizeof(*meters->items), GFP_KERNEL);
 	if (!meters->items)
 		return -ENOMEM;
-	for (i = 0; i < feed->term_count; i++) {
-		const struct pcmon_term *term = &feed->terms[i];
-		struct pcmon_series *series = &feed->series[term->series];
-
-		if (series->meter || !has_peaks(feed, series))
-			continue;
-		series->meter = &meters->items[meters->count++];
-		series->meter->terms = term;
-		series->meter->series = term->series;
-		series->meter->counters = series->counters;
-	}
+	for (i = 0; i < feed->term_count; i++)
+		add_meter(feed, feed->terms[i].series, &feed->terms[i]);
+	meters->active = meters->count;
+	for (i = feed->series_count - feed->idle_count; i < feed->series_count; i++)
+		add_meter(feed, i, NULL);
+	meters->period = feed->sub->resolution;
+	meters->longest_period = meters->period;
 	pcmon_meters_set_thresholds(feed);
 	return 0;
 }

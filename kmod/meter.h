@@ -18,7 +18,7 @@ struct pcmon_meter_reading {
 };
 
 struct pcmon_meter {
-	const struct pcmon_term *terms; /* all on one box */
+	const struct pcmon_term *terms; /* all on one box; NULL if the series is idle */
 	u16 series;
 	u16 counters;
 	u64 threshold; /* in the metric's unit a second, or 0; the timer reads it as it changes */
@@ -31,6 +31,7 @@ struct pcmon_meter {
 struct pcmon_meters {
 	struct pcmon_meter *items; /* those of a box are together */
 	unsigned int count;
+	unsigned int active; /* how many have terms; those of idle series come after them */
 
 	/* The sampler's. */
 	struct pcmon_job job;
@@ -46,7 +47,8 @@ struct pcmon_meters {
 /* Under the machine's lock. */
 int pcmon_meters_create(struct pcmon_feed *feed);
 void pcmon_meters_set_thresholds(struct pcmon_feed *feed);
-void pcmon_meters_inherit(struct pcmon_feed *feed, const struct pcmon_feed *previous);
+void pcmon_meter_inherit(const struct pcmon_feed *feed, struct pcmon_meter *meter,
+			 const struct pcmon_meter *old);
 
 /* On the sampler's CPU, with interrupts off. */
 void pcmon_meters_set_origin(struct pcmon_feed *feed, struct pcmon_feed *previous,

@@ -76,6 +76,7 @@ int pcmon_parcel_send(struct pcmon_parcel *parcel)
 	}
 	count_samples(sub, parcel->samples, err);
 	if (!err && parcel->samples) {
+		sub->delivered_at = parcel->time;
 		WRITE_ONCE(sub->answered, parcel->answered);
 	}
 	parcel->skb = NULL;
@@ -199,7 +200,7 @@ static int add_part(struct pcmon_parcel *parcel, const struct pcmon_record *head
 	at = skb_tail_pointer(parcel->skb);
 	at = put_attribute(at, PCMON_A_SAMPLE_SUBSCRIPTION, sub->id, sizeof(u64));
 	at = put_attribute(at, PCMON_A_SAMPLE_INSTANCE, pcmon_machine.instance, sizeof(u64));
-	at = put_attribute(at, PCMON_A_SAMPLE_GENERATION, sub->generation, sizeof(u32));
+	at = put_attribute(at, PCMON_A_SAMPLE_GENERATION, head->generation, sizeof(u32));
 	at = put_attribute(at, PCMON_A_SAMPLE_SEQUENCE, sub->sequence, sizeof(u64));
 	at = put_attribute(at, PCMON_A_SAMPLE_PART, cursor->part, sizeof(u32));
 	at = put_attribute(at, PCMON_A_SAMPLE_PARTS, cursor->parts, sizeof(u32));
@@ -235,6 +236,7 @@ static int add_in_full(struct pcmon_parcel *parcel, const struct pcmon_record *h
 		close_message(parcel);
 	parcel->period = head->period;
 	parcel->flags = head->flags;
+	parcel->generation = head->generation;
 	return err;
 }
 
@@ -270,7 +272,8 @@ static bool add_step(struct pcmon_parcel *parcel, const struct pcmon_record *hea
 
 	if (!parcel->message || sub->sequence != parcel->sequence + 1 ||
 	    head->period != parcel->period || head->flags != parcel->flags ||
-	    head->answered != parcel->answered || upper_32_bits(head->time - parcel->time) ||
+	    head->answered != parcel->answered || head->generation != parcel->generation ||
+	    upper_32_bits(head->time - parcel->time) ||
 	    skb_tailroom(skb) < (int)(NLA_HDRLEN + parcel->step_size))
 		return false;
 	at = (u32 *)(skb_tail_pointer(skb) + (parcel->steps ? 0 : NLA_HDRLEN));

@@ -23,6 +23,7 @@ struct pcmon_parcel {
 	u64 time;
 	u64 period;
 	u32 flags;
+	u32 generation;
 	u32 answered;
 };
 

@@ -26,8 +26,9 @@ static bool is_selected(const struct pcmon_request *request, const struct pcmon_
 	unsigned int i;
 
 	for (i = 0; i < request->node_count; i++)
-		if (pcmon_node_is_within(node, request->nodes[i].id) ||
-		    pcmon_node_is_within(request->nodes[i].node, node->id))
+		if (pcmon_node_is_within(request->nodes[i].node, node->id) ||
+		    (!request->nodes[i].for_device &&
+		     pcmon_node_is_within(node, request->nodes[i].id)))
 			return true;
 	return !request->node_count;
 }
@@ -78,6 +79,24 @@ static enum pcmon_claim claim_for(const struct pcmon_subscription *sub,
 	return sub->split ? PCMON_CLAIM_SHARED : PCMON_CLAIM_SPARE;
 }
 
+/*
+ * The inputs of an empty port belong to the stack's unattributed port. If the request leaves that
+ * out, a port that has the whole stack to itself keeps its counters, which no other port needs.
+ */
+static bool needs_counters(const struct pcmon_request *request, const struct pcmon_node *port)
+{
+	const struct pcmon_node *other;
+
+	if (!(port->flags & PCMON_NODE_EMPTY))
+		return true;
+	if (port->parts != port->parent->parts)
+		return false;
+	list_for_each_entry(other, &pcmon_topology.nodes, list)
+		if (other->parent == port->parent && other->flags & PCMON_NODE_UNATTRIBUTED)
+			return !is_selected(request, other);
+	return true;
+}
+
 static void resolve_ports(struct resolver *resolver, unsigned int index, struct pcmon_node *stack)
 {
 	const struct pcmon_subscription *sub = resolver->feed->sub;
@@ -86,7 +105,7 @@ static void resolve_ports(struct resolver *resolver, unsigned int index, struct 
 
 	list_for_each_entry(port, &pcmon_topology.nodes, list)
 		if (port->parent == stack && port->scope == PCMON_SCOPE_PORT &&
-		    !(port->flags & PCMON_NODE_EMPTY) && is_selected(request, port))
+		    is_selected(request, port) && needs_counters(request, port))
 			add_terms(resolver, add_series(resolver->feed, index, port),
 				  &request->recipe, stack->box, port->parts,
 				  claim_for(sub, request, port));

@@ -95,6 +95,16 @@ static int parse_thresholds(struct pcmon_subscription *sub, const struct genl_in
 	return 0;
 }
 
+/* A device stands for the port or stack that counts it, which outlasts it. */
+static struct pcmon_node_choice choose_node(const struct pcmon_node *node)
+{
+	bool for_device = node->scope == PCMON_SCOPE_DEVICE;
+
+	while (node->scope == PCMON_SCOPE_DEVICE)
+		node = node->parent;
+	return (struct pcmon_node_choice){ .id = node->id, .for_device = for_device };
+}
+
 static int parse_nodes(struct pcmon_request *request, const struct nlattr *nest,
 		       struct pcmon_refusal *refusal)
 {
@@ -109,12 +119,15 @@ static int parse_nodes(struct pcmon_request *request, const struct nlattr *nest,
 	if (!request->nodes)
 		return -ENOMEM;
 	nla_for_each_nested(attr, nest, left) {
+		const struct pcmon_node *node;
+
 		if (nla_type(attr) != PCMON_A_REQUEST_NODE)
 			continue;
-		if (!pcmon_node_find(nla_get_u32(attr)))
+		node = pcmon_node_find(nla_get_u32(attr));
+		if (!node)
 			return pcmon_refuse(refusal, -ESTALE, "there is no node %u",
 					    nla_get_u32(attr));
-		request->nodes[request->node_count++].id = nla_get_u32(attr);
+		request->nodes[request->node_count++] = choose_node(node);
 	}
 	return 0;
 }

@@ -74,6 +74,7 @@ struct pcmon_subscription *pcmon_subscription_alloc(unsigned int request_count, 
 	name_subscriber(sub);
 	INIT_WORK(&sub->delivery, pcmon_deliver);
 	INIT_LIST_HEAD(&sub->feeds);
+	INIT_LIST_HEAD(&sub->next_feeds);
 	return sub;
 }
 
@@ -127,7 +128,7 @@ static void find_chosen_nodes(struct pcmon_subscription *sub)
 }
 
 /* A socket with nothing to count gets no feed, unless samples would otherwise stop. */
-static int create_feeds(struct pcmon_subscription *sub, struct list_head *feeds)
+int pcmon_subscription_create_feeds(struct pcmon_subscription *sub, struct list_head *feeds)
 {
 	struct pcmon_socket *socket;
 
@@ -279,6 +280,7 @@ static void choose_start(struct pcmon_subscription *sub)
 	else if (sub->interval <= LONGEST_SHARED_INTERVAL_NS)
 		join_deadlines(sub);
 	sub->deadline = sub->start;
+	sub->delivered_at = sub->start;
 }
 
 /* Returns 0 once every socket has read the counts from which the series start. */
@@ -321,7 +323,11 @@ int pcmon_subscription_add(struct pcmon_subscription *sub, struct pcmon_refusal 
 
 	if (err)
 		return err;
-	err = create_feeds(sub, &sub->feeds) ?: pcmon_plans_prepare() ?: check_plans(sub, refusal);
+	err = pcmon_subscription_create_feeds(sub, &sub->feeds);
+	if (!err)
+		err = pcmon_plans_prepare();
+	if (!err)
+		err = check_plans(sub, refusal);
 	if (err) {
 		pcmon_plans_abandon();
 		discard_feeds(&sub->feeds);
@@ -334,10 +340,12 @@ int pcmon_subscription_add(struct pcmon_subscription *sub, struct pcmon_refusal 
 	}
 	pcmon_plans_commit();
 	list_for_each_entry(feed, &sub->feeds, list)
-		pcmon_feed_set_origin(feed, NULL);
+		pcmon_feed_set_origin(feed);
 
 	sub->id = ++last_id;
 	sub->generation = pcmon_topology.generation;
+	sub->layout = pcmon_topology.layout;
+	pcmon_topology.keeps_ports = true;
 	sub->period = sub->interval;
 	choose_start(sub);
 	list_add_tail(&sub->list, &pcmon_subscriptions);
@@ -417,7 +425,7 @@ void pcmon_subscription_apply_thresholds(struct pcmon_subscription *sub)
 }
 
 /* Delivers what is in the rings; nothing follows it. */
-static void stop(struct pcmon_subscription *sub)
+void pcmon_subscription_stop(struct pcmon_subscription *sub)
 {
 	each_feed(&sub->feeds, pcmon_feed_stop);
 	queue_work(pcmon_machine.queue, &sub->delivery);
@@ -427,70 +435,22 @@ static void stop(struct pcmon_subscription *sub)
 
 void pcmon_subscription_remove(struct pcmon_subscription *sub)
 {
-	stop(sub);
+	pcmon_subscription_stop(sub);
 	list_del(&sub->list);
 	count_port(sub->port, -1);
 	discard_feeds(&sub->feeds);
 	pcmon_plans_update();
 	pcmon_sources_sweep();
 	pcmon_subscription_free(sub);
+	if (list_empty(&pcmon_subscriptions))
+		pcmon_topology_drop_removed();
 }
 
-static void end(struct pcmon_subscription *sub, enum pcmon_end_cause cause)
+void pcmon_subscription_end(struct pcmon_subscription *sub, enum pcmon_end_cause cause)
 {
-	stop(sub);
+	pcmon_subscription_stop(sub);
 	pcmon_parcel_send_end(sub, cause);
 	pcmon_subscription_remove(sub);
-}
-
-static struct pcmon_feed *feed_on(struct list_head *feeds, const struct pcmon_socket *socket)
-{
-	struct pcmon_feed *feed;
-
-	list_for_each_entry(feed, feeds, list)
-		if (feed->socket == socket)
-			return feed;
-	return NULL;
-}
-
-static void follow_topology(struct pcmon_subscription *sub)
-{
-	struct pcmon_feed *feed;
-	LIST_HEAD(feeds);
-
-	if (create_feeds(sub, &feeds)) {
-		end(sub, PCMON_END_NO_MEMORY);
-		return;
-	}
-	stop(sub);
-	each_feed(&sub->feeds, pcmon_feed_drop_claims);
-	pcmon_plans_update();
-	list_for_each_entry(feed, &feeds, list) {
-		struct pcmon_feed *previous = feed_on(&sub->feeds, feed->socket);
-
-		pcmon_feed_set_origin(feed, previous);
-
-		/* A socket that is new to the subscription starts together with the others. */
-		previous = previous ?: list_first_entry(&sub->feeds, struct pcmon_feed, list);
-		feed->answered = sub->answered;
-		feed->awaits_start = previous->awaits_start;
-	}
-
-	each_feed(&sub->feeds, pcmon_feed_free);
-	list_replace(&feeds, &sub->feeds);
-	sub->generation = pcmon_topology.generation;
-	pcmon_sources_sweep();
-	pcmon_subscription_start(sub);
-	pcmon_subscription_repeat_request(sub);
-}
-
-void pcmon_subscriptions_follow_topology(void)
-{
-	struct pcmon_subscription *sub, *next;
-
-	list_for_each_entry_safe(sub, next, &pcmon_subscriptions, list)
-		if (sub->generation != pcmon_topology.generation)
-			follow_topology(sub);
 }
 
 /* Tells every reader that the module is leaving, and admits no more. */
@@ -500,5 +460,5 @@ void pcmon_subscriptions_close(void)
 
 	closed = true;
 	list_for_each_entry_safe(sub, next, &pcmon_subscriptions, list)
-		end(sub, PCMON_END_UNLOAD);
+		pcmon_subscription_end(sub, PCMON_END_UNLOAD);
 }

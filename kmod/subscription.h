@@ -23,6 +23,7 @@
 
 struct pcmon_node_choice {
 	u32 id;
+	bool for_device; /* it stands for a device that it counts, so what is below is not chosen */
 	const struct pcmon_node *node; /* only while feeds are made; NULL if it is gone */
 };
 
@@ -68,11 +69,13 @@ struct pcmon_subscription {
 	 */
 	bool on_beat;
 
-	/* These two change only while the feeds are stopped and delivery is flushed. */
-	struct list_head feeds;
-	u32 generation; /* of the topology that the feeds were made from */
+	/* These change under the machine's lock. */
+	struct list_head feeds; /* and only while they are stopped and delivery is flushed */
+	struct list_head next_feeds; /* empty unless it is following a change of topology */
+	u32 layout; /* of the topology that the feeds were made from */
+	u32 generation; /* the latest with that layout */
+	u32 samples_requested;
 
-	u32 samples_requested; /* under the machine's lock */
 	bool answer_lost; /* the sample that answered a request did not reach the reader */
 
 	/* Delivery's. */
@@ -82,7 +85,8 @@ struct pcmon_subscription {
 	u64 sequence;
 	u64 sent;
 	u64 lost;
-	u32 answered; /* requests, as of the latest sample that the reader's socket took */
+	u64 delivered_at; /* the time of the latest sample that the reader's socket took */
+	u32 answered; /* requests, as of that sample */
 
 	unsigned int request_count;
 	struct pcmon_request requests[];
@@ -111,8 +115,16 @@ void pcmon_subscription_request_sample(struct pcmon_subscription *sub);
 void pcmon_subscription_repeat_request(struct pcmon_subscription *sub);
 void pcmon_subscription_apply_thresholds(struct pcmon_subscription *sub);
 void pcmon_subscription_remove(struct pcmon_subscription *sub);
-void pcmon_subscriptions_follow_topology(void);
+int pcmon_subscription_create_feeds(struct pcmon_subscription *sub, struct list_head *feeds);
+void pcmon_subscription_stop(struct pcmon_subscription *sub);
+void pcmon_subscription_end(struct pcmon_subscription *sub, enum pcmon_end_cause cause);
 void pcmon_subscriptions_close(void);
+
+/* follow.c; under the machine's lock. */
+struct pci_dev;
+
+void pcmon_subscriptions_follow_topology(void);
+void pcmon_subscriptions_add_device(struct pci_dev *dev);
 
 /* In any context. */
 void pcmon_subscription_lose_answer(struct pcmon_subscription *sub);

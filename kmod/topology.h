@@ -20,11 +20,17 @@ struct pcmon_node {
 	u32 domain; /* of that */
 	bool gone; /* it has been removed, and its config space may be unmapped */
 	char name[PCMON_NAME_SIZE];
+
+	/* Only during a rescan, in the tree that it replaces. */
+	struct hlist_node by_name;
+	struct pcmon_node *successor;
 };
 
 struct pcmon_topology {
 	struct list_head nodes; /* parents before children */
 	u32 generation;
+	u32 layout; /* the latest generation that changed more than devices, and so may change series */
+	bool keeps_ports; /* that have been removed, since a subscription may have series on them */
 };
 
 extern struct pcmon_topology pcmon_topology;
@@ -42,6 +48,8 @@ static inline bool pcmon_node_is_box(const struct pcmon_node *node)
 
 int pcmon_topology_rescan(void);
 void pcmon_topology_exit(void);
+void pcmon_topology_drop_removed(void);
+bool pcmon_topology_may_fill_port(struct pci_dev *dev);
 void pcmon_topology_forget(const struct pci_dev *dev);
 struct pcmon_node *pcmon_node_find(u32 id);
 bool pcmon_node_is_within(const struct pcmon_node *node, u32 ancestor);

@@ -39,6 +39,7 @@ definitions:
       - empty
       - unattributed
       - bridge
+      - removed
   - name: metric-flag
     type: flags
     name-prefix: pcmon-metric-

@@ -191,7 +191,7 @@ struct pcmon_peak_state;
 
 struct pcmon_series {
 	struct pcmon_figures now, before; /* @before is the previous sample's, or zero */
-	uint64_t age_ns; /* from when it appeared until this sample */
+	uint64_t age_ns; /* from its start until this sample; a later one starts at @start_ns */
 	uint32_t request; /* as returned by pcmon_subscription_add() */
 	uint32_t node, counters;
 	uint32_t reason; /* enum pcmon_reason */

@@ -63,9 +63,10 @@ enum pcmon_node_flag {
 	PCMON_NODE_UNVERIFIED = 1 << 0, /* which counter sees these devices rests on a guess */
 	PCMON_NODE_UNMAPPED = 1 << 1, /* stack: its bus is unknown, so it is counted whole */
 	PCMON_NODE_ON_DIE = 1 << 2, /* stack or port: the chipset or accelerators, not slots */
-	PCMON_NODE_EMPTY = 1 << 3, /* port: nothing is plugged in, so it is not counted */
+	PCMON_NODE_EMPTY = 1 << 3, /* port: nothing is plugged in */
 	PCMON_NODE_UNATTRIBUTED = 1 << 4, /* port: the inputs that no populated port accounts for */
 	PCMON_NODE_BRIDGE = 1 << 5, /* device: a bridge or a switch port */
+	PCMON_NODE_REMOVED = 1 << 6, /* port: it is gone, and listed only to name its series */
 };
 
 enum pcmon_metric_flag {
@@ -119,8 +120,9 @@ enum pcmon_info_attr {
 };
 
 /*
- * An id is never reused within an instance, and a port gets a new one when it is filled or
- * emptied. The dump is marked NLM_F_DUMP_INTR if the generation changes meanwhile.
+ * An id is never reused within an instance. A port keeps its id when it is filled or emptied, and
+ * when its parts change. While there is any subscription, a port that ceases to exist stays listed
+ * as EMPTY and REMOVED. The dump is marked NLM_F_DUMP_INTR if the generation changes meanwhile.
  *
  * A device at the lower end of a PCIe link has the LINK attributes, read at the time of the dump;
  * functions with the same parent share that link. A root port has only the two MAX ones.
@@ -198,6 +200,8 @@ enum pcmon_threshold_attr {
  * counted on each box of its type, with a series for each, at a scale of 1. The module sets the
  * enable bit itself, and refuses any bit that does not select or filter an event.
  *
+ * A NODE that is a device stands for the port that counts it, whatever is plugged in there later.
+ *
  * A dump has only METRIC, which is "raw" for a raw event, MODE and PEAKS.
  */
 enum pcmon_request_attr {
@@ -256,6 +260,10 @@ enum pcmon_sample_attr {
  *	           disturbed    if d(DISTURBED) exceeds d(UNSCHEDULED)
  *	           estimated    if coverage is below 1, or the metric is approximate
  *	           exact        otherwise
+ *
+ * A port's series lasts as long as the subscription. While the port is empty, its time goes on as
+ * COUNTED and its counts stand still. A series that appears later starts at the last sample that the
+ * socket took, so it too spans the whole of its first sample.
  *
  * UNSCHEDULED is the part of DISTURBED in which the module itself had no counter for the series,
  * for the reason PINNED or NOT_SCHEDULED. No other program is to blame for that time.
