@@ -32,6 +32,72 @@ static void stop_feeds(struct pcmon_subscription *sub)
 		pcmon_feed_drop_claims(feed);
 }
 
+/* Whether the term asks for a pin that it has not had so far, on a box whose pins no longer fit. */
+static bool is_excess_pin(const struct pcmon_term *term)
+{
+	const struct pcmon_box *box = term->box;
+	const struct pcmon_demand *demand;
+
+	if (term->claim != PCMON_CLAIM_PINNED || !box->next_plan ||
+	    !box->next_plan->schedule.pins_broken)
+		return false;
+	demand = box->plan ? pcmon_plan_demand(box->plan, term->source) : NULL;
+	return !demand || demand->claim != PCMON_CLAIM_PINNED;
+}
+
+static void unpin(struct pcmon_term *term, enum pcmon_claim claim)
+{
+	term->source->users[claim]++;
+	pcmon_source_put(term->box, term->source, term->claim);
+	term->claim = claim;
+}
+
+static bool may_share(const struct pcmon_feed *feed, const struct pcmon_term *term)
+{
+	unsigned int request = feed->series[term->series].request;
+
+	return feed->sub->requests[request].mode == PCMON_MODE_PINNED_OR_SHARED;
+}
+
+static void share_box(struct pcmon_feed *feed, const struct pcmon_box *box)
+{
+	struct pcmon_term *term;
+
+	for (term = feed->terms; term < feed->terms + feed->term_count; term++)
+		if (term->box == box && term->claim == PCMON_CLAIM_PINNED && may_share(feed, term))
+			unpin(term, PCMON_CLAIM_PREFER_PINNED);
+}
+
+static void drop_excess_pins(struct pcmon_feed *feed)
+{
+	struct pcmon_term *term;
+
+	for (term = feed->terms; term < feed->terms + feed->term_count; term++) {
+		if (!is_excess_pin(term))
+			continue;
+		if (may_share(feed, term))
+			share_box(feed, term->box);
+		else
+			unpin(term, PCMON_CLAIM_SHARED);
+	}
+}
+
+/*
+ * A box whose pins do not fit multiplexes them all. So that the pins already granted keep their
+ * counters, this tries out the new plans, and takes the pins from the new ports where they fail.
+ */
+static void protect_pins(void)
+{
+	struct pcmon_subscription *sub;
+	struct pcmon_feed *feed;
+
+	pcmon_plans_prepare();
+	list_for_each_entry(sub, &pcmon_subscriptions, list)
+		list_for_each_entry(feed, &sub->next_feeds, list)
+			drop_excess_pins(feed);
+	pcmon_plans_abandon();
+}
+
 static void replace_feeds(struct pcmon_subscription *sub)
 {
 	struct pcmon_feed *feed, *next;
@@ -85,6 +151,7 @@ void pcmon_subscriptions_follow_topology(void)
 	if (!any_changing)
 		return;
 
+	protect_pins();
 	pcmon_plans_update();
 	list_for_each_entry(sub, &pcmon_subscriptions, list)
 		if (is_changing(sub))

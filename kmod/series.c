@@ -19,6 +19,7 @@ static const enum pcmon_claim claims[] = {
 	[PCMON_MODE_SHARED] = PCMON_CLAIM_SHARED,
 	[PCMON_MODE_PREFER_PINNED] = PCMON_CLAIM_PREFER_PINNED,
 	[PCMON_MODE_PINNED] = PCMON_CLAIM_PINNED,
+	[PCMON_MODE_PINNED_OR_SHARED] = PCMON_CLAIM_PINNED,
 };
 
 static bool is_selected(const struct pcmon_request *request, const struct pcmon_node *node)

@@ -56,6 +56,7 @@ definitions:
       - shared
       - prefer-pinned
       - pinned
+      - pinned-or-shared
   - name: reason
     type: enum
     name-prefix: pcmon-reason-

@@ -22,7 +22,7 @@
 #define PCMON_FAMILY_VERSION 1
 
 /* Grows when a request gains a command, an attribute or a value, which older modules refuse. */
-#define PCMON_REVISION 1
+#define PCMON_REVISION 2
 
 enum pcmon_cmd {
 	PCMON_CMD_GET_INFO = 1, /* do: replies with PCMON_A_INFO_* */
@@ -82,6 +82,7 @@ enum pcmon_mode {
 	PCMON_MODE_SHARED, /* takes turns */
 	PCMON_MODE_PREFER_PINNED, /* keeps its counter while that locks nothing else out */
 	PCMON_MODE_PINNED, /* keeps its counter; refused with EBUSY if it cannot have one */
+	PCMON_MODE_PINNED_OR_SHARED, /* as PINNED, but takes turns where a new port would not fit */
 };
 
 /* Why a series is not being counted, or why it was last disturbed. */
