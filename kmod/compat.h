@@ -29,6 +29,15 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 #define HK_TYPE_TICK HK_FLAG_TICK
 #endif
 
+/* set_active_memcg() for process context. Older kernels do not export all that theirs needs. */
+static inline struct mem_cgroup *pcmon_set_active_memcg(struct mem_cgroup *memcg)
+{
+#ifdef CONFIG_MEMCG
+	swap(current->active_memcg, memcg);
+#endif
+	return memcg;
+}
+
 #ifndef rdmsrq
 #define rdmsrq_safe rdmsrl_safe
 #define wrmsrq_safe wrmsrl_safe

@@ -237,13 +237,13 @@ static int create_ring(struct pcmon_feed *feed)
 	while (depth * feed->record_size > LARGEST_RING)
 		depth /= 2;
 	feed->depth = max_t(u64, depth, LEAST_DEPTH);
-	feed->ring = kvcalloc(feed->depth, feed->record_size, GFP_KERNEL);
+	feed->ring = kvcalloc(feed->depth, feed->record_size, GFP_KERNEL_ACCOUNT);
 	return feed->ring ? 0 : -ENOMEM;
 }
 
 struct pcmon_feed *pcmon_feed_create(struct pcmon_subscription *sub, struct pcmon_socket *socket)
 {
-	struct pcmon_feed *feed = kzalloc(sizeof(*feed), GFP_KERNEL);
+	struct pcmon_feed *feed = kzalloc(sizeof(*feed), GFP_KERNEL_ACCOUNT);
 	int err;
 
 	if (!feed)

@@ -16,7 +16,7 @@ static int make_room(struct pcmon_feed *feed, unsigned int *room)
 	if (feed->series_count < *room)
 		return 0;
 	*room = feed->series_count + feed->idle_count + 8;
-	series = kvcalloc(*room, sizeof(*series), GFP_KERNEL);
+	series = kvcalloc(*room, sizeof(*series), GFP_KERNEL_ACCOUNT);
 	if (!series)
 		return -ENOMEM;
 	memcpy(series, feed->series, feed->series_count * sizeof(*series));

@@ -221,7 +221,7 @@ int pcmon_meters_create(struct pcmon_feed *feed)
 	pcmon_job_init(&meters->job, &meter_ops, feed->sub->resolution);
 	for (i = 0; i < feed->series_count; i++)
 		count += has_peaks(feed, &feed->series[i]);
-	meters->items = kvcalloc(count, sizeof(*meters->items), GFP_KERNEL);
+	meters->items = kvcalloc(count, sizeof(*meters->items), GFP_KERNEL_ACCOUNT);
 	if (!meters->items)
 		return -ENOMEM;
 	for (i = 0; i < feed->term_count; i++)

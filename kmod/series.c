@@ -169,7 +169,7 @@ int pcmon_feed_resolve(struct pcmon_feed *feed)
 	feed->term_count = 0;
 	if (term_count > PCMON_MAX_TERMS)
 		return -ENOSPC;
-	feed->series = kvcalloc(feed->series_count, sizeof(*feed->series), GFP_KERNEL);
-	feed->terms = kvcalloc(term_count, sizeof(*feed->terms), GFP_KERNEL);
+	feed->series = kvcalloc(feed->series_count, sizeof(*feed->series), GFP_KERNEL_ACCOUNT);
+	feed->terms = kvcalloc(term_count, sizeof(*feed->terms), GFP_KERNEL_ACCOUNT);
 	return feed->series && feed->terms ? walk(feed) : -ENOMEM;
 }

@@ -74,7 +74,7 @@ static int parse_thresholds(struct pcmon_subscription *sub, const struct genl_in
 	if (count > PCMON_MAX_THRESHOLDS)
 		return pcmon_refuse(refusal, -E2BIG, "a subscription takes at most %d thresholds",
 				    PCMON_MAX_THRESHOLDS);
-	thresholds = kvcalloc(count, sizeof(*thresholds), GFP_KERNEL);
+	thresholds = kvcalloc(count, sizeof(*thresholds), GFP_KERNEL_ACCOUNT);
 	if (!thresholds)
 		return -ENOMEM;
 	next = thresholds;
@@ -115,7 +115,7 @@ static int parse_nodes(struct pcmon_request *request, const struct nlattr *nest,
 	if (count > PCMON_MAX_REQUEST_NODES)
 		return pcmon_refuse(refusal, -E2BIG, "a request may name at most %d nodes",
 				    PCMON_MAX_REQUEST_NODES);
-	request->nodes = kcalloc(count, sizeof(*request->nodes), GFP_KERNEL);
+	request->nodes = kcalloc(count, sizeof(*request->nodes), GFP_KERNEL_ACCOUNT);
 	if (!request->nodes)
 		return -ENOMEM;
 	nla_for_each_nested(attr, nest, left) {

@@ -2,6 +2,7 @@
 
 #include <linux/ctype.h>
 #include <linux/hash.h>
+#include <linux/memcontrol.h>
 #include <linux/slab.h>
 #include <linux/timekeeping.h>
 #include <net/sock.h>
@@ -64,13 +65,14 @@ struct pcmon_subscription *pcmon_subscription_alloc(unsigned int request_count, 
 {
 	struct pcmon_subscription *sub;
 
-	sub = kzalloc(struct_size(sub, requests, request_count), GFP_KERNEL);
+	sub = kzalloc(struct_size(sub, requests, request_count), GFP_KERNEL_ACCOUNT);
 	if (!sub)
 		return NULL;
 	sub->request_count = request_count;
 	sock_hold(sock);
 	sub->sock = sock;
 	sub->port = port;
+	sub->memcg = get_mem_cgroup_from_mm(current->mm);
 	name_subscriber(sub);
 	INIT_WORK(&sub->delivery, pcmon_deliver);
 	INIT_LIST_HEAD(&sub->feeds);
@@ -85,6 +87,7 @@ void pcmon_subscription_free(struct pcmon_subscription *sub)
 	for (i = 0; i < sub->request_count; i++)
 		kfree(sub->requests[i].nodes);
 	kvfree(sub->thresholds);
+	mem_cgroup_put(sub->memcg);
 	put_pid(sub->pid);
 	sock_put(sub->sock);
 	kfree(sub);
@@ -134,8 +137,11 @@ int pcmon_subscription_create_feeds(struct pcmon_subscription *sub, struct list_
 
 	find_chosen_nodes(sub);
 	pcmon_for_each_socket(socket) {
+		/* After a hot-plug, the current task is not the subscriber. */
+		struct mem_cgroup *own = pcmon_set_active_memcg(sub->memcg);
 		struct pcmon_feed *feed = pcmon_feed_create(sub, socket);
 
+		pcmon_set_active_memcg(own);
 		if (IS_ERR(feed)) {
 			discard_feeds(feeds);
 			return PTR_ERR(feed);

@@ -52,6 +52,8 @@ struct pcmon_subscription {
 	struct sock *sock; /* holds a reference, since port ids are reused */
 	u32 port;
 	struct pid *pid;
+	struct mem_cgroup
+		*memcg; /* the subscriber's, which pays for the feeds; holds a reference */
 	char command[TASK_COMM_LEN];
 	u64 interval;
 	u64 batch; /* how long a sample may wait for others; 0 for not at all */
