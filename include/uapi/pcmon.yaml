@@ -70,6 +70,9 @@ definitions:
       - offline
       - not-scheduled
       - pinned
+      - no-clock
+      - stuck
+      - altered
   - name: end-cause
     type: enum
     name-prefix: pcmon-end-

@@ -24,6 +24,10 @@ const char *pcmon_reason_text(uint32_t reason)
 			"another reader has pinned every counter that could count it",
 		[PCMON_REASON_NOT_SCHEDULED] =
 			"it is counted only where counters already take turns",
+		[PCMON_REASON_NO_CLOCK] =
+			"its box's clock stands still, so its counters may be frozen",
+		[PCMON_REASON_STUCK] = "the CPU does not update this counter",
+		[PCMON_REASON_ALTERED] = "the CPU did not keep every bit of its event",
 	};
 
 	return reason < ARRAY_SIZE(texts) ?

@@ -96,6 +96,9 @@ enum pcmon_reason {
 	PCMON_REASON_OFFLINE, /* its socket has no online CPU, or the host is asleep */
 	PCMON_REASON_NOT_SCHEDULED, /* unattributed inputs count only where the box rotates */
 	PCMON_REASON_PINNED, /* pinned requests hold every counter that could count it */
+	PCMON_REASON_NO_CLOCK, /* its box's clock stands still: the box is frozen, or has no clock */
+	PCMON_REASON_STUCK, /* a counter that never rests does not advance */
+	PCMON_REASON_ALTERED, /* its control or filter register dropped some bits of the event */
 };
 
 enum pcmon_end_cause {
