@@ -138,6 +138,14 @@ static void resolve_box(struct resolver *resolver, unsigned int index, struct pc
 	}
 }
 
+/* Boxes of another type may add to a metric, but a raw event means the very type that it names. */
+static bool is_counted_on(const struct pcmon_request *request, const struct pcmon_box *box)
+{
+	if (request->recipe.events == &request->raw)
+		return box->type == request->recipe.type;
+	return pcmon_type_counts_as(box->type, request->recipe.type);
+}
+
 static int walk(struct pcmon_feed *feed)
 {
 	struct resolver resolver = { .feed = feed };
@@ -151,7 +159,7 @@ static int walk(struct pcmon_feed *feed)
 		if (node->socket != feed->socket || !pcmon_node_is_box(node))
 			continue;
 		for (i = 0; i < feed->sub->request_count; i++) {
-			if (feed->sub->requests[i].recipe.type == node->box->type)
+			if (is_counted_on(&feed->sub->requests[i], node->box))
 				resolve_box(&resolver, i, node);
 			cond_resched();
 		}

@@ -58,6 +58,8 @@ static int add_socket(struct list_head *nodes, struct pcmon_socket *socket)
 		if (!node)
 			return -ENOMEM;
 		node->box = box;
+		if (box->type->unverified)
+			node->flags |= PCMON_NODE_UNVERIFIED;
 	}
 	return 0;
 }
