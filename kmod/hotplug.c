@@ -168,6 +168,11 @@ static int device_changed(struct notifier_block *block, unsigned long action, vo
 		pcmon_topology_forget(to_pci_dev(device));
 		mutex_unlock(&pcmon_machine.lock);
 	}
+	if (action == BUS_NOTIFY_ADD_DEVICE) {
+		mutex_lock(&pcmon_machine.lock);
+		pcmon_subscriptions_add_device(to_pci_dev(device));
+		mutex_unlock(&pcmon_machine.lock);
+	}
 	if (action == BUS_NOTIFY_ADD_DEVICE || action == BUS_NOTIFY_REMOVED_DEVICE)
 		queue_delayed_work(pcmon_machine.queue, &refresh_work, SETTLE_JIFFIES);
 	return NOTIFY_DONE;
