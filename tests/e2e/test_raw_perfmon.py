@@ -53,8 +53,9 @@ def test_every_event_encodes_or_is_refused_with_a_reason(machine):
     assert (sorted(name for name, _ in outcomes(machine))
             == sorted(event["EventName"] for event in intel_events(machine)))
     expected = re.compile(
-        r"\w+/config=0x[0-9a-f]+(,\w+=0x[0-9a-f]+)*/$|refused: .*(programs no '.+' counters|PEBS"
-        r"|free-running|fixed counter|so add :\w+=N|which the module does not program)")
+        r"\w+/config=0x[0-9a-f]+(,\w+=0x[0-9a-f]+)*/u?$|refused: .*(programs no '.+' counters|PEBS"
+        r"|free-running|fixed counter|so add :\w+=N|which the module does not program"
+        r"|its encoding in Intel's list counts .+; use)")
     assert [outcome for outcome in outcomes(machine) if not expected.match(outcome[1])] == []
 
 
@@ -69,16 +70,15 @@ def boxes_of(guest):
 @pytest.mark.guest(*XEONS, kernel="6.12", virtual_time=True)
 def test_the_module_takes_every_bit_and_counter_that_the_lists_use(guest):
     encoded, boxes = encodings(guest.boot.machine), boxes_of(guest)
-    unions, examples = {}, {}
+    seen, examples = {}, {}
     for event in intel_events(guest.boot.machine):
         unit, registers = encoded.get(event["EventName"], ("", {}))
         if unit in boxes:
-            union = unions.setdefault(unit, {})
-            union.update({key: union.get(key, 0) | bits for key, bits in registers.items()})
+            for key, bits in registers.items():
+                if bits & ~seen.get((unit, key), 0):
+                    examples[event["EventName"]] = event
+                seen[unit, key] = seen.get((unit, key), 0) | bits
             examples[unit, event["EventCode"], event["Counter"]] = event
-    for unit, union in unions.items():
-        terms = ",".join(f"{key}={bits:#x}" for key, bits in union.items())
-        guest.run(f"pcmctl raw -e {unit}/{terms}/ -- true")
     guest.put("/tmp/mapfile.csv", f"GenuineIntel-6-{CPUS[guest.boot.machine][0][:2]},V1,/u,uncore")
     guest.put("/tmp/u", json.dumps(list(examples.values())))
     names = [event["EventName"] for event in examples.values()]

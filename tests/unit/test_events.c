@@ -4,6 +4,7 @@
 #include "events/selection.h"
 
 #define SNB "GenuineIntel-6-2D-7"
+#define IVB "GenuineIntel-6-3E-4"
 #define HSX "GenuineIntel-6-3F-2"
 #define SKX "GenuineIntel-6-55-4"
 #define ICX "GenuineIntel-6-6A-6"
@@ -32,6 +33,7 @@ static const char uncore_list[] =
 	"{'EventName':'DATA','Unit':'IIO','EventCode':'0x83','UMask':'1','PortMask':'1','FCMask':'7',"
 	" 'UMaskExt':'0x70020'},"
 	"{'EventName':'FLITS','Unit':'QPI LL','EventCode':'0x02','UMask':'0x18','ExtSel':'1'},"
+	"{'EventName':'MESSAGE','Unit':'QPI LL','EventCode':'0x38','ExtSel':'1','Filter':'null'},"
 	"{'EventName':'MESH','Unit':'M2M','EventCode':'1'},"
 	"{'EventName':'DCLK','Unit':'iMC','EventCode':'0','Counter':'FIXED'},"
 	"{'EventName':'FREE','Unit':'IIO','EventCode':'0','Counter':'1','CounterType':'FREERUN'}]";
@@ -113,6 +115,18 @@ Test(events, encodings)
 		{ SNB, "cha/event=0x35,opc=0x19e/", "cbo/config=0x35,filter0=0xcf000000/" },
 		{ HSX, "cbo/event=0x35,opc=0x19e/", "cbo/config=0x35,filter1=0x19e00000/" },
 		{ HSX, "FLITS", "qpi/config=0x201802/" },
+		{ HSX, "qpi/event_ext=1,event=2/", "qpi/config=0x200002/" },
+		{ SKX, "cha/event=0x35,umask=0x21,config1=0x40433/",
+		  "cha/config=0x2135,filter1=0x40433/" },
+		{ SKX, "TOR:config1=0x12d40433", "cha/config=0x2135,filter1=0x12d40433/" },
+		{ SKX, "TOR:tid_en:config1=5", "cha/config=0x82135,filter0=0x5,filter1=0x3b/" },
+		{ SKX, "TOR:rem", "cha/config=0x2135,filter1=0x39/" },
+		{ SKX, "TOR:rem=0:nm", "cha/config=0x2135,filter1=0x1a/" },
+		{ SKX, "TOR.DRD:loc", "cha/config=0x2135,filter1=0x40432/" },
+		{ SPR, "TOR.WIDE:u4", "cha/config=0x10c817fe00000435/" },
+		{ ICX, "cha/event=0x35,umask_ext=0xc817fe,umask=1/",
+		  "cha/config=0xc817fe00000135/" },
+		{ ICX, "cha/event=1,tid_en/", "cha/config=0x80001,filter0=0x0/" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(examples); i++) {
@@ -154,6 +168,24 @@ Test(events, refusals)
 		{ ICX, "TOR.DRD", "fits no filter" },
 		{ SPR, "cha/event=0/", "stops a cha counter" },
 		{ SNB, "DATA", "no 'IIO' counters" },
+		{ IVB, "MESSAGE", "mask and match registers" },
+		{ SNB, "qpi/event=0x138/", "use perf" },
+		{ ICX, "iio/event=2,umask=1/", "mask and match registers" },
+		{ ICX, "iio/event=0x83,umask=1,fc_mask=7/", "so add ch_mask=N" },
+		{ SKX, "cha/config1=0x40433,event=0x35,umask=0x21/", "tid has no effect" },
+		{ SKX, "TOR:filter0=0x40000", "state has no effect on event 0x35" },
+		{ SKX, "TOR:filter1=0x40430", "admits no target" },
+		{ SKX, "TOR.DRD:all_op", "no effect beside all_op" },
+		{ SKX, "TOR:opc=0x202:filter1=0x3b", "would undo an earlier term" },
+		{ SKX, "cha/event=0x34,umask=0x11/", "so add state=N" },
+		{ SKX, "cha/event=1,umask=1,umask=2/", "would undo an earlier term" },
+		{ HSX, "cbo/event=0x35,umask=8,opc=0x19e/", "opc has no effect" },
+		{ HSX, "cbo/event=0x35,umask=1/", "so add opc=N" },
+		{ ICX, "cha/event=1,filter0=5/", "without tid_en" },
+		{ ICX, "imc/event=4,edge/", "edge needs a threshold" },
+		{ SKX, "core/event=0x0e,umask=1,inv/", "inv needs a threshold" },
+		{ SKX, "STALLS:offcore_rsp=1", "offcore_rsp has no effect" },
+		{ SKX, "core/event=0xb7,umask=1/", "so add offcore_rsp=N" },
 		{ "AuthenticAMD-25-1-1", "core/event=1/", "Intel's CPUs" },
 	};
 
@@ -163,6 +195,19 @@ Test(events, refusals)
 		cr_expect(strstr(text_string(&why), examples[i].outcome), "%s: %s",
 			  examples[i].typed, text_string(&why));
 	}
+}
+
+Test(events, as_in_pcm_a_units_first_filter_is_for_the_events_that_it_acts_on)
+{
+	start(SKX);
+	selection.shares_filters = true;
+	cr_assert(selection_add(&selection,
+				"cha/config=0x401435,config2=0x49033,name=hit/,"
+				"cha/config=0x402435,name=miss/,cha/config=0x400000,name=clock/",
+				&why));
+	cr_expect_str_eq(describe(), "hit 0 cha/config=0x1435,filter1=0x49033/\n"
+				     "miss 0 cha/config=0x2435,filter1=0x49033/\n"
+				     "clock 0 cha/config=0x0/\n");
 }
 
 Test(events, a_box_event_keeps_its_counters_and_its_whole_filter)

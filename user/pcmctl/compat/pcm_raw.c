@@ -71,9 +71,11 @@ static void label_unnamed(struct choice *choices, size_t count)
 static int prepare(struct pcm_run *run, struct pcmon_metric *const *catalogue UNUSED)
 {
 	struct event_selection *selection = &state.selection;
-	int status = selection_open(selection, &state.options);
 	bool ungrouped = false;
+	int status;
 
+	state.options.shares_filters = true;
+	status = selection_open(selection, &state.options);
 	if (status)
 		return status;
 	if (!selection->count)

@@ -15,7 +15,8 @@
 /* Skylake's second filter. */
 #define QUEUE_INSERTS 0x35
 #define QUEUE_OCCUPANCY 0x36
-#define ANY_TARGET (UINT64_C(0x33) << 32) /* local or remote, in either kind of memory */
+#define ANY_TARGET (UINT64_C(0x03) << 32) /* remote or local */
+#define ANY_MEMORY (UINT64_C(0x30) << 32) /* near memory or not */
 #define ANY_OPCODE (UINT64_C(0x08) << 32)
 #define OPCODES (BITS(28, 9) << 32)
 
@@ -39,26 +40,59 @@ static bool refuse_field(const struct unit *unit, const char *name, struct text 
 	return false;
 }
 
+static bool refuse_overwriting(const char *name, struct text *why)
+{
+	return refuse(why, "%s would undo an earlier term, so leave out one of them", name);
+}
+
 bool event_set_field(struct event *event, const char *name, uint64_t value, struct text *why)
 {
 	const struct bit_field *field = unit_field(event->unit, name);
+	uint64_t *word, *named, mask, before;
 
 	if (!field)
 		return refuse_field(event->unit, name, why);
-	if (!deposit(field->in_filter ? &event->filter : &event->config, field->mask, value))
+	word = field->in_filter ? &event->filter : &event->config;
+	named = field->in_filter ? &event->filter_named : &event->config_named;
+	mask = value > UINT8_MAX ? field->mask : field->mask & ~field->extension;
+	before = *word;
+	if (!deposit(word, mask, value))
 		return refuse(why, "%#" PRIx64 " does not fit the %d bits of %s", value,
 			      __builtin_popcountll(field->mask), field->name);
-	*(field->in_filter ? &event->filter_given : &event->config_given) |= field->mask;
+	if ((before ^ *word) & *named)
+		return refuse_overwriting(field->name, why);
+	*named |= mask;
+	if (field->in_filter)
+		event->filter_typed |= mask;
+	*(field->in_filter ? &event->filter_given : &event->config_given) |= mask;
 	event->config |= field->enables;
 	return true;
+}
+
+bool event_has_queue_filter(const struct event *event)
+{
+	uint64_t code = event->config & CODE_BITS;
+
+	return event->unit->filters_queue && (code == QUEUE_INSERTS || code == QUEUE_OCCUPANCY);
+}
+
+/*
+ * Intel's metrics for Skylake give the second filter as the lower half of config1. Of the first
+ * filter only the thread id acts on these events, so a wider value can mean nothing else.
+ */
+static bool is_misplaced_queue_filter(const struct event *event, const char *name, uint64_t value)
+{
+	return strcasecmp(name, "config1") == 0 && event_has_queue_filter(event) &&
+	       !(value >> 32) && (value & ~unit_field(event->unit, "tid")->mask);
 }
 
 /* PCM's config1 is the first filter. perf's has the second in its upper half. */
 static bool set_filter(struct event *event, const char *name, uint64_t value, bool second,
 		       struct text *why)
 {
-	uint64_t known = unit_filter_bits(event->unit), mask = FIRST_FILTER;
+	uint64_t known = unit_filter_bits(event->unit), mask = FIRST_FILTER, before = event->filter;
 
+	second |= is_misplaced_queue_filter(event, name, value);
 	if (second)
 		mask = SECOND_FILTER;
 	else if (event->unit == &core_unit || (value >> 32 && !strcasecmp(name, "config1")))
@@ -66,7 +100,10 @@ static bool set_filter(struct event *event, const char *name, uint64_t value, bo
 	if (!deposit(&event->filter, mask, value) || (event->filter & ~known))
 		return refuse(why, "%s of a %s counter has the bits %#" PRIx64 ", not %#" PRIx64,
 			      name, event->unit->name, (known & mask) >> (second ? 32 : 0), value);
+	if ((before ^ event->filter) & event->filter_typed)
+		return refuse_overwriting(name, why);
 	event->filter_given |= mask & known;
+	event->filter_typed |= mask & known;
 	return true;
 }
 
@@ -163,28 +200,49 @@ static bool finish_core(struct event *event, struct text *why)
 	return true;
 }
 
+/* Asking for one of a pair, such as remote targets, rules out the other. Both are the default. */
+static void settle_pair(struct event *event, uint64_t pair)
+{
+	if (event->filter & event->filter_named & pair)
+		event->filter &= ~pair | event->filter_named;
+	else
+		event->filter |= pair & ~event->filter_given;
+	event->filter_given |= pair;
+}
+
 static void open_queue_filter(struct event *event)
 {
-	uint64_t code = event->config & BITS(7, 0);
-
-	if (code != QUEUE_INSERTS && code != QUEUE_OCCUPANCY)
-		return;
-	event->filter |= ANY_TARGET & ~event->filter_given;
+	settle_pair(event, ANY_TARGET);
+	settle_pair(event, ANY_MEMORY);
 	if (!(event->filter_given & (OPCODES | ANY_OPCODE)))
 		event->filter |= ANY_OPCODE;
-	event->filter_given |= ANY_TARGET;
+}
+
+void event_inherit_filter(struct event *event, const struct event *other)
+{
+	if (event->filter_given)
+		return;
+	event->filter_given = other->filter_given & event_filter_in_effect(event);
+	event->filter = other->filter & event->filter_given;
 }
 
 bool event_finish(struct event *event, const struct listed_event *listed, struct text *why)
 {
-	if (!listed && !(event->config_given & BITS(7, 0)))
+	const struct bit_field *tid = unit_field(event->unit, "tid");
+
+	if (!listed && !(event->config_given & CODE_BITS))
 		return refuse(why, "it needs event= or config=");
 	if (listed && !event_is_filled(event, listed, why))
 		return false;
+	if (event_has_queue_filter(event))
+		open_queue_filter(event);
+	if (!event_check_effect(event, listed, why))
+		return false;
 	if (event->unit == &core_unit)
 		return finish_core(event, why);
-	if (event->unit->filters_queue)
-		open_queue_filter(event);
+	/* Without a tid, tid_en would match whichever one the register was left with. */
+	if (tid && (event->config & tid->enables))
+		event->filter_given |= tid->mask;
 	/* The fields of a register that are left at zero filter too. */
 	event->filter_mask = unit_filter_bits(event->unit) &
 			     ((event->filter_given & FIRST_FILTER ? FIRST_FILTER : 0) |

@@ -15,8 +15,11 @@ struct event {
 	bool fixed; /* a core has a counter of its own for it */
 	bool alone; /* a core can count no other general event beside it */
 
-	/* What the terms have set. */
+	/* What the terms have set, and what a list has set of a box's filter. */
 	uint64_t config_given, filter_given;
+	uint64_t filter_typed; /* of that, what the terms have set */
+	/* Of that, what was set by a field's own name and not as part of a whole register. */
+	uint64_t config_named, filter_named;
 };
 
 /* Each returns false, with the reason in @why, for what could not be counted right. */
@@ -30,6 +33,15 @@ bool event_finish(struct event *event, const struct listed_event *listed, struct
 /* For that: whether the terms have filled in all that Intel leaves to the user. */
 bool event_is_filled(const struct event *event, const struct listed_event *listed,
 		     struct text *why);
+/* Also for that: whether each term acts on this event, and none that it needs is missing. */
+bool event_check_effect(const struct event *event, bool by_name, struct text *why);
+
+/* The bits of the filter that act on this event. */
+uint64_t event_filter_in_effect(const struct event *event);
+/* Whether it is one of Skylake's request queue, which the second filter acts on. */
+bool event_has_queue_filter(const struct event *event);
+/* Gives an event without a filter of its own as much of @other's as acts on it. */
+void event_inherit_filter(struct event *event, const struct event *other);
 
 /* In the syntax that reads back as the same event. */
 void event_add_encoding(struct text *text, const struct event *event);

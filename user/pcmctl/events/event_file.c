@@ -33,12 +33,14 @@ bool selection_parse_file(struct event_selection *selection, const char *name, c
 	size_t first = before;
 	bool good = true;
 
+	selection->file_start = before;
 	while (good && lines_next(&lines, &line)) {
 		if (lines.rest - bytes > MAX_EVENT_FILE)
 			good = refuse(&fault, "the file is over %d MiB", MAX_EVENT_FILE >> 20);
 		else
 			good = take_line(selection, &line, &first, &fault);
 	}
+	selection->file_start = 0;
 	/* In a file of groups, the last needs no semicolon. */
 	if (good && first != before)
 		good = selection_group(selection, first, &fault);

@@ -13,6 +13,9 @@
 #define PEBS_ONLY 2
 #define COLLECT_PEBS_ALWAYS 3
 #define LAST_FIXED_UMASK 4
+#define CACHE_LOOKUP 0x34 /* the request queue's two events lie between these */
+#define CACHE_VICTIMS 0x37
+#define QUEUE_OUTCOMES UINT64_C(0x30) /* in Skylake's umask */
 
 static const struct {
 	enum listed_number number;
@@ -25,6 +28,40 @@ static const struct {
 	{ LISTED_PORT_MASK, "ch_mask" },   { LISTED_FC_MASK, "fc_mask" },
 	{ LISTED_UMASK2, "umask_ext" },	   { LISTED_UMASK_EXT, "umask_ext" },
 };
+
+/* Intel's lists give each of these the encoding of another event. */
+static const struct {
+	const char *name;
+	uint64_t config;
+	const char *counts, *instead;
+} list_errors[] = {
+	{ "UOPS_RETIRED.CORE_STALL_CYCLES", 0x18001c2, "one thread's stalls",
+	  "UOPS_RETIRED.STALL_CYCLES:any" },
+	{ "FP_ARITH_INST_RETIRED.8_FLOPS", 0x18c7, "the instructions of 4 operations",
+	  "FP_ARITH_INST_RETIRED.256B_PACKED_SINGLE and .512B_PACKED_DOUBLE" },
+	{ "UNC_C_LLC_VICTIMS.I_STATE", 0x437, "the lines in state S", "UNC_C_LLC_VICTIMS.S_STATE" },
+	{ "UNC_UPI_TxL_FLITS.ALL_LLCTRL", 0x4702, "the idle flits", "UNC_UPI_TxL_FLITS.LLCTRL" },
+	{ "UNC_UPI_RxL_HDR_MATCH.RSP", 0xa05, "only responses without data",
+	  "UNC_UPI_RxL_BASIC_HDR_MATCH.RSP_DATA and .RSP_NODATA" },
+	{ "UNC_UPI_RxL_HDR_MATCH.WB", 0xb05, "another class of message",
+	  "UNC_UPI_RxL_BASIC_HDR_MATCH.WB" },
+	{ "UNC_UPI_RxL_HDR_MATCH.NCB", 0xc05, "responses with data",
+	  "UNC_UPI_RxL_BASIC_HDR_MATCH.NCB" },
+	{ "UNC_UPI_RxL_HDR_MATCH.NCS", 0xd05, "writebacks", "UNC_UPI_RxL_BASIC_HDR_MATCH.NCS" },
+	{ "UNC_UPI_TxL_HDR_MATCH.WB", 0xc04, "responses with data",
+	  "UNC_UPI_TxL_BASIC_HDR_MATCH.WB" },
+};
+
+static bool check_list_errors(const struct event *event, const struct listed_event *listed,
+			      struct text *why)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(list_errors); i++)
+		if (event->config == list_errors[i].config &&
+		    strcasecmp(listed->name, list_errors[i].name) == 0)
+			return refuse(why, "its encoding in Intel's list counts %s; use %s",
+				      list_errors[i].counts, list_errors[i].instead);
+	return true;
+}
 
 static bool set_plain_fields(struct event *event, const struct listed_event *listed,
 			     struct text *why)
@@ -43,6 +80,7 @@ static bool set_plain_fields(struct event *event, const struct listed_event *lis
 			return false;
 	}
 	event->config_given = 0;
+	event->config_named = 0;
 	return true;
 }
 
@@ -76,6 +114,8 @@ static bool take_core(struct event *event, const struct listed_event *listed, st
 	event->pmu = strcmp(listed->pmu, "cpu") == 0 ? NULL : listed->pmu;
 	event->filter = msr ? numbers[LISTED_MSR_VALUE] : 0;
 	event->alone = numbers[LISTED_TAKEN_ALONE];
+	/* The list has no field for the privilege level that this event's name asks for. */
+	event->user = strcasecmp(listed->name, "BR_INST_RETIRED.NEAR_CALL_R3") == 0;
 	return strncasecmp(listed->counter, "Fixed", 5) != 0 || take_fixed(event, listed, why);
 }
 
@@ -114,7 +154,7 @@ bool event_from_list(struct event *event, const struct listed_event *listed,
 	}
 	if (listed->unreadable)
 		return refuse(why, "its %s in Intel's list is not a number", listed->unreadable);
-	if (!set_plain_fields(event, listed, why))
+	if (!set_plain_fields(event, listed, why) || !check_list_errors(event, listed, why))
 		return false;
 	return listed->pmu ? take_core(event, listed, why) : take_box(event, listed, why);
 }
@@ -172,6 +212,24 @@ static bool has_filter_item(const struct event *event, const char *item, struct 
 	return refuse(why, "it needs %s, which the module does not program", item);
 }
 
+/* The lists also name single conditions of a cache's events, which are meant to be combined. */
+static bool has_whole_umask(const struct event *event, struct text *why)
+{
+	uint64_t code = event->config & CODE_BITS, umask = (event->config & UMASK_BITS) >> 8;
+
+	if (event_has_queue_filter(event) &&
+	    (!(umask & QUEUE_OUTCOMES) || !(umask & ~QUEUE_OUTCOMES)))
+		return refuse(
+			why,
+			"it counts nothing until its umask has both a source and an outcome (0x10 hit, 0x20 miss), so add :umask=N");
+	if (strcmp(event->unit->name, "cha") == 0 && code >= CACHE_LOOKUP &&
+	    code <= CACHE_VICTIMS && !umask)
+		return refuse(
+			why,
+			"it only narrows the states or sources that a umask selects, so add :umask=N");
+	return true;
+}
+
 bool event_is_filled(const struct event *event, const struct listed_event *listed, struct text *why)
 {
 	const struct bit_field *node = unit_field(event->unit, "nid");
@@ -185,6 +243,8 @@ bool event_is_filled(const struct event *event, const struct listed_event *liste
 	    !(event->config_given & BITS(15, 8)))
 		return refuse(why,
 			      "it matches the opcode in bits 7:4 of its umask, so add :umask=N");
+	if (!has_whole_umask(event, why))
+		return false;
 	snprintf(items, sizeof(items), "%s", listed->filter);
 	while (*listed->filter && rest)
 		if (!has_filter_item(event, trim(strsep(&rest, ",")), why))

@@ -42,8 +42,8 @@ int selection_open(struct event_selection *selection, const struct event_options
 	struct text why = { 0 };
 	bool good = true;
 
-	*selection =
-		(struct event_selection){ .perfmon.folder = folder && *folder ? folder : NULL };
+	*selection = (struct event_selection){ .perfmon.folder = folder && *folder ? folder : NULL,
+					       .shares_filters = options->shares_filters };
 	if (!options->cpu)
 		cpu_id_read(&selection->perfmon.cpu, PROC_CPUINFO);
 	else if (!cpu_id_parse(options->cpu, &selection->perfmon.cpu))

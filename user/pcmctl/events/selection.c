@@ -59,9 +59,23 @@ static bool take_terms(struct choice *choice, char *terms, char separator, struc
 	return good;
 }
 
-static bool take_fields(const struct cpu_id *cpu, struct choice *choice, char *rest,
+/* A group gets its number only once it is complete. */
+static void inherit_filter(const struct event_selection *selection, struct event *event)
+{
+	for (size_t i = selection->file_start; i < selection->count; i++) {
+		const struct choice *choice = &selection->choices[i];
+
+		if (!choice->group && choice->events[0].unit == event->unit) {
+			event_inherit_filter(event, &choice->events[0]);
+			return;
+		}
+	}
+}
+
+static bool take_fields(const struct event_selection *selection, struct choice *choice, char *rest,
 			struct text *label, struct text *why)
 {
+	const struct cpu_id *cpu = &selection->perfmon.cpu;
 	const char *unit = trim(strsep(&rest, "/"));
 	char *terms = strsep(&rest, "/");
 	struct event *event = &choice->events[choice->event_count++];
@@ -83,6 +97,8 @@ static bool take_fields(const struct cpu_id *cpu, struct choice *choice, char *r
 	if (!take_terms(choice, rest, ':', label, why))
 		return false;
 	choice->unnamed = !choice->label;
+	if (selection->shares_filters)
+		inherit_filter(selection, event);
 	return event_finish(event, NULL, why);
 }
 
@@ -172,7 +188,7 @@ static bool add_one(struct event_selection *selection, char *word, struct text *
 	if (selection->count == MAX_CHOICES)
 		good = refuse(why, "that is more than %d events", MAX_CHOICES);
 	else if (strchr(word, '/'))
-		good = take_fields(&selection->perfmon.cpu, &choice, word, &label, why);
+		good = take_fields(selection, &choice, word, &label, why);
 	else
 		good = take_name(&selection->perfmon, &choice, word, &label, why);
 	if (good) {

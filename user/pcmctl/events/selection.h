@@ -26,6 +26,8 @@ struct event_selection {
 	struct choice *choices;
 	size_t count;
 	unsigned int groups;
+	bool shares_filters; /* see struct event_options */
+	size_t file_start; /* the first choice of the event file that is being read, or else 0 */
 };
 
 /* Each returns false with the reason in @why. Events have commas between them. */
@@ -42,6 +44,8 @@ void selection_release(struct event_selection *selection);
 /* What the command line names, in its order. It starts zeroed. */
 struct event_options {
 	const char *folder, *cpu; /* NULL for $PCMON_PERFMON, and for this machine's */
+	/* As in PCM, the filter of a unit's first event is also for the others of its group. */
+	bool shares_filters;
 	struct event_argument {
 		const char *value;
 		bool is_file;

@@ -16,8 +16,9 @@
 #define TID(bits, enable) \
 	{ .name = "tid", .mask = (bits), .in_filter = true, .enables = (enable) }, \
 	CONTROL("tid_en", enable)
+#define EXTENDED(field, bits, more) { .name = (field), .mask = (bits) | (more), .extension = (more) }
 /* As in perf, "umask" takes the extension above its own eight bits. */
-#define WIDE_UMASK(bits) CONTROL("umask", BITS(15, 8) | (bits)), CONTROL("umask_ext", bits)
+#define WIDE_UMASK(bits) EXTENDED("umask", UMASK_BITS, bits), CONTROL("umask_ext", bits)
 #define FIELDS(...) .fields = (const struct bit_field[]){ __VA_ARGS__, { 0 } }
 #define REQUEST_KINDS \
 	FILTER1("c6", ONE_BIT(29)), FILTER1("nc", ONE_BIT(30)), FILTER1("isoc", ONE_BIT(31))
@@ -25,46 +26,90 @@
 #define ICX_IIO_FIELDS FIELDS(CONTROL("thresh", BITS(35, 24)), CONTROL("ch_mask", BITS(47, 36)), \
 	CONTROL("fc_mask", BITS(50, 48)), CONTROL("umask_ext", BITS(50, 32)))
 
+/* A rule is for the events of a code that have all of some bits in their umask. */
+#define RULE(name, code, umask, need) \
+	{ .field = (name), .config = (code) | (umask) << 8, .mask = CODE_BITS | (umask) << 8, \
+	  .needed = (need) }
+#define TAKES(name, code, umask) RULE(name, code, umask, false)
+#define NEEDS(name, code, umask) RULE(name, code, umask, true)
+#define TID_RULE(enable) { .field = "tid", .config = (enable), .mask = (enable) }
+#define RING_QUEUE_RULES(code) NEEDS("opc", code, 0x01), NEEDS("nid", code, 0x40), \
+	TAKES("c6", code, 0x01), TAKES("nc", code, 0x01), TAKES("isoc", code, 0x01)
+#define SKX_QUEUE_RULES(code) TAKES("rem", code, 0), TAKES("loc", code, 0), \
+	TAKES("all_op", code, 0), TAKES("nm", code, 0), TAKES("not_nm", code, 0), \
+	TAKES("opc", code, 0), TAKES("opc1", code, 0), TAKES("c6", code, 0), TAKES("nc", code, 0), \
+	TAKES("isoc", code, 0)
+#define PAYLOAD_RULES(code) NEEDS("ch_mask", code, 0), NEEDS("fc_mask", code, 0)
+
+/* Which event takes which filter is as in Linux's uncore driver and in Intel's lists. */
+static const struct term_rule core_rules[] = {
+	NEEDS("offcore_rsp", 0xb7, 0x01), TAKES("offcore_rsp", 0xb7, 0x02),
+	NEEDS("offcore_rsp", 0xbb, 0x01), NEEDS("offcore_rsp", 0x2a, 0x01),
+	NEEDS("offcore_rsp", 0x2b, 0x01), TAKES("frontend", 0xc6, 0), TAKES("frontend", 0xad, 0x40),
+	TAKES("frontend", 0xc2, 0x04), { 0 },
+};
+static const struct term_rule cbo_rules[] = {
+	TID_RULE(TID_ENABLE), NEEDS("state", 0x34, 0), NEEDS("nid", 0x34, 0x40),
+	RING_QUEUE_RULES(0x35), RING_QUEUE_RULES(0x36), NEEDS("nid", 0x37, 0x40),
+	TAKES("nid", 0x28, 0x40), TAKES("nid", 0x29, 0x40), TAKES("nid", 0x2a, 0x40),
+	TAKES("nid", 0x32, 0x40), TAKES("nid", 0x33, 0x40), TAKES("nid", 0x33, 0x80),
+	TAKES("link", 0x31, 0x10), TAKES("link", 0x35, 0x01), { 0 },
+};
+static const struct term_rule skx_cha_rules[] = {
+	TID_RULE(TID_ENABLE), NEEDS("state", 0x34, 0), SKX_QUEUE_RULES(0x35), SKX_QUEUE_RULES(0x36),
+	TAKES("tid", 0x38, 0), TAKES("link", 0x38, 0), TAKES("link", 0x3b, 0), { 0 },
+};
+static const struct term_rule icx_cha_rules[] = { TID_RULE(TID_ENABLE), { 0 } };
+static const struct term_rule spr_cha_rules[] = { TID_RULE(SPR_TID_ENABLE), { 0 } };
+static const struct term_rule iio_rules[] = {
+	PAYLOAD_RULES(0x83), PAYLOAD_RULES(0x84), PAYLOAD_RULES(0xc0), PAYLOAD_RULES(0xc1), { 0 },
+};
+
 static const struct bit_field common_fields[] = {
 	CONTROL("event", BITS(7, 0)), CONTROL("umask", BITS(15, 8)), CONTROL("edge", ONE_BIT(18)),
 	CONTROL("inv", ONE_BIT(23)), CONTROL("thresh", BITS(31, 24)),
 };
 
-const struct unit core_unit = { .name = "core", .enable = ENABLE, FIELDS(
+const struct unit core_unit = { .name = "core", .enable = ENABLE, .rules = core_rules, FIELDS(
 	WIDE_UMASK(BITS(47, 40)), CONTROL("any", ONE_BIT(21)), CONTROL("in_tx", ONE_BIT(32)),
 	CONTROL("in_tx_cp", ONE_BIT(33)), CONTROL("eq", ONE_BIT(36)),
 	FILTER0("offcore_rsp", BITS(63, 0)), FILTER0("frontend", BITS(23, 0))) };
 
-static const struct unit snb_cbo = { .name = "cbo", .enable = ENABLE, FIELDS(
+static const struct unit snb_cbo = { .name = "cbo", .enable = ENABLE, .rules = cbo_rules, FIELDS(
 	TID(BITS(4, 0), TID_ENABLE), FILTER0("nid", BITS(17, 10)), FILTER0("state", BITS(22, 18)),
 	FILTER0("opc", BITS(31, 23))) };
-static const struct unit ivb_cbo = { .name = "cbo", .enable = ENABLE, FIELDS(
+static const struct unit ivb_cbo = { .name = "cbo", .enable = ENABLE, .rules = cbo_rules, FIELDS(
 	TID(BITS(4, 0), TID_ENABLE), FILTER0("link", BITS(8, 5)), FILTER0("state", BITS(22, 17)),
 	RING_FILTER1) };
-static const struct unit hsx_cbo = { .name = "cbo", .enable = ENABLE, FIELDS(
+static const struct unit hsx_cbo = { .name = "cbo", .enable = ENABLE, .rules = cbo_rules, FIELDS(
 	TID(BITS(5, 0), TID_ENABLE), FILTER0("link", BITS(9, 6)), FILTER0("state", BITS(23, 17)),
 	RING_FILTER1) };
-static const struct unit skx_cha = { .name = "cha", .enable = ENABLE, .filters_queue = true, FIELDS(
+static const struct unit skx_cha = { .name = "cha", .enable = ENABLE, .filters_queue = true,
+	.rules = skx_cha_rules, FIELDS(
 	TID(BITS(8, 0), TID_ENABLE), FILTER0("link", BITS(12, 9)), FILTER0("state", BITS(26, 17)),
 	FILTER1("rem", ONE_BIT(0)), FILTER1("loc", ONE_BIT(1)), FILTER1("all_op", ONE_BIT(3)),
 	FILTER1("nm", ONE_BIT(4)), FILTER1("not_nm", ONE_BIT(5)), FILTER1("opc", BITS(18, 9)),
 	FILTER1("opc1", BITS(28, 19)), REQUEST_KINDS) };
-static const struct unit icx_cha = { .name = "cha", .enable = ENABLE, FIELDS(
+static const struct unit icx_cha = { .name = "cha", .enable = ENABLE, .rules = icx_cha_rules, FIELDS(
 	WIDE_UMASK(BITS(57, 32)), TID(BITS(8, 0), TID_ENABLE)) };
-static const struct unit spr_cha = { .name = "cha", FIELDS(
+static const struct unit spr_cha = { .name = "cha", .rules = spr_cha_rules, FIELDS(
 	WIDE_UMASK(BITS(63, 32)), TID(BITS(9, 0), SPR_TID_ENABLE)) };
 
-static const struct unit skx_iio = { .name = "iio", .enable = ENABLE, FIELDS(
+static const struct unit skx_iio = { .name = "iio", .enable = ENABLE, .rules = iio_rules,
+	.match_events = { 0x02, 0x03, 0x21 }, FIELDS(
 	CONTROL("thresh", BITS(35, 24)), CONTROL("ch_mask", BITS(43, 36)),
 	CONTROL("fc_mask", BITS(46, 44))) };
-static const struct unit icx_iio = { .name = "iio", .enable = ENABLE, ICX_IIO_FIELDS };
-static const struct unit spr_iio = { .name = "iio", ICX_IIO_FIELDS };
+static const struct unit icx_iio = { .name = "iio", .enable = ENABLE, .rules = iio_rules,
+	.match_events = { 0x02, 0x03 }, ICX_IIO_FIELDS };
+static const struct unit spr_iio = { .name = "iio", .rules = iio_rules,
+	.match_events = { 0x02, 0x03 }, ICX_IIO_FIELDS };
 
 static const struct unit imc = { .name = "imc", .enable = ENABLE };
 static const struct unit spr_imc = { .name = "imc" };
 
-static const struct unit qpi = { .name = "qpi", .enable = ENABLE, FIELDS(
-	CONTROL("event", BITS(7, 0) | ONE_BIT(21)), CONTROL("event_ext", ONE_BIT(21))) };
+static const struct unit qpi = { .name = "qpi", .enable = ENABLE, .match_events = { 0x38 },
+	.match_hint = "; use perf, as in uncore_qpi/event=0x138,match0=N,mask0=N/", FIELDS(
+	EXTENDED("event", CODE_BITS, ONE_BIT(21)), CONTROL("event_ext", ONE_BIT(21))) };
 static const struct unit skx_upi = { .name = "upi", .enable = ENABLE, FIELDS(
 	WIDE_UMASK(BITS(43, 32) | BITS(55, 45))) };
 static const struct unit icx_upi = { .name = "upi", .enable = ENABLE, FIELDS(

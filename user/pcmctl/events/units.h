@@ -8,12 +8,22 @@
 
 #define BITS(high, low) ((UINT64_MAX >> (63 - (high))) & (UINT64_MAX << (low)))
 #define ONE_BIT(bit) BITS(bit, bit)
+#define CODE_BITS BITS(7, 0)
+#define UMASK_BITS BITS(15, 8)
 
 struct bit_field {
 	const char *name;
 	uint64_t mask; /* a value's bits go to these in order, even across a gap */
 	bool in_filter; /* or else in the control word */
 	uint64_t enables; /* the control bit that applies this filter */
+	uint64_t extension; /* the bits of @mask that a value of eight bits leaves as they are */
+};
+
+/* A field that acts on the events whose control word has @config in the bits of @mask. */
+struct term_rule {
+	const char *field;
+	uint64_t config, mask;
+	bool needed; /* those events count nothing while it is 0 */
 };
 
 /* A core, or a type of box. A core's "filter" is its extra register: perf's config1. */
@@ -23,6 +33,10 @@ struct unit {
 	uint64_t enable; /* the control bit that the module or the kernel sets */
 	/* On Skylake, the request queue's events match nothing through an empty filter. */
 	bool filters_queue;
+	/* Ends with a NULL field. A filter's field acts only on the events that it is listed for. */
+	const struct term_rule *rules;
+	uint8_t match_events[4]; /* the codes that need mask and match registers; ends with 0 */
+	const char *match_hint; /* how else to count those, or NULL */
 };
 
 extern const struct unit core_unit;
