@@ -189,6 +189,15 @@ def test_refusals(tmp_path, arguments, status, words):
     assert words in done.stderr and path.read_bytes() == before
 
 
+@pytest.mark.parametrize("form", ["text", "csv"])
+def test_an_empty_window_leaves_an_earlier_report_and_makes_no_new_one(tmp_path, form):
+    path, old, new = synthesize(tmp_path / "r.pcmon", BURSTY), tmp_path / "old", tmp_path / "new"
+    old.write_text("earlier")
+    for output in old, new:
+        assert run(path, "-f", form, "--from", "9s", "-o", output).returncode == 1
+    assert old.read_text() == "earlier" and not new.exists()
+
+
 def test_a_trace_is_not_written_to_a_terminal(tmp_path):
     with open((ends := pty.openpty())[0]), open(ends[1]) as terminal:
         done = run(synthesize(tmp_path / "r.pcmon", BURSTY), "-f", "perfetto", stdout=terminal)

@@ -12,9 +12,9 @@ FUZZ_SOURCES := $(filter-out $(addprefix user/lib/,regions.c region_file.c regio
 		region_meter.c),$(LIB_SOURCES)) \
 	$(filter-out %/options.c %/history.c %/recorder.c $(wildcard user/*/recording/encode*), \
 		$(wildcard $(addprefix user/pcmctl/,events/*.c formats/*.c recording/*.c \
-		regions/*.c report/*.c))) \
+		regions/*.c report/*.c core/*.c views/*.c))) \
 	$(addprefix user/pcmctl/,cli.c devices.c filter.c frame.c options.c parse.c text.c writer.c \
-		commands/report.c core/cpus.c selftest/statistics.c serve/body.c serve/request.c \
+		view.c commands/report.c selftest/statistics.c serve/body.c serve/request.c \
 		$(addprefix serve/sensor_,history.c json.c measures.c prometheus.c site.c))
 FUZZ_OBJECTS := $(patsubst %.c,$(FUZZ)/%.o,$(FUZZ_SOURCES))
 

@@ -7,12 +7,15 @@
  *                                     the first port's B/s, each plus up to NOISE. STATUS, an enum
  *                                     pcmon_status, is that of WRITE. Each sample follows LOST ones.
  *                                     The other ports are idle
+ *   gap COUNT                         samples in which WRITE is multiplexed and has no value
+ *   link CAPACITY                     the first port's link retrains, to so many B/s
  *   totals                            a wrapped command's last frame
  */
 #include <assert.h>
 #include <err.h>
 #include <math.h>
 
+#include "recording/gaps.h"
 #include "recording/recording.h"
 
 #define INTERVAL_NS UINT64_C(20000)
@@ -53,6 +56,7 @@ static void add_port(const char *names)
 	frame.rows[1] = row;
 	first_port = first_port ?: row;
 	row->socket = 0;
+	row->node = (uint32_t)number;
 	snprintf(row->stack, sizeof(row->stack), "PCIe%zu", number);
 	snprintf(row->port, sizeof(row->port), "0000:%zu0:02.0", number);
 	row->link = (struct link){ 16000, 16, 28e9 };
@@ -106,6 +110,15 @@ static void add_samples(char *words)
 	}
 }
 
+static void add_gap(unsigned long count)
+{
+	pcmon_value_degrade(&first_port->cells->value, PCMON_STATUS_UNAVAILABLE, GAP_REASON);
+	system_row->cells->value = first_port->cells->value;
+	frame.lost = 0;
+	while (count--)
+		record(frame.end_ns, frame.end_ns + INTERVAL_NS);
+}
+
 int main(int argc, char **argv)
 {
 	const struct recording_info info = {
@@ -130,6 +143,11 @@ int main(int argc, char **argv)
 			add_port(rest);
 		} else if (rest && first_port && strcmp(verb, "samples") == 0) {
 			add_samples(rest);
+		} else if (rest && first_port && strcmp(verb, "gap") == 0) {
+			add_gap(strtoul(rest, NULL, 10));
+		} else if (rest && first_port && strcmp(verb, "link") == 0) {
+			first_port->link.capacity = strtod(rest, NULL);
+			frame.layout++;
 		} else if (strcmp(verb, "totals") == 0) {
 			frame.totals = true;
 			record(ORIGIN_NS, frame.end_ns);

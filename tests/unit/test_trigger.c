@@ -47,9 +47,12 @@ static int prepare(struct trigger *trigger, const char *string)
 static const struct row *fired_by(const char *string)
 {
 	struct trigger trigger;
+	const struct row *row;
 
 	cr_assert_eq(prepare(&trigger, string), 0, "%s", string);
-	return trigger_test(&trigger, &frame);
+	row = trigger_test(&trigger, &frame);
+	trigger_release(&trigger);
+	return row;
 }
 
 Test(trigger, looks_at_every_row_or_at_one_scope)

@@ -221,6 +221,7 @@ int record_run(const struct record_options *options)
 		 cpu.stepping);
 	status = recorder_open(options->output, options->force, &info, &session.recorder) ?:
 			 follow(&session);
+	trigger_release(&session.trigger);
 	text_free(&session.line);
 	return status;
 }

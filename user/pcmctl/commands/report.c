@@ -13,7 +13,7 @@ static const char help[] =
 	"privilege.\n\n"
 	"Options:\n"
 	"  -f, --format FORMAT   text      mean, percentiles, peak and bursts (the default)\n"
-	"                        csv, json every sample, as 'pcmctl watch' writes it\n"
+	"                        csv, json every sample, in the form of 'pcmctl watch'\n"
 	"                        influx, snap  likewise\n"
 	"                        perfetto  a trace for ui.perfetto.dev, on CLOCK_MONOTONIC\n"
 	"                        html      one page with plots, which needs no network\n"
@@ -142,12 +142,11 @@ static int check(const struct request *request)
 	return 0;
 }
 
-/* The output is opened last, so that a refusal leaves an earlier report as it was. */
 static int report(struct request *request)
 {
 	const struct form *form = request->form;
 	struct survey *survey = &request->survey;
-	struct output output;
+	struct output output = { .path = request->output };
 	int status = recording_open(survey->path, &survey->recording);
 
 	if (status)
@@ -156,7 +155,6 @@ static int report(struct request *request)
 		status = survey_run(survey) ?:
 					      bursts_set_thresholds(survey, request->thresholds,
 								    request->threshold_count);
-	status = status ?: output_open(&output, request->output);
 	if (!status)
 		status = output_close(&output, form->write ?
 						       form->write(survey, &output) :

@@ -21,9 +21,19 @@ static void take_quality(const struct decoder *decoder, struct payload *payload,
 			tag < 2 * CELL_STATE && value->coverage >= 0 && value->coverage <= 1);
 }
 
+static void take_spans(const struct decoder *decoder, struct payload *payload)
+{
+	for (struct slot *slot = decoder->slots.first; slot < decoder->slots.end; slot++)
+		if (slot_is_multiplexed(slot))
+			slot->cell->span_ns = (uint64_t)take32(payload) * SPAN_UNIT_NS;
+}
+
 static void take_cells(const struct decoder *decoder, struct payload *payload)
 {
+	bool multiplexed = false;
+
 	for (struct slot *slot = decoder->slots.first; slot < decoder->slots.end; slot++) {
+		struct pcmon_value *value = &slot->cell->value;
 		uint8_t tag = take8(payload);
 		double number = slot->last.value;
 
@@ -33,13 +43,18 @@ static void take_cells(const struct decoder *decoder, struct payload *payload)
 			number = *slot->above;
 		if (tag >= CELL_COVERAGE)
 			take_quality(decoder, payload, tag, &slot->last);
-		*slot->value = slot->last;
+		*value = slot->last;
+		slot->cell->span_ns = 0;
+		multiplexed |= slot_is_multiplexed(slot);
 		slot->last.value = number;
-		slot->value->value = slot->last.status == PCMON_STATUS_UNAVAILABLE ? NAN : number;
+		value->value = slot->last.status == PCMON_STATUS_UNAVAILABLE ? NAN : number;
 		if (!isfinite(number))
-			pcmon_value_degrade(slot->value, PCMON_STATUS_UNAVAILABLE,
+			pcmon_value_degrade(value, PCMON_STATUS_UNAVAILABLE,
 					    "what was recorded is not a number");
 	}
+	/* A sample of version 1.0 ends after its cells. */
+	if (multiplexed && payload->at < payload->end)
+		take_spans(decoder, payload);
 }
 
 /* Rates never overlap, so a reader can take the samples as sorted. */

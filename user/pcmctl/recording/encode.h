@@ -19,7 +19,7 @@ struct encoder {
 	bool *shown; /* one a row */
 	size_t most_size; /* of a sample */
 	bool slots_spoilt; /* by a sample that was given up halfway, so the next must stand alone */
-	bool steady; /* the last sample was of rates, and changed nothing in its cells but values */
+	bool steady; /* the last sample was of rates without spans, and changed only values */
 	bool continuable; /* the next sample may lean on the one before, which these describe: */
 	uint64_t end_ns, wall_offset_ns;
 	uint32_t flags;

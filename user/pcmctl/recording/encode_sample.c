@@ -24,7 +24,7 @@ static char *add_heading(struct encoder *encoder, const struct frame *frame, boo
 
 static char *add_cell(struct encoder *encoder, struct slot *slot, char *tag)
 {
-	const struct pcmon_value *value = slot->value;
+	const struct pcmon_value *value = &slot->cell->value;
 	char *to = store_value(tag, slot);
 
 	if (!slot_keeps_coverage(slot)) {
@@ -39,6 +39,20 @@ static char *add_cell(struct encoder *encoder, struct slot *slot, char *tag)
 	}
 	if (*tag >= CELL_COVERAGE) {
 		slot->last = *value;
+		encoder->steady = false;
+	}
+	return to;
+}
+
+/* A span that is too long for the format is given as unknown. */
+static char *add_spans(struct encoder *encoder, char *to)
+{
+	for (struct slot *slot = encoder->slots.first; slot != encoder->slots.end; slot++) {
+		uint64_t span = (slot->cell->span_ns + SPAN_UNIT_NS / 2) / SPAN_UNIT_NS;
+
+		if (!slot_is_multiplexed(slot))
+			continue;
+		to = store32(to, span <= UINT32_MAX ? (uint32_t)span : 0);
 		encoder->steady = false;
 	}
 	return to;
@@ -63,5 +77,6 @@ void encode_sample(struct encoder *encoder, const struct frame *frame, bool alon
 	for (struct slot *slot = encoder->slots.first, *end = encoder->slots.end; slot != end;
 	     slot++)
 		to = add_cell(encoder, slot, to);
+	to = add_spans(encoder, to);
 	end_sample(text, follows ? CHUNK_NEXT_SAMPLE : CHUNK_SAMPLE, to);
 }

@@ -22,19 +22,19 @@ static inline bool sample_continues(const struct encoder *encoder, const struct 
 static inline bool slot_keeps_state(const struct slot *slot)
 {
 	/* One comparison covers the flags too, which follow the status. */
-	return slot->value->reason == slot->last.reason &&
-	       load64(&slot->value->status) == load64(&slot->last.status);
+	return slot->cell->value.reason == slot->last.reason &&
+	       load64(&slot->cell->value.status) == load64(&slot->last.status);
 }
 
 static inline bool slot_keeps_coverage(const struct slot *slot)
 {
-	return bits_of(&slot->value->coverage) == bits_of(&slot->last.coverage);
+	return bits_of(&slot->cell->value.coverage) == bits_of(&slot->last.coverage);
 }
 
 /* Stores a cell's tag, and its value if that is news. */
 static inline char *store_value(char *to, struct slot *slot)
 {
-	uint64_t bits = bits_of(&slot->value->value);
+	uint64_t bits = bits_of(&slot->cell->value.value);
 
 	if (bits == bits_of(&slot->last.value)) {
 		*to = 0;

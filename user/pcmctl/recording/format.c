@@ -47,7 +47,7 @@ void slots_lay_out(struct slots *slots, const struct frame *frame)
 
 			if (!cell->present)
 				continue;
-			slots->end->value = &cell->value;
+			slots->end->cell = cell;
 			slots->end->above = above[i] ?: &zero;
 			above[i] = &slots->end++->last.value;
 		}

@@ -9,7 +9,7 @@
 
 #define FORMAT_MAGIC "\x89PCMON\r\n"
 #define FORMAT_MAJOR 1
-#define FORMAT_MINOR 0
+#define FORMAT_MINOR 1
 
 /* Sizes in bytes. A chunk is a head (type and length), a payload and a check. */
 enum {
@@ -64,8 +64,11 @@ enum cell_tag {
 
 enum {
 	STATE_SIZE = 1 + 4 + 2,
-	MAX_CELL_SIZE = 1 + 8 + 8 + STATE_SIZE,
+	SPAN_SIZE = 4,
+	MAX_CELL_SIZE = 1 + 8 + 8 + STATE_SIZE + SPAN_SIZE,
 };
+
+#define SPAN_UNIT_NS 1000
 
 enum row_trait {
 	TRAIT_WHOLE = 1 << 0,
@@ -79,13 +82,19 @@ extern const size_t info_string_offsets[7], info_number_offsets[5], node_number_
 /* A cell that is present, and what it held in the sample before. */
 struct slot {
 	struct pcmon_value last;
-	struct pcmon_value *value; /* in the frame */
+	struct cell *cell; /* in the frame */
 	const double *above; /* the last value of its field's previous slot, or a zero */
 };
 
 struct slots {
 	struct slot *first, *end;
 };
+
+/* A sample ends with the span of each such cell. */
+static inline bool slot_is_multiplexed(const struct slot *slot)
+{
+	return slot->last.status == PCMON_STATUS_ESTIMATED && slot->last.coverage < 1;
+}
 
 void slots_lay_out(struct slots *slots, const struct frame *frame);
 void slots_reset(const struct slots *slots);

@@ -95,7 +95,7 @@ int trigger_check_rows(const struct trigger *trigger, const struct frame *frame)
 			  *trigger->scope ? " " : "", trigger->metric);
 }
 
-const struct row *trigger_test(const struct trigger *trigger, const struct frame *frame)
+static const struct row *find_row(const struct trigger *trigger, const struct frame *frame)
 {
 	for (size_t i = frame->row_count; i--;) {
 		const struct row *row = frame->rows[i];
@@ -108,4 +108,38 @@ const struct row *trigger_test(const struct trigger *trigger, const struct frame
 			return row;
 	}
 	return NULL;
+}
+
+static int test_frame(void *context, const struct frame *frame)
+{
+	struct trigger *trigger = context;
+	const struct row *row = find_row(trigger, frame);
+	size_t size = sizeof(*row) + frame->field_count * sizeof(struct cell);
+
+	if (!row)
+		return 0;
+	trigger->found = memcpy(reallocate(trigger->found, 1, size), row, size);
+	trigger->found->parent = NULL;
+	trigger->found->devices = NULL;
+	trigger->found->device_count = 0;
+	return STATUS_DONE;
+}
+
+const struct row *trigger_test(struct trigger *trigger, const struct frame *frame)
+{
+	/* A row that has a value now does not wait for the gaps of others. */
+	const struct row *row = find_row(trigger, frame);
+
+	if (row)
+		return row;
+	trigger->gaps.take = test_frame;
+	trigger->gaps.context = trigger;
+	trigger->gaps.hurried = true;
+	return gaps_add(&trigger->gaps, frame) ? trigger->found : NULL;
+}
+
+void trigger_release(struct trigger *trigger)
+{
+	gaps_release(&trigger->gaps);
+	free(trigger->found);
 }

@@ -25,41 +25,51 @@ bool threshold_parse(const char *word, struct threshold *threshold)
 	return sign || threshold->share || threshold->value == 0 || threshold->value > LIKELY_SHARE;
 }
 
-static double larger(double one, double other)
-{
-	return one > other ? one : other;
-}
-
 /* Well above what is usual, and not negligible beside the peak or the link. */
-static double default_threshold(const struct series *series)
+static struct burst_threshold default_threshold(const struct series *series)
 {
-	double capacity = series_capacity(series);
-	double threshold = larger(OVER_MEDIAN * histogram_percentile(&series->histogram, 0.5),
-				  SHARE_OF_PEAK * series->histogram.most);
+	double rate = fmax(OVER_MEDIAN * histogram_percentile(&series->histogram, 0.5),
+			   SHARE_OF_PEAK * series->histogram.most);
 
 	if (!series->metric->amount_unit)
-		return INFINITY;
-	if (capacity > 0 && threshold > MOST_SHARE_OF_LINK * capacity)
-		return MOST_SHARE_OF_LINK * capacity;
-	return larger(threshold, LEAST_SHARE_OF_LINK * capacity);
+		return (struct burst_threshold){ .rate = INFINITY };
+	if (series_capacity(series) == 0)
+		return (struct burst_threshold){ .rate = rate };
+	return (struct burst_threshold){ rate, LEAST_SHARE_OF_LINK, MOST_SHARE_OF_LINK };
+}
+
+double bursts_threshold(const struct series *series, double capacity)
+{
+	const struct burst_threshold *threshold = &series->bursts.threshold;
+
+	if (threshold->most_share == 0)
+		return threshold->rate;
+	if (capacity == 0)
+		capacity = series->subject->link.capacity;
+	if (threshold->rate > threshold->most_share * capacity)
+		return threshold->most_share * capacity;
+	if (threshold->rate < threshold->least_share * capacity)
+		return threshold->least_share * capacity;
+	return threshold->rate;
 }
 
 static bool apply(const struct threshold *given, struct series *series)
 {
 	const struct metric *metric = series->metric;
-	double scale = 1;
+	bool of_link = given->share && strcmp(metric->unit, UNIT_RATIO) != 0;
+	struct burst_threshold threshold = { .rate = given->value };
 
 	if (given->name_length ?
 		    strlen(metric->name) != given->name_length ||
 			    strncmp(metric->name, given->word, given->name_length) != 0 :
 		    strcmp(metric->unit, "B/s") != 0 || !metric->amount_unit)
 		return false;
-	if (given->share && strcmp(metric->unit, UNIT_RATIO) != 0)
-		scale = series_capacity(series);
-	if (series->standing == SERIES_ABSENT || scale <= 0)
+	if (series->standing == SERIES_ABSENT || (of_link && series_capacity(series) == 0))
 		return false;
+	if (of_link)
+		threshold = (struct burst_threshold){ 0, given->value, given->value };
 	if (series->standing == SERIES_LISTED)
-		series->bursts.threshold = given->value * scale;
+		series->bursts.threshold = threshold;
 	return true;
 }
 
@@ -118,18 +128,23 @@ static int close_burst(const struct search *search, struct series *series)
 	if (rank < LISTED_BURSTS)
 		bursts->largest[rank] = burst;
 	bursts->count++;
+	bursts->uncertain |= burst.estimated;
 	bursts->ns += burst.end_ns - burst.start_ns;
 	bursts->open.end_ns = 0;
 	return search->found ? search->found(search->context, series, &burst) : 0;
 }
 
-static void extend(struct burst *burst, const struct pcmon_value *value, const struct frame *frame,
-		   uint64_t position)
+static void extend(struct bursts *bursts, const struct pcmon_value *value,
+		   const struct frame *frame, uint64_t position)
 {
+	struct burst *burst = &bursts->open;
+
 	if (!burst->end_ns)
-		*burst = (struct burst){ .start_ns = frame->start_ns,
-					 .first_sample = position,
-					 .peak = -INFINITY };
+		*burst =
+			(struct burst){ .start_ns = frame->start_ns,
+					.first_sample = position,
+					.peak = -INFINITY,
+					.estimated = bursts->unusable_until_ns == frame->start_ns };
 	if (value->value > burst->peak) {
 		burst->peak = value->value;
 		burst->peak_sample = position;
@@ -148,16 +163,22 @@ static int take_sample(void *context, const struct frame *frame)
 	int status = 0;
 
 	for (size_t i = 0; !status && i < survey->cell_count; i++) {
-		const struct pcmon_value *value = bound_value(&survey->cells[i], frame);
-		struct series *series = survey->cells[i].series;
+		const struct bound_cell *cell = &survey->cells[i];
+		const struct pcmon_value *value = bound_value(cell, frame);
+		struct series *series = cell->series;
 		struct burst *open = &series->bursts.open;
 
-		if (!value || !(value->value > series->bursts.threshold) ||
-		    !is_usable(status_of(value)))
+		/* A burst beside such a sample may have lasted through it. */
+		if (!is_usable(status_of(value))) {
+			open->estimated |= open->end_ns == frame->start_ns;
+			series->bursts.unusable_until_ns = frame->end_ns;
+			continue;
+		}
+		if (value->value <= bursts_threshold(series, frame->rows[cell->row]->link.capacity))
 			continue;
 		if (open->end_ns && open->end_ns != frame->start_ns)
 			status = close_burst(search, series);
-		extend(open, value, frame, survey->position);
+		extend(&series->bursts, value, frame, survey->position);
 	}
 	return status;
 }

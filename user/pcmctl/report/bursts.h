@@ -17,6 +17,14 @@ bool threshold_parse(const char *word, struct threshold *threshold);
 /* Gives each listed rate its default, and then the last of @given that applies. */
 int bursts_set_thresholds(struct survey *survey, const struct threshold *given, size_t count);
 
+static inline bool bursts_are_sought(const struct series *series)
+{
+	return isfinite(series->bursts.threshold.rate);
+}
+
+/* The threshold while the link can carry @capacity. If that is 0, the link is taken at its best. */
+double bursts_threshold(const struct series *series, double capacity);
+
 /* A pass that fills each series' bursts. @found, which may be NULL, is told of every one. */
 int bursts_find(struct survey *survey,
 		int (*found)(void *context, const struct series *series, const struct burst *burst),

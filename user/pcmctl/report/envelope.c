@@ -124,7 +124,7 @@ static int take_sample(void *context, const struct frame *frame)
 		const struct pcmon_value *value = bound_value(&survey->cells[i], frame);
 		size_t id = survey->cells[i].series->id;
 
-		if (value && id < builder->id_count && builder->by_id[id])
+		if (id < builder->id_count && builder->by_id[id])
 			add_value(builder->by_id[id], point, value, frame_seconds(frame));
 	}
 	return 0;

@@ -90,7 +90,7 @@ static void put_base64(struct text *text, const char *key, const void *data, siz
 static void put_bursts(struct text *text, const struct survey *survey, const struct series *series)
 {
 	text_json_open(text, "bursts", '{');
-	put_number(text, "threshold", series->bursts.threshold);
+	put_number(text, "threshold", bursts_threshold(series, series_capacity(series)));
 	put_and_free(text, "count", summary_burst_count(survey, series));
 	put_sheet(text, "table", summary_bursts(survey, series));
 	text_json_open(text, "spans", '[');
@@ -114,7 +114,8 @@ static void put_series(struct text *text, const struct survey *survey,
 	put_string(text, "unit", series->metric->unit);
 	put_string(text, "mark", series->unverified ? "?" : "");
 	put_number(text, "capacity", series_capacity(series));
-	if (isfinite(series->bursts.threshold))
+	put_string(text, "capacityNote", series->subject->link_changed ? " at best" : "");
+	if (bursts_are_sought(series))
 		put_bursts(text, survey, series);
 	if (position < envelopes->count) {
 		const struct envelope *envelope = &envelopes->items[position];

@@ -14,11 +14,11 @@ static int fail_to_write(FILE *file)
 	return status;
 }
 
-int output_open(struct output *output, const char *path)
+static int open_file(struct output *output)
 {
-	*output = (struct output){ .file = path ? fopen(path, "we") : stdout };
+	output->file = output->path ? fopen(output->path, "we") : stdout;
 	if (!output->file)
-		return fail("cannot write to '%s': %s", path, strerror(errno));
+		return fail("cannot write to '%s': %s", output->path, strerror(errno));
 	setvbuf(output->file, NULL, _IONBF, 0);
 	return 0;
 }
@@ -27,6 +27,8 @@ int output_flush(struct output *output)
 {
 	size_t length = output->text.length;
 
+	if (!output->file && open_file(output))
+		return EXIT_FAILURE;
 	output->text.length = 0;
 	if (length && fwrite(output->text.data, length, 1, output->file) != 1)
 		return fail_to_write(output->file);
@@ -37,7 +39,7 @@ int output_close(struct output *output, int status)
 {
 	status = status ?: output_flush(output);
 	text_free(&output->text);
-	if (output->file != stdout && fclose(output->file) && !status)
+	if (output->file && output->file != stdout && fclose(output->file) && !status)
 		return fail_to_write(NULL);
 	return status;
 }

@@ -9,13 +9,13 @@
 
 struct format;
 
+/* Set @path and zero the rest. */
 struct output {
-	FILE *file;
+	const char *path; /* NULL for stdout */
+	FILE *file; /* NULL until the first flush, so that a refusal leaves an old file as it was */
 	struct text text; /* not yet written */
 };
 
-/* @path is NULL for stdout. */
-int output_open(struct output *output, const char *path);
 int output_flush(struct output *output);
 /* Returns @status, or else its own. */
 int output_close(struct output *output, int status);

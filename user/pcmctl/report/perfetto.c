@@ -309,7 +309,7 @@ static int add_sample(void *context, const struct frame *frame)
 		const struct pcmon_value *value = bound_value(&survey->cells[i], frame);
 		const struct series *series = survey->cells[i].series;
 
-		if (value && series->subject->included &&
+		if (series->subject->included &&
 		    (series->standing == SERIES_LISTED || series->standing == SERIES_UNKNOWN))
 			add_value(trace, series, value, frame);
 	}

@@ -56,7 +56,7 @@ static void add_subject(struct text *text, const struct survey *survey,
 		const struct series *series = &subject->series[i];
 		char *count;
 
-		if (!isfinite(series->bursts.threshold))
+		if (!bursts_are_sought(series))
 			continue;
 		count = summary_burst_count(survey, series);
 		text_wrap(text, count, 0, 2, LINE_WIDTH);

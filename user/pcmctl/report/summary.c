@@ -191,11 +191,13 @@ struct sheet summary_legend(const struct survey *survey)
 	bool estimated = false, unverified = false;
 
 	for (size_t i = 0; i < survey->listed_count; i++) {
-		estimated |= survey->listed[i]->status_ns[PCMON_STATUS_ESTIMATED] != 0;
+		estimated |= series_is_inexact(survey->listed[i]);
 		unverified |= survey->listed[i]->unverified;
 	}
 	if (estimated)
-		push_words(&sheet, "~ includes estimated samples, in which a peak may be missed.");
+		push_words(
+			&sheet,
+			"~ includes estimated samples or leaves out some time, so a peak may be missed.");
 	if (unverified)
 		push_words(&sheet,
 			   "? is unverified: its encoding or its mapping rests on a guess.");
@@ -226,7 +228,7 @@ static void push_statistics(struct sheet *sheet, const struct survey *survey,
 	push_words(sheet, series->metric->name);
 	for (size_t i = 0; i < ARRAY_SIZE(figures); i++)
 		push_value(sheet, series, figures[i], series->metric->unit,
-			   series->status_ns[PCMON_STATUS_ESTIMATED]);
+			   series_is_inexact(series));
 	add_moment(&cell, survey, series->peak_start_ns);
 	push(sheet, &cell);
 }
@@ -354,6 +356,19 @@ char *summary_link(const struct subject *subject)
 	return text.data;
 }
 
+static void add_threshold(struct text *text, const struct series *series)
+{
+	double least = bursts_threshold(series, series->subject->least_capacity);
+	double most = bursts_threshold(series, series->subject->link.capacity);
+
+	add_value(text, most, series->metric->unit);
+	if (least == most)
+		return;
+	text_add(text, " (");
+	add_value(text, least, series->metric->unit);
+	text_add(text, " while the link was slowest)");
+}
+
 char *summary_burst_count(const struct survey *survey, const struct series *series)
 {
 	const struct bursts *bursts = &series->bursts;
@@ -364,11 +379,13 @@ char *summary_burst_count(const struct survey *survey, const struct series *seri
 			    bursts->count, bursts->count == 1 ? "" : "s");
 	else
 		text_printf(&text, "%s: no burst above ", series->metric->name);
-	add_value(&text, bursts->threshold, series->metric->unit);
+	add_threshold(&text, series);
 	if (bursts->count) {
 		text_add(&text, ", ");
 		add_share(&text, survey, bursts->ns);
 	}
+	if (bursts->uncertain)
+		text_add(&text, " (estimated)");
 	if (bursts->count > LISTED_BURSTS)
 		text_printf(&text, "; the largest %d", LISTED_BURSTS);
 	text_string(&text);

@@ -1,32 +1,56 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "recording/gaps.h"
 #include "survey.h"
 
 /* Beyond any machine. A series takes 2 kB, so a small file could otherwise fill the memory. */
 #define MAX_SUBJECTS 8192
 #define MAX_SERIES 262144
+#define MAX_DEVICES 4096 /* that are named for one row */
 
 #define FINGERPRINT_MULTIPLIER UINT64_C(0x9e3779b97f4a7c15)
+
+struct window_reader {
+	const struct window *window;
+	const uint64_t *origin_ns;
+	int (*take)(void *context, const struct frame *frame);
+	void *context;
+	bool past_end;
+};
+
+static int take_if_in_window(void *context, const struct frame *frame)
+{
+	struct window_reader *reader = context;
+	const struct window *window = reader->window;
+
+	if (window->from_ns || window->to_ns != UINT64_MAX) {
+		reader->past_end |= frame->start_ns - *reader->origin_ns >= window->to_ns;
+		if (reader->past_end || frame->totals ||
+		    frame->end_ns - *reader->origin_ns <= window->from_ns)
+			return 0;
+	}
+	return reader->take(reader->context, frame);
+}
 
 int window_read(struct recording *recording, const struct window *window, uint64_t *origin_ns,
 		int (*take)(void *context, const struct frame *frame), void *context)
 {
-	bool whole = !window->from_ns && window->to_ns == UINT64_MAX;
+	struct window_reader reader = { window, origin_ns, take, context, .past_end = false };
+	struct gaps gaps = { .take = take_if_in_window, .context = &reader };
 	const struct frame *frame;
-	int status;
+	int status = 0, read_status = 0;
 
-	for (bool first = true; !(status = recording_next(recording, &frame)) && frame;
-	     first = false) {
+	for (bool first = true; !status && !reader.past_end; first = false) {
+		read_status = recording_next(recording, &frame);
+		if (!frame) {
+			status = gaps_flush(&gaps);
+			break;
+		}
 		if (first)
 			*origin_ns = frame->start_ns;
-		if (!whole && frame->start_ns - *origin_ns >= window->to_ns)
-			break;
-		if (!whole && (frame->totals || frame->end_ns - *origin_ns <= window->from_ns))
-			continue;
-		status = take(context, frame);
-		if (status)
-			break;
+		status = gaps_add(&gaps, frame);
 	}
-	return status;
+	gaps_release(&gaps);
+	return read_status ? read_status : status;
 }
 
 static void take_metrics(struct survey *survey, const struct frame *frame)
@@ -70,16 +94,39 @@ static char *name_place(const struct row *row)
 	return finish_printable(&text);
 }
 
-static char *name_devices(const struct row *row, bool addresses_only)
+/* A device that is seen again may have gained a driver, and its names with it. */
+static void note_device(struct subject *subject, const struct device *device)
+{
+	struct text text = { 0 };
+	size_t i = 0;
+
+	while (i < subject->seen_count && strcmp(subject->seen[i].address, device->address) != 0)
+		i++;
+	if (i == subject->seen_count) {
+		if (i == MAX_DEVICES)
+			return;
+		subject->seen = reallocate(subject->seen, i + 1, sizeof(*subject->seen));
+		subject->seen[subject->seen_count++] = (struct seen_device){ 0 };
+		memcpy(subject->seen[i].address, device->address, sizeof(device->address));
+	} else if (!*device->driver) {
+		return;
+	}
+	text_printf(&text, "%s ", device->address);
+	text_device(&text, device);
+	free(subject->seen[i].description);
+	subject->seen[i].description = finish_printable(&text);
+}
+
+static void name_devices(struct subject *subject, const struct row *row)
 {
 	struct text text = { 0 };
 
-	for (size_t i = 0; i < row->device_count; i++) {
-		text_printf(&text, "%s%s ", i ? "; " : "", row->devices[i].address);
-		if (!addresses_only)
-			text_device(&text, &row->devices[i]);
-	}
-	return finish_printable(&text);
+	for (size_t i = 0; i < row->device_count; i++)
+		note_device(subject, &row->devices[i]);
+	for (size_t i = 0; i < subject->seen_count; i++)
+		text_add_item(&text, "; ", subject->seen[i].description);
+	free(subject->devices);
+	subject->devices = finish_printable(&text);
 }
 
 static struct subject *add_subject(struct survey *survey, struct subject *parent)
@@ -92,7 +139,7 @@ static struct subject *add_subject(struct survey *survey, struct subject *parent
 		subject->series[i].subject = subject;
 		subject->series[i].metric = &survey->metrics[i];
 		subject->series[i].id = survey->subject_count * survey->metric_count + i;
-		subject->series[i].bursts.threshold = INFINITY;
+		subject->series[i].bursts.threshold.rate = INFINITY;
 	}
 	survey->subjects = reallocate(survey->subjects, ++survey->subject_count, sizeof(void *));
 	survey->subjects[survey->subject_count - 1] = subject;
@@ -102,23 +149,19 @@ static struct subject *add_subject(struct survey *survey, struct subject *parent
 static struct subject *find_subject(struct survey *survey, const struct row *row,
 				    struct subject *parent)
 {
-	char *place = name_place(row), *addresses = name_devices(row, true);
+	char *place = name_place(row);
 	struct subject *subject;
 
 	for (size_t i = 0; i < survey->subject_count; i++) {
 		subject = survey->subjects[i];
 		if (subject->parent == parent && subject->binding != survey->binding &&
-		    strcmp(subject->place, place) == 0 &&
-		    strcmp(subject->addresses, addresses) == 0) {
+		    strcmp(subject->place, place) == 0) {
 			free(place);
-			free(addresses);
 			return subject;
 		}
 	}
 	subject = add_subject(survey, parent);
 	subject->place = place;
-	subject->addresses = addresses;
-	subject->devices = name_devices(row, false);
 	subject->link = row->link;
 	return subject;
 }
@@ -130,7 +173,11 @@ static void bind_row(struct survey *survey, struct subject *subject, const struc
 
 	subject->binding = survey->binding;
 	subject->flags |= row->flags;
+	name_devices(subject, row);
 	subject->link_changed |= row->link.capacity != subject->link.capacity;
+	if (row->link.capacity > 0 &&
+	    (subject->least_capacity == 0 || row->link.capacity < subject->least_capacity))
+		subject->least_capacity = row->link.capacity;
 	if (row->link.capacity > subject->link.capacity)
 		subject->link = row->link;
 	for (size_t i = 0; i < survey->metric_count; i++)
@@ -217,6 +264,10 @@ static void take_value(struct series *series, const struct pcmon_value *value,
 	enum pcmon_status status = status_of(value);
 	uint64_t ns = frame->end_ns - frame->start_ns, bits = status;
 
+	if (is_gap(value)) {
+		series->gap_ns += ns;
+		return;
+	}
 	series->status_ns[status] += ns;
 	if (status != PCMON_STATUS_EXACT && value->reason && !series->reasons[status])
 		series->reasons[status] = printable_copy(value->reason);
@@ -253,12 +304,23 @@ static int take_sample(void *context, const struct frame *frame)
 	if (ns > survey->longest_ns)
 		survey->longest_ns = ns;
 	for (size_t i = 0; i < survey->cell_count; i++) {
-		const struct pcmon_value *value = bound_value(&survey->cells[i], frame);
+		const struct bound_cell *cell = &survey->cells[i];
 
-		if (value)
-			take_value(survey->cells[i].series, value, frame);
+		cell->series->subject->shown |= frame->rows[cell->row]->shown;
+		take_value(cell->series, bound_value(cell, frame), frame);
 	}
 	return 0;
+}
+
+/* A recording ends within a round. Like the rest of a series' time off a counter, that is estimated. */
+static void account_for_gaps(struct series *series)
+{
+	enum pcmon_status status =
+		series->histogram.weight ? PCMON_STATUS_ESTIMATED : PCMON_STATUS_UNAVAILABLE;
+
+	series->status_ns[status] += series->gap_ns;
+	if (series->gap_ns && !series->reasons[status])
+		series->reasons[status] = printable_copy(GAP_REASON);
 }
 
 static enum standing judge(const struct survey *survey, const struct series *series)
@@ -267,6 +329,8 @@ static enum standing judge(const struct survey *survey, const struct series *ser
 	uint64_t unusable_ns = series->status_ns[PCMON_STATUS_DISTURBED] +
 			       series->status_ns[PCMON_STATUS_UNAVAILABLE];
 
+	if (!series->subject->shown)
+		return SERIES_ABSENT;
 	if (!histogram->weight)
 		return unusable_ns ? SERIES_UNKNOWN : SERIES_ABSENT;
 	if (!survey->everything && !unusable_ns && histogram->least == 0 && histogram->most == 0)
@@ -312,6 +376,7 @@ static void choose_series(struct survey *survey)
 	for (size_t id = 0; id < count; id++) {
 		struct subject *subject = survey->subjects[id / metrics];
 
+		account_for_gaps(&subject->series[id % metrics]);
 		subject->series[id % metrics].standing =
 			judge(survey, &subject->series[id % metrics]);
 		if (!survey->everything)
@@ -362,7 +427,9 @@ static void release_subject(struct subject *subject, size_t metric_count)
 	}
 	free(subject->place);
 	free(subject->devices);
-	free(subject->addresses);
+	for (size_t i = 0; i < subject->seen_count; i++)
+		free(subject->seen[i].description);
+	free(subject->seen);
 	free(subject);
 }
 

@@ -21,14 +21,22 @@ struct burst {
 	uint64_t start_ns, end_ns, lost;
 	uint64_t first_sample, last_sample, peak_sample;
 	double peak, amount;
-	bool estimated;
+	bool estimated; /* its samples are, or one beside it has no usable value */
+};
+
+/* A rate, which is kept between two shares of the link's capacity in each sample. */
+struct burst_threshold {
+	double rate; /* INFINITY if no bursts are sought */
+	double least_share, most_share; /* 0 for no limit */
 };
 
 struct bursts {
-	double threshold; /* INFINITY if none are sought */
+	struct burst_threshold threshold;
+	bool uncertain; /* one of them is estimated */
 	uint64_t count, ns;
 	struct burst largest[LISTED_BURSTS]; /* by amount, descending */
 	struct burst open; /* under way if its @end_ns is set */
+	uint64_t unusable_until_ns; /* the end of the latest sample without a usable value */
 };
 
 /* What a report makes of a series. */
@@ -47,6 +55,7 @@ struct series {
 	size_t id; /* below survey->subject_count * survey->metric_count */
 	enum standing standing;
 	uint64_t status_ns[STATUS_COUNT];
+	uint64_t gap_ns; /* in the gaps that no value has filled, as at the end of the recording */
 	char *reasons[STATUS_COUNT]; /* the first that was given for each */
 	bool unverified;
 	uint64_t fingerprint;
@@ -58,13 +67,22 @@ struct series {
 	struct bursts bursts;
 };
 
-/* A row, followed through the layouts. */
+struct seen_device {
+	char address[sizeof(((struct device *)NULL)->address)];
+	char *description;
+};
+
+/* A row, followed through the layouts, whichever devices come and go on it. */
 struct subject {
 	struct subject *parent;
-	char *place, *addresses; /* with @parent, they identify it */
-	char *devices;
+	char *place; /* with @parent, it identifies the row */
+	struct seen_device *seen; /* every device that it ever had */
+	size_t seen_count;
+	char *devices; /* their descriptions */
 	struct link link; /* at its best */
+	double least_capacity; /* of its link while that was up */
 	bool link_changed;
+	bool shown; /* in any sample */
 	uint32_t flags; /* enum row_flag */
 	bool included; /* or else it is idle, or only repeats others */
 	uint64_t binding; /* the last one that found it */
@@ -109,7 +127,7 @@ struct survey {
 	uint64_t binding;
 };
 
-/* Gives each frame that overlaps the window to @take, until that returns other than 0. */
+/* Gives @take each frame that overlaps the window, with its gaps filled, while that returns 0. */
 int window_read(struct recording *recording, const struct window *window, uint64_t *origin_ns,
 		int (*take)(void *context, const struct frame *frame), void *context);
 
@@ -127,13 +145,11 @@ static inline double survey_seconds(const struct survey *survey, uint64_t ns)
 	return (double)(int64_t)(ns - survey->origin_ns) / NS_PER_S;
 }
 
-/* NULL if the sample leaves the row out. */
+/* A row that a sample does not show, because it is idle, still has its values. */
 static inline const struct pcmon_value *bound_value(const struct bound_cell *cell,
 						    const struct frame *frame)
 {
-	const struct row *row = frame->rows[cell->row];
-
-	return row->shown ? &row->cells[cell->field].value : NULL;
+	return &frame->rows[cell->row]->cells[cell->field].value;
 }
 
 static inline enum pcmon_status status_of(const struct pcmon_value *value)
@@ -148,7 +164,15 @@ static inline bool is_usable(enum pcmon_status status)
 	return status <= PCMON_STATUS_ESTIMATED;
 }
 
-/* What its link can carry, in the series' own unit; 0 if that is unknown. */
+/* Whether its figures rest on estimates, or leave out some of its time. */
+static inline bool series_is_inexact(const struct series *series)
+{
+	return series->status_ns[PCMON_STATUS_ESTIMATED] ||
+	       series->status_ns[PCMON_STATUS_DISTURBED] ||
+	       series->status_ns[PCMON_STATUS_UNAVAILABLE];
+}
+
+/* What its link can carry at best, in the series' own unit; 0 if that is unknown. */
 double series_capacity(const struct series *series);
 
 #endif

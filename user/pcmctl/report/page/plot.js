@@ -229,7 +229,7 @@ class Plot {
 
   drawLimits(shown) {
     const {pen, trigger, view} = this;
-    const {capacity, unit} = this.series[0];
+    const {capacity, capacityNote, unit} = this.series[0];
     for (const {bursts, colour} of shown) {
       if (bursts && bursts.spans.length && bursts.threshold < this.top) {
         this.level(bursts.threshold, this.colour(colour), [1, 4]);
@@ -240,7 +240,8 @@ class Plot {
       if (inView) this.level(capacity, this.colour('limit'), [6, 4]);
       pen.fillStyle = this.colour('limit');
       pen.textAlign = 'right';
-      pen.fillText(`link capacity ${formatValue(capacity, unit)}${inView ? '' : ', off the scale'}`,
+      const label = `link capacity ${formatValue(capacity, unit)}${capacityNote}`;
+      pen.fillText(inView ? label : `${label}, off the scale`,
         MARGIN.left + this.width - 4, inView ? this.y(capacity) - 5 : MARGIN.top + 4);
     }
     if (trigger !== null && trigger >= view.from && trigger <= view.to) {

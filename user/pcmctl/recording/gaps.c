@@ -1,0 +1,315 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "formulas.h"
+#include "gaps.h"
+
+/* Beyond this, the oldest sample is passed on with its gaps. It is many rounds of any machine. */
+#define MOST_HELD_BYTES (64 << 20)
+
+/* A cell that a series of the module fills. */
+struct counted_cell {
+	size_t row, field;
+	uint64_t known_ns; /* its values so far cover the time up to here */
+};
+
+/* A copy of a frame's rows, which lasts as long as a sample of that layout is held. */
+struct held_layout {
+	size_t references;
+	struct frame frame;
+	struct formulas formulas;
+	struct counted_cell *cells;
+	size_t cell_count;
+};
+
+struct held_sample {
+	struct held_sample *earlier, *later;
+	struct held_layout *layout;
+	struct frame frame; /* with the rows of @layout */
+	bool *shown; /* for each row */
+	bool *changed; /* for each cell */
+	struct pcmon_value values[]; /* for each cell */
+};
+
+static struct row *copy_row(const struct frame *frame, const struct row *row)
+{
+	size_t size = sizeof(*row) + frame->field_count * sizeof(struct cell);
+	struct row *copy = memcpy(allocate(1, size), row, size);
+
+	copy->devices = allocate(row->device_count, sizeof(struct device));
+	for (size_t i = 0; i < row->device_count; i++) {
+		copy->devices[i] = row->devices[i];
+		copy->devices[i].name = format_string("%s", row->devices[i].name);
+		copy->devices[i].kernel_names = format_string("%s", row->devices[i].kernel_names);
+		copy->devices[i].driver = format_string("%s", row->devices[i].driver);
+	}
+	return copy;
+}
+
+/* A peak, or the time above a threshold, is of one sample and says nothing of those before it. */
+static bool is_about_peaks(const struct field *field)
+{
+	return field->section &&
+	       (strcmp(field->section, "peak") == 0 || strcmp(field->section, "above") == 0);
+}
+
+static struct held_layout *copy_layout(const struct frame *frame)
+{
+	struct held_layout *layout = allocate(1, sizeof(*layout));
+	struct row **rows = allocate(frame->row_count, sizeof(void *));
+
+	layout->references = 1;
+	layout->frame = *frame;
+	layout->frame.topology = NULL;
+	layout->frame.rows = rows;
+	formulas_init(&layout->formulas, frame);
+	layout->cells = allocate(frame->row_count * frame->field_count, sizeof(*layout->cells));
+	for (size_t row = 0; row < frame->row_count; row++) {
+		size_t parent = layout->formulas.parents[row];
+
+		rows[row] = copy_row(frame, frame->rows[row]);
+		rows[row]->parent = parent < row ? rows[parent] : NULL;
+		for (size_t field = 0; field < frame->field_count; field++)
+			if (layout->formulas.counted[cell_index(frame, row, field)] &&
+			    !is_about_peaks(&frame->fields[field]))
+				layout->cells[layout->cell_count++] =
+					(struct counted_cell){ .row = row, .field = field };
+	}
+	return layout;
+}
+
+static void put_layout(struct held_layout *layout)
+{
+	if (!layout || --layout->references)
+		return;
+	frame_clear(&layout->frame);
+	formulas_release(&layout->formulas);
+	free(layout->cells);
+	free(layout);
+}
+
+/* Finds a cell of @own in another layout. Returns NULL if that has no such series. */
+static const struct counted_cell *find_cell(const struct held_layout *other,
+					    const struct held_layout *own,
+					    const struct counted_cell *cell)
+{
+	uint32_t node = own->frame.rows[cell->row]->node;
+
+	if (other == own)
+		return cell;
+	for (size_t i = 0; node && i < other->cell_count; i++)
+		if (other->cells[i].field == cell->field &&
+		    other->frame.rows[other->cells[i].row]->node == node)
+			return &other->cells[i];
+	return NULL;
+}
+
+/* A series goes on through a change of the rows, and so does its gap. */
+static void follow_layout(struct gaps *gaps, const struct frame *frame)
+{
+	struct held_layout *layout = copy_layout(frame);
+
+	for (size_t i = 0; gaps->oldest && i < layout->cell_count; i++) {
+		const struct counted_cell *before =
+			find_cell(gaps->layout, layout, &layout->cells[i]);
+
+		layout->cells[i].known_ns = before ? before->known_ns : frame->start_ns;
+	}
+	put_layout(gaps->layout);
+	gaps->layout = layout;
+}
+
+/* Returns the time that a cell's value stands for, or 0 if it goes up to the sample's end. */
+static uint64_t span_of(const struct gaps *gaps, const struct cell *cell)
+{
+	return cell->value.status == PCMON_STATUS_ESTIMATED && !gaps->hurried ? cell->span_ns : 0;
+}
+
+static bool is_complete(const struct gaps *gaps, const struct frame *frame)
+{
+	for (size_t i = 0; i < gaps->layout->cell_count; i++) {
+		const struct counted_cell *counted = &gaps->layout->cells[i];
+		const struct cell *cell = &frame->rows[counted->row]->cells[counted->field];
+
+		if (is_gap(&cell->value) || span_of(gaps, cell))
+			return false;
+	}
+	return true;
+}
+
+static size_t sample_size(const struct frame *frame)
+{
+	size_t cells = frame->row_count * frame->field_count;
+
+	return sizeof(struct held_sample) + cells * (sizeof(struct pcmon_value) + sizeof(bool)) +
+	       frame->row_count * sizeof(bool);
+}
+
+static void hold(struct gaps *gaps, const struct frame *frame)
+{
+	struct held_sample *sample = allocate(1, sample_size(frame));
+	size_t cells = frame->row_count * frame->field_count;
+
+	sample->layout = gaps->layout;
+	sample->layout->references++;
+	sample->frame = *frame;
+	sample->frame.topology = NULL;
+	sample->frame.rows = sample->layout->frame.rows;
+	sample->changed = (bool *)&sample->values[cells];
+	sample->shown = &sample->changed[cells];
+	for (size_t row = 0; row < frame->row_count; row++) {
+		sample->shown[row] = frame->rows[row]->shown;
+		for (size_t field = 0; field < frame->field_count; field++)
+			sample->values[cell_index(frame, row, field)] =
+				frame->rows[row]->cells[field].value;
+	}
+	sample->earlier = gaps->latest;
+	if (gaps->latest)
+		gaps->latest->later = sample;
+	else
+		gaps->oldest = sample;
+	gaps->latest = sample;
+	gaps->held_bytes += sample_size(frame);
+}
+
+static void drop_oldest(struct gaps *gaps)
+{
+	struct held_sample *sample = gaps->oldest;
+
+	gaps->oldest = sample->later;
+	if (gaps->oldest)
+		gaps->oldest->earlier = NULL;
+	else
+		gaps->latest = NULL;
+	gaps->held_bytes -= sample_size(&sample->frame);
+	put_layout(sample->layout);
+	free(sample);
+}
+
+/* Makes @mean, which covers @known_ns, the mean over that time and the @added_ns of @added. */
+static void extend_mean(struct pcmon_value *mean, uint64_t known_ns,
+			const struct pcmon_value *added, uint64_t added_ns)
+{
+	double weight = (double)added_ns / (double)(known_ns + added_ns);
+
+	mean->value += weight * (added->value - mean->value);
+	mean->coverage += weight * (added->coverage - mean->coverage);
+	mean->flags |= added->flags;
+	pcmon_value_degrade(mean, added->status, added->reason);
+}
+
+/* Gives @value to the held samples, for the time from the cell's known_ns to @end_ns. */
+static void spread(struct gaps *gaps, const struct counted_cell *cell,
+		   const struct pcmon_value *value, uint64_t end_ns)
+{
+	for (struct held_sample *sample = gaps->latest;
+	     sample && sample->frame.end_ns > cell->known_ns; sample = sample->earlier) {
+		const struct counted_cell *there = find_cell(sample->layout, gaps->layout, cell);
+		const struct frame *frame = &sample->frame;
+		uint64_t until_ns = end_ns < frame->end_ns ? end_ns : frame->end_ns;
+		size_t index;
+
+		if (!there || until_ns <= frame->start_ns)
+			continue;
+		index = cell_index(frame, there->row, there->field);
+		if (cell->known_ns <= frame->start_ns)
+			sample->values[index] = *value;
+		else if (value->status <= PCMON_STATUS_ESTIMATED)
+			extend_mean(&sample->values[index], cell->known_ns - frame->start_ns, value,
+				    until_ns - cell->known_ns);
+		sample->changed[index] = true;
+		/* An unattributed row is shown only while it has traffic. */
+		sample->shown[there->row] |= value->value > 0 && !frame->rows[there->row]->blank;
+	}
+}
+
+/*
+ * A span begins where the one before it ended. The first may have begun before the first sample,
+ * and is cut short, since no value tells of the time after its own sample.
+ */
+static void take_value(struct gaps *gaps, struct counted_cell *counted, const struct frame *frame)
+{
+	const struct row *row = frame->rows[counted->row];
+	const struct cell *cell = &row->cells[counted->field];
+	uint64_t span_ns = span_of(gaps, cell), end_ns = frame->end_ns;
+
+	if (counted->known_ns < gaps->oldest->frame.start_ns)
+		counted->known_ns = gaps->oldest->frame.start_ns;
+	if (is_gap(&cell->value) && (row->shown || row->blank || !gaps->hurried))
+		return;
+	if (span_ns && span_ns < end_ns - counted->known_ns)
+		end_ns = counted->known_ns + span_ns;
+	if (counted->known_ns < frame->start_ns || end_ns < frame->end_ns)
+		spread(gaps, counted, &cell->value, end_ns);
+	counted->known_ns = end_ns;
+}
+
+static int pass_oldest(struct gaps *gaps)
+{
+	struct held_sample *sample = gaps->oldest;
+	const struct frame *frame = &sample->frame;
+	int status;
+
+	for (size_t row = 0; row < frame->row_count; row++) {
+		frame->rows[row]->shown = sample->shown[row];
+		for (size_t field = 0; field < frame->field_count; field++)
+			frame->rows[row]->cells[field].value =
+				sample->values[cell_index(frame, row, field)];
+	}
+	formulas_apply(&sample->layout->formulas, frame, sample->changed);
+	status = gaps->take(gaps->context, frame);
+	drop_oldest(gaps);
+	return status;
+}
+
+int gaps_flush(struct gaps *gaps)
+{
+	int status = 0;
+
+	while (!status && gaps->oldest)
+		status = pass_oldest(gaps);
+	return status;
+}
+
+static int hold_and_pass(struct gaps *gaps, const struct frame *frame)
+{
+	uint64_t known_ns = frame->end_ns;
+	int status = 0;
+
+	hold(gaps, frame);
+	for (size_t i = 0; i < gaps->layout->cell_count; i++) {
+		struct counted_cell *cell = &gaps->layout->cells[i];
+
+		take_value(gaps, cell, frame);
+		if (cell->known_ns < known_ns)
+			known_ns = cell->known_ns;
+	}
+	while (!status && gaps->oldest &&
+	       (gaps->oldest->frame.end_ns <= known_ns || gaps->held_bytes > MOST_HELD_BYTES))
+		status = pass_oldest(gaps);
+	return status;
+}
+
+int gaps_add(struct gaps *gaps, const struct frame *frame)
+{
+	/* No value reaches back over time that the samples leave out. */
+	if (gaps->latest && (frame->totals || frame->start_ns != gaps->latest->frame.end_ns)) {
+		int status = gaps_flush(gaps);
+
+		if (status)
+			return status;
+	}
+	if (frame->totals)
+		return gaps->take(gaps->context, frame);
+	if (!gaps->layout || gaps->layout->frame.layout != frame->layout)
+		follow_layout(gaps, frame);
+	if (!gaps->oldest && is_complete(gaps, frame))
+		return gaps->take(gaps->context, frame);
+	return hold_and_pass(gaps, frame);
+}
+
+void gaps_release(struct gaps *gaps)
+{
+	while (gaps->oldest)
+		drop_oldest(gaps);
+	put_layout(gaps->layout);
+	gaps->layout = NULL;
+}

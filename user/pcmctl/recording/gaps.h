@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Fills the gaps of multiplexed values. Such a value comes once a round of time slices and is the
+ * mean over that round, and the samples in between have none. Samples are therefore held back
+ * until each value is known, and each value is spread over the time that it stands for.
+ */
+#ifndef PCMCTL_RECORDING_GAPS_H
+#define PCMCTL_RECORDING_GAPS_H
+
+#include "frame.h"
+
+/* The reason of a cell whose counts are in its next value. It is part of the recording's format. */
+#define GAP_REASON "it had no turn on a counter in this sample"
+
+static inline bool is_gap(const struct pcmon_value *value)
+{
+	return value->status == PCMON_STATUS_UNAVAILABLE && value->reason &&
+	       strcmp(value->reason, GAP_REASON) == 0;
+}
+
+/* Set the first three members and zero the rest. */
+struct gaps {
+	/* Gets each frame in order. A result other than 0 is passed back to the caller. */
+	int (*take)(void *context, const struct frame *frame);
+	void *context;
+	/* Pass a sample on as soon as each shown row has a value, at some cost in accuracy. */
+	bool hurried;
+
+	struct held_layout *layout; /* of the latest frame */
+	struct held_sample *oldest, *latest;
+	size_t held_bytes;
+};
+
+/* Takes the next frame, and passes on every frame that is now complete. */
+int gaps_add(struct gaps *gaps, const struct frame *frame);
+/* Passes on the frames that are still held, with the gaps that nothing has filled. */
+int gaps_flush(struct gaps *gaps);
+void gaps_release(struct gaps *gaps);
+
+#endif
