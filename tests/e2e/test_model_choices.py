@@ -213,6 +213,14 @@ def test_perf_finds_hbm_by_discovery_and_reads_its_traffic(guest, size):
                         "imc_0/event=5,umask=0xcf")
     assert [sum(boxes[0::2]), sum(boxes[1::2]), ddr] == close_to(
         600 * GB / size, 200 * GB / size, 0)
+    functions = f"ls {PCI} | grep '^0000:7e:0[c-f].[1-4]' | wc -l"
+    assert guest.run(f"{functions}; xeonsim reset; {functions}").stdout.split() == ["16", "0"]
+
+
+@one_cpu("gnr-1s")
+def test_granite_rapids_has_a_function_for_each_channel(guest):
+    ids = guest.run(f"cat {PCI}/0000:7e:0[56].[1-7]/device").stdout.split()
+    assert ids == ["0x324a"] * len(guest.run("xeonsim channels 0").stdout.splitlines())
 
 
 @one_cpu("spr-1s-nvme")

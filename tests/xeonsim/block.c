@@ -2,7 +2,6 @@
 #include "block.h"
 #include "machine.h"
 
-#define NAMELESS_ID 0xfffe /* of a function that no source gives an id */
 #define MMIO_BLOCK_BYTES 0x100
 
 const struct sim_root_bus *sim_block_bus(const struct sim_box *box)
@@ -36,7 +35,7 @@ static struct sim_function *find_or_add(struct sim_request *request, const struc
 	const struct sim_root_bus *bus = sim_block_bus(box);
 
 	return sim_pci_find_function(bus, devfn) ?:
-		       sim_add_cpu_function(request, bus, devfn, NAMELESS_ID);
+		       sim_add_cpu_function(request, bus, devfn, SIM_NAMELESS_ID);
 }
 
 /* Another function of the device that @box is in. */
@@ -53,7 +52,7 @@ struct sim_function *sim_add_block_function(struct sim_request *request, const s
 
 	if (!function || !find_or_add(request, box, PCI_DEVFN(PCI_SLOT(devfn), 0)))
 		return NULL;
-	if (sim_config_get(function, PCI_DEVICE_ID, 2) != NAMELESS_ID) {
+	if (sim_config_get(function, PCI_DEVICE_ID, 2) != SIM_NAMELESS_ID) {
 		sim_fail(request, "%s is already in use", function->name);
 		return NULL;
 	}

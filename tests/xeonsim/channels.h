@@ -6,6 +6,8 @@
 #include "box.h"
 #include "pci.h"
 
+#define SIM_M2M_SLOT 12 /* of the first controller's mesh-to-memory function */
+
 enum sim_memory_flow {
 	SIM_MEMORY_READ,
 	SIM_MEMORY_WRITE,

@@ -54,7 +54,7 @@ static void change_qat_ids(struct sim_request *request)
 	const struct sim_device *device;
 
 	list_for_each_entry(device, &sim_machine.devices, on_machine) {
-		struct sim_function *function = (struct sim_function *)device->function;
+		struct sim_function *function = device->function;
 
 		if (!is_qat(function))
 			continue;

@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "block.h"
 #include "hbm.h"
 #include "machine.h"
+
+#define BOXES_A_FUNCTION 2
+#define M2M_SLOTS 4
 
 /* By enum sim_memory_flow. Each socket's lock guards its own. */
 static struct sim_flow flows[SIM_MAX_SOCKETS][2];
@@ -33,6 +37,42 @@ u64 sim_hbm_seen(const struct sim_box *box, const struct sim_counter *counter,
 	return sim_turns(share, event->first, event->end, SIM_EVENT_ROUND);
 }
 
+/* The mesh-to-memory functions of HBM are functions 1 to 4 beside those of the DDR controllers. */
+static u8 m2m_devfn(unsigned int number)
+{
+	return PCI_DEVFN(SIM_M2M_SLOT + number % M2M_SLOTS, 1 + number / M2M_SLOTS);
+}
+
+void sim_add_hbm_function(struct sim_request *request, const struct sim_box *box)
+{
+	struct sim_function *function;
+
+	if (box->id % BOXES_A_FUNCTION)
+		return;
+	function = sim_add_block_function(request, box, m2m_devfn(box->id / BOXES_A_FUNCTION),
+					  SIM_NAMELESS_ID);
+	if (function)
+		function->absent = true;
+}
+
+static void plug_functions(const struct sim_socket *socket, bool present)
+{
+	const struct sim_root_bus *bus = socket->uncore_buses[0];
+	unsigned int i;
+
+	for (i = 0; bus && i < SIM_HBM_BOXES / BOXES_A_FUNCTION; i++) {
+		struct sim_function *function = sim_pci_find_function(bus, m2m_devfn(i));
+
+		WRITE_ONCE(function->absent, !present);
+		/* Linux scans a device from its function 0. */
+		if (present)
+			sim_pci_hot_add(sim_pci_find_function(
+				bus, PCI_DEVFN(PCI_SLOT(function->devfn), 0)));
+		else
+			sim_pci_hot_remove(function);
+	}
+}
+
 static void set_rates(struct sim_socket *socket, u64 read, u64 write)
 {
 	unsigned long flags = sim_socket_enter(socket);
@@ -61,6 +101,7 @@ void sim_apply_hbm_choice(struct sim_request *request)
 	sim_for_each_socket(socket) {
 		if (!has_hbm(socket))
 			set_rates(socket, 0, 0);
+		plug_functions(socket, has_hbm(socket));
 	}
 	sim_discovery_rewrite(request);
 }

@@ -15,7 +15,9 @@
 #define UBOX_MMIO_BASE_BITS GENMASK(28, 0) /* in units of the window's size */
 #define UBOX_MEMORY_BAR(controller) (0xd8 + 4 * (controller))
 #define UBOX_MEMORY_BAR_BITS GENMASK(10, 0) /* in pages */
-#define M2M_SLOT 12
+#define B2CMI_SLOT 5
+#define B2CMI_A_SLOT 7 /* functions 1 to 7 */
+#define B2CMI_ID 0x324a
 
 /* Where the model's firmware puts the controllers in a socket's window. */
 #define CONTROLLER_STRIDE 0x40000
@@ -158,12 +160,22 @@ const struct sim_box_type sim_spr_hbm = {
 	.clock_hz = DRAM_HZ,
 	.block = &mmio_block,
 	.unit_type = SIM_UNIT_HBM,
+	.describe = sim_add_hbm_function,
 	.is_present = sim_hbm_is_present,
 	.seen = sim_hbm_seen,
 };
 
-#define GNR_CHANNELS(first, count) \
-	SPR_CHANNEL, .events = gnr_events, .runs = SIM_RUNS({ first, count, CHANNEL_STRIDE })
+/* From Granite Rapids on, each channel has a function of its own, by which PCM counts them. */
+static void add_b2cmi(struct sim_request *request, const struct sim_box *box)
+{
+	u8 devfn = PCI_DEVFN(B2CMI_SLOT + box->id / B2CMI_A_SLOT, 1 + box->id % B2CMI_A_SLOT);
+
+	sim_add_block_function(request, box, devfn, B2CMI_ID);
+}
+
+#define GNR_CHANNELS(first, count)                                \
+	SPR_CHANNEL, .describe = add_b2cmi, .events = gnr_events, \
+		     .runs = SIM_RUNS({ first, count, CHANNEL_STRIDE })
 
 const struct sim_box_type sim_gnr_imc = { GNR_CHANNELS(0x24e800, 12) };
 const struct sim_box_type sim_gnrd_imc = { GNR_CHANNELS(0x208800, 4) };
@@ -184,7 +196,7 @@ void sim_fill_memory_bars(struct sim_function *function, const struct sim_socket
 
 static void add_m2m(struct sim_request *request, const struct sim_box *box)
 {
-	sim_add_block_function(request, box, PCI_DEVFN(M2M_SLOT + box->id, 0),
+	sim_add_block_function(request, box, PCI_DEVFN(SIM_M2M_SLOT + box->id, 0),
 			       box->type->pci_ids[0]);
 }
 
