@@ -15,7 +15,7 @@ static int make_room(struct pcmon_feed *feed, unsigned int *room)
 
 	if (feed->series_count < *room)
 		return 0;
-	*room = feed->series_count + feed->idle_count + 8;
+	*room = min_t(unsigned int, feed->series_count + feed->idle_count + 8, PCMON_MAX_TERMS);
 	series = kvcalloc(*room, sizeof(*series), GFP_KERNEL_ACCOUNT);
 	if (!series)
 		return -ENOMEM;
@@ -30,7 +30,7 @@ static int append(struct pcmon_feed *feed, const struct pcmon_series *like, unsi
 {
 	int err;
 
-	if (feed->idle_count == PCMON_MAX_TERMS)
+	if (feed->series_count == PCMON_MAX_TERMS)
 		return -ENOSPC;
 	err = make_room(feed, room);
 	if (err)

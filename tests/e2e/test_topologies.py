@@ -167,13 +167,11 @@ def test_other_ports_lose_nothing_while_devices_come_and_go(guest, leaving, comi
     for row in (row for sample in found for row in sample["rows"]):
         assert 0 <= (value(row, "inbound_write") or 0) <= 1.01 * sum(
             rates[device.address, "inbound_write"] for device in everything)
-    # The total holds at least what the samples showed, or says that it may not.
+    # The total holds at least what the samples showed.
     whole = rows(total, "system")[0]["metrics"]["inbound_write"]
     shown = sum(value(*rows(sample, "system"), "inbound_write") * seconds(sample)
                 for sample in found)
-    if leaving == SWITCHED_GPU:
-        assert whole["status"] != "disturbed"
-    assert whole["status"] == "disturbed" or whole["value"] >= shown
+    assert whole["status"] in ("exact", "estimated") and whole["value"] >= shown
 
 
 def without_pci_ids(guest, script):

@@ -3,13 +3,15 @@
 
 import errno
 import os
+import socket
+from pathlib import Path
 
-from asking import SECOND, refusal, reload_module, shell, subscribe
+from asking import HOUR, LIBC, SECOND, finish, refusal, reload_module, shell, start, subscribe
 from spec_client import Client
 
 
 def case_a_rate_by_the_documented_rule(client):
-    address, port, socket = shell("xeonsim devices").splitlines()[-1].split()
+    address, port, package = shell("xeonsim devices").splitlines()[-1].split()
     shell(f"xeonsim flow {address} inbound_read 1234000000")
     nodes = {node["id"]: node for node in client.call("get-nodes", dump=True)}
     (metric,) = [metric for metric in client.call("get-metrics", dump=True)
@@ -26,7 +28,7 @@ def case_a_rate_by_the_documented_rule(client):
         rates[node["name"], node["socket"], after["request"]] = (
             change["estimate"] * metric["scale-numerator"] / metric["scale-denominator"]
             * after["counters"] * SECOND / change["wanted"])
-    assert abs(rates.pop((port, int(socket), 1)) / 1234000000 - 1) < 0.005
+    assert abs(rates.pop((port, int(package), 1)) / 1234000000 - 1) < 0.005
     assert set(rates.values()) == {0}
 
 
@@ -48,6 +50,31 @@ def case_a_sample_comes_on_request_and_only_for_its_owner(client):
         assert refusal(Client().call, operation, id=reply["id"])[0] == errno.ESRCH
     client.call("request-sample", id=reply["id"])
     assert client.notification()[1]["sequence"] == 1
+
+
+def case_a_request_is_answered_once_a_full_socket_has_room(client):
+    reply = subscribe(client, *["inbound_write"] * 5, interval=HOUR)
+    client.socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 0)
+    requests = 0
+    while not Client().call("get-subscriptions", dump=True)[0]["lost"]:
+        client.send("request-sample", id=reply["id"])
+        requests += 1
+    answered = 0
+    while answered != requests:
+        data = client.socket.recv(32768)
+        if int.from_bytes(data[4:6], "little") == Client.family:
+            client.unread = data
+            answered = client.notification()[1]["answered"]
+
+
+def case_a_command_ends_in_a_time_namespace(client):
+    def watch_a_day_ahead():
+        new_time_namespace = 0x80
+        assert not LIBC.unshare(new_time_namespace)
+        Path("/proc/self/timens_offsets").write_text("monotonic 86400 0")
+        shell("timeout 60 pcmctl watch pcie -- true")
+
+    finish(start(watch_a_day_ahead))
 
 
 def case_a_large_sample_comes_in_parts(client):
