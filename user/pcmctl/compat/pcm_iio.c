@@ -39,37 +39,58 @@ static double value_at(struct sheet *sheet, const struct pcmon_node *node, const
 }
 
 /*
- * Inputs that count together are each zero if their sum is. Otherwise a port's figure stands on
- * its first part, and accounts for its others; nothing says which unattributed input was busy.
+ * Parts that are counted together have their figure on the first of them, so that the stack's
+ * lines add up. A port that has just been removed has no parts, and its last bytes go on Part0.
  */
-static double part_value(struct sheet *sheet, const struct pcmon_node *stack, unsigned int part,
-			 const char *metric)
+static double share_of_part(struct sheet *sheet, const struct pcmon_node *node, uint32_t parts,
+			    unsigned int part, const char *metric)
 {
-	const struct pcmon_node *port = stack->first_child;
-	uint32_t bit = 1U << part;
+	unsigned int first = parts ? __builtin_ctz(parts) : 0;
 	double value;
 
-	while (port && (port->scope != PCMON_SCOPE_PORT || (port->flags & PCMON_NODE_EMPTY) ||
-			!(port->parts & bit)))
-		port = port->next_sibling;
-	if (!port && !(stack->flags & PCMON_NODE_UNMAPPED))
-		return NAN;
-	value = value_at(sheet, port ? port : stack, metric);
+	if (part != first && !(parts >> part & 1))
+		return 0;
+	value = value_at(sheet, node, metric);
 	if (!(value > 0))
 		return value;
-	if (!port) {
+	if (!(node->flags & (PCMON_NODE_UNATTRIBUTED | PCMON_NODE_UNMAPPED)) ||
+	    parts == 1U << first)
+		return part == first ? value : 0;
+
+	/* Nothing says which of these parts was busy. */
+	if (node->flags & PCMON_NODE_UNMAPPED)
 		pcm_explain(
 			sheet->run,
 			"a stack whose bus is unknown is counted whole, and shown on its Part0");
-		return part ? NAN : value;
-	}
-	if ((port->flags & PCMON_NODE_UNATTRIBUTED) && port->parts != bit) {
+	else
 		pcm_explain(
 			sheet->run,
-			"parts with no device carried traffic, which 'pcmctl watch iio' shows as unattributed");
-		return NAN;
+			"a stack's parts with no known device are counted together, and shown on the first of them");
+	return part == first ? value : NAN;
+}
+
+static double part_value(struct sheet *sheet, const struct pcmon_node *stack, unsigned int part,
+			 const char *metric)
+{
+	bool counted = false, uncertain = false;
+	double sum = 0;
+
+	if (stack->flags & PCMON_NODE_UNMAPPED)
+		return share_of_part(sheet, stack, UINT32_MAX, part, metric);
+	for (const struct pcmon_node *port = stack->first_child; port; port = port->next_sibling) {
+		double share;
+
+		if (port->scope != PCMON_SCOPE_PORT || !frame_find_row(sheet->frame, port->id))
+			continue;
+		counted |= port->parts >> part & 1;
+		share = share_of_part(sheet, port, port->parts, part, metric);
+		/* The part of a device that was just pulled also belongs to the unattributed ones. */
+		if (isnan(share) && value_at(sheet, port, metric) > 0)
+			uncertain = true;
+		else
+			sum += share;
 	}
-	return port->parts & (bit - 1) ? 0 : value;
+	return sum > 0 || (counted && !uncertain) ? sum : NAN;
 }
 
 /* Only the first part's line goes on past the byte columns. */

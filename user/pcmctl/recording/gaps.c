@@ -205,17 +205,21 @@ static void spread(struct gaps *gaps, const struct counted_cell *cell,
 		const struct counted_cell *there = find_cell(sample->layout, gaps->layout, cell);
 		const struct frame *frame = &sample->frame;
 		uint64_t until_ns = end_ns < frame->end_ns ? end_ns : frame->end_ns;
+		struct pcmon_value *held, before;
 		size_t index;
 
 		if (!there || until_ns <= frame->start_ns)
 			continue;
 		index = cell_index(frame, there->row, there->field);
+		held = &sample->values[index];
+		before = *held;
 		if (cell->known_ns <= frame->start_ns)
-			sample->values[index] = *value;
+			*held = *value;
 		else if (value->status <= PCMON_STATUS_ESTIMATED)
-			extend_mean(&sample->values[index], cell->known_ns - frame->start_ns, value,
+			extend_mean(held, cell->known_ns - frame->start_ns, value,
 				    until_ns - cell->known_ns);
-		sample->changed[index] = true;
+		sample->changed[index] |=
+			held->value != before.value || held->status != before.status;
 		/* An unattributed row is shown only while it has traffic. */
 		sample->shown[there->row] |= value->value > 0 && !frame->rows[there->row]->blank;
 	}
