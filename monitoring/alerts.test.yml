@@ -90,13 +90,26 @@ tests:
                 Check the slot, the riser and the firmware.
               devices: ""
 
-  - name: a GPU that works for one minute in four, and trains down between, is healthy
+  - name: a slow link alerts although it is degraded only during its bursts
+    interval: 1m
+    input_series:
+      - series: pcmon_pcie_link_busy_seconds_total{instance="a",port="0",towards="host"}
+        values: 0+30x19
+      - series: pcmon_pcie_link_degraded{instance="a",port="0"}
+        values: 1 0 1 0 1 0 1 0 1 0 1 0 1 0 1 0 1 0 1 0
+    promql_expr_test:
+      - expr: count(ALERTS{alertname="PcmonLinkDegraded", alertstate="firing"})
+        eval_time: 19m
+        exp_samples:
+          - {labels: '{}', value: 1}
+
+  - name: a GPU that works for one minute in three, and is once caught training up, is healthy
     interval: 1m
     input_series:
       - series: pcmon_pcie_link_busy_seconds_total{port="0",towards="device"}
-        values: 0x3 60x3 120x3 180x3 240x3 300x3
+        values: 0x2 60x2 120x2 180x2 240x2 300x2 360x2 420x2
       - series: pcmon_pcie_link_degraded{port="0"}
-        values: 0 1x2 0 1x2 0 1x2 0 1x2 0 1x2 0 1x2
+        values: 0x8 1 0x14
     promql_expr_test:
       - expr: ALERTS
         eval_time: 23m
@@ -120,6 +133,24 @@ tests:
               summary: >-
                 Another program, such as PCM or perf, keeps taking PCIe counters of socket 0 on a.
                 Its byte counts are incomplete.
+
+  - name: neither a fault nor another pcmon reader is blamed on PCM or perf
+    interval: 1m
+    input_series:
+      - {series: 'pcmon_pcie_port_disturbed_seconds_total{instance="a",socket="0"}', values: 0+60x30}
+      - {series: 'pcmon_pcie_port_fault_seconds_total{instance="a",socket="0"}', values: 0+60x30}
+      - {series: 'pcmon_pcie_port_unscheduled_seconds_total{instance="b",socket="0"}', values: 0+60x30}
+      - {series: 'pcmon_pcie_port_estimated_seconds_total{instance="c",socket="0"}', values: 0+30x30}
+    alert_rule_test:
+      - {eval_time: 30m, alertname: PcmonCountersDisturbed}
+      - eval_time: 30m
+        alertname: PcmonCountersFaulty
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a, socket: 0}
+            exp_annotations:
+              summary: >-
+                PCIe counters of socket 0 on a do not count, so its byte counts are incomplete. Run
+                pcmctl status there.
 
   - name: outages alert, and a restart, a reload or another job's outage does not
     interval: 1m

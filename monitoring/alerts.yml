@@ -38,11 +38,11 @@ groups:
             {{ $value | humanizePercentage }} of the time, which its mean rate hides.
           devices: *devices
 
-      # Idle GPUs train down to save power, and up again when they get work.
+      # A slow link counts as degraded only while it is under load, so bursts make the gauge flicker.
       - alert: PcmonLinkDegraded
         expr: |
           port:pcmon_pcie_link_utilisation:ratio_rate5m > 0.25
-          and min_over_time(pcmon_pcie_link_degraded[5m]) == 1
+          and avg_over_time(pcmon_pcie_link_degraded[5m]) > 0.2
         for: 10m
         labels:
           severity: warning
@@ -53,7 +53,11 @@ groups:
           devices: *devices
 
       - alert: PcmonCountersDisturbed
-        expr: max without (stack, port, direction, op) (rate(pcmon_pcie_port_disturbed_seconds_total[5m])) > 0.01
+        expr: |
+          max without (stack, port, direction, op) (
+            rate(pcmon_pcie_port_disturbed_seconds_total[5m]) > 0.01
+            unless rate(pcmon_pcie_port_disturbed_seconds_total[5m]) - rate(pcmon_pcie_port_fault_seconds_total[5m]) <= 0.01
+          )
         for: 15m
         labels:
           severity: warning
@@ -61,6 +65,16 @@ groups:
           summary: >-
             Another program, such as PCM or perf, keeps taking PCIe counters of socket
             {{ $labels.socket }} on {{ $labels.instance }}. Its byte counts are incomplete.
+
+      - alert: PcmonCountersFaulty
+        expr: max without (stack, port, direction, op) (rate(pcmon_pcie_port_fault_seconds_total[5m])) > 0.01
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: >-
+            PCIe counters of socket {{ $labels.socket }} on {{ $labels.instance }} do not count, so
+            its byte counts are incomplete. Run pcmctl status there.
 
       - alert: PcmonModuleDown
         expr: pcmon_up == 0

@@ -48,7 +48,8 @@ def named(ports: str, scope: str) -> str:
 
 
 def degraded(scope: str) -> str:
-    return f"pcmon_pcie_link_degraded{{{scope}}} == 1"
+    """A slow link is degraded only under load, so one scrape is not enough to tell."""
+    return f"avg_over_time(pcmon_pcie_link_degraded{{{scope}}}[$__rate_interval]) > 0.2"
 
 
 def panel(kind: str, title: str, description: str, unit: str, query: Json) -> Json:
@@ -100,12 +101,12 @@ def fleet() -> list[list[Json]]:
          count("Hosts not measured", "The exporter does not answer, or it gets no samples.",
                f"up{{{FLEET}}} == 0 or pcmon_up{{{FLEET}}} == 0"),
          count("Links over 90% full", "In either direction.", f"{utilisation(FLEET)} > 0.9"),
-         count("Degraded links under load", "Trained below their ability, and over 25% full.",
+         count("Degraded links under load", "With lost lanes or too slow, and over 25% full.",
                f"{utilisation(FLEET)} > 0.25 and on ({PORT}) {degraded(FLEET)}")],
         [table("Fullest links", f"The 20 fullest, by their fuller direction. {SHARED}",
                "Full", "percentunit", named(f"topk(20, {utilisation(FLEET)})", FLEET))],
-        [table("Degraded links", "Trained below what both ends can do, which is normal for an "
-               "idle GPU. Full is a share of what the link can carry as it is.", "Full",
+        [table("Degraded links", "With lost lanes, or too slow while under load. Full is a share "
+               "of what the link can carry as it is.", "Full",
                "percentunit", named(f"{utilisation(FLEET)} and on ({PORT}) {degraded(FLEET)}",
                                     FLEET))]]
 
@@ -147,9 +148,10 @@ def quality() -> list[list[Json]]:
                "it takes turns on a counter, and its bytes are estimated.", "percentunit",
                "min by (direction, op) (1 - "
                f"{rate('pcmon_pcie_port_estimated_seconds_total', HOST)} - "
+               f"{rate('pcmon_pcie_port_unscheduled_seconds_total', HOST)} - "
                f"{rate('pcmon_pcie_port_disturbed_seconds_total', HOST)})",
                "{{direction}} {{op}}"),
-         graph("Disturbed time", "Another program took a counter, and bytes are missing.",
+         graph("Disturbed time", "Another program or a fault spoiled a count, so bytes are missing.",
                "percentunit", "max by (socket, stack) ("
                f"{rate('pcmon_pcie_port_disturbed_seconds_total', HOST)})",
                "{{socket}}/{{stack}}")],

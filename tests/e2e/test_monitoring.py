@@ -60,6 +60,8 @@ class Host:
                            if device.address not in (BURSTY, DISTURBED)}
         self.rates = distinct_rates(self.root_ports,
                                     BYTE_METRICS if machine == SKX else BYTE_METRICS[:3])
+        if machine == SKX:
+            self.rates.update({(IDLE_GPU, metric): 10**7 for metric in BYTE_METRICS})
         if machine == ICX:
             self.rates[SATURATED, "inbound_read"] = 7 * 10**9
             self.rates[DEGRADED, "inbound_write"] = 5 * 10**8
@@ -192,13 +194,12 @@ def test_the_overview_finds_the_full_and_the_degraded_links(fleet):
     for title, count in {"Hosts measured": 3, "Hosts not measured": 1, "Links over 90% full": 1,
                          "Degraded links under load": 1}.items():
         assert fleet.panel(title, ICX) == {"": count}, title
-    icx, skx = fleet.instances[ICX], fleet.instances[SKX]
+    icx = fleet.instances[ICX]
     fullest = fleet.panel("Fullest links", ICX, "instance", "address")
     assert max(fullest, key=fullest.get) == f"{icx} {SATURATED}"
     assert fullest.keys() >= {f"{fleet.instances[name]} {address}" for name in (ICX, SKX)
                               for address in fleet.hosts[name].root_ports}
-    assert fleet.panel("Degraded links", ICX, "instance", "address").keys() == {
-        f"{icx} {DEGRADED}", f"{skx} {IDLE_GPU}"}
+    assert fleet.panel("Degraded links", ICX, "instance", "address").keys() == {f"{icx} {DEGRADED}"}
     assert fleet.panel("Degraded links", ICX, "interface") == {"eth2": about(5 / 9)}
 
 
@@ -253,6 +254,7 @@ def test_the_other_alerts_pick_their_hosts(fleet):
     assert (labels["instance"], labels["socket"]) == (fleet.instances[SKX], "1")
     ((labels, _),) = fleet.query(fleet.alert("PcmonExporterDown"))
     assert labels["instance"] == fleet.instances[DEAD]
+    assert not fleet.query(fleet.alert("PcmonCountersFaulty"))
     assert not fleet.query(fleet.alert("PcmonModuleDown"))
 
 

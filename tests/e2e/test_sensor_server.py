@@ -159,7 +159,7 @@ def test_totals_outlive_a_fault_and_a_reload(guest):
     name = f"DRAM_Reads{{{SYSTEM_UNCORE}}}"
     serve(guest)
     guest.run("sleep 10")
-    before = scrape(guest)[name]
+    before = scrape(guest)
     guest.run("xeonsim fault fault; sleep 3")
     assert name not in scrape(guest)
     guest.run("xeonsim fault none; sleep 4")
@@ -167,7 +167,9 @@ def test_totals_outlive_a_fault_and_a_reload(guest):
     guest.run("rmmod pcmon; sleep 5")
     assert ask(guest, "/metrics").status == 503
     guest.run("modprobe pcmon; sleep 5")
-    assert scrape(guest)[name] > before
+    after = scrape(guest)
+    seconds = (after["Measurement_Interval_in_us"] - before["Measurement_Interval_in_us"]) / 1e6
+    assert (after[name] - before[name]) / seconds == near(3e9)
 
 
 def test_persistent_memory_is_absent_where_there_may_be_some(guest):

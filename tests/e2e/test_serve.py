@@ -201,7 +201,8 @@ def test_registers_that_fail_leave_no_bytes_but_a_trace(guest):
         xeonsim fault fault; sleep 3; scrape; xeonsim fault none""")
     assert BYTES in good.names and not {BYTES, PEAK} & bad.names
     assert bad.flow("pcmon_pcie_port_coverage_ratio", device).value == 0
-    assert bad.flow("pcmon_pcie_port_disturbed_seconds_total", device).value > 1
+    assert (bad.flow("pcmon_pcie_port_disturbed_seconds_total", device).value
+            == bad.flow("pcmon_pcie_port_fault_seconds_total", device).value > 1)
 
 
 def test_every_view_is_clean_for_promtool_and_estimates_are_marked(guest):

@@ -5,11 +5,13 @@ import re
 
 import pytest
 
-from test_serve import BYTES, PEAK, rate, serve, slotted
+from test_serve import (BYTES, INFO, PEAK, assert_never_fall, assert_well_formed, rate, serve,
+                        slotted)
 from traffic import PERFMON_ONLY, near, one_cpu
 
 ESTIMATED = "pcmon_pcie_port_estimated_seconds_total"
 DISTURBED = "pcmon_pcie_port_disturbed_seconds_total"
+UNSCHEDULED = "pcmon_pcie_port_unscheduled_seconds_total"
 BUSY = "pcmon_pcie_link_busy_seconds_total"
 CAPACITY = "pcmon_pcie_link_capacity_bytes_per_second"
 pytestmark = one_cpu("skx-1s")
@@ -76,12 +78,41 @@ def test_a_flood_of_scrapes_has_the_counters_read_five_times_a_second_at_most(gu
         start pcmctl serve --views pcie --no-peaks; sleep 2.5; scrape; sleep 0.5
         xeonsim accesses >/dev/null; sleep 2; xeonsim accesses
         sleep 2 & timer=$!; scrapes=0
-        while kill -0 $timer 2>/dev/null; do get >/dev/null; scrapes=$((scrapes + 1)); sleep 0.02; done
+        while kill -0 $timer 2>/dev/null; do
+            get >/dev/null; scrapes=$((scrapes + 1)); sleep 0.02
+        done
         xeonsim accesses; echo $scrapes""")
     quiet, _, flooded, _, scrapes = map(int, output.split())
     assert BYTES in scrape.names and PEAK not in scrape.names and scrapes > 50
     # Without scrapes, each of its two subscriptions has the counters read once a second.
     assert quiet < flooded <= quiet * (2 + 5 + 1) / 2
+
+
+def test_every_byte_of_a_device_that_leaves_and_returns_reaches_a_scrape(guest):
+    address = (device := slotted(guest)[0]).address
+    flow = f"xeonsim flow {address} inbound_write"
+    scrapes, moved, _ = serve(guest, f"""modprobe pcmon; xeonsim remove {address}
+        start {PERFMON_ONLY} pcmctl serve; sleep 2; scrape
+        xeonsim add {address}; sleep 0.1; {flow} 3000000000; sleep 2; scrape
+        sleep 1.6; xeonsim remove {address}; sleep 3; scrape
+        xeonsim moved {address} inbound_write >first
+        xeonsim add {address}; sleep 0.1; {flow} 1000000000; sleep 1.3; {flow} 0
+        sleep 2; rmmod pcmon; sleep 1; scrape; sleep 80; scrape
+        modprobe pcmon; sleep 3; {flow} 1000000000; sleep 0.5; {flow} 0; scrape
+        cat first; xeonsim moved {address} inbound_write""")
+    empty, filled, pulled, unloaded, later, reloaded = scrapes
+    until_pulled, in_all = moved.split()
+    assert empty.flow(BYTES, device).value == 0
+    assert filled.flow(BYTES, device).value == near(6e9)
+    assert pulled.flow(BYTES, device).value == exactly(until_pulled)
+    assert unloaded.flow(BYTES, device).value - int(until_pulled) == near(1.3e9)
+    assert unloaded.one("pcmon_value_inexact", metric=BYTES, port=device.port, status="unavailable")
+    assert_well_formed(unloaded)
+    assert BYTES not in later.names
+    assert reloaded.flow(BYTES, device).value == exactly(in_all)
+    assert [bool(scrape.find(INFO, address=address)) for scrape in scrapes] == [
+        False, True, False, False, False, True]
+    assert_never_fall(scrapes)
 
 
 def test_time_estimated_between_two_scrapes_is_counted(guest):
@@ -95,3 +126,14 @@ def test_time_estimated_between_two_scrapes_is_counted(guest):
     assert after.flow(DISTURBED, device, "outbound_write").value == 0
     assert 3 <= after.one("pcmon_value_inexact_seconds_total", metric=BYTES,
                           status="estimated").value < 4.1
+
+
+def test_time_that_another_reader_has_pinned_is_not_disturbed(guest):
+    device = slotted(guest)[0]
+    (_, after), _, _ = serve(guest, f"""modprobe pcmon
+        start pcmctl serve; sleep 2; scrape
+        pcmctl record iio -o pinned.pcmon --device {device.address} --interval 900us \\
+            --duration 1.5s --metrics peer_source_write,peer_source_read
+        sleep 3; scrape""")
+    assert after.flow(UNSCHEDULED, device).value == pytest.approx(1.5, abs=0.1)
+    assert {one.value for one in after.find(DISTURBED)} == {0}

@@ -84,6 +84,7 @@ static void pass(uint64_t counts)
 	sample.end_ns += SECOND;
 	for (size_t i = 0; i < ARRAY_SIZE(all); i++) {
 		all[i]->before = all[i]->now;
+		all[i]->unscheduled_before_ns = all[i]->unscheduled_ns;
 		all[i]->now.wanted_ns += SECOND;
 		all[i]->now.counted_ns += SECOND;
 		all[i]->age_ns += SECOND;
@@ -252,6 +253,25 @@ Test(exposition, a_disturbance_is_counted_and_marked)
 	assert_has("_inexact{metric=\"pcmon_pcie_port_bytes_total\",status=\"disturbed\",socket=");
 	take_next(0);
 	assert_lacks("pcmon_value_inexact{");
+}
+
+Test(exposition, only_another_programs_time_is_disturbed_without_being_a_fault)
+{
+	pass(10);
+	port.now.counted_ns -= SECOND / 2;
+	port.now.disturbed_ns += SECOND / 2;
+	port.unscheduled_ns = SECOND / 8;
+	port.disturbance = PCMON_REASON_REPROGRAMMED;
+	take();
+	pass(10);
+	port.now.counted_ns -= SECOND / 4;
+	port.now.disturbed_ns += SECOND / 4;
+	port.disturbance = PCMON_REASON_REGISTER_FAULT;
+	take();
+	assert_has("\npcmon_pcie_port_unscheduled_seconds_total" PORT_LABELS "0.125\n");
+	assert_has("\npcmon_pcie_port_disturbed_seconds_total" PORT_LABELS "0.625\n");
+	assert_has("\npcmon_pcie_port_fault_seconds_total" PORT_LABELS "0.25\n");
+	assert_has("\npcmon_pcie_port_estimated_seconds_total" PORT_LABELS "0.0\n");
 }
 
 Test(exposition, estimated_time_is_still_there_once_samples_are_exact_again)

@@ -55,7 +55,7 @@ static void add_link(struct inventory *inventory, struct ledger *ledger, struct 
 		  link->width, link->width },
 		{ { "pcmon_pcie_link_speed_transfers_per_second", "The speed of one lane at the root port.", 0 },
 		  link->speed * TRANSFERS_PER_MEGATRANSFER, link->speed },
-		{ { "pcmon_pcie_link_degraded", "Whether a link has trained below what both its ends can do.", 0 },
+		{ { "pcmon_pcie_link_degraded", "Whether a link has lost lanes, or is slower than it can be while under load.", 0 },
 		  !!(row->flags & ROW_LINK_DEGRADED), link->width },
 		{ { "pcmon_pcie_link_narrow_upstream", "Whether a slot or an uplink cannot carry what a device can.", 0 },
 		  !!(row->flags & ROW_LINK_NARROW_UPSTREAM), link->width },

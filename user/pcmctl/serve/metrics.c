@@ -30,10 +30,12 @@ struct placeholder {
 /* clang-format off */
 static const struct family coverage_family = {
 	"pcmon_pcie_port_coverage_ratio", "The share of the latest sample that was counted. Below 1, the bytes are an estimate.", 6 };
-static const struct family estimated_family = {
-	"pcmon_pcie_port_estimated_seconds_total", "Time off a counter while events took turns. Its bytes are estimated.", 6 };
-static const struct family disturbed_family = {
-	"pcmon_pcie_port_disturbed_seconds_total", "Time in which another program held or changed the counter. The bytes lack it.", 6 };
+static const struct family gap_families[GAP_KINDS] = {
+	[GAP_ESTIMATED] = { "pcmon_pcie_port_estimated_seconds_total", "Time off a counter while events were multiplexed. Its bytes are estimated.", 6 },
+	[GAP_UNSCHEDULED] = { "pcmon_pcie_port_unscheduled_seconds_total", "Time in which another pcmon reader had pinned the counters. The bytes lack it.", 6 },
+	[GAP_DISTURBED] = { "pcmon_pcie_port_disturbed_seconds_total", "Time in which another program or a fault spoiled the count. The bytes lack it.", 6 },
+	[GAP_FAULT] = { "pcmon_pcie_port_fault_seconds_total", "The part of the disturbed time that is not due to another program.", 6 },
+};
 static const struct family busy_family = {
 	"pcmon_sampler_busy_seconds_total", "Time that the module spent sampling, for all its readers.", 9 };
 static const struct family accesses_family = {
@@ -113,11 +115,11 @@ static void tap_series(struct metrics *metrics, const struct rows *rows,
 		total = &metrics->totals.items[tap->total];
 		total->recipe = &rows->plan->recipes[binding->field];
 		total->amount = tap->entry;
-		if (tap->naming->audited) {
-			tap->coverage = companion(ledger, &coverage_family, tap->entry);
-			total->estimated = companion(ledger, &estimated_family, tap->entry);
-			total->disturbed = companion(ledger, &disturbed_family, tap->entry);
-		}
+		if (!tap->naming->audited)
+			continue;
+		tap->coverage = companion(ledger, &coverage_family, tap->entry);
+		for (enum gap gap = 0; gap < GAP_KINDS; gap++)
+			total->gaps[gap] = companion(ledger, &gap_families[gap], tap->entry);
 	}
 }
 
@@ -200,6 +202,12 @@ static void lay_out(struct metrics *metrics, const struct rows *rows,
 	ledger_sweep(&metrics->ledger);
 }
 
+static bool was_disturbed(const struct pcmon_series *series)
+{
+	return series->now.disturbed_ns - series->before.disturbed_ns >
+	       series->unscheduled_ns - series->unscheduled_before_ns;
+}
+
 static void drain_series(struct metrics *metrics, const struct tap *tap, const struct rows *rows,
 			 const struct pcmon_series *series)
 {
@@ -213,18 +221,17 @@ static void drain_series(struct metrics *metrics, const struct tap *tap, const s
 	/* Until it has traffic, an unattributed port is a plain 0, however seldom it is looked at. */
 	idle = (tap->row->flags & ROW_UNATTRIBUTED) && !rows->split && tap->entry->value == 0 &&
 	       !(rate.value > 0);
-	if (idle && series->now.counted_ns &&
-	    series->now.disturbed_ns == series->before.disturbed_ns)
+	if (idle && series->now.counted_ns && !was_disturbed(series))
 		rate = exact;
 	entry_refresh(tap->entry, &rate);
 	if (!tap->coverage)
 		return;
 	entry_set(tap->coverage, &(struct pcmon_value){ .value = rate.coverage });
-	entry_refresh(total->estimated, &exact);
-	entry_refresh(total->disturbed, &exact);
 	tap->coverage->dormant = idle;
-	total->estimated->dormant = idle;
-	total->disturbed->dormant = idle;
+	for (enum gap gap = 0; gap < GAP_KINDS; gap++) {
+		entry_refresh(total->gaps[gap], &exact);
+		total->gaps[gap]->dormant = idle;
+	}
 }
 
 static void drain_cell(const struct metrics *metrics, const struct tap *tap,
@@ -232,6 +239,10 @@ static void drain_cell(const struct metrics *metrics, const struct tap *tap,
 {
 	struct pcmon_value value = tap->row->cells[tap->field].value;
 
+	/* An empty port has no threshold and no capacity. Its placeholders stand in. */
+	if (value.status == PCMON_STATUS_UNAVAILABLE && row_is(tap->row, PCMON_SCOPE_PORT) &&
+	    !tap->row->device_count && !(tap->row->flags & ROW_UNATTRIBUTED))
+		return;
 	value.value *= tap->naming->scale;
 	if (tap->naming->treatment == LATEST) {
 		entry_set(tap->entry, &value);
@@ -251,7 +262,8 @@ static void refresh_placeholders(const struct metrics *metrics)
 	bool *counted = allocate(metrics->naming_count, sizeof(bool));
 
 	for (size_t i = 0; i < metrics->tap_count; i++)
-		if (metrics->taps[i].entry->quality.status != PCMON_STATUS_UNAVAILABLE)
+		if (metrics->taps[i].entry->fresh &&
+		    metrics->taps[i].entry->quality.status != PCMON_STATUS_UNAVAILABLE)
 			counted[metrics->taps[i].field] = true;
 	for (size_t i = 0; i < metrics->placeholder_count; i++)
 		if (counted[metrics->placeholders[i].field])

@@ -5,6 +5,9 @@
 #include "core/cpus.h"
 #include "sensor.h"
 
+/* The longest gap that a total is bridged over. */
+#define LONGEST_GAP_NS (300 * NS_PER_S)
+
 /* A mean is @amount over @base. */
 struct step {
 	double amount, base;
@@ -14,6 +17,8 @@ struct sensor_series {
 	struct step total;
 	struct step recent[SENSOR_MAX_SECONDS]; /* indexed like the history's spans */
 	uint64_t first_good, last_good; /* the latest run of samples that had a value */
+	struct step last_rate; /* the latest step, per second */
+	uint64_t last_end_ns; /* of that step */
 };
 
 /* Positions in the frame, or -1. */
@@ -132,17 +137,42 @@ static struct step measure_step(const struct sensor_history *history, const stru
 	return (struct step){ value * base * (measure->scale ? measure->scale : 1), base };
 }
 
-static void add_step(struct sensor_series **slot, struct step step, uint64_t sample)
+/*
+ * PCM's formats cannot say that a total lacks some time, so a rate across the gap would pass for a
+ * low one. The missed time is credited at the mean of the rates on its two sides.
+ */
+static void bridge_gap(struct sensor_series *series, struct step rate, uint64_t start_ns)
 {
-	struct sensor_series *series = *slot;
+	double seconds = (double)(start_ns - series->last_end_ns) / NS_PER_S;
+
+	if (!series->last_end_ns || start_ns - series->last_end_ns > LONGEST_GAP_NS)
+		return;
+	series->total.amount += seconds * (series->last_rate.amount + rate.amount) / 2;
+	series->total.base += seconds * (series->last_rate.base + rate.base) / 2;
+}
+
+static void add_step(const struct sensor_history *history, const struct sensor_place *place,
+		     size_t measure, struct step step)
+{
+	struct sensor_series *series = place->series[measure];
+	uint64_t sample = history->samples;
+	double seconds = history->seconds[sample % SENSOR_MAX_SECONDS];
+	struct step rate = { step.amount / seconds, step.base / seconds };
 
 	if (isnan(step.amount))
 		return;
-	if (!series || series->last_good + 1 != sample) {
-		series = *slot = series ? series : allocate(1, sizeof(*series));
+	if (!series) {
+		series = place->series[measure] = allocate(1, sizeof(*series));
+		series->first_good = sample;
+	} else if (series->last_good + 1 != sample) {
 		series->first_good = sample;
 	}
+	/* A logical CPU that had no value in some samples was offline, and has missed nothing. */
+	if (place->level != SENSOR_THREAD || series->first_good != sample)
+		bridge_gap(series, rate, history->start_ns);
 	series->last_good = sample;
+	series->last_rate = rate;
+	series->last_end_ns = history->end_ns;
 	series->recent[sample % SENSOR_MAX_SECONDS] = step;
 	series->total.amount += step.amount;
 	series->total.base += step.base;
@@ -178,10 +208,9 @@ void sensor_history_take(struct sensor_history *history, const struct frame *fra
 		for (size_t i = 0; place && i < sensor_measure_count; i++)
 			if ((sensor_measures[i].group == GROUP_LINK) ==
 			    (place->level == SENSOR_LINK))
-				add_step(
-					&place->series[i],
-					measure_step(history, row, &sensor_measures[i], &inputs[i]),
-					history->samples);
+				add_step(history, place, i,
+					 measure_step(history, row, &sensor_measures[i],
+						      &inputs[i]));
 	}
 	history->samples++;
 	free(inputs);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "totals.h"
 
+typedef void add_function(struct entry *entry, long double amount);
+
 bool is_readable_on_demand(const struct recipe *recipe)
 {
 	return !(recipe->metric->flags & (PCMON_METRIC_SENSITIVE | PCMON_METRIC_GAUGE));
@@ -29,48 +31,53 @@ size_t totals_find_or_add(struct totals *totals, size_t field, uint32_t node)
 	return totals->count++;
 }
 
-/* Returns what the series has gained since @taken, and moves @taken up to it. */
-static struct pcmon_figures take_gain(struct pcmon_figures *taken,
-				      const struct pcmon_series *series)
+static bool blames_another_program(uint32_t reason)
 {
-	const struct pcmon_figures *now = &series->now;
-	struct pcmon_figures gain = *now;
-	bool restarted = series->before.wanted_ns < taken->wanted_ns ||
-			 series->before.estimate < taken->estimate;
-
-	if (!restarted) {
-		gain.estimate -= taken->estimate;
-		gain.wanted_ns -= taken->wanted_ns;
-		gain.counted_ns -= taken->counted_ns;
-		gain.disturbed_ns -= taken->disturbed_ns;
-	}
-	*taken = *now;
-	return gain;
+	return reason == PCMON_REASON_IN_USE || reason == PCMON_REASON_REPROGRAMMED ||
+	       reason == PCMON_REASON_FROZEN || reason == PCMON_REASON_IMPOSSIBLE_STEP;
 }
 
-static void add_gain(const struct total *total, const struct pcmon_figures *gain, uint32_t counters,
-		     void (*add)(struct entry *entry, long double amount))
+static void add_gaps(const struct total *total, const struct taken *taken,
+		     const struct pcmon_series *series, add_function *add)
 {
-	const struct pcmon_metric *metric = total->recipe->metric;
-	long double second = (long double)NS_PER_S * counters;
+	long double second = (long double)NS_PER_S * series->counters;
+	long double wanted = series->now.wanted_ns - taken->figures.wanted_ns;
+	long double counted = series->now.counted_ns - taken->figures.counted_ns;
+	long double lacking = series->now.disturbed_ns - taken->figures.disturbed_ns;
+	long double unscheduled = series->unscheduled_ns - taken->unscheduled_ns;
 
-	add(total->amount,
-	    (long double)gain->estimate * metric->scale_numerator / metric->scale_denominator);
-	if (!total->estimated)
-		return;
-	add(total->estimated,
-	    ((long double)gain->wanted_ns - gain->counted_ns - gain->disturbed_ns) / second);
-	add(total->disturbed, gain->disturbed_ns / second);
+	add(total->gaps[GAP_ESTIMATED], (wanted - counted - lacking) / second);
+	add(total->gaps[GAP_UNSCHEDULED], unscheduled / second);
+	add(total->gaps[GAP_DISTURBED], (lacking - unscheduled) / second);
+	if (!blames_another_program(series->disturbance))
+		add(total->gaps[GAP_FAULT], (lacking - unscheduled) / second);
+}
+
+static void add_gain(const struct total *total, const struct taken *taken,
+		     const struct pcmon_series *series, add_function *add)
+{
+	static const struct taken nothing;
+	const struct pcmon_metric *metric = total->recipe->metric;
+	long double counts;
+
+	/* Figures that have fallen are of a series that has started afresh. */
+	if (series->before.wanted_ns < taken->figures.wanted_ns ||
+	    series->before.estimate < taken->figures.estimate)
+		taken = &nothing;
+	counts = series->now.estimate - taken->figures.estimate;
+	add(total->amount, counts * metric->scale_numerator / metric->scale_denominator);
+	if (total->gaps[GAP_ESTIMATED])
+		add_gaps(total, taken, series, add);
 }
 
 void totals_take_from_feed(struct totals *totals, size_t position,
 			   const struct pcmon_series *series)
 {
 	struct total *total = &totals->items[position];
-	struct pcmon_figures gain = take_gain(&total->taken_from_feed, series);
 
 	if (!totals->on_demand || !is_readable_on_demand(total->recipe))
-		add_gain(total, &gain, series->counters, entry_add_gradually);
+		add_gain(total, &total->taken_from_feed, series, entry_add_gradually);
+	total->taken_from_feed = (struct taken){ series->now, series->unscheduled_ns };
 }
 
 void totals_take_on_demand(struct totals *totals, const struct pcmon_sample *sample,
@@ -81,13 +88,12 @@ void totals_take_on_demand(struct totals *totals, const struct pcmon_sample *sam
 	for (size_t i = 0; i < sample->series_count; i++) {
 		const struct pcmon_series *series = sample->series[i];
 		struct total *total = find(totals, fields[series->request], series->node, hint);
-		struct pcmon_figures gain;
 
 		if (!total)
 			continue;
 		hint = total - totals->items + 1;
-		gain = take_gain(&total->taken_on_demand, series);
-		add_gain(total, &gain, series->counters, entry_add);
+		add_gain(total, &total->taken_on_demand, series, entry_add);
+		total->taken_on_demand = (struct taken){ series->now, series->unscheduled_ns };
 	}
 }
 

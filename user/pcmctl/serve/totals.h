@@ -6,16 +6,29 @@
 #include "ledger.h"
 #include "plan.h"
 
+/* The ways in which a series' time was not counted. */
+enum gap {
+	GAP_ESTIMATED,
+	GAP_UNSCHEDULED,
+	GAP_DISTURBED,
+	GAP_FAULT, /* the part of GAP_DISTURBED that no other program caused */
+	GAP_KINDS,
+};
+
+/* What was added so far. A series' own @before may be of a sample that was never added. */
+struct taken {
+	struct pcmon_figures figures;
+	uint64_t unscheduled_ns;
+};
+
 /* The counters that one of the module's series adds to. Several series may share them. */
 struct total {
 	size_t field;
 	uint32_t node;
 	const struct recipe *recipe;
 	struct entry *amount;
-	struct entry *estimated, *disturbed; /* seconds; NULL unless it is audited */
-
-	/* What was added so far. A series' own @before may be of a sample that was never added. */
-	struct pcmon_figures taken_from_feed, taken_on_demand;
+	struct entry *gaps[GAP_KINDS]; /* in seconds; NULL unless it is audited */
+	struct taken taken_from_feed, taken_on_demand;
 };
 
 /* Starts zeroed. A total outlives its series, so that no change of layout counts anything twice. */
