@@ -2,8 +2,8 @@
 
 obj-m := pcmon.o
 pcmon-y := $(addprefix kmod/, \
-	access.o box.o budget.o catalogue.o delivery.o describe.o feed.o follow.o glance.o \
-	hotplug.o idle.o machine.o main.o meter.o netlink.o origin.o parcel.o pcie_link.o \
+	access.o box.o budget.o catalogue.o checks.o delivery.o describe.o feed.o follow.o glance.o \
+	hotplug.o idle.o machine.o main.o meter.o netlink.o origin.o parcel.o pcie_link.o perf_cpu.o \
 	permission.o plan.o pulse.o raw.o reset.o sampler.o schedule.o series.o stack.o status.o \
 	subscribe.o subscription.o survey.o tally.o topology.o tour.o)
 pcmon-y += $(addprefix kmod/cpu/, \

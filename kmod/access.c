@@ -13,7 +13,7 @@ static int check_reading(const struct pcmon_box *box, u64 value, u64 ones)
 	return value == ones || (!value && box->never_zero) ? -EIO : 0;
 }
 
-static int msr_read(const struct pcmon_box *box, u32 offset, unsigned int bytes, u64 *value)
+static int msr_read(const struct pcmon_box *box, int offset, unsigned int bytes, u64 *value)
 {
 	if (box->missing)
 		return -ENODEV;
@@ -22,7 +22,7 @@ static int msr_read(const struct pcmon_box *box, u32 offset, unsigned int bytes,
 							   check_reading(box, *value, U64_MAX);
 }
 
-static int msr_write(const struct pcmon_box *box, u32 offset, unsigned int bytes, u64 value)
+static int msr_write(const struct pcmon_box *box, int offset, unsigned int bytes, u64 value)
 {
 	if (box->missing)
 		return -ENODEV;
@@ -36,7 +36,7 @@ const struct pcmon_access pcmon_msr_access = {
 	.most_accesses = PCMON_VISIT_COUNT_READS + PCMON_VISIT_OTHER_ACCESSES,
 };
 
-static int read_dword(const struct pcmon_box *box, u32 offset, u32 *value)
+static int read_dword(const struct pcmon_box *box, int offset, u32 *value)
 {
 	box->socket->sampler.stats.accesses++;
 	return pci_read_config_dword(box->function, box->address + offset, value);
@@ -46,7 +46,7 @@ static int read_dword(const struct pcmon_box *box, u32 offset, u32 *value)
  * A count may carry between its halves, so the high one is read on both sides of the low. If it
  * moved, the low one was zero at some instant in between.
  */
-static int pci_read(const struct pcmon_box *box, u32 offset, unsigned int bytes, u64 *value)
+static int pci_read(const struct pcmon_box *box, int offset, unsigned int bytes, u64 *value)
 {
 	u32 before, low, high;
 
@@ -66,7 +66,7 @@ static int pci_read(const struct pcmon_box *box, u32 offset, unsigned int bytes,
 }
 
 /* The low half goes last, since it starts the counter. */
-static int pci_write(const struct pcmon_box *box, u32 offset, unsigned int bytes, u64 value)
+static int pci_write(const struct pcmon_box *box, int offset, unsigned int bytes, u64 value)
 {
 	int err = 0;
 
@@ -87,7 +87,7 @@ const struct pcmon_access pcmon_pci_access = {
 	.most_accesses = 3 * PCMON_VISIT_COUNT_READS + (3 + 3 + 2) * PCMON_MAX_COUNTERS + 1,
 };
 
-static int mmio_read(const struct pcmon_box *box, u32 offset, unsigned int bytes, u64 *value)
+static int mmio_read(const struct pcmon_box *box, int offset, unsigned int bytes, u64 *value)
 {
 	void __iomem *address = box->mapping + box->address + offset;
 
@@ -99,7 +99,7 @@ static int mmio_read(const struct pcmon_box *box, u32 offset, unsigned int bytes
 }
 
 /* Their controls are all 32 bits wide. */
-static int mmio_write(const struct pcmon_box *box, u32 offset, unsigned int bytes, u64 value)
+static int mmio_write(const struct pcmon_box *box, int offset, unsigned int bytes, u64 value)
 {
 	if (box->missing)
 		return -ENODEV;

@@ -12,6 +12,8 @@
 #include "registers.h"
 
 #define WARY_NS (10ULL * NSEC_PER_SEC)
+#define STUCK_NS (50 * NSEC_PER_MSEC)
+#define EVENT_AND_UMASK GENMASK_ULL(15, 0)
 
 /* One pass over a box, which reads its counters and leaves them counting a given group. */
 struct visit {
@@ -65,6 +67,7 @@ static void read_filter(struct visit *visit)
 	const struct pcmon_box *box = visit->box;
 	unsigned int i;
 
+	visit->filter = 0;
 	for (i = 0; i < PCMON_MAX_FILTERS && box->layout.filters[i]; i++) {
 		u64 half;
 
@@ -73,6 +76,19 @@ static void read_filter(struct visit *visit)
 		else
 			visit->filter |= (u64)lower_32_bits(half) << 32 * i;
 	}
+}
+
+/* Finds out whether the filter keeps the bits that we have just set for the first time. */
+static void prove_filter(struct visit *visit)
+{
+	struct pcmon_box_checks *checks = &visit->box->checks;
+
+	if (!(visit->wanted_filter & ~checks->filter_proven))
+		return;
+	read_filter(visit);
+	checks->filter_proven |= visit->wanted_filter & visit->filter;
+	checks->filter_dropped |= visit->wanted_filter;
+	checks->filter_dropped &= ~checks->filter_proven;
 }
 
 /* The bits that we set earlier go back to zero when no event needs them. */
@@ -97,14 +113,73 @@ static void write_filter(struct visit *visit)
 			visit->filter ^= half;
 	}
 	box->filter_written = visit->wanted_filter_mask;
+	prove_filter(visit);
 }
 
 /* Why this source cannot be counting rightly at the moment, whatever its control says. */
 static enum pcmon_reason trouble_for(const struct visit *visit, const struct pcmon_source *source)
 {
-	if (!visit->trouble && (visit->filter ^ source->filter) & source->filter_mask)
+	u64 compared = source->filter_mask & ~visit->box->checks.filter_dropped;
+
+	if (!visit->trouble && (visit->filter ^ source->filter) & compared)
 		return PCMON_REASON_REPROGRAMMED;
 	return visit->trouble;
+}
+
+/* A counter that never rests is updated about once a millisecond. */
+static bool is_stuck(struct pcmon_box *box, const struct pcmon_counter *before,
+		     const struct pcmon_counter *seen)
+{
+	struct pcmon_box_checks *checks = &box->checks;
+
+	if (before->count != checks->last_count)
+		checks->advanced_at = before->read_at;
+	if (seen->count != before->count)
+		checks->advanced_at = seen->read_at;
+	checks->last_count = seen->count;
+	return seen->read_at - checks->advanced_at > STUCK_NS;
+}
+
+/* Works out what a counter has gained between two good readings, or why that is worthless. */
+static enum pcmon_reason find_step(struct pcmon_box *box, const struct pcmon_counter *before,
+				   const struct pcmon_counter *seen, u64 *step)
+{
+	const struct pcmon_source *source = before->source;
+	unsigned int shift = box->type->count_shift;
+
+	if (!pcmon_counter_step(before->count >> shift, seen->count >> shift,
+				seen->read_at - before->read_at, box->layout.width - shift,
+				source->checks.rate_bits, step))
+		return PCMON_REASON_IMPOSSIBLE_STEP;
+	if (box->type->never_rests && is_stuck(box, before, seen))
+		return PCMON_REASON_STUCK;
+
+	if (*step)
+		box->checks.counted_since_test = true;
+	else if (box->checks.in_doubt && box->socket->sampler.pulse.all_still)
+		return PCMON_REASON_NO_CLOCK;
+
+	/* A link that leads nowhere has a clock, but can carry nothing. */
+	if (source->checks.link_capacity && box->checks.link_unused)
+		*step = 0;
+	return PCMON_REASON_NONE;
+}
+
+/* Credits a counter's source with a good step. */
+static void credit(struct pcmon_box *box, unsigned int n, u64 step, u64 read_at)
+{
+	struct pcmon_source *source = box->counters[n].source;
+	bool steady = box->plan->schedule.steady & BIT(n);
+	u64 counted = read_at - box->counters[n].read_at;
+
+	/* Silence on a box that may be frozen gives a zero, but with no coverage to speak of. */
+	if (box->checks.in_doubt && steady && !step)
+		counted = 1;
+	pcmon_tally_add(&source->tally, step, counted);
+	if (steady)
+		pcmon_tally_settle(&source->tally, read_at);
+	if (source->checks.altered || source->filter & box->checks.filter_dropped)
+		pcmon_source_mark(source, read_at, PCMON_REASON_ALTERED);
 }
 
 /* Credits a counter's source with what it has gained, unless either end of that span is in doubt. */
@@ -114,26 +189,22 @@ static void account(struct visit *visit, unsigned int n, enum pcmon_reason contr
 	struct pcmon_counter *counter = &box->counters[n];
 	struct pcmon_tally *tally = &counter->source->tally;
 	const struct pcmon_counter *seen = &visit->seen[n];
-	u64 step = 0, elapsed = seen->read_at - counter->read_at;
 	enum pcmon_reason trouble, reason;
+	u64 step = 0;
 
 	trouble = control_trouble ?: seen->spoilt ?: trouble_for(visit, counter->source);
 	reason = trouble ?: counter->spoilt;
 	if (box->type->gauge)
 		tally->level = (seen->count & box->type->gauge) >> __ffs64(box->type->gauge);
-	else if (!reason && !pcmon_counter_step(counter->count, seen->count, elapsed,
-						box->layout.width, box->type->rate_bits, &step))
-		reason = PCMON_REASON_IMPOSSIBLE_STEP;
+	else if (!reason)
+		reason = find_step(box, counter, seen, &step);
 
 	if (is_rivals_doing(reason))
 		grow_wary(box, seen->read_at);
-	if (reason) {
+	if (reason)
 		pcmon_tally_disturb(tally, counter->read_at, seen->read_at, reason);
-	} else {
-		pcmon_tally_add(tally, step, elapsed);
-		if (box->plan->schedule.steady & BIT(n))
-			pcmon_tally_settle(tally, seen->read_at);
-	}
+	else
+		credit(box, n, step, seen->read_at);
 	counter->count = seen->count;
 	counter->read_at = seen->read_at;
 	counter->spoilt = trouble;
@@ -145,6 +216,14 @@ static void note_foreign(struct pcmon_box *box, unsigned int n, bool foreign)
 		box->foreign ^= BIT(n);
 		pcmon_plan_outdated(box);
 	}
+}
+
+/* Whether the register lost some bits of the source's control, but still counts its event. */
+static bool keeps_the_event(const struct pcmon_box *box, const struct pcmon_source *source,
+			    u64 kept)
+{
+	return kept && !(kept & ~source->word) &&
+	       !((kept ^ source->word) & (EVENT_AND_UMASK | box->type->enable));
 }
 
 static enum pcmon_reason program(struct pcmon_box *box, unsigned int n, struct pcmon_source *source)
@@ -162,8 +241,15 @@ static enum pcmon_reason program(struct pcmon_box *box, unsigned int n, struct p
 	/* Locked or hidden registers drop writes, and would then count a convincing zero. */
 	if (pcmon_read_control(box, n, &kept))
 		return PCMON_REASON_REGISTER_FAULT;
+	if (!source->proven && keeps_the_event(box, source, kept)) {
+		/* Losing only the mark changes no count. */
+		source->checks.altered = source->control & ~kept;
+		source->word = kept;
+		counter->control = kept;
+	}
 	if (kept == source->word) {
 		source->proven = true;
+		box->checks.takes_writes = true;
 		counter->vanished = 0;
 		return PCMON_REASON_NONE;
 	}
@@ -276,6 +362,35 @@ static void change_filter(struct visit *visit, unsigned int checked)
 		write_filter(visit);
 }
 
+/* Whether it has never answered although others of its type do, which an absent box would not. */
+static bool seems_absent(const struct pcmon_box *box)
+{
+	const struct pcmon_box *other;
+
+	if (!box->may_be_absent || box->checks.takes_writes)
+		return false;
+	list_for_each_entry(other, &box->socket->sampler.boxes, planned)
+		if (other->checks.takes_writes && pcmon_type_counts_as(box->type, other->type))
+			return true;
+	return false;
+}
+
+/* A box that is probably absent must not take the value from every sum, so it gives a marked 0. */
+static void write_off_refused(struct visit *visit, unsigned int n)
+{
+	struct pcmon_source *source = visit->wanted[n];
+	u64 now = visit->now;
+
+	if (visit->refused[n] == PCMON_REASON_REGISTER_FAULT && now > source->tally.settled_at &&
+	    seems_absent(visit->box)) {
+		pcmon_tally_add(&source->tally, 0, 1);
+		pcmon_tally_settle(&source->tally, now);
+		pcmon_source_mark(source, now, PCMON_REASON_REGISTER_FAULT);
+	} else {
+		pcmon_tally_disturb(&source->tally, now, now, visit->refused[n]);
+	}
+}
+
 /* Takes the first reading of each counter that starts afresh, and writes off those that did not. */
 static void finish_visit(struct visit *visit)
 {
@@ -291,14 +406,27 @@ static void finish_visit(struct visit *visit)
 			read_count(visit, n, counter);
 			counter->spoilt = counter->spoilt ?: trouble_for(visit, counter->source);
 		} else if (visit->refused[n]) {
-			pcmon_tally_disturb(&visit->wanted[n]->tally, visit->now, visit->now,
-					    visit->refused[n]);
+			write_off_refused(visit, n);
 		}
 	}
 }
 
-/* Visits the counters that are in use, but for those skipped, and leaves the plan's turn on them. */
-static void visit_box(struct pcmon_box *box, const struct pcmon_plan *plan, unsigned int skipped,
+/* This comes before any counter is accounted for, so that traffic never lacks its capacity. */
+static void notice_link_traffic(struct visit *visit, unsigned int n)
+{
+	const struct pcmon_counter *counter = &visit->box->counters[n];
+	const struct pcmon_counter *seen = &visit->seen[n];
+
+	if (counter->source->checks.link_traffic && !counter->spoilt && !seen->spoilt &&
+	    seen->count != counter->count)
+		visit->box->checks.link_unused = false;
+}
+
+/*
+ * Visits the counters that are in use, but for those skipped, and leaves the plan's turn on them.
+ * Returns whether it had to program any.
+ */
+static bool visit_box(struct pcmon_box *box, const struct pcmon_plan *plan, unsigned int skipped,
 		      u64 now)
 {
 	struct visit visit = plan_visit(box, plan, now);
@@ -306,12 +434,14 @@ static void visit_box(struct pcmon_box *box, const struct pcmon_plan *plan, unsi
 
 	box->calm_count = 0;
 	if (box->socket->sampler.offline)
-		return;
+		return false;
 	for (n = 0; n < box->layout.counters; n++) {
 		if (skipped & BIT(n))
 			continue;
-		if (box->counters[n].source)
+		if (box->counters[n].source) {
 			read_count(&visit, n, &visit.seen[n]);
+			notice_link_traffic(&visit, n);
+		}
 		if (box->counters[n].control || box->counters[n].vanished || visit.wanted[n])
 			due |= BIT(n);
 	}
@@ -334,6 +464,7 @@ static void visit_box(struct pcmon_box *box, const struct pcmon_plan *plan, unsi
 	if (box->foreign)
 		box->filter_written = 0;
 	finish_visit(&visit);
+	return visit.started;
 }
 
 static const struct pcmon_counter *counter_of(const struct pcmon_box *box,
@@ -398,7 +529,12 @@ void pcmon_box_sample(struct pcmon_box *box, u64 now)
 		return;
 	box->sampled_at = now;
 	if (!box->calm_count || box->socket->sampler.offline || !pcmon_box_glance(box, now)) {
-		visit_box(box, box->plan, 0, box->calm_count ? ktime_get_ns() : now);
+		bool programmed =
+			visit_box(box, box->plan, 0, box->calm_count ? ktime_get_ns() : now);
+
+		/* Both together could exceed the register accesses that one timer call may make. */
+		if (now >= box->checks.due && !programmed)
+			pcmon_checks_run(box, false);
 		pcmon_box_find_calm(box);
 	}
 	if (box->plan->has_unplaced || box->socket->sampler.offline)
@@ -423,8 +559,10 @@ void pcmon_box_install(struct pcmon_box *box, struct pcmon_plan *plan)
 
 	if (box->plan)
 		write_off_unplaced(box);
-	if (plan && pcmon_can_freeze(box) && now >= sampler->pulse.due) {
+	if (plan && pcmon_can_freeze(box) && now >= sampler->pulse.due)
 		pcmon_pulse_take(sampler);
+	if (plan) {
+		pcmon_checks_prepare(box, plan);
 		now = ktime_get_ns();
 	}
 	for (i = 0; plan && i < plan->schedule.demand_count; i++)
@@ -448,6 +586,8 @@ void pcmon_box_install(struct pcmon_box *box, struct pcmon_plan *plan)
 		if (counter->source && !counter->source->planned)
 			counter->source->tally.settled_at = counter->read_at;
 	}
+	if (plan && box->checks.clock_was_still && !box->checks.clock_is_dead)
+		pcmon_checks_run(box, false);
 }
 
 /* Gives the counters back while the socket's registers can still be reached. */

@@ -13,7 +13,17 @@ static bool is_calm(const struct pcmon_counter *counter)
 {
 	const struct pcmon_tally *tally = &counter->source->tally;
 
-	return !counter->spoilt && !tally->counted && tally->settled_at == counter->read_at;
+	return !counter->spoilt && !tally->counted && tally->settled_at == counter->read_at &&
+	       !counter->source->checks.altered;
+}
+
+/* Whether each step of a count can be credited as it is. Only a visit knows the other cases. */
+static bool has_plain_counts(const struct pcmon_box *box)
+{
+	const struct pcmon_box_type *type = box->type;
+
+	return !type->gauge && !type->never_rests && !type->count_shift && !box->checks.in_doubt &&
+	       !box->checks.link_unused;
 }
 
 /* After a visit: notes which counters the next glance is to read, if there can be one. */
@@ -24,7 +34,7 @@ void pcmon_box_find_calm(struct pcmon_box *box)
 	unsigned int n, count = 0;
 
 	if (!group || pcmon_schedule_rotates(schedule) || group->filter_mask || box->foreign ||
-	    box->filter_written || box->type->gauge ||
+	    box->filter_written || !has_plain_counts(box) ||
 	    box->type->access->most_accesses + PCMON_GLANCE_ACCESSES > PCMON_CALL_ACCESSES)
 		return;
 	for (n = 0; n < box->layout.counters; n++) {
@@ -39,14 +49,31 @@ void pcmon_box_find_calm(struct pcmon_box *box)
 	box->calm_count = count;
 }
 
+struct reading {
+	struct pcmon_counter *counter;
+	u64 count;
+	u64 read_at;
+	u64 step;
+};
+
+/* Reads the busiest counter again. If it has moved, the box is neither frozen nor on a frozen socket. */
+static bool still_moves(const struct pcmon_box *box, const struct reading *seen)
+{
+	unsigned int i, busiest = 0;
+	u64 count;
+
+	for (i = 1; i < box->calm_count; i++)
+		if (seen[i].step > seen[busiest].step)
+			busiest = i;
+	return !pcmon_read_count(box, box->calm[busiest], &count) && count != seen[busiest].count;
+}
+
 /* Returns whether the box is still calm, and has then been accounted for. */
 bool pcmon_box_glance(struct pcmon_box *box, u64 now)
 {
-	struct {
-		struct pcmon_counter *counter;
-		u64 count, read_at, step;
-	} seen[PCMON_MAX_COUNTERS];
+	struct reading seen[PCMON_MAX_COUNTERS];
 	unsigned int i, count = box->calm_count;
+	bool check = now >= box->checks.due;
 	u64 control, moved = 0;
 
 	for (i = 0; i < count; i++) {
@@ -60,13 +87,10 @@ bool pcmon_box_glance(struct pcmon_box *box, u64 now)
 		if (now - before > PCMON_PROMPT_READ_NS)
 			return false;
 	}
-	if (pcmon_read_box_state(box))
-		return false;
-	for (i = 0; i < count; i++)
-		if (pcmon_read_control(box, box->calm[i], &control) ||
-		    control != seen[i].counter->control)
-			return false;
-	/* A loop without calls, so that the box's limits are worked out once. */
+	/*
+	 * A loop without calls, so that the box's limits are worked out once. A step that only an
+	 * occupancy could make is left to a visit.
+	 */
 	for (i = 0; i < count; i++) {
 		const struct pcmon_counter *counter = seen[i].counter;
 
@@ -76,8 +100,21 @@ bool pcmon_box_glance(struct pcmon_box *box, u64 now)
 			return false;
 		moved |= seen[i].step;
 	}
-	if (moved && pcmon_can_freeze(box))
+	for (i = 0; i < count; i++)
+		if (pcmon_read_control(box, box->calm[i], &control) ||
+		    control != seen[i].counter->control)
+			return false;
+
+	/* A check says more than the freeze bit, which need not read back, and takes its place. */
+	if (check && moved && pcmon_can_freeze(box) && still_moves(box, seen))
+		check = false;
+	else if ((!check || moved || box->wary_until) && pcmon_read_box_state(box))
+		return false;
+	if (moved && pcmon_can_freeze(box)) {
 		box->socket->sampler.pulse.moved_after = seen[0].counter->read_at;
+		box->checks.due = seen[0].counter->read_at + PCMON_CHECK_EVERY_NS;
+	}
+
 	for (i = 0; i < count; i++) {
 		struct pcmon_counter *counter = seen[i].counter;
 
@@ -85,5 +122,7 @@ bool pcmon_box_glance(struct pcmon_box *box, u64 now)
 		counter->count = seen[i].count;
 		counter->read_at = seen[i].read_at;
 	}
+	if (check)
+		pcmon_checks_run(box, !moved);
 	return true;
 }

@@ -12,10 +12,13 @@
 struct pcmon_box;
 struct pcmon_socket;
 
-/* How registers are reached. Both run on the box's socket, with interrupts off. */
+/*
+ * How registers are reached, at an offset from the box control that may be negative. Both run on the
+ * box's socket, with interrupts off.
+ */
 struct pcmon_access {
-	int (*read)(const struct pcmon_box *box, u32 offset, unsigned int bytes, u64 *value);
-	int (*write)(const struct pcmon_box *box, u32 offset, unsigned int bytes, u64 value);
+	int (*read)(const struct pcmon_box *box, int offset, unsigned int bytes, u64 *value);
+	int (*write)(const struct pcmon_box *box, int offset, unsigned int bytes, u64 value);
 	unsigned int most_accesses; /* that one visit to a box can take */
 };
 
@@ -72,6 +75,7 @@ struct pcmon_event {
 	u32 scale; /* units in a count; 0 means 1 */
 	u32 divisor; /* of the scale; 0 means 1 */
 	const u64 *probed_divisor; /* instead of that, where the probe has to read it */
+	u8 rate_bits; /* it gains at most 2^rate_bits a second; 0 for the type's limit */
 	u8 counters; /* mask of those that it may use, beside the type's constraints; 0 for any */
 };
 
@@ -88,8 +92,12 @@ struct pcmon_box_type {
 	u64 enable; /* the control bit that runs a counter; 0 if any non-zero control does */
 	u64 freeze; /* the box-control bit that stops all its counters */
 	u64 mark; /* a bit of the part mask that selects no input, and tells our control from perf's */
-	u64 clock; /* the control that counts a clock which runs whenever a core does; 0 if none */
-	u8 rate_bits; /* no event gains more than 2^rate_bits a second */
+	u64 clock; /* the control that counts the box's clock; 0 if none */
+	bool clock_follows_cores; /* that clock runs whenever a core of the socket does */
+	u64 link_asleep; /* the control that counts a link's cycles in L1; 0 if it is no link */
+	u8 rate_bits; /* most events of its table gain at most 2^rate_bits a second */
+	u8 count_shift; /* 2^count_shift of its counts make one of its metric's */
+	bool never_rests; /* its one counter advances all the time, as energy does */
 	u8 parts; /* mask of a stack's inputs */
 	u8 parts_shift; /* where that mask goes in a control */
 	u64 raw_config; /* the control bits that a raw event may set; 0 if it takes none */
@@ -116,6 +124,15 @@ static inline bool pcmon_type_counts_as(const struct pcmon_box_type *type,
 /* 2^38 a second is 64 counts a cycle at over 4 GHz, or a terabyte of PCIe payload. */
 #define PCMON_CONTROLS_BEFORE_SPR .enable = BIT(22), .freeze = BIT(8), .rate_bits = 38
 #define PCMON_CONTROLS_FROM_SPR .freeze = BIT(0), .rate_bits = 38
+
+/* The whole control for an event without a umask, before Sapphire Rapids. */
+#define PCMON_ENABLED(code) ((code) | BIT(22))
+
+/* An occupancy gains a queue's length in each cycle. This allows 4,096 entries at 2 GHz. */
+#define PCMON_OCCUPANCY_RATE_BITS 43
+
+/* The bundle of a link's clock where it stands for the link's capacity. */
+#define PCMON_BUNDLE_LINK_CAPACITY BIT(16)
 
 /* Functions on a stack's root buses that are not root ports, and the inputs that count them. */
 struct pcmon_on_die {
@@ -145,10 +162,14 @@ struct pcmon_box_set {
 	int (*probe)(struct pcmon_socket *socket, const struct pcmon_box_set *set);
 };
 
+#define PCMON_MAX_GLOBAL_CONTROLS 8
+
 /* The write that lifts a freeze of the whole socket. */
 struct pcmon_thaw {
 	u32 msr; /* 0 if no source has one */
 	u64 value;
+	/* Instead of @msr: lists the socket's global controls. Returns how many, or an error. */
+	int (*find_msrs)(struct pcmon_socket *socket, u32 msrs[PCMON_MAX_GLOBAL_CONTROLS]);
 };
 
 #define PCMON_THAW_SKX .thaw = { 0x700, BIT_ULL(61) }
@@ -157,6 +178,7 @@ struct pcmon_generation {
 	const char *name;
 	const struct pcmon_box_set *sets[16]; /* ended by NULL */
 	struct pcmon_thaw thaw;
+	bool uncore_on_each_die; /* where CPUID lists several dies, as on Cascade Lake-AP */
 	u8 first_stepping; /* those before it are */
 	const struct pcmon_generation *early; /* this one instead */
 };

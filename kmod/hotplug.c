@@ -2,12 +2,14 @@
 
 #include <linux/cpu.h>
 #include <linux/cpuhotplug.h>
+#include <linux/module.h>
 #include <linux/suspend.h>
 #include <linux/timekeeping.h>
 #include <linux/topology.h>
 
 #include "hotplug.h"
 #include "machine.h"
+#include "perf_cpu.h"
 #include "plan.h"
 #include "subscription.h"
 #include "topology.h"
@@ -19,6 +21,7 @@
 static int cpu_state;
 static struct cpumask usable_cpus; /* online and not on the way down; under the machine's lock */
 static bool halted; /* the host sleeps, or the module is leaving; likewise */
+static struct cpumask perf_cpus; /* on which perf programs the uncore; likewise */
 
 static int refresh(void)
 {
@@ -39,7 +42,11 @@ static void refresh_later(struct work_struct *work)
 
 static DECLARE_DELAYED_WORK(refresh_work, refresh_later);
 
-/* Being on the socket comes first, then not being isolated, then not having to move. */
+/*
+ * Being on the socket comes first, then not being isolated, then being perf's CPU, and last not having
+ * to move. perf and we both program a box with interrupts off, so on one CPU neither can come between
+ * the other's reading a control and writing it.
+ */
 static unsigned int cpu_merit(const struct pcmon_socket *socket, unsigned int cpu)
 {
 	unsigned int housekeeping;
@@ -48,8 +55,8 @@ static unsigned int cpu_merit(const struct pcmon_socket *socket, unsigned int cp
 	housekeeping = housekeeping_test_cpu(cpu, HK_TYPE_DOMAIN) +
 		       housekeeping_test_cpu(cpu, HK_TYPE_TICK);
 	rcu_read_unlock();
-	return 8 * (topology_physical_package_id(cpu) == socket->package) + 2 * housekeeping +
-	       (cpu == socket->sampler.cpu);
+	return 16 * (topology_physical_package_id(cpu) == socket->package) + 4 * housekeeping +
+	       2 * cpumask_test_cpu(cpu, &perf_cpus) + (cpu == socket->sampler.cpu);
 }
 
 static void release_here(void *box)
@@ -102,6 +109,42 @@ static void place_samplers(void)
 		place_sampler(socket);
 }
 
+/* As work, it sees the host's sysfs, whichever mounts the process that loads a module has. */
+static void follow_perf(struct work_struct *work)
+{
+	static struct cpumask found; /* a work item never runs beside itself */
+	bool leaving = false;
+	unsigned int cpu;
+
+	pcmon_find_perf_cpus(&found);
+	mutex_lock(&pcmon_machine.lock);
+	cpumask_copy(&perf_cpus, &found);
+	place_samplers();
+	for_each_cpu(cpu, &found)
+		leaving |= !cpumask_test_cpu(cpu, &usable_cpus);
+	mutex_unlock(&pcmon_machine.lock);
+
+	/* perf moves off a CPU that goes down only after we have. */
+	if (leaving)
+		queue_delayed_work(pcmon_machine.queue, to_delayed_work(work), SETTLE_JIFFIES);
+}
+
+static DECLARE_DELAYED_WORK(follow_perf_work, follow_perf);
+
+/* perf's choice of CPUs changes only when its driver is loaded, and when CPUs come and go. */
+static int module_changed(struct notifier_block *block, unsigned long state, void *data)
+{
+	const struct module *module = data;
+
+	if (state == MODULE_STATE_LIVE && !strcmp(module->name, "intel_uncore")) {
+		mod_delayed_work(pcmon_machine.queue, &follow_perf_work, 0);
+		flush_delayed_work(&follow_perf_work);
+	}
+	return NOTIFY_DONE;
+}
+
+static struct notifier_block module_notifier = { .notifier_call = module_changed };
+
 static int cpu_arrives(unsigned int cpu)
 {
 	int err;
@@ -113,6 +156,7 @@ static int cpu_arrives(unsigned int cpu)
 		place_samplers();
 	}
 	mutex_unlock(&pcmon_machine.lock);
+	mod_delayed_work(pcmon_machine.queue, &follow_perf_work, SETTLE_JIFFIES);
 	return err;
 }
 
@@ -123,6 +167,7 @@ static int cpu_leaves(unsigned int cpu)
 	cpumask_clear_cpu(cpu, &usable_cpus);
 	place_samplers();
 	mutex_unlock(&pcmon_machine.lock);
+	mod_delayed_work(pcmon_machine.queue, &follow_perf_work, SETTLE_JIFFIES);
 	return 0;
 }
 
@@ -180,13 +225,30 @@ static int device_changed(struct notifier_block *block, unsigned long action, vo
 
 static struct notifier_block device_notifier = { .notifier_call = device_changed };
 
+static int start_following(void)
+{
+	int err = follow_cpus();
+
+	if (err)
+		return err;
+	err = register_pm_notifier(&power_notifier);
+	if (err)
+		return err;
+	err = register_module_notifier(&module_notifier);
+	if (err)
+		return err;
+	mod_delayed_work(pcmon_machine.queue, &follow_perf_work, 0);
+	flush_delayed_work(&follow_perf_work);
+	return refresh();
+}
+
 int pcmon_hotplug_init(void)
 {
 	int err = bus_register_notifier(&pci_bus_type, &device_notifier);
 
 	if (err)
 		return err;
-	err = follow_cpus() ?: register_pm_notifier(&power_notifier) ?: refresh();
+	err = start_following();
 	if (err)
 		pcmon_hotplug_exit();
 	return err;
@@ -195,6 +257,7 @@ int pcmon_hotplug_init(void)
 /* Also undoes a start that failed half way. No subscription is left. */
 void pcmon_hotplug_exit(void)
 {
+	unregister_module_notifier(&module_notifier);
 	unregister_pm_notifier(&power_notifier);
 
 	/* Pending work must not call a CPU once nothing tells us that it has left. */
@@ -202,6 +265,7 @@ void pcmon_hotplug_exit(void)
 	if (cpu_state > 0)
 		cpuhp_remove_state_nocalls(cpu_state);
 	bus_unregister_notifier(&pci_bus_type, &device_notifier);
+	cancel_delayed_work_sync(&follow_perf_work);
 	cancel_delayed_work_sync(&refresh_work);
 	pcmon_plans_exit();
 	pcmon_topology_exit();

@@ -18,14 +18,14 @@ struct pcmon_machine pcmon_machine = {
 	.sockets = LIST_HEAD_INIT(pcmon_machine.sockets),
 };
 
-/* Cascade Lake-AP has an uncore on each of two dies; reading one would give half the truth. */
-static bool one_die_a_package(void)
+/* Reading one of a package's two uncores would give half the truth. */
+static bool has_one_uncore_a_package(const struct pcmon_generation *generation)
 {
 	unsigned int cpu = get_cpu();
-	bool one = cpumask_equal(topology_die_cpumask(cpu), topology_core_cpumask(cpu));
+	bool one_die = cpumask_equal(topology_die_cpumask(cpu), topology_core_cpumask(cpu));
 
 	put_cpu();
-	return one;
+	return one_die || !generation->uncore_on_each_die;
 }
 
 static bool can_probe(void)
@@ -60,7 +60,9 @@ int pcmon_machine_init(void)
 	struct pcmon_machine *machine = &pcmon_machine;
 
 	machine->instance = get_random_u64();
-	machine->generation = one_die_a_package() ? pcmon_match_cpu() : NULL;
+	machine->generation = pcmon_match_cpu();
+	if (machine->generation && !has_one_uncore_a_package(machine->generation))
+		machine->generation = NULL;
 	if (boot_cpu_has(X86_FEATURE_HYPERVISOR))
 		machine->support = PCMON_SUPPORT_HYPERVISOR;
 	else if (!machine->generation)
@@ -73,7 +75,7 @@ int pcmon_machine_init(void)
 	return machine->queue ? 0 : -ENOMEM;
 }
 
-static void free_box(struct pcmon_box *box)
+void pcmon_box_remove(struct pcmon_box *box)
 {
 	list_del(&box->list);
 	pci_dev_put(box->function);
@@ -90,7 +92,7 @@ void pcmon_machine_exit(void)
 	destroy_workqueue(pcmon_machine.queue);
 	list_for_each_entry_safe(socket, next_socket, &pcmon_machine.sockets, list) {
 		list_for_each_entry_safe(box, next, &socket->boxes, list)
-			free_box(box);
+			pcmon_box_remove(box);
 		kfree(socket);
 	}
 }
@@ -136,21 +138,42 @@ struct pcmon_box *pcmon_box_add(struct pcmon_socket *socket, const struct pcmon_
 	return box;
 }
 
-/* Sees to it that sums over this type of box say that they lack some. */
-int pcmon_box_add_missing(struct pcmon_socket *socket, const struct pcmon_box_type *type)
+/* The index after those of the boxes that add to the same metrics as this type. */
+unsigned int pcmon_box_next_index(const struct pcmon_socket *socket,
+				  const struct pcmon_box_type *type)
 {
+	const struct pcmon_box *box;
 	unsigned int index = 0;
-	struct pcmon_box *box;
 
 	pcmon_for_each_box(box, socket)
-		if (box->type == type && !box->superseded)
+		if (pcmon_type_counts_as(box->type, type->counts_as ?: type) && !box->superseded)
 			index = max(index, box->index + 1);
-	box = pcmon_box_add(socket, type, index, 0);
+	return index;
+}
+
+static int add_missing(struct pcmon_socket *socket, const struct pcmon_box_type *type,
+		       bool may_be_absent)
+{
+	struct pcmon_box *box = pcmon_box_add(socket, type, pcmon_box_next_index(socket, type), 0);
+
 	if (!box)
 		return -ENOMEM;
 	box->missing = true;
+	box->may_be_absent = may_be_absent;
 	snprintf(box->name, sizeof(box->name), "%s_missing", type->name);
 	return 0;
+}
+
+/* Makes the sums over this type of box unavailable, since they lack some. */
+int pcmon_box_add_missing(struct pcmon_socket *socket, const struct pcmon_box_type *type)
+{
+	return add_missing(socket, type, false);
+}
+
+/* Marks the sums over this type of box, since they may lack some. */
+int pcmon_box_add_suspected(struct pcmon_socket *socket, const struct pcmon_box_type *type)
+{
+	return add_missing(socket, type, true);
 }
 
 bool pcmon_machine_has_type(const struct pcmon_box_type *type)
@@ -160,7 +183,7 @@ bool pcmon_machine_has_type(const struct pcmon_box_type *type)
 
 	pcmon_for_each_socket(socket)
 		pcmon_for_each_box(box, socket)
-			if (box->type == type && !box->missing)
+			if (pcmon_type_counts_as(box->type, type) && !box->missing)
 				return true;
 	return false;
 }
@@ -199,7 +222,7 @@ static void check_boxes(struct pcmon_socket *socket)
 		if (pcmon_box_survey(box).reason != PCMON_REASON_REGISTER_FAULT)
 			pcmon_machine.support = PCMON_SUPPORT_OK;
 		else if (box->guessed)
-			free_box(box);
+			pcmon_box_remove(box);
 	}
 }
 
@@ -217,11 +240,11 @@ static int probe_socket(struct pcmon_socket *socket)
 	if (err) {
 		list_for_each_entry_safe(box, next, &socket->boxes, list)
 			if (!box->superseded)
-				free_box(box);
+				pcmon_box_remove(box);
 		return err;
 	}
 	check_boxes(socket);
-	pcmon_pulse_choose_box(socket);
+	pcmon_pulse_choose_slices(socket);
 	socket->probed = true;
 	return 0;
 }

@@ -52,7 +52,11 @@ bool pcmon_machine_has_type(const struct pcmon_box_type *type);
 /* For a generation's probe. */
 struct pcmon_box *pcmon_box_add(struct pcmon_socket *socket, const struct pcmon_box_type *type,
 				unsigned int index, u64 address);
+unsigned int pcmon_box_next_index(const struct pcmon_socket *socket,
+				  const struct pcmon_box_type *type);
+void pcmon_box_remove(struct pcmon_box *box);
 int pcmon_box_add_missing(struct pcmon_socket *socket, const struct pcmon_box_type *type);
+int pcmon_box_add_suspected(struct pcmon_socket *socket, const struct pcmon_box_type *type);
 int pcmon_socket_read_msr(struct pcmon_socket *socket, u32 msr, u64 *value);
 
 #endif

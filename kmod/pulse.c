@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A socket-wide freeze shows in no box's control, and would read as a convincing zero. So we look
- * for a counter that moves between two reads: our busiest, or else one that we set to count a cache
- * slice's clock for a moment, which runs as long as we do.
+ * A socket-wide freeze shows in no box's control. So we look for anything on the socket that moves:
+ * our busiest counter, the clock of a cache slice, or the clock of a box in use. A slice's clock
+ * runs as long as we do, so only a freeze explains one that has run before and now stands still.
+ * One that has never run proves nothing, and the counters are then programmed and believed as usual.
  */
 
 #include <linux/timekeeping.h>
@@ -10,16 +11,12 @@
 #include "machine.h"
 #include "registers.h"
 
-#define EVERY_NS (10 * NSEC_PER_MSEC)
-
-/* Whether a count moves between two reads, or a negative error. */
-static int movement(const struct pcmon_box *box, unsigned int n)
+static bool moves(const struct pcmon_box *box, unsigned int n)
 {
 	u64 first, second;
 
-	return pcmon_read_count(box, n, &first)		 ?:
-		       pcmon_read_count(box, n, &second) ?:
-							   first != second;
+	return !pcmon_read_count(box, n, &first) && !pcmon_read_count(box, n, &second) &&
+	       first != second;
 }
 
 static bool busiest_moves(struct pcmon_sampler *sampler)
@@ -39,114 +36,157 @@ static bool busiest_moves(struct pcmon_sampler *sampler)
 			}
 		}
 	}
-	return busiest && movement(busiest, counter) > 0;
+	return busiest && moves(busiest, counter);
 }
 
-/* Borrows a counter, and leaves it with this control. One that another changed proves nothing. */
-static bool clock_stands_still(const struct pcmon_box *box, unsigned int n, u64 restored)
-{
-	u64 control;
-	bool still;
-
-	if (pcmon_read_box_state(box) || pcmon_write_control(box, n, box->type->clock))
-		return false;
-	still = !movement(box, n);
-	if (pcmon_read_control(box, n, &control) || control != box->type->clock)
-		return false;
-	pcmon_write_control(box, n, restored);
-	return still;
-}
-
-/* The same for one of our own, whose source must not be credited with the clock's ticks. */
-static bool own_stands_still(struct pcmon_box *box, unsigned int n, u64 before)
-{
-	struct pcmon_counter *counter = &box->counters[n];
-	u64 control, after;
-	bool still;
-
-	if (pcmon_read_control(box, n, &control) || control != counter->control)
-		return false;
-	still = clock_stands_still(box, n, control);
-	if (pcmon_read_count(box, n, &after))
-		pcmon_box_spoil(box, PCMON_REASON_REGISTER_FAULT);
-	else
-		counter->count += after - before;
-	return still;
-}
-
-/* An exact count must lose nothing, so it lends its counter only while that is silent. */
-static bool can_lend(const struct pcmon_box *box, unsigned int n, u64 count)
-{
-	const struct pcmon_counter *counter = &box->counters[n];
-
-	return !counter->source || !(box->plan->schedule.steady & BIT(n)) ||
-	       count == counter->count;
-}
-
-static bool is_frozen(struct pcmon_box *box)
-{
-	unsigned int n;
-	u64 value;
-
-	if (!box)
-		return false;
-	for (n = box->layout.counters; n--;)
-		if (!box->counters[n].control && !pcmon_read_control(box, n, &value) &&
-		    pcmon_is_idle(box, value))
-			return clock_stands_still(box, n, 0);
-
-	for (n = box->layout.counters; n--;)
-		if (box->counters[n].control && !pcmon_read_count(box, n, &value) &&
-		    can_lend(box, n, value))
-			return own_stands_still(box, n, value);
-	return false;
-}
-
-/* No slow sample goes out on an old pulse, as it would while rotation keeps the timer busy. */
-static u64 next_due(const struct pcmon_sampler *sampler, u64 since)
-{
-	u64 due = since + EVERY_NS;
-	const struct pcmon_job *job;
-
-	list_for_each_entry(job, &sampler->jobs, list)
-		if (job->due > since && job->load.interval >= EVERY_NS)
-			due = min(due, job->due);
-	return due;
-}
-
-/* After a socket's probe. The timer must not walk the list of boxes, which a probe changes. */
-void pcmon_pulse_choose_box(struct pcmon_socket *socket)
+/* Tests a box in use that is no slice, since all slices may share one fault. */
+static bool other_box_runs(struct pcmon_sampler *sampler)
 {
 	struct pcmon_box *box;
 
-	pcmon_for_each_box(box, socket) {
-		if (box->type->clock && !box->missing) {
-			/* Pairs with the acquire in pcmon_pulse_take(). */
-			smp_store_release(&socket->sampler.pulse.box, box);
+	/* Config space takes several accesses for each register, too many for this call. */
+	list_for_each_entry(box, &sampler->boxes, planned)
+		if (!box->type->clock_follows_cores && box->checks.clock_has_run && !box->function)
+			return pcmon_checks_test_box(box) == PCMON_RUNNING;
+	return false;
+}
+
+/* Whether a box in use has lately shown that it runs, or that its clock proves nothing. */
+static bool any_box_is_trusted(struct pcmon_sampler *sampler)
+{
+	const struct pcmon_box *box;
+
+	list_for_each_entry(box, &sampler->boxes, planned)
+		if (box->checks.takes_writes && pcmon_can_freeze(box) && !box->checks.in_doubt)
+			return true;
+	return false;
+}
+
+static void test_socket(struct pcmon_sampler *sampler)
+{
+	struct pcmon_pulse *pulse = &sampler->pulse;
+	bool still = false, has_run = false;
+	unsigned int i;
+
+	pulse->all_still = false;
+	pulse->stopped = false;
+	if (sampler->offline || busiest_moves(sampler))
+		return;
+	for (i = 0; i < PCMON_PULSE_SLICES; i++) {
+		/* Pairs with the release in pcmon_pulse_choose_slices(). */
+		struct pcmon_box *slice = smp_load_acquire(&pulse->slices[i]);
+		enum pcmon_test_result result =
+			slice ? pcmon_checks_test_box(slice) : PCMON_UNTESTED;
+
+		if (result == PCMON_RUNNING)
 			return;
+		if (result == PCMON_STILL) {
+			still = true;
+			has_run |= slice->checks.clock_has_run && !slice->checks.clock_is_dead;
 		}
 	}
+	if (!still || other_box_runs(sampler))
+		return;
+	pulse->stopped = has_run;
+	pulse->all_still = has_run || !any_box_is_trusted(sampler);
+}
+
+static bool is_slow(const struct pcmon_job *job)
+{
+	return job->load.interval >= PCMON_CHECK_EVERY_NS;
+}
+
+/* Checks fall due at least as often as a slow job, however busy other jobs keep the timer. */
+static u64 next_due(const struct pcmon_sampler *sampler, u64 since, u64 now)
+{
+	u64 due = since + PCMON_CHECK_EVERY_NS;
+	const struct pcmon_job *job;
+
+	list_for_each_entry(job, &sampler->jobs, list) {
+		if (!is_slow(job))
+			continue;
+		if (job->due > now)
+			due = min(due, job->due);
+		else if (job->due + job->load.interval > now)
+			due = min(due, job->due + job->load.interval);
+	}
+	return due;
+}
+
+static bool is_slow_job_due(const struct pcmon_sampler *sampler, u64 now)
+{
+	const struct pcmon_job *job;
+
+	list_for_each_entry(job, &sampler->jobs, list)
+		if (is_slow(job) && job->due <= now)
+			return true;
+	return false;
+}
+
+/* Has each box checked when it is next sampled. Returns whether those checks can be relied on. */
+static bool request_box_checks(struct pcmon_sampler *sampler)
+{
+	bool reliable = true;
+	struct pcmon_box *box;
+
+	list_for_each_entry(box, &sampler->boxes, planned) {
+		if (!pcmon_can_freeze(box))
+			continue;
+		box->checks.due = 0;
+		reliable &=
+			box->calm_count && box->checks.clock_has_run && !box->checks.clock_is_dead;
+	}
+	return reliable;
+}
+
+/* After a socket's probe. The timer must not walk the list of boxes, which a probe changes. */
+void pcmon_pulse_choose_slices(struct pcmon_socket *socket)
+{
+	struct pcmon_box *box, *first = NULL, *last = NULL;
+
+	pcmon_for_each_box(box, socket) {
+		if (!box->type->clock_follows_cores || box->missing)
+			continue;
+		if (first)
+			last = box;
+		else
+			first = box;
+	}
+	/* Pairs with the acquire in test_socket(). */
+	smp_store_release(&socket->sampler.pulse.slices[0], first);
+	/* Likewise. */
+	smp_store_release(&socket->sampler.pulse.slices[1], last);
 }
 
 void pcmon_pulse_take(struct pcmon_sampler *sampler)
 {
-	/* Pairs with the release in pcmon_pulse_choose_box(). */
-	struct pcmon_box *slice = smp_load_acquire(&sampler->pulse.box), *box;
+	u64 now = ktime_get_ns();
+	struct pcmon_box *box;
 
-	sampler->pulse.due = next_due(sampler, ktime_get_ns());
-	sampler->pulse.stopped = !sampler->offline && !busiest_moves(sampler) && is_frozen(slice);
+	sampler->pulse.due = next_due(sampler, now, now);
+	test_socket(sampler);
 	if (sampler->pulse.stopped)
 		list_for_each_entry(box, &sampler->boxes, planned)
 			if (pcmon_can_freeze(box))
 				pcmon_box_spoil(box, PCMON_REASON_FROZEN);
 }
 
-/* A count that moved a moment ago is as good as a pulse then, and delays no fast sample. */
+/*
+ * Before a slow sample, each box is checked, and that also shows a freeze of the socket. Between
+ * slow samples, a count that moved a moment ago is proof enough, and delays no fast sample.
+ */
 void pcmon_pulse_renew(struct pcmon_sampler *sampler, u64 now)
 {
 	struct pcmon_pulse *pulse = &sampler->pulse;
+	bool proven;
 
-	pulse->due = next_due(sampler, pulse->moved_after);
-	if (now >= pulse->due || pulse->stopped)
+	if (is_slow_job_due(sampler, now)) {
+		proven = request_box_checks(sampler);
+		pulse->due = next_due(sampler, now, now);
+	} else {
+		pulse->due = next_due(sampler, pulse->moved_after, now);
+		proven = now < pulse->due;
+	}
+	if (!proven || pulse->all_still)
 		pcmon_pulse_take(sampler);
 }

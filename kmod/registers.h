@@ -58,7 +58,9 @@ static inline enum pcmon_reason pcmon_read_box_state(const struct pcmon_box *box
 		return PCMON_REASON_NONE;
 	if (box->type->access->read(box, 0, sizeof(u32), &control))
 		return PCMON_REASON_REGISTER_FAULT;
-	return control & box->type->freeze ? PCMON_REASON_FROZEN : PCMON_REASON_NONE;
+	if (control & box->type->freeze && !box->checks.freeze_bit_is_false)
+		return PCMON_REASON_FROZEN;
+	return PCMON_REASON_NONE;
 }
 
 /* That, or a freeze of its whole socket. */

@@ -18,10 +18,12 @@ static void survey_here(void *data)
 	unsigned int n;
 	u64 count;
 
-	/* Taking the pulse may write a control, which only news of a freeze is worth. */
+	/* These tests write a control, so they are made only to confirm what a reader has met. */
 	if (sampler->pulse.stopped)
 		pcmon_pulse_take(sampler);
 	survey->reason = pcmon_read_box_trouble(box);
+	if (!survey->reason && box->checks.in_doubt && pcmon_checks_test_box(box) == PCMON_STILL)
+		survey->reason = PCMON_REASON_NO_CLOCK;
 	if (!box->layout.control_bytes && pcmon_read_count(box, 0, &count))
 		survey->reason = PCMON_REASON_REGISTER_FAULT;
 	for (n = 0; n < box->layout.counters; n++) {

@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What the cache's metrics mean, and how many boxes a socket has. */
 
+#include <linux/bitfield.h>
 #include <asm/processor.h>
 
 #include "cha.h"
 
-#define CAPID_LOW 0x9c
-#define CAPID_HIGH 0xa0
+#define CPUID_CACHES 4
+#define CPUID_CACHE_LEVEL GENMASK(7, 5)
+#define LAST_CACHE_INDEX 3
+#define SETS_A_SLICE 2048
 
 #define REQUESTS(name, group, meaning)                               \
 	{                                                            \
@@ -66,6 +69,15 @@ static unsigned int cores_a_package(void)
 	return (u16)threads_a_core ? (u16)threads_a_package / (u16)threads_a_core : 0;
 }
 
+/* Some parts keep the slices of cores that are fused off, and only the cache's size shows those. */
+static unsigned int slices_by_cache_size(void)
+{
+	unsigned int eax, ebx, last_set, edx;
+
+	cpuid_count(CPUID_CACHES, LAST_CACHE_INDEX, &eax, &ebx, &last_set, &edx);
+	return FIELD_GET(CPUID_CACHE_LEVEL, eax) == 3 ? (last_set + 1) / SETS_A_SLICE : 0;
+}
+
 static unsigned int count_by_capid(struct pcmon_socket *socket, const struct pcmon_cha_set *cha)
 {
 	struct pci_dev *dev;
@@ -73,10 +85,23 @@ static unsigned int count_by_capid(struct pcmon_socket *socket, const struct pcm
 	bool failed;
 
 	dev = pcmon_next_function(cha->ubox, socket->package, cha->capid_device, NULL);
-	failed = !dev || pci_read_config_dword(dev, CAPID_LOW, &low) ||
-		 pci_read_config_dword(dev, CAPID_HIGH, &high) || (low & high) == U32_MAX;
+	failed = !dev || pci_read_config_dword(dev, cha->capid_offset, &low) ||
+		 pci_read_config_dword(dev, cha->capid_offset + 4, &high) ||
+		 (low & high) == U32_MAX;
 	pci_dev_put(dev);
 	return failed ? 0 : hweight64(((u64)high << 32 | low) & cha->capid_mask);
+}
+
+/* Up to the last box that answers, so that a broken one before it is not taken for absent. */
+static unsigned int count_by_trying(struct pcmon_socket *socket, const struct pcmon_cha_set *cha)
+{
+	unsigned int count = cha->boxes->count;
+	u64 control;
+
+	while (count &&
+	       pcmon_socket_read_msr(socket, pcmon_run_address(cha->boxes, count - 1), &control))
+		count--;
+	return count;
 }
 
 /* The boxes are numbered without gaps, so a list that has one has lost entries. */
@@ -100,15 +125,17 @@ static int count_boxes(struct pcmon_socket *socket, const struct pcmon_cha_set *
 	unsigned int count = 0;
 	u64 value;
 
-	if (cha->one_a_core)
-		count = cores_a_package();
-	if (!count && cha->count_msr && !pcmon_socket_read_msr(socket, cha->count_msr, &value))
+	if (cha->count_msr && !pcmon_socket_read_msr(socket, cha->count_msr, &value))
 		count = value & cha->count_mask;
 	if (!count && cha->capid_device)
 		count = count_by_capid(socket, cha);
 	if (!count && cha->discovered)
 		return count_by_discovery(socket, cha);
-	return cha->try_all ? cha->boxes->count : min_t(unsigned int, count, INT_MAX);
+	if (cha->by_cpuid)
+		return max(count ?: slices_by_cache_size(), cores_a_package());
+	if (cha->try_all)
+		return count_by_trying(socket, cha);
+	return min_t(unsigned int, count, INT_MAX);
 }
 
 int pcmon_cha_probe(struct pcmon_socket *socket, const struct pcmon_box_set *set)
@@ -131,7 +158,8 @@ int pcmon_cha_probe(struct pcmon_socket *socket, const struct pcmon_box_set *set
 
 		if (!box)
 			return -ENOMEM;
-		box->guessed = cha->try_all;
+		/* No source says that a slice without a core has a box that answers. */
+		box->may_be_absent = cha->try_all || (cha->by_cpuid && index >= cores_a_package());
 	}
 	return 0;
 }

@@ -74,24 +74,26 @@ extern const struct pcmon_constraint pcmon_cha_constraints[];
 #define CHA_CONTROLS_BEFORE_SPR PCMON_CONTROLS_BEFORE_SPR, .clock = BIT(22)
 #define CHA_CONTROLS_FROM_SPR PCMON_CONTROLS_FROM_SPR, .clock = PCMON_SELECT(0x01, 0x00)
 
-#define CHA_BOX(type_name) \
-	.name = (type_name), .scope = PCMON_SCOPE_BOX, .access = &pcmon_msr_access
+#define CHA_BOX(type_name)                                                          \
+	.name = (type_name), .scope = PCMON_SCOPE_BOX, .access = &pcmon_msr_access, \
+	.clock_follows_cores = true
 
 /*
- * The sources for the number of boxes, tried in this order. From Skylake on that is not the number
- * of cores, and too low a number would scale every figure down unnoticed.
+ * The sources for the number of boxes, tried in this order. That is not the number of cores, and
+ * too low a number would scale every figure down unnoticed.
  */
 struct pcmon_cha_set {
 	struct pcmon_box_set set;
 	const struct pcmon_msr_run *boxes;
 	const struct pcmon_ubox *ubox;
-	bool one_a_core;
 	u32 count_msr;
 	u32 count_mask;
-	u16 capid_device; /* a function with a bit for each box, */
-	u64 capid_mask; /* in these bits of two registers */
+	u16 capid_device; /* a function with a bit for each box */
+	u8 capid_offset; /* of the one or two registers that hold those bits */
+	u64 capid_mask;
 	bool discovered;
-	bool try_all; /* keep whichever answer */
+	bool by_cpuid; /* each core has a box, and so has each 2,048 sets of the cache */
+	bool try_all; /* as many as answer */
 };
 
 int pcmon_cha_probe(struct pcmon_socket *socket, const struct pcmon_box_set *set);

@@ -25,9 +25,15 @@
 #define UNIT_TYPE GENMASK_ULL(15, 0)
 #define UNIT_ID GENMASK_ULL(31, 16)
 
+/* The range that holds all of the uncore's PMON MSRs, from Sapphire Rapids on. */
+#define FIRST_PMON_MSR 0x2000
+#define LAST_PMON_MSR 0x3fff
+
+/* Either function may be NULL. */
 struct search {
 	u16 type;
 	int (*found)(const struct pcmon_unit *unit, void *data);
+	void (*found_global_msr)(u64 address, void *data);
 	void *data;
 };
 
@@ -94,7 +100,9 @@ static int search_table(struct table_place place, const struct search *search)
 	table = pcmon_map_registers(place.address, size);
 	if (IS_ERR(table))
 		return PTR_ERR(table);
-	for (i = 1; !err && i <= units; i++) {
+	if (search->found_global_msr && FIELD_GET(UNIT_ACCESS, head) == PCMON_UNIT_MSR)
+		search->found_global_msr(readq(table + 1), search->data);
+	for (i = 1; search->found && !err && i <= units; i++) {
 		struct pcmon_unit unit;
 
 		if (read_unit(table + i * stride, &unit) && unit.type == search->type)
@@ -104,30 +112,70 @@ static int search_table(struct table_place place, const struct search *search)
 	return err;
 }
 
-/* A socket may have a table for each die, and a function several vendor capabilities. */
+/*
+ * A socket may have a table for each die, and a function several vendor capabilities. One table
+ * that is not to be believed does not hide the others.
+ */
+static int search_tables(struct pcmon_socket *socket, const struct pcmon_ubox *ubox,
+			 const struct search *search)
+{
+	struct pci_dev *dev = NULL;
+	int result = 0;
+
+	while ((dev = pci_get_device(PCI_VENDOR_ID_INTEL, PCI_ANY_ID, dev))) {
+		int capability = 0, most = PCI_CFG_SPACE_EXP_SIZE / 16; /* the list may be a loop */
+
+		while (most-- && (capability = pci_find_next_ext_capability(dev, capability,
+									    DVSEC_CAPABILITY))) {
+			struct table_place place = find_table(dev, capability);
+			int err;
+
+			if (!place.address || pcmon_package_of(ubox, dev) != socket->package)
+				continue;
+			err = search_table(place, search);
+			if (err && result != -ENOMEM)
+				result = err;
+		}
+	}
+	if (result == -EINVAL)
+		pr_warn_once("ignoring a PMON discovery table that is corrupt or out of reach\n");
+	return result;
+}
+
 int pcmon_discover(struct pcmon_socket *socket, const struct pcmon_ubox *ubox, u16 type,
 		   int (*found)(const struct pcmon_unit *unit, void *data), void *data)
 {
-	const struct search search = { type, found, data };
-	struct pci_dev *dev = NULL;
-	int err = 0;
+	const struct search search = { .type = type, .found = found, .data = data };
 
-	while (!err && (dev = pci_get_device(PCI_VENDOR_ID_INTEL, PCI_ANY_ID, dev))) {
-		int capability = 0, most = PCI_CFG_SPACE_EXP_SIZE / 16; /* the list may be a loop */
+	return search_tables(socket, ubox, &search);
+}
 
-		while (!err && most-- &&
-		       (capability =
-				pci_find_next_ext_capability(dev, capability, DVSEC_CAPABILITY))) {
-			struct table_place place = find_table(dev, capability);
+struct global_controls {
+	u32 *msrs;
+	int count;
+};
 
-			if (place.address && pcmon_package_of(ubox, dev) == socket->package)
-				err = search_table(place, &search);
-		}
-	}
-	pci_dev_put(dev);
-	if (err == -EINVAL)
-		pr_warn_once("ignoring a PMON discovery table that is corrupt or out of reach\n");
-	return err;
+/* A corrupt table must not aim a reset's write at an MSR that has nothing to do with counters. */
+static void list_global_control(u64 address, void *data)
+{
+	struct global_controls *controls = data;
+	int i;
+
+	if (address < FIRST_PMON_MSR || address > LAST_PMON_MSR)
+		return;
+	for (i = 0; i < controls->count; i++)
+		if (controls->msrs[i] == address)
+			return;
+	if (controls->count < PCMON_MAX_GLOBAL_CONTROLS)
+		controls->msrs[controls->count++] = address;
+}
+
+int pcmon_discover_global_controls(struct pcmon_socket *socket, u32 msrs[PCMON_MAX_GLOBAL_CONTROLS])
+{
+	struct global_controls controls = { msrs };
+	const struct search search = { .found_global_msr = list_global_control, .data = &controls };
+
+	return search_tables(socket, NULL, &search) == -ENOMEM ? -ENOMEM : controls.count;
 }
 
 struct run_search {

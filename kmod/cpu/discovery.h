@@ -10,6 +10,7 @@ enum pcmon_unit_type {
 	PCMON_UNIT_CHA = 0,
 	PCMON_UNIT_IIO = 1,
 	PCMON_UNIT_IMC = 6,
+	PCMON_UNIT_HBM = 14,
 };
 
 enum pcmon_unit_access {
@@ -38,11 +39,15 @@ static inline bool pcmon_unit_has_layout(const struct pcmon_unit *unit,
 }
 
 /*
- * Calls a function for each entry of one type in the socket's tables, until it returns an error.
- * -EINVAL means that a table is not to be believed.
+ * Calls a function for each entry of one type in the socket's tables. An error from it ends
+ * that table. -EINVAL means that a table is not to be believed.
  */
 int pcmon_discover(struct pcmon_socket *socket, const struct pcmon_ubox *ubox, u16 type,
 		   int (*found)(const struct pcmon_unit *unit, void *data), void *data);
+
+/* Lists the MSRs that the tables name as global controls. Returns how many, or -ENOMEM. */
+int pcmon_discover_global_controls(struct pcmon_socket *socket,
+				   u32 msrs[PCMON_MAX_GLOBAL_CONTROLS]);
 
 /* Boxes whose MSRs are at even steps. */
 struct pcmon_msr_run {

@@ -33,7 +33,7 @@ int pcmon_functions_probe(struct pcmon_socket *socket, const struct pcmon_box_se
 			return -ENOMEM;
 		}
 		box->function = dev;
-		box->guessed = true; /* a function may be there with nothing behind it */
+		box->may_be_absent = functions->may_be_absent;
 	}
 	return 0;
 }

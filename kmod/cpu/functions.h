@@ -31,6 +31,7 @@ struct pcmon_function_set {
 	struct pcmon_box_set set;
 	const struct pcmon_ubox *ubox;
 	const struct pcmon_place *places;
+	bool may_be_absent; /* some parts have these functions with no box behind them */
 };
 
 struct pci_dev *pcmon_function_at(const struct pcmon_ubox *ubox, u32 package,

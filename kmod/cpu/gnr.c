@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Granite Rapids, Granite Rapids-D and Sierra Forest. A bus's socket is that of its NUMA node. */
+/* Granite Rapids, Granite Rapids-D and Sierra Forest. No UBOX tells a bus's socket here. */
 
 #include "cha.h"
 #include "generations.h"
@@ -30,7 +30,8 @@ static const struct pcmon_event iio_events[] = {
 	{ IIO_BYTES(peer_target_read_whole, IIO_BY_CPU, 0x08, ALL_PARTS) },
 	IIO_IOMMU_EVENTS_FROM_SPR,
 	/* Intel names it an occupancy, but describes it as a count of allocations. */
-	{ IIO_OCCUPANCY(IIO_ALL_CLASSES, IIO_PARTS(1)), .flags = PCMON_METRIC_UNVERIFIED },
+	{ IIO_OCCUPANCY(IIO_ALL_CLASSES, IIO_PARTS(1)), .rate_bits = PCMON_OCCUPANCY_RATE_BITS,
+	  .flags = PCMON_METRIC_UNVERIFIED },
 	{ IIO_CLOCK },
 	{},
 };
@@ -38,6 +39,7 @@ static const struct pcmon_event iio_events[] = {
 static const struct pcmon_box_type iio = {
 	IIO_BOX_FROM_SPR,
 	.constraints = iio_constraints,
+	.clock = PCMON_SELECT(0x01, 0x00),
 	.events = iio_events,
 };
 
@@ -103,11 +105,15 @@ static const struct pcmon_event imc_events[] = {
 
 static const struct pcmon_box_type imc = {
 	IMC_MMIO_BOX,
-	PCMON_CONTROLS_FROM_SPR,
+	IMC_CONTROLS_FROM_SPR,
 	.events = imc_events,
 };
 
-static const struct pcmon_imc_set imcs = { .set = { &imc, pcmon_imc_probe }, .discovered = true };
+static const struct pcmon_imc_set imcs = {
+	.set = { &imc, pcmon_imc_probe },
+	.discovered = true,
+	.channel_device = 0x324a,
+};
 
 static const struct pcmon_event upi_events[] = {
 	{ UPI_DATA_IN },
@@ -118,18 +124,34 @@ static const struct pcmon_event upi_events[] = {
 
 static const struct pcmon_box_type upi = {
 	UPI_BOX_FROM_ICX,
-	PCMON_CONTROLS_FROM_SPR,
+	UPI_CONTROLS_FROM_SPR,
 	.events = upi_events,
 };
 
 static const struct pcmon_function_set upis = {
-	.set = { &upi, pcmon_functions_probe },
+	.set = { &upi, pcmon_upi_probe },
 	.places = PCMON_PLACES({ 0x3241, 16, 1 }, { 0x3241, 17, 1 }, { 0x3241, 18, 1 },
 			       { 0x3241, 19, 1 }, { 0x3241, 20, 1 }, { 0x3241, 21, 1 }),
 };
 
 #define COMMON &chas.set, &imcs.set, PCMON_SERVER_POWER(pcmon_dram_energy_unverified)
 
-const struct pcmon_generation pcmon_gnr = { "Granite Rapids", { &iios.set, COMMON, &upis.set } };
-const struct pcmon_generation pcmon_gnr_d = { "Granite Rapids-D", { &d_iios.set, COMMON } };
-const struct pcmon_generation pcmon_srf = { "Sierra Forest", { &iios.set, COMMON, &upis.set } };
+#define THAW .thaw = { .find_msrs = pcmon_discover_global_controls, .value = 0 }
+
+const struct pcmon_generation pcmon_gnr = {
+	"Granite Rapids",
+	{ &iios.set, COMMON, &upis.set },
+	THAW,
+};
+
+const struct pcmon_generation pcmon_gnr_d = {
+	"Granite Rapids-D",
+	{ &d_iios.set, COMMON },
+	THAW,
+};
+
+const struct pcmon_generation pcmon_srf = {
+	"Sierra Forest",
+	{ &iios.set, COMMON, &upis.set },
+	THAW,
+};

@@ -52,19 +52,22 @@ static const struct pcmon_box_type cbo = {
 	.events = cbo_events,
 };
 
-static const struct pcmon_cha_set cbos = {
-	.set = { &cbo, pcmon_cha_probe },
-	.boxes = PCMON_RUNS({ 0xe00, 0x10, 24 }),
-	.one_a_core = true,
-};
-
 static const struct pcmon_ubox hsx_ubox = { .device = 0x2f1e, .node_id = 0x40, .node_map = 0x54 };
 static const struct pcmon_ubox bdx_ubox = { .device = 0x6f1e, .node_id = 0x40, .node_map = 0x54 };
+
+/* CAPID5 has a bit for each slice, and other capabilities above those. */
+#define CBOS(socket_ubox, device, most)                                               \
+	.set = { &cbo, pcmon_cha_probe }, .boxes = PCMON_RUNS({ 0xe00, 0x10, most }), \
+	.ubox = &(socket_ubox), .capid_device = (device), .capid_offset = 0x98,       \
+	.capid_mask = GENMASK((most)-1, 0), .by_cpuid = true
+
+static const struct pcmon_cha_set hsx_cbos = { CBOS(hsx_ubox, 0x2fc0, 18) };
+static const struct pcmon_cha_set bdx_cbos = { CBOS(bdx_ubox, 0x6fc0, 24) };
 
 /* The events for incoming data are wrong by half or more on these CPUs, so it is not offered. */
 static const struct pcmon_event qpi_events[] = {
 	{ UPI_BYTES(traffic_out, 0x00, 0x06, 8, 1) },
-	{ UPI_BYTES(capacity, 0x14, 0x00, 8, 1) }, /* four transfers of two bytes a cycle */
+	{ LINK_CAPACITY(0x14, 8, 1) }, /* four transfers of two bytes a cycle */
 	{},
 };
 
@@ -82,10 +85,11 @@ static const struct pcmon_function_set hsx_imcs = {
 	.set = { &pcmon_pci_imc, pcmon_functions_probe },
 	.ubox = &hsx_ubox,
 	.places = CHANNELS(0x2f00),
+	.may_be_absent = true,
 };
 
 static const struct pcmon_function_set hsx_qpis = {
-	.set = { &qpi, pcmon_functions_probe },
+	.set = { &qpi, pcmon_qpi_probe },
 	.ubox = &hsx_ubox,
 	.places = LINKS(0x2f00),
 };
@@ -94,10 +98,11 @@ static const struct pcmon_function_set bdx_imcs = {
 	.set = { &pcmon_pci_imc, pcmon_functions_probe },
 	.ubox = &bdx_ubox,
 	.places = CHANNELS(0x6f00),
+	.may_be_absent = true,
 };
 
 static const struct pcmon_function_set bdx_qpis = {
-	.set = { &qpi, pcmon_functions_probe },
+	.set = { &qpi, pcmon_qpi_probe },
 	.ubox = &bdx_ubox,
 	.places = LINKS(0x6f00),
 };
@@ -108,15 +113,15 @@ static const struct pcmon_function_set bdx_qpis = {
 
 const struct pcmon_generation pcmon_hsx = {
 	"Haswell-EP or -EX",
-	{ &cbos.set, &hsx_imcs.set, &hsx_qpis.set, POWER, &pcmon_package_c7.set },
+	{ &hsx_cbos.set, &hsx_imcs.set, &hsx_qpis.set, POWER, &pcmon_package_c7.set },
 	THAW,
 };
 
 const struct pcmon_generation pcmon_bdx = {
 	"Broadwell-EP or -EX",
-	{ &cbos.set, &bdx_imcs.set, &bdx_qpis.set, POWER },
+	{ &bdx_cbos.set, &bdx_imcs.set, &bdx_qpis.set, POWER },
 	THAW,
 };
 
 const struct pcmon_generation pcmon_bdx_de = { "Broadwell-DE",
-					       { &cbos.set, &bdx_imcs.set, POWER } };
+					       { &bdx_cbos.set, &bdx_imcs.set, POWER } };

@@ -39,14 +39,17 @@ static const struct pcmon_event iio_events[] = {
 	{ IIO_EVENT(walk_cache_hit_2m, 0x41, 0x04, 0) },
 	{ IIO_EVENT(walk_cache_hit_4k, 0x41, 0x02, 0) },
 	{ IIO_EVENT(iommu_memory_access, 0x41, 0x40, 0) },
-	{ IIO_OCCUPANCY(IIO_COMPLETIONS, 0) },
+	{ IIO_OCCUPANCY(IIO_COMPLETIONS, 0), .rate_bits = PCMON_OCCUPANCY_RATE_BITS },
 	{ IIO_CLOCK },
 	{},
 };
 
 const struct pcmon_box_type pcmon_icx_iio = {
-	IIO_BOX_FROM_ICX,	   .layout = { PCMON_MSR_LAYOUT(48, 8, 1) },
-	PCMON_CONTROLS_BEFORE_SPR, .constraints = iio_constraints,
+	IIO_BOX_FROM_ICX,
+	.layout = { PCMON_MSR_LAYOUT(48, 8, 1) },
+	PCMON_CONTROLS_BEFORE_SPR,
+	.constraints = iio_constraints,
+	.clock = PCMON_ENABLED(0x01),
 	.events = iio_events,
 };
 
@@ -136,6 +139,7 @@ static const struct pcmon_cha_set chas = {
 	.count_msr = 0x702,
 	.count_mask = 0x3f,
 	.capid_device = 0x345b,
+	.capid_offset = 0x9c,
 	.capid_mask = U64_MAX,
 };
 
@@ -147,7 +151,7 @@ static const struct pcmon_event imc_events[] = {
 
 static const struct pcmon_box_type imc = {
 	IMC_MMIO_BOX,
-	PCMON_CONTROLS_BEFORE_SPR,
+	IMC_CONTROLS_BEFORE_SPR,
 	.events = imc_events,
 };
 
@@ -160,12 +164,12 @@ static const struct pcmon_imc_set d_imcs = { IMCS(3) };
 
 static const struct pcmon_box_type upi = {
 	UPI_BOX_FROM_ICX,
-	PCMON_CONTROLS_BEFORE_SPR,
+	UPI_CONTROLS_BEFORE_SPR,
 	.events = pcmon_upi_events,
 };
 
 static const struct pcmon_function_set upis = {
-	.set = { &upi, pcmon_functions_probe },
+	.set = { &upi, pcmon_upi_probe },
 	.ubox = &ubox,
 	.places = PCMON_PLACES({ 0x3441, 2, 1 }, { 0x3441, 3, 1 }, { 0x3441, 4, 1 }),
 };

@@ -8,15 +8,8 @@
 #define MSR_CPU_BUS_NUMBER 0x300 /* byte n is the root bus of stack n */
 #define CPU_BUS_NUMBER_VALID BIT_ULL(63)
 
-#define MESH2IIO_DEVICE 0x09a2
-#define SAD_CONTROL_CFG 0x3f4
 #define SAD_ID GENMASK(6, 4)
 #define SAD_IDS 8
-
-#define MSM_DEVICE 0x09a6
-#define MSM_VALID_BUSES 0x1a0
-#define MSM_LOW_BUSES 0x190 /* a byte each for stacks 0 to 15, */
-#define MSM_HIGH_BUSES 0x1c0 /* and for 16 to 31 */
 
 struct mapping {
 	struct pcmon_socket *socket;
@@ -172,15 +165,12 @@ int pcmon_iio_probe_mesh2iio(struct pcmon_socket *socket, const struct pcmon_box
 static void map_msm(struct mapping *mapping, struct pci_dev *msm)
 {
 	unsigned int id;
-	u32 valid, buses;
 
-	if (pcmon_read_config(msm, MSM_VALID_BUSES, &valid))
-		return;
-	for (id = 0; id < 32; id++) {
-		int offset = (id < 16 ? MSM_LOW_BUSES : MSM_HIGH_BUSES) + id % 16 / 4 * 4;
+	for (id = 0; id < MSM_BUS_IDS; id++) {
+		int bus = pcmon_msm_bus(msm, id);
 
-		if (valid & BIT(id) && !pcmon_read_config(msm, offset, &buses))
-			map_stack(mapping, id, pci_domain_nr(msm->bus), buses >> id % 4 * 8);
+		if (bus >= 0)
+			map_stack(mapping, id, pci_domain_nr(msm->bus), bus);
 	}
 }
 

@@ -17,7 +17,8 @@ static u32 msr_of(const struct pcmon_box_set *set)
 	return container_of(set, struct pcmon_msr_set, set)->msr;
 }
 
-static int add_box(struct pcmon_socket *socket, const struct pcmon_box_set *set, bool never_zero)
+/* @count is what its MSR holds now, or 0 if that is of no use. */
+static int add_box(struct pcmon_socket *socket, const struct pcmon_box_set *set, u64 count)
 {
 	struct pcmon_box *box = pcmon_box_add(socket, set->type, 0, msr_of(set));
 
@@ -25,7 +26,8 @@ static int add_box(struct pcmon_socket *socket, const struct pcmon_box_set *set,
 		return -ENOMEM;
 	strscpy(box->name, set->type->name, sizeof(box->name));
 	box->guessed = true;
-	box->never_zero = never_zero;
+	box->never_zero = count;
+	box->checks.last_count = count;
 	return 0;
 }
 
@@ -48,7 +50,7 @@ static int probe_energy(struct pcmon_socket *socket, const struct pcmon_box_set 
 	if (!bits || pcmon_socket_read_msr(socket, msr_of(set), &count) || !lower_32_bits(count))
 		return 0;
 	counts_a_joule = BIT_ULL(bits);
-	return add_box(socket, set, true);
+	return add_box(socket, set, count);
 }
 
 /* A state that was never entered reads 0, which is believed if the package's other MSRs work. */
@@ -65,7 +67,7 @@ static int probe_residency(struct pcmon_socket *socket, const struct pcmon_box_s
 
 static int probe_thermal(struct pcmon_socket *socket, const struct pcmon_box_set *set)
 {
-	return add_box(socket, set, false);
+	return add_box(socket, set, 0);
 }
 
 #define METRIC(id, group, unit, meaning) \
@@ -83,21 +85,26 @@ static int probe_thermal(struct pcmon_socket *socket, const struct pcmon_box_set
 	}
 
 /* 2^27 counts a second is 2 kW in the finest unit. */
-#define ENERGY(variable, id, address, meaning, more_flags, unit)                            \
-	static const struct pcmon_box_type variable##_type = { COUNTER(                     \
-		id, 32, 27, .metric = METRIC(id, "energy", "J", meaning),                   \
-		.flags = PCMON_METRIC_SENSITIVE | (more_flags), unit) };                    \
+#define ENERGY(variable, id, address, meaning, more_flags, unit, always_on)                 \
+	static const struct pcmon_box_type variable##_type = {                              \
+		.never_rests = (always_on),                                                 \
+		COUNTER(id, 32, 27, .metric = METRIC(id, "energy", "J", meaning),           \
+			.flags = PCMON_METRIC_SENSITIVE | (more_flags), unit)               \
+	};                                                                                  \
 	const struct pcmon_msr_set pcmon_##variable = { { &variable##_type, probe_energy }, \
 							address }
 
 #define STATED_UNIT .probed_divisor = &counts_a_joule
-#define DRAM_ENERGY(variable, more_flags, unit) \
-	ENERGY(variable, "dram_energy", 0x619,  \
-	       "used by the socket's DRAM, which the package's leaves out", more_flags, unit)
+#define DRAM_ENERGY(variable, more_flags, unit)                                               \
+	ENERGY(variable, "dram_energy", 0x619,                                                \
+	       "used by the socket's DRAM, which the package's leaves out", more_flags, unit, \
+	       true)
 
-ENERGY(package_energy, "package_energy", 0x611, "used by the package", 0, STATED_UNIT);
-ENERGY(pp0_energy, "pp0_energy", 0x639, "the cores' part of the package's", 0, STATED_UNIT);
-ENERGY(pp1_energy, "pp1_energy", 0x641, "the graphics' part of the package's", 0, STATED_UNIT);
+/* The package, DRAM and the core that reads them always draw power. The graphics may be off. */
+ENERGY(package_energy, "package_energy", 0x611, "used by the package", 0, STATED_UNIT, true);
+ENERGY(pp0_energy, "pp0_energy", 0x639, "the cores' part of the package's", 0, STATED_UNIT, true);
+ENERGY(pp1_energy, "pp1_energy", 0x641, "the graphics' part of the package's", 0, STATED_UNIT,
+       false);
 DRAM_ENERGY(dram_energy, 0, STATED_UNIT);
 DRAM_ENERGY(dram_energy_unverified, PCMON_METRIC_UNVERIFIED, STATED_UNIT);
 DRAM_ENERGY(dram_energy_fixed_unit, 0, .divisor = 1 << 16);

@@ -41,7 +41,7 @@ static const struct pcmon_event iio_events[] = {
 	{ IIO_EVENT(walk_cache_miss_l2, 0x41, 0x08, WITH_PART(2)) },
 	{ IIO_EVENT(walk_cache_miss_l3, 0x41, 0x10, WITH_PART(0)) },
 	{ IIO_EVENT(iommu_memory_access, 0x84, 0x04, WITH_PART(4)) },
-	{ IIO_OCCUPANCY(IIO_COMPLETIONS_SKX, 0) },
+	{ IIO_OCCUPANCY(IIO_COMPLETIONS_SKX, 0), .rate_bits = PCMON_OCCUPANCY_RATE_BITS },
 	{ IIO_CLOCK },
 	{},
 };
@@ -53,6 +53,7 @@ static const struct pcmon_box_type iio = {
 	PCMON_CONTROLS_BEFORE_SPR,
 	.raw_config = PCMON_RAW_SELECT | GENMASK_ULL(46, 32),
 	.constraints = iio_constraints,
+	.clock = PCMON_ENABLED(0x01),
 	.events = iio_events,
 };
 
@@ -134,6 +135,7 @@ static const struct pcmon_cha_set chas = {
 	.count_msr = 0x702,
 	.count_mask = 0x3f,
 	.capid_device = 0x2083,
+	.capid_offset = 0x9c,
 	.capid_mask = GENMASK(27, 0),
 };
 
@@ -144,8 +146,8 @@ static const struct pcmon_function_set imcs = {
 			       { 0x2042, 12, 2 }, { 0x2046, 12, 6 }, { 0x204a, 13, 2 }),
 };
 
-#define UPI                                               \
-	UPI_BOX(0x378, 0x318), PCMON_CONTROLS_BEFORE_SPR, \
+#define UPI                                             \
+	UPI_BOX(0x378, 0x318), UPI_CONTROLS_BEFORE_SPR, \
 		.raw_config = PCMON_RAW_SELECT | GENMASK_ULL(43, 32) | GENMASK_ULL(55, 45)
 
 static const struct pcmon_box_type upi = { UPI, .events = pcmon_upi_events };
@@ -160,8 +162,8 @@ static const struct pcmon_place links[] = { { 0x2058, 14, 0 },
 					    { 0x2058, 16, 4 },
 					    {} };
 
-static const struct pcmon_function_set upis = { { &upi, pcmon_functions_probe }, &ubox, links };
-static const struct pcmon_function_set early_upis = { { &early_upi, pcmon_functions_probe },
+static const struct pcmon_function_set upis = { { &upi, pcmon_upi_probe }, &ubox, links };
+static const struct pcmon_function_set early_upis = { { &early_upi, pcmon_upi_probe },
 						      &ubox,
 						      links };
 
@@ -178,6 +180,7 @@ const struct pcmon_generation pcmon_skx = {
 	"Skylake-SP, Cascade Lake or Cooper Lake",
 	{ COMMON, &upis.set },
 	PCMON_THAW_SKX,
+	.uncore_on_each_die = true,
 	.first_stepping = 2,
 	.early = &early_skx,
 };

@@ -82,13 +82,13 @@ static const struct pcmon_box_type ivb_cbo = {
 static const struct pcmon_cha_set snb_cbos = {
 	.set = { &snb_cbo, pcmon_cha_probe },
 	.boxes = PCMON_RUNS({ 0xd04, 0x20, 8 }),
-	.one_a_core = true,
+	.by_cpuid = true,
 };
 
 static const struct pcmon_cha_set ivb_cbos = {
 	.set = { &ivb_cbo, pcmon_cha_probe },
 	.boxes = PCMON_RUNS({ 0xd04, 0x20, 15 }),
-	.one_a_core = true,
+	.by_cpuid = true,
 };
 
 static const struct pcmon_ubox snb_ubox = { .device = 0x3ce0, .node_id = 0x40, .node_map = 0x54 };
@@ -107,26 +107,27 @@ static const struct pcmon_function_set ivb_imcs = {
 	.places = PCMON_PLACES({ 0x0eb4, 16, 4 }, { 0x0eb5, 16, 5 }, { 0x0eb0, 16, 0 },
 			       { 0x0eb1, 16, 1 }, { 0x0ef4, 30, 4 }, { 0x0ef5, 30, 5 },
 			       { 0x0ef0, 30, 0 }, { 0x0ef1, 30, 1 }),
+	.may_be_absent = true,
 };
 
 static const struct pcmon_event qpi_events[] = {
 	{ UPI_BYTES(data_in, 0x02 | QPI_NINTH_BIT, 0x08, 8, 1), .bundle = 1 },
 	{ UPI_BYTES(data_in, 0x03 | QPI_NINTH_BIT, 0x04, 8, 1), .bundle = 1 },
 	{ UPI_BYTES(traffic_out, 0x00, 0x06, 8, 1) },
-	{ UPI_BYTES(capacity, 0x14, 0x00, 16, 1) }, /* eight transfers of two bytes a cycle */
+	{ LINK_CAPACITY(0x14, 16, 1) }, /* eight transfers of two bytes a cycle */
 	{},
 };
 
 static const struct pcmon_box_type qpi = { QPI_BOX, .events = qpi_events };
 
 static const struct pcmon_function_set snb_qpis = {
-	.set = { &qpi, pcmon_functions_probe },
+	.set = { &qpi, pcmon_qpi_probe },
 	.ubox = &snb_ubox,
 	.places = PCMON_PLACES({ 0x3c41, 8, 2 }, { 0x3c42, 9, 2 }),
 };
 
 static const struct pcmon_function_set ivb_qpis = {
-	.set = { &qpi, pcmon_functions_probe },
+	.set = { &qpi, pcmon_qpi_probe },
 	.ubox = &ivb_ubox,
 	.places = PCMON_PLACES({ 0x0e32, 8, 2 }, { 0x0e33, 9, 2 }, { 0x0e3a, 24, 2 }),
 };

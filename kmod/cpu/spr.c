@@ -41,7 +41,7 @@ static const struct pcmon_event iio_events[] = {
 	{ IIO_BYTES(peer_target_write, IIO_BY_CPU, 0x02, IIO_ALL_CLASSES) },
 	{ IIO_BYTES(peer_target_read, IIO_BY_CPU, 0x08, IIO_ALL_CLASSES) },
 	IIO_IOMMU_EVENTS_FROM_SPR,
-	{ IIO_OCCUPANCY(IIO_ALL_CLASSES, IIO_PARTS(1)) },
+	{ IIO_OCCUPANCY(IIO_ALL_CLASSES, IIO_PARTS(1)), .rate_bits = PCMON_OCCUPANCY_RATE_BITS },
 	{ IIO_CLOCK },
 	{},
 };
@@ -49,6 +49,7 @@ static const struct pcmon_event iio_events[] = {
 static const struct pcmon_box_type iio = {
 	IIO_BOX_FROM_SPR,
 	.constraints = iio_constraints,
+	.clock = PCMON_SELECT(0x01, 0x00),
 	.events = iio_events,
 };
 
@@ -179,6 +180,7 @@ static const struct pcmon_cha_set chas = {
 	.count_msr = 0x2ffe,
 	.count_mask = U32_MAX,
 	.capid_device = CAPID_DEVICE,
+	.capid_offset = 0x9c,
 	.capid_mask = U64_MAX,
 	.discovered = true,
 };
@@ -191,7 +193,7 @@ static const struct pcmon_event imc_events[] = {
 
 static const struct pcmon_box_type imc = {
 	IMC_MMIO_BOX,
-	PCMON_CONTROLS_FROM_SPR,
+	IMC_CONTROLS_FROM_SPR,
 	.events = imc_events,
 };
 
@@ -204,15 +206,34 @@ static const struct pcmon_imc_set imcs = {
 	.channels = 2,
 };
 
+/* A Xeon Max's memory. PCM takes a count for 32 bytes, and LIKWID for 64. */
+static const struct pcmon_box_type hbm = {
+	.name = "hbm",
+	.scope = PCMON_SCOPE_CHANNEL,
+	IMC_MMIO_REGISTERS,
+	IMC_CONTROLS_FROM_SPR,
+	.counts_as = &imc,
+	.count_shift = 1,
+	.unverified = true,
+};
+
+static const struct pcmon_imc_set hbms = {
+	.set = { &hbm, pcmon_hbm_probe },
+	.ubox = &ubox,
+	.bar_device = 0x3251,
+	.controller_device = 0x324a,
+	.channels = 2,
+};
+
 static const struct pcmon_box_type upi = {
 	UPI_BOX_FROM_ICX,
-	PCMON_CONTROLS_FROM_SPR,
+	UPI_CONTROLS_FROM_SPR,
 	.events = pcmon_upi_events,
 };
 
 /* The discovery table's entries for these are wrong on some parts. */
 static const struct pcmon_function_set upis = {
-	.set = { &upi, pcmon_functions_probe },
+	.set = { &upi, pcmon_upi_probe },
 	.ubox = &ubox,
 	.places = PCMON_PLACES({ 0x3241, 1, 1 }, { 0x3241, 2, 1 }, { 0x3241, 3, 1 },
 			       { 0x3241, 4, 1 }),
@@ -224,7 +245,7 @@ static const struct pcmon_function_set upis = {
 
 const struct pcmon_generation pcmon_spr = {
 	"Sapphire Rapids",
-	{ &spr_iios.set, COMMON },
+	{ &spr_iios.set, COMMON, &hbms.set },
 	THAW,
 };
 const struct pcmon_generation pcmon_emr = {

@@ -5,6 +5,14 @@
 
 #include <linux/pci.h>
 
+/* From Ice Lake on, each stack has this function on its root bus. */
+#define MESH2IIO_DEVICE 0x09a2
+#define SAD_CONTROL_CFG 0x3f4
+
+/* From Sapphire Rapids on, this function lists its socket's root buses. */
+#define MSM_DEVICE 0x09a6
+#define MSM_BUS_IDS 32
+
 /* The function, one on each socket, that holds the socket's node id and the map of all nodes. */
 struct pcmon_ubox {
 	u16 device;
@@ -13,6 +21,9 @@ struct pcmon_ubox {
 	bool leads; /* it is on the first of its socket's buses; if not, */
 	u8 buses_after; /* this many come after its own */
 };
+
+/* Returns the number of the bus with this id, or a negative error if the socket has none. */
+int pcmon_msm_bus(struct pci_dev *msm, unsigned int id);
 
 /* Returns a physical package id, or a negative error. */
 int pcmon_package_of(const struct pcmon_ubox *ubox, struct pci_dev *dev);

@@ -57,11 +57,20 @@ def test_a_frozen_socket_counts_again(guest):
     assert wide_writes(guest) == ["global"]
 
 
+def misplace_global_controls(guest):
+    """Makes socket 0's discovery tables name an MSR that is no counter's as the global control."""
+    for table in range(3):
+        layout, _, status = guest.run(f"xeonsim table 0 {table}").stdout.split()[:3]
+        guest.run(f"xeonsim table 0 {table} 0 {layout} 0x1a0 {status}")
+
+
 @one_cpu("gnr-1s")
 def test_a_socket_that_cannot_be_thawed_is_not_called_freed(guest):
+    misplace_global_controls(guest)
     start(guest)
     status, output, errors = guest.run("xeonsim wrmsr 0 0x3ff0 1; pcmctl reset", check=False)
     assert (status, output) == (1, "") and "socket 0 is frozen" in errors
+    assert set(wide_writes(guest)) == {"box-wide"}
 
 
 @two_sockets("skx-2s")
@@ -78,9 +87,11 @@ def test_only_the_chosen_socket_is_reset(guest):
 @two_sockets("gnr-2s")
 @pytest.mark.parametrize("options", ["", "--socket 0 --socket 1"])
 def test_a_socket_that_stays_frozen_does_not_stop_the_others_reset(guest, options):
+    misplace_global_controls(guest)
     start(guest)
     guest.run("xeonsim wrmsr 0 0x3ff0 1; xeonsim wrmsr 1 0x2002 1")
     status, output, errors = guest.run(f"pcmctl reset {options}", check=False)
     assert status == 1 and "socket 0 is frozen" in errors
     assert re.fullmatch(r"Freed \S+ of socket 1: 1 of its counters programmed\n", output)
     assert guest.run("xeonsim controls").stdout == ""
+    assert set(wide_writes(guest)) <= {"box-wide", "global"}

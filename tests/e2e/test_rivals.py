@@ -282,13 +282,14 @@ def test_a_counter_that_is_lent_to_the_clock_keeps_none_of_its_ticks(guest):
 
 
 @one_cpu("skx-1s")
-def test_silence_is_an_exact_zero_and_proving_it_takes_two_writes(guest):
+def test_silence_is_an_exact_zero_and_proving_it_takes_two_writes_a_box(guest):
     address = devices(guest)[0].address
     accesses, *lines = guest.run("""
         modprobe pcmon; pcmctl watch pcie --format json --count 6 >out & sleep 1.5
         xeonsim accesses >/dev/null; sleep 4; xeonsim accesses; wait; cat out""").stdout.split("\n")
-    assert int(accesses.split()[1]) == 2 * 4
-    for sample in samples("\n".join(lines)):
+    found = samples("\n".join(lines))
+    assert int(accesses.split()[1]) == 2 * 4 * len(rows(found[0], "stack"))
+    for sample in found:
         assert (written_by(address)(sample)["status"], written_by(address)(sample)["value"]) == (
             "exact", 0)
 

@@ -102,6 +102,11 @@ static bool is_faulty(const struct pcmon_box *box)
 	return box->reason == PCMON_REASON_REGISTER_FAULT;
 }
 
+static bool has_no_clock(const struct pcmon_box *box)
+{
+	return box->reason == PCMON_REASON_NO_CLOCK;
+}
+
 /* Returns how many there are. */
 static size_t name_boxes(struct text *names, struct pcmon_box **boxes,
 			 const struct pcmon_topology *topology,
@@ -133,6 +138,10 @@ static void check_boxes(struct diagnosis *diagnosis, struct pcmon_box **boxes,
 		     "another program's counters are in use or frozen on %s", text_string(&names));
 	else
 		tell(diagnosis, VERDICT_OK, NULL, "no other program uses the counters");
+	if (name_boxes(&names, boxes, topology, has_no_clock))
+		tell(diagnosis, VERDICT_PROBLEM,
+		     "run 'sudo pcmctl reset', which lifts a freeze or else shows that there is none",
+		     "the clock of %s stands still, as in a frozen box", text_string(&names));
 	if (name_boxes(&names, boxes, topology, is_faulty))
 		tell(diagnosis, VERDICT_PROBLEM, "check that the firmware does not hide them",
 		     "the registers of %s do not answer", text_string(&names));

@@ -21,11 +21,24 @@ struct survey {
 	bool incomplete; /* a write had no effect, and the user has been told */
 };
 
+/* A box whose freeze bit does not read back shows only as a clock that stands still. */
+static bool needs_reset(const struct pcmon_box *box)
+{
+	return box_is_taken(box) || box->reason == PCMON_REASON_NO_CLOCK;
+}
+
 static bool is_still_taken(struct pcmon_box *const *boxes, uint32_t node)
 {
 	while (*boxes && (*boxes)->node != node)
 		boxes++;
-	return *boxes && box_is_taken(*boxes);
+	return *boxes && needs_reset(*boxes);
+}
+
+static const char *describe_freeze(const struct pcmon_box *box)
+{
+	if (box->reason == PCMON_REASON_NO_CLOCK)
+		return ", its clock stood still";
+	return box->reason == PCMON_REASON_FROZEN ? ", frozen" : "";
 }
 
 static int tell_outcome(const struct survey *survey, const struct filter *filter)
@@ -36,13 +49,13 @@ static int tell_outcome(const struct survey *survey, const struct filter *filter
 	for (struct pcmon_box **box = survey->before; *box; box++) {
 		const struct pcmon_node *node = pcmon_topology_find(survey->topology, (*box)->node);
 
-		if (!node || !box_is_taken(*box) || !filter_has_socket(filter, node->socket))
+		if (!node || !needs_reset(*box) || !filter_has_socket(filter, node->socket))
 			continue;
 		taken++;
 		if (!is_still_taken(survey->after, node->id))
 			printf("Freed %s of socket %u: %d of its counters programmed%s\n",
 			       node->name, node->socket, __builtin_popcount((*box)->foreign),
-			       (*box)->reason == PCMON_REASON_FROZEN ? ", frozen" : "");
+			       describe_freeze(*box));
 		else if (!survey->incomplete)
 			status = fail(
 				"%s of socket %u was taken again: its program is still running",

@@ -24,7 +24,7 @@ static const struct column columns[] = {
 
 const struct view memory_view = {
 	.name = "memory",
-	.summary = "DRAM bandwidth by socket and channel",
+	.summary = "memory bandwidth by socket and channel",
 	.columns = columns,
 	.column_count = ARRAY_SIZE(columns),
 	.adapt = adapt,

@@ -1,0 +1,378 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A frozen box reads as a convincing zero, and its freeze bit need not read back. So a sample also
+ * checks that the box is running: one of our counters moves between two reads, or else the box's
+ * clock advances while we count it for a moment.
+ *
+ * A clock may also stand still because it is dead or gated, as on an idle stack or an empty memory
+ * channel. A failed check therefore marks the box's values, but keeps them and blames nobody.
+ */
+
+#include <linux/timekeeping.h>
+
+#include "registers.h"
+
+/* How often a silent box is checked for a reader of samples shorter than PCMON_CHECK_EVERY_NS. */
+#define SILENT_EVERY_NS (100 * NSEC_PER_MSEC)
+
+/* Two tests this close together saw the box in the same state. */
+#define SAME_MOMENT_NS NSEC_PER_MSEC
+
+#define EVENT_CODE GENMASK_ULL(7, 0)
+
+/* A count that may wrap in under 2^5 seconds could no longer be told from one that was cleared. */
+#define LEAST_WRAP_BITS 5
+
+/* A counter that can count something else for a moment, because it is idle or stands still. */
+struct spare {
+	int number; /* negative if there is none */
+	u64 count;
+};
+
+void pcmon_source_mark(struct pcmon_source *source, u64 now, enum pcmon_reason reason)
+{
+	pcmon_write_off(&source->tally.totals, &source->tally.reasons, 1, now, reason);
+}
+
+static void mark_sources(struct pcmon_box *box, enum pcmon_reason reason)
+{
+	u64 now = ktime_get_ns();
+	unsigned int i;
+
+	for (i = 0; i < box->plan->schedule.demand_count; i++)
+		if (box->plan->schedule.demands[i].turns)
+			pcmon_source_mark(box->plan->sources[i], now, reason);
+}
+
+/* Whether the sample under way has read this counter, and found its control to be ours. */
+static bool was_just_read(const struct pcmon_box *box, unsigned int n)
+{
+	const struct pcmon_counter *counter = &box->counters[n];
+
+	return counter->source && counter->control && counter->read_at >= box->sampled_at &&
+	       !counter->spoilt;
+}
+
+/* Looks at the highest counter that nobody was last seen to have. */
+static struct spare find_idle(const struct pcmon_box *box, unsigned int tries)
+{
+	struct spare spare;
+	u64 control;
+
+	for (spare.number = box->layout.counters - 1; spare.number >= 0 && tries; spare.number--) {
+		if (box->counters[spare.number].control || box->foreign & BIT(spare.number))
+			continue;
+		if (!pcmon_read_control(box, spare.number, &control) &&
+		    pcmon_is_idle(box, control) &&
+		    !pcmon_read_count(box, spare.number, &spare.count))
+			return spare;
+		tries--;
+	}
+	return (struct spare){ .number = -1 };
+}
+
+/* Of our counters in this mask, the one that has counted least, and so is least likely to miss any. */
+static struct spare find_quietest(const struct pcmon_box *box, unsigned int counters)
+{
+	struct spare spare = { .number = -1 };
+	u64 least = U64_MAX;
+	unsigned int n;
+
+	for (n = 0; n < box->layout.counters; n++) {
+		const struct pcmon_counter *counter = &box->counters[n];
+
+		if (counters & BIT(n) && counter->source->tally.totals.count < least) {
+			least = counter->source->tally.totals.count;
+			spare = (struct spare){ n, counter->count };
+		}
+	}
+	return spare;
+}
+
+/*
+ * Counts an event on a spare counter for a moment, and says whether it advanced. Without the read
+ * back, a register that ignores writes looks like an event that stands still.
+ */
+static enum pcmon_test_result try_event(struct pcmon_box *box, struct spare *spare, u64 event,
+					bool read_back)
+{
+	u64 control, before = spare->count;
+	struct pcmon_counter *counter;
+
+	if (spare->number < 0 || pcmon_write_control(box, spare->number, event))
+		return PCMON_UNTESTED;
+	counter = &box->counters[spare->number];
+	if (read_back && !pcmon_read_control(box, spare->number, &control) && control != event) {
+		/* Another program has it now, or it ignores writes. Either way it is left alone. */
+		counter->spoilt = PCMON_REASON_REGISTER_FAULT;
+		box->calm_count = 0;
+		spare->number = -1;
+		return PCMON_UNTESTED;
+	}
+	if (pcmon_write_control(box, spare->number, counter->control) ||
+	    pcmon_read_count(box, spare->number, &spare->count)) {
+		pcmon_box_spoil(box, PCMON_REASON_REGISTER_FAULT);
+		spare->number = -1;
+		return PCMON_UNTESTED;
+	}
+
+	/* The counter's own source must not be credited with what it has just gained. */
+	counter->count += spare->count - before;
+	return spare->count != before ? PCMON_RUNNING : PCMON_STILL;
+}
+
+static enum pcmon_test_result test_clock(struct pcmon_box *box, struct spare *spare, bool read_back)
+{
+	enum pcmon_test_result result = try_event(box, spare, box->type->clock, read_back);
+
+	if (result == PCMON_RUNNING) {
+		box->checks.clock_has_run = true;
+		box->checks.clock_is_dead = false;
+	}
+	return result;
+}
+
+/* A link that leads nowhere spends every cycle in L1. One that leads somewhere soon leaves it. */
+static void test_link(struct pcmon_box *box, struct spare *spare)
+{
+	if (box->checks.link_unused &&
+	    try_event(box, spare, box->type->link_asleep, true) == PCMON_STILL)
+		box->checks.link_unused = false;
+}
+
+static void record_test(struct pcmon_box *box, enum pcmon_test_result clock)
+{
+	box->checks.tested_at = ktime_get_ns();
+	box->checks.clock_was_still = clock == PCMON_STILL;
+	box->checks.counted_since_test = false;
+}
+
+/* Whether one of our counters has moved since the sample read it. Collects those that have not. */
+static bool any_moves(const struct pcmon_box *box, bool read_all, unsigned int *still)
+{
+	bool moves = false;
+	unsigned int n;
+	u64 count;
+
+	for (n = 0; n < box->layout.counters && (read_all || !moves); n++) {
+		if (!was_just_read(box, n) || pcmon_read_count(box, n, &count))
+			continue;
+		if (count == box->counters[n].count)
+			*still |= BIT(n);
+		else
+			moves = true;
+	}
+	return moves;
+}
+
+/* A counter moves, although the clock stood still when it was last tested. */
+static void check_after_stillness(struct pcmon_box *box, struct spare *spare)
+{
+	struct pcmon_box_checks *checks = &box->checks;
+	enum pcmon_test_result clock = PCMON_STILL;
+
+	if (ktime_get_ns() - checks->tested_at > SAME_MOMENT_NS)
+		clock = test_clock(box, spare, true);
+	if (clock == PCMON_STILL)
+		checks->clock_is_dead = true;
+	else if (checks->in_doubt)
+		mark_sources(box, PCMON_REASON_NO_CLOCK); /* it was frozen for part of the sample */
+	checks->in_doubt = false;
+	record_test(box, PCMON_UNTESTED);
+}
+
+static void check_by_clock(struct pcmon_box *box, struct spare *spare)
+{
+	struct pcmon_box_checks *checks = &box->checks;
+	enum pcmon_test_result clock = test_clock(box, spare, true);
+	bool was_in_doubt = checks->in_doubt;
+
+	/* The box has counted between two tests of a clock that has never run. */
+	if (clock == PCMON_STILL && checks->clock_was_still && checks->counted_since_test &&
+	    !checks->clock_has_run)
+		checks->clock_is_dead = true;
+	checks->in_doubt = clock == PCMON_STILL && !checks->clock_is_dead;
+	if (checks->in_doubt || (was_in_doubt && !checks->clock_is_dead))
+		mark_sources(box, PCMON_REASON_NO_CLOCK);
+	if (clock == PCMON_RUNNING)
+		test_link(box, spare);
+	record_test(box, clock);
+}
+
+/*
+ * perf and PCM freeze a box for a moment while they program it, and it is then best left alone. A
+ * freeze bit that stays set is put to the test, since one that is write-only may read as 1.
+ */
+static void check_freeze_bit(struct pcmon_box *box)
+{
+	struct spare spare;
+
+	if (box->checks.freeze_bit_was_set) {
+		spare = find_idle(box, 1);
+		if (test_clock(box, &spare, true) == PCMON_RUNNING &&
+		    pcmon_read_box_state(box) == PCMON_REASON_FROZEN)
+			box->checks.freeze_bit_is_false = true;
+	}
+	box->checks.freeze_bit_was_set = true;
+}
+
+/* Returns whether the box has proved to be silent and running. */
+static bool check_fully(struct pcmon_box *box)
+{
+	struct pcmon_box_checks *checks = &box->checks;
+	bool needs_spare =
+		checks->link_unused || (checks->clock_was_still && !checks->clock_is_dead);
+	unsigned int still = 0;
+	bool moves = any_moves(box, needs_spare, &still);
+	enum pcmon_reason state = moves ? PCMON_REASON_NONE : pcmon_read_box_state(box);
+	struct spare spare;
+
+	if (state) {
+		if (still) {
+			mark_sources(box, state);
+			pcmon_box_spoil(box, state);
+		}
+		if (state == PCMON_REASON_FROZEN)
+			check_freeze_bit(box);
+		return false;
+	}
+	checks->freeze_bit_was_set = false;
+	if (moves && !needs_spare)
+		return false;
+
+	spare = find_idle(box, 1);
+	if (spare.number < 0)
+		spare = find_quietest(box, still);
+	if (!moves)
+		check_by_clock(box, &spare);
+	else if (checks->clock_was_still)
+		check_after_stillness(box, &spare);
+	else
+		test_link(box, &spare);
+	return !moves && !checks->in_doubt;
+}
+
+/* The usual case of an idle box whose clock works, in as few register accesses as can be. */
+static bool silent_box_runs(struct pcmon_box *box)
+{
+	unsigned int n, counters = 0;
+	struct spare spare;
+
+	if (box->checks.clock_was_still || box->wary_until)
+		return false;
+	for (n = 0; n < box->layout.counters; n++)
+		if (was_just_read(box, n))
+			counters |= BIT(n);
+	spare = find_idle(box, 1);
+	if (spare.number < 0)
+		spare = find_quietest(box, counters);
+	return test_clock(box, &spare, false) == PCMON_RUNNING;
+}
+
+void pcmon_checks_run(struct pcmon_box *box, bool silent)
+{
+	struct pcmon_sampler *sampler = &box->socket->sampler;
+	struct pcmon_box_checks *checks = &box->checks;
+	u64 now = box->sampled_at;
+
+	if (!box->type->clock) {
+		checks->due = PCMON_NEVER;
+	} else if (sampler->offline || sampler->pulse.stopped) {
+		checks->due = now;
+	} else if (checks->in_doubt && now < checks->tested_at + PCMON_CHECK_EVERY_NS) {
+		mark_sources(box, PCMON_REASON_NO_CLOCK);
+	} else if ((silent && silent_box_runs(box)) || check_fully(box)) {
+		checks->due = now + SILENT_EVERY_NS;
+	} else if (checks->in_doubt) {
+		/* Every sample needs its mark, and only a visit accounts for a box in doubt. */
+		checks->due = now;
+		box->calm_count = 0;
+	} else {
+		checks->due = now + PCMON_CHECK_EVERY_NS;
+	}
+}
+
+/* Finds a counter of ours that stands still, without relying on what a sample has read. */
+static enum pcmon_test_result find_own(const struct pcmon_box *box, struct spare *spare)
+{
+	u64 control, first;
+	int n;
+
+	for (n = box->layout.counters - 1; n >= 0; n--) {
+		if (!box->counters[n].control)
+			continue;
+		if (pcmon_read_control(box, n, &control) || control != box->counters[n].control ||
+		    pcmon_read_count(box, n, &first) || pcmon_read_count(box, n, &spare->count))
+			return PCMON_UNTESTED;
+		if (spare->count != first)
+			return PCMON_RUNNING;
+		spare->number = n;
+		return PCMON_STILL;
+	}
+	return PCMON_UNTESTED;
+}
+
+enum pcmon_test_result pcmon_checks_test_box(struct pcmon_box *box)
+{
+	struct spare spare;
+
+	if (!box->type->clock || pcmon_read_box_state(box))
+		return PCMON_UNTESTED;
+	spare = find_idle(box, PCMON_MAX_COUNTERS);
+	if (spare.number < 0 && find_own(box, &spare) == PCMON_RUNNING)
+		return PCMON_RUNNING;
+	return test_clock(box, &spare, true);
+}
+
+/*
+ * An event whose code is in the type's table has that entry's limit. Nothing is known of any other,
+ * which may be an occupancy, so it gets the highest limit that the counter's width allows.
+ */
+static void describe_source(const struct pcmon_box *box, struct pcmon_source *source)
+{
+	const struct pcmon_box_type *type = box->type->counts_as ?: box->type;
+	struct pcmon_source_checks *checks = &source->checks;
+	const struct pcmon_event *event;
+
+	checks->rate_bits = min(PCMON_OCCUPANCY_RATE_BITS, box->layout.width - LEAST_WRAP_BITS);
+	checks->link_capacity = source->bundle == PCMON_BUNDLE_LINK_CAPACITY;
+	for (event = type->events; event->metric; event++) {
+		if (!((event->config ^ source->control) & EVENT_CODE))
+			checks->rate_bits = event->rate_bits ?: type->rate_bits;
+		if (type->link_asleep && (event->config | type->enable) == source->control)
+			checks->link_traffic = source->control != type->clock;
+	}
+}
+
+/* A box that is not yet in use has idle counters, so this is the best time to try its clock. */
+static void test_unused_box(struct pcmon_box *box)
+{
+	enum pcmon_test_result clock = PCMON_UNTESTED;
+	struct spare spare;
+
+	if (!box->socket->sampler.offline && !pcmon_read_box_trouble(box)) {
+		spare = find_idle(box, PCMON_MAX_COUNTERS);
+		clock = test_clock(box, &spare, true);
+		if (clock == PCMON_RUNNING)
+			test_link(box, &spare);
+	}
+	record_test(box, clock);
+	box->checks.in_doubt = false;
+	box->checks.due = 0;
+}
+
+void pcmon_checks_prepare(struct pcmon_box *box, const struct pcmon_plan *plan)
+{
+	unsigned int i;
+
+	box->checks.rate_bits = 0;
+	for (i = 0; i < plan->schedule.demand_count; i++) {
+		struct pcmon_source *source = plan->sources[i];
+
+		if (!source->planned)
+			describe_source(box, source);
+		box->checks.rate_bits = max(box->checks.rate_bits, source->checks.rate_bits);
+	}
+	if (!box->plan && box->type->clock)
+		test_unused_box(box);
+}
