@@ -7,6 +7,7 @@
 
 #include <linux/hrtimer.h>
 #include <linux/mm.h> /* where kvmalloc() once was */
+#include <linux/pm_runtime.h>
 #include <linux/sched/isolation.h>
 #include <asm/msr.h>
 
@@ -36,6 +37,16 @@ static inline struct mem_cgroup *pcmon_set_active_memcg(struct mem_cgroup *memcg
 	swap(current->active_memcg, memcg);
 #endif
 	return memcg;
+}
+
+/* Before 6.9, a second argument says that a device that nobody uses counts as active too. */
+static inline int pcmon_pm_get_if_active(struct device *dev)
+{
+#ifdef PCMON_HAVE_PM_USAGE_ARGUMENT
+	return pm_runtime_get_if_active(dev, true);
+#else
+	return pm_runtime_get_if_active(dev);
+#endif
 }
 
 #ifndef rdmsrq

@@ -55,6 +55,8 @@ static void send_sample(struct pcmon_subscription *sub, struct pcmon_parcel *par
 		if ((s32)(record->answered - head.answered) < 0)
 			head.answered = record->answered;
 	}
+	if (pcmon_link_watch_is_behind(&sub->link_watch, head.time))
+		pcmon_link_watch_check_all(sub);
 	head.generation = READ_ONCE(sub->generation);
 	number_sample(sub, &head);
 	err = pcmon_parcel_add(parcel, &head);

@@ -5,6 +5,7 @@
 
 #include "machine.h"
 #include "netlink.h"
+#include "pcie_link.h"
 #include "subscription.h"
 #include "topology.h"
 
@@ -45,15 +46,15 @@ static int put_bus(struct sk_buff *skb, u32 domain, u32 bus)
 
 static int put_link(struct sk_buff *skb, const struct pcmon_node *node)
 {
-	struct pcmon_link link = pcmon_link_read(node->pci);
+	struct pcmon_link_mode ability = pcmon_link_ability(node->pci), trained;
 
-	if (link.lower_end && (nla_put_u32(skb, PCMON_A_NODE_LINK_SPEED, link.speed) ||
-			       nla_put_u32(skb, PCMON_A_NODE_LINK_WIDTH, link.width) ||
-			       nla_put_u32(skb, PCMON_A_NODE_LINK_PAYLOAD, link.payload)))
+	if (pcmon_is_lower_end(node->pci) && pcmon_link_trained(node->pci, &trained) &&
+	    (nla_put_u32(skb, PCMON_A_NODE_LINK_SPEED, trained.speed) ||
+	     nla_put_u32(skb, PCMON_A_NODE_LINK_WIDTH, trained.width) ||
+	     nla_put_u32(skb, PCMON_A_NODE_LINK_PAYLOAD, pcmon_link_payload(node->pci))))
 		return -EMSGSIZE;
-	return (link.lower_end || link.max_width) &&
-	       (nla_put_u32(skb, PCMON_A_NODE_LINK_MAX_SPEED, link.max_speed) ||
-		nla_put_u32(skb, PCMON_A_NODE_LINK_MAX_WIDTH, link.max_width));
+	return ability.width && (nla_put_u32(skb, PCMON_A_NODE_LINK_MAX_SPEED, ability.speed) ||
+				 nla_put_u32(skb, PCMON_A_NODE_LINK_MAX_WIDTH, ability.width));
 }
 
 static int put_function(struct sk_buff *skb, const struct pcmon_node *node)

@@ -17,10 +17,16 @@ static bool is_changing(const struct pcmon_subscription *sub)
 /* Devices that come and go below a populated port, such as virtual functions, change no series. */
 static void create_next_feeds(struct pcmon_subscription *sub)
 {
-	if (sub->layout == pcmon_topology.layout)
+	if (sub->layout != pcmon_topology.layout) {
+		if (pcmon_subscription_create_feeds(sub, &sub->next_feeds))
+			pcmon_subscription_end(sub, PCMON_END_NO_MEMORY);
+	} else if (sub->generation != pcmon_topology.generation) {
+		/* The samples that wait for their batch were taken with the previous devices. */
+		queue_work(pcmon_machine.queue, &sub->delivery);
+		flush_work(&sub->delivery);
 		WRITE_ONCE(sub->generation, pcmon_topology.generation);
-	else if (pcmon_subscription_create_feeds(sub, &sub->next_feeds))
-		pcmon_subscription_end(sub, PCMON_END_NO_MEMORY);
+		pcmon_link_watch_start(sub);
+	}
 }
 
 static void stop_feeds(struct pcmon_subscription *sub)

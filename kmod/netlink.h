@@ -43,7 +43,7 @@ int pcmon_dump_samplers(struct sk_buff *skb, struct netlink_callback *cb);
 int pcmon_dump_boxes(struct sk_buff *skb, struct netlink_callback *cb);
 
 /* subscribe.c: */
-extern const struct nla_policy pcmon_subscribe_policy[PCMON_A_SUB_THRESHOLD + 1];
+extern const struct nla_policy pcmon_subscribe_policy[PCMON_A_SUB_LINKS + 1];
 extern const struct nla_policy pcmon_thresholds_policy[PCMON_A_SUB_THRESHOLD + 1];
 extern const struct nla_policy pcmon_subscription_id_policy[PCMON_A_SUB_ID + 1];
 

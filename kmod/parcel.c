@@ -60,20 +60,26 @@ bool pcmon_parcel_has_room(const struct pcmon_subscription *sub)
 	return sk_rmem_alloc_get(sub->sock) < READ_ONCE(sub->sock->sk_rcvbuf);
 }
 
+/* Takes over the datagram, and drops it if the subscriber's socket is full. */
+int pcmon_send_to_subscriber(struct pcmon_subscription *sub, struct sk_buff *skb)
+{
+	if (!pcmon_parcel_has_room(sub)) {
+		nlmsg_free(skb);
+		return -ENOBUFS;
+	}
+	enqueue(sub->sock, skb);
+	return 0;
+}
+
 int pcmon_parcel_send(struct pcmon_parcel *parcel)
 {
 	struct pcmon_subscription *sub = parcel->sub;
-	int err = 0;
+	int err;
 
 	if (!parcel->skb)
 		return 0;
 	close_message(parcel);
-	if (pcmon_parcel_has_room(sub)) {
-		enqueue(sub->sock, parcel->skb);
-	} else {
-		nlmsg_free(parcel->skb);
-		err = -ENOBUFS;
-	}
+	err = pcmon_send_to_subscriber(sub, parcel->skb);
 	count_samples(sub, parcel->samples, err);
 	if (!err && parcel->samples) {
 		sub->delivered_at = parcel->time;

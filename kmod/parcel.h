@@ -32,5 +32,6 @@ int pcmon_parcel_add(struct pcmon_parcel *parcel, const struct pcmon_record *hea
 bool pcmon_parcel_has_room(const struct pcmon_subscription *sub);
 int pcmon_parcel_send(struct pcmon_parcel *parcel);
 void pcmon_parcel_send_end(struct pcmon_subscription *sub, enum pcmon_end_cause cause);
+int pcmon_send_to_subscriber(struct pcmon_subscription *sub, struct sk_buff *skb);
 
 #endif

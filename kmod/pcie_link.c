@@ -2,8 +2,9 @@
 /* A link's state. Without CAP_SYS_ADMIN, user space cannot read Max Payload Size for itself. */
 
 #include <linux/bitfield.h>
+#include <linux/pm_runtime.h>
 
-#include "topology.h"
+#include "pcie_link.h"
 
 static u32 speed_of(unsigned int code)
 {
@@ -12,53 +13,88 @@ static u32 speed_of(unsigned int code)
 	return code < ARRAY_SIZE(megatransfers) ? megatransfers[code] : 0;
 }
 
-/* A device that is powered off or gone reads as all ones. */
-static bool read_word(struct pci_dev *dev, int offset, u16 *value)
+/*
+ * Reads a register of the PCIe capability, unless the function is suspended or gone. A suspended
+ * function is not woken, and an active one cannot be suspended during the read.
+ */
+static bool read_register(struct pci_dev *dev, int offset, u32 *value)
 {
-	return dev->current_state != PCI_D3cold && !pcie_capability_read_word(dev, offset, value) &&
-	       *value != U16_MAX;
+	int held = pcmon_pm_get_if_active(&dev->dev);
+	bool valid;
+
+	if (!held)
+		return false;
+	/* A negative result means that runtime PM is disabled for it. One that is gone reads as ones. */
+	valid = dev->current_state != PCI_D3cold &&
+		!pci_read_config_dword(dev, pci_pcie_cap(dev) + offset, value) && *value != U32_MAX;
+	if (held > 0)
+		pm_runtime_put(&dev->dev);
+	return valid;
 }
 
 static u32 payload_of(struct pci_dev *dev)
 {
-	u16 control;
+	u32 control;
 
-	if (!read_word(dev, PCI_EXP_DEVCTL, &control))
+	if (!read_register(dev, PCI_EXP_DEVCTL, &control))
 		return 0;
 	return 128 << FIELD_GET(PCI_EXP_DEVCTL_PAYLOAD, control);
 }
+
+/* The link of these ports lies inside a chip. It claims to be Gen1 x1, but carries far more. */
+static const struct pci_device_id internal_ports[] = {
+	{ PCI_VDEVICE(INTEL, 0x37c5) }, /* to the X722 network controller of a C620 chipset */
+	{ PCI_VDEVICE(INTEL, 0x18d1) }, /* to the network controller of an Ice Lake-D */
+	{ PCI_VDEVICE(INTEL, 0x18da) }, /* to its QAT */
+	{}
+};
 
 static bool leads_down(struct pci_dev *dev)
 {
 	return dev && pci_is_pcie(dev) &&
 	       (pci_pcie_type(dev) == PCI_EXP_TYPE_ROOT_PORT ||
-		pci_pcie_type(dev) == PCI_EXP_TYPE_DOWNSTREAM);
+		pci_pcie_type(dev) == PCI_EXP_TYPE_DOWNSTREAM) &&
+	       !pci_match_id(internal_ports, dev);
 }
 
-struct pcmon_link pcmon_link_read(struct pci_dev *dev)
+bool pcmon_is_lower_end(struct pci_dev *dev)
 {
-	struct pci_dev *port = pci_upstream_bridge(dev);
-	struct pcmon_link link = {};
-	u32 ability;
-	u16 status;
+	return pci_is_pcie(dev) && leads_down(pci_upstream_bridge(dev));
+}
+
+struct pcmon_link_mode pcmon_link_ability(struct pci_dev *dev)
+{
+	struct pcmon_link_mode ability = {};
+	u32 value;
 
 	/* A virtual function's own link registers are reserved. */
 	dev = pci_physfn(dev);
-	link.lower_end = pci_is_pcie(dev) && leads_down(port);
-	if (!link.lower_end && !leads_down(dev))
-		return link;
-
-	if (dev->current_state != PCI_D3cold &&
-	    !pcie_capability_read_dword(dev, PCI_EXP_LNKCAP, &ability) && ability != U32_MAX) {
-		link.max_speed = speed_of(FIELD_GET(PCI_EXP_LNKCAP_SLS, ability));
-		link.max_width = FIELD_GET(PCI_EXP_LNKCAP_MLW, ability);
+	if ((pcmon_is_lower_end(dev) || leads_down(dev)) &&
+	    read_register(dev, PCI_EXP_LNKCAP, &value)) {
+		ability.speed = speed_of(FIELD_GET(PCI_EXP_LNKCAP_SLS, value));
+		ability.width = FIELD_GET(PCI_EXP_LNKCAP_MLW, value);
 	}
-	if (link.lower_end && read_word(port, PCI_EXP_LNKSTA, &status)) {
-		u32 upper = payload_of(port), lower = payload_of(dev);
+	return ability;
+}
 
-		link.speed = speed_of(FIELD_GET(PCI_EXP_LNKSTA_CLS, status));
-		link.width = FIELD_GET(PCI_EXP_LNKSTA_NLW, status);
-		link.payload = min_not_zero(upper, lower);
-	}
-	return link;
+bool pcmon_link_trained(struct pci_dev *dev, struct pcmon_link_mode *trained)
+{
+	u32 value;
+
+	*trained = (struct pcmon_link_mode){};
+	/* Link Status is the upper half of the word that Link Control begins. */
+	if (!read_register(pci_upstream_bridge(dev), PCI_EXP_LNKCTL, &value))
+		return false;
+	trained->speed = speed_of(FIELD_GET(PCI_EXP_LNKSTA_CLS, value >> 16));
+	trained->width = FIELD_GET(PCI_EXP_LNKSTA_NLW, value >> 16);
+
+	/* The link of a device that was powered off to save energy has not failed. */
+	return trained->width || !pm_runtime_suspended(&pci_physfn(dev)->dev);
+}
+
+u32 pcmon_link_payload(struct pci_dev *dev)
+{
+	u32 upper = payload_of(pci_upstream_bridge(dev)), lower = payload_of(pci_physfn(dev));
+
+	return min_not_zero(upper, lower);
 }

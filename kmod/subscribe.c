@@ -27,13 +27,14 @@ static const struct nla_policy threshold_policy[PCMON_A_THRESHOLD_RATE + 1] = {
 	[PCMON_A_THRESHOLD_RATE] = { .type = NLA_U64 },
 };
 
-const struct nla_policy pcmon_subscribe_policy[PCMON_A_SUB_THRESHOLD + 1] = {
+const struct nla_policy pcmon_subscribe_policy[PCMON_A_SUB_LINKS + 1] = {
 	[PCMON_A_SUB_INTERVAL] = { .type = NLA_U64 },
 	[PCMON_A_SUB_REQUEST] = NLA_POLICY_NESTED(request_policy),
 	[PCMON_A_SUB_SPLIT] = { .type = NLA_FLAG },
 	[PCMON_A_SUB_BATCH] = { .type = NLA_U64 },
 	[PCMON_A_SUB_RESOLUTION] = { .type = NLA_U64 },
 	[PCMON_A_SUB_THRESHOLD] = NLA_POLICY_NESTED(threshold_policy),
+	[PCMON_A_SUB_LINKS] = { .type = NLA_FLAG },
 };
 
 const struct nla_policy pcmon_thresholds_policy[PCMON_A_SUB_THRESHOLD + 1] = {
@@ -236,6 +237,7 @@ static int parse_subscription(struct pcmon_subscription *sub, struct genl_info *
 
 	err = parse_times(sub, info->attrs, refusal) ?: parse_thresholds(sub, info, refusal);
 	sub->split = nla_get_flag(info->attrs[PCMON_A_SUB_SPLIT]);
+	sub->link_watch.wanted = nla_get_flag(info->attrs[PCMON_A_SUB_LINKS]);
 	nlmsg_for_each_attr(attr, info->nlhdr, GENL_HDRLEN, left)
 		if (!err && nla_type(attr) == PCMON_A_SUB_REQUEST)
 			err = parse_request(&parser, request++, attr);

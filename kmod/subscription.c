@@ -77,6 +77,7 @@ struct pcmon_subscription *pcmon_subscription_alloc(unsigned int request_count, 
 	INIT_WORK(&sub->delivery, pcmon_deliver);
 	INIT_LIST_HEAD(&sub->feeds);
 	INIT_LIST_HEAD(&sub->next_feeds);
+	pcmon_link_watch_init(&sub->link_watch);
 	return sub;
 }
 
@@ -366,6 +367,7 @@ void pcmon_subscription_start(struct pcmon_subscription *sub)
 
 	list_for_each_entry(feed, &sub->feeds, list)
 		pcmon_feed_start(feed, deadline);
+	pcmon_link_watch_start(sub);
 }
 
 static void ask_feeds(struct pcmon_subscription *sub)
@@ -442,6 +444,7 @@ void pcmon_subscription_stop(struct pcmon_subscription *sub)
 void pcmon_subscription_remove(struct pcmon_subscription *sub)
 {
 	pcmon_subscription_stop(sub);
+	pcmon_link_watch_stop(sub);
 	list_del(&sub->list);
 	count_port(sub->port, -1);
 	discard_feeds(&sub->feeds);

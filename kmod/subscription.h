@@ -8,6 +8,7 @@
 #include <linux/workqueue.h>
 
 #include "hardware.h"
+#include "link_watch.h"
 
 #define PCMON_MAX_READER_SUBSCRIPTIONS 48 /* the rest are kept for administrators */
 #define PCMON_MAX_REQUESTS 128
@@ -79,6 +80,8 @@ struct pcmon_subscription {
 	u32 samples_requested;
 
 	bool answer_lost; /* the sample that answered a request did not reach the reader */
+
+	struct pcmon_link_watch link_watch;
 
 	/* Delivery's. */
 	struct work_struct delivery;

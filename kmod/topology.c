@@ -4,6 +4,7 @@
 #include <linux/jhash.h>
 #include <linux/slab.h>
 
+#include "link_watch.h"
 #include "machine.h"
 #include "topology.h"
 
@@ -236,6 +237,7 @@ void pcmon_topology_forget(const struct pci_dev *dev)
 	list_for_each_entry(node, &pcmon_topology.nodes, list)
 		if (node->pci == dev)
 			node->gone = true;
+	pcmon_link_watches_forget(dev);
 }
 
 struct pcmon_node *pcmon_node_find(u32 id)

@@ -59,16 +59,4 @@ struct pcmon_node *pcmon_node_add(struct list_head *nodes, struct pcmon_node *pa
 				  enum pcmon_scope scope, const char *name);
 int pcmon_stacks_populate(struct list_head *nodes);
 
-/* As in enum pcmon_node_attr; 0 is unknown. */
-struct pcmon_link {
-	u32 speed;
-	u32 width;
-	u32 max_speed;
-	u32 max_width;
-	u32 payload;
-	bool lower_end;
-};
-
-struct pcmon_link pcmon_link_read(struct pci_dev *dev);
-
 #endif

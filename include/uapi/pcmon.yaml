@@ -156,6 +156,7 @@ attribute-sets:
       - { name: resolution, type: u64 }
       - { name: threshold, type: nest, nested-attributes: threshold, multi-attr: true }
       - { name: delay, type: u64 }
+      - { name: links, type: flag }
   - name: threshold
     attributes:
       - { name: node, type: u32 }
@@ -206,6 +207,20 @@ attribute-sets:
       - { name: threshold, type: u64 }
       - { name: unscheduled, type: u64 }
       - { name: disturbance, type: u32, enum: reason }
+  - name: link
+    attributes:
+      - { name: subscription, type: u64 }
+      - { name: generation, type: u32 }
+      - { name: node, type: u32 }
+      - { name: since, type: u64 }
+      - { name: time, type: u64 }
+      - { name: speed, type: u32 }
+      - { name: width, type: u32 }
+      - { name: payload, type: u32 }
+      - { name: upper-max-speed, type: u32 }
+      - { name: upper-max-width, type: u32 }
+      - { name: lower-max-speed, type: u32 }
+      - { name: lower-max-width, type: u32 }
   - name: end
     attributes:
       - { name: subscription, type: u64 }
@@ -264,7 +279,7 @@ operations:
       attribute-set: sub
       do:
         request:
-          attributes: [ interval, request, split, batch, resolution, threshold ]
+          attributes: [ interval, request, split, batch, resolution, threshold, links ]
         reply:
           attributes: [ id, interval, instance, generation, start, batch, resolution, delay ]
     - name: unsubscribe
@@ -322,3 +337,9 @@ operations:
       do:
         request:
           attributes: [ node ]
+    - name: link
+      doc: The state of a PCIe link, to a socket that subscribed with links.
+      attribute-set: link
+      event:
+        attributes: [ subscription, generation, node, since, time, speed, width, payload,
+                      upper-max-speed, upper-max-width, lower-max-speed, lower-max-width ]

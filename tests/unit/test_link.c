@@ -45,6 +45,30 @@ Test(link, functions_share_a_link_which_may_be_degraded_or_in_a_small_slot)
 	check_port(nodes, 1, 0, 0);
 }
 
+Test(link, a_slow_link_is_not_degraded_and_has_its_full_speed_in_reserve)
+{
+	const struct pcmon_node nodes[] = {
+		{ NODE(1, 0, PORT), ABLE(16000, 16) },
+		{ NODE(2, 1, DEVICE), LINK(2500, 16), ABLE(32000, 16) },
+	};
+	const struct pcmon_link_change change = { .present = 1 << PCMON_A_LINK_WIDTH,
+						  .node = 1,
+						  .speed = 16000,
+						  .width = 8,
+						  .payload = 256 };
+	struct pcmon_topology *topology = make_topology(nodes, 2);
+	const struct pcmon_node *port = pcmon_topology_find(topology, 1);
+
+	cr_assert_eq(pcmon_port_link_flags(port), PCMON_LINK_SLOW | PCMON_LINK_NARROW_UPSTREAM);
+	cr_assert(pcmon_port_max_capacity(port) == pcmon_link_capacity(16000, 16, 256));
+	cr_assert(pcmon_port_full_speed_capacity(port) == 0);
+
+	pcmon_topology_apply_link(topology, &change);
+	cr_assert_eq(pcmon_port_link_flags(port), PCMON_LINK_DEGRADED | PCMON_LINK_NARROW_UPSTREAM);
+	cr_assert(pcmon_port_capacity(port) == pcmon_link_capacity(16000, 8, 256));
+	pcmon_topology_free(topology);
+}
+
 Test(link, a_switch_carries_the_lesser_of_its_uplink_and_its_downlinks)
 {
 	struct pcmon_node nodes[] = {

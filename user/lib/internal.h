@@ -117,6 +117,9 @@ struct record_list {
 int record_list_append(struct record_list *list, const struct schema *schema,
 		       struct span attributes);
 
+/* link.c */
+extern const struct schema link_change_schema;
+
 /* topology.c. Takes over @nodes, even when it fails. */
 int topology_build(struct pcmon_node **nodes, size_t count, struct pcmon_topology **topology);
 

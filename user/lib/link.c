@@ -29,7 +29,30 @@ static bool has_link(const struct pcmon_node *node)
 	return PCMON_HAS(node, PCMON_A_NODE_LINK_WIDTH);
 }
 
-/* NaN if the link is up but something about it is unknown. */
+/* The most that both ends can do. An end that does not say sets no limit. */
+static uint32_t common_ability(uint32_t lower, uint32_t upper)
+{
+	return upper && upper < lower ? upper : lower;
+}
+
+static uint32_t able_speed(const struct pcmon_node *node)
+{
+	return common_ability(node->link_max_speed, node->parent->link_max_speed);
+}
+
+static uint32_t able_width(const struct pcmon_node *node)
+{
+	return common_ability(node->link_max_width, node->parent->link_max_width);
+}
+
+static bool is_slow(const struct pcmon_node *node)
+{
+	return node->link_width && node->link_speed && node->link_speed < able_speed(node);
+}
+
+/* What the link above a node carries, under some assumption. NaN if that is unknown. */
+typedef double hop_capacity(const struct pcmon_node *node);
+
 static double trained_capacity(const struct pcmon_node *node)
 {
 	if (node->link_width && (!node->link_speed || !node->link_payload))
@@ -37,8 +60,21 @@ static double trained_capacity(const struct pcmon_node *node)
 	return pcmon_link_capacity(node->link_speed, node->link_width, node->link_payload);
 }
 
+static double able_capacity(const struct pcmon_node *node)
+{
+	double able = pcmon_link_capacity(able_speed(node), able_width(node), node->link_payload);
+
+	return able > 0 ? able : trained_capacity(node);
+}
+
+static double full_speed_capacity(const struct pcmon_node *node)
+{
+	return is_slow(node) ? 0 : trained_capacity(node);
+}
+
 /* Infinite where no link limits it. The depth is that of the PCI tree. */
-static double capacity_below(const struct pcmon_node *parent) /* NOLINT(misc-no-recursion) */
+static double capacity_below(const struct pcmon_node *parent, /* NOLINT(misc-no-recursion) */
+			     hop_capacity *capacity_of)
 {
 	double link = INFINITY, beyond = 0;
 
@@ -46,38 +82,57 @@ static double capacity_below(const struct pcmon_node *parent) /* NOLINT(misc-no-
 		return parent->flags & PCMON_NODE_BRIDGE ? 0 : INFINITY;
 	for (const struct pcmon_node *child = parent->first_child; child;
 	     child = child->next_sibling) {
-		if (has_link(child) && isinf(link))
-			link = trained_capacity(child);
-		beyond += capacity_below(child);
+		/* A suspended function does not tell its ability, but its neighbour may. */
+		if (has_link(child) && (isinf(link) || child->link_max_width))
+			link = capacity_of(child);
+		beyond += capacity_below(child, capacity_of);
 	}
 	return isnan(beyond) || beyond < link ? beyond : link;
 }
 
-double pcmon_port_capacity(const struct pcmon_node *port)
+static double port_capacity(const struct pcmon_node *port, hop_capacity *capacity_of)
 {
-	double capacity = capacity_below(port);
+	double capacity = capacity_below(port, capacity_of);
 
 	return isfinite(capacity) ? capacity : 0;
 }
 
-/* The most that both ends can do. An upper end that does not say sets no limit. */
-static uint32_t common_ability(uint32_t lower, uint32_t upper)
+double pcmon_port_capacity(const struct pcmon_node *port)
 {
-	return upper && upper < lower ? upper : lower;
+	return port_capacity(port, trained_capacity);
+}
+
+double pcmon_port_max_capacity(const struct pcmon_node *port)
+{
+	return port_capacity(port, able_capacity);
+}
+
+double pcmon_port_full_speed_capacity(const struct pcmon_node *port)
+{
+	return port_capacity(port, full_speed_capacity);
+}
+
+/* An uplink is judged at its full speed, since it may be saving power. */
+static bool is_narrower(const struct pcmon_node *hop, const struct pcmon_node *node)
+{
+	uint32_t speed = is_slow(hop) ? able_speed(hop) : hop->link_speed;
+	double capacity = pcmon_link_capacity(speed, hop->link_width, hop->link_payload);
+
+	return capacity > 0 && capacity < trained_capacity(node);
 }
 
 static uint32_t link_flags(const struct pcmon_node *node, const struct pcmon_node *port)
 {
-	uint32_t speed = common_ability(node->link_max_speed, node->parent->link_max_speed);
-	uint32_t width = common_ability(node->link_max_width, node->parent->link_max_width);
 	uint32_t flags = 0;
 
-	if ((node->link_speed && node->link_speed < speed) || node->link_width < width)
+	if (node->link_width < able_width(node))
 		flags |= PCMON_LINK_DEGRADED;
-	if (speed < node->link_max_speed || width < node->link_max_width)
+	if (is_slow(node))
+		flags |= PCMON_LINK_SLOW;
+	if (able_speed(node) < node->link_max_speed || able_width(node) < node->link_max_width)
 		flags |= PCMON_LINK_NARROW_UPSTREAM;
 	for (const struct pcmon_node *hop = node->parent; hop != port; hop = hop->parent)
-		if (has_link(hop) && trained_capacity(hop) < trained_capacity(node))
+		if (has_link(hop) && is_narrower(hop, node))
 			flags |= PCMON_LINK_NARROW_UPSTREAM;
 	return flags;
 }
@@ -90,4 +145,63 @@ uint32_t pcmon_port_link_flags(const struct pcmon_node *port)
 		if (has_link(node))
 			flags |= link_flags(node, port);
 	return flags;
+}
+
+static const struct wire_field link_change_fields[] = {
+	[PCMON_A_LINK_SUBSCRIPTION] = FIELD(pcmon_link_change, subscription),
+	[PCMON_A_LINK_GENERATION] = FIELD(pcmon_link_change, generation),
+	[PCMON_A_LINK_NODE] = FIELD(pcmon_link_change, node),
+	[PCMON_A_LINK_SINCE] = FIELD(pcmon_link_change, since_ns),
+	[PCMON_A_LINK_TIME] = FIELD(pcmon_link_change, time_ns),
+	[PCMON_A_LINK_SPEED] = FIELD(pcmon_link_change, speed),
+	[PCMON_A_LINK_WIDTH] = FIELD(pcmon_link_change, width),
+	[PCMON_A_LINK_PAYLOAD] = FIELD(pcmon_link_change, payload),
+	[PCMON_A_LINK_UPPER_MAX_SPEED] = FIELD(pcmon_link_change, upper_max_speed),
+	[PCMON_A_LINK_UPPER_MAX_WIDTH] = FIELD(pcmon_link_change, upper_max_width),
+	[PCMON_A_LINK_LOWER_MAX_SPEED] = FIELD(pcmon_link_change, lower_max_speed),
+	[PCMON_A_LINK_LOWER_MAX_WIDTH] = FIELD(pcmon_link_change, lower_max_width),
+};
+
+const struct schema link_change_schema = {
+	SCHEMA(pcmon_link_change, link_change_fields),
+	.required = BIT(PCMON_A_LINK_SUBSCRIPTION) | BIT(PCMON_A_LINK_NODE) |
+		    BIT(PCMON_A_LINK_SINCE) | BIT(PCMON_A_LINK_TIME),
+};
+
+static void set_ability(struct pcmon_node *node, uint32_t speed, uint32_t width)
+{
+	if (!width)
+		return;
+	node->link_max_speed = speed;
+	node->link_max_width = width;
+	node->present |= BIT(PCMON_A_NODE_LINK_MAX_SPEED) | BIT(PCMON_A_NODE_LINK_MAX_WIDTH);
+}
+
+static void set_trained(struct pcmon_node *node, const struct pcmon_link_change *change)
+{
+	const uint64_t attributes = BIT(PCMON_A_NODE_LINK_SPEED) | BIT(PCMON_A_NODE_LINK_WIDTH) |
+				    BIT(PCMON_A_NODE_LINK_PAYLOAD);
+
+	node->link_speed = change->speed;
+	node->link_width = change->width;
+	node->link_payload = change->payload;
+	if (PCMON_HAS(change, PCMON_A_LINK_WIDTH))
+		node->present |= attributes;
+	else
+		node->present &= ~attributes;
+}
+
+void pcmon_topology_apply_link(struct pcmon_topology *topology,
+			       const struct pcmon_link_change *change)
+{
+	struct pcmon_node *upper = (struct pcmon_node *)pcmon_topology_find(topology, change->node);
+
+	if (!upper)
+		return;
+	set_ability(upper, change->upper_max_speed, change->upper_max_width);
+	for (struct pcmon_node *lower = (struct pcmon_node *)upper->first_child; lower;
+	     lower = (struct pcmon_node *)lower->next_sibling) {
+		set_trained(lower, change);
+		set_ability(lower, change->lower_max_speed, change->lower_max_width);
+	}
 }

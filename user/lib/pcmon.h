@@ -12,8 +12,8 @@
  * flags may gain values, except for enum pcmon_status.
  *
  * Threads: a connection, or a subscription with its sample, belongs to one thread at a time.
- * Infos, lists and topologies never change, so threads may share them, and they outlive their
- * connection. Different objects are independent.
+ * Infos, lists and topologies never change by themselves, so threads may share them, and they
+ * outlive their connection. Different objects are independent.
  */
 #ifndef PCMON_H
 #define PCMON_H
@@ -145,8 +145,10 @@ const char *pcmon_scope_name(uint32_t scope);
 /* ---- PCIe links ---- */
 
 enum pcmon_link_flag {
-	PCMON_LINK_DEGRADED = 1 << 0, /* trained slower or narrower than both ends are able */
+	PCMON_LINK_DEGRADED = 1 << 0, /* it has fewer lanes than both its ends have */
 	PCMON_LINK_NARROW_UPSTREAM = 1 << 1, /* a slot or an uplink carries less than a device */
+	/* It is slower than both ends can run. That saves power while idle, and is a fault under load. */
+	PCMON_LINK_SLOW = 1 << 2,
 };
 
 /*
@@ -159,8 +161,25 @@ double pcmon_link_capacity(uint32_t speed, uint32_t width, uint32_t payload);
  * sum of the switch's downlinks. Returns 0 if it is unknown or the port has no link.
  */
 double pcmon_port_capacity(const struct pcmon_node *port);
+/* The same if every link ran as fast and as wide as both its ends can. */
+double pcmon_port_max_capacity(const struct pcmon_node *port);
+/* The same without the links that are PCMON_LINK_SLOW: any more traffic must have crossed one. */
+double pcmon_port_full_speed_capacity(const struct pcmon_node *port);
 /* The enum pcmon_link_flag of all the links below a port. */
 uint32_t pcmon_port_link_flags(const struct pcmon_node *port);
+
+/* A link has retrained, or is seen for the first time: see enum pcmon_link_attr. */
+struct pcmon_link_change {
+	uint64_t present;
+	uint64_t subscription, since_ns, time_ns;
+	uint32_t generation, node;
+	uint32_t speed, width, payload;
+	uint32_t upper_max_speed, upper_max_width, lower_max_speed, lower_max_width;
+};
+
+/* Writes the change into the topology's nodes. No other thread may use the topology meanwhile. */
+void pcmon_topology_apply_link(struct pcmon_topology *topology,
+			       const struct pcmon_link_change *change);
 
 /* ---- Subscriptions ---- */
 
@@ -252,6 +271,14 @@ int pcmon_subscription_add_raw(struct pcmon_subscription *subscription,
 const struct pcmon_metric *pcmon_raw_metric(void);
 /* Counts on-die stacks by port, and unattributed inputs always. */
 int pcmon_subscription_set_split(struct pcmon_subscription *subscription, bool split);
+/*
+ * Has pcmon_subscription_read() call @handler with the state of each link below the counted ports,
+ * and then with each change, before it gives the samples that the change affects. @change is valid
+ * during the call. The handler must not use the subscription.
+ */
+typedef void pcmon_link_handler(void *context, const struct pcmon_link_change *change);
+int pcmon_subscription_watch_links(struct pcmon_subscription *subscription,
+				   pcmon_link_handler *handler, void *context);
 /*
  * Lets samples wait up to @latency_ns, to travel together; they are still read one by one. An
  * interval under 1 ms needs this, and that every request is PCMON_MODE_PINNED.

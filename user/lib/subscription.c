@@ -19,6 +19,8 @@ struct pcmon_subscription {
 	/* These join the request when it is sent, so that a later call can replace them. */
 	uint64_t batch_ns, resolution_ns;
 	bool split;
+	pcmon_link_handler *link_handler;
+	void *link_context;
 	struct pcmon_threshold *thresholds;
 	size_t threshold_count;
 	struct stream stream;
@@ -155,6 +157,18 @@ int pcmon_subscription_set_split(struct pcmon_subscription *subscription, bool s
 	return error;
 }
 
+int pcmon_subscription_watch_links(struct pcmon_subscription *subscription,
+				   pcmon_link_handler *handler, void *context)
+{
+	int error = check_started(subscription, false);
+
+	if (error)
+		return error;
+	subscription->link_handler = handler;
+	subscription->link_context = context;
+	return 0;
+}
+
 int pcmon_subscription_set_batch(struct pcmon_subscription *subscription, uint64_t latency_ns)
 {
 	int error = check_started(subscription, false);
@@ -191,6 +205,7 @@ static int put_thresholds(struct nl_msg *request, const struct pcmon_threshold *
 static int put_settings(struct nl_msg *request, const struct pcmon_subscription *subscription)
 {
 	if ((subscription->split && nla_put_flag(request, PCMON_A_SUB_SPLIT)) ||
+	    (subscription->link_handler && nla_put_flag(request, PCMON_A_SUB_LINKS)) ||
 	    (subscription->batch_ns &&
 	     nla_put_u64(request, PCMON_A_SUB_BATCH, subscription->batch_ns)) ||
 	    (subscription->resolution_ns &&
@@ -340,6 +355,16 @@ bool pcmon_subscription_buffered(const struct pcmon_subscription *subscription)
 	return subscription->stream.steps.size || subscription->connection->unread.size;
 }
 
+static int take_link_change(const struct pcmon_subscription *subscription, struct span attributes)
+{
+	struct pcmon_link_change change = { 0 };
+	int error = wire_parse(&link_change_schema, attributes, &change, &change.present);
+
+	if (!error && subscription->link_handler && change.subscription == subscription->stream.id)
+		subscription->link_handler(subscription->link_context, &change);
+	return error;
+}
+
 static int receive_sample(struct pcmon_subscription *subscription, int timeout_ms)
 {
 	struct pollfd input = { .fd = subscription->connection->fd, .events = POLLIN };
@@ -361,6 +386,8 @@ static int receive_sample(struct pcmon_subscription *subscription, int timeout_m
 			result = 0;
 		else if (result == NOTHING_RECEIVED)
 			return 0;
+		else if (!result && message.command == PCMON_CMD_LINK)
+			result = take_link_change(subscription, message.attributes);
 		else if (!result)
 			result = stream_feed(&subscription->stream, &message);
 	}

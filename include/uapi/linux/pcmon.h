@@ -38,6 +38,7 @@ enum pcmon_cmd {
 	PCMON_CMD_END, /* notification: PCMON_A_END_*; the subscription is gone */
 	PCMON_CMD_SET_THRESHOLDS, /* do: as UNSUBSCRIBE; replaces all its PCMON_A_SUB_THRESHOLD */
 	PCMON_CMD_RESET, /* do, CAP_SYS_ADMIN: see enum pcmon_box_attr */
+	PCMON_CMD_LINK, /* notification: PCMON_A_LINK_*; only with PCMON_A_SUB_LINKS */
 };
 
 /* Whether this machine can be measured. The module loads either way, in order to say so. */
@@ -129,7 +130,8 @@ enum pcmon_info_attr {
  * as EMPTY and REMOVED. The dump is marked NLM_F_DUMP_INTR if the generation changes meanwhile.
  *
  * A device at the lower end of a PCIe link has the LINK attributes, read at the time of the dump;
- * functions with the same parent share that link. A root port has only the two MAX ones.
+ * functions with the same parent share that link. A root port has only the two MAX ones. No device
+ * is woken for them: a suspended one lacks the MAX ones, and a link that is switched off the others.
  */
 enum pcmon_node_attr {
 	PCMON_A_NODE_ID = 1, /* u32 */
@@ -192,6 +194,7 @@ enum pcmon_sub_attr {
 	PCMON_A_SUB_RESOLUTION, /* u64, ns, up to INTERVAL: the windows of PEAKS; not with BATCH */
 	PCMON_A_SUB_THRESHOLD, /* nest of PCMON_A_THRESHOLD_*, repeated */
 	PCMON_A_SUB_DELAY, /* u64, ns, reply: about how long until it starts; absent once it has */
+	PCMON_A_SUB_LINKS, /* flag: send PCMON_CMD_LINK for the links below the counted ports */
 };
 
 enum pcmon_threshold_attr {
@@ -299,6 +302,31 @@ enum pcmon_series_attr {
 	PCMON_A_SERIES_THRESHOLD, /* u64: the PCMON_A_THRESHOLD_RATE in force; absent if none */
 	PCMON_A_SERIES_UNSCHEDULED, /* u64, ns, cumulative: a part of DISTURBED; absent if 0 */
 	PCMON_A_SERIES_DISTURBANCE, /* u32: as REASON, but for the rest of DISTURBED only */
+};
+
+/*
+ * The state of a link, sent when the link is first watched and whenever it is found changed. The
+ * change happened between SINCE and TIME, and is sent ahead of every sample that ends after it. If
+ * the socket is full it is sent later, and the link may then have had other states in that span.
+ *
+ * Links are read before each sample, and at least once a second, or every 100 ms with RESOLUTION.
+ * One that is below its ability is read every 10 ms, or every tick for a finer subscription.
+ *
+ * The attributes from SPEED on are absent while the link is switched off, or cannot be read.
+ */
+enum pcmon_link_attr {
+	PCMON_A_LINK_SUBSCRIPTION = 1, /* u64 */
+	PCMON_A_LINK_GENERATION, /* u32: the nodes have had this link since that generation */
+	PCMON_A_LINK_NODE, /* u32: the port or bridge at its upper end */
+	PCMON_A_LINK_SINCE, /* u64, ns: when it was last seen in its previous state */
+	PCMON_A_LINK_TIME, /* u64, ns: when it had been seen in this one */
+	PCMON_A_LINK_SPEED, /* u32: as PCMON_A_NODE_LINK_SPEED of the node's children */
+	PCMON_A_LINK_WIDTH, /* u32: likewise */
+	PCMON_A_LINK_PAYLOAD, /* u32: likewise */
+	PCMON_A_LINK_UPPER_MAX_SPEED, /* u32: as PCMON_A_NODE_LINK_MAX_SPEED of the node; or 0 */
+	PCMON_A_LINK_UPPER_MAX_WIDTH, /* u32: likewise */
+	PCMON_A_LINK_LOWER_MAX_SPEED, /* u32: the same, of its children */
+	PCMON_A_LINK_LOWER_MAX_WIDTH, /* u32: likewise */
 };
 
 enum pcmon_end_attr {

@@ -16,6 +16,7 @@ static const struct mark {
 	uint32_t link_flag, node_flag;
 } marks[] = {
 	{ "degraded", .link_flag = PCMON_LINK_DEGRADED },
+	{ "low-speed", .link_flag = PCMON_LINK_SLOW },
 	{ "narrow-upstream", .link_flag = PCMON_LINK_NARROW_UPSTREAM },
 	{ "empty", .node_flag = PCMON_NODE_EMPTY },
 	{ "on-die", .node_flag = PCMON_NODE_ON_DIE },
