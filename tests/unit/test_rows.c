@@ -166,18 +166,96 @@ Test(rows, a_share_without_outbound_reads_is_an_estimate_even_of_totals)
 	cr_assert_null(value_of("PCIe0", "link_to_host"));
 }
 
-Test(rows, totals_admit_that_a_port_has_gone)
+Test(rows, unattributed_inputs_that_were_never_counted_are_still_a_term)
 {
-	rows.lost_series = true;
 	count(PORT_A, 20, 1);
-	fill(NULL, true);
-	cr_assert(value_of("A", "inbound_write")->value == 40);
-	cr_assert_eq(value_of("A", "inbound_write")->status, PCMON_STATUS_EXACT);
-	cr_assert_eq(value_of("PCIe0", "inbound_write")->status, PCMON_STATUS_DISTURBED);
+	count(REST, 0, 0);
+	fill(NULL, false);
+	cr_assert(value_of("PCIe0", "inbound_write")->value == 20);
+	cr_assert_eq(value_of("PCIe0", "inbound_write")->status, PCMON_STATUS_ESTIMATED);
+	cr_assert_null(value_of("unattributed", "inbound_write"));
+}
 
-	series[0].age_ns = SECOND;
-	rows_fill(&rows, &sample, true);
-	cr_assert_eq(value_of("A", "inbound_write")->status, PCMON_STATUS_DISTURBED);
+/* Port A's link of Gen1 x1 becomes four times as wide, at some time between the two. */
+static void widen_link(uint64_t since_ns, uint64_t time_ns)
+{
+	const struct pcmon_link_change change = { .present = 1 << PCMON_A_LINK_WIDTH,
+						  .node = PORT_A,
+						  .speed = 2500,
+						  .width = 4,
+						  .payload = 256 };
+
+	ports_follow(&rows.ports, topology, NULL, 0, 0);
+	pcmon_topology_apply_link(topology, &change);
+	ports_follow_link(&rows.ports, pcmon_topology_find(topology, PORT_A), since_ns, time_ns);
+}
+
+#define LANE (250e6 * 256 / 280)
+
+Test(rows, a_sample_keeps_the_link_that_it_had_when_a_later_change_is_known)
+{
+	widen_link(3 * SECOND, 3 * SECOND);
+	count(PORT_A, 100000000, 1);
+	fill("link_to_host", false);
+	cr_assert_float_eq(value_of("A", "link_to_host")->value, 100e6 / LANE, 1e-9);
+}
+
+Test(rows, bytes_go_to_the_fastest_state_of_a_link_as_far_as_they_fit)
+{
+	widen_link(3 * SECOND / 2, 3 * SECOND / 2);
+	count(PORT_A, (uint64_t)(1.5 * LANE), 1);
+	fill("link_to_host", false);
+	/* Of 3 lane-seconds, 2 fill the last half second, and 1 takes a second. */
+	cr_assert_float_eq(value_of("A", "link_to_host")->value, 0.75, 1e-6);
+}
+
+Test(rows, another_model_in_the_slot_is_not_the_chosen_device)
+{
+	struct pcmon_node swapped[ARRAY_SIZE(nodes)];
+	struct node_selection selection = { 0 };
+
+	filter_add_device(&filter, "ffff:02:00.0");
+	cr_assert_eq(filter_resolve(&filter, topology, &selection), 0);
+	cr_assert(selection.count == 1 && selection.nodes[0] == PORT_A);
+	ports_follow(&rows.ports, topology, &selection, 0, 0);
+
+	memcpy(swapped, nodes, sizeof(nodes));
+	swapped[5].pci_device = 2;
+	for (size_t i = 0; i < ARRAY_SIZE(swapped); i++)
+		swapped[i].generation = 1;
+	pcmon_topology_free(topology);
+	topology = make_topology(swapped, ARRAY_SIZE(swapped));
+	ports_follow(&rows.ports, topology, &selection, 0, 0);
+	sample.generation = 1;
+	count(PORT_A, 20, 1);
+	fill("inbound_write", false);
+	cr_assert_eq(value_of("selection", "inbound_write")->status, PCMON_STATUS_ESTIMATED);
+
+	rows_fill(&rows, &sample, false);
+	cr_assert(value_of("selection", "inbound_write")->value == 0);
+	cr_assert_null(value_of("A", "inbound_write"));
+	node_selection_release(&selection);
+	filter_release(&filter);
+}
+
+Test(rows, many_virtual_functions_take_one_line_of_the_table)
+{
+	struct row *row;
+
+	count(PORT_A, 20, 1);
+	fill("inbound_write", false);
+	row = frame_find_row(&rows.frame, PORT_A);
+	row->devices = reallocate(row->devices, 129, sizeof(*row->devices));
+	for (; row->device_count < 129; row->device_count++)
+		row->devices[row->device_count] = (struct device){
+			.address = "ffff:02:00.1",
+			.name = format_string("A virtual function"),
+			.kernel_names = format_string("eth%zu", row->device_count),
+			.driver = format_string("vf"),
+		};
+	cr_assert(
+		strstr(render(&table_format), "ffff:02:00.1 and 127 more: eth1..eth128 A virtual"));
+	cr_assert_null(strstr(text_string(&writer.text), "eth2"));
 }
 
 Test(rows, a_series_of_an_unknown_node_is_refused)

@@ -17,10 +17,10 @@ static struct known_name {
 
 static jmp_buf bad_list;
 
-static const char *find_name(const struct pcmon_node *node)
+static const char *find_name(uint32_t vendor, uint32_t device)
 {
 	for (const struct known_name *known = known_names; known; known = known->next)
-		if (known->vendor == node->pci_vendor && known->device == node->pci_device)
+		if (known->vendor == vendor && known->device == device)
 			return known->name;
 	return NULL;
 }
@@ -60,29 +60,48 @@ static struct pci_access *open_list(const char *path)
 	return pci;
 }
 
+/* Opens the list for the first name that needs it. */
+static void load_name(struct pci_access **pci, const struct pcmon_node *node, const char *ids_path)
+{
+	struct known_name *known;
+
+	if (node->scope != PCMON_SCOPE_DEVICE || find_name(node->pci_vendor, node->pci_device))
+		return;
+	if (!*pci)
+		*pci = open_list(ids_path);
+	known = allocate(1, sizeof(*known));
+	known->vendor = node->pci_vendor;
+	known->device = node->pci_device;
+	look_up(*pci, known);
+	known->next = known_names;
+	known_names = known;
+}
+
+static void close_list(struct pci_access *pci)
+{
+	if (!pci)
+		return;
+	pci_cleanup(pci);
+	malloc_trim(0);
+}
+
 void device_names_load(const struct pcmon_topology *topology, const char *ids_path)
 {
 	const struct pcmon_node *root = pcmon_topology_root(topology);
 	struct pci_access *pci = NULL;
 
-	for (const struct pcmon_node *node = root; node; node = pcmon_node_next(node, root)) {
-		struct known_name *known;
+	for (const struct pcmon_node *node = root; node; node = pcmon_node_next(node, root))
+		load_name(&pci, node, ids_path);
+	close_list(pci);
+}
 
-		if (node->scope != PCMON_SCOPE_DEVICE || find_name(node))
-			continue;
-		if (!pci)
-			pci = open_list(ids_path);
-		known = allocate(1, sizeof(*known));
-		known->vendor = node->pci_vendor;
-		known->device = node->pci_device;
-		look_up(pci, known);
-		known->next = known_names;
-		known_names = known;
-	}
-	if (pci) {
-		pci_cleanup(pci);
-		malloc_trim(0);
-	}
+void device_names_load_for(const struct pcmon_node *nodes, size_t count)
+{
+	struct pci_access *pci = NULL;
+
+	for (size_t i = 0; i < count; i++)
+		load_name(&pci, &nodes[i], NULL);
+	close_list(pci);
 }
 
 void device_names_free(void)
@@ -139,18 +158,40 @@ static char *read_driver(const char *directory)
 	return printable_copy(basename(target));
 }
 
+void device_name_model(struct device *device)
+{
+	const char *name = find_name(device->model >> 16, device->model & 0xffff);
+
+	free(device->name);
+	device->name = printable_copy(name ? name : "");
+}
+
 void device_describe(struct device *device, const struct pcmon_node *node, const char *sysfs)
 {
-	const char *name = find_name(node);
 	char *directory;
 
 	snprintf(device->address, sizeof(device->address), "%04x:%02x:%02x.%x", node->pci_domain,
 		 node->pci_bus & 0xff, node->pci_devfn >> 3 & 0x1f, node->pci_devfn & 7);
 	directory = format_string("%s/%s", sysfs, device->address);
-	device->name = printable_copy(name ? name : "");
+	device->model = node->pci_vendor << 16 | (node->pci_device & 0xffff);
+	device->name = NULL;
+	device_name_model(device);
 	device->kernel_names = read_kernel_names(directory);
 	device->driver = read_driver(directory);
 	free(directory);
+}
+
+void device_copy(struct device *copy, const struct device *device)
+{
+	*copy = *device;
+	copy->name = printable_copy(device->name);
+	copy->kernel_names = printable_copy(device->kernel_names);
+	copy->driver = printable_copy(device->driver);
+}
+
+bool device_is_same(const struct device *a, const struct device *b)
+{
+	return a->model == b->model && strcmp(a->address, b->address) == 0;
 }
 
 void device_release(struct device *device)

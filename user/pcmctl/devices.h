@@ -9,6 +9,7 @@
 
 struct device {
 	char address[24];
+	uint32_t model; /* the vendor's id, then the device's; 0 in a recording */
 	char *name; /* vendor and model from pci.ids, or their numbers */
 	char *kernel_names; /* such as "eth0 mlx5_0", with spaces between them */
 	char *driver;
@@ -19,10 +20,17 @@ struct device {
  * @ids_path is NULL for the system's list.
  */
 void device_names_load(const struct pcmon_topology *topology, const char *ids_path);
+/* The same for some devices that are in no topology. */
+void device_names_load_for(const struct pcmon_node *nodes, size_t count);
 void device_names_free(void);
 
 bool node_is_endpoint(const struct pcmon_node *node);
 void device_describe(struct device *device, const struct pcmon_node *node, const char *sysfs);
+/* Looks up the model's name again, among those that are loaded. */
+void device_name_model(struct device *device);
+void device_copy(struct device *copy, const struct device *device);
+/* Whether they are the same model at the same address. */
+bool device_is_same(const struct device *a, const struct device *b);
 void device_release(struct device *device);
 /* Without the domain, if that is 0. */
 const char *short_address(const char *address);

@@ -55,12 +55,13 @@ static int deliver(struct run *run, const struct pcmon_sample *sample)
 	const struct engine_options *options = run->options;
 	const struct consumer *consumer = run->consumer;
 	bool counted_out = options->count && run->delivered == options->count;
+	const struct frame *rates = feed_frame(run->feed, false);
 	int status = 0;
 
 	/* The last span is cut short, so only a recording, which must miss nothing, takes its rates. */
 	if ((options->interval_given || !options->command) && !counted_out &&
 	    (!sample->requested || options->feed.recording)) {
-		status = consumer->take(consumer->context, feed_frame(run->feed, false));
+		status = consumer->take(consumer->context, rates);
 		counted_out = ++run->delivered == options->count;
 	}
 	if (!status && sample->requested && options->command)
@@ -108,10 +109,10 @@ int engine_run(const struct engine_options *options, const struct consumer *cons
 		status = consumer->check(consumer->context, &feed_rows(run.feed)->frame);
 	if (!status)
 		status = feed_start(run.feed);
-	if (!status && consumer->begin)
-		status = consumer->begin(consumer->context);
 	if (!status && options->command)
 		status = child_start(options->command);
+	if (!status && consumer->begin)
+		status = consumer->begin(consumer->context);
 	if (!status) {
 		run.waits[WAIT_FEED].fd = feed_fd(run.feed);
 		status = follow_feed(&run);

@@ -16,7 +16,7 @@ struct engine_options {
 struct consumer {
 	/* Optional: may refuse the fields of a frame that has no rows yet. Nothing counts yet. */
 	int (*check)(void *context, const struct frame *frame);
-	/* Optional: nothing has been refused, and the command is about to start. */
+	/* Optional: nothing has been refused, and the command, if any, has started. */
 	int (*begin)(void *context);
 	/* Returns 0 to go on, STATUS_DONE, or an exit status. */
 	int (*take)(void *context, const struct frame *frame);

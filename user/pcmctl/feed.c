@@ -9,11 +9,15 @@
 #include "rows.h"
 #include "subscribe.h"
 
-/* Links retrain without notice, so they are read again: sooner if the figures look wrong. */
-#define LINK_CHECK_NS (30 * NS_PER_S)
-#define SUSPECT_LINK_CHECK_NS NS_PER_S
-/* A degraded link that carries this share of its capacity is likely to speed up. */
-#define BUSY_SHARE 0.01
+/* Drivers name a device a moment after it has come, and an administrator may rename it later. */
+#define NEW_NAME_CHECK_NS (200 * NS_PER_MS)
+#define NAMING_NS (2 * NS_PER_S)
+#define RENAME_CHECK_NS (30 * NS_PER_S)
+
+struct link_changes {
+	struct pcmon_link_change *items;
+	size_t count;
+};
 
 struct feed {
 	const struct feed_options *options;
@@ -25,9 +29,14 @@ struct feed {
 	struct pcmon_info *info;
 	struct pcmon_metric **catalogue;
 	struct pcmon_topology *topology;
-	uint64_t topology_ns; /* when it was last checked */
-	bool names_stale; /* a device has come, and its driver may not have named it yet */
-	bool suspect_link;
+	struct pcmon_topology *retired; /* the one before it, until the rows are laid out again */
+	uint64_t name_check_ns; /* when the devices' names are next checked */
+	uint64_t naming_until_ns; /* until then a new device may still get its names */
+	struct node_selection own_selection, *selection;
+	bool has_ports; /* some of its metrics are counted by port */
+
+	/* The latest change of each link, and those that have come but are not yet taken in. */
+	struct link_changes links, new_links;
 
 	struct pcmon_subscription *subscription;
 	int timer; /* sets the pace where there is no subscription */
@@ -51,7 +60,8 @@ static int describe_machine(struct feed *feed)
 	if (error >= 0)
 		error = pcmon_get_topology(feed->connection, &feed->topology);
 	feed->rows.frame.machine = feed->info->cpu_name;
-	feed->topology_ns = monotonic_ns();
+	feed->name_check_ns =
+		feed->options->resident ? monotonic_ns() + RENAME_CHECK_NS : UINT64_MAX;
 	return error < 0 ? fail_library(error) : 0;
 }
 
@@ -90,12 +100,47 @@ static int open_sources(struct feed *feed)
 	return status;
 }
 
+static void add_link_change(struct link_changes *changes, const struct pcmon_link_change *change)
+{
+	changes->items = reallocate(changes->items, changes->count + 1, sizeof(*change));
+	changes->items[changes->count++] = *change;
+}
+
+static void queue_link_change(void *context, const struct pcmon_link_change *change)
+{
+	struct feed *feed = context;
+
+	add_link_change(&feed->new_links, change);
+}
+
+static int start_subscription(struct feed *feed)
+{
+	struct order order = {
+		.options = feed->options,
+		.plan = &feed->plan,
+		.selection = feed->selection,
+		.ports = &feed->rows.ports,
+		.link_handler = feed->has_ports ? queue_link_change : NULL,
+		.context = feed,
+	};
+	int status = subscribe_check_times(feed->options, feed->info);
+
+	if (!status && !feed->selection->count)
+		status = filter_resolve(&feed->options->filter, feed->topology, feed->selection);
+	if (status)
+		return status;
+	/* The first thresholds need the links. */
+	if (feed->has_ports)
+		ports_follow(&feed->rows.ports, feed->topology, feed->selection, 0, 0);
+	feed->rows.previous_generation = pcmon_topology_generation(feed->topology);
+	return subscribe(&order, &feed->subscription);
+}
+
 /* With the module's subscription if anything needs one, and with a timer if only sources do. */
 static int set_pace(struct feed *feed)
 {
 	if (feed->plan.request_count)
-		return subscribe(feed->options, &feed->plan, feed->info, feed->topology,
-				 &feed->subscription);
+		return start_subscription(feed);
 	if (!feed->open_views)
 		return fail(
 			"this CPU has no counters for that; 'pcmctl list' shows what it can count");
@@ -108,12 +153,7 @@ static int set_pace(struct feed *feed)
 /* Parsing pci.ids is the slow part of starting. Only ports' rows and recordings have the names. */
 static void load_names(const struct feed *feed)
 {
-	bool wanted = feed->options->recording;
-
-	for (size_t i = 0; i < feed->plan.request_count; i++)
-		wanted |= feed->plan.recipes[feed->plan.requested[i]].metric->scope ==
-			  PCMON_SCOPE_PORT;
-	if (wanted && feed->topology)
+	if ((feed->has_ports || feed->options->recording) && feed->topology)
 		device_names_load(feed->topology, NULL);
 }
 
@@ -134,7 +174,10 @@ int feed_start(struct feed *feed)
 			source->start(feed->rows.sources[i]);
 	}
 	/* Here it overlaps the first interval. */
-	load_names(feed);
+	if (!feed->options->start_last) {
+		load_names(feed);
+		ports_name_models(&feed->rows.ports);
+	}
 	for (size_t i = 0; i < feed->plan.view_count; i++)
 		if (feed->plan.columns[i].remark)
 			note("%s", feed->plan.columns[i].remark);
@@ -158,10 +201,12 @@ int feed_plan(const struct feed_options *options, struct feed **opened)
 	*opened = feed;
 	feed->options = options;
 	feed->timer = -1;
+	feed->selection = options->selection ? options->selection : &feed->own_selection;
 	feed->rows = (struct rows){
 		.plan = &feed->plan,
 		.filter = &options->filter,
 		.split = options->split,
+		.threshold_share = peaks_threshold_share(&options->peaks),
 		.frame.machine = "",
 	};
 	if (options->made)
@@ -174,6 +219,9 @@ int feed_plan(const struct feed_options *options, struct feed **opened)
 		status = plan_choose_fields(&feed->plan, options->metrics, feed->catalogue);
 	if (!status && options->peaks.resolution_ns)
 		status = peaks_add_fields(&feed->plan);
+	for (size_t i = 0; i < feed->plan.request_count; i++)
+		feed->has_ports |= feed->plan.recipes[feed->plan.requested[i]].metric->scope ==
+				   PCMON_SCOPE_PORT;
 	feed->rows.frame.fields = feed->plan.fields;
 	feed->rows.frame.field_count = feed->plan.field_count;
 	return status;
@@ -195,6 +243,10 @@ void feed_close(struct feed *feed)
 	rows_release(&feed->rows);
 	plan_release(&feed->plan);
 	device_names_free();
+	node_selection_release(&feed->own_selection);
+	free(feed->links.items);
+	free(feed->new_links.items);
+	pcmon_topology_free(feed->retired);
 	pcmon_topology_free(feed->topology);
 	pcmon_list_free(feed->catalogue);
 	pcmon_info_free(feed->info);
@@ -251,56 +303,132 @@ static const struct pcmon_sample *read_tick(struct feed *feed)
 	return &feed->tick;
 }
 
-static bool is_outdated(const struct feed *feed, const struct pcmon_topology *fresh)
+static int set_thresholds(struct feed *feed)
 {
-	return feed->names_stale || rows_links_differ(&feed->rows, fresh) ||
-	       (feed->options->resident && rows_names_differ(&feed->rows, fresh));
+	int error = 0;
+
+	if (feed->plan.threshold && feed->rows.threshold_share)
+		error = peaks_set_thresholds(&feed->options->peaks, &feed->rows.ports,
+					     feed->subscription);
+	return error ? fail_library(error) : 0;
 }
 
-static int follow_topology(struct feed *feed, const struct pcmon_sample *sample)
+/* Takes over a topology, which differs by what has happened between the two times. */
+static int adopt_topology(struct feed *feed, struct pcmon_topology *fresh, uint64_t since_ns,
+			  uint64_t time_ns)
 {
-	uint32_t generation = pcmon_topology_generation(feed->topology);
-	bool changed = (int32_t)(sample->generation - generation) > 0;
-	uint64_t pause_ns =
-		feed->suspect_link || feed->names_stale ? SUSPECT_LINK_CHECK_NS : LINK_CHECK_NS;
+	if (feed->topology == feed->rows.frame.topology)
+		feed->retired = feed->topology;
+	else
+		pcmon_topology_free(feed->topology);
+	feed->topology = fresh;
+	feed->layout = 0;
+	load_names(feed);
+	if (!feed->has_ports)
+		return 0;
+	/* Its links may be ahead of the samples. Their changes are on the way, with their times. */
+	for (size_t i = 0; i < feed->links.count; i++)
+		pcmon_topology_apply_link(fresh, &feed->links.items[i]);
+	ports_follow(&feed->rows.ports, fresh, feed->selection, since_ns, time_ns);
+	return set_thresholds(feed);
+}
+
+/* Fetches the topology if it is older than @generation. */
+static int follow_topology(struct feed *feed, uint32_t generation, uint64_t since_ns,
+			   uint64_t time_ns)
+{
 	struct pcmon_topology *fresh;
 	int error;
 
-	if (!changed && sample->end_ns < feed->topology_ns + pause_ns)
+	if ((int32_t)(generation - pcmon_topology_generation(feed->topology)) <= 0)
 		return 0;
 	error = pcmon_get_topology(feed->connection, &fresh);
 	if (error)
 		return fail_library(error);
-	feed->topology_ns = sample->end_ns;
+	feed->name_check_ns = time_ns + NEW_NAME_CHECK_NS;
+	feed->naming_until_ns = time_ns + NAMING_NS;
+	return adopt_topology(feed, fresh, since_ns, time_ns);
+}
+
+static int check_names(struct feed *feed, uint64_t now_ns)
+{
+	struct pcmon_topology *fresh;
+	int error = pcmon_get_topology(feed->connection, &fresh);
+
+	if (error)
+		return fail_library(error);
+	if (now_ns < feed->naming_until_ns)
+		feed->name_check_ns = now_ns + NEW_NAME_CHECK_NS;
+	else
+		feed->name_check_ns =
+			feed->options->resident ? now_ns + RENAME_CHECK_NS : UINT64_MAX;
 	/* A more recent generation waits for the first sample that belongs to it. */
-	if (!changed &&
-	    (pcmon_topology_generation(fresh) != generation || !is_outdated(feed, fresh))) {
-		pcmon_topology_free(fresh);
-		return 0;
+	if (pcmon_topology_generation(fresh) == pcmon_topology_generation(feed->topology) &&
+	    (!feed->layout || rows_names_differ(&feed->rows, fresh)))
+		return adopt_topology(feed, fresh, now_ns, now_ns);
+	pcmon_topology_free(fresh);
+	return 0;
+}
+
+static void remember_link(struct link_changes *links, const struct pcmon_link_change *change)
+{
+	for (size_t i = 0; i < links->count; i++) {
+		if (links->items[i].node == change->node) {
+			links->items[i] = *change;
+			return;
+		}
 	}
-	pcmon_topology_free(feed->topology);
-	feed->topology = fresh;
-	feed->names_stale = changed;
-	feed->layout = 0;
-	load_names(feed);
-	if (feed->plan.threshold)
-		error = peaks_set_thresholds(&feed->options->peaks, fresh, feed->subscription);
-	return error ? fail_library(error) : 0;
+	add_link_change(links, change);
+}
+
+static int follow_links(struct feed *feed)
+{
+	for (size_t i = 0; i < feed->new_links.count; i++) {
+		const struct pcmon_link_change *change = &feed->new_links.items[i];
+		const struct pcmon_node *node;
+		int status;
+
+		remember_link(&feed->links, change);
+		status = follow_topology(feed, change->generation, change->since_ns,
+					 change->time_ns);
+		if (status)
+			return status;
+		pcmon_topology_apply_link(feed->topology, change);
+		node = pcmon_topology_find(feed->topology, change->node);
+		ports_follow_link(&feed->rows.ports, node, change->since_ns, change->time_ns);
+	}
+	feed->new_links.count = 0;
+	return set_thresholds(feed);
 }
 
 static int read_subscription(struct feed *feed)
 {
-	int result = pcmon_subscription_read(feed->subscription, 0, &feed->sample);
+	int result = pcmon_subscription_read(feed->subscription, 0, &feed->sample), status = 0;
+	const struct pcmon_sample *sample = feed->sample;
 
 	if (result == -ESHUTDOWN && feed->options->resident)
 		return fail("%s", pcmon_last_error());
-	if (result <= 0)
-		return result ? fail_library(result) : 0;
-	while (feed->sample->flags & ~feed->told &
-	       (PCMON_SAMPLE_SLOWED | PCMON_SAMPLE_COARSE_PEAKS))
-		note_slowing(feed->sample, feed->info, &feed->told);
-	feed->rows.lost_series |= feed->sample->vanished != 0;
-	return follow_topology(feed, feed->sample);
+	if (result < 0)
+		return fail_library(result);
+	if (feed->new_links.count)
+		status = follow_links(feed);
+	if (status || !result)
+		return status;
+	while (sample->flags & ~feed->told & (PCMON_SAMPLE_SLOWED | PCMON_SAMPLE_COARSE_PEAKS))
+		note_slowing(sample, feed->info, &feed->told);
+	status = follow_topology(feed, sample->generation, sample->start_ns, sample->end_ns);
+	if (!status && sample->end_ns >= feed->name_check_ns)
+		status = check_names(feed, sample->end_ns);
+	return status;
+}
+
+static bool lay_out(struct feed *feed)
+{
+	bool complete = rows_lay_out(&feed->rows, feed->topology, feed->sample);
+
+	pcmon_topology_free(feed->retired);
+	feed->retired = NULL;
+	return complete;
 }
 
 int feed_read(struct feed *feed, const struct pcmon_sample **sample)
@@ -319,8 +447,7 @@ int feed_read(struct feed *feed, const struct pcmon_sample **sample)
 	if (status || !feed->sample)
 		return status;
 
-	if (feed->layout != feed->sample->layout &&
-	    !rows_lay_out(&feed->rows, feed->topology, feed->sample)) {
+	if (feed->layout != feed->sample->layout && !lay_out(feed)) {
 		/* Its nodes were gone before they could be fetched. */
 		feed->layout = 0;
 		feed->skipped += feed->sample->lost + 1;
@@ -329,24 +456,6 @@ int feed_read(struct feed *feed, const struct pcmon_sample **sample)
 	feed->layout = feed->sample->layout;
 	*sample = feed->sample;
 	return 0;
-}
-
-/* Looks at the shares of links' capacity, which are the ratios on rows that have a link. */
-static bool has_suspect_link(const struct frame *frame, const struct plan *plan)
-{
-	for (size_t i = 0; plan->derived_count && i < frame->row_count; i++) {
-		const struct row *row = frame->rows[i];
-		double limit = row->flags & ROW_LINK_DEGRADED ? BUSY_SHARE : 1;
-
-		for (size_t d = 0; row->link.capacity > 0 && d < plan->derived_count; d++) {
-			size_t field = plan->derived[d];
-
-			if (row->cells[field].value.value > limit &&
-			    field_is_ratio(&frame->fields[field]))
-				return true;
-		}
-	}
-	return false;
 }
 
 /* The coarse clocks need no system call, and differ by exactly the offset within one tick. */
@@ -372,9 +481,7 @@ const struct frame *feed_frame(struct feed *feed, bool totals)
 		feed->wall_offset_ns = wall_clock_offset_ns();
 	}
 	frame->unix_ns = frame->end_ns + feed->wall_offset_ns;
-	if (!totals) {
+	if (!totals)
 		frame->lost += feed->skipped;
-		feed->suspect_link = has_suspect_link(frame, &feed->plan);
-	}
 	return frame;
 }

@@ -16,6 +16,8 @@ struct feed_options {
 	uint64_t interval_ns;
 	struct peak_options peaks;
 	struct filter filter;
+	/* Optional: keeps what the filter matched, for a later feed to use if a device has gone. */
+	struct node_selection *selection;
 	bool split;
 	bool recording; /* counters are pinned, and samples may wait, to come in batches */
 	bool start_last; /* do all that is slow first, since totals are to cover what comes next */
@@ -38,7 +40,10 @@ int feed_fd(const struct feed *feed);
 bool feed_buffered(const struct feed *feed);
 /* Never waits. Sets @sample, which is valid until the next call, or NULL if none has come. */
 int feed_read(struct feed *feed, const struct pcmon_sample **sample);
-/* That sample as rates, or as totals since the start. Both come in the same frame. */
+/*
+ * That sample as rates, or as totals since the start. Both come in the same frame. Totals build on
+ * the rates, so a caller that wants them must first take the rates of every sample, once.
+ */
 const struct frame *feed_frame(struct feed *feed, bool totals);
 /* Asks for an extra sample, which comes marked as requested. */
 int feed_request_sample(struct feed *feed);

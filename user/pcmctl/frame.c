@@ -7,7 +7,7 @@ const struct row_flag_text row_flag_texts[] = {
 	{ "unverified", "which counter sees these devices rests on a guess" },
 	{ "unmapped", "the stack's bus is unknown, so it is counted whole" },
 	{ "unattributed", "traffic on the stack's inputs that no populated port accounts for" },
-	{ "degraded", "a link has trained below its ability, as idle GPUs do to save power" },
+	{ "degraded", "a link has lost lanes, or runs below its top speed under load" },
 	{ "narrow-upstream", "a slot or an uplink is narrower or slower than a device below it" },
 	{ "e-core", "an efficient core of a hybrid CPU" },
 	{ NULL, NULL },

@@ -50,8 +50,13 @@ extern const struct row_flag_text {
 
 struct link {
 	uint32_t speed, width; /* MT/s and lanes, at the root port */
-	double capacity; /* B/s of payload each way; 0 if unknown */
+	double capacity; /* B/s of payload each way while the frame's bytes moved; 0 if unknown */
 };
+
+static inline bool link_equals(const struct link *a, const struct link *b)
+{
+	return a->speed == b->speed && a->width == b->width && a->capacity == b->capacity;
+}
 
 #define NO_SOCKET (-1)
 /* Of a logical CPU's row. The other scopes are the module's. */

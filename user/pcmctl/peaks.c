@@ -118,26 +118,28 @@ void peaks_fill_cells(const struct plan *plan, size_t field, struct row *row,
 	}
 }
 
-int peaks_set_thresholds(const struct peak_options *options, const struct pcmon_topology *topology,
+double peaks_threshold_share(const struct peak_options *options)
+{
+	if (options->threshold)
+		return 0;
+	return options->threshold_share ? options->threshold_share : DEFAULT_THRESHOLD_SHARE;
+}
+
+int peaks_set_thresholds(const struct peak_options *options, const struct ports *ports,
 			 struct pcmon_subscription *subscription)
 {
-	const struct pcmon_node *root = pcmon_topology_root(topology);
-	double share = options->threshold_share ?: DEFAULT_THRESHOLD_SHARE;
-	struct pcmon_threshold *list = allocate(1, sizeof(*list));
+	struct pcmon_threshold *list = allocate(ports->count + 1, sizeof(*list));
 	size_t count = 1;
 	int result;
 
 	list->rate = llrint(options->threshold);
-	for (const struct pcmon_node *node = root; node && !options->threshold;
-	     node = pcmon_node_next(node, root)) {
-		double capacity = node->scope == PCMON_SCOPE_PORT ? pcmon_port_capacity(node) : 0;
+	for (size_t i = 0; i < ports->count; i++) {
+		const struct port *port = ports->items[i];
+		uint64_t rate = llrint(peaks_threshold_share(options) * port->threshold_capacity);
 
-		if (capacity > 0) {
-			list = reallocate(list, count + 1, sizeof(*list));
+		if (rate)
 			list[count++] =
-				(struct pcmon_threshold){ .node = node->id,
-							  .rate = llrint(share * capacity) };
-		}
+				(struct pcmon_threshold){ .node = port->node, .rate = rate };
 	}
 	result = pcmon_subscription_set_thresholds(subscription, list, count);
 	free(list);

@@ -4,6 +4,7 @@
 #define PCMCTL_PEAKS_H
 
 #include "plan.h"
+#include "ports.h"
 
 #define DEFAULT_THRESHOLD_SHARE 0.8
 
@@ -23,8 +24,10 @@ void peaks_enable_cells(const struct plan *plan, size_t field, struct row *row);
 void peaks_fill_cells(const struct plan *plan, size_t field, struct row *row,
 		      const struct pcmon_peaks *peaks);
 
+/* The share of each link that is its threshold, or 0 if the threshold is a rate. */
+double peaks_threshold_share(const struct peak_options *options);
 /* Call it again when the links change. Returns a negative result of libpcmon, or 0. */
-int peaks_set_thresholds(const struct peak_options *options, const struct pcmon_topology *topology,
+int peaks_set_thresholds(const struct peak_options *options, const struct ports *ports,
 			 struct pcmon_subscription *subscription);
 
 #endif

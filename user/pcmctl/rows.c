@@ -2,40 +2,12 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "link_use.h"
 #include "peaks.h"
 #include "rows.h"
 
-#define ROW_LINK_FLAGS (ROW_LINK_DEGRADED | ROW_LINK_NARROW_UPSTREAM)
-
-/* Returns the port's ROW_LINK_FLAGS. */
-static uint32_t read_link(const struct pcmon_node *port, struct link *link)
-{
-	uint32_t flags = pcmon_port_link_flags(port);
-
-	*link = (struct link){ .capacity = pcmon_port_capacity(port) };
-	if (port->first_child) {
-		link->speed = port->first_child->link_speed;
-		link->width = port->first_child->link_width;
-	}
-	return (flags & PCMON_LINK_DEGRADED ? ROW_LINK_DEGRADED : 0) |
-	       (flags & PCMON_LINK_NARROW_UPSTREAM ? ROW_LINK_NARROW_UPSTREAM : 0);
-}
-
-bool rows_links_differ(const struct rows *rows, const struct pcmon_topology *topology)
-{
-	for (size_t i = 0; i < rows->frame.row_count; i++) {
-		const struct row *row = rows->frame.rows[i];
-		const struct pcmon_node *node = pcmon_topology_find(topology, row->node);
-		struct link link;
-
-		if (node && node->scope == PCMON_SCOPE_PORT &&
-		    (read_link(node, &link) != (row->flags & ROW_LINK_FLAGS) ||
-		     link.speed != row->link.speed || link.width != row->link.width ||
-		     link.capacity != row->link.capacity))
-			return true;
-	}
-	return false;
-}
+#define ANOTHER_DEVICE \
+	"the chosen device was away, and its port counted another, for part of the time"
 
 static void add_node_row(struct rows *rows, const struct pcmon_node *node)
 {
@@ -50,10 +22,8 @@ static void add_node_row(struct rows *rows, const struct pcmon_node *node)
 		     (node->flags & PCMON_NODE_UNATTRIBUTED ? ROW_UNATTRIBUTED : 0);
 	if (node->scope == PCMON_SCOPE_STACK)
 		snprintf(row->stack, sizeof(row->stack), "%s", node->name);
-	if (node->scope == PCMON_SCOPE_PORT) {
+	if (node->scope == PCMON_SCOPE_PORT)
 		snprintf(row->port, sizeof(row->port), "%s", node->name);
-		row->flags |= read_link(node, &row->link);
-	}
 }
 
 static void add_devices(struct row *row, const struct pcmon_node *top)
@@ -67,16 +37,18 @@ static void add_devices(struct row *row, const struct pcmon_node *top)
 	}
 }
 
-static bool was_renamed(const struct device *device, const struct pcmon_node *node)
+static bool lists_as_it_is(const struct row *row, const struct pcmon_node *node)
 {
+	bool listed = false;
 	struct device now;
-	bool renamed;
 
 	device_describe(&now, node, SYSFS_PCI_DEVICES);
-	renamed = strcmp(now.kernel_names, device->kernel_names) != 0 ||
-		  strcmp(now.driver, device->driver) != 0;
+	for (size_t i = 0; i < row->device_count && !listed; i++)
+		listed = device_is_same(&now, &row->devices[i]) &&
+			 strcmp(now.kernel_names, row->devices[i].kernel_names) == 0 &&
+			 strcmp(now.driver, row->devices[i].driver) == 0;
 	device_release(&now);
-	return renamed;
+	return listed;
 }
 
 bool rows_names_differ(const struct rows *rows, const struct pcmon_topology *topology)
@@ -84,14 +56,30 @@ bool rows_names_differ(const struct rows *rows, const struct pcmon_topology *top
 	for (size_t i = 0; i < rows->frame.row_count; i++) {
 		const struct row *row = rows->frame.rows[i];
 		const struct pcmon_node *top = pcmon_topology_find(topology, row->node);
-		size_t next = 0;
 
-		for (const struct pcmon_node *node = top; node && next < row->device_count;
+		for (const struct pcmon_node *node = top; node && row->device_count;
 		     node = pcmon_node_next(node, top))
-			if (node_is_endpoint(node) && was_renamed(&row->devices[next++], node))
+			if (node_is_endpoint(node) && !lists_as_it_is(row, node))
 				return true;
 	}
 	return false;
+}
+
+/* Makes the port's row follow its link and its devices. */
+static struct port *attach_port(struct rows *rows, struct row *row)
+{
+	struct port *port = ports_find(&rows->ports, row->node);
+
+	if (!port || port->row)
+		return port;
+	port->row = row;
+	if (!port->fields)
+		port->fields = allocate(rows->plan->field_count, sizeof(*port->fields));
+	row->link = link_history_latest(&port->history)->link;
+	port_list_devices(port, rows->ports.generation, rows->ports.generation);
+	rows->counted = reallocate(rows->counted, rows->counted_count + 1, sizeof(void *));
+	rows->counted[rows->counted_count++] = port;
+	return port;
 }
 
 /* The next row that adds up what @row has. */
@@ -122,7 +110,10 @@ static bool bind_series(struct rows *rows, const struct pcmon_topology *topology
 		cell_enable(&row->cells[binding->field]);
 	if (rows->plan->recipes[binding->field].peak)
 		peaks_enable_cells(rows->plan, binding->field, binding->row);
-	if (binding->metric->scope == PCMON_SCOPE_PORT && !binding->row->devices)
+	binding->in_bytes = strcmp(binding->metric->unit, "B") == 0;
+	binding->idle = !series->now.count && series->now.counted_ns;
+	binding->port = attach_port(rows, binding->row);
+	if (binding->metric->scope == PCMON_SCOPE_PORT && !binding->port && !binding->row->devices)
 		add_devices(binding->row, binding->node);
 	return true;
 }
@@ -192,6 +183,38 @@ static void enable_other_cells(const struct plan *plan, struct row *row)
 		row->blank &= !row->cells[field].present || !is_worth_a_row(plan, field, row);
 }
 
+static void detach_ports(struct rows *rows)
+{
+	while (rows->counted_count)
+		rows->counted[--rows->counted_count]->row = NULL;
+	rows->settled_generation = STILL_PRESENT;
+}
+
+/* A ratio that is derived on a row with a link is a share of that link. */
+static void find_shares(struct rows *rows)
+{
+	const struct plan *plan = rows->plan;
+
+	rows->shares = reallocate(rows->shares, plan->derived_count, sizeof(*rows->shares));
+	rows->share_count = 0;
+	for (size_t i = 0; i < plan->derived_count; i++)
+		if (field_is_ratio(&plan->fields[plan->derived[i]]))
+			rows->shares[rows->share_count++] = plan->derived[i];
+}
+
+static bool has_port_series(const struct pcmon_topology *topology,
+			    const struct pcmon_sample *sample)
+{
+	for (size_t i = 0; i < sample->series_count; i++) {
+		const struct pcmon_node *node =
+			pcmon_topology_find(topology, sample->series[i]->node);
+
+		if (node && node->scope == PCMON_SCOPE_PORT)
+			return true;
+	}
+	return false;
+}
+
 bool rows_lay_out(struct rows *rows, const struct pcmon_topology *topology,
 		  const struct pcmon_sample *sample)
 {
@@ -201,6 +224,10 @@ bool rows_lay_out(struct rows *rows, const struct pcmon_topology *topology,
 	const struct plan *plan = rows->plan;
 	struct frame *frame = &rows->frame;
 
+	if (topology != rows->ports.topology && has_port_series(topology, sample))
+		ports_follow(&rows->ports, topology, NULL, sample->start_ns, sample->end_ns);
+	detach_ports(rows);
+	find_shares(rows);
 	frame_clear(frame);
 	frame->topology = topology;
 	frame->fields = plan->fields;
@@ -226,54 +253,139 @@ bool rows_lay_out(struct rows *rows, const struct pcmon_topology *topology,
 static void add_peaks(const struct rows *rows, const struct pcmon_series *series,
 		      const struct binding *binding)
 {
+	const struct frame *frame = &rows->frame;
+	struct port *port = binding->port;
 	struct pcmon_peaks peaks;
 
-	if (rows->frame.totals)
+	if (frame->totals)
 		pcmon_series_total_peaks(series, binding->metric, binding->node, &peaks);
 	else
 		pcmon_series_peaks(series, binding->metric, binding->node, &peaks);
+	if (port && rows->threshold_share)
+		link_use_correct_peaks(port, frame, rows->plan->recipes[binding->field].above,
+				       rows->threshold_share,
+				       (double)series->resolution_ns / NS_PER_S, &peaks);
+	if (port && (port->owner != OWNER_CHOSEN ||
+		     (frame->totals && port->fields[binding->field].left_out > 0))) {
+		pcmon_value_degrade(&peaks.peak, PCMON_STATUS_ESTIMATED, ANOTHER_DEVICE);
+		pcmon_value_degrade(&peaks.above, PCMON_STATUS_ESTIMATED, ANOTHER_DEVICE);
+	}
 	peaks_fill_cells(rows->plan, binding->field, binding->row, &peaks);
 }
 
+/* Leaves out the samples in which a port that --device chose has held only other devices. */
+static void keep_chosen_bytes(const struct frame *frame, const struct binding *binding,
+			      struct pcmon_value *value)
+{
+	struct port *port = binding->port;
+	double *left_out = &port->fields[binding->field].left_out;
+
+	if (port->owner == OWNER_OTHER) {
+		if (!frame->totals && value->value > 0)
+			*left_out += value->value * frame_seconds(frame);
+		*value = (struct pcmon_value)PCMON_VALUE_ZERO;
+	} else if (frame->totals && *left_out > 0) {
+		value->value = value->value < *left_out ? 0 : value->value - *left_out;
+		pcmon_value_degrade(value, PCMON_STATUS_ESTIMATED, ANOTHER_DEVICE);
+	} else if (port->owner == OWNER_MIXED) {
+		pcmon_value_degrade(value, PCMON_STATUS_ESTIMATED, ANOTHER_DEVICE);
+	}
+}
+
+/*
+ * Unattributed inputs are nearly always idle. While they are measured to be, even by multiplexing,
+ * they do not lower the status of the sums. Returns their term.
+ */
+static struct pcmon_value unattributed_term(const struct pcmon_series *series,
+					    struct binding *binding,
+					    const struct pcmon_value *value)
+{
+	bool disturbed = series->now.disturbed_ns != series->before.disturbed_ns;
+	struct pcmon_value term = PCMON_VALUE_ZERO;
+
+	if (value->status != PCMON_STATUS_UNAVAILABLE)
+		binding->idle = value->value == 0;
+	/* On an empty stack they are all that its sum rests on. */
+	if (binding->node->parts == binding->node->parent->parts)
+		return *value;
+	if (value->status != PCMON_STATUS_UNAVAILABLE)
+		return binding->idle && value->status != PCMON_STATUS_DISTURBED ? term : *value;
+	if (!binding->idle && series->now.count)
+		return *value;
+	if (!binding->idle || disturbed)
+		pcmon_value_degrade(
+			&term, PCMON_STATUS_ESTIMATED,
+			"it leaves out a stack's unattributed inputs, which were not counted");
+	return term;
+}
+
 static void add_series(const struct rows *rows, const struct pcmon_series *series,
-		       const struct binding *binding)
+		       struct binding *binding)
 {
 	struct cell *cell = &binding->row->cells[binding->field];
-	struct pcmon_value *value = &cell->value;
-	bool incomplete = rows->frame.totals && rows->lost_series;
-	bool summed = true;
+	struct pcmon_value *value = &cell->value, unattributed;
+	const struct pcmon_value *term = value;
+	const struct frame *frame = &rows->frame;
+	struct port *port = binding->port;
 
-	if (rows->frame.totals)
+	if (frame->totals)
 		pcmon_series_total(series, binding->metric, binding->node, value);
 	else
 		pcmon_series_rate(series, binding->metric, binding->node, value);
+	if (port && rows->filter->device_count)
+		keep_chosen_bytes(frame, binding, value);
 	cell->span_ns = 0;
-	if (!rows->frame.totals && value->coverage < 1)
+	if (!frame->totals && value->coverage < 1)
 		cell->span_ns =
 			(series->now.wanted_ns - series->before.wanted_ns) / series->counters;
 	if (series->resolution_ns)
 		add_peaks(rows, series, binding);
-	/* A port that is emptied and filled again starts afresh under the same name. */
-	if (incomplete && series->age_ns < rows->frame.end_ns - rows->frame.start_ns)
-		pcmon_value_degrade(value, PCMON_STATUS_DISTURBED,
-				    "it was counted only since its devices last changed");
-	/*
-	 * Unattributed inputs are nearly always idle, and then must not spoil the ports' sums. On an
-	 * empty stack, though, they are all that its sum rests on.
-	 */
-	if ((binding->row->flags & ROW_UNATTRIBUTED) && !(value->value > 0))
-		summed = binding->node->parts == binding->node->parent->parts;
-	else
+	if (value->value > 0) {
 		binding->row->shown = !binding->row->blank;
-	for (struct row *row = binding->sum; row; row = summing_row(binding, row)) {
-		struct pcmon_value *sum = &row->cells[binding->field].value;
+		if (port && binding->in_bytes && !frame->totals && value->value > port->rate)
+			port->rate = value->value;
+	}
+	if (binding->row->flags & ROW_UNATTRIBUTED) {
+		unattributed = unattributed_term(series, binding, value);
+		term = &unattributed;
+	}
+	for (struct row *row = binding->sum; row; row = summing_row(binding, row))
+		pcmon_value_add(&row->cells[binding->field].value, term);
+}
 
-		if (summed)
-			pcmon_value_add(sum, value);
-		if (incomplete)
-			pcmon_value_degrade(
-				sum, PCMON_STATUS_DISTURBED,
-				"ports were removed meanwhile, and it may lack their traffic");
+/* A device is on its row from the sample in which it came until the one in which it went. */
+static void list_devices(struct rows *rows, const struct pcmon_sample *sample)
+{
+	uint32_t first = rows->frame.totals ? 0 : rows->previous_generation;
+
+	if (!rows->frame.totals)
+		rows->previous_generation = sample->generation;
+	if (first == sample->generation && first == rows->settled_generation)
+		return;
+	rows->settled_generation = first == sample->generation ? first : STILL_PRESENT;
+	for (size_t i = 0; i < rows->counted_count; i++) {
+		struct port *port = rows->counted[i];
+		const struct pcmon_node *node =
+			pcmon_topology_find(rows->frame.topology, port->node);
+
+		if (port_list_devices(port, first, sample->generation))
+			rows->frame.layout++;
+		port->hidden = port->owner == OWNER_OTHER ||
+			       ((node->flags & PCMON_NODE_EMPTY) && !port->row->device_count);
+	}
+}
+
+static void begin_port(struct rows *rows, struct port *port)
+{
+	struct row *row = port->row;
+	bool had_link = row->link.capacity > 0;
+
+	link_use_begin(port, &rows->frame);
+	if (had_link != (row->link.capacity > 0)) {
+		for (size_t i = 0; i < rows->share_count; i++)
+			row->cells[rows->shares[i]] = (struct cell){ 0 };
+		enable_other_cells(rows->plan, row);
+		rows->frame.layout++;
 	}
 }
 
@@ -305,6 +417,9 @@ void rows_fill(struct rows *rows, const struct pcmon_sample *sample, bool totals
 	frame->end_ns = sample->end_ns;
 	frame->lost = totals ? 0 : sample->lost;
 	frame->flags = sample->flags;
+	list_devices(rows, sample);
+	for (size_t i = 0; i < rows->counted_count; i++)
+		begin_port(rows, rows->counted[i]);
 	for (size_t i = 0; i < frame->row_count; i++) {
 		struct row *row = frame->rows[i];
 
@@ -312,6 +427,11 @@ void rows_fill(struct rows *rows, const struct pcmon_sample *sample, bool totals
 		for (size_t field = 0; field < frame->field_count; field++)
 			row->cells[field].value = row->cells[field].initial;
 	}
+
+	/* Like an unattributed row, these are shown only if a series has bytes. */
+	for (size_t i = 0; i < rows->counted_count; i++)
+		if (rows->counted[i]->hidden)
+			rows->counted[i]->row->shown = false;
 
 	for (size_t i = 0; i < sample->series_count; i++)
 		add_series(rows, sample->series[i], &rows->bindings[i]);
@@ -328,10 +448,16 @@ void rows_fill(struct rows *rows, const struct pcmon_sample *sample, bool totals
 				derive_cell(frame, &plan->recipes[field], row, field);
 		}
 	}
+	for (size_t i = 0; i < rows->counted_count; i++)
+		if (link_use_end(rows->counted[i], frame, rows->shares, rows->share_count))
+			frame->layout++;
 }
 
 void rows_release(struct rows *rows)
 {
 	frame_clear(&rows->frame);
+	ports_release(&rows->ports);
+	free(rows->counted);
+	free(rows->shares);
 	free(rows->bindings);
 }

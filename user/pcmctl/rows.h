@@ -3,8 +3,8 @@
 #ifndef PCMCTL_ROWS_H
 #define PCMCTL_ROWS_H
 
-#include "filter.h"
 #include "plan.h"
+#include "ports.h"
 
 /* Where a series goes. */
 struct binding {
@@ -12,7 +12,10 @@ struct binding {
 	const struct pcmon_metric *metric;
 	struct row *row;
 	struct row *sum; /* the first row above that adds it up, or NULL */
+	struct port *port; /* if the row is a port's */
 	size_t field;
+	bool in_bytes; /* its metric is */
+	bool idle; /* its latest rate that could be measured was 0 */
 	bool widened; /* the filter leaves out none of its socket's */
 };
 
@@ -21,11 +24,17 @@ struct rows {
 	const struct plan *plan;
 	const struct filter *filter;
 	bool split;
+	double threshold_share; /* see peaks_threshold_share() */
 	void *sources[MAX_VIEWS]; /* the state of each view's source */
 
 	struct frame frame;
 	struct binding *bindings; /* one a series */
-	bool lost_series; /* some have vanished, so that sums of totals lack their counts */
+	struct ports ports;
+	struct port **counted; /* those that have a row */
+	size_t counted_count;
+	size_t *shares, share_count; /* the fields that are shares of a link */
+	uint32_t previous_generation; /* of the sample before the next one */
+	uint32_t settled_generation; /* the rows list just this one's devices; or STILL_PRESENT */
 };
 
 /*
@@ -34,10 +43,11 @@ struct rows {
  */
 bool rows_lay_out(struct rows *rows, const struct pcmon_topology *topology,
 		  const struct pcmon_sample *sample);
-/* Fills the frame with rates or with totals. It allocates nothing. */
+/*
+ * Fills the frame with rates or with totals. Totals build on the rates, so fill those once for every
+ * sample, and first. It changes the frame's layout if a row's link, flags or devices differ.
+ */
 void rows_fill(struct rows *rows, const struct pcmon_sample *sample, bool totals);
-/* Whether any port's link is not as its row has it. */
-bool rows_links_differ(const struct rows *rows, const struct pcmon_topology *topology);
 /* Whether any device's driver or kernel names are not as its row has them. */
 bool rows_names_differ(const struct rows *rows, const struct pcmon_topology *topology);
 void rows_release(struct rows *rows);

@@ -7,15 +7,6 @@
 #define MOST_BUDGET_PERCENT 50
 #define BATCH_NS (50 * NS_PER_MS)
 
-struct order {
-	const struct feed_options *options;
-	const struct plan *plan;
-	const struct pcmon_topology *topology;
-	uint32_t *nodes, *sockets; /* the chosen nodes, and the socket of each */
-	size_t node_count;
-	bool holds_pins; /* a column that prefers a counter of its own must have one */
-};
-
 static int check_range(const char *what, uint64_t ns, uint64_t least_ns, uint64_t most_ns)
 {
 	struct text range = { 0 };
@@ -30,7 +21,7 @@ static int check_range(const char *what, uint64_t ns, uint64_t least_ns, uint64_
 	return EXIT_USAGE;
 }
 
-static int check_times(const struct feed_options *options, const struct pcmon_info *info)
+int subscribe_check_times(const struct feed_options *options, const struct pcmon_info *info)
 {
 	int status = check_range("the module takes intervals", options->interval_ns,
 				 options->recording ? info->min_interval_ns : MIN_INTERVAL_NS,
@@ -46,9 +37,10 @@ static enum pcmon_mode mode_of(const struct order *order, const struct column *c
 {
 	enum pcmon_mode mode = column ? column->mode : PCMON_MODE_SHARED;
 
-	if (order->options->interval_ns < MIN_INTERVAL_NS ||
-	    (order->holds_pins && mode == PCMON_MODE_PREFER_PINNED))
+	if (order->options->interval_ns < MIN_INTERVAL_NS)
 		return PCMON_MODE_PINNED;
+	if (order->holds_pins && mode == PCMON_MODE_PREFER_PINNED)
+		return PCMON_MODE_PINNED_OR_SHARED;
 	return mode;
 }
 
@@ -56,14 +48,15 @@ static int add_request(const struct order *order, const struct recipe *recipe,
 		       struct pcmon_subscription *subscription)
 {
 	enum pcmon_mode mode = mode_of(order, recipe->column);
+	const struct node_selection *selection = order->selection;
 
 	if (recipe->column && recipe->column->raw)
 		return pcmon_subscription_add_raw(subscription, recipe->column->raw, mode,
-						  order->nodes, order->node_count);
+						  selection->nodes, selection->count);
 	return (recipe->peak ? pcmon_subscription_add_with_peaks : pcmon_subscription_add)(
 		subscription, recipe->metric->name, mode,
-		filter_widens_for(recipe->metric) ? order->sockets : order->nodes,
-		order->node_count);
+		filter_widens_for(recipe->metric) ? selection->sockets : selection->nodes,
+		selection->count);
 }
 
 static int set_pace(const struct order *order, struct pcmon_subscription *subscription)
@@ -77,7 +70,7 @@ static int set_pace(const struct order *order, struct pcmon_subscription *subscr
 			       pcmon_subscription_set_batch(subscription, BATCH_NS) :
 			       0;
 	result = pcmon_subscription_set_resolution(subscription, options->peaks.resolution_ns);
-	return result ?: peaks_set_thresholds(&options->peaks, order->topology, subscription);
+	return result ?: peaks_set_thresholds(&options->peaks, order->ports, subscription);
 }
 
 /* Returns a negative result of libpcmon, or 0. */
@@ -92,6 +85,9 @@ static int place(const struct order *order, struct pcmon_subscription **subscrip
 		result = set_pace(order, *subscription);
 	if (!result)
 		result = pcmon_subscription_set_split(*subscription, order->options->split);
+	if (!result && order->link_handler)
+		result = pcmon_subscription_watch_links(*subscription, order->link_handler,
+							order->context);
 	return result ?: pcmon_subscription_start(*subscription);
 }
 
@@ -112,27 +108,10 @@ static int place_or_share(struct order *order, struct pcmon_subscription **subsc
 	return result ? fail_library(result) : 0;
 }
 
-int subscribe(const struct feed_options *options, const struct plan *plan,
-	      const struct pcmon_info *info, const struct pcmon_topology *topology,
-	      struct pcmon_subscription **subscription)
+int subscribe(struct order *order, struct pcmon_subscription **subscription)
 {
-	struct order order = { options, plan, topology, .holds_pins = options->recording };
-	int status = check_times(options, info);
-
-	if (!status)
-		status =
-			filter_resolve(&options->filter, topology, &order.nodes, &order.node_count);
-	order.sockets = allocate(order.node_count, sizeof(*order.sockets));
-	for (size_t i = 0; i < order.node_count; i++)
-		order.sockets[i] =
-			pcmon_node_ancestor(pcmon_topology_find(topology, order.nodes[i]),
-					    PCMON_SCOPE_SOCKET)
-				->id;
-	if (!status)
-		status = place_or_share(&order, subscription);
-	free(order.sockets);
-	free(order.nodes);
-	return status;
+	order->holds_pins = order->options->recording;
+	return place_or_share(order, subscription);
 }
 
 void note_slowing(const struct pcmon_sample *sample, const struct pcmon_info *info, uint32_t *told)

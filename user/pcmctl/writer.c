@@ -74,15 +74,26 @@ static int writer_take(void *context, const struct frame *frame)
 	return 0;
 }
 
-/* Only now, so that a run that is refused leaves an earlier one's output as it was. */
+/* Only now, so that a run that is refused, or whose command cannot start, leaves it as it was. */
 static int empty_file(void *context)
 {
-	const struct writer *writer = context;
+	struct writer *writer = context;
 	struct stat file;
 
-	if (!fstat(writer->fd, &file) && S_ISREG(file.st_mode) && ftruncate(writer->fd, 0))
-		return fail("cannot write the output: %s", strerror(errno));
-	return 0;
+	writer->begun = true;
+	if (fstat(writer->fd, &file) || !S_ISREG(file.st_mode))
+		return 0;
+	return ftruncate(writer->fd, 0) ? fail("cannot write the output: %s", strerror(errno)) : 0;
+}
+
+/* If the path is a symbolic link, the file that was made is the one that it points to. */
+static void remove_file(const char *path)
+{
+	char *file = realpath(path, NULL);
+
+	if (file)
+		unlink(file);
+	free(file);
 }
 
 int writer_run(struct writer *writer, const struct engine_options *options, const char *path)
@@ -90,6 +101,7 @@ int writer_run(struct writer *writer, const struct engine_options *options, cons
 	struct consumer consumer = { .begin = path ? empty_file : NULL,
 				     .take = writer_take,
 				     .context = writer };
+	bool created = path && access(path, F_OK) && errno == ENOENT;
 	int status;
 
 	writer->fd = path ? open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666) : STDOUT_FILENO;
@@ -98,6 +110,8 @@ int writer_run(struct writer *writer, const struct engine_options *options, cons
 	writer->redraw = writer->redraw && isatty(writer->fd);
 	consumer.output_fd = writer->fd;
 	status = engine_run(options, &consumer);
+	if (created && !writer->begun)
+		remove_file(path);
 	if (path && close(writer->fd))
 		return fail("cannot write to '%s': %s", path, strerror(errno));
 	return status;

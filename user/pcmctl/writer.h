@@ -24,6 +24,7 @@ struct writer {
 	int fd;
 	bool redraw; /* a table replaces the one before it, on the terminal @fd */
 
+	bool begun; /* the run has started, and its file has been emptied */
 	struct text text;
 	struct text scratch; /* for the format */
 	uint64_t frames; /* rendered so far */

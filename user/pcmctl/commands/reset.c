@@ -92,21 +92,20 @@ static int reset_nodes(struct pcmon *connection, const uint32_t *nodes, size_t c
 static int reset(struct pcmon *connection, const struct filter *filter)
 {
 	struct survey survey = { 0 };
-	uint32_t *nodes = NULL;
-	size_t count = 0;
+	struct node_selection selection = { 0 };
 	int result = pcmon_get_topology(connection, &survey.topology), status;
 
-	status = result ? fail_library(result) :
-			  filter_resolve(filter, survey.topology, &nodes, &count);
+	status =
+		result ? fail_library(result) : filter_resolve(filter, survey.topology, &selection);
 	if (!status) {
 		result = pcmon_get_boxes(connection, &survey.before);
 		if (result >= 0)
-			result = reset_nodes(connection, nodes, count, &survey);
+			result = reset_nodes(connection, selection.nodes, selection.count, &survey);
 		if (result >= 0)
 			result = pcmon_get_boxes(connection, &survey.after);
 		status = result < 0 ? fail_library(result) : tell_outcome(&survey, filter);
 	}
-	free(nodes);
+	node_selection_release(&selection);
 	pcmon_list_free(survey.before);
 	pcmon_list_free(survey.after);
 	pcmon_topology_free(survey.topology);

@@ -23,6 +23,8 @@ enum {
 struct top {
 	struct engine_options options;
 	struct feed *feed;
+	struct node_selection
+		selection; /* it outlives a change of interval, which starts a new feed */
 	struct pollfd waits[WAITS];
 	struct board board;
 	struct controls controls;
@@ -158,6 +160,7 @@ static int show(struct top *top)
 
 	top->options.feed.views = text_string(&view_names);
 	top->options.feed.metrics = text_string(&metrics);
+	top->options.feed.selection = &top->selection;
 	top->controls.interval_ns = top->options.feed.interval_ns;
 	/* For the failures that exit on the spot. */
 	atexit(leave_screen);
@@ -174,6 +177,7 @@ static int show(struct top *top)
 	leave_screen();
 	if (top->feed)
 		feed_close(top->feed);
+	node_selection_release(&top->selection);
 	board_release(&top->board);
 	canvas_release(&top->canvas);
 	text_free(&view_names);

@@ -30,6 +30,12 @@ static bool has_mark(const struct pcmon_node *node, const struct mark *mark)
 	       (node->scope == PCMON_SCOPE_PORT && (pcmon_port_link_flags(node) & mark->link_flag));
 }
 
+/* The other ports are there only to name a series. */
+static bool is_listed(const struct pcmon_node *node)
+{
+	return !(node->flags & (PCMON_NODE_UNATTRIBUTED | PCMON_NODE_REMOVED));
+}
+
 /* Cache slices, memory channels and the like: they have no devices, so they are only counted. */
 static bool is_other_box(const struct pcmon_node *node)
 {
@@ -134,7 +140,7 @@ void topology_print(const struct pcmon_topology *topology)
 	const struct pcmon_node *root = pcmon_topology_root(topology);
 
 	for (const struct pcmon_node *node = root; (node = pcmon_node_next(node, root));)
-		if (!(node->flags & PCMON_NODE_UNATTRIBUTED) && !is_other_box(node))
+		if (is_listed(node) && !is_other_box(node))
 			print_node(node);
 }
 
@@ -193,7 +199,7 @@ static void add_nodes(struct text *text, const struct pcmon_topology *topology)
 
 	text_json_open(text, "nodes", '[');
 	for (const struct pcmon_node *node = root; (node = pcmon_node_next(node, root));)
-		if (!(node->flags & PCMON_NODE_UNATTRIBUTED))
+		if (is_listed(node))
 			add_node(text, node);
 	text_char(text, ']');
 }

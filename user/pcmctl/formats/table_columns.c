@@ -3,6 +3,10 @@
 #include "table.h"
 
 #define HEADING_LINES 4
+#define MOST_NAMED_ALIKE 8 /* cards of one model that get a line each for their kernel names */
+/* The most lines for the devices of a port, and of a whole stack such as the chipset's. */
+#define PORT_DEVICE_LINES 10
+#define STACK_DEVICE_LINES 4
 
 /* Without a heading, a column is headed by the words of its name. */
 static const char *heading_line(const struct field *field, size_t line, size_t *length)
@@ -94,26 +98,72 @@ static void add_label(struct table *table, const struct row *row, bool under_sta
 	table->row_flags |= row->flags & ~ROW_UNVERIFIED;
 }
 
-/* Neighbours of one model with no name of their own, such as virtual functions, share a line. */
+static bool is_on_same_bus(const struct device *a, const struct device *b)
+{
+	const char *slot = strrchr(a->address, ':');
+
+	return slot && strncmp(a->address, b->address, slot - a->address + 1) == 0;
+}
+
+/* How many neighbours of one model, such as a card's functions, share the line of the first. */
+static size_t count_alike(const struct device *devices, size_t count)
+{
+	size_t model = 1, alike = 1;
+
+	while (model < count && strcmp(devices[model].name, devices->name) == 0)
+		model++;
+	if (model > MOST_NAMED_ALIKE)
+		return model;
+	while (alike < model &&
+	       (!*devices[alike].kernel_names || is_on_same_bus(devices, &devices[alike])))
+		alike++;
+	return alike;
+}
+
+static void add_device_line(struct table *table, const struct device *first, size_t count)
+{
+	const char *last_names = count > 1 ? first[count - 1].kernel_names : "";
+	struct text *line = &table->cell;
+	struct device all = *first;
+
+	all.kernel_names =
+		format_string("%s%s%s", first->kernel_names, *last_names ? ".." : "", last_names);
+	line->length = 0;
+	text_printf(line, "      %s ", first->address);
+	if (count > 1)
+		text_printf(line, "and %zu more: ", count - 1);
+	text_device(line, &all);
+	free(all.kernel_names);
+	table_add_fitted(table->text, text_string(line), table->width);
+	table_end_line(table->text);
+}
+
+/* Where there are too many lines, those with a kernel name have the first claim. */
 static void add_devices(struct table *table, const struct row *row)
 {
-	struct text *line = &table->cell;
+	size_t room = *row->port ? PORT_DEVICE_LINES : STACK_DEVICE_LINES;
+	size_t lines = 0, named = 0, left_out = 0, alike;
 
-	for (size_t i = 0, alike; i < row->device_count; i += alike) {
-		const struct device *device = &row->devices[i];
-
-		alike = 1;
-		while (i + alike < row->device_count && !*device[alike].kernel_names &&
-		       strcmp(device[alike].name, device->name) == 0)
-			alike++;
-		line->length = 0;
-		text_printf(line, "      %s ", device->address);
-		if (alike > 1)
-			text_printf(line, "and %zu more: ", alike - 1);
-		text_device(line, device);
-		table_add_fitted(table->text, text_string(line), table->width);
-		table_end_line(table->text);
+	for (size_t i = 0; i < row->device_count; i += alike, lines++) {
+		alike = count_alike(&row->devices[i], row->device_count - i);
+		named += *row->devices[i].kernel_names != '\0';
 	}
+	if (lines > room)
+		room--;
+	for (size_t i = 0; i < row->device_count; i += alike) {
+		bool has_name = *row->devices[i].kernel_names;
+
+		alike = count_alike(&row->devices[i], row->device_count - i);
+		named -= has_name;
+		if (room > (has_name ? 0 : named)) {
+			add_device_line(table, &row->devices[i], alike);
+			room--;
+		} else {
+			left_out += alike;
+		}
+	}
+	if (left_out)
+		text_printf(table->text, "      and %zu more: see 'pcmctl topology'\n", left_out);
 }
 
 static bool was_drawn(const struct table *table, const struct row *row)

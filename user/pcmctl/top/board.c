@@ -105,7 +105,8 @@ static void inherit_history(struct board_link *link, const struct board *board)
 		const struct board_link *old = &board->links[i];
 
 		if (old->socket == link->socket && strcmp(old->name, link->name) == 0 &&
-		    strcmp(old->stack, link->stack) == 0) {
+		    strcmp(old->stack, link->stack) == 0 &&
+		    (old->link.capacity > 0) == (link->link.capacity > 0)) {
 			memcpy(link->history, old->history, sizeof(link->history));
 			return;
 		}
@@ -133,9 +134,9 @@ static void take_link(struct board_link *link, const struct board *board, const 
 	inherit_history(link, board);
 	for (int way = 0; way < DIRECTIONS; way++)
 		remember(link->history[way],
-			 row->link.capacity > 0 ?
-				 number(link, FIGURE_USE_TO_HOST + way) * row->link.capacity :
-				 number(link, FIGURE_TO_HOST + way));
+			 number(link,
+				(row->link.capacity > 0 ? FIGURE_USE_TO_HOST : FIGURE_TO_HOST) +
+					way));
 }
 
 static void take_links(struct board *board, const struct frame *frame)

@@ -52,7 +52,7 @@ struct board_link {
 	bool shown;
 	size_t position; /* in the topology */
 	struct cell figures[FIGURES];
-	/* B/s on the link, the latest first. NaN where nothing is known. */
+	/* Shares of the link, or B/s if it has no capacity; the latest first. NaN where unknown. */
 	double history[DIRECTIONS][HISTORY_LENGTH];
 };
 

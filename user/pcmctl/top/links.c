@@ -141,12 +141,12 @@ static enum style share_style(double share, enum direction way)
 	return way == TO_HOST ? STYLE_TO_HOST : STYLE_TO_DEVICE;
 }
 
-/* Against the capacity, or where that is unknown, against the highest rate in sight. */
+/* As shares of the link, or where its capacity is unknown, against the highest rate in sight. */
 static void draw_history(struct page *page, const struct board_link *link, enum direction way,
 			 int y, int x, int length)
 {
 	bool absolute = link->link.capacity > 0;
-	double full = absolute ? link->link.capacity : 1;
+	double full = 1;
 
 	for (int age = 0; age < length && !absolute; age++)
 		for (int either = 0; either < DIRECTIONS; either++)
