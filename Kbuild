@@ -3,10 +3,10 @@
 obj-m := pcmon.o
 pcmon-y := $(addprefix kmod/, \
 	access.o box.o budget.o catalogue.o checks.o delivery.o describe.o feed.o follow.o \
-	glance.o hotplug.o idle.o link_watch.o machine.o main.o meter.o netlink.o origin.o \
-	parcel.o pcie_link.o perf_cpu.o permission.o plan.o pulse.o raw.o reset.o sampler.o \
-	schedule.o series.o stack.o status.o subscribe.o subscription.o survey.o tally.o \
-	topology.o tour.o)
+	free_running.o glance.o hotplug.o idle.o link_watch.o machine.o main.o meter.o netlink.o \
+	on_demand.o origin.o parcel.o pcie_link.o perf_cpu.o permission.o plan.o pulse.o raw.o \
+	reset.o sampler.o schedule.o series.o stack.o status.o subscribe.o subscription.o \
+	survey.o tally.o topology.o tour.o)
 pcmon-y += $(addprefix kmod/cpu/, \
 	cha.o discovery.o functions.o iio.o iio_map.o imc.o models.o power.o ubox.o upi.o)
 pcmon-y += $(addprefix kmod/cpu/,snb.o hsx.o skx.o icx.o snr.o spr.o gnr.o adl.o)

@@ -16,11 +16,21 @@
 #define PCMON_VISIT_OTHER_ACCESSES (3 * PCMON_MAX_COUNTERS + 1)
 #define PCMON_VISIT_FILTER_ACCESSES (3 * PCMON_MAX_FILTERS)
 #define PCMON_GLANCE_ACCESSES (2 * PCMON_MAX_COUNTERS + 1)
+#define PCMON_FREE_RUNNING_ACCESSES 8 /* four inputs, in two directions */
 #define PCMON_CALL_ACCESSES 64 /* the most in one timer call */
 
 #define PCMON_NAME_SIZE 24
 
 struct pci_dev;
+
+/* The free-running and the programmed counters of some inputs in one direction, read together. */
+struct pcmon_flow_reading {
+	u64 free_running;
+	u64 programmed;
+	u64 disturbed; /* ns, of the programmed counters */
+	u64 time;
+	u64 skew; /* ns between the first of those reads and the last */
+};
 
 /* One event on one box, shared by every subscription that wants it. */
 struct pcmon_source {
@@ -30,13 +40,20 @@ struct pcmon_source {
 	u64 filter_mask;
 	u32 bundle;
 	u8 counters; /* mask of those that it may use */
+	u8 parts; /* mask of the inputs that it counts */
+	u8 direction; /* enum pcmon_direction */
 	unsigned int users[PCMON_CLAIMS];
+	struct pcmon_source *detector; /* valid while it has on-demand users */
 	bool planned; /* the box's plan points to it */
 
 	/* The sampler's. */
 	u64 word; /* what is written: the control, and the type's mark where that is of use */
 	bool proven; /* the hardware has kept every bit of that */
 	struct pcmon_tally tally;
+	u64 polled_count; /* what it had counted when on_demand.c last looked */
+	bool active; /* a detector: there is traffic, so its on-demand sources need counters */
+	u64 active_until;
+	struct pcmon_flow_reading baseline; /* see free_running.c */
 	u64 beat; /* the latest for which a subscription on the beat has asked, */
 	struct pcmon_totals at_beat; /* and what all such get for it */
 	struct pcmon_source_checks checks;
@@ -48,8 +65,17 @@ struct pcmon_plan {
 	unsigned int foreign; /* mask of the counters that it works around */
 	bool offline; /* made for a socket without CPUs */
 	bool has_unplaced;
+	bool has_on_demand;
+	bool uses_free_running; /* instead of its detectors, which are then on no counter */
+	struct pcmon_source **detectors; /* of each source that is on demand; NULL for the others */
 	struct pcmon_source *sources[];
 };
+
+/* Whether the source is on demand and has no traffic, and so is on no counter. */
+static inline bool pcmon_plan_is_dormant(const struct pcmon_plan *plan, unsigned int source)
+{
+	return plan->detectors[source] && plan->schedule.demands[source].outcome == PCMON_DORMANT;
+}
 
 struct pcmon_counter {
 	struct pcmon_source *source; /* NULL unless we count on it */
@@ -99,6 +125,10 @@ struct pcmon_box {
 	u64 filter_written; /* mask of the filter bits that we set */
 	u64 sampled_at;
 	u64 wary_until; /* another agent was at work on it lately; 0 once that has passed */
+	u64 poll_at; /* when its detectors are next due */
+	u64 detector_slice;
+	bool free_running_tracked; /* its free-running counters have followed a programmed one */
+	bool free_running_disagreed; /* and are no longer relied on */
 	u8 calm[PCMON_MAX_COUNTERS]; /* the counters that a glance reads */
 	u8 calm_count; /* 0 if it takes a visit */
 	struct list_head planned; /* in the sampler's list, while it has a plan */
@@ -127,6 +157,8 @@ static inline unsigned int pcmon_box_most_accesses(const struct pcmon_box *box)
 {
 	unsigned int visit = box->type->access->most_accesses;
 
+	if (box->type->free_running)
+		visit += PCMON_FREE_RUNNING_ACCESSES;
 	if (box->calm_count)
 		return visit + PCMON_GLANCE_ACCESSES;
 	return box->layout.filters[0] ? visit + PCMON_VISIT_FILTER_ACCESSES : visit;

@@ -339,6 +339,8 @@ static void describe_source(const struct pcmon_box *box, struct pcmon_source *so
 	for (event = type->events; event->metric; event++) {
 		if (!((event->config ^ source->control) & EVENT_CODE))
 			checks->rate_bits = event->rate_bits ?: type->rate_bits;
+		if (event->detector && !((event->detector->config ^ source->control) & EVENT_CODE))
+			checks->rate_bits = type->rate_bits;
 		if (type->link_asleep && (event->config | type->enable) == source->control)
 			checks->link_traffic = source->control != type->clock;
 	}

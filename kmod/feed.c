@@ -5,6 +5,7 @@
 #include <linux/slab.h>
 
 #include "feed.h"
+#include "on_demand.h"
 #include "plan.h"
 
 /* The ring holds what falls due while delivery waits this long for a CPU. */
@@ -142,6 +143,8 @@ static void collect_box(struct pcmon_feed *feed, struct pcmon_box *box, u64 now)
 		pcmon_box_sample(box, now);
 	if (record->requested)
 		pcmon_box_settle(box);
+	if (pcmon_has_on_demand(box))
+		pcmon_on_demand_sample(box);
 
 	for (; term < end && term->box == box; term++) {
 		struct pcmon_reading *reading = &record->readings[term->series];

@@ -74,6 +74,21 @@ static void share_box(struct pcmon_feed *feed, const struct pcmon_box *box)
 			unpin(term, PCMON_CLAIM_PREFER_PINNED);
 }
 
+/* A reader whose pins may give way does not let them lock out its own on-demand events. */
+void pcmon_subscriptions_follow_traffic(void)
+{
+	struct pcmon_subscription *sub;
+	const struct pcmon_term *term;
+	struct pcmon_feed *feed;
+
+	list_for_each_entry(sub, &pcmon_subscriptions, list)
+		list_for_each_entry(feed, &sub->feeds, list)
+			for (term = feed->terms; term < feed->terms + feed->term_count; term++)
+				if (term->claim == PCMON_CLAIM_ON_DEMAND &&
+				    READ_ONCE(term->source->detector->active))
+					share_box(feed, term->box);
+}
+
 static void drop_excess_pins(struct pcmon_feed *feed)
 {
 	struct pcmon_term *term;

@@ -40,6 +40,9 @@ void pcmon_box_find_calm(struct pcmon_box *box)
 	for (n = 0; n < box->layout.counters; n++) {
 		const struct pcmon_counter *counter = &box->counters[n];
 
+		/* A detector that takes turns is read when its turn ends. */
+		if (counter->source && !(schedule->steady & BIT(n)) && !schedule->displaces)
+			continue;
 		if (counter->source ? !is_calm(counter) :
 				      counter->control || group->demand[n] != PCMON_NONE)
 			return;

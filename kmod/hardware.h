@@ -63,6 +63,22 @@ struct pcmon_constraint {
 
 #define PCMON_SELECT(code, umask) ((code) | (umask) << 8)
 
+/* Which way an event's data crosses a PCIe link. */
+enum pcmon_direction {
+	PCMON_NO_DIRECTION,
+	PCMON_TO_HOST,
+	PCMON_TO_DEVICE,
+	PCMON_DIRECTIONS,
+};
+
+/* MSRs that count all the data of each input, in the unit of the events. See free_running.h. */
+struct pcmon_free_running {
+	u32 first_msr[PCMON_DIRECTIONS]; /* of unit 0's first input; the other inputs follow it */
+	u8 unit_step;
+	u8 width;
+	u8 most_counts_a_ns;
+};
+
 /* One way to count a metric. Neighbours with the same metric are added up. */
 struct pcmon_event {
 	const struct pcmon_metric *metric; /* NULL ends a table */
@@ -75,6 +91,8 @@ struct pcmon_event {
 	u32 scale; /* units in a count; 0 means 1 */
 	u32 divisor; /* of the scale; 0 means 1 */
 	const u64 *probed_divisor; /* instead of that, where the probe has to read it */
+	const struct pcmon_event *detector; /* counts whenever this would: see on_demand.h */
+	u8 direction; /* enum pcmon_direction; needed only on a type with free-running counters */
 	u8 rate_bits; /* it gains at most 2^rate_bits a second; 0 for the type's limit */
 	u8 counters; /* mask of those that it may use, beside the type's constraints; 0 for any */
 };
@@ -109,6 +127,7 @@ struct pcmon_box_type {
 	/* A type without events of its own: its boxes count this one's, and add to its metrics. */
 	const struct pcmon_box_type *counts_as;
 	bool unverified; /* what its boxes count rests on a guess */
+	const struct pcmon_free_running *free_running; /* NULL unless both directions have a unit */
 };
 
 /* Whether boxes of the first type add to the metrics of the second. */

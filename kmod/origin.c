@@ -4,6 +4,7 @@
 #include <linux/timekeeping.h>
 
 #include "feed.h"
+#include "on_demand.h"
 
 struct origin_call {
 	struct pcmon_box *box;
@@ -44,6 +45,8 @@ static void set_origin_here(void *data)
 
 	pcmon_box_sample(call->box, ktime_get_ns());
 	pcmon_box_settle(call->box);
+	if (pcmon_has_on_demand(call->box))
+		pcmon_on_demand_sample(call->box);
 	shift_offsets(call->feed, call->box, pcmon_totals_subtract);
 	pcmon_meters_set_origin(call->feed, call->previous, call->box);
 	if (call->previous)

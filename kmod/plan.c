@@ -3,14 +3,18 @@
 #include <linux/random.h>
 #include <linux/slab.h>
 
+#include "free_running.h"
 #include "machine.h"
+#include "on_demand.h"
 #include "plan.h"
+#include "subscription.h"
 
 #define RETRY_JIFFIES HZ
 
 static void replan(struct work_struct *work)
 {
 	mutex_lock(&pcmon_machine.lock);
+	pcmon_subscriptions_follow_traffic();
 	pcmon_plans_update();
 	pcmon_sources_sweep();
 	mutex_unlock(&pcmon_machine.lock);
@@ -56,18 +60,20 @@ unsigned int pcmon_event_counters(const struct pcmon_box_type *type,
 	return counters;
 }
 
-struct pcmon_source *pcmon_source_get(struct pcmon_box *box, const struct pcmon_event *event,
-				      unsigned int parts, enum pcmon_claim claim)
+static struct pcmon_source *get_source(struct pcmon_box *box, const struct pcmon_event *event,
+				       unsigned int parts, enum pcmon_claim claim)
 {
 	u64 part_fields = event->part_fields ?: BIT_ULL(box->type->parts_shift);
 	u64 control = event->config | parts * part_fields | box->type->enable;
+	/* Each port has its own bundle, since those of several would not fit the counters. */
+	u32 bundle = event->bundle ? event->bundle | parts << 8 : 0;
 	unsigned int count = 0, counters = pcmon_event_counters(box->type, event);
 	struct pcmon_source *source;
 
 	list_for_each_entry(source, &box->sources, list) {
 		if (source->control == control && source->counters == counters &&
 		    source->filter == event->filter && source->filter_mask == event->filter_mask &&
-		    source->bundle == event->bundle)
+		    source->bundle == bundle)
 			goto found;
 		count += claim_on(source) >= 0;
 	}
@@ -82,16 +88,43 @@ struct pcmon_source *pcmon_source_get(struct pcmon_box *box, const struct pcmon_
 		source->word |= box->type->mark;
 	source->filter = event->filter;
 	source->filter_mask = event->filter_mask;
-	source->bundle = event->bundle;
+	source->bundle = bundle;
 	source->counters = counters;
 	list_add_tail(&source->list, &box->sources);
 found:
+	/* A raw event, which has neither, may have come first with the same control. */
+	if (event->direction) {
+		source->parts = parts;
+		source->direction = event->direction;
+	}
 	change_users(box, source, claim, 1);
+	return source;
+}
+
+/* An on-demand claim needs an event with a detector, and holds a spare claim on that. */
+struct pcmon_source *pcmon_source_get(struct pcmon_box *box, const struct pcmon_event *event,
+				      unsigned int parts, enum pcmon_claim claim)
+{
+	struct pcmon_source *source, *detector;
+
+	if (claim != PCMON_CLAIM_ON_DEMAND)
+		return get_source(box, event, parts, claim);
+
+	detector = get_source(box, event->detector, parts, PCMON_CLAIM_SPARE);
+	if (IS_ERR(detector))
+		return detector;
+	source = get_source(box, event, parts, claim);
+	if (IS_ERR(source))
+		change_users(box, detector, PCMON_CLAIM_SPARE, -1);
+	else
+		source->detector = detector;
 	return source;
 }
 
 void pcmon_source_put(struct pcmon_box *box, struct pcmon_source *source, enum pcmon_claim claim)
 {
+	if (claim == PCMON_CLAIM_ON_DEMAND)
+		change_users(box, source->detector, PCMON_CLAIM_SPARE, -1);
 	change_users(box, source, claim, -1);
 }
 
@@ -145,6 +178,9 @@ static struct pcmon_demand demand_for(const struct pcmon_box *box,
 	};
 	unsigned int n;
 
+	if (demand.claim == PCMON_CLAIM_ON_DEMAND && READ_ONCE(source->detector->active))
+		demand.claim = PCMON_CLAIM_SHARED;
+
 	/* Another agent on any counter may depend on the filter as it is. */
 	if (survey->reason == PCMON_REASON_OFFLINE || (source->filter_mask && survey->foreign))
 		demand.counters = 0;
@@ -163,18 +199,43 @@ static struct pcmon_plan *alloc_plan(unsigned int count)
 {
 	struct pcmon_schedule *schedule;
 	struct pcmon_plan *plan;
-	size_t each = sizeof(plan->sources[0]) + sizeof(*schedule->demands) +
-		      sizeof(*schedule->groups) + sizeof(*schedule->order);
+	size_t each = sizeof(plan->sources[0]) + sizeof(*plan->detectors) +
+		      sizeof(*schedule->demands) + sizeof(*schedule->groups) +
+		      2 * sizeof(*schedule->order);
 
 	plan = kzalloc(size_add(sizeof(*plan), size_mul(count, each)), GFP_KERNEL);
 	if (!plan)
 		return NULL;
 	schedule = &plan->schedule;
-	schedule->demands = (void *)&plan->sources[count];
+	plan->detectors = &plan->sources[count];
+	schedule->demands = (void *)&plan->detectors[count];
 	schedule->groups = (void *)&schedule->demands[count];
 	schedule->order = (void *)&schedule->groups[count];
 	schedule->random = get_random_u32() | 1;
 	return plan;
+}
+
+static void set_detector_claims(struct pcmon_plan *plan, enum pcmon_claim claim)
+{
+	unsigned int i;
+
+	for (i = 0; i < plan->schedule.demand_count; i++)
+		if (claim_on(plan->sources[i]) == PCMON_CLAIM_SPARE)
+			plan->schedule.demands[i].claim = claim;
+}
+
+/* The detectors get counters only if the free-running counters cannot do their work. */
+static void build_schedule(const struct pcmon_box *box, struct pcmon_plan *plan)
+{
+	if (plan->has_on_demand && box->type->free_running) {
+		set_detector_claims(plan, PCMON_CLAIM_ON_DEMAND);
+		pcmon_schedule_build(&plan->schedule);
+		plan->uses_free_running = pcmon_free_running_suffices(box, plan);
+		if (plan->uses_free_running)
+			return;
+		set_detector_claims(plan, PCMON_CLAIM_SPARE);
+	}
+	pcmon_schedule_build(&plan->schedule);
 }
 
 static int prepare_box(struct pcmon_box *box)
@@ -203,11 +264,17 @@ static int prepare_box(struct pcmon_box *box)
 		if (claim_on(source) < 0)
 			continue;
 		plan->sources[schedule->demand_count] = source;
+		if (source->users[PCMON_CLAIM_ON_DEMAND]) {
+			plan->detectors[schedule->demand_count] = source->detector;
+			plan->has_on_demand = true;
+		}
 		schedule->demands[schedule->demand_count++] = demand_for(box, source, &survey);
 	}
-	pcmon_schedule_build(schedule);
+	build_schedule(box, plan);
 	for (i = 0; i < count; i++)
-		plan->has_unplaced |= !schedule->demands[i].turns;
+		plan->has_unplaced |=
+			!schedule->demands[i].turns &&
+			(schedule->demands[i].outcome != PCMON_DORMANT || plan->offline);
 	box->next_plan = plan;
 	return 0;
 }
@@ -242,7 +309,12 @@ static void install_here(void *data)
 {
 	struct pcmon_box *box = data;
 
+	if (pcmon_has_on_demand(box)) {
+		pcmon_box_sample(box, ktime_get_ns());
+		pcmon_on_demand_sample(box);
+	}
 	pcmon_box_install(box, box->next_plan);
+	pcmon_on_demand_start(box);
 	pcmon_sampler_box_changed(&box->socket->sampler, box);
 }
 

@@ -67,6 +67,8 @@ struct pcmon_sampler {
 	struct pcmon_tour rotation;
 	struct pcmon_tour wrap_guard;
 	struct pcmon_tour vigil;
+	struct pcmon_tour detection;
+	u8 detection_jitter; /* the same for all boxes, so that they stay due together */
 	struct pcmon_pulse pulse;
 	u32 random;
 	u64 not_before; /* the budget's brake */
@@ -74,7 +76,7 @@ struct pcmon_sampler {
 	u64 shared_at; /* when the budget was last shared out */
 	u64 active_since; /* 0 while there is no job */
 	struct pcmon_load
-		*loads[2 * PCMON_MAX_SUBSCRIPTIONS + 3]; /* two jobs each, and the tours */
+		*loads[2 * PCMON_MAX_SUBSCRIPTIONS + 4]; /* two jobs each, and the tours */
 	struct pcmon_sampler_stats stats;
 };
 

@@ -125,6 +125,11 @@ static bool is_spare(const struct pcmon_demand *demand)
 	return demand->claim == PCMON_CLAIM_SPARE;
 }
 
+static bool is_dormant(const struct pcmon_demand *demand)
+{
+	return demand->claim == PCMON_CLAIM_ON_DEMAND;
+}
+
 /* Adds what fits of the demands that have had this many turns, the most constrained first. */
 static void fill(const struct pcmon_schedule *schedule, struct draft *draft, bool spare,
 		 unsigned int turns)
@@ -136,7 +141,8 @@ static void fill(const struct pcmon_schedule *schedule, struct draft *draft, boo
 			const struct pcmon_demand *demand = &schedule->demands[i];
 
 			if (demand->turns == turns && is_spare(demand) == spare &&
-			    count_bits(demand->counters) == choices && !holds(&draft->seated, i))
+			    !is_dormant(demand) && count_bits(demand->counters) == choices &&
+			    !holds(&draft->seated, i))
 				add_bundle(schedule, draft, i);
 		}
 	}
@@ -191,7 +197,8 @@ static unsigned int pack(struct pcmon_schedule *schedule, const struct pcmon_gro
 	if (!schedule->regular && any_pin)
 		append_group(schedule, pins, &schedule->regular);
 	for (i = 0; i < schedule->demand_count; i++)
-		unplaced += !schedule->demands[i].turns && !is_spare(&schedule->demands[i]);
+		unplaced += !schedule->demands[i].turns &&
+			    schedule->demands[i].claim >= PCMON_CLAIM_SHARED;
 	return unplaced;
 }
 
@@ -248,16 +255,18 @@ static unsigned int choose_pins(struct pcmon_schedule *schedule, unsigned int cl
 	return best_unplaced;
 }
 
-static struct pcmon_group find_steady(struct pcmon_schedule *schedule)
+/* Finds the demands that keep one counter in all the groups from the first up to the end. */
+static struct pcmon_group find_steady(struct pcmon_schedule *schedule, unsigned int first,
+				      unsigned int end)
 {
 	struct pcmon_group steady = empty_group;
 	unsigned int counter, i;
 
 	schedule->steady = 0;
-	for (counter = 0; counter < PCMON_MAX_COUNTERS && schedule->regular; counter++) {
-		u8 demand = schedule->groups[0].demand[counter];
+	for (counter = 0; counter < PCMON_MAX_COUNTERS && first < end; counter++) {
+		u8 demand = schedule->groups[first].demand[counter];
 
-		for (i = 1; i < schedule->regular; i++)
+		for (i = first + 1; i < end; i++)
 			if (schedule->groups[i].demand[counter] != demand)
 				demand = PCMON_NONE;
 		if (demand == PCMON_NONE)
@@ -269,32 +278,99 @@ static struct pcmon_group find_steady(struct pcmon_schedule *schedule)
 	return steady;
 }
 
+/* Takes the last shared demand off these counters of the group. Returns whether there was one. */
+static bool displace(const struct pcmon_schedule *schedule, struct pcmon_group *group,
+		     unsigned int counters)
+{
+	unsigned int i, counter;
+
+	for (i = schedule->demand_count; i--;) {
+		if (schedule->demands[i].claim != PCMON_CLAIM_SHARED || schedule->demands[i].bundle)
+			continue;
+		for (counter = 0; counter < PCMON_MAX_COUNTERS; counter++) {
+			if (group->demand[counter] == i && counters & 1U << counter) {
+				group->demand[counter] = PCMON_NONE;
+				return true;
+			}
+		}
+	}
+	return false;
+}
+
+/*
+ * Adds the spare groups to a box whose regular demands all fit. They use its free counters, or else
+ * borrow one counter from a shared demand. Returns the demands that are still steady.
+ */
+static struct pcmon_group add_slow_rotation(struct pcmon_schedule *schedule)
+{
+	struct pcmon_group fixed = schedule->regular ? schedule->groups[0] : empty_group;
+	unsigned int i, first = 0;
+
+	for (i = 0; i < schedule->demand_count && !schedule->displaces; i++)
+		if (is_spare(&schedule->demands[i]) && !fits_beside(schedule, &fixed, i))
+			schedule->displaces =
+				displace(schedule, &fixed, schedule->demands[i].counters);
+	append_groups(schedule, &fixed, true, &schedule->spare);
+	if (!schedule->spare)
+		schedule->displaces = false;
+
+	/* Unless a demand was displaced, each spare group holds all the regular demands too. */
+	if (schedule->spare && !schedule->displaces)
+		first = schedule->regular;
+	return find_steady(schedule, first, schedule->regular + schedule->spare);
+}
+
 static enum pcmon_outcome outcome_of(const struct pcmon_schedule *schedule,
 				     const struct pcmon_group *steady, unsigned int demand)
 {
 	if (schedule->demands[demand].turns)
 		return holds(steady, demand) ? PCMON_STEADY : PCMON_ROTATES;
+	if (is_dormant(&schedule->demands[demand]))
+		return PCMON_DORMANT;
 	if (is_spare(&schedule->demands[demand]))
 		return PCMON_LEFT_OUT;
 	return fits_beside(schedule, &empty_group, demand) ? PCMON_LOCKED_OUT : PCMON_NO_COUNTER;
 }
 
-/* A fresh order each round: in a fixed one, periodic traffic could always meet the same group. */
-static void start_round(struct pcmon_schedule *schedule)
+/* Makes the round these groups, in a random order. */
+static void shuffle(struct pcmon_schedule *schedule, unsigned int first, unsigned int count)
 {
 	unsigned int i;
 
-	schedule->length = schedule->regular;
-	if (schedule->rounds++ % PCMON_SPARE_ROUNDS == 0)
-		schedule->length += schedule->spare;
-	schedule->position = 0;
-	for (i = 0; i < schedule->length; i++) {
+	schedule->length = count;
+	for (i = 0; i < count; i++) {
 		unsigned int other = pcmon_random_below(&schedule->random, i + 1);
 
-		schedule->order[i] = (u8)i;
+		schedule->order[i] = (u8)(first + i);
 		schedule->order[i] = schedule->order[other];
-		schedule->order[other] = (u8)i;
+		schedule->order[other] = (u8)(first + i);
 	}
+}
+
+/* Puts a turn of the only regular group before each turn of the round. */
+static void alternate_with_regular(struct pcmon_schedule *schedule)
+{
+	unsigned int i;
+
+	for (i = schedule->length; i--;) {
+		schedule->order[2 * i + 1] = schedule->order[i];
+		schedule->order[2 * i] = 0;
+	}
+	schedule->length *= 2;
+}
+
+/* A fresh order each round: in a fixed one, periodic traffic could always meet the same group. */
+static void start_round(struct pcmon_schedule *schedule)
+{
+	bool with_spare = schedule->rounds++ % PCMON_SPARE_ROUNDS == 0;
+
+	schedule->position = 0;
+	if (pcmon_schedule_rotates(schedule) || !schedule->spare)
+		shuffle(schedule, 0, schedule->regular + (with_spare ? schedule->spare : 0));
+	else
+		shuffle(schedule, schedule->regular, schedule->spare);
+	if (schedule->displaces)
+		alternate_with_regular(schedule);
 }
 
 void pcmon_schedule_build(struct pcmon_schedule *schedule)
@@ -310,9 +386,13 @@ void pcmon_schedule_build(struct pcmon_schedule *schedule)
 		pins = preferred;
 	pack(schedule, &pins);
 
-	steady = find_steady(schedule);
-	if (pcmon_schedule_rotates(schedule))
+	schedule->displaces = false;
+	if (pcmon_schedule_rotates(schedule)) {
+		steady = find_steady(schedule, 0, schedule->regular);
 		append_groups(schedule, &steady, true, &schedule->spare);
+	} else {
+		steady = add_slow_rotation(schedule);
+	}
 	for (i = 0; i < schedule->demand_count; i++)
 		schedule->demands[i].outcome = outcome_of(schedule, &steady, i);
 	schedule->rounds = 0;

@@ -20,6 +20,7 @@ static const enum pcmon_claim claims[] = {
 	[PCMON_MODE_PREFER_PINNED] = PCMON_CLAIM_PREFER_PINNED,
 	[PCMON_MODE_PINNED] = PCMON_CLAIM_PINNED,
 	[PCMON_MODE_PINNED_OR_SHARED] = PCMON_CLAIM_PINNED,
+	[PCMON_MODE_ON_DEMAND] = PCMON_CLAIM_ON_DEMAND,
 };
 
 static bool is_selected(const struct pcmon_request *request, const struct pcmon_node *node)
@@ -60,6 +61,8 @@ static void add_terms(struct resolver *resolver, unsigned int series,
 	for (i = 0; i < recipe->event_count; i++) {
 		struct pcmon_source *source;
 
+		if (claim == PCMON_CLAIM_ON_DEMAND && !recipe->events[i].detector)
+			claim = PCMON_CLAIM_SHARED;
 		source = pcmon_source_get(box, &recipe->events[i], parts, claim);
 		if (IS_ERR(source)) {
 			resolver->err = PTR_ERR(source);
@@ -70,14 +73,14 @@ static void add_terms(struct resolver *resolver, unsigned int series,
 	}
 }
 
-/* With nothing else to count, a stack's unattributed inputs cost no other event a turn. */
+/* Unattributed inputs are nearly always idle, and must then cost the ports beside them nothing. */
 static enum pcmon_claim claim_for(const struct pcmon_subscription *sub,
 				  const struct pcmon_request *request,
 				  const struct pcmon_node *port)
 {
 	if (!(port->flags & PCMON_NODE_UNATTRIBUTED) || port->parts == port->parent->parts)
 		return claims[request->mode];
-	return sub->split ? PCMON_CLAIM_SHARED : PCMON_CLAIM_SPARE;
+	return sub->split ? PCMON_CLAIM_SHARED : PCMON_CLAIM_ON_DEMAND;
 }
 
 /*
@@ -118,6 +121,21 @@ static bool is_counted_whole(const struct pcmon_subscription *sub, const struct 
 	       (sub->split ? PCMON_NODE_UNMAPPED : PCMON_NODE_UNMAPPED | PCMON_NODE_ON_DIE);
 }
 
+/* A series of a whole stack must last while its ports are empty, as those of the ports do. */
+static bool has_link(const struct pcmon_subscription *sub, const struct pcmon_node *stack,
+		     enum pcmon_scope scope)
+{
+	const struct pcmon_node *port;
+
+	if (is_counted_whole(sub, stack))
+		return false;
+	list_for_each_entry(port, &pcmon_topology.nodes, list)
+		if (port->parent == stack && port->scope == PCMON_SCOPE_PORT && port->pci &&
+		    (scope == PCMON_SCOPE_STACK || !(port->flags & PCMON_NODE_EMPTY)))
+			return true;
+	return false;
+}
+
 static void resolve_box(struct resolver *resolver, unsigned int index, struct pcmon_node *node)
 {
 	struct pcmon_feed *feed = resolver->feed;
@@ -125,6 +143,9 @@ static void resolve_box(struct resolver *resolver, unsigned int index, struct pc
 	enum pcmon_scope scope = request->recipe.events->metric->scope;
 	u16 *socket_series = &resolver->socket_series[index];
 
+	if (request->mode == PCMON_MODE_ON_DEMAND && node->scope == PCMON_SCOPE_STACK &&
+	    !has_link(feed->sub, node, scope))
+		return;
 	if (scope == PCMON_SCOPE_PORT && !is_counted_whole(feed->sub, node)) {
 		resolve_ports(resolver, index, node);
 	} else if (scope != PCMON_SCOPE_SOCKET && is_selected(request, node)) {

@@ -129,6 +129,7 @@ void pcmon_subscriptions_close(void);
 struct pci_dev;
 
 void pcmon_subscriptions_follow_topology(void);
+void pcmon_subscriptions_follow_traffic(void);
 void pcmon_subscriptions_add_device(struct pci_dev *dev);
 
 /* In any context. */

@@ -77,6 +77,17 @@ static inline void pcmon_tally_add_exact(struct pcmon_tally *tally, u64 count, u
 	tally->settled_at = now;
 }
 
+/* Likewise for a count that was inferred, and rests on only the given part of that time. */
+static inline void pcmon_tally_add_estimate(struct pcmon_tally *tally, u64 count, u64 now,
+					    u64 counted)
+{
+	tally->totals.count += count;
+	tally->totals.estimate += count;
+	tally->totals.wanted += now - tally->settled_at;
+	tally->totals.counted += counted;
+	tally->settled_at = now;
+}
+
 static inline void pcmon_totals_add(struct pcmon_totals *sum, const struct pcmon_totals *term)
 {
 	sum->count += term->count;

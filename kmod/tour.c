@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The sampler's own jobs: rotating the boxes that are oversubscribed, catching wraps, and keeping
- * vigil over the boxes on which another agent was at work.
+ * The sampler's own jobs: rotating the boxes that are oversubscribed, catching wraps, keeping vigil
+ * over the boxes on which another agent was at work, and polling the detectors of on_demand.h.
  */
 
 #include <linux/random.h>
 #include <linux/timekeeping.h>
 
+#include "on_demand.h"
 #include "plan.h"
 #include "registers.h"
 
@@ -131,6 +132,45 @@ static bool vigil_step(struct pcmon_job *job, u64 now)
 	return true;
 }
 
+/* Those that are nearly due go too, so that the boxes of a socket come to share one timer call. */
+static bool is_due_for_poll(const struct pcmon_box *box)
+{
+	return pcmon_has_on_demand(box) && box->poll_at <= ktime_get_ns() + box->detector_slice;
+}
+
+static u64 next_poll(const struct pcmon_sampler *sampler)
+{
+	const struct pcmon_box *box;
+	u64 due = PCMON_NEVER;
+
+	list_for_each_entry(box, &sampler->boxes, planned)
+		if (pcmon_has_on_demand(box))
+			due = min(due, box->poll_at);
+	return due;
+}
+
+static void poll_box(struct pcmon_box *box, u64 now)
+{
+	pcmon_on_demand_poll(box, now, box->socket->sampler.detection_jitter);
+}
+
+static struct pcmon_box *detection_peek(struct pcmon_job *job)
+{
+	return seek(tour_of(job), is_due_for_poll);
+}
+
+static bool detection_step(struct pcmon_job *job, u64 now)
+{
+	struct pcmon_sampler *sampler = tour_of(job)->sampler;
+
+	if (!step(tour_of(job), poll_box, now))
+		return false;
+	sampler->detection_jitter = pcmon_random_below(&sampler->random, 256);
+	job->due = next_poll(sampler);
+	return true;
+}
+
+static const struct pcmon_job_ops detection_ops = { detection_peek, detection_step };
 static const struct pcmon_job_ops rotation_ops = { rotation_peek, rotation_step };
 static const struct pcmon_job_ops wrap_guard_ops = { wrap_guard_peek, wrap_guard_step };
 static const struct pcmon_job_ops vigil_ops = { vigil_peek, vigil_step };
@@ -154,7 +194,7 @@ static void want_tour(struct pcmon_tour *tour, const struct pcmon_box *changed, 
 /* After a box has had a plan installed or taken away. */
 void pcmon_sampler_box_changed(struct pcmon_sampler *sampler, struct pcmon_box *changed)
 {
-	u64 guard = PCMON_NEVER, slice = PCMON_NEVER, vigil = PCMON_NEVER;
+	u64 guard = PCMON_NEVER, slice = PCMON_NEVER, vigil = PCMON_NEVER, poll;
 	bool can_freeze = false;
 	struct pcmon_box *box;
 
@@ -176,6 +216,11 @@ void pcmon_sampler_box_changed(struct pcmon_sampler *sampler, struct pcmon_box *
 	want_tour(&sampler->wrap_guard, changed, guard);
 	want_tour(&sampler->rotation, changed, slice);
 	want_tour(&sampler->vigil, changed, vigil);
+
+	poll = next_poll(sampler);
+	if (poll != PCMON_NEVER)
+		poll -= min(poll, ktime_get_ns());
+	want_tour(&sampler->detection, changed, poll);
 }
 
 bool pcmon_sampler_has_long_slices(const struct pcmon_sampler *sampler)
@@ -189,7 +234,9 @@ void pcmon_tours_init(struct pcmon_sampler *sampler)
 	sampler->rotation.sampler = sampler;
 	sampler->wrap_guard.sampler = sampler;
 	sampler->vigil.sampler = sampler;
+	sampler->detection.sampler = sampler;
 	pcmon_job_init(&sampler->rotation.job, &rotation_ops, SLICE_NS);
 	pcmon_job_init(&sampler->wrap_guard.job, &wrap_guard_ops, PCMON_NEVER);
 	pcmon_job_init(&sampler->vigil.job, &vigil_ops, VIGIL_NS);
+	pcmon_job_init(&sampler->detection.job, &detection_ops, PCMON_DETECTOR_SLICE_NS);
 }

@@ -57,6 +57,7 @@ definitions:
       - prefer-pinned
       - pinned
       - pinned-or-shared
+      - on-demand
   - name: reason
     type: enum
     name-prefix: pcmon-reason-

@@ -17,20 +17,33 @@ static const struct pcmon_constraint iio_constraints[] = {
 
 #define ALL_PARTS (IIO_ALL_CLASSES | IIO_PARTS(0xff))
 
+/* Here event 0x84 would need the counters of the inbound bytes. */
+static const struct pcmon_event memory_requests = {
+	.config = PCMON_SELECT(IIO_REQUESTS_BY_TARGET, 0x08) | IIO_ALL_CLASSES,
+};
+
 static const struct pcmon_event iio_events[] = {
-	{ IIO_BYTES(inbound_write, IIO_BY_DEVICE, 0x01, IIO_ALL_CLASSES) },
-	{ IIO_BYTES(inbound_read, IIO_BY_DEVICE, 0x04, IIO_ALL_CLASSES) },
-	{ IIO_BYTES(outbound_write, IIO_BY_CPU, 0x01, IIO_ALL_CLASSES) },
+	{ IIO_BYTES(inbound_write, IIO_BY_DEVICE, 0x01, IIO_ALL_CLASSES),
+	  .detector = &memory_requests },
+	{ IIO_BYTES(inbound_read, IIO_BY_DEVICE, 0x04, IIO_ALL_CLASSES),
+	  .detector = &memory_requests },
+	{ IIO_BYTES(outbound_write, IIO_BY_CPU, 0x01, IIO_ALL_CLASSES),
+	  .detector = &pcmon_iio_cpu_requests },
 	/* The only candidate, though Intel's text says that it counts inbound reads' completions. */
 	{ IIO_BYTES(outbound_read, IIO_BY_CPU, 0x04, IIO_ALL_CLASSES),
-	  .flags = PCMON_METRIC_UNVERIFIED },
-	{ IIO_BYTES(peer_source_write, IIO_BY_DEVICE, 0x02, IIO_ALL_CLASSES) },
-	{ IIO_BYTES(peer_source_read, IIO_BY_DEVICE, 0x08, IIO_ALL_CLASSES) },
-	{ IIO_BYTES(peer_target_write_whole, IIO_BY_CPU, 0x02, ALL_PARTS) },
-	{ IIO_BYTES(peer_target_read_whole, IIO_BY_CPU, 0x08, ALL_PARTS) },
+	  .detector = &pcmon_iio_cpu_requests, .flags = PCMON_METRIC_UNVERIFIED },
+	{ IIO_BYTES(peer_source_write, IIO_BY_DEVICE, 0x02, IIO_ALL_CLASSES),
+	  .detector = &pcmon_iio_requests_to_peers },
+	{ IIO_BYTES(peer_source_read, IIO_BY_DEVICE, 0x08, IIO_ALL_CLASSES),
+	  .detector = &pcmon_iio_requests_to_peers },
+	{ IIO_BYTES(peer_target_write_whole, IIO_BY_CPU, 0x02, ALL_PARTS),
+	  .detector = &pcmon_iio_requests_from_peers },
+	{ IIO_BYTES(peer_target_read_whole, IIO_BY_CPU, 0x08, ALL_PARTS),
+	  .detector = &pcmon_iio_requests_from_peers },
 	IIO_IOMMU_EVENTS_FROM_SPR,
 	/* Intel names it an occupancy, but describes it as a count of allocations. */
 	{ IIO_OCCUPANCY(IIO_ALL_CLASSES, IIO_PARTS(1)), .rate_bits = PCMON_OCCUPANCY_RATE_BITS,
+	  .detector = &memory_requests,
 	  .flags = PCMON_METRIC_UNVERIFIED },
 	{ IIO_CLOCK },
 	{},

@@ -29,6 +29,9 @@ const struct pcmon_metric pcmon_iio_metrics[] = {
 		BYTES("peer_source_write", "peer", "the device writes another device"),
 	[IIO_peer_source_read] =
 		BYTES("peer_source_read", "peer", "the device reads another device"),
+	[IIO_peer_source_bytes] =
+		BYTES("peer_source_bytes", "link",
+		      "the device reads or writes another device, at 64 bytes a request"),
 	[IIO_peer_target_write] =
 		BYTES("peer_target_write", "peer", "a device on another stack writes this one"),
 	[IIO_peer_target_read] =
@@ -68,4 +71,26 @@ const struct pcmon_metric pcmon_iio_metrics[] = {
 				       PCMON_SCOPE_PORT },
 	[IIO_iio_clock] = { "iio_clock", "queue", "cycles", "the clock of the stack",
 			    PCMON_SCOPE_STACK },
+};
+
+#define ALL_INPUTS (IIO_ALL_CLASSES | IIO_PARTS(0xff))
+
+/* Memory writes, memory reads, and completions of the CPU's reads. */
+const struct pcmon_event pcmon_iio_device_requests = {
+	.config = PCMON_SELECT(IIO_REQUESTS_BY_DEVICE, 0x85) | IIO_ALL_CLASSES,
+};
+
+/* Writes and reads. */
+const struct pcmon_event pcmon_iio_cpu_requests = {
+	.config = PCMON_SELECT(IIO_REQUESTS_BY_CPU, 0x05) | IIO_ALL_CLASSES,
+};
+
+/* Remote, local and confined peers. On a Xeon 8480+, no other event saw a NIC read a GPU. */
+const struct pcmon_event pcmon_iio_requests_to_peers = {
+	.config = PCMON_SELECT(IIO_REQUESTS_BY_TARGET, 0x70) | ALL_INPUTS,
+};
+
+/* Writes and reads. */
+const struct pcmon_event pcmon_iio_requests_from_peers = {
+	.config = PCMON_SELECT(IIO_REQUESTS_BY_CPU, 0x0a) | ALL_INPUTS,
 };

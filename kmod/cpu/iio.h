@@ -12,6 +12,7 @@ enum pcmon_iio_metric {
 	IIO_outbound_read,
 	IIO_peer_source_write,
 	IIO_peer_source_read,
+	IIO_peer_source_bytes, /* where the reads have no event of their own */
 	IIO_peer_target_write,
 	IIO_peer_target_read,
 	IIO_peer_target_write_whole, /* where it cannot be split by port */
@@ -38,6 +39,10 @@ extern const struct pcmon_metric pcmon_iio_metrics[];
 
 #define IIO_BY_DEVICE 0x83 /* data that a device asked to move */
 #define IIO_BY_CPU 0xc0 /* data that the CPU, or another stack, asked to move */
+#define IIO_REQUESTS_BY_DEVICE 0x84
+#define IIO_REQUESTS_BY_CPU 0xc1
+#define IIO_REQUESTS_BY_TARGET 0x8e /* a device's, by where they go; from Ice Lake on */
+
 #define IIO_PARTS_SHIFT 36
 #define IIO_PARTS(mask) ((u64)(mask) << IIO_PARTS_SHIFT)
 #define IIO_ALL_CLASSES_SKX (7ULL << 44)
@@ -48,6 +53,13 @@ extern const struct pcmon_metric pcmon_iio_metrics[];
 
 /* Payload events count 4-byte words, and need all three flow classes. */
 #define IIO_BYTES(name, code, umask, masks) IIO_EVENT(name, code, umask, masks), .scale = 4
+
+/*
+ * The detectors of on_demand.h. Those of peer traffic look at all inputs at once. The others look at
+ * the inputs of the event that they stand for.
+ */
+extern const struct pcmon_event pcmon_iio_device_requests, pcmon_iio_cpu_requests;
+extern const struct pcmon_event pcmon_iio_requests_to_peers, pcmon_iio_requests_from_peers;
 
 #define IIO_CLOCK IIO_EVENT(iio_clock, 0x01, 0x00, 0)
 

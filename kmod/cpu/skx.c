@@ -25,15 +25,34 @@ static const struct pcmon_constraint iio_constraints[] = {
 /* Intel lists the IOMMU's events without masks, but only these are known to have counted. */
 #define WITH_PART(part) (IIO_ALL_CLASSES_SKX | IIO_PARTS(BIT(part)))
 
+/* The detectors, as in iio.h. Each counts both writes and reads. */
+#define REQUESTS_OF(code, umask, parts) \
+	.config = PCMON_SELECT(code, umask) | IIO_ALL_CLASSES_SKX | IIO_PARTS(parts)
+
+static const struct pcmon_event device_requests = { REQUESTS_OF(IIO_REQUESTS_BY_DEVICE, 0x05, 0) };
+static const struct pcmon_event cpu_requests = { REQUESTS_OF(IIO_REQUESTS_BY_CPU, 0x05, 0) };
+static const struct pcmon_event requests_to_peers = { REQUESTS_OF(IIO_REQUESTS_BY_DEVICE, 0x0a,
+								  0xf) };
+static const struct pcmon_event requests_from_peers = { REQUESTS_OF(IIO_REQUESTS_BY_CPU, 0x0a,
+								    0xf) };
+
 static const struct pcmon_event iio_events[] = {
-	{ IIO_BYTES(inbound_write, IIO_BY_DEVICE, 0x01, IIO_ALL_CLASSES_SKX) },
-	{ IIO_BYTES(inbound_read, IIO_BY_DEVICE, 0x04, IIO_ALL_CLASSES_SKX) },
-	{ IIO_BYTES(outbound_write, IIO_BY_CPU, 0x01, IIO_ALL_CLASSES_SKX) },
-	{ IIO_BYTES(outbound_read, IIO_BY_CPU, 0x04, IIO_ALL_CLASSES_SKX) },
-	{ IIO_BYTES(peer_source_write, IIO_BY_DEVICE, 0x02, IIO_ALL_CLASSES_SKX) },
-	{ IIO_BYTES(peer_source_read, IIO_BY_DEVICE, 0x08, IIO_ALL_CLASSES_SKX) },
-	{ IIO_BYTES(peer_target_write, IIO_BY_CPU, 0x02, IIO_ALL_CLASSES_SKX) },
-	{ IIO_BYTES(peer_target_read, IIO_BY_CPU, 0x08, IIO_ALL_CLASSES_SKX) },
+	{ IIO_BYTES(inbound_write, IIO_BY_DEVICE, 0x01, IIO_ALL_CLASSES_SKX),
+	  .detector = &device_requests, .direction = PCMON_TO_HOST },
+	{ IIO_BYTES(inbound_read, IIO_BY_DEVICE, 0x04, IIO_ALL_CLASSES_SKX),
+	  .detector = &device_requests, .direction = PCMON_TO_DEVICE },
+	{ IIO_BYTES(outbound_write, IIO_BY_CPU, 0x01, IIO_ALL_CLASSES_SKX),
+	  .detector = &cpu_requests, .direction = PCMON_TO_DEVICE },
+	{ IIO_BYTES(outbound_read, IIO_BY_CPU, 0x04, IIO_ALL_CLASSES_SKX),
+	  .detector = &cpu_requests, .direction = PCMON_TO_HOST },
+	{ IIO_BYTES(peer_source_write, IIO_BY_DEVICE, 0x02, IIO_ALL_CLASSES_SKX),
+	  .detector = &requests_to_peers, .direction = PCMON_TO_HOST },
+	{ IIO_BYTES(peer_source_read, IIO_BY_DEVICE, 0x08, IIO_ALL_CLASSES_SKX),
+	  .detector = &requests_to_peers, .direction = PCMON_TO_DEVICE },
+	{ IIO_BYTES(peer_target_write, IIO_BY_CPU, 0x02, IIO_ALL_CLASSES_SKX),
+	  .detector = &requests_from_peers, .direction = PCMON_TO_DEVICE },
+	{ IIO_BYTES(peer_target_read, IIO_BY_CPU, 0x08, IIO_ALL_CLASSES_SKX),
+	  .detector = &requests_from_peers, .direction = PCMON_TO_HOST },
 	{ IIO_EVENT(iotlb_hit, 0x41, 0x01, WITH_PART(0)) },
 	{ IIO_EVENT(iotlb_miss, 0x41, 0x20, WITH_PART(0)) },
 	{ IIO_EVENT(context_cache_miss, 0x41, 0x02, WITH_PART(2)) },
@@ -41,9 +60,18 @@ static const struct pcmon_event iio_events[] = {
 	{ IIO_EVENT(walk_cache_miss_l2, 0x41, 0x08, WITH_PART(2)) },
 	{ IIO_EVENT(walk_cache_miss_l3, 0x41, 0x10, WITH_PART(0)) },
 	{ IIO_EVENT(iommu_memory_access, 0x84, 0x04, WITH_PART(4)) },
-	{ IIO_OCCUPANCY(IIO_COMPLETIONS_SKX, 0), .rate_bits = PCMON_OCCUPANCY_RATE_BITS },
+	{ IIO_OCCUPANCY(IIO_COMPLETIONS_SKX, 0), .rate_bits = PCMON_OCCUPANCY_RATE_BITS,
+	  .detector = &device_requests },
 	{ IIO_CLOCK },
 	{},
+};
+
+/* Later CPUs count the data towards a device in steps of no fixed size. */
+static const struct pcmon_free_running free_running = {
+	.first_msr = { [PCMON_TO_HOST] = 0xb00, [PCMON_TO_DEVICE] = 0xb04 },
+	.unit_step = 0x10,
+	.width = 36,
+	.most_counts_a_ns = 4, /* a Gen3 x16 link moves under 16 bytes a nanosecond */
 };
 
 static const struct pcmon_box_type iio = {
@@ -55,6 +83,7 @@ static const struct pcmon_box_type iio = {
 	.constraints = iio_constraints,
 	.clock = PCMON_ENABLED(0x01),
 	.events = iio_events,
+	.free_running = &free_running,
 };
 
 static const struct pcmon_on_die dmi_devices[] = {

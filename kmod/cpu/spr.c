@@ -32,16 +32,30 @@ static const struct pcmon_constraint iio_constraints[] = {
 };
 
 static const struct pcmon_event iio_events[] = {
-	{ IIO_BYTES(inbound_write, IIO_BY_DEVICE, 0x01, IIO_ALL_CLASSES) },
-	{ IIO_BYTES(inbound_read, IIO_BY_DEVICE, 0x04, IIO_ALL_CLASSES) },
-	{ IIO_BYTES(outbound_write, IIO_BY_CPU, 0x01, IIO_ALL_CLASSES) },
+	{ IIO_BYTES(inbound_write, IIO_BY_DEVICE, 0x01, IIO_ALL_CLASSES),
+	  .detector = &pcmon_iio_device_requests },
+	{ IIO_BYTES(inbound_read, IIO_BY_DEVICE, 0x04, IIO_ALL_CLASSES),
+	  .detector = &pcmon_iio_device_requests },
+	{ IIO_BYTES(outbound_write, IIO_BY_CPU, 0x01, IIO_ALL_CLASSES),
+	  .detector = &pcmon_iio_cpu_requests },
 	{ IIO_BYTES(outbound_read, IIO_BY_DEVICE, 0x80, IIO_ALL_CLASSES),
-	  .flags = PCMON_METRIC_CONTENDS },
-	{ IIO_BYTES(peer_source_write, IIO_BY_DEVICE, 0x02, IIO_ALL_CLASSES) },
-	{ IIO_BYTES(peer_target_write, IIO_BY_CPU, 0x02, IIO_ALL_CLASSES) },
-	{ IIO_BYTES(peer_target_read, IIO_BY_CPU, 0x08, IIO_ALL_CLASSES) },
+	  .detector = &pcmon_iio_device_requests, .flags = PCMON_METRIC_CONTENDS },
+	{ IIO_BYTES(peer_source_write, IIO_BY_DEVICE, 0x02, IIO_ALL_CLASSES), .bundle = 1,
+	  .detector = &pcmon_iio_requests_to_peers },
+	/*
+	 * The reads are this less the writes, so the two are counted together. The size of a request
+	 * was measured on one machine, and only for reads.
+	 */
+	{ IIO_EVENT(peer_source_bytes, IIO_REQUESTS_BY_TARGET, 0x70, IIO_ALL_CLASSES), .scale = 64,
+	  .bundle = 1, .flags = PCMON_METRIC_APPROXIMATE,
+	  .detector = &pcmon_iio_requests_to_peers },
+	{ IIO_BYTES(peer_target_write, IIO_BY_CPU, 0x02, IIO_ALL_CLASSES),
+	  .detector = &pcmon_iio_requests_from_peers },
+	{ IIO_BYTES(peer_target_read, IIO_BY_CPU, 0x08, IIO_ALL_CLASSES),
+	  .detector = &pcmon_iio_requests_from_peers },
 	IIO_IOMMU_EVENTS_FROM_SPR,
-	{ IIO_OCCUPANCY(IIO_ALL_CLASSES, IIO_PARTS(1)), .rate_bits = PCMON_OCCUPANCY_RATE_BITS },
+	{ IIO_OCCUPANCY(IIO_ALL_CLASSES, IIO_PARTS(1)), .rate_bits = PCMON_OCCUPANCY_RATE_BITS,
+	  .detector = &pcmon_iio_device_requests },
 	{ IIO_CLOCK },
 	{},
 };

@@ -11,7 +11,7 @@ struct box {
 	struct pcmon_schedule schedule;
 	struct pcmon_demand demands[PCMON_MAX_DEMANDS];
 	struct pcmon_group groups[PCMON_MAX_DEMANDS];
-	u8 order[PCMON_MAX_DEMANDS];
+	u8 order[2 * PCMON_MAX_DEMANDS];
 };
 
 static struct pcmon_demand *want(struct box *box, unsigned int count, u8 counters, u8 claim)
@@ -106,14 +106,55 @@ Test(schedule, a_running_count_stays_on_its_counter)
 	cr_assert_eq(counter_in(pcmon_schedule_turn(build(&box)), 0), 1);
 }
 
-Test(schedule, spare_demands_cost_no_steady_counter)
+/* In how many of the next turns the demand is on a counter. */
+static unsigned int turns_of(struct box *box, unsigned int demand, unsigned int turns)
 {
-	struct box calm = {}, busy = {};
-	unsigned int spare_turns = 0;
+	unsigned int held = 0;
 
-	want(&calm, 1, LOW, PCMON_CLAIM_SHARED);
-	want(&calm, 1, LOW, PCMON_CLAIM_SPARE);
-	cr_assert_eq(build(&calm)->spare, 0);
+	for (; turns; turns--, pcmon_schedule_advance(&box->schedule))
+		held += counter_in(pcmon_schedule_turn(&box->schedule), demand) >= 0;
+	return held;
+}
+
+Test(schedule, spare_demands_share_a_free_counter_slowly)
+{
+	struct box box = {};
+
+	want(&box, 2, LOW, PCMON_CLAIM_SHARED);
+	want(&box, 1, HIGH, PCMON_CLAIM_SHARED);
+	want(&box, 2, LOW, PCMON_CLAIM_ON_DEMAND);
+	want(&box, 2, ANY, PCMON_CLAIM_SPARE);
+	cr_assert(pcmon_schedule_rotates_slowly(build(&box)));
+	for (unsigned int i = 0; i < 3; i++)
+		cr_assert_eq(box.demands[i].outcome, PCMON_STEADY);
+	cr_assert_eq(box.demands[3].outcome, PCMON_DORMANT);
+	cr_assert_eq(turns_of(&box, 3, 100), 0);
+	cr_assert_eq(turns_of(&box, 5, 100), 50);
+}
+
+Test(schedule, on_a_full_box_spare_demands_borrow_from_the_last_shared_one)
+{
+	struct box box = {}, pinned = {};
+
+	want(&box, 2, LOW, PCMON_CLAIM_PREFER_PINNED);
+	want(&box, 2, HIGH, PCMON_CLAIM_SHARED);
+	want(&box, 2, ANY, PCMON_CLAIM_SPARE);
+	cr_assert(pcmon_schedule_rotates_slowly(build(&box)));
+	for (unsigned int i = 0; i < 3; i++)
+		cr_assert_eq(box.demands[i].outcome, PCMON_STEADY);
+	cr_assert_eq(turns_of(&box, 3, 100), 50);
+	cr_assert_eq(turns_of(&box, 4, 100), 25);
+
+	want(&pinned, 4, ANY, PCMON_CLAIM_PINNED);
+	want(&pinned, 1, ANY, PCMON_CLAIM_SPARE);
+	cr_assert_not(pcmon_schedule_rotates_slowly(build(&pinned)));
+	cr_assert_eq(pinned.demands[4].outcome, PCMON_LEFT_OUT);
+}
+
+Test(schedule, on_a_box_that_rotates_spare_demands_cost_no_steady_counter)
+{
+	struct box busy = {};
+	unsigned int spare_turns = 0;
 
 	want(&busy, 4, LOW, PCMON_CLAIM_SHARED);
 	want(&busy, 2, HIGH, PCMON_CLAIM_SHARED);
@@ -171,7 +212,8 @@ static void check_group(const struct box *box, const struct pcmon_group *group)
 		int counter = counter_in(group, i);
 
 		if (demand->outcome == PCMON_STEADY)
-			cr_assert(counter >= 0 && counter == counter_in(box->groups, i));
+			cr_assert(counter >= 0 &&
+				  counter == counter_in(pcmon_schedule_turn(&box->schedule), i));
 		if (counter < 0)
 			continue;
 		cr_assert(demand->counters >> counter & 1);
@@ -191,7 +233,7 @@ static void check_full(const struct box *box, const struct pcmon_group *group)
 	for (unsigned int i = 0; i < box->schedule.demand_count; i++) {
 		const struct pcmon_demand *demand = &box->demands[i];
 
-		if (demand->bundle || demand->claim == PCMON_CLAIM_SPARE ||
+		if (demand->bundle || demand->claim < PCMON_CLAIM_SHARED ||
 		    counter_in(group, i) >= 0 ||
 		    (group->filter ^ demand->filter) & demand->filter_mask & group->filter_mask)
 			continue;
@@ -213,7 +255,7 @@ static void check_outcomes(const struct box *box)
 
 		if (demand->claim == PCMON_CLAIM_PINNED && !box->schedule.pins_broken)
 			cr_assert_eq(demand->outcome, PCMON_STEADY);
-		if (demand->claim != PCMON_CLAIM_SPARE && fits && !any_pin)
+		if (demand->claim >= PCMON_CLAIM_SHARED && fits && !any_pin)
 			cr_assert_gt(demand->turns, 0);
 	}
 }
@@ -227,8 +269,9 @@ Test(schedule, any_demands_get_a_legal_and_full_schedule)
 		want_at_random(&box, seed);
 		schedule = build(&box);
 		cr_assert_leq(schedule->regular + schedule->spare, schedule->demand_count);
-		for (unsigned int i = 0; i < schedule->regular + schedule->spare; i++)
-			check_group(&box, &box.groups[i]);
+		/* The first round has every group that ever gets a turn. */
+		for (unsigned int i = 0; i < schedule->length; i++)
+			check_group(&box, &box.groups[box.order[i]]);
 		for (unsigned int i = 0; i < schedule->regular; i++)
 			check_full(&box, &box.groups[i]);
 		check_outcomes(&box);

@@ -23,7 +23,7 @@ const char *pcmon_reason_text(uint32_t reason)
 		[PCMON_REASON_PINNED] =
 			"another reader has pinned every counter that could count it",
 		[PCMON_REASON_NOT_SCHEDULED] =
-			"it is counted only where counters already take turns",
+			"it is counted only once it has traffic, which was noticed late or could not be looked for",
 		[PCMON_REASON_NO_CLOCK] =
 			"its box's clock stands still, so its counters may be frozen",
 		[PCMON_REASON_STUCK] = "the CPU does not update this counter",

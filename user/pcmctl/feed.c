@@ -215,6 +215,8 @@ int feed_plan(const struct feed_options *options, struct feed **opened)
 			 check_interval(options, &feed->plan);
 	if (!status && plan_needs_module(&feed->plan))
 		status = describe_machine(feed);
+	feed->plan.without_on_demand =
+		options->interval_ns < MIN_INTERVAL_NS || (feed->info && feed->info->revision < 2);
 	if (!status)
 		status = plan_choose_fields(&feed->plan, options->metrics, feed->catalogue);
 	if (!status && options->peaks.resolution_ns)

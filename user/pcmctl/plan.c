@@ -164,6 +164,13 @@ static int show_named(struct plan *plan, const char *names, struct pcmon_metric 
 	return 0;
 }
 
+static bool is_left_out(const struct plan *plan, const struct view *view, const char *name)
+{
+	const struct column *column = find_column(plan, &view, name);
+
+	return plan->without_on_demand && column && column->mode == PCMON_MODE_ON_DEMAND;
+}
+
 /* Adds what a derived field is made from. Columns form no cycle, and nest only a few deep. */
 static void add_inputs(struct plan *plan, size_t index, /* NOLINT(misc-no-recursion) */
 		       struct pcmon_metric *const *catalogue)
@@ -173,8 +180,11 @@ static void add_inputs(struct plan *plan, size_t index, /* NOLINT(misc-no-recurs
 	if (!column || !column->derive || plan->recipes[index].input_count)
 		return;
 	for (size_t i = 0; i < MAX_INPUTS && column->inputs[i]; i++) {
-		size_t input =
-			add_field(plan, plan->recipes[index].view, column->inputs[i], catalogue);
+		size_t input;
+
+		if (is_left_out(plan, plan->recipes[index].view, column->inputs[i]))
+			break;
+		input = add_field(plan, plan->recipes[index].view, column->inputs[i], catalogue);
 
 		plan->recipes[index].inputs[plan->recipes[index].input_count++] = input;
 		add_inputs(plan, input, catalogue);

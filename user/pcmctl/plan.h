@@ -23,6 +23,7 @@ struct plan {
 	const struct view *views[MAX_VIEWS];
 	struct columns columns[MAX_VIEWS]; /* of each view */
 	size_t view_count;
+	bool without_on_demand; /* the caller's: a column's inputs end at the first of that mode */
 	struct field *fields;
 	struct recipe *recipes; /* one a field */
 	size_t field_count;

@@ -83,7 +83,8 @@ enum pcmon_mode {
 	PCMON_MODE_SHARED, /* takes turns */
 	PCMON_MODE_PREFER_PINNED, /* keeps its counter while that locks nothing else out */
 	PCMON_MODE_PINNED, /* keeps its counter; refused with EBUSY if it cannot have one */
-	PCMON_MODE_PINNED_OR_SHARED, /* as PINNED, but takes turns where a new port would not fit */
+	PCMON_MODE_PINNED_OR_SHARED, /* as PINNED, but makes way for its own reader's later needs */
+	PCMON_MODE_ON_DEMAND, /* as SHARED, but takes a counter only while it has traffic */
 };
 
 /* Why a series is not being counted, or why it was last disturbed. */
@@ -95,7 +96,7 @@ enum pcmon_reason {
 	PCMON_REASON_IMPOSSIBLE_STEP, /* the count jumped: it was cleared or written */
 	PCMON_REASON_REGISTER_FAULT, /* a register faulted or read as all ones */
 	PCMON_REASON_OFFLINE, /* its socket has no online CPU, or the host is asleep */
-	PCMON_REASON_NOT_SCHEDULED, /* unattributed inputs count only where the box rotates */
+	PCMON_REASON_NOT_SCHEDULED, /* on demand: its traffic was noticed late, or not looked for */
 	PCMON_REASON_PINNED, /* pinned requests hold every counter that could count it */
 	PCMON_REASON_NO_CLOCK, /* its box's clock stands still: the box is frozen, or has no clock */
 	PCMON_REASON_STUCK, /* a counter that never rests does not advance */
@@ -181,7 +182,7 @@ enum pcmon_sub_attr {
 	PCMON_A_SUB_ID = 1, /* u64: never reused within an instance */
 	PCMON_A_SUB_INTERVAL, /* u64, ns; required */
 	PCMON_A_SUB_REQUEST, /* nest of PCMON_A_REQUEST_*, repeated; at least one is required */
-	PCMON_A_SUB_SPLIT, /* flag: count on-die stacks by port, and unattributed inputs always */
+	PCMON_A_SUB_SPLIT, /* flag: count on-die stacks by port, and no inputs on demand */
 	PCMON_A_SUB_INSTANCE, /* u64, reply */
 	PCMON_A_SUB_GENERATION, /* u32, reply */
 	PCMON_A_SUB_START, /* u64, ns, reply: when every series stands at zero */

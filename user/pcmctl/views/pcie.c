@@ -3,23 +3,89 @@
 #include "requests.h"
 
 #define NO_PORTS "this CPU has no IIO counters, which alone tell ports apart"
+#define NO_PEER_BYTES "it leaves out peer-to-peer bytes, for which no counter was free"
 
 static bool has_capacity(const struct row *row)
 {
 	return row->link.capacity > 0;
 }
 
-/* The inputs are the inbound and the outbound bytes that travel the same way. */
+/* The inputs of a link's share: all the bytes that cross it in one direction. */
+enum {
+	INBOUND,
+	OUTBOUND,
+	PEER_SOURCE,
+	PEER_TARGET,
+};
+
+static bool was_not_looked_for(const struct pcmon_value *bytes)
+{
+	return bytes->status == PCMON_STATUS_UNAVAILABLE &&
+	       strcmp(bytes->reason, pcmon_reason_text(PCMON_REASON_NOT_SCHEDULED)) == 0;
+}
+
+static void add_peer_bytes(struct pcmon_value *sum, const struct pcmon_value *bytes)
+{
+	if (was_not_looked_for(bytes))
+		pcmon_value_degrade(sum, PCMON_STATUS_ESTIMATED, NO_PEER_BYTES);
+	else if (bytes->value == 0 && bytes->status == PCMON_STATUS_ESTIMATED)
+		pcmon_value_degrade(
+			sum, PCMON_STATUS_ESTIMATED,
+			"no peer-to-peer bytes were seen, but a few could have been missed");
+	else
+		pcmon_value_add(sum, bytes);
+}
+
+/* A recorded frame has no topology, and knows only the ports that were recorded. */
+static bool shares_its_stack(const struct frame *frame, const struct row *row)
+{
+	const struct pcmon_node *port =
+		frame->topology ? pcmon_topology_find(frame->topology, row->node) : NULL;
+
+	for (const struct pcmon_node *other = port ? port->parent->first_child : NULL; other;
+	     other = other->next_sibling)
+		if (other != port && other->first_child)
+			return true;
+	for (size_t i = 0; i < frame->row_count; i++) {
+		const struct row *other = frame->rows[i];
+
+		if (other != row && other->parent == row->parent && other->device_count)
+			return true;
+	}
+	return false;
+}
+
+/* Some CPUs count what peers send to a whole stack, and not to each of its ports. */
+static bool may_be_of_another_port(const struct derivation *from)
+{
+	if (from->input_count <= PEER_TARGET || !(from->inputs[PEER_TARGET]->value > 0))
+		return false;
+	for (size_t field = 0; field < from->frame->field_count; field++)
+		if (from->inputs[PEER_TARGET] == &from->row->cells[field].value)
+			return false;
+	return shares_its_stack(from->frame, from->row);
+}
+
 static void derive_share(const struct derivation *from, struct pcmon_value *share)
 {
 	const struct frame *frame = from->frame;
 
-	pcmon_value_add(share, from->inputs[0]);
-	if (from->inputs[1]->flags & VALUE_WITHHELD)
+	pcmon_value_add(share, from->inputs[INBOUND]);
+	if (from->inputs[OUTBOUND]->flags & VALUE_WITHHELD)
 		pcmon_value_degrade(share, PCMON_STATUS_ESTIMATED,
 				    "it leaves out the outbound bytes that are not counted");
 	else
-		pcmon_value_add(share, from->inputs[1]);
+		pcmon_value_add(share, from->inputs[OUTBOUND]);
+
+	if (from->input_count <= PEER_SOURCE)
+		pcmon_value_degrade(share, PCMON_STATUS_ESTIMATED, NO_PEER_BYTES);
+	for (size_t i = PEER_SOURCE; i < from->input_count; i++)
+		add_peer_bytes(share, from->inputs[i]);
+	if (may_be_of_another_port(from))
+		pcmon_value_degrade(
+			share, PCMON_STATUS_UNAVAILABLE,
+			"other devices read or write this stack, and this CPU does not count at which port");
+
 	share->value /= from->row->link.capacity;
 	if (frame->totals)
 		share->value /= frame_seconds(frame);
@@ -52,10 +118,12 @@ static const struct column port_columns[] = {
 		.name = "link_to_host",
 		.heading = "link\nuse\nto\nhost",
 		.description =
-			"inbound_write plus outbound_read, as a share of the link's payload capacity",
+			"inbound_write, outbound_read and the bytes that go to other devices, as a share of the link's payload capacity",
 		.unit = UNIT_RATIO,
 		.decimals = 6,
-		.inputs = { "inbound_write", "outbound_read" },
+		.inputs = { "inbound_write", "outbound_read", "peer_source_write",
+			    "peer_target_read" },
+		.inherits = true,
 		.derive = derive_share,
 		.applies = has_capacity,
 	},
@@ -63,14 +131,42 @@ static const struct column port_columns[] = {
 		.name = "link_to_device",
 		.heading = "link\nuse\nto\ndevice",
 		.description =
-			"inbound_read plus outbound_write, as a share of the link's payload capacity",
+			"inbound_read, outbound_write and the bytes that come from other devices, as a share of the link's payload capacity",
 		.unit = UNIT_RATIO,
 		.decimals = 6,
-		.inputs = { "inbound_read", "outbound_write" },
+		.inputs = { "inbound_read", "outbound_write", "peer_source_read",
+			    "peer_target_write" },
+		.inherits = true,
 		.derive = derive_share,
 		.applies = has_capacity,
 	},
 };
+
+static struct column *add_peer_column(struct columns *columns, const char *name)
+{
+	return columns_add(
+		columns,
+		&(struct column){ .name = name, .mode = PCMON_MODE_ON_DEMAND, .hidden = true });
+}
+
+/* These cost no counter while the stack has no peer-to-peer traffic. */
+static void add_peer_columns(struct columns *columns, struct pcmon_metric *const *catalogue)
+{
+	struct column *reads;
+
+	add_peer_column(columns, "peer_target_write");
+	add_peer_column(columns, "peer_target_read");
+	add_peer_column(columns, "peer_source_write");
+	reads = add_peer_column(columns, "peer_source_read");
+
+	/* Some CPUs count a device's reads of its peers only together with its writes. */
+	if (pcmon_metric_find(catalogue, "peer_source_bytes")) {
+		column_add_input(reads, "peer_source_bytes");
+		column_add_input(reads, "peer_source_write");
+		reads->derive = derive_excess;
+		add_peer_column(columns, "peer_source_bytes");
+	}
+}
 
 static void derive_inbound(const struct derivation *from, struct pcmon_value *bytes)
 {
@@ -97,8 +193,10 @@ static void adapt(struct columns *columns, struct pcmon_metric *const *catalogue
 		{ READ_REQUESTS, "[this CPU has no counter for it]", derive_outbound },
 	};
 
-	if (has_port_counters(catalogue) || !has_request_counters(catalogue))
+	if (has_port_counters(catalogue) || !has_request_counters(catalogue)) {
+		add_peer_columns(columns, catalogue);
 		return;
+	}
 	columns->count = 0;
 	for (size_t i = 0; i < PCIE_BYTE_COLUMNS; i++)
 		columns_add(columns, &(struct column){ .name = port_columns[i].name,
@@ -123,8 +221,9 @@ const struct view pcie_view = {
 		"  outbound_write  CPU to device: doorbells and other stores to its registers\n"
 		"  outbound_read   device to CPU: loads from its registers\n"
 		"So a disk read is an inbound write. link_to_host and link_to_device are the shares of\n"
-		"the link's payload capacity in use each way. Where counting outbound_read would turn the\n"
-		"inbound bytes into estimates, it is counted only if --metrics names it.\n",
+		"the link's payload capacity in use each way, traffic with other devices included. Where\n"
+		"counting outbound_read would turn the inbound bytes into estimates, it is counted only if\n"
+		"--metrics names it.\n",
 	.columns = port_columns,
 	.column_count = ARRAY_SIZE(port_columns),
 	.adapt = adapt,
