@@ -1,0 +1,178 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""What each cell of the pcie view may hold, given the timeline."""
+
+from functools import cache
+from typing import NamedTuple
+
+from . import bounds
+from .bounds import Range
+from .curve import Curve, combine, total
+from .sample import BYTE_METRICS, SHARES
+from .scenario import TO_DEVICE, TO_HOST
+
+# For how long an estimate may be blind to a change. A turn on a counter lasts about 1 ms.
+ROUND_S = 0.02  # the pcie view has up to 8 turns a round, which the budget may lengthen
+CROWDED_ROUND_S = 0.1  # the iio view has about five times as many events
+NOTICE_S = 0.35  # peer and unattributed traffic is looked for about four times a second
+LINK_POLL_S = 1  # a link is read at least once a second
+PINNED_S = 0.6  # for as long as a scenario's pinning reader keeps the counters
+
+THRESHOLD = 0.8  # of the link's capacity
+COUNT_BYTES = 64  # the coarsest unit of a counter
+SHARE_DECIMALS = 1e-6
+
+
+class Term(NamedTuple):
+    """One part of a value: the curve that must be in it, and the curve that may be."""
+
+    least: Curve
+    most: Curve
+    blind_s: float = 0
+
+
+def _times(curve, factor):
+    return combine(lambda level, by: level * by, curve, factor)
+
+
+def _over(curve, divisor):
+    return combine(lambda level, by: level / by if by else 0, curve, divisor)
+
+
+def _least_above_zero(levels):
+    return min(filter(None, levels), default=0)
+
+
+class Oracle:
+    def __init__(self, timeline):
+        self.timeline = timeline
+        self.command = timeline.scenario.command
+        self.chosen = tuple(self.command.chosen) or None
+        self._hidden = {step.target for step, _ in timeline.steps("hide")}
+        self._terms = cache(self._find_terms)
+
+    def ports(self, place):
+        """Those whose bytes belong, or may belong, to a row."""
+        layout = self.timeline.layout
+        if place.scope == "port":
+            return [port for port in layout.ports if port.address == place.name]
+        if place.scope == "selection":
+            return list({layout.port_of(device): 0 for device in self.chosen})
+        return layout.ports_of(place.name) if place.name else layout.ports
+
+    def allowed(self, place, metric, cell, sample):
+        """The range for the cell's value, or None for a metric that is not judged."""
+        exact = cell.status == "exact"
+        if metric in BYTE_METRICS:
+            found = self._sum(self._terms(place, metric, exact), exact, sample, sample.totals)
+            grain = 2 * COUNT_BYTES / (1 if sample.totals else sample.window.seconds)
+        elif metric in SHARES:
+            found = self._sum(self._terms(place, metric, exact), exact, sample, False)
+            grain = SHARE_DECIMALS
+        elif metric.endswith("_busy"):
+            terms = self._terms(place, metric.removesuffix("_busy"), exact)
+            found, grain = self._sum(terms, exact, sample, True), SHARE_DECIMALS
+        elif metric.endswith("_peak"):
+            found = self._peak(place, metric.removesuffix("_peak"), exact, sample.window)
+            grain = 2 * COUNT_BYTES / self.command.resolution
+        elif metric.endswith("_above") and place.scope == "port":
+            found, grain = self._time_above(place, metric, exact, sample.window), 0
+        else:
+            return None
+        error = bounds.EXACT_ERROR if exact else bounds.ESTIMATE_ERROR
+        return Range(found.least * (1 - error) - grain - cell.rounding,
+                     found.most * (1 + error) + grain + cell.rounding)
+
+    def blind_s(self, window):
+        """For how long a multiplexed value may go without a turn."""
+        readers = self.timeline.readers(window.start - CROWDED_ROUND_S, window.end)
+        if any(reader.pins for reader in readers):
+            return PINNED_S
+        if self.command.kind.startswith("pcm") or any(reader.multiplexes for reader in readers):
+            return CROWDED_ROUND_S
+        return ROUND_S
+
+    def _sum(self, terms, exact, sample, as_amount):
+        window, doubt = sample.window, self.timeline.doubt
+        blind_s = self.blind_s(window)
+
+        def bound(curve, term):
+            if exact:
+                find = bounds.exact_amount if as_amount else bounds.exact_mean
+                return find(curve, window, doubt)
+            find = bounds.estimated_amount if as_amount else bounds.estimated_mean
+            return find(curve, window, doubt, max(blind_s, term.blind_s))
+
+        return Range(sum(bound(term.least, term).least for term in terms),
+                     sum(bound(term.most, term).most for term in terms))
+
+    def _peak(self, place, metric, exact, window):
+        """An estimated peak may have been missed, but is never higher than the truth."""
+        terms = self._terms(place, metric, exact)
+        wide = window._replace(start=window.start - (0 if exact else self.blind_s(window)))
+        arguments = self.timeline.doubt, self.command.resolution
+        least = bounds.peak(total(term.least for term in terms), window, *arguments).least
+        return Range(least if exact else 0,
+                     bounds.peak(total(term.most for term in terms), wide, *arguments).most)
+
+    def _time_above(self, place, metric, exact, window):
+        """It is right to within a window at each end of a burst. An estimate may miss any."""
+        (term,) = self._terms(place, metric, exact)
+        step_s = self.command.resolution + (0 if exact else self.blind_s(window))
+        steps = len(term.most.jumps(window.start - step_s, window.end + window.end_doubt))
+        slack = step_s * (steps + 2) if steps or term.most.at(window.start) else 0
+        least = bounds.exact_amount(term.least, window, self.timeline.doubt).least
+        return Range(least - slack if exact else 0,
+                     bounds.exact_amount(term.most, window, self.timeline.doubt).most + slack)
+
+    def _find_terms(self, place, metric, exact):
+        ports = self.ports(place)
+        if metric in BYTE_METRICS:
+            return [self._bytes(place, port, metric) for port in ports]
+        (port,) = ports
+        if metric in SHARES:
+            return self._share(place, port, metric, exact)
+        rate = self._bytes(place, port, metric.removesuffix("_above"))
+        widest, narrowest = self._capacities(port, exact)
+        return [Term(self._above(rate.least, widest, 1 + bounds.ESTIMATE_ERROR),
+                     self._above(rate.most, narrowest, 1 - bounds.ESTIMATE_ERROR))]
+
+    def _bytes(self, place, port, metric):
+        """While Linux lists nothing below a port, its bytes need only be in the sums above it."""
+        rate = self.timeline.rate(port, metric)
+        blind_s = NOTICE_S if port in self._hidden or metric.startswith("peer") else 0
+        if place.scope == "unattributed":
+            unlisted = combine(lambda listed: not listed, self.timeline.listed(port))
+            return Term(Curve(), _times(rate, unlisted), blind_s)
+        if place.scope == "port" or self.chosen:
+            return Term(_times(rate, self.timeline.listed(port, self.chosen)), rate, blind_s)
+        return Term(rate, rate, blind_s)
+
+    def _capacities(self, port, exact):
+        """The most and the least that a value may take the link to carry at each time."""
+        capacity = self.timeline.capacity(port.slot)
+        if exact:
+            return capacity, capacity
+        # A sample does not tell on which side of a retraining its bytes moved.
+        seconds = max(LINK_POLL_S, self.command.interval) + ROUND_S
+        return capacity.nearby(max, seconds), capacity.nearby(_least_above_zero, seconds)
+
+    def _share(self, place, port, metric, exact):
+        """The mean over time of all the bytes one way, over the capacity at each time."""
+        widest, narrowest = self._capacities(port, exact)
+        terms = []
+        for flow in TO_HOST if metric == "link_to_host" else TO_DEVICE:
+            least, most, blind_s = self._bytes(place, port, flow)
+            if not exact and self._may_be_left_out(flow):
+                least = Curve()
+            terms.append(Term(_over(least, widest), _over(most, narrowest), blind_s))
+        return terms
+
+    def _may_be_left_out(self, flow):
+        """Of an estimated share: see "The pcie view" and "The iio view" in docs/pcmctl.md."""
+        family = self.timeline.layout.family
+        return (flow == "outbound_read" and family in ("icx", "spr")
+                or flow == "peer_source_read" and family == "spr")
+
+    @staticmethod
+    def _above(rate, capacity, margin):
+        return combine(lambda level, most: float(level > margin * THRESHOLD * most), rate, capacity)

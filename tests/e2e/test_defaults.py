@@ -1,0 +1,84 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Default commands under drawn traffic and events, against the truth: see docs/testing.md."""
+
+import os
+import random
+import time
+
+import pytest
+
+from defaults.layout import discover
+from defaults.scenario import Scenario
+from defaults.trial import Trial
+from traffic import one_cpu
+
+pytestmark = pytest.mark.needs_speed
+
+# The last digit of a seed chooses its machine.
+MACHINES = ["skx-1s", "icx-1s", "icx-1s-zoo", "spr-1s", "gnr-1s", "skx-1s-nvme", "icx-1s-nvme",
+            "icx-1s-switch", "spr-1s-nvme", "icx-1s-zoo"]
+# What a seed draws depends on defaults/scenario.py and defaults/commands.py, so choose these
+# again after a change to either.
+FIXED_SEEDS = [
+    1121,  # a link trains up from Gen1 under a wrapped command, with peaks
+    571,  # peer traffic fills half a link
+    1213,  # devices are plugged in partway through a sample
+    984,  # devices are pulled out partway through a sample
+    2370,  # the device of --device goes and returns
+    912,  # Linux forgets one of a stack's two root ports
+    742,  # Linux forgets a busy device on a split stack
+    830,  # pcm-pcie starts beside the exporter
+    610,  # another reader pins counters
+    964,  # a device is pulled out between two scrapes
+    3414,  # another reader forces estimates between two scrapes
+    1499,  # a report on bursts whose counters are multiplexed
+    93,  # pcm-iio through hot-plug and retraining
+]
+SEEDS = [int(word) for word in os.environ.get("SEEDS", "").split()] or FIXED_SEEDS
+LONG_SECONDS = float(os.environ.get("SEEDED_SECONDS", 1800))
+SHOWN_BREACHES = 8
+
+
+def machine_of(seed):
+    return MACHINES[seed % len(MACHINES)]
+
+
+def complaint(guest, layout, seed):
+    """Plays one seed. Returns what a developer needs to know about its failure, or nothing."""
+    scenario = Scenario(seed, layout)
+    try:
+        trial = Trial(guest, scenario)
+        breaches = trial.breaches()
+        guest.run(scenario.cleanup())
+        guest.reset()
+    except Exception:
+        print(f"Seed {seed} on {layout.machine} did not end. Its script:\n{scenario.script()}")
+        raise
+    if not breaches:
+        return ""
+    return "\n".join([
+        f"Seed {seed} on {layout.machine} fails in {len(breaches)} ways:",
+        *breaches[:SHOWN_BREACHES],
+        f"Its script began at {trial.timeline.played[0][1].start:.4f} s:",
+        scenario.script() + trial.errors +
+        f"Replay it with: SEEDS={seed} make test-e2e PYTEST_ARGS='-k test_chosen_seeds'\n\n"])
+
+
+@one_cpu(*map(machine_of, SEEDS))
+def test_chosen_seeds(guest):
+    layout = discover(guest)
+    complaints = "".join(complaint(guest, layout, seed) for seed in SEEDS
+                         if machine_of(seed) == layout.machine)
+    if complaints:
+        pytest.fail(complaints, pytrace=False)
+
+
+@pytest.mark.long
+@one_cpu(*MACHINES)
+def test_fresh_seeds(guest):
+    layout = discover(guest)
+    deadline = time.monotonic() + LONG_SECONDS / len(set(MACHINES))
+    while time.monotonic() < deadline:
+        seed = random.SystemRandom().randrange(10**9)
+        if machine_of(seed) == layout.machine and (text := complaint(guest, layout, seed)):
+            pytest.fail(text, pytrace=False)
