@@ -49,6 +49,7 @@ definitions:
       - contends
       - gauge
       - sensitive
+      - with-peers
   - name: mode
     type: enum
     name-prefix: pcmon-mode-

@@ -115,6 +115,16 @@ def test_free_running_counters_that_are_dead_or_gated(guest, per_mille):
     assert link_bytes(found[3], address, "link_to_host") == near(MEMORY + PEER)
 
 
+@one_cpu("skx-1s")
+@pytest.mark.parametrize("option", ["separate", "included"])
+def test_bytes_that_are_also_counted_as_outbound_fill_the_link_once(guest, option):
+    address = first_device(guest)
+    traffic = flows({(address, "peer_target_write"): PEER, (address, "outbound_write"): MEMORY,
+                     (address, "peer_source_write"): PEER})
+    _, sample = watch(guest, "--count 2", f"xeonsim choose outbound-peers {option}\n{traffic}")
+    assert link_bytes(sample, address, "link_to_device") == near(PEER + MEMORY)
+
+
 @one_cpu("icx-1s-nvme", "spr-1s-nvme")
 def test_on_a_split_stack_it_is_on_its_own_port(guest):
     source, target, bystander = [device.address for device in devices(guest)][-3:]

@@ -14,6 +14,11 @@ struct choice {
 	void (*apply)(struct sim_request *request);
 };
 
+static bool is_skylake(void)
+{
+	return sim_machine.generation == &sim_skx;
+}
+
 static bool is_sapphire_rapids(void)
 {
 	return sim_machine.generation == &sim_spr;
@@ -68,6 +73,7 @@ static void change_qat_ids(struct sim_request *request)
 static const struct choice choices[SIM_CHOICES] = {
 	[SIM_CHOICE_PEER_READS] = { "peer-reads", { "as-listed", "requests-only" } },
 	[SIM_CHOICE_PEER_ROUTE] = { "peer-route", { "local", "remote", "confined" } },
+	[SIM_CHOICE_OUTBOUND_PEERS] = { "outbound-peers", { "separate", "included" }, is_skylake },
 	[SIM_CHOICE_REQUEST_PARTS] = { "request-parts", { "each", "all" } },
 	[SIM_CHOICE_FREE_RUNNING_PEERS] = { "free-running-peers", { "counted", "ignored" } },
 	[SIM_CHOICE_PARTS] = { "parts", { "pcm", "intel" }, is_sapphire_or_emerald_rapids },

@@ -323,6 +323,7 @@ enum pcmon_status {
 /* The library sets none of the bits from 24 on, which are the caller's. Sums keep them. */
 enum pcmon_value_flag {
 	PCMON_VALUE_UNVERIFIED = 1 << 0, /* its encoding or its mapping rests on a guess */
+	PCMON_VALUE_WITH_PEERS = 1 << 1, /* its metric has PCMON_METRIC_WITH_PEERS */
 };
 
 /* The caller allocates it, so this struct is frozen. */

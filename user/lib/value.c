@@ -89,6 +89,8 @@ static void rate_of(const struct pcmon_series *series, const struct pcmon_figure
 	if ((metric->flags & PCMON_METRIC_UNVERIFIED) ||
 	    (node && (node->flags & PCMON_NODE_UNVERIFIED)))
 		rate->flags = PCMON_VALUE_UNVERIFIED;
+	if (metric->flags & PCMON_METRIC_WITH_PEERS)
+		rate->flags |= PCMON_VALUE_WITH_PEERS;
 	if (!step->counted_ns || step->wanted_ns <= step->disturbed_ns) {
 		pcmon_value_degrade(rate, PCMON_STATUS_UNAVAILABLE, why_uncounted(series, step));
 		return;

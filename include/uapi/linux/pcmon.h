@@ -76,6 +76,7 @@ enum pcmon_metric_flag {
 	PCMON_METRIC_CONTENDS = 1 << 2, /* asking for it makes the inbound bytes share counters */
 	PCMON_METRIC_GAUGE = 1 << 3, /* a level, not a count: see PCMON_A_SERIES_LEVEL */
 	PCMON_METRIC_SENSITIVE = 1 << 4, /* a side channel: see enum pcmon_sub_attr */
+	PCMON_METRIC_WITH_PEERS = 1 << 5, /* it may include what other stacks' devices asked for */
 };
 
 /* What a subscriber accepts when a box has more to count than counters. */

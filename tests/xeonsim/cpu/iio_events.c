@@ -56,6 +56,11 @@
 	PAYLOAD(0xc0, 0x02, SIM_POSTED, SIM_PEER_TARGET_WRITE, SIM_DMA_BYTES, needed),	\
 	PEER_READ(0xc0, SIM_PEER_TARGET_READ, needed)
 
+/* Intel's list says that Skylake's events for the CPU's requests include those of other stacks. */
+#define PEER_AS_OUTBOUND(umask, classes, traffic)			\
+	PAYLOAD(0xc0, umask, classes, traffic, SIM_DMA_BYTES, 0,	\
+		.choice = SIM_CHOICE_OUTBOUND_PEERS, .option = SIM_PEERS_INCLUDED)
+
 /* From Ice Lake on. Half the hits are on 4K pages, and a quarter each on 2M and 1G pages. */
 #define IOTLB_AND_CONTEXT_CACHE				\
 	IOMMU(0x40, 0x01, SIM_IOTLB_LOOKUP),		\
@@ -81,6 +86,8 @@ const struct sim_event sim_skx_iio_events[] = {
 	MMIO(0xc0, 0x04, SIM_READ, SIM_OUTBOUND_READ),
 	PEER_READ(0x83, SIM_PEER_SOURCE_READ, 0),
 	PEER_TARGET(0),
+	PEER_AS_OUTBOUND(0x01, SIM_POSTED, SIM_PEER_TARGET_WRITE),
+	PEER_AS_OUTBOUND(0x04, SIM_READ, SIM_PEER_TARGET_READ),
 	IOMMU(0x41, 0x01, SIM_IOTLB_HIT),
 	IOMMU(0x41, 0x02, SIM_CONTEXT_CACHE_MISS),
 	IOMMU(0x41, 0x04, SIM_WALK_CACHE_MISS_L1),

@@ -5,7 +5,8 @@
 _Static_assert(PCMON_STATUS_EXACT == 0 && PCMON_STATUS_ESTIMATED == 1 &&
 		       PCMON_STATUS_DISTURBED == 2 && PCMON_STATUS_UNAVAILABLE == 3,
 	       "statuses");
-_Static_assert(PCMON_VALUE_UNVERIFIED == 1 && PCMON_SAMPLE_SLOWED == 1, "flags");
+_Static_assert(PCMON_VALUE_UNVERIFIED == 1 && PCMON_VALUE_WITH_PEERS == 2, "a value's flags");
+_Static_assert(PCMON_SAMPLE_SLOWED == 1, "a sample's flags");
 _Static_assert(ROW_UNVERIFIED == 1 && ROW_UNMAPPED == 2 && ROW_UNATTRIBUTED == 4 &&
 		       ROW_LINK_DEGRADED == 8 && ROW_LINK_NARROW_UPSTREAM == 16 &&
 		       ROW_EFFICIENT_CORE == 32,

@@ -66,9 +66,24 @@ static bool may_be_of_another_port(const struct derivation *from)
 	return shares_its_stack(from->frame, from->row);
 }
 
+/*
+ * Intel says that some CPUs count what peers ask of a device as outbound bytes too. Where the
+ * outbound bytes are far fewer than the peers', that is plainly not so.
+ */
+static double bytes_counted_twice(const struct derivation *from)
+{
+	const struct pcmon_value *outbound = from->inputs[OUTBOUND];
+	double peers = from->input_count > PEER_TARGET ? from->inputs[PEER_TARGET]->value : 0;
+
+	if (!(outbound->flags & PCMON_VALUE_WITH_PEERS) || !(outbound->value > peers / 2))
+		return 0;
+	return outbound->value < peers ? outbound->value : peers;
+}
+
 static void derive_share(const struct derivation *from, struct pcmon_value *share)
 {
 	const struct frame *frame = from->frame;
+	double twice = bytes_counted_twice(from);
 
 	pcmon_value_add(share, from->inputs[INBOUND]);
 	if (from->inputs[OUTBOUND]->flags & VALUE_WITHHELD)
@@ -81,6 +96,11 @@ static void derive_share(const struct derivation *from, struct pcmon_value *shar
 		pcmon_value_degrade(share, PCMON_STATUS_ESTIMATED, NO_PEER_BYTES);
 	for (size_t i = PEER_SOURCE; i < from->input_count; i++)
 		add_peer_bytes(share, from->inputs[i]);
+	if (twice > 0) {
+		share->value -= twice;
+		pcmon_value_degrade(share, PCMON_STATUS_ESTIMATED,
+				    "the outbound bytes are taken to include those of other devices");
+	}
 	if (may_be_of_another_port(from))
 		pcmon_value_degrade(
 			share, PCMON_STATUS_UNAVAILABLE,
