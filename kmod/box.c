@@ -523,14 +523,28 @@ void pcmon_box_settle(struct pcmon_box *box)
 	}
 }
 
+/* The counters of the detectors that take turns. A sample has no use for them. */
+static unsigned int rotating_detectors(const struct pcmon_box *box)
+{
+	const struct pcmon_schedule *schedule = &box->plan->schedule;
+	const struct pcmon_group *group = pcmon_schedule_turn(schedule);
+	unsigned int n, counters = 0;
+
+	for (n = 0; pcmon_schedule_rotates(schedule) && n < box->layout.counters; n++)
+		if (group->demand[n] != PCMON_NONE &&
+		    schedule->demands[group->demand[n]].claim == PCMON_CLAIM_SPARE)
+			counters |= BIT(n);
+	return counters & ~schedule->steady;
+}
+
 void pcmon_box_sample(struct pcmon_box *box, u64 now)
 {
 	if (!box->plan)
 		return;
 	box->sampled_at = now;
 	if (!box->calm_count || box->socket->sampler.offline || !pcmon_box_glance(box, now)) {
-		bool programmed =
-			visit_box(box, box->plan, 0, box->calm_count ? ktime_get_ns() : now);
+		bool programmed = visit_box(box, box->plan, rotating_detectors(box),
+					    box->calm_count ? ktime_get_ns() : now);
 
 		/* Both together could exceed the register accesses that one timer call may make. */
 		if (now >= box->checks.due && !programmed)

@@ -50,6 +50,7 @@ struct pcmon_source {
 	u64 word; /* what is written: the control, and the type's mark where that is of use */
 	bool proven; /* the hardware has kept every bit of that */
 	struct pcmon_tally tally;
+	const struct pcmon_demand *demand; /* a detector: its own, in the box's plan */
 	u64 polled_count; /* what it had counted when on_demand.c last looked */
 	bool active; /* a detector: there is traffic, so its on-demand sources need counters */
 	u64 active_until;
@@ -67,6 +68,7 @@ struct pcmon_plan {
 	bool has_unplaced;
 	bool has_on_demand;
 	bool uses_free_running; /* instead of its detectors, which are then on no counter */
+	bool polls_rarely; /* the free-running counters keep all that happens between two polls */
 	struct pcmon_source **detectors; /* of each source that is on demand; NULL for the others */
 	struct pcmon_source *sources[];
 };
@@ -127,6 +129,7 @@ struct pcmon_box {
 	u64 wary_until; /* another agent was at work on it lately; 0 once that has passed */
 	u64 poll_at; /* when its detectors are next due */
 	u64 detector_slice;
+	u64 credited_at; /* the reading for which its dormant events were last brought up to date */
 	bool free_running_tracked; /* its free-running counters have followed a programmed one */
 	bool free_running_disagreed; /* and are no longer relied on */
 	u8 calm[PCMON_MAX_COUNTERS]; /* the counters that a glance reads */

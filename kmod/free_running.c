@@ -36,6 +36,27 @@ static bool is_flow_complete(const struct pcmon_box *box, const struct pcmon_pla
 	return source->direction && !missing;
 }
 
+/* Whether none of the flow's events is counted, as on unattributed inputs. */
+static bool is_flow_dormant(const struct pcmon_plan *plan, const struct pcmon_source *source)
+{
+	unsigned int i;
+
+	for (i = 0; i < plan->schedule.demand_count; i++)
+		if (is_same_flow(plan->sources[i], source) && !pcmon_plan_is_dormant(plan, i))
+			return false;
+	return true;
+}
+
+bool pcmon_free_running_can_attribute(const struct pcmon_plan *plan)
+{
+	unsigned int i;
+
+	for (i = 0; i < plan->schedule.demand_count; i++)
+		if (pcmon_plan_is_dormant(plan, i) && is_flow_dormant(plan, plan->sources[i]))
+			return false;
+	return true;
+}
+
 bool pcmon_free_running_suffices(const struct pcmon_box *box, const struct pcmon_plan *plan)
 {
 	unsigned int i;
@@ -99,7 +120,8 @@ static bool compare(struct pcmon_box *box, struct pcmon_source *source, u64 *exc
 {
 	const struct pcmon_free_running *counters = box->type->free_running;
 	struct pcmon_flow_reading before = source->baseline, after;
-	u64 all, programmed, slack, span;
+	u64 programmed, most_a_ns, slack, span;
+	s64 difference;
 
 	if (!read_flow(box, source, &after)) {
 		disagree(box);
@@ -111,22 +133,24 @@ static bool compare(struct pcmon_box *box, struct pcmon_source *source, u64 *exc
 	if (after.disturbed != before.disturbed)
 		return false;
 
-	all = (after.free_running - before.free_running) & GENMASK_ULL(counters->width - 1, 0);
 	programmed = after.programmed - before.programmed;
-	slack = programmed / TOLERANCE + (before.skew + after.skew) * counters->most_counts_a_ns;
-	if (all <= programmed + slack && programmed <= all + slack) {
+	difference = sign_extend64(after.free_running - before.free_running - programmed,
+				   counters->width - 1);
+	most_a_ns = counters->most_counts_a_ns + div64_u64(programmed, span ?: 1);
+	slack = programmed / TOLERANCE + (before.skew + after.skew) * most_a_ns;
+	if (abs(difference) <= slack) {
 		box->free_running_tracked |= programmed > 2 * slack;
 		return box->free_running_tracked;
 	}
 
 	disagree(box);
-	if (all > programmed)
+	if (difference > 0)
 		*excess = mul_u64_u64_div_u64(
-			all - programmed, min(after.time - source->tally.settled_at, span), span);
+			difference, min(after.time - source->tally.settled_at, span), span);
 	return false;
 }
 
-/* The first dormant source of each flow keeps the readings, and gets any excess. */
+/* The first dormant source of each flow keeps the readings, and gets any peer-to-peer bytes. */
 static bool is_first_of_flow(const struct pcmon_plan *plan, unsigned int n)
 {
 	unsigned int i;
@@ -165,6 +189,9 @@ static void update_flow(struct pcmon_box *box, unsigned int first)
 			continue;
 		if (silent)
 			pcmon_tally_add_exact(tally, 0, box->sampled_at);
+		else if (excess && is_flow_dormant(plan, plan->sources[first]))
+			pcmon_tally_disturb(tally, box->sampled_at, box->sampled_at,
+					    PCMON_REASON_NOT_SCHEDULED);
 		else
 			pcmon_tally_add_estimate(tally, i == first ? excess : 0, box->sampled_at,
 						 box->sampled_at - tally->settled_at - 1);

@@ -19,4 +19,10 @@ bool pcmon_free_running_suffices(const struct pcmon_box *box, const struct pcmon
 void pcmon_free_running_start(struct pcmon_box *box);
 void pcmon_free_running_update(struct pcmon_box *box);
 
+/*
+ * Bytes beyond a counted port's are its peer-to-peer bytes. On unattributed inputs they could be of
+ * any metric, so there the time in which they moved is written off, and must be kept short.
+ */
+bool pcmon_free_running_can_attribute(const struct pcmon_plan *plan);
+
 #endif

@@ -59,7 +59,7 @@ static void follow_traffic(struct pcmon_box *box, u64 now)
 /* Credits a dormant source with no traffic up to this time, as far as its detector can tell. */
 static void credit_silence(const struct pcmon_plan *plan, unsigned int i, u64 until)
 {
-	const struct pcmon_demand *detector = pcmon_plan_demand(plan, plan->detectors[i]);
+	const struct pcmon_demand *detector = plan->detectors[i]->demand;
 	struct pcmon_tally *tally = &plan->sources[i]->tally;
 
 	if (until <= tally->settled_at)
@@ -103,7 +103,7 @@ static void update(struct pcmon_box *box, bool for_sample)
 
 static unsigned int slices_to_next_poll(const struct pcmon_plan *plan)
 {
-	if (plan->uses_free_running)
+	if (plan->polls_rarely)
 		return FREE_RUNNING_SLICES;
 	if (!plan->schedule.displaces)
 		return USUAL_SLICES;
@@ -120,11 +120,15 @@ static void set_next_poll(struct pcmon_box *box, u64 now, unsigned int jitter)
 
 void pcmon_on_demand_start(struct pcmon_box *box)
 {
+	unsigned int i;
+
 	if (!pcmon_has_on_demand(box)) {
 		box->free_running_tracked = false;
 		WRITE_ONCE(box->free_running_disagreed, false);
 		return;
 	}
+	for (i = 0; i < box->plan->schedule.demand_count; i++)
+		box->plan->sources[i]->demand = &box->plan->schedule.demands[i];
 	box->detector_slice = FIRST_SLICE_NS;
 	set_next_poll(box, ktime_get_ns(), 0);
 	if (box->plan->uses_free_running && !box->socket->sampler.offline)
@@ -152,8 +156,19 @@ void pcmon_on_demand_poll(struct pcmon_box *box, u64 now, unsigned int jitter)
 
 void pcmon_on_demand_sample(struct pcmon_box *box)
 {
+	/* Readers with one deadline share this work too. */
+	if (box->credited_at == box->sampled_at)
+		return;
+	box->credited_at = box->sampled_at;
+
 	/* A round is too long for the event that lends its counter to wait for the end of it. */
 	if (box->plan->schedule.displaces)
 		pcmon_box_settle(box);
 	update(box, true);
+
+	/* The sample has done a poll's work. */
+	if (box->plan->uses_free_running) {
+		box->detector_slice = PCMON_DETECTOR_SLICE_NS;
+		set_next_poll(box, box->sampled_at, 0);
+	}
 }

@@ -231,8 +231,10 @@ static void build_schedule(const struct pcmon_box *box, struct pcmon_plan *plan)
 		set_detector_claims(plan, PCMON_CLAIM_ON_DEMAND);
 		pcmon_schedule_build(&plan->schedule);
 		plan->uses_free_running = pcmon_free_running_suffices(box, plan);
-		if (plan->uses_free_running)
+		if (plan->uses_free_running) {
+			plan->polls_rarely = pcmon_free_running_can_attribute(plan);
 			return;
+		}
 		set_detector_claims(plan, PCMON_CLAIM_SPARE);
 	}
 	pcmon_schedule_build(&plan->schedule);

@@ -163,17 +163,27 @@ static void append_group(struct pcmon_schedule *schedule, const struct pcmon_gro
 	}
 }
 
+enum group_kind {
+	REGULAR,
+	REGULAR_WITH_SPARE, /* spare demands get the counters that no new regular one needs */
+	SPARE,
+};
+
 /* Appends groups around the fixed demands until each demand that fits has had a turn. */
 static void append_groups(struct pcmon_schedule *schedule, const struct pcmon_group *fixed,
-			  bool spare, unsigned int *count)
+			  enum group_kind kind)
 {
+	unsigned int *count = kind == SPARE ? &schedule->spare : &schedule->regular;
+
 	for (;;) {
 		struct draft draft = start_draft(fixed);
 		unsigned int turns;
 
-		fill(schedule, &draft, spare, 0);
+		fill(schedule, &draft, kind == SPARE, 0);
 		if (!draft.member_count)
 			return;
+		if (kind == REGULAR_WITH_SPARE)
+			fill(schedule, &draft, true, 0);
 		for (turns = 1; turns <= schedule->regular + schedule->spare; turns++)
 			fill(schedule, &draft, false, turns);
 		append_group(schedule, &draft.seated, count);
@@ -181,7 +191,8 @@ static void append_groups(struct pcmon_schedule *schedule, const struct pcmon_gr
 }
 
 /* Builds the regular groups around the pins. Returns how many demands got no turn. */
-static unsigned int pack(struct pcmon_schedule *schedule, const struct pcmon_group *pins)
+static unsigned int pack(struct pcmon_schedule *schedule, const struct pcmon_group *pins,
+			 enum group_kind kind)
 {
 	unsigned int i, unplaced = 0;
 	bool any_pin = false;
@@ -193,7 +204,7 @@ static unsigned int pack(struct pcmon_schedule *schedule, const struct pcmon_gro
 		schedule->demands[i].last_counter = schedule->demands[i].current_counter;
 		any_pin |= holds(pins, i);
 	}
-	append_groups(schedule, pins, false, &schedule->regular);
+	append_groups(schedule, pins, kind);
 	if (!schedule->regular && any_pin)
 		append_group(schedule, pins, &schedule->regular);
 	for (i = 0; i < schedule->demand_count; i++)
@@ -244,7 +255,7 @@ static unsigned int choose_pins(struct pcmon_schedule *schedule, unsigned int cl
 
 		if (merit < 0)
 			continue;
-		unplaced = pack(schedule, &pins);
+		unplaced = pack(schedule, &pins, REGULAR);
 		cost = unplaced << 16 | schedule->regular << 8 | (unsigned int)(0xff - merit);
 		if (cost < best_cost) {
 			best_cost = cost;
@@ -310,7 +321,7 @@ static struct pcmon_group add_slow_rotation(struct pcmon_schedule *schedule)
 		if (is_spare(&schedule->demands[i]) && !fits_beside(schedule, &fixed, i))
 			schedule->displaces =
 				displace(schedule, &fixed, schedule->demands[i].counters);
-	append_groups(schedule, &fixed, true, &schedule->spare);
+	append_groups(schedule, &fixed, SPARE);
 	if (!schedule->spare)
 		schedule->displaces = false;
 
@@ -318,6 +329,25 @@ static struct pcmon_group add_slow_rotation(struct pcmon_schedule *schedule)
 	if (schedule->spare && !schedule->displaces)
 		first = schedule->regular;
 	return find_steady(schedule, first, schedule->regular + schedule->spare);
+}
+
+/*
+ * Packs a box that rotates again, with the spare demands in the gaps, since more groups would make
+ * a round longer. Those that find no gap get spare groups. Returns the demands that are steady.
+ */
+static struct pcmon_group add_spare_to_rotation(struct pcmon_schedule *schedule)
+{
+	struct pcmon_group steady = find_steady(schedule, 0, schedule->regular);
+	unsigned int i = 0;
+
+	while (i < schedule->demand_count && !is_spare(&schedule->demands[i]))
+		i++;
+	if (i == schedule->demand_count)
+		return steady;
+	pack(schedule, &steady, REGULAR_WITH_SPARE);
+	steady = find_steady(schedule, 0, schedule->regular);
+	append_groups(schedule, &steady, SPARE);
+	return steady;
 }
 
 static enum pcmon_outcome outcome_of(const struct pcmon_schedule *schedule,
@@ -384,12 +414,11 @@ void pcmon_schedule_build(struct pcmon_schedule *schedule)
 	if (!schedule->pins_broken &&
 	    choose_pins(schedule, PCMON_CLAIM_PREFER_PINNED, &preferred) <= unplaced)
 		pins = preferred;
-	pack(schedule, &pins);
+	pack(schedule, &pins, REGULAR);
 
 	schedule->displaces = false;
 	if (pcmon_schedule_rotates(schedule)) {
-		steady = find_steady(schedule, 0, schedule->regular);
-		append_groups(schedule, &steady, true, &schedule->spare);
+		steady = add_spare_to_rotation(schedule);
 	} else {
 		steady = add_slow_rotation(schedule);
 	}

@@ -43,8 +43,7 @@ static const struct pcmon_event iio_events[] = {
 	IIO_IOMMU_EVENTS_FROM_SPR,
 	/* Intel names it an occupancy, but describes it as a count of allocations. */
 	{ IIO_OCCUPANCY(IIO_ALL_CLASSES, IIO_PARTS(1)), .rate_bits = PCMON_OCCUPANCY_RATE_BITS,
-	  .detector = &memory_requests,
-	  .flags = PCMON_METRIC_UNVERIFIED },
+	  .detector = &memory_requests, .flags = PCMON_METRIC_UNVERIFIED },
 	{ IIO_CLOCK },
 	{},
 };

@@ -14,16 +14,17 @@ SAMPLES = 60
 ACCESS_NS = 1000
 BUDGET_PERCENT = 5
 CALL_ACCESSES = 64
+BYTE_METRICS = "inbound_write,inbound_read,outbound_write,outbound_read"
 
 
 def _accesses_a_box(machine: str, kernel: str) -> tuple[int, float]:
-    """The stacks counted, and the accesses to each for a sample of `watch pcie`."""
+    """The stacks counted, and the accesses to each for a sample of the four byte metrics."""
     with closing(Guest(Boot(machine, kernel))) as guest:
         guest.run("modprobe pcmon; xeonsim devices | while read -r address rest; do "
                   "xeonsim flow $address inbound_write 1000000000; done")
         devices = len(guest.run("xeonsim devices").stdout.splitlines())
         *looks, last = guest.run(f"""
-            pcmctl watch pcie --format json --interval 0.3 --count {SAMPLES} >samples &
+            pcmctl watch pcie -m {BYTE_METRICS} -f json -i 0.3 -n {SAMPLES} >samples &
             while kill -0 $! 2>/dev/null; do xeonsim accesses; sleep 0.04; done
             wait $!; tail -n 1 samples""").stdout.splitlines()
     rows = json.loads(last)["rows"]
@@ -36,6 +37,19 @@ def _accesses_a_box(machine: str, kernel: str) -> tuple[int, float]:
     bursts = [sum(burst) for busy, burst in groupby(counts, bool) if busy]
     stacks = sum(row["scope"] == "stack" for row in rows)
     return stacks, min(bursts[1:-1]) / stacks
+
+
+def _link_use(machine: str, kernel: str) -> Figure:
+    """What it costs to look for peer traffic, which link use needs, on a stack that has none."""
+    with closing(Guest(Boot(machine, kernel, virtual_time=True))) as guest:
+        address = guest.run("xeonsim devices").stdout.split()[0]
+        guest.run(f"modprobe pcmon; xeonsim flow {address} inbound_write 1000000000")
+        with_link_use, without = (sum(map(int, guest.run(f"""
+            pcmctl watch pcie -d {address} {options} >/dev/null & sleep 3.5
+            xeonsim accesses >/dev/null; sleep 20; xeonsim accesses; kill $!""").stdout.split()))
+            for options in ("", "-m inbound_write,inbound_read,outbound_write"))
+    return Figure(f"Accesses a second, one stack of {machine}", with_link_use / 20,
+                  Peer("three metrics", without / 20))
 
 
 def _budget(machine: str, kernel: str) -> Iterator[Figure]:
@@ -62,5 +76,7 @@ def run(kernel: str) -> Iterator[Figure]:
         stacks, each = _accesses_a_box(machine, kernel)
         yield Figure(f"Accesses a sample and stack, of {stacks}", each,
                      Peer(f"of {few}", base), factor=1)
+    for machine in ("skx-1s", "icx-1s", "gnr-1s"):
+        yield _link_use(machine, kernel)
     for machine in ("skx-1s", "gnr-1s"):
         yield from _budget(machine, kernel)

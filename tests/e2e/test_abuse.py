@@ -17,7 +17,7 @@ MEMBER = f"setpriv --reuid user --regid user --groups {READERS}"
 COMMANDS = ["unknown", *(operation["name"] for operation in
                          yaml.safe_load((UAPI / "pcmon.yaml").read_text())["operations"]["list"])]
 FOR_ANYONE = {"get-info", "get-nodes", "get-metrics", "get-samplers"}
-FOR_ROOT = set(COMMANDS) - {"unknown", "sample", "end"}
+FOR_ROOT = set(COMMANDS) - {"unknown", "sample", "end", "link"}
 SENDERS = {"": FOR_ROOT, MEMBER: FOR_ROOT - {"reset"}, AS_USER: FOR_ANYONE}
 
 

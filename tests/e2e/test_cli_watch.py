@@ -64,7 +64,7 @@ def test_a_piped_table_appends_and_fits_100_columns(guest):
     assert sum(line.startswith("System") for line in lines) == 2
     assert re.search(r"device to +memory to +CPU to +device to.*\n +memory +device +device +CPU",
                      table)
-    assert re.search(rf"{NIC_PORT} +Gen4 x16 +2.00 GB/s +0 B/s +0 B/s +n/a +6.9%~ +0.0%\n"
+    assert re.search(rf"{NIC_PORT} +Gen4 x16 +2.00 GB/s +0 B/s +0 B/s +n/a +6.9%~ +0.0%~\n"
                      rf" +{NIC} eth0 Mellanox .*\(xeonsim_nic\)", table)
     assert re.search(rf"{DRIVE_PORT} .* 500 MB/s~", table)
     assert "~   estimated: it takes turns" in table
@@ -77,7 +77,7 @@ def test_a_terminal_is_redrawn_in_place(guest, rows, columns):
     assert "rates over 1 s" in screen[0]
     assert sum("rates over" in line for line in screen) == 1
     assert not any("more lines" in line for line in screen)
-    assert any(re.search(r"PCIe0 .* 2.00 GB/s .* 6.9%~ +0.0%$", line) for line in screen)
+    assert any(re.search(r"PCIe0 .* 2.00 GB/s .* 6.9%~ +0.0%~$", line) for line in screen)
     for name in ("eth0", "eth1", "nvme0", "nvme3"):
         assert sum(name in line for line in screen) == 1
 

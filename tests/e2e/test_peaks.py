@@ -103,7 +103,8 @@ def test_a_peak_outlives_the_loss_of_its_sample(guest):
 @pytest.mark.needs_speed
 def test_a_multiplexed_value_says_that_its_peak_may_be_missed(guest):
     alone, shared = devices(guest)[0].address, devices(guest)[-1].address
-    (sample,) = watch(guest, "-n 1 -i 500ms --resolution 1ms --threshold 1GB/s",
+    (sample,) = watch(guest, "-n 1 -i 500ms --resolution 1ms --threshold 1GB/s"
+                      " -m inbound_write,inbound_read",
                       f"xeonsim flow {shared} inbound_write 3000000000 100000 20000")
     assert cell(sample, alone, "inbound_write_peak")["status"] == "exact"
     peak = cell(sample, shared, "inbound_write_peak")

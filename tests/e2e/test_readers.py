@@ -71,7 +71,8 @@ def test_readers_at_one_short_interval_share_their_reads(guest):
             wait""").stdout.split()
 
     one = accesses(1)
-    assert int(one[0]) > 0 and one[1] == "0"
+    # Three stacks are silent, and two writes a sample show that each of them still runs.
+    assert int(one[0]) > 0 and int(one[1]) == 3 * 2 * 10
     assert accesses(8) == one
 
 

@@ -6,8 +6,7 @@ from collections import namedtuple
 
 import pytest
 
-from traffic import (devices, distinct_rates, flows, near, one_cpu, row_of, rows, samples,
-                     two_sockets, value)
+from traffic import devices, flows, near, one_cpu, row_of, rows, samples, two_sockets, value
 
 METRICS = ("inbound_write", "inbound_read", "outbound_write")
 SUFFIXES = {"": 1, "k": 1e3, "M": 1e6, "G": 1e9}
@@ -100,7 +99,9 @@ def assert_sums(sample, expected_rows, rates):
 def test_every_port_has_its_own_rate_on_its_own_row(guest):
     expected_rows = SERVERS[guest.boot.machine]
     guest.run(PREPARATIONS.get(guest.boot.machine, ""))
-    rates = distinct_rates([address for row in expected_rows for address in senders(row)], METRICS)
+    rates = {(address, metric): int(10**9 * 1.1**place * 0.97**column / len(senders(row)))
+             for place, row in enumerate(expected_rows) for address in senders(row)
+             for column, metric in enumerate(METRICS)}
     writes = sorted(rate_of(expected, rates, "inbound_write") for expected in expected_rows)
     assert all(higher > 1.02 * lower for lower, higher in zip(writes, writes[1:]))
 

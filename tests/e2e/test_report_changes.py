@@ -65,7 +65,7 @@ def test_unattributed_bytes_are_in_the_sums_of_a_report_and_of_pcm_iio(guest, tm
         pcmctl record -o run -i 2ms -t 2s
         echo 1 >/sys/bus/pci/rescan""")
     assert inbound_writes(guest.run("cat iio.csv").stdout) == pytest.approx(
-        {("PCIe3", "Part0"): 1e9, ("PCIe3", "Part2"): 5e9}, rel=0.01)
+        {("PCIe3", "Part0"): 1e9, ("PCIe3", "Part1"): 5e9}, rel=0.01)
     text = report(path)
     assert mean_of(text, "inbound_write") == pytest.approx(6e9, rel=0.02)
     assert mean_of(section(text, "unattributed:"), "inbound_write") == pytest.approx(5e9, rel=0.02)

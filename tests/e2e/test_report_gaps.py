@@ -55,9 +55,10 @@ def test_ten_bursts_on_a_shared_stack_are_ten_in_every_format(guest, tmp_path):
     mean = mean_of(text, "inbound_write")
     assert mean == pytest.approx(0.6e9, rel=0.1)
 
-    rates = [value(row_of(sample, DRIVE), "inbound_write")
-             for sample in parse(report(path, "-f", "json", "--to", "1.98s"))]
-    assert None not in rates and sum(rates) / 2000 == pytest.approx(mean, rel=0.01)
+    found = parse(report(path, "-f", "json", "--to", "1.98s"))
+    rates = [value(row_of(sample, DRIVE), "inbound_write") for sample in found]
+    moved = sum(rate * seconds(sample) for rate, sample in zip(rates, found))
+    assert moved / 2 == pytest.approx(mean, rel=0.01)
     lines = [line for line in csv.DictReader(report(path, "-f", "csv", "--to", "1.98s").split("\n"))
              if line["scope"] == "system"]
     assert [int(line["inbound_write"]) for line in lines] == rates

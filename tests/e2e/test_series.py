@@ -69,7 +69,7 @@ def test_a_chosen_drive_is_followed_when_it_returns(guest):
 @one_cpu("icx-1s")
 def test_the_only_port_of_a_stack_is_swapped_without_a_register_write(guest):
     for choice in ("", f"--device {DRIVE}"):
-        _, writes = guest.run(f"""modprobe pcmon; {WATCH} {choice} --count 2 >/dev/null &
+        _, writes = guest.run(f"""modprobe pcmon; {WATCH} {choice} -m inbound_write -n 2 >out &
             sleep 1.2; xeonsim accesses >/dev/null
             xeonsim remove {DRIVE}; sleep 0.1; xeonsim add {DRIVE}; sleep 0.1
             xeonsim accesses; wait""").stdout.split()

@@ -79,7 +79,7 @@ def test_without_any_clock_counts_are_believed_and_silence_is_marked(guest):
         assert outcome(cell(sample, idle, "inbound_write")) == ("disturbed", 0)
         assert outcome(system(sample, "inbound_write")) == ("disturbed", near(RATE))
         assert BLAME not in reasons(sample)
-    assert "stands still" in guest.run("pcmctl doctor", check=False).stdout
+    assert "stands still" in " ".join(guest.run("pcmctl doctor", check=False).stdout.split())
 
     # A reset rules a freeze out.
     (sample,) = samples(guest.run(f"pcmctl reset >/dev/null; {WATCH} -n 1").stdout)

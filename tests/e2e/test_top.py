@@ -50,7 +50,7 @@ def is_restored(tmux):
 def test_figures_are_the_injected_traffic(guest):
     first = devices(guest)[0].address
     guest.run(f"xeonsim flow {first} iotlb_miss 250000; xeonsim memory 0 20000000000 5000000000")
-    screen = start(guest).settles_on("to host  6.00 GB/s ")
+    screen = start(guest).settles_on(" 9.00 GB/s", " 90.0%~", " 70.0%~")
     third = {"skx-1s": "nvme0", "icx-1s-nvme": "eth1"}[guest.boot.machine]
     assert names(screen)[1:3] == [third, "eth0"]
     # Neither the misses nor the outbound bytes may turn these into estimates.

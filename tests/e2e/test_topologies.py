@@ -151,7 +151,7 @@ def test_other_ports_lose_nothing_while_devices_come_and_go(guest, leaving, comi
               f"xeonsim add {coming}\n"
               + flows({key: rate for key, rate in rates.items() if key[0] == coming}) + "sleep 1.2")
     *found, total = watch(guest, "-i 0.5 -- sh -e /tmp/change",
-                          flows(rates) + f"xeonsim remove {coming}")
+                          flows(rates) + f"xeonsim remove {coming}; sleep 0.1")
     assert_rows(found[0], [one for one in everything if one.address != coming], rates)
     assert_rows(found[-1], [one for one in everything if one.address != leaving], rates)
     assert not any(sample["lost"] for sample in found)

@@ -14,7 +14,7 @@ FUZZ_SOURCES := $(filter-out $(addprefix user/lib/,regions.c region_file.c regio
 		$(wildcard $(addprefix user/pcmctl/,events/*.c formats/*.c recording/*.c \
 		regions/*.c report/*.c core/*.c views/*.c))) \
 	$(addprefix user/pcmctl/,cli.c devices.c filter.c frame.c options.c parse.c text.c writer.c \
-		view.c commands/report.c selftest/statistics.c serve/body.c serve/request.c \
+		unmapped.c view.c commands/report.c selftest/statistics.c serve/body.c serve/request.c \
 		$(addprefix serve/sensor_,history.c json.c measures.c prometheus.c site.c))
 FUZZ_OBJECTS := $(patsubst %.c,$(FUZZ)/%.o,$(FUZZ_SOURCES))
 

@@ -78,7 +78,7 @@ static void lay_out(size_t ports)
 		row->device_count = 1;
 		row->devices = allocate(1, sizeof(struct device));
 		row->devices[0] =
-			(struct device){ "0000:18:00.0", format_string("A \"NIC\", <b>"),
+			(struct device){ "0000:18:00.0", 0, format_string("A \"NIC\", <b>"),
 					 format_string("eth0 mlx5_0"), format_string("mlx5") };
 		for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
 			cell_enable(&row->cells[i]);

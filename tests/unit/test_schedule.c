@@ -169,6 +169,19 @@ Test(schedule, on_a_box_that_rotates_spare_demands_cost_no_steady_counter)
 	cr_assert_eq(spare_turns, 10);
 }
 
+Test(schedule, spare_demands_fill_the_gaps_of_a_round_before_they_lengthen_it)
+{
+	struct box box = {};
+
+	want(&box, 8, LOW, PCMON_CLAIM_SHARED);
+	want(&box, 4, HIGH, PCMON_CLAIM_SHARED);
+	want(&box, 4, ANY, PCMON_CLAIM_SPARE);
+	cr_assert_eq(build(&box)->regular, 4);
+	cr_assert_eq(box.schedule.spare, 0);
+	for (unsigned int i = 0; i < 16; i++)
+		cr_assert_eq(box.demands[i].turns, 1);
+}
+
 Test(schedule, each_group_is_equally_likely_in_each_place_of_a_round)
 {
 	unsigned int seen[4][4] = {};

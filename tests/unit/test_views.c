@@ -325,7 +325,7 @@ Test(views, pcm_iio_has_a_zero_only_where_one_was_measured)
 
 	series[0].now.estimate = 8;
 	assert_parts(render(false), "IIO Stack 5 - PCIe0",
-		     (const char *[]){ ",", "50,", "0,", "," });
+		     (const char *[]){ "4,", "50,", "0,", "," });
 }
 
 Test(views, pcm_numbers_step_up_past_four_digits)

@@ -66,7 +66,7 @@ def _base(archive: Archive) -> None:
 
 def _programs(archive: Archive) -> None:
     """pcmctl, the examples, the model's command and the tools beside this file."""
-    call("make", JOBS, "guest-programs", f"BUILD={BUILD}/programs")
+    call("make", "--silent", JOBS, "guest-programs", f"BUILD={BUILD}/programs")
     built = [path for path in sorted(BUILD.glob("programs/bin/*")) if os.access(path, os.X_OK)]
     archive.programs("/usr/bin", built, BUILD / "programs/lib")
     archive.programs("/usr/libexec/pcmon", [BUILD / "programs/libexec/pcmon/pcmctl-serve"],
@@ -101,7 +101,7 @@ def _modules(archive: Archive, kernel: debian_packages.Kernel) -> None:
         _stage_debian_modules(kernel, stage)
         listed.write_text(wanted)
     for name, target in (("pcmon", "module"), ("xeonsim", "xeonsim-module")):
-        call("make", JOBS, target, f"KDIR={kernel.kdir}", f"MODULE_BUILD={build / name}")
+        call("make", "--silent", JOBS, target, f"KDIR={kernel.kdir}", f"MODULE_BUILD={build / name}")
         call("objcopy", "--strip-debug", build / name / f"{name}.ko", stage / f"{name}.ko")
     call("depmod", "--basedir", build / "root", kernel.release)
     for path in (*stage.glob("*.ko"), *stage.glob("modules.*.bin"), stage / "modules.dep"):

@@ -19,7 +19,7 @@ ORIGIN_NS = 5000 * 10**9
 def pcmctl() -> Path:
     """Every test that runs it on the host gets it here, lest two workers build it at once."""
     with locked(BUILD / "host.lock"):
-        call("make", JOBS, "user", "build/host/synthesize")
+        call("make", "--silent", JOBS, "user", "build/host/synthesize")
     return BUILD / "bin/pcmctl"
 
 

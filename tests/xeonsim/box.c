@@ -129,12 +129,11 @@ static void set_running(const struct sim_box *box, struct sim_counter *counter, 
 	counter->running = running;
 }
 
+/* Whether a control with the event's code has the masks that it needs. */
 static bool selects(const struct sim_control_layout *layout, u64 control,
 		    const struct sim_event *event)
 {
-	u64 code = field(control, CONTROL_EVENT) | field(control, layout->ninth_bit) << 8;
-
-	return event->code == code && !(control & layout->unmodelled) &&
+	return !(control & layout->unmodelled) &&
 	       !(event->umask & ~field(control, CONTROL_UMASK)) &&
 	       !(event->classes & ~field(control, layout->classes));
 }
@@ -143,8 +142,11 @@ static bool selects(const struct sim_control_layout *layout, u64 control,
 static void decode(const struct sim_box_type *type, unsigned int index, struct sim_counter *counter)
 {
 	const struct sim_control_layout *layout = type->control;
+	u64 code = field(counter->control, CONTROL_EVENT);
 	unsigned int i;
 
+	if (layout)
+		code |= field(counter->control, layout->ninth_bit) << 8;
 	counter->events = 0;
 	counter->umask = field(counter->control, CONTROL_UMASK);
 	counter->parts = layout ? field(counter->control, layout->parts) : BIT(index);
@@ -153,7 +155,7 @@ static void decode(const struct sim_box_type *type, unsigned int index, struct s
 	for (i = 0; type->events[i].bytes || type->events[i].traffic == SIM_CLOCK; i++) {
 		const struct sim_event *event = &type->events[i];
 
-		if (layout ? selects(layout, counter->control, event) :
+		if (layout ? event->code == code && selects(layout, counter->control, event) :
 			     !event->channels || event->channels & counter->parts)
 			counter->events |= BIT_ULL(i);
 	}

@@ -35,8 +35,8 @@ static u32 selected_parts(const struct sim_counter *counter, const struct sim_ev
 	}
 }
 
-static u64 seen_of_device(const struct sim_device *device, const struct sim_counter *counter,
-			  const struct sim_event *event)
+static noinline u64 seen_of_device(const struct sim_device *device,
+				   const struct sim_counter *counter, const struct sim_event *event)
 {
 	u64 total =
 		sim_flow_total(&device->flows[event->traffic], device->socket->now) / event->bytes;
@@ -66,7 +66,12 @@ u64 sim_iio_seen(const struct sim_box *box, const struct sim_counter *counter,
 
 	if (needed_parts(box, event) & ~counter->parts)
 		return 0;
-	list_for_each_entry(device, &box->socket->stacks[box->id].devices, on_stack)
-		total += seen_of_device(device, counter, event);
+	list_for_each_entry(device, &box->socket->stacks[box->id].devices, on_stack) {
+		const struct sim_flow *flow = &device->flows[event->traffic];
+
+		/* The model's time counts against the module's budget, and most flows never start. */
+		if (flow->rate || flow->earlier)
+			total += seen_of_device(device, counter, event);
+	}
 	return total;
 }

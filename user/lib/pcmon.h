@@ -276,9 +276,9 @@ int pcmon_subscription_set_split(struct pcmon_subscription *subscription, bool s
  * and then with each change, before it gives the samples that the change affects. @change is valid
  * during the call. The handler must not use the subscription.
  */
-typedef void pcmon_link_handler(void *context, const struct pcmon_link_change *change);
+typedef void (*pcmon_link_handler)(void *context, const struct pcmon_link_change *change);
 int pcmon_subscription_watch_links(struct pcmon_subscription *subscription,
-				   pcmon_link_handler *handler, void *context);
+				   pcmon_link_handler handler, void *context);
 /*
  * Lets samples wait up to @latency_ns, to travel together; they are still read one by one. An
  * interval under 1 ms needs this, and that every request is PCMON_MODE_PINNED.

@@ -19,7 +19,7 @@ struct pcmon_subscription {
 	/* These join the request when it is sent, so that a later call can replace them. */
 	uint64_t batch_ns, resolution_ns;
 	bool split;
-	pcmon_link_handler *link_handler;
+	pcmon_link_handler link_handler;
 	void *link_context;
 	struct pcmon_threshold *thresholds;
 	size_t threshold_count;
@@ -158,7 +158,7 @@ int pcmon_subscription_set_split(struct pcmon_subscription *subscription, bool s
 }
 
 int pcmon_subscription_watch_links(struct pcmon_subscription *subscription,
-				   pcmon_link_handler *handler, void *context)
+				   pcmon_link_handler handler, void *context)
 {
 	int error = check_started(subscription, false);
 

@@ -61,8 +61,7 @@ static const char *why_uncounted(const struct pcmon_series *series,
 				 const struct pcmon_figures *step)
 {
 	bool current = step->wanted_ns || !series->now.counted_ns ||
-		       series->reason == PCMON_REASON_OFFLINE ||
-		       series->reason == PCMON_REASON_NOT_SCHEDULED;
+		       series->reason == PCMON_REASON_OFFLINE;
 
 	if (series->reason && current)
 		return pcmon_reason_text(series->reason);

@@ -203,6 +203,7 @@ static void plan_request(struct plan *plan, size_t index)
 	if (!recipe->metric) {
 		pcmon_value_degrade(&recipe->missing, PCMON_STATUS_UNAVAILABLE,
 				    "this CPU has no counter for it");
+		recipe->missing.flags = VALUE_LACKING;
 	} else if ((recipe->metric->flags & PCMON_METRIC_CONTENDS) && !recipe->insists) {
 		pcmon_value_degrade(
 			&recipe->missing, PCMON_STATUS_UNAVAILABLE,

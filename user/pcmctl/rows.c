@@ -294,7 +294,7 @@ static void keep_chosen_bytes(const struct frame *frame, const struct binding *b
 
 /*
  * Unattributed inputs are nearly always idle. While they are measured to be, even by multiplexing,
- * they do not lower the status of the sums. Returns their term.
+ * they have no row and do not lower the status of the sums. Returns their term.
  */
 static struct pcmon_value unattributed_term(const struct pcmon_series *series,
 					    struct binding *binding,
@@ -351,6 +351,21 @@ static void add_series(const struct rows *rows, const struct pcmon_series *serie
 	}
 	for (struct row *row = binding->sum; row; row = summing_row(binding, row))
 		pcmon_value_add(&row->cells[binding->field].value, term);
+}
+
+/* Once an unattributed row is shown, even its zeros are terms of the sums. */
+static void add_unattributed_statuses(const struct rows *rows, size_t series_count)
+{
+	for (const struct binding *binding = rows->bindings;
+	     binding < rows->bindings + series_count; binding++) {
+		const struct pcmon_value *term = &binding->row->cells[binding->field].value;
+
+		if (!(binding->row->flags & ROW_UNATTRIBUTED) || !binding->row->shown ||
+		    term->status != PCMON_STATUS_ESTIMATED || term->value != 0)
+			continue;
+		for (struct row *row = binding->sum; row; row = summing_row(binding, row))
+			pcmon_value_add(&row->cells[binding->field].value, term);
+	}
 }
 
 /* A device is on its row from the sample in which it came until the one in which it went. */
@@ -435,6 +450,7 @@ void rows_fill(struct rows *rows, const struct pcmon_sample *sample, bool totals
 
 	for (size_t i = 0; i < sample->series_count; i++)
 		add_series(rows, sample->series[i], &rows->bindings[i]);
+	add_unattributed_statuses(rows, sample->series_count);
 	for (size_t i = 0; i < plan->view_count; i++)
 		if (plan->views[i]->source)
 			plan->views[i]->source->fill(rows->sources[i], frame);

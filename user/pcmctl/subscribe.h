@@ -10,7 +10,7 @@ struct order {
 	const struct plan *plan;
 	const struct node_selection *selection;
 	const struct ports *ports;
-	pcmon_link_handler *link_handler; /* NULL if links do not matter */
+	pcmon_link_handler link_handler; /* NULL if links do not matter */
 	void *context; /* for that */
 	bool holds_pins; /* subscribe()'s own: a column that prefers a counter must have one */
 };

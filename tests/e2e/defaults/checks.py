@@ -57,7 +57,8 @@ def completeness(oracle, sample, places):
 def exactness(oracle, sample):
     """A port that has its stack to itself keeps its exact inbound bytes while nothing happens."""
     timeline = oracle.timeline
-    if any(reader.pins or reader.multiplexes for reader in timeline.readers(0, sample.window.end)):
+    readers = timeline.readers(0, sample.window.end + sample.window.end_doubt)
+    if any(reader.pins or reader.multiplexes for reader in readers):
         return
     for place, metric, cell in _cells(sample):
         if place.scope != "port" or metric not in INBOUND or cell.status == "exact":

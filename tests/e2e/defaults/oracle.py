@@ -14,6 +14,7 @@ from .scenario import TO_DEVICE, TO_HOST
 ROUND_S = 0.02  # the pcie view has up to 8 turns a round, which the budget may lengthen
 CROWDED_ROUND_S = 0.1  # the iio view has about five times as many events
 NOTICE_S = 0.35  # peer and unattributed traffic is looked for about four times a second
+BORROWED_S = 0.03  # on Granite Rapids, the counter of outbound_read is lent for that search
 LINK_POLL_S = 1  # a link is read at least once a second
 PINNED_S = 0.6  # for as long as a scenario's pinning reader keeps the counters
 
@@ -140,6 +141,8 @@ class Oracle:
         """While Linux lists nothing below a port, its bytes need only be in the sums above it."""
         rate = self.timeline.rate(port, metric)
         blind_s = NOTICE_S if port in self._hidden or metric.startswith("peer") else 0
+        if metric == "outbound_read" and self.timeline.layout.family == "gnr":
+            blind_s = max(blind_s, BORROWED_S)
         if place.scope == "unattributed":
             unlisted = combine(lambda listed: not listed, self.timeline.listed(port))
             return Term(Curve(), _times(rate, unlisted), blind_s)

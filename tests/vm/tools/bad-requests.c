@@ -10,7 +10,7 @@
 #include "family.h"
 
 #define PICK(array) ((array)[below(COUNT_OF(array))])
-#define LAST_COMMAND PCMON_CMD_RESET
+#define LAST_COMMAND PCMON_CMD_LINK
 #define MOST_OWNED 3
 #define MS 1000000ULL
 

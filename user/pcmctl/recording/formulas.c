@@ -110,11 +110,11 @@ void formulas_init(struct formulas *formulas, const struct frame *frame)
 }
 
 /* As in a live sample, idle unattributed inputs stay out of the sums unless they are all there is. */
-static bool is_summed(const struct frame *frame, size_t position, size_t field)
+static bool is_summed(const struct frame *frame, size_t position)
 {
 	const struct row *row = frame->rows[position];
 
-	if (!(row->flags & ROW_UNATTRIBUTED) || row->cells[field].value.value > 0)
+	if (!(row->flags & ROW_UNATTRIBUTED) || row->shown)
 		return true;
 	for (size_t i = 0; i < frame->row_count; i++)
 		if (i != position && frame->rows[i]->parent == row->parent)
@@ -166,8 +166,7 @@ static void compute_sums(const struct formulas *formulas, const struct frame *fr
 		}
 	}
 	for (size_t row = 0; any && row < frame->row_count; row++)
-		if (formulas->counted[cell_index(frame, row, field)] &&
-		    is_summed(frame, row, field))
+		if (formulas->counted[cell_index(frame, row, field)] && is_summed(frame, row))
 			add_to_sums_above(formulas, frame, row, field, changed);
 }
 

@@ -12,7 +12,7 @@ void on_demand_close(struct on_demand *reader)
 		reader->totals->on_demand = false;
 	pcmon_subscription_free(reader->subscription);
 	free(reader->fields);
-	*reader = (struct on_demand){ 0 };
+	memset(reader, 0, sizeof(*reader));
 }
 
 static void give_up(struct on_demand *reader)

@@ -20,7 +20,9 @@ enum {
 
 static bool was_not_looked_for(const struct pcmon_value *bytes)
 {
-	return bytes->status == PCMON_STATUS_UNAVAILABLE &&
+	if (bytes->status != PCMON_STATUS_UNAVAILABLE)
+		return false;
+	return (bytes->flags & VALUE_LACKING) ||
 	       strcmp(bytes->reason, pcmon_reason_text(PCMON_REASON_NOT_SCHEDULED)) == 0;
 }
 
@@ -98,8 +100,9 @@ static void derive_share(const struct derivation *from, struct pcmon_value *shar
 		add_peer_bytes(share, from->inputs[i]);
 	if (twice > 0) {
 		share->value -= twice;
-		pcmon_value_degrade(share, PCMON_STATUS_ESTIMATED,
-				    "the outbound bytes are taken to include those of other devices");
+		pcmon_value_degrade(
+			share, PCMON_STATUS_ESTIMATED,
+			"the outbound bytes are taken to include those of other devices");
 	}
 	if (may_be_of_another_port(from))
 		pcmon_value_degrade(
