@@ -7,12 +7,13 @@ LIBEXECDIR ?= $(PREFIX)/libexec
 INCLUDEDIR ?= $(PREFIX)/include
 PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O2 -g
-WERROR ?= -Werror
+# CI sets WERROR=-Werror. By default a newer compiler's warnings do not stop the build.
+WERROR ?=
 
 comma := ,
 SONAME := libpcmon.so.1
 LIBRARY := $(BUILD)/lib/$(SONAME)
-LIB_SOURCES := $(wildcard user/lib/*.c)
+LIB_SOURCES := $(wildcard user/lib/*.c user/lib/*/*.c)
 # pcmctl-serve is a program of its own, so that only it loads the HTTP and TLS libraries.
 SERVE_SOURCES := $(wildcard user/pcmctl/serve/*.c)
 PCMCTL_SOURCES := $(filter-out $(SERVE_SOURCES),$(wildcard user/pcmctl/*.c user/pcmctl/*/*.c))
@@ -34,17 +35,8 @@ USER_CPPFLAGS := -std=gnu11 -D_GNU_SOURCE -DPCMON_VERSION='"$(VERSION)"' \
 USER_CPPFLAGS += -fno-math-errno
 USER_WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes $(WERROR)
 LIB_LIBS := $(call pkg_config,--libs,$(LIB_NEEDS))
-# Few runs read JSON. Linked statically where that is possible, jansson costs the others nothing.
-JANSSON ?= $(or $(wildcard $(call pkg_config,--variable=libdir,jansson)/libjansson.a),-ljansson)
-PCMCTL_LIBS := $(patsubst -ljansson,$(JANSSON),$(call pkg_config,--libs,$(PCMCTL_NEEDS))) \
-	-Wl,--as-needed -lm
-# Likewise, only top draws a screen.
-NCURSES_LIBS := $(call pkg_config,--libs,ncursesw)
-NCURSES_ARCHIVE := $(wildcard $(call pkg_config,--variable=libdir,ncursesw)/libncursesw.a)
-NCURSES ?= $(if $(NCURSES_ARCHIVE),-Wl$(comma)-Bstatic $(NCURSES_LIBS) -Wl$(comma)-Bdynamic -ldl,$(NCURSES_LIBS))
-PCMCTL_LIBS := $(filter-out $(NCURSES_LIBS),$(PCMCTL_LIBS)) $(NCURSES)
 # libcsv has no pkg-config file.
-PCMCTL_LIBS += -lcsv
+PCMCTL_LIBS := -Wl,--as-needed $(call pkg_config,--libs,$(PCMCTL_NEEDS)) -lcsv -lm
 SERVE_LIBS := $(call pkg_config,--libs,$(SERVE_NEEDS))
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
