@@ -14,18 +14,20 @@ BUILD ?= build
 MODULE_BUILD ?= $(BUILD)/module
 
 MODULE_SOURCES := Kbuild dkms.conf include/uapi/linux/pcmon.h \
-	$(wildcard kmod/*.[ch] kmod/cpu/*.[ch])
+	$(wildcard cpudb/*.[ch] kmod/*.[ch] kmod/*/*.[ch] kmod/*/*/*.[ch])
 
 .PHONY: all module install install-module clean
 all: module user
 install: install-module install-user
 
-# Kbuild writes its objects beside the sources, so it works on a tree of links.
+# Kbuild writes its objects beside the sources, so it works on a tree of links. Links to
+# files that have gone are deleted, since Kbuild compiles every source that it finds.
 module:
 	@test -f $(KDIR)/Makefile || { \
 		echo "No kernel headers in $(KDIR): install them (Debian: linux-headers-$$(uname -r))" \
 			"or set KDIR." >&2; exit 1; }
 	@mkdir -p $(addprefix $(MODULE_BUILD)/,$(sort $(dir $(MODULE_SOURCES))))
+	@find $(MODULE_BUILD) -xtype l -delete
 	@for file in $(MODULE_SOURCES); do \
 		test $$file -ef $(MODULE_BUILD)/$$file || ln -sfr $$file $(MODULE_BUILD)/$$file; done
 	$(MAKE) -C $(KDIR) M=$(abspath $(MODULE_BUILD)) modules

@@ -8,11 +8,11 @@
 #include <linux/topology.h>
 
 #include "hotplug.h"
-#include "machine.h"
-#include "perf_cpu.h"
-#include "plan.h"
-#include "subscription.h"
-#include "topology.h"
+#include "hw/machine.h"
+#include "hw/perf_cpu.h"
+#include "sampler/box_schedule.h"
+#include "subscription/subscription.h"
+#include "topology/topology.h"
 
 /* A card's functions appear one by one. */
 #define SETTLE_JIFFIES msecs_to_jiffies(20)

@@ -4,8 +4,8 @@
 #include <linux/module.h>
 
 #include "hotplug.h"
-#include "machine.h"
-#include "netlink.h"
+#include "hw/machine.h"
+#include "netlink/family.h"
 
 static int __init pcmon_init(void)
 {

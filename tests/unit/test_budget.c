@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <criterion/criterion.h>
 
-#include "budget.h"
+#include "math/budget.h"
 
 #define US UINT64_C(1000)
 #define MS (1000 * US)

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "fixtures.h"
-#include "peak.h"
+#include "math/peak.h"
 
 #define MS UINT64_C(1000000)
 

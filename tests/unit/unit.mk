@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # make test-unit [UNIT_ARGS='--filter "stream/*"']: Criterion, under ASan and UBSan.
 
-UNIT_SOURCES := $(wildcard tests/unit/*.c kmod/budget.c kmod/schedule.c kmod/tally.c) $(LIB_SOURCES) \
+UNIT_SOURCES := $(wildcard tests/unit/*.c kmod/math/*.c) $(LIB_SOURCES) \
 	$(filter-out %/main.c,$(PCMCTL_SOURCES) $(SERVE_SOURCES))
 UNIT_OBJECTS := $(patsubst %.c,$(BUILD)/unit/%.o,$(UNIT_SOURCES))
 UNIT_CPPFLAGS := -Ikmod

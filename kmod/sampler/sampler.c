@@ -1,0 +1,218 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include <linux/moduleparam.h>
+#include <linux/smp.h>
+#include <linux/timekeeping.h>
+
+#include "hw/machine.h"
+
+/* A hard timer also on PREEMPT_RT, where a soft one could be preempted between two registers. */
+#define TIMER_MODE HRTIMER_MODE_ABS_PINNED_HARD
+
+/* How long one timer call may go on with interrupts off. A step that has begun is finished. */
+#define CALL_NS (100 * NSEC_PER_USEC)
+
+/* Charged for the interrupt's entry and exit, which the timer cannot time. */
+#define WAKE_NS (2 * NSEC_PER_USEC)
+
+#define SHARE_EVERY_NS (2 * NSEC_PER_MSEC)
+
+unsigned int pcmon_budget_percent = PCMON_BUDGET_DEFAULT_PERCENT;
+
+static int set_budget(const char *text, const struct kernel_param *param)
+{
+	unsigned int percent;
+	int err = kstrtouint(text, 10, &percent);
+
+	if (err)
+		return err;
+	if (percent < 1 || percent > PCMON_BUDGET_MAX_PERCENT)
+		return -ERANGE;
+	WRITE_ONCE(pcmon_budget_percent, percent);
+	return 0;
+}
+
+static const struct kernel_param_ops budget_ops = { .set = set_budget, .get = param_get_uint };
+module_param_cb(budget_percent, &budget_ops, &pcmon_budget_percent, 0644);
+MODULE_PARM_DESC(budget_percent, "Share of one CPU a socket for sampling, 1 to 50 (default 5)");
+
+/* The first job that is due. Each goes to the back after a step, so a long pass starves no other. */
+static struct pcmon_job *due_job(struct pcmon_sampler *sampler, u64 now)
+{
+	struct pcmon_job *job;
+
+	list_for_each_entry(job, &sampler->jobs, list)
+		if (job->due <= now)
+			return job;
+	return NULL;
+}
+
+static u64 next_expiry(struct pcmon_sampler *sampler)
+{
+	struct pcmon_job *job;
+	u64 due = PCMON_NEVER;
+
+	list_for_each_entry(job, &sampler->jobs, list)
+		due = min(due, job->due);
+	return max(due, sampler->not_before);
+}
+
+static void share_budget(struct pcmon_sampler *sampler, unsigned int percent)
+{
+	unsigned int count = 0;
+	struct pcmon_job *job;
+
+	list_for_each_entry(job, &sampler->jobs, list)
+		if (count < ARRAY_SIZE(sampler->loads))
+			sampler->loads[count++] = &job->load;
+	pcmon_budget_share(sampler->loads, count, percent);
+}
+
+/* Runs what is due, within the limits of one call. Returns the time at which it stopped. */
+static u64 run_jobs(struct pcmon_sampler *sampler, u64 start)
+{
+	u64 first_access = sampler->stats.accesses, wake = WAKE_NS, now = start;
+	struct pcmon_job *job;
+
+	if (now >= sampler->pulse.due && sampler->pulse.wanted) {
+		pcmon_pulse_renew(sampler, now);
+		now = ktime_get_ns();
+	}
+	while (now - start < CALL_NS && (job = due_job(sampler, now))) {
+		const struct pcmon_box *box = job->ops->peek(job);
+		u64 accesses = sampler->stats.accesses - first_access, before = now;
+		bool finished;
+
+		if (box && accesses + pcmon_box_most_accesses(box) > PCMON_CALL_ACCESSES)
+			break;
+		finished = job->ops->step(job, now);
+		now = ktime_get_ns();
+		job->spent += min_t(u64, now - before, PCMON_LONGEST_CHARGE_NS) + wake;
+		wake = 0;
+		if (finished) {
+			pcmon_load_measure(&job->load, job->spent);
+			job->spent = 0;
+		}
+		list_move_tail(&job->list, &sampler->jobs);
+	}
+	return now;
+}
+
+/* Hard interrupt context. */
+static enum hrtimer_restart tick(struct hrtimer *timer)
+{
+	struct pcmon_sampler *sampler = container_of(timer, struct pcmon_sampler, timer);
+	unsigned int percent = READ_ONCE(pcmon_budget_percent);
+	struct pcmon_sampler_stats *stats = &sampler->stats;
+	u64 first_access = stats->accesses;
+	u64 start = ktime_get_ns(), end;
+
+	if (start - sampler->shared_at >= SHARE_EVERY_NS) {
+		sampler->shared_at = start;
+		share_budget(sampler, percent);
+	}
+	end = run_jobs(sampler, start);
+
+	stats->calls++;
+	stats->busy_ns += end - start;
+	stats->longest_call_ns = max(stats->longest_call_ns, end - start);
+	stats->most_accesses = max_t(u32, stats->most_accesses, stats->accesses - first_access);
+	sampler->not_before =
+		pcmon_budget_charge(&sampler->paid_until, end, end - start + WAKE_NS, percent);
+	hrtimer_set_expires(timer, next_expiry(sampler));
+	return HRTIMER_RESTART;
+}
+
+/* On the sampler's CPU, since a pinned timer stays where it is started. */
+static void set_timer(void *data)
+{
+	struct pcmon_sampler *sampler = data;
+
+	if (!list_empty(&sampler->jobs)) {
+		sampler->active_since = sampler->active_since ?: ktime_get_ns();
+		hrtimer_start(&sampler->timer, next_expiry(sampler), TIMER_MODE);
+	} else if (sampler->active_since) {
+		hrtimer_try_to_cancel(&sampler->timer);
+		sampler->stats.active_ns += ktime_get_ns() - sampler->active_since;
+		sampler->active_since = 0;
+	}
+}
+
+void pcmon_job_init(struct pcmon_job *job, const struct pcmon_job_ops *ops, u64 interval)
+{
+	*job = (struct pcmon_job){
+		.ops = ops,
+		.due = PCMON_NEVER,
+		.load = { .interval = interval, .least_period = interval },
+	};
+	INIT_LIST_HEAD(&job->list);
+}
+
+/* Starts a job or moves its deadline; PCMON_NEVER stops it. */
+void pcmon_sampler_set_job(struct pcmon_sampler *sampler, struct pcmon_job *job, u64 due)
+{
+	job->due = due;
+	if (due == PCMON_NEVER)
+		list_del_init(&job->list);
+	else if (list_empty(&job->list))
+		list_add_tail(&job->list, &sampler->jobs);
+	set_timer(sampler);
+}
+
+/* Runs a function on the sampler's CPU with interrupts off, and waits for it. */
+void pcmon_sampler_call(struct pcmon_sampler *sampler, void (*function)(void *), void *data)
+{
+	lockdep_assert_held(&pcmon_machine.lock); /* which keeps that CPU online */
+	WARN_ON_ONCE(smp_call_function_single(sampler->cpu, function, data, true));
+}
+
+void pcmon_sampler_pause(struct pcmon_sampler *sampler)
+{
+	hrtimer_cancel(&sampler->timer);
+}
+
+void pcmon_sampler_resume(struct pcmon_sampler *sampler, unsigned int cpu, bool offline)
+{
+	sampler->cpu = cpu;
+	sampler->offline = offline;
+	pcmon_sampler_call(sampler, set_timer, sampler);
+}
+
+struct stats_call {
+	struct pcmon_sampler *sampler;
+	struct pcmon_sampler_stats stats;
+};
+
+static void copy_stats(void *data)
+{
+	struct stats_call *call = data;
+	struct pcmon_sampler *sampler = call->sampler;
+
+	call->stats = sampler->stats;
+	call->stats.running = hrtimer_active(&sampler->timer);
+	if (sampler->active_since)
+		call->stats.active_ns += ktime_get_ns() - sampler->active_since;
+	if (sampler->rotation.job.due != PCMON_NEVER)
+		call->stats.slice_ns = sampler->rotation.job.load.least_period;
+}
+
+struct pcmon_sampler_stats pcmon_sampler_stats(struct pcmon_sampler *sampler)
+{
+	struct stats_call call = { .sampler = sampler };
+
+	/* Anyone may ask, and the CPU may be isolated. */
+	if (!sampler->active_since)
+		return sampler->stats;
+	pcmon_sampler_call(sampler, copy_stats, &call);
+	return call.stats;
+}
+
+void pcmon_sampler_init(struct pcmon_sampler *sampler)
+{
+	sampler->cpu = nr_cpu_ids;
+	sampler->offline = true;
+	INIT_LIST_HEAD(&sampler->jobs);
+	INIT_LIST_HEAD(&sampler->boxes);
+	hrtimer_setup(&sampler->timer, tick, CLOCK_MONOTONIC, TIMER_MODE);
+	pcmon_tours_init(sampler);
+}
