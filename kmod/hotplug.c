@@ -8,9 +8,10 @@
 #include <linux/topology.h>
 
 #include "hotplug.h"
-#include "hw/machine.h"
+#include "hw/box_update.h"
 #include "hw/perf_cpu.h"
-#include "sampler/box_schedule.h"
+#include "hw/probe.h"
+#include "sampler/box_job.h"
 #include "subscription/subscription.h"
 #include "topology/topology.h"
 
@@ -28,7 +29,9 @@ static int refresh(void)
 	int err;
 
 	mutex_lock(&pcmon_machine.lock);
-	err = pcmon_machine_probe() ?: pcmon_topology_rescan();
+	err = pcmon_machine_probe();
+	if (!err)
+		err = pcmon_topology_rescan();
 	pcmon_subscriptions_follow_topology();
 	mutex_unlock(&pcmon_machine.lock);
 	return err;
@@ -56,7 +59,7 @@ static unsigned int cpu_merit(const struct pcmon_socket *socket, unsigned int cp
 		       housekeeping_test_cpu(cpu, HK_TYPE_TICK);
 	rcu_read_unlock();
 	return 16 * (topology_physical_package_id(cpu) == socket->package) + 4 * housekeeping +
-	       2 * cpumask_test_cpu(cpu, &perf_cpus) + (cpu == socket->sampler.cpu);
+	       2 * cpumask_test_cpu(cpu, &perf_cpus) + (cpu == socket->cpu);
 }
 
 static void release_here(void *box)
@@ -65,16 +68,16 @@ static void release_here(void *box)
 }
 
 /* While still offline, so that no estimate is stretched over that time. */
-static void write_off_here(void *box)
+static void invalidate_here(void *box)
 {
 	pcmon_box_sample(box, ktime_get_ns());
 }
 
 static void place_sampler(struct pcmon_socket *socket)
 {
-	struct pcmon_sampler *sampler = &socket->sampler;
+	struct pcmon_sampler *sampler = pcmon_sampler_of(socket);
 	unsigned int cpu, best = cpumask_first(&usable_cpus);
-	bool offline, was_offline = sampler->offline;
+	bool offline, was_offline = socket->offline;
 	struct pcmon_box *box;
 
 	for_each_cpu(cpu, &usable_cpus)
@@ -83,20 +86,20 @@ static void place_sampler(struct pcmon_socket *socket)
 	if (best >= nr_cpu_ids)
 		return;
 	offline = halted || topology_physical_package_id(best) != socket->package;
-	if (best == sampler->cpu && offline == was_offline)
+	if (best == socket->cpu && offline == was_offline)
 		return;
 
 	pcmon_sampler_pause(sampler);
 	if (offline != was_offline)
 		pcmon_for_each_box(box, socket)
-			if (box->plan)
-				pcmon_sampler_call(sampler, offline ? release_here : write_off_here,
-						   box);
+			if (box->schedule)
+				pcmon_socket_call(socket, offline ? release_here : invalidate_here,
+						  box);
 	pcmon_sampler_resume(sampler, best, offline);
 
 	if (offline != was_offline)
 		pcmon_for_each_box(box, socket)
-			pcmon_plan_outdated(box);
+			pcmon_box_request_schedule(box);
 	if (!socket->probed)
 		queue_delayed_work(pcmon_machine.queue, &refresh_work, SETTLE_JIFFIES);
 }
@@ -145,12 +148,40 @@ static int module_changed(struct notifier_block *block, unsigned long state, voi
 
 static struct notifier_block module_notifier = { .notifier_call = module_changed };
 
+/* Makes sure that there is a socket for this package. */
+static int add_socket(u32 package)
+{
+	struct pcmon_sampler *sampler;
+
+	if (pcmon_socket_find(package))
+		return 0;
+	sampler = pcmon_sampler_create(package);
+	if (!sampler)
+		return -ENOMEM;
+	pcmon_box_jobs_init(sampler);
+	return 0;
+}
+
+/* Sockets without an online CPU are added too, since their devices and memory still carry traffic. */
+static int add_sockets(void)
+{
+	unsigned int cpu;
+
+	for_each_cpu(cpu, pcmon_can_probe() ? cpu_present_mask : cpu_online_mask) {
+		int err = add_socket(pcmon_package_of_cpu(cpu));
+
+		if (err)
+			return err;
+	}
+	return 0;
+}
+
 static int cpu_arrives(unsigned int cpu)
 {
 	int err;
 
 	mutex_lock(&pcmon_machine.lock);
-	err = pcmon_socket_add(topology_physical_package_id(cpu));
+	err = add_socket(topology_physical_package_id(cpu));
 	if (!err) {
 		cpumask_set_cpu(cpu, &usable_cpus);
 		place_samplers();
@@ -180,7 +211,7 @@ static int follow_cpus(void)
 	cpu_state = cpuhp_setup_state_nocalls_cpuslocked(CPUHP_AP_ONLINE_DYN, "pcmon:online",
 							 cpu_arrives, cpu_leaves);
 	mutex_lock(&pcmon_machine.lock);
-	err = cpu_state < 0 ? cpu_state : pcmon_machine_add_sockets();
+	err = cpu_state < 0 ? cpu_state : add_sockets();
 	cpumask_copy(&usable_cpus, cpu_online_mask);
 	place_samplers();
 	mutex_unlock(&pcmon_machine.lock);
@@ -267,6 +298,6 @@ void pcmon_hotplug_exit(void)
 	bus_unregister_notifier(&pci_bus_type, &device_notifier);
 	cancel_delayed_work_sync(&follow_perf_work);
 	cancel_delayed_work_sync(&refresh_work);
-	pcmon_plans_exit();
+	cancel_delayed_work_sync(&pcmon_machine.reschedule);
 	pcmon_topology_exit();
 }

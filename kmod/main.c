@@ -4,15 +4,18 @@
 #include <linux/module.h>
 
 #include "hotplug.h"
-#include "hw/machine.h"
+#include "hw/probe.h"
 #include "netlink/family.h"
+#include "sampler/sampler.h"
+#include "subscription/subscription.h"
 
 static int __init pcmon_init(void)
 {
-	int err = pcmon_machine_init();
+	int err = pcmon_machine_init(pcmon_subscriptions_reschedule);
 
 	if (err)
 		return err;
+	pcmon_identify_cpu();
 	err = pcmon_hotplug_init();
 	if (err)
 		goto exit_machine;
@@ -25,6 +28,7 @@ exit_hotplug:
 	pcmon_hotplug_exit();
 exit_machine:
 	pcmon_machine_exit();
+	pcmon_samplers_exit();
 	return err;
 }
 
@@ -33,6 +37,7 @@ static void __exit pcmon_exit(void)
 	pcmon_netlink_exit();
 	pcmon_hotplug_exit();
 	pcmon_machine_exit();
+	pcmon_samplers_exit();
 }
 
 module_init(pcmon_init);

@@ -5,7 +5,7 @@
 #include <linux/mm.h>
 #include <linux/pci.h>
 
-#include "machine.h"
+#include "access.h"
 
 /* All ones is how a failed read looks. */
 static int check_reading(const struct pcmon_box *box, u64 value, u64 ones)
@@ -17,28 +17,23 @@ static int msr_read(const struct pcmon_box *box, int offset, unsigned int bytes,
 {
 	if (box->missing)
 		return -ENODEV;
-	box->socket->sampler.stats.accesses++;
-	return rdmsrq_safe(box->address + offset, value) ? -EIO :
-							   check_reading(box, *value, U64_MAX);
+	box->socket->accesses++;
+	if (rdmsrq_safe(box->address + offset, value))
+		return -EIO;
+	return check_reading(box, *value, U64_MAX);
 }
 
 static int msr_write(const struct pcmon_box *box, int offset, unsigned int bytes, u64 value)
 {
 	if (box->missing)
 		return -ENODEV;
-	box->socket->sampler.stats.accesses++;
+	box->socket->accesses++;
 	return wrmsrq_safe(box->address + offset, value) ? -EIO : 0;
 }
 
-const struct pcmon_access pcmon_msr_access = {
-	.read = msr_read,
-	.write = msr_write,
-	.most_accesses = PCMON_VISIT_COUNT_READS + PCMON_VISIT_OTHER_ACCESSES,
-};
-
 static int read_dword(const struct pcmon_box *box, int offset, u32 *value)
 {
-	box->socket->sampler.stats.accesses++;
+	box->socket->accesses++;
 	return pci_read_config_dword(box->function, box->address + offset, value);
 }
 
@@ -68,24 +63,15 @@ static int pci_read(const struct pcmon_box *box, int offset, unsigned int bytes,
 /* The low half goes last, since it starts the counter. */
 static int pci_write(const struct pcmon_box *box, int offset, unsigned int bytes, u64 value)
 {
-	int err = 0;
-
 	if (box->missing)
 		return -ENODEV;
-	box->socket->sampler.stats.accesses += bytes / sizeof(u32);
+	box->socket->accesses += bytes / sizeof(u32);
 	offset += box->address;
-	if (bytes > sizeof(u32))
-		err = pci_write_config_dword(box->function, offset + 4, upper_32_bits(value));
-	return err || pci_write_config_dword(box->function, offset, lower_32_bits(value)) ? -EIO :
-											    0;
+	if (bytes > sizeof(u32) &&
+	    pci_write_config_dword(box->function, offset + 4, upper_32_bits(value)))
+		return -EIO;
+	return pci_write_config_dword(box->function, offset, lower_32_bits(value)) ? -EIO : 0;
 }
-
-/* These boxes have no filter. Each counter's control is read twice and written once. */
-const struct pcmon_access pcmon_pci_access = {
-	.read = pci_read,
-	.write = pci_write,
-	.most_accesses = 3 * PCMON_VISIT_COUNT_READS + (3 + 3 + 2) * PCMON_MAX_COUNTERS + 1,
-};
 
 static int mmio_read(const struct pcmon_box *box, int offset, unsigned int bytes, u64 *value)
 {
@@ -93,7 +79,7 @@ static int mmio_read(const struct pcmon_box *box, int offset, unsigned int bytes
 
 	if (box->missing)
 		return -ENODEV;
-	box->socket->sampler.stats.accesses++;
+	box->socket->accesses++;
 	*value = bytes == sizeof(u32) ? readl(address) : readq(address);
 	return check_reading(box, *value, GENMASK_ULL(8 * bytes - 1, 0));
 }
@@ -103,15 +89,31 @@ static int mmio_write(const struct pcmon_box *box, int offset, unsigned int byte
 {
 	if (box->missing)
 		return -ENODEV;
-	box->socket->sampler.stats.accesses++;
+	box->socket->accesses++;
 	writel(value, box->mapping + box->address + offset);
 	return 0;
 }
 
-const struct pcmon_access pcmon_mmio_access = {
-	.read = mmio_read,
-	.write = mmio_write,
-	.most_accesses = PCMON_VISIT_COUNT_READS + PCMON_VISIT_OTHER_ACCESSES,
+const struct pcmon_access pcmon_accesses[] = {
+	[CPUDB_ACCESS_MSR] = {
+		.read = msr_read,
+		.write = msr_write,
+		.most_accesses = PCMON_UPDATE_COUNT_READS + PCMON_UPDATE_OTHER_ACCESSES,
+	},
+	[CPUDB_ACCESS_PCI] = {
+		.read = pci_read,
+		.write = pci_write,
+		/*
+		 * A 64-bit read takes three accesses, and a write takes two. An update reads each
+		 * control twice and writes it once, and reads the box control.
+		 */
+		.most_accesses = 3 * PCMON_UPDATE_COUNT_READS + (3 + 3 + 2) * PCMON_MAX_COUNTERS + 1,
+	},
+	[CPUDB_ACCESS_MMIO] = {
+		.read = mmio_read,
+		.write = mmio_write,
+		.most_accesses = PCMON_UPDATE_COUNT_READS + PCMON_UPDATE_OTHER_ACCESSES,
+	},
 };
 
 /* A corrupt address must not alias RAM, or make ioremap() warn. */

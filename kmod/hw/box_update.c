@@ -7,18 +7,19 @@
 
 #include <linux/timekeeping.h>
 
-#include "machine.h"
-#include "sampler/box_schedule.h"
+#include "box_update.h"
+#include "fast_path.h"
 #include "registers.h"
+#include "self_check.h"
 
-#define WARY_NS (10ULL * NSEC_PER_SEC)
+#define CONTENDED_NS (10ULL * NSEC_PER_SEC)
 #define STUCK_NS (50 * NSEC_PER_MSEC)
 #define EVENT_AND_UMASK GENMASK_ULL(15, 0)
 
 /* One pass over a box, which reads its counters and leaves them counting a given group. */
-struct visit {
+struct update {
 	struct pcmon_box *box;
-	struct pcmon_source *wanted[PCMON_MAX_COUNTERS];
+	struct pcmon_hw_event *wanted[PCMON_MAX_COUNTERS];
 	u64 wanted_filter;
 	u64 wanted_filter_mask;
 	u64 now;
@@ -31,99 +32,99 @@ struct visit {
 };
 
 /* Where one rival has been, more is likely to happen: the box is looked at more often for a while. */
-static void grow_wary(struct pcmon_box *box, u64 now)
+static void note_contention(struct pcmon_box *box, u64 now)
 {
-	if (!box->wary_until)
-		pcmon_plan_outdated(box);
-	box->wary_until = now + WARY_NS;
+	if (!box->contended_until)
+		pcmon_box_request_schedule(box);
+	box->contended_until = now + CONTENDED_NS;
 }
 
-static bool is_rivals_doing(enum pcmon_reason reason)
+static bool shows_another_program(enum pcmon_reason reason)
 {
 	return reason == PCMON_REASON_REPROGRAMMED || reason == PCMON_REASON_FROZEN ||
 	       reason == PCMON_REASON_IMPOSSIBLE_STEP;
 }
 
-static void read_count(struct visit *visit, unsigned int n, struct pcmon_counter *reading)
+static void read_count(struct update *update, unsigned int n, struct pcmon_counter *reading)
 {
-	const struct pcmon_box *box = visit->box;
+	const struct pcmon_box *box = update->box;
 	u64 before;
 	int err;
 
 	do {
-		before = visit->now;
+		before = update->now;
 		err = pcmon_read_count(box, n, &reading->count);
-		visit->now = ktime_get_ns();
-	} while (visit->now - before > PCMON_PROMPT_READ_NS &&
-		 visit->rereads++ < PCMON_VISIT_REREADS);
-	reading->read_at = visit->now;
+		update->now = ktime_get_ns();
+	} while (update->now - before > PCMON_PROMPT_READ_NS &&
+		 update->rereads++ < PCMON_UPDATE_REREADS);
+	reading->read_at = update->now;
 	if (box->type->gauge_valid & ~reading->count)
 		err = -ENODATA;
-	reading->spoilt = err ? PCMON_REASON_REGISTER_FAULT : PCMON_REASON_NONE;
+	reading->invalid = err ? PCMON_REASON_REGISTER_FAULT : PCMON_REASON_NONE;
 }
 
-static void read_filter(struct visit *visit)
+static void read_filter(struct update *update)
 {
-	const struct pcmon_box *box = visit->box;
+	const struct pcmon_box *box = update->box;
 	unsigned int i;
 
-	visit->filter = 0;
+	update->filter = 0;
 	for (i = 0; i < PCMON_MAX_FILTERS && box->layout.filters[i]; i++) {
 		u64 half;
 
-		if (box->type->access->read(box, box->layout.filters[i], sizeof(u32), &half))
-			visit->trouble = PCMON_REASON_REGISTER_FAULT;
+		if (box->access->read(box, box->layout.filters[i], sizeof(u32), &half))
+			update->trouble = PCMON_REASON_REGISTER_FAULT;
 		else
-			visit->filter |= (u64)lower_32_bits(half) << 32 * i;
+			update->filter |= (u64)lower_32_bits(half) << 32 * i;
 	}
 }
 
 /* Finds out whether the filter keeps the bits that we have just set for the first time. */
-static void prove_filter(struct visit *visit)
+static void prove_filter(struct update *update)
 {
-	struct pcmon_box_checks *checks = &visit->box->checks;
+	struct pcmon_box_checks *checks = &update->box->checks;
 
-	if (!(visit->wanted_filter & ~checks->filter_proven))
+	if (!(update->wanted_filter & ~checks->filter_proven))
 		return;
-	read_filter(visit);
-	checks->filter_proven |= visit->wanted_filter & visit->filter;
-	checks->filter_dropped |= visit->wanted_filter;
+	read_filter(update);
+	checks->filter_proven |= update->wanted_filter & update->filter;
+	checks->filter_dropped |= update->wanted_filter;
 	checks->filter_dropped &= ~checks->filter_proven;
 }
 
 /* The bits that we set earlier go back to zero when no event needs them. */
-static u64 filter_changes(const struct visit *visit)
+static u64 filter_changes(const struct update *update)
 {
-	return (visit->filter ^ visit->wanted_filter) &
-	       (visit->wanted_filter_mask | visit->box->filter_written);
+	return (update->filter ^ update->wanted_filter) &
+	       (update->wanted_filter_mask | update->box->filter_written);
 }
 
-static void write_filter(struct visit *visit)
+static void write_filter(struct update *update)
 {
-	struct pcmon_box *box = visit->box;
-	u64 changes = filter_changes(visit);
+	struct pcmon_box *box = update->box;
+	u64 changes = filter_changes(update);
 	unsigned int i;
 
 	for (i = 0; i < PCMON_MAX_FILTERS; i++) {
 		u64 half = changes & (u64)U32_MAX << 32 * i;
 
-		if (half &&
-		    !box->type->access->write(box, box->layout.filters[i], sizeof(u32),
-					      lower_32_bits((visit->filter ^ half) >> 32 * i)))
-			visit->filter ^= half;
+		if (half && !box->access->write(box, box->layout.filters[i], sizeof(u32),
+						lower_32_bits((update->filter ^ half) >> 32 * i)))
+			update->filter ^= half;
 	}
-	box->filter_written = visit->wanted_filter_mask;
-	prove_filter(visit);
+	box->filter_written = update->wanted_filter_mask;
+	prove_filter(update);
 }
 
 /* Why this source cannot be counting rightly at the moment, whatever its control says. */
-static enum pcmon_reason trouble_for(const struct visit *visit, const struct pcmon_source *source)
+static enum pcmon_reason trouble_for(const struct update *update,
+				     const struct pcmon_hw_event *hw_event)
 {
-	u64 compared = source->filter_mask & ~visit->box->checks.filter_dropped;
+	u64 compared = hw_event->filter_mask & ~update->box->checks.filter_dropped;
 
-	if (!visit->trouble && (visit->filter ^ source->filter) & compared)
+	if (!update->trouble && (update->filter ^ hw_event->filter) & compared)
 		return PCMON_REASON_REPROGRAMMED;
-	return visit->trouble;
+	return update->trouble;
 }
 
 /* A counter that never rests is updated about once a millisecond. */
@@ -144,23 +145,23 @@ static bool is_stuck(struct pcmon_box *box, const struct pcmon_counter *before,
 static enum pcmon_reason find_step(struct pcmon_box *box, const struct pcmon_counter *before,
 				   const struct pcmon_counter *seen, u64 *step)
 {
-	const struct pcmon_source *source = before->source;
+	const struct pcmon_hw_event *hw_event = before->hw_event;
 	unsigned int shift = box->type->count_shift;
 
 	if (!pcmon_counter_step(before->count >> shift, seen->count >> shift,
 				seen->read_at - before->read_at, box->layout.width - shift,
-				source->checks.rate_bits, step))
+				hw_event->checks.rate_bits, step))
 		return PCMON_REASON_IMPOSSIBLE_STEP;
 	if (box->type->never_rests && is_stuck(box, before, seen))
 		return PCMON_REASON_STUCK;
 
 	if (*step)
 		box->checks.counted_since_test = true;
-	else if (box->checks.in_doubt && box->socket->sampler.pulse.all_still)
+	else if (box->checks.in_doubt && box->socket->freeze.all_still)
 		return PCMON_REASON_NO_CLOCK;
 
 	/* A link that leads nowhere has a clock, but can carry nothing. */
-	if (source->checks.link_capacity && box->checks.link_unused)
+	if (hw_event->checks.link_capacity && box->checks.link_unused)
 		*step = 0;
 	return PCMON_REASON_NONE;
 }
@@ -168,110 +169,115 @@ static enum pcmon_reason find_step(struct pcmon_box *box, const struct pcmon_cou
 /* Credits a counter's source with a good step. */
 static void credit(struct pcmon_box *box, unsigned int n, u64 step, u64 read_at)
 {
-	struct pcmon_source *source = box->counters[n].source;
-	bool steady = box->plan->schedule.steady & BIT(n);
+	struct pcmon_hw_event *hw_event = box->counters[n].hw_event;
+	bool steady = box->schedule->mux.steady & BIT(n);
 	u64 counted = read_at - box->counters[n].read_at;
 
 	/* Silence on a box that may be frozen gives a zero, but with no coverage to speak of. */
 	if (box->checks.in_doubt && steady && !step)
 		counted = 1;
-	pcmon_tally_add(&source->tally, step, counted);
+	pcmon_counts_add(&hw_event->counts, step, counted);
 	if (steady)
-		pcmon_tally_settle(&source->tally, read_at);
-	if (source->checks.altered || source->filter & box->checks.filter_dropped)
-		pcmon_source_mark(source, read_at, PCMON_REASON_ALTERED);
+		pcmon_counts_scale(&hw_event->counts, read_at);
+	if (hw_event->checks.altered || hw_event->filter & box->checks.filter_dropped)
+		pcmon_hw_event_mark_disturbed(hw_event, read_at, PCMON_REASON_ALTERED);
 }
 
 /* Credits a counter's source with what it has gained, unless either end of that span is in doubt. */
-static void account(struct visit *visit, unsigned int n, enum pcmon_reason control_trouble)
+static void account(struct update *update, unsigned int n, enum pcmon_reason trouble)
 {
-	struct pcmon_box *box = visit->box;
+	struct pcmon_box *box = update->box;
 	struct pcmon_counter *counter = &box->counters[n];
-	struct pcmon_tally *tally = &counter->source->tally;
-	const struct pcmon_counter *seen = &visit->seen[n];
-	enum pcmon_reason trouble, reason;
+	struct pcmon_counts *counts = &counter->hw_event->counts;
+	const struct pcmon_counter *seen = &update->seen[n];
+	enum pcmon_reason reason;
 	u64 step = 0;
 
-	trouble = control_trouble ?: seen->spoilt ?: trouble_for(visit, counter->source);
-	reason = trouble ?: counter->spoilt;
+	if (!trouble)
+		trouble = seen->invalid;
+	if (!trouble)
+		trouble = trouble_for(update, counter->hw_event);
+	reason = trouble ? trouble : counter->invalid;
 	if (box->type->gauge)
-		tally->level = (seen->count & box->type->gauge) >> __ffs64(box->type->gauge);
+		counts->level = (seen->count & box->type->gauge) >> __ffs64(box->type->gauge);
 	else if (!reason)
 		reason = find_step(box, counter, seen, &step);
 
-	if (is_rivals_doing(reason))
-		grow_wary(box, seen->read_at);
+	if (shows_another_program(reason))
+		note_contention(box, seen->read_at);
 	if (reason)
-		pcmon_tally_disturb(tally, counter->read_at, seen->read_at, reason);
+		pcmon_counts_invalidate(counts, counter->read_at, seen->read_at, reason);
 	else
 		credit(box, n, step, seen->read_at);
 	counter->count = seen->count;
 	counter->read_at = seen->read_at;
-	counter->spoilt = trouble;
+	counter->invalid = trouble;
 }
 
 static void note_foreign(struct pcmon_box *box, unsigned int n, bool foreign)
 {
 	if (!!(box->foreign & BIT(n)) != foreign) {
 		box->foreign ^= BIT(n);
-		pcmon_plan_outdated(box);
+		pcmon_box_request_schedule(box);
 	}
 }
 
 /* Whether the register lost some bits of the source's control, but still counts its event. */
-static bool keeps_the_event(const struct pcmon_box *box, const struct pcmon_source *source,
+static bool keeps_the_event(const struct pcmon_box *box, const struct pcmon_hw_event *hw_event,
 			    u64 kept)
 {
-	return kept && !(kept & ~source->word) &&
-	       !((kept ^ source->word) & (EVENT_AND_UMASK | box->type->enable));
+	return kept && !(kept & ~hw_event->word) &&
+	       !((kept ^ hw_event->word) & (EVENT_AND_UMASK | box->type->enable));
 }
 
-static enum pcmon_reason program(struct pcmon_box *box, unsigned int n, struct pcmon_source *source)
+static enum pcmon_reason program(struct pcmon_box *box, unsigned int n,
+				 struct pcmon_hw_event *hw_event)
 {
 	struct pcmon_counter *counter = &box->counters[n];
-	bool proven = counter->source && counter->control && source->proven;
+	bool proven = counter->hw_event && counter->control && hw_event->proven;
 	u64 kept;
 
-	if (pcmon_write_control(box, n, source->word))
+	if (pcmon_write_control(box, n, hw_event->word))
 		return PCMON_REASON_REGISTER_FAULT;
-	counter->control = source->word;
+	counter->control = hw_event->word;
 	if (proven)
 		return PCMON_REASON_NONE;
 
 	/* Locked or hidden registers drop writes, and would then count a convincing zero. */
 	if (pcmon_read_control(box, n, &kept))
 		return PCMON_REASON_REGISTER_FAULT;
-	if (!source->proven && keeps_the_event(box, source, kept)) {
+	if (!hw_event->proven && keeps_the_event(box, hw_event, kept)) {
 		/* Losing only the mark changes no count. */
-		source->checks.altered = source->control & ~kept;
-		source->word = kept;
+		hw_event->checks.altered = hw_event->control & ~kept;
+		hw_event->word = kept;
 		counter->control = kept;
 	}
-	if (kept == source->word) {
-		source->proven = true;
+	if (kept == hw_event->word) {
+		hw_event->proven = true;
 		box->checks.takes_writes = true;
 		counter->vanished = 0;
 		return PCMON_REASON_NONE;
 	}
 
 	/* What is left of our word is still ours to clear. */
-	counter->control = kept & ~source->word ? 0 : kept;
+	counter->control = kept & ~hw_event->word ? 0 : kept;
 	return PCMON_REASON_REGISTER_FAULT;
 }
 
 /* Programs a counter that is idle or ours. */
-static enum pcmon_reason take(struct visit *visit, unsigned int n, struct pcmon_source *source)
+static enum pcmon_reason take(struct update *update, unsigned int n,
+			      struct pcmon_hw_event *hw_event)
 {
 	enum pcmon_reason refusal;
 
 	/* perf and PCM freeze a box while they program it, and we could overwrite them. */
-	if (visit->trouble == PCMON_REASON_FROZEN)
-		return visit->trouble;
-	refusal = program(visit->box, n, source);
+	if (update->trouble == PCMON_REASON_FROZEN)
+		return update->trouble;
+	refusal = program(update->box, n, hw_event);
 
 	/* It may be the mark that this CPU refuses, so the next visit goes without. */
-	if (refusal && !source->proven)
-		source->word = source->control;
+	if (refusal && !hw_event->proven)
+		hw_event->word = hw_event->control;
 	return refusal;
 }
 
@@ -295,11 +301,11 @@ static bool follow_control(struct pcmon_counter *counter, u64 control)
  * Checks a control, then hands the counter to the source wanted there. The write follows the check
  * at once, since a rival that comes between them is overwritten.
  */
-static void hand_over(struct visit *visit, unsigned int n)
+static void reassign_counter(struct update *update, unsigned int n)
 {
-	struct pcmon_box *box = visit->box;
+	struct pcmon_box *box = update->box;
 	struct pcmon_counter *counter = &box->counters[n];
-	struct pcmon_source *wanted = visit->wanted[n];
+	struct pcmon_hw_event *wanted = update->wanted[n];
 	enum pcmon_reason check = PCMON_REASON_NONE, refusal;
 	bool stays;
 	u64 control;
@@ -313,53 +319,55 @@ static void hand_over(struct visit *visit, unsigned int n)
 		note_foreign(box, n, !counter->control && !pcmon_is_idle(box, control));
 		refusal = box->foreign & BIT(n) ? PCMON_REASON_IN_USE : PCMON_REASON_NONE;
 	}
-	stays = wanted && wanted == counter->source && !check;
+	stays = wanted && wanted == counter->hw_event && !check;
 	if (!refusal && !stays) {
 		if (wanted)
-			refusal = take(visit, n, wanted);
+			refusal = take(update, n, wanted);
 		else if (counter->control && !pcmon_write_control(box, n, 0))
 			counter->control = 0;
 	}
 
-	if (counter->source)
-		account(visit, n, check);
-	counter->source = refusal ? NULL : wanted;
+	if (counter->hw_event)
+		account(update, n, check);
+	counter->hw_event = refusal ? NULL : wanted;
 	if (wanted)
-		visit->refused[n] = refusal;
-	if (counter->source && !stays)
-		visit->started |= BIT(n);
+		update->refused[n] = refusal;
+	if (counter->hw_event && !stays)
+		update->started |= BIT(n);
 }
 
-static struct visit plan_visit(struct pcmon_box *box, const struct pcmon_plan *plan, u64 now)
+static struct update start_update(struct pcmon_box *box, const struct pcmon_schedule *schedule,
+				  u64 now)
 {
-	const struct pcmon_group *group = plan ? pcmon_schedule_turn(&plan->schedule) : NULL;
-	struct visit visit = { .box = box, .now = now };
+	const struct pcmon_event_set *set =
+		schedule ? pcmon_multiplex_current(&schedule->mux) : NULL;
+	struct update update = { .box = box, .now = now };
 	unsigned int n;
 
-	if (!group)
-		return visit;
+	if (!set)
+		return update;
 	for (n = 0; n < box->layout.counters; n++)
-		if (group->demand[n] != PCMON_NONE)
-			visit.wanted[n] = plan->sources[group->demand[n]];
-	visit.wanted_filter = group->filter;
-	visit.wanted_filter_mask = group->filter_mask;
-	return visit;
+		if (set->event[n] != PCMON_NONE)
+			update.wanted[n] = schedule->hw_events[set->event[n]];
+	update.wanted_filter = set->filter;
+	update.wanted_filter_mask = set->filter_mask;
+	return update;
 }
 
 /* The filter is everyone's, so it changes only once no other counter is seen to be taken. */
-static void change_filter(struct visit *visit, unsigned int checked)
+static void change_filter(struct update *update, unsigned int checked)
 {
-	struct pcmon_box *box = visit->box;
+	struct pcmon_box *box = update->box;
 	unsigned int n;
 
 	for (n = 0; n < box->layout.counters; n++)
 		if (!(checked & BIT(n)) && !box->counters[n].control)
-			hand_over(visit, n);
-	if (box->foreign || visit->trouble == PCMON_REASON_REGISTER_FAULT)
+			reassign_counter(update, n);
+	if (box->foreign || update->trouble == PCMON_REASON_REGISTER_FAULT)
 		return;
 	/* A frozen box is another's for now, but we do take our own bits back. */
-	if (!visit->trouble || !visit->wanted_filter_mask)
-		write_filter(visit);
+	if (!update->trouble || !update->wanted_filter_mask)
+		write_filter(update);
 }
 
 /* Whether it has never answered although others of its type do, which an absent box would not. */
@@ -369,113 +377,103 @@ static bool seems_absent(const struct pcmon_box *box)
 
 	if (!box->may_be_absent || box->checks.takes_writes)
 		return false;
-	list_for_each_entry(other, &box->socket->sampler.boxes, planned)
+	list_for_each_entry(other, &box->socket->scheduled_boxes, scheduled)
 		if (other->checks.takes_writes && pcmon_type_counts_as(box->type, other->type))
 			return true;
 	return false;
 }
 
 /* A box that is probably absent must not take the value from every sum, so it gives a marked 0. */
-static void write_off_refused(struct visit *visit, unsigned int n)
+static void account_for_refusal(struct update *update, unsigned int n)
 {
-	struct pcmon_source *source = visit->wanted[n];
-	u64 now = visit->now;
+	struct pcmon_hw_event *hw_event = update->wanted[n];
+	u64 now = update->now;
 
-	if (visit->refused[n] == PCMON_REASON_REGISTER_FAULT && now > source->tally.settled_at &&
-	    seems_absent(visit->box)) {
-		pcmon_tally_add(&source->tally, 0, 1);
-		pcmon_tally_settle(&source->tally, now);
-		pcmon_source_mark(source, now, PCMON_REASON_REGISTER_FAULT);
+	if (update->refused[n] == PCMON_REASON_REGISTER_FAULT &&
+	    now > hw_event->counts.scaled_until && seems_absent(update->box)) {
+		pcmon_counts_add(&hw_event->counts, 0, 1);
+		pcmon_counts_scale(&hw_event->counts, now);
+		pcmon_hw_event_mark_disturbed(hw_event, now, PCMON_REASON_REGISTER_FAULT);
 	} else {
-		pcmon_tally_disturb(&source->tally, now, now, visit->refused[n]);
+		pcmon_counts_invalidate(&hw_event->counts, now, now, update->refused[n]);
 	}
 }
 
 /* Takes the first reading of each counter that starts afresh, and writes off those that did not. */
-static void finish_visit(struct visit *visit)
+static void finish_update(struct update *update)
 {
-	struct pcmon_box *box = visit->box;
+	struct pcmon_box *box = update->box;
 	unsigned int n;
 
-	if (visit->started)
-		visit->now = ktime_get_ns();
+	if (update->started)
+		update->now = ktime_get_ns();
 	for (n = 0; n < box->layout.counters; n++) {
 		struct pcmon_counter *counter = &box->counters[n];
 
-		if (visit->started & BIT(n)) {
-			read_count(visit, n, counter);
-			counter->spoilt = counter->spoilt ?: trouble_for(visit, counter->source);
-		} else if (visit->refused[n]) {
-			write_off_refused(visit, n);
+		if (update->started & BIT(n)) {
+			read_count(update, n, counter);
+			if (!counter->invalid)
+				counter->invalid = trouble_for(update, counter->hw_event);
+		} else if (update->refused[n]) {
+			account_for_refusal(update, n);
 		}
 	}
 }
 
 /* This comes before any counter is accounted for, so that traffic never lacks its capacity. */
-static void notice_link_traffic(struct visit *visit, unsigned int n)
+static void notice_link_traffic(struct update *update, unsigned int n)
 {
-	const struct pcmon_counter *counter = &visit->box->counters[n];
-	const struct pcmon_counter *seen = &visit->seen[n];
+	const struct pcmon_counter *counter = &update->box->counters[n];
+	const struct pcmon_counter *seen = &update->seen[n];
 
-	if (counter->source->checks.link_traffic && !counter->spoilt && !seen->spoilt &&
+	if (counter->hw_event->checks.link_traffic && !counter->invalid && !seen->invalid &&
 	    seen->count != counter->count)
-		visit->box->checks.link_unused = false;
+		update->box->checks.link_unused = false;
 }
 
 /*
  * Visits the counters that are in use, but for those skipped, and leaves the plan's turn on them.
  * Returns whether it had to program any.
  */
-static bool visit_box(struct pcmon_box *box, const struct pcmon_plan *plan, unsigned int skipped,
-		      u64 now)
+static bool update_box(struct pcmon_box *box, const struct pcmon_schedule *schedule,
+		       unsigned int skipped, u64 now)
 {
-	struct visit visit = plan_visit(box, plan, now);
+	struct update update = start_update(box, schedule, now);
 	unsigned int n, due = box->foreign;
 
-	box->calm_count = 0;
-	if (box->socket->sampler.offline)
+	box->fast_counter_count = 0;
+	if (box->socket->offline)
 		return false;
 	for (n = 0; n < box->layout.counters; n++) {
 		if (skipped & BIT(n))
 			continue;
-		if (box->counters[n].source) {
-			read_count(&visit, n, &visit.seen[n]);
-			notice_link_traffic(&visit, n);
+		if (box->counters[n].hw_event) {
+			read_count(&update, n, &update.seen[n]);
+			notice_link_traffic(&update, n);
 		}
-		if (box->counters[n].control || box->counters[n].vanished || visit.wanted[n])
+		if (box->counters[n].control || box->counters[n].vanished || update.wanted[n])
 			due |= BIT(n);
 	}
-	visit.trouble = pcmon_read_box_trouble(box);
-	if (visit.trouble == PCMON_REASON_FROZEN)
-		grow_wary(box, visit.now);
-	if (visit.wanted_filter_mask | box->filter_written)
-		read_filter(&visit);
+	update.trouble = pcmon_box_trouble(box, true);
+	if (update.trouble == PCMON_REASON_FROZEN)
+		note_contention(box, update.now);
+	if (update.wanted_filter_mask | box->filter_written)
+		read_filter(&update);
 
 	for (n = 0; n < box->layout.counters; n++) {
 		struct pcmon_counter *counter = &box->counters[n];
 
 		if (due & BIT(n))
-			hand_over(&visit, n);
-		else if (counter->source)
-			counter->spoilt = counter->spoilt ?: trouble_for(&visit, counter->source);
+			reassign_counter(&update, n);
+		else if (counter->hw_event && !counter->invalid)
+			counter->invalid = trouble_for(&update, counter->hw_event);
 	}
-	if (filter_changes(&visit))
-		change_filter(&visit, due);
+	if (filter_changes(&update))
+		change_filter(&update, due);
 	if (box->foreign)
 		box->filter_written = 0;
-	finish_visit(&visit);
-	return visit.started;
-}
-
-static const struct pcmon_counter *counter_of(const struct pcmon_box *box,
-					      const struct pcmon_source *source)
-{
-	unsigned int n;
-
-	for (n = 0; n < box->layout.counters; n++)
-		if (box->counters[n].source == source)
-			return &box->counters[n];
-	return NULL;
+	finish_update(&update);
+	return update.started;
 }
 
 static enum pcmon_reason why_unplaced(const struct pcmon_box *box, enum pcmon_outcome outcome)
@@ -486,146 +484,120 @@ static enum pcmon_reason why_unplaced(const struct pcmon_box *box, enum pcmon_ou
 		[PCMON_LEFT_OUT] = PCMON_REASON_NOT_SCHEDULED,
 	};
 
-	if (outcome != PCMON_LEFT_OUT && (box->plan->offline || box->socket->sampler.offline))
+	if (outcome != PCMON_LEFT_OUT && (box->schedule->offline || box->socket->offline))
 		return PCMON_REASON_OFFLINE;
 	return reasons[outcome];
 }
 
-static void write_off_unplaced(struct pcmon_box *box)
+static void invalidate_unplaced(struct pcmon_box *box)
 {
-	struct pcmon_plan *plan = box->plan;
+	struct pcmon_schedule *schedule = box->schedule;
 	u64 now = ktime_get_ns();
 	unsigned int i;
 
-	for (i = 0; i < plan->schedule.demand_count; i++) {
-		enum pcmon_reason reason = why_unplaced(box, plan->schedule.demands[i].outcome);
+	for (i = 0; i < schedule->mux.event_count; i++) {
+		enum pcmon_reason reason = why_unplaced(box, schedule->mux.events[i].outcome);
 
 		if (reason)
-			pcmon_tally_disturb(&plan->sources[i]->tally, now, now, reason);
-	}
-}
-
-/*
- * Brings the estimates of the sources that take turns up to date. That is left to the end of a
- * round, where every instant has had the same chance to be seen. Doing it with each sample would
- * weigh traffic by its distance from the sample's deadline.
- */
-void pcmon_box_settle(struct pcmon_box *box)
-{
-	struct pcmon_plan *plan = box->plan;
-	u64 now = ktime_get_ns();
-	unsigned int i;
-
-	for (i = 0; plan && i < plan->schedule.demand_count; i++) {
-		const struct pcmon_counter *counter = counter_of(box, plan->sources[i]);
-
-		pcmon_tally_settle(&plan->sources[i]->tally, counter ? counter->read_at : now);
+			pcmon_counts_invalidate(&schedule->hw_events[i]->counts, now, now, reason);
 	}
 }
 
 /* The counters of the detectors that take turns. A sample has no use for them. */
 static unsigned int rotating_detectors(const struct pcmon_box *box)
 {
-	const struct pcmon_schedule *schedule = &box->plan->schedule;
-	const struct pcmon_group *group = pcmon_schedule_turn(schedule);
+	const struct pcmon_multiplex *mux = &box->schedule->mux;
+	const struct pcmon_event_set *set = pcmon_multiplex_current(mux);
 	unsigned int n, counters = 0;
 
-	for (n = 0; pcmon_schedule_rotates(schedule) && n < box->layout.counters; n++)
-		if (group->demand[n] != PCMON_NONE &&
-		    schedule->demands[group->demand[n]].claim == PCMON_CLAIM_SPARE)
+	for (n = 0; pcmon_multiplex_rotates(mux) && n < box->layout.counters; n++)
+		if (set->event[n] != PCMON_NONE &&
+		    mux->events[set->event[n]].priority == PCMON_PRIORITY_SPARE)
 			counters |= BIT(n);
-	return counters & ~schedule->steady;
+	return counters & ~mux->steady;
 }
 
+/* @first_access is the socket's count of accesses from before the fast path, if that was tried. */
+static void sample_slowly(struct pcmon_box *box, u64 now, u64 first_access)
+{
+	unsigned int allowed = pcmon_box_most_accesses(box);
+	u64 start = box->fast_counter_count ? ktime_get_ns() : now;
+	bool programmed = update_box(box, box->schedule, rotating_detectors(box), start);
+
+	/* Programming and a check together could exceed the accesses of one timer call. */
+	if (now >= box->checks.due && !programmed)
+		pcmon_self_check_run(box, false);
+	pcmon_box_prepare_fast_path(box);
+	box->accesses_used_up =
+		box->socket->accesses - first_access + PCMON_FREE_RUNNING_ACCESSES > allowed;
+}
+
+/* Reads the box's counters, and adds what they have gained to their events. */
 void pcmon_box_sample(struct pcmon_box *box, u64 now)
 {
-	if (!box->plan)
+	u64 first_access = box->socket->accesses;
+
+	if (!box->schedule)
 		return;
 	box->sampled_at = now;
-	if (!box->calm_count || box->socket->sampler.offline || !pcmon_box_glance(box, now)) {
-		bool programmed = visit_box(box, box->plan, rotating_detectors(box),
-					    box->calm_count ? ktime_get_ns() : now);
-
-		/* Both together could exceed the register accesses that one timer call may make. */
-		if (now >= box->checks.due && !programmed)
-			pcmon_checks_run(box, false);
-		pcmon_box_find_calm(box);
-	}
-	if (box->plan->has_unplaced || box->socket->sampler.offline)
-		write_off_unplaced(box);
+	box->accesses_used_up = false;
+	if (!box->fast_counter_count || box->socket->offline || !pcmon_box_read_fast(box, now))
+		sample_slowly(box, now, first_access);
+	if (box->schedule->has_unplaced || box->socket->offline)
+		invalidate_unplaced(box);
 }
 
 void pcmon_box_rotate(struct pcmon_box *box, u64 now)
 {
-	bool round_ended = pcmon_schedule_advance(&box->plan->schedule);
+	bool rotation_ended = pcmon_multiplex_advance(&box->schedule->mux);
 
-	visit_box(box, box->plan, box->plan->schedule.steady, now);
-	if (round_ended)
-		pcmon_box_settle(box);
+	update_box(box, box->schedule, box->schedule->mux.steady, now);
+	if (rotation_ended)
+		pcmon_box_scale(box);
 }
 
 /* Closes the books of the old plan and starts the new one, which may be NULL. */
-void pcmon_box_install(struct pcmon_box *box, struct pcmon_plan *plan)
+void pcmon_box_install(struct pcmon_box *box, struct pcmon_schedule *schedule)
 {
-	struct pcmon_sampler *sampler = &box->socket->sampler;
 	u64 now = ktime_get_ns();
 	unsigned int i;
 
-	if (box->plan)
-		write_off_unplaced(box);
-	if (plan && pcmon_can_freeze(box) && now >= sampler->pulse.due)
-		pcmon_pulse_take(sampler);
-	if (plan) {
-		pcmon_checks_prepare(box, plan);
+	if (box->schedule)
+		invalidate_unplaced(box);
+	if (schedule) {
+		pcmon_self_check_prepare(box, schedule);
 		now = ktime_get_ns();
 	}
-	for (i = 0; plan && i < plan->schedule.demand_count; i++)
-		if (!plan->sources[i]->planned)
-			plan->sources[i]->tally.settled_at = now;
+	for (i = 0; schedule && i < schedule->mux.event_count; i++)
+		if (!schedule->hw_events[i]->scheduled)
+			schedule->hw_events[i]->counts.scaled_until = now;
 
 	box->sampled_at = now;
-	box->foreign = plan ? plan->foreign : 0;
-	visit_box(box, plan, 0, now);
-	pcmon_box_settle(box);
-	box->plan = plan;
-	if (!plan) {
+	box->foreign = schedule ? schedule->foreign : 0;
+	update_box(box, schedule, 0, now);
+	pcmon_box_scale(box);
+	box->schedule = schedule;
+	if (!schedule) {
 		memset(box->counters, 0, sizeof(box->counters));
-		box->wary_until = 0;
+		box->contended_until = 0;
 	}
 
 	/* A source that starts on a counter is wanted from that instant, and so is exact. */
 	for (i = 0; i < box->layout.counters; i++) {
 		struct pcmon_counter *counter = &box->counters[i];
 
-		if (counter->source && !counter->source->planned)
-			counter->source->tally.settled_at = counter->read_at;
+		if (counter->hw_event && !counter->hw_event->scheduled)
+			counter->hw_event->counts.scaled_until = counter->read_at;
 	}
-	if (plan && box->checks.clock_was_still && !box->checks.clock_is_dead)
-		pcmon_checks_run(box, false);
+	if (schedule && box->checks.clock_was_still && !box->checks.clock_is_dead)
+		pcmon_self_check_run(box, false);
 }
 
 /* Gives the counters back while the socket's registers can still be reached. */
 void pcmon_box_release(struct pcmon_box *box)
 {
-	if (!box->plan)
+	if (!box->schedule)
 		return;
-	visit_box(box, NULL, 0, ktime_get_ns());
-	pcmon_box_settle(box);
-}
-
-/*
- * Makes the next visit write off what the counters have gained since the last. The sources that
- * wait for their turn lose the round so far.
- */
-void pcmon_box_spoil(struct pcmon_box *box, enum pcmon_reason reason)
-{
-	u64 now = ktime_get_ns();
-	unsigned int n;
-
-	box->calm_count = 0;
-	for (n = 0; n < box->layout.counters; n++)
-		box->counters[n].spoilt = reason;
-	for (n = 0; box->plan && n < box->plan->schedule.demand_count; n++)
-		if (!counter_of(box, box->plan->sources[n]))
-			pcmon_tally_discard(&box->plan->sources[n]->tally, now, reason);
+	update_box(box, NULL, 0, ktime_get_ns());
+	pcmon_box_scale(box);
 }

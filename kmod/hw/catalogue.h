@@ -3,27 +3,21 @@
 #ifndef PCMON_CATALOGUE_H
 #define PCMON_CATALOGUE_H
 
-#include <linux/pcmon.h>
-#include <linux/types.h>
+#include "cpudb/cpudb.h"
 
 #define PCMON_METRIC_NAME_SIZE 64
 
-struct pcmon_metric {
-	const char *name;
-	const char *group;
-	const char *unit;
-	const char *description;
-	enum pcmon_scope scope;
-};
-
 /* A metric as this CPU counts it: the sum of some events, on each box of a type. */
-struct pcmon_recipe {
-	const struct pcmon_box_type *type;
-	const struct pcmon_event *events;
+struct pcmon_metric_def {
+	const struct cpudb_box_type *type;
+	const struct cpudb_event *events;
 	unsigned int event_count;
 };
 
-bool pcmon_catalogue_at(unsigned int position, struct pcmon_recipe *recipe);
-bool pcmon_catalogue_find(const char *name, struct pcmon_recipe *recipe);
+bool pcmon_catalogue_at(unsigned int position, struct pcmon_metric_def *metric_def);
+bool pcmon_catalogue_find(const char *name, struct pcmon_metric_def *metric_def);
+
+/* The type of box with this name, if the machine has one and it takes raw events; or else NULL. */
+const struct cpudb_box_type *pcmon_catalogue_raw_type(const char *name);
 
 #endif

@@ -7,49 +7,51 @@
 
 #include <linux/timekeeping.h>
 
+#include "fast_path.h"
 #include "registers.h"
+#include "self_check.h"
 
-static bool is_calm(const struct pcmon_counter *counter)
+static bool is_up_to_date(const struct pcmon_counter *counter)
 {
-	const struct pcmon_tally *tally = &counter->source->tally;
+	const struct pcmon_counts *counts = &counter->hw_event->counts;
 
-	return !counter->spoilt && !tally->counted && tally->settled_at == counter->read_at &&
-	       !counter->source->checks.altered;
+	return !counter->invalid && !counts->counted && counts->scaled_until == counter->read_at &&
+	       !counter->hw_event->checks.altered;
 }
 
 /* Whether each step of a count can be credited as it is. Only a visit knows the other cases. */
 static bool has_plain_counts(const struct pcmon_box *box)
 {
-	const struct pcmon_box_type *type = box->type;
+	const struct cpudb_box_type *type = box->type;
 
 	return !type->gauge && !type->never_rests && !type->count_shift && !box->checks.in_doubt &&
 	       !box->checks.link_unused;
 }
 
 /* After a visit: notes which counters the next glance is to read, if there can be one. */
-void pcmon_box_find_calm(struct pcmon_box *box)
+void pcmon_box_prepare_fast_path(struct pcmon_box *box)
 {
-	const struct pcmon_schedule *schedule = &box->plan->schedule;
-	const struct pcmon_group *group = pcmon_schedule_turn(schedule);
+	const struct pcmon_multiplex *mux = &box->schedule->mux;
+	const struct pcmon_event_set *set = pcmon_multiplex_current(mux);
 	unsigned int n, count = 0;
 
-	if (!group || pcmon_schedule_rotates(schedule) || group->filter_mask || box->foreign ||
+	if (!set || pcmon_multiplex_rotates(mux) || set->filter_mask || box->foreign ||
 	    box->filter_written || !has_plain_counts(box) ||
-	    box->type->access->most_accesses + PCMON_GLANCE_ACCESSES > PCMON_CALL_ACCESSES)
+	    box->access->most_accesses + PCMON_FAST_PATH_ACCESSES > PCMON_CALL_ACCESSES)
 		return;
 	for (n = 0; n < box->layout.counters; n++) {
 		const struct pcmon_counter *counter = &box->counters[n];
 
 		/* A detector that takes turns is read when its turn ends. */
-		if (counter->source && !(schedule->steady & BIT(n)) && !schedule->displaces)
+		if (counter->hw_event && !(mux->steady & BIT(n)) && !mux->displaces)
 			continue;
-		if (counter->source ? !is_calm(counter) :
-				      counter->control || group->demand[n] != PCMON_NONE)
+		if (counter->hw_event ? !is_up_to_date(counter) :
+					counter->control || set->event[n] != PCMON_NONE)
 			return;
-		if (counter->source)
-			box->calm[count++] = n;
+		if (counter->hw_event)
+			box->fast_counters[count++] = n;
 	}
-	box->calm_count = count;
+	box->fast_counter_count = count;
 }
 
 struct reading {
@@ -65,25 +67,26 @@ static bool still_moves(const struct pcmon_box *box, const struct reading *seen)
 	unsigned int i, busiest = 0;
 	u64 count;
 
-	for (i = 1; i < box->calm_count; i++)
+	for (i = 1; i < box->fast_counter_count; i++)
 		if (seen[i].step > seen[busiest].step)
 			busiest = i;
-	return !pcmon_read_count(box, box->calm[busiest], &count) && count != seen[busiest].count;
+	return !pcmon_read_count(box, box->fast_counters[busiest], &count) &&
+	       count != seen[busiest].count;
 }
 
 /* Returns whether the box is still calm, and has then been accounted for. */
-bool pcmon_box_glance(struct pcmon_box *box, u64 now)
+bool pcmon_box_read_fast(struct pcmon_box *box, u64 now)
 {
 	struct reading seen[PCMON_MAX_COUNTERS];
-	unsigned int i, count = box->calm_count;
-	bool check = now >= box->checks.due;
+	unsigned int i, count = box->fast_counter_count;
+	bool check = now >= box->checks.due, read_freeze_bit;
 	u64 control, moved = 0;
 
 	for (i = 0; i < count; i++) {
 		u64 before = now;
 
-		seen[i].counter = &box->counters[box->calm[i]];
-		if (pcmon_read_count(box, box->calm[i], &seen[i].count))
+		seen[i].counter = &box->counters[box->fast_counters[i]];
+		if (pcmon_read_count(box, box->fast_counters[i], &seen[i].count))
 			return false;
 		now = ktime_get_ns();
 		seen[i].read_at = now;
@@ -104,28 +107,31 @@ bool pcmon_box_glance(struct pcmon_box *box, u64 now)
 		moved |= seen[i].step;
 	}
 	for (i = 0; i < count; i++)
-		if (pcmon_read_control(box, box->calm[i], &control) ||
+		if (pcmon_read_control(box, box->fast_counters[i], &control) ||
 		    control != seen[i].counter->control)
 			return false;
 
 	/* A check says more than the freeze bit, which need not read back, and takes its place. */
-	if (check && moved && pcmon_can_freeze(box) && still_moves(box, seen))
+	read_freeze_bit = !check || moved || box->contended_until;
+	if (check && moved && pcmon_can_freeze(box) && still_moves(box, seen)) {
 		check = false;
-	else if ((!check || moved || box->wary_until) && pcmon_read_box_state(box))
+		read_freeze_bit = false;
+	}
+	if (pcmon_box_trouble(box, read_freeze_bit))
 		return false;
 	if (moved && pcmon_can_freeze(box)) {
-		box->socket->sampler.pulse.moved_after = seen[0].counter->read_at;
+		box->socket->freeze.last_running = seen[0].counter->read_at;
 		box->checks.due = seen[0].counter->read_at + PCMON_CHECK_EVERY_NS;
 	}
 
 	for (i = 0; i < count; i++) {
 		struct pcmon_counter *counter = seen[i].counter;
 
-		pcmon_tally_add_exact(&counter->source->tally, seen[i].step, seen[i].read_at);
+		pcmon_counts_add_exact(&counter->hw_event->counts, seen[i].step, seen[i].read_at);
 		counter->count = seen[i].count;
 		counter->read_at = seen[i].read_at;
 	}
 	if (check)
-		pcmon_checks_run(box, !moved);
+		pcmon_self_check_run(box, !moved);
 	return true;
 }

@@ -5,7 +5,7 @@
 
 #include <linux/time64.h>
 
-#include "machine.h"
+#include "box.h"
 
 /* A slower read was interrupted, by an SMI for one, and its time stamp says little. */
 #define PCMON_PROMPT_READ_NS (15 * NSEC_PER_USEC)
@@ -23,17 +23,17 @@ static inline bool pcmon_can_freeze(const struct pcmon_box *box)
 
 static inline int pcmon_read_count(const struct pcmon_box *box, unsigned int n, u64 *count)
 {
-	return box->type->access->read(box, box->layout.count + n * box->layout.count_step,
-				       sizeof(u64), count);
+	return box->access->read(box, box->layout.count + n * box->layout.count_step, sizeof(u64),
+				 count);
 }
 
 static inline int pcmon_read_control(const struct pcmon_box *box, unsigned int n, u64 *control)
 {
-	const struct pcmon_layout *layout = &box->layout;
+	const struct cpudb_layout *layout = &box->layout;
 
 	if (layout->control_bytes)
-		return box->type->access->read(box, layout->control + n * layout->control_step,
-					       layout->control_bytes, control);
+		return box->access->read(box, layout->control + n * layout->control_step,
+					 layout->control_bytes, control);
 
 	/* A free-running counter is everyone's, so it acts as if it kept whatever we chose. */
 	*control = box->counters[n].control;
@@ -42,12 +42,12 @@ static inline int pcmon_read_control(const struct pcmon_box *box, unsigned int n
 
 static inline int pcmon_write_control(const struct pcmon_box *box, unsigned int n, u64 control)
 {
-	const struct pcmon_layout *layout = &box->layout;
+	const struct cpudb_layout *layout = &box->layout;
 
 	if (!layout->control_bytes)
 		return 0;
-	return box->type->access->write(box, layout->control + n * layout->control_step,
-					layout->control_bytes, control);
+	return box->access->write(box, layout->control + n * layout->control_step,
+				  layout->control_bytes, control);
 }
 
 static inline enum pcmon_reason pcmon_read_box_state(const struct pcmon_box *box)
@@ -56,19 +56,23 @@ static inline enum pcmon_reason pcmon_read_box_state(const struct pcmon_box *box
 
 	if (!pcmon_can_freeze(box))
 		return PCMON_REASON_NONE;
-	if (box->type->access->read(box, 0, sizeof(u32), &control))
+	if (box->access->read(box, 0, sizeof(u32), &control))
 		return PCMON_REASON_REGISTER_FAULT;
 	if (control & box->type->freeze && !box->checks.freeze_bit_is_false)
 		return PCMON_REASON_FROZEN;
 	return PCMON_REASON_NONE;
 }
 
-/* That, or a freeze of its whole socket. */
-static inline enum pcmon_reason pcmon_read_box_trouble(const struct pcmon_box *box)
+/*
+ * Says why none of the box's counts can be trusted at the moment, if there is a reason. This is the
+ * one check behind both the fast path and a full update. A caller that has other evidence that the
+ * box runs can save the read of the box control.
+ */
+static inline enum pcmon_reason pcmon_box_trouble(const struct pcmon_box *box, bool read_freeze_bit)
 {
-	if (pcmon_can_freeze(box) && box->socket->sampler.pulse.stopped)
+	if (box->socket->freeze.frozen && pcmon_can_freeze(box))
 		return PCMON_REASON_FROZEN;
-	return pcmon_read_box_state(box);
+	return read_freeze_bit ? pcmon_read_box_state(box) : PCMON_REASON_NONE;
 }
 
 #endif

@@ -11,6 +11,7 @@
 #include <linux/timekeeping.h>
 
 #include "registers.h"
+#include "self_check.h"
 
 /* How often a silent box is checked for a reader of samples shorter than PCMON_CHECK_EVERY_NS. */
 #define SILENT_EVERY_NS (100 * NSEC_PER_MSEC)
@@ -29,19 +30,14 @@ struct spare {
 	u64 count;
 };
 
-void pcmon_source_mark(struct pcmon_source *source, u64 now, enum pcmon_reason reason)
-{
-	pcmon_write_off(&source->tally.totals, &source->tally.reasons, 1, now, reason);
-}
-
-static void mark_sources(struct pcmon_box *box, enum pcmon_reason reason)
+static void mark_disturbed(struct pcmon_box *box, enum pcmon_reason reason)
 {
 	u64 now = ktime_get_ns();
 	unsigned int i;
 
-	for (i = 0; i < box->plan->schedule.demand_count; i++)
-		if (box->plan->schedule.demands[i].turns)
-			pcmon_source_mark(box->plan->sources[i], now, reason);
+	for (i = 0; i < box->schedule->mux.event_count; i++)
+		if (box->schedule->mux.events[i].time_slices)
+			pcmon_hw_event_mark_disturbed(box->schedule->hw_events[i], now, reason);
 }
 
 /* Whether the sample under way has read this counter, and found its control to be ours. */
@@ -49,8 +45,8 @@ static bool was_just_read(const struct pcmon_box *box, unsigned int n)
 {
 	const struct pcmon_counter *counter = &box->counters[n];
 
-	return counter->source && counter->control && counter->read_at >= box->sampled_at &&
-	       !counter->spoilt;
+	return counter->hw_event && counter->control && counter->read_at >= box->sampled_at &&
+	       !counter->invalid;
 }
 
 /* Looks at the highest counter that nobody was last seen to have. */
@@ -81,8 +77,8 @@ static struct spare find_quietest(const struct pcmon_box *box, unsigned int coun
 	for (n = 0; n < box->layout.counters; n++) {
 		const struct pcmon_counter *counter = &box->counters[n];
 
-		if (counters & BIT(n) && counter->source->tally.totals.count < least) {
-			least = counter->source->tally.totals.count;
+		if (counters & BIT(n) && counter->hw_event->counts.totals.count < least) {
+			least = counter->hw_event->counts.totals.count;
 			spare = (struct spare){ n, counter->count };
 		}
 	}
@@ -104,14 +100,14 @@ static enum pcmon_test_result try_event(struct pcmon_box *box, struct spare *spa
 	counter = &box->counters[spare->number];
 	if (read_back && !pcmon_read_control(box, spare->number, &control) && control != event) {
 		/* Another program has it now, or it ignores writes. Either way it is left alone. */
-		counter->spoilt = PCMON_REASON_REGISTER_FAULT;
-		box->calm_count = 0;
+		counter->invalid = PCMON_REASON_REGISTER_FAULT;
+		box->fast_counter_count = 0;
 		spare->number = -1;
 		return PCMON_UNTESTED;
 	}
 	if (pcmon_write_control(box, spare->number, counter->control) ||
 	    pcmon_read_count(box, spare->number, &spare->count)) {
-		pcmon_box_spoil(box, PCMON_REASON_REGISTER_FAULT);
+		pcmon_box_invalidate(box, PCMON_REASON_REGISTER_FAULT);
 		spare->number = -1;
 		return PCMON_UNTESTED;
 	}
@@ -176,7 +172,8 @@ static void check_after_stillness(struct pcmon_box *box, struct spare *spare)
 	if (clock == PCMON_STILL)
 		checks->clock_is_dead = true;
 	else if (checks->in_doubt)
-		mark_sources(box, PCMON_REASON_NO_CLOCK); /* it was frozen for part of the sample */
+		mark_disturbed(box,
+			       PCMON_REASON_NO_CLOCK); /* it was frozen for part of the sample */
 	checks->in_doubt = false;
 	record_test(box, PCMON_UNTESTED);
 }
@@ -193,7 +190,7 @@ static void check_by_clock(struct pcmon_box *box, struct spare *spare)
 		checks->clock_is_dead = true;
 	checks->in_doubt = clock == PCMON_STILL && !checks->clock_is_dead;
 	if (checks->in_doubt || (was_in_doubt && !checks->clock_is_dead))
-		mark_sources(box, PCMON_REASON_NO_CLOCK);
+		mark_disturbed(box, PCMON_REASON_NO_CLOCK);
 	if (clock == PCMON_RUNNING)
 		test_link(box, spare);
 	record_test(box, clock);
@@ -229,8 +226,8 @@ static bool check_fully(struct pcmon_box *box)
 
 	if (state) {
 		if (still) {
-			mark_sources(box, state);
-			pcmon_box_spoil(box, state);
+			mark_disturbed(box, state);
+			pcmon_box_invalidate(box, state);
 		}
 		if (state == PCMON_REASON_FROZEN)
 			check_freeze_bit(box);
@@ -258,7 +255,7 @@ static bool silent_box_runs(struct pcmon_box *box)
 	unsigned int n, counters = 0;
 	struct spare spare;
 
-	if (box->checks.clock_was_still || box->wary_until)
+	if (box->checks.clock_was_still || box->contended_until)
 		return false;
 	for (n = 0; n < box->layout.counters; n++)
 		if (was_just_read(box, n))
@@ -269,24 +266,23 @@ static bool silent_box_runs(struct pcmon_box *box)
 	return test_clock(box, &spare, false) == PCMON_RUNNING;
 }
 
-void pcmon_checks_run(struct pcmon_box *box, bool silent)
+void pcmon_self_check_run(struct pcmon_box *box, bool silent)
 {
-	struct pcmon_sampler *sampler = &box->socket->sampler;
 	struct pcmon_box_checks *checks = &box->checks;
 	u64 now = box->sampled_at;
 
 	if (!box->type->clock) {
 		checks->due = PCMON_NEVER;
-	} else if (sampler->offline || sampler->pulse.stopped) {
+	} else if (box->socket->offline || box->socket->freeze.frozen) {
 		checks->due = now;
 	} else if (checks->in_doubt && now < checks->tested_at + PCMON_CHECK_EVERY_NS) {
-		mark_sources(box, PCMON_REASON_NO_CLOCK);
+		mark_disturbed(box, PCMON_REASON_NO_CLOCK);
 	} else if ((silent && silent_box_runs(box)) || check_fully(box)) {
 		checks->due = now + SILENT_EVERY_NS;
 	} else if (checks->in_doubt) {
 		/* Every sample needs its mark, and only a visit accounts for a box in doubt. */
 		checks->due = now;
-		box->calm_count = 0;
+		box->fast_counter_count = 0;
 	} else {
 		checks->due = now + PCMON_CHECK_EVERY_NS;
 	}
@@ -312,7 +308,7 @@ static enum pcmon_test_result find_own(const struct pcmon_box *box, struct spare
 	return PCMON_UNTESTED;
 }
 
-enum pcmon_test_result pcmon_checks_test_box(struct pcmon_box *box)
+enum pcmon_test_result pcmon_self_check_test(struct pcmon_box *box)
 {
 	struct spare spare;
 
@@ -328,21 +324,22 @@ enum pcmon_test_result pcmon_checks_test_box(struct pcmon_box *box)
  * An event whose code is in the type's table has that entry's limit. Nothing is known of any other,
  * which may be an occupancy, so it gets the highest limit that the counter's width allows.
  */
-static void describe_source(const struct pcmon_box *box, struct pcmon_source *source)
+static void describe_hw_event(const struct pcmon_box *box, struct pcmon_hw_event *hw_event)
 {
-	const struct pcmon_box_type *type = box->type->counts_as ?: box->type;
-	struct pcmon_source_checks *checks = &source->checks;
-	const struct pcmon_event *event;
+	const struct cpudb_box_type *type = box->type->counts_as ?: box->type;
+	struct pcmon_event_checks *checks = &hw_event->checks;
+	const struct cpudb_event *event;
 
 	checks->rate_bits = min(PCMON_OCCUPANCY_RATE_BITS, box->layout.width - LEAST_WRAP_BITS);
-	checks->link_capacity = source->bundle == PCMON_BUNDLE_LINK_CAPACITY;
+	checks->link_capacity = hw_event->group_id == PCMON_GROUP_LINK_CAPACITY;
 	for (event = type->events; event->metric; event++) {
-		if (!((event->config ^ source->control) & EVENT_CODE))
+		if (!((event->config ^ hw_event->control) & EVENT_CODE))
 			checks->rate_bits = event->rate_bits ?: type->rate_bits;
-		if (event->detector && !((event->detector->config ^ source->control) & EVENT_CODE))
+		if (event->detector &&
+		    !((event->detector->config ^ hw_event->control) & EVENT_CODE))
 			checks->rate_bits = type->rate_bits;
-		if (type->link_asleep && (event->config | type->enable) == source->control)
-			checks->link_traffic = source->control != type->clock;
+		if (type->link_asleep && (event->config | type->enable) == hw_event->control)
+			checks->link_traffic = hw_event->control != type->clock;
 	}
 }
 
@@ -352,7 +349,7 @@ static void test_unused_box(struct pcmon_box *box)
 	enum pcmon_test_result clock = PCMON_UNTESTED;
 	struct spare spare;
 
-	if (!box->socket->sampler.offline && !pcmon_read_box_trouble(box)) {
+	if (!box->socket->offline && !pcmon_box_trouble(box, true)) {
 		spare = find_idle(box, PCMON_MAX_COUNTERS);
 		clock = test_clock(box, &spare, true);
 		if (clock == PCMON_RUNNING)
@@ -363,18 +360,18 @@ static void test_unused_box(struct pcmon_box *box)
 	box->checks.due = 0;
 }
 
-void pcmon_checks_prepare(struct pcmon_box *box, const struct pcmon_plan *plan)
+void pcmon_self_check_prepare(struct pcmon_box *box, const struct pcmon_schedule *schedule)
 {
 	unsigned int i;
 
 	box->checks.rate_bits = 0;
-	for (i = 0; i < plan->schedule.demand_count; i++) {
-		struct pcmon_source *source = plan->sources[i];
+	for (i = 0; i < schedule->mux.event_count; i++) {
+		struct pcmon_hw_event *hw_event = schedule->hw_events[i];
 
-		if (!source->planned)
-			describe_source(box, source);
-		box->checks.rate_bits = max(box->checks.rate_bits, source->checks.rate_bits);
+		if (!hw_event->scheduled)
+			describe_hw_event(box, hw_event);
+		box->checks.rate_bits = max(box->checks.rate_bits, hw_event->checks.rate_bits);
 	}
-	if (!box->plan && box->type->clock)
+	if (!box->schedule && box->type->clock)
 		test_unused_box(box);
 }

@@ -53,14 +53,14 @@ void pcmon_budget_share(struct pcmon_load *const *loads, unsigned int count, uns
 }
 
 /* Accounts for a timer call that ends now. Returns the earliest time for the next. */
-u64 pcmon_budget_charge(u64 *paid_until, u64 now, u64 cost, unsigned int percent)
+u64 pcmon_budget_charge(u64 *within_budget_at, u64 now, u64 cost, unsigned int percent)
 {
 	if (cost > PCMON_LONGEST_CHARGE_NS)
 		cost = PCMON_LONGEST_CHARGE_NS;
-	if (*paid_until + CREDIT_NS < now)
-		*paid_until = now - CREDIT_NS;
-	*paid_until += cost * 100 / percent;
+	if (*within_budget_at + CREDIT_NS < now)
+		*within_budget_at = now - CREDIT_NS;
+	*within_budget_at += cost * 100 / percent;
 
 	/* Even on credit, the CPU gets as long as it gave. */
-	return *paid_until > now + cost ? *paid_until : now + cost;
+	return *within_budget_at > now + cost ? *within_budget_at : now + cost;
 }

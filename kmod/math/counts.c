@@ -6,40 +6,40 @@
 
 #define FRACTION_BITS 16
 
-void pcmon_tally_add(struct pcmon_tally *tally, u64 count, u64 counted)
+void pcmon_counts_add(struct pcmon_counts *counts, u64 count, u64 counted)
 {
-	tally->count += count;
-	tally->counted += counted;
+	counts->count += count;
+	counts->counted += counted;
 }
 
 /* Scales what was seen up to the whole span. With nothing seen, the span waits for the next turn. */
-void pcmon_tally_settle(struct pcmon_tally *tally, u64 now)
+void pcmon_counts_scale(struct pcmon_counts *counts, u64 now)
 {
 	struct pcmon_totals gain = {
-		.count = tally->count,
-		.estimate = tally->count,
-		.wanted = now - tally->settled_at,
-		.counted = tally->counted,
+		.count = counts->count,
+		.estimate = counts->count,
+		.wanted = now - counts->scaled_until,
+		.counted = counts->counted,
 	};
 
 	if (!gain.counted)
 		return;
 	if (gain.wanted != gain.counted) {
 		u64 ratio = ((gain.wanted << FRACTION_BITS) + gain.counted / 2) / gain.counted;
-		__uint128_t scaled = (__uint128_t)gain.count * ratio + tally->fraction;
+		__uint128_t scaled = (__uint128_t)gain.count * ratio + counts->fraction;
 
 		gain.estimate = (u64)(scaled >> FRACTION_BITS);
-		tally->fraction = (u32)scaled & ((1U << FRACTION_BITS) - 1);
+		counts->fraction = (u32)scaled & ((1U << FRACTION_BITS) - 1);
 	}
-	pcmon_totals_add(&tally->totals, &gain);
-	tally->settled_at = now;
-	tally->count = 0;
-	tally->counted = 0;
+	pcmon_totals_add(&counts->totals, &gain);
+	counts->scaled_until = now;
+	counts->count = 0;
+	counts->counted = 0;
 }
 
 /* Adds time of which the estimate knows nothing. */
-void pcmon_write_off(struct pcmon_totals *totals, struct pcmon_reasons *reasons, u64 duration,
-		     u64 now, u32 reason)
+void pcmon_totals_add_invalid(struct pcmon_totals *totals, struct pcmon_reasons *reasons,
+			      u64 duration, u64 now, u32 reason)
 {
 	totals->wanted += duration;
 	totals->disturbed += duration;
@@ -54,17 +54,18 @@ void pcmon_write_off(struct pcmon_totals *totals, struct pcmon_reasons *reasons,
 }
 
 /* Writes off the time up to now: no estimate is ever stretched across a disturbance. */
-void pcmon_tally_disturb(struct pcmon_tally *tally, u64 good_until, u64 now, u32 reason)
+void pcmon_counts_invalidate(struct pcmon_counts *counts, u64 good_until, u64 now, u32 reason)
 {
-	pcmon_tally_settle(tally, good_until);
-	pcmon_write_off(&tally->totals, &tally->reasons, now - tally->settled_at, now, reason);
-	tally->settled_at = now;
+	pcmon_counts_scale(counts, good_until);
+	pcmon_totals_add_invalid(&counts->totals, &counts->reasons, now - counts->scaled_until, now,
+				 reason);
+	counts->scaled_until = now;
 }
 
 /* Also writes off what was seen and is not yet settled. */
-void pcmon_tally_discard(struct pcmon_tally *tally, u64 now, u32 reason)
+void pcmon_counts_discard(struct pcmon_counts *counts, u64 now, u32 reason)
 {
-	tally->count = 0;
-	tally->counted = 0;
-	pcmon_tally_disturb(tally, now, now, reason);
+	counts->count = 0;
+	counts->counted = 0;
+	pcmon_counts_invalidate(counts, now, now, reason);
 }

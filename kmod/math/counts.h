@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The arithmetic that turns counter readings into cumulative figures. Times are in ns. */
-#ifndef PCMON_TALLY_H
-#define PCMON_TALLY_H
+#ifndef PCMON_COUNTS_H
+#define PCMON_COUNTS_H
 
 #include "types.h"
 
@@ -23,9 +23,9 @@ struct pcmon_reasons {
 	u32 disturbance; /* the latest that was not the module's own scheduling */
 };
 
-struct pcmon_tally {
+struct pcmon_counts {
 	struct pcmon_totals totals;
-	u64 settled_at; /* where the totals end */
+	u64 scaled_until; /* where the totals end */
 	u64 count; /* seen since then */
 	u64 counted; /* time on a counter since then */
 	u32 fraction; /* of a count, that the estimate has not yet taken */
@@ -60,32 +60,32 @@ static inline bool pcmon_counter_step(u64 before, u64 after, u64 elapsed, unsign
 	return *step >> (rate_bits - PCMON_SECOND_BITS) <= elapsed;
 }
 
-void pcmon_write_off(struct pcmon_totals *totals, struct pcmon_reasons *reasons, u64 duration,
-		     u64 now, u32 reason);
-void pcmon_tally_add(struct pcmon_tally *tally, u64 count, u64 counted);
-void pcmon_tally_settle(struct pcmon_tally *tally, u64 now);
-void pcmon_tally_disturb(struct pcmon_tally *tally, u64 good_until, u64 now, u32 reason);
-void pcmon_tally_discard(struct pcmon_tally *tally, u64 now, u32 reason);
+void pcmon_totals_add_invalid(struct pcmon_totals *totals, struct pcmon_reasons *reasons,
+			      u64 duration, u64 now, u32 reason);
+void pcmon_counts_add(struct pcmon_counts *counts, u64 count, u64 counted);
+void pcmon_counts_scale(struct pcmon_counts *counts, u64 now);
+void pcmon_counts_invalidate(struct pcmon_counts *counts, u64 good_until, u64 now, u32 reason);
+void pcmon_counts_discard(struct pcmon_counts *counts, u64 now, u32 reason);
 
 /* Adds and settles at once, for a count that covers all the time since it was last settled. */
-static inline void pcmon_tally_add_exact(struct pcmon_tally *tally, u64 count, u64 now)
+static inline void pcmon_counts_add_exact(struct pcmon_counts *counts, u64 count, u64 now)
 {
-	tally->totals.count += count;
-	tally->totals.estimate += count;
-	tally->totals.wanted += now - tally->settled_at;
-	tally->totals.counted += now - tally->settled_at;
-	tally->settled_at = now;
+	counts->totals.count += count;
+	counts->totals.estimate += count;
+	counts->totals.wanted += now - counts->scaled_until;
+	counts->totals.counted += now - counts->scaled_until;
+	counts->scaled_until = now;
 }
 
 /* Likewise for a count that was inferred, and rests on only the given part of that time. */
-static inline void pcmon_tally_add_estimate(struct pcmon_tally *tally, u64 count, u64 now,
-					    u64 counted)
+static inline void pcmon_counts_add_estimate(struct pcmon_counts *counts, u64 count, u64 now,
+					     u64 counted)
 {
-	tally->totals.count += count;
-	tally->totals.estimate += count;
-	tally->totals.wanted += now - tally->settled_at;
-	tally->totals.counted += counted;
-	tally->settled_at = now;
+	counts->totals.count += count;
+	counts->totals.estimate += count;
+	counts->totals.wanted += now - counts->scaled_until;
+	counts->totals.counted += counted;
+	counts->scaled_until = now;
 }
 
 static inline void pcmon_totals_add(struct pcmon_totals *sum, const struct pcmon_totals *term)

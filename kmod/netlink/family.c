@@ -4,7 +4,7 @@
 #include <linux/module.h>
 #include <net/sock.h>
 
-#include "hw/machine.h"
+#include "hw/box.h"
 #include "family.h"
 #include "permission.h"
 #include "subscription/subscription.h"

@@ -3,7 +3,9 @@
 
 #include <asm/processor.h>
 
-#include "hw/machine.h"
+#include "sampler/sampler.h"
+#include "hw/catalogue.h"
+#include "hw/box.h"
 #include "family.h"
 #include "topology/pcie_link.h"
 #include "subscription/subscription.h"
@@ -11,7 +13,7 @@
 
 static int fill_info(struct sk_buff *skb, void *unused)
 {
-	const struct pcmon_generation *generation = pcmon_machine.generation;
+	const struct cpudb_model *generation = pcmon_machine.cpu_model;
 	const struct cpuinfo_x86 *cpu = &boot_cpu_data;
 	char id[48];
 
@@ -73,7 +75,7 @@ static int put_box(struct sk_buff *skb, const struct pcmon_box *box)
 {
 	return nla_put_u32(skb, PCMON_A_NODE_INDEX, box->index) ||
 	       nla_put_string(skb, PCMON_A_NODE_BOX_TYPE, box->type->name) ||
-	       (box->place.wiring && put_bus(skb, box->place.domain, box->place.bus));
+	       (box->location.port_map && put_bus(skb, box->location.domain, box->location.bus));
 }
 
 static int fill_node(struct sk_buff *skb, void *object)
@@ -106,8 +108,8 @@ int pcmon_dump_nodes(struct sk_buff *skb, struct netlink_callback *cb)
 
 static int fill_metric(struct sk_buff *skb, void *object)
 {
-	const struct pcmon_event *event = ((const struct pcmon_recipe *)object)->events;
-	const struct pcmon_metric *metric = event->metric;
+	const struct cpudb_event *event = ((const struct pcmon_metric_def *)object)->events;
+	const struct cpudb_metric *metric = event->metric;
 
 	return nla_put_string(skb, PCMON_A_METRIC_NAME, metric->name) ||
 	       nla_put_string(skb, PCMON_A_METRIC_GROUP, metric->group) ||
@@ -121,11 +123,11 @@ static int fill_metric(struct sk_buff *skb, void *object)
 
 int pcmon_dump_metrics(struct sk_buff *skb, struct netlink_callback *cb)
 {
-	struct pcmon_recipe recipe;
+	struct pcmon_metric_def metric_def;
 	unsigned int position;
 	int err = 0;
 
-	for (position = 0; !err && pcmon_catalogue_at(position, &recipe); position++)
-		err = pcmon_dump_one(skb, cb, position, fill_metric, &recipe);
+	for (position = 0; !err && pcmon_catalogue_at(position, &metric_def); position++)
+		err = pcmon_dump_one(skb, cb, position, fill_metric, &metric_def);
 	return err;
 }

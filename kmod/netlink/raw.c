@@ -3,27 +3,18 @@
 
 #include <net/netlink.h>
 
-#include "hw/machine.h"
+#include "sampler/hw_event.h"
+#include "hw/catalogue.h"
+#include "hw/box.h"
 #include "family.h"
 #include "sampler/box_schedule.h"
 #include "subscription/subscription.h"
 
-#define RAW_BUNDLE BIT(31) /* no table uses it */
+#define RAW_GROUP BIT(31) /* no table uses it */
 
-static const struct pcmon_metric raw_metric = { .name = "raw", .scope = PCMON_SCOPE_BOX };
+static const struct cpudb_metric raw_metric = { .name = "raw", .scope = PCMON_SCOPE_BOX };
 
-static const struct pcmon_box_type *find_type(const char *name)
-{
-	const struct pcmon_box_set *const *set;
-
-	for (set = pcmon_machine.generation->sets; *set; set++)
-		if (!strcmp((*set)->type->name, name) && (*set)->type->raw_config &&
-		    pcmon_machine_has_type((*set)->type))
-			return (*set)->type;
-	return NULL;
-}
-
-static int check_event(const struct pcmon_box_type *type, const struct pcmon_event *event,
+static int check_event(const struct cpudb_box_type *type, const struct cpudb_event *event,
 		       struct pcmon_refusal *refusal)
 {
 	if (event->config & ~type->raw_config)
@@ -49,24 +40,24 @@ int pcmon_parse_raw(struct pcmon_request *request, struct nlattr **attrs, u32 se
 	const struct nlattr *counters = attrs[PCMON_A_REQUEST_COUNTERS];
 	const struct nlattr *group = attrs[PCMON_A_REQUEST_GROUP];
 	u64 filter = pcmon_u64_or_zero(attrs[PCMON_A_REQUEST_FILTER]);
-	const struct pcmon_box_type *type;
+	const struct cpudb_box_type *type;
 
 	if (!name || !attrs[PCMON_A_REQUEST_CONFIG])
 		return pcmon_refuse(refusal, -EINVAL, "a raw event needs a box type and a config");
-	type = find_type(nla_data(name));
+	type = pcmon_catalogue_raw_type(nla_data(name));
 	if (!type)
 		return pcmon_refuse(refusal, -EINVAL,
 				    "the module programs no box of type \"%s\" on this machine",
 				    (const char *)nla_data(name));
 
-	request->raw = (struct pcmon_event){
+	request->raw = (struct cpudb_event){
 		.metric = &raw_metric,
 		.config = nla_get_u64(attrs[PCMON_A_REQUEST_CONFIG]),
 		.filter = filter,
 		.filter_mask = filter | pcmon_u64_or_zero(attrs[PCMON_A_REQUEST_FILTER_MASK]),
 		.counters = counters ? nla_get_u32(counters) : 0,
-		.bundle = group ? RAW_BUNDLE | serial << 8 | nla_get_u32(group) : 0,
+		.group_id = group ? RAW_GROUP | serial << 8 | nla_get_u32(group) : 0,
 	};
-	request->recipe = (struct pcmon_recipe){ type, &request->raw, 1 };
+	request->metric_def = (struct pcmon_metric_def){ type, &request->raw, 1 };
 	return check_event(type, &request->raw, refusal);
 }

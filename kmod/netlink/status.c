@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The replies that say what the module is doing: for whom, at what cost and on which counters. */
 
-#include "hw/machine.h"
+#include "hw/box_status.h"
+#include "sampler/sampler.h"
+#include "hw/box.h"
 #include "family.h"
 #include "subscription/subscription.h"
 #include "topology/topology.h"
@@ -26,7 +28,7 @@ static int put_request(struct sk_buff *skb, const struct pcmon_request *request)
 	struct nlattr *nest = nla_nest_start(skb, PCMON_A_SUB_REQUEST);
 
 	if (!nest ||
-	    nla_put_string(skb, PCMON_A_REQUEST_METRIC, request->recipe.events->metric->name) ||
+	    nla_put_string(skb, PCMON_A_REQUEST_METRIC, request->metric_def.events->metric->name) ||
 	    nla_put_u32(skb, PCMON_A_REQUEST_MODE, request->mode) ||
 	    (request->peaks && nla_put_flag(skb, PCMON_A_REQUEST_PEAKS))) {
 		nla_nest_cancel(skb, nest);
@@ -67,11 +69,11 @@ int pcmon_dump_subscriptions(struct sk_buff *skb, struct netlink_callback *cb)
 static int fill_sampler(struct sk_buff *skb, void *object)
 {
 	struct pcmon_socket *socket = object;
-	struct pcmon_sampler *sampler = &socket->sampler;
+	struct pcmon_sampler *sampler = pcmon_sampler_of(socket);
 	struct pcmon_sampler_stats stats = pcmon_sampler_stats(sampler);
 
 	return nla_put_u32(skb, PCMON_A_SAMPLER_SOCKET, socket->package) ||
-	       (!sampler->offline && nla_put_u32(skb, PCMON_A_SAMPLER_CPU, sampler->cpu)) ||
+	       (!socket->offline && nla_put_u32(skb, PCMON_A_SAMPLER_CPU, socket->cpu)) ||
 	       (stats.running && nla_put_flag(skb, PCMON_A_SAMPLER_RUNNING)) ||
 	       pcmon_put_u64(skb, PCMON_A_SAMPLER_ACTIVE, stats.active_ns) ||
 	       pcmon_put_u64(skb, PCMON_A_SAMPLER_BUSY, stats.busy_ns) ||
@@ -96,17 +98,17 @@ static int fill_box(struct sk_buff *skb, void *object)
 {
 	const struct pcmon_node *node = object;
 	struct pcmon_box *box = node->box;
-	struct pcmon_box_survey survey = pcmon_box_survey(box);
-	const struct pcmon_schedule *schedule = box->plan ? &box->plan->schedule : NULL;
+	struct pcmon_box_status status = pcmon_box_status(box);
+	const struct pcmon_multiplex *mux = box->schedule ? &box->schedule->mux : NULL;
 
 	return nla_put_u32(skb, PCMON_A_BOX_NODE, node->id) ||
 	       nla_put_string(skb, PCMON_A_BOX_TYPE, box->type->name) ||
 	       nla_put_u32(skb, PCMON_A_BOX_COUNTERS, box->layout.counters) ||
-	       nla_put_u32(skb, PCMON_A_BOX_HELD, survey.held) ||
-	       nla_put_u32(skb, PCMON_A_BOX_FOREIGN, survey.foreign) ||
-	       nla_put_u32(skb, PCMON_A_BOX_EVENTS, schedule ? schedule->demand_count : 0) ||
-	       nla_put_u32(skb, PCMON_A_BOX_GROUPS, schedule ? schedule->regular : 0) ||
-	       (survey.reason && nla_put_u32(skb, PCMON_A_BOX_REASON, survey.reason));
+	       nla_put_u32(skb, PCMON_A_BOX_HELD, status.held) ||
+	       nla_put_u32(skb, PCMON_A_BOX_FOREIGN, status.foreign) ||
+	       nla_put_u32(skb, PCMON_A_BOX_EVENTS, mux ? mux->event_count : 0) ||
+	       nla_put_u32(skb, PCMON_A_BOX_GROUPS, mux ? mux->regular : 0) ||
+	       (status.reason && nla_put_u32(skb, PCMON_A_BOX_REASON, status.reason));
 }
 
 int pcmon_dump_boxes(struct sk_buff *skb, struct netlink_callback *cb)

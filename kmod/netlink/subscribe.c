@@ -3,7 +3,8 @@
 
 #include <linux/slab.h>
 
-#include "hw/machine.h"
+#include "hw/catalogue.h"
+#include "hw/box.h"
 #include "family.h"
 #include "permission.h"
 #include "subscription/subscription.h"
@@ -141,7 +142,7 @@ struct parser {
 
 static int parse_metric(struct parser *parser, struct pcmon_request *request, const char *name)
 {
-	if (!pcmon_catalogue_find(name, &request->recipe))
+	if (!pcmon_catalogue_find(name, &request->metric_def))
 		return pcmon_refuse(parser->refusal, -EINVAL, "this CPU has no metric \"%s\"",
 				    name);
 	if (!pcmon_is_sensitive(request) || parser->sub->administrator)
@@ -158,14 +159,15 @@ static int parse_metric(struct parser *parser, struct pcmon_request *request, co
 static int check_pace(const struct pcmon_subscription *sub, const struct pcmon_request *request,
 		      struct pcmon_refusal *refusal)
 {
-	const struct pcmon_metric *metric = request->recipe.events->metric;
+	const struct cpudb_metric *metric = request->metric_def.events->metric;
 
 	if (sub->interval < PCMON_FAST_INTERVAL_NS && request->mode != PCMON_MODE_PINNED)
 		return pcmon_refuse(refusal, -ERANGE,
 				    "at an interval under 1 ms, %s must be pinned", metric->name);
 	if (request->peaks && !sub->resolution)
 		return pcmon_refuse(refusal, -EINVAL, "peaks need a resolution");
-	if (request->peaks && (request->recipe.type->gauge || metric->scope == PCMON_SCOPE_SOCKET))
+	if (request->peaks &&
+	    (request->metric_def.type->gauge || metric->scope == PCMON_SCOPE_SOCKET))
 		return pcmon_refuse(refusal, -EINVAL,
 				    "%s has no peaks: it is a level, or a sum over a socket",
 				    metric->name);

@@ -7,25 +7,26 @@
 #include <linux/random.h>
 #include <linux/timekeeping.h>
 
-#include "on_demand.h"
-#include "box_schedule.h"
+#include "box_job.h"
+#include "hw/box_update.h"
 #include "hw/registers.h"
+#include "on_demand.h"
 
 #define SLICE_NS NSEC_PER_MSEC
-#define VIGIL_NS (10 * NSEC_PER_MSEC)
+#define CONTENTION_POLL_NS (10 * NSEC_PER_MSEC)
 
 /* A count is read this many times a wrap, so that few of the steps back can pass for a wrap. */
 #define GUARDS_A_WRAP 16
 #define LONGEST_GUARD_NS (3600ULL * NSEC_PER_SEC) /* a tally cannot scale a span of days */
 
-static struct pcmon_tour *tour_of(struct pcmon_job *job)
+static struct pcmon_box_job *box_job_of(struct pcmon_job *job)
 {
-	return container_of(job, struct pcmon_tour, job);
+	return container_of(job, struct pcmon_box_job, job);
 }
 
 static bool rotates(const struct pcmon_box *box)
 {
-	return pcmon_schedule_rotates(&box->plan->schedule);
+	return pcmon_multiplex_rotates(&box->schedule->mux);
 }
 
 static u64 guard_ns(const struct pcmon_box *box)
@@ -42,10 +43,12 @@ static bool may_wrap(const struct pcmon_box *box)
 }
 
 /* Moves on to the next box that needs a visit. Returns NULL at the end of the tour. */
-static struct pcmon_box *seek(struct pcmon_tour *tour, bool (*needs)(const struct pcmon_box *))
+static struct pcmon_box *seek(struct pcmon_box_job *box_job,
+			      bool (*needs)(const struct pcmon_box *))
 {
-	for (; tour->next != &tour->sampler->boxes; tour->next = tour->next->next) {
-		struct pcmon_box *box = list_entry(tour->next, struct pcmon_box, planned);
+	for (; box_job->next != &box_job->sampler->socket.scheduled_boxes;
+	     box_job->next = box_job->next->next) {
+		struct pcmon_box *box = list_entry(box_job->next, struct pcmon_box, scheduled);
 
 		if (needs(box))
 			return box;
@@ -54,81 +57,81 @@ static struct pcmon_box *seek(struct pcmon_tour *tour, bool (*needs)(const struc
 }
 
 /* Visits the box that was peeked at, if any. Returns whether the tour is over. */
-static bool step(struct pcmon_tour *tour, void (*visit)(struct pcmon_box *, u64), u64 now)
+static bool step(struct pcmon_box_job *box_job, void (*work)(struct pcmon_box *, u64), u64 now)
 {
-	if (!tour->started) {
-		tour->started = true;
-		tour->began_at = now;
+	if (!box_job->started) {
+		box_job->started = true;
+		box_job->began_at = now;
 	}
-	if (tour->next != &tour->sampler->boxes) {
-		visit(list_entry(tour->next, struct pcmon_box, planned), now);
-		tour->next = tour->next->next;
+	if (box_job->next != &box_job->sampler->socket.scheduled_boxes) {
+		work(list_entry(box_job->next, struct pcmon_box, scheduled), now);
+		box_job->next = box_job->next->next;
 	}
-	if (tour->job.ops->peek(&tour->job))
+	if (box_job->job.ops->peek(&box_job->job))
 		return false;
-	tour->next = tour->sampler->boxes.next;
-	tour->started = false;
+	box_job->next = box_job->sampler->socket.scheduled_boxes.next;
+	box_job->started = false;
 	return true;
 }
 
 static struct pcmon_box *rotation_peek(struct pcmon_job *job)
 {
-	return seek(tour_of(job), rotates);
+	return seek(box_job_of(job), rotates);
 }
 
 static bool rotation_step(struct pcmon_job *job, u64 now)
 {
-	struct pcmon_tour *tour = tour_of(job);
+	struct pcmon_box_job *box_job = box_job_of(job);
 	u64 slice = job->load.least_period;
 
-	if (!step(tour, pcmon_box_rotate, now))
+	if (!step(box_job, pcmon_box_rotate, now))
 		return false;
 
 	/* Within an eighth either way, lest periodic traffic always meet the gap between turns. */
-	job->due = tour->began_at + slice - slice / 8 +
-		   pcmon_random_below(&tour->sampler->random, min_t(u64, slice / 4, U32_MAX));
+	job->due = box_job->began_at + slice - slice / 8 +
+		   pcmon_random_below(&box_job->sampler->random, min_t(u64, slice / 4, U32_MAX));
 	return true;
 }
 
 static struct pcmon_box *wrap_guard_peek(struct pcmon_job *job)
 {
-	return seek(tour_of(job), may_wrap);
+	return seek(box_job_of(job), may_wrap);
 }
 
 static bool wrap_guard_step(struct pcmon_job *job, u64 now)
 {
-	if (!step(tour_of(job), pcmon_box_sample, now))
+	if (!step(box_job_of(job), pcmon_box_sample, now))
 		return false;
-	job->due = tour_of(job)->began_at + job->load.interval;
+	job->due = box_job_of(job)->began_at + job->load.interval;
 	return true;
 }
 
-static bool is_wary(const struct pcmon_box *box)
+static bool is_contended(const struct pcmon_box *box)
 {
-	return box->wary_until;
+	return box->contended_until;
 }
 
-static void watch_over(struct pcmon_box *box, u64 now)
+static void poll_contended(struct pcmon_box *box, u64 now)
 {
 	/* One that rotates, or has a fast reader, is looked at often enough. */
-	if (!rotates(box) && now - box->sampled_at >= VIGIL_NS / 2)
+	if (!rotates(box) && now - box->sampled_at >= CONTENTION_POLL_NS / 2)
 		pcmon_box_sample(box, now);
-	if (now >= box->wary_until) {
-		box->wary_until = 0;
-		pcmon_plan_outdated(box);
+	if (now >= box->contended_until) {
+		box->contended_until = 0;
+		pcmon_box_request_schedule(box);
 	}
 }
 
-static struct pcmon_box *vigil_peek(struct pcmon_job *job)
+static struct pcmon_box *contention_poll_peek(struct pcmon_job *job)
 {
-	return seek(tour_of(job), is_wary);
+	return seek(box_job_of(job), is_contended);
 }
 
-static bool vigil_step(struct pcmon_job *job, u64 now)
+static bool contention_poll_step(struct pcmon_job *job, u64 now)
 {
-	if (!step(tour_of(job), watch_over, now))
+	if (!step(box_job_of(job), poll_contended, now))
 		return false;
-	job->due = tour_of(job)->began_at + job->load.least_period;
+	job->due = box_job_of(job)->began_at + job->load.least_period;
 	return true;
 }
 
@@ -138,89 +141,93 @@ static bool is_due_for_poll(const struct pcmon_box *box)
 	return pcmon_has_on_demand(box) && box->poll_at <= ktime_get_ns() + box->detector_slice;
 }
 
-static u64 next_poll(const struct pcmon_sampler *sampler)
-{
-	const struct pcmon_box *box;
-	u64 due = PCMON_NEVER;
-
-	list_for_each_entry(box, &sampler->boxes, planned)
-		if (pcmon_has_on_demand(box))
-			due = min(due, box->poll_at);
-	return due;
-}
-
 static void poll_box(struct pcmon_box *box, u64 now)
 {
-	pcmon_on_demand_poll(box, now, box->socket->sampler.detection_jitter);
+	pcmon_on_demand_poll(box, now, pcmon_sampler_of(box->socket)->detection_jitter);
 }
 
 static struct pcmon_box *detection_peek(struct pcmon_job *job)
 {
-	return seek(tour_of(job), is_due_for_poll);
+	return seek(box_job_of(job), is_due_for_poll);
 }
 
 static bool detection_step(struct pcmon_job *job, u64 now)
 {
-	struct pcmon_sampler *sampler = tour_of(job)->sampler;
+	struct pcmon_sampler *sampler = box_job_of(job)->sampler;
 
-	if (!step(tour_of(job), poll_box, now))
+	if (!step(box_job_of(job), poll_box, now))
 		return false;
 	sampler->detection_jitter = pcmon_random_below(&sampler->random, 256);
-	job->due = next_poll(sampler);
+	job->due = pcmon_on_demand_next_poll(&sampler->socket);
 	return true;
 }
 
-static const struct pcmon_job_ops detection_ops = { detection_peek, detection_step };
-static const struct pcmon_job_ops rotation_ops = { rotation_peek, rotation_step };
-static const struct pcmon_job_ops wrap_guard_ops = { wrap_guard_peek, wrap_guard_step };
-static const struct pcmon_job_ops vigil_ops = { vigil_peek, vigil_step };
+static const struct pcmon_job_ops detection_ops = {
+	.peek = detection_peek,
+	.step = detection_step,
+};
+
+static const struct pcmon_job_ops rotation_ops = {
+	.peek = rotation_peek,
+	.step = rotation_step,
+};
+
+static const struct pcmon_job_ops wrap_guard_ops = {
+	.peek = wrap_guard_peek,
+	.step = wrap_guard_step,
+};
+
+static const struct pcmon_job_ops contention_poll_ops = {
+	.peek = contention_poll_peek,
+	.step = contention_poll_step,
+};
 
 /* Runs a tour within this time, or stops it if that is PCMON_NEVER. */
-static void want_tour(struct pcmon_tour *tour, const struct pcmon_box *changed, u64 within)
+static void want_job(struct pcmon_box_job *box_job, const struct pcmon_box *changed, u64 within)
 {
-	u64 due = within == PCMON_NEVER ? within : min(tour->job.due, ktime_get_ns() + within);
+	u64 due = within == PCMON_NEVER ? within : min(box_job->job.due, ktime_get_ns() + within);
 
 	if (due == PCMON_NEVER) {
-		tour->started = false;
-		tour->job.spent = 0;
-		tour->job.load.cost = 0;
-		tour->job.load.least_period = tour->job.load.interval;
+		box_job->started = false;
+		box_job->job.spent = 0;
+		box_job->job.load.cost = 0;
+		box_job->job.load.least_period = box_job->job.load.interval;
 	}
-	if (!tour->started || (tour->next == &changed->planned && !changed->plan))
-		tour->next = tour->sampler->boxes.next;
-	pcmon_sampler_set_job(tour->sampler, &tour->job, due);
+	if (!box_job->started || (box_job->next == &changed->scheduled && !changed->schedule))
+		box_job->next = box_job->sampler->socket.scheduled_boxes.next;
+	pcmon_sampler_set_job(box_job->sampler, &box_job->job, due);
 }
 
 /* After a box has had a plan installed or taken away. */
-void pcmon_sampler_box_changed(struct pcmon_sampler *sampler, struct pcmon_box *changed)
+void pcmon_box_jobs_update(struct pcmon_sampler *sampler, struct pcmon_box *changed)
 {
-	u64 guard = PCMON_NEVER, slice = PCMON_NEVER, vigil = PCMON_NEVER, poll;
+	u64 guard = PCMON_NEVER, slice = PCMON_NEVER, contention_poll = PCMON_NEVER, poll;
 	bool can_freeze = false;
 	struct pcmon_box *box;
 
-	if (!changed->plan)
-		list_del_init(&changed->planned);
-	else if (list_empty(&changed->planned))
-		list_add_tail(&changed->planned, &sampler->boxes);
+	if (!changed->schedule)
+		list_del_init(&changed->scheduled);
+	else if (list_empty(&changed->scheduled))
+		list_add_tail(&changed->scheduled, &sampler->socket.scheduled_boxes);
 
-	list_for_each_entry(box, &sampler->boxes, planned) {
+	pcmon_for_each_scheduled_box(box, &sampler->socket) {
 		guard = min(guard, guard_ns(box));
 		if (rotates(box))
 			slice = sampler->rotation.job.load.least_period;
-		if (is_wary(box))
-			vigil = VIGIL_NS;
+		if (is_contended(box))
+			contention_poll = CONTENTION_POLL_NS;
 		can_freeze |= pcmon_can_freeze(box);
 	}
-	sampler->pulse.wanted = can_freeze;
+	sampler->freeze_check.wanted = can_freeze;
 	sampler->wrap_guard.job.load.interval = guard;
-	want_tour(&sampler->wrap_guard, changed, guard);
-	want_tour(&sampler->rotation, changed, slice);
-	want_tour(&sampler->vigil, changed, vigil);
+	want_job(&sampler->wrap_guard, changed, guard);
+	want_job(&sampler->rotation, changed, slice);
+	want_job(&sampler->contention_poll, changed, contention_poll);
 
-	poll = next_poll(sampler);
+	poll = pcmon_on_demand_next_poll(&sampler->socket);
 	if (poll != PCMON_NEVER)
 		poll -= min(poll, ktime_get_ns());
-	want_tour(&sampler->detection, changed, poll);
+	want_job(&sampler->detection, changed, poll);
 }
 
 bool pcmon_sampler_has_long_slices(const struct pcmon_sampler *sampler)
@@ -228,15 +235,15 @@ bool pcmon_sampler_has_long_slices(const struct pcmon_sampler *sampler)
 	return sampler->rotation.job.load.least_period > SLICE_NS;
 }
 
-void pcmon_tours_init(struct pcmon_sampler *sampler)
+void pcmon_box_jobs_init(struct pcmon_sampler *sampler)
 {
 	sampler->random = get_random_u32() | 1;
 	sampler->rotation.sampler = sampler;
 	sampler->wrap_guard.sampler = sampler;
-	sampler->vigil.sampler = sampler;
+	sampler->contention_poll.sampler = sampler;
 	sampler->detection.sampler = sampler;
 	pcmon_job_init(&sampler->rotation.job, &rotation_ops, SLICE_NS);
 	pcmon_job_init(&sampler->wrap_guard.job, &wrap_guard_ops, PCMON_NEVER);
-	pcmon_job_init(&sampler->vigil.job, &vigil_ops, VIGIL_NS);
+	pcmon_job_init(&sampler->contention_poll.job, &contention_poll_ops, CONTENTION_POLL_NS);
 	pcmon_job_init(&sampler->detection.job, &detection_ops, PCMON_DETECTOR_SLICE_NS);
 }

@@ -3,286 +3,154 @@
 #include <linux/random.h>
 #include <linux/slab.h>
 
-#include "free_running.h"
-#include "hw/machine.h"
-#include "on_demand.h"
+#include "box_job.h"
 #include "box_schedule.h"
-#include "subscription/subscription.h"
+#include "free_running.h"
+#include "hw/box_status.h"
+#include "hw/box_update.h"
+#include "hw/registers.h"
+#include "hw_event.h"
+#include "on_demand.h"
 
 #define RETRY_JIFFIES HZ
 
-static void replan(struct work_struct *work)
-{
-	mutex_lock(&pcmon_machine.lock);
-	pcmon_subscriptions_follow_traffic();
-	pcmon_plans_update();
-	pcmon_sources_sweep();
-	mutex_unlock(&pcmon_machine.lock);
-}
-
-static DECLARE_DELAYED_WORK(replan_work, replan);
-
-void pcmon_plan_outdated(struct pcmon_box *box)
-{
-	WRITE_ONCE(box->stale, true);
-	queue_delayed_work(pcmon_machine.queue, &replan_work, 0);
-}
-
-/* The strongest claim that any user has, or -1 if there is no user. */
-static int claim_on(const struct pcmon_source *source)
-{
-	int claim = PCMON_CLAIMS - 1;
-
-	while (claim >= 0 && !source->users[claim])
-		claim--;
-	return claim;
-}
-
-static void change_users(struct pcmon_box *box, struct pcmon_source *source, enum pcmon_claim claim,
-			 int change)
-{
-	int before = claim_on(source);
-
-	source->users[claim] += change;
-	if (claim_on(source) != before)
-		WRITE_ONCE(box->stale, true);
-}
-
-unsigned int pcmon_event_counters(const struct pcmon_box_type *type,
-				  const struct pcmon_event *event)
-{
-	const struct pcmon_constraint *constraint = type->constraints;
-	unsigned int counters = (BIT(type->layout.counters) - 1) & (event->counters ?: U8_MAX);
-
-	for (; constraint && constraint->counters; constraint++)
-		if ((event->config & constraint->mask) == constraint->config)
-			return counters & constraint->counters;
-	return counters;
-}
-
-static struct pcmon_source *get_source(struct pcmon_box *box, const struct pcmon_event *event,
-				       unsigned int parts, enum pcmon_claim claim)
-{
-	u64 part_fields = event->part_fields ?: BIT_ULL(box->type->parts_shift);
-	u64 control = event->config | parts * part_fields | box->type->enable;
-	/* Each port has its own bundle, since those of several would not fit the counters. */
-	u32 bundle = event->bundle ? event->bundle | parts << 8 : 0;
-	unsigned int count = 0, counters = pcmon_event_counters(box->type, event);
-	struct pcmon_source *source;
-
-	list_for_each_entry(source, &box->sources, list) {
-		if (source->control == control && source->counters == counters &&
-		    source->filter == event->filter && source->filter_mask == event->filter_mask &&
-		    source->bundle == bundle)
-			goto found;
-		count += claim_on(source) >= 0;
-	}
-	if (count >= PCMON_MAX_DEMANDS)
-		return ERR_PTR(-ENOSPC);
-	source = kzalloc(sizeof(*source), GFP_KERNEL);
-	if (!source)
-		return ERR_PTR(-ENOMEM);
-	source->control = control;
-	source->word = control;
-	if ((control >> box->type->parts_shift) & box->type->parts)
-		source->word |= box->type->mark;
-	source->filter = event->filter;
-	source->filter_mask = event->filter_mask;
-	source->bundle = bundle;
-	source->counters = counters;
-	list_add_tail(&source->list, &box->sources);
-found:
-	/* A raw event, which has neither, may have come first with the same control. */
-	if (event->direction) {
-		source->parts = parts;
-		source->direction = event->direction;
-	}
-	change_users(box, source, claim, 1);
-	return source;
-}
-
-/* An on-demand claim needs an event with a detector, and holds a spare claim on that. */
-struct pcmon_source *pcmon_source_get(struct pcmon_box *box, const struct pcmon_event *event,
-				      unsigned int parts, enum pcmon_claim claim)
-{
-	struct pcmon_source *source, *detector;
-
-	if (claim != PCMON_CLAIM_ON_DEMAND)
-		return get_source(box, event, parts, claim);
-
-	detector = get_source(box, event->detector, parts, PCMON_CLAIM_SPARE);
-	if (IS_ERR(detector))
-		return detector;
-	source = get_source(box, event, parts, claim);
-	if (IS_ERR(source))
-		change_users(box, detector, PCMON_CLAIM_SPARE, -1);
-	else
-		source->detector = detector;
-	return source;
-}
-
-void pcmon_source_put(struct pcmon_box *box, struct pcmon_source *source, enum pcmon_claim claim)
-{
-	if (claim == PCMON_CLAIM_ON_DEMAND)
-		change_users(box, source->detector, PCMON_CLAIM_SPARE, -1);
-	change_users(box, source, claim, -1);
-}
-
-void pcmon_sources_sweep(void)
-{
-	struct pcmon_source *source, *next;
-	struct pcmon_socket *socket;
-	struct pcmon_box *box;
-
-	pcmon_for_each_socket(socket) {
-		pcmon_for_each_box(box, socket) {
-			list_for_each_entry_safe(source, next, &box->sources, list) {
-				if (!source->planned && claim_on(source) < 0) {
-					list_del(&source->list);
-					kfree(source);
-				}
-			}
-		}
-	}
-}
-
-const struct pcmon_demand *pcmon_plan_demand(const struct pcmon_plan *plan,
-					     const struct pcmon_source *source)
+const struct pcmon_sched_event *pcmon_schedule_find(const struct pcmon_schedule *schedule,
+						    const struct pcmon_hw_event *hw_event)
 {
 	unsigned int i;
 
-	for (i = 0; i < plan->schedule.demand_count; i++)
-		if (plan->sources[i] == source)
-			return &plan->schedule.demands[i];
+	for (i = 0; i < schedule->mux.event_count; i++)
+		if (schedule->hw_events[i] == hw_event)
+			return &schedule->mux.events[i];
 	return NULL;
 }
 
-static bool was_pinned(const struct pcmon_plan *plan, const struct pcmon_source *source)
+static bool was_pinned(const struct pcmon_schedule *schedule, const struct pcmon_hw_event *hw_event)
 {
-	const struct pcmon_demand *demand = pcmon_plan_demand(plan, source);
+	const struct pcmon_sched_event *event = pcmon_schedule_find(schedule, hw_event);
 
-	return demand && demand->claim == PCMON_CLAIM_PINNED && !plan->schedule.pins_broken;
+	return event && event->priority == PCMON_PRIORITY_PINNED && !schedule->mux.pins_broken;
 }
 
-static struct pcmon_demand demand_for(const struct pcmon_box *box,
-				      const struct pcmon_source *source,
-				      const struct pcmon_box_survey *survey)
+static struct pcmon_sched_event sched_event_for(const struct pcmon_box *box,
+						const struct pcmon_hw_event *hw_event,
+						const struct pcmon_box_status *status)
 {
-	struct pcmon_demand demand = {
-		.filter = source->filter,
-		.filter_mask = source->filter_mask,
-		.bundle = source->bundle,
-		.counters = source->counters & ~survey->foreign,
-		.claim = claim_on(source),
+	struct pcmon_sched_event event = {
+		.filter = hw_event->filter,
+		.filter_mask = hw_event->filter_mask,
+		.group_id = hw_event->group_id,
+		.counters = hw_event->counters & ~status->foreign,
+		.priority = pcmon_hw_event_priority(hw_event),
 		.current_counter = PCMON_NONE,
 	};
 	unsigned int n;
 
-	if (demand.claim == PCMON_CLAIM_ON_DEMAND && READ_ONCE(source->detector->active))
-		demand.claim = PCMON_CLAIM_SHARED;
+	if (event.priority == PCMON_PRIORITY_ON_DEMAND && READ_ONCE(hw_event->detector->active))
+		event.priority = PCMON_PRIORITY_SHARED;
 
 	/* Another agent on any counter may depend on the filter as it is. */
-	if (survey->reason == PCMON_REASON_OFFLINE || (source->filter_mask && survey->foreign))
-		demand.counters = 0;
+	if (status->reason == PCMON_REASON_OFFLINE || (hw_event->filter_mask && status->foreign))
+		event.counters = 0;
 	for (n = 0; n < PCMON_MAX_COUNTERS; n++)
-		if (survey->sources[n] == source)
-			demand.current_counter = n;
+		if (status->hw_events[n] == hw_event)
+			event.current_counter = n;
 
 	/* A move loses counts, so a pin makes way only when another agent has come or gone. */
-	if (demand.claim == PCMON_CLAIM_PINNED && demand.current_counter != PCMON_NONE &&
-	    box->plan && box->plan->foreign == survey->foreign && was_pinned(box->plan, source))
-		demand.counters &= BIT(demand.current_counter);
-	return demand;
+	if (event.priority == PCMON_PRIORITY_PINNED && event.current_counter != PCMON_NONE &&
+	    box->schedule && box->schedule->foreign == status->foreign &&
+	    was_pinned(box->schedule, hw_event))
+		event.counters &= BIT(event.current_counter);
+	return event;
 }
 
-static struct pcmon_plan *alloc_plan(unsigned int count)
+static struct pcmon_schedule *alloc_schedule(unsigned int count)
 {
+	struct pcmon_multiplex *mux;
 	struct pcmon_schedule *schedule;
-	struct pcmon_plan *plan;
-	size_t each = sizeof(plan->sources[0]) + sizeof(*plan->detectors) +
-		      sizeof(*schedule->demands) + sizeof(*schedule->groups) +
-		      2 * sizeof(*schedule->order);
+	size_t each = sizeof(schedule->hw_events[0]) + sizeof(*schedule->detectors) +
+		      sizeof(*mux->events) + sizeof(*mux->sets) + 2 * sizeof(*mux->order);
 
-	plan = kzalloc(size_add(sizeof(*plan), size_mul(count, each)), GFP_KERNEL);
-	if (!plan)
+	schedule = kzalloc(size_add(sizeof(*schedule), size_mul(count, each)), GFP_KERNEL);
+	if (!schedule)
 		return NULL;
-	schedule = &plan->schedule;
-	plan->detectors = &plan->sources[count];
-	schedule->demands = (void *)&plan->detectors[count];
-	schedule->groups = (void *)&schedule->demands[count];
-	schedule->order = (void *)&schedule->groups[count];
-	schedule->random = get_random_u32() | 1;
-	return plan;
+	mux = &schedule->mux;
+	schedule->detectors = &schedule->hw_events[count];
+	mux->events = (void *)&schedule->detectors[count];
+	mux->sets = (void *)&mux->events[count];
+	mux->order = (void *)&mux->sets[count];
+	mux->random = get_random_u32() | 1;
+	return schedule;
 }
 
-static void set_detector_claims(struct pcmon_plan *plan, enum pcmon_claim claim)
+static void set_detector_priority(struct pcmon_schedule *schedule, enum pcmon_priority priority)
 {
 	unsigned int i;
 
-	for (i = 0; i < plan->schedule.demand_count; i++)
-		if (claim_on(plan->sources[i]) == PCMON_CLAIM_SPARE)
-			plan->schedule.demands[i].claim = claim;
+	for (i = 0; i < schedule->mux.event_count; i++)
+		if (pcmon_hw_event_priority(schedule->hw_events[i]) == PCMON_PRIORITY_SPARE)
+			schedule->mux.events[i].priority = priority;
 }
 
 /* The detectors get counters only if the free-running counters cannot do their work. */
-static void build_schedule(const struct pcmon_box *box, struct pcmon_plan *plan)
+static void build_schedule(const struct pcmon_box *box, struct pcmon_schedule *schedule)
 {
-	if (plan->has_on_demand && box->type->free_running) {
-		set_detector_claims(plan, PCMON_CLAIM_ON_DEMAND);
-		pcmon_schedule_build(&plan->schedule);
-		plan->uses_free_running = pcmon_free_running_suffices(box, plan);
-		if (plan->uses_free_running) {
-			plan->polls_rarely = pcmon_free_running_can_attribute(plan);
+	if (schedule->has_on_demand && box->type->free_running) {
+		set_detector_priority(schedule, PCMON_PRIORITY_ON_DEMAND);
+		pcmon_multiplex_build(&schedule->mux);
+		schedule->uses_free_running = pcmon_free_running_suffices(box, schedule);
+		if (schedule->uses_free_running) {
+			schedule->polls_rarely = pcmon_free_running_can_attribute(schedule);
 			return;
 		}
-		set_detector_claims(plan, PCMON_CLAIM_SPARE);
+		set_detector_priority(schedule, PCMON_PRIORITY_SPARE);
 	}
-	pcmon_schedule_build(&plan->schedule);
+	pcmon_multiplex_build(&schedule->mux);
 }
 
 static int prepare_box(struct pcmon_box *box)
 {
-	struct pcmon_schedule *schedule;
-	struct pcmon_box_survey survey;
-	struct pcmon_source *source;
+	struct pcmon_multiplex *mux;
+	struct pcmon_box_status status;
+	struct pcmon_hw_event *hw_event;
 	unsigned int i, count = 0;
-	struct pcmon_plan *plan;
+	struct pcmon_schedule *schedule;
 
-	list_for_each_entry(source, &box->sources, list)
-		count += claim_on(source) >= 0;
+	list_for_each_entry(hw_event, &box->hw_events, list)
+		count += pcmon_hw_event_priority(hw_event) >= 0;
 	if (!count)
 		return 0;
-	if (count > PCMON_MAX_DEMANDS)
+	if (count > PCMON_MAX_EVENTS)
 		return -ENOSPC;
-	plan = alloc_plan(count);
-	if (!plan)
+	schedule = alloc_schedule(count);
+	if (!schedule)
 		return -ENOMEM;
 
-	schedule = &plan->schedule;
-	survey = pcmon_box_survey(box);
-	plan->foreign = survey.foreign;
-	plan->offline = survey.reason == PCMON_REASON_OFFLINE;
-	list_for_each_entry(source, &box->sources, list) {
-		if (claim_on(source) < 0)
+	mux = &schedule->mux;
+	status = pcmon_box_status(box);
+	schedule->foreign = status.foreign;
+	schedule->offline = status.reason == PCMON_REASON_OFFLINE;
+	list_for_each_entry(hw_event, &box->hw_events, list) {
+		if (pcmon_hw_event_priority(hw_event) < 0)
 			continue;
-		plan->sources[schedule->demand_count] = source;
-		if (source->users[PCMON_CLAIM_ON_DEMAND]) {
-			plan->detectors[schedule->demand_count] = source->detector;
-			plan->has_on_demand = true;
+		schedule->hw_events[mux->event_count] = hw_event;
+		if (hw_event->users[PCMON_PRIORITY_ON_DEMAND]) {
+			schedule->detectors[mux->event_count] = hw_event->detector;
+			schedule->has_on_demand = true;
 		}
-		schedule->demands[schedule->demand_count++] = demand_for(box, source, &survey);
+		mux->events[mux->event_count++] = sched_event_for(box, hw_event, &status);
 	}
-	build_schedule(box, plan);
+	build_schedule(box, schedule);
 	for (i = 0; i < count; i++)
-		plan->has_unplaced |=
-			!schedule->demands[i].turns &&
-			(schedule->demands[i].outcome != PCMON_DORMANT || plan->offline);
-	box->next_plan = plan;
+		schedule->has_unplaced |=
+			!mux->events[i].time_slices &&
+			(mux->events[i].outcome != PCMON_DORMANT || schedule->offline);
+	box->next_schedule = schedule;
 	return 0;
 }
 
 /* Makes the next plan of each stale box. After a failure, commit or abandon what was made. */
-int pcmon_plans_prepare(void)
+int pcmon_schedules_prepare(void)
 {
 	struct pcmon_socket *socket;
 	struct pcmon_box *box;
@@ -292,12 +160,12 @@ int pcmon_plans_prepare(void)
 		pcmon_for_each_box(box, socket) {
 			int err;
 
-			if (!READ_ONCE(box->stale))
+			if (!READ_ONCE(box->needs_schedule))
 				continue;
-			WRITE_ONCE(box->stale, false);
+			WRITE_ONCE(box->needs_schedule, false);
 			err = prepare_box(box);
 			if (err) {
-				WRITE_ONCE(box->stale, true);
+				WRITE_ONCE(box->needs_schedule, true);
 				result = err;
 			}
 			box->prepared = !err;
@@ -310,47 +178,51 @@ int pcmon_plans_prepare(void)
 static void install_here(void *data)
 {
 	struct pcmon_box *box = data;
+	struct pcmon_sampler *sampler = pcmon_sampler_of(box->socket);
 
 	if (pcmon_has_on_demand(box)) {
 		pcmon_box_sample(box, ktime_get_ns());
 		pcmon_on_demand_sample(box);
 	}
-	pcmon_box_install(box, box->next_plan);
+	if (box->next_schedule && pcmon_can_freeze(box) &&
+	    ktime_get_ns() >= sampler->freeze_check.due)
+		pcmon_freeze_check_force(&sampler->freeze_check);
+	pcmon_box_install(box, box->next_schedule);
 	pcmon_on_demand_start(box);
-	pcmon_sampler_box_changed(&box->socket->sampler, box);
+	pcmon_box_jobs_update(sampler, box);
 }
 
-static void mark_planned(struct pcmon_plan *plan, bool planned)
+static void mark_scheduled(struct pcmon_schedule *schedule, bool scheduled)
 {
 	unsigned int i;
 
-	for (i = 0; plan && i < plan->schedule.demand_count; i++)
-		plan->sources[i]->planned = planned;
+	for (i = 0; schedule && i < schedule->mux.event_count; i++)
+		schedule->hw_events[i]->scheduled = scheduled;
 }
 
-void pcmon_plans_commit(void)
+void pcmon_schedules_commit(void)
 {
 	struct pcmon_socket *socket;
 	struct pcmon_box *box;
 
 	pcmon_for_each_socket(socket) {
 		pcmon_for_each_box(box, socket) {
-			struct pcmon_plan *old = box->plan;
+			struct pcmon_schedule *old = box->schedule;
 
 			if (!box->prepared)
 				continue;
-			if (old || box->next_plan)
-				pcmon_sampler_call(&socket->sampler, install_here, box);
-			mark_planned(old, false);
-			mark_planned(box->plan, true);
+			if (old || box->next_schedule)
+				pcmon_socket_call(socket, install_here, box);
+			mark_scheduled(old, false);
+			mark_scheduled(box->schedule, true);
 			kfree(old);
-			box->next_plan = NULL;
+			box->next_schedule = NULL;
 			box->prepared = false;
 		}
 	}
 }
 
-void pcmon_plans_abandon(void)
+void pcmon_schedules_abandon(void)
 {
 	struct pcmon_socket *socket;
 	struct pcmon_box *box;
@@ -358,23 +230,17 @@ void pcmon_plans_abandon(void)
 	pcmon_for_each_socket(socket) {
 		pcmon_for_each_box(box, socket) {
 			if (box->prepared)
-				WRITE_ONCE(box->stale, true);
-			kfree(box->next_plan);
-			box->next_plan = NULL;
+				WRITE_ONCE(box->needs_schedule, true);
+			kfree(box->next_schedule);
+			box->next_schedule = NULL;
 			box->prepared = false;
 		}
 	}
 }
 
-void pcmon_plans_update(void)
+void pcmon_schedules_update(void)
 {
-	if (pcmon_plans_prepare())
-		queue_delayed_work(pcmon_machine.queue, &replan_work, RETRY_JIFFIES);
-	pcmon_plans_commit();
-}
-
-/* Once no subscription is left, and so no plan. */
-void pcmon_plans_exit(void)
-{
-	cancel_delayed_work_sync(&replan_work);
+	if (pcmon_schedules_prepare())
+		queue_delayed_work(pcmon_machine.queue, &pcmon_machine.reschedule, RETRY_JIFFIES);
+	pcmon_schedules_commit();
 }

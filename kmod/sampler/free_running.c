@@ -4,8 +4,6 @@
 #include <linux/timekeeping.h>
 
 #include "free_running.h"
-#include "hw/machine.h"
-#include "box_schedule.h"
 
 /* A baseline is kept at least this long, so that fast samples do not hide a small difference. */
 #define BASELINE_NS (100 * NSEC_PER_MSEC)
@@ -14,92 +12,96 @@
 #define TOLERANCE 256
 
 /* Whether the same free-running counters see both sources' traffic. */
-static bool is_same_flow(const struct pcmon_source *a, const struct pcmon_source *b)
+static bool is_same_flow(const struct pcmon_hw_event *a, const struct pcmon_hw_event *b)
 {
 	return a->direction == b->direction && a->parts == b->parts;
 }
 
 /* Whether each event of the source's flow is either counted all the time or dormant. */
-static bool is_flow_complete(const struct pcmon_box *box, const struct pcmon_plan *plan,
-			     const struct pcmon_source *source)
+static bool is_flow_complete(const struct pcmon_box *box, const struct pcmon_schedule *schedule,
+			     const struct pcmon_hw_event *hw_event)
 {
-	const struct pcmon_event *event;
+	const struct cpudb_event *event;
 	unsigned int i, missing = 0;
 
 	for (event = box->type->events; event->metric; event++)
-		missing += event->direction == source->direction;
-	for (i = 0; i < plan->schedule.demand_count; i++)
-		if (is_same_flow(plan->sources[i], source) &&
-		    (plan->schedule.demands[i].outcome == PCMON_STEADY ||
-		     pcmon_plan_is_dormant(plan, i)))
+		missing += event->direction == hw_event->direction;
+	for (i = 0; i < schedule->mux.event_count; i++)
+		if (is_same_flow(schedule->hw_events[i], hw_event) &&
+		    (schedule->mux.events[i].outcome == PCMON_STEADY ||
+		     pcmon_schedule_is_dormant(schedule, i)))
 			missing--;
-	return source->direction && !missing;
+	return hw_event->direction && !missing;
 }
 
 /* Whether none of the flow's events is counted, as on unattributed inputs. */
-static bool is_flow_dormant(const struct pcmon_plan *plan, const struct pcmon_source *source)
+static bool is_flow_dormant(const struct pcmon_schedule *schedule,
+			    const struct pcmon_hw_event *hw_event)
 {
 	unsigned int i;
 
-	for (i = 0; i < plan->schedule.demand_count; i++)
-		if (is_same_flow(plan->sources[i], source) && !pcmon_plan_is_dormant(plan, i))
+	for (i = 0; i < schedule->mux.event_count; i++)
+		if (is_same_flow(schedule->hw_events[i], hw_event) &&
+		    !pcmon_schedule_is_dormant(schedule, i))
 			return false;
 	return true;
 }
 
-bool pcmon_free_running_can_attribute(const struct pcmon_plan *plan)
+bool pcmon_free_running_can_attribute(const struct pcmon_schedule *schedule)
 {
 	unsigned int i;
 
-	for (i = 0; i < plan->schedule.demand_count; i++)
-		if (pcmon_plan_is_dormant(plan, i) && is_flow_dormant(plan, plan->sources[i]))
+	for (i = 0; i < schedule->mux.event_count; i++)
+		if (pcmon_schedule_is_dormant(schedule, i) &&
+		    is_flow_dormant(schedule, schedule->hw_events[i]))
 			return false;
 	return true;
 }
 
-bool pcmon_free_running_suffices(const struct pcmon_box *box, const struct pcmon_plan *plan)
+bool pcmon_free_running_suffices(const struct pcmon_box *box, const struct pcmon_schedule *schedule)
 {
 	unsigned int i;
 
 	if (!box->type->free_running || READ_ONCE(box->free_running_disagreed) ||
-	    pcmon_schedule_rotates(&plan->schedule))
+	    pcmon_multiplex_rotates(&schedule->mux))
 		return false;
-	for (i = 0; i < plan->schedule.demand_count; i++) {
-		if (plan->detectors[i] && READ_ONCE(plan->detectors[i]->active))
+	for (i = 0; i < schedule->mux.event_count; i++) {
+		if (schedule->detectors[i] && READ_ONCE(schedule->detectors[i]->active))
 			return false;
-		if (pcmon_plan_is_dormant(plan, i) &&
-		    !is_flow_complete(box, plan, plan->sources[i]))
+		if (pcmon_schedule_is_dormant(schedule, i) &&
+		    !is_flow_complete(box, schedule, schedule->hw_events[i]))
 			return false;
 	}
 	return true;
 }
 
 /* Reads both kinds of counter for the source's flow. Returns whether all could be read. */
-static bool read_flow(const struct pcmon_box *box, const struct pcmon_source *source,
+static bool read_flow(const struct pcmon_box *box, const struct pcmon_hw_event *hw_event,
 		      struct pcmon_flow_reading *reading)
 {
-	const struct pcmon_free_running *counters = box->type->free_running;
-	const struct pcmon_plan *plan = box->plan;
-	u64 first = counters->first_msr[source->direction] + box->index * counters->unit_step;
+	const struct cpudb_free_running *counters = box->type->free_running;
+	const struct pcmon_schedule *schedule = box->schedule;
+	u64 first = counters->first_msr[hw_event->direction] + box->index * counters->unit_step;
 	/* A link that has all the lanes counts under the first input alone. */
-	unsigned long parts = source->parts == box->type->parts ? 1 : source->parts;
+	unsigned long parts = hw_event->parts == box->type->parts ? 1 : hw_event->parts;
 	unsigned int i;
 
 	*reading = (struct pcmon_flow_reading){};
 	for_each_set_bit(i, &parts, BITS_PER_BYTE) {
 		u64 count;
 
-		if (box->type->access->read(box, first + i - box->address, sizeof(u64), &count))
+		if (box->access->read(box, first + i - box->address, sizeof(u64), &count))
 			return false;
 		reading->free_running += count;
 	}
 	reading->time = ktime_get_ns();
 	reading->skew = reading->time - box->sampled_at;
 
-	for (i = 0; i < plan->schedule.demand_count; i++) {
-		if (is_same_flow(plan->sources[i], source) && !pcmon_plan_is_dormant(plan, i)) {
-			reading->programmed += plan->sources[i]->tally.totals.count;
-			reading->disturbed += plan->sources[i]->tally.totals.disturbed;
+	for (i = 0; i < schedule->mux.event_count; i++) {
+		if (is_same_flow(schedule->hw_events[i], hw_event) &&
+		    !pcmon_schedule_is_dormant(schedule, i)) {
+			reading->programmed += schedule->hw_events[i]->counts.totals.count;
+			reading->disturbed += schedule->hw_events[i]->counts.totals.disturbed;
 		}
 	}
 	return true;
@@ -108,7 +110,7 @@ static bool read_flow(const struct pcmon_box *box, const struct pcmon_source *so
 static void disagree(struct pcmon_box *box)
 {
 	WRITE_ONCE(box->free_running_disagreed, true);
-	pcmon_plan_outdated(box);
+	pcmon_box_request_schedule(box);
 }
 
 /*
@@ -116,20 +118,20 @@ static void disagree(struct pcmon_box *box)
  * proves that its dormant events had no traffic. If they had some, sets how much since they were
  * last settled.
  */
-static bool compare(struct pcmon_box *box, struct pcmon_source *source, u64 *excess)
+static bool compare(struct pcmon_box *box, struct pcmon_hw_event *hw_event, u64 *excess)
 {
-	const struct pcmon_free_running *counters = box->type->free_running;
-	struct pcmon_flow_reading before = source->baseline, after;
+	const struct cpudb_free_running *counters = box->type->free_running;
+	struct pcmon_flow_reading before = hw_event->baseline, after;
 	u64 programmed, most_a_ns, slack, span;
 	s64 difference;
 
-	if (!read_flow(box, source, &after)) {
+	if (!read_flow(box, hw_event, &after)) {
 		disagree(box);
 		return false;
 	}
 	span = after.time - before.time;
 	if (span >= BASELINE_NS || after.disturbed != before.disturbed)
-		source->baseline = after;
+		hw_event->baseline = after;
 	if (after.disturbed != before.disturbed)
 		return false;
 
@@ -146,55 +148,58 @@ static bool compare(struct pcmon_box *box, struct pcmon_source *source, u64 *exc
 	disagree(box);
 	if (difference > 0)
 		*excess = mul_u64_u64_div_u64(
-			difference, min(after.time - source->tally.settled_at, span), span);
+			difference, min(after.time - hw_event->counts.scaled_until, span), span);
 	return false;
 }
 
 /* The first dormant source of each flow keeps the readings, and gets any peer-to-peer bytes. */
-static bool is_first_of_flow(const struct pcmon_plan *plan, unsigned int n)
+static bool is_first_of_flow(const struct pcmon_schedule *schedule, unsigned int n)
 {
 	unsigned int i;
 
 	for (i = 0; i < n; i++)
-		if (pcmon_plan_is_dormant(plan, i) &&
-		    is_same_flow(plan->sources[i], plan->sources[n]))
+		if (pcmon_schedule_is_dormant(schedule, i) &&
+		    is_same_flow(schedule->hw_events[i], schedule->hw_events[n]))
 			return false;
-	return pcmon_plan_is_dormant(plan, n);
+	return pcmon_schedule_is_dormant(schedule, n);
 }
 
 void pcmon_free_running_start(struct pcmon_box *box)
 {
-	struct pcmon_plan *plan = box->plan;
+	struct pcmon_schedule *schedule = box->schedule;
 	unsigned int i;
 
-	for (i = 0; i < plan->schedule.demand_count; i++)
-		if (is_first_of_flow(plan, i) &&
-		    !read_flow(box, plan->sources[i], &plan->sources[i]->baseline))
+	for (i = 0; i < schedule->mux.event_count; i++) {
+		struct pcmon_hw_event *hw_event = schedule->hw_events[i];
+
+		hw_event->keeps_baseline = is_first_of_flow(schedule, i);
+		if (hw_event->keeps_baseline && !read_flow(box, hw_event, &hw_event->baseline))
 			disagree(box);
+	}
 }
 
 static void update_flow(struct pcmon_box *box, unsigned int first)
 {
-	struct pcmon_plan *plan = box->plan;
+	struct pcmon_schedule *schedule = box->schedule;
 	u64 excess = 0;
-	bool silent = compare(box, plan->sources[first], &excess);
+	bool silent = !box->accesses_used_up && compare(box, schedule->hw_events[first], &excess);
 	unsigned int i;
 
-	for (i = first; i < plan->schedule.demand_count; i++) {
-		struct pcmon_tally *tally = &plan->sources[i]->tally;
+	for (i = first; i < schedule->mux.event_count; i++) {
+		struct pcmon_counts *counts = &schedule->hw_events[i]->counts;
 
-		if (!pcmon_plan_is_dormant(plan, i) ||
-		    !is_same_flow(plan->sources[i], plan->sources[first]) ||
-		    box->sampled_at <= tally->settled_at)
+		if (!pcmon_schedule_is_dormant(schedule, i) ||
+		    !is_same_flow(schedule->hw_events[i], schedule->hw_events[first]) ||
+		    box->sampled_at <= counts->scaled_until)
 			continue;
 		if (silent)
-			pcmon_tally_add_exact(tally, 0, box->sampled_at);
-		else if (excess && is_flow_dormant(plan, plan->sources[first]))
-			pcmon_tally_disturb(tally, box->sampled_at, box->sampled_at,
-					    PCMON_REASON_NOT_SCHEDULED);
+			pcmon_counts_add_exact(counts, 0, box->sampled_at);
+		else if (excess && is_flow_dormant(schedule, schedule->hw_events[first]))
+			pcmon_counts_invalidate(counts, box->sampled_at, box->sampled_at,
+						PCMON_REASON_NOT_SCHEDULED);
 		else
-			pcmon_tally_add_estimate(tally, i == first ? excess : 0, box->sampled_at,
-						 box->sampled_at - tally->settled_at - 1);
+			pcmon_counts_add_estimate(counts, i == first ? excess : 0, box->sampled_at,
+						  box->sampled_at - counts->scaled_until - 1);
 	}
 }
 
@@ -202,7 +207,7 @@ void pcmon_free_running_update(struct pcmon_box *box)
 {
 	unsigned int i;
 
-	for (i = 0; i < box->plan->schedule.demand_count; i++)
-		if (is_first_of_flow(box->plan, i))
+	for (i = 0; i < box->schedule->mux.event_count; i++)
+		if (box->schedule->hw_events[i]->keeps_baseline)
 			update_flow(box, i);
 }

@@ -13,7 +13,8 @@
 #include "hw/box.h"
 
 /* Whether a plan without detectors counts all else that they count. Under the machine's lock. */
-bool pcmon_free_running_suffices(const struct pcmon_box *box, const struct pcmon_plan *plan);
+bool pcmon_free_running_suffices(const struct pcmon_box *box,
+				 const struct pcmon_schedule *schedule);
 
 /* On the sampler's CPU with interrupts off, right after the box has been read. */
 void pcmon_free_running_start(struct pcmon_box *box);
@@ -23,6 +24,6 @@ void pcmon_free_running_update(struct pcmon_box *box);
  * Bytes beyond a counted port's are its peer-to-peer bytes. On unattributed inputs they could be of
  * any metric, so there the time in which they moved is written off, and must be kept short.
  */
-bool pcmon_free_running_can_attribute(const struct pcmon_plan *plan);
+bool pcmon_free_running_can_attribute(const struct pcmon_schedule *schedule);
 
 #endif

@@ -3,9 +3,9 @@
 #include <linux/timekeeping.h>
 
 #include "free_running.h"
-#include "hw/machine.h"
+#include "hw/box_update.h"
 #include "on_demand.h"
-#include "box_schedule.h"
+#include "sampler.h"
 
 /* How long the events stay on the counters after their last traffic. */
 #define HOLD_NS (10ULL * NSEC_PER_SEC)
@@ -20,35 +20,35 @@
 #define FREE_RUNNING_SLICES 80 /* they miss nothing meanwhile, and each sample reads them too */
 
 /* Returns whether the source has counted anything since the last call. */
-static bool has_moved(struct pcmon_source *source)
+static bool has_moved(struct pcmon_hw_event *hw_event)
 {
-	u64 count = source->tally.totals.count + source->tally.count;
-	bool moved = count != source->polled_count;
+	u64 count = hw_event->counts.totals.count + hw_event->counts.count;
+	bool moved = count != hw_event->polled_count;
 
-	source->polled_count = count;
+	hw_event->polled_count = count;
 	return moved;
 }
 
-static void set_active(struct pcmon_box *box, struct pcmon_source *detector, bool active)
+static void set_active(struct pcmon_box *box, struct pcmon_hw_event *detector, bool active)
 {
 	if (detector->active == active)
 		return;
 	WRITE_ONCE(detector->active, active);
-	pcmon_plan_outdated(box);
+	pcmon_box_request_schedule(box);
 }
 
 /* Asks for a new plan when a kind of traffic has begun, or has been over for long enough. */
 static void follow_traffic(struct pcmon_box *box, u64 now)
 {
-	struct pcmon_plan *plan = box->plan;
+	struct pcmon_schedule *schedule = box->schedule;
 	unsigned int i;
 
-	for (i = 0; i < plan->schedule.demand_count; i++) {
-		struct pcmon_source *detector = plan->detectors[i];
+	for (i = 0; i < schedule->mux.event_count; i++) {
+		struct pcmon_hw_event *detector = schedule->detectors[i];
 
 		if (!detector)
 			continue;
-		if (has_moved(plan->sources[i]))
+		if (has_moved(schedule->hw_events[i]))
 			detector->active_until = now + HOLD_NS;
 		if (has_moved(detector))
 			detector->active_until = now + HOLD_NS;
@@ -57,20 +57,20 @@ static void follow_traffic(struct pcmon_box *box, u64 now)
 }
 
 /* Credits a dormant source with no traffic up to this time, as far as its detector can tell. */
-static void credit_silence(const struct pcmon_plan *plan, unsigned int i, u64 until)
+static void credit_silence(const struct pcmon_schedule *schedule, unsigned int i, u64 until)
 {
-	const struct pcmon_demand *detector = plan->detectors[i]->demand;
-	struct pcmon_tally *tally = &plan->sources[i]->tally;
+	const struct pcmon_sched_event *detector = schedule->detectors[i]->event;
+	struct pcmon_counts *counts = &schedule->hw_events[i]->counts;
 
-	if (until <= tally->settled_at)
+	if (until <= counts->scaled_until)
 		return;
-	if (plan->detectors[i]->active || !detector->turns)
-		pcmon_tally_disturb(tally, until, until, PCMON_REASON_NOT_SCHEDULED);
+	if (schedule->detectors[i]->active || !detector->time_slices)
+		pcmon_counts_invalidate(counts, until, until, PCMON_REASON_NOT_SCHEDULED);
 	else if (detector->outcome == PCMON_STEADY)
-		pcmon_tally_add_exact(tally, 0, until);
+		pcmon_counts_add_exact(counts, 0, until);
 	else
-		pcmon_tally_add_estimate(tally, 0, until,
-					 (until - tally->settled_at) / plan->schedule.length);
+		pcmon_counts_add_estimate(counts, 0, until,
+					  (until - counts->scaled_until) / schedule->mux.length);
 }
 
 /*
@@ -79,43 +79,65 @@ static void credit_silence(const struct pcmon_plan *plan, unsigned int i, u64 un
  */
 static void update(struct pcmon_box *box, bool for_sample)
 {
-	struct pcmon_plan *plan = box->plan;
+	struct pcmon_schedule *schedule = box->schedule;
 	u64 now = ktime_get_ns();
 	unsigned int i;
 
-	if (box->socket->sampler.offline || plan->offline)
+	if (box->socket->offline || schedule->offline)
 		return;
-	if (plan->uses_free_running) {
+	if (schedule->uses_free_running) {
 		pcmon_free_running_update(box);
 		return;
 	}
 
 	follow_traffic(box, now);
-	for (i = 0; i < plan->schedule.demand_count; i++) {
-		if (!pcmon_plan_is_dormant(plan, i))
+	for (i = 0; i < schedule->mux.event_count; i++) {
+		if (!pcmon_schedule_is_dormant(schedule, i))
 			continue;
-		if (for_sample || plan->detectors[i]->active)
-			credit_silence(plan, i, now);
+		if (for_sample || schedule->detectors[i]->active)
+			credit_silence(schedule, i, now);
 		else
-			credit_silence(plan, i, plan->detectors[i]->tally.settled_at);
+			credit_silence(schedule, i, schedule->detectors[i]->counts.scaled_until);
 	}
 }
 
-static unsigned int slices_to_next_poll(const struct pcmon_plan *plan)
+static unsigned int slices_to_next_poll(const struct pcmon_schedule *schedule)
 {
-	if (plan->polls_rarely)
+	if (schedule->polls_rarely)
 		return FREE_RUNNING_SLICES;
-	if (!plan->schedule.displaces)
+	if (!schedule->mux.displaces)
 		return USUAL_SLICES;
-	return pcmon_schedule_in_spare_turn(&plan->schedule) ? BORROWED_SLICES : RETURNED_SLICES;
+	return pcmon_multiplex_in_spare_slice(&schedule->mux) ? BORROWED_SLICES : RETURNED_SLICES;
 }
 
 /* The jitter spreads the time by an eighth either way, lest it keep step with periodic traffic. */
 static void set_next_poll(struct pcmon_box *box, u64 now, unsigned int jitter)
 {
-	u64 pause = box->detector_slice * slices_to_next_poll(box->plan);
+	u64 pause = box->detector_slice * slices_to_next_poll(box->schedule);
 
 	box->poll_at = now + pause - pause / 8 + pause / 4 * jitter / 256;
+}
+
+u64 pcmon_on_demand_next_poll(const struct pcmon_socket *socket)
+{
+	const struct pcmon_box *box;
+	u64 due = PCMON_NEVER;
+
+	pcmon_for_each_scheduled_box(box, socket)
+		if (pcmon_has_on_demand(box))
+			due = min(due, box->poll_at);
+	return due;
+}
+
+/* A sample does all that a poll of the free-running counters would, so the timer need not wake. */
+static void postpone_poll(struct pcmon_box *box)
+{
+	struct pcmon_box_job *detection = &pcmon_sampler_of(box->socket)->detection;
+
+	box->detector_slice = PCMON_DETECTOR_SLICE_NS;
+	set_next_poll(box, box->sampled_at, 0);
+	if (!detection->started)
+		detection->job.due = pcmon_on_demand_next_poll(box->socket);
 }
 
 void pcmon_on_demand_start(struct pcmon_box *box)
@@ -127,29 +149,29 @@ void pcmon_on_demand_start(struct pcmon_box *box)
 		WRITE_ONCE(box->free_running_disagreed, false);
 		return;
 	}
-	for (i = 0; i < box->plan->schedule.demand_count; i++)
-		box->plan->sources[i]->demand = &box->plan->schedule.demands[i];
+	for (i = 0; i < box->schedule->mux.event_count; i++)
+		box->schedule->hw_events[i]->event = &box->schedule->mux.events[i];
 	box->detector_slice = FIRST_SLICE_NS;
 	set_next_poll(box, ktime_get_ns(), 0);
-	if (box->plan->uses_free_running && !box->socket->sampler.offline)
+	if (box->schedule->uses_free_running && !box->socket->offline)
 		pcmon_free_running_start(box);
 }
 
 void pcmon_on_demand_poll(struct pcmon_box *box, u64 now, unsigned int jitter)
 {
-	const struct pcmon_schedule *schedule = &box->plan->schedule;
+	const struct pcmon_multiplex *mux = &box->schedule->mux;
 
 	/* The detectors of a box that rotates fast are read as they take their turns. */
-	if (pcmon_schedule_rotates_slowly(schedule)) {
+	if (pcmon_multiplex_rotates_slowly(mux)) {
 		pcmon_box_rotate(box, now);
-		pcmon_box_settle(box);
-	} else if (!pcmon_schedule_rotates(schedule)) {
+		pcmon_box_scale(box);
+	} else if (!pcmon_multiplex_rotates(mux)) {
 		pcmon_box_sample(box, now);
 	}
 	update(box, false);
 
 	/* Each detector gets a turn of each length. */
-	if (!pcmon_schedule_rotates_slowly(schedule) || !schedule->position)
+	if (!pcmon_multiplex_rotates_slowly(mux) || !mux->position)
 		box->detector_slice = min_t(u64, 2 * box->detector_slice, PCMON_DETECTOR_SLICE_NS);
 	set_next_poll(box, now, jitter);
 }
@@ -162,13 +184,9 @@ void pcmon_on_demand_sample(struct pcmon_box *box)
 	box->credited_at = box->sampled_at;
 
 	/* A round is too long for the event that lends its counter to wait for the end of it. */
-	if (box->plan->schedule.displaces)
-		pcmon_box_settle(box);
+	if (box->schedule->mux.displaces)
+		pcmon_box_scale(box);
 	update(box, true);
-
-	/* The sample has done a poll's work. */
-	if (box->plan->uses_free_running) {
-		box->detector_slice = PCMON_DETECTOR_SLICE_NS;
-		set_next_poll(box, box->sampled_at, 0);
-	}
+	if (box->schedule->uses_free_running)
+		postpone_poll(box);
 }

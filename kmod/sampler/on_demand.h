@@ -24,6 +24,9 @@
 /* After any plan has been installed or taken away. */
 void pcmon_on_demand_start(struct pcmon_box *box);
 
+/* The earliest time at which a box of the socket needs a poll, or PCMON_NEVER. */
+u64 pcmon_on_demand_next_poll(const struct pcmon_socket *socket);
+
 /* The next two are only for a box whose plan has on-demand events. */
 
 /* Reads or rotates the detectors, and sets when that is next due. The jitter is from 0 to 255. */
@@ -34,7 +37,7 @@ void pcmon_on_demand_sample(struct pcmon_box *box);
 
 static inline bool pcmon_has_on_demand(const struct pcmon_box *box)
 {
-	return box->plan && box->plan->has_on_demand;
+	return box->schedule && box->schedule->has_on_demand;
 }
 
 #endif

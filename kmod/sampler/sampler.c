@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include <linux/moduleparam.h>
-#include <linux/smp.h>
+#include <linux/slab.h>
 #include <linux/timekeeping.h>
 
-#include "hw/machine.h"
+#include "hw/inventory.h"
+#include "sampler.h"
 
 /* A hard timer also on PREEMPT_RT, where a soft one could be preempted between two registers. */
 #define TIMER_MODE HRTIMER_MODE_ABS_PINNED_HARD
@@ -71,16 +72,16 @@ static void share_budget(struct pcmon_sampler *sampler, unsigned int percent)
 /* Runs what is due, within the limits of one call. Returns the time at which it stopped. */
 static u64 run_jobs(struct pcmon_sampler *sampler, u64 start)
 {
-	u64 first_access = sampler->stats.accesses, wake = WAKE_NS, now = start;
+	u64 first_access = sampler->socket.accesses, wake = WAKE_NS, now = start;
 	struct pcmon_job *job;
 
-	if (now >= sampler->pulse.due && sampler->pulse.wanted) {
-		pcmon_pulse_renew(sampler, now);
+	if (now >= sampler->freeze_check.due && sampler->freeze_check.wanted) {
+		pcmon_freeze_check_run(&sampler->freeze_check, now);
 		now = ktime_get_ns();
 	}
 	while (now - start < CALL_NS && (job = due_job(sampler, now))) {
 		const struct pcmon_box *box = job->ops->peek(job);
-		u64 accesses = sampler->stats.accesses - first_access, before = now;
+		u64 accesses = sampler->socket.accesses - first_access, before = now;
 		bool finished;
 
 		if (box && accesses + pcmon_box_most_accesses(box) > PCMON_CALL_ACCESSES)
@@ -104,7 +105,7 @@ static enum hrtimer_restart tick(struct hrtimer *timer)
 	struct pcmon_sampler *sampler = container_of(timer, struct pcmon_sampler, timer);
 	unsigned int percent = READ_ONCE(pcmon_budget_percent);
 	struct pcmon_sampler_stats *stats = &sampler->stats;
-	u64 first_access = stats->accesses;
+	u64 first_access = sampler->socket.accesses;
 	u64 start = ktime_get_ns(), end;
 
 	if (start - sampler->shared_at >= SHARE_EVERY_NS) {
@@ -116,9 +117,10 @@ static enum hrtimer_restart tick(struct hrtimer *timer)
 	stats->calls++;
 	stats->busy_ns += end - start;
 	stats->longest_call_ns = max(stats->longest_call_ns, end - start);
-	stats->most_accesses = max_t(u32, stats->most_accesses, stats->accesses - first_access);
-	sampler->not_before =
-		pcmon_budget_charge(&sampler->paid_until, end, end - start + WAKE_NS, percent);
+	stats->most_accesses =
+		max_t(u32, stats->most_accesses, sampler->socket.accesses - first_access);
+	sampler->not_before = pcmon_budget_charge(&sampler->within_budget_at, end,
+						  end - start + WAKE_NS, percent);
 	hrtimer_set_expires(timer, next_expiry(sampler));
 	return HRTIMER_RESTART;
 }
@@ -138,16 +140,6 @@ static void set_timer(void *data)
 	}
 }
 
-void pcmon_job_init(struct pcmon_job *job, const struct pcmon_job_ops *ops, u64 interval)
-{
-	*job = (struct pcmon_job){
-		.ops = ops,
-		.due = PCMON_NEVER,
-		.load = { .interval = interval, .least_period = interval },
-	};
-	INIT_LIST_HEAD(&job->list);
-}
-
 /* Starts a job or moves its deadline; PCMON_NEVER stops it. */
 void pcmon_sampler_set_job(struct pcmon_sampler *sampler, struct pcmon_job *job, u64 due)
 {
@@ -159,13 +151,6 @@ void pcmon_sampler_set_job(struct pcmon_sampler *sampler, struct pcmon_job *job,
 	set_timer(sampler);
 }
 
-/* Runs a function on the sampler's CPU with interrupts off, and waits for it. */
-void pcmon_sampler_call(struct pcmon_sampler *sampler, void (*function)(void *), void *data)
-{
-	lockdep_assert_held(&pcmon_machine.lock); /* which keeps that CPU online */
-	WARN_ON_ONCE(smp_call_function_single(sampler->cpu, function, data, true));
-}
-
 void pcmon_sampler_pause(struct pcmon_sampler *sampler)
 {
 	hrtimer_cancel(&sampler->timer);
@@ -173,9 +158,9 @@ void pcmon_sampler_pause(struct pcmon_sampler *sampler)
 
 void pcmon_sampler_resume(struct pcmon_sampler *sampler, unsigned int cpu, bool offline)
 {
-	sampler->cpu = cpu;
-	sampler->offline = offline;
-	pcmon_sampler_call(sampler, set_timer, sampler);
+	sampler->socket.cpu = cpu;
+	sampler->socket.offline = offline;
+	pcmon_socket_call(&sampler->socket, set_timer, sampler);
 }
 
 struct stats_call {
@@ -189,6 +174,7 @@ static void copy_stats(void *data)
 	struct pcmon_sampler *sampler = call->sampler;
 
 	call->stats = sampler->stats;
+	call->stats.accesses = sampler->socket.accesses;
 	call->stats.running = hrtimer_active(&sampler->timer);
 	if (sampler->active_since)
 		call->stats.active_ns += ktime_get_ns() - sampler->active_since;
@@ -201,18 +187,36 @@ struct pcmon_sampler_stats pcmon_sampler_stats(struct pcmon_sampler *sampler)
 	struct stats_call call = { .sampler = sampler };
 
 	/* Anyone may ask, and the CPU may be isolated. */
-	if (!sampler->active_since)
-		return sampler->stats;
-	pcmon_sampler_call(sampler, copy_stats, &call);
+	if (sampler->active_since)
+		pcmon_socket_call(&sampler->socket, copy_stats, &call);
+	else
+		copy_stats(&call);
 	return call.stats;
 }
 
-void pcmon_sampler_init(struct pcmon_sampler *sampler)
+/* Adds a socket to the machine, with a sampler that has no job. Returns NULL for lack of memory. */
+struct pcmon_sampler *pcmon_sampler_create(u32 package)
 {
-	sampler->cpu = nr_cpu_ids;
-	sampler->offline = true;
+	struct pcmon_sampler *sampler = kzalloc(sizeof(*sampler), GFP_KERNEL);
+
+	if (!sampler)
+		return NULL;
 	INIT_LIST_HEAD(&sampler->jobs);
-	INIT_LIST_HEAD(&sampler->boxes);
 	hrtimer_setup(&sampler->timer, tick, CLOCK_MONOTONIC, TIMER_MODE);
-	pcmon_tours_init(sampler);
+	sampler->freeze_check.socket = &sampler->socket;
+	sampler->freeze_check.jobs = &sampler->jobs;
+	pcmon_socket_add(&sampler->socket, package);
+	return sampler;
+}
+
+void pcmon_samplers_exit(void)
+{
+	struct pcmon_socket *socket, *next_socket;
+	struct pcmon_box *box, *next;
+
+	list_for_each_entry_safe(socket, next_socket, &pcmon_machine.sockets, list) {
+		list_for_each_entry_safe(box, next, &socket->boxes, list)
+			pcmon_box_remove(box);
+		kfree(pcmon_sampler_of(socket));
+	}
 }

@@ -1,101 +1,118 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * A socket's one timer, and the jobs that it runs.
+ * A sampler is one socket's timer, with the jobs that the timer runs.
  *
- * All that the timer touches belongs to the sampler's CPU and is used only there, with interrupts
- * off. pcmon_sampler_call() is the way in, so the timer takes no lock.
+ * The timer is pinned to the socket's CPU, and is set for the next job that is due. Without a job
+ * there is no timer. Each subscription adds a job that collects its samples, and perhaps one that
+ * tracks peaks. The sampler's own jobs are in box_job.c. The timer takes no lock and allocates
+ * nothing; hw/socket.h explains why that is safe. Times are in ns.
  */
 #ifndef PCMON_SAMPLER_H
 #define PCMON_SAMPLER_H
 
 #include <linux/hrtimer.h>
-#include <linux/list.h>
 
-#include "math/budget.h"
-#include "hw/freeze.h"
+#include "freeze_check.h"
+#include "job.h"
 
 #define PCMON_MAX_SUBSCRIPTIONS 64
-#define PCMON_NEVER U64_MAX
+#define PCMON_BOX_JOBS 4
 
-struct pcmon_box;
-struct pcmon_job;
-
-/* A job works in passes, and a pass in steps of one box each, so that it can span timer calls. */
-struct pcmon_job_ops {
-	/* The box that the next step may visit, or NULL. */
-	struct pcmon_box *(*peek)(struct pcmon_job *job);
-	/* Returns whether the pass is over, having then set the time for the next. */
-	bool (*step)(struct pcmon_job *job, u64 now);
-};
-
-struct pcmon_job {
-	struct list_head list;
-	const struct pcmon_job_ops *ops;
-	u64 due;
-	u64 spent; /* ns, on the pass under way */
-	struct pcmon_load load;
-};
-
-/* A job that goes round the boxes which have a plan. */
-struct pcmon_tour {
+/**
+ * struct pcmon_box_job - a job whose pass goes through the socket's scheduled boxes
+ * @job: The job.
+ * @sampler: Its sampler.
+ * @next: The next entry of the socket's list of scheduled boxes to be looked at.
+ * @started: A pass is under way.
+ * @began_at: When that pass began.
+ */
+struct pcmon_box_job {
 	struct pcmon_job job;
 	struct pcmon_sampler *sampler;
 	struct list_head *next;
-	bool started; /* a pass is under way, */
-	u64 began_at; /* since then */
+	bool started;
+	u64 began_at;
 };
 
+/**
+ * struct pcmon_sampler_stats - what a sampler has cost since the module was loaded
+ * @active_ns: For how long it has had a job.
+ * @busy_ns: How much of that time its timer calls took.
+ * @calls: The number of timer calls.
+ * @longest_call_ns: The length of the longest call.
+ * @most_accesses: The most register accesses in one call.
+ * @accesses: All register accesses. This and the members below are filled only in the copy that
+ *	pcmon_sampler_stats() returns.
+ * @slice_ns: The current length of a time slice, or 0 if no box is multiplexed.
+ * @running: The timer is set.
+ */
 struct pcmon_sampler_stats {
 	u64 active_ns;
 	u64 busy_ns;
 	u64 calls;
-	u64 accesses;
 	u64 longest_call_ns;
 	u32 most_accesses;
-	u64 slice_ns; /* 0 if no box rotates; only in a copy */
-	bool running; /* likewise */
+	u64 accesses;
+	u64 slice_ns;
+	bool running;
 };
 
+/**
+ * struct pcmon_sampler - the timer of one socket; all but @socket is used only on the socket's CPU
+ * @socket: The socket, which is allocated together with its sampler.
+ * @timer: The timer.
+ * @jobs: The list of the jobs that are running.
+ * @rotation: The job that moves multiplexed boxes on to their next event set.
+ * @wrap_guard: The job that reads counters before they can wrap unseen.
+ * @contention_poll: The job that often reads the boxes which another program has disturbed.
+ * @detection: The job that looks for the traffic of events that are counted on demand.
+ * @detection_jitter: A random number by which that job's next poll is shifted. All boxes use the
+ *	same one, so that they fall due together.
+ * @freeze_check: When the socket is next tested for a freeze.
+ * @random: The state of the random number generator.
+ * @not_before: The timer has exceeded its budget, and must not run again before this time.
+ * @within_budget_at: When the timer's average cost will be within its budget, if it does no more.
+ * @shared_at: When the budget was last divided among the jobs.
+ * @active_since: Since when there has been a job, or 0 if there is none.
+ * @loads: Scratch space for dividing the budget. Each subscription has up to two jobs.
+ * @stats: What the sampler has cost.
+ */
 struct pcmon_sampler {
-	/* These two change under the machine's lock, while the timer is stopped. */
-	unsigned int cpu;
-	bool offline; /* the host sleeps, or the CPU is another socket's: keep time, but touch no register */
-
+	struct pcmon_socket socket;
 	struct hrtimer timer;
 	struct list_head jobs;
-	struct list_head boxes; /* those with a plan */
-	struct pcmon_tour rotation;
-	struct pcmon_tour wrap_guard;
-	struct pcmon_tour vigil;
-	struct pcmon_tour detection;
-	u8 detection_jitter; /* the same for all boxes, so that they stay due together */
-	struct pcmon_pulse pulse;
+	struct pcmon_box_job rotation;
+	struct pcmon_box_job wrap_guard;
+	struct pcmon_box_job contention_poll;
+	struct pcmon_box_job detection;
+	u8 detection_jitter;
+	struct pcmon_freeze_check freeze_check;
 	u32 random;
-	u64 not_before; /* the budget's brake */
-	u64 paid_until;
-	u64 shared_at; /* when the budget was last shared out */
-	u64 active_since; /* 0 while there is no job */
-	struct pcmon_load
-		*loads[2 * PCMON_MAX_SUBSCRIPTIONS + 4]; /* two jobs each, and the tours */
+	u64 not_before;
+	u64 within_budget_at;
+	u64 shared_at;
+	u64 active_since;
+	struct pcmon_load *loads[2 * PCMON_MAX_SUBSCRIPTIONS + PCMON_BOX_JOBS];
 	struct pcmon_sampler_stats stats;
 };
 
+static inline struct pcmon_sampler *pcmon_sampler_of(struct pcmon_socket *socket)
+{
+	return container_of(socket, struct pcmon_sampler, socket);
+}
+
 extern unsigned int pcmon_budget_percent;
 
-/* In process context, under the machine's lock. */
-void pcmon_sampler_init(struct pcmon_sampler *sampler);
-void pcmon_sampler_call(struct pcmon_sampler *sampler, void (*function)(void *), void *data);
+/* These run in process context, under the machine's lock. */
+struct pcmon_sampler *pcmon_sampler_create(u32 package);
 void pcmon_sampler_pause(struct pcmon_sampler *sampler);
 void pcmon_sampler_resume(struct pcmon_sampler *sampler, unsigned int cpu, bool offline);
 struct pcmon_sampler_stats pcmon_sampler_stats(struct pcmon_sampler *sampler);
 
-/* Within pcmon_sampler_call(). */
-void pcmon_job_init(struct pcmon_job *job, const struct pcmon_job_ops *ops, u64 interval);
+/* This runs inside pcmon_socket_call(). */
 void pcmon_sampler_set_job(struct pcmon_sampler *sampler, struct pcmon_job *job, u64 due);
 
-/* tour.c; the last two within pcmon_sampler_call() or the timer. */
-void pcmon_tours_init(struct pcmon_sampler *sampler);
-void pcmon_sampler_box_changed(struct pcmon_sampler *sampler, struct pcmon_box *box);
-bool pcmon_sampler_has_long_slices(const struct pcmon_sampler *sampler);
+/* Frees every sampler with its socket and boxes, once nothing else is left. */
+void pcmon_samplers_exit(void);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include <linux/timekeeping.h>
 
+#include "hw/box_update.h"
 #include "collector.h"
 #include "sampler/on_demand.h"
 
@@ -22,9 +23,9 @@ static void shift_offsets(struct pcmon_feed *feed, const struct pcmon_box *box,
 
 		if (term->box != box)
 			continue;
-		shift(&series->offset, &term->source->tally.totals);
-		series->since = term->source->tally.settled_at;
-		pcmon_reasons_merge(&series->reasons, &term->source->tally.reasons);
+		shift(&series->offset, &term->hw_event->counts.totals);
+		series->since = term->hw_event->counts.scaled_until;
+		pcmon_reasons_merge(&series->reasons, &term->hw_event->counts.reasons);
 	}
 }
 
@@ -44,7 +45,7 @@ static void set_origin_here(void *data)
 	struct origin_call *call = data;
 
 	pcmon_box_sample(call->box, ktime_get_ns());
-	pcmon_box_settle(call->box);
+	pcmon_box_scale(call->box);
 	if (pcmon_has_on_demand(call->box))
 		pcmon_on_demand_sample(call->box);
 	shift_offsets(call->feed, call->box, pcmon_totals_subtract);
@@ -59,7 +60,7 @@ static void read_origins(struct pcmon_feed *feed, struct pcmon_feed *previous)
 
 	pcmon_for_each_box(call.box, feed->socket)
 		if (uses_box(feed, call.box) || (previous && uses_box(previous, call.box)))
-			pcmon_sampler_call(&feed->socket->sampler, set_origin_here, &call);
+			pcmon_socket_call(feed->socket, set_origin_here, &call);
 }
 
 /* Starts each series of a new subscription from zero. */
@@ -72,7 +73,7 @@ void pcmon_feed_set_origin(struct pcmon_feed *feed)
 		feed->series[i].since = ktime_get_ns();
 }
 
-static bool has_stand_ins(const struct pcmon_feed *feed)
+static bool has_placeholders(const struct pcmon_feed *feed)
 {
 	return feed->term_count && feed->terms[0].box->superseded;
 }
@@ -87,8 +88,9 @@ static void start_after_absence(const struct pcmon_subscription *sub, struct pcm
 	/* A sum over the socket now has other counters, so only what the reader has seen is kept. */
 	if (old)
 		pcmon_totals_add(&series->offset, &old->written);
-	pcmon_write_off(&series->offset, &series->reasons,
-			(max(now, since) - since) * series->counters, now, PCMON_REASON_OFFLINE);
+	pcmon_totals_add_invalid(&series->offset, &series->reasons,
+				 (max(now, since) - since) * series->counters, now,
+				 PCMON_REASON_OFFLINE);
 	series->since = now;
 }
 
@@ -127,7 +129,7 @@ void pcmon_feed_take_over(struct pcmon_feed *feed, struct pcmon_feed *previous)
 
 		if (old)
 			series->written = old->written;
-		if (previous && !has_stand_ins(previous))
+		if (previous && !has_placeholders(previous))
 			carry_on(series, old, previous);
 		else
 			start_after_absence(feed->sub, series, old);

@@ -4,6 +4,10 @@
 #include <linux/sizes.h>
 #include <linux/slab.h>
 
+#include "hw/box_update.h"
+#include "sampler/sampler.h"
+#include "sampler/box_job.h"
+#include "sampler/hw_event.h"
 #include "collector.h"
 #include "sampler/on_demand.h"
 #include "sampler/box_schedule.h"
@@ -120,16 +124,16 @@ static const struct pcmon_totals *totals_for(const struct pcmon_feed *feed,
 					     const struct pcmon_term *term)
 {
 	const struct pcmon_subscription *sub = feed->sub;
-	struct pcmon_source *source = term->source;
+	struct pcmon_hw_event *hw_event = term->hw_event;
 
 	if (!sub->on_beat ||
 	    !pcmon_is_sensitive(&sub->requests[feed->series[term->series].request]))
-		return &source->tally.totals;
-	if (source->beat < feed->record->deadline) {
-		source->beat = feed->record->deadline;
-		source->at_beat = source->tally.totals;
+		return &hw_event->counts.totals;
+	if (hw_event->beat < feed->record->deadline) {
+		hw_event->beat = feed->record->deadline;
+		hw_event->at_beat = hw_event->counts.totals;
 	}
-	return &source->at_beat;
+	return &hw_event->at_beat;
 }
 
 static void collect_box(struct pcmon_feed *feed, struct pcmon_box *box, u64 now)
@@ -142,17 +146,17 @@ static void collect_box(struct pcmon_feed *feed, struct pcmon_box *box, u64 now)
 	if (box->sampled_at < feed->stale_before)
 		pcmon_box_sample(box, now);
 	if (record->requested)
-		pcmon_box_settle(box);
+		pcmon_box_scale(box);
 	if (pcmon_has_on_demand(box))
 		pcmon_on_demand_sample(box);
 
 	for (; term < end && term->box == box; term++) {
 		struct pcmon_reading *reading = &record->readings[term->series];
-		const struct pcmon_tally *tally = &term->source->tally;
+		const struct pcmon_counts *counts = &term->hw_event->counts;
 
 		pcmon_totals_add(&reading->totals, totals_for(feed, term));
-		reading->level = tally->level;
-		pcmon_reasons_merge(&reading->reasons, &tally->reasons);
+		reading->level = counts->level;
+		pcmon_reasons_merge(&reading->reasons, &counts->reasons);
 	}
 	feed->next_term = term - feed->terms;
 }
@@ -172,7 +176,7 @@ static void publish_record(struct pcmon_feed *feed)
 	struct pcmon_record *record = feed->record;
 
 	record->finished_at = feed->stepped_at;
-	if (pcmon_sampler_has_long_slices(&feed->socket->sampler))
+	if (pcmon_sampler_has_long_slices(pcmon_sampler_of(feed->socket)))
 		record->flags |= PCMON_SAMPLE_LONG_SLICES;
 	if (feed->meters.count) {
 		record->resolution = pcmon_meters_take(feed, record);
@@ -266,7 +270,7 @@ struct pcmon_feed *pcmon_feed_create(struct pcmon_subscription *sub, struct pcmo
 		err = create_ring(feed);
 	if (!err)
 		return feed;
-	pcmon_feed_drop_claims(feed);
+	pcmon_feed_put_events(feed);
 	pcmon_feed_free(feed);
 	return ERR_PTR(err);
 }
@@ -302,12 +306,12 @@ struct pcmon_series *pcmon_feed_find_series(const struct pcmon_feed *feed,
 	return NULL;
 }
 
-void pcmon_feed_drop_claims(struct pcmon_feed *feed)
+void pcmon_feed_put_events(struct pcmon_feed *feed)
 {
 	const struct pcmon_term *term;
 
 	for (term = feed->terms; term < feed->terms + feed->term_count; term++)
-		pcmon_source_put(term->box, term->source, term->claim);
+		pcmon_hw_event_put(term->box, term->hw_event, term->priority);
 }
 
 void pcmon_feed_free(struct pcmon_feed *feed)
@@ -323,7 +327,7 @@ static void schedule_here(void *data)
 {
 	struct pcmon_feed *feed = data;
 
-	pcmon_sampler_set_job(&feed->socket->sampler, &feed->job, next_due(feed));
+	pcmon_sampler_set_job(pcmon_sampler_of(feed->socket), &feed->job, next_due(feed));
 }
 
 static void start_here(void *feed)
@@ -335,7 +339,7 @@ static void start_here(void *feed)
 void pcmon_feed_start(struct pcmon_feed *feed, u64 deadline)
 {
 	feed->deadline = feed->awaits_start ? feed->sub->start : deadline;
-	pcmon_sampler_call(&feed->socket->sampler, start_here, feed);
+	pcmon_socket_call(feed->socket, start_here, feed);
 }
 
 struct request_call {
@@ -357,18 +361,18 @@ void pcmon_feed_request_sample(struct pcmon_feed *feed, u64 when)
 {
 	struct request_call call = { feed, when };
 
-	pcmon_sampler_call(&feed->socket->sampler, request_here, &call);
+	pcmon_socket_call(feed->socket, request_here, &call);
 }
 
 static void stop_here(void *data)
 {
 	struct pcmon_feed *feed = data;
 
-	pcmon_sampler_set_job(&feed->socket->sampler, &feed->job, PCMON_NEVER);
-	pcmon_sampler_set_job(&feed->socket->sampler, &feed->meters.job, PCMON_NEVER);
+	pcmon_sampler_set_job(pcmon_sampler_of(feed->socket), &feed->job, PCMON_NEVER);
+	pcmon_sampler_set_job(pcmon_sampler_of(feed->socket), &feed->meters.job, PCMON_NEVER);
 }
 
 void pcmon_feed_stop(struct pcmon_feed *feed)
 {
-	pcmon_sampler_call(&feed->socket->sampler, stop_here, feed);
+	pcmon_socket_call(feed->socket, stop_here, feed);
 }

@@ -3,7 +3,7 @@
 #ifndef PCMON_FEED_H
 #define PCMON_FEED_H
 
-#include "hw/machine.h"
+#include "hw/box.h"
 #include "peak_tracker.h"
 #include "subscription.h"
 
@@ -35,9 +35,9 @@ static inline void pcmon_add_idle_time(struct pcmon_totals *totals,
 /* One source of one series. */
 struct pcmon_term {
 	struct pcmon_box *box;
-	struct pcmon_source *source;
+	struct pcmon_hw_event *hw_event;
 	u16 series;
-	u8 claim;
+	u8 priority;
 };
 
 struct pcmon_reading {
@@ -111,7 +111,7 @@ struct pcmon_feed *pcmon_feed_on(const struct pcmon_subscription *sub,
 				 const struct pcmon_socket *socket);
 struct pcmon_series *pcmon_feed_find_series(const struct pcmon_feed *feed,
 					    const struct pcmon_series *like, unsigned int *hint);
-void pcmon_feed_drop_claims(struct pcmon_feed *feed);
+void pcmon_feed_put_events(struct pcmon_feed *feed);
 void pcmon_feed_free(struct pcmon_feed *feed);
 void pcmon_feed_start(struct pcmon_feed *feed, u64 deadline);
 void pcmon_feed_request_sample(struct pcmon_feed *feed, u64 when);

@@ -5,6 +5,7 @@
  * that no box is planned for the old and the new events at once.
  */
 
+#include "sampler/hw_event.h"
 #include "collector.h"
 #include "sampler/box_schedule.h"
 #include "topology/topology.h"
@@ -35,27 +36,27 @@ static void stop_feeds(struct pcmon_subscription *sub)
 
 	pcmon_subscription_stop(sub);
 	list_for_each_entry(feed, &sub->feeds, list)
-		pcmon_feed_drop_claims(feed);
+		pcmon_feed_put_events(feed);
 }
 
 /* Whether the term asks for a pin that it has not had so far, on a box whose pins no longer fit. */
 static bool is_excess_pin(const struct pcmon_term *term)
 {
 	const struct pcmon_box *box = term->box;
-	const struct pcmon_demand *demand;
+	const struct pcmon_sched_event *event;
 
-	if (term->claim != PCMON_CLAIM_PINNED || !box->next_plan ||
-	    !box->next_plan->schedule.pins_broken)
+	if (term->priority != PCMON_PRIORITY_PINNED || !box->next_schedule ||
+	    !box->next_schedule->mux.pins_broken)
 		return false;
-	demand = box->plan ? pcmon_plan_demand(box->plan, term->source) : NULL;
-	return !demand || demand->claim != PCMON_CLAIM_PINNED;
+	event = box->schedule ? pcmon_schedule_find(box->schedule, term->hw_event) : NULL;
+	return !event || event->priority != PCMON_PRIORITY_PINNED;
 }
 
-static void unpin(struct pcmon_term *term, enum pcmon_claim claim)
+static void unpin(struct pcmon_term *term, enum pcmon_priority priority)
 {
-	term->source->users[claim]++;
-	pcmon_source_put(term->box, term->source, term->claim);
-	term->claim = claim;
+	term->hw_event->users[priority]++;
+	pcmon_hw_event_put(term->box, term->hw_event, term->priority);
+	term->priority = priority;
 }
 
 static bool may_share(const struct pcmon_feed *feed, const struct pcmon_term *term)
@@ -70,12 +71,13 @@ static void share_box(struct pcmon_feed *feed, const struct pcmon_box *box)
 	struct pcmon_term *term;
 
 	for (term = feed->terms; term < feed->terms + feed->term_count; term++)
-		if (term->box == box && term->claim == PCMON_CLAIM_PINNED && may_share(feed, term))
-			unpin(term, PCMON_CLAIM_PREFER_PINNED);
+		if (term->box == box && term->priority == PCMON_PRIORITY_PINNED &&
+		    may_share(feed, term))
+			unpin(term, PCMON_PRIORITY_PREFER_PINNED);
 }
 
 /* A reader whose pins may give way does not let them lock out its own on-demand events. */
-void pcmon_subscriptions_follow_traffic(void)
+static void follow_traffic(void)
 {
 	struct pcmon_subscription *sub;
 	const struct pcmon_term *term;
@@ -84,8 +86,8 @@ void pcmon_subscriptions_follow_traffic(void)
 	list_for_each_entry(sub, &pcmon_subscriptions, list)
 		list_for_each_entry(feed, &sub->feeds, list)
 			for (term = feed->terms; term < feed->terms + feed->term_count; term++)
-				if (term->claim == PCMON_CLAIM_ON_DEMAND &&
-				    READ_ONCE(term->source->detector->active))
+				if (term->priority == PCMON_PRIORITY_ON_DEMAND &&
+				    READ_ONCE(term->hw_event->detector->active))
 					share_box(feed, term->box);
 }
 
@@ -99,7 +101,7 @@ static void drop_excess_pins(struct pcmon_feed *feed)
 		if (may_share(feed, term))
 			share_box(feed, term->box);
 		else
-			unpin(term, PCMON_CLAIM_SHARED);
+			unpin(term, PCMON_PRIORITY_SHARED);
 	}
 }
 
@@ -112,11 +114,11 @@ static void protect_pins(void)
 	struct pcmon_subscription *sub;
 	struct pcmon_feed *feed;
 
-	pcmon_plans_prepare();
+	pcmon_schedules_prepare();
 	list_for_each_entry(sub, &pcmon_subscriptions, list)
 		list_for_each_entry(feed, &sub->next_feeds, list)
 			drop_excess_pins(feed);
-	pcmon_plans_abandon();
+	pcmon_schedules_abandon();
 }
 
 static void replace_feeds(struct pcmon_subscription *sub)
@@ -144,14 +146,14 @@ static void replace_feeds(struct pcmon_subscription *sub)
 }
 
 /* A source is left out only if there was no memory or room for its box's plan. */
-static bool is_planned(const struct pcmon_subscription *sub)
+static bool is_scheduled(const struct pcmon_subscription *sub)
 {
 	const struct pcmon_feed *feed;
 	unsigned int i;
 
 	list_for_each_entry(feed, &sub->feeds, list)
 		for (i = 0; i < feed->term_count; i++)
-			if (!feed->terms[i].source->planned)
+			if (!feed->terms[i].hw_event->scheduled)
 				return false;
 	return true;
 }
@@ -173,13 +175,13 @@ void pcmon_subscriptions_follow_topology(void)
 		return;
 
 	protect_pins();
-	pcmon_plans_update();
+	pcmon_schedules_update();
 	list_for_each_entry(sub, &pcmon_subscriptions, list)
 		if (is_changing(sub))
 			replace_feeds(sub);
-	pcmon_sources_sweep();
+	pcmon_hw_events_free_unused();
 	list_for_each_entry_safe(sub, next, &pcmon_subscriptions, list)
-		if (!is_planned(sub))
+		if (!is_scheduled(sub))
 			pcmon_subscription_end(sub, PCMON_END_NO_MEMORY);
 }
 
@@ -188,7 +190,7 @@ static bool counts_ports(const struct pcmon_subscription *sub)
 	unsigned int i;
 
 	for (i = 0; i < sub->request_count; i++)
-		if (sub->requests[i].recipe.events->metric->scope == PCMON_SCOPE_PORT)
+		if (sub->requests[i].metric_def.events->metric->scope == PCMON_SCOPE_PORT)
 			return true;
 	return false;
 }
@@ -210,4 +212,14 @@ void pcmon_subscriptions_add_device(struct pci_dev *dev)
 	list_for_each_entry_safe(sub, next, &pcmon_subscriptions, list)
 		if (counts_ports(sub))
 			pcmon_subscription_end(sub, PCMON_END_NO_MEMORY);
+}
+
+/* The work item that runs when a box has asked for a new schedule. */
+void pcmon_subscriptions_reschedule(struct work_struct *work)
+{
+	mutex_lock(&pcmon_machine.lock);
+	follow_traffic();
+	pcmon_schedules_update();
+	pcmon_hw_events_free_unused();
+	mutex_unlock(&pcmon_machine.lock);
 }

@@ -38,7 +38,7 @@ static int append(struct pcmon_feed *feed, const struct pcmon_series *like, unsi
 	feed->series[feed->series_count++] = (struct pcmon_series){
 		.node = like->node,
 		.request = like->request,
-		.counters = feed->sub->requests[like->request].recipe.event_count,
+		.counters = feed->sub->requests[like->request].metric_def.event_count,
 		.idle = true,
 	};
 	feed->idle_count++;
@@ -75,7 +75,7 @@ static int add_named(struct pcmon_feed *feed, unsigned int index, unsigned int *
 	const struct pcmon_request *request = &feed->sub->requests[index];
 	unsigned int i, hint = 0;
 
-	if (request->recipe.events->metric->scope != PCMON_SCOPE_PORT)
+	if (request->metric_def.events->metric->scope != PCMON_SCOPE_PORT)
 		return 0;
 	for (i = 0; i < request->node_count; i++) {
 		const struct pcmon_node *node = request->nodes[i].node;

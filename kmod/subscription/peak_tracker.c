@@ -4,6 +4,8 @@
 #include <linux/slab.h>
 #include <linux/timekeeping.h>
 
+#include "hw/box_update.h"
+#include "sampler/sampler.h"
 #include "collector.h"
 
 static struct pcmon_feed *feed_of(struct pcmon_job *job)
@@ -19,10 +21,10 @@ static __always_inline void add_up(const struct pcmon_meter *meter, u64 *count, 
 	*count = 0;
 	*counted = 0;
 	for (term = meter->terms; term < meter->terms + meter->counters; term++) {
-		const struct pcmon_tally *tally = &term->source->tally;
+		const struct pcmon_counts *counts = &term->hw_event->counts;
 
-		*count += tally->totals.count + tally->count;
-		*counted += tally->totals.counted + tally->counted;
+		*count += counts->totals.count + counts->count;
+		*counted += counts->totals.counted + counts->counted;
 	}
 }
 
@@ -136,7 +138,7 @@ void pcmon_meters_start(struct pcmon_feed *feed)
 	struct pcmon_meters *meters = &feed->meters;
 
 	if (meters->active)
-		pcmon_sampler_set_job(&feed->socket->sampler, &meters->job,
+		pcmon_sampler_set_job(pcmon_sampler_of(feed->socket), &meters->job,
 				      next_window(meters, ktime_get_ns()));
 }
 
@@ -161,8 +163,8 @@ void pcmon_meters_set_thresholds(struct pcmon_feed *feed)
 
 	pcmon_for_each_meter(meter, feed) {
 		const struct pcmon_series *series = &feed->series[meter->series];
-		const struct pcmon_event *event =
-			feed->sub->requests[series->request].recipe.events;
+		const struct cpudb_event *event =
+			feed->sub->requests[series->request].metric_def.events;
 		u64 rate = threshold_at(feed->sub, series->node);
 		u64 counts = mul_u64_u32_div(rate, pcmon_event_divisor(event),
 					     (event->scale ?: 1) * meter->counters);

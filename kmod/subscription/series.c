@@ -3,6 +3,8 @@
 
 #include <linux/slab.h>
 
+#include "sampler/hw_event.h"
+#include "hw/catalogue.h"
 #include "collector.h"
 #include "sampler/box_schedule.h"
 #include "topology/topology.h"
@@ -15,12 +17,12 @@ struct resolver {
 	int err;
 };
 
-static const enum pcmon_claim claims[] = {
-	[PCMON_MODE_SHARED] = PCMON_CLAIM_SHARED,
-	[PCMON_MODE_PREFER_PINNED] = PCMON_CLAIM_PREFER_PINNED,
-	[PCMON_MODE_PINNED] = PCMON_CLAIM_PINNED,
-	[PCMON_MODE_PINNED_OR_SHARED] = PCMON_CLAIM_PINNED,
-	[PCMON_MODE_ON_DEMAND] = PCMON_CLAIM_ON_DEMAND,
+static const enum pcmon_priority claims[] = {
+	[PCMON_MODE_SHARED] = PCMON_PRIORITY_SHARED,
+	[PCMON_MODE_PREFER_PINNED] = PCMON_PRIORITY_PREFER_PINNED,
+	[PCMON_MODE_PINNED] = PCMON_PRIORITY_PINNED,
+	[PCMON_MODE_PINNED_OR_SHARED] = PCMON_PRIORITY_PINNED,
+	[PCMON_MODE_ON_DEMAND] = PCMON_PRIORITY_ON_DEMAND,
 };
 
 static bool is_selected(const struct pcmon_request *request, const struct pcmon_node *node)
@@ -42,45 +44,46 @@ static unsigned int add_series(struct pcmon_feed *feed, unsigned int request,
 		feed->series[feed->series_count] = (struct pcmon_series){
 			.node = node->id,
 			.request = request,
-			.gauge = feed->sub->requests[request].recipe.type->gauge
+			.gauge = feed->sub->requests[request].metric_def.type->gauge
 		};
 	return feed->series_count++;
 }
 
 static void add_terms(struct resolver *resolver, unsigned int series,
-		      const struct pcmon_recipe *recipe, struct pcmon_box *box, unsigned int parts,
-		      enum pcmon_claim claim)
+		      const struct pcmon_metric_def *metric_def, struct pcmon_box *box,
+		      unsigned int parts, enum pcmon_priority priority)
 {
 	struct pcmon_feed *feed = resolver->feed;
 	unsigned int i;
 
 	if (!feed->terms) {
-		feed->term_count += recipe->event_count;
+		feed->term_count += metric_def->event_count;
 		return;
 	}
-	for (i = 0; i < recipe->event_count; i++) {
-		struct pcmon_source *source;
+	for (i = 0; i < metric_def->event_count; i++) {
+		struct pcmon_hw_event *hw_event;
 
-		if (claim == PCMON_CLAIM_ON_DEMAND && !recipe->events[i].detector)
-			claim = PCMON_CLAIM_SHARED;
-		source = pcmon_source_get(box, &recipe->events[i], parts, claim);
-		if (IS_ERR(source)) {
-			resolver->err = PTR_ERR(source);
+		if (priority == PCMON_PRIORITY_ON_DEMAND && !metric_def->events[i].detector)
+			priority = PCMON_PRIORITY_SHARED;
+		hw_event = pcmon_hw_event_get(box, &metric_def->events[i], parts, priority);
+		if (IS_ERR(hw_event)) {
+			resolver->err = PTR_ERR(hw_event);
 			return;
 		}
-		feed->terms[feed->term_count++] = (struct pcmon_term){ box, source, series, claim };
+		feed->terms[feed->term_count++] =
+			(struct pcmon_term){ box, hw_event, series, priority };
 		feed->series[series].counters++;
 	}
 }
 
 /* Unattributed inputs are nearly always idle, and must then cost the ports beside them nothing. */
-static enum pcmon_claim claim_for(const struct pcmon_subscription *sub,
-				  const struct pcmon_request *request,
-				  const struct pcmon_node *port)
+static enum pcmon_priority priority_for(const struct pcmon_subscription *sub,
+					const struct pcmon_request *request,
+					const struct pcmon_node *port)
 {
 	if (!(port->flags & PCMON_NODE_UNATTRIBUTED) || port->parts == port->parent->parts)
 		return claims[request->mode];
-	return sub->split ? PCMON_CLAIM_SHARED : PCMON_CLAIM_ON_DEMAND;
+	return sub->split ? PCMON_PRIORITY_SHARED : PCMON_PRIORITY_ON_DEMAND;
 }
 
 /*
@@ -111,8 +114,8 @@ static void resolve_ports(struct resolver *resolver, unsigned int index, struct 
 		if (port->parent == stack && port->scope == PCMON_SCOPE_PORT &&
 		    is_selected(request, port) && needs_counters(request, port))
 			add_terms(resolver, add_series(resolver->feed, index, port),
-				  &request->recipe, stack->box, port->parts,
-				  claim_for(sub, request, port));
+				  &request->metric_def, stack->box, port->parts,
+				  priority_for(sub, request, port));
 }
 
 static bool is_counted_whole(const struct pcmon_subscription *sub, const struct pcmon_node *stack)
@@ -140,7 +143,7 @@ static void resolve_box(struct resolver *resolver, unsigned int index, struct pc
 {
 	struct pcmon_feed *feed = resolver->feed;
 	const struct pcmon_request *request = &feed->sub->requests[index];
-	enum pcmon_scope scope = request->recipe.events->metric->scope;
+	enum pcmon_scope scope = request->metric_def.events->metric->scope;
 	u16 *socket_series = &resolver->socket_series[index];
 
 	if (request->mode == PCMON_MODE_ON_DEMAND && node->scope == PCMON_SCOPE_STACK &&
@@ -149,12 +152,12 @@ static void resolve_box(struct resolver *resolver, unsigned int index, struct pc
 	if (scope == PCMON_SCOPE_PORT && !is_counted_whole(feed->sub, node)) {
 		resolve_ports(resolver, index, node);
 	} else if (scope != PCMON_SCOPE_SOCKET && is_selected(request, node)) {
-		add_terms(resolver, add_series(feed, index, node), &request->recipe, node->box,
+		add_terms(resolver, add_series(feed, index, node), &request->metric_def, node->box,
 			  scope == PCMON_SCOPE_PORT ? node->parts : 0, claims[request->mode]);
 	} else if (scope == PCMON_SCOPE_SOCKET && is_selected(request, node->parent)) {
 		if (*socket_series == NO_SERIES)
 			*socket_series = add_series(feed, index, node->parent);
-		add_terms(resolver, *socket_series, &request->recipe, node->box, 0,
+		add_terms(resolver, *socket_series, &request->metric_def, node->box, 0,
 			  claims[request->mode]);
 	}
 }
@@ -162,9 +165,9 @@ static void resolve_box(struct resolver *resolver, unsigned int index, struct pc
 /* Boxes of another type may add to a metric, but a raw event means the very type that it names. */
 static bool is_counted_on(const struct pcmon_request *request, const struct pcmon_box *box)
 {
-	if (request->recipe.events == &request->raw)
-		return box->type == request->recipe.type;
-	return pcmon_type_counts_as(box->type, request->recipe.type);
+	if (request->metric_def.events == &request->raw)
+		return box->type == request->metric_def.type;
+	return pcmon_type_counts_as(box->type, request->metric_def.type);
 }
 
 static int walk(struct pcmon_feed *feed)

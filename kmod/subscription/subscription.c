@@ -7,6 +7,8 @@
 #include <linux/timekeeping.h>
 #include <net/sock.h>
 
+#include "sampler/sampler.h"
+#include "sampler/hw_event.h"
 #include "netlink/sample_msg.h"
 #include "sampler/box_schedule.h"
 #include "topology/topology.h"
@@ -114,7 +116,7 @@ static void each_feed(struct list_head *feeds, void (*function)(struct pcmon_fee
 
 static void discard_feeds(struct list_head *feeds)
 {
-	each_feed(feeds, pcmon_feed_drop_claims);
+	each_feed(feeds, pcmon_feed_put_events);
 	each_feed(feeds, pcmon_feed_free);
 	INIT_LIST_HEAD(feeds);
 }
@@ -165,13 +167,13 @@ static const struct pcmon_subscription *pin_holder(const struct pcmon_box *box)
 	list_for_each_entry(sub, &pcmon_subscriptions, list)
 		list_for_each_entry(feed, &sub->feeds, list)
 			for (term = feed->terms; term < feed->terms + feed->term_count; term++)
-				if (term->box == box && term->claim == PCMON_CLAIM_PINNED)
+				if (term->box == box && term->priority == PCMON_PRIORITY_PINNED)
 					return sub;
 	return NULL;
 }
 
 static int refuse_pin(const struct pcmon_feed *feed, const struct pcmon_term *term,
-		      const struct pcmon_plan *plan, struct pcmon_refusal *refusal)
+		      const struct pcmon_schedule *schedule, struct pcmon_refusal *refusal)
 {
 	const struct pcmon_request *request =
 		&feed->sub->requests[feed->series[term->series].request];
@@ -179,44 +181,45 @@ static int refuse_pin(const struct pcmon_feed *feed, const struct pcmon_term *te
 	const struct pcmon_subscription *holder = pin_holder(box);
 	char cause[96];
 
-	if (plan->offline)
+	if (schedule->offline)
 		strscpy(cause, "the socket is offline", sizeof(cause));
 	else if (holder)
 		snprintf(cause, sizeof(cause), "%s (pid %d) has pinned counters there",
 			 holder->command, pid_vnr(holder->pid));
-	else if (plan->foreign)
+	else if (schedule->foreign)
 		strscpy(cause, "perf, PCM or another agent uses counters there", sizeof(cause));
 	else
 		strscpy(cause, "the pinned metrics need more counters than it has", sizeof(cause));
 	return pcmon_refuse(refusal, -EBUSY, "cannot pin %s on %s of socket %u: %s",
-			    request->recipe.events->metric->name, box->name, box->socket->package,
-			    cause);
+			    request->metric_def.events->metric->name, box->name,
+			    box->socket->package, cause);
 }
 
-static bool never_fits(const struct pcmon_plan *plan, const struct pcmon_source *source)
+static bool never_fits(const struct pcmon_schedule *schedule, const struct pcmon_hw_event *hw_event)
 {
-	const struct pcmon_demand *demand = pcmon_plan_demand(plan, source);
+	const struct pcmon_sched_event *event = pcmon_schedule_find(schedule, hw_event);
 
-	return demand && demand->outcome == PCMON_NO_COUNTER && !plan->foreign && !plan->offline;
+	return event && event->outcome == PCMON_NO_COUNTER && !schedule->foreign &&
+	       !schedule->offline;
 }
 
 static int check_term(const struct pcmon_feed *feed, const struct pcmon_term *term,
 		      struct pcmon_refusal *refusal)
 {
 	const struct pcmon_box *box = term->box;
-	const struct pcmon_plan *plan = box->prepared ? box->next_plan : box->plan;
+	const struct pcmon_schedule *schedule = box->prepared ? box->next_schedule : box->schedule;
 
-	if (never_fits(plan, term->source))
+	if (never_fits(schedule, term->hw_event))
 		return pcmon_refuse(
 			refusal, -EINVAL,
 			"a group's %s events cannot count together: they need the same counters, or different filters",
 			box->type->name);
-	if (term->claim == PCMON_CLAIM_PINNED && plan->schedule.pins_broken)
-		return refuse_pin(feed, term, plan, refusal);
+	if (term->priority == PCMON_PRIORITY_PINNED && schedule->mux.pins_broken)
+		return refuse_pin(feed, term, schedule, refusal);
 	return 0;
 }
 
-static int check_plans(struct pcmon_subscription *sub, struct pcmon_refusal *refusal)
+static int check_schedules(struct pcmon_subscription *sub, struct pcmon_refusal *refusal)
 {
 	struct pcmon_feed *feed;
 	unsigned int i;
@@ -332,20 +335,20 @@ int pcmon_subscription_add(struct pcmon_subscription *sub, struct pcmon_refusal 
 		return err;
 	err = pcmon_subscription_create_feeds(sub, &sub->feeds);
 	if (!err)
-		err = pcmon_plans_prepare();
+		err = pcmon_schedules_prepare();
 	if (!err)
-		err = check_plans(sub, refusal);
+		err = check_schedules(sub, refusal);
 	if (err) {
-		pcmon_plans_abandon();
+		pcmon_schedules_abandon();
 		discard_feeds(&sub->feeds);
-		pcmon_sources_sweep();
+		pcmon_hw_events_free_unused();
 		if (err == -ENOSPC)
 			pcmon_refuse(refusal, err,
 				     "more than %d events on a box, or %d on a socket",
-				     PCMON_MAX_DEMANDS, PCMON_MAX_TERMS);
+				     PCMON_MAX_EVENTS, PCMON_MAX_TERMS);
 		return err;
 	}
-	pcmon_plans_commit();
+	pcmon_schedules_commit();
 	list_for_each_entry(feed, &sub->feeds, list)
 		pcmon_feed_set_origin(feed);
 
@@ -448,8 +451,8 @@ void pcmon_subscription_remove(struct pcmon_subscription *sub)
 	list_del(&sub->list);
 	count_port(sub->port, -1);
 	discard_feeds(&sub->feeds);
-	pcmon_plans_update();
-	pcmon_sources_sweep();
+	pcmon_schedules_update();
+	pcmon_hw_events_free_unused();
 	pcmon_subscription_free(sub);
 	if (list_empty(&pcmon_subscriptions))
 		pcmon_topology_drop_removed();

@@ -7,6 +7,7 @@
 #include <linux/time64.h>
 #include <linux/workqueue.h>
 
+#include "hw/catalogue.h"
 #include "cpudb/cpudb.h"
 #include "link_watch.h"
 
@@ -29,8 +30,8 @@ struct pcmon_node_choice {
 };
 
 struct pcmon_request {
-	struct pcmon_recipe recipe;
-	struct pcmon_event raw; /* what the recipe points to, for a raw event */
+	struct pcmon_metric_def metric_def;
+	struct cpudb_event raw; /* what the recipe points to, for a raw event */
 	enum pcmon_mode mode;
 	bool peaks;
 	struct pcmon_node_choice *nodes;
@@ -39,7 +40,7 @@ struct pcmon_request {
 
 static inline bool pcmon_is_sensitive(const struct pcmon_request *request)
 {
-	return request->recipe.events->flags & PCMON_METRIC_SENSITIVE;
+	return request->metric_def.events->flags & PCMON_METRIC_SENSITIVE;
 }
 
 struct pcmon_threshold {
@@ -129,7 +130,7 @@ void pcmon_subscriptions_close(void);
 struct pci_dev;
 
 void pcmon_subscriptions_follow_topology(void);
-void pcmon_subscriptions_follow_traffic(void);
+void pcmon_subscriptions_reschedule(struct work_struct *work); /* this takes the lock itself */
 void pcmon_subscriptions_add_device(struct pci_dev *dev);
 
 /* In any context. */

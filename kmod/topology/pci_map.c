@@ -70,20 +70,20 @@ static int add_device(struct scan *scan, struct pcmon_node *parent, struct pci_d
 static u32 unverified_if_guessed(const struct stack *stack, u8 parts)
 {
 	bool guessed = stack->node->flags & PCMON_NODE_UNVERIFIED ||
-		       stack->node->box->place.wiring->guessed_parts & parts;
+		       stack->node->box->location.port_map->guessed_parts & parts;
 
 	return guessed ? PCMON_NODE_UNVERIFIED : 0;
 }
 
 static int add_root_port(struct scan *scan, struct stack *stack, struct pci_dev *dev)
 {
-	const struct pcmon_stack_place *place = &stack->node->box->place;
+	const struct pcmon_stack_location *place = &stack->node->box->location;
 	struct pcmon_node *port = add_function(scan, stack->node, PCMON_SCOPE_PORT, dev);
 
 	if (!port)
 		return -ENOMEM;
-	port->parts =
-		BIT(place->wiring->first_part + PCI_SLOT(dev->devfn) - place->wiring->first_slot);
+	port->parts = BIT(place->port_map->first_part + PCI_SLOT(dev->devfn) -
+			  place->port_map->first_slot);
 	port->flags = PCMON_NODE_EMPTY | unverified_if_guessed(stack, port->parts);
 
 	/* No source says which input counts a port that VMD has moved to a domain of its own. */
@@ -93,7 +93,7 @@ static int add_root_port(struct scan *scan, struct stack *stack, struct pci_dev 
 }
 
 /* Devices that share an input share a port. */
-static int add_on_die(struct scan *scan, struct stack *stack, const struct pcmon_on_die *rule,
+static int add_on_die(struct scan *scan, struct stack *stack, const struct cpudb_on_die *rule,
 		      struct pci_dev *dev)
 {
 	struct pcmon_node *port;
@@ -112,12 +112,12 @@ static int add_on_die(struct scan *scan, struct stack *stack, const struct pcmon
 	return add_device(scan, port, dev);
 }
 
-static bool is_root_port(const struct pcmon_wiring *wiring, struct pci_dev *dev)
+static bool is_root_port(const struct cpudb_port_map *port_map, struct pci_dev *dev)
 {
 	unsigned int slot = PCI_SLOT(dev->devfn);
 
-	return pci_is_bridge(dev) && !PCI_FUNC(dev->devfn) && slot >= wiring->first_slot &&
-	       slot < wiring->first_slot + wiring->ports;
+	return pci_is_bridge(dev) && !PCI_FUNC(dev->devfn) && slot >= port_map->first_slot &&
+	       slot < port_map->first_slot + port_map->ports;
 }
 
 /* VMD's device id differs between generations, but it always presents itself as RAID. */
@@ -126,7 +126,7 @@ static bool is_vmd_function(struct pci_dev *dev)
 	return dev->vendor == PCI_VENDOR_ID_INTEL && dev->class >> 8 == PCI_CLASS_STORAGE_RAID;
 }
 
-static bool matches(const struct pcmon_on_die *rule, unsigned int bus, struct pci_dev *dev)
+static bool matches(const struct cpudb_on_die *rule, unsigned int bus, struct pci_dev *dev)
 {
 	unsigned int slot = PCI_SLOT(dev->devfn);
 
@@ -137,7 +137,7 @@ static bool matches(const struct pcmon_on_die *rule, unsigned int bus, struct pc
 }
 
 /* The first of @rules that matches, or NULL. @bus is counted from the stack's own. */
-static const struct pcmon_on_die *find_rule(const struct pcmon_on_die *rules, unsigned int bus,
+static const struct cpudb_on_die *find_rule(const struct cpudb_on_die *rules, unsigned int bus,
 					    struct pci_dev *dev)
 {
 	for (; rules && rules->name; rules++)
@@ -160,10 +160,10 @@ static struct stack *stack_of_bus(struct scan *scan, struct pci_bus *bus)
 	struct stack *stack, *nearest = NULL;
 
 	list_for_each_entry(stack, &scan->stacks, list) {
-		const struct pcmon_stack_place *place = &stack->node->box->place;
+		const struct pcmon_stack_location *place = &stack->node->box->location;
 
 		if (place->domain == pci_domain_nr(bus) && place->bus <= bus->number &&
-		    (!nearest || place->bus > nearest->node->box->place.bus))
+		    (!nearest || place->bus > nearest->node->box->location.bus))
 			nearest = stack;
 	}
 	return nearest;
@@ -174,24 +174,24 @@ static int place_on_root_bus(struct scan *scan, struct pci_dev *dev)
 {
 	struct pci_bus *bus = real_root_bus(dev->bus);
 	struct stack *stack = stack_of_bus(scan, bus);
-	const struct pcmon_stack_place *place;
-	const struct pcmon_on_die *rule;
+	const struct pcmon_stack_location *place;
+	const struct cpudb_on_die *rule;
 
 	if (!stack)
 		return 0;
-	place = &stack->node->box->place;
+	place = &stack->node->box->location;
 
 	/* The bridge to such a device can be in the slot of a root port, so this comes first. */
-	rule = find_rule(place->wiring->unplaced, bus->number - place->bus, dev);
+	rule = find_rule(place->port_map->unplaced, bus->number - place->bus, dev);
 	if (rule) {
 		stack->node->flags |= PCMON_NODE_ON_DIE | PCMON_NODE_UNVERIFIED;
 		return add_on_die(scan, stack, rule, dev);
 	}
-	if (bus->number == place->bus && is_root_port(place->wiring, dev))
+	if (bus->number == place->bus && is_root_port(place->port_map, dev))
 		return add_root_port(scan, stack, dev);
 	if (bus->number == place->bus && is_vmd_function(dev))
 		stack->has_vmd = true;
-	rule = find_rule(place->wiring->on_die, bus->number - place->bus, dev);
+	rule = find_rule(place->port_map->on_die, bus->number - place->bus, dev);
 	return rule ? add_on_die(scan, stack, rule, dev) : 0;
 }
 
@@ -287,17 +287,17 @@ static int cover_parts(struct scan *scan, struct stack *stack)
 
 static int add_stack(struct scan *scan, struct pcmon_node *node)
 {
-	const struct pcmon_stack_place *place = &node->box->place;
+	const struct pcmon_stack_location *place = &node->box->location;
 	struct stack *stack;
 
 	node->parts = node->box->type->parts;
 	if (place->unverified)
 		node->flags |= PCMON_NODE_UNVERIFIED;
-	if (!place->wiring) {
+	if (!place->port_map) {
 		node->flags |= PCMON_NODE_UNMAPPED;
 		return 0;
 	}
-	if (place->wiring->on_die)
+	if (place->port_map->on_die)
 		node->flags |= PCMON_NODE_ON_DIE;
 
 	stack = kzalloc(sizeof(*stack), GFP_KERNEL);

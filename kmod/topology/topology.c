@@ -5,7 +5,7 @@
 #include <linux/slab.h>
 
 #include "subscription/link_watch.h"
-#include "hw/machine.h"
+#include "hw/box.h"
 #include "topology.h"
 
 struct pcmon_topology pcmon_topology = {

@@ -35,13 +35,14 @@ Test(budget, one_slow_pass_hardly_moves_the_cost)
 Test(budget, a_timer_that_always_wants_more_gets_only_its_share)
 {
 	for (unsigned int percent = 1; percent <= PCMON_BUDGET_MAX_PERCENT; percent += 7) {
-		u64 paid_until = 0, start = 1000 * MS, now = start, busy = 0, cost = 1300 * US;
+		u64 within_budget_at = 0, start = 1000 * MS, now = start, busy = 0,
+		    cost = 1300 * US;
 
 		while (now - start < 100000 * MS) {
 			u64 end = now + cost;
 
 			busy += cost;
-			now = pcmon_budget_charge(&paid_until, end, cost, percent);
+			now = pcmon_budget_charge(&within_budget_at, end, cost, percent);
 			cr_assert_geq(now - end, cost);
 		}
 		cr_assert_float_eq(100.0 * (double)busy / (double)(now - start), percent, 0.1);

@@ -8,190 +8,190 @@
 #define ANY 0xf
 
 struct box {
-	struct pcmon_schedule schedule;
-	struct pcmon_demand demands[PCMON_MAX_DEMANDS];
-	struct pcmon_group groups[PCMON_MAX_DEMANDS];
-	u8 order[2 * PCMON_MAX_DEMANDS];
+	struct pcmon_multiplex mux;
+	struct pcmon_sched_event events[PCMON_MAX_EVENTS];
+	struct pcmon_event_set sets[PCMON_MAX_EVENTS];
+	u8 order[2 * PCMON_MAX_EVENTS];
 };
 
-static struct pcmon_demand *want(struct box *box, unsigned int count, u8 counters, u8 claim)
+static struct pcmon_sched_event *want(struct box *box, unsigned int count, u8 counters, u8 priority)
 {
-	struct pcmon_demand *first = &box->demands[box->schedule.demand_count];
+	struct pcmon_sched_event *first = &box->events[box->mux.event_count];
 
 	while (count--)
-		box->demands[box->schedule.demand_count++] = (struct pcmon_demand){
-			.counters = counters, .claim = claim, .current_counter = PCMON_NONE
+		box->events[box->mux.event_count++] = (struct pcmon_sched_event){
+			.counters = counters, .priority = priority, .current_counter = PCMON_NONE
 		};
 	return first;
 }
 
-static struct pcmon_schedule *build(struct box *box)
+static struct pcmon_multiplex *build(struct box *box)
 {
-	box->schedule.demands = box->demands;
-	box->schedule.groups = box->groups;
-	box->schedule.order = box->order;
-	box->schedule.random = 12345;
-	pcmon_schedule_build(&box->schedule);
-	return &box->schedule;
+	box->mux.events = box->events;
+	box->mux.sets = box->sets;
+	box->mux.order = box->order;
+	box->mux.random = 12345;
+	pcmon_multiplex_build(&box->mux);
+	return &box->mux;
 }
 
-static int counter_in(const struct pcmon_group *group, unsigned int demand)
+static int counter_in(const struct pcmon_event_set *set, unsigned int event)
 {
 	for (int counter = 0; counter < PCMON_MAX_COUNTERS; counter++)
-		if (group->demand[counter] == demand)
+		if (set->event[counter] == event)
 			return counter;
 	return -1;
 }
 
-Test(schedule, what_fits_never_rotates_and_takes_the_top_counters)
+Test(mux, what_fits_never_rotates_and_takes_the_top_counters)
 {
 	struct box box = {};
 
-	want(&box, 2, LOW, PCMON_CLAIM_PREFER_PINNED);
-	want(&box, 1, HIGH, PCMON_CLAIM_SHARED);
-	cr_assert(!pcmon_schedule_rotates(build(&box)));
-	cr_assert_eq(box.schedule.steady, 0xb);
+	want(&box, 2, LOW, PCMON_PRIORITY_PREFER_PINNED);
+	want(&box, 1, HIGH, PCMON_PRIORITY_SHARED);
+	cr_assert(!pcmon_multiplex_rotates(build(&box)));
+	cr_assert_eq(box.mux.steady, 0xb);
 }
 
-Test(schedule, four_ports_take_four_turns_with_every_counter_busy)
+Test(mux, four_ports_take_four_turns_with_every_counter_busy)
 {
 	struct box box = {};
 
-	want(&box, 8, LOW, PCMON_CLAIM_PREFER_PINNED);
-	want(&box, 4, HIGH, PCMON_CLAIM_SHARED);
+	want(&box, 8, LOW, PCMON_PRIORITY_PREFER_PINNED);
+	want(&box, 4, HIGH, PCMON_PRIORITY_SHARED);
 	cr_assert_eq(build(&box)->regular, 4);
 	for (unsigned int i = 0; i < 12; i++)
-		cr_assert_eq(box.demands[i].turns, i < 8 ? 1 : 2);
+		cr_assert_eq(box.events[i].time_slices, i < 8 ? 1 : 2);
 }
 
-Test(schedule, a_preference_yields_to_a_later_reader_but_a_pin_does_not)
+Test(mux, a_preference_yields_to_a_later_reader_but_a_pin_does_not)
 {
 	struct box soft = {}, hard = {};
 
-	want(&soft, 2, LOW, PCMON_CLAIM_PREFER_PINNED);
-	want(&soft, 1, LOW, PCMON_CLAIM_SHARED);
+	want(&soft, 2, LOW, PCMON_PRIORITY_PREFER_PINNED);
+	want(&soft, 1, LOW, PCMON_PRIORITY_SHARED);
 	cr_assert_eq(build(&soft)->regular, 2);
-	cr_assert_eq(soft.demands[2].outcome, PCMON_ROTATES);
+	cr_assert_eq(soft.events[2].outcome, PCMON_MULTIPLEXED);
 
-	want(&hard, 2, LOW, PCMON_CLAIM_PINNED);
-	want(&hard, 1, LOW, PCMON_CLAIM_SHARED);
+	want(&hard, 2, LOW, PCMON_PRIORITY_PINNED);
+	want(&hard, 1, LOW, PCMON_PRIORITY_SHARED);
 	cr_assert_eq(build(&hard)->steady, LOW);
-	cr_assert_eq(hard.demands[2].outcome, PCMON_LOCKED_OUT);
+	cr_assert_eq(hard.events[2].outcome, PCMON_LOCKED_OUT);
 }
 
-Test(schedule, a_pin_leaves_the_only_counter_of_another_demand)
+Test(mux, a_pin_leaves_the_only_counter_of_another_demand)
 {
 	struct box box = {};
 
-	want(&box, 3, ANY, PCMON_CLAIM_PINNED);
-	want(&box, 1, 0x8, PCMON_CLAIM_SHARED);
+	want(&box, 3, ANY, PCMON_PRIORITY_PINNED);
+	want(&box, 1, 0x8, PCMON_PRIORITY_SHARED);
 	cr_assert_eq(build(&box)->steady, ANY);
 }
 
-Test(schedule, pins_that_do_not_fit_are_reported_and_shared)
+Test(mux, pins_that_do_not_fit_are_reported_and_shared)
 {
 	struct box box = {};
 
-	want(&box, 3, LOW, PCMON_CLAIM_PINNED);
+	want(&box, 3, LOW, PCMON_PRIORITY_PINNED);
 	cr_assert(build(&box)->pins_broken);
-	cr_assert_eq(box.schedule.regular, 2);
+	cr_assert_eq(box.mux.regular, 2);
 }
 
-Test(schedule, a_running_count_stays_on_its_counter)
+Test(mux, a_running_count_stays_on_its_counter)
 {
 	struct box box = {};
 
-	want(&box, 1, ANY, PCMON_CLAIM_SHARED)->current_counter = 1;
-	want(&box, 1, ANY, PCMON_CLAIM_SHARED);
-	cr_assert_eq(counter_in(pcmon_schedule_turn(build(&box)), 0), 1);
+	want(&box, 1, ANY, PCMON_PRIORITY_SHARED)->current_counter = 1;
+	want(&box, 1, ANY, PCMON_PRIORITY_SHARED);
+	cr_assert_eq(counter_in(pcmon_multiplex_current(build(&box)), 0), 1);
 }
 
 /* In how many of the next turns the demand is on a counter. */
-static unsigned int turns_of(struct box *box, unsigned int demand, unsigned int turns)
+static unsigned int turns_of(struct box *box, unsigned int event, unsigned int time_slices)
 {
 	unsigned int held = 0;
 
-	for (; turns; turns--, pcmon_schedule_advance(&box->schedule))
-		held += counter_in(pcmon_schedule_turn(&box->schedule), demand) >= 0;
+	for (; time_slices; time_slices--, pcmon_multiplex_advance(&box->mux))
+		held += counter_in(pcmon_multiplex_current(&box->mux), event) >= 0;
 	return held;
 }
 
-Test(schedule, spare_demands_share_a_free_counter_slowly)
+Test(mux, spare_demands_share_a_free_counter_slowly)
 {
 	struct box box = {};
 
-	want(&box, 2, LOW, PCMON_CLAIM_SHARED);
-	want(&box, 1, HIGH, PCMON_CLAIM_SHARED);
-	want(&box, 2, LOW, PCMON_CLAIM_ON_DEMAND);
-	want(&box, 2, ANY, PCMON_CLAIM_SPARE);
-	cr_assert(pcmon_schedule_rotates_slowly(build(&box)));
+	want(&box, 2, LOW, PCMON_PRIORITY_SHARED);
+	want(&box, 1, HIGH, PCMON_PRIORITY_SHARED);
+	want(&box, 2, LOW, PCMON_PRIORITY_ON_DEMAND);
+	want(&box, 2, ANY, PCMON_PRIORITY_SPARE);
+	cr_assert(pcmon_multiplex_rotates_slowly(build(&box)));
 	for (unsigned int i = 0; i < 3; i++)
-		cr_assert_eq(box.demands[i].outcome, PCMON_STEADY);
-	cr_assert_eq(box.demands[3].outcome, PCMON_DORMANT);
+		cr_assert_eq(box.events[i].outcome, PCMON_STEADY);
+	cr_assert_eq(box.events[3].outcome, PCMON_DORMANT);
 	cr_assert_eq(turns_of(&box, 3, 100), 0);
 	cr_assert_eq(turns_of(&box, 5, 100), 50);
 }
 
-Test(schedule, on_a_full_box_spare_demands_borrow_from_the_last_shared_one)
+Test(mux, on_a_full_box_spare_demands_borrow_from_the_last_shared_one)
 {
 	struct box box = {}, pinned = {};
 
-	want(&box, 2, LOW, PCMON_CLAIM_PREFER_PINNED);
-	want(&box, 2, HIGH, PCMON_CLAIM_SHARED);
-	want(&box, 2, ANY, PCMON_CLAIM_SPARE);
-	cr_assert(pcmon_schedule_rotates_slowly(build(&box)));
+	want(&box, 2, LOW, PCMON_PRIORITY_PREFER_PINNED);
+	want(&box, 2, HIGH, PCMON_PRIORITY_SHARED);
+	want(&box, 2, ANY, PCMON_PRIORITY_SPARE);
+	cr_assert(pcmon_multiplex_rotates_slowly(build(&box)));
 	for (unsigned int i = 0; i < 3; i++)
-		cr_assert_eq(box.demands[i].outcome, PCMON_STEADY);
+		cr_assert_eq(box.events[i].outcome, PCMON_STEADY);
 	cr_assert_eq(turns_of(&box, 3, 100), 50);
 	cr_assert_eq(turns_of(&box, 4, 100), 25);
 
-	want(&pinned, 4, ANY, PCMON_CLAIM_PINNED);
-	want(&pinned, 1, ANY, PCMON_CLAIM_SPARE);
-	cr_assert_not(pcmon_schedule_rotates_slowly(build(&pinned)));
-	cr_assert_eq(pinned.demands[4].outcome, PCMON_LEFT_OUT);
+	want(&pinned, 4, ANY, PCMON_PRIORITY_PINNED);
+	want(&pinned, 1, ANY, PCMON_PRIORITY_SPARE);
+	cr_assert_not(pcmon_multiplex_rotates_slowly(build(&pinned)));
+	cr_assert_eq(pinned.events[4].outcome, PCMON_LEFT_OUT);
 }
 
-Test(schedule, on_a_box_that_rotates_spare_demands_cost_no_steady_counter)
+Test(mux, on_a_box_that_rotates_spare_demands_cost_no_steady_counter)
 {
 	struct box busy = {};
-	unsigned int spare_turns = 0;
+	unsigned int spare_slices = 0;
 
-	want(&busy, 4, LOW, PCMON_CLAIM_SHARED);
-	want(&busy, 2, HIGH, PCMON_CLAIM_SHARED);
-	want(&busy, 1, LOW, PCMON_CLAIM_SPARE);
-	want(&busy, 1, HIGH, PCMON_CLAIM_SPARE);
+	want(&busy, 4, LOW, PCMON_PRIORITY_SHARED);
+	want(&busy, 2, HIGH, PCMON_PRIORITY_SHARED);
+	want(&busy, 1, LOW, PCMON_PRIORITY_SPARE);
+	want(&busy, 1, HIGH, PCMON_PRIORITY_SPARE);
 	cr_assert_eq(build(&busy)->steady, HIGH);
-	cr_assert_eq(busy.demands[7].outcome, PCMON_LEFT_OUT);
-	for (unsigned int rounds = 0; rounds < 10 * PCMON_SPARE_ROUNDS;) {
-		spare_turns += counter_in(pcmon_schedule_turn(&busy.schedule), 6) >= 0;
-		rounds += pcmon_schedule_advance(&busy.schedule);
+	cr_assert_eq(busy.events[7].outcome, PCMON_LEFT_OUT);
+	for (unsigned int rotations = 0; rotations < 10 * PCMON_SPARE_ROTATIONS;) {
+		spare_slices += counter_in(pcmon_multiplex_current(&busy.mux), 6) >= 0;
+		rotations += pcmon_multiplex_advance(&busy.mux);
 	}
-	cr_assert_eq(spare_turns, 10);
+	cr_assert_eq(spare_slices, 10);
 }
 
-Test(schedule, spare_demands_fill_the_gaps_of_a_round_before_they_lengthen_it)
+Test(mux, spare_demands_fill_the_gaps_of_a_round_before_they_lengthen_it)
 {
 	struct box box = {};
 
-	want(&box, 8, LOW, PCMON_CLAIM_SHARED);
-	want(&box, 4, HIGH, PCMON_CLAIM_SHARED);
-	want(&box, 4, ANY, PCMON_CLAIM_SPARE);
+	want(&box, 8, LOW, PCMON_PRIORITY_SHARED);
+	want(&box, 4, HIGH, PCMON_PRIORITY_SHARED);
+	want(&box, 4, ANY, PCMON_PRIORITY_SPARE);
 	cr_assert_eq(build(&box)->regular, 4);
-	cr_assert_eq(box.schedule.spare, 0);
+	cr_assert_eq(box.mux.spare, 0);
 	for (unsigned int i = 0; i < 16; i++)
-		cr_assert_eq(box.demands[i].turns, 1);
+		cr_assert_eq(box.events[i].time_slices, 1);
 }
 
-Test(schedule, each_group_is_equally_likely_in_each_place_of_a_round)
+Test(mux, each_group_is_equally_likely_in_each_place_of_a_round)
 {
 	unsigned int seen[4][4] = {};
 	struct box box = {};
 
-	want(&box, 8, LOW, PCMON_CLAIM_SHARED);
+	want(&box, 8, LOW, PCMON_PRIORITY_SHARED);
 	build(&box);
 	for (unsigned int turn = 0; turn < 4 * 40000; turn++) {
-		seen[turn % 4][pcmon_schedule_turn(&box.schedule) - box.groups]++;
-		cr_assert_eq(pcmon_schedule_advance(&box.schedule), turn % 4 == 3);
+		seen[turn % 4][pcmon_multiplex_current(&box.mux) - box.sets]++;
+		cr_assert_eq(pcmon_multiplex_advance(&box.mux), turn % 4 == 3);
 	}
 	/* 10,000 expected, with a standard deviation of 87. */
 	for (unsigned int i = 0; i < 16; i++)
@@ -204,55 +204,55 @@ static void want_at_random(struct box *box, u32 seed)
 
 	for (u32 bundles = 1 + pcmon_random_below(&random, 16); bundles; bundles--) {
 		u32 size = pcmon_random_below(&random, 4) ? 1 : 2;
-		u32 claim = pcmon_random_below(&random, 24);
+		u32 priority = pcmon_random_below(&random, 24);
 		u32 opcode = seed % 2 ? pcmon_random_below(&random, 4) : 0;
-		struct pcmon_demand *demand =
-			want(box, size, (u8)pcmon_random_below(&random, 16),
-			     claim < PCMON_CLAIMS ? (u8)claim : (u8)PCMON_CLAIM_SHARED);
+		struct pcmon_sched_event *event = want(
+			box, size, (u8)pcmon_random_below(&random, 16),
+			priority < PCMON_PRIORITIES ? (u8)priority : (u8)PCMON_PRIORITY_SHARED);
 
 		for (u32 i = 0; i < size; i++) {
-			demand[i].bundle = size > 1 ? bundles : 0;
-			demand[i].filter = opcode;
-			demand[i].filter_mask = opcode ? 0xff : 0;
+			event[i].group_id = size > 1 ? bundles : 0;
+			event[i].filter = opcode;
+			event[i].filter_mask = opcode ? 0xff : 0;
 		}
 	}
 }
 
-static void check_group(const struct box *box, const struct pcmon_group *group)
+static void check_group(const struct box *box, const struct pcmon_event_set *set)
 {
-	for (unsigned int i = 0; i < box->schedule.demand_count; i++) {
-		const struct pcmon_demand *demand = &box->demands[i];
-		int counter = counter_in(group, i);
+	for (unsigned int i = 0; i < box->mux.event_count; i++) {
+		const struct pcmon_sched_event *event = &box->events[i];
+		int counter = counter_in(set, i);
 
-		if (demand->outcome == PCMON_STEADY)
+		if (event->outcome == PCMON_STEADY)
 			cr_assert(counter >= 0 &&
-				  counter == counter_in(pcmon_schedule_turn(&box->schedule), i));
+				  counter == counter_in(pcmon_multiplex_current(&box->mux), i));
 		if (counter < 0)
 			continue;
-		cr_assert(demand->counters >> counter & 1);
-		cr_assert(!((group->filter ^ demand->filter) & demand->filter_mask));
+		cr_assert(event->counters >> counter & 1);
+		cr_assert(!((set->filter ^ event->filter) & event->filter_mask));
 		for (int other = counter + 1; other < PCMON_MAX_COUNTERS; other++)
-			cr_assert_neq(group->demand[other], i);
-		if (demand->bundle && demand->outcome == PCMON_ROTATES)
-			for (unsigned int mate = 0; mate < box->schedule.demand_count; mate++)
-				cr_assert(box->demands[mate].bundle != demand->bundle ||
-					  counter_in(group, mate) >= 0);
+			cr_assert_neq(set->event[other], i);
+		if (event->group_id && event->outcome == PCMON_MULTIPLEXED)
+			for (unsigned int mate = 0; mate < box->mux.event_count; mate++)
+				cr_assert(box->events[mate].group_id != event->group_id ||
+					  counter_in(set, mate) >= 0);
 	}
 }
 
 /* No counter is left idle while a lone demand that it could count is waiting. */
-static void check_full(const struct box *box, const struct pcmon_group *group)
+static void check_full(const struct box *box, const struct pcmon_event_set *set)
 {
-	for (unsigned int i = 0; i < box->schedule.demand_count; i++) {
-		const struct pcmon_demand *demand = &box->demands[i];
+	for (unsigned int i = 0; i < box->mux.event_count; i++) {
+		const struct pcmon_sched_event *event = &box->events[i];
 
-		if (demand->bundle || demand->claim < PCMON_CLAIM_SHARED ||
-		    counter_in(group, i) >= 0 ||
-		    (group->filter ^ demand->filter) & demand->filter_mask & group->filter_mask)
+		if (event->group_id || event->priority < PCMON_PRIORITY_SHARED ||
+		    counter_in(set, i) >= 0 ||
+		    (set->filter ^ event->filter) & event->filter_mask & set->filter_mask)
 			continue;
 		for (int counter = 0; counter < PCMON_MAX_COUNTERS; counter++)
-			cr_assert(group->demand[counter] != PCMON_NONE ||
-				  !(demand->counters >> counter & 1));
+			cr_assert(set->event[counter] != PCMON_NONE ||
+				  !(event->counters >> counter & 1));
 	}
 }
 
@@ -260,33 +260,33 @@ static void check_outcomes(const struct box *box)
 {
 	bool any_pin = false;
 
-	for (unsigned int i = 0; i < box->schedule.demand_count; i++)
-		any_pin |= box->demands[i].claim == PCMON_CLAIM_PINNED;
-	for (unsigned int i = 0; i < box->schedule.demand_count; i++) {
-		const struct pcmon_demand *demand = &box->demands[i];
-		bool fits = __builtin_popcount(demand->counters) > (demand->bundle ? 1 : 0);
+	for (unsigned int i = 0; i < box->mux.event_count; i++)
+		any_pin |= box->events[i].priority == PCMON_PRIORITY_PINNED;
+	for (unsigned int i = 0; i < box->mux.event_count; i++) {
+		const struct pcmon_sched_event *event = &box->events[i];
+		bool fits = __builtin_popcount(event->counters) > (event->group_id ? 1 : 0);
 
-		if (demand->claim == PCMON_CLAIM_PINNED && !box->schedule.pins_broken)
-			cr_assert_eq(demand->outcome, PCMON_STEADY);
-		if (demand->claim >= PCMON_CLAIM_SHARED && fits && !any_pin)
-			cr_assert_gt(demand->turns, 0);
+		if (event->priority == PCMON_PRIORITY_PINNED && !box->mux.pins_broken)
+			cr_assert_eq(event->outcome, PCMON_STEADY);
+		if (event->priority >= PCMON_PRIORITY_SHARED && fits && !any_pin)
+			cr_assert_gt(event->time_slices, 0);
 	}
 }
 
-Test(schedule, any_demands_get_a_legal_and_full_schedule)
+Test(mux, any_demands_get_a_legal_and_full_schedule)
 {
 	for (u32 seed = 1; seed <= 3000; seed++) {
 		struct box box = {};
-		struct pcmon_schedule *schedule;
+		struct pcmon_multiplex *mux;
 
 		want_at_random(&box, seed);
-		schedule = build(&box);
-		cr_assert_leq(schedule->regular + schedule->spare, schedule->demand_count);
+		mux = build(&box);
+		cr_assert_leq(mux->regular + mux->spare, mux->event_count);
 		/* The first round has every group that ever gets a turn. */
-		for (unsigned int i = 0; i < schedule->length; i++)
-			check_group(&box, &box.groups[box.order[i]]);
-		for (unsigned int i = 0; i < schedule->regular; i++)
-			check_full(&box, &box.groups[i]);
+		for (unsigned int i = 0; i < mux->length; i++)
+			check_group(&box, &box.sets[box.order[i]]);
+		for (unsigned int i = 0; i < mux->regular; i++)
+			check_full(&box, &box.sets[i]);
 		check_outcomes(&box);
 	}
 }

@@ -12,22 +12,22 @@
 #define CONTROLLER_STEP 0x10000
 
 /* The counters run free, so each "event" is just the counter that has it. */
-static const struct pcmon_event imc_events[] = {
+static const struct cpudb_event imc_events[] = {
 	{ &pcmon_memory_read, .config = 1, .counters = BIT(0), .scale = 64 },
 	{ &pcmon_memory_write, .config = 2, .counters = BIT(1), .scale = 64 },
 	{},
 };
 
-static const struct pcmon_box_type imc = {
+static const struct cpudb_box_type imc = {
 	.name = "imc",
 	.scope = PCMON_SCOPE_CHANNEL,
-	.access = &pcmon_mmio_access,
+	.access = CPUDB_ACCESS_MMIO,
 	.layout = { .counters = 2, .width = 64, .count_step = 0xd8a0 - FIRST_READS },
 	.rate_bits = 38,
 	.events = imc_events,
 };
 
-static int probe_imcs(struct pcmon_socket *socket, const struct pcmon_box_set *set)
+static int probe_imcs(struct pcmon_socket *socket, const struct cpudb_box_probe *set)
 {
 	struct pci_dev *host = pci_get_domain_bus_and_slot(0, 0, 0);
 	unsigned int i;
@@ -46,9 +46,9 @@ static int probe_imcs(struct pcmon_socket *socket, const struct pcmon_box_set *s
 	return err;
 }
 
-static const struct pcmon_box_set imcs = { &imc, probe_imcs };
+static const struct cpudb_box_probe imcs = { &imc, probe_imcs };
 
-const struct pcmon_generation pcmon_adl = {
+const struct cpudb_model pcmon_adl = {
 	"Alder Lake or Raptor Lake",
 	{ &imcs, &pcmon_package_energy.set, &pcmon_pp0_energy.set, &pcmon_pp1_energy.set,
 	  &pcmon_dram_energy.set, &pcmon_thermal_headroom.set, &pcmon_package_c2.set,

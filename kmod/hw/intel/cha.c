@@ -23,7 +23,7 @@
 	}
 
 /* The groups "ddio_read" and "ddio_write" make up the estimates of bytes, at 64 a request. */
-const struct pcmon_metric pcmon_cha_metrics[][CHA_OUTCOMES] = {
+const struct cpudb_metric pcmon_cha_metrics[][CHA_OUTCOMES] = {
 	[CHA_pcieprd] = OUTCOMES("pcieprd", "ddio_read", "a device reads part of a line, uncached"),
 	[CHA_pcierdcur] = OUTCOMES("pcierdcur", "ddio_read", "a device reads a line"),
 	[CHA_pciensrd] =
@@ -53,7 +53,7 @@ const struct pcmon_metric pcmon_cha_metrics[][CHA_OUTCOMES] = {
 		OUTCOMES("wcilf", "ddio_other", "the CPU streams a line to a device or memory"),
 };
 
-const struct pcmon_constraint pcmon_cha_constraints[] = {
+const struct cpudb_constraint pcmon_cha_constraints[] = {
 	PCMON_EVENT_CONSTRAINT(CHA_INGRESS_OCCUPANCY, 0x1),
 	PCMON_EVENT_CONSTRAINT(CHA_TOR_OCCUPANCY, 0x1),
 	{},
@@ -138,7 +138,7 @@ static int count_boxes(struct pcmon_socket *socket, const struct pcmon_cha_set *
 	return min_t(unsigned int, count, INT_MAX);
 }
 
-int pcmon_cha_probe(struct pcmon_socket *socket, const struct pcmon_box_set *set)
+int pcmon_cha_probe(struct pcmon_socket *socket, const struct cpudb_box_probe *set)
 {
 	const struct pcmon_cha_set *cha = container_of(set, struct pcmon_cha_set, set);
 	int index, count = count_boxes(socket, cha);

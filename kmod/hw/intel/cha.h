@@ -35,15 +35,15 @@ enum pcmon_cache_outcome {
 	CHA_OUTCOMES,
 };
 
-extern const struct pcmon_metric pcmon_cha_metrics[][CHA_OUTCOMES];
-extern const struct pcmon_constraint pcmon_cha_constraints[];
+extern const struct cpudb_metric pcmon_cha_metrics[][CHA_OUTCOMES];
+extern const struct cpudb_constraint pcmon_cha_constraints[];
 
 #define CHA_INGRESS_OCCUPANCY 0x11
 #define CHA_TOR_INSERTS 0x35
 #define CHA_TOR_OCCUPANCY 0x36
 
-#define CHA_EVENT(opcode, outcome, umask, more)                                      \
-	.metric = &pcmon_cha_metrics[CHA_##opcode][outcome], .bundle = CHA_##opcode, \
+#define CHA_EVENT(opcode, outcome, umask, more)                                        \
+	.metric = &pcmon_cha_metrics[CHA_##opcode][outcome], .group_id = CHA_##opcode, \
 	.config = PCMON_SELECT(CHA_TOR_INSERTS, umask) | (more)
 
 /* clang-format off */
@@ -74,8 +74,8 @@ extern const struct pcmon_constraint pcmon_cha_constraints[];
 #define CHA_CONTROLS_BEFORE_SPR PCMON_CONTROLS_BEFORE_SPR, .clock = BIT(22)
 #define CHA_CONTROLS_FROM_SPR PCMON_CONTROLS_FROM_SPR, .clock = PCMON_SELECT(0x01, 0x00)
 
-#define CHA_BOX(type_name)                                                          \
-	.name = (type_name), .scope = PCMON_SCOPE_BOX, .access = &pcmon_msr_access, \
+#define CHA_BOX(type_name)                                                         \
+	.name = (type_name), .scope = PCMON_SCOPE_BOX, .access = CPUDB_ACCESS_MSR, \
 	.clock_follows_cores = true
 
 /*
@@ -83,7 +83,7 @@ extern const struct pcmon_constraint pcmon_cha_constraints[];
  * too low a number would scale every figure down unnoticed.
  */
 struct pcmon_cha_set {
-	struct pcmon_box_set set;
+	struct cpudb_box_probe set;
 	const struct pcmon_msr_run *boxes;
 	const struct pcmon_ubox *ubox;
 	u32 count_msr;
@@ -96,6 +96,6 @@ struct pcmon_cha_set {
 	bool try_all; /* as many as answer */
 };
 
-int pcmon_cha_probe(struct pcmon_socket *socket, const struct pcmon_box_set *set);
+int pcmon_cha_probe(struct pcmon_socket *socket, const struct cpudb_box_probe *set);
 
 #endif

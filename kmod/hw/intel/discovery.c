@@ -179,7 +179,7 @@ int pcmon_discover_global_controls(struct pcmon_socket *socket, u32 msrs[PCMON_M
 }
 
 struct run_search {
-	const struct pcmon_layout *layout;
+	const struct cpudb_layout *layout;
 	const struct pcmon_msr_run *run;
 	unsigned long *listed;
 };
@@ -199,7 +199,7 @@ static int mark_listed(const struct pcmon_unit *unit, void *data)
 }
 
 int pcmon_discover_run(struct pcmon_socket *socket, const struct pcmon_ubox *ubox, u16 unit_type,
-		       const struct pcmon_box_type *type, const struct pcmon_msr_run *run,
+		       const struct cpudb_box_type *type, const struct pcmon_msr_run *run,
 		       unsigned long *listed)
 {
 	struct run_search search = { &type->layout, run, listed };

@@ -3,7 +3,8 @@
 #ifndef PCMON_DISCOVERY_H
 #define PCMON_DISCOVERY_H
 
-#include "hw/machine.h"
+#include "hw/inventory.h"
+#include "hw/access.h"
 #include "ubox.h"
 
 enum pcmon_unit_type {
@@ -32,7 +33,7 @@ struct pcmon_unit {
 };
 
 static inline bool pcmon_unit_has_layout(const struct pcmon_unit *unit,
-					 const struct pcmon_layout *layout)
+					 const struct cpudb_layout *layout)
 {
 	return unit->counters >= layout->counters && unit->width == layout->width &&
 	       unit->control == layout->control && unit->count == layout->count;
@@ -60,7 +61,7 @@ struct pcmon_msr_run {
 
 /* Marks those of a run that are listed: none if the list is missing or not believable. */
 int pcmon_discover_run(struct pcmon_socket *socket, const struct pcmon_ubox *ubox, u16 unit_type,
-		       const struct pcmon_box_type *type, const struct pcmon_msr_run *run,
+		       const struct cpudb_box_type *type, const struct pcmon_msr_run *run,
 		       unsigned long *listed);
 
 /* The address of a box among runs that end with an empty one, or 0 if there is no such box. */

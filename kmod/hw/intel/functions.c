@@ -14,7 +14,7 @@ struct pci_dev *pcmon_function_at(const struct pcmon_ubox *ubox, u32 package,
 	return dev;
 }
 
-int pcmon_functions_probe(struct pcmon_socket *socket, const struct pcmon_box_set *set)
+int pcmon_functions_probe(struct pcmon_socket *socket, const struct cpudb_box_probe *set)
 {
 	const struct pcmon_function_set *functions =
 		container_of(set, struct pcmon_function_set, set);

@@ -3,7 +3,8 @@
 #ifndef PCMON_FUNCTIONS_H
 #define PCMON_FUNCTIONS_H
 
-#include "hw/machine.h"
+#include "hw/inventory.h"
+#include "hw/access.h"
 #include "ubox.h"
 
 /* Ids repeat, so the place must match as well. */
@@ -16,19 +17,19 @@ struct pcmon_place {
 #define PCMON_PLACES(...) ((const struct pcmon_place[]){ __VA_ARGS__, {} })
 
 /* From the config offsets of the box control, the first control and the first count. */
-#define PCMON_PCI_BOX(box_control, first_control, bytes, first_count)                        \
-	.access = &pcmon_pci_access, .layout = { .counters = 4,                              \
-						 .width = 48,                                \
-						 .box = (box_control),                       \
-						 .control = (first_control) - (box_control), \
-						 .control_step = (bytes),                    \
-						 .control_bytes = (bytes),                   \
-						 .count = (first_count) - (box_control),     \
-						 .count_step = 8 }
+#define PCMON_PCI_BOX(box_control, first_control, bytes, first_count)                       \
+	.access = CPUDB_ACCESS_PCI, .layout = { .counters = 4,                              \
+						.width = 48,                                \
+						.box = (box_control),                       \
+						.control = (first_control) - (box_control), \
+						.control_step = (bytes),                    \
+						.control_bytes = (bytes),                   \
+						.count = (first_count) - (box_control),     \
+						.count_step = 8 }
 
 /* A box's index is the position of its place. */
 struct pcmon_function_set {
-	struct pcmon_box_set set;
+	struct cpudb_box_probe set;
 	const struct pcmon_ubox *ubox;
 	const struct pcmon_place *places;
 	bool may_be_absent; /* some parts have these functions with no box behind them */
@@ -36,6 +37,6 @@ struct pcmon_function_set {
 
 struct pci_dev *pcmon_function_at(const struct pcmon_ubox *ubox, u32 package,
 				  const struct pcmon_place *place);
-int pcmon_functions_probe(struct pcmon_socket *socket, const struct pcmon_box_set *set);
+int pcmon_functions_probe(struct pcmon_socket *socket, const struct cpudb_box_probe *set);
 
 #endif

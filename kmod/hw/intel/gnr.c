@@ -8,7 +8,7 @@
 #include "power.h"
 #include "upi.h"
 
-static const struct pcmon_constraint iio_constraints[] = {
+static const struct cpudb_constraint iio_constraints[] = {
 	IIO_CONSTRAINTS_FROM_ICX,
 	PCMON_EVENT_CONSTRAINT(0x84, 0x3),
 	PCMON_EVENT_CONSTRAINT(0xc1, 0xc),
@@ -18,11 +18,11 @@ static const struct pcmon_constraint iio_constraints[] = {
 #define ALL_PARTS (IIO_ALL_CLASSES | IIO_PARTS(0xff))
 
 /* Here event 0x84 would need the counters of the inbound bytes. */
-static const struct pcmon_event memory_requests = {
+static const struct cpudb_event memory_requests = {
 	.config = PCMON_SELECT(IIO_REQUESTS_BY_TARGET, 0x08) | IIO_ALL_CLASSES,
 };
 
-static const struct pcmon_event iio_events[] = {
+static const struct cpudb_event iio_events[] = {
 	{ IIO_BYTES(inbound_write, IIO_BY_DEVICE, 0x01, IIO_ALL_CLASSES),
 	  .detector = &memory_requests },
 	{ IIO_BYTES(inbound_read, IIO_BY_DEVICE, 0x04, IIO_ALL_CLASSES),
@@ -48,22 +48,22 @@ static const struct pcmon_event iio_events[] = {
 	{},
 };
 
-static const struct pcmon_box_type iio = {
+static const struct cpudb_box_type iio = {
 	IIO_BOX_FROM_SPR,
 	.constraints = iio_constraints,
 	.clock = PCMON_SELECT(0x01, 0x00),
 	.events = iio_events,
 };
 
-static const struct pcmon_on_die accelerators[] = {
+static const struct cpudb_on_die accelerators[] = {
 	{ "DSA+IAA", BIT(0), .first_slot = 1, .last_slot = 2 },
 	{ "QAT", BIT(4), .first_bus = 1, .last_bus = 1 },
 	{ "DLB", BIT(5), .first_bus = 3, .last_bus = 3 },
 	{},
 };
 
-static const struct pcmon_wiring pcie = { .first_slot = 2, .ports = 8 };
-static const struct pcmon_wiring hc = { .on_die = accelerators };
+static const struct cpudb_port_map pcie = { .first_slot = 2, .ports = 8 };
+static const struct cpudb_port_map hc = { .on_die = accelerators };
 
 static const struct pcmon_iio_stack stacks[] = {
 	{ 2, "PCIe0", 3, &pcie },
@@ -107,15 +107,15 @@ static const struct pcmon_cha_set chas = {
 };
 
 /* A channel has two halves, with an event code each. */
-static const struct pcmon_event imc_events[] = {
-	{ IMC_BYTES(read, 0x05, 0xcf), .bundle = 1 },
-	{ IMC_BYTES(read, 0x06, 0xcf), .bundle = 1 },
-	{ IMC_BYTES(write, 0x05, 0xf0), .bundle = 2 },
-	{ IMC_BYTES(write, 0x06, 0xf0), .bundle = 2 },
+static const struct cpudb_event imc_events[] = {
+	{ IMC_BYTES(read, 0x05, 0xcf), .group_id = 1 },
+	{ IMC_BYTES(read, 0x06, 0xcf), .group_id = 1 },
+	{ IMC_BYTES(write, 0x05, 0xf0), .group_id = 2 },
+	{ IMC_BYTES(write, 0x06, 0xf0), .group_id = 2 },
 	{},
 };
 
-static const struct pcmon_box_type imc = {
+static const struct cpudb_box_type imc = {
 	IMC_MMIO_BOX,
 	IMC_CONTROLS_FROM_SPR,
 	.events = imc_events,
@@ -127,14 +127,14 @@ static const struct pcmon_imc_set imcs = {
 	.channel_device = 0x324a,
 };
 
-static const struct pcmon_event upi_events[] = {
+static const struct cpudb_event upi_events[] = {
 	{ UPI_DATA_IN },
 	{ UPI_TRAFFIC_OUT },
 	{ UPI_CAPACITY, .flags = PCMON_METRIC_UNVERIFIED }, /* the clock's ratio is taken over */
 	{},
 };
 
-static const struct pcmon_box_type upi = {
+static const struct cpudb_box_type upi = {
 	UPI_BOX_FROM_ICX,
 	UPI_CONTROLS_FROM_SPR,
 	.events = upi_events,
@@ -148,22 +148,22 @@ static const struct pcmon_function_set upis = {
 
 #define COMMON &chas.set, &imcs.set, PCMON_SERVER_POWER(pcmon_dram_energy_unverified)
 
-#define THAW .thaw = { .find_msrs = pcmon_discover_global_controls, .value = 0 }
+#define UNFREEZE .unfreeze = { .find_msrs = pcmon_discover_global_controls, .value = 0 }
 
-const struct pcmon_generation pcmon_gnr = {
+const struct cpudb_model pcmon_gnr = {
 	"Granite Rapids",
 	{ &iios.set, COMMON, &upis.set },
-	THAW,
+	UNFREEZE,
 };
 
-const struct pcmon_generation pcmon_gnr_d = {
+const struct cpudb_model pcmon_gnr_d = {
 	"Granite Rapids-D",
 	{ &d_iios.set, COMMON },
-	THAW,
+	UNFREEZE,
 };
 
-const struct pcmon_generation pcmon_srf = {
+const struct cpudb_model pcmon_srf = {
 	"Sierra Forest",
 	{ &iios.set, COMMON, &upis.set },
-	THAW,
+	UNFREEZE,
 };

@@ -12,7 +12,7 @@
 #define TID_MASK 0x3f
 #define TID_IO 0x3e
 
-#define ANY_SOURCE(name, code, bits)                                        \
+#define ANY_HW_EVENT(name, code, bits)                                      \
 	CBO_REQUESTS(name, 0, .filter = CHA_FILTER1((code) << 20 | (bits)), \
 		     .filter_mask = OPCODE_MASK)
 
@@ -21,19 +21,19 @@
 	CBO_REQUESTS(name, CHA_USE_TID, .filter = CHA_FILTER1((code) << 20) | TID_IO, \
 		     .filter_mask = OPCODE_MASK | TID_MASK, __VA_ARGS__)
 
-static const struct pcmon_event cbo_events[] = {
-	ANY_SOURCE(pcirdcur, 0x19e, 0),
+static const struct cpudb_event cbo_events[] = {
+	ANY_HW_EVENT(pcirdcur, 0x19e, 0),
 	FROM_IO(itom, 0x1c8),
 	FROM_IO(rfo, 0x180),
 	/* No source applies the thread id to these two, but without it they count the cores. */
 	FROM_IO(crd, 0x181, .flags = PCMON_METRIC_UNVERIFIED),
 	FROM_IO(drd, 0x182, .flags = PCMON_METRIC_UNVERIFIED),
-	ANY_SOURCE(prd, 0x187, NON_COHERENT),
-	ANY_SOURCE(wil, 0x18f, NON_COHERENT),
+	ANY_HW_EVENT(prd, 0x187, NON_COHERENT),
+	ANY_HW_EVENT(wil, 0x18f, NON_COHERENT),
 	{},
 };
 
-static const struct pcmon_constraint cbo_constraints[] = {
+static const struct cpudb_constraint cbo_constraints[] = {
 	PCMON_EVENT_CONSTRAINT(0x09, 0x3),
 	PCMON_EVENT_CONSTRAINT(CHA_INGRESS_OCCUPANCY, 0x1),
 	PCMON_EVENT_CONSTRAINT(CHA_TOR_OCCUPANCY, 0x1),
@@ -41,7 +41,7 @@ static const struct pcmon_constraint cbo_constraints[] = {
 	{},
 };
 
-static const struct pcmon_box_type cbo = {
+static const struct cpudb_box_type cbo = {
 	CHA_BOX("cbo"),
 	.layout = { PCMON_MSR_LAYOUT(48, 1, 8), .filters = { 5, 6 } },
 	CHA_CONTROLS_BEFORE_SPR,
@@ -65,13 +65,13 @@ static const struct pcmon_cha_set hsx_cbos = { CBOS(hsx_ubox, 0x2fc0, 18) };
 static const struct pcmon_cha_set bdx_cbos = { CBOS(bdx_ubox, 0x6fc0, 24) };
 
 /* The events for incoming data are wrong by half or more on these CPUs, so it is not offered. */
-static const struct pcmon_event qpi_events[] = {
+static const struct cpudb_event qpi_events[] = {
 	{ UPI_BYTES(traffic_out, 0x00, 0x06, 8, 1) },
 	{ LINK_CAPACITY(0x14, 8, 1) }, /* four transfers of two bytes a cycle */
 	{},
 };
 
-static const struct pcmon_box_type qpi = { QPI_BOX, .events = qpi_events };
+static const struct cpudb_box_type qpi = { QPI_BOX, .events = qpi_events };
 
 /* The two differ only in the high byte of each id. */
 #define CHANNELS(high)                                                                             \
@@ -109,19 +109,18 @@ static const struct pcmon_function_set bdx_qpis = {
 
 #define POWER PCMON_SERVER_POWER(pcmon_dram_energy_fixed_unit), &pcmon_package_c3.set
 
-#define THAW .thaw = { 0x700, BIT_ULL(29) }
+#define UNFREEZE .unfreeze = { 0x700, BIT_ULL(29) }
 
-const struct pcmon_generation pcmon_hsx = {
+const struct cpudb_model pcmon_hsx = {
 	"Haswell-EP or -EX",
 	{ &hsx_cbos.set, &hsx_imcs.set, &hsx_qpis.set, POWER, &pcmon_package_c7.set },
-	THAW,
+	UNFREEZE,
 };
 
-const struct pcmon_generation pcmon_bdx = {
+const struct cpudb_model pcmon_bdx = {
 	"Broadwell-EP or -EX",
 	{ &bdx_cbos.set, &bdx_imcs.set, &bdx_qpis.set, POWER },
-	THAW,
+	UNFREEZE,
 };
 
-const struct pcmon_generation pcmon_bdx_de = { "Broadwell-DE",
-					       { &bdx_cbos.set, &bdx_imcs.set, POWER } };
+const struct cpudb_model pcmon_bdx_de = { "Broadwell-DE", { &bdx_cbos.set, &bdx_imcs.set, POWER } };

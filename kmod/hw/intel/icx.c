@@ -15,12 +15,12 @@ static const struct pcmon_ubox ubox = {
 	.buses_after = 1,
 };
 
-static const struct pcmon_constraint iio_constraints[] = {
+static const struct cpudb_constraint iio_constraints[] = {
 	IIO_CONSTRAINTS_FROM_ICX,
 	{},
 };
 
-static const struct pcmon_event iio_events[] = {
+static const struct cpudb_event iio_events[] = {
 	{ IIO_BYTES(inbound_write, IIO_BY_DEVICE, 0x01, IIO_ALL_CLASSES),
 	  .detector = &pcmon_iio_device_requests },
 	{ IIO_BYTES(inbound_read, IIO_BY_DEVICE, 0x04, IIO_ALL_CLASSES),
@@ -52,7 +52,7 @@ static const struct pcmon_event iio_events[] = {
 	{},
 };
 
-const struct pcmon_box_type pcmon_icx_iio = {
+const struct cpudb_box_type pcmon_icx_iio = {
 	IIO_BOX_FROM_ICX,
 	.layout = { PCMON_MSR_LAYOUT(48, 8, 1) },
 	PCMON_CONTROLS_BEFORE_SPR,
@@ -61,14 +61,14 @@ const struct pcmon_box_type pcmon_icx_iio = {
 	.events = iio_events,
 };
 
-static const struct pcmon_on_die dmi_devices[] = {
+static const struct cpudb_on_die dmi_devices[] = {
 	{ "DMA", BIT(3), .first_slot = 1, .last_slot = 1 },
 	{ IIO_CHIPSET(0, 0x09) },
 	{},
 };
 
-static const struct pcmon_wiring dmi = { .on_die = dmi_devices };
-static const struct pcmon_wiring pcie = { .first_slot = 2, .ports = 4 };
+static const struct cpudb_port_map dmi = { .on_die = dmi_devices };
+static const struct cpudb_port_map pcie = { .first_slot = 2, .ports = 4 };
 
 static const struct pcmon_iio_stack sp_stacks[] = {
 	{ 0, "DMI", 5, &dmi },
@@ -81,23 +81,23 @@ static const struct pcmon_iio_stack sp_stacks[] = {
 };
 
 /* Ice Lake-D has Snow Ridge's chipset, whose functions start at a lower slot. */
-static const struct pcmon_on_die d_dmi_devices[] = {
+static const struct cpudb_on_die d_dmi_devices[] = {
 	{ "DMA", BIT(3), .first_slot = 1, .last_slot = 1 },
 	{ IIO_CHIPSET(0, 0x06) },
 	{},
 };
 
 /* The bridges to its accelerators are in slots that root ports have on other stacks. */
-static const struct pcmon_on_die d_accelerators[] = {
+static const struct cpudb_on_die d_accelerators[] = {
 	{ "QAT", 0xff, .device = 0x18da },
 	{ "NIS", 0xff, .device = 0x18d1 },
 	{},
 };
 
-static const struct pcmon_wiring d_dmi = { .on_die = d_dmi_devices };
-static const struct pcmon_wiring d_pcie = { .first_slot = 2,
-					    .ports = 4,
-					    .unplaced = d_accelerators };
+static const struct cpudb_port_map d_dmi = { .on_die = d_dmi_devices };
+static const struct cpudb_port_map d_pcie = { .first_slot = 2,
+					      .ports = 4,
+					      .unplaced = d_accelerators };
 
 static const struct pcmon_iio_stack d_stacks[] = {
 	{ 0, "DMI", 2, &d_dmi },
@@ -125,12 +125,12 @@ static const struct pcmon_iio_set d_iios = {
 	.stacks = d_stacks,
 };
 
-static const struct pcmon_event cha_events[] = {
+static const struct cpudb_event cha_events[] = {
 	CHA_EVENTS_FROM_ICX,
 	{},
 };
 
-const struct pcmon_box_type pcmon_icx_cha = {
+const struct cpudb_box_type pcmon_icx_cha = {
 	CHA_BOX("cha"),
 	.layout = { PCMON_MSR_LAYOUT(48, 1, 8), .filters = { 5 } },
 	CHA_CONTROLS_BEFORE_SPR,
@@ -151,13 +151,13 @@ static const struct pcmon_cha_set chas = {
 	.capid_mask = U64_MAX,
 };
 
-static const struct pcmon_event imc_events[] = {
+static const struct cpudb_event imc_events[] = {
 	{ IMC_BYTES(read, 0x04, 0x0f) },
 	{ IMC_BYTES(write, 0x04, 0x30) },
 	{},
 };
 
-static const struct pcmon_box_type imc = {
+static const struct cpudb_box_type imc = {
 	IMC_MMIO_BOX,
 	IMC_CONTROLS_BEFORE_SPR,
 	.events = imc_events,
@@ -170,7 +170,7 @@ static const struct pcmon_box_type imc = {
 static const struct pcmon_imc_set sp_imcs = { IMCS(2) };
 static const struct pcmon_imc_set d_imcs = { IMCS(3) };
 
-static const struct pcmon_box_type upi = {
+static const struct cpudb_box_type upi = {
 	UPI_BOX_FROM_ICX,
 	UPI_CONTROLS_BEFORE_SPR,
 	.events = pcmon_upi_events,
@@ -184,13 +184,13 @@ static const struct pcmon_function_set upis = {
 
 #define COMMON &chas.set, &upis.set, PCMON_SERVER_POWER(pcmon_dram_energy_fixed_unit)
 
-const struct pcmon_generation pcmon_icx = {
+const struct cpudb_model pcmon_icx = {
 	"Ice Lake-SP",
 	{ &sp_iios.set, &sp_imcs.set, COMMON },
-	PCMON_THAW_SKX,
+	PCMON_UNFREEZE_SKX,
 };
-const struct pcmon_generation pcmon_icx_d = {
+const struct cpudb_model pcmon_icx_d = {
 	"Ice Lake-D",
 	{ &d_iios.set, &d_imcs.set, COMMON },
-	PCMON_THAW_SKX,
+	PCMON_UNFREEZE_SKX,
 };

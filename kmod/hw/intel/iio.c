@@ -16,7 +16,7 @@
 		name, "iommu", "events", meaning, PCMON_SCOPE_STACK \
 	}
 
-const struct pcmon_metric pcmon_iio_metrics[] = {
+const struct cpudb_metric pcmon_iio_metrics[] = {
 	[IIO_inbound_write] = BYTES("inbound_write", "pcie",
 				    "the device writes memory: a disk read, a packet received"),
 	[IIO_inbound_read] = BYTES("inbound_read", "pcie",
@@ -76,21 +76,21 @@ const struct pcmon_metric pcmon_iio_metrics[] = {
 #define ALL_INPUTS (IIO_ALL_CLASSES | IIO_PARTS(0xff))
 
 /* Memory writes, memory reads, and completions of the CPU's reads. */
-const struct pcmon_event pcmon_iio_device_requests = {
+const struct cpudb_event pcmon_iio_device_requests = {
 	.config = PCMON_SELECT(IIO_REQUESTS_BY_DEVICE, 0x85) | IIO_ALL_CLASSES,
 };
 
 /* Writes and reads. */
-const struct pcmon_event pcmon_iio_cpu_requests = {
+const struct cpudb_event pcmon_iio_cpu_requests = {
 	.config = PCMON_SELECT(IIO_REQUESTS_BY_CPU, 0x05) | IIO_ALL_CLASSES,
 };
 
 /* Remote, local and confined peers. On a Xeon 8480+, no other event saw a NIC read a GPU. */
-const struct pcmon_event pcmon_iio_requests_to_peers = {
+const struct cpudb_event pcmon_iio_requests_to_peers = {
 	.config = PCMON_SELECT(IIO_REQUESTS_BY_TARGET, 0x70) | ALL_INPUTS,
 };
 
 /* Writes and reads. */
-const struct pcmon_event pcmon_iio_requests_from_peers = {
+const struct cpudb_event pcmon_iio_requests_from_peers = {
 	.config = PCMON_SELECT(IIO_REQUESTS_BY_CPU, 0x0a) | ALL_INPUTS,
 };

@@ -35,7 +35,7 @@ enum pcmon_iio_metric {
 	IIO_iio_clock,
 };
 
-extern const struct pcmon_metric pcmon_iio_metrics[];
+extern const struct cpudb_metric pcmon_iio_metrics[];
 
 #define IIO_BY_DEVICE 0x83 /* data that a device asked to move */
 #define IIO_BY_CPU 0xc0 /* data that the CPU, or another stack, asked to move */
@@ -58,8 +58,8 @@ extern const struct pcmon_metric pcmon_iio_metrics[];
  * The detectors of on_demand.h. Those of peer traffic look at all inputs at once. The others look at
  * the inputs of the event that they stand for.
  */
-extern const struct pcmon_event pcmon_iio_device_requests, pcmon_iio_cpu_requests;
-extern const struct pcmon_event pcmon_iio_requests_to_peers, pcmon_iio_requests_from_peers;
+extern const struct cpudb_event pcmon_iio_device_requests, pcmon_iio_cpu_requests;
+extern const struct cpudb_event pcmon_iio_requests_to_peers, pcmon_iio_requests_from_peers;
 
 #define IIO_CLOCK IIO_EVENT(iio_clock, 0x01, 0x00, 0)
 
@@ -90,13 +90,13 @@ extern const struct pcmon_event pcmon_iio_requests_to_peers, pcmon_iio_requests_
 	PCMON_EVENT_CONSTRAINT(0xd5, 0xc)
 /* clang-format on */
 
-#define IIO_BOX(part_mask)                                                      \
-	.name = "iio", .scope = PCMON_SCOPE_STACK, .access = &pcmon_msr_access, \
+#define IIO_BOX(part_mask)                                                     \
+	.name = "iio", .scope = PCMON_SCOPE_STACK, .access = CPUDB_ACCESS_MSR, \
 	.parts = (part_mask), .parts_shift = IIO_PARTS_SHIFT
 
 /* Eight inputs and the IOMMU's two leave the top of the 12-bit mask unused. */
-#define IIO_BOX_FROM_ICX                           \
-	IIO_BOX(0xff), .mark = IIO_PARTS(BIT(11)), \
+#define IIO_BOX_FROM_ICX                                \
+	IIO_BOX(0xff), .owner_bit = IIO_PARTS(BIT(11)), \
 		       .raw_config = PCMON_RAW_SELECT | GENMASK_ULL(50, 32)
 #define IIO_BOX_FROM_SPR \
 	IIO_BOX_FROM_ICX, .layout = { PCMON_MSR_LAYOUT(48, 2, 8) }, PCMON_CONTROLS_FROM_SPR
@@ -109,12 +109,12 @@ struct pcmon_iio_stack {
 	u8 id;
 	const char *name; /* NULL ends a table */
 	u8 unit;
-	const struct pcmon_wiring *wiring;
+	const struct cpudb_port_map *port_map;
 	bool unverified;
 };
 
 struct pcmon_iio_set {
-	struct pcmon_box_set set;
+	struct cpudb_box_probe set;
 	const struct pcmon_msr_run *units;
 	const struct pcmon_ubox *ubox;
 	const struct pcmon_iio_stack *stacks; /* NULL if no source has the map */
@@ -123,8 +123,8 @@ struct pcmon_iio_set {
 };
 
 /* The probes, one for each way in which the firmware tells which bus a stack is on. */
-int pcmon_iio_probe_bus_msr(struct pcmon_socket *socket, const struct pcmon_box_set *set);
-int pcmon_iio_probe_mesh2iio(struct pcmon_socket *socket, const struct pcmon_box_set *set);
-int pcmon_iio_probe_msm(struct pcmon_socket *socket, const struct pcmon_box_set *set);
+int pcmon_iio_probe_bus_msr(struct pcmon_socket *socket, const struct cpudb_box_probe *set);
+int pcmon_iio_probe_mesh2iio(struct pcmon_socket *socket, const struct cpudb_box_probe *set);
+int pcmon_iio_probe_msm(struct pcmon_socket *socket, const struct cpudb_box_probe *set);
 
 #endif

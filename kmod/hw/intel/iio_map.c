@@ -22,7 +22,7 @@ struct mapping {
 	int err;
 };
 
-static struct mapping start_mapping(struct pcmon_socket *socket, const struct pcmon_box_set *set)
+static struct mapping start_mapping(struct pcmon_socket *socket, const struct cpudb_box_probe *set)
 {
 	const struct pcmon_iio_set *iio = container_of(set, struct pcmon_iio_set, set);
 	struct mapping mapping = { socket, iio, iio->stacks };
@@ -84,7 +84,8 @@ static bool map_stack(struct mapping *mapping, unsigned int id, u32 domain, u8 b
 	if (!box)
 		return false;
 	strscpy(box->name, found->name, sizeof(box->name));
-	box->place = (struct pcmon_stack_place){ found->wiring, domain, bus, found->unverified };
+	box->location =
+		(struct pcmon_stack_location){ found->port_map, domain, bus, found->unverified };
 	return true;
 }
 
@@ -104,7 +105,7 @@ static int add_rest_unmapped(struct mapping *mapping)
 	return mapping->err;
 }
 
-int pcmon_iio_probe_bus_msr(struct pcmon_socket *socket, const struct pcmon_box_set *set)
+int pcmon_iio_probe_bus_msr(struct pcmon_socket *socket, const struct cpudb_box_probe *set)
 {
 	struct mapping mapping = start_mapping(socket, set);
 	const struct pcmon_ubox *ubox = mapping.iio->ubox;
@@ -132,7 +133,7 @@ int pcmon_iio_probe_bus_msr(struct pcmon_socket *socket, const struct pcmon_box_
  * Each stack that exists has such a function on its root bus. A register that reads 0 claims to be
  * stack 0, so an id that comes twice is not believed.
  */
-int pcmon_iio_probe_mesh2iio(struct pcmon_socket *socket, const struct pcmon_box_set *set)
+int pcmon_iio_probe_mesh2iio(struct pcmon_socket *socket, const struct cpudb_box_probe *set)
 {
 	struct mapping mapping = start_mapping(socket, set);
 	struct {
@@ -174,7 +175,7 @@ static void map_msm(struct mapping *mapping, struct pci_dev *msm)
 	}
 }
 
-int pcmon_iio_probe_msm(struct pcmon_socket *socket, const struct pcmon_box_set *set)
+int pcmon_iio_probe_msm(struct pcmon_socket *socket, const struct cpudb_box_probe *set)
 {
 	struct mapping mapping = start_mapping(socket, set);
 	const struct pcmon_iio_set *iio = mapping.iio;

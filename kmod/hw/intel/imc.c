@@ -21,19 +21,19 @@
 #define CHANNEL_STEP 0x4000
 
 #define MEMORY_BYTES(id, meaning)                                                              \
-	const struct pcmon_metric pcmon_memory_##id = { "memory_" #id, "memory", "B", meaning, \
+	const struct cpudb_metric pcmon_memory_##id = { "memory_" #id, "memory", "B", meaning, \
 							PCMON_SCOPE_CHANNEL }
 
 MEMORY_BYTES(read, "read from DRAM or HBM, by cores and devices alike");
 MEMORY_BYTES(write, "written to DRAM or HBM, by cores and devices alike");
 
-static const struct pcmon_event pci_events[] = {
+static const struct cpudb_event pci_events[] = {
 	{ IMC_BYTES(read, 0x04, 0x03) },
 	{ IMC_BYTES(write, 0x04, 0x0c) },
 	{},
 };
 
-const struct pcmon_box_type pcmon_pci_imc = {
+const struct cpudb_box_type pcmon_pci_imc = {
 	IMC_BOX,
 	PCMON_PCI_BOX(0xf4, 0xd8, 4, 0xa0),
 	IMC_CONTROLS_BEFORE_SPR,
@@ -41,7 +41,7 @@ const struct pcmon_box_type pcmon_pci_imc = {
 };
 
 /* Returns the box, or an error pointer: -EINVAL if the address cannot be mapped. */
-static struct pcmon_box *add_channel(struct pcmon_socket *socket, const struct pcmon_box_type *type,
+static struct pcmon_box *add_channel(struct pcmon_socket *socket, const struct cpudb_box_type *type,
 				     unsigned int index, u64 address)
 {
 	void __iomem *mapping = pcmon_map_registers(address, MAPPED_BYTES);
@@ -68,7 +68,7 @@ static struct pcmon_box *add_channel(struct pcmon_socket *socket, const struct p
 }
 
 /* An address that cannot be mapped gives a missing box. */
-int pcmon_imc_add(struct pcmon_socket *socket, const struct pcmon_box_type *type,
+int pcmon_imc_add(struct pcmon_socket *socket, const struct cpudb_box_type *type,
 		  unsigned int index, u64 address, bool may_be_absent)
 {
 	struct pcmon_box *box = add_channel(socket, type, index, address);
@@ -83,7 +83,7 @@ int pcmon_imc_add(struct pcmon_socket *socket, const struct pcmon_box_type *type
 
 /* The believable entries for one type of channel. */
 struct listing {
-	const struct pcmon_box_type *type;
+	const struct cpudb_box_type *type;
 	unsigned int box_in_page;
 	bool any_rejected; /* an entry was not believable */
 	bool incomplete; /* that, or a whole table was not */
@@ -239,7 +239,7 @@ static int add_listed_only(struct pcmon_socket *socket, const struct pcmon_imc_s
 	return 0;
 }
 
-int pcmon_imc_probe(struct pcmon_socket *socket, const struct pcmon_box_set *set)
+int pcmon_imc_probe(struct pcmon_socket *socket, const struct cpudb_box_probe *set)
 {
 	const struct pcmon_imc_set *imc = container_of(set, struct pcmon_imc_set, set);
 	struct listing listing = { set->type, BOX_IN_PAGE };
@@ -294,7 +294,7 @@ static unsigned int count_hbm_controllers(struct pcmon_socket *socket,
 }
 
 /* HBM's channels are numbered after DRAM's, so that each channel of a socket has its own index. */
-int pcmon_hbm_probe(struct pcmon_socket *socket, const struct pcmon_box_set *set)
+int pcmon_hbm_probe(struct pcmon_socket *socket, const struct cpudb_box_probe *set)
 {
 	const struct pcmon_imc_set *imc = container_of(set, struct pcmon_imc_set, set);
 	struct listing listing = { set->type, HBM_BOX_IN_PAGE };

@@ -20,10 +20,10 @@ static const struct x86_cpu_id models[] = {
 	MODEL(0xbf, pcmon_adl),	   {},
 };
 
-const struct pcmon_generation *pcmon_match_cpu(void)
+const struct cpudb_model *pcmon_match_cpu(void)
 {
 	const struct x86_cpu_id *id = x86_match_cpu(models);
-	const struct pcmon_generation *generation = id ? (const void *)id->driver_data : NULL;
+	const struct cpudb_model *generation = id ? (const void *)id->driver_data : NULL;
 
 	if (generation && boot_cpu_data.x86_stepping < generation->first_stepping)
 		return generation->early;

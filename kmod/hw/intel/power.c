@@ -12,13 +12,13 @@
 static u64 counts_a_joule;
 static u64 ticks_a_second;
 
-static u32 msr_of(const struct pcmon_box_set *set)
+static u32 msr_of(const struct cpudb_box_probe *set)
 {
 	return container_of(set, struct pcmon_msr_set, set)->msr;
 }
 
 /* @count is what its MSR holds now, or 0 if that is of no use. */
-static int add_box(struct pcmon_socket *socket, const struct pcmon_box_set *set, u64 count)
+static int add_box(struct pcmon_socket *socket, const struct cpudb_box_probe *set, u64 count)
 {
 	struct pcmon_box *box = pcmon_box_add(socket, set->type, 0, msr_of(set));
 
@@ -42,7 +42,7 @@ static unsigned int energy_unit_bits(struct pcmon_socket *socket)
 }
 
 /* A domain that reads 0 is absent, not idle. */
-static int probe_energy(struct pcmon_socket *socket, const struct pcmon_box_set *set)
+static int probe_energy(struct pcmon_socket *socket, const struct cpudb_box_probe *set)
 {
 	unsigned int bits = energy_unit_bits(socket);
 	u64 count;
@@ -54,7 +54,7 @@ static int probe_energy(struct pcmon_socket *socket, const struct pcmon_box_set 
 }
 
 /* A state that was never entered reads 0, which is believed if the package's other MSRs work. */
-static int probe_residency(struct pcmon_socket *socket, const struct pcmon_box_set *set)
+static int probe_residency(struct pcmon_socket *socket, const struct cpudb_box_probe *set)
 {
 	u64 count;
 
@@ -65,19 +65,19 @@ static int probe_residency(struct pcmon_socket *socket, const struct pcmon_box_s
 	return add_box(socket, set, count);
 }
 
-static int probe_thermal(struct pcmon_socket *socket, const struct pcmon_box_set *set)
+static int probe_thermal(struct pcmon_socket *socket, const struct cpudb_box_probe *set)
 {
 	return add_box(socket, set, 0);
 }
 
 #define METRIC(id, group, unit, meaning) \
-	(&(const struct pcmon_metric){ id, group, unit, meaning, PCMON_SCOPE_SOCKET })
+	(&(const struct cpudb_metric){ id, group, unit, meaning, PCMON_SCOPE_SOCKET })
 
 /* The rest are the fields of its one event. */
 #define COUNTER(id, bits, most_bits, ...)                                       \
-	.name = (id), .scope = PCMON_SCOPE_BOX, .access = &pcmon_msr_access,    \
+	.name = (id), .scope = PCMON_SCOPE_BOX, .access = CPUDB_ACCESS_MSR,     \
 	.layout = { .counters = 1, .width = (bits) }, .rate_bits = (most_bits), \
-	.events = (const struct pcmon_event[])                                  \
+	.events = (const struct cpudb_event[])                                  \
 	{                                                                       \
 		{ .config = 1, __VA_ARGS__ },                                   \
 		{                                                               \
@@ -86,7 +86,7 @@ static int probe_thermal(struct pcmon_socket *socket, const struct pcmon_box_set
 
 /* 2^27 counts a second is 2 kW in the finest unit. */
 #define ENERGY(variable, id, address, meaning, more_flags, unit, always_on)                 \
-	static const struct pcmon_box_type variable##_type = {                              \
+	static const struct cpudb_box_type variable##_type = {                              \
 		.never_rests = (always_on),                                                 \
 		COUNTER(id, 32, 27, .metric = METRIC(id, "energy", "J", meaning),           \
 			.flags = PCMON_METRIC_SENSITIVE | (more_flags), unit)               \
@@ -111,7 +111,7 @@ DRAM_ENERGY(dram_energy_fixed_unit, 0, .divisor = 1 << 16);
 
 /* In ticks of the time stamp counter. */
 #define RESIDENCY(state, address)                                                       \
-	static const struct pcmon_box_type c##state##_type = { COUNTER(                 \
+	static const struct cpudb_box_type c##state##_type = { COUNTER(                 \
 		"package_c" #state, 64, 38,                                             \
 		.metric = METRIC("package_c" #state "_time", "package_cstate", "s",     \
 				 "time that the package spent in idle state C" #state), \
@@ -127,7 +127,7 @@ RESIDENCY(7, 0x3fa);
 RESIDENCY(8, 0x630);
 RESIDENCY(10, 0x632);
 
-static const struct pcmon_box_type thermal_type = {
+static const struct cpudb_box_type thermal_type = {
 	COUNTER("thermal", 64, 0, .flags = PCMON_METRIC_GAUGE,
 		.metric = METRIC("thermal_headroom", "thermal", "degC",
 				 "how far the package is below its temperature limit")),

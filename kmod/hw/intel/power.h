@@ -3,10 +3,11 @@
 #ifndef PCMON_POWER_H
 #define PCMON_POWER_H
 
-#include "hw/machine.h"
+#include "hw/inventory.h"
+#include "hw/access.h"
 
 struct pcmon_msr_set {
-	struct pcmon_box_set set;
+	struct cpudb_box_probe set;
 	u32 msr;
 };
 

@@ -15,7 +15,7 @@ static const struct pcmon_ubox ubox = {
 	.leads = true,
 };
 
-static const struct pcmon_constraint iio_constraints[] = {
+static const struct cpudb_constraint iio_constraints[] = {
 	PCMON_EVENT_CONSTRAINT(IIO_BY_DEVICE, 0x3), PCMON_EVENT_CONSTRAINT(IIO_BY_CPU, 0xc),
 	PCMON_EVENT_CONSTRAINT(0x88, 0xc),	    PCMON_EVENT_CONSTRAINT(0x95, 0xc),
 	PCMON_EVENT_CONSTRAINT(0xc5, 0xc),	    PCMON_EVENT_CONSTRAINT(0xd4, 0xc),
@@ -29,14 +29,14 @@ static const struct pcmon_constraint iio_constraints[] = {
 #define REQUESTS_OF(code, umask, parts) \
 	.config = PCMON_SELECT(code, umask) | IIO_ALL_CLASSES_SKX | IIO_PARTS(parts)
 
-static const struct pcmon_event device_requests = { REQUESTS_OF(IIO_REQUESTS_BY_DEVICE, 0x05, 0) };
-static const struct pcmon_event cpu_requests = { REQUESTS_OF(IIO_REQUESTS_BY_CPU, 0x05, 0) };
-static const struct pcmon_event requests_to_peers = { REQUESTS_OF(IIO_REQUESTS_BY_DEVICE, 0x0a,
+static const struct cpudb_event device_requests = { REQUESTS_OF(IIO_REQUESTS_BY_DEVICE, 0x05, 0) };
+static const struct cpudb_event cpu_requests = { REQUESTS_OF(IIO_REQUESTS_BY_CPU, 0x05, 0) };
+static const struct cpudb_event requests_to_peers = { REQUESTS_OF(IIO_REQUESTS_BY_DEVICE, 0x0a,
 								  0xf) };
-static const struct pcmon_event requests_from_peers = { REQUESTS_OF(IIO_REQUESTS_BY_CPU, 0x0a,
+static const struct cpudb_event requests_from_peers = { REQUESTS_OF(IIO_REQUESTS_BY_CPU, 0x0a,
 								    0xf) };
 
-static const struct pcmon_event iio_events[] = {
+static const struct cpudb_event iio_events[] = {
 	{ IIO_BYTES(inbound_write, IIO_BY_DEVICE, 0x01, IIO_ALL_CLASSES_SKX),
 	  .detector = &device_requests, .direction = PCMON_TO_HOST },
 	{ IIO_BYTES(inbound_read, IIO_BY_DEVICE, 0x04, IIO_ALL_CLASSES_SKX),
@@ -68,16 +68,16 @@ static const struct pcmon_event iio_events[] = {
 };
 
 /* Later CPUs count the data towards a device in steps of no fixed size. */
-static const struct pcmon_free_running free_running = {
+static const struct cpudb_free_running free_running = {
 	.first_msr = { [PCMON_TO_HOST] = 0xb00, [PCMON_TO_DEVICE] = 0xb04 },
 	.unit_step = 0x10,
 	.width = 36,
 	.most_counts_a_ns = 4, /* a Gen3 x16 link moves under 16 bytes a nanosecond */
 };
 
-static const struct pcmon_box_type iio = {
+static const struct cpudb_box_type iio = {
 	IIO_BOX(0x0f), /* the next two parts are the IOMMU's own accesses */
-	.mark = IIO_PARTS(BIT(7)),
+	.owner_bit = IIO_PARTS(BIT(7)),
 	.layout = { PCMON_MSR_LAYOUT(48, 8, 1) },
 	PCMON_CONTROLS_BEFORE_SPR,
 	.raw_config = PCMON_RAW_SELECT | GENMASK_ULL(46, 32),
@@ -87,14 +87,14 @@ static const struct pcmon_box_type iio = {
 	.free_running = &free_running,
 };
 
-static const struct pcmon_on_die dmi_devices[] = {
+static const struct cpudb_on_die dmi_devices[] = {
 	{ "DMA", .first_slot = 4, .last_slot = 4 },
 	{ IIO_CHIPSET(0, 0x11) },
 	{},
 };
 
-static const struct pcmon_wiring dmi = { .ports = 4, .on_die = dmi_devices };
-static const struct pcmon_wiring pcie = { .ports = 4 };
+static const struct cpudb_port_map dmi = { .ports = 4, .on_die = dmi_devices };
+static const struct cpudb_port_map pcie = { .ports = 4 };
 
 static const struct pcmon_iio_stack stacks[] = {
 	{ 0, "DMI", 0, &dmi },
@@ -124,13 +124,13 @@ static const struct pcmon_iio_set iios = {
 #define OPCODE(code, bits)                                        \
 	.filter = CHA_FILTER1((code) << 9 | ANY_TARGET | (bits)), \
 	.filter_mask = CHA_FILTER1(U32_MAX)
-#define REQUESTS(name, source, code, bits)                                        \
-	{ CHA_EVENT(name, CHA_HIT, (source) | HIT, 0), OPCODE(code, bits) },      \
-	{                                                                         \
-		CHA_EVENT(name, CHA_MISS, (source) | MISS, 0), OPCODE(code, bits) \
+#define REQUESTS(name, hw_event, code, bits)                                        \
+	{ CHA_EVENT(name, CHA_HIT, (hw_event) | HIT, 0), OPCODE(code, bits) },      \
+	{                                                                           \
+		CHA_EVENT(name, CHA_MISS, (hw_event) | MISS, 0), OPCODE(code, bits) \
 	}
 
-static const struct pcmon_event cha_events[] = {
+static const struct cpudb_event cha_events[] = {
 	REQUESTS(pcirdcur, IO, 0x21e, 0),
 	REQUESTS(itom, IO, 0x248, 0),
 	REQUESTS(rfo, IO, 0x200, 0),
@@ -141,14 +141,14 @@ static const struct pcmon_event cha_events[] = {
 	{},
 };
 
-static const struct pcmon_constraint cha_constraints[] = {
+static const struct cpudb_constraint cha_constraints[] = {
 	PCMON_EVENT_CONSTRAINT(CHA_INGRESS_OCCUPANCY, 0x1),
 	PCMON_EVENT_CONSTRAINT(CHA_TOR_OCCUPANCY, 0x1),
 	PCMON_EVENT_CONSTRAINT(0x3b, 0x1),
 	{},
 };
 
-static const struct pcmon_box_type cha = {
+static const struct cpudb_box_type cha = {
 	CHA_BOX("cha"),
 	.layout = { PCMON_MSR_LAYOUT(48, 1, 8), .filters = { 5, 6 } },
 	CHA_CONTROLS_BEFORE_SPR,
@@ -180,8 +180,8 @@ static const struct pcmon_function_set imcs = {
 	UPI_BOX(0x378, 0x318), UPI_CONTROLS_BEFORE_SPR, \
 		.raw_config = PCMON_RAW_SELECT | GENMASK_ULL(43, 32) | GENMASK_ULL(55, 45)
 
-static const struct pcmon_box_type upi = { UPI, .events = pcmon_upi_events };
-static const struct pcmon_box_type early_upi = { UPI, .events = pcmon_upi_events_but_data_in };
+static const struct cpudb_box_type upi = { UPI, .events = pcmon_upi_events };
+static const struct cpudb_box_type early_upi = { UPI, .events = pcmon_upi_events_but_data_in };
 
 /* The last three are Cooper Lake's. */
 static const struct pcmon_place links[] = { { 0x2058, 14, 0 },
@@ -200,16 +200,16 @@ static const struct pcmon_function_set early_upis = { { &early_upi, pcmon_upi_pr
 #define COMMON &iios.set, &chas.set, &imcs.set, PCMON_SERVER_POWER(pcmon_dram_energy_fixed_unit)
 
 /* Its count of incoming data is wrong. */
-static const struct pcmon_generation early_skx = {
+static const struct cpudb_model early_skx = {
 	"Skylake-SP",
 	{ COMMON, &early_upis.set },
-	PCMON_THAW_SKX,
+	PCMON_UNFREEZE_SKX,
 };
 
-const struct pcmon_generation pcmon_skx = {
+const struct cpudb_model pcmon_skx = {
 	"Skylake-SP, Cascade Lake or Cooper Lake",
 	{ COMMON, &upis.set },
-	PCMON_THAW_SKX,
+	PCMON_UNFREEZE_SKX,
 	.uncore_on_each_die = true,
 	.first_stepping = 2,
 	.early = &early_skx,

@@ -14,12 +14,12 @@
 	CBO_REQUESTS(name, 0, .filter = CHA_FILTER1((code) << 20), \
 		     .filter_mask = CHA_FILTER1(GENMASK(31, 20)), __VA_ARGS__)
 
-static const struct pcmon_event snb_cbo_events[] = {
+static const struct cpudb_event snb_cbo_events[] = {
 	SNB(pcieprd, 0x195),  SNB(pcierdcur, 0x19e), SNB(pciensrd, 0x1e4),  SNB(pciewilf, 0x194),
 	SNB(pcieitom, 0x19c), SNB(pcienswr, 0x1e5),  SNB(pcienswrf, 0x1e6), {},
 };
 
-static const struct pcmon_event ivb_cbo_events[] = {
+static const struct cpudb_event ivb_cbo_events[] = {
 	IVB(pcieprd, 0x195, .flags = PCMON_METRIC_UNVERIFIED), /* known for Sandy Bridge only */
 	IVB(pcierdcur, 0x19e),
 	IVB(pciensrd, 0x1e4),
@@ -30,7 +30,7 @@ static const struct pcmon_event ivb_cbo_events[] = {
 	{},
 };
 
-static const struct pcmon_constraint cbo_constraints[] = {
+static const struct cpudb_constraint cbo_constraints[] = {
 	PCMON_EVENT_CONSTRAINT(0x02, 0x3),
 	PCMON_EVENT_CONSTRAINT(0x03, 0x3),
 	PCMON_EVENT_CONSTRAINT(0x04, 0x3),
@@ -58,7 +58,7 @@ static const struct pcmon_constraint cbo_constraints[] = {
 	{},
 };
 
-static const struct pcmon_box_type snb_cbo = {
+static const struct cpudb_box_type snb_cbo = {
 	CHA_BOX("cbo"),
 	.layout = { PCMON_MSR_LAYOUT(44, 0x0c, 0x12), .filters = { 0x10 } },
 	CHA_CONTROLS_BEFORE_SPR,
@@ -68,7 +68,7 @@ static const struct pcmon_box_type snb_cbo = {
 	.events = snb_cbo_events,
 };
 
-static const struct pcmon_box_type ivb_cbo = {
+static const struct cpudb_box_type ivb_cbo = {
 	CHA_BOX("cbo"),
 	.layout = { PCMON_MSR_LAYOUT(44, 0x0c, 0x12), .filters = { 0x10, 0x16 } },
 	CHA_CONTROLS_BEFORE_SPR,
@@ -110,15 +110,15 @@ static const struct pcmon_function_set ivb_imcs = {
 	.may_be_absent = true,
 };
 
-static const struct pcmon_event qpi_events[] = {
-	{ UPI_BYTES(data_in, 0x02 | QPI_NINTH_BIT, 0x08, 8, 1), .bundle = 1 },
-	{ UPI_BYTES(data_in, 0x03 | QPI_NINTH_BIT, 0x04, 8, 1), .bundle = 1 },
+static const struct cpudb_event qpi_events[] = {
+	{ UPI_BYTES(data_in, 0x02 | QPI_NINTH_BIT, 0x08, 8, 1), .group_id = 1 },
+	{ UPI_BYTES(data_in, 0x03 | QPI_NINTH_BIT, 0x04, 8, 1), .group_id = 1 },
 	{ UPI_BYTES(traffic_out, 0x00, 0x06, 8, 1) },
 	{ LINK_CAPACITY(0x14, 16, 1) }, /* eight transfers of two bytes a cycle */
 	{},
 };
 
-static const struct pcmon_box_type qpi = { QPI_BOX, .events = qpi_events };
+static const struct cpudb_box_type qpi = { QPI_BOX, .events = qpi_events };
 
 static const struct pcmon_function_set snb_qpis = {
 	.set = { &qpi, pcmon_qpi_probe },
@@ -136,13 +136,13 @@ static const struct pcmon_function_set ivb_qpis = {
 	PCMON_SERVER_POWER(pcmon_dram_energy), &pcmon_pp0_energy.set, &pcmon_package_c3.set, \
 		&pcmon_package_c7.set
 
-const struct pcmon_generation pcmon_snb = {
+const struct cpudb_model pcmon_snb = {
 	"Sandy Bridge-EP",
 	{ &snb_cbos.set, &snb_imcs.set, &snb_qpis.set, POWER },
 };
 
-const struct pcmon_generation pcmon_ivb = {
+const struct cpudb_model pcmon_ivb = {
 	"Ivy Bridge-EP or -EX",
 	{ &ivb_cbos.set, &ivb_imcs.set, &ivb_qpis.set, POWER },
-	.thaw = { 0xc00, BIT_ULL(29) },
+	.unfreeze = { 0xc00, BIT_ULL(29) },
 };

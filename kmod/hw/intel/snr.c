@@ -13,7 +13,7 @@ static const struct pcmon_ubox ubox = {
 	.buses_after = 1,
 };
 
-static const struct pcmon_on_die dmi_devices[] = {
+static const struct cpudb_on_die dmi_devices[] = {
 	{ "DMA", BIT(0), .first_slot = 1, .last_slot = 1 },
 	{ IIO_CHIPSET(4, 0x06) },
 	{},
@@ -21,18 +21,18 @@ static const struct pcmon_on_die dmi_devices[] = {
 
 /* Each has a stack to itself, and is on its root bus or behind a bridge there. */
 #define ACCELERATOR(title, id)                                                        \
-	.on_die = (const struct pcmon_on_die[])                                       \
+	.on_die = (const struct cpudb_on_die[])                                       \
 	{                                                                             \
 		{ title, BIT(4), .device = (id) }, { title, BIT(4), .bridge = true }, \
 		{                                                                     \
 		}                                                                     \
 	}
 
-static const struct pcmon_wiring dmi = { .on_die = dmi_devices };
-static const struct pcmon_wiring pcie = { .first_slot = 4, .ports = 4, .first_part = 4 };
-static const struct pcmon_wiring dlb = { ACCELERATOR("DLB", 0x270b) };
-static const struct pcmon_wiring nis = { ACCELERATOR("NIS", 0x18d1) };
-static const struct pcmon_wiring qat = { ACCELERATOR("QAT", 0x18da) };
+static const struct cpudb_port_map dmi = { .on_die = dmi_devices };
+static const struct cpudb_port_map pcie = { .first_slot = 4, .ports = 4, .first_part = 4 };
+static const struct cpudb_port_map dlb = { ACCELERATOR("DLB", 0x270b) };
+static const struct cpudb_port_map nis = { ACCELERATOR("NIS", 0x18d1) };
+static const struct cpudb_port_map qat = { ACCELERATOR("QAT", 0x18da) };
 
 static const struct pcmon_iio_stack stacks[] = {
 	{ 0, "DMI", 1, &dmi }, { 1, "PCIe", 4, &pcie }, { 2, "DLB", 3, &dlb },
@@ -52,6 +52,6 @@ static const struct pcmon_cha_set chas = {
 	.try_all = true,
 };
 
-const struct pcmon_generation pcmon_snr = { "Snow Ridge",
-					    { &iios.set, &chas.set, &pcmon_package_energy.set,
-					      &pcmon_thermal_headroom.set } };
+const struct cpudb_model pcmon_snr = { "Snow Ridge",
+				       { &iios.set, &chas.set, &pcmon_package_energy.set,
+					 &pcmon_thermal_headroom.set } };

@@ -23,7 +23,7 @@ static const struct pcmon_ubox ubox = {
 	.buses_after = 1,
 };
 
-static const struct pcmon_constraint iio_constraints[] = {
+static const struct cpudb_constraint iio_constraints[] = {
 	IIO_CONSTRAINTS_FROM_ICX,
 	/* Only Intel's event list has these two limits, but counter 0 is right either way. */
 	PCMON_EVENT_CONSTRAINT(0x40, 0x1),
@@ -31,7 +31,7 @@ static const struct pcmon_constraint iio_constraints[] = {
 	{},
 };
 
-static const struct pcmon_event iio_events[] = {
+static const struct cpudb_event iio_events[] = {
 	{ IIO_BYTES(inbound_write, IIO_BY_DEVICE, 0x01, IIO_ALL_CLASSES),
 	  .detector = &pcmon_iio_device_requests },
 	{ IIO_BYTES(inbound_read, IIO_BY_DEVICE, 0x04, IIO_ALL_CLASSES),
@@ -40,14 +40,14 @@ static const struct pcmon_event iio_events[] = {
 	  .detector = &pcmon_iio_cpu_requests },
 	{ IIO_BYTES(outbound_read, IIO_BY_DEVICE, 0x80, IIO_ALL_CLASSES),
 	  .detector = &pcmon_iio_device_requests, .flags = PCMON_METRIC_CONTENDS },
-	{ IIO_BYTES(peer_source_write, IIO_BY_DEVICE, 0x02, IIO_ALL_CLASSES), .bundle = 1,
+	{ IIO_BYTES(peer_source_write, IIO_BY_DEVICE, 0x02, IIO_ALL_CLASSES), .group_id = 1,
 	  .detector = &pcmon_iio_requests_to_peers },
 	/*
 	 * The reads are this less the writes, so the two are counted together. The size of a request
 	 * was measured on one machine, and only for reads.
 	 */
 	{ IIO_EVENT(peer_source_bytes, IIO_REQUESTS_BY_TARGET, 0x70, IIO_ALL_CLASSES), .scale = 64,
-	  .bundle = 1, .flags = PCMON_METRIC_APPROXIMATE,
+	  .group_id = 1, .flags = PCMON_METRIC_APPROXIMATE,
 	  .detector = &pcmon_iio_requests_to_peers },
 	{ IIO_BYTES(peer_target_write, IIO_BY_CPU, 0x02, IIO_ALL_CLASSES),
 	  .detector = &pcmon_iio_requests_from_peers },
@@ -60,18 +60,18 @@ static const struct pcmon_event iio_events[] = {
 	{},
 };
 
-static const struct pcmon_box_type iio = {
+static const struct cpudb_box_type iio = {
 	IIO_BOX_FROM_SPR,
 	.constraints = iio_constraints,
 	.clock = PCMON_SELECT(0x01, 0x00),
 	.events = iio_events,
 };
 
-static const struct pcmon_on_die dmi_devices[] = { { IIO_CHIPSET(7, 0x08) }, {} };
+static const struct cpudb_on_die dmi_devices[] = { { IIO_CHIPSET(7, 0x08) }, {} };
 
 /* They are spread over four root buses. */
 #define ACCELERATORS(qat_part, dlb_part)                                               \
-	.on_die = (const struct pcmon_on_die[])                                        \
+	.on_die = (const struct cpudb_on_die[])                                        \
 	{                                                                              \
 		{ "DSA+IAA", 0x07, .last_bus = 3, .device = 0x0b25 },                  \
 			{ "DSA+IAA", 0x07, .last_bus = 3, .device = 0x0cfe },          \
@@ -82,15 +82,15 @@ static const struct pcmon_on_die dmi_devices[] = { { IIO_CHIPSET(7, 0x08) }, {} 
 	}
 
 /* These inputs are PCM's. Intel's event list agrees only about the first port of a PCIe stack. */
-static const struct pcmon_wiring dmi = {
+static const struct cpudb_port_map dmi = {
 	.first_slot = 1,
 	.ports = 7,
 	.on_die = dmi_devices,
 	.guessed_parts = 0xff,
 };
-static const struct pcmon_wiring pcie = { .first_slot = 1, .ports = 8, .guessed_parts = 0xfe };
-static const struct pcmon_wiring xcc_idx = { ACCELERATORS(4, 5) };
-static const struct pcmon_wiring mcc_idx = { ACCELERATORS(5, 4) };
+static const struct cpudb_port_map pcie = { .first_slot = 1, .ports = 8, .guessed_parts = 0xfe };
+static const struct cpudb_port_map xcc_idx = { ACCELERATORS(4, 5) };
+static const struct cpudb_port_map mcc_idx = { ACCELERATORS(5, 4) };
 
 static const struct pcmon_iio_stack spr_xcc_stacks[] = {
 	{ 0, "DMI", 1, &dmi },
@@ -168,14 +168,14 @@ static const struct pcmon_iio_set emr_iios = {
 	.choose_stacks = emr_stacks,
 };
 
-static const struct pcmon_event cha_events[] = {
+static const struct cpudb_event cha_events[] = {
 	CHA_EVENTS_FROM_ICX,
 	{ CHA_CORE_MISSES(wcil, 0xc86ffe) },
 	{ CHA_CORE_MISSES(wcilf, 0xc867fe) },
 	{},
 };
 
-const struct pcmon_box_type pcmon_spr_cha = {
+const struct cpudb_box_type pcmon_spr_cha = {
 	CHA_BOX("cha"),
 	.layout = { PCMON_MSR_LAYOUT(48, 2, 8), .filters = { 0x0e } },
 	CHA_CONTROLS_FROM_SPR,
@@ -199,13 +199,13 @@ static const struct pcmon_cha_set chas = {
 	.discovered = true,
 };
 
-static const struct pcmon_event imc_events[] = {
+static const struct cpudb_event imc_events[] = {
 	{ IMC_BYTES(read, 0x05, 0xcf) },
 	{ IMC_BYTES(write, 0x05, 0xf0) },
 	{},
 };
 
-static const struct pcmon_box_type imc = {
+static const struct cpudb_box_type imc = {
 	IMC_MMIO_BOX,
 	IMC_CONTROLS_FROM_SPR,
 	.events = imc_events,
@@ -221,7 +221,7 @@ static const struct pcmon_imc_set imcs = {
 };
 
 /* A Xeon Max's memory. PCM takes a count for 32 bytes, and LIKWID for 64. */
-static const struct pcmon_box_type hbm = {
+static const struct cpudb_box_type hbm = {
 	.name = "hbm",
 	.scope = PCMON_SCOPE_CHANNEL,
 	IMC_MMIO_REGISTERS,
@@ -239,7 +239,7 @@ static const struct pcmon_imc_set hbms = {
 	.channels = 2,
 };
 
-static const struct pcmon_box_type upi = {
+static const struct cpudb_box_type upi = {
 	UPI_BOX_FROM_ICX,
 	UPI_CONTROLS_FROM_SPR,
 	.events = pcmon_upi_events,
@@ -255,15 +255,15 @@ static const struct pcmon_function_set upis = {
 
 #define COMMON &chas.set, &imcs.set, &upis.set, PCMON_SERVER_POWER(pcmon_dram_energy)
 
-#define THAW .thaw = { 0x2ff0, 0 }
+#define UNFREEZE .unfreeze = { 0x2ff0, 0 }
 
-const struct pcmon_generation pcmon_spr = {
+const struct cpudb_model pcmon_spr = {
 	"Sapphire Rapids",
 	{ &spr_iios.set, COMMON, &hbms.set },
-	THAW,
+	UNFREEZE,
 };
-const struct pcmon_generation pcmon_emr = {
+const struct cpudb_model pcmon_emr = {
 	"Emerald Rapids",
 	{ &emr_iios.set, COMMON },
-	THAW,
+	UNFREEZE,
 };

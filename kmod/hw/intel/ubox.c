@@ -2,7 +2,8 @@
 
 #include <linux/topology.h>
 
-#include "hw/machine.h"
+#include "hw/inventory.h"
+#include "hw/access.h"
 #include "ubox.h"
 
 #define NODE_ID_BITS 3

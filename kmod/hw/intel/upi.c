@@ -6,21 +6,21 @@
 #define UPI_TRAINED BIT(4)
 
 #define LINK_BYTES(id, meaning)                                                       \
-	const struct pcmon_metric pcmon_upi_##id = { "upi_" #id, "upi", "B", meaning, \
+	const struct cpudb_metric pcmon_upi_##id = { "upi_" #id, "upi", "B", meaning, \
 						     PCMON_SCOPE_LINK }
 
 LINK_BYTES(data_in, "data received from another socket, without the protocol's own traffic");
 LINK_BYTES(traffic_out, "data and protocol traffic sent to another socket");
 LINK_BYTES(capacity, "what the link could carry each way, from its clock");
 
-const struct pcmon_event pcmon_upi_events[] = {
+const struct cpudb_event pcmon_upi_events[] = {
 	{ UPI_DATA_IN },
 	{ UPI_TRAFFIC_OUT },
 	{ UPI_CAPACITY },
 	{},
 };
 
-const struct pcmon_event pcmon_upi_events_but_data_in[] = {
+const struct cpudb_event pcmon_upi_events_but_data_in[] = {
 	{ UPI_TRAFFIC_OUT },
 	{ UPI_CAPACITY },
 	{},
@@ -30,7 +30,7 @@ const struct pcmon_event pcmon_upi_events_but_data_in[] = {
  * No register is known to say whether a QPI link leads anywhere, so each has no capacity until it
  * is seen awake. A link that the part lacks may have a box that ignores writes.
  */
-int pcmon_qpi_probe(struct pcmon_socket *socket, const struct pcmon_box_set *set)
+int pcmon_qpi_probe(struct pcmon_socket *socket, const struct cpudb_box_probe *set)
 {
 	int err = pcmon_functions_probe(socket, set);
 	struct pcmon_box *box;
@@ -57,7 +57,7 @@ static int read_trained(const struct pcmon_box *box)
  * Leaves out the links that are not trained. The register that tells is believed only where it
  * shows one that is, since no source has it after Emerald Rapids. Elsewhere, links are as on QPI.
  */
-int pcmon_upi_probe(struct pcmon_socket *socket, const struct pcmon_box_set *set)
+int pcmon_upi_probe(struct pcmon_socket *socket, const struct cpudb_box_probe *set)
 {
 	int err = pcmon_qpi_probe(socket, set);
 	struct pcmon_box *box, *next;

@@ -5,15 +5,15 @@
 
 #include "functions.h"
 
-extern const struct pcmon_metric pcmon_upi_data_in, pcmon_upi_traffic_out, pcmon_upi_capacity;
-extern const struct pcmon_event pcmon_upi_events[], pcmon_upi_events_but_data_in[];
+extern const struct cpudb_metric pcmon_upi_data_in, pcmon_upi_traffic_out, pcmon_upi_capacity;
+extern const struct cpudb_event pcmon_upi_events[], pcmon_upi_events_but_data_in[];
 
 #define UPI_BYTES(name, code, umask, bytes, counts)                                         \
 	.metric = &pcmon_upi_##name, .config = PCMON_SELECT(code, umask), .scale = (bytes), \
 	.divisor = (counts)
 
 #define LINK_CAPACITY(clock, bytes, counts) \
-	UPI_BYTES(capacity, clock, 0x00, bytes, counts), .bundle = PCMON_BUNDLE_LINK_CAPACITY
+	UPI_BYTES(capacity, clock, 0x00, bytes, counts), .group_id = PCMON_GROUP_LINK_CAPACITY
 
 /* A line is 9 slots. A flit of 21.5 bytes has 3 slots, and 6 cycles carry 5 flits. */
 #define UPI_DATA_IN UPI_BYTES(data_in, 0x03, 0x0f, 64, 9)
@@ -35,7 +35,7 @@ extern const struct pcmon_event pcmon_upi_events[], pcmon_upi_events_but_data_in
 #define UPI_BOX_FROM_ICX UPI_BOX(0x318, 0x320), .raw_config = PCMON_RAW_SELECT | GENMASK_ULL(55, 32)
 
 /* For a struct pcmon_function_set. */
-int pcmon_qpi_probe(struct pcmon_socket *socket, const struct pcmon_box_set *set);
-int pcmon_upi_probe(struct pcmon_socket *socket, const struct pcmon_box_set *set);
+int pcmon_qpi_probe(struct pcmon_socket *socket, const struct cpudb_box_probe *set);
+int pcmon_upi_probe(struct pcmon_socket *socket, const struct cpudb_box_probe *set);
 
 #endif

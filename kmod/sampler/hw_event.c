@@ -1,0 +1,129 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The events that subscriptions want on each box. Subscriptions that ask for the same event share
+ * one struct pcmon_hw_event, and so one counter. An event counts its users by their priority, and
+ * a box needs a new schedule whenever the highest priority of one of its events changes.
+ */
+
+#include <linux/slab.h>
+
+#include "hw_event.h"
+
+/* The strongest claim that any user has, or -1 if there is no user. */
+int pcmon_hw_event_priority(const struct pcmon_hw_event *hw_event)
+{
+	int priority = PCMON_PRIORITIES - 1;
+
+	while (priority >= 0 && !hw_event->users[priority])
+		priority--;
+	return priority;
+}
+
+static void change_users(struct pcmon_box *box, struct pcmon_hw_event *hw_event,
+			 enum pcmon_priority priority, int change)
+{
+	int before = pcmon_hw_event_priority(hw_event);
+
+	hw_event->users[priority] += change;
+	if (pcmon_hw_event_priority(hw_event) != before)
+		WRITE_ONCE(box->needs_schedule, true);
+}
+
+unsigned int pcmon_event_counters(const struct cpudb_box_type *type,
+				  const struct cpudb_event *event)
+{
+	const struct cpudb_constraint *constraint = type->constraints;
+	unsigned int counters = (BIT(type->layout.counters) - 1) & (event->counters ?: U8_MAX);
+
+	for (; constraint && constraint->counters; constraint++)
+		if ((event->config & constraint->mask) == constraint->config)
+			return counters & constraint->counters;
+	return counters;
+}
+
+static struct pcmon_hw_event *get_hw_event(struct pcmon_box *box, const struct cpudb_event *event,
+					   unsigned int parts, enum pcmon_priority priority)
+{
+	u64 part_fields = event->part_fields ?: BIT_ULL(box->type->parts_shift);
+	u64 control = event->config | parts * part_fields | box->type->enable;
+	/* Each port has its own bundle, since those of several would not fit the counters. */
+	u32 group_id = event->group_id ? event->group_id | parts << 8 : 0;
+	unsigned int count = 0, counters = pcmon_event_counters(box->type, event);
+	struct pcmon_hw_event *hw_event;
+
+	list_for_each_entry(hw_event, &box->hw_events, list) {
+		if (hw_event->control == control && hw_event->counters == counters &&
+		    hw_event->filter == event->filter &&
+		    hw_event->filter_mask == event->filter_mask && hw_event->group_id == group_id)
+			goto found;
+		count += pcmon_hw_event_priority(hw_event) >= 0;
+	}
+	if (count >= PCMON_MAX_EVENTS)
+		return ERR_PTR(-ENOSPC);
+	hw_event = kzalloc(sizeof(*hw_event), GFP_KERNEL);
+	if (!hw_event)
+		return ERR_PTR(-ENOMEM);
+	hw_event->control = control;
+	hw_event->word = control;
+	if ((control >> box->type->parts_shift) & box->type->parts)
+		hw_event->word |= box->type->owner_bit;
+	hw_event->filter = event->filter;
+	hw_event->filter_mask = event->filter_mask;
+	hw_event->group_id = group_id;
+	hw_event->counters = counters;
+	list_add_tail(&hw_event->list, &box->hw_events);
+found:
+	/* A raw event, which has neither, may have come first with the same control. */
+	if (event->direction) {
+		hw_event->parts = parts;
+		hw_event->direction = event->direction;
+	}
+	change_users(box, hw_event, priority, 1);
+	return hw_event;
+}
+
+/* An on-demand claim needs an event with a detector, and holds a spare claim on that. */
+struct pcmon_hw_event *pcmon_hw_event_get(struct pcmon_box *box, const struct cpudb_event *event,
+					  unsigned int parts, enum pcmon_priority priority)
+{
+	struct pcmon_hw_event *hw_event, *detector;
+
+	if (priority != PCMON_PRIORITY_ON_DEMAND)
+		return get_hw_event(box, event, parts, priority);
+
+	detector = get_hw_event(box, event->detector, parts, PCMON_PRIORITY_SPARE);
+	if (IS_ERR(detector))
+		return detector;
+	hw_event = get_hw_event(box, event, parts, priority);
+	if (IS_ERR(hw_event))
+		change_users(box, detector, PCMON_PRIORITY_SPARE, -1);
+	else
+		hw_event->detector = detector;
+	return hw_event;
+}
+
+void pcmon_hw_event_put(struct pcmon_box *box, struct pcmon_hw_event *hw_event,
+			enum pcmon_priority priority)
+{
+	if (priority == PCMON_PRIORITY_ON_DEMAND)
+		change_users(box, hw_event->detector, PCMON_PRIORITY_SPARE, -1);
+	change_users(box, hw_event, priority, -1);
+}
+
+void pcmon_hw_events_free_unused(void)
+{
+	struct pcmon_hw_event *hw_event, *next;
+	struct pcmon_socket *socket;
+	struct pcmon_box *box;
+
+	pcmon_for_each_socket(socket) {
+		pcmon_for_each_box(box, socket) {
+			list_for_each_entry_safe(hw_event, next, &box->hw_events, list) {
+				if (!hw_event->scheduled && pcmon_hw_event_priority(hw_event) < 0) {
+					list_del(&hw_event->list);
+					kfree(hw_event);
+				}
+			}
+		}
+	}
+}
