@@ -15,7 +15,7 @@ SONAME := libpcmon.so.1
 LIBRARY := $(BUILD)/lib/$(SONAME)
 LIB_SOURCES := $(wildcard user/lib/*.c user/lib/*/*.c)
 # pcmctl-serve is a program of its own, so that only it loads the HTTP and TLS libraries.
-SERVE_SOURCES := $(wildcard user/pcmctl/serve/*.c)
+SERVE_SOURCES := $(wildcard user/pcmctl/serve/*.c user/pcmctl/serve/*/*.c)
 PCMCTL_SOURCES := $(filter-out $(SERVE_SOURCES),$(wildcard user/pcmctl/*.c user/pcmctl/*/*.c))
 # Symlinks to pcmctl. They stay off the PATH, where they would hide Intel's programs.
 COMPAT_PROGRAMS := pcm pcm-pcie pcm-iio pcm-memory pcm-raw pcm-sensor-server

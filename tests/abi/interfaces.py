@@ -72,7 +72,7 @@ def command_line(build: Path) -> Iterator[str]:
 
 def exporter(build: Path) -> Iterator[str]:
     """The names that its sources spell out. Others are made from a view's columns."""
-    text = "".join(path.read_text() for path in Path("user/pcmctl/serve").glob("*.c"))
+    text = "".join(path.read_text() for path in Path("user/pcmctl/serve").rglob("*.c"))
     yield from sorted(re.findall(r'"(pcmon_\w+)[" {]', text))
 
 

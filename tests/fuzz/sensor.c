@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A request's method, path and Accept header, a line each, to a sensor server that has samples. */
 #include "fuzz.h"
-#include "serve/request.h"
-#include "serve/sensor.h"
+#include "serve/sensor/history.h"
+#include "serve/server/request.h"
 
 #define SAMPLES 5 /* fewer than a request may ask for */
 

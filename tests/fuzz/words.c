@@ -3,12 +3,12 @@
 #include <math.h>
 
 #include "events/units.h"
-#include "filter.h"
 #include "fuzz.h"
-#include "parse.h"
+#include "model/filter.h"
 #include "recording/trigger.h"
 #include "report/bursts.h"
-#include "serve/request.h"
+#include "serve/server/request.h"
+#include "util/parse.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

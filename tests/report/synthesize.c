@@ -16,7 +16,7 @@
 #include <math.h>
 
 #include "recording/gaps.h"
-#include "recording/recording.h"
+#include "recording/info.h"
 
 #define INTERVAL_NS UINT64_C(20000)
 #define ORIGIN_NS (5000 * NS_PER_S)

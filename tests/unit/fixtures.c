@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "cli.h"
 #include "fixtures.h"
+#include "util/base.h"
 
 struct pcmon_topology *make_topology(const struct pcmon_node *nodes, size_t count)
 {

@@ -3,7 +3,7 @@
 #include <criterion/criterion.h>
 #include <math.h>
 
-#include "rows.h"
+#include "session/rows.h"
 #include "views/cpu.h"
 
 #define M 1e6

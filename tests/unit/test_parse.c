@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <criterion/criterion.h>
 
-#include "cli.h"
-#include "parse.h"
+#include "util/base.h"
+#include "util/parse.h"
 
 Test(parse, durations)
 {

@@ -2,8 +2,8 @@
 #include <criterion/criterion.h>
 #include <criterion/redirect.h>
 
-#include "cli.h"
-#include "process.h"
+#include "util/base.h"
+#include "util/process.h"
 
 Test(process, a_missing_command_is_an_error_and_no_note, .init = cr_redirect_stderr)
 {

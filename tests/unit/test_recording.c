@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "fixtures.h"
+#include "formats/writer.h"
 #include "recording/format.h"
-#include "writer.h"
 
 #define PERIOD_NS UINT64_C(20000)
 #define WALL_OFFSET_NS (1767225600 * SECOND)

@@ -5,10 +5,10 @@
 #include <unistd.h>
 
 #include "fixtures.h"
-#include "serve/clients.h"
-#include "serve/metrics.h"
-#include "serve/naming.h"
-#include "serve/request.h"
+#include "serve/exporter/metrics.h"
+#include "serve/exporter/prom_names.h"
+#include "serve/server/clients.h"
+#include "serve/server/request.h"
 
 #define PORT_LABELS "{socket=\"0\",stack=\"PCIe0\",port=\"A\",direction=\"inbound\",op=\"write\"} "
 #define PORT_BYTES "\npcmon_pcie_port_bytes_total" PORT_LABELS

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <criterion/criterion.h>
 
-#include "text.h"
+#include "util/text.h"
 
 static struct text text;
 

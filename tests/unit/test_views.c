@@ -3,9 +3,9 @@
 #include <criterion/criterion.h>
 #include <criterion/redirect.h>
 
-#include "compat/compat.h"
+#include "compat/program.h"
 #include "fixtures.h"
-#include "rows.h"
+#include "session/rows.h"
 #include "views/raw.h"
 
 enum {

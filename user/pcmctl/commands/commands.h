@@ -3,7 +3,7 @@
 #ifndef PCMCTL_COMMANDS_COMMANDS_H
 #define PCMCTL_COMMANDS_COMMANDS_H
 
-#include "options.h"
+#include "util/options.h"
 
 #define SENSOR_SERVER "pcm-sensor-server"
 

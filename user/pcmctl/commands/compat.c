@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "commands.h"
-#include "compat/compat.h"
+#include "compat/program.h"
 
 /* COMPAT_PROGRAMS in user.mk has the same names, for their symlinks. */
 static const struct pcm_program *const programs[] = {

@@ -4,10 +4,10 @@
 #include <stdio.h>
 
 #include "commands.h"
-#include "core/cpus.h"
-#include "doctor/doctor.h"
-#include "module.h"
-#include "text.h"
+#include "doctor/diagnosis.h"
+#include "host/cpus.h"
+#include "session/module.h"
+#include "util/text.h"
 
 #define INDENT 9
 #define MOST_BOXES_NAMED 8

@@ -2,8 +2,8 @@
 #include <stdio.h>
 
 #include "commands.h"
-#include "module.h"
-#include "plan.h"
+#include "session/column_set.h"
+#include "session/module.h"
 
 #define MEANING_COLUMN 43
 

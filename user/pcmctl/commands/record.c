@@ -2,8 +2,8 @@
 #include <stdio.h>
 
 #include "commands.h"
-#include "parse.h"
-#include "record.h"
+#include "record_run.h"
+#include "util/parse.h"
 
 #define DEFAULT_INTERVAL_NS NS_PER_MS
 #define DEFAULT_WINDOW_NS (100 * NS_PER_MS)

@@ -4,9 +4,9 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "core/cpus.h"
-#include "record.h"
-#include "recording/recording.h"
+#include "host/cpus.h"
+#include "record_run.h"
+#include "recording/info.h"
 
 #define PROGRESS_NS (250 * NS_PER_MS)
 #define NEVER UINT64_MAX

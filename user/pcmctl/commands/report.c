@@ -3,9 +3,9 @@
 #include <unistd.h>
 
 #include "commands.h"
+#include "formats/writer.h"
 #include "report/bursts.h"
 #include "report/output.h"
-#include "writer.h"
 
 static const char help[] =
 	"Usage: pcmctl report FILE [OPTIONS]\n\n"

@@ -3,8 +3,8 @@
 #include <stdio.h>
 
 #include "commands.h"
-#include "filter.h"
-#include "module.h"
+#include "model/filter.h"
+#include "session/module.h"
 
 static const char help[] =
 	"Usage: pcmctl reset [OPTIONS]\n\n"

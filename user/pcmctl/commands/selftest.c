@@ -4,9 +4,9 @@
 #include <stdio.h>
 
 #include "commands.h"
-#include "feed.h"
-#include "module.h"
 #include "selftest/report.h"
+#include "session/module.h"
+#include "session/session.h"
 #include "topology.h"
 #include "views/pcie.h"
 

@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "commands.h"
-#include "module.h"
+#include "session/module.h"
 
 static const char help[] =
 	"Usage: pcmctl status [OPTIONS]\n\n"

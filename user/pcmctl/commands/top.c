@@ -3,12 +3,12 @@
 #include <unistd.h>
 
 #include "commands.h"
-#include "engine.h"
-#include "process.h"
+#include "session/run_loop.h"
 #include "top/layout.h"
 #include "top/notes.h"
 #include "top/request.h"
 #include "top/terminal.h"
+#include "util/process.h"
 
 /* A backlog is taken in without drawing, but not for so long that the keys go dead. */
 #define MAX_SAMPLES_A_DRAW 64

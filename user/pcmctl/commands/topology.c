@@ -2,8 +2,8 @@
 #include <stdio.h>
 
 #include "commands.h"
-#include "devices.h"
-#include "module.h"
+#include "model/devices.h"
+#include "session/module.h"
 #include "topology.h"
 
 static const char help[] =

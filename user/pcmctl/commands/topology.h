@@ -2,7 +2,7 @@
 #ifndef PCMCTL_COMMANDS_TOPOLOGY_H
 #define PCMCTL_COMMANDS_TOPOLOGY_H
 
-#include "cli.h"
+#include "util/base.h"
 
 /* Prints the tree of sockets, stacks, ports and devices. Call device_names_load() first. */
 void topology_print(const struct pcmon_topology *topology);

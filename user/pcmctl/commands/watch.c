@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "commands.h"
-#include "view.h"
+#include "model/view.h"
 #include "watch.h"
 
 void watch_print_options(const char *more)

@@ -3,8 +3,8 @@
 #ifndef PCMCTL_COMMANDS_WATCH_H
 #define PCMCTL_COMMANDS_WATCH_H
 
-#include "engine.h"
-#include "writer.h"
+#include "formats/writer.h"
+#include "session/run_loop.h"
 
 struct watch {
 	struct engine_options engine;

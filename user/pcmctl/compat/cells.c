@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <time.h>
 
-#include "compat.h"
+#include "program.h"
 
 void pcm_explain(struct pcm_run *run, const char *reason)
 {

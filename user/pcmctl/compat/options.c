@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The command line that PCM's programs share: [SECONDS] [OPTIONS] [-- COMMAND...] */
-#include "compat.h"
-#include "parse.h"
+#include "program.h"
+#include "util/parse.h"
 
 const char pcm_common_help[] = "  SECONDS           between samples, as a plain decimal\n"
 			       "  -csv, -csv=FILE   write CSV to stdout, or to that file\n"

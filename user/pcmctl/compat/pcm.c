@@ -5,8 +5,8 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "compat.h"
-#include "parse.h"
+#include "program.h"
+#include "util/parse.h"
 #include "views/cpu.h"
 
 #define NAME_SIZE 48

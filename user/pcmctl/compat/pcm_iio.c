@@ -2,7 +2,7 @@
 /* pcm-iio: bytes a second by stack and part, and IOMMU events by stack, from the iio view. */
 #include <math.h>
 
-#include "pcm_iio.h"
+#include "pcm_iio_names.h"
 
 #define NAME_WIDTH 29
 #define NUMBER_WIDTH 6

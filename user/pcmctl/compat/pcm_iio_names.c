@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What pcm-iio calls columns, stacks, parts and devices. */
-#include "pcm_iio.h"
+#include "pcm_iio_names.h"
 
 /* clang-format off */
 #define BYTE_COLUMNS(unit)                      \

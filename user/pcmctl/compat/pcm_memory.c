@@ -2,7 +2,7 @@
 /* pcm-memory: MB/s by channel, socket and system, from the memory view. */
 #include <math.h>
 
-#include "compat.h"
+#include "program.h"
 
 #define MEGABYTE 1e6
 

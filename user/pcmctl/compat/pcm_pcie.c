@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <stdio.h>
 
-#include "compat.h"
+#include "program.h"
 #include "views/requests.h"
 
 #define MAX_OPCODES 7

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <x86intrin.h>
 
-#include "compat.h"
+#include "program.h"
 #include "views/raw.h"
 
 enum {

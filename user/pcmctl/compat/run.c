@@ -2,9 +2,9 @@
 /* Connects one of PCM's programs to the engine. */
 #include <stdio.h>
 
-#include "compat.h"
-#include "module.h"
-#include "plan.h"
+#include "program.h"
+#include "session/column_set.h"
+#include "session/module.h"
 
 bool pcm_want(struct pcm_run *run, const char *metric)
 {

@@ -6,7 +6,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "doctor.h"
+#include "diagnosis.h"
 
 #define DKMS_FOLDER "/var/lib/dkms/pcmon"
 #define SIGNING_CURE                                                                          \

@@ -3,8 +3,8 @@
 #ifndef PCMCTL_EVENTS_UNITS_H
 #define PCMCTL_EVENTS_UNITS_H
 
-#include "core/cpus.h"
-#include "text.h"
+#include "host/cpus.h"
+#include "util/text.h"
 
 #define BITS(high, low) ((UINT64_MAX >> (63 - (high))) & (UINT64_MAX << (low)))
 #define ONE_BIT(bit) BITS(bit, bit)

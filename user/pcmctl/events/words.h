@@ -3,7 +3,7 @@
 #ifndef PCMCTL_EVENTS_WORDS_H
 #define PCMCTL_EVENTS_WORDS_H
 
-#include "text.h"
+#include "util/text.h"
 
 /* Adds a sentence to @why. Returns false. */
 bool refuse(struct text *why, const char *format, ...) PRINTF_LIKE(2);

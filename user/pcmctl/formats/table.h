@@ -3,7 +3,7 @@
 #ifndef PCMCTL_FORMATS_TABLE_H
 #define PCMCTL_FORMATS_TABLE_H
 
-#include "frame.h"
+#include "model/frame.h"
 
 #define MAX_NOTES 16
 #define WIDE_LABEL_WIDTH 38 /* has room for a port and its link */

@@ -5,7 +5,7 @@
 
 #include <endian.h>
 
-#include "recording.h"
+#include "info.h"
 
 #define FORMAT_MAGIC "\x89PCMON\r\n"
 #define FORMAT_MAJOR 1

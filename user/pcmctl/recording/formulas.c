@@ -3,7 +3,7 @@
 
 #include "formulas.h"
 #include "gaps.h"
-#include "view.h"
+#include "model/view.h"
 
 #define NO_PARENT SIZE_MAX
 

@@ -6,7 +6,7 @@
 #ifndef PCMCTL_RECORDING_FORMULAS_H
 #define PCMCTL_RECORDING_FORMULAS_H
 
-#include "frame.h"
+#include "model/frame.h"
 
 /* Arrays with an item for each cell go row by row, as this numbers them. */
 static inline size_t cell_index(const struct frame *frame, size_t row, size_t field)

@@ -7,7 +7,7 @@
 #ifndef PCMCTL_RECORDING_GAPS_H
 #define PCMCTL_RECORDING_GAPS_H
 
-#include "frame.h"
+#include "model/frame.h"
 
 /* The reason of a cell whose counts are in its next value. It is part of the recording's format. */
 #define GAP_REASON "it had no turn on a counter in this sample"

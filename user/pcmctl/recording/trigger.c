@@ -2,8 +2,8 @@
 #include <ctype.h>
 #include <stdio.h>
 
-#include "parse.h"
 #include "trigger.h"
+#include "util/parse.h"
 
 /* Copies without the spaces around it. Returns false if nothing is left, or too much. */
 static bool copy_word(char *word, size_t size, const char *start, const char *end)

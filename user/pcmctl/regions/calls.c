@@ -6,7 +6,7 @@
 
 #include "calls.h"
 #include "count.h"
-#include "text.h"
+#include "util/text.h"
 
 #define MAX_COLUMNS 256
 #define MAX_REGIONS 4096

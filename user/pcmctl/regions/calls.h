@@ -5,7 +5,7 @@
 
 #include <pcmon_regions.h>
 
-#include "cli.h"
+#include "util/base.h"
 
 struct region {
 	char *name;

@@ -2,8 +2,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "cli.h"
 #include "count.h"
+#include "util/base.h"
 
 #define DIGITS "0123456789"
 #define LONGEST 64

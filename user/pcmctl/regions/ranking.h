@@ -4,7 +4,7 @@
 #define PCMCTL_REGIONS_RANKING_H
 
 #include "analysis.h"
-#include "text.h"
+#include "util/text.h"
 
 /* Adds one region. An empty @text gets the format's header first. */
 typedef void ranking_format(struct text *text, const struct calls *calls, const char *region,

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "bursts.h"
-#include "parse.h"
+#include "util/parse.h"
 
 #define OVER_MEDIAN 2
 #define SHARE_OF_PEAK 0.25

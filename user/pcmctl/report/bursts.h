@@ -3,7 +3,7 @@
 #ifndef PCMCTL_REPORT_BURSTS_H
 #define PCMCTL_REPORT_BURSTS_H
 
-#include "survey.h"
+#include "stats.h"
 
 /* One --threshold. */
 struct threshold {

@@ -3,7 +3,7 @@
 #ifndef PCMCTL_REPORT_HISTOGRAM_H
 #define PCMCTL_REPORT_HISTOGRAM_H
 
-#include "cli.h"
+#include "util/base.h"
 
 #define HISTOGRAM_PRECISION "0.4%"
 #define HISTOGRAM_BINS 128

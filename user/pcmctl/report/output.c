@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 
+#include "formats/writer.h"
 #include "output.h"
-#include "writer.h"
 
 static int fail_to_write(FILE *file)
 {

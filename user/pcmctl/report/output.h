@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "survey.h"
+#include "stats.h"
 
 struct format;
 

@@ -5,7 +5,7 @@
 
 #include <endian.h>
 
-#include "text.h"
+#include "util/text.h"
 
 #define VARINT_BYTES 10
 

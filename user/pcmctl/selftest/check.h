@@ -3,7 +3,7 @@
 #ifndef PCMCTL_SELFTEST_CHECK_H
 #define PCMCTL_SELFTEST_CHECK_H
 
-#include "frame.h"
+#include "model/frame.h"
 #include "statistics.h"
 
 enum verdict {

@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "parse.h"
 #include "statistics.h"
+#include "util/parse.h"
 
 #define SECTOR_BYTES 512 /* in a stat file, whatever the disk's own */
 /* Enough for a disk behind SAS expanders or USB hubs. */

@@ -3,7 +3,7 @@
 #ifndef PCMCTL_SELFTEST_STATISTICS_H
 #define PCMCTL_SELFTEST_STATISTICS_H
 
-#include "devices.h"
+#include "model/devices.h"
 
 enum direction {
 	TO_MEMORY, /* received, or read from a disk: an inbound write */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* pcmctl-serve, which pcmctl runs. It is a program of its own because it loads GnuTLS. */
 #include "commands/commands.h"
-#include "server.h"
+#include "serve/server/server.h"
 
 static int run(int argc, char **argv)
 {

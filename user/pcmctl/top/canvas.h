@@ -5,7 +5,7 @@
 
 #include <wchar.h>
 
-#include "cli.h"
+#include "util/base.h"
 
 enum style {
 	STYLE_PLAIN,

@@ -3,7 +3,7 @@
 #ifndef PCMCTL_TOP_CONTROLS_H
 #define PCMCTL_TOP_CONTROLS_H
 
-#include "board.h"
+#include "model.h"
 
 #define TOP_MIN_INTERVAL_NS (10 * NS_PER_MS)
 #define ESCAPE 27

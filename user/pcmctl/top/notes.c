@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "notes.h"
-#include "text.h"
+#include "util/text.h"
 
 static int real_stderr = -1;
 static off_t taken;

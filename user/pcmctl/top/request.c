@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "board.h"
-#include "module.h"
+#include "model.h"
+#include "model/view.h"
 #include "request.h"
-#include "view.h"
+#include "session/module.h"
 
 static bool is_offered(const struct figure_source *source, struct pcmon_metric *const *catalogue)
 {

@@ -3,7 +3,7 @@
 #ifndef PCMCTL_TOP_REQUEST_H
 #define PCMCTL_TOP_REQUEST_H
 
-#include "text.h"
+#include "util/text.h"
 
 /* Lists, with commas, the views and metrics of the figures that this machine does not refuse. */
 int top_request(struct text *view_names, struct text *metrics);

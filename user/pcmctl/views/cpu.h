@@ -6,8 +6,8 @@
 #ifndef PCMCTL_VIEWS_CPU_H
 #define PCMCTL_VIEWS_CPU_H
 
-#include "core/cpus.h"
-#include "view.h"
+#include "host/cpus.h"
+#include "model/view.h"
 
 #define CORE_ROW_PREFIX "cpu" /* and the CPU's number make a row's name */
 #define HEADROOM_METRIC "core_thermal_headroom"

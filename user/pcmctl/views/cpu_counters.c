@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 
-#include "core/pmu.h"
 #include "cpu_counters.h"
+#include "host/pmu.h"
 
 #define IDLE_PMU "cstate_core"
 

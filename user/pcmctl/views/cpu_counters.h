@@ -3,8 +3,8 @@
 #ifndef PCMCTL_VIEWS_CPU_COUNTERS_H
 #define PCMCTL_VIEWS_CPU_COUNTERS_H
 
-#include "core/group.h"
 #include "cpu.h"
+#include "host/group.h"
 
 /* A group needs all its counters at once, so small ones fit beside the watchdog and others. */
 enum cpu_group {

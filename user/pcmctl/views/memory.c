@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "view.h"
+#include "model/view.h"
 
 static void adapt(struct columns *columns, struct pcmon_metric *const *catalogue)
 {

@@ -3,7 +3,7 @@
 #ifndef PCMCTL_VIEWS_PCIE_H
 #define PCMCTL_VIEWS_PCIE_H
 
-#include "view.h"
+#include "model/view.h"
 
 /* Its first columns are the byte metrics. */
 #define PCIE_BYTE_COLUMNS 4

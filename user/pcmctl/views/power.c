@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "view.h"
+#include "model/view.h"
 
 #define STATES "package idle states"
 #define TIME_SUFFIX "_time"

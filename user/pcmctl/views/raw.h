@@ -4,7 +4,7 @@
 #define PCMCTL_VIEWS_RAW_H
 
 #include "events/selection.h"
-#include "view.h"
+#include "model/view.h"
 
 struct raw_view {
 	struct view view; /* first, so that its source finds the rest */

@@ -3,7 +3,7 @@
 #ifndef PCMCTL_VIEWS_REQUESTS_H
 #define PCMCTL_VIEWS_REQUESTS_H
 
-#include "view.h"
+#include "model/view.h"
 
 #define CACHE_LINE_BYTES 64
 

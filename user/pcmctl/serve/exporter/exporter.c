@@ -1,0 +1,286 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* pcmctl serve: its options, and what it answers. */
+#include "formats/writer.h"
+#include "metrics.h"
+#include "scrape_reader.h"
+#include "serve/server/freshness.h"
+#include "serve/server/request.h"
+#include "serve/server/server.h"
+#include "util/options.h"
+#include "util/parse.h"
+
+#define DEFAULT_VIEWS "pcie,memory,power"
+#define DEFAULT_RESOLUTION_NS (10 * NS_PER_MS)
+#define LEAST_TIME_NS (10 * NS_PER_MS) /* of an interval, a timeout or a window */
+#define MINUTE_NS (60 * NS_PER_S)
+#define JSON_TYPE "application/json"
+#define METRICS_TYPE "text/plain; version=0.0.4; charset=utf-8"
+
+static const char help[] =
+	"Usage: pcmctl serve [OPTIONS]\n\n"
+	"Samples the machine and serves /metrics for Prometheus, or the latest sample as JSON for\n"
+	"'Accept: application/json'. It waits for the module, and outlives a reload of it.\n\n"
+	"Options:\n"
+	"  -l, --listen ADDRESS   0.0.0.0, ::, 192.0.2.7:9738 or [::1]:9738 (default 127.0.0.1)\n"
+	"  -p, --port PORT        0 takes any that is free (default 9738)\n"
+	"      --tls-cert FILE    serve HTTPS with this certificate or chain, in PEM form\n"
+	"      --tls-key FILE     and this private key\n"
+	"      --timeout TIME     for a request to arrive and its reply to leave (default 8s)\n"
+	"      --views A,B        any of watch's views (default " DEFAULT_VIEWS ")\n"
+	"  -i, --interval TIME    between samples, from 10ms to 1m (default 1s)\n"
+	"      --split            count the chipset and accelerators by port\n"
+	"      --resolution TIME  look for each port's peak over windows this long (default 10ms)\n"
+	"      --peak-window TIME and export the highest of this much recent time (default 60s)\n"
+	"      --threshold RATE   count the time above 10GB/s, or a share of the link (default 80%)\n"
+	"      --no-peaks         read the counters only once an interval\n"
+	"  -h, --help             show this help\n";
+
+struct exporter {
+	struct server_options server;
+	char address[64];
+	bool no_peaks, port_given;
+
+	struct metrics metrics;
+	struct on_demand on_demand;
+	uint64_t next_reading_ns; /* until then, a scrape does not have the counters read again */
+	struct body *exposition; /* NULL if a sample has outdated it */
+	struct writer writer;
+	struct body *json; /* NULL without a fresh sample */
+};
+
+enum {
+	OPTION_TLS_CERT = OPTION_FIRST_LONG,
+	OPTION_TLS_KEY,
+	OPTION_TIMEOUT,
+	OPTION_VIEWS,
+	OPTION_SPLIT,
+	OPTION_RESOLUTION,
+	OPTION_PEAK_WINDOW,
+	OPTION_THRESHOLD,
+	OPTION_NO_PEAKS,
+};
+
+static int take_port(struct exporter *exporter, const char *value)
+{
+	uint64_t port;
+
+	if (!parse_unsigned(value, UINT16_MAX, &port))
+		return fail_usage("a port is a number up to 65535, not '%s'", value);
+	if (exporter->port_given && port != exporter->server.listen.port)
+		return fail_usage("two ports are given, %u and %s", exporter->server.listen.port,
+				  value);
+	exporter->port_given = true;
+	exporter->server.listen.port = port;
+	return 0;
+}
+
+static int take_listen(struct exporter *exporter, const char *value)
+{
+	const char *port;
+
+	if (exporter->server.listen.address)
+		return fail_usage("give --listen once; :: stands for every address");
+	if (!split_address(value, exporter->address, sizeof(exporter->address), &port))
+		return fail_usage(
+			"--listen takes an address such as 0.0.0.0, :: or [::1]:9738, not '%s'",
+			value);
+	exporter->server.listen.address = exporter->address;
+	return port ? take_port(exporter, port) : 0;
+}
+
+static int take_option(void *context, int option, const char *value)
+{
+	struct exporter *exporter = context;
+	struct listen_options *listen = &exporter->server.listen;
+	struct feed_options *feed = &exporter->server.feed;
+
+	switch (option) {
+	case 'l':
+		return take_listen(exporter, value);
+	case 'p':
+		return take_port(exporter, value);
+	case 'i':
+		return take_time("--interval", value, LEAST_TIME_NS, MINUTE_NS, &feed->interval_ns);
+	case OPTION_TIMEOUT:
+		return take_time("--timeout", value, LEAST_TIME_NS, 60 * MINUTE_NS,
+				 &listen->timeout_ns);
+	case OPTION_PEAK_WINDOW:
+		return take_time("--peak-window", value, LEAST_TIME_NS, MINUTE_NS * 60 * 24,
+				 &exporter->metrics.peak_window_ns);
+	case OPTION_RESOLUTION:
+		return peaks_take_resolution(&feed->peaks, value);
+	case OPTION_THRESHOLD:
+		return peaks_take_threshold(&feed->peaks, value);
+	case OPTION_TLS_CERT:
+		listen->certificate = value;
+		return 0;
+	case OPTION_TLS_KEY:
+		listen->key = value;
+		return 0;
+	case OPTION_VIEWS:
+		if (feed->views)
+			return fail_usage("give --views once, with commas between the names");
+		feed->views = value;
+		return 0;
+	case OPTION_SPLIT:
+		feed->split = true;
+		return 0;
+	case OPTION_NO_PEAKS:
+		exporter->no_peaks = true;
+		return 0;
+	case OPTION_WORD:
+		return fail_usage("unexpected '%s': views are named with --views", value);
+	default:
+		return EXIT_USAGE;
+	}
+}
+
+/* What the user did not ask for by name may be missing from the machine. */
+static int apply_defaults(struct exporter *exporter)
+{
+	struct server_options *server = &exporter->server;
+	struct peak_options *peaks = &server->feed.peaks;
+	uint64_t interval_ns = server->feed.interval_ns;
+
+	if (exporter->no_peaks && (peaks->resolution_ns || peaks->threshold ||
+				   peaks->threshold_share || exporter->metrics.peak_window_ns))
+		return fail_usage(
+			"--no-peaks goes with none of --resolution, --peak-window and --threshold");
+	if (peaks->resolution_ns > interval_ns)
+		return fail_usage("--resolution cannot be longer than the --interval");
+	server->views_optional = !server->feed.views;
+	server->peaks_optional = !peaks->resolution_ns;
+	if (server->views_optional)
+		server->feed.views = DEFAULT_VIEWS;
+	if (server->peaks_optional && !exporter->no_peaks)
+		peaks->resolution_ns = DEFAULT_RESOLUTION_NS;
+	if (!exporter->metrics.peak_window_ns)
+		exporter->metrics.peak_window_ns = MINUTE_NS;
+	return 0;
+}
+
+static int parse_arguments(struct exporter *exporter, int argc, char **argv)
+{
+	static const struct option options[] = {
+		{ "listen", required_argument, NULL, 'l' },
+		{ "port", required_argument, NULL, 'p' },
+		{ "tls-cert", required_argument, NULL, OPTION_TLS_CERT },
+		{ "tls-key", required_argument, NULL, OPTION_TLS_KEY },
+		{ "timeout", required_argument, NULL, OPTION_TIMEOUT },
+		{ "views", required_argument, NULL, OPTION_VIEWS },
+		{ "interval", required_argument, NULL, 'i' },
+		{ "split", no_argument, NULL, OPTION_SPLIT },
+		{ "resolution", required_argument, NULL, OPTION_RESOLUTION },
+		{ "peak-window", required_argument, NULL, OPTION_PEAK_WINDOW },
+		{ "threshold", required_argument, NULL, OPTION_THRESHOLD },
+		{ "no-peaks", no_argument, NULL, OPTION_NO_PEAKS },
+		{ 0 },
+	};
+	static const struct syntax syntax = { options, take_option, .takes_words = true,
+					      .help = help };
+
+	return parse_options(&syntax, argc, argv, exporter, NULL) ?: apply_defaults(exporter);
+}
+
+static void opened(void *context, struct feed *feed)
+{
+	struct exporter *exporter = context;
+
+	on_demand_open(&exporter->on_demand, &exporter->server.feed, feed_rows(feed)->plan,
+		       &exporter->metrics.totals);
+}
+
+static void forget_exposition(struct exporter *exporter)
+{
+	body_release(exporter->exposition);
+	exporter->exposition = NULL;
+}
+
+static void take(void *context, struct feed *feed, const struct frame *frame)
+{
+	struct exporter *exporter = context;
+	struct pcmon_sampler **samplers = NULL;
+	struct pcmon *connection = feed_connection(feed);
+
+	/* These are the module's own books, and cost no register access. */
+	if (connection)
+		pcmon_get_samplers(connection, &samplers);
+	metrics_take(&exporter->metrics, feed_rows(feed), feed_sample(feed), samplers);
+	pcmon_list_free(samplers);
+	on_demand_drain(&exporter->on_demand);
+	forget_exposition(exporter);
+	writer_render(&exporter->writer, frame);
+	body_replace(&exporter->json, &exporter->writer.text);
+}
+
+static void lose(void *context, bool closed)
+{
+	struct exporter *exporter = context;
+
+	on_demand_drain(&exporter->on_demand);
+	if (closed)
+		on_demand_close(&exporter->on_demand);
+	metrics_lose(&exporter->metrics, closed);
+	forget_exposition(exporter);
+	body_release(exporter->json);
+	exporter->json = NULL;
+	writer_release(&exporter->writer);
+	exporter->writer = (struct writer){ .format = &json_format };
+}
+
+static struct body *scrape(struct exporter *exporter)
+{
+	if (monotonic_ns() >= exporter->next_reading_ns) {
+		on_demand_sample(&exporter->on_demand);
+		exporter->next_reading_ns = monotonic_ns() + REPLY_REUSE_NS;
+		forget_exposition(exporter);
+	}
+	if (!exporter->exposition)
+		body_replace(&exporter->exposition,
+			     metrics_render(&exporter->metrics, monotonic_ns()));
+	return body_hold(exporter->exposition);
+}
+
+static void answer(void *context, const struct request *request, struct reply *reply)
+{
+	struct exporter *exporter = context;
+	bool is_root = strcmp(request->path, "/") == 0, json = prefers_json(request->accept);
+
+	if (strcmp(request->method, "GET") != 0 && strcmp(request->method, "HEAD") != 0)
+		reply_with_message(reply, 405, "Only GET and HEAD are answered.");
+	else if (!is_root && strcmp(request->path, "/metrics") != 0)
+		reply_with_message(reply, 404, "There is only /metrics.");
+	else if (json && !exporter->json)
+		reply_with_message(reply, 503, "There is no sample: is the pcmon module loaded?");
+	else if (json)
+		*reply = (struct reply){ 200, JSON_TYPE, body_hold(exporter->json) };
+	else if (is_root)
+		reply_with_message(reply, 200, "pcmon " PCMON_VERSION ": see /metrics.");
+	else
+		*reply = (struct reply){ 200, METRICS_TYPE, scrape(exporter) };
+}
+
+int exporter_run(int argc, char **argv)
+{
+	struct exporter exporter = {
+		.server = { .listen.port = DEFAULT_PORT,
+			    .feed.interval_ns = NS_PER_S,
+			    .context = &exporter,
+			    .opened = opened,
+			    .take = take,
+			    .lose = lose,
+			    .answer = answer },
+	};
+	int status = parse_arguments(&exporter, argc, argv);
+
+	if (!status) {
+		lose(&exporter, true);
+		status = server_run(&exporter.server);
+	}
+	on_demand_close(&exporter.on_demand);
+	body_release(exporter.exposition);
+	body_release(exporter.json);
+	writer_release(&exporter.writer);
+	metrics_release(&exporter.metrics);
+	return status;
+}

@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* pcm-sensor-server's name for each metric that we have. */
+#include "history.h"
+#include "views/cpu.h"
+
+#define MEASURE(where, how, name, from) \
+	.group = GROUP_##where, .kind = KIND_##how, .key = (name), .metric = (from)
+
+/* clang-format off */
+#define JOULES(name, from) { MEASURE(UNCORE, AMOUNT, name " Joules Consumed", from), .decimals = 6 }
+/* The stock dashboard divides the raw figure by the Invariant TSC of the same CPUs. */
+#define STATE(where, from, n)                                                                 \
+	{ MEASURE(where, MEAN, "CStateResidency", from), .index = #n, .decimals = 6 },        \
+	{ MEASURE(where, AMOUNT, "RawCStateResidency", from), .index = #n,                    \
+	  .weight = "ticks", .not_in_json = true }
+#define CORE_STATE(n) STATE(CORE_ENERGY, "core_c" #n, n)
+#define PACKAGE_STATE(n) STATE(UNCORE, "package_c" #n, n)
+#define LINK(name, bytes, share)                                   \
+	{ MEASURE(LINK, AMOUNT, name " Traffic On Link", bytes) }, \
+	{ MEASURE(LINK, UTILISATION, "Utilization " name " Traffic On Link", share), .decimals = 6 }
+/* Where only an opcode's misses are counted, they stand for its total, as in PCM. */
+#define OPCODE(name, from) { MEASURE(PCIE, TOTAL, "PCIe " name, from), .otherwise = from "_miss" }
+
+const struct sensor_measure sensor_measures[] = {
+	{ MEASURE(CORE, AMOUNT, "Instructions Retired Any", "instructions") },
+	{ MEASURE(CORE, AMOUNT, "Clock Unhalted Thread", "active_cycles") },
+	{ MEASURE(CORE, AMOUNT, "Clock Unhalted Ref", "reference_cycles") },
+	{ MEASURE(CORE, AMOUNT, "L3 Cache Misses", "l3_misses") },
+	{ MEASURE(CORE, AMOUNT, "L3 Cache Hits", "l3_hits") },
+	{ MEASURE(CORE, AMOUNT, "L2 Cache Misses", "l2_misses") },
+	{ MEASURE(CORE, AMOUNT, "L2 Cache Hits", "l2_hits") },
+	{ MEASURE(CORE, AMOUNT, "Invariant TSC", "ticks") },
+	{ MEASURE(CORE, MEAN, "Core Frequency", "cfreq"), .weight = "reference_cycles", .scale = 1e9,
+	  .not_in_prometheus = true },
+
+	{ MEASURE(CORE_ENERGY, LEVEL, "Thermal Headroom", "thermal_headroom"),
+	  .otherwise = HEADROOM_METRIC },
+	CORE_STATE(0), CORE_STATE(1), CORE_STATE(3), CORE_STATE(6), CORE_STATE(7),
+
+	{ MEASURE(UNCORE, AMOUNT, "DRAM Writes", "memory_write") },
+	{ MEASURE(UNCORE, AMOUNT, "DRAM Reads", "memory_read") },
+	{ MEASURE(UNCORE, PERSISTENT, "Persistent Memory Writes", "memory_write") },
+	{ MEASURE(UNCORE, PERSISTENT, "Persistent Memory Reads", "memory_read") },
+	JOULES("Package", "package_energy"), JOULES("PP0", "pp0_energy"),
+	JOULES("PP1", "pp1_energy"), JOULES("DRAM", "dram_energy"),
+	PACKAGE_STATE(0), PACKAGE_STATE(2), PACKAGE_STATE(3), PACKAGE_STATE(6), PACKAGE_STATE(7),
+	PACKAGE_STATE(8), PACKAGE_STATE(9), PACKAGE_STATE(10),
+
+	LINK("Incoming Data", "upi_data_in", "upi_in_utilisation"),
+	LINK("Outgoing Data And Non-Data", "upi_traffic_out", "upi_out_utilisation"),
+
+	{ MEASURE(PCIE, TOTAL, "PCIe Read Bytes", "ddio_read") },
+	{ MEASURE(PCIE, TOTAL, "PCIe Write Bytes", "ddio_write") },
+	OPCODE("PCIRdCur", "pcirdcur"), OPCODE("RFO", "rfo"), OPCODE("CRd", "crd"),
+	OPCODE("DRd", "drd"), OPCODE("ItoM", "itom"), OPCODE("ItoMCacheNear", "itomcachenear"),
+	OPCODE("PRd", "prd"), OPCODE("UCRdF", "ucrdf"), OPCODE("WiL", "wil"),
+	OPCODE("WCiL", "wcil"), OPCODE("WCiLF", "wcilf"),
+	OPCODE("PCIeRdCur", "pcierdcur"), OPCODE("PCIeNSRd", "pciensrd"),
+	OPCODE("PCIeWiLF", "pciewilf"), OPCODE("PCIeItoM", "pcieitom"),
+	OPCODE("PCIeNSWr", "pcienswr"), OPCODE("PCIeNSWrF", "pcienswrf"),
+};
+/* clang-format on */
+
+const size_t sensor_measure_count = ARRAY_SIZE(sensor_measures);

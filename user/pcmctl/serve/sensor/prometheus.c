@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* PCM's Prometheus text: untyped series, whose levels share a name and differ in their labels. */
+#include <math.h>
+
+#include "history.h"
+
+static void add_name(struct text *text, const char *key)
+{
+	for (; *key; key++)
+		text_char(text, (char)(*key == ' ' || *key == '-' ? '_' : *key));
+}
+
+static void add_label(struct text *text, const char *name, unsigned int number)
+{
+	text_add(text, name);
+	text_add(text, "=\"");
+	text_unsigned(text, number);
+	text_char(text, '"');
+}
+
+static void add_thread_labels(struct text *text, const struct sensor_place *place)
+{
+	add_label(text, "socket", place->socket);
+	add_label(text, ",core", place->core);
+	add_label(text, ",thread", place->thread);
+}
+
+static void add_labels(struct text *text, const struct sensor_place *place, enum sensor_group group)
+{
+	bool core = group == GROUP_CORE || group == GROUP_CORE_ENERGY;
+	bool below_system = group == GROUP_LINK || group == GROUP_PCIE;
+
+	if (place->level == SENSOR_THREAD) {
+		add_thread_labels(text, place);
+	} else if (place->level == SENSOR_SYSTEM || below_system) {
+		text_add(text, "aggregate=\"system\"");
+	} else {
+		add_label(text, "socket", place->socket);
+		text_add(text, core ? ",aggregate=\"socket\"" : "");
+	}
+	text_add(text, core ? ",source=\"core\"" : ",source=\"uncore\"");
+	if (below_system && place->level != SENSOR_SYSTEM)
+		add_label(text, ",socket", place->socket);
+}
+
+static void add_series(struct text *text, const struct sensor_place *place,
+		       const struct sensor_measure *measure, double value)
+{
+	add_name(text, measure->key);
+	if (place->level == SENSOR_LINK)
+		text_printf(text, "_%u", place->number);
+	text_char(text, '{');
+	add_labels(text, place, measure->group);
+	if (measure->index) {
+		text_add(text, ",index=\"");
+		text_add(text, measure->index);
+		text_char(text, '"');
+	}
+	text_add(text, "} ");
+	text_number(text, value, measure->decimals);
+	text_char(text, '\n');
+}
+
+void sensor_print_prometheus(struct text *text, const struct sensor_history *history,
+			     unsigned int seconds)
+{
+	text_add(text, "Measurement_Interval_in_us ");
+	text_unsigned(text, sensor_interval_us(history, seconds));
+	text_printf(text, "\nNumber_of_sockets %u\n", history->sockets);
+	sensor_for_each_place(history, place) {
+		if (place->level == SENSOR_THREAD) {
+			text_add(text, "OS_ID{");
+			add_thread_labels(text, place);
+			text_printf(text, "} %u\n", place->number);
+		}
+		for (size_t i = 0; i < sensor_measure_count; i++) {
+			double value = sensor_value(history, place, i, seconds);
+
+			if (!isnan(value) && !sensor_measures[i].not_in_prometheus)
+				add_series(text, place, &sensor_measures[i], value);
+		}
+	}
+}

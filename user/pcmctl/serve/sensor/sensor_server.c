@@ -1,0 +1,168 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* pcm-sensor-server: its flags, and the server that they start. */
+#include <errno.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "history.h"
+#include "serve/server/server.h"
+#include "util/parse.h"
+
+#define ACPI_TABLES "/sys/firmware/acpi/tables/"
+
+static const char help[] =
+	"Usage: pcmctl compat pcm-sensor-server [OPTIONS]\n\n"
+	"Serves the JSON and the Prometheus names of Intel's program, on /metrics, / and /persecond/N.\n"
+	"It samples once a second. What pcmon does not measure is absent.\n\n"
+	"  -p PORT                      listen on this port (default 9738)\n"
+	"  -l, --listen ADDRESS         and on this address: 0.0.0.0 or :: for all (default 127.0.0.1)\n"
+	"  -4, --ipv4                   refuse an IPv6 address\n"
+	"  -s                           serve HTTPS, with the next two\n"
+	"  -C, --certificateFile FILE   the certificate, in PEM\n"
+	"  -P, --privateKeyFile FILE    its key, in PEM\n"
+	"  -d                           go into the background once the port is bound\n"
+	"  -silent                      print nothing but errors on stderr\n"
+	"  -D, --debug LEVEL            accepted, and changes nothing\n"
+	"  -r, --reset                  the same\n"
+	"  -R, --real-time              the same\n"
+	"  -h, --help                   show this help\n"
+	"  --version                    show the version\n";
+
+/* Those up to LAST_WITH_VALUE are followed by a value. */
+enum flag {
+	PORT,
+	LISTEN,
+	CERTIFICATE,
+	KEY,
+	DEBUG,
+	LAST_WITH_VALUE = DEBUG,
+	HTTPS,
+	IPV4,
+	BACKGROUND,
+	SILENT,
+	RESET,
+	REAL_TIME,
+	HELP,
+	VERSION,
+	FLAGS,
+};
+
+static const char *const spellings[FLAGS][2] = {
+	[PORT] = { "-p" },
+	[LISTEN] = { "-l", "--listen" },
+	[CERTIFICATE] = { "-C", "--certificateFile" },
+	[KEY] = { "-P", "--privateKeyFile" },
+	[DEBUG] = { "-D", "--debug" },
+	[HTTPS] = { "-s" },
+	[IPV4] = { "-4", "--ipv4" },
+	[BACKGROUND] = { "-d" },
+	[SILENT] = { "-silent", "/silent" },
+	[RESET] = { "-r", "--reset" },
+	[REAL_TIME] = { "-R", "--real-time" },
+	[HELP] = { "-h", "--help" },
+	[VERSION] = { "--version" },
+};
+
+static enum flag find_flag(const char *word)
+{
+	for (enum flag flag = 0; flag < FLAGS; flag++)
+		for (size_t i = 0; i < ARRAY_SIZE(spellings[flag]); i++)
+			if (spellings[flag][i] && strcmp(spellings[flag][i], word) == 0)
+				return flag;
+	return FLAGS;
+}
+
+static int refuse(const char *word)
+{
+	static const char *const accelerators[] = { "-dsa", "-iaa", "-qat", "-evt" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(accelerators); i++)
+		if (strncmp(word, accelerators[i], strlen(accelerators[i])) == 0)
+			return fail_usage(
+				"option '%s' is not supported: pcmon does not read the accelerators' own counters",
+				word);
+	return fail_usage("option '%s' is not supported", word);
+}
+
+/* Sets each flag that is given to its value, or else to itself. */
+static int parse_flags(int argc, char **argv, const char *given[FLAGS])
+{
+	for (int i = 1; i < argc; i++) {
+		enum flag flag = find_flag(argv[i]);
+
+		if (flag == FLAGS)
+			return refuse(argv[i]);
+		if (flag <= LAST_WITH_VALUE && ++i == argc)
+			return fail_usage("option '%s' needs a value", argv[i - 1]);
+		given[flag] = argv[i];
+	}
+	return 0;
+}
+
+static int choose_listener(struct listen_options *listen, const char *const given[FLAGS])
+{
+	uint64_t port = DEFAULT_PORT, level;
+
+	if (given[PORT] && !parse_unsigned(given[PORT], UINT16_MAX, &port))
+		return fail_usage("-p takes a port up to 65535, not '%s'", given[PORT]);
+	if (given[DEBUG] && !parse_unsigned(given[DEBUG], UINT64_MAX, &level))
+		return fail_usage("-D takes a whole number, not '%s'", given[DEBUG]);
+	if (given[IPV4] && given[LISTEN] && strchr(given[LISTEN], ':'))
+		return fail_usage("-4 needs an IPv4 address, not '%s'", given[LISTEN]);
+	if (!given[HTTPS] != !given[CERTIFICATE] || !given[HTTPS] != !given[KEY])
+		return fail_usage("HTTPS needs all three of -s, -C FILE and -P FILE");
+	*listen = (struct listen_options){ .address = given[LISTEN],
+					   .port = port,
+					   .certificate = given[CERTIFICATE],
+					   .key = given[KEY] };
+	return 0;
+}
+
+/* The firmware lists NVDIMMs in the NFIT. A container may hide all the tables. */
+static bool lacks_persistent_memory(void)
+{
+	return !access(ACPI_TABLES "DSDT", F_OK) && access(ACPI_TABLES "NFIT", F_OK) &&
+	       errno == ENOENT;
+}
+
+static int go_into_background(void *context UNUSED)
+{
+	return daemon(0, 0) ? fail("cannot go into the background: %s", strerror(errno)) : 0;
+}
+
+static int serve(const char *const given[FLAGS])
+{
+	struct sensor_site site = { .history.no_persistent_memory = lacks_persistent_memory() };
+	struct server_options options = {
+		.feed = { .views = "cpu,memory,upi,power,ddio", .interval_ns = NS_PER_S },
+		.views_optional = true,
+		.context = &site,
+		.listening = given[BACKGROUND] ? go_into_background : NULL,
+		.take = sensor_site_take,
+		.lose = sensor_site_lose,
+		.answer = sensor_site_answer,
+	};
+	int status = choose_listener(&options.listen, given);
+
+	notes_silenced = given[SILENT];
+	if (!status)
+		status = server_run(&options);
+	sensor_site_release(&site);
+	return status;
+}
+
+int sensor_server_run(int argc, char **argv)
+{
+	const char *given[FLAGS] = { 0 };
+	int status = parse_flags(argc, argv, given);
+
+	if (status)
+		return status;
+	if (given[HELP])
+		fputs(help, stdout);
+	else if (given[VERSION])
+		printf("%s of pcmctl " PCMON_VERSION "\n", argv[0]);
+	else
+		status = serve(given);
+	return status;
+}

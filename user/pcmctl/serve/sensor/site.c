@@ -1,0 +1,194 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* pcm-sensor-server's routes, and its way of choosing a format. */
+#include <ctype.h>
+
+#include "history.h"
+#include "serve/server/freshness.h"
+
+#define PER_SECOND "/persecond"
+#define JSON_TYPE "application/json"
+#define PROMETHEUS_TYPE "text/plain; version=0.0.4"
+
+enum {
+	BAD_REQUEST = 400,
+	NOT_FOUND = 404,
+	NOT_ACCEPTABLE = 406,
+	NOT_IMPLEMENTED = 501,
+	UNAVAILABLE = 503,
+};
+
+static const struct {
+	const char *type;
+	void (*print)(struct text *text, const struct sensor_history *history,
+		      unsigned int seconds);
+} forms[SENSOR_FORMS] = {
+	[SENSOR_JSON] = { JSON_TYPE, sensor_print_json },
+	[SENSOR_PROMETHEUS] = { PROMETHEUS_TYPE, sensor_print_prometheus },
+};
+
+static const char home_page[] =
+	"<!DOCTYPE html>\n<html lang=\"en\"><title>pcmctl compat pcm-sensor-server</title>\n"
+	"<p><a href=\"/metrics\">/metrics</a> has running totals for Prometheus.\n"
+	"<p>With <code>Accept: " JSON_TYPE "</code> or <code>Accept: " PROMETHEUS_TYPE "</code>,\n"
+	"/ has the totals, /persecond the last second, and /persecond/N the last N, up to 30.\n</html>\n";
+
+static void forget_bodies(struct sensor_site *site)
+{
+	for (size_t form = 0; form < SENSOR_FORMS; form++)
+		for (size_t seconds = 0; seconds < ARRAY_SIZE(site->bodies[form]); seconds++)
+			body_release(site->bodies[form][seconds]);
+	memset(site->bodies, 0, sizeof(site->bodies));
+}
+
+void sensor_site_take(void *context, struct feed *feed UNUSED, const struct frame *frame)
+{
+	struct sensor_site *site = context;
+
+	sensor_history_take(&site->history, frame);
+	site->fresh = true;
+	site->bodies_expire_ns = 0;
+}
+
+void sensor_site_lose(void *context, bool closed UNUSED)
+{
+	((struct sensor_site *)context)->fresh = false;
+}
+
+void sensor_site_release(struct sensor_site *site)
+{
+	forget_bodies(site);
+	sensor_history_release(&site->history);
+	text_free(&site->text);
+}
+
+/* Whether the first item of @accept is @type, but for white space and a final weight. */
+static bool starts_with_type(const char *accept, const char *type)
+{
+	for (;; accept++, type++) {
+		accept += strspn(accept, " \t");
+		type += *type == ' ';
+		if (!*type)
+			break;
+		if (tolower((unsigned char)*accept) != *type)
+			return false;
+	}
+	if (*accept == ';')
+		return strncasecmp(accept + 1 + strspn(accept + 1, " \t"), "q=", 2) == 0;
+	return !*accept || *accept == ',';
+}
+
+/* The first item that matches wins, whatever its weight. Returns SENSOR_FORMS if none does. */
+static enum sensor_form negotiate(const char *accept)
+{
+	for (; *accept; accept += strcspn(accept, ","), accept += *accept == ',')
+		for (enum sensor_form form = 0; form < SENSOR_FORMS; form++)
+			if (starts_with_type(accept, forms[form].type))
+				return form;
+	return SENSOR_FORMS;
+}
+
+static void bring_up_to_date(struct sensor_site *site)
+{
+	struct sensor_history *history = &site->history;
+	uint64_t now_ns = monotonic_ns();
+
+	if (now_ns < site->bodies_expire_ns)
+		return;
+	forget_bodies(site);
+	site->bodies_expire_ns = now_ns + REPLY_REUSE_NS;
+	history->held_back = share_held_back(history->start_ns, history->end_ns, now_ns);
+}
+
+static void answer_with_data(struct sensor_site *site, enum sensor_form form, unsigned int seconds,
+			     struct reply *reply)
+{
+	struct body **kept = &site->bodies[form][seconds > 1 ? 2 : seconds];
+
+	if (!site->fresh) {
+		reply_with_message(reply, UNAVAILABLE,
+				   "no samples are coming: see 'pcmctl status'");
+		return;
+	}
+	if (!sensor_history_covers(&site->history, seconds)) {
+		reply_with_message(reply, UNAVAILABLE,
+				   "the samples do not reach that far back yet");
+		return;
+	}
+	bring_up_to_date(site);
+	reply->content_type = forms[form].type;
+	if (!*kept || (seconds > 1 && seconds != site->long_seconds[form])) {
+		site->text.length = 0;
+		forms[form].print(&site->text, &site->history, seconds);
+		body_replace(kept, &site->text);
+	}
+	if (seconds > 1)
+		site->long_seconds[form] = seconds;
+	reply->body = body_hold(*kept);
+}
+
+/* @tail follows PER_SECOND: nothing, "/", "/N" or "/N/". Returns 0 if it is none of them. */
+static unsigned int parse_seconds(const char *tail)
+{
+	unsigned long seconds;
+	char *end;
+
+	if (!*tail || !*++tail)
+		return 1;
+	if (!isdigit((unsigned char)*tail))
+		return 0;
+	seconds = strtoul(tail, &end, 10);
+	return seconds <= SENSOR_MAX_SECONDS && (!*end || strcmp(end, "/") == 0) ? seconds : 0;
+}
+
+static void answer_per_second(struct sensor_site *site, const struct request *request,
+			      struct reply *reply)
+{
+	unsigned int seconds = parse_seconds(request->path + strlen(PER_SECOND));
+	enum sensor_form form = negotiate(request->accept);
+
+	if (!seconds)
+		reply_with_message(reply, BAD_REQUEST, PER_SECOND "/N takes from 1 to 30 seconds");
+	else if (form == SENSOR_FORMS)
+		reply_with_message(reply, NOT_ACCEPTABLE,
+				   "Accept must name " JSON_TYPE " or " PROMETHEUS_TYPE);
+	else
+		answer_with_data(site, form, seconds, reply);
+}
+
+static void answer_home(struct sensor_site *site, const struct request *request,
+			struct reply *reply)
+{
+	enum sensor_form form = negotiate(request->accept);
+
+	if (form != SENSOR_FORMS) {
+		answer_with_data(site, form, SENSOR_TOTALS, reply);
+		return;
+	}
+	reply->content_type = "text/html";
+	reply->body = body_new(home_page, strlen(home_page));
+}
+
+static bool is_under(const char *path, const char *top)
+{
+	size_t length = strlen(top);
+
+	return strncmp(path, top, length) == 0 && (!path[length] || path[length] == '/');
+}
+
+void sensor_site_answer(void *context, const struct request *request, struct reply *reply)
+{
+	if (strcmp(request->method, "GET") != 0 && strcmp(request->method, "HEAD") != 0)
+		reply_with_message(reply, NOT_IMPLEMENTED, "only GET and HEAD are served");
+	else if (strcmp(request->path, "/metrics") == 0)
+		answer_with_data(context, SENSOR_PROMETHEUS, SENSOR_TOTALS, reply);
+	else if (strcmp(request->path, "/") == 0)
+		answer_home(context, request, reply);
+	else if (is_under(request->path, PER_SECOND))
+		answer_per_second(context, request, reply);
+	else if (is_under(request->path, "/dashboard"))
+		reply_with_message(
+			reply, NOT_FOUND,
+			"PCM's dashboards are not served; one that you have imported still works");
+	else
+		reply_with_message(reply, NOT_FOUND, "the routes are /metrics, / and /persecond/N");
+}

@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <poll.h>
+
+#include "http.h"
+#include "reconnect.h"
+#include "util/process.h"
+
+#define LONGEST_WAIT_MS 60000
+
+static int milliseconds_until(uint64_t due_ns)
+{
+	uint64_t now_ns = monotonic_ns();
+
+	if (due_ns <= now_ns)
+		return 0;
+	if (due_ns - now_ns >= LONGEST_WAIT_MS * NS_PER_MS)
+		return LONGEST_WAIT_MS;
+	return (int)((due_ns - now_ns + NS_PER_MS - 1) / NS_PER_MS);
+}
+
+static int loop(struct http *http, struct sampler *sampler, int signal_fd)
+{
+	int status = 0;
+
+	while (!status && !signals_want_stop()) {
+		struct pollfd waits[] = { { .fd = signal_fd, .events = POLLIN },
+					  { .fd = sampler_fd(sampler), .events = POLLIN },
+					  { .fd = http_fd(http), .events = POLLIN } };
+		uint64_t http_ns = http_due_ns(http), sampler_ns = sampler_due_ns(sampler);
+		int timeout_ms = milliseconds_until(http_ns < sampler_ns ? http_ns : sampler_ns);
+
+		if (poll(waits, ARRAY_SIZE(waits), timeout_ms) < 0 && errno != EINTR)
+			return fail("cannot wait for requests: %s", strerror(errno));
+		if (waits[0].revents)
+			signals_acknowledge();
+		/* The sampler goes first, so that no request is answered with what has gone stale. */
+		if (waits[1].revents || monotonic_ns() >= sampler_ns)
+			status = sampler_work(sampler);
+		if (!status)
+			http_work(http);
+	}
+	return signals_want_stop() ? 0 : status;
+}
+
+int server_run(const struct server_options *options)
+{
+	struct http *http = NULL;
+	struct sampler sampler;
+	int signal_fd, status = sampler_init(&sampler, options);
+
+	if (!status)
+		status = signals_catch(&signal_fd);
+	if (!status)
+		status = http_start(options, &http);
+	if (!status && options->listening)
+		status = options->listening(options->context);
+	if (!status)
+		status = loop(http, &sampler, signal_fd);
+	http_stop(http);
+	sampler_release(&sampler);
+	return status;
+}

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Reaches the module, and words what stands in the way. */
+#ifndef PCMCTL_SESSION_MODULE_H
+#define PCMCTL_SESSION_MODULE_H
+
+#include "util/text.h"
+
+/* Words a negative result of libpcmon, with the cure where there is one. */
+int fail_library(int error);
+
+/* Why the module cannot measure a machine, and what to do. */
+struct obstacle {
+	char cause[256];
+	const char *cure;
+};
+bool find_obstacle(const struct pcmon_info *info, struct obstacle *obstacle);
+
+/* Whether another program has a counter of that box, or has frozen it. */
+static inline bool box_is_taken(const struct pcmon_box *box)
+{
+	return box->foreign || box->reason == PCMON_REASON_FROZEN;
+}
+
+/* Connects, and refuses a machine that the module cannot measure. Free both either way. */
+int connect_module(struct pcmon **connection, struct pcmon_info **info);
+/* The same, only to get the metrics. @catalogue is for pcmon_list_free(). */
+int fetch_catalogue(struct pcmon_metric ***catalogue);
+
+/* A subcommand that asks the module something, and prints the answer as a table or as JSON. */
+struct inquiry {
+	struct pcmon *connection;
+	struct pcmon_info *info;
+	bool json;
+	struct text object; /* for JSON: it is open, and has the module's version and the CPU */
+};
+
+#define INQUIRY_OPTIONS_HELP                                \
+	"Options:\n"                                        \
+	"  -f, --format FORMAT   table (default) or json\n" \
+	"  -h, --help            show this help\n"
+
+int run_inquiry(int argc, char **argv, const char *help, int (*answer)(struct inquiry *inquiry));
+
+#endif

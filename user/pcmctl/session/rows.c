@@ -1,0 +1,479 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <math.h>
+#include <stdio.h>
+
+#include "model/link_use.h"
+#include "peak_columns.h"
+#include "rows.h"
+
+#define ANOTHER_DEVICE \
+	"the chosen device was away, and its port counted another, for part of the time"
+
+static void add_node_row(struct rows *rows, const struct pcmon_node *node)
+{
+	struct row *row = frame_add_row(&rows->frame, frame_find_row(&rows->frame, node->parent_id),
+					pcmon_scope_name(node->scope), node->name);
+
+	row->node = node->id;
+	row->socket = (int)node->socket;
+	row->whole = !rows->filter->device_count;
+	row->flags = (node->flags & PCMON_NODE_UNVERIFIED ? ROW_UNVERIFIED : 0) |
+		     (node->flags & PCMON_NODE_UNMAPPED ? ROW_UNMAPPED : 0) |
+		     (node->flags & PCMON_NODE_UNATTRIBUTED ? ROW_UNATTRIBUTED : 0);
+	if (node->scope == PCMON_SCOPE_STACK)
+		snprintf(row->stack, sizeof(row->stack), "%s", node->name);
+	if (node->scope == PCMON_SCOPE_PORT)
+		snprintf(row->port, sizeof(row->port), "%s", node->name);
+}
+
+static void add_devices(struct row *row, const struct pcmon_node *top)
+{
+	for (const struct pcmon_node *node = top; node; node = pcmon_node_next(node, top)) {
+		if (!node_is_endpoint(node))
+			continue;
+		row->devices =
+			reallocate(row->devices, row->device_count + 1, sizeof(struct device));
+		device_describe(&row->devices[row->device_count++], node, SYSFS_PCI_DEVICES);
+	}
+}
+
+static bool lists_as_it_is(const struct row *row, const struct pcmon_node *node)
+{
+	bool listed = false;
+	struct device now;
+
+	device_describe(&now, node, SYSFS_PCI_DEVICES);
+	for (size_t i = 0; i < row->device_count && !listed; i++)
+		listed = device_is_same(&now, &row->devices[i]) &&
+			 strcmp(now.kernel_names, row->devices[i].kernel_names) == 0 &&
+			 strcmp(now.driver, row->devices[i].driver) == 0;
+	device_release(&now);
+	return listed;
+}
+
+bool rows_names_differ(const struct rows *rows, const struct pcmon_topology *topology)
+{
+	for (size_t i = 0; i < rows->frame.row_count; i++) {
+		const struct row *row = rows->frame.rows[i];
+		const struct pcmon_node *top = pcmon_topology_find(topology, row->node);
+
+		for (const struct pcmon_node *node = top; node && row->device_count;
+		     node = pcmon_node_next(node, top))
+			if (node_is_endpoint(node) && !lists_as_it_is(row, node))
+				return true;
+	}
+	return false;
+}
+
+/* Makes the port's row follow its link and its devices. */
+static struct port *attach_port(struct rows *rows, struct row *row)
+{
+	struct port *port = ports_find(&rows->ports, row->node);
+
+	if (!port || port->row)
+		return port;
+	port->row = row;
+	if (!port->fields)
+		port->fields = allocate(rows->plan->field_count, sizeof(*port->fields));
+	row->link = link_history_latest(&port->history)->link;
+	port_list_devices(port, rows->ports.generation, rows->ports.generation);
+	rows->counted = reallocate(rows->counted, rows->counted_count + 1, sizeof(void *));
+	rows->counted[rows->counted_count++] = port;
+	return port;
+}
+
+/* The next row that adds up what @row has. */
+static struct row *summing_row(const struct binding *binding, struct row *row)
+{
+	do
+		row = row->parent;
+	while (row && !row->whole && !binding->widened);
+	return row;
+}
+
+static bool bind_series(struct rows *rows, const struct pcmon_topology *topology,
+			const struct pcmon_series *series, struct binding *binding)
+{
+	binding->field = rows->plan->requested[series->request];
+	binding->metric = rows->plan->recipes[binding->field].metric;
+	binding->node = pcmon_topology_find(topology, series->node);
+	binding->row = frame_find_row(&rows->frame, series->node);
+	if (!binding->row)
+		return false;
+	binding->widened = filter_widens_for(binding->metric);
+	/* A level does not add up. */
+	binding->sum = binding->metric->flags & PCMON_METRIC_GAUGE ?
+			       NULL :
+			       summing_row(binding, binding->row);
+	cell_enable(&binding->row->cells[binding->field]);
+	for (struct row *row = binding->sum; row; row = summing_row(binding, row))
+		cell_enable(&row->cells[binding->field]);
+	if (rows->plan->recipes[binding->field].peak)
+		peaks_enable_cells(rows->plan, binding->field, binding->row);
+	binding->in_bytes = strcmp(binding->metric->unit, "B") == 0;
+	binding->idle = !series->now.count && series->now.counted_ns;
+	binding->port = attach_port(rows, binding->row);
+	if (binding->metric->scope == PCMON_SCOPE_PORT && !binding->port && !binding->row->devices)
+		add_devices(binding->row, binding->node);
+	return true;
+}
+
+/*
+ * A metric that is not counted shows as unavailable beside the counted ones of its view: beside
+ * those that are shown, if any is, since the inputs of others may be on quite other rows.
+ */
+static void enable_missing(const struct plan *plan, struct row *row, size_t field)
+{
+	const struct recipe *recipe = &plan->recipes[field];
+	bool any_shown = false, beside_shown = false, beside_input = false;
+
+	if (*row->port && recipe->metric && recipe->metric->scope != PCMON_SCOPE_PORT)
+		return;
+	for (size_t i = 0; i < plan->request_count; i++) {
+		size_t other = plan->requested[i];
+		bool shown = plan->fields[other].shown, present = row->cells[other].present;
+
+		if (plan->recipes[other].view != recipe->view)
+			continue;
+		any_shown |= shown;
+		beside_shown |= shown && present;
+		beside_input |= present;
+	}
+	if (any_shown ? beside_shown : beside_input)
+		row->cells[field] = (struct cell){ .present = true, .initial = recipe->missing };
+}
+
+static const struct cell *input_cell(const struct recipe *recipe, const struct row *row, size_t n)
+{
+	size_t field = recipe->inputs[n];
+
+	while (n && recipe->column->inherits && !row->cells[field].present && row->parent)
+		row = row->parent;
+	return &row->cells[field];
+}
+
+static void enable_derived(const struct plan *plan, struct row *row, size_t field)
+{
+	const struct recipe *recipe = &plan->recipes[field];
+
+	for (size_t i = 0; i < recipe->input_count; i++)
+		if (!input_cell(recipe, row, i)->present)
+			return;
+	if (!recipe->column->applies || recipe->column->applies(row))
+		cell_enable(&row->cells[field]);
+}
+
+static bool is_worth_a_row(const struct plan *plan, size_t field, const struct row *row)
+{
+	const struct column *column = plan->recipes[field].column;
+	bool below_socket = row->parent && row->parent->parent;
+
+	return plan->fields[field].shown && !(below_socket && column && column->sums_only);
+}
+
+static void enable_other_cells(const struct plan *plan, struct row *row)
+{
+	for (size_t field = 0; field < plan->field_count; field++)
+		if (plan->recipes[field].missing.status)
+			enable_missing(plan, row, field);
+	for (size_t i = 0; i < plan->derived_count; i++)
+		enable_derived(plan, row, plan->derived[i]);
+	row->blank = true;
+	for (size_t field = 0; field < plan->field_count; field++)
+		row->blank &= !row->cells[field].present || !is_worth_a_row(plan, field, row);
+}
+
+static void detach_ports(struct rows *rows)
+{
+	while (rows->counted_count)
+		rows->counted[--rows->counted_count]->row = NULL;
+	rows->settled_generation = STILL_PRESENT;
+}
+
+/* A ratio that is derived on a row with a link is a share of that link. */
+static void find_shares(struct rows *rows)
+{
+	const struct plan *plan = rows->plan;
+
+	rows->shares = reallocate(rows->shares, plan->derived_count, sizeof(*rows->shares));
+	rows->share_count = 0;
+	for (size_t i = 0; i < plan->derived_count; i++)
+		if (field_is_ratio(&plan->fields[plan->derived[i]]))
+			rows->shares[rows->share_count++] = plan->derived[i];
+}
+
+static bool has_port_series(const struct pcmon_topology *topology,
+			    const struct pcmon_sample *sample)
+{
+	for (size_t i = 0; i < sample->series_count; i++) {
+		const struct pcmon_node *node =
+			pcmon_topology_find(topology, sample->series[i]->node);
+
+		if (node && node->scope == PCMON_SCOPE_PORT)
+			return true;
+	}
+	return false;
+}
+
+bool rows_lay_out(struct rows *rows, const struct pcmon_topology *topology,
+		  const struct pcmon_sample *sample)
+{
+	const struct pcmon_node *root = topology ? pcmon_topology_root(topology) : NULL;
+	const char *top =
+		rows->filter->socket_count || rows->filter->device_count ? "selection" : "system";
+	const struct plan *plan = rows->plan;
+	struct frame *frame = &rows->frame;
+
+	if (topology != rows->ports.topology && has_port_series(topology, sample))
+		ports_follow(&rows->ports, topology, NULL, sample->start_ns, sample->end_ns);
+	detach_ports(rows);
+	find_shares(rows);
+	frame_clear(frame);
+	frame->topology = topology;
+	frame->fields = plan->fields;
+	frame->field_count = plan->field_count;
+	frame_add_row(frame, NULL, top, top);
+	for (const struct pcmon_node *node = root; node; node = pcmon_node_next(node, root))
+		if (node != root && node->scope != PCMON_SCOPE_DEVICE)
+			add_node_row(rows, node);
+
+	rows->bindings = reallocate(rows->bindings, sample->series_count, sizeof(struct binding));
+	for (size_t i = 0; i < sample->series_count; i++)
+		if (!bind_series(rows, topology, sample->series[i], &rows->bindings[i]))
+			return false;
+	for (size_t i = 0; i < plan->view_count; i++)
+		if (plan->views[i]->source)
+			plan->views[i]->source->lay_out(rows->sources[i], frame);
+	for (size_t i = 0; i < frame->row_count; i++)
+		enable_other_cells(plan, frame->rows[i]);
+	frame_prune(frame);
+	return true;
+}
+
+static void add_peaks(const struct rows *rows, const struct pcmon_series *series,
+		      const struct binding *binding)
+{
+	const struct frame *frame = &rows->frame;
+	struct port *port = binding->port;
+	struct pcmon_peaks peaks;
+
+	if (frame->totals)
+		pcmon_series_total_peaks(series, binding->metric, binding->node, &peaks);
+	else
+		pcmon_series_peaks(series, binding->metric, binding->node, &peaks);
+	if (port && rows->threshold_share)
+		link_use_correct_peaks(port, frame, rows->plan->recipes[binding->field].above,
+				       rows->threshold_share,
+				       (double)series->resolution_ns / NS_PER_S, &peaks);
+	if (port && (port->owner != OWNER_CHOSEN ||
+		     (frame->totals && port->fields[binding->field].left_out > 0))) {
+		pcmon_value_degrade(&peaks.peak, PCMON_STATUS_ESTIMATED, ANOTHER_DEVICE);
+		pcmon_value_degrade(&peaks.above, PCMON_STATUS_ESTIMATED, ANOTHER_DEVICE);
+	}
+	peaks_fill_cells(rows->plan, binding->field, binding->row, &peaks);
+}
+
+/* Leaves out the samples in which a port that --device chose has held only other devices. */
+static void keep_chosen_bytes(const struct frame *frame, const struct binding *binding,
+			      struct pcmon_value *value)
+{
+	struct port *port = binding->port;
+	double *left_out = &port->fields[binding->field].left_out;
+
+	if (port->owner == OWNER_OTHER) {
+		if (!frame->totals && value->value > 0)
+			*left_out += value->value * frame_seconds(frame);
+		*value = (struct pcmon_value)PCMON_VALUE_ZERO;
+	} else if (frame->totals && *left_out > 0) {
+		value->value = value->value < *left_out ? 0 : value->value - *left_out;
+		pcmon_value_degrade(value, PCMON_STATUS_ESTIMATED, ANOTHER_DEVICE);
+	} else if (port->owner == OWNER_MIXED) {
+		pcmon_value_degrade(value, PCMON_STATUS_ESTIMATED, ANOTHER_DEVICE);
+	}
+}
+
+/*
+ * Unattributed inputs are nearly always idle. While they are measured to be, even by multiplexing,
+ * they have no row and do not lower the status of the sums. Returns their term.
+ */
+static struct pcmon_value unattributed_term(const struct pcmon_series *series,
+					    struct binding *binding,
+					    const struct pcmon_value *value)
+{
+	bool disturbed = series->now.disturbed_ns != series->before.disturbed_ns;
+	struct pcmon_value term = PCMON_VALUE_ZERO;
+
+	if (value->status != PCMON_STATUS_UNAVAILABLE)
+		binding->idle = value->value == 0;
+	/* On an empty stack they are all that its sum rests on. */
+	if (binding->node->parts == binding->node->parent->parts)
+		return *value;
+	if (value->status != PCMON_STATUS_UNAVAILABLE)
+		return binding->idle && value->status != PCMON_STATUS_DISTURBED ? term : *value;
+	if (!binding->idle && series->now.count)
+		return *value;
+	if (!binding->idle || disturbed)
+		pcmon_value_degrade(
+			&term, PCMON_STATUS_ESTIMATED,
+			"it leaves out a stack's unattributed inputs, which were not counted");
+	return term;
+}
+
+static void add_series(const struct rows *rows, const struct pcmon_series *series,
+		       struct binding *binding)
+{
+	struct cell *cell = &binding->row->cells[binding->field];
+	struct pcmon_value *value = &cell->value, unattributed;
+	const struct pcmon_value *term = value;
+	const struct frame *frame = &rows->frame;
+	struct port *port = binding->port;
+
+	if (frame->totals)
+		pcmon_series_total(series, binding->metric, binding->node, value);
+	else
+		pcmon_series_rate(series, binding->metric, binding->node, value);
+	if (port && rows->filter->device_count)
+		keep_chosen_bytes(frame, binding, value);
+	cell->span_ns = 0;
+	if (!frame->totals && value->coverage < 1)
+		cell->span_ns =
+			(series->now.wanted_ns - series->before.wanted_ns) / series->counters;
+	if (series->resolution_ns)
+		add_peaks(rows, series, binding);
+	if (value->value > 0) {
+		binding->row->shown = !binding->row->blank;
+		if (port && binding->in_bytes && !frame->totals && value->value > port->rate)
+			port->rate = value->value;
+	}
+	if (binding->row->flags & ROW_UNATTRIBUTED) {
+		unattributed = unattributed_term(series, binding, value);
+		term = &unattributed;
+	}
+	for (struct row *row = binding->sum; row; row = summing_row(binding, row))
+		pcmon_value_add(&row->cells[binding->field].value, term);
+}
+
+/* Once an unattributed row is shown, even its zeros are terms of the sums. */
+static void add_unattributed_statuses(const struct rows *rows, size_t series_count)
+{
+	for (const struct binding *binding = rows->bindings;
+	     binding < rows->bindings + series_count; binding++) {
+		const struct pcmon_value *term = &binding->row->cells[binding->field].value;
+
+		if (!(binding->row->flags & ROW_UNATTRIBUTED) || !binding->row->shown ||
+		    term->status != PCMON_STATUS_ESTIMATED || term->value != 0)
+			continue;
+		for (struct row *row = binding->sum; row; row = summing_row(binding, row))
+			pcmon_value_add(&row->cells[binding->field].value, term);
+	}
+}
+
+/* A device is on its row from the sample in which it came until the one in which it went. */
+static void list_devices(struct rows *rows, const struct pcmon_sample *sample)
+{
+	uint32_t first = rows->frame.totals ? 0 : rows->previous_generation;
+
+	if (!rows->frame.totals)
+		rows->previous_generation = sample->generation;
+	if (first == sample->generation && first == rows->settled_generation)
+		return;
+	rows->settled_generation = first == sample->generation ? first : STILL_PRESENT;
+	for (size_t i = 0; i < rows->counted_count; i++) {
+		struct port *port = rows->counted[i];
+		const struct pcmon_node *node =
+			pcmon_topology_find(rows->frame.topology, port->node);
+
+		if (port_list_devices(port, first, sample->generation))
+			rows->frame.layout++;
+		port->hidden = port->owner == OWNER_OTHER ||
+			       ((node->flags & PCMON_NODE_EMPTY) && !port->row->device_count);
+	}
+}
+
+static void begin_port(struct rows *rows, struct port *port)
+{
+	struct row *row = port->row;
+	bool had_link = row->link.capacity > 0;
+
+	link_use_begin(port, &rows->frame);
+	if (had_link != (row->link.capacity > 0)) {
+		for (size_t i = 0; i < rows->share_count; i++)
+			row->cells[rows->shares[i]] = (struct cell){ 0 };
+		enable_other_cells(rows->plan, row);
+		rows->frame.layout++;
+	}
+}
+
+static void derive_cell(const struct frame *frame, const struct recipe *recipe, struct row *row,
+			size_t field)
+{
+	struct pcmon_value *result = &row->cells[field].value;
+	struct derivation from; /* too large to zero for each cell */
+
+	from.frame = frame;
+	from.row = row;
+	from.field = field;
+	from.input_count = recipe->input_count;
+	for (size_t i = 0; i < recipe->input_count; i++)
+		from.inputs[i] = &input_cell(recipe, row, i)->value;
+	recipe->column->derive(&from, result);
+	if (!isfinite(result->value))
+		pcmon_value_degrade(result, PCMON_STATUS_UNAVAILABLE,
+				    "there was nothing to divide by");
+}
+
+void rows_fill(struct rows *rows, const struct pcmon_sample *sample, bool totals)
+{
+	const struct plan *plan = rows->plan;
+	struct frame *frame = &rows->frame;
+
+	frame->totals = totals;
+	frame->start_ns = totals ? sample->origin_ns : sample->start_ns;
+	frame->end_ns = sample->end_ns;
+	frame->lost = totals ? 0 : sample->lost;
+	frame->flags = sample->flags;
+	list_devices(rows, sample);
+	for (size_t i = 0; i < rows->counted_count; i++)
+		begin_port(rows, rows->counted[i]);
+	for (size_t i = 0; i < frame->row_count; i++) {
+		struct row *row = frame->rows[i];
+
+		row->shown = !row->blank && (rows->split || !(row->flags & ROW_UNATTRIBUTED));
+		for (size_t field = 0; field < frame->field_count; field++)
+			row->cells[field].value = row->cells[field].initial;
+	}
+
+	/* Like an unattributed row, these are shown only if a series has bytes. */
+	for (size_t i = 0; i < rows->counted_count; i++)
+		if (rows->counted[i]->hidden)
+			rows->counted[i]->row->shown = false;
+
+	for (size_t i = 0; i < sample->series_count; i++)
+		add_series(rows, sample->series[i], &rows->bindings[i]);
+	add_unattributed_statuses(rows, sample->series_count);
+	for (size_t i = 0; i < plan->view_count; i++)
+		if (plan->views[i]->source)
+			plan->views[i]->source->fill(rows->sources[i], frame);
+	for (size_t i = 0; i < plan->derived_count; i++) {
+		size_t field = plan->derived[i];
+
+		for (size_t r = 0; r < frame->row_count; r++) {
+			struct row *row = frame->rows[r];
+
+			if (row->cells[field].present)
+				derive_cell(frame, &plan->recipes[field], row, field);
+		}
+	}
+	for (size_t i = 0; i < rows->counted_count; i++)
+		if (link_use_end(rows->counted[i], frame, rows->shares, rows->share_count))
+			frame->layout++;
+}
+
+void rows_release(struct rows *rows)
+{
+	frame_clear(&rows->frame);
+	ports_release(&rows->ports);
+	free(rows->counted);
+	free(rows->shares);
+	free(rows->bindings);
+}

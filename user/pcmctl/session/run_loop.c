@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <poll.h>
+#include <sys/stat.h>
+
+#include "rows.h"
+#include "run_loop.h"
+#include "util/process.h"
+
+struct run {
+	const struct engine_options *options;
+	const struct consumer *consumer;
+	struct feed *feed;
+	struct pollfd waits[3];
+	uint64_t delivered;
+	bool ending; /* the last sample has been asked for */
+	int command_status;
+};
+
+enum {
+	WAIT_FEED,
+	WAIT_SIGNAL,
+	WAIT_OUTPUT,
+};
+
+static int end(struct run *run)
+{
+	run->ending = true;
+	return feed_request_sample(run->feed);
+}
+
+static int wait_for_event(struct run *run)
+{
+	struct stat output;
+	int ready;
+
+	if (feed_buffered(run->feed))
+		return 0;
+	ready = poll(run->waits, ARRAY_SIZE(run->waits), -1);
+	if (ready < 0)
+		return errno == EINTR ? 0 : fail("cannot wait for a sample: %s", strerror(errno));
+	if (run->waits[WAIT_OUTPUT].revents) {
+		if (!fstat(run->waits[WAIT_OUTPUT].fd, &output) && S_ISFIFO(output.st_mode))
+			return STATUS_DONE;
+		run->waits[WAIT_OUTPUT].fd = -1;
+	}
+	if (!run->waits[WAIT_SIGNAL].revents)
+		return 0;
+	signals_acknowledge();
+	return child_reap(false, &run->command_status) ? end(run) : 0;
+}
+
+static int deliver(struct run *run, const struct pcmon_sample *sample)
+{
+	const struct engine_options *options = run->options;
+	const struct consumer *consumer = run->consumer;
+	bool counted_out = options->count && run->delivered == options->count;
+	const struct frame *rates = feed_frame(run->feed, false);
+	int status = 0;
+
+	/* The last span is cut short, so only a recording, which must miss nothing, takes its rates. */
+	if ((options->interval_given || !options->command) && !counted_out &&
+	    (!sample->requested || options->feed.recording)) {
+		status = consumer->take(consumer->context, rates);
+		counted_out = ++run->delivered == options->count;
+	}
+	if (!status && sample->requested && options->command)
+		status = consumer->take(consumer->context, feed_frame(run->feed, true));
+	if (!status && (sample->requested || (counted_out && !options->command)))
+		return STATUS_DONE;
+	return status;
+}
+
+static int follow_feed(struct run *run)
+{
+	int status = 0;
+
+	while (!status) {
+		const struct pcmon_sample *sample = NULL;
+
+		/* A recording first takes the samples that are still on their way. */
+		if (signals_want_stop() && !run->ending)
+			status = run->options->feed.recording ? end(run) : STATUS_DONE;
+		if (!status)
+			status = wait_for_event(run);
+		if (!status)
+			status = feed_read(run->feed, &sample);
+		if (!status && sample)
+			status = deliver(run, sample);
+	}
+	return status == STATUS_DONE ? 0 : status;
+}
+
+int engine_run(const struct engine_options *options, const struct consumer *consumer)
+{
+	struct run run = {
+		.options = options,
+		.consumer = consumer,
+		.waits = { [WAIT_FEED].events = POLLIN,
+			   [WAIT_SIGNAL].events = POLLIN,
+			   [WAIT_OUTPUT].fd = consumer->output_fd },
+	};
+	int status = signals_catch(&run.waits[WAIT_SIGNAL].fd);
+
+	if (status)
+		return status;
+	status = feed_plan(&options->feed, &run.feed);
+	if (!status && consumer->check)
+		status = consumer->check(consumer->context, &feed_rows(run.feed)->frame);
+	if (!status)
+		status = feed_start(run.feed);
+	if (!status && options->command)
+		status = child_start(options->command);
+	if (!status && consumer->begin)
+		status = consumer->begin(consumer->context);
+	if (!status) {
+		run.waits[WAIT_FEED].fd = feed_fd(run.feed);
+		status = follow_feed(&run);
+	}
+	feed_close(run.feed);
+	/* The command's work is not ours to cut short. */
+	child_reap(true, &run.command_status);
+	return status ? status : run.command_status;
+}

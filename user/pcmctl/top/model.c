@@ -1,0 +1,257 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <math.h>
+#include <stdio.h>
+
+#include "model.h"
+
+const struct figure_source figure_sources[FIGURES] = {
+	[FIGURE_TO_HOST] = { "pcie", "inbound_write" },
+	[FIGURE_TO_DEVICE] = { "pcie", "inbound_read" },
+	[FIGURE_USE_TO_HOST] = { "pcie", "link_to_host" },
+	[FIGURE_USE_TO_DEVICE] = { "pcie", "link_to_device" },
+	[FIGURE_IOTLB_MISSES] = { "iio", "iotlb_miss" },
+	[FIGURE_WRITE_HITS] = { "ddio", "ddio_write_hit_ratio" },
+	[FIGURE_READ_HITS] = { "ddio", "ddio_read_hit_ratio" },
+	[FIGURE_MEMORY_WRITE] = { "memory", "memory_write" },
+	[FIGURE_MEMORY_READ] = { "memory", "memory_read" },
+};
+
+const char *const order_names[ORDERS] = {
+	[ORDER_USE] = "link use",
+	[ORDER_BYTES] = "bytes",
+	[ORDER_TO_HOST] = "bytes to host",
+	[ORDER_TO_DEVICE] = "bytes to device",
+	[ORDER_IOTLB_MISSES] = "IOTLB misses",
+	[ORDER_PLACE] = "place",
+};
+
+static struct cell cell_of(const struct frame *frame, const struct row *row, enum figure figure)
+{
+	int field = frame_find_field(frame, figure_sources[figure].metric);
+
+	return row && field >= 0 ? row->cells[field] : (struct cell){ 0 };
+}
+
+static void copy_figures(struct cell *figures, const struct frame *frame, const struct row *row)
+{
+	for (int figure = 0; figure < FIGURES; figure++)
+		figures[figure] = cell_of(frame, row, figure);
+}
+
+static bool is_link(const struct frame *frame, const struct row *row)
+{
+	for (size_t i = 0; i < frame->row_count; i++)
+		if (frame->rows[i]->parent == row &&
+		    cell_of(frame, frame->rows[i], FIGURE_TO_HOST).present)
+			return false;
+	return row->socket != NO_SOCKET && cell_of(frame, row, FIGURE_TO_HOST).present;
+}
+
+/* Drops the legal form from the vendor, and the chip's code where a product follows in brackets. */
+static void add_model(struct text *text, const char *name)
+{
+	static const char *const forms[] = { " Corporation ",		" Technologies ",
+					     " Electronics Co Ltd ",	", Inc. ",
+					     " Inc. and subsidiaries ", " Technology Inc " };
+	const char *product = strrchr(name, '[');
+
+	for (size_t i = 0; i < ARRAY_SIZE(forms); i++) {
+		const char *form = strstr(name, forms[i]);
+
+		if (!form)
+			continue;
+		text_printf(text, " %.*s ", (int)(form - name), name);
+		if (product && name[strlen(name) - 1] == ']')
+			text_bytes(text, product + 1, strlen(product) - 2);
+		else
+			text_add(text, form + strlen(forms[i]));
+		return;
+	}
+	text_printf(text, " %s", name);
+}
+
+/* One device gets its model. Several get their names, as many as there is room for. */
+static void name_devices(struct board_link *link, const struct row *row)
+{
+	struct text names = { 0 };
+
+	if (row->device_count > 1)
+		text_printf(&names, "%zu devices: ", row->device_count);
+	for (size_t i = 0; i < row->device_count && names.length < sizeof(link->devices); i++)
+		text_printf(&names, "%s%s", i ? ", " : "", device_label(&row->devices[i]));
+	if (row->device_count == 1)
+		add_model(&names, row->devices[0].name);
+	else if (!row->device_count)
+		text_add(&names, *row->stack ? row->name : "all devices of the socket");
+	snprintf(link->devices, sizeof(link->devices), "%s", text_string(&names));
+	text_free(&names);
+}
+
+static void remember(double *history, double rate)
+{
+	memmove(history + 1, history, (HISTORY_LENGTH - 1) * sizeof(*history));
+	history[0] = rate;
+}
+
+/* NaN if it is absent or unavailable. */
+static double number(const struct board_link *link, int figure)
+{
+	return link->figures[figure].present ? link->figures[figure].value.value : NAN;
+}
+
+static void inherit_history(struct board_link *link, const struct board *board)
+{
+	for (size_t i = 0; i < board->link_count; i++) {
+		const struct board_link *old = &board->links[i];
+
+		if (old->socket == link->socket && strcmp(old->name, link->name) == 0 &&
+		    strcmp(old->stack, link->stack) == 0 &&
+		    (old->link.capacity > 0) == (link->link.capacity > 0)) {
+			memcpy(link->history, old->history, sizeof(link->history));
+			return;
+		}
+	}
+	for (int way = 0; way < DIRECTIONS; way++)
+		for (size_t age = 0; age < HISTORY_LENGTH; age++)
+			link->history[way][age] = NAN;
+}
+
+static void take_link(struct board_link *link, const struct board *board, const struct frame *frame,
+		      const struct row *row)
+{
+	link->socket = row->socket;
+	memcpy(link->name, row->name, sizeof(link->name));
+	memcpy(link->stack, row->stack, sizeof(link->stack));
+	memcpy(link->port, row->port, sizeof(link->port));
+	link->flags = row->flags;
+	link->link = row->link;
+	link->shown = row->shown;
+	name_devices(link, row);
+	copy_figures(link->figures, frame, row);
+	if (!link->figures[FIGURE_IOTLB_MISSES].present)
+		link->figures[FIGURE_IOTLB_MISSES] =
+			cell_of(frame, row->parent, FIGURE_IOTLB_MISSES);
+	inherit_history(link, board);
+	for (int way = 0; way < DIRECTIONS; way++)
+		remember(link->history[way],
+			 number(link,
+				(row->link.capacity > 0 ? FIGURE_USE_TO_HOST : FIGURE_TO_HOST) +
+					way));
+}
+
+static void take_links(struct board *board, const struct frame *frame)
+{
+	struct board_link *links;
+	size_t count = 0;
+
+	for (size_t i = 0; i < frame->row_count; i++)
+		count += is_link(frame, frame->rows[i]);
+	links = allocate(count, sizeof(*links));
+	count = 0;
+	board->shown_count = 0;
+	for (size_t i = 0; i < frame->row_count; i++) {
+		const struct row *row = frame->rows[i];
+		struct board_link *link = &links[count];
+
+		if (!is_link(frame, row))
+			continue;
+		take_link(link, board, frame, row);
+		link->position = count++;
+		board->shown_count += link->shown;
+	}
+	free(board->links);
+	board->links = links;
+	board->link_count = count;
+}
+
+static void take_socket(struct board *board, const struct frame *frame, const struct row *row)
+{
+	struct board_socket *socket;
+
+	board->sockets = reallocate(board->sockets, board->socket_count + 1, sizeof(*socket));
+	socket = &board->sockets[board->socket_count++];
+	socket->socket = row->socket;
+	copy_figures(socket->figures, frame, row);
+}
+
+void board_take(struct board *board, const struct frame *frame)
+{
+	snprintf(board->machine, sizeof(board->machine), "%s", frame->machine);
+	board->sampled = true;
+	board->span_ns = frame->end_ns - frame->start_ns;
+	board->lost = frame->lost;
+	board->flags = frame->flags;
+	take_links(board, frame);
+
+	board->socket_count = 0;
+	board->sum = (struct board_socket){ .socket = NO_SOCKET };
+	for (size_t i = 0; i < frame->row_count; i++) {
+		const struct row *row = frame->rows[i];
+
+		if (row->socket == NO_SOCKET)
+			copy_figures(board->sum.figures, frame, row);
+		else if (row_is(row, PCMON_SCOPE_SOCKET))
+			take_socket(board, frame, row);
+	}
+}
+
+void board_interrupt(struct board *board)
+{
+	for (size_t i = 0; i < board->link_count; i++)
+		for (int way = 0; way < DIRECTIONS; way++)
+			if (!isnan(board->links[i].history[way][0]))
+				remember(board->links[i].history[way], NAN);
+}
+
+/* The greatest goes first. What is unknown goes after zero. */
+static double weight(const struct board_link *link, enum order order)
+{
+	double to_host = number(link, FIGURE_TO_HOST), to_device = number(link, FIGURE_TO_DEVICE);
+	double use_to_host = number(link, FIGURE_USE_TO_HOST);
+	double use_to_device = number(link, FIGURE_USE_TO_DEVICE);
+	const double weights[ORDERS] = {
+		[ORDER_USE] = use_to_host > use_to_device || isnan(use_to_device) ? use_to_host :
+										    use_to_device,
+		[ORDER_BYTES] = (isnan(to_host) ? 0 : to_host) + (isnan(to_device) ? 0 : to_device),
+		[ORDER_TO_HOST] = to_host,
+		[ORDER_TO_DEVICE] = to_device,
+		[ORDER_IOTLB_MISSES] = number(link, FIGURE_IOTLB_MISSES),
+		[ORDER_PLACE] = -(double)link->position,
+	};
+
+	if (order == ORDER_BYTES && isnan(to_host) && isnan(to_device))
+		return -1;
+	/* A link of unknown capacity ties with the idle ones, so that its bytes decide. */
+	if (order == ORDER_USE && isnan(weights[order]))
+		return 0;
+	return isnan(weights[order]) ? -1 : weights[order];
+}
+
+static int compare_links(const void *first, const void *second, void *chosen)
+{
+	const enum order orders[] = { *(enum order *)chosen, ORDER_BYTES, ORDER_PLACE };
+	const struct board_link *a = first, *b = second;
+
+	if (a->shown != b->shown)
+		return b->shown - a->shown;
+	for (size_t i = 0; i < ARRAY_SIZE(orders); i++) {
+		double lead = weight(a, orders[i]) - weight(b, orders[i]);
+
+		if (lead != 0)
+			return lead > 0 ? -1 : 1;
+	}
+	return 0;
+}
+
+void board_sort(struct board *board, enum order order)
+{
+	if (board->link_count)
+		qsort_r(board->links, board->link_count, sizeof(*board->links), compare_links,
+			&order);
+}
+
+void board_release(struct board *board)
+{
+	free(board->links);
+	free(board->sockets);
+}

@@ -1,0 +1,223 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The raw view's core events: on each CPU, a perf group for each group or lone event. */
+#include <errno.h>
+
+#include "cpu_rows.h"
+#include "host/group.h"
+#include "host/pmu.h"
+#include "raw.h"
+#include "session/session.h"
+
+/* One event on one CPU. */
+struct counter {
+	const struct cpu *cpu;
+	size_t choice, group, position;
+	struct row *row;
+	int field; /* -1 if --metrics leaves it out */
+};
+
+struct counting {
+	const struct raw_view *raw;
+	struct cpu_rows rows;
+	struct perf_group *groups;
+	size_t group_count;
+	struct counter *counters; /* CPU by CPU */
+	size_t counter_count;
+};
+
+/* The kernel would drop such bits without a word, and count another event. */
+static int check_fields(const struct choice *choice, const struct event *event, const char *pmu)
+{
+	static const struct {
+		const char *field, *format;
+		uint64_t probe;
+	} optional[] = {
+		{ "any", "any", 1 }, { "in_tx", "in_tx", 1 },	      { "in_tx_cp", "in_tx_cp", 1 },
+		{ "eq", "eq", 1 },   { "umask_ext", "umask", 0x100 },
+	};
+	struct perf_event_attr scratch = { 0 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(optional); i++)
+		if ((event->config & unit_field(&core_unit, optional[i].field)->mask) &&
+		    !pmu_set_field(SYSFS_DEVICES, pmu, optional[i].format, optional[i].probe,
+				   &scratch))
+			return fail("%s: this CPU or this kernel does not have its field '%s'",
+				    choice->label, optional[i].field);
+	return 0;
+}
+
+static const struct event *event_for(const struct choice *choice, const struct cpu *cpu)
+{
+	for (size_t i = 0; i < choice->event_count; i++) {
+		const struct event *event = &choice->events[i];
+
+		if (event->unit == &core_unit && (!event->pmu || strcmp(event->pmu, cpu->pmu) == 0))
+			return event;
+	}
+	return NULL;
+}
+
+/* A group's choices are neighbours, so it can only be the latest. */
+static struct perf_group *group_for(struct counting *counting, const struct cpu *cpu, size_t choice)
+{
+	const struct choice *choices = counting->raw->selection->choices;
+	const struct counter *last =
+		counting->counter_count ? &counting->counters[counting->counter_count - 1] : NULL;
+
+	if (!last || last->cpu != cpu || !choices[choice].group ||
+	    choices[last->choice].group != choices[choice].group)
+		counting->groups[counting->group_count++].cpu = cpu->number;
+	return &counting->groups[counting->group_count - 1];
+}
+
+static int open_counter(struct counting *counting, const struct cpu *cpu, size_t index,
+			const struct event *event)
+{
+	const struct choice *choice = &counting->raw->selection->choices[index];
+	struct perf_event_attr attr = {
+		.config = event->config,
+		.config1 = event->filter,
+		.exclude_user = !event->user,
+		.exclude_kernel = !event->kernel,
+	};
+	struct perf_group *group;
+	size_t position;
+
+	if (!pmu_type(SYSFS_DEVICES, cpu->pmu, &attr.type))
+		return fail("%s: " NO_CORE_PMU, choice->label);
+	if (check_fields(choice, event, cpu->pmu))
+		return EXIT_FAILURE;
+	group = group_for(counting, cpu, index);
+	position = perf_group_add(group, &attr);
+	if (group->members[position].refusal && group->members[position].error != ENODEV)
+		return fail("%s: %s", choice->label, group->members[position].refusal);
+	counting->counters[counting->counter_count++] = (struct counter){
+		.cpu = cpu,
+		.choice = index,
+		.group = counting->group_count - 1,
+		.position = position,
+	};
+	return 0;
+}
+
+static int check_counted(const struct counting *counting)
+{
+	const struct event_selection *selection = counting->raw->selection;
+
+	for (size_t i = 0; i < selection->count; i++) {
+		bool counted = selection->choices[i].events[0].unit != &core_unit;
+
+		for (size_t c = 0; c < counting->counter_count && !counted; c++)
+			counted = counting->counters[c].choice == i;
+		if (!counted)
+			return fail(
+				"%s: none of the chosen sockets has an online CPU that counts it",
+				selection->choices[i].label);
+	}
+	return 0;
+}
+
+static int open_counters(struct counting *counting, const struct filter *filter)
+{
+	const struct event_selection *selection = counting->raw->selection;
+	int status = cpu_rows_open(&counting->rows);
+	size_t most = counting->rows.cpus.count * selection->count;
+
+	counting->groups = allocate(most, sizeof(*counting->groups));
+	counting->counters = allocate(most, sizeof(*counting->counters));
+	for (size_t i = 0; i < most && !status; i++) {
+		const struct cpu *cpu = &counting->rows.cpus.items[i / selection->count];
+		const struct event *event =
+			event_for(&selection->choices[i % selection->count], cpu);
+
+		if (event && filter_has_socket(filter, cpu->socket))
+			status = open_counter(counting, cpu, i % selection->count, event);
+	}
+	return status ?: check_counted(counting);
+}
+
+static void close_source(void *state)
+{
+	struct counting *counting = state;
+
+	for (size_t i = 0; i < counting->group_count; i++)
+		perf_group_close(&counting->groups[i]);
+	free(counting->groups);
+	free(counting->counters);
+	cpu_rows_release(&counting->rows);
+	free(counting);
+}
+
+static int open_source(const struct feed_options *options, void **state)
+{
+	struct counting *counting = allocate(1, sizeof(*counting));
+	int status;
+
+	counting->raw = (const struct raw_view *)options->made;
+	status = open_counters(counting, &options->filter);
+	if (status)
+		close_source(counting);
+	else
+		*state = counting;
+	return status;
+}
+
+static void start(void *state)
+{
+	struct counting *counting = state;
+
+	for (size_t i = 0; i < counting->group_count; i++)
+		perf_group_start(&counting->groups[i]);
+	cpu_rows_start(&counting->rows);
+}
+
+static void lay_out(void *state, struct frame *frame)
+{
+	struct counting *counting = state;
+
+	for (size_t i = 0; i < counting->counter_count; i++) {
+		struct counter *counter = &counting->counters[i];
+
+		counter->row = i && counter[-1].cpu == counter->cpu ? counter[-1].row :
+								      cpu_row(frame, counter->cpu);
+		counter->field = frame_find_field(
+			frame, counting->raw->selection->choices[counter->choice].name);
+		for (struct row *row = counter->row; row && counter->field >= 0; row = row->parent)
+			cell_enable(&row->cells[counter->field]);
+	}
+}
+
+static int sample(void *state)
+{
+	struct counting *counting = state;
+
+	for (size_t i = 0; i < counting->group_count; i++)
+		perf_group_read(&counting->groups[i]);
+	if (counting->group_count)
+		cpu_rows_sample(&counting->rows);
+	return 0;
+}
+
+static void fill(void *state, struct frame *frame)
+{
+	struct counting *counting = state;
+
+	for (size_t i = 0; i < counting->counter_count; i++) {
+		const struct counter *counter = &counting->counters[i];
+
+		if (counter->field < 0)
+			continue;
+		perf_group_value(&counting->groups[counter->group], counter->position,
+				 frame->totals, &counter->row->cells[counter->field].value);
+		cpu_rows_add_up(&counting->rows, frame, counter->cpu, counter->row, counter->field);
+	}
+}
+
+const struct source raw_source = {
+	.open = open_source,
+	.start = start,
+	.lay_out = lay_out,
+	.sample = sample,
+	.fill = fill,
+	.close = close_source,
+};
