@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The same bytes as an event file and as an argument, on a CPU that has boxes and named events. */
+#include "events/event_file.h"
 #include "events/selection.h"
 #include "fuzz.h"
 

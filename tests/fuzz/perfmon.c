@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A list of Intel's, as a core's and as an uncore's, and then the encoding of each of its events. */
 #include "events/event.h"
+#include "events/nearest.h"
 #include "fuzz.h"
 
 static void encode(const struct listed_event *listed, struct text *text)

@@ -6,7 +6,9 @@
 
 #include "commands/commands.h"
 #include "fuzz.h"
+#include "recording/checksum.h"
 #include "recording/format.h"
+#include "util/memory.h"
 
 /* A file that lives in memory, under a path. */
 struct scratch {

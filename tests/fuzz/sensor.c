@@ -2,6 +2,8 @@
 /* A request's method, path and Accept header, a line each, to a sensor server that has samples. */
 #include "fuzz.h"
 #include "serve/sensor/history.h"
+#include "serve/sensor/site.h"
+#include "serve/server/reply.h"
 #include "serve/server/request.h"
 
 #define SAMPLES 5 /* fewer than a request may ask for */

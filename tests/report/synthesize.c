@@ -17,6 +17,9 @@
 
 #include "recording/gaps.h"
 #include "recording/info.h"
+#include "recording/reader.h"
+#include "recording/recorder.h"
+#include "util/memory.h"
 
 #define INTERVAL_NS UINT64_C(20000)
 #define ORIGIN_NS (5000 * NS_PER_S)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "fixtures.h"
 #include "util/base.h"
+#include "util/memory.h"
 
 struct pcmon_topology *make_topology(const struct pcmon_node *nodes, size_t count)
 {

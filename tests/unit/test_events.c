@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <criterion/criterion.h>
 
+#include "events/event_file.h"
 #include "events/selection.h"
+#include "util/memory.h"
 
 #define SNB "GenuineIntel-6-2D-7"
 #define IVB "GenuineIntel-6-3E-4"

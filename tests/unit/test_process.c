@@ -3,6 +3,7 @@
 #include <criterion/redirect.h>
 
 #include "util/base.h"
+#include "util/message.h"
 #include "util/process.h"
 
 Test(process, a_missing_command_is_an_error_and_no_note, .init = cr_redirect_stderr)

@@ -5,8 +5,13 @@
 #include <unistd.h>
 
 #include "fixtures.h"
+#include "formats/formats.h"
 #include "formats/writer.h"
+#include "recording/checksum.h"
 #include "recording/format.h"
+#include "recording/reader.h"
+#include "recording/recorder.h"
+#include "util/memory.h"
 
 #define PERIOD_NS UINT64_C(20000)
 #define WALL_OFFSET_NS (1767225600 * SECOND)

@@ -5,8 +5,10 @@
 #include <unistd.h>
 
 #include "fixtures.h"
+#include "formats/formats.h"
 #include "formats/writer.h"
 #include "session/rows.h"
+#include "util/memory.h"
 
 /* Domain ffff is in nobody's sysfs. */
 #define DEVICE(bus) .pci_domain = 0xffff, .pci_bus = (bus), .pci_vendor = 0xabcd, .pci_device = 1

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "selftest/check.h"
+#include "util/memory.h"
 
 #define PF "0000:18:00.0"
 

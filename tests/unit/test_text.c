@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <criterion/criterion.h>
 
+#include "util/csv_cell.h"
+#include "util/json.h"
+#include "util/numbers.h"
 #include "util/text.h"
 
 static struct text text;

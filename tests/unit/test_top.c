@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "top/layout.h"
+#include "util/memory.h"
 
 #define GB 1e9
 

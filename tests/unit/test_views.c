@@ -3,9 +3,15 @@
 #include <criterion/criterion.h>
 #include <criterion/redirect.h>
 
+#include "compat/cells.h"
+#include "compat/options.h"
 #include "compat/program.h"
+#include "compat/run.h"
 #include "fixtures.h"
+#include "formats/formats.h"
 #include "session/rows.h"
+#include "util/memory.h"
+#include "util/message.h"
 #include "views/raw.h"
 
 enum {

@@ -3,6 +3,9 @@
 #include <string.h>
 
 #include "commands/commands.h"
+#include "commands/compat.h"
+#include "util/message.h"
+#include "util/program.h"
 
 static const struct command *const commands[] = {
 	&watch_command,	  &top_command,	   &raw_command,      &record_command,	 &report_command,

@@ -2,7 +2,13 @@
 #include <stdio.h>
 
 #include "commands.h"
+#include "compat.h"
+#include "compat/options.h"
 #include "compat/program.h"
+#include "compat/run.h"
+#include "serve.h"
+#include "serve/front_ends.h"
+#include "util/message.h"
 
 /* COMPAT_PROGRAMS in user.mk has the same names, for their symlinks. */
 static const struct pcm_program *const programs[] = {

@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
-#include <stdarg.h>
 #include <stdio.h>
 
 #include "commands.h"
+#include "doctor/absence.h"
 #include "doctor/diagnosis.h"
 #include "host/cpus.h"
 #include "session/module.h"
+#include "util/files.h"
 #include "util/text.h"
 
-#define INDENT 9
 #define MOST_BOXES_NAMED 8
 
 static const char help[] =
@@ -18,34 +18,6 @@ static const char help[] =
 	"nothing and writes no register. The exit status is 1 if there is a problem.\n\n"
 	"Options:\n"
 	"  -h, --help            show this help\n";
-
-static void print_wrapped(const char *label, const char *words)
-{
-	char *printable = printable_copy(words);
-	struct text lines = { 0 };
-
-	text_add(&lines, label);
-	text_wrap(&lines, printable, strlen(label), INDENT, LINE_WIDTH);
-	fputs(text_string(&lines), stdout);
-	text_free(&lines);
-	free(printable);
-}
-
-void tell(struct diagnosis *diagnosis, enum verdict verdict, const char *cure, const char *format,
-	  ...)
-{
-	static const char *const labels[] = { "ok", "note", "PROBLEM" };
-	char finding[1024];
-	va_list arguments;
-
-	va_start(arguments, format);
-	vsnprintf(finding, sizeof(finding), format, arguments);
-	va_end(arguments);
-	print_wrapped(labels[verdict], finding);
-	if (cure)
-		print_wrapped("", cure);
-	diagnosis->problems += verdict == VERDICT_PROBLEM;
-}
 
 /* @info is NULL without the module, which alone knows the models. Returns whether it may work. */
 static bool check_machine(struct diagnosis *diagnosis, const struct pcmon_info *info)

@@ -2,8 +2,11 @@
 #include <stdio.h>
 
 #include "commands.h"
+#include "list_events.h"
+#include "query.h"
 #include "session/column_set.h"
 #include "session/module.h"
+#include "util/json.h"
 
 #define MEANING_COLUMN 43
 

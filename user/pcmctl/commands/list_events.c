@@ -4,8 +4,12 @@
 #include <stdio.h>
 
 #include "commands.h"
+#include "events/nearest.h"
+#include "events/options.h"
 #include "events/selection.h"
 #include "events/words.h"
+#include "list_events.h"
+#include "util/message.h"
 
 #define INDENT 4
 

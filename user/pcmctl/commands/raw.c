@@ -2,6 +2,8 @@
 #include <stdio.h>
 
 #include "commands.h"
+#include "events/options.h"
+#include "util/message.h"
 #include "views/raw.h"
 #include "watch.h"
 

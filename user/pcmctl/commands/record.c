@@ -3,6 +3,7 @@
 
 #include "commands.h"
 #include "record_run.h"
+#include "util/message.h"
 #include "util/parse.h"
 
 #define DEFAULT_INTERVAL_NS NS_PER_MS

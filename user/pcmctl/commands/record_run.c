@@ -7,6 +7,10 @@
 #include "host/cpus.h"
 #include "record_run.h"
 #include "recording/info.h"
+#include "recording/recorder.h"
+#include "util/message.h"
+#include "util/numbers.h"
+#include "util/program.h"
 
 #define PROGRESS_NS (250 * NS_PER_MS)
 #define NEVER UINT64_MAX

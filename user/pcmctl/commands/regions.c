@@ -3,6 +3,8 @@
 
 #include "commands.h"
 #include "regions/ranking.h"
+#include "util/files.h"
+#include "util/message.h"
 
 static const char help[] =
 	"Usage: pcmctl regions FILE.csv [OPTIONS]\n\n"

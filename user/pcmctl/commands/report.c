@@ -3,9 +3,15 @@
 #include <unistd.h>
 
 #include "commands.h"
+#include "formats/formats.h"
 #include "formats/writer.h"
 #include "report/bursts.h"
+#include "report/html.h"
 #include "report/output.h"
+#include "report/perfetto.h"
+#include "report/plain.h"
+#include "util/memory.h"
+#include "util/message.h"
 
 static const char help[] =
 	"Usage: pcmctl report FILE [OPTIONS]\n\n"

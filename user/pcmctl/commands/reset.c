@@ -5,6 +5,7 @@
 #include "commands.h"
 #include "model/filter.h"
 #include "session/module.h"
+#include "util/message.h"
 
 static const char help[] =
 	"Usage: pcmctl reset [OPTIONS]\n\n"

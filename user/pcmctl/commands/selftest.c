@@ -8,6 +8,8 @@
 #include "session/module.h"
 #include "session/session.h"
 #include "topology.h"
+#include "util/memory.h"
+#include "util/message.h"
 #include "views/pcie.h"
 
 #define DEFAULT_DURATION_NS (5 * NS_PER_S)

@@ -6,6 +6,10 @@
 #include <unistd.h>
 
 #include "commands.h"
+#include "serve.h"
+#include "serve/front_ends.h"
+#include "util/memory.h"
+#include "util/message.h"
 
 /* From the directory of pcmctl. An installed one is compiled for its own directories. */
 #ifndef SERVER_DIRECTORY
@@ -43,7 +47,7 @@ static int run(int argc UNUSED, char **argv)
 }
 
 const struct command serve_command = {
-	.name = "serve",
+	.name = EXPORTER_COMMAND,
 	.summary = "export metrics to Prometheus over HTTP or HTTPS",
 	.run = run,
 };

@@ -3,7 +3,10 @@
 #include <stdio.h>
 
 #include "commands.h"
+#include "query.h"
 #include "session/module.h"
+#include "util/json.h"
+#include "util/numbers.h"
 
 static const char help[] =
 	"Usage: pcmctl status [OPTIONS]\n\n"

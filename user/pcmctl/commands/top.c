@@ -4,10 +4,12 @@
 
 #include "commands.h"
 #include "session/run_loop.h"
+#include "top/help.h"
 #include "top/layout.h"
 #include "top/notes.h"
 #include "top/request.h"
 #include "top/terminal.h"
+#include "util/message.h"
 #include "util/process.h"
 
 /* A backlog is taken in without drawing, but not for so long that the keys go dead. */

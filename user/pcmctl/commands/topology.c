@@ -3,8 +3,11 @@
 
 #include "commands.h"
 #include "model/devices.h"
+#include "query.h"
 #include "session/module.h"
 #include "topology.h"
+#include "util/json.h"
+#include "util/numbers.h"
 
 static const char help[] =
 	"Usage: pcmctl topology [OPTIONS]\n\n"

@@ -3,6 +3,9 @@
 
 #include "commands.h"
 #include "model/view.h"
+#include "session/live_output.h"
+#include "util/message.h"
+#include "util/program.h"
 #include "watch.h"
 
 void watch_print_options(const char *more)

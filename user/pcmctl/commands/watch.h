@@ -3,6 +3,7 @@
 #ifndef PCMCTL_COMMANDS_WATCH_H
 #define PCMCTL_COMMANDS_WATCH_H
 
+#include "formats/formats.h"
 #include "formats/writer.h"
 #include "session/run_loop.h"
 

@@ -4,7 +4,10 @@
 #include <stdio.h>
 #include <time.h>
 
+#include "cells.h"
 #include "program.h"
+#include "util/message.h"
+#include "util/numbers.h"
 
 void pcm_explain(struct pcm_run *run, const char *reason)
 {

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The command line that PCM's programs share: [SECONDS] [OPTIONS] [-- COMMAND...] */
+#include "options.h"
 #include "program.h"
+#include "util/message.h"
 #include "util/parse.h"
 
 const char pcm_common_help[] = "  SECONDS           between samples, as a plain decimal\n"

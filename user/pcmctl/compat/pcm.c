@@ -5,7 +5,11 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "cells.h"
 #include "program.h"
+#include "run.h"
+#include "util/message.h"
+#include "util/numbers.h"
 #include "util/parse.h"
 #include "views/cpu.h"
 

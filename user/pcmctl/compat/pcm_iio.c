@@ -2,7 +2,10 @@
 /* pcm-iio: bytes a second by stack and part, and IOMMU events by stack, from the iio view. */
 #include <math.h>
 
+#include "cells.h"
 #include "pcm_iio_names.h"
+#include "run.h"
+#include "util/message.h"
 
 #define NAME_WIDTH 29
 #define NUMBER_WIDTH 6

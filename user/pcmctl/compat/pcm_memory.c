@@ -2,7 +2,9 @@
 /* pcm-memory: MB/s by channel, socket and system, from the memory view. */
 #include <math.h>
 
+#include "cells.h"
 #include "program.h"
+#include "run.h"
 
 #define MEGABYTE 1e6
 

@@ -3,7 +3,10 @@
 #include <ctype.h>
 #include <stdio.h>
 
+#include "cells.h"
 #include "program.h"
+#include "run.h"
+#include "util/message.h"
 #include "views/requests.h"
 
 #define MAX_OPCODES 7

@@ -3,7 +3,14 @@
 #include <math.h>
 #include <x86intrin.h>
 
+#include "cells.h"
+#include "events/options.h"
+#include "options.h"
 #include "program.h"
+#include "util/clock.h"
+#include "util/json.h"
+#include "util/memory.h"
+#include "util/message.h"
 #include "views/raw.h"
 
 enum {

@@ -6,6 +6,7 @@
 #include "formats/writer.h"
 #include "model/view.h"
 #include "session/run_loop.h"
+#include "views/views.h"
 
 /* Bits of a run's flags. A program numbers its own from PCM_FIRST_FREE. */
 enum {
@@ -61,35 +62,5 @@ struct pcm_run {
 
 extern const struct pcm_program pcm_core_program, pcm_pcie_program, pcm_iio_program;
 extern const struct pcm_program pcm_memory_program, pcm_raw_program;
-
-/* @argv starts after the program's name and ends with NULL. @run is for pcm_release() either way. */
-int pcm_parse(struct pcm_run *run, const struct pcm_program *program, char **argv);
-extern const char pcm_common_help[];
-/* For a flag that names the output. */
-int pcm_take_file(struct pcm_run *run, const char *value);
-
-/* Chooses the layout and the metrics. */
-int pcm_prepare(struct pcm_run *run, struct pcmon_metric *const *catalogue);
-/* Counts and prints, or lists. */
-int pcm_execute(struct pcm_run *run);
-void pcm_release(struct pcm_run *run);
-
-/* Has the metric counted. Returns false if this machine lacks it. */
-bool pcm_want(struct pcm_run *run, const char *metric);
-/* Returns NaN, for an empty cell, unless the row has a value that can be believed. @row may be NULL. */
-double pcm_value(struct pcm_run *run, const struct frame *frame, const struct row *row,
-		 const char *metric);
-/* Says once on stderr why cells are empty. @reason is static. */
-void pcm_explain(struct pcm_run *run, const char *reason);
-/* These turn a value of the frame, be it a rate or a total, into PCM's two kinds of figure. */
-double pcm_per_second(const struct frame *frame, double value);
-double pcm_per_interval(const struct pcm_run *run, const struct frame *frame, double value);
-
-/* Adds a whole number, or nothing for NaN. */
-void pcm_add_integer(struct text *text, double number);
-/* As in "1986 M", aligned to the right of @width; "n/a" for NaN. */
-void pcm_add_scaled(struct text *text, double number, size_t width);
-/* Adds the two cells of local time, without a delimiter after them. */
-void pcm_add_date_and_time(struct text *text, uint64_t unix_ns, const char *delimiter);
 
 #endif

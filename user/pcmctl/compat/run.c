@@ -3,8 +3,11 @@
 #include <stdio.h>
 
 #include "program.h"
+#include "run.h"
 #include "session/column_set.h"
+#include "session/live_output.h"
 #include "session/module.h"
+#include "util/message.h"
 
 bool pcm_want(struct pcm_run *run, const char *metric)
 {

@@ -6,7 +6,10 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "absence.h"
 #include "diagnosis.h"
+#include "util/files.h"
+#include "util/memory.h"
 
 #define DKMS_FOLDER "/var/lib/dkms/pcmon"
 #define SIGNING_CURE                                                                          \

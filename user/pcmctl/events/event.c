@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Fields and modifiers. */
 #include <inttypes.h>
+#include <stdio.h>
 #include <strings.h>
 
 #include "event.h"
@@ -185,6 +186,365 @@ bool event_take_term(struct event *event, char *term, struct text *why)
 	term[letters] = '\0';
 	return set_value(event, trim(term), value, why);
 }
+
+/* ---- Events from Intel's lists ---- */
+
+#define MSR_OFFCORE_RESPONSE 0x1a6
+#define MSR_LOAD_LATENCY 0x3f6
+#define MSR_FRONT_END 0x3f7
+#define PEBS_ONLY 2
+#define COLLECT_PEBS_ALWAYS 3
+#define LAST_FIXED_UMASK 4
+#define CACHE_LOOKUP 0x34 /* the request queue's two events lie between these */
+#define CACHE_VICTIMS 0x37
+#define QUEUE_OUTCOMES UINT64_C(0x30) /* in Skylake's umask */
+
+static const struct {
+	enum listed_number number;
+	const char *field;
+} plain_fields[] = {
+	{ LISTED_CODE, "event" },	   { LISTED_UMASK, "umask" },
+	{ LISTED_EXT_SEL, "event_ext" },   { LISTED_EDGE, "edge" },
+	{ LISTED_ANY_THREAD, "any" },	   { LISTED_INVERT, "inv" },
+	{ LISTED_COUNTER_MASK, "thresh" }, { LISTED_EQUAL, "eq" },
+	{ LISTED_PORT_MASK, "ch_mask" },   { LISTED_FC_MASK, "fc_mask" },
+	{ LISTED_UMASK2, "umask_ext" },	   { LISTED_UMASK_EXT, "umask_ext" },
+};
+
+/* Intel's lists give each of these the encoding of another event. */
+static const struct {
+	const char *name;
+	uint64_t config;
+	const char *counts, *instead;
+} list_errors[] = {
+	{ "UOPS_RETIRED.CORE_STALL_CYCLES", 0x18001c2, "one thread's stalls",
+	  "UOPS_RETIRED.STALL_CYCLES:any" },
+	{ "FP_ARITH_INST_RETIRED.8_FLOPS", 0x18c7, "the instructions of 4 operations",
+	  "FP_ARITH_INST_RETIRED.256B_PACKED_SINGLE and .512B_PACKED_DOUBLE" },
+	{ "UNC_C_LLC_VICTIMS.I_STATE", 0x437, "the lines in state S", "UNC_C_LLC_VICTIMS.S_STATE" },
+	{ "UNC_UPI_TxL_FLITS.ALL_LLCTRL", 0x4702, "the idle flits", "UNC_UPI_TxL_FLITS.LLCTRL" },
+	{ "UNC_UPI_RxL_HDR_MATCH.RSP", 0xa05, "only responses without data",
+	  "UNC_UPI_RxL_BASIC_HDR_MATCH.RSP_DATA and .RSP_NODATA" },
+	{ "UNC_UPI_RxL_HDR_MATCH.WB", 0xb05, "another class of message",
+	  "UNC_UPI_RxL_BASIC_HDR_MATCH.WB" },
+	{ "UNC_UPI_RxL_HDR_MATCH.NCB", 0xc05, "responses with data",
+	  "UNC_UPI_RxL_BASIC_HDR_MATCH.NCB" },
+	{ "UNC_UPI_RxL_HDR_MATCH.NCS", 0xd05, "writebacks", "UNC_UPI_RxL_BASIC_HDR_MATCH.NCS" },
+	{ "UNC_UPI_TxL_HDR_MATCH.WB", 0xc04, "responses with data",
+	  "UNC_UPI_TxL_BASIC_HDR_MATCH.WB" },
+};
+
+static bool check_list_errors(const struct event *event, const struct listed_event *listed,
+			      struct text *why)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(list_errors); i++)
+		if (event->config == list_errors[i].config &&
+		    strcasecmp(listed->name, list_errors[i].name) == 0)
+			return refuse(why, "its encoding in Intel's list counts %s; use %s",
+				      list_errors[i].counts, list_errors[i].instead);
+	return true;
+}
+
+static bool set_plain_fields(struct event *event, const struct listed_event *listed,
+			     struct text *why)
+{
+	const uint64_t *numbers = listed->numbers;
+
+	for (size_t i = 0; i < ARRAY_SIZE(plain_fields); i++) {
+		enum listed_number which = plain_fields[i].number;
+
+		/* An IIO event may repeat these two in UMaskExt, where some copies are wrong. */
+		if (which == LISTED_UMASK_EXT &&
+		    (numbers[LISTED_PORT_MASK] | numbers[LISTED_FC_MASK]))
+			continue;
+		if (numbers[which] &&
+		    !event_set_field(event, plain_fields[i].field, numbers[which], why))
+			return false;
+	}
+	event->config_given = 0;
+	event->config_named = 0;
+	return true;
+}
+
+/* The list has a placeholder. The first two have general codes, which any kernel schedules. */
+static bool take_fixed(struct event *event, const struct listed_event *listed, struct text *why)
+{
+	static const uint64_t general_codes[] = { 0, 0xc0, 0x3c };
+	uint64_t umask = listed->numbers[LISTED_UMASK];
+
+	event->fixed = true;
+	if (listed->numbers[LISTED_CODE])
+		return true;
+	if (!umask || umask > LAST_FIXED_UMASK)
+		return refuse(why, "not every kernel knows its fixed counter");
+	if (umask < ARRAY_SIZE(general_codes) && !strstr(listed->name, "PREC_DIST"))
+		event->config = (event->config & ~BITS(15, 0)) | general_codes[umask];
+	return true;
+}
+
+static bool take_core(struct event *event, const struct listed_event *listed, struct text *why)
+{
+	const uint64_t *numbers = listed->numbers;
+	uint64_t msr = numbers[LISTED_MSR_INDEX];
+
+	if (msr == MSR_LOAD_LATENCY || numbers[LISTED_PEBS] == PEBS_ONLY ||
+	    numbers[LISTED_COLLECT_PEBS] == COLLECT_PEBS_ALWAYS)
+		return refuse(why, "it counts only while PEBS samples it; use 'perf record'");
+	if (msr && msr != MSR_OFFCORE_RESPONSE && msr != MSR_OFFCORE_RESPONSE + 1 &&
+	    msr != MSR_FRONT_END)
+		return refuse(why, "it needs MSR %#" PRIx64 ", which pcmctl cannot have set", msr);
+	event->pmu = strcmp(listed->pmu, "cpu") == 0 ? NULL : listed->pmu;
+	event->filter = msr ? numbers[LISTED_MSR_VALUE] : 0;
+	event->alone = numbers[LISTED_TAKEN_ALONE];
+	/* The list has no field for the privilege level that this event's name asks for. */
+	event->user = strcasecmp(listed->name, "BR_INST_RETIRED.NEAR_CALL_R3") == 0;
+	return strncasecmp(listed->counter, "Fixed", 5) != 0 || take_fixed(event, listed, why);
+}
+
+static bool take_box(struct event *event, const struct listed_event *listed, struct text *why)
+{
+	uint64_t counter, filter = listed->numbers[LISTED_FILTER_VALUE];
+
+	for (const char *rest = listed->counter; *rest; rest += strspn(rest, ", ")) {
+		rest = scan_number(rest, &counter);
+		if (!rest || counter >= 32)
+			return refuse(why, "its Counter, '%s', is not a list of counters",
+				      listed->counter);
+		event->counters |= UINT32_C(1) << counter;
+	}
+	if (!filter)
+		return true;
+	event->filter = filter << 32;
+	event->filter_given = unit_filter_bits(event->unit) & BITS(63, 32);
+	return (!strcasecmp(listed->filter, "Filter1") && !(filter >> 32) &&
+		!(event->filter & ~event->filter_given)) ||
+	       refuse(why, "its FILTER_VALUE fits no filter of a %s box", event->unit->name);
+}
+
+bool event_from_list(struct event *event, const struct listed_event *listed,
+		     const struct cpu_id *cpu, struct text *why)
+{
+	*event = (struct event){ .unit = listed->pmu ? &core_unit : unit_find(cpu, listed->unit) };
+	if (strcasecmp(listed->counter_type, "FREERUN") == 0)
+		return refuse(why, "it is a free-running counter, which takes no raw event");
+	if (!listed->pmu && (strcasecmp(listed->counter_type, "FIXED") == 0 ||
+			     strcasecmp(listed->counter, "FIXED") == 0))
+		return refuse(why, "the module does not program a box's fixed counter");
+	if (!event->unit || (!listed->pmu && event->unit == &core_unit)) {
+		unit_explain_missing(cpu, listed->unit, why);
+		return false;
+	}
+	if (listed->unreadable)
+		return refuse(why, "its %s in Intel's list is not a number", listed->unreadable);
+	if (!set_plain_fields(event, listed, why) || !check_list_errors(event, listed, why))
+		return false;
+	return listed->pmu ? take_core(event, listed, why) : take_box(event, listed, why);
+}
+
+/* Refuses unless one of @bits was given, and names the fields that have them. */
+static bool require_filter(const struct event *event, uint64_t bits, struct text *why)
+{
+	const char *separator = " ";
+	const struct bit_field *field;
+
+	/* A thread id narrows any event, but is never what one waits for. */
+	field = unit_field(event->unit, "tid");
+	bits &= field ? ~field->mask : UINT64_MAX;
+	if (event->filter_given & bits)
+		return true;
+	refuse(why, "it counts only what its filter matches, so add");
+	for (size_t i = 0; (field = unit_field_at(event->unit, i)); i++) {
+		if (field->in_filter && (field->mask & bits)) {
+			text_printf(why, "%s:%s=N", separator, field->name);
+			separator = " or ";
+		}
+	}
+	return false;
+}
+
+/* Reads the "1[28:20]" of "CBoFilter1[28:20]". Returns 0 for anything else. */
+static uint64_t filter_range(const char *rest)
+{
+	unsigned int shift = *rest == '1' ? 32 : 0;
+	uint64_t high = 31, low = 0;
+
+	rest += *rest == '0' || *rest == '1';
+	if (*rest == '[') {
+		rest = scan_number(rest + 1, &high);
+		rest = rest && *rest == ':' ? scan_number(rest + 1, &low) : NULL;
+	}
+	return rest && high < 32 && low <= high ? BITS(high, low) << shift : 0;
+}
+
+static bool has_filter_item(const struct event *event, const char *item, struct text *why)
+{
+	const char *mask = !strcmp(item, "chnl") ? "ch_mask" : !strcmp(item, "fc") ? "fc_mask" : "";
+	const struct bit_field *field = unit_field(event->unit, mask);
+	const char *named = strcasestr(item, "Filter");
+	uint64_t bits = named ? filter_range(named + strlen("Filter")) : 0;
+
+	if (field)
+		return (event->config & field->mask) ||
+		       refuse(why, "it counts nothing through an empty mask, so add :%s=N", mask);
+	/* The first is part of the umask. The second has a value that lets everything through. */
+	if (strncmp(item, "CtrCtrl", 7) == 0 || (event->unit->filters_queue && bits >> 32))
+		return true;
+	if (bits & unit_filter_bits(event->unit))
+		return require_filter(event, bits, why);
+	return refuse(why, "it needs %s, which the module does not program", item);
+}
+
+/* The lists also name single conditions of a cache's events, which are meant to be combined. */
+static bool has_whole_umask(const struct event *event, struct text *why)
+{
+	uint64_t code = event->config & CODE_BITS, umask = (event->config & UMASK_BITS) >> 8;
+
+	if (event_has_queue_filter(event) &&
+	    (!(umask & QUEUE_OUTCOMES) || !(umask & ~QUEUE_OUTCOMES)))
+		return refuse(
+			why,
+			"it counts nothing until its umask has both a source and an outcome (0x10 hit, 0x20 miss), so add :umask=N");
+	if (strcmp(event->unit->name, "cha") == 0 && code >= CACHE_LOOKUP &&
+	    code <= CACHE_VICTIMS && !umask)
+		return refuse(
+			why,
+			"it only narrows the states or sources that a umask selects, so add :umask=N");
+	return true;
+}
+
+/* Whether the terms have filled in all that Intel leaves to the user. */
+static bool event_is_filled(const struct event *event, const struct listed_event *listed, struct text *why)
+{
+	const struct bit_field *node = unit_field(event->unit, "nid");
+	char items[256], *rest = items;
+
+	if (event->unit == &core_unit)
+		return event->filter || !(listed->paired || listed->numbers[LISTED_OFFCORE]) ||
+		       refuse(why,
+			      "it counts only the responses that it is told, so add :offcore_rsp=N");
+	if (strstr(listed->name, "HDR_MATCH") && strstr(listed->name, "_OPC") &&
+	    !(event->config_given & BITS(15, 8)))
+		return refuse(why,
+			      "it matches the opcode in bits 7:4 of its umask, so add :umask=N");
+	if (!has_whole_umask(event, why))
+		return false;
+	snprintf(items, sizeof(items), "%s", listed->filter);
+	while (*listed->filter && rest)
+		if (!has_filter_item(event, trim(strsep(&rest, ",")), why))
+			return false;
+	/* The lists leave this filter out for some. */
+	return !node || !strstr(listed->name, ".NID") || require_filter(event, node->mask, why);
+}
+
+/* ---- Checks that no term is missing, and that the hardware ignores none ---- */
+
+/* A umask of 0 selects nothing, so it is not held against a term. */
+static bool applies(const struct term_rule *rule, uint64_t config)
+{
+	uint64_t mask = config & UMASK_BITS ? rule->mask : rule->mask & ~UMASK_BITS;
+
+	return !((config ^ rule->config) & mask);
+}
+
+uint64_t event_filter_in_effect(const struct event *event)
+{
+	uint64_t bits = 0;
+
+	for (const struct term_rule *rule = event->unit->rules; rule && rule->field; rule++) {
+		const struct bit_field *field = unit_field(event->unit, rule->field);
+
+		if (field && field->in_filter && applies(rule, event->config))
+			bits |= field->mask;
+	}
+	return bits;
+}
+
+static uint64_t value_of(const struct event *event, const char *name)
+{
+	const struct bit_field *field = unit_field(event->unit, name);
+
+	return (field->in_filter ? event->filter : event->config) & field->mask;
+}
+
+static bool refuse_ignored(const struct event *event, uint64_t ignored, struct text *why)
+{
+	const struct bit_field *field = unit_field_at(event->unit, 0);
+
+	for (size_t i = 1; !field->in_filter || !(field->mask & ignored); i++)
+		field = unit_field_at(event->unit, i);
+	if (field->enables)
+		return refuse(why, "the filter's %s has no effect without tid_en, so add that",
+			      field->name);
+	return refuse(why,
+		      "the filter's %s has no effect on event %#" PRIx64 " with umask %#" PRIx64
+		      ", so leave it out, or give it to the event that it is for",
+		      field->name, event->config & CODE_BITS, (event->config & UMASK_BITS) >> 8);
+}
+
+static bool check_filter(const struct event *event, const char *separator, struct text *why)
+{
+	uint64_t ignored = event->filter & event->filter_given & ~event_filter_in_effect(event);
+
+	if (ignored)
+		return refuse_ignored(event, ignored, why);
+	for (const struct term_rule *rule = event->unit->rules; rule && rule->field; rule++)
+		if (rule->needed && (event->config & rule->mask) == rule->config &&
+		    !value_of(event, rule->field))
+			return refuse(why, "it counts nothing while its %s is 0, so add %s%s=N",
+				      rule->field, separator, rule->field);
+	return true;
+}
+
+/* Both act on the result of comparing with the threshold. A core's edge works without one. */
+static bool check_threshold(const struct event *event, const char *separator, struct text *why)
+{
+	bool is_core = event->unit == &core_unit;
+	const char *term = NULL;
+
+	if (value_of(event, "inv") & event->config_given)
+		term = "inv";
+	else if (value_of(event, "edge") && !is_core)
+		term = "edge";
+	if (!term || value_of(event, "thresh"))
+		return true;
+	return refuse(why, "%s needs a threshold, so add %sthresh=N", term, separator);
+}
+
+static bool check_queue_filter(const struct event *event, struct text *why)
+{
+	if (!event_has_queue_filter(event))
+		return true;
+	if (!value_of(event, "rem") && !value_of(event, "loc"))
+		return refuse(why, "its filter admits no target, so set rem, loc or both");
+	if (!value_of(event, "nm") && !value_of(event, "not_nm"))
+		return refuse(why, "its filter admits no memory, so set nm, not_nm or both");
+	if (value_of(event, "all_op") && (value_of(event, "opc") || value_of(event, "opc1")))
+		return refuse(why,
+			      "an opcode has no effect beside all_op, so leave out one of them");
+	return true;
+}
+
+static bool check_match_registers(const struct event *event, struct text *why)
+{
+	for (const uint8_t *code = event->unit->match_events; *code; code++)
+		if ((event->config & CODE_BITS) == *code)
+			return refuse(
+				why,
+				"it counts what the box's mask and match registers select, which the module does not program%s",
+				event->unit->match_hint ? event->unit->match_hint : "");
+	return true;
+}
+
+/* Whether each term acts on this event, and none that it needs is missing. */
+static bool event_check_effect(const struct event *event, bool by_name, struct text *why)
+{
+	const char *separator = by_name ? ":" : "";
+
+	return check_match_registers(event, why) && check_filter(event, separator, why) &&
+	       check_queue_filter(event, why) && check_threshold(event, separator, why);
+}
+
+/* ---- Finishing an event ---- */
 
 /* Those that the kernel takes for a fixed counter have no event code. */
 static bool finish_core(struct event *event, struct text *why)

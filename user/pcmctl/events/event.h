@@ -30,11 +30,6 @@ bool event_set_field(struct event *event, const char *name, uint64_t value, stru
 bool event_take_term(struct event *event, char *term, struct text *why);
 /* @listed is NULL for an event that was given by its fields. */
 bool event_finish(struct event *event, const struct listed_event *listed, struct text *why);
-/* For that: whether the terms have filled in all that Intel leaves to the user. */
-bool event_is_filled(const struct event *event, const struct listed_event *listed,
-		     struct text *why);
-/* Also for that: whether each term acts on this event, and none that it needs is missing. */
-bool event_check_effect(const struct event *event, bool by_name, struct text *why);
 
 /* The bits of the filter that act on this event. */
 uint64_t event_filter_in_effect(const struct event *event);

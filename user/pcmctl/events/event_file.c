@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Event files: an event a line, '#' before a comment, and ';' after a group. */
+#include "event_file.h"
 #include "selection.h"
 #include "words.h"
 

@@ -2,6 +2,7 @@
 /* The names that a misspelt one may have meant. */
 #include <ctype.h>
 
+#include "nearest.h"
 #include "perfmon.h"
 
 #define MATCHES 3

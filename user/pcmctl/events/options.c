@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* From a command line to a selection of events. */
+#include "event_file.h"
+#include "options.h"
 #include "selection.h"
+#include "util/memory.h"
+#include "util/message.h"
 #include "words.h"
 
 void event_options_add(struct event_options *options, const char *value, bool is_file)

@@ -79,7 +79,5 @@ void perfmon_release(struct perfmon *perfmon);
 /* Ignores case. Returns the next event of that name after @after, or the first for NULL. */
 const struct listed_event *perfmon_find(const struct perfmon *perfmon, const char *name,
 					const struct listed_event *after);
-/* Adds "; the nearest: A, B, C", unless nothing is near. */
-void perfmon_add_nearest(const struct perfmon *perfmon, const char *name, struct text *why);
 
 #endif

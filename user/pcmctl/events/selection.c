@@ -3,7 +3,9 @@
 #include <ctype.h>
 #include <strings.h>
 
+#include "nearest.h"
 #include "selection.h"
+#include "util/memory.h"
 #include "words.h"
 
 static const struct {

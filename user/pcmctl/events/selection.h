@@ -34,30 +34,6 @@ struct event_selection {
 bool selection_add(struct event_selection *selection, const char *events, struct text *why);
 /* Makes a group of the choices from @first on, if there are any. */
 bool selection_group(struct event_selection *selection, size_t first, struct text *why);
-/* An event file that is already in memory. The reason starts with "@name:LINE: ". */
-bool selection_parse_file(struct event_selection *selection, const char *name, const char *bytes,
-			  size_t size, struct text *why);
 void selection_release(struct event_selection *selection);
-
-/* ---- For subcommands: each prints what went wrong, and returns an exit status ---- */
-
-/* What the command line names, in its order. It starts zeroed. */
-struct event_options {
-	const char *folder, *cpu; /* NULL for $PCMON_PERFMON, and for this machine's */
-	/* As in PCM, the filter of a unit's first event is also for the others of its group. */
-	bool shares_filters;
-	struct event_argument {
-		const char *value;
-		bool is_file;
-	} * arguments;
-	size_t argument_count;
-};
-
-void event_options_add(struct event_options *options, const char *value, bool is_file);
-void event_options_release(struct event_options *options);
-/* @selection is for selection_release() either way. */
-int selection_open(struct event_selection *selection, const struct event_options *options);
-/* For a reason that may quote any bytes. */
-int fail_events(struct text *why);
 
 #endif

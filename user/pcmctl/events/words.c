@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "util/files.h"
 #include "words.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"

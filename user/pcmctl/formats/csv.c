@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* One header, then a line a row: the sample, the row's identity, and three cells a metric. */
+#include "formats.h"
+#include "util/csv_cell.h"
+#include "util/memory.h"
+#include "util/numbers.h"
 #include "writer.h"
 
 static void add_header(struct text *text, const struct frame *frame)

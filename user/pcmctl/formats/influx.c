@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* InfluxDB's line protocol: a point for each row, in a measurement for each scope. */
+#include "formats.h"
+#include "util/numbers.h"
 #include "writer.h"
 
 /* A point's tags must fit in 64 KB, and a port can have a thousand virtual functions. */

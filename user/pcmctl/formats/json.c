@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* One object a line and sample. */
+#include "formats.h"
+#include "util/json.h"
+#include "util/numbers.h"
 #include "writer.h"
 
 static void identify(struct text *text, const struct row *row)

@@ -2,7 +2,8 @@
 /* A name, a value and a time on each line, with the names and units of Snap's PCM collector. */
 #include <ctype.h>
 
-#include "views/cpu.h"
+#include "formats.h"
+#include "util/numbers.h"
 #include "writer.h"
 
 #define PREFIX "/intel/pcm/"

@@ -1,11 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Writes frames in a format. To add one, write a file in formats/ and list it in writer.c. */
+/* A format turns a frame into text. A writer holds what a format keeps between frames. */
 #ifndef PCMCTL_FORMATS_WRITER_H
 #define PCMCTL_FORMATS_WRITER_H
 
 #include "model/frame.h"
 
-struct engine_options;
 struct writer;
 
 struct format {
@@ -15,8 +14,6 @@ struct format {
 	/* Appends the frame to writer->text. */
 	void (*render)(struct writer *writer, const struct frame *frame);
 };
-
-extern const struct format table_format, csv_format, json_format, influx_format, snap_format;
 
 /* Set the first three members and zero the rest. */
 struct writer {
@@ -33,12 +30,8 @@ struct writer {
 	uint64_t layout;
 };
 
-int format_choose(const char *name, const struct format **format);
-
 /* Leaves the frame in writer->text. */
 void writer_render(struct writer *writer, const struct frame *frame);
-/* Runs the engine into the file, or stdout for NULL. It sets @fd, and redraws only a terminal. */
-int writer_run(struct writer *writer, const struct engine_options *options, const char *path);
 void writer_release(struct writer *writer);
 
 static inline void writer_add_identity(struct writer *writer, size_t row)

@@ -4,6 +4,9 @@
 #include <string.h>
 
 #include "cpus.h"
+#include "util/files.h"
+#include "util/memory.h"
+#include "util/message.h"
 #include "util/parse.h"
 
 static const char *const pmu_names[] = {

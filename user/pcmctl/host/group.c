@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "group.h"
+#include "util/memory.h"
 
 /* What read() gives for the format below. */
 struct reading {

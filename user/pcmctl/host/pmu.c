@@ -2,6 +2,8 @@
 #include <string.h>
 
 #include "pmu.h"
+#include "util/files.h"
+#include "util/memory.h"
 #include "util/parse.h"
 
 #define LINE_BYTES 256

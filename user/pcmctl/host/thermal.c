@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "thermal.h"
+#include "util/files.h"
+#include "util/memory.h"
 
 #define CORE_LABEL "Core "
 #define PACKAGE_LABEL "Package id "

@@ -8,6 +8,8 @@
 #include <unistd.h>
 
 #include "devices.h"
+#include "util/json.h"
+#include "util/memory.h"
 
 static struct known_name {
 	struct known_name *next;

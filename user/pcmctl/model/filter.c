@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "filter.h"
 #include "unmapped.h"
+#include "util/memory.h"
+#include "util/message.h"
 #include "util/parse.h"
 
 struct search {

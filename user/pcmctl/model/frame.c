@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "frame.h"
+#include "util/memory.h"
 
 const struct row_flag_text row_flag_texts[] = {
 	{ "unverified", "which counter sees these devices rests on a guess" },

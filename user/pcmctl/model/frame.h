@@ -61,6 +61,8 @@ static inline bool link_equals(const struct link *a, const struct link *b)
 #define NO_SOCKET (-1)
 /* Of a logical CPU's row. The other scopes are the module's. */
 #define CORE_SCOPE "core"
+/* The one metric of such rows that is a temperature. Some outputs give it special treatment. */
+#define HEADROOM_METRIC "core_thermal_headroom"
 
 struct row {
 	struct row *parent; /* the nearest row above it, or NULL */

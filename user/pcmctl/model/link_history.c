@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "link_history.h"
+#include "util/memory.h"
 
 /* The longest that a slow link can run fast unseen, if the module's polls come late. */
 #define UNSEEN_SECONDS 0.05

@@ -2,6 +2,9 @@
 #include <time.h>
 
 #include "ports.h"
+#include "util/memory.h"
+#include "util/message.h"
+#include "util/numbers.h"
 
 /* Some devices of one port to which the same has happened. */
 struct news {

@@ -4,6 +4,8 @@
 
 #include "devices.h"
 #include "unmapped.h"
+#include "util/files.h"
+#include "util/memory.h"
 #include "util/parse.h"
 
 static uint32_t read_hexadecimal(const char *directory, const char *name)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A view is a table of columns. To add one, write a file in views/ and list it in view.c. */
+/* A view is a named set of columns. This file has the types, and views/ has the views. */
 #ifndef PCMCTL_MODEL_VIEW_H
 #define PCMCTL_MODEL_VIEW_H
 
@@ -7,7 +7,8 @@
 
 #define MAX_INPUTS 16
 
-struct feed_options;
+struct filter;
+struct view;
 
 struct derivation {
 	const struct frame *frame;
@@ -45,7 +46,8 @@ struct column {
 
 /* Where values come from, if not from the module. The module's samples, if any, set the pace. */
 struct source {
-	int (*open)(const struct feed_options *options, void **state);
+	/* Creates the state that the other calls get. @view and @filter outlive that state. */
+	int (*open)(const struct view *view, const struct filter *filter, void **state);
 	/* Optional: gets ready to count what the frame's fields need. It has no rows yet. */
 	int (*prepare)(void *state, struct frame *frame);
 	/* Optional: starts counting, at the instant that the first sample begins. It must be quick. */
@@ -80,13 +82,6 @@ struct view {
 	bool named_by_user; /* its columns are, so their names may clash with those of others */
 };
 
-extern const struct view pcie_view, iio_view, queue_view, ddio_view;
-extern const struct view memory_view, upi_view, power_view, cpu_view;
-
-/* Ends with NULL. */
-extern const struct view *const views[];
-
-const struct view *view_find(const char *name);
 /* @columns starts zeroed. @catalogue, which is NULL without a module, must outlive it. */
 void view_make_columns(const struct view *view, struct pcmon_metric *const *catalogue,
 		       struct columns *columns);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* CRC-32C takes one instruction for eight bytes, so each sample can have a check of its own. */
+#include "checksum.h"
 #include "format.h"
 
 #define POLYNOMIAL UINT32_C(0x82f63b78) /* Castagnoli's, reflected */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The chunks that describe samples. They are rare, so speed does not matter here. */
 #include "encode.h"
+#include "util/memory.h"
 
 static void add8(struct text *text, unsigned int number)
 {

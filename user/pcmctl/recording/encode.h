@@ -4,6 +4,7 @@
 #define PCMCTL_RECORDING_ENCODE_H
 
 #include "format.h"
+#include "reader.h"
 
 /* Starts zeroed. */
 struct encoder {
@@ -29,8 +30,6 @@ void encode_info(struct encoder *encoder, struct text *text, const struct record
 void encode_fields(struct encoder *encoder, struct text *text, const struct frame *frame);
 /* Adds the topology and the layout. The samples that follow must be of this frame and layout. */
 void encode_layout(struct encoder *encoder, const struct frame *frame);
-/* A sample that stands @alone can be read without those before it. */
-void encode_sample(struct encoder *encoder, const struct frame *frame, bool alone);
 void encode_end(struct encoder *encoder, uint64_t frames);
 void encoder_release(struct encoder *encoder);
 

@@ -1,9 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The usual sample, which comes 50,000 times a second. It is inline, and makes no call. */
+/*
+ * Encodes samples. The usual sample comes up to 50,000 times a second, so its encoder is inline and
+ * makes no call.
+ */
 #ifndef PCMCTL_RECORDING_ENCODE_SAMPLE_H
 #define PCMCTL_RECORDING_ENCODE_SAMPLE_H
 
 #include "encode.h"
+
+/* A sample that stands @alone can be read without those before it. */
+void encode_sample(struct encoder *encoder, const struct frame *frame, bool alone);
 
 /* Whether a CHUNK_NEXT_SAMPLE can follow the rates before it. */
 static inline bool sample_continues(const struct encoder *encoder, const struct frame *frame)

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "format.h"
+#include "reader.h"
+#include "util/memory.h"
 
 /* These go into the file as they are, so they belong to its format. */
 _Static_assert(PCMON_STATUS_EXACT == 0 && PCMON_STATUS_ESTIMATED == 1 &&

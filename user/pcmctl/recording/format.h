@@ -99,13 +99,6 @@ static inline bool slot_is_multiplexed(const struct slot *slot)
 void slots_lay_out(struct slots *slots, const struct frame *frame);
 void slots_reset(const struct slots *slots);
 
-/* CRC-32C, going on from @check, which is 0 at the start. */
-uint32_t checksum(uint32_t check, const char *bytes, size_t length);
-/* The same without the CPU's help. */
-uint32_t checksum_portable(uint32_t check, const char *bytes, size_t length);
-/* Fills in the checks of a run of whole chunks, and returns the last. */
-uint32_t checksum_chunks(uint32_t check, char *chunks, size_t length);
-
 #define DEFINE_ACCESS(bits)                                              \
 	static inline uint##bits##_t load##bits(const void *from)        \
 	{                                                                \

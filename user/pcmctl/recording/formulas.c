@@ -4,6 +4,8 @@
 #include "formulas.h"
 #include "gaps.h"
 #include "model/view.h"
+#include "util/memory.h"
+#include "views/views.h"
 
 #define NO_PARENT SIZE_MAX
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "formulas.h"
 #include "gaps.h"
+#include "util/memory.h"
 
 /* Beyond this, the oldest sample is passed on with its gaps. It is many rounds of any machine. */
 #define MOST_HELD_BYTES (64 << 20)

@@ -3,7 +3,11 @@
 #include <errno.h>
 #include <inttypes.h>
 
+#include "checksum.h"
 #include "decode.h"
+#include "reader.h"
+#include "util/memory.h"
+#include "util/message.h"
 
 #define READ_SIZE (64 << 10)
 #define END_SIZE (HEAD_SIZE + END_PAYLOAD_SIZE + CHECK_SIZE)

@@ -3,6 +3,8 @@
 #include <stdio.h>
 
 #include "trigger.h"
+#include "util/memory.h"
+#include "util/message.h"
 #include "util/parse.h"
 
 /* Copies without the spaces around it. Returns false if nothing is left, or too much. */

@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "analysis.h"
+#include "util/memory.h"
 
 #define FEWEST_CALLS 3 /* in a class */
 #define LEAST_FAST_SHARE 0.1

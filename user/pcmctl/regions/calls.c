@@ -6,6 +6,7 @@
 
 #include "calls.h"
 #include "count.h"
+#include "util/memory.h"
 #include "util/text.h"
 
 #define MAX_COLUMNS 256

@@ -2,6 +2,9 @@
 #include <math.h>
 
 #include "ranking.h"
+#include "util/csv_cell.h"
+#include "util/json.h"
+#include "util/numbers.h"
 
 static const char *const verdicts[] = {
 	[VERDICT_DIFFERS] = "differs",

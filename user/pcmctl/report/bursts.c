@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "bursts.h"
+#include "util/message.h"
 #include "util/parse.h"
 
 #define OVER_MEDIAN 2

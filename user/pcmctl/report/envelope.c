@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "envelope.h"
+#include "util/memory.h"
 
 #define BUDGET_BYTES 3000000 /* 4 MB in base64 */
 #define TIME_BYTES (2 * sizeof(double) + 2 * sizeof(uint32_t))

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "histogram.h"
+#include "util/memory.h"
 
 #define SIGN (UINT32_C(1) << 31)
 

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* One page: the files of page/, with the summary and the envelopes as JSON for its script. */
 #include "envelope.h"
+#include "html.h"
 #include "output.h"
 #include "summary.h"
+#include "util/json.h"
 
 #define EMBED(name, file)                                                 \
 	__asm__(".pushsection .rodata\n" #name ":\n"                      \

@@ -3,6 +3,7 @@
 
 #include "formats/writer.h"
 #include "output.h"
+#include "util/message.h"
 
 static int fail_to_write(FILE *file)
 {

@@ -28,9 +28,5 @@ static inline int output_drain(struct output *output)
 
 /* Needs no survey, but only its recording and window. */
 int report_rows(struct survey *survey, const struct format *format, struct output *output);
-/* These need a survey that has run, with its thresholds set. */
-int report_text(struct survey *survey, struct output *output);
-int report_perfetto(struct survey *survey, struct output *output);
-int report_html(struct survey *survey, struct output *output);
 
 #endif

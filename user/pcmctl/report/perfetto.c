@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A Perfetto trace of track events on CLOCK_MONOTONIC. The numbers are from protos/perfetto/trace. */
 #include "output.h"
+#include "perfetto.h"
 #include "protobuf.h"
 #include "summary.h"
+#include "util/memory.h"
 
 enum {
 	TRACE_PACKET = 1

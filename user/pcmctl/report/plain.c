@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The summary as text. */
 #include "output.h"
+#include "plain.h"
 #include "summary.h"
+#include "util/memory.h"
 
 #define LABEL_WIDTH 11
 

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "recording/gaps.h"
 #include "stats.h"
+#include "util/memory.h"
+#include "util/message.h"
 
 /* Beyond any machine. A series takes 2 kB, so a small file could otherwise fill the memory. */
 #define MAX_SUBJECTS 8192

@@ -7,6 +7,7 @@
 
 #include "histogram.h"
 #include "recording/info.h"
+#include "recording/reader.h"
 
 #define STATUS_COUNT (PCMON_STATUS_UNAVAILABLE + 1)
 #define LISTED_BURSTS 10

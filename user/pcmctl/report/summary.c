@@ -2,6 +2,8 @@
 #include <inttypes.h>
 
 #include "summary.h"
+#include "util/memory.h"
+#include "util/numbers.h"
 
 /* Makes a cell of what @cell holds, and leaves that empty. */
 static void push(struct sheet *sheet, struct text *cell)

@@ -3,6 +3,8 @@
 #include <sys/utsname.h>
 
 #include "report.h"
+#include "util/files.h"
+#include "util/numbers.h"
 
 #define REMARK_INDENT 6
 

@@ -4,6 +4,9 @@
 #include <unistd.h>
 
 #include "statistics.h"
+#include "util/clock.h"
+#include "util/files.h"
+#include "util/memory.h"
 #include "util/parse.h"
 
 #define SECTOR_BYTES 512 /* in a stat file, whatever the disk's own */

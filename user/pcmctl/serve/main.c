@@ -1,11 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* pcmctl-serve, which pcmctl runs. It is a program of its own because it loads GnuTLS. */
-#include "commands/commands.h"
-#include "serve/server/server.h"
+
+#include <string.h>
+
+#include "front_ends.h"
+#include "serve/exporter/exporter.h"
+#include "serve/sensor/sensor_server.h"
+#include "util/message.h"
+#include "util/program.h"
 
 static int run(int argc, char **argv)
 {
-	if (argc > 1 && strcmp(argv[1], serve_command.name) == 0) {
+	if (argc > 1 && strcmp(argv[1], EXPORTER_COMMAND) == 0) {
 		set_usage_name(argv[1], NULL);
 		return exporter_run(argc - 1, argv + 1);
 	}

@@ -2,6 +2,8 @@
 #include <stdio.h>
 
 #include "column_set.h"
+#include "util/memory.h"
+#include "util/message.h"
 #include "util/options.h"
 #include "util/parse.h"
 

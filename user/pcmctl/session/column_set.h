@@ -4,6 +4,7 @@
 #define PCMCTL_SESSION_COLUMN_SET_H
 
 #include "model/view.h"
+#include "views/views.h"
 
 #define MAX_VIEWS 16
 #define NO_REQUEST (-1)

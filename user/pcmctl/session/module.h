@@ -26,19 +26,4 @@ int connect_module(struct pcmon **connection, struct pcmon_info **info);
 /* The same, only to get the metrics. @catalogue is for pcmon_list_free(). */
 int fetch_catalogue(struct pcmon_metric ***catalogue);
 
-/* A subcommand that asks the module something, and prints the answer as a table or as JSON. */
-struct inquiry {
-	struct pcmon *connection;
-	struct pcmon_info *info;
-	bool json;
-	struct text object; /* for JSON: it is open, and has the module's version and the CPU */
-};
-
-#define INQUIRY_OPTIONS_HELP                                \
-	"Options:\n"                                        \
-	"  -f, --format FORMAT   table (default) or json\n" \
-	"  -h, --help            show this help\n"
-
-int run_inquiry(int argc, char **argv, const char *help, int (*answer)(struct inquiry *inquiry));
-
 #endif

@@ -3,6 +3,8 @@
 #include <stdio.h>
 
 #include "peak_columns.h"
+#include "util/memory.h"
+#include "util/message.h"
 #include "util/options.h"
 #include "util/parse.h"
 

@@ -5,6 +5,7 @@
 #include "model/link_use.h"
 #include "peak_columns.h"
 #include "rows.h"
+#include "util/memory.h"
 
 #define ANOTHER_DEVICE \
 	"the chosen device was away, and its port counted another, for part of the time"

@@ -5,6 +5,7 @@
 
 #include "rows.h"
 #include "run_loop.h"
+#include "util/message.h"
 #include "util/process.h"
 
 struct run {

@@ -3,15 +3,8 @@
 #ifndef PCMCTL_SESSION_RUN_LOOP_H
 #define PCMCTL_SESSION_RUN_LOOP_H
 
+#include "run_loop_options.h"
 #include "session.h"
-#include "util/options.h"
-
-struct engine_options {
-	struct feed_options feed;
-	uint64_t count; /* of samples; 0 for no limit */
-	char **command; /* ends with NULL; NULL if there is none */
-	bool interval_given; /* with a command, rates are reported only then */
-};
 
 struct consumer {
 	/* Optional: may refuse the fields of a frame that has no rows yet. Nothing counts yet. */
@@ -26,43 +19,5 @@ struct consumer {
 
 /* Returns the exit status, which is the command's own unless something failed. */
 int engine_run(const struct engine_options *options, const struct consumer *consumer);
-
-/* The options that subcommands on the engine share: for a getopt table, and for their help. */
-enum {
-	OPTION_SPLIT = OPTION_FIRST_LONG,
-	OPTION_RESOLUTION,
-	OPTION_THRESHOLD,
-	OPTION_FIRST_FREE,
-};
-
-/* clang-format off */
-#define ENGINE_OPTIONS                                  \
-	{ "interval", required_argument, NULL, 'i' },   \
-	{ "count", required_argument, NULL, 'n' },      \
-	{ "metrics", required_argument, NULL, 'm' },    \
-	{ "socket", required_argument, NULL, 's' },     \
-	{ "device", required_argument, NULL, 'd' },     \
-	{ "split", no_argument, NULL, OPTION_SPLIT }
-/* clang-format on */
-
-/* Likewise, for those that can show peaks. */
-/* clang-format off */
-#define PEAK_OPTIONS                                                    \
-	{ "resolution", required_argument, NULL, OPTION_RESOLUTION },   \
-	{ "threshold", required_argument, NULL, OPTION_THRESHOLD }
-/* clang-format on */
-
-/* The line on --interval is each subcommand's own. */
-#define FILTER_OPTIONS_HELP                                                                            \
-	"  -s, --socket N        only this socket; may be repeated\n"                                  \
-	"  -d, --device DEVICE   only the port of this device; may be repeated. Give a PCI address,\n" \
-	"                        a name such as eth0 or nvme3, a driver, or part of a model's name\n"
-extern const char engine_options_help[], peak_options_help[];
-
-/* Takes one of those, or the views as OPTION_WORD. */
-int engine_take_option(struct engine_options *options, int option, const char *value);
-/* parse_options(), with the command going to @options, whose interval starts as the default. */
-int engine_parse(struct engine_options *options, const struct syntax *syntax, int argc, char **argv,
-		 void *context);
 
 #endif

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "run_loop.h"
+#include "run_loop_options.h"
+#include "util/message.h"
 #include "util/parse.h"
 
 const char engine_options_help[] =

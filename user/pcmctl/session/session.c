@@ -8,6 +8,9 @@
 #include "rows.h"
 #include "session.h"
 #include "subscribe.h"
+#include "util/clock.h"
+#include "util/memory.h"
+#include "util/message.h"
 
 /* Drivers name a device a moment after it has come, and an administrator may rename it later. */
 #define NEW_NAME_CHECK_NS (200 * NS_PER_MS)
@@ -90,7 +93,7 @@ static int open_sources(struct feed *feed)
 
 		if (!source)
 			continue;
-		status = source->open(feed->options, &feed->rows.sources[i]);
+		status = source->open(feed->plan.views[i], &feed->options->filter, &feed->rows.sources[i]);
 		if (status)
 			break;
 		feed->open_views = i + 1;

@@ -3,6 +3,8 @@
 
 #include "module.h"
 #include "subscribe.h"
+#include "util/message.h"
+#include "util/numbers.h"
 
 #define MOST_BUDGET_PERCENT 50
 #define BATCH_NS (50 * NS_PER_MS)

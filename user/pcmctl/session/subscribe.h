@@ -3,7 +3,7 @@
 #ifndef PCMCTL_SESSION_SUBSCRIBE_H
 #define PCMCTL_SESSION_SUBSCRIBE_H
 
-#include "session.h"
+#include "session_options.h"
 
 struct order {
 	const struct feed_options *options;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "canvas.h"
+#include "util/memory.h"
 
 #define LEVELS 8
 

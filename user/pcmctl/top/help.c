@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "layout.h"
+#include "help.h"
+#include "util/memory.h"
 
 #define INDENT 12
 

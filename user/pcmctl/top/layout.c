@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <inttypes.h>
 
+#include "help.h"
 #include "layout.h"
+#include "links.h"
+#include "page.h"
+#include "util/numbers.h"
 
 #define LEAST_WIDTH 30
 #define LEAST_HEIGHT 6
@@ -22,27 +26,6 @@ static const struct socket_column {
 	{ FIGURE_MEMORY_WRITE, "memory", "write", "B/s" },
 	{ FIGURE_MEMORY_READ, "memory", "read", "B/s" },
 };
-
-void page_value(struct page *page, int y, int x, int width, const struct cell *cell,
-		const char *unit)
-{
-	static const struct field ratio = { .rate_unit = UNIT_RATIO }, rate = { .rate_unit = "/s" };
-	static const enum style styles[] = { STYLE_PLAIN, STYLE_PLAIN, STYLE_ALARM, STYLE_FAINT };
-
-	if (!cell->present)
-		return;
-	page->text.length = 0;
-	table_add_value(&page->marks, strcmp(unit, UNIT_RATIO) == 0 ? &ratio : &rate, &cell->value,
-			unit, width);
-	canvas_write(page->canvas, y, x, width, text_string(&page->text),
-		     styles[cell->value.status]);
-}
-
-void page_heading(struct page *page, int y, int x, int width, const char *heading)
-{
-	canvas_write(page->canvas, y, x + width - 1 - (int)strlen(heading), (int)strlen(heading),
-		     heading, STYLE_HEADING);
-}
 
 /* Writes an item of a line, if all of it fits. Returns where the next one goes. */
 static int add_item(struct page *page, int y, int x, const char *item, enum style style)

@@ -2,7 +2,7 @@
 /* The list of links. Each has two lines, one a direction. */
 #include <math.h>
 
-#include "layout.h"
+#include "links.h"
 
 #define NEARLY_FULL 0.8
 #define LEAST_NAME_WIDTH 11

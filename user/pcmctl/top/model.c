@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "model.h"
+#include "util/memory.h"
 
 const struct figure_source figure_sources[FIGURES] = {
 	[FIGURE_TO_HOST] = { "pcie", "inbound_write" },

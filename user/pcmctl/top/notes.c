@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "notes.h"
+#include "util/message.h"
 #include "util/text.h"
 
 static int real_stderr = -1;

@@ -3,6 +3,7 @@
 #include "model/view.h"
 #include "request.h"
 #include "session/module.h"
+#include "views/views.h"
 
 static bool is_offered(const struct figure_source *source, struct pcmon_metric *const *catalogue)
 {

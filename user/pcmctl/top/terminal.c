@@ -10,6 +10,7 @@
 
 #include "controls.h"
 #include "terminal.h"
+#include "util/message.h"
 
 #define USE_WATCH "use 'pcmctl watch pcie' instead"
 #define ESCAPE_DELAY_MS 100

@@ -2,6 +2,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "message.h"
+#include "numbers.h"
 #include "options.h"
 #include "parse.h"
 #include "text.h"

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base.h"
+#include "message.h"
 #include "process.h"
 
 #define EXIT_CANNOT_RUN 126

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The cpu view's metrics. The formulas are Intel PCM's. */
 #include "cpu.h"
+#include "views.h"
 
 #define CACHES "caches"
 #define COUNTS "counts"

@@ -6,79 +6,14 @@
 #ifndef PCMCTL_VIEWS_CPU_H
 #define PCMCTL_VIEWS_CPU_H
 
+#include "cpu_models.h"
 #include "host/cpus.h"
 #include "model/view.h"
 
 #define CORE_ROW_PREFIX "cpu" /* and the CPU's number make a row's name */
-#define HEADROOM_METRIC "core_thermal_headroom"
-#define CACHE_EVENTS 4
-
-enum cpu_event {
-	EVENT_INSTRUCTIONS,
-	EVENT_CYCLES,
-	EVENT_REFERENCE_CYCLES,
-	EVENT_CACHE, /* the first of the model's own */
-	EVENT_TICKS = EVENT_CACHE + CACHE_EVENTS,
-	EVENT_C3,
-	EVENT_C6,
-	EVENT_C7,
-	PERF_EVENTS,
-	/* These are the same in rates and in totals. */
-	EVENT_ONE = PERF_EVENTS,
-	EVENT_TICK_RATE,
-	CPU_EVENTS,
-};
-
-enum cpu_term {
-	TERM_L3_MISSES,
-	TERM_L3_HITS,
-	TERM_L2_MISSES,
-	TERM_L2_HITS,
-	TERM_L2_LOOKUPS,
-	TERM_L2_STALLS,
-	CACHE_TERMS,
-	TERM_L3_STALLS = CACHE_TERMS,
-	TERM_INSTRUCTIONS,
-	TERM_CYCLES,
-	TERM_REFERENCE_CYCLES,
-	TERM_TICKS,
-	TERM_CORE_CYCLES, /* a thread's share of its physical core's */
-	TERM_CORE_TICKS,
-	TERM_CYCLE_SLOTS, /* the instructions that those could have retired */
-	TERM_TICK_SLOTS,
-	TERM_C3,
-	TERM_C6,
-	TERM_C7,
-	TERM_DEEP_IDLE,
-	TERM_CPUS,
-	TERM_TICK_RATE,
-	CPU_TERMS,
-};
 
 /* The column of each. */
 extern const char *const cpu_term_names[CPU_TERMS];
-
-struct cpu_formula {
-	float weights[CPU_EVENTS];
-	const char *lack; /* why this CPU cannot have the term, or NULL */
-	const char *guess; /* why it is only an estimate, or NULL */
-};
-
-struct cpu_recipe {
-	uint16_t cache_events[CACHE_EVENTS]; /* the umask, then the event code */
-	struct cpu_formula formulas[CPU_TERMS];
-};
-
-#define IDLE_STATE(event) (1U << (event))
-
-/* @idle_states has those that the kernel can count. */
-void cpu_recipe_make(struct cpu_recipe *recipe, const struct cpu_id *id, const struct cpu *cpu,
-		     unsigned int idle_states);
-/* @events has CPU_EVENTS values, of which only those with a weight are read. */
-void cpu_formula_apply(const struct cpu_formula *formula, const struct pcmon_value *events,
-		       struct pcmon_value *term);
-/* An unavailable value, with VALUE_LACKING. */
-struct pcmon_value cpu_lacking(const char *reason);
 
 extern const struct source cpu_source;
 

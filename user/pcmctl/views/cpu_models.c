@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Which events each generation counts, and how they make up the terms. */
-#include "cpu.h"
+#include "cpu_models.h"
+#include "model/frame.h"
 
 #define EVENT(code, umask) ((umask) << 8 | (code))
 #define LLC_MISS EVENT(0x2e, 0x41)

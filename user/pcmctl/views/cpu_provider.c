@@ -4,7 +4,9 @@
 #include "cpu_counters.h"
 #include "cpu_rows.h"
 #include "host/thermal.h"
-#include "session/session.h"
+#include "model/filter.h"
+#include "util/memory.h"
+#include "util/message.h"
 
 #define NO_SENSOR \
 	"coretemp has no sensor for it: try 'sudo modprobe coretemp', unless in a virtual machine"
@@ -91,12 +93,12 @@ static int open_counters(struct cpu_watch *watch)
 	return 0;
 }
 
-static int open_watch(const struct feed_options *options, void **state)
+static int open_watch(const struct view *view UNUSED, const struct filter *filter, void **state)
 {
 	struct cpu_watch *watch = allocate(1, sizeof(*watch));
 	int status = cpu_rows_open(&watch->rows);
 
-	watch->filter = &options->filter;
+	watch->filter = filter;
 	cpu_id_read(&watch->id, PROC_CPUINFO);
 	if (!status)
 		status = check_sockets(&watch->rows.cpus, watch->filter);

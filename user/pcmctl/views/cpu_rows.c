@@ -2,6 +2,9 @@
 #include <stdio.h>
 
 #include "cpu_rows.h"
+#include "util/clock.h"
+#include "util/files.h"
+#include "util/memory.h"
 
 /* Counts that are read later than this, and by a tenth of the sample, are not the sample's own. */
 #define LATE_NS (20 * NS_PER_MS)

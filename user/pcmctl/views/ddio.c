@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "requests.h"
+#include "views.h"
 
 static void derive_bytes(const struct derivation *from, struct pcmon_value *bytes)
 {

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "model/view.h"
+#include "views.h"
 
 static void adapt(struct columns *columns, struct pcmon_metric *const *catalogue)
 {

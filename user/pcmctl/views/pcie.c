@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "pcie.h"
 #include "requests.h"
+#include "views.h"
 
 #define NO_PORTS "this CPU has no IIO counters, which alone tell ports apart"
 #define NO_PEER_BYTES "it leaves out peer-to-peer bytes, for which no counter was free"

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "model/view.h"
+#include "util/memory.h"
+#include "views.h"
 
 #define STATES "package idle states"
 #define TIME_SUFFIX "_time"

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "pcie.h"
+#include "views.h"
 
 static bool is_in_a_stack(const struct row *row)
 {

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "raw.h"
+#include "util/memory.h"
 
 #define HEADING_WIDTH 16
 #define HEADING_BREAKS 3

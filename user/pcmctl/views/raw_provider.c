@@ -5,8 +5,10 @@
 #include "cpu_rows.h"
 #include "host/group.h"
 #include "host/pmu.h"
+#include "model/filter.h"
 #include "raw.h"
-#include "session/session.h"
+#include "util/memory.h"
+#include "util/message.h"
 
 /* One event on one CPU. */
 struct counter {
@@ -148,13 +150,13 @@ static void close_source(void *state)
 	free(counting);
 }
 
-static int open_source(const struct feed_options *options, void **state)
+static int open_source(const struct view *view, const struct filter *filter, void **state)
 {
 	struct counting *counting = allocate(1, sizeof(*counting));
 	int status;
 
-	counting->raw = (const struct raw_view *)options->made;
-	status = open_counters(counting, &options->filter);
+	counting->raw = (const struct raw_view *)view;
+	status = open_counters(counting, filter);
 	if (status)
 		close_source(counting);
 	else

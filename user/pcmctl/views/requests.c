@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "requests.h"
+#include "util/memory.h"
 
 #define MISS "_miss"
 

@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* pcmctl serve: its options, and what it answers. */
+#include "exporter.h"
+#include "formats/formats.h"
 #include "formats/writer.h"
 #include "metrics.h"
 #include "scrape_reader.h"
 #include "serve/server/freshness.h"
 #include "serve/server/request.h"
 #include "serve/server/server.h"
+#include "util/clock.h"
+#include "util/message.h"
 #include "util/options.h"
 #include "util/parse.h"
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "inventory.h"
 #include "prom_names.h"
+#include "util/memory.h"
 
 #define TRANSFERS_PER_MEGATRANSFER 1e6
 

@@ -4,6 +4,8 @@
 #include "metrics.h"
 #include "prom_names.h"
 #include "serve/server/freshness.h"
+#include "util/memory.h"
+#include "util/numbers.h"
 
 #define NO_SERIES SIZE_MAX
 

@@ -3,6 +3,8 @@
 #include <stdio.h>
 
 #include "prom_names.h"
+#include "util/memory.h"
+#include "util/message.h"
 #include "views/cpu.h"
 
 #define MAX_LABELS 2

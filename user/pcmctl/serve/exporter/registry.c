@@ -2,6 +2,8 @@
 #include <math.h>
 
 #include "registry.h"
+#include "util/memory.h"
+#include "util/numbers.h"
 
 #define WINDOW_PARTS 60
 #define COUNTER_SUFFIX "_total"

@@ -2,6 +2,9 @@
 #include <errno.h>
 
 #include "scrape_reader.h"
+#include "util/clock.h"
+#include "util/memory.h"
+#include "util/message.h"
 
 /* The module answers within a millisecond, unless its budget holds the sampler back. */
 #define LONGEST_WAIT_NS (200 * NS_PER_MS)

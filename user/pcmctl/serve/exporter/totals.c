@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "totals.h"
+#include "util/memory.h"
 
 typedef void add_function(struct entry *entry, long double amount);
 

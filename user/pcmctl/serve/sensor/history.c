@@ -4,6 +4,7 @@
 
 #include "history.h"
 #include "host/cpus.h"
+#include "util/memory.h"
 
 /* The longest gap that a total is bridged over. */
 #define LONGEST_GAP_NS (300 * NS_PER_S)

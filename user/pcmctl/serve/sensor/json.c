@@ -3,6 +3,9 @@
 #include <math.h>
 
 #include "history.h"
+#include "json.h"
+#include "util/json.h"
+#include "util/numbers.h"
 
 struct document {
 	struct text *text;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* pcm-sensor-server's name for each metric that we have. */
-#include "history.h"
-#include "views/cpu.h"
+#include "measures.h"
+#include "model/frame.h"
 
 #define MEASURE(where, how, name, from) \
 	.group = GROUP_##where, .kind = KIND_##how, .key = (name), .metric = (from)

@@ -3,6 +3,8 @@
 #include <math.h>
 
 #include "history.h"
+#include "prometheus.h"
+#include "util/numbers.h"
 
 static void add_name(struct text *text, const char *key)
 {

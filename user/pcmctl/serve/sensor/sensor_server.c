@@ -5,7 +5,10 @@
 #include <unistd.h>
 
 #include "history.h"
+#include "sensor_server.h"
 #include "serve/server/server.h"
+#include "site.h"
+#include "util/message.h"
 #include "util/parse.h"
 
 #define ACPI_TABLES "/sys/firmware/acpi/tables/"

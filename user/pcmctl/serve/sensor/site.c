@@ -3,7 +3,12 @@
 #include <ctype.h>
 
 #include "history.h"
+#include "json.h"
+#include "prometheus.h"
 #include "serve/server/freshness.h"
+#include "serve/server/reply.h"
+#include "site.h"
+#include "util/clock.h"
 
 #define PER_SECOND "/persecond"
 #define JSON_TYPE "application/json"

@@ -4,6 +4,9 @@
 #include "clients.h"
 #include "http.h"
 #include "listener.h"
+#include "util/clock.h"
+#include "util/memory.h"
+#include "util/message.h"
 
 /* A request's line and headers must fit in this, beside the reply's headers. */
 #define CONNECTION_BYTES ((size_t)16 * 1024)

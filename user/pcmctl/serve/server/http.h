@@ -3,7 +3,7 @@
 #ifndef PCMCTL_SERVE_SERVER_HTTP_H
 #define PCMCTL_SERVE_SERVER_HTTP_H
 
-#include "server.h"
+#include "server_options.h"
 
 struct http;
 

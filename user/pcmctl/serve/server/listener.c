@@ -8,6 +8,8 @@
 #include <unistd.h>
 
 #include "listener.h"
+#include "util/files.h"
+#include "util/message.h"
 
 #define LOOPBACK "127.0.0.1"
 #define MAX_PEM_BYTES ((size_t)1024 * 1024)

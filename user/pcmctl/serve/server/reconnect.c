@@ -3,6 +3,8 @@
 #include <unistd.h>
 
 #include "reconnect.h"
+#include "util/clock.h"
+#include "util/message.h"
 #include "util/parse.h"
 
 #define RETRY_NS NS_PER_S

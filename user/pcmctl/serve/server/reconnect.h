@@ -3,7 +3,8 @@
 #ifndef PCMCTL_SERVE_SERVER_RECONNECT_H
 #define PCMCTL_SERVE_SERVER_RECONNECT_H
 
-#include "server.h"
+#include "server_options.h"
+#include "views/views.h"
 
 struct sampler {
 	const struct server_options *options;

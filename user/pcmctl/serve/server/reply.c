@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "server.h"
+#include "reply.h"
+#include "util/memory.h"
 
 struct body *body_new(const char *data, size_t length)
 {

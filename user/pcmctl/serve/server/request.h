@@ -6,6 +6,13 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/* HTTP/1.1 without Host, and any request with a body, never get here. */
+struct request {
+	const char *method; /* answer HEAD like GET: the server leaves out the body */
+	const char *path; /* decoded, and without the query */
+	const char *accept; /* empty if there is no such header */
+};
+
 /* Whether an Accept header gives application/json more weight than text/plain, or names it first. */
 bool prefers_json(const char *accept);
 

@@ -4,6 +4,9 @@
 
 #include "http.h"
 #include "reconnect.h"
+#include "server.h"
+#include "util/clock.h"
+#include "util/message.h"
 #include "util/process.h"
 
 #define LONGEST_WAIT_MS 60000

@@ -1,0 +1,8 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* 'pcmctl list events', which has options of its own. */
+#ifndef PCMCTL_COMMANDS_LIST_EVENTS_H
+#define PCMCTL_COMMANDS_LIST_EVENTS_H
+
+int list_events(int argc, char **argv);
+
+#endif

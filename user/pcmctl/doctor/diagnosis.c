@@ -1,0 +1,36 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "diagnosis.h"
+#include "util/text.h"
+
+#define INDENT 9
+
+static void print_wrapped(const char *label, const char *words)
+{
+	char *printable = printable_copy(words);
+	struct text lines = { 0 };
+
+	text_add(&lines, label);
+	text_wrap(&lines, printable, strlen(label), INDENT, LINE_WIDTH);
+	fputs(text_string(&lines), stdout);
+	text_free(&lines);
+	free(printable);
+}
+
+void tell(struct diagnosis *diagnosis, enum verdict verdict, const char *cure, const char *format,
+	  ...)
+{
+	static const char *const labels[] = { "ok", "note", "PROBLEM" };
+	char finding[1024];
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(finding, sizeof(finding), format, arguments);
+	va_end(arguments);
+	print_wrapped(labels[verdict], finding);
+	if (cure)
+		print_wrapped("", cure);
+	diagnosis->problems += verdict == VERDICT_PROBLEM;
+}

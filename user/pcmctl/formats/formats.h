@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The list of output formats. To add a format, write a file in this folder and list it here and in
+ * formats.c.
+ */
+#ifndef PCMCTL_FORMATS_FORMATS_H
+#define PCMCTL_FORMATS_FORMATS_H
+
+#include "writer.h"
+
+extern const struct format table_format, csv_format, json_format, influx_format, snap_format;
+
+int format_choose(const char *name, const struct format **format);
+
+#endif

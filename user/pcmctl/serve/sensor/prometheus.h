@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Prints the history as PCM's Prometheus text. */
+#ifndef PCMCTL_SERVE_SENSOR_PROMETHEUS_H
+#define PCMCTL_SERVE_SENSOR_PROMETHEUS_H
+
+#include "history.h"
+
+/* The history must cover @seconds. */
+void sensor_print_prometheus(struct text *text, const struct sensor_history *history,
+			     unsigned int seconds);
+
+#endif

@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "live_output.h"
+#include "util/message.h"
+#include "util/process.h"
+
+/* One write a frame. A closed pipe is no error. */
+static int writer_take(void *context, const struct frame *frame)
+{
+	struct writer *writer = context;
+	struct pollfd room = { .fd = writer->fd, .events = POLLOUT };
+
+	writer_render(writer, frame);
+	for (size_t done = 0; done < writer->text.length;) {
+		ssize_t written =
+			write(writer->fd, writer->text.data + done, writer->text.length - done);
+
+		if (written >= 0)
+			done += written;
+		else if (errno == EPIPE)
+			return STATUS_DONE;
+		else if (errno == EAGAIN)
+			poll(&room, 1, -1);
+		else if (errno != EINTR)
+			return fail("cannot write the output: %s", strerror(errno));
+		if (done < writer->text.length && signals_want_stop())
+			return STATUS_DONE;
+	}
+	return 0;
+}
+
+/* Only now, so that a run that is refused, or whose command cannot start, leaves it as it was. */
+static int empty_file(void *context)
+{
+	struct writer *writer = context;
+	struct stat file;
+
+	writer->begun = true;
+	if (fstat(writer->fd, &file) || !S_ISREG(file.st_mode))
+		return 0;
+	return ftruncate(writer->fd, 0) ? fail("cannot write the output: %s", strerror(errno)) : 0;
+}
+
+/* If the path is a symbolic link, the file that was made is the one that it points to. */
+static void remove_file(const char *path)
+{
+	char *file = realpath(path, NULL);
+
+	if (file)
+		unlink(file);
+	free(file);
+}
+
+int writer_run(struct writer *writer, const struct engine_options *options, const char *path)
+{
+	struct consumer consumer = { .begin = path ? empty_file : NULL,
+				     .take = writer_take,
+				     .context = writer };
+	bool created = path && access(path, F_OK) && errno == ENOENT;
+	int status;
+
+	writer->fd = path ? open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666) : STDOUT_FILENO;
+	if (writer->fd < 0)
+		return fail("cannot write to '%s': %s", path, strerror(errno));
+	writer->redraw = writer->redraw && isatty(writer->fd);
+	consumer.output_fd = writer->fd;
+	status = engine_run(options, &consumer);
+	if (created && !writer->begun)
+		remove_file(path);
+	if (path && close(writer->fd))
+		return fail("cannot write to '%s': %s", path, strerror(errno));
+	return status;
+}

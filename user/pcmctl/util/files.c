@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <stdio.h>
+
+#include "files.h"
+#include "memory.h"
+
+#define READ_SIZE 16384
+
+int text_read_file(struct text *text, const char *path, size_t limit)
+{
+	FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "re");
+	int error = 0;
+
+	if (!file)
+		return errno;
+	while (!error && !feof(file) && text->length <= limit) {
+		size_t got = fread(text_extend(text, READ_SIZE), 1, READ_SIZE, file);
+
+		text->length -= READ_SIZE - got;
+		error = ferror(file) ? errno : 0;
+	}
+	if (file != stdin)
+		fclose(file);
+	text_string(text);
+	return error;
+}
+
+bool read_sysfs_line(const char *directory, const char *name, char *line, size_t size)
+{
+	char *path = format_string("%s/%s", directory, name);
+	FILE *file = fopen(path, "re");
+	bool found = file && fgets(line, (int)size, file);
+
+	line[found ? strcspn(line, "\n") : 0] = '\0';
+	if (file)
+		fclose(file);
+	free(path);
+	return found;
+}

@@ -1,0 +1,30 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "message.h"
+#include "program.h"
+
+/* A handler and not SIG_IGN, which a wrapped command would inherit. */
+static void on_failed_write(int number UNUSED)
+{
+}
+
+int run_program(int (*run)(int argc, char **argv), int argc, char **argv)
+{
+	int status;
+
+	signal(SIGPIPE, on_failed_write);
+	signal(SIGXFSZ, on_failed_write);
+	status = run(argc, argv);
+	if ((fflush(stdout) || ferror(stdout)) && errno != EPIPE)
+		return fail("cannot write the output: %s", strerror(errno));
+	return status == STATUS_DONE ? EXIT_SUCCESS : status;
+}
+
+bool terminal_is_dumb(void)
+{
+	return strcmp(getenv("TERM") ?: "", "dumb") == 0;
+}

@@ -1,0 +1,15 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "views.h"
+
+const struct view *const views[] = {
+	&pcie_view, &iio_view,	 &queue_view, &ddio_view, &memory_view,
+	&upi_view,  &power_view, &cpu_view,   NULL,
+};
+
+const struct view *view_find(const char *name)
+{
+	for (const struct view *const *view = views; *view; view++)
+		if (strcmp((*view)->name, name) == 0)
+			return *view;
+	return NULL;
+}

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The list of views. To add a view, write a file in this folder and list it here and in views.c. */
+#ifndef PCMCTL_VIEWS_VIEWS_H
+#define PCMCTL_VIEWS_VIEWS_H
+
+#include "model/view.h"
+
+extern const struct view pcie_view, iio_view, queue_view, ddio_view;
+extern const struct view memory_view, upi_view, power_view, cpu_view;
+
+/* Ends with NULL. */
+extern const struct view *const views[];
+
+const struct view *view_find(const char *name);
+
+#endif
