@@ -17,7 +17,6 @@
 
 #include "recording/gaps.h"
 #include "recording/info.h"
-#include "recording/reader.h"
 #include "recording/recorder.h"
 #include "util/memory.h"
 

@@ -27,30 +27,30 @@ static void fill(void *state UNUSED, struct frame *frame)
 {
 	for (size_t i = 0; i < cpu_count; i++) {
 		struct pcmon_value events[CPU_EVENTS], value;
-		struct cpu_recipe recipe;
+		struct cpu_formula_set formula_set;
 
-		cpu_recipe_make(&recipe, &id, &cpus[i], idle_states);
+		cpu_formula_set_make(&formula_set, &id, &cpus[i], idle_states);
 		for (size_t event = 0; event < CPU_EVENTS; event++)
 			events[event] = (struct pcmon_value){ counts[i][event], .coverage = 1 };
 		for (size_t term = 0; term < CPU_TERMS; term++) {
 			int field = frame_find_field(frame, cpu_term_names[term]);
 
-			cpu_formula_apply(&recipe.formulas[term], events, &value);
+			cpu_formula_apply(&formula_set.formulas[term], events, &value);
 			pcmon_value_add(&frame->rows[0]->cells[field].value, &value);
 		}
 	}
 }
 
-static const struct source source = { .lay_out = lay_out, .fill = fill };
+static const struct provider provider = { .lay_out = lay_out, .fill = fill };
 static struct view view;
-static struct plan plan = { .views = { &view }, .view_count = 1 };
+static struct column_set column_set = { .views = { &view }, .view_count = 1 };
 static struct filter filter;
-static struct rows rows = { .plan = &plan, .filter = &filter };
+static struct rows rows = { .column_set = &column_set, .filter = &filter };
 
 static void tear_down(void)
 {
 	rows_release(&rows);
-	plan_release(&plan);
+	column_set_release(&column_set);
 }
 
 TestSuite(cpu, .fini = tear_down);
@@ -73,8 +73,8 @@ static void compute(unsigned int model)
 
 	id.model = model;
 	view = cpu_view;
-	view.source = &source;
-	cr_assert_eq(plan_choose_fields(&plan, NULL, NULL), 0);
+	view.provider = &provider;
+	cr_assert_eq(column_set_choose_fields(&column_set, NULL, NULL), 0);
 	cr_assert(rows_lay_out(&rows, NULL, &sample));
 	rows_fill(&rows, &sample, false);
 }
@@ -164,14 +164,14 @@ Test(cpu, e_cores_are_not_counted_as_two_threads)
 Test(cpu, meteor_lakes_e_cores_have_an_l2_miss_of_their_own)
 {
 	struct cpu cpu = { .threads = 1, .kind = CORE_PERFORMANCE };
-	struct cpu_recipe recipe;
+	struct cpu_formula_set formula_set;
 
 	id.model = 0xaa;
-	cpu_recipe_make(&recipe, &id, &cpu, 0);
-	cr_expect_eq(recipe.cache_events[2], 0x10d1);
+	cpu_formula_set_make(&formula_set, &id, &cpu, 0);
+	cr_expect_eq(formula_set.cache_events[2], 0x10d1);
 	cpu.kind = CORE_EFFICIENT;
-	cpu_recipe_make(&recipe, &id, &cpu, 0);
-	cr_expect_eq(recipe.cache_events[2], 0x80d1);
+	cpu_formula_set_make(&formula_set, &id, &cpu, 0);
+	cr_expect_eq(formula_set.cache_events[2], 0x80d1);
 }
 
 Test(cpu, skewed_counts_stay_in_range)

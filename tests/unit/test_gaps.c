@@ -75,7 +75,7 @@ static struct pcmon_value multiplexed(double rate)
 	return value;
 }
 
-/* The next sample of 1 ms, as a live feed makes it. Only the first row writes, and exactly. */
+/* The next sample of 1 ms, as a live session makes it. Only the first row writes, and exactly. */
 static const struct frame *sample(double first_read, double second_read, double first_write)
 {
 	struct row **rows = frame.rows;

@@ -152,7 +152,7 @@ static void record_all(size_t ends[FRAMES])
 		cr_assert_eq(recorder_take(recorder, make_frame(n)), 0);
 		if (ends) {
 			cr_assert_eq(recorder_flush(recorder), 0);
-			ends[n] = recorder_tally(recorder)->bytes;
+			ends[n] = recorder_counts(recorder)->bytes;
 		}
 	}
 	close_and_load(recorder);
@@ -438,44 +438,44 @@ Test(recording, an_unknown_status_is_unavailable_and_an_unknown_flag_is_ignored)
 }
 
 /* Holds until frame @fired, and then records 3 more. */
-static struct recorder_tally record_around(size_t fired, size_t most_bytes)
+static struct recorder_counts record_around(size_t fired, size_t most_bytes)
 {
 	struct recorder *recorder = open_recorder();
-	struct recorder_tally tally;
+	struct recorder_counts counts;
 
 	recorder_hold(recorder, most_bytes);
 	for (size_t n = 0; n <= fired + 3; n++) {
 		cr_assert_eq(recorder_take(recorder, make_frame(n)), 0);
-		cr_assert_eq(!recorder_tally(recorder)->bytes, n <= fired);
+		cr_assert_eq(!recorder_counts(recorder)->bytes, n <= fired);
 		if (n == fired)
 			cr_assert_eq(recorder_release(recorder, frame.end_ns), 0);
 	}
-	tally = *recorder_tally(recorder);
+	counts = *recorder_counts(recorder);
 	close_and_load(recorder);
-	return tally;
+	return counts;
 }
 
 Test(recording, keeps_exactly_the_history_whenever_it_is_released)
 {
 	for (size_t fired = 0; fired + 4 < FRAMES; fired++) {
-		struct recorder_tally tally = record_around(fired, SIZE_MAX);
+		struct recorder_counts counts = record_around(fired, SIZE_MAX);
 		size_t first = fired < 10 ? 0 : fired - 9, lost = 0;
 
 		for (size_t n = 0; n <= fired + 3; n++)
 			lost += make_frame(n)->lost * (n >= first);
 		expect_frames(first, fired + 4);
-		cr_assert(tally.samples == fired + 4 - first && tally.lost == lost);
-		cr_assert(!tally.shortened &&
-			  tally.start_ns / PERIOD_NS == SECOND / PERIOD_NS + first);
+		cr_assert(counts.samples == fired + 4 - first && counts.lost == lost);
+		cr_assert(!counts.shortened &&
+			  counts.start_ns / PERIOD_NS == SECOND / PERIOD_NS + first);
 	}
 }
 
 Test(recording, tells_when_the_bound_shortens_the_history)
 {
-	struct recorder_tally tally = record_around(30, 400);
+	struct recorder_counts counts = record_around(30, 400);
 
-	cr_assert(tally.shortened && tally.samples > 4 && tally.samples < 13);
-	expect_frames(34 - tally.samples, 34);
+	cr_assert(counts.shortened && counts.samples > 4 && counts.samples < 13);
+	expect_frames(34 - counts.samples, 34);
 	cr_assert_eq(record_around(30, 1).samples, 4);
 	expect_frames(30, 34);
 }

@@ -51,9 +51,9 @@ static struct pcmon_topology *topology;
 static struct pcmon_series series[8];
 static const struct pcmon_series *pointers[8];
 static struct pcmon_sample sample = { .end_ns = 2 * SECOND, .series = pointers };
-static struct plan plan;
+static struct column_set column_set;
 static struct filter filter;
-static struct rows rows = { .plan = &plan, .filter = &filter, .frame.machine = "" };
+static struct rows rows = { .column_set = &column_set, .filter = &filter, .frame.machine = "" };
 static struct writer writer = { .fd = -1 };
 
 static void set_up(void)
@@ -67,14 +67,14 @@ static void set_up(void)
 	topology = make_topology(nodes, ARRAY_SIZE(nodes));
 	device_names_load(topology, path);
 	unlink(path);
-	cr_assert_eq(plan_choose_views(&plan, "pcie,pcie"), 0);
+	cr_assert_eq(column_set_choose_views(&column_set, "pcie,pcie"), 0);
 }
 
 static void tear_down(void)
 {
 	writer_release(&writer);
 	rows_release(&rows);
-	plan_release(&plan);
+	column_set_release(&column_set);
 	device_names_free();
 	pcmon_topology_free(topology);
 }
@@ -96,7 +96,7 @@ static void count(uint32_t node, uint64_t rate, double coverage)
 
 static void fill(const char *names, bool totals)
 {
-	cr_assert_eq(plan_choose_fields(&plan, names, catalogue), 0);
+	cr_assert_eq(column_set_choose_fields(&column_set, names, catalogue), 0);
 	cr_assert(rows_lay_out(&rows, topology, &sample));
 	rows_fill(&rows, &sample, totals);
 }
@@ -154,7 +154,7 @@ Test(rows, a_contending_metric_is_counted_only_when_named)
 {
 	count(PORT_A, 0, 1);
 	fill("outbound_read", false);
-	cr_assert_eq(plan.request_count, 1);
+	cr_assert_eq(column_set.request_count, 1);
 	cr_assert_eq(value_of("A", "outbound_read")->status, PCMON_STATUS_EXACT);
 }
 
@@ -162,7 +162,7 @@ Test(rows, a_share_without_outbound_reads_is_an_estimate_even_of_totals)
 {
 	count(PORT_A, 100000000, 1);
 	fill("link_to_host", true);
-	cr_assert_eq(plan.request_count, 1);
+	cr_assert_eq(column_set.request_count, 1);
 	cr_assert_float_eq(value_of("A", "link_to_host")->value, 100e6 / (250e6 * 256 / 280), 1e-9);
 	cr_assert_eq(value_of("A", "link_to_host")->status, PCMON_STATUS_ESTIMATED);
 	cr_assert_null(value_of("PCIe0", "link_to_host"));
@@ -263,7 +263,7 @@ Test(rows, many_virtual_functions_take_one_line_of_the_table)
 Test(rows, a_series_of_an_unknown_node_is_refused)
 {
 	count(99, 20, 1);
-	plan_choose_fields(&plan, NULL, catalogue);
+	column_set_choose_fields(&column_set, NULL, catalogue);
 	cr_assert_not(rows_lay_out(&rows, topology, &sample));
 }
 

@@ -54,16 +54,16 @@ static struct pcmon_sample sample = { .series = (const struct pcmon_series **)al
 				      .series_count = ARRAY_SIZE(all),
 				      .period_ns = SECOND };
 static struct pcmon_topology *topology;
-static struct plan plan;
+static struct column_set column_set;
 static struct filter filter;
-static struct rows rows = { .plan = &plan, .filter = &filter };
+static struct rows rows = { .column_set = &column_set, .filter = &filter };
 static struct metrics metrics;
 
 static void set_up(void)
 {
 	topology = make_topology(nodes, ARRAY_SIZE(nodes));
-	cr_assert_eq(plan_choose_views(&plan, "pcie,memory"), 0);
-	cr_assert_eq(plan_choose_fields(&plan, "inbound_write,memory_read", catalogue), 0);
+	cr_assert_eq(column_set_choose_views(&column_set, "pcie,memory"), 0);
+	cr_assert_eq(column_set_choose_fields(&column_set, "inbound_write,memory_read", catalogue), 0);
 	cr_assert(rows_lay_out(&rows, topology, &sample));
 }
 
@@ -71,7 +71,7 @@ static void tear_down(void)
 {
 	metrics_release(&metrics);
 	rows_release(&rows);
-	plan_release(&plan);
+	column_set_release(&column_set);
 	pcmon_topology_free(topology);
 }
 
@@ -141,7 +141,7 @@ Test(exposition, a_skipped_sample_loses_nothing)
 	assert_has(PORT_BYTES "444\n");
 }
 
-Test(exposition, a_counter_of_the_feed_rises_evenly_between_samples)
+Test(exposition, a_counter_of_the_session_rises_evenly_between_samples)
 {
 	take_next(100);
 	take_next(10);
@@ -150,16 +150,16 @@ Test(exposition, a_counter_of_the_feed_rises_evenly_between_samples)
 	cr_assert(strstr(scrape_after(5 * SECOND), PORT_BYTES "440\n"));
 }
 
-Test(exposition, counts_on_demand_are_served_at_once_and_only_once)
+Test(exposition, counts_read_at_a_scrape_are_served_at_once_and_only_once)
 {
-	const size_t fields[] = { plan.requested[0], plan.requested[1] };
+	const size_t fields[] = { column_set.requested[0], column_set.requested[1] };
 
-	metrics.totals.on_demand = true;
+	metrics.totals.scrape_reader = true;
 	pass(10);
-	totals_take_on_demand(&metrics.totals, &sample, fields);
+	totals_take_at_scrape(&metrics.totals, &sample, fields);
 	take();
 	pass(1);
-	totals_take_on_demand(&metrics.totals, &sample, fields);
+	totals_take_at_scrape(&metrics.totals, &sample, fields);
 	take();
 	cr_assert(strstr(scrape_after(0), PORT_BYTES "44\n"));
 	assert_has(PORT_BYTES "44\n");
@@ -301,55 +301,55 @@ Test(exposition, an_unattributed_port_is_a_plain_zero_until_it_has_traffic)
 	assert_has("coverage_ratio{socket=\"0\",stack=\"PCIe0\",port=\"unattributed\"");
 }
 
-Test(naming, every_column_of_the_cpu_view_has_a_series_of_its_own)
+Test(prom_name, every_column_of_the_cpu_view_has_a_series_of_its_own)
 {
-	struct ledger ledger = { 0 };
+	struct registry registry = { 0 };
 
-	cr_assert_eq(plan_choose_views(&plan, "cpu"), 0);
-	cr_assert_eq(plan_choose_fields(&plan, NULL, NULL), 0);
-	for (size_t i = 0; i < plan.field_count; i++) {
-		struct naming naming;
-		struct entry *entry;
+	cr_assert_eq(column_set_choose_views(&column_set, "cpu"), 0);
+	cr_assert_eq(column_set_choose_fields(&column_set, NULL, NULL), 0);
+	for (size_t i = 0; i < column_set.field_count; i++) {
+		struct prom_name prom_name;
+		struct prom_series *prom_series;
 
-		if (!plan.fields[i].shown)
+		if (!column_set.fields[i].shown)
 			continue;
-		naming_choose(&naming, &plan, i);
-		cr_assert_neq(naming.treatment, LEFT_OUT);
-		entry = ledger_entry(&ledger, &naming.family, text_string(&naming.labels), false);
-		cr_assert_not(entry->fresh, "%s", naming.family.name);
-		entry->fresh = true;
-		if (strcmp(plan.fields[i].name, "phys_ipc_percent") == 0) {
-			cr_assert_str_eq(naming.family.name, "pcmon_cpu_phys_ipc_ratio");
-			cr_assert_eq(naming.scale, 0.01);
+		prom_name_choose(&prom_name, &column_set, i);
+		cr_assert_neq(prom_name.treatment, LEFT_OUT);
+		prom_series = registry_series(&registry, &prom_name.family, text_string(&prom_name.labels), false);
+		cr_assert_not(prom_series->fresh, "%s", prom_name.family.name);
+		prom_series->fresh = true;
+		if (strcmp(column_set.fields[i].name, "phys_ipc_percent") == 0) {
+			cr_assert_str_eq(prom_name.family.name, "pcmon_cpu_phys_ipc_ratio");
+			cr_assert_eq(prom_name.scale, 0.01);
 		}
-		naming_release(&naming);
+		prom_name_release(&prom_name);
 	}
-	ledger_release(&ledger);
-	plan_release(&plan);
+	registry_release(&registry);
+	column_set_release(&column_set);
 }
 
-Test(ledger, a_peak_and_its_doubt_last_for_the_window)
+Test(registry, a_peak_and_its_doubt_last_for_the_window)
 {
-	const struct family family = { "peak", "", 0 };
+	const struct family_def family = { "peak", "", 0 };
 	const struct pcmon_value low = { .value = 1 };
 	const struct pcmon_value high = { .value = 9, .status = PCMON_STATUS_ESTIMATED };
-	struct ledger ledger = { 0 };
-	struct entry *entry = ledger_entry(&ledger, &family, "", false);
+	struct registry registry = { 0 };
+	struct prom_series *prom_series = registry_series(&registry, &family, "", false);
 
-	entry_raise(entry, &high, 100 * SECOND, 60 * SECOND);
+	prom_series_raise(prom_series, &high, 100 * SECOND, 60 * SECOND);
 	for (uint64_t second = 101; second < 170; second++) {
-		ledger_begin_sample(&ledger);
-		entry_raise(entry, &low, second * SECOND, 60 * SECOND);
-		cr_assert_eq(entry->value, second <= 160 ? 9 : 1);
-		cr_assert_eq(entry->quality.status, second <= 160 ? high.status : low.status);
+		registry_begin_sample(&registry);
+		prom_series_raise(prom_series, &low, second * SECOND, 60 * SECOND);
+		cr_assert_eq(prom_series->value, second <= 160 ? 9 : 1);
+		cr_assert_eq(prom_series->quality.status, second <= 160 ? high.status : low.status);
 	}
-	entry_raise(entry, &high, 170 * SECOND, 60 * SECOND);
-	entry_raise(entry, &low, 5000 * SECOND, 60 * SECOND);
-	cr_assert_eq(entry->value, 1);
-	ledger_release(&ledger);
+	prom_series_raise(prom_series, &high, 170 * SECOND, 60 * SECOND);
+	prom_series_raise(prom_series, &low, 5000 * SECOND, 60 * SECOND);
+	cr_assert_eq(prom_series->value, 1);
+	registry_release(&registry);
 }
 
-Test(ledger, labels_are_escaped)
+Test(registry, labels_are_escaped)
 {
 	struct text labels = { 0 };
 

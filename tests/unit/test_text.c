@@ -50,7 +50,7 @@ Test(text, quoting)
 	gives("\"Co., 2.5\"\" SSD\"");
 	text_duration(&text, 1234 * (3600 * NS_PER_S));
 	gives("1234 h");
-	text_json_string(&text, "a\"\\\n\033");
+	json_quote(&text, "a\"\\\n\033");
 	gives("\"a\\\"\\\\\\u000a\\u001b\"");
 }
 

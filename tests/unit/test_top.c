@@ -10,7 +10,7 @@
 static struct field fields[FIGURES];
 static struct frame frame;
 static struct row *all, *socket;
-static struct board board;
+static struct top_model model;
 static struct controls controls;
 static struct canvas canvas;
 static struct text screen;
@@ -74,7 +74,7 @@ static void make_unavailable(struct row *port)
 static void set_up(void)
 {
 	for (int i = 0; i < FIGURES; i++)
-		fields[i].name = figure_sources[i].metric;
+		fields[i].name = figure_metrics[i].metric;
 	frame = (struct frame){ .machine = "Xeon", .fields = fields, .field_count = FIGURES };
 	all = add_row(NULL, "system", "system");
 	socket = add_socket(0);
@@ -84,7 +84,7 @@ static void set_up(void)
 static void tear_down(void)
 {
 	frame_clear(&frame);
-	board_release(&board);
+	top_model_release(&model);
 	canvas_release(&canvas);
 	text_free(&screen);
 }
@@ -94,7 +94,7 @@ TestSuite(top, .init = set_up, .fini = tear_down);
 static const char *draw(int width, int height)
 {
 	canvas_reset(&canvas, width, height);
-	layout_draw(&canvas, &board, &controls, NULL);
+	layout_draw(&canvas, &model, &controls, NULL);
 	screen.length = 0;
 	for (int i = 0; i < width * height; i++) {
 		cr_assert_lt(canvas.glyphs[i].character, 127);
@@ -112,10 +112,10 @@ static void shows(const char *expected)
 
 static const char *ranking(enum order order)
 {
-	board_sort(&board, order);
+	top_model_sort(&model, order);
 	screen.length = 0;
-	for (size_t i = 0; i < board.shown_count; i++)
-		text_add(&screen, board.links[i].name);
+	for (size_t i = 0; i < model.shown_count; i++)
+		text_add(&screen, model.links[i].name);
 	return text_string(&screen);
 }
 
@@ -131,13 +131,13 @@ Test(top, each_order_ranks_the_unknown_below_the_idle)
 	set(add_stack("d"), FIGURE_TO_HOST, 1 * GB);
 	set(first, FIGURE_IOTLB_MISSES, 1);
 	set(second, FIGURE_IOTLB_MISSES, 2);
-	board_take(&board, &frame);
+	top_model_take(&model, &frame);
 	cr_assert_str_eq(ranking(ORDER_USE), "bacdiu");
 	cr_assert_str_eq(ranking(ORDER_BYTES), "cabdiu");
 	cr_assert_str_eq(ranking(ORDER_TO_HOST), "acdbiu");
 	cr_assert_str_eq(ranking(ORDER_TO_DEVICE), "cbadiu");
 	cr_assert_str_eq(ranking(ORDER_IOTLB_MISSES), "cbaiud");
-	cr_assert_str_eq(ranking(ORDER_PLACE), "uiabcd");
+	cr_assert_str_eq(ranking(ORDER_LOCATION), "uiabcd");
 }
 
 Test(top, history_follows_its_link_and_keeps_gaps_apart_from_zero)
@@ -145,18 +145,18 @@ Test(top, history_follows_its_link_and_keeps_gaps_apart_from_zero)
 	struct row *stack = add_stack("x"), *port = add_port(stack, "a", 8 * GB);
 
 	load(port, 8 * GB, 0);
-	board_take(&board, &frame);
+	top_model_take(&model, &frame);
 	load(add_port(stack, "b", 8 * GB), 7 * GB, 0);
 	load(port, 4 * GB, 0);
-	board_take(&board, &frame);
+	top_model_take(&model, &frame);
 	cr_assert_str_eq(ranking(ORDER_USE), "ba");
 	make_unavailable(port);
-	board_take(&board, &frame);
+	top_model_take(&model, &frame);
 	load(port, 0, 0);
-	board_take(&board, &frame);
-	board_interrupt(&board);
+	top_model_take(&model, &frame);
+	top_model_interrupt(&model);
 	load(port, 1, 0);
-	board_take(&board, &frame);
+	top_model_take(&model, &frame);
 	shows("  #= _ .");
 	shows("   %%% %");
 }
@@ -185,7 +185,7 @@ Test(top, marks_are_those_of_watch_and_the_help_gives_their_reasons)
 	pcmon_value_degrade(&port->cells[FIGURE_TO_HOST].value, PCMON_STATUS_ESTIMATED, "turns");
 	pcmon_value_degrade(&port->cells[FIGURE_TO_DEVICE].value, PCMON_STATUS_DISTURBED, "rival");
 	make_unavailable(add_port(stack, "b", 8 * GB));
-	board_take(&board, &frame);
+	top_model_take(&model, &frame);
 	shows("to host  2.00 GB/s~ ##");
 	shows("to dev   3.00 GB/s! ##");
 	shows("to host        n/a    ");
@@ -211,8 +211,8 @@ Test(top, models_lose_what_tells_nothing)
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
 		free(port->devices->name);
 		port->devices->name = strdup(names[i][0]);
-		board_take(&board, &frame);
-		cr_assert_str_eq(board.links[0].devices, names[i][1]);
+		top_model_take(&model, &frame);
+		cr_assert_str_eq(model.links[0].devices, names[i][1]);
 	}
 }
 
@@ -227,7 +227,7 @@ static void fill_eight_sockets(void)
 		load(add_port(stack, "a", 8 * GB), number * GB, 0);
 		load(add_port(stack, "b", 8 * GB), 0, number * GB);
 	}
-	board_take(&board, &frame);
+	top_model_take(&model, &frame);
 }
 
 Test(top, many_sockets_leave_room_for_the_links_which_scroll)
@@ -251,7 +251,7 @@ Test(top, every_size_is_drawn_within_its_edges)
 		for (int height = 0; height < 30; height += height < 11 ? 1 : 6) {
 			controls.help = true;
 			canvas_reset(&canvas, width, height);
-			layout_draw(&canvas, &board, &controls, "a notice that is wider than some");
+			layout_draw(&canvas, &model, &controls, "a notice that is wider than some");
 			controls.help = false;
 			cr_assert_eq(!!strstr(draw(width, height), "to host  7.00 GB/s"),
 				     width >= 30 && height >= 6, "at %dx%d:\n%s", width, height,

@@ -68,9 +68,9 @@ static struct pcmon_topology *topology;
 static struct pcmon_series series[16];
 static const struct pcmon_series *pointers[16];
 static struct pcmon_sample sample = { .end_ns = 2 * SECOND, .series = pointers };
-static struct plan plan;
+static struct column_set column_set;
 static struct filter filter;
-static struct rows rows = { .plan = &plan, .filter = &filter, .frame.machine = "" };
+static struct rows rows = { .column_set = &column_set, .filter = &filter, .frame.machine = "" };
 static struct pcm_run run;
 
 static void set_up(void)
@@ -83,7 +83,7 @@ static void tear_down(void)
 {
 	pcm_release(&run);
 	rows_release(&rows);
-	plan_release(&plan);
+	column_set_release(&column_set);
 	pcmon_topology_free(topology);
 }
 
@@ -91,11 +91,11 @@ TestSuite(views, .init = set_up, .fini = tear_down);
 
 static void choose(const char *view_names, const char *metrics, struct pcmon_metric **catalogue)
 {
-	cr_assert_eq(plan_choose_views(&plan, view_names), 0);
-	cr_assert_eq(plan_choose_fields(&plan, metrics, catalogue), 0);
+	cr_assert_eq(column_set_choose_views(&column_set, view_names), 0);
+	cr_assert_eq(column_set_choose_fields(&column_set, metrics, catalogue), 0);
 }
 
-/* The metric must be one that the plan requests. */
+/* The metric must be one that the column set requests. */
 static struct pcmon_series *count(const char *metric, uint32_t node, uint64_t rate)
 {
 	struct pcmon_series *added = &series[sample.series_count];
@@ -104,10 +104,10 @@ static struct pcmon_series *count(const char *metric, uint32_t node, uint64_t ra
 					.age_ns = 2 * SECOND,
 					.node = node,
 					.counters = 1 };
-	while (added->request < plan.request_count &&
-	       strcmp(plan.fields[plan.requested[added->request]].name, metric) != 0)
+	while (added->request < column_set.request_count &&
+	       strcmp(column_set.fields[column_set.requested[added->request]].name, metric) != 0)
 		added->request++;
-	cr_assert_lt(added->request, plan.request_count, "%s is not requested", metric);
+	cr_assert_lt(added->request, column_set.request_count, "%s is not requested", metric);
 	pointers[sample.series_count++] = added;
 	return added;
 }
@@ -156,7 +156,7 @@ Test(views, ddio_derives_the_third_count_the_bytes_and_the_ratios)
 	cr_assert(value_of(0, "ddio_write_hit_ratio")->value == 0.75);
 }
 
-Test(views, idle_has_no_hit_ratio_and_an_uncounted_opcode_spoils_its_sum)
+Test(views, idle_has_no_hit_ratio_and_an_uncounted_opcode_invalidates_its_sum)
 {
 	choose("ddio", NULL, cache_only);
 	count_cache(SOCKET_0, 0);
@@ -171,7 +171,7 @@ Test(views, idle_has_no_hit_ratio_and_an_uncounted_opcode_spoils_its_sum)
 Test(views, pcie_without_ports_counts_only_what_its_estimates_need)
 {
 	choose("pcie", NULL, cache_only);
-	cr_assert_eq(plan.request_count, 4);
+	cr_assert_eq(column_set.request_count, 4);
 	count("pcieprd", SOCKET_0, 1);
 	count("pcierdcur", SOCKET_0, 2);
 	count("pcieitom_hit", SOCKET_0, 10);
@@ -186,7 +186,7 @@ Test(views, pcie_without_ports_counts_only_what_its_estimates_need)
 Test(views, iio_counts_what_pcie_would_leave_out)
 {
 	choose("pcie,iio", NULL, stacks_only);
-	cr_assert_eq(plan.request_count, 3);
+	cr_assert_eq(column_set.request_count, 3);
 }
 
 Test(views, a_table_gives_each_opcode_one_line)
@@ -234,29 +234,29 @@ Test(views, snap_names_the_sockets_where_nothing_is_summed)
 	cr_assert(strstr(lines, "/Socket1/TEMP\t50.0\t"), "%s", lines);
 }
 
-static int plan_beside(const char *view_names, char *event_name)
+static int choose_beside(const char *view_names, char *event_name)
 {
 	struct choice choice = { .name = event_name, .events[0].unit = &core_unit };
 	const struct event_selection selection = { .choices = &choice, .count = 1 };
 	struct raw_view raw;
-	struct plan both = { .views = { &raw.view }, .view_count = 1 };
+	struct column_set both = { .views = { &raw.view }, .view_count = 1 };
 	int status;
 
 	raw_view_make(&raw, &selection, false);
-	status = plan_choose_views(&both, view_names) ?:
-							plan_choose_fields(&both, NULL, sockets_only);
-	plan_release(&both);
+	status = column_set_choose_views(&both, view_names) ?:
+							column_set_choose_fields(&both, NULL, sockets_only);
+	column_set_release(&both);
 	raw_view_release(&raw);
 	return status;
 }
 
 Test(views, an_event_cannot_take_a_name_that_a_view_uses, .init = cr_redirect_stderr)
 {
-	cr_assert_eq(plan_beside("power,cpu", "instructions"), EXIT_USAGE);
-	cr_assert_eq(plan_beside("cpu", "ticks"), EXIT_USAGE);
-	cr_assert_eq(plan_beside("upi", "memory_read"), EXIT_USAGE);
-	cr_assert_eq(plan_beside("power", "instructions"), 0);
-	cr_assert_eq(plan_beside(NULL, "instructions"), 0);
+	cr_assert_eq(choose_beside("power,cpu", "instructions"), EXIT_USAGE);
+	cr_assert_eq(choose_beside("cpu", "ticks"), EXIT_USAGE);
+	cr_assert_eq(choose_beside("upi", "memory_read"), EXIT_USAGE);
+	cr_assert_eq(choose_beside("power", "instructions"), 0);
+	cr_assert_eq(choose_beside(NULL, "instructions"), 0);
 }
 
 #define WORDS(...) ((char *[]){ __VA_ARGS__, NULL })
@@ -266,7 +266,7 @@ static void prepare(const struct pcm_program *program, char **words,
 {
 	cr_assert_eq(pcm_parse(&run, program, words), 0);
 	cr_assert_eq(pcm_prepare(&run, catalogue), 0);
-	choose(program->views, run.engine.feed.metrics, catalogue);
+	choose(program->views, run.loop.session.metrics, catalogue);
 }
 
 static const char *render(bool totals)
@@ -318,7 +318,7 @@ Test(views, pcm_iio_has_a_zero_only_where_one_was_measured)
 	const char *csv;
 
 	prepare(&pcm_iio_program, WORDS("-csv"), stacks_only);
-	cr_assert(run.engine.feed.split);
+	cr_assert(run.loop.session.split);
 	count("inbound_write", REST, 0);
 	count("inbound_write", PORT, 50);
 	count("inbound_write", UNMAPPED, 60);
@@ -346,9 +346,9 @@ Test(views, pcm_numbers_step_up_past_four_digits)
 Test(views, pcm_intervals_have_their_defaults_and_the_screen_its_floor)
 {
 	cr_assert_eq(pcm_parse(&run, &pcm_iio_program, WORDS("0", "-i=0")), 0);
-	cr_assert(run.engine.feed.interval_ns == 3 * SECOND && run.engine.count == 0);
+	cr_assert(run.loop.session.interval_ns == 3 * SECOND && run.loop.count == 0);
 	cr_assert_eq(pcm_parse(&run, &pcm_pcie_program, WORDS("0.25")), 0);
-	cr_assert_eq(run.engine.feed.interval_ns, SECOND);
+	cr_assert_eq(run.loop.session.interval_ns, SECOND);
 	cr_assert_eq(pcm_parse(&run, &pcm_pcie_program, WORDS("0.25", "-csv=x", "--", "-i=2")), 0);
-	cr_assert(run.engine.feed.interval_ns == SECOND / 4 && run.engine.count == 0);
+	cr_assert(run.loop.session.interval_ns == SECOND / 4 && run.loop.count == 0);
 }

@@ -23,7 +23,7 @@ static const char help[] =
 static bool check_machine(struct diagnosis *diagnosis, const struct pcmon_info *info)
 {
 	struct pcmon_info guess = { .version = PCMON_VERSION };
-	struct obstacle obstacle;
+	struct module_error module_error;
 	struct cpu_id cpu;
 
 	if (!info) {
@@ -34,8 +34,8 @@ static bool check_machine(struct diagnosis *diagnosis, const struct pcmon_info *
 		else if (*cpu.vendor && !cpu.intel)
 			guess.support = PCMON_SUPPORT_UNKNOWN_CPU;
 	}
-	if (find_obstacle(info ?: &guess, &obstacle)) {
-		tell(diagnosis, VERDICT_PROBLEM, obstacle.cure, "%s", obstacle.cause);
+	if (find_module_error(info ?: &guess, &module_error)) {
+		tell(diagnosis, VERDICT_PROBLEM, module_error.hint, "%s", module_error.cause);
 		return false;
 	}
 	if (info)

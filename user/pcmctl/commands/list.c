@@ -14,72 +14,72 @@ static const char help[] =
 	"Usage: pcmctl list [OPTIONS]\n"
 	"       pcmctl list events [PATTERN], which has its own --help\n\n"
 	"Shows each view's metrics on this machine: the name for --metrics, the unit, the finest\n"
-	"scope at which it is counted, and what it means.\n\n" INQUIRY_OPTIONS_HELP;
+	"scope at which it is counted, and what it means.\n\n" QUERY_OPTIONS_HELP;
 
-static const char *scope_of(const struct recipe *recipe)
+static const char *scope_of(const struct column_binding *binding)
 {
-	if (recipe->metric)
-		return pcmon_scope_name(recipe->metric->scope);
-	return recipe->input_count ? "derived" : "";
+	if (binding->metric)
+		return pcmon_scope_name(binding->metric->scope);
+	return binding->input_count ? "derived" : "";
 }
 
-static const char *description_of(const struct recipe *recipe)
+static const char *description_of(const struct column_binding *binding)
 {
-	if (recipe->metric)
-		return recipe->metric->description;
-	return recipe->column && recipe->column->description ? recipe->column->description : "";
+	if (binding->metric)
+		return binding->metric->description;
+	return binding->column && binding->column->description ? binding->column->description : "";
 }
 
-static bool has_flag(const struct recipe *recipe, enum pcmon_metric_flag flag)
+static bool has_flag(const struct column_binding *binding, enum pcmon_metric_flag flag)
 {
-	return recipe->metric && (recipe->metric->flags & flag);
+	return binding->metric && (binding->metric->flags & flag);
 }
 
-static void add_line(struct text *text, const struct field *field, const struct recipe *recipe)
+static void add_line(struct text *text, const struct field *field, const struct column_binding *binding)
 {
 	struct text meaning = { 0 };
 	size_t start = text->length;
 
-	text_add(&meaning, description_of(recipe));
-	if (recipe->missing.reason)
-		text_printf(&meaning, " [%s]", recipe->missing.reason);
-	if (has_flag(recipe, PCMON_METRIC_APPROXIMATE))
+	text_add(&meaning, description_of(binding));
+	if (binding->missing.reason)
+		text_printf(&meaning, " [%s]", binding->missing.reason);
+	if (has_flag(binding, PCMON_METRIC_APPROXIMATE))
 		text_add(&meaning, " [always an estimate]");
-	if (has_flag(recipe, PCMON_METRIC_UNVERIFIED))
+	if (has_flag(binding, PCMON_METRIC_UNVERIFIED))
 		text_add(&meaning, " [unverified]");
 
-	text_printf(text, "  %-21s %-10s %-7s ", field->name, field->rate_unit, scope_of(recipe));
+	text_printf(text, "  %-21s %-10s %-7s ", field->name, field->rate_unit, scope_of(binding));
 	text_wrap(text, text_string(&meaning), text->length - start, MEANING_COLUMN, LINE_WIDTH);
 	text_free(&meaning);
 }
 
-static void add_object(struct text *text, const struct field *field, const struct recipe *recipe)
+static void add_object(struct text *text, const struct field *field, const struct column_binding *binding)
 {
-	text_json_open(text, NULL, '{');
-	text_json_add_string(text, "name", field->name);
-	text_json_add_optional(text, "unit", field->rate_unit);
-	text_json_add_optional(text, "total_unit", field->total_unit);
-	text_json_add_optional(text, "scope", scope_of(recipe));
-	text_json_add_optional(text, "description", description_of(recipe));
-	text_json_add_optional(text, "reason", recipe->missing.reason);
-	text_add(text, has_flag(recipe, PCMON_METRIC_UNVERIFIED) ? ",\"unverified\":true}" : "}");
+	json_open(text, NULL, '{');
+	json_put_string(text, "name", field->name);
+	json_put_optional(text, "unit", field->rate_unit);
+	json_put_optional(text, "total_unit", field->total_unit);
+	json_put_optional(text, "scope", scope_of(binding));
+	json_put_optional(text, "description", description_of(binding));
+	json_put_optional(text, "reason", binding->missing.reason);
+	text_add(text, has_flag(binding, PCMON_METRIC_UNVERIFIED) ? ",\"unverified\":true}" : "}");
 }
 
 static void add_view(struct text *text, const struct view *view,
 		     struct pcmon_metric *const *catalogue, bool json)
 {
-	struct plan plan = { .views = { view }, .view_count = 1 };
+	struct column_set column_set = { .views = { view }, .view_count = 1 };
 	struct columns columns = { 0 };
 	const char *remark;
 
 	view_make_columns(view, catalogue, &columns);
 	remark = columns.refusal ?: columns.remark;
 	if (json) {
-		text_json_open(text, NULL, '{');
-		text_json_add_string(text, "name", view->name);
-		text_json_add_string(text, "description", view->summary);
-		text_json_add_optional(text, "reason", remark);
-		text_json_open(text, "metrics", '[');
+		json_open(text, NULL, '{');
+		json_put_string(text, "name", view->name);
+		json_put_string(text, "description", view->summary);
+		json_put_optional(text, "reason", remark);
+		json_open(text, "metrics", '[');
 	} else {
 		text_printf(text, "%s%s: %s\n", text->length ? "\n" : "", view->name,
 			    view->summary);
@@ -87,29 +87,29 @@ static void add_view(struct text *text, const struct view *view,
 			text_wrap(text, remark, 0, 2, LINE_WIDTH);
 	}
 	if (!columns.refusal)
-		plan_choose_fields(&plan, NULL, catalogue);
+		column_set_choose_fields(&column_set, NULL, catalogue);
 	columns_release(&columns);
 
-	for (size_t i = 0; i < plan.field_count; i++)
-		if (plan.fields[i].shown)
-			(json ? add_object : add_line)(text, &plan.fields[i], &plan.recipes[i]);
+	for (size_t i = 0; i < column_set.field_count; i++)
+		if (column_set.fields[i].shown)
+			(json ? add_object : add_line)(text, &column_set.fields[i], &column_set.bindings[i]);
 	text_add(text, json ? "]}" : "");
-	plan_release(&plan);
+	column_set_release(&column_set);
 }
 
-static int answer(struct inquiry *inquiry)
+static int answer(struct query *query)
 {
 	struct pcmon_metric **catalogue;
-	int count = pcmon_get_metrics(inquiry->connection, &catalogue);
+	int count = pcmon_get_metrics(query->connection, &catalogue);
 	struct text table = { 0 };
 
 	if (count < 0)
 		return fail_library(count);
-	text_json_open(&inquiry->object, "views", '[');
+	json_open(&query->object, "views", '[');
 	for (const struct view *const *view = views; *view; view++)
-		add_view(inquiry->json ? &inquiry->object : &table, *view, catalogue,
-			 inquiry->json);
-	text_char(&inquiry->object, ']');
+		add_view(query->json ? &query->object : &table, *view, catalogue,
+			 query->json);
+	text_char(&query->object, ']');
 	fputs(text_string(&table), stdout);
 	text_free(&table);
 	pcmon_list_free(catalogue);
@@ -120,7 +120,7 @@ static int run(int argc, char **argv)
 {
 	if (argc > 1 && strcmp(argv[1], "events") == 0)
 		return list_events(argc - 1, argv + 1);
-	return run_inquiry(argc, argv, help, answer);
+	return query_run(argc, argv, help, answer);
 }
 
 const struct command list_command = {

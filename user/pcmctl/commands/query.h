@@ -6,18 +6,18 @@
 #include "util/text.h"
 
 /* A subcommand that asks the module something, and prints the answer as a table or as JSON. */
-struct inquiry {
+struct query {
 	struct pcmon *connection;
 	struct pcmon_info *info;
 	bool json;
 	struct text object; /* for JSON: it is open, and has the module's version and the CPU */
 };
 
-#define INQUIRY_OPTIONS_HELP                                \
+#define QUERY_OPTIONS_HELP                                \
 	"Options:\n"                                        \
 	"  -f, --format FORMAT   table (default) or json\n" \
 	"  -h, --help            show this help\n"
 
-int run_inquiry(int argc, char **argv, const char *help, int (*answer)(struct inquiry *inquiry));
+int query_run(int argc, char **argv, const char *help, int (*answer)(struct query *query));
 
 #endif

@@ -81,7 +81,7 @@ static int parse_arguments(struct request *request, int argc, char **argv)
 	};
 	static const struct syntax syntax = { options, take_option, .takes_words = true,
 					      .print_help = print_help };
-	int status = engine_parse(&request->watch.engine, &syntax, argc, argv, request);
+	int status = run_loop_parse(&request->watch.loop, &syntax, argc, argv, request);
 
 	if (status)
 		return status;
@@ -119,9 +119,9 @@ static int count_events(struct request *request, struct event_selection *selecti
 
 	perfmon_release(&selection->perfmon);
 	raw_view_make(&raw, selection, request->rows == ROWS_SUMS);
-	request->watch.engine.feed.made = &raw.view;
+	request->watch.loop.session.made = &raw.view;
 	status = watch_run(&request->watch);
-	request->watch.engine.feed.made = NULL;
+	request->watch.loop.session.made = NULL;
 	raw_view_release(&raw);
 	return status;
 }
@@ -149,7 +149,7 @@ static int run(int argc, char **argv)
 	if (!status)
 		status = execute(&request);
 	event_options_release(&request.events);
-	filter_release(&request.watch.engine.feed.filter);
+	filter_release(&request.watch.loop.session.filter);
 	return status;
 }
 

@@ -35,7 +35,7 @@ static void print_help(void)
 	     "      --force           overwrite FILE if it exists\n"
 	     "  -i, --interval TIME   between samples, from 20us for one device to hours (default 1ms)\n"
 	     "  -t, --duration TIME   stop after that long; with --trigger, stop waiting");
-	fputs(engine_options_help, stdout);
+	fputs(run_loop_options_help, stdout);
 	fputs(peak_options_help, stdout);
 	puts("      --trigger TEST    wait until any row meets [SCOPE:]METRIC>VALUE or <VALUE, and keep\n"
 	     "                        only the samples around that one\n"
@@ -89,14 +89,14 @@ static int take_option(void *context, int option, const char *value)
 		arguments->needs_trigger = "--history";
 		return take_history(record, value);
 	default:
-		return engine_take_option(&record->engine, option, value);
+		return run_loop_take_option(&record->loop, option, value);
 	}
 }
 
 static int parse_arguments(struct arguments *arguments, int argc, char **argv)
 {
 	static const struct option options[] = {
-		ENGINE_OPTIONS,
+		RUN_LOOP_OPTIONS,
 		PEAK_OPTIONS,
 		{ "output", required_argument, NULL, 'o' },
 		{ "force", no_argument, NULL, OPTION_FORCE },
@@ -110,7 +110,7 @@ static int parse_arguments(struct arguments *arguments, int argc, char **argv)
 	static const struct syntax syntax = { options, take_option, .takes_words = true,
 					      .print_help = print_help };
 	struct record_options *record = &arguments->record;
-	int status = engine_parse(&record->engine, &syntax, argc, argv, arguments);
+	int status = run_loop_parse(&record->loop, &syntax, argc, argv, arguments);
 
 	if (status)
 		return status;
@@ -118,14 +118,14 @@ static int parse_arguments(struct arguments *arguments, int argc, char **argv)
 		return fail_usage("name a file, as in 'pcmctl record -o run.pcmon'");
 	if (arguments->needs_trigger && !record->trigger_text)
 		return fail_usage("%s needs a --trigger", arguments->needs_trigger);
-	record->engine.feed.views = record->engine.feed.views ?: "pcie";
+	record->loop.session.views = record->loop.session.views ?: "pcie";
 	return 0;
 }
 
 static int run(int argc, char **argv)
 {
 	struct arguments arguments = {
-		.record.engine = { .feed = { .interval_ns = DEFAULT_INTERVAL_NS,
+		.record.loop = { .session = { .interval_ns = DEFAULT_INTERVAL_NS,
 					     .recording = true },
 				   .interval_given = true },
 		.record.before_ns = DEFAULT_WINDOW_NS,
@@ -137,7 +137,7 @@ static int run(int argc, char **argv)
 
 	if (!status)
 		status = record_run(record);
-	filter_release(&record->engine.feed.filter);
+	filter_release(&record->loop.session.filter);
 	return status;
 }
 

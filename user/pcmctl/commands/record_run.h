@@ -7,7 +7,7 @@
 #include "session/run_loop.h"
 
 struct record_options {
-	struct engine_options engine;
+	struct run_loop_options loop;
 	const char *output;
 	bool force;
 	uint64_t duration_ns; /* 0 for no limit */

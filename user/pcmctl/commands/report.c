@@ -37,7 +37,7 @@ static const char help[] =
 
 static const struct form {
 	const char *name;
-	int (*write)(struct survey *survey, struct output *output);
+	int (*write)(struct stats *stats, struct output *output);
 	const struct format *rows; /* in place of @write */
 	bool binary;
 } forms[] = {
@@ -59,7 +59,7 @@ enum {
 };
 
 struct request {
-	struct survey survey;
+	struct stats stats;
 	const struct form *form;
 	const char *output;
 	struct threshold *thresholds; /* with room for one an argument */
@@ -91,10 +91,10 @@ static int take_option(void *context, int option, const char *word)
 
 	switch (option) {
 	case OPTION_WORD:
-		if (request->survey.path)
+		if (request->stats.path)
 			return fail_usage("'%s' is a second file; the report goes where -o says",
 					  word);
-		request->survey.path = word;
+		request->stats.path = word;
 		return 0;
 	case 'f':
 		return choose_form(request, word);
@@ -104,9 +104,9 @@ static int take_option(void *context, int option, const char *word)
 		request->output = strcmp(word, "-") == 0 ? NULL : word;
 		return 0;
 	case OPTION_FROM:
-		return take_time("--from", word, 0, ANY_TIME, &request->survey.window.from_ns);
+		return take_time("--from", word, 0, ANY_TIME, &request->stats.window.from_ns);
 	case OPTION_TO:
-		return take_time("--to", word, 0, ANY_TIME, &request->survey.window.to_ns);
+		return take_time("--to", word, 0, ANY_TIME, &request->stats.window.to_ns);
 	case OPTION_THRESHOLD:
 		if (threshold_parse(word, &request->thresholds[request->threshold_count++]))
 			return 0;
@@ -114,7 +114,7 @@ static int take_option(void *context, int option, const char *word)
 			"'%s' is not a threshold, such as 10GB/s, 80%% or inbound_write=1GB/s",
 			word);
 	case OPTION_ALL:
-		request->survey.everything = true;
+		request->stats.everything = true;
 		return 0;
 	default:
 		return EXIT_USAGE;
@@ -132,16 +132,16 @@ static bool is_same_file(const char *one, const char *other)
 
 static int check(const struct request *request)
 {
-	const struct survey *survey = &request->survey;
+	const struct stats *stats = &request->stats;
 
-	if (!survey->path)
+	if (!stats->path)
 		return fail_usage("name a file from 'pcmctl record'");
-	if (survey->window.from_ns >= survey->window.to_ns)
+	if (stats->window.from_ns >= stats->window.to_ns)
 		return fail_usage("--from must be before --to");
 	if (request->form->rows && request->threshold_count)
 		return fail_usage("%s has no bursts, so --threshold does not apply",
 				  request->form->name);
-	if (request->output && is_same_file(request->output, survey->path))
+	if (request->output && is_same_file(request->output, stats->path))
 		return fail_usage("-o names the recording itself");
 	if (request->form->binary && !request->output && isatty(STDOUT_FILENO))
 		return fail_usage("%s is not for a terminal: give -o FILE", request->form->name);
@@ -151,24 +151,24 @@ static int check(const struct request *request)
 static int report(struct request *request)
 {
 	const struct form *form = request->form;
-	struct survey *survey = &request->survey;
+	struct stats *stats = &request->stats;
 	struct output output = { .path = request->output };
-	int status = recording_open(survey->path, &survey->recording);
+	int status = recording_open(stats->path, &stats->recording);
 
 	if (status)
 		return status;
 	if (form->write)
-		status = survey_run(survey) ?:
-					      bursts_set_thresholds(survey, request->thresholds,
+		status = stats_run(stats) ?:
+					      bursts_set_thresholds(stats, request->thresholds,
 								    request->threshold_count);
 	if (!status)
 		status = output_close(&output, form->write ?
-						       form->write(survey, &output) :
-						       report_rows(survey, form->rows, &output));
-	if (!status && survey->cut_short && form->write != report_text)
-		note("%s was cut short; the report ends at its last whole sample", survey->path);
-	survey_release(survey);
-	recording_close(survey->recording);
+						       form->write(stats, &output) :
+						       report_rows(stats, form->rows, &output));
+	if (!status && stats->cut_short && form->write != report_text)
+		note("%s was cut short; the report ends at its last whole sample", stats->path);
+	stats_release(stats);
+	recording_close(stats->recording);
 	return status;
 }
 
@@ -195,7 +195,7 @@ static int parse_and_report(struct request *request, int argc, char **argv)
 static int run(int argc, char **argv)
 {
 	struct request request = {
-		.survey.window.to_ns = UINT64_MAX,
+		.stats.window.to_ns = UINT64_MAX,
 		.thresholds = allocate(argc, sizeof(struct threshold)),
 	};
 	int status = parse_and_report(&request, argc, argv);

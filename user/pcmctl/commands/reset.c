@@ -16,7 +16,7 @@ static const char help[] =
 	"  -s, --socket N        only this socket; may be repeated\n"
 	"  -h, --help            show this help\n";
 
-struct survey {
+struct occupancy {
 	struct pcmon_topology *topology;
 	struct pcmon_box **before, **after;
 	bool incomplete; /* a write had no effect, and the user has been told */
@@ -42,74 +42,74 @@ static const char *describe_freeze(const struct pcmon_box *box)
 	return box->reason == PCMON_REASON_FROZEN ? ", frozen" : "";
 }
 
-static int tell_outcome(const struct survey *survey, const struct filter *filter)
+static int tell_outcome(const struct occupancy *occupancy, const struct filter *filter)
 {
 	size_t taken = 0;
-	int status = survey->incomplete ? EXIT_FAILURE : 0;
+	int status = occupancy->incomplete ? EXIT_FAILURE : 0;
 
-	for (struct pcmon_box **box = survey->before; *box; box++) {
-		const struct pcmon_node *node = pcmon_topology_find(survey->topology, (*box)->node);
+	for (struct pcmon_box **box = occupancy->before; *box; box++) {
+		const struct pcmon_node *node = pcmon_topology_find(occupancy->topology, (*box)->node);
 
 		if (!node || !needs_reset(*box) || !filter_has_socket(filter, node->socket))
 			continue;
 		taken++;
-		if (!is_still_taken(survey->after, node->id))
+		if (!is_still_taken(occupancy->after, node->id))
 			printf("Freed %s of socket %u: %d of its counters programmed%s\n",
 			       node->name, node->socket, __builtin_popcount((*box)->foreign),
 			       describe_freeze(*box));
-		else if (!survey->incomplete)
+		else if (!occupancy->incomplete)
 			status = fail(
 				"%s of socket %u was taken again: its program is still running",
 				node->name, node->socket);
 	}
-	if (!taken && !survey->incomplete)
+	if (!taken && !occupancy->incomplete)
 		note("no box was seen to be programmed or frozen by another program");
 	return status;
 }
 
 /* A box or socket that stays as it was does not keep the others from being freed. */
-static int reset_node(struct pcmon *connection, uint32_t node, struct survey *survey)
+static int reset_node(struct pcmon *connection, uint32_t node, struct occupancy *occupancy)
 {
 	int result = pcmon_reset(connection, node);
 
 	if (result != -EIO)
 		return result;
 	fail_library(result);
-	survey->incomplete = true;
+	occupancy->incomplete = true;
 	return 0;
 }
 
 /* Returns a negative result of libpcmon, or 0. */
 static int reset_nodes(struct pcmon *connection, const uint32_t *nodes, size_t count,
-		       struct survey *survey)
+		       struct occupancy *occupancy)
 {
-	int result = count ? 0 : reset_node(connection, 0, survey);
+	int result = count ? 0 : reset_node(connection, 0, occupancy);
 
 	for (size_t i = 0; i < count && !result; i++)
-		result = reset_node(connection, nodes[i], survey);
+		result = reset_node(connection, nodes[i], occupancy);
 	return result;
 }
 
 static int reset(struct pcmon *connection, const struct filter *filter)
 {
-	struct survey survey = { 0 };
+	struct occupancy occupancy = { 0 };
 	struct node_selection selection = { 0 };
-	int result = pcmon_get_topology(connection, &survey.topology), status;
+	int result = pcmon_get_topology(connection, &occupancy.topology), status;
 
 	status =
-		result ? fail_library(result) : filter_resolve(filter, survey.topology, &selection);
+		result ? fail_library(result) : filter_resolve(filter, occupancy.topology, &selection);
 	if (!status) {
-		result = pcmon_get_boxes(connection, &survey.before);
+		result = pcmon_get_boxes(connection, &occupancy.before);
 		if (result >= 0)
-			result = reset_nodes(connection, selection.nodes, selection.count, &survey);
+			result = reset_nodes(connection, selection.nodes, selection.count, &occupancy);
 		if (result >= 0)
-			result = pcmon_get_boxes(connection, &survey.after);
-		status = result < 0 ? fail_library(result) : tell_outcome(&survey, filter);
+			result = pcmon_get_boxes(connection, &occupancy.after);
+		status = result < 0 ? fail_library(result) : tell_outcome(&occupancy, filter);
 	}
 	node_selection_release(&selection);
-	pcmon_list_free(survey.before);
-	pcmon_list_free(survey.after);
-	pcmon_topology_free(survey.topology);
+	pcmon_list_free(occupancy.before);
+	pcmon_list_free(occupancy.after);
+	pcmon_topology_free(occupancy.topology);
 	return status;
 }
 

@@ -34,7 +34,7 @@ static const char help[] =
 struct selftest {
 	uint64_t duration_ns;
 	struct pcmon_info *info;
-	struct feed *feed;
+	struct session *session;
 	const struct frame *frame; /* the rates between the last two samples */
 	uint32_t generation; /* of the last sample's topology */
 	struct statistic *statistics;
@@ -75,18 +75,18 @@ static int check_machine(struct selftest *test)
 
 static int take_sample(struct selftest *test)
 {
-	struct pollfd wait = { .fd = feed_fd(test->feed), .events = POLLIN };
+	struct pollfd wait = { .fd = session_fd(test->session), .events = POLLIN };
 	const struct pcmon_sample *sample = NULL;
-	int status = feed_request_sample(test->feed);
+	int status = session_request_sample(test->session);
 
 	while (!status && !(sample && sample->requested)) {
-		if (!feed_buffered(test->feed) && poll(&wait, 1, SAMPLE_TIMEOUT_MS) == 0)
+		if (!session_buffered(test->session) && poll(&wait, 1, SAMPLE_TIMEOUT_MS) == 0)
 			return fail("the module sent no sample");
-		status = feed_read(test->feed, &sample);
+		status = session_read(test->session, &sample);
 	}
 	if (status)
 		return status;
-	test->frame = feed_frame(test->feed, false);
+	test->frame = session_frame(test->session, false);
 	test->generation = sample->generation;
 	return 0;
 }
@@ -168,7 +168,7 @@ static int report(struct selftest *test)
 static int run(int argc, char **argv)
 {
 	/* The split shows bytes that arrive on another input of the right stack. */
-	static const struct feed_options options = {
+	static const struct session_options options = {
 		.views = "pcie",
 		.metrics = "inbound_write,inbound_read",
 		.interval_ns = INTERVAL_NS,
@@ -180,13 +180,13 @@ static int run(int argc, char **argv)
 	if (!status)
 		status = check_machine(&test);
 	if (!status)
-		status = feed_open(&options, &test.feed);
+		status = session_open(&options, &test.session);
 	if (!status)
 		status = measure(&test);
 	if (!status)
 		status = report(&test);
-	if (test.feed)
-		feed_close(test.feed);
+	if (test.session)
+		session_close(test.session);
 	statistics_free(test.statistics);
 	free(test.checks);
 	pcmon_info_free(test.info);

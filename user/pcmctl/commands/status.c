@@ -11,7 +11,7 @@
 static const char help[] =
 	"Usage: pcmctl status [OPTIONS]\n\n"
 	"Shows what the module's sampling has cost on each socket, who subscribes, and which\n"
-	"counters it or another program holds. It needs the same permission as 'pcmctl watch'.\n\n" INQUIRY_OPTIONS_HELP;
+	"counters it or another program holds. It needs the same permission as 'pcmctl watch'.\n\n" QUERY_OPTIONS_HELP;
 
 struct status {
 	struct pcmon_sampler **samplers;
@@ -173,18 +173,18 @@ static void print_status(const struct status *status, const struct pcmon_info *i
 
 static void add_sampler(struct text *text, const struct pcmon_sampler *sampler)
 {
-	text_json_open(text, NULL, '{');
-	text_json_add_unsigned(text, "socket", sampler->socket);
+	json_open(text, NULL, '{');
+	json_put_unsigned(text, "socket", sampler->socket);
 	if (PCMON_HAS(sampler, PCMON_A_SAMPLER_CPU))
-		text_json_add_unsigned(text, "cpu", sampler->cpu);
-	text_json_add_string(text, "state", state_of(sampler));
-	text_json_add_unsigned(text, "active_ns", sampler->active_ns);
-	text_json_add_unsigned(text, "busy_ns", sampler->busy_ns);
-	text_json_add_unsigned(text, "calls", sampler->calls);
-	text_json_add_unsigned(text, "accesses", sampler->accesses);
-	text_json_add_unsigned(text, "most_accesses", sampler->most_accesses);
-	text_json_add_unsigned(text, "longest_call_ns", sampler->longest_call_ns);
-	text_json_add_unsigned(text, "slice_ns", sampler->slice_ns);
+		json_put_unsigned(text, "cpu", sampler->cpu);
+	json_put_string(text, "state", state_of(sampler));
+	json_put_unsigned(text, "active_ns", sampler->active_ns);
+	json_put_unsigned(text, "busy_ns", sampler->busy_ns);
+	json_put_unsigned(text, "calls", sampler->calls);
+	json_put_unsigned(text, "accesses", sampler->accesses);
+	json_put_unsigned(text, "most_accesses", sampler->most_accesses);
+	json_put_unsigned(text, "longest_call_ns", sampler->longest_call_ns);
+	json_put_unsigned(text, "slice_ns", sampler->slice_ns);
 	text_char(text, '}');
 }
 
@@ -192,16 +192,16 @@ static void add_subscriber(struct text *text, const struct pcmon_subscriber *sub
 {
 	char *command = printable_copy(subscriber->command);
 
-	text_json_open(text, NULL, '{');
-	text_json_add_unsigned(text, "pid", subscriber->pid);
-	text_json_add_string(text, "command", command);
-	text_json_add_unsigned(text, "interval_ns", subscriber->interval_ns);
-	text_json_add_unsigned(text, "period_ns", subscriber->period_ns);
+	json_open(text, NULL, '{');
+	json_put_unsigned(text, "pid", subscriber->pid);
+	json_put_string(text, "command", command);
+	json_put_unsigned(text, "interval_ns", subscriber->interval_ns);
+	json_put_unsigned(text, "period_ns", subscriber->period_ns);
 	if (subscriber->resolution_ns)
-		text_json_add_unsigned(text, "resolution_ns", subscriber->resolution_ns);
-	text_json_add_unsigned(text, "sent", subscriber->sent);
-	text_json_add_unsigned(text, "lost", subscriber->lost);
-	text_json_add_words(text, "metrics", subscriber->metrics, ',');
+		json_put_unsigned(text, "resolution_ns", subscriber->resolution_ns);
+	json_put_unsigned(text, "sent", subscriber->sent);
+	json_put_unsigned(text, "lost", subscriber->lost);
+	json_put_words(text, "metrics", subscriber->metrics, ',');
 	text_char(text, '}');
 	free(command);
 }
@@ -210,43 +210,43 @@ static void add_box(struct text *text, const struct pcmon_box *box, const struct
 {
 	if (!node)
 		return;
-	text_json_open(text, NULL, '{');
-	text_json_add_unsigned(text, "socket", node->socket);
-	text_json_add_string(text, "type", box->type);
-	text_json_add_string(text, "name", node->name);
-	text_json_add_unsigned(text, "counters", box->counters);
-	text_json_add_unsigned(text, "held", __builtin_popcount(box->held));
-	text_json_add_unsigned(text, "foreign", __builtin_popcount(box->foreign));
-	text_json_add_unsigned(text, "events", box->events);
-	text_json_add_unsigned(text, "turns", box->groups);
+	json_open(text, NULL, '{');
+	json_put_unsigned(text, "socket", node->socket);
+	json_put_string(text, "type", box->type);
+	json_put_string(text, "name", node->name);
+	json_put_unsigned(text, "counters", box->counters);
+	json_put_unsigned(text, "held", __builtin_popcount(box->held));
+	json_put_unsigned(text, "foreign", __builtin_popcount(box->foreign));
+	json_put_unsigned(text, "events", box->events);
+	json_put_unsigned(text, "turns", box->groups);
 	if (box->reason)
-		text_json_add_string(text, "reason", pcmon_reason_text(box->reason));
+		json_put_string(text, "reason", pcmon_reason_text(box->reason));
 	text_char(text, '}');
 }
 
 static void add_status(struct text *text, const struct status *status,
 		       const struct pcmon_info *info)
 {
-	text_json_add_unsigned(text, "budget_percent", info->budget_percent);
-	text_json_add_unsigned(text, "subscriptions", info->subscriptions);
-	text_json_add_unsigned(text, "max_subscriptions", info->max_subscriptions);
-	text_json_open(text, "samplers", '[');
+	json_put_unsigned(text, "budget_percent", info->budget_percent);
+	json_put_unsigned(text, "subscriptions", info->subscriptions);
+	json_put_unsigned(text, "max_subscriptions", info->max_subscriptions);
+	json_open(text, "samplers", '[');
 	for (struct pcmon_sampler **sampler = status->samplers; *sampler; sampler++)
 		add_sampler(text, *sampler);
 	text_char(text, ']');
-	text_json_open(text, "subscribers", '[');
+	json_open(text, "subscribers", '[');
 	for (struct pcmon_subscriber **subscriber = status->subscribers; *subscriber; subscriber++)
 		add_subscriber(text, *subscriber);
 	text_char(text, ']');
-	text_json_open(text, "boxes", '[');
+	json_open(text, "boxes", '[');
 	for (struct pcmon_box **box = status->boxes; *box; box++)
 		add_box(text, *box, pcmon_topology_find(status->topology, (*box)->node));
 	text_char(text, ']');
 }
 
-static int answer(struct inquiry *inquiry)
+static int answer(struct query *query)
 {
-	struct pcmon *connection = inquiry->connection;
+	struct pcmon *connection = query->connection;
 	struct status status = { 0 };
 	int result = pcmon_get_samplers(connection, &status.samplers);
 
@@ -256,10 +256,10 @@ static int answer(struct inquiry *inquiry)
 		result = pcmon_get_boxes(connection, &status.boxes);
 	if (result >= 0)
 		result = pcmon_get_topology(connection, &status.topology);
-	if (result >= 0 && inquiry->json)
-		add_status(&inquiry->object, &status, inquiry->info);
+	if (result >= 0 && query->json)
+		add_status(&query->object, &status, query->info);
 	else if (result >= 0)
-		print_status(&status, inquiry->info);
+		print_status(&status, query->info);
 
 	pcmon_list_free(status.samplers);
 	pcmon_list_free(status.subscribers);
@@ -270,7 +270,7 @@ static int answer(struct inquiry *inquiry)
 
 static int run(int argc, char **argv)
 {
-	return run_inquiry(argc, argv, help, answer);
+	return query_run(argc, argv, help, answer);
 }
 
 const struct command status_command = {

@@ -16,19 +16,19 @@
 #define MAX_SAMPLES_A_DRAW 64
 
 enum {
-	WAIT_FEED,
+	WAIT_SESSION,
 	WAIT_SIGNAL,
 	WAIT_KEYS,
 	WAITS,
 };
 
 struct top {
-	struct engine_options options;
-	struct feed *feed;
+	struct run_loop_options options;
+	struct session *session;
 	struct node_selection
-		selection; /* it outlives a change of interval, which starts a new feed */
+		selection; /* it outlives a change of interval, which starts a new session */
 	struct pollfd waits[WAITS];
-	struct board board;
+	struct top_model model;
 	struct controls controls;
 	struct canvas canvas;
 	bool interrupted; /* samples are missing before the next one */
@@ -51,12 +51,12 @@ static void print_help(void)
 
 static int take_option(void *context, int option, const char *value)
 {
-	struct engine_options *options = context;
+	struct run_loop_options *options = context;
 
 	if (option != 'i')
-		return engine_take_option(options, option, value);
+		return run_loop_take_option(options, option, value);
 	return take_time("--interval", value, TOP_MIN_INTERVAL_NS, ANY_TIME,
-			 &options->feed.interval_ns);
+			 &options->session.interval_ns);
 }
 
 static int parse_arguments(struct top *top, int argc, char **argv)
@@ -68,7 +68,7 @@ static int parse_arguments(struct top *top, int argc, char **argv)
 		{ 0 },
 	};
 	static const struct syntax syntax = { options, take_option, .print_help = print_help };
-	int status = engine_parse(&top->options, &syntax, argc, argv, &top->options);
+	int status = run_loop_parse(&top->options, &syntax, argc, argv, &top->options);
 
 	if (!status && top->options.command)
 		return fail_usage("top runs no command; 'pcmctl watch pcie -- COMMAND' does");
@@ -76,17 +76,17 @@ static int parse_arguments(struct top *top, int argc, char **argv)
 }
 
 /* A subscription has one interval for life. */
-static int open_feed(struct top *top)
+static int open_session(struct top *top)
 {
 	int status;
 
-	if (top->feed)
-		feed_close(top->feed);
-	top->options.feed.interval_ns = top->controls.interval_ns;
+	if (top->session)
+		session_close(top->session);
+	top->options.session.interval_ns = top->controls.interval_ns;
 	top->interrupted = true;
-	status = feed_open(&top->options.feed, &top->feed);
+	status = session_open(&top->options.session, &top->session);
 	if (!status)
-		top->waits[WAIT_FEED].fd = feed_fd(top->feed);
+		top->waits[WAIT_SESSION].fd = session_fd(top->session);
 	return status;
 }
 
@@ -95,7 +95,7 @@ static int read_samples(struct top *top)
 {
 	for (int i = 0; i < MAX_SAMPLES_A_DRAW; i++) {
 		const struct pcmon_sample *sample;
-		int status = feed_read(top->feed, &sample);
+		int status = session_read(top->session, &sample);
 
 		if (status || !sample)
 			return status;
@@ -104,9 +104,9 @@ static int read_samples(struct top *top)
 			continue;
 		}
 		if (top->interrupted || sample->lost)
-			board_interrupt(&top->board);
+			top_model_interrupt(&top->model);
 		top->interrupted = false;
-		board_take(&top->board, feed_frame(top->feed, false));
+		top_model_take(&top->model, session_frame(top->session, false));
 	}
 	return 0;
 }
@@ -121,14 +121,14 @@ static int read_keys(struct top *top)
 	}
 	if (top->waits[WAIT_KEYS].revents & (POLLHUP | POLLERR | POLLNVAL))
 		top->controls.quit = true;
-	return top->controls.interval_ns == top->options.feed.interval_ns ? 0 : open_feed(top);
+	return top->controls.interval_ns == top->options.session.interval_ns ? 0 : open_session(top);
 }
 
 static void draw(struct top *top)
 {
 	top->notice = notes_take() ?: top->notice;
 	terminal_prepare(&top->canvas);
-	layout_draw(&top->canvas, &top->board, &top->controls, top->notice);
+	layout_draw(&top->canvas, &top->model, &top->controls, top->notice);
 	terminal_show(&top->canvas);
 }
 
@@ -138,7 +138,7 @@ static int follow(struct top *top)
 
 	while (!status && !top->controls.quit && !signals_want_stop()) {
 		draw(top);
-		status = terminal_poll(top->waits, WAITS, feed_buffered(top->feed));
+		status = terminal_poll(top->waits, WAITS, session_buffered(top->session));
 		if (top->waits[WAIT_SIGNAL].revents)
 			signals_acknowledge();
 		if (!status)
@@ -160,10 +160,10 @@ static int show(struct top *top)
 	struct text view_names = { 0 }, metrics = { 0 };
 	int status = top_request(&view_names, &metrics);
 
-	top->options.feed.views = text_string(&view_names);
-	top->options.feed.metrics = text_string(&metrics);
-	top->options.feed.selection = &top->selection;
-	top->controls.interval_ns = top->options.feed.interval_ns;
+	top->options.session.views = text_string(&view_names);
+	top->options.session.metrics = text_string(&metrics);
+	top->options.session.selection = &top->selection;
+	top->controls.interval_ns = top->options.session.interval_ns;
 	/* For the failures that exit on the spot. */
 	atexit(leave_screen);
 	if (!status)
@@ -171,16 +171,16 @@ static int show(struct top *top)
 	if (!status)
 		status = notes_hold();
 	if (!status)
-		status = open_feed(top);
+		status = open_session(top);
 	if (!status)
 		status = terminal_open();
 	if (!status)
 		status = follow(top);
 	leave_screen();
-	if (top->feed)
-		feed_close(top->feed);
+	if (top->session)
+		session_close(top->session);
 	node_selection_release(&top->selection);
-	board_release(&top->board);
+	top_model_release(&top->model);
 	canvas_release(&top->canvas);
 	text_free(&view_names);
 	text_free(&metrics);
@@ -190,8 +190,8 @@ static int show(struct top *top)
 static int run(int argc, char **argv)
 {
 	struct top top = {
-		.options.feed.interval_ns = NS_PER_S,
-		.waits = { [WAIT_FEED].events = POLLIN,
+		.options.session.interval_ns = NS_PER_S,
+		.waits = { [WAIT_SESSION].events = POLLIN,
 			   [WAIT_SIGNAL].events = POLLIN,
 			   [WAIT_KEYS] = { .fd = STDIN_FILENO, .events = POLLIN } },
 	};
@@ -199,7 +199,7 @@ static int run(int argc, char **argv)
 
 	if (!status)
 		status = terminal_check() ?: show(&top);
-	filter_release(&top.options.feed.filter);
+	filter_release(&top.options.session.filter);
 	return status;
 }
 

@@ -12,7 +12,7 @@
 static const char help[] =
 	"Usage: pcmctl topology [OPTIONS]\n\n"
 	"Shows each socket, its stacks (groups of PCIe lanes that share counters), their ports and\n"
-	"the devices below them, with each link's speed and width and the payload it can carry.\n\n" INQUIRY_OPTIONS_HELP;
+	"the devices below them, with each link's speed and width and the payload it can carry.\n\n" QUERY_OPTIONS_HELP;
 
 static const struct mark {
 	const char *word;
@@ -156,43 +156,43 @@ static void add_link(struct text *text, const struct pcmon_node *node)
 
 	if (!node->link_max_width && !(end && end->link_width))
 		return;
-	text_json_open(text, "link", '{');
+	json_open(text, "link", '{');
 	if (end && PCMON_HAS(end, PCMON_A_NODE_LINK_WIDTH)) {
-		text_json_add_unsigned(text, "speed", end->link_speed);
-		text_json_add_unsigned(text, "width", end->link_width);
-		text_json_add_unsigned(text, "max_payload", end->link_payload);
+		json_put_unsigned(text, "speed", end->link_speed);
+		json_put_unsigned(text, "width", end->link_width);
+		json_put_unsigned(text, "max_payload", end->link_payload);
 	}
 	if (capacity > 0)
 		text_printf(text, ",\"capacity\":%.0f", capacity);
 	if (node->link_max_width) {
-		text_json_add_unsigned(text, "max_speed", node->link_max_speed);
-		text_json_add_unsigned(text, "max_width", node->link_max_width);
+		json_put_unsigned(text, "max_speed", node->link_max_speed);
+		json_put_unsigned(text, "max_width", node->link_max_width);
 	}
 	text_char(text, '}');
 }
 
 static void add_node(struct text *text, const struct pcmon_node *node)
 {
-	text_json_open(text, NULL, '{');
-	text_json_add_unsigned(text, "id", node->id);
+	json_open(text, NULL, '{');
+	json_put_unsigned(text, "id", node->id);
 	if (node->parent->parent)
-		text_json_add_unsigned(text, "parent", node->parent_id);
-	text_json_add_string(text, "scope", pcmon_scope_name(node->scope));
-	text_json_add_unsigned(text, "socket", node->socket);
-	text_json_add_string(text, "name", node->name);
-	text_json_add_optional(text, "type", node->box_type);
+		json_put_unsigned(text, "parent", node->parent_id);
+	json_put_string(text, "scope", pcmon_scope_name(node->scope));
+	json_put_unsigned(text, "socket", node->socket);
+	json_put_string(text, "name", node->name);
+	json_put_optional(text, "type", node->box_type);
 	if (node->scope == PCMON_SCOPE_DEVICE) {
 		struct device device;
 
 		device_describe(&device, node, SYSFS_PCI_DEVICES);
-		text_json_add_device(text, "device", &device);
+		device_put_json(text, "device", &device);
 		device_release(&device);
 	}
 	add_link(text, node);
-	text_json_open(text, "flags", '[');
+	json_open(text, "flags", '[');
 	for (size_t i = 0; i < ARRAY_SIZE(marks); i++)
 		if (has_mark(node, &marks[i]))
-			text_json_add_string(text, NULL, marks[i].word);
+			json_put_string(text, NULL, marks[i].word);
 	text_add(text, "]}");
 }
 
@@ -200,25 +200,25 @@ static void add_nodes(struct text *text, const struct pcmon_topology *topology)
 {
 	const struct pcmon_node *root = pcmon_topology_root(topology);
 
-	text_json_open(text, "nodes", '[');
+	json_open(text, "nodes", '[');
 	for (const struct pcmon_node *node = root; (node = pcmon_node_next(node, root));)
 		if (is_listed(node))
 			add_node(text, node);
 	text_char(text, ']');
 }
 
-static int answer(struct inquiry *inquiry)
+static int answer(struct query *query)
 {
 	struct pcmon_topology *topology;
-	int error = pcmon_get_topology(inquiry->connection, &topology);
+	int error = pcmon_get_topology(query->connection, &topology);
 
 	if (error)
 		return fail_library(error);
 	device_names_load(topology, NULL);
-	if (inquiry->json) {
-		add_nodes(&inquiry->object, topology);
+	if (query->json) {
+		add_nodes(&query->object, topology);
 	} else {
-		printf("%s (%s)\n", inquiry->info->cpu_name, inquiry->info->cpu_id);
+		printf("%s (%s)\n", query->info->cpu_name, query->info->cpu_id);
 		topology_print(topology);
 	}
 	device_names_free();
@@ -228,7 +228,7 @@ static int answer(struct inquiry *inquiry)
 
 static int run(int argc, char **argv)
 {
-	return run_inquiry(argc, argv, help, answer);
+	return query_run(argc, argv, help, answer);
 }
 
 const struct command topology_command = {

@@ -15,7 +15,7 @@ void watch_print_options(const char *more)
 	       "  -f, --format FORMAT   table (default), csv, json, influx (line protocol) or snap\n"
 	       "  -o, --output FILE     write there, apart from what COMMAND prints\n"
 	       "  -h, --help            show this help\n",
-	       engine_options_help, more);
+	       run_loop_options_help, more);
 }
 
 static void print_help(void)
@@ -41,7 +41,7 @@ int watch_take_option(void *context, int option, const char *value)
 	if (option == 'f')
 		return format_choose(value, &watch->format);
 	if (option != 'o')
-		return engine_take_option(&watch->engine, option, value);
+		return run_loop_take_option(&watch->loop, option, value);
 	watch->output = strcmp(value, "-") == 0 ? NULL : value;
 	return 0;
 }
@@ -49,13 +49,13 @@ int watch_take_option(void *context, int option, const char *value)
 /* A command's own output, and a lone sample, are better left on the screen. */
 static bool should_redraw(const struct watch *watch)
 {
-	return !watch->engine.command && watch->engine.count != 1 && !terminal_is_dumb();
+	return !watch->loop.command && watch->loop.count != 1 && !terminal_is_dumb();
 }
 
 int watch_run(const struct watch *watch)
 {
 	struct writer writer = { .format = watch->format, .redraw = should_redraw(watch) };
-	int status = writer_run(&writer, &watch->engine, watch->output);
+	int status = live_output_run(&writer, &watch->loop, watch->output);
 
 	writer_release(&writer);
 	return status;
@@ -67,13 +67,13 @@ static int run(int argc, char **argv)
 	static const struct syntax syntax = { options, watch_take_option, .takes_words = true,
 					      .print_help = print_help };
 	struct watch watch = WATCH_DEFAULTS;
-	int status = engine_parse(&watch.engine, &syntax, argc, argv, &watch);
+	int status = run_loop_parse(&watch.loop, &syntax, argc, argv, &watch);
 
-	if (!status && !watch.engine.feed.views)
+	if (!status && !watch.loop.session.views)
 		status = fail_usage("name a view, as in 'pcmctl watch pcie'");
 	if (!status)
 		status = watch_run(&watch);
-	filter_release(&watch.engine.feed.filter);
+	filter_release(&watch.loop.session.filter);
 	return status;
 }
 

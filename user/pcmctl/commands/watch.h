@@ -8,15 +8,15 @@
 #include "session/run_loop.h"
 
 struct watch {
-	struct engine_options engine;
+	struct run_loop_options loop;
 	const struct format *format;
 	const char *output; /* NULL for stdout */
 };
 
 /* clang-format off */
-#define WATCH_DEFAULTS { .engine.feed.interval_ns = NS_PER_S, .format = &table_format }
+#define WATCH_DEFAULTS { .loop.session.interval_ns = NS_PER_S, .format = &table_format }
 #define WATCH_OPTIONS                                   \
-	ENGINE_OPTIONS,                                 \
+	RUN_LOOP_OPTIONS,                                 \
 	{ "format", required_argument, NULL, 'f' },     \
 	{ "output", required_argument, NULL, 'o' }
 /* clang-format on */

@@ -45,9 +45,9 @@ double pcm_per_second(const struct frame *frame, double value)
 /* A script divides by the interval that it asked for, however long the sample really was. */
 double pcm_per_interval(const struct pcm_run *run, const struct frame *frame, double value)
 {
-	if (!run->engine.interval_given && frame->totals)
+	if (!run->loop.interval_given && frame->totals)
 		return value;
-	return pcm_per_second(frame, value) * (double)run->engine.feed.interval_ns / NS_PER_S;
+	return pcm_per_second(frame, value) * (double)run->loop.session.interval_ns / NS_PER_S;
 }
 
 void pcm_add_integer(struct text *text, double number)

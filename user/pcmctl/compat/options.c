@@ -20,7 +20,7 @@ int pcm_take_file(struct pcm_run *run, const char *value)
 
 static int take_count(struct pcm_run *run, const char *value)
 {
-	if (!parse_unsigned(value, UINT64_MAX, &run->engine.count))
+	if (!parse_unsigned(value, UINT64_MAX, &run->loop.count))
 		return fail_usage("-i= takes a whole number, not '%s'", value);
 	return 0;
 }
@@ -57,8 +57,8 @@ static int take_interval(struct pcm_run *run, const char *word)
 		return fail_usage("'%s' is not a number of seconds", word);
 	if (ns && ns < MIN_INTERVAL_NS)
 		return fail_usage("the shortest interval is 0.001, not '%s'", word);
-	run->engine.interval_given = ns != 0;
-	run->engine.feed.interval_ns = ns ? ns : run->program->default_interval_ns;
+	run->loop.interval_given = ns != 0;
+	run->loop.session.interval_ns = ns ? ns : run->program->default_interval_ns;
 	return 0;
 }
 
@@ -90,24 +90,24 @@ static int take_command(struct pcm_run *run, char **command)
 		return fail_usage("'-- COMMAND' is not supported");
 	if (!*command)
 		return fail_usage("a command must follow --");
-	run->engine.command = command;
-	run->engine.feed.start_last = true;
+	run->loop.command = command;
+	run->loop.session.start_last = true;
 	return 0;
 }
 
 int pcm_parse(struct pcm_run *run, const struct pcm_program *program, char **argv)
 {
-	struct feed_options *feed = &run->engine.feed;
+	struct session_options *session = &run->loop.session;
 	int status = 0;
 
 	*run = (struct pcm_run){ .program = program, .delimiter = "," };
-	feed->views = program->views;
-	feed->interval_ns = program->default_interval_ns;
+	session->views = program->views;
+	session->interval_ns = program->default_interval_ns;
 	for (; !status && *argv && strcmp(*argv, "--") != 0; argv++)
 		status = take_word(run, &argv);
 	if (!status && *argv)
 		status = take_command(run, argv + 1);
-	if (!(run->flags & PCM_CSV) && feed->interval_ns < program->least_screen_interval_ns)
-		feed->interval_ns = program->least_screen_interval_ns;
+	if (!(run->flags & PCM_CSV) && session->interval_ns < program->least_screen_interval_ns)
+		session->interval_ns = program->least_screen_interval_ns;
 	return status;
 }

@@ -30,7 +30,7 @@ static int prepare(struct pcm_run *run, struct pcmon_metric *const *catalogue)
 	if (!layout)
 		return fail("pcm-iio has no columns for this CPU; use 'pcmctl watch iio'");
 	run->layout = layout;
-	run->engine.feed.split = true;
+	run->loop.session.split = true;
 	for (const struct iio_column *column = layout->columns; column->metric; column++)
 		pcm_want(run, column->metric);
 	return 0;

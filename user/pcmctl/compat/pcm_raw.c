@@ -23,7 +23,7 @@ enum {
 
 /* In the order of their columns. */
 static const struct kind {
-	const char *unit, *place, *unnamed;
+	const char *unit, *location, *unnamed;
 } kinds[] = {
 	{ "cbo", "C", "CBO" },	  { "cha", "C", "CBO" },    { "core", "CORE", "Core" },
 	{ "iio", "IIO", "IIO" },  { "imc", "CHAN", "IMC" }, { "qpi", "LINK", "XPI" },
@@ -31,7 +31,7 @@ static const struct kind {
 };
 
 /* A CPU or a box. */
-struct place {
+struct location {
 	const struct kind *kind;
 	const struct row *row;
 	unsigned int number;
@@ -42,8 +42,8 @@ static struct {
 	struct event_selection selection;
 	struct raw_view raw;
 	uint64_t start_ticks, start_ns;
-	struct place *places;
-	size_t place_count;
+	struct location *locations;
+	size_t location_count;
 	uint64_t layout; /* of the frame that they are from */
 } state;
 
@@ -96,7 +96,7 @@ static int prepare(struct pcm_run *run, struct pcmon_metric *const *catalogue UN
 	label_unnamed(selection->choices, selection->count);
 	perfmon_release(&selection->perfmon);
 	raw_view_make(&state.raw, selection, false);
-	run->engine.feed.made = &state.raw.view;
+	run->loop.session.made = &state.raw.view;
 	state.start_ticks = __rdtsc();
 	state.start_ns = monotonic_ns();
 	return 0;
@@ -107,54 +107,54 @@ static void release(void)
 	raw_view_release(&state.raw);
 	selection_release(&state.selection);
 	event_options_release(&state.options);
-	free(state.places);
+	free(state.locations);
 }
 
-static struct place place_of(const struct frame *frame, const struct row *row)
+static struct location location_of(const struct frame *frame, const struct row *row)
 {
 	const struct pcmon_node *node =
 		row->node ? pcmon_topology_find(frame->topology, row->node) : NULL;
 
 	if (node)
-		return (struct place){ find_kind(node->box_type), row, node->index };
+		return (struct location){ find_kind(node->box_type), row, node->index };
 	if (!row_is_cpu(row))
-		return (struct place){ 0 };
-	return (struct place){ find_kind(core_unit.name), row, row_number(row) };
+		return (struct location){ 0 };
+	return (struct location){ find_kind(core_unit.name), row, row_number(row) };
 }
 
-static int compare_places(const void *left, const void *right)
+static int compare_locations(const void *left, const void *right)
 {
-	const struct place *a = left, *b = right;
+	const struct location *a = left, *b = right;
 
 	return (int)(a->kind - b->kind)		       ?:
 		       a->row->socket - b->row->socket ?:
 							 (int)(a->number - b->number);
 }
 
-static void find_places(const struct frame *frame)
+static void find_locations(const struct frame *frame)
 {
-	state.places = reallocate(state.places, frame->row_count, sizeof(*state.places));
-	state.place_count = 0;
+	state.locations = reallocate(state.locations, frame->row_count, sizeof(*state.locations));
+	state.location_count = 0;
 	state.layout = frame->layout;
 	for (size_t i = 0; i < frame->row_count; i++) {
-		struct place place = place_of(frame, frame->rows[i]);
+		struct location location = location_of(frame, frame->rows[i]);
 
-		if (place.kind)
-			state.places[state.place_count++] = place;
+		if (location.kind)
+			state.locations[state.location_count++] = location;
 	}
-	qsort(state.places, state.place_count, sizeof(*state.places), compare_places);
+	qsort(state.locations, state.location_count, sizeof(*state.locations), compare_locations);
 }
 
-static void add_key(struct text *text, const struct place *place)
+static void add_key(struct text *text, const struct location *location)
 {
-	text_printf(text, "%s_SKT%d_%s%u", place->kind->unit, place->row->socket,
-		    place->kind->place, place->number);
+	text_printf(text, "%s_SKT%d_%s%u", location->kind->unit, location->row->socket,
+		    location->kind->location, location->number);
 }
 
-static double count_of(struct pcm_run *run, const struct frame *frame, const struct place *place,
+static double count_of(struct pcm_run *run, const struct frame *frame, const struct location *location,
 		       const struct choice *choice)
 {
-	return pcm_per_interval(run, frame, pcm_value(run, frame, place->row, choice->name));
+	return pcm_per_interval(run, frame, pcm_value(run, frame, location->row, choice->name));
 }
 
 /* Adds what a clock of that rate counts in the time that the counts stand for. */
@@ -167,7 +167,7 @@ static void add_elapsed(const struct pcm_run *run, const struct frame *frame, st
 }
 
 enum wide_line {
-	PLACES,
+	LOCATIONS,
 	LABELS,
 	COUNTS,
 };
@@ -184,20 +184,20 @@ static void add_wide_line(struct pcm_run *run, const struct frame *frame, struct
 	} else {
 		text_printf(text, line == LABELS ? "Date%sTime%sms" : "%s%s", delimiter, delimiter);
 	}
-	for (size_t i = 0; i < state.place_count * state.selection.count; i++) {
-		const struct place *place = &state.places[i / state.selection.count];
+	for (size_t i = 0; i < state.location_count * state.selection.count; i++) {
+		const struct location *location = &state.locations[i / state.selection.count];
 		const struct choice *choice = &state.selection.choices[i % state.selection.count];
 
-		if (kind_of(choice) != place->kind)
+		if (kind_of(choice) != location->kind)
 			continue;
 		text_add(text, delimiter);
-		if (line == PLACES)
-			text_printf(text, "SKT%d%s%u", place->row->socket, place->kind->place,
-				    place->number);
+		if (line == LOCATIONS)
+			text_printf(text, "SKT%d%s%u", location->row->socket, location->kind->location,
+				    location->number);
 		else if (line == LABELS)
 			text_add(text, choice->label);
 		else
-			pcm_add_integer(text, count_of(run, frame, place, choice));
+			pcm_add_integer(text, count_of(run, frame, location, choice));
 	}
 	text_printf(text, "%s\n", delimiter);
 }
@@ -208,9 +208,9 @@ static void add_extended_header(const struct pcm_run *run, struct text *text)
 
 	for (size_t i = 0; i < ARRAY_SIZE(headings); i++)
 		text_printf(text, "%s%s", i ? run->delimiter : "", headings[i]);
-	for (size_t i = 0; i < state.place_count; i++) {
+	for (size_t i = 0; i < state.location_count; i++) {
 		text_add(text, run->delimiter);
-		add_key(text, &state.places[i]);
+		add_key(text, &state.locations[i]);
 	}
 	text_char(text, '\n');
 }
@@ -223,13 +223,13 @@ static void add_event_line(struct pcm_run *run, const struct frame *frame, struc
 	add_elapsed(run, frame, text, 1000);
 	text_add(text, run->delimiter);
 	add_elapsed(run, frame, text, ticks_per_second);
-	for (size_t i = 0; i < state.place_count; i++) {
-		bool own = state.places[i].kind == kind_of(choice);
+	for (size_t i = 0; i < state.location_count; i++) {
+		bool own = state.locations[i].kind == kind_of(choice);
 
 		if (own || (run->flags & EXTENDED))
 			text_add(text, run->delimiter);
 		if (own)
-			pcm_add_integer(text, count_of(run, frame, &state.places[i], choice));
+			pcm_add_integer(text, count_of(run, frame, &state.locations[i], choice));
 	}
 	text_char(text, '\n');
 }
@@ -240,19 +240,19 @@ static void add_event_object(struct pcm_run *run, const struct frame *frame, str
 	text_add(text, "{\"Date\":\"");
 	pcm_add_date_and_time(text, frame->unix_ns, "\",\"Time\":\"");
 	text_add(text, "\",\"Event\":");
-	text_json_string(text, choice->label);
+	json_quote(text, choice->label);
 	text_add(text, ",\"ms\":");
 	add_elapsed(run, frame, text, 1000);
 	text_add(text, ",\"InvariantTSC\":");
 	add_elapsed(run, frame, text, ticks_per_second);
-	for (size_t i = 0; i < state.place_count; i++) {
+	for (size_t i = 0; i < state.location_count; i++) {
 		double count;
 
-		if (state.places[i].kind != kind_of(choice))
+		if (state.locations[i].kind != kind_of(choice))
 			continue;
-		count = count_of(run, frame, &state.places[i], choice);
+		count = count_of(run, frame, &state.locations[i], choice);
 		text_add(text, ",\"");
-		add_key(text, &state.places[i]);
+		add_key(text, &state.locations[i]);
 		text_add(text, isnan(count) ? "\":null" : "\":");
 		pcm_add_integer(text, count);
 	}
@@ -266,9 +266,9 @@ static void render(struct pcm_run *run, const struct frame *frame, struct text *
 	bool first = !run->writer.frames;
 
 	if (state.layout != frame->layout)
-		find_places(frame);
+		find_locations(frame);
 	if (!(run->flags & TRANSPOSED)) {
-		for (enum wide_line line = first ? PLACES : COUNTS; line <= COUNTS; line++)
+		for (enum wide_line line = first ? LOCATIONS : COUNTS; line <= COUNTS; line++)
 			add_wide_line(run, frame, text, line);
 		return;
 	}

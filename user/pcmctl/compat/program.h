@@ -50,12 +50,12 @@ struct pcm_program {
 struct pcm_run {
 	struct writer writer; /* first, so that a format finds the run */
 	const struct pcm_program *program;
-	struct engine_options engine;
+	struct run_loop_options loop;
 	uint32_t flags;
 	const char *csv_file, *delimiter;
 	const void *layout; /* the program's own: its columns on this machine */
 
-	struct plan *offered; /* during prepare(): all that the views have here */
+	struct column_set *offered; /* during prepare(): all that the views have here */
 	struct text metrics;
 	const char *told[PCM_MAX_TOLD]; /* the reasons for empty cells that were given already */
 };

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Connects one of PCM's programs to the engine. */
+/* Connects one of PCM's programs to the run loop. */
 #include <stdio.h>
 
 #include "program.h"
@@ -24,20 +24,20 @@ bool pcm_want(struct pcm_run *run, const char *metric)
 
 int pcm_prepare(struct pcm_run *run, struct pcmon_metric *const *catalogue)
 {
-	struct plan offered = { 0 };
+	struct column_set offered = { 0 };
 	int status;
 
 	if (run->program->choose_views)
-		run->engine.feed.views = run->program->choose_views(catalogue);
-	status = plan_choose_views(&offered, run->engine.feed.views);
+		run->loop.session.views = run->program->choose_views(catalogue);
+	status = column_set_choose_views(&offered, run->loop.session.views);
 	if (!status)
-		status = plan_choose_fields(&offered, NULL, catalogue);
+		status = column_set_choose_fields(&offered, NULL, catalogue);
 	run->offered = &offered;
 	if (!status)
 		status = run->program->prepare(run, catalogue);
 	run->offered = NULL;
-	plan_release(&offered);
-	run->engine.feed.metrics = text_string(&run->metrics);
+	column_set_release(&offered);
+	run->loop.session.metrics = text_string(&run->metrics);
 	return status;
 }
 
@@ -65,7 +65,7 @@ static int list(struct pcm_run *run, struct pcmon *connection)
 	return 0;
 }
 
-static int survey(struct pcm_run *run, struct pcmon *connection)
+static int scan(struct pcm_run *run, struct pcmon *connection)
 {
 	struct pcmon_metric **catalogue;
 	int status = pcmon_get_metrics(connection, &catalogue);
@@ -104,7 +104,7 @@ static int get_ready(struct pcm_run *run)
 	}
 	status = connect_module(&connection, &info);
 	if (!status)
-		status = survey(run, connection);
+		status = scan(run, connection);
 	pcmon_info_free(info);
 	pcmon_disconnect(connection);
 	return status;
@@ -120,7 +120,7 @@ int pcm_execute(struct pcm_run *run)
 	if (status || (run->flags & PCM_LIST))
 		return status;
 	run->writer.format = &format;
-	return writer_run(&run->writer, &run->engine, run->csv_file);
+	return live_output_run(&run->writer, &run->loop, run->csv_file);
 }
 
 void pcm_release(struct pcm_run *run)

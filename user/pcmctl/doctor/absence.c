@@ -12,7 +12,7 @@
 #include "util/memory.h"
 
 #define DKMS_FOLDER "/var/lib/dkms/pcmon"
-#define SIGNING_CURE                                                                          \
+#define SIGNING_HINT                                                                          \
 	"install a module signed with a key that this host trusts, or enrol DKMS's key with " \
 	"'mokutil --import /var/lib/dkms/mok.pub' and reboot: see Secure Boot in install.md"
 
@@ -43,40 +43,40 @@ static bool is_container(void)
 }
 
 /* For free(). */
-static char *cure_missing_file(const char *release)
+static char *hint_for_missing_file(const char *release)
 {
 	char *headers = format_string("/lib/modules/%s/build/Makefile", release);
-	char *pattern = format_string(DKMS_FOLDER "/*/failed-%s.log", release), *cure;
+	char *pattern = format_string(DKMS_FOLDER "/*/failed-%s.log", release), *hint;
 	glob_t logs;
 
 	/* The kernel hook leaves these. DKMS's own log may be of any kernel. */
 	if (!glob(pattern, 0, NULL, &logs))
-		cure = format_string(
+		hint = format_string(
 			"DKMS failed to build it: see %s, then update pcmon-dkms, or boot another kernel",
 			logs.gl_pathv[logs.gl_pathc - 1]);
 	else if (!exists(DKMS_FOLDER))
-		cure = format_string(
+		hint = format_string(
 			"install pcmon-dkms and linux-headers-%s, or a prebuilt module", release);
 	else if (!exists(headers))
-		cure = format_string("install linux-headers-%s, and DKMS will build it", release);
+		hint = format_string("install linux-headers-%s, and DKMS will build it", release);
 	else
-		cure = format_string("run 'sudo dkms install pcmon/" PCMON_VERSION "'");
+		hint = format_string("run 'sudo dkms install pcmon/" PCMON_VERSION "'");
 	globfree(&logs);
 	free(pattern);
 	free(headers);
-	return cure;
+	return hint;
 }
 
 static void explain_missing_file(struct diagnosis *diagnosis)
 {
 	struct utsname system = { 0 };
-	char *cure;
+	char *hint;
 
 	uname(&system);
-	cure = cure_missing_file(system.release);
-	tell(diagnosis, VERDICT_PROBLEM, cure, "there is no pcmon module for this kernel, %s",
+	hint = hint_for_missing_file(system.release);
+	tell(diagnosis, VERDICT_PROBLEM, hint, "there is no pcmon module for this kernel, %s",
 	     system.release);
-	free(cure);
+	free(hint);
 }
 
 static bool demands_signatures(void)
@@ -112,7 +112,7 @@ static bool check_signature(struct diagnosis *diagnosis)
 	if (!demands_signatures())
 		return false;
 	if (!installed_module_field("signer", signer, sizeof(signer))) {
-		tell(diagnosis, VERDICT_PROBLEM, SIGNING_CURE,
+		tell(diagnosis, VERDICT_PROBLEM, SIGNING_HINT,
 		     "the module is unsigned, and this kernel rejects such modules");
 		return true;
 	}
@@ -120,7 +120,7 @@ static bool check_signature(struct diagnosis *diagnosis)
 		tell(diagnosis, VERDICT_NOTE, "run 'sudo pcmctl doctor' to check its key",
 		     "this kernel takes only modules that a trusted key has signed");
 	} else if (!lists_key_of(signer)) {
-		tell(diagnosis, VERDICT_PROBLEM, SIGNING_CURE,
+		tell(diagnosis, VERDICT_PROBLEM, SIGNING_HINT,
 		     "this kernel rejects the module's signature: it has no key of '%s'", signer);
 		return true;
 	}

@@ -19,7 +19,7 @@ static void print_wrapped(const char *label, const char *words)
 	free(printable);
 }
 
-void tell(struct diagnosis *diagnosis, enum verdict verdict, const char *cure, const char *format,
+void tell(struct diagnosis *diagnosis, enum verdict verdict, const char *hint, const char *format,
 	  ...)
 {
 	static const char *const labels[] = { "ok", "note", "PROBLEM" };
@@ -30,7 +30,7 @@ void tell(struct diagnosis *diagnosis, enum verdict verdict, const char *cure, c
 	vsnprintf(finding, sizeof(finding), format, arguments);
 	va_end(arguments);
 	print_wrapped(labels[verdict], finding);
-	if (cure)
-		print_wrapped("", cure);
+	if (hint)
+		print_wrapped("", hint);
 	diagnosis->problems += verdict == VERDICT_PROBLEM;
 }

@@ -15,8 +15,8 @@ struct diagnosis {
 	unsigned int problems;
 };
 
-/* Prints one finding. @cure may be NULL. */
-void tell(struct diagnosis *diagnosis, enum verdict verdict, const char *cure, const char *format,
+/* Prints one finding. @hint may be NULL. */
+void tell(struct diagnosis *diagnosis, enum verdict verdict, const char *hint, const char *format,
 	  ...) PRINTF_LIKE(4);
 
 #endif

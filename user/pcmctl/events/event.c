@@ -561,7 +561,7 @@ static bool finish_core(struct event *event, struct text *why)
 }
 
 /* Asking for one of a pair, such as remote targets, rules out the other. Both are the default. */
-static void settle_pair(struct event *event, uint64_t pair)
+static void complete_pair(struct event *event, uint64_t pair)
 {
 	if (event->filter & event->filter_named & pair)
 		event->filter &= ~pair | event->filter_named;
@@ -572,8 +572,8 @@ static void settle_pair(struct event *event, uint64_t pair)
 
 static void open_queue_filter(struct event *event)
 {
-	settle_pair(event, ANY_TARGET);
-	settle_pair(event, ANY_MEMORY);
+	complete_pair(event, ANY_TARGET);
+	complete_pair(event, ANY_MEMORY);
 	if (!(event->filter_given & (OPCODES | ANY_OPCODE)))
 		event->filter |= ANY_OPCODE;
 }

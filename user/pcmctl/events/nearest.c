@@ -54,16 +54,16 @@ void perfmon_add_nearest(const struct perfmon *perfmon, const char *name, struct
 
 	for (size_t i = 0; i < perfmon->event_count; i++) {
 		const struct listed_event *event = &perfmon->events[i];
-		size_t own = score(name, event->name), place = count;
+		size_t own = score(name, event->name), position = count;
 
 		/* A hybrid CPU lists a name for each kind of core. */
 		if (own == SIZE_MAX || (count == MATCHES && own >= best[count - 1].score) ||
 		    perfmon_find(perfmon, event->name, NULL) != event)
 			continue;
-		for (; place && own < best[place - 1].score; place--)
-			best[place] = best[place - 1];
-		best[place].name = event->name;
-		best[place].score = own;
+		for (; position && own < best[position - 1].score; position--)
+			best[position] = best[position - 1];
+		best[position].name = event->name;
+		best[position].score = own;
 		count = least(count + 1, MATCHES);
 	}
 	for (size_t i = 0; i < count; i++)

@@ -8,15 +8,15 @@
 static void identify(struct text *text, const struct row *row)
 {
 	text_add(text, "{\"scope\":");
-	text_json_string(text, row->scope);
+	json_quote(text, row->scope);
 	if (row->socket != NO_SOCKET)
 		text_printf(text, ",\"socket\":%d", row->socket);
-	text_json_add_optional(text, "stack", row->stack);
-	text_json_add_optional(text, "port", row->port);
-	text_json_add_optional(text, "name", row->name);
+	json_put_optional(text, "stack", row->stack);
+	json_put_optional(text, "port", row->port);
+	json_put_optional(text, "name", row->name);
 	text_add(text, ",\"devices\":[");
 	for (size_t i = 0; i < row->device_count; i++)
-		text_json_add_device(text, NULL, &row->devices[i]);
+		device_put_json(text, NULL, &row->devices[i]);
 	text_char(text, ']');
 	if (row->link.capacity > 0)
 		text_printf(text, ",\"link\":{\"speed\":%u,\"width\":%u,\"capacity\":%.0f}",
@@ -25,8 +25,8 @@ static void identify(struct text *text, const struct row *row)
 		text_add(text, ",\"flags\":[");
 		for (size_t bit = 0; row_flag_texts[bit].name; bit++) {
 			if (row->flags >> bit & 1) {
-				text_json_key(text, NULL);
-				text_json_string(text, row_flag_texts[bit].name);
+				json_key(text, NULL);
+				json_quote(text, row_flag_texts[bit].name);
 			}
 		}
 		text_char(text, ']');
@@ -47,11 +47,11 @@ static void cache_phrases(struct text *cache, const struct frame *frame)
 	for (size_t i = 0; i < frame->field_count; i++) {
 		struct phrase phrase = { .before = cache->length };
 
-		text_json_string(cache, frame->fields[i].name);
+		json_quote(cache, frame->fields[i].name);
 		text_add(cache, ":{\"value\":");
 		phrase.after = cache->length;
 		text_add(cache, ",\"unit\":");
-		text_json_string(cache, frame_unit(frame, &frame->fields[i]));
+		json_quote(cache, frame_unit(frame, &frame->fields[i]));
 		phrase.end = cache->length;
 		memcpy(cache->data + i * sizeof(phrase), &phrase, sizeof(phrase));
 	}
@@ -66,7 +66,7 @@ static void add_metric(struct writer *writer, const struct frame *frame, size_t 
 	struct phrase phrase;
 
 	memcpy(&phrase, cache + position * sizeof(phrase), sizeof(phrase));
-	text_json_key(text, NULL);
+	json_key(text, NULL);
 	text_bytes(text, cache + phrase.before, phrase.after - phrase.before);
 	if (value->status == PCMON_STATUS_UNAVAILABLE)
 		text_add(text, "null");
@@ -76,12 +76,12 @@ static void add_metric(struct writer *writer, const struct frame *frame, size_t 
 	if (value->status == PCMON_STATUS_EXACT && value->coverage >= 1) { /* the usual case */
 		text_add(text, ",\"status\":\"exact\",\"coverage\":1.0");
 	} else {
-		text_json_add_optional(text, "status", pcmon_status_name(value->status));
+		json_put_optional(text, "status", pcmon_status_name(value->status));
 		text_add(text, ",\"coverage\":");
 		text_coverage(text, value->coverage);
 	}
 	if (value->reason)
-		text_json_add_optional(text, "reason", value->reason);
+		json_put_optional(text, "reason", value->reason);
 	if (value->flags & PCMON_VALUE_UNVERIFIED)
 		text_add(text, ",\"unverified\":true");
 	text_char(text, '}');
@@ -110,7 +110,7 @@ static void render(struct writer *writer, const struct frame *frame)
 
 		if (!row->shown)
 			continue;
-		text_json_key(text, NULL);
+		json_key(text, NULL);
 		writer_add_identity(writer, r);
 		for (size_t i = 0; i < frame->field_count; i++)
 			if (frame->fields[i].shown && row->cells[i].present)

@@ -171,10 +171,10 @@ static void add_value(struct listing *listing, const struct pcmon_value *value, 
 /* The cpu and power views both have a socket's headroom, and only one can be TEMP. */
 static bool yields(const struct frame *frame, const struct row *row, const char *metric)
 {
-	int rival =
+	int alternative =
 		strcmp(metric, HEADROOM_METRIC) ? -1 : frame_find_field(frame, "thermal_headroom");
 
-	return rival >= 0 && row->cells[rival].present;
+	return alternative >= 0 && row->cells[alternative].present;
 }
 
 static void add_cell(struct listing *listing, size_t position, size_t column)

@@ -92,7 +92,7 @@ static bool table_in_block(const struct table *table, const struct row *row)
 }
 
 /* As in "Socket 1". */
-static void table_add_place(struct text *label, const struct row *row)
+static void table_add_location(struct text *label, const struct row *row)
 {
 	if (row->socket == NO_SOCKET)
 		text_add(label, row_top_name(row));
@@ -216,7 +216,7 @@ static void add_label(struct table *table, const struct row *row, bool under_sta
 	if (under_stack)
 		text_add(label, "   ");
 	else
-		table_add_place(label, row);
+		table_add_location(label, row);
 	if (table->compact && row->device_count) {
 		add_first_device(label, row);
 	} else if (*row->port) {
@@ -415,19 +415,19 @@ static size_t find_grid_field(const struct grid *grid, const char *line, const c
 static void add_grid_headings(const struct grid *grid)
 {
 	struct table *table = grid->table;
-	struct text *text = table->text, *place = &table->cell;
+	struct text *text = table->text, *location = &table->cell;
 
 	text_printf(text, "%*s", (int)grid->label_width, "");
 	for (size_t r = 0; r < grid->row_count; r++) {
-		place->length = 0;
-		table_add_place(place, grid->rows[r]);
+		location->length = 0;
+		table_add_location(location, grid->rows[r]);
 		if (grid->heading_count > 1)
-			text_char(place, ' ');
+			text_char(location, ' ');
 		while (grid->heading_count > 1 &&
-		       place->length + 3 < grid->heading_count * CELL_WIDTH)
-			text_char(place, '-');
+		       location->length + 3 < grid->heading_count * CELL_WIDTH)
+			text_char(location, '-');
 		text_printf(text, "%*s ", (int)(grid->heading_count * CELL_WIDTH) - 1,
-			    text_string(place));
+			    text_string(location));
 	}
 	table_end_line(text);
 	table_add_fitted(text, frame_unit(table->frame, &grid->fields[table->first]),

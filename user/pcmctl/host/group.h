@@ -51,7 +51,7 @@ void perf_group_value(const struct perf_group *group, size_t position, bool tota
 		      struct pcmon_value *value);
 void perf_group_close(struct perf_group *group);
 
-/* A static phrase for an errno of perf_event_open(), with the cure where there is one. */
+/* A static phrase for an errno of perf_event_open(), with the hint where there is one. */
 const char *perf_error_reason(int error);
 
 #endif

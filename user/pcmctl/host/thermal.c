@@ -26,13 +26,13 @@ static void find_paths(const char *directory, const char *pattern, glob_t *paths
 	free(whole);
 }
 
-static void add_sensors(struct sensors *sensors, const char *directory, const struct cpu *on_die)
+static void add_sensors(struct thermal_sensors *sensors, const char *directory, const struct cpu *on_die)
 {
 	glob_t labels;
 
 	find_paths(directory, "temp*_label", &labels);
 	for (size_t i = 0; i < labels.gl_pathc; i++) {
-		struct sensor sensor = { .socket = on_die->socket, .die = on_die->die };
+		struct thermal_sensor sensor = { .socket = on_die->socket, .die = on_die->die };
 		const char *name = strrchr(labels.gl_pathv[i], '/') + 1;
 		char label[32];
 
@@ -68,13 +68,13 @@ static const struct cpu *next_die(const struct cpus *cpus, const struct cpu *las
 }
 
 /* The driver has a device for each die that is online, in order, but does not name its socket. */
-void sensors_find(struct sensors *sensors, const struct cpus *cpus, const char *devices)
+void thermal_sensors_find(struct thermal_sensors *sensors, const struct cpus *cpus, const char *devices)
 {
 	const struct cpu *die = NULL;
 	size_t die_count = 0;
 	glob_t monitors;
 
-	*sensors = (struct sensors){ 0 };
+	*sensors = (struct thermal_sensors){ 0 };
 	while ((die = next_die(cpus, die)))
 		die_count++;
 	find_paths(devices, "platform/coretemp.*/hwmon/hwmon*", &monitors);
@@ -83,7 +83,7 @@ void sensors_find(struct sensors *sensors, const struct cpus *cpus, const char *
 	globfree(&monitors);
 }
 
-static bool read_degrees(const struct sensor *sensor, const char *kind, double *degrees)
+static bool read_degrees(const struct thermal_sensor *sensor, const char *kind, double *degrees)
 {
 	char name[32], line[32], *end;
 
@@ -93,10 +93,10 @@ static bool read_degrees(const struct sensor *sensor, const char *kind, double *
 	return end != line;
 }
 
-void sensors_read(struct sensors *sensors)
+void thermal_sensors_read(struct thermal_sensors *sensors)
 {
 	for (size_t i = 0; i < sensors->count; i++) {
-		struct sensor *sensor = &sensors->items[i];
+		struct thermal_sensor *sensor = &sensors->items[i];
 		double limit, now;
 
 		sensor->headroom = (struct pcmon_value)PCMON_VALUE_ZERO;
@@ -108,10 +108,10 @@ void sensors_read(struct sensors *sensors)
 	}
 }
 
-const struct sensor *sensor_of_core(const struct sensors *sensors, const struct cpu *cpu)
+const struct thermal_sensor *thermal_sensor_of_core(const struct thermal_sensors *sensors, const struct cpu *cpu)
 {
 	for (size_t i = 0; i < sensors->count; i++) {
-		const struct sensor *sensor = &sensors->items[i];
+		const struct thermal_sensor *sensor = &sensors->items[i];
 
 		if (!sensor->package && sensor->socket == cpu->socket && sensor->die == cpu->die &&
 		    sensor->core == cpu->core)
@@ -120,12 +120,12 @@ const struct sensor *sensor_of_core(const struct sensors *sensors, const struct 
 	return NULL;
 }
 
-const struct sensor *sensor_of_socket(const struct sensors *sensors, unsigned int socket)
+const struct thermal_sensor *thermal_sensor_of_socket(const struct thermal_sensors *sensors, unsigned int socket)
 {
-	const struct sensor *hottest = NULL;
+	const struct thermal_sensor *hottest = NULL;
 
 	for (size_t i = 0; i < sensors->count; i++) {
-		const struct sensor *sensor = &sensors->items[i];
+		const struct thermal_sensor *sensor = &sensors->items[i];
 
 		if (sensor->package && sensor->socket == socket &&
 		    (!hottest || sensor->headroom.status ||
@@ -135,7 +135,7 @@ const struct sensor *sensor_of_socket(const struct sensors *sensors, unsigned in
 	return hottest;
 }
 
-void sensors_release(struct sensors *sensors)
+void thermal_sensors_release(struct thermal_sensors *sensors)
 {
 	for (size_t i = 0; i < sensors->count; i++)
 		free(sensors->items[i].directory);

@@ -5,7 +5,7 @@
 
 #include "cpus.h"
 
-struct sensor {
+struct thermal_sensor {
 	unsigned int socket, die, core;
 	bool package; /* it is the die's own, and @core means nothing */
 	char *directory;
@@ -13,17 +13,17 @@ struct sensor {
 	struct pcmon_value headroom; /* at the last read */
 };
 
-struct sensors {
-	struct sensor *items;
+struct thermal_sensors {
+	struct thermal_sensor *items;
 	size_t count;
 };
 
 /* @devices is SYSFS_DEVICES. It finds none without the driver. */
-void sensors_find(struct sensors *sensors, const struct cpus *cpus, const char *devices);
-void sensors_read(struct sensors *sensors);
+void thermal_sensors_find(struct thermal_sensors *sensors, const struct cpus *cpus, const char *devices);
+void thermal_sensors_read(struct thermal_sensors *sensors);
 /* Each returns NULL if there is no such sensor. A socket of several dies gives its hottest. */
-const struct sensor *sensor_of_core(const struct sensors *sensors, const struct cpu *cpu);
-const struct sensor *sensor_of_socket(const struct sensors *sensors, unsigned int socket);
-void sensors_release(struct sensors *sensors);
+const struct thermal_sensor *thermal_sensor_of_core(const struct thermal_sensors *sensors, const struct cpu *cpu);
+const struct thermal_sensor *thermal_sensor_of_socket(const struct thermal_sensors *sensors, unsigned int socket);
+void thermal_sensors_release(struct thermal_sensors *sensors);
 
 #endif

@@ -221,13 +221,13 @@ void text_device(struct text *text, const struct device *device)
 		text_printf(text, " (%s)", device->driver);
 }
 
-void text_json_add_device(struct text *text, const char *key, const struct device *device)
+void device_put_json(struct text *text, const char *key, const struct device *device)
 {
-	text_json_open(text, key, '{');
-	text_json_add_string(text, "address", device->address);
-	text_json_add_optional(text, "name", device->name);
-	text_json_add_optional(text, "driver", device->driver);
-	text_json_add_words(text, "kernel_names", device->kernel_names, ' ');
+	json_open(text, key, '{');
+	json_put_string(text, "address", device->address);
+	json_put_optional(text, "name", device->name);
+	json_put_optional(text, "driver", device->driver);
+	json_put_words(text, "kernel_names", device->kernel_names, ' ');
 	text_char(text, '}');
 }
 

@@ -39,7 +39,7 @@ const char *device_label(const struct device *device);
 /* As in "eth0 Intel Corporation I350 (igb)". */
 void text_device(struct text *text, const struct device *device);
 /* As the member @key of an object, or for NULL as an item. */
-void text_json_add_device(struct text *text, const char *key, const struct device *device);
+void device_put_json(struct text *text, const char *key, const struct device *device);
 /* As in "Gen4 x16". @speed is in MT/s. */
 void text_link(struct text *text, uint32_t speed, uint32_t width);
 

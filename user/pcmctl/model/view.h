@@ -45,7 +45,7 @@ struct column {
 };
 
 /* Where values come from, if not from the module. The module's samples, if any, set the pace. */
-struct source {
+struct provider {
 	/* Creates the state that the other calls get. @view and @filter outlive that state. */
 	int (*open)(const struct view *view, const struct filter *filter, void **state);
 	/* Optional: gets ready to count what the frame's fields need. It has no rows yet. */
@@ -78,7 +78,7 @@ struct view {
 	size_t column_count;
 	/* Optional: adds to those columns, or replaces them, to suit the module's catalogue. */
 	void (*adapt)(struct columns *columns, struct pcmon_metric *const *catalogue);
-	const struct source *source;
+	const struct provider *provider;
 	bool named_by_user; /* its columns are, so their names may clash with those of others */
 };
 

@@ -4,7 +4,6 @@
 #define PCMCTL_RECORDING_DECODE_H
 
 #include "format.h"
-#include "reader.h"
 
 /* What is left of a payload. Once it is @bad, whatever is taken from it is zero or empty. */
 struct payload {

@@ -4,7 +4,6 @@
 #define PCMCTL_RECORDING_ENCODE_H
 
 #include "format.h"
-#include "reader.h"
 
 /* Starts zeroed. */
 struct encoder {
@@ -19,7 +18,7 @@ struct encoder {
 	struct slots slots;
 	bool *shown; /* one a row */
 	size_t most_size; /* of a sample */
-	bool slots_spoilt; /* by a sample that was given up halfway, so the next must stand alone */
+	bool slots_invalid; /* by a sample that was given up halfway, so the next must stand alone */
 	bool steady; /* the last sample was of rates without spans, and changed only values */
 	bool continuable; /* the next sample may lean on the one before, which these describe: */
 	uint64_t end_ns, wall_offset_ns;

@@ -67,12 +67,12 @@ void encode_sample(struct encoder *encoder, const struct frame *frame, bool alon
 	if (text->capacity - text->length <= encoder->most_size)
 		text_grow(text, encoder->most_size);
 	to = text->data + text->length + HEAD_SIZE;
-	alone |= encoder->slots_spoilt;
+	alone |= encoder->slots_invalid;
 	follows = !alone && encoder->continuable && sample_continues(encoder, frame);
 	to = follows ? store32(to, (uint32_t)(frame->end_ns - frame->start_ns)) :
 		       add_heading(encoder, frame, alone, to);
 	encoder->end_ns = frame->end_ns;
-	encoder->slots_spoilt = false;
+	encoder->slots_invalid = false;
 	encoder->steady = !frame->totals;
 	for (struct slot *slot = encoder->slots.first, *end = encoder->slots.end; slot != end;
 	     slot++)

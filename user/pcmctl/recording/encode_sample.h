@@ -79,7 +79,7 @@ static inline bool encode_usual_sample(struct encoder *encoder, const struct fra
 	for (struct slot *slot = encoder->slots.first, *end = encoder->slots.end; slot != end;
 	     slot++) {
 		if (!slot_keeps_coverage(slot) || !slot_keeps_state(slot)) {
-			encoder->slots_spoilt = true;
+			encoder->slots_invalid = true;
 			return false;
 		}
 		to = store_value(to, slot);

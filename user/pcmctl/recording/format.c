@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "format.h"
-#include "reader.h"
 #include "util/memory.h"
 
 /* These go into the file as they are, so they belong to its format. */

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "formulas.h"
-#include "gaps.h"
+#include "gap_reason.h"
 #include "model/view.h"
 #include "util/memory.h"
 #include "views/views.h"

@@ -7,16 +7,7 @@
 #ifndef PCMCTL_RECORDING_GAPS_H
 #define PCMCTL_RECORDING_GAPS_H
 
-#include "model/frame.h"
-
-/* The reason of a cell whose counts are in its next value. It is part of the recording's format. */
-#define GAP_REASON "it had no turn on a counter in this sample"
-
-static inline bool is_gap(const struct pcmon_value *value)
-{
-	return value->status == PCMON_STATUS_UNAVAILABLE && value->reason &&
-	       strcmp(value->reason, GAP_REASON) == 0;
-}
+#include "gap_reason.h"
 
 /* Set the first three members and zero the rest. */
 struct gaps {

@@ -26,7 +26,7 @@ struct history {
 
 struct recorder {
 	struct encoder encoder;
-	struct recorder_tally tally;
+	struct recorder_counts counts;
 	uint64_t totals; /* frames of them, which the tally leaves out */
 	uint64_t flush_ns; /* when it is next due */
 	size_t usual_bytes; /* while the chunks are shorter, the next may be a usual sample */
@@ -48,8 +48,8 @@ static bool is_within_span(const struct history *history, uint64_t end_ns, uint6
 	return now_ns - end_ns < history->span_ns;
 }
 
-/* Drops what is too old at tally->end_ns, or too much, but never the last rate. */
-static void history_trim(struct history *history, struct text *chunks, struct recorder_tally *tally)
+/* Drops what is too old at counts->end_ns, or too much, but never the last rate. */
+static void history_trim(struct history *history, struct text *chunks, struct recorder_counts *counts)
 {
 	size_t kept;
 
@@ -60,13 +60,13 @@ static void history_trim(struct history *history, struct text *chunks, struct re
 		if (*chunk == CHUNK_SAMPLE) {
 			uint64_t end_ns = load64(payload + SAMPLE_END);
 
-			tally->start_ns = load64(payload + SAMPLE_START);
-			if (tally->samples <= 1 || (kept <= history->most_bytes &&
-						    is_within_span(history, end_ns, tally->end_ns)))
+			counts->start_ns = load64(payload + SAMPLE_START);
+			if (counts->samples <= 1 || (kept <= history->most_bytes &&
+						    is_within_span(history, end_ns, counts->end_ns)))
 				break;
 			history->dropped_end_ns = end_ns;
-			tally->samples--;
-			tally->lost -= load64(payload + SAMPLE_LOST);
+			counts->samples--;
+			counts->lost -= load64(payload + SAMPLE_LOST);
 		} else {
 			if (*chunk == CHUNK_TOPOLOGY)
 				history->layout.length = 0;
@@ -74,8 +74,8 @@ static void history_trim(struct history *history, struct text *chunks, struct re
 		}
 		history->start += chunk_size(chunk);
 	}
-	tally->shortened = history->dropped_end_ns &&
-			   is_within_span(history, history->dropped_end_ns, tally->end_ns);
+	counts->shortened = history->dropped_end_ns &&
+			   is_within_span(history, history->dropped_end_ns, counts->end_ns);
 
 	/* So each byte is moved about twice, and the buffer is at most half as large again. */
 	if (history->start > kept / 2) {
@@ -89,7 +89,7 @@ static int fail_file(struct recorder *recorder)
 {
 	recorder->failed = true;
 	return fail("cannot write to '%s': %s%s", recorder->path, strerror(errno),
-		    recorder->tally.bytes && recorder->regular ?
+		    recorder->counts.bytes && recorder->regular ?
 			    "; it can be read up to its last whole sample" :
 			    "");
 }
@@ -140,7 +140,7 @@ static int write_bytes(struct recorder *recorder, const char *bytes, size_t leng
 		if (written > 0) {
 			bytes += written;
 			length -= written;
-			recorder->tally.bytes += written;
+			recorder->counts.bytes += written;
 		}
 	}
 	return 0;
@@ -191,7 +191,7 @@ int recorder_flush(struct recorder *recorder)
 		return 0;
 	recorder->flush_ns = encoder->end_ns + FLUSH_NS;
 	recorder->history.start = 0;
-	if ((!recorder->tally.bytes && begin_file(recorder)) ||
+	if ((!recorder->counts.bytes && begin_file(recorder)) ||
 	    write_chunks(recorder, &encoder->phrases, 0) ||
 	    write_chunks(recorder, &recorder->history.layout, 0))
 		return EXIT_FAILURE;
@@ -223,7 +223,7 @@ static int follow_layout(struct recorder *recorder, const struct frame *frame)
 		recorder->machine = format_string("%s", frame->machine ?: "");
 		recorder->info.machine = recorder->info.machine ?: recorder->machine;
 		recorder->info.wall_offset_ns = frame->unix_ns - frame->end_ns;
-		recorder->tally.start_ns = frame->start_ns;
+		recorder->counts.start_ns = frame->start_ns;
 		encode_fields(&recorder->encoder, &recorder->fields, frame);
 	}
 	encode_layout(&recorder->encoder, frame);
@@ -244,11 +244,11 @@ static __attribute__((noinline)) int take_any(struct recorder *recorder, const s
 		recorder->totals++;
 		return 0;
 	}
-	recorder->tally.samples++;
-	recorder->tally.lost += frame->lost;
-	recorder->tally.end_ns = frame->end_ns;
+	recorder->counts.samples++;
+	recorder->counts.lost += frame->lost;
+	recorder->counts.end_ns = frame->end_ns;
 	if (recorder->holding) {
-		history_trim(&recorder->history, &encoder->chunks, &recorder->tally);
+		history_trim(&recorder->history, &encoder->chunks, &recorder->counts);
 		return 0;
 	}
 	room = encoder->chunks.capacity - encoder->most_size;
@@ -267,20 +267,20 @@ int recorder_take(struct recorder *recorder, const struct frame *frame)
 	    frame->end_ns >= recorder->flush_ns || !has_layout(encoder, frame) ||
 	    !encode_usual_sample(encoder, frame))
 		return take_any(recorder, frame);
-	recorder->tally.samples++;
-	recorder->tally.end_ns = encoder->end_ns;
+	recorder->counts.samples++;
+	recorder->counts.end_ns = encoder->end_ns;
 	return 0;
 }
 
-const struct recorder_tally *recorder_tally(const struct recorder *recorder)
+const struct recorder_counts *recorder_counts(const struct recorder *recorder)
 {
-	return &recorder->tally;
+	return &recorder->counts;
 }
 
 static int end_file(struct recorder *recorder)
 {
 	recorder->holding = false;
-	encode_end(&recorder->encoder, recorder->tally.samples + recorder->totals);
+	encode_end(&recorder->encoder, recorder->counts.samples + recorder->totals);
 	if (recorder_flush(recorder))
 		return EXIT_FAILURE;
 	/* Some file systems tell of a full disk only here. */
@@ -295,7 +295,7 @@ int recorder_close(struct recorder *recorder)
 
 	if (recorder->fd >= 0 && close(recorder->fd) && !status)
 		status = fail_file(recorder);
-	if (recorder->created && !recorder->tally.bytes)
+	if (recorder->created && !recorder->counts.bytes)
 		unlink(recorder->path);
 	encoder_release(&recorder->encoder);
 	text_free(&recorder->history.layout);

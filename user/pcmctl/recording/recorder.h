@@ -7,12 +7,11 @@
 #define PCMCTL_RECORDING_RECORDER_H
 
 #include "info.h"
-#include "reader.h"
 
 struct recorder;
 
 /* Of the rates that the file has, or would have if what is held were released. */
-struct recorder_tally {
+struct recorder_counts {
 	uint64_t samples, lost;
 	uint64_t start_ns, end_ns;
 	uint64_t bytes; /* written so far */
@@ -32,7 +31,7 @@ int recorder_release(struct recorder *recorder, uint64_t trigger_ns);
 int recorder_take(struct recorder *recorder, const struct frame *frame);
 /* recorder_take() does this itself, several times in each second of the frames' time. */
 int recorder_flush(struct recorder *recorder);
-const struct recorder_tally *recorder_tally(const struct recorder *recorder);
+const struct recorder_counts *recorder_counts(const struct recorder *recorder);
 /* Releases, ends the file and frees. With no frame taken, all is as before recorder_open(). */
 int recorder_close(struct recorder *recorder);
 

@@ -167,7 +167,7 @@ static void remove_event(struct calls *calls, size_t event)
 		(--calls->event_count - event) * sizeof(char *));
 }
 
-static void settle_words(struct reader *reader)
+static void drop_text_columns(struct reader *reader)
 {
 	for (size_t event = reader->calls->event_count; event--;) {
 		char *message = reader->first_word[event];
@@ -321,7 +321,7 @@ static void read_rows(struct reader *reader, const char *data, size_t size, char
 		refuse(reader, format_string("the file ends inside quotes; close the open one"));
 	csv_free(&parser);
 	text_free(&reader->row);
-	settle_words(reader);
+	drop_text_columns(reader);
 }
 
 /* Returns the decimal mark to read again with, where some numbers settle it for the others. */

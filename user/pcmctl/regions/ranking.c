@@ -129,14 +129,14 @@ static void add_json(struct text *text, const struct calls *calls, const char *r
 		     const struct analysis *analysis)
 {
 	text_add(text, "{\"region\":");
-	text_json_string(text, region);
+	json_quote(text, region);
 	add_region_figures(text, true, analysis);
 	text_add(text, ",\"events\":[");
 	for (size_t i = 0; i < calls->event_count; i++) {
 		const struct difference *row = &analysis->ranking[i];
 
 		text_add(text, i ? ",{\"event\":" : "{\"event\":");
-		text_json_string(text, row->event);
+		json_quote(text, row->event);
 		add_event_figures(text, true, row);
 		text_printf(text, ",\"verdict\":\"%s\"}", verdicts[row->verdict]);
 	}

@@ -46,7 +46,7 @@ double bursts_threshold(const struct series *series, double capacity)
 	if (threshold->most_share == 0)
 		return threshold->rate;
 	if (capacity == 0)
-		capacity = series->subject->link.capacity;
+		capacity = series->row_stats->link.capacity;
 	if (threshold->rate > threshold->most_share * capacity)
 		return threshold->most_share * capacity;
 	if (threshold->rate < threshold->least_share * capacity)
@@ -65,23 +65,23 @@ static bool apply(const struct threshold *given, struct series *series)
 			    strncmp(metric->name, given->word, given->name_length) != 0 :
 		    strcmp(metric->unit, "B/s") != 0 || !metric->amount_unit)
 		return false;
-	if (series->standing == SERIES_ABSENT || (of_link && series_capacity(series) == 0))
+	if (series->visibility == SERIES_ABSENT || (of_link && series_capacity(series) == 0))
 		return false;
 	if (of_link)
 		threshold = (struct burst_threshold){ 0, given->value, given->value };
-	if (series->standing == SERIES_LISTED)
+	if (series->visibility == SERIES_LISTED)
 		series->bursts.threshold = threshold;
 	return true;
 }
 
-static int refuse(const struct survey *survey, const struct threshold *given)
+static int refuse(const struct stats *stats, const struct threshold *given)
 {
 	struct text names = { 0 };
 
-	for (size_t i = 0; i < survey->metric_count; i++) {
-		for (size_t s = 0; s < survey->subject_count; s++) {
-			if (survey->subjects[s]->series[i].standing != SERIES_ABSENT) {
-				text_printf(&names, " %s", survey->metrics[i].name);
+	for (size_t i = 0; i < stats->metric_count; i++) {
+		for (size_t s = 0; s < stats->row_count; s++) {
+			if (stats->rows[s]->series[i].visibility != SERIES_ABSENT) {
+				text_printf(&names, " %s", stats->metrics[i].name);
 				break;
 			}
 		}
@@ -95,24 +95,24 @@ static int refuse(const struct survey *survey, const struct threshold *given)
 	return EXIT_USAGE;
 }
 
-int bursts_set_thresholds(struct survey *survey, const struct threshold *given, size_t count)
+int bursts_set_thresholds(struct stats *stats, const struct threshold *given, size_t count)
 {
-	for (size_t i = 0; i < survey->listed_count; i++)
-		survey->listed[i]->bursts.threshold = default_threshold(survey->listed[i]);
+	for (size_t i = 0; i < stats->listed_count; i++)
+		stats->listed[i]->bursts.threshold = default_threshold(stats->listed[i]);
 	for (size_t i = 0; i < count; i++) {
 		bool applied = false;
 
-		for (size_t s = 0; s < survey->subject_count; s++)
-			for (size_t m = 0; m < survey->metric_count; m++)
-				applied |= apply(&given[i], &survey->subjects[s]->series[m]);
+		for (size_t s = 0; s < stats->row_count; s++)
+			for (size_t m = 0; m < stats->metric_count; m++)
+				applied |= apply(&given[i], &stats->rows[s]->series[m]);
 		if (!applied)
-			return refuse(survey, &given[i]);
+			return refuse(stats, &given[i]);
 	}
 	return 0;
 }
 
 struct search {
-	struct survey *survey;
+	struct stats *stats;
 	int (*found)(void *context, const struct series *series, const struct burst *burst);
 	void *context;
 };
@@ -160,11 +160,11 @@ static void extend(struct bursts *bursts, const struct pcmon_value *value,
 static int take_sample(void *context, const struct frame *frame)
 {
 	const struct search *search = context;
-	const struct survey *survey = search->survey;
+	const struct stats *stats = search->stats;
 	int status = 0;
 
-	for (size_t i = 0; !status && i < survey->cell_count; i++) {
-		const struct bound_cell *cell = &survey->cells[i];
+	for (size_t i = 0; !status && i < stats->cell_count; i++) {
+		const struct bound_cell *cell = &stats->cells[i];
 		const struct pcmon_value *value = bound_value(cell, frame);
 		struct series *series = cell->series;
 		struct burst *open = &series->bursts.open;
@@ -179,20 +179,20 @@ static int take_sample(void *context, const struct frame *frame)
 			continue;
 		if (open->end_ns && open->end_ns != frame->start_ns)
 			status = close_burst(search, series);
-		extend(&series->bursts, value, frame, survey->position);
+		extend(&series->bursts, value, frame, stats->position);
 	}
 	return status;
 }
 
-int bursts_find(struct survey *survey,
+int bursts_find(struct stats *stats,
 		int (*found)(void *context, const struct series *series, const struct burst *burst),
 		void *context)
 {
-	struct search search = { survey, found, context };
-	int status = survey_scan(survey, take_sample, &search);
+	struct search search = { stats, found, context };
+	int status = stats_scan(stats, take_sample, &search);
 
-	for (size_t i = 0; !status && i < survey->listed_count; i++)
-		if (survey->listed[i]->bursts.open.end_ns)
-			status = close_burst(&search, survey->listed[i]);
+	for (size_t i = 0; !status && i < stats->listed_count; i++)
+		if (stats->listed[i]->bursts.open.end_ns)
+			status = close_burst(&search, stats->listed[i]);
 	return status;
 }

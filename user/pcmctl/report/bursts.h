@@ -15,7 +15,7 @@ struct threshold {
 
 bool threshold_parse(const char *word, struct threshold *threshold);
 /* Gives each listed rate its default, and then the last of @given that applies. */
-int bursts_set_thresholds(struct survey *survey, const struct threshold *given, size_t count);
+int bursts_set_thresholds(struct stats *stats, const struct threshold *given, size_t count);
 
 static inline bool bursts_are_sought(const struct series *series)
 {
@@ -26,7 +26,7 @@ static inline bool bursts_are_sought(const struct series *series)
 double bursts_threshold(const struct series *series, double capacity);
 
 /* A pass that fills each series' bursts. @found, which may be NULL, is told of every one. */
-int bursts_find(struct survey *survey,
+int bursts_find(struct stats *stats,
 		int (*found)(void *context, const struct series *series, const struct burst *burst),
 		void *context);
 

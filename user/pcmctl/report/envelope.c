@@ -8,7 +8,7 @@
 #define LEAST_RADIUS 4
 
 struct builder {
-	struct survey *survey;
+	struct stats *stats;
 	struct envelopes *envelopes;
 	struct envelope **by_id;
 	size_t id_count, capacity;
@@ -35,7 +35,7 @@ static void choose_foci(struct builder *builder, size_t points)
 
 	for (size_t rank = 0; rank < LISTED_BURSTS; rank++) {
 		for (size_t i = 0; i < count && found + 3 <= most; i++) {
-			const struct bursts *bursts = &builder->survey->listed[i]->bursts;
+			const struct bursts *bursts = &builder->stats->listed[i]->bursts;
 
 			if (rank >= bursts->count)
 				continue;
@@ -51,9 +51,9 @@ static void choose_foci(struct builder *builder, size_t points)
 	builder->radius = found ? (points / found - 2) / 2 : 0;
 }
 
-static void plan(struct builder *builder)
+static void column_set(struct builder *builder)
 {
-	uint64_t samples = builder->survey->samples;
+	uint64_t samples = builder->stats->samples;
 	size_t points = BUDGET_BYTES / (TIME_BYTES + builder->envelopes->count * VALUE_BYTES);
 	size_t coarse = points;
 
@@ -79,7 +79,7 @@ static void begin_point(struct builder *builder, const struct frame *frame)
 	struct envelopes *envelopes = builder->envelopes;
 	size_t point = envelopes->point_count++;
 
-	envelopes->start[point] = survey_seconds(builder->survey, frame->start_ns);
+	envelopes->start[point] = stats_seconds(builder->stats, frame->start_ns);
 	for (size_t i = 0; i < envelopes->count; i++) {
 		struct envelope *envelope = &envelopes->items[i];
 
@@ -109,21 +109,21 @@ static void add_value(struct envelope *envelope, size_t point, const struct pcmo
 static int take_sample(void *context, const struct frame *frame)
 {
 	struct builder *builder = context;
-	const struct survey *survey = builder->survey;
+	const struct stats *stats = builder->stats;
 	struct envelopes *envelopes = builder->envelopes;
-	bool in_focus = is_in_focus(builder, survey->position);
+	bool in_focus = is_in_focus(builder, stats->position);
 	size_t point;
 
 	if ((builder->point_is_full || in_focus) && envelopes->point_count < builder->capacity)
 		begin_point(builder, frame);
 	point = envelopes->point_count - 1;
-	envelopes->end[point] = survey_seconds(survey, frame->end_ns);
+	envelopes->end[point] = stats_seconds(stats, frame->end_ns);
 	if (__builtin_add_overflow(envelopes->lost[point], frame->lost, &envelopes->lost[point]))
 		envelopes->lost[point] = UINT32_MAX;
 	builder->point_is_full = ++envelopes->samples[point] >= builder->group || in_focus;
-	for (size_t i = 0; i < survey->cell_count; i++) {
-		const struct pcmon_value *value = bound_value(&survey->cells[i], frame);
-		size_t id = survey->cells[i].series->id;
+	for (size_t i = 0; i < stats->cell_count; i++) {
+		const struct pcmon_value *value = bound_value(&stats->cells[i], frame);
+		size_t id = stats->cells[i].series->id;
 
 		if (id < builder->id_count && builder->by_id[id])
 			add_value(builder->by_id[id], point, value, frame_seconds(frame));
@@ -131,15 +131,15 @@ static int take_sample(void *context, const struct frame *frame)
 	return 0;
 }
 
-int envelopes_build(struct survey *survey, struct envelopes *envelopes)
+int envelopes_build(struct stats *stats, struct envelopes *envelopes)
 {
-	struct builder builder = { survey, envelopes, .point_is_full = true,
-				   .id_count = survey->subject_count * survey->metric_count };
+	struct builder builder = { stats, envelopes, .point_is_full = true,
+				   .id_count = stats->row_count * stats->metric_count };
 	int status;
 
 	envelopes->count =
-		survey->listed_count < MOST_ENVELOPES ? survey->listed_count : MOST_ENVELOPES;
-	plan(&builder);
+		stats->listed_count < MOST_ENVELOPES ? stats->listed_count : MOST_ENVELOPES;
+	column_set(&builder);
 	builder.by_id = allocate(builder.id_count, sizeof(void *));
 	envelopes->start = allocate(builder.capacity, sizeof(double));
 	envelopes->end = allocate(builder.capacity, sizeof(double));
@@ -153,9 +153,9 @@ int envelopes_build(struct survey *survey, struct envelopes *envelopes)
 		envelope->mean = allocate(builder.capacity, sizeof(float));
 		envelope->most = allocate(builder.capacity, sizeof(float));
 		envelope->statuses = allocate(builder.capacity, 1);
-		builder.by_id[survey->listed[i]->id] = envelope;
+		builder.by_id[stats->listed[i]->id] = envelope;
 	}
-	status = survey_scan(survey, take_sample, &builder);
+	status = stats_scan(stats, take_sample, &builder);
 	free(builder.by_id);
 	free(builder.foci);
 	return status;

@@ -21,12 +21,12 @@ struct envelopes {
 	size_t point_count;
 	double *start, *end; /* seconds since the recording's start */
 	uint32_t *samples, *lost;
-	struct envelope *items; /* for the first of survey->listed */
+	struct envelope *items; /* for the first of stats->listed */
 	size_t count;
 };
 
 /* A pass, to follow bursts_find(). */
-int envelopes_build(struct survey *survey, struct envelopes *envelopes);
+int envelopes_build(struct stats *stats, struct envelopes *envelopes);
 void envelopes_release(struct envelopes *envelopes);
 
 #endif

@@ -19,7 +19,7 @@ void histogram_add(struct histogram *histogram, double value, uint64_t weight)
 {
 	float single = (float)value;
 	uint32_t index = bin_of(single);
-	uint16_t *place = &histogram->places[index / HISTOGRAM_BINS];
+	uint16_t *slot = &histogram->slots[index / HISTOGRAM_BINS];
 	struct histogram_bin *bin;
 
 	if (!histogram->weight || value < histogram->least)
@@ -27,13 +27,13 @@ void histogram_add(struct histogram *histogram, double value, uint64_t weight)
 	if (!histogram->weight || value > histogram->most)
 		histogram->most = value;
 	histogram->weight += weight;
-	if (!*place) {
-		*place = ++histogram->octave_count;
+	if (!*slot) {
+		*slot = ++histogram->octave_count;
 		histogram->octaves =
-			reallocate(histogram->octaves, *place, sizeof(histogram->octaves[0]));
-		memset(histogram->octaves[*place - 1], 0, sizeof(histogram->octaves[0]));
+			reallocate(histogram->octaves, *slot, sizeof(histogram->octaves[0]));
+		memset(histogram->octaves[*slot - 1], 0, sizeof(histogram->octaves[0]));
 	}
-	bin = &histogram->octaves[*place - 1][index % HISTOGRAM_BINS];
+	bin = &histogram->octaves[*slot - 1][index % HISTOGRAM_BINS];
 	if (!bin->weight || single < bin->least)
 		bin->least = single;
 	if (!bin->weight || single > bin->most)
@@ -46,10 +46,10 @@ double histogram_percentile(const struct histogram *histogram, double share)
 	uint64_t below = 0;
 
 	for (size_t octave = 0; octave < HISTOGRAM_OCTAVES; octave++) {
-		size_t place = histogram->places[octave];
+		size_t slot = histogram->slots[octave];
 
-		for (size_t i = 0; place && i < HISTOGRAM_BINS; i++) {
-			const struct histogram_bin *bin = &histogram->octaves[place - 1][i];
+		for (size_t i = 0; slot && i < HISTOGRAM_BINS; i++) {
+			const struct histogram_bin *bin = &histogram->octaves[slot - 1][i];
 
 			below += bin->weight;
 			if (below && (double)below >= share * (double)histogram->weight)

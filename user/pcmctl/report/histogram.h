@@ -19,7 +19,7 @@ struct histogram_bin {
 struct histogram {
 	uint64_t weight;
 	double least, most;
-	uint16_t places[HISTOGRAM_OCTAVES]; /* 1 + each one's position in @octaves; 0 if empty */
+	uint16_t slots[HISTOGRAM_OCTAVES]; /* 1 + each one's position in @octaves; 0 if empty */
 	struct histogram_bin (*octaves)[HISTOGRAM_BINS];
 	size_t octave_count;
 };

@@ -22,7 +22,7 @@ static void add_string(struct text *text, const char *string)
 {
 	struct text json = { 0 };
 
-	text_json_string(&json, string);
+	json_quote(&json, string);
 	for (size_t i = 0; i < json.length; i++) {
 		if (json.data[i] == '<')
 			text_add(text, "\\u003c");
@@ -34,7 +34,7 @@ static void add_string(struct text *text, const char *string)
 
 static void put_string(struct text *text, const char *key, const char *string)
 {
-	text_json_key(text, key);
+	json_key(text, key);
 	add_string(text, string);
 }
 
@@ -46,23 +46,23 @@ static void put_and_free(struct text *text, const char *key, char *string)
 
 static void put_number(struct text *text, const char *key, double number)
 {
-	text_json_key(text, key);
+	json_key(text, key);
 	if (isfinite(number))
 		text_printf(text, "%.17g", number);
 	else
 		text_add(text, "null");
 }
 
-static void put_moment(struct text *text, const char *key, const struct survey *survey, uint64_t ns)
+static void put_moment(struct text *text, const char *key, const struct stats *stats, uint64_t ns)
 {
-	put_number(text, key, ns ? survey_seconds(survey, ns) : NAN);
+	put_number(text, key, ns ? stats_seconds(stats, ns) : NAN);
 }
 
 static void put_sheet(struct text *text, const char *key, struct sheet sheet)
 {
-	text_json_open(text, key, '[');
+	json_open(text, key, '[');
 	for (size_t i = 0; i < sheet.count; i += sheet.columns) {
-		text_json_open(text, NULL, '[');
+		json_open(text, NULL, '[');
 		for (size_t column = 0; column < sheet.columns; column++)
 			put_string(text, NULL, sheet.cells[i + column]);
 		text_char(text, ']');
@@ -78,7 +78,7 @@ static void put_base64(struct text *text, const char *key, const void *data, siz
 	const unsigned char *bytes = data;
 	unsigned int bits = 0, count = 0;
 
-	text_json_open(text, key, '"');
+	json_open(text, key, '"');
 	for (size_t i = 0; i < size; i++) {
 		bits = bits << 8 | bytes[i];
 		for (count += 8; count >= 6; count -= 6)
@@ -89,36 +89,36 @@ static void put_base64(struct text *text, const char *key, const void *data, siz
 	text_char(text, '"');
 }
 
-static void put_bursts(struct text *text, const struct survey *survey, const struct series *series)
+static void put_bursts(struct text *text, const struct stats *stats, const struct series *series)
 {
-	text_json_open(text, "bursts", '{');
+	json_open(text, "bursts", '{');
 	put_number(text, "threshold", bursts_threshold(series, series_capacity(series)));
-	put_and_free(text, "count", summary_burst_count(survey, series));
-	put_sheet(text, "table", summary_bursts(survey, series));
-	text_json_open(text, "spans", '[');
+	put_and_free(text, "count", summary_burst_count(stats, series));
+	put_sheet(text, "table", summary_bursts(stats, series));
+	json_open(text, "spans", '[');
 	for (size_t i = 0; i < bursts_listed(&series->bursts); i++) {
-		text_json_open(text, NULL, '[');
-		put_moment(text, NULL, survey, series->bursts.largest[i].start_ns);
-		put_moment(text, NULL, survey, series->bursts.largest[i].end_ns);
+		json_open(text, NULL, '[');
+		put_moment(text, NULL, stats, series->bursts.largest[i].start_ns);
+		put_moment(text, NULL, stats, series->bursts.largest[i].end_ns);
 		text_char(text, ']');
 	}
 	text_add(text, "]}");
 }
 
-static void put_series(struct text *text, const struct survey *survey,
+static void put_series(struct text *text, const struct stats *stats,
 		       const struct envelopes *envelopes, size_t position)
 {
-	const struct series *series = survey->listed[position];
+	const struct series *series = stats->listed[position];
 	size_t points = envelopes->point_count;
 
-	text_json_open(text, NULL, '{');
+	json_open(text, NULL, '{');
 	put_string(text, "name", series->metric->name);
 	put_string(text, "unit", series->metric->unit);
 	put_string(text, "mark", series->unverified ? "?" : "");
 	put_number(text, "capacity", series_capacity(series));
-	put_string(text, "capacityNote", series->subject->link_changed ? " at best" : "");
+	put_string(text, "capacityNote", series->row_stats->link_changed ? " at best" : "");
 	if (bursts_are_sought(series))
-		put_bursts(text, survey, series);
+		put_bursts(text, stats, series);
 	if (position < envelopes->count) {
 		const struct envelope *envelope = &envelopes->items[position];
 
@@ -130,46 +130,46 @@ static void put_series(struct text *text, const struct survey *survey,
 	text_char(text, '}');
 }
 
-static void put_subjects(struct text *text, const struct survey *survey,
+static void put_rows(struct text *text, const struct stats *stats,
 			 const struct envelopes *envelopes)
 {
 	size_t listed = 0;
 
-	text_json_open(text, "rows", '[');
-	for (size_t i = 0; i < survey->subject_count; i++) {
-		const struct subject *subject = survey->subjects[i];
+	json_open(text, "rows", '[');
+	for (size_t i = 0; i < stats->row_count; i++) {
+		const struct row_stats *row_stats = stats->rows[i];
 
-		if (!subject->included)
+		if (!row_stats->included)
 			continue;
-		text_json_open(text, NULL, '{');
-		put_string(text, "place", subject->place);
-		put_string(text, "devices", subject->devices);
-		put_and_free(text, "link", summary_link(subject));
-		put_sheet(text, "statistics", summary_statistics(survey, subject));
-		put_sheet(text, "remarks", summary_remarks(survey, subject));
-		text_json_open(text, "series", '[');
-		while (listed < survey->listed_count && survey->listed[listed]->subject == subject)
-			put_series(text, survey, envelopes, listed++);
+		json_open(text, NULL, '{');
+		put_string(text, "place", row_stats->label);
+		put_string(text, "devices", row_stats->devices);
+		put_and_free(text, "link", summary_link(row_stats));
+		put_sheet(text, "statistics", summary_statistics(stats, row_stats));
+		put_sheet(text, "remarks", summary_remarks(stats, row_stats));
+		json_open(text, "series", '[');
+		while (listed < stats->listed_count && stats->listed[listed]->row_stats == row_stats)
+			put_series(text, stats, envelopes, listed++);
 		text_add(text, "]}");
 	}
 	text_char(text, ']');
 }
 
-static void add_data(struct text *text, const struct survey *survey,
+static void add_data(struct text *text, const struct stats *stats,
 		     const struct envelopes *envelopes)
 {
 	size_t points = envelopes->point_count;
 
 	text_char(text, '{');
-	put_and_free(text, "file", printable_copy(basename(survey->path)));
-	put_sheet(text, "facts", summary_facts(survey));
-	put_sheet(text, "legend", summary_legend(survey));
-	put_moment(text, "trigger", survey, recording_info(survey->recording)->trigger_ns);
+	put_and_free(text, "file", printable_copy(basename(stats->path)));
+	put_sheet(text, "facts", summary_facts(stats));
+	put_sheet(text, "legend", summary_legend(stats));
+	put_moment(text, "trigger", stats, recording_info(stats->recording)->trigger_ns);
 	put_base64(text, "start", envelopes->start, points * sizeof(double));
 	put_base64(text, "end", envelopes->end, points * sizeof(double));
 	put_base64(text, "samples", envelopes->samples, points * sizeof(uint32_t));
 	put_base64(text, "lost", envelopes->lost, points * sizeof(uint32_t));
-	put_subjects(text, survey, envelopes);
+	put_rows(text, stats, envelopes);
 	text_char(text, '}');
 }
 
@@ -182,18 +182,18 @@ static const char *copy_until(struct text *text, const char *template, const cha
 	return found + strlen(placeholder);
 }
 
-int report_html(struct survey *survey, struct output *output)
+int report_html(struct stats *stats, struct output *output)
 {
 	struct envelopes envelopes = { 0 };
 	struct text *text = &output->text;
-	int status = bursts_find(survey, NULL, NULL) ?: envelopes_build(survey, &envelopes);
+	int status = bursts_find(stats, NULL, NULL) ?: envelopes_build(stats, &envelopes);
 
 	if (!status) {
 		const char *rest = copy_until(text, page_html, "/* style */");
 
 		text_add(text, page_css);
 		rest = copy_until(text, rest, "\"data\"");
-		add_data(text, survey, &envelopes);
+		add_data(text, stats, &envelopes);
 		rest = copy_until(text, rest, "/* script */");
 		text_add(text, plot_js);
 		text_add(text, page_js);

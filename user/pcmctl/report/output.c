@@ -59,15 +59,15 @@ static int copy_frame(void *context, const struct frame *frame)
 	return output_drain(copy->output);
 }
 
-int report_rows(struct survey *survey, const struct format *format, struct output *output)
+int report_rows(struct stats *stats, const struct format *format, struct output *output)
 {
 	struct copy copy = { .writer.format = format, .output = output };
-	int status = window_read(survey->recording, &survey->window, &survey->origin_ns, copy_frame,
+	int status = window_read(stats->recording, &stats->window, &stats->origin_ns, copy_frame,
 				 &copy);
 
-	survey->cut_short = recording_is_cut_short(survey->recording);
+	stats->cut_short = recording_is_cut_short(stats->recording);
 	if (!status && !copy.writer.frames)
-		status = survey_fail_empty(survey);
+		status = stats_fail_empty(stats);
 	writer_release(&copy.writer);
 	return status;
 }

@@ -27,6 +27,6 @@ static inline int output_drain(struct output *output)
 }
 
 /* Needs no survey, but only its recording and window. */
-int report_rows(struct survey *survey, const struct format *format, struct output *output);
+int report_rows(struct stats *stats, const struct format *format, struct output *output);
 
 #endif

@@ -89,7 +89,7 @@ struct trail {
 };
 
 struct trace {
-	struct survey *survey;
+	struct stats *stats;
 	struct output *output;
 	struct text *text;
 	struct trail *trails; /* by id */
@@ -123,8 +123,8 @@ static void add_clocks(struct trace *trace)
 	begin_packet(trace);
 	proto_unsigned(trace->text, PACKET_SEQUENCE_FLAGS, SEQUENCE_STATE_CLEARED);
 	trace->payload = proto_begin(trace->text, PACKET_CLOCK_SNAPSHOT);
-	add_clock(trace->text, BUILTIN_MONOTONIC, trace->survey->start_ns);
-	add_clock(trace->text, BUILTIN_REALTIME, trace->survey->start_unix_ns);
+	add_clock(trace->text, BUILTIN_MONOTONIC, trace->stats->start_ns);
+	add_clock(trace->text, BUILTIN_REALTIME, trace->stats->start_unix_ns);
 	proto_unsigned(trace->text, SNAPSHOT_PRIMARY_CLOCK, BUILTIN_MONOTONIC);
 	end_packet(trace);
 }
@@ -158,14 +158,14 @@ static uint64_t uuid_of(const struct series *series, enum track_kind kind)
 static void describe(struct trace *trace, const struct series *series, enum track_kind kind)
 {
 	static const char *const suffixes[] = { "", "", " bursts", " status" };
-	const struct subject *subject = series->subject;
-	uint64_t group = uuid_of(subject->series, GROUP_TRACK);
-	bool *grouped = &trace->trails[subject->series->id].described[GROUP_TRACK];
+	const struct row_stats *row_stats = series->row_stats;
+	uint64_t group = uuid_of(row_stats->series, GROUP_TRACK);
+	bool *grouped = &trace->trails[row_stats->series->id].described[GROUP_TRACK];
 	char *name;
 
 	if (!*grouped) {
-		name = format_string("%s%s%s", subject->place, *subject->devices ? ": " : "",
-				     subject->devices);
+		name = format_string("%s%s%s", row_stats->label, *row_stats->devices ? ": " : "",
+				     row_stats->devices);
 		add_track(trace, group, ROOT_TRACK, name, NULL);
 		free(name);
 	}
@@ -226,24 +226,24 @@ static void end_slice(struct trace *trace, uint64_t track, uint64_t ns)
 
 static void add_recording(struct trace *trace)
 {
-	const struct survey *survey = trace->survey;
-	const struct recording_info *info = recording_info(survey->recording);
-	struct sheet facts = summary_facts(survey);
+	const struct stats *stats = trace->stats;
+	const struct recording_info *info = recording_info(stats->recording);
+	struct sheet facts = summary_facts(stats);
 
 	add_track(trace, ROOT_TRACK, 0, "pcmon", NULL);
 	add_track(trace, RECORDING_TRACK, ROOT_TRACK, "recording", NULL);
-	if (survey->lost)
+	if (stats->lost)
 		add_track(trace, LOSS_TRACK, ROOT_TRACK, "lost samples", NULL);
-	begin_slice(trace, RECORDING_TRACK, "recording", survey->start_ns);
+	begin_slice(trace, RECORDING_TRACK, "recording", stats->start_ns);
 	for (size_t i = 0; i < facts.count; i += 2)
 		annotate(trace, facts.cells[i], facts.cells[i + 1], 0);
 	end_packet(trace);
-	if (info->trigger_ns >= survey->start_ns && info->trigger_ns <= survey->end_ns) {
+	if (info->trigger_ns >= stats->start_ns && info->trigger_ns <= stats->end_ns) {
 		begin_event(trace, RECORDING_TRACK, INSTANT, info->trigger_ns);
 		proto_string(trace->text, EVENT_NAME, "trigger");
 		end_packet(trace);
 	}
-	end_slice(trace, RECORDING_TRACK, survey->end_ns);
+	end_slice(trace, RECORDING_TRACK, stats->end_ns);
 	sheet_release(&facts);
 }
 
@@ -299,7 +299,7 @@ static void add_value(struct trace *trace, const struct series *series,
 static int add_sample(void *context, const struct frame *frame)
 {
 	struct trace *trace = context;
-	const struct survey *survey = trace->survey;
+	const struct stats *stats = trace->stats;
 
 	if (frame->lost) {
 		begin_slice(trace, LOSS_TRACK, "lost", frame->start_ns);
@@ -307,12 +307,12 @@ static int add_sample(void *context, const struct frame *frame)
 		end_packet(trace);
 		end_slice(trace, LOSS_TRACK, frame->end_ns);
 	}
-	for (size_t i = 0; i < survey->cell_count; i++) {
-		const struct pcmon_value *value = bound_value(&survey->cells[i], frame);
-		const struct series *series = survey->cells[i].series;
+	for (size_t i = 0; i < stats->cell_count; i++) {
+		const struct pcmon_value *value = bound_value(&stats->cells[i], frame);
+		const struct series *series = stats->cells[i].series;
 
-		if (series->subject->included &&
-		    (series->standing == SERIES_LISTED || series->standing == SERIES_UNKNOWN))
+		if (series->row_stats->included &&
+		    (series->visibility == SERIES_LISTED || series->visibility == SERIES_UNKNOWN))
 			add_value(trace, series, value, frame);
 	}
 	return output_drain(trace->output);
@@ -335,21 +335,21 @@ static int add_burst(void *context, const struct series *series, const struct bu
 
 static void end_trails(struct trace *trace)
 {
-	const struct survey *survey = trace->survey;
+	const struct stats *stats = trace->stats;
 
 	for (size_t id = 0; id < trace->trail_count; id++) {
-		const struct series *series = &survey->subjects[id / survey->metric_count]
-						       ->series[id % survey->metric_count];
+		const struct series *series = &stats->rows[id / stats->metric_count]
+						       ->series[id % stats->metric_count];
 
-		catch_up(trace, series, survey->end_ns);
+		catch_up(trace, series, stats->end_ns);
 		change_status(trace, series, PCMON_STATUS_EXACT);
 	}
 }
 
-int report_perfetto(struct survey *survey, struct output *output)
+int report_perfetto(struct stats *stats, struct output *output)
 {
-	struct trace trace = { survey, output, &output->text,
-			       .trail_count = survey->subject_count * survey->metric_count };
+	struct trace trace = { stats, output, &output->text,
+			       .trail_count = stats->row_count * stats->metric_count };
 	int status;
 
 	trace.trails = allocate(trace.trail_count, sizeof(struct trail));
@@ -357,9 +357,9 @@ int report_perfetto(struct survey *survey, struct output *output)
 		trace.trails[id].value = NAN;
 	add_clocks(&trace);
 	add_recording(&trace);
-	status = survey_scan(survey, add_sample, &trace);
+	status = stats_scan(stats, add_sample, &trace);
 	end_trails(&trace);
-	status = status ?: bursts_find(survey, add_burst, &trace);
+	status = status ?: bursts_find(stats, add_burst, &trace);
 	free(trace.trails);
 	return status;
 }

@@ -6,6 +6,6 @@
 #include "output.h"
 
 /* Call stats_run() and bursts_set_thresholds() first. */
-int report_perfetto(struct survey *survey, struct output *output);
+int report_perfetto(struct stats *stats, struct output *output);
 
 #endif

@@ -43,42 +43,42 @@ static void add_table(struct text *text, struct sheet sheet, int indent, bool na
 	sheet_release(&sheet);
 }
 
-static void add_subject(struct text *text, const struct survey *survey,
-			const struct subject *subject)
+static void add_row_stats(struct text *text, const struct stats *stats,
+			const struct row_stats *row_stats)
 {
-	char *link = summary_link(subject);
+	char *link = summary_link(row_stats);
 
-	text_printf(text, "\n%s%s%s\n", subject->place, *link ? ": " : "", link);
+	text_printf(text, "\n%s%s%s\n", row_stats->label, *link ? ": " : "", link);
 	free(link);
-	if (*subject->devices)
-		text_wrap(text, subject->devices, 0, 2, LINE_WIDTH);
-	add_table(text, summary_statistics(survey, subject), 2, true);
-	add_lines(text, summary_remarks(survey, subject), 2);
-	for (size_t i = 0; i < survey->metric_count; i++) {
-		const struct series *series = &subject->series[i];
+	if (*row_stats->devices)
+		text_wrap(text, row_stats->devices, 0, 2, LINE_WIDTH);
+	add_table(text, summary_statistics(stats, row_stats), 2, true);
+	add_lines(text, summary_remarks(stats, row_stats), 2);
+	for (size_t i = 0; i < stats->metric_count; i++) {
+		const struct series *series = &row_stats->series[i];
 		char *count;
 
 		if (!bursts_are_sought(series))
 			continue;
-		count = summary_burst_count(survey, series);
+		count = summary_burst_count(stats, series);
 		text_wrap(text, count, 0, 2, LINE_WIDTH);
 		free(count);
-		add_table(text, summary_bursts(survey, series), 4, false);
+		add_table(text, summary_bursts(stats, series), 4, false);
 	}
 }
 
-int report_text(struct survey *survey, struct output *output)
+int report_text(struct stats *stats, struct output *output)
 {
 	struct text *text = &output->text;
-	int status = bursts_find(survey, NULL, NULL);
+	int status = bursts_find(stats, NULL, NULL);
 
 	if (status)
 		return status;
-	add_facts(text, summary_facts(survey));
-	for (size_t i = 0; i < survey->subject_count; i++)
-		if (survey->subjects[i]->included)
-			add_subject(text, survey, survey->subjects[i]);
+	add_facts(text, summary_facts(stats));
+	for (size_t i = 0; i < stats->row_count; i++)
+		if (stats->rows[i]->included)
+			add_row_stats(text, stats, stats->rows[i]);
 	text_char(text, '\n');
-	add_lines(text, summary_legend(survey), 0);
+	add_lines(text, summary_legend(stats), 0);
 	return 0;
 }

@@ -5,7 +5,7 @@
 #include "util/message.h"
 
 /* Beyond any machine. A series takes 2 kB, so a small file could otherwise fill the memory. */
-#define MAX_SUBJECTS 8192
+#define MAX_ROWS 8192
 #define MAX_SERIES 262144
 #define MAX_DEVICES 4096 /* that are named for one row */
 
@@ -55,13 +55,13 @@ int window_read(struct recording *recording, const struct window *window, uint64
 	return read_status ? read_status : status;
 }
 
-static void take_metrics(struct survey *survey, const struct frame *frame)
+static void take_metrics(struct stats *stats, const struct frame *frame)
 {
-	survey->metric_count = frame->field_count;
-	survey->metrics = allocate(frame->field_count, sizeof(struct metric));
+	stats->metric_count = frame->field_count;
+	stats->metrics = allocate(frame->field_count, sizeof(struct metric));
 	for (size_t i = 0; i < frame->field_count; i++) {
 		const struct field *field = &frame->fields[i];
-		struct metric *metric = &survey->metrics[i];
+		struct metric *metric = &stats->metrics[i];
 		const char *divisor = strrchr(field->rate_unit, '/');
 
 		metric->name = printable_copy(field->name);
@@ -80,7 +80,7 @@ static char *finish_printable(struct text *text)
 	return copy;
 }
 
-static char *name_place(const struct row *row)
+static char *make_label(const struct row *row)
 {
 	struct text text = { 0 };
 
@@ -97,130 +97,130 @@ static char *name_place(const struct row *row)
 }
 
 /* A device that is seen again may have gained a driver, and its names with it. */
-static void note_device(struct subject *subject, const struct device *device)
+static void note_device(struct row_stats *row_stats, const struct device *device)
 {
 	struct text text = { 0 };
 	size_t i = 0;
 
-	while (i < subject->seen_count && strcmp(subject->seen[i].address, device->address) != 0)
+	while (i < row_stats->seen_count && strcmp(row_stats->seen[i].address, device->address) != 0)
 		i++;
-	if (i == subject->seen_count) {
+	if (i == row_stats->seen_count) {
 		if (i == MAX_DEVICES)
 			return;
-		subject->seen = reallocate(subject->seen, i + 1, sizeof(*subject->seen));
-		subject->seen[subject->seen_count++] = (struct seen_device){ 0 };
-		memcpy(subject->seen[i].address, device->address, sizeof(device->address));
+		row_stats->seen = reallocate(row_stats->seen, i + 1, sizeof(*row_stats->seen));
+		row_stats->seen[row_stats->seen_count++] = (struct seen_device){ 0 };
+		memcpy(row_stats->seen[i].address, device->address, sizeof(device->address));
 	} else if (!*device->driver) {
 		return;
 	}
 	text_printf(&text, "%s ", device->address);
 	text_device(&text, device);
-	free(subject->seen[i].description);
-	subject->seen[i].description = finish_printable(&text);
+	free(row_stats->seen[i].description);
+	row_stats->seen[i].description = finish_printable(&text);
 }
 
-static void name_devices(struct subject *subject, const struct row *row)
+static void name_devices(struct row_stats *row_stats, const struct row *row)
 {
 	struct text text = { 0 };
 
 	for (size_t i = 0; i < row->device_count; i++)
-		note_device(subject, &row->devices[i]);
-	for (size_t i = 0; i < subject->seen_count; i++)
-		text_add_item(&text, "; ", subject->seen[i].description);
-	free(subject->devices);
-	subject->devices = finish_printable(&text);
+		note_device(row_stats, &row->devices[i]);
+	for (size_t i = 0; i < row_stats->seen_count; i++)
+		text_add_item(&text, "; ", row_stats->seen[i].description);
+	free(row_stats->devices);
+	row_stats->devices = finish_printable(&text);
 }
 
-static struct subject *add_subject(struct survey *survey, struct subject *parent)
+static struct row_stats *add_row_stats(struct stats *stats, struct row_stats *parent)
 {
-	struct subject *subject =
-		allocate(1, sizeof(*subject) + survey->metric_count * sizeof(struct series));
+	struct row_stats *row_stats =
+		allocate(1, sizeof(*row_stats) + stats->metric_count * sizeof(struct series));
 
-	subject->parent = parent;
-	for (size_t i = 0; i < survey->metric_count; i++) {
-		subject->series[i].subject = subject;
-		subject->series[i].metric = &survey->metrics[i];
-		subject->series[i].id = survey->subject_count * survey->metric_count + i;
-		subject->series[i].bursts.threshold.rate = INFINITY;
+	row_stats->parent = parent;
+	for (size_t i = 0; i < stats->metric_count; i++) {
+		row_stats->series[i].row_stats = row_stats;
+		row_stats->series[i].metric = &stats->metrics[i];
+		row_stats->series[i].id = stats->row_count * stats->metric_count + i;
+		row_stats->series[i].bursts.threshold.rate = INFINITY;
 	}
-	survey->subjects = reallocate(survey->subjects, ++survey->subject_count, sizeof(void *));
-	survey->subjects[survey->subject_count - 1] = subject;
-	return subject;
+	stats->rows = reallocate(stats->rows, ++stats->row_count, sizeof(void *));
+	stats->rows[stats->row_count - 1] = row_stats;
+	return row_stats;
 }
 
-static struct subject *find_subject(struct survey *survey, const struct row *row,
-				    struct subject *parent)
+static struct row_stats *find_row_stats(struct stats *stats, const struct row *row,
+				    struct row_stats *parent)
 {
-	char *place = name_place(row);
-	struct subject *subject;
+	char *label = make_label(row);
+	struct row_stats *row_stats;
 
-	for (size_t i = 0; i < survey->subject_count; i++) {
-		subject = survey->subjects[i];
-		if (subject->parent == parent && subject->binding != survey->binding &&
-		    strcmp(subject->place, place) == 0) {
-			free(place);
-			return subject;
+	for (size_t i = 0; i < stats->row_count; i++) {
+		row_stats = stats->rows[i];
+		if (row_stats->parent == parent && row_stats->layout_serial != stats->layout_serial &&
+		    strcmp(row_stats->label, label) == 0) {
+			free(label);
+			return row_stats;
 		}
 	}
-	subject = add_subject(survey, parent);
-	subject->place = place;
-	subject->link = row->link;
-	return subject;
+	row_stats = add_row_stats(stats, parent);
+	row_stats->label = label;
+	row_stats->link = row->link;
+	return row_stats;
 }
 
-static void bind_row(struct survey *survey, struct subject *subject, const struct frame *frame,
+static void bind_row(struct stats *stats, struct row_stats *row_stats, const struct frame *frame,
 		     size_t position)
 {
 	const struct row *row = frame->rows[position];
 
-	subject->binding = survey->binding;
-	subject->flags |= row->flags;
-	name_devices(subject, row);
-	subject->link_changed |= row->link.capacity != subject->link.capacity;
+	row_stats->layout_serial = stats->layout_serial;
+	row_stats->flags |= row->flags;
+	name_devices(row_stats, row);
+	row_stats->link_changed |= row->link.capacity != row_stats->link.capacity;
 	if (row->link.capacity > 0 &&
-	    (subject->least_capacity == 0 || row->link.capacity < subject->least_capacity))
-		subject->least_capacity = row->link.capacity;
-	if (row->link.capacity > subject->link.capacity)
-		subject->link = row->link;
-	for (size_t i = 0; i < survey->metric_count; i++)
+	    (row_stats->least_capacity == 0 || row->link.capacity < row_stats->least_capacity))
+		row_stats->least_capacity = row->link.capacity;
+	if (row->link.capacity > row_stats->link.capacity)
+		row_stats->link = row->link;
+	for (size_t i = 0; i < stats->metric_count; i++)
 		if (frame->fields[i].shown && row->cells[i].present)
-			survey->cells[survey->cell_count++] =
-				(struct bound_cell){ position, i, &subject->series[i] };
+			stats->cells[stats->cell_count++] =
+				(struct bound_cell){ position, i, &row_stats->series[i] };
 }
 
-static int bind_layout(struct survey *survey, const struct frame *frame)
+static int bind_layout(struct stats *stats, const struct frame *frame)
 {
-	struct subject **subjects;
+	struct row_stats **rows;
 	int status = 0;
 
-	if (!survey->metrics)
-		take_metrics(survey, frame);
-	subjects = allocate(frame->row_count, sizeof(void *));
-	survey->binding++;
-	survey->cell_count = 0;
-	survey->cells = reallocate(survey->cells, frame->row_count * frame->field_count,
+	if (!stats->metrics)
+		take_metrics(stats, frame);
+	rows = allocate(frame->row_count, sizeof(void *));
+	stats->layout_serial++;
+	stats->cell_count = 0;
+	stats->cells = reallocate(stats->cells, frame->row_count * frame->field_count,
 				   sizeof(struct bound_cell));
 	for (size_t i = 0; i < frame->row_count; i++) {
 		size_t above = i;
 
-		if (survey->subject_count > MAX_SUBJECTS ||
-		    survey->subject_count * survey->metric_count > MAX_SERIES) {
+		if (stats->row_count > MAX_ROWS ||
+		    stats->row_count * stats->metric_count > MAX_SERIES) {
 			status = fail(
 				"the recording has too many rows and metrics to summarise; --format csv and json take any");
 			break;
 		}
 		while (above && frame->rows[above - 1] != frame->rows[i]->parent)
 			above--;
-		subjects[i] =
-			find_subject(survey, frame->rows[i], above ? subjects[above - 1] : NULL);
-		bind_row(survey, subjects[i], frame, i);
+		rows[i] =
+			find_row_stats(stats, frame->rows[i], above ? rows[above - 1] : NULL);
+		bind_row(stats, rows[i], frame, i);
 	}
-	free(subjects);
+	free(rows);
 	return status;
 }
 
 struct pass {
-	struct survey *survey;
+	struct stats *stats;
 	int (*take)(void *context, const struct frame *frame);
 	void *context;
 	uint64_t layout, most_samples;
@@ -230,34 +230,34 @@ struct pass {
 static int pass_take(void *context, const struct frame *frame)
 {
 	struct pass *pass = context;
-	struct survey *survey = pass->survey;
+	struct stats *stats = pass->stats;
 	int status;
 
 	if (frame->totals || frame->end_ns <= frame->start_ns ||
-	    survey->position == pass->most_samples)
+	    stats->position == pass->most_samples)
 		return 0;
-	if ((!survey->position || frame->layout != pass->layout) && bind_layout(survey, frame))
+	if ((!stats->position || frame->layout != pass->layout) && bind_layout(stats, frame))
 		return EXIT_FAILURE;
 	pass->layout = frame->layout;
 	status = pass->take(pass->context, frame);
-	survey->position++;
+	stats->position++;
 	return status;
 }
 
 static int run_pass(struct pass *pass)
 {
-	struct survey *survey = pass->survey;
+	struct stats *stats = pass->stats;
 
-	survey->position = 0;
-	return window_read(survey->recording, &survey->window, &survey->origin_ns, pass_take, pass);
+	stats->position = 0;
+	return window_read(stats->recording, &stats->window, &stats->origin_ns, pass_take, pass);
 }
 
-int survey_scan(struct survey *survey, int (*take)(void *context, const struct frame *frame),
+int stats_scan(struct stats *stats, int (*take)(void *context, const struct frame *frame),
 		void *context)
 {
-	struct pass pass = { survey, take, context, .most_samples = survey->samples };
+	struct pass pass = { stats, take, context, .most_samples = stats->samples };
 
-	return recording_rewind(survey->recording) ?: run_pass(&pass);
+	return recording_rewind(stats->recording) ?: run_pass(&pass);
 }
 
 static void take_value(struct series *series, const struct pcmon_value *value,
@@ -287,28 +287,28 @@ static void take_value(struct series *series, const struct pcmon_value *value,
 
 static int take_sample(void *context, const struct frame *frame)
 {
-	struct survey *survey = context;
+	struct stats *stats = context;
 	uint64_t ns = frame->end_ns - frame->start_ns;
 
-	if (!survey->samples++) {
-		survey->start_ns = frame->start_ns;
-		survey->start_unix_ns = frame->unix_ns - ns;
+	if (!stats->samples++) {
+		stats->start_ns = frame->start_ns;
+		stats->start_unix_ns = frame->unix_ns - ns;
 	}
-	survey->end_ns = frame->end_ns;
-	survey->slowed += (frame->flags & PCMON_SAMPLE_SLOWED) != 0;
+	stats->end_ns = frame->end_ns;
+	stats->slowed += (frame->flags & PCMON_SAMPLE_SLOWED) != 0;
 	if (frame->lost) {
-		survey->lost += frame->lost;
-		survey->losses++;
+		stats->lost += frame->lost;
+		stats->losses++;
 	} else {
-		survey->whole_samples++;
-		survey->whole_ns += ns;
+		stats->whole_samples++;
+		stats->whole_ns += ns;
 	}
-	if (ns > survey->longest_ns)
-		survey->longest_ns = ns;
-	for (size_t i = 0; i < survey->cell_count; i++) {
-		const struct bound_cell *cell = &survey->cells[i];
+	if (ns > stats->longest_ns)
+		stats->longest_ns = ns;
+	for (size_t i = 0; i < stats->cell_count; i++) {
+		const struct bound_cell *cell = &stats->cells[i];
 
-		cell->series->subject->shown |= frame->rows[cell->row]->shown;
+		cell->series->row_stats->shown |= frame->rows[cell->row]->shown;
 		take_value(cell->series, bound_value(cell, frame), frame);
 	}
 	return 0;
@@ -325,127 +325,127 @@ static void account_for_gaps(struct series *series)
 		series->reasons[status] = printable_copy(GAP_REASON);
 }
 
-static enum standing judge(const struct survey *survey, const struct series *series)
+static enum visibility judge(const struct stats *stats, const struct series *series)
 {
 	const struct histogram *histogram = &series->histogram;
 	uint64_t unusable_ns = series->status_ns[PCMON_STATUS_DISTURBED] +
 			       series->status_ns[PCMON_STATUS_UNAVAILABLE];
 
-	if (!series->subject->shown)
+	if (!series->row_stats->shown)
 		return SERIES_ABSENT;
 	if (!histogram->weight)
 		return unusable_ns ? SERIES_UNKNOWN : SERIES_ABSENT;
-	if (!survey->everything && !unusable_ns && histogram->least == 0 && histogram->most == 0)
+	if (!stats->everything && !unusable_ns && histogram->least == 0 && histogram->most == 0)
 		return SERIES_IDLE;
 	return SERIES_LISTED;
 }
 
-static void mark_repeats(const struct subject *subject, size_t metric)
+static void mark_repeats(const struct row_stats *row_stats, size_t metric)
 {
-	const struct series *series = &subject->series[metric];
+	const struct series *series = &row_stats->series[metric];
 
-	for (struct subject *above = subject->parent; above; above = above->parent) {
+	for (struct row_stats *above = row_stats->parent; above; above = above->parent) {
 		struct series *sum = &above->series[metric];
 
-		if (series->standing != SERIES_ABSENT && sum->fingerprint == series->fingerprint &&
+		if (series->visibility != SERIES_ABSENT && sum->fingerprint == series->fingerprint &&
 		    sum->histogram.weight == series->histogram.weight)
-			sum->standing = SERIES_REPEATED;
+			sum->visibility = SERIES_REPEATED;
 	}
 }
 
 /* A row of which nothing is known, or that was disturbed, must not pass for an idle one. */
-static bool is_worth_including(const struct survey *survey, const struct subject *subject)
+static bool is_worth_including(const struct stats *stats, const struct row_stats *row_stats)
 {
 	bool unknown = false, known = false;
 
-	for (size_t i = 0; i < survey->metric_count; i++) {
-		const struct series *series = &subject->series[i];
+	for (size_t i = 0; i < stats->metric_count; i++) {
+		const struct series *series = &row_stats->series[i];
 
-		if (series->standing == SERIES_LISTED ||
-		    (series->standing == SERIES_UNKNOWN &&
+		if (series->visibility == SERIES_LISTED ||
+		    (series->visibility == SERIES_UNKNOWN &&
 		     series->status_ns[PCMON_STATUS_DISTURBED]))
 			return true;
-		unknown |= series->standing == SERIES_UNKNOWN;
+		unknown |= series->visibility == SERIES_UNKNOWN;
 		known |= series->histogram.weight != 0;
 	}
 	return unknown && !known;
 }
 
-static void choose_series(struct survey *survey)
+static void choose_series(struct stats *stats)
 {
-	size_t metrics = survey->metric_count, count = survey->subject_count * metrics;
+	size_t metrics = stats->metric_count, count = stats->row_count * metrics;
 
 	for (size_t id = 0; id < count; id++) {
-		struct subject *subject = survey->subjects[id / metrics];
+		struct row_stats *row_stats = stats->rows[id / metrics];
 
-		account_for_gaps(&subject->series[id % metrics]);
-		subject->series[id % metrics].standing =
-			judge(survey, &subject->series[id % metrics]);
-		if (!survey->everything)
-			mark_repeats(subject, id % metrics);
+		account_for_gaps(&row_stats->series[id % metrics]);
+		row_stats->series[id % metrics].visibility =
+			judge(stats, &row_stats->series[id % metrics]);
+		if (!stats->everything)
+			mark_repeats(row_stats, id % metrics);
 	}
-	for (size_t i = 0; i < survey->subject_count; i++)
-		survey->subjects[i]->included = is_worth_including(survey, survey->subjects[i]);
-	survey->listed = allocate(count, sizeof(void *));
+	for (size_t i = 0; i < stats->row_count; i++)
+		stats->rows[i]->included = is_worth_including(stats, stats->rows[i]);
+	stats->listed = allocate(count, sizeof(void *));
 	for (size_t id = 0; id < count; id++) {
-		struct series *series = &survey->subjects[id / metrics]->series[id % metrics];
+		struct series *series = &stats->rows[id / metrics]->series[id % metrics];
 
-		if (series->standing == SERIES_LISTED)
-			survey->listed[survey->listed_count++] = series;
+		if (series->visibility == SERIES_LISTED)
+			stats->listed[stats->listed_count++] = series;
 	}
 }
 
-int survey_fail_empty(const struct survey *survey)
+int stats_fail_empty(const struct stats *stats)
 {
-	return fail("%s has no samples%s", survey->path,
-		    survey->origin_ns ? " between --from and --to" : "");
+	return fail("%s has no samples%s", stats->path,
+		    stats->origin_ns ? " between --from and --to" : "");
 }
 
-int survey_run(struct survey *survey)
+int stats_run(struct stats *stats)
 {
-	struct pass pass = { survey, take_sample, survey, .most_samples = UINT64_MAX };
+	struct pass pass = { stats, take_sample, stats, .most_samples = UINT64_MAX };
 	int status = run_pass(&pass);
 
 	if (status)
 		return status;
-	survey->cut_short = recording_is_cut_short(survey->recording);
-	if (!survey->samples)
-		return survey_fail_empty(survey);
-	choose_series(survey);
+	stats->cut_short = recording_is_cut_short(stats->recording);
+	if (!stats->samples)
+		return stats_fail_empty(stats);
+	choose_series(stats);
 	return 0;
 }
 
 double series_capacity(const struct series *series)
 {
-	return strcmp(series->metric->unit, "B/s") == 0 ? series->subject->link.capacity : 0;
+	return strcmp(series->metric->unit, "B/s") == 0 ? series->row_stats->link.capacity : 0;
 }
 
-static void release_subject(struct subject *subject, size_t metric_count)
+static void release_row_stats(struct row_stats *row_stats, size_t metric_count)
 {
 	for (size_t i = 0; i < metric_count; i++) {
-		histogram_release(&subject->series[i].histogram);
+		histogram_release(&row_stats->series[i].histogram);
 		for (size_t status = 0; status < STATUS_COUNT; status++)
-			free(subject->series[i].reasons[status]);
+			free(row_stats->series[i].reasons[status]);
 	}
-	free(subject->place);
-	free(subject->devices);
-	for (size_t i = 0; i < subject->seen_count; i++)
-		free(subject->seen[i].description);
-	free(subject->seen);
-	free(subject);
+	free(row_stats->label);
+	free(row_stats->devices);
+	for (size_t i = 0; i < row_stats->seen_count; i++)
+		free(row_stats->seen[i].description);
+	free(row_stats->seen);
+	free(row_stats);
 }
 
-void survey_release(struct survey *survey)
+void stats_release(struct stats *stats)
 {
-	for (size_t i = 0; i < survey->subject_count; i++)
-		release_subject(survey->subjects[i], survey->metric_count);
-	for (size_t i = 0; i < survey->metric_count; i++) {
-		free(survey->metrics[i].name);
-		free(survey->metrics[i].unit);
-		free(survey->metrics[i].amount_unit);
+	for (size_t i = 0; i < stats->row_count; i++)
+		release_row_stats(stats->rows[i], stats->metric_count);
+	for (size_t i = 0; i < stats->metric_count; i++) {
+		free(stats->metrics[i].name);
+		free(stats->metrics[i].unit);
+		free(stats->metrics[i].amount_unit);
 	}
-	free(survey->metrics);
-	free(survey->subjects);
-	free(survey->listed);
-	free(survey->cells);
+	free(stats->metrics);
+	free(stats->rows);
+	free(stats->listed);
+	free(stats->cells);
 }

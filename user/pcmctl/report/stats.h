@@ -41,7 +41,7 @@ struct bursts {
 };
 
 /* What a report makes of a series. */
-enum standing {
+enum visibility {
 	SERIES_ABSENT,
 	SERIES_LISTED,
 	SERIES_IDLE, /* it was zero whenever it was counted */
@@ -51,10 +51,10 @@ enum standing {
 
 /* One metric of one row. */
 struct series {
-	struct subject *subject;
+	struct row_stats *row_stats;
 	const struct metric *metric;
-	size_t id; /* below survey->subject_count * survey->metric_count */
-	enum standing standing;
+	size_t id; /* below stats->row_count * stats->metric_count */
+	enum visibility visibility;
 	uint64_t status_ns[STATUS_COUNT];
 	uint64_t gap_ns; /* in the gaps that no value has filled, as at the end of the recording */
 	char *reasons[STATUS_COUNT]; /* the first that was given for each */
@@ -74,9 +74,9 @@ struct seen_device {
 };
 
 /* A row, followed through the layouts, whichever devices come and go on it. */
-struct subject {
-	struct subject *parent;
-	char *place; /* with @parent, it identifies the row */
+struct row_stats {
+	struct row_stats *parent;
+	char *label; /* with @parent, it identifies the row */
 	struct seen_device *seen; /* every device that it ever had */
 	size_t seen_count;
 	char *devices; /* their descriptions */
@@ -86,7 +86,7 @@ struct subject {
 	bool shown; /* in any sample */
 	uint32_t flags; /* enum row_flag */
 	bool included; /* or else it is idle, or only repeats others */
-	uint64_t binding; /* the last one that found it */
+	uint64_t layout_serial; /* the last one that found it */
 	struct series series[]; /* one a metric */
 };
 
@@ -102,7 +102,7 @@ struct window {
 };
 
 /* Set the first four members and zero the rest. */
-struct survey {
+struct stats {
 	struct recording *recording;
 	const char *path;
 	struct window window;
@@ -116,8 +116,8 @@ struct survey {
 
 	struct metric *metrics; /* one a field */
 	size_t metric_count;
-	struct subject **subjects; /* parents first */
-	size_t subject_count;
+	struct row_stats **rows; /* parents first */
+	size_t row_count;
 	struct series **listed;
 	size_t listed_count;
 
@@ -125,7 +125,7 @@ struct survey {
 	uint64_t position; /* samples before this one */
 	struct bound_cell *cells;
 	size_t cell_count;
-	uint64_t binding;
+	uint64_t layout_serial;
 };
 
 /* Gives @take each frame that overlaps the window, with its gaps filled, while that returns 0. */
@@ -133,17 +133,17 @@ int window_read(struct recording *recording, const struct window *window, uint64
 		int (*take)(void *context, const struct frame *frame), void *context);
 
 /* The first pass. It fails if there is no sample. */
-int survey_run(struct survey *survey);
-/* Another pass over the same samples, with survey->cells and survey->position set for each. */
-int survey_scan(struct survey *survey, int (*take)(void *context, const struct frame *frame),
+int stats_run(struct stats *stats);
+/* Another pass over the same samples, with stats->cells and stats->position set for each. */
+int stats_scan(struct stats *stats, int (*take)(void *context, const struct frame *frame),
 		void *context);
-int survey_fail_empty(const struct survey *survey);
-void survey_release(struct survey *survey);
+int stats_fail_empty(const struct stats *stats);
+void stats_release(struct stats *stats);
 
 /* From CLOCK_MONOTONIC to the time since the recording's start. */
-static inline double survey_seconds(const struct survey *survey, uint64_t ns)
+static inline double stats_seconds(const struct stats *stats, uint64_t ns)
 {
-	return (double)(int64_t)(ns - survey->origin_ns) / NS_PER_S;
+	return (double)(int64_t)(ns - stats->origin_ns) / NS_PER_S;
 }
 
 /* A row that a sample does not show, because it is idle, still has its values. */

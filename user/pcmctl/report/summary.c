@@ -61,16 +61,16 @@ static void push_value(struct sheet *sheet, const struct series *series, double 
 	push(sheet, &cell);
 }
 
-static void add_moment(struct text *text, const struct survey *survey, uint64_t ns)
+static void add_moment(struct text *text, const struct stats *stats, uint64_t ns)
 {
-	int decimals = recording_info(survey->recording)->interval_ns < 10 * NS_PER_MS ? 6 : 3;
+	int decimals = recording_info(stats->recording)->interval_ns < 10 * NS_PER_MS ? 6 : 3;
 
-	text_printf(text, "%.*f s", decimals, survey_seconds(survey, ns));
+	text_printf(text, "%.*f s", decimals, stats_seconds(stats, ns));
 }
 
-static void add_share(struct text *text, const struct survey *survey, uint64_t ns)
+static void add_share(struct text *text, const struct stats *stats, uint64_t ns)
 {
-	uint64_t whole_ns = survey->end_ns - survey->start_ns;
+	uint64_t whole_ns = stats->end_ns - stats->start_ns;
 	double percent = 100 * (double)ns / (double)whole_ns;
 
 	if (ns >= whole_ns)
@@ -83,35 +83,35 @@ static void add_share(struct text *text, const struct survey *survey, uint64_t n
 		text_printf(text, "for %.3g%% of the time", percent);
 }
 
-static void add_period(struct sheet *sheet, const struct survey *survey)
+static void add_period(struct sheet *sheet, const struct stats *stats)
 {
 	struct text cell = { 0 };
 
-	text_duration(&cell, survey->whole_samples ?
-				     survey->whole_ns / survey->whole_samples :
-				     (survey->end_ns - survey->start_ns) / survey->samples);
+	text_duration(&cell, stats->whole_samples ?
+				     stats->whole_ns / stats->whole_samples :
+				     (stats->end_ns - stats->start_ns) / stats->samples);
 	text_add(&cell, " achieved, ");
-	text_duration(&cell, recording_info(survey->recording)->interval_ns);
+	text_duration(&cell, recording_info(stats->recording)->interval_ns);
 	text_add(&cell, " asked for; the longest sample spans ");
-	text_duration(&cell, survey->longest_ns);
-	if (survey->slowed)
+	text_duration(&cell, stats->longest_ns);
+	if (stats->slowed)
 		text_printf(&cell, "; the sampler's budget (budget_percent) lengthened %" PRIu64,
-			    survey->slowed);
+			    stats->slowed);
 	push_fact(sheet, "Period", &cell);
-	if (survey->lost)
+	if (stats->lost)
 		text_printf(
 			&cell,
 			"%" PRIu64 " in %" PRIu64
 			" place%s; the sample after a loss is the mean over it, so a peak there is missed",
-			survey->lost, survey->losses, survey->losses == 1 ? "" : "s");
+			stats->lost, stats->losses, stats->losses == 1 ? "" : "s");
 	else
 		text_add(&cell, "none");
 	push_fact(sheet, "Lost", &cell);
 }
 
-struct sheet summary_facts(const struct survey *survey)
+struct sheet summary_facts(const struct stats *stats)
 {
-	const struct recording_info *info = recording_info(survey->recording);
+	const struct recording_info *info = recording_info(stats->recording);
 	struct sheet sheet = { .columns = 2 };
 	struct text cell = { 0 };
 
@@ -119,27 +119,27 @@ struct sheet summary_facts(const struct survey *survey)
 	if (*info->machine || *info->cpu_id)
 		text_printf(&cell, " (%s)", *info->machine ? info->machine : info->cpu_id);
 	push_fact(&sheet, "Recorded", &cell);
-	text_time(&cell, survey->start_unix_ns - (survey->start_ns - survey->origin_ns));
+	text_time(&cell, stats->start_unix_ns - (stats->start_ns - stats->origin_ns));
 	text_printf(&cell, ", %" PRIu64 ".%09" PRIu64 " s on CLOCK_MONOTONIC",
-		    survey->origin_ns / NS_PER_S, survey->origin_ns % NS_PER_S);
+		    stats->origin_ns / NS_PER_S, stats->origin_ns % NS_PER_S);
 	push_fact(&sheet, "Start", &cell);
-	text_printf(&cell, "%" PRIu64 " over ", survey->samples);
-	text_duration(&cell, survey->end_ns - survey->start_ns);
-	if (survey->window.from_ns || survey->window.to_ns != UINT64_MAX) {
+	text_printf(&cell, "%" PRIu64 " over ", stats->samples);
+	text_duration(&cell, stats->end_ns - stats->start_ns);
+	if (stats->window.from_ns || stats->window.to_ns != UINT64_MAX) {
 		text_add(&cell, ": only the part from ");
-		add_moment(&cell, survey, survey->start_ns);
+		add_moment(&cell, stats, stats->start_ns);
 		text_add(&cell, " to ");
-		add_moment(&cell, survey, survey->end_ns);
+		add_moment(&cell, stats, stats->end_ns);
 	}
 	push_fact(&sheet, "Samples", &cell);
-	add_period(&sheet, survey);
+	add_period(&sheet, stats);
 	if (*info->trigger) {
 		text_printf(&cell, "%s, %s", info->trigger, info->trigger_ns ? "at " : "never met");
 		if (info->trigger_ns)
-			add_moment(&cell, survey, info->trigger_ns);
+			add_moment(&cell, stats, info->trigger_ns);
 		push_fact(&sheet, "Trigger", &cell);
 	}
-	if (survey->cut_short) {
+	if (stats->cut_short) {
 		text_add(&cell,
 			 "the file has no proper end; it is read up to its last whole sample");
 		push_fact(&sheet, "Cut short", &cell);
@@ -148,16 +148,16 @@ struct sheet summary_facts(const struct survey *survey)
 }
 
 /* Once for all the rows that are left out, with the reason of the first. */
-static void add_uncounted(struct sheet *sheet, const struct survey *survey, size_t metric)
+static void add_uncounted(struct sheet *sheet, const struct stats *stats, size_t metric)
 {
 	const char *reason = NULL;
 	struct text cell = { 0 };
 	size_t count = 0;
 
-	for (size_t i = 0; i < survey->subject_count; i++) {
-		const struct series *series = &survey->subjects[i]->series[metric];
+	for (size_t i = 0; i < stats->row_count; i++) {
+		const struct series *series = &stats->rows[i]->series[metric];
 
-		if (series->subject->included || series->standing != SERIES_UNKNOWN)
+		if (series->row_stats->included || series->visibility != SERIES_UNKNOWN)
 			continue;
 		reason = reason ?: series->reasons[PCMON_STATUS_UNAVAILABLE];
 		count++;
@@ -165,36 +165,36 @@ static void add_uncounted(struct sheet *sheet, const struct survey *survey, size
 	if (!count)
 		return;
 	text_printf(&cell, "%s is unavailable throughout on %zu of those%s%s.",
-		    survey->metrics[metric].name, count, reason ? ": " : "", reason ?: "");
+		    stats->metrics[metric].name, count, reason ? ": " : "", reason ?: "");
 	push(sheet, &cell);
 }
 
-static void add_omissions(struct sheet *sheet, const struct survey *survey)
+static void add_omissions(struct sheet *sheet, const struct stats *stats)
 {
 	struct text cell = { 0 };
 	size_t count = 0;
 
-	for (size_t i = 0; i < survey->subject_count; i++)
-		count += !survey->subjects[i]->included;
-	if (!count || survey->everything)
+	for (size_t i = 0; i < stats->row_count; i++)
+		count += !stats->rows[i]->included;
+	if (!count || stats->everything)
 		return;
 	text_printf(
 		&cell,
 		"Rows left out, as idle or as sums that repeat a row below them: %zu; --all lists them.",
 		count);
 	push(sheet, &cell);
-	for (size_t i = 0; i < survey->metric_count; i++)
-		add_uncounted(sheet, survey, i);
+	for (size_t i = 0; i < stats->metric_count; i++)
+		add_uncounted(sheet, stats, i);
 }
 
-struct sheet summary_legend(const struct survey *survey)
+struct sheet summary_legend(const struct stats *stats)
 {
 	struct sheet sheet = { .columns = 1 };
 	bool estimated = false, unverified = false;
 
-	for (size_t i = 0; i < survey->listed_count; i++) {
-		estimated |= series_is_inexact(survey->listed[i]);
-		unverified |= survey->listed[i]->unverified;
+	for (size_t i = 0; i < stats->listed_count; i++) {
+		estimated |= series_is_inexact(stats->listed[i]);
+		unverified |= stats->listed[i]->unverified;
 	}
 	if (estimated)
 		push_words(
@@ -203,18 +203,18 @@ struct sheet summary_legend(const struct survey *survey)
 	if (unverified)
 		push_words(&sheet,
 			   "? is unverified: its encoding or its mapping rests on a guess.");
-	if (survey->listed_count)
+	if (stats->listed_count)
 		push_words(
 			&sheet,
 			"Times count from the start. Means and percentiles are weighted by time; "
 			"percentiles are within " HISTOGRAM_PRECISION ".");
 	else
 		push_words(&sheet, "No metric was seen above zero.");
-	add_omissions(&sheet, survey);
+	add_omissions(&sheet, stats);
 	return sheet;
 }
 
-static void push_statistics(struct sheet *sheet, const struct survey *survey,
+static void push_statistics(struct sheet *sheet, const struct stats *stats,
 			    const struct series *series)
 {
 	const struct histogram *histogram = &series->histogram;
@@ -231,27 +231,27 @@ static void push_statistics(struct sheet *sheet, const struct survey *survey,
 	for (size_t i = 0; i < ARRAY_SIZE(figures); i++)
 		push_value(sheet, series, figures[i], series->metric->unit,
 			   series_is_inexact(series));
-	add_moment(&cell, survey, series->peak_start_ns);
+	add_moment(&cell, stats, series->peak_start_ns);
 	push(sheet, &cell);
 }
 
-struct sheet summary_statistics(const struct survey *survey, const struct subject *subject)
+struct sheet summary_statistics(const struct stats *stats, const struct row_stats *row_stats)
 {
 	static const char *const headings[] = { "metric", "mean", "p50",    "p99",
 						"p99.9",  "peak", "peak at" };
 	struct sheet sheet = { .columns = ARRAY_SIZE(headings) };
 
-	for (size_t i = 0; i < survey->metric_count; i++) {
-		if (subject->series[i].standing != SERIES_LISTED)
+	for (size_t i = 0; i < stats->metric_count; i++) {
+		if (row_stats->series[i].visibility != SERIES_LISTED)
 			continue;
 		while (sheet.count < sheet.columns)
 			push_words(&sheet, headings[sheet.count]);
-		push_statistics(&sheet, survey, &subject->series[i]);
+		push_statistics(&sheet, stats, &row_stats->series[i]);
 	}
 	return sheet;
 }
 
-static void remark_on_statuses(struct sheet *sheet, const struct survey *survey,
+static void remark_on_statuses(struct sheet *sheet, const struct stats *stats,
 			       const struct series *series)
 {
 	struct text cell = { 0 };
@@ -262,38 +262,38 @@ static void remark_on_statuses(struct sheet *sheet, const struct survey *survey,
 		if (status == PCMON_STATUS_EXACT || !series->status_ns[status])
 			continue;
 		text_printf(&cell, "%s is %s ", series->metric->name, pcmon_status_name(status));
-		add_share(&cell, survey, series->status_ns[status]);
-		if (!is_usable(status) && series->standing == SERIES_LISTED)
+		add_share(&cell, stats, series->status_ns[status]);
+		if (!is_usable(status) && series->visibility == SERIES_LISTED)
 			text_add(&cell, ", which the figures leave out");
 		if (series->reasons[status])
 			text_printf(&cell, ": %s", series->reasons[status]);
 		push(sheet, &cell);
 	}
-	if (present_ns < survey->end_ns - survey->start_ns) {
+	if (present_ns < stats->end_ns - stats->start_ns) {
 		text_printf(&cell, "%s is in the recording only ", series->metric->name);
-		add_share(&cell, survey, present_ns);
+		add_share(&cell, stats, present_ns);
 		push(sheet, &cell);
 	}
 }
 
-struct sheet summary_remarks(const struct survey *survey, const struct subject *subject)
+struct sheet summary_remarks(const struct stats *stats, const struct row_stats *row_stats)
 {
 	struct sheet sheet = { .columns = 1 };
 	struct text cell = { 0 }, idle = { 0 };
 
 	for (size_t bit = 0; row_flag_texts[bit].name; bit++) {
-		if (subject->flags >> bit & 1) {
+		if (row_stats->flags >> bit & 1) {
 			text_printf(&cell, "%s: %s", row_flag_texts[bit].name,
 				    row_flag_texts[bit].meaning);
 			push(&sheet, &cell);
 		}
 	}
-	for (size_t i = 0; i < survey->metric_count; i++) {
-		const struct series *series = &subject->series[i];
+	for (size_t i = 0; i < stats->metric_count; i++) {
+		const struct series *series = &row_stats->series[i];
 
-		if (series->standing == SERIES_LISTED || series->standing == SERIES_UNKNOWN)
-			remark_on_statuses(&sheet, survey, series);
-		else if (series->standing == SERIES_IDLE)
+		if (series->visibility == SERIES_LISTED || series->visibility == SERIES_UNKNOWN)
+			remark_on_statuses(&sheet, stats, series);
+		else if (series->visibility == SERIES_IDLE)
 			text_printf(&idle, "%s%s%s",
 				    idle.length ? ", " : "idle: ", series->metric->name,
 				    series->status_ns[PCMON_STATUS_ESTIMATED] ? " (estimated)" :
@@ -312,7 +312,7 @@ static bool spans_a_loss(const struct bursts *bursts)
 	return false;
 }
 
-struct sheet summary_bursts(const struct survey *survey, const struct series *series)
+struct sheet summary_bursts(const struct stats *stats, const struct series *series)
 {
 	static const char *const headings[] = { "start", "length", "peak", "amount", "lost" };
 	const struct metric *metric = series->metric;
@@ -325,7 +325,7 @@ struct sheet summary_bursts(const struct survey *survey, const struct series *se
 	for (size_t i = 0; i < bursts_listed(&series->bursts); i++) {
 		const struct burst *burst = &series->bursts.largest[i];
 
-		add_moment(&cell, survey, burst->start_ns);
+		add_moment(&cell, stats, burst->start_ns);
 		push(&sheet, &cell);
 		text_duration(&cell, burst->end_ns - burst->start_ns);
 		push(&sheet, &cell);
@@ -343,15 +343,15 @@ struct sheet summary_bursts(const struct survey *survey, const struct series *se
 	return sheet;
 }
 
-char *summary_link(const struct subject *subject)
+char *summary_link(const struct row_stats *row_stats)
 {
 	struct text text = { 0 };
 
-	if (subject->link.capacity > 0) {
-		text_link(&text, subject->link.speed, subject->link.width);
+	if (row_stats->link.capacity > 0) {
+		text_link(&text, row_stats->link.speed, row_stats->link.width);
 		text_add(&text, ", ");
-		text_quantity(&text, subject->link.capacity, "B/s");
-		text_add(&text, subject->link_changed ? " each way at best; the link changed" :
+		text_quantity(&text, row_stats->link.capacity, "B/s");
+		text_add(&text, row_stats->link_changed ? " each way at best; the link changed" :
 							" each way");
 	}
 	text_string(&text);
@@ -360,8 +360,8 @@ char *summary_link(const struct subject *subject)
 
 static void add_threshold(struct text *text, const struct series *series)
 {
-	double least = bursts_threshold(series, series->subject->least_capacity);
-	double most = bursts_threshold(series, series->subject->link.capacity);
+	double least = bursts_threshold(series, series->row_stats->least_capacity);
+	double most = bursts_threshold(series, series->row_stats->link.capacity);
 
 	add_value(text, most, series->metric->unit);
 	if (least == most)
@@ -371,7 +371,7 @@ static void add_threshold(struct text *text, const struct series *series)
 	text_add(text, " while the link was slowest)");
 }
 
-char *summary_burst_count(const struct survey *survey, const struct series *series)
+char *summary_burst_count(const struct stats *stats, const struct series *series)
 {
 	const struct bursts *bursts = &series->bursts;
 	struct text text = { 0 };
@@ -384,7 +384,7 @@ char *summary_burst_count(const struct survey *survey, const struct series *seri
 	add_threshold(&text, series);
 	if (bursts->count) {
 		text_add(&text, ", ");
-		add_share(&text, survey, bursts->ns);
+		add_share(&text, stats, bursts->ns);
 	}
 	if (bursts->uncertain)
 		text_add(&text, " (estimated)");

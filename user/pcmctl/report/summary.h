@@ -14,19 +14,19 @@ struct sheet {
 void sheet_release(struct sheet *sheet);
 
 /* Two columns and no heading: what was recorded, and how well. */
-struct sheet summary_facts(const struct survey *survey);
+struct sheet summary_facts(const struct stats *stats);
 /* One column: what the marks and the figures mean. */
-struct sheet summary_legend(const struct survey *survey);
+struct sheet summary_legend(const struct stats *stats);
 
 /* A heading, then a line for each listed series; empty if there is none. */
-struct sheet summary_statistics(const struct survey *survey, const struct subject *subject);
+struct sheet summary_statistics(const struct stats *stats, const struct row_stats *row_stats);
 /* One column: the row's flags, and what is idle, estimated or missing. */
-struct sheet summary_remarks(const struct survey *survey, const struct subject *subject);
+struct sheet summary_remarks(const struct stats *stats, const struct row_stats *row_stats);
 /* A heading, then the largest bursts. */
-struct sheet summary_bursts(const struct survey *survey, const struct series *series);
+struct sheet summary_bursts(const struct stats *stats, const struct series *series);
 
 /* These are for free(). The first is empty without a link. */
-char *summary_link(const struct subject *subject);
-char *summary_burst_count(const struct survey *survey, const struct series *series);
+char *summary_link(const struct row_stats *row_stats);
+char *summary_burst_count(const struct stats *stats, const struct series *series);
 
 #endif

@@ -41,7 +41,7 @@ static void print_line(struct text *line, size_t indent)
 void report_machine(const struct pcmon_info *info)
 {
 	/* The firmware decides which bus a stack has. None of these identifies one machine. */
-	static const char *const board[] = { "sys_vendor", "product_name", "bios_version" };
+	static const char *const model[] = { "sys_vendor", "product_name", "bios_version" };
 	struct utsname kernel = { 0 };
 	struct text line = { 0 };
 	char value[128];
@@ -52,15 +52,15 @@ void report_machine(const struct pcmon_info *info)
 	       "CPU:      %s (%s)\n",
 	       info->version, kernel.sysname, kernel.release, info->cpu_name, info->cpu_id);
 	text_add(&line, "Board:   ");
-	for (size_t i = 0; i < ARRAY_SIZE(board); i++)
+	for (size_t i = 0; i < ARRAY_SIZE(model); i++)
 		add_printable(&line,
-			      read_sysfs_line("/sys/class/dmi/id", board[i], value, sizeof(value)) ?
+			      read_sysfs_line("/sys/class/dmi/id", model[i], value, sizeof(value)) ?
 				      value :
 				      "unknown");
 	print_line(&line, 0);
 }
 
-static void add_place(struct text *line, const struct row *row)
+static void add_location(struct text *line, const struct row *row)
 {
 	text_printf(line, "socket %d, stack %s", row->socket, row->stack);
 	if (*row->port)
@@ -71,7 +71,7 @@ static void print_heading(const struct row *row, const struct statistic *statist
 {
 	struct text line = { 0 };
 
-	add_place(&line, row);
+	add_location(&line, row);
 	text_char(&line, ':');
 	for (; statistics; statistics = statistics->next)
 		for (size_t i = 0; i < row->device_count; i++)
@@ -99,7 +99,7 @@ static void add_hint(struct text *line, const struct check *carrier)
 		return;
 	}
 	text_add(line, "The missing bytes may be on ");
-	add_place(line, carrier->row);
+	add_location(line, carrier->row);
 	text_add(line, ", which counted ");
 	text_quantity(line, carrier->counted.value, "B/s");
 	text_add(line, " where the kernel saw ");
@@ -137,9 +137,9 @@ static void print_check(const struct check *check, const struct check *checks, s
 	print_line(&remark, REMARK_INDENT);
 }
 
-static int print_result(const size_t tally[VERDICTS], size_t total)
+static int print_result(const size_t counts[VERDICTS], size_t total)
 {
-	size_t agree = tally[VERDICT_AGREES], disagree = tally[VERDICT_DISAGREES];
+	size_t agree = counts[VERDICT_AGREES], disagree = counts[VERDICT_DISAGREES];
 
 	printf("\nResult: %zu agree, %zu disagree, %zu undecided. ", agree, disagree,
 	       total - agree - disagree);
@@ -158,7 +158,7 @@ static int print_result(const size_t tally[VERDICTS], size_t total)
 
 int report_checks(const struct check *checks, size_t count, const struct statistic *statistics)
 {
-	size_t tally[VERDICTS] = { 0 }, total = 0;
+	size_t counts[VERDICTS] = { 0 }, total = 0;
 
 	for (const struct check *check = checks; check < checks + count; check++) {
 		if (!check->has_statistics)
@@ -166,8 +166,8 @@ int report_checks(const struct check *checks, size_t count, const struct statist
 		if (check->direction == TO_MEMORY)
 			print_heading(check->row, statistics);
 		print_check(check, checks, count);
-		tally[check_verdict(check)]++;
+		counts[check_verdict(check)]++;
 		total++;
 	}
-	return print_result(tally, total);
+	return print_result(counts, total);
 }

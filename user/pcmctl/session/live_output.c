@@ -56,7 +56,7 @@ static void remove_file(const char *path)
 	free(file);
 }
 
-int writer_run(struct writer *writer, const struct engine_options *options, const char *path)
+int live_output_run(struct writer *writer, const struct run_loop_options *options, const char *path)
 {
 	struct consumer consumer = { .begin = path ? empty_file : NULL,
 				     .take = writer_take,
@@ -69,7 +69,7 @@ int writer_run(struct writer *writer, const struct engine_options *options, cons
 		return fail("cannot write to '%s': %s", path, strerror(errno));
 	writer->redraw = writer->redraw && isatty(writer->fd);
 	consumer.output_fd = writer->fd;
-	status = engine_run(options, &consumer);
+	status = run_loop(options, &consumer);
 	if (created && !writer->begun)
 		remove_file(path);
 	if (path && close(writer->fd))

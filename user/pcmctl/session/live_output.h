@@ -6,7 +6,7 @@
 #include "formats/writer.h"
 #include "run_loop.h"
 
-/* Runs the engine into the file, or stdout for NULL. It sets @fd, and redraws only a terminal. */
-int writer_run(struct writer *writer, const struct engine_options *options, const char *path);
+/* Runs the run loop into the file, or stdout for NULL. It sets @fd, and redraws only a terminal. */
+int live_output_run(struct writer *writer, const struct run_loop_options *options, const char *path);
 
 #endif

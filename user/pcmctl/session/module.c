@@ -15,10 +15,10 @@ int fail_library(int error)
 	return fail("%s", pcmon_last_error());
 }
 
-bool find_obstacle(const struct pcmon_info *info, struct obstacle *obstacle)
+bool find_module_error(const struct pcmon_info *info, struct module_error *module_error)
 {
-	char *cause = obstacle->cause;
-	size_t size = sizeof(obstacle->cause);
+	char *cause = module_error->cause;
+	size_t size = sizeof(module_error->cause);
 
 	switch (info->support) {
 	case PCMON_SUPPORT_OK:
@@ -26,17 +26,17 @@ bool find_obstacle(const struct pcmon_info *info, struct obstacle *obstacle)
 	case PCMON_SUPPORT_UNKNOWN_CPU:
 		snprintf(cause, size, "unsupported CPU: pcmon %s does not know the counters of %s",
 			 info->version, info->cpu_id);
-		obstacle->cure = "use a supported Xeon, or a release of pcmon that knows this one";
+		module_error->hint = "use a supported Xeon, or a release of pcmon that knows this one";
 		break;
 	case PCMON_SUPPORT_HYPERVISOR:
 		snprintf(cause, size,
 			 "this is a virtual machine, whose hypervisor hides the uncore registers");
-		obstacle->cure = "run pcmon on the host or on a bare-metal instance";
+		module_error->hint = "run pcmon on the host or on a bare-metal instance";
 		break;
 	case PCMON_SUPPORT_NO_REGISTERS:
 		snprintf(cause, size, "the uncore registers of this %s do not answer",
 			 info->cpu_name);
-		obstacle->cure =
+		module_error->hint =
 			"check that the firmware does not hide them, and that this is not a virtual machine";
 		break;
 	default:
@@ -44,7 +44,7 @@ bool find_obstacle(const struct pcmon_info *info, struct obstacle *obstacle)
 			cause, size,
 			"pcmon %s cannot measure this machine, for a reason (%u) that this pcmctl does not know",
 			info->version, info->support);
-		obstacle->cure = "update pcmctl";
+		module_error->hint = "update pcmctl";
 	}
 	return true;
 }
@@ -52,7 +52,7 @@ bool find_obstacle(const struct pcmon_info *info, struct obstacle *obstacle)
 int connect_module(struct pcmon **connection, struct pcmon_info **info)
 {
 	int error = pcmon_connect(connection);
-	struct obstacle obstacle;
+	struct module_error module_error;
 
 	if (error == -ENOENT)
 		return fail(
@@ -62,7 +62,7 @@ int connect_module(struct pcmon **connection, struct pcmon_info **info)
 		error = pcmon_get_info(*connection, info);
 	if (error)
 		return fail_library(error);
-	return find_obstacle(*info, &obstacle) ? fail("%s; %s", obstacle.cause, obstacle.cure) : 0;
+	return find_module_error(*info, &module_error) ? fail("%s; %s", module_error.cause, module_error.hint) : 0;
 }
 
 int fetch_catalogue(struct pcmon_metric ***catalogue)

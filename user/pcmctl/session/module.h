@@ -5,15 +5,15 @@
 
 #include "util/text.h"
 
-/* Words a negative result of libpcmon, with the cure where there is one. */
+/* Words a negative result of libpcmon, with the hint where there is one. */
 int fail_library(int error);
 
 /* Why the module cannot measure a machine, and what to do. */
-struct obstacle {
+struct module_error {
 	char cause[256];
-	const char *cure;
+	const char *hint;
 };
-bool find_obstacle(const struct pcmon_info *info, struct obstacle *obstacle);
+bool find_module_error(const struct pcmon_info *info, struct module_error *module_error);
 
 /* Whether another program has a counter of that box, or has frozen it. */
 static inline bool box_is_taken(const struct pcmon_box *box)

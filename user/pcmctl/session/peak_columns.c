@@ -10,12 +10,12 @@
 
 #define MAX_THRESHOLD 1e14 /* B/s */
 
-int peaks_take_resolution(struct peak_options *options, const char *value)
+int peak_columns_take_resolution(struct peak_options *options, const char *value)
 {
 	return take_time("--resolution", value, 1, ANY_TIME, &options->resolution_ns);
 }
 
-int peaks_take_threshold(struct peak_options *options, const char *value)
+int peak_columns_take_threshold(struct peak_options *options, const char *value)
 {
 	bool is_share = strchr(value, '%');
 	double number;
@@ -30,88 +30,88 @@ int peaks_take_threshold(struct peak_options *options, const char *value)
 	return 0;
 }
 
-static size_t add_field(struct plan *plan, const struct view *view, struct field field,
+static size_t add_field(struct column_set *column_set, const struct view *view, struct field field,
 			const char *unit)
 {
-	size_t index = plan_append_field(plan);
+	size_t index = column_set_append_field(column_set);
 
 	snprintf(field.rate_unit, sizeof(field.rate_unit), "%s", unit);
 	snprintf(field.total_unit, sizeof(field.total_unit), "%s", unit);
 	field.shown = true;
-	plan->fields[index] = field;
-	plan->recipes[index].view = view;
+	column_set->fields[index] = field;
+	column_set->bindings[index].view = view;
 	return index;
 }
 
 /* A field about @of, in the section @word, and headed by the two words of its name and that. */
-static size_t add_figure(struct plan *plan, size_t of, const char *word, const char *unit,
+static size_t add_figure(struct column_set *column_set, size_t of, const char *word, const char *unit,
 			 unsigned int decimals)
 {
-	const char *name = plan->fields[of].name;
+	const char *name = column_set->fields[of].name;
 	int length = (int)strcspn(name, "_");
 	const struct field field = {
-		.name = columns_keep(plan->columns, format_string("%s_%s", name, word)),
-		.heading = columns_keep(plan->columns, format_string("%.*s\n%s\n%s", length, name,
+		.name = columns_keep(column_set->columns, format_string("%s_%s", name, word)),
+		.heading = columns_keep(column_set->columns, format_string("%.*s\n%s\n%s", length, name,
 								     name + length + 1, word)),
 		.section = word,
 		.decimals = decimals,
 	};
 
-	return add_field(plan, plan->recipes[of].view, field, unit);
+	return add_field(column_set, column_set->bindings[of].view, field, unit);
 }
 
-static bool can_have_peaks(const struct plan *plan, size_t field)
+static bool can_have_peaks(const struct column_set *column_set, size_t field)
 {
-	const struct column *column = plan->recipes[field].column;
+	const struct column *column = column_set->bindings[field].column;
 
-	return plan->fields[field].shown && column && column->peaks;
+	return column_set->fields[field].shown && column && column->peaks;
 }
 
 /* Adding a field moves the recipes, so its position is stored only afterwards. */
-int peaks_add_fields(struct plan *plan)
+int peak_columns_add_fields(struct column_set *column_set)
 {
 	static const struct field threshold = { .name = "threshold", .section = "above" };
 	const struct view *view = NULL;
 
-	for (size_t i = 0; i < plan->request_count; i++) {
-		size_t of = plan->requested[i], peak;
+	for (size_t i = 0; i < column_set->request_count; i++) {
+		size_t of = column_set->requested[i], peak;
 
-		if (!can_have_peaks(plan, of))
+		if (!can_have_peaks(column_set, of))
 			continue;
-		peak = add_figure(plan, of, "peak", "B/s", 0);
-		plan->recipes[of].peak = peak;
-		view = plan->recipes[of].view;
+		peak = add_figure(column_set, of, "peak", "B/s", 0);
+		column_set->bindings[of].peak = peak;
+		view = column_set->bindings[of].view;
 	}
 	if (!view)
 		return fail_usage(
 			"--resolution needs the bytes of a port, as the pcie view counts them from Skylake on");
-	for (size_t i = 0; i < plan->request_count; i++) {
-		size_t of = plan->requested[i], above;
+	for (size_t i = 0; i < column_set->request_count; i++) {
+		size_t of = column_set->requested[i], above;
 
-		if (!plan->recipes[of].peak)
+		if (!column_set->bindings[of].peak)
 			continue;
-		above = add_figure(plan, of, "above", "s", 6);
-		plan->recipes[of].above = above;
+		above = add_figure(column_set, of, "above", "s", 6);
+		column_set->bindings[of].above = above;
 	}
-	plan->threshold = add_field(plan, view, threshold, "B/s");
+	column_set->threshold = add_field(column_set, view, threshold, "B/s");
 	return 0;
 }
 
-void peaks_enable_cells(const struct plan *plan, size_t field, struct row *row)
+void peak_columns_enable_cells(const struct column_set *column_set, size_t field, struct row *row)
 {
-	cell_enable(&row->cells[plan->recipes[field].peak]);
-	cell_enable(&row->cells[plan->recipes[field].above]);
-	cell_enable(&row->cells[plan->threshold]);
+	cell_enable(&row->cells[column_set->bindings[field].peak]);
+	cell_enable(&row->cells[column_set->bindings[field].above]);
+	cell_enable(&row->cells[column_set->threshold]);
 }
 
-void peaks_fill_cells(const struct plan *plan, size_t field, struct row *row,
+void peak_columns_fill_cells(const struct column_set *column_set, size_t field, struct row *row,
 		      const struct pcmon_peaks *peaks)
 {
 	static const char no_link[] = "it has no link of known capacity: give --threshold a rate";
-	struct pcmon_value *above = &row->cells[plan->recipes[field].above].value;
-	struct pcmon_value *threshold = &row->cells[plan->threshold].value;
+	struct pcmon_value *above = &row->cells[column_set->bindings[field].above].value;
+	struct pcmon_value *threshold = &row->cells[column_set->threshold].value;
 
-	row->cells[plan->recipes[field].peak].value = peaks->peak;
+	row->cells[column_set->bindings[field].peak].value = peaks->peak;
 	*above = peaks->above;
 	*threshold = peaks->threshold;
 	if (threshold->status == PCMON_STATUS_UNAVAILABLE && !(row->link.capacity > 0)) {
@@ -120,14 +120,14 @@ void peaks_fill_cells(const struct plan *plan, size_t field, struct row *row,
 	}
 }
 
-double peaks_threshold_share(const struct peak_options *options)
+double peak_columns_threshold_share(const struct peak_options *options)
 {
 	if (options->threshold)
 		return 0;
 	return options->threshold_share ? options->threshold_share : DEFAULT_THRESHOLD_SHARE;
 }
 
-int peaks_set_thresholds(const struct peak_options *options, const struct ports *ports,
+int peak_columns_set_thresholds(const struct peak_options *options, const struct ports *ports,
 			 struct pcmon_subscription *subscription)
 {
 	struct pcmon_threshold *list = allocate(ports->count + 1, sizeof(*list));
@@ -137,7 +137,7 @@ int peaks_set_thresholds(const struct peak_options *options, const struct ports 
 	list->rate = llrint(options->threshold);
 	for (size_t i = 0; i < ports->count; i++) {
 		const struct port *port = ports->items[i];
-		uint64_t rate = llrint(peaks_threshold_share(options) * port->threshold_capacity);
+		uint64_t rate = llrint(peak_columns_threshold_share(options) * port->threshold_capacity);
 
 		if (rate)
 			list[count++] =

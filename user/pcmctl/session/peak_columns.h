@@ -15,19 +15,19 @@ struct peak_options {
 	double threshold_share; /* this share of each link's capacity; or if 0, the default */
 };
 
-int peaks_take_resolution(struct peak_options *options, const char *value);
-int peaks_take_threshold(struct peak_options *options, const char *value);
+int peak_columns_take_resolution(struct peak_options *options, const char *value);
+int peak_columns_take_threshold(struct peak_options *options, const char *value);
 
 /* Adds the fields of each request that can have peaks, and says so if there is none. */
-int peaks_add_fields(struct plan *plan);
-void peaks_enable_cells(const struct plan *plan, size_t field, struct row *row);
-void peaks_fill_cells(const struct plan *plan, size_t field, struct row *row,
+int peak_columns_add_fields(struct column_set *column_set);
+void peak_columns_enable_cells(const struct column_set *column_set, size_t field, struct row *row);
+void peak_columns_fill_cells(const struct column_set *column_set, size_t field, struct row *row,
 		      const struct pcmon_peaks *peaks);
 
 /* The share of each link that is its threshold, or 0 if the threshold is a rate. */
-double peaks_threshold_share(const struct peak_options *options);
+double peak_columns_threshold_share(const struct peak_options *options);
 /* Call it again when the links change. Returns a negative result of libpcmon, or 0. */
-int peaks_set_thresholds(const struct peak_options *options, const struct ports *ports,
+int peak_columns_set_thresholds(const struct peak_options *options, const struct ports *ports,
 			 struct pcmon_subscription *subscription);
 
 #endif

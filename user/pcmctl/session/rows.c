@@ -75,7 +75,7 @@ static struct port *attach_port(struct rows *rows, struct row *row)
 		return port;
 	port->row = row;
 	if (!port->fields)
-		port->fields = allocate(rows->plan->field_count, sizeof(*port->fields));
+		port->fields = allocate(rows->column_set->field_count, sizeof(*port->fields));
 	row->link = link_history_latest(&port->history)->link;
 	port_list_devices(port, rows->ports.generation, rows->ports.generation);
 	rows->counted = reallocate(rows->counted, rows->counted_count + 1, sizeof(void *));
@@ -84,7 +84,7 @@ static struct port *attach_port(struct rows *rows, struct row *row)
 }
 
 /* The next row that adds up what @row has. */
-static struct row *summing_row(const struct binding *binding, struct row *row)
+static struct row *summing_row(const struct series_binding *binding, struct row *row)
 {
 	do
 		row = row->parent;
@@ -93,10 +93,10 @@ static struct row *summing_row(const struct binding *binding, struct row *row)
 }
 
 static bool bind_series(struct rows *rows, const struct pcmon_topology *topology,
-			const struct pcmon_series *series, struct binding *binding)
+			const struct pcmon_series *series, struct series_binding *binding)
 {
-	binding->field = rows->plan->requested[series->request];
-	binding->metric = rows->plan->recipes[binding->field].metric;
+	binding->field = rows->column_set->requested[series->request];
+	binding->metric = rows->column_set->bindings[binding->field].metric;
 	binding->node = pcmon_topology_find(topology, series->node);
 	binding->row = frame_find_row(&rows->frame, series->node);
 	if (!binding->row)
@@ -109,8 +109,8 @@ static bool bind_series(struct rows *rows, const struct pcmon_topology *topology
 	cell_enable(&binding->row->cells[binding->field]);
 	for (struct row *row = binding->sum; row; row = summing_row(binding, row))
 		cell_enable(&row->cells[binding->field]);
-	if (rows->plan->recipes[binding->field].peak)
-		peaks_enable_cells(rows->plan, binding->field, binding->row);
+	if (rows->column_set->bindings[binding->field].peak)
+		peak_columns_enable_cells(rows->column_set, binding->field, binding->row);
 	binding->in_bytes = strcmp(binding->metric->unit, "B") == 0;
 	binding->idle = !series->now.count && series->now.counted_ns;
 	binding->port = attach_port(rows, binding->row);
@@ -123,65 +123,65 @@ static bool bind_series(struct rows *rows, const struct pcmon_topology *topology
  * A metric that is not counted shows as unavailable beside the counted ones of its view: beside
  * those that are shown, if any is, since the inputs of others may be on quite other rows.
  */
-static void enable_missing(const struct plan *plan, struct row *row, size_t field)
+static void enable_missing(const struct column_set *column_set, struct row *row, size_t field)
 {
-	const struct recipe *recipe = &plan->recipes[field];
+	const struct column_binding *column_binding = &column_set->bindings[field];
 	bool any_shown = false, beside_shown = false, beside_input = false;
 
-	if (*row->port && recipe->metric && recipe->metric->scope != PCMON_SCOPE_PORT)
+	if (*row->port && column_binding->metric && column_binding->metric->scope != PCMON_SCOPE_PORT)
 		return;
-	for (size_t i = 0; i < plan->request_count; i++) {
-		size_t other = plan->requested[i];
-		bool shown = plan->fields[other].shown, present = row->cells[other].present;
+	for (size_t i = 0; i < column_set->request_count; i++) {
+		size_t other = column_set->requested[i];
+		bool shown = column_set->fields[other].shown, present = row->cells[other].present;
 
-		if (plan->recipes[other].view != recipe->view)
+		if (column_set->bindings[other].view != column_binding->view)
 			continue;
 		any_shown |= shown;
 		beside_shown |= shown && present;
 		beside_input |= present;
 	}
 	if (any_shown ? beside_shown : beside_input)
-		row->cells[field] = (struct cell){ .present = true, .initial = recipe->missing };
+		row->cells[field] = (struct cell){ .present = true, .initial = column_binding->missing };
 }
 
-static const struct cell *input_cell(const struct recipe *recipe, const struct row *row, size_t n)
+static const struct cell *input_cell(const struct column_binding *column_binding, const struct row *row, size_t n)
 {
-	size_t field = recipe->inputs[n];
+	size_t field = column_binding->inputs[n];
 
-	while (n && recipe->column->inherits && !row->cells[field].present && row->parent)
+	while (n && column_binding->column->inherits && !row->cells[field].present && row->parent)
 		row = row->parent;
 	return &row->cells[field];
 }
 
-static void enable_derived(const struct plan *plan, struct row *row, size_t field)
+static void enable_derived(const struct column_set *column_set, struct row *row, size_t field)
 {
-	const struct recipe *recipe = &plan->recipes[field];
+	const struct column_binding *column_binding = &column_set->bindings[field];
 
-	for (size_t i = 0; i < recipe->input_count; i++)
-		if (!input_cell(recipe, row, i)->present)
+	for (size_t i = 0; i < column_binding->input_count; i++)
+		if (!input_cell(column_binding, row, i)->present)
 			return;
-	if (!recipe->column->applies || recipe->column->applies(row))
+	if (!column_binding->column->applies || column_binding->column->applies(row))
 		cell_enable(&row->cells[field]);
 }
 
-static bool is_worth_a_row(const struct plan *plan, size_t field, const struct row *row)
+static bool is_worth_a_row(const struct column_set *column_set, size_t field, const struct row *row)
 {
-	const struct column *column = plan->recipes[field].column;
+	const struct column *column = column_set->bindings[field].column;
 	bool below_socket = row->parent && row->parent->parent;
 
-	return plan->fields[field].shown && !(below_socket && column && column->sums_only);
+	return column_set->fields[field].shown && !(below_socket && column && column->sums_only);
 }
 
-static void enable_other_cells(const struct plan *plan, struct row *row)
+static void enable_other_cells(const struct column_set *column_set, struct row *row)
 {
-	for (size_t field = 0; field < plan->field_count; field++)
-		if (plan->recipes[field].missing.status)
-			enable_missing(plan, row, field);
-	for (size_t i = 0; i < plan->derived_count; i++)
-		enable_derived(plan, row, plan->derived[i]);
+	for (size_t field = 0; field < column_set->field_count; field++)
+		if (column_set->bindings[field].missing.status)
+			enable_missing(column_set, row, field);
+	for (size_t i = 0; i < column_set->derived_count; i++)
+		enable_derived(column_set, row, column_set->derived[i]);
 	row->blank = true;
-	for (size_t field = 0; field < plan->field_count; field++)
-		row->blank &= !row->cells[field].present || !is_worth_a_row(plan, field, row);
+	for (size_t field = 0; field < column_set->field_count; field++)
+		row->blank &= !row->cells[field].present || !is_worth_a_row(column_set, field, row);
 }
 
 static void detach_ports(struct rows *rows)
@@ -194,13 +194,13 @@ static void detach_ports(struct rows *rows)
 /* A ratio that is derived on a row with a link is a share of that link. */
 static void find_shares(struct rows *rows)
 {
-	const struct plan *plan = rows->plan;
+	const struct column_set *column_set = rows->column_set;
 
-	rows->shares = reallocate(rows->shares, plan->derived_count, sizeof(*rows->shares));
+	rows->shares = reallocate(rows->shares, column_set->derived_count, sizeof(*rows->shares));
 	rows->share_count = 0;
-	for (size_t i = 0; i < plan->derived_count; i++)
-		if (field_is_ratio(&plan->fields[plan->derived[i]]))
-			rows->shares[rows->share_count++] = plan->derived[i];
+	for (size_t i = 0; i < column_set->derived_count; i++)
+		if (field_is_ratio(&column_set->fields[column_set->derived[i]]))
+			rows->shares[rows->share_count++] = column_set->derived[i];
 }
 
 static bool has_port_series(const struct pcmon_topology *topology,
@@ -222,7 +222,7 @@ bool rows_lay_out(struct rows *rows, const struct pcmon_topology *topology,
 	const struct pcmon_node *root = topology ? pcmon_topology_root(topology) : NULL;
 	const char *top =
 		rows->filter->socket_count || rows->filter->device_count ? "selection" : "system";
-	const struct plan *plan = rows->plan;
+	const struct column_set *column_set = rows->column_set;
 	struct frame *frame = &rows->frame;
 
 	if (topology != rows->ports.topology && has_port_series(topology, sample))
@@ -231,28 +231,28 @@ bool rows_lay_out(struct rows *rows, const struct pcmon_topology *topology,
 	find_shares(rows);
 	frame_clear(frame);
 	frame->topology = topology;
-	frame->fields = plan->fields;
-	frame->field_count = plan->field_count;
+	frame->fields = column_set->fields;
+	frame->field_count = column_set->field_count;
 	frame_add_row(frame, NULL, top, top);
 	for (const struct pcmon_node *node = root; node; node = pcmon_node_next(node, root))
 		if (node != root && node->scope != PCMON_SCOPE_DEVICE)
 			add_node_row(rows, node);
 
-	rows->bindings = reallocate(rows->bindings, sample->series_count, sizeof(struct binding));
+	rows->bindings = reallocate(rows->bindings, sample->series_count, sizeof(struct series_binding));
 	for (size_t i = 0; i < sample->series_count; i++)
 		if (!bind_series(rows, topology, sample->series[i], &rows->bindings[i]))
 			return false;
-	for (size_t i = 0; i < plan->view_count; i++)
-		if (plan->views[i]->source)
-			plan->views[i]->source->lay_out(rows->sources[i], frame);
+	for (size_t i = 0; i < column_set->view_count; i++)
+		if (column_set->views[i]->provider)
+			column_set->views[i]->provider->lay_out(rows->providers[i], frame);
 	for (size_t i = 0; i < frame->row_count; i++)
-		enable_other_cells(plan, frame->rows[i]);
+		enable_other_cells(column_set, frame->rows[i]);
 	frame_prune(frame);
 	return true;
 }
 
 static void add_peaks(const struct rows *rows, const struct pcmon_series *series,
-		      const struct binding *binding)
+		      const struct series_binding *binding)
 {
 	const struct frame *frame = &rows->frame;
 	struct port *port = binding->port;
@@ -263,7 +263,7 @@ static void add_peaks(const struct rows *rows, const struct pcmon_series *series
 	else
 		pcmon_series_peaks(series, binding->metric, binding->node, &peaks);
 	if (port && rows->threshold_share)
-		link_use_correct_peaks(port, frame, rows->plan->recipes[binding->field].above,
+		link_use_correct_peaks(port, frame, rows->column_set->bindings[binding->field].above,
 				       rows->threshold_share,
 				       (double)series->resolution_ns / NS_PER_S, &peaks);
 	if (port && (port->owner != OWNER_CHOSEN ||
@@ -271,11 +271,11 @@ static void add_peaks(const struct rows *rows, const struct pcmon_series *series
 		pcmon_value_degrade(&peaks.peak, PCMON_STATUS_ESTIMATED, ANOTHER_DEVICE);
 		pcmon_value_degrade(&peaks.above, PCMON_STATUS_ESTIMATED, ANOTHER_DEVICE);
 	}
-	peaks_fill_cells(rows->plan, binding->field, binding->row, &peaks);
+	peak_columns_fill_cells(rows->column_set, binding->field, binding->row, &peaks);
 }
 
 /* Leaves out the samples in which a port that --device chose has held only other devices. */
-static void keep_chosen_bytes(const struct frame *frame, const struct binding *binding,
+static void keep_chosen_bytes(const struct frame *frame, const struct series_binding *binding,
 			      struct pcmon_value *value)
 {
 	struct port *port = binding->port;
@@ -298,7 +298,7 @@ static void keep_chosen_bytes(const struct frame *frame, const struct binding *b
  * they have no row and do not lower the status of the sums. Returns their term.
  */
 static struct pcmon_value unattributed_term(const struct pcmon_series *series,
-					    struct binding *binding,
+					    struct series_binding *binding,
 					    const struct pcmon_value *value)
 {
 	bool disturbed = series->now.disturbed_ns != series->before.disturbed_ns;
@@ -321,7 +321,7 @@ static struct pcmon_value unattributed_term(const struct pcmon_series *series,
 }
 
 static void add_series(const struct rows *rows, const struct pcmon_series *series,
-		       struct binding *binding)
+		       struct series_binding *binding)
 {
 	struct cell *cell = &binding->row->cells[binding->field];
 	struct pcmon_value *value = &cell->value, unattributed;
@@ -357,7 +357,7 @@ static void add_series(const struct rows *rows, const struct pcmon_series *serie
 /* Once an unattributed row is shown, even its zeros are terms of the sums. */
 static void add_unattributed_statuses(const struct rows *rows, size_t series_count)
 {
-	for (const struct binding *binding = rows->bindings;
+	for (const struct series_binding *binding = rows->bindings;
 	     binding < rows->bindings + series_count; binding++) {
 		const struct pcmon_value *term = &binding->row->cells[binding->field].value;
 
@@ -400,12 +400,12 @@ static void begin_port(struct rows *rows, struct port *port)
 	if (had_link != (row->link.capacity > 0)) {
 		for (size_t i = 0; i < rows->share_count; i++)
 			row->cells[rows->shares[i]] = (struct cell){ 0 };
-		enable_other_cells(rows->plan, row);
+		enable_other_cells(rows->column_set, row);
 		rows->frame.layout++;
 	}
 }
 
-static void derive_cell(const struct frame *frame, const struct recipe *recipe, struct row *row,
+static void derive_cell(const struct frame *frame, const struct column_binding *column_binding, struct row *row,
 			size_t field)
 {
 	struct pcmon_value *result = &row->cells[field].value;
@@ -414,10 +414,10 @@ static void derive_cell(const struct frame *frame, const struct recipe *recipe, 
 	from.frame = frame;
 	from.row = row;
 	from.field = field;
-	from.input_count = recipe->input_count;
-	for (size_t i = 0; i < recipe->input_count; i++)
-		from.inputs[i] = &input_cell(recipe, row, i)->value;
-	recipe->column->derive(&from, result);
+	from.input_count = column_binding->input_count;
+	for (size_t i = 0; i < column_binding->input_count; i++)
+		from.inputs[i] = &input_cell(column_binding, row, i)->value;
+	column_binding->column->derive(&from, result);
 	if (!isfinite(result->value))
 		pcmon_value_degrade(result, PCMON_STATUS_UNAVAILABLE,
 				    "there was nothing to divide by");
@@ -425,7 +425,7 @@ static void derive_cell(const struct frame *frame, const struct recipe *recipe, 
 
 void rows_fill(struct rows *rows, const struct pcmon_sample *sample, bool totals)
 {
-	const struct plan *plan = rows->plan;
+	const struct column_set *column_set = rows->column_set;
 	struct frame *frame = &rows->frame;
 
 	frame->totals = totals;
@@ -452,17 +452,17 @@ void rows_fill(struct rows *rows, const struct pcmon_sample *sample, bool totals
 	for (size_t i = 0; i < sample->series_count; i++)
 		add_series(rows, sample->series[i], &rows->bindings[i]);
 	add_unattributed_statuses(rows, sample->series_count);
-	for (size_t i = 0; i < plan->view_count; i++)
-		if (plan->views[i]->source)
-			plan->views[i]->source->fill(rows->sources[i], frame);
-	for (size_t i = 0; i < plan->derived_count; i++) {
-		size_t field = plan->derived[i];
+	for (size_t i = 0; i < column_set->view_count; i++)
+		if (column_set->views[i]->provider)
+			column_set->views[i]->provider->fill(rows->providers[i], frame);
+	for (size_t i = 0; i < column_set->derived_count; i++) {
+		size_t field = column_set->derived[i];
 
 		for (size_t r = 0; r < frame->row_count; r++) {
 			struct row *row = frame->rows[r];
 
 			if (row->cells[field].present)
-				derive_cell(frame, &plan->recipes[field], row, field);
+				derive_cell(frame, &column_set->bindings[field], row, field);
 		}
 	}
 	for (size_t i = 0; i < rows->counted_count; i++)

@@ -7,7 +7,7 @@
 #include "model/ports.h"
 
 /* Where a series goes. */
-struct binding {
+struct series_binding {
 	const struct pcmon_node *node;
 	const struct pcmon_metric *metric;
 	struct row *row;
@@ -21,14 +21,14 @@ struct binding {
 
 struct rows {
 	/* The caller sets these. */
-	const struct plan *plan;
+	const struct column_set *column_set;
 	const struct filter *filter;
 	bool split;
-	double threshold_share; /* see peaks_threshold_share() */
-	void *sources[MAX_VIEWS]; /* the state of each view's source */
+	double threshold_share; /* see peak_columns_threshold_share() */
+	void *providers[MAX_VIEWS]; /* the state of each view's source */
 
 	struct frame frame;
-	struct binding *bindings; /* one a series */
+	struct series_binding *bindings; /* one a series */
 	struct ports ports;
 	struct port **counted; /* those that have a row */
 	size_t counted_count;

@@ -9,9 +9,9 @@
 #include "util/process.h"
 
 struct run {
-	const struct engine_options *options;
+	const struct run_loop_options *options;
 	const struct consumer *consumer;
-	struct feed *feed;
+	struct session *session;
 	struct pollfd waits[3];
 	uint64_t delivered;
 	bool ending; /* the last sample has been asked for */
@@ -19,7 +19,7 @@ struct run {
 };
 
 enum {
-	WAIT_FEED,
+	WAIT_SESSION,
 	WAIT_SIGNAL,
 	WAIT_OUTPUT,
 };
@@ -27,7 +27,7 @@ enum {
 static int end(struct run *run)
 {
 	run->ending = true;
-	return feed_request_sample(run->feed);
+	return session_request_sample(run->session);
 }
 
 static int wait_for_event(struct run *run)
@@ -35,7 +35,7 @@ static int wait_for_event(struct run *run)
 	struct stat output;
 	int ready;
 
-	if (feed_buffered(run->feed))
+	if (session_buffered(run->session))
 		return 0;
 	ready = poll(run->waits, ARRAY_SIZE(run->waits), -1);
 	if (ready < 0)
@@ -53,26 +53,26 @@ static int wait_for_event(struct run *run)
 
 static int deliver(struct run *run, const struct pcmon_sample *sample)
 {
-	const struct engine_options *options = run->options;
+	const struct run_loop_options *options = run->options;
 	const struct consumer *consumer = run->consumer;
 	bool counted_out = options->count && run->delivered == options->count;
-	const struct frame *rates = feed_frame(run->feed, false);
+	const struct frame *rates = session_frame(run->session, false);
 	int status = 0;
 
 	/* The last span is cut short, so only a recording, which must miss nothing, takes its rates. */
 	if ((options->interval_given || !options->command) && !counted_out &&
-	    (!sample->requested || options->feed.recording)) {
+	    (!sample->requested || options->session.recording)) {
 		status = consumer->take(consumer->context, rates);
 		counted_out = ++run->delivered == options->count;
 	}
 	if (!status && sample->requested && options->command)
-		status = consumer->take(consumer->context, feed_frame(run->feed, true));
+		status = consumer->take(consumer->context, session_frame(run->session, true));
 	if (!status && (sample->requested || (counted_out && !options->command)))
 		return STATUS_DONE;
 	return status;
 }
 
-static int follow_feed(struct run *run)
+static int follow_session(struct run *run)
 {
 	int status = 0;
 
@@ -81,23 +81,23 @@ static int follow_feed(struct run *run)
 
 		/* A recording first takes the samples that are still on their way. */
 		if (signals_want_stop() && !run->ending)
-			status = run->options->feed.recording ? end(run) : STATUS_DONE;
+			status = run->options->session.recording ? end(run) : STATUS_DONE;
 		if (!status)
 			status = wait_for_event(run);
 		if (!status)
-			status = feed_read(run->feed, &sample);
+			status = session_read(run->session, &sample);
 		if (!status && sample)
 			status = deliver(run, sample);
 	}
 	return status == STATUS_DONE ? 0 : status;
 }
 
-int engine_run(const struct engine_options *options, const struct consumer *consumer)
+int run_loop(const struct run_loop_options *options, const struct consumer *consumer)
 {
 	struct run run = {
 		.options = options,
 		.consumer = consumer,
-		.waits = { [WAIT_FEED].events = POLLIN,
+		.waits = { [WAIT_SESSION].events = POLLIN,
 			   [WAIT_SIGNAL].events = POLLIN,
 			   [WAIT_OUTPUT].fd = consumer->output_fd },
 	};
@@ -105,20 +105,20 @@ int engine_run(const struct engine_options *options, const struct consumer *cons
 
 	if (status)
 		return status;
-	status = feed_plan(&options->feed, &run.feed);
+	status = session_prepare(&options->session, &run.session);
 	if (!status && consumer->check)
-		status = consumer->check(consumer->context, &feed_rows(run.feed)->frame);
+		status = consumer->check(consumer->context, &session_rows(run.session)->frame);
 	if (!status)
-		status = feed_start(run.feed);
+		status = session_start(run.session);
 	if (!status && options->command)
 		status = child_start(options->command);
 	if (!status && consumer->begin)
 		status = consumer->begin(consumer->context);
 	if (!status) {
-		run.waits[WAIT_FEED].fd = feed_fd(run.feed);
-		status = follow_feed(&run);
+		run.waits[WAIT_SESSION].fd = session_fd(run.session);
+		status = follow_session(&run);
 	}
-	feed_close(run.feed);
+	session_close(run.session);
 	/* The command's work is not ours to cut short. */
 	child_reap(true, &run.command_status);
 	return status ? status : run.command_status;

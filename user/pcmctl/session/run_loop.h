@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Runs a feed until a count, a signal or the end of a command, and hands each frame on. */
+/* Runs a session until a count, a signal or the end of a command, and hands each frame on. */
 #ifndef PCMCTL_SESSION_RUN_LOOP_H
 #define PCMCTL_SESSION_RUN_LOOP_H
 
@@ -18,6 +18,6 @@ struct consumer {
 };
 
 /* Returns the exit status, which is the command's own unless something failed. */
-int engine_run(const struct engine_options *options, const struct consumer *consumer);
+int run_loop(const struct run_loop_options *options, const struct consumer *consumer);
 
 #endif

@@ -6,14 +6,14 @@
 #include "session_options.h"
 #include "util/options.h"
 
-struct engine_options {
-	struct feed_options feed;
+struct run_loop_options {
+	struct session_options session;
 	uint64_t count; /* of samples; 0 for no limit */
 	char **command; /* ends with NULL; NULL if there is none */
 	bool interval_given; /* with a command, rates are reported only then */
 };
 
-/* The options that subcommands on the engine share: for a getopt table, and for their help. */
+/* The options that subcommands on the run loop share: for a getopt table, and for their help. */
 enum {
 	OPTION_SPLIT = OPTION_FIRST_LONG,
 	OPTION_RESOLUTION,
@@ -22,7 +22,7 @@ enum {
 };
 
 /* clang-format off */
-#define ENGINE_OPTIONS                                  \
+#define RUN_LOOP_OPTIONS                                  \
 	{ "interval", required_argument, NULL, 'i' },   \
 	{ "count", required_argument, NULL, 'n' },      \
 	{ "metrics", required_argument, NULL, 'm' },    \
@@ -43,12 +43,12 @@ enum {
 	"  -s, --socket N        only this socket; may be repeated\n"                                  \
 	"  -d, --device DEVICE   only the port of this device; may be repeated. Give a PCI address,\n" \
 	"                        a name such as eth0 or nvme3, a driver, or part of a model's name\n"
-extern const char engine_options_help[], peak_options_help[];
+extern const char run_loop_options_help[], peak_options_help[];
 
 /* Takes one of those, or the views as OPTION_WORD. */
-int engine_take_option(struct engine_options *options, int option, const char *value);
+int run_loop_take_option(struct run_loop_options *options, int option, const char *value);
 /* parse_options(), with the command going to @options, whose interval starts as the default. */
-int engine_parse(struct engine_options *options, const struct syntax *syntax, int argc, char **argv,
+int run_loop_parse(struct run_loop_options *options, const struct syntax *syntax, int argc, char **argv,
 		 void *context);
 
 #endif

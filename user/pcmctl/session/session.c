@@ -22,9 +22,9 @@ struct link_changes {
 	size_t count;
 };
 
-struct feed {
-	const struct feed_options *options;
-	struct plan plan;
+struct session {
+	const struct session_options *options;
+	struct column_set column_set;
 	struct rows rows;
 	size_t open_views; /* up to the last whose source is open */
 
@@ -53,52 +53,52 @@ struct feed {
 	uint32_t told; /* the sample flags that the user has heard of */
 };
 
-static int describe_machine(struct feed *feed)
+static int describe_machine(struct session *session)
 {
-	int status = connect_module(&feed->connection, &feed->info), error;
+	int status = connect_module(&session->connection, &session->info), error;
 
 	if (status)
 		return status;
-	error = pcmon_get_metrics(feed->connection, &feed->catalogue);
+	error = pcmon_get_metrics(session->connection, &session->catalogue);
 	if (error >= 0)
-		error = pcmon_get_topology(feed->connection, &feed->topology);
-	feed->rows.frame.machine = feed->info->cpu_name;
-	feed->name_check_ns =
-		feed->options->resident ? monotonic_ns() + RENAME_CHECK_NS : UINT64_MAX;
+		error = pcmon_get_topology(session->connection, &session->topology);
+	session->rows.frame.machine = session->info->cpu_name;
+	session->name_check_ns =
+		session->options->resident ? monotonic_ns() + RENAME_CHECK_NS : UINT64_MAX;
 	return error < 0 ? fail_library(error) : 0;
 }
 
-static int start_timer(struct feed *feed)
+static int start_timer(struct session *session)
 {
-	const struct timespec period = { (time_t)(feed->options->interval_ns / NS_PER_S),
-					 (long)(feed->options->interval_ns % NS_PER_S) };
+	const struct timespec period = { (time_t)(session->options->interval_ns / NS_PER_S),
+					 (long)(session->options->interval_ns % NS_PER_S) };
 	const struct itimerspec setting = { period, period };
 
-	feed->tick = (struct pcmon_sample){ .layout = 1, .period_ns = feed->options->interval_ns };
-	feed->tick.origin_ns = monotonic_ns();
-	feed->tick.end_ns = feed->tick.origin_ns;
-	feed->timer = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC);
-	if (feed->timer < 0 || timerfd_settime(feed->timer, 0, &setting, NULL))
+	session->tick = (struct pcmon_sample){ .layout = 1, .period_ns = session->options->interval_ns };
+	session->tick.origin_ns = monotonic_ns();
+	session->tick.end_ns = session->tick.origin_ns;
+	session->timer = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC);
+	if (session->timer < 0 || timerfd_settime(session->timer, 0, &setting, NULL))
 		return fail("cannot start a timer: %s", strerror(errno));
 	return 0;
 }
 
-static int open_sources(struct feed *feed)
+static int open_providers(struct session *session)
 {
-	struct frame *frame = &feed->rows.frame;
+	struct frame *frame = &session->rows.frame;
 	int status = 0;
 
-	for (size_t i = 0; i < feed->plan.view_count && !status; i++) {
-		const struct source *source = feed->plan.views[i]->source;
+	for (size_t i = 0; i < session->column_set.view_count && !status; i++) {
+		const struct provider *provider = session->column_set.views[i]->provider;
 
-		if (!source)
+		if (!provider)
 			continue;
-		status = source->open(feed->plan.views[i], &feed->options->filter, &feed->rows.sources[i]);
+		status = provider->open(session->column_set.views[i], &session->options->filter, &session->rows.providers[i]);
 		if (status)
 			break;
-		feed->open_views = i + 1;
-		if (source->prepare)
-			status = source->prepare(feed->rows.sources[i], frame);
+		session->open_views = i + 1;
+		if (provider->prepare)
+			status = provider->prepare(session->rows.providers[i], frame);
 	}
 	return status;
 }
@@ -111,266 +111,266 @@ static void add_link_change(struct link_changes *changes, const struct pcmon_lin
 
 static void queue_link_change(void *context, const struct pcmon_link_change *change)
 {
-	struct feed *feed = context;
+	struct session *session = context;
 
-	add_link_change(&feed->new_links, change);
+	add_link_change(&session->new_links, change);
 }
 
-static int start_subscription(struct feed *feed)
+static int start_subscription(struct session *session)
 {
-	struct order order = {
-		.options = feed->options,
-		.plan = &feed->plan,
-		.selection = feed->selection,
-		.ports = &feed->rows.ports,
-		.link_handler = feed->has_ports ? queue_link_change : NULL,
-		.context = feed,
+	struct subscription_spec spec = {
+		.options = session->options,
+		.column_set = &session->column_set,
+		.selection = session->selection,
+		.ports = &session->rows.ports,
+		.link_handler = session->has_ports ? queue_link_change : NULL,
+		.context = session,
 	};
-	int status = subscribe_check_times(feed->options, feed->info);
+	int status = subscribe_check_times(session->options, session->info);
 
-	if (!status && !feed->selection->count)
-		status = filter_resolve(&feed->options->filter, feed->topology, feed->selection);
+	if (!status && !session->selection->count)
+		status = filter_resolve(&session->options->filter, session->topology, session->selection);
 	if (status)
 		return status;
 	/* The first thresholds need the links. */
-	if (feed->has_ports)
-		ports_follow(&feed->rows.ports, feed->topology, feed->selection, 0, 0);
-	feed->rows.previous_generation = pcmon_topology_generation(feed->topology);
-	return subscribe(&order, &feed->subscription);
+	if (session->has_ports)
+		ports_follow(&session->rows.ports, session->topology, session->selection, 0, 0);
+	session->rows.previous_generation = pcmon_topology_generation(session->topology);
+	return subscribe(&spec, &session->subscription);
 }
 
 /* With the module's subscription if anything needs one, and with a timer if only sources do. */
-static int set_pace(struct feed *feed)
+static int set_pace(struct session *session)
 {
-	if (feed->plan.request_count)
-		return start_subscription(feed);
-	if (!feed->open_views)
+	if (session->column_set.request_count)
+		return start_subscription(session);
+	if (!session->open_views)
 		return fail(
 			"this CPU has no counters for that; 'pcmctl list' shows what it can count");
-	if (feed->options->filter.device_count)
+	if (session->options->filter.device_count)
 		return fail_usage(
 			"--device narrows only the metrics of devices, and none is chosen");
-	return start_timer(feed);
+	return start_timer(session);
 }
 
 /* Parsing pci.ids is the slow part of starting. Only ports' rows and recordings have the names. */
-static void load_names(const struct feed *feed)
+static void load_names(const struct session *session)
 {
-	if ((feed->has_ports || feed->options->recording) && feed->topology)
-		device_names_load(feed->topology, NULL);
+	if ((session->has_ports || session->options->recording) && session->topology)
+		device_names_load(session->topology, NULL);
 }
 
-int feed_start(struct feed *feed)
+int session_start(struct session *session)
 {
 	int status;
 
-	if (feed->options->start_last)
-		load_names(feed);
-	status = open_sources(feed) ?: set_pace(feed);
+	if (session->options->start_last)
+		load_names(session);
+	status = open_providers(session) ?: set_pace(session);
 	if (status)
 		return status;
 
-	for (size_t i = 0; i < feed->open_views; i++) {
-		const struct source *source = feed->plan.views[i]->source;
+	for (size_t i = 0; i < session->open_views; i++) {
+		const struct provider *provider = session->column_set.views[i]->provider;
 
-		if (source && source->start)
-			source->start(feed->rows.sources[i]);
+		if (provider && provider->start)
+			provider->start(session->rows.providers[i]);
 	}
 	/* Here it overlaps the first interval. */
-	if (!feed->options->start_last) {
-		load_names(feed);
-		ports_name_models(&feed->rows.ports);
+	if (!session->options->start_last) {
+		load_names(session);
+		ports_name_models(&session->rows.ports);
 	}
-	for (size_t i = 0; i < feed->plan.view_count; i++)
-		if (feed->plan.columns[i].remark)
-			note("%s", feed->plan.columns[i].remark);
+	for (size_t i = 0; i < session->column_set.view_count; i++)
+		if (session->column_set.columns[i].remark)
+			note("%s", session->column_set.columns[i].remark);
 	return 0;
 }
 
-static int check_interval(const struct feed_options *options, const struct plan *plan)
+static int check_interval(const struct session_options *options, const struct column_set *column_set)
 {
 	if (options->interval_ns >= MIN_INTERVAL_NS ||
-	    (options->recording && !options->peaks.resolution_ns && !plan_has_sources(plan)))
+	    (options->recording && !options->peaks.resolution_ns && !column_set_has_providers(column_set)))
 		return 0;
 	return fail_usage(
 		"the shortest --interval is 1ms; 'pcmctl record' goes down to 20us, but not with per-core counters or --resolution");
 }
 
-int feed_plan(const struct feed_options *options, struct feed **opened)
+int session_prepare(const struct session_options *options, struct session **opened)
 {
-	struct feed *feed = allocate(1, sizeof(*feed));
+	struct session *session = allocate(1, sizeof(*session));
 	int status;
 
-	*opened = feed;
-	feed->options = options;
-	feed->timer = -1;
-	feed->selection = options->selection ? options->selection : &feed->own_selection;
-	feed->rows = (struct rows){
-		.plan = &feed->plan,
+	*opened = session;
+	session->options = options;
+	session->timer = -1;
+	session->selection = options->selection ? options->selection : &session->own_selection;
+	session->rows = (struct rows){
+		.column_set = &session->column_set,
 		.filter = &options->filter,
 		.split = options->split,
-		.threshold_share = peaks_threshold_share(&options->peaks),
+		.threshold_share = peak_columns_threshold_share(&options->peaks),
 		.frame.machine = "",
 	};
 	if (options->made)
-		feed->plan.views[feed->plan.view_count++] = options->made;
-	status = plan_choose_views(&feed->plan, options->views) ?:
-			 check_interval(options, &feed->plan);
-	if (!status && plan_needs_module(&feed->plan))
-		status = describe_machine(feed);
-	feed->plan.without_on_demand =
-		options->interval_ns < MIN_INTERVAL_NS || (feed->info && feed->info->revision < 2);
+		session->column_set.views[session->column_set.view_count++] = options->made;
+	status = column_set_choose_views(&session->column_set, options->views) ?:
+			 check_interval(options, &session->column_set);
+	if (!status && column_set_needs_module(&session->column_set))
+		status = describe_machine(session);
+	session->column_set.without_on_demand =
+		options->interval_ns < MIN_INTERVAL_NS || (session->info && session->info->revision < 2);
 	if (!status)
-		status = plan_choose_fields(&feed->plan, options->metrics, feed->catalogue);
+		status = column_set_choose_fields(&session->column_set, options->metrics, session->catalogue);
 	if (!status && options->peaks.resolution_ns)
-		status = peaks_add_fields(&feed->plan);
-	for (size_t i = 0; i < feed->plan.request_count; i++)
-		feed->has_ports |= feed->plan.recipes[feed->plan.requested[i]].metric->scope ==
+		status = peak_columns_add_fields(&session->column_set);
+	for (size_t i = 0; i < session->column_set.request_count; i++)
+		session->has_ports |= session->column_set.bindings[session->column_set.requested[i]].metric->scope ==
 				   PCMON_SCOPE_PORT;
-	feed->rows.frame.fields = feed->plan.fields;
-	feed->rows.frame.field_count = feed->plan.field_count;
+	session->rows.frame.fields = session->column_set.fields;
+	session->rows.frame.field_count = session->column_set.field_count;
 	return status;
 }
 
-int feed_open(const struct feed_options *options, struct feed **opened)
+int session_open(const struct session_options *options, struct session **opened)
 {
-	return feed_plan(options, opened) ?: feed_start(*opened);
+	return session_prepare(options, opened) ?: session_start(*opened);
 }
 
-void feed_close(struct feed *feed)
+void session_close(struct session *session)
 {
-	pcmon_subscription_free(feed->subscription);
-	if (feed->timer >= 0)
-		close(feed->timer);
-	for (size_t i = 0; i < feed->open_views; i++)
-		if (feed->plan.views[i]->source)
-			feed->plan.views[i]->source->close(feed->rows.sources[i]);
-	rows_release(&feed->rows);
-	plan_release(&feed->plan);
+	pcmon_subscription_free(session->subscription);
+	if (session->timer >= 0)
+		close(session->timer);
+	for (size_t i = 0; i < session->open_views; i++)
+		if (session->column_set.views[i]->provider)
+			session->column_set.views[i]->provider->close(session->rows.providers[i]);
+	rows_release(&session->rows);
+	column_set_release(&session->column_set);
 	device_names_free();
-	node_selection_release(&feed->own_selection);
-	free(feed->links.items);
-	free(feed->new_links.items);
-	pcmon_topology_free(feed->retired);
-	pcmon_topology_free(feed->topology);
-	pcmon_list_free(feed->catalogue);
-	pcmon_info_free(feed->info);
-	pcmon_disconnect(feed->connection);
-	free(feed);
+	node_selection_release(&session->own_selection);
+	free(session->links.items);
+	free(session->new_links.items);
+	pcmon_topology_free(session->retired);
+	pcmon_topology_free(session->topology);
+	pcmon_list_free(session->catalogue);
+	pcmon_info_free(session->info);
+	pcmon_disconnect(session->connection);
+	free(session);
 }
 
-int feed_fd(const struct feed *feed)
+int session_fd(const struct session *session)
 {
-	return feed->subscription ? pcmon_subscription_fd(feed->subscription) : feed->timer;
+	return session->subscription ? pcmon_subscription_fd(session->subscription) : session->timer;
 }
 
-bool feed_buffered(const struct feed *feed)
+bool session_buffered(const struct session *session)
 {
-	return feed->subscription ? pcmon_subscription_buffered(feed->subscription) :
-				    feed->tick_requested;
+	return session->subscription ? pcmon_subscription_buffered(session->subscription) :
+				    session->tick_requested;
 }
 
-int feed_request_sample(struct feed *feed)
+int session_request_sample(struct session *session)
 {
-	int error = feed->subscription ? pcmon_subscription_request_sample(feed->subscription) : 0;
+	int error = session->subscription ? pcmon_subscription_request_sample(session->subscription) : 0;
 
-	feed->tick_requested = !feed->subscription;
+	session->tick_requested = !session->subscription;
 	return error ? fail_library(error) : 0;
 }
 
-const struct pcmon_sample *feed_sample(const struct feed *feed)
+const struct pcmon_sample *session_sample(const struct session *session)
 {
-	return feed->sample;
+	return session->sample;
 }
 
-const struct rows *feed_rows(const struct feed *feed)
+const struct rows *session_rows(const struct session *session)
 {
-	return &feed->rows;
+	return &session->rows;
 }
 
-struct pcmon *feed_connection(const struct feed *feed)
+struct pcmon *session_connection(const struct session *session)
 {
-	return feed->connection;
+	return session->connection;
 }
 
-static const struct pcmon_sample *read_tick(struct feed *feed)
+static const struct pcmon_sample *read_tick(struct session *session)
 {
 	uint64_t expiries = 1;
 
-	if (read(feed->timer, &expiries, sizeof(expiries)) < 0 && !feed->tick_requested)
+	if (read(session->timer, &expiries, sizeof(expiries)) < 0 && !session->tick_requested)
 		return NULL;
-	feed->tick.sequence += expiries;
-	feed->tick.lost = expiries - 1;
-	feed->tick.start_ns = feed->tick.end_ns;
-	feed->tick.end_ns = monotonic_ns();
-	feed->tick.requested = feed->tick_requested;
-	feed->tick_requested = false;
-	return &feed->tick;
+	session->tick.sequence += expiries;
+	session->tick.lost = expiries - 1;
+	session->tick.start_ns = session->tick.end_ns;
+	session->tick.end_ns = monotonic_ns();
+	session->tick.requested = session->tick_requested;
+	session->tick_requested = false;
+	return &session->tick;
 }
 
-static int set_thresholds(struct feed *feed)
+static int set_thresholds(struct session *session)
 {
 	int error = 0;
 
-	if (feed->plan.threshold && feed->rows.threshold_share)
-		error = peaks_set_thresholds(&feed->options->peaks, &feed->rows.ports,
-					     feed->subscription);
+	if (session->column_set.threshold && session->rows.threshold_share)
+		error = peak_columns_set_thresholds(&session->options->peaks, &session->rows.ports,
+					     session->subscription);
 	return error ? fail_library(error) : 0;
 }
 
 /* Takes over a topology, which differs by what has happened between the two times. */
-static int adopt_topology(struct feed *feed, struct pcmon_topology *fresh, uint64_t since_ns,
+static int adopt_topology(struct session *session, struct pcmon_topology *fresh, uint64_t since_ns,
 			  uint64_t time_ns)
 {
-	if (feed->topology == feed->rows.frame.topology)
-		feed->retired = feed->topology;
+	if (session->topology == session->rows.frame.topology)
+		session->retired = session->topology;
 	else
-		pcmon_topology_free(feed->topology);
-	feed->topology = fresh;
-	feed->layout = 0;
-	load_names(feed);
-	if (!feed->has_ports)
+		pcmon_topology_free(session->topology);
+	session->topology = fresh;
+	session->layout = 0;
+	load_names(session);
+	if (!session->has_ports)
 		return 0;
 	/* Its links may be ahead of the samples. Their changes are on the way, with their times. */
-	for (size_t i = 0; i < feed->links.count; i++)
-		pcmon_topology_apply_link(fresh, &feed->links.items[i]);
-	ports_follow(&feed->rows.ports, fresh, feed->selection, since_ns, time_ns);
-	return set_thresholds(feed);
+	for (size_t i = 0; i < session->links.count; i++)
+		pcmon_topology_apply_link(fresh, &session->links.items[i]);
+	ports_follow(&session->rows.ports, fresh, session->selection, since_ns, time_ns);
+	return set_thresholds(session);
 }
 
 /* Fetches the topology if it is older than @generation. */
-static int follow_topology(struct feed *feed, uint32_t generation, uint64_t since_ns,
+static int follow_topology(struct session *session, uint32_t generation, uint64_t since_ns,
 			   uint64_t time_ns)
 {
 	struct pcmon_topology *fresh;
 	int error;
 
-	if ((int32_t)(generation - pcmon_topology_generation(feed->topology)) <= 0)
+	if ((int32_t)(generation - pcmon_topology_generation(session->topology)) <= 0)
 		return 0;
-	error = pcmon_get_topology(feed->connection, &fresh);
+	error = pcmon_get_topology(session->connection, &fresh);
 	if (error)
 		return fail_library(error);
-	feed->name_check_ns = time_ns + NEW_NAME_CHECK_NS;
-	feed->naming_until_ns = time_ns + NAMING_NS;
-	return adopt_topology(feed, fresh, since_ns, time_ns);
+	session->name_check_ns = time_ns + NEW_NAME_CHECK_NS;
+	session->naming_until_ns = time_ns + NAMING_NS;
+	return adopt_topology(session, fresh, since_ns, time_ns);
 }
 
-static int check_names(struct feed *feed, uint64_t now_ns)
+static int check_names(struct session *session, uint64_t now_ns)
 {
 	struct pcmon_topology *fresh;
-	int error = pcmon_get_topology(feed->connection, &fresh);
+	int error = pcmon_get_topology(session->connection, &fresh);
 
 	if (error)
 		return fail_library(error);
-	if (now_ns < feed->naming_until_ns)
-		feed->name_check_ns = now_ns + NEW_NAME_CHECK_NS;
+	if (now_ns < session->naming_until_ns)
+		session->name_check_ns = now_ns + NEW_NAME_CHECK_NS;
 	else
-		feed->name_check_ns =
-			feed->options->resident ? now_ns + RENAME_CHECK_NS : UINT64_MAX;
+		session->name_check_ns =
+			session->options->resident ? now_ns + RENAME_CHECK_NS : UINT64_MAX;
 	/* A more recent generation waits for the first sample that belongs to it. */
-	if (pcmon_topology_generation(fresh) == pcmon_topology_generation(feed->topology) &&
-	    (!feed->layout || rows_names_differ(&feed->rows, fresh)))
-		return adopt_topology(feed, fresh, now_ns, now_ns);
+	if (pcmon_topology_generation(fresh) == pcmon_topology_generation(session->topology) &&
+	    (!session->layout || rows_names_differ(&session->rows, fresh)))
+		return adopt_topology(session, fresh, now_ns, now_ns);
 	pcmon_topology_free(fresh);
 	return 0;
 }
@@ -386,80 +386,80 @@ static void remember_link(struct link_changes *links, const struct pcmon_link_ch
 	add_link_change(links, change);
 }
 
-static int follow_links(struct feed *feed)
+static int follow_links(struct session *session)
 {
-	for (size_t i = 0; i < feed->new_links.count; i++) {
-		const struct pcmon_link_change *change = &feed->new_links.items[i];
+	for (size_t i = 0; i < session->new_links.count; i++) {
+		const struct pcmon_link_change *change = &session->new_links.items[i];
 		const struct pcmon_node *node;
 		int status;
 
-		remember_link(&feed->links, change);
-		status = follow_topology(feed, change->generation, change->since_ns,
+		remember_link(&session->links, change);
+		status = follow_topology(session, change->generation, change->since_ns,
 					 change->time_ns);
 		if (status)
 			return status;
-		pcmon_topology_apply_link(feed->topology, change);
-		node = pcmon_topology_find(feed->topology, change->node);
-		ports_follow_link(&feed->rows.ports, node, change->since_ns, change->time_ns);
+		pcmon_topology_apply_link(session->topology, change);
+		node = pcmon_topology_find(session->topology, change->node);
+		ports_follow_link(&session->rows.ports, node, change->since_ns, change->time_ns);
 	}
-	feed->new_links.count = 0;
-	return set_thresholds(feed);
+	session->new_links.count = 0;
+	return set_thresholds(session);
 }
 
-static int read_subscription(struct feed *feed)
+static int read_subscription(struct session *session)
 {
-	int result = pcmon_subscription_read(feed->subscription, 0, &feed->sample), status = 0;
-	const struct pcmon_sample *sample = feed->sample;
+	int result = pcmon_subscription_read(session->subscription, 0, &session->sample), status = 0;
+	const struct pcmon_sample *sample = session->sample;
 
-	if (result == -ESHUTDOWN && feed->options->resident)
+	if (result == -ESHUTDOWN && session->options->resident)
 		return fail("%s", pcmon_last_error());
 	if (result < 0)
 		return fail_library(result);
-	if (feed->new_links.count)
-		status = follow_links(feed);
+	if (session->new_links.count)
+		status = follow_links(session);
 	if (status || !result)
 		return status;
-	while (sample->flags & ~feed->told & (PCMON_SAMPLE_SLOWED | PCMON_SAMPLE_COARSE_PEAKS))
-		note_slowing(sample, feed->info, &feed->told);
-	status = follow_topology(feed, sample->generation, sample->start_ns, sample->end_ns);
-	if (!status && sample->end_ns >= feed->name_check_ns)
-		status = check_names(feed, sample->end_ns);
+	while (sample->flags & ~session->told & (PCMON_SAMPLE_SLOWED | PCMON_SAMPLE_COARSE_PEAKS))
+		note_slowing(sample, session->info, &session->told);
+	status = follow_topology(session, sample->generation, sample->start_ns, sample->end_ns);
+	if (!status && sample->end_ns >= session->name_check_ns)
+		status = check_names(session, sample->end_ns);
 	return status;
 }
 
-static bool lay_out(struct feed *feed)
+static bool lay_out(struct session *session)
 {
-	bool complete = rows_lay_out(&feed->rows, feed->topology, feed->sample);
+	bool complete = rows_lay_out(&session->rows, session->topology, session->sample);
 
-	pcmon_topology_free(feed->retired);
-	feed->retired = NULL;
+	pcmon_topology_free(session->retired);
+	session->retired = NULL;
 	return complete;
 }
 
-int feed_read(struct feed *feed, const struct pcmon_sample **sample)
+int session_read(struct session *session, const struct pcmon_sample **sample)
 {
 	int status = 0;
 
 	*sample = NULL;
-	if (feed->sample && feed->layout)
-		feed->skipped = 0;
-	feed->sample = feed->subscription ? NULL : read_tick(feed);
-	if (feed->subscription)
-		status = read_subscription(feed);
-	for (size_t i = 0; i < feed->open_views && feed->sample && !status; i++)
-		if (feed->plan.views[i]->source)
-			status = feed->plan.views[i]->source->sample(feed->rows.sources[i]);
-	if (status || !feed->sample)
+	if (session->sample && session->layout)
+		session->skipped = 0;
+	session->sample = session->subscription ? NULL : read_tick(session);
+	if (session->subscription)
+		status = read_subscription(session);
+	for (size_t i = 0; i < session->open_views && session->sample && !status; i++)
+		if (session->column_set.views[i]->provider)
+			status = session->column_set.views[i]->provider->sample(session->rows.providers[i]);
+	if (status || !session->sample)
 		return status;
 
-	if (feed->layout != feed->sample->layout && !lay_out(feed)) {
+	if (session->layout != session->sample->layout && !lay_out(session)) {
 		/* Its nodes were gone before they could be fetched. */
-		feed->layout = 0;
-		feed->skipped += feed->sample->lost + 1;
-		return feed->sample->requested ? feed_request_sample(feed) : 0;
+		session->layout = 0;
+		session->skipped += session->sample->lost + 1;
+		return session->sample->requested ? session_request_sample(session) : 0;
 	}
-	feed->layout = feed->sample->layout;
-	*sample = feed->sample;
+	session->layout = session->sample->layout;
+	*sample = session->sample;
 	return 0;
 }
 
@@ -476,17 +476,17 @@ static uint64_t wall_clock_offset_ns(void)
 	return (wall.tv_sec - after.tv_sec) * NS_PER_S + wall.tv_nsec - after.tv_nsec;
 }
 
-const struct frame *feed_frame(struct feed *feed, bool totals)
+const struct frame *session_frame(struct session *session, bool totals)
 {
-	struct frame *frame = &feed->rows.frame;
+	struct frame *frame = &session->rows.frame;
 
-	rows_fill(&feed->rows, feed->sample, totals);
-	if (frame->end_ns - feed->wall_clock_ns >= NS_PER_MS) {
-		feed->wall_clock_ns = frame->end_ns;
-		feed->wall_offset_ns = wall_clock_offset_ns();
+	rows_fill(&session->rows, session->sample, totals);
+	if (frame->end_ns - session->wall_clock_ns >= NS_PER_MS) {
+		session->wall_clock_ns = frame->end_ns;
+		session->wall_offset_ns = wall_clock_offset_ns();
 	}
-	frame->unix_ns = frame->end_ns + feed->wall_offset_ns;
+	frame->unix_ns = frame->end_ns + session->wall_offset_ns;
 	if (!totals)
-		frame->lost += feed->skipped;
+		frame->lost += session->skipped;
 	return frame;
 }

@@ -23,7 +23,7 @@ static int check_range(const char *what, uint64_t ns, uint64_t least_ns, uint64_
 	return EXIT_USAGE;
 }
 
-int subscribe_check_times(const struct feed_options *options, const struct pcmon_info *info)
+int subscribe_check_times(const struct session_options *options, const struct pcmon_info *info)
 {
 	int status = check_range("the module takes intervals", options->interval_ns,
 				 options->recording ? info->min_interval_ns : MIN_INTERVAL_NS,
@@ -35,85 +35,85 @@ int subscribe_check_times(const struct feed_options *options, const struct pcmon
 			   info->min_resolution_ns, options->interval_ns);
 }
 
-static enum pcmon_mode mode_of(const struct order *order, const struct column *column)
+static enum pcmon_mode mode_of(const struct subscription_spec *spec, const struct column *column)
 {
 	enum pcmon_mode mode = column ? column->mode : PCMON_MODE_SHARED;
 
-	if (order->options->interval_ns < MIN_INTERVAL_NS)
+	if (spec->options->interval_ns < MIN_INTERVAL_NS)
 		return PCMON_MODE_PINNED;
-	if (order->holds_pins && mode == PCMON_MODE_PREFER_PINNED)
+	if (spec->holds_pins && mode == PCMON_MODE_PREFER_PINNED)
 		return PCMON_MODE_PINNED_OR_SHARED;
 	return mode;
 }
 
-static int add_request(const struct order *order, const struct recipe *recipe,
+static int add_request(const struct subscription_spec *spec, const struct column_binding *binding,
 		       struct pcmon_subscription *subscription)
 {
-	enum pcmon_mode mode = mode_of(order, recipe->column);
-	const struct node_selection *selection = order->selection;
+	enum pcmon_mode mode = mode_of(spec, binding->column);
+	const struct node_selection *selection = spec->selection;
 
-	if (recipe->column && recipe->column->raw)
-		return pcmon_subscription_add_raw(subscription, recipe->column->raw, mode,
+	if (binding->column && binding->column->raw)
+		return pcmon_subscription_add_raw(subscription, binding->column->raw, mode,
 						  selection->nodes, selection->count);
-	return (recipe->peak ? pcmon_subscription_add_with_peaks : pcmon_subscription_add)(
-		subscription, recipe->metric->name, mode,
-		filter_widens_for(recipe->metric) ? selection->sockets : selection->nodes,
+	return (binding->peak ? pcmon_subscription_add_with_peaks : pcmon_subscription_add)(
+		subscription, binding->metric->name, mode,
+		filter_widens_for(binding->metric) ? selection->sockets : selection->nodes,
 		selection->count);
 }
 
-static int set_pace(const struct order *order, struct pcmon_subscription *subscription)
+static int set_pace(const struct subscription_spec *spec, struct pcmon_subscription *subscription)
 {
-	const struct feed_options *options = order->options;
+	const struct session_options *options = spec->options;
 	int result;
 
 	/* The other sources are read as each sample comes, so it must come on time. */
 	if (!options->peaks.resolution_ns)
-		return options->recording && !plan_has_sources(order->plan) ?
+		return options->recording && !column_set_has_providers(spec->column_set) ?
 			       pcmon_subscription_set_batch(subscription, BATCH_NS) :
 			       0;
 	result = pcmon_subscription_set_resolution(subscription, options->peaks.resolution_ns);
-	return result ?: peaks_set_thresholds(&options->peaks, order->ports, subscription);
+	return result ?: peak_columns_set_thresholds(&options->peaks, spec->ports, subscription);
 }
 
 /* Returns a negative result of libpcmon, or 0. */
-static int place(const struct order *order, struct pcmon_subscription **subscription)
+static int start_subscription(const struct subscription_spec *spec, struct pcmon_subscription **subscription)
 {
-	const struct plan *plan = order->plan;
-	int result = pcmon_subscription_new(order->options->interval_ns, subscription);
+	const struct column_set *column_set = spec->column_set;
+	int result = pcmon_subscription_new(spec->options->interval_ns, subscription);
 
-	for (size_t i = 0; i < plan->request_count && result >= 0; i++)
-		result = add_request(order, &plan->recipes[plan->requested[i]], *subscription);
+	for (size_t i = 0; i < column_set->request_count && result >= 0; i++)
+		result = add_request(spec, &column_set->bindings[column_set->requested[i]], *subscription);
 	if (result >= 0)
-		result = set_pace(order, *subscription);
+		result = set_pace(spec, *subscription);
 	if (!result)
-		result = pcmon_subscription_set_split(*subscription, order->options->split);
-	if (!result && order->link_handler)
-		result = pcmon_subscription_watch_links(*subscription, order->link_handler,
-							order->context);
+		result = pcmon_subscription_set_split(*subscription, spec->options->split);
+	if (!result && spec->link_handler)
+		result = pcmon_subscription_watch_links(*subscription, spec->link_handler,
+							spec->context);
 	return result ?: pcmon_subscription_start(*subscription);
 }
 
-static int place_or_share(struct order *order, struct pcmon_subscription **subscription)
+static int start_or_multiplex(struct subscription_spec *spec, struct pcmon_subscription **subscription)
 {
-	int result = place(order, subscription);
+	int result = start_subscription(spec, subscription);
 
-	if (result == -EBUSY && order->options->interval_ns < MIN_INTERVAL_NS)
+	if (result == -EBUSY && spec->options->interval_ns < MIN_INTERVAL_NS)
 		return fail(
 			"%s. Under 1ms nothing can take turns on a counter: name less with --device or --metrics",
 			pcmon_last_error());
-	if (result == -EBUSY && order->holds_pins) {
+	if (result == -EBUSY && spec->holds_pins) {
 		note("%s; counters will take turns where they must", pcmon_last_error());
 		pcmon_subscription_free(*subscription);
-		order->holds_pins = false;
-		result = place(order, subscription);
+		spec->holds_pins = false;
+		result = start_subscription(spec, subscription);
 	}
 	return result ? fail_library(result) : 0;
 }
 
-int subscribe(struct order *order, struct pcmon_subscription **subscription)
+int subscribe(struct subscription_spec *spec, struct pcmon_subscription **subscription)
 {
-	order->holds_pins = order->options->recording;
-	return place_or_share(order, subscription);
+	spec->holds_pins = spec->options->recording;
+	return start_or_multiplex(spec, subscription);
 }
 
 void note_slowing(const struct pcmon_sample *sample, const struct pcmon_info *info, uint32_t *told)

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Asks the module for what a plan needs, at the pace that the user chose. */
+/* Asks the module for what a column set needs, at the pace that the user chose. */
 #ifndef PCMCTL_SESSION_SUBSCRIBE_H
 #define PCMCTL_SESSION_SUBSCRIBE_H
 
 #include "session_options.h"
 
-struct order {
-	const struct feed_options *options;
-	const struct plan *plan;
+struct subscription_spec {
+	const struct session_options *options;
+	const struct column_set *column_set;
 	const struct node_selection *selection;
 	const struct ports *ports;
 	pcmon_link_handler link_handler; /* NULL if links do not matter */
@@ -15,9 +15,9 @@ struct order {
 	bool holds_pins; /* subscribe()'s own: a column that prefers a counter must have one */
 };
 
-int subscribe_check_times(const struct feed_options *options, const struct pcmon_info *info);
+int subscribe_check_times(const struct session_options *options, const struct pcmon_info *info);
 /* @subscription is for pcmon_subscription_free(), even after a failure. */
-int subscribe(struct order *order, struct pcmon_subscription **subscription);
+int subscribe(struct subscription_spec *spec, struct pcmon_subscription **subscription);
 
 /* Tells of a slowed period or else of coarse peaks, whichever @told lacks, and adds its flag. */
 void note_slowing(const struct pcmon_sample *sample, const struct pcmon_info *info, uint32_t *told);

@@ -48,27 +48,27 @@ static const char *duration(struct page *page, const char *before, uint64_t ns)
 static void draw_title(struct page *page)
 {
 	const struct controls *controls = page->controls;
-	const struct board *board = page->board;
+	const struct top_model *model = page->model;
 	int x = add_item(page, 0, 0, "pcmctl top", STYLE_STRONG);
 
 	if (controls->paused)
 		x = add_item(page, 0, x, "PAUSED", STYLE_ALARM);
 	x = add_item(page, 0, x, duration(page, "every ", controls->interval_ns), STYLE_PLAIN);
-	if (board->flags & PCMON_SAMPLE_SLOWED)
-		x = add_item(page, 0, x, duration(page, "slowed to ", board->span_ns),
+	if (model->flags & PCMON_SAMPLE_SLOWED)
+		x = add_item(page, 0, x, duration(page, "slowed to ", model->span_ns),
 			     STYLE_WARNING);
 	page->text.length = 0;
-	if (board->lost)
-		text_printf(&page->text, "%" PRIu64 " samples lost", board->lost);
+	if (model->lost)
+		text_printf(&page->text, "%" PRIu64 " samples lost", model->lost);
 	x = add_item(page, 0, x, text_string(&page->text), STYLE_WARNING);
 	page->text.length = 0;
 	text_printf(&page->text, "sorted by %s", order_names[controls->order]);
 	x = add_item(page, 0, x, text_string(&page->text), STYLE_PLAIN);
-	add_item(page, 0, x, board->machine, STYLE_FAINT);
+	add_item(page, 0, x, model->machine, STYLE_FAINT);
 }
 
 static void draw_socket(struct page *page, int y, int first_column,
-			const struct board_socket *socket)
+			const struct top_socket *socket)
 {
 	struct cell lacking = { .present = true };
 	int x = SOCKET_LABEL_WIDTH;
@@ -94,13 +94,13 @@ static void draw_socket(struct page *page, int y, int first_column,
 /* Takes under half of the screen: only the sum if the sockets do not fit. Returns its end. */
 static int draw_sockets(struct page *page, int y)
 {
-	const struct board *board = page->board;
+	const struct top_model *model = page->model;
 	struct canvas *canvas = page->canvas;
-	int room = canvas->height / 2 - 4, count = (int)board->socket_count;
+	int room = canvas->height / 2 - 4, count = (int)model->socket_count;
 	int fitting = (canvas->width - SOCKET_LABEL_WIDTH) / SOCKET_COLUMN_WIDTH;
 	/* The links show the DMA too, so it goes first. --device leaves no sums of it. */
 	bool dma = fitting >= (int)ARRAY_SIZE(socket_columns) && count &&
-		   board->sockets[0].figures[FIGURE_TO_HOST].present;
+		   model->sockets[0].figures[FIGURE_TO_HOST].present;
 	int first = dma ? 0 : DIRECTIONS;
 
 	if (!count || room < 1)
@@ -118,9 +118,9 @@ static int draw_sockets(struct page *page, int y)
 	}
 	y += 2;
 	for (int i = 0; i < count && count <= room; i++)
-		draw_socket(page, y++, first, &board->sockets[i]);
+		draw_socket(page, y++, first, &model->sockets[i]);
 	if (count > 1 && count != room)
-		draw_socket(page, y++, first, &board->sum);
+		draw_socket(page, y++, first, &model->sum);
 	return y + (canvas->height >= AIRY_HEIGHT);
 }
 
@@ -212,13 +212,13 @@ static void draw_page(struct page *page, const char *notice)
 	draw_keys(page, keys);
 }
 
-void layout_draw(struct canvas *canvas, struct board *board, struct controls *controls,
+void layout_draw(struct canvas *canvas, struct top_model *model, struct controls *controls,
 		 const char *notice)
 {
-	struct page page = { .canvas = canvas, .board = board, .controls = controls };
+	struct page page = { .canvas = canvas, .model = model, .controls = controls };
 
 	page.marks.text = &page.text;
-	board_sort(board, controls->order);
+	top_model_sort(model, controls->order);
 	if (canvas->width < LEAST_WIDTH || canvas->height < LEAST_HEIGHT)
 		canvas_write(canvas, 0, 0, canvas->width, "Too small; q quits", STYLE_PLAIN);
 	else

@@ -27,18 +27,18 @@ struct parts {
 	int x[PARTS], width[PARTS];
 };
 
-static bool any_link_has(const struct board *board, enum figure figure)
+static bool any_link_has(const struct top_model *model, enum figure figure)
 {
-	for (size_t i = 0; i < board->shown_count; i++)
-		if (board->links[i].figures[figure].present)
+	for (size_t i = 0; i < model->shown_count; i++)
+		if (model->links[i].figures[figure].present)
 			return true;
 	return false;
 }
 
 /* Room goes to the first of these that it suffices for, and what is left is dealt out in turn. */
-static struct parts share_width(const struct board *board, int room)
+static struct parts share_width(const struct top_model *model, int room)
 {
-	bool use = any_link_has(board, FIGURE_USE_TO_HOST);
+	bool use = any_link_has(model, FIGURE_USE_TO_HOST);
 	const struct {
 		enum part part;
 		int width;
@@ -50,7 +50,7 @@ static struct parts share_width(const struct board *board, int room)
 		{ BAR, use ? 9 : 0 },
 		{ NAME, 8 },
 		{ HISTORY, 9 },
-		{ IOTLB, any_link_has(board, FIGURE_IOTLB_MISSES) ? IOTLB_WIDTH : 0 },
+		{ IOTLB, any_link_has(model, FIGURE_IOTLB_MISSES) ? IOTLB_WIDTH : 0 },
 		{ NAME, 6 },
 	};
 	static const int most[PARTS] = { [NAME] = 56, [BAR] = 51, [HISTORY] = HISTORY_LENGTH + 1 };
@@ -112,7 +112,7 @@ static int add_detail(struct page *page, int y, int x, int end, const char *word
 	return canvas_write(page->canvas, y, x, end - x, word, style) + 1;
 }
 
-static void draw_names(struct page *page, const struct board_link *link, int y, int room)
+static void draw_names(struct page *page, const struct top_link *link, int y, int room)
 {
 	uint32_t flags = link->flags & ~ROW_UNVERIFIED;
 	struct text *text = &page->text;
@@ -142,7 +142,7 @@ static enum style share_style(double share, enum direction way)
 }
 
 /* As shares of the link, or where its capacity is unknown, against the highest rate in sight. */
-static void draw_history(struct page *page, const struct board_link *link, enum direction way,
+static void draw_history(struct page *page, const struct top_link *link, enum direction way,
 			 int y, int x, int length)
 {
 	bool absolute = link->link.capacity > 0;
@@ -161,7 +161,7 @@ static void draw_history(struct page *page, const struct board_link *link, enum 
 }
 
 static void draw_direction(struct page *page, const struct parts *parts,
-			   const struct board_link *link, enum direction way, int y)
+			   const struct top_link *link, enum direction way, int y)
 {
 	const struct cell *use = &link->figures[FIGURE_USE_TO_HOST + way];
 
@@ -177,7 +177,7 @@ static void draw_direction(struct page *page, const struct parts *parts,
 	draw_history(page, link, way, y, parts->x[HISTORY] + 1, parts->width[HISTORY] - 1);
 }
 
-static void draw_link(struct page *page, const struct parts *parts, const struct board_link *link,
+static void draw_link(struct page *page, const struct parts *parts, const struct top_link *link,
 		      int y)
 {
 	draw_names(page, link, y, parts->width[NAME] - 1);
@@ -196,19 +196,19 @@ static void draw_link(struct page *page, const struct parts *parts, const struct
 
 void draw_links(struct page *page, int top, int bottom)
 {
-	const struct board *board = page->board;
+	const struct top_model *model = page->model;
 	struct scroll *scroll = &page->controls->links;
-	struct parts parts = share_width(board, page->canvas->width);
+	struct parts parts = share_width(model, page->canvas->width);
 
-	if (board->shown_count)
+	if (model->shown_count)
 		draw_headings(page, &parts, top);
 	else
 		canvas_write(page->canvas, top + 1, 0, page->canvas->width,
-			     board->sampled ? "There is no link that could be counted." :
+			     model->sampled ? "There is no link that could be counted." :
 					      "Waiting for the first sample.",
 			     STYLE_PLAIN);
 	top += 2;
-	scroll_fit(scroll, (bottom - top) / DIRECTIONS, (int)board->shown_count);
+	scroll_fit(scroll, (bottom - top) / DIRECTIONS, (int)model->shown_count);
 	for (int i = 0; i < scroll->page && scroll->first + i < scroll->count; i++)
-		draw_link(page, &parts, &board->links[scroll->first + i], top + i * DIRECTIONS);
+		draw_link(page, &parts, &model->links[scroll->first + i], top + i * DIRECTIONS);
 }

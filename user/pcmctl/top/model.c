@@ -5,7 +5,7 @@
 #include "model.h"
 #include "util/memory.h"
 
-const struct figure_source figure_sources[FIGURES] = {
+const struct figure_metric figure_metrics[FIGURES] = {
 	[FIGURE_TO_HOST] = { "pcie", "inbound_write" },
 	[FIGURE_TO_DEVICE] = { "pcie", "inbound_read" },
 	[FIGURE_USE_TO_HOST] = { "pcie", "link_to_host" },
@@ -23,12 +23,12 @@ const char *const order_names[ORDERS] = {
 	[ORDER_TO_HOST] = "bytes to host",
 	[ORDER_TO_DEVICE] = "bytes to device",
 	[ORDER_IOTLB_MISSES] = "IOTLB misses",
-	[ORDER_PLACE] = "place",
+	[ORDER_LOCATION] = "place",
 };
 
 static struct cell cell_of(const struct frame *frame, const struct row *row, enum figure figure)
 {
-	int field = frame_find_field(frame, figure_sources[figure].metric);
+	int field = frame_find_field(frame, figure_metrics[figure].metric);
 
 	return row && field >= 0 ? row->cells[field] : (struct cell){ 0 };
 }
@@ -72,7 +72,7 @@ static void add_model(struct text *text, const char *name)
 }
 
 /* One device gets its model. Several get their names, as many as there is room for. */
-static void name_devices(struct board_link *link, const struct row *row)
+static void name_devices(struct top_link *link, const struct row *row)
 {
 	struct text names = { 0 };
 
@@ -95,15 +95,15 @@ static void remember(double *history, double rate)
 }
 
 /* NaN if it is absent or unavailable. */
-static double number(const struct board_link *link, int figure)
+static double number(const struct top_link *link, int figure)
 {
 	return link->figures[figure].present ? link->figures[figure].value.value : NAN;
 }
 
-static void inherit_history(struct board_link *link, const struct board *board)
+static void inherit_history(struct top_link *link, const struct top_model *model)
 {
-	for (size_t i = 0; i < board->link_count; i++) {
-		const struct board_link *old = &board->links[i];
+	for (size_t i = 0; i < model->link_count; i++) {
+		const struct top_link *old = &model->links[i];
 
 		if (old->socket == link->socket && strcmp(old->name, link->name) == 0 &&
 		    strcmp(old->stack, link->stack) == 0 &&
@@ -117,7 +117,7 @@ static void inherit_history(struct board_link *link, const struct board *board)
 			link->history[way][age] = NAN;
 }
 
-static void take_link(struct board_link *link, const struct board *board, const struct frame *frame,
+static void take_link(struct top_link *link, const struct top_model *model, const struct frame *frame,
 		      const struct row *row)
 {
 	link->socket = row->socket;
@@ -132,7 +132,7 @@ static void take_link(struct board_link *link, const struct board *board, const 
 	if (!link->figures[FIGURE_IOTLB_MISSES].present)
 		link->figures[FIGURE_IOTLB_MISSES] =
 			cell_of(frame, row->parent, FIGURE_IOTLB_MISSES);
-	inherit_history(link, board);
+	inherit_history(link, model);
 	for (int way = 0; way < DIRECTIONS; way++)
 		remember(link->history[way],
 			 number(link,
@@ -140,72 +140,72 @@ static void take_link(struct board_link *link, const struct board *board, const 
 					way));
 }
 
-static void take_links(struct board *board, const struct frame *frame)
+static void take_links(struct top_model *model, const struct frame *frame)
 {
-	struct board_link *links;
+	struct top_link *links;
 	size_t count = 0;
 
 	for (size_t i = 0; i < frame->row_count; i++)
 		count += is_link(frame, frame->rows[i]);
 	links = allocate(count, sizeof(*links));
 	count = 0;
-	board->shown_count = 0;
+	model->shown_count = 0;
 	for (size_t i = 0; i < frame->row_count; i++) {
 		const struct row *row = frame->rows[i];
-		struct board_link *link = &links[count];
+		struct top_link *link = &links[count];
 
 		if (!is_link(frame, row))
 			continue;
-		take_link(link, board, frame, row);
+		take_link(link, model, frame, row);
 		link->position = count++;
-		board->shown_count += link->shown;
+		model->shown_count += link->shown;
 	}
-	free(board->links);
-	board->links = links;
-	board->link_count = count;
+	free(model->links);
+	model->links = links;
+	model->link_count = count;
 }
 
-static void take_socket(struct board *board, const struct frame *frame, const struct row *row)
+static void take_socket(struct top_model *model, const struct frame *frame, const struct row *row)
 {
-	struct board_socket *socket;
+	struct top_socket *socket;
 
-	board->sockets = reallocate(board->sockets, board->socket_count + 1, sizeof(*socket));
-	socket = &board->sockets[board->socket_count++];
+	model->sockets = reallocate(model->sockets, model->socket_count + 1, sizeof(*socket));
+	socket = &model->sockets[model->socket_count++];
 	socket->socket = row->socket;
 	copy_figures(socket->figures, frame, row);
 }
 
-void board_take(struct board *board, const struct frame *frame)
+void top_model_take(struct top_model *model, const struct frame *frame)
 {
-	snprintf(board->machine, sizeof(board->machine), "%s", frame->machine);
-	board->sampled = true;
-	board->span_ns = frame->end_ns - frame->start_ns;
-	board->lost = frame->lost;
-	board->flags = frame->flags;
-	take_links(board, frame);
+	snprintf(model->machine, sizeof(model->machine), "%s", frame->machine);
+	model->sampled = true;
+	model->span_ns = frame->end_ns - frame->start_ns;
+	model->lost = frame->lost;
+	model->flags = frame->flags;
+	take_links(model, frame);
 
-	board->socket_count = 0;
-	board->sum = (struct board_socket){ .socket = NO_SOCKET };
+	model->socket_count = 0;
+	model->sum = (struct top_socket){ .socket = NO_SOCKET };
 	for (size_t i = 0; i < frame->row_count; i++) {
 		const struct row *row = frame->rows[i];
 
 		if (row->socket == NO_SOCKET)
-			copy_figures(board->sum.figures, frame, row);
+			copy_figures(model->sum.figures, frame, row);
 		else if (row_is(row, PCMON_SCOPE_SOCKET))
-			take_socket(board, frame, row);
+			take_socket(model, frame, row);
 	}
 }
 
-void board_interrupt(struct board *board)
+void top_model_interrupt(struct top_model *model)
 {
-	for (size_t i = 0; i < board->link_count; i++)
+	for (size_t i = 0; i < model->link_count; i++)
 		for (int way = 0; way < DIRECTIONS; way++)
-			if (!isnan(board->links[i].history[way][0]))
-				remember(board->links[i].history[way], NAN);
+			if (!isnan(model->links[i].history[way][0]))
+				remember(model->links[i].history[way], NAN);
 }
 
 /* The greatest goes first. What is unknown goes after zero. */
-static double weight(const struct board_link *link, enum order order)
+static double weight(const struct top_link *link, enum order order)
 {
 	double to_host = number(link, FIGURE_TO_HOST), to_device = number(link, FIGURE_TO_DEVICE);
 	double use_to_host = number(link, FIGURE_USE_TO_HOST);
@@ -217,7 +217,7 @@ static double weight(const struct board_link *link, enum order order)
 		[ORDER_TO_HOST] = to_host,
 		[ORDER_TO_DEVICE] = to_device,
 		[ORDER_IOTLB_MISSES] = number(link, FIGURE_IOTLB_MISSES),
-		[ORDER_PLACE] = -(double)link->position,
+		[ORDER_LOCATION] = -(double)link->position,
 	};
 
 	if (order == ORDER_BYTES && isnan(to_host) && isnan(to_device))
@@ -230,8 +230,8 @@ static double weight(const struct board_link *link, enum order order)
 
 static int compare_links(const void *first, const void *second, void *chosen)
 {
-	const enum order orders[] = { *(enum order *)chosen, ORDER_BYTES, ORDER_PLACE };
-	const struct board_link *a = first, *b = second;
+	const enum order orders[] = { *(enum order *)chosen, ORDER_BYTES, ORDER_LOCATION };
+	const struct top_link *a = first, *b = second;
 
 	if (a->shown != b->shown)
 		return b->shown - a->shown;
@@ -244,15 +244,15 @@ static int compare_links(const void *first, const void *second, void *chosen)
 	return 0;
 }
 
-void board_sort(struct board *board, enum order order)
+void top_model_sort(struct top_model *model, enum order order)
 {
-	if (board->link_count)
-		qsort_r(board->links, board->link_count, sizeof(*board->links), compare_links,
+	if (model->link_count)
+		qsort_r(model->links, model->link_count, sizeof(*model->links), compare_links,
 			&order);
 }
 
-void board_release(struct board *board)
+void top_model_release(struct top_model *model)
 {
-	free(board->links);
-	free(board->sockets);
+	free(model->links);
+	free(model->sockets);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What top shows. It is copied out of the frames, so it outlives a pause and a change of feed. */
+/* What top shows. It is copied out of the frames, so it outlives a pause and a change of session. */
 #ifndef PCMCTL_TOP_MODEL_H
 #define PCMCTL_TOP_MODEL_H
 
@@ -33,17 +33,17 @@ enum order {
 	ORDER_TO_HOST,
 	ORDER_TO_DEVICE,
 	ORDER_IOTLB_MISSES,
-	ORDER_PLACE,
+	ORDER_LOCATION,
 	ORDERS,
 };
 
-extern const struct figure_source {
+extern const struct figure_metric {
 	const char *view, *metric;
-} figure_sources[FIGURES];
+} figure_metrics[FIGURES];
 extern const char *const order_names[ORDERS];
 
 /* The finest place whose bytes are counted: a port, or else a whole stack or socket. */
-struct board_link {
+struct top_link {
 	int socket;
 	char name[40], stack[40], port[40];
 	char devices[160];
@@ -56,27 +56,27 @@ struct board_link {
 	double history[DIRECTIONS][HISTORY_LENGTH];
 };
 
-struct board_socket {
+struct top_socket {
 	int socket; /* NO_SOCKET for the sum */
 	struct cell figures[FIGURES];
 };
 
 /* Starts zeroed. */
-struct board {
+struct top_model {
 	char machine[64];
 	bool sampled;
 	uint64_t span_ns, lost; /* of the latest sample */
 	uint32_t flags; /* enum pcmon_sample_flag */
-	struct board_link *links;
-	size_t link_count, shown_count; /* board_sort() puts the shown ones first */
-	struct board_socket *sockets, sum;
+	struct top_link *links;
+	size_t link_count, shown_count; /* top_model_sort() puts the shown ones first */
+	struct top_socket *sockets, sum;
 	size_t socket_count;
 };
 
-void board_take(struct board *board, const struct frame *frame);
+void top_model_take(struct top_model *model, const struct frame *frame);
 /* Puts a gap in every history. */
-void board_interrupt(struct board *board);
-void board_sort(struct board *board, enum order order);
-void board_release(struct board *board);
+void top_model_interrupt(struct top_model *model);
+void top_model_sort(struct top_model *model, enum order order);
+void top_model_release(struct top_model *model);
 
 #endif

@@ -9,7 +9,7 @@
 
 struct page {
 	struct canvas *canvas;
-	const struct board *board;
+	const struct top_model *model;
 	struct controls *controls;
 	struct table marks; /* words the values as watch does, and collects their reasons */
 	struct text text;

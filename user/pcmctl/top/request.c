@@ -5,13 +5,13 @@
 #include "session/module.h"
 #include "views/views.h"
 
-static bool is_offered(const struct figure_source *source, struct pcmon_metric *const *catalogue)
+static bool is_offered(const struct figure_metric *wanted, struct pcmon_metric *const *catalogue)
 {
 	struct columns columns = { 0 };
 	bool offered;
 
-	view_make_columns(view_find(source->view), catalogue, &columns);
-	offered = !columns.refusal && columns_find(&columns, source->metric);
+	view_make_columns(view_find(wanted->view), catalogue, &columns);
+	offered = !columns.refusal && columns_find(&columns, wanted->metric);
 	columns_release(&columns);
 	return offered;
 }
@@ -22,12 +22,12 @@ int top_request(struct text *view_names, struct text *metrics)
 	int status = fetch_catalogue(&catalogue);
 
 	for (int figure = 0; figure < FIGURES && !status; figure++) {
-		const struct figure_source *source = &figure_sources[figure];
+		const struct figure_metric *wanted = &figure_metrics[figure];
 
-		if (!is_offered(source, catalogue))
+		if (!is_offered(wanted, catalogue))
 			continue;
-		text_add_item(view_names, ",", source->view);
-		text_add_item(metrics, ",", source->metric);
+		text_add_item(view_names, ",", wanted->view);
+		text_add_item(metrics, ",", wanted->metric);
 	}
 	pcmon_list_free(catalogue);
 	return status;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What top asks of its feed. */
+/* What top asks of its session. */
 #ifndef PCMCTL_TOP_REQUEST_H
 #define PCMCTL_TOP_REQUEST_H
 

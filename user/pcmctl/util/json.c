@@ -2,7 +2,7 @@
 #include "json.h"
 #include "numbers.h"
 
-void text_json_string(struct text *text, const char *string)
+void json_quote(struct text *text, const char *string)
 {
 	text_char(text, '"');
 	for (; *string; string++) {
@@ -20,37 +20,37 @@ void text_json_string(struct text *text, const char *string)
 	text_char(text, '"');
 }
 
-void text_json_open(struct text *text, const char *key, char bracket)
+void json_open(struct text *text, const char *key, char bracket)
 {
-	text_json_key(text, key);
+	json_key(text, key);
 	text_char(text, bracket);
 }
 
-void text_json_add_string(struct text *text, const char *key, const char *string)
+void json_put_string(struct text *text, const char *key, const char *string)
 {
-	text_json_key(text, key);
-	text_json_string(text, string);
+	json_key(text, key);
+	json_quote(text, string);
 }
 
-void text_json_add_optional(struct text *text, const char *key, const char *string)
+void json_put_optional(struct text *text, const char *key, const char *string)
 {
 	if (string && *string)
-		text_json_add_string(text, key, string);
+		json_put_string(text, key, string);
 }
 
-void text_json_add_unsigned(struct text *text, const char *key, uint64_t number)
+void json_put_unsigned(struct text *text, const char *key, uint64_t number)
 {
-	text_json_key(text, key);
+	json_key(text, key);
 	text_unsigned(text, number);
 }
 
-void text_json_add_words(struct text *text, const char *key, const char *words, char separator)
+void json_put_words(struct text *text, const char *key, const char *words, char separator)
 {
 	char *copy = printable_copy(words), *rest = copy;
 
-	text_json_open(text, key, '[');
+	json_open(text, key, '[');
 	while (rest)
-		text_json_add_optional(text, NULL, strsep(&rest, (char[]){ separator, '\0' }));
+		json_put_optional(text, NULL, strsep(&rest, (char[]){ separator, '\0' }));
 	text_char(text, ']');
 	free(copy);
 }

@@ -5,10 +5,10 @@
 
 #include "text.h"
 
-void text_json_string(struct text *text, const char *string);
+void json_quote(struct text *text, const char *string);
 
 /* Starts a member of an object, whose @key needs no escapes; or for NULL, an item of an array. */
-static inline void text_json_key(struct text *text, const char *key)
+static inline void json_key(struct text *text, const char *key)
 {
 	int last = text->length ? text->data[text->length - 1] : '[';
 
@@ -22,12 +22,12 @@ static inline void text_json_key(struct text *text, const char *key)
 }
 
 /* Each of these starts so. */
-void text_json_open(struct text *text, const char *key, char bracket);
-void text_json_add_string(struct text *text, const char *key, const char *string);
+void json_open(struct text *text, const char *key, char bracket);
+void json_put_string(struct text *text, const char *key, const char *string);
 /* Leaves the member out if @string is NULL or empty. */
-void text_json_add_optional(struct text *text, const char *key, const char *string);
-void text_json_add_unsigned(struct text *text, const char *key, uint64_t number);
+void json_put_optional(struct text *text, const char *key, const char *string);
+void json_put_unsigned(struct text *text, const char *key, uint64_t number);
 /* An array of the words that @separator keeps apart. */
-void text_json_add_words(struct text *text, const char *key, const char *words, char separator);
+void json_put_words(struct text *text, const char *key, const char *words, char separator);
 
 #endif

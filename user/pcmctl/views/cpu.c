@@ -160,5 +160,5 @@ const struct view cpu_view = {
 	.columns = metrics,
 	.column_count = ARRAY_SIZE(metrics),
 	.adapt = add_terms,
-	.source = &cpu_source,
+	.provider = &cpu_provider,
 };

@@ -15,6 +15,6 @@
 /* The column of each. */
 extern const char *const cpu_term_names[CPU_TERMS];
 
-extern const struct source cpu_source;
+extern const struct provider cpu_provider;
 
 #endif

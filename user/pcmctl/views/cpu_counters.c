@@ -35,10 +35,10 @@ static unsigned int find_idle_states(void)
 	return states;
 }
 
-static bool is_needed(const struct cpu_recipe *recipe, const int *fields, enum cpu_event event)
+static bool is_needed(const struct cpu_formula_set *formula_set, const int *fields, enum cpu_event event)
 {
 	for (size_t term = 0; term < CPU_TERMS; term++) {
-		const float *weights = recipe->formulas[term].weights;
+		const float *weights = formula_set->formulas[term].weights;
 
 		if (fields[term] >= 0 && (weights[event] != 0 ||
 					  (event == EVENT_TICKS && weights[EVENT_TICK_RATE] != 0)))
@@ -59,7 +59,7 @@ static size_t open_event(struct cpu_counters *counters, const struct cpu *cpu, e
 			group, event->pmu ? "the kernel has no msr PMU, which counts the TSC" :
 					    NO_CORE_PMU);
 	if (!event->name)
-		attr.config = counters->recipe.cache_events[index - EVENT_CACHE];
+		attr.config = counters->formula_set.cache_events[index - EVENT_CACHE];
 	else if (!pmu_named_event(SYSFS_DEVICES, pmu, event->name, &attr))
 		return perf_group_add_missing(group, "this CPU's PMU has no event for it");
 	return perf_group_add(group, &attr);
@@ -80,14 +80,14 @@ int cpu_counters_open(struct cpu_counters *counters, const struct cpu_id *id, co
 
 	/* A host may filter a guest's model-specific events, which then count nothing. */
 	counters->cache_flags = id->hypervisor ? PCMON_VALUE_UNVERIFIED : 0;
-	cpu_recipe_make(&counters->recipe, id, cpu, find_idle_states());
+	cpu_formula_set_make(&counters->formula_set, id, cpu, find_idle_states());
 	for (size_t i = 0; i < CPU_GROUPS; i++)
 		counters->groups[i] = (struct perf_group){ .cpu = cpu->number };
 	for (enum cpu_event event = 0; event < PERF_EVENTS; event++) {
 		int error;
 
 		counters->positions[event] = -1;
-		if (!is_needed(&counters->recipe, fields, event))
+		if (!is_needed(&counters->formula_set, fields, event))
 			continue;
 		counters->positions[event] = (int)open_event(counters, cpu, event);
 		error = member_of(counters, event)->error;

@@ -125,9 +125,9 @@ static const struct generation *find_generation(const struct cpu_id *id)
 	return &unknown;
 }
 
-static void add_cache_terms(struct cpu_recipe *recipe, const struct cache_events *cache)
+static void add_cache_terms(struct cpu_formula_set *formula_set, const struct cache_events *cache)
 {
-	struct cpu_formula *formulas = recipe->formulas;
+	struct cpu_formula *formulas = formula_set->formulas;
 
 	for (size_t term = 0; term < CACHE_TERMS; term++) {
 		formulas[term].lack = cache ? NO_EVENT : UNKNOWN_MODEL;
@@ -138,7 +138,7 @@ static void add_cache_terms(struct cpu_recipe *recipe, const struct cache_events
 		}
 	}
 	if (cache)
-		memcpy(recipe->cache_events, cache->events, sizeof(cache->events));
+		memcpy(formula_set->cache_events, cache->events, sizeof(cache->events));
 	formulas[TERM_L3_STALLS] = formulas[TERM_L3_MISSES];
 	for (size_t i = 0; i < CPU_EVENTS; i++)
 		formulas[TERM_L3_STALLS].weights[i] *= MEMORY_LATENCY;
@@ -162,7 +162,7 @@ static void add_idle_terms(struct cpu_formula *formulas, unsigned int states)
 		formulas[TERM_DEEP_IDLE].lack = NO_IDLE_PMU;
 }
 
-void cpu_recipe_make(struct cpu_recipe *recipe, const struct cpu_id *id, const struct cpu *cpu,
+void cpu_formula_set_make(struct cpu_formula_set *formula_set, const struct cpu_id *id, const struct cpu *cpu,
 		     unsigned int idle_states)
 {
 	const struct generation *generation = find_generation(id);
@@ -170,7 +170,7 @@ void cpu_recipe_make(struct cpu_recipe *recipe, const struct cpu_id *id, const s
 	float share = 1 / (float)cpu->threads, slots = share * (float)generation->most_ipc;
 
 	/* clang-format off */
-	*recipe = (struct cpu_recipe){ .formulas = {
+	*formula_set = (struct cpu_formula_set){ .formulas = {
 		[TERM_INSTRUCTIONS] = { .weights[EVENT_INSTRUCTIONS] = 1 },
 		[TERM_CYCLES] = { .weights[EVENT_CYCLES] = 1 },
 		[TERM_REFERENCE_CYCLES] = { .weights[EVENT_REFERENCE_CYCLES] = 1 },
@@ -183,9 +183,9 @@ void cpu_recipe_make(struct cpu_recipe *recipe, const struct cpu_id *id, const s
 		[TERM_TICK_RATE] = { .weights[EVENT_TICK_RATE] = 1 },
 	} };
 	/* clang-format on */
-	add_cache_terms(recipe, cpu->kind >= CORE_EFFICIENT ? generation->efficient_cache :
+	add_cache_terms(formula_set, cpu->kind >= CORE_EFFICIENT ? generation->efficient_cache :
 							      generation->cache);
-	add_idle_terms(recipe->formulas, idle_states & generation->idle_states);
+	add_idle_terms(formula_set->formulas, idle_states & generation->idle_states);
 }
 
 struct pcmon_value cpu_lacking(const char *reason)

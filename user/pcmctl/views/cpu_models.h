@@ -58,7 +58,7 @@ struct cpu_formula {
 	const char *guess; /* why it is only an estimate, or NULL */
 };
 
-struct cpu_recipe {
+struct cpu_formula_set {
 	uint16_t cache_events[CACHE_EVENTS]; /* the umask, then the event code */
 	struct cpu_formula formulas[CPU_TERMS];
 };
@@ -66,7 +66,7 @@ struct cpu_recipe {
 #define IDLE_STATE(event) (1U << (event))
 
 /* @idle_states has those that the kernel can count. */
-void cpu_recipe_make(struct cpu_recipe *recipe, const struct cpu_id *id, const struct cpu *cpu,
+void cpu_formula_set_make(struct cpu_formula_set *formula_set, const struct cpu_id *id, const struct cpu *cpu,
 		     unsigned int idle_states);
 /* @events has CPU_EVENTS values, of which only those with a weight are read. */
 void cpu_formula_apply(const struct cpu_formula *formula, const struct pcmon_value *events,

@@ -14,7 +14,7 @@
 struct watched_cpu {
 	const struct cpu *cpu;
 	struct cpu_counters counters;
-	const struct sensor *sensor;
+	const struct thermal_sensor *sensor;
 	struct row *row;
 };
 
@@ -22,7 +22,7 @@ struct cpu_watch {
 	const struct filter *filter;
 	struct cpu_id id;
 	struct cpu_rows rows;
-	struct sensors sensors;
+	struct thermal_sensors sensors;
 	struct watched_cpu *watched;
 	size_t count;
 	int fields[CPU_TERMS], headroom_field; /* -1 for those that are not wanted */
@@ -35,7 +35,7 @@ static void close_watch(void *state)
 	for (size_t i = 0; i < watch->count; i++)
 		cpu_counters_close(&watch->watched[i].counters);
 	free(watch->watched);
-	sensors_release(&watch->sensors);
+	thermal_sensors_release(&watch->sensors);
 	cpu_rows_release(&watch->rows);
 	free(watch);
 }
@@ -80,7 +80,7 @@ static int open_counters(struct cpu_watch *watch)
 			continue;
 		watch->count++;
 		watched->cpu = cpu;
-		watched->sensor = sensor_of_core(&watch->sensors, cpu);
+		watched->sensor = thermal_sensor_of_core(&watch->sensors, cpu);
 		denial = cpu_counters_open(&watched->counters, &watch->id, cpu, watch->fields);
 		if (denial)
 			return fail("permission denied: %s", perf_error_reason(denial));
@@ -118,7 +118,7 @@ static int prepare(void *state, struct frame *frame)
 	if (!find_fields(watch, frame))
 		return 0;
 	if (watch->headroom_field >= 0)
-		sensors_find(&watch->sensors, &watch->rows.cpus, SYSFS_DEVICES);
+		thermal_sensors_find(&watch->sensors, &watch->rows.cpus, SYSFS_DEVICES);
 	return open_counters(watch);
 }
 
@@ -156,7 +156,7 @@ static int sample(void *state)
 	for (size_t i = 0; i < watch->count; i++)
 		cpu_counters_read(&watch->watched[i].counters);
 	cpu_rows_sample(&watch->rows);
-	sensors_read(&watch->sensors);
+	thermal_sensors_read(&watch->sensors);
 	return 0;
 }
 
@@ -171,13 +171,13 @@ static void fill_terms(const struct cpu_watch *watch, const struct watched_cpu *
 
 		if (field < 0)
 			continue;
-		cpu_formula_apply(&watched->counters.recipe.formulas[term], events,
+		cpu_formula_apply(&watched->counters.formula_set.formulas[term], events,
 				  &watched->row->cells[field].value);
 		cpu_rows_add_up(&watch->rows, frame, watched->cpu, watched->row, field);
 	}
 }
 
-static void fill_headroom(struct cell *cell, const struct sensor *sensor)
+static void fill_headroom(struct cell *cell, const struct thermal_sensor *sensor)
 {
 	cell->value = sensor ? sensor->headroom : cpu_lacking(NO_SENSOR);
 }
@@ -197,12 +197,12 @@ static void fill(void *state, struct frame *frame)
 		fill_headroom(&row->cells[watch->headroom_field], watched->sensor);
 		if (row->parent != socket)
 			fill_headroom(&row->parent->cells[watch->headroom_field],
-				      sensor_of_socket(&watch->sensors, watched->cpu->socket));
+				      thermal_sensor_of_socket(&watch->sensors, watched->cpu->socket));
 		socket = row->parent;
 	}
 }
 
-const struct source cpu_source = {
+const struct provider cpu_provider = {
 	.open = open_watch,
 	.prepare = prepare,
 	.start = start,

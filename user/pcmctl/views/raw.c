@@ -61,7 +61,7 @@ static void add_column(struct raw_view *raw, const struct choice *choice,
 void raw_view_make(struct raw_view *raw, const struct event_selection *selection, bool sums_only)
 {
 	*raw = (struct raw_view){
-		.view = { .name = "raw", .source = &raw_source, .named_by_user = true },
+		.view = { .name = "raw", .provider = &raw_provider, .named_by_user = true },
 		.selection = selection,
 		.requests = allocate(selection->count, sizeof(*raw->requests)),
 	};

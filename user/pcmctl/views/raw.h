@@ -18,6 +18,6 @@ void raw_view_make(struct raw_view *raw, const struct event_selection *selection
 void raw_view_release(struct raw_view *raw);
 
 /* Counts the view's core events. */
-extern const struct source raw_source;
+extern const struct provider raw_provider;
 
 #endif

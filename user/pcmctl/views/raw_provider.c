@@ -138,7 +138,7 @@ static int open_counters(struct counting *counting, const struct filter *filter)
 	return status ?: check_counted(counting);
 }
 
-static void close_source(void *state)
+static void close_provider(void *state)
 {
 	struct counting *counting = state;
 
@@ -150,7 +150,7 @@ static void close_source(void *state)
 	free(counting);
 }
 
-static int open_source(const struct view *view, const struct filter *filter, void **state)
+static int open_provider(const struct view *view, const struct filter *filter, void **state)
 {
 	struct counting *counting = allocate(1, sizeof(*counting));
 	int status;
@@ -158,7 +158,7 @@ static int open_source(const struct view *view, const struct filter *filter, voi
 	counting->raw = (const struct raw_view *)view;
 	status = open_counters(counting, filter);
 	if (status)
-		close_source(counting);
+		close_provider(counting);
 	else
 		*state = counting;
 	return status;
@@ -215,11 +215,11 @@ static void fill(void *state, struct frame *frame)
 	}
 }
 
-const struct source raw_source = {
-	.open = open_source,
+const struct provider raw_provider = {
+	.open = open_provider,
 	.start = start,
 	.lay_out = lay_out,
 	.sample = sample,
 	.fill = fill,
-	.close = close_source,
+	.close = close_provider,
 };

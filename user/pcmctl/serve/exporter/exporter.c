@@ -45,7 +45,7 @@ struct exporter {
 	bool no_peaks, port_given;
 
 	struct metrics metrics;
-	struct on_demand on_demand;
+	struct scrape_reader scrape_reader;
 	uint64_t next_reading_ns; /* until then, a scrape does not have the counters read again */
 	struct body *exposition; /* NULL if a sample has outdated it */
 	struct writer writer;
@@ -96,7 +96,7 @@ static int take_option(void *context, int option, const char *value)
 {
 	struct exporter *exporter = context;
 	struct listen_options *listen = &exporter->server.listen;
-	struct feed_options *feed = &exporter->server.feed;
+	struct session_options *session = &exporter->server.session;
 
 	switch (option) {
 	case 'l':
@@ -104,7 +104,7 @@ static int take_option(void *context, int option, const char *value)
 	case 'p':
 		return take_port(exporter, value);
 	case 'i':
-		return take_time("--interval", value, LEAST_TIME_NS, MINUTE_NS, &feed->interval_ns);
+		return take_time("--interval", value, LEAST_TIME_NS, MINUTE_NS, &session->interval_ns);
 	case OPTION_TIMEOUT:
 		return take_time("--timeout", value, LEAST_TIME_NS, 60 * MINUTE_NS,
 				 &listen->timeout_ns);
@@ -112,9 +112,9 @@ static int take_option(void *context, int option, const char *value)
 		return take_time("--peak-window", value, LEAST_TIME_NS, MINUTE_NS * 60 * 24,
 				 &exporter->metrics.peak_window_ns);
 	case OPTION_RESOLUTION:
-		return peaks_take_resolution(&feed->peaks, value);
+		return peak_columns_take_resolution(&session->peaks, value);
 	case OPTION_THRESHOLD:
-		return peaks_take_threshold(&feed->peaks, value);
+		return peak_columns_take_threshold(&session->peaks, value);
 	case OPTION_TLS_CERT:
 		listen->certificate = value;
 		return 0;
@@ -122,12 +122,12 @@ static int take_option(void *context, int option, const char *value)
 		listen->key = value;
 		return 0;
 	case OPTION_VIEWS:
-		if (feed->views)
+		if (session->views)
 			return fail_usage("give --views once, with commas between the names");
-		feed->views = value;
+		session->views = value;
 		return 0;
 	case OPTION_SPLIT:
-		feed->split = true;
+		session->split = true;
 		return 0;
 	case OPTION_NO_PEAKS:
 		exporter->no_peaks = true;
@@ -143,8 +143,8 @@ static int take_option(void *context, int option, const char *value)
 static int apply_defaults(struct exporter *exporter)
 {
 	struct server_options *server = &exporter->server;
-	struct peak_options *peaks = &server->feed.peaks;
-	uint64_t interval_ns = server->feed.interval_ns;
+	struct peak_options *peaks = &server->session.peaks;
+	uint64_t interval_ns = server->session.interval_ns;
 
 	if (exporter->no_peaks && (peaks->resolution_ns || peaks->threshold ||
 				   peaks->threshold_share || exporter->metrics.peak_window_ns))
@@ -152,10 +152,10 @@ static int apply_defaults(struct exporter *exporter)
 			"--no-peaks goes with none of --resolution, --peak-window and --threshold");
 	if (peaks->resolution_ns > interval_ns)
 		return fail_usage("--resolution cannot be longer than the --interval");
-	server->views_optional = !server->feed.views;
+	server->views_optional = !server->session.views;
 	server->peaks_optional = !peaks->resolution_ns;
 	if (server->views_optional)
-		server->feed.views = DEFAULT_VIEWS;
+		server->session.views = DEFAULT_VIEWS;
 	if (server->peaks_optional && !exporter->no_peaks)
 		peaks->resolution_ns = DEFAULT_RESOLUTION_NS;
 	if (!exporter->metrics.peak_window_ns)
@@ -186,11 +186,11 @@ static int parse_arguments(struct exporter *exporter, int argc, char **argv)
 	return parse_options(&syntax, argc, argv, exporter, NULL) ?: apply_defaults(exporter);
 }
 
-static void opened(void *context, struct feed *feed)
+static void opened(void *context, struct session *session)
 {
 	struct exporter *exporter = context;
 
-	on_demand_open(&exporter->on_demand, &exporter->server.feed, feed_rows(feed)->plan,
+	scrape_reader_open(&exporter->scrape_reader, &exporter->server.session, session_rows(session)->column_set,
 		       &exporter->metrics.totals);
 }
 
@@ -200,18 +200,18 @@ static void forget_exposition(struct exporter *exporter)
 	exporter->exposition = NULL;
 }
 
-static void take(void *context, struct feed *feed, const struct frame *frame)
+static void take(void *context, struct session *session, const struct frame *frame)
 {
 	struct exporter *exporter = context;
 	struct pcmon_sampler **samplers = NULL;
-	struct pcmon *connection = feed_connection(feed);
+	struct pcmon *connection = session_connection(session);
 
 	/* These are the module's own books, and cost no register access. */
 	if (connection)
 		pcmon_get_samplers(connection, &samplers);
-	metrics_take(&exporter->metrics, feed_rows(feed), feed_sample(feed), samplers);
+	metrics_take(&exporter->metrics, session_rows(session), session_sample(session), samplers);
 	pcmon_list_free(samplers);
-	on_demand_drain(&exporter->on_demand);
+	scrape_reader_drain(&exporter->scrape_reader);
 	forget_exposition(exporter);
 	writer_render(&exporter->writer, frame);
 	body_replace(&exporter->json, &exporter->writer.text);
@@ -221,9 +221,9 @@ static void lose(void *context, bool closed)
 {
 	struct exporter *exporter = context;
 
-	on_demand_drain(&exporter->on_demand);
+	scrape_reader_drain(&exporter->scrape_reader);
 	if (closed)
-		on_demand_close(&exporter->on_demand);
+		scrape_reader_close(&exporter->scrape_reader);
 	metrics_lose(&exporter->metrics, closed);
 	forget_exposition(exporter);
 	body_release(exporter->json);
@@ -235,7 +235,7 @@ static void lose(void *context, bool closed)
 static struct body *scrape(struct exporter *exporter)
 {
 	if (monotonic_ns() >= exporter->next_reading_ns) {
-		on_demand_sample(&exporter->on_demand);
+		scrape_reader_sample(&exporter->scrape_reader);
 		exporter->next_reading_ns = monotonic_ns() + REPLY_REUSE_NS;
 		forget_exposition(exporter);
 	}
@@ -268,7 +268,7 @@ int exporter_run(int argc, char **argv)
 {
 	struct exporter exporter = {
 		.server = { .listen.port = DEFAULT_PORT,
-			    .feed.interval_ns = NS_PER_S,
+			    .session.interval_ns = NS_PER_S,
 			    .context = &exporter,
 			    .opened = opened,
 			    .take = take,
@@ -281,7 +281,7 @@ int exporter_run(int argc, char **argv)
 		lose(&exporter, true);
 		status = server_run(&exporter.server);
 	}
-	on_demand_close(&exporter.on_demand);
+	scrape_reader_close(&exporter.scrape_reader);
 	body_release(exporter.exposition);
 	body_release(exporter.json);
 	writer_release(&exporter.writer);

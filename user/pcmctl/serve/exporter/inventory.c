@@ -6,23 +6,23 @@
 #define TRANSFERS_PER_MEGATRANSFER 1e6
 
 struct fact {
-	struct entry *entry;
+	struct prom_series *prom_series;
 	double value;
 };
 
-static const struct family device_family = {
+static const struct family_def device_family = {
 	"pcmon_pcie_device_info", "A device below the port, once for each of its kernel names.", 0
 };
 
-static void add_fact(struct inventory *inventory, struct ledger *ledger,
-		     const struct family *family, struct text *labels, double value)
+static void add_fact(struct inventory *inventory, struct registry *registry,
+		     const struct family_def *family, struct text *labels, double value)
 {
 	inventory->facts = reallocate(inventory->facts, inventory->count + 1, sizeof(struct fact));
 	inventory->facts[inventory->count++] =
-		(struct fact){ ledger_entry(ledger, family, text_string(labels), false), value };
+		(struct fact){ registry_series(registry, family, text_string(labels), false), value };
 }
 
-static void add_device(struct inventory *inventory, struct ledger *ledger, struct text *labels,
+static void add_device(struct inventory *inventory, struct registry *registry, struct text *labels,
 		       const struct device *device)
 {
 	char *names = format_string("%s", device->kernel_names), *rest = names;
@@ -34,19 +34,19 @@ static void add_device(struct inventory *inventory, struct ledger *ledger, struc
 		labels_add(labels, "interface", strsep(&rest, " "));
 		labels_add(labels, "name", device->name);
 		labels_add(labels, "driver", device->driver);
-		add_fact(inventory, ledger, &device_family, labels, 1);
+		add_fact(inventory, registry, &device_family, labels, 1);
 		labels->length = port_length;
 	}
 	free(names);
 }
 
-static void add_link(struct inventory *inventory, struct ledger *ledger, struct text *labels,
+static void add_link(struct inventory *inventory, struct registry *registry, struct text *labels,
 		     const struct row *row)
 {
 	const struct link *link = &row->link;
 	/* clang-format off */
 	const struct {
-		struct family family;
+		struct family_def family;
 		double value;
 		bool known;
 	} facts[] = {
@@ -65,10 +65,10 @@ static void add_link(struct inventory *inventory, struct ledger *ledger, struct 
 
 	for (size_t i = 0; i < ARRAY_SIZE(facts); i++)
 		if (facts[i].known)
-			add_fact(inventory, ledger, &facts[i].family, labels, facts[i].value);
+			add_fact(inventory, registry, &facts[i].family, labels, facts[i].value);
 }
 
-void inventory_lay_out(struct inventory *inventory, struct ledger *ledger,
+void inventory_lay_out(struct inventory *inventory, struct registry *registry,
 		       const struct frame *frame)
 {
 	struct text labels = { 0 };
@@ -77,10 +77,10 @@ void inventory_lay_out(struct inventory *inventory, struct ledger *ledger,
 	for (size_t i = 0; i < frame->row_count; i++) {
 		const struct row *row = frame->rows[i];
 
-		naming_label_row(&labels, row, AT_PORT);
+		prom_label_row(&labels, row, AT_PORT);
 		for (size_t device = 0; device < row->device_count; device++)
-			add_device(inventory, ledger, &labels, &row->devices[device]);
-		add_link(inventory, ledger, &labels, row);
+			add_device(inventory, registry, &labels, &row->devices[device]);
+		add_link(inventory, registry, &labels, row);
 	}
 	text_free(&labels);
 }
@@ -88,7 +88,7 @@ void inventory_lay_out(struct inventory *inventory, struct ledger *ledger,
 void inventory_affirm(const struct inventory *inventory)
 {
 	for (size_t i = 0; i < inventory->count; i++)
-		entry_set(inventory->facts[i].entry,
+		prom_series_set(inventory->facts[i].prom_series,
 			  &(struct pcmon_value){ .value = inventory->facts[i].value });
 }
 

@@ -12,7 +12,7 @@ struct inventory {
 	size_t count;
 };
 
-void inventory_lay_out(struct inventory *inventory, struct ledger *ledger,
+void inventory_lay_out(struct inventory *inventory, struct registry *registry,
 		       const struct frame *frame);
 /* Makes them part of this sample. */
 void inventory_affirm(const struct inventory *inventory);

@@ -10,12 +10,12 @@
 #define NO_SERIES SIZE_MAX
 
 /* Leads a cell, or the module's series behind it, into an entry. Several may share one. */
-struct tap {
-	const struct naming *naming;
+struct cell_binding {
+	const struct prom_name *prom_name;
 	const struct row *row;
 	size_t field;
-	struct entry *entry;
-	struct entry *coverage; /* if it is audited */
+	struct prom_series *prom_series;
+	struct prom_series *coverage; /* if it is audited */
 	size_t series; /* its place in the sample, or NO_SERIES */
 	size_t total; /* that series' place among the totals */
 };
@@ -26,102 +26,102 @@ struct tap {
  */
 struct placeholder {
 	size_t field;
-	struct entry *entry;
+	struct prom_series *prom_series;
 };
 
 /* clang-format off */
-static const struct family coverage_family = {
+static const struct family_def coverage_family = {
 	"pcmon_pcie_port_coverage_ratio", "The share of the latest sample that was counted. Below 1, the bytes are an estimate.", 6 };
-static const struct family gap_families[GAP_KINDS] = {
+static const struct family_def gap_families[GAP_KINDS] = {
 	[GAP_ESTIMATED] = { "pcmon_pcie_port_estimated_seconds_total", "Time off a counter while events were multiplexed. Its bytes are estimated.", 6 },
 	[GAP_UNSCHEDULED] = { "pcmon_pcie_port_unscheduled_seconds_total", "Time in which another pcmon reader had pinned the counters. The bytes lack it.", 6 },
 	[GAP_DISTURBED] = { "pcmon_pcie_port_disturbed_seconds_total", "Time in which another program or a fault spoiled the count. The bytes lack it.", 6 },
 	[GAP_FAULT] = { "pcmon_pcie_port_fault_seconds_total", "The part of the disturbed time that is not due to another program.", 6 },
 };
-static const struct family busy_family = {
+static const struct family_def busy_family = {
 	"pcmon_sampler_busy_seconds_total", "Time that the module spent sampling, for all its readers.", 9 };
-static const struct family accesses_family = {
+static const struct family_def accesses_family = {
 	"pcmon_sampler_register_accesses_total", "Register reads and writes of the module, for all its readers.", 0 };
-static const struct family interval_family = {
+static const struct family_def interval_family = {
 	"pcmon_sample_interval_seconds", "The time between samples, which the module's budget can lengthen.", 6 };
-static const struct family resolution_family = {
+static const struct family_def resolution_family = {
 	"pcmon_peak_resolution_seconds", "The time over which a peak's rate is taken, which the module's budget can lengthen.", 6 };
-static const struct family window_family = {
+static const struct family_def window_family = {
 	"pcmon_peak_window_seconds", "The recent time of which a peak is the highest.", 6 };
 /* clang-format on */
 
 static const struct pcmon_value exact = PCMON_VALUE_ZERO;
 
-static void choose_names(struct metrics *metrics, const struct plan *plan)
+static void choose_names(struct metrics *metrics, const struct column_set *column_set)
 {
-	metrics->naming_count = plan->field_count;
-	metrics->namings = allocate(plan->field_count, sizeof(*metrics->namings));
-	for (size_t i = 0; i < plan->field_count; i++)
-		if (plan->fields[i].shown)
-			naming_choose(&metrics->namings[i], plan, i);
+	metrics->prom_name_count = column_set->field_count;
+	metrics->prom_names = allocate(column_set->field_count, sizeof(*metrics->prom_names));
+	for (size_t i = 0; i < column_set->field_count; i++)
+		if (column_set->fields[i].shown)
+			prom_name_choose(&metrics->prom_names[i], column_set, i);
 }
 
-static struct entry *entry_of(struct metrics *metrics, const struct row *row, size_t field,
+static struct prom_series *series_of(struct metrics *metrics, const struct row *row, size_t field,
 			      bool dormant)
 {
-	const struct naming *naming = &metrics->namings[field];
+	const struct prom_name *prom_name = &metrics->prom_names[field];
 	struct text labels = { 0 };
-	struct entry *entry;
+	struct prom_series *prom_series;
 
-	naming_label_row(&labels, row, naming->place);
-	if (naming->labels.length)
-		text_printf(&labels, "%s%.*s", labels.length ? "," : "", (int)naming->labels.length,
-			    naming->labels.data);
-	entry = ledger_entry(&metrics->ledger, &naming->family, text_string(&labels), dormant);
+	prom_label_row(&labels, row, prom_name->level);
+	if (prom_name->labels.length)
+		text_printf(&labels, "%s%.*s", labels.length ? "," : "", (int)prom_name->labels.length,
+			    prom_name->labels.data);
+	prom_series = registry_series(&metrics->registry, &prom_name->family, text_string(&labels), dormant);
 	text_free(&labels);
-	return entry;
+	return prom_series;
 }
 
-static struct tap *add_tap(struct metrics *metrics, const struct row *row, size_t field,
+static struct cell_binding *add_cell_binding(struct metrics *metrics, const struct row *row, size_t field,
 			   bool dormant)
 {
-	struct tap *tap;
+	struct cell_binding *cell_binding;
 
-	metrics->taps = reallocate(metrics->taps, metrics->tap_count + 1, sizeof(*tap));
-	tap = &metrics->taps[metrics->tap_count++];
-	*tap = (struct tap){ .naming = &metrics->namings[field],
+	metrics->cell_bindings = reallocate(metrics->cell_bindings, metrics->cell_binding_count + 1, sizeof(*cell_binding));
+	cell_binding = &metrics->cell_bindings[metrics->cell_binding_count++];
+	*cell_binding = (struct cell_binding){ .prom_name = &metrics->prom_names[field],
 			     .row = row,
 			     .field = field,
-			     .entry = entry_of(metrics, row, field, dormant),
+			     .prom_series = series_of(metrics, row, field, dormant),
 			     .series = NO_SERIES };
-	return tap;
+	return cell_binding;
 }
 
-static struct entry *companion(struct ledger *ledger, const struct family *family,
-			       const struct entry *entry)
+static struct prom_series *companion(struct registry *registry, const struct family_def *family,
+			       const struct prom_series *prom_series)
 {
-	return ledger_entry(ledger, family, entry->labels, false);
+	return registry_series(registry, family, prom_series->labels, false);
 }
 
-static void tap_series(struct metrics *metrics, const struct rows *rows,
+static void bind_series(struct metrics *metrics, const struct rows *rows,
 		       const struct pcmon_sample *sample)
 {
-	struct ledger *ledger = &metrics->ledger;
+	struct registry *registry = &metrics->registry;
 
 	for (size_t i = 0; i < sample->series_count; i++) {
-		const struct binding *binding = &rows->bindings[i];
+		const struct series_binding *binding = &rows->bindings[i];
 		struct total *total;
-		struct tap *tap;
+		struct cell_binding *cell_binding;
 
-		if (metrics->namings[binding->field].treatment != INTEGRAL)
+		if (metrics->prom_names[binding->field].treatment != INTEGRAL)
 			continue;
-		tap = add_tap(metrics, binding->row, binding->field, false);
-		tap->series = i;
-		tap->total = totals_find_or_add(&metrics->totals, binding->field,
+		cell_binding = add_cell_binding(metrics, binding->row, binding->field, false);
+		cell_binding->series = i;
+		cell_binding->total = totals_find_or_add(&metrics->totals, binding->field,
 						sample->series[i]->node);
-		total = &metrics->totals.items[tap->total];
-		total->recipe = &rows->plan->recipes[binding->field];
-		total->amount = tap->entry;
-		if (!tap->naming->audited)
+		total = &metrics->totals.items[cell_binding->total];
+		total->binding = &rows->column_set->bindings[binding->field];
+		total->amount = cell_binding->prom_series;
+		if (!cell_binding->prom_name->audited)
 			continue;
-		tap->coverage = companion(ledger, &coverage_family, tap->entry);
+		cell_binding->coverage = companion(registry, &coverage_family, cell_binding->prom_series);
 		for (enum gap gap = 0; gap < GAP_KINDS; gap++)
-			total->gaps[gap] = companion(ledger, &gap_families[gap], tap->entry);
+			total->gaps[gap] = companion(registry, &gap_families[gap], cell_binding->prom_series);
 	}
 }
 
@@ -137,15 +137,15 @@ static bool is_leaf(const struct frame *frame, size_t position, size_t field)
 	return top->cells[field].present;
 }
 
-static void tap_cells(struct metrics *metrics, const struct rows *rows, size_t field)
+static void bind_cells(struct metrics *metrics, const struct rows *rows, size_t field)
 {
-	enum treatment treatment = metrics->namings[field].treatment;
+	enum treatment treatment = metrics->prom_names[field].treatment;
 
-	if (treatment == LEFT_OUT || (treatment == INTEGRAL && rows->plan->recipes[field].metric))
+	if (treatment == LEFT_OUT || (treatment == INTEGRAL && rows->column_set->bindings[field].metric))
 		return;
 	for (size_t i = 0; i < rows->frame.row_count; i++)
 		if (is_leaf(&rows->frame, i, field))
-			add_tap(metrics, rows->frame.rows[i], field,
+			add_cell_binding(metrics, rows->frame.rows[i], field,
 				rows->frame.rows[i]->flags & ROW_UNATTRIBUTED);
 }
 
@@ -163,21 +163,21 @@ static void add_placeholders(struct metrics *metrics, const struct pcmon_node *p
 
 	snprintf(row.stack, sizeof(row.stack), "%s", port->parent->name);
 	snprintf(row.port, sizeof(row.port), "%s", port->name);
-	for (size_t field = 0; field < metrics->naming_count; field++) {
-		const struct naming *naming = &metrics->namings[field];
+	for (size_t field = 0; field < metrics->prom_name_count; field++) {
+		const struct prom_name *prom_name = &metrics->prom_names[field];
 
-		if (naming->place != AT_PORT ||
-		    (naming->treatment != INTEGRAL && naming->treatment != SUM))
+		if (prom_name->level != AT_PORT ||
+		    (prom_name->treatment != INTEGRAL && prom_name->treatment != SUM))
 			continue;
 		metrics->placeholders =
 			reallocate(metrics->placeholders, metrics->placeholder_count + 1,
 				   sizeof(struct placeholder));
 		metrics->placeholders[metrics->placeholder_count++] =
-			(struct placeholder){ field, entry_of(metrics, &row, field, false) };
+			(struct placeholder){ field, series_of(metrics, &row, field, false) };
 	}
 }
 
-static void hold_places(struct metrics *metrics, const struct rows *rows)
+static void lay_out_placeholders(struct metrics *metrics, const struct rows *rows)
 {
 	const struct pcmon_topology *topology = rows->frame.topology;
 	const struct pcmon_node *root = topology ? pcmon_topology_root(topology) : NULL;
@@ -191,17 +191,17 @@ static void hold_places(struct metrics *metrics, const struct rows *rows)
 static void lay_out(struct metrics *metrics, const struct rows *rows,
 		    const struct pcmon_sample *sample)
 {
-	if (!metrics->namings)
-		choose_names(metrics, rows->plan);
-	metrics->tap_count = 0;
+	if (!metrics->prom_names)
+		choose_names(metrics, rows->column_set);
+	metrics->cell_binding_count = 0;
 	metrics->layout = rows->frame.layout;
-	ledger_forget_wants(&metrics->ledger);
-	tap_series(metrics, rows, sample);
-	for (size_t field = 0; field < metrics->naming_count; field++)
-		tap_cells(metrics, rows, field);
-	hold_places(metrics, rows);
-	inventory_lay_out(&metrics->inventory, &metrics->ledger, &rows->frame);
-	ledger_sweep(&metrics->ledger);
+	registry_forget_wants(&metrics->registry);
+	bind_series(metrics, rows, sample);
+	for (size_t field = 0; field < metrics->prom_name_count; field++)
+		bind_cells(metrics, rows, field);
+	lay_out_placeholders(metrics, rows);
+	inventory_lay_out(&metrics->inventory, &metrics->registry, &rows->frame);
+	registry_sweep(&metrics->registry);
 }
 
 static bool was_disturbed(const struct pcmon_series *series)
@@ -210,91 +210,91 @@ static bool was_disturbed(const struct pcmon_series *series)
 	       series->unscheduled_ns - series->unscheduled_before_ns;
 }
 
-static void drain_series(struct metrics *metrics, const struct tap *tap, const struct rows *rows,
+static void drain_series(struct metrics *metrics, const struct cell_binding *cell_binding, const struct rows *rows,
 			 const struct pcmon_series *series)
 {
-	const struct binding *binding = &rows->bindings[tap->series];
-	const struct total *total = &metrics->totals.items[tap->total];
+	const struct series_binding *binding = &rows->bindings[cell_binding->series];
+	const struct total *total = &metrics->totals.items[cell_binding->total];
 	struct pcmon_value rate;
 	bool idle;
 
-	totals_take_from_feed(&metrics->totals, tap->total, series);
+	totals_take_from_session(&metrics->totals, cell_binding->total, series);
 	pcmon_series_rate(series, binding->metric, binding->node, &rate);
 	/* Until it has traffic, an unattributed port is a plain 0, however seldom it is looked at. */
-	idle = (tap->row->flags & ROW_UNATTRIBUTED) && !rows->split && tap->entry->value == 0 &&
+	idle = (cell_binding->row->flags & ROW_UNATTRIBUTED) && !rows->split && cell_binding->prom_series->value == 0 &&
 	       !(rate.value > 0);
 	if (idle && series->now.counted_ns && !was_disturbed(series))
 		rate = exact;
-	entry_refresh(tap->entry, &rate);
-	if (!tap->coverage)
+	prom_series_refresh(cell_binding->prom_series, &rate);
+	if (!cell_binding->coverage)
 		return;
-	entry_set(tap->coverage, &(struct pcmon_value){ .value = rate.coverage });
-	tap->coverage->dormant = idle;
+	prom_series_set(cell_binding->coverage, &(struct pcmon_value){ .value = rate.coverage });
+	cell_binding->coverage->dormant = idle;
 	for (enum gap gap = 0; gap < GAP_KINDS; gap++) {
-		entry_refresh(total->gaps[gap], &exact);
+		prom_series_refresh(total->gaps[gap], &exact);
 		total->gaps[gap]->dormant = idle;
 	}
 }
 
-static void drain_cell(const struct metrics *metrics, const struct tap *tap,
+static void drain_cell(const struct metrics *metrics, const struct cell_binding *cell_binding,
 		       const struct frame *frame)
 {
-	struct pcmon_value value = tap->row->cells[tap->field].value;
+	struct pcmon_value value = cell_binding->row->cells[cell_binding->field].value;
 
 	/* An empty port has no threshold and no capacity. Its placeholders stand in. */
-	if (value.status == PCMON_STATUS_UNAVAILABLE && row_is(tap->row, PCMON_SCOPE_PORT) &&
-	    !tap->row->device_count && !(tap->row->flags & ROW_UNATTRIBUTED))
+	if (value.status == PCMON_STATUS_UNAVAILABLE && row_is(cell_binding->row, PCMON_SCOPE_PORT) &&
+	    !cell_binding->row->device_count && !(cell_binding->row->flags & ROW_UNATTRIBUTED))
 		return;
-	value.value *= tap->naming->scale;
-	if (tap->naming->treatment == LATEST) {
-		entry_set(tap->entry, &value);
-	} else if (tap->naming->treatment == HIGHEST) {
-		entry_raise(tap->entry, &value, frame->end_ns, metrics->peak_window_ns);
+	value.value *= cell_binding->prom_name->scale;
+	if (cell_binding->prom_name->treatment == LATEST) {
+		prom_series_set(cell_binding->prom_series, &value);
+	} else if (cell_binding->prom_name->treatment == HIGHEST) {
+		prom_series_raise(cell_binding->prom_series, &value, frame->end_ns, metrics->peak_window_ns);
 	} else {
-		if (tap->naming->treatment == INTEGRAL)
+		if (cell_binding->prom_name->treatment == INTEGRAL)
 			value.value *= frame_seconds(frame);
-		entry_refresh(tap->entry, &value);
-		entry_add_gradually(tap->entry, value.value);
+		prom_series_refresh(cell_binding->prom_series, &value);
+		prom_series_add_gradually(cell_binding->prom_series, value.value);
 	}
 }
 
 /* An empty port reads 0 only in a field that some other port has a value for. */
 static void refresh_placeholders(const struct metrics *metrics)
 {
-	bool *counted = allocate(metrics->naming_count, sizeof(bool));
+	bool *counted = allocate(metrics->prom_name_count, sizeof(bool));
 
-	for (size_t i = 0; i < metrics->tap_count; i++)
-		if (metrics->taps[i].entry->fresh &&
-		    metrics->taps[i].entry->quality.status != PCMON_STATUS_UNAVAILABLE)
-			counted[metrics->taps[i].field] = true;
+	for (size_t i = 0; i < metrics->cell_binding_count; i++)
+		if (metrics->cell_bindings[i].prom_series->fresh &&
+		    metrics->cell_bindings[i].prom_series->quality.status != PCMON_STATUS_UNAVAILABLE)
+			counted[metrics->cell_bindings[i].field] = true;
 	for (size_t i = 0; i < metrics->placeholder_count; i++)
 		if (counted[metrics->placeholders[i].field])
-			entry_refresh(metrics->placeholders[i].entry, &exact);
+			prom_series_refresh(metrics->placeholders[i].prom_series, &exact);
 	free(counted);
 }
 
-static void set_seconds(struct ledger *ledger, const struct family *family, uint64_t ns)
+static void set_seconds(struct registry *registry, const struct family_def *family, uint64_t ns)
 {
-	entry_set(ledger_entry(ledger, family, "", false),
+	prom_series_set(registry_series(registry, family, "", false),
 		  &(struct pcmon_value){ .value = (double)ns / NS_PER_S });
 }
 
 static void take_overhead(struct metrics *metrics, const struct pcmon_sample *sample,
 			  struct pcmon_sampler *const *samplers)
 {
-	struct ledger *ledger = &metrics->ledger;
+	struct registry *registry = &metrics->registry;
 	char labels[32];
 
-	set_seconds(ledger, &interval_family, sample->period_ns);
+	set_seconds(registry, &interval_family, sample->period_ns);
 	if (sample->resolution_ns) {
-		set_seconds(ledger, &resolution_family, sample->resolution_ns);
-		set_seconds(ledger, &window_family, metrics->peak_window_ns);
+		set_seconds(registry, &resolution_family, sample->resolution_ns);
+		set_seconds(registry, &window_family, metrics->peak_window_ns);
 	}
 	for (; samplers && *samplers; samplers++) {
 		snprintf(labels, sizeof(labels), "socket=\"%u\"", (*samplers)->socket);
-		entry_follow(ledger_entry(ledger, &busy_family, labels, false),
+		prom_series_follow(registry_series(registry, &busy_family, labels, false),
 			     (*samplers)->busy_ns, 1.0L / NS_PER_S);
-		entry_follow(ledger_entry(ledger, &accesses_family, labels, false),
+		prom_series_follow(registry_series(registry, &accesses_family, labels, false),
 			     (*samplers)->accesses, 1);
 	}
 }
@@ -304,22 +304,22 @@ void metrics_take(struct metrics *metrics, const struct rows *rows,
 {
 	const struct frame *frame = &rows->frame;
 
-	if (!metrics->namings || metrics->layout != frame->layout)
+	if (!metrics->prom_names || metrics->layout != frame->layout)
 		lay_out(metrics, rows, sample);
-	ledger_begin_sample(&metrics->ledger);
-	for (size_t i = 0; i < metrics->tap_count; i++) {
-		struct tap *tap = &metrics->taps[i];
+	registry_begin_sample(&metrics->registry);
+	for (size_t i = 0; i < metrics->cell_binding_count; i++) {
+		struct cell_binding *cell_binding = &metrics->cell_bindings[i];
 
-		tap->entry->dormant &= !tap->row->shown;
-		if (tap->series == NO_SERIES)
-			drain_cell(metrics, tap, frame);
+		cell_binding->prom_series->dormant &= !cell_binding->row->shown;
+		if (cell_binding->series == NO_SERIES)
+			drain_cell(metrics, cell_binding, frame);
 		else
-			drain_series(metrics, tap, rows, sample->series[tap->series]);
+			drain_series(metrics, cell_binding, rows, sample->series[cell_binding->series]);
 	}
 	refresh_placeholders(metrics);
 	inventory_affirm(&metrics->inventory);
 	take_overhead(metrics, sample, samplers);
-	ledger_end_sample(&metrics->ledger, frame_seconds(frame));
+	registry_end_sample(&metrics->registry, frame_seconds(frame));
 	metrics->up = true;
 	metrics->lost += frame->lost;
 	metrics->start_ns = frame->start_ns;
@@ -329,16 +329,16 @@ void metrics_take(struct metrics *metrics, const struct rows *rows,
 void metrics_lose(struct metrics *metrics, bool closed)
 {
 	metrics->up = false;
-	ledger_begin_sample(&metrics->ledger);
+	registry_begin_sample(&metrics->registry);
 	if (!closed)
 		return;
 	totals_clear(&metrics->totals);
-	for (size_t i = 0; i < metrics->naming_count; i++)
-		naming_release(&metrics->namings[i]);
-	free(metrics->namings);
-	metrics->namings = NULL;
-	metrics->naming_count = 0;
-	metrics->tap_count = 0;
+	for (size_t i = 0; i < metrics->prom_name_count; i++)
+		prom_name_release(&metrics->prom_names[i]);
+	free(metrics->prom_names);
+	metrics->prom_names = NULL;
+	metrics->prom_name_count = 0;
+	metrics->cell_binding_count = 0;
 }
 
 const struct text *metrics_render(struct metrics *metrics, uint64_t now_ns)
@@ -359,7 +359,7 @@ const struct text *metrics_render(struct metrics *metrics, uint64_t now_ns)
 		 "pcmon_samples_lost_total ");
 	text_unsigned(text, metrics->lost);
 	text_char(text, '\n');
-	ledger_render(&metrics->ledger, text, now_ns,
+	registry_render(&metrics->registry, text, now_ns,
 		      share_held_back(metrics->start_ns, metrics->end_ns, now_ns));
 	return text;
 }
@@ -367,9 +367,9 @@ const struct text *metrics_render(struct metrics *metrics, uint64_t now_ns)
 void metrics_release(struct metrics *metrics)
 {
 	metrics_lose(metrics, true);
-	free(metrics->taps);
+	free(metrics->cell_bindings);
 	free(metrics->placeholders);
 	inventory_release(&metrics->inventory);
-	ledger_release(&metrics->ledger);
+	registry_release(&metrics->registry);
 	text_free(&metrics->text);
 }

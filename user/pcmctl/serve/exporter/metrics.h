@@ -11,13 +11,13 @@
 struct metrics {
 	uint64_t peak_window_ns;
 
-	struct ledger ledger;
+	struct registry registry;
 	struct totals totals;
 	struct inventory inventory;
-	struct naming *namings; /* one a field of the feed; NULL until its first sample */
-	size_t naming_count;
-	struct tap *taps;
-	size_t tap_count;
+	struct prom_name *prom_names; /* one a field of the session; NULL until its first sample */
+	size_t prom_name_count;
+	struct cell_binding *cell_bindings;
+	size_t cell_binding_count;
 	struct placeholder *placeholders;
 	size_t placeholder_count;
 	uint64_t layout; /* of the frame that the taps are in */

@@ -16,8 +16,8 @@ static const struct rule {
 	/* Matches all of SECTION/COLUMN. Its groups are the labels' values. The first match counts. */
 	const char *pattern;
 	enum treatment treatment;
-	enum place place;
-	struct family family;
+	enum label_level level;
+	struct family_def family;
 	const char *labels[MAX_LABELS];
 	double scale;
 	bool audited; /* and then only for what the module counts itself */
@@ -103,7 +103,7 @@ static const struct rule {
 };
 /* clang-format on */
 
-static bool follow_rule(struct naming *naming, const struct rule *rule, const char *subject)
+static bool follow_rule(struct prom_name *prom_name, const struct rule *rule, const char *subject)
 {
 	char *pattern = format_string("^%s$", rule->pattern);
 	regmatch_t groups[MAX_LABELS + 1];
@@ -118,9 +118,9 @@ static bool follow_rule(struct naming *naming, const struct rule *rule, const ch
 	if (!matched)
 		return false;
 
-	*naming = (struct naming){ .family = rule->family,
+	*prom_name = (struct prom_name){ .family = rule->family,
 				   .treatment = rule->treatment,
-				   .place = rule->place,
+				   .level = rule->level,
 				   .scale = rule->scale ?: 1,
 				   .audited = rule->audited };
 	for (size_t i = 0; i < MAX_LABELS && rule->labels[i]; i++) {
@@ -128,21 +128,21 @@ static bool follow_rule(struct naming *naming, const struct rule *rule, const ch
 		char *value = format_string("%.*s", (int)(group->rm_eo - group->rm_so),
 					    subject + group->rm_so);
 
-		labels_add(&naming->labels, rule->labels[i], value);
+		labels_add(&prom_name->labels, rule->labels[i], value);
 		free(value);
 	}
 	return true;
 }
 
-static void name_by_unit(struct naming *naming, const struct field *field,
-			 const struct recipe *recipe)
+static void name_by_unit(struct prom_name *prom_name, const struct field *field,
+			 const struct column_binding *binding)
 {
 	bool is_percent = strcmp(field->rate_unit, "%") == 0;
 	bool is_share = is_percent || field_is_ratio(field);
 	bool is_count = strcmp(field->rate_unit, field->total_unit) != 0 &&
-			!(recipe->metric && (recipe->metric->flags & PCMON_METRIC_GAUGE));
+			!(binding->metric && (binding->metric->flags & PCMON_METRIC_GAUGE));
 	const char *last = strrchr(field->name, '_'), *suffix = is_share ? "_ratio" : "";
-	const char *help = recipe->column ? recipe->column->description : NULL;
+	const char *help = binding->column ? binding->column->description : NULL;
 	int length = (int)strlen(field->name);
 
 	if (is_share && last && (strcmp(last, "_percent") == 0 || strcmp(last, "_ratio") == 0))
@@ -150,40 +150,40 @@ static void name_by_unit(struct naming *naming, const struct field *field,
 	if (is_count)
 		suffix = strcmp(field->total_unit, "B") == 0 ? "_bytes_total" : "_total";
 	if (!help)
-		help = recipe->metric ? recipe->metric->description : field->name;
-	*naming = (struct naming){
+		help = binding->metric ? binding->metric->description : field->name;
+	*prom_name = (struct prom_name){
 		.family.help = is_percent ? "A share of the most that a core can do." : help,
 		.family.decimals = is_count ? field->decimals : DECIMALS,
 		.treatment = is_count ? INTEGRAL : LATEST,
 		.scale = is_percent ? 0.01 : 1,
-		.made_name = format_string("pcmon_%s_%.*s%s", recipe->view->name, length,
+		.made_name = format_string("pcmon_%s_%.*s%s", binding->view->name, length,
 					   field->name, suffix),
 	};
-	naming->family.name = naming->made_name;
+	prom_name->family.name = prom_name->made_name;
 }
 
-void naming_choose(struct naming *naming, const struct plan *plan, size_t field)
+void prom_name_choose(struct prom_name *prom_name, const struct column_set *column_set, size_t field)
 {
-	const struct recipe *recipe = &plan->recipes[field];
+	const struct column_binding *binding = &column_set->bindings[field];
 	char *subject =
-		format_string("%s/%s", plan->fields[field].section, plan->fields[field].name);
+		format_string("%s/%s", column_set->fields[field].section, column_set->fields[field].name);
 	bool found = false;
 
 	for (size_t i = 0; i < ARRAY_SIZE(rules) && !found; i++)
-		found = (recipe->metric || !rules[i].audited) &&
-			follow_rule(naming, &rules[i], subject);
+		found = (binding->metric || !rules[i].audited) &&
+			follow_rule(prom_name, &rules[i], subject);
 	if (!found)
-		name_by_unit(naming, &plan->fields[field], recipe);
+		name_by_unit(prom_name, &column_set->fields[field], binding);
 	free(subject);
 }
 
-void naming_release(struct naming *naming)
+void prom_name_release(struct prom_name *prom_name)
 {
-	text_free(&naming->labels);
-	free(naming->made_name);
+	text_free(&prom_name->labels);
+	free(prom_name->made_name);
 }
 
-void naming_label_row(struct text *labels, const struct row *row, enum place place)
+void prom_label_row(struct text *labels, const struct row *row, enum label_level level)
 {
 	char socket[16];
 
@@ -192,11 +192,11 @@ void naming_label_row(struct text *labels, const struct row *row, enum place pla
 		return;
 	snprintf(socket, sizeof(socket), "%d", row->socket);
 	labels_add(labels, "socket", socket);
-	if (place == AT_SOCKET || row_is(row, PCMON_SCOPE_SOCKET))
+	if (level == AT_SOCKET || row_is(row, PCMON_SCOPE_SOCKET))
 		return;
 	if (*row->stack) {
 		labels_add(labels, "stack", row->stack);
-		if (*row->port || place == AT_PORT)
+		if (*row->port || level == AT_PORT)
 			labels_add(labels, "port", *row->port ? row->port : row->stack);
 	} else if (row_is_cpu(row)) {
 		labels_add(labels, "cpu", row->name + strlen(CORE_ROW_PREFIX));

@@ -16,26 +16,26 @@ enum treatment {
 };
 
 /* Which of a row's labels it has. */
-enum place {
+enum label_level {
 	AT_LEAF,
 	AT_PORT, /* a stack that is counted whole stands in for one */
 	AT_SOCKET, /* what is below is added up */
 };
 
-struct naming {
-	struct family family;
+struct prom_name {
+	struct family_def family;
 	enum treatment treatment;
-	enum place place;
+	enum label_level level;
 	double scale; /* to base units */
 	bool audited; /* it also has series of its coverage and its disturbed time */
 	struct text labels; /* of the column */
 	char *made_name;
 };
 
-void naming_choose(struct naming *naming, const struct plan *plan, size_t field);
-void naming_release(struct naming *naming);
+void prom_name_choose(struct prom_name *prom_name, const struct column_set *column_set, size_t field);
+void prom_name_release(struct prom_name *prom_name);
 
 /* Replaces @labels with those of the row. */
-void naming_label_row(struct text *labels, const struct row *row, enum place place);
+void prom_label_row(struct text *labels, const struct row *row, enum label_level level);
 
 #endif

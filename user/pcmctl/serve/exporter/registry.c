@@ -19,11 +19,11 @@ struct peak_window {
 	uint8_t statuses[WINDOW_PARTS + 1];
 };
 
-struct page {
+struct family {
 	char *name, *heading;
 	unsigned int decimals;
 	bool is_counter;
-	struct entry **entries;
+	struct prom_series **series;
 	size_t count;
 	double inexact_seconds[PCMON_STATUS_UNAVAILABLE + 1]; /* by status */
 };
@@ -46,139 +46,139 @@ void labels_add(struct text *labels, const char *name, const char *value)
 	text_char(labels, '"');
 }
 
-static struct page *page_of(struct ledger *ledger, const struct family *family)
+static struct family *family_of(struct registry *registry, const struct family_def *def)
 {
-	const char *suffix = strrchr(family->name, '_');
+	const char *suffix = strrchr(def->name, '_');
 	bool is_counter = suffix && strcmp(suffix, COUNTER_SUFFIX) == 0;
 	struct text heading = { 0 };
 
-	for (size_t i = 0; i < ledger->page_count; i++)
-		if (strcmp(ledger->pages[i].name, family->name) == 0)
-			return &ledger->pages[i];
-	text_printf(&heading, "# HELP %s ", family->name);
-	add_escaped(&heading, family->help, "\\\n");
-	text_printf(&heading, "\n# TYPE %s %s\n", family->name, is_counter ? "counter" : "gauge");
-	ledger->pages = reallocate(ledger->pages, ledger->page_count + 1, sizeof(struct page));
-	ledger->pages[ledger->page_count] =
-		(struct page){ .name = format_string("%s", family->name),
+	for (size_t i = 0; i < registry->family_count; i++)
+		if (strcmp(registry->families[i].name, def->name) == 0)
+			return &registry->families[i];
+	text_printf(&heading, "# HELP %s ", def->name);
+	add_escaped(&heading, def->help, "\\\n");
+	text_printf(&heading, "\n# TYPE %s %s\n", def->name, is_counter ? "counter" : "gauge");
+	registry->families = reallocate(registry->families, registry->family_count + 1, sizeof(struct family));
+	registry->families[registry->family_count] =
+		(struct family){ .name = format_string("%s", def->name),
 			       .heading = format_string("%s", text_string(&heading)),
-			       .decimals = family->decimals,
+			       .decimals = def->decimals,
 			       .is_counter = is_counter };
 	text_free(&heading);
-	return &ledger->pages[ledger->page_count++];
+	return &registry->families[registry->family_count++];
 }
 
-struct entry *ledger_entry(struct ledger *ledger, const struct family *family, const char *labels,
+struct prom_series *registry_series(struct registry *registry, const struct family_def *def, const char *labels,
 			   bool dormant)
 {
-	struct page *page = page_of(ledger, family);
+	struct family *family = family_of(registry, def);
 	size_t i = 0;
 
-	while (i < page->count && strcmp(page->entries[i]->labels, labels) != 0)
+	while (i < family->count && strcmp(family->series[i]->labels, labels) != 0)
 		i++;
-	if (i == page->count) {
-		page->entries = reallocate(page->entries, ++page->count, sizeof(void *));
-		page->entries[i] = allocate(1, sizeof(struct entry));
-		page->entries[i]->labels = format_string("%s", labels);
-		page->entries[i]->dormant = dormant;
+	if (i == family->count) {
+		family->series = reallocate(family->series, ++family->count, sizeof(void *));
+		family->series[i] = allocate(1, sizeof(struct prom_series));
+		family->series[i]->labels = format_string("%s", labels);
+		family->series[i]->dormant = dormant;
 	}
-	page->entries[i]->wanted = true;
-	return page->entries[i];
+	family->series[i]->wanted = true;
+	return family->series[i];
 }
 
-void ledger_forget_wants(struct ledger *ledger)
+void registry_forget_wants(struct registry *registry)
 {
-	for (size_t p = 0; p < ledger->page_count; p++)
-		for (size_t i = 0; i < ledger->pages[p].count; i++)
-			ledger->pages[p].entries[i]->wanted = false;
+	for (size_t p = 0; p < registry->family_count; p++)
+		for (size_t i = 0; i < registry->families[p].count; i++)
+			registry->families[p].series[i]->wanted = false;
 }
 
-static void free_entry(struct entry *entry)
+static void free_series(struct prom_series *series)
 {
-	free(entry->labels);
-	free(entry->window);
-	free(entry);
+	free(series->labels);
+	free(series->window);
+	free(series);
 }
 
 /* What stays unwanted is named after a place in the machine, and there are only so many. */
-void ledger_sweep(struct ledger *ledger)
+void registry_sweep(struct registry *registry)
 {
-	for (size_t p = 0; p < ledger->page_count; p++) {
-		struct page *page = &ledger->pages[p];
+	for (size_t p = 0; p < registry->family_count; p++) {
+		struct family *family = &registry->families[p];
 		size_t kept = 0;
 
-		for (size_t i = 0; i < page->count; i++) {
-			if (page->entries[i]->wanted || page->entries[i]->window ||
-			    page->is_counter)
-				page->entries[kept++] = page->entries[i];
+		for (size_t i = 0; i < family->count; i++) {
+			if (family->series[i]->wanted || family->series[i]->window ||
+			    family->is_counter)
+				family->series[kept++] = family->series[i];
 			else
-				free_entry(page->entries[i]);
+				free_series(family->series[i]);
 		}
-		page->count = kept;
+		family->count = kept;
 	}
 }
 
-void ledger_begin_sample(struct ledger *ledger)
+void registry_begin_sample(struct registry *registry)
 {
-	for (size_t p = 0; p < ledger->page_count; p++) {
-		for (size_t i = 0; i < ledger->pages[p].count; i++) {
-			ledger->pages[p].entries[i]->fresh = false;
-			ledger->pages[p].entries[i]->quality = exact;
-			ledger->pages[p].entries[i]->gradual = 0;
+	for (size_t p = 0; p < registry->family_count; p++) {
+		for (size_t i = 0; i < registry->families[p].count; i++) {
+			registry->families[p].series[i]->fresh = false;
+			registry->families[p].series[i]->quality = exact;
+			registry->families[p].series[i]->gradual = 0;
 		}
 	}
 }
 
-void ledger_release(struct ledger *ledger)
+void registry_release(struct registry *registry)
 {
-	for (size_t p = 0; p < ledger->page_count; p++) {
-		struct page *page = &ledger->pages[p];
+	for (size_t p = 0; p < registry->family_count; p++) {
+		struct family *family = &registry->families[p];
 
-		for (size_t i = 0; i < page->count; i++)
-			free_entry(page->entries[i]);
-		free(page->entries);
-		free(page->name);
-		free(page->heading);
+		for (size_t i = 0; i < family->count; i++)
+			free_series(family->series[i]);
+		free(family->series);
+		free(family->name);
+		free(family->heading);
 	}
-	free(ledger->pages);
+	free(registry->families);
 }
 
-void entry_refresh(struct entry *entry, const struct pcmon_value *quality)
+void prom_series_refresh(struct prom_series *series, const struct pcmon_value *quality)
 {
-	entry->fresh = true;
-	pcmon_value_add(&entry->quality, quality);
+	series->fresh = true;
+	pcmon_value_add(&series->quality, quality);
 	if (!isfinite(quality->value))
-		pcmon_value_degrade(&entry->quality, PCMON_STATUS_UNAVAILABLE, NULL);
+		pcmon_value_degrade(&series->quality, PCMON_STATUS_UNAVAILABLE, NULL);
 }
 
-void entry_set(struct entry *entry, const struct pcmon_value *value)
+void prom_series_set(struct prom_series *series, const struct pcmon_value *value)
 {
-	entry_refresh(entry, value);
-	entry->value = value->value;
+	prom_series_refresh(series, value);
+	series->value = value->value;
 }
 
-void entry_add(struct entry *entry, long double amount)
+void prom_series_add(struct prom_series *series, long double amount)
 {
 	if (isfinite(amount) && amount > 0)
-		entry->value += amount;
+		series->value += amount;
 }
 
-void entry_add_gradually(struct entry *entry, long double amount)
+void prom_series_add_gradually(struct prom_series *series, long double amount)
 {
-	long double before = entry->value;
+	long double before = series->value;
 
-	entry_add(entry, amount);
-	entry->gradual += entry->value - before;
+	prom_series_add(series, amount);
+	series->gradual += series->value - before;
 }
 
-void entry_follow(struct entry *entry, uint64_t reading, long double scale)
+void prom_series_follow(struct prom_series *series, uint64_t reading, long double scale)
 {
-	uint64_t step = reading < entry->reading ? reading : reading - entry->reading;
+	uint64_t step = reading < series->reading ? reading : reading - series->reading;
 
-	entry_refresh(entry, &exact);
-	entry_add_gradually(entry, entry->followed ? step * scale : 0);
-	entry->followed = true;
-	entry->reading = reading;
+	prom_series_refresh(series, &exact);
+	prom_series_add_gradually(series, series->followed ? step * scale : 0);
+	series->followed = true;
+	series->reading = reading;
 }
 
 /* Empties the slots that it passes, and returns the position of the last. */
@@ -194,18 +194,18 @@ static size_t advance(struct peak_window *window, uint64_t slot)
 	return slot % size;
 }
 
-void entry_raise(struct entry *entry, const struct pcmon_value *value, uint64_t now_ns,
+void prom_series_raise(struct prom_series *series, const struct pcmon_value *value, uint64_t now_ns,
 		 uint64_t window_ns)
 {
 	struct peak_window *window;
 	size_t slot;
 
-	entry_refresh(entry, value);
-	if (entry->quality.status == PCMON_STATUS_UNAVAILABLE)
+	prom_series_refresh(series, value);
+	if (series->quality.status == PCMON_STATUS_UNAVAILABLE)
 		return;
-	if (!entry->window)
-		entry->window = allocate(1, sizeof(*entry->window));
-	window = entry->window;
+	if (!series->window)
+		series->window = allocate(1, sizeof(*series->window));
+	window = series->window;
 	slot = advance(window, now_ns / ((window_ns + WINDOW_PARTS - 1) / WINDOW_PARTS));
 	if (value->value > window->peaks[slot])
 		window->peaks[slot] = value->value;
@@ -213,65 +213,65 @@ void entry_raise(struct entry *entry, const struct pcmon_value *value, uint64_t 
 		window->statuses[slot] = value->status;
 
 	/* A doubtful sample anywhere in the window may have hidden a higher peak. */
-	entry->value = 0;
+	series->value = 0;
 	for (size_t i = 0; i < ARRAY_SIZE(window->peaks); i++) {
-		if (window->peaks[i] > entry->value)
-			entry->value = window->peaks[i];
-		pcmon_value_degrade(&entry->quality, window->statuses[i], NULL);
+		if (window->peaks[i] > series->value)
+			series->value = window->peaks[i];
+		pcmon_value_degrade(&series->quality, window->statuses[i], NULL);
 	}
 }
 
-static bool is_present(const struct entry *entry)
+static bool is_present(const struct prom_series *series)
 {
-	return entry->fresh && !entry->dormant && entry->quality.status != PCMON_STATUS_UNAVAILABLE;
+	return series->fresh && !series->dormant && series->quality.status != PCMON_STATUS_UNAVAILABLE;
 }
 
 /*
  * A counter that is no longer counted stays for a while if it has risen since the last scrape, or
  * that rise would never be seen. The module's own overhead is not worth that.
  */
-static bool keep_if_unserved(struct entry *entry, uint64_t now_ns)
+static bool keep_if_unserved(struct prom_series *series, uint64_t now_ns)
 {
-	if (entry->value > entry->served && !entry->dormant && !entry->followed)
-		entry->kept_until_ns = now_ns + KEEP_NS;
-	return now_ns < entry->kept_until_ns;
+	if (series->value > series->served && !series->dormant && !series->followed)
+		series->kept_until_ns = now_ns + KEEP_NS;
+	return now_ns < series->kept_until_ns;
 }
 
-/* Sets entry->served. Returns false if the counter is absent from this scrape. */
-static bool serve_counter(const struct ledger *ledger, struct entry *entry, uint64_t now_ns,
+/* Sets series->served. Returns false if the counter is absent from this scrape. */
+static bool serve_counter(const struct registry *registry, struct prom_series *series, uint64_t now_ns,
 			  double held_back)
 {
-	if (is_present(entry))
-		entry->kept_until_ns = 0;
-	else if (!keep_if_unserved(entry, now_ns))
+	if (is_present(series))
+		series->kept_until_ns = 0;
+	else if (!keep_if_unserved(series, now_ns))
 		return false;
 	/* increase() does not count a series' first value, so one that comes late starts at 0. */
-	if (entry->ever_served || !ledger->ever_served)
-		entry->served = fmaxl(entry->served, entry->value - entry->gradual * held_back);
-	entry->ever_served = true;
+	if (series->ever_served || !registry->ever_served)
+		series->served = fmaxl(series->served, series->value - series->gradual * held_back);
+	series->ever_served = true;
 	return true;
 }
 
-static void render_entry(const struct page *page, const struct entry *entry, struct text *text)
+static void render_series(const struct family *family, const struct prom_series *series, struct text *text)
 {
-	long double value = page->is_counter ? entry->served : entry->value;
+	long double value = family->is_counter ? series->served : series->value;
 
-	text_add(text, page->name);
-	if (*entry->labels) {
+	text_add(text, family->name);
+	if (*series->labels) {
 		text_char(text, '{');
-		text_add(text, entry->labels);
+		text_add(text, series->labels);
 		text_char(text, '}');
 	}
 	text_char(text, ' ');
-	if (page->is_counter && !page->decimals && value < (long double)UINT64_MAX)
+	if (family->is_counter && !family->decimals && value < (long double)UINT64_MAX)
 		text_unsigned(text, (uint64_t)value);
 	else
-		text_number(text, (double)value, page->decimals);
+		text_number(text, (double)value, family->decimals);
 	text_char(text, '\n');
 }
 
 /* @start is where the first of these lines would go. */
-static void render_doubt(const struct page *page, const struct entry *entry, const char *status,
+static void render_doubt(const struct family *family, const struct prom_series *series, const char *status,
 			 struct text *text, size_t start)
 {
 	if (text->length == start)
@@ -280,64 +280,64 @@ static void render_doubt(const struct page *page, const struct entry *entry, con
 			 " A series that is estimated, disturbed, unavailable or unverified.\n"
 			 "# TYPE " INEXACT " gauge\n");
 	text_add(text, INEXACT "{metric=\"");
-	text_add(text, page->name);
+	text_add(text, family->name);
 	text_add(text, "\",status=\"");
 	text_add(text, status);
-	text_add(text, *entry->labels ? "\"," : "\"");
-	text_add(text, entry->labels);
+	text_add(text, *series->labels ? "\"," : "\"");
+	text_add(text, series->labels);
 	text_add(text, "} 1\n");
 }
 
-static void render_doubts(const struct page *page, struct text *text, size_t start, uint64_t now_ns)
+static void render_doubts(const struct family *family, struct text *text, size_t start, uint64_t now_ns)
 {
-	for (size_t i = 0; i < page->count; i++) {
-		const struct entry *entry = page->entries[i];
+	for (size_t i = 0; i < family->count; i++) {
+		const struct prom_series *series = family->series[i];
 
-		if (now_ns < entry->kept_until_ns)
-			render_doubt(page, entry, pcmon_status_name(PCMON_STATUS_UNAVAILABLE), text,
+		if (now_ns < series->kept_until_ns)
+			render_doubt(family, series, pcmon_status_name(PCMON_STATUS_UNAVAILABLE), text,
 				     start);
-		if (!is_present(entry))
+		if (!is_present(series))
 			continue;
-		if (entry->quality.status != PCMON_STATUS_EXACT)
-			render_doubt(page, entry, pcmon_status_name(entry->quality.status), text,
+		if (series->quality.status != PCMON_STATUS_EXACT)
+			render_doubt(family, series, pcmon_status_name(series->quality.status), text,
 				     start);
-		if (entry->quality.flags & PCMON_VALUE_UNVERIFIED)
-			render_doubt(page, entry, "unverified", text, start);
+		if (series->quality.flags & PCMON_VALUE_UNVERIFIED)
+			render_doubt(family, series, "unverified", text, start);
 	}
 }
 
 /* A series that this machine has never had a value for is not missing from a sample. */
-static bool is_expected(const struct entry *entry)
+static bool is_expected(const struct prom_series *series)
 {
-	return is_present(entry) || (entry->fresh && entry->ever_served);
+	return is_present(series) || (series->fresh && series->ever_served);
 }
 
-void ledger_end_sample(struct ledger *ledger, double seconds)
+void registry_end_sample(struct registry *registry, double seconds)
 {
-	for (size_t p = 0; p < ledger->page_count; p++) {
-		struct page *page = &ledger->pages[p];
-		bool seen[ARRAY_SIZE(page->inexact_seconds)] = { false };
+	for (size_t p = 0; p < registry->family_count; p++) {
+		struct family *family = &registry->families[p];
+		bool seen[ARRAY_SIZE(family->inexact_seconds)] = { false };
 
-		for (size_t i = 0; page->is_counter && i < page->count; i++)
-			if (is_expected(page->entries[i]))
-				seen[page->entries[i]->quality.status] = true;
+		for (size_t i = 0; family->is_counter && i < family->count; i++)
+			if (is_expected(family->series[i]))
+				seen[family->series[i]->quality.status] = true;
 		for (size_t status = PCMON_STATUS_ESTIMATED; status < ARRAY_SIZE(seen); status++)
-			page->inexact_seconds[status] += seen[status] ? seconds : 0;
+			family->inexact_seconds[status] += seen[status] ? seconds : 0;
 	}
 }
 
-static bool has_fresh_entry(const struct page *page)
+static bool has_fresh_series(const struct family *family)
 {
-	for (size_t i = 0; i < page->count; i++)
-		if (page->entries[i]->fresh)
+	for (size_t i = 0; i < family->count; i++)
+		if (family->series[i]->fresh)
 			return true;
 	return false;
 }
 
 /* @start is where the first of these lines would go. */
-static void render_inexact_time(const struct page *page, struct text *text, size_t start)
+static void render_inexact_time(const struct family *family, struct text *text, size_t start)
 {
-	if (!page->is_counter || !has_fresh_entry(page))
+	if (!family->is_counter || !has_fresh_series(family))
 		return;
 	if (text->length == start)
 		text_add(
@@ -347,44 +347,44 @@ static void render_inexact_time(const struct page *page, struct text *text, size
 			"# TYPE " INEXACT_TIME " counter\n");
 	for (uint32_t status = PCMON_STATUS_ESTIMATED; status <= PCMON_STATUS_UNAVAILABLE;
 	     status++) {
-		text_printf(text, INEXACT_TIME "{metric=\"%s\",status=\"%s\"} ", page->name,
+		text_printf(text, INEXACT_TIME "{metric=\"%s\",status=\"%s\"} ", family->name,
 			    pcmon_status_name(status));
-		text_number(text, page->inexact_seconds[status], 3);
+		text_number(text, family->inexact_seconds[status], 3);
 		text_char(text, '\n');
 	}
 }
 
 /* Returns whether it wrote anything. */
-static bool render_page(const struct ledger *ledger, const struct page *page, struct text *text,
+static bool render_family(const struct registry *registry, const struct family *family, struct text *text,
 			uint64_t now_ns, double held_back)
 {
 	size_t start = text->length;
 
-	for (size_t i = 0; i < page->count; i++) {
-		struct entry *entry = page->entries[i];
+	for (size_t i = 0; i < family->count; i++) {
+		struct prom_series *series = family->series[i];
 
-		if (page->is_counter ? !serve_counter(ledger, entry, now_ns, held_back) :
-				       !is_present(entry))
+		if (family->is_counter ? !serve_counter(registry, series, now_ns, held_back) :
+				       !is_present(series))
 			continue;
 		if (text->length == start)
-			text_add(text, page->heading);
-		render_entry(page, entry, text);
+			text_add(text, family->heading);
+		render_series(family, series, text);
 	}
 	return text->length > start;
 }
 
-void ledger_render(struct ledger *ledger, struct text *text, uint64_t now_ns, double held_back)
+void registry_render(struct registry *registry, struct text *text, uint64_t now_ns, double held_back)
 {
 	bool served = false;
 	size_t start;
 
-	for (size_t p = 0; p < ledger->page_count; p++)
-		served |= render_page(ledger, &ledger->pages[p], text, now_ns, held_back);
-	ledger->ever_served |= served;
+	for (size_t p = 0; p < registry->family_count; p++)
+		served |= render_family(registry, &registry->families[p], text, now_ns, held_back);
+	registry->ever_served |= served;
 	start = text->length;
-	for (size_t p = 0; p < ledger->page_count; p++)
-		render_doubts(&ledger->pages[p], text, start, now_ns);
+	for (size_t p = 0; p < registry->family_count; p++)
+		render_doubts(&registry->families[p], text, start, now_ns);
 	start = text->length;
-	for (size_t p = 0; p < ledger->page_count; p++)
-		render_inexact_time(&ledger->pages[p], text, start);
+	for (size_t p = 0; p < registry->family_count; p++)
+		render_inexact_time(&registry->families[p], text, start);
 }

@@ -6,22 +6,22 @@
 #include "util/text.h"
 
 /* A name that ends in _total is a counter, and any other a gauge. */
-struct family {
+struct family_def {
 	const char *name, *help;
 	unsigned int decimals;
 };
 
-struct entry {
+struct prom_series {
 	char *labels; /* as they are written, without the braces */
 	long double value; /* whose 64 bits hold any count exactly */
-	long double gradual; /* the part of it from entry_add_gradually() in this sample */
-	uint64_t reading; /* see entry_follow() */
+	long double gradual; /* the part of it from prom_series_add_gradually() in this sample */
+	uint64_t reading; /* see prom_series_follow() */
 	bool followed;
-	struct peak_window *window; /* see entry_raise() */
-	bool wanted; /* since ledger_forget_wants() */
+	struct peak_window *window; /* see prom_series_raise() */
+	bool wanted; /* since registry_forget_wants() */
 	bool dormant; /* it is not written until its owner clears this */
 
-	/* Of a counter, as ledger_render() last wrote it. */
+	/* Of a counter, as registry_render() last wrote it. */
 	bool ever_served;
 	long double served;
 	uint64_t kept_until_ns; /* it stays this long, though nothing counts it any more */
@@ -32,45 +32,45 @@ struct entry {
 };
 
 /* Starts zeroed. */
-struct ledger {
-	struct page *pages; /* one a family */
-	size_t page_count;
+struct registry {
+	struct family *families; /* one a family */
+	size_t family_count;
 	bool ever_served; /* a scrape has had some of its series */
 };
 
 /* Appends name="value" to a list of labels. */
 void labels_add(struct text *labels, const char *name, const char *value);
 
-/* Finds or makes it. It lasts until ledger_sweep(). A new one is @dormant if that is set. */
-struct entry *ledger_entry(struct ledger *ledger, const struct family *family, const char *labels,
+/* Finds or makes it. It lasts until registry_sweep(). A new one is @dormant if that is set. */
+struct prom_series *registry_series(struct registry *registry, const struct family_def *def, const char *labels,
 			   bool dormant);
 /* Between these two, ask again for the entries that are still wanted. Histories stay anyway. */
-void ledger_forget_wants(struct ledger *ledger);
-void ledger_sweep(struct ledger *ledger);
+void registry_forget_wants(struct registry *registry);
+void registry_sweep(struct registry *registry);
 /* Makes every entry absent, until one of the calls below. */
-void ledger_begin_sample(struct ledger *ledger);
+void registry_begin_sample(struct registry *registry);
 /* Adds the sample's length to the inexact time of each family of counters that had an inexact one. */
-void ledger_end_sample(struct ledger *ledger, double seconds);
+void registry_end_sample(struct registry *registry, double seconds);
 /*
  * Appends the text format for a scrape at @now_ns, and remembers what it has served. Counters lack
  * the share @held_back of what this sample added gradually.
  */
-void ledger_render(struct ledger *ledger, struct text *text, uint64_t now_ns, double held_back);
-void ledger_release(struct ledger *ledger);
+void registry_render(struct registry *registry, struct text *text, uint64_t now_ns, double held_back);
+void registry_release(struct registry *registry);
 
 /* Makes it part of this sample. An entry with an unavailable term is absent from that sample. */
-void entry_refresh(struct entry *entry, const struct pcmon_value *quality);
-void entry_set(struct entry *entry, const struct pcmon_value *value);
+void prom_series_refresh(struct prom_series *series, const struct pcmon_value *quality);
+void prom_series_set(struct prom_series *series, const struct pcmon_value *value);
 /* Both add only what is positive. The second is for an amount that freshness.h interpolates. */
-void entry_add(struct entry *entry, long double amount);
-void entry_add_gradually(struct entry *entry, long double amount);
+void prom_series_add(struct prom_series *series, long double amount);
+void prom_series_add_gradually(struct prom_series *series, long double amount);
 /*
  * Follows a running count, which may start again from 0, in units of @scale. What it had reached
  * at first is left out, or Prometheus would count that again each time the exporter restarts.
  */
-void entry_follow(struct entry *entry, uint64_t reading, long double scale);
+void prom_series_follow(struct prom_series *series, uint64_t reading, long double scale);
 /* Sets it to the highest of the latest @window_ns, and of at most a sixtieth more. */
-void entry_raise(struct entry *entry, const struct pcmon_value *value, uint64_t now_ns,
+void prom_series_raise(struct prom_series *series, const struct pcmon_value *value, uint64_t now_ns,
 		 uint64_t window_ns);
 
 #endif

@@ -2,11 +2,11 @@
 #include "totals.h"
 #include "util/memory.h"
 
-typedef void add_function(struct entry *entry, long double amount);
+typedef void add_function(struct prom_series *prom_series, long double amount);
 
-bool is_readable_on_demand(const struct recipe *recipe)
+bool is_readable_at_scrape(const struct column_binding *binding)
 {
-	return !(recipe->metric->flags & (PCMON_METRIC_SENSITIVE | PCMON_METRIC_GAUGE));
+	return !(binding->metric->flags & (PCMON_METRIC_SENSITIVE | PCMON_METRIC_GAUGE));
 }
 
 /* Totals are mostly in the order of the series, so the search starts at @hint. */
@@ -58,7 +58,7 @@ static void add_gain(const struct total *total, const struct taken *taken,
 		     const struct pcmon_series *series, add_function *add)
 {
 	static const struct taken nothing;
-	const struct pcmon_metric *metric = total->recipe->metric;
+	const struct pcmon_metric *metric = total->binding->metric;
 	long double counts;
 
 	/* Figures that have fallen are of a series that has started afresh. */
@@ -71,17 +71,17 @@ static void add_gain(const struct total *total, const struct taken *taken,
 		add_gaps(total, taken, series, add);
 }
 
-void totals_take_from_feed(struct totals *totals, size_t position,
+void totals_take_from_session(struct totals *totals, size_t position,
 			   const struct pcmon_series *series)
 {
 	struct total *total = &totals->items[position];
 
-	if (!totals->on_demand || !is_readable_on_demand(total->recipe))
-		add_gain(total, &total->taken_from_feed, series, entry_add_gradually);
-	total->taken_from_feed = (struct taken){ series->now, series->unscheduled_ns };
+	if (!totals->scrape_reader || !is_readable_at_scrape(total->binding))
+		add_gain(total, &total->taken_from_session, series, prom_series_add_gradually);
+	total->taken_from_session = (struct taken){ series->now, series->unscheduled_ns };
 }
 
-void totals_take_on_demand(struct totals *totals, const struct pcmon_sample *sample,
+void totals_take_at_scrape(struct totals *totals, const struct pcmon_sample *sample,
 			   const size_t *fields)
 {
 	size_t hint = 0;
@@ -93,8 +93,8 @@ void totals_take_on_demand(struct totals *totals, const struct pcmon_sample *sam
 		if (!total)
 			continue;
 		hint = total - totals->items + 1;
-		add_gain(total, &total->taken_on_demand, series, entry_add);
-		total->taken_on_demand = (struct taken){ series->now, series->unscheduled_ns };
+		add_gain(total, &total->taken_at_scrape, series, prom_series_add);
+		total->taken_at_scrape = (struct taken){ series->now, series->unscheduled_ns };
 	}
 }
 

@@ -27,9 +27,9 @@ struct inputs {
 	int metric, otherwise, weight;
 };
 
-static int compare_places(const void *left, const void *right)
+static int compare_rows(const void *left, const void *right)
 {
-	const struct sensor_place *a = left, *b = right;
+	const struct sensor_row *a = left, *b = right;
 
 	if (a->socket != b->socket)
 		return a->socket - b->socket;
@@ -39,7 +39,7 @@ static int compare_places(const void *left, const void *right)
 }
 
 /* Returns false for a row that PCM has no place for. */
-static bool identify(const struct row *row, struct sensor_place *place)
+static bool identify(const struct row *row, struct sensor_row *sensor_row)
 {
 	static const char *const scopes[] = {
 		[SENSOR_SYSTEM] = "system",
@@ -51,7 +51,7 @@ static bool identify(const struct row *row, struct sensor_place *place)
 	for (enum sensor_level level = 0; level < ARRAY_SIZE(scopes); level++) {
 		if (strcmp(row->scope, scopes[level]) != 0)
 			continue;
-		*place = (struct sensor_place){
+		*sensor_row = (struct sensor_row){
 			.level = level,
 			.socket = row->socket,
 			.number = row_number(row),
@@ -63,53 +63,53 @@ static bool identify(const struct row *row, struct sensor_place *place)
 
 /* Returns false for a CPU that has gone offline again. */
 static bool find_core(const struct sensor_history *history, const struct cpus *cpus,
-		      struct sensor_place *place)
+		      struct sensor_row *sensor_row)
 {
 	for (size_t i = 0; i < cpus->count; i++) {
-		if (cpus->items[i].number != place->number)
+		if (cpus->items[i].number != sensor_row->number)
 			continue;
-		place->core = cpus->items[i].core;
-		sensor_for_each_place(history, other)
-			place->thread += other->level == SENSOR_THREAD &&
-					 other->socket == place->socket &&
-					 other->core == place->core;
+		sensor_row->core = cpus->items[i].core;
+		for_each_row(history, other)
+			sensor_row->thread += other->level == SENSOR_THREAD &&
+					 other->socket == sensor_row->socket &&
+					 other->core == sensor_row->core;
 		return true;
 	}
 	return false;
 }
 
-static const struct sensor_place *find_place(const struct sensor_history *history,
-					     const struct sensor_place *like)
+static const struct sensor_row *find_row(const struct sensor_history *history,
+					     const struct sensor_row *like)
 {
-	sensor_for_each_place(history, place)
-		if (place->level == like->level && place->socket == like->socket &&
-		    place->number == like->number)
-			return place;
+	for_each_row(history, sensor_row)
+		if (sensor_row->level == like->level && sensor_row->socket == like->socket &&
+		    sensor_row->number == like->number)
+			return sensor_row;
 	return NULL;
 }
 
-static void add_places(struct sensor_history *history, const struct frame *frame)
+static void add_rows(struct sensor_history *history, const struct frame *frame)
 {
-	size_t known = history->place_count;
+	size_t known = history->row_count;
 	struct cpus cpus = { 0 };
-	struct sensor_place place;
+	struct sensor_row sensor_row;
 
 	for (size_t i = 0; i < frame->row_count; i++) {
-		if (!identify(frame->rows[i], &place) || find_place(history, &place))
+		if (!identify(frame->rows[i], &sensor_row) || find_row(history, &sensor_row))
 			continue;
-		if (place.level == SENSOR_THREAD &&
+		if (sensor_row.level == SENSOR_THREAD &&
 		    ((!cpus.count && cpus_read(&cpus, SYSFS_DEVICES)) ||
-		     !find_core(history, &cpus, &place)))
+		     !find_core(history, &cpus, &sensor_row)))
 			continue;
-		place.series = allocate(sensor_measure_count, sizeof(void *));
-		history->places =
-			reallocate(history->places, history->place_count + 1, sizeof(place));
-		history->places[history->place_count++] = place;
-		history->sockets += place.level == SENSOR_SOCKET;
+		sensor_row.series = allocate(sensor_measure_count, sizeof(void *));
+		history->rows =
+			reallocate(history->rows, history->row_count + 1, sizeof(sensor_row));
+		history->rows[history->row_count++] = sensor_row;
+		history->sockets += sensor_row.level == SENSOR_SOCKET;
 	}
 	cpus_release(&cpus);
-	if (history->place_count > known)
-		qsort(history->places, history->place_count, sizeof(place), compare_places);
+	if (history->row_count > known)
+		qsort(history->rows, history->row_count, sizeof(sensor_row), compare_rows);
 }
 
 /* These formats have no mark for a disturbed value, so it would pass for a good one. */
@@ -152,10 +152,10 @@ static void bridge_gap(struct sensor_series *series, struct step rate, uint64_t 
 	series->total.base += seconds * (series->last_rate.base + rate.base) / 2;
 }
 
-static void add_step(const struct sensor_history *history, const struct sensor_place *place,
+static void add_step(const struct sensor_history *history, const struct sensor_row *sensor_row,
 		     size_t measure, struct step step)
 {
-	struct sensor_series *series = place->series[measure];
+	struct sensor_series *series = sensor_row->series[measure];
 	uint64_t sample = history->samples;
 	double seconds = history->seconds[sample % SENSOR_MAX_SECONDS];
 	struct step rate = { step.amount / seconds, step.base / seconds };
@@ -163,13 +163,13 @@ static void add_step(const struct sensor_history *history, const struct sensor_p
 	if (isnan(step.amount))
 		return;
 	if (!series) {
-		series = place->series[measure] = allocate(1, sizeof(*series));
+		series = sensor_row->series[measure] = allocate(1, sizeof(*series));
 		series->first_good = sample;
 	} else if (series->last_good + 1 != sample) {
 		series->first_good = sample;
 	}
 	/* A logical CPU that had no value in some samples was offline, and has missed nothing. */
-	if (place->level != SENSOR_THREAD || series->first_good != sample)
+	if (sensor_row->level != SENSOR_THREAD || series->first_good != sample)
 		bridge_gap(series, rate, history->start_ns);
 	series->last_good = sample;
 	series->last_rate = rate;
@@ -188,7 +188,7 @@ void sensor_history_take(struct sensor_history *history, const struct frame *fra
 {
 	struct inputs *inputs = allocate(sensor_measure_count, sizeof(*inputs));
 
-	add_places(history, frame);
+	add_rows(history, frame);
 	history->client = frame_find_field(frame, "ddio_read") < 0 &&
 			  frame_find_field(frame, "upi_traffic_out") < 0;
 	if (frame->start_ns != history->end_ns)
@@ -202,14 +202,14 @@ void sensor_history_take(struct sensor_history *history, const struct frame *fra
 					     find_input(frame, sensor_measures[i].weight) };
 	for (size_t r = 0; r < frame->row_count; r++) {
 		const struct row *row = frame->rows[r];
-		struct sensor_place like;
-		const struct sensor_place *place =
-			identify(row, &like) ? find_place(history, &like) : NULL;
+		struct sensor_row like;
+		const struct sensor_row *sensor_row =
+			identify(row, &like) ? find_row(history, &like) : NULL;
 
-		for (size_t i = 0; place && i < sensor_measure_count; i++)
+		for (size_t i = 0; sensor_row && i < sensor_measure_count; i++)
 			if ((sensor_measures[i].group == GROUP_LINK) ==
-			    (place->level == SENSOR_LINK))
-				add_step(history, place, i,
+			    (sensor_row->level == SENSOR_LINK))
+				add_step(history, sensor_row, i,
 					 measure_step(history, row, &sensor_measures[i],
 						      &inputs[i]));
 	}
@@ -219,12 +219,12 @@ void sensor_history_take(struct sensor_history *history, const struct frame *fra
 
 void sensor_history_release(struct sensor_history *history)
 {
-	sensor_for_each_place(history, place) {
+	for_each_row(history, sensor_row) {
 		for (size_t i = 0; i < sensor_measure_count; i++)
-			free(place->series[i]);
-		free(place->series);
+			free(sensor_row->series[i]);
+		free(sensor_row->series);
 	}
-	free(history->places);
+	free(history->rows);
 }
 
 /* How many of the latest samples come nearest to that time, and their span; 0 if too few do. */
@@ -257,10 +257,10 @@ static double running_total(const struct sensor_history *history,
 	return series->total.amount - latest->amount * history->held_back;
 }
 
-double sensor_value(const struct sensor_history *history, const struct sensor_place *place,
+double sensor_value(const struct sensor_history *history, const struct sensor_row *sensor_row,
 		    size_t measure, unsigned int seconds)
 {
-	const struct sensor_series *series = place->series[measure];
+	const struct sensor_series *series = sensor_row->series[measure];
 	enum sensor_kind kind = sensor_measures[measure].kind;
 	struct step sum = { 0 };
 	uint64_t first;
@@ -268,7 +268,7 @@ double sensor_value(const struct sensor_history *history, const struct sensor_pl
 
 	/* A lone socket's links lead nowhere. */
 	if (!series || series->last_good + 1 != history->samples ||
-	    (place->level == SENSOR_LINK && history->sockets < 2))
+	    (sensor_row->level == SENSOR_LINK && history->sockets < 2))
 		return NAN;
 	if (kind == KIND_LEVEL)
 		seconds = 1;

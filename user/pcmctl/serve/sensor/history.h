@@ -21,7 +21,7 @@ enum sensor_level {
 struct sensor_series;
 
 /* It outlives the rows that it came from, so that its totals never fall. */
-struct sensor_place {
+struct sensor_row {
 	enum sensor_level level;
 	int socket;
 	unsigned int number; /* of a logical CPU or a link */
@@ -31,8 +31,8 @@ struct sensor_place {
 
 /* Starts zeroed. */
 struct sensor_history {
-	struct sensor_place *places; /* in order of socket, level, core and number */
-	size_t place_count;
+	struct sensor_row *rows; /* in order of socket, level, core and number */
+	size_t row_count;
 	unsigned int sockets;
 	bool no_persistent_memory; /* for certain */
 	bool client; /* not a server CPU */
@@ -49,12 +49,12 @@ void sensor_history_release(struct sensor_history *history);
 /* Whether the samples reach that far back. */
 bool sensor_history_covers(const struct sensor_history *history, unsigned int seconds);
 /* Returns NaN for what is absent. */
-double sensor_value(const struct sensor_history *history, const struct sensor_place *place,
+double sensor_value(const struct sensor_history *history, const struct sensor_row *row,
 		    size_t measure, unsigned int seconds);
 uint64_t sensor_interval_us(const struct sensor_history *history, unsigned int seconds);
 
-#define sensor_for_each_place(history, place)                        \
-	for (const struct sensor_place *(place) = (history)->places; \
-	     (place) && (place) != (history)->places + (history)->place_count; (place)++)
+#define for_each_row(history, row)                        \
+	for (const struct sensor_row *(row) = (history)->rows; \
+	     (row) && (row) != (history)->rows + (history)->row_count; (row)++)
 
 #endif

@@ -31,7 +31,7 @@ static void start_item(struct document *document)
 static void add_key(struct document *document, const char *key)
 {
 	start_item(document);
-	text_json_string(document->text, key);
+	json_quote(document->text, key);
 	text_add(document->text, " : ");
 }
 
@@ -65,7 +65,7 @@ static void add_number(struct document *document, const char *key, uint64_t numb
 static void add_type(struct document *document, const char *type)
 {
 	add_key(document, "Object");
-	text_json_string(document->text, type);
+	json_quote(document->text, type);
 }
 
 static void open_element(struct document *document, const char *type)
@@ -75,7 +75,7 @@ static void open_element(struct document *document, const char *type)
 	add_type(document, type);
 }
 
-static void add_measures(struct document *document, const struct sensor_place *place,
+static void add_measures(struct document *document, const struct sensor_row *row,
 			 enum sensor_group group)
 {
 	struct text *text = document->text;
@@ -86,7 +86,7 @@ static void add_measures(struct document *document, const struct sensor_place *p
 
 		if (measure->group != group || measure->not_in_json)
 			continue;
-		value = sensor_value(document->history, place, i, document->seconds);
+		value = sensor_value(document->history, row, i, document->seconds);
 		if (isnan(value))
 			continue;
 		start_item(document);
@@ -94,67 +94,67 @@ static void add_measures(struct document *document, const struct sensor_place *p
 		text_add(text, measure->key);
 		if (measure->index)
 			text_printf(text, "[%s]", measure->index);
-		if (place->level == SENSOR_LINK)
-			text_printf(text, " %u", place->number);
+		if (row->level == SENSOR_LINK)
+			text_printf(text, " %u", row->number);
 		text_add(text, "\" : ");
 		text_number(text, value, measure->decimals);
 	}
 }
 
-static void add_group(struct document *document, const char *key, const struct sensor_place *place,
+static void add_group(struct document *document, const char *key, const struct sensor_row *row,
 		      enum sensor_group group)
 {
 	open_member(document, key, '{');
-	add_measures(document, place, group);
+	add_measures(document, row, group);
 	close_bracket(document, '}');
 }
 
-static void add_core_groups(struct document *document, const struct sensor_place *place)
+static void add_core_groups(struct document *document, const struct sensor_row *row)
 {
-	add_group(document, "Core Counters", place, GROUP_CORE);
-	add_group(document, "Energy Counters", place, GROUP_CORE_ENERGY);
+	add_group(document, "Core Counters", row, GROUP_CORE);
+	add_group(document, "Energy Counters", row, GROUP_CORE_ENERGY);
 	open_member(document, "Core Memory Bandwidth Counters", '{');
 	close_bracket(document, '}');
 }
 
-static void add_core_aggregate(struct document *document, const struct sensor_place *place)
+static void add_core_aggregate(struct document *document, const struct sensor_row *row)
 {
 	open_member(document, "Core Aggregate", '{');
-	add_core_groups(document, place);
+	add_core_groups(document, row);
 	close_bracket(document, '}');
 }
 
-static bool is_on(const struct sensor_place *place, enum sensor_level level, int socket)
+static bool is_on(const struct sensor_row *row, enum sensor_level level, int socket)
 {
-	return place->level == level && place->socket == socket;
+	return row->level == level && row->socket == socket;
 }
 
-static bool starts_core(const struct sensor_place *place, int socket)
+static bool starts_core(const struct sensor_row *row, int socket)
 {
-	return is_on(place, SENSOR_THREAD, socket) && place->thread == 0;
+	return is_on(row, SENSOR_THREAD, socket) && row->thread == 0;
 }
 
-static bool shares_core(const struct sensor_place *place, const struct sensor_place *first)
+static bool shares_core(const struct sensor_row *row, const struct sensor_row *first)
 {
-	return is_on(place, SENSOR_THREAD, first->socket) && place->core == first->core;
+	return is_on(row, SENSOR_THREAD, first->socket) && row->core == first->core;
 }
 
-static void add_core(struct document *document, const struct sensor_place *first)
+static void add_core(struct document *document, const struct sensor_row *first)
 {
 	size_t threads = 0;
 
-	sensor_for_each_place(document->history, place)
-		threads += shares_core(place, first);
+	for_each_row(document->history, row)
+		threads += shares_core(row, first);
 	open_element(document, "Core");
 	add_number(document, "Number of threads", threads);
 	open_member(document, "Threads", '[');
-	sensor_for_each_place(document->history, place) {
-		if (!shares_core(place, first))
+	for_each_row(document->history, row) {
+		if (!shares_core(row, first))
 			continue;
 		open_element(document, "HyperThread");
-		add_number(document, "Thread ID", place->thread);
-		add_number(document, "OS ID", place->number);
-		add_core_groups(document, place);
+		add_number(document, "Thread ID", row->thread);
+		add_number(document, "OS ID", row->number);
+		add_core_groups(document, row);
 		close_bracket(document, '}');
 	}
 	close_bracket(document, ']');
@@ -163,19 +163,19 @@ static void add_core(struct document *document, const struct sensor_place *first
 	close_bracket(document, '}');
 }
 
-static void add_socket(struct document *document, const struct sensor_place *socket)
+static void add_socket(struct document *document, const struct sensor_row *socket)
 {
 	size_t cores = 0;
 
-	sensor_for_each_place(document->history, place)
-		cores += starts_core(place, socket->socket);
+	for_each_row(document->history, row)
+		cores += starts_core(row, socket->socket);
 	open_element(document, "Socket");
 	add_number(document, "Socket ID", socket->socket);
 	add_number(document, "Number of cores", cores);
 	open_member(document, "Cores", '[');
-	sensor_for_each_place(document->history, place)
-		if (starts_core(place, socket->socket))
-			add_core(document, place);
+	for_each_row(document->history, row)
+		if (starts_core(row, socket->socket))
+			add_core(document, row);
 	close_bracket(document, ']');
 	open_member(document, "Uncore", '{');
 	add_type(document, document->history->client ? "ClientUncore" : "ServerUncore");
@@ -188,15 +188,15 @@ static void add_socket(struct document *document, const struct sensor_place *soc
 /* An object for each socket, with that group of the socket and of its links. */
 static void add_by_socket(struct document *document, const char *prefix, enum sensor_group group)
 {
-	sensor_for_each_place(document->history, socket) {
+	for_each_row(document->history, socket) {
 		if (socket->level != SENSOR_SOCKET)
 			continue;
 		start_item(document);
 		text_printf(document->text, "\"%s Counters Socket %d\" : ", prefix, socket->socket);
 		open_bracket(document, '{');
-		sensor_for_each_place(document->history, place)
-			if (place == socket || is_on(place, SENSOR_LINK, socket->socket))
-				add_measures(document, place, group);
+		for_each_row(document->history, row)
+			if (row == socket || is_on(row, SENSOR_LINK, socket->socket))
+				add_measures(document, row, group);
 		close_bracket(document, '}');
 	}
 }
@@ -205,16 +205,16 @@ void sensor_print_json(struct text *text, const struct sensor_history *history,
 		       unsigned int seconds)
 {
 	struct document document = { .text = text, .history = history, .seconds = seconds };
-	const struct sensor_place *system = history->places;
+	const struct sensor_row *system = history->rows;
 
 	open_bracket(&document, '{');
 	add_number(&document, "Interval us", sensor_interval_us(history, seconds));
 	add_type(&document, "SystemRoot");
 	add_number(&document, "Number of sockets", history->sockets);
 	open_member(&document, "Sockets", '[');
-	sensor_for_each_place(history, place)
-		if (place->level == SENSOR_SOCKET)
-			add_socket(&document, place);
+	for_each_row(history, row)
+		if (row->level == SENSOR_SOCKET)
+			add_socket(&document, row);
 	close_bracket(&document, ']');
 	open_member(&document, "QPI/UPI Links", '{');
 	add_by_socket(&document, "QPI", GROUP_LINK);

@@ -20,39 +20,39 @@ static void add_label(struct text *text, const char *name, unsigned int number)
 	text_char(text, '"');
 }
 
-static void add_thread_labels(struct text *text, const struct sensor_place *place)
+static void add_thread_labels(struct text *text, const struct sensor_row *row)
 {
-	add_label(text, "socket", place->socket);
-	add_label(text, ",core", place->core);
-	add_label(text, ",thread", place->thread);
+	add_label(text, "socket", row->socket);
+	add_label(text, ",core", row->core);
+	add_label(text, ",thread", row->thread);
 }
 
-static void add_labels(struct text *text, const struct sensor_place *place, enum sensor_group group)
+static void add_labels(struct text *text, const struct sensor_row *row, enum sensor_group group)
 {
 	bool core = group == GROUP_CORE || group == GROUP_CORE_ENERGY;
 	bool below_system = group == GROUP_LINK || group == GROUP_PCIE;
 
-	if (place->level == SENSOR_THREAD) {
-		add_thread_labels(text, place);
-	} else if (place->level == SENSOR_SYSTEM || below_system) {
+	if (row->level == SENSOR_THREAD) {
+		add_thread_labels(text, row);
+	} else if (row->level == SENSOR_SYSTEM || below_system) {
 		text_add(text, "aggregate=\"system\"");
 	} else {
-		add_label(text, "socket", place->socket);
+		add_label(text, "socket", row->socket);
 		text_add(text, core ? ",aggregate=\"socket\"" : "");
 	}
 	text_add(text, core ? ",source=\"core\"" : ",source=\"uncore\"");
-	if (below_system && place->level != SENSOR_SYSTEM)
-		add_label(text, ",socket", place->socket);
+	if (below_system && row->level != SENSOR_SYSTEM)
+		add_label(text, ",socket", row->socket);
 }
 
-static void add_series(struct text *text, const struct sensor_place *place,
+static void add_series(struct text *text, const struct sensor_row *row,
 		       const struct sensor_measure *measure, double value)
 {
 	add_name(text, measure->key);
-	if (place->level == SENSOR_LINK)
-		text_printf(text, "_%u", place->number);
+	if (row->level == SENSOR_LINK)
+		text_printf(text, "_%u", row->number);
 	text_char(text, '{');
-	add_labels(text, place, measure->group);
+	add_labels(text, row, measure->group);
 	if (measure->index) {
 		text_add(text, ",index=\"");
 		text_add(text, measure->index);
@@ -69,17 +69,17 @@ void sensor_print_prometheus(struct text *text, const struct sensor_history *his
 	text_add(text, "Measurement_Interval_in_us ");
 	text_unsigned(text, sensor_interval_us(history, seconds));
 	text_printf(text, "\nNumber_of_sockets %u\n", history->sockets);
-	sensor_for_each_place(history, place) {
-		if (place->level == SENSOR_THREAD) {
+	for_each_row(history, row) {
+		if (row->level == SENSOR_THREAD) {
 			text_add(text, "OS_ID{");
-			add_thread_labels(text, place);
-			text_printf(text, "} %u\n", place->number);
+			add_thread_labels(text, row);
+			text_printf(text, "} %u\n", row->number);
 		}
 		for (size_t i = 0; i < sensor_measure_count; i++) {
-			double value = sensor_value(history, place, i, seconds);
+			double value = sensor_value(history, row, i, seconds);
 
 			if (!isnan(value) && !sensor_measures[i].not_in_prometheus)
-				add_series(text, place, &sensor_measures[i], value);
+				add_series(text, row, &sensor_measures[i], value);
 		}
 	}
 }

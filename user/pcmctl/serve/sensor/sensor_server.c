@@ -137,7 +137,7 @@ static int serve(const char *const given[FLAGS])
 {
 	struct sensor_site site = { .history.no_persistent_memory = lacks_persistent_memory() };
 	struct server_options options = {
-		.feed = { .views = "cpu,memory,upi,power,ddio", .interval_ns = NS_PER_S },
+		.session = { .views = "cpu,memory,upi,power,ddio", .interval_ns = NS_PER_S },
 		.views_optional = true,
 		.context = &site,
 		.listening = given[BACKGROUND] ? go_into_background : NULL,

@@ -45,7 +45,7 @@ static void forget_bodies(struct sensor_site *site)
 	memset(site->bodies, 0, sizeof(site->bodies));
 }
 
-void sensor_site_take(void *context, struct feed *feed UNUSED, const struct frame *frame)
+void sensor_site_take(void *context, struct session *session UNUSED, const struct frame *frame)
 {
 	struct sensor_site *site = context;
 

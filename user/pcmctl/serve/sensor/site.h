@@ -23,7 +23,7 @@ struct sensor_site {
 	struct text text;
 };
 
-void sensor_site_take(void *context, struct feed *feed, const struct frame *frame);
+void sensor_site_take(void *context, struct session *session, const struct frame *frame);
 void sensor_site_lose(void *context, bool closed);
 void sensor_site_answer(void *context, const struct request *request, struct reply *reply);
 void sensor_site_release(struct sensor_site *site);

@@ -18,44 +18,44 @@ static const char no_module[] =
 static const char no_room[] =
 	"waiting for another reader to leave, since the module takes no more; 'pcmctl status' lists them";
 
-/* What the module says before a feed is opened. */
-struct survey {
-	const char *obstacle; /* one that waiting can cure, or NULL */
+/* What the module says before a session is opened. */
+struct module_probe {
+	const char *wait_reason; /* one that waiting can cure, or NULL */
 	uint64_t instance;
-	struct pcmon_metric **catalogue; /* NULL if the feed is going to say what is wrong */
+	struct pcmon_metric **catalogue; /* NULL if the session is going to say what is wrong */
 };
 
-static void survey_module(struct survey *survey)
+static void probe_module(struct module_probe *probe)
 {
 	struct pcmon *connection;
 	struct pcmon_info *info = NULL;
 	int error = pcmon_connect(&connection);
 
-	*survey = (struct survey){ 0 };
+	*probe = (struct module_probe){ 0 };
 	if (!error)
 		error = pcmon_get_info(connection, &info);
 	if (error == -ENOENT || error == -ESHUTDOWN)
-		survey->obstacle = no_module;
+		probe->wait_reason = no_module;
 	if (!error) {
-		survey->instance = info->instance;
+		probe->instance = info->instance;
 		if (info->subscriptions >= info->max_subscriptions)
-			survey->obstacle = no_room;
+			probe->wait_reason = no_room;
 		if (info->support == PCMON_SUPPORT_OK)
-			pcmon_get_metrics(connection, &survey->catalogue);
+			pcmon_get_metrics(connection, &probe->catalogue);
 	}
 	pcmon_info_free(info);
 	pcmon_disconnect(connection);
 }
 
 /* Returns whether the view is to be sampled, and sets @peaks if it can have any. */
-static bool keeps_view(const struct sampler *sampler, const struct view *view,
+static bool keeps_view(const struct reconnect *reconnect, const struct view *view,
 		       struct pcmon_metric *const *catalogue, bool *peaks)
 {
 	struct columns columns = { 0 };
 	bool kept;
 
 	view_make_columns(view, catalogue, &columns);
-	kept = !columns.refusal || !sampler->options->views_optional;
+	kept = !columns.refusal || !reconnect->options->views_optional;
 	if (!kept)
 		note("leaving out the %s view: %s", view->name, columns.refusal);
 	for (size_t i = 0; i < columns.count; i++)
@@ -65,120 +65,120 @@ static bool keeps_view(const struct sampler *sampler, const struct view *view,
 	return kept;
 }
 
-static void fit_to_machine(struct sampler *sampler, struct pcmon_metric *const *catalogue)
+static void fit_to_machine(struct reconnect *reconnect, struct pcmon_metric *const *catalogue)
 {
-	const char *rest = sampler->options->feed.views;
+	const char *rest = reconnect->options->session.views;
 	bool peaks = false;
 	char name[64];
 
-	sampler->fitted = sampler->options->feed;
-	sampler->fitted.resident = true;
-	sampler->views.length = 0;
+	reconnect->fitted = reconnect->options->session;
+	reconnect->fitted.resident = true;
+	reconnect->views.length = 0;
 	while (catalogue && next_item(&rest, name, sizeof(name)))
-		if (keeps_view(sampler, view_find(name), catalogue, &peaks))
-			text_add_item(&sampler->views, ",", name);
-	if (sampler->views.length)
-		sampler->fitted.views = text_string(&sampler->views);
-	if (!peaks && sampler->options->peaks_optional)
-		sampler->fitted.peaks = (struct peak_options){ 0 };
+		if (keeps_view(reconnect, view_find(name), catalogue, &peaks))
+			text_add_item(&reconnect->views, ",", name);
+	if (reconnect->views.length)
+		reconnect->fitted.views = text_string(&reconnect->views);
+	if (!peaks && reconnect->options->peaks_optional)
+		reconnect->fitted.peaks = (struct peak_options){ 0 };
 }
 
-static void close_feed(struct sampler *sampler)
+static void close_session(struct reconnect *reconnect)
 {
-	if (sampler->feed)
-		feed_close(sampler->feed);
-	sampler->feed = NULL;
-	sampler->due_ns = monotonic_ns() + RETRY_NS;
+	if (reconnect->session)
+		session_close(reconnect->session);
+	reconnect->session = NULL;
+	reconnect->due_ns = monotonic_ns() + RETRY_NS;
 }
 
-/* Whether a feed failed to open only because the module was going, or had just filled up. */
+/* Whether a session failed to open only because the module was going, or had just filled up. */
 static bool lost_a_race(uint64_t instance)
 {
-	struct survey survey;
+	struct module_probe probe;
 
 	usleep(UNLOAD_US);
-	survey_module(&survey);
-	pcmon_list_free(survey.catalogue);
-	return survey.obstacle || survey.instance != instance;
+	probe_module(&probe);
+	pcmon_list_free(probe.catalogue);
+	return probe.wait_reason || probe.instance != instance;
 }
 
-static int open_feed(struct sampler *sampler)
+static int open_session(struct reconnect *reconnect)
 {
-	struct survey survey = { 0 };
+	struct module_probe probe = { 0 };
 	int status;
 
-	if (sampler->needs_module)
-		survey_module(&survey);
-	if (survey.obstacle != sampler->obstacle)
-		note("%s", survey.obstacle ?: "the module is ready");
-	sampler->obstacle = survey.obstacle;
-	if (!survey.obstacle)
-		fit_to_machine(sampler, survey.catalogue);
-	pcmon_list_free(survey.catalogue);
-	sampler->due_ns = monotonic_ns() + RETRY_NS;
-	if (survey.obstacle)
+	if (reconnect->needs_module)
+		probe_module(&probe);
+	if (probe.wait_reason != reconnect->wait_reason)
+		note("%s", probe.wait_reason ?: "the module is ready");
+	reconnect->wait_reason = probe.wait_reason;
+	if (!probe.wait_reason)
+		fit_to_machine(reconnect, probe.catalogue);
+	pcmon_list_free(probe.catalogue);
+	reconnect->due_ns = monotonic_ns() + RETRY_NS;
+	if (probe.wait_reason)
 		return 0;
 
-	status = feed_open(&sampler->fitted, &sampler->feed);
+	status = session_open(&reconnect->fitted, &reconnect->session);
 	if (!status) {
-		if (sampler->options->opened)
-			sampler->options->opened(sampler->options->context, sampler->feed);
-		sampler->due_ns = UINT64_MAX;
+		if (reconnect->options->opened)
+			reconnect->options->opened(reconnect->options->context, reconnect->session);
+		reconnect->due_ns = UINT64_MAX;
 		return 0;
 	}
-	close_feed(sampler);
-	return sampler->needs_module && lost_a_race(survey.instance) ? 0 : status;
+	close_session(reconnect);
+	return reconnect->needs_module && lost_a_race(probe.instance) ? 0 : status;
 }
 
 /* One sample at most, so that requests are answered between those of a backlog. */
-static void read_feed(struct sampler *sampler)
+static void read_session(struct reconnect *reconnect)
 {
-	const struct server_options *options = sampler->options;
+	const struct server_options *options = reconnect->options;
 	const struct pcmon_sample *sample;
 
-	if (feed_read(sampler->feed, &sample)) {
+	if (session_read(reconnect->session, &sample)) {
 		options->lose(options->context, true);
-		close_feed(sampler);
+		close_session(reconnect);
 	} else if (sample) {
-		sampler->due_ns = sample->end_ns + 2 * sample->period_ns + GRACE_NS;
-		options->take(options->context, sampler->feed, feed_frame(sampler->feed, false));
+		reconnect->due_ns = sample->end_ns + 2 * sample->period_ns + GRACE_NS;
+		options->take(options->context, reconnect->session, session_frame(reconnect->session, false));
 	}
-	if (sampler->feed && monotonic_ns() >= sampler->due_ns) {
+	if (reconnect->session && monotonic_ns() >= reconnect->due_ns) {
 		options->lose(options->context, false);
-		sampler->due_ns = UINT64_MAX;
+		reconnect->due_ns = UINT64_MAX;
 	}
 }
 
-int sampler_work(struct sampler *sampler)
+int reconnect_work(struct reconnect *reconnect)
 {
-	if (!sampler->feed)
-		return open_feed(sampler);
-	read_feed(sampler);
+	if (!reconnect->session)
+		return open_session(reconnect);
+	read_session(reconnect);
 	return 0;
 }
 
-int sampler_fd(const struct sampler *sampler)
+int reconnect_fd(const struct reconnect *reconnect)
 {
-	return sampler->feed ? feed_fd(sampler->feed) : -1;
+	return reconnect->session ? session_fd(reconnect->session) : -1;
 }
 
-uint64_t sampler_due_ns(const struct sampler *sampler)
+uint64_t reconnect_due_ns(const struct reconnect *reconnect)
 {
-	return sampler->feed && feed_buffered(sampler->feed) ? 0 : sampler->due_ns;
+	return reconnect->session && session_buffered(reconnect->session) ? 0 : reconnect->due_ns;
 }
 
-int sampler_init(struct sampler *sampler, const struct server_options *options)
+int reconnect_init(struct reconnect *reconnect, const struct server_options *options)
 {
-	struct plan plan = { 0 };
-	int status = plan_choose_views(&plan, options->feed.views);
+	struct column_set column_set = { 0 };
+	int status = column_set_choose_views(&column_set, options->session.views);
 
-	*sampler = (struct sampler){ .options = options, .needs_module = plan_needs_module(&plan) };
-	plan_release(&plan);
+	*reconnect = (struct reconnect){ .options = options, .needs_module = column_set_needs_module(&column_set) };
+	column_set_release(&column_set);
 	return status;
 }
 
-void sampler_release(struct sampler *sampler)
+void reconnect_release(struct reconnect *reconnect)
 {
-	close_feed(sampler);
-	text_free(&sampler->views);
+	close_session(reconnect);
+	text_free(&reconnect->views);
 }

@@ -22,24 +22,24 @@ static int milliseconds_until(uint64_t due_ns)
 	return (int)((due_ns - now_ns + NS_PER_MS - 1) / NS_PER_MS);
 }
 
-static int loop(struct http *http, struct sampler *sampler, int signal_fd)
+static int loop(struct http *http, struct reconnect *reconnect, int signal_fd)
 {
 	int status = 0;
 
 	while (!status && !signals_want_stop()) {
 		struct pollfd waits[] = { { .fd = signal_fd, .events = POLLIN },
-					  { .fd = sampler_fd(sampler), .events = POLLIN },
+					  { .fd = reconnect_fd(reconnect), .events = POLLIN },
 					  { .fd = http_fd(http), .events = POLLIN } };
-		uint64_t http_ns = http_due_ns(http), sampler_ns = sampler_due_ns(sampler);
-		int timeout_ms = milliseconds_until(http_ns < sampler_ns ? http_ns : sampler_ns);
+		uint64_t http_ns = http_due_ns(http), reconnect_ns = reconnect_due_ns(reconnect);
+		int timeout_ms = milliseconds_until(http_ns < reconnect_ns ? http_ns : reconnect_ns);
 
 		if (poll(waits, ARRAY_SIZE(waits), timeout_ms) < 0 && errno != EINTR)
 			return fail("cannot wait for requests: %s", strerror(errno));
 		if (waits[0].revents)
 			signals_acknowledge();
 		/* The sampler goes first, so that no request is answered with what has gone stale. */
-		if (waits[1].revents || monotonic_ns() >= sampler_ns)
-			status = sampler_work(sampler);
+		if (waits[1].revents || monotonic_ns() >= reconnect_ns)
+			status = reconnect_work(reconnect);
 		if (!status)
 			http_work(http);
 	}
@@ -49,8 +49,8 @@ static int loop(struct http *http, struct sampler *sampler, int signal_fd)
 int server_run(const struct server_options *options)
 {
 	struct http *http = NULL;
-	struct sampler sampler;
-	int signal_fd, status = sampler_init(&sampler, options);
+	struct reconnect reconnect;
+	int signal_fd, status = reconnect_init(&reconnect, options);
 
 	if (!status)
 		status = signals_catch(&signal_fd);
@@ -59,8 +59,8 @@ int server_run(const struct server_options *options)
 	if (!status && options->listening)
 		status = options->listening(options->context);
 	if (!status)
-		status = loop(http, &sampler, signal_fd);
+		status = loop(http, &reconnect, signal_fd);
 	http_stop(http);
-	sampler_release(&sampler);
+	reconnect_release(&reconnect);
 	return status;
 }

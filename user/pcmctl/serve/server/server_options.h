@@ -10,19 +10,19 @@
 
 struct server_options {
 	struct listen_options listen;
-	struct feed_options feed;
+	struct session_options session;
 	/* What this machine lacks is left out with a note, instead of ending the server. */
 	bool views_optional, peaks_optional;
 
 	void *context;
 	/* Optional: the port is bound and nothing is sampled yet. It may fork. Returns a status. */
 	int (*listening)(void *context);
-	/* Optional: a feed has started counting, and has had no sample yet. */
-	void (*opened)(void *context, struct feed *feed);
-	/* Each sample, as rates. feed_frame(feed, true) turns that same frame into totals. */
-	void (*take)(void *context, struct feed *feed, const struct frame *frame);
+	/* Optional: a session has started counting, and has had no sample yet. */
+	void (*opened)(void *context, struct session *session);
+	/* Each sample, as rates. session_frame(session, true) turns that same frame into totals. */
+	void (*take)(void *context, struct session *session, const struct frame *frame);
 	/*
-	 * The latest frame is stale. If @closed, so is its feed, as when the module has gone: the
+	 * The latest frame is stale. If @closed, so is its session, as when the module has gone: the
 	 * next has its own fields, layouts and totals. If not, samples have only stopped coming.
 	 */
 	void (*lose)(void *context, bool closed);
