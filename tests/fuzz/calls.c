@@ -2,6 +2,7 @@
 /* A file of regions, and on through its analysis to each format. */
 #include "fuzz.h"
 #include "regions/ranking.h"
+#include "util/utf8.h"
 
 static void rank(const struct calls *calls, const struct region *region)
 {

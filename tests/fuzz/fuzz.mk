@@ -10,12 +10,11 @@ FUZZ_CPPFLAGS := -DFUZZ_PMUS='"$(FUZZ)/seeds/pmus"'
 FUZZ_CFLAGS := -gline-tables-only -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
 FUZZ_SOURCES := $(filter-out $(addprefix user/lib/,regions.c region_file.c region_group.c \
 		region_meter.c),$(LIB_SOURCES)) \
-	$(filter-out %/options.c %/history.c %/recorder.c $(wildcard user/*/recording/encode*), \
-		$(wildcard $(addprefix user/pcmctl/,events/*.c formats/*.c recording/*.c \
-		regions/*.c report/*.c core/*.c views/*.c))) \
-	$(addprefix user/pcmctl/,cli.c devices.c filter.c frame.c options.c parse.c text.c writer.c \
-		unmapped.c view.c commands/report.c selftest/statistics.c serve/body.c serve/request.c \
-		$(addprefix serve/sensor_,history.c json.c measures.c prometheus.c site.c))
+	$(filter-out %/recorder.c $(wildcard user/*/recording/encode* user/*/events/options.c), \
+		$(wildcard $(addprefix user/pcmctl/,util/*.c model/*.c host/*.c events/*.c views/*.c \
+		formats/*.c recording/*.c regions/*.c report/*.c serve/sensor/*.c))) \
+	$(addprefix user/pcmctl/,commands/report.c selftest/statistics.c serve/server/reply.c \
+		serve/server/request.c)
 FUZZ_OBJECTS := $(patsubst %.c,$(FUZZ)/%.o,$(FUZZ_SOURCES))
 
 $(FUZZ)/%.o: %.c | user-needs
@@ -30,8 +29,6 @@ $(FUZZERS:%=$(FUZZ)/%): $(FUZZ)/%: $(FUZZ)/tests/fuzz/%.o $(FUZZ)/parsers.a
 	clang $(FUZZ_CFLAGS) -no-pie -o $@ $^ $(FUZZ_LDFLAGS) $(LIB_LIBS) $(PCMCTL_LIBS)
 $(FUZZ)/netlink: private FUZZ_LDFLAGS := $(patsubst %,-Wl$(comma)--wrap=%, \
 	genl_connect genl_ctrl_resolve nanosleep nl_send_auto poll recvfrom setsockopt)
-# A report never runs the writer live, which would bring in all of pcmctl.
-$(FUZZ)/recording: private FUZZ_LDFLAGS := -Wl,--defsym=engine_run=0,--defsym=signals_want_stop=0
 
 $(FUZZ)/seeds: tests/fuzz/seeds.py include/uapi/pcmon.yaml
 	rm -rf $@ && $(PYTHON) $< $@

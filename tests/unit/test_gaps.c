@@ -68,7 +68,7 @@ TestSuite(gaps, .init = lay_out, .fini = tear_down);
 
 static struct pcmon_value multiplexed(double rate)
 {
-	struct pcmon_value value = { rate, 0.25, "it takes turns", PCMON_STATUS_ESTIMATED, 0 };
+	struct pcmon_value value = { rate, 0.25, "multiplexed", PCMON_STATUS_ESTIMATED, 0 };
 
 	if (isnan(rate))
 		pcmon_value_degrade(&value, PCMON_STATUS_UNAVAILABLE, GAP_REASON);
@@ -203,4 +203,18 @@ Test(gaps, a_trigger_fires_on_a_sum_whose_terms_have_gaps_at_different_times)
 	cr_expect_str_eq(row->scope, "system");
 	cr_expect_eq(row->cells[READ].value.value, 12);
 	trigger_release(&trigger);
+}
+
+/* The texts are spelt out, because recordings on disk hold them. */
+Test(gaps, the_reason_of_every_release_marks_a_gap)
+{
+	struct pcmon_value value = { .status = PCMON_STATUS_UNAVAILABLE };
+
+	cr_assert_not(is_gap(&value));
+	value.reason = "not counted in this sample (multiplexed)";
+	cr_assert(is_gap(&value));
+	value.reason = "it had no turn on a counter in this sample";
+	cr_assert(is_gap(&value));
+	value.reason = "there was nothing to divide by";
+	cr_assert_not(is_gap(&value));
 }

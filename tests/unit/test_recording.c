@@ -275,7 +275,7 @@ Test(recording, describes_the_machine_in_printable_text)
 	record_all(NULL);
 	cr_assert_eq(recording_open(path, &recording), 0);
 	cr_assert_str_eq(recording_info(recording)->machine, "Test");
-	cr_assert_str_eq(recording_info(recording)->host, "evil?[2J?");
+	cr_assert_str_eq(recording_info(recording)->host, "evil\\x1b[2J\\x9b");
 	cr_assert_str_eq(recording_info(recording)->kernel, "");
 	cr_assert_eq(recording_info(recording)->interval_ns, PERIOD_NS);
 	cr_assert_eq(recording_info(recording)->wall_offset_ns, WALL_OFFSET_NS);

@@ -32,13 +32,10 @@ Test(region_calls, spreadsheets_change_nothing)
 		"region;duration_ns;a\nx;123.000;0\ny;1.234.567;\n",
 		"region,note,duration_ns,a\nx,odd,123000,0\ny,,1234567,\nTotal,,1357567,0\n",
 	};
-	static const uint16_t wide[] =
-		u"\ufeffregion\tduration_ns\ta\r\nx\t123000\t0\r\ny\t1234567";
 	static const char ambiguous[] = "region;duration_ns;a\nx;123.000;0\ny;1234567;\n";
 
 	for (size_t i = 0; i < ARRAY_SIZE(files); i++)
 		reads_as_the_clean_file(files[i], strlen(files[i]), 0);
-	reads_as_the_clean_file((const char *)wide, sizeof(wide) - 2, 0);
 	reads_as_the_clean_file(ambiguous, strlen(ambiguous), ',');
 }
 
@@ -65,4 +62,33 @@ Test(region_calls, what_cannot_be_read_right_is_refused_with_its_line)
 		cr_assert(strstr(calls.error, cases[i][1]), "%s", calls.error);
 		calls_release(&calls);
 	}
+}
+
+Test(region_calls, utf16_is_refused_by_name)
+{
+	static const uint16_t wide[] = u"\ufeffregion\tduration_ns\ta\r\nx\t123000\t0\r\n";
+
+	/* With and without the byte-order mark. */
+	for (size_t skipped = 0; skipped <= 2; skipped += 2) {
+		struct calls calls;
+
+		cr_assert_not(calls_parse(&calls, (const char *)wide + skipped,
+					  sizeof(wide) - 2 - skipped, 0));
+		cr_assert(strstr(calls.error, "UTF-16"), "%s", calls.error);
+		calls_release(&calls);
+	}
+}
+
+Test(region_calls, a_text_column_is_named_and_utf8_stays)
+{
+	static const char file[] = "region,备注,duration_ns,周期\n解析,odd,1,2\n发送,,3,4\n";
+	struct calls calls;
+
+	cr_assert(calls_parse(&calls, file, strlen(file), 0));
+	cr_assert(calls.text_column_count == 1 && calls.event_count == 1);
+	cr_assert_str_eq(calls.text_columns[0], "备注");
+	cr_assert_str_eq(calls.events[0], "周期");
+	cr_assert_str_eq(calls.regions[0].name, "解析");
+	cr_assert_str_eq(calls.regions[1].name, "发送");
+	calls_release(&calls);
 }

@@ -286,10 +286,10 @@ Test(rows, csv)
 		"1970-01-01T00:00:00.000Z,0,2000000000,0,rate,system,,,,system,,,,,,unavailable,0.0\n"
 		"1970-01-01T00:00:00.000Z,0,2000000000,0,rate,socket,0,,,socket0,,,,,,unavailable,0.0\n"
 		"1970-01-01T00:00:00.000Z,0,2000000000,0,rate,stack,0,DMI,,DMI,ffff:01:00.0,"
-		"\"Acme, Inc. 2.5\"\" ?Drive\",,,,unavailable,0.0\n"
+		"\"Acme, Inc. 2.5\"\" \\x1bDrive\",,,,unavailable,0.0\n"
 		"1970-01-01T00:00:00.000Z,0,2000000000,0,rate,stack,0,PCIe0,,PCIe0,,,,,20,estimated,0.5\n"
 		"1970-01-01T00:00:00.000Z,0,2000000000,0,rate,port,0,PCIe0,A,A,ffff:02:00.0,"
-		"\"Acme, Inc. 2.5\"\" ?Drive\",228571429,,20,estimated,0.5\n");
+		"\"Acme, Inc. 2.5\"\" \\x1bDrive\",228571429,,20,estimated,0.5\n");
 }
 
 Test(rows, the_table_marks_and_explains_what_is_not_exact)
@@ -300,7 +300,8 @@ Test(rows, the_table_marks_and_explains_what_is_not_exact)
 	fill(NULL, false);
 	table = render(&table_format);
 	cr_assert(strstr(table, "  PCIe0 A  Gen1 x1 "), "%s", table);
-	cr_assert(strstr(table, " 20.0 kB/s~") && strstr(table, "\n~   estimated: it takes turns"),
+	cr_assert(strstr(table, " 20.0 kB/s~") &&
+			  strstr(table, "\n~   estimated: it is multiplexed"),
 		  "%s", table);
 	cr_assert(strstr(table, "\nn/a unavailable: left out"), "%s", table);
 }

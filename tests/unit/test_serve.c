@@ -63,7 +63,8 @@ static void set_up(void)
 {
 	topology = make_topology(nodes, ARRAY_SIZE(nodes));
 	cr_assert_eq(column_set_choose_views(&column_set, "pcie,memory"), 0);
-	cr_assert_eq(column_set_choose_fields(&column_set, "inbound_write,memory_read", catalogue), 0);
+	cr_assert_eq(column_set_choose_fields(&column_set, "inbound_write,memory_read", catalogue),
+		     0);
 	cr_assert(rows_lay_out(&rows, topology, &sample));
 }
 
@@ -315,7 +316,8 @@ Test(prom_name, every_column_of_the_cpu_view_has_a_series_of_its_own)
 			continue;
 		prom_name_choose(&prom_name, &column_set, i);
 		cr_assert_neq(prom_name.treatment, LEFT_OUT);
-		prom_series = registry_series(&registry, &prom_name.family, text_string(&prom_name.labels), false);
+		prom_series = registry_series(&registry, &prom_name.family,
+					      text_string(&prom_name.labels), false);
 		cr_assert_not(prom_series->fresh, "%s", prom_name.family.name);
 		prom_series->fresh = true;
 		if (strcmp(column_set.fields[i].name, "phys_ipc_percent") == 0) {

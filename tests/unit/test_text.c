@@ -5,6 +5,7 @@
 #include "util/json.h"
 #include "util/numbers.h"
 #include "util/text.h"
+#include "util/utf8.h"
 
 static struct text text;
 
@@ -96,4 +97,53 @@ Test(text, an_empty_text_can_be_added_to_another)
 	text_bytes(&copy, empty.data, empty.length);
 	cr_assert_str_empty(text_string(&copy));
 	text_free(&copy);
+}
+
+static void prints_as(const char *name, const char *expected)
+{
+	char *copy = printable_copy(name);
+
+	cr_assert_str_eq(copy, expected);
+	free(copy);
+}
+
+Test(text, utf8_stays_and_the_rest_is_escaped)
+{
+	prints_as("解析 é 😀", "解析 é 😀");
+	prints_as("\033[2J\t\x7f\xc2\x9b", "\\x1b[2J\\x09\\x7f\\xc2\\x9b");
+	/* Too long an encoding, a surrogate, beyond Unicode, and cut short. */
+	prints_as("\xc0\xaf", "\\xc0\\xaf");
+	prints_as("\xed\xa0\x80", "\\xed\\xa0\\x80");
+	prints_as("\xf4\x90\x80\x80", "\\xf4\\x90\\x80\\x80");
+	prints_as("\xe8\xa7", "\\xe8\\xa7");
+	json_quote(&text, "解\x7f\xc2\x9b\xff");
+	gives("\"解\\u007f\\u009b\\ufffd\"");
+}
+
+Test(text, widths_are_columns_and_no_character_is_cut)
+{
+	char array[6];
+
+	cr_assert_eq(utf8_width("a解e\u0301"), 4);
+	cr_assert_eq(utf8_fit_columns("解析", 3), strlen("解"));
+	utf8_copy(array, sizeof(array), "解析");
+	cr_assert_str_eq(array, "解");
+	text_align_right(&text, "解析", 6);
+	gives("  解析");
+	text_wrap(&text, "解析发送 a", 0, 0, 5);
+	gives("解析\n发送\na\n");
+	text_wrap(&text, "解析", 0, 0, 1);
+	gives("解\n析\n");
+}
+
+Test(text, json_gets_its_commas)
+{
+	for (int line = 0; line < 2; line++) {
+		json_open(&text, NULL, '{');
+		json_put_words(&text, "a", "x y", ' ');
+		json_put_flag(&text, "b", line);
+		json_put_number(&text, "c", __builtin_nan(""), 0);
+		json_close_line(&text);
+	}
+	gives("{\"a\":[\"x\",\"y\"],\"c\":null}\n{\"a\":[\"x\",\"y\"],\"b\":true,\"c\":null}\n");
 }

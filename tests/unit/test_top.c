@@ -272,3 +272,15 @@ Test(top, the_interval_steps_from_any_value_and_stops_at_the_ends)
 		controls_press(&controls, '+');
 	cr_assert_eq(controls.interval_ns, 60 * NS_PER_S);
 }
+
+Test(canvas, a_wide_character_takes_two_columns_and_is_never_halved)
+{
+	static const wchar_t expected[] = { L'解', 0, L'.', L'.', L'.', L' ' };
+	struct canvas line = { 0 };
+
+	canvas_reset(&line, ARRAY_SIZE(expected), 1);
+	cr_assert_eq(canvas_write(&line, 0, 0, 5, "解析发送", STYLE_PLAIN), 5);
+	for (size_t i = 0; i < ARRAY_SIZE(expected); i++)
+		cr_assert_eq(line.glyphs[i].character, expected[i], "column %zu", i);
+	canvas_release(&line);
+}

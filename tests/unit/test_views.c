@@ -244,7 +244,7 @@ static int choose_beside(const char *view_names, char *event_name)
 
 	raw_view_make(&raw, &selection, false);
 	status = column_set_choose_views(&both, view_names) ?:
-							column_set_choose_fields(&both, NULL, sockets_only);
+			 column_set_choose_fields(&both, NULL, sockets_only);
 	column_set_release(&both);
 	raw_view_release(&raw);
 	return status;

@@ -35,7 +35,8 @@ static bool has_flag(const struct column_binding *binding, enum pcmon_metric_fla
 	return binding->metric && (binding->metric->flags & flag);
 }
 
-static void add_line(struct text *text, const struct field *field, const struct column_binding *binding)
+static void add_line(struct text *text, const struct field *field,
+		     const struct column_binding *binding)
 {
 	struct text meaning = { 0 };
 	size_t start = text->length;
@@ -53,7 +54,8 @@ static void add_line(struct text *text, const struct field *field, const struct 
 	text_free(&meaning);
 }
 
-static void add_object(struct text *text, const struct field *field, const struct column_binding *binding)
+static void add_object(struct text *text, const struct field *field,
+		       const struct column_binding *binding)
 {
 	json_open(text, NULL, '{');
 	json_put_string(text, "name", field->name);
@@ -62,7 +64,8 @@ static void add_object(struct text *text, const struct field *field, const struc
 	json_put_optional(text, "scope", scope_of(binding));
 	json_put_optional(text, "description", description_of(binding));
 	json_put_optional(text, "reason", binding->missing.reason);
-	text_add(text, has_flag(binding, PCMON_METRIC_UNVERIFIED) ? ",\"unverified\":true}" : "}");
+	json_put_flag(text, "unverified", has_flag(binding, PCMON_METRIC_UNVERIFIED));
+	json_close(text, '}');
 }
 
 static void add_view(struct text *text, const struct view *view,
@@ -92,8 +95,12 @@ static void add_view(struct text *text, const struct view *view,
 
 	for (size_t i = 0; i < column_set.field_count; i++)
 		if (column_set.fields[i].shown)
-			(json ? add_object : add_line)(text, &column_set.fields[i], &column_set.bindings[i]);
-	text_add(text, json ? "]}" : "");
+			(json ? add_object : add_line)(text, &column_set.fields[i],
+						       &column_set.bindings[i]);
+	if (json) {
+		json_close(text, ']');
+		json_close(text, '}');
+	}
 	column_set_release(&column_set);
 }
 
@@ -107,9 +114,8 @@ static int answer(struct query *query)
 		return fail_library(count);
 	json_open(&query->object, "views", '[');
 	for (const struct view *const *view = views; *view; view++)
-		add_view(query->json ? &query->object : &table, *view, catalogue,
-			 query->json);
-	text_char(&query->object, ']');
+		add_view(query->json ? &query->object : &table, *view, catalogue, query->json);
+	json_close(&query->object, ']');
 	fputs(text_string(&table), stdout);
 	text_free(&table);
 	pcmon_list_free(catalogue);

@@ -37,8 +37,10 @@ int query_run(int argc, char **argv, const char *help, int (*answer)(struct quer
 		open_object(&query.object, query.info);
 		status = answer(&query);
 	}
-	if (!status && query.json)
-		printf("%s}\n", text_string(&query.object));
+	if (!status && query.json) {
+		json_close_line(&query.object);
+		fputs(text_string(&query.object), stdout);
+	}
 	text_free(&query.object);
 	pcmon_info_free(query.info);
 	pcmon_disconnect(query.connection);

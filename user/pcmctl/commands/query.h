@@ -13,7 +13,7 @@ struct query {
 	struct text object; /* for JSON: it is open, and has the module's version and the CPU */
 };
 
-#define QUERY_OPTIONS_HELP                                \
+#define QUERY_OPTIONS_HELP                                  \
 	"Options:\n"                                        \
 	"  -f, --format FORMAT   table (default) or json\n" \
 	"  -h, --help            show this help\n"

@@ -32,7 +32,7 @@ static void print_help(void)
 {
 	puts("Usage: pcmctl raw -e EVENT... [VIEW[,VIEW...]] [OPTIONS] [-- COMMAND...]\n\n"
 	     "Counts core and uncore events, beside any views of 'pcmctl watch'. Events that do not fit\n"
-	     "the counters take turns, and are scaled. Uncore events need CAP_SYS_ADMIN.\n\n"
+	     "the counters are multiplexed, and are scaled. Uncore events need CAP_SYS_ADMIN.\n\n"
 	     "An EVENT is one of Intel's names, which 'pcmctl list events' shows, or a unit and fields:\n"
 	     "  INST_RETIRED.ANY:u    UOPS_ISSUED.ANY:c1:i1    UNC_CHA_LLC_LOOKUP.ANY:state=0x3ff\n"
 	     "  core/event=0x03,umask=0x82/    cha/event=0x35,umask=0x14,filter1=0x49033,name=itom/\n\n"

@@ -126,8 +126,8 @@ static int run(int argc, char **argv)
 {
 	struct arguments arguments = {
 		.record.loop = { .session = { .interval_ns = DEFAULT_INTERVAL_NS,
-					     .recording = true },
-				   .interval_given = true },
+					      .recording = true },
+				 .interval_given = true },
 		.record.before_ns = DEFAULT_WINDOW_NS,
 		.record.after_ns = DEFAULT_WINDOW_NS,
 		.record.history_bytes = DEFAULT_HISTORY_BYTES,

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Chooses which frames go into the recording, and tells the user how it is going. */
 #include <inttypes.h>
+#include <stdio.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -97,7 +98,8 @@ static int begin(struct recording_run *recording_run, const struct frame *frame)
 	return status;
 }
 
-static int fire(struct recording_run *recording_run, const struct frame *frame, const struct row *row)
+static int fire(struct recording_run *recording_run, const struct frame *frame,
+		const struct row *row)
 {
 	const struct field *field = &frame->fields[recording_run->trigger.field];
 	double value = row->cells[recording_run->trigger.field].value.value;
@@ -135,15 +137,17 @@ static __attribute__((noinline)) int take_with_care(struct recording_run *record
 	}
 	if (frame->end_ns >= recording_run->stop_ns) {
 		recording_run->phase = PHASE_OVER;
-		return recording_run->options->loop.command ? recorder_flush(recording_run->recorder) :
-							  STATUS_DONE;
+		return recording_run->options->loop.command ?
+			       recorder_flush(recording_run->recorder) :
+			       STATUS_DONE;
 	}
 	if (frame->end_ns >= recording_run->progress_ns)
 		show_progress(recording_run, frame->end_ns);
 	if (recording_run->phase == PHASE_RECORDING)
-		recording_run->routine_until_ns = recording_run->stop_ns < recording_run->progress_ns ?
-						    recording_run->stop_ns :
-						    recording_run->progress_ns;
+		recording_run->routine_until_ns =
+			recording_run->stop_ns < recording_run->progress_ns ?
+				recording_run->stop_ns :
+				recording_run->progress_ns;
 	return 0;
 }
 

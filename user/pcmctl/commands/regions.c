@@ -5,6 +5,7 @@
 #include "regions/ranking.h"
 #include "util/files.h"
 #include "util/message.h"
+#include "util/utf8.h"
 
 static const char help[] =
 	"Usage: pcmctl regions FILE.csv [OPTIONS]\n\n"
@@ -59,6 +60,9 @@ static int print_rankings(const struct request *request, const struct calls *cal
 	if (!calls->region_count)
 		return fail("%s has no calls; did the program reach pcmon_regions_close()?",
 			    request->path);
+	for (size_t i = calls->text_column_count; i--;)
+		note("%s: column '%s' is left out, because it holds text and no counts",
+		     request->path, calls->text_columns[i]);
 	if (calls->rounded)
 		note("%s: %zu values are rounded, as in 1.23E+05", request->path, calls->rounded);
 	for (size_t i = 0; i < calls->region_count; i++) {

@@ -159,8 +159,8 @@ static int report(struct request *request)
 		return status;
 	if (form->write)
 		status = stats_run(stats) ?:
-					      bursts_set_thresholds(stats, request->thresholds,
-								    request->threshold_count);
+					    bursts_set_thresholds(stats, request->thresholds,
+								  request->threshold_count);
 	if (!status)
 		status = output_close(&output, form->write ?
 						       form->write(stats, &output) :

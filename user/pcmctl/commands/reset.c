@@ -48,7 +48,8 @@ static int tell_outcome(const struct occupancy *occupancy, const struct filter *
 	int status = occupancy->incomplete ? EXIT_FAILURE : 0;
 
 	for (struct pcmon_box **box = occupancy->before; *box; box++) {
-		const struct pcmon_node *node = pcmon_topology_find(occupancy->topology, (*box)->node);
+		const struct pcmon_node *node =
+			pcmon_topology_find(occupancy->topology, (*box)->node);
 
 		if (!node || !needs_reset(*box) || !filter_has_socket(filter, node->socket))
 			continue;
@@ -96,12 +97,13 @@ static int reset(struct pcmon *connection, const struct filter *filter)
 	struct node_selection selection = { 0 };
 	int result = pcmon_get_topology(connection, &occupancy.topology), status;
 
-	status =
-		result ? fail_library(result) : filter_resolve(filter, occupancy.topology, &selection);
+	status = result ? fail_library(result) :
+			  filter_resolve(filter, occupancy.topology, &selection);
 	if (!status) {
 		result = pcmon_get_boxes(connection, &occupancy.before);
 		if (result >= 0)
-			result = reset_nodes(connection, selection.nodes, selection.count, &occupancy);
+			result = reset_nodes(connection, selection.nodes, selection.count,
+					     &occupancy);
 		if (result >= 0)
 			result = pcmon_get_boxes(connection, &occupancy.after);
 		status = result < 0 ? fail_library(result) : tell_outcome(&occupancy, filter);

@@ -7,6 +7,7 @@
 #include "session/module.h"
 #include "util/json.h"
 #include "util/numbers.h"
+#include "util/utf8.h"
 
 static const char help[] =
 	"Usage: pcmctl status [OPTIONS]\n\n"
@@ -84,7 +85,9 @@ static void print_subscribers(struct pcmon_subscriber **subscribers, const struc
 		const struct pcmon_subscriber *subscriber = *subscribers;
 		char *command = printable_copy(subscriber->command);
 
-		printf("  %7u  %-15s", subscriber->pid, command);
+		/* printf() pads by bytes, so the bytes that take no column are added to the width. */
+		printf("  %7u  %-*s", subscriber->pid,
+		       (int)(15 + strlen(command) - utf8_width(command)), command);
 		free(command);
 		print_duration(subscriber->interval_ns, 10);
 		print_duration(subscriber->period_ns, 10);
@@ -185,7 +188,7 @@ static void add_sampler(struct text *text, const struct pcmon_sampler *sampler)
 	json_put_unsigned(text, "most_accesses", sampler->most_accesses);
 	json_put_unsigned(text, "longest_call_ns", sampler->longest_call_ns);
 	json_put_unsigned(text, "slice_ns", sampler->slice_ns);
-	text_char(text, '}');
+	json_close(text, '}');
 }
 
 static void add_subscriber(struct text *text, const struct pcmon_subscriber *subscriber)
@@ -202,7 +205,7 @@ static void add_subscriber(struct text *text, const struct pcmon_subscriber *sub
 	json_put_unsigned(text, "sent", subscriber->sent);
 	json_put_unsigned(text, "lost", subscriber->lost);
 	json_put_words(text, "metrics", subscriber->metrics, ',');
-	text_char(text, '}');
+	json_close(text, '}');
 	free(command);
 }
 
@@ -221,7 +224,7 @@ static void add_box(struct text *text, const struct pcmon_box *box, const struct
 	json_put_unsigned(text, "turns", box->groups);
 	if (box->reason)
 		json_put_string(text, "reason", pcmon_reason_text(box->reason));
-	text_char(text, '}');
+	json_close(text, '}');
 }
 
 static void add_status(struct text *text, const struct status *status,
@@ -233,15 +236,15 @@ static void add_status(struct text *text, const struct status *status,
 	json_open(text, "samplers", '[');
 	for (struct pcmon_sampler **sampler = status->samplers; *sampler; sampler++)
 		add_sampler(text, *sampler);
-	text_char(text, ']');
+	json_close(text, ']');
 	json_open(text, "subscribers", '[');
 	for (struct pcmon_subscriber **subscriber = status->subscribers; *subscriber; subscriber++)
 		add_subscriber(text, *subscriber);
-	text_char(text, ']');
+	json_close(text, ']');
 	json_open(text, "boxes", '[');
 	for (struct pcmon_box **box = status->boxes; *box; box++)
 		add_box(text, *box, pcmon_topology_find(status->topology, (*box)->node));
-	text_char(text, ']');
+	json_close(text, ']');
 }
 
 static int answer(struct query *query)

@@ -121,7 +121,8 @@ static int read_keys(struct top *top)
 	}
 	if (top->waits[WAIT_KEYS].revents & (POLLHUP | POLLERR | POLLNVAL))
 		top->controls.quit = true;
-	return top->controls.interval_ns == top->options.session.interval_ns ? 0 : open_session(top);
+	return top->controls.interval_ns == top->options.session.interval_ns ? 0 :
+									       open_session(top);
 }
 
 static void draw(struct top *top)

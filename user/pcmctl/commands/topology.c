@@ -163,12 +163,12 @@ static void add_link(struct text *text, const struct pcmon_node *node)
 		json_put_unsigned(text, "max_payload", end->link_payload);
 	}
 	if (capacity > 0)
-		text_printf(text, ",\"capacity\":%.0f", capacity);
+		json_put_number(text, "capacity", capacity, 0);
 	if (node->link_max_width) {
 		json_put_unsigned(text, "max_speed", node->link_max_speed);
 		json_put_unsigned(text, "max_width", node->link_max_width);
 	}
-	text_char(text, '}');
+	json_close(text, '}');
 }
 
 static void add_node(struct text *text, const struct pcmon_node *node)
@@ -193,7 +193,8 @@ static void add_node(struct text *text, const struct pcmon_node *node)
 	for (size_t i = 0; i < ARRAY_SIZE(marks); i++)
 		if (has_mark(node, &marks[i]))
 			json_put_string(text, NULL, marks[i].word);
-	text_add(text, "]}");
+	json_close(text, ']');
+	json_close(text, '}');
 }
 
 static void add_nodes(struct text *text, const struct pcmon_topology *topology)
@@ -204,7 +205,7 @@ static void add_nodes(struct text *text, const struct pcmon_topology *topology)
 	for (const struct pcmon_node *node = root; (node = pcmon_node_next(node, root));)
 		if (is_listed(node))
 			add_node(text, node);
-	text_char(text, ']');
+	json_close(text, ']');
 }
 
 static int answer(struct query *query)

@@ -73,7 +73,7 @@ static const struct figure base[] = {
 	{ "package_c0", "C0res%", PERCENT }, { "package_c2", "C2res%", PERCENT },
 	{ "package_c3", "C3res%", PERCENT }, { "package_c6", "C6res%", PERCENT },
 	{ "package_c7", "C7res%", PERCENT }, { "package_c8", "C8res%", PERCENT },
-	{ "package_c9", "C9res%", PERCENT }, { "package_c10", "C10res%", PERCENT }, { 0 },
+	{ "package_c10", "C10res%", PERCENT }, { 0 },
 }, energies[] = {
 	{ "package_energy", "Proc Energy (Joules)", JOULES },
 	{ "pp0_energy", "Power Plane 0 Energy (Joules)", JOULES },

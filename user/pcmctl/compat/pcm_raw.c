@@ -151,8 +151,8 @@ static void add_key(struct text *text, const struct location *location)
 		    location->kind->location, location->number);
 }
 
-static double count_of(struct pcm_run *run, const struct frame *frame, const struct location *location,
-		       const struct choice *choice)
+static double count_of(struct pcm_run *run, const struct frame *frame,
+		       const struct location *location, const struct choice *choice)
 {
 	return pcm_per_interval(run, frame, pcm_value(run, frame, location->row, choice->name));
 }
@@ -192,8 +192,8 @@ static void add_wide_line(struct pcm_run *run, const struct frame *frame, struct
 			continue;
 		text_add(text, delimiter);
 		if (line == LOCATIONS)
-			text_printf(text, "SKT%d%s%u", location->row->socket, location->kind->location,
-				    location->number);
+			text_printf(text, "SKT%d%s%u", location->row->socket,
+				    location->kind->location, location->number);
 		else if (line == LABELS)
 			text_add(text, choice->label);
 		else
@@ -237,13 +237,19 @@ static void add_event_line(struct pcm_run *run, const struct frame *frame, struc
 static void add_event_object(struct pcm_run *run, const struct frame *frame, struct text *text,
 			     const struct choice *choice, double ticks_per_second)
 {
-	text_add(text, "{\"Date\":\"");
-	pcm_add_date_and_time(text, frame->unix_ns, "\",\"Time\":\"");
-	text_add(text, "\",\"Event\":");
-	json_quote(text, choice->label);
-	text_add(text, ",\"ms\":");
+	struct text scratch = { 0 };
+	char *time_of_day;
+
+	pcm_add_date_and_time(&scratch, frame->unix_ns, " ");
+	text_string(&scratch);
+	time_of_day = scratch.data;
+	json_open(text, NULL, '{');
+	json_put_word(text, "Date", strsep(&time_of_day, " "));
+	json_put_string(text, "Time", time_of_day);
+	json_put_string(text, "Event", choice->label);
+	json_key(text, "ms");
 	add_elapsed(run, frame, text, 1000);
-	text_add(text, ",\"InvariantTSC\":");
+	json_key(text, "InvariantTSC");
 	add_elapsed(run, frame, text, ticks_per_second);
 	for (size_t i = 0; i < state.location_count; i++) {
 		double count;
@@ -251,12 +257,12 @@ static void add_event_object(struct pcm_run *run, const struct frame *frame, str
 		if (state.locations[i].kind != kind_of(choice))
 			continue;
 		count = count_of(run, frame, &state.locations[i], choice);
-		text_add(text, ",\"");
-		add_key(text, &state.locations[i]);
-		text_add(text, isnan(count) ? "\":null" : "\":");
-		pcm_add_integer(text, count);
+		scratch.length = 0;
+		add_key(&scratch, &state.locations[i]);
+		json_put_number(text, text_string(&scratch), count, 0);
 	}
-	text_add(text, "}\n");
+	json_close_line(text);
+	text_free(&scratch);
 }
 
 static void render(struct pcm_run *run, const struct frame *frame, struct text *text)
@@ -326,7 +332,7 @@ const struct pcm_program pcm_raw_program = {
 		"  -tab              tabs instead of commas\n"
 		"  -json, -json=FILE an object for each event and sample\n"
 		"  -out FILE         write there\n\n"
-		"The figures are per interval, by default 1 s. Events that take turns are scaled to all of it.\n",
+		"The figures are per interval, by default 1 s. Multiplexed events are scaled to all of it.\n",
 	.flags = flags,
 	.default_interval_ns = NS_PER_S,
 	.takes_command = true,

@@ -4,6 +4,7 @@
 
 #include "diagnosis.h"
 #include "util/text.h"
+#include "util/utf8.h"
 
 #define INDENT 9
 

@@ -413,7 +413,8 @@ static bool has_whole_umask(const struct event *event, struct text *why)
 }
 
 /* Whether the terms have filled in all that Intel leaves to the user. */
-static bool event_is_filled(const struct event *event, const struct listed_event *listed, struct text *why)
+static bool event_is_filled(const struct event *event, const struct listed_event *listed,
+			    struct text *why)
 {
 	const struct bit_field *node = unit_field(event->unit, "nid");
 	char items[256], *rest = items;

@@ -5,6 +5,7 @@
 #include "selection.h"
 #include "util/memory.h"
 #include "util/message.h"
+#include "util/utf8.h"
 #include "words.h"
 
 void event_options_add(struct event_options *options, const char *value, bool is_file)

@@ -4,6 +4,7 @@
 
 #include "perfmon.h"
 #include "util/memory.h"
+#include "util/utf8.h"
 #include "words.h"
 
 #define MAX_LIST_BYTES (64 << 20)

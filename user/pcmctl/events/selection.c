@@ -6,6 +6,7 @@
 #include "nearest.h"
 #include "selection.h"
 #include "util/memory.h"
+#include "util/utf8.h"
 #include "words.h"
 
 static const struct {
@@ -186,7 +187,7 @@ static bool add_one(struct event_selection *selection, char *word, struct text *
 	size_t start = why->length;
 	bool good;
 
-	text_printf(why, "%.200s: ", word);
+	text_printf(why, "%.*s: ", (int)utf8_fit_bytes(word, 200), word);
 	if (selection->count == MAX_CHOICES)
 		good = refuse(why, "that is more than %d events", MAX_CHOICES);
 	else if (strchr(word, '/'))

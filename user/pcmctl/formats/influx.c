@@ -2,21 +2,29 @@
 /* InfluxDB's line protocol: a point for each row, in a measurement for each scope. */
 #include "formats.h"
 #include "util/numbers.h"
+#include "util/utf8.h"
 #include "writer.h"
 
 /* A point's tags must fit in 64 KB, and a port can have a thousand virtual functions. */
 #define MAX_TAG_LENGTH 1024
 
-/* Parsers disagree about a backslash outside quotes, and none can take a line break there. */
+/*
+ * Parsers disagree about a backslash outside quotes, and none can take a line break there. Both
+ * become '?'. They agree that a backslash before a letter is literal, so an escape like \x1b stays.
+ */
 static void add_escaped(struct text *text, const char *string)
 {
-	for (size_t i = 0; string[i] && i < MAX_TAG_LENGTH; i++) {
-		char letter = string[i];
+	size_t length = utf8_fit_bytes(string, MAX_TAG_LENGTH);
 
-		if (letter == ',' || letter == '=' || letter == ' ')
+	for (size_t i = 0; i < length; i++) {
+		unsigned char byte = string[i];
+		bool starts_escape = i + 1 < length && string[i + 1] == 'x';
+
+		if (byte == ',' || byte == '=' || byte == ' ')
 			text_char(text, '\\');
-		text_char(text,
-			  (char)(letter == '\\' || letter < ' ' || letter > '~' ? '?' : letter));
+		if (byte < ' ' || (byte == '\\' && !starts_escape))
+			byte = '?';
+		text_char(text, (char)byte);
 	}
 }
 

@@ -1,57 +1,77 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* One object a line and sample. */
+/*
+ * The json format: one object for each sample, on one line. What stays the same from sample to
+ * sample is rendered once and then copied, which saves most of the time.
+ */
 #include "formats.h"
 #include "util/json.h"
 #include "util/numbers.h"
 #include "writer.h"
 
+/* Renders the start of a row's object, up to the opening of its metrics. */
 static void identify(struct text *text, const struct row *row)
 {
-	text_add(text, "{\"scope\":");
-	json_quote(text, row->scope);
+	json_open(text, NULL, '{');
+	json_put_string(text, "scope", row->scope);
 	if (row->socket != NO_SOCKET)
-		text_printf(text, ",\"socket\":%d", row->socket);
+		json_put_number(text, "socket", row->socket, 0);
 	json_put_optional(text, "stack", row->stack);
 	json_put_optional(text, "port", row->port);
 	json_put_optional(text, "name", row->name);
-	text_add(text, ",\"devices\":[");
+	json_open(text, "devices", '[');
 	for (size_t i = 0; i < row->device_count; i++)
 		device_put_json(text, NULL, &row->devices[i]);
-	text_char(text, ']');
-	if (row->link.capacity > 0)
-		text_printf(text, ",\"link\":{\"speed\":%u,\"width\":%u,\"capacity\":%.0f}",
-			    row->link.speed, row->link.width, row->link.capacity);
-	if (row->flags) {
-		text_add(text, ",\"flags\":[");
-		for (size_t bit = 0; row_flag_texts[bit].name; bit++) {
-			if (row->flags >> bit & 1) {
-				json_key(text, NULL);
-				json_quote(text, row_flag_texts[bit].name);
-			}
-		}
-		text_char(text, ']');
+	json_close(text, ']');
+	if (row->link.capacity > 0) {
+		json_open(text, "link", '{');
+		json_put_unsigned(text, "speed", row->link.speed);
+		json_put_unsigned(text, "width", row->link.width);
+		json_put_number(text, "capacity", row->link.capacity, 0);
+		json_close(text, '}');
 	}
-	text_add(text, ",\"metrics\":{");
+	if (row->flags) {
+		json_open(text, "flags", '[');
+		for (size_t bit = 0; row_flag_texts[bit].name; bit++)
+			if (row->flags >> bit & 1)
+				json_put_word(text, NULL, row_flag_texts[bit].name);
+		json_close(text, ']');
+	}
+	json_open(text, "metrics", '{');
 }
 
-/* What goes before and after a field's value, as positions in a text. */
+/* The fixed text around a field's value, as positions in the cache. */
 struct phrase {
-	size_t before, after, end;
+	size_t before; /* from the field's name to the key of its value */
+	size_t after; /* its unit */
+	size_t exact; /* the status and coverage that most values have */
+	size_t end;
 };
 
-/* Escaping them anew for each sample took most of the time. @cache has the phrases, then their text. */
+static inline void put_quality(struct text *text, const struct pcmon_value *value)
+{
+	json_put_word(text, "status", pcmon_status_name(value->status));
+	json_key(text, "coverage");
+	text_coverage(text, value->coverage);
+}
+
+/* Fills @cache with a struct phrase for each field, followed by the text of the phrases. */
 static void cache_phrases(struct text *cache, const struct frame *frame)
 {
+	static const struct pcmon_value exact = PCMON_VALUE_ZERO;
+
 	cache->length = 0;
 	text_extend(cache, frame->field_count * sizeof(struct phrase));
 	for (size_t i = 0; i < frame->field_count; i++) {
 		struct phrase phrase = { .before = cache->length };
 
+		/* The user can choose a field's name, so this key may need escapes. */
 		json_quote(cache, frame->fields[i].name);
-		text_add(cache, ":{\"value\":");
+		text_add(cache, ":{");
+		json_key(cache, "value");
 		phrase.after = cache->length;
-		text_add(cache, ",\"unit\":");
-		json_quote(cache, frame_unit(frame, &frame->fields[i]));
+		json_put_string(cache, "unit", frame_unit(frame, &frame->fields[i]));
+		phrase.exact = cache->length;
+		put_quality(cache, &exact);
 		phrase.end = cache->length;
 		memcpy(cache->data + i * sizeof(phrase), &phrase, sizeof(phrase));
 	}
@@ -72,19 +92,16 @@ static void add_metric(struct writer *writer, const struct frame *frame, size_t 
 		text_add(text, "null");
 	else
 		text_number(text, value->value, field->decimals);
-	text_bytes(text, cache + phrase.after, phrase.end - phrase.after);
-	if (value->status == PCMON_STATUS_EXACT && value->coverage >= 1) { /* the usual case */
-		text_add(text, ",\"status\":\"exact\",\"coverage\":1.0");
+	if (value->status == PCMON_STATUS_EXACT && value->coverage >= 1) {
+		text_bytes(text, cache + phrase.after, phrase.end - phrase.after);
 	} else {
-		json_put_optional(text, "status", pcmon_status_name(value->status));
-		text_add(text, ",\"coverage\":");
-		text_coverage(text, value->coverage);
+		text_bytes(text, cache + phrase.after, phrase.exact - phrase.after);
+		put_quality(text, value);
 	}
 	if (value->reason)
 		json_put_optional(text, "reason", value->reason);
-	if (value->flags & PCMON_VALUE_UNVERIFIED)
-		text_add(text, ",\"unverified\":true");
-	text_char(text, '}');
+	json_put_flag(text, "unverified", value->flags & PCMON_VALUE_UNVERIFIED);
+	json_close(text, '}');
 }
 
 static void render(struct writer *writer, const struct frame *frame)
@@ -93,18 +110,15 @@ static void render(struct writer *writer, const struct frame *frame)
 
 	if (!writer->scratch.length || frame->totals)
 		cache_phrases(&writer->scratch, frame);
-	text_add(text, "{\"time\":\"");
-	text_time(text, frame->unix_ns);
-	text_add(text, "\",\"start_ns\":");
-	text_unsigned(text, frame->start_ns);
-	text_add(text, ",\"end_ns\":");
-	text_unsigned(text, frame->end_ns);
-	text_add(text, ",\"lost\":");
-	text_unsigned(text, frame->lost);
-	text_add(text, frame->totals ? ",\"kind\":\"total\"" : ",\"kind\":\"rate\"");
-	if (frame->flags & PCMON_SAMPLE_SLOWED)
-		text_add(text, ",\"slowed\":true");
-	text_add(text, ",\"rows\":[");
+	json_open(text, NULL, '{');
+	json_put_time(text, "time", frame->unix_ns);
+	json_put_unsigned(text, "start_ns", frame->start_ns);
+	json_put_unsigned(text, "end_ns", frame->end_ns);
+	json_put_unsigned(text, "lost", frame->lost);
+	json_put_word(text, "kind", frame->totals ? "total" : "rate");
+	json_put_flag(text, "slowed", frame->flags & PCMON_SAMPLE_SLOWED);
+	json_put_flag(text, "long_slices", frame->flags & PCMON_SAMPLE_LONG_SLICES);
+	json_open(text, "rows", '[');
 	for (size_t r = 0; r < frame->row_count; r++) {
 		const struct row *row = frame->rows[r];
 
@@ -115,9 +129,11 @@ static void render(struct writer *writer, const struct frame *frame)
 		for (size_t i = 0; i < frame->field_count; i++)
 			if (frame->fields[i].shown && row->cells[i].present)
 				add_metric(writer, frame, i, &row->cells[i].value);
-		text_add(text, "}}");
+		json_close(text, '}');
+		json_close(text, '}');
 	}
-	text_add(text, "]}\n");
+	json_close(text, ']');
+	json_close_line(text);
 	if (frame->totals) /* the phrases have its units */
 		writer->scratch.length = 0;
 }

@@ -7,6 +7,7 @@
 #include "table.h"
 #include "util/memory.h"
 #include "util/numbers.h"
+#include "util/utf8.h"
 #include "writer.h"
 
 #define LABEL_WIDTH 18 /* the least that columns leave for the rows' labels */
@@ -29,10 +30,15 @@ static void table_end_line(struct text *text)
 /* Pads it, or cuts it with "..", to @width. */
 static void table_add_fitted(struct text *text, const char *string, size_t width)
 {
-	if (strlen(string) > width)
-		text_printf(text, "%.*s..", (int)width - 2, string);
-	else
-		text_printf(text, "%-*s", (int)width, string);
+	char *cut;
+
+	if (utf8_width(string) <= width) {
+		text_align_left(text, string, width);
+		return;
+	}
+	cut = format_string("%.*s..", (int)utf8_fit_columns(string, width - 2), string);
+	text_align_left(text, cut, width);
+	free(cut);
 }
 
 static void remember_note(struct table *table, const char *mark, const char *word,
@@ -77,7 +83,7 @@ void table_add_value(struct table *table, const struct field *field,
 	else if (available)
 		text_quantity(cell, value->value, unit);
 	text_add(cell, available ? marks[value->status] : "n/a ");
-	text_printf(table->text, "%*s", (int)width, text_string(cell));
+	text_align_right(table->text, text_string(cell), width);
 }
 
 /* Whether the row has anything to show in the block being drawn. */
@@ -141,8 +147,8 @@ static void table_add_bar(struct table *table, const struct row *row, size_t col
 #define PORT_DEVICE_LINES 10
 #define STACK_DEVICE_LINES 4
 
-/* Without a heading, a column is headed by the words of its name. */
-static const char *heading_line(const struct field *field, size_t line, size_t *length)
+/* Returns one line of a heading, for free(). A column without one gets the words of its name. */
+static char *heading_line(const struct field *field, size_t line)
 {
 	const char *rest = field->heading ? field->heading : field->name;
 	const char *separator = field->heading ? "\n" : "_";
@@ -151,20 +157,24 @@ static const char *heading_line(const struct field *field, size_t line, size_t *
 		rest += strcspn(rest, separator);
 		rest += *rest != '\0';
 	}
-	*length = line == HEADING_LINES - 1 ? strlen(rest) : strcspn(rest, separator);
-	return rest;
+	if (line == HEADING_LINES - 1)
+		return format_string("%s", rest);
+	return format_string("%.*s", (int)strcspn(rest, separator), rest);
 }
 
 /* With room for a mark on either side. */
 static size_t table_column_width(const struct field *field)
 {
-	size_t width = field_is_ratio(field) || field_is_factor(field) ? 6 : 9, length;
+	size_t width = field_is_ratio(field) || field_is_factor(field) ? 6 : 9;
 
 	if (!field->shown)
 		return 0;
 	for (size_t line = 0; line < HEADING_LINES; line++) {
-		heading_line(field, line, &length);
-		width = length > width ? length : width;
+		char *words = heading_line(field, line);
+
+		if (utf8_width(words) > width)
+			width = utf8_width(words);
+		free(words);
 	}
 	return width + 2;
 }
@@ -322,7 +332,7 @@ static void add_row(struct table *table, const struct row *row, bool under_stack
 		else
 			text_printf(table->text, "%*s", (int)table_column_width(field), "");
 	}
-	table_add_bar(table, row, table->text->length - start);
+	table_add_bar(table, row, utf8_width(text_string(table->text) + start));
 	table_end_line(table->text);
 	if (!table->compact && !was_drawn(table, row))
 		add_devices(table, row);
@@ -331,18 +341,20 @@ static void add_row(struct table *table, const struct row *row, bool under_stack
 static void add_headings(struct table *table)
 {
 	for (size_t line = 0; line < HEADING_LINES; line++) {
-		size_t start = table->text->length, letters = 0, length;
+		size_t start = table->text->length, letters = 0;
 
 		text_printf(table->text, "%*s", (int)table->label_width, "");
 		for (size_t i = table->first; i < table->end; i++) {
 			const struct field *field = &table->frame->fields[i];
-			const char *words = heading_line(field, line, &length);
+			char *words;
 
 			if (!field->shown)
 				continue;
-			text_printf(table->text, "%*.*s ", (int)table_column_width(field) - 1,
-				    (int)length, words);
-			letters += length;
+			words = heading_line(field, line);
+			text_align_right(table->text, words, table_column_width(field) - 1);
+			text_char(table->text, ' ');
+			letters += strlen(words);
+			free(words);
 		}
 		table_end_line(table->text);
 		if (!letters)
@@ -396,8 +408,8 @@ static void measure_grid(struct grid *grid)
 			known++;
 		if (known == grid->heading_count)
 			grid->headings[grid->heading_count++] = field->heading;
-		if (strlen(field->line) > grid->label_width)
-			grid->label_width = strlen(field->line);
+		if (utf8_width(field->line) > grid->label_width)
+			grid->label_width = utf8_width(field->line);
 	}
 }
 
@@ -646,7 +658,8 @@ static void redraw(struct writer *writer, const struct frame *frame, size_t widt
 
 		text_bytes(&writer->text, line, length);
 		/* After a full line the cursor is still on its last character, which this would erase. */
-		text_add(&writer->text, length < width ? "\033[K\n" : "\n");
+		text_add(&writer->text,
+			 utf8_fit_columns(line, width - 1) >= length ? "\033[K\n" : "\n");
 		line += length + 1;
 	}
 	if (shown < lines)

@@ -26,7 +26,8 @@ static void find_paths(const char *directory, const char *pattern, glob_t *paths
 	free(whole);
 }
 
-static void add_sensors(struct thermal_sensors *sensors, const char *directory, const struct cpu *on_die)
+static void add_sensors(struct thermal_sensors *sensors, const char *directory,
+			const struct cpu *on_die)
 {
 	glob_t labels;
 
@@ -68,7 +69,8 @@ static const struct cpu *next_die(const struct cpus *cpus, const struct cpu *las
 }
 
 /* The driver has a device for each die that is online, in order, but does not name its socket. */
-void thermal_sensors_find(struct thermal_sensors *sensors, const struct cpus *cpus, const char *devices)
+void thermal_sensors_find(struct thermal_sensors *sensors, const struct cpus *cpus,
+			  const char *devices)
 {
 	const struct cpu *die = NULL;
 	size_t die_count = 0;
@@ -108,7 +110,8 @@ void thermal_sensors_read(struct thermal_sensors *sensors)
 	}
 }
 
-const struct thermal_sensor *thermal_sensor_of_core(const struct thermal_sensors *sensors, const struct cpu *cpu)
+const struct thermal_sensor *thermal_sensor_of_core(const struct thermal_sensors *sensors,
+						    const struct cpu *cpu)
 {
 	for (size_t i = 0; i < sensors->count; i++) {
 		const struct thermal_sensor *sensor = &sensors->items[i];
@@ -120,7 +123,8 @@ const struct thermal_sensor *thermal_sensor_of_core(const struct thermal_sensors
 	return NULL;
 }
 
-const struct thermal_sensor *thermal_sensor_of_socket(const struct thermal_sensors *sensors, unsigned int socket)
+const struct thermal_sensor *thermal_sensor_of_socket(const struct thermal_sensors *sensors,
+						      unsigned int socket)
 {
 	const struct thermal_sensor *hottest = NULL;
 

@@ -19,11 +19,14 @@ struct thermal_sensors {
 };
 
 /* @devices is SYSFS_DEVICES. It finds none without the driver. */
-void thermal_sensors_find(struct thermal_sensors *sensors, const struct cpus *cpus, const char *devices);
+void thermal_sensors_find(struct thermal_sensors *sensors, const struct cpus *cpus,
+			  const char *devices);
 void thermal_sensors_read(struct thermal_sensors *sensors);
 /* Each returns NULL if there is no such sensor. A socket of several dies gives its hottest. */
-const struct thermal_sensor *thermal_sensor_of_core(const struct thermal_sensors *sensors, const struct cpu *cpu);
-const struct thermal_sensor *thermal_sensor_of_socket(const struct thermal_sensors *sensors, unsigned int socket);
+const struct thermal_sensor *thermal_sensor_of_core(const struct thermal_sensors *sensors,
+						    const struct cpu *cpu);
+const struct thermal_sensor *thermal_sensor_of_socket(const struct thermal_sensors *sensors,
+						      unsigned int socket);
 void thermal_sensors_release(struct thermal_sensors *sensors);
 
 #endif

@@ -10,6 +10,7 @@
 #include "devices.h"
 #include "util/json.h"
 #include "util/memory.h"
+#include "util/utf8.h"
 
 static struct known_name {
 	struct known_name *next;
@@ -45,9 +46,9 @@ static void look_up(struct pci_access *pci, struct known_name *known)
 	snprintf(known->name, sizeof(known->name), "Device %04x:%04x", known->vendor,
 		 known->device);
 	if (setjmp(bad_list) == 0)
-		snprintf(known->name, sizeof(known->name), "%s",
-			 pci_lookup_name(pci, buffer, sizeof(buffer), flags, known->vendor,
-					 known->device));
+		utf8_copy(known->name, sizeof(known->name),
+			  pci_lookup_name(pci, buffer, sizeof(buffer), flags, known->vendor,
+					  known->device));
 }
 
 static struct pci_access *open_list(const char *path)
@@ -228,7 +229,7 @@ void device_put_json(struct text *text, const char *key, const struct device *de
 	json_put_optional(text, "name", device->name);
 	json_put_optional(text, "driver", device->driver);
 	json_put_words(text, "kernel_names", device->kernel_names, ' ');
-	text_char(text, '}');
+	json_close(text, '}');
 }
 
 void text_link(struct text *text, uint32_t speed, uint32_t width)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What people call a PCI function. Every string is printable ASCII, and empty if unknown. */
+/* What people call a PCI function. Every string is printable UTF-8, and empty if unknown. */
 #ifndef PCMCTL_MODEL_DEVICES_H
 #define PCMCTL_MODEL_DEVICES_H
 

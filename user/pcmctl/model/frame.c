@@ -3,6 +3,7 @@
 
 #include "frame.h"
 #include "util/memory.h"
+#include "util/utf8.h"
 
 const struct row_flag_text row_flag_texts[] = {
 	{ "unverified", "which counter sees these devices rests on a guess" },
@@ -71,7 +72,7 @@ struct row *frame_add_row(struct frame *frame, struct row *parent, const char *s
 	row->socket = parent ? parent->socket : NO_SOCKET;
 	row->whole = true;
 	row->shown = true;
-	snprintf(row->name, sizeof(row->name), "%s", name);
+	utf8_copy(row->name, sizeof(row->name), name);
 	if (parent)
 		memcpy(row->stack, parent->stack, sizeof(row->stack));
 

@@ -2,10 +2,10 @@
 /* The chunks that describe samples. */
 #include <ctype.h>
 #include <math.h>
-#include <stdio.h>
 
 #include "decode.h"
 #include "util/memory.h"
+#include "util/utf8.h"
 
 /* In B/s, and far beyond any link. */
 #define MAX_CAPACITY 1e18
@@ -18,12 +18,8 @@ static char *take_lines(struct payload *payload, bool many)
 
 	if (!payload_require(payload, length <= MAX_STRING_SIZE) || !payload_has(payload, length))
 		length = 0;
-	string = allocate(length + 1, 1);
-	for (size_t i = 0; i < length; i++) {
-		string[i] = *payload->at++;
-		if ((string[i] < ' ' || string[i] > '~') && !(many && string[i] == '\n'))
-			string[i] = '?';
-	}
+	string = printable_bytes(payload->at, length, many);
+	payload->at += length;
 	return string;
 }
 
@@ -36,7 +32,7 @@ static void take_array(struct payload *payload, char *array, size_t size)
 {
 	char *string = take_string(payload);
 
-	snprintf(array, size, "%s", string);
+	utf8_copy(array, size, string);
 	free(string);
 }
 

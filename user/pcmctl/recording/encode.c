@@ -2,6 +2,7 @@
 /* The chunks that describe samples. They are rare, so speed does not matter here. */
 #include "encode.h"
 #include "util/memory.h"
+#include "util/utf8.h"
 
 static void add8(struct text *text, unsigned int number)
 {
@@ -25,7 +26,7 @@ static void add64(struct text *text, uint64_t number)
 
 static void add_string(struct text *text, const char *string)
 {
-	size_t length = string ? strnlen(string, MAX_STRING_SIZE) : 0;
+	size_t length = string ? utf8_fit_bytes(string, MAX_STRING_SIZE) : 0;
 
 	add16(text, length);
 	text_bytes(text, string ?: "", length);

@@ -6,7 +6,7 @@
 #include "model/frame.h"
 #include "views/views.h"
 
-/* A reader's strings are printable ASCII and never NULL. A writer may leave any of them NULL. */
+/* A reader's strings are printable UTF-8 and never NULL. A writer may leave any of them NULL. */
 struct recording_info {
 	const char *version; /* of the pcmctl that wrote it */
 	const char *machine, *cpu_id, *host, *kernel;

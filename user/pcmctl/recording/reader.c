@@ -8,6 +8,7 @@
 #include "reader.h"
 #include "util/memory.h"
 #include "util/message.h"
+#include "util/utf8.h"
 
 #define READ_SIZE (64 << 10)
 #define END_SIZE (HEAD_SIZE + END_PAYLOAD_SIZE + CHECK_SIZE)

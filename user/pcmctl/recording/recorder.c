@@ -49,7 +49,8 @@ static bool is_within_span(const struct history *history, uint64_t end_ns, uint6
 }
 
 /* Drops what is too old at counts->end_ns, or too much, but never the last rate. */
-static void history_trim(struct history *history, struct text *chunks, struct recorder_counts *counts)
+static void history_trim(struct history *history, struct text *chunks,
+			 struct recorder_counts *counts)
 {
 	size_t kept;
 
@@ -61,8 +62,9 @@ static void history_trim(struct history *history, struct text *chunks, struct re
 			uint64_t end_ns = load64(payload + SAMPLE_END);
 
 			counts->start_ns = load64(payload + SAMPLE_START);
-			if (counts->samples <= 1 || (kept <= history->most_bytes &&
-						    is_within_span(history, end_ns, counts->end_ns)))
+			if (counts->samples <= 1 ||
+			    (kept <= history->most_bytes &&
+			     is_within_span(history, end_ns, counts->end_ns)))
 				break;
 			history->dropped_end_ns = end_ns;
 			counts->samples--;
@@ -75,7 +77,7 @@ static void history_trim(struct history *history, struct text *chunks, struct re
 		history->start += chunk_size(chunk);
 	}
 	counts->shortened = history->dropped_end_ns &&
-			   is_within_span(history, history->dropped_end_ns, counts->end_ns);
+			    is_within_span(history, history->dropped_end_ns, counts->end_ns);
 
 	/* So each byte is moved about twice, and the buffer is at most half as large again. */
 	if (history->start > kept / 2) {

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <csv.h>
-#include <iconv.h>
 #include <math.h>
 #include <strings.h>
 
@@ -8,12 +7,15 @@
 #include "count.h"
 #include "util/memory.h"
 #include "util/text.h"
+#include "util/utf8.h"
 
 #define MAX_COLUMNS 256
 #define MAX_REGIONS 4096
 #define MAX_TITLE_LINES 100
+/* The arguments of "%.*s" for a cell that a message quotes. A long cell is cut. */
+#define QUOTED(cell) (int)utf8_fit_bytes(cell, 60), (cell)
 #define NOT_A_COUNT \
-	"'%.40s' in column %s is not a whole number of 0 or more; correct it, or delete its row"
+	"'%.*s' in column %s is not a whole number of 0 or more; correct it, or delete its row"
 
 /* What a column holds, if not the value with that index in a call. */
 enum {
@@ -74,7 +76,8 @@ static int header_column(struct reader *reader, size_t column)
 	if (!*name)
 		return COLUMN_UNNAMED;
 	if (find_cell(reader, name) != column)
-		refuse(reader, format_string("two columns are named '%.60s'; remove one", name));
+		refuse(reader,
+		       format_string("two columns are named '%.*s'; remove one", QUOTED(name)));
 	if (column == reader->region_column)
 		return COLUMN_REGION;
 	if (column == reader->duration_column)
@@ -128,7 +131,7 @@ static double take_value(struct reader *reader, const char *string, const char *
 		return 0;
 	}
 	if ((!by_point && !by_comma) || !count->whole) {
-		refuse(reader, format_string(NOT_A_COUNT, string, column));
+		refuse(reader, format_string(NOT_A_COUNT, QUOTED(string), column));
 		return 0;
 	}
 	reader->saw_point |= !by_comma;
@@ -147,7 +150,7 @@ static double take_count(struct reader *reader, const char *string, size_t event
 		return take_value(reader, string, name);
 	if (!reader->first_word[event])
 		reader->first_word[event] =
-			format_string("line %zu: " NOT_A_COUNT, reader->line, string, name);
+			format_string("line %zu: " NOT_A_COUNT, reader->line, QUOTED(string), name);
 	return NAN;
 }
 
@@ -162,7 +165,7 @@ static void remove_event(struct calls *calls, size_t event)
 			if (at % width != 1 + event)
 				*kept++ = values[at];
 	}
-	free(calls->events[event]);
+	calls->text_columns[calls->text_column_count++] = calls->events[event];
 	memmove(calls->events + event, calls->events + event + 1,
 		(--calls->event_count - event) * sizeof(char *));
 }
@@ -248,8 +251,8 @@ static void take_call(struct reader *reader)
 		else if (*string && column == COLUMN_UNNAMED)
 			refuse(reader,
 			       format_string(
-				       "'%.40s' is in column %zu, which has no name; delete it, or quote a number that has commas",
-				       string, i + 1));
+				       "'%.*s' is in column %zu, which has no name; delete it, or quote a number that has commas",
+				       QUOTED(string), i + 1));
 	}
 }
 
@@ -263,7 +266,8 @@ static void on_cell(void *bytes, size_t length, void *context)
 	while (length && string[length - 1] == ' ')
 		length--;
 	if (length && memchr(string, '\0', length))
-		refuse(reader, format_string("this is not text; save it as CSV"));
+		refuse(reader,
+		       format_string("this is not text, or it is UTF-16; save it as CSV in UTF-8"));
 	if (reader->cell_count == MAX_COLUMNS) {
 		if (length)
 			refuse(reader, format_string("more than %d columns", MAX_COLUMNS));
@@ -353,41 +357,21 @@ static bool starts_with(const char *data, size_t size, const char *prefix)
 	return size >= strlen(prefix) && memcmp(data, prefix, strlen(prefix)) == 0;
 }
 
-static bool decode_utf16(const char *data, size_t size, struct text *text)
-{
-	iconv_t converter = iconv_open("UTF-8", "UTF-16");
-	size_t room = 2 * size;
-	char *out = text_extend(text, room);
-	bool decoded;
-
-	if ((intptr_t)converter == -1)
-		return false;
-	decoded = iconv(converter, (char **)&data, &size, &out, &room) != (size_t)-1;
-	text->length -= room;
-	iconv_close(converter);
-	return decoded;
-}
-
 bool calls_parse(struct calls *calls, const char *data, size_t size, char decimal_mark)
 {
-	struct text decoded = { 0 };
-
 	*calls = (struct calls){ 0 };
+	/* A spreadsheet starts a file with the byte-order mark of its encoding. */
+	if (starts_with(data, size, "\xff\xfe") || starts_with(data, size, "\xfe\xff")) {
+		calls->error = format_string("this file is in UTF-16; save it as UTF-8");
+		return false;
+	}
 	if (starts_with(data, size, "\xef\xbb\xbf")) {
 		data += 3;
 		size -= 3;
-	} else if (starts_with(data, size, "\xff\xfe") || starts_with(data, size, "\xfe\xff")) {
-		if (!decode_utf16(data, size, &decoded))
-			calls->error = format_string("its UTF-16 is damaged; save it as UTF-8");
-		data = decoded.data;
-		size = decoded.length;
 	}
-	if (!calls->error) {
-		decimal_mark = read_text(calls, data, size, decimal_mark);
-		if (decimal_mark)
-			read_text(calls, data, size, decimal_mark);
-	}
-	text_free(&decoded);
+	decimal_mark = read_text(calls, data, size, decimal_mark);
+	if (decimal_mark)
+		read_text(calls, data, size, decimal_mark);
 	return !calls->error;
 }
 
@@ -395,6 +379,8 @@ void calls_release(struct calls *calls)
 {
 	for (size_t i = 0; i < calls->event_count; i++)
 		free(calls->events[i]);
+	for (size_t i = 0; i < calls->text_column_count; i++)
+		free(calls->text_columns[i]);
 	for (size_t i = 0; i < calls->region_count; i++) {
 		free(calls->regions[i].name);
 		free(calls->regions[i].values);

@@ -16,6 +16,9 @@ struct region {
 struct calls {
 	char *events[PCMON_REGION_MAX_EVENTS];
 	size_t event_count;
+	/* The names of the columns that were left out because they hold no number, last first. */
+	char *text_columns[PCMON_REGION_MAX_EVENTS];
+	size_t text_column_count;
 	struct region *regions;
 	size_t region_count;
 	size_t rounded; /* how many values had lost digits, as in 1.23E+05 */

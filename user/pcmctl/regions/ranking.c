@@ -5,6 +5,9 @@
 #include "util/csv_cell.h"
 #include "util/json.h"
 #include "util/numbers.h"
+#include "util/utf8.h"
+
+#define MAX_EVENT_WIDTH 130 /* a longer name pushes the rest of its line to the right */
 
 static const char *const verdicts[] = {
 	[VERDICT_DIFFERS] = "differs",
@@ -52,18 +55,21 @@ static void add_table_figure(struct text *text, double figure, int width)
 static void add_table(struct text *text, const struct calls *calls, const char *region,
 		      const struct analysis *analysis)
 {
-	int width = strlen("EVENT");
+	size_t width = strlen("EVENT");
 
 	add_table_summary(text, region, analysis);
 	for (size_t i = 0; i < calls->event_count; i++)
-		if (strlen(calls->events[i]) > (size_t)width)
-			width = (int)strnlen(calls->events[i], 130);
-	text_printf(text, "  %-*s %12s %12s %8s %8s %6s %6s  VERDICT\n", width, "EVENT",
+		if (utf8_width(calls->events[i]) > width)
+			width = utf8_width(calls->events[i]);
+	if (width > MAX_EVENT_WIDTH)
+		width = MAX_EVENT_WIDTH;
+	text_printf(text, "  %-*s %12s %12s %8s %8s %6s %6s  VERDICT\n", (int)width, "EVENT",
 		    "FAST/CALL", "SLOW/CALL", "N FAST", "N SLOW", "DELTA", "SCORE");
 	for (size_t i = 0; i < calls->event_count; i++) {
 		const struct difference *row = &analysis->ranking[i];
 
-		text_printf(text, "  %-*s", width, row->event);
+		text_add(text, "  ");
+		text_align_left(text, row->event, width);
 		add_table_figure(text, row->mean[FAST], 12);
 		add_table_figure(text, row->mean[SLOW], 12);
 		text_printf(text, " %8zu %8zu", row->calls[FAST], row->calls[SLOW]);
@@ -77,13 +83,13 @@ static void add_table(struct text *text, const struct calls *calls, const char *
 static void add_figure(struct text *text, bool json, const char *key, double figure,
 		       unsigned int decimals)
 {
+	if (json) {
+		json_put_number(text, key, figure, decimals);
+		return;
+	}
 	text_char(text, ',');
-	if (json)
-		text_printf(text, "\"%s\":", key);
 	if (!isnan(figure))
 		text_number(text, figure, decimals);
-	else if (json)
-		text_add(text, "null");
 }
 
 static void add_region_figures(struct text *text, bool json, const struct analysis *analysis)
@@ -128,19 +134,21 @@ static void add_csv(struct text *text, const struct calls *calls, const char *re
 static void add_json(struct text *text, const struct calls *calls, const char *region,
 		     const struct analysis *analysis)
 {
-	text_add(text, "{\"region\":");
-	json_quote(text, region);
+	json_open(text, NULL, '{');
+	json_put_string(text, "region", region);
 	add_region_figures(text, true, analysis);
-	text_add(text, ",\"events\":[");
+	json_open(text, "events", '[');
 	for (size_t i = 0; i < calls->event_count; i++) {
 		const struct difference *row = &analysis->ranking[i];
 
-		text_add(text, i ? ",{\"event\":" : "{\"event\":");
-		json_quote(text, row->event);
+		json_open(text, NULL, '{');
+		json_put_string(text, "event", row->event);
 		add_event_figures(text, true, row);
-		text_printf(text, ",\"verdict\":\"%s\"}", verdicts[row->verdict]);
+		json_put_word(text, "verdict", verdicts[row->verdict]);
+		json_close(text, '}');
 	}
-	text_add(text, "]}\n");
+	json_close(text, ']');
+	json_close_line(text);
 }
 
 ranking_format *const ranking_formats[] = {

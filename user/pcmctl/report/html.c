@@ -5,6 +5,7 @@
 #include "output.h"
 #include "summary.h"
 #include "util/json.h"
+#include "util/utf8.h"
 
 #define EMBED(name, file)                                                 \
 	__asm__(".pushsection .rodata\n" #name ":\n"                      \
@@ -17,45 +18,15 @@ EMBED(page_css, "page.css");
 EMBED(plot_js, "plot.js");
 EMBED(page_js, "page.js");
 
-/* Inside a script element, only '<' can start markup. */
-static void add_string(struct text *text, const char *string)
-{
-	struct text json = { 0 };
-
-	json_quote(&json, string);
-	for (size_t i = 0; i < json.length; i++) {
-		if (json.data[i] == '<')
-			text_add(text, "\\u003c");
-		else
-			text_char(text, json.data[i]);
-	}
-	text_free(&json);
-}
-
-static void put_string(struct text *text, const char *key, const char *string)
-{
-	json_key(text, key);
-	add_string(text, string);
-}
-
 static void put_and_free(struct text *text, const char *key, char *string)
 {
-	put_string(text, key, string);
+	json_put_string(text, key, string);
 	free(string);
-}
-
-static void put_number(struct text *text, const char *key, double number)
-{
-	json_key(text, key);
-	if (isfinite(number))
-		text_printf(text, "%.17g", number);
-	else
-		text_add(text, "null");
 }
 
 static void put_moment(struct text *text, const char *key, const struct stats *stats, uint64_t ns)
 {
-	put_number(text, key, ns ? stats_seconds(stats, ns) : NAN);
+	json_put_double(text, key, ns ? stats_seconds(stats, ns) : NAN);
 }
 
 static void put_sheet(struct text *text, const char *key, struct sheet sheet)
@@ -64,10 +35,10 @@ static void put_sheet(struct text *text, const char *key, struct sheet sheet)
 	for (size_t i = 0; i < sheet.count; i += sheet.columns) {
 		json_open(text, NULL, '[');
 		for (size_t column = 0; column < sheet.columns; column++)
-			put_string(text, NULL, sheet.cells[i + column]);
-		text_char(text, ']');
+			json_put_string(text, NULL, sheet.cells[i + column]);
+		json_close(text, ']');
 	}
-	text_char(text, ']');
+	json_close(text, ']');
 	sheet_release(&sheet);
 }
 
@@ -78,7 +49,8 @@ static void put_base64(struct text *text, const char *key, const void *data, siz
 	const unsigned char *bytes = data;
 	unsigned int bits = 0, count = 0;
 
-	json_open(text, key, '"');
+	json_key(text, key);
+	text_char(text, '"');
 	for (size_t i = 0; i < size; i++) {
 		bits = bits << 8 | bytes[i];
 		for (count += 8; count >= 6; count -= 6)
@@ -92,7 +64,7 @@ static void put_base64(struct text *text, const char *key, const void *data, siz
 static void put_bursts(struct text *text, const struct stats *stats, const struct series *series)
 {
 	json_open(text, "bursts", '{');
-	put_number(text, "threshold", bursts_threshold(series, series_capacity(series)));
+	json_put_double(text, "threshold", bursts_threshold(series, series_capacity(series)));
 	put_and_free(text, "count", summary_burst_count(stats, series));
 	put_sheet(text, "table", summary_bursts(stats, series));
 	json_open(text, "spans", '[');
@@ -100,9 +72,10 @@ static void put_bursts(struct text *text, const struct stats *stats, const struc
 		json_open(text, NULL, '[');
 		put_moment(text, NULL, stats, series->bursts.largest[i].start_ns);
 		put_moment(text, NULL, stats, series->bursts.largest[i].end_ns);
-		text_char(text, ']');
+		json_close(text, ']');
 	}
-	text_add(text, "]}");
+	json_close(text, ']');
+	json_close(text, '}');
 }
 
 static void put_series(struct text *text, const struct stats *stats,
@@ -112,11 +85,11 @@ static void put_series(struct text *text, const struct stats *stats,
 	size_t points = envelopes->point_count;
 
 	json_open(text, NULL, '{');
-	put_string(text, "name", series->metric->name);
-	put_string(text, "unit", series->metric->unit);
-	put_string(text, "mark", series->unverified ? "?" : "");
-	put_number(text, "capacity", series_capacity(series));
-	put_string(text, "capacityNote", series->row_stats->link_changed ? " at best" : "");
+	json_put_string(text, "name", series->metric->name);
+	json_put_string(text, "unit", series->metric->unit);
+	json_put_string(text, "mark", series->unverified ? "?" : "");
+	json_put_double(text, "capacity", series_capacity(series));
+	json_put_string(text, "capacityNote", series->row_stats->link_changed ? " at best" : "");
 	if (bursts_are_sought(series))
 		put_bursts(text, stats, series);
 	if (position < envelopes->count) {
@@ -127,11 +100,11 @@ static void put_series(struct text *text, const struct stats *stats,
 		put_base64(text, "most", envelope->most, points * sizeof(float));
 		put_base64(text, "statuses", envelope->statuses, points);
 	}
-	text_char(text, '}');
+	json_close(text, '}');
 }
 
 static void put_rows(struct text *text, const struct stats *stats,
-			 const struct envelopes *envelopes)
+		     const struct envelopes *envelopes)
 {
 	size_t listed = 0;
 
@@ -142,25 +115,27 @@ static void put_rows(struct text *text, const struct stats *stats,
 		if (!row_stats->included)
 			continue;
 		json_open(text, NULL, '{');
-		put_string(text, "place", row_stats->label);
-		put_string(text, "devices", row_stats->devices);
+		json_put_string(text, "place", row_stats->label);
+		json_put_string(text, "devices", row_stats->devices);
 		put_and_free(text, "link", summary_link(row_stats));
 		put_sheet(text, "statistics", summary_statistics(stats, row_stats));
 		put_sheet(text, "remarks", summary_remarks(stats, row_stats));
 		json_open(text, "series", '[');
-		while (listed < stats->listed_count && stats->listed[listed]->row_stats == row_stats)
+		while (listed < stats->listed_count &&
+		       stats->listed[listed]->row_stats == row_stats)
 			put_series(text, stats, envelopes, listed++);
-		text_add(text, "]}");
+		json_close(text, ']');
+		json_close(text, '}');
 	}
-	text_char(text, ']');
+	json_close(text, ']');
 }
 
-static void add_data(struct text *text, const struct stats *stats,
+static void put_data(struct text *text, const struct stats *stats,
 		     const struct envelopes *envelopes)
 {
 	size_t points = envelopes->point_count;
 
-	text_char(text, '{');
+	json_open(text, NULL, '{');
 	put_and_free(text, "file", printable_copy(basename(stats->path)));
 	put_sheet(text, "facts", summary_facts(stats));
 	put_sheet(text, "legend", summary_legend(stats));
@@ -170,7 +145,23 @@ static void add_data(struct text *text, const struct stats *stats,
 	put_base64(text, "samples", envelopes->samples, points * sizeof(uint32_t));
 	put_base64(text, "lost", envelopes->lost, points * sizeof(uint32_t));
 	put_rows(text, stats, envelopes);
-	text_char(text, '}');
+	json_close(text, '}');
+}
+
+/* The JSON goes inside a script element, where a '<' in one of its strings could start markup. */
+static void add_data(struct text *text, const struct stats *stats,
+		     const struct envelopes *envelopes)
+{
+	struct text json = { 0 };
+
+	put_data(&json, stats, envelopes);
+	for (size_t i = 0; i < json.length; i++) {
+		if (json.data[i] == '<')
+			text_add(text, "\\u003c");
+		else
+			text_char(text, json.data[i]);
+	}
+	text_free(&json);
 }
 
 /* Copies the template up to @placeholder, and returns the rest. */

@@ -338,8 +338,8 @@ static void end_trails(struct trace *trace)
 	const struct stats *stats = trace->stats;
 
 	for (size_t id = 0; id < trace->trail_count; id++) {
-		const struct series *series = &stats->rows[id / stats->metric_count]
-						       ->series[id % stats->metric_count];
+		const struct series *series =
+			&stats->rows[id / stats->metric_count]->series[id % stats->metric_count];
 
 		catch_up(trace, series, stats->end_ns);
 		change_status(trace, series, PCMON_STATUS_EXACT);

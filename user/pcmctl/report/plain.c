@@ -4,6 +4,7 @@
 #include "plain.h"
 #include "summary.h"
 #include "util/memory.h"
+#include "util/utf8.h"
 
 #define LABEL_WIDTH 11
 
@@ -27,24 +28,28 @@ static void add_lines(struct text *text, struct sheet sheet, size_t indent)
 /* Figures stand to the right, and names, if the first column has them, to the left. */
 static void add_table(struct text *text, struct sheet sheet, int indent, bool named)
 {
-	int *widths = allocate(sheet.columns, sizeof(*widths));
+	size_t *widths = allocate(sheet.columns, sizeof(*widths));
 
 	for (size_t i = 0; i < sheet.count; i++)
-		if ((int)strlen(sheet.cells[i]) > widths[i % sheet.columns])
-			widths[i % sheet.columns] = (int)strlen(sheet.cells[i]);
+		if (utf8_width(sheet.cells[i]) > widths[i % sheet.columns])
+			widths[i % sheet.columns] = utf8_width(sheet.cells[i]);
 	for (size_t i = 0; i < sheet.count; i++) {
 		size_t column = i % sheet.columns;
 
-		text_printf(text, "%*s%*s%s", column ? 2 : indent, "",
-			    named && !column ? -widths[column] : widths[column], sheet.cells[i],
-			    column + 1 == sheet.columns ? "\n" : "");
+		text_printf(text, "%*s", column ? 2 : indent, "");
+		if (named && !column)
+			text_align_left(text, sheet.cells[i], widths[column]);
+		else
+			text_align_right(text, sheet.cells[i], widths[column]);
+		if (column + 1 == sheet.columns)
+			text_char(text, '\n');
 	}
 	free(widths);
 	sheet_release(&sheet);
 }
 
 static void add_row_stats(struct text *text, const struct stats *stats,
-			const struct row_stats *row_stats)
+			  const struct row_stats *row_stats)
 {
 	char *link = summary_link(row_stats);
 

@@ -3,6 +3,7 @@
 #include "stats.h"
 #include "util/memory.h"
 #include "util/message.h"
+#include "util/utf8.h"
 
 /* Beyond any machine. A series takes 2 kB, so a small file could otherwise fill the memory. */
 #define MAX_ROWS 8192
@@ -102,7 +103,8 @@ static void note_device(struct row_stats *row_stats, const struct device *device
 	struct text text = { 0 };
 	size_t i = 0;
 
-	while (i < row_stats->seen_count && strcmp(row_stats->seen[i].address, device->address) != 0)
+	while (i < row_stats->seen_count &&
+	       strcmp(row_stats->seen[i].address, device->address) != 0)
 		i++;
 	if (i == row_stats->seen_count) {
 		if (i == MAX_DEVICES)
@@ -149,14 +151,15 @@ static struct row_stats *add_row_stats(struct stats *stats, struct row_stats *pa
 }
 
 static struct row_stats *find_row_stats(struct stats *stats, const struct row *row,
-				    struct row_stats *parent)
+					struct row_stats *parent)
 {
 	char *label = make_label(row);
 	struct row_stats *row_stats;
 
 	for (size_t i = 0; i < stats->row_count; i++) {
 		row_stats = stats->rows[i];
-		if (row_stats->parent == parent && row_stats->layout_serial != stats->layout_serial &&
+		if (row_stats->parent == parent &&
+		    row_stats->layout_serial != stats->layout_serial &&
 		    strcmp(row_stats->label, label) == 0) {
 			free(label);
 			return row_stats;
@@ -199,7 +202,7 @@ static int bind_layout(struct stats *stats, const struct frame *frame)
 	stats->layout_serial++;
 	stats->cell_count = 0;
 	stats->cells = reallocate(stats->cells, frame->row_count * frame->field_count,
-				   sizeof(struct bound_cell));
+				  sizeof(struct bound_cell));
 	for (size_t i = 0; i < frame->row_count; i++) {
 		size_t above = i;
 
@@ -211,8 +214,7 @@ static int bind_layout(struct stats *stats, const struct frame *frame)
 		}
 		while (above && frame->rows[above - 1] != frame->rows[i]->parent)
 			above--;
-		rows[i] =
-			find_row_stats(stats, frame->rows[i], above ? rows[above - 1] : NULL);
+		rows[i] = find_row_stats(stats, frame->rows[i], above ? rows[above - 1] : NULL);
 		bind_row(stats, rows[i], frame, i);
 	}
 	free(rows);
@@ -253,7 +255,7 @@ static int run_pass(struct pass *pass)
 }
 
 int stats_scan(struct stats *stats, int (*take)(void *context, const struct frame *frame),
-		void *context)
+	       void *context)
 {
 	struct pass pass = { stats, take, context, .most_samples = stats->samples };
 
@@ -347,7 +349,8 @@ static void mark_repeats(const struct row_stats *row_stats, size_t metric)
 	for (struct row_stats *above = row_stats->parent; above; above = above->parent) {
 		struct series *sum = &above->series[metric];
 
-		if (series->visibility != SERIES_ABSENT && sum->fingerprint == series->fingerprint &&
+		if (series->visibility != SERIES_ABSENT &&
+		    sum->fingerprint == series->fingerprint &&
 		    sum->histogram.weight == series->histogram.weight)
 			sum->visibility = SERIES_REPEATED;
 	}

@@ -12,7 +12,7 @@
 #define STATUS_COUNT (PCMON_STATUS_UNAVAILABLE + 1)
 #define LISTED_BURSTS 10
 
-/* Every string here is printable ASCII. */
+/* Every string here is printable UTF-8. */
 struct metric {
 	char *name, *unit;
 	char *amount_unit; /* of its integral over time; NULL unless it is a rate */
@@ -136,7 +136,7 @@ int window_read(struct recording *recording, const struct window *window, uint64
 int stats_run(struct stats *stats);
 /* Another pass over the same samples, with stats->cells and stats->position set for each. */
 int stats_scan(struct stats *stats, int (*take)(void *context, const struct frame *frame),
-		void *context);
+	       void *context);
 int stats_fail_empty(const struct stats *stats);
 void stats_release(struct stats *stats);
 

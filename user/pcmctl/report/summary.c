@@ -4,6 +4,7 @@
 #include "summary.h"
 #include "util/memory.h"
 #include "util/numbers.h"
+#include "util/utf8.h"
 
 /* Makes a cell of what @cell holds, and leaves that empty. */
 static void push(struct sheet *sheet, struct text *cell)
@@ -352,7 +353,7 @@ char *summary_link(const struct row_stats *row_stats)
 		text_add(&text, ", ");
 		text_quantity(&text, row_stats->link.capacity, "B/s");
 		text_add(&text, row_stats->link_changed ? " each way at best; the link changed" :
-							" each way");
+							  " each way");
 	}
 	text_string(&text);
 	return text.data;

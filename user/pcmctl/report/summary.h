@@ -5,7 +5,7 @@
 
 #include "bursts.h"
 
-/* A table of printable ASCII. */
+/* A table of printable UTF-8. */
 struct sheet {
 	size_t columns, count;
 	char **cells; /* line after line */

@@ -5,6 +5,7 @@
 #include "report.h"
 #include "util/files.h"
 #include "util/numbers.h"
+#include "util/utf8.h"
 
 #define REMARK_INDENT 6
 

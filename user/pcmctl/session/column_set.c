@@ -26,7 +26,8 @@ int column_set_choose_views(struct column_set *column_set, const char *names)
 		text_add_item(&known, ", ", (*view)->name);
 	while (!status && next_item(&names, name, sizeof(name))) {
 		status = take_choice("view", name, text_string(&known), &choice);
-		if (!status && !has_view(column_set, views[choice]) && column_set->view_count < MAX_VIEWS)
+		if (!status && !has_view(column_set, views[choice]) &&
+		    column_set->view_count < MAX_VIEWS)
 			column_set->views[column_set->view_count++] = views[choice];
 	}
 	text_free(&known);
@@ -59,8 +60,10 @@ size_t column_set_append_field(struct column_set *column_set)
 {
 	size_t index = column_set->field_count++;
 
-	column_set->fields = reallocate(column_set->fields, column_set->field_count, sizeof(*column_set->fields));
-	column_set->bindings = reallocate(column_set->bindings, column_set->field_count, sizeof(*column_set->bindings));
+	column_set->fields = reallocate(column_set->fields, column_set->field_count,
+					sizeof(*column_set->fields));
+	column_set->bindings = reallocate(column_set->bindings, column_set->field_count,
+					  sizeof(*column_set->bindings));
 	column_set->fields[index] = (struct field){ 0 };
 	column_set->bindings[index] = (struct column_binding){ .request = NO_REQUEST };
 	return index;
@@ -81,8 +84,8 @@ static void set_units(struct field *field, const struct column_binding *binding)
 }
 
 /* Looks in @view first, and moves it to the view that has the column. */
-static const struct column *find_column(const struct column_set *column_set, const struct view **view,
-					const char *name)
+static const struct column *find_column(const struct column_set *column_set,
+					const struct view **view, const char *name)
 {
 	const struct column *found = NULL;
 	const struct view *first = *view;
@@ -149,7 +152,8 @@ static bool show_columns(struct column_set *column_set, size_t view, const char 
 	return found;
 }
 
-static int show_named(struct column_set *column_set, const char *names, struct pcmon_metric *const *catalogue)
+static int show_named(struct column_set *column_set, const char *names,
+		      struct pcmon_metric *const *catalogue)
 {
 	char name[128];
 
@@ -166,7 +170,8 @@ static int show_named(struct column_set *column_set, const char *names, struct p
 	return 0;
 }
 
-static bool is_left_out(const struct column_set *column_set, const struct view *view, const char *name)
+static bool is_left_out(const struct column_set *column_set, const struct view *view,
+			const char *name)
 {
 	const struct column *column = find_column(column_set, &view, name);
 
@@ -186,12 +191,15 @@ static void add_inputs(struct column_set *column_set, size_t index, /* NOLINT(mi
 
 		if (is_left_out(column_set, column_set->bindings[index].view, column->inputs[i]))
 			break;
-		input = add_field(column_set, column_set->bindings[index].view, column->inputs[i], catalogue);
+		input = add_field(column_set, column_set->bindings[index].view, column->inputs[i],
+				  catalogue);
 
-		column_set->bindings[index].inputs[column_set->bindings[index].input_count++] = input;
+		column_set->bindings[index].inputs[column_set->bindings[index].input_count++] =
+			input;
 		add_inputs(column_set, input, catalogue);
 	}
-	column_set->derived = reallocate(column_set->derived, column_set->derived_count + 1, sizeof(size_t));
+	column_set->derived =
+		reallocate(column_set->derived, column_set->derived_count + 1, sizeof(size_t));
 	column_set->derived[column_set->derived_count++] = index;
 }
 
@@ -239,7 +247,8 @@ static int check_names(const struct column_set *column_set, const struct view *v
 	return 0;
 }
 
-int column_set_choose_fields(struct column_set *column_set, const char *names, struct pcmon_metric *const *catalogue)
+int column_set_choose_fields(struct column_set *column_set, const char *names,
+			     struct pcmon_metric *const *catalogue)
 {
 	int status;
 

@@ -38,7 +38,8 @@ int column_set_choose_views(struct column_set *column_set, const char *names);
 bool column_set_needs_module(const struct column_set *column_set);
 bool column_set_has_providers(const struct column_set *column_set);
 /* @names is NULL for all the views' columns. @catalogue, which may be NULL, must outlive the column set. */
-int column_set_choose_fields(struct column_set *column_set, const char *names, struct pcmon_metric *const *catalogue);
+int column_set_choose_fields(struct column_set *column_set, const char *names,
+			     struct pcmon_metric *const *catalogue);
 /* Adds a zeroed field that nothing fills yet, and returns its position. */
 size_t column_set_append_field(struct column_set *column_set);
 void column_set_release(struct column_set *column_set);

@@ -7,6 +7,7 @@
 #include "run_loop.h"
 
 /* Runs the run loop into the file, or stdout for NULL. It sets @fd, and redraws only a terminal. */
-int live_output_run(struct writer *writer, const struct run_loop_options *options, const char *path);
+int live_output_run(struct writer *writer, const struct run_loop_options *options,
+		    const char *path);
 
 #endif

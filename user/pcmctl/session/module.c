@@ -26,7 +26,8 @@ bool find_module_error(const struct pcmon_info *info, struct module_error *modul
 	case PCMON_SUPPORT_UNKNOWN_CPU:
 		snprintf(cause, size, "unsupported CPU: pcmon %s does not know the counters of %s",
 			 info->version, info->cpu_id);
-		module_error->hint = "use a supported Xeon, or a release of pcmon that knows this one";
+		module_error->hint =
+			"use a supported Xeon, or a release of pcmon that knows this one";
 		break;
 	case PCMON_SUPPORT_HYPERVISOR:
 		snprintf(cause, size,
@@ -62,7 +63,9 @@ int connect_module(struct pcmon **connection, struct pcmon_info **info)
 		error = pcmon_get_info(*connection, info);
 	if (error)
 		return fail_library(error);
-	return find_module_error(*info, &module_error) ? fail("%s; %s", module_error.cause, module_error.hint) : 0;
+	return find_module_error(*info, &module_error) ?
+		       fail("%s; %s", module_error.cause, module_error.hint) :
+		       0;
 }
 
 int fetch_catalogue(struct pcmon_metric ***catalogue)

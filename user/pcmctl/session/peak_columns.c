@@ -44,15 +44,16 @@ static size_t add_field(struct column_set *column_set, const struct view *view, 
 }
 
 /* A field about @of, in the section @word, and headed by the two words of its name and that. */
-static size_t add_figure(struct column_set *column_set, size_t of, const char *word, const char *unit,
-			 unsigned int decimals)
+static size_t add_figure(struct column_set *column_set, size_t of, const char *word,
+			 const char *unit, unsigned int decimals)
 {
 	const char *name = column_set->fields[of].name;
 	int length = (int)strcspn(name, "_");
 	const struct field field = {
 		.name = columns_keep(column_set->columns, format_string("%s_%s", name, word)),
-		.heading = columns_keep(column_set->columns, format_string("%.*s\n%s\n%s", length, name,
-								     name + length + 1, word)),
+		.heading = columns_keep(
+			column_set->columns,
+			format_string("%.*s\n%s\n%s", length, name, name + length + 1, word)),
 		.section = word,
 		.decimals = decimals,
 	};
@@ -105,7 +106,7 @@ void peak_columns_enable_cells(const struct column_set *column_set, size_t field
 }
 
 void peak_columns_fill_cells(const struct column_set *column_set, size_t field, struct row *row,
-		      const struct pcmon_peaks *peaks)
+			     const struct pcmon_peaks *peaks)
 {
 	static const char no_link[] = "it has no link of known capacity: give --threshold a rate";
 	struct pcmon_value *above = &row->cells[column_set->bindings[field].above].value;
@@ -128,7 +129,7 @@ double peak_columns_threshold_share(const struct peak_options *options)
 }
 
 int peak_columns_set_thresholds(const struct peak_options *options, const struct ports *ports,
-			 struct pcmon_subscription *subscription)
+				struct pcmon_subscription *subscription)
 {
 	struct pcmon_threshold *list = allocate(ports->count + 1, sizeof(*list));
 	size_t count = 1;
@@ -137,7 +138,8 @@ int peak_columns_set_thresholds(const struct peak_options *options, const struct
 	list->rate = llrint(options->threshold);
 	for (size_t i = 0; i < ports->count; i++) {
 		const struct port *port = ports->items[i];
-		uint64_t rate = llrint(peak_columns_threshold_share(options) * port->threshold_capacity);
+		uint64_t rate =
+			llrint(peak_columns_threshold_share(options) * port->threshold_capacity);
 
 		if (rate)
 			list[count++] =

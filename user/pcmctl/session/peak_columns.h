@@ -22,12 +22,12 @@ int peak_columns_take_threshold(struct peak_options *options, const char *value)
 int peak_columns_add_fields(struct column_set *column_set);
 void peak_columns_enable_cells(const struct column_set *column_set, size_t field, struct row *row);
 void peak_columns_fill_cells(const struct column_set *column_set, size_t field, struct row *row,
-		      const struct pcmon_peaks *peaks);
+			     const struct pcmon_peaks *peaks);
 
 /* The share of each link that is its threshold, or 0 if the threshold is a rate. */
 double peak_columns_threshold_share(const struct peak_options *options);
 /* Call it again when the links change. Returns a negative result of libpcmon, or 0. */
 int peak_columns_set_thresholds(const struct peak_options *options, const struct ports *ports,
-			 struct pcmon_subscription *subscription);
+				struct pcmon_subscription *subscription);
 
 #endif

@@ -128,7 +128,8 @@ static void enable_missing(const struct column_set *column_set, struct row *row,
 	const struct column_binding *column_binding = &column_set->bindings[field];
 	bool any_shown = false, beside_shown = false, beside_input = false;
 
-	if (*row->port && column_binding->metric && column_binding->metric->scope != PCMON_SCOPE_PORT)
+	if (*row->port && column_binding->metric &&
+	    column_binding->metric->scope != PCMON_SCOPE_PORT)
 		return;
 	for (size_t i = 0; i < column_set->request_count; i++) {
 		size_t other = column_set->requested[i];
@@ -141,10 +142,12 @@ static void enable_missing(const struct column_set *column_set, struct row *row,
 		beside_input |= present;
 	}
 	if (any_shown ? beside_shown : beside_input)
-		row->cells[field] = (struct cell){ .present = true, .initial = column_binding->missing };
+		row->cells[field] =
+			(struct cell){ .present = true, .initial = column_binding->missing };
 }
 
-static const struct cell *input_cell(const struct column_binding *column_binding, const struct row *row, size_t n)
+static const struct cell *input_cell(const struct column_binding *column_binding,
+				     const struct row *row, size_t n)
 {
 	size_t field = column_binding->inputs[n];
 
@@ -238,7 +241,8 @@ bool rows_lay_out(struct rows *rows, const struct pcmon_topology *topology,
 		if (node != root && node->scope != PCMON_SCOPE_DEVICE)
 			add_node_row(rows, node);
 
-	rows->bindings = reallocate(rows->bindings, sample->series_count, sizeof(struct series_binding));
+	rows->bindings =
+		reallocate(rows->bindings, sample->series_count, sizeof(struct series_binding));
 	for (size_t i = 0; i < sample->series_count; i++)
 		if (!bind_series(rows, topology, sample->series[i], &rows->bindings[i]))
 			return false;
@@ -263,9 +267,9 @@ static void add_peaks(const struct rows *rows, const struct pcmon_series *series
 	else
 		pcmon_series_peaks(series, binding->metric, binding->node, &peaks);
 	if (port && rows->threshold_share)
-		link_use_correct_peaks(port, frame, rows->column_set->bindings[binding->field].above,
-				       rows->threshold_share,
-				       (double)series->resolution_ns / NS_PER_S, &peaks);
+		link_use_correct_peaks(
+			port, frame, rows->column_set->bindings[binding->field].above,
+			rows->threshold_share, (double)series->resolution_ns / NS_PER_S, &peaks);
 	if (port && (port->owner != OWNER_CHOSEN ||
 		     (frame->totals && port->fields[binding->field].left_out > 0))) {
 		pcmon_value_degrade(&peaks.peak, PCMON_STATUS_ESTIMATED, ANOTHER_DEVICE);
@@ -405,8 +409,8 @@ static void begin_port(struct rows *rows, struct port *port)
 	}
 }
 
-static void derive_cell(const struct frame *frame, const struct column_binding *column_binding, struct row *row,
-			size_t field)
+static void derive_cell(const struct frame *frame, const struct column_binding *column_binding,
+			struct row *row, size_t field)
 {
 	struct pcmon_value *result = &row->cells[field].value;
 	struct derivation from; /* too large to zero for each cell */

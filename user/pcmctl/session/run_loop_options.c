@@ -51,8 +51,8 @@ int run_loop_take_option(struct run_loop_options *options, int option, const cha
 	}
 }
 
-int run_loop_parse(struct run_loop_options *options, const struct syntax *syntax, int argc, char **argv,
-		 void *context)
+int run_loop_parse(struct run_loop_options *options, const struct syntax *syntax, int argc,
+		   char **argv, void *context)
 {
 	const struct peak_options *peaks = &options->session.peaks;
 	int status = parse_options(syntax, argc, argv, context, &options->command);

@@ -48,7 +48,7 @@ extern const char run_loop_options_help[], peak_options_help[];
 /* Takes one of those, or the views as OPTION_WORD. */
 int run_loop_take_option(struct run_loop_options *options, int option, const char *value);
 /* parse_options(), with the command going to @options, whose interval starts as the default. */
-int run_loop_parse(struct run_loop_options *options, const struct syntax *syntax, int argc, char **argv,
-		 void *context);
+int run_loop_parse(struct run_loop_options *options, const struct syntax *syntax, int argc,
+		   char **argv, void *context);
 
 #endif

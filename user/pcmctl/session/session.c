@@ -4,6 +4,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "budget_notes.h"
 #include "module.h"
 #include "rows.h"
 #include "session.h"
@@ -13,6 +14,7 @@
 #include "util/message.h"
 
 /* Drivers name a device a moment after it has come, and an administrator may rename it later. */
+#define SLICE_CHECK_NS (10 * NS_PER_S)
 #define NEW_NAME_CHECK_NS (200 * NS_PER_MS)
 #define NAMING_NS (2 * NS_PER_S)
 #define RENAME_CHECK_NS (30 * NS_PER_S)
@@ -50,6 +52,7 @@ struct session {
 	uint64_t layout; /* of the sample that the rows were laid out for; 0 for none */
 	uint64_t skipped; /* samples that were too old for the topology */
 	uint64_t wall_offset_ns, wall_clock_ns; /* and when that was read */
+	uint64_t slice_check_ns; /* when long time slices are next considered for a note */
 	uint32_t told; /* the sample flags that the user has heard of */
 };
 
@@ -74,7 +77,8 @@ static int start_timer(struct session *session)
 					 (long)(session->options->interval_ns % NS_PER_S) };
 	const struct itimerspec setting = { period, period };
 
-	session->tick = (struct pcmon_sample){ .layout = 1, .period_ns = session->options->interval_ns };
+	session->tick =
+		(struct pcmon_sample){ .layout = 1, .period_ns = session->options->interval_ns };
 	session->tick.origin_ns = monotonic_ns();
 	session->tick.end_ns = session->tick.origin_ns;
 	session->timer = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC);
@@ -93,7 +97,8 @@ static int open_providers(struct session *session)
 
 		if (!provider)
 			continue;
-		status = provider->open(session->column_set.views[i], &session->options->filter, &session->rows.providers[i]);
+		status = provider->open(session->column_set.views[i], &session->options->filter,
+					&session->rows.providers[i]);
 		if (status)
 			break;
 		session->open_views = i + 1;
@@ -129,7 +134,8 @@ static int start_subscription(struct session *session)
 	int status = subscribe_check_times(session->options, session->info);
 
 	if (!status && !session->selection->count)
-		status = filter_resolve(&session->options->filter, session->topology, session->selection);
+		status = filter_resolve(&session->options->filter, session->topology,
+					session->selection);
 	if (status)
 		return status;
 	/* The first thresholds need the links. */
@@ -187,10 +193,12 @@ int session_start(struct session *session)
 	return 0;
 }
 
-static int check_interval(const struct session_options *options, const struct column_set *column_set)
+static int check_interval(const struct session_options *options,
+			  const struct column_set *column_set)
 {
 	if (options->interval_ns >= MIN_INTERVAL_NS ||
-	    (options->recording && !options->peaks.resolution_ns && !column_set_has_providers(column_set)))
+	    (options->recording && !options->peaks.resolution_ns &&
+	     !column_set_has_providers(column_set)))
 		return 0;
 	return fail_usage(
 		"the shortest --interval is 1ms; 'pcmctl record' goes down to 20us, but not with per-core counters or --resolution");
@@ -218,15 +226,16 @@ int session_prepare(const struct session_options *options, struct session **open
 			 check_interval(options, &session->column_set);
 	if (!status && column_set_needs_module(&session->column_set))
 		status = describe_machine(session);
-	session->column_set.without_on_demand =
-		options->interval_ns < MIN_INTERVAL_NS || (session->info && session->info->revision < 2);
+	session->column_set.without_on_demand = options->interval_ns < MIN_INTERVAL_NS ||
+						(session->info && session->info->revision < 2);
 	if (!status)
-		status = column_set_choose_fields(&session->column_set, options->metrics, session->catalogue);
+		status = column_set_choose_fields(&session->column_set, options->metrics,
+						  session->catalogue);
 	if (!status && options->peaks.resolution_ns)
 		status = peak_columns_add_fields(&session->column_set);
 	for (size_t i = 0; i < session->column_set.request_count; i++)
-		session->has_ports |= session->column_set.bindings[session->column_set.requested[i]].metric->scope ==
-				   PCMON_SCOPE_PORT;
+		session->has_ports |= session->column_set.bindings[session->column_set.requested[i]]
+					      .metric->scope == PCMON_SCOPE_PORT;
 	session->rows.frame.fields = session->column_set.fields;
 	session->rows.frame.field_count = session->column_set.field_count;
 	return status;
@@ -261,18 +270,21 @@ void session_close(struct session *session)
 
 int session_fd(const struct session *session)
 {
-	return session->subscription ? pcmon_subscription_fd(session->subscription) : session->timer;
+	return session->subscription ? pcmon_subscription_fd(session->subscription) :
+				       session->timer;
 }
 
 bool session_buffered(const struct session *session)
 {
 	return session->subscription ? pcmon_subscription_buffered(session->subscription) :
-				    session->tick_requested;
+				       session->tick_requested;
 }
 
 int session_request_sample(struct session *session)
 {
-	int error = session->subscription ? pcmon_subscription_request_sample(session->subscription) : 0;
+	int error = session->subscription ?
+			    pcmon_subscription_request_sample(session->subscription) :
+			    0;
 
 	session->tick_requested = !session->subscription;
 	return error ? fail_library(error) : 0;
@@ -314,7 +326,7 @@ static int set_thresholds(struct session *session)
 
 	if (session->column_set.threshold && session->rows.threshold_share)
 		error = peak_columns_set_thresholds(&session->options->peaks, &session->rows.ports,
-					     session->subscription);
+						    session->subscription);
 	return error ? fail_library(error) : 0;
 }
 
@@ -408,7 +420,8 @@ static int follow_links(struct session *session)
 
 static int read_subscription(struct session *session)
 {
-	int result = pcmon_subscription_read(session->subscription, 0, &session->sample), status = 0;
+	int result = pcmon_subscription_read(session->subscription, 0, &session->sample),
+	    status = 0;
 	const struct pcmon_sample *sample = session->sample;
 
 	if (result == -ESHUTDOWN && session->options->resident)
@@ -448,7 +461,8 @@ int session_read(struct session *session, const struct pcmon_sample **sample)
 		status = read_subscription(session);
 	for (size_t i = 0; i < session->open_views && session->sample && !status; i++)
 		if (session->column_set.views[i]->provider)
-			status = session->column_set.views[i]->provider->sample(session->rows.providers[i]);
+			status = session->column_set.views[i]->provider->sample(
+				session->rows.providers[i]);
 	if (status || !session->sample)
 		return status;
 
@@ -476,6 +490,17 @@ static uint64_t wall_clock_offset_ns(void)
 	return (wall.tv_sec - after.tv_sec) * NS_PER_S + wall.tv_nsec - after.tv_nsec;
 }
 
+/* The check asks the module, so it is not made for every sample. */
+static void check_long_slices(struct session *session, const struct frame *frame)
+{
+	if (frame->totals || frame->end_ns < session->slice_check_ns)
+		return;
+	if (note_long_slices(frame, session->connection, session->info))
+		session->slice_check_ns = UINT64_MAX;
+	else
+		session->slice_check_ns = frame->end_ns + SLICE_CHECK_NS;
+}
+
 const struct frame *session_frame(struct session *session, bool totals)
 {
 	struct frame *frame = &session->rows.frame;
@@ -484,6 +509,8 @@ const struct frame *session_frame(struct session *session, bool totals)
 	if (frame->end_ns - session->wall_clock_ns >= NS_PER_MS) {
 		session->wall_clock_ns = frame->end_ns;
 		session->wall_offset_ns = wall_clock_offset_ns();
+		if (frame->flags & PCMON_SAMPLE_LONG_SLICES)
+			check_long_slices(session, frame);
 	}
 	frame->unix_ns = frame->end_ns + session->wall_offset_ns;
 	if (!totals)

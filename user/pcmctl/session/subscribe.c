@@ -6,7 +6,6 @@
 #include "util/message.h"
 #include "util/numbers.h"
 
-#define MOST_BUDGET_PERCENT 50
 #define BATCH_NS (50 * NS_PER_MS)
 
 static int check_range(const char *what, uint64_t ns, uint64_t least_ns, uint64_t most_ns)
@@ -76,13 +75,15 @@ static int set_pace(const struct subscription_spec *spec, struct pcmon_subscript
 }
 
 /* Returns a negative result of libpcmon, or 0. */
-static int start_subscription(const struct subscription_spec *spec, struct pcmon_subscription **subscription)
+static int start_subscription(const struct subscription_spec *spec,
+			      struct pcmon_subscription **subscription)
 {
 	const struct column_set *column_set = spec->column_set;
 	int result = pcmon_subscription_new(spec->options->interval_ns, subscription);
 
 	for (size_t i = 0; i < column_set->request_count && result >= 0; i++)
-		result = add_request(spec, &column_set->bindings[column_set->requested[i]], *subscription);
+		result = add_request(spec, &column_set->bindings[column_set->requested[i]],
+				     *subscription);
 	if (result >= 0)
 		result = set_pace(spec, *subscription);
 	if (!result)
@@ -93,16 +94,17 @@ static int start_subscription(const struct subscription_spec *spec, struct pcmon
 	return result ?: pcmon_subscription_start(*subscription);
 }
 
-static int start_or_multiplex(struct subscription_spec *spec, struct pcmon_subscription **subscription)
+static int start_or_multiplex(struct subscription_spec *spec,
+			      struct pcmon_subscription **subscription)
 {
 	int result = start_subscription(spec, subscription);
 
 	if (result == -EBUSY && spec->options->interval_ns < MIN_INTERVAL_NS)
 		return fail(
-			"%s. Under 1ms nothing can take turns on a counter: name less with --device or --metrics",
+			"%s. Under 1ms no event can be multiplexed: name less with --device or --metrics",
 			pcmon_last_error());
 	if (result == -EBUSY && spec->holds_pins) {
-		note("%s; counters will take turns where they must", pcmon_last_error());
+		note("%s; events will be multiplexed where they must", pcmon_last_error());
 		pcmon_subscription_free(*subscription);
 		spec->holds_pins = false;
 		result = start_subscription(spec, subscription);
@@ -114,21 +116,4 @@ int subscribe(struct subscription_spec *spec, struct pcmon_subscription **subscr
 {
 	spec->holds_pins = spec->options->recording;
 	return start_or_multiplex(spec, subscription);
-}
-
-void note_slowing(const struct pcmon_sample *sample, const struct pcmon_info *info, uint32_t *told)
-{
-	bool slowed = sample->flags & ~*told & PCMON_SAMPLE_SLOWED;
-	struct text time = { 0 };
-
-	text_duration(&time, slowed ? sample->period_ns : sample->resolution_ns);
-	note(slowed ?
-		     "the module samples less often than asked, every %s, to keep within %u%% of a CPU; %s" :
-		     "the module looks for peaks over %s, longer than asked, to keep within %u%% of a CPU; %s",
-	     text_string(&time), info->budget_percent,
-	     info->budget_percent < MOST_BUDGET_PERCENT ?
-		     "to allow more, write up to 50 to " BUDGET_PARAMETER :
-		     "budget_percent allows no more, so name less with --device or --metrics");
-	text_free(&time);
-	*told |= slowed ? PCMON_SAMPLE_SLOWED : PCMON_SAMPLE_COARSE_PEAKS;
 }

@@ -19,7 +19,4 @@ int subscribe_check_times(const struct session_options *options, const struct pc
 /* @subscription is for pcmon_subscription_free(), even after a failure. */
 int subscribe(struct subscription_spec *spec, struct pcmon_subscription **subscription);
 
-/* Tells of a slowed period or else of coarse peaks, whichever @told lacks, and adds its flag. */
-void note_slowing(const struct pcmon_sample *sample, const struct pcmon_info *info, uint32_t *told);
-
 #endif

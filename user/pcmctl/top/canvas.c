@@ -4,6 +4,7 @@
 
 #include "canvas.h"
 #include "util/memory.h"
+#include "util/utf8.h"
 
 #define LEVELS 8
 
@@ -27,23 +28,59 @@ void canvas_fill(struct canvas *canvas, int y, int x, int width, wchar_t charact
 	if (y < 0 || y >= canvas->height)
 		return;
 	for (int at = x < 0 ? 0 : x; at < x + width && at < canvas->width; at++)
-		canvas->glyphs[y * canvas->width + at] = (struct glyph){ character, style };
+		canvas->glyphs[y * canvas->width + at] =
+			(struct glyph){ .character = character, .style = style };
+}
+
+static void add_accent(struct canvas *canvas, int y, int x, wchar_t accent)
+{
+	if (y >= 0 && y < canvas->height && x >= 0 && x < canvas->width)
+		canvas->glyphs[y * canvas->width + x].accent = accent;
+}
+
+/* Writes @size bytes, and returns the column after them. */
+static int write_characters(struct canvas *canvas, int y, int x, const char *string, size_t size,
+			    enum style style)
+{
+	int previous_x = -1;
+
+	for (size_t at = 0; at < size;) {
+		wchar_t character;
+		size_t length = utf8_decode(string + at, size - at, &character);
+		int width;
+
+		if (!length || is_control_character(character))
+			character = L'?';
+		at += length ? length : 1;
+		width = (int)utf8_character_width(character);
+		if (!width) {
+			add_accent(canvas, y, previous_x, character);
+			continue;
+		}
+		canvas_fill(canvas, y, x, 1, character, style);
+		canvas_fill(canvas, y, x + 1, width - 1, 0, style);
+		previous_x = x;
+		x += width;
+	}
+	return x;
 }
 
 int canvas_write(struct canvas *canvas, int y, int x, int room, const char *string,
 		 enum style style)
 {
-	int length = (int)strlen(string), i;
+	int end;
 
 	if (room > canvas->width - x)
 		room = canvas->width - x;
-	for (i = 0; i < length && i < room; i++) {
-		wchar_t character = string[i] >= ' ' && string[i] <= '~' ? string[i] : L'?';
-
-		canvas_fill(canvas, y, x + i, 1, length > room && i >= room - 2 ? L'.' : character,
-			    style);
-	}
-	return x + i;
+	if (room <= 0)
+		return x;
+	if (utf8_width(string) <= (size_t)room)
+		return write_characters(canvas, y, x, string, strlen(string), style);
+	end = x + room;
+	x = write_characters(canvas, y, x, string,
+			     utf8_fit_columns(string, room > 2 ? room - 2 : 0), style);
+	canvas_fill(canvas, y, x, end - x, L'.', style);
+	return end;
 }
 
 /* To the nearest of @steps, but never from something to nothing. */

@@ -20,7 +20,8 @@ enum style {
 };
 
 struct glyph {
-	wchar_t character;
+	wchar_t character; /* 0 in the second column of a wide character */
+	wchar_t accent; /* a combining character that goes with it, or 0 */
 	enum style style;
 };
 
@@ -37,7 +38,7 @@ void canvas_release(struct canvas *canvas);
 
 void canvas_fill(struct canvas *canvas, int y, int x, int width, wchar_t character,
 		 enum style style);
-/* Writes ASCII, cut with ".." to @room columns or at the edge. Returns the column after it. */
+/* Writes UTF-8, cut with ".." to @room columns or at the edge. Returns the column after it. */
 int canvas_write(struct canvas *canvas, int y, int x, int room, const char *string,
 		 enum style style);
 /* A share over 1 fills it. Only zero leaves it empty. */

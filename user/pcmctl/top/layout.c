@@ -6,6 +6,7 @@
 #include "links.h"
 #include "page.h"
 #include "util/numbers.h"
+#include "util/utf8.h"
 
 #define LEAST_WIDTH 30
 #define LEAST_HEIGHT 6
@@ -30,7 +31,7 @@ static const struct socket_column {
 /* Writes an item of a line, if all of it fits. Returns where the next one goes. */
 static int add_item(struct page *page, int y, int x, const char *item, enum style style)
 {
-	int length = (int)strlen(item);
+	int length = (int)utf8_width(item);
 
 	if (!length || x + length > page->canvas->width)
 		return x;
@@ -67,8 +68,7 @@ static void draw_title(struct page *page)
 	add_item(page, 0, x, model->machine, STYLE_FAINT);
 }
 
-static void draw_socket(struct page *page, int y, int first_column,
-			const struct top_socket *socket)
+static void draw_socket(struct page *page, int y, int first_column, const struct top_socket *socket)
 {
 	struct cell lacking = { .present = true };
 	int x = SOCKET_LABEL_WIDTH;

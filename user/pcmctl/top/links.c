@@ -142,8 +142,8 @@ static enum style share_style(double share, enum direction way)
 }
 
 /* As shares of the link, or where its capacity is unknown, against the highest rate in sight. */
-static void draw_history(struct page *page, const struct top_link *link, enum direction way,
-			 int y, int x, int length)
+static void draw_history(struct page *page, const struct top_link *link, enum direction way, int y,
+			 int x, int length)
 {
 	bool absolute = link->link.capacity > 0;
 	double full = 1;

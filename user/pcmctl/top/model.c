@@ -4,6 +4,7 @@
 
 #include "model.h"
 #include "util/memory.h"
+#include "util/utf8.h"
 
 const struct figure_metric figure_metrics[FIGURES] = {
 	[FIGURE_TO_HOST] = { "pcie", "inbound_write" },
@@ -84,7 +85,7 @@ static void name_devices(struct top_link *link, const struct row *row)
 		add_model(&names, row->devices[0].name);
 	else if (!row->device_count)
 		text_add(&names, *row->stack ? row->name : "all devices of the socket");
-	snprintf(link->devices, sizeof(link->devices), "%s", text_string(&names));
+	utf8_copy(link->devices, sizeof(link->devices), text_string(&names));
 	text_free(&names);
 }
 
@@ -117,8 +118,8 @@ static void inherit_history(struct top_link *link, const struct top_model *model
 			link->history[way][age] = NAN;
 }
 
-static void take_link(struct top_link *link, const struct top_model *model, const struct frame *frame,
-		      const struct row *row)
+static void take_link(struct top_link *link, const struct top_model *model,
+		      const struct frame *frame, const struct row *row)
 {
 	link->socket = row->socket;
 	memcpy(link->name, row->name, sizeof(link->name));
@@ -177,7 +178,7 @@ static void take_socket(struct top_model *model, const struct frame *frame, cons
 
 void top_model_take(struct top_model *model, const struct frame *frame)
 {
-	snprintf(model->machine, sizeof(model->machine), "%s", frame->machine);
+	utf8_copy(model->machine, sizeof(model->machine), frame->machine);
 	model->sampled = true;
 	model->span_ns = frame->end_ns - frame->start_ns;
 	model->lost = frame->lost;

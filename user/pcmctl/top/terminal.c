@@ -144,20 +144,32 @@ void terminal_prepare(struct canvas *canvas)
 	canvas_reset(canvas, getmaxx(stdscr), getmaxy(stdscr));
 }
 
+/* Draws a glyph that has @room columns up to the edge, and returns the columns that it took. */
+static int show_glyph(const struct glyph *glyph, int y, int x, int room)
+{
+	const struct look *look = &looks[glyph->style];
+	wchar_t string[] = { glyph->character, glyph->accent, L'\0' };
+	int width = wcwidth(glyph->character);
+	cchar_t cell;
+
+	/* The user's locale lacks the character, or half of a wide one has been overwritten. */
+	if (width < 1 || (width == 2 && (room < 2 || glyph[1].character))) {
+		string[0] = width < 0 ? L'?' : L' ';
+		width = 1;
+	}
+	if (wcwidth(glyph->accent) != 0)
+		string[1] = L'\0';
+	setcchar(&cell, string, coloured ? look->with_colour : look->without_colour,
+		 (short)(coloured ? glyph->style : 0), NULL);
+	mvadd_wchnstr(y, x, &cell, 1);
+	return width;
+}
+
 void terminal_show(const struct canvas *canvas)
 {
-	const struct glyph *glyph = canvas->glyphs;
-
-	for (int y = 0; y < canvas->height; y++) {
-		for (int x = 0; x < canvas->width; x++, glyph++) {
-			const struct look *look = &looks[glyph->style];
-			const wchar_t string[] = { glyph->character, L'\0' };
-			cchar_t cell;
-
-			setcchar(&cell, string, coloured ? look->with_colour : look->without_colour,
-				 (short)(coloured ? glyph->style : 0), NULL);
-			mvadd_wchnstr(y, x, &cell, 1);
-		}
-	}
+	for (int y = 0; y < canvas->height; y++)
+		for (int x = 0; x < canvas->width;)
+			x += show_glyph(&canvas->glyphs[y * canvas->width + x], y, x,
+					canvas->width - x);
 	refresh();
 }

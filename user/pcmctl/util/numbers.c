@@ -37,6 +37,14 @@ void text_number(struct text *text, double number, unsigned int decimals)
 {
 	uint64_t scale = 1, scaled, fraction;
 
+	/* Most cells of a sample are whole numbers, and many of them are zero. */
+	if (!decimals && number >= 0 && number < (double)INT64_MAX) {
+		if (number == 0)
+			text_char(text, '0');
+		else
+			text_unsigned(text, llrint(number));
+		return;
+	}
 	for (unsigned int i = 0; i < decimals; i++)
 		scale *= 10;
 	if (number < 0) {

@@ -4,6 +4,7 @@
 
 #include "memory.h"
 #include "text.h"
+#include "utf8.h"
 
 void text_grow(struct text *text, size_t more)
 {
@@ -15,16 +16,6 @@ void text_free(struct text *text)
 {
 	free(text->data);
 	*text = (struct text){ 0 };
-}
-
-char *printable_copy(const char *string)
-{
-	char *copy = format_string("%s", string);
-
-	for (char *byte = copy; *byte; byte++)
-		if (*byte < ' ' || *byte > '~')
-			*byte = '?';
-	return copy;
 }
 
 void text_printf(struct text *text, const char *format, ...)
@@ -43,19 +34,41 @@ void text_printf(struct text *text, const char *format, ...)
 void text_wrap(struct text *text, const char *words, size_t column, size_t indent, size_t width)
 {
 	do {
-		size_t length = strlen(words), room;
+		size_t length, room;
 
 		for (; column < indent; column++)
 			text_char(text, ' ');
 		room = width > column ? width - column : 1;
-		if (length > room) {
-			const char *space = memrchr(words, ' ', room + 1);
+		/* A line has room for at least one character, however wide that is. */
+		while (!(length = utf8_fit_columns(words, room)) && *words)
+			room++;
+		if (words[length]) {
+			const char *space = memrchr(words, ' ', length + 1);
 
-			length = space ? (size_t)(space - words) : room;
+			if (space)
+				length = space - words;
 		}
 		text_bytes(text, words, length);
 		text_char(text, '\n');
 		words += length + strspn(words + length, " ");
 		column = 0;
 	} while (*words);
+}
+
+static void add_padding(struct text *text, const char *string, size_t width)
+{
+	for (size_t used = utf8_width(string); used < width; used++)
+		text_char(text, ' ');
+}
+
+void text_align_left(struct text *text, const char *string, size_t width)
+{
+	text_add(text, string);
+	add_padding(text, string, width);
+}
+
+void text_align_right(struct text *text, const char *string, size_t width)
+{
+	add_padding(text, string, width);
+	text_add(text, string);
 }

@@ -59,12 +59,13 @@ static inline const char *text_string(struct text *text)
 	return text->data;
 }
 
-/* For a name that may hold any byte, even one that a terminal would obey. Free the result. */
-char *printable_copy(const char *string);
-
 /* Slow. */
 void text_printf(struct text *text, const char *format, ...) PRINTF_LIKE(2);
 /* Adds lines of at most @width, broken at spaces. Each is indented, unless @column is past that. */
 void text_wrap(struct text *text, const char *words, size_t column, size_t indent, size_t width);
+
+/* These add @string, padded with spaces to @width columns of the screen. They never cut it. */
+void text_align_left(struct text *text, const char *string, size_t width);
+void text_align_right(struct text *text, const char *string, size_t width);
 
 #endif

@@ -35,7 +35,8 @@ static unsigned int find_idle_states(void)
 	return states;
 }
 
-static bool is_needed(const struct cpu_formula_set *formula_set, const int *fields, enum cpu_event event)
+static bool is_needed(const struct cpu_formula_set *formula_set, const int *fields,
+		      enum cpu_event event)
 {
 	for (size_t term = 0; term < CPU_TERMS; term++) {
 		const float *weights = formula_set->formulas[term].weights;

@@ -162,8 +162,8 @@ static void add_idle_terms(struct cpu_formula *formulas, unsigned int states)
 		formulas[TERM_DEEP_IDLE].lack = NO_IDLE_PMU;
 }
 
-void cpu_formula_set_make(struct cpu_formula_set *formula_set, const struct cpu_id *id, const struct cpu *cpu,
-		     unsigned int idle_states)
+void cpu_formula_set_make(struct cpu_formula_set *formula_set, const struct cpu_id *id,
+			  const struct cpu *cpu, unsigned int idle_states)
 {
 	const struct generation *generation = find_generation(id);
 	const char *no_slots = generation->most_ipc ? NULL : "this CPU's highest IPC is unknown";
@@ -184,7 +184,7 @@ void cpu_formula_set_make(struct cpu_formula_set *formula_set, const struct cpu_
 	} };
 	/* clang-format on */
 	add_cache_terms(formula_set, cpu->kind >= CORE_EFFICIENT ? generation->efficient_cache :
-							      generation->cache);
+								   generation->cache);
 	add_idle_terms(formula_set->formulas, idle_states & generation->idle_states);
 }
 

@@ -66,8 +66,8 @@ struct cpu_formula_set {
 #define IDLE_STATE(event) (1U << (event))
 
 /* @idle_states has those that the kernel can count. */
-void cpu_formula_set_make(struct cpu_formula_set *formula_set, const struct cpu_id *id, const struct cpu *cpu,
-		     unsigned int idle_states);
+void cpu_formula_set_make(struct cpu_formula_set *formula_set, const struct cpu_id *id,
+			  const struct cpu *cpu, unsigned int idle_states);
 /* @events has CPU_EVENTS values, of which only those with a weight are read. */
 void cpu_formula_apply(const struct cpu_formula *formula, const struct pcmon_value *events,
 		       struct pcmon_value *term);

@@ -196,8 +196,9 @@ static void fill(void *state, struct frame *frame)
 			continue;
 		fill_headroom(&row->cells[watch->headroom_field], watched->sensor);
 		if (row->parent != socket)
-			fill_headroom(&row->parent->cells[watch->headroom_field],
-				      thermal_sensor_of_socket(&watch->sensors, watched->cpu->socket));
+			fill_headroom(
+				&row->parent->cells[watch->headroom_field],
+				thermal_sensor_of_socket(&watch->sensors, watched->cpu->socket));
 		socket = row->parent;
 	}
 }

@@ -104,7 +104,8 @@ static int take_option(void *context, int option, const char *value)
 	case 'p':
 		return take_port(exporter, value);
 	case 'i':
-		return take_time("--interval", value, LEAST_TIME_NS, MINUTE_NS, &session->interval_ns);
+		return take_time("--interval", value, LEAST_TIME_NS, MINUTE_NS,
+				 &session->interval_ns);
 	case OPTION_TIMEOUT:
 		return take_time("--timeout", value, LEAST_TIME_NS, 60 * MINUTE_NS,
 				 &listen->timeout_ns);
@@ -190,8 +191,8 @@ static void opened(void *context, struct session *session)
 {
 	struct exporter *exporter = context;
 
-	scrape_reader_open(&exporter->scrape_reader, &exporter->server.session, session_rows(session)->column_set,
-		       &exporter->metrics.totals);
+	scrape_reader_open(&exporter->scrape_reader, &exporter->server.session,
+			   session_rows(session)->column_set, &exporter->metrics.totals);
 }
 
 static void forget_exposition(struct exporter *exporter)

@@ -19,7 +19,8 @@ static void add_fact(struct inventory *inventory, struct registry *registry,
 {
 	inventory->facts = reallocate(inventory->facts, inventory->count + 1, sizeof(struct fact));
 	inventory->facts[inventory->count++] =
-		(struct fact){ registry_series(registry, family, text_string(labels), false), value };
+		(struct fact){ registry_series(registry, family, text_string(labels), false),
+			       value };
 }
 
 static void add_device(struct inventory *inventory, struct registry *registry, struct text *labels,
@@ -89,7 +90,7 @@ void inventory_affirm(const struct inventory *inventory)
 {
 	for (size_t i = 0; i < inventory->count; i++)
 		prom_series_set(inventory->facts[i].prom_series,
-			  &(struct pcmon_value){ .value = inventory->facts[i].value });
+				&(struct pcmon_value){ .value = inventory->facts[i].value });
 }
 
 void inventory_release(struct inventory *inventory)

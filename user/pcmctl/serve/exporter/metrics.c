@@ -62,7 +62,7 @@ static void choose_names(struct metrics *metrics, const struct column_set *colum
 }
 
 static struct prom_series *series_of(struct metrics *metrics, const struct row *row, size_t field,
-			      bool dormant)
+				     bool dormant)
 {
 	const struct prom_name *prom_name = &metrics->prom_names[field];
 	struct text labels = { 0 };
@@ -70,36 +70,39 @@ static struct prom_series *series_of(struct metrics *metrics, const struct row *
 
 	prom_label_row(&labels, row, prom_name->level);
 	if (prom_name->labels.length)
-		text_printf(&labels, "%s%.*s", labels.length ? "," : "", (int)prom_name->labels.length,
-			    prom_name->labels.data);
-	prom_series = registry_series(&metrics->registry, &prom_name->family, text_string(&labels), dormant);
+		text_printf(&labels, "%s%.*s", labels.length ? "," : "",
+			    (int)prom_name->labels.length, prom_name->labels.data);
+	prom_series = registry_series(&metrics->registry, &prom_name->family, text_string(&labels),
+				      dormant);
 	text_free(&labels);
 	return prom_series;
 }
 
-static struct cell_binding *add_cell_binding(struct metrics *metrics, const struct row *row, size_t field,
-			   bool dormant)
+static struct cell_binding *add_cell_binding(struct metrics *metrics, const struct row *row,
+					     size_t field, bool dormant)
 {
 	struct cell_binding *cell_binding;
 
-	metrics->cell_bindings = reallocate(metrics->cell_bindings, metrics->cell_binding_count + 1, sizeof(*cell_binding));
+	metrics->cell_bindings = reallocate(metrics->cell_bindings, metrics->cell_binding_count + 1,
+					    sizeof(*cell_binding));
 	cell_binding = &metrics->cell_bindings[metrics->cell_binding_count++];
-	*cell_binding = (struct cell_binding){ .prom_name = &metrics->prom_names[field],
-			     .row = row,
-			     .field = field,
-			     .prom_series = series_of(metrics, row, field, dormant),
-			     .series = NO_SERIES };
+	*cell_binding =
+		(struct cell_binding){ .prom_name = &metrics->prom_names[field],
+				       .row = row,
+				       .field = field,
+				       .prom_series = series_of(metrics, row, field, dormant),
+				       .series = NO_SERIES };
 	return cell_binding;
 }
 
 static struct prom_series *companion(struct registry *registry, const struct family_def *family,
-			       const struct prom_series *prom_series)
+				     const struct prom_series *prom_series)
 {
 	return registry_series(registry, family, prom_series->labels, false);
 }
 
 static void bind_series(struct metrics *metrics, const struct rows *rows,
-		       const struct pcmon_sample *sample)
+			const struct pcmon_sample *sample)
 {
 	struct registry *registry = &metrics->registry;
 
@@ -113,15 +116,17 @@ static void bind_series(struct metrics *metrics, const struct rows *rows,
 		cell_binding = add_cell_binding(metrics, binding->row, binding->field, false);
 		cell_binding->series = i;
 		cell_binding->total = totals_find_or_add(&metrics->totals, binding->field,
-						sample->series[i]->node);
+							 sample->series[i]->node);
 		total = &metrics->totals.items[cell_binding->total];
 		total->binding = &rows->column_set->bindings[binding->field];
 		total->amount = cell_binding->prom_series;
 		if (!cell_binding->prom_name->audited)
 			continue;
-		cell_binding->coverage = companion(registry, &coverage_family, cell_binding->prom_series);
+		cell_binding->coverage =
+			companion(registry, &coverage_family, cell_binding->prom_series);
 		for (enum gap gap = 0; gap < GAP_KINDS; gap++)
-			total->gaps[gap] = companion(registry, &gap_families[gap], cell_binding->prom_series);
+			total->gaps[gap] =
+				companion(registry, &gap_families[gap], cell_binding->prom_series);
 	}
 }
 
@@ -141,12 +146,13 @@ static void bind_cells(struct metrics *metrics, const struct rows *rows, size_t 
 {
 	enum treatment treatment = metrics->prom_names[field].treatment;
 
-	if (treatment == LEFT_OUT || (treatment == INTEGRAL && rows->column_set->bindings[field].metric))
+	if (treatment == LEFT_OUT ||
+	    (treatment == INTEGRAL && rows->column_set->bindings[field].metric))
 		return;
 	for (size_t i = 0; i < rows->frame.row_count; i++)
 		if (is_leaf(&rows->frame, i, field))
 			add_cell_binding(metrics, rows->frame.rows[i], field,
-				rows->frame.rows[i]->flags & ROW_UNATTRIBUTED);
+					 rows->frame.rows[i]->flags & ROW_UNATTRIBUTED);
 }
 
 /* A stack that is counted whole has no series for its ports. */
@@ -210,8 +216,8 @@ static bool was_disturbed(const struct pcmon_series *series)
 	       series->unscheduled_ns - series->unscheduled_before_ns;
 }
 
-static void drain_series(struct metrics *metrics, const struct cell_binding *cell_binding, const struct rows *rows,
-			 const struct pcmon_series *series)
+static void drain_series(struct metrics *metrics, const struct cell_binding *cell_binding,
+			 const struct rows *rows, const struct pcmon_series *series)
 {
 	const struct series_binding *binding = &rows->bindings[cell_binding->series];
 	const struct total *total = &metrics->totals.items[cell_binding->total];
@@ -221,8 +227,8 @@ static void drain_series(struct metrics *metrics, const struct cell_binding *cel
 	totals_take_from_session(&metrics->totals, cell_binding->total, series);
 	pcmon_series_rate(series, binding->metric, binding->node, &rate);
 	/* Until it has traffic, an unattributed port is a plain 0, however seldom it is looked at. */
-	idle = (cell_binding->row->flags & ROW_UNATTRIBUTED) && !rows->split && cell_binding->prom_series->value == 0 &&
-	       !(rate.value > 0);
+	idle = (cell_binding->row->flags & ROW_UNATTRIBUTED) && !rows->split &&
+	       cell_binding->prom_series->value == 0 && !(rate.value > 0);
 	if (idle && series->now.counted_ns && !was_disturbed(series))
 		rate = exact;
 	prom_series_refresh(cell_binding->prom_series, &rate);
@@ -242,14 +248,16 @@ static void drain_cell(const struct metrics *metrics, const struct cell_binding 
 	struct pcmon_value value = cell_binding->row->cells[cell_binding->field].value;
 
 	/* An empty port has no threshold and no capacity. Its placeholders stand in. */
-	if (value.status == PCMON_STATUS_UNAVAILABLE && row_is(cell_binding->row, PCMON_SCOPE_PORT) &&
-	    !cell_binding->row->device_count && !(cell_binding->row->flags & ROW_UNATTRIBUTED))
+	if (value.status == PCMON_STATUS_UNAVAILABLE &&
+	    row_is(cell_binding->row, PCMON_SCOPE_PORT) && !cell_binding->row->device_count &&
+	    !(cell_binding->row->flags & ROW_UNATTRIBUTED))
 		return;
 	value.value *= cell_binding->prom_name->scale;
 	if (cell_binding->prom_name->treatment == LATEST) {
 		prom_series_set(cell_binding->prom_series, &value);
 	} else if (cell_binding->prom_name->treatment == HIGHEST) {
-		prom_series_raise(cell_binding->prom_series, &value, frame->end_ns, metrics->peak_window_ns);
+		prom_series_raise(cell_binding->prom_series, &value, frame->end_ns,
+				  metrics->peak_window_ns);
 	} else {
 		if (cell_binding->prom_name->treatment == INTEGRAL)
 			value.value *= frame_seconds(frame);
@@ -265,7 +273,8 @@ static void refresh_placeholders(const struct metrics *metrics)
 
 	for (size_t i = 0; i < metrics->cell_binding_count; i++)
 		if (metrics->cell_bindings[i].prom_series->fresh &&
-		    metrics->cell_bindings[i].prom_series->quality.status != PCMON_STATUS_UNAVAILABLE)
+		    metrics->cell_bindings[i].prom_series->quality.status !=
+			    PCMON_STATUS_UNAVAILABLE)
 			counted[metrics->cell_bindings[i].field] = true;
 	for (size_t i = 0; i < metrics->placeholder_count; i++)
 		if (counted[metrics->placeholders[i].field])
@@ -276,7 +285,7 @@ static void refresh_placeholders(const struct metrics *metrics)
 static void set_seconds(struct registry *registry, const struct family_def *family, uint64_t ns)
 {
 	prom_series_set(registry_series(registry, family, "", false),
-		  &(struct pcmon_value){ .value = (double)ns / NS_PER_S });
+			&(struct pcmon_value){ .value = (double)ns / NS_PER_S });
 }
 
 static void take_overhead(struct metrics *metrics, const struct pcmon_sample *sample,
@@ -293,9 +302,9 @@ static void take_overhead(struct metrics *metrics, const struct pcmon_sample *sa
 	for (; samplers && *samplers; samplers++) {
 		snprintf(labels, sizeof(labels), "socket=\"%u\"", (*samplers)->socket);
 		prom_series_follow(registry_series(registry, &busy_family, labels, false),
-			     (*samplers)->busy_ns, 1.0L / NS_PER_S);
+				   (*samplers)->busy_ns, 1.0L / NS_PER_S);
 		prom_series_follow(registry_series(registry, &accesses_family, labels, false),
-			     (*samplers)->accesses, 1);
+				   (*samplers)->accesses, 1);
 	}
 }
 
@@ -314,7 +323,8 @@ void metrics_take(struct metrics *metrics, const struct rows *rows,
 		if (cell_binding->series == NO_SERIES)
 			drain_cell(metrics, cell_binding, frame);
 		else
-			drain_series(metrics, cell_binding, rows, sample->series[cell_binding->series]);
+			drain_series(metrics, cell_binding, rows,
+				     sample->series[cell_binding->series]);
 	}
 	refresh_placeholders(metrics);
 	inventory_affirm(&metrics->inventory);
@@ -360,7 +370,7 @@ const struct text *metrics_render(struct metrics *metrics, uint64_t now_ns)
 	text_unsigned(text, metrics->lost);
 	text_char(text, '\n');
 	registry_render(&metrics->registry, text, now_ns,
-		      share_held_back(metrics->start_ns, metrics->end_ns, now_ns));
+			share_held_back(metrics->start_ns, metrics->end_ns, now_ns));
 	return text;
 }
 

@@ -119,10 +119,10 @@ static bool follow_rule(struct prom_name *prom_name, const struct rule *rule, co
 		return false;
 
 	*prom_name = (struct prom_name){ .family = rule->family,
-				   .treatment = rule->treatment,
-				   .level = rule->level,
-				   .scale = rule->scale ?: 1,
-				   .audited = rule->audited };
+					 .treatment = rule->treatment,
+					 .level = rule->level,
+					 .scale = rule->scale ?: 1,
+					 .audited = rule->audited };
 	for (size_t i = 0; i < MAX_LABELS && rule->labels[i]; i++) {
 		const regmatch_t *group = &groups[i + 1];
 		char *value = format_string("%.*s", (int)(group->rm_eo - group->rm_so),
@@ -162,11 +162,12 @@ static void name_by_unit(struct prom_name *prom_name, const struct field *field,
 	prom_name->family.name = prom_name->made_name;
 }
 
-void prom_name_choose(struct prom_name *prom_name, const struct column_set *column_set, size_t field)
+void prom_name_choose(struct prom_name *prom_name, const struct column_set *column_set,
+		      size_t field)
 {
 	const struct column_binding *binding = &column_set->bindings[field];
-	char *subject =
-		format_string("%s/%s", column_set->fields[field].section, column_set->fields[field].name);
+	char *subject = format_string("%s/%s", column_set->fields[field].section,
+				      column_set->fields[field].name);
 	bool found = false;
 
 	for (size_t i = 0; i < ARRAY_SIZE(rules) && !found; i++)

@@ -32,7 +32,8 @@ struct prom_name {
 	char *made_name;
 };
 
-void prom_name_choose(struct prom_name *prom_name, const struct column_set *column_set, size_t field);
+void prom_name_choose(struct prom_name *prom_name, const struct column_set *column_set,
+		      size_t field);
 void prom_name_release(struct prom_name *prom_name);
 
 /* Replaces @labels with those of the row. */

@@ -58,18 +58,19 @@ static struct family *family_of(struct registry *registry, const struct family_d
 	text_printf(&heading, "# HELP %s ", def->name);
 	add_escaped(&heading, def->help, "\\\n");
 	text_printf(&heading, "\n# TYPE %s %s\n", def->name, is_counter ? "counter" : "gauge");
-	registry->families = reallocate(registry->families, registry->family_count + 1, sizeof(struct family));
+	registry->families =
+		reallocate(registry->families, registry->family_count + 1, sizeof(struct family));
 	registry->families[registry->family_count] =
 		(struct family){ .name = format_string("%s", def->name),
-			       .heading = format_string("%s", text_string(&heading)),
-			       .decimals = def->decimals,
-			       .is_counter = is_counter };
+				 .heading = format_string("%s", text_string(&heading)),
+				 .decimals = def->decimals,
+				 .is_counter = is_counter };
 	text_free(&heading);
 	return &registry->families[registry->family_count++];
 }
 
-struct prom_series *registry_series(struct registry *registry, const struct family_def *def, const char *labels,
-			   bool dormant)
+struct prom_series *registry_series(struct registry *registry, const struct family_def *def,
+				    const char *labels, bool dormant)
 {
 	struct family *family = family_of(registry, def);
 	size_t i = 0;
@@ -195,7 +196,7 @@ static size_t advance(struct peak_window *window, uint64_t slot)
 }
 
 void prom_series_raise(struct prom_series *series, const struct pcmon_value *value, uint64_t now_ns,
-		 uint64_t window_ns)
+		       uint64_t window_ns)
 {
 	struct peak_window *window;
 	size_t slot;
@@ -223,7 +224,8 @@ void prom_series_raise(struct prom_series *series, const struct pcmon_value *val
 
 static bool is_present(const struct prom_series *series)
 {
-	return series->fresh && !series->dormant && series->quality.status != PCMON_STATUS_UNAVAILABLE;
+	return series->fresh && !series->dormant &&
+	       series->quality.status != PCMON_STATUS_UNAVAILABLE;
 }
 
 /*
@@ -238,8 +240,8 @@ static bool keep_if_unserved(struct prom_series *series, uint64_t now_ns)
 }
 
 /* Sets series->served. Returns false if the counter is absent from this scrape. */
-static bool serve_counter(const struct registry *registry, struct prom_series *series, uint64_t now_ns,
-			  double held_back)
+static bool serve_counter(const struct registry *registry, struct prom_series *series,
+			  uint64_t now_ns, double held_back)
 {
 	if (is_present(series))
 		series->kept_until_ns = 0;
@@ -252,7 +254,8 @@ static bool serve_counter(const struct registry *registry, struct prom_series *s
 	return true;
 }
 
-static void render_series(const struct family *family, const struct prom_series *series, struct text *text)
+static void render_series(const struct family *family, const struct prom_series *series,
+			  struct text *text)
 {
 	long double value = family->is_counter ? series->served : series->value;
 
@@ -271,8 +274,8 @@ static void render_series(const struct family *family, const struct prom_series 
 }
 
 /* @start is where the first of these lines would go. */
-static void render_doubt(const struct family *family, const struct prom_series *series, const char *status,
-			 struct text *text, size_t start)
+static void render_doubt(const struct family *family, const struct prom_series *series,
+			 const char *status, struct text *text, size_t start)
 {
 	if (text->length == start)
 		text_add(text,
@@ -288,19 +291,20 @@ static void render_doubt(const struct family *family, const struct prom_series *
 	text_add(text, "} 1\n");
 }
 
-static void render_doubts(const struct family *family, struct text *text, size_t start, uint64_t now_ns)
+static void render_doubts(const struct family *family, struct text *text, size_t start,
+			  uint64_t now_ns)
 {
 	for (size_t i = 0; i < family->count; i++) {
 		const struct prom_series *series = family->series[i];
 
 		if (now_ns < series->kept_until_ns)
-			render_doubt(family, series, pcmon_status_name(PCMON_STATUS_UNAVAILABLE), text,
-				     start);
+			render_doubt(family, series, pcmon_status_name(PCMON_STATUS_UNAVAILABLE),
+				     text, start);
 		if (!is_present(series))
 			continue;
 		if (series->quality.status != PCMON_STATUS_EXACT)
-			render_doubt(family, series, pcmon_status_name(series->quality.status), text,
-				     start);
+			render_doubt(family, series, pcmon_status_name(series->quality.status),
+				     text, start);
 		if (series->quality.flags & PCMON_VALUE_UNVERIFIED)
 			render_doubt(family, series, "unverified", text, start);
 	}
@@ -355,8 +359,8 @@ static void render_inexact_time(const struct family *family, struct text *text, 
 }
 
 /* Returns whether it wrote anything. */
-static bool render_family(const struct registry *registry, const struct family *family, struct text *text,
-			uint64_t now_ns, double held_back)
+static bool render_family(const struct registry *registry, const struct family *family,
+			  struct text *text, uint64_t now_ns, double held_back)
 {
 	size_t start = text->length;
 
@@ -364,7 +368,7 @@ static bool render_family(const struct registry *registry, const struct family *
 		struct prom_series *series = family->series[i];
 
 		if (family->is_counter ? !serve_counter(registry, series, now_ns, held_back) :
-				       !is_present(series))
+					 !is_present(series))
 			continue;
 		if (text->length == start)
 			text_add(text, family->heading);
@@ -373,7 +377,8 @@ static bool render_family(const struct registry *registry, const struct family *
 	return text->length > start;
 }
 
-void registry_render(struct registry *registry, struct text *text, uint64_t now_ns, double held_back)
+void registry_render(struct registry *registry, struct text *text, uint64_t now_ns,
+		     double held_back)
 {
 	bool served = false;
 	size_t start;

@@ -42,8 +42,8 @@ struct registry {
 void labels_add(struct text *labels, const char *name, const char *value);
 
 /* Finds or makes it. It lasts until registry_sweep(). A new one is @dormant if that is set. */
-struct prom_series *registry_series(struct registry *registry, const struct family_def *def, const char *labels,
-			   bool dormant);
+struct prom_series *registry_series(struct registry *registry, const struct family_def *def,
+				    const char *labels, bool dormant);
 /* Between these two, ask again for the entries that are still wanted. Histories stay anyway. */
 void registry_forget_wants(struct registry *registry);
 void registry_sweep(struct registry *registry);
@@ -55,7 +55,8 @@ void registry_end_sample(struct registry *registry, double seconds);
  * Appends the text format for a scrape at @now_ns, and remembers what it has served. Counters lack
  * the share @held_back of what this sample added gradually.
  */
-void registry_render(struct registry *registry, struct text *text, uint64_t now_ns, double held_back);
+void registry_render(struct registry *registry, struct text *text, uint64_t now_ns,
+		     double held_back);
 void registry_release(struct registry *registry);
 
 /* Makes it part of this sample. An entry with an unavailable term is absent from that sample. */
@@ -71,6 +72,6 @@ void prom_series_add_gradually(struct prom_series *series, long double amount);
 void prom_series_follow(struct prom_series *series, uint64_t reading, long double scale);
 /* Sets it to the highest of the latest @window_ns, and of at most a sixtieth more. */
 void prom_series_raise(struct prom_series *series, const struct pcmon_value *value, uint64_t now_ns,
-		 uint64_t window_ns);
+		       uint64_t window_ns);
 
 #endif

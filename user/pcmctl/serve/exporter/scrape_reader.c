@@ -32,11 +32,13 @@ static int add_requests(struct scrape_reader *reader, const struct column_set *c
 
 	reader->fields = allocate(column_set->request_count, sizeof(*reader->fields));
 	for (size_t i = 0; i < column_set->request_count; i++) {
-		const struct column_binding *binding = &column_set->bindings[column_set->requested[i]];
+		const struct column_binding *binding =
+			&column_set->bindings[column_set->requested[i]];
 		enum pcmon_mode mode = binding->column ? binding->column->mode : PCMON_MODE_SHARED;
 		int result;
 
-		if (!column_set->fields[column_set->requested[i]].shown || !is_readable_at_scrape(binding))
+		if (!column_set->fields[column_set->requested[i]].shown ||
+		    !is_readable_at_scrape(binding))
 			continue;
 		result = pcmon_subscription_add(reader->subscription, binding->metric->name, mode,
 						NULL, 0);
@@ -48,7 +50,7 @@ static int add_requests(struct scrape_reader *reader, const struct column_set *c
 }
 
 void scrape_reader_open(struct scrape_reader *reader, const struct session_options *options,
-		    const struct column_set *column_set, struct totals *totals)
+			const struct column_set *column_set, struct totals *totals)
 {
 	/* Its regular samples only limit what is lost if the module is unloaded between scrapes. */
 	int result = pcmon_subscription_new(NS_PER_S, &reader->subscription);

@@ -19,7 +19,7 @@ struct scrape_reader {
 
 /* Subscribes to those metrics of @column_set that may be read at any time. A failure is only noted. */
 void scrape_reader_open(struct scrape_reader *reader, const struct session_options *options,
-		    const struct column_set *column_set, struct totals *totals);
+			const struct column_set *column_set, struct totals *totals);
 /* Adds the samples that have come to the totals. It never waits. */
 void scrape_reader_drain(struct scrape_reader *reader);
 /* Asks for a sample, and waits briefly for it. */

@@ -72,7 +72,7 @@ static void add_gain(const struct total *total, const struct taken *taken,
 }
 
 void totals_take_from_session(struct totals *totals, size_t position,
-			   const struct pcmon_series *series)
+			      const struct pcmon_series *series)
 {
 	struct total *total = &totals->items[position];
 

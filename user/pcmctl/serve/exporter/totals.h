@@ -45,7 +45,7 @@ bool is_readable_at_scrape(const struct column_binding *binding);
 size_t totals_find_or_add(struct totals *totals, size_t field, uint32_t node);
 /* Takes a series of the session. Its counts are added unless they come on demand. */
 void totals_take_from_session(struct totals *totals, size_t position,
-			   const struct pcmon_series *series);
+			      const struct pcmon_series *series);
 /* @fields has the field of each request. A series without a total keeps its counts for later. */
 void totals_take_at_scrape(struct totals *totals, const struct pcmon_sample *sample,
 			   const size_t *fields);

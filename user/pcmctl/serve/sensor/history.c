@@ -71,15 +71,15 @@ static bool find_core(const struct sensor_history *history, const struct cpus *c
 		sensor_row->core = cpus->items[i].core;
 		for_each_row(history, other)
 			sensor_row->thread += other->level == SENSOR_THREAD &&
-					 other->socket == sensor_row->socket &&
-					 other->core == sensor_row->core;
+					      other->socket == sensor_row->socket &&
+					      other->core == sensor_row->core;
 		return true;
 	}
 	return false;
 }
 
 static const struct sensor_row *find_row(const struct sensor_history *history,
-					     const struct sensor_row *like)
+					 const struct sensor_row *like)
 {
 	for_each_row(history, sensor_row)
 		if (sensor_row->level == like->level && sensor_row->socket == like->socket &&

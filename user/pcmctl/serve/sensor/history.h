@@ -53,7 +53,7 @@ double sensor_value(const struct sensor_history *history, const struct sensor_ro
 		    size_t measure, unsigned int seconds);
 uint64_t sensor_interval_us(const struct sensor_history *history, unsigned int seconds);
 
-#define for_each_row(history, row)                        \
+#define for_each_row(history, row)                             \
 	for (const struct sensor_row *(row) = (history)->rows; \
 	     (row) && (row) != (history)->rows + (history)->row_count; (row)++)
 

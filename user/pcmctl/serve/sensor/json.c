@@ -5,80 +5,25 @@
 #include "history.h"
 #include "json.h"
 #include "util/json.h"
+#include "util/memory.h"
 #include "util/numbers.h"
 
 struct document {
 	struct text *text;
 	const struct sensor_history *history;
 	unsigned int seconds;
-	size_t depth;
-	bool empty; /* the innermost object or array is, so far */
 };
-
-static void break_line(struct document *document)
-{
-	text_add(document->text, "\r\n");
-	memset(text_extend(document->text, 2 * document->depth), ' ', 2 * document->depth);
-}
-
-static void start_item(struct document *document)
-{
-	text_add(document->text, document->empty ? "" : ",");
-	document->empty = false;
-	break_line(document);
-}
-
-static void add_key(struct document *document, const char *key)
-{
-	start_item(document);
-	json_quote(document->text, key);
-	text_add(document->text, " : ");
-}
-
-static void open_bracket(struct document *document, char bracket)
-{
-	text_char(document->text, bracket);
-	document->depth++;
-	document->empty = true;
-}
-
-static void open_member(struct document *document, const char *key, char bracket)
-{
-	add_key(document, key);
-	open_bracket(document, bracket);
-}
-
-static void close_bracket(struct document *document, char bracket)
-{
-	document->depth--;
-	document->empty = false;
-	break_line(document);
-	text_char(document->text, bracket);
-}
-
-static void add_number(struct document *document, const char *key, uint64_t number)
-{
-	add_key(document, key);
-	text_unsigned(document->text, number);
-}
-
-static void add_type(struct document *document, const char *type)
-{
-	add_key(document, "Object");
-	json_quote(document->text, type);
-}
 
 static void open_element(struct document *document, const char *type)
 {
-	start_item(document);
-	open_bracket(document, '{');
-	add_type(document, type);
+	json_open(document->text, NULL, '{');
+	json_put_word(document->text, "Object", type);
 }
 
 static void add_measures(struct document *document, const struct sensor_row *row,
 			 enum sensor_group group)
 {
-	struct text *text = document->text;
+	struct text key = { 0 };
 
 	for (size_t i = 0; i < sensor_measure_count; i++) {
 		const struct sensor_measure *measure = &sensor_measures[i];
@@ -89,39 +34,38 @@ static void add_measures(struct document *document, const struct sensor_row *row
 		value = sensor_value(document->history, row, i, document->seconds);
 		if (isnan(value))
 			continue;
-		start_item(document);
-		text_char(text, '"');
-		text_add(text, measure->key);
+		key.length = 0;
+		text_add(&key, measure->key);
 		if (measure->index)
-			text_printf(text, "[%s]", measure->index);
+			text_printf(&key, "[%s]", measure->index);
 		if (row->level == SENSOR_LINK)
-			text_printf(text, " %u", row->number);
-		text_add(text, "\" : ");
-		text_number(text, value, measure->decimals);
+			text_printf(&key, " %u", row->number);
+		json_put_number(document->text, text_string(&key), value, measure->decimals);
 	}
+	text_free(&key);
 }
 
 static void add_group(struct document *document, const char *key, const struct sensor_row *row,
 		      enum sensor_group group)
 {
-	open_member(document, key, '{');
+	json_open(document->text, key, '{');
 	add_measures(document, row, group);
-	close_bracket(document, '}');
+	json_close(document->text, '}');
 }
 
 static void add_core_groups(struct document *document, const struct sensor_row *row)
 {
 	add_group(document, "Core Counters", row, GROUP_CORE);
 	add_group(document, "Energy Counters", row, GROUP_CORE_ENERGY);
-	open_member(document, "Core Memory Bandwidth Counters", '{');
-	close_bracket(document, '}');
+	json_open(document->text, "Core Memory Bandwidth Counters", '{');
+	json_close(document->text, '}');
 }
 
 static void add_core_aggregate(struct document *document, const struct sensor_row *row)
 {
-	open_member(document, "Core Aggregate", '{');
+	json_open(document->text, "Core Aggregate", '{');
 	add_core_groups(document, row);
-	close_bracket(document, '}');
+	json_close(document->text, '}');
 }
 
 static bool is_on(const struct sensor_row *row, enum sensor_level level, int socket)
@@ -146,21 +90,21 @@ static void add_core(struct document *document, const struct sensor_row *first)
 	for_each_row(document->history, row)
 		threads += shares_core(row, first);
 	open_element(document, "Core");
-	add_number(document, "Number of threads", threads);
-	open_member(document, "Threads", '[');
+	json_put_unsigned(document->text, "Number of threads", threads);
+	json_open(document->text, "Threads", '[');
 	for_each_row(document->history, row) {
 		if (!shares_core(row, first))
 			continue;
 		open_element(document, "HyperThread");
-		add_number(document, "Thread ID", row->thread);
-		add_number(document, "OS ID", row->number);
+		json_put_unsigned(document->text, "Thread ID", row->thread);
+		json_put_unsigned(document->text, "OS ID", row->number);
 		add_core_groups(document, row);
-		close_bracket(document, '}');
+		json_close(document->text, '}');
 	}
-	close_bracket(document, ']');
-	add_number(document, "Core ID", first->core);
-	add_number(document, "Socket ID", first->socket);
-	close_bracket(document, '}');
+	json_close(document->text, ']');
+	json_put_unsigned(document->text, "Core ID", first->core);
+	json_put_unsigned(document->text, "Socket ID", first->socket);
+	json_close(document->text, '}');
 }
 
 static void add_socket(struct document *document, const struct sensor_row *socket)
@@ -170,63 +114,98 @@ static void add_socket(struct document *document, const struct sensor_row *socke
 	for_each_row(document->history, row)
 		cores += starts_core(row, socket->socket);
 	open_element(document, "Socket");
-	add_number(document, "Socket ID", socket->socket);
-	add_number(document, "Number of cores", cores);
-	open_member(document, "Cores", '[');
+	json_put_unsigned(document->text, "Socket ID", socket->socket);
+	json_put_unsigned(document->text, "Number of cores", cores);
+	json_open(document->text, "Cores", '[');
 	for_each_row(document->history, row)
 		if (starts_core(row, socket->socket))
 			add_core(document, row);
-	close_bracket(document, ']');
-	open_member(document, "Uncore", '{');
-	add_type(document, document->history->client ? "ClientUncore" : "ServerUncore");
+	json_close(document->text, ']');
+	json_open(document->text, "Uncore", '{');
+	json_put_word(document->text, "Object",
+		      document->history->client ? "ClientUncore" : "ServerUncore");
 	add_group(document, "Uncore Counters", socket, GROUP_UNCORE);
-	close_bracket(document, '}');
+	json_close(document->text, '}');
 	add_core_aggregate(document, socket);
-	close_bracket(document, '}');
+	json_close(document->text, '}');
 }
 
 /* An object for each socket, with that group of the socket and of its links. */
 static void add_by_socket(struct document *document, const char *prefix, enum sensor_group group)
 {
 	for_each_row(document->history, socket) {
+		char *key;
+
 		if (socket->level != SENSOR_SOCKET)
 			continue;
-		start_item(document);
-		text_printf(document->text, "\"%s Counters Socket %d\" : ", prefix, socket->socket);
-		open_bracket(document, '{');
+		key = format_string("%s Counters Socket %d", prefix, socket->socket);
+		json_open(document->text, key, '{');
+		free(key);
 		for_each_row(document->history, row)
 			if (row == socket || is_on(row, SENSOR_LINK, socket->socket))
 				add_measures(document, row, group);
-		close_bracket(document, '}');
+		json_close(document->text, '}');
 	}
+}
+
+static void break_line(struct text *text, size_t depth)
+{
+	text_add(text, "\r\n");
+	memset(text_extend(text, 2 * depth), ' ', 2 * depth);
+}
+
+/* Copies JSON with PCM's white space, which scripts that read it line by line depend on. */
+static void add_indented(struct text *text, const char *json)
+{
+	size_t depth = 0;
+
+	for (; *json; json++) {
+		/* No string of this document has an escape. */
+		size_t length = *json == '"' ? strcspn(json + 1, "\"") + 2 : 1;
+
+		if (*json == '{' || *json == '[')
+			depth++;
+		if (*json == '}' || *json == ']')
+			break_line(text, --depth);
+		if (*json == ':')
+			text_add(text, " : ");
+		else
+			text_bytes(text, json, length);
+		if (strchr("{[,", *json) && json[1] != '}' && json[1] != ']')
+			break_line(text, depth);
+		json += length - 1;
+	}
+	break_line(text, 0);
 }
 
 void sensor_print_json(struct text *text, const struct sensor_history *history,
 		       unsigned int seconds)
 {
-	struct document document = { .text = text, .history = history, .seconds = seconds };
+	struct text compact = { 0 };
+	struct document document = { .text = &compact, .history = history, .seconds = seconds };
 	const struct sensor_row *system = history->rows;
 
-	open_bracket(&document, '{');
-	add_number(&document, "Interval us", sensor_interval_us(history, seconds));
-	add_type(&document, "SystemRoot");
-	add_number(&document, "Number of sockets", history->sockets);
-	open_member(&document, "Sockets", '[');
+	json_open(&compact, NULL, '{');
+	json_put_unsigned(&compact, "Interval us", sensor_interval_us(history, seconds));
+	json_put_word(&compact, "Object", "SystemRoot");
+	json_put_unsigned(&compact, "Number of sockets", history->sockets);
+	json_open(&compact, "Sockets", '[');
 	for_each_row(history, row)
 		if (row->level == SENSOR_SOCKET)
 			add_socket(&document, row);
-	close_bracket(&document, ']');
-	open_member(&document, "QPI/UPI Links", '{');
+	json_close(&compact, ']');
+	json_open(&compact, "QPI/UPI Links", '{');
 	add_by_socket(&document, "QPI", GROUP_LINK);
-	close_bracket(&document, '}');
+	json_close(&compact, '}');
 	add_core_aggregate(&document, system);
-	open_member(&document, "Uncore Aggregate", '{');
+	json_open(&compact, "Uncore Aggregate", '{');
 	add_group(&document, "Uncore Counters", system, GROUP_UNCORE);
-	close_bracket(&document, '}');
-	open_member(&document, "PCIe Bandwidth", '{');
+	json_close(&compact, '}');
+	json_open(&compact, "PCIe Bandwidth", '{');
 	add_by_socket(&document, "PCIe", GROUP_PCIE);
 	add_group(&document, "PCIe Counters Aggregate", system, GROUP_PCIE);
-	close_bracket(&document, '}');
-	close_bracket(&document, '}');
-	text_add(text, "\r\n");
+	json_close(&compact, '}');
+	json_close(&compact, '}');
+	add_indented(text, text_string(&compact));
+	text_free(&compact);
 }

@@ -44,7 +44,7 @@ const struct sensor_measure sensor_measures[] = {
 	JOULES("Package", "package_energy"), JOULES("PP0", "pp0_energy"),
 	JOULES("PP1", "pp1_energy"), JOULES("DRAM", "dram_energy"),
 	PACKAGE_STATE(0), PACKAGE_STATE(2), PACKAGE_STATE(3), PACKAGE_STATE(6), PACKAGE_STATE(7),
-	PACKAGE_STATE(8), PACKAGE_STATE(9), PACKAGE_STATE(10),
+	PACKAGE_STATE(8), PACKAGE_STATE(10),
 
 	LINK("Incoming Data", "upi_data_in", "upi_in_utilisation"),
 	LINK("Outgoing Data And Non-Data", "upi_traffic_out", "upi_out_utilisation"),

@@ -141,7 +141,8 @@ static void read_session(struct reconnect *reconnect)
 		close_session(reconnect);
 	} else if (sample) {
 		reconnect->due_ns = sample->end_ns + 2 * sample->period_ns + GRACE_NS;
-		options->take(options->context, reconnect->session, session_frame(reconnect->session, false));
+		options->take(options->context, reconnect->session,
+			      session_frame(reconnect->session, false));
 	}
 	if (reconnect->session && monotonic_ns() >= reconnect->due_ns) {
 		options->lose(options->context, false);
@@ -172,7 +173,8 @@ int reconnect_init(struct reconnect *reconnect, const struct server_options *opt
 	struct column_set column_set = { 0 };
 	int status = column_set_choose_views(&column_set, options->session.views);
 
-	*reconnect = (struct reconnect){ .options = options, .needs_module = column_set_needs_module(&column_set) };
+	*reconnect = (struct reconnect){ .options = options,
+					 .needs_module = column_set_needs_module(&column_set) };
 	column_set_release(&column_set);
 	return status;
 }

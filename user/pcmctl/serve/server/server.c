@@ -31,7 +31,8 @@ static int loop(struct http *http, struct reconnect *reconnect, int signal_fd)
 					  { .fd = reconnect_fd(reconnect), .events = POLLIN },
 					  { .fd = http_fd(http), .events = POLLIN } };
 		uint64_t http_ns = http_due_ns(http), reconnect_ns = reconnect_due_ns(reconnect);
-		int timeout_ms = milliseconds_until(http_ns < reconnect_ns ? http_ns : reconnect_ns);
+		int timeout_ms =
+			milliseconds_until(http_ns < reconnect_ns ? http_ns : reconnect_ns);
 
 		if (poll(waits, ARRAY_SIZE(waits), timeout_ms) < 0 && errno != EINTR)
 			return fail("cannot wait for requests: %s", strerror(errno));

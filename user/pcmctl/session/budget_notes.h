@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Tells the user, once for each effect, when the module's CPU budget has made the samples worse
+ * than they were asked to be.
+ */
+#ifndef PCMCTL_SESSION_BUDGET_NOTES_H
+#define PCMCTL_SESSION_BUDGET_NOTES_H
+
+#include "model/frame.h"
+
+/* Tells of a slowed period or else of coarse peaks, whichever @told lacks, and adds its flag. */
+void note_slowing(const struct pcmon_sample *sample, const struct pcmon_info *info, uint32_t *told);
+
+/*
+ * For a frame of rates with PCMON_SAMPLE_LONG_SLICES. Prints a note and returns true if a shown
+ * value is multiplexed, and its rotation is long enough to make the estimate noticeably worse.
+ */
+bool note_long_slices(const struct frame *frame, struct pcmon *connection,
+		      const struct pcmon_info *info);
+
+#endif
