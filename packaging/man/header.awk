@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Turns C headers into man page sections: each one's opening comment, then its functions.
+# A function is described by the comment directly above it. roff.awk has escape() and trim().
 
 FNR == 1 {
 	count = split(FILENAME, parts, "/")
@@ -8,6 +9,7 @@ FNR == 1 {
 	next
 }
 
+# Collect a comment that starts in the first column.
 /^\/\*/ { comment = ""; commenting = 1 }
 commenting {
 	commenting = $0 !~ /\*\/$/
@@ -26,6 +28,7 @@ commenting {
 	next
 }
 
+# Collect a prototype, which may span lines, and print it with its comment.
 prototype != "" || /^[a-z].*[ *]pcmon_[a-z_0-9]+\(/ || /^pcmon_[a-z_0-9]+\(/ {
 	prototype = prototype (prototype == "" ? "" : " ") trim($0)
 	if (prototype !~ /[;)]$/)
@@ -36,4 +39,5 @@ prototype != "" || /^[a-z].*[ *]pcmon_[a-z_0-9]+\(/ || /^pcmon_[a-z_0-9]+\(/ {
 	prototype = ""
 }
 
+# Any other line parts a comment from what follows.
 { comment = "" }

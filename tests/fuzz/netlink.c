@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * libpcmon's public calls, against a kernel that says whatever the input does. No socket is opened.
- * The input's first byte picks the call, and netlink messages follow.
+ * Fuzzes libpcmon's public calls, with the input in place of the kernel's replies.
+ * No socket is opened. The input's first byte picks the call, and netlink messages follow.
  */
 #include <math.h>
 #include <netlink/genl/genl.h>
@@ -9,15 +9,16 @@
 #include <sanitizer/asan_interface.h>
 
 #include "fuzz.h"
-#include "internal.h"
+#include "netlink/wire.h"
+#include "pcmon.h"
 
-#define ONE_DATAGRAM 0x80 /* in the first byte; or else each message is one */
+#define ONE_DATAGRAM 0x80 /* a flag in the first byte: all messages share one datagram */
 #define RESOLUTION_NS 1000000
 
 static struct span unsent;
 static bool one_datagram;
 
-/* The linker's --wrap puts each of these in the place of a function of libnl or libc. */
+/* The linker's --wrap makes each of these replace a function of libnl or libc. */
 #define WRAPS(name) __asm__("__wrap_" #name)
 int succeed_to_connect(void) WRAPS(genl_connect);
 int succeed_to_set_option(void) WRAPS(setsockopt);
@@ -53,7 +54,9 @@ int find_input(void)
 	return 1;
 }
 
-/* However often it is set, and however often it is sent, a setting is there once. */
+/*
+ * Checks that a request has each setting once, however often it was set or the start was retried.
+ */
 int check_request(struct nl_sock *socket __attribute__((unused)), struct nl_msg *request)
 {
 	struct nlmsghdr *header = nlmsg_hdr(request);
@@ -72,7 +75,10 @@ int check_request(struct nl_sock *socket __attribute__((unused)), struct nl_msg 
 	return 0;
 }
 
-/* A message's own port id is also its sender's. What it leaves of the buffer may not be read. */
+/*
+ * Replaces recvfrom(). The port id in a message's header is also given as its sender's. The unused
+ * rest of the buffer is poisoned, so that ASan catches a read of it.
+ */
 ssize_t deliver(int fd __attribute__((unused)), void *buffer, size_t room, int flags,
 		struct sockaddr_nl *sender)
 {
@@ -95,7 +101,7 @@ ssize_t deliver(int fd __attribute__((unused)), void *buffer, size_t room, int f
 	}
 	unsent = (struct span){ unsent.data + size, unsent.size - size };
 	if (header.nlmsg_pid && (flags & MSG_DONTWAIT)) {
-		errno = EAGAIN; /* as after a stranger's datagram, which is dropped */
+		errno = EAGAIN; /* as if another process's datagram had been dropped */
 		return -1;
 	}
 	return (ssize_t)size;

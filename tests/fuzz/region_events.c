@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The list of events that pcmon_regions_open() takes, against the made-up PMUs of seeds.py. */
+/* Fuzzes the list of events that pcmon_regions_open() takes, with the made-up PMUs of seeds.py. */
 #include "fuzz.h"
-#include "region.h"
+#include "regions/events.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -3,7 +3,11 @@
 #ifndef UNIT_FIXTURES_H
 #define UNIT_FIXTURES_H
 
-#include "internal.h"
+#include <errno.h>
+
+#include "pcmon.h"
+#include "sample.h"
+#include "util.h"
 
 #define SECOND UINT64_C(1000000000)
 
@@ -14,7 +18,7 @@
 /* clang-format on */
 #define NODE(number, above, kind) .id = (number), .parent_id = (above), .scope = PCMON_SCOPE_##kind
 
-/* Returns NULL if the library refuses the nodes. */
+/* Builds a topology from copies of @nodes. Returns NULL if the library refuses them. */
 struct pcmon_topology *make_topology(const struct pcmon_node *nodes, size_t count);
 
 #endif

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* The capacity and the flags of PCIe links, and the checks on a topology. */
 #include <criterion/criterion.h>
 
 #include "fixtures.h"
 
 #define BRIDGE .flags = PCMON_NODE_BRIDGE
-#define ABLE(speed, width) .link_max_speed = (speed), .link_max_width = (width)
+#define MAXIMUM(speed, width) .link_max_speed = (speed), .link_max_width = (width)
 
-/* The port is node 1. */
+/* Checks the capacity and the flags of the port, which is node 1. */
 static void check_port(const struct pcmon_node *nodes, size_t count, double capacity,
 		       uint32_t flags)
 {
@@ -29,9 +30,9 @@ Test(link, capacity_allows_for_encoding_and_packet_overhead)
 Test(link, functions_share_a_link_which_may_be_degraded_or_in_a_small_slot)
 {
 	struct pcmon_node nodes[] = {
-		{ NODE(1, 0, PORT), ABLE(16000, 16) },
-		{ NODE(2, 1, DEVICE), LINK(8000, 8), ABLE(8000, 8) },
-		{ NODE(3, 1, DEVICE), LINK(8000, 8), ABLE(8000, 8) },
+		{ NODE(1, 0, PORT), MAXIMUM(16000, 16) },
+		{ NODE(2, 1, DEVICE), LINK(8000, 8), MAXIMUM(8000, 8) },
+		{ NODE(3, 1, DEVICE), LINK(8000, 8), MAXIMUM(8000, 8) },
 	};
 	double capacity = pcmon_link_capacity(8000, 8, 256);
 
@@ -48,8 +49,8 @@ Test(link, functions_share_a_link_which_may_be_degraded_or_in_a_small_slot)
 Test(link, a_slow_link_is_not_degraded_and_has_its_full_speed_in_reserve)
 {
 	const struct pcmon_node nodes[] = {
-		{ NODE(1, 0, PORT), ABLE(16000, 16) },
-		{ NODE(2, 1, DEVICE), LINK(2500, 16), ABLE(32000, 16) },
+		{ NODE(1, 0, PORT), MAXIMUM(16000, 16) },
+		{ NODE(2, 1, DEVICE), LINK(2500, 16), MAXIMUM(32000, 16) },
 	};
 	const struct pcmon_link_change change = { .present = 1 << PCMON_A_LINK_WIDTH,
 						  .node = 1,

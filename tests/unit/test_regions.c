@@ -1,15 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* libpcmon's regions, on this machine's software events. */
+/* libpcmon's regions, counted with the host's software events, and the parsing of event names. */
 #include <criterion/criterion.h>
 #include <errno.h>
+#include <ftw.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "region.h"
+#include "perf/pmu.h"
+#include "regions/events.h"
+#include "util.h"
 
 #define THREADS 4
 #define CALLS 3000
@@ -42,7 +47,11 @@ static int count_rows(const char *start)
 
 static int call(const char *name)
 {
-	return pcmon_region_begin(regions, name) ?: pcmon_region_end(regions);
+	int error = pcmon_region_begin(regions, name);
+
+	if (error)
+		return error;
+	return pcmon_region_end(regions);
 }
 
 static void *call_often(void *name)
@@ -92,6 +101,14 @@ Test(regions, nothing_is_written_inside_a_region_and_a_loss_is_reported)
 	cr_assert_eq(pcmon_regions_close(regions), -ENOBUFS);
 }
 
+Test(regions, a_name_in_utf8_is_written_unchanged)
+{
+	open_regions();
+	cr_assert(call("解析") == 0 && call("发送") == 0 && call("del\x7f") == -EINVAL);
+	cr_assert_eq(pcmon_regions_close(regions), 0);
+	cr_assert(count_rows("解析,") == 1 && count_rows("发送,") == 1);
+}
+
 Test(regions, misuse_is_refused)
 {
 	open_regions();
@@ -121,10 +138,64 @@ Test(regions, names_encode_as_in_perf)
 	static struct region_event events[PCMON_REGION_MAX_EVENTS];
 
 	cr_assert_eq(region_events_parse("cs, dTLB-store-misses:u,r01c2", "/none", events), 3);
-	cr_assert(events[0].type == PERF_TYPE_SOFTWARE && events[0].config[0] == 3);
-	cr_assert(events[1].type == PERF_TYPE_HW_CACHE && events[1].config[0] == 0x10103);
+	cr_assert(events[0].attr.type == PERF_TYPE_SOFTWARE && events[0].attr.config == 3);
+	cr_assert(events[1].attr.type == PERF_TYPE_HW_CACHE && events[1].attr.config == 0x10103);
 	cr_assert(events[1].user_only && !events[2].user_only);
-	cr_assert(events[2].type == PERF_TYPE_RAW && events[2].config[0] == 0x1c2);
+	cr_assert(events[2].attr.type == PERF_TYPE_RAW && events[2].attr.config == 0x1c2);
 	for (size_t i = 0; i < ARRAY_SIZE(refused); i++)
 		cr_assert_lt(region_events_parse(refused[i], "/none", events), 0, "%s", refused[i]);
+}
+
+static char pmu_root[] = "/tmp/pcmon-pmus-XXXXXX";
+
+static void write_line(const char *name, const char *line)
+{
+	FILE *file = fopen(name, "we");
+
+	cr_assert_not_null(file);
+	fprintf(file, "%s\n", line);
+	fclose(file);
+}
+
+/* Makes a folder like PERF_PMU_ROOT, with one PMU. */
+static void make_pmus(void)
+{
+	cr_assert(mkdtemp(pmu_root) && !chdir(pmu_root));
+	cr_assert(!mkdir("cpu", 0700) && !mkdir("cpu/format", 0700) && !mkdir("cpu/events", 0700));
+	write_line("cpu/type", "4");
+	write_line("cpu/format/event", "config:0-7,32-35");
+	write_line("cpu/format/edge", "config:18");
+	write_line("cpu/format/ldlat", "config1:0-15");
+	write_line("cpu/events/loads", "event=0xcd,ldlat=3");
+}
+
+static int remove_entry(const char *name, const struct stat *status __attribute__((unused)),
+			int type __attribute__((unused)), struct FTW *walk __attribute__((unused)))
+{
+	return remove(name);
+}
+
+static void remove_pmus(void)
+{
+	nftw(pmu_root, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+}
+
+Test(regions, fields_and_named_events_come_from_sysfs, .init = make_pmus, .fini = remove_pmus)
+{
+	static struct region_event events[PCMON_REGION_MAX_EVENTS];
+	struct perf_event_attr attr;
+
+	cr_assert_eq(
+		region_events_parse("cpu/event=0x1c2,edge/,cpu/loads,ldlat=8/u", pmu_root, events),
+		2);
+	cr_assert(events[0].attr.type == 4 && events[0].attr.config == 0x1000400c2);
+	cr_assert(events[1].attr.config == 0xcd && events[1].attr.config1 == 8);
+	cr_assert_eq(region_events_parse("cpu/edge=2/", pmu_root, events), -ERANGE);
+	cr_assert_eq(region_events_parse("cpu/edge=x/", pmu_root, events), -EINVAL);
+	cr_assert(strstr(pcmon_last_error(), "'edge' needs a number, not 'x'"));
+
+	cr_assert_eq(perf_pmu_named_event(pmu_root, "cpu", "loads", &attr), 0);
+	cr_assert(attr.type == 4 && attr.config == 0xcd && attr.config1 == 3);
+	cr_assert_eq(perf_pmu_named_event(pmu_root, "cpu", "edge", &attr), -ENOENT);
+	cr_assert_eq(perf_pmu_set_field(pmu_root, "cpu", "any", 1, &attr), -ENOENT);
 }

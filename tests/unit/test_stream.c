@@ -1,22 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Messages are made with libnl, which shares nothing with the parser. */
+/*
+ * The decoding of the module's messages, and the pairing of samples. The messages are built with
+ * libnl, which shares no code with the decoder.
+ */
 #include <criterion/criterion.h>
 #include <netlink/genl/genl.h>
 
 #include "fixtures.h"
+#include "netlink/schemas.h"
+#include "netlink/stream.h"
 
 #define ID 5
 
+static const struct backend_config config = { .request_count = 1 };
+static struct sample_builder builder;
 static struct stream stream;
 
 static void set_up(void)
 {
-	stream = (struct stream){ .id = ID, .request_count = 1, .sample.end_ns = 0 };
+	sample_builder_init(&builder, 0, 0);
+	stream = (struct stream){ .id = ID, .config = &config, .builder = &builder };
 }
 
 static void tear_down(void)
 {
-	stream_release(&stream);
+	sample_builder_release(&builder);
 }
 
 TestSuite(stream, .init = set_up, .fini = tear_down);
@@ -53,8 +61,8 @@ static struct nl_msg *new_part(uint64_t sequence, uint32_t part, uint32_t parts,
 	return message;
 }
 
-/* From a block of just that size, so that ASan sees any read past the end. */
-static int feed_bytes(const void *bytes, size_t size)
+/* Decodes a copy of exactly @size bytes, so that ASan catches any read past the end. */
+static int decode_bytes(const void *bytes, size_t size)
 {
 	char *copy = memcpy(malloc(size), bytes, size);
 	struct span rest = { copy, size };
@@ -62,14 +70,14 @@ static int feed_bytes(const void *bytes, size_t size)
 	int result = wire_next_message(&rest, &message);
 
 	if (!result)
-		result = stream_feed(&stream, &message);
+		result = stream_decode(&stream, &message);
 	free(copy);
 	return result;
 }
 
-static int feed(struct nl_msg *message)
+static int decode(struct nl_msg *message)
 {
-	int result = feed_bytes(nlmsg_hdr(message), nlmsg_hdr(message)->nlmsg_len);
+	int result = decode_bytes(nlmsg_hdr(message), nlmsg_hdr(message)->nlmsg_len);
 
 	nlmsg_free(message);
 	return result;
@@ -77,69 +85,92 @@ static int feed(struct nl_msg *message)
 
 Test(stream, a_sample_with_a_part_missing_is_lost_but_not_its_counts)
 {
-	const struct pcmon_sample *sample = &stream.sample;
+	const struct pcmon_sample *sample = &builder.sample;
 
-	cr_assert_eq(feed(new_part(1, 0, 2, 7)), 0);
-	cr_assert_eq(feed(new_part(1, 1, 2, 8)), 1);
+	cr_assert_eq(decode(new_part(1, 0, 2, 7)), 0);
+	cr_assert_eq(decode(new_part(1, 1, 2, 8)), 1);
 	cr_assert(sample->series_count == 2 && sample->lost == 0);
-	cr_assert_eq(feed(new_part(2, 0, 2, 7)), 0);
-	cr_assert_eq(feed(new_part(3, 1, 2, 8)), 0);
-	cr_assert_eq(feed(new_part(4, 0, 2, 7)), 0);
-	cr_assert_eq(feed(new_part(4, 1, 2, 8)), 1);
+	cr_assert_eq(decode(new_part(2, 0, 2, 7)), 0);
+	cr_assert_eq(decode(new_part(3, 1, 2, 8)), 0);
+	cr_assert_eq(decode(new_part(4, 0, 2, 7)), 0);
+	cr_assert_eq(decode(new_part(4, 1, 2, 8)), 1);
 	cr_assert(sample->lost == 2 && sample->layout == 1 && sample->series_count == 2);
 	cr_assert(sample->start_ns == SECOND && sample->end_ns == 4 * SECOND);
 	cr_assert(sample->series[1]->before.count == 10 && sample->series[1]->now.count == 40);
 	cr_assert_eq(sample->series[1]->age_ns, 4 * SECOND);
 }
 
-static struct nl_msg *with_steps(struct nl_msg *message, const uint32_t *words, size_t count)
+static struct nl_msg *with_deltas(struct nl_msg *message, const uint32_t *words, size_t count)
 {
 	nla_put(message, PCMON_A_SAMPLE_STEPS, (int)(count * sizeof(*words)), words);
 	return message;
 }
 
-Test(stream, steps_are_samples_of_their_own)
+Test(stream, deltas_are_samples_of_their_own)
 {
 	static const uint32_t words[] = { 20000, 3, 19990, 20000, UINT32_MAX, 20010 };
-	struct nl_msg *message = with_steps(new_part(2, 0, 1, 7), words, ARRAY_SIZE(words));
+	struct nl_msg *message = with_deltas(new_part(2, 0, 1, 7), words, ARRAY_SIZE(words));
 	struct span rest = { (char *)nlmsg_hdr(message), nlmsg_hdr(message)->nlmsg_len };
-	const struct pcmon_sample *sample = &stream.sample;
+	const struct pcmon_sample *sample = &builder.sample;
 	const struct pcmon_series *series;
 	struct message parsed;
 
-	cr_assert(!wire_next_message(&rest, &parsed) && stream_feed(&stream, &parsed) == 1);
+	cr_assert(!wire_next_message(&rest, &parsed) && stream_decode(&stream, &parsed) == 1);
 	cr_assert_eq(sample->lost, 1);
-	stream_step(&stream);
-	stream_step(&stream);
+	sample_apply_delta(&builder);
+	sample_apply_delta(&builder);
 	series = sample->series[0];
-	cr_assert(!stream.steps.size && sample->sequence == 4 && !sample->lost);
+	cr_assert(!builder.delta_count && sample->sequence == 4 && !sample->lost);
 	cr_assert(sample->start_ns == 2 * SECOND + 20000 && sample->end_ns == 2 * SECOND + 40000);
 	cr_assert(series->before.estimate == 23 && series->now.count == 23 + (uint64_t)UINT32_MAX);
 	cr_assert_eq(series->now.counted_ns - series->before.wanted_ns, 20010);
 	nlmsg_free(message);
 }
 
-Test(stream, steps_that_do_not_fit_their_sample_are_refused)
+Test(stream, deltas_that_do_not_fit_their_sample_are_refused)
 {
 	static const uint32_t words[] = { 1, 2, 3, 4 };
 
-	cr_assert_eq(feed(with_steps(new_part(1, 0, 1, 7), words, 4)), -EBADMSG);
-	cr_assert_eq(feed(with_steps(new_part(1, 0, 2, 7), words, 3)), -EBADMSG);
-	cr_assert_eq(stream.steps.size, 0);
+	cr_assert_eq(decode(with_deltas(new_part(1, 0, 1, 7), words, 4)), -EBADMSG);
+	cr_assert_eq(decode(with_deltas(new_part(1, 0, 2, 7), words, 3)), -EBADMSG);
+	cr_assert_eq(builder.delta_count, 0);
 }
 
 Test(stream, series_appear_move_and_vanish)
 {
-	const struct pcmon_sample *sample = &stream.sample;
+	const struct pcmon_sample *sample = &builder.sample;
 
-	feed(new_part(1, 0, 1, 7));
-	feed(new_part(2, 0, 2, 6));
-	feed(new_part(2, 1, 2, 7));
+	decode(new_part(1, 0, 1, 7));
+	decode(new_part(2, 0, 2, 6));
+	decode(new_part(2, 1, 2, 7));
 	cr_assert(sample->layout == 2 && sample->vanished == 0);
 	cr_assert(sample->series[0]->before.count == 0 && sample->series[1]->before.count == 10);
-	feed(new_part(3, 0, 1, 6));
+	decode(new_part(3, 0, 1, 6));
 	cr_assert(sample->layout == 3 && sample->vanished == 1 &&
 		  sample->series[0]->before.count == 20);
+}
+
+Test(stream, an_absent_attribute_keeps_nothing_from_an_earlier_sample)
+{
+	struct nl_msg *message = new_part(1, 0, 1, 7);
+	struct nlattr *nest =
+		nlmsg_find_attr(nlmsg_hdr(message), GENL_HDRLEN, PCMON_A_SAMPLE_SERIES);
+	const struct pcmon_series *series;
+
+	nla_put_u64(message, PCMON_A_SERIES_DISTURBED, 1);
+	nla_put_u64(message, PCMON_A_SERIES_UNSCHEDULED, 1);
+	nla_put_u64(message, PCMON_A_SERIES_LEVEL, 1);
+	nla_put_u32(message, PCMON_A_SERIES_REASON, PCMON_REASON_FROZEN);
+	nla_put_u32(message, PCMON_A_SERIES_DISTURBANCE, PCMON_REASON_FROZEN);
+	nla_nest_end(message, nest);
+	cr_assert(decode(message) == 1 && builder.sample.series[0]->level == 1);
+
+	/* The third sample reuses the memory of the first. */
+	decode(new_part(2, 0, 1, 7));
+	decode(new_part(3, 0, 1, 8));
+	series = builder.sample.series[0];
+	cr_assert(!series->now.disturbed_ns && !series->unscheduled_ns && !series->level);
+	cr_assert(!series->reason && !series->disturbance && !series->before.count);
 }
 
 Test(stream, only_the_first_sample_after_the_latest_request_answers_it)
@@ -152,8 +183,8 @@ Test(stream, only_the_first_sample_after_the_latest_request_answers_it)
 		struct nl_msg *message = new_part(i + 1, 0, 1, 7);
 
 		nla_put_u32(message, PCMON_A_SAMPLE_ANSWERED, answered[i]);
-		feed(message);
-		cr_assert_eq(stream.sample.requested, i == 2);
+		decode(message);
+		cr_assert_eq(builder.sample.requested, i == 2);
 	}
 }
 
@@ -163,29 +194,29 @@ Test(stream, the_end_says_why)
 
 	nla_put_u64(message, PCMON_A_END_SUBSCRIPTION, ID);
 	nla_put_u32(message, PCMON_A_END_CAUSE, PCMON_END_UNLOAD);
-	cr_assert_eq(feed(message), -ESHUTDOWN);
+	cr_assert_eq(decode(message), -ESHUTDOWN);
 	cr_assert(strstr(pcmon_last_error(), "unloaded"));
 }
 
-static struct nl_msg *new_refusal(const char *sentence)
+static struct nl_msg *new_refusal(const char *text)
 {
 	struct nl_msg *message = nlmsg_alloc_simple(NLMSG_ERROR, NLM_F_CAPPED | NLM_F_ACK_TLVS);
 	struct nlmsgerr error = { .error = -EBUSY };
 
 	nlmsg_append(message, &error, sizeof(error), NLMSG_ALIGNTO);
-	nla_put_string(message, NLMSGERR_ATTR_MSG, sentence);
+	nla_put_string(message, NLMSGERR_ATTR_MSG, text);
 	return message;
 }
 
-Test(stream, a_refusal_keeps_its_errno_and_its_sentence)
+Test(stream, a_refusal_keeps_its_errno_and_its_text)
 {
-	cr_assert_eq(feed(new_refusal("100%s pinned")), -EBUSY);
+	cr_assert_eq(decode(new_refusal("100%s pinned")), -EBUSY);
 	cr_assert_str_eq(pcmon_last_error(), "100%s pinned");
 }
 
-Test(stream, a_refusal_with_an_empty_sentence_gets_one)
+Test(stream, a_refusal_with_an_empty_text_gets_one)
 {
-	cr_assert_eq(feed(new_refusal("")), -EBUSY);
+	cr_assert_eq(decode(new_refusal("")), -EBUSY);
 	cr_assert(strstr(pcmon_last_error(), "refused"));
 }
 
@@ -199,14 +230,14 @@ Test(stream, no_cut_or_changed_byte_is_unsafe)
 	for (size_t i = 0; i < size; i++) {
 		for (int change = 0; change < 256; change++) {
 			bytes[i]++;
-			cr_assert_leq(feed_bytes(bytes, size), 1);
+			cr_assert_leq(decode_bytes(bytes, size), 1);
 			tear_down();
 			set_up();
 		}
 	}
 	for (size_t cut = 1; cut < size; cut++)
-		cr_assert_eq(feed_bytes(bytes, cut), -EBADMSG);
-	cr_assert_eq(feed(message), 1);
+		cr_assert_eq(decode_bytes(bytes, cut), -EBADMSG);
+	cr_assert_eq(decode(message), 1);
 }
 
 Test(stream, a_record_outlives_its_message)

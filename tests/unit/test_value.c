@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Rates, totals and sums, and the status that each gets from a series' figures. */
 #include <criterion/criterion.h>
 #include <math.h>
 
@@ -6,15 +7,15 @@
 
 static const struct pcmon_metric dwords = { .scale_numerator = 4, .scale_denominator = 1 };
 
-/* One step of a series that had been counted, and once disturbed, long before. */
-static struct pcmon_value rate_after(struct pcmon_figures step, uint32_t counters, uint32_t reason)
+/* The rate of a series whose figures grew by @delta. Long before, the series was disturbed once. */
+static struct pcmon_value rate_after(struct pcmon_figures delta, uint32_t counters, uint32_t reason)
 {
 	const struct pcmon_figures old = { 7, UINT64_MAX - 3, 90 * SECOND, 80 * SECOND, SECOND };
 	const struct pcmon_series series = {
 		.before = old,
-		.now = { old.count + step.count, old.estimate + step.estimate,
-			 old.wanted_ns + step.wanted_ns, old.counted_ns + step.counted_ns,
-			 old.disturbed_ns + step.disturbed_ns },
+		.now = { old.count + delta.count, old.estimate + delta.estimate,
+			 old.wanted_ns + delta.wanted_ns, old.counted_ns + delta.counted_ns,
+			 old.disturbed_ns + delta.disturbed_ns },
 		.counters = counters,
 		.reason = reason,
 	};
@@ -40,7 +41,7 @@ Test(value, times_are_sums_over_counters)
 			  .value == 2000);
 }
 
-Test(value, turns_make_an_estimate)
+Test(value, multiplexing_makes_an_estimate)
 {
 	struct pcmon_value rate =
 		rate_after((struct pcmon_figures){ 100, 400, SECOND, SECOND / 4, 0 }, 1, 0);
@@ -51,15 +52,15 @@ Test(value, turns_make_an_estimate)
 
 Test(value, disturbed_time_is_left_out_and_explained)
 {
-	const struct pcmon_figures step = { 100, 100, SECOND, SECOND / 2, SECOND / 2 };
-	struct pcmon_value rate = rate_after(step, 1, PCMON_REASON_FROZEN);
+	const struct pcmon_figures delta = { 100, 100, SECOND, SECOND / 2, SECOND / 2 };
+	struct pcmon_value rate = rate_after(delta, 1, PCMON_REASON_FROZEN);
 
 	cr_assert(rate.value == 800 && rate.status == PCMON_STATUS_DISTURBED);
 	cr_assert(strstr(rate.reason, "froze"));
-	cr_assert(strstr(rate_after(step, 1, 999).reason, "does not know"));
+	cr_assert(strstr(rate_after(delta, 1, 999).reason, "does not know"));
 }
 
-Test(value, time_behind_another_readers_pin_is_estimated_unless_a_rival_came_too)
+Test(value, time_behind_another_readers_pin_is_estimated_unless_another_program_interfered)
 {
 	struct pcmon_series series = { .now = { 100, 100, SECOND, SECOND / 2, SECOND / 2 },
 				       .unscheduled_ns = SECOND / 2,
@@ -86,10 +87,10 @@ Test(value, never_counted_is_not_zero)
 	cr_assert(isnan(rate.value) && rate.status == PCMON_STATUS_UNAVAILABLE);
 	cr_assert(strstr(rate.reason, "holds"));
 	cr_assert(strstr(rate_after((struct pcmon_figures){ 0 }, 1, PCMON_REASON_IN_USE).reason,
-			 "no turn"));
+			 "not counted in this sample"));
 }
 
-Test(value, a_total_is_the_count_unless_it_took_turns)
+Test(value, a_total_is_the_count_unless_it_was_multiplexed)
 {
 	struct pcmon_series series = { .now = { 100, 100, SECOND, SECOND, 0 },
 				       .counters = 1,
@@ -122,7 +123,8 @@ Test(value, a_sum_has_the_worst_status)
 
 	pcmon_value_add(&sum,
 			&(struct pcmon_value){ 1, 0.75, "frozen", PCMON_STATUS_DISTURBED, 0 });
-	pcmon_value_add(&sum, &(struct pcmon_value){ 2, 0.5, "turns", PCMON_STATUS_ESTIMATED, 0 });
+	pcmon_value_add(&sum,
+			&(struct pcmon_value){ 2, 0.5, "multiplexed", PCMON_STATUS_ESTIMATED, 0 });
 	cr_assert(sum.value == 3 && sum.coverage == 0.5 && sum.status == PCMON_STATUS_DISTURBED);
 	cr_assert_str_eq(sum.reason, "frozen");
 	pcmon_value_add(&sum, &(struct pcmon_value){ NAN, 0, "gone", PCMON_STATUS_UNAVAILABLE, 0 });

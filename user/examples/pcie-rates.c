@@ -27,6 +27,8 @@ int main(void)
 	check(pcmon_connect(&pcmon));
 	check(pcmon_get_metrics(pcmon, &metrics));
 	check(pcmon_get_topology(pcmon, &topology));
+
+	/* Ask for one sample a second, of one metric, on every port. */
 	check(pcmon_subscription_new(1000000000, &subscription));
 	check(pcmon_subscription_add(subscription, "inbound_write", PCMON_MODE_SHARED, NULL, 0));
 	check(pcmon_subscription_start(subscription));
@@ -36,6 +38,7 @@ int main(void)
 		const struct pcmon_sample *sample;
 
 		check(pcmon_subscription_read(subscription, -1, &sample));
+		/* After a hot-plug, the series may name nodes that the old topology lacks. */
 		if (sample->generation != pcmon_topology_generation(topology)) {
 			pcmon_topology_free(topology);
 			check(pcmon_get_topology(pcmon, &topology));

@@ -1,16 +1,13 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+/* Keeps each thread's latest error message. */
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "internal.h"
+#include "last_error.h"
+#include "pcmon.h"
 
 static _Thread_local char last_error[256];
-
-const char *pcmon_version(void)
-{
-	return PCMON_VERSION;
-}
 
 const char *pcmon_last_error(void)
 {

@@ -1,17 +1,22 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* How much payload PCIe links can carry. */
+/*
+ * Works out how much payload the PCIe links below a port can carry, and what is wrong with them. A
+ * link's speed and width are stored in the node at its lower end.
+ */
 #include <math.h>
 
-#include "internal.h"
+#include "pcmon.h"
+#include "util.h"
 
 static const struct encoding {
-	uint32_t from_speed; /* MT/s */
+	uint32_t from_speed; /* the lowest speed with this encoding, in MT/s */
 	double efficiency; /* the share of the bits on the wire that can belong to packets */
-	uint32_t overhead; /* bytes a packet: a header for 64-bit addresses, framing and LCRC */
+	uint32_t overhead; /* bytes per packet: a header for 64-bit addresses, framing and LCRC */
 } encodings[] = {
-	{ 64000, 236.0 / 256, 16 }, /* flits bring their own framing and CRC */
-	{ 8000, 128.0 / 130, 24 },
-	{ 0, 8.0 / 10, 24 },
+	/* Gen6 sends flits, whose framing and CRC are already part of the efficiency. */
+	{ .from_speed = 64000, .efficiency = 236.0 / 256, .overhead = 16 },
+	{ .from_speed = 8000, .efficiency = 128.0 / 130, .overhead = 24 },
+	{ .from_speed = 0, .efficiency = 8.0 / 10, .overhead = 24 },
 };
 
 double pcmon_link_capacity(uint32_t speed, uint32_t width, uint32_t payload)
@@ -29,28 +34,31 @@ static bool has_link(const struct pcmon_node *node)
 	return PCMON_HAS(node, PCMON_A_NODE_LINK_WIDTH);
 }
 
-/* The most that both ends can do. An end that does not say sets no limit. */
-static uint32_t common_ability(uint32_t lower, uint32_t upper)
+/* The highest speed or width that both ends support. An unknown upper end (0) sets no limit. */
+static uint32_t common_maximum(uint32_t lower, uint32_t upper)
 {
 	return upper && upper < lower ? upper : lower;
 }
 
-static uint32_t able_speed(const struct pcmon_node *node)
+static uint32_t best_speed(const struct pcmon_node *node)
 {
-	return common_ability(node->link_max_speed, node->parent->link_max_speed);
+	return common_maximum(node->link_max_speed, node->parent->link_max_speed);
 }
 
-static uint32_t able_width(const struct pcmon_node *node)
+static uint32_t best_width(const struct pcmon_node *node)
 {
-	return common_ability(node->link_max_width, node->parent->link_max_width);
+	return common_maximum(node->link_max_width, node->parent->link_max_width);
 }
 
 static bool is_slow(const struct pcmon_node *node)
 {
-	return node->link_width && node->link_speed && node->link_speed < able_speed(node);
+	return node->link_width && node->link_speed && node->link_speed < best_speed(node);
 }
 
-/* What the link above a node carries, under some assumption. NaN if that is unknown. */
+/*
+ * Gives the capacity of the link above a node, or NaN if that is unknown. The three functions of
+ * this type take the link as it has trained, at its best, and as 0 while it is slow.
+ */
 typedef double hop_capacity(const struct pcmon_node *node);
 
 static double trained_capacity(const struct pcmon_node *node)
@@ -60,11 +68,11 @@ static double trained_capacity(const struct pcmon_node *node)
 	return pcmon_link_capacity(node->link_speed, node->link_width, node->link_payload);
 }
 
-static double able_capacity(const struct pcmon_node *node)
+static double best_capacity(const struct pcmon_node *node)
 {
-	double able = pcmon_link_capacity(able_speed(node), able_width(node), node->link_payload);
+	double best = pcmon_link_capacity(best_speed(node), best_width(node), node->link_payload);
 
-	return able > 0 ? able : trained_capacity(node);
+	return best > 0 ? best : trained_capacity(node);
 }
 
 static double full_speed_capacity(const struct pcmon_node *node)
@@ -72,7 +80,11 @@ static double full_speed_capacity(const struct pcmon_node *node)
 	return is_slow(node) ? 0 : trained_capacity(node);
 }
 
-/* Infinite where no link limits it. The depth is that of the PCI tree. */
+/*
+ * The capacity of everything below @parent: the lesser of its own link and the sum of its
+ * children's capacities. It is infinite if no link limits it. The recursion is as deep as the PCI
+ * tree.
+ */
 static double capacity_below(const struct pcmon_node *parent, /* NOLINT(misc-no-recursion) */
 			     hop_capacity *capacity_of)
 {
@@ -82,7 +94,10 @@ static double capacity_below(const struct pcmon_node *parent, /* NOLINT(misc-no-
 		return parent->flags & PCMON_NODE_BRIDGE ? 0 : INFINITY;
 	for (const struct pcmon_node *child = parent->first_child; child;
 	     child = child->next_sibling) {
-		/* A suspended function does not tell its ability, but its neighbour may. */
+		/*
+		 * The children share one link. A suspended function does not report its maximum
+		 * speed and width, so prefer a sibling that does.
+		 */
 		if (has_link(child) && (isinf(link) || child->link_max_width))
 			link = capacity_of(child);
 		beyond += capacity_below(child, capacity_of);
@@ -104,7 +119,7 @@ double pcmon_port_capacity(const struct pcmon_node *port)
 
 double pcmon_port_max_capacity(const struct pcmon_node *port)
 {
-	return port_capacity(port, able_capacity);
+	return port_capacity(port, best_capacity);
 }
 
 double pcmon_port_full_speed_capacity(const struct pcmon_node *port)
@@ -112,10 +127,13 @@ double pcmon_port_full_speed_capacity(const struct pcmon_node *port)
 	return port_capacity(port, full_speed_capacity);
 }
 
-/* An uplink is judged at its full speed, since it may be saving power. */
+/*
+ * Whether the uplink @hop carries less than the link of @node. A slow uplink is judged at its best
+ * speed, because it may only be saving power.
+ */
 static bool is_narrower(const struct pcmon_node *hop, const struct pcmon_node *node)
 {
-	uint32_t speed = is_slow(hop) ? able_speed(hop) : hop->link_speed;
+	uint32_t speed = is_slow(hop) ? best_speed(hop) : hop->link_speed;
 	double capacity = pcmon_link_capacity(speed, hop->link_width, hop->link_payload);
 
 	return capacity > 0 && capacity < trained_capacity(node);
@@ -125,11 +143,11 @@ static uint32_t link_flags(const struct pcmon_node *node, const struct pcmon_nod
 {
 	uint32_t flags = 0;
 
-	if (node->link_width < able_width(node))
+	if (node->link_width < best_width(node))
 		flags |= PCMON_LINK_DEGRADED;
 	if (is_slow(node))
 		flags |= PCMON_LINK_SLOW;
-	if (able_speed(node) < node->link_max_speed || able_width(node) < node->link_max_width)
+	if (best_speed(node) < node->link_max_speed || best_width(node) < node->link_max_width)
 		flags |= PCMON_LINK_NARROW_UPSTREAM;
 	for (const struct pcmon_node *hop = node->parent; hop != port; hop = hop->parent)
 		if (has_link(hop) && is_narrower(hop, node))
@@ -147,28 +165,7 @@ uint32_t pcmon_port_link_flags(const struct pcmon_node *port)
 	return flags;
 }
 
-static const struct wire_field link_change_fields[] = {
-	[PCMON_A_LINK_SUBSCRIPTION] = FIELD(pcmon_link_change, subscription),
-	[PCMON_A_LINK_GENERATION] = FIELD(pcmon_link_change, generation),
-	[PCMON_A_LINK_NODE] = FIELD(pcmon_link_change, node),
-	[PCMON_A_LINK_SINCE] = FIELD(pcmon_link_change, since_ns),
-	[PCMON_A_LINK_TIME] = FIELD(pcmon_link_change, time_ns),
-	[PCMON_A_LINK_SPEED] = FIELD(pcmon_link_change, speed),
-	[PCMON_A_LINK_WIDTH] = FIELD(pcmon_link_change, width),
-	[PCMON_A_LINK_PAYLOAD] = FIELD(pcmon_link_change, payload),
-	[PCMON_A_LINK_UPPER_MAX_SPEED] = FIELD(pcmon_link_change, upper_max_speed),
-	[PCMON_A_LINK_UPPER_MAX_WIDTH] = FIELD(pcmon_link_change, upper_max_width),
-	[PCMON_A_LINK_LOWER_MAX_SPEED] = FIELD(pcmon_link_change, lower_max_speed),
-	[PCMON_A_LINK_LOWER_MAX_WIDTH] = FIELD(pcmon_link_change, lower_max_width),
-};
-
-const struct schema link_change_schema = {
-	SCHEMA(pcmon_link_change, link_change_fields),
-	.required = BIT(PCMON_A_LINK_SUBSCRIPTION) | BIT(PCMON_A_LINK_NODE) |
-		    BIT(PCMON_A_LINK_SINCE) | BIT(PCMON_A_LINK_TIME),
-};
-
-static void set_ability(struct pcmon_node *node, uint32_t speed, uint32_t width)
+static void set_maximum(struct pcmon_node *node, uint32_t speed, uint32_t width)
 {
 	if (!width)
 		return;
@@ -198,10 +195,10 @@ void pcmon_topology_apply_link(struct pcmon_topology *topology,
 
 	if (!upper)
 		return;
-	set_ability(upper, change->upper_max_speed, change->upper_max_width);
+	set_maximum(upper, change->upper_max_speed, change->upper_max_width);
 	for (struct pcmon_node *lower = (struct pcmon_node *)upper->first_child; lower;
 	     lower = (struct pcmon_node *)lower->next_sibling) {
 		set_trained(lower, change);
-		set_ability(lower, change->lower_max_speed, change->lower_max_width);
+		set_maximum(lower, change->lower_max_speed, change->lower_max_width);
 	}
 }

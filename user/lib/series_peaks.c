@@ -1,8 +1,15 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* From a series' windows to its peak and its time above a threshold, each with its status. */
-#include "internal.h"
+/*
+ * Turns a series' busiest window into its peak rate and its time above a threshold, each with a
+ * status.
+ */
+#include "series_peaks.h"
+#include "value.h"
 
-/* With a longer window than this, a burst of two windows may read more than 5% low. */
+/*
+ * A window that exceeds the requested length by this factor makes the peak an estimate, because a
+ * burst that lasts two windows could then read more than 5% low.
+ */
 #define LONG_WINDOW 1.1
 
 static bool is_faster(const struct busiest_window *window, const struct busiest_window *other)
@@ -33,12 +40,15 @@ static const struct pcmon_peak_state *state_of(const struct pcmon_series *series
 	return series->peak_state ? series->peak_state : &none;
 }
 
-/* Peaks are as good as the rate over the same time, and then only as good as their windows. */
+/*
+ * Turns @value from the series' rate into its peak over the same span. The peak starts with the
+ * rate's status, which missing or overlong windows can only make worse.
+ */
 static void rate_to_peak(const struct pcmon_series *series, const struct busiest_window *window,
 			 const struct pcmon_metric *metric, struct pcmon_value *value)
 {
 	if (value->status == PCMON_STATUS_ESTIMATED && value->coverage < 1)
-		value->reason = "it takes turns on a counter, so its peak may be missed";
+		value->reason = "it is multiplexed with other events, so its peak may be missed";
 	if (!series->resolution_ns)
 		pcmon_value_degrade(value, PCMON_STATUS_UNAVAILABLE, "no peaks were asked for");
 	if (!window->length_ns)
@@ -55,6 +65,7 @@ static void rate_to_peak(const struct pcmon_series *series, const struct busiest
 		       (double)window->length_ns;
 }
 
+/* Fills in @peaks->threshold and @peaks->above. @peaks->peak must be complete. */
 static void derive_above(const struct pcmon_series *series, uint64_t above_ns, bool changed,
 			 struct pcmon_peaks *peaks)
 {
@@ -73,7 +84,10 @@ static void derive_above(const struct pcmon_series *series, uint64_t above_ns, b
 	if (peaks->above.status == PCMON_STATUS_UNAVAILABLE)
 		return;
 	peaks->above.value = (double)above_ns / 1e9 / series->counters;
-	/* Turns are a fair sample of the time. What was disturbed is not, and stays left out. */
+	/*
+	 * The time slices of a multiplexed series are a fair sample of the whole span, so the time
+	 * is scaled up. Disturbed time is no fair sample, so a disturbed value is not scaled.
+	 */
 	if (peaks->above.status == PCMON_STATUS_ESTIMATED)
 		peaks->above.value /= peaks->above.coverage;
 }

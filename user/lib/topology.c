@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* Links dumped nodes into a tree, and finds things in it. */
+/* Builds a tree from the backend's list of nodes, and searches and walks it. */
 #include <stdlib.h>
 
-#include "internal.h"
+#include "last_error.h"
+#include "topology.h"
+#include "util.h"
 
 struct pcmon_topology {
 	struct pcmon_node root;
@@ -18,7 +20,10 @@ static int compare_ids(const void *left, const void *right)
 	return (a > b) - (a < b);
 }
 
-/* Keeps siblings in the dump's order. A parent that came earlier rules out a cycle. */
+/*
+ * Makes @node the last child of its parent, so that siblings keep the list's order. The parent must
+ * already be attached, which rules out a cycle. A repeated id is refused too.
+ */
 static int attach(struct pcmon_topology *topology, struct pcmon_node *node)
 {
 	struct pcmon_node *parent =

@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* From cumulative figures to rates, totals and sums, by the rule in <linux/pcmon.h>. */
+/*
+ * Turns a series' cumulative figures into rates, totals and sums, each with a status. The comment
+ * on struct pcmon_figures in pcmon.h gives the formulas.
+ */
 #include <math.h>
 
-#include "internal.h"
+#include "util.h"
+#include "value.h"
 
 const char *pcmon_status_name(uint32_t status)
 {
@@ -56,16 +60,20 @@ void pcmon_value_add(struct pcmon_value *sum, const struct pcmon_value *term)
 	pcmon_value_degrade(sum, term->status, term->reason);
 }
 
-/* The series' own reason is that of its latest trouble, which may be long past. */
+/*
+ * Explains why nothing was counted in @delta. series->reason describes the latest problem, which
+ * may be long past. It is used only if time was recorded without a count, the series has never been
+ * counted, or the socket is offline. Otherwise the series just had no time slice.
+ */
 static const char *why_uncounted(const struct pcmon_series *series,
-				 const struct pcmon_figures *step)
+				 const struct pcmon_figures *delta)
 {
-	bool current = step->wanted_ns || !series->now.counted_ns ||
+	bool current = delta->wanted_ns || !series->now.counted_ns ||
 		       series->reason == PCMON_REASON_OFFLINE;
 
 	if (series->reason && current)
 		return pcmon_reason_text(series->reason);
-	return "it had no turn on a counter in this sample";
+	return "not counted in this sample (multiplexed)";
 }
 
 static const char *why_disturbed(const struct pcmon_series *series)
@@ -80,7 +88,8 @@ static const char *why_unscheduled(const struct pcmon_series *series)
 	return "it had no counter for part of the time";
 }
 
-static void rate_of(const struct pcmon_series *series, const struct pcmon_figures *step,
+/* Computes the rate and its status over the span in which the figures grew by @delta. */
+static void rate_of(const struct pcmon_series *series, const struct pcmon_figures *delta,
 		    uint64_t unscheduled_ns, const struct pcmon_metric *metric,
 		    const struct pcmon_node *node, struct pcmon_value *rate)
 {
@@ -90,23 +99,24 @@ static void rate_of(const struct pcmon_series *series, const struct pcmon_figure
 		rate->flags = PCMON_VALUE_UNVERIFIED;
 	if (metric->flags & PCMON_METRIC_WITH_PEERS)
 		rate->flags |= PCMON_VALUE_WITH_PEERS;
-	if (!step->counted_ns || step->wanted_ns <= step->disturbed_ns) {
-		pcmon_value_degrade(rate, PCMON_STATUS_UNAVAILABLE, why_uncounted(series, step));
+	if (!delta->counted_ns || delta->wanted_ns <= delta->disturbed_ns) {
+		pcmon_value_degrade(rate, PCMON_STATUS_UNAVAILABLE, why_uncounted(series, delta));
 		return;
 	}
 
 	if (metric->flags & PCMON_METRIC_GAUGE)
 		rate->value = value_scaled(metric, series->level);
 	else
-		rate->value = value_scaled(metric, step->estimate) * series->counters * 1e9 /
-			      (double)(step->wanted_ns - step->disturbed_ns);
-	if (step->disturbed_ns > unscheduled_ns)
+		rate->value = value_scaled(metric, delta->estimate) * series->counters * 1e9 /
+			      (double)(delta->wanted_ns - delta->disturbed_ns);
+	if (delta->disturbed_ns > unscheduled_ns)
 		pcmon_value_degrade(rate, PCMON_STATUS_DISTURBED, why_disturbed(series));
 	if (unscheduled_ns)
 		pcmon_value_degrade(rate, PCMON_STATUS_ESTIMATED, why_unscheduled(series));
-	if (step->counted_ns < step->wanted_ns) {
-		rate->coverage = (double)step->counted_ns / (double)step->wanted_ns;
-		pcmon_value_degrade(rate, PCMON_STATUS_ESTIMATED, "it takes turns on a counter");
+	if (delta->counted_ns < delta->wanted_ns) {
+		rate->coverage = (double)delta->counted_ns / (double)delta->wanted_ns;
+		pcmon_value_degrade(rate, PCMON_STATUS_ESTIMATED,
+				    "it is multiplexed with other events");
 	}
 	if (metric->flags & PCMON_METRIC_APPROXIMATE)
 		pcmon_value_degrade(rate, PCMON_STATUS_ESTIMATED, "its event only approximates it");
@@ -115,15 +125,15 @@ static void rate_of(const struct pcmon_series *series, const struct pcmon_figure
 void pcmon_series_rate(const struct pcmon_series *series, const struct pcmon_metric *metric,
 		       const struct pcmon_node *node, struct pcmon_value *rate)
 {
-	const struct pcmon_figures step = {
+	const struct pcmon_figures delta = {
 		.estimate = series->now.estimate - series->before.estimate,
 		.wanted_ns = series->now.wanted_ns - series->before.wanted_ns,
 		.counted_ns = series->now.counted_ns - series->before.counted_ns,
 		.disturbed_ns = series->now.disturbed_ns - series->before.disturbed_ns,
 	};
 
-	rate_of(series, &step, series->unscheduled_ns - series->unscheduled_before_ns, metric, node,
-		rate);
+	rate_of(series, &delta, series->unscheduled_ns - series->unscheduled_before_ns, metric,
+		node, rate);
 }
 
 void pcmon_series_total(const struct pcmon_series *series, const struct pcmon_metric *metric,
@@ -134,6 +144,7 @@ void pcmon_series_total(const struct pcmon_series *series, const struct pcmon_me
 		return;
 	}
 	rate_of(series, &series->now, series->unscheduled_ns, metric, node, total);
+	/* A series that was always counted has an exact count. Any other is extrapolated. */
 	if (total->coverage < 1)
 		total->value *= (double)series->age_ns / 1e9;
 	else

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* The structs that mirror the module's replies, and lists of them. */
-#include <stdlib.h>
+/* For each public struct that mirrors a message: which attribute goes into which member. */
 #include <string.h>
 
-#include "internal.h"
+#include "netlink/schemas.h"
+#include "pcmon.h"
 
 static const struct wire_field info_fields[] = {
 	[PCMON_A_INFO_REVISION] = FIELD(pcmon_info, revision),
@@ -104,6 +104,7 @@ static const struct wire_field request_fields[] = {
 
 static const struct schema request_schema = { SCHEMA(request, request_fields) };
 
+/* Builds subscriber->metrics from the names in the nested requests. */
 static int join_requests(void *record, struct span attributes, char *room)
 {
 	struct pcmon_subscriber *subscriber = record;
@@ -113,7 +114,7 @@ static int join_requests(void *record, struct span attributes, char *room)
 
 	subscriber->metrics = room;
 	while ((type = wire_next_attribute(&attributes, &nest)) > 0) {
-		struct request request = { "" };
+		struct request request = { .metric = "" };
 
 		if (type != PCMON_A_SUB_REQUEST)
 			continue;
@@ -142,7 +143,7 @@ static const struct wire_field sampler_fields[] = {
 	[PCMON_A_SAMPLER_LONGEST_CALL] = FIELD(pcmon_sampler, longest_call_ns),
 	[PCMON_A_SAMPLER_MOST_ACCESSES] = FIELD(pcmon_sampler, most_accesses),
 	[PCMON_A_SAMPLER_SLICE] = FIELD(pcmon_sampler, slice_ns),
-	[PCMON_A_SAMPLER_RUNNING] = { FIELD_FLAG, 0 },
+	[PCMON_A_SAMPLER_RUNNING] = { .type = FIELD_FLAG },
 };
 
 const struct schema sampler_schema = {
@@ -166,33 +167,23 @@ const struct schema box_schema = {
 	.required = BIT(PCMON_A_BOX_NODE),
 };
 
-int record_list_append(struct record_list *list, const struct schema *schema,
-		       struct span attributes)
-{
-	void **items = reallocarray(list->items, list->count + 2, sizeof(void *));
-	int error;
+static const struct wire_field link_change_fields[] = {
+	[PCMON_A_LINK_SUBSCRIPTION] = FIELD(pcmon_link_change, subscription),
+	[PCMON_A_LINK_GENERATION] = FIELD(pcmon_link_change, generation),
+	[PCMON_A_LINK_NODE] = FIELD(pcmon_link_change, node),
+	[PCMON_A_LINK_SINCE] = FIELD(pcmon_link_change, since_ns),
+	[PCMON_A_LINK_TIME] = FIELD(pcmon_link_change, time_ns),
+	[PCMON_A_LINK_SPEED] = FIELD(pcmon_link_change, speed),
+	[PCMON_A_LINK_WIDTH] = FIELD(pcmon_link_change, width),
+	[PCMON_A_LINK_PAYLOAD] = FIELD(pcmon_link_change, payload),
+	[PCMON_A_LINK_UPPER_MAX_SPEED] = FIELD(pcmon_link_change, upper_max_speed),
+	[PCMON_A_LINK_UPPER_MAX_WIDTH] = FIELD(pcmon_link_change, upper_max_width),
+	[PCMON_A_LINK_LOWER_MAX_SPEED] = FIELD(pcmon_link_change, lower_max_speed),
+	[PCMON_A_LINK_LOWER_MAX_WIDTH] = FIELD(pcmon_link_change, lower_max_width),
+};
 
-	if (!items)
-		return pcmon_fail_memory();
-	list->items = items;
-	items[list->count] = NULL;
-	error = wire_new_record(schema, attributes, &items[list->count]);
-	if (!error)
-		items[++list->count] = NULL;
-	return error;
-}
-
-void pcmon_list_free(void *list)
-{
-	for (void **item = list; item && *item; item++)
-		free(*item);
-	free(list);
-}
-
-const struct pcmon_metric *pcmon_metric_find(struct pcmon_metric *const *list, const char *name)
-{
-	for (; list && *list; list++)
-		if (strcmp((*list)->name, name) == 0)
-			return *list;
-	return NULL;
-}
+const struct schema link_change_schema = {
+	SCHEMA(pcmon_link_change, link_change_fields),
+	.required = BIT(PCMON_A_LINK_SUBSCRIPTION) | BIT(PCMON_A_LINK_NODE) |
+		    BIT(PCMON_A_LINK_SINCE) | BIT(PCMON_A_LINK_TIME),
+};

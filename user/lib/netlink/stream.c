@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* Puts the parts of samples together, and pairs each series with its previous figures. */
-#include <stdlib.h>
+/*
+ * Decodes a subscription's messages. The series of a sample go to sample.c, which pairs them with
+ * their previous figures.
+ */
+#include "netlink/schemas.h"
+#include "netlink/stream.h"
 
-#include "internal.h"
-
+/* The reply to PCMON_CMD_SUBSCRIBE. */
 struct reply {
 	uint64_t id, instance, start_ns, resolution_ns, delay_ns;
 	uint32_t generation;
@@ -23,6 +26,7 @@ static const struct schema reply_schema = {
 	.required = BIT(PCMON_A_SUB_ID) | BIT(PCMON_A_SUB_INSTANCE) | BIT(PCMON_A_SUB_START),
 };
 
+/* The attributes that every part of a sample has, besides its share of the series. */
 struct part {
 	uint64_t subscription, instance, sequence, time_ns, period_ns, resolution_ns;
 	uint32_t generation, number, count, flags, answered;
@@ -76,6 +80,7 @@ static const struct schema series_schema = {
 		    BIT(PCMON_A_SERIES_COUNTED),
 };
 
+/* PCMON_CMD_END. */
 struct end {
 	uint64_t subscription;
 	uint32_t cause;
@@ -88,7 +93,8 @@ static const struct wire_field end_fields[] = {
 
 static const struct schema end_schema = { SCHEMA(end, end_fields) };
 
-int stream_start(struct stream *stream, struct span attributes, uint32_t request_count)
+int stream_start(struct stream *stream, struct span attributes, const struct backend_config *config,
+		 struct sample_builder *builder)
 {
 	struct reply reply = { 0 };
 	int error = wire_parse(&reply_schema, attributes, &reply, NULL);
@@ -96,223 +102,125 @@ int stream_start(struct stream *stream, struct span attributes, uint32_t request
 	if (error)
 		return error;
 	*stream = (struct stream){
+		.config = config,
+		.builder = builder,
 		.id = reply.id,
 		.instance = reply.instance,
 		.resolution_ns = reply.resolution_ns,
 		.delay_ns = reply.delay_ns,
-		.request_count = request_count,
-		.first_generation = reply.generation,
-		.sample = { .origin_ns = reply.start_ns, .end_ns = reply.start_ns },
 	};
+	sample_builder_init(builder, reply.start_ns, reply.generation);
 	return 0;
 }
 
-void stream_release(struct stream *stream)
+static int decode_series(struct stream *stream, struct span attributes)
 {
-	free(stream->incoming.items);
-	free(stream->current.items);
-	free(stream->pointers);
-}
+	struct series_item *item = sample_add_series(stream->builder, stream->resolution_ns);
+	uint64_t present;
+	int error;
 
-static int reserve(struct series_set *set, size_t count)
-{
-	struct series_item *items;
-
-	if (count <= set->capacity)
-		return 0;
-	items = reallocarray(set->items, 2 * count, sizeof(*items));
-	if (!items)
+	if (!item)
 		return pcmon_fail_memory();
-	set->items = items;
-	set->capacity = 2 * count;
+	error = wire_parse_ordered(&series_schema, attributes, item, &present);
+	if (error)
+		return error;
+	if (item->series.request >= stream->config->request_count || !item->series.counters)
+		return pcmon_fail_malformed();
+	if (present & BIT(PCMON_A_SERIES_PEAK))
+		item->series.resolution_ns = stream->resolution_ns;
 	return 0;
 }
 
-static int collect_series(struct stream *stream, struct span attributes, struct span *steps)
+/* Adds the part's series to the sample, and finds its deltas if it has any. */
+static int decode_contents(struct stream *stream, const struct part *part, struct span attributes,
+			   struct span *deltas)
 {
-	struct series_set *set = &stream->incoming;
-	struct span nest;
+	struct span payload;
 	int type;
 
-	while ((type = wire_next_attribute(&attributes, &nest)) > 0) {
-		struct series_item *item;
-		uint64_t present;
+	while ((type = wire_next_attribute(&attributes, &payload)) > 0) {
+		if (type == PCMON_A_SAMPLE_SERIES) {
+			int error = decode_series(stream, payload);
 
-		if (type == PCMON_A_SAMPLE_STEPS)
-			*steps = nest;
-		if (type != PCMON_A_SAMPLE_SERIES)
-			continue;
-		if (reserve(set, set->count + 1))
-			return -ENOMEM;
-		item = &set->items[set->count++];
-		*item = (struct series_item){ 0 };
-		if (wire_parse(&series_schema, nest, item, &present) ||
-		    item->series.request >= stream->request_count || !item->series.counters)
-			return pcmon_fail_malformed();
-		if (present & BIT(PCMON_A_SERIES_PEAK))
-			item->series.resolution_ns = stream->resolution_ns;
-	}
-	return type;
-}
-
-/* Series seldom move, so the search starts at @hint. */
-static const struct series_item *find_previous(const struct series_set *set,
-					       const struct pcmon_series *series, size_t hint)
-{
-	for (size_t tried = 0; tried < set->count; tried++, hint++) {
-		const struct series_item *old;
-
-		if (hint >= set->count)
-			hint = 0;
-		old = &set->items[hint];
-		if (old->series.node != series->node || old->series.request != series->request)
-			continue;
-		/* Times never fall, unless it vanished and came back while samples were lost. */
-		return old->series.now.wanted_ns <= series->now.wanted_ns ? old : NULL;
-	}
-	return NULL;
-}
-
-/* Returns whether any series appeared, vanished or moved. */
-static bool pair_series(struct stream *stream, const struct part *part)
-{
-	struct pcmon_sample *sample = &stream->sample;
-	bool original = !sample->sequence && part->generation == stream->first_generation;
-	bool changed = !sample->sequence;
-	size_t kept = 0;
-
-	for (size_t i = 0; i < stream->incoming.count; i++) {
-		struct series_item *item = &stream->incoming.items[i];
-		struct pcmon_series *series = &item->series;
-		const struct series_item *old = find_previous(&stream->current, series, i);
-
-		changed |= !old || (size_t)(old - stream->current.items) != i;
-		if (old) {
-			series->before = old->series.now;
-			series->unscheduled_before_ns = old->series.unscheduled_ns;
-			series->age_ns = old->series.age_ns;
-			kept++;
+			if (error)
+				return error;
+		} else if (type == PCMON_A_SAMPLE_STEPS) {
+			*deltas = payload;
 		}
-		if (series->resolution_ns) {
-			peaks_carry_on(&item->peaks, old ? &old->peaks : NULL);
-			series->peak_state = &item->peaks;
-		}
-		if (old || original)
-			series->age_ns += part->time_ns - sample->end_ns;
-		else
-			series->age_ns = series->now.wanted_ns / series->counters;
 	}
-	sample->vanished = stream->current.count > kept ? stream->current.count - kept : 0;
-	return changed || sample->vanished;
+	if (type < 0)
+		return type;
+	/* Only a sample of one part may have deltas, and each delta must cover all its series. */
+	if (deltas->size &&
+	    (part->count != 1 || deltas->size % sample_delta_size(stream->builder->incoming.count)))
+		return pcmon_fail_malformed();
+	return 0;
 }
 
-static void advance_time(struct stream *stream, uint64_t time_ns)
+static int finish_sample(struct stream *stream, const struct part *part, struct span deltas)
 {
-	struct pcmon_sample *sample = &stream->sample;
+	struct sample_builder *builder = stream->builder;
+	const struct sample_header header = {
+		.sequence = part->sequence,
+		.end_ns = part->time_ns,
+		.period_ns = part->period_ns,
+		.resolution_ns = part->resolution_ns,
+		.generation = part->generation,
+		.flags = part->flags,
+		.requested = stream->awaits_answer && part->answered == stream->samples_requested,
+	};
+	int error = sample_finish(builder, &header);
 
-	sample->start_ns = sample->end_ns;
-	sample->end_ns = time_ns;
-}
-
-static size_t step_size(size_t series_count)
-{
-	return (1 + 2 * series_count) * sizeof(uint32_t);
-}
-
-void stream_step(struct stream *stream)
-{
-	struct series_item *item = stream->current.items;
-	const uint32_t *word = (const void *)stream->steps.data;
-	uint32_t elapsed_ns = *word++;
-
-	for (size_t left = stream->current.count; left; left--, item++, word += 2) {
-		struct pcmon_series *series = &item->series;
-
-		series->before = series->now;
-		series->unscheduled_before_ns = series->unscheduled_ns;
-		series->now.count += word[0];
-		series->now.estimate += word[0];
-		series->now.wanted_ns += word[1];
-		series->now.counted_ns += word[1];
-		series->age_ns += elapsed_ns;
-	}
-	stream->steps.data = (const void *)word;
-	stream->steps.size -= step_size(stream->current.count);
-	stream->sample.sequence++;
-	stream->sample.lost = 0;
-	stream->sample.vanished = 0;
-	stream->sample.requested = false;
-	advance_time(stream, stream->sample.end_ns + elapsed_ns);
-}
-
-static int complete_sample(struct stream *stream, const struct part *part)
-{
-	struct pcmon_sample *sample = &stream->sample;
-	struct series_set spare = stream->current;
-	size_t count = stream->incoming.count;
-
-	if (pair_series(stream, part)) {
-		void *pointers = reallocarray(stream->pointers, count + 1, sizeof(void *));
-
-		if (!pointers)
-			return pcmon_fail_memory();
-		stream->pointers = pointers;
-		sample->layout++;
-	}
-	stream->current = stream->incoming;
-	stream->incoming = spare;
-	for (size_t i = 0; i < count; i++)
-		stream->pointers[i] = &stream->current.items[i].series;
-
-	sample->series = stream->pointers;
-	sample->series_count = count;
-	sample->lost = part->sequence - sample->sequence - 1;
-	sample->sequence = part->sequence;
-	sample->resolution_ns = part->resolution_ns;
-	sample->period_ns = part->period_ns;
-	sample->generation = part->generation;
-	sample->flags = part->flags;
-	sample->requested = stream->awaits_answer && part->answered == stream->samples_requested;
-	if (sample->requested)
+	if (error)
+		return error;
+	if (header.requested)
 		stream->awaits_answer = false;
-	advance_time(stream, part->time_ns);
+	builder->deltas = (const void *)deltas.data;
+	builder->delta_count = deltas.size / sample_delta_size(builder->sample.series_count);
 	return 1;
 }
 
-static int feed_part(struct stream *stream, struct span attributes)
+static int decode_part(struct stream *stream, struct span attributes)
 {
-	/* If the module does not say which sample answers a request, the next one has to do. */
+	/* An older module does not say which sample answers a request. The next one then does. */
 	struct part part = { .answered = stream->samples_requested };
-	struct span steps = { 0 };
+	struct span deltas = { 0 };
 	int error = wire_parse(&part_schema, attributes, &part, NULL);
 
 	if (error)
 		return error;
 	if (part.subscription != stream->id || part.instance != stream->instance ||
-	    part.sequence <= stream->sample.sequence)
+	    part.sequence <= stream->builder->sample.sequence)
 		return 0;
 	if (!part.number) {
 		stream->partial_sequence = part.sequence;
 		stream->next_part = 0;
-		stream->incoming.count = 0;
+		sample_begin(stream->builder);
 	}
-	/* A sample with a part missing is dropped whole, and the next one counts it as lost. */
+	/* If a part is missing, the whole sample is dropped, and the next one reports it as lost. */
 	if (part.sequence != stream->partial_sequence || part.number != stream->next_part)
 		return 0;
-	error = collect_series(stream, attributes, &steps);
-	if (!error && steps.size &&
-	    (part.count != 1 || steps.size % step_size(stream->incoming.count)))
-		error = pcmon_fail_malformed();
+	error = decode_contents(stream, &part, attributes, &deltas);
 	if (error) {
 		stream->partial_sequence = 0;
 		return error;
 	}
 	if (++stream->next_part != part.count)
 		return 0;
-	error = complete_sample(stream, &part);
-	if (error > 0)
-		stream->steps = steps;
-	return error;
+	return finish_sample(stream, &part, deltas);
+}
+
+static int decode_link_change(const struct stream *stream, struct span attributes)
+{
+	const struct backend_config *config = stream->config;
+	struct pcmon_link_change change = { 0 };
+	int error = wire_parse(&link_change_schema, attributes, &change, &change.present);
+
+	if (error)
+		return error;
+	if (config->link_handler && change.subscription == stream->id)
+		config->link_handler(config->link_context, &change);
+	return 0;
 }
 
 int stream_fail_ended(const struct stream *stream)
@@ -326,19 +234,30 @@ int stream_fail_ended(const struct stream *stream)
 			  stream->end_cause);
 }
 
-int stream_feed(struct stream *stream, const struct message *message)
+static int decode_end(struct stream *stream, struct span attributes)
 {
 	struct end end = { 0 };
-	int error;
+	int error = wire_parse(&end_schema, attributes, &end, NULL);
 
-	if (message->command == PCMON_CMD_SAMPLE)
-		return feed_part(stream, message->attributes);
-	if (message->command != PCMON_CMD_END)
-		return 0;
-	error = wire_parse(&end_schema, message->attributes, &end, NULL);
-	if (error || end.subscription != stream->id)
+	if (error)
 		return error;
+	if (end.subscription != stream->id)
+		return 0;
 	stream->ended = true;
 	stream->end_cause = end.cause;
 	return stream_fail_ended(stream);
+}
+
+int stream_decode(struct stream *stream, const struct message *message)
+{
+	switch (message->command) {
+	case PCMON_CMD_SAMPLE:
+		return decode_part(stream, message->attributes);
+	case PCMON_CMD_LINK:
+		return decode_link_change(stream, message->attributes);
+	case PCMON_CMD_END:
+		return decode_end(stream, message->attributes);
+	default:
+		return 0;
+	}
 }

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* Decodes netlink messages into structs, as a schema directs. */
+/* Splits a datagram into messages, and stores attributes in structs as a schema directs. */
 #include <stdlib.h>
-#include <string.h>
 
-#include "internal.h"
+#include "netlink/wire.h"
 
 #define MAX_ERRNO 4095
 
@@ -12,7 +11,10 @@ static bool is_string(struct span payload)
 	return payload.size && !payload.data[payload.size - 1];
 }
 
-/* Reads NLMSG_ERROR or NLMSG_DONE: an errno, perhaps the request, then the extended ACK. */
+/*
+ * Reads NLMSG_ERROR or NLMSG_DONE. Both start with an errno and may end with an extended ACK, whose
+ * message becomes the last error. NLMSG_ERROR has a copy of the request in between.
+ */
 static int parse_outcome(const struct nlmsghdr *header, struct span body)
 {
 	size_t skip = sizeof(int);
@@ -27,7 +29,7 @@ static int parse_outcome(const struct nlmsghdr *header, struct span body)
 	if (error < -MAX_ERRNO)
 		return pcmon_fail_malformed();
 
-	/* Our sockets set NETLINK_CAP_ACK, so only the request's header comes back. */
+	/* Our sockets set NETLINK_CAP_ACK, so the copy is only the request's header. */
 	if (header->nlmsg_type == NLMSG_ERROR)
 		skip = sizeof(struct nlmsgerr);
 	if ((header->nlmsg_flags & NLM_F_ACK_TLVS) && body.size > skip) {
@@ -36,7 +38,7 @@ static int parse_outcome(const struct nlmsghdr *header, struct span body)
 			if (type == NLMSGERR_ATTR_MSG && is_string(payload) && *payload.data)
 				return pcmon_fail(-error, "%s", payload.data);
 	}
-	/* Linux 6.1 drops the sentence of a dump that is refused. */
+	/* When a dump is refused, Linux 6.1 drops the module's message, so supply it here. */
 	if (error == -EPERM)
 		return pcmon_fail(
 			EPERM,
@@ -48,7 +50,6 @@ int wire_next_message(struct span *rest, struct message *message)
 {
 	const struct nlmsghdr *header = (const void *)rest->data;
 	struct span body;
-	size_t step;
 
 	*message = (struct message){ 0 };
 	if (rest->size < NLMSG_HDRLEN || header->nlmsg_len < NLMSG_HDRLEN ||
@@ -57,11 +58,7 @@ int wire_next_message(struct span *rest, struct message *message)
 		return pcmon_fail_malformed();
 	}
 	body = (struct span){ rest->data + NLMSG_HDRLEN, header->nlmsg_len - NLMSG_HDRLEN };
-	step = NLMSG_ALIGN(header->nlmsg_len);
-	if (step > rest->size)
-		step = rest->size;
-	rest->data += step;
-	rest->size -= step;
+	wire_skip(rest, header->nlmsg_len);
 
 	message->type = header->nlmsg_type;
 	message->flags = header->nlmsg_flags;
@@ -77,6 +74,7 @@ int wire_next_message(struct span *rest, struct message *message)
 	return 0;
 }
 
+/* Returns false if @payload does not suit the field. */
 static inline bool store(enum field_type type, struct span payload, void *member)
 {
 	if (type == FIELD_U64 && payload.size == sizeof(uint64_t))
@@ -90,12 +88,12 @@ static inline bool store(enum field_type type, struct span payload, void *member
 	return true;
 }
 
-int wire_parse(const struct schema *schema, struct span attributes, void *record, uint64_t *present)
+int wire_parse_rest(const struct schema *schema, struct span attributes, void *record,
+		    uint64_t seen, uint64_t *present)
 {
 	const struct wire_field *fields = schema->fields;
 	size_t field_count = schema->field_count;
 	struct span payload;
-	uint64_t seen = 0;
 	int type;
 
 	while ((type = wire_next_attribute(&attributes, &payload)) > 0) {
@@ -112,6 +110,11 @@ int wire_parse(const struct schema *schema, struct span attributes, void *record
 	return 0;
 }
 
+int wire_parse(const struct schema *schema, struct span attributes, void *record, uint64_t *present)
+{
+	return wire_parse_rest(schema, attributes, record, 0, present);
+}
+
 int wire_new_record(const struct schema *schema, struct span attributes, void **record)
 {
 	size_t room = schema->finish ? attributes.size + 1 : 0;
@@ -121,6 +124,7 @@ int wire_new_record(const struct schema *schema, struct span attributes, void **
 
 	if (!block)
 		return pcmon_fail_memory();
+	/* The block holds the struct, then the attributes that its strings point to, then @room. */
 	copy = block + schema->size;
 	if (attributes.size)
 		attributes.data = memcpy(copy, attributes.data, attributes.size);

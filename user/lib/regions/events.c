@@ -1,46 +1,85 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+/* Translates event names, in the forms that perf stat -e takes, into perf's encodings. */
 #include <ctype.h>
-#include <errno.h>
-#include <limits.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-#include "region.h"
-
-#define LINE_SIZE 256
+#include "last_error.h"
+#include "perf/pmu.h"
+#include "regions/events.h"
+#include "util.h"
 
 static const struct generic_event {
 	const char *name, *alias;
 	uint32_t type, config;
 } generic_events[] = {
-	{ "cycles", "cpu-cycles", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES },
-	{ "instructions", "", PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS },
-	{ "cache-references", "", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CACHE_REFERENCES },
-	{ "cache-misses", "", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CACHE_MISSES },
-	{ "branches", "branch-instructions", PERF_TYPE_HARDWARE,
-	  PERF_COUNT_HW_BRANCH_INSTRUCTIONS },
-	{ "branch-misses", "", PERF_TYPE_HARDWARE, PERF_COUNT_HW_BRANCH_MISSES },
-	{ "bus-cycles", "", PERF_TYPE_HARDWARE, PERF_COUNT_HW_BUS_CYCLES },
-	{ "stalled-cycles-frontend", "idle-cycles-frontend", PERF_TYPE_HARDWARE,
-	  PERF_COUNT_HW_STALLED_CYCLES_FRONTEND },
-	{ "stalled-cycles-backend", "idle-cycles-backend", PERF_TYPE_HARDWARE,
-	  PERF_COUNT_HW_STALLED_CYCLES_BACKEND },
-	{ "ref-cycles", "", PERF_TYPE_HARDWARE, PERF_COUNT_HW_REF_CPU_CYCLES },
-	{ "cpu-clock", "", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK },
-	{ "task-clock", "", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK },
-	{ "page-faults", "faults", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS },
-	{ "minor-faults", "", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS_MIN },
-	{ "major-faults", "", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS_MAJ },
-	{ "context-switches", "cs", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CONTEXT_SWITCHES },
-	{ "cpu-migrations", "migrations", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_MIGRATIONS },
-	{ "alignment-faults", "", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_ALIGNMENT_FAULTS },
-	{ "emulation-faults", "", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_EMULATION_FAULTS },
-	{ "cgroup-switches", "", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CGROUP_SWITCHES },
+	{ .name = "cycles",
+	  .alias = "cpu-cycles",
+	  .type = PERF_TYPE_HARDWARE,
+	  .config = PERF_COUNT_HW_CPU_CYCLES },
+	{ .name = "instructions",
+	  .type = PERF_TYPE_HARDWARE,
+	  .config = PERF_COUNT_HW_INSTRUCTIONS },
+	{ .name = "cache-references",
+	  .type = PERF_TYPE_HARDWARE,
+	  .config = PERF_COUNT_HW_CACHE_REFERENCES },
+	{ .name = "cache-misses",
+	  .type = PERF_TYPE_HARDWARE,
+	  .config = PERF_COUNT_HW_CACHE_MISSES },
+	{ .name = "branches",
+	  .alias = "branch-instructions",
+	  .type = PERF_TYPE_HARDWARE,
+	  .config = PERF_COUNT_HW_BRANCH_INSTRUCTIONS },
+	{ .name = "branch-misses",
+	  .type = PERF_TYPE_HARDWARE,
+	  .config = PERF_COUNT_HW_BRANCH_MISSES },
+	{ .name = "bus-cycles", .type = PERF_TYPE_HARDWARE, .config = PERF_COUNT_HW_BUS_CYCLES },
+	{ .name = "stalled-cycles-frontend",
+	  .alias = "idle-cycles-frontend",
+	  .type = PERF_TYPE_HARDWARE,
+	  .config = PERF_COUNT_HW_STALLED_CYCLES_FRONTEND },
+	{ .name = "stalled-cycles-backend",
+	  .alias = "idle-cycles-backend",
+	  .type = PERF_TYPE_HARDWARE,
+	  .config = PERF_COUNT_HW_STALLED_CYCLES_BACKEND },
+	{ .name = "ref-cycles",
+	  .type = PERF_TYPE_HARDWARE,
+	  .config = PERF_COUNT_HW_REF_CPU_CYCLES },
+	{ .name = "cpu-clock", .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_CPU_CLOCK },
+	{ .name = "task-clock", .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_TASK_CLOCK },
+	{ .name = "page-faults",
+	  .alias = "faults",
+	  .type = PERF_TYPE_SOFTWARE,
+	  .config = PERF_COUNT_SW_PAGE_FAULTS },
+	{ .name = "minor-faults",
+	  .type = PERF_TYPE_SOFTWARE,
+	  .config = PERF_COUNT_SW_PAGE_FAULTS_MIN },
+	{ .name = "major-faults",
+	  .type = PERF_TYPE_SOFTWARE,
+	  .config = PERF_COUNT_SW_PAGE_FAULTS_MAJ },
+	{ .name = "context-switches",
+	  .alias = "cs",
+	  .type = PERF_TYPE_SOFTWARE,
+	  .config = PERF_COUNT_SW_CONTEXT_SWITCHES },
+	{ .name = "cpu-migrations",
+	  .alias = "migrations",
+	  .type = PERF_TYPE_SOFTWARE,
+	  .config = PERF_COUNT_SW_CPU_MIGRATIONS },
+	{ .name = "alignment-faults",
+	  .type = PERF_TYPE_SOFTWARE,
+	  .config = PERF_COUNT_SW_ALIGNMENT_FAULTS },
+	{ .name = "emulation-faults",
+	  .type = PERF_TYPE_SOFTWARE,
+	  .config = PERF_COUNT_SW_EMULATION_FAULTS },
+	{ .name = "cgroup-switches",
+	  .type = PERF_TYPE_SOFTWARE,
+	  .config = PERF_COUNT_SW_CGROUP_SWITCHES },
 };
 
-/* In the order of perf_hw_cache_id, and of perf_hw_cache_op_id by perf_hw_cache_op_result_id. */
+/*
+ * A cache event's name is CACHE-ACCESS. The caches are in the order of enum perf_hw_cache_id. The
+ * accesses are in the order of enum perf_hw_cache_op_id, each followed by its misses.
+ */
 static const char *const caches[] = { "L1-dcache", "L1-icache", "LLC", "dTLB",
 				      "iTLB",	   "branch",	"node" };
 static const char *const cache_accesses[] = { "loads",	      "load-misses", "stores",
@@ -52,9 +91,9 @@ static bool find_generic(const char *name, struct region_event *event)
 		const struct generic_event *generic = &generic_events[i];
 
 		if (strcasecmp(name, generic->name) == 0 ||
-		    (*name && strcasecmp(name, generic->alias) == 0)) {
-			event->type = generic->type;
-			event->config[0] = generic->config;
+		    (generic->alias && strcasecmp(name, generic->alias) == 0)) {
+			event->attr.type = generic->type;
+			event->attr.config = generic->config;
 			return true;
 		}
 	}
@@ -70,8 +109,8 @@ static bool find_cache(const char *name, struct region_event *event)
 			continue;
 		for (size_t i = 0; i < ARRAY_SIZE(cache_accesses); i++) {
 			if (strcasecmp(name + length + 1, cache_accesses[i]) == 0) {
-				event->type = PERF_TYPE_HW_CACHE;
-				event->config[0] = cache | (i / 2) << 8 | (i % 2) << 16;
+				event->attr.type = PERF_TYPE_HW_CACHE;
+				event->attr.config = cache | (i / 2) << 8 | (i % 2) << 16;
 				return true;
 			}
 		}
@@ -79,131 +118,57 @@ static bool find_cache(const char *name, struct region_event *event)
 	return false;
 }
 
-/* Decimal unless @hex or after 0x: a leading zero does not mean octal. */
-static bool parse_number(const char *string, bool hex, uint64_t *number)
+/* Words an error of perf_pmu_apply_terms(). */
+static int fail_term(const struct region_event *event, const char *pmu_root, const char *pmu,
+		     const struct perf_pmu_term *term, int error)
 {
-	char *end;
-
-	errno = 0;
-	*number = strtoull(string, &end, hex || strncasecmp(string, "0x", 2) == 0 ? 16 : 10);
-	return isxdigit((unsigned char)*string) && !*end && !errno;
-}
-
-static bool read_line(const char *pmu, const char *folder, const char *name, char *line)
-{
-	char path[PATH_MAX];
-	FILE *file;
-	bool found;
-
-	if (snprintf(path, sizeof(path), "%s/%s/%s", pmu, folder, name) >= (int)sizeof(path))
-		return false;
-	file = fopen(path, "re");
-	if (!file)
-		return false;
-	found = fgets(line, LINE_SIZE, file);
-	fclose(file);
-	line[found ? strcspn(line, "\n") : 0] = '\0';
-	return found;
-}
-
-/* The index of "config", "config1" or "config2", or -1. */
-static int config_index(const char *word)
-{
-	static const char *const words[] = { "config", "config1", "config2" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
-		if (strcmp(word, words[i]) == 0)
-			return (int)i;
-	return -1;
-}
-
-/* @format is as in "config:0-7,32-35". */
-static int set_field(struct region_event *event, const char *field, char *format, uint64_t value)
-{
-	int index = config_index(strsep(&format, ":"));
-
-	if (index < 0 || !format)
-		return pcmon_fail(ENOTSUP, "event '%s': field '%s' is not supported", event->name,
-				  field);
-	while (format) {
-		char *range = strsep(&format, ",");
-		unsigned long bit = strtoul(range, &range, 10);
-		unsigned long last = *range == '-' ? strtoul(range + 1, NULL, 10) : bit;
-
-		for (; bit <= last && bit < 64; bit++, value >>= 1) {
-			event->config[index] &= ~(UINT64_C(1) << bit);
-			event->config[index] |= (value & 1) << bit;
-		}
-	}
-	if (value)
-		return pcmon_fail(ERANGE, "event '%s': the value of '%s' is too large", event->name,
-				  field);
-	return 0;
-}
-
-/* @term is FIELD=VALUE, or FIELD for a value of 1. */
-static int apply_field(struct region_event *event, const char *pmu, char *term)
-{
-	const char *field = strsep(&term, "=");
-	int index = config_index(field);
-	char format[LINE_SIZE];
-	uint64_t value = 1;
-
-	if (term && !parse_number(term, false, &value))
+	switch (error) {
+	case -EINVAL:
 		return pcmon_fail(EINVAL, "event '%s': '%s' needs a number, not '%s'", event->name,
-				  field, term);
-	if (index >= 0) {
-		event->config[index] = value;
-		return 0;
-	}
-	if (!read_line(pmu, "format", field, format))
+				  term->field, term->value);
+	case -ENOENT:
 		return pcmon_fail(EINVAL,
-				  "event '%s': '%s' is in neither format/ nor events/ of %s",
-				  event->name, field, pmu);
-	return set_field(event, field, format, value);
+				  "event '%s': '%s' is in neither format/ nor events/ of %s/%s",
+				  event->name, term->field, pmu_root, pmu);
+	case -ERANGE:
+		return pcmon_fail(ERANGE, "event '%s': the value of '%s' is too large", event->name,
+				  term->field);
+	default:
+		return pcmon_fail(ENOTSUP, "event '%s': field '%s' is not supported", event->name,
+				  term->field);
+	}
 }
 
-static int apply_term(struct region_event *event, const char *pmu, char *term)
-{
-	char line[LINE_SIZE], *fields = line;
-	int error = 0;
-
-	if (!read_line(pmu, "events", term, line))
-		return apply_field(event, pmu, term);
-	while (fields && !error)
-		error = apply_field(event, pmu, strsep(&fields, ","));
-	return error;
-}
-
+/* Parses "PMU/TERMS/" or "PMU/TERMS/u". @terms starts out as that whole text, and is overwritten. */
 static int parse_pmu_event(char *terms, const char *pmu_root, struct region_event *event)
 {
-	const char *name = strsep(&terms, "/");
-	char pmu[PATH_MAX], line[LINE_SIZE], *end = strchr(terms, '/');
-	uint64_t type;
-	int error = 0;
+	const char *pmu = strsep(&terms, "/");
+	char *end = strchr(terms, '/');
+	struct perf_pmu_term failed;
+	int error;
 
 	if (!end || end == terms || (end[1] && strcmp(end, "/u") != 0))
 		return pcmon_fail(EINVAL, "event '%s' is not of the form pmu/field=value,.../",
 				  event->name);
 	event->user_only |= end[1] == 'u';
 	*end = '\0';
-	snprintf(pmu, sizeof(pmu), "%s/%s", pmu_root, name);
-	if (!read_line(pmu, ".", "type", line) || !parse_number(line, false, &type))
+	if (perf_pmu_type(pmu_root, pmu, &event->attr.type))
 		return pcmon_fail(ENOENT, "event '%s': there is no PMU '%s' in %s", event->name,
-				  name, pmu_root);
-	if (read_line(pmu, ".", "cpumask", line))
+				  pmu, pmu_root);
+	if (perf_pmu_has_cpumask(pmu_root, pmu))
 		return pcmon_fail(ENOTSUP, "event '%s': '%s' counts a socket or core, not a thread",
-				  event->name, name);
-	event->type = type;
-	while (terms && !error)
-		error = apply_term(event, pmu, strsep(&terms, ","));
-	return error;
+				  event->name, pmu);
+	error = perf_pmu_apply_terms(pmu_root, pmu, terms, &event->attr, &failed);
+	if (error)
+		return fail_term(event, pmu_root, pmu, &failed, error);
+	return 0;
 }
 
 static int parse_event(const char *pmu_root, struct region_event *event)
 {
 	char name[sizeof(event->name)];
 	size_t length = strlen(event->name);
+	uint64_t config;
 
 	memcpy(name, event->name, sizeof(name));
 	if (length > 2 && strcmp(name + length - 2, ":u") == 0) {
@@ -214,16 +179,21 @@ static int parse_event(const char *pmu_root, struct region_event *event)
 		return parse_pmu_event(name, pmu_root, event);
 	if (find_generic(name, event) || find_cache(name, event))
 		return 0;
-	event->type = PERF_TYPE_RAW;
-	if (name[0] == 'r' && parse_number(name + 1, true, &event->config[0]))
+	if (name[0] == 'r' && perf_pmu_parse_number(name + 1, true, &config)) {
+		event->attr.type = PERF_TYPE_RAW;
+		event->attr.config = config;
 		return 0;
+	}
 	return pcmon_fail(
 		EINVAL,
 		"unknown event '%s': use a name from 'perf list hw cache sw', rHEX or pmu/field=value/",
 		event->name);
 }
 
-/* Copies one name without its spaces, and returns what follows it. NULL if it is too long. */
+/*
+ * Clears @event and gives it the first name in @list, without spaces. A comma between slashes is
+ * part of the name. Returns the rest of the list, or NULL if the name is too long.
+ */
 static const char *take_name(const char *list, struct region_event *event)
 {
 	bool in_slashes = false;

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-#include <errno.h>
+/* Formats rows as CSV in a buffer, and writes the buffer to the file. */
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "region.h"
+#include "last_error.h"
+#include "regions/file.h"
 
-/* A name of nothing but quotes, and every number at its longest. */
+/* The longest row has a name made only of quotes, and 20 digits in every number. */
 #define LONGEST_ROW (2 * PCMON_REGION_MAX_NAME + 3 + 21 * (3 + PCMON_REGION_MAX_EVENTS))
 
 static void add_string(struct region_file *file, const char *string)
@@ -15,6 +16,7 @@ static void add_string(struct region_file *file, const char *string)
 		file->text[file->length++] = *string++;
 }
 
+/* Adds @string and @suffix as one cell, quoted if need be. Bytes such as UTF-8 pass unchanged. */
 static void add_cell(struct region_file *file, const char *string, const char *suffix)
 {
 	const char *quote = strpbrk(string, ",\"") ? "\"" : "";
@@ -29,6 +31,7 @@ static void add_cell(struct region_file *file, const char *string, const char *s
 	add_string(file, quote);
 }
 
+/* Adds a comma and a number. */
 static void add_count(struct region_file *file, uint64_t count)
 {
 	char digits[21], *first = digits + sizeof(digits);
@@ -44,7 +47,7 @@ static void add_count(struct region_file *file, uint64_t count)
 	add_string(file, first);
 }
 
-static void drain(struct region_file *file)
+static void write_buffer(struct region_file *file)
 {
 	for (size_t done = 0; done < file->length && !file->error;) {
 		ssize_t written = write(file->fd, file->text + done, file->length - done);
@@ -57,7 +60,7 @@ static void drain(struct region_file *file)
 	file->length = 0;
 }
 
-static int result(const struct region_file *file)
+static int report_error(const struct region_file *file)
 {
 	if (!file->error)
 		return 0;
@@ -65,45 +68,46 @@ static int result(const struct region_file *file)
 			  strerror(file->error));
 }
 
-int region_file_open(struct region_file *file, const char *path, const struct region_plan *plan)
+int region_file_open(struct region_file *file, const char *path,
+		     const struct region_schedule *schedule)
 {
 	file->fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
 	if (file->fd < 0)
 		return pcmon_fail(errno, "cannot create %s: %s", path, strerror(errno));
 	pthread_mutex_init(&file->lock, NULL);
-	file->event_count = plan->event_count;
+	file->event_count = schedule->event_count;
 	add_string(file, "region,thread,start_ns,duration_ns");
-	for (unsigned int i = 0; i < plan->event_count; i++) {
+	for (unsigned int i = 0; i < schedule->event_count; i++) {
 		add_string(file, ",");
-		add_cell(file, plan->events[i].name, plan->events[i].fell_back ? ":u" : "");
+		add_cell(file, schedule->events[i].name, schedule->events[i].fell_back ? ":u" : "");
 	}
 	add_string(file, "\n");
-	drain(file);
+	write_buffer(file);
 	return file->error ? region_file_close(file) : 0;
 }
 
-int region_file_write(struct region_file *file, int thread, const struct region_rows *rows)
+int region_file_write(struct region_file *file, int thread_id, const struct region_rows *rows)
 {
 	int error, cancel;
 
-	/* write() is a cancellation point, and the lock must not be left held. */
+	/* write() is a cancellation point, and a cancelled thread would leave the lock held. */
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel);
 	pthread_mutex_lock(&file->lock);
 	for (size_t i = 0; i < rows->count; i++) {
 		const struct region_row *row = region_row_at(rows, i);
 
 		if (sizeof(file->text) - file->length < LONGEST_ROW)
-			drain(file);
+			write_buffer(file);
 		add_cell(file, row->name, "");
-		add_count(file, thread);
+		add_count(file, thread_id);
 		add_count(file, row->start_ns);
 		add_count(file, row->duration_ns);
 		for (unsigned int event = 0; event < file->event_count; event++)
 			add_count(file, row->counts[event]);
 		add_string(file, "\n");
 	}
-	drain(file);
-	error = result(file);
+	write_buffer(file);
+	error = report_error(file);
 	pthread_mutex_unlock(&file->lock);
 	pthread_setcancelstate(cancel, NULL);
 	return error;
@@ -114,5 +118,5 @@ int region_file_close(struct region_file *file)
 	if (close(file->fd) && !file->error)
 		file->error = errno;
 	pthread_mutex_destroy(&file->lock);
-	return result(file);
+	return report_error(file);
 }

@@ -1,55 +1,62 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* The regions' public calls, and the lives of threads and forks. */
-#include <errno.h>
+/*
+ * The public calls of pcmon_regions.h. This file gives each thread its own struct region_thread,
+ * cleans up when a thread exits, and detects use after a fork(). The counting is in thread.c.
+ */
 #include <inttypes.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "region.h"
+#include "last_error.h"
+#include "regions/thread.h"
+#include "util.h"
 
 struct pcmon_regions {
-	pthread_key_t key; /* to the thread's meter */
-	unsigned int forks;
+	pthread_key_t key; /* finds the calling thread's struct region_thread */
+	unsigned int forks; /* the global count of forks when this was opened */
 	uint64_t origin_ns;
-	_Atomic uint64_t lost;
-	struct region_plan plan;
+	_Atomic uint64_t lost; /* rows that found no room */
+	struct region_schedule schedule;
 	struct region_file file;
 };
 
-struct owner {
-	struct owner *next;
-	pthread_t thread;
+struct thread_entry {
+	struct thread_entry *next;
+	pthread_t id;
 	struct pcmon_regions *regions;
-	struct region_meter *meter;
+	struct region_thread *thread;
 };
 
-/* Global, because a thread may exit while another closes and frees its regions. */
-static pthread_mutex_t owners_lock = PTHREAD_MUTEX_INITIALIZER;
-static struct owner *owners;
-static unsigned int forks; /* between the first process and this one */
+/*
+ * The list of all threads of all regions objects. The list and its lock are global, because a
+ * thread may exit while another thread closes and frees the object that it used.
+ */
+static pthread_mutex_t entries_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct thread_entry *entries;
+static unsigned int forks; /* how many fork() calls lie between the first process and this one */
 static int fork_handlers_error;
 
-static void lock_owners(void)
+static void lock_entries(void)
 {
-	pthread_mutex_lock(&owners_lock);
+	pthread_mutex_lock(&entries_lock);
 }
 
-static void unlock_owners(void)
+static void unlock_entries(void)
 {
-	pthread_mutex_unlock(&owners_lock);
+	pthread_mutex_unlock(&entries_lock);
 }
 
 static void enter_child(void)
 {
 	forks++;
-	unlock_owners();
+	unlock_entries();
 }
 
 static void add_fork_handlers(void)
 {
-	fork_handlers_error = pthread_atfork(lock_owners, unlock_owners, enter_child);
+	fork_handlers_error = pthread_atfork(lock_entries, unlock_entries, enter_child);
 }
 
 static bool inherited(const struct pcmon_regions *regions)
@@ -62,70 +69,74 @@ static int fail_inherited(void)
 	return pcmon_fail(ECHILD, "these regions are the parent process's: open another file");
 }
 
-/* Retires the meters of @regions, or else this thread's @meter. The file keeps a write's error. */
-static void retire(const struct pcmon_regions *regions, const struct region_meter *meter)
+/*
+ * Writes the rows of some threads and frees their counters: of all threads of @regions, or, if that
+ * is NULL, of the calling thread's @thread. The file remembers a failed write until it is closed.
+ */
+static void release_threads(const struct pcmon_regions *regions, const struct region_thread *thread)
 {
 	int cancel;
 
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel);
-	lock_owners();
-	for (struct owner **link = &owners, *owner; (owner = *link);) {
-		if (owner->regions != regions &&
-		    (owner->meter != meter || !pthread_equal(owner->thread, pthread_self()))) {
-			link = &owner->next;
+	lock_entries();
+	for (struct thread_entry **link = &entries, *entry; (entry = *link);) {
+		if (entry->regions != regions &&
+		    (entry->thread != thread || !pthread_equal(entry->id, pthread_self()))) {
+			link = &entry->next;
 			continue;
 		}
-		*link = owner->next;
-		if (!inherited(owner->regions))
-			region_meter_flush(owner->meter);
-		region_meter_free(owner->meter, inherited(owner->regions));
-		free(owner);
+		*link = entry->next;
+		if (!inherited(entry->regions))
+			region_thread_flush(entry->thread);
+		region_thread_free(entry->thread, inherited(entry->regions));
+		free(entry);
 	}
-	unlock_owners();
+	unlock_entries();
 	pthread_setcancelstate(cancel, NULL);
 }
 
-static void exit_thread(void *meter)
+static void exit_thread(void *thread)
 {
-	retire(NULL, meter);
+	release_threads(NULL, thread);
 }
 
-static int add_thread(struct pcmon_regions *regions, struct region_meter **result)
+static int add_thread(struct pcmon_regions *regions, struct region_thread **result)
 {
-	struct owner *owner = calloc(1, sizeof(*owner));
+	struct thread_entry *entry = calloc(1, sizeof(*entry));
 	int error;
 
-	if (!owner)
+	if (!entry)
 		return pcmon_fail_memory();
-	error = region_meter_new(&regions->plan, &regions->file, regions->origin_ns, &owner->meter);
-	if (!error && pthread_setspecific(regions->key, owner->meter)) {
-		region_meter_free(owner->meter, false);
+	error = region_thread_new(&regions->schedule, &regions->file, regions->origin_ns,
+				  &entry->thread);
+	if (!error && pthread_setspecific(regions->key, entry->thread)) {
+		region_thread_free(entry->thread, false);
 		error = pcmon_fail_memory();
 	}
 	if (error) {
-		free(owner);
+		free(entry);
 		return error;
 	}
-	*result = owner->meter;
-	owner->thread = pthread_self();
-	owner->regions = regions;
-	lock_owners();
-	owner->next = owners;
-	owners = owner;
-	unlock_owners();
+	*result = entry->thread;
+	entry->id = pthread_self();
+	entry->regions = regions;
+	lock_entries();
+	entry->next = entries;
+	entries = entry;
+	unlock_entries();
 	return 0;
 }
 
 static int prepare(struct pcmon_regions *regions, const char *path, const char *events)
 {
-	int error = region_plan_make(&regions->plan, events);
+	int error = region_schedule_make(&regions->schedule, events);
 
 	if (error)
 		return error;
 	error = pthread_key_create(&regions->key, exit_thread);
 	if (error)
 		return pcmon_fail(error, "cannot keep counters by thread: %s", strerror(error));
-	error = region_file_open(&regions->file, path, &regions->plan);
+	error = region_file_open(&regions->file, path, &regions->schedule);
 	if (error)
 		pthread_key_delete(regions->key);
 	regions->forks = forks;
@@ -156,35 +167,39 @@ int pcmon_regions_open(const char *path, const char *events, struct pcmon_region
 
 bool pcmon_regions_user_only(const struct pcmon_regions *regions)
 {
-	return regions->plan.user_only;
+	return regions->schedule.user_only;
 }
 
 unsigned int pcmon_regions_turns(const struct pcmon_regions *regions)
 {
-	return regions->plan.group_count;
+	return regions->schedule.set_count;
 }
 
 int pcmon_region_begin(struct pcmon_regions *regions, const char *name)
 {
-	struct region_meter *meter = pthread_getspecific(regions->key);
+	struct region_thread *thread = pthread_getspecific(regions->key);
 	int error;
 
 	if (inherited(regions))
 		return fail_inherited();
-	error = meter ? 0 : add_thread(regions, &meter);
-	return error ? error : region_meter_begin(meter, name);
+	if (!thread) {
+		error = add_thread(regions, &thread);
+		if (error)
+			return error;
+	}
+	return region_thread_begin(thread, name);
 }
 
 int pcmon_region_end(struct pcmon_regions *regions)
 {
-	struct region_meter *meter = pthread_getspecific(regions->key);
+	struct region_thread *thread = pthread_getspecific(regions->key);
 	int error;
 
 	if (inherited(regions))
 		return fail_inherited();
-	if (!meter || !region_meter_busy(meter))
+	if (!thread || !region_thread_in_region(thread))
 		return pcmon_fail(EINVAL, "this thread has begun no region that it could end");
-	error = region_meter_end(meter);
+	error = region_thread_end(thread);
 	if (error == -ENOBUFS)
 		regions->lost++;
 	return error;
@@ -192,13 +207,13 @@ int pcmon_region_end(struct pcmon_regions *regions)
 
 int pcmon_regions_flush(struct pcmon_regions *regions)
 {
-	struct region_meter *meter = pthread_getspecific(regions->key);
+	struct region_thread *thread = pthread_getspecific(regions->key);
 
 	if (inherited(regions))
 		return fail_inherited();
-	if (meter && region_meter_busy(meter))
+	if (thread && region_thread_in_region(thread))
 		return pcmon_fail(EBUSY, "rows cannot be written inside a region");
-	return meter ? region_meter_flush(meter) : 0;
+	return thread ? region_thread_flush(thread) : 0;
 }
 
 int pcmon_regions_close(struct pcmon_regions *regions)
@@ -208,7 +223,7 @@ int pcmon_regions_close(struct pcmon_regions *regions)
 	if (!regions)
 		return 0;
 	pthread_key_delete(regions->key);
-	retire(regions, NULL);
+	release_threads(regions, NULL);
 	if (inherited(regions))
 		close(regions->file.fd);
 	else

@@ -1,49 +1,68 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /*
- * A call costs two system calls. With one group, and in a nested region, they are two read()s.
+ * Counts one thread's regions. Every call of a region costs two system calls, in one of two ways.
  *
- * With several groups, they start and stop the group whose turn it is, and the counts come from
- * perf's mapped pages. The kernel updates a hardware event's page when it stops, but a software
- * event's only when it starts. So a row's software counts are owed until the group's next turn.
+ * If all events fit in one set, the set runs all the time, and a call read()s it at its begin and
+ * at its end. A nested region does the same with the set that the outer region is running.
+ *
+ * If there are several sets, they are multiplexed, and each outermost call is the time slice of one
+ * set. The two system calls then enable and disable that set, and the counts come from perf's mapped
+ * pages. The kernel updates a hardware event's page when the event stops, but a software event's
+ * page only when it starts. A row therefore stays pending, without its software counts, until its
+ * set starts again or the rows are written.
  */
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "region.h"
+#include "last_error.h"
+#include "regions/event_set.h"
+#include "regions/thread.h"
+#include "util.h"
 
-/* Rows are written at half of this. The other half is for nested regions. */
+/*
+ * The rows that a thread can hold. They are written once half of them are used, but never inside a
+ * region, so the other half is room for the regions nested in one call.
+ */
 #define ROW_CAPACITY 4096
-#define PAGE_UPDATE 2 /* what one adds to a page's sequence number */
+/* One update by the kernel adds this much to a page's sequence number. */
+#define PAGE_UPDATE 2
 
-struct turn {
-	struct region_group group;
-	struct region_reading stopped; /* its software counts are out of date while a row is owed */
-	struct region_row *owed;
-	bool known; /* whether @stopped can be trusted */
+/* An event set, and what multiplexing has to remember between its time slices. */
+struct set_state {
+	struct region_set set;
+	/* The totals when the set last stopped. The software counts lag while a row is pending. */
+	struct event_group_reading stopped;
+	struct region_row *pending_row; /* the row that still lacks its software counts, or NULL */
+	bool stopped_valid; /* false if the latest attempt to read @stopped failed */
 };
 
+/* A region that has begun and not yet ended. */
 struct call {
 	char name[PCMON_REGION_MAX_NAME + 1];
 	uint64_t start_ns;
-	struct region_reading start;
-	bool counting;
+	struct event_group_reading start; /* unused if the call is a time slice */
+	bool counting; /* false if the counts at its start are unknown */
 };
 
-struct region_meter {
+struct region_thread {
 	struct region_file *file;
 	struct region_rows rows;
-	struct call calls[PCMON_REGION_MAX_DEPTH];
-	struct region_reading end;
+	struct call calls[PCMON_REGION_MAX_DEPTH]; /* the open regions, outermost first */
+	struct event_group_reading end; /* kept off the stack, where it could cause a page fault */
 	uint64_t origin_ns;
-	unsigned int depth, turn_count, turns_left, seed;
-	int thread;
-	struct turn *current, *order[PCMON_REGION_MAX_EVENTS];
-	struct turn turns[];
+	unsigned int depth; /* the number of open regions */
+	unsigned int set_count;
+	unsigned int sets_left; /* how many sets have yet to run in this rotation */
+	unsigned int seed; /* for rand_r() */
+	int id; /* the thread's id */
+	struct set_state *current; /* the set that is running, or that ran last */
+	struct set_state
+		*order[PCMON_REGION_MAX_EVENTS]; /* the sets that have yet to run come first */
+	struct set_state sets[];
 };
 
-/* Zeroed by writing, so that no region takes its page faults. */
+/* Allocates zeroed memory and touches every page now, so that no region counts the page faults. */
 static void *allocate_resident(size_t size)
 {
 	void *block = malloc(size);
@@ -53,77 +72,81 @@ static void *allocate_resident(size_t size)
 	return block;
 }
 
-static int open_turns(struct region_meter *meter, const struct region_plan *plan)
+static int open_sets(struct region_thread *thread, const struct region_schedule *schedule)
 {
-	for (unsigned int i = 0; i < plan->group_count; i++) {
-		struct turn *turn = &meter->turns[i];
-		int error = region_group_open(&turn->group, plan, plan->groups[i]);
+	for (unsigned int i = 0; i < schedule->set_count; i++) {
+		struct set_state *state = &thread->sets[i];
+		int error = region_set_open(&state->set, schedule->events, schedule->sets[i]);
 
 		if (error)
 			return error;
-		meter->order[meter->turn_count++] = turn;
-		turn->known = true;
-		if (plan->group_count > 1)
-			region_group_map(&turn->group);
-		else if (!region_group_switch(&turn->group, true))
+		thread->order[thread->set_count++] = state;
+		state->stopped_valid = true;
+		if (schedule->set_count > 1)
+			region_set_map(&state->set);
+		else if (event_group_enable(&state->set.group))
 			return pcmon_fail_errno("start the counters");
 	}
 	return 0;
 }
 
-int region_meter_new(const struct region_plan *plan, struct region_file *file, uint64_t origin_ns,
-		     struct region_meter **result)
+int region_thread_new(const struct region_schedule *schedule, struct region_file *file,
+		      uint64_t origin_ns, struct region_thread **result)
 {
-	struct region_meter *meter =
-		allocate_resident(sizeof(*meter) + plan->group_count * sizeof(struct turn));
+	struct region_thread *thread =
+		allocate_resident(sizeof(*thread) + schedule->set_count * sizeof(struct set_state));
 	int error;
 
-	if (!meter)
+	if (!thread)
 		return pcmon_fail_memory();
-	meter->file = file;
-	meter->origin_ns = origin_ns;
-	meter->thread = gettid();
-	meter->seed = clock_now_ns();
-	meter->current = meter->turns;
-	meter->rows.row_size = sizeof(struct region_row) + plan->event_count * sizeof(uint64_t);
-	meter->rows.data = allocate_resident(ROW_CAPACITY * meter->rows.row_size);
-	error = meter->rows.data ? open_turns(meter, plan) : pcmon_fail_memory();
+	thread->file = file;
+	thread->origin_ns = origin_ns;
+	thread->id = gettid();
+	thread->seed = clock_now_ns();
+	thread->current = thread->sets;
+	thread->rows.row_size =
+		sizeof(struct region_row) + schedule->event_count * sizeof(uint64_t);
+	thread->rows.data = allocate_resident(ROW_CAPACITY * thread->rows.row_size);
+	error = thread->rows.data ? open_sets(thread, schedule) : pcmon_fail_memory();
 	if (error)
-		region_meter_free(meter, false);
+		region_thread_free(thread, false);
 	else
-		*result = meter;
+		*result = thread;
 	return error;
 }
 
-void region_meter_free(struct region_meter *meter, bool forked)
+void region_thread_free(struct region_thread *thread, bool forked)
 {
-	for (unsigned int i = 0; i < meter->turn_count; i++)
-		region_group_close(&meter->turns[i].group, forked);
-	free(meter->rows.data);
-	free(meter);
+	for (unsigned int i = 0; i < thread->set_count; i++)
+		region_set_close(&thread->sets[i].set, forked);
+	free(thread->rows.data);
+	free(thread);
 }
 
-/* Each group once a round, shuffled: a fixed order could lock onto the program's own period. */
-static struct turn *draw_turn(struct region_meter *meter)
+/*
+ * Every set runs once in a rotation, in random order. A fixed order could match a period of the
+ * program, and a set would then always see the same kind of call.
+ */
+static struct set_state *pick_next_set(struct region_thread *thread)
 {
 	unsigned int pick;
-	struct turn *turn;
+	struct set_state *state;
 
-	if (!meter->turns_left)
-		meter->turns_left = meter->turn_count;
-	pick = rand_r(&meter->seed) % meter->turns_left--;
-	turn = meter->order[pick];
-	meter->order[pick] = meter->order[meter->turns_left];
-	meter->order[meter->turns_left] = turn;
-	return turn;
+	if (!thread->sets_left)
+		thread->sets_left = thread->set_count;
+	pick = rand_r(&thread->seed) % thread->sets_left--;
+	state = thread->order[pick];
+	thread->order[pick] = thread->order[thread->sets_left];
+	thread->order[thread->sets_left] = state;
+	return state;
 }
 
-/* Returns the sequence number that goes with @value. */
+/* Reads an event's total from its page, and returns the sequence number that belongs to it. */
 static uint32_t read_page(const volatile struct perf_event_mmap_page *page, uint64_t *value)
 {
 	uint32_t sequence;
 
-	/* The writer is the kernel on this very CPU, so volatile is ordering enough. */
+	/* The kernel writes the page on this same CPU, so volatile reads need no barrier. */
 	do {
 		sequence = page->lock;
 		*value = page->offset;
@@ -131,198 +154,228 @@ static uint32_t read_page(const volatile struct perf_event_mmap_page *page, uint
 	return sequence;
 }
 
-/* Returns whether the group started just once, and so all its counts at the same moment. */
-static bool collect_owed_from_pages(struct turn *turn)
+/*
+ * Gives the pending row its software counts, just after the set has been enabled. Returns false if
+ * the pages were not updated exactly once, in which case they are no baseline for the new call.
+ */
+static bool complete_row_from_pages(struct set_state *state)
 {
 	bool once = true;
 
-	for (unsigned int i = turn->group.hardware_count; i < turn->group.count; i++) {
-		const struct region_member *member = &turn->group.members[i];
+	for (unsigned int i = state->set.hardware_count; i < state->set.group.count; i++) {
+		const struct region_set_member *member = &state->set.members[i];
 		uint64_t value;
-		uint32_t advance = read_page(member->page, &value) - member->seen;
+		uint32_t advance = read_page(member->page, &value) - member->sequence;
 
-		/* After two updates it includes a preemption that came after the row's call. */
+		/*
+		 * A second update means that the thread was preempted after the set was enabled.
+		 * The total then includes events from after the pending row's call.
+		 */
 		if (advance == PAGE_UPDATE)
-			turn->owed->counts[member->column] = value - turn->stopped.values[i];
+			state->pending_row->counts[member->column] =
+				value - state->stopped.values[i];
 		else
 			once = false;
-		turn->stopped.values[i] = value;
+		state->stopped.values[i] = value;
 	}
-	turn->owed = NULL;
+	state->pending_row = NULL;
 	return once;
 }
 
-static void collect_owed_by_reading(struct turn *turn)
+static void complete_row_by_reading(struct set_state *state)
 {
-	struct region_reading now;
+	struct event_group_reading now;
 
-	turn->known = region_group_read(&turn->group, &now);
-	if (turn->known) {
-		for (unsigned int i = turn->group.hardware_count; i < turn->group.count; i++)
-			turn->owed->counts[turn->group.members[i].column] =
-				now.values[i] - turn->stopped.values[i];
-		turn->stopped = now;
+	state->stopped_valid = !event_group_read(&state->set.group, &now);
+	if (state->stopped_valid) {
+		for (unsigned int i = state->set.hardware_count; i < state->set.group.count; i++)
+			state->pending_row->counts[state->set.members[i].column] =
+				now.values[i] - state->stopped.values[i];
+		state->stopped = now;
 	}
-	turn->owed = NULL;
+	state->pending_row = NULL;
 }
 
-static bool start_turn(struct turn *turn)
+/* Enables a set. Returns whether its totals at this moment are known. */
+static bool start_slice(struct set_state *state)
 {
-	if (!region_group_switch(&turn->group, true))
+	if (event_group_enable(&state->set.group))
 		return false;
-	if (turn->owed && !collect_owed_from_pages(turn))
-		turn->known = region_group_read(&turn->group, &turn->stopped);
-	return turn->known;
+	if (state->pending_row && !complete_row_from_pages(state))
+		state->stopped_valid = !event_group_read(&state->set.group, &state->stopped);
+	return state->stopped_valid;
 }
 
-/* Gives the times and the hardware counts, if stopping the group has updated their pages. */
-static bool read_stopped_pages(struct region_group *group, struct region_reading *reading)
+/*
+ * Reads the times and the hardware counts of a set that has just been disabled. Returns false if
+ * the kernel did not update the pages, or if an event is still on a counter.
+ */
+static bool read_stopped_pages(struct region_set *set, struct event_group_reading *reading)
 {
-	for (unsigned int i = 0; i < group->count; i++) {
-		struct region_member *member = &group->members[i];
+	for (unsigned int i = 0; i < set->group.count; i++) {
+		struct region_set_member *member = &set->members[i];
 		uint32_t sequence = read_page(member->page, &reading->values[i]);
 
-		if (i < group->hardware_count && (sequence == member->seen || member->page->index))
+		if (i < set->hardware_count &&
+		    (sequence == member->sequence || member->page->index))
 			return false;
-		member->seen = sequence;
+		member->sequence = sequence;
 	}
-	reading->enabled_ns = group->members[0].page->time_enabled;
-	reading->running_ns = group->members[0].page->time_running;
+	reading->enabled_ns = set->members[0].page->time_enabled;
+	reading->running_ns = set->members[0].page->time_running;
 	return true;
 }
 
-static bool ran_throughout(const struct region_reading *start, const struct region_reading *end)
+/* False if the kernel took the set off the counters meanwhile, to run other perf events. */
+static bool ran_throughout(const struct event_group_reading *start,
+			   const struct event_group_reading *end)
 {
 	return end->running_ns != start->running_ns &&
 	       end->enabled_ns - start->enabled_ns == end->running_ns - start->running_ns;
 }
 
-static void set_counts(struct region_row *row, const struct region_group *group, unsigned int count,
-		       const struct region_reading *start, const struct region_reading *end)
+static void set_counts(struct region_row *row, const struct region_set *set, unsigned int count,
+		       const struct event_group_reading *start,
+		       const struct event_group_reading *end)
 {
 	for (unsigned int i = 0; i < count; i++)
-		row->counts[group->members[i].column] = end->values[i] - start->values[i];
+		row->counts[set->members[i].column] = end->values[i] - start->values[i];
 }
 
-/* NULL if there is no room. */
-static struct region_row *add_row(struct region_meter *meter, const struct call *call,
+/* Adds the row of a call that has ended, with no counts yet. Returns NULL if there is no room. */
+static struct region_row *add_row(struct region_thread *thread, const struct call *call,
 				  uint64_t end_ns)
 {
 	struct region_row *row;
 
-	/* Keeps room for the regions that are still open. */
-	if (meter->rows.count + meter->depth >= ROW_CAPACITY)
+	/* Keep room for the rows of the regions that are still open. */
+	if (thread->rows.count + thread->depth >= ROW_CAPACITY)
 		return NULL;
-	row = region_row_at(&meter->rows, meter->rows.count++);
+	row = region_row_at(&thread->rows, thread->rows.count++);
 	memcpy(row->name, call->name, sizeof(row->name));
-	row->start_ns = call->start_ns - meter->origin_ns;
+	row->start_ns = call->start_ns - thread->origin_ns;
 	row->duration_ns = end_ns - call->start_ns;
-	memset(row->counts, 0xff, meter->rows.row_size - sizeof(*row)); /* REGION_NOT_COUNTED */
+	memset(row->counts, 0xff, thread->rows.row_size - sizeof(*row)); /* REGION_NOT_COUNTED */
 	return row;
 }
 
-static bool end_turn(struct region_meter *meter, const struct call *call, uint64_t end_ns)
+/* Disables the current set and adds the call's row. Returns false if the row found no room. */
+static bool end_slice(struct region_thread *thread, const struct call *call, uint64_t end_ns)
 {
-	struct turn *turn = meter->current;
-	struct region_group *group = &turn->group;
-	struct region_reading *end = &meter->end;
-	unsigned int ready = group->count;
+	struct set_state *state = thread->current;
+	struct region_set *set = &state->set;
+	struct event_group_reading *end = &thread->end;
+	unsigned int ready = set->group.count; /* how many of the counts are up to date */
 	struct region_row *row;
 	bool stopped;
 
-	for (unsigned int i = 0; group->mapped && i < group->hardware_count; i++)
-		group->members[i].seen = group->members[i].page->lock;
-	stopped = region_group_switch(group, false);
-	row = add_row(meter, call, end_ns);
-	if (row && stopped && call->counting && group->mapped && read_stopped_pages(group, end) &&
-	    ran_throughout(&turn->stopped, end))
-		ready = group->hardware_count;
+	for (unsigned int i = 0; set->mapped && i < set->hardware_count; i++)
+		set->members[i].sequence = set->members[i].page->lock;
+	stopped = !event_group_disable(&set->group);
+	row = add_row(thread, call, end_ns);
+	if (row && stopped && call->counting && set->mapped && read_stopped_pages(set, end) &&
+	    ran_throughout(&state->stopped, end))
+		ready = set->hardware_count;
 	else
-		turn->known = stopped && region_group_read(group, end);
-	if (row && turn->known && call->counting && ran_throughout(&turn->stopped, end))
-		set_counts(row, group, ready, &turn->stopped, end);
-	if (ready < group->count)
-		turn->owed = row;
-	turn->stopped.enabled_ns = end->enabled_ns;
-	turn->stopped.running_ns = end->running_ns;
-	memcpy(turn->stopped.values, end->values, ready * sizeof(uint64_t));
+		state->stopped_valid = stopped && !event_group_read(&set->group, end);
+	if (row && state->stopped_valid && call->counting && ran_throughout(&state->stopped, end))
+		set_counts(row, set, ready, &state->stopped, end);
+	if (ready < set->group.count)
+		state->pending_row = row;
+	state->stopped.enabled_ns = end->enabled_ns;
+	state->stopped.running_ns = end->running_ns;
+	memcpy(state->stopped.values, end->values, ready * sizeof(uint64_t));
 	return row;
 }
 
-static bool end_by_reading(struct region_meter *meter, const struct call *call, uint64_t end_ns)
+/* Like end_slice(), but for a call whose set goes on running. */
+static bool end_by_reading(struct region_thread *thread, const struct call *call, uint64_t end_ns)
 {
-	const struct region_group *group = &meter->current->group;
-	bool counted = region_group_read(group, &meter->end) && call->counting;
-	struct region_row *row = add_row(meter, call, end_ns);
+	const struct region_set *set = &thread->current->set;
+	bool counted = !event_group_read(&set->group, &thread->end) && call->counting;
+	struct region_row *row = add_row(thread, call, end_ns);
 
-	if (row && counted && ran_throughout(&call->start, &meter->end))
-		set_counts(row, group, group->count, &call->start, &meter->end);
+	if (row && counted && ran_throughout(&call->start, &thread->end))
+		set_counts(row, set, set->group.count, &call->start, &thread->end);
 	return row;
 }
 
-static bool takes_a_turn(const struct region_meter *meter)
+/* Whether a region at the current depth is a time slice. */
+static bool switches_sets(const struct region_thread *thread)
 {
-	return meter->turn_count > 1 && !meter->depth;
+	return thread->set_count > 1 && !thread->depth;
 }
 
+/* A name may have any byte, and so any UTF-8, except for ASCII's control characters. */
+static bool is_name_byte(unsigned char byte)
+{
+	return byte >= ' ' && byte != 0x7f;
+}
+
+/* Returns false if the name is empty, is too long or has a control character. */
 static bool copy_name(struct call *call, const char *name)
 {
 	size_t length = 0;
 
-	for (; length < PCMON_REGION_MAX_NAME && name[length] >= ' ' && name[length] <= '~';
-	     length++)
+	for (; length < PCMON_REGION_MAX_NAME && is_name_byte(name[length]); length++)
 		call->name[length] = name[length];
 	call->name[length] = '\0';
 	return length && !name[length];
 }
 
-int region_meter_begin(struct region_meter *meter, const char *name)
+int region_thread_begin(struct region_thread *thread, const char *name)
 {
-	struct call *call = &meter->calls[meter->depth];
+	struct call *call = &thread->calls[thread->depth];
 
-	if (meter->depth == PCMON_REGION_MAX_DEPTH)
+	if (thread->depth == PCMON_REGION_MAX_DEPTH)
 		return pcmon_fail(EOVERFLOW, "regions nest more than %d deep: is an end missing?",
 				  PCMON_REGION_MAX_DEPTH);
 	if (!name || !copy_name(call, name))
-		return pcmon_fail(EINVAL, "a region's name is 1 to %d printable ASCII characters",
-				  PCMON_REGION_MAX_NAME);
-	if (takes_a_turn(meter)) {
-		meter->current = draw_turn(meter);
-		call->counting = start_turn(meter->current);
+		return pcmon_fail(
+			EINVAL, "a region's name is 1 to %d bytes long, without control characters",
+			PCMON_REGION_MAX_NAME);
+	if (switches_sets(thread)) {
+		thread->current = pick_next_set(thread);
+		call->counting = start_slice(thread->current);
 	} else {
-		call->counting = region_group_read(&meter->current->group, &call->start);
+		call->counting = !event_group_read(&thread->current->set.group, &call->start);
 	}
-	meter->depth++;
+	thread->depth++;
 	call->start_ns = clock_now_ns();
 	return 0;
 }
 
-int region_meter_end(struct region_meter *meter)
+int region_thread_end(struct region_thread *thread)
 {
 	uint64_t end_ns = clock_now_ns();
-	const struct call *call = &meter->calls[--meter->depth];
+	const struct call *call = &thread->calls[--thread->depth];
+	bool added;
 
-	if (!(takes_a_turn(meter) ? end_turn : end_by_reading)(meter, call, end_ns))
+	if (switches_sets(thread))
+		added = end_slice(thread, call, end_ns);
+	else
+		added = end_by_reading(thread, call, end_ns);
+	if (!added)
 		return pcmon_fail(ENOBUFS, "a row is lost: one region held more than %d others",
 				  ROW_CAPACITY / 2);
-	if (!meter->depth && meter->rows.count >= ROW_CAPACITY / 2)
-		return region_meter_flush(meter);
+	if (!thread->depth && thread->rows.count >= ROW_CAPACITY / 2)
+		return region_thread_flush(thread);
 	return 0;
 }
 
-bool region_meter_busy(const struct region_meter *meter)
+bool region_thread_in_region(const struct region_thread *thread)
 {
-	return meter->depth;
+	return thread->depth;
 }
 
-int region_meter_flush(struct region_meter *meter)
+int region_thread_flush(struct region_thread *thread)
 {
 	int error;
 
-	for (unsigned int i = 0; i < meter->turn_count; i++)
-		if (meter->turns[i].owed)
-			collect_owed_by_reading(&meter->turns[i]);
-	error = region_file_write(meter->file, meter->thread, &meter->rows);
-	meter->rows.count = 0;
+	for (unsigned int i = 0; i < thread->set_count; i++)
+		if (thread->sets[i].pending_row)
+			complete_row_by_reading(&thread->sets[i]);
+	error = region_file_write(thread->file, thread->id, &thread->rows);
+	thread->rows.count = 0;
 	return error;
 }
