@@ -59,7 +59,7 @@ struct backend_ops {
 	/* Prepares a subscription. Nothing is counted yet, but fd() must already work. */
 	int (*open)(void **subscription);
 	void (*close)(void *subscription);
-	/* Initialises @builder and starts counting. @config and @builder outlive the subscription. */
+	/* Initialises @builder and starts counting. Both arguments stay valid until close(). */
 	int (*start)(void *subscription, const struct backend_config *config,
 		     struct sample_builder *builder);
 	/* Returns 1 once it has finished a sample in the builder, or 0 if none came in time. */

@@ -90,7 +90,7 @@ static bool pair_series(struct sample_builder *builder, const struct sample_head
 	struct pcmon_sample *sample = &builder->sample;
 	const struct series_set previous = builder->current, incoming = builder->incoming;
 	uint64_t elapsed_ns = header->end_ns - sample->end_ns;
-	/* If the topology has not changed, the first sample's series began with the subscription. */
+	/* Unless the topology changed, the first sample's series began with the subscription. */
 	bool from_origin = !sample->sequence && header->generation == builder->first_generation;
 	bool changed = !sample->sequence;
 	size_t kept = 0;

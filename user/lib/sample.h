@@ -30,7 +30,7 @@ struct sample_builder {
 	uint32_t first_generation; /* the topology's generation when the subscription began */
 	/*
 	 * Batched samples that follow @sample and are still unread. A backend may set these after
-	 * sample_finish(), and must keep the memory valid until its next read(). A delta is the time
+	 * sample_finish(), and keeps the memory valid until its next read(). A delta is the time
 	 * since the sample before it, then a count and a time for each series. All are exact.
 	 */
 	const uint32_t *deltas;

@@ -197,7 +197,7 @@ static int decode_part(struct stream *stream, struct span attributes)
 		stream->next_part = 0;
 		sample_begin(stream->builder);
 	}
-	/* If a part is missing, the whole sample is dropped, and the next one reports it as lost. */
+	/* A sample that lacks a part is dropped, and the next one reports it as lost. */
 	if (part.sequence != stream->partial_sequence || part.number != stream->next_part)
 		return 0;
 	error = decode_contents(stream, &part, attributes, &deltas);

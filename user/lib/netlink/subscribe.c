@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* A subscription's socket: encodes its requests, and waits for the messages that stream.c decodes. */
+/* A subscription's socket: encodes its requests, and receives what stream.c decodes. */
 #include <poll.h>
 #include <stdlib.h>
 
@@ -11,7 +11,7 @@
 #define NS_PER_S 1000000000
 /* The room for a request's attributes. It keeps every nest below netlink's limit of 64 KiB. */
 #define REQUEST_BYTES 61440
-/* The socket's limit, enough for some seconds of samples at 1 ms. Only queued samples use memory. */
+/* This holds some seconds of samples at 1 ms. Only queued samples use memory. */
 #define RECEIVE_BYTES (8 * 1024 * 1024)
 
 struct netlink_subscription {
@@ -23,7 +23,7 @@ static int set_socket_options(int fd)
 {
 	const int on = 1, bytes = RECEIVE_BYTES;
 
-	/* A full socket need not report ENOBUFS, because the sequence numbers show what was lost. */
+	/* A full socket need not report ENOBUFS, because sequence numbers show the loss. */
 	if (setsockopt(fd, SOL_NETLINK, NETLINK_NO_ENOBUFS, &on, sizeof(on)))
 		return pcmon_fail_errno("set up the netlink socket");
 	/* SO_RCVBUFFORCE needs CAP_NET_ADMIN. Without that, net.core.rmem_max caps the size. */
@@ -277,7 +277,7 @@ int netlink_read(void *state, int timeout_ms)
 				return 0;
 		}
 		result = channel_receive(subscription->channel, MSG_DONTWAIT, &message);
-		/* Another process's datagram wakes poll() and is dropped. An endless wait goes on. */
+		/* Go on waiting if poll() woke for another process's datagram. */
 		if (result == NOTHING_RECEIVED && timeout_ms < 0)
 			continue;
 		if (result == NOTHING_RECEIVED)

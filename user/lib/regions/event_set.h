@@ -19,7 +19,7 @@ struct region_set {
 	bool mapped; /* every member has a page */
 };
 
-/* Opens, for the calling thread, those of @events whose bit is set in @mask. They start disabled. */
+/* Opens the @events whose bit is set in @mask, for the calling thread. They start disabled. */
 int region_set_open(struct region_set *set, const struct region_event *events, uint64_t mask);
 /*
  * Maps each event's perf page, from which counts can be read without a system call. If the limit on

@@ -6,7 +6,7 @@
  * at its end. A nested region does the same with the set that the outer region is running.
  *
  * If there are several sets, they are multiplexed, and each outermost call is the time slice of one
- * set. The two system calls then enable and disable that set, and the counts come from perf's mapped
+ * set. The two system calls enable and disable that set, and the counts come from perf's mapped
  * pages. The kernel updates a hardware event's page when the event stops, but a software event's
  * page only when it starts. A row therefore stays pending, without its software counts, until its
  * set starts again or the rows are written.
