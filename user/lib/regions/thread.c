@@ -307,17 +307,15 @@ static bool switches_sets(const struct region_thread *thread)
 }
 
 /* A name may have any byte, and so any UTF-8, except for ASCII's control characters. */
-static bool is_name_byte(unsigned char byte)
-{
-	return byte >= ' ' && byte != 0x7f;
-}
+static const bool allowed_in_name[256] = { [' ' ... '~'] = true, [0x80 ... 0xff] = true };
 
 /* Returns false if the name is empty, is too long or has a control character. */
 static bool copy_name(struct call *call, const char *name)
 {
 	size_t length = 0;
 
-	for (; length < PCMON_REGION_MAX_NAME && is_name_byte(name[length]); length++)
+	for (; length < PCMON_REGION_MAX_NAME && allowed_in_name[(unsigned char)name[length]];
+	     length++)
 		call->name[length] = name[length];
 	call->name[length] = '\0';
 	return length && !name[length];
