@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The ways to reach a box's registers. Each fails quietly where the register does not exist. */
+/*
+ * Reads and writes a box's registers. An access to a register that does not exist returns an error,
+ * and causes no warning or fault.
+ */
 
 #include <linux/io.h>
 #include <linux/mm.h>
@@ -7,7 +10,7 @@
 
 #include "access.h"
 
-/* All ones is how a failed read looks. */
+/* A failed read gives all ones, or zero on a box whose counters cannot be zero. */
 static int check_reading(const struct pcmon_box *box, u64 value, u64 ones)
 {
 	return value == ones || (!value && box->never_zero) ? -EIO : 0;
@@ -38,8 +41,9 @@ static int read_dword(const struct pcmon_box *box, int offset, u32 *value)
 }
 
 /*
- * A count may carry between its halves, so the high one is read on both sides of the low. If it
- * moved, the low one was zero at some instant in between.
+ * Config space is read 32 bits at a time, and a count may carry between the reads of its halves. So
+ * the high half is read before and after the low half. If it changed, the low half was zero at some
+ * instant in between, and that instant's value is returned.
  */
 static int pci_read(const struct pcmon_box *box, int offset, unsigned int bytes, u64 *value)
 {
@@ -60,7 +64,7 @@ static int pci_read(const struct pcmon_box *box, int offset, unsigned int bytes,
 	return 0;
 }
 
-/* The low half goes last, since it starts the counter. */
+/* The low half of a control is written last, since it has the bit that starts the counter. */
 static int pci_write(const struct pcmon_box *box, int offset, unsigned int bytes, u64 value)
 {
 	if (box->missing)
@@ -84,7 +88,7 @@ static int mmio_read(const struct pcmon_box *box, int offset, unsigned int bytes
 	return check_reading(box, *value, GENMASK_ULL(8 * bytes - 1, 0));
 }
 
-/* Their controls are all 32 bits wide. */
+/* Every register that the module writes in MMIO is 32 bits wide. */
 static int mmio_write(const struct pcmon_box *box, int offset, unsigned int bytes, u64 value)
 {
 	if (box->missing)
@@ -116,7 +120,7 @@ const struct pcmon_access pcmon_accesses[] = {
 	},
 };
 
-/* A corrupt address must not alias RAM, or make ioremap() warn. */
+/* The firmware's address may be corrupt. Mapping RAM, or beyond the address space, is refused. */
 bool pcmon_can_map_registers(u64 address, size_t size)
 {
 	return !((address | (address + size)) >> boot_cpu_data.x86_phys_bits) &&

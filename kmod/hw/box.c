@@ -24,9 +24,10 @@ static const struct pcmon_counter *counter_of(const struct pcmon_box *box,
 }
 
 /*
- * Brings the estimates of the sources that take turns up to date. That is left to the end of a
- * round, where every instant has had the same chance to be seen. Doing it with each sample would
- * weigh traffic by its distance from the sample's deadline.
+ * Brings the estimates of the box's multiplexed events up to date. This is normally done at the end
+ * of a rotation, when every instant has had the same chance of being counted. If it were done for
+ * each sample, traffic would get a weight that depends on its distance from the sample's deadline,
+ * and periodic traffic would be misread.
  */
 void pcmon_box_scale(struct pcmon_box *box)
 {
@@ -43,8 +44,8 @@ void pcmon_box_scale(struct pcmon_box *box)
 }
 
 /*
- * Makes the next visit write off what the counters have gained since the last. The sources that
- * wait for their turn lose the round so far.
+ * Makes the next update discard what the counters have gained since they were last read. The events
+ * that are waiting for a time slice lose what they have counted in the current rotation.
  */
 void pcmon_box_invalidate(struct pcmon_box *box, enum pcmon_reason reason)
 {

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Reads who has which of a box's counters, for its next plan and for the status. */
+/*
+ * Reads a box's control registers, before its next schedule is made or when a client asks for the
+ * status.
+ */
 
 #include "box_status.h"
 #include "freeze.h"
@@ -19,7 +22,10 @@ static void status_here(void *data)
 	unsigned int n;
 	u64 count;
 
-	/* These tests write a control, so they are made only to confirm what a reader has met. */
+	/*
+	 * The two tests below write a control register. A request for the status must not do that
+	 * by itself, so they only confirm what a running subscription has already found.
+	 */
 	if (box->socket->freeze.frozen)
 		pcmon_freeze_test(box->socket);
 	status->reason = pcmon_box_trouble(box, true);

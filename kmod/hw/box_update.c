@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Nothing reserves a counter against perf or PCM, so we behave as a guest: take only idle counters,
- * believe a count only if its control is still ours after it was read, yield to whoever took it,
- * and never write a count or the box control.
+ * Reads a box's counters, and programs them as its schedule says. One such pass is an update.
+ *
+ * Nothing reserves a counter against perf or PCM, so the module follows these rules. It takes only
+ * idle counters. It uses a count only if the control register still holds our value after the count
+ * was read. It leaves a counter to any program that has taken it. It never writes a count or a box
+ * control.
  */
 
 #include <linux/timekeeping.h>
@@ -16,7 +19,7 @@
 #define STUCK_NS (50 * NSEC_PER_MSEC)
 #define EVENT_AND_UMASK GENMASK_ULL(15, 0)
 
-/* One pass over a box, which reads its counters and leaves them counting a given group. */
+/* The state of one update. */
 struct update {
 	struct pcmon_box *box;
 	struct pcmon_hw_event *wanted[PCMON_MAX_COUNTERS];
@@ -24,14 +27,18 @@ struct update {
 	u64 wanted_filter_mask;
 	u64 now;
 	unsigned int rereads;
-	enum pcmon_reason trouble; /* with the whole box */
+	enum pcmon_reason trouble; /* why no counter of the box can be trusted */
 	u64 filter;
 	struct pcmon_counter seen[PCMON_MAX_COUNTERS];
-	unsigned int started; /* mask of the counters that need a first reading */
-	enum pcmon_reason refused[PCMON_MAX_COUNTERS]; /* why the wanted source is not on it */
+	unsigned int started; /* a mask of the counters that need a first reading */
+	/* why each wanted event was not programmed */
+	enum pcmon_reason failures[PCMON_MAX_COUNTERS];
 };
 
-/* Where one rival has been, more is likely to happen: the box is looked at more often for a while. */
+/*
+ * A program that has disturbed the box once is likely to do so again. The new schedule starts the
+ * job that reads the box more often, so that less time has to be discarded.
+ */
 static void note_contention(struct pcmon_box *box, u64 now)
 {
 	if (!box->contended_until)
@@ -45,6 +52,7 @@ static bool shows_another_program(enum pcmon_reason reason)
 	       reason == PCMON_REASON_IMPOSSIBLE_STEP;
 }
 
+/* A slow read was interrupted, so its time stamp is unreliable, and the count is read again. */
 static void read_count(struct update *update, unsigned int n, struct pcmon_counter *reading)
 {
 	const struct pcmon_box *box = update->box;
@@ -79,7 +87,9 @@ static void read_filter(struct update *update)
 	}
 }
 
-/* Finds out whether the filter keeps the bits that we have just set for the first time. */
+/*
+ * Reads the filter back after a bit has been set for the first time, to see whether it stays set.
+ */
 static void prove_filter(struct update *update)
 {
 	struct pcmon_box_checks *checks = &update->box->checks;
@@ -92,7 +102,10 @@ static void prove_filter(struct update *update)
 	checks->filter_dropped &= ~checks->filter_proven;
 }
 
-/* The bits that we set earlier go back to zero when no event needs them. */
+/*
+ * Returns the filter bits that must flip. Bits that we set earlier are cleared once no event needs
+ * them.
+ */
 static u64 filter_changes(const struct update *update)
 {
 	return (update->filter ^ update->wanted_filter) &
@@ -116,7 +129,7 @@ static void write_filter(struct update *update)
 	prove_filter(update);
 }
 
-/* Why this source cannot be counting rightly at the moment, whatever its control says. */
+/* Returns why this event cannot be counting correctly, even if its control register is intact. */
 static enum pcmon_reason trouble_for(const struct update *update,
 				     const struct pcmon_hw_event *hw_event)
 {
@@ -127,7 +140,7 @@ static enum pcmon_reason trouble_for(const struct update *update,
 	return update->trouble;
 }
 
-/* A counter that never rests is updated about once a millisecond. */
+/* Whether a counter that should advance about once a millisecond, such as energy, has stopped. */
 static bool is_stuck(struct pcmon_box *box, const struct pcmon_counter *before,
 		     const struct pcmon_counter *seen)
 {
@@ -141,49 +154,61 @@ static bool is_stuck(struct pcmon_box *box, const struct pcmon_counter *before,
 	return seen->read_at - checks->advanced_at > STUCK_NS;
 }
 
-/* Works out what a counter has gained between two good readings, or why that is worthless. */
-static enum pcmon_reason find_step(struct pcmon_box *box, const struct pcmon_counter *before,
-				   const struct pcmon_counter *seen, u64 *step)
+/*
+ * Works out what a counter has gained between two good readings. Returns why that must be
+ * discarded, or PCMON_REASON_NONE.
+ */
+static enum pcmon_reason find_gain(struct pcmon_box *box, const struct pcmon_counter *before,
+				   const struct pcmon_counter *seen, u64 *gain)
 {
 	const struct pcmon_hw_event *hw_event = before->hw_event;
 	unsigned int shift = box->type->count_shift;
 
-	if (!pcmon_counter_step(before->count >> shift, seen->count >> shift,
+	if (!pcmon_counter_gain(before->count >> shift, seen->count >> shift,
 				seen->read_at - before->read_at, box->layout.width - shift,
-				hw_event->checks.rate_bits, step))
+				hw_event->checks.rate_bits, gain))
 		return PCMON_REASON_IMPOSSIBLE_STEP;
 	if (box->type->never_rests && is_stuck(box, before, seen))
 		return PCMON_REASON_STUCK;
 
-	if (*step)
+	if (*gain)
 		box->checks.counted_since_test = true;
 	else if (box->checks.in_doubt && box->socket->freeze.all_still)
 		return PCMON_REASON_NO_CLOCK;
 
-	/* A link that leads nowhere has a clock, but can carry nothing. */
+	/*
+	 * A link that leads nowhere still has a running clock, but must add nothing to the
+	 * capacity.
+	 */
 	if (hw_event->checks.link_capacity && box->checks.link_unused)
-		*step = 0;
+		*gain = 0;
 	return PCMON_REASON_NONE;
 }
 
-/* Credits a counter's source with a good step. */
-static void credit(struct pcmon_box *box, unsigned int n, u64 step, u64 read_at)
+/* Adds a valid gain to the counter's event. */
+static void credit(struct pcmon_box *box, unsigned int n, u64 gain, u64 read_at)
 {
 	struct pcmon_hw_event *hw_event = box->counters[n].hw_event;
 	bool steady = box->schedule->mux.steady & BIT(n);
 	u64 counted = read_at - box->counters[n].read_at;
 
-	/* Silence on a box that may be frozen gives a zero, but with no coverage to speak of. */
-	if (box->checks.in_doubt && steady && !step)
+	/*
+	 * If the box may be frozen, a gain of zero proves little. Recording just 1 ns of counted
+	 * time keeps the value at zero, but gives it a coverage of nearly nothing.
+	 */
+	if (box->checks.in_doubt && steady && !gain)
 		counted = 1;
-	pcmon_counts_add(&hw_event->counts, step, counted);
+	pcmon_counts_add(&hw_event->counts, gain, counted);
 	if (steady)
 		pcmon_counts_scale(&hw_event->counts, read_at);
 	if (hw_event->checks.altered || hw_event->filter & box->checks.filter_dropped)
 		pcmon_hw_event_mark_disturbed(hw_event, read_at, PCMON_REASON_ALTERED);
 }
 
-/* Credits a counter's source with what it has gained, unless either end of that span is in doubt. */
+/*
+ * Adds what a counter has gained to its event, or discards that time if the reading at either end
+ * is invalid. @trouble is what was wrong with the control register, if anything.
+ */
 static void account(struct update *update, unsigned int n, enum pcmon_reason trouble)
 {
 	struct pcmon_box *box = update->box;
@@ -191,7 +216,7 @@ static void account(struct update *update, unsigned int n, enum pcmon_reason tro
 	struct pcmon_counts *counts = &counter->hw_event->counts;
 	const struct pcmon_counter *seen = &update->seen[n];
 	enum pcmon_reason reason;
-	u64 step = 0;
+	u64 gain = 0;
 
 	if (!trouble)
 		trouble = seen->invalid;
@@ -201,14 +226,14 @@ static void account(struct update *update, unsigned int n, enum pcmon_reason tro
 	if (box->type->gauge)
 		counts->level = (seen->count & box->type->gauge) >> __ffs64(box->type->gauge);
 	else if (!reason)
-		reason = find_step(box, counter, seen, &step);
+		reason = find_gain(box, counter, seen, &gain);
 
 	if (shows_another_program(reason))
 		note_contention(box, seen->read_at);
 	if (reason)
 		pcmon_counts_invalidate(counts, counter->read_at, seen->read_at, reason);
 	else
-		credit(box, n, step, seen->read_at);
+		credit(box, n, gain, seen->read_at);
 	counter->count = seen->count;
 	counter->read_at = seen->read_at;
 	counter->invalid = trouble;
@@ -222,7 +247,7 @@ static void note_foreign(struct pcmon_box *box, unsigned int n, bool foreign)
 	}
 }
 
-/* Whether the register lost some bits of the source's control, but still counts its event. */
+/* Whether the register dropped some bits of our control, but kept the event code and umask. */
 static bool keeps_the_event(const struct pcmon_box *box, const struct pcmon_hw_event *hw_event,
 			    u64 kept)
 {
@@ -243,11 +268,13 @@ static enum pcmon_reason program(struct pcmon_box *box, unsigned int n,
 	if (proven)
 		return PCMON_REASON_NONE;
 
-	/* Locked or hidden registers drop writes, and would then count a convincing zero. */
+	/*
+	 * Read the control back: a locked or hidden register ignores writes, and then counts zero.
+	 */
 	if (pcmon_read_control(box, n, &kept))
 		return PCMON_REASON_REGISTER_FAULT;
 	if (!hw_event->proven && keeps_the_event(box, hw_event, kept)) {
-		/* Losing only the mark changes no count. */
+		/* If only the owner bit was dropped, the event counts as it should. */
 		hw_event->checks.altered = hw_event->control & ~kept;
 		hw_event->word = kept;
 		counter->control = kept;
@@ -259,29 +286,33 @@ static enum pcmon_reason program(struct pcmon_box *box, unsigned int n,
 		return PCMON_REASON_NONE;
 	}
 
-	/* What is left of our word is still ours to clear. */
+	/*
+	 * If the register holds a part of our value, it is still ours, and we must clear it later.
+	 */
 	counter->control = kept & ~hw_event->word ? 0 : kept;
 	return PCMON_REASON_REGISTER_FAULT;
 }
 
-/* Programs a counter that is idle or ours. */
+/* Programs a counter that is idle or ours. Returns why that failed, or PCMON_REASON_NONE. */
 static enum pcmon_reason take(struct update *update, unsigned int n,
 			      struct pcmon_hw_event *hw_event)
 {
-	enum pcmon_reason refusal;
+	enum pcmon_reason failure;
 
-	/* perf and PCM freeze a box while they program it, and we could overwrite them. */
+	/*
+	 * perf and PCM freeze a box while they program it, so a write now could overwrite theirs.
+	 */
 	if (update->trouble == PCMON_REASON_FROZEN)
 		return update->trouble;
-	refusal = program(update->box, n, hw_event);
+	failure = program(update->box, n, hw_event);
 
-	/* It may be the mark that this CPU refuses, so the next visit goes without. */
-	if (refusal && !hw_event->proven)
+	/* The CPU may have rejected the owner bit, so the next update tries without it. */
+	if (failure && !hw_event->proven)
 		hw_event->word = hw_event->control;
-	return refusal;
+	return failure;
 }
 
-/* Returns whether the control was ours, and no longer is. */
+/* Notes what a control register now holds. Returns true if it was ours and no longer is. */
 static bool follow_control(struct pcmon_counter *counter, u64 control)
 {
 	if (counter->control && control != counter->control) {
@@ -298,40 +329,41 @@ static bool follow_control(struct pcmon_counter *counter, u64 control)
 }
 
 /*
- * Checks a control, then hands the counter to the source wanted there. The write follows the check
- * at once, since a rival that comes between them is overwritten.
+ * Checks a counter's control register, accounts for its old event, and programs the event that is
+ * wanted there. The write comes straight after the check, because another program's write in
+ * between would be lost.
  */
 static void reassign_counter(struct update *update, unsigned int n)
 {
 	struct pcmon_box *box = update->box;
 	struct pcmon_counter *counter = &box->counters[n];
 	struct pcmon_hw_event *wanted = update->wanted[n];
-	enum pcmon_reason check = PCMON_REASON_NONE, refusal;
+	enum pcmon_reason check = PCMON_REASON_NONE, failure;
 	bool stays;
 	u64 control;
 
 	if (pcmon_read_control(box, n, &control)) {
 		check = PCMON_REASON_REGISTER_FAULT;
-		refusal = check;
+		failure = check;
 	} else {
 		if (follow_control(counter, control))
 			check = PCMON_REASON_REPROGRAMMED;
 		note_foreign(box, n, !counter->control && !pcmon_is_idle(box, control));
-		refusal = box->foreign & BIT(n) ? PCMON_REASON_IN_USE : PCMON_REASON_NONE;
+		failure = box->foreign & BIT(n) ? PCMON_REASON_IN_USE : PCMON_REASON_NONE;
 	}
 	stays = wanted && wanted == counter->hw_event && !check;
-	if (!refusal && !stays) {
+	if (!failure && !stays) {
 		if (wanted)
-			refusal = take(update, n, wanted);
+			failure = take(update, n, wanted);
 		else if (counter->control && !pcmon_write_control(box, n, 0))
 			counter->control = 0;
 	}
 
 	if (counter->hw_event)
 		account(update, n, check);
-	counter->hw_event = refusal ? NULL : wanted;
+	counter->hw_event = failure ? NULL : wanted;
 	if (wanted)
-		update->refused[n] = refusal;
+		update->failures[n] = failure;
 	if (counter->hw_event && !stays)
 		update->started |= BIT(n);
 }
@@ -354,7 +386,10 @@ static struct update start_update(struct pcmon_box *box, const struct pcmon_sche
 	return update;
 }
 
-/* The filter is everyone's, so it changes only once no other counter is seen to be taken. */
+/*
+ * All counters of a box share its filter, so the filter is changed only if no other program has any
+ * of them. @checked is a mask of the counters whose controls this update has already read.
+ */
 static void change_filter(struct update *update, unsigned int checked)
 {
 	struct pcmon_box *box = update->box;
@@ -365,12 +400,12 @@ static void change_filter(struct update *update, unsigned int checked)
 			reassign_counter(update, n);
 	if (box->foreign || update->trouble == PCMON_REASON_REGISTER_FAULT)
 		return;
-	/* A frozen box is another's for now, but we do take our own bits back. */
+	/* While the box is frozen we set no new bits, but we do clear those that we set earlier. */
 	if (!update->trouble || !update->wanted_filter_mask)
 		write_filter(update);
 }
 
-/* Whether it has never answered although others of its type do, which an absent box would not. */
+/* Whether the box has never accepted a write, although other boxes of its type have. */
 static bool seems_absent(const struct pcmon_box *box)
 {
 	const struct pcmon_box *other;
@@ -383,23 +418,30 @@ static bool seems_absent(const struct pcmon_box *box)
 	return false;
 }
 
-/* A box that is probably absent must not take the value from every sum, so it gives a marked 0. */
-static void account_for_refusal(struct update *update, unsigned int n)
+/*
+ * Accounts for the time of an event that could not be programmed. That normally makes its value
+ * unavailable. A box that is probably absent from this CPU would then spoil every sum, so it gives
+ * a zero that is marked as disturbed.
+ */
+static void account_for_failure(struct update *update, unsigned int n)
 {
 	struct pcmon_hw_event *hw_event = update->wanted[n];
 	u64 now = update->now;
 
-	if (update->refused[n] == PCMON_REASON_REGISTER_FAULT &&
+	if (update->failures[n] == PCMON_REASON_REGISTER_FAULT &&
 	    now > hw_event->counts.scaled_until && seems_absent(update->box)) {
 		pcmon_counts_add(&hw_event->counts, 0, 1);
 		pcmon_counts_scale(&hw_event->counts, now);
 		pcmon_hw_event_mark_disturbed(hw_event, now, PCMON_REASON_REGISTER_FAULT);
 	} else {
-		pcmon_counts_invalidate(&hw_event->counts, now, now, update->refused[n]);
+		pcmon_counts_invalidate(&hw_event->counts, now, now, update->failures[n]);
 	}
 }
 
-/* Takes the first reading of each counter that starts afresh, and writes off those that did not. */
+/*
+ * Takes the first reading of each newly programmed counter, and accounts for the events that could
+ * not be programmed.
+ */
 static void finish_update(struct update *update)
 {
 	struct pcmon_box *box = update->box;
@@ -414,13 +456,16 @@ static void finish_update(struct update *update)
 			read_count(update, n, counter);
 			if (!counter->invalid)
 				counter->invalid = trouble_for(update, counter->hw_event);
-		} else if (update->refused[n]) {
-			account_for_refusal(update, n);
+		} else if (update->failures[n]) {
+			account_for_failure(update, n);
 		}
 	}
 }
 
-/* This comes before any counter is accounted for, so that traffic never lacks its capacity. */
+/*
+ * Notes that a link leads somewhere once it carries traffic. This runs before any counter is
+ * accounted for, so that the capacity is counted for the same time as the traffic.
+ */
 static void notice_link_traffic(struct update *update, unsigned int n)
 {
 	const struct pcmon_counter *counter = &update->box->counters[n];
@@ -432,8 +477,9 @@ static void notice_link_traffic(struct update *update, unsigned int n)
 }
 
 /*
- * Visits the counters that are in use, but for those skipped, and leaves the plan's turn on them.
- * Returns whether it had to program any.
+ * Reads the counters that are in use, except for those in the mask @skipped, and programs the
+ * current event set of @schedule. Without a schedule, it clears our controls. Returns whether it
+ * programmed any event.
  */
 static bool update_box(struct pcmon_box *box, const struct pcmon_schedule *schedule,
 		       unsigned int skipped, u64 now)
@@ -489,6 +535,7 @@ static enum pcmon_reason why_unplaced(const struct pcmon_box *box, enum pcmon_ou
 	return reasons[outcome];
 }
 
+/* Records, for each event that got no counter, the time up to now and the reason. */
 static void invalidate_unplaced(struct pcmon_box *box)
 {
 	struct pcmon_schedule *schedule = box->schedule;
@@ -503,7 +550,7 @@ static void invalidate_unplaced(struct pcmon_box *box)
 	}
 }
 
-/* The counters of the detectors that take turns. A sample has no use for them. */
+/* Returns a mask of the counters that hold a multiplexed detector, which a sample need not read. */
 static unsigned int rotating_detectors(const struct pcmon_box *box)
 {
 	const struct pcmon_multiplex *mux = &box->schedule->mux;
@@ -547,6 +594,7 @@ void pcmon_box_sample(struct pcmon_box *box, u64 now)
 		invalidate_unplaced(box);
 }
 
+/* Ends a time slice of a multiplexed box, and programs the next event set. */
 void pcmon_box_rotate(struct pcmon_box *box, u64 now)
 {
 	bool rotation_ended = pcmon_multiplex_advance(&box->schedule->mux);
@@ -556,7 +604,7 @@ void pcmon_box_rotate(struct pcmon_box *box, u64 now)
 		pcmon_box_scale(box);
 }
 
-/* Closes the books of the old plan and starts the new one, which may be NULL. */
+/* Accounts for the old schedule up to now, and starts the new one, which may be NULL. */
 void pcmon_box_install(struct pcmon_box *box, struct pcmon_schedule *schedule)
 {
 	u64 now = ktime_get_ns();
@@ -582,7 +630,7 @@ void pcmon_box_install(struct pcmon_box *box, struct pcmon_schedule *schedule)
 		box->contended_until = 0;
 	}
 
-	/* A source that starts on a counter is wanted from that instant, and so is exact. */
+	/* A new event's time starts at its first reading, so that its first sample is exact. */
 	for (i = 0; i < box->layout.counters; i++) {
 		struct pcmon_counter *counter = &box->counters[i];
 
@@ -593,7 +641,7 @@ void pcmon_box_install(struct pcmon_box *box, struct pcmon_schedule *schedule)
 		pcmon_self_check_run(box, false);
 }
 
-/* Gives the counters back while the socket's registers can still be reached. */
+/* Clears our controls before the socket goes offline, while its registers can still be reached. */
 void pcmon_box_release(struct pcmon_box *box)
 {
 	if (!box->schedule)

@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The short way to read a calm box: one whose counters are all ours, and neither rotate nor share
- * a filter. A glance makes the same checks as a visit. If any fails it changes nothing, and leaves
- * the box to a visit.
+ * Most samples find a box just as the previous one left it: every counter is ours, nothing is
+ * multiplexed and no filter is in use. The fast path reads such a box with far fewer instructions
+ * than a full update, which matters at intervals of 20 us.
+ *
+ * It makes the same checks: the count must be plausible, the control must still be ours, and
+ * pcmon_box_trouble() must find nothing. If any check fails, it changes no state, and the caller
+ * does a full update.
  */
 
 #include <linux/timekeeping.h>
@@ -19,7 +23,7 @@ static bool is_up_to_date(const struct pcmon_counter *counter)
 	       !counter->hw_event->checks.altered;
 }
 
-/* Whether each step of a count can be credited as it is. Only a visit knows the other cases. */
+/* Whether a counter's gain can be added as it is. Only a full update handles the other cases. */
 static bool has_plain_counts(const struct pcmon_box *box)
 {
 	const struct cpudb_box_type *type = box->type;
@@ -28,7 +32,10 @@ static bool has_plain_counts(const struct pcmon_box *box)
 	       !box->checks.link_unused;
 }
 
-/* After a visit: notes which counters the next glance is to read, if there can be one. */
+/*
+ * Decides, after a full update, whether the next sample can take the fast path, and for which
+ * counters.
+ */
 void pcmon_box_prepare_fast_path(struct pcmon_box *box)
 {
 	const struct pcmon_multiplex *mux = &box->schedule->mux;
@@ -42,7 +49,7 @@ void pcmon_box_prepare_fast_path(struct pcmon_box *box)
 	for (n = 0; n < box->layout.counters; n++) {
 		const struct pcmon_counter *counter = &box->counters[n];
 
-		/* A detector that takes turns is read when its turn ends. */
+		/* A multiplexed detector is read when its time slice ends, and not for samples. */
 		if (counter->hw_event && !(mux->steady & BIT(n)) && !mux->displaces)
 			continue;
 		if (counter->hw_event ? !is_up_to_date(counter) :
@@ -58,23 +65,23 @@ struct reading {
 	struct pcmon_counter *counter;
 	u64 count;
 	u64 read_at;
-	u64 step;
+	u64 gain;
 };
 
-/* Reads the busiest counter again. If it has moved, the box is neither frozen nor on a frozen socket. */
+/* Reads the busiest counter again. If it has moved, neither the box nor its socket is frozen. */
 static bool still_moves(const struct pcmon_box *box, const struct reading *seen)
 {
 	unsigned int i, busiest = 0;
 	u64 count;
 
 	for (i = 1; i < box->fast_counter_count; i++)
-		if (seen[i].step > seen[busiest].step)
+		if (seen[i].gain > seen[busiest].gain)
 			busiest = i;
 	return !pcmon_read_count(box, box->fast_counters[busiest], &count) &&
 	       count != seen[busiest].count;
 }
 
-/* Returns whether the box is still calm, and has then been accounted for. */
+/* Returns true if the box has been read and accounted for, or false if it needs a full update. */
 bool pcmon_box_read_fast(struct pcmon_box *box, u64 now)
 {
 	struct reading seen[PCMON_MAX_COUNTERS];
@@ -94,24 +101,28 @@ bool pcmon_box_read_fast(struct pcmon_box *box, u64 now)
 			return false;
 	}
 	/*
-	 * A loop without calls, so that the box's limits are worked out once. A step that only an
-	 * occupancy could make is left to a visit.
+	 * This loop makes no calls, so the compiler works out the box's limits only once. It uses
+	 * the limit for ordinary events, and leaves a larger gain, such as an occupancy's, to a
+	 * full update.
 	 */
 	for (i = 0; i < count; i++) {
 		const struct pcmon_counter *counter = seen[i].counter;
 
-		if (!pcmon_counter_step(counter->count, seen[i].count,
+		if (!pcmon_counter_gain(counter->count, seen[i].count,
 					seen[i].read_at - counter->read_at, box->layout.width,
-					box->type->rate_bits, &seen[i].step))
+					box->type->rate_bits, &seen[i].gain))
 			return false;
-		moved |= seen[i].step;
+		moved |= seen[i].gain;
 	}
 	for (i = 0; i < count; i++)
 		if (pcmon_read_control(box, box->fast_counters[i], &control) ||
 		    control != seen[i].counter->control)
 			return false;
 
-	/* A check says more than the freeze bit, which need not read back, and takes its place. */
+	/*
+	 * When a self-check is due, it replaces the read of the freeze bit. It proves more, since
+	 * that bit does not read back on every CPU.
+	 */
 	read_freeze_bit = !check || moved || box->contended_until;
 	if (check && moved && pcmon_can_freeze(box) && still_moves(box, seen)) {
 		check = false;
@@ -127,7 +138,7 @@ bool pcmon_box_read_fast(struct pcmon_box *box, u64 now)
 	for (i = 0; i < count; i++) {
 		struct pcmon_counter *counter = seen[i].counter;
 
-		pcmon_counts_add_exact(&counter->hw_event->counts, seen[i].step, seen[i].read_at);
+		pcmon_counts_add_exact(&counter->hw_event->counts, seen[i].gain, seen[i].read_at);
 		counter->count = seen[i].count;
 		counter->read_at = seen[i].read_at;
 	}

@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A socket-wide freeze shows in no box's control. So we look for anything on the socket that moves:
- * our busiest counter, the clock of a cache slice, or the clock of a box in use. A slice's clock
- * runs as long as we do, so only a freeze explains one that has run before and now stands still.
- * One that has never run proves nothing, and the counters are then programmed and believed as usual.
+ * A freeze of the whole socket shows in no box's control register. So this test looks for anything
+ * on the socket that is still counting: our busiest counter, the clock of a cache slice, or the
+ * clock of another box in use.
+ *
+ * A slice's clock runs whenever a core of the socket does, and this code runs on one. If such a
+ * clock has run before and now stands still, the socket is frozen. A clock that has never run may
+ * just not work on this CPU, so it proves nothing, and the counters are used as usual.
  */
 
 #include "freeze.h"
@@ -38,19 +41,19 @@ static bool busiest_moves(struct pcmon_socket *socket)
 	return busiest && moves(busiest, counter);
 }
 
-/* Tests a box in use that is no slice, since all slices may share one fault. */
+/* Tests a scheduled box that is not a cache slice, since all slices could share one fault. */
 static bool other_box_runs(struct pcmon_socket *socket)
 {
 	struct pcmon_box *box;
 
-	/* Config space takes several accesses for each register, too many for this call. */
+	/* Boxes in PCI config space are skipped: they take too many accesses for one timer call. */
 	pcmon_for_each_scheduled_box(box, socket)
 		if (!box->type->clock_follows_cores && box->checks.clock_has_run && !box->function)
 			return pcmon_self_check_test(box) == PCMON_RUNNING;
 	return false;
 }
 
-/* Whether a box in use has lately shown that it runs, or that its clock proves nothing. */
+/* Whether some scheduled box is known to run, or to have a clock that does not work. */
 static bool any_box_is_trusted(struct pcmon_socket *socket)
 {
 	const struct pcmon_box *box;
@@ -90,7 +93,10 @@ static void test_socket(struct pcmon_socket *socket)
 	freeze->all_still = has_run || !any_box_is_trusted(socket);
 }
 
-/* After a socket's probe. The timer must not walk the list of boxes, which a probe changes. */
+/*
+ * Picks the slices to test, after the socket has been probed. The timer cannot look for them
+ * itself, because a probe changes the list of boxes while the timer runs.
+ */
 void pcmon_freeze_choose_slices(struct pcmon_socket *socket)
 {
 	struct pcmon_box *box, *first = NULL, *last = NULL;
@@ -105,7 +111,7 @@ void pcmon_freeze_choose_slices(struct pcmon_socket *socket)
 	}
 	/* Pairs with the acquire in test_socket(). */
 	smp_store_release(&socket->freeze.slices[0], first);
-	/* Likewise. */
+	/* This too pairs with the acquire in test_socket(). */
 	smp_store_release(&socket->freeze.slices[1], last);
 }
 

@@ -37,7 +37,7 @@ void pcmon_box_remove(struct pcmon_box *box)
 	kfree(box);
 }
 
-/* The index after those of the boxes that add to the same metrics as this type. */
+/* Returns the first index after those of the boxes that add to the same metrics as this type. */
 unsigned int pcmon_box_next_index(const struct pcmon_socket *socket,
 				  const struct cpudb_box_type *type)
 {
@@ -63,13 +63,15 @@ static int add_missing(struct pcmon_socket *socket, const struct cpudb_box_type 
 	return 0;
 }
 
-/* Makes the sums over this type of box unavailable, since they lack some. */
+/*
+ * Adds a placeholder for boxes that exist but were not found, which makes their sums unavailable.
+ */
 int pcmon_box_add_missing(struct pcmon_socket *socket, const struct cpudb_box_type *type)
 {
 	return add_missing(socket, type, false);
 }
 
-/* Marks the sums over this type of box, since they may lack some. */
+/* Adds a placeholder for boxes that may exist, which marks their sums as disturbed. */
 int pcmon_box_add_suspected(struct pcmon_socket *socket, const struct cpudb_box_type *type)
 {
 	return add_missing(socket, type, true);

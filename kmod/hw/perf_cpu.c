@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * perf starts on each socket's first online CPU, and moves only when that one goes offline, so its
- * choice depends on the past. No function tells a module what it is, but sysfs does.
+ * perf programs the uncore from each socket's first online CPU, and moves only when that CPU goes
+ * offline. Its choice therefore depends on past hotplug events. No exported function tells it, so
+ * it is read from sysfs.
  */
 
 #include <linux/fs.h>
@@ -9,7 +10,7 @@
 
 #include "perf_cpu.h"
 
-/* perf keeps one mask for all its uncore PMUs, and every Xeon has one of these. */
+/* perf uses the same CPUs for all its uncore PMUs, and every Xeon has one of these two PMUs. */
 static const char *const mask_files[] = {
 	"/sys/bus/event_source/devices/uncore_cha_0/cpumask",
 	"/sys/bus/event_source/devices/uncore_cbox_0/cpumask",

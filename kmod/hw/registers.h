@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A box's registers by their roles. On the sampler's CPU, with interrupts off. */
+/* Reads and writes a box's counts and controls by counter number, on the socket's CPU. */
 #ifndef PCMON_REGISTERS_H
 #define PCMON_REGISTERS_H
 
@@ -7,7 +7,7 @@
 
 #include "box.h"
 
-/* A slower read was interrupted, by an SMI for one, and its time stamp says little. */
+/* A read that takes longer than this was interrupted, by an SMI for example. */
 #define PCMON_PROMPT_READ_NS (15 * NSEC_PER_USEC)
 
 static inline bool pcmon_is_idle(const struct pcmon_box *box, u64 control)
@@ -15,7 +15,7 @@ static inline bool pcmon_is_idle(const struct pcmon_box *box, u64 control)
 	return !(control & (box->type->enable ?: U64_MAX));
 }
 
-/* Free-running counters cannot be frozen. */
+/* Free-running counters have no control register, and cannot be frozen. */
 static inline bool pcmon_can_freeze(const struct pcmon_box *box)
 {
 	return box->layout.control_bytes;
@@ -35,7 +35,7 @@ static inline int pcmon_read_control(const struct pcmon_box *box, unsigned int n
 		return box->access->read(box, layout->control + n * layout->control_step,
 					 layout->control_bytes, control);
 
-	/* A free-running counter is everyone's, so it acts as if it kept whatever we chose. */
+	/* A free-running counter has no control, so it behaves as if our value were always kept. */
 	*control = box->counters[n].control;
 	return 0;
 }

@@ -45,7 +45,10 @@ static void reset_box_here(void *data)
 	unsigned int n;
 	u64 control;
 
-	/* What was counted while it was frozen is written off now, while that can still be seen. */
+	/*
+	 * This sample discards what was counted during a freeze, while the freeze can still be
+	 * seen.
+	 */
 	pcmon_box_sample(box, ktime_get_ns());
 	for (n = 0; n < box->layout.counters; n++) {
 		if ((call->status.foreign & BIT(n)) && !pcmon_read_control(box, n, &control) &&
@@ -55,7 +58,10 @@ static void reset_box_here(void *data)
 		}
 	}
 
-	/* The freeze bit need not read back, so a clock that stands still is reason enough. */
+	/*
+	 * The freeze bit does not read back on every CPU, so a stopped clock is reason enough to
+	 * clear it.
+	 */
 	call->result = pcmon_self_check_test(box);
 	if (call->result == PCMON_STILL || pcmon_read_box_state(box) == PCMON_REASON_FROZEN) {
 		call->err |= unfreeze_box(box);

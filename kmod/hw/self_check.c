@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A frozen box reads as a convincing zero, and its freeze bit need not read back. So a sample also
- * checks that the box is running: one of our counters moves between two reads, or else the box's
- * clock advances while we count it for a moment.
+ * A frozen box reads as zero traffic, and its freeze bit does not read back on every CPU. So a
+ * sample also checks that the box is running. Either one of our counters moves between two reads,
+ * or the box's clock advances while a spare counter counts it for a moment.
  *
- * A clock may also stand still because it is dead or gated, as on an idle stack or an empty memory
- * channel. A failed check therefore marks the box's values, but keeps them and blames nobody.
+ * A clock may also stand still because it does not work, or is switched off on an idle stack or an
+ * empty memory channel. A failed check therefore only marks the box's values as disturbed. It
+ * discards no count, and blames no other program.
  */
 
 #include <linux/timekeeping.h>
@@ -13,20 +14,23 @@
 #include "registers.h"
 #include "self_check.h"
 
-/* How often a silent box is checked for a reader of samples shorter than PCMON_CHECK_EVERY_NS. */
+/* How often a silent box is checked when samples are closer together than PCMON_CHECK_EVERY_NS. */
 #define SILENT_EVERY_NS (100 * NSEC_PER_MSEC)
 
-/* Two tests this close together saw the box in the same state. */
+/* Two tests that are this close together are taken to have seen the box in the same state. */
 #define SAME_MOMENT_NS NSEC_PER_MSEC
 
 #define EVENT_CODE GENMASK_ULL(7, 0)
 
-/* A count that may wrap in under 2^5 seconds could no longer be told from one that was cleared. */
+/*
+ * An event's limit must leave at least 2^5 seconds between wraps. With less, a cleared counter
+ * would too often look like one that has wrapped.
+ */
 #define LEAST_WRAP_BITS 5
 
-/* A counter that can count something else for a moment, because it is idle or stands still. */
+/* A counter that can be borrowed for a moment, because it is idle or its event is silent. */
 struct spare {
-	int number; /* negative if there is none */
+	int number; /* negative if no such counter was found */
 	u64 count;
 };
 
@@ -40,7 +44,7 @@ static void mark_disturbed(struct pcmon_box *box, enum pcmon_reason reason)
 			pcmon_hw_event_mark_disturbed(box->schedule->hw_events[i], now, reason);
 }
 
-/* Whether the sample under way has read this counter, and found its control to be ours. */
+/* Whether the current sample has read this counter, and found its control to be ours. */
 static bool was_just_read(const struct pcmon_box *box, unsigned int n)
 {
 	const struct pcmon_counter *counter = &box->counters[n];
@@ -49,7 +53,7 @@ static bool was_just_read(const struct pcmon_box *box, unsigned int n)
 	       !counter->invalid;
 }
 
-/* Looks at the highest counter that nobody was last seen to have. */
+/* Looks for an idle counter, from the highest down, and gives up after reading @tries of them. */
 static struct spare find_idle(const struct pcmon_box *box, unsigned int tries)
 {
 	struct spare spare;
@@ -67,7 +71,10 @@ static struct spare find_idle(const struct pcmon_box *box, unsigned int tries)
 	return (struct spare){ .number = -1 };
 }
 
-/* Of our counters in this mask, the one that has counted least, and so is least likely to miss any. */
+/*
+ * Picks the counter in the mask that has counted least. Borrowing it is least likely to lose a
+ * count.
+ */
 static struct spare find_quietest(const struct pcmon_box *box, unsigned int counters)
 {
 	struct spare spare = { .number = -1 };
@@ -86,8 +93,9 @@ static struct spare find_quietest(const struct pcmon_box *box, unsigned int coun
 }
 
 /*
- * Counts an event on a spare counter for a moment, and says whether it advanced. Without the read
- * back, a register that ignores writes looks like an event that stands still.
+ * Counts an event on a spare counter for a moment, and says whether it advanced. Without
+ * @read_back, which costs an access, a register that ignores writes looks like an event that stands
+ * still.
  */
 static enum pcmon_test_result try_event(struct pcmon_box *box, struct spare *spare, u64 event,
 					bool read_back)
@@ -99,7 +107,9 @@ static enum pcmon_test_result try_event(struct pcmon_box *box, struct spare *spa
 		return PCMON_UNTESTED;
 	counter = &box->counters[spare->number];
 	if (read_back && !pcmon_read_control(box, spare->number, &control) && control != event) {
-		/* Another program has it now, or it ignores writes. Either way it is left alone. */
+		/*
+		 * Another program has just taken the counter, or it ignores writes. Leave it alone.
+		 */
 		counter->invalid = PCMON_REASON_REGISTER_FAULT;
 		box->fast_counter_count = 0;
 		spare->number = -1;
@@ -112,7 +122,7 @@ static enum pcmon_test_result try_event(struct pcmon_box *box, struct spare *spa
 		return PCMON_UNTESTED;
 	}
 
-	/* The counter's own source must not be credited with what it has just gained. */
+	/* What the test has counted must not be added to the counter's own event. */
 	counter->count += spare->count - before;
 	return spare->count != before ? PCMON_RUNNING : PCMON_STILL;
 }
@@ -128,7 +138,10 @@ static enum pcmon_test_result test_clock(struct pcmon_box *box, struct spare *sp
 	return result;
 }
 
-/* A link that leads nowhere spends every cycle in L1. One that leads somewhere soon leaves it. */
+/*
+ * A link that leads nowhere spends every cycle in the sleep state L1. So if the count of such
+ * cycles stands still, the link leads to another socket.
+ */
 static void test_link(struct pcmon_box *box, struct spare *spare)
 {
 	if (box->checks.link_unused &&
@@ -143,7 +156,10 @@ static void record_test(struct pcmon_box *box, enum pcmon_test_result clock)
 	box->checks.counted_since_test = false;
 }
 
-/* Whether one of our counters has moved since the sample read it. Collects those that have not. */
+/*
+ * Whether one of our counters has moved since the sample read it. Those that have not are added to
+ * the mask @still.
+ */
 static bool any_moves(const struct pcmon_box *box, bool read_all, unsigned int *still)
 {
 	bool moves = false;
@@ -161,7 +177,10 @@ static bool any_moves(const struct pcmon_box *box, bool read_all, unsigned int *
 	return moves;
 }
 
-/* A counter moves, although the clock stood still when it was last tested. */
+/*
+ * Handles a box on which a counter moves, although its clock stood still in the latest test. If the
+ * clock stands still even now, it does not work. If it runs, the box was frozen for a while.
+ */
 static void check_after_stillness(struct pcmon_box *box, struct spare *spare)
 {
 	struct pcmon_box_checks *checks = &box->checks;
@@ -172,8 +191,7 @@ static void check_after_stillness(struct pcmon_box *box, struct spare *spare)
 	if (clock == PCMON_STILL)
 		checks->clock_is_dead = true;
 	else if (checks->in_doubt)
-		mark_disturbed(box,
-			       PCMON_REASON_NO_CLOCK); /* it was frozen for part of the sample */
+		mark_disturbed(box, PCMON_REASON_NO_CLOCK);
 	checks->in_doubt = false;
 	record_test(box, PCMON_UNTESTED);
 }
@@ -184,7 +202,10 @@ static void check_by_clock(struct pcmon_box *box, struct spare *spare)
 	enum pcmon_test_result clock = test_clock(box, spare, true);
 	bool was_in_doubt = checks->in_doubt;
 
-	/* The box has counted between two tests of a clock that has never run. */
+	/*
+	 * If the box has counted between two failed tests of a clock that never ran, the clock is
+	 * dead.
+	 */
 	if (clock == PCMON_STILL && checks->clock_was_still && checks->counted_since_test &&
 	    !checks->clock_has_run)
 		checks->clock_is_dead = true;
@@ -197,8 +218,9 @@ static void check_by_clock(struct pcmon_box *box, struct spare *spare)
 }
 
 /*
- * perf and PCM freeze a box for a moment while they program it, and it is then best left alone. A
- * freeze bit that stays set is put to the test, since one that is write-only may read as 1.
+ * perf and PCM freeze a box for a moment while they program it, so nothing is written the first
+ * time that the freeze bit is found set. If it stays set, the clock is tested, because a write-only
+ * bit may read as 1 on a box that runs.
  */
 static void check_freeze_bit(struct pcmon_box *box)
 {
@@ -213,7 +235,7 @@ static void check_freeze_bit(struct pcmon_box *box)
 	box->checks.freeze_bit_was_set = true;
 }
 
-/* Returns whether the box has proved to be silent and running. */
+/* Makes every check that applies. Returns true if the box has no traffic but is running. */
 static bool check_fully(struct pcmon_box *box)
 {
 	struct pcmon_box_checks *checks = &box->checks;
@@ -249,7 +271,9 @@ static bool check_fully(struct pcmon_box *box)
 	return !moves && !checks->in_doubt;
 }
 
-/* The usual case of an idle box whose clock works, in as few register accesses as can be. */
+/*
+ * Checks the usual case, an idle box whose clock works, with as few register accesses as possible.
+ */
 static bool silent_box_runs(struct pcmon_box *box)
 {
 	unsigned int n, counters = 0;
@@ -280,7 +304,7 @@ void pcmon_self_check_run(struct pcmon_box *box, bool silent)
 	} else if ((silent && silent_box_runs(box)) || check_fully(box)) {
 		checks->due = now + SILENT_EVERY_NS;
 	} else if (checks->in_doubt) {
-		/* Every sample needs its mark, and only a visit accounts for a box in doubt. */
+		/* Each sample of such a box must be marked, which only a full update does. */
 		checks->due = now;
 		box->fast_counter_count = 0;
 	} else {
@@ -288,7 +312,10 @@ void pcmon_self_check_run(struct pcmon_box *box, bool silent)
 	}
 }
 
-/* Finds a counter of ours that stands still, without relying on what a sample has read. */
+/*
+ * Reads one of our counters twice. If it stands still, it becomes the spare. Unlike any_moves(),
+ * this can be called outside a sample.
+ */
 static enum pcmon_test_result find_own(const struct pcmon_box *box, struct spare *spare)
 {
 	u64 control, first;
@@ -321,8 +348,9 @@ enum pcmon_test_result pcmon_self_check_test(struct pcmon_box *box)
 }
 
 /*
- * An event whose code is in the type's table has that entry's limit. Nothing is known of any other,
- * which may be an occupancy, so it gets the highest limit that the counter's width allows.
+ * Sets the limit on an event's rate, and notes what it says about a link. An event whose code is in
+ * the type's table gets that entry's limit. Any other is a raw event and may be an occupancy, so it
+ * gets the highest limit that the counter's width allows.
  */
 static void describe_hw_event(const struct pcmon_box *box, struct pcmon_hw_event *hw_event)
 {
@@ -343,7 +371,7 @@ static void describe_hw_event(const struct pcmon_box *box, struct pcmon_hw_event
 	}
 }
 
-/* A box that is not yet in use has idle counters, so this is the best time to try its clock. */
+/* Tests the clock of a box before its first schedule, while its counters are still idle. */
 static void test_unused_box(struct pcmon_box *box)
 {
 	enum pcmon_test_result clock = PCMON_UNTESTED;

@@ -1,32 +1,41 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Two mechanisms. Sharing lengthens periods so that the work fits, which keeps samples regular.
- * Charging holds the timer back whenever it has overspent all the same, which is the guarantee.
+ * The budget is kept in two ways. pcmon_budget_share() lengthens the jobs' periods until their
+ * expected cost fits, which keeps samples regular. If the timer exceeds the budget all the same,
+ * pcmon_budget_charge() delays its next run until the average is back within it.
  */
 
 #include "budget.h"
 
-#define PLANNED_PERCENT 90 /* of the budget; the rest absorbs the jitter in costs */
-#define CREDIT_NS 100000000 /* the budget of this much idle time may be spent in one burst */
+/* The periods are planned for this share of the budget. The rest absorbs variation in the costs. */
+#define PLANNED_PERCENT 90
+/* Unused budget is saved up for this long, and may then be spent at once. */
+#define SAVED_NS 100000000
 
 void pcmon_load_measure(struct pcmon_load *load, u64 cost)
 {
-	/* One interrupted pass must not slow a subscriber down. */
+	/*
+	 * A pass counts as at most twice the usual cost, so that one interruption slows no job
+	 * down.
+	 */
 	if (load->cost)
 		cost = (3 * load->cost + (cost < 2 * load->cost ? cost : 2 * load->cost)) / 4;
 	load->cost = cost;
 }
 
-static u64 demand_of(const struct pcmon_load *load)
+static u64 cpu_share(const struct pcmon_load *load)
 {
 	return load->cost * PCMON_WHOLE_CPU / load->interval;
 }
 
-/* Slows the costliest first: finds the one ceiling under which all the demands fit together. */
+/*
+ * Sets each load's least period. It finds the highest cap on a load's share of the CPU under which
+ * all loads fit the budget together, and slows only the loads that exceed the cap.
+ */
 void pcmon_budget_share(struct pcmon_load *const *loads, unsigned int count, unsigned int percent)
 {
 	u64 budget = (u64)PCMON_WHOLE_CPU / 100 * percent * PLANNED_PERCENT / 100;
-	u64 ceiling = 0;
+	u64 cap = 0;
 	unsigned int i;
 
 	for (;;) {
@@ -34,33 +43,33 @@ void pcmon_budget_share(struct pcmon_load *const *loads, unsigned int count, uns
 		u64 left = budget;
 
 		for (i = 0; i < count; i++) {
-			if (demand_of(loads[i]) > ceiling)
+			if (cpu_share(loads[i]) > cap)
 				above++;
 			else
-				left -= demand_of(loads[i]);
+				left -= cpu_share(loads[i]);
 		}
-		if (!above || left / above <= ceiling)
+		if (!above || left / above <= cap)
 			break;
-		ceiling = left / above;
+		cap = left / above;
 	}
 	for (i = 0; i < count; i++) {
 		struct pcmon_load *load = loads[i];
 
 		load->least_period = load->interval;
-		if (demand_of(load) > ceiling)
-			load->least_period = load->cost * PCMON_WHOLE_CPU / (ceiling ? ceiling : 1);
+		if (cpu_share(load) > cap)
+			load->least_period = load->cost * PCMON_WHOLE_CPU / (cap ? cap : 1);
 	}
 }
 
-/* Accounts for a timer call that ends now. Returns the earliest time for the next. */
+/* Accounts for a timer call that ends now. Returns the earliest time for the next call. */
 u64 pcmon_budget_charge(u64 *within_budget_at, u64 now, u64 cost, unsigned int percent)
 {
 	if (cost > PCMON_LONGEST_CHARGE_NS)
 		cost = PCMON_LONGEST_CHARGE_NS;
-	if (*within_budget_at + CREDIT_NS < now)
-		*within_budget_at = now - CREDIT_NS;
+	if (*within_budget_at + SAVED_NS < now)
+		*within_budget_at = now - SAVED_NS;
 	*within_budget_at += cost * 100 / percent;
 
-	/* Even on credit, the CPU gets as long as it gave. */
+	/* Even with budget saved up, the timer pauses for at least as long as this call took. */
 	return *within_budget_at > now + cost ? *within_budget_at : now + cost;
 }

@@ -7,19 +7,25 @@
 
 #define PCMON_BUDGET_DEFAULT_PERCENT 5
 #define PCMON_BUDGET_MAX_PERCENT 50
-#define PCMON_WHOLE_CPU 1000000 /* the unit of a load */
+#define PCMON_WHOLE_CPU 1000000 /* shares of a CPU are in millionths */
 
-/* A longer call lost the CPU to firmware or a hypervisor, and that time is not ours. */
+/*
+ * A call is charged at most this much. A longer one has lost its CPU to the firmware or a
+ * hypervisor.
+ */
 #define PCMON_LONGEST_CHARGE_NS 2000000
 
-/* Periodic work, as the budget sees it. */
+/* A periodic job, as the budget sees it. */
 struct pcmon_load {
-	u64 interval; /* the period asked for */
-	u64 cost; /* of one pass, smoothed; 0 until measured */
-	u64 least_period; /* what the budget allows; at least the interval */
+	u64 interval; /* the period that was asked for */
+	u64 cost; /* the mean time of one pass, or 0 until one is measured */
+	u64 least_period; /* the shortest period that the budget allows, or the interval */
 };
 
-/* The interval times a power of two, so that the deadlines of work slowed unequally still meet. */
+/*
+ * Returns the period to use: the interval times a power of two. Jobs with one interval then still
+ * have deadlines in common, even if the budget slows them by different amounts.
+ */
 static inline u64 pcmon_load_period(const struct pcmon_load *load)
 {
 	u64 period = load->interval;

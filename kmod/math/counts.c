@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Adds counts and times to an event's totals; see counts.h. */
 
 #include <linux/pcmon.h>
 
@@ -12,7 +13,10 @@ void pcmon_counts_add(struct pcmon_counts *counts, u64 count, u64 counted)
 	counts->counted += counted;
 }
 
-/* Scales what was seen up to the whole span. With nothing seen, the span waits for the next turn. */
+/*
+ * Scales what has been counted up to the whole time since the last scaling, and adds it to the
+ * totals. If the event was on no counter in that time, the time waits for its next time slice.
+ */
 void pcmon_counts_scale(struct pcmon_counts *counts, u64 now)
 {
 	struct pcmon_totals gain = {
@@ -37,7 +41,7 @@ void pcmon_counts_scale(struct pcmon_counts *counts, u64 now)
 	counts->counted = 0;
 }
 
-/* Adds time of which the estimate knows nothing. */
+/* Adds time for which nothing is known of the event, and records the reason. */
 void pcmon_totals_add_invalid(struct pcmon_totals *totals, struct pcmon_reasons *reasons,
 			      u64 duration, u64 now, u32 reason)
 {
@@ -53,7 +57,10 @@ void pcmon_totals_add_invalid(struct pcmon_totals *totals, struct pcmon_reasons 
 	}
 }
 
-/* Writes off the time up to now: no estimate is ever stretched across a disturbance. */
+/*
+ * Scales what was counted up to @good_until, and records the time from there to @now as invalid. An
+ * estimate is therefore never stretched across a disturbance.
+ */
 void pcmon_counts_invalidate(struct pcmon_counts *counts, u64 good_until, u64 now, u32 reason)
 {
 	pcmon_counts_scale(counts, good_until);
@@ -62,7 +69,7 @@ void pcmon_counts_invalidate(struct pcmon_counts *counts, u64 good_until, u64 no
 	counts->scaled_until = now;
 }
 
-/* Also writes off what was seen and is not yet settled. */
+/* Records all the time since the last scaling as invalid, and drops what was counted in it. */
 void pcmon_counts_discard(struct pcmon_counts *counts, u64 now, u32 reason)
 {
 	counts->count = 0;

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Pinned demands get one counter each for good. The rest fill as few groups as a greedy packing
- * allows, and counters left over in a group go to whoever has had the fewest turns.
+ * Each pinned event gets one counter in every event set. The other events are packed greedily into
+ * as few sets as possible. A counter that is left over in a set goes to the event that has had the
+ * fewest time slices.
  */
 
 #include "multiplex.h"
@@ -10,12 +11,15 @@ static const struct pcmon_event_set empty_set = {
 	.event = { PCMON_NONE, PCMON_NONE, PCMON_NONE, PCMON_NONE },
 };
 
-/* A group in the making: some demands are fixed on their counters, the members may still move. */
+/*
+ * An event set that is being built. Its fixed events keep their counters, and its members may still
+ * move.
+ */
 struct draft {
 	struct pcmon_event_set fixed;
 	u8 members[PCMON_MAX_COUNTERS];
 	unsigned int member_count;
-	struct pcmon_event_set assigned; /* both together */
+	struct pcmon_event_set assigned; /* the fixed events and the members together */
 };
 
 static unsigned int count_bits(unsigned int mask)
@@ -46,13 +50,19 @@ static bool merge_filter(struct pcmon_event_set *set, const struct pcmon_sched_e
 	return true;
 }
 
-/* Staying put counts most, since a move loses counts. Then height: perf takes the lowest first. */
-static int counter_merit(unsigned int counter, unsigned int preferred)
+/*
+ * Scores a counter for an event. The counter that it is on scores highest, since a move loses
+ * counts. Otherwise a higher counter is better, since perf takes the lowest first.
+ */
+static int counter_score(unsigned int counter, unsigned int preferred)
 {
 	return (counter == preferred ? 16 : 0) + (int)counter;
 }
 
-/* Seats the members on the group's free counters in the best way. Returns its merit, or -1. */
+/*
+ * Puts the members on the set's free counters in the way that scores best. Returns that score, or
+ * -1 if they do not fit.
+ */
 static int assign(const struct pcmon_sched_event *events, const u8 *members, unsigned int count,
 		  struct pcmon_event_set *set)
 {
@@ -66,17 +76,17 @@ static int assign(const struct pcmon_sched_event *events, const u8 *members, uns
 	event = &events[members[0]];
 	for (counter = 0; counter < PCMON_MAX_COUNTERS; counter++) {
 		struct pcmon_event_set trial = before;
-		int merit;
+		int score;
 
 		if (trial.event[counter] != PCMON_NONE || !(event->counters & 1U << counter))
 			continue;
 		trial.event[counter] = members[0];
-		merit = assign(events, members + 1, count - 1, &trial);
-		if (merit < 0)
+		score = assign(events, members + 1, count - 1, &trial);
+		if (score < 0)
 			continue;
-		merit += counter_merit(counter, event->last_counter);
-		if (merit > best) {
-			best = merit;
+		score += counter_score(counter, event->last_counter);
+		if (score > best) {
+			best = score;
 			*set = trial;
 		}
 	}
@@ -88,7 +98,7 @@ static struct draft start_draft(const struct pcmon_event_set *fixed)
 	return (struct draft){ .fixed = *fixed, .assigned = *fixed };
 }
 
-/* Adds a demand with the rest of its bundle, or leaves the draft as it is. */
+/* Adds an event with the rest of its group. If they do not fit, the draft is left as it is. */
 static bool add_group(const struct pcmon_multiplex *mux, struct draft *draft, unsigned int first)
 {
 	u32 group_id = mux->events[first].group_id;
@@ -129,7 +139,10 @@ static bool is_dormant(const struct pcmon_sched_event *event)
 	return event->priority == PCMON_PRIORITY_ON_DEMAND;
 }
 
-/* Adds what fits of the demands that have had this many turns, the most constrained first. */
+/*
+ * Adds as many as fit of the spare or the regular events that have exactly this many time slices so
+ * far. Events with the fewest possible counters go first.
+ */
 static void fill(const struct pcmon_multiplex *mux, struct draft *draft, bool spare,
 		 unsigned int time_slices)
 {
@@ -164,11 +177,11 @@ static void append_set(struct pcmon_multiplex *mux, const struct pcmon_event_set
 
 enum set_kind {
 	REGULAR,
-	REGULAR_WITH_SPARE, /* spare demands get the counters that no new regular one needs */
+	REGULAR_WITH_SPARE, /* spare events fill the counters that no new regular event needs */
 	SPARE,
 };
 
-/* Appends groups around the fixed demands until each demand that fits has had a turn. */
+/* Appends sets around the fixed events, until each event that fits has a time slice. */
 static void append_sets(struct pcmon_multiplex *mux, const struct pcmon_event_set *fixed,
 			enum set_kind kind)
 {
@@ -189,7 +202,7 @@ static void append_sets(struct pcmon_multiplex *mux, const struct pcmon_event_se
 	}
 }
 
-/* Builds the regular groups around the pins. Returns how many demands got no turn. */
+/* Builds the regular sets around the pinned events. Returns how many events got no time slice. */
 static unsigned int pack(struct pcmon_multiplex *mux, const struct pcmon_event_set *pins,
 			 enum set_kind kind)
 {
@@ -213,14 +226,14 @@ static unsigned int pack(struct pcmon_multiplex *mux, const struct pcmon_event_s
 }
 
 /*
- * Pins each demand with at least this claim. Two bits of the code name each one's counter.
- * Returns the merit of the seats, or -1 if the code is no way to seat them.
+ * Pins each event that has at least this priority, on the counter that the next two bits of @code
+ * name. Returns the score of that assignment, or -1 if it is not possible.
  */
 static int decode_pins(const struct pcmon_multiplex *mux, unsigned int priority, unsigned int code,
 		       struct pcmon_event_set *pins)
 {
 	unsigned int i;
-	int merit = 0;
+	int score = 0;
 
 	*pins = empty_set;
 	for (i = 0; i < mux->event_count; i++) {
@@ -233,15 +246,18 @@ static int decode_pins(const struct pcmon_multiplex *mux, unsigned int priority,
 		    !merge_filter(pins, event))
 			return -1;
 		pins->event[counter] = (u8)i;
-		merit += counter_merit(counter, event->current_counter);
+		score += counter_score(counter, event->current_counter);
 		code >>= 2;
 	}
-	return code ? -1 : merit;
+	return code ? -1 : score;
 }
 
 #define NO_ASSIGNMENT (~0U)
 
-/* Tries every seating of the pins. Returns how many demands the best leaves out, or NO_SEATING. */
+/*
+ * Tries every assignment of the pinned events to counters. The best leaves out the fewest other
+ * events, and then needs the fewest sets. Returns how many it leaves out, or NO_ASSIGNMENT.
+ */
 static unsigned int choose_pins(struct pcmon_multiplex *mux, unsigned int priority,
 				struct pcmon_event_set *best)
 {
@@ -250,12 +266,12 @@ static unsigned int choose_pins(struct pcmon_multiplex *mux, unsigned int priori
 	for (code = 0; code < 1U << 2 * PCMON_MAX_COUNTERS; code++) {
 		struct pcmon_event_set pins;
 		unsigned int unplaced, cost;
-		int merit = decode_pins(mux, priority, code, &pins);
+		int score = decode_pins(mux, priority, code, &pins);
 
-		if (merit < 0)
+		if (score < 0)
 			continue;
 		unplaced = pack(mux, &pins, REGULAR);
-		cost = unplaced << 16 | mux->regular << 8 | (unsigned int)(0xff - merit);
+		cost = unplaced << 16 | mux->regular << 8 | (unsigned int)(0xff - score);
 		if (cost < best_cost) {
 			best_cost = cost;
 			best_unplaced = unplaced;
@@ -265,7 +281,7 @@ static unsigned int choose_pins(struct pcmon_multiplex *mux, unsigned int priori
 	return best_unplaced;
 }
 
-/* Finds the demands that keep one counter in all the groups from the first up to the end. */
+/* Finds the events that keep the same counter in all the sets from @first up to @end. */
 static struct pcmon_event_set find_steady(struct pcmon_multiplex *mux, unsigned int first,
 					  unsigned int end)
 {
@@ -288,7 +304,9 @@ static struct pcmon_event_set find_steady(struct pcmon_multiplex *mux, unsigned 
 	return steady;
 }
 
-/* Takes the last shared demand off these counters of the group. Returns whether there was one. */
+/*
+ * Takes the last shared event off one of these counters of the set. Returns whether there was one.
+ */
 static bool displace(const struct pcmon_multiplex *mux, struct pcmon_event_set *set,
 		     unsigned int counters)
 {
@@ -308,8 +326,8 @@ static bool displace(const struct pcmon_multiplex *mux, struct pcmon_event_set *
 }
 
 /*
- * Adds the spare groups to a box whose regular demands all fit. They use its free counters, or else
- * borrow one counter from a shared demand. Returns the demands that are still steady.
+ * Adds the spare sets to a box whose regular events all fit at once. The spare events use its free
+ * counters, or else borrow one counter from a shared event. Returns the events that remain steady.
  */
 static struct pcmon_event_set add_slow_rotation(struct pcmon_multiplex *mux)
 {
@@ -323,15 +341,18 @@ static struct pcmon_event_set add_slow_rotation(struct pcmon_multiplex *mux)
 	if (!mux->spare)
 		mux->displaces = false;
 
-	/* Unless a demand was displaced, each spare group holds all the regular demands too. */
+	/*
+	 * Unless an event was displaced, each spare set also holds all the regular events, so the
+	 * regular set is never used.
+	 */
 	if (mux->spare && !mux->displaces)
 		first = mux->regular;
 	return find_steady(mux, first, mux->regular + mux->spare);
 }
 
 /*
- * Packs a box that rotates again, with the spare demands in the gaps, since more groups would make
- * a round longer. Those that find no gap get spare groups. Returns the demands that are steady.
+ * Packs a multiplexed box again, with the spare events in the gaps of its sets, since more sets
+ * would make a rotation longer. Those that find no gap get spare sets. Returns the steady events.
  */
 static struct pcmon_event_set add_spare_to_rotation(struct pcmon_multiplex *mux)
 {
@@ -360,7 +381,7 @@ static enum pcmon_outcome outcome_of(const struct pcmon_multiplex *mux,
 	return fits_beside(mux, &empty_set, event) ? PCMON_LOCKED_OUT : PCMON_NO_COUNTER;
 }
 
-/* Makes the round these groups, in a random order. */
+/* Makes the rotation consist of @count sets from @first on, in a random order. */
 static void shuffle(struct pcmon_multiplex *mux, unsigned int first, unsigned int count)
 {
 	unsigned int i;
@@ -375,7 +396,7 @@ static void shuffle(struct pcmon_multiplex *mux, unsigned int first, unsigned in
 	}
 }
 
-/* Puts a turn of the only regular group before each turn of the round. */
+/* Puts a time slice of the only regular set before each time slice of the rotation. */
 static void alternate_with_regular(struct pcmon_multiplex *mux)
 {
 	unsigned int i;
@@ -387,7 +408,10 @@ static void alternate_with_regular(struct pcmon_multiplex *mux)
 	mux->length *= 2;
 }
 
-/* A fresh order each round: in a fixed one, periodic traffic could always meet the same group. */
+/*
+ * Each rotation has a new random order. With a fixed one, periodic traffic could always fall into
+ * the same set's time slice.
+ */
 static void start_rotation(struct pcmon_multiplex *mux)
 {
 	bool with_spare = mux->rotations++ % PCMON_SPARE_ROTATIONS == 0;
@@ -407,7 +431,10 @@ void pcmon_multiplex_build(struct pcmon_multiplex *mux)
 	unsigned int unplaced = choose_pins(mux, PCMON_PRIORITY_PINNED, &pins);
 	unsigned int i;
 
-	/* Preferences hold all together or not at all: a lucky few would starve their equals. */
+	/*
+	 * The events that prefer a pin get one all together or not at all. Pinning only some would
+	 * leave fewer time slices for the rest.
+	 */
 	mux->pins_broken = unplaced == NO_ASSIGNMENT;
 	if (!mux->pins_broken &&
 	    choose_pins(mux, PCMON_PRIORITY_PREFER_PINNED, &preferred) <= unplaced)
@@ -426,7 +453,7 @@ void pcmon_multiplex_build(struct pcmon_multiplex *mux)
 	start_rotation(mux);
 }
 
-/* Moves on to the next turn. Returns whether that ended a round. */
+/* Moves on to the next time slice. Returns whether that ended a rotation. */
 bool pcmon_multiplex_advance(struct pcmon_multiplex *mux)
 {
 	if (++mux->position < mux->length)

@@ -5,17 +5,20 @@
 
 #include "types.h"
 
-/* Times are in ns on a counter, and so are sums where a series has several counters. */
+/*
+ * The busiest of some windows. Times are the ns spent on a counter, added up over the counters if a
+ * series has several.
+ */
 struct pcmon_peak {
-	u64 count; /* in the busiest window, */
-	u64 window; /* and its length; 0 if no window has ended */
-	u64 longest; /* of all the windows */
+	u64 count; /* the count in the busiest window */
+	u64 window; /* the length of that window, or 0 if no window has ended */
+	u64 longest; /* the length of the longest window */
 };
 
 struct pcmon_windows {
-	u64 count; /* where the open window began */
+	u64 count; /* the series' count and counted time when the open window began */
 	u64 counted;
-	u64 above; /* cumulative */
+	u64 above; /* the total length of the windows that were above the threshold */
 	struct pcmon_peak peak;
 };
 
@@ -39,11 +42,12 @@ static inline void pcmon_peak_merge(struct pcmon_peak *peak, const struct pcmon_
 }
 
 /*
- * Takes the running figures of a series, which leave out the time that it was off its counters or
- * disturbed. The threshold is in counts a second of that time, and 0 for none.
+ * Ends the open window, given a series' cumulative count and its time on the counters. @threshold
+ * is in counts a second of that time, or 0 for none.
  *
- * A sliver of a window would show a peak that no whole one has, so it waits to join the next. Where
- * it must end here, it counts as a whole window that was idle for the rest.
+ * A window that is much shorter than @resolution could show a peak that no whole window has, so it
+ * stays open and becomes part of the next. With @must_end it ends here, and counts as a whole
+ * window that was idle for the rest of its time.
  */
 static inline void pcmon_windows_advance(struct pcmon_windows *windows, u64 count, u64 counted,
 					 u64 resolution, u64 threshold, bool must_end)

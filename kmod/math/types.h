@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The types of the code that touches neither kernel nor hardware, and so builds in unit tests. */
-#ifndef PCMON_PURE_H
-#define PCMON_PURE_H
+/*
+ * The files of this folder touch neither the kernel nor the hardware, so the unit tests build them
+ * as they are. This header gives them their types in both places.
+ */
+#ifndef PCMON_TYPES_H
+#define PCMON_TYPES_H
 
 #ifdef __KERNEL__
 #include <linux/types.h>
@@ -17,7 +20,10 @@ typedef uint64_t u64;
 typedef int64_t s64;
 #endif
 
-/* Marsaglia's xorshift: turns must be unrelated to the traffic, not unpredictable. */
+/*
+ * Returns a number below @limit from Marsaglia's xorshift. Time slices need only be unrelated to
+ * the traffic, and need not be unpredictable.
+ */
 static inline u32 pcmon_random_below(u32 *state, u32 limit)
 {
 	*state ^= *state << 13;

@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The sampler's own jobs: rotating the boxes that are oversubscribed, catching wraps, keeping vigil
- * over the boxes on which another agent was at work, and polling the detectors of on_demand.h.
+ * The sampler's own four jobs. Each goes through the socket's scheduled boxes, and works on those
+ * that need it. All run in the timer.
+ *
+ * The rotation ends a time slice on each multiplexed box. The wrap guard reads each box long before
+ * a counter could wrap. The contention poll reads the boxes that another program has recently
+ * disturbed. The detection job polls the detectors of on_demand.h.
  */
 
 #include <linux/random.h>
@@ -15,9 +19,13 @@
 #define SLICE_NS NSEC_PER_MSEC
 #define CONTENTION_POLL_NS (10 * NSEC_PER_MSEC)
 
-/* A count is read this many times a wrap, so that few of the steps back can pass for a wrap. */
+/*
+ * A counter is read at least this many times in the shortest time in which it could wrap. If it is
+ * cleared, the apparent gain is then nearly always too large to be mistaken for a wrap.
+ */
 #define GUARDS_A_WRAP 16
-#define LONGEST_GUARD_NS (3600ULL * NSEC_PER_SEC) /* a tally cannot scale a span of days */
+/* Scaling an estimate would overflow for a span of days. */
+#define LONGEST_GUARD_NS (3600ULL * NSEC_PER_SEC)
 
 static struct pcmon_box_job *box_job_of(struct pcmon_job *job)
 {
@@ -42,7 +50,7 @@ static bool may_wrap(const struct pcmon_box *box)
 	return ktime_get_ns() - box->sampled_at >= guard_ns(box);
 }
 
-/* Moves on to the next box that needs a visit. Returns NULL at the end of the tour. */
+/* Moves on to the next box that @needs the job's work. Returns NULL at the end of the pass. */
 static struct pcmon_box *seek(struct pcmon_box_job *box_job,
 			      bool (*needs)(const struct pcmon_box *))
 {
@@ -56,7 +64,7 @@ static struct pcmon_box *seek(struct pcmon_box_job *box_job,
 	return NULL;
 }
 
-/* Visits the box that was peeked at, if any. Returns whether the tour is over. */
+/* Does the work on the box that seek() has found, if any. Returns whether the pass is over. */
 static bool step(struct pcmon_box_job *box_job, void (*work)(struct pcmon_box *, u64), u64 now)
 {
 	if (!box_job->started) {
@@ -87,7 +95,10 @@ static bool rotation_step(struct pcmon_job *job, u64 now)
 	if (!step(box_job, pcmon_box_rotate, now))
 		return false;
 
-	/* Within an eighth either way, lest periodic traffic always meet the gap between turns. */
+	/*
+	 * A slice's length varies by up to an eighth at random. With a fixed length, periodic
+	 * traffic could always fall into the gap between two slices.
+	 */
 	job->due = box_job->began_at + slice - slice / 8 +
 		   pcmon_random_below(&box_job->sampler->random, min_t(u64, slice / 4, U32_MAX));
 	return true;
@@ -113,7 +124,7 @@ static bool is_contended(const struct pcmon_box *box)
 
 static void poll_contended(struct pcmon_box *box, u64 now)
 {
-	/* One that rotates, or has a fast reader, is looked at often enough. */
+	/* A box that is multiplexed, or has a fast subscription, is read often enough already. */
 	if (!rotates(box) && now - box->sampled_at >= CONTENTION_POLL_NS / 2)
 		pcmon_box_sample(box, now);
 	if (now >= box->contended_until) {
@@ -135,7 +146,7 @@ static bool contention_poll_step(struct pcmon_job *job, u64 now)
 	return true;
 }
 
-/* Those that are nearly due go too, so that the boxes of a socket come to share one timer call. */
+/* A box that is nearly due is polled too, so that a socket's boxes come to share one timer call. */
 static bool is_due_for_poll(const struct pcmon_box *box)
 {
 	return pcmon_has_on_demand(box) && box->poll_at <= ktime_get_ns() + box->detector_slice;
@@ -182,7 +193,10 @@ static const struct pcmon_job_ops contention_poll_ops = {
 	.step = contention_poll_step,
 };
 
-/* Runs a tour within this time, or stops it if that is PCMON_NEVER. */
+/*
+ * Makes a job run within this time, or stops it if that is PCMON_NEVER. If a pass is about to reach
+ * the @changed box and that has lost its schedule, the pass starts again.
+ */
 static void want_job(struct pcmon_box_job *box_job, const struct pcmon_box *changed, u64 within)
 {
 	u64 due = within == PCMON_NEVER ? within : min(box_job->job.due, ktime_get_ns() + within);
@@ -198,7 +212,7 @@ static void want_job(struct pcmon_box_job *box_job, const struct pcmon_box *chan
 	pcmon_sampler_set_job(box_job->sampler, &box_job->job, due);
 }
 
-/* After a box has had a plan installed or taken away. */
+/* Starts and stops the jobs as needed, after a box has been given a schedule or has lost it. */
 void pcmon_box_jobs_update(struct pcmon_sampler *sampler, struct pcmon_box *changed)
 {
 	u64 guard = PCMON_NEVER, slice = PCMON_NEVER, contention_poll = PCMON_NEVER, poll;

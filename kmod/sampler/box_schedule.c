@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Turns the events that are wanted on a box into its schedule, and installs that on the socket's
+ * CPU. Schedules are made in process context, because they need memory and time.
+ */
 
 #include <linux/random.h>
 #include <linux/slab.h>
@@ -49,14 +53,20 @@ static struct pcmon_sched_event sched_event_for(const struct pcmon_box *box,
 	if (event.priority == PCMON_PRIORITY_ON_DEMAND && READ_ONCE(hw_event->detector->active))
 		event.priority = PCMON_PRIORITY_SHARED;
 
-	/* Another agent on any counter may depend on the filter as it is. */
+	/*
+	 * An event that needs the filter gets no counter while another program has one, since that
+	 * program may depend on the filter as it is.
+	 */
 	if (status->reason == PCMON_REASON_OFFLINE || (hw_event->filter_mask && status->foreign))
 		event.counters = 0;
 	for (n = 0; n < PCMON_MAX_COUNTERS; n++)
 		if (status->hw_events[n] == hw_event)
 			event.current_counter = n;
 
-	/* A move loses counts, so a pin makes way only when another agent has come or gone. */
+	/*
+	 * Moving to another counter loses counts, so a pinned event stays where it is, unless
+	 * another program has taken or freed a counter.
+	 */
 	if (event.priority == PCMON_PRIORITY_PINNED && event.current_counter != PCMON_NONE &&
 	    box->schedule && box->schedule->foreign == status->foreign &&
 	    was_pinned(box->schedule, hw_event))
@@ -92,7 +102,10 @@ static void set_detector_priority(struct pcmon_schedule *schedule, enum pcmon_pr
 			schedule->mux.events[i].priority = priority;
 }
 
-/* The detectors get counters only if the free-running counters cannot do their work. */
+/*
+ * Assigns the counters. The detectors get some only if the free-running counters cannot replace
+ * them.
+ */
 static void build_schedule(const struct pcmon_box *box, struct pcmon_schedule *schedule)
 {
 	if (schedule->has_on_demand && box->type->free_running) {
@@ -149,7 +162,7 @@ static int prepare_box(struct pcmon_box *box)
 	return 0;
 }
 
-/* Makes the next plan of each stale box. After a failure, commit or abandon what was made. */
+/* Makes the next schedule of each box that needs one. */
 int pcmon_schedules_prepare(void)
 {
 	struct pcmon_socket *socket;

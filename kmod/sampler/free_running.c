@@ -1,23 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Compares a stack's free-running counters with its programmed ones. A flow is the traffic of some
+ * parts in one direction, which is what one set of free-running counters sees.
+ */
 
 #include <linux/math64.h>
 #include <linux/timekeeping.h>
 
 #include "free_running.h"
 
-/* A baseline is kept at least this long, so that fast samples do not hide a small difference. */
+/*
+ * A baseline is kept for at least this long. Over the span of one fast sample, a real difference
+ * could be smaller than the error of reading the counters one after another.
+ */
 #define BASELINE_NS (100 * NSEC_PER_MSEC)
 
-/* They agree if they differ by less than one part in this many. */
+/* The two kinds of counter agree if they differ by less than one part in this many. */
 #define TOLERANCE 256
 
-/* Whether the same free-running counters see both sources' traffic. */
+/* Whether the same free-running counters see the traffic of both events. */
 static bool is_same_flow(const struct pcmon_hw_event *a, const struct pcmon_hw_event *b)
 {
 	return a->direction == b->direction && a->parts == b->parts;
 }
 
-/* Whether each event of the source's flow is either counted all the time or dormant. */
+/* Whether every event of this event's flow is either counted all the time or dormant. */
 static bool is_flow_complete(const struct pcmon_box *box, const struct pcmon_schedule *schedule,
 			     const struct pcmon_hw_event *hw_event)
 {
@@ -75,14 +82,14 @@ bool pcmon_free_running_suffices(const struct pcmon_box *box, const struct pcmon
 	return true;
 }
 
-/* Reads both kinds of counter for the source's flow. Returns whether all could be read. */
+/* Reads both kinds of counter for the event's flow. Returns whether all could be read. */
 static bool read_flow(const struct pcmon_box *box, const struct pcmon_hw_event *hw_event,
 		      struct pcmon_flow_reading *reading)
 {
 	const struct cpudb_free_running *counters = box->type->free_running;
 	const struct pcmon_schedule *schedule = box->schedule;
 	u64 first = counters->first_msr[hw_event->direction] + box->index * counters->unit_step;
-	/* A link that has all the lanes counts under the first input alone. */
+	/* A link that has all of the stack's lanes is counted under the first part alone. */
 	unsigned long parts = hw_event->parts == box->type->parts ? 1 : hw_event->parts;
 	unsigned int i;
 
@@ -114,9 +121,9 @@ static void disagree(struct pcmon_box *box)
 }
 
 /*
- * Compares what the two kinds of counter have gained on the source's flow. Returns whether that
- * proves that its dormant events had no traffic. If they had some, sets how much since they were
- * last settled.
+ * Compares what the two kinds of counter have gained on the event's flow. Returns true if that
+ * proves that the flow's dormant events had no traffic. If they had some, @excess is set to the
+ * counts since they were last brought up to date.
  */
 static bool compare(struct pcmon_box *box, struct pcmon_hw_event *hw_event, u64 *excess)
 {
@@ -152,7 +159,7 @@ static bool compare(struct pcmon_box *box, struct pcmon_hw_event *hw_event, u64 
 	return false;
 }
 
-/* The first dormant source of each flow keeps the readings, and gets any peer-to-peer bytes. */
+/* The first dormant event of each flow keeps the baseline, and is credited with any excess. */
 static bool is_first_of_flow(const struct pcmon_schedule *schedule, unsigned int n)
 {
 	unsigned int i;

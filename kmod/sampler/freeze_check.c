@@ -17,7 +17,11 @@ static bool is_slow(const struct pcmon_job *job)
 	return job->load.interval >= PCMON_CHECK_EVERY_NS;
 }
 
-/* Checks fall due at least as often as a slow job, however busy other jobs keep the timer. */
+/*
+ * Returns when the next check is due: 10 ms after @since, or sooner if a slow job's sample comes
+ * first. Otherwise a faster job could trigger a check just before the slow one, whose sample would
+ * then go unchecked.
+ */
 static u64 next_due(const struct pcmon_freeze_check *check, u64 since, u64 now)
 {
 	u64 due = since + PCMON_CHECK_EVERY_NS;
@@ -44,7 +48,10 @@ static bool is_slow_job_due(const struct pcmon_freeze_check *check, u64 now)
 	return false;
 }
 
-/* Has each box checked when it is next sampled. Returns whether those checks can be relied on. */
+/*
+ * Makes each box check itself in its next sample. Returns whether all of those checks can be relied
+ * on to reveal a freeze.
+ */
 static bool request_box_checks(struct pcmon_socket *socket)
 {
 	bool reliable = true;

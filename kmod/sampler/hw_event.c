@@ -9,7 +9,7 @@
 
 #include "hw_event.h"
 
-/* The strongest claim that any user has, or -1 if there is no user. */
+/* Returns the highest priority of any of the event's users, or -1 if it has none. */
 int pcmon_hw_event_priority(const struct pcmon_hw_event *hw_event)
 {
 	int priority = PCMON_PRIORITIES - 1;
@@ -46,7 +46,10 @@ static struct pcmon_hw_event *get_hw_event(struct pcmon_box *box, const struct c
 {
 	u64 part_fields = event->part_fields ?: BIT_ULL(box->type->parts_shift);
 	u64 control = event->config | parts * part_fields | box->type->enable;
-	/* Each port has its own bundle, since those of several would not fit the counters. */
+	/*
+	 * Each port gets a group of its own, since one group for several would not fit the
+	 * counters.
+	 */
 	u32 group_id = event->group_id ? event->group_id | parts << 8 : 0;
 	unsigned int count = 0, counters = pcmon_event_counters(box->type, event);
 	struct pcmon_hw_event *hw_event;
@@ -73,7 +76,10 @@ static struct pcmon_hw_event *get_hw_event(struct pcmon_box *box, const struct c
 	hw_event->counters = counters;
 	list_add_tail(&hw_event->list, &box->hw_events);
 found:
-	/* A raw event, which has neither, may have come first with the same control. */
+	/*
+	 * A raw event with the same control may have created this entry, without parts or
+	 * direction.
+	 */
 	if (event->direction) {
 		hw_event->parts = parts;
 		hw_event->direction = event->direction;
@@ -82,7 +88,7 @@ found:
 	return hw_event;
 }
 
-/* An on-demand claim needs an event with a detector, and holds a spare claim on that. */
+/* A user on demand is also a spare user of the event's detector, so the event must have one. */
 struct pcmon_hw_event *pcmon_hw_event_get(struct pcmon_box *box, const struct cpudb_event *event,
 					  unsigned int parts, enum pcmon_priority priority)
 {

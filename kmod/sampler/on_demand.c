@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Polls the detectors, and keeps the counts of the dormant events; see on_demand.h. */
 
 #include <linux/timekeeping.h>
 
@@ -7,19 +8,22 @@
 #include "on_demand.h"
 #include "sampler.h"
 
-/* How long the events stay on the counters after their last traffic. */
+/* The events stay on the counters for this long after their last traffic. */
 #define HOLD_NS (10ULL * NSEC_PER_SEC)
 
-/* A new plan starts with slices this short, and doubles them, to find at once what flows already. */
+/*
+ * A new schedule starts with time slices this short, and doubles them. Traffic that is already
+ * flowing is then found within the first few milliseconds.
+ */
 #define FIRST_SLICE_NS (PCMON_DETECTOR_SLICE_NS / 32)
 
-/* How many of those slices pass between two polls of a box. */
-#define BORROWED_SLICES 1 /* a detector is on another event's counter */
-#define RETURNED_SLICES 3 /* that event has its counter back */
+/* The time between two polls of a box, in detector slices. */
+#define BORROWED_SLICES 1 /* while a detector has another event's counter */
+#define RETURNED_SLICES 3 /* while that event has its counter back */
 #define USUAL_SLICES 4
-#define FREE_RUNNING_SLICES 80 /* they miss nothing meanwhile, and each sample reads them too */
+#define FREE_RUNNING_SLICES 80 /* they miss nothing between polls */
 
-/* Returns whether the source has counted anything since the last call. */
+/* Returns whether the event has counted anything since the last call. */
 static bool has_moved(struct pcmon_hw_event *hw_event)
 {
 	u64 count = hw_event->counts.totals.count + hw_event->counts.count;
@@ -37,7 +41,7 @@ static void set_active(struct pcmon_box *box, struct pcmon_hw_event *detector, b
 	pcmon_box_request_schedule(box);
 }
 
-/* Asks for a new plan when a kind of traffic has begun, or has been over for long enough. */
+/* Asks for a new schedule when a detector's traffic has begun, or has been over for HOLD_NS. */
 static void follow_traffic(struct pcmon_box *box, u64 now)
 {
 	struct pcmon_schedule *schedule = box->schedule;
@@ -56,7 +60,11 @@ static void follow_traffic(struct pcmon_box *box, u64 now)
 	}
 }
 
-/* Credits a dormant source with no traffic up to this time, as far as its detector can tell. */
+/*
+ * Brings dormant event @i up to this time. While its detector is silent, the event counts as zero:
+ * exactly if the detector is always on a counter, and otherwise as an estimate. If the detector is
+ * active or has no counter, the time is discarded.
+ */
 static void credit_silence(const struct pcmon_schedule *schedule, unsigned int i, u64 until)
 {
 	const struct pcmon_sched_event *detector = schedule->detectors[i]->event;
@@ -74,10 +82,11 @@ static void credit_silence(const struct pcmon_schedule *schedule, unsigned int i
 }
 
 /*
- * Between samples, silence is credited only up to a detector's latest turn. Traffic that its next
- * turn finds may have begun at any time since, so that span is then written off.
+ * Updates all dormant events. Between samples, they are brought only up to the end of their
+ * detector's latest time slice. Traffic that the next slice finds may have begun at any time since
+ * then, so that span must remain open to be discarded.
  */
-static void update(struct pcmon_box *box, bool for_sample)
+static void update_dormant(struct pcmon_box *box, bool for_sample)
 {
 	struct pcmon_schedule *schedule = box->schedule;
 	u64 now = ktime_get_ns();
@@ -110,7 +119,10 @@ static unsigned int slices_to_next_poll(const struct pcmon_schedule *schedule)
 	return pcmon_multiplex_in_spare_slice(&schedule->mux) ? BORROWED_SLICES : RETURNED_SLICES;
 }
 
-/* The jitter spreads the time by an eighth either way, lest it keep step with periodic traffic. */
+/*
+ * The jitter varies the pause by up to an eighth, so that polls cannot keep step with periodic
+ * traffic.
+ */
 static void set_next_poll(struct pcmon_box *box, u64 now, unsigned int jitter)
 {
 	u64 pause = box->detector_slice * slices_to_next_poll(box->schedule);
@@ -161,16 +173,19 @@ void pcmon_on_demand_poll(struct pcmon_box *box, u64 now, unsigned int jitter)
 {
 	const struct pcmon_multiplex *mux = &box->schedule->mux;
 
-	/* The detectors of a box that rotates fast are read as they take their turns. */
+	/* On a box that is multiplexed anyway, the rotation job reads the detectors. */
 	if (pcmon_multiplex_rotates_slowly(mux)) {
 		pcmon_box_rotate(box, now);
 		pcmon_box_scale(box);
 	} else if (!pcmon_multiplex_rotates(mux)) {
 		pcmon_box_sample(box, now);
 	}
-	update(box, false);
+	update_dormant(box, false);
 
-	/* Each detector gets a turn of each length. */
+	/*
+	 * The slices double only after a whole rotation, so that every detector gets the short
+	 * ones.
+	 */
 	if (!pcmon_multiplex_rotates_slowly(mux) || !mux->position)
 		box->detector_slice = min_t(u64, 2 * box->detector_slice, PCMON_DETECTOR_SLICE_NS);
 	set_next_poll(box, now, jitter);
@@ -178,15 +193,18 @@ void pcmon_on_demand_poll(struct pcmon_box *box, u64 now, unsigned int jitter)
 
 void pcmon_on_demand_sample(struct pcmon_box *box)
 {
-	/* Readers with one deadline share this work too. */
+	/* Subscriptions that share a reading of the box also share this work. */
 	if (box->credited_at == box->sampled_at)
 		return;
 	box->credited_at = box->sampled_at;
 
-	/* A round is too long for the event that lends its counter to wait for the end of it. */
+	/*
+	 * A slow rotation is too long for the event that lends its counter to wait for the end of
+	 * it.
+	 */
 	if (box->schedule->mux.displaces)
 		pcmon_box_scale(box);
-	update(box, true);
+	update_dormant(box, true);
 	if (box->schedule->uses_free_running)
 		postpone_poll(box);
 }

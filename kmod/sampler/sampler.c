@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* The timer, which runs the jobs that are due and keeps their cost within the CPU budget. */
 
 #include <linux/moduleparam.h>
 #include <linux/slab.h>
@@ -7,13 +8,18 @@
 #include "hw/inventory.h"
 #include "sampler.h"
 
-/* A hard timer also on PREEMPT_RT, where a soft one could be preempted between two registers. */
+/*
+ * The timer runs in hard interrupt context even on PREEMPT_RT, where a soft one could be preempted
+ * between two register accesses.
+ */
 #define TIMER_MODE HRTIMER_MODE_ABS_PINNED_HARD
 
-/* How long one timer call may go on with interrupts off. A step that has begun is finished. */
+/* A timer call starts no further step once it has run for this long. */
 #define CALL_NS (100 * NSEC_PER_USEC)
 
-/* Charged for the interrupt's entry and exit, which the timer cannot time. */
+/*
+ * The timer cannot measure the entry to its interrupt and the exit, so each call is charged this.
+ */
 #define WAKE_NS (2 * NSEC_PER_USEC)
 
 #define SHARE_EVERY_NS (2 * NSEC_PER_MSEC)
@@ -37,7 +43,10 @@ static const struct kernel_param_ops budget_ops = { .set = set_budget, .get = pa
 module_param_cb(budget_percent, &budget_ops, &pcmon_budget_percent, 0644);
 MODULE_PARM_DESC(budget_percent, "Share of one CPU a socket for sampling, 1 to 50 (default 5)");
 
-/* The first job that is due. Each goes to the back after a step, so a long pass starves no other. */
+/*
+ * Returns the first job that is due. A job goes to the back of the list after each step, so that a
+ * long pass cannot starve the others.
+ */
 static struct pcmon_job *due_job(struct pcmon_sampler *sampler, u64 now)
 {
 	struct pcmon_job *job;
@@ -69,7 +78,9 @@ static void share_budget(struct pcmon_sampler *sampler, unsigned int percent)
 	pcmon_budget_share(sampler->loads, count, percent);
 }
 
-/* Runs what is due, within the limits of one call. Returns the time at which it stopped. */
+/*
+ * Runs the jobs that are due, within the limits of one call. Returns the time at which it stopped.
+ */
 static u64 run_jobs(struct pcmon_sampler *sampler, u64 start)
 {
 	u64 first_access = sampler->socket.accesses, wake = WAKE_NS, now = start;
@@ -99,7 +110,7 @@ static u64 run_jobs(struct pcmon_sampler *sampler, u64 start)
 	return now;
 }
 
-/* Hard interrupt context. */
+/* The timer's function, which runs in hard interrupt context. */
 static enum hrtimer_restart tick(struct hrtimer *timer)
 {
 	struct pcmon_sampler *sampler = container_of(timer, struct pcmon_sampler, timer);
@@ -125,13 +136,17 @@ static enum hrtimer_restart tick(struct hrtimer *timer)
 	return HRTIMER_RESTART;
 }
 
-/* On the sampler's CPU, since a pinned timer stays where it is started. */
+/*
+ * Starts or stops the timer. This runs on the socket's CPU, since a pinned timer stays where it is
+ * started.
+ */
 static void set_timer(void *data)
 {
 	struct pcmon_sampler *sampler = data;
 
 	if (!list_empty(&sampler->jobs)) {
-		sampler->active_since = sampler->active_since ?: ktime_get_ns();
+		if (!sampler->active_since)
+			sampler->active_since = ktime_get_ns();
 		hrtimer_start(&sampler->timer, next_expiry(sampler), TIMER_MODE);
 	} else if (sampler->active_since) {
 		hrtimer_try_to_cancel(&sampler->timer);
@@ -140,7 +155,7 @@ static void set_timer(void *data)
 	}
 }
 
-/* Starts a job or moves its deadline; PCMON_NEVER stops it. */
+/* Starts a job or changes its due time. PCMON_NEVER stops it. */
 void pcmon_sampler_set_job(struct pcmon_sampler *sampler, struct pcmon_job *job, u64 due)
 {
 	job->due = due;
@@ -186,7 +201,10 @@ struct pcmon_sampler_stats pcmon_sampler_stats(struct pcmon_sampler *sampler)
 {
 	struct stats_call call = { .sampler = sampler };
 
-	/* Anyone may ask, and the CPU may be isolated. */
+	/*
+	 * Any user may ask for this, so an idle sampler's CPU, which may be isolated, is not
+	 * interrupted.
+	 */
 	if (sampler->active_since)
 		pcmon_socket_call(&sampler->socket, copy_stats, &call);
 	else

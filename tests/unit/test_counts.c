@@ -7,32 +7,32 @@
 #define MS UINT64_C(1000000)
 #define SECOND (1000 * MS)
 
-Test(counts, a_step_is_taken_modulo_the_width)
+Test(counts, a_gain_is_taken_modulo_the_width)
 {
-	u64 step;
+	u64 gain;
 
-	cr_assert(pcmon_counter_step((1ULL << 48) - 5, 7, SECOND, 48, 38, &step) && step == 12);
-	cr_assert(pcmon_counter_step((1ULL << 44) - 1, 0, SECOND, 44, 38, &step) && step == 1);
-	cr_assert(pcmon_counter_step(UINT32_MAX, 0xabULL << 32 | 9, SECOND, 32, 27, &step) &&
-		  step == 10);
-	cr_assert(pcmon_counter_step(UINT64_MAX, 1, SECOND, 64, 38, &step) && step == 2);
+	cr_assert(pcmon_counter_gain((1ULL << 48) - 5, 7, SECOND, 48, 38, &gain) && gain == 12);
+	cr_assert(pcmon_counter_gain((1ULL << 44) - 1, 0, SECOND, 44, 38, &gain) && gain == 1);
+	cr_assert(pcmon_counter_gain(UINT32_MAX, 0xabULL << 32 | 9, SECOND, 32, 27, &gain) &&
+		  gain == 10);
+	cr_assert(pcmon_counter_gain(UINT64_MAX, 1, SECOND, 64, 38, &gain) && gain == 2);
 }
 
 Test(counts, a_cleared_counter_is_not_taken_for_a_wrap)
 {
-	u64 step;
+	u64 gain;
 
-	cr_assert(!pcmon_counter_step(1ULL << 40, 1000, SECOND, 48, 38, &step));
-	cr_assert(!pcmon_counter_step(1ULL << 30, 1000, SECOND, 32, 27, &step));
+	cr_assert(!pcmon_counter_gain(1ULL << 40, 1000, SECOND, 48, 38, &gain));
+	cr_assert(!pcmon_counter_gain(1ULL << 30, 1000, SECOND, 32, 27, &gain));
 }
 
-Test(counts, a_step_that_had_time_to_wrap_is_not_believed)
+Test(counts, a_gain_that_had_time_to_wrap_is_refused)
 {
-	u64 step, wrap = pcmon_counter_wrap_ns(48, 38);
+	u64 gain, wrap = pcmon_counter_wrap_ns(48, 38);
 
 	cr_assert(wrap > 1000 * SECOND && wrap < 1100 * SECOND);
-	cr_assert(pcmon_counter_step(0, 5, wrap / 2, 48, 38, &step));
-	cr_assert(!pcmon_counter_step(0, 5, wrap, 48, 38, &step));
+	cr_assert(pcmon_counter_gain(0, 5, wrap / 2, 48, 38, &gain));
+	cr_assert(!pcmon_counter_gain(0, 5, wrap, 48, 38, &gain));
 }
 
 Test(counts, a_full_span_is_exact_and_a_part_is_scaled)
@@ -61,7 +61,7 @@ Test(counts, fractions_of_a_count_add_up)
 	cr_assert_eq(counts.totals.estimate, 1500);
 }
 
-Test(counts, a_span_without_a_turn_waits_for_one)
+Test(counts, a_span_without_a_time_slice_waits_for_one)
 {
 	struct pcmon_counts counts = {};
 
@@ -97,7 +97,7 @@ Test(counts, time_behind_a_pin_is_told_apart_from_a_disturbance)
 	cr_assert_eq(counts.reasons.disturbance, PCMON_REASON_FROZEN);
 }
 
-Test(counts, discarding_writes_off_what_is_not_yet_settled)
+Test(counts, discarding_drops_what_is_not_yet_scaled)
 {
 	struct pcmon_counts counts = {};
 

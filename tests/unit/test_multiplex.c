@@ -53,7 +53,7 @@ Test(mux, what_fits_never_rotates_and_takes_the_top_counters)
 	cr_assert_eq(box.mux.steady, 0xb);
 }
 
-Test(mux, four_ports_take_four_turns_with_every_counter_busy)
+Test(mux, four_ports_take_four_time_slices_with_every_counter_busy)
 {
 	struct box box = {};
 
@@ -79,7 +79,7 @@ Test(mux, a_preference_yields_to_a_later_reader_but_a_pin_does_not)
 	cr_assert_eq(hard.events[2].outcome, PCMON_LOCKED_OUT);
 }
 
-Test(mux, a_pin_leaves_the_only_counter_of_another_demand)
+Test(mux, a_pin_leaves_the_only_counter_of_another_event)
 {
 	struct box box = {};
 
@@ -106,8 +106,8 @@ Test(mux, a_running_count_stays_on_its_counter)
 	cr_assert_eq(counter_in(pcmon_multiplex_current(build(&box)), 0), 1);
 }
 
-/* In how many of the next turns the demand is on a counter. */
-static unsigned int turns_of(struct box *box, unsigned int event, unsigned int time_slices)
+/* In how many of the next time slices the event is on a counter. */
+static unsigned int time_slices_of(struct box *box, unsigned int event, unsigned int time_slices)
 {
 	unsigned int held = 0;
 
@@ -116,7 +116,7 @@ static unsigned int turns_of(struct box *box, unsigned int event, unsigned int t
 	return held;
 }
 
-Test(mux, spare_demands_share_a_free_counter_slowly)
+Test(mux, spare_events_share_a_free_counter_slowly)
 {
 	struct box box = {};
 
@@ -128,11 +128,11 @@ Test(mux, spare_demands_share_a_free_counter_slowly)
 	for (unsigned int i = 0; i < 3; i++)
 		cr_assert_eq(box.events[i].outcome, PCMON_STEADY);
 	cr_assert_eq(box.events[3].outcome, PCMON_DORMANT);
-	cr_assert_eq(turns_of(&box, 3, 100), 0);
-	cr_assert_eq(turns_of(&box, 5, 100), 50);
+	cr_assert_eq(time_slices_of(&box, 3, 100), 0);
+	cr_assert_eq(time_slices_of(&box, 5, 100), 50);
 }
 
-Test(mux, on_a_full_box_spare_demands_borrow_from_the_last_shared_one)
+Test(mux, on_a_full_box_spare_events_borrow_from_the_last_shared_one)
 {
 	struct box box = {}, pinned = {};
 
@@ -142,8 +142,8 @@ Test(mux, on_a_full_box_spare_demands_borrow_from_the_last_shared_one)
 	cr_assert(pcmon_multiplex_rotates_slowly(build(&box)));
 	for (unsigned int i = 0; i < 3; i++)
 		cr_assert_eq(box.events[i].outcome, PCMON_STEADY);
-	cr_assert_eq(turns_of(&box, 3, 100), 50);
-	cr_assert_eq(turns_of(&box, 4, 100), 25);
+	cr_assert_eq(time_slices_of(&box, 3, 100), 50);
+	cr_assert_eq(time_slices_of(&box, 4, 100), 25);
 
 	want(&pinned, 4, ANY, PCMON_PRIORITY_PINNED);
 	want(&pinned, 1, ANY, PCMON_PRIORITY_SPARE);
@@ -151,7 +151,7 @@ Test(mux, on_a_full_box_spare_demands_borrow_from_the_last_shared_one)
 	cr_assert_eq(pinned.events[4].outcome, PCMON_LEFT_OUT);
 }
 
-Test(mux, on_a_box_that_rotates_spare_demands_cost_no_steady_counter)
+Test(mux, on_a_box_that_rotates_spare_events_cost_no_steady_counter)
 {
 	struct box busy = {};
 	unsigned int spare_slices = 0;
@@ -169,7 +169,7 @@ Test(mux, on_a_box_that_rotates_spare_demands_cost_no_steady_counter)
 	cr_assert_eq(spare_slices, 10);
 }
 
-Test(mux, spare_demands_fill_the_gaps_of_a_round_before_they_lengthen_it)
+Test(mux, spare_events_fill_the_gaps_of_a_rotation_before_they_lengthen_it)
 {
 	struct box box = {};
 
@@ -182,7 +182,7 @@ Test(mux, spare_demands_fill_the_gaps_of_a_round_before_they_lengthen_it)
 		cr_assert_eq(box.events[i].time_slices, 1);
 }
 
-Test(mux, each_group_is_equally_likely_in_each_place_of_a_round)
+Test(mux, each_set_is_equally_likely_in_each_place_of_a_rotation)
 {
 	unsigned int seen[4][4] = {};
 	struct box box = {};
@@ -240,7 +240,7 @@ static void check_group(const struct box *box, const struct pcmon_event_set *set
 	}
 }
 
-/* No counter is left idle while a lone demand that it could count is waiting. */
+/* No counter is left idle while a lone event that it could count is waiting. */
 static void check_full(const struct box *box, const struct pcmon_event_set *set)
 {
 	for (unsigned int i = 0; i < box->mux.event_count; i++) {
@@ -273,7 +273,7 @@ static void check_outcomes(const struct box *box)
 	}
 }
 
-Test(mux, any_demands_get_a_legal_and_full_schedule)
+Test(mux, any_events_get_a_legal_and_full_schedule)
 {
 	for (u32 seed = 1; seed <= 3000; seed++) {
 		struct box box = {};
@@ -282,7 +282,7 @@ Test(mux, any_demands_get_a_legal_and_full_schedule)
 		want_at_random(&box, seed);
 		mux = build(&box);
 		cr_assert_leq(mux->regular + mux->spare, mux->event_count);
-		/* The first round has every group that ever gets a turn. */
+		/* The first rotation has every set that ever gets a time slice. */
 		for (unsigned int i = 0; i < mux->length; i++)
 			check_group(&box, &box.sets[box.order[i]]);
 		for (unsigned int i = 0; i < mux->regular; i++)
