@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# The targets that need the virtual Xeon. docs/testing.md describes them.
+# The targets that need the virtual Xeon. docs/contributing/testing.md describes them.
 
 include tests/unit/unit.mk
 include tests/report/report.mk
@@ -8,17 +8,19 @@ include tests/fuzz/fuzz.mk
 include tests/abi/abi.mk
 
 PYTHON ?= /usr/bin/python3
-# Guests at once. Each keeps about one core busy.
+# How many guests run at once. Each keeps about one core busy.
 WORKERS ?= 2
 # Without the directory, pytest would not see the options that its conftest.py adds.
 PYTEST = $(PYTHON) -m pytest tests/e2e --numprocesses $(WORKERS) $(PYTEST_ARGS)
 PARALLEL = $(if $(findstring -j,$(MAKEFLAGS)),,-j$(shell nproc))
 
-.PHONY: test-packages test test-e2e test-long test-debug test-rt test-kernels demo bench
-test-packages:
-	@tests/install-packages
+PACKAGE_TARGETS := demo-packages test-packages lint-packages bench-packages
 
-# A make of their own, which sees the libraries that have just been installed.
+.PHONY: $(PACKAGE_TARGETS) test test-e2e test-long test-debug test-rt test-kernels demo bench
+$(PACKAGE_TARGETS): %-packages:
+	@tests/install-packages $*
+
+# The tests run in a new make, whose pkg-config calls see the libraries that were just installed.
 test: test-packages
 	$(MAKE) $(PARALLEL) test-unit test-fuzz test-abi
 	$(MAKE) test-e2e
@@ -32,15 +34,15 @@ test-long: test-packages
 test-debug test-rt: test-%: test-packages
 	$(PYTEST) --kernel 6.12-$*
 
-# 5.10, and the newest that Debian has. The guests' kernels are built by every test.
+# Linux 5.10 and Debian's newest kernels. Every other test already builds for 6.1 and 6.12.
 SUITES ?= bullseye sid experimental
 test-kernels: test-packages
 	tests/other-kernels $(SUITES)
 
-demo: test-packages
+demo: demo-packages
 	@tests/vm/demo
 
-bench: test-packages
+bench: bench-packages
 	@PYTHONPATH=tests/vm $(PYTHON) tests/bench/bench.py $(BENCH_ARGS)
 
 # What tests/vm/run builds for the guest.
@@ -68,7 +70,7 @@ GUEST_CFLAGS += -Iinclude/uapi -Iuser/lib
 $(BUILD)/bin/region-probe: $(LIBRARY)
 $(BUILD)/bin/region-probe: private GUEST_CFLAGS += -Wl,--no-as-needed,-rpath,'$$ORIGIN/../lib' $(LIBRARY)
 
-# Tests start it thousands of times, and the dynamic loader is slow under emulation.
+# Tests start xeonsim thousands of times, and the dynamic loader is slow under emulation.
 $(BUILD)/bin/xeonsim: private GUEST_CFLAGS += -static-pie
 $(BUILD)/bin/xeonsim: $(XEONSIM_TOOL_SOURCES) $(wildcard tests/xeonsim/*.h tests/xeonsim/tool/*.h)
 	@mkdir -p $(@D)

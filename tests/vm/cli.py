@@ -58,6 +58,9 @@ def _parse() -> argparse.Namespace:
         help="put a file or folder in the guest (default: in /tmp)")
     add("--host-root", action="store_true",
         help="show the host's files read-only: / at /host, its programs, this tree at /src")
+    add("--minimal", action="store_true",
+        help="leave out lspci, perf, tmux and Intel PCM, as on a host that lacks one of the first "
+             "three")
     add("--forward", type=_port_pair, action="append", default=[], metavar="HOST_PORT:GUEST_PORT",
         help="show a TCP port of the guest's 127.0.0.1 on the host's")
     add("--terminal", action="store_true", help="give the command this terminal")
@@ -113,7 +116,7 @@ def _booted(arguments: argparse.Namespace) -> Iterator[dict[str, socket.socket]]
     if arguments.virtual_time and xeon.online_cpus() > 1:
         raise Failure("--virtual-time needs a machine with one CPU, such as skx-1s")
     if not shutil.which("qemu-system-x86_64"):
-        raise Failure("QEMU is missing: run make test-packages")
+        raise Failure("QEMU is missing: run make demo-packages")
     kernel = kernels.get(arguments.kernel)
     # On waking, QEMU would load an ELF kernel again, over the running one.
     boot_file = kernels.compressed(arguments.kernel) if xeon.suspends else kernel.vmlinux
@@ -121,8 +124,9 @@ def _booted(arguments: argparse.Namespace) -> Iterator[dict[str, socket.socket]]
                            bool(arguments.instructions), arguments.append, arguments.forward)
     pairs = {name: socket.socketpair() for name in qemu.channels(xeon, options)}
     descriptors = {name: pair[1].fileno() for name, pair in pairs.items()}
+    with_tools = not (arguments.minimal or initramfs.missing_tools())
     with tempfile.TemporaryFile() as image:
-        initramfs.write(image, kernel, _run_files(arguments, xeon))
+        initramfs.write(image, kernel, _run_files(arguments, xeon), with_tools)
         # setpriv ends QEMU even if this process is killed outright.
         process = subprocess.Popen(
             ["setpriv", "--pdeathsig", "KILL",

@@ -19,7 +19,7 @@ class Failure(Exception):
 
 
 def note(text: str) -> None:
-    """Progress, for a person only: captured stderr holds nothing but the command's."""
+    """Shows progress on a terminal only, so that captured stderr holds just the command's."""
     if sys.stderr.isatty():
         print(f"tests/vm/run: {text}", file=sys.stderr)
 

@@ -9,7 +9,7 @@ from common import call
 
 
 class Archive:
-    """Files by their path in the guest, all owned by root. Folders come by themselves."""
+    """Holds files by their path in the guest, all owned by root. Parent folders are implied."""
 
     def __init__(self) -> None:
         self._entries: dict[str, tuple[int, bytes]] = {}
@@ -31,7 +31,7 @@ class Archive:
         self._add(name, stat.S_IFREG | 0o644, text.encode())
 
     def copy(self, name: str, source: Path) -> None:
-        """A file, or a folder's files."""
+        """Adds a file, or all the files below a folder."""
         if source.is_dir():
             for child in sorted(source.iterdir()):
                 self.copy(f"{name}/{child.name}", child)
@@ -39,12 +39,12 @@ class Archive:
             permissions = 0o755 if source.stat().st_mode & stat.S_IXUSR else 0o644
             self._add(name, stat.S_IFREG | permissions, source.read_bytes())
 
-    def programs(self, folder: str, sources: list[Path], library_path: Path) -> None:
-        """Programs, with the shared libraries that they need."""
+    def programs(self, folder: str, sources: list[Path], library_path: Path | None = None) -> None:
+        """Adds programs, with the shared libraries that they need."""
         libraries: dict[str, str] = {}
         for source in sources:
             self.copy(f"{folder}/{source.name}", source)
-            listing = call("env", f"LD_LIBRARY_PATH={library_path}", "ldd", source)
+            listing = call("env", f"LD_LIBRARY_PATH={library_path or ''}", "ldd", source)
             libraries.update(re.findall(r"(\S+) => (/.*) \(0x", listing))
         for soname, path in libraries.items():
             self.copy(f"/usr/lib/x86_64-linux-gnu/{soname}", Path(path))

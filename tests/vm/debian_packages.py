@@ -18,7 +18,7 @@ CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "pcmo
 
 # Series -> what follows "linux-image-" and "linux-headers-" in its meta-packages' names.
 KERNELS = {"6.1": "amd64", "6.12": "6.12-amd64", "6.12-rt": "6.12-rt-amd64"}
-PROGRAM_PACKAGES = ["busybox", "pcm", "libsimdjson14"]
+PCM_PACKAGES = ["pcm", "libsimdjson14"]
 SERVER_PACKAGES = ["influxdb", "prometheus"]
 SOURCE_PACKAGE = "linux-source-6.12"
 
@@ -58,7 +58,7 @@ def _unpack(packages: list[str], root: Path) -> None:
 
 
 def _cached(name: str, fill: Callable[[Path], None]) -> Path:
-    """The cache's folder of that name, which appears complete or not at all."""
+    """Returns a folder of the cache, filling it on first use. It is never seen half filled."""
     folder = CACHE / name
     if not folder.exists():
         with locked(CACHE / f"{name}.lock"):
@@ -72,7 +72,7 @@ def _cached(name: str, fill: Callable[[Path], None]) -> Path:
 
 
 def _decompress_kernel(bzimage: bytes) -> bytes:
-    """The ELF inside a bzImage. Left to the guest, this would take seconds of every boot."""
+    """Returns the ELF inside a bzImage. Unpacking it in the guest would slow every boot."""
     offset, length = struct.unpack_from("<II", bzimage, 0x248)
     start = (bzimage[0x1F1] + 1) * 512 + offset
     payload = bzimage[start:start + length - 4]  # the last four bytes are the unpacked size
@@ -93,7 +93,7 @@ def kernel(series: str) -> Kernel:
         unpacked = at(root)
         unpacked.vmlinux.write_bytes(
             _decompress_kernel((root / f"boot/vmlinuz-{unpacked.release}").read_bytes()))
-        # Without it Kbuild generates no BTF, which is slow and needs pahole.
+        # Without this file, Kbuild generates no BTF, which is slow and needs pahole.
         (unpacked.kdir / "vmlinux").unlink(missing_ok=True)
         makefile = unpacked.kdir / "Makefile"
         makefile.write_text(
@@ -102,12 +102,17 @@ def kernel(series: str) -> Kernel:
     return at(_cached(f"linux-{series}", fill))
 
 
-def programs() -> Path:
-    return _cached("+".join(PROGRAM_PACKAGES), lambda root: _unpack(PROGRAM_PACKAGES, root))
+def busybox() -> Path:
+    return _cached("busybox", lambda root: _unpack(["busybox"], root)) / "bin/busybox"
+
+
+def pcm() -> Path:
+    """Returns the root under which Intel PCM and its libraries are unpacked."""
+    return _cached("+".join(PCM_PACKAGES), lambda root: _unpack(PCM_PACKAGES, root))
 
 
 def dkms() -> Path:
-    """The .deb, for the guest to install. On the host it would hook into every kernel upgrade."""
+    """Returns the .deb for the guest. On the host, DKMS would hook into every kernel upgrade."""
     def fill(root: Path) -> None:
         call("apt-get", "download", "dkms", cwd=root)
 
@@ -115,7 +120,7 @@ def dkms() -> Path:
 
 
 def server(program: str) -> Path:
-    """One to run on the host. Installed, its package would start a service on every address."""
+    """Returns a server to run on the host. Installing it would start it on every address."""
     root = _cached("+".join(SERVER_PACKAGES), lambda root: _unpack(SERVER_PACKAGES, root))
     return root / "usr/bin" / program
 
@@ -129,12 +134,12 @@ def _extract_source(names: list[str], root: Path, *options: str) -> None:
 
 
 def linux_source() -> Path:
-    """The folder above a whole tree, in which a kernel may be built."""
+    """Returns the folder that holds a whole source tree, in which a kernel may be built."""
     return _cached(SOURCE_PACKAGE, lambda root: _extract_source([], root))
 
 
 def checkpatch() -> Path:
-    """Debian ships it only within the kernel's source."""
+    """Debian ships checkpatch only within the kernel's source."""
     def fill(root: Path) -> None:
         scripts = ["checkpatch.pl", "const_structs.checkpatch", "spelling.txt"]
         _extract_source([f"scripts/{name}" for name in scripts], root,

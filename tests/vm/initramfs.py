@@ -15,9 +15,9 @@ BUILD = REPO / "build/vm"
 XEONSIM = REPO / "tests/xeonsim"
 JOBS = f"-j{os.cpu_count()}"
 
-HOST_PROGRAMS = [Path(name) for name in
-                 ("/bin/kmod", "/usr/bin/lspci", "/usr/bin/perf", "/usr/bin/setpriv",
-                  "/usr/bin/tmux")]
+# The host's programs that every guest gets, and those that only tests and benchmarks need.
+HOST_PROGRAMS = [Path("/bin/kmod"), Path("/usr/bin/setpriv")]
+HOST_TOOLS = [Path("/usr/bin/lspci"), Path("/usr/bin/perf"), Path("/usr/bin/tmux")]
 PCI_IDS = Path("/usr/share/misc/pci.ids")
 LOADER = Path("/lib64/ld-linux-x86-64.so.2")
 TERMINAL_DATA = [Path("/lib/terminfo"), Path("/usr/lib/locale/C.utf8")]
@@ -41,17 +41,13 @@ def _layer(name: str, inputs: list[Path], fill: Callable[[Archive], None]) -> Pa
 
 
 def _base(archive: Archive) -> None:
-    unpacked = debian_packages.programs()
-    busybox = unpacked / "bin/busybox"
+    busybox = debian_packages.busybox()
     for applet in set(call(busybox, "--list").split()) - {"busybox", *KMOD_PROGRAMS}:
         archive.link(f"/usr/bin/{applet}", "busybox")
     for name in KMOD_PROGRAMS:
         archive.link(f"/usr/sbin/{name}", "../bin/kmod")
-    pcm = [unpacked / "usr/sbin" / name for name in PCM_PROGRAMS]
-    archive.programs("/usr/bin", [busybox, *HOST_PROGRAMS, *pcm],
-                     unpacked / "usr/lib/x86_64-linux-gnu")
+    archive.programs("/usr/bin", [busybox, *HOST_PROGRAMS])
     archive.copy(str(LOADER), LOADER)
-    archive.copy("/usr/share/pcm", unpacked / "usr/share/pcm")
     for path in (PCI_IDS, *TERMINAL_DATA):
         archive.copy(str(path), path)
     archive.link("/usr/share/hwdata/pci.ids", "../misc/pci.ids")
@@ -64,8 +60,20 @@ def _base(archive: Archive) -> None:
     archive.text("/etc/group", "root:x:0:\nuser:x:1000:\n")
 
 
+def missing_tools() -> list[Path]:
+    return [path for path in HOST_TOOLS if not path.exists()]
+
+
+def _tools(archive: Archive) -> None:
+    """Adds lspci, perf and tmux from the host, and Intel PCM from Debian's package."""
+    pcm = debian_packages.pcm()
+    programs = [pcm / "usr/sbin" / name for name in PCM_PROGRAMS]
+    archive.programs("/usr/bin", [*HOST_TOOLS, *programs], pcm / "usr/lib/x86_64-linux-gnu")
+    archive.copy("/usr/share/pcm", pcm / "usr/share/pcm")
+
+
 def _programs(archive: Archive) -> None:
-    """pcmctl, the examples, the model's command and the tools beside this file."""
+    """Builds and adds pcmctl, the examples, the model's command and tests/vm/tools."""
     call("make", "--silent", JOBS, "guest-programs", f"BUILD={BUILD}/programs")
     built = [path for path in sorted(BUILD.glob("programs/bin/*")) if os.access(path, os.X_OK)]
     archive.programs("/usr/bin", built, BUILD / "programs/lib")
@@ -74,7 +82,7 @@ def _programs(archive: Archive) -> None:
 
 
 def _stage_debian_modules(kernel: debian_packages.Kernel, stage: Path) -> None:
-    """Copies them with what they depend on, without the BTF that takes the guest long to check."""
+    """Copies DEBIAN_MODULES and their dependencies, without BTF, which is slow to load."""
     stage.mkdir(parents=True)
     for listing in kernel.modules.glob("modules.*"):
         shutil.copy(listing, stage)
@@ -108,15 +116,19 @@ def _modules(archive: Archive, kernel: debian_packages.Kernel) -> None:
         archive.copy(f"/lib/modules/{kernel.release}/{path.name}", path)
 
 
-def write(output: IO[bytes], kernel: debian_packages.Kernel, run_files: Archive) -> None:
+def write(output: IO[bytes], kernel: debian_packages.Kernel, run_files: Archive,
+          with_tools: bool) -> None:
     for path in (*HOST_PROGRAMS, PCI_IDS):
         if not path.exists():
-            raise Failure(f"{path} is missing: run make test-packages")
-    shared = [REPO / name for name in ("Makefile", "dkms.conf", "include", "tests/tests.mk")]
+            raise Failure(f"{path} is missing: run make demo-packages")
+    shared = [REPO / name
+              for name in ("Makefile", "dkms.conf", "cpudb", "include", "tests/tests.mk")]
     model = [path for path in sorted(XEONSIM.glob("*")) if path.name not in ("machines", "tool")]
+    debian = [LOADER, HERE / "debian_packages.py"]
     with locked(BUILD / "lock"):
         for layer in (
-            _layer("base", [*HOST_PROGRAMS, PCI_IDS, LOADER, HERE / "debian_packages.py"], _base),
+            _layer("base", [*HOST_PROGRAMS, PCI_IDS, *debian], _base),
+            *([_layer("tools", [*HOST_TOOLS, *debian], _tools)] if with_tools else []),
             _layer("programs", [*shared, REPO / "user", XEONSIM / "tool",
                                 *XEONSIM.glob("*.h"), HERE / "tools", LOADER], _programs),
             _layer(f"modules-{kernel.release}", [*shared, REPO / "Kbuild", REPO / "kmod", *model],

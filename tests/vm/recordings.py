@@ -17,7 +17,7 @@ ORIGIN_NS = 5000 * 10**9
 
 @cache
 def pcmctl() -> Path:
-    """Every test that runs it on the host gets it here, lest two workers build it at once."""
+    """Builds pcmctl for the host under a lock, so that two workers never build it at once."""
     with locked(BUILD / "host.lock"):
         call("make", "--silent", JOBS, "user", "build/host/synthesize")
     return BUILD / "bin/pcmctl"

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from common import HERE
+from initramfs import missing_tools
 from kernels import DEBUG
 
 RUNNER = HERE / "run"
@@ -20,9 +21,10 @@ TIMEOUT_S = 300
 BOOT_TIMEOUT_S = 1800  # the first boot also downloads and builds
 UNUSABLE = 2  # status of a reset that did not restore the guest
 
-# Linux's intel_uncore leaks the box types that it makes from a discovery table. A report names
-# no module that has been unloaded, so this one is loaded by a command with a name of its own.
-# Without its path, busybox would look up the name that -a gives.
+# Linux's intel_uncore leaks the box types that it makes from a discovery table, and those leaks
+# must not fail a test. kmemleak cannot name a module that has been unloaded, but it does name the
+# allocating process. So intel_uncore is loaded through a link to kmod that has a name of its own.
+# The link is given by its path, or busybox would run the applet that -a names.
 UNCORE_LOADER = "uncore-loader"
 NAME_UNCORE_LOADER = f"""
     mkdir -p /etc/modprobe.d; ln -s kmod /bin/{UNCORE_LOADER}
@@ -42,7 +44,7 @@ class Result(NamedTuple):
 
 @dataclass(frozen=True, order=True)
 class Boot:
-    """What to boot. Tests that ask for equal ones share a guest."""
+    """What to boot. Tests that ask for the same Boot share a guest."""
 
     machine: str
     kernel: str
@@ -62,6 +64,8 @@ class Boot:
 class Guest:
     def __init__(self, boot: Boot, *options: str) -> None:
         self.boot = boot
+        if missing := missing_tools():
+            raise GuestError(f"{missing[0]} is missing: run make test-packages")
         try:
             self._start(options)
         except GuestError as error:
@@ -111,7 +115,7 @@ class Guest:
             raise GuestError(f"{self.boot} was not left clean:\n{result.stdout}{result.stderr}")
 
     def leaks(self) -> str:
-        """What kmemleak finds. It reports objects five seconds old that two scans found alike."""
+        """Returns kmemleak's report. A leak shows once it is 5 s old and two scans have seen it."""
         report = self.run("""
             [ -e /sys/kernel/debug/kmemleak ] || mount -t debugfs debugfs /sys/kernel/debug
             cd /sys/kernel/debug; echo scan >kmemleak; sleep 5; echo scan >kmemleak
@@ -120,7 +124,7 @@ class Guest:
                        if f'comm "{UNCORE_LOADER}"' not in leak)
 
     def close(self) -> str:
-        """Ends the guest, and returns what the runner had to say."""
+        """Ends the guest, and returns the runner's error output."""
         self._runner.terminate()
         for pipe in (self._runner.stdin, self._runner.stdout):
             assert pipe
