@@ -8,9 +8,11 @@ TREE := $(shell find . \( -name .git -o -name __pycache__ -o -path ./build -o -p
 FILES ?= $(TREE)
 
 scripts_of = $(shell awk 'FNR == 1 && /^\043!.*$(1)/ { print FILENAME } { nextfile }' $(2) /dev/null)
+# The kernel's netlink generator writes these, in a style of its own.
+LINT_GENERATED := kmod/netlink/generated/% include/uapi/linux/pcmon.h
 LINT_C := $(filter %.c %.h,$(FILES))
 LINT_XEONSIM := $(filter-out tests/xeonsim/tool/%,$(filter tests/xeonsim/%,$(LINT_C)))
-LINT_PCMON := $(filter kmod/% include/uapi/%,$(LINT_C))
+LINT_PCMON := $(filter kmod/% cpudb/% include/uapi/%,$(LINT_C))
 LINT_USER := $(filter-out $(LINT_XEONSIM) $(LINT_PCMON) %.h,$(LINT_C))
 LINT_SHELL := $(filter %.sh,$(FILES)) $(call scripts_of,sh$$,$(FILES))
 LINT_PYTHON := $(filter %.py,$(FILES)) $(call scripts_of,python3,$(FILES))
@@ -21,12 +23,14 @@ GUEST_KERNELS := 6.1 6.12
 stamps = $(patsubst %,$(LINT)/%.$(1),$(2))
 passed = @mkdir -p $(@D) && touch $@
 
-.PHONY: lint lint-checks
-lint: test-packages
-	@$(MAKE) $(PARALLEL) --keep-going --output-sync --no-print-directory lint-checks
+.PHONY: lint lint-checks lint-layers lint-links
+lint: lint-packages
+	@$(MAKE) $(PARALLEL) --keep-going --output-sync --no-print-directory WERROR=-Werror lint-checks
 
-lint-checks: $(call stamps,format,$(LINT_C)) $(call stamps,tidy,$(LINT_USER)) \
-	$(call stamps,checkpatch,$(LINT_PCMON) $(LINT_XEONSIM)) \
+lint-checks: lint-layers lint-links \
+	$(call stamps,format,$(filter-out $(LINT_GENERATED),$(LINT_C))) \
+	$(call stamps,tidy,$(LINT_USER)) \
+	$(call stamps,checkpatch,$(filter-out $(LINT_GENERATED),$(LINT_PCMON) $(LINT_XEONSIM))) \
 	$(if $(LINT_PCMON),$(call stamps,pcmon,$(GUEST_KERNELS))) \
 	$(if $(LINT_XEONSIM),$(call stamps,xeonsim,$(GUEST_KERNELS))) \
 	$(if $(LINT_USER),guest-programs) \
@@ -34,14 +38,24 @@ lint-checks: $(call stamps,format,$(LINT_C)) $(call stamps,tidy,$(LINT_USER)) \
 	$(call stamps,eslint,$(LINT_JAVASCRIPT)) \
 	$(if $(filter $(TYPED_PYTHON),$(LINT_PYTHON)),$(LINT)/mypy)
 
+# These two take a moment, and a deleted file can break them, so they always check the whole tree.
+lint-layers:
+	@$(PYTHON) tests/lint/layers.py .
+
+lint-links:
+	@$(PYTHON) tests/lint/links.py $(TREE)
+
 $(LINT)/%.format: % .clang-format
 	@clang-format --dry-run -Werror $<
 	$(passed)
 
-$(LINT)/%.tidy: % .clang-tidy $(filter %.h,$(TREE))
+# The preprocessor lists the headers that a file includes, so that only their changes repeat a check.
+$(LINT)/%.tidy: % .clang-tidy
 	@echo "clang-tidy $<"
 	@output=$$(clang-tidy --quiet $< -- $(TIDY_FLAGS) 2>&1) || { echo "$$output"; exit 1; }
+	@mkdir -p $(@D) && $(CC) $(TIDY_FLAGS) -MM -MP -MT $@ -MF $@.d $<
 	$(passed)
+-include $(wildcard $(call stamps,tidy.d,$(LINT_USER)))
 TIDY_FLAGS = $(USER_CPPFLAGS) -Wall -Wextra
 $(LINT)/tests/unit/%.tidy: TIDY_FLAGS += $(UNIT_CPPFLAGS)
 $(LINT)/tests/fuzz/%.tidy: TIDY_FLAGS += $(FUZZ_CPPFLAGS)
@@ -51,8 +65,8 @@ $(LINT)/%.checkpatch: % .checkpatch.conf
 	@checkpatch=$$(tests/vm/fetch checkpatch) && output=$$($$checkpatch $(EXCUSED) --file $<) || \
 		{ echo "$$output"; exit 1; }
 	$(passed)
-# Their macros are rows of a table, which cannot stand in parentheses.
-$(LINT)/kmod/cpu/%.checkpatch: EXCUSED = --ignore COMPLEX_MACRO
+# The macros of these files expand to rows of a table, which cannot stand in parentheses.
+$(LINT)/cpudb/%.checkpatch $(LINT)/kmod/hw/intel/%.checkpatch: EXCUSED = --ignore COMPLEX_MACRO
 $(LINT)/tests/xeonsim/cpu/iio_events.c.checkpatch: EXCUSED = --ignore COMPLEX_MACRO
 
 # Builds make target $(1) against the kernel that the stamp names. Kbuild checks what it compiles.
