@@ -3,8 +3,8 @@
 groups:
   - name: pcmon
     rules:
-      # The fuller direction of each link. The exporter has already weighed the bytes, peer bytes
-      # too, against the capacity that the link had while they moved.
+      # The use of each link's busier direction. The exporter has already divided the bytes,
+      # peer bytes included, by the capacity that the link had while they moved.
       - record: port:pcmon_pcie_link_utilisation:ratio_rate5m
         expr: max without (towards) (rate(pcmon_pcie_link_busy_seconds_total[5m]))
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# Prometheus and Grafana, on this host's loopback. Run ./configure first: docs/monitoring.md.
+# Prometheus and Grafana, on this host's loopback. Run ./configure first: docs/monitoring-a-fleet.md.
 name: pcmon
 
 services:

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# The tarball, the packages, and what is installed beside the programs: docs/install.md.
+# The tarball, the packages, and what is installed beside the programs: docs/reference/install.md.
 
 DATADIR ?= $(PREFIX)/share
 MANDIR ?= $(DATADIR)/man
@@ -31,7 +31,7 @@ dist:
 		--owner=0 --group=0 --numeric-owner --mtime=@$(SOURCE_DATE_EPOCH) --files-from -
 	@rm $(TARBALL).list
 
-# From the tarball, and without this make's variables, which are not the package's.
+# The packages are built from the tarball, and this make's variables are kept out of that build.
 deb: dist
 	rm -rf $(BUILD)/deb
 	mkdir -p $(BUILD)/deb
@@ -72,7 +72,8 @@ install-support: man
 	install -D -m 644 packaging/systemd/pcmon-exporter.default \
 		$(DESTDIR)$(DATADIR)/pcmon/pcmon-exporter.default
 
-# For a package, which owns the hooks: DKMS must not put back one that was deleted on purpose.
+# The package installs the kernel hooks itself. POST_ADD is removed so that DKMS does not put
+# back a hook that the administrator has deleted.
 DKMS_SOURCE = $(DESTDIR)/usr/src/$(DIST)
 install-dkms-source:
 	for file in $(MODULE_SOURCES); do install -D -m 644 $$file $(DKMS_SOURCE)/$$file || exit; done

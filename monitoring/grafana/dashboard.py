@@ -29,7 +29,7 @@ def rate(name: str, selector: str) -> str:
 
 
 def traffic(towards: str, scope: str) -> str:
-    """`or` and not `+`, because some CPUs do not count outbound reads."""
+    """Joins the flows with `or` instead of `+`, because some CPUs do not count outbound reads."""
     flows = " or ".join(
         rate("pcmon_pcie_port_bytes_total", f'{scope}, direction="{direction}", op="{op}"')
         for direction, op in TOWARDS[towards])
@@ -37,7 +37,7 @@ def traffic(towards: str, scope: str) -> str:
 
 
 def utilisation(scope: str) -> str:
-    """Of the fuller direction."""
+    """Returns the query for the use of a link's busier direction."""
     return f"max by ({PORT}) ({rate('pcmon_pcie_link_busy_seconds_total', scope)})"
 
 
@@ -145,13 +145,13 @@ def memory_and_power() -> list[list[Json]]:
 def quality() -> list[list[Json]]:
     return [
         [graph("Coverage", "The least share of the time for which a flow was counted. Below 100% "
-               "it takes turns on a counter, and its bytes are estimated.", "percentunit",
+               "it is multiplexed, and its bytes are estimated.", "percentunit",
                "min by (direction, op) (1 - "
                f"{rate('pcmon_pcie_port_estimated_seconds_total', HOST)} - "
                f"{rate('pcmon_pcie_port_unscheduled_seconds_total', HOST)} - "
                f"{rate('pcmon_pcie_port_disturbed_seconds_total', HOST)})",
                "{{direction}} {{op}}"),
-         graph("Disturbed time", "Another program or a fault spoiled a count, so bytes are missing.",
+         graph("Disturbed time", "Another program or a fault disturbed a count, so bytes are missing.",
                "percentunit", "max by (socket, stack) ("
                f"{rate('pcmon_pcie_port_disturbed_seconds_total', HOST)})",
                "{{socket}}/{{stack}}")],

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Builds what is shipped, once for all tests, and installs it in the guest: docs/install.md."""
+"""Builds what is shipped, once for all tests, and installs it in the guest: docs/reference/install.md."""
 
 import functools
 import os
@@ -17,9 +17,9 @@ BUILD = REPO / "build/install-tests"
 TOOLS = Path(__file__).parent / "install"
 VERSION = call("bash", "-c", '. ./dkms.conf; printf %s "$PACKAGE_VERSION"')
 DIST = f"pcmon-{VERSION}"
-SHIPPED = [REPO / name for name in ("Kbuild", "Makefile", "README.md", "dkms.conf", "docs",
-                                    "include", "kmod", "packaging", "user")]
-MODULE = [REPO / name for name in ("Kbuild", "dkms.conf", "include", "kmod")]
+SHIPPED = [REPO / name for name in ("CHANGELOG.md", "Kbuild", "Makefile", "README.md", "dkms.conf",
+                                    "cpudb", "docs", "include", "kmod", "packaging", "user")]
+MODULE = [REPO / name for name in ("Kbuild", "dkms.conf", "cpudb", "include", "kmod")]
 
 
 def kernel():

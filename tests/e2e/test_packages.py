@@ -65,12 +65,23 @@ def test_lintian_has_no_complaint():
     call("lintian", "--fail-on", "error,warning", *packages().glob("*.changes"), module_deb())
 
 
+def test_the_package_has_the_changelog_and_every_page_of_the_manual(unpacked):
+    pages = [REPO / "README.md", REPO / "CHANGELOG.md", *REPO.glob("docs/**/*.*")]
+    for page in pages:
+        assert filecmp.cmp(page, unpacked / "usr/share/doc/pcmctl" / page.relative_to(REPO))
+
+
+def test_the_modules_man_page_has_its_parameters(prefix):
+    page = (prefix / "share/man/man4/pcmon.4").read_text()
+    assert {"budget_percent", "reader_group"} <= set(re.findall(r"^\.TP\n\.B (\w+)", page, re.M))
+
+
 def test_the_binaries_are_hardened_and_the_symbols_versioned(unpacked):
     (library,) = unpacked.glob("usr/lib/*/libpcmon.so.1")
     for binary in (unpacked / "usr/bin/pcmctl", library):
         elf = call("readelf", "--wide", "--dynamic", "--segments", "--dyn-syms", binary)
-        for mark in ("BIND_NOW", "GNU_RELRO", "__stack_chk_fail", "printf_chk", "pcmon_connect@"):
-            assert mark in elf
+        for word in ("BIND_NOW", "GNU_RELRO", "__stack_chk_fail", "printf_chk", "pcmon_connect@"):
+            assert word in elf
         assert "RUNPATH" not in elf
     exported = call("nm", "--dynamic", "--defined-only", "--just-symbols", library).split()
     listed = (REPO / "packaging/debian/libpcmon1.symbols").read_text().split()
