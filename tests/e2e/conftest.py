@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Gives tests a booted virtual Xeon, shared by all that ask for the same: docs/testing.md."""
+"""Gives tests a booted virtual Xeon, shared by all that ask for the same: docs/contributing/testing.md."""
 
 import pytest
 

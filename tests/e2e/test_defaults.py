@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Default commands under drawn traffic and events, against the truth: see docs/testing.md."""
+"""Default commands under drawn traffic and events, against the truth: see docs/contributing/testing.md."""
 
 import os
 import random

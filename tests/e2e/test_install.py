@@ -53,7 +53,7 @@ def test_the_readmes_commands_install_on_a_fresh_debian(tmp_path):
     """In a root that shares the host's kernel, so they stop before the module is loaded."""
     install = commands_before("modprobe", "README.md").replace("$(uname -r)", "amd64")
     install = re.sub(r"\bmake\b", "make KDIR=$(echo /lib/modules/*/build)", install)
-    example = commands_before("./pcie-rates", "docs/library.md")
+    example = commands_before("./pcie-rates", "docs/reference/library.md")
     assert not re.search("modprobe|insmod", install + example)
     # sh -e would overlook a failure before &&.
     (tmp_path / "steps").write_text(f"""tar --extract --file /{DIST}.tar.gz

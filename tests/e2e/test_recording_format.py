@@ -42,7 +42,7 @@ def test_version_1_gives_the_figures_it_was_recorded_with(reported):
     assert totals["kind"] == "total" and value(row_of(totals, NIC), "inbound_write") == 382461600
 
 
-# What follows knows only docs/recording.md.
+# What follows knows only docs/reference/recordings.md.
 
 class Payload(io.BytesIO):
     def numbers(self, layout):

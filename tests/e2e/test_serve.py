@@ -90,7 +90,7 @@ def assert_well_formed(scrape):
     assert (check.returncode, check.stdout + check.stderr) == (0, "")
     lines = [line for line in scrape.text.splitlines() if not line.startswith("#")]
     assert len({(one.name, *one.labels.items()) for one in scrape.series}) == len(lines)
-    manual = (REPO / "docs/exporter.md").read_text()
+    manual = (REPO / "docs/reference/exporter.md").read_text()
     assert not [name for name in scrape.names
                 if f"`{name}`" not in manual and not name.startswith("pcmon_cpu_")]
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Builds the machine from its file, a line at a time. docs/virtual-xeon.md has the grammar. */
+/* Builds the machine from its file, a line at a time. docs/contributing/virtual-xeon.md has the grammar. */
 #include <linux/log2.h>
 #include <linux/nodemask.h>
 

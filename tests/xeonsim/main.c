@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * xeonsim plays a Xeon's uncore and PCIe topology inside QEMU; see docs/virtual-xeon.md.
+ * xeonsim plays a Xeon's uncore and PCIe topology inside QEMU; see docs/contributing/virtual-xeon.md.
  *
  * A write to /proc/xeonsim is one command. Reading the same open file then gives the reply, or
  * the reason if the write failed. There is no unloading: other modules call straight into this one.

@@ -171,7 +171,7 @@ class Oracle:
         return terms
 
     def _may_be_left_out(self, flow):
-        """Of an estimated share: see "The pcie view" and "The iio view" in docs/pcmctl.md."""
+        """Of an estimated share: see "The pcie view" and "The iio view" in docs/reference/views.md."""
         family = self.timeline.layout.family
         return (flow == "outbound_read" and family in ("icx", "spr")
                 or flow == "peer_source_read" and family == "spr")

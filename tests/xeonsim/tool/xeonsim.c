@@ -76,7 +76,7 @@ static const char usage[] =
 	"  wrmsr CPU ADDR VALUE       write an MSR\n"
 	"\n"
 	"METRIC is inbound_write, inbound_read, outbound_write, outbound_read, or one of the\n"
-	"peer and IOMMU kinds of docs/virtual-xeon.md.\n";
+	"peer and IOMMU kinds of docs/contributing/virtual-xeon.md.\n";
 
 static int open_control(void)
 {
