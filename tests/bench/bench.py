@@ -16,7 +16,7 @@ from kernels import STOCK
 from figures import table
 from session import GuestError
 
-# Each takes a kernel series and yields figures.
+# Each scenario takes a kernel series and yields figures.
 SCENARIOS = {"cost": cost.run, "memory": memory.run, "bursts": bursts.run, "scale": scale.run,
              "fast": fast.run, "regions": regions.run, "report": report.run,
              "exporter": exporter.run}
@@ -29,14 +29,19 @@ def main() -> int:
     parser.add_argument("--only", choices=[*SCENARIOS, *ON_REQUEST], action="append",
                         help="run this scenario and not all")
     arguments = parser.parse_args()
-    try:
-        figures = [figure for name in arguments.only or SCENARIOS
-                   for figure in (SCENARIOS | ON_REQUEST)[name](arguments.kernel)]
-    except GuestError as error:
-        sys.exit(f"bench: {error}")
-    print(f"Simulated hardware, Linux {arguments.kernel}. docs/performance.md has the method.\n")
-    print(table(figures))
-    return int(any(figure.holds is False for figure in figures))
+    print(f"Simulated hardware, Linux {arguments.kernel}. "
+          "docs/reference/performance.md has the method.", flush=True)
+    missed = []
+    for name in arguments.only or SCENARIOS:
+        try:
+            figures = list((SCENARIOS | ON_REQUEST)[name](arguments.kernel))
+        except GuestError as error:
+            sys.exit(f"bench: {name}: {error}")
+        print(f"\n## {name}\n\n{table(figures)}", flush=True)
+        missed += [f"{name}: {figure.name.strip()}" for figure in figures if figure.holds is False]
+    for target in missed:
+        print(f"bench: missed a target of {target}", file=sys.stderr)
+    return int(bool(missed))
 
 
 if __name__ == "__main__":

@@ -35,7 +35,7 @@ def _pcmctl(bench: Lab) -> Iterator[Reading]:
 
 
 def _pcm_iio(bench: Lab) -> Iterator[Reading]:
-    """It gives no times, so a sample runs from the arrival of one header to that of the next."""
+    """pcm-iio prints no times, so a sample runs from one header's arrival to the next one's."""
     output = bench.guest.run(
         f"modprobe msr; pcm-iio 1 -csv -root-port -i={SAMPLES + 1} | stamp").stdout
     headers_ns: list[int] = []
@@ -52,7 +52,7 @@ def _pcm_iio(bench: Lab) -> Iterator[Reading]:
 
 
 def _rms_error_percent(bench: Lab, tool: Callable[[Lab], Iterator[Reading]]) -> float:
-    """Over all drives and samples, each against the bytes that the model moved in its window."""
+    """Compares every drive's samples with the bytes that the model moved in their windows."""
     bench.guest.reset()
     drives = list(bench.endpoints().items())[-DRIVES:]
     for address, _ in drives:

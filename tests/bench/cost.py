@@ -24,13 +24,13 @@ def pcm_iio(samples: int) -> str:
 
 
 def _readers(samples: int) -> str:
-    """They start at different phases of the longest interval at which readers share their reads."""
+    """The readers start at different phases of 100 ms, the longest interval that shares reads."""
     reader = pcmctl(samples, "100ms")
     return f"sh -c 'for reader in $(seq {READERS}); do {reader} & sleep 0.011; done; wait'"
 
 
 def _perf_events(bench: Lab) -> list[str]:
-    """The very events that pcmon programs, in perf's syntax."""
+    """Returns the same events that pcmon programs, in perf's syntax."""
     controls = bench.guest.run(f"{pcmctl(2)} >/dev/null & sleep 1; xeonsim controls; wait").stdout
     events = []
     for unit, word in re.findall(r"^0 iio(\d+) \d+ (\S+)$", controls, re.MULTILINE):
@@ -43,7 +43,7 @@ def _perf_events(bench: Lab) -> list[str]:
 
 
 def _prepare(bench: Lab, module: str) -> None:
-    """Each tool has the machine to itself."""
+    """Resets the guest and starts the traffic, so that each tool has the machine to itself."""
     bench.guest.reset()
     bench.guest.run(f"modprobe {module}")
     bench.guest.run("\n".join(f"xeonsim flow {address} {metric} {rate}"

@@ -12,9 +12,9 @@ from session import Boot, Guest, GuestError
 URL = "http://127.0.0.1:9738/metrics"
 SCRAPERS = 50
 SCRAPES = 100_000
-ROUND_S = 10
-MOST_ROUNDS = 120
-# Under 3 bytes a scrape, where the smallest leaked allocation would be 32.
+RUN_S = 10
+MOST_RUNS = 120
+# This allows under 3 bytes a scrape, so leaking even the smallest allocation (32 bytes) shows.
 FLAT_KB = 256
 REPORT = """
 function done(summary, latency)
@@ -24,7 +24,7 @@ function done(summary, latency)
 end"""
 
 
-class Round(NamedTuple):
+class LoadRun(NamedTuple):
     scrapes: int
     failures: int
     median_us: int
@@ -36,15 +36,15 @@ def _kb(line: str) -> float:
     return int(line.split()[1]) * 1.024
 
 
-def _round(guest: Guest, scrapers: int) -> Round:
-    """smaps counts the pages, where the figures of /proc/PID/status may be 256 kB out."""
+def _load(guest: Guest, scrapers: int) -> LoadRun:
+    """Runs wrk once. Memory comes from smaps, because /proc/PID/status may be 256 kB out."""
     resident, *_, report = guest.run(f"""
-        wrk --threads 1 --connections {scrapers} --duration {ROUND_S}s --timeout {ROUND_S}s \\
+        wrk --threads 1 --connections {scrapers} --duration {RUN_S}s --timeout {RUN_S}s \\
             --script report.lua {URL} >report &
-        sleep {ROUND_S // 2}; grep ^Rss /proc/$(cat pid)/smaps_rollup
+        sleep {RUN_S // 2}; grep ^Rss /proc/$(cat pid)/smaps_rollup
         wait $!; cat report""").stdout.splitlines()
     scrapes, failures, median_us, p99_us = map(int, report.split())
-    return Round(scrapes, failures, median_us, p99_us, _kb(resident))
+    return LoadRun(scrapes, failures, median_us, p99_us, _kb(resident))
 
 
 def _start(guest: Guest) -> int:
@@ -63,25 +63,25 @@ def _start(guest: Guest) -> int:
 def run(kernel: str) -> Iterator[Figure]:
     with closing(Guest(Boot("icx-2s", kernel, host_root=True))) as guest:
         size = _start(guest)
-        alone = _round(guest, 1)
-        warm = _round(guest, SCRAPERS)  # every connection gets its buffer
-        rounds: list[Round] = []
-        while (scrapes := sum(done.scrapes for done in rounds)) < SCRAPES:
-            if len(rounds) == MOST_ROUNDS:
-                raise GuestError(f"only {scrapes} scrapes in {MOST_ROUNDS * ROUND_S} s")
-            rounds.append(_round(guest, SCRAPERS))
+        alone = _load(guest, 1)
+        warm = _load(guest, SCRAPERS)  # every connection gets its buffer
+        runs: list[LoadRun] = []
+        while (scrapes := sum(done.scrapes for done in runs)) < SCRAPES:
+            if len(runs) == MOST_RUNS:
+                raise GuestError(f"only {scrapes} scrapes in {MOST_RUNS * RUN_S} s")
+            runs.append(_load(guest, SCRAPERS))
         peak = _kb(guest.run("grep VmHWM /proc/$(cat pid)/status").stdout)
         guest.reset()
     yield Figure(f"Scrape of {size / 1000:.0f} kB, one at a time, median ms",
                  alone.median_us / 1000)
     yield Figure(f"  by {SCRAPERS} at once, median ms",
-                 statistics.median(done.median_us for done in rounds) / 1000)
-    yield Figure(f"  by {SCRAPERS} at once, p99 ms of the worst {ROUND_S} s",
-                 max(done.p99_us for done in rounds) / 1000)
-    yield Figure("  failed scrapes", sum(done.failures for done in rounds), below=1)
+                 statistics.median(done.median_us for done in runs) / 1000)
+    yield Figure(f"  by {SCRAPERS} at once, p99 ms of the worst {RUN_S} s",
+                 max(done.p99_us for done in runs) / 1000)
+    yield Figure("  failed scrapes", sum(done.failures for done in runs), below=1)
     yield Figure("Exporter's peak resident memory, MB", peak / 1000, below=20)
-    final_kb = rounds[-1].resident_kb
+    final_kb = runs[-1].resident_kb
     yield Figure(f"  growth over {scrapes:,} scrapes, kB", final_kb - warm.resident_kb,
                  below=FLAT_KB)
     yield Figure("  of which in the second half",
-                 final_kb - rounds[(len(rounds) - 1) // 2].resident_kb)
+                 final_kb - runs[(len(runs) - 1) // 2].resident_kb)

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""What a scenario reports, and the table of all reports."""
+"""What a scenario reports, and the table that shows it."""
 
 from dataclasses import dataclass
 
@@ -51,7 +51,7 @@ def _ratio(ours: float, theirs: float) -> str:
 
 
 def table(figures: list[Figure]) -> str:
-    """In Markdown, as docs/performance.md has it."""
+    """Formats the figures in Markdown, as docs/reference/performance.md has them."""
     rows = [["Figure", "pcmon", "Peer", "Ratio", "Target", "Holds"],
             *(figure.cells() for figure in figures)]
     widths = [max(map(len, column)) for column in zip(*rows)]

@@ -14,6 +14,12 @@ from lab import lab
 USER_FILES = {"pcmctl": "programs/bin/pcmctl", "libpcmon.so.1": "programs/lib/libpcmon.so.1"}
 KERNEL, MODEL = "kernel", "xeonsim"
 Place = tuple[str, str]  # a module or a file, and a function in it
+# A shell function that returns 15 ms after process $1 has next run. By then it sleeps again.
+AWAIT_IDLE = """await_idle() {
+    read -r before </proc/$1/schedstat
+    while read -r now </proc/$1/schedstat; [ "$now" = "$before" ]; do usleep 1000; done
+    usleep 15000
+}"""
 
 
 def _count_addresses(log: Path) -> Counter[int]:
@@ -49,12 +55,18 @@ def _kernel_symbols(kallsyms: str) -> Iterator[tuple[int, Place]]:
 
 def hotspots(machine: str, kernel: str, setup: str, command: str,
              seconds: float) -> Counter[Place]:
-    """The instructions of that many seconds: a long span less a short one, each around a sleep."""
+    """Counts the instructions that run in `seconds` while `command` runs in the background.
+
+    Two spans are traced, and the short one is subtracted to cancel the cost of measuring. Each
+    begins shortly after the command has handled a batch of samples. The short span therefore holds
+    no batch, and the long one a whole number of them.
+    """
     with tempfile.TemporaryDirectory() as folder, lab(machine, kernel, trace=Path(folder)) as bench:
         maps, kallsyms = bench.guest.run(f"""{setup}
             {command} >/dev/null & sleep 0.001; sleep 1.2
-            measure report sleep 0.001; sleep 1
-            measure report sleep {seconds + 0.001}
+            {AWAIT_IDLE}
+            await_idle $!; measure report sleep 0.001; sleep 1
+            await_idle $!; measure report sleep {seconds + 0.001}
             cat /proc/$!/maps; kill $!; echo; cat /proc/kallsyms""",
                                          timeout=900).stdout.split("\n\n")
         short, counts = map(_count_addresses, sorted(Path(folder).iterdir()))

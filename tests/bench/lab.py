@@ -10,7 +10,7 @@ from pathlib import Path
 
 from session import Boot, Guest, GuestError
 
-# Two runs differ by their samples alone: start-up and exit cancel out.
+# A cost is the difference between a run of few samples and one of many, so start-up cancels out.
 FEW_SAMPLES, MANY_SAMPLES = 5, 65
 IDLE_S = MANY_SAMPLES - FEW_SAMPLES
 
@@ -23,7 +23,7 @@ class Run:
     peak_rss_bytes: int  # of the largest process
     instructions: int
     accesses: int
-    model_instructions: int  # those of `instructions` that played the registers
+    model_instructions: int  # the part of `instructions` that the virtual Xeon's registers took
 
     @property
     def seconds(self) -> float:
@@ -44,7 +44,7 @@ class Lab:
         self._counts = counts
 
     def endpoints(self) -> dict[str, str]:
-        """Each device's root port."""
+        """Returns each device's root port, by the device's address."""
         return {words[0]: words[1]
                 for words in map(str.split, self.guest.run("xeonsim devices").stdout.splitlines())}
 
@@ -66,7 +66,7 @@ class Lab:
 
     def sample_cost(self, command: Callable[[int], str]) -> SampleCost:
         """`command` gives a command line that prints that many samples and ends."""
-        self.measure(command(1))  # whatever only a first run pays
+        self.measure(command(1))  # warms the caches
         few, many = self.measure(command(FEW_SAMPLES)), self.measure(command(MANY_SAMPLES))
         samples = MANY_SAMPLES - FEW_SAMPLES
         lines = many.output.count("\n") - few.output.count("\n")

@@ -9,8 +9,8 @@ from contextlib import closing
 from figures import Figure
 from session import Boot, Guest
 
-ROUNDS = 5
-# Between them they hold the module's image and whatever it can allocate.
+REPEATS = 5
+# Together, these fields of /proc/meminfo cover the module's image and whatever it can allocate.
 KERNEL_POOLS = ["SUnreclaim", "VmallocUsed", "Percpu"]
 
 
@@ -36,7 +36,7 @@ def _growth(guest: Guest) -> int:
 
 def run(kernel: str) -> Iterator[Figure]:
     with closing(Guest(Boot("skx-2s", kernel))) as guest:
-        growth = statistics.median(_growth(guest) for _ in range(ROUNDS))
+        growth = statistics.median(_growth(guest) for _ in range(REPEATS))
         image = int(guest.run("cat /sys/module/pcmon/coresize").stdout)
     yield Figure("Kernel memory on two sockets, kB", growth / 1000, below=1000)
     yield Figure("  of which the module's image", image / 1000)

@@ -7,7 +7,7 @@ from contextlib import closing
 from figures import Figure, Peer
 from session import Boot, Guest
 
-# Runs differ by their calls alone. The shorter two each write all their rows at once, on closing.
+# The numbers of calls in a run. Only the longest run fills the buffer and writes rows as it goes.
 FEW, MANY, WITH_WRITES = 100, 500, 100 + 4 * 2048
 REPEATS = 9  # a rotating run makes one or two more reads now and then, however long it is
 EVENT_LISTS = {"one event": "cycles",
@@ -15,7 +15,7 @@ EVENT_LISTS = {"one event": "cycles",
 
 
 def _cost(guest: Guest, mode: str, events: str, calls: int) -> tuple[float, float]:
-    """System calls and instructions a call, in runs of their own, as tracing costs too."""
+    """Returns system calls and instructions a call, from separate runs, since tracing costs."""
     def totals(count: int) -> tuple[int, int]:
         command = f"region-probe {mode} {count} {events}"
         output = guest.run(f"""

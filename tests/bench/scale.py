@@ -18,7 +18,7 @@ BYTE_METRICS = "inbound_write,inbound_read,outbound_write,outbound_read"
 
 
 def _accesses_a_box(machine: str, kernel: str) -> tuple[int, float]:
-    """The stacks counted, and the accesses to each for a sample of the four byte metrics."""
+    """Returns the number of stacks, and the accesses to each for a sample of the bytes."""
     with closing(Guest(Boot(machine, kernel))) as guest:
         guest.run("modprobe pcmon; xeonsim devices | while read -r address rest; do "
                   "xeonsim flow $address inbound_write 1000000000; done")
@@ -40,14 +40,19 @@ def _accesses_a_box(machine: str, kernel: str) -> tuple[int, float]:
 
 
 def _link_use(machine: str, kernel: str) -> Figure:
-    """What it costs to look for peer traffic, which link use needs, on a stack that has none."""
+    """Measures the peer traffic detector, which link use needs, on a stack without any."""
     with closing(Guest(Boot(machine, kernel, virtual_time=True))) as guest:
         address = guest.run("xeonsim devices").stdout.split()[0]
         guest.run(f"modprobe pcmon; xeonsim flow {address} inbound_write 1000000000")
-        with_link_use, without = (sum(map(int, guest.run(f"""
-            pcmctl watch pcie -d {address} {options} >/dev/null & sleep 3.5
-            xeonsim accesses >/dev/null; sleep 20; xeonsim accesses; kill $!""").stdout.split()))
-            for options in ("", "-m inbound_write,inbound_read,outbound_write"))
+
+        def accesses(options: str) -> int:
+            return sum(map(int, guest.run(f"""
+                pcmctl watch pcie -d {address} {options} >/dev/null & sleep 3.5
+                xeonsim accesses >/dev/null; sleep 20; xeonsim accesses; kill $!
+                """).stdout.split()))
+
+        with_link_use = accesses("")
+        without = accesses("-m inbound_write,inbound_read,outbound_write")
     return Figure(f"Accesses a second, one stack of {machine}", with_link_use / 20,
                   Peer("three metrics", without / 20))
 
@@ -61,11 +66,11 @@ def _budget(machine: str, kernel: str) -> Iterator[Figure]:
     sampler = re.search(r"([\d.]+)% +\d+ +\d+ +(\d+) +([\d.]+) us +([\d.]+) ms", status)
     slices = re.findall(r"cha +each of (\d+)", status)
     if not sampler or not slices:
-        raise GuestError(f"no box rotates on {machine}:\n{status}")
-    percent, accesses, longest_us, turn_ms = map(float, sampler.groups())
+        raise GuestError(f"no box is multiplexed on {machine}:\n{status}")
+    percent, accesses, longest_us, slice_ms = map(float, sampler.groups())
     yield Figure(f"Sampler's % of a CPU, {sum(map(int, slices))} CHAs", percent,
                  below=BUDGET_PERCENT)
-    yield Figure("  length of a turn, ms", turn_ms)
+    yield Figure("  length of a time slice, ms", slice_ms)
     yield Figure("  most accesses in a timer call", accesses, below=CALL_ACCESSES + 1)
     yield Figure("  longest call, interrupts off, us", longest_us)
 
