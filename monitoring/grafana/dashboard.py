@@ -151,7 +151,8 @@ def quality() -> list[list[Json]]:
                f"{rate('pcmon_pcie_port_unscheduled_seconds_total', HOST)} - "
                f"{rate('pcmon_pcie_port_disturbed_seconds_total', HOST)})",
                "{{direction}} {{op}}"),
-         graph("Disturbed time", "Another program or a fault disturbed a count, so bytes are missing.",
+         graph("Disturbed time",
+               "Another program or a fault disturbed a count, so bytes are missing.",
                "percentunit", "max by (socket, stack) ("
                f"{rate('pcmon_pcie_port_disturbed_seconds_total', HOST)})",
                "{{socket}}/{{stack}}")],

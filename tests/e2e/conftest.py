@@ -1,10 +1,18 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Gives tests a booted virtual Xeon, shared by all that ask for the same: docs/contributing/testing.md."""
+"""Gives each test a booted virtual Xeon, which it shares with tests that ask for the same one.
+
+docs/contributing/testing.md describes the markers and fixtures.
+"""
 
 import pytest
 
 import kernels
 from session import Boot, Guest, GuestError
+
+pytest.register_assert_rewrite("timing")
+from timing import TimingBound  # noqa: E402
+
+BUDGET_OPTIONS = "/etc/modprobe.d/pcmon-budget.conf"
 
 
 class Guests:
@@ -64,14 +72,16 @@ def pytest_generate_tests(metafunc):
         raise pytest.UsageError(f"{metafunc.definition.nodeid} needs @pytest.mark.guest(MACHINE)")
     only = metafunc.config.getoption("kernel")
     wanted = [boot for marker in markers for boot in boots(only, *marker.args, **marker.kwargs)]
-    metafunc.parametrize("guest", [
-        pytest.param(boot, id=str(boot), marks=pytest.mark.xdist_group(str(boot)))
-        for boot in dict.fromkeys(wanted)], indirect=True)
+    cases = [pytest.param(boot, id=str(boot), marks=pytest.mark.xdist_group(str(boot)))
+             for boot in dict.fromkeys(wanted)]
+    skipped = pytest.param(None, id=kernels.DEBUG, marks=pytest.mark.skip(
+        "it needs the debug kernel: run make test-debug"))
+    metafunc.parametrize("guest", cases or [skipped], indirect=True)
 
 
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(config, items):
-    """Tests of one guest are neighbours. The longest runs go first, so the workers end together."""
+    """Groups the tests by guest. The largest groups go first, so that the workers end together."""
     groups = {}
     for item in items:
         groups.setdefault(boot_of(item), []).append(item)
@@ -90,26 +100,18 @@ def pytest_runtest_setup(item):
         GUESTS.close()
 
 
-@pytest.hookimpl(hookwrapper=True)
-def pytest_pyfunc_call(pyfuncitem):
-    """The debug kernel is too slow for some figures. What it complains of still fails the test."""
-    error = ((yield).excinfo or [None, None])[1]
-    if (isinstance(error, Exception) and not isinstance(error, GuestError)
-            and pyfuncitem.get_closest_marker("needs_speed")
-            and pyfuncitem.config.getoption("kernel") == kernels.DEBUG):
-        GUESTS.reset()
-        pytest.xfail(f"too slow here: {error}".splitlines()[0])
-
-
 @pytest.hookimpl(trylast=True)
-def pytest_runtest_call():
+def pytest_runtest_call(item):
     """Runs after a test that passed, so that an illegal access still fails that test."""
     GUESTS.reset()
+    bound = getattr(item, "funcargs", {}).get("timing_bound")
+    if bound and bound.missed:
+        pytest.xfail(f"the debug kernel missed a timing bound at {bound.missed[0]}")
 
 
 @pytest.hookimpl(trylast=True)
 def pytest_runtest_teardown(nextitem):
-    """A scan is slow, so it follows the last of the tests that share a guest."""
+    """Scans for leaks on the debug kernel. That is slow, so only after a guest's last test."""
     guest = GUESTS.current
     if guest and guest.alive and guest.boot.kernel == kernels.DEBUG and not (
             nextitem and boot_of(nextitem) == guest.boot):
@@ -123,8 +125,20 @@ def pytest_sessionfinish():
 
 @pytest.fixture
 def guest(request):
-    yield GUESTS.get(request.param)
+    booted = GUESTS.get(request.param)
+    raise_budget = (booted.boot.kernel == kernels.DEBUG
+                    and request.node.get_closest_marker("debug_budget"))
+    if raise_budget:
+        booted.put(BUDGET_OPTIONS, "options pcmon budget_percent=50\n")
+    yield booted
     try:
+        if raise_budget and booted.alive:
+            booted.run(f"rm {BUDGET_OPTIONS}")
         GUESTS.reset()
     except GuestError as error:
         print(error)  # the test has failed already, and this goes into its report
+
+
+@pytest.fixture
+def timing_bound(guest):
+    return TimingBound(kernel_is_slow=guest.boot.kernel == kernels.DEBUG)

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Builds what is shipped, once for all tests, and installs it in the guest: docs/reference/install.md."""
+"""Builds the packages once for all tests, and installs them as docs/reference/install.md says."""
 
 import functools
 import os
@@ -27,7 +27,7 @@ def kernel():
 
 
 def _built(name, inputs, build):
-    """A folder that build(folder) fills, again only when the inputs have changed."""
+    """Returns a folder that build(folder) fills. It is rebuilt only when the inputs change."""
     folder, stamp = BUILD / name, BUILD / f"{name}.stamp"
     with locked(BUILD / f"{name}.lock"):
         wanted = fingerprint(inputs)
@@ -75,7 +75,7 @@ def site():
 
 @functools.cache
 def replay():
-    """The compilers in bin/ and the objects in objects/ that spare the guest most compiling."""
+    """Records a build on the host, so that the guest's compiler can copy most objects from it."""
     def build(folder):
         (folder / "objects").mkdir()
         (folder / "bin").mkdir()

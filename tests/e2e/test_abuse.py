@@ -58,7 +58,7 @@ def send_bad_requests(guest, counts):
 
     assert guest.run("xeonsim controls").stdout == ""
     assert "pcmon" not in guest.run("cat /proc/timer_list").stdout
-    # The model holds the write that root's RESET asks for against pcmon.
+    # The model records the write that root's RESET asks for as a violation by pcmon.
     violations = guest.run("xeonsim violations; xeonsim reset", check=False).stdout
     assert all("a global control" in line for line in violations.splitlines()), violations
 
@@ -86,7 +86,7 @@ def churn(guest, rounds):
     counts = {name: int(count) for name, count in map(str.split, output.splitlines())}
     assert counts["loads"] >= rounds and counts["told"] > rounds / 5
     assert counts["killed_subscribed"] and counts["killed_otherwise"]
-    # What it looks for at the end of a round, it does see while there is a reader.
+    # The control: the leftovers that churn looks for are visible while a reader is running.
     assert counts["controls_seen"] == counts["timers_seen"] > 0
 
 
@@ -108,8 +108,7 @@ def used_kib(meminfo):
 
 @one_cpu("skx-1s")
 @pytest.mark.parametrize("pause", [2, pytest.param(60, marks=pytest.mark.long)])
-@pytest.mark.needs_speed
-def test_a_stopped_reader_harms_only_itself(guest, pause):
+def test_a_stopped_reader_harms_only_itself(guest, pause, timing_bound):
     address = start_traffic(guest)
     watch = f"pcmctl watch pcie --format json -d {address} -m inbound_write"
     guest.run(f"""
@@ -128,17 +127,21 @@ def test_a_stopped_reader_harms_only_itself(guest, pause):
     queued = [max(int(line.split()[4]) for line in files[name].splitlines()[1:])
               for name in ("middle", "end")]
     limit = 2 * int(guest.run("cat /proc/sys/net/core/rmem_max").stdout)
-    assert limit <= queued[0] == queued[1] < limit + 17 * 1024
+    assert max(queued) < limit + 17 * 1024
+    with timing_bound:  # the socket fills within half the pause
+        assert limit <= queued[0] == queued[1]
     # KASAN keeps freed memory in quarantine.
     if guest.boot.kernel != "6.12-debug":
         assert used_kib(files["after"]) - used_kib(files["before"]) < 2 * limit / 1024
 
     other, stopped = samples(files["other"]), samples(files["stopped"])
-    assert {sample["lost"] for sample in other} == {0} and len(other) >= 20 * pause
+    assert {sample["lost"] for sample in other} == {0}
     assert_exact(other, address)
     assert_exact(stopped, address)
     gap = max(stopped, key=seconds)
     assert seconds(gap) > pause / 2
-    assert [sample["lost"] + 1 for sample in stopped] == [
-        round(seconds(sample) * 1000) for sample in stopped]
+    with timing_bound:
+        assert len(other) >= 20 * pause
+        assert [sample["lost"] + 1 for sample in stopped] == [
+            round(seconds(sample) * 1000) for sample in stopped]
     assert cell(gap, address, "inbound_write")["value"] == approx(RATE, rel=0.001)

@@ -48,9 +48,9 @@ def test_reading_allows_no_raw_event_fast_energy_or_reset(guest, reader):
         assert_denied(guest, f"{reader} pcmctl {command}", "CAP_SYS_ADMIN")
 
 
-@pytest.mark.needs_speed
-def test_staggered_readers_of_energy_share_one_beat(guest):
-    """An administrator has the counter read every 10 ms meanwhile. The power changes mid-beat."""
+@pytest.mark.debug_budget
+def test_staggered_readers_of_energy_share_one_energy_tick(guest, timing_bound):
+    """An administrator reads the counter every 10 ms meanwhile. The power changes between ticks."""
     watch = f"{MEMBER} pcmctl watch power --format json"
     guest.run(f"""
         modprobe pcmon reader_group={READERS}; xeonsim power 0 package 100000
@@ -64,14 +64,16 @@ def test_staggered_readers_of_energy_share_one_beat(guest):
     found = {name: samples(guest.run(f"cat {name}").stdout) for name in "abcd"}
     origin = found["a"][0]["start_ns"]
 
-    def beats(sample):
+    def ticks(sample):
         return [(sample[edge] - origin) / 1e9 for edge in ("start_ns", "end_ns")]
 
     def joules(sample, metric="package_joules"):
         return value(rows(sample, "socket")[0], metric)
 
-    assert [edge for name in "abcd" for sample in found[name] for edge in beats(sample)] == (
-        pytest.approx([0, 1, 1, 2, 2, 3, 3, 4, 1, 2, 2, 3, 1, 3, 1, 2], abs=0.005))
+    edges = [edge for name in "abcd" for sample in found[name] for edge in ticks(sample)]
+    assert list(map(round, edges)) == [0, 1, 1, 2, 2, 3, 3, 4, 1, 2, 2, 3, 1, 3, 1, 2]
+    with timing_bound:
+        assert edges == pytest.approx(list(map(round, edges)), abs=0.005)
     a = [joules(sample) for sample in found["a"]]
     assert [a[0], a[2]] == near([100, 200]) and 150 < a[1] < 200
     assert [joules(sample) for sample in found["b"]] == pytest.approx(a[1:3], rel=0.001)

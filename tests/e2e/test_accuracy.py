@@ -30,24 +30,27 @@ def check_rows(sample, found, rates, metrics, within):
                 sum(rates.get((address, metric), 0) for address in below), rel=within, abs=0)
 
 
-def had_every_turn(sample):
-    return not any("no turn" in cell.get("reason", "")
+def is_complete(sample):
+    return not any("not counted in this sample" in cell.get("reason", "")
                    for row in sample["rows"] for cell in row["metrics"].values())
 
 
 @ONE_CPU
 @pytest.mark.guest("skx-2s", "icx-2s")
 @pytest.mark.parametrize("interval, count", [(0.1, 15), (1, 2), (2.5, 1)])
-@pytest.mark.needs_speed
-def test_each_rate_is_on_its_port_stack_and_socket(guest, interval, count):
+@pytest.mark.debug_budget
+def test_each_rate_is_on_its_port_stack_and_socket(guest, interval, count, timing_bound):
     found = devices(guest)
     rates = distinct_rates(device.address for device in found[1:])  # the first stays idle
     for options, metrics in ((ALL, BYTE_METRICS), ("", BYTE_METRICS[:3])):
         taken = watch(guest, f"{options} --interval {interval} --count {count}", flows(rates))
-        if not guest.boot.virtual_time:  # the host may stop the guest for a whole sample
-            taken = list(filter(had_every_turn, taken))
-        assert taken
-        for sample in taken:
+        complete = list(filter(is_complete, taken))
+        assert len(taken) == count and complete
+        # In real time, the host may stop the guest for so long that an event gets no time slice in
+        # a short sample. That is allowed in one sample of five.
+        with timing_bound:
+            assert count - len(complete) <= (0 if guest.boot.virtual_time else count // 5)
+        for sample in complete:
             check_rows(sample, found, rates, metrics, within=0.005)
 
 
@@ -104,7 +107,7 @@ def burst_errors(guest, period_us, on_us, options):
 
 
 @FOUR_PORTS
-@pytest.mark.needs_speed
+@pytest.mark.debug_budget
 def test_bursts_on_four_ports(guest):
     errors = [counted / truth - 1 for series in burst_errors(guest, 97000, 9700, "--count 20")
               for counted, truth in series]
@@ -112,14 +115,19 @@ def test_bursts_on_four_ports(guest):
 
 
 @FOUR_PORTS
-@pytest.mark.parametrize("period_us, on_us", [
-    (1000, 100), (2000, 1000), (4000, 1000), (5000, 1000), (8000, 1000), (65000, 16000)])
-def test_no_period_gives_a_lasting_bias(guest, period_us, on_us):
-    """In a fixed order these periods would read from 0 to 4 times the truth, for ever."""
+@pytest.mark.debug_budget
+@pytest.mark.parametrize("period_us, on_us, bound", [
+    (1000, 100, 0.03), (2000, 1000, 0.065), (4000, 1000, 0.145), (5000, 1000, 0.16),
+    (8000, 1000, 0.2), (65000, 16000, 0.065)])
+def test_no_period_gives_a_lasting_bias(guest, period_us, on_us, bound):
+    """With time slices in a fixed order, these periods would read 0 to 4 times the truth for ever.
+
+    Each bound is five times the standard error that is expected when 8 s of that traffic are seen
+    through 1 ms time slices, one of every four at random.
+    """
     for series in burst_errors(guest, period_us, on_us, "--interval 0.25 --count 32"):
-        errors = [counted / truth - 1 for counted, truth in series]
-        standard_error = statistics.stdev(errors) / math.sqrt(len(errors))
-        assert abs(statistics.fmean(errors)) < min(6 * standard_error + 0.002, 0.3)
+        counted, truth = map(sum, zip(*series))
+        assert counted == approx(truth, rel=bound)
 
 
 @FOUR_PORTS

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""The formats for other agents: influx, as a real InfluxDB reads it, and snap."""
+"""The formats for metrics collectors: influx, as a real InfluxDB reads it, and snap."""
 
 import json
 import socket
@@ -148,8 +148,7 @@ def test_snap_marks_what_is_not_exact(tmp_path):
 
 
 @one_cpu("icx-1s")
-@pytest.mark.needs_speed
-def test_snap_has_the_collectors_names_and_units(guest):
+def test_snap_has_the_collectors_names_and_units(guest, timing_bound):
     def snap(script):
         lines = snap_lines(guest.run(script).stdout)
         found = {name: value for name, value, _ in lines}
@@ -167,4 +166,5 @@ def test_snap_has_the_collectors_names_and_units(guest):
               "System/memory_total": 4e9}
     assert {name: found[name] for name in wanted} == near(wanted)
     assert {"SKT0_Package_C-State/C6res%", "System/TotalQPIout", "SKT0dataIn/QPI0"} <= set(found)
-    assert snap("pcmctl watch memory -f snap -- sleep 3")["System/READ/total"] == near(9)
+    total = snap("pcmctl watch memory -f snap -- sleep 3")["System/READ/total"]
+    timing_bound.check_amount(total, rate=3, seconds=3)

@@ -59,16 +59,16 @@ CORRUPTIONS = {
 
 def watch_with(truth, table, corrupt):
     """One sample, of the first metric alone if the module does not offer all."""
-    spoilt = [list(entry) for entry in table]
-    corrupt(spoilt)
-    changed = [index for index in range(len(table)) if spoilt[index] != table[index]]
+    broken = [list(entry) for entry in table]
+    corrupt(broken)
+    changed = [index for index in range(len(table)) if broken[index] != table[index]]
     assert changed
 
     def write(entries):
         return "xeonsim table 0 0 " + " ".join(
             "%d %d %d %d" % (index, *entries[index]) for index in changed)
 
-    output = truth.guest.run(f"""{write(spoilt)}; {modprobe(truth.guest)}
+    output = truth.guest.run(f"""{write(broken)}; {modprobe(truth.guest)}
         {truth.watch()} -n 1 -i 10ms || {truth.watch(truth.metrics[0])} -n 1 -i 10ms
         rmmod pcmon; {write(table)}""").stdout
     check_log(truth.guest)
@@ -80,7 +80,7 @@ def test_each_kind_of_corruption(guest):
     truth, table = Truth(guest, "inbound_write", "memory_read"), read_table(guest)
     for name, corrupt in CORRUPTIONS.items():
         print(name)
-        sample = watch_with(truth, table, lambda spoilt: corrupt(spoilt, guest))
+        sample = watch_with(truth, table, lambda broken: corrupt(broken, guest))
         truth.check(sample)
         found = statuses(sample)
         assert found["inbound_write"] == ("unavailable" if name == "stacks lost" else "exact")
@@ -93,7 +93,7 @@ def test_each_kind_of_corruption(guest):
 @one_cpu("spr-1s")
 def test_lost_entries_do_not_shrink_a_sum(guest):
     truth, table = Truth(guest, "inbound_write", "memory_read"), read_table(guest)
-    sample = watch_with(truth, table, lambda spoilt: change(units(spoilt, IMC)[0], ADDRESS, 0))
+    sample = watch_with(truth, table, lambda broken: change(units(broken, IMC)[0], ADDRESS, 0))
     truth.check(sample)
     assert statuses(sample)["memory_read"] == "exact"
 
@@ -119,7 +119,7 @@ def test_random_corruption(guest, seeds):
     shares = [int(line.split()[1]) for line in guest.run("xeonsim channels 0").stdout.splitlines()]
     for seed in seeds:
         print("seed", seed)
-        sample = watch_with(truth, table, lambda spoilt: flip_bits(spoilt, random.Random(seed)))
+        sample = watch_with(truth, table, lambda broken: flip_bits(broken, random.Random(seed)))
         left = list(shares)
         for row in rows(sample, "channel"):
             if value(row, "memory_read") is not None:

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""A refusal is one line with the cause and the cure. It prints no data and writes no register."""
+"""A refusal is one line with the cause and a hint. It prints no data and writes no register."""
 
 import pytest
 
@@ -10,12 +10,12 @@ pytestmark = pytest.mark.guest("icx-1s-nvme", virtual_time=True)
 COMMANDS = ["watch pcie -f csv -- touch ran", "topology", "list", "status"]
 
 
-def assert_refused(guest, command, expected_status, cause, cure):
+def assert_refused(guest, command, expected_status, cause, hint):
     guest.run("xeonsim accesses")
     status, output, errors = guest.run(command, check=False, timeout=60)
     assert (status, output) == (expected_status, ""), command
     [message] = errors.splitlines()
-    assert message.startswith("pcmctl: ") and cause in message and cure in message
+    assert message.startswith("pcmctl: ") and cause in message and hint in message
     _, writes = guest.run("test ! -e ran; xeonsim accesses")[1].split()
     assert writes == "0"
 

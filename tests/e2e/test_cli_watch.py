@@ -67,7 +67,7 @@ def test_a_piped_table_appends_and_fits_100_columns(guest):
     assert re.search(rf"{NIC_PORT} +Gen4 x16 +2.00 GB/s +0 B/s +0 B/s +n/a +6.9%~ +0.0%~\n"
                      rf" +{NIC} eth0 Mellanox .*\(xeonsim_nic\)", table)
     assert re.search(rf"{DRIVE_PORT} .* 500 MB/s~", table)
-    assert "~   estimated: it takes turns" in table
+    assert "~   estimated: it is multiplexed with other events" in table
 
 
 @ONE_KERNEL

@@ -45,9 +45,11 @@ def test_the_form_of_2013_is_per_second(guest):
     assert byte_columns(lines) == over(1)
 
 
-@pytest.mark.needs_speed
-def test_pcm_pcie_covers_the_run_of_a_command(guest):
-    assert byte_columns(compat(guest, "pcm-pcie -B -csv -- sleep 4")) == over(4)
+@pytest.mark.debug_budget
+def test_pcm_pcie_covers_the_run_of_a_command(guest, timing_bound):
+    written, read = byte_columns(compat(guest, "pcm-pcie -B -csv -- sleep 4"))
+    timing_bound.check_amount(written, WRITTEN, seconds=4)
+    timing_bound.check_amount(read, READ, seconds=4)
     assert len(compat(guest, "pcm-pcie 1 -csv -- sleep 2.5")) == 2 * 2
     assert guest.run("pcmctl compat pcm-pcie -- sh -c 'exit 7'", check=False).status == 7
 
@@ -90,7 +92,7 @@ def test_pcm_iio_puts_each_rate_on_its_part_per_second(guest):
 def test_an_uncounted_value_is_an_empty_cell_with_a_reason(guest):
     script = "modprobe pcmon; pcmctl compat pcm-iio 0.002 -csv -i=2"
     _, output, errors = guest.run(script)
-    assert ",," in output and errors.count("it had no turn") == 1
+    assert ",," in output and errors.count("not counted in this sample") == 1
     assert guest.run(script + " -silent").stderr == ""
 
 
@@ -138,7 +140,7 @@ def test_pcm_pcie_has_the_shape_of_intels_on_sapphire_rapids(guest):
 @pytest.mark.long
 @pytest.mark.parametrize("machine", ["snb-1s", "hsx-1s"])
 def test_pcm_pcie_has_the_shape_of_intels_before_skylake(machine, tmp_path):
-    """There Intel's refuses to run while a core is offline."""
+    """On these CPUs, Intel's pcm-pcie refuses to run while a core is offline."""
     path = tmp_path / machine
     path.write_text(f"include {machine}\ncores 1\ncache-slices 1\n")
     with closing(Guest(Boot(str(path), "6.12", virtual_time=True))) as guest:

@@ -83,7 +83,7 @@ def values(row):
 
 
 def typical(found, name):
-    """The host can stop a CPU between a count and its time, which spoils the odd sample."""
+    """The host can stop a CPU between a count and its time, which skews an occasional sample."""
     series = [values(row) for sample in found for row in sample["rows"] if row["name"] == name]
     assert len(series) == len(found)
     return {metric: first and statistics.median(each[metric] for each in series)
@@ -100,7 +100,7 @@ def reasons(row):
 
 
 @one_cpu("snb-1s", "hsx-1s", "bdx-1s", "skx-1s", "icx-1s", "spr-1s", "gnr-1s", "srf-1s", "adl-1s")
-def test_each_generation_without_the_module(guest):
+def test_each_cpu_model_without_the_module(guest):
     (sample,) = watch_cpu(guest, "--count 1", start(guest) + "test ! -d /sys/module/pcmon")
     system, socket, core = sample["rows"]
     assert [row["scope"] for row in sample["rows"]] == ["system", "socket", "core"]
@@ -153,19 +153,19 @@ def test_totals_share_rows_and_time_with_the_module(guest):
 
 
 @one_cpu("skx-1s")
-@pytest.mark.needs_speed
-def test_a_command_without_the_module(guest):
+def test_a_command_without_the_module(guest, timing_bound):
     status, stdout, _ = guest.run(
         start(guest) + "pcmctl watch cpu -f json -m instructions -- sh -c 'sleep 0.3; exit 7'",
         check=False)
     (totals,) = samples(stdout)
-    assert status == 7 and seconds(totals) == approx(0.3, abs=0.05)
+    assert status == 7
+    with timing_bound:
+        assert seconds(totals) == approx(0.3, abs=0.05)
     assert values(totals["rows"][0]) == near({"instructions": 9e8 * seconds(totals)})
 
 
 @one_cpu("skx-1s")
-@pytest.mark.needs_speed
-def test_counters_are_shared_with_perf(guest):
+def test_counters_are_shared_with_perf(guest, timing_bound):
     """A pinned count of cycles stands for the NMI watchdog."""
     (sample,) = watch_cpu(guest, "--count 1 --interval 2", start(guest) + """
         lean-perf stat -a -x, -o perf.csv -e cycles:D,instructions,ref-cycles,r02d1,r20d1 sleep 4 &
@@ -175,7 +175,9 @@ def test_counters_are_shared_with_perf(guest):
     assert values(system) == near(expected(guest, [ONLY_CPU], VIRTUAL_TSC))
     shared = [metric for name, metric in system["metrics"].items() if name.endswith("_misses")
               and metric["coverage"] < 1]
-    assert shared and all(metric["status"] == "estimated" for metric in shared)
+    assert all(metric["status"] == "estimated" for metric in shared)
+    with timing_bound:  # perf has started within a second
+        assert shared
     lines = list(csv.reader(guest.run("grep '^[0-9]' perf.csv").stdout.splitlines()))
     span = float(lines[0][3]) / 1e9  # of the pinned count; perf truncates the others' percentages
     assert {line[2]: float(line[0]) / span for line in lines} == near(
@@ -284,8 +286,7 @@ def pcm(guest, before, options):
 
 
 @one_cpu("skx-1s")
-@pytest.mark.needs_speed
-def test_compat_pcm_is_per_interval_and_needs_no_module(guest):
+def test_compat_pcm_is_per_interval_and_needs_no_module(guest, timing_bound):
     _, sample = pcm(guest, start(guest), "2 -csv -i=2")
     assert list(sample) == keys(
         ("System", "Date Time " + BASE + TAIL), ("System Core C-States", CORE_STATES),
@@ -298,12 +299,13 @@ def test_compat_pcm_is_per_interval_and_needs_no_module(guest):
 
     (sample,) = pcm(guest, "modprobe pcmon; xeonsim memory 0 3000000000 1000000000\n"
                     "xeonsim power 0 package 90000", "-csv -nc -ns -- sleep 3")
-    wanted = {"INST": 2700, "READ": 9, "WRITE": 3, "Proc Energy (Joules)": 270}
-    assert {name: float(sample["System", name]) for name in wanted} == near(wanted)
+    for name, rate in {"INST": 900, "READ": 3, "WRITE": 1, "Proc Energy (Joules)": 90}.items():
+        timing_bound.check_amount(float(sample["System", name]), rate, seconds=3)
     assert all(group.startswith("System") for group, _ in sample)
 
     screen = guest.run("pcmctl compat pcm -i=1").stdout
-    assert re.search(r"^ TOTAL +\* +0\.40 +1\.50 +1\.50 +(2000|1999) K", screen, re.M)
+    misses = re.search(r"^ TOTAL +\* +0\.40 +1\.50 +1\.50 +(\d+) K", screen, re.M)[1]
+    timing_bound.check_amount(int(misses), rate=1999.5, seconds=1, rel=0.0003)
 
 
 @real_time("skx-2s")

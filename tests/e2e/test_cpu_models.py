@@ -1,10 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""On each generation, every injected rate comes out on its own row within 1%."""
+"""On each CPU model, every injected rate comes out on its own row within 1%."""
 
 import pytest
 
 from traffic import (BYTE_METRICS, devices, distinct_rates, family, flows, near, one_cpu, row_of,
-                     rows, short_turns, two_sockets, value, watch)
+                     rows, two_sockets, value, watch)
 
 PEER = ("peer_source_write", "peer_source_read", "peer_target_write", "peer_target_read")
 SKX_IOMMU = ("iotlb_hit", "iotlb_miss", "context_cache_miss", "walk_cache_miss_l1",
@@ -46,7 +46,7 @@ def stack_of(sample, address):
     return stack
 
 
-@pytest.mark.needs_speed
+@pytest.mark.debug_budget
 @one_cpu(*MAPPED)
 @two_sockets("spr-2s", "gnr-2s")
 def test_each_iio_rate_is_on_its_port_or_stack(guest):
@@ -70,7 +70,7 @@ def test_four_gen5_ports_are_told_apart(guest):
     rates = distinct_rates([device.address for device in devices(guest)], BYTE_METRICS[:3])
     (sample,) = watch(guest, "--count 1", flows(rates))
     assert {key: value(row_of(sample, key[0]), key[1]) for key in rates} == near(rates)
-    # The sources agree only on the part of a stack's first port.
+    # The published tables agree only on the part of a stack's first port.
     assert [row["port"][8:] for row in rows(sample, "port")
             if "unverified" in row.get("flags", [])] == ["03.0", "05.0", "07.0"]
 
@@ -155,9 +155,10 @@ def test_the_cores_memory_traffic_is_no_pcie_traffic(guest):
 
 
 @one_cpu(*WITHOUT_IIO, "skx-1s", "icx-1s", "spr-1s")
+@pytest.mark.debug_budget
 def test_a_device_shows_in_both_views_beside_the_cores(guest):
     rates = distinct_rates([in_slots(guest)[0].address], BYTE_METRICS[:2])
-    before = short_turns(guest) + flows(rates) + CPU_ONLY.format(socket=0)
+    before = flows(rates) + CPU_ONLY.format(socket=0)
     (sample,) = watch(guest, "--count 1", before, "pcie,ddio")
     (socket,) = rows(sample, "socket")
     for (_, metric), rate in rates.items():

@@ -1,5 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Default commands under drawn traffic and events, against the truth: see docs/contributing/testing.md."""
+"""Compares default commands with the truth, under random traffic and events drawn from a seed.
+
+docs/contributing/testing.md describes the scenarios and the bounds.
+"""
 
 import os
 import random
@@ -12,7 +15,7 @@ from defaults.scenario import Scenario
 from defaults.trial import Trial
 from traffic import one_cpu
 
-pytestmark = pytest.mark.needs_speed
+pytestmark = pytest.mark.debug_budget
 
 # The last digit of a seed chooses its machine.
 MACHINES = ["skx-1s", "icx-1s", "icx-1s-zoo", "spr-1s", "gnr-1s", "skx-1s-nvme", "icx-1s-nvme",
@@ -43,7 +46,7 @@ def machine_of(seed):
     return MACHINES[seed % len(MACHINES)]
 
 
-def complaint(guest, layout, seed):
+def complaint(guest, layout, seed, timing_bound):
     """Plays one seed. Returns what a developer needs to know about its failure, or nothing."""
     scenario = Scenario(seed, layout)
     try:
@@ -54,7 +57,10 @@ def complaint(guest, layout, seed):
     except Exception:
         print(f"Seed {seed} on {layout.machine} did not end. Its script:\n{scenario.script()}")
         raise
-    if not breaches:
+    wrong_lengths = [breach for breach in breaches if breach.startswith("length:")]
+    if breaches == wrong_lengths:
+        with timing_bound:
+            assert not wrong_lengths, f"seed {seed}: {wrong_lengths}"
         return ""
     return "\n".join([
         f"Seed {seed} on {layout.machine} fails in {len(breaches)} ways:",
@@ -65,9 +71,9 @@ def complaint(guest, layout, seed):
 
 
 @one_cpu(*map(machine_of, SEEDS))
-def test_chosen_seeds(guest):
+def test_chosen_seeds(guest, timing_bound):
     layout = discover(guest)
-    complaints = "".join(complaint(guest, layout, seed) for seed in SEEDS
+    complaints = "".join(complaint(guest, layout, seed, timing_bound) for seed in SEEDS
                          if machine_of(seed) == layout.machine)
     if complaints:
         pytest.fail(complaints, pytrace=False)
@@ -75,10 +81,12 @@ def test_chosen_seeds(guest):
 
 @pytest.mark.long
 @one_cpu(*MACHINES)
-def test_fresh_seeds(guest):
+def test_fresh_seeds(guest, timing_bound):
     layout = discover(guest)
     deadline = time.monotonic() + LONG_SECONDS / len(set(MACHINES))
     while time.monotonic() < deadline:
         seed = random.SystemRandom().randrange(10**9)
-        if machine_of(seed) == layout.machine and (text := complaint(guest, layout, seed)):
+        if machine_of(seed) != layout.machine:
+            continue
+        if text := complaint(guest, layout, seed, timing_bound):
             pytest.fail(text, pytrace=False)

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Each obstacle is put in the guest for real, and pcmctl doctor must name it and its cure."""
+"""Each problem is set up in the guest for real, and pcmctl doctor must name it and give a hint."""
 
 import base64
 
@@ -16,7 +16,7 @@ MODULE = "$(modinfo -F filename pcmon)"
 
 
 def doctor(guest, script="pcmctl doctor"):
-    """Its problems and its notes, each on one line with its cure."""
+    """Returns doctor's problems and notes, each on one line with its hint."""
     status, output, errors = guest.run(script, check=False)
     findings = [" ".join(finding.split())
                 for finding in output.replace("\n ", " ").splitlines()]
@@ -25,9 +25,9 @@ def doctor(guest, script="pcmctl doctor"):
     return problems, " ".join(finding for finding in findings if finding.startswith("note"))
 
 
-def assert_problem(guest, script, cause, cure):
+def assert_problem(guest, script, cause, hint):
     (problem,), _ = doctor(guest, script)
-    assert cause in problem and cure in problem
+    assert cause in problem and hint in problem
 
 
 def in_private_mounts(script):
@@ -45,18 +45,18 @@ def test_a_module_that_is_not_loaded_stays_so(guest):
     guest.run("test ! -e /sys/module/pcmon")
 
 
-@pytest.mark.parametrize("state, cure", [
+@pytest.mark.parametrize("state, hint", [
     ("true", "install pcmon-dkms"),
     ("mkdir -p $dkms/1; touch $dkms/1/failed-4.0.log", "DKMS will build it"),
     ("mkdir -p $dkms $headers; touch $headers/Makefile", "sudo dkms install pcmon/"),
     ("mkdir -p $dkms/1; touch $dkms/1/failed-$(uname -r).log", "pcmon/1/failed-6.12")])
-def test_no_module_for_this_kernel(guest, state, cure):
+def test_no_module_for_this_kernel(guest, state, hint):
     release = guest.run("uname -r; mkdir -p /var").stdout.strip()
     assert_problem(guest, in_private_mounts(f"""
         mount -t tmpfs none /lib/modules; mount -t tmpfs none /var
         dkms=/var/lib/dkms/pcmon headers=/lib/modules/$(uname -r)/build
         {state}; pcmctl doctor"""),
-                   f"no pcmon module for this kernel, {release}", cure)
+                   f"no pcmon module for this kernel, {release}", hint)
 
 
 def test_containers(guest):

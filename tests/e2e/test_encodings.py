@@ -76,7 +76,7 @@ def control_of(event, folder):
 
 def comparable(word, folder):
     """Takes out what the module adds to Intel's word, by design or as a known disagreement."""
-    if word & 0xff not in (0x35, 0x36):  # the mark, which is the top bit of an IIO's part mask
+    if word & 0xff not in (0x35, 0x36):  # the owner bit: the top bit of an IIO's part mask
         word &= ~(1 << (43 if folder == "SKX" else 47))
     if word & 0xff in (0x83, 0xc0):  # the parts follow the topology
         return word & ~((0x0f if folder == "SKX" else 0xff) << 36)

@@ -13,7 +13,7 @@ VISIBLE, HIDDEN = 2_000_000_000, 3_000_000_000
 
 
 def watch_without(guest, functions, rates):
-    """Takes functions out of Linux's sight, while the devices go on writing."""
+    """Removes functions from Linux's list, while the devices go on writing."""
     script = flows({(address, "inbound_write"): rate for address, rate in rates.items()})
     script += "".join(f"echo 1 >/sys/bus/pci/devices/{name}/remove\n" for name in functions)
     try:

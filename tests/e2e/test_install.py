@@ -43,17 +43,18 @@ def test_the_demo_prints_a_few_samples_without_a_terminal():
 
 
 def commands_before(word, page):
-    """The lines of a page's first shell block, up to the one that has this word."""
-    block = re.search(r"^```sh\n(.*?)^```", (REPO / page).read_text(), re.M | re.S)[1]
+    """Finds a page's first shell block with this word, and returns the lines before the word's."""
+    blocks = re.findall(r"^```sh\n(.*?)^```", (REPO / page).read_text(), re.M | re.S)
+    block = next(block for block in blocks if word in block)
     return block[:block.rindex("\n", 0, block.index(word)) + 1]
 
 
 @pytest.mark.long
 def test_the_readmes_commands_install_on_a_fresh_debian(tmp_path):
-    """In a root that shares the host's kernel, so they stop before the module is loaded."""
+    """The root shares the host's kernel, so the commands stop before the module is loaded."""
     install = commands_before("modprobe", "README.md").replace("$(uname -r)", "amd64")
     install = re.sub(r"\bmake\b", "make KDIR=$(echo /lib/modules/*/build)", install)
-    example = commands_before("./pcie-rates", "docs/reference/library.md")
+    example = commands_before("./pcie-rates", "docs/writing-an-agent.md")
     assert not re.search("modprobe|insmod", install + example)
     # sh -e would overlook a failure before &&.
     (tmp_path / "steps").write_text(f"""tar --extract --file /{DIST}.tar.gz

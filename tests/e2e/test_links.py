@@ -146,7 +146,8 @@ def test_an_idle_gpu_behind_a_switch_is_not_degraded_by_its_neighbour(guest):
 @one_cpu("icx-1s-zoo")
 @pytest.mark.parametrize("before, link, width", [
     (f"xeonsim retrain {SWITCH} gen1 x8", SWITCH, "x8"),
-    (f"xeonsim remove {SWITCHED_NIC}; xeonsim retrain {SWITCHED_GPU} gen1 x16", SWITCHED_GPU, "x16"),
+    (f"xeonsim remove {SWITCHED_NIC}; xeonsim retrain {SWITCHED_GPU} gen1 x16", SWITCHED_GPU,
+     "x16"),
 ], ids=["uplink", "downlink"])
 def test_a_switch_s_links_are_followed(guest, before, link, width):
     (total,) = around(guest, "sleep 0.2\n" + job(12e9, 0.5, SWITCHED_GPU, link, width), "", before)

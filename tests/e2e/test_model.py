@@ -105,10 +105,10 @@ def test_reserved_bits_and_absent_registers_are_reported(guest, stack):
 
 @ONE_KERNEL
 def test_a_freeze_stops_the_count_until_it_is_lifted(guest, stack):
-    for register, freeze, thaw in (stack.box, FREEZE, 0), (GLOBAL_CONTROL, 1 << 63, 1 << 61):
+    for register, freeze, unfreeze in (stack.box, FREEZE, 0), (GLOBAL_CONTROL, 1 << 63, 1 << 61):
         write = f"xeonsim wrmsr 0 {register}"
         assert count(guest, stack, control(stack), then=f"{write} {freeze}")[0] == 0
-        counted, true = count(guest, stack, control(stack), then=f"{write} {thaw}")
+        counted, true = count(guest, stack, control(stack), then=f"{write} {unfreeze}")
         assert counted == true
 
 

@@ -24,7 +24,7 @@ SHORTEST_WINDOW_S, PATIENCE_S = 20, 240
 ICX, SKX, HSX, DEAD = "icx-1s-zoo", "skx-2s", "hsx-1s", "dead"
 # On Ice Lake: two drives on gen4 x4 links of 7.2 GB/s, and a NIC trained down to 0.9 GB/s.
 SATURATED, BURSTY, DEGRADED = "0000:4b:00.0", "0000:4c:00.0", "0000:32:00.0"
-# On Skylake: a GPU that has trained down, and a NIC whose counters a rival has frozen.
+# On Skylake: a GPU that has trained down, and a NIC whose counters another program has frozen.
 IDLE_GPU, DISTURBED = "0000:3b:00.0", "0000:86:00.0"
 BURST_RATE = 15 * 10**9
 MEMORY = {"read": 80 * 10**9, "write": 50 * 10**9}
@@ -43,7 +43,7 @@ def about(expected, share=0.05):
 
 
 def within_patience(what):
-    """Yields once a scrape, until the test has waited too long."""
+    """Yields once every scrape interval, and fails the test after PATIENCE_S."""
     deadline = time.monotonic() + PATIENCE_S
     while time.monotonic() < deadline:
         yield
@@ -268,9 +268,15 @@ def test_an_unloaded_module_starts_its_alert(fleet):
 
 def test_a_forwarded_guest_cannot_reach_the_host(fleet):
     """127.0.0.2 is where QEMU would show the host's loopback to a guest that is not restricted."""
+    guest = fleet.hosts[HSX].guest
+    # The controls: nc can connect to the guest's own exporter, and 127.0.0.2 is routed to QEMU.
+    assert "HTTP/1." in guest.run(
+        r"(printf 'GET / HTTP/1.0\r\n\r\n'; sleep 3) | timeout 60 nc 127.0.0.1 9738").stdout
+    assert "dev host0" in guest.run("ip route get 127.0.0.2").stdout
     with socket.create_server(("127.0.0.1", 0)) as server:
-        fleet.hosts[HSX].guest.run(f"timeout 1 nc 127.0.0.2 {server.getsockname()[1]} </dev/null",
-                                   check=False)
+        attempt = guest.run(f"timeout 10 nc 127.0.0.2 {server.getsockname()[1]} </dev/null",
+                            check=False)
+        assert attempt.status == 1 and "Connection refused" in attempt.stderr
         server.setblocking(False)
         with pytest.raises(BlockingIOError):
             server.accept()

@@ -21,7 +21,7 @@ class Allocations:
 
     The kernel fails it when its count of such allocations reaches `interval`. That count cannot be
     read or cleared, so it is known only just after a failure, and `interval` then holds it.
-    kmemleak's own record of each allocation is left out: it would only add rounds.
+    kmemleak's own record of each allocation is left out: it would only add more runs.
     """
 
     def __init__(self, guest):

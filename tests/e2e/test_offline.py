@@ -56,7 +56,9 @@ def test_the_sampling_cpu_leaves_then_its_socket_and_both_return(guest, switch):
                       "pcmctl watch pcie,iio --format json --interval 300ms"
                       " --metrics inbound_write,inbound_read,peer_source_write")
     readers.wait_for(is_counted)
-    assert any("estimated" in statuses(sample).values() for sample in readers.samples()[2])
+    # Three events need two counters. The second reader's peaks keep inbound_write on its own.
+    assert statuses(list(filter(is_counted, readers.samples()[2]))[-1]) == {
+        "inbound_write": "exact", "inbound_read": "estimated", "peer_source_write": "estimated"}
     switch(0, 5)
     readers.wait_for(is_counted)
     switch(0, 3, 4)

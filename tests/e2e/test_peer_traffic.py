@@ -89,7 +89,7 @@ def test_a_host_without_any_keeps_its_exact_bytes_and_few_wakeups(guest):
         for (address, metric), rate in rates.items():
             assert cell(sample, address, metric)["value"] == near(rate)
             assert cell(sample, address, metric)["status"] == "exact"
-    # Turns of a millisecond would take thousands a second for each stack.
+    # Time slices of a millisecond would take thousands of accesses a second for each stack.
     a_stack = sum(map(int, accesses.split())) / 10 / len(addresses)
     assert a_stack < {"skx": 25, "gnr": 160}.get(family(guest), 100)
 

@@ -1,8 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The queue view, against the model's completion buffer."""
 
-import pytest
-
 from traffic import devices, family, flows, near, one_cpu, row_of, samples, value, watch
 
 CLOCK_HZ = {"skx": 10**9, "icx": 5 * 10**8, "spr": 5 * 10**8, "gnr": 5 * 10**8}
@@ -19,8 +17,7 @@ def test_each_port_has_its_own_mean_number_of_entries(guest):
 
 
 @one_cpu("icx-1s")
-@pytest.mark.needs_speed
-def test_it_is_recorded_at_20_us_beside_the_bytes(guest):
+def test_it_is_recorded_at_20_us_beside_the_bytes(guest, timing_bound):
     address = devices(guest)[0].address
     found = samples(guest.run(f"""
         modprobe pcmon budget_percent=50
@@ -29,7 +26,8 @@ def test_it_is_recorded_at_20_us_beside_the_bytes(guest):
         pcmctl record -o file pcie,queue -d {address} -i 20us -n 50 \
             -m inbound_write,inbound_read,completion_queue
         pcmctl report file --format json""").stdout)
-    assert found[-1]["end_ns"] - found[0]["end_ns"] == near(49 * 20000)
+    with timing_bound:
+        assert found[-1]["end_ns"] - found[0]["end_ns"] == near(49 * 20000)
     for sample in found[2:]:
         row = row_of(sample, address)
         assert {cell["status"] for cell in row["metrics"].values()} == {"exact"}

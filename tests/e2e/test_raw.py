@@ -112,7 +112,7 @@ def many_events():
     return script, rates
 
 
-def test_events_that_take_turns_are_scaled(guest):
+def test_multiplexed_events_are_scaled(guest):
     script, rates = many_events()
     (system,) = metrics(raw(guest, script, f"-e {','.join(rates)} --count 2"))
     assert values(system) == approx(rates, rel=0.01)
@@ -120,7 +120,7 @@ def test_events_that_take_turns_are_scaled(guest):
                for cell in system.values())
 
 
-def test_a_group_counts_in_the_same_turns(guest):
+def test_a_group_counts_in_the_same_time_slices(guest):
     script, rates = many_events()
     names = list(rates)
     # No two of these fit the counters at once, though parts of them would.

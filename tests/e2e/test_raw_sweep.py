@@ -99,7 +99,7 @@ def test_no_field_of_an_event_is_dropped(machine):
 
 
 def test_every_encoding_reads_back_as_itself(machine):
-    """So what pcmctl asks of an event that is given by its fields suits all of Intel's."""
+    """This shows that pcmctl's checks on an event given by its fields accept all of Intel's."""
     listed_quirks = {"UOPS_EXECUTED.CORE_CYCLES_NONE"}  # inverted without a threshold
     encodings = sorted({encoding for name, encoding in outcomes(machine)
                         if not encoding.startswith("refused") and name not in listed_quirks})

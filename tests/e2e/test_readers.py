@@ -59,8 +59,8 @@ def test_the_last_reader_may_be_killed(guest):
 
 
 @pytest.mark.guest("skx-1s", virtual_time=True)
-@pytest.mark.needs_speed
-def test_readers_at_one_short_interval_share_their_reads(guest):
+@pytest.mark.debug_budget
+def test_readers_at_one_short_interval_share_their_reads(guest, timing_bound):
     def accesses(readers):
         return guest.run(f"""
             modprobe pcmon; xeonsim flow {devices(guest)[0].address} inbound_write 1000000000
@@ -72,8 +72,12 @@ def test_readers_at_one_short_interval_share_their_reads(guest):
 
     one = accesses(1)
     # Three stacks are silent, and two writes a sample show that each of them still runs.
-    assert int(one[0]) > 0 and int(one[1]) == 3 * 2 * 10
-    assert accesses(8) == one
+    assert int(one[0]) > 0 and int(one[1]) > 0
+    eight = accesses(8)
+    assert int(eight[0]) < 2 * int(one[0])
+    with timing_bound:  # `sleep 1` holds exactly ten samples
+        assert int(one[1]) == 3 * 2 * 10
+        assert eight == one
 
 
 @pytest.mark.guest("icx-1s-nvme", virtual_time=True)

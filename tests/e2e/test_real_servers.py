@@ -141,7 +141,8 @@ def test_linux_finds_as_many_functions_as_the_real_machine_has(guest):
 @one_cpu("icxd-1s-supermicro")
 @pytest.mark.parametrize("split", ["", "--split"])
 def test_ice_lake_d_accelerators_are_counted_but_unverified(guest, split):
-    rates = {("0000:81:00.0", "inbound_write"): 5 * 10**9, ("0000:89:00.0", "inbound_write"): 10**10}
+    rates = {("0000:81:00.0", "inbound_write"): 5 * 10**9,
+             ("0000:89:00.0", "inbound_write"): 10**10}
     (sample,) = samples(guest.run(f"{flows(rates)}modprobe pcmon\n"
                                   f"pcmctl watch pcie --count 1 --format json {split}").stdout)
     for (address, metric), rate in rates.items():

@@ -39,21 +39,21 @@ def written(sample, address):
 
 
 @one_cpu("skx-1s", "icx-1s")
-@pytest.mark.needs_speed
-def test_bursts_at_20us_lose_nothing(guest, nic):
+def test_bursts_at_20us_lose_nothing(guest, nic, timing_bound):
     errors = guest.run(f"""xeonsim cost 1000; {flow(nic, burst="1700 200")}
         {RECORD} -d {nic} {INBOUND} --interval 20us --duration 20ms""").stderr
     found = recorded(guest)
-    assert "recorded 1000 samples over 20 ms, one every 20 us (asked: 20 us), 0 lost" in errors
-    assert len(found) == 1000 and not any(sample["lost"] for sample in found)
+    with timing_bound:
+        assert "recorded 1000 samples over 20 ms, one every 20 us (asked: 20 us), 0 lost" in errors
+        assert len(found) == 1000 and not any(sample["lost"] for sample in found)
     assert {metric["status"] for sample in found
             for metric in row_of(sample, nic)["metrics"].values()} == {"exact"}
     counted = [written(sample, nic) * seconds(sample) for sample in found]
     expected = moved(guest, nic, "inbound_write", found)
-    # A counter is read a few register accesses after the sample's time.
-    assert counted == pytest.approx(expected, abs=RATE * 5e-6)
     assert sum(counted) == pytest.approx(sum(expected), rel=0.03)
-    assert max(written(sample, nic) for sample in found) == pytest.approx(RATE, rel=0.05)
+    with timing_bound:  # a counter is read within 5 us of the sample's time
+        assert counted == pytest.approx(expected, abs=RATE * 5e-6)
+        assert max(written(sample, nic) for sample in found) == pytest.approx(RATE, rel=0.05)
 
 
 def test_a_trigger_keeps_the_samples_around_the_event(guest, nic):
@@ -95,13 +95,14 @@ def test_a_signal_leaves_a_usable_file(guest, nic, signal, status):
     assert len(found) >= 75 and written(found[-1], nic) == near(RATE)
 
 
-@pytest.mark.needs_speed
-def test_ctrl_c_keeps_the_samples_that_were_on_their_way(guest, nic):
+def test_ctrl_c_keeps_the_samples_that_were_on_their_way(guest, nic, timing_bound):
     stopped_ns = int(guest.run(f"""{RECORD} -d {nic} {INBOUND} &
         until test -s run; do sleep 0.01; done
         kill -STOP $!; sleep 0.23; echo | stamp; kill -INT $!; kill -CONT $!; wait $!""").stdout)
     found = recorded(guest)
-    assert found[-1]["end_ns"] > stopped_ns and not any(sample["lost"] for sample in found)
+    assert not any(sample["lost"] for sample in found)
+    with timing_bound:
+        assert found[-1]["end_ns"] > stopped_ns
 
 
 def test_a_peak_can_be_the_trigger(guest, nic):

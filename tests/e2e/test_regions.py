@@ -6,6 +6,7 @@ import json
 
 import pytest
 
+from timing import TimingBound
 from traffic import AS_USER
 
 pytestmark = pytest.mark.guest("skx-1s", kernel="6.12", virtual_time=True)
@@ -29,21 +30,22 @@ def rows(guest, path, region):
             if row["region"] == region]
 
 
-def assert_planted_cause_leads(guest, event):
+def assert_planted_cause_leads(guest, event, timing_bound=TimingBound()):
     report = json.loads(guest.run("pcmctl regions calls.csv --format json").stdout)
     first = report["events"][0]
     assert (first["event"], first["verdict"]) == (event, "differs")
     # 50 calls fault 64 pages each. Interrupts slow a few others.
-    assert report["fast_calls"] + report["slow_calls"] == 2000 and 50 <= report["slow_calls"] < 65
+    assert report["fast_calls"] + report["slow_calls"] == 2000 and report["slow_calls"] >= 50
+    with timing_bound:
+        assert report["slow_calls"] < 65
     assert first["slow_mean"] * first["slow_counted"] == pytest.approx(50 * 64, rel=0.03)
     assert first["fast_mean"] < 0.01
     return {event["event"]: event for event in report["events"]}
 
 
-@pytest.mark.needs_speed
-def test_the_planted_cause_ranks_first(guest):
+def test_the_planted_cause_ranks_first(guest, timing_bound):
     assert guest.run("slow-calls calls.csv").stderr == ""
-    assert_planted_cause_leads(guest, "page-faults")
+    assert_planted_cause_leads(guest, "page-faults", timing_bound)
     assert guest.run("pcmctl regions calls.csv").stdout.splitlines()[2].split()[0] == "page-faults"
 
 
@@ -67,16 +69,17 @@ def test_a_kernel_that_forbids_perf_is_explained(guest):
     guest.run("test ! -e calls.csv")
 
 
-def counted_whole(row):
+def counted_whole(row, timing_bound):
     """The events in a row, each checked against its rate and the time that the call ran."""
     counted = [name for name in RATES if row.get(name)]
     for name in counted if row["task-clock"] else []:
-        assert int(row[name]) / RATES[name] * 1e9 == pytest.approx(int(row["task-clock"]), abs=SKEW)
+        counted_ns = int(row[name]) / RATES[name] * 1e9
+        with timing_bound:
+            assert counted_ns == pytest.approx(int(row["task-clock"]), abs=SKEW)
     return counted
 
 
-@pytest.mark.needs_speed
-def test_rotation_gives_whole_counts_or_none(guest):
+def test_rotation_gives_whole_counts_or_none(guest, timing_bound):
     calls = 1200  # with the nested ones, more rows than are buffered
     events = ",".join(["faults", "cs", "task-clock", *RATES])
     assert guest.run(f"{SET_RATES}region-probe work {calls} {events}").stdout.split()[1] == "3"
@@ -85,32 +88,35 @@ def test_rotation_gives_whole_counts_or_none(guest):
     for name in RATES:
         assert sum(row[name] != "" for row in outer) == calls / 3
     # A preemption inside begin may cost an earlier row its software counts.
-    assert sum(row["faults"] != "" for row in outer) > 0.99 * calls
+    with timing_bound:
+        assert sum(row["faults"] != "" for row in outer) > 0.99 * calls
     for call in range(7, calls):  # the first ones also fault in the program's code
-        counted = counted_whole(outer[call])
-        assert counted == counted_whole(inner[call]) and len(counted) in (4, 8)
+        counted = counted_whole(outer[call], timing_bound)
+        assert counted == counted_whole(inner[call], timing_bound) and len(counted) in (4, 8)
         assert inner[call]["faults"] == str(call % 7)
         assert outer[call]["faults"] in (str(call % 7), "")
     slept = [int(row["cs"]) == call % 3 for call, row in enumerate(outer) if row["cs"]]
-    assert sum(slept) > 0.95 * calls  # the rest were preempted too
+    with timing_bound:
+        assert sum(slept) > 0.95 * calls  # the rest were preempted too
 
 
 @pytest.mark.parametrize("events", [list(RATES)[:8], list(RATES)], ids=["fitting", "rotating"])
-@pytest.mark.needs_speed
-def test_calls_that_lose_their_counters_have_empty_cells(guest, events):
-    rival = ",".join(f"r{number:02x}b2" for number in range(8))
+def test_calls_that_lose_their_counters_have_empty_cells(guest, events, timing_bound):
+    perf_events = ",".join(f"r{number:02x}b2" for number in range(8))
     guest.run(f"""{SET_RATES}
         region-probe work 600 task-clock,{",".join(events)} &
         until [ -s regions.csv ]; do sleep 0.001; done
-        perf stat -o /dev/null -e '{{{rival}}}' -p $! sleep 0.1
+        perf stat -o /dev/null -e '{{{perf_events}}}' -p $! sleep 0.1
         wait $!""")
     outer = rows(guest, "regions.csv", "outer")
-    counted = [bool(counted_whole(row)) for row in outer]
-    assert 10 < sum(counted) < len(outer) - 10
+    counted = [bool(counted_whole(row, timing_bound)) for row in outer]
+    with timing_bound:
+        assert 10 < sum(counted) < len(outer) - 10
     # task-clock stops with the counters, so only the duration can expose a part of a call.
     whole = [int(row["task-clock"]) > 0.95 * int(row["duration_ns"])
              for row in outer[::3] if row["task-clock"]]  # those that do not sleep
-    assert sum(whole) > 0.95 * len(whole)
+    with timing_bound:
+        assert sum(whole) > 0.95 * len(whole)
 
 
 def test_events_by_name_and_by_field_agree(guest):

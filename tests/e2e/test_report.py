@@ -15,6 +15,7 @@ from urllib.parse import unquote
 import pytest
 
 from common import REPO
+from kernels import DEBUG
 from recordings import (DISTURBED, ESTIMATED, INTERVAL_NS, ORIGIN_NS, UNAVAILABLE, pcmctl, samples,
                         synthesize)
 from traffic import one_cpu
@@ -141,11 +142,10 @@ def test_csv_and_json_have_every_sample(report):
 
 
 @one_cpu("icx-1s-nvme")
-@pytest.mark.needs_speed
 def test_a_guests_recording_has_the_rows_of_watch_and_the_models_bursts(guest, tmp_path):
-    """A sample is long enough for each of the drives' events to have a turn."""
-    watched, encoded = guest.run("""
-        modprobe pcmon budget_percent=25
+    """A sample is long enough for each of the drives' events to get a time slice."""
+    watched, encoded = guest.run(f"""
+        modprobe pcmon budget_percent={50 if guest.boot.kernel == DEBUG else 25}
         xeonsim flow 0000:17:00.0 inbound_write 10000000000 100000 20000
         pcmctl watch pcie,memory --format csv --interval 100ms --count 1
         pcmctl record -o bursts pcie,memory --interval 10ms --duration 400ms

@@ -26,22 +26,21 @@ def inbound_writes(output):
             for line in lines if int(line["IB write"] or 0)}
 
 
-@pytest.mark.needs_speed
+@pytest.mark.debug_budget
 @pytest.mark.parametrize("device", [GPU, DRIVE])
 def test_a_port_is_one_row_with_all_its_bytes_though_its_device_leaves_and_returns(
-        guest, tmp_path, device):
+        guest, tmp_path, device, timing_bound):
     flow = f"xeonsim flow {device} inbound_write 4000000000"
-    text = report(record(guest, tmp_path / "r.pcmon", f"""
+    path = record(guest, tmp_path / "r.pcmon", f"""
         {flow}; pcmctl record -o run -i 10ms -t 8s &
-        sleep 2; xeonsim remove {device}; sleep 4; xeonsim add {device}; {flow}; wait"""),
-        "--threshold", "1GB/s")
-    port = section(text, device)
-    assert mean_of(port, "inbound_write") == pytest.approx(2e9, rel=0.03)
+        sleep 2; xeonsim remove {device}; sleep 4; xeonsim add {device}; {flow}; wait""")
+    port = section(report(path, "--threshold", "1GB/s"), device)
+    timing_bound.check_amount(8 * mean_of(port, "inbound_write"), rate=4e9, seconds=4, rel=0.03)
     assert "inbound_write: 2 bursts" in port
 
 
-@pytest.mark.needs_speed
-def test_a_report_holds_each_sample_against_the_link_as_it_was(guest, tmp_path):
+@pytest.mark.debug_budget
+def test_a_report_holds_each_sample_against_the_link_as_it_was(guest, tmp_path, timing_bound):
     """3 GB/s fills 83% of the link at Gen1, and 10% at Gen4."""
     path = record(guest, tmp_path / "r.pcmon", f"""
         xeonsim retrain {GPU} gen1 x16; xeonsim flow {GPU} inbound_read 3000000000
@@ -50,7 +49,7 @@ def test_a_report_holds_each_sample_against_the_link_as_it_was(guest, tmp_path):
     port = section(report(path, "--threshold", "50%"), GPU)
     assert "inbound_read: 1 burst" in port
     (burst,) = [line for line in figures(port) if re.fullmatch(r"[\d.]+ s", line[0])]
-    assert quantity(burst[3]) == pytest.approx(6e9, rel=0.1)
+    timing_bound.check_amount(quantity(burst[3]), rate=3e9, seconds=2, rel=0.1)
     shares = [value(row_of(sample, GPU), "link_to_device")
               for sample in samples(report(path, "-f", "json"))]
     assert (shares[10], shares[-10]) == pytest.approx((0.82, 0.104), rel=0.02)
@@ -71,15 +70,18 @@ def test_unattributed_bytes_are_in_the_sums_of_a_report_and_of_pcm_iio(guest, tm
     assert mean_of(section(text, "unattributed:"), "inbound_write") == pytest.approx(5e9, rel=0.02)
 
 
-@pytest.mark.needs_speed
-def test_pcm_iio_has_the_bytes_of_devices_that_are_pulled_and_added_within_its_interval(guest):
+@pytest.mark.debug_budget
+def test_pcm_iio_has_the_bytes_of_devices_that_are_pulled_and_added_within_its_interval(
+        guest, timing_bound):
     output = guest.run(f"""modprobe pcmon
         xeonsim remove {NIC}; xeonsim flow {DRIVE} inbound_write 6000000000
         pcmctl compat pcm-iio 10 -i=1 -csv &
         sleep 8; xeonsim remove {DRIVE}
         xeonsim add {NIC}; xeonsim flow {NIC} inbound_write 5000000000; wait""").stdout
-    assert inbound_writes(output) == pytest.approx(
-        {("PCIe3", "Part0"): 4.8e9, ("PCIe0", "Part0"): 1e9}, rel=0.05)
+    means = inbound_writes(output)
+    assert set(means) == {("PCIe3", "Part0"), ("PCIe0", "Part0")}
+    timing_bound.check_amount(10 * means["PCIe3", "Part0"], rate=6e9, seconds=8, rel=0.05)
+    timing_bound.check_amount(10 * means["PCIe0", "Part0"], rate=5e9, seconds=2, rel=0.05)
 
 
 def test_a_sum_that_lacks_a_memory_channel_is_no_number(guest, tmp_path):

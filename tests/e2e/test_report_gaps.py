@@ -41,16 +41,18 @@ def mean_of(text, metric):
 
 
 @one_cpu("icx-1s-nvme")
-@pytest.mark.needs_speed
-def test_ten_bursts_on_a_shared_stack_are_ten_in_every_format(guest, tmp_path):
-    """The recording starts between two bursts. A round is 4 ms, so each edge is within that."""
+@pytest.mark.debug_budget
+def test_ten_bursts_on_a_shared_stack_are_ten_in_every_format(guest, tmp_path, timing_bound):
+    """The recording starts between two bursts. Each edge is right to within a 4 ms rotation."""
     path = record(guest, tmp_path / "r.pcmon", f"""
         xeonsim flow {DRIVE} inbound_write 6000000000 200000 20000
         sleep 0.05; pcmctl record -o run -t 2s""")
     text = report(path)
     assert "inbound_write: 10 bursts above" in text
     listed = [line for line in figures(text) if re.fullmatch(r"[\d.]+ s", line[0])]
-    assert [quantity(line[1]) for line in listed] == [pytest.approx(0.02, abs=0.008)] * 10
+    assert len(listed) == 10
+    with timing_bound:
+        assert [quantity(line[1]) for line in listed] == [pytest.approx(0.02, abs=0.008)] * 10
     assert sum(quantity(line[3]) for line in listed) == pytest.approx(1.2e9, rel=0.1)
     mean = mean_of(text, "inbound_write")
     assert mean == pytest.approx(0.6e9, rel=0.1)
@@ -72,17 +74,18 @@ def test_ten_bursts_on_a_shared_stack_are_ten_in_every_format(guest, tmp_path):
 
 
 @one_cpu("icx-1s-zoo")
-def test_a_report_has_the_bytes_of_the_modules_totals_though_rounds_are_long(guest, tmp_path):
-    """Both are the same estimates, so they differ only by the last round, which is 2% of the time."""
+def test_a_report_has_the_bytes_of_the_modules_totals_though_rotations_are_long(guest, tmp_path):
+    """Both hold the same estimates, and differ only by the last rotation: 2% of the time."""
     addresses = [device.address for device in devices(guest)]
-    traffic = flows({(address, "inbound_write"): 2 * 10**9 for address in addresses}, "100000 10000")
+    traffic = flows({(address, "inbound_write"): 2 * 10**9 for address in addresses},
+                    "100000 10000")
     path = record(guest, tmp_path / "r.pcmon",
                   f"{traffic}pcmctl record -o run pcie,memory,ddio -i 1ms -- sleep 3")
     *rates, totals = parse(report(path, "-f", "json"))
     (system,) = rows(totals, "system")
     for metric in "inbound_write", "ddio_write":
         values = [value(rows(sample, "system")[0], metric) for sample in rates]
-        assert None not in values[:-3]  # a round is two samples, and the last is cut short
+        assert None not in values[:-3]  # a rotation is two samples, and the last is cut short
         moved = sum((rate or 0) * seconds(sample) for rate, sample in zip(values, rates))
         assert moved == pytest.approx(value(system, metric), rel=0.03)
     assert mean_of(report(path), "inbound_write") == pytest.approx(
@@ -95,7 +98,7 @@ def test_the_mean_of_eleven_steady_devices_is_their_sum(guest, tmp_path):
     text = report(record(guest, tmp_path / "r.pcmon",
                          f"{traffic}pcmctl record -o run pcie,memory,ddio -t 1s"))
     assert mean_of(text, "inbound_write") == pytest.approx(2.2e9, rel=0.01)
-    assert "had no turn" not in text
+    assert "not counted in this sample" not in text
 
 
 def test_a_recording_without_spans_has_its_gaps_filled(tmp_path):
@@ -125,4 +128,4 @@ def test_a_threshold_is_a_share_of_the_link_as_it_was(tmp_path, arguments, found
         *arguments)
     assert found in " ".join(text.split())
     assert [line[:2] for line in figures(text)[-2:]] == [["0.002200 s", "100 us"],
-                                                        ["0.000000 s", "200 us"]]
+                                                         ["0.000000 s", "200 us"]]

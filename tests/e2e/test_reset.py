@@ -46,14 +46,14 @@ def test_status_names_the_box_and_reset_frees_it(guest, leftover, shown, reason,
 def test_a_frozen_socket_counts_again(guest):
     register, freeze = (0x2FF0, 1) if guest.boot.machine.startswith("spr") else (0x700, 1 << 63)
     address = start(guest)
-    frozen, thawed = samples(guest.run(f"""
+    frozen, unfrozen = samples(guest.run(f"""
         xeonsim wrmsr 0 {register} {freeze}
         {WATCH} -n 1 -i 100ms; pcmctl status >status; pcmctl reset >freed
         {WATCH} -n 1 -i 100ms""").stdout)
     assert "froze" in cell(frozen, address, "inbound_write")["reason"]
     assert re.search(r"PCIe0 .* froze", guest.run("cat status").stdout)
     assert "Freed PCIe0 of socket 0" in guest.run("cat freed").stdout
-    assert cell(thawed, address, "inbound_write")["value"] == near(RATE)
+    assert cell(unfrozen, address, "inbound_write")["value"] == near(RATE)
     assert wide_writes(guest) == ["global"]
 
 
@@ -65,7 +65,7 @@ def misplace_global_controls(guest):
 
 
 @one_cpu("gnr-1s")
-def test_a_socket_that_cannot_be_thawed_is_not_called_freed(guest):
+def test_a_socket_that_cannot_be_unfrozen_is_not_called_freed(guest):
     misplace_global_controls(guest)
     start(guest)
     status, output, errors = guest.run("xeonsim wrmsr 0 0x3ff0 1; pcmctl reset", check=False)

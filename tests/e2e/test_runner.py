@@ -42,7 +42,7 @@ def build_module(folder, name, statement, kernel="6.12"):
 
 @pytest.fixture(scope="module")
 def false_pcmon(tmp_path_factory, pytestconfig):
-    """It overwrites an IIO count, which pcmon must never do."""
+    """Builds a module named pcmon that overwrites an IIO count, which pcmon must never do."""
     return build_module(tmp_path_factory.mktemp("false"), "pcmon", "wrmsrl(0xa41, 0)",
                         pytestconfig.getoption("kernel") or "6.12")
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""pcmctl selftest passes a machine that is mapped rightly, and only such a machine."""
+"""pcmctl selftest passes a machine that is mapped correctly, and only such a machine."""
 
 import re
 

@@ -158,7 +158,7 @@ def test_a_first_sample_beside_another_reader_spans_the_interval(guest, interval
 def test_a_command_beside_another_reader_is_counted_from_its_first_byte(guest):
     """The registers are slow, so the budget spreads the first reading over many milliseconds."""
     guest.put("/tmp/work", f"{flow(DRIVE, 6 * GB)}; sleep 0.3; {flow(DRIVE, 0)}")
-    *_, total = samples(guest.run(f"""modprobe pcmon; xeonsim cost 10000
+    *_, total = samples(guest.run("""modprobe pcmon; xeonsim cost 10000
         pcmctl watch memory --interval 100ms >/dev/null & sleep 0.33
         pcmctl watch pcie --format json --interval 100ms -- sh -e /tmp/work; kill $!""").stdout)
     moved = int(guest.run(f"xeonsim moved {DRIVE} inbound_write").stdout)

@@ -161,8 +161,8 @@ def test_bytes_stay_exact_over_lost_samples_and_a_reload(guest):
     assert notes.count("waiting for the pcmon kernel module") == 2 and "start again" not in notes
 
 
-@pytest.mark.needs_speed
-def test_a_peak_lasts_its_window_for_every_scraper(guest):
+@pytest.mark.debug_budget
+def test_a_peak_lasts_its_window_for_every_scraper(guest, timing_bound):
     device = slotted(guest)[0]
     (first, second, late), _, _ = serve(guest, f"""modprobe pcmon
         start pcmctl serve --peak-window 10s; sleep 2
@@ -171,13 +171,14 @@ def test_a_peak_lasts_its_window_for_every_scraper(guest):
         sleep 2; scrape; sleep 7; scrape; sleep 4; scrape""")
     assert first.flow(PEAK, device).value == second.flow(PEAK, device).value == near(13e9)
     assert late.flow(PEAK, device).value == near(1e9)
-    assert late.flow("pcmon_pcie_port_above_threshold_seconds_total",
-                     device).value == pytest.approx(0.2, abs=0.03)
+    with timing_bound:
+        assert late.flow("pcmon_pcie_port_above_threshold_seconds_total",
+                         device).value == pytest.approx(0.2, abs=0.03)
 
 
 def test_a_renamed_interface_and_a_retrained_link_are_noticed_and_escaped(guest):
     device = slotted(guest)[0]
-    name = 'a"}\\n,b="\\'
+    name = 'a"}\\n,b="\\é'
     guest.put("/tmp/name", name.encode() + b"\x1b\xff")
     (before, after), _, _ = serve(guest, f"""modprobe pcmon
         start pcmctl serve --no-peaks; sleep 1.5; scrape
@@ -187,7 +188,7 @@ def test_a_renamed_interface_and_a_retrained_link_are_noticed_and_escaped(guest)
         xeonsim retrain {device.address} gen1 x4; sleep 32
         cat renamed; echo --- 0; get >retrained""")
     assert before.one(INFO, address=device.address).labels["interface"].startswith("eth")
-    assert after.one(INFO, address=device.address).labels["interface"] == name + "??"
+    assert after.one(INFO, address=device.address).labels["interface"] == name + r"\x1b\xff"
     assert_well_formed(after)
     retrained = Scrape(guest.run("cat retrained").stdout)
     assert [scrape.one("pcmon_pcie_link_degraded", port=device.port).value
@@ -217,7 +218,7 @@ def test_every_view_is_clean_for_promtool_and_estimates_are_marked(guest):
         "pcmon_pcie_port_peer_bytes_total", "pcmon_iommu_events_total", "pcmon_ddio_misses_total",
         "pcmon_pcie_port_completion_queue_entries", "pcmon_upi_sent_bytes_total",
         "pcmon_package_state_seconds_total", "pcmon_cpu_instructions_total", "pcmon_cpu_ipc"}
-    # Its estimate trails each sample by part of a long round, which must not show.
+    # This estimate trails each sample by part of a long rotation, which must not show.
     assert rate(first.flow(BYTES, device), second.flow(BYTES, device)) == pytest.approx(
         2e9, rel=0.001)
     assert rate(*(one.one("pcmon_ddio_bytes_total", op="write") for one in (first, second))
@@ -256,6 +257,6 @@ def test_a_missing_view_is_left_out_unless_it_is_named(guest):
 @pytest.mark.parametrize("command, words", [
     ("setpriv --reuid user pcmctl serve", "CAP_PERFMON"),
     (f"{PERFMON_ONLY} pcmctl serve --interval 500ms", "CAP_SYS_ADMIN")])
-def test_what_waiting_cannot_cure_ends_it(guest, command, words):
+def test_what_waiting_cannot_mend_ends_it(guest, command, words):
     result = guest.run(f"modprobe pcmon; {command}", check=False)
     assert result.status == 1 and "permission denied" in result.stderr and words in result.stderr

@@ -67,7 +67,7 @@ def serving(*options):
 
 @pytest.fixture
 def server():
-    """One that times nobody out, so that no test passes by waiting."""
+    """Starts a server that times no client out, so that no test can pass by waiting."""
     with serving("--port=0", "--timeout=1h") as running:
         yield running
 

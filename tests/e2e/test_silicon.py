@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Where silicon may behave in more than one way, the module is right in each, or marks its value."""
+"""Where silicon may behave in several ways, the module is right in each, or flags its value."""
 
 import pytest
 
@@ -41,7 +41,8 @@ def test_a_full_completion_queue_is_no_jump(guest):
     """For an hour, in which its counter wraps twenty times."""
     address = devices(guest)[0].address
     (sample,) = watch(guest, "-n 1 -i 1h", views="queue", before=f"""
-        xeonsim clock 0 iio 1000000000; xeonsim flow {address} completion_occupancy 1536000000000""")
+        xeonsim clock 0 iio 1000000000
+        xeonsim flow {address} completion_occupancy 1536000000000""")
     assert outcome(cell(sample, address, "completion_queue")) == ("exact", near(1536))
 
     (sample,) = samples(guest.run(f"""pcmctl raw {ONCE} -f json \
@@ -70,7 +71,7 @@ def test_a_cache_slice_without_a_clock_takes_nothing_from_pcie(guest, slices):
 
 
 @one_cpu("skx-1s", "spr-1s")
-def test_without_any_clock_counts_are_believed_and_silence_is_marked(guest):
+def test_without_any_clock_counts_are_reported_and_a_zero_is_flagged(guest):
     busy, idle = (device.address for device in devices(guest)[:2])
     guest.run("xeonsim clock 0 cha 0; xeonsim clock 0 iio 0")
     for sample in watch(guest, "-n 2 -i 100ms -m inbound_write",
@@ -108,7 +109,7 @@ KINDS = {
 
 @one_cpu("skx-1s", "icx-1s")
 @pytest.mark.parametrize("metric", KINDS)
-def test_a_freeze_that_does_not_read_back_is_never_exact_and_reset_cures_it(guest, metric):
+def test_a_freeze_that_does_not_read_back_is_never_exact_and_reset_ends_it(guest, metric):
     view, box, traffic = KINDS[metric]
     guest.run(traffic or flows({(devices(guest)[0].address, "inbound_write"): RATE}))
     command = f"pcmctl watch {view} -f json -i 100ms -m {metric}"
@@ -128,7 +129,7 @@ def test_a_freeze_that_does_not_read_back_is_never_exact_and_reset_cures_it(gues
 
 @one_cpu("icx-1s", "spr-1s", "gnr-1s")
 @pytest.mark.parametrize("bit", ["readable", "write-only"])
-def test_reset_cures_what_likwid_leaves(guest, bit):
+def test_reset_clears_what_likwid_leaves(guest, bit):
     rates = write_on_each_port(guest)
     choice = "xeonsim choose global-control per-table" * (family(guest) == "gnr")
     frozen, cured = samples(guest.run(f"""{MEMORY}; {choice or ":"}

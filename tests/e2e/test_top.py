@@ -76,7 +76,7 @@ def test_keys(guest):
         tmux.press(key)
         assert (gpu in names(tmux.shows(f"{first}-{first + 3} of 8"))) == (first == 1)
     tmux.press("h")
-    tmux.shows("pause or resume", "it takes turns on a counter")
+    tmux.shows("pause or resume", "it is multiplexed with other events")
     tmux.press("Escape")
     tmux.shows("Per link")
 

@@ -147,7 +147,7 @@ def test_power_on_snow_ridge(guest):
 
 @one_cpu("skx-1s")
 def test_a_count_that_carries_between_its_halves_does_not_tear(guest):
-    """Slow accesses put the carries inside the reads: the model's test shows those tearing."""
+    """Slow accesses make carries fall inside the reads. That makes a plain read tear."""
     found = watch(guest, "--interval 1ms --count 1500 --metrics upi_traffic_out", """
         echo 50 >/sys/module/pcmon/parameters/budget_percent
         xeonsim cost 10000; xeonsim links | while read -r socket link rest; do

@@ -49,7 +49,7 @@ def test_ddio_adds_up_and_is_per_second(guest):
     assert "64 bytes" in estimate["reason"]
 
 
-@pytest.mark.needs_speed
+@pytest.mark.debug_budget
 def test_merged_views_share_rows_and_fit_the_table(guest):
     script = f"modprobe pcmon; {traffic(guest)} pcmctl watch ddio,pcie,iio -n 1 -i 0.5"
     table = guest.run(script).stdout
@@ -96,7 +96,7 @@ def test_pcie_falls_back_to_estimates_and_says_why(guest):
 
 
 @WITHOUT_IIO
-def test_iio_is_refused_with_the_cure(guest):
+def test_iio_is_refused_with_a_hint(guest):
     for command in ("watch iio -n 1", "watch ddio,iio -n 1", "compat pcm-iio -i=1"):
         status, output, errors = guest.run(f"modprobe pcmon; pcmctl {command}", check=False)
         assert (status, output) == (1, "")

@@ -66,7 +66,7 @@ def family_of(machine):
 
 
 def perf(guest, events, script):
-    """Each box's count of each event. perf takes turns among events that need different filters."""
+    """Each box's count of each event. perf multiplexes events that need different filters."""
     pmu = family_of(guest.boot.machine).pmu
     guest.put("/tmp/script", script)
     options = " ".join(f"-e {pmu}/event=0x35,{fields},name={name}/"
@@ -82,7 +82,7 @@ def perf(guest, events, script):
 
 
 def perf_rates(guest, events):
-    """perf counts the time of its own start and switches as running time, so turns are long."""
+    """perf counts its own start and switches as running time, so this uses long time slices."""
     guest.run("modprobe intel-uncore; for box in /sys/bus/event_source/devices/uncore_c*; do "
               "echo 25 >$box/perf_event_mux_interval_ms; done")
     return {name: sum(count.value * 1e9 / count.ns for count in counts)
@@ -103,26 +103,27 @@ def start_requests(guest, names):
     return rates
 
 
-def check_each_opcode(guest):
+def check_each_opcode(guest, timing_bound):
     family = family_of(guest.boot.machine)
     truth = {}
     for name, (hits, misses) in start_requests(guest, family.opcodes).items():
         truth |= {f"{name}.all": hits + misses, f"{name}.misses": misses}
     readings = perf_rates(guest, all_and_misses(family, family.opcodes))
-    assert readings == pytest.approx(truth, rel=0.01)
+    assert readings == pytest.approx(truth, rel=0.1)
+    with timing_bound:  # perf divides by a running time that includes its own switching
+        assert readings == pytest.approx(truth, rel=0.01)
 
 
 @one_cpu("snb-1s", "hsx-1s", "skx-1s", "icx-1s")
-@pytest.mark.needs_speed
-def test_perf_reads_each_opcode(guest):
-    check_each_opcode(guest)
+def test_perf_reads_each_opcode(guest, timing_bound):
+    check_each_opcode(guest, timing_bound)
 
 
 @pytest.mark.long
 @one_cpu("ivb-1s", "bdx-1s", "bdxde-1s", "icxd-1s", "snr-1s",
          "spr-1s", "emr-1s", "gnr-1s", "srf-1s")
-def test_perf_reads_each_opcode_on_the_other_models(guest):
-    check_each_opcode(guest)
+def test_perf_reads_each_opcode_on_the_other_models(guest, timing_bound):
+    check_each_opcode(guest, timing_bound)
 
 
 def check_flow(guest, metric, opcode, hit_percent, slices):
@@ -194,12 +195,13 @@ def snb_counter(guest, counter, script):
 
 
 @one_cpu("snb-1s")
-@pytest.mark.needs_speed
-def test_a_filter_acts_on_a_running_counter_from_that_instant(guest):
+def test_a_filter_acts_on_a_running_counter_from_that_instant(guest, timing_bound):
     guest.run("xeonsim requests 0 pcierdcur 1000000 0; xeonsim requests 0 pcieitom 9000000 0")
     steady = snb_counter(guest, 0, "sleep 2")
     switched = snb_counter(guest, 0, "sleep 1; xeonsim wrmsr 0 0xd14 0xce000000; sleep 1")
-    assert switched / steady == pytest.approx(5, rel=0.01)
+    assert switched / steady == pytest.approx(5, rel=0.1)
+    with timing_bound:  # both scripts take two seconds
+        assert switched / steady == pytest.approx(5, rel=0.01)
 
 
 @one_cpu("snb-1s")
@@ -223,7 +225,7 @@ def test_reset_ends_the_requests(guest):
 
 
 @one_cpu("snb-1s", "hsx-1s", "skx-1s", "icx-1s")
-def test_an_opcode_of_another_generation_is_refused(guest):
+def test_an_opcode_of_another_cpu_model_is_refused(guest):
     for name in {*SNB_OPCODES, *HSX_OPCODES, *ICX_OPCODES} - {"prd", "wil"}:
         status, _, stderr = guest.run(f"xeonsim requests 0 {name} 1 1", check=False)
         if name in family_of(guest.boot.machine).opcodes:
@@ -274,14 +276,14 @@ def check_pcm_pcie(guest, family):
 @pytest.mark.long
 @one_cpu("skx-1s", "icx-1s", "icxd-1s", "spr-1s")
 def test_pcm_pcie_reads_each_opcode(guest):
-    """Not on Snow Ridge, where it takes a box for every four cores."""
+    """Snow Ridge is left out, because there pcm-pcie assumes one box for every four cores."""
     check_pcm_pcie(guest, family_of(guest.boot.machine))
 
 
 @pytest.mark.long
 @pytest.mark.parametrize("machine", ["snb-1s", "ivb-1s", "hsx-1s", "bdx-1s", "bdxde-1s"])
 def test_pcm_pcie_reads_each_opcode_of_a_one_core_ring(machine, tmp_path):
-    """It refuses to run on these CPUs while a core is offline."""
+    """pcm-pcie refuses to run on these CPUs while a core is offline."""
     path = tmp_path / machine
     path.write_text(f"include {machine}\ncores 1\ncache-slices 1\n")
     with closing(Guest(Boot(str(path), "6.12", virtual_time=True))) as guest:

@@ -211,16 +211,16 @@ def check_perf(guest):
         parts[place.unit].update(place.parts)
     for group in data_groups(DATA_EVENTS[family(guest)]) + iommu_groups(guest):
         by_part = any(event.channels is None for event in group)
-        for turn in range(max(map(len, parts.values())) if by_part else 1):
+        for index in range(max(map(len, parts.values())) if by_part else 1):
             check_perf_fields(guest, found, rates, [
-                (unit, event._replace(channels=1 << sorted(used)[turn])
+                (unit, event._replace(channels=1 << sorted(used)[index])
                  if event.channels is None else event)
-                for unit, used in parts.items() if turn < len(used) for event in group])
+                for unit, used in parts.items() if index < len(used) for event in group])
     all_parts = occupancy(guest, 0x0F if family(guest) == "skx" else 0xFF)
-    for turn in range(max(map(len, parts.values()))):
+    for index in range(max(map(len, parts.values()))):
         check_perf_fields(guest, found, rates, [
-            (unit, event) for unit, used in parts.items() if turn < len(used)
-            for event in (occupancy(guest, 1 << sorted(used)[turn]), all_parts)])
+            (unit, event) for unit, used in parts.items() if index < len(used)
+            for event in (occupancy(guest, 1 << sorted(used)[index]), all_parts)])
     assert guest.run("xeonsim violations --all").stdout == ""
 
 
@@ -241,8 +241,7 @@ def test_perf_counts_what_moved_on_further_machines(guest):
 
 @pytest.mark.guest("skx-1s", "icx-1s", "snr-1s", "spr-1s", "gnr-1s", virtual_time=True,
                    kernel="6.12")
-@pytest.mark.needs_speed
-def test_perf_reads_the_clock_and_occupancy_only_with_the_right_masks(guest):
+def test_perf_reads_the_clock_and_occupancy_only_with_the_right_masks(guest, timing_bound):
     address, place = next(iter(places(guest).items()))
     part = 1 << place.parts[0]
     right = occupancy(guest, part)
@@ -257,8 +256,10 @@ def test_perf_reads_the_clock_and_occupancy_only_with_the_right_masks(guest):
             f"ch_mask={event.channels},fc_mask={event.classes},name=entries/ sleep 0.1").stderr
         rates = {name: int(count) * 1e9 / int(ns)
                  for count, _, name, ns, *_ in csv.reader(report.splitlines())}
-        assert rates == pytest.approx({"clock": IIO_HZ[family(guest)],
-                                       "entries": 10**10 * (event is right)}, rel=0.001), event
+        expected = {"clock": IIO_HZ[family(guest)], "entries": 10**10 * (event is right)}
+        assert rates == pytest.approx(expected, rel=0.05), event
+        with timing_bound:  # perf divides by a running time that includes its own start
+            assert rates == pytest.approx(expected, rel=0.001), event
 
 
 @pytest.mark.long

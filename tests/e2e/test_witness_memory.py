@@ -88,7 +88,7 @@ def memory_jobs(guest):
 
 
 def channel_rates(guest, socket):
-    """Reads and writes by turns."""
+    """Returns each channel's reads, followed by its writes."""
     return [rate for _, *both in table(guest, f"channels {socket}") for rate in both]
 
 
@@ -229,8 +229,7 @@ def test_qpi_data_in_needs_the_ninth_bit(guest):
 
 
 @one_cpu("skx-1s")
-@pytest.mark.needs_speed
-def test_a_plain_low_then_high_read_tears(guest):
+def test_a_plain_low_then_high_read_tears(guest, timing_bound):
     """Each access takes a millisecond, so some of these carries fall between the two halves."""
     step = UPI_CLOCK_HZ // 2000
     lines = guest.run(f"""
@@ -242,7 +241,8 @@ def test_a_plain_low_then_high_read_tears(guest):
         done""").stdout.splitlines()
     backwards = [first - second for first, second in (map(int, line.split()) for line in lines)
                  if first > second]
-    assert 0 < len(backwards) < len(lines)
+    with timing_bound:
+        assert 0 < len(backwards) < len(lines)
     assert backwards == pytest.approx([2**32] * len(backwards), rel=0.01)
 
 

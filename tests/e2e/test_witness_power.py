@@ -136,8 +136,7 @@ def test_turbostat_reads_the_power_that_perf_cannot(guest):
 
 
 @one_cpu("skx-1s")
-@pytest.mark.needs_speed
-def test_energy_wraps_at_32_bits_and_residency_at_64(guest):
+def test_energy_wraps_at_32_bits_and_residency_at_64(guest, timing_bound):
     values = guest.run("""
         modprobe msr
         xeonsim preset 1000
@@ -147,7 +146,8 @@ def test_energy_wraps_at_32_bits_and_residency_at_64(guest):
         xeonsim rdmsr 0 0x611; xeonsim rdmsr 0 0x3f9""").stdout.split()
     energy, residency, *later = (int(value, 16) for value in values)
     assert (energy, residency) == (2**32 - 1000, 2**64 - 1000)
-    assert later == pytest.approx([2**14 - 1000, TSC_HZ / 1000 - 1000], rel=0.02)
+    for wrapped, rate in zip(later, (2**14, TSC_HZ / 1000), strict=True):
+        timing_bound.check_amount(wrapped + 1000, rate, seconds=1, rel=0.018)
 
 
 @one_cpu("skx-1s")

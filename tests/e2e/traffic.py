@@ -7,8 +7,6 @@ from collections import namedtuple
 
 import pytest
 
-from kernels import DEBUG
-
 BYTE_METRICS = ("inbound_write", "inbound_read", "outbound_write", "outbound_read")
 AS_USER = "setpriv --reuid user --regid user --clear-groups"
 PERFMON_ONLY = "setpriv --reuid user --inh-caps +perfmon --ambient-caps +perfmon"
@@ -44,7 +42,7 @@ def distinct_rates(addresses, metrics=BYTE_METRICS):
 
 
 def flows(rates, burst=""):
-    """The script that starts them."""
+    """Returns the script that starts flows at these rates."""
     return "".join(f"xeonsim flow {address} {metric} {rate} {burst}\n"
                    for (address, metric), rate in rates.items())
 
@@ -56,14 +54,8 @@ def samples(text):
 
 
 def modprobe(guest):
-    """In real time, emulation makes a register access many times slower than on any Xeon."""
+    """Returns the command that loads pcmon. Real time needs more budget, as emulation is slow."""
     return "modprobe pcmon" + " budget_percent=25" * (not guest.boot.virtual_time)
-
-
-def short_turns(guest):
-    """A script. On the debug kernel, the default budget stretches rounds until a sum is 1% out."""
-    raised = "echo 25 >/sys/module/pcmon/parameters/budget_percent\n"
-    return raised * (guest.boot.kernel == DEBUG)
 
 
 def watch(guest, options, before="", views="pcie", timeout=300):

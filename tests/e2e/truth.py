@@ -57,7 +57,7 @@ class Truth:
                 f" --metrics {','.join(metrics)}")
 
     def expected(self, row, metric):
-        """None where the row is one whose share the test does not know."""
+        """Returns a row's true value, or None if the test does not know that row's share."""
         if row["scope"] == "socket":
             return self.by_socket[row["socket"]].get(metric)
         if row["scope"] == "system" and metric in self.metrics and metric != "package_c6":
@@ -104,7 +104,7 @@ def check_log(guest, loads=1):
 
 
 def wide_writes(guest):
-    """The model holds any write beyond a counter's own control against pcmon, asked for or not."""
+    """Lists pcmon's box-wide and global writes. The model records even those of a reset."""
     found = guest.run("xeonsim violations; xeonsim reset", check=False).stdout
     kinds = re.findall(r"a (box-wide|global) control", found)
     assert len(kinds) == len(found.splitlines()), found

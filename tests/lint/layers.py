@@ -39,7 +39,7 @@ def _pcmctl(*names: str) -> list[str]:
 
 # Each of pcmctl's features is a layer of its own, with the other features that it builds on.
 FEATURES: dict[str, list[str]] = {
-    "compat": [], "doctor": [], "events": [], "recording": [], "regions": [], "report": [],
+    "compat": [], "doctor": [], "recording": [], "regions": [], "report": ["recording"],
     "selftest": [], "serve": [], "top": [],
 }
 
@@ -58,7 +58,10 @@ LAYERS = {
     "kmod compat": Layer(["kmod/compat.h"], []),
 
     "lib headers": Layer(["user/lib/pcmon.h", "user/lib/pcmon_regions.h"], ["uapi"]),
-    "lib backend.h": Layer(["user/lib/backend.h"], ["lib headers"]),
+    "lib util": Layer(["user/lib/last_error.[ch]", "user/lib/util.h"], ["lib headers"]),
+    "lib samples": Layer([f"user/lib/{name}.[ch]" for name in ("sample", "series_peaks", "value")],
+                         ["lib util"]),
+    "lib backend.h": Layer(["user/lib/backend.h"], ["lib samples"]),
     "lib netlink": Layer(["user/lib/netlink/"], ["lib backend.h"]),
     "lib perf": Layer(["user/lib/perf/"], ["lib backend.h", "cpudb"]),
     "lib regions": Layer(["user/lib/regions/"], ["lib perf"]),
@@ -70,13 +73,15 @@ LAYERS = {
                                [f"pcmctl {lower}" for lower in (*others, "session")])
        for name, others in FEATURES.items()},
     "pcmctl session": Layer(_pcmctl("session/"), ["pcmctl views", "pcmctl formats"]),
-    "pcmctl views": Layer(_pcmctl("views/"), ["pcmctl model"]),
+    "pcmctl views": Layer(_pcmctl("views/"), ["pcmctl model", "pcmctl events"]),
     "pcmctl formats": Layer(_pcmctl("formats/"), ["pcmctl model"]),
     "pcmctl model": Layer(_pcmctl("model/"), ["pcmctl util"]),
+    "pcmctl events": Layer(_pcmctl("events/"), ["pcmctl host"]),
+    "pcmctl host": Layer(_pcmctl("host/"), ["pcmctl util"]),
     "pcmctl util": Layer(_pcmctl("util/"), ["lib headers", "lib perf", "cpudb"]),
 }
 # The library keeps these to itself, although pcmctl may include the layers above them.
-PRIVATE_TO_THE_LIBRARY = {"lib backend.h"}
+PRIVATE_TO_THE_LIBRARY = {"lib backend.h", "lib samples", "lib util"}
 
 
 @dataclass(frozen=True)

@@ -109,7 +109,8 @@ def _modules(archive: Archive, kernel: debian_packages.Kernel) -> None:
         _stage_debian_modules(kernel, stage)
         listed.write_text(wanted)
     for name, target in (("pcmon", "module"), ("xeonsim", "xeonsim-module")):
-        call("make", "--silent", JOBS, target, f"KDIR={kernel.kdir}", f"MODULE_BUILD={build / name}")
+        call("make", "--silent", JOBS, target, f"KDIR={kernel.kdir}",
+             f"MODULE_BUILD={build / name}")
         call("objcopy", "--strip-debug", build / name / f"{name}.ko", stage / f"{name}.ko")
     call("depmod", "--basedir", build / "root", kernel.release)
     for path in (*stage.glob("*.ko"), *stage.glob("modules.*.bin"), stage / "modules.dep"):

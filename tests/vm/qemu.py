@@ -109,7 +109,7 @@ def _devices(options: Options, descriptors: dict[str, int]) -> list[str]:
 def command(machine: Machine, options: Options, kernel: Path, initramfs: str,
             descriptors: dict[str, int]) -> list[str]:
     parameters = [*KERNEL_PARAMETERS, *machine.cmdline, *options.append]
-    if "cgroup_enable=memory" in parameters:  # Linux itself would not let it override cgroup_disable
+    if "cgroup_enable=memory" in parameters:  # in Linux, cgroup_disable would win
         parameters.remove("cgroup_disable=memory")
     if options.virtual_time:
         clock = ["-accel", "tcg", "-icount", "shift=0,sleep=off", "-rtc", "clock=vm"]

@@ -1,11 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""The least and the most that a value may be, given the true curve that it stands for."""
+"""Works out the lowest and highest value that pcmctl may print for a known true rate."""
 
 from math import sqrt
 from typing import NamedTuple
 
 EXACT_ERROR = 0.005
-# A sum of boxes whose rounds of turns end at different times: "Taking turns", architecture.md.
+# The boxes of a sum end their rotations at different times: see docs/reference/accuracy.md.
 ESTIMATE_ERROR = 0.02
 # A sample's counters are read one after another, up to this long from the time that it states.
 READ_SKEW_S = 0.00025
@@ -48,8 +48,8 @@ def estimated_mean(curve, window, doubt, blind_s):
     """An estimate takes the rate that it last saw for up to `blind_s` that it did not see.
 
     So it is right while the rate is steady, and never leaves the range of the true rates. Each
-    step of the rate costs at most its size times `blind_s`. Turns come in random order, so these
-    errors are independent, and many of them stay within three times the root of their squares.
+    step of the rate costs at most its size times `blind_s`. Time slices come in random order, so
+    these errors are independent, and their sum stays within three times the root of their squares.
     """
     early, late = _margins(window, doubt)
     start, end = window.start - early - blind_s, window.end + late

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""The rules that an output must keep. Each gives a sentence for every breach."""
+"""The rules that an output must keep. Each function yields a sentence for every breach."""
 
 from itertools import groupby, pairwise
 
@@ -9,8 +9,8 @@ from .scenario import TO_DEVICE, TO_HOST
 
 INBOUND = ("inbound_write", "inbound_read")
 SPAN_ERROR = 0.005
-LATE_TIMER_S = 0.001  # it makes one sample longer, and the next shorter
-SHORTEST_COUNTED_S = 0.09  # a shorter sample may fall between two turns on a counter
+LATE_TIMER_S = 0.001  # a late timer makes one sample longer, and the next shorter
+SHORTEST_COUNTED_S = 0.09  # a shorter sample may fall between two time slices of an event
 
 
 def _where(sample, place, metric):
@@ -23,7 +23,7 @@ def _cells(sample):
 
 
 def values(oracle, sample):
-    """Each value lies in the oracle's range. No rival runs, so nothing is disturbed."""
+    """Each value lies in the oracle's range. No other program runs, so nothing is disturbed."""
     for place, metric, cell in _cells(sample):
         where = _where(sample, place, metric)
         if cell.status == "disturbed":
@@ -118,7 +118,7 @@ def spans(samples, interval, slowed, last_is_whole):
         window, wanted = sample.window, interval * (1 + sample.lost)
         error = SPAN_ERROR * wanted + LATE_TIMER_S + window.start_doubt + window.end_doubt
         if window.seconds < wanted - error or window.seconds > wanted + error and not slowed:
-            yield (f"span: the sample up to {window.end:.4f} s spans {window.seconds:.4f} s"
+            yield (f"length: the sample up to {window.end:.4f} s spans {window.seconds:.4f} s"
                    f" for {wanted:g} s")
     for earlier, later in pairwise(sample.window for sample in samples):
         if abs(later.start - earlier.end) > earlier.end_doubt + later.start_doubt:

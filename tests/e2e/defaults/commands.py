@@ -4,7 +4,7 @@
 from dataclasses import dataclass, field
 
 SCRAPE = "wget -qO- http://127.0.0.1:9738/metrics"
-EXPORTER_START_MS = 1500  # in which it is sure to have begun counting
+EXPORTER_START_MS = 1500  # by then a command is sure to have begun counting
 
 
 @dataclass

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 GIGATRANSFERS = {1: 2.5, 2: 5, 3: 8, 4: 16, 5: 32}  # a second and lane, by generation
-PACKET_OVERHEAD = 24  # bytes: see "Link capacity" in docs/reference/library.md
+PACKET_OVERHEAD = 24  # bytes: see docs/reference/library.md
 
 
 class Link(NamedTuple):

@@ -10,9 +10,9 @@ from .curve import Curve, combine, total
 from .sample import BYTE_METRICS, SHARES
 from .scenario import TO_DEVICE, TO_HOST
 
-# For how long an estimate may be blind to a change. A turn on a counter lasts about 1 ms.
-ROUND_S = 0.02  # the pcie view has up to 8 turns a round, which the budget may lengthen
-CROWDED_ROUND_S = 0.1  # the iio view has about five times as many events
+# For how long an estimate may be blind to a change. A time slice lasts about 1 ms.
+ROTATION_S = 0.02  # the pcie view has up to 8 event sets a rotation, which the budget may lengthen
+CROWDED_ROTATION_S = 0.1  # the iio view has about five times as many events
 NOTICE_S = 0.35  # peer and unattributed traffic is looked for about four times a second
 BORROWED_S = 0.03  # on Granite Rapids, the counter of outbound_read is lent for that search
 LINK_POLL_S = 1  # a link is read at least once a second
@@ -84,13 +84,13 @@ class Oracle:
                      found.most * (1 + error) + grain + cell.rounding)
 
     def blind_s(self, window):
-        """For how long a multiplexed value may go without a turn."""
-        readers = self.timeline.readers(window.start - CROWDED_ROUND_S, window.end)
+        """For how long a multiplexed value may go without a time slice."""
+        readers = self.timeline.readers(window.start - CROWDED_ROTATION_S, window.end)
         if any(reader.pins for reader in readers):
             return PINNED_S
         if self.command.kind.startswith("pcm") or any(reader.multiplexes for reader in readers):
-            return CROWDED_ROUND_S
-        return ROUND_S
+            return CROWDED_ROTATION_S
+        return ROTATION_S
 
     def _sum(self, terms, exact, sample, as_amount):
         window, doubt = sample.window, self.timeline.doubt
@@ -156,7 +156,7 @@ class Oracle:
         if exact:
             return capacity, capacity
         # A sample does not tell on which side of a retraining its bytes moved.
-        seconds = max(LINK_POLL_S, self.command.interval) + ROUND_S
+        seconds = max(LINK_POLL_S, self.command.interval) + ROTATION_S
         return capacity.nearby(max, seconds), capacity.nearby(_least_above_zero, seconds)
 
     def _share(self, place, port, metric, exact):
@@ -171,7 +171,7 @@ class Oracle:
         return terms
 
     def _may_be_left_out(self, flow):
-        """Of an estimated share: see "The pcie view" and "The iio view" in docs/reference/views.md."""
+        """What an estimated link share may leave out, as docs/reference/views.md describes."""
         family = self.timeline.layout.family
         return (flow == "outbound_read" and family in ("icx", "spr")
                 or flow == "peer_source_read" and family == "spr")

@@ -51,7 +51,7 @@ def read_csv(text):
 
 
 def _columns(headings):
-    """Each column's metric, by the position at which its values and their marks end."""
+    """Each column's metric, by the position at which its values and their status symbols end."""
     columns = {}
     for word in re.finditer(r"\S+", headings[0]):
         words = [line[:word.end()].split(" ")[-1] for line in headings if len(line) >= word.end()]

@@ -63,14 +63,14 @@ def place_of(scope, stack, port):
     return Place("stack", stack) if stack else Place(scope)
 
 
-def printed_cell(number, unit, mark):
+def printed_cell(number, unit, symbol):
     """Takes the groups of PRINTED. Everything is printed with three digits or one decimal."""
     scale = SCALES.get(unit[0], 1)
     decimals = len(number.partition(".")[2])
     rounding = 0.5 * 10**-decimals * scale
     if unit != "%":
         rounding = min(rounding, 0.5 * 10**(len(str(int(float(number)))) - 3) * scale)
-    return Cell(float(number) * scale, {"": "exact", "~": "estimated", "!": "disturbed"}[mark],
+    return Cell(float(number) * scale, {"": "exact", "~": "estimated", "!": "disturbed"}[symbol],
                 rounding)
 
 

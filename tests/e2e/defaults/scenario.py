@@ -16,7 +16,7 @@ EVENT_SPACING_MS = 200
 # A link is not retrained again within this time. No program that polls could see both changes.
 LINK_STEADY_MS = 1200
 DRIVER_START_MS = 30  # from plugging a device in to its first traffic
-EXPORTER_SETTLE_MS = 2500  # in which it is sure to have sampled the last bytes
+EXPORTER_SETTLE_MS = 2500  # by then the exporter is sure to have sampled the last bytes
 
 
 @dataclass
