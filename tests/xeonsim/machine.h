@@ -10,7 +10,7 @@
 #include "box.h"
 #include "cache_traffic.h"
 #include "channels.h"
-#include "cpu/generation.h"
+#include "cpu/cpu_model.h"
 #include "links.h"
 #include "pci.h"
 #include "request.h"

@@ -3,7 +3,7 @@
 #ifndef XEONSIM_COMMON_H
 #define XEONSIM_COMMON_H
 
-#include "cpu/generation.h"
+#include "cpu/cpu_model.h"
 
 #define SIM_MESH_HZ 2400000000ULL /* the model's choice */
 

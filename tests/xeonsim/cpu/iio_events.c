@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cpu/iio_events.h"
-#include "cpu/generation.h"
+#include "cpu/cpu_model.h"
 
 #define COUNT_BYTES 4
 #define WALK_BYTES 64 /* the IOMMU reads a cache line at a time */
