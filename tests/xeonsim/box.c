@@ -251,7 +251,7 @@ void sim_box_clear(struct sim_box *box)
 	}
 }
 
-/* Idle, with counts that are arbitrary but the same in every run. */
+/* Makes the box idle. Its counts start at arbitrary values, which are the same in every run. */
 void sim_box_reset(struct sim_box *box)
 {
 	u64 seed = (box->socket->id << 16) + (box - box->socket->boxes) * SIM_MAX_COUNTERS + 1;

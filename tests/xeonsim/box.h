@@ -13,7 +13,7 @@
 
 #define SIM_MAX_COUNTERS 8
 #define SIM_MAX_FILTERS 2
-#define SIM_EVENT_ROUND 24
+#define SIM_EVENT_CYCLE 24
 #define SIM_GATE_OPEN 1000
 
 struct sim_block;
@@ -40,7 +40,7 @@ struct sim_event {
 	u16 channels; /* bits of the part mask without which it is not counted */
 	enum sim_part_selector selector;
 	u8 weight; /* counts for each IOMMU event; 0 means 1 */
-	/* Of a channel or a link: its flow, and its places in each SIM_EVENT_ROUND counts of that. */
+	/* For a channel or link: the flow, and the event's share of each SIM_EVENT_CYCLE counts. */
 	u8 flow, first, end;
 	u8 choice, option; /* it is counted only while this option of that sim_choice is chosen */
 };
@@ -88,7 +88,7 @@ struct sim_box_type {
 	u8 filter_gap; /* addresses between two filters */
 	const struct sim_cha *cha; /* how a cache slice's box decodes requests */
 	const struct sim_socket_link *link;
-	/* Of a box that is not in MSRs. It takes the place of the offsets above. */
+	/* The layout of a box that is not in MSRs, which is used instead of the offsets above. */
 	const struct sim_block *block;
 	const u16 *pci_ids; /* by box */
 	u8 unit_type; /* in the discovery tables; 0: they do not list it */

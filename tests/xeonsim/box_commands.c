@@ -77,7 +77,7 @@ static bool freeze_box(struct sim_box *box, u64 unused)
 
 static bool freeze_globally(struct sim_box *box, u64 unused)
 {
-	box->frozen_globally = sim_machine.generation->global_control.address;
+	box->frozen_globally = sim_machine.cpu_model->global_control.address;
 	return box->frozen_globally;
 }
 

@@ -4,7 +4,7 @@
 #include "machine.h"
 
 /* Of this many lines of a memory flow, one is a code read or an ItoM. */
-#define MEMORY_ROUND 4
+#define MEMORY_CYCLE 4
 
 static const char *const request_names[SIM_NAMED_REQUESTS] = {
 	[SIM_PCIEPRD] = "pcieprd",
@@ -55,7 +55,7 @@ static void add_devices(const struct sim_socket *socket, enum sim_traffic traffi
 	const struct sim_device *device;
 	unsigned int i;
 
-	for (i = 0; i < sim_machine.generation->stacks; i++) {
+	for (i = 0; i < sim_machine.cpu_model->stacks; i++) {
 		list_for_each_entry(device, &socket->stacks[i].devices, on_stack)
 			add_device(device, traffic, totals);
 	}
@@ -66,7 +66,7 @@ static u64 memory_requests(const struct sim_socket *socket, enum sim_cache_reque
 	const struct sim_cache_traffic *traffic = &socket->cache_traffic;
 	bool is_read = request == SIM_CORE_DRD || request == SIM_CORE_CRD;
 	u64 all = lines(socket, is_read ? &traffic->memory_read : &traffic->memory_write);
-	u64 rare = all / MEMORY_ROUND;
+	u64 rare = all / MEMORY_CYCLE;
 
 	return request == SIM_CORE_CRD || request == SIM_CORE_ITOM ? rare : all - rare;
 }

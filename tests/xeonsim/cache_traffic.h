@@ -85,12 +85,13 @@ static inline bool sim_is_mmio(enum sim_cache_request request)
 }
 
 /*
- * Of @total things dealt in rounds of @round, those at places @first to @end - 1 of a round.
+ * Splits @total counts into cycles of @cycle counts, and returns how many fall at the positions
+ * from @first to @end - 1 of a cycle.
  * Such shares add up to the total exactly, and none ever falls as the total rises.
  */
-static inline u64 sim_turns(u64 total, u64 first, u64 end, u64 round)
+static inline u64 sim_share(u64 total, u64 first, u64 end, u64 cycle)
 {
-	return total / round * (end - first) + clamp(total % round, first, end) - first;
+	return total / cycle * (end - first) + clamp(total % cycle, first, end) - first;
 }
 
 /* Callers hold the socket's lock. */

@@ -8,8 +8,8 @@
 
 const struct sim_constraint sim_cha_constraints[] = { { 0x11, 0x1 }, { 0x36, 0x1 }, {} };
 
-/* Slices take turns of 18 or 13 requests, so that no slice stands for the others. */
-static unsigned int turn_start(unsigned int slice)
+/* Slices get unequal shares, 18 or 13 requests a cycle, so no slice stands for the rest. */
+static unsigned int share_start(unsigned int slice)
 {
 	return 16 * slice + 2 * slice % 5;
 }
@@ -37,8 +37,8 @@ static bool selects(const struct sim_selection *selection, enum sim_cache_reques
 static u64 slice_share(const struct sim_box *box, const struct sim_selection *selection,
 		       enum sim_cache_request request, u64 total)
 {
-	u64 share = sim_turns(total, turn_start(box->id), turn_start(box->id + 1),
-			      turn_start(sim_machine.cache_slices));
+	u64 share = sim_share(total, share_start(box->id), share_start(box->id + 1),
+			      share_start(sim_machine.cache_slices));
 	u64 remote =
 		sim_machine.nr_sockets > 1 && !sim_is_mmio(request) ? share / REMOTE_ONE_IN : 0;
 

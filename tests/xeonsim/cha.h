@@ -2,7 +2,7 @@
 /*
  * The box of a cache slice: a CBo up to Broadwell, a CHA since.
  *
- * A generation lists one of the box types below, and says in cache_slices how many it has at most.
+ * A CPU model lists one of the box types below, and says in cache_slices how many it has at most.
  * Software finds the machine's count through two helpers of cpu/common.h:
  *   sim_read_cache_slices()  a sim_fact: MSR 0x702 on Skylake and Ice Lake, 0x2ffe on Sapphire
  *                            Rapids, 0x3fed from Granite Rapids on
@@ -37,7 +37,7 @@ struct sim_selection {
 };
 
 struct sim_opcode {
-	u16 code; /* 0: the generation has no such request */
+	u16 code; /* 0: the CPU model has no such request */
 	bool noncoherent;
 };
 

@@ -3,21 +3,24 @@
 #include "channels.h"
 #include "machine.h"
 
-/* Channels take turns of 20 to 32 lines. No two are alike, and they do not rise with the index. */
-static const u16 turn_starts[] = { 0, 23, 51, 71, 96, 126, 148, 175, 207, 231, 260, 281, 307 };
+/*
+ * Each channel gets a share of 20 to 32 lines a cycle. No two shares are equal and they do not rise
+ * with the index, so that a reader who misses or confuses a channel gets a wrong sum.
+ */
+static const u16 share_starts[] = { 0, 23, 51, 71, 96, 126, 148, 175, 207, 231, 260, 281, 307 };
 
-struct turn {
-	u64 first, end, round;
+struct share {
+	u64 first, end, cycle;
 };
 
 /* The box is a channel's, or a controller's with several channels behind it. */
-static struct turn turn_of(const struct sim_box *box)
+static struct share share_of(const struct sim_box *box)
 {
-	unsigned int channels = sim_most_boxes(sim_machine.generation->channels);
+	unsigned int channels = sim_most_boxes(sim_machine.cpu_model->channels);
 	unsigned int behind = channels / sim_most_boxes(box->type);
 
-	return (struct turn){ turn_starts[box->id * behind], turn_starts[(box->id + 1) * behind],
-			      turn_starts[channels] };
+	return (struct share){ share_starts[box->id * behind], share_starts[(box->id + 1) * behind],
+			       share_starts[channels] };
 }
 
 u64 sim_channel_seen(const struct sim_box *box, const struct sim_counter *counter,
@@ -27,17 +30,17 @@ u64 sim_channel_seen(const struct sim_box *box, const struct sim_counter *counte
 	const struct sim_flow *flow =
 		event->flow == SIM_MEMORY_READ ? &traffic->memory_read : &traffic->memory_write;
 	u64 lines = sim_flow_total(flow, box->socket->now) / event->bytes;
-	struct turn turn = turn_of(box);
+	struct share share = share_of(box);
 
-	return sim_turns(sim_turns(lines, turn.first, turn.end, turn.round), event->first,
-			 event->end, SIM_EVENT_ROUND);
+	return sim_share(sim_share(lines, share.first, share.end, share.cycle), event->first,
+			 event->end, SIM_EVENT_CYCLE);
 }
 
 static u64 channel_rate(const struct sim_box *box, const struct sim_flow *flow)
 {
-	struct turn turn = turn_of(box);
+	struct share share = share_of(box);
 
-	return DIV_ROUND_CLOSEST(flow->rate * (turn.end - turn.first), turn.round);
+	return DIV_ROUND_CLOSEST(flow->rate * (share.end - share.first), share.cycle);
 }
 
 /* Only commands change flows, and they run one at a time, so this needs no socket's lock. */
@@ -49,7 +52,7 @@ void sim_list_channels(struct sim_request *request)
 	if (!sim_parsed(request))
 		return;
 	sim_for_each_box(box, socket) {
-		if (box->type == sim_machine.generation->channels && sim_block_bus(box))
+		if (box->type == sim_machine.cpu_model->channels && sim_block_bus(box))
 			sim_reply(request, "%u %llu %llu\n", box->id,
 				  channel_rate(box, &socket->cache_traffic.memory_read),
 				  channel_rate(box, &socket->cache_traffic.memory_write));

@@ -16,27 +16,27 @@ struct choice {
 
 static bool is_skylake(void)
 {
-	return sim_machine.generation == &sim_skx;
+	return sim_machine.cpu_model == &sim_skx;
 }
 
 static bool is_sapphire_rapids(void)
 {
-	return sim_machine.generation == &sim_spr;
+	return sim_machine.cpu_model == &sim_spr;
 }
 
 static bool is_sapphire_or_emerald_rapids(void)
 {
-	return is_sapphire_rapids() || sim_machine.generation == &sim_emr;
+	return is_sapphire_rapids() || sim_machine.cpu_model == &sim_emr;
 }
 
 static bool has_discovery(void)
 {
-	return sim_machine.generation->discovery;
+	return sim_machine.cpu_model->discovery;
 }
 
 static bool can_move_global_control(void)
 {
-	return sim_machine.generation->global_control.other_addresses;
+	return sim_machine.cpu_model->global_control.other_addresses;
 }
 
 static const u16 qat_ids[] = { 0x4940, 0x4942, 0x4944 }; /* by option */
@@ -111,7 +111,7 @@ unsigned int sim_chosen(const struct sim_socket *socket, enum sim_choice choice)
 
 static bool applies(enum sim_choice choice)
 {
-	return !choices[choice].applies || (sim_machine.generation && choices[choice].applies());
+	return !choices[choice].applies || (sim_machine.cpu_model && choices[choice].applies());
 }
 
 /* Running counters keep what they have counted under the old option. */

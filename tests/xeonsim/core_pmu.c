@@ -55,7 +55,7 @@ static void add_demand(struct demand *demand, const struct perf_event *event)
 		demand->loads++;
 }
 
-/* One event of each fixed counter's sort goes there. Only reference cycles can go nowhere else. */
+/* Each fixed counter takes one event of its kind. Only reference cycles have no other choice. */
 static bool fits(const struct sim_core_kind *kind, const struct demand *demand)
 {
 	unsigned int fixed = !!demand->instructions + !!demand->cycles + demand->reference_cycles;
@@ -113,8 +113,8 @@ static int init_event(struct perf_event *event)
 }
 
 /*
- * The time is perf's own last look at the clock, by which it also reckons how long the event ran.
- * A fresh one would turn every stall of QEMU between the two into an error of scaling.
+ * Uses the time that perf last read, from which perf also computes how long the event ran.
+ * With a new reading, a stall of QEMU between the two readings would become a scaling error.
  */
 static void catch_up(struct perf_event *event)
 {

@@ -17,12 +17,12 @@ static void model_cpuid(unsigned int *eax, unsigned int *ebx, unsigned int *ecx,
 
 	native_cpuid(eax, ebx, ecx, edx);
 	if (leaf == CACHE_LEAF && FIELD_GET(CACHE_LEVEL, *eax) == 3)
-		*ecx = sim_machine.cache_slices * sim_machine.generation->sets_a_slice - 1;
+		*ecx = sim_machine.cache_slices * sim_machine.cpu_model->sets_a_slice - 1;
 }
 
 void sim_cpuid_intercept(void)
 {
-	if (sim_machine.generation && sim_machine.generation->sets_a_slice)
+	if (sim_machine.cpu_model && sim_machine.cpu_model->sets_a_slice)
 		pv_ops.cpu.cpuid = model_cpuid;
 }
 

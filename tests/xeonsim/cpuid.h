@@ -2,7 +2,7 @@
 #ifndef XEONSIM_CPUID_H
 #define XEONSIM_CPUID_H
 
-/* Modules that are loaded from now on see the model's L3 cache in CPUID. There is no way back. */
+/* Modules that are loaded from now on see the model's L3 cache in CPUID. This cannot be undone. */
 void sim_cpuid_intercept(void);
 
 #endif

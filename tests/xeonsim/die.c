@@ -19,7 +19,7 @@ static const struct sim_die *chosen;
 
 const struct sim_die *sim_die(void)
 {
-	return chosen ?: sim_machine.generation->dies;
+	return chosen ?: sim_machine.cpu_model->dies;
 }
 
 void sim_parse_die(struct sim_request *request)
@@ -27,11 +27,11 @@ void sim_parse_die(struct sim_request *request)
 	const char *name = sim_word(request, "the die");
 	const struct sim_die *die;
 
-	if (!sim_machine.generation)
+	if (!sim_machine.cpu_model)
 		return;
 	if (!list_empty(&sim_machine.devices))
 		sim_fail(request, "this line must come before any device");
-	for (die = sim_machine.generation->dies; die && die->name; die++) {
+	for (die = sim_machine.cpu_model->dies; die && die->name; die++) {
 		if (!strcmp(die->name, name)) {
 			chosen = die;
 			return;
@@ -127,7 +127,7 @@ static void map_stack(struct sim_function *msm, const struct sim_stack *stack, u
 	unsigned int kind, root = stack->bus->numbers.start;
 
 	set_cpu_bus(msm, id, root);
-	if (!sim_machine.generation->further_buses_have_ids)
+	if (!sim_machine.cpu_model->further_buses_have_ids)
 		return;
 	for (kind = 0; kind < SIM_BUILTIN_KINDS; kind++) {
 		if (stack->builtins & BIT(kind) && builtins[kind].bus)
@@ -141,7 +141,7 @@ void sim_fill_bus_map(struct sim_function *function, const struct sim_socket *so
 	const u8 *ids = sim_die()->bus_ids;
 	unsigned int i;
 
-	for (i = 0; i < sim_machine.generation->stacks; i++) {
+	for (i = 0; i < sim_machine.cpu_model->stacks; i++) {
 		if (socket->stacks[i].bus && ids[i] != SIM_UNWIRED)
 			map_stack(function, &socket->stacks[i], ids[i]);
 	}

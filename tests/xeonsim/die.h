@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What differs between the dies of a generation: how stacks are wired, and the devices on them. */
+/* What differs between the dies of a CPU model: how stacks are wired, and the devices on them. */
 #ifndef XEONSIM_DIE_H
 #define XEONSIM_DIE_H
 

@@ -56,7 +56,7 @@ static bool changed; /* by a command */
 
 static bool has_tables(const struct sim_socket *socket)
 {
-	return memory && sim_machine.generation && sim_machine.generation->discovery &&
+	return memory && sim_machine.cpu_model && sim_machine.cpu_model->discovery &&
 	       socket->uncore_buses[0];
 }
 
@@ -65,7 +65,7 @@ static phys_addr_t table_address(const struct sim_socket *socket, unsigned int n
 	return memory + (socket->id * MAX_TABLES + number) * TABLE_BYTES;
 }
 
-/* Only for a moment, since readers map it uncached. */
+/* The table is mapped only briefly, because its readers map the same memory uncached. */
 static void *map_table(struct sim_request *request, const struct sim_socket *socket,
 		       unsigned int number)
 {
@@ -89,7 +89,7 @@ void sim_parse_spare_units(struct sim_request *request, struct sim_socket *socke
 {
 	do {
 		unsigned int id =
-			sim_number(request, "a PMON id", 0, sim_machine.generation->stacks - 1);
+			sim_number(request, "a PMON id", 0, sim_machine.cpu_model->stacks - 1);
 
 		socket->stacks[id].spare = true;
 	} while (!request->failed && sim_more(request));
@@ -104,7 +104,7 @@ bool sim_stack_is_listed(const struct sim_box *box)
 
 unsigned int sim_discovery_tables(void)
 {
-	const struct sim_discovery *discovery = sim_machine.generation->discovery;
+	const struct sim_discovery *discovery = sim_machine.cpu_model->discovery;
 
 	return discovery ? discovery->tables : 1;
 }
@@ -142,7 +142,7 @@ static struct entry describe(const struct sim_listing *listing, const struct sim
 	};
 }
 
-/* Of the box control. A wrong one names the function before the box's. */
+/* Returns the box control's address. A deliberately wrong one names the previous function. */
 static u64 block_address(const struct sim_box *box)
 {
 	const struct sim_block *block = box->type->block;
@@ -172,11 +172,14 @@ static struct entry describe_block(const struct sim_box *box)
 	};
 }
 
-/* Each way of being a hole in turn. What is left of @unit tempts a reader that misses one. */
-static struct entry spoil(struct entry unit, unsigned int turn)
+/*
+ * Turns @unit into an entry that a reader must skip, in one of five ways that @kind selects. The
+ * rest of the entry stays valid, so a reader that overlooks that way finds a false box.
+ */
+static struct entry make_hole(struct entry unit, unsigned int kind)
 {
 	unit.identity = (unit.identity & UNIT_TYPE) | FIELD_PREP(UNIT_ID, HOLE_ID);
-	switch (turn % 5) {
+	switch (kind % 5) {
 	case 0:
 		return (struct entry){};
 	case 1:
@@ -200,7 +203,8 @@ static void append(struct sim_request *request, struct table *table, struct entr
 		return;
 	}
 	if (table->units % UNITS_BETWEEN_HOLES == 0)
-		table->entries[table->length++] = spoil(unit, table->units / UNITS_BETWEEN_HOLES);
+		table->entries[table->length++] =
+			make_hole(unit, table->units / UNITS_BETWEEN_HOLES);
 	table->entries[table->length++] = unit;
 	table->units++;
 }
@@ -209,7 +213,7 @@ static void append(struct sim_request *request, struct table *table, struct entr
 static void list_boxes(struct sim_request *request, struct table *table,
 		       const struct sim_socket *socket, unsigned int number)
 {
-	const struct sim_discovery *discovery = sim_machine.generation->discovery;
+	const struct sim_discovery *discovery = sim_machine.cpu_model->discovery;
 	const struct sim_listing *listing;
 	unsigned int i;
 
@@ -276,7 +280,7 @@ static void set_bar(struct sim_function *function, phys_addr_t address)
 
 void sim_add_discovery_tables(struct sim_request *request, const struct sim_socket *socket)
 {
-	const struct sim_discovery *discovery = sim_machine.generation->discovery;
+	const struct sim_discovery *discovery = sim_machine.cpu_model->discovery;
 	const struct sim_root_bus *bus = socket->uncore_buses[0];
 	unsigned int i;
 
@@ -328,7 +332,7 @@ void sim_discovery_table(struct sim_request *request)
 		sim_fail(request, "this machine has no discovery tables");
 		return;
 	}
-	number = sim_number(request, "TABLE", 0, sim_machine.generation->discovery->tables - 1);
+	number = sim_number(request, "TABLE", 0, sim_machine.cpu_model->discovery->tables - 1);
 	entries = request->failed ? NULL : map_table(request, socket, number);
 	if (!entries)
 		return;
@@ -346,8 +350,7 @@ void sim_discovery_rewrite(struct sim_request *request)
 
 	changed = false;
 	sim_for_each_socket(socket)
-		for (i = 0; has_tables(socket) && i < sim_machine.generation->discovery->tables;
-		     i++)
+		for (i = 0; has_tables(socket) && i < sim_machine.cpu_model->discovery->tables; i++)
 			write_table(request, socket, i);
 }
 

@@ -27,7 +27,7 @@ static void set_statistics(struct gendisk *disk, enum stat_group group, enum sim
 	part_stat_get_cpu(disk->part0, ios[group], 0) = bytes / REQUEST_BYTES;
 }
 
-/* Catching up when the file is read spares a timer, which would keep virtual time from skipping. */
+/* The statistics are updated when they are read. A timer would stop virtual time from skipping. */
 static ssize_t stat_show(struct device *device, struct device_attribute *attribute, char *text)
 {
 	set_statistics(dev_to_disk(device), STAT_READ, SIM_INBOUND_WRITE);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The endpoints that a machine may have, and stand-in drivers that give them kernel names. */
+/* The endpoints that a machine may have, and placeholder drivers that give them kernel names. */
 #ifndef XEONSIM_DRIVERS_H
 #define XEONSIM_DRIVERS_H
 

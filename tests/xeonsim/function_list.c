@@ -177,7 +177,7 @@ void sim_list_cpu_function(struct sim_request *request, const struct sim_root_bu
 	list_add_tail(&listed->list, &cpu_functions);
 }
 
-/* A real machine lacks some of the links and memory controllers that its generation can have. */
+/* A real machine lacks some of the links and memory controllers that its CPU model can have. */
 static void hide_models_functions(const struct sim_root_bus *bus)
 {
 	unsigned int devfn;

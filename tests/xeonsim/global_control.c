@@ -4,7 +4,7 @@
 
 u32 sim_global_control_address(const struct sim_socket *socket, unsigned int table)
 {
-	const struct sim_global_control *layout = &sim_machine.generation->global_control;
+	const struct sim_global_control *layout = &sim_machine.cpu_model->global_control;
 
 	switch (sim_chosen(socket, SIM_CHOICE_GLOBAL_CONTROL)) {
 	case SIM_GLOBAL_CONTROL_MOVED:
@@ -29,7 +29,7 @@ bool sim_is_global_control(const struct sim_socket *socket, u32 address)
 
 void sim_write_global_control(struct sim_socket *socket, u32 address, u64 value)
 {
-	const struct sim_global_control *layout = &sim_machine.generation->global_control;
+	const struct sim_global_control *layout = &sim_machine.cpu_model->global_control;
 	struct sim_box *box;
 
 	sim_for_each_box(box, socket) {

@@ -19,8 +19,8 @@ bool sim_hbm_is_present(const struct sim_box *box)
 	return has_hbm(box->socket);
 }
 
-/* Boxes take turns of 31 or 18 counts, so that no box stands for the others. */
-static unsigned int turn_start(unsigned int id)
+/* Boxes get unequal shares, 31 or 18 counts a cycle, so that reading only one gives a wrong sum. */
+static unsigned int share_start(unsigned int id)
 {
 	return 24 * id + 7 * id % 13;
 }
@@ -31,10 +31,10 @@ u64 sim_hbm_seen(const struct sim_box *box, const struct sim_counter *counter,
 	const struct sim_socket *socket = box->socket;
 	unsigned int bytes = sim_chosen(socket, SIM_CHOICE_HBM) == SIM_HBM_32_BYTES ? 32 : 64;
 	u64 total = sim_flow_total(&flows[socket->id][event->flow], socket->now) / bytes;
-	u64 share = sim_turns(total, turn_start(box->id), turn_start(box->id + 1),
-			      turn_start(SIM_HBM_BOXES));
+	u64 share = sim_share(total, share_start(box->id), share_start(box->id + 1),
+			      share_start(SIM_HBM_BOXES));
 
-	return sim_turns(share, event->first, event->end, SIM_EVENT_ROUND);
+	return sim_share(share, event->first, event->end, SIM_EVENT_CYCLE);
 }
 
 /* The mesh-to-memory functions of HBM are functions 1 to 4 beside those of the DDR controllers. */

@@ -12,8 +12,8 @@ u64 sim_link_seen(const struct sim_box *box, const struct sim_counter *counter,
 		return box->link_state == SIM_LINK_UP ? sim_box_cycles(box) : 0;
 	if (event->flow == SIM_ASLEEP_CYCLES)
 		return box->link_state == SIM_LINK_UP ? 0 : sim_box_cycles(box);
-	return sim_turns(sim_flow_total(&socket->link_flows[box->id][event->flow], socket->now),
-			 event->first, event->end, SIM_EVENT_ROUND);
+	return sim_share(sim_flow_total(&socket->link_flows[box->id][event->flow], socket->now),
+			 event->first, event->end, SIM_EVENT_CYCLE);
 }
 
 static bool is_link(const struct sim_box *box)
@@ -57,7 +57,7 @@ void sim_set_link(struct sim_request *request)
 		return;
 	link = box->type->link;
 	flows = socket->link_flows[box->id];
-	/* A UPI slot is a little wider than its payload. The non-data bytes pay for that first. */
+	/* A UPI slot is wider than its payload. The excess comes out of the non-data bytes. */
 	sent = counts(out + non_data, link->wire);
 	data_sent = min(sent, counts(out, link->payload));
 	flags = sim_socket_enter(socket);

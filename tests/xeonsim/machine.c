@@ -45,9 +45,9 @@ int sim_machine_init(void)
 			init_socket(&sim_machine.sockets[sim_machine.nr_sockets++], id,
 				    cpu_to_node(cpu));
 	}
-	sim_machine.generation = sim_find_generation();
-	if (sim_machine.generation)
-		sim_machine.cache_slices = sim_machine.generation->cache_slices;
+	sim_machine.cpu_model = sim_find_cpu_model();
+	if (sim_machine.cpu_model)
+		sim_machine.cache_slices = sim_machine.cpu_model->cache_slices;
 	return 0;
 }
 
@@ -73,21 +73,21 @@ static void add_boxes_of(struct sim_socket *socket, const struct sim_box_type *t
 	}
 }
 
-static int add_boxes(struct sim_socket *socket, const struct sim_generation *generation)
+static int add_boxes(struct sim_socket *socket, const struct sim_cpu_model *cpu_model)
 {
-	const struct sim_box_type *blocks[] = { generation->links, generation->controllers,
-						generation->channels };
+	const struct sim_box_type *blocks[] = { cpu_model->links, cpu_model->controllers,
+						cpu_model->channels };
 	const struct sim_box_type *const *type;
 	unsigned int i, count = 0;
 
-	for (type = generation->box_types; *type; type++)
+	for (type = cpu_model->box_types; *type; type++)
 		count += count_boxes(*type);
 	for (i = 0; i < ARRAY_SIZE(blocks); i++)
 		count += count_boxes(blocks[i]);
 	socket->boxes = kvcalloc(count, sizeof(*socket->boxes), GFP_KERNEL);
 	if (!socket->boxes)
 		return -ENOMEM;
-	for (type = generation->box_types; *type; type++)
+	for (type = cpu_model->box_types; *type; type++)
 		add_boxes_of(socket, *type);
 	for (i = 0; i < ARRAY_SIZE(blocks); i++)
 		add_boxes_of(socket, blocks[i]);
@@ -98,10 +98,10 @@ static int add_missing_boxes(void)
 {
 	struct sim_socket *socket;
 
-	if (!sim_machine.generation)
+	if (!sim_machine.cpu_model)
 		return 0;
 	sim_for_each_socket(socket) {
-		if (!socket->boxes && add_boxes(socket, sim_machine.generation))
+		if (!socket->boxes && add_boxes(socket, sim_machine.cpu_model))
 			return -ENOMEM;
 	}
 	return 0;
@@ -152,7 +152,7 @@ static int lose_power(struct notifier_block *block, unsigned long event, void *u
 	return NOTIFY_DONE;
 }
 
-/* Ahead of whoever else hears of the waking. */
+/* The registers must be reset before any other notifier hears of the resume. */
 static struct notifier_block sleep_notifier = { .notifier_call = lose_power, .priority = INT_MAX };
 
 void sim_machine_reset(void)
@@ -194,7 +194,7 @@ void sim_machine_start(struct sim_request *request)
 	sim_pci_plug_in(request);
 	error = request->failed ? 0 : sim_drivers_register();
 	if (error)
-		sim_fail(request, "cannot register the stand-in drivers: error %d", error);
+		sim_fail(request, "cannot register the placeholder drivers: error %d", error);
 	if (!request->failed)
 		sim_slots_start();
 }
@@ -223,7 +223,7 @@ static bool set_fault(struct sim_socket *socket, const char *box_name, enum sim_
 	return sim_pci_set_fault(socket, topology ? NULL : box_name, fault) || found;
 }
 
-/* Both the command and the machine line, whose faults outlast a reset. */
+/* Serves the command and the machine file's line. The line's faults outlast a reset. */
 void sim_machine_set_fault(struct sim_request *request)
 {
 	static const char *const names[SIM_FAULTS] = {

@@ -35,9 +35,9 @@ struct sim_device {
 	struct sim_device *next_on_card; /* physical functions come before virtual ones */
 	unsigned int virtual_functions; /* how many this physical function has */
 	bool is_virtual;
-	bool wants_driver; /* the stand-in for its class, if there is one */
+	bool wants_driver; /* the placeholder driver for its class, if there is one */
 	unsigned int part;
-	unsigned int further_parts; /* after it, which take equal shares of the traffic */
+	unsigned int further_parts; /* the following parts, which share its traffic equally */
 	struct sim_flow flows[SIM_TRAFFIC_KINDS];
 	struct sim_ddio ddio;
 };
@@ -71,7 +71,7 @@ struct sim_socket {
 };
 
 struct sim_machine {
-	const struct sim_generation *generation; /* NULL: an unknown CPU, with no uncore */
+	const struct sim_cpu_model *cpu_model; /* NULL: an unknown CPU, with no uncore */
 	unsigned int cache_slices; /* a socket */
 	unsigned int nr_sockets;
 	struct sim_socket sockets[SIM_MAX_SOCKETS];

@@ -84,7 +84,7 @@ static void parse_socket(struct sim_request *request)
 	if (!sim_parsed(request))
 		return;
 	memset(&at, 0, sizeof(at));
-	at.skipping = id >= sim_machine.nr_sockets || !sim_machine.generation;
+	at.skipping = id >= sim_machine.nr_sockets || !sim_machine.cpu_model;
 	if (at.skipping)
 		return;
 	at.socket = &sim_machine.sockets[id];
@@ -107,7 +107,7 @@ static void parse_stack(struct sim_request *request)
 
 	if (!require(request, at.socket, "socket"))
 		return;
-	id = sim_number(request, "the stack's PMON id", 0, sim_machine.generation->stacks - 1);
+	id = sim_number(request, "the stack's PMON id", 0, sim_machine.cpu_model->stacks - 1);
 	at.stack = &at.socket->stacks[id];
 	at.slot = NULL;
 	at.depth = 0;
@@ -311,7 +311,7 @@ static void parse_port(struct sim_request *request)
 
 	if (!require(request, at.stack, "stack"))
 		return;
-	ports = &sim_machine.generation->root_ports;
+	ports = &sim_machine.cpu_model->root_ports;
 	slot = sim_number(request, "the port's device number", ports->first_slot,
 			  ports->first_slot + ports->count - 1);
 	index = slot - ports->first_slot;
@@ -568,12 +568,12 @@ static void parse_end(struct sim_request *request)
 
 static void parse_cache_slices(struct sim_request *request)
 {
-	const struct sim_generation *generation = sim_machine.generation;
+	const struct sim_cpu_model *cpu_model = sim_machine.cpu_model;
 
 	if (sim_machine.sockets[0].boxes)
 		sim_fail(request, "this line must come before any 'fault' line");
 	sim_machine.cache_slices = sim_number(request, "the number of slices", 1,
-					      generation ? generation->cache_slices : U16_MAX);
+					      cpu_model ? cpu_model->cache_slices : U16_MAX);
 }
 
 static void parse_builtin(struct sim_request *request)

@@ -20,7 +20,7 @@
 #define FIRST_MAPPED (NON_CANONICAL + FIRST_WINDOW)
 /* No socket's. An access to it goes no further than the notifier. */
 #define ECHO (FIRST_MAPPED + ALL_WINDOWS)
-#define CALIBRATION_ROUNDS 32
+#define CALIBRATION_RUNS 32
 
 static u64 unseen_ns;
 
@@ -112,7 +112,7 @@ static u64 time_fault(void)
 	u64 best = U64_MAX;
 	unsigned int i;
 
-	for (i = 0; i < CALIBRATION_ROUNDS; i++) {
+	for (i = 0; i < CALIBRATION_RUNS; i++) {
 		u64 start = ktime_get_mono_fast_ns();
 
 		readl((void __iomem __force *)ECHO);
@@ -123,12 +123,12 @@ static u64 time_fault(void)
 
 void sim_mmio_intercept(struct sim_request *request)
 {
-	const struct sim_generation *generation = sim_machine.generation;
+	const struct sim_cpu_model *cpu_model = sim_machine.cpu_model;
 	unsigned int i;
 	int error;
 
-	if (!generation || !generation->channels ||
-	    generation->channels->block->space != SIM_ACCESS_MMIO)
+	if (!cpu_model || !cpu_model->channels ||
+	    cpu_model->channels->block->space != SIM_ACCESS_MMIO)
 		return;
 	error = register_die_notifier(&fault_notifier);
 	for (i = 0; !error && i < ARRAY_SIZE(probes); i++)

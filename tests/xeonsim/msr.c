@@ -16,7 +16,7 @@
 
 /* No CPU has this MSR. An access to it shows that the model was reached. */
 #define MSR_ECHO 0x58454f4e
-#define CALIBRATION_ROUNDS 32
+#define CALIBRATION_RUNS 32
 
 static unsigned int echoes;
 static u64 unseen_ns[2]; /* of a direct and of a trapped access */
@@ -183,7 +183,7 @@ static u64 time_entry(u64 (*read)(unsigned int address))
 	u64 best = U64_MAX;
 	unsigned int i;
 
-	for (i = 0; i < CALIBRATION_ROUNDS; i++) {
+	for (i = 0; i < CALIBRATION_RUNS; i++) {
 		u64 start = ktime_get_mono_fast_ns();
 
 		read(MSR_ECHO);
@@ -192,7 +192,7 @@ static u64 time_entry(u64 (*read)(unsigned int address))
 	return best;
 }
 
-/* An echo leaves out the way through the model itself, which only a real register shows. */
+/* Timing the echo MSR misses the model's own register lookup, so a real register is timed. */
 void sim_msr_calibrate(u32 address)
 {
 	struct sim_socket *socket = &sim_machine.sockets[topology_physical_package_id(get_cpu())];
@@ -200,7 +200,7 @@ void sim_msr_calibrate(u32 address)
 	unsigned int i;
 	int error;
 
-	for (i = 0; i < CALIBRATION_ROUNDS; i++) {
+	for (i = 0; i < CALIBRATION_RUNS; i++) {
 		u64 spent = socket->spent_ns, before = ktime_get_mono_fast_ns();
 		u64 start = ktime_get_mono_fast_ns();
 

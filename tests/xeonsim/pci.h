@@ -40,7 +40,7 @@ struct sim_function *sim_pci_add_function(struct sim_request *request,
 
 struct sim_function *sim_pci_find_function(const struct sim_root_bus *root, u8 devfn);
 
-/* Of the functions that describe @socket and have the id @name, or all for NULL. Counts them. */
+/* Applies to @socket's functions with the id @name, or to all for NULL. Returns their number. */
 unsigned int sim_pci_set_fault(const struct sim_socket *socket, const char *name, u8 fault);
 
 void sim_pci_end_of_file(void);

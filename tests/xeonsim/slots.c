@@ -65,7 +65,7 @@ static void enable_virtual_functions(const struct sim_slot *slot, bool enable)
 	}
 }
 
-/* By surprise: the card is gone before Linux hears of it. */
+/* This is a surprise removal: the card is gone before Linux is told. */
 static void pull_out(struct sim_slot *slot)
 {
 	struct sim_device *device;

@@ -32,7 +32,7 @@ const char *const sim_traffic_names[SIM_TRAFFIC_KINDS] = {
 	[SIM_IOMMU_MEMORY_ACCESS] = "iommu_memory_access",
 };
 
-/* Exact modulo 2^64. Whole seconds go apart because a quotient over 64 bits would trap. */
+/* Exact modulo 2^64. Whole seconds are handled first, as a quotient over 64 bits would trap. */
 u64 sim_amount(u64 per_second, u64 ns)
 {
 	return per_second * (ns / NSEC_PER_SEC) +

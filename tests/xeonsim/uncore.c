@@ -84,24 +84,24 @@ static void map_box(struct sim_request *request, const struct sim_box *box)
 
 void sim_uncore_map_registers(struct sim_request *request)
 {
-	const struct sim_generation *generation = sim_machine.generation;
+	const struct sim_cpu_model *cpu_model = sim_machine.cpu_model;
 	const struct sim_box *box;
 	unsigned int i;
 
 	for (i = 0; i < ARRAY_SIZE(uncore_ranges); i++)
 		map(request, uncore_ranges[i].first, ROLE_ABSENT,
 		    uncore_ranges[i].last - uncore_ranges[i].first + 1, 0);
-	if (!generation)
+	if (!cpu_model)
 		return;
-	for (i = 0; generation->facts[i].read; i++) {
-		struct sim_register *msr = &msrs[generation->facts[i].address];
+	for (i = 0; cpu_model->facts[i].read; i++) {
+		struct sim_register *msr = &msrs[cpu_model->facts[i].address];
 
 		*msr = (struct sim_register){ msr->role ? ROLE_FACT : ROLE_PLATFORM, i };
 	}
-	if (generation->global_control.address)
-		map(request, generation->global_control.address, ROLE_GLOBAL_CONTROL, 1, 0);
-	if (generation->global_control.other_addresses)
-		map(request, generation->global_control.other_addresses, ROLE_GLOBAL_CONTROL,
+	if (cpu_model->global_control.address)
+		map(request, cpu_model->global_control.address, ROLE_GLOBAL_CONTROL, 1, 0);
+	if (cpu_model->global_control.other_addresses)
+		map(request, cpu_model->global_control.other_addresses, ROLE_GLOBAL_CONTROL,
 		    sim_discovery_tables(), 0);
 	sim_for_each_box(box, &sim_machine.sockets[0])
 		map_box(request, box);
@@ -181,7 +181,7 @@ static u64 load(const struct sim_access *access, struct sim_register reg)
 	switch (reg.role) {
 	case ROLE_PLATFORM:
 	case ROLE_FACT:
-		return sim_machine.generation->facts[reg.index].read(access->socket);
+		return sim_machine.cpu_model->facts[reg.index].read(access->socket);
 	case ROLE_BOX_CONTROL:
 		return sim_box_read_box_control(access->box);
 	case ROLE_FILTER:

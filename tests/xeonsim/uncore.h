@@ -17,7 +17,7 @@ struct sim_access {
 	bool trapped; /* it came through the kernel's own code, and a breakpoint */
 	unsigned long caller;
 	u64 value;
-	u64 unseen_ns; /* what the way in and out costs, which the model cannot time */
+	u64 unseen_ns; /* the cost of entering and leaving, which the model cannot time */
 	/* Of an access to an MSR, the model fills these in. */
 	struct sim_socket *socket;
 	struct sim_box *box;

@@ -21,16 +21,16 @@ struct record {
 	struct violation violations[MAX_VIOLATIONS];
 };
 
-/* Apart, so that a careless witness cannot crowd out the module under test. */
+/* Kept separately, so that violations by perf or PCM cannot push out those by pcmon. */
 static struct record by_pcmon = { .who = "pcmon" }, by_others = { .who = "other" };
 static DEFINE_RAW_SPINLOCK(records_lock);
 
-/* Tests name another module here to show that the stricter rules bite. */
+/* Tests name another module here to check that the stricter rules are enforced. */
 static char suspect[MODULE_NAME_LEN] = "pcmon";
 module_param_string(suspect, suspect, sizeof(suspect), 0644);
 MODULE_PARM_DESC(suspect, "the module that is held to pcmon's rules, from when it is loaded");
 
-/* Read with interrupts off, which holds back the freeing of a module. */
+/* Call this with interrupts off, which keeps a module from being freed meanwhile. */
 static struct module *pcmon;
 
 static int track_pcmon(struct notifier_block *block, unsigned long state, void *data)

@@ -25,7 +25,7 @@ static const struct sim_uncore_function functions[] = {
 	{ 0x4660, SIM_UNCORE_BUS_0, PCI_DEVFN(0, 0), fill_host_bridge }, {}
 };
 
-const struct sim_generation sim_adl = {
+const struct sim_cpu_model sim_adl = {
 	.model = 0x97,
 	.channels = &sim_adl_imc,
 	.box_types = box_types,

@@ -36,7 +36,7 @@ const struct sim_control_layout sim_plain_control = {
 
 const struct sim_event sim_clock_event[] = { { .code = 0x00, .traffic = SIM_CLOCK }, {} };
 
-/* A box without events has its registers, since the witnesses set up every box, but counts nothing. */
+/* A box without events counts nothing. It has registers because perf and PCM set up every box. */
 const struct sim_box_type sim_ubox = {
 	.name = "ubox",
 	.runs = SIM_RUNS({ 0x705, 1 }),

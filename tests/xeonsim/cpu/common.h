@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What several generations have in common. */
+/* What several CPU models have in common. */
 #ifndef XEONSIM_COMMON_H
 #define XEONSIM_COMMON_H
 
@@ -18,7 +18,7 @@
 /* The chipset's traffic comes from its SATA controller. */
 #define SIM_CHIPSET_SLOT 0x17
 
-/* Members of struct sim_box_type, to which a generation adds the addresses. */
+/* Members of struct sim_box_type, to which a CPU model adds the addresses. */
 #define SIM_IIO \
 	.name = "iio", .counters = 4, .width = 48, .clock_hz = SIM_IIO_HZ, .seen = sim_iio_seen
 #define SIM_ICX_IIO                                                                \

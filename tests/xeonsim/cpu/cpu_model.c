@@ -5,20 +5,20 @@
 #include "machine.h"
 #include "pcie.h"
 
-static const struct sim_generation *const generations[] = {
+static const struct sim_cpu_model *const cpu_models[] = {
 	&sim_snb, &sim_ivb, &sim_hsx, &sim_bdx, &sim_bdx_de, &sim_skx, &sim_icx, &sim_icxd,
 	&sim_snr, &sim_spr, &sim_emr, &sim_gnr, &sim_gnrd,   &sim_srf, &sim_adl,
 };
 
-const struct sim_generation *sim_find_generation(void)
+const struct sim_cpu_model *sim_find_cpu_model(void)
 {
 	unsigned int i;
 
 	if (boot_cpu_data.x86_vendor != X86_VENDOR_INTEL || boot_cpu_data.x86 != 6)
 		return NULL;
-	for (i = 0; i < ARRAY_SIZE(generations); i++) {
-		if (generations[i]->model == boot_cpu_data.x86_model)
-			return generations[i];
+	for (i = 0; i < ARRAY_SIZE(cpu_models); i++) {
+		if (cpu_models[i]->model == boot_cpu_data.x86_model)
+			return cpu_models[i];
 	}
 	return NULL;
 }
@@ -76,17 +76,16 @@ static void add_function(struct sim_request *request, const struct sim_uncore_fu
 
 void sim_add_uncore_functions(struct sim_request *request)
 {
-	const struct sim_generation *generation = sim_machine.generation;
+	const struct sim_cpu_model *cpu_model = sim_machine.cpu_model;
 	const struct sim_uncore_function *entry;
 	const struct sim_socket *socket;
 	unsigned int i;
 
-	if (!generation)
+	if (!cpu_model)
 		return;
 	sim_for_each_socket(socket) {
-		for (entry = generation->functions; entry->id; entry++) {
-			unsigned int count =
-				entry->place == SIM_EACH_STACK ? generation->stacks : 1;
+		for (entry = cpu_model->functions; entry->id; entry++) {
+			unsigned int count = entry->place == SIM_EACH_STACK ? cpu_model->stacks : 1;
 
 			for (i = 0; i < count; i++)
 				add_function(request, entry, socket, i);

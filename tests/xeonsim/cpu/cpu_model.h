@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A generation of Xeon, as data. Each has a file in this folder. */
-#ifndef XEONSIM_GENERATION_H
-#define XEONSIM_GENERATION_H
+/* Describes a CPU model as data. The files in this folder fill in the tables. */
+#ifndef XEONSIM_CPU_MODEL_H
+#define XEONSIM_CPU_MODEL_H
 
 #include "box.h"
 #include "die.h"
@@ -58,7 +58,7 @@ struct sim_uncore_function {
 };
 
 /* Each list ends with an empty entry. */
-struct sim_generation {
+struct sim_cpu_model {
 	u8 model; /* of family 6 */
 	unsigned int stacks;
 	unsigned int cache_slices; /* at most, and by default */
@@ -74,12 +74,12 @@ struct sim_generation {
 	bool further_buses_have_ids; /* in the MSM, after that of their stack's root bus */
 };
 
-extern const struct sim_generation sim_snb, sim_ivb, sim_hsx, sim_bdx, sim_bdx_de;
-extern const struct sim_generation sim_skx, sim_icx;
-extern const struct sim_generation sim_adl;
-extern const struct sim_generation sim_icxd, sim_snr, sim_spr, sim_emr, sim_gnr, sim_gnrd, sim_srf;
+extern const struct sim_cpu_model sim_snb, sim_ivb, sim_hsx, sim_bdx, sim_bdx_de;
+extern const struct sim_cpu_model sim_skx, sim_icx;
+extern const struct sim_cpu_model sim_adl;
+extern const struct sim_cpu_model sim_icxd, sim_snr, sim_spr, sim_emr, sim_gnr, sim_gnrd, sim_srf;
 
-const struct sim_generation *sim_find_generation(void);
+const struct sim_cpu_model *sim_find_cpu_model(void);
 unsigned int sim_most_boxes(const struct sim_box_type *type);
 u32 sim_box_address(const struct sim_box_type *type, unsigned int id);
 struct sim_function *sim_add_cpu_function(struct sim_request *request,

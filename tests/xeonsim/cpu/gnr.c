@@ -76,9 +76,9 @@ static const struct sim_die gnrd_dies[] = { { .name = "gnrd",
 		.count = 8, .first_slot = 2, .first_id = 0x0db0, .lanes = 2, .generation = 5 \
 	}
 
-const struct sim_generation sim_gnr = { SHARED, .model = 0xad, .channels = &sim_gnr_imc,
-					.links = &sim_gnr_upi, .dies = gnr_dies };
-const struct sim_generation sim_gnrd = { SHARED, .model = 0xae, .channels = &sim_gnrd_imc,
-					 .dies = gnrd_dies };
-const struct sim_generation sim_srf = { SHARED, .model = 0xaf, .channels = &sim_srf_imc,
-					.links = &sim_srf_upi, .dies = gnr_dies };
+const struct sim_cpu_model sim_gnr = { SHARED, .model = 0xad, .channels = &sim_gnr_imc,
+				       .links = &sim_gnr_upi, .dies = gnr_dies };
+const struct sim_cpu_model sim_gnrd = { SHARED, .model = 0xae, .channels = &sim_gnrd_imc,
+					.dies = gnrd_dies };
+const struct sim_cpu_model sim_srf = { SHARED, .model = 0xaf, .channels = &sim_srf_imc,
+				       .links = &sim_srf_upi, .dies = gnr_dies };

@@ -81,15 +81,15 @@ static const struct sim_die icxd_dies[] = {
 		.count = 4, .first_slot = 2, .first_id = 0x347a, .lanes = 4, .generation = 4 \
 	}
 
-const struct sim_generation sim_icx = { SHARED,
-					.model = 0x6a,
-					.channels = &sim_icx_imc,
-					.controllers = &sim_icx_imc_free,
+const struct sim_cpu_model sim_icx = { SHARED,
+				       .model = 0x6a,
+				       .channels = &sim_icx_imc,
+				       .controllers = &sim_icx_imc_free,
+				       .links = &sim_icx_upi,
+				       .dies = icx_dies };
+const struct sim_cpu_model sim_icxd = { SHARED,
+					.model = 0x6c,
+					.channels = &sim_icxd_imc,
+					.controllers = &sim_icxd_imc_free,
 					.links = &sim_icx_upi,
-					.dies = icx_dies };
-const struct sim_generation sim_icxd = { SHARED,
-					 .model = 0x6c,
-					 .channels = &sim_icxd_imc,
-					 .controllers = &sim_icxd_imc_free,
-					 .links = &sim_icx_upi,
-					 .dies = icxd_dies };
+					.dies = icxd_dies };

@@ -45,7 +45,7 @@
 	  .weight = WALK_BYTES / COUNT_BYTES },						\
 	{ 0x84, 0x04, SIM_READ, SIM_IOMMU_MEMORY_ACCESS, 1, .channels = BIT(channel) }
 
-#define EVERY_GENERATION					\
+#define EVERY_CPU_MODEL						\
 	{ 0x01, 0x00, 0, SIM_CLOCK },				\
 	DMA(0x83, 0x01, SIM_POSTED, SIM_INBOUND_WRITE),		\
 	DMA(0x83, 0x04, SIM_READ, SIM_INBOUND_READ),		\
@@ -80,7 +80,7 @@
 	IOMMU(0x41, 0xc0, SIM_IOMMU_MEMORY_ACCESS)
 
 const struct sim_event sim_skx_iio_events[] = {
-	EVERY_GENERATION,
+	EVERY_CPU_MODEL,
 	OCCUPANCY(SIM_BY_UMASK),
 	INSERTS(0x03),
 	MMIO(0xc0, 0x04, SIM_READ, SIM_OUTBOUND_READ),
@@ -103,7 +103,7 @@ const struct sim_event sim_skx_iio_events[] = {
  * the device (0x83/0x80), and 0xc0/0x04 follows the device's reads, as Intel's event list says.
  */
 const struct sim_event sim_icx_iio_events[] = {
-	EVERY_GENERATION,
+	EVERY_CPU_MODEL,
 	OCCUPANCY(SIM_BY_UMASK),
 	INSERTS(0x03),
 	REQUESTS_BY_TARGET,
@@ -124,7 +124,7 @@ const struct sim_event sim_icx_iio_events[] = {
 };
 
 const struct sim_event sim_spr_iio_events[] = {
-	EVERY_GENERATION,
+	EVERY_CPU_MODEL,
 	OCCUPANCY(SIM_BY_BOTH_MASKS),
 	INSERTS(0x04),
 	REQUESTS_BY_TARGET,
@@ -139,7 +139,7 @@ const struct sim_event sim_spr_iio_events[] = {
 
 /* Intel's event list gives 0xc0/0x04 Ice Lake's meaning, but then has no event for a CPU's read. */
 const struct sim_event sim_gnr_iio_events[] = {
-	EVERY_GENERATION,
+	EVERY_CPU_MODEL,
 	OCCUPANCY(SIM_BY_BOTH_MASKS),
 	INSERTS(0x04),
 	REQUESTS_BY_TARGET,

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What each generation's IIO counters can count, and where. */
+/* What each CPU model's IIO counters can count, and where. */
 #ifndef XEONSIM_IIO_EVENTS_H
 #define XEONSIM_IIO_EVENTS_H
 

@@ -38,7 +38,7 @@
 #define FREE_CAS(counters, direction)                                                          \
 	{                                                                                      \
 		.channels = counters, .bytes = SIM_LINE_BYTES, .flow = SIM_MEMORY_##direction, \
-		.end = SIM_EVENT_ROUND                                                         \
+		.end = SIM_EVENT_CYCLE                                                         \
 	}
 
 /* Each umask bit has a share, so that leaving out the underfill reads, say, gives too few. */
@@ -189,7 +189,7 @@ void sim_fill_memory_bars(struct sim_function *function, const struct sim_socket
 
 	sim_config_set(function, UBOX_MMIO_BASE, 4,
 		       sim_mmio_base(socket) / SIM_MMIO_WINDOW | ~UBOX_MMIO_BASE_BITS);
-	for (i = 0; i < sim_most_boxes(sim_machine.generation->controllers); i++)
+	for (i = 0; i < sim_most_boxes(sim_machine.cpu_model->controllers); i++)
 		sim_config_set(function, UBOX_MEMORY_BAR(i), 4,
 			       CONTROLLER(i) / SZ_4K | ~UBOX_MEMORY_BAR_BITS);
 }

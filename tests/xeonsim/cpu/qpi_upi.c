@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The boxes of the links between sockets. Each generation's speed is the model's choice. */
+/* The boxes of the links between sockets. Each CPU model's speed is the model's choice. */
 #include <linux/bitfield.h>
 
 #include "block.h"
@@ -38,7 +38,7 @@ static const struct sim_event qpi_events[] = {
 	{},
 };
 
-/* Data in is broken. One test found 50 to 60% too few, so these miss 13 flits of 24. */
+/* Inbound data is miscounted on silicon, by 50 to 60% in one test. These miss 13 flits of 24. */
 static const struct sim_event hsx_events[] = {
 	CLOCK(0x14),
 	CYCLES(0x0c, SIM_AWAKE_CYCLES),
@@ -178,7 +178,7 @@ const struct sim_box_type sim_skx_upi = { UPI(10400), UPI_AT(14, 0, 3, 0x2058), 
 const struct sim_box_type sim_icx_upi = { UPI(11200), UPI_AT(2, 1, 3, 0x3441), SKX_CONTROLS,
 					  .block = &icx_block };
 
-/* Each rate register holds another speed in the field that the other generation uses. */
+/* Each rate register holds another speed in the field that the other CPU model uses. */
 const struct sim_box_type sim_spr_upi = { UPI(16000, RATE(3 | 1 << 5)), UPI_AT(1, 1, 4, 0x3241),
 					  SPR_REGISTERS, .mislisted = true };
 const struct sim_box_type sim_emr_upi = { UPI(20000), UPI_AT(1, 1, 4, 0x3241), SPR_REGISTERS };

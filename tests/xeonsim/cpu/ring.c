@@ -73,7 +73,7 @@ static void fill_node_ids(struct sim_function *function, const struct sim_socket
 static void fill_capabilities(struct sim_function *function, const struct sim_socket *socket,
 			      unsigned int stack)
 {
-	unsigned int i, most = sim_machine.generation->cache_slices;
+	unsigned int i, most = sim_machine.cpu_model->cache_slices;
 	u32 slices = 0;
 
 	for (i = 0; i < sim_machine.cache_slices; i++)
@@ -92,7 +92,7 @@ static const struct sim_fact facts[] = { { 0xce, sim_read_platform_info }, {} };
 		.address = (msr), .freeze = BIT_ULL(31), .unfreeze = BIT_ULL(29) \
 	}
 
-/* The high byte of a PCI id names the generation. */
+/* The high byte of a PCI id names the CPU model. */
 #define IO_HUB(ids)                                                \
 	.stacks = 1, .sets_a_slice = SETS_A_SLICE, .facts = facts, \
 	.root_ports = { .count = 3,                                \
@@ -110,7 +110,7 @@ static const struct sim_fact facts[] = { { 0xce, sim_read_platform_info }, {} };
 			{ (ids) | 0x98, SIM_UNCORE_BUS_1, PCI_DEVFN(30, 0) },                \
 			{ (ids) | 0xc0, SIM_UNCORE_BUS_1, PCI_DEVFN(30, 3), fill_capabilities })
 
-const struct sim_generation sim_snb = {
+const struct sim_cpu_model sim_snb = {
 	.model = 0x2d,
 	.channels = &sim_snb_imc,
 	.links = &sim_snb_qpi,
@@ -120,7 +120,7 @@ const struct sim_generation sim_snb = {
 	.functions = FUNCTIONS({ 0x3ce0, SIM_UNCORE_BUS_0, PCI_DEVFN(11, 0), fill_node_ids }),
 };
 
-const struct sim_generation sim_ivb = {
+const struct sim_cpu_model sim_ivb = {
 	.model = 0x3e,
 	.channels = &sim_ivb_imc,
 	.links = &sim_ivb_qpi,
@@ -131,7 +131,7 @@ const struct sim_generation sim_ivb = {
 	.functions = FUNCTIONS({ 0x0e1e, SIM_UNCORE_BUS_0, PCI_DEVFN(11, 0), fill_node_ids }),
 };
 
-const struct sim_generation sim_hsx = {
+const struct sim_cpu_model sim_hsx = {
 	.model = 0x3f,
 	.channels = &sim_hsx_imc,
 	.links = &sim_hsx_qpi,
@@ -140,7 +140,7 @@ const struct sim_generation sim_hsx = {
 	.box_types = BOX_TYPES(&xeonsim_hsx_cbo, &sim_ubox, &sim_ubox_clock, &sim_pcu, &sbox),
 };
 
-const struct sim_generation sim_bdx = {
+const struct sim_cpu_model sim_bdx = {
 	.model = 0x4f,
 	.channels = &sim_bdx_imc,
 	.links = &sim_bdx_qpi,
@@ -149,7 +149,7 @@ const struct sim_generation sim_bdx = {
 	.box_types = BOX_TYPES(&xeonsim_hsx_cbo, &sim_ubox, &sim_ubox_clock, &sim_pcu, &sbox),
 };
 
-const struct sim_generation sim_bdx_de = {
+const struct sim_cpu_model sim_bdx_de = {
 	.model = 0x56,
 	.channels = &sim_bdx_de_imc,
 	HSX_UNCORE(0x6f00),

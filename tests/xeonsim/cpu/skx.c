@@ -126,7 +126,7 @@ static const struct sim_uncore_function functions[] = {
 	{}
 };
 
-const struct sim_generation sim_skx = {
+const struct sim_cpu_model sim_skx = {
 	.model = 0x55,
 	.channels = &sim_skx_imc,
 	.links = &sim_skx_upi,

@@ -54,7 +54,7 @@ static const struct sim_die dies[] = {
 	{}
 };
 
-const struct sim_generation sim_snr = {
+const struct sim_cpu_model sim_snr = {
 	.model = 0x86,
 	.stacks = STACKS,
 	.cache_slices = 6,

@@ -36,7 +36,7 @@ static const struct sim_discovery discovery = { .tables = 1, .listings = listing
 
 static u64 read_cache_slices(const struct sim_socket *socket)
 {
-	if (sim_machine.generation == &sim_emr && sim_die()->type == XCC)
+	if (sim_machine.cpu_model == &sim_emr && sim_die()->type == XCC)
 		return sim_read_no_cache_slices(socket);
 	return sim_read_cache_slices(socket);
 }
@@ -93,17 +93,17 @@ static const struct sim_die emr_dies[] = {
 		.count = 8, .first_slot = 1, .first_id = 0x352a, .lanes = 2, .generation = 5    \
 	}
 
-const struct sim_generation sim_spr = { SHARED,
-					.model = 0x8f,
-					.channels = &sim_spr_imc,
-					.controllers = &sim_spr_imc_free,
-					.links = &sim_spr_upi,
-					.cache_slices = 60,
-					.dies = spr_dies };
-const struct sim_generation sim_emr = { SHARED,
-					.model = 0xcf,
-					.channels = &sim_spr_imc,
-					.controllers = &sim_spr_imc_free,
-					.links = &sim_emr_upi,
-					.cache_slices = 64,
-					.dies = emr_dies };
+const struct sim_cpu_model sim_spr = { SHARED,
+				       .model = 0x8f,
+				       .channels = &sim_spr_imc,
+				       .controllers = &sim_spr_imc_free,
+				       .links = &sim_spr_upi,
+				       .cache_slices = 60,
+				       .dies = spr_dies };
+const struct sim_cpu_model sim_emr = { SHARED,
+				       .model = 0xcf,
+				       .channels = &sim_spr_imc,
+				       .controllers = &sim_spr_imc_free,
+				       .links = &sim_emr_upi,
+				       .cache_slices = 64,
+				       .dies = emr_dies };
