@@ -442,11 +442,10 @@ void pcmon_multiplex_build(struct pcmon_multiplex *mux)
 	pack(mux, &pins, REGULAR);
 
 	mux->displaces = false;
-	if (pcmon_multiplex_rotates(mux)) {
+	if (pcmon_multiplex_rotates(mux))
 		steady = add_spare_to_rotation(mux);
-	} else {
+	else
 		steady = add_slow_rotation(mux);
-	}
 	for (i = 0; i < mux->event_count; i++)
 		mux->events[i].outcome = outcome_of(mux, &steady, i);
 	mux->rotations = 0;
