@@ -11,10 +11,10 @@
  *   link CAPACITY                     the first port's link retrains, to so many B/s
  *   totals                            a wrapped command's last frame
  */
-#include <stdio.h>
 #include <assert.h>
 #include <err.h>
 #include <math.h>
+#include <stdio.h>
 
 #include "recording/gaps.h"
 #include "recording/info.h"
