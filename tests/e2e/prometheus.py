@@ -44,7 +44,7 @@ def scraping(targets, folder, port):
     (folder / "targets.txt").write_text("\n".join(targets))
     subprocess.run([REPO / "monitoring/configure", folder / "targets.txt", "--output", folder,
                     "--interval", str(SCRAPE_INTERVAL_S)], check=True)
-    # setpriv ends it even if pytest is killed outright.
+    # setpriv ends Prometheus even if pytest is killed outright.
     program = debian_packages.server("prometheus")
     with subprocess.Popen(["setpriv", "--pdeathsig", "KILL", program, "--log.level=warn",
                            f"--config.file={folder}/prometheus.yml",

@@ -42,7 +42,7 @@ class Influx:
                 for series in result.get("series", []) for values in series.get("values", [])]
 
     def load(self, lines):
-        """A line that it refuses raises an error."""
+        """Writes the lines to InfluxDB, and raises an error if it refuses one."""
         self.query("DROP DATABASE d")
         self.query("CREATE DATABASE d")
         self.post("write", lines)

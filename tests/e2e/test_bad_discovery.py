@@ -84,7 +84,7 @@ def test_each_kind_of_corruption(guest):
         truth.check(sample)
         found = statuses(sample)
         assert found["inbound_write"] == ("unavailable" if name == "stacks lost" else "exact")
-        # Granite Rapids has no second source for its channels, but those that are left count.
+        # Granite Rapids lists its channels only in the table, but those that are left count.
         assert found["memory_read"] == (
             "exact" if family(guest) == "spr" or "stack" in name else "unavailable")
         assert any(value(row, "memory_read") for row in rows(sample, "channel"))

@@ -7,9 +7,9 @@ from traffic import family, modprobe, one_cpu, rows, samples, seconds, two_socke
 from truth import VIEWS, Truth, check_log, is_counted, is_unavailable, reasons, statuses
 
 FAULTS = ("fault", "zero", "ones")
-# Between them they have boxes in MSRs, config space and MMIO, and counters that run free.
+# Together, these machines have boxes in MSRs, config space and MMIO, and counters that run free.
 EACH_KIND_OF_BOX = one_cpu("skx-1s", "icx-1s", "adl-1s")
-# The functions that tell of the socket, its stacks, its cache and its channels.
+# The PCI functions that describe the socket, its stacks, its cache and its channels.
 FUNCTIONS = {"skx": ("2014", "2083"), "icx": ("3450", "09a2", "345b", "3451"),
              "spr": ("3250", "09a6", "325b", "3251"), "gnr": ("09a6",)}
 

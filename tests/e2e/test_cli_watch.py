@@ -10,7 +10,7 @@ import re
 import pytest
 
 pytestmark = pytest.mark.guest("icx-1s-nvme", virtual_time=True)
-# For what pcmctl does with samples and arguments by itself.
+# One kernel is enough for tests of how pcmctl itself handles samples and arguments.
 ONE_KERNEL = pytest.mark.guest("icx-1s-nvme", virtual_time=True, kernel="6.12")
 
 NIC, NIC_PORT = "0000:17:00.0", "0000:16:02.0"

@@ -11,7 +11,7 @@ WATCH = "pcmctl watch pcie --format json --interval 200ms"
 NOW = "echo | stamp"
 TRUSTED = "exact", "estimated"
 
-# Of the stack with the last device: its box control, its first counter and its first control.
+# The box control, first counter and first control of the stack that has the last device.
 UNITS = {"skx": (0xAA0, 0xAA1, 0xAA8), "icx": (0xB00, 0xB01, 0xB08)}
 FREEZE, CLEAR_COUNTS, OTHER_EVENT = 0x100, 0x2, 0x400001
 # The socket's global control, and the words that freeze and unfreeze it.
@@ -166,7 +166,7 @@ RAW_WRITES = {
         f"{on_both(control, OTHER_EVENT)}; sleep 0.5; {on_both(control, 0)}",
     "freeze": lambda box, count, control:
         f"xeonsim wrmsr 0 {box} {FREEZE}; sleep 0.5; xeonsim wrmsr 0 {box} 0",
-    # After the first, each count is higher than at the last sample, so only a closer look shows it.
+    # After the first, each count is higher than at the last sample, so only polling can notice it.
     "clear often": lambda box, count, control:
         f"for i in $(seq 12); do xeonsim wrmsr 0 {box} {CLEAR_COUNTS}; sleep 0.13; done",
     # Most of these begin and end between two samples.

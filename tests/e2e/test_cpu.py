@@ -18,7 +18,7 @@ MOST_IPC = {"icx": 5, "spr": 6, "gnr": 6, "srf": 6, "adl": 6}
 STATES = {"snb": (3, 6, 7), "hsx": (3, 6, 7), "bdx": (3, 6), "adl": (6, 7)}
 Cpu = namedtuple("Cpu", "number socket core threads")
 ONLY_CPU = Cpu(0, 0, 0, 1)
-# Of each machine with several: its CPUs.
+# The CPUs of each machine that has several.
 MACHINES = {
     "skx-2s": [ONLY_CPU, Cpu(1, 1, 1, 1)],
     "skx-1s-smt": [Cpu(number, 0, number // 2, 2) for number in range(4)],
@@ -31,7 +31,7 @@ def real_time(*machines):
 
 
 def activity(guest, cpu):
-    """A second's worth. No two CPUs have the same ratios, so that an average of them is wrong."""
+    """Returns a second's activity. The CPUs' ratios differ, so their average would be wrong."""
     n = cpu.number
     return Counter(instructions=(900 + 700 * n) * 10**6, cycles=(600 + 130 * n) * 10**6,
                    busy=400 - 70 * n, l2_hits=(31 + 9 * n) * 10**6, l3_hits=(5 + 3 * n) * 10**6,

@@ -81,7 +81,7 @@ def test_the_readmes_commands_install_on_a_fresh_debian(tmp_path):
 
 
 def add_future_kernel(debian):
-    """Its headers are today's, but for an include that no compiler will find."""
+    """Adds a kernel whose headers are today's, except for an include that cannot be found."""
     debian.run(f"""
         mkdir -p /lib/modules/{FUTURE}/build && cd /lib/modules/{FUTURE}/build
         cp -s {kernel().kdir}/.config {kernel().kdir}/.kernelvariables .

@@ -18,7 +18,7 @@ SHARE = f"-d {GPU} -m inbound_read,link_to_device"
 
 
 def job(rate, duration, device=GPU, link=GPU, width="x16"):
-    """A script: the link trains up, carries reads, and goes back to saving power."""
+    """Returns a script in which the link trains up, carries reads, and saves power again."""
     return (f"xeonsim retrain {link} gen4 {width}; xeonsim flow {device} inbound_read {rate:.0f}\n"
             f"sleep {duration}\n"
             f"xeonsim flow {device} inbound_read 0; xeonsim retrain {link} gen1 {width}\n")

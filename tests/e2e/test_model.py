@@ -170,7 +170,7 @@ def test_faults_reach_the_named_box_only(guest, stack):
 
 
 def as_pcmon(guest, module, script):
-    """The violations of a module that is held to pcmon's rules while the script runs."""
+    """Applies pcmon's rules to another module while the script runs, and returns its violations."""
     guest.run(f"echo {module} >{SUSPECT}; modprobe {module}; echo pcmon >{SUSPECT}\n{script}")
     report = violations(guest, "")
     guest.run(f"rmmod {module}; xeonsim reset")

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Link use counts peer-to-peer bytes, and a host that has none pays little for that."""
+"""Link use counts peer-to-peer bytes, and that costs little on a host that has none."""
 
 import pytest
 from pytest import approx

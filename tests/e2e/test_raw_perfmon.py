@@ -125,9 +125,9 @@ def perf_encodings(machine, sysfs, wanted):
 def with_known_disagreements(unit, own, config, config1):
     """perf's words, and what it is known to leave out or to misplace."""
     if unit in ("cha", "upi") and not config >> 8 and not own[0] & 0xff00:
-        config |= own[0] >> 32 << 32  # it drops UMaskExt where UMask is 0
+        config |= own[0] >> 32 << 32  # perf drops UMaskExt where UMask is 0
     if unit == "cha":
-        # It puts FILTER_VALUE in the first filter, and otherwise leaves the second to the user.
+        # perf puts FILTER_VALUE in the first filter, and otherwise leaves the second to the user.
         config1 = config1 << 32 or (OPEN_QUEUE_FILTER if own[1] == OPEN_QUEUE_FILTER else 0)
     return config, config1
 

@@ -205,7 +205,7 @@ def test_a_trace_is_not_written_to_a_terminal(tmp_path):
 
 
 def decode_trace(trace):
-    """By protoc. Each message becomes a dictionary, with a list for a repeated field."""
+    """Decodes with protoc. A message becomes a dictionary, and a repeated field a list."""
     text = subprocess.run(["protoc", "--decode=Trace", "trace.proto"], cwd=FIXTURES, input=trace,
                           stdout=subprocess.PIPE, check=True).stdout.decode()
     stack = [{}]

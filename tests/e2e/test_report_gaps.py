@@ -36,7 +36,7 @@ def report(path, *arguments, **options):
 
 
 def mean_of(text, metric):
-    """That of the first row that has the metric."""
+    """Returns the mean from the first row that has the metric."""
     return quantity(next(line for line in figures(text) if line[0] == metric)[1])
 
 

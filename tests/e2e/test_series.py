@@ -19,7 +19,7 @@ def flow(address, rate, burst=""):
 
 
 def written(row):
-    """What an exact cell holds."""
+    """Returns the bytes in a cell, which must be exact."""
     assert row["metrics"]["inbound_write"]["status"] == "exact", row
     return value(row, "inbound_write")
 

@@ -38,7 +38,7 @@ def assert_each_port_is_exact(sample, rates):
 
 @one_cpu("spr-1s")
 def test_a_full_completion_queue_is_no_jump(guest):
-    """For an hour, in which its counter wraps twenty times."""
+    """The queue stays full for an hour, in which its counter wraps twenty times."""
     address = devices(guest)[0].address
     (sample,) = watch(guest, "-n 1 -i 1h", views="queue", before=f"""
         xeonsim clock 0 iio 1000000000

@@ -27,7 +27,7 @@ def test_a_stepped_wall_clock_changes_only_the_time_shown(guest):
 
 @two_sockets("skx-2s")
 def test_a_sleep_is_flagged_and_counting_goes_on(guest):
-    """Linux's rehearsal of a suspend to idle, from which QEMU has nothing to wake it."""
+    """Uses Linux's test mode for suspend to idle, because QEMU could not end a real one."""
     addresses = [devices(guest)[0].address, devices(guest)[-1].address]
     found = samples(guest.run(f"""modprobe pcmon budget_percent=25
         {flows({(address, "inbound_write"): RATE for address in addresses})}

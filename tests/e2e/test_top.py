@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""pcmctl top in the guest's tmux. The traffic is steady, so the racing clock does no harm."""
+"""pcmctl top in the guest's tmux. The traffic is steady, so jumps of virtual time do no harm."""
 
 import re
 
@@ -33,7 +33,7 @@ def names(screen):
 
 
 def link(screen, name):
-    """Its two lines, with single spaces."""
+    """Returns a link's two lines of the screen, with single spaces."""
     found = re.search(rf"^{name} .*\n.*", screen, re.MULTILINE)
     return " ".join(found[0].split()) if found else ""
 

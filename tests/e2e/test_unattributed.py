@@ -13,13 +13,13 @@ def unattributed(sample):
 
 
 def hide(guest, *addresses):
-    """The devices go on working."""
+    """Removes the devices from Linux's list, while their traffic goes on."""
     guest.run("".join(f"echo 1 >/sys/bus/pci/devices/{address}/remove\n" for address in addresses))
 
 
 @pytest.fixture
 def drives(guest):
-    """The four of a split stack. Linux finds them again afterwards."""
+    """Gives the four drives of a split stack, and has Linux find them again afterwards."""
     yield [device.address for device in devices(guest)][-4:]
     guest.run("echo 1 >/sys/bus/pci/rescan")
 

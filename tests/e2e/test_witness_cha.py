@@ -245,19 +245,19 @@ def read_pcm_pcie(guest):
 def expected_of_pcm(family, rates):
     """The hits and misses in each of its columns, and the columns in its two sums."""
     if family is SNB:
-        # Exceptions: it has no PCIePRd, and its read sum has PCIeNSWr in place of PCIeNSRd.
+        # Exceptions: pcm-pcie has no PCIePRd, and its read sum has PCIeNSWr in place of PCIeNSRd.
         del rates["pcieprd"]
         return rates, ["pcierdcur", "pcienswr"], ["pciewilf", "pcieitom", "pcienswr", "pcienswrf"]
     if family is ICX:
-        # It counts only the misses of the streaming stores.
+        # pcm-pcie counts only the misses of the streaming stores.
         rates |= {name: (0, rates[name][1]) for name in ("wcil", "wcilf")}
         return rates, ["pcirdcur"], ["itom", "itomcachenear"]
     if family is HSX:
-        # Exception: its CRd and DRd have no thread-id filter, so they count the cores too.
+        # Exception: pcm-pcie's CRd and DRd have no thread-id filter, so they count the cores too.
         rates |= {name: (rates[name][0], rates[name][1] + CORES[name]) for name in ("crd", "drd")}
-        # Exception: it leaves the non-coherent bit clear, which Linux's MMIO events set.
+        # Exception: pcm-pcie leaves the non-coherent bit clear, which Linux's MMIO events set.
         rates |= {"prd": (0, 0), "wil": (0, 0)}
-    # Exception: its read sum has CRd, DRd and RFO, which is a write.
+    # Exception: pcm-pcie's read sum has CRd, DRd and RFO, which is a write.
     return rates, ["pcirdcur", "rfo", "crd", "drd"], ["rfo", "itom"]
 
 

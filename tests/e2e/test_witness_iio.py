@@ -140,7 +140,7 @@ def batches(items, size):
 
 
 def data_groups(events):
-    """Lists that fit a unit's counters at once."""
+    """Splits the events into sets that each fit a unit's counters."""
     of_cpu, by_cpu = (batches([event for event in events if event.code == code], 2)
                       for code in (OF_CPU, BY_CPU))
     return [first + second for first, second in zip_longest(of_cpu, by_cpu, fillvalue=[])]
@@ -315,7 +315,7 @@ def parse_pcm_iio(output):
 def check_pcm_mapping(guest, found, ports, log):
     slotted = [place for place in found.values() if place.port != "-"]
     if family(guest) == "spr":
-        # Exception: its Root Port column is blank here, but it logs the bus of each unit.
+        # Exception: pcm-iio's Root Port column is blank here, but it logs the bus of each unit.
         for place in slotted:
             assert (f"bus {int(place.port[5:7], 16):x}) to IO PMU #{place.unit} "
                     f"package {place.socket}") in log

@@ -77,7 +77,7 @@ class Truth:
 
 
 def statuses(sample, socket=None):
-    """By metric, of one socket or of the whole system."""
+    """Returns each metric's status on one socket, or on the whole system."""
     (row,) = (rows(sample, "system") if socket is None else
               [row for row in rows(sample, "socket") if row["socket"] == socket])
     return {metric: cell["status"] for metric, cell in row["metrics"].items()}
@@ -129,7 +129,7 @@ class Readers:
         return [[json.loads(line) for line in text.split("\n")[:-1]] for text in self.texts]
 
     def wait_for(self, condition):
-        """Until each reader has a sample that began after this call, and meets the condition."""
+        """Waits until each reader has a sample begun after this call that meets the condition."""
         now_ns = int(self.guest.run("echo | stamp").stdout.split()[0])
         deadline = time.monotonic() + WAIT_S
         while True:

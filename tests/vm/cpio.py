@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Writes the kernel's initramfs format, in which archives can be laid end to end."""
+"""Writes the kernel's initramfs format, in which archives can be concatenated."""
 
 import re
 import stat

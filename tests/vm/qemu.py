@@ -77,7 +77,7 @@ def _memory(machine: Machine) -> list[str]:
 
 
 def _forwarding(forwards: list[tuple[int, int]]) -> list[str]:
-    """A link within 127/8, so that the guest's servers can stay on loopback. Nothing leaves it."""
+    """Uses a closed network within 127/8, so that the guest's servers can stay on loopback."""
     rules = "".join(f",hostfwd=tcp:127.0.0.1:{host}-127.0.0.1:{guest}" for host, guest in forwards)
     return ["-netdev", f"user,id=forward,restrict=on,ipv6=off,net=127.0.0.0/24{rules}",
             "-device", f"virtio-net-pci,addr={VIRTIO_SLOT}.2,netdev=forward,romfile="]

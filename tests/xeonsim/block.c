@@ -14,7 +14,7 @@ const struct sim_root_bus *sim_block_bus(const struct sim_box *box)
 	return stack ? socket->stacks[stack].bus : socket->uncore_buses[0];
 }
 
-/* Such boxes are the last of their socket's. */
+/* Boxes that are not in MSRs come last in their socket's list. */
 struct sim_box *sim_block_at(struct sim_socket *socket, u32 mmio_offset)
 {
 	unsigned int i = socket->nr_boxes;

@@ -8,7 +8,7 @@
 #include "pci.h"
 
 #define SIM_BLOCK_COUNTERS 5
-#define SIM_NAMELESS_ID 0xfffe /* of a function that no source gives an id */
+#define SIM_NAMELESS_ID 0xfffe /* of a function whose id is not documented */
 #define SIM_PCI_IDS(...) ((const u16[]){ __VA_ARGS__ })
 
 /*

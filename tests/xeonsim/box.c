@@ -98,7 +98,7 @@ static u64 ungated_total(const struct sim_box *box, const struct sim_counter *co
 	return total;
 }
 
-/* What the counter would hold had it always run with its present control. */
+/* Returns what the counter would hold if it had always run with its present control. */
 static u64 input_total(const struct sim_box *box, const struct sim_counter *counter)
 {
 	u64 total = ungated_total(box, counter);

@@ -3,7 +3,7 @@
 #include "cha.h"
 #include "machine.h"
 
-/* Of this many lines of a memory flow, one is a code read or an ItoM. */
+/* One line in this many of a memory flow is a code read or an ItoM. */
 #define MEMORY_CYCLE 4
 
 static const char *const request_names[SIM_NAMED_REQUESTS] = {

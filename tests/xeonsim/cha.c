@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What a cache slice's box sees: its share of those of the socket's requests that it selects. */
+/* Counts for a cache slice's box: the slice's share of the requests that a control selects. */
 #include "cha.h"
 #include "machine.h"
 

@@ -10,7 +10,7 @@ struct choice {
 	const char *options[MAX_OPTIONS + 1];
 	/* Whether this CPU has the choice. NULL means that every CPU has. */
 	bool (*applies)(void);
-	/* Changes whatever does not look the option up each time. It may be NULL. */
+	/* Updates any state that was derived from the old option. It may be NULL. */
 	void (*apply)(struct sim_request *request);
 };
 

@@ -56,7 +56,7 @@ u64 sim_core_event_rate(unsigned int cpu, const struct perf_event *event)
 	       (event->attr.exclude_user ? 0 : all - kernel);
 }
 
-/* Ends a change of what @cpu does: its running counters follow from this instant. */
+/* Ends a change of @cpu's activity. Its running counters count at the new rates from now. */
 static void apply_and_leave(unsigned int cpu, unsigned long flags)
 	__releases(&sim_socket_of(cpu)->lock)
 {

@@ -173,7 +173,7 @@ static struct sim_stack *parse_earlier_stack(struct sim_request *request)
 	return stack;
 }
 
-/* Each unit sees the other's devices, while the firmware's bus map stays as it was. */
+/* Swaps two units: each counts the other's devices, while the firmware's bus map stays. */
 static void parse_swap_units(struct sim_request *request)
 {
 	struct sim_stack *first, *second;

@@ -18,7 +18,7 @@
 #define ALL_WINDOWS (SIM_MAX_SOCKETS * SIM_MMIO_WINDOW)
 #define NON_CANONICAL 0xa5a5000000000000ULL
 #define FIRST_MAPPED (NON_CANONICAL + FIRST_WINDOW)
-/* No socket's. An access to it goes no further than the notifier. */
+/* This window is no socket's, so an access to it ends in the fault notifier. */
 #define ECHO (FIRST_MAPPED + ALL_WINDOWS)
 #define CALIBRATION_RUNS 32
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The kernel has a decoder, but does not export it. */
+/* Decodes MOV instructions for mmio.c. The kernel has a decoder, but does not export it. */
 #include <linux/string.h>
 #include <asm/insn.h>
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * One line of text from the guest command, and its reply. The first error sticks and becomes the
+ * One line of text from the guest command, and its reply. The first error is kept and becomes the
  * reply, so a handler takes all its words and then asks sim_parsed() once.
  */
 #ifndef XEONSIM_REQUEST_H

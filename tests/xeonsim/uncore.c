@@ -340,7 +340,7 @@ static int access_place(struct sim_access *access)
 		place = find_place(box, offset);
 	}
 	if (place.reg.role == ROLE_ABSENT) {
-		/* It does not fault, and Linux resets channels that a CPU may lack. */
+		/* Such an access does not fault, and Linux resets channels that a CPU may lack. */
 		if (access->write)
 			sim_illegal_for_pcmon(access, "no such register");
 		return -EIO;

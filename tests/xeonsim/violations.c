@@ -68,7 +68,7 @@ static bool made_by_pcmon(const struct sim_access *access)
 	if (!access->trapped)
 		return within_module(access->caller, module);
 	count = stack_trace_save(frames, MAX_FRAMES, 0);
-	/* Below an interrupt, the stack is that of whoever happened to be running. */
+	/* Frames below an interrupt belong to the interrupted task, which is not the caller. */
 	if (in_hardirq())
 		count = filter_irq_stacks(frames, count);
 	while (count--) {

@@ -21,7 +21,7 @@ def _margins(window, doubt):
 
 
 def exact_amount(curve, window, doubt):
-    """From the integral over the time that is surely in the window, to that over all that may be.
+    """Ranges from the integral over the time surely in the window to that over all possibly in it.
 
     `doubt` is how far the curve's own steps may be from their true times.
     """
@@ -31,7 +31,7 @@ def exact_amount(curve, window, doubt):
 
 
 def exact_mean(curve, window, doubt):
-    """The doubtful time at the edges may count or not, at any level that the curve has there."""
+    """The uncertain time at the window's edges may count or not, at any level that it has."""
     early, late = _margins(window, doubt)
     start, end = window.start + early, window.end - late
     if start >= end:

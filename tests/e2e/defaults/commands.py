@@ -11,9 +11,9 @@ EXPORTER_START_MS = 1500  # by then a command is sure to have begun counting
 class Command:
     kind: str  # watch, record, serve, pcm-iio or pcm-pcie
     line: str
-    ms: int  # for how long it runs
+    ms: int  # for how long the command runs
     interval: float = 1
-    samples: int = 0  # how many it must print, if that is known
+    samples: int = 0  # how many samples the command must print, if that is known
     format: str = ""
     wraps: bool = False  # whether it reports the totals of a `-- COMMAND`
     resolution: float = 0
@@ -24,8 +24,8 @@ class Command:
 class Reader:
     line: str
     ms: int
-    multiplexes: bool = False  # it adds events that do not fit beside the bytes
-    pins: bool = False  # it keeps counters to itself
+    multiplexes: bool = False  # the reader adds events that do not fit beside the bytes
+    pins: bool = False  # the reader pins its counters
 
 
 def serve_for(ms):
@@ -83,14 +83,14 @@ def draw_command(random, devices):
 
 
 def draw_reader(random, device):
-    """Another reader. One that pins counters does so for the device."""
+    """Draws another reader. If it pins counters, they are those of the given device."""
     seconds = random.randint(1, 2)
     ms = 1000 * seconds
     return random.choice([
         Reader(f"pcmctl watch pcie -n {seconds}", ms),
         Reader(f"pcmctl watch pcie -i 100ms -n {10 * seconds}", ms),
         Reader(f"pcmctl watch iio -n {seconds}", ms, multiplexes=True),
-        # It is rightly refused if the device has just gone, or another reader has the counters.
+        # A refusal is correct if the device has just gone, or another reader has the counters.
         Reader(f"pcmctl record -o pinned.pcmon --force iio -d {device.address} -i 500us -t 500ms"
                " -m peer_source_write,inbound_write; [ $? -le 1 ]", 500, pins=True),
     ])

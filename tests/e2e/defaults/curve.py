@@ -25,11 +25,11 @@ class Curve:
         return self.levels[bisect_right(self.times, time) - 1]
 
     def between(self, start, end):
-        """The levels that it has from start to end, in order."""
+        """Returns the curve's levels from start to end, in order."""
         return self.levels[bisect_right(self.times, start) - 1:bisect_right(self.times, end)]
 
     def pieces(self, start, end):
-        """The same, each with its length: (seconds, level)."""
+        """Gives each level from start to end with its length, as (seconds, level)."""
         steps = self.times[bisect_right(self.times, start):bisect_right(self.times, end)]
         return [(later - earlier, level) for (earlier, later), level
                 in zip(pairwise([start, *steps, end]), self.between(start, end))]
@@ -38,7 +38,7 @@ class Curve:
         return sum(seconds * level for seconds, level in self.pieces(start, end))
 
     def jumps(self, start, end):
-        """The sizes of its steps from start to end."""
+        """Returns the sizes of the curve's steps from start to end."""
         return [abs(after - before) for before, after in pairwise(self.between(start, end))]
 
     def nearby(self, choose, seconds):

@@ -14,7 +14,7 @@ from .scenario import TO_DEVICE, TO_HOST
 ROTATION_S = 0.02  # the pcie view has up to 8 event sets a rotation, which the budget may lengthen
 CROWDED_ROTATION_S = 0.1  # the iio view has about five times as many events
 NOTICE_S = 0.35  # peer and unattributed traffic is looked for about four times a second
-BORROWED_S = 0.03  # on Granite Rapids, the counter of outbound_read is lent for that search
+BORROWED_S = 0.03  # on Granite Rapids, the detector borrows outbound_read's counter
 LINK_POLL_S = 1  # a link is read at least once a second
 PINNED_S = 0.6  # for as long as a scenario's pinning reader keeps the counters
 
@@ -52,7 +52,7 @@ class Oracle:
         self._terms = cache(self._find_terms)
 
     def ports(self, place):
-        """Those whose bytes belong, or may belong, to a row."""
+        """Returns the ports whose bytes belong, or may belong, to a row."""
         layout = self.timeline.layout
         if place.scope == "port":
             return [port for port in layout.ports if port.address == place.name]
@@ -116,7 +116,7 @@ class Oracle:
                      bounds.peak(total(term.most for term in terms), wide, *arguments).most)
 
     def _time_above(self, place, metric, exact, window):
-        """It is right to within a window at each end of a burst. An estimate may miss any."""
+        """The time may be off by a window at each end of a burst. An estimate may miss bursts."""
         (term,) = self._terms(place, metric, exact)
         step_s = self.command.resolution + (0 if exact else self.blind_s(window))
         steps = len(term.most.jumps(window.start - step_s, window.end + window.end_doubt))
@@ -151,7 +151,7 @@ class Oracle:
         return Term(rate, rate, blind_s)
 
     def _capacities(self, port, exact):
-        """The most and the least that a value may take the link to carry at each time."""
+        """Returns the highest and lowest link capacity that a value may assume at each time."""
         capacity = self.timeline.capacity(port.slot)
         if exact:
             return capacity, capacity

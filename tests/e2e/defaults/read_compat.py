@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Reads the CSV of `pcmctl compat`, with the time that `stamp` has put before each line.
 
-These layouts have no statuses, so every value is given the room of an estimate.
+These layouts have no statuses, so every value gets the tolerance of an estimate.
 """
 
 import csv
@@ -32,13 +32,13 @@ def _cells(row, columns):
 
 
 def read_pcm_pcie(text, interval):
-    """Its figures are bytes an interval."""
+    """pcm-pcie's figures are bytes an interval."""
     for window, (row,) in _blocks(text, interval):
         yield Sample(window, totals=True, rows={Place("system"): _cells(row, PCIE_COLUMNS)})
 
 
 def read_pcm_iio(text, interval, layout):
-    """It names a root port without its domain, so the stack's name helps to find it."""
+    """pcm-iio names a root port without its domain, so the stack's name helps to find the port."""
     for window, rows in _blocks(text, interval):
         sample = Sample(window)
         for row in rows:

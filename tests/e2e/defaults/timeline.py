@@ -81,7 +81,7 @@ class Timeline:
             time += period
 
     def _rate(self, port, metric):
-        """Of all the devices below a root port."""
+        """Returns the summed rate of all the devices below a root port."""
         return total(self.flows[device, metric] for device in port.slot.devices())
 
     def _listed(self, port, devices=None):
@@ -91,7 +91,7 @@ class Timeline:
         return combine(lambda shown, *each: shown and any(each), self._shown[port], *plugged)
 
     def _capacity(self, slot):
-        """Below a switch it is the lesser of the uplink and the sum of the downlinks."""
+        """Below a switch, the capacity is the lesser of the uplink and the sum of the downlinks."""
         own = combine(lambda link, plugged: link.capacity(slot.payload) * plugged,
                       self.links[slot], self._plugged[slot])
         if not slot.is_switch:

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Plays a scenario in the guest, and holds what its command printed against the truth."""
+"""Plays a scenario in the guest, and compares what its command printed with the truth."""
 
 from . import checks
 from .oracle import Oracle

@@ -59,7 +59,7 @@ static const struct sim_die gnr_dies[] = {
 	{}
 };
 
-/* No source has this wiring. It is invented, so that Granite Rapids' table is wrong on it. */
+/* No known CPU has this wiring. It is invented, to make Granite Rapids' table wrong. */
 static const struct sim_die gnrd_dies[] = { { .name = "gnrd",
 					      .bus_ids = SIM_BUS_IDS(8, 2, 3, 4, 5, 0, 1, NONE,
 								     NONE, NONE, NONE, NONE, NONE,

@@ -7,7 +7,7 @@
 
 #define STACKS 6
 
-/* The per-stack boxes lie in two runs of three. */
+/* The stacks' boxes lie in two MSR ranges of three boxes each. */
 #define STACK_RUNS(first) SIM_RUNS({ (first), 3, 0x20 }, { (first) + 0x90, 3, 0x20 })
 
 static const struct sim_box_type iio = { SIM_ICX_IIO, .runs = STACK_RUNS(0xa50) };

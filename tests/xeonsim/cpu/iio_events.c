@@ -8,7 +8,7 @@
 
 /* clang-format off */
 
-/* Each data event has a twin, with the next code, that counts transactions. */
+/* Each data event has a companion, with the next code, that counts transactions. */
 #define PAYLOAD(code, umask, classes, traffic, transaction_bytes, needed, ...)		\
 	{ code, umask, classes, traffic, COUNT_BYTES, .channels = needed, __VA_ARGS__ },	\
 	{ (code) + 1, umask, classes, traffic, transaction_bytes, .channels = needed, __VA_ARGS__ }

@@ -148,7 +148,7 @@ const struct sim_box_type sim_icxd_imc = { ICX_CHANNEL,
 const struct sim_box_type sim_spr_imc = { SPR_CHANNEL, .events = spr_events,
 					  .runs = EIGHT_CHANNELS };
 
-/* PCM programs these as it does a DDR channel. Their place in the window is the model's choice. */
+/* PCM programs these boxes like DDR channels. Their place in the window is the model's choice. */
 const struct sim_box_type sim_spr_hbm = {
 	.name = "hbm",
 	.runs = SIM_RUNS({ 0x401c00, SIM_HBM_BOXES, CHANNEL_STRIDE }),

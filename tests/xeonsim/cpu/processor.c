@@ -101,7 +101,7 @@ static const struct sim_processor processors[] = {
 	{ .model = 0xad, SPR_ENERGY, ICX_STATES, .core = &cove },
 	{ .model = 0xae, SPR_ENERGY, ICX_STATES, .core = &cove },
 	{ .model = 0xaf, SPR_ENERGY, ICX_STATES, .core = &crestmont, .has_module_c6 = true },
-	/* Snow Ridge. No source gives it a DRAM domain or that domain's unit. */
+	/* Snow Ridge. No document gives it a DRAM domain or that domain's unit. */
 	{ .model = 0x86,
 	  .domains = BIT(SIM_PACKAGE),
 	  .energy_exponent = 14,

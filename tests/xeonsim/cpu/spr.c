@@ -80,7 +80,7 @@ static const struct sim_die spr_dies[] = {
 
 static const struct sim_die emr_dies[] = {
 	{ "xcc", XCC, SIM_BUS_IDS(8, 1, 2, 3, 9, 10, 5, 0, 4, 11, NONE, NONE), BUILTINS(4, 5) },
-	/* No source has this wiring. It is invented, so that any other die's table is wrong on it. */
+	/* No known CPU has this wiring. It is invented, to make any other die's table wrong. */
 	{ "mcc", MCC, SIM_BUS_IDS(5, 4, 1, 2, 8, 3, 0, NONE, NONE, NONE, NONE, NONE) },
 	{}
 };
