@@ -4,7 +4,7 @@
 #define PCMCTL_VIEWS_CPU_COUNTERS_H
 
 #include "cpu.h"
-#include "host/group.h"
+#include "host/percpu_group.h"
 
 /* A group needs all its counters at once, so small ones fit beside the watchdog and others. */
 enum cpu_group {

@@ -3,7 +3,7 @@
 #include <errno.h>
 
 #include "cpu_rows.h"
-#include "host/group.h"
+#include "host/percpu_group.h"
 #include "host/pmu.h"
 #include "model/filter.h"
 #include "raw.h"

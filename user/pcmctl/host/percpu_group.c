@@ -5,7 +5,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "group.h"
+#include "percpu_group.h"
 #include "util/memory.h"
 
 /* What read() gives for the format below. */
