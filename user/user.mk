@@ -17,10 +17,12 @@ LIB_SOURCES := $(wildcard user/lib/*.c user/lib/*/*.c)
 # pcmctl-serve is a program of its own, so that only it loads the HTTP and TLS libraries.
 SERVE_SOURCES := $(wildcard user/pcmctl/serve/*.c user/pcmctl/serve/*/*.c)
 PCMCTL_SOURCES := $(filter-out $(SERVE_SOURCES),$(wildcard user/pcmctl/*.c user/pcmctl/*/*.c))
+# The library does not export its PMU parser and perf groups, so pcmctl links them itself.
+PCMCTL_SOURCES += user/lib/perf/pmu.c user/lib/perf/group.c
 # Symlinks to pcmctl. They stay off the PATH, where they would hide Intel's programs.
 COMPAT_PROGRAMS := pcm pcm-pcie pcm-iio pcm-memory pcm-raw pcm-sensor-server
 EXAMPLE_SOURCES := $(wildcard user/examples/*.c)
-USER_SOURCES := $(LIB_SOURCES) $(PCMCTL_SOURCES) $(SERVE_SOURCES) $(EXAMPLE_SOURCES)
+USER_SOURCES := $(sort $(LIB_SOURCES) $(PCMCTL_SOURCES) $(SERVE_SOURCES) $(EXAMPLE_SOURCES))
 
 # Each is a pkg-config name and the Debian package that provides it.
 LIB_NEEDS := libnl-3.0:libnl-3-dev libnl-genl-3.0:libnl-genl-3-dev

@@ -2,7 +2,7 @@
 # make test-unit [UNIT_ARGS='--filter "stream/*"']: Criterion, under ASan and UBSan.
 
 UNIT_SOURCES := $(wildcard tests/unit/*.c kmod/math/*.c) $(LIB_SOURCES) \
-	$(filter-out %/main.c,$(PCMCTL_SOURCES) $(SERVE_SOURCES))
+	$(filter-out %/main.c $(LIB_SOURCES),$(PCMCTL_SOURCES) $(SERVE_SOURCES))
 UNIT_OBJECTS := $(patsubst %.c,$(BUILD)/unit/%.o,$(UNIT_SOURCES))
 UNIT_CPPFLAGS := -Ikmod
 UNIT_CFLAGS := -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all

@@ -1,22 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Opens, reads and reopens the perf event group of one CPU. See percpu_group.h. */
 #include <errno.h>
-#include <sys/ioctl.h>
+#include <sys/eventfd.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "percpu_group.h"
 #include "util/memory.h"
 
-/* What read() gives for the format below. */
-struct reading {
-	uint64_t count, enabled_ns, running_ns;
-	uint64_t values[MAX_GROUP_EVENTS];
-};
-
-#define READ_FORMAT \
-	(PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
-/* Files that the rest of the program may still need once the events are open. */
+/* The number of files that the rest of the program may still need once the events are open. */
 #define SPARE_FILES 16
 
 const char *perf_error_reason(int error)
@@ -46,64 +38,49 @@ const char *perf_error_reason(int error)
 	}
 }
 
-/* Raises the soft limit only if it must, since a wrapped command inherits it. */
-static bool leaves_spare_files(int fd)
+/*
+ * Makes sure that the limit on open files allows one more event and SPARE_FILES beyond it. The soft
+ * limit is raised no further than that, because a wrapped command inherits it.
+ */
+static bool make_room_for_file(void)
 {
-	rlim_t needed = (rlim_t)fd + SPARE_FILES;
+	/* A new file gets the lowest free descriptor, so the event will get this one. */
+	int next_fd = eventfd(0, EFD_CLOEXEC);
 	struct rlimit limit;
+	rlim_t needed;
 
+	if (next_fd < 0)
+		return errno != EMFILE;
+	close(next_fd);
+	needed = (rlim_t)next_fd + SPARE_FILES;
 	if (getrlimit(RLIMIT_NOFILE, &limit) || needed <= limit.rlim_cur)
 		return true;
 	limit.rlim_cur = needed;
 	return !setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-static int leader_fd(const struct perf_group *group)
+static void open_member(struct percpu_group *group, struct percpu_event *member)
 {
-	for (size_t i = 0; i < group->member_count; i++)
-		if (group->members[i].fd >= 0)
-			return group->members[i].fd;
-	return -1;
-}
+	int result =
+		make_room_for_file() ? event_group_add(&group->kernel, &member->attr) : -EMFILE;
 
-static void close_member(struct perf_member *member, int error)
-{
-	if (member->fd >= 0)
-		close(member->fd);
-	member->fd = -1;
-	member->error = error;
-	member->refusal = perf_error_reason(error);
-}
-
-static void open_member(struct perf_group *group, struct perf_member *member)
-{
-	int leader = leader_fd(group);
-
-	member->attr.size = sizeof(member->attr);
-	member->attr.read_format = READ_FORMAT;
-	member->attr.disabled = leader < 0;
+	member->index = result;
+	member->error = result < 0 ? -result : 0;
+	member->refusal = result < 0 ? perf_error_reason(-result) : NULL;
 	member->count.last = 0;
-	member->error = 0;
-	member->refusal = NULL;
-	member->fd = (int)syscall(SYS_perf_event_open, &member->attr, -1, group->cpu, leader,
-				  PERF_FLAG_FD_CLOEXEC);
-	if (member->fd < 0)
-		close_member(member, errno);
-	else if (!leaves_spare_files(member->fd))
-		close_member(member, EMFILE);
 }
 
-size_t perf_group_add_missing(struct perf_group *group, const char *reason)
+size_t percpu_group_add_missing(struct percpu_group *group, const char *reason)
 {
 	group->members =
 		reallocate(group->members, group->member_count + 1, sizeof(*group->members));
-	group->members[group->member_count] = (struct perf_member){ .fd = -1, .refusal = reason };
+	group->members[group->member_count] = (struct percpu_event){ .refusal = reason };
 	return group->member_count++;
 }
 
-size_t perf_group_add(struct perf_group *group, const struct perf_event_attr *attr)
+size_t percpu_group_add(struct percpu_group *group, const struct perf_event_attr *attr)
 {
-	size_t position = perf_group_add_missing(group, perf_error_reason(ENOSPC));
+	size_t position = percpu_group_add_missing(group, perf_error_reason(ENOSPC));
 
 	group->members[position].attr = *attr;
 	if (position < MAX_GROUP_EVENTS)
@@ -111,71 +88,69 @@ size_t perf_group_add(struct perf_group *group, const struct perf_event_attr *at
 	return position;
 }
 
-void perf_group_start(struct perf_group *group)
+void percpu_group_start(struct percpu_group *group)
 {
-	int leader = leader_fd(group);
-
-	if (leader >= 0)
-		ioctl(leader, PERF_EVENT_IOC_ENABLE, 0);
+	if (group->kernel.count)
+		event_group_enable(&group->kernel);
 }
 
-static void advance(struct perf_figure *figure, uint64_t now)
+static void advance(struct percpu_count *count, uint64_t now)
 {
-	figure->step = now - figure->last;
-	figure->total += figure->step;
-	figure->last = now;
+	count->delta = now - count->last;
+	count->total += count->delta;
+	count->last = now;
 }
 
-/* The kernel stops the clock of a CPU's events when it goes offline, and breaks up their groups. */
-static bool take_reading(struct perf_group *group, int leader)
+/*
+ * Returns false if the CPU has been offline. The kernel then breaks up the group, which makes the
+ * read fail, and stops the group's clock, which is the only sign if the group has a single event.
+ */
+static bool read_counts(struct percpu_group *group)
 {
-	struct reading reading;
-	size_t open = 0;
+	struct event_group_reading reading;
 
-	for (size_t i = 0; i < group->member_count; i++)
-		open += group->members[i].fd >= 0;
-	if (read(leader, &reading, sizeof(reading)) <= 0 || reading.count != open ||
+	if (event_group_read(&group->kernel, &reading) ||
 	    reading.enabled_ns == group->enabled_ns.last)
 		return false;
 	advance(&group->enabled_ns, reading.enabled_ns);
 	advance(&group->running_ns, reading.running_ns);
-	for (size_t i = 0, next = 0; i < group->member_count; i++)
-		if (group->members[i].fd >= 0)
-			advance(&group->members[i].count, reading.values[next++]);
+	for (size_t i = 0; i < group->member_count; i++) {
+		struct percpu_event *member = &group->members[i];
+
+		if (!member->refusal)
+			advance(&member->count, reading.values[member->index]);
+	}
 	return true;
 }
 
-static void reopen(struct perf_group *group)
+/* While the CPU is still offline, each event fails with ENODEV, and the next read tries again. */
+static void reopen(struct percpu_group *group)
 {
+	event_group_close(&group->kernel);
 	for (size_t i = 0; i < group->member_count; i++)
-		if (group->members[i].fd >= 0)
-			close_member(&group->members[i], ENODEV);
-	for (size_t i = 0; i < group->member_count; i++)
-		if (group->members[i].error == ENODEV)
+		if (!group->members[i].refusal || group->members[i].error == ENODEV)
 			open_member(group, &group->members[i]);
 	group->enabled_ns.last = 0;
 	group->running_ns.last = 0;
-	perf_group_start(group);
+	percpu_group_start(group);
 }
 
-void perf_group_read(struct perf_group *group)
+void percpu_group_read(struct percpu_group *group)
 {
-	int leader = leader_fd(group);
-
-	if (leader >= 0)
-		group->offline = !take_reading(group, leader);
+	if (group->kernel.count)
+		group->offline = !read_counts(group);
 	group->interrupted |= group->offline;
 	if (group->offline)
 		reopen(group);
 }
 
-void perf_group_value(const struct perf_group *group, size_t position, bool totals,
-		      struct pcmon_value *value)
+void percpu_group_value(const struct percpu_group *group, size_t position, bool totals,
+			struct pcmon_value *value)
 {
-	const struct perf_member *member = &group->members[position];
-	double enabled_ns = (double)(totals ? group->enabled_ns.total : group->enabled_ns.step);
-	double running_ns = (double)(totals ? group->running_ns.total : group->running_ns.step);
-	double count = (double)(totals ? member->count.total : member->count.step);
+	const struct percpu_event *member = &group->members[position];
+	double enabled_ns = (double)(totals ? group->enabled_ns.total : group->enabled_ns.delta);
+	double running_ns = (double)(totals ? group->running_ns.total : group->running_ns.delta);
+	double count = (double)(totals ? member->count.total : member->count.delta);
 
 	*value = (struct pcmon_value)PCMON_VALUE_ZERO;
 	if (member->refusal)
@@ -184,24 +159,24 @@ void perf_group_value(const struct perf_group *group, size_t position, bool tota
 		pcmon_value_degrade(value, PCMON_STATUS_UNAVAILABLE, perf_error_reason(ENODEV));
 	else if (running_ns == 0)
 		pcmon_value_degrade(value, PCMON_STATUS_UNAVAILABLE,
-				    "it had no turn on a counter: other perf events hold them");
+				    "no counter was free for it: other perf events hold them");
 	if (value->status)
 		return;
 
 	value->value = count * ((totals ? enabled_ns : (double)NS_PER_S) / running_ns);
 	if (running_ns < enabled_ns) {
 		value->coverage = running_ns / enabled_ns;
-		pcmon_value_degrade(value, PCMON_STATUS_ESTIMATED, "it takes turns on a counter");
+		pcmon_value_degrade(value, PCMON_STATUS_ESTIMATED,
+				    "it is multiplexed with other events");
 	}
 	if (totals && group->interrupted)
 		pcmon_value_degrade(value, PCMON_STATUS_DISTURBED,
 				    "a CPU was offline meanwhile, and some counts are lost");
 }
 
-void perf_group_close(struct perf_group *group)
+void percpu_group_close(struct percpu_group *group)
 {
-	for (size_t i = 0; i < group->member_count; i++)
-		close_member(&group->members[i], 0);
+	event_group_close(&group->kernel);
 	free(group->members);
-	*group = (struct perf_group){ .cpu = group->cpu };
+	*group = (struct percpu_group){ .kernel.cpu = group->kernel.cpu };
 }

@@ -1,57 +1,87 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * A perf group: events that count together, over all that one CPU runs. None is pinned or
- * exclusive, so the kernel shares the counters with the NMI watchdog and with other users.
+ * A perf event group that counts everything that runs on one CPU, for the cpu and raw views.
+ *
+ * The library's perf/group.h makes the system calls. This file adds what a long run needs: a reason
+ * for each event that is not counted, recovery after the CPU was offline, and values that are
+ * scaled for multiplexing and have a status.
  */
-#ifndef PCMCTL_HOST_GROUP_H
-#define PCMCTL_HOST_GROUP_H
+#ifndef PCMCTL_HOST_PERCPU_GROUP_H
+#define PCMCTL_HOST_PERCPU_GROUP_H
 
-#include <linux/perf_event.h>
-
+#include "perf/group.h"
 #include "util/base.h"
 
 #define MAX_GROUP_EVENTS 16
+#define NO_CORE_PMU "the kernel has no core PMU; a virtual machine needs one from its host"
 
-struct perf_figure {
-	uint64_t step, total; /* between the last two reads, and since the start */
-	uint64_t last; /* the kernel's own figure */
+/**
+ * struct percpu_count - a count or a time that continues when the group is reopened
+ * @delta: The increase between the last two reads.
+ * @total: The increase since the group was first started.
+ * @last: The kernel's figure at the last read. It restarts at zero when the group is reopened.
+ */
+struct percpu_count {
+	uint64_t delta, total;
+	uint64_t last;
 };
 
-struct perf_member {
+/**
+ * struct percpu_event - one event of a group, whether or not it could be opened
+ * @attr: What was asked for, which is kept for reopening the event.
+ * @index: Its index in the values that the kernel returns. It is valid unless @refusal is set.
+ * @error: The errno with which the kernel refused the event, or 0.
+ * @refusal: Why the event is not counted, or NULL if it is open.
+ * @count: What it has counted.
+ */
+struct percpu_event {
 	struct perf_event_attr attr;
-	int fd;
-	int error; /* the errno with which the kernel refused it, or 0 */
-	const char *refusal; /* why it is not counted, or NULL */
-	struct perf_figure count;
+	int index;
+	int error;
+	const char *refusal;
+	struct percpu_count count;
 };
 
-/* Starts zeroed but for @cpu. */
-struct perf_group {
-	unsigned int cpu;
-	struct perf_member *members;
+/**
+ * struct percpu_group - a group on one CPU; to make one, set @kernel.cpu and zero the rest
+ * @kernel: The events that are open.
+ * @members: All events, in the order in which they were added.
+ * @member_count: How many those are.
+ * @enabled_ns: The time for which the group was enabled.
+ * @running_ns: The part of that time for which it was on the counters.
+ * @offline: The CPU was offline at some time between the last two reads.
+ * @interrupted: The CPU was offline at some time since the start.
+ */
+struct percpu_group {
+	struct event_group kernel;
+	struct percpu_event *members;
 	size_t member_count;
-	struct perf_figure enabled_ns, running_ns;
-	bool offline; /* its CPU was, at some time between the last two reads */
-	bool interrupted; /* the same, since the start */
+	struct percpu_count enabled_ns, running_ns;
+	bool offline;
+	bool interrupted;
 };
 
 /*
- * Opens an event and returns its position. One that is refused keeps its position, and its values
- * are unavailable with the reason. Only the type, the configs and the exclusions need be set.
+ * Opens an event, and returns its position in @group->members. If the kernel refuses the event, it
+ * still gets a position, and its values are unavailable. Only the type, the configs and the
+ * exclusions of @attr need to be set.
  */
-size_t perf_group_add(struct perf_group *group, const struct perf_event_attr *attr);
-/* Takes a position for an event that cannot be counted. @reason is static. */
-size_t perf_group_add_missing(struct perf_group *group, const char *reason);
-/* Starts counting, from zero. */
-void perf_group_start(struct perf_group *group);
-/* One system call. A group whose CPU was offline is opened again once that is back. */
-void perf_group_read(struct perf_group *group);
-/* Events a second between the last two reads, or events since the start, scaled to full time. */
-void perf_group_value(const struct perf_group *group, size_t position, bool totals,
-		      struct pcmon_value *value);
-void perf_group_close(struct perf_group *group);
+size_t percpu_group_add(struct percpu_group *group, const struct perf_event_attr *attr);
+/* Adds an event that is known to be uncountable, and returns its position. @reason is static. */
+size_t percpu_group_add_missing(struct percpu_group *group, const char *reason);
+/* Starts counting from zero. */
+void percpu_group_start(struct percpu_group *group);
+/* Reads all events with one system call. If the CPU was offline, it tries to reopen them. */
+void percpu_group_read(struct percpu_group *group);
+/*
+ * Gives an event's rate between the last two reads or, with @totals, its count since the start.
+ * If the group was multiplexed, the value is scaled up to the whole time and is an estimate.
+ */
+void percpu_group_value(const struct percpu_group *group, size_t position, bool totals,
+			struct pcmon_value *value);
+void percpu_group_close(struct percpu_group *group);
 
-/* A static phrase for an errno of perf_event_open(), with the hint where there is one. */
+/* Returns a static explanation of an errno of perf_event_open(), with a hint if there is one. */
 const char *perf_error_reason(int error);
 
 #endif

@@ -2,7 +2,7 @@
 #include <errno.h>
 
 #include "cpu_counters.h"
-#include "host/pmu.h"
+#include "perf/pmu.h"
 
 #define IDLE_PMU "cstate_core"
 
@@ -30,7 +30,7 @@ static unsigned int find_idle_states(void)
 	unsigned int states = 0;
 
 	for (enum cpu_event event = EVENT_C3; event <= EVENT_C7; event++)
-		if (pmu_named_event(SYSFS_DEVICES, IDLE_PMU, perf_events[event].name, &attr))
+		if (!perf_pmu_named_event(SYSFS_DEVICES, IDLE_PMU, perf_events[event].name, &attr))
 			states |= IDLE_STATE(event);
 	return states;
 }
@@ -51,23 +51,23 @@ static bool is_needed(const struct cpu_formula_set *formula_set, const int *fiel
 static size_t open_event(struct cpu_counters *counters, const struct cpu *cpu, enum cpu_event index)
 {
 	const struct event *event = &perf_events[index];
-	struct perf_group *group = &counters->groups[event->group];
+	struct percpu_group *group = &counters->groups[event->group];
 	const char *pmu = event->pmu ? event->pmu : cpu->pmu;
 	struct perf_event_attr attr = { 0 };
 
-	if (!pmu_type(SYSFS_DEVICES, pmu, &attr.type))
-		return perf_group_add_missing(
+	if (perf_pmu_type(SYSFS_DEVICES, pmu, &attr.type))
+		return percpu_group_add_missing(
 			group, event->pmu ? "the kernel has no msr PMU, which counts the TSC" :
 					    NO_CORE_PMU);
 	if (!event->name)
 		attr.config = counters->formula_set.cache_events[index - EVENT_CACHE];
-	else if (!pmu_named_event(SYSFS_DEVICES, pmu, event->name, &attr))
-		return perf_group_add_missing(group, "this CPU's PMU has no event for it");
-	return perf_group_add(group, &attr);
+	else if (perf_pmu_named_event(SYSFS_DEVICES, pmu, event->name, &attr))
+		return percpu_group_add_missing(group, "this CPU's PMU has no event for it");
+	return percpu_group_add(group, &attr);
 }
 
-static const struct perf_member *member_of(const struct cpu_counters *counters,
-					   enum cpu_event event)
+static const struct percpu_event *member_of(const struct cpu_counters *counters,
+					    enum cpu_event event)
 {
 	int position = counters->positions[event];
 
@@ -83,7 +83,7 @@ int cpu_counters_open(struct cpu_counters *counters, const struct cpu_id *id, co
 	counters->cache_flags = id->hypervisor ? PCMON_VALUE_UNVERIFIED : 0;
 	cpu_formula_set_make(&counters->formula_set, id, cpu, find_idle_states());
 	for (size_t i = 0; i < CPU_GROUPS; i++)
-		counters->groups[i] = (struct perf_group){ .cpu = cpu->number };
+		counters->groups[i] = (struct percpu_group){ .kernel.cpu = (int)cpu->number };
 	for (enum cpu_event event = 0; event < PERF_EVENTS; event++) {
 		int error;
 
@@ -101,26 +101,26 @@ int cpu_counters_open(struct cpu_counters *counters, const struct cpu_id *id, co
 void cpu_counters_start(struct cpu_counters *counters)
 {
 	for (size_t i = 0; i < CPU_GROUPS; i++)
-		perf_group_start(&counters->groups[i]);
+		percpu_group_start(&counters->groups[i]);
 }
 
 void cpu_counters_read(struct cpu_counters *counters)
 {
 	for (size_t i = 0; i < CPU_GROUPS; i++)
-		perf_group_read(&counters->groups[i]);
+		percpu_group_read(&counters->groups[i]);
 }
 
 void cpu_counters_values(const struct cpu_counters *counters, bool totals,
 			 struct pcmon_value events[CPU_EVENTS])
 {
 	for (enum cpu_event event = 0; event < PERF_EVENTS; event++) {
-		const struct perf_member *member = member_of(counters, event);
+		const struct percpu_event *member = member_of(counters, event);
 
 		events[event] = (struct pcmon_value)PCMON_VALUE_ZERO;
 		if (!member)
 			continue;
-		perf_group_value(&counters->groups[perf_events[event].group],
-				 counters->positions[event], totals, &events[event]);
+		percpu_group_value(&counters->groups[perf_events[event].group],
+				   counters->positions[event], totals, &events[event]);
 		if (member->refusal && (!member->error || member->error == ENOENT))
 			events[event].flags |= VALUE_LACKING;
 		else if (!perf_events[event].name)
@@ -137,7 +137,7 @@ void cpu_counters_values(const struct cpu_counters *counters, bool totals,
 const char *cpu_counters_refusal(const struct cpu_counters *counters)
 {
 	for (enum cpu_event event = 0; event < PERF_EVENTS; event++) {
-		const struct perf_member *member = member_of(counters, event);
+		const struct percpu_event *member = member_of(counters, event);
 
 		if (member && member->refusal)
 			return member->refusal;
@@ -148,5 +148,5 @@ const char *cpu_counters_refusal(const struct cpu_counters *counters)
 void cpu_counters_close(struct cpu_counters *counters)
 {
 	for (size_t i = 0; i < CPU_GROUPS; i++)
-		perf_group_close(&counters->groups[i]);
+		percpu_group_close(&counters->groups[i]);
 }

@@ -18,7 +18,7 @@ enum cpu_group {
 
 struct cpu_counters {
 	struct cpu_formula_set formula_set;
-	struct perf_group groups[CPU_GROUPS];
+	struct percpu_group groups[CPU_GROUPS];
 	int positions[PERF_EVENTS]; /* of each event in its group; -1 if nothing needs it */
 	uint32_t cache_flags; /* for the values of the cache events */
 };

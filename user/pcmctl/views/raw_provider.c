@@ -4,8 +4,8 @@
 
 #include "cpu_rows.h"
 #include "host/percpu_group.h"
-#include "host/pmu.h"
 #include "model/filter.h"
+#include "perf/pmu.h"
 #include "raw.h"
 #include "util/memory.h"
 #include "util/message.h"
@@ -21,7 +21,7 @@ struct counter {
 struct counting {
 	const struct raw_view *raw;
 	struct cpu_rows rows;
-	struct perf_group *groups;
+	struct percpu_group *groups;
 	size_t group_count;
 	struct counter *counters; /* CPU by CPU */
 	size_t counter_count;
@@ -41,8 +41,8 @@ static int check_fields(const struct choice *choice, const struct event *event, 
 
 	for (size_t i = 0; i < ARRAY_SIZE(optional); i++)
 		if ((event->config & unit_field(&core_unit, optional[i].field)->mask) &&
-		    !pmu_set_field(SYSFS_DEVICES, pmu, optional[i].format, optional[i].probe,
-				   &scratch))
+		    perf_pmu_set_field(SYSFS_DEVICES, pmu, optional[i].format, optional[i].probe,
+				       &scratch))
 			return fail("%s: this CPU or this kernel does not have its field '%s'",
 				    choice->label, optional[i].field);
 	return 0;
@@ -60,7 +60,8 @@ static const struct event *event_for(const struct choice *choice, const struct c
 }
 
 /* A group's choices are neighbours, so it can only be the latest. */
-static struct perf_group *group_for(struct counting *counting, const struct cpu *cpu, size_t choice)
+static struct percpu_group *group_for(struct counting *counting, const struct cpu *cpu,
+				      size_t choice)
 {
 	const struct choice *choices = counting->raw->selection->choices;
 	const struct counter *last =
@@ -68,7 +69,7 @@ static struct perf_group *group_for(struct counting *counting, const struct cpu 
 
 	if (!last || last->cpu != cpu || !choices[choice].group ||
 	    choices[last->choice].group != choices[choice].group)
-		counting->groups[counting->group_count++].cpu = cpu->number;
+		counting->groups[counting->group_count++].kernel.cpu = (int)cpu->number;
 	return &counting->groups[counting->group_count - 1];
 }
 
@@ -82,15 +83,15 @@ static int open_counter(struct counting *counting, const struct cpu *cpu, size_t
 		.exclude_user = !event->user,
 		.exclude_kernel = !event->kernel,
 	};
-	struct perf_group *group;
+	struct percpu_group *group;
 	size_t position;
 
-	if (!pmu_type(SYSFS_DEVICES, cpu->pmu, &attr.type))
+	if (perf_pmu_type(SYSFS_DEVICES, cpu->pmu, &attr.type))
 		return fail("%s: " NO_CORE_PMU, choice->label);
 	if (check_fields(choice, event, cpu->pmu))
 		return EXIT_FAILURE;
 	group = group_for(counting, cpu, index);
-	position = perf_group_add(group, &attr);
+	position = percpu_group_add(group, &attr);
 	if (group->members[position].refusal && group->members[position].error != ENODEV)
 		return fail("%s: %s", choice->label, group->members[position].refusal);
 	counting->counters[counting->counter_count++] = (struct counter){
@@ -143,7 +144,7 @@ static void close_provider(void *state)
 	struct counting *counting = state;
 
 	for (size_t i = 0; i < counting->group_count; i++)
-		perf_group_close(&counting->groups[i]);
+		percpu_group_close(&counting->groups[i]);
 	free(counting->groups);
 	free(counting->counters);
 	cpu_rows_release(&counting->rows);
@@ -169,7 +170,7 @@ static void start(void *state)
 	struct counting *counting = state;
 
 	for (size_t i = 0; i < counting->group_count; i++)
-		perf_group_start(&counting->groups[i]);
+		percpu_group_start(&counting->groups[i]);
 	cpu_rows_start(&counting->rows);
 }
 
@@ -194,7 +195,7 @@ static int sample(void *state)
 	struct counting *counting = state;
 
 	for (size_t i = 0; i < counting->group_count; i++)
-		perf_group_read(&counting->groups[i]);
+		percpu_group_read(&counting->groups[i]);
 	if (counting->group_count)
 		cpu_rows_sample(&counting->rows);
 	return 0;
@@ -209,8 +210,8 @@ static void fill(void *state, struct frame *frame)
 
 		if (counter->field < 0)
 			continue;
-		perf_group_value(&counting->groups[counter->group], counter->position,
-				 frame->totals, &counter->row->cells[counter->field].value);
+		percpu_group_value(&counting->groups[counter->group], counter->position,
+				   frame->totals, &counter->row->cells[counter->field].value);
 		cpu_rows_add_up(&counting->rows, frame, counter->cpu, counter->row, counter->field);
 	}
 }
