@@ -105,6 +105,10 @@ struct pcmon_hw_event *pcmon_hw_event_get(struct pcmon_box *box, const struct cp
 		change_users(box, detector, PCMON_PRIORITY_SPARE, -1);
 	else
 		hw_event->detector = detector;
+
+	/* The new user's own pins may have to give way to traffic that has already been found. */
+	if (READ_ONCE(detector->active))
+		pcmon_box_request_schedule(box);
 	return hw_event;
 }
 

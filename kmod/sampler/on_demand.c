@@ -72,6 +72,14 @@ static void credit_silence(const struct pcmon_schedule *schedule, unsigned int i
 
 	if (until <= counts->scaled_until)
 		return;
+
+	/*
+	 * A new event waits for its detector's first time slice. If that finds traffic, the event's
+	 * first rotation is scaled over the wait, as for any multiplexed event.
+	 */
+	if (!counts->totals.wanted && detector->time_slices &&
+	    (schedule->detectors[i]->active || !schedule->detectors[i]->counts.totals.wanted))
+		return;
 	if (schedule->detectors[i]->active || !detector->time_slices)
 		pcmon_counts_invalidate(counts, until, until, PCMON_REASON_NOT_SCHEDULED);
 	else if (detector->outcome == PCMON_STEADY)

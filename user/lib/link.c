@@ -143,6 +143,9 @@ static uint32_t link_flags(const struct pcmon_node *node, const struct pcmon_nod
 {
 	uint32_t flags = 0;
 
+	/* The link of a device that is being pulled out is down, which is no fault of the link. */
+	if (!node->link_width)
+		return 0;
 	if (node->link_width < best_width(node))
 		flags |= PCMON_LINK_DEGRADED;
 	if (is_slow(node))

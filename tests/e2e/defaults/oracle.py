@@ -17,6 +17,8 @@ NOTICE_S = 0.35  # peer and unattributed traffic is looked for about four times 
 BORROWED_S = 0.03  # on Granite Rapids, the detector borrows outbound_read's counter
 LINK_POLL_S = 1  # a link is read at least once a second
 PINNED_S = 0.6  # for as long as a scenario's pinning reader keeps the counters
+# Beside the iio view every box rotates, and the budget spreads the reads of a sample this far.
+CROWDED_SKEW_S = 0.002
 
 THRESHOLD = 0.8  # of the link's capacity
 COUNT_BYTES = 64  # the coarsest unit of a counter
@@ -95,6 +97,8 @@ class Oracle:
     def _sum(self, terms, exact, sample, as_amount):
         window, doubt = sample.window, self.timeline.doubt
         blind_s = self.blind_s(window)
+        if any(reader.multiplexes for reader in self.timeline.readers(window.start, window.end)):
+            doubt += CROWDED_SKEW_S
 
         def bound(curve, term):
             if exact:
@@ -129,6 +133,8 @@ class Oracle:
         ports = self.ports(place)
         if metric in BYTE_METRICS:
             return [self._bytes(place, port, metric) for port in ports]
+        if not ports:  # the exporter also has series for empty ports, which must be 0
+            return [Term(Curve(), Curve())]
         (port,) = ports
         if metric in SHARES:
             return self._share(place, port, metric, exact)

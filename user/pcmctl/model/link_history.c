@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Divides a sample into spans by the states that its link can have had; see link_history.h. */
 #include "link_history.h"
 #include "util/memory.h"
 
-/* The longest that a slow link can run fast unseen, if the module's polls come late. */
+/* A slow link can run fast for at most this long between two of the module's polls. */
 #define UNSEEN_SECONDS 0.05
 
 void link_state_read(struct link_state *state, const struct pcmon_node *port)
@@ -40,8 +41,8 @@ void link_history_add(struct link_history *history, const struct link_state *sta
 	if (count && time_ns < changes[count - 1].time_ns)
 		time_ns = changes[count - 1].time_ns;
 	/*
-	 * Two links of a port may have changed in the other order than they were seen to. All the
-	 * states since the earlier time are then possible.
+	 * Two links of a port may have changed in the opposite order to that in which the changes
+	 * were seen. So every state from the earlier time on is possible.
 	 */
 	for (size_t i = count; i && changes[i - 1].since_ns > since_ns; i--)
 		changes[i - 1].since_ns = since_ns;
@@ -63,7 +64,7 @@ static void forget_before(struct link_history *history, uint64_t start_ns)
 		history->change_count * sizeof(*history->changes));
 }
 
-/* A link that is down moves no bytes, so a capacity of 0 does not count as the least. */
+/* Extends a range of capacities. A link that is down moves no bytes, so 0 is left out of it. */
 static void widen(double *least, double *most, double capacity)
 {
 	if (capacity > 0 && (*least == 0 || capacity < *least))
@@ -72,7 +73,10 @@ static void widen(double *least, double *most, double capacity)
 		*most = capacity;
 }
 
-/* The link had one of the states from @first to @last. Returns the one with most capacity. */
+/*
+ * Adds a span in which the link had one of the states from @first to @last. Returns the state with
+ * the most capacity.
+ */
 static const struct link_state *add_span(struct link_history *history, size_t first, size_t last,
 					 double seconds)
 {
@@ -98,7 +102,10 @@ static void cut_into_spans(struct link_history *history, uint64_t start_ns, uint
 {
 	const struct link_change *changes = history->changes;
 	size_t count = history->change_count;
-	size_t certain = 0, possible = 0; /* the latest changes that have, and may have, happened */
+	/*
+	 * The latest change that has certainly happened by start_ns, and the latest that may have.
+	 */
+	size_t certain = 0, possible = 0;
 	double most_bytes = -1;
 
 	history->spans = reallocate(history->spans, 2 * count, sizeof(*history->spans));
@@ -127,7 +134,7 @@ static void cut_into_spans(struct link_history *history, uint64_t start_ns, uint
 
 void link_history_select(struct link_history *history, uint64_t start_ns, uint64_t end_ns)
 {
-	/* This is the usual case, and may come 50,000 times a second. */
+	/* The link has not changed. This is the usual case, and may come 50,000 times a second. */
 	if (history->change_count == 1 && history->span_count == 1 && history->steady) {
 		history->spans->seconds = (double)(end_ns - start_ns) / NS_PER_S;
 		return;

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A share of a link is the part of the time for which the link was full: the bytes that moved in
- * each of its states, over the capacity of that state. Where a link retrains within a sample, it is
- * not known which bytes moved in which state. They are then taken to have moved in the fastest.
+ * A share of a link is the part of the time for which the link was full. That is the bytes that
+ * moved in each state of the link, divided by the capacity of that state. If a link retrains within
+ * a sample, nothing says which bytes moved in which state. As many as fit are then taken to have
+ * moved in the fastest.
  */
 #include <math.h>
 
@@ -10,9 +11,9 @@
 
 #define ROW_LINK_FLAGS (ROW_LINK_DEGRADED | ROW_LINK_NARROW_UPSTREAM)
 
-/* A share stays exact if it could be no more than this much higher, as a part of itself. */
+/* A share stays exact if the true one can be higher by no more than this fraction of it. */
 #define EXACT_WITHIN 0.001
-/* A slow link is under load from this share of the port's capacity, and for this long after. */
+/* A slow link is under load once its traffic exceeds this share, and for LOADED_NS afterwards. */
 #define LOADED_SHARE 0.05
 #define LOADED_NS (500 * NS_PER_MS)
 
@@ -31,8 +32,9 @@ void link_use_begin(struct port *port, const struct frame *frame)
 }
 
 /*
- * The module learns a new threshold only after the change has been seen. Until then it counts the
- * traffic of a link that has sped up against the threshold of the slow one.
+ * Corrects the time above the threshold. The module is sent a new threshold only after a link's
+ * change has been seen. Until then, it holds the traffic of a link that has sped up against the
+ * threshold of the slow link.
  */
 static void correct_above(const struct link_history *history, double share, double window_seconds,
 			  struct pcmon_peaks *peaks)
@@ -85,7 +87,7 @@ static bool is_known(const struct cell *cell)
 	return cell->present && cell->value.status != PCMON_STATUS_UNAVAILABLE;
 }
 
-/* @capacity is the one by which the share was derived. */
+/* Corrects a share that was derived with one @capacity for a link that may have had several. */
 static void correct_share(struct port *port, size_t field, double capacity, double seconds)
 {
 	struct pcmon_value *share = &port->row->cells[field].value;
@@ -118,7 +120,10 @@ static void correct_total_share(const struct port *port, size_t field)
 	limit_share(share);
 }
 
-/* Only the traffic that no faster link, and no faster moment, can have carried counts as load. */
+/*
+ * Whether a slow link is carrying traffic, and so is not just saving power. Traffic counts only if
+ * it cannot have crossed a faster link of the port, or moved while this link was faster.
+ */
 static bool is_slow_under_load(struct port *port, const struct frame *frame)
 {
 	const struct link_state *state = &port->history.main;
@@ -135,7 +140,7 @@ static bool is_slow_under_load(struct port *port, const struct frame *frame)
 	return frame->end_ns < port->loaded_until_ns;
 }
 
-/* Returns the sample's ROW_LINK_FLAGS. */
+/* Corrects the shares of one sample, and returns its ROW_LINK_FLAGS. */
 static uint32_t end_sample(struct port *port, const struct frame *frame, const size_t *shares,
 			   size_t share_count)
 {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Makes a port's shares, thresholds and flags hold for its link as it was while the bytes moved. */
+/* Works out a port's shares, thresholds and flags from its link as it was while the bytes moved. */
 #ifndef PCMCTL_MODEL_LINK_USE_H
 #define PCMCTL_MODEL_LINK_USE_H
 

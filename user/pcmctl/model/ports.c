@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Follows each port's devices and link through changes of the topology; see ports.h. */
 #include <time.h>
 
 #include "ports.h"
@@ -6,8 +7,8 @@
 #include "util/message.h"
 #include "util/numbers.h"
 
-/* Some devices of one port to which the same has happened. */
-struct news {
+/* The devices of one port that have all gone, or have all been plugged in. */
+struct device_group {
 	const struct device *first;
 	size_t count;
 };
@@ -51,26 +52,28 @@ void ports_follow_link(struct ports *ports, const struct pcmon_node *node, uint6
 		follow_link(port, top, since_ns, time_ns);
 }
 
-static void add_news(struct news *news, const struct device *device)
+static void add_to_group(struct device_group *device_group, const struct device *device)
 {
-	if (!news->count++)
-		news->first = device;
+	if (!device_group->count++)
+		device_group->first = device;
 }
 
-/* The time tells when it happened, in a log of a long run. */
-static void tell(const struct news *news, const char *what, const char *consequence)
+/* Says on stderr what has happened to these devices, with the time, for the log of a long run. */
+static void announce(const struct device_group *device_group, const char *what,
+		     const char *consequence)
 {
 	struct text text = { 0 };
 	struct timespec now;
 
-	if (!news->count)
+	if (!device_group->count)
 		return;
-	text_add(&text, news->first->address);
-	if (*news->first->kernel_names)
-		text_printf(&text, " (%s)", news->first->kernel_names);
-	if (news->count > 1)
-		text_printf(&text, " and %zu more", news->count - 1);
-	text_printf(&text, " %s %s%s (", news->count > 1 ? "have" : "has", what, consequence);
+	text_add(&text, device_group->first->address);
+	if (*device_group->first->kernel_names)
+		text_printf(&text, " (%s)", device_group->first->kernel_names);
+	if (device_group->count > 1)
+		text_printf(&text, " and %zu more", device_group->count - 1);
+	text_printf(&text, " %s %s%s (", device_group->count > 1 ? "have" : "has", what,
+		    consequence);
 	clock_gettime(CLOCK_REALTIME, &now);
 	text_time(&text, now.tv_sec * NS_PER_S + now.tv_nsec);
 	note("%s)", text_string(&text));
@@ -86,7 +89,10 @@ static bool has_chosen_at(const struct port *port, const char *address)
 	return false;
 }
 
-/* The record of that address and model, which is new if its node is 0. It takes over @device. */
+/*
+ * Finds or adds the record of this address and model, which takes over @device's strings. A new
+ * record has the node 0.
+ */
 static struct port_device *keep_device(struct port *port, const struct device *device)
 {
 	struct port_device *known;
@@ -104,35 +110,39 @@ static struct port_device *keep_device(struct port *port, const struct device *d
 	return known;
 }
 
-static void tell_changes(const struct port *port, const uint32_t *old_nodes, size_t old_count,
-			 uint32_t generation)
+static void announce_changes(const struct port *port, const uint32_t *old_nodes, size_t old_count,
+			     uint32_t generation)
 {
-	struct news gone = { 0 }, returned = { 0 }, other = { 0 };
+	struct device_group gone = { 0 }, returned = { 0 }, other = { 0 };
 
 	for (size_t i = 0; i < port->device_count; i++) {
 		const struct port_device *known = &port->devices[i];
 		uint32_t old_node = i < old_count ? old_nodes[i] : 0;
 
 		if (old_node && known->until == generation && known->chosen)
-			add_news(&gone, &known->device);
+			add_to_group(&gone, &known->device);
 		else if (known->until != STILL_PRESENT || known->node == old_node)
 			continue;
 		else if (known->chosen)
-			add_news(&returned, &known->device);
+			add_to_group(&returned, &known->device);
 		else if (has_chosen_at(port, known->device.address))
-			add_news(&other, &known->device);
+			add_to_group(&other, &known->device);
 	}
-	tell(&gone, "gone", "");
-	tell(&returned, "been plugged in", ", and is counted");
-	tell(&other, "been plugged in", ", but is not the chosen device, and is left out");
+	announce(&gone, "gone", "");
+	announce(&returned, "been plugged in", ", and is counted");
+	announce(&other, "been plugged in", ", but is not the chosen device, and is left out");
 }
 
-/* @selection is NULL if no device was chosen. The first topology's devices have always been there. */
+/*
+ * Brings the port's devices up to date with a new topology. @selection is NULL if no device was
+ * chosen. The devices of the @first topology count as having always been there.
+ */
 static void follow_devices(struct port *port, const struct pcmon_node *top,
 			   const struct node_selection *selection, bool first)
 {
 	size_t old_count = port->device_count;
-	uint32_t *old_nodes = allocate(old_count, sizeof(*old_nodes)); /* 0 if it was absent */
+	/* 0 for a device that was absent */
+	uint32_t *old_nodes = allocate(old_count, sizeof(*old_nodes));
 
 	for (size_t i = 0; i < old_count; i++) {
 		if (port->devices[i].until != STILL_PRESENT)
@@ -155,13 +165,16 @@ static void follow_devices(struct port *port, const struct pcmon_node *top,
 		if (known->chosen ||
 		    (selection && !node_selection_has(selection, top->id, &device)))
 			continue;
-		/* One that was chosen by its driver is news only once that driver has taken it. */
+		/*
+		 * A device that was chosen by its driver is announced once that driver has bound to
+		 * it.
+		 */
 		known->chosen = true;
 		if (known < port->devices + old_count)
 			old_nodes[known - port->devices] = 0;
 	}
 	if (selection && !first)
-		tell_changes(port, old_nodes, old_count, top->generation);
+		announce_changes(port, old_nodes, old_count, top->generation);
 	free(old_nodes);
 }
 

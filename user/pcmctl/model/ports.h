@@ -14,15 +14,20 @@
 struct port_device {
 	struct device device;
 	uint32_t node;
-	uint32_t from, until; /* it was there in these generations of the topology, but the last */
-	bool chosen; /* the filter chose it, or does not choose among devices */
-	bool listed; /* in the latest frame */
+	/* It was present from the topology's generation @from up to, but not in, @until. */
+	uint32_t from, until;
+	bool chosen; /* the filter chose it, or no device was chosen */
+	bool listed; /* it is on the row of the latest frame */
 };
 
-/* What the totals need to know of one field's samples. */
+/* The sums over one field's samples that a command's totals need. */
 struct port_field {
-	double bytes, busy_seconds, doubtful_seconds; /* behind a share of the link */
-	double left_out; /* of an amount that the module has counted, what is not to be shown */
+	/*
+	 * For a share of the link: its bytes, the time for which they filled the link, and by how
+	 * much that time may be too low.
+	 */
+	double bytes, busy_seconds, doubtful_seconds;
+	double left_out; /* the part of the module's total that is not to be shown */
 	bool corrected; /* some samples' time above the threshold was only an estimate */
 };
 
@@ -35,29 +40,29 @@ enum port_owner {
 
 struct port {
 	uint32_t node;
-	struct row *row; /* NULL if it has none */
+	struct row *row; /* NULL if the port has no row */
 	struct port_field *fields;
 
 	struct port_device *devices;
 	size_t device_count;
-	enum port_owner owner; /* in the latest frame */
-	bool hidden; /* likewise: it was empty, or had no chosen device */
+	enum port_owner owner; /* whose bytes the latest frame has */
+	bool hidden; /* in the latest frame, it was empty or had no chosen device */
 
 	struct link_history history;
 	double rate; /* the highest of its byte metrics in the latest sample, in B/s */
 	uint64_t loaded_until_ns; /* a slow link counts as under load until then */
-	struct link link; /* as the latest frame showed it */
-	struct link busy_link; /* the fastest that has carried bytes */
-	uint32_t all_flags; /* the ROW_LINK_* of all samples */
+	struct link link; /* the link as the latest frame showed it */
+	struct link busy_link; /* the fastest state in which the link has carried bytes */
+	uint32_t all_flags; /* the ROW_LINK_* flags of all samples together */
 	double threshold_capacity; /* the latest capacity that was not 0 */
 };
 
-/* Starts zeroed. */
+/* All ports of the machine. It starts zeroed. */
 struct ports {
 	struct port **items;
 	size_t count;
-	const struct pcmon_topology *topology; /* the latest; it is only compared */
-	uint32_t generation; /* of that */
+	const struct pcmon_topology *topology; /* the latest, used only to notice a new one */
+	uint32_t generation; /* the generation of that topology */
 };
 
 /*
@@ -66,7 +71,7 @@ struct ports {
  */
 void ports_follow(struct ports *ports, const struct pcmon_topology *topology,
 		  const struct node_selection *selection, uint64_t since_ns, uint64_t time_ns);
-/* The same for a topology in which only a link at or below @node has changed. */
+/* Takes in a change of one link, at or below @node, which happened between the two times. */
 void ports_follow_link(struct ports *ports, const struct pcmon_node *node, uint64_t since_ns,
 		       uint64_t time_ns);
 /* Fills in the models' names, if they were loaded only after the devices were described. */

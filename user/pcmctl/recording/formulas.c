@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Finds the formula of each derived field, and applies it again; see formulas.h. */
 #include <math.h>
 
 #include "formulas.h"
@@ -33,8 +34,9 @@ static bool is_derived(const struct formulas *formulas, size_t field)
 }
 
 /*
- * Returns whether it was added. A field without a formula is taken as counted. That is right for
- * the columns that a view makes at run time, which only add up the events of one box.
+ * Adds a column's formula if all its inputs are known, and returns whether it did. A field without
+ * a formula is treated as counted. That is right for the columns that a view makes at run time,
+ * which only add up the events of one box.
  */
 static bool add_formula(struct formulas *formulas, const struct frame *frame, size_t field,
 			const struct column *column)
@@ -111,7 +113,10 @@ void formulas_init(struct formulas *formulas, const struct frame *frame)
 			find_counted_cells(formulas, frame, field);
 }
 
-/* As in a live sample, idle unattributed inputs stay out of the sums unless they are all there is. */
+/*
+ * As in a live sample, an idle unattributed row stays out of the sums, unless it is the stack's
+ * only row.
+ */
 static bool is_summed(const struct frame *frame, size_t position)
 {
 	const struct row *row = frame->rows[position];
@@ -124,7 +129,7 @@ static bool is_summed(const struct frame *frame, size_t position)
 	return true;
 }
 
-/* A cell that was recorded as unusable has a reason that the filled gaps do not remove. */
+/* A cell that was recorded as disturbed or unavailable stays so, unless the cause was a gap. */
 static bool can_be_computed(const struct cell *cell)
 {
 	return cell->present &&

@@ -1,15 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Holds samples back, and spreads each multiplexed value over its time; see gaps.h. */
 #include "formulas.h"
 #include "gaps.h"
 #include "util/memory.h"
 
-/* Beyond this, the oldest sample is passed on with its gaps. It is many rounds of any machine. */
+/*
+ * If the held samples outgrow this, the oldest is passed on with its gaps. The limit allows for
+ * many rotations on any machine.
+ */
 #define MOST_HELD_BYTES (64 << 20)
 
-/* A cell that a series of the module fills. */
+#define LONG_SAMPLE_NS (10 * NS_PER_MS)
+
+/* A cell that comes straight from a series of the module, and is neither a sum nor derived. */
 struct counted_cell {
 	size_t row, field;
-	uint64_t known_ns; /* its values so far cover the time up to here */
+	uint64_t known_ns; /* its values so far cover the time up to this */
 };
 
 /* A copy of a frame's rows, which lasts as long as a sample of that layout is held. */
@@ -24,10 +30,10 @@ struct held_layout {
 struct held_sample {
 	struct held_sample *earlier, *later;
 	struct held_layout *layout;
-	struct frame frame; /* with the rows of @layout */
-	bool *shown; /* for each row */
-	bool *changed; /* for each cell */
-	struct pcmon_value values[]; /* for each cell */
+	struct frame frame; /* its rows are those of @layout */
+	bool *shown; /* one for each row */
+	bool *changed; /* one for each cell: a gap was filled, so sums must be redone */
+	struct pcmon_value values[]; /* one for each cell */
 };
 
 static struct row *copy_row(const struct frame *frame, const struct row *row)
@@ -45,7 +51,7 @@ static struct row *copy_row(const struct frame *frame, const struct row *row)
 	return copy;
 }
 
-/* A peak, or the time above a threshold, is of one sample and says nothing of those before it. */
+/* A peak, or the time above a threshold, belongs to one sample, and must not fill others. */
 static bool is_about_peaks(const struct field *field)
 {
 	return field->section &&
@@ -87,7 +93,9 @@ static void put_layout(struct held_layout *layout)
 	free(layout);
 }
 
-/* Finds a cell of @own in another layout. Returns NULL if that has no such series. */
+/*
+ * Finds the cell of the @other layout that has the same series as a @cell of @own, or returns NULL.
+ */
 static const struct counted_cell *find_cell(const struct held_layout *other,
 					    const struct held_layout *own,
 					    const struct counted_cell *cell)
@@ -103,7 +111,7 @@ static const struct counted_cell *find_cell(const struct held_layout *other,
 	return NULL;
 }
 
-/* A series goes on through a change of the rows, and so does its gap. */
+/* Starts a new layout. A series goes on through a change of the rows, and so does any gap in it. */
 static void follow_layout(struct gaps *gaps, const struct frame *frame)
 {
 	struct held_layout *layout = copy_layout(frame);
@@ -118,10 +126,22 @@ static void follow_layout(struct gaps *gaps, const struct frame *frame)
 	gaps->layout = layout;
 }
 
-/* Returns the time that a cell's value stands for, or 0 if it goes up to the sample's end. */
-static uint64_t span_of(const struct gaps *gaps, const struct cell *cell)
+/*
+ * Returns the time that a cell's value stands for, or 0 if it is taken to reach the sample's end.
+ *
+ * In a long sample that holds many rotations, the span is nearly the sample itself. Such a value
+ * stays where it is. Spreading it would move bytes into a neighbouring sample that may have had
+ * none.
+ */
+static uint64_t span_of(const struct gaps *gaps, const struct frame *frame, const struct cell *cell)
 {
-	return cell->value.status == PCMON_STATUS_ESTIMATED && !gaps->hurried ? cell->span_ns : 0;
+	uint64_t sample_ns = frame->end_ns - frame->start_ns;
+
+	if (cell->value.status != PCMON_STATUS_ESTIMATED || gaps->hurried)
+		return 0;
+	if (sample_ns >= LONG_SAMPLE_NS && cell->span_ns < sample_ns + sample_ns / 2)
+		return 0;
+	return cell->span_ns;
 }
 
 static bool is_complete(const struct gaps *gaps, const struct frame *frame)
@@ -130,7 +150,7 @@ static bool is_complete(const struct gaps *gaps, const struct frame *frame)
 		const struct counted_cell *counted = &gaps->layout->cells[i];
 		const struct cell *cell = &frame->rows[counted->row]->cells[counted->field];
 
-		if (is_gap(&cell->value) || span_of(gaps, cell))
+		if (is_gap(&cell->value) || span_of(gaps, frame, cell))
 			return false;
 	}
 	return true;
@@ -227,14 +247,15 @@ static void spread(struct gaps *gaps, const struct counted_cell *cell,
 }
 
 /*
- * A span begins where the one before it ended. The first may have begun before the first sample,
- * and is cut short, since no value tells of the time after its own sample.
+ * Takes a cell's value from a new frame, and fills the gap before it. A span begins where the
+ * previous one ended. The first may have begun before the first sample, and is then cut off at its
+ * sample's end.
  */
 static void take_value(struct gaps *gaps, struct counted_cell *counted, const struct frame *frame)
 {
 	const struct row *row = frame->rows[counted->row];
 	const struct cell *cell = &row->cells[counted->field];
-	uint64_t span_ns = span_of(gaps, cell), end_ns = frame->end_ns;
+	uint64_t span_ns = span_of(gaps, frame, cell), end_ns = frame->end_ns;
 
 	if (counted->known_ns < gaps->oldest->frame.start_ns)
 		counted->known_ns = gaps->oldest->frame.start_ns;
@@ -295,7 +316,7 @@ static int hold_and_pass(struct gaps *gaps, const struct frame *frame)
 
 int gaps_add(struct gaps *gaps, const struct frame *frame)
 {
-	/* No value reaches back over time that the samples leave out. */
+	/* A value must not be spread across time that no sample covers. */
 	if (gaps->latest && (frame->totals || frame->start_ns != gaps->latest->frame.end_ns)) {
 		int status = gaps_flush(gaps);
 

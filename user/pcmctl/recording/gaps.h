@@ -1,23 +1,26 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Fills the gaps of multiplexed values. Such a value comes once a round of time slices and is the
- * mean over that round, and the samples in between have none. Samples are therefore held back
- * until each value is known, and each value is spread over the time that it stands for.
+ * Fills the gaps of multiplexed values. Such a value comes once a rotation, and is the mean over
+ * that rotation. The samples in between have none. Samples are therefore held back until each value
+ * is known, and each value is spread over the time that it stands for.
  */
 #ifndef PCMCTL_RECORDING_GAPS_H
 #define PCMCTL_RECORDING_GAPS_H
 
 #include "gap_reason.h"
 
-/* Set the first three members and zero the rest. */
+/* The caller sets the first three members and zeroes the rest. */
 struct gaps {
 	/* Gets each frame in order. A result other than 0 is passed back to the caller. */
 	int (*take)(void *context, const struct frame *frame);
 	void *context;
-	/* Pass a sample on as soon as each shown row has a value, at some cost in accuracy. */
+	/*
+	 * Pass a sample on as soon as each shown row has a value. That is sooner, but less
+	 * accurate.
+	 */
 	bool hurried;
 
-	struct held_layout *layout; /* of the latest frame */
+	struct held_layout *layout; /* the layout of the latest frame */
 	struct held_sample *oldest, *latest;
 	size_t held_bytes;
 };

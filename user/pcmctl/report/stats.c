@@ -1,14 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Reads a recording once to gather each series' statistics, and decides which series a report
+ * lists.
+ */
 #include "recording/gaps.h"
 #include "stats.h"
 #include "util/memory.h"
 #include "util/message.h"
 #include "util/utf8.h"
 
-/* Beyond any machine. A series takes 2 kB, so a small file could otherwise fill the memory. */
+/*
+ * These limits are beyond any real machine. Each series takes 2 kB, so without them a small file
+ * could fill the memory.
+ */
 #define MAX_ROWS 8192
 #define MAX_SERIES 262144
-#define MAX_DEVICES 4096 /* that are named for one row */
+#define MAX_DEVICES 4096 /* the most that one row names */
 
 #define FINGERPRINT_MULTIPLIER UINT64_C(0x9e3779b97f4a7c15)
 
@@ -97,7 +104,9 @@ static char *make_label(const struct row *row)
 	return finish_printable(&text);
 }
 
-/* A device that is seen again may have gained a driver, and its names with it. */
+/*
+ * Remembers a device of the row. One that is seen again may have gained a driver and kernel names.
+ */
 static void note_device(struct row_stats *row_stats, const struct device *device)
 {
 	struct text text = { 0 };
@@ -228,7 +237,10 @@ struct pass {
 	uint64_t layout, most_samples;
 };
 
-/* The limit keeps the passes alike while the file is still being recorded. */
+/*
+ * Hands a sample to the pass. Later passes stop at the first one's number of samples, so that all
+ * see the same samples of a file that is still being recorded.
+ */
 static int pass_take(void *context, const struct frame *frame)
 {
 	struct pass *pass = context;
@@ -257,9 +269,12 @@ static int run_pass(struct pass *pass)
 int stats_scan(struct stats *stats, int (*take)(void *context, const struct frame *frame),
 	       void *context)
 {
-	struct pass pass = { stats, take, context, .most_samples = stats->samples };
+	struct pass pass = {
+		.stats = stats, .take = take, .context = context, .most_samples = stats->samples
+	};
+	int status = recording_rewind(stats->recording);
 
-	return recording_rewind(stats->recording) ?: run_pass(&pass);
+	return status ? status : run_pass(&pass);
 }
 
 static void take_value(struct series *series, const struct pcmon_value *value,
@@ -316,7 +331,10 @@ static int take_sample(void *context, const struct frame *frame)
 	return 0;
 }
 
-/* A recording ends within a round. Like the rest of a series' time off a counter, that is estimated. */
+/*
+ * A recording ends partway through a rotation, so its last samples have no value. That time counts
+ * as estimated, like all other time in which a multiplexed series was not on a counter.
+ */
 static void account_for_gaps(struct series *series)
 {
 	enum pcmon_status status =
@@ -327,7 +345,7 @@ static void account_for_gaps(struct series *series)
 		series->reasons[status] = printable_copy(GAP_REASON);
 }
 
-static enum visibility judge(const struct stats *stats, const struct series *series)
+static enum visibility visibility_of(const struct stats *stats, const struct series *series)
 {
 	const struct histogram *histogram = &series->histogram;
 	uint64_t unusable_ns = series->status_ns[PCMON_STATUS_DISTURBED] +
@@ -356,7 +374,10 @@ static void mark_repeats(const struct row_stats *row_stats, size_t metric)
 	}
 }
 
-/* A row of which nothing is known, or that was disturbed, must not pass for an idle one. */
+/*
+ * A row is listed if it has traffic. So is one that was disturbed or never counted, which must not
+ * pass for an idle one.
+ */
 static bool is_worth_including(const struct stats *stats, const struct row_stats *row_stats)
 {
 	bool unknown = false, known = false;
@@ -383,7 +404,7 @@ static void choose_series(struct stats *stats)
 
 		account_for_gaps(&row_stats->series[id % metrics]);
 		row_stats->series[id % metrics].visibility =
-			judge(stats, &row_stats->series[id % metrics]);
+			visibility_of(stats, &row_stats->series[id % metrics]);
 		if (!stats->everything)
 			mark_repeats(row_stats, id % metrics);
 	}
@@ -406,7 +427,9 @@ int stats_fail_empty(const struct stats *stats)
 
 int stats_run(struct stats *stats)
 {
-	struct pass pass = { stats, take_sample, stats, .most_samples = UINT64_MAX };
+	struct pass pass = {
+		.stats = stats, .take = take_sample, .context = stats, .most_samples = UINT64_MAX
+	};
 	int status = run_pass(&pass);
 
 	if (status)

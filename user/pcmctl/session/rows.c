@@ -1,4 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Turns a sample into a frame. Laying out makes a row for each node and binds each series to a
+ * cell. Filling then puts each series' value into its cell, adds it to the rows above, and computes
+ * the derived cells.
+ */
 #include <math.h>
 #include <stdio.h>
 
@@ -66,7 +71,7 @@ bool rows_names_differ(const struct rows *rows, const struct pcmon_topology *top
 	return false;
 }
 
-/* Makes the port's row follow its link and its devices. */
+/* Ties a row to what the session remembers of its port. Returns NULL if the row is not a port's. */
 static struct port *attach_port(struct rows *rows, struct row *row)
 {
 	struct port *port = ports_find(&rows->ports, row->node);
@@ -83,7 +88,7 @@ static struct port *attach_port(struct rows *rows, struct row *row)
 	return port;
 }
 
-/* The next row that adds up what @row has. */
+/* Returns the next row above @row that has a sum of this series, or NULL. */
 static struct row *summing_row(const struct series_binding *binding, struct row *row)
 {
 	do
@@ -102,7 +107,7 @@ static bool bind_series(struct rows *rows, const struct pcmon_topology *topology
 	if (!binding->row)
 		return false;
 	binding->widened = filter_widens_for(binding->metric);
-	/* A level does not add up. */
+	/* A gauge, such as a temperature, has no sums. */
 	binding->sum = binding->metric->flags & PCMON_METRIC_GAUGE ?
 			       NULL :
 			       summing_row(binding, binding->row);
@@ -120,8 +125,9 @@ static bool bind_series(struct rows *rows, const struct pcmon_topology *topology
 }
 
 /*
- * A metric that is not counted shows as unavailable beside the counted ones of its view: beside
- * those that are shown, if any is, since the inputs of others may be on quite other rows.
+ * Gives a row an unavailable cell for a metric that is not counted, if the row has other metrics of
+ * the same view. Only shown metrics decide that, unless the view shows none, because hidden inputs
+ * may be on quite different rows.
  */
 static void enable_missing(const struct column_set *column_set, struct row *row, size_t field)
 {
@@ -194,7 +200,7 @@ static void detach_ports(struct rows *rows)
 	rows->settled_generation = STILL_PRESENT;
 }
 
-/* A ratio that is derived on a row with a link is a share of that link. */
+/* Lists the fields that are shares of a link. On a port's row, every derived ratio is one. */
 static void find_shares(struct rows *rows)
 {
 	const struct column_set *column_set = rows->column_set;
@@ -278,7 +284,7 @@ static void add_peaks(const struct rows *rows, const struct pcmon_series *series
 	peak_columns_fill_cells(rows->column_set, binding->field, binding->row, &peaks);
 }
 
-/* Leaves out the samples in which a port that --device chose has held only other devices. */
+/* With --device, leaves out the bytes of samples in which the port held only other devices. */
 static void keep_chosen_bytes(const struct frame *frame, const struct series_binding *binding,
 			      struct pcmon_value *value)
 {
@@ -298,8 +304,9 @@ static void keep_chosen_bytes(const struct frame *frame, const struct series_bin
 }
 
 /*
- * Unattributed inputs are nearly always idle. While they are measured to be, even by multiplexing,
- * they have no row and do not lower the status of the sums. Returns their term.
+ * Returns what an unattributed row adds to the sums above it. Such a row is nearly always idle.
+ * While it is measured to be, even by an estimate, it is not shown and does not lower the status of
+ * the sums.
  */
 static struct pcmon_value unattributed_term(const struct pcmon_series *series,
 					    struct series_binding *binding,
@@ -310,7 +317,7 @@ static struct pcmon_value unattributed_term(const struct pcmon_series *series,
 
 	if (value->status != PCMON_STATUS_UNAVAILABLE)
 		binding->idle = value->value == 0;
-	/* On an empty stack they are all that its sum rests on. */
+	/* On an empty stack, this row is the only term of the sum, so its status counts. */
 	if (binding->node->parts == binding->node->parent->parts)
 		return *value;
 	if (value->status != PCMON_STATUS_UNAVAILABLE)
@@ -358,7 +365,7 @@ static void add_series(const struct rows *rows, const struct pcmon_series *serie
 		pcmon_value_add(&row->cells[binding->field].value, term);
 }
 
-/* Once an unattributed row is shown, even its zeros are terms of the sums. */
+/* Once an unattributed row is shown, even its estimated zeros lower the status of the sums. */
 static void add_unattributed_statuses(const struct rows *rows, size_t series_count)
 {
 	for (const struct series_binding *binding = rows->bindings;
@@ -373,7 +380,10 @@ static void add_unattributed_statuses(const struct rows *rows, size_t series_cou
 	}
 }
 
-/* A device is on its row from the sample in which it came until the one in which it went. */
+/*
+ * Lists each port's devices. A device stays on the row from the sample in which it came until the
+ * one in which it went.
+ */
 static void list_devices(struct rows *rows, const struct pcmon_sample *sample)
 {
 	uint32_t first = rows->frame.totals ? 0 : rows->previous_generation;
@@ -413,7 +423,7 @@ static void derive_cell(const struct frame *frame, const struct column_binding *
 			struct row *row, size_t field)
 {
 	struct pcmon_value *result = &row->cells[field].value;
-	struct derivation from; /* too large to zero for each cell */
+	struct derivation from; /* not initialised, since zeroing it for each cell would be slow */
 
 	from.frame = frame;
 	from.row = row;
@@ -448,7 +458,7 @@ void rows_fill(struct rows *rows, const struct pcmon_sample *sample, bool totals
 			row->cells[field].value = row->cells[field].initial;
 	}
 
-	/* Like an unattributed row, these are shown only if a series has bytes. */
+	/* An empty or unchosen port is shown only if add_series() finds bytes on it. */
 	for (size_t i = 0; i < rows->counted_count; i++)
 		if (rows->counted[i]->hidden)
 			rows->counted[i]->row->shown = false;

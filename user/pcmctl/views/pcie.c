@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* The pcie view: the four byte metrics of each port, and how full they make its link. */
 #include "pcie.h"
 #include "requests.h"
 #include "views.h"
@@ -11,7 +12,7 @@ static bool has_capacity(const struct row *row)
 	return row->link.capacity > 0;
 }
 
-/* The inputs of a link's share: all the bytes that cross it in one direction. */
+/* The positions of a link share's inputs, which are all the bytes that cross the link one way. */
 enum {
 	INBOUND,
 	OUTBOUND,
@@ -39,7 +40,10 @@ static void add_peer_bytes(struct pcmon_value *sum, const struct pcmon_value *by
 		pcmon_value_add(sum, bytes);
 }
 
-/* A recorded frame has no topology, and knows only the ports that were recorded. */
+/*
+ * Whether another port of the row's stack has a device. A recorded frame has no topology, so there
+ * only the recorded ports are known.
+ */
 static bool shares_its_stack(const struct frame *frame, const struct row *row)
 {
 	const struct pcmon_node *port =
@@ -58,7 +62,10 @@ static bool shares_its_stack(const struct frame *frame, const struct row *row)
 	return false;
 }
 
-/* Some CPUs count what peers send to a whole stack, and not to each of its ports. */
+/*
+ * Some CPUs count the requests of peers only for a whole stack. Those bytes may then be another
+ * port's.
+ */
 static bool may_be_of_another_port(const struct derivation *from)
 {
 	if (from->input_count <= PEER_TARGET || !(from->inputs[PEER_TARGET]->value > 0))
@@ -173,7 +180,7 @@ static struct column *add_peer_column(struct columns *columns, const char *name)
 		&(struct column){ .name = name, .mode = PCMON_MODE_ON_DEMAND, .hidden = true });
 }
 
-/* These cost no counter while the stack has no peer-to-peer traffic. */
+/* Adds the hidden inputs of link use. They take no counter while the stack has no peer traffic. */
 static void add_peer_columns(struct columns *columns, struct pcmon_metric *const *catalogue)
 {
 	struct column *reads;
@@ -203,7 +210,10 @@ static void derive_outbound(const struct derivation *from UNUSED, struct pcmon_v
 			    "this CPU has no IIO counters, which alone count outbound bytes");
 }
 
-/* Without IIO counters, the inbound bytes of each socket are estimated at its cache. */
+/*
+ * Fits the view to the CPU. Without IIO counters, each socket's inbound bytes are estimated at its
+ * cache.
+ */
 static void adapt(struct columns *columns, struct pcmon_metric *const *catalogue)
 {
 	static const struct {
@@ -212,7 +222,9 @@ static void adapt(struct columns *columns, struct pcmon_metric *const *catalogue
 	} estimates[PCIE_BYTE_COLUMNS] = {
 		{ WRITE_REQUESTS, "the same as ddio_write [always an estimate]", derive_inbound },
 		{ READ_REQUESTS, "the same as ddio_read [always an estimate]", derive_inbound },
-		/* An input gives these the same rows. */
+		/*
+		 * The outbound columns have no counter. Their input only gives them the same rows.
+		 */
 		{ WRITE_REQUESTS, "[this CPU has no counter for it]", derive_outbound },
 		{ READ_REQUESTS, "[this CPU has no counter for it]", derive_outbound },
 	};
