@@ -36,6 +36,10 @@ FIXED_SEEDS = [
     3414,  # another reader forces estimates between two scrapes
     1499,  # a report on bursts whose counters are multiplexed
     93,  # pcm-iio through hot-plug and retraining
+    649300169,  # a recording starts while the exporter already counts peer traffic
+    346146741,  # a device is pulled out during a recording at 1 ms
+    139305053,  # peer traffic flows before a recording at 1 ms starts
+    640205186,  # a report on long samples whose bursts begin in the next sample
 ]
 SEEDS = [int(word) for word in os.environ.get("SEEDS", "").split()] or FIXED_SEEDS
 LONG_SECONDS = float(os.environ.get("SEEDED_SECONDS", 1800))

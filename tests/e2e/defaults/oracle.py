@@ -23,6 +23,7 @@ CROWDED_SKEW_S = 0.002
 THRESHOLD = 0.8  # of the link's capacity
 COUNT_BYTES = 64  # the coarsest unit of a counter
 SHARE_DECIMALS = 1e-6
+DIFFERENCE_ERROR = 0.001
 
 
 class Term(NamedTuple):
@@ -174,13 +175,17 @@ class Oracle:
             if not exact and self._may_be_left_out(flow):
                 least = Curve()
             terms.append(Term(_over(least, widest), _over(most, narrowest), blind_s))
+        if metric == "link_to_device" and self.timeline.layout.family == "spr":
+            # There the reads of peers are the difference of two counts that both have the writes.
+            noise = combine(lambda rate: DIFFERENCE_ERROR * rate,
+                            self.timeline.rate(port, "peer_source_write"))
+            terms.append(Term(Curve(), _over(noise, narrowest), NOTICE_S))
         return terms
 
     def _may_be_left_out(self, flow):
         """What an estimated link share may leave out, as docs/reference/views.md describes."""
         family = self.timeline.layout.family
-        return (flow == "outbound_read" and family in ("icx", "spr")
-                or flow == "peer_source_read" and family == "spr")
+        return flow == "outbound_read" and family in ("icx", "spr")
 
     @staticmethod
     def _above(rate, capacity, margin):
