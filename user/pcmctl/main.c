@@ -1,4 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The entry point of pcmctl. It runs the subcommand that the first argument names or, if pcmctl was
+ * started through a link such as pcm-iio, the emulation of that program of Intel PCM.
+ *
+ * To add a subcommand, write a file in commands/, declare it in commands.h, and list it below.
+ */
 #include <stdio.h>
 #include <string.h>
 

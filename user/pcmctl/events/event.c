@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Fields and modifiers. */
+/*
+ * Encodes one raw event, and refuses one that would not count what the user expects. The file has
+ * four parts: applying the user's terms, starting from Intel's lists, checking that every term has
+ * an effect, and finishing the event. See event.h.
+ */
 #include <inttypes.h>
 #include <stdio.h>
 #include <strings.h>
@@ -13,7 +17,7 @@
 #define CORE_USER ONE_BIT(16)
 #define CORE_KERNEL ONE_BIT(17)
 
-/* Skylake's second filter. */
+/* On Skylake, the second filter register applies to these two events of the CHA's request queue. */
 #define QUEUE_INSERTS 0x35
 #define QUEUE_OCCUPANCY 0x36
 #define ANY_TARGET (UINT64_C(0x03) << 32) /* remote or local */
@@ -21,7 +25,7 @@
 #define ANY_OPCODE (UINT64_C(0x08) << 32)
 #define OPCODES (BITS(28, 9) << 32)
 
-/* Returns false if the value has more bits than the mask. */
+/* Spreads @value over the bits of @mask in @word. Returns false if the value has too many bits. */
 static bool deposit(uint64_t *word, uint64_t mask, uint64_t value)
 {
 	*word &= ~mask;
@@ -78,8 +82,9 @@ bool event_has_queue_filter(const struct event *event)
 }
 
 /*
- * Intel's metrics for Skylake give the second filter as the lower half of config1. Of the first
- * filter only the thread id acts on these events, so a wider value can mean nothing else.
+ * Whether a value of config1 is meant for the second filter. Intel's metric files for Skylake put
+ * that filter in the lower half of config1. In the first filter only the thread id affects these
+ * events, so a value with other bits can only be meant for the second.
  */
 static bool is_misplaced_queue_filter(const struct event *event, const char *name, uint64_t value)
 {
@@ -87,7 +92,10 @@ static bool is_misplaced_queue_filter(const struct event *event, const char *nam
 	       !(value >> 32) && (value & ~unit_field(event->unit, "tid")->mask);
 }
 
-/* PCM's config1 is the first filter. perf's has the second in its upper half. */
+/*
+ * Sets a whole filter register. In PCM, config1 is the first filter. In perf, it also has the
+ * second filter in its upper half. Both forms are accepted.
+ */
 static bool set_filter(struct event *event, const char *name, uint64_t value, bool second,
 		       struct text *why)
 {
@@ -108,7 +116,10 @@ static bool set_filter(struct event *event, const char *name, uint64_t value, bo
 	return true;
 }
 
-/* The module is the judge of a box's bits. The kernel would drop a core's without a word. */
+/*
+ * Sets the whole control word. The module checks the bits for a box. Those for a core are checked
+ * here, because the kernel would silently drop unknown ones.
+ */
 static bool set_config(struct event *event, uint64_t value, struct text *why)
 {
 	const struct bit_field *field;
@@ -175,7 +186,7 @@ bool event_take_term(struct event *event, char *term, struct text *why)
 	uint64_t value;
 	size_t letters = digits ? (size_t)(digits - term) : strcspn(term, "0123456789");
 
-	/* In PCM's "c1" and "amt1", the value follows the name at once. */
+	/* In PCM's forms "c1" and "amt1", the value follows the name without an "=". */
 	if (!digits && (!term[letters] || (letters != 1 && strncasecmp(term, "amt", 3) != 0)))
 		return take_flag(event, term, why);
 	digits = digits ? trim(digits + 1) : term + letters;
@@ -195,9 +206,9 @@ bool event_take_term(struct event *event, char *term, struct text *why)
 #define PEBS_ONLY 2
 #define COLLECT_PEBS_ALWAYS 3
 #define LAST_FIXED_UMASK 4
-#define CACHE_LOOKUP 0x34 /* the request queue's two events lie between these */
+#define CACHE_LOOKUP 0x34 /* the two events of the request queue have the codes between these */
 #define CACHE_VICTIMS 0x37
-#define QUEUE_OUTCOMES UINT64_C(0x30) /* in Skylake's umask */
+#define QUEUE_OUTCOMES UINT64_C(0x30) /* the hit and miss bits of the umask on Skylake */
 
 static const struct {
 	enum listed_number number;
@@ -211,7 +222,7 @@ static const struct {
 	{ LISTED_UMASK2, "umask_ext" },	   { LISTED_UMASK_EXT, "umask_ext" },
 };
 
-/* Intel's lists give each of these the encoding of another event. */
+/* Intel's lists wrongly give each of these names the encoding of another event. */
 static const struct {
 	const char *name;
 	uint64_t config;
@@ -253,7 +264,10 @@ static bool set_plain_fields(struct event *event, const struct listed_event *lis
 	for (size_t i = 0; i < ARRAY_SIZE(plain_fields); i++) {
 		enum listed_number which = plain_fields[i].number;
 
-		/* An IIO event may repeat these two in UMaskExt, where some copies are wrong. */
+		/*
+		 * An IIO event may repeat PortMask and FCMask in UMaskExt, and some of those copies
+		 * are wrong.
+		 */
 		if (which == LISTED_UMASK_EXT &&
 		    (numbers[LISTED_PORT_MASK] | numbers[LISTED_FC_MASK]))
 			continue;
@@ -266,7 +280,10 @@ static bool set_plain_fields(struct event *event, const struct listed_event *lis
 	return true;
 }
 
-/* The list has a placeholder. The first two have general codes, which any kernel schedules. */
+/*
+ * Handles an event of a core's fixed counter, for which the list has a placeholder encoding.
+ * Instructions and cycles get their general-purpose codes, which every kernel can schedule.
+ */
 static bool take_fixed(struct event *event, const struct listed_event *listed, struct text *why)
 {
 	static const uint64_t general_codes[] = { 0, 0xc0, 0x3c };
@@ -296,7 +313,7 @@ static bool take_core(struct event *event, const struct listed_event *listed, st
 	event->pmu = strcmp(listed->pmu, "cpu") == 0 ? NULL : listed->pmu;
 	event->filter = msr ? numbers[LISTED_MSR_VALUE] : 0;
 	event->alone = numbers[LISTED_TAKEN_ALONE];
-	/* The list has no field for the privilege level that this event's name asks for. */
+	/* This event's name asks for user code only, but the list has no field to say so. */
 	event->user = strcasecmp(listed->name, "BR_INST_RETIRED.NEAR_CALL_R3") == 0;
 	return strncasecmp(listed->counter, "Fixed", 5) != 0 || take_fixed(event, listed, why);
 }
@@ -341,13 +358,16 @@ bool event_from_list(struct event *event, const struct listed_event *listed,
 	return listed->pmu ? take_core(event, listed, why) : take_box(event, listed, why);
 }
 
-/* Refuses unless one of @bits was given, and names the fields that have them. */
+/*
+ * Refuses the event unless one of the filter's @bits was given, and names the fields that hold
+ * them.
+ */
 static bool require_filter(const struct event *event, uint64_t bits, struct text *why)
 {
 	const char *separator = " ";
 	const struct bit_field *field;
 
-	/* A thread id narrows any event, but is never what one waits for. */
+	/* A thread id is optional for every event, so it never satisfies the requirement. */
 	field = unit_field(event->unit, "tid");
 	bits &= field ? ~field->mask : UINT64_MAX;
 	if (event->filter_given & bits)
@@ -362,7 +382,7 @@ static bool require_filter(const struct event *event, uint64_t bits, struct text
 	return false;
 }
 
-/* Reads the "1[28:20]" of "CBoFilter1[28:20]". Returns 0 for anything else. */
+/* Returns the filter bits for the "1[28:20]" of "CBoFilter1[28:20]", or 0 if it is malformed. */
 static uint64_t filter_range(const char *rest)
 {
 	unsigned int shift = *rest == '1' ? 32 : 0;
@@ -376,6 +396,7 @@ static uint64_t filter_range(const char *rest)
 	return rest && high < 32 && low <= high ? BITS(high, low) << shift : 0;
 }
 
+/* Checks one item of the list's Filter, which names a field or a register that the event needs. */
 static bool has_filter_item(const struct event *event, const char *item, struct text *why)
 {
 	const char *mask = !strcmp(item, "chnl") ? "ch_mask" : !strcmp(item, "fc") ? "fc_mask" : "";
@@ -386,7 +407,10 @@ static bool has_filter_item(const struct event *event, const char *item, struct 
 	if (field)
 		return (event->config & field->mask) ||
 		       refuse(why, "it counts nothing through an empty mask, so add :%s=N", mask);
-	/* The first is part of the umask. The second has a value that lets everything through. */
+	/*
+	 * CtrCtrl is part of the umask. Skylake's second filter gets a default that matches
+	 * everything.
+	 */
 	if (strncmp(item, "CtrCtrl", 7) == 0 || (event->unit->filters_queue && bits >> 32))
 		return true;
 	if (bits & unit_filter_bits(event->unit))
@@ -394,7 +418,10 @@ static bool has_filter_item(const struct event *event, const char *item, struct 
 	return refuse(why, "it needs %s, which the module does not program", item);
 }
 
-/* The lists also name single conditions of a cache's events, which are meant to be combined. */
+/*
+ * For some cache events, the lists name single umask conditions that count nothing unless they are
+ * combined. This refuses such an incomplete umask.
+ */
 static bool has_whole_umask(const struct event *event, struct text *why)
 {
 	uint64_t code = event->config & CODE_BITS, umask = (event->config & UMASK_BITS) >> 8;
@@ -412,7 +439,7 @@ static bool has_whole_umask(const struct event *event, struct text *why)
 	return true;
 }
 
-/* Whether the terms have filled in all that Intel leaves to the user. */
+/* Whether the user's terms supply every value that Intel's list leaves open. */
 static bool event_is_filled(const struct event *event, const struct listed_event *listed,
 			    struct text *why)
 {
@@ -433,13 +460,13 @@ static bool event_is_filled(const struct event *event, const struct listed_event
 	while (*listed->filter && rest)
 		if (!has_filter_item(event, trim(strsep(&rest, ",")), why))
 			return false;
-	/* The lists leave this filter out for some. */
+	/* Some NID events need the node filter although the list does not say so. */
 	return !node || !strstr(listed->name, ".NID") || require_filter(event, node->mask, why);
 }
 
 /* ---- Checks that no term is missing, and that the hardware ignores none ---- */
 
-/* A umask of 0 selects nothing, so it is not held against a term. */
+/* Whether @rule covers the event. If the event's umask is 0, only the other bits are compared. */
 static bool applies(const struct term_rule *rule, uint64_t config)
 {
 	uint64_t mask = config & UMASK_BITS ? rule->mask : rule->mask & ~UMASK_BITS;
@@ -496,7 +523,10 @@ static bool check_filter(const struct event *event, const char *separator, struc
 	return true;
 }
 
-/* Both act on the result of comparing with the threshold. A core's edge works without one. */
+/*
+ * inv and edge act on the result of the comparison with the threshold, so they need a threshold.
+ * The exception is edge on a core.
+ */
 static bool check_threshold(const struct event *event, const char *separator, struct text *why)
 {
 	bool is_core = event->unit == &core_unit;
@@ -536,7 +566,7 @@ static bool check_match_registers(const struct event *event, struct text *why)
 	return true;
 }
 
-/* Whether each term acts on this event, and none that it needs is missing. */
+/* Checks that each term affects this event, and that no term that the event needs is missing. */
 static bool event_check_effect(const struct event *event, bool by_name, struct text *why)
 {
 	const char *separator = by_name ? ":" : "";
@@ -547,7 +577,7 @@ static bool event_check_effect(const struct event *event, bool by_name, struct t
 
 /* ---- Finishing an event ---- */
 
-/* Those that the kernel takes for a fixed counter have no event code. */
+/* Finishes a core event. An event code of 0 is the kernel's placeholder for a fixed counter. */
 static bool finish_core(struct event *event, struct text *why)
 {
 	bool placeholder = !(event->config & BITS(7, 0));
@@ -561,7 +591,10 @@ static bool finish_core(struct event *event, struct text *why)
 	return true;
 }
 
-/* Asking for one of a pair, such as remote targets, rules out the other. Both are the default. */
+/*
+ * Completes a pair of filter bits, such as remote and local. If the user named one of them, the
+ * other is cleared. Otherwise the bits that were not given are set, so that both match.
+ */
 static void complete_pair(struct event *event, uint64_t pair)
 {
 	if (event->filter & event->filter_named & pair)
@@ -571,6 +604,9 @@ static void complete_pair(struct event *event, uint64_t pair)
 	event->filter_given |= pair;
 }
 
+/*
+ * An empty second filter matches nothing on Skylake, so what the user left out matches everything.
+ */
 static void open_queue_filter(struct event *event)
 {
 	complete_pair(event, ANY_TARGET);
@@ -601,10 +637,10 @@ bool event_finish(struct event *event, const struct listed_event *listed, struct
 		return false;
 	if (event->unit == &core_unit)
 		return finish_core(event, why);
-	/* Without a tid, tid_en would match whichever one the register was left with. */
+	/* Without a tid, tid_en would match whatever thread id was left in the register. */
 	if (tid && (event->config & tid->enables))
 		event->filter_given |= tid->mask;
-	/* The fields of a register that are left at zero filter too. */
+	/* A filter register is written whole, so its fields that were left at zero apply too. */
 	event->filter_mask = unit_filter_bits(event->unit) &
 			     ((event->filter_given & FIRST_FILTER ? FIRST_FILTER : 0) |
 			      (event->filter_given & SECOND_FILTER ? SECOND_FILTER : 0));

@@ -1,44 +1,68 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* One event's encoding. It starts from a unit or a listed event, takes terms, and is finished. */
+/*
+ * The encoding of one raw event. An event starts with just its unit set, or from an entry in
+ * Intel's lists. The user's terms, such as "umask=0x14", are then applied, and event_finish()
+ * checks it.
+ */
 #ifndef PCMCTL_EVENTS_EVENT_H
 #define PCMCTL_EVENTS_EVENT_H
 
 #include "perfmon.h"
 
+/**
+ * struct event - what one counter is programmed to count
+ * @unit: The core, or the type of box.
+ * @pmu: On a hybrid CPU, the static name of the PMU of one kind of core. NULL means every kind.
+ * @config: The control word, without the enable bit, and without a core's user and kernel bits.
+ * @filter: A box's first filter register in the lower half, and its second in the upper half. For a
+ *	core, this is perf's config1.
+ * @filter_mask: The bits of a box's filter that must be written. event_finish() sets this.
+ * @counters: A mask of the box's counters that can count the event, or 0 for any.
+ * @user: A core counts it in user code.
+ * @kernel: A core counts it in kernel code.
+ * @fixed: A core has a fixed counter for it.
+ * @alone: A core cannot count any other general-purpose event at the same time.
+ * @config_given: The bits of @config that the user's terms have set.
+ * @filter_given: The bits of @filter that the terms or Intel's list have set.
+ * @filter_typed: The bits of @filter that the terms have set.
+ * @config_named: The bits of @config that a term set by a field's name, not as a whole register.
+ * @filter_named: The same for @filter.
+ */
 struct event {
 	const struct unit *unit;
-	const char *pmu; /* static: the kernel's name for one kind of core; NULL for every kind */
-	uint64_t config; /* without the enable bit, and without a core's user and kernel bits */
-	uint64_t filter, filter_mask; /* a box's second filter is in the upper half */
-	uint32_t counters; /* those of a box that can count it; 0 for any */
-	bool user, kernel; /* where a core counts it */
-	bool fixed; /* a core has a counter of its own for it */
-	bool alone; /* a core can count no other general event beside it */
+	const char *pmu;
+	uint64_t config;
+	uint64_t filter, filter_mask;
+	uint32_t counters;
+	bool user, kernel;
+	bool fixed;
+	bool alone;
 
-	/* What the terms have set, and what a list has set of a box's filter. */
 	uint64_t config_given, filter_given;
-	uint64_t filter_typed; /* of that, what the terms have set */
-	/* Of that, what was set by a field's own name and not as part of a whole register. */
+	uint64_t filter_typed;
 	uint64_t config_named, filter_named;
 };
 
-/* Each returns false, with the reason in @why, for what could not be counted right. */
+/*
+ * The next four return false, and add the reason to @why, if the event would not count correctly.
+ * This one starts an event from an entry in Intel's lists.
+ */
 bool event_from_list(struct event *event, const struct listed_event *listed,
 		     const struct cpu_id *cpu, struct text *why);
 bool event_set_field(struct event *event, const char *name, uint64_t value, struct text *why);
-/* A term is a modifier or a field: "k", "c1", "umask=0x14". It is overwritten. */
+/* Applies a modifier or a field, such as "k", "c1" or "umask=0x14". It overwrites @term. */
 bool event_take_term(struct event *event, char *term, struct text *why);
-/* @listed is NULL for an event that was given by its fields. */
+/* Checks the event and fills in defaults. @listed is NULL if it was given by its fields. */
 bool event_finish(struct event *event, const struct listed_event *listed, struct text *why);
 
-/* The bits of the filter that act on this event. */
+/* Returns the bits of the filter that affect this event. */
 uint64_t event_filter_in_effect(const struct event *event);
-/* Whether it is one of Skylake's request queue, which the second filter acts on. */
+/* Whether the event counts Skylake's request queue, to which the second filter applies. */
 bool event_has_queue_filter(const struct event *event);
-/* Gives an event without a filter of its own as much of @other's as acts on it. */
+/* If @event has no filter of its own, copies the bits of @other's filter that affect it. */
 void event_inherit_filter(struct event *event, const struct event *other);
 
-/* In the syntax that reads back as the same event. */
+/* Appends the encoding, in a syntax that parses as the same event. */
 void event_add_encoding(struct text *text, const struct event *event);
 
 #endif

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Event files: an event a line, '#' before a comment, and ';' after a group. */
+/*
+ * Parses an event file. It has one event on each line. A '#' starts a comment, and a ';' ends a
+ * group.
+ */
 #include "event_file.h"
 #include "selection.h"
 #include "words.h"
 
-/* @first is where the open group starts among the choices. */
+/* Parses one line. @first is the index of the first choice of the group that is not yet ended. */
 static bool take_line(struct event_selection *selection, struct text *line, size_t *first,
 		      struct text *why)
 {
@@ -42,7 +45,7 @@ bool selection_parse_file(struct event_selection *selection, const char *name, c
 			good = take_line(selection, &line, &first, &fault);
 	}
 	selection->file_start = 0;
-	/* In a file of groups, the last needs no semicolon. */
+	/* If the file has groups, the last group needs no semicolon. */
 	if (good && first != before)
 		good = selection_group(selection, first, &fault);
 	if (good && selection->count == before)

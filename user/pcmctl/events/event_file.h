@@ -5,7 +5,7 @@
 
 #include "selection.h"
 
-/* An event file that is already in memory. The reason starts with "@name:LINE: ". */
+/* Adds the events of a file that is in memory. On failure, @why gets "NAME:LINE: reason". */
 bool selection_parse_file(struct event_selection *selection, const char *name, const char *bytes,
 			  size_t size, struct text *why);
 

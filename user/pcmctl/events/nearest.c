@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The names that a misspelt one may have meant. */
+/* Ranks the names in Intel's lists by how close they are to a misspelt one. */
 #include <ctype.h>
 
 #include "nearest.h"
@@ -13,7 +13,7 @@ static size_t least(size_t a, size_t b)
 	return a < b ? a : b;
 }
 
-/* Levenshtein's, without case. */
+/* Returns the Levenshtein distance, ignoring case. */
 static size_t edit_distance(const char *typed, const char *name)
 {
 	size_t length = strnlen(typed, MAX_LETTERS), costs[MAX_LETTERS + 1];
@@ -34,7 +34,10 @@ static size_t edit_distance(const char *typed, const char *name)
 	return costs[length];
 }
 
-/* Lower is nearer. A name that holds all that was typed ranks with those two slips away. */
+/*
+ * Returns a score that is lower for a closer name, or SIZE_MAX if the name is too different. A name
+ * that contains all of @typed ranks just after the names that are two edits away.
+ */
 static size_t score(const char *typed, const char *name)
 {
 	size_t distance = edit_distance(typed, name);
@@ -56,7 +59,7 @@ void perfmon_add_nearest(const struct perfmon *perfmon, const char *name, struct
 		const struct listed_event *event = &perfmon->events[i];
 		size_t own = score(name, event->name), position = count;
 
-		/* A hybrid CPU lists a name for each kind of core. */
+		/* A hybrid CPU lists a name once for each kind of core. Take only the first. */
 		if (own == SIZE_MAX || (count == MATCHES && own >= best[count - 1].score) ||
 		    perfmon_find(perfmon, event->name, NULL) != event)
 			continue;

@@ -5,7 +5,7 @@
 
 #include "perfmon.h"
 
-/* Adds "; the nearest: A, B, C", unless nothing is near. */
+/* Appends "; the nearest: A, B, C" to @why, unless no name is close. */
 void perfmon_add_nearest(const struct perfmon *perfmon, const char *name, struct text *why);
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* From a command line to a selection of events. */
+/* Builds a selection from the events and event files on a command line. See options.h. */
 #include "event_file.h"
 #include "options.h"
 #include "selection.h"

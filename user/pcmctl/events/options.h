@@ -8,10 +8,17 @@
 
 #include "selection.h"
 
-/* What the command line names, in its order. It starts zeroed. */
+/**
+ * struct event_options - what the command line says about events; it starts zeroed
+ * @folder: The folder of Intel's lists, or NULL to use $PCMON_PERFMON.
+ * @cpu: The argument of --cpu, or NULL for this machine's CPU.
+ * @shares_filters: As in PCM, the filter of a unit's first event also applies to the other events
+ *	of that unit in the same group.
+ * @arguments: The events and the event files, in the order in which they were given.
+ * @argument_count: How many those are.
+ */
 struct event_options {
-	const char *folder, *cpu; /* NULL for $PCMON_PERFMON, and for this machine's */
-	/* As in PCM, the filter of a unit's first event is also for the others of its group. */
+	const char *folder, *cpu;
 	bool shares_filters;
 	struct event_argument {
 		const char *value;
@@ -22,9 +29,9 @@ struct event_options {
 
 void event_options_add(struct event_options *options, const char *value, bool is_file);
 void event_options_release(struct event_options *options);
-/* @selection is for selection_release() either way. */
+/* Fills @selection. Release it with selection_release() even after a failure. */
 int selection_open(struct event_selection *selection, const struct event_options *options);
-/* For a reason that may quote any bytes. */
+/* Prints @why as an error, with control characters escaped, frees it, and returns EXIT_FAILURE. */
 int fail_events(struct text *why);
 
 #endif

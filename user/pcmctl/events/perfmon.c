@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Reads Intel's event lists: mapfile.csv, and the JSON files that it names for this CPU. */
 #include <jansson.h>
 #include <strings.h>
 
@@ -44,6 +45,10 @@ static char *copy_string(const json_t *object, const char *key)
 	return printable_copy(value && !means_nothing(value) ? value : "");
 }
 
+/*
+ * Reads one number of an event. The lists write it as a string, which may hold several numbers with
+ * commas between them.
+ */
 static void read_number(struct listed_event *event, const json_t *object, enum listed_number which)
 {
 	const json_t *value = json_object_get(object, number_keys[which]);
@@ -109,7 +114,7 @@ bool perfmon_parse_events(struct perfmon *perfmon, const char *pmu, const char *
 	return good;
 }
 
-/* The mapfile, for a NULL @file. */
+/* Reads and parses one list, or mapfile.csv if @file is NULL. */
 static bool load_file(struct perfmon *perfmon, const struct perfmon_file *file, struct text *why)
 {
 	char *path = format_string("%s/%s", perfmon->folder, file ? file->path : "mapfile.csv");
@@ -189,7 +194,7 @@ enum {
 	CELLS,
 };
 
-/* The other types of row have other schemas. */
+/* The types of row that name a list of events. Other types name files with other schemas. */
 static const struct {
 	const char *type, *role;
 	enum perfmon_stage stage;
@@ -203,7 +208,7 @@ static const struct {
 	{ "uncore experimental", NULL, PERFMON_EXPERIMENTAL, NULL },
 };
 
-/* The key may end with the steppings that it is for, as in "-[01234]". */
+/* Whether a row's key names @cpu. The key may end with a set of steppings, as in "-[01234]". */
 static bool key_matches(char *key, const struct cpu_id *cpu)
 {
 	char *steppings = strstr(key, "-[");

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Intel's event lists: a copy of github.com/intel/perfmon. The parsers touch no file. */
+/* Intel's event lists, which the user provides as a copy of github.com/intel/perfmon. */
 #ifndef PCMCTL_EVENTS_PERFMON_H
 #define PCMCTL_EVENTS_PERFMON_H
 
@@ -7,7 +7,7 @@
 
 #define PERFMON_VARIABLE "PCMON_PERFMON"
 
-/* The lists are read in this order, and only as far as a name needs. */
+/* The lists are read in this order, and reading stops once the wanted name is found. */
 enum perfmon_stage {
 	PERFMON_CORE,
 	PERFMON_UNCORE,
@@ -16,11 +16,12 @@ enum perfmon_stage {
 };
 
 struct perfmon_file {
-	char *path; /* within the folder */
+	char *path; /* relative to the folder of the lists */
 	enum perfmon_stage stage;
-	const char *pmu; /* static: the kernel's name for that kind of core; NULL for the uncore */
+	const char *pmu; /* the static name of the core PMU, or NULL for an uncore list */
 };
 
+/* The numeric keys of an event in the lists. */
 enum listed_number {
 	LISTED_CODE,
 	LISTED_UMASK,
@@ -45,28 +46,53 @@ enum listed_number {
 	LISTED_NUMBERS,
 };
 
-/* An event as Intel describes it. An absent string is empty, and an absent number 0. */
+/**
+ * struct listed_event - an entry in Intel's lists; an absent string is empty, and an absent number
+ *	0
+ * @name: Its EventName.
+ * @description: Its BriefDescription.
+ * @unit: Its Unit, which is the type of box.
+ * @counter: Its Counter, which lists the counters that can count it.
+ * @counter_type: Its CounterType, such as FIXED or FREERUN.
+ * @filter: Its Filter, which lists the filter fields that it needs.
+ * @pmu: The PMU of the file that lists it.
+ * @unreadable: The static name of a key whose value should be a number and is not, or NULL.
+ * @numbers: Its numeric values. Where a key has several, this is the first.
+ * @paired: It has two encodings, one for each offcore response register.
+ */
 struct listed_event {
 	char *name, *description, *unit, *counter, *counter_type, *filter;
-	const char *pmu; /* its file's */
-	const char *unreadable; /* static: the key of a number that is not one; or NULL */
-	uint64_t numbers[LISTED_NUMBERS]; /* the first of each list */
-	bool paired; /* it has two encodings, one for each offcore response register */
+	const char *pmu;
+	const char *unreadable;
+	uint64_t numbers[LISTED_NUMBERS];
+	bool paired;
 };
 
-/* Set the first two members and zero the rest. */
+/**
+ * struct perfmon - the lists for one CPU model; set @cpu and @folder, and zero the rest
+ * @cpu: The CPU model.
+ * @folder: Where the lists are, or NULL if the user named no folder.
+ * @files: The lists that mapfile.csv names for this model.
+ * @file_count: How many those are.
+ * @stages: How many stages have been read.
+ * @events: The events of those stages.
+ * @event_count: How many those are.
+ */
 struct perfmon {
 	struct cpu_id cpu;
-	const char *folder; /* NULL if the user named none */
+	const char *folder;
 
 	struct perfmon_file *files;
 	size_t file_count;
-	enum perfmon_stage stages; /* how many have been read */
+	enum perfmon_stage stages;
 	struct listed_event *events;
 	size_t event_count;
 };
 
-/* Each adds to @perfmon, or returns false with "LINE: reason" or " reason" in @why. */
+/*
+ * These parse a file that is in memory, and add what it lists to @perfmon. On failure they return
+ * false, and append "LINE: reason" or " reason" to @why, to follow the file's name and a colon.
+ */
 bool perfmon_parse_mapfile(struct perfmon *perfmon, const char *bytes, size_t size,
 			   struct text *why);
 bool perfmon_parse_events(struct perfmon *perfmon, const char *pmu, const char *bytes, size_t size,
@@ -76,7 +102,10 @@ bool perfmon_parse_events(struct perfmon *perfmon, const char *pmu, const char *
 bool perfmon_load(struct perfmon *perfmon, enum perfmon_stage stage, struct text *why);
 void perfmon_release(struct perfmon *perfmon);
 
-/* Ignores case. Returns the next event of that name after @after, or the first for NULL. */
+/*
+ * Returns the next event with that name after @after, or the first if @after is NULL. Case is
+ * ignored. Returns NULL if there is none.
+ */
 const struct listed_event *perfmon_find(const struct perfmon *perfmon, const char *name,
 					const struct listed_event *after);
 

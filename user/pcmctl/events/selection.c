@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* NAME[:TERM...] and UNIT/TERM[,TERM...][/MODIFIERS], and the groups that they form. */
+/*
+ * Parses the two ways to write an event, NAME[:TERM...] and UNIT/TERM[,TERM...][/MODIFIERS], and
+ * checks that the events of a group can be counted together.
+ */
 #include <ctype.h>
 #include <strings.h>
 
@@ -35,7 +38,10 @@ static bool take_label(struct choice *choice, char *value, struct text *why)
 	return true;
 }
 
-/* Gives each of the choice's events the terms, and adds them to @label in one spelling. */
+/*
+ * Applies @terms to each of the choice's events, and appends them to @label in lower case and
+ * without spaces.
+ */
 static bool take_terms(struct choice *choice, char *terms, char separator, struct text *label,
 		       struct text *why)
 {
@@ -62,7 +68,10 @@ static bool take_terms(struct choice *choice, char *terms, char separator, struc
 	return good;
 }
 
-/* A group gets its number only once it is complete. */
+/*
+ * Gives @event the filter of the first event of the same unit in the current group. A group is
+ * numbered only when it ends, so the current group's choices are those without a number.
+ */
 static void inherit_filter(const struct event_selection *selection, struct event *event)
 {
 	for (size_t i = selection->file_start; i < selection->count; i++) {
@@ -75,6 +84,7 @@ static void inherit_filter(const struct event_selection *selection, struct event
 	}
 }
 
+/* Parses an event that is written as UNIT/TERMS/MODIFIERS. */
 static bool take_fields(const struct event_selection *selection, struct choice *choice, char *rest,
 			struct text *label, struct text *why)
 {
@@ -105,7 +115,10 @@ static bool take_fields(const struct event_selection *selection, struct choice *
 	return event_finish(event, NULL, why);
 }
 
-/* Some of Intel's names have colons of their own, so the longest that is listed wins. */
+/*
+ * Finds the listed event that @word starts with, and sets @terms to the rest. Some of Intel's names
+ * contain colons, so the longest name that is listed is taken.
+ */
 static const struct listed_event *find_longest(const struct perfmon *perfmon, char *word,
 					       char **terms)
 {
@@ -122,6 +135,7 @@ static const struct listed_event *find_longest(const struct perfmon *perfmon, ch
 	return listed;
 }
 
+/* Parses an event that is written as a name from Intel's lists, with optional terms. */
 static bool take_name(struct perfmon *perfmon, struct choice *choice, char *word,
 		      struct text *label, struct text *why)
 {
@@ -165,6 +179,7 @@ static bool has_name(const struct event_selection *selection, const char *name)
 	return false;
 }
 
+/* Adds @choice to the selection, and gives it a unique name. */
 static void append(struct event_selection *selection, struct choice *choice)
 {
 	unsigned int times = 1;
@@ -205,7 +220,7 @@ static bool add_one(struct event_selection *selection, char *word, struct text *
 	return good;
 }
 
-/* The commas after a unit's slash are its own, up to the next slash. */
+/* Cuts the next event off a list. A comma between a pair of slashes separates terms, not events. */
 static char *next_event(char **rest)
 {
 	char *start = *rest, *end = start;
@@ -232,6 +247,7 @@ bool selection_add(struct event_selection *selection, const char *events, struct
 	return good;
 }
 
+/* Checks that two choices can be on the counters at the same time. */
 static bool check_pair(const struct choice *one, const struct choice *other, struct text *why)
 {
 	for (size_t i = 0; i < one->event_count * other->event_count; i++) {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The events that a user asks for, in words or in files. */
+/* The raw events that the user asks for, on the command line or in event files. */
 #ifndef PCMCTL_EVENTS_SELECTION_H
 #define PCMCTL_EVENTS_SELECTION_H
 
@@ -11,28 +11,45 @@
 #define MAX_EVENT_LINE 1024
 #define MAX_EVENT_FILE (1 << 20)
 
+/**
+ * struct choice - one event as the user wrote it, which becomes one column
+ * @label: The value of its name= term, or else Intel's name with any modifiers, or else its fields.
+ * @name: The label, made unique: a repeated label gains "#2", "#3" and so on.
+ * @unnamed: The label is made from its fields.
+ * @group: The number of its group, from 1. It is 0 if the event is scheduled on its own.
+ * @events: Its encodings. There are several only on a hybrid CPU, one for each kind of core.
+ * @event_count: How many those are.
+ */
 struct choice {
-	char *label; /* Intel's name with any modifiers, or its name=, or else its fields */
-	char *name; /* unique: a label that comes again gains "#2", "#3" and so on */
-	bool unnamed; /* the label is its fields */
-	unsigned int group; /* from 1; 0 if it takes its turns alone */
-	struct event events[MAX_CORE_KINDS]; /* several only for a name on a hybrid CPU */
+	char *label;
+	char *name;
+	bool unnamed;
+	unsigned int group;
+	struct event events[MAX_CORE_KINDS];
 	size_t event_count;
 };
 
-/* Set up @perfmon and zero the rest. Only a name makes it read Intel's lists. */
+/**
+ * struct event_selection - the chosen events; set up @perfmon, and zero the rest
+ * @perfmon: Intel's lists. They are read only if an event is given by name.
+ * @choices: The events, in the user's order.
+ * @count: How many those are.
+ * @groups: The number of groups.
+ * @shares_filters: See struct event_options.
+ * @file_start: While an event file is read, the index of its first choice. Otherwise 0.
+ */
 struct event_selection {
 	struct perfmon perfmon;
 	struct choice *choices;
 	size_t count;
 	unsigned int groups;
-	bool shares_filters; /* see struct event_options */
-	size_t file_start; /* the first choice of the event file that is being read, or else 0 */
+	bool shares_filters;
+	size_t file_start;
 };
 
-/* Each returns false with the reason in @why. Events have commas between them. */
+/* Adds a comma-separated list of events. On failure it returns false, with the reason in @why. */
 bool selection_add(struct event_selection *selection, const char *events, struct text *why);
-/* Makes a group of the choices from @first on, if there are any. */
+/* Makes a group of the choices from index @first on, if there are any. It fails in the same way. */
 bool selection_group(struct event_selection *selection, size_t first, struct text *why);
 void selection_release(struct event_selection *selection);
 

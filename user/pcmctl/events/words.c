@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Trims words, scans numbers and splits lines. See words.h. */
 #include <ctype.h>
 #include <errno.h>
 #include <stdarg.h>
@@ -21,7 +22,10 @@ bool refuse(struct text *why, const char *format, ...)
 	return false;
 }
 
-/* What a word's first or last @length bytes have to drop. Pasting leaves the unseen ones. */
+/*
+ * Returns the length of the padding character at the start or the end of @word, or 0 if there is
+ * none. Padding includes the invisible characters that text often gains when it is pasted.
+ */
 static size_t padding(const char *word, size_t length, bool at_end)
 {
 	static const char *const pads[] = {

@@ -1,16 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What the parsers of events share. */
+/* Text helpers that the parsers of events, event files and Intel's lists share. */
 #ifndef PCMCTL_EVENTS_WORDS_H
 #define PCMCTL_EVENTS_WORDS_H
 
 #include "util/text.h"
 
-/* Adds a sentence to @why. Returns false. */
+/* Appends a reason to @why, and returns false, so that a parser can 'return refuse(...)'. */
 bool refuse(struct text *why, const char *format, ...) PRINTF_LIKE(2);
 
-/* Drops the spaces and quotes round a word, in place. */
+/* Removes the spaces and quotes around a word, in place, and returns its new start. */
 char *trim(char *word);
-/* Decimal, or hexadecimal after 0x. Returns what follows it, or NULL if there is no number. */
+/*
+ * Parses a decimal number, or a hexadecimal one after 0x. Returns what follows the number, or NULL
+ * if there is no number.
+ */
 const char *scan_number(const char *string, uint64_t *number);
 
 struct lines {
@@ -18,12 +21,15 @@ struct lines {
 	unsigned int number; /* of the latest line, from 1 */
 };
 
-/* Skips a byte-order mark. */
+/* Starts reading lines from a file that is in memory, and skips a UTF-8 byte-order mark. */
 struct lines lines_of(const char *bytes, size_t size);
 /* Copies the next line without its LF, CRLF or CR. Returns false at the end. */
 bool lines_next(struct lines *lines, struct text *line);
 
-/* Stops somewhere past @limit bytes, so that the parser can tell that there are too many. */
+/*
+ * Reads a file. A file over @limit bytes is read only a little beyond that, and the caller checks
+ * the length.
+ */
 bool read_whole_file(const char *path, size_t limit, struct text *content, struct text *why);
 
 #endif

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Reads the CPUs' topology from sysfs, and their model from /proc/cpuinfo. */
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
@@ -16,6 +17,7 @@ static const char *const pmu_names[] = {
 	[CORE_LOW_POWER] = "cpu_lowpower",
 };
 
+/* Parses the next range of a list such as "0-3,8". Returns false at the end of the list. */
 static bool next_range(const char **list, unsigned long *first, unsigned long *last)
 {
 	char *end;
@@ -79,6 +81,7 @@ static void add_cpu(struct cpus *cpus, const char *devices, unsigned int number)
 	free(directory);
 }
 
+/* A hybrid CPU has a PMU for each kind of core, whose file "cpus" lists those cores. */
 static void find_kind(struct cpus *cpus, const char *devices, enum core_kind kind)
 {
 	char *directory = format_string("%s/%s", devices, pmu_names[kind]);
@@ -118,7 +121,9 @@ void cpus_release(struct cpus *cpus)
 	*cpus = (struct cpus){ 0 };
 }
 
-/* Of a line such as "model name\t: VALUE", or NULL if it has another key. */
+/*
+ * Returns the value in a line such as "model name\t: VALUE", or NULL if the line has another key.
+ */
 static const char *value_of(const char *line, const char *key)
 {
 	if (strncmp(line, key, strlen(key)) != 0)
@@ -149,7 +154,7 @@ void cpu_id_read(struct cpu_id *id, const char *path)
 	*id = (struct cpu_id){ 0 };
 	if (!file)
 		return;
-	/* An empty line ends the first CPU. */
+	/* Only the first CPU is read. An empty line ends its entry. */
 	while (getline(&line, &size, file) > 1) {
 		take_string(value_of(line, "vendor_id"), id->vendor, sizeof(id->vendor));
 		take_string(value_of(line, "model name"), id->name, sizeof(id->name));

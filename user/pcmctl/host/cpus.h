@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The machine's logical CPUs, as the kernel describes them. It does not need the module. */
+/* The machine's logical CPUs, as Linux describes them. None of this needs the module. */
 #ifndef PCMCTL_HOST_CPUS_H
 #define PCMCTL_HOST_CPUS_H
 
 #include "util/base.h"
 
 #define SYSFS_DEVICES "/sys/devices"
-#define ONLINE_CPUS "system/cpu/online" /* below that */
-#define CPU_LIST_BYTES 4096 /* a sysfs file's limit */
+#define ONLINE_CPUS "system/cpu/online" /* relative to SYSFS_DEVICES */
+#define CPU_LIST_BYTES 4096 /* the largest size of a sysfs file */
 #define PROC_CPUINFO "/proc/cpuinfo"
 
 enum core_kind {
@@ -17,23 +17,34 @@ enum core_kind {
 	CORE_LOW_POWER,
 };
 
+/**
+ * struct cpu - one logical CPU
+ * @number: Linux's number for it.
+ * @socket: The physical id of its socket. Physical ids may have gaps.
+ * @die: The physical id of its die.
+ * @core: The physical id of its core.
+ * @first_thread: The lowest number among the online CPUs of its core.
+ * @threads: How many online CPUs its core has.
+ * @kind: Its kind of core.
+ * @pmu: The name of its core PMU, such as "cpu" or "cpu_core". A virtual machine may lack that PMU.
+ */
 struct cpu {
-	unsigned int number; /* the kernel's */
-	unsigned int socket, die, core; /* physical ids, which may have gaps */
-	unsigned int first_thread, threads; /* of the online CPUs that share its core */
+	unsigned int number;
+	unsigned int socket, die, core;
+	unsigned int first_thread, threads;
 	enum core_kind kind;
-	const char *pmu; /* "cpu", "cpu_core", ...: its core PMU, which a VM may lack */
+	const char *pmu;
 };
 
 struct cpus {
-	struct cpu *items; /* those online, in order of number */
+	struct cpu *items; /* the online CPUs, in order of number */
 	size_t count;
 };
 
-/* @devices is SYSFS_DEVICES. Says why if it fails. */
+/* Reads the online CPUs. @devices is SYSFS_DEVICES except in tests. Returns 0 or an exit status. */
 int cpus_read(struct cpus *cpus, const char *devices);
 void cpus_release(struct cpus *cpus);
-/* Whether a list such as "0-3,8" has that number. */
+/* Whether a list such as "0-3,8" includes @number. */
 bool cpu_list_has(const char *list, unsigned int number);
 size_t cpu_list_count(const char *list);
 
@@ -43,7 +54,10 @@ struct cpu_id {
 	bool intel, hypervisor;
 };
 
-/* @path is PROC_CPUINFO. What it does not say is left zero. */
+/*
+ * Reads the model of the first CPU. @path is PROC_CPUINFO except in tests. A member that the file
+ * does not give is left zero.
+ */
 void cpu_id_read(struct cpu_id *id, const char *path);
 
 #endif

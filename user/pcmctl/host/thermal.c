@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Finds and reads the temperature sensors of coretemp in sysfs. */
 #include <glob.h>
 #include <stdio.h>
 #include <string.h>
@@ -15,7 +16,7 @@ static int compare_paths(const void *one, const void *other)
 	return strverscmp(*(char *const *)one, *(char *const *)other);
 }
 
-/* In the order of the numbers in them. */
+/* Finds the paths that match @pattern, sorted by the numbers in them: temp2 comes before temp10. */
 static void find_paths(const char *directory, const char *pattern, glob_t *paths)
 {
 	char *whole = format_string("%s/%s", directory, pattern);
@@ -68,7 +69,10 @@ static const struct cpu *next_die(const struct cpus *cpus, const struct cpu *las
 	return next;
 }
 
-/* The driver has a device for each die that is online, in order, but does not name its socket. */
+/*
+ * coretemp has one device for each online die, in order, but does not say which socket a device
+ * belongs to. So devices and dies are paired by position, and only if their numbers are equal.
+ */
 void thermal_sensors_find(struct thermal_sensors *sensors, const struct cpus *cpus,
 			  const char *devices)
 {

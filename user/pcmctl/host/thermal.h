@@ -1,16 +1,26 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The sensors of the kernel's coretemp driver, as degrees below the thermal limit. */
+/* The sensors of Linux's coretemp driver. They are read as headroom: degrees below the limit. */
 #ifndef PCMCTL_HOST_THERMAL_H
 #define PCMCTL_HOST_THERMAL_H
 
 #include "cpus.h"
 
+/**
+ * struct thermal_sensor - the sensor of one core or one die
+ * @socket: The physical id of its socket.
+ * @die: The physical id of its die.
+ * @core: The physical id of its core, unless @package is set.
+ * @package: The sensor measures the whole die.
+ * @directory: Its hwmon folder in sysfs.
+ * @index: The number in the names of its files, as in temp3_input.
+ * @headroom: The degrees below the thermal limit, at the last read.
+ */
 struct thermal_sensor {
 	unsigned int socket, die, core;
-	bool package; /* it is the die's own, and @core means nothing */
+	bool package;
 	char *directory;
-	unsigned int index; /* in its files' names */
-	struct pcmon_value headroom; /* at the last read */
+	unsigned int index;
+	struct pcmon_value headroom;
 };
 
 struct thermal_sensors {
@@ -18,11 +28,15 @@ struct thermal_sensors {
 	size_t count;
 };
 
-/* @devices is SYSFS_DEVICES. It finds none without the driver. */
+/* Finds the sensors, or none if the driver is not loaded. @devices is SYSFS_DEVICES. */
 void thermal_sensors_find(struct thermal_sensors *sensors, const struct cpus *cpus,
 			  const char *devices);
+/* Updates the headroom of every sensor. */
 void thermal_sensors_read(struct thermal_sensors *sensors);
-/* Each returns NULL if there is no such sensor. A socket of several dies gives its hottest. */
+/*
+ * These return NULL if there is no such sensor. For a socket with several dies, the result is the
+ * sensor of the hottest die.
+ */
 const struct thermal_sensor *thermal_sensor_of_core(const struct thermal_sensors *sensors,
 						    const struct cpu *cpu);
 const struct thermal_sensor *thermal_sensor_of_socket(const struct thermal_sensors *sensors,

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Names PCI functions, from pci.ids through libpci and from sysfs. See devices.h. */
 #include <dirent.h>
 #include <limits.h>
 #include <malloc.h>
@@ -28,7 +29,10 @@ static const char *find_name(uint32_t vendor, uint32_t device)
 	return NULL;
 }
 
-/* libpci would exit over a damaged pci.ids, which deserves no more than numeric names. */
+/*
+ * On a damaged pci.ids, libpci calls this handler, which must not return. The default one exits.
+ * This one jumps back to look_up(), so that the device keeps its numeric name.
+ */
 static void __attribute__((noreturn)) give_up_list(char *format UNUSED, ...)
 {
 	longjmp(bad_list, 1);
@@ -63,7 +67,7 @@ static struct pci_access *open_list(const char *path)
 	return pci;
 }
 
-/* Opens the list for the first name that needs it. */
+/* Adds a device's model to the known names. pci.ids is opened when the first name needs it. */
 static void load_name(struct pci_access **pci, const struct pcmon_node *node, const char *ids_path)
 {
 	struct known_name *known;

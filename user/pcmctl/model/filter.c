@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Resolves the arguments of --socket and --device to nodes of the topology. See filter.h. */
 #include "filter.h"
 #include "unmapped.h"
 #include "util/memory.h"
@@ -11,7 +12,7 @@ struct search {
 	struct node_selection *selection;
 	struct pcmon_node *unmapped; /* the devices that the topology lacks */
 	size_t unmapped_count;
-	char unmapped_match[24]; /* the address of one of them that a name has matched */
+	char unmapped_match[24]; /* the address of such a device, if a name matched one */
 };
 
 int filter_add_sockets(struct filter *filter, const char *list)
@@ -60,7 +61,11 @@ static void add_node(struct node_selection *selection, const struct pcmon_node *
 	selection->sockets[selection->count++] = pcmon_node_ancestor(node, PCMON_SCOPE_SOCKET)->id;
 }
 
-/* Selects the port, which stays when its devices come and go. An on-die device may have none. */
+/*
+ * Selects the port of @node, because the port remains when devices are plugged in or out. A device
+ * on the CPU's die may have no port, and is then selected itself. Returns false if the node is an
+ * empty slot or is on a socket that the filter leaves out.
+ */
 static bool choose(struct search *search, const struct pcmon_node *node, enum choice_kind kind,
 		   const char *name)
 {
@@ -112,7 +117,7 @@ static void note_unmapped(struct search *search, const struct pcmon_node *node)
 	device_release(&device);
 }
 
-/* Gives the first kind, from @kind to @last, of which the node has that name. */
+/* Tries each kind of name from @kind to @last, and leaves the first that matches in @kind. */
 static bool node_has_name(const struct pcmon_node *node, const char *name, enum choice_kind *kind,
 			  enum choice_kind last)
 {
@@ -169,6 +174,10 @@ static bool choose_by_address(struct search *search, const char *name,
 	return false;
 }
 
+/*
+ * Tries @name as a PCI address, then as a kernel name or driver, and last as part of a model's
+ * name, because that needs the slow parsing of pci.ids.
+ */
 static bool choose_device(struct search *search, const char *name)
 {
 	struct pci_address address;
@@ -269,7 +278,7 @@ bool node_selection_has(const struct node_selection *selection, uint32_t port,
 			continue;
 		if (choice->kind == CHOICE_PORT || device_is_same(&choice->device, device))
 			return true;
-		/* A kernel name such as nvme0 passes to whichever device comes next. */
+		/* Kernel names are not matched: after a hot-plug, nvme0 may be another device. */
 		if (choice->kind != CHOICE_DEVICE &&
 		    device_has_name(device, choice->kind, choice->name))
 			return true;

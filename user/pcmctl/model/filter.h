@@ -1,56 +1,83 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Narrows a watch to some sockets and devices. */
+/*
+ * Limits counting to some sockets and devices. A filter holds the arguments of --socket and
+ * --device. filter_resolve() turns it into a node selection, which holds the nodes that they match.
+ */
 #ifndef PCMCTL_MODEL_FILTER_H
 #define PCMCTL_MODEL_FILTER_H
 
 #include "devices.h"
 #include "util/base.h"
 
-/* Starts zeroed, which lets everything through. */
+/* A zeroed filter lets everything through. */
 struct filter {
 	uint32_t *sockets;
 	size_t socket_count;
-	const char **devices; /* as typed: addresses or names */
+	const char **devices; /* as the user typed them: PCI addresses or names */
 	size_t device_count;
 };
 
-/* What a name of --device stands for on one port, also after a hot-plug. */
+/* Which devices on a port an argument of --device selects, including those plugged in later. */
 enum choice_kind {
-	CHOICE_PORT, /* whatever is plugged in there */
-	CHOICE_DEVICE, /* that model at that address */
-	CHOICE_DRIVER, /* any device of that driver, and the one that was found */
-	CHOICE_MODEL, /* likewise, any with those words in its model's name */
+	CHOICE_PORT, /* every device on the port */
+	CHOICE_DEVICE, /* only the same model at the same address */
+	CHOICE_DRIVER, /* the device that was found, and any other with that driver */
+	CHOICE_MODEL, /* the device that was found, and any other whose model name matches */
 };
 
+/**
+ * struct device_choice - one match of an argument of --device
+ * @kind: How the argument matched.
+ * @port: The node id of the port on which it matched.
+ * @name: The argument.
+ * @device: The device that was found. It is zeroed for CHOICE_PORT.
+ */
 struct device_choice {
 	enum choice_kind kind;
 	uint32_t port;
-	const char *name; /* as typed */
-	struct device device; /* the one that was found; zeroed for a port */
+	const char *name;
+	struct device device;
 };
 
-/* What a filter has matched. It holds while the module stays loaded. Starts zeroed. */
+/**
+ * struct node_selection - the nodes that a filter matched; it starts zeroed
+ * @nodes: The ids of the selected sockets or ports. There are none if the filter is empty.
+ * @sockets: For each of @nodes, the id of its socket's node.
+ * @count: The length of @nodes and of @sockets.
+ * @choices: The matches of --device.
+ * @choice_count: How many those are.
+ *
+ * The ids stay valid for as long as the module stays loaded.
+ */
 struct node_selection {
-	uint32_t *nodes; /* sockets or ports; none if the filter lets everything through */
-	uint32_t *sockets; /* the node of each one's socket */
+	uint32_t *nodes;
+	uint32_t *sockets;
 	size_t count;
 	struct device_choice *choices;
 	size_t choice_count;
 };
 
+/* Adds a list such as "0,1". Returns 0 or an exit status. */
 int filter_add_sockets(struct filter *filter, const char *list);
 void filter_add_device(struct filter *filter, const char *device);
 void filter_release(struct filter *filter);
 
+/* Whether --socket lets that socket through. Without --socket, all sockets pass. */
 bool filter_has_socket(const struct filter *filter, uint32_t socket);
-/* Whether it is counted beside the stacks, so that a device stands for its whole socket. */
+/*
+ * Whether --device selects the device's whole socket for this metric. That is so for memory
+ * channels and UPI links, which belong to no stack or port.
+ */
 bool filter_widens_for(const struct pcmon_metric *metric);
-/* @selection needs node_selection_release() even after a failure. The filter must outlive it. */
+/*
+ * Finds the nodes that @filter matches, and returns 0 or an exit status. Release @selection even
+ * after a failure. @filter must outlive it.
+ */
 int filter_resolve(const struct filter *filter, const struct pcmon_topology *topology,
 		   struct node_selection *selection);
 
 bool node_selection_has_port(const struct node_selection *selection, uint32_t port);
-/* Whether a device that is on that port is one that was asked for. */
+/* Whether @device, which is on @port, is one that the user asked for. */
 bool node_selection_has(const struct node_selection *selection, uint32_t port,
 			const struct device *device);
 void node_selection_release(struct node_selection *selection);

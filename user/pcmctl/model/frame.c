@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Adds, finds and removes the rows of a frame. See frame.h. */
 #include <stdio.h>
 
 #include "frame.h"

@@ -1,35 +1,61 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The row model: one sample as rows of cells. Every view fills it and every format reads it. */
+/*
+ * The frame: one sample as a table of rows and fields, with a cell where they meet. A session or a
+ * recording fills a frame, and every output format reads one.
+ *
+ * The rows form a tree: the system, its sockets, and below those the stacks, ports, channels, links
+ * and CPUs. The fields are the columns of the chosen views.
+ */
 #ifndef PCMCTL_MODEL_FRAME_H
 #define PCMCTL_MODEL_FRAME_H
 
 #include "devices.h"
 
-/* A flag of struct pcmon_value: left out to spare the counters, though it could be counted. */
+/*
+ * A flag that pcmctl adds to struct pcmon_value: the metric could be counted, but was left out so
+ * that the inbound bytes need not be multiplexed.
+ */
 #define VALUE_WITHHELD (UINT32_C(1) << 31)
-/* Another: the machine lacks it, so it will be unavailable in every sample. */
+/* Another such flag: the machine cannot count the metric, so it is unavailable in every sample. */
 #define VALUE_LACKING (UINT32_C(1) << 30)
-/* The unit of a share, where 1 is all. Tables show it as a percentage. */
+/* The unit of a share, where 1 is the whole. Tables show it as a percentage. */
 #define UNIT_RATIO "ratio"
 
-/* What a format needs to know of a column. */
+/**
+ * struct field - a column of a frame, as the output formats see it
+ * @name: The metric's name, as in --metrics and in JSON.
+ * @section: A table groups the fields by this, and keeps different sections apart.
+ * @heading: The heading in a table, as short lines separated by '\n'. It may be NULL.
+ * @line: If set, a table shows the field in a grid instead of a column. This is the label of its
+ *	line in the grid, and @heading, which is then one word, selects the grid's column.
+ * @rate_unit: The unit in a frame of rates.
+ * @total_unit: The unit in a frame of totals.
+ * @decimals: The number of decimals to which values are rounded.
+ * @bar: If set, a table also draws this share as a run of that character in a bar.
+ * @shown: The field is output. Otherwise it is only an input of derived fields.
+ */
 struct field {
 	const char *name;
-	const char *section; /* a table keeps the columns of different sections apart */
-	const char *heading; /* short lines for a table, with '\n' between them; may be NULL */
-	/* If set, a table has a line of this label, on which the heading, one word, picks a cell. */
+	const char *section;
+	const char *heading;
 	const char *line;
 	char rate_unit[32], total_unit[32];
 	unsigned int decimals;
-	char bar; /* if set, a table also draws this share as a run of that character in a bar */
-	bool shown; /* or else it is only the input of another */
+	char bar;
+	bool shown;
 };
 
+/**
+ * struct cell - the value of one field in one row
+ * @present: The field applies to this row. Otherwise the other members mean nothing.
+ * @value: The value in this sample, with its status.
+ * @initial: What @value is reset to before each sample is filled in.
+ * @span_ns: For the rate of a multiplexed series, the time over which it is the mean. Otherwise 0.
+ */
 struct cell {
-	bool present; /* whether the field means anything for this row */
+	bool present;
 	struct pcmon_value value;
-	struct pcmon_value initial; /* what each sample starts from */
-	/* The time that a multiplexed series' rate is the mean over. 0 for any other cell. */
+	struct pcmon_value initial;
 	uint64_t span_ns;
 };
 
@@ -43,14 +69,15 @@ enum row_flag {
 	ROW_ALL_FLAGS = (1 << 6) - 1,
 };
 
-/* For bit n of a row's flags. The list ends with a NULL name. */
+/* Entry n describes bit n of a row's flags. The list ends with a NULL name. */
 extern const struct row_flag_text {
 	const char *name, *meaning;
 } row_flag_texts[];
 
+/* A PCIe link. */
 struct link {
-	uint32_t speed, width; /* MT/s and lanes, at the root port */
-	double capacity; /* B/s of payload each way while the frame's bytes moved; 0 if unknown */
+	uint32_t speed, width; /* of the root port, in MT/s and lanes */
+	double capacity; /* payload B/s in each direction during the frame; 0 if unknown */
 };
 
 static inline bool link_equals(const struct link *a, const struct link *b)
@@ -59,50 +86,90 @@ static inline bool link_equals(const struct link *a, const struct link *b)
 }
 
 #define NO_SOCKET (-1)
-/* Of a logical CPU's row. The other scopes are the module's. */
+/* The scope of a logical CPU's row. The other scopes are named by pcmon_scope_name(). */
 #define CORE_SCOPE "core"
-/* The one metric of such rows that is a temperature. Some outputs give it special treatment. */
+/* The only metric of a CPU's row that is a temperature. Some outputs treat it specially. */
 #define HEADROOM_METRIC "core_thermal_headroom"
 
+/**
+ * struct row - one part of the machine, such as a socket, a port or a CPU
+ * @parent: The nearest row above it in the tree, or NULL.
+ * @scope: Its level in the tree, as a static string. The top row has "system", or "selection" if
+ *	there is a filter.
+ * @name: Its name, such as "socket0".
+ * @stack: The name of the IIO stack that it is or belongs to, or empty.
+ * @port: The name of the port that it is, or empty.
+ * @socket: The number of its socket, or NO_SOCKET.
+ * @node: The module's id for it. This is 0 for the top row, and for a row that a provider added.
+ * @flags: A mask of enum row_flag.
+ * @whole: No filter leaves out anything below it, so its cells can hold sums.
+ * @blank: It is never shown, because its cells serve only as inputs of other cells.
+ * @shown: It is output in this sample. An idle row may be hidden.
+ * @link: The PCIe link of a port.
+ * @devices: The PCI functions whose traffic it counts.
+ * @device_count: How many those are.
+ * @cells: One cell for each field of the frame.
+ */
 struct row {
-	struct row *parent; /* the nearest row above it, or NULL */
-	const char *scope; /* static. "selection" stands in for "system" under a filter */
-	char name[40], stack[40], port[40]; /* empty where they do not apply */
+	struct row *parent;
+	const char *scope;
+	char name[40], stack[40], port[40];
 	int socket;
-	uint32_t node; /* the module's id; 0 for the first row and for those of other sources */
-	uint32_t flags; /* enum row_flag */
-	bool whole; /* all that is below it is counted, so that it can hold sums */
-	bool blank; /* all its cells are only the inputs of others */
-	bool shown; /* in this sample */
+	uint32_t node;
+	uint32_t flags;
+	bool whole;
+	bool blank;
+	bool shown;
 	struct link link;
 	struct device *devices;
 	size_t device_count;
-	struct cell cells[]; /* one a field */
+	struct cell cells[];
 };
 
+/**
+ * struct frame - one sample, ready for output
+ * @machine: The name of the CPU model. It may be empty.
+ * @topology: The topology that holds the rows' nodes, or NULL if the module is not in use.
+ * @unix_ns: The wall-clock time at @end_ns.
+ * @start_ns: The start of the time that the values cover, on the monotonic clock.
+ * @end_ns: The end of that time.
+ * @lost: How many samples were lost just before this one.
+ * @flags: A mask of enum pcmon_sample_flag.
+ * @totals: The values are amounts since the start of the session, and not rates.
+ * @fields: The columns. They are the same in every frame of a session.
+ * @field_count: How many those are.
+ * @layout: A number that changes whenever anything about the rows changes, other than their values
+ *	and whether they are shown. A format may cache what it has rendered until then.
+ * @rows: The rows in depth-first order, so that a parent comes before its children.
+ * @row_count: How many those are.
+ */
 struct frame {
-	const char *machine; /* the CPU's name; may be empty */
-	const struct pcmon_topology *topology; /* has the rows' nodes; NULL without a module */
-	uint64_t unix_ns; /* the wall clock at @end_ns */
+	const char *machine;
+	const struct pcmon_topology *topology;
+	uint64_t unix_ns;
 	uint64_t start_ns, end_ns, lost;
-	uint32_t flags; /* enum pcmon_sample_flag */
-	bool totals; /* the values are amounts since the start, not rates */
-	const struct field *fields; /* the same for every sample */
+	uint32_t flags;
+	bool totals;
+	const struct field *fields;
 	size_t field_count;
-	uint64_t layout; /* changes when anything about the rows does, but values and @shown */
-	struct row **rows; /* parents first */
+	uint64_t layout;
+	struct row **rows;
 	size_t row_count;
 };
 
-/* Adds a row with no cell present, after the last one below @parent, whose place it inherits. */
+/*
+ * Adds a row as the last child of @parent, and returns it. The row inherits its parent's socket and
+ * stack, and has no cell present yet. @parent is NULL for the top row.
+ */
 struct row *frame_add_row(struct frame *frame, struct row *parent, const char *scope,
 			  const char *name);
-/* Drops the rows that have no cell present: even the first, if no field adds up. */
+/* Removes every row that has no cell present. That includes the top row, if no field has a sum. */
 void frame_prune(struct frame *frame);
+/* Frees all rows, and counts that as a change of layout. */
 void frame_clear(struct frame *frame);
-/* Returns the first row of that node, or NULL. */
+/* Returns the first row whose node has the id @node, or NULL. */
 struct row *frame_find_row(const struct frame *frame, uint32_t node);
-/* Returns the field's position, or -1. */
+/* Returns the index of the field with that name, or -1. */
 int frame_find_field(const struct frame *frame, const char *name);
 
 static inline double frame_seconds(const struct frame *frame)
@@ -120,7 +187,7 @@ static inline bool field_is_ratio(const struct field *field)
 	return strcmp(field->rate_unit, UNIT_RATIO) == 0;
 }
 
-/* One count over another, such as "inst/cycle": a small number that takes no prefix. */
+/* Whether the unit is one count per another, such as "inst/cycle". It is shown with no prefix. */
 static inline bool field_is_factor(const struct field *field)
 {
 	const char *divisor = strrchr(field->rate_unit, '/');
@@ -130,18 +197,18 @@ static inline bool field_is_factor(const struct field *field)
 
 bool row_is(const struct row *row, enum pcmon_scope scope);
 bool row_is_cpu(const struct row *row);
-/* A row counts as below itself. */
+/* Whether @row is @top or one of its descendants. */
 bool row_is_below(const struct row *row, const struct row *top);
-/* The number in a name such as "cpu12" or "upi1". */
+/* Returns the number in a row's name, such as 12 for "cpu12". */
 unsigned int row_number(const struct row *row);
-/* What people call the first row. */
+/* Returns the label of the top row: "System", or "Selected" if there is a filter. */
 const char *row_top_name(const struct row *row);
-/* With spaces between them. */
+/* Appends the names of the row's flags, separated by spaces. */
 void text_row_flags(struct text *text, const struct row *row);
-/* Fills two empty lists, as a line of CSV has them. */
+/* Lists the addresses and the names of the row's devices for CSV. Both texts must be empty. */
 void row_list_devices(const struct row *row, struct text *addresses, struct text *names);
 
-/* Makes a cell present, to start each sample as an exact zero. */
+/* Marks a cell as present. It then starts each sample as an exact zero. */
 void cell_enable(struct cell *cell);
 
 #endif

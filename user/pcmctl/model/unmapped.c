@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Compares the PCI devices in sysfs with the module's topology. See unmapped.h. */
 #include <dirent.h>
 #include <pci/pci.h>
 
@@ -16,7 +17,10 @@ static uint32_t read_hexadecimal(const char *directory, const char *name)
 	return strtoul(line, NULL, 16);
 }
 
-/* The other functions of a root bus are mostly the CPU's own registers, which move no data. */
+/*
+ * Only functions below a bridge are of interest. Those directly on a root bus are mostly the CPU's
+ * own registers, which move no data. In sysfs, a root bus has no file "class".
+ */
 static bool is_below_a_bridge(const char *directory)
 {
 	char *parent = format_string("%s/..", directory);

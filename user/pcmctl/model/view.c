@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Builds the list of a view's columns, and has the common formulas for derived columns. */
 #include "util/memory.h"
 #include "util/message.h"
 #include "view.h"

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A view is a named set of columns. This file has the types, and views/ has the views. */
+/*
+ * A view is a named set of columns, such as "pcie" or "memory". This file has the types, and views/
+ * has the views. session/column_set.h turns the columns of the chosen views into a frame's fields.
+ */
 #ifndef PCMCTL_MODEL_VIEW_H
 #define PCMCTL_MODEL_VIEW_H
 
@@ -10,98 +13,156 @@
 struct filter;
 struct view;
 
+/**
+ * struct derivation - what a derived column's formula is given to compute one cell
+ * @frame: The frame that is being filled.
+ * @row: The cell's row.
+ * @field: The index of the cell's field.
+ * @inputs: The values of the column's inputs, in the order in which the column lists them.
+ * @input_count: How many those are.
+ */
 struct derivation {
 	const struct frame *frame;
 	const struct row *row;
-	size_t field; /* the column's own */
-	const struct pcmon_value *inputs[MAX_INPUTS]; /* as the column lists them */
+	size_t field;
+	const struct pcmon_value *inputs[MAX_INPUTS];
 	size_t input_count;
 };
 
-/*
- * A column with @derive is computed from other columns of the same row. Any other is filled by
- * the view's source if it has one, and is otherwise the module's metric of that name.
+/**
+ * struct column - the definition of one metric of a view
+ * @name: The metric's name.
+ * @heading: See struct field.
+ * @section: See struct field. If it is NULL, the view's name is used.
+ * @line: See struct field.
+ * @description: The text for 'pcmctl list'. It is NULL for a metric that the module describes.
+ * @unit: The unit of a rate. If it is NULL, the units come from the module's metric.
+ * @total_unit: The unit of a total. If it is NULL, it is the same as @unit.
+ * @decimals: See struct field.
+ * @mode: Whether the module may multiplex the metric.
+ * @raw: If set, the module counts this raw event instead of a named metric.
+ * @bar: See struct field.
+ * @insists: Count the metric even if the inbound bytes must then be multiplexed.
+ * @peaks: --resolution adds columns for its peak and for its time above a threshold.
+ * @sums_only: A row below a socket is not shown just because it has this column.
+ * @hidden: It is never shown, and is counted only if a derived column needs it.
+ * @inherits: If a row lacks an input other than the first, take it from the nearest row above.
+ * @inputs: The names of the columns, in any chosen view, or of the module's metrics that @derive
+ *	needs.
+ * @derive: Computes one cell from the inputs. Its result starts as an exact zero.
+ * @applies: Optional: says which rows get the derived column, of those that have all its inputs.
+ *
+ * A column with @derive is computed from other columns of the same row, and one with @raw is
+ * counted by the module. Any other column is filled by the view's provider, if there is one, and is
+ * otherwise the module's metric of that name.
  */
 struct column {
 	const char *name;
-	const char *heading, *section, *line; /* see struct field; the section may be NULL */
-	const char *description; /* the module describes its own metrics */
-	const char *unit, *total_unit; /* for a module's metric, its unit with and without "/s" */
+	const char *heading, *section, *line;
+	const char *description;
+	const char *unit, *total_unit;
 	unsigned int decimals;
 	enum pcmon_mode mode;
-	const struct pcmon_raw_event *raw; /* if set, the module counts this for it */
-	char bar; /* see struct field */
-	bool insists; /* it is counted even where that makes the inbound bytes take turns */
-	bool peaks; /* --resolution adds its peak and its time above a threshold */
-	bool sums_only; /* it alone does not make a row below a socket worth showing */
-	bool hidden; /* it is only the input of others, and counted only for them */
-	bool inherits; /* an input that a row lacks, other than the first, is that of a row above */
+	const struct pcmon_raw_event *raw;
+	char bar;
+	bool insists;
+	bool peaks;
+	bool sums_only;
+	bool hidden;
+	bool inherits;
 
-	const char *inputs[MAX_INPUTS]; /* columns of any chosen view, or metrics of the module */
-	/* @result starts as an exact zero. */
+	const char *inputs[MAX_INPUTS];
 	void (*derive)(const struct derivation *from, struct pcmon_value *result);
-	/* Optional: narrows the rows, which must in any case have all the inputs. */
 	bool (*applies)(const struct row *row);
 };
 
-/* Where values come from, if not from the module. The module's samples, if any, set the pace. */
+/**
+ * struct provider - fills a view's columns with values that do not come from the module
+ * @open: Creates the state that the other calls get. The view and the filter outlive that state.
+ * @prepare: Optional: gets ready to count what the frame's fields need. The frame has no rows yet.
+ * @start: Optional: starts counting. It is called as the first sample begins, so it must be fast.
+ * @lay_out: Adds its rows below the top row, and enables its cells. It is called again at each
+ *	change of layout.
+ * @sample: Reads the counters. It is called once for each sample, before @fill.
+ * @fill: Sets its cells to rates, or to totals if the frame is one of totals.
+ * @close: Frees the state.
+ *
+ * The calls that return an int return 0 or an exit status. If the session also uses the module,
+ * @sample is called when the module's sample arrives.
+ */
 struct provider {
-	/* Creates the state that the other calls get. @view and @filter outlive that state. */
 	int (*open)(const struct view *view, const struct filter *filter, void **state);
-	/* Optional: gets ready to count what the frame's fields need. It has no rows yet. */
 	int (*prepare)(void *state, struct frame *frame);
-	/* Optional: starts counting, at the instant that the first sample begins. It must be quick. */
 	void (*start)(void *state);
-	/* Adds rows and enables cells, at each change of layout. The first row is already there. */
 	void (*lay_out)(void *state, struct frame *frame);
-	/* Called once a sample, before any fill(). */
 	int (*sample)(void *state);
-	/* Sets its cells to rates, or to totals if the frame says so. */
 	void (*fill)(void *state, struct frame *frame);
 	void (*close)(void *state);
 };
 
-/* A view's columns on one machine. */
+/**
+ * struct columns - the columns that a view has on this machine
+ * @items: The columns.
+ * @count: How many those are.
+ * @remark: A note to print before the first sample, or NULL.
+ * @refusal: Why the view does not work on this machine, and what to do; or NULL if it works.
+ * @strings: The allocated strings that the columns point to. See columns_keep().
+ * @string_count: How many those are.
+ */
 struct columns {
 	struct column *items;
 	size_t count;
-	const char *remark; /* what the user should be told before the first sample, or NULL */
-	const char *refusal; /* why this machine cannot have the view, and what to do; or NULL */
+	const char *remark;
+	const char *refusal;
 	char **strings;
 	size_t string_count;
 };
 
+/**
+ * struct view - a named set of columns
+ * @name: The name that the user types, as in 'pcmctl watch pcie'.
+ * @summary: One line that describes it.
+ * @help: Optional: paragraphs for --help.
+ * @columns: The columns that it has on every machine.
+ * @column_count: How many those are.
+ * @adapt: Optional: adds or replaces columns, or refuses the view, to suit the module's metrics.
+ * @provider: Optional: fills the columns that the module does not count.
+ * @named_by_user: The user chose the columns' names, so they may clash with those of another view.
+ */
 struct view {
 	const char *name, *summary;
-	const char *help; /* optional paragraphs for --help */
+	const char *help;
 	const struct column *columns;
 	size_t column_count;
-	/* Optional: adds to those columns, or replaces them, to suit the module's catalogue. */
 	void (*adapt)(struct columns *columns, struct pcmon_metric *const *catalogue);
 	const struct provider *provider;
-	bool named_by_user; /* its columns are, so their names may clash with those of others */
+	bool named_by_user;
 };
 
-/* @columns starts zeroed. @catalogue, which is NULL without a module, must outlive it. */
+/*
+ * Fills @columns, which must be zeroed, with the view's columns on this machine. @catalogue is the
+ * module's list of metrics, or NULL if the module is not in use. It must outlive @columns.
+ */
 void view_make_columns(const struct view *view, struct pcmon_metric *const *catalogue,
 		       struct columns *columns);
 
-/* Returns the copy, which moves when the next one is added. */
+/* Appends a copy of @column, and returns it. The pointer is valid until the next one is added. */
 struct column *columns_add(struct columns *columns, const struct column *column);
-/* Adds a column for each metric of the module's @group, in a section of that name. */
+/* Adds a column for each of the module's metrics in @group, in a section of that name. */
 void columns_add_group(struct columns *columns, struct pcmon_metric *const *catalogue,
 		       const char *group);
-/* Takes over an allocated string, to free it with the columns. */
+/* Takes ownership of an allocated string, and returns it. columns_release() frees it. */
 const char *columns_keep(struct columns *columns, char *string);
 const struct column *columns_find(const struct columns *columns, const char *name);
 void columns_release(struct columns *columns);
+/* Appends @name to the column's inputs. It exits if there are more than MAX_INPUTS. */
 void column_add_input(struct column *column, const char *name);
 
-/* For a column's derive(). */
+/* Formulas for a column's @derive. Each gives the result the worst status of the inputs. */
 void derive_sum(const struct derivation *from, struct pcmon_value *sum);
-/* The first input less the second, but never below zero. */
+/* The first input minus the second, but never below zero. */
 void derive_excess(const struct derivation *from, struct pcmon_value *excess);
-/* The first input over the second. */
+/* The first input divided by the second. */
 void derive_quotient(const struct derivation *from, struct pcmon_value *quotient);
 
 #endif

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* The notes about the module's CPU budget. See budget_notes.h. */
 #include "budget_notes.h"
 #include "util/message.h"
 #include "util/numbers.h"
@@ -28,7 +29,9 @@ void note_slowing(const struct pcmon_sample *sample, const struct pcmon_info *in
 	*told |= slowed ? PCMON_SAMPLE_SLOWED : PCMON_SAMPLE_COARSE_PEAKS;
 }
 
-/* The least coverage of the multiplexed values that are shown, or 1 if there is none. */
+/*
+ * Returns the lowest coverage among the multiplexed values that are shown, or 1 if there is none.
+ */
 static double least_coverage(const struct frame *frame)
 {
 	double least = 1;
@@ -47,7 +50,7 @@ static double least_coverage(const struct frame *frame)
 	return least;
 }
 
-/* Returns 0 if the module does not answer. */
+/* Returns the longest time slice of any socket, or 0 if the module does not answer. */
 static uint64_t longest_slice_ns(struct pcmon *connection)
 {
 	struct pcmon_sampler **samplers = NULL;

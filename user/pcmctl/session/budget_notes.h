@@ -8,7 +8,10 @@
 
 #include "model/frame.h"
 
-/* Tells of a slowed period or else of coarse peaks, whichever @told lacks, and adds its flag. */
+/*
+ * Prints one note: about a slowed period or else about coarse peaks. @told holds the sample flags
+ * that have had their note, and gains this one.
+ */
 void note_slowing(const struct pcmon_sample *sample, const struct pcmon_info *info, uint32_t *told);
 
 /*

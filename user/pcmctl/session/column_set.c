@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Chooses a session's fields, and decides how each is filled. See column_set.h. */
 #include <stdio.h>
 
 #include "column_set.h"
@@ -83,7 +84,10 @@ static void set_units(struct field *field, const struct column_binding *binding)
 	}
 }
 
-/* Looks in @view first, and moves it to the view that has the column. */
+/*
+ * Finds a column by name in the chosen views, preferring *@view, and sets *@view to the view that
+ * has it. Returns NULL if no view has it.
+ */
 static const struct column *find_column(const struct column_set *column_set,
 					const struct view **view, const char *name)
 {
@@ -101,7 +105,7 @@ static const struct column *find_column(const struct column_set *column_set,
 	return found;
 }
 
-/* Returns the position of the field, which may have been there already. @name must last. */
+/* Adds a field unless there is one of that name, and returns its index. @name is not copied. */
 static size_t add_field(struct column_set *column_set, const struct view *view, const char *name,
 			struct pcmon_metric *const *catalogue)
 {
@@ -132,7 +136,10 @@ static size_t add_field(struct column_set *column_set, const struct view *view, 
 	return index;
 }
 
-/* Shows the column of that name, or all of them for NULL. Returns whether the view had any. */
+/*
+ * Adds and shows the view's column @name, or all its columns if @name is NULL. Returns whether
+ * there was any.
+ */
 static bool show_columns(struct column_set *column_set, size_t view, const char *name,
 			 struct pcmon_metric *const *catalogue)
 {
@@ -170,6 +177,7 @@ static int show_named(struct column_set *column_set, const char *names,
 	return 0;
 }
 
+/* Whether the column is counted on demand, in a session that cannot count on demand. */
 static bool is_left_out(const struct column_set *column_set, const struct view *view,
 			const char *name)
 {
@@ -178,7 +186,10 @@ static bool is_left_out(const struct column_set *column_set, const struct view *
 	return column_set->without_on_demand && column && column->mode == PCMON_MODE_ON_DEMAND;
 }
 
-/* Adds what a derived field is made from. Columns form no cycle, and nest only a few deep. */
+/*
+ * Adds the fields that a derived field needs, and lists the field in @derived after them. The
+ * recursion ends, because columns form no cycle and nest only a few levels deep.
+ */
 static void add_inputs(struct column_set *column_set, size_t index, /* NOLINT(misc-no-recursion) */
 		       struct pcmon_metric *const *catalogue)
 {
@@ -203,6 +214,7 @@ static void add_inputs(struct column_set *column_set, size_t index, /* NOLINT(mi
 	column_set->derived[column_set->derived_count++] = index;
 }
 
+/* For a field that the module fills, adds a request or records why there can be none. */
 static void choose_request(struct column_set *column_set, size_t index)
 {
 	struct column_binding *binding = &column_set->bindings[index];
@@ -234,7 +246,10 @@ static bool uses_name(const struct columns *columns, const char *name)
 	return columns_find(columns, name);
 }
 
-/* Columns of one name share a field, so another view would take the event for its own metric. */
+/*
+ * Refuses a raw event whose name another view uses. Columns with the same name share one field, so
+ * that view would take the event for its own metric.
+ */
 static int check_names(const struct column_set *column_set, const struct view *view)
 {
 	for (size_t i = 0; view->named_by_user && i < view->column_count; i++)

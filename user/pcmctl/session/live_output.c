@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* The run loop's consumer that formats each frame and writes it out. */
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -9,7 +10,9 @@
 #include "util/message.h"
 #include "util/process.h"
 
-/* One write a frame. A closed pipe is no error. */
+/*
+ * Renders a frame and writes it, with one write() if possible. A closed pipe ends the run quietly.
+ */
 static int writer_take(void *context, const struct frame *frame)
 {
 	struct writer *writer = context;
@@ -34,7 +37,10 @@ static int writer_take(void *context, const struct frame *frame)
 	return 0;
 }
 
-/* Only now, so that a run that is refused, or whose command cannot start, leaves it as it was. */
+/*
+ * Truncates the output file. This is not done when the file is opened, so that a run that is
+ * refused, or whose command cannot start, leaves an existing file as it was.
+ */
 static int empty_file(void *context)
 {
 	struct writer *writer = context;
@@ -46,7 +52,7 @@ static int empty_file(void *context)
 	return ftruncate(writer->fd, 0) ? fail("cannot write the output: %s", strerror(errno)) : 0;
 }
 
-/* If the path is a symbolic link, the file that was made is the one that it points to. */
+/* Removes the file that open() created. If @path is a symbolic link, that is the link's target. */
 static void remove_file(const char *path)
 {
 	char *file = realpath(path, NULL);

@@ -6,7 +6,10 @@
 #include "formats/writer.h"
 #include "run_loop.h"
 
-/* Runs the run loop into the file, or stdout for NULL. It sets @fd, and redraws only a terminal. */
+/*
+ * Runs the run loop with its output going to @path, or to stdout if @path is NULL, and returns the
+ * exit status. It sets @writer->fd, and clears @writer->redraw unless that is a terminal.
+ */
 int live_output_run(struct writer *writer, const struct run_loop_options *options,
 		    const char *path);
 

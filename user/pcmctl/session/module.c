@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Connects to the module, and words the errors. See module.h. */
 #include <errno.h>
 #include <stdio.h>
 

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Reaches the module, and words what stands in the way. */
+/* Connects to the module, and explains to the user why that failed. */
 #ifndef PCMCTL_SESSION_MODULE_H
 #define PCMCTL_SESSION_MODULE_H
 
 #include "util/text.h"
 
-/* Words a negative result of libpcmon, with the hint where there is one. */
+/* Prints the message for a negative result of libpcmon, with a hint. Returns EXIT_FAILURE. */
 int fail_library(int error);
 
 /* Why the module cannot measure a machine, and what to do. */
@@ -13,17 +13,21 @@ struct module_error {
 	char cause[256];
 	const char *hint;
 };
+/* Returns true, and fills @module_error, if the module cannot measure this machine. */
 bool find_module_error(const struct pcmon_info *info, struct module_error *module_error);
 
-/* Whether another program has a counter of that box, or has frozen it. */
+/* Whether another program is using a counter of the box, or has frozen the box. */
 static inline bool box_is_taken(const struct pcmon_box *box)
 {
 	return box->foreign || box->reason == PCMON_REASON_FROZEN;
 }
 
-/* Connects, and refuses a machine that the module cannot measure. Free both either way. */
+/*
+ * Connects, and fails if the module cannot measure this machine. Returns 0 or an exit status. The
+ * caller frees @connection and @info even after a failure.
+ */
 int connect_module(struct pcmon **connection, struct pcmon_info **info);
-/* The same, only to get the metrics. @catalogue is for pcmon_list_free(). */
+/* Connects just to fetch the module's list of metrics. Free @catalogue with pcmon_list_free(). */
 int fetch_catalogue(struct pcmon_metric ***catalogue);
 
 #endif

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Adds and fills the fields for peaks, and gives the module its thresholds. See peak_columns.h. */
 #include <math.h>
 #include <stdio.h>
 
@@ -43,7 +44,10 @@ static size_t add_field(struct column_set *column_set, const struct view *view, 
 	return index;
 }
 
-/* A field about @of, in the section @word, and headed by the two words of its name and that. */
+/*
+ * Adds a field about the field @of, in the section @word. For "inbound_write" and "peak", its name
+ * is "inbound_write_peak", and its heading has those three words on a line each.
+ */
 static size_t add_figure(struct column_set *column_set, size_t of, const char *word,
 			 const char *unit, unsigned int decimals)
 {
@@ -68,7 +72,7 @@ static bool can_have_peaks(const struct column_set *column_set, size_t field)
 	return column_set->fields[field].shown && column && column->peaks;
 }
 
-/* Adding a field moves the recipes, so its position is stored only afterwards. */
+/* Adding a field may move the bindings, so each index is stored in a statement of its own. */
 int peak_columns_add_fields(struct column_set *column_set)
 {
 	static const struct field threshold = { .name = "threshold", .section = "above" };

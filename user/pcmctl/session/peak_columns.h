@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The columns that --resolution adds, and the thresholds behind them. */
+/*
+ * The columns that --resolution adds: each port's peak rate, its time above a threshold, and that
+ * threshold.
+ */
 #ifndef PCMCTL_SESSION_PEAK_COLUMNS_H
 #define PCMCTL_SESSION_PEAK_COLUMNS_H
 
@@ -8,25 +11,36 @@
 
 #define DEFAULT_THRESHOLD_SHARE 0.8
 
-/* Starts zeroed, for no peaks. */
+/**
+ * struct peak_options - the arguments of --resolution and --threshold
+ * @resolution_ns: The length of the windows in which peaks are measured, or 0 for no peaks.
+ * @threshold: The threshold in B/s, or 0 if it is a share.
+ * @threshold_share: The threshold as a share of each link's capacity. If this and @threshold are
+ *	both 0, DEFAULT_THRESHOLD_SHARE applies.
+ */
 struct peak_options {
 	uint64_t resolution_ns;
-	double threshold; /* B/s; or if 0, */
-	double threshold_share; /* this share of each link's capacity; or if 0, the default */
+	double threshold;
+	double threshold_share;
 };
 
+/* These parse the arguments of --resolution and --threshold, and return 0 or an exit status. */
 int peak_columns_take_resolution(struct peak_options *options, const char *value);
 int peak_columns_take_threshold(struct peak_options *options, const char *value);
 
-/* Adds the fields of each request that can have peaks, and says so if there is none. */
+/* Adds the fields for each request that can have peaks. It is a usage error if there is none. */
 int peak_columns_add_fields(struct column_set *column_set);
+/* These enable and fill the cells of @row that describe the peaks of @field. */
 void peak_columns_enable_cells(const struct column_set *column_set, size_t field, struct row *row);
 void peak_columns_fill_cells(const struct column_set *column_set, size_t field, struct row *row,
 			     const struct pcmon_peaks *peaks);
 
-/* The share of each link that is its threshold, or 0 if the threshold is a rate. */
+/* Returns the threshold as a share of each link's capacity, or 0 if the threshold is a rate. */
 double peak_columns_threshold_share(const struct peak_options *options);
-/* Call it again when the links change. Returns a negative result of libpcmon, or 0. */
+/*
+ * Sets the threshold of each port. Call it again when a link changes. Returns 0 or a negative
+ * result of libpcmon.
+ */
 int peak_columns_set_thresholds(const struct peak_options *options, const struct ports *ports,
 				struct pcmon_subscription *subscription);
 

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The loop that waits for samples and signals. When a wrapped command ends, the loop requests one
+ * last sample, and hands the consumer the totals up to that sample.
+ */
 #include <errno.h>
 #include <poll.h>
 #include <sys/stat.h>
@@ -14,7 +18,7 @@ struct run {
 	struct session *session;
 	struct pollfd waits[3];
 	uint64_t delivered;
-	bool ending; /* the last sample has been asked for */
+	bool ending; /* the last sample has been requested */
 	int command_status;
 };
 
@@ -30,6 +34,7 @@ static int end(struct run *run)
 	return session_request_sample(run->session);
 }
 
+/* Waits for a sample, a signal, or the closing of the output pipe. */
 static int wait_for_event(struct run *run)
 {
 	struct stat output;
@@ -51,6 +56,7 @@ static int wait_for_event(struct run *run)
 	return child_reap(false, &run->command_status) ? end(run) : 0;
 }
 
+/* Hands the consumer the rates or the totals of a sample. Returns STATUS_DONE after the last. */
 static int deliver(struct run *run, const struct pcmon_sample *sample)
 {
 	const struct run_loop_options *options = run->options;
@@ -59,7 +65,10 @@ static int deliver(struct run *run, const struct pcmon_sample *sample)
 	const struct frame *rates = session_frame(run->session, false);
 	int status = 0;
 
-	/* The last span is cut short, so only a recording, which must miss nothing, takes its rates. */
+	/*
+	 * A requested sample is shorter than the interval. Its rates go only to a recording, which
+	 * must miss nothing.
+	 */
 	if ((options->interval_given || !options->command) && !counted_out &&
 	    (!sample->requested || options->session.recording)) {
 		status = consumer->take(consumer->context, rates);
@@ -79,7 +88,7 @@ static int follow_session(struct run *run)
 	while (!status) {
 		const struct pcmon_sample *sample = NULL;
 
-		/* A recording first takes the samples that are still on their way. */
+		/* A recording continues to a last sample, so that it gets those still queued. */
 		if (signals_want_stop() && !run->ending)
 			status = run->options->session.recording ? end(run) : STATUS_DONE;
 		if (!status)
@@ -119,7 +128,7 @@ int run_loop(const struct run_loop_options *options, const struct consumer *cons
 		status = follow_session(&run);
 	}
 	session_close(run.session);
-	/* The command's work is not ours to cut short. */
+	/* If counting failed or ended early, let the command finish its work. */
 	child_reap(true, &run.command_status);
 	return status ? status : run.command_status;
 }

@@ -1,23 +1,32 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Runs a session until a count, a signal or the end of a command, and hands each frame on. */
+/*
+ * Runs a session and hands each frame to a consumer, until --count is reached, a signal arrives, or
+ * the wrapped command ends.
+ */
 #ifndef PCMCTL_SESSION_RUN_LOOP_H
 #define PCMCTL_SESSION_RUN_LOOP_H
 
 #include "run_loop_options.h"
 #include "session.h"
 
+/**
+ * struct consumer - what receives the frames of a run
+ * @check: Optional: may refuse the run before counting starts. The frame has its fields but no
+ *	rows.
+ * @begin: Optional: called once counting, and any wrapped command, have started.
+ * @take: Handles one frame. It may return STATUS_DONE to end the run.
+ * @context: The first argument of those calls, each of which returns 0 or an exit status.
+ * @output_fd: If this is a pipe, the run ends when the pipe's reader closes it. It may be -1.
+ */
 struct consumer {
-	/* Optional: may refuse the fields of a frame that has no rows yet. Nothing counts yet. */
 	int (*check)(void *context, const struct frame *frame);
-	/* Optional: nothing has been refused, and the command, if any, has started. */
 	int (*begin)(void *context);
-	/* Returns 0 to go on, STATUS_DONE, or an exit status. */
 	int (*take)(void *context, const struct frame *frame);
 	void *context;
-	int output_fd; /* the run ends when this pipe loses its reader; -1 for none */
+	int output_fd;
 };
 
-/* Returns the exit status, which is the command's own unless something failed. */
+/* Returns the exit status. With a wrapped command, that is the command's unless pcmctl failed. */
 int run_loop(const struct run_loop_options *options, const struct consumer *consumer);
 
 #endif

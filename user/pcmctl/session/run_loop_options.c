@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Parses the options that every counting subcommand has. See run_loop_options.h. */
 #include "run_loop_options.h"
 #include "util/message.h"
 #include "util/parse.h"

@@ -6,14 +6,22 @@
 #include "session_options.h"
 #include "util/options.h"
 
+/**
+ * struct run_loop_options - what a run counts, and when it ends
+ * @session: What is counted, and how often.
+ * @count: The number of samples after which to stop, or 0 for no limit.
+ * @command: The wrapped command and its arguments, ending with NULL; or NULL if there is none.
+ * @interval_given: The user gave --interval. Otherwise a run with a command reports only its
+ *	totals.
+ */
 struct run_loop_options {
 	struct session_options session;
-	uint64_t count; /* of samples; 0 for no limit */
-	char **command; /* ends with NULL; NULL if there is none */
-	bool interval_given; /* with a command, rates are reported only then */
+	uint64_t count;
+	char **command;
+	bool interval_given;
 };
 
-/* The options that subcommands on the run loop share: for a getopt table, and for their help. */
+/* The shared options that have no letter. A subcommand numbers its own from OPTION_FIRST_FREE. */
 enum {
 	OPTION_SPLIT = OPTION_FIRST_LONG,
 	OPTION_RESOLUTION,
@@ -31,23 +39,26 @@ enum {
 	{ "split", no_argument, NULL, OPTION_SPLIT }
 /* clang-format on */
 
-/* Likewise, for those that can show peaks. */
+/* The same entries of a getopt table, for the subcommands that can show peaks. */
 /* clang-format off */
 #define PEAK_OPTIONS                                                    \
 	{ "resolution", required_argument, NULL, OPTION_RESOLUTION },   \
 	{ "threshold", required_argument, NULL, OPTION_THRESHOLD }
 /* clang-format on */
 
-/* The line on --interval is each subcommand's own. */
+/* The help for the shared options. Each subcommand writes its own line for --interval. */
 #define FILTER_OPTIONS_HELP                                                                            \
 	"  -s, --socket N        only this socket; may be repeated\n"                                  \
 	"  -d, --device DEVICE   only the port of this device; may be repeated. Give a PCI address,\n" \
 	"                        a name such as eth0 or nvme3, a driver, or part of a model's name\n"
 extern const char run_loop_options_help[], peak_options_help[];
 
-/* Takes one of those, or the views as OPTION_WORD. */
+/* Handles one of the shared options, or the list of views, which comes as OPTION_WORD. */
 int run_loop_take_option(struct run_loop_options *options, int option, const char *value);
-/* parse_options(), with the command going to @options, whose interval starts as the default. */
+/*
+ * Calls parse_options(), stores a wrapped command in @options, and checks that the options fit
+ * together. Set the default interval in @options first.
+ */
 int run_loop_parse(struct run_loop_options *options, const struct syntax *syntax, int argc,
 		   char **argv, void *context);
 

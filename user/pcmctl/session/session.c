@@ -1,4 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The life of a session. See session.h for its interface.
+ *
+ * session_prepare() chooses the fields (column_set.c). session_start() opens the providers and
+ * subscribes to the module (subscribe.c), or starts a timer if only providers are needed.
+ * session_read() takes a sample, follows changes of the topology, the links and the devices' names,
+ * and lays out the rows again if necessary. session_frame() fills them (rows.c).
+ */
 #include <errno.h>
 #include <sys/timerfd.h>
 #include <time.h>
@@ -13,8 +21,13 @@
 #include "util/memory.h"
 #include "util/message.h"
 
-/* Drivers name a device a moment after it has come, and an administrator may rename it later. */
+/* How often the session checks whether long time slices deserve a note. */
 #define SLICE_CHECK_NS (10 * NS_PER_S)
+/*
+ * A driver names a device shortly after it appears, so after a change of the topology the names are
+ * checked every NEW_NAME_CHECK_NS, for NAMING_NS. An administrator may rename a device at any time,
+ * so a resident session also checks every RENAME_CHECK_NS.
+ */
 #define NEW_NAME_CHECK_NS (200 * NS_PER_MS)
 #define NAMING_NS (2 * NS_PER_S)
 #define RENAME_CHECK_NS (30 * NS_PER_S)
@@ -24,36 +37,65 @@ struct link_changes {
 	size_t count;
 };
 
+/**
+ * struct session - the state of one run of counting
+ * @options: What the caller asked for.
+ * @column_set: The views and their fields.
+ * @rows: The frame, and the mapping from series to its cells.
+ * @open_views: The providers of the views below this index are open.
+ * @connection: The connection to the module. It and the next three are NULL if no view needs one.
+ * @info: The module's description of the machine.
+ * @catalogue: The module's list of metrics.
+ * @topology: The current topology.
+ * @retired: The previous topology, which the frame points to until the rows are laid out again.
+ * @name_check_ns: When the devices' names are next checked.
+ * @naming_until_ns: Until this time, a new device may still be waiting for its names.
+ * @own_selection: The storage for @selection, unless the caller provides it.
+ * @selection: The nodes that the filter matched.
+ * @has_ports: Some metric is counted for each port.
+ * @links: The latest change of each link that has been applied.
+ * @new_links: The link changes that have arrived and are not yet applied.
+ * @subscription: The subscription, or NULL if the module counts nothing.
+ * @timer: Without a subscription, a timerfd that expires once an interval. Otherwise -1.
+ * @tick: The sample that is made up for each expiry of @timer. It has no series.
+ * @tick_requested: The caller has requested a sample, and there is no subscription to ask.
+ * @sample: The latest sample, or NULL.
+ * @layout: The layout number of the sample that the rows were laid out for, or 0 if they are stale.
+ * @skipped: How many samples were dropped because they had nodes that no longer exist.
+ * @wall_offset_ns: The wall clock minus the monotonic clock.
+ * @wall_clock_ns: The monotonic time at which @wall_offset_ns was last updated.
+ * @slice_check_ns: When long time slices are next considered for a note.
+ * @told: The sample flags about which a note has been printed.
+ */
 struct session {
 	const struct session_options *options;
 	struct column_set column_set;
 	struct rows rows;
-	size_t open_views; /* up to the last whose source is open */
+	size_t open_views;
 
 	struct pcmon *connection;
 	struct pcmon_info *info;
 	struct pcmon_metric **catalogue;
 	struct pcmon_topology *topology;
-	struct pcmon_topology *retired; /* the one before it, until the rows are laid out again */
-	uint64_t name_check_ns; /* when the devices' names are next checked */
-	uint64_t naming_until_ns; /* until then a new device may still get its names */
+	struct pcmon_topology *retired;
+	uint64_t name_check_ns;
+	uint64_t naming_until_ns;
 	struct node_selection own_selection, *selection;
-	bool has_ports; /* some of its metrics are counted by port */
+	bool has_ports;
 
-	/* The latest change of each link, and those that have come but are not yet taken in. */
 	struct link_changes links, new_links;
 
 	struct pcmon_subscription *subscription;
-	int timer; /* sets the pace where there is no subscription */
-	struct pcmon_sample tick; /* the timer's sample, which has no series */
+	int timer;
+	struct pcmon_sample tick;
 	bool tick_requested;
 
 	const struct pcmon_sample *sample;
-	uint64_t layout; /* of the sample that the rows were laid out for; 0 for none */
-	uint64_t skipped; /* samples that were too old for the topology */
-	uint64_t wall_offset_ns, wall_clock_ns; /* and when that was read */
-	uint64_t slice_check_ns; /* when long time slices are next considered for a note */
-	uint32_t told; /* the sample flags that the user has heard of */
+	uint64_t layout;
+	uint64_t skipped;
+	uint64_t wall_offset_ns, wall_clock_ns;
+	uint64_t slice_check_ns;
+	uint32_t told;
 };
 
 static int describe_machine(struct session *session)
@@ -138,14 +180,17 @@ static int start_subscription(struct session *session)
 					session->selection);
 	if (status)
 		return status;
-	/* The first thresholds need the links. */
+	/* The subscription's first thresholds are computed from the ports' links. */
 	if (session->has_ports)
 		ports_follow(&session->rows.ports, session->topology, session->selection, 0, 0);
 	session->rows.previous_generation = pcmon_topology_generation(session->topology);
 	return subscribe(&spec, &session->subscription);
 }
 
-/* With the module's subscription if anything needs one, and with a timer if only sources do. */
+/*
+ * Starts what produces the samples: a subscription if the module counts anything, and otherwise a
+ * timer.
+ */
 static int set_pace(struct session *session)
 {
 	if (session->column_set.request_count)
@@ -159,7 +204,10 @@ static int set_pace(struct session *session)
 	return start_timer(session);
 }
 
-/* Parsing pci.ids is the slow part of starting. Only ports' rows and recordings have the names. */
+/*
+ * Loads the devices' model names. Parsing pci.ids is the slowest part of starting, so it is done
+ * only if the names are used: by the rows of ports, or by a recording.
+ */
 static void load_names(const struct session *session)
 {
 	if ((session->has_ports || session->options->recording) && session->topology)
@@ -182,7 +230,7 @@ int session_start(struct session *session)
 		if (provider && provider->start)
 			provider->start(session->rows.providers[i]);
 	}
-	/* Here it overlaps the first interval. */
+	/* Counting has started, so the time that this takes is hidden in the first interval. */
 	if (!session->options->start_last) {
 		load_names(session);
 		ports_name_models(&session->rows.ports);
@@ -305,6 +353,7 @@ struct pcmon *session_connection(const struct session *session)
 	return session->connection;
 }
 
+/* Returns the timer's sample, or NULL if the timer has not expired and no sample was requested. */
 static const struct pcmon_sample *read_tick(struct session *session)
 {
 	uint64_t expiries = 1;
@@ -330,7 +379,7 @@ static int set_thresholds(struct session *session)
 	return error ? fail_library(error) : 0;
 }
 
-/* Takes over a topology, which differs by what has happened between the two times. */
+/* Replaces the topology with @fresh. The change happened between @since_ns and @time_ns. */
 static int adopt_topology(struct session *session, struct pcmon_topology *fresh, uint64_t since_ns,
 			  uint64_t time_ns)
 {
@@ -343,7 +392,11 @@ static int adopt_topology(struct session *session, struct pcmon_topology *fresh,
 	load_names(session);
 	if (!session->has_ports)
 		return 0;
-	/* Its links may be ahead of the samples. Their changes are on the way, with their times. */
+	/*
+	 * The new topology may show link states that are newer than the samples read so far. Put
+	 * back the states that the session knows. The newer ones will arrive as link changes, with
+	 * their times.
+	 */
 	for (size_t i = 0; i < session->links.count; i++)
 		pcmon_topology_apply_link(fresh, &session->links.items[i]);
 	ports_follow(&session->rows.ports, fresh, session->selection, since_ns, time_ns);
@@ -367,6 +420,7 @@ static int follow_topology(struct session *session, uint32_t generation, uint64_
 	return adopt_topology(session, fresh, since_ns, time_ns);
 }
 
+/* Adopts a fresh topology if a device's driver or kernel names have changed. */
 static int check_names(struct session *session, uint64_t now_ns)
 {
 	struct pcmon_topology *fresh;
@@ -379,7 +433,7 @@ static int check_names(struct session *session, uint64_t now_ns)
 	else
 		session->name_check_ns =
 			session->options->resident ? now_ns + RENAME_CHECK_NS : UINT64_MAX;
-	/* A more recent generation waits for the first sample that belongs to it. */
+	/* A topology of a newer generation is not adopted until its first sample arrives. */
 	if (pcmon_topology_generation(fresh) == pcmon_topology_generation(session->topology) &&
 	    (!session->layout || rows_names_differ(&session->rows, fresh)))
 		return adopt_topology(session, fresh, now_ns, now_ns);
@@ -398,6 +452,7 @@ static void remember_link(struct link_changes *links, const struct pcmon_link_ch
 	add_link_change(links, change);
 }
 
+/* Applies the link changes that have arrived to the topology, the ports and the thresholds. */
 static int follow_links(struct session *session)
 {
 	for (size_t i = 0; i < session->new_links.count; i++) {
@@ -467,7 +522,7 @@ int session_read(struct session *session, const struct pcmon_sample **sample)
 		return status;
 
 	if (session->layout != session->sample->layout && !lay_out(session)) {
-		/* Its nodes were gone before they could be fetched. */
+		/* The sample has nodes that were removed before the topology was fetched. */
 		session->layout = 0;
 		session->skipped += session->sample->lost + 1;
 		return session->sample->requested ? session_request_sample(session) : 0;
@@ -477,7 +532,10 @@ int session_read(struct session *session, const struct pcmon_sample **sample)
 	return 0;
 }
 
-/* The coarse clocks need no system call, and differ by exactly the offset within one tick. */
+/*
+ * Returns the wall clock minus the monotonic clock. The coarse clocks need no system call, and
+ * within one kernel tick they differ by exactly that offset. The loop retries if a tick intervenes.
+ */
 static uint64_t wall_clock_offset_ns(void)
 {
 	struct timespec before, wall, after;
@@ -490,7 +548,7 @@ static uint64_t wall_clock_offset_ns(void)
 	return (wall.tv_sec - after.tv_sec) * NS_PER_S + wall.tv_nsec - after.tv_nsec;
 }
 
-/* The check asks the module, so it is not made for every sample. */
+/* The check sends a request to the module, so it is made only every SLICE_CHECK_NS. */
 static void check_long_slices(struct session *session, const struct frame *frame)
 {
 	if (frame->totals || frame->end_ns < session->slice_check_ns)

@@ -6,22 +6,39 @@
 #include "model/filter.h"
 #include "peak_columns.h"
 
-/* Any less leaves no time for counters to take turns, for peaks, or to read other sources. */
+/* A shorter interval leaves no time to multiplex events, to find peaks, or to read providers. */
 #define MIN_INTERVAL_NS NS_PER_MS
 
+/**
+ * struct session_options - the request for a session
+ * @made: A view that was built at run time, such as the raw view, or NULL. It comes before @views.
+ * @views: The names of the views, separated by commas.
+ * @metrics: The names of the columns to show, separated by commas, or NULL for all.
+ * @interval_ns: The time between samples.
+ * @peaks: Whether and how peaks are measured.
+ * @filter: The sockets and devices to count.
+ * @selection: Optional: storage for what the filter matched. A later session can reuse it, and so
+ *	select the same ports even if a device has been removed meanwhile.
+ * @split: The user gave --split.
+ * @recording: The samples go to a recording. Events are then pinned to counters if possible, and
+ *	the module may deliver samples in batches.
+ * @start_last: Finish all slow set-up before counting starts, so that the totals cover only what
+ *	the caller does next, such as running a command.
+ * @resident: The session may run for months, in which devices can be renamed and the module
+ *	reloaded.
+ */
 struct session_options {
-	const struct view *made; /* at run time, to go before @views; or NULL */
-	const char *views; /* with commas between them */
-	const char *metrics; /* likewise; NULL for all */
+	const struct view *made;
+	const char *views;
+	const char *metrics;
 	uint64_t interval_ns;
 	struct peak_options peaks;
 	struct filter filter;
-	/* Optional: keeps what the filter matched, for a later session to use if a device has gone. */
 	struct node_selection *selection;
 	bool split;
-	bool recording; /* counters are pinned, and samples may wait, to come in batches */
-	bool start_last; /* do all that is slow first, since totals are to cover what comes next */
-	bool resident; /* it runs for months: devices get renamed, and the module may come back */
+	bool recording;
+	bool start_last;
+	bool resident;
 };
 
 #endif

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Builds and starts the session's subscription. See subscribe.h. */
 #include <errno.h>
 
 #include "module.h"
@@ -65,7 +66,10 @@ static int set_pace(const struct subscription_spec *spec, struct pcmon_subscript
 	const struct session_options *options = spec->options;
 	int result;
 
-	/* The other sources are read as each sample comes, so it must come on time. */
+	/*
+	 * A recording gets its samples in batches, unless it has providers. Those are read when a
+	 * sample arrives, so each sample must then arrive on time.
+	 */
 	if (!options->peaks.resolution_ns)
 		return options->recording && !column_set_has_providers(spec->column_set) ?
 			       pcmon_subscription_set_batch(subscription, BATCH_NS) :
@@ -74,7 +78,7 @@ static int set_pace(const struct subscription_spec *spec, struct pcmon_subscript
 	return result ?: peak_columns_set_thresholds(&options->peaks, spec->ports, subscription);
 }
 
-/* Returns a negative result of libpcmon, or 0. */
+/* Returns 0 or a negative result of libpcmon. */
 static int start_subscription(const struct subscription_spec *spec,
 			      struct pcmon_subscription **subscription)
 {
@@ -94,6 +98,7 @@ static int start_subscription(const struct subscription_spec *spec,
 	return result ?: pcmon_subscription_start(*subscription);
 }
 
+/* If a recording cannot have its events pinned, this tries again with multiplexing. */
 static int start_or_multiplex(struct subscription_spec *spec,
 			      struct pcmon_subscription **subscription)
 {

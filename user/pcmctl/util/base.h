@@ -11,7 +11,7 @@
 #define UNUSED __attribute__((unused))
 
 #define EXIT_USAGE 2
-/* In place of an exit status: nothing is left to do, and nothing has failed. */
+/* A function returns this in place of an exit status to end the program early and successfully. */
 #define STATUS_DONE (-1)
 
 #define NS_PER_MS UINT64_C(1000000)

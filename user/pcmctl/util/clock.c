@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Reads the monotonic clock. */
 #include <time.h>
 
 #include "clock.h"

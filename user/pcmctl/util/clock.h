@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The clock that the module's samples use too. */
+/* CLOCK_MONOTONIC in nanoseconds. The module's samples are timed by the same clock. */
 #ifndef PCMCTL_UTIL_CLOCK_H
 #define PCMCTL_UTIL_CLOCK_H
 

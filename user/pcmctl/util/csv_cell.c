@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Quotes one cell of CSV. */
 #include "csv_cell.h"
 
 void text_csv_cell(struct text *text, const char *string)
@@ -7,7 +8,7 @@ void text_csv_cell(struct text *text, const char *string)
 	char first = string[strspn(string, " ")];
 
 	text_add(text, quote);
-	/* A spreadsheet runs a cell that starts like a formula, even in quotes. */
+	/* A spreadsheet evaluates a cell that starts like a formula, even if it is in quotes. */
 	if (first && strchr("=+-@\t\r", first))
 		text_char(text, '\'');
 	for (; *string; string++) {

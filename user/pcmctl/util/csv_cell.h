@@ -5,7 +5,10 @@
 
 #include "text.h"
 
-/* Quotes it if RFC 4180 needs that, and puts an apostrophe before a formula. */
+/*
+ * Appends @string as one cell, in quotes if RFC 4180 requires them. A string that starts like a
+ * spreadsheet formula gets an apostrophe before it.
+ */
 void text_csv_cell(struct text *text, const char *string);
 
 #endif

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Reads files into memory. See files.h. */
 #include <errno.h>
 #include <stdio.h>
 

@@ -5,10 +5,13 @@
 
 #include "text.h"
 
-/* Adds a file, or stdin for "-", and stops once the text is longer than @limit. Returns an errno. */
+/*
+ * Appends the contents of a file, or of stdin if @path is "-". Reading stops once the text is
+ * longer than @limit, so the caller can tell that the file is too large. Returns 0 or an errno.
+ */
 int text_read_file(struct text *text, const char *path, size_t limit);
 
-/* Gives the first line without its end, or an empty one and false. */
+/* Reads the first line of a file, without its newline. On failure, @line is empty. */
 bool read_sysfs_line(const char *directory, const char *name, char *line, size_t size);
 
 #endif

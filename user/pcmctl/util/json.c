@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* The parts of the JSON writer that are not inline: strings with escapes, numbers and times. */
 #include <math.h>
 
 #include "json.h"

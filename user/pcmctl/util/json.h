@@ -9,7 +9,10 @@
 
 #include "numbers.h"
 
-/* Starts a member or an item. The caller adds the value. It is inline so that @key is a constant. */
+/*
+ * Starts a member or an item, to which the caller adds the value. The function is inline so that
+ * the compiler can work out the length of a constant @key.
+ */
 static inline void json_key(struct text *text, const char *key)
 {
 	int last = text->length ? text->data[text->length - 1] : '\n';
@@ -30,14 +33,14 @@ static inline void json_key(struct text *text, const char *key)
 /* Adds a string in quotes. Control characters are escaped, and invalid UTF-8 becomes U+FFFD. */
 void json_quote(struct text *text, const char *string);
 
-/* @bracket is '{' or '['. */
+/* Starts an object or an array: @bracket is '{' or '['. */
 static inline void json_open(struct text *text, const char *key, char bracket)
 {
 	json_key(text, key);
 	text_char(text, bracket);
 }
 
-/* @bracket is '}' or ']'. */
+/* Ends an object or an array: @bracket is '}' or ']'. */
 static inline void json_close(struct text *text, char bracket)
 {
 	text_char(text, bracket);
@@ -55,7 +58,7 @@ static inline void json_put_unsigned(struct text *text, const char *key, uint64_
 	text_unsigned(text, number);
 }
 
-/* For a string of the program's own, which needs no escapes. It is quicker than the next. */
+/* Adds a string that is known to need no escapes. It is faster than json_put_string(). */
 static inline void json_put_word(struct text *text, const char *key, const char *word)
 {
 	json_key(text, key);
@@ -67,12 +70,12 @@ static inline void json_put_word(struct text *text, const char *key, const char 
 void json_put_string(struct text *text, const char *key, const char *string);
 /* Leaves the member out if @string is NULL or empty. */
 void json_put_optional(struct text *text, const char *key, const char *string);
-/* Adds an array of the words that @separator keeps apart. */
+/* Splits @words at each @separator, and adds them as an array of strings. */
 void json_put_words(struct text *text, const char *key, const char *words, char separator);
 
 /* Rounds like text_number(). A number that is not finite becomes null. */
 void json_put_number(struct text *text, const char *key, double number, unsigned int decimals);
-/* The same without rounding. It is slow. */
+/* Adds a number at full precision. This is slow, because it uses printf. */
 void json_put_double(struct text *text, const char *key, double number);
 /* Adds a string in the form of text_time(). */
 void json_put_time(struct text *text, const char *key, uint64_t unix_ns);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Allocators that exit when memory runs out. */
 #include <stdarg.h>
 #include <stdio.h>
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Prints notes and errors on stderr. See message.h. */
 #include <stdarg.h>
 #include <stdio.h>
 

@@ -8,13 +8,19 @@
 
 #include "base.h"
 
-/* Whose --help a message about wrong usage points to. @program may be NULL. */
+/*
+ * Names the subcommand whose --help fail_usage() points to. @program is the emulated PCM program,
+ * or NULL.
+ */
 void set_usage_name(const char *command, const char *program);
+/* While this is set, note() prints nothing. */
 extern bool notes_silenced;
 
-/* Each prints one line on stderr. */
+/* Prints one line that is not an error. */
 void note(const char *format, ...) PRINTF_LIKE(1);
+/* Prints one line, and returns EXIT_FAILURE. */
 int fail(const char *format, ...) PRINTF_LIKE(1);
+/* Prints one line that ends with a pointer to --help, and returns EXIT_USAGE. */
 int fail_usage(const char *format, ...) PRINTF_LIKE(1);
 
 #endif

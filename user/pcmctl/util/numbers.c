@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Formats numbers and times. See numbers.h. */
 #include <math.h>
 #include <time.h>
 
@@ -9,7 +10,7 @@
 #define FOUR_POWERS(first) \
 	UINT64_C(first), UINT64_C(first##0), UINT64_C(first##00), UINT64_C(first##000)
 
-/* Writes exactly @count digits, two for each division. */
+/* Writes exactly @count digits. Taking them in pairs halves the number of divisions. */
 static inline void add_digits(struct text *text, uint64_t number, size_t count)
 {
 	static const char pairs[] = DECADE("0") DECADE("1") DECADE("2") DECADE("3") DECADE("4")
@@ -27,7 +28,7 @@ void text_unsigned(struct text *text, uint64_t number)
 	static const uint64_t powers[] = { FOUR_POWERS(1), FOUR_POWERS(10000),
 					   FOUR_POWERS(100000000), FOUR_POWERS(1000000000000),
 					   FOUR_POWERS(10000000000000000) };
-	/* 1233 / 4096 is just under log10(2), so this is the count or one less. */
+	/* 1233 / 4096 is just under log10(2), so this is the number of digits, or one less. */
 	size_t count = (size_t)(64 - __builtin_clzll(number | 1)) * 1233 / 4096;
 
 	add_digits(text, number, count + ((number | 1) >= powers[count]));
@@ -81,7 +82,7 @@ void text_coverage(struct text *text, double coverage)
 
 void text_time(struct text *text, uint64_t unix_ns)
 {
-	/* The calendar is consulted once a day. */
+	/* gmtime_r() and strftime() are slow, so the date is formatted only when it changes. */
 	static _Thread_local char date[sizeof("2026-01-02T")];
 	static _Thread_local time_t date_start = -1;
 	uint64_t second = unix_ns / NS_PER_S % 86400;

@@ -9,15 +9,18 @@
 #include "text.h"
 
 void text_unsigned(struct text *text, uint64_t number);
-/* Rounds a finite number to at most 9 decimals, and drops trailing zeros but the first. */
+/*
+ * Rounds a finite number to @decimals places, which may be at most 9. Trailing zeros are dropped,
+ * except for one directly after the point.
+ */
 void text_number(struct text *text, double number, unsigned int decimals);
-/* As a number, but only full coverage reads 1.0, and only none reads 0.0. */
+/* Adds a share from 0 to 1 with four decimals. It never rounds a partial share to 0.0 or 1.0. */
 void text_coverage(struct text *text, double coverage);
-/* RFC 3339 in UTC, to the millisecond. */
+/* Adds a time as in RFC 3339: in UTC, and to the millisecond. */
 void text_time(struct text *text, uint64_t unix_ns);
-/* Slow. Three digits and a decimal prefix, as in "12.5 GB/s". */
+/* Adds three significant digits and an SI prefix, as in "12.5 GB/s". Slow. */
 void text_quantity(struct text *text, double number, const char *unit);
-/* Slow. As in "500 ms" or "1.5 h". */
+/* Adds a duration in a suitable unit, as in "500 ms" or "1.5 h". Slow. */
 void text_duration(struct text *text, uint64_t ns);
 
 #endif

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* A wrapper around getopt_long() that answers --help and words the usage errors. */
 #include <stdio.h>
 #include <string.h>
 
@@ -10,7 +11,10 @@
 
 static const struct option no_options[] = { { 0 } };
 
-/* For getopt_long(), which is to keep the words in order and print nothing. */
+/*
+ * Builds the option string for getopt_long(). The leading "-" makes it return other arguments in
+ * their order, and the ":" stops it from printing errors.
+ */
 static void list_letters(struct text *letters, const struct option *option)
 {
 	text_add(letters, "-:h");
@@ -19,7 +23,10 @@ static void list_letters(struct text *letters, const struct option *option)
 			text_printf(letters, "%c%s", option->val, option->has_arg ? ":" : "");
 }
 
-/* getopt_long() would take any abbreviation, which the next option to be added could break. */
+/*
+ * Refuses an abbreviated long option. getopt_long() accepts those, but an option that is added
+ * later could make one ambiguous, and so break a user's script.
+ */
 static int check_spelling(const struct option *option, const char *word)
 {
 	int length = (int)strcspn(word + 2, "=");

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A subcommand's command line. Those of PCM's programs are in compat/options.c. */
+/* Parses a subcommand's command line. The emulated PCM programs use compat/options.c instead. */
 #ifndef PCMCTL_UTIL_OPTIONS_H
 #define PCMCTL_UTIL_OPTIONS_H
 
@@ -7,32 +7,47 @@
 
 #include "base.h"
 
-/* An option is known by its letter, or by a number from OPTION_FIRST_LONG if it has none. */
+/* An option is identified by its letter or, if it has none, by a number from OPTION_FIRST_LONG. */
 enum {
-	OPTION_WORD = 1, /* an argument that is no option */
+	OPTION_WORD = 1, /* an argument that is not an option */
 	OPTION_FIRST_LONG = 256,
 };
 
+/**
+ * struct syntax - the command line that a subcommand accepts
+ * @options: The table for getopt_long(), without --help. It may be NULL.
+ * @take: Handles one option or other argument, and returns 0 or an exit status.
+ * @takes_words: Arguments that are not options are allowed, and go to @take as OPTION_WORD.
+ * @help: The text for --help.
+ * @print_help: If set, --help calls this instead of printing @help.
+ */
 struct syntax {
-	const struct option *options; /* without --help; NULL if there is no other */
+	const struct option *options;
 	int (*take)(void *context, int option, const char *value);
 	bool takes_words;
 	const char *help;
-	void (*print_help)(void); /* in place of @help */
+	void (*print_help)(void);
 };
 
 /*
- * Returns STATUS_DONE once it has answered --help. What follows "--" goes to @command, or is
- * taken as words if that is NULL.
+ * Parses the command line, and passes @context to @syntax->take. Returns 0, an exit status, or
+ * STATUS_DONE after it has printed the help. @command is set to the arguments after "--". If
+ * @command is NULL, those arguments are passed on as OPTION_WORD instead.
  */
 int parse_options(const struct syntax *syntax, int argc, char **argv, void *context,
 		  char ***command);
 
 #define ANY_TIME UINT64_MAX
-/* A @least_ns of 1 refuses only zero. @most_ns may be ANY_TIME. */
+/*
+ * Parses the duration that was given to @option, and checks its range. Pass 1 as @least_ns to
+ * refuse only zero, and ANY_TIME as @most_ns for no upper limit. Returns 0 or an exit status.
+ */
 int take_time(const char *option, const char *value, uint64_t least_ns, uint64_t most_ns,
 	      uint64_t *ns);
-/* @names has ", " between them. Sets @choice to a position among them. */
+/*
+ * Sets @choice to the position of @value in @names, which is a list such as "csv, json". @what says
+ * in the error message what was being chosen. Returns 0 or an exit status.
+ */
 int take_choice(const char *what, const char *value, const char *names, size_t *choice);
 
 #endif

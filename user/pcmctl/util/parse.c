@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Parsers of durations, quantities, numbers and PCI addresses. See parse.h. */
 #include <errno.h>
 #include <math.h>
 #include <stdio.h>
@@ -33,7 +34,7 @@ bool parse_duration(const char *string, uint64_t *ns)
 	double number;
 	const char *unit = take_decimal(string, &number);
 
-	/* pcmctl prints a space before the unit. */
+	/* Allow one space before the unit, since pcmctl prints durations that way. */
 	if (unit && unit[0] == ' ' && unit[1])
 		unit++;
 
@@ -89,7 +90,7 @@ bool parse_unsigned(const char *string, uint64_t most, uint64_t *number)
 	return !errno && *number <= most;
 }
 
-/* Takes a number that is no more than @most and is followed by @separator. */
+/* Parses a hexadecimal number of at most @most, and moves @rest past the @separator after it. */
 static bool take_hex(const char **rest, char separator, uint32_t most, uint32_t *number)
 {
 	size_t length = strspn(*rest, DIGITS "abcdefABCDEF");

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The values that users type. Each parser returns whether the whole string was valid. */
+/* Parses the values that users type. Each parser returns whether the whole string was valid. */
 #ifndef PCMCTL_UTIL_PARSE_H
 #define PCMCTL_UTIL_PARSE_H
 
@@ -11,20 +11,28 @@ struct pci_address {
 	uint32_t domain, bus, devfn;
 };
 
-/* A decimal number, then a space or none, and us, ms, s, m, min or h; seconds if there is no unit. */
+/* Parses a decimal number with the unit us, ms, s, m, min or h. The default unit is seconds. */
 bool parse_duration(const char *string, uint64_t *ns);
 /*
- * A decimal number, then %, or else an optional k, M, G, T, Ki, Mi, Gi or Ti and an optional unit:
- * B/s, B, /s or W. Bits, as b/s, bit/s or bps, are given in bytes.
+ * Parses a percentage, or a decimal number with an optional prefix (k, M, G, T, Ki, Mi, Gi, Ti) and
+ * an optional unit (B/s, B, /s, W). A percentage becomes a fraction, and a rate in bits (b/s,
+ * bit/s, bps) is converted to bytes.
  */
 bool parse_quantity(const char *string, double *value);
-/* A bare 0.8 or 80 is more likely a share that lacks its sign than a threshold in B/s. */
+/*
+ * A threshold up to this value, such as 0.8 or 80, is probably a percentage that lacks its sign,
+ * and not a rate in B/s. Callers refuse it.
+ */
 #define LIKELY_SHARE 100
+/* Parses a decimal integer from 0 to @most. */
 bool parse_unsigned(const char *string, uint64_t most, uint64_t *number);
-/* [DOMAIN:]BUS:DEVICE.FUNCTION, in hexadecimal. */
+/* Parses [DOMAIN:]BUS:DEVICE.FUNCTION, in hexadecimal. */
 bool parse_pci_address(const char *string, struct pci_address *address);
 
-/* Copies the next item of a comma-separated list, cut to fit. @rest is NULL after the last. */
+/*
+ * Copies the next item of a comma-separated list into @item, cut to fit, and advances @rest. After
+ * the last item @rest is NULL, and the next call returns false.
+ */
 bool next_item(const char **rest, char *item, size_t size);
 
 #endif

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Signal handling, and the child process of "pcmctl watch -- COMMAND". See process.h. */
 #include <errno.h>
 #include <signal.h>
 #include <spawn.h>
@@ -25,7 +26,7 @@ static void on_signal(int number, siginfo_t *info, void *context UNUSED)
 	if (number != SIGCHLD && number != SIGPIPE) {
 		if (!child)
 			stop_signal = number;
-		else if (info->si_code != SI_KERNEL) /* a terminal signals the command itself */
+		else if (info->si_code != SI_KERNEL) /* a terminal signals the child too */
 			kill(child, number);
 	}
 	eventfd_write(wake_fd, 1);
@@ -35,7 +36,7 @@ static void on_signal(int number, siginfo_t *info, void *context UNUSED)
 int signals_catch(int *fd)
 {
 	static const int numbers[] = { SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGCHLD };
-	/* No SA_RESTART, so that Ctrl-C also ends a write to a pipe that nobody reads. */
+	/* Without SA_RESTART, Ctrl-C also interrupts a write to a pipe that nobody reads. */
 	const struct sigaction action = { .sa_sigaction = on_signal,
 					  .sa_flags = SA_SIGINFO | SA_NOCLDSTOP };
 
@@ -47,7 +48,7 @@ int signals_catch(int *fd)
 		struct sigaction inherited;
 
 		sigaction(numbers[i], &action, &inherited);
-		if (numbers[i] == SIGHUP && inherited.sa_handler == SIG_IGN) /* nohup */
+		if (numbers[i] == SIGHUP && inherited.sa_handler == SIG_IGN) /* under nohup */
 			sigaction(SIGHUP, &inherited, NULL);
 	}
 	*fd = wake_fd;
@@ -80,7 +81,7 @@ int child_start(char **command)
 		return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
 	}
 	child = pid;
-	/* One that came while the command was starting is meant for it. */
+	/* Pass on a signal that arrived while the command was starting. */
 	if (stop_signal)
 		kill(pid, stop_signal);
 	stop_signal = 0;

@@ -5,16 +5,22 @@
 
 #include <stdbool.h>
 
-/* Catches signals from here on. @fd becomes readable when one has come. */
+/* Installs the signal handlers, and sets @fd to a descriptor that each signal makes readable. */
 int signals_catch(int *fd);
-/* Empties that descriptor. */
+/* Reads that descriptor, so that poll() blocks on it again. */
 void signals_acknowledge(void);
-/* Whether SIGINT, SIGTERM or the like has come, while there was no command to take it. */
+/* Whether SIGINT, SIGTERM or SIGHUP has arrived while no command was running. */
 bool signals_want_stop(void);
 
-/* Starts it, and passes signals on to it until it is reaped. Fails with 126 or 127, as shells do. */
+/*
+ * Starts @command, and forwards signals to it until it is reaped. If it cannot be started, the
+ * result is 126 or 127, as in a shell.
+ */
 int child_start(char **command);
-/* Returns whether it has ended, and then sets @status: its own, or 128 plus its signal. */
+/*
+ * Returns true if the command has ended, and then sets @status to its exit status, or to 128 plus
+ * the signal that killed it. With @wait, the call blocks until then.
+ */
 bool child_reap(bool wait, int *status);
 
 #endif

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* The start and the end of the process. See program.h. */
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
@@ -7,7 +8,7 @@
 #include "message.h"
 #include "program.h"
 
-/* A handler and not SIG_IGN, which a wrapped command would inherit. */
+/* An empty handler is used instead of SIG_IGN, because a wrapped command would inherit SIG_IGN. */
 static void on_failed_write(int number UNUSED)
 {
 }

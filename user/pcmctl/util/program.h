@@ -1,12 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What pcmctl and pcmctl-serve do around their main work, and their surroundings. */
+/* The part of main() that pcmctl and pcmctl-serve share. */
 #ifndef PCMCTL_UTIL_PROGRAM_H
 #define PCMCTL_UTIL_PROGRAM_H
 
 #include "base.h"
 
-/* All of main(). A write to a closed pipe or past 'ulimit -f' fails, instead of killing it. */
+/*
+ * Calls @run, flushes stdout, and returns the exit status. A write to a closed pipe or beyond
+ * 'ulimit -f' fails with an error instead of killing the process.
+ */
 int run_program(int (*run)(int argc, char **argv), int argc, char **argv);
+/* Whether $TERM says that the terminal understands no escape sequences. */
 bool terminal_is_dumb(void);
 
 #endif

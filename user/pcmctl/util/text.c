@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* The parts of the string buffer that are not inline: growing, printf, wrapping and padding. */
 #include <stdarg.h>
 #include <stdio.h>
 

@@ -7,18 +7,20 @@
 
 #include "base.h"
 
-/* Of help, tables and reports. */
+/* The width of help texts, tables and reports. */
 #define LINE_WIDTH 100
 
-/* Starts zeroed. It is not a C string until text_string() makes it one. */
+/* A zeroed text is empty. @data has no terminating NUL until text_string() adds one. */
 struct text {
 	char *data;
 	size_t length, capacity;
 };
 
+/* Makes room for at least @more further bytes. */
 void text_grow(struct text *text, size_t more);
 void text_free(struct text *text);
 
+/* Lengthens the text by @length bytes, and returns them for the caller to fill. */
 static inline char *text_extend(struct text *text, size_t length)
 {
 	if (text->capacity - text->length <= length)
@@ -27,7 +29,7 @@ static inline char *text_extend(struct text *text, size_t length)
 	return text->data + text->length - length;
 }
 
-/* @bytes may be the NULL of an empty text. */
+/* Appends @length bytes. If @length is 0, @bytes may be NULL, as the data of an empty text is. */
 static inline void text_bytes(struct text *text, const char *bytes, size_t length)
 {
 	char *end = text_extend(text, length);
@@ -46,22 +48,26 @@ static inline void text_char(struct text *text, char character)
 	*text_extend(text, 1) = character;
 }
 
-/* Of a list that is all of the text. */
+/* Appends @item, with @separator before it unless the text is empty. */
 static inline void text_add_item(struct text *list, const char *separator, const char *item)
 {
 	text_add(list, list->length ? separator : "");
 	text_add(list, item);
 }
 
+/* Returns the text as a C string, which is valid until the text is next changed. */
 static inline const char *text_string(struct text *text)
 {
 	*text_extend(text, 0) = '\0';
 	return text->data;
 }
 
-/* Slow. */
+/* Appends as printf() would. This is slow, so avoid it in code that runs for every sample. */
 void text_printf(struct text *text, const char *format, ...) PRINTF_LIKE(2);
-/* Adds lines of at most @width, broken at spaces. Each is indented, unless @column is past that. */
+/*
+ * Appends @words as lines of at most @width columns, broken at spaces. The first line continues
+ * from @column. Each line is padded up to the column @indent.
+ */
 void text_wrap(struct text *text, const char *words, size_t column, size_t indent, size_t width);
 
 /* These add @string, padded with spaces to @width columns of the screen. They never cut it. */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Decodes, measures, cuts and escapes UTF-8. See utf8.h. */
 #include <locale.h>
 #include <stdio.h>
 #include <string.h>
@@ -13,10 +14,13 @@ static bool is_continuation(char byte)
 	return ((unsigned char)byte & 0xc0) == 0x80;
 }
 
-/* mbrtowc() needs a UTF-8 locale, which a container may lack, and accepts more than Unicode has. */
+/*
+ * mbrtowc() is not used: it needs a UTF-8 locale, which a container may lack, and it accepts code
+ * points beyond Unicode.
+ */
 size_t utf8_decode(const char *bytes, size_t size, wchar_t *character)
 {
-	/* By length. Anything smaller has a shorter encoding, and only the shortest is valid. */
+	/* The smallest code point for each length. A smaller one is an overlong encoding. */
 	static const wchar_t smallest[] = { 0, 0, 0x80, 0x800, 0x10000 };
 	unsigned char first = *bytes;
 	size_t length;

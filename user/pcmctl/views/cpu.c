@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The cpu view's metrics. The formulas are Intel PCM's. */
+/* The columns of the cpu view. Their formulas match those of Intel PCM. */
 #include "cpu.h"
 #include "views.h"
 
@@ -31,7 +31,7 @@ const char *const cpu_term_names[CPU_TERMS] = {
 	[TERM_TICK_RATE] = "tick_rate",
 };
 
-/* Its two inputs are read an instant apart, which could take it just past the whole. */
+/* A quotient that is capped at 1. The inputs are read a moment apart, so it could be just above. */
 static void derive_share(const struct derivation *from, struct pcmon_value *share)
 {
 	derive_quotient(from, share);
@@ -45,14 +45,17 @@ static void derive_percent(const struct derivation *from, struct pcmon_value *pe
 	percent->value *= 100;
 }
 
-/* The first input over the sum of both. */
+/* The first input divided by the sum of both inputs. */
 static void derive_part(const struct derivation *from, struct pcmon_value *part)
 {
 	derive_sum(from, part);
 	part->value = from->inputs[0]->value / part->value;
 }
 
-/* Reference cycles tick with the TSC, so its measured rate is right where the nominal one is not. */
+/*
+ * Multiplies afreq by the mean rate of the TSC. Reference cycles tick with the TSC, so its measured
+ * rate gives the right clock even where the nominal frequency is wrong.
+ */
 static void derive_gigahertz(const struct derivation *from, struct pcmon_value *gigahertz)
 {
 	derive_sum(from, gigahertz);
@@ -60,7 +63,7 @@ static void derive_gigahertz(const struct derivation *from, struct pcmon_value *
 		from->inputs[0]->value * from->inputs[1]->value / from->inputs[2]->value / 1e9;
 }
 
-/* The share of the first input that the other two leave. */
+/* The share of the first input that remains after the other two are subtracted. */
 static void derive_rest(const struct derivation *from, struct pcmon_value *rest)
 {
 	derive_sum(from, rest);
@@ -144,6 +147,7 @@ static const struct column metrics[] = {
 };
 /* clang-format on */
 
+/* Adds a hidden column for each term that is not a metric itself, so that metrics can use it. */
 static void add_terms(struct columns *columns, struct pcmon_metric *const *catalogue UNUSED)
 {
 	for (size_t i = 0; i < CPU_TERMS; i++)

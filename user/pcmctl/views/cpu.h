@@ -1,7 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The cpu view in three steps. Each logical CPU counts events. Weighted sums of those are its
- * terms, which add up over a socket and the system. Each metric is a term, or a ratio of terms.
+ * The cpu view is computed in three steps:
+ *
+ * 1. Each logical CPU counts perf events (cpu_counters.c).
+ *
+ * 2. Weighted sums of those events give the CPU's terms, such as its L3 misses (cpu_models.c).
+ * Terms can be added up over a socket and over the system (cpu_provider.c, cpu_rows.c).
+ *
+ * 3. Each metric is a term, or a ratio of terms (cpu.c).
  */
 #ifndef PCMCTL_VIEWS_CPU_H
 #define PCMCTL_VIEWS_CPU_H
@@ -10,9 +16,9 @@
 #include "host/cpus.h"
 #include "model/view.h"
 
-#define CORE_ROW_PREFIX "cpu" /* and the CPU's number make a row's name */
+#define CORE_ROW_PREFIX "cpu" /* a row's name is this followed by the CPU's number */
 
-/* The column of each. */
+/* The name of the column that holds each term. */
 extern const char *const cpu_term_names[CPU_TERMS];
 
 extern const struct provider cpu_provider;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Opens and reads the perf events of one logical CPU. See cpu_counters.h. */
 #include <errno.h>
 
 #include "cpu_counters.h"
@@ -24,6 +25,7 @@ static const struct event {
 	[EVENT_C7] = { GROUP_IDLE, IDLE_PMU, "c7-residency" },
 };
 
+/* Returns a mask of the core C-states that this kernel can count. */
 static unsigned int find_idle_states(void)
 {
 	struct perf_event_attr attr;
@@ -35,6 +37,7 @@ static unsigned int find_idle_states(void)
 	return states;
 }
 
+/* Whether any term that has a field depends on @event. */
 static bool is_needed(const struct cpu_formula_set *formula_set, const int *fields,
 		      enum cpu_event event)
 {
@@ -79,7 +82,7 @@ int cpu_counters_open(struct cpu_counters *counters, const struct cpu_id *id, co
 {
 	int denial = 0;
 
-	/* A host may filter a guest's model-specific events, which then count nothing. */
+	/* A hypervisor may block model-specific events, which then count nothing. */
 	counters->cache_flags = id->hypervisor ? PCMON_VALUE_UNVERIFIED : 0;
 	cpu_formula_set_make(&counters->formula_set, id, cpu, find_idle_states());
 	for (size_t i = 0; i < CPU_GROUPS; i++)

@@ -6,7 +6,10 @@
 #include "cpu.h"
 #include "host/percpu_group.h"
 
-/* A group needs all its counters at once, so small ones fit beside the watchdog and others. */
+/*
+ * A perf group runs only when all its events get a counter at once. The groups are therefore small,
+ * so that they fit beside the NMI watchdog and other users of perf.
+ */
 enum cpu_group {
 	GROUP_FIXED,
 	GROUP_L3,
@@ -16,21 +19,32 @@ enum cpu_group {
 	CPU_GROUPS,
 };
 
+/**
+ * struct cpu_counters - what is counted on one logical CPU
+ * @formula_set: The CPU model's cache events, and its formula for each term.
+ * @groups: The perf groups.
+ * @positions: Each event's position in its group, or -1 if no term needs the event.
+ * @cache_flags: The flags to add to the values of the cache events.
+ */
 struct cpu_counters {
 	struct cpu_formula_set formula_set;
 	struct percpu_group groups[CPU_GROUPS];
-	int positions[PERF_EVENTS]; /* of each event in its group; -1 if nothing needs it */
-	uint32_t cache_flags; /* for the values of the cache events */
+	int positions[PERF_EVENTS];
+	uint32_t cache_flags;
 };
 
-/* Opens the events of the terms that have a field. Returns the errno of a refusal of access. */
+/*
+ * Opens the events that the wanted terms need. @fields has the index of each term's field, or -1 if
+ * the term is not wanted. Returns EACCES or EPERM if the kernel denied access, and otherwise 0.
+ */
 int cpu_counters_open(struct cpu_counters *counters, const struct cpu_id *id, const struct cpu *cpu,
 		      const int fields[CPU_TERMS]);
 void cpu_counters_start(struct cpu_counters *counters);
 void cpu_counters_read(struct cpu_counters *counters);
+/* Gives each event's rate or total at the last read. An event that is not needed is zero. */
 void cpu_counters_values(const struct cpu_counters *counters, bool totals,
 			 struct pcmon_value events[CPU_EVENTS]);
-/* Why the first of its events that is not counted is not, or NULL. */
+/* Returns the reason for the first needed event that is not counted, or NULL if all are counted. */
 const char *cpu_counters_refusal(const struct cpu_counters *counters);
 void cpu_counters_close(struct cpu_counters *counters);
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The cpu view's values: each logical CPU's terms and thermal headroom. */
+/* The provider of the cpu view. It fills in each logical CPU's terms and thermal headroom. */
 
 #include "cpu_counters.h"
 #include "cpu_rows.h"
@@ -25,7 +25,7 @@ struct cpu_watch {
 	struct thermal_sensors sensors;
 	struct watched_cpu *watched;
 	size_t count;
-	int fields[CPU_TERMS], headroom_field; /* -1 for those that are not wanted */
+	int fields[CPU_TERMS], headroom_field; /* indices of fields; -1 if not wanted */
 };
 
 static void close_watch(void *state)
@@ -40,7 +40,7 @@ static void close_watch(void *state)
 	free(watch);
 }
 
-/* Returns whether the frame has any. */
+/* Finds the fields of the terms and of the headroom. Returns whether the frame has any of them. */
 static bool find_fields(struct cpu_watch *watch, const struct frame *frame)
 {
 	bool found = false;
@@ -87,7 +87,7 @@ static int open_counters(struct cpu_watch *watch)
 		if (!refusal)
 			refusal = cpu_counters_refusal(&watched->counters);
 	}
-	/* CSV has no place for a reason. */
+	/* Print the reason once, because CSV output has no place for it. */
 	if (refusal)
 		note("some CPU metrics are unavailable: %s", refusal);
 	return 0;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Adds the rows of logical CPUs, and sums their values. See cpu_rows.h. */
 #include <stdio.h>
 
 #include "cpu_rows.h"
@@ -6,7 +7,10 @@
 #include "util/files.h"
 #include "util/memory.h"
 
-/* Counts that are read later than this, and by a tenth of the sample, are not the sample's own. */
+/*
+ * If the counters' span differs from the sample's by more than this, and by more than a tenth of
+ * the sample, their values are marked as estimates.
+ */
 #define LATE_NS (20 * NS_PER_MS)
 
 struct presence {
@@ -83,7 +87,10 @@ struct row *cpu_row(struct frame *frame, const struct cpu *cpu)
 	return row;
 }
 
-/* The module's samples wait in a queue for a slow reader, but these counters run on. */
+/*
+ * Whether the counters were read long after the frame's times. That happens when pcmctl falls
+ * behind: the module's samples wait in a queue, but the perf counters keep running.
+ */
 static bool was_read_late(const struct cpu_rows *rows, const struct frame *frame)
 {
 	uint64_t start_ns = frame->totals ? rows->origin_ns : rows->start_ns;
@@ -102,7 +109,10 @@ void cpu_rows_add_up(const struct cpu_rows *rows, const struct frame *frame, con
 	if (was_read_late(rows, frame))
 		pcmon_value_degrade(value, PCMON_STATUS_ESTIMATED,
 				    "it was read late, so it is not of quite this span");
-	/* A CPU that was offline all along did nothing, and the sums are whole without it. */
+	/*
+	 * A CPU that was offline for the whole sample did no work, so the sums are complete without
+	 * it.
+	 */
 	if (!frame->totals && presence->was_offline && presence->is_offline)
 		return;
 

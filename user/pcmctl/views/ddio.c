@@ -1,4 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The ddio view: devices' requests at the last-level cache. requests.c adds each opcode's columns.
+ */
 #include "requests.h"
 #include "views.h"
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* The iio view: the byte columns of the pcie view, plus peer-to-peer traffic and IOMMU events. */
 #include "pcie.h"
 #include "views.h"
 

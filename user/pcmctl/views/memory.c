@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* The memory view: the bandwidth of each memory channel. It is the simplest view to copy from. */
 #include "model/view.h"
 #include "views.h"
 

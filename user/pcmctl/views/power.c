@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* The power view: each socket's power, energy, package C-states and thermal headroom. */
 #include "model/view.h"
 #include "util/memory.h"
 #include "views.h"
@@ -13,7 +14,10 @@ static void derive_joules(const struct derivation *from, struct pcmon_value *jou
 		joules->value *= frame_seconds(from->frame);
 }
 
-/* The inputs are times, which the first row has added up over the sockets that count them. */
+/*
+ * Turns the time spent in a C-state into a share. In the top row, that time is a sum over the
+ * sockets that count it, so it is also divided by their number.
+ */
 static void derive_residency(const struct derivation *from, struct pcmon_value *share)
 {
 	const struct frame *frame = from->frame;
@@ -42,7 +46,10 @@ static struct column share_column(const char *name, const char *heading, const c
 				.decimals = 6 };
 }
 
-/* A state's share has the name of its time, less the suffix. */
+/*
+ * Adds the column for a C-state's share, and returns its name: "package_c6" for the metric
+ * "package_c6_time".
+ */
 static const char *add_state(struct columns *columns, const struct pcmon_metric *time)
 {
 	int length = (int)(strlen(time->name) - strlen(TIME_SUFFIX));
@@ -58,6 +65,10 @@ static const char *add_state(struct columns *columns, const struct pcmon_metric 
 	return name;
 }
 
+/*
+ * Adds a column for each C-state that the module counts, and before them package_c0, which is the
+ * remainder.
+ */
 static void adapt(struct columns *columns, struct pcmon_metric *const *catalogue)
 {
 	struct column awake =

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* The queue view: the mean occupancy of each IIO stack's completion buffer. */
 #include "pcie.h"
 #include "views.h"
 

@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Builds the raw view's columns. The module counts uncore events, and raw_provider.c core events.
+ */
 #include "raw.h"
 #include "util/memory.h"
 
 #define HEADING_WIDTH 16
 #define HEADING_BREAKS 3
 
-/* Breaks a name after its dot, and where a line grows long. */
+/* Makes a table heading from an event's name, with a line break after a dot and in long lines. */
 static char *make_heading(const char *name)
 {
 	struct text heading = { 0 };
@@ -35,7 +38,7 @@ static void add_column(struct raw_view *raw, const struct choice *choice,
 	const struct event *event = &choice->events[0];
 	struct column column = { .name = choice->name, .unit = "events/s", .total_unit = "events" };
 
-	/* With few rows, a table has room for a line an event. */
+	/* Without the rows of boxes and CPUs, a table has room to give each event a line. */
 	if (sums_only) {
 		column.sums_only = true;
 		column.line = choice->name;

@@ -1,19 +1,28 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The view that is made at run time: a column for each event that the user chose. */
+/* The view of 'pcmctl raw'. It is built at run time, with a column for each chosen event. */
 #ifndef PCMCTL_VIEWS_RAW_H
 #define PCMCTL_VIEWS_RAW_H
 
 #include "events/selection.h"
 #include "model/view.h"
 
+/**
+ * struct raw_view - the raw view, and the storage behind it
+ * @view: The view. It must be the first member, because raw_provider casts it to this struct.
+ * @selection: The events that the user chose.
+ * @columns: One column for each choice.
+ * @requests: For each choice of an uncore event, what the module is asked to count.
+ */
 struct raw_view {
-	struct view view; /* first, so that its source finds the rest */
+	struct view view;
 	const struct event_selection *selection;
-	struct columns columns; /* one a choice */
+	struct columns columns;
 	struct pcmon_raw_event *requests;
 };
 
-/* @sums_only hides the rows of boxes and CPUs. @selection must outlive the view. */
+/*
+ * Builds the view. @sums_only hides the rows of boxes and CPUs. @selection must outlive the view.
+ */
 void raw_view_make(struct raw_view *raw, const struct event_selection *selection, bool sums_only);
 void raw_view_release(struct raw_view *raw);
 

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The raw view's core events: on each CPU, a perf group for each group or lone event. */
+/*
+ * The provider of the raw view, which counts its core events through perf. Each CPU has one perf
+ * group for each of the user's groups, and one for each event that is in no group.
+ */
 #include <errno.h>
 
 #include "cpu_rows.h"
@@ -15,7 +18,7 @@ struct counter {
 	const struct cpu *cpu;
 	size_t choice, group, position;
 	struct row *row;
-	int field; /* -1 if --metrics leaves it out */
+	int field; /* its field's index, or -1 if --metrics leaves it out */
 };
 
 struct counting {
@@ -23,11 +26,14 @@ struct counting {
 	struct cpu_rows rows;
 	struct percpu_group *groups;
 	size_t group_count;
-	struct counter *counters; /* CPU by CPU */
+	struct counter *counters; /* sorted by CPU */
 	size_t counter_count;
 };
 
-/* The kernel would drop such bits without a word, and count another event. */
+/*
+ * Refuses an event that uses a field which this PMU lacks. The kernel would silently drop those
+ * bits, and count a different event.
+ */
 static int check_fields(const struct choice *choice, const struct event *event, const char *pmu)
 {
 	static const struct {
@@ -48,6 +54,7 @@ static int check_fields(const struct choice *choice, const struct event *event, 
 	return 0;
 }
 
+/* Returns the choice's event for this kind of core, or NULL if it has none. */
 static const struct event *event_for(const struct choice *choice, const struct cpu *cpu)
 {
 	for (size_t i = 0; i < choice->event_count; i++) {
@@ -59,7 +66,10 @@ static const struct event *event_for(const struct choice *choice, const struct c
 	return NULL;
 }
 
-/* A group's choices are neighbours, so it can only be the latest. */
+/*
+ * Returns the perf group for a choice, and starts a new one if necessary. The choices of a group
+ * are consecutive, so only the latest perf group can be the right one.
+ */
 static struct percpu_group *group_for(struct counting *counting, const struct cpu *cpu,
 				      size_t choice)
 {
@@ -103,6 +113,7 @@ static int open_counter(struct counting *counting, const struct cpu *cpu, size_t
 	return 0;
 }
 
+/* Refuses a core event that could not be opened on any CPU. */
 static int check_counted(const struct counting *counting)
 {
 	const struct event_selection *selection = counting->raw->selection;

@@ -1,20 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Builds the columns of each opcode, for the ddio view and the pcie view. See requests.h. */
 #include "requests.h"
 #include "util/memory.h"
 
 #define MISS "_miss"
 
-/* An opcode's group, not its name, says which sum it belongs to: that differs between CPUs. */
+/*
+ * The module's groups of opcode metrics. The group decides which sum an opcode belongs to. The name
+ * cannot, because the same opcode has different uses on different CPU models.
+ */
 static const struct group {
 	const char *name, *label;
-	const char *requests, *hits; /* its sums, or NULL */
+	const char *requests, *hits; /* the names of its sum columns, or NULL */
 } groups[] = {
 	{ "ddio_read", "read", READ_REQUESTS, READ_HITS },
 	{ "ddio_write", "write", WRITE_REQUESTS, WRITE_HITS },
 	{ "ddio_other", "other", NULL, NULL },
 };
 
-/* Each opcode has one such metric. Returns the length of the opcode's name, or 0. */
+/*
+ * If @metric is an OPCODE_miss of @group, returns the length of OPCODE, and otherwise 0. Every
+ * opcode has such a metric, so this finds each opcode once.
+ */
 static int opcode_length(const struct pcmon_metric *metric, const struct group *group)
 {
 	const char *suffix = strrchr(metric->name, '_');
@@ -44,7 +51,10 @@ static void derive_from(struct columns *columns, struct column *column, const ch
 	column_add_input(column, second);
 }
 
-/* The module counts the misses, and at most one of the total and the hits. */
+/*
+ * Adds an opcode's columns. The module counts the misses, and at most one of the total and the
+ * hits. The other one is derived.
+ */
 static void add_opcode(struct columns *columns, struct pcmon_metric *const *catalogue,
 		       struct column *total, struct column *hit, const struct column *miss)
 {
@@ -90,7 +100,9 @@ static void add_group(struct columns *columns, struct pcmon_metric *const *catal
 			column_add_input(&hits, hit.name);
 		}
 	}
-	/* A sum of nothing is left out, and so is unavailable instead of zero. */
+	/*
+	 * A sum without inputs is not added, so that what needs it is unavailable instead of zero.
+	 */
 	if (requests.inputs[0]) {
 		columns_add(columns, &requests);
 		columns_add(columns, &hits);

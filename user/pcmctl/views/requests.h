@@ -13,13 +13,18 @@
 #define WRITE_REQUESTS "ddio_write_requests"
 #define WRITE_HITS "ddio_write_hits"
 
+/* The usual @reason for derive_request_bytes(). */
 #define WHOLE_LINES \
 	"each request at the cache is taken for 64 bytes, which overstates partial lines"
 
 bool has_request_counters(struct pcmon_metric *const *catalogue);
-/* Adds OPCODE, OPCODE_hit and OPCODE_miss as far as they can be known, and the sums above. */
+/*
+ * Adds OPCODE, OPCODE_hit and OPCODE_miss, as far as this CPU can count them, and the sums above.
+ */
 void add_request_columns(struct columns *columns, struct pcmon_metric *const *catalogue);
-/* The input is a number of requests. The result is an estimate, for @reason. */
+/*
+ * Converts the first input from requests to bytes, and marks the result as estimated for @reason.
+ */
 void derive_request_bytes(const struct derivation *from, struct pcmon_value *bytes,
 			  const char *reason);
 

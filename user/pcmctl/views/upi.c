@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* The upi view: the traffic on the QPI or UPI links between sockets. */
 #include "model/view.h"
 #include "views.h"
 
@@ -9,7 +10,7 @@ static void adapt(struct columns *columns, struct pcmon_metric *const *catalogue
 			"the module found no QPI or UPI link: this CPU has none, or the firmware hides their counters";
 }
 
-/* The first input over the sum of the other two. */
+/* The first input divided by the sum of the other two. */
 static void derive_share_of_memory(const struct derivation *from, struct pcmon_value *share)
 {
 	derive_sum(from, share);

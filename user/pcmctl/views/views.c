@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* The list of views, in the order in which the help shows them. */
 #include "views.h"
 
 const struct view *const views[] = {

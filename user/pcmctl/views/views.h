@@ -8,9 +8,10 @@
 extern const struct view pcie_view, iio_view, queue_view, ddio_view;
 extern const struct view memory_view, upi_view, power_view, cpu_view;
 
-/* Ends with NULL. */
+/* All views that a user can name. The list ends with NULL. */
 extern const struct view *const views[];
 
+/* Returns the view of that name, or NULL. */
 const struct view *view_find(const char *name);
 
 #endif
