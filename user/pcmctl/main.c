@@ -29,8 +29,8 @@ static void print_help(void)
 	puts("\nOptions:\n"
 	     "  -h, --help     show this help; each command has its own\n"
 	     "  -V, --version  show the version\n\n"
-	     "Start with 'sudo modprobe pcmon', then 'sudo pcmctl watch pcie'. Directions are the\n"
-	     "host's: a device starts inbound transfers, so a disk read is an inbound write.");
+	     "Start with 'sudo modprobe pcmon', then 'sudo pcmctl watch pcie'. Directions are seen from\n"
+	     "the host: a device starts inbound transfers, so a disk read is an inbound write.");
 }
 
 static int dispatch(int argc, char **argv)

@@ -166,7 +166,7 @@ static bool take_flag(struct event *event, const char *term, struct text *why)
 		event->user |= user;
 		event->kernel |= kernel;
 		return event->unit == &core_unit ||
-		       refuse(why, "only a core tells user code from the kernel's");
+		       refuse(why, "only a core can tell user code from kernel code");
 	}
 	if (strcasecmp(term, "fixed") == 0)
 		return refuse(
@@ -214,12 +214,18 @@ static const struct {
 	enum listed_number number;
 	const char *field;
 } plain_fields[] = {
-	{ LISTED_CODE, "event" },	   { LISTED_UMASK, "umask" },
-	{ LISTED_EXT_SEL, "event_ext" },   { LISTED_EDGE, "edge" },
-	{ LISTED_ANY_THREAD, "any" },	   { LISTED_INVERT, "inv" },
-	{ LISTED_COUNTER_MASK, "thresh" }, { LISTED_EQUAL, "eq" },
-	{ LISTED_PORT_MASK, "ch_mask" },   { LISTED_FC_MASK, "fc_mask" },
-	{ LISTED_UMASK2, "umask_ext" },	   { LISTED_UMASK_EXT, "umask_ext" },
+	{ .number = LISTED_CODE, .field = "event" },
+	{ .number = LISTED_UMASK, .field = "umask" },
+	{ .number = LISTED_EXT_SEL, .field = "event_ext" },
+	{ .number = LISTED_EDGE, .field = "edge" },
+	{ .number = LISTED_ANY_THREAD, .field = "any" },
+	{ .number = LISTED_INVERT, .field = "inv" },
+	{ .number = LISTED_COUNTER_MASK, .field = "thresh" },
+	{ .number = LISTED_EQUAL, .field = "eq" },
+	{ .number = LISTED_PORT_MASK, .field = "ch_mask" },
+	{ .number = LISTED_FC_MASK, .field = "fc_mask" },
+	{ .number = LISTED_UMASK2, .field = "umask_ext" },
+	{ .number = LISTED_UMASK_EXT, .field = "umask_ext" },
 };
 
 /* Intel's lists wrongly give each of these names the encoding of another event. */
@@ -228,21 +234,42 @@ static const struct {
 	uint64_t config;
 	const char *counts, *instead;
 } list_errors[] = {
-	{ "UOPS_RETIRED.CORE_STALL_CYCLES", 0x18001c2, "one thread's stalls",
-	  "UOPS_RETIRED.STALL_CYCLES:any" },
-	{ "FP_ARITH_INST_RETIRED.8_FLOPS", 0x18c7, "the instructions of 4 operations",
-	  "FP_ARITH_INST_RETIRED.256B_PACKED_SINGLE and .512B_PACKED_DOUBLE" },
-	{ "UNC_C_LLC_VICTIMS.I_STATE", 0x437, "the lines in state S", "UNC_C_LLC_VICTIMS.S_STATE" },
-	{ "UNC_UPI_TxL_FLITS.ALL_LLCTRL", 0x4702, "the idle flits", "UNC_UPI_TxL_FLITS.LLCTRL" },
-	{ "UNC_UPI_RxL_HDR_MATCH.RSP", 0xa05, "only responses without data",
-	  "UNC_UPI_RxL_BASIC_HDR_MATCH.RSP_DATA and .RSP_NODATA" },
-	{ "UNC_UPI_RxL_HDR_MATCH.WB", 0xb05, "another class of message",
-	  "UNC_UPI_RxL_BASIC_HDR_MATCH.WB" },
-	{ "UNC_UPI_RxL_HDR_MATCH.NCB", 0xc05, "responses with data",
-	  "UNC_UPI_RxL_BASIC_HDR_MATCH.NCB" },
-	{ "UNC_UPI_RxL_HDR_MATCH.NCS", 0xd05, "writebacks", "UNC_UPI_RxL_BASIC_HDR_MATCH.NCS" },
-	{ "UNC_UPI_TxL_HDR_MATCH.WB", 0xc04, "responses with data",
-	  "UNC_UPI_TxL_BASIC_HDR_MATCH.WB" },
+	{ .name = "UOPS_RETIRED.CORE_STALL_CYCLES",
+	  .config = 0x18001c2,
+	  .counts = "one thread's stalls",
+	  .instead = "UOPS_RETIRED.STALL_CYCLES:any" },
+	{ .name = "FP_ARITH_INST_RETIRED.8_FLOPS",
+	  .config = 0x18c7,
+	  .counts = "the instructions of 4 operations",
+	  .instead = "FP_ARITH_INST_RETIRED.256B_PACKED_SINGLE and .512B_PACKED_DOUBLE" },
+	{ .name = "UNC_C_LLC_VICTIMS.I_STATE",
+	  .config = 0x437,
+	  .counts = "the lines in state S",
+	  .instead = "UNC_C_LLC_VICTIMS.S_STATE" },
+	{ .name = "UNC_UPI_TxL_FLITS.ALL_LLCTRL",
+	  .config = 0x4702,
+	  .counts = "the idle flits",
+	  .instead = "UNC_UPI_TxL_FLITS.LLCTRL" },
+	{ .name = "UNC_UPI_RxL_HDR_MATCH.RSP",
+	  .config = 0xa05,
+	  .counts = "only responses without data",
+	  .instead = "UNC_UPI_RxL_BASIC_HDR_MATCH.RSP_DATA and .RSP_NODATA" },
+	{ .name = "UNC_UPI_RxL_HDR_MATCH.WB",
+	  .config = 0xb05,
+	  .counts = "another class of message",
+	  .instead = "UNC_UPI_RxL_BASIC_HDR_MATCH.WB" },
+	{ .name = "UNC_UPI_RxL_HDR_MATCH.NCB",
+	  .config = 0xc05,
+	  .counts = "responses with data",
+	  .instead = "UNC_UPI_RxL_BASIC_HDR_MATCH.NCB" },
+	{ .name = "UNC_UPI_RxL_HDR_MATCH.NCS",
+	  .config = 0xd05,
+	  .counts = "writebacks",
+	  .instead = "UNC_UPI_RxL_BASIC_HDR_MATCH.NCS" },
+	{ .name = "UNC_UPI_TxL_HDR_MATCH.WB",
+	  .config = 0xc04,
+	  .counts = "responses with data",
+	  .instead = "UNC_UPI_TxL_BASIC_HDR_MATCH.WB" },
 };
 
 static bool check_list_errors(const struct event *event, const struct listed_event *listed,
@@ -309,7 +336,7 @@ static bool take_core(struct event *event, const struct listed_event *listed, st
 		return refuse(why, "it counts only while PEBS samples it; use 'perf record'");
 	if (msr && msr != MSR_OFFCORE_RESPONSE && msr != MSR_OFFCORE_RESPONSE + 1 &&
 	    msr != MSR_FRONT_END)
-		return refuse(why, "it needs MSR %#" PRIx64 ", which pcmctl cannot have set", msr);
+		return refuse(why, "it needs MSR %#" PRIx64 ", which pcmctl cannot set", msr);
 	event->pmu = strcmp(listed->pmu, "cpu") == 0 ? NULL : listed->pmu;
 	event->filter = msr ? numbers[LISTED_MSR_VALUE] : 0;
 	event->alone = numbers[LISTED_TAKEN_ALONE];
@@ -397,7 +424,7 @@ static uint64_t filter_range(const char *rest)
 }
 
 /* Checks one item of the list's Filter, which names a field or a register that the event needs. */
-static bool has_filter_item(const struct event *event, const char *item, struct text *why)
+static bool check_filter_item(const struct event *event, const char *item, struct text *why)
 {
 	const char *mask = !strcmp(item, "chnl") ? "ch_mask" : !strcmp(item, "fc") ? "fc_mask" : "";
 	const struct bit_field *field = unit_field(event->unit, mask);
@@ -422,7 +449,7 @@ static bool has_filter_item(const struct event *event, const char *item, struct 
  * For some cache events, the lists name single umask conditions that count nothing unless they are
  * combined. This refuses such an incomplete umask.
  */
-static bool has_whole_umask(const struct event *event, struct text *why)
+static bool check_umask(const struct event *event, struct text *why)
 {
 	uint64_t code = event->config & CODE_BITS, umask = (event->config & UMASK_BITS) >> 8;
 
@@ -440,8 +467,8 @@ static bool has_whole_umask(const struct event *event, struct text *why)
 }
 
 /* Whether the user's terms supply every value that Intel's list leaves open. */
-static bool event_is_filled(const struct event *event, const struct listed_event *listed,
-			    struct text *why)
+static bool check_required_terms(const struct event *event, const struct listed_event *listed,
+				 struct text *why)
 {
 	const struct bit_field *node = unit_field(event->unit, "nid");
 	char items[256], *rest = items;
@@ -449,16 +476,16 @@ static bool event_is_filled(const struct event *event, const struct listed_event
 	if (event->unit == &core_unit)
 		return event->filter || !(listed->paired || listed->numbers[LISTED_OFFCORE]) ||
 		       refuse(why,
-			      "it counts only the responses that it is told, so add :offcore_rsp=N");
+			      "it counts only the responses that a mask selects, so add :offcore_rsp=N");
 	if (strstr(listed->name, "HDR_MATCH") && strstr(listed->name, "_OPC") &&
 	    !(event->config_given & BITS(15, 8)))
 		return refuse(why,
 			      "it matches the opcode in bits 7:4 of its umask, so add :umask=N");
-	if (!has_whole_umask(event, why))
+	if (!check_umask(event, why))
 		return false;
 	snprintf(items, sizeof(items), "%s", listed->filter);
 	while (*listed->filter && rest)
-		if (!has_filter_item(event, trim(strsep(&rest, ",")), why))
+		if (!check_filter_item(event, trim(strsep(&rest, ",")), why))
 			return false;
 	/* Some NID events need the node filter although the list does not say so. */
 	return !node || !strstr(listed->name, ".NID") || require_filter(event, node->mask, why);
@@ -567,7 +594,7 @@ static bool check_match_registers(const struct event *event, struct text *why)
 }
 
 /* Checks that each term affects this event, and that no term that the event needs is missing. */
-static bool event_check_effect(const struct event *event, bool by_name, struct text *why)
+static bool check_effect(const struct event *event, bool by_name, struct text *why)
 {
 	const char *separator = by_name ? ":" : "";
 
@@ -607,7 +634,7 @@ static void complete_pair(struct event *event, uint64_t pair)
 /*
  * An empty second filter matches nothing on Skylake, so what the user left out matches everything.
  */
-static void open_queue_filter(struct event *event)
+static void complete_queue_filter(struct event *event)
 {
 	complete_pair(event, ANY_TARGET);
 	complete_pair(event, ANY_MEMORY);
@@ -629,11 +656,11 @@ bool event_finish(struct event *event, const struct listed_event *listed, struct
 
 	if (!listed && !(event->config_given & CODE_BITS))
 		return refuse(why, "it needs event= or config=");
-	if (listed && !event_is_filled(event, listed, why))
+	if (listed && !check_required_terms(event, listed, why))
 		return false;
 	if (event_has_queue_filter(event))
-		open_queue_filter(event);
-	if (!event_check_effect(event, listed, why))
+		complete_queue_filter(event);
+	if (!check_effect(event, listed, why))
 		return false;
 	if (event->unit == &core_unit)
 		return finish_core(event, why);

@@ -8,7 +8,7 @@
 #define MATCHES 3
 #define MAX_LETTERS 128
 
-static size_t least(size_t a, size_t b)
+static size_t min_size(size_t a, size_t b)
 {
 	return a < b ? a : b;
 }
@@ -28,7 +28,7 @@ static size_t edit_distance(const char *typed, const char *name)
 						      toupper((unsigned char)*name));
 
 			diagonal = costs[i];
-			costs[i] = least(replaced, least(costs[i], costs[i - 1]) + 1);
+			costs[i] = min_size(replaced, min_size(costs[i], costs[i - 1]) + 1);
 		}
 	}
 	return costs[length];
@@ -43,7 +43,7 @@ static size_t score(const char *typed, const char *name)
 	size_t distance = edit_distance(typed, name);
 
 	if (distance > 2 && strcasestr(name, typed))
-		return (size_t)2 * MAX_LETTERS + least(distance, MAX_LETTERS - 1);
+		return (size_t)2 * MAX_LETTERS + min_size(distance, MAX_LETTERS - 1);
 	return distance > strlen(typed) / 2 ? SIZE_MAX : distance * MAX_LETTERS;
 }
 
@@ -67,7 +67,7 @@ void perfmon_add_nearest(const struct perfmon *perfmon, const char *name, struct
 			best[position] = best[position - 1];
 		best[position].name = event->name;
 		best[position].score = own;
-		count = least(count + 1, MATCHES);
+		count = min_size(count + 1, MATCHES);
 	}
 	for (size_t i = 0; i < count; i++)
 		text_printf(why, "%s%s", i ? ", " : "; the nearest: ", best[i].name);

@@ -12,7 +12,8 @@ void event_options_add(struct event_options *options, const char *value, bool is
 {
 	options->arguments = reallocate(options->arguments, options->argument_count + 1,
 					sizeof(*options->arguments));
-	options->arguments[options->argument_count++] = (struct event_argument){ value, is_file };
+	options->arguments[options->argument_count++] =
+		(struct event_argument){ .value = value, .is_file = is_file };
 }
 
 void event_options_release(struct event_options *options)

@@ -200,12 +200,15 @@ static const struct {
 	enum perfmon_stage stage;
 	const char *pmu;
 } kinds[] = {
-	{ "core", NULL, PERFMON_CORE, "cpu" },
-	{ "hybridcore", "Core", PERFMON_CORE, "cpu_core" },
-	{ "hybridcore", "Atom", PERFMON_CORE, "cpu_atom" },
-	{ "hybridcore", "LowPower_Atom", PERFMON_CORE, "cpu_lowpower" },
-	{ "uncore", NULL, PERFMON_UNCORE, NULL },
-	{ "uncore experimental", NULL, PERFMON_EXPERIMENTAL, NULL },
+	{ .type = "core", .stage = PERFMON_CORE, .pmu = "cpu" },
+	{ .type = "hybridcore", .role = "Core", .stage = PERFMON_CORE, .pmu = "cpu_core" },
+	{ .type = "hybridcore", .role = "Atom", .stage = PERFMON_CORE, .pmu = "cpu_atom" },
+	{ .type = "hybridcore",
+	  .role = "LowPower_Atom",
+	  .stage = PERFMON_CORE,
+	  .pmu = "cpu_lowpower" },
+	{ .type = "uncore", .stage = PERFMON_UNCORE },
+	{ .type = "uncore experimental", .stage = PERFMON_EXPERIMENTAL },
 };
 
 /* Whether a row's key names @cpu. The key may end with a set of steppings, as in "-[01234]". */
@@ -240,9 +243,9 @@ static bool take_row(struct perfmon *perfmon, char *line)
 		perfmon->files = reallocate(perfmon->files, perfmon->file_count + 1,
 					    sizeof(*perfmon->files));
 		perfmon->files[perfmon->file_count++] = (struct perfmon_file){
-			format_string("%s", cells[FILENAME] + strspn(cells[FILENAME], "/")),
-			kinds[i].stage,
-			kinds[i].pmu,
+			.path = format_string("%s", cells[FILENAME] + strspn(cells[FILENAME], "/")),
+			.stage = kinds[i].stage,
+			.pmu = kinds[i].pmu,
 		};
 	}
 	return true;

@@ -15,13 +15,13 @@
 static const struct {
 	const char *name, *pmu;
 } core_kinds[] = {
-	{ "cpu_core", "cpu_core" },
-	{ "cpu_atom", "cpu_atom" },
-	{ "atom", "cpu_atom" },
-	{ "cpu_lowpower", "cpu_lowpower" },
+	{ .name = "cpu_core", .pmu = "cpu_core" },
+	{ .name = "cpu_atom", .pmu = "cpu_atom" },
+	{ .name = "atom", .pmu = "cpu_atom" },
+	{ .name = "cpu_lowpower", .pmu = "cpu_lowpower" },
 };
 
-static void add_folded(struct text *text, const char *word)
+static void add_lower_case(struct text *text, const char *word)
 {
 	for (; *word; word++)
 		if (isgraph((unsigned char)*word))
@@ -57,7 +57,7 @@ static bool take_terms(struct choice *choice, char *terms, char separator, struc
 		}
 		if (*term && label->data[label->length - 1] != '/')
 			text_char(label, separator);
-		add_folded(label, term);
+		add_lower_case(label, term);
 		for (size_t i = 0; good && *term && i < choice->event_count; i++) {
 			char *copy = format_string("%s", term);
 
@@ -211,7 +211,8 @@ static bool add_one(struct event_selection *selection, char *word, struct text *
 		good = take_name(&selection->perfmon, &choice, word, &label, why);
 	if (good) {
 		why->length = start;
-		choice.label = choice.label ?: printable_copy(text_string(&label));
+		if (!choice.label)
+			choice.label = printable_copy(text_string(&label));
 		append(selection, &choice);
 	} else {
 		free(choice.label);

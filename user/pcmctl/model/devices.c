@@ -19,7 +19,7 @@ static struct known_name {
 	char name[256];
 } * known_names;
 
-static jmp_buf bad_list;
+static jmp_buf libpci_error_jump;
 
 static const char *find_name(uint32_t vendor, uint32_t device)
 {
@@ -33,9 +33,9 @@ static const char *find_name(uint32_t vendor, uint32_t device)
  * On a damaged pci.ids, libpci calls this handler, which must not return. The default one exits.
  * This one jumps back to look_up(), so that the device keeps its numeric name.
  */
-static void __attribute__((noreturn)) give_up_list(char *format UNUSED, ...)
+static void __attribute__((noreturn)) on_libpci_error(char *format UNUSED, ...)
 {
-	longjmp(bad_list, 1);
+	longjmp(libpci_error_jump, 1);
 }
 
 static void ignore_message(char *format UNUSED, ...)
@@ -49,7 +49,7 @@ static void look_up(struct pci_access *pci, struct known_name *known)
 
 	snprintf(known->name, sizeof(known->name), "Device %04x:%04x", known->vendor,
 		 known->device);
-	if (setjmp(bad_list) == 0)
+	if (setjmp(libpci_error_jump) == 0)
 		utf8_copy(known->name, sizeof(known->name),
 			  pci_lookup_name(pci, buffer, sizeof(buffer), flags, known->vendor,
 					  known->device));
@@ -59,7 +59,7 @@ static struct pci_access *open_list(const char *path)
 {
 	struct pci_access *pci = pci_alloc();
 
-	pci->error = give_up_list;
+	pci->error = on_libpci_error;
 	pci->warning = ignore_message;
 	pci->debug = ignore_message;
 	if (path)

@@ -7,13 +7,16 @@
 #include "util/utf8.h"
 
 const struct row_flag_text row_flag_texts[] = {
-	{ "unverified", "which counter sees these devices rests on a guess" },
-	{ "unmapped", "the stack's bus is unknown, so it is counted whole" },
-	{ "unattributed", "traffic on the stack's inputs that no populated port accounts for" },
-	{ "degraded", "a link has lost lanes, or runs below its top speed under load" },
-	{ "narrow-upstream", "a slot or an uplink is narrower or slower than a device below it" },
-	{ "e-core", "an efficient core of a hybrid CPU" },
-	{ NULL, NULL },
+	{ .name = "unverified", .meaning = "which counter sees these devices rests on a guess" },
+	{ .name = "unmapped", .meaning = "the stack's bus is unknown, so it is counted whole" },
+	{ .name = "unattributed",
+	  .meaning = "traffic on the stack's inputs that no populated port accounts for" },
+	{ .name = "degraded",
+	  .meaning = "a link has lost lanes, or runs below its top speed under load" },
+	{ .name = "narrow-upstream",
+	  .meaning = "a slot or an uplink is narrower or slower than a device below it" },
+	{ .name = "e-core", .meaning = "an efficient core of a hybrid CPU" },
+	{ .name = NULL },
 };
 
 bool row_is_below(const struct row *row, const struct row *top)

@@ -4,20 +4,21 @@
 #include "util/message.h"
 #include "util/numbers.h"
 
-#define MOST_BUDGET_PERCENT 50
+#define MAX_BUDGET_PERCENT 50
 /* A rotation is worth a note if a sample holds fewer than this many. */
 #define FEW_ROTATIONS 5
 
 static const char *budget_hint(const struct pcmon_info *info)
 {
-	if (info->budget_percent < MOST_BUDGET_PERCENT)
+	if (info->budget_percent < MAX_BUDGET_PERCENT)
 		return "to allow more, write up to 50 to " BUDGET_PARAMETER;
-	return "budget_percent allows no more, so name less with --device or --metrics";
+	return "budget_percent allows no more, so ask for less with --device or --metrics";
 }
 
-void note_slowing(const struct pcmon_sample *sample, const struct pcmon_info *info, uint32_t *told)
+void note_slowing(const struct pcmon_sample *sample, const struct pcmon_info *info,
+		  uint32_t *noted_flags)
 {
-	bool slowed = sample->flags & ~*told & PCMON_SAMPLE_SLOWED;
+	bool slowed = sample->flags & ~*noted_flags & PCMON_SAMPLE_SLOWED;
 	struct text time = { 0 };
 
 	text_duration(&time, slowed ? sample->period_ns : sample->resolution_ns);
@@ -26,13 +27,13 @@ void note_slowing(const struct pcmon_sample *sample, const struct pcmon_info *in
 		     "the module looks for peaks over %s, longer than asked, to keep within %u%% of a CPU; %s",
 	     text_string(&time), info->budget_percent, budget_hint(info));
 	text_free(&time);
-	*told |= slowed ? PCMON_SAMPLE_SLOWED : PCMON_SAMPLE_COARSE_PEAKS;
+	*noted_flags |= slowed ? PCMON_SAMPLE_SLOWED : PCMON_SAMPLE_COARSE_PEAKS;
 }
 
 /*
  * Returns the lowest coverage among the multiplexed values that are shown, or 1 if there is none.
  */
-static double least_coverage(const struct frame *frame)
+static double lowest_coverage(const struct frame *frame)
 {
 	double least = 1;
 
@@ -68,7 +69,7 @@ static uint64_t longest_slice_ns(struct pcmon *connection)
 bool note_long_slices(const struct frame *frame, struct pcmon *connection,
 		      const struct pcmon_info *info)
 {
-	double coverage = least_coverage(frame), rotation_ns;
+	double coverage = lowest_coverage(frame), rotation_ns;
 	struct text time = { 0 };
 
 	if (coverage >= 1)

@@ -9,10 +9,11 @@
 #include "model/frame.h"
 
 /*
- * Prints one note: about a slowed period or else about coarse peaks. @told holds the sample flags
- * that have had their note, and gains this one.
+ * Prints one note: about a slowed period or else about coarse peaks. @noted_flags holds the sample
+ * flags that have had their note, and gains this one.
  */
-void note_slowing(const struct pcmon_sample *sample, const struct pcmon_info *info, uint32_t *told);
+void note_slowing(const struct pcmon_sample *sample, const struct pcmon_info *info,
+		  uint32_t *noted_flags);
 
 /*
  * For a frame of rates with PCMON_SAMPLE_LONG_SLICES. Prints a note and returns true if a shown

@@ -13,7 +13,7 @@
 /*
  * Renders a frame and writes it, with one write() if possible. A closed pipe ends the run quietly.
  */
-static int writer_take(void *context, const struct frame *frame)
+static int write_frame(void *context, const struct frame *frame)
 {
 	struct writer *writer = context;
 	struct pollfd room = { .fd = writer->fd, .events = POLLOUT };
@@ -41,7 +41,7 @@ static int writer_take(void *context, const struct frame *frame)
  * Truncates the output file. This is not done when the file is opened, so that a run that is
  * refused, or whose command cannot start, leaves an existing file as it was.
  */
-static int empty_file(void *context)
+static int truncate_file(void *context)
 {
 	struct writer *writer = context;
 	struct stat file;
@@ -64,8 +64,8 @@ static void remove_file(const char *path)
 
 int live_output_run(struct writer *writer, const struct run_loop_options *options, const char *path)
 {
-	struct consumer consumer = { .begin = path ? empty_file : NULL,
-				     .take = writer_take,
+	struct consumer consumer = { .begin = path ? truncate_file : NULL,
+				     .take = write_frame,
 				     .context = writer };
 	bool created = path && access(path, F_OK) && errno == ENOENT;
 	int status;

@@ -64,9 +64,9 @@ int connect_module(struct pcmon **connection, struct pcmon_info **info)
 		error = pcmon_get_info(*connection, info);
 	if (error)
 		return fail_library(error);
-	return find_module_error(*info, &module_error) ?
-		       fail("%s; %s", module_error.cause, module_error.hint) :
-		       0;
+	if (find_module_error(*info, &module_error))
+		return fail("%s; %s", module_error.cause, module_error.hint);
+	return 0;
 }
 
 int fetch_catalogue(struct pcmon_metric ***catalogue)

@@ -48,8 +48,8 @@ static size_t add_field(struct column_set *column_set, const struct view *view, 
  * Adds a field about the field @of, in the section @word. For "inbound_write" and "peak", its name
  * is "inbound_write_peak", and its heading has those three words on a line each.
  */
-static size_t add_figure(struct column_set *column_set, size_t of, const char *word,
-			 const char *unit, unsigned int decimals)
+static size_t add_companion_field(struct column_set *column_set, size_t of, const char *word,
+				  const char *unit, unsigned int decimals)
 {
 	const char *name = column_set->fields[of].name;
 	int length = (int)strcspn(name, "_");
@@ -83,7 +83,7 @@ int peak_columns_add_fields(struct column_set *column_set)
 
 		if (!can_have_peaks(column_set, of))
 			continue;
-		peak = add_figure(column_set, of, "peak", "B/s", 0);
+		peak = add_companion_field(column_set, of, "peak", "B/s", 0);
 		column_set->bindings[of].peak = peak;
 		view = column_set->bindings[of].view;
 	}
@@ -95,7 +95,7 @@ int peak_columns_add_fields(struct column_set *column_set)
 
 		if (!column_set->bindings[of].peak)
 			continue;
-		above = add_figure(column_set, of, "above", "s", 6);
+		above = add_companion_field(column_set, of, "above", "s", 6);
 		column_set->bindings[of].above = above;
 	}
 	column_set->threshold = add_field(column_set, view, threshold, "B/s");

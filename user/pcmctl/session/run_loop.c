@@ -28,7 +28,7 @@ enum {
 	WAIT_OUTPUT,
 };
 
-static int end(struct run *run)
+static int request_last_sample(struct run *run)
 {
 	run->ending = true;
 	return session_request_sample(run->session);
@@ -53,7 +53,7 @@ static int wait_for_event(struct run *run)
 	if (!run->waits[WAIT_SIGNAL].revents)
 		return 0;
 	signals_acknowledge();
-	return child_reap(false, &run->command_status) ? end(run) : 0;
+	return child_reap(false, &run->command_status) ? request_last_sample(run) : 0;
 }
 
 /* Hands the consumer the rates or the totals of a sample. Returns STATUS_DONE after the last. */
@@ -61,7 +61,7 @@ static int deliver(struct run *run, const struct pcmon_sample *sample)
 {
 	const struct run_loop_options *options = run->options;
 	const struct consumer *consumer = run->consumer;
-	bool counted_out = options->count && run->delivered == options->count;
+	bool count_reached = options->count && run->delivered == options->count;
 	const struct frame *rates = session_frame(run->session, false);
 	int status = 0;
 
@@ -69,14 +69,14 @@ static int deliver(struct run *run, const struct pcmon_sample *sample)
 	 * A requested sample is shorter than the interval. Its rates go only to a recording, which
 	 * must miss nothing.
 	 */
-	if ((options->interval_given || !options->command) && !counted_out &&
+	if ((options->interval_given || !options->command) && !count_reached &&
 	    (!sample->requested || options->session.recording)) {
 		status = consumer->take(consumer->context, rates);
-		counted_out = ++run->delivered == options->count;
+		count_reached = ++run->delivered == options->count;
 	}
 	if (!status && sample->requested && options->command)
 		status = consumer->take(consumer->context, session_frame(run->session, true));
-	if (!status && (sample->requested || (counted_out && !options->command)))
+	if (!status && (sample->requested || (count_reached && !options->command)))
 		return STATUS_DONE;
 	return status;
 }
@@ -90,7 +90,8 @@ static int follow_session(struct run *run)
 
 		/* A recording continues to a last sample, so that it gets those still queued. */
 		if (signals_want_stop() && !run->ending)
-			status = run->options->session.recording ? end(run) : STATUS_DONE;
+			status = run->options->session.recording ? request_last_sample(run) :
+								   STATUS_DONE;
 		if (!status)
 			status = wait_for_event(run);
 		if (!status)

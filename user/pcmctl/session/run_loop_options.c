@@ -11,7 +11,7 @@ const char run_loop_options_help[] =
 
 const char peak_options_help[] =
 	"      --resolution TIME add each port's peak over windows this long, down to 100us\n"
-	"      --threshold RATE  and its time above this: 10GB/s, or a share of its link (default 80%)\n";
+	"      --threshold RATE  add its time above RATE: 10GB/s, or a share of its link (default 80%)\n";
 
 int run_loop_take_option(struct run_loop_options *options, int option, const char *value)
 {

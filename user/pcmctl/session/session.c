@@ -47,7 +47,7 @@ struct link_changes {
  * @info: The module's description of the machine.
  * @catalogue: The module's list of metrics.
  * @topology: The current topology.
- * @retired: The previous topology, which the frame points to until the rows are laid out again.
+ * @old_topology: The previous topology. The frame points to it until the rows are laid out again.
  * @name_check_ns: When the devices' names are next checked.
  * @naming_until_ns: Until this time, a new device may still be waiting for its names.
  * @own_selection: The storage for @selection, unless the caller provides it.
@@ -57,15 +57,15 @@ struct link_changes {
  * @new_links: The link changes that have arrived and are not yet applied.
  * @subscription: The subscription, or NULL if the module counts nothing.
  * @timer: Without a subscription, a timerfd that expires once an interval. Otherwise -1.
- * @tick: The sample that is made up for each expiry of @timer. It has no series.
- * @tick_requested: The caller has requested a sample, and there is no subscription to ask.
+ * @timer_sample: The sample that is made up for each expiry of @timer. It has no series.
+ * @timer_sample_requested: The caller has requested a sample, and there is no subscription to ask.
  * @sample: The latest sample, or NULL.
  * @layout: The layout number of the sample that the rows were laid out for, or 0 if they are stale.
  * @skipped: How many samples were dropped because they had nodes that no longer exist.
  * @wall_offset_ns: The wall clock minus the monotonic clock.
  * @wall_clock_ns: The monotonic time at which @wall_offset_ns was last updated.
  * @slice_check_ns: When long time slices are next considered for a note.
- * @told: The sample flags about which a note has been printed.
+ * @noted_flags: The sample flags about which a note has been printed.
  */
 struct session {
 	const struct session_options *options;
@@ -77,7 +77,7 @@ struct session {
 	struct pcmon_info *info;
 	struct pcmon_metric **catalogue;
 	struct pcmon_topology *topology;
-	struct pcmon_topology *retired;
+	struct pcmon_topology *old_topology;
 	uint64_t name_check_ns;
 	uint64_t naming_until_ns;
 	struct node_selection own_selection, *selection;
@@ -87,15 +87,15 @@ struct session {
 
 	struct pcmon_subscription *subscription;
 	int timer;
-	struct pcmon_sample tick;
-	bool tick_requested;
+	struct pcmon_sample timer_sample;
+	bool timer_sample_requested;
 
 	const struct pcmon_sample *sample;
 	uint64_t layout;
 	uint64_t skipped;
 	uint64_t wall_offset_ns, wall_clock_ns;
 	uint64_t slice_check_ns;
-	uint32_t told;
+	uint32_t noted_flags;
 };
 
 static int describe_machine(struct session *session)
@@ -115,14 +115,16 @@ static int describe_machine(struct session *session)
 
 static int start_timer(struct session *session)
 {
-	const struct timespec period = { (time_t)(session->options->interval_ns / NS_PER_S),
-					 (long)(session->options->interval_ns % NS_PER_S) };
-	const struct itimerspec setting = { period, period };
+	const struct timespec period = {
+		.tv_sec = (time_t)(session->options->interval_ns / NS_PER_S),
+		.tv_nsec = (long)(session->options->interval_ns % NS_PER_S),
+	};
+	const struct itimerspec setting = { .it_interval = period, .it_value = period };
 
-	session->tick =
+	session->timer_sample =
 		(struct pcmon_sample){ .layout = 1, .period_ns = session->options->interval_ns };
-	session->tick.origin_ns = monotonic_ns();
-	session->tick.end_ns = session->tick.origin_ns;
+	session->timer_sample.origin_ns = monotonic_ns();
+	session->timer_sample.end_ns = session->timer_sample.origin_ns;
 	session->timer = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC);
 	if (session->timer < 0 || timerfd_settime(session->timer, 0, &setting, NULL))
 		return fail("cannot start a timer: %s", strerror(errno));
@@ -191,7 +193,7 @@ static int start_subscription(struct session *session)
  * Starts what produces the samples: a subscription if the module counts anything, and otherwise a
  * timer.
  */
-static int set_pace(struct session *session)
+static int start_sampling(struct session *session)
 {
 	if (session->column_set.request_count)
 		return start_subscription(session);
@@ -220,7 +222,10 @@ int session_start(struct session *session)
 
 	if (session->options->start_last)
 		load_names(session);
-	status = open_providers(session) ?: set_pace(session);
+	status = open_providers(session);
+	if (status)
+		return status;
+	status = start_sampling(session);
 	if (status)
 		return status;
 
@@ -270,8 +275,9 @@ int session_prepare(const struct session_options *options, struct session **open
 	};
 	if (options->made)
 		session->column_set.views[session->column_set.view_count++] = options->made;
-	status = column_set_choose_views(&session->column_set, options->views) ?:
-			 check_interval(options, &session->column_set);
+	status = column_set_choose_views(&session->column_set, options->views);
+	if (!status)
+		status = check_interval(options, &session->column_set);
 	if (!status && column_set_needs_module(&session->column_set))
 		status = describe_machine(session);
 	session->column_set.without_on_demand = options->interval_ns < MIN_INTERVAL_NS ||
@@ -291,7 +297,11 @@ int session_prepare(const struct session_options *options, struct session **open
 
 int session_open(const struct session_options *options, struct session **opened)
 {
-	return session_prepare(options, opened) ?: session_start(*opened);
+	int status = session_prepare(options, opened);
+
+	if (status)
+		return status;
+	return session_start(*opened);
 }
 
 void session_close(struct session *session)
@@ -308,7 +318,7 @@ void session_close(struct session *session)
 	node_selection_release(&session->own_selection);
 	free(session->links.items);
 	free(session->new_links.items);
-	pcmon_topology_free(session->retired);
+	pcmon_topology_free(session->old_topology);
 	pcmon_topology_free(session->topology);
 	pcmon_list_free(session->catalogue);
 	pcmon_info_free(session->info);
@@ -325,7 +335,7 @@ int session_fd(const struct session *session)
 bool session_buffered(const struct session *session)
 {
 	return session->subscription ? pcmon_subscription_buffered(session->subscription) :
-				       session->tick_requested;
+				       session->timer_sample_requested;
 }
 
 int session_request_sample(struct session *session)
@@ -334,7 +344,7 @@ int session_request_sample(struct session *session)
 			    pcmon_subscription_request_sample(session->subscription) :
 			    0;
 
-	session->tick_requested = !session->subscription;
+	session->timer_sample_requested = !session->subscription;
 	return error ? fail_library(error) : 0;
 }
 
@@ -354,19 +364,20 @@ struct pcmon *session_connection(const struct session *session)
 }
 
 /* Returns the timer's sample, or NULL if the timer has not expired and no sample was requested. */
-static const struct pcmon_sample *read_tick(struct session *session)
+static const struct pcmon_sample *read_timer(struct session *session)
 {
 	uint64_t expiries = 1;
 
-	if (read(session->timer, &expiries, sizeof(expiries)) < 0 && !session->tick_requested)
+	if (read(session->timer, &expiries, sizeof(expiries)) < 0 &&
+	    !session->timer_sample_requested)
 		return NULL;
-	session->tick.sequence += expiries;
-	session->tick.lost = expiries - 1;
-	session->tick.start_ns = session->tick.end_ns;
-	session->tick.end_ns = monotonic_ns();
-	session->tick.requested = session->tick_requested;
-	session->tick_requested = false;
-	return &session->tick;
+	session->timer_sample.sequence += expiries;
+	session->timer_sample.lost = expiries - 1;
+	session->timer_sample.start_ns = session->timer_sample.end_ns;
+	session->timer_sample.end_ns = monotonic_ns();
+	session->timer_sample.requested = session->timer_sample_requested;
+	session->timer_sample_requested = false;
+	return &session->timer_sample;
 }
 
 static int set_thresholds(struct session *session)
@@ -384,7 +395,7 @@ static int adopt_topology(struct session *session, struct pcmon_topology *fresh,
 			  uint64_t time_ns)
 {
 	if (session->topology == session->rows.frame.topology)
-		session->retired = session->topology;
+		session->old_topology = session->topology;
 	else
 		pcmon_topology_free(session->topology);
 	session->topology = fresh;
@@ -475,9 +486,9 @@ static int follow_links(struct session *session)
 
 static int read_subscription(struct session *session)
 {
-	int result = pcmon_subscription_read(session->subscription, 0, &session->sample),
-	    status = 0;
+	int result = pcmon_subscription_read(session->subscription, 0, &session->sample);
 	const struct pcmon_sample *sample = session->sample;
+	int status = 0;
 
 	if (result == -ESHUTDOWN && session->options->resident)
 		return fail("%s", pcmon_last_error());
@@ -487,8 +498,9 @@ static int read_subscription(struct session *session)
 		status = follow_links(session);
 	if (status || !result)
 		return status;
-	while (sample->flags & ~session->told & (PCMON_SAMPLE_SLOWED | PCMON_SAMPLE_COARSE_PEAKS))
-		note_slowing(sample, session->info, &session->told);
+	while (sample->flags & ~session->noted_flags &
+	       (PCMON_SAMPLE_SLOWED | PCMON_SAMPLE_COARSE_PEAKS))
+		note_slowing(sample, session->info, &session->noted_flags);
 	status = follow_topology(session, sample->generation, sample->start_ns, sample->end_ns);
 	if (!status && sample->end_ns >= session->name_check_ns)
 		status = check_names(session, sample->end_ns);
@@ -499,8 +511,8 @@ static bool lay_out(struct session *session)
 {
 	bool complete = rows_lay_out(&session->rows, session->topology, session->sample);
 
-	pcmon_topology_free(session->retired);
-	session->retired = NULL;
+	pcmon_topology_free(session->old_topology);
+	session->old_topology = NULL;
 	return complete;
 }
 
@@ -511,7 +523,7 @@ int session_read(struct session *session, const struct pcmon_sample **sample)
 	*sample = NULL;
 	if (session->sample && session->layout)
 		session->skipped = 0;
-	session->sample = session->subscription ? NULL : read_tick(session);
+	session->sample = session->subscription ? NULL : read_timer(session);
 	if (session->subscription)
 		status = read_subscription(session);
 	for (size_t i = 0; i < session->open_views && session->sample && !status; i++)

@@ -41,7 +41,7 @@ static enum pcmon_mode mode_of(const struct subscription_spec *spec, const struc
 
 	if (spec->options->interval_ns < MIN_INTERVAL_NS)
 		return PCMON_MODE_PINNED;
-	if (spec->holds_pins && mode == PCMON_MODE_PREFER_PINNED)
+	if (spec->require_pins && mode == PCMON_MODE_PREFER_PINNED)
 		return PCMON_MODE_PINNED_OR_SHARED;
 	return mode;
 }
@@ -51,17 +51,20 @@ static int add_request(const struct subscription_spec *spec, const struct column
 {
 	enum pcmon_mode mode = mode_of(spec, binding->column);
 	const struct node_selection *selection = spec->selection;
+	const uint32_t *nodes;
 
 	if (binding->column && binding->column->raw)
 		return pcmon_subscription_add_raw(subscription, binding->column->raw, mode,
 						  selection->nodes, selection->count);
-	return (binding->peak ? pcmon_subscription_add_with_peaks : pcmon_subscription_add)(
-		subscription, binding->metric->name, mode,
-		filter_widens_for(binding->metric) ? selection->sockets : selection->nodes,
-		selection->count);
+	nodes = filter_widens_for(binding->metric) ? selection->sockets : selection->nodes;
+	if (binding->peak)
+		return pcmon_subscription_add_with_peaks(subscription, binding->metric->name, mode,
+							 nodes, selection->count);
+	return pcmon_subscription_add(subscription, binding->metric->name, mode, nodes,
+				      selection->count);
 }
 
-static int set_pace(const struct subscription_spec *spec, struct pcmon_subscription *subscription)
+static int set_timing(const struct subscription_spec *spec, struct pcmon_subscription *subscription)
 {
 	const struct session_options *options = spec->options;
 	int result;
@@ -70,12 +73,15 @@ static int set_pace(const struct subscription_spec *spec, struct pcmon_subscript
 	 * A recording gets its samples in batches, unless it has providers. Those are read when a
 	 * sample arrives, so each sample must then arrive on time.
 	 */
-	if (!options->peaks.resolution_ns)
-		return options->recording && !column_set_has_providers(spec->column_set) ?
-			       pcmon_subscription_set_batch(subscription, BATCH_NS) :
-			       0;
+	if (!options->peaks.resolution_ns) {
+		if (!options->recording || column_set_has_providers(spec->column_set))
+			return 0;
+		return pcmon_subscription_set_batch(subscription, BATCH_NS);
+	}
 	result = pcmon_subscription_set_resolution(subscription, options->peaks.resolution_ns);
-	return result ?: peak_columns_set_thresholds(&options->peaks, spec->ports, subscription);
+	if (result)
+		return result;
+	return peak_columns_set_thresholds(&options->peaks, spec->ports, subscription);
 }
 
 /* Returns 0 or a negative result of libpcmon. */
@@ -89,13 +95,15 @@ static int start_subscription(const struct subscription_spec *spec,
 		result = add_request(spec, &column_set->bindings[column_set->requested[i]],
 				     *subscription);
 	if (result >= 0)
-		result = set_pace(spec, *subscription);
+		result = set_timing(spec, *subscription);
 	if (!result)
 		result = pcmon_subscription_set_split(*subscription, spec->options->split);
 	if (!result && spec->link_handler)
 		result = pcmon_subscription_watch_links(*subscription, spec->link_handler,
 							spec->context);
-	return result ?: pcmon_subscription_start(*subscription);
+	if (result)
+		return result;
+	return pcmon_subscription_start(*subscription);
 }
 
 /* If a recording cannot have its events pinned, this tries again with multiplexing. */
@@ -106,12 +114,12 @@ static int start_or_multiplex(struct subscription_spec *spec,
 
 	if (result == -EBUSY && spec->options->interval_ns < MIN_INTERVAL_NS)
 		return fail(
-			"%s. Under 1ms no event can be multiplexed: name less with --device or --metrics",
+			"%s. Under 1ms no event can be multiplexed: ask for less with --device or --metrics",
 			pcmon_last_error());
-	if (result == -EBUSY && spec->holds_pins) {
+	if (result == -EBUSY && spec->require_pins) {
 		note("%s; events will be multiplexed where they must", pcmon_last_error());
 		pcmon_subscription_free(*subscription);
-		spec->holds_pins = false;
+		spec->require_pins = false;
 		result = start_subscription(spec, subscription);
 	}
 	return result ? fail_library(result) : 0;
@@ -119,6 +127,6 @@ static int start_or_multiplex(struct subscription_spec *spec,
 
 int subscribe(struct subscription_spec *spec, struct pcmon_subscription **subscription)
 {
-	spec->holds_pins = spec->options->recording;
+	spec->require_pins = spec->options->recording;
 	return start_or_multiplex(spec, subscription);
 }

@@ -13,7 +13,7 @@
  * @ports: The ports, whose links give the thresholds for peaks.
  * @link_handler: Called for each change of a PCIe link. It is NULL if links do not matter.
  * @context: The first argument of @link_handler.
- * @holds_pins: Set by subscribe() itself: a column that prefers a pinned counter must get one.
+ * @require_pins: Set by subscribe() itself: a column that prefers a pinned counter must get one.
  */
 struct subscription_spec {
 	const struct session_options *options;
@@ -22,7 +22,7 @@ struct subscription_spec {
 	const struct ports *ports;
 	pcmon_link_handler link_handler;
 	void *context;
-	bool holds_pins;
+	bool require_pins;
 };
 
 /* Refuses an interval or a resolution that is outside the module's limits. */

@@ -14,7 +14,7 @@ void set_usage_name(const char *command, const char *program)
 		 program ? program : "");
 }
 
-static void say(bool usage, const char *format, va_list arguments)
+static void print_line(bool usage, const char *format, va_list arguments)
 {
 	fputs("pcmctl: ", stderr);
 	vfprintf(stderr, format, arguments);
@@ -30,7 +30,7 @@ void note(const char *format, ...)
 	if (notes_silenced)
 		return;
 	va_start(arguments, format);
-	say(false, format, arguments);
+	print_line(false, format, arguments);
 	va_end(arguments);
 }
 
@@ -39,7 +39,7 @@ int fail(const char *format, ...)
 	va_list arguments;
 
 	va_start(arguments, format);
-	say(false, format, arguments);
+	print_line(false, format, arguments);
 	va_end(arguments);
 	return EXIT_FAILURE;
 }
@@ -49,7 +49,7 @@ int fail_usage(const char *format, ...)
 	va_list arguments;
 
 	va_start(arguments, format);
-	say(true, format, arguments);
+	print_line(true, format, arguments);
 	va_end(arguments);
 	return EXIT_USAGE;
 }

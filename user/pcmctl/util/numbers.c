@@ -125,11 +125,11 @@ void text_duration(struct text *text, uint64_t ns)
 		const char *name;
 		uint64_t from_ns, ns;
 	} units[] = {
-		{ "h", 3600 * NS_PER_S, 3600 * NS_PER_S },
-		{ "min", 120 * NS_PER_S, 60 * NS_PER_S },
-		{ "s", NS_PER_S - NS_PER_MS / 2, NS_PER_S },
-		{ "ms", NS_PER_MS - 500, NS_PER_MS },
-		{ "us", 0, 1000 },
+		{ .name = "h", .from_ns = 3600 * NS_PER_S, .ns = 3600 * NS_PER_S },
+		{ .name = "min", .from_ns = 120 * NS_PER_S, .ns = 60 * NS_PER_S },
+		{ .name = "s", .from_ns = NS_PER_S - NS_PER_MS / 2, .ns = NS_PER_S },
+		{ .name = "ms", .from_ns = NS_PER_MS - 500, .ns = NS_PER_MS },
+		{ .name = "us", .from_ns = 0, .ns = 1000 },
 	};
 	const struct unit *unit = units;
 

@@ -15,7 +15,7 @@ static const struct option no_options[] = { { 0 } };
  * Builds the option string for getopt_long(). The leading "-" makes it return other arguments in
  * their order, and the ":" stops it from printing errors.
  */
-static void list_letters(struct text *letters, const struct option *option)
+static void build_option_string(struct text *letters, const struct option *option)
 {
 	text_add(letters, "-:h");
 	for (; option->name; option++)
@@ -35,12 +35,13 @@ static int check_spelling(const struct option *option, const char *word)
 	for (; option->name; option++) {
 		if (strncmp(option->name, word + 2, length) != 0)
 			continue;
-		if (option->name[length])
-			longer = longer ?: option->name;
-		else if (word[2 + length] && !option->has_arg)
-			return fail_usage("option '--%s' takes no value", option->name);
-		else
+		if (!option->name[length]) {
+			if (word[2 + length] && !option->has_arg)
+				return fail_usage("option '--%s' takes no value", option->name);
 			return 0;
+		}
+		if (!longer)
+			longer = option->name;
 	}
 	if (longer && length)
 		return fail_usage("unknown option '%s': write it in full, as in --%s", word,
@@ -96,7 +97,7 @@ int parse_options(const struct syntax *syntax, int argc, char **argv, void *cont
 	struct text letters = { 0 };
 	int status = 0;
 
-	list_letters(&letters, syntax->options ?: no_options);
+	build_option_string(&letters, syntax->options ?: no_options);
 	while (!status && optind < argc && strcmp(argv[optind], "--") != 0)
 		status = take_next(syntax, text_string(&letters), argc, argv, context);
 	text_free(&letters);

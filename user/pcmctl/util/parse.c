@@ -28,8 +28,10 @@ static const char *take_decimal(const char *string, double *number)
 bool parse_duration(const char *string, uint64_t *ns)
 {
 	static const struct factor units[] = {
-		{ "", 1e9 },   { "us", 1e3 },	{ "ms", 1e6 },	 { "s", 1e9 },
-		{ "m", 60e9 }, { "min", 60e9 }, { "h", 3600e9 },
+		{ .name = "", .value = 1e9 },	  { .name = "us", .value = 1e3 },
+		{ .name = "ms", .value = 1e6 },	  { .name = "s", .value = 1e9 },
+		{ .name = "m", .value = 60e9 },	  { .name = "min", .value = 60e9 },
+		{ .name = "h", .value = 3600e9 },
 	};
 	double number;
 	const char *unit = take_decimal(string, &number);
@@ -51,13 +53,17 @@ bool parse_duration(const char *string, uint64_t *ns)
 bool parse_quantity(const char *string, double *value)
 {
 	static const struct factor prefixes[] = {
-		{ "Ki", 0x1p10 }, { "Mi", 0x1p20 }, { "Gi", 0x1p30 }, { "Ti", 0x1p40 },
-		{ "k", 1e3 },	  { "K", 1e3 },	    { "M", 1e6 },     { "G", 1e9 },
-		{ "T", 1e12 },	  { "", 1 },
+		{ .name = "Ki", .value = 0x1p10 }, { .name = "Mi", .value = 0x1p20 },
+		{ .name = "Gi", .value = 0x1p30 }, { .name = "Ti", .value = 0x1p40 },
+		{ .name = "k", .value = 1e3 },	   { .name = "K", .value = 1e3 },
+		{ .name = "M", .value = 1e6 },	   { .name = "G", .value = 1e9 },
+		{ .name = "T", .value = 1e12 },	   { .name = "", .value = 1 },
 	};
 	static const struct factor units[] = {
-		{ "", 1 },  { "B/s", 1 },     { "B", 1 },	  { "/s", 1 },
-		{ "W", 1 }, { "b/s", 0.125 }, { "bit/s", 0.125 }, { "bps", 0.125 },
+		{ .name = "", .value = 1 },	     { .name = "B/s", .value = 1 },
+		{ .name = "B", .value = 1 },	     { .name = "/s", .value = 1 },
+		{ .name = "W", .value = 1 },	     { .name = "b/s", .value = 0.125 },
+		{ .name = "bit/s", .value = 0.125 }, { .name = "bps", .value = 0.125 },
 	};
 	const struct factor *prefix = prefixes;
 	double number;

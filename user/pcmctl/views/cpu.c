@@ -100,9 +100,9 @@ static const struct column metrics[] = {
 	  .description = "the clock while active" },
 
 	{ COUNT("l3_misses", "L3\nmisses", "misses"), .section = CACHES,
-	  .description = "misses of the L3 cache; which requests count depends on the generation" },
+	  .description = "misses of the L3 cache; which requests count depends on the CPU model" },
 	{ COUNT("l2_misses", "L2\nmisses", "misses"), .section = CACHES,
-	  .description = "misses of the L2 cache, likewise" },
+	  .description = "misses of the L2 cache; which requests count depends on the CPU model" },
 	{ DERIVED("l3_hit_ratio", "L3\nhits", UNIT_RATIO, derive_part, "l3_hits", "l3_misses"),
 	  .section = CACHES, .description = "the share of the L3's lookups that hit" },
 	{ DERIVED("l2_hit_ratio", "L2\nhits", UNIT_RATIO, derive_share, "l2_hits", "l2_lookups"),
@@ -116,7 +116,7 @@ static const struct column metrics[] = {
 	  .description = "the share of active cycles lost to L3 misses; it can pass 1 [always an estimate]" },
 	{ DERIVED("l2clk", "L2\nCLK", UNIT_RATIO, derive_quotient, "l2_stalls", "active_cycles"),
 	  .section = CACHES,
-	  .description = "the same for L2 misses that hit the L3, on Broadwell [always an estimate]" },
+	  .description = "the share of active cycles lost to L2 misses that hit the L3, on Broadwell [always an estimate]" },
 
 	{ COUNT("instructions", "INST", "inst"), .section = COUNTS,
 	  .description = "instructions retired" },

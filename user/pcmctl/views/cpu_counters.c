@@ -12,17 +12,17 @@ static const struct event {
 	const char *pmu; /* NULL for the CPU's core PMU */
 	const char *name; /* NULL for one of the model's cache events */
 } perf_events[PERF_EVENTS] = {
-	[EVENT_INSTRUCTIONS] = { GROUP_FIXED, NULL, "instructions" },
-	[EVENT_CYCLES] = { GROUP_FIXED, NULL, "cpu-cycles" },
-	[EVENT_REFERENCE_CYCLES] = { GROUP_FIXED, NULL, "ref-cycles" },
-	[EVENT_CACHE] = { GROUP_L3, NULL, NULL },
-	[EVENT_CACHE + 1] = { GROUP_L3, NULL, NULL },
-	[EVENT_CACHE + 2] = { GROUP_L2, NULL, NULL },
-	[EVENT_CACHE + 3] = { GROUP_L2, NULL, NULL },
-	[EVENT_TICKS] = { GROUP_TICKS, "msr", "tsc" },
-	[EVENT_C3] = { GROUP_IDLE, IDLE_PMU, "c3-residency" },
-	[EVENT_C6] = { GROUP_IDLE, IDLE_PMU, "c6-residency" },
-	[EVENT_C7] = { GROUP_IDLE, IDLE_PMU, "c7-residency" },
+	[EVENT_INSTRUCTIONS] = { .group = GROUP_FIXED, .name = "instructions" },
+	[EVENT_CYCLES] = { .group = GROUP_FIXED, .name = "cpu-cycles" },
+	[EVENT_REFERENCE_CYCLES] = { .group = GROUP_FIXED, .name = "ref-cycles" },
+	[EVENT_CACHE] = { .group = GROUP_L3 },
+	[EVENT_CACHE + 1] = { .group = GROUP_L3 },
+	[EVENT_CACHE + 2] = { .group = GROUP_L2 },
+	[EVENT_CACHE + 3] = { .group = GROUP_L2 },
+	[EVENT_TICKS] = { .group = GROUP_TICKS, .pmu = "msr", .name = "tsc" },
+	[EVENT_C3] = { .group = GROUP_IDLE, .pmu = IDLE_PMU, .name = "c3-residency" },
+	[EVENT_C6] = { .group = GROUP_IDLE, .pmu = IDLE_PMU, .name = "c6-residency" },
+	[EVENT_C7] = { .group = GROUP_IDLE, .pmu = IDLE_PMU, .name = "c7-residency" },
 };
 
 /* Returns a mask of the core C-states that this kernel can count. */

@@ -53,8 +53,8 @@ void cpu_rows_sample(struct cpu_rows *rows)
 		presence->is_offline = !cpu_list_has(online, rows->cpus.items[i].number);
 		known += !presence->is_offline;
 	}
-	rows->has_newcomer = cpu_list_count(online) > known;
-	rows->had_newcomer |= rows->has_newcomer;
+	rows->has_uncounted_cpu = cpu_list_count(online) > known;
+	rows->had_uncounted_cpu |= rows->has_uncounted_cpu;
 }
 
 static struct row *socket_row(struct frame *frame, unsigned int socket)
@@ -108,7 +108,7 @@ void cpu_rows_add_up(const struct cpu_rows *rows, const struct frame *frame, con
 
 	if (was_read_late(rows, frame))
 		pcmon_value_degrade(value, PCMON_STATUS_ESTIMATED,
-				    "it was read late, so it is not of quite this span");
+				    "it was read late, so it covers a slightly different time");
 	/*
 	 * A CPU that was offline for the whole sample did no work, so the sums are complete without
 	 * it.
@@ -118,7 +118,7 @@ void cpu_rows_add_up(const struct cpu_rows *rows, const struct frame *frame, con
 
 	while ((row = row->parent)) {
 		pcmon_value_add(&row->cells[field].value, value);
-		if (frame->totals ? rows->had_newcomer : rows->has_newcomer)
+		if (frame->totals ? rows->had_uncounted_cpu : rows->has_uncounted_cpu)
 			pcmon_value_degrade(
 				&row->cells[field].value, PCMON_STATUS_DISTURBED,
 				"a CPU that came online after the start is not counted");

@@ -15,14 +15,14 @@
  * @origin_ns: When the counters were started.
  * @start_ns: When they were read for the previous sample.
  * @end_ns: When they were read for this sample.
- * @has_newcomer: A CPU that was offline at the start is online now, and is not counted.
- * @had_newcomer: That has been so in any sample.
+ * @has_uncounted_cpu: A CPU that was offline at the start is online now, and is not counted.
+ * @had_uncounted_cpu: That has been so in any sample.
  */
 struct cpu_rows {
 	struct cpus cpus;
 	struct presence *presences;
 	uint64_t origin_ns, start_ns, end_ns;
-	bool has_newcomer, had_newcomer;
+	bool has_uncounted_cpu, had_uncounted_cpu;
 };
 
 /* Finds the online CPUs, and returns 0 or an exit status. Release @rows even after a failure. */

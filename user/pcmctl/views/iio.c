@@ -22,8 +22,8 @@ static void adapt(struct columns *columns, struct pcmon_metric *const *catalogue
 const struct view iio_view = {
 	.name = "iio",
 	.summary = "all bytes and peer-to-peer bytes by port, and IOMMU events by stack",
-	.help = "The iio view counts more than a stack has counters for, so its values are estimates unless\n"
-		"--metrics names only a few. Peer bytes go from one device to another: the source starts the\n"
-		"transfer, and the target answers it. Do not add them to the other bytes.\n",
+	.help = "The iio view has more events than a stack has counters, so they are multiplexed, and the values\n"
+		"are estimates unless --metrics names only a few. Peer bytes go from one device to another: the\n"
+		"source starts the transfer, and the target answers it. Do not add them to the other bytes.\n",
 	.adapt = adapt,
 };

@@ -28,7 +28,8 @@ static const struct column queue_columns[] = {
 static void adapt(struct columns *columns, struct pcmon_metric *const *catalogue)
 {
 	if (!has_port_counters(catalogue))
-		columns->refusal = "this CPU has no IIO counters, which alone see a stack's queues";
+		columns->refusal =
+			"this CPU has no IIO counters, which are needed to measure a stack's queues";
 }
 
 const struct view queue_view = {

@@ -40,8 +40,11 @@ static int check_fields(const struct choice *choice, const struct event *event, 
 		const char *field, *format;
 		uint64_t probe;
 	} optional[] = {
-		{ "any", "any", 1 }, { "in_tx", "in_tx", 1 },	      { "in_tx_cp", "in_tx_cp", 1 },
-		{ "eq", "eq", 1 },   { "umask_ext", "umask", 0x100 },
+		{ .field = "any", .format = "any", .probe = 1 },
+		{ .field = "in_tx", .format = "in_tx", .probe = 1 },
+		{ .field = "in_tx_cp", .format = "in_tx_cp", .probe = 1 },
+		{ .field = "eq", .format = "eq", .probe = 1 },
+		{ .field = "umask_ext", .format = "umask", .probe = 0x100 },
 	};
 	struct perf_event_attr scratch = { 0 };
 
@@ -147,7 +150,9 @@ static int open_counters(struct counting *counting, const struct filter *filter)
 		if (event && filter_has_socket(filter, cpu->socket))
 			status = open_counter(counting, cpu, i % selection->count, event);
 	}
-	return status ?: check_counted(counting);
+	if (status)
+		return status;
+	return check_counted(counting);
 }
 
 static void close_provider(void *state)

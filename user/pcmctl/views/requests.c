@@ -13,9 +13,9 @@ static const struct group {
 	const char *name, *label;
 	const char *requests, *hits; /* the names of its sum columns, or NULL */
 } groups[] = {
-	{ "ddio_read", "read", READ_REQUESTS, READ_HITS },
-	{ "ddio_write", "write", WRITE_REQUESTS, WRITE_HITS },
-	{ "ddio_other", "other", NULL, NULL },
+	{ .name = "ddio_read", .label = "read", .requests = READ_REQUESTS, .hits = READ_HITS },
+	{ .name = "ddio_write", .label = "write", .requests = WRITE_REQUESTS, .hits = WRITE_HITS },
+	{ .name = "ddio_other", .label = "other" },
 };
 
 /*
@@ -65,7 +65,7 @@ static void add_opcode(struct columns *columns, struct pcmon_metric *const *cata
 		derive_from(columns, total, hit->name, "plus", miss->name);
 		total->derive = derive_sum;
 	} else if (has_total && !has_hit) {
-		derive_from(columns, hit, total->name, "less", miss->name);
+		derive_from(columns, hit, total->name, "minus", miss->name);
 		hit->derive = derive_excess;
 	}
 	if (has_hit || has_total) {

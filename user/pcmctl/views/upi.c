@@ -49,7 +49,7 @@ static const struct column columns[] = {
 		.name = "upi_to_memory",
 		.heading = "data in\nto\nmemory",
 		.description =
-			"upi_data_in over the memory traffic: high where memory is mostly remote",
+			"upi_data_in divided by the memory traffic: high where memory is mostly remote",
 		.unit = UNIT_RATIO,
 		.decimals = 6,
 		.inputs = { "upi_data_in", "memory_read", "memory_write" },
