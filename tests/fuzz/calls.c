@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A file of regions, and on through its analysis to each format. */
+/* Fuzzes 'pcmctl regions': parses the input as its CSV file, and prints a region in each format. */
 #include "fuzz.h"
 #include "regions/ranking.h"
 #include "util/utf8.h"

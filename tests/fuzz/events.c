@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The same bytes as an event file and as an argument, on a CPU that has boxes and named events. */
+/*
+ * Fuzzes the parsers of raw events. The input is used as an event file and then as an argument, on
+ * a CPU that has boxes and named events.
+ */
 #include "events/event_file.h"
 #include "events/selection.h"
 #include "fuzz.h"

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Fuzzes the parser of mapfile.csv, which says which of Intel's event lists a CPU model has. */
 #include "events/perfmon.h"
 #include "fuzz.h"
 

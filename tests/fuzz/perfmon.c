@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A list of Intel's, as a core's and as an uncore's, and then the encoding of each of its events. */
+/*
+ * Fuzzes the parser of Intel's event lists. The input is read as a list of core events and as one
+ * of uncore events, and each event is then encoded for several CPU models.
+ */
 #include "events/event.h"
 #include "events/nearest.h"
 #include "fuzz.h"

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* pcmctl report on any recording. The minor version, which a reader ignores, picks the options. */
+/*
+ * Fuzzes 'pcmctl report', with the input as the recording. The reader ignores a file's minor
+ * version, so those two bytes choose the output format and the options.
+ */
 #include <jansson.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -10,7 +13,7 @@
 #include "recording/format.h"
 #include "util/memory.h"
 
-/* A file that lives in memory, under a path. */
+/* A file in memory that can be opened by a path. */
 struct scratch {
 	FILE *file;
 	char path[32];
@@ -23,7 +26,10 @@ static void scratch_open(struct scratch *scratch)
 	snprintf(scratch->path, sizeof(scratch->path), "/proc/self/fd/%d", fileno(scratch->file));
 }
 
-/* No mutation would pass a checksum. One that has all its bits set is left wrong. */
+/*
+ * Corrects the checksums, because a mutated input would otherwise never get past them. A checksum
+ * with all bits set is left as it is, so that damaged files are tested too.
+ */
 static void mend_checksums(char *file, size_t size)
 {
 	uint32_t check = checksum(0, file, SIGNATURE_SIZE);

@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A request's method, path and Accept header, a line each, to a sensor server that has samples. */
+/*
+ * Fuzzes the emulation of pcm-sensor-server. The input's lines are a request's method, path and
+ * Accept header, and the server already has some samples.
+ */
 #include "fuzz.h"
 #include "serve/sensor/history.h"
 #include "serve/sensor/site.h"
 #include "serve/server/reply.h"
 #include "serve/server/request.h"
 
-#define SAMPLES 5 /* fewer than a request may ask for */
+#define SAMPLES 5 /* This is fewer than a request may ask for. */
 
 static void take_samples(struct sensor_site *site)
 {

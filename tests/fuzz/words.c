@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Each parser of a single value that a user types, on the same string. */
+/* Fuzzes the parsers of single values that a user types, by giving the same string to each. */
 #include <math.h>
 
 #include "events/units.h"

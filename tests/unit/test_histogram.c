@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Tests the percentiles of a report's histogram. */
 #include <criterion/criterion.h>
 #include <math.h>
 
@@ -6,7 +7,7 @@
 
 #define VALUES 2000
 
-/* From -1e6 through zero to 1e11, ascending, with more than one in some bins. */
+/* Returns ascending values from -1e6 through zero to 1e11. Some of them share a bin. */
 static double value_at(int rank)
 {
 	return rank < 100 ? -pow(10, (100 - rank) * 0.06) :

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What goes into a recording comes out, and a file that is cut or damaged gives no wrong number. */
+/*
+ * Tests that a recording reads back as it was written, and that a file that is cut short or damaged
+ * never gives a wrong number.
+ */
 #include <criterion/criterion.h>
 #include <math.h>
 #include <unistd.h>
@@ -52,7 +55,7 @@ static void set_up(void)
 {
 	close(mkstemp(path));
 	frame.topology = make_topology(nodes, ARRAY_SIZE(nodes));
-	/* Some tests cause thousands of complaints, which would fill a pipe. */
+	/* Some tests cause thousands of error messages, which would fill a pipe. */
 	cr_assert(freopen("/dev/null", "w", stderr));
 }
 
@@ -107,7 +110,7 @@ static void fill_row(struct row *row, size_t n)
 	}
 }
 
-/* The frames are made in order from 0, and each thing that can change does at some point. */
+/* Makes frame @n. Call it in order from 0. Whatever can change does so in some frame. */
 static const struct frame *make_frame(size_t n)
 {
 	if (n == 0 || n == 17 || n == 34)
@@ -143,7 +146,7 @@ static void close_and_load(struct recorder *recorder)
 	fclose(stream);
 }
 
-/* Gives where in the file each frame ends. */
+/* Records all the frames, and fills @ends with the offset in the file at which each one ends. */
 static void record_all(size_t ends[FRAMES])
 {
 	struct recorder *recorder = open_recorder();
@@ -158,7 +161,7 @@ static void record_all(size_t ends[FRAMES])
 	close_and_load(recorder);
 }
 
-/* Adds the frame in both formats. */
+/* Renders the frame with both writers, and appends their text. */
 static void render(struct writer writers[2], struct text *text, const struct frame *shown)
 {
 	for (size_t i = 0; i < 2; i++) {
@@ -201,7 +204,7 @@ static struct outcome read_frames(struct recording *recording, struct text *text
 	return outcome;
 }
 
-/* Whatever is read must be how @expected begins, unless that is NULL. */
+/* Reads a recording from memory. Unless @expected is NULL, the output must be a prefix of it. */
 static struct outcome read_bytes(char *bytes, size_t length, const struct text *expected)
 {
 	struct outcome outcome = { 0 };
@@ -339,7 +342,9 @@ Test(recording, a_flipped_bit_is_an_error_and_no_wrong_number)
 		file.data[at] = (char)(file.data[at] ^ bit);
 		outcome = read_bytes(file.data, file.length, &expected);
 		file.data[at] = (char)(file.data[at] ^ bit);
-		/* A closing chunk of the wrong length cannot be told from a cut one. */
+		/*
+		 * A closing chunk with a damaged length looks the same as one that was cut short.
+		 */
 		cr_assert(outcome.status || (at >= ends[FRAMES - 1] && outcome.cut_short), "at %zu",
 			  at);
 	}
@@ -357,7 +362,7 @@ Test(recording, a_missing_sample_is_an_error)
 	cr_assert(outcome.status && outcome.frames == 2);
 }
 
-/* The sanitizers judge this one, and the count shows that it gets past the checks. */
+/* The sanitizers are the real test here. The count shows that inputs get past the checksums. */
 Test(recording, any_payload_with_a_good_check_is_safe)
 {
 	size_t refused = 0, accepted = 0;
@@ -437,7 +442,7 @@ Test(recording, an_unknown_status_is_unavailable_and_an_unknown_flag_is_ignored)
 	recording_close(recording);
 }
 
-/* Holds until frame @fired, and then records 3 more. */
+/* Holds frames in memory up to frame @fired, as for a trigger, and then records 3 more. */
 static struct recorder_counts record_around(size_t fired, size_t most_bytes)
 {
 	struct recorder *recorder = open_recorder();

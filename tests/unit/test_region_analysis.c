@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Tests how 'pcmctl regions' splits calls into fast and slow, and how it ranks the events. */
 #include <criterion/criterion.h>
 #include <math.h>
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Tests the parser of the regions' CSV file, on what libpcmon and spreadsheets write. */
 #include <criterion/criterion.h>
 #include <math.h>
 #include <string.h>

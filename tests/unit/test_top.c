@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Tests top's model, keys and layout, by drawing made-up frames on a canvas without a terminal. */
 #include <criterion/criterion.h>
 #include <stdio.h>
 

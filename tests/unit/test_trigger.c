@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Tests how a trigger is parsed, which triggers are refused, and which row fires one. */
 #include <criterion/criterion.h>
 #include <criterion/redirect.h>
 

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* One header, then a line a row: the sample, the row's identity, and three cells a metric. */
+/*
+ * The csv format: a header line, and then one line for each row of each sample. A line has the
+ * sample's times, the row's identity, and the value, status and coverage of each metric.
+ */
 #include "formats.h"
 #include "util/csv_cell.h"
 #include "util/memory.h"
@@ -31,6 +34,7 @@ static void add_cell(struct text *text, const char *string)
 	text_char(text, ',');
 }
 
+/* Renders the columns from "scope" to "flags". */
 static void identify(struct text *text, const struct row *row)
 {
 	struct text addresses = { 0 }, names = { 0 };
@@ -58,7 +62,7 @@ static void add_value(struct text *text, const struct pcmon_value *value, unsign
 	text_char(text, ',');
 	if (value->status != PCMON_STATUS_UNAVAILABLE)
 		text_number(text, value->value, decimals);
-	if (value->status == PCMON_STATUS_EXACT) { /* the usual case, in one store */
+	if (value->status == PCMON_STATUS_EXACT) { /* This is the usual case, so it is one copy. */
 		text_add(text, ",exact,1.0");
 		return;
 	}
@@ -68,7 +72,10 @@ static void add_value(struct text *text, const struct pcmon_value *value, unsign
 	text_coverage(text, value->coverage);
 }
 
-/* The flags column comes last in the identity, so that a value's flag can join it. */
+/*
+ * Adds "unverified" to the flags column if any of the row's values is unverified. The flags column
+ * is the last of the row's identity, so the word can simply be appended.
+ */
 static void add_unverified(struct text *text, const struct frame *frame, const struct row *row)
 {
 	uint32_t flags = 0;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Finds an output format by the name that --format was given. */
 #include "formats.h"
 #include "util/options.h"
 

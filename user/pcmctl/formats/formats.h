@@ -10,6 +10,9 @@
 
 extern const struct format table_format, csv_format, json_format, influx_format, snap_format;
 
+/*
+ * Sets @format to the one called @name. If there is none, prints the names and returns EXIT_USAGE.
+ */
 int format_choose(const char *name, const struct format **format);
 
 #endif

@@ -1,16 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* InfluxDB's line protocol: a point for each row, in a measurement for each scope. */
+/*
+ * The influx format, which is InfluxDB's line protocol. Each row of a sample becomes one point, and
+ * each scope has a measurement of its own, such as pcmon_port.
+ */
 #include "formats.h"
 #include "util/numbers.h"
 #include "util/utf8.h"
 #include "writer.h"
 
-/* A point's tags must fit in 64 KB, and a port can have a thousand virtual functions. */
+/* Tags are cut to this length: they must fit in 64 KB, and a port can have a thousand functions. */
 #define MAX_TAG_LENGTH 1024
 
 /*
- * Parsers disagree about a backslash outside quotes, and none can take a line break there. Both
- * become '?'. They agree that a backslash before a letter is literal, so an escape like \x1b stays.
+ * Adds a tag's value or a key, with the protocol's escapes. Parsers disagree about a backslash
+ * outside quotes, and none accepts a line break there, so both become '?'. They agree that a
+ * backslash before a letter is literal, so an escape such as \x1b stays.
  */
 static void add_escaped(struct text *text, const char *string)
 {
@@ -36,7 +40,10 @@ static void add_tag(struct text *text, const char *key, const char *value)
 	add_escaped(text, value);
 }
 
-/* The tags are in order, which spares the database a sort. Fields that seldom change follow them. */
+/*
+ * Renders the row's tags, and then the two fields that change only with the layout. The tags are in
+ * alphabetical order, which saves the database from sorting them.
+ */
 static void identify(struct text *text, const struct row *row)
 {
 	struct text addresses = { 0 }, names = { 0 };
@@ -61,7 +68,11 @@ static void identify(struct text *text, const struct row *row)
 	text_add(text, "\",");
 }
 
-/* A raw event can have any name. A field that changed its type would have its point refused. */
+/*
+ * Whether a metric's name could collide with one of the format's own keys, as a raw event's name
+ * can. InfluxDB refuses a point in which a field has changed its type, so such a name gets a '_' at
+ * its end.
+ */
 static bool is_reserved(const char *name)
 {
 	static const char *const keys[] = { "time",	     "device_names", "devices", "name",
@@ -79,7 +90,7 @@ static bool is_reserved(const char *name)
 	return false;
 }
 
-/* Leaves each field's key in @keys, with a NUL after it. */
+/* Fills @keys with the key of each field. A comma comes before each key, and a NUL after it. */
 static void make_keys(struct text *keys, const struct frame *frame)
 {
 	for (size_t i = 0; i < frame->field_count; i++) {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The json format: one object for each sample, on one line. What stays the same from sample to
+ * The json format: one object for each sample, on one line. The text that is the same in every
  * sample is rendered once and then copied, which saves most of the time.
  */
 #include "formats.h"
@@ -39,11 +39,17 @@ static void identify(struct text *text, const struct row *row)
 	json_open(text, "metrics", '{');
 }
 
-/* The fixed text around a field's value, as positions in the cache. */
+/**
+ * struct phrase - the constant text around one field's value, as offsets into the cache
+ * @before: The start of the text before the value: the field's name and the key "value".
+ * @after: The start of the text after the value, which gives the unit.
+ * @exact: The start of the status and coverage of an exact value, which most values are.
+ * @end: The end of that text.
+ */
 struct phrase {
-	size_t before; /* from the field's name to the key of its value */
-	size_t after; /* its unit */
-	size_t exact; /* the status and coverage that most values have */
+	size_t before;
+	size_t after;
+	size_t exact;
 	size_t end;
 };
 
@@ -54,7 +60,7 @@ static inline void put_quality(struct text *text, const struct pcmon_value *valu
 	text_coverage(text, value->coverage);
 }
 
-/* Fills @cache with a struct phrase for each field, followed by the text of the phrases. */
+/* Fills @cache with a struct fragments for each field, followed by the text that they refer to. */
 static void cache_phrases(struct text *cache, const struct frame *frame)
 {
 	static const struct pcmon_value exact = PCMON_VALUE_ZERO;
@@ -134,7 +140,7 @@ static void render(struct writer *writer, const struct frame *frame)
 	}
 	json_close(text, ']');
 	json_close_line(text);
-	if (frame->totals) /* the phrases have its units */
+	if (frame->totals) /* The cache now has the units of totals, which rates cannot use. */
 		writer->scratch.length = 0;
 }
 

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A name, a value and a time on each line, with the names and units of Snap's PCM collector. */
+/*
+ * The snap format: a name, a value and a time on each line. A metric that Snap's PCM collector also
+ * had gets the collector's name and unit. Any other is named after its row and itself.
+ */
 #include <ctype.h>
 
 #include "formats.h"
@@ -25,17 +28,25 @@ enum level {
 #define PACKAGE_STATE(n)                                                     \
 	{ "package_c" #n, SYSTEM, 100, "System_Pack_C-States/C" #n "res%" }, \
 	{ "package_c" #n, SOCKET, 100, "SKT#_Package_C-State/C" #n "res%" }
-/* The collector's manual has the first name, and its output had the other two. */
+/* Energy gets three names. The collector's manual has the first, and its output had the others. */
 #define ENERGY(metric, name)                               \
 	{ metric, SYSTEM | SOCKET, 1, "@/" name },         \
 	{ metric, SYSTEM, 1, "System_Pack_C-States/" name }, \
 	{ metric, SOCKET, 1, name "/SKT#" }
 
+/**
+ * struct alias - the collector's name for one of our metrics
+ * @metric: Our name.
+ * @levels: The rows that it applies to, as a mask of enum scope_bit.
+ * @scale: The factor from our unit to the collector's.
+ * @path: The collector's name after PREFIX. '@' stands for what identify() renders, '#' for the
+ *	socket's number and '$' for the link's number.
+ */
 static const struct alias {
 	const char *metric;
 	unsigned int levels;
 	double scale;
-	const char *path; /* '@' is the row's component, '#' its socket and '$' its link's number */
+	const char *path;
 } aliases[] = {
 	{ "exec", CPUS, 1, "@/EXEC" },
 	{ "ipc", CPUS, 1, "@/IPC" },
@@ -75,7 +86,13 @@ static const struct alias {
 };
 /* clang-format on */
 
-/* One sample's output. */
+/**
+ * struct listing - the state while one sample is rendered
+ * @writer: Receives the lines.
+ * @frame: The sample.
+ * @name: The name on the current line.
+ * @time: The end of every line: a tab, the time and a newline.
+ */
 struct listing {
 	struct writer *writer;
 	const struct frame *frame;
@@ -92,6 +109,10 @@ static unsigned int level_of(const struct row *row)
 	return 0;
 }
 
+/*
+ * Adds one element of a name. ASCII characters that Snap reserves become '_'. Other printable
+ * characters stay, so that names in any script can be told apart.
+ */
 static void add_word(struct text *text, const char *word)
 {
 	for (; *word; word++)
@@ -100,7 +121,7 @@ static void add_word(struct text *text, const char *word)
 											  '_'));
 }
 
-/* Renders the row's component. */
+/* Renders the part of a name that stands for the row, such as "Socket0" or "Core3_Socket_0". */
 static void identify(struct text *text, const struct row *row)
 {
 	const char *name = *row->port ? row->port : row->name;
@@ -121,6 +142,7 @@ static void identify(struct text *text, const struct row *row)
 	}
 }
 
+/* Sets listing->name from @path, a pattern as in struct alias, for the row at @position. */
 static void start_name(struct listing *listing, size_t position, const char *path)
 {
 	const struct writer *writer = listing->writer;
@@ -154,7 +176,10 @@ static void add_line(struct listing *listing, const char *mark, double value, un
 	text_bytes(text, listing->time.data, listing->time.length);
 }
 
-/* Whoever reads only the plain names must not take a disturbed value for a good one. */
+/*
+ * Adds the lines of one value. A disturbed value gets a name of its own, so that a program that
+ * reads only the plain names never takes it for a valid one.
+ */
 static void add_value(struct listing *listing, const struct pcmon_value *value, double scale,
 		      unsigned int decimals)
 {
@@ -168,7 +193,10 @@ static void add_value(struct listing *listing, const struct pcmon_value *value, 
 		add_line(listing, "/unverified", 1, 0);
 }
 
-/* The cpu and power views both have a socket's headroom, and only one can be TEMP. */
+/*
+ * The cpu and power views both report a socket's thermal headroom, but only one can be named TEMP.
+ * Returns true for the cpu view's metric if the row also has the power view's.
+ */
 static bool yields(const struct frame *frame, const struct row *row, const char *metric)
 {
 	int alternative =
@@ -202,7 +230,7 @@ static void render(struct writer *writer, const struct frame *frame)
 {
 	struct listing listing = { .writer = writer, .frame = frame };
 
-	/* A recording has many samples in a millisecond, so more digits replace the final Z. */
+	/* A recording has many samples in a millisecond, so six more digits go before the Z. */
 	text_char(&listing.time, '\t');
 	text_time(&listing.time, frame->unix_ns);
 	listing.time.length--;

@@ -1,5 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A table for people. Columns that do not fit side by side go in further blocks below. */
+/*
+ * The table format, which is the default of 'pcmctl watch'.
+ *
+ * A table is a title, a series of blocks, and footnotes. A block holds as many fields of one
+ * section as fit across the screen. Most blocks have a line for each row and a column for each
+ * field. Fields that have a struct field.line form a grid instead, with the rows side by side.
+ */
 #include <inttypes.h>
 #include <sys/ioctl.h>
 
@@ -10,10 +16,10 @@
 #include "util/utf8.h"
 #include "writer.h"
 
-#define LABEL_WIDTH 18 /* the least that columns leave for the rows' labels */
-#define STACK_LABEL_WIDTH 12 /* likewise, in a block without ports */
+#define LABEL_WIDTH 18 /* The least width that is kept for the rows' labels. */
+#define STACK_LABEL_WIDTH 12 /* The same, in a block that has no ports. */
 
-/* What a table gives up to fit a terminal, in this order. */
+/* The ways of shortening a table that is taller than the terminal, in the order they are tried. */
 enum brevity {
 	IN_FULL,
 	COMPACT,
@@ -27,7 +33,7 @@ static void table_end_line(struct text *text)
 	text_char(text, '\n');
 }
 
-/* Pads it, or cuts it with "..", to @width. */
+/* Adds @string at exactly @width columns: padded with spaces, or cut and ended with "..". */
 static void table_add_fitted(struct text *text, const char *string, size_t width)
 {
 	char *cut;
@@ -41,6 +47,7 @@ static void table_add_fitted(struct text *text, const char *string, size_t width
 	free(cut);
 }
 
+/* Adds a footnote, unless the table has it already. The strings are compared by address. */
 static void remember_note(struct table *table, const char *mark, const char *word,
 			  const char *reason)
 {
@@ -97,7 +104,7 @@ static bool table_in_block(const struct table *table, const struct row *row)
 	return false;
 }
 
-/* As in "Socket 1". */
+/* Adds the row's location, such as "Socket 1" or the name of a stack. */
 static void table_add_location(struct text *label, const struct row *row)
 {
 	if (row->socket == NO_SOCKET)
@@ -113,7 +120,10 @@ static void table_add_location(struct text *label, const struct row *row)
 #define LEAST_BAR_WIDTH 10
 #define MOST_BAR_WIDTH 50
 
-/* Ends a row's line, from @column on, with the block's fields that have a bar, if there is room. */
+/*
+ * Ends a row's line with a bar, which has a run of letters for each field of the block that has a
+ * struct field.bar. The line has @column columns so far. Adds nothing if there is no room.
+ */
 static void table_add_bar(struct table *table, const struct row *row, size_t column)
 {
 	size_t used = column + strlen(" []"), drawn = 0, width;
@@ -142,12 +152,16 @@ static void table_add_bar(struct table *table, const struct row *row, size_t col
 /* ---- Blocks with a line for each row and a column for each metric ---- */
 
 #define HEADING_LINES 4
-#define MOST_NAMED_ALIKE 8 /* cards of one model that get a line each for their kernel names */
-/* The most lines for the devices of a port, and of a whole stack such as the chipset's. */
+/* Up to this many cards of one model get a line each, which shows their kernel names. */
+#define MOST_NAMED_ALIKE 8
+/* The most lines that list the devices of a port, and of a whole stack such as the chipset's. */
 #define PORT_DEVICE_LINES 10
 #define STACK_DEVICE_LINES 4
 
-/* Returns one line of a heading, for free(). A column without one gets the words of its name. */
+/*
+ * Returns one line of a column's heading, which the caller frees. A field that has no heading uses
+ * its name, split at the underscores.
+ */
 static char *heading_line(const struct field *field, size_t line)
 {
 	const char *rest = field->heading ? field->heading : field->name;
@@ -162,7 +176,7 @@ static char *heading_line(const struct field *field, size_t line)
 	return format_string("%.*s", (int)strcspn(rest, separator), rest);
 }
 
-/* With room for a mark on either side. */
+/* The width of a column, which includes room for a mark on either side of the value. */
 static size_t table_column_width(const struct field *field)
 {
 	size_t width = field_is_ratio(field) || field_is_factor(field) ? 6 : 9;
@@ -179,13 +193,18 @@ static size_t table_column_width(const struct field *field)
 	return width + 2;
 }
 
-/* A long unit, such as "lookups/s", is left to the heading. */
+/*
+ * Returns the unit to print after a value. Of a long one, such as "lookups/s", only "/s" is kept.
+ */
 static const char *short_unit(const char *unit)
 {
 	return strlen(unit) <= 3 ? unit : strrchr(unit, '/') ?: "";
 }
 
-/* A stack that is only the sum of one port shares that port's line. */
+/*
+ * Whether the row at @position is a stack that has only one port in this block, and no figure that
+ * the port lacks. Such a stack gets no line of its own.
+ */
 static bool repeats_its_port(const struct table *table, size_t position)
 {
 	const struct frame *frame = table->frame;
@@ -206,7 +225,7 @@ static bool repeats_its_port(const struct table *table, size_t position)
 	return port;
 }
 
-/* With no lines for the devices, the first one's name is worth more than the port's. */
+/* A compact table has no lines for devices, so its label names a device instead of the port. */
 static void add_first_device(struct text *label, const struct row *row)
 {
 	const struct device *device = &row->devices[0];
@@ -248,7 +267,10 @@ static bool is_on_same_bus(const struct device *a, const struct device *b)
 	return slot && strncmp(a->address, b->address, slot - a->address + 1) == 0;
 }
 
-/* How many neighbours of one model, such as a card's functions, share the line of the first. */
+/*
+ * Returns how many devices, from the first on, share one line. They are neighbours of the same
+ * model, such as the functions of one card.
+ */
 static size_t count_alike(const struct device *devices, size_t count)
 {
 	size_t model = 1, alike = 1;
@@ -281,7 +303,7 @@ static void add_device_line(struct table *table, const struct device *first, siz
 	table_end_line(table->text);
 }
 
-/* Where there are too many lines, those with a kernel name have the first claim. */
+/* Lists a row's devices. If they do not all fit, those that have a kernel name are preferred. */
 static void add_devices(struct table *table, const struct row *row)
 {
 	size_t room = *row->port ? PORT_DEVICE_LINES : STACK_DEVICE_LINES;
@@ -309,6 +331,7 @@ static void add_devices(struct table *table, const struct row *row)
 		text_printf(table->text, "      and %zu more: see 'pcmctl topology'\n", left_out);
 }
 
+/* Whether an earlier block had a line for the row, and so has listed its devices. */
 static bool was_drawn(const struct table *table, const struct row *row)
 {
 	for (size_t i = 0; i < table->first; i++)
@@ -362,7 +385,7 @@ static void add_headings(struct table *table)
 	}
 }
 
-/* Draws a block of fields that have no line. */
+/* Draws a block that has a line for each row and a column for each field. */
 static void table_add_columns(struct table *table)
 {
 	const struct row *stack = NULL;
@@ -374,7 +397,7 @@ static void table_add_columns(struct table *table)
 
 		if (!table_in_block(table, row) || repeats_its_port(table, i))
 			continue;
-		/* Under a filter, a socket has no row of its own. */
+		/* Under a filter, a socket has no row of its own, so it needs a heading. */
 		if (row->socket != socket && !row_is(row, PCMON_SCOPE_SOCKET))
 			text_printf(table->text, "Socket %d\n", row->socket);
 		socket = row->socket;
@@ -386,14 +409,24 @@ static void table_add_columns(struct table *table)
 
 /* ---- Grids: blocks with a line for each metric, and the rows side by side ---- */
 
-#define CELL_WIDTH 9 /* "?12.3 M~" and a space */
+#define CELL_WIDTH 9 /* Room for "?12.3 M~" and a space. */
 
+/**
+ * struct grid - a block that is being drawn as a grid
+ * @table: The table that it belongs to.
+ * @fields: The frame's fields.
+ * @headings: The distinct headings of the block's fields. Each row has a cell under each.
+ * @heading_count: How many those are.
+ * @label_width: The width of the labels at the start of the lines.
+ * @rows: The rows that are drawn side by side next.
+ * @row_count: How many those are.
+ */
 struct grid {
 	struct table *table;
 	const struct field *fields;
-	const char **headings; /* each once */
+	const char **headings;
 	size_t heading_count, label_width;
-	const struct row **rows; /* those that are being drawn */
+	const struct row **rows;
 	size_t row_count;
 };
 
@@ -413,7 +446,10 @@ static void measure_grid(struct grid *grid)
 	}
 }
 
-/* Returns the first such field of the block, or the block's end. NULL is any heading. */
+/*
+ * Returns the position of the block's first field that has this @line and @heading, or the block's
+ * end if there is none. A NULL @heading matches any.
+ */
 static size_t find_grid_field(const struct grid *grid, const char *line, const char *heading)
 {
 	size_t i = grid->table->first;
@@ -479,7 +515,7 @@ static void add_grid_rows(struct grid *grid)
 	grid->row_count = 0;
 }
 
-/* Draws a block of fields that have one. */
+/* Draws a block as a grid. Rows that do not fit side by side continue in another grid below. */
 static void table_add_grid(struct table *table)
 {
 	const struct frame *frame = table->frame;
@@ -522,7 +558,10 @@ static bool share_a_block(const struct field *field, const struct field *other)
 	return strcmp(field->section, other->section) == 0 && !field->line == !other->line;
 }
 
-/* Takes as many of one section's columns as fit. Returns false when none is left. */
+/*
+ * Sets table->first, table->end and table->label_width for the next block, which takes as many
+ * fields of one section as fit. Returns false when no field is left.
+ */
 static bool next_block(struct table *table)
 {
 	const struct frame *frame = table->frame;
@@ -607,7 +646,7 @@ static void add_title(struct table *table)
 	table_end_line(table->text);
 }
 
-/* Returns the number of lines. */
+/* Replaces @text with the whole table, and returns its number of lines. */
 static size_t draw(struct text *text, const struct frame *frame, size_t width, enum brevity brevity)
 {
 	struct table table = {
@@ -640,7 +679,10 @@ static bool has_cores(const struct frame *frame)
 	return false;
 }
 
-/* Overwrites the screen line by line, which does not flicker, and never lets it scroll. */
+/*
+ * Draws the table over the previous one, line by line, which avoids flicker. A table that is too
+ * tall is shortened, so that the screen never scrolls.
+ */
 static void redraw(struct writer *writer, const struct frame *frame, size_t width, size_t height)
 {
 	size_t lines = draw(&writer->scratch, frame, width, IN_FULL), shown;
@@ -657,7 +699,10 @@ static void redraw(struct writer *writer, const struct frame *frame, size_t widt
 		size_t length = strcspn(line, "\n");
 
 		text_bytes(&writer->text, line, length);
-		/* After a full line the cursor is still on its last character, which this would erase. */
+		/*
+		 * \033[K erases the rest of the line. After a full line the cursor is still on the
+		 * last character, which would be erased too.
+		 */
 		text_add(&writer->text,
 			 utf8_fit_columns(line, width - 1) >= length ? "\033[K\n" : "\n");
 		line += length + 1;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Runs a format on a frame, and caches the text that identifies each row. */
 #include "util/memory.h"
 #include "writer.h"
 

@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* CRC-32C takes one instruction for eight bytes, so each sample can have a check of its own. */
+/*
+ * Computes CRC-32C. With SSE 4.2 that takes one instruction for eight bytes, which is cheap enough
+ * for every sample to have a checksum of its own.
+ */
 #include "checksum.h"
 #include "format.h"
 
-#define POLYNOMIAL UINT32_C(0x82f63b78) /* Castagnoli's, reflected */
+#define POLYNOMIAL UINT32_C(0x82f63b78) /* Castagnoli's polynomial, with its bits reversed. */
 
 typedef uint32_t checksum_function(uint32_t check, const char *bytes, size_t length);
 

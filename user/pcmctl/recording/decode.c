@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The chunks that describe samples. */
+/* Decodes the payload of each type of chunk. It is the reverse of encode.c and encode_sample.c. */
 #include <ctype.h>
 #include <math.h>
 
@@ -7,10 +7,13 @@
 #include "util/memory.h"
 #include "util/utf8.h"
 
-/* In B/s, and far beyond any link. */
+/* The highest capacity that a file may claim for a link, in B/s. It is far beyond any real one. */
 #define MAX_CAPACITY 1e18
 
-/* Free the result. Only a heading has more than one line. */
+/*
+ * Takes a string, and returns a printable copy for the caller to free. Line breaks are escaped
+ * unless @keep_newlines is set, which only a field's heading needs.
+ */
 static char *take_lines(struct payload *payload, bool many)
 {
 	size_t length = take16(payload);
@@ -44,7 +47,10 @@ static char *unless_empty(char *string)
 	return NULL;
 }
 
-/* Every item takes at least a byte, so a short payload cannot ask for much memory. */
+/*
+ * Takes a count of items, which may be at most @most. Every item takes at least a byte, so a count
+ * beyond the rest of the payload is refused too. A small file thus cannot demand much memory.
+ */
 static size_t take_count(struct payload *payload, size_t most)
 {
 	size_t count = take16(payload);
@@ -241,7 +247,7 @@ static void take_quality(const struct decoder *decoder, struct payload *payload,
 	if (tag & CELL_STATE) {
 		uint8_t status = take8(payload);
 
-		/* One that a later minor version has added vouches for nothing. */
+		/* A status that a later minor version has added is treated as unavailable. */
 		value->status =
 			status < PCMON_STATUS_UNAVAILABLE ? status : PCMON_STATUS_UNAVAILABLE;
 		value->flags = take32(payload);
@@ -282,12 +288,15 @@ static void take_cells(const struct decoder *decoder, struct payload *payload)
 			pcmon_value_degrade(value, PCMON_STATUS_UNAVAILABLE,
 					    "what was recorded is not a number");
 	}
-	/* A sample of version 1.0 ends after its cells. */
+	/* A sample of version 1.0 ends after its cells, without spans. */
 	if (multiplexed && payload->at < payload->end)
 		take_spans(decoder, payload);
 }
 
-/* Rates never overlap, so a reader can take the samples as sorted. */
+/*
+ * Checks the sample's times, and takes its cells. A sample of rates that overlaps the previous one
+ * is refused, so the users of a recording can rely on the order of time.
+ */
 static void finish_sample(struct decoder *decoder, struct payload *payload)
 {
 	const struct frame *frame = &decoder->frame;

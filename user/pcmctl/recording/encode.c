@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The chunks that describe samples. They are rare, so speed does not matter here. */
+/*
+ * Encodes every chunk except the samples, which encode_sample.c does. These chunks are rare, so
+ * speed does not matter here.
+ */
 #include "encode.h"
 #include "util/memory.h"
 #include "util/utf8.h"
@@ -32,7 +35,7 @@ static void add_string(struct text *text, const char *string)
 	text_bytes(text, string ?: "", length);
 }
 
-/* Returns what end_chunk() needs. */
+/* Reserves a chunk's head, and returns the offset of its payload for end_chunk(). */
 static size_t begin_chunk(struct text *text)
 {
 	add32(text, 0);

@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Any sample. It stores only what has changed since the last. */
+/*
+ * Encodes any sample, including those that the fast path in encode_sample.h cannot. Only what has
+ * changed since the previous sample is stored.
+ */
 #include "encode_sample.h"
 
+/* Stores what a CHUNK_SAMPLE has before its cells. Like the others here, returns the next byte. */
 static char *add_heading(struct encoder *encoder, const struct frame *frame, bool alone, char *to)
 {
 	to = store64(to, frame->start_ns);
@@ -44,7 +48,7 @@ static char *add_cell(struct encoder *encoder, struct slot *slot, char *tag)
 	return to;
 }
 
-/* A span that is too long for the format is given as unknown. */
+/* Stores the span of each multiplexed cell. One that is too long is stored as 0, for unknown. */
 static char *add_spans(struct encoder *encoder, char *to)
 {
 	for (struct slot *slot = encoder->slots.first; slot != encoder->slots.end; slot++) {

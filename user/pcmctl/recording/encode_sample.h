@@ -1,17 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Encodes samples. The usual sample comes up to 50,000 times a second, so its encoder is inline and
- * makes no call.
+ * Encodes samples. They come up to 50,000 times a second, and in most of them only the values have
+ * changed. Those take a fast path, which is inline here and calls no function.
  */
 #ifndef PCMCTL_RECORDING_ENCODE_SAMPLE_H
 #define PCMCTL_RECORDING_ENCODE_SAMPLE_H
 
 #include "encode.h"
 
-/* A sample that stands @alone can be read without those before it. */
+/* Appends any sample to encoder->chunks. A @standalone one can be read without those before it. */
 void encode_sample(struct encoder *encoder, const struct frame *frame, bool alone);
 
-/* Whether a CHUNK_NEXT_SAMPLE can follow the rates before it. */
+/* Whether @frame differs from the previous sample so little that a CHUNK_NEXT_SAMPLE will do. */
 static inline bool sample_continues(const struct encoder *encoder, const struct frame *frame)
 {
 	if (frame->start_ns != encoder->end_ns || frame->lost || frame->totals ||
@@ -27,7 +27,7 @@ static inline bool sample_continues(const struct encoder *encoder, const struct 
 
 static inline bool slot_keeps_state(const struct slot *slot)
 {
-	/* One comparison covers the flags too, which follow the status. */
+	/* The flags follow the status in memory, so one 64-bit comparison covers both. */
 	return slot->cell->value.reason == slot->last.reason &&
 	       load64(&slot->cell->value.status) == load64(&slot->last.status);
 }
@@ -37,7 +37,10 @@ static inline bool slot_keeps_coverage(const struct slot *slot)
 	return bits_of(&slot->cell->value.coverage) == bits_of(&slot->last.coverage);
 }
 
-/* Stores a cell's tag, and its value if that is news. */
+/*
+ * Stores a cell's tag, and then its value unless that equals its previous value or the one in the
+ * row above. Returns the next byte.
+ */
 static inline char *store_value(char *to, struct slot *slot)
 {
 	uint64_t bits = bits_of(&slot->cell->value.value);
@@ -55,7 +58,7 @@ static inline char *store_value(char *to, struct slot *slot)
 	return store64(to + 1, bits);
 }
 
-/* Ends the chunk that began at the end of @chunks. */
+/* Completes a chunk that was built just past the end of @chunks, and whose payload ends at @end. */
 static inline void end_sample(struct text *chunks, enum chunk_type type, const char *end)
 {
 	char *head = chunks->data + chunks->length;
@@ -65,8 +68,9 @@ static inline void end_sample(struct text *chunks, enum chunk_type type, const c
 }
 
 /*
- * Adds a sample in which only the values have changed, or returns false and leaves it to
- * encode_sample(). The chunks must have room for encoder->most_size.
+ * The fast path. Appends a sample in which only the values have changed. For any other sample it
+ * returns false, and the caller must use encode_sample(). encoder->chunks must have room for
+ * encoder->max_sample_size more bytes.
  */
 static inline bool encode_usual_sample(struct encoder *encoder, const struct frame *frame)
 {

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* The tables and the slots that the encoder and the decoder share. */
 #include "format.h"
 #include "util/memory.h"
 
-/* These go into the file as they are, so they belong to its format. */
+/* These constants are stored in files as they are, so changing one would change the format. */
 _Static_assert(PCMON_STATUS_EXACT == 0 && PCMON_STATUS_ESTIMATED == 1 &&
 		       PCMON_STATUS_DISTURBED == 2 && PCMON_STATUS_UNAVAILABLE == 3,
 	       "statuses");

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What the writer and the reader of a recording agree on. docs/recording.md is the reference. */
+/*
+ * The file format of a recording: what the encoder and the decoder must agree on.
+ * docs/reference/recordings.md describes it byte by byte.
+ */
 #ifndef PCMCTL_RECORDING_FORMAT_H
 #define PCMCTL_RECORDING_FORMAT_H
 
@@ -11,7 +14,7 @@
 #define FORMAT_MAJOR 1
 #define FORMAT_MINOR 1
 
-/* Sizes in bytes. A chunk is a head (type and length), a payload and a check. */
+/* Sizes in bytes. A chunk is a head, which has its type and length, a payload and a checksum. */
 enum {
 	MAGIC_SIZE = sizeof(FORMAT_MAGIC) - 1,
 	SIGNATURE_SIZE = MAGIC_SIZE + 4,
@@ -25,8 +28,8 @@ enum {
 enum {
 	MAX_FIELDS = 4096,
 	MAX_PHRASES = 4095,
-	MAX_ITEMS = 65535, /* nodes, rows, or the devices of all rows */
-	MAX_CELLS = 1 << 19, /* rows times fields */
+	MAX_ITEMS = 65535, /* The limit on nodes, on rows, and on the devices of all rows. */
+	MAX_CELLS = 1 << 19, /* The limit on rows times fields. */
 	MAX_DECIMALS = 9,
 };
 
@@ -41,7 +44,7 @@ enum chunk_type {
 	CHUNK_END = 'E',
 };
 
-/* Some offsets in the payload of a CHUNK_SAMPLE. */
+/* The offsets in a CHUNK_SAMPLE's payload that the recorder needs. */
 enum {
 	SAMPLE_START = 0,
 	SAMPLE_END = 8,
@@ -51,10 +54,11 @@ enum {
 
 enum sample_kind {
 	SAMPLE_TOTALS = 1 << 0,
-	SAMPLE_STANDS_ALONE = 1 << 1, /* its cells differ from exact zeros, not from the last */
+	/* Its cells are stored as changes from exact zeros, and not from the previous sample. */
+	SAMPLE_STANDS_ALONE = 1 << 1,
 };
 
-/* The byte that begins each cell of a sample. */
+/* The bits of the tag, a byte that begins each cell of a sample and says what has changed. */
 enum cell_tag {
 	CELL_VALUE = 1 << 0,
 	CELL_AS_ABOVE = 1 << 1,
@@ -75,30 +79,49 @@ enum row_trait {
 	TRAIT_BLANK = 1 << 1,
 };
 
-/* Where each member is, in the order of the file. */
+/*
+ * The offsets of the members of struct recording_info and struct pcmon_node, in the order in which
+ * the file has them. The encoder and the decoder both loop over these.
+ */
 extern const size_t info_string_offsets[7], info_number_offsets[5], node_number_offsets[19];
 #define MEMBER(type, record, offset) (*(type *)((char *)(record) + (offset)))
 
-/* A cell that is present, and what it held in the sample before. */
+/**
+ * struct slot - the previous value of one cell, against which the next sample is encoded
+ * @last: The cell's value in the previous sample.
+ * @cell: The cell in the frame.
+ * @above: The value of the same field in the nearest row above that has it, or a constant zero.
+ */
 struct slot {
 	struct pcmon_value last;
-	struct cell *cell; /* in the frame */
-	const double *above; /* the last value of its field's previous slot, or a zero */
+	struct cell *cell;
+	const double *above;
 };
 
+/**
+ * struct slots - an array with a slot for each cell that is present, row by row
+ * @first: Its start.
+ * @end: Its end.
+ */
 struct slots {
 	struct slot *first, *end;
 };
 
-/* A sample ends with the span of each such cell. */
+/*
+ * Whether the cell's value is a mean over a rotation. A sample ends with the span of each such
+ * cell.
+ */
 static inline bool slot_is_multiplexed(const struct slot *slot)
 {
 	return slot->last.status == PCMON_STATUS_ESTIMATED && slot->last.coverage < 1;
 }
 
+/* Makes the slots for the frame's layout, and resets them. */
 void slots_lay_out(struct slots *slots, const struct frame *frame);
+/* Sets the previous value of every slot to an exact zero. */
 void slots_reset(const struct slots *slots);
 
+/* Defines load16(), store16() and so on, for unaligned little-endian numbers. */
 #define DEFINE_ACCESS(bits)                                              \
 	static inline uint##bits##_t load##bits(const void *from)        \
 	{                                                                \
@@ -117,7 +140,7 @@ DEFINE_ACCESS(16)
 DEFINE_ACCESS(32)
 DEFINE_ACCESS(64)
 
-/* Values are compared by their bits, so that a NaN equals itself. */
+/* Returns the bits of a double. Values are compared by their bits, so that a NaN equals itself. */
 static inline uint64_t bits_of(const double *number)
 {
 	uint64_t bits;
@@ -140,6 +163,7 @@ static inline uint32_t chunk_head(enum chunk_type type, size_t payload_size)
 	return type | (uint32_t)payload_size << 8;
 }
 
+/* Returns the size of a whole chunk, from its head. */
 static inline size_t chunk_size(const char *chunk)
 {
 	return HEAD_SIZE + (load32(chunk) >> 8) + CHECK_SIZE;

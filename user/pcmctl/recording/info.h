@@ -1,27 +1,48 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What a recording holds besides its frames: how it was made, and the machine. */
+/* What a recording holds besides its frames: how it was made, and the machine's topology. */
 #ifndef PCMCTL_RECORDING_INFO_H
 #define PCMCTL_RECORDING_INFO_H
 
 #include "model/frame.h"
 #include "views/views.h"
 
-/* A reader's strings are printable UTF-8 and never NULL. A writer may leave any of them NULL. */
+/**
+ * struct recording_info - how a recording was made
+ * @version: The version of the pcmctl that wrote it.
+ * @machine: The CPU's name.
+ * @cpu_id: The CPU's vendor, family, model and stepping.
+ * @host: The host's name.
+ * @kernel: The kernel's release.
+ * @views: The recorded views, with commas between them.
+ * @trigger: The trigger as it was typed, or empty.
+ * @interval_ns: The interval that was asked for.
+ * @trigger_ns: The end of the sample that fired the trigger, or 0 if none did.
+ * @before_ns: The time to keep before the trigger, from --before.
+ * @after_ns: The time to record after it, from --after.
+ * @wall_offset_ns: Unix time minus monotonic time, modulo 2^64.
+ *
+ * When a file is read, the strings are printable UTF-8 and never NULL. When one is written, any of
+ * them may be NULL.
+ */
 struct recording_info {
-	const char *version; /* of the pcmctl that wrote it */
+	const char *version;
 	const char *machine, *cpu_id, *host, *kernel;
-	const char *views; /* with commas between them */
-	const char *trigger; /* as it was typed, or empty */
-	uint64_t interval_ns; /* as asked for */
-	uint64_t trigger_ns; /* the end of the sample that fired it; 0 if none did */
-	uint64_t before_ns, after_ns; /* as asked for around the trigger */
-	uint64_t wall_offset_ns; /* the wall clock less the monotonic one, modulo 2^64 */
+	const char *views;
+	const char *trigger;
+	uint64_t interval_ns;
+	uint64_t trigger_ns;
+	uint64_t before_ns, after_ns;
+	uint64_t wall_offset_ns;
 };
 
-/* A node of the recorded machine. It is not linked to the others: go by node.parent_id. */
+/**
+ * struct recording_node - one node of the recorded machine's topology
+ * @node: The node. Its pointers to other nodes are not set, so use its parent_id.
+ * @device: The device, if the node is an endpoint. Otherwise its strings are empty.
+ */
 struct recording_node {
 	struct pcmon_node node;
-	struct device device; /* its strings are empty unless the node is an endpoint */
+	struct device device;
 };
 
 #endif

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Reads chunks, checks them, and tells a whole file from a cut one and from a damaged one. */
+/*
+ * Reads a recording chunk by chunk, verifies the checksums, and passes each payload to decode.c. It
+ * also tells whether a file is complete, cut short or damaged.
+ */
 #include <errno.h>
 #include <inttypes.h>
 
@@ -13,23 +16,41 @@
 #define READ_SIZE (64 << 10)
 #define END_SIZE (HEAD_SIZE + END_PAYLOAD_SIZE + CHECK_SIZE)
 
+/**
+ * struct recording - a recording that is open for reading
+ * @decoder: What its chunks have said so far.
+ * @stream: The file.
+ * @name: The file's name, for messages.
+ * @input: The bytes that have been read ahead.
+ * @input_offset: The offset of @input in the file.
+ * @next: The offset in @input of the next byte to decode.
+ * @chunk_offset: The offset of the latest chunk in the file.
+ * @check: The checksum of the latest chunk.
+ * @frames: How many frames this pass over the file has read.
+ * @has_info: This pass has met the info chunk.
+ * @has_fields: It has met the fields chunk.
+ * @ended: There is nothing more to read.
+ * @cut_short: The file ended without its closing chunk.
+ * @status: The exit status of the first failure, which every later call returns too.
+ */
 struct recording {
 	struct decoder decoder;
 	FILE *stream;
 	char *name;
 
-	struct text input; /* a window on the file */
-	uint64_t input_offset; /* of the window, in the file */
-	size_t next; /* in the window */
-	uint64_t chunk_offset; /* of the latest chunk, in the file */
-	uint32_t check; /* of the latest chunk */
+	struct text input;
+	uint64_t input_offset;
+	size_t next;
+	uint64_t chunk_offset;
+	uint32_t check;
 
 	uint64_t frames;
-	bool has_info, has_fields; /* in this pass over the file */
+	bool has_info, has_fields;
 	bool ended, cut_short;
-	int status; /* a failure lasts */
+	int status;
 };
 
+/* Ends the reading. Returns the status of the first failure, which may be this @status. */
 static int stop(struct recording *recording, int status)
 {
 	recording->ended = true;
@@ -56,7 +77,10 @@ static size_t buffered(const struct recording *recording)
 	return recording->input.length - recording->next;
 }
 
-/* Returns whether @size bytes are there. The window grows only as fast as the file delivers. */
+/*
+ * Reads until @size bytes are buffered, and returns whether they are. The buffer grows only as data
+ * arrives, so a false length in the file cannot make it large.
+ */
 static bool refill(struct recording *recording, size_t size)
 {
 	struct text *input = &recording->input;
@@ -90,7 +114,10 @@ static bool rest_is_zeros(struct recording *recording)
 	return true;
 }
 
-/* The file ends within a chunk. If a closing chunk is there all the same, the length lied. */
+/*
+ * Handles a file that ends within a chunk. Normally the file was cut short. But if its last bytes
+ * are a plausible closing chunk, the file is complete and this chunk's length is damaged.
+ */
 static void stop_within_chunk(struct recording *recording)
 {
 	const struct text *input = &recording->input;
@@ -109,7 +136,7 @@ static void stop_within_chunk(struct recording *recording)
 	stop_cut(recording);
 }
 
-/* Returns the type of a chunk that passed its check, or -1 once the recording has ended. */
+/* Reads the next chunk and verifies its checksum. Returns its type, or -1 if there is no more. */
 static int read_chunk(struct recording *recording, struct payload *payload)
 {
 	size_t size = HEAD_SIZE;
@@ -147,7 +174,7 @@ static void take_end(struct recording *recording, struct payload *payload)
 	stop(recording, 0);
 }
 
-/* Returns whether the next chunk was a sample. */
+/* Reads and decodes the next chunk. Returns whether it was a valid sample. */
 static bool take_chunk(struct recording *recording)
 {
 	struct decoder *decoder = &recording->decoder;
@@ -185,7 +212,7 @@ static bool take_chunk(struct recording *recording)
 	case CHUNK_END:
 		take_end(recording, &payload);
 		break;
-	default: /* the end, or a chunk of a later minor version */
+	default: /* Reading has ended, or the chunk is from a later minor version. */
 		break;
 	}
 	if (payload.bad)

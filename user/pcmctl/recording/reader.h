@@ -12,24 +12,31 @@
 
 struct recording;
 
-/* "-" is stdin. Sets @opened to NULL if it fails. A file cut before its first sample still opens. */
+/*
+ * Opens a file, or stdin if @path is "-". Sets @opened to NULL on failure. A file that was cut
+ * short before its first sample still opens.
+ */
 int recording_open(const char *path, struct recording **opened);
-/* The same for a stream at its start, which it takes over. @name is for messages. */
+/* The same for a stream that is at its start. The recording closes it. @name is for messages. */
 int recording_open_stream(FILE *stream, const char *name, struct recording **opened);
-/* Accepts NULL. */
+/* Closes the file and frees the recording, which may be NULL. */
 void recording_close(struct recording *recording);
 
 const struct recording_info *recording_info(const struct recording *recording);
 /*
- * Sets @frame, or NULL at the end. Its fields, scopes and reasons last until recording_close(),
- * and its rows until its layout changes. Its topology is NULL: see recording_nodes().
+ * Sets @frame to the next frame, or to NULL at the end. The frame's fields, scopes and reasons are
+ * valid until recording_close(), and its rows until the layout changes. Its topology is NULL: use
+ * recording_nodes() instead.
  */
 int recording_next(struct recording *recording, const struct frame **frame);
-/* The whole topology as of the latest frame, parents first, without the root. */
+/* Returns the nodes of the topology as of the latest frame, parents first and without the root. */
 const struct recording_node *recording_nodes(const struct recording *recording, size_t *count);
-/* Known at the end. */
+/* Whether the file lacks its closing chunk. This is known only once the end has been reached. */
 bool recording_is_cut_short(const struct recording *recording);
-/* The layouts' numbers do not start again, so whatever was cached by layout is renewed. */
+/*
+ * Goes back to the first frame. The frames' layout numbers keep increasing, so anything that was
+ * cached for a layout is rebuilt.
+ */
 int recording_rewind(struct recording *recording);
 
 #endif

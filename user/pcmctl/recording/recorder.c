@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The file of a recording, and when chunks go into it. */
+/*
+ * Creates a recording's file, and decides when the encoded chunks are written to it. Normally that
+ * is several times a second. While a trigger is awaited, they are held in memory instead.
+ */
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -14,33 +17,62 @@
 #define FLUSH_NS (200 * NS_PER_MS)
 #define FLUSH_BYTES (64 << 10)
 
-/* While a trigger is awaited, only the latest chunks are kept. Their samples each stand alone. */
+/**
+ * struct history - the latest samples, which are kept in memory while a trigger is awaited
+ * @span_ns: How much time to keep.
+ * @most_bytes: How many bytes of chunks to keep at most.
+ * @start: The offset of the first kept chunk in encoder.chunks.
+ * @layout: The topology and layout chunks of the first kept sample, if they lay before @start.
+ * @dropped_end_ns: The end of the last sample that was dropped, or 0.
+ *
+ * These samples are all standalone, so that any of them can become the file's first.
+ */
 struct history {
 	uint64_t span_ns;
 	size_t most_bytes;
 
-	size_t start; /* of what is kept, among the chunks */
-	struct text layout; /* the topology and the layout of the first sample that is kept */
-	uint64_t dropped_end_ns; /* of the last sample that was dropped */
+	size_t start;
+	struct text layout;
+	uint64_t dropped_end_ns;
 };
 
+/**
+ * struct recorder - a recording that is open for writing
+ * @encoder: Turns the frames into chunks, and buffers them.
+ * @counts: The samples of rates so far.
+ * @totals: The number of frames of totals, which @counts leaves out.
+ * @flush_ns: The first sample that ends at or after this time causes a flush.
+ * @usual_bytes: The fast path may be tried while encoder.chunks is shorter than this. 0 disables
+ *	it.
+ * @holding: A trigger is awaited, so the chunks stay in memory.
+ * @history: Which of them are kept in that case.
+ * @info: What the file's info chunk will say.
+ * @machine: A copy of the CPU's name from the first frame.
+ * @fields: The fields chunk. It is empty until the first frame.
+ * @path: The file's name.
+ * @fd: The file.
+ * @created: The file did not exist before, so it is removed if nothing is written.
+ * @regular: It is a regular file, which can be truncated and synced.
+ * @failed: A failure has been reported, and nothing more is written.
+ * @check: The checksum of the last chunk that was written.
+ */
 struct recorder {
 	struct encoder encoder;
 	struct recorder_counts counts;
-	uint64_t totals; /* frames of them, which the tally leaves out */
-	uint64_t flush_ns; /* when it is next due */
-	size_t usual_bytes; /* while the chunks are shorter, the next may be a usual sample */
+	uint64_t totals;
+	uint64_t flush_ns;
+	size_t usual_bytes;
 	bool holding;
 	struct history history;
 
 	struct recording_info info;
 	char *machine;
-	struct text fields; /* their chunk; empty before the first frame */
+	struct text fields;
 
 	char *path;
 	int fd;
 	bool created, regular, failed;
-	uint32_t check; /* of the last chunk written */
+	uint32_t check;
 };
 
 static bool is_within_span(const struct history *history, uint64_t end_ns, uint64_t now_ns)
@@ -48,7 +80,10 @@ static bool is_within_span(const struct history *history, uint64_t end_ns, uint6
 	return now_ns - end_ns < history->span_ns;
 }
 
-/* Drops what is too old at counts->end_ns, or too much, but never the last rate. */
+/*
+ * Drops the oldest samples, until the rest are within the history's span and size. The latest
+ * sample of rates is always kept. Updates @counts to match.
+ */
 static void history_trim(struct history *history, struct text *chunks,
 			 struct recorder_counts *counts)
 {
@@ -79,7 +114,10 @@ static void history_trim(struct history *history, struct text *chunks,
 	counts->shortened = history->dropped_end_ns &&
 			    is_within_span(history, history->dropped_end_ns, counts->end_ns);
 
-	/* So each byte is moved about twice, and the buffer is at most half as large again. */
+	/*
+	 * Move the kept chunks down only when the dropped ones take half as much room. Each byte is
+	 * then moved about twice, and the buffer holds at most 1.5 times what is kept.
+	 */
 	if (history->start > kept / 2) {
 		memmove(chunks->data, chunks->data + history->start, kept);
 		chunks->length = kept;
@@ -96,7 +134,10 @@ static int fail_file(struct recorder *recorder)
 			    "");
 }
 
-/* A pipe or /dev/null holds nothing that could be lost. */
+/*
+ * Opens the file without truncating it. An existing file or block device needs @overwrite. A pipe
+ * or /dev/null does not, because it has no content to lose.
+ */
 static int claim_file(struct recorder *recorder, bool overwrite)
 {
 	struct stat file;
@@ -148,7 +189,7 @@ static int write_bytes(struct recorder *recorder, const char *bytes, size_t leng
 	return 0;
 }
 
-/* Writes the chunks from @start on, and empties the text. */
+/* Writes the chunks from offset @start on, with their checksums, and empties @chunks. */
 static int write_chunks(struct recorder *recorder, struct text *chunks, size_t start)
 {
 	size_t length = chunks->length - start;
@@ -232,6 +273,10 @@ static int follow_layout(struct recorder *recorder, const struct frame *frame)
 	return recorder->encoder.too_large ? recorder_flush(recorder) : 0;
 }
 
+/*
+ * Takes any frame, and decides whether the next may try the fast path. It is kept out of line so
+ * that the fast path in recorder_take() stays short.
+ */
 static __attribute__((noinline)) int take_any(struct recorder *recorder, const struct frame *frame)
 {
 	struct encoder *encoder = &recorder->encoder;
@@ -285,7 +330,7 @@ static int end_file(struct recorder *recorder)
 	encode_end(&recorder->encoder, recorder->counts.samples + recorder->totals);
 	if (recorder_flush(recorder))
 		return EXIT_FAILURE;
-	/* Some file systems tell of a full disk only here. */
+	/* Some file systems report a full disk only when the file is synced. */
 	if (recorder->regular && fsync(recorder->fd) && errno != EINVAL)
 		return fail_file(recorder);
 	return 0;

@@ -10,29 +10,47 @@
 
 struct recorder;
 
-/* Of the rates that the file has, or would have if what is held were released. */
+/**
+ * struct recorder_counts - the samples of rates in the file, or held in memory for it
+ * @samples: Their number.
+ * @lost: The number of samples that were lost among them.
+ * @start_ns: The start of the first.
+ * @end_ns: The end of the last.
+ * @bytes: The bytes that have been written to the file so far.
+ * @shortened: The limit on memory made the history shorter than info->before_ns.
+ */
 struct recorder_counts {
 	uint64_t samples, lost;
 	uint64_t start_ns, end_ns;
-	uint64_t bytes; /* written so far */
-	bool shortened; /* the bound on memory cost some of the history */
+	uint64_t bytes;
+	bool shortened;
 };
 
 /*
- * Claims the file, but leaves what it holds until there is a frame to write. The strings of @info
- * must outlive the recorder. The wall clock comes from the first frame, as does a NULL machine.
+ * Opens the file, but leaves its content alone until there is a frame to write. The strings of
+ * @info must outlive the recorder. The wall clock's offset is taken from the first frame, and so is
+ * info->machine if it is NULL.
  */
 int recorder_open(const char *path, bool overwrite, const struct recording_info *info,
 		  struct recorder **opened);
-/* From the first frame on, keeps only the latest info->before_ns, in memory. */
+/*
+ * Keeps frames in memory instead of writing them, and only those of the latest info->before_ns, in
+ * at most @max_bytes. Call it before the first frame.
+ */
 void recorder_hold(struct recorder *recorder, size_t most_bytes);
-/* Writes what is held, and goes on as usual. @trigger_ns is for the file's info. */
+/*
+ * Ends recorder_hold(): writes the held frames, and all later ones. @trigger_ns goes in the info.
+ */
 int recorder_release(struct recorder *recorder, uint64_t trigger_ns);
+/* Adds a frame to the recording. */
 int recorder_take(struct recorder *recorder, const struct frame *frame);
-/* recorder_take() does this itself, several times in each second of the frames' time. */
+/* Writes the buffered frames. recorder_take() does this several times for each recorded second. */
 int recorder_flush(struct recorder *recorder);
 const struct recorder_counts *recorder_counts(const struct recorder *recorder);
-/* Releases, ends the file and frees. With no frame taken, all is as before recorder_open(). */
+/*
+ * Writes any held frames, ends the file and frees the recorder. If no frame was taken, the file is
+ * left as it was before recorder_open().
+ */
 int recorder_close(struct recorder *recorder);
 
 #endif

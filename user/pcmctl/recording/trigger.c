@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Parses the condition of 'pcmctl record --trigger', and tests each sample against it. */
 #include <ctype.h>
 #include <stdio.h>
 
@@ -7,7 +8,7 @@
 #include "util/message.h"
 #include "util/parse.h"
 
-/* Copies without the spaces around it. Returns false if nothing is left, or too much. */
+/* Copies a word without the spaces around it. Returns false if it is empty or does not fit. */
 static bool copy_word(char *word, size_t size, const char *start, const char *end)
 {
 	while (start < end && isspace((unsigned char)*start))
@@ -112,6 +113,7 @@ static const struct row *find_row(const struct trigger *trigger, const struct fr
 	return NULL;
 }
 
+/* Tests a frame whose gaps have been filled. That frame is temporary, so the row is copied. */
 static int test_frame(void *context, const struct frame *frame)
 {
 	struct trigger *trigger = context;
@@ -129,7 +131,7 @@ static int test_frame(void *context, const struct frame *frame)
 
 const struct row *trigger_test(struct trigger *trigger, const struct frame *frame)
 {
-	/* A row that has a value now does not wait for the gaps of others. */
+	/* Test the values that are known now, without waiting for the gaps of other rows. */
 	const struct row *row = find_row(trigger, frame);
 
 	if (row)

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Splits a region's calls into a fast and a slow class by their durations, and then compares each
+ * event's counts in the two classes with a rank test.
+ */
 #include <math.h>
 #include <string.h>
 #include <strings.h>
@@ -6,12 +10,16 @@
 #include "analysis.h"
 #include "util/memory.h"
 
-#define FEWEST_CALLS 3 /* in a class */
+#define FEWEST_CALLS 3 /* A class needs at least this many calls. */
 #define LEAST_FAST_SHARE 0.1
 #define LEAST_SLOWDOWN 1.5
-#define LEAST_SPREAD 0.02 /* of log durations: equal ones would be infinitely likely */
+/*
+ * The least standard deviation of a class's log durations. Without it, a class of equal durations
+ * would have an infinite likelihood.
+ */
+#define LEAST_SPREAD 0.02
 #define QUARTILES_IN_SIGMAS 1.349
-#define CLEAR_Z 2.576 /* p < 0.01, two-sided */
+#define CLEAR_Z 2.576 /* The z-score for a two-sided p below 0.01. */
 
 static int compare_doubles(const void *left, const void *right)
 {
@@ -30,22 +38,33 @@ static double log_ns(double ns)
 	return log(ns + 1);
 }
 
+/* Estimates the standard deviation of the log durations from their quartiles. */
 static double robust_sigma(const double *sorted, size_t count)
 {
 	return (log_ns(sorted[count * 3 / 4]) - log_ns(sorted[count / 4])) / QUARTILES_IN_SIGMAS;
 }
 
+/* Whether the first @fast durations and the @slow ones after them are clearly two classes. */
 static bool stand_apart(const double *sorted, size_t fast, size_t slow)
 {
 	double distance = log_ns(median(sorted + fast, slow)) - log_ns(median(sorted, fast));
 
-	/* A slow majority needs a real gap below it, or any long lower tail would make one. */
+	/*
+	 * If most calls would be slow, there must be a real gap between the classes. Otherwise any
+	 * long tail of short calls would count as a fast class.
+	 */
 	if (slow > fast && sorted[fast + slow / 20] < LEAST_SLOWDOWN * sorted[fast - 1 - fast / 20])
 		return false;
 	return sorted[fast - 1] < sorted[fast] && distance >= log(LEAST_SLOWDOWN) &&
 	       distance >= 2 * (robust_sigma(sorted, fast) + robust_sigma(sorted + fast, slow));
 }
 
+/**
+ * struct moments - running sums over the log durations of one class
+ * @count: The number of calls.
+ * @sum: The sum of their log durations.
+ * @squares: The sum of the squares of those.
+ */
 struct moments {
 	double count, sum, squares;
 };
@@ -59,7 +78,10 @@ static void add_duration(struct moments *moments, double ns, double weight)
 	moments->squares += weight * value * value;
 }
 
-/* -2 log likelihood of a log-normal class among @total calls, but for a constant. */
+/*
+ * How badly a log-normal distribution fits a class that is part of @total calls: -2 times the log
+ * likelihood, without its constant term.
+ */
 static double misfit(const struct moments *class, size_t total)
 {
 	double mean = class->sum / class->count;
@@ -68,7 +90,11 @@ static double misfit(const struct moments *class, size_t total)
 	return class->count * (log(variance) - 2 * log(class->count / (double)total));
 }
 
-/* Interrupts give the fast class a tail that is not log-normal. A call nearer to it stays fast. */
+/*
+ * Returns the duration of the first call from @split on that is nearer to the slow median than to
+ * the fast one, on a log scale. Interrupts give the fast class a tail that is not log-normal, and
+ * this keeps that tail in the fast class.
+ */
 static double skip_fast_tail(const double *sorted, size_t count, size_t split)
 {
 	double midpoint = sqrt(median(sorted, split) * median(sorted + split, count - split));
@@ -79,8 +105,11 @@ static double skip_fast_tail(const double *sorted, size_t count, size_t split)
 }
 
 /*
- * Minimum-error thresholding, which unlike k-means finds a class of a few calls in thousands. Two
- * classes must beat one by the Bayesian information criterion, for three more parameters.
+ * Returns the duration from which a call is slow, or NAN if the calls form only one class.
+ *
+ * This is minimum-error thresholding, which unlike k-means can find a class of a few calls among
+ * thousands. Two classes have three more parameters than one, and must fit better by the margin
+ * that the Bayesian information criterion sets for those.
  */
 static double find_threshold(const double *sorted, size_t count)
 {
@@ -107,7 +136,7 @@ static double find_threshold(const double *sorted, size_t count)
 	return first_slow ? skip_fast_tail(sorted, count, first_slow) : NAN;
 }
 
-/* Takes how many of @sorted, from *@position on, equal @value. */
+/* Moves *@position past the items of @sorted that equal @value, and returns their number. */
 static double take_ties(const double *sorted, size_t count, size_t *position, double value)
 {
 	size_t first = *position;
@@ -117,7 +146,10 @@ static double take_ties(const double *sorted, size_t count, size_t *position, do
 	return (double)(*position - first);
 }
 
-/* Sets Cliff's delta, and returns whether the Mann-Whitney test, corrected for ties, confirms it. */
+/*
+ * Sets difference->delta to Cliff's delta. Returns whether the Mann-Whitney test, corrected for
+ * ties, finds the difference significant.
+ */
 static bool compare_ranks(double *const sorted[SPEEDS], struct difference *difference)
 {
 	const size_t *counts = difference->calls;
@@ -137,7 +169,10 @@ static bool compare_ranks(double *const sorted[SPEEDS], struct difference *diffe
 	}
 	difference->delta = lead / pairs;
 	variance = pairs / 3 * (total + 1 - ties / (total * (total - 1)));
-	/* With nearly all tied, the normal approximation would make much of one stray count. */
+	/*
+	 * If nearly all counts are tied, the normal approximation overrates a single outlier. So
+	 * the lead must also be more than one slow call could give.
+	 */
 	return lead * lead > CLEAR_Z * CLEAR_Z * variance && fabs(lead) > (double)counts[FAST];
 }
 
@@ -163,7 +198,10 @@ static void judge(double *const counts[SPEEDS], struct difference *difference)
 	difference->verdict = VERDICT_UNCLEAR;
 	if (compare_ranks(counts, difference))
 		difference->verdict = is_clock(difference->event) ? VERDICT_CLOCK : VERDICT_DIFFERS;
-	/* Many events separate the classes fully. Of those, the one that changes most leads. */
+	/*
+	 * Many events separate the classes completely, and so have the same delta. The score ranks
+	 * those by the relative change of their means.
+	 */
 	difference->score = sum ? fabs(difference->delta * (mean[SLOW] - mean[FAST])) / sum : 0;
 }
 

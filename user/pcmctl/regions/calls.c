@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Parses the CSV file of libpcmon's regions. A spreadsheet may have saved the file again, so this
+ * accepts other delimiters, decimal commas, title lines, columns of remarks and a row of totals.
+ */
 #include <csv.h>
 #include <math.h>
 #include <strings.h>
@@ -17,29 +21,52 @@
 #define NOT_A_COUNT \
 	"'%.*s' in column %s is not a whole number of 0 or more; correct it, or delete its row"
 
-/* What a column holds, if not the value with that index in a call. */
+/*
+ * What a column holds. A number of 0 or more is instead an index into a call's values: 0 for the
+ * duration, and 1 + n for event n.
+ */
 enum {
 	COLUMN_UNNAMED = -1,
 	COLUMN_UNUSED = -2,
 	COLUMN_REGION = -3,
 };
 
+/**
+ * struct reader - the state of one attempt to parse the file
+ * @calls: The result.
+ * @line: The number of the current line.
+ * @decimal_mark: '.' or ',', or 0 if it is not known.
+ * @row: The cells of the current row, each ended by a NUL.
+ * @starts: The offset of each cell in @row.
+ * @cell_count: How many cells the row has so far.
+ * @has_header: The header has been found. Lines before it are skipped as titles.
+ * @columns: What each column holds.
+ * @region_column: The column of the regions' names.
+ * @duration_column: The column of the durations.
+ * @saw_point: Some number is valid only with a decimal point.
+ * @saw_comma: Some number is valid only with a decimal comma.
+ * @ambiguity: The error message for the first number whose value depends on the decimal mark.
+ * @first_word: For each event, the error message for its first cell that is text. A column that has
+ *	only text is taken for remarks and left out, without an error.
+ * @has_number: For each event, whether its column has a number.
+ * @call_count: The number of calls so far.
+ * @total_ns: The sum of their durations, by which a row of totals is recognised.
+ */
 struct reader {
 	struct calls *calls;
 	size_t line;
 	char decimal_mark;
 
-	struct text row; /* its cells, each ending with a zero */
+	struct text row;
 	size_t starts[MAX_COLUMNS], cell_count;
 
 	bool has_header;
 	int columns[MAX_COLUMNS];
 	size_t region_column, duration_column;
 
-	bool saw_point, saw_comma; /* in a number that reads only with that decimal mark */
+	bool saw_point, saw_comma;
 	char *ambiguity;
 
-	/* By event. A column of nothing but words is somebody's remarks. */
 	char *first_word[PCMON_REGION_MAX_EVENTS];
 	bool has_number[PCMON_REGION_MAX_EVENTS];
 
@@ -47,6 +74,7 @@ struct reader {
 	double total_ns;
 };
 
+/* Records @message as the error, unless there is one already, and frees it. */
 static void refuse(struct reader *reader, char *message)
 {
 	if (!reader->calls->error)
@@ -59,7 +87,7 @@ static const char *cell(const struct reader *reader, size_t column)
 	return column < reader->cell_count ? reader->row.data + reader->starts[column] : "";
 }
 
-/* Returns MAX_COLUMNS if there is none. */
+/* Returns the column of the current row that holds @name, or MAX_COLUMNS if there is none. */
 static size_t find_cell(const struct reader *reader, const char *name)
 {
 	for (size_t i = 0; i < reader->cell_count; i++)
@@ -102,7 +130,7 @@ static void take_header(struct reader *reader)
 		reader->columns[i] = header_column(reader, i);
 }
 
-/* Files that were joined repeat their header. */
+/* Files that were concatenated repeat their header. Each repeat must name the same events. */
 static void check_repeated_header(struct reader *reader)
 {
 	for (size_t i = 0; i < MAX_COLUMNS; i++) {
@@ -210,7 +238,7 @@ static double *add_call(struct calls *calls, struct region *region)
 	return values;
 }
 
-/* A spreadsheet's row of sums. */
+/* Whether the current row is one that a spreadsheet has added for the sums of the columns. */
 static bool is_total(const struct reader *reader, const char *name, double ns)
 {
 	return reader->call_count > 1 && ns == reader->total_ns &&
@@ -292,7 +320,7 @@ static void on_row(int terminator UNUSED, void *context)
 	reader->row.length = reader->cell_count = 0;
 }
 
-/* With its end: LF, CRLF or CR. */
+/* Returns the length of the first line, including its LF, CRLF or CR. */
 static size_t line_length(const char *data, size_t size)
 {
 	size_t length = 1;
@@ -303,7 +331,7 @@ static size_t line_length(const char *data, size_t size)
 	return length;
 }
 
-/* libcsv is fed a line at a time, as it does not number them. */
+/* Parses the file with one delimiter. libcsv does not count lines, so it gets one at a time. */
 static void read_rows(struct reader *reader, const char *data, size_t size, char delimiter)
 {
 	struct csv_parser parser;
@@ -328,12 +356,15 @@ static void read_rows(struct reader *reader, const char *data, size_t size, char
 	drop_text_columns(reader);
 }
 
-/* Returns the decimal mark to read again with, where some numbers settle it for the others. */
+/*
+ * Parses the file. If a number such as 1,234 is ambiguous, but other numbers show which decimal
+ * mark the file uses, returns that mark so that the caller can parse again. Otherwise returns 0.
+ */
 static char read_text(struct calls *calls, const char *data, size_t size, char decimal_mark)
 {
 	struct reader reader = { 0 };
 
-	/* The delimiter is the one that gives a header. */
+	/* Try each delimiter until one gives a valid header. */
 	for (const char *delimiter = ",;\t|"; *delimiter && !reader.has_header; delimiter++) {
 		calls_release(calls);
 		reader = (struct reader){ .calls = calls, .decimal_mark = decimal_mark };

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Parses a number that may have thousands separators, a decimal comma or an exponent. */
 #include <math.h>
 #include <string.h>
 
@@ -8,7 +9,7 @@
 #define DIGITS "0123456789"
 #define LONGEST 64
 
-/* The length of the mark between thousands that @string starts with, or 0. */
+/* Returns the length of the thousands separator at the start of @string, or 0 if there is none. */
 static size_t group_mark(const char *string, char decimal_mark)
 {
 	static const char *const marks[] = { ",", ".", " ", "'", "\u00a0", "\u202f", "\u2019" };
@@ -28,7 +29,10 @@ static size_t copy_digits(const char **from, char **to)
 	return length;
 }
 
-/* Groups have three digits. In India, all but the last have two. */
+/*
+ * Copies the digits before the decimal mark, without separators. Returns false if they are grouped
+ * wrongly. The last group has three digits. Earlier ones have three or, as in India, two.
+ */
 static bool copy_integer(const char **from, char **to, char decimal_mark)
 {
 	bool may_group = **from != '0';

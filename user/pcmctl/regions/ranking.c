@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Prints the analysis of a region as a table, as CSV or as JSON. */
 #include <math.h>
 
 #include "ranking.h"
@@ -7,7 +8,7 @@
 #include "util/numbers.h"
 #include "util/utf8.h"
 
-#define MAX_EVENT_WIDTH 130 /* a longer name pushes the rest of its line to the right */
+#define MAX_EVENT_WIDTH 130 /* A longer name pushes the rest of its line to the right. */
 
 static const char *const verdicts[] = {
 	[VERDICT_DIFFERS] = "differs",
@@ -79,7 +80,7 @@ static void add_table(struct text *text, const struct calls *calls, const char *
 	}
 }
 
-/* JSON has the key and null; CSV has neither. */
+/* Adds a figure to JSON under @key, or to CSV as a cell. NAN becomes null or an empty cell. */
 static void add_figure(struct text *text, bool json, const char *key, double figure,
 		       unsigned int decimals)
 {

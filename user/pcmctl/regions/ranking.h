@@ -6,7 +6,10 @@
 #include "analysis.h"
 #include "util/text.h"
 
-/* Adds one region. An empty @text gets the format's header first. */
+/*
+ * Appends the analysis of one region, whose name @region must be printable. If @text is empty, the
+ * format's header comes first.
+ */
 typedef void ranking_format(struct text *text, const struct calls *calls, const char *region,
 			    const struct analysis *analysis);
 

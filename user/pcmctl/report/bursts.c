@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Chooses each series' threshold, and finds its bursts in one pass over the recording. */
 #include "bursts.h"
 #include "util/message.h"
 #include "util/parse.h"
@@ -10,7 +11,8 @@
 
 bool threshold_parse(const char *word, struct threshold *threshold)
 {
-	const char *sign = strrchr(word, '=') ?: strrchr(word, '>'); /* as in a trigger */
+	/* '>' is accepted too, as in a trigger. */
+	const char *sign = strrchr(word, '=') ?: strrchr(word, '>');
 
 	*threshold = (struct threshold){
 		.word = word,
@@ -26,7 +28,10 @@ bool threshold_parse(const char *word, struct threshold *threshold)
 	return sign || threshold->share || threshold->value == 0 || threshold->value > LIKELY_SHARE;
 }
 
-/* Well above what is usual, and not negligible beside the peak or the link. */
+/*
+ * The default threshold of a rate is well above its median, and not negligible beside its peak or
+ * its link's capacity. Other metrics, such as ratios, have none.
+ */
 static struct burst_threshold default_threshold(const struct series *series)
 {
 	double rate = fmax(OVER_MEDIAN * histogram_percentile(&series->histogram, 0.5),
@@ -54,6 +59,7 @@ double bursts_threshold(const struct series *series, double capacity)
 	return threshold->rate;
 }
 
+/* Sets the threshold of @series if @given applies to it. Returns whether it applies. */
 static bool apply(const struct threshold *given, struct series *series)
 {
 	const struct metric *metric = series->metric;
@@ -74,6 +80,7 @@ static bool apply(const struct threshold *given, struct series *series)
 	return true;
 }
 
+/* Explains that @given applies to no series, and lists the recorded metrics. */
 static int refuse(const struct stats *stats, const struct threshold *given)
 {
 	struct text names = { 0 };
@@ -117,6 +124,7 @@ struct search {
 	void *context;
 };
 
+/* Ends the series' open burst: counts it, ranks it among the largest, and reports it. */
 static int close_burst(const struct search *search, struct series *series)
 {
 	struct bursts *bursts = &series->bursts;
@@ -135,6 +143,7 @@ static int close_burst(const struct search *search, struct series *series)
 	return search->found ? search->found(search->context, series, &burst) : 0;
 }
 
+/* Adds a sample to the open burst, or starts a burst with it. */
 static void extend(struct bursts *bursts, const struct pcmon_value *value,
 		   const struct frame *frame, uint64_t position)
 {
@@ -169,7 +178,10 @@ static int take_sample(void *context, const struct frame *frame)
 		struct series *series = cell->series;
 		struct burst *open = &series->bursts.open;
 
-		/* A burst beside such a sample may have lasted through it. */
+		/*
+		 * A burst next to an unusable sample may have lasted through it, so its edge is
+		 * uncertain.
+		 */
 		if (!is_usable(status_of(value))) {
 			open->estimated |= open->end_ns == frame->start_ns;
 			series->bursts.unusable_until_ns = frame->end_ns;

@@ -1,19 +1,37 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Groups samples into the points of the HTML page's plots. A focus is a sample around which full
+ * detail is kept: the first, the highest or the last sample of a listed burst.
+ */
 #include "envelope.h"
 #include "util/memory.h"
 
-#define BUDGET_BYTES 3000000 /* 4 MB in base64 */
+#define BUDGET_BYTES 3000000 /* The most that all points may take. It is 4 MB in base64. */
 #define TIME_BYTES (2 * sizeof(double) + 2 * sizeof(uint32_t))
 #define VALUE_BYTES (3 * sizeof(float) + 1)
 #define LEAST_RADIUS 4
 
+/**
+ * struct builder - the state while the envelopes are built
+ * @stats: The recording's statistics.
+ * @envelopes: The result.
+ * @by_id: The envelope of each series, by its id, or NULL if it has none.
+ * @id_count: The length of @by_id.
+ * @capacity: How many points the arrays have room for.
+ * @group: How many samples make one point, away from the foci.
+ * @foci: The positions of the foci in the recording, ascending.
+ * @focus_count: How many those are.
+ * @next_focus: The index of the first focus that the pass has not left behind.
+ * @radius: How many samples on each side of a focus get a point each.
+ * @point_is_full: The next sample starts a new point.
+ */
 struct builder {
 	struct stats *stats;
 	struct envelopes *envelopes;
 	struct envelope **by_id;
 	size_t id_count, capacity;
-	uint64_t group; /* samples a point, away from the foci */
-	uint64_t *foci; /* positions of samples, ascending */
+	uint64_t group;
+	uint64_t *foci;
 	size_t focus_count, next_focus;
 	uint64_t radius;
 	bool point_is_full;
@@ -26,7 +44,7 @@ static int compare_positions(const void *one, const void *other)
 	return (left > right) - (left < right);
 }
 
-/* The peaks and the edges of the bursts, largest first, share @points. */
+/* Chooses the foci, from the largest bursts down, and the radius at which they use up @points. */
 static void choose_foci(struct builder *builder, size_t points)
 {
 	size_t count = builder->envelopes->count, most = points / (2 * LEAST_RADIUS + 2);
@@ -47,10 +65,13 @@ static void choose_foci(struct builder *builder, size_t points)
 	qsort(foci, found, sizeof(*foci), compare_positions);
 	builder->foci = foci;
 	builder->focus_count = found;
-	/* A focus takes its own samples, and cuts short the point before them. */
+	/*
+	 * A focus costs 2 * radius + 1 points, and one more because it cuts short the point before.
+	 */
 	builder->radius = found ? (points / found - 2) / 2 : 0;
 }
 
+/* Divides the points that fit in BUDGET_BYTES between the foci and the rest of the recording. */
 static void column_set(struct builder *builder)
 {
 	uint64_t samples = builder->stats->samples;

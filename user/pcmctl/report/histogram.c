@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* A histogram whose bins are the upper 16 bits of a float: sign, exponent and 7 more bits. */
 #include <string.h>
 
 #include "histogram.h"
@@ -6,7 +7,7 @@
 
 #define SIGN (UINT32_C(1) << 31)
 
-/* The upper half of the float's bits, turned so that bins sort as their values do. */
+/* Returns the upper half of the float's bits, transformed so that bins sort as their values do. */
 static uint32_t bin_of(float value)
 {
 	uint32_t bits;

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* One page: the files of page/, with the summary and the envelopes as JSON for its script. */
+/*
+ * Writes a report as one self-contained HTML page. The files in page/ are embedded in the program.
+ * They are joined here with the summary and the envelopes, which page.js reads as JSON.
+ */
 #include "envelope.h"
 #include "html.h"
 #include "output.h"
@@ -7,6 +10,7 @@
 #include "util/json.h"
 #include "util/utf8.h"
 
+/* Defines @name as a string that holds one file of page/. */
 #define EMBED(name, file)                                                 \
 	__asm__(".pushsection .rodata\n" #name ":\n"                      \
 		".incbin \"user/pcmctl/report/page/" file "\"\n.byte 0\n" \
@@ -24,11 +28,13 @@ static void put_and_free(struct text *text, const char *key, char *string)
 	free(string);
 }
 
+/* Puts a time as seconds since the start of the recording, or null if @ns is 0. */
 static void put_moment(struct text *text, const char *key, const struct stats *stats, uint64_t ns)
 {
 	json_put_double(text, key, ns ? stats_seconds(stats, ns) : NAN);
 }
 
+/* Puts a sheet as an array of lines, and releases it. */
 static void put_sheet(struct text *text, const char *key, struct sheet sheet)
 {
 	json_open(text, key, '[');
@@ -42,6 +48,7 @@ static void put_sheet(struct text *text, const char *key, struct sheet sheet)
 	sheet_release(&sheet);
 }
 
+/* Puts binary data in base64, without padding. */
 static void put_base64(struct text *text, const char *key, const void *data, size_t size)
 {
 	static const char digits[] =

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Writes a report's text to its file, and converts a recording to the formats of formats/. */
 #include <errno.h>
 
 #include "formats/writer.h"
 #include "output.h"
 #include "util/message.h"
 
+/* A closed pipe, as in 'pcmctl report | head', ends the report without an error. */
 static int fail_to_write(FILE *file)
 {
 	int status =

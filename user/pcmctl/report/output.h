@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Where a report goes, and the forms that it takes. */
+/*
+ * The destination of a report. A function that returns int prints why it failed, and returns an
+ * exit status.
+ */
 #ifndef PCMCTL_REPORT_OUTPUT_H
 #define PCMCTL_REPORT_OUTPUT_H
 
@@ -9,24 +12,36 @@
 
 struct format;
 
-/* Set @path and zero the rest. */
+/**
+ * struct output - where a report goes; set @path and zero the rest
+ * @path: The file's name, or NULL for stdout.
+ * @file: NULL until the first flush, so that a refused report leaves an existing file untouched.
+ * @text: The text that has not been written yet.
+ */
 struct output {
-	const char *path; /* NULL for stdout */
-	FILE *file; /* NULL until the first flush, so that a refusal leaves an old file as it was */
-	struct text text; /* not yet written */
+	const char *path;
+	FILE *file;
+	struct text text;
 };
 
+/* Writes output->text and empties it. The first call opens the file. */
 int output_flush(struct output *output);
-/* Returns @status, or else its own. */
+/*
+ * Writes the remaining text if @status is 0, and closes the file. Returns @status if that is not 0,
+ * and otherwise its own result.
+ */
 int output_close(struct output *output, int status);
 
-/* Flushes once there is enough for a write to be worth its cost. */
+/* Flushes only if enough text has built up to be worth a system call. */
 static inline int output_drain(struct output *output)
 {
 	return output->text.length < 65536 ? 0 : output_flush(output);
 }
 
-/* Needs no survey, but only its recording and window. */
+/*
+ * Writes each sample in @format, as 'pcmctl watch' would have. This needs no stats_run(): only the
+ * recording, the path and the window of @stats must be set.
+ */
 int report_rows(struct stats *stats, const struct format *format, struct output *output);
 
 #endif

@@ -1,5 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A Perfetto trace of track events on CLOCK_MONOTONIC. The numbers are from protos/perfetto/trace. */
+/*
+ * Writes a report as a Perfetto trace of track events, with times on CLOCK_MONOTONIC.
+ *
+ * Each row is a group of tracks. Each series has a counter track for its values, a track of slices
+ * for its bursts, and one for the times in which it was not exact. The enums below are the field
+ * numbers and values of Perfetto's messages, as defined in its protos/perfetto/trace.
+ */
 #include "output.h"
 #include "perfetto.h"
 #include "protobuf.h"
@@ -61,7 +67,7 @@ enum {
 	ANNOTATION_NAME = 10
 };
 
-/* Both are far from the small numbers of other producers, so that traces can be merged. */
+/* Both numbers are far from the small ones that other producers use, so traces can be merged. */
 #define SEQUENCE 0x3c70
 #define FIRST_UUID UINT64_C(0xc700000)
 
@@ -71,7 +77,7 @@ enum {
 	LOSS_TRACK,
 	SERIES_TRACKS
 };
-/* A row's group takes the number from its first series. */
+/* The tracks of one series. A row's group track takes its UUID from the row's first series. */
 enum track_kind {
 	GROUP_TRACK,
 	VALUE_TRACK,
@@ -80,21 +86,37 @@ enum track_kind {
 	TRACK_KINDS
 };
 
-/* What the trace last said of a series. */
+/**
+ * struct trail - what has been written of one series so far
+ * @value: Its counter's latest value, or NaN if there is none.
+ * @status: Its current status. Unless that is exact, a slice is open on its status track.
+ * @end_ns: The time that it has reached, or 0 before its first sample.
+ * @described: Which of its tracks have a descriptor.
+ */
 struct trail {
-	double value; /* NaN if nothing */
+	double value;
 	enum pcmon_status status;
 	uint64_t end_ns;
 	bool described[TRACK_KINDS];
 };
 
+/**
+ * struct trace - the state while a trace is written
+ * @stats: The recording's statistics.
+ * @output: Where the trace goes.
+ * @text: The buffer of @output.
+ * @trails: The progress of each series, by its id.
+ * @trail_count: How many those are.
+ * @packet: What proto_begin() returned for the open packet.
+ * @payload: The same for the message inside that packet.
+ */
 struct trace {
 	struct stats *stats;
 	struct output *output;
 	struct text *text;
-	struct trail *trails; /* by id */
+	struct trail *trails;
 	size_t trail_count;
-	size_t packet, payload; /* the messages that are open */
+	size_t packet, payload;
 };
 
 static void begin_packet(struct trace *trace)
@@ -129,7 +151,7 @@ static void add_clocks(struct trace *trace)
 	end_packet(trace);
 }
 
-/* With a @unit, it is a counter's. */
+/* Adds a track's descriptor. If @unit is not NULL, the track is a counter in that unit. */
 static void add_track(struct trace *trace, uint64_t uuid, uint64_t parent, const char *name,
 		      const char *unit)
 {
@@ -177,7 +199,7 @@ static void describe(struct trace *trace, const struct series *series, enum trac
 	free(name);
 }
 
-/* A track is described when it is first used, so none is empty. */
+/* Returns a track's UUID. A track is described when it is first used, so that none is empty. */
 static inline uint64_t use_track(struct trace *trace, const struct series *series,
 				 enum track_kind kind)
 {
@@ -198,7 +220,7 @@ static void begin_event(struct trace *trace, uint64_t track, enum event_type typ
 	proto_unsigned(text, EVENT_TRACK, track);
 }
 
-/* The value is @words, or @number for NULL. */
+/* Adds an annotation to the open event. Its value is @words, or @number if @words is NULL. */
 static void annotate(struct trace *trace, const char *name, const char *words, double number)
 {
 	size_t start = proto_begin(trace->text, EVENT_ANNOTATION);
@@ -211,7 +233,7 @@ static void annotate(struct trace *trace, const char *name, const char *words, d
 	proto_end(trace->text, start);
 }
 
-/* Leaves the packet open, for annotations. */
+/* Starts a slice. The caller may add annotations, and must then call end_packet(). */
 static void begin_slice(struct trace *trace, uint64_t track, const char *name, uint64_t ns)
 {
 	begin_event(trace, track, SLICE_BEGIN, ns);
@@ -247,7 +269,10 @@ static void add_recording(struct trace *trace)
 	sheet_release(&facts);
 }
 
-/* From where the trail ends, a slice lies over every run of samples that are not exact. */
+/*
+ * Changes the series' status at the time that it has reached. Each run of samples with the same
+ * status gets a slice, unless that status is exact.
+ */
 static void change_status(struct trace *trace, const struct series *series,
 			  enum pcmon_status status)
 {
@@ -268,7 +293,7 @@ static void change_status(struct trace *trace, const struct series *series,
 	end_packet(trace);
 }
 
-/* Time in which the row was not in the recording is unavailable. */
+/* Advances a series to @ns. If that skips time, the row was missing then, and is unavailable. */
 static inline void catch_up(struct trace *trace, const struct series *series, uint64_t ns)
 {
 	struct trail *trail = &trace->trails[series->id];
@@ -278,7 +303,10 @@ static inline void catch_up(struct trace *trace, const struct series *series, ui
 	trail->end_ns = ns;
 }
 
-/* A counter holds a value from its timestamp on, so that is the sample's start. */
+/*
+ * Adds one sample of a series. Perfetto shows a counter's value from its timestamp onwards, so the
+ * timestamp is the sample's start. A value that has not changed is left out.
+ */
 static void add_value(struct trace *trace, const struct series *series,
 		      const struct pcmon_value *value, const struct frame *frame)
 {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The summary as text. */
+/* Lays out the sheets of summary.c as plain text, which is the default format of a report. */
 #include "output.h"
 #include "plain.h"
 #include "summary.h"
@@ -25,7 +25,7 @@ static void add_lines(struct text *text, struct sheet sheet, size_t indent)
 	sheet_release(&sheet);
 }
 
-/* Figures stand to the right, and names, if the first column has them, to the left. */
+/* Adds a sheet as a table, aligned to the right. If @named, the first column aligns to the left. */
 static void add_table(struct text *text, struct sheet sheet, int indent, bool named)
 {
 	size_t *widths = allocate(sheet.columns, sizeof(*widths));

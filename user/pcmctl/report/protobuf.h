@@ -15,6 +15,7 @@ enum wire_type {
 	WIRE_SIZED = 2,
 };
 
+/* Stores @number as a varint, and returns its length. */
 static inline size_t varint_store(char *bytes, uint64_t number)
 {
 	size_t count = 0;
@@ -48,7 +49,10 @@ static inline void proto_double(struct text *text, uint64_t field, double number
 	text_bytes(text, (const char *)&bits, sizeof(bits));
 }
 
-/* Starts a message or a string, and returns what proto_end() takes. */
+/*
+ * Starts a nested message or a string, and returns its offset for proto_end(). One byte is reserved
+ * for the length.
+ */
 static inline size_t proto_begin(struct text *text, uint64_t field)
 {
 	proto_varint(text, field << 3 | WIRE_SIZED);
@@ -56,6 +60,7 @@ static inline size_t proto_begin(struct text *text, uint64_t field)
 	return text->length;
 }
 
+/* Fills in the length of what began at @start. If that needs more bytes, the content is moved. */
 static inline void proto_end(struct text *text, size_t start)
 {
 	size_t length = text->length - start, count;

@@ -1,5 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What a recording holds, by row and metric. Each pass streams the file, so memory is bounded. */
+/*
+ * The statistics of a recording, by row and metric, from which every summary is made.
+ *
+ * stats_run() makes the first pass over the file, and gathers all but the bursts. Further passes
+ * with stats_scan() find the bursts and draw the plots. No pass keeps the samples, so memory does
+ * not grow with their number. A sample is usable if it is exact or estimated.
+ */
 #ifndef PCMCTL_REPORT_STATS_H
 #define PCMCTL_REPORT_STATS_H
 
@@ -12,160 +18,271 @@
 #define STATUS_COUNT (PCMON_STATUS_UNAVAILABLE + 1)
 #define LISTED_BURSTS 10
 
-/* Every string here is printable UTF-8. */
+/**
+ * struct metric - one recorded metric; its strings are printable UTF-8
+ * @name: Its name.
+ * @unit: The unit of its samples, such as "B/s".
+ * @amount_unit: The unit of its integral over time, such as "B". NULL unless it is a rate.
+ */
 struct metric {
 	char *name, *unit;
-	char *amount_unit; /* of its integral over time; NULL unless it is a rate */
+	char *amount_unit;
 };
 
+/**
+ * struct burst - a run of adjacent samples above a threshold
+ * @start_ns: The start of its first sample.
+ * @end_ns: The end of its last sample.
+ * @lost: How many samples were lost within it.
+ * @first_sample: The position of its first sample, counted as stats->position is.
+ * @last_sample: The position of its last sample.
+ * @peak_sample: The position of its highest sample.
+ * @peak: The value of that sample.
+ * @amount: The integral of its values over time, such as its bytes.
+ * @estimated: It has an estimated sample, or is next to an unusable one.
+ */
 struct burst {
 	uint64_t start_ns, end_ns, lost;
 	uint64_t first_sample, last_sample, peak_sample;
 	double peak, amount;
-	bool estimated; /* its samples are, or one beside it has no usable value */
+	bool estimated;
 };
 
-/* A rate, which is kept between two shares of the link's capacity in each sample. */
+/**
+ * struct burst_threshold - a rate, limited in each sample to a range of the link's capacity
+ * @rate: The threshold, or INFINITY if the series is not searched for bursts.
+ * @least_share: The threshold is raised to at least this share of the capacity.
+ * @most_share: It is lowered to at most this share. If that is 0, neither limit applies.
+ */
 struct burst_threshold {
-	double rate; /* INFINITY if no bursts are sought */
-	double least_share, most_share; /* 0 for no limit */
+	double rate;
+	double least_share, most_share;
 };
 
+/**
+ * struct bursts - the bursts of one series
+ * @threshold: What a sample must exceed.
+ * @uncertain: At least one burst is estimated, so @count is an estimate too.
+ * @count: The number of bursts.
+ * @ns: Their total length.
+ * @largest: Those with the highest amounts, in descending order.
+ * @open: The burst that is in progress during the search, if its end_ns is not 0.
+ * @unusable_until_ns: The end of the latest unusable sample.
+ */
 struct bursts {
 	struct burst_threshold threshold;
-	bool uncertain; /* one of them is estimated */
+	bool uncertain;
 	uint64_t count, ns;
-	struct burst largest[LISTED_BURSTS]; /* by amount, descending */
-	struct burst open; /* under way if its @end_ns is set */
-	uint64_t unusable_until_ns; /* the end of the latest sample without a usable value */
+	struct burst largest[LISTED_BURSTS];
+	struct burst open;
+	uint64_t unusable_until_ns;
 };
 
-/* What a report makes of a series. */
+/* Whether a report shows a series and, if it does not, why. */
 enum visibility {
 	SERIES_ABSENT,
 	SERIES_LISTED,
-	SERIES_IDLE, /* it was zero whenever it was counted */
-	SERIES_UNKNOWN, /* no sample is usable */
-	SERIES_REPEATED, /* a sum that is the same as a row below it */
+	SERIES_IDLE, /* It was zero whenever it was counted. */
+	SERIES_UNKNOWN, /* It has no usable sample. */
+	SERIES_REPEATED, /* It is a sum that equals a row below it. */
 };
 
-/* One metric of one row. */
+/**
+ * struct series - one metric of one row
+ * @row_stats: The row.
+ * @metric: The metric.
+ * @id: A unique number, below stats->row_count * stats->metric_count.
+ * @visibility: Whether the report shows it.
+ * @status_ns: The time that it spent in each enum pcmon_status.
+ * @gap_ns: The time in gaps that no later value has filled, as at the end of the recording.
+ * @reasons: The first reason that was given for each status, or NULL.
+ * @unverified: One of its usable samples is unverified.
+ * @fingerprint: A hash of its samples, which shows when a sum only repeats one of its terms.
+ * @amount: The integral of its usable samples over time.
+ * @peak_start_ns: The start of the highest of those samples.
+ * @histogram: Their values, weighted by their length in nanoseconds.
+ * @bursts: Its bursts, once bursts_find() has run.
+ */
 struct series {
 	struct row_stats *row_stats;
 	const struct metric *metric;
-	size_t id; /* below stats->row_count * stats->metric_count */
+	size_t id;
 	enum visibility visibility;
 	uint64_t status_ns[STATUS_COUNT];
-	uint64_t gap_ns; /* in the gaps that no value has filled, as at the end of the recording */
-	char *reasons[STATUS_COUNT]; /* the first that was given for each */
+	uint64_t gap_ns;
+	char *reasons[STATUS_COUNT];
 	bool unverified;
 	uint64_t fingerprint;
 
-	/* Of the usable samples. */
 	double amount;
 	uint64_t peak_start_ns;
-	struct histogram histogram; /* weighted by ns */
+	struct histogram histogram;
 	struct bursts bursts;
 };
 
+/**
+ * struct seen_device - a device that a row had at some time
+ * @address: Its PCI address.
+ * @description: The address, model and names, as the report prints them.
+ */
 struct seen_device {
 	char address[sizeof(((struct device *)NULL)->address)];
 	char *description;
 };
 
-/* A row, followed through the layouts, whichever devices come and go on it. */
+/**
+ * struct row_stats - one row, followed through every layout even if its devices change
+ * @parent: The row above it, or NULL.
+ * @label: Its location in words. Together with @parent, this identifies the row.
+ * @seen: Every device that it ever had.
+ * @seen_count: How many those are.
+ * @devices: Their descriptions, joined into one string.
+ * @link: Its link when that had its highest capacity.
+ * @least_capacity: The lowest capacity of the link while it was up.
+ * @link_changed: The capacity changed during the recording.
+ * @shown: At least one sample shows the row.
+ * @flags: Every enum row_flag bit that it ever had.
+ * @included: The report has a section for it. A row that is idle, or only repeats others, has none.
+ * @layout_serial: The value of stats->layout_serial when a layout last had the row.
+ * @series: One for each metric.
+ */
 struct row_stats {
 	struct row_stats *parent;
-	char *label; /* with @parent, it identifies the row */
-	struct seen_device *seen; /* every device that it ever had */
+	char *label;
+	struct seen_device *seen;
 	size_t seen_count;
-	char *devices; /* their descriptions */
-	struct link link; /* at its best */
-	double least_capacity; /* of its link while that was up */
+	char *devices;
+	struct link link;
+	double least_capacity;
 	bool link_changed;
-	bool shown; /* in any sample */
-	uint32_t flags; /* enum row_flag */
-	bool included; /* or else it is idle, or only repeats others */
-	uint64_t layout_serial; /* the last one that found it */
-	struct series series[]; /* one a metric */
+	bool shown;
+	uint32_t flags;
+	bool included;
+	uint64_t layout_serial;
+	struct series series[];
 };
 
-/* A cell of the current layout. */
+/**
+ * struct bound_cell - ties a cell of the current layout to its series
+ * @row: The position of the cell's row in the frame.
+ * @field: The position of its field.
+ * @series: The series that its values belong to.
+ */
 struct bound_cell {
 	size_t row, field;
 	struct series *series;
 };
 
-/* The part of a recording to read, as times since its start. */
+/**
+ * struct window - the part of a recording that --from and --to select
+ * @from_ns: Its start, as a time since the start of the recording.
+ * @to_ns: Its end, or UINT64_MAX.
+ */
 struct window {
 	uint64_t from_ns, to_ns;
 };
 
-/* Set the first four members and zero the rest. */
+/**
+ * struct stats - what is known of a recording; set the first four members and zero the rest
+ * @recording: The open recording.
+ * @path: Its name.
+ * @window: The part to read.
+ * @everything: Idle series and repeated sums are listed too, as --all asks.
+ * @origin_ns: The start of the file's first sample, even if that is outside the window.
+ * @start_ns: The start of the first sample in the window.
+ * @end_ns: The end of the last.
+ * @start_unix_ns: @start_ns as Unix time.
+ * @samples: The number of samples in the window.
+ * @lost: The number of lost samples.
+ * @losses: The number of places at which samples were lost.
+ * @slowed: How many samples the CPU budget lengthened.
+ * @longest_ns: The length of the longest sample.
+ * @whole_samples: How many samples span no loss.
+ * @whole_ns: The total length of those.
+ * @cut_short: The file lacks its closing chunk.
+ * @metrics: One for each field of the frames.
+ * @metric_count: How many those are.
+ * @rows: Every row of any layout, parents first.
+ * @row_count: How many those are.
+ * @listed: The series whose visibility is SERIES_LISTED, row by row.
+ * @listed_count: How many those are.
+ * @position: During a pass, the number of samples before the current one.
+ * @cells: During a pass, the cells of the current layout.
+ * @cell_count: How many those are.
+ * @layout_serial: Increases each time that a pass meets a layout.
+ */
 struct stats {
 	struct recording *recording;
 	const char *path;
 	struct window window;
-	bool everything; /* list idle series and repeated sums too */
+	bool everything;
 
-	uint64_t origin_ns; /* the start of the file's first sample */
+	uint64_t origin_ns;
 	uint64_t start_ns, end_ns, start_unix_ns;
 	uint64_t samples, lost, losses, slowed, longest_ns;
-	uint64_t whole_samples, whole_ns; /* those that span no loss */
+	uint64_t whole_samples, whole_ns;
 	bool cut_short;
 
-	struct metric *metrics; /* one a field */
+	struct metric *metrics;
 	size_t metric_count;
-	struct row_stats **rows; /* parents first */
+	struct row_stats **rows;
 	size_t row_count;
 	struct series **listed;
 	size_t listed_count;
 
-	/* The pass under way. */
-	uint64_t position; /* samples before this one */
+	uint64_t position;
 	struct bound_cell *cells;
 	size_t cell_count;
 	uint64_t layout_serial;
 };
 
-/* Gives @take each frame that overlaps the window, with its gaps filled, while that returns 0. */
+/*
+ * Calls @take with each frame that overlaps the window, after filling the frame's gaps (see
+ * recording/gaps.h). Stops when @take returns anything but 0, and returns that. Sets @origin_ns to
+ * the start of the file's first sample.
+ */
 int window_read(struct recording *recording, const struct window *window, uint64_t *origin_ns,
 		int (*take)(void *context, const struct frame *frame), void *context);
 
-/* The first pass. It fails if there is no sample. */
+/* Makes the first pass, which fills @stats. Fails if the window has no sample. */
 int stats_run(struct stats *stats);
-/* Another pass over the same samples, with stats->cells and stats->position set for each. */
+/*
+ * Makes another pass, which calls @take with each of the same samples. stats->cells and
+ * stats->position are valid during each call.
+ */
 int stats_scan(struct stats *stats, int (*take)(void *context, const struct frame *frame),
 	       void *context);
+/* Prints that the recording, or the window, has no samples. Returns an exit status. */
 int stats_fail_empty(const struct stats *stats);
 void stats_release(struct stats *stats);
 
-/* From CLOCK_MONOTONIC to the time since the recording's start. */
+/* Converts a time on CLOCK_MONOTONIC to seconds since the start of the recording. */
 static inline double stats_seconds(const struct stats *stats, uint64_t ns)
 {
 	return (double)(int64_t)(ns - stats->origin_ns) / NS_PER_S;
 }
 
-/* A row that a sample does not show, because it is idle, still has its values. */
+/* Returns a cell's value in @frame. A row that the sample hides as idle still has its values. */
 static inline const struct pcmon_value *bound_value(const struct bound_cell *cell,
 						    const struct frame *frame)
 {
 	return &frame->rows[cell->row]->cells[cell->field].value;
 }
 
+/* Returns a value's status. A value that is not a finite number counts as unavailable. */
 static inline enum pcmon_status status_of(const struct pcmon_value *value)
 {
 	return value->status < STATUS_COUNT && isfinite(value->value) ? value->status :
 									PCMON_STATUS_UNAVAILABLE;
 }
 
-/* A disturbed value can be anything, so it stays out of every figure. */
+/* A disturbed value can be arbitrarily wrong, so it is left out of every statistic. */
 static inline bool is_usable(enum pcmon_status status)
 {
 	return status <= PCMON_STATUS_ESTIMATED;
 }
 
-/* Whether its figures rest on estimates, or leave out some of its time. */
+/* Whether the series' statistics include estimates, or leave out some of its time. */
 static inline bool series_is_inexact(const struct series *series)
 {
 	return series->status_ns[PCMON_STATUS_ESTIMATED] ||
@@ -173,7 +290,9 @@ static inline bool series_is_inexact(const struct series *series)
 	       series->status_ns[PCMON_STATUS_UNAVAILABLE];
 }
 
-/* What its link can carry at best, in the series' own unit; 0 if that is unknown. */
+/*
+ * Returns the highest capacity of the series' link, or 0 if it is unknown or the unit is not B/s.
+ */
 double series_capacity(const struct series *series);
 
 #endif

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Puts the statistics of a recording into words and tables. */
 #include <inttypes.h>
 
 #include "summary.h"
@@ -6,7 +7,7 @@
 #include "util/numbers.h"
 #include "util/utf8.h"
 
-/* Makes a cell of what @cell holds, and leaves that empty. */
+/* Appends the text of @cell to the sheet as its next cell, and empties @cell. */
 static void push(struct sheet *sheet, struct text *cell)
 {
 	sheet->cells = reallocate(sheet->cells, ++sheet->count, sizeof(void *));
@@ -69,6 +70,7 @@ static void add_moment(struct text *text, const struct stats *stats, uint64_t ns
 	text_printf(text, "%.*f s", decimals, stats_seconds(stats, ns));
 }
 
+/* Adds @ns as a share of the reported time, such as "for 12% of the time". */
 static void add_share(struct text *text, const struct stats *stats, uint64_t ns)
 {
 	uint64_t whole_ns = stats->end_ns - stats->start_ns;
@@ -148,7 +150,10 @@ struct sheet summary_facts(const struct stats *stats)
 	return sheet;
 }
 
-/* Once for all the rows that are left out, with the reason of the first. */
+/*
+ * Adds one line for all the omitted rows on which @metric was never available. The line gives the
+ * reason of the first such row.
+ */
 static void add_uncounted(struct sheet *sheet, const struct stats *stats, size_t metric)
 {
 	const char *reason = NULL;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Draws text, bars and history graphs on a canvas. */
 #include <math.h>
 #include <string.h>
 
@@ -38,7 +39,10 @@ static void add_accent(struct canvas *canvas, int y, int x, wchar_t accent)
 		canvas->glyphs[y * canvas->width + x].accent = accent;
 }
 
-/* Writes @size bytes, and returns the column after them. */
+/*
+ * Writes @size bytes of UTF-8, and returns the column after them. A control character or an invalid
+ * byte is drawn as '?'.
+ */
 static int write_characters(struct canvas *canvas, int y, int x, const char *string, size_t size,
 			    enum style style)
 {
@@ -83,7 +87,7 @@ int canvas_write(struct canvas *canvas, int y, int x, int room, const char *stri
 	return end;
 }
 
-/* To the nearest of @steps, but never from something to nothing. */
+/* Rounds @share to a number from 0 to @steps. A share above zero gives at least 1. */
 static int quantise(double share, int steps)
 {
 	int nearest = share < 1 ? (int)lrint(share * steps) : steps;
@@ -93,7 +97,7 @@ static int quantise(double share, int steps)
 
 void canvas_bar(struct canvas *canvas, int y, int x, int width, double share, enum style style)
 {
-	/* Unlike a full block, this one keeps the bars of neighbouring lines apart. */
+	/* The block is 7/8 high, which leaves a gap between the bars of adjacent lines. */
 	static const wchar_t whole = L'\u2587', track = L'\u00b7';
 
 	canvas_fill(canvas, y, x, width, canvas->unicode ? track : L'.', STYLE_FAINT);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Turns key presses into changes of top's settings. */
 #include "controls.h"
 
+/* The intervals that + and - step through. */
 static const uint64_t intervals_ms[] = { 10,   20,   50,   100,	  200,	 500,
 					 1000, 2000, 5000, 10000, 30000, 60000 };
 

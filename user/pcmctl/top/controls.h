@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What the keys change. */
+/* The settings of top that the user changes with keys. */
 #ifndef PCMCTL_TOP_CONTROLS_H
 #define PCMCTL_TOP_CONTROLS_H
 
@@ -8,7 +8,7 @@
 #define TOP_MIN_INTERVAL_NS (10 * NS_PER_MS)
 #define ESCAPE 27
 
-/* The terminal gives its arrows and paging keys as these letters. */
+/* terminal_key() reports the arrows and the paging keys as these letters. */
 enum {
 	PRESS_UP = 'k',
 	PRESS_DOWN = 'j',
@@ -18,11 +18,27 @@ enum {
 	PRESS_END = 'G',
 };
 
+/**
+ * struct scroll - the position in a list that may be longer than the screen
+ * @first: The index of the item at the top.
+ * @page: How many items fitted when the list was last drawn.
+ * @count: How many items it had then.
+ */
 struct scroll {
-	int first; /* the item at the top */
-	int page, count; /* the items that fit and that there are, when it was last drawn */
+	int first;
+	int page, count;
 };
 
+/**
+ * struct controls - what the user has chosen
+ * @interval_ns: The time between samples.
+ * @order: How the links are sorted.
+ * @paused: New samples are not shown.
+ * @help: The help is shown in place of the figures.
+ * @quit: The user has asked to quit.
+ * @links: The position in the list of links.
+ * @help_lines: The position in the help.
+ */
 struct controls {
 	uint64_t interval_ns;
 	enum order order;
@@ -30,8 +46,9 @@ struct controls {
 	struct scroll links, help_lines;
 };
 
+/* Applies one key. A key that has no meaning is ignored. */
 void controls_press(struct controls *controls, int key);
-/* Keeps the page within the items. */
+/* Records that @page of @count items fit on the screen, and moves scroll->first back into range. */
 void scroll_fit(struct scroll *scroll, int page, int count);
 
 #endif

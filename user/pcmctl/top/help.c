@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* The help screen of top: the keys, the reasons for the marks on the screen, and the terms. */
 #include "help.h"
 #include "util/memory.h"
 
@@ -24,6 +25,7 @@ static const char *const terms[][2] = {
 	{ "memory", "a socket's DRAM traffic, from cores and devices alike" },
 };
 
+/* Adds @term, and beside it "@word: @meaning". @word may be empty, and @meaning may be NULL. */
 static void add_term(struct page *page, const char *term, const char *word, const char *meaning)
 {
 	char *words = format_string("%s%s%s", word, *word && meaning ? ": " : "", meaning ?: "");

@@ -5,9 +5,10 @@
 
 #include "page.h"
 
+/* The list of keys, which 'pcmctl top --help' prints too. */
 extern const char top_keys_help[];
 
-/* Fills the lines from @top to just above @bottom. */
+/* Draws the help on the lines from @top up to, but not including, @bottom. */
 void draw_help(struct page *page, int top, int bottom);
 
 #endif

@@ -1,4 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Draws top's screen. From the top down, it has a title, a table of sockets, the list of links
+ * (links.c), any notice, a legend of the marks, and the keys. A small screen leaves out what does
+ * not fit.
+ */
 #include <inttypes.h>
 
 #include "help.h"
@@ -10,8 +15,8 @@
 
 #define LEAST_WIDTH 30
 #define LEAST_HEIGHT 6
-#define LEGEND_HEIGHT 10 /* of the lowest screen with a line for the marks */
-#define AIRY_HEIGHT 28 /* and with a blank line below the sockets */
+#define LEGEND_HEIGHT 10 /* A screen needs this height to get a line for the legend. */
+#define AIRY_HEIGHT 28 /* It needs this height to get a blank line below the sockets. */
 #define SOCKET_LABEL_WIDTH 8
 #define SOCKET_COLUMN_WIDTH 12
 #define NOTICE_LINES 3
@@ -28,7 +33,7 @@ static const struct socket_column {
 	{ FIGURE_MEMORY_READ, "memory", "read", "B/s" },
 };
 
-/* Writes an item of a line, if all of it fits. Returns where the next one goes. */
+/* Writes @item at column @x if all of it fits. Returns the column for the line's next item. */
 static int add_item(struct page *page, int y, int x, const char *item, enum style style)
 {
 	int length = (int)utf8_width(item);
@@ -38,6 +43,7 @@ static int add_item(struct page *page, int y, int x, const char *item, enum styl
 	return canvas_write(page->canvas, y, x, length, item, style) + 2;
 }
 
+/* Returns @before followed by a duration. The result lasts until drawing->text is next used. */
 static const char *duration(struct page *page, const char *before, uint64_t ns)
 {
 	page->text.length = 0;
@@ -91,14 +97,20 @@ static void draw_socket(struct page *page, int y, int first_column, const struct
 	}
 }
 
-/* Takes under half of the screen: only the sum if the sockets do not fit. Returns its end. */
+/*
+ * Draws the table of sockets from line @y on, and returns the line after it. The table takes less
+ * than half of the screen. If the sockets do not fit in that, only their sum is shown.
+ */
 static int draw_sockets(struct page *page, int y)
 {
 	const struct top_model *model = page->model;
 	struct canvas *canvas = page->canvas;
 	int room = canvas->height / 2 - 4, count = (int)model->socket_count;
 	int fitting = (canvas->width - SOCKET_LABEL_WIDTH) / SOCKET_COLUMN_WIDTH;
-	/* The links show the DMA too, so it goes first. --device leaves no sums of it. */
+	/*
+	 * The DMA columns are the first to be left out, because the links show DMA too. Under
+	 * --device, the sockets have no DMA figures at all.
+	 */
 	bool dma = fitting >= (int)ARRAY_SIZE(socket_columns) && count &&
 		   model->sockets[0].figures[FIGURE_TO_HOST].present;
 	int first = dma ? 0 : DIRECTIONS;
@@ -124,7 +136,7 @@ static int draw_sockets(struct page *page, int y)
 	return y + (canvas->height >= AIRY_HEIGHT);
 }
 
-/* Names the marks that are on the screen. The help has their reasons. */
+/* Draws the legend, which names each mark that is on the screen. The help gives their reasons. */
 static void draw_legend(struct page *page, int y)
 {
 	const struct table *marks = &page->marks;
@@ -151,7 +163,7 @@ static void draw_legend(struct page *page, int y)
 		add_item(page, y, x, "(h says why)", STYLE_FAINT);
 }
 
-/* Ends just above @bottom, and returns its first line. */
+/* Draws @notice on the lines just above @bottom, and returns the first of those lines. */
 static int draw_notice(struct page *page, int bottom, const char *notice)
 {
 	char *lines[NOTICE_LINES], *rest;
@@ -202,7 +214,7 @@ static void draw_page(struct page *page, const char *notice)
 
 	draw_links(page, draw_sockets(page, 1), bottom);
 	if (page->controls->help) {
-		/* The figures were drawn for the reasons of their marks. */
+		/* The figures were drawn only to collect their marks, which the help explains. */
 		canvas_reset(canvas, canvas->width, canvas->height);
 		draw_help(page, 1, keys);
 	} else if (legend < keys) {

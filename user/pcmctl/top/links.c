@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The list of links. Each has two lines, one a direction. */
+/* Draws top's list of links. Each link has two lines, one for each direction. */
 #include <math.h>
 
 #include "links.h"
@@ -7,8 +7,8 @@
 #define NEARLY_FULL 0.8
 #define LEAST_NAME_WIDTH 11
 #define WAY_WIDTH 7
-#define RATE_WIDTH 12 /* as in " ?12.5 GB/s~" */
-#define USE_WIDTH 8 /* as in "?100.0%~" */
+#define RATE_WIDTH 12 /* Room for " ?12.5 GB/s~". */
+#define USE_WIDTH 8 /* Room for "?100.0%~". */
 #define IOTLB_WIDTH 10
 
 enum part {
@@ -22,7 +22,11 @@ enum part {
 	PARTS,
 };
 
-/* A width of 0 leaves that part out. Those of NAME, BAR and HISTORY include a space. */
+/**
+ * struct parts - the horizontal layout of the list
+ * @x: Where each column starts.
+ * @width: Its width, or 0 if it is left out. The widths of NAME, BAR and HISTORY include a space.
+ */
 struct parts {
 	int x[PARTS], width[PARTS];
 };
@@ -35,7 +39,10 @@ static bool any_link_has(const struct top_model *model, enum figure figure)
 	return false;
 }
 
-/* Room goes to the first of these that it suffices for, and what is left is dealt out in turn. */
+/*
+ * Divides @room among the columns. The allotments are granted in order, until one does not fit.
+ * What is left then goes evenly to the columns that can grow.
+ */
 static struct parts share_width(const struct top_model *model, int room)
 {
 	bool use = any_link_has(model, FIGURE_USE_TO_HOST);
@@ -104,7 +111,9 @@ static void draw_headings(struct page *page, const struct parts *parts, int y)
 	}
 }
 
-/* Adds a word to a line of details, unless it would pass @end. */
+/*
+ * Adds a word to a link's second line, unless it would pass @end. Returns the next word's column.
+ */
 static int add_detail(struct page *page, int y, int x, int end, const char *word, enum style style)
 {
 	if (!*word || x + (int)strlen(word) > end)
@@ -141,7 +150,10 @@ static enum style share_style(double share, enum direction way)
 	return way == TO_HOST ? STYLE_TO_HOST : STYLE_TO_DEVICE;
 }
 
-/* As shares of the link, or where its capacity is unknown, against the highest rate in sight. */
+/*
+ * Draws the latest @length samples, with the newest on the right. Full height is the link's
+ * capacity. If that is unknown, it is the highest rate among those samples, in either direction.
+ */
 static void draw_history(struct page *page, const struct top_link *link, enum direction way, int y,
 			 int x, int length)
 {

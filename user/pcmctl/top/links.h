@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Draws the list of links. */
+/* Draws top's list of links. */
 #ifndef PCMCTL_TOP_LINKS_H
 #define PCMCTL_TOP_LINKS_H
 
 #include "page.h"
 
-/* Fills the lines from @top to just above @bottom. */
+/* Draws the list on the lines from @top up to, but not including, @bottom. */
 void draw_links(struct page *page, int top, int bottom);
 
 #endif

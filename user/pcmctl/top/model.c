@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Copies the links and sockets out of each frame, keeps their history, and sorts the links. */
 #include <math.h>
 #include <stdio.h>
 
@@ -40,6 +41,7 @@ static void copy_figures(struct cell *figures, const struct frame *frame, const 
 		figures[figure] = cell_of(frame, row, figure);
 }
 
+/* Whether the row has DMA bytes, and no row below it has. */
 static bool is_link(const struct frame *frame, const struct row *row)
 {
 	for (size_t i = 0; i < frame->row_count; i++)
@@ -49,7 +51,10 @@ static bool is_link(const struct frame *frame, const struct row *row)
 	return row->socket != NO_SOCKET && cell_of(frame, row, FIGURE_TO_HOST).present;
 }
 
-/* Drops the legal form from the vendor, and the chip's code where a product follows in brackets. */
+/*
+ * Adds a device's model in a short form. The vendor loses a suffix such as "Corporation". Where a
+ * product's name follows the chip's code in brackets, only the product's name is kept.
+ */
 static void add_model(struct text *text, const char *name)
 {
 	static const char *const forms[] = { " Corporation ",		" Technologies ",
@@ -72,7 +77,7 @@ static void add_model(struct text *text, const char *name)
 	text_printf(text, " %s", name);
 }
 
-/* One device gets its model. Several get their names, as many as there is room for. */
+/* Fills link->devices. A single device is shown with its model, and several only by name. */
 static void name_devices(struct top_link *link, const struct row *row)
 {
 	struct text names = { 0 };
@@ -95,12 +100,15 @@ static void remember(double *history, double rate)
 	history[0] = rate;
 }
 
-/* NaN if it is absent or unavailable. */
+/* Returns one of the link's figures, or NaN if it is absent or unavailable. */
 static double number(const struct top_link *link, int figure)
 {
 	return link->figures[figure].present ? link->figures[figure].value.value : NAN;
 }
 
+/*
+ * Copies the history of the same link in the previous sample. A new link gets an unknown history.
+ */
 static void inherit_history(struct top_link *link, const struct top_model *model)
 {
 	for (size_t i = 0; i < model->link_count; i++) {
@@ -205,7 +213,7 @@ void top_model_interrupt(struct top_model *model)
 				remember(model->links[i].history[way], NAN);
 }
 
-/* The greatest goes first. What is unknown goes after zero. */
+/* Returns the number to sort a link by, highest first. An unknown figure sorts below zero. */
 static double weight(const struct top_link *link, enum order order)
 {
 	double to_host = number(link, FIGURE_TO_HOST), to_device = number(link, FIGURE_TO_DEVICE);
@@ -223,7 +231,9 @@ static double weight(const struct top_link *link, enum order order)
 
 	if (order == ORDER_BYTES && isnan(to_host) && isnan(to_device))
 		return -1;
-	/* A link of unknown capacity ties with the idle ones, so that its bytes decide. */
+	/*
+	 * A link of unknown capacity ties with the idle links, so the tie-break by bytes places it.
+	 */
 	if (order == ORDER_USE && isnan(weights[order]))
 		return 0;
 	return isnan(weights[order]) ? -1 : weights[order];

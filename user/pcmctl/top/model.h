@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What top shows. It is copied out of the frames, so it outlives a pause and a change of session. */
+/*
+ * The data that top shows. It is copied out of the frames, so it stays valid during a pause, and
+ * when a change of interval replaces the session.
+ */
 #ifndef PCMCTL_TOP_MODEL_H
 #define PCMCTL_TOP_MODEL_H
 
@@ -7,7 +10,10 @@
 
 #define HISTORY_LENGTH 128
 
-/* The first four are pairs, in the order of enum direction. */
+/*
+ * The values that top shows. The first four form two pairs, each in the order of enum direction, so
+ * that a direction can be added to the first of a pair.
+ */
 enum figure {
 	FIGURE_TO_HOST,
 	FIGURE_TO_DEVICE,
@@ -37,45 +43,83 @@ enum order {
 	ORDERS,
 };
 
+/**
+ * struct figure_metric - where a figure comes from
+ * @view: The view that has the metric.
+ * @metric: The metric's name.
+ */
 extern const struct figure_metric {
 	const char *view, *metric;
 } figure_metrics[FIGURES];
 extern const char *const order_names[ORDERS];
 
-/* The finest place whose bytes are counted: a port, or else a whole stack or socket. */
+/**
+ * struct top_link - the lowest row whose bytes are counted: a port, or else a stack or a socket
+ * @socket: The number of its socket.
+ * @name: The row's name.
+ * @stack: The name of its stack, or empty.
+ * @port: The name of its port, or empty.
+ * @devices: A description of its devices.
+ * @flags: Its enum row_flag bits.
+ * @link: The speed, width and capacity of the PCIe link.
+ * @shown: The latest sample shows the row.
+ * @position: Its position among the links in the topology's order.
+ * @figures: Its values in the latest sample.
+ * @history: Its use in each direction, newest first: a share of the capacity, or B/s if the
+ *	capacity is unknown. NaN stands for a sample without a value.
+ */
 struct top_link {
 	int socket;
 	char name[40], stack[40], port[40];
 	char devices[160];
-	uint32_t flags; /* enum row_flag */
+	uint32_t flags;
 	struct link link;
 	bool shown;
-	size_t position; /* in the topology */
+	size_t position;
 	struct cell figures[FIGURES];
-	/* Shares of the link, or B/s if it has no capacity; the latest first. NaN where unknown. */
 	double history[DIRECTIONS][HISTORY_LENGTH];
 };
 
+/**
+ * struct top_socket - one line of the table of sockets
+ * @socket: The socket's number, or NO_SOCKET for the sum of all.
+ * @figures: Its values in the latest sample.
+ */
 struct top_socket {
-	int socket; /* NO_SOCKET for the sum */
+	int socket;
 	struct cell figures[FIGURES];
 };
 
-/* Starts zeroed. */
+/**
+ * struct top_model - all the data on the screen; it starts zeroed
+ * @machine: The CPU's name.
+ * @sampled: At least one sample has arrived.
+ * @span_ns: The length of the latest sample.
+ * @lost: How many samples were lost just before it.
+ * @flags: Its enum pcmon_sample_flag bits.
+ * @links: The links.
+ * @link_count: How many those are.
+ * @shown_count: How many of them are shown. top_model_sort() puts those first.
+ * @sockets: The sockets.
+ * @sum: The sum of the sockets.
+ * @socket_count: How many sockets there are.
+ */
 struct top_model {
 	char machine[64];
 	bool sampled;
-	uint64_t span_ns, lost; /* of the latest sample */
-	uint32_t flags; /* enum pcmon_sample_flag */
+	uint64_t span_ns, lost;
+	uint32_t flags;
 	struct top_link *links;
-	size_t link_count, shown_count; /* top_model_sort() puts the shown ones first */
+	size_t link_count, shown_count;
 	struct top_socket *sockets, sum;
 	size_t socket_count;
 };
 
+/* Replaces the figures by those of @frame, and adds them to the histories. */
 void top_model_take(struct top_model *model, const struct frame *frame);
-/* Puts a gap in every history. */
+/* Adds a blank column to every history, to show that samples are missing there. */
 void top_model_interrupt(struct top_model *model);
+/* Sorts the links by @order. Ties are broken by bytes, and then by the topology's order. */
 void top_model_sort(struct top_model *model, enum order order);
 void top_model_release(struct top_model *model);
 

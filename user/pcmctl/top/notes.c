@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Redirects stderr to a file in memory while top has the screen, and reads the messages back. */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -11,7 +12,7 @@
 
 static int real_stderr = -1;
 static off_t taken;
-static struct text held; /* distinct lines, each ended by a NUL */
+static struct text held; /* The distinct lines so far, each ended by a NUL. */
 
 int notes_hold(void)
 {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What the parts of the layout share while they draw one screen. */
+/* The state and the helpers that layout.c, links.c and help.c share while they draw a screen. */
 #ifndef PCMCTL_TOP_PAGE_H
 #define PCMCTL_TOP_PAGE_H
 
@@ -7,18 +7,29 @@
 #include "controls.h"
 #include "formats/table.h"
 
+/**
+ * struct page - the state while one screen is drawn
+ * @canvas: What is drawn on.
+ * @model: The data to draw.
+ * @controls: The user's settings.
+ * @marks: Formats the values as 'pcmctl watch' does, and collects the reasons for their marks.
+ * @text: Scratch space. @marks writes to it too.
+ */
 struct page {
 	struct canvas *canvas;
 	const struct top_model *model;
 	struct controls *controls;
-	struct table marks; /* words the values as watch does, and collects their reasons */
+	struct table marks;
 	struct text text;
 };
 
-/* Aligned to the right, with its marks. @unit may be UNIT_RATIO. An absent cell is blank. */
+/*
+ * Draws a cell's value with its marks, aligned to the right of @width columns. @unit may be
+ * UNIT_RATIO. A cell that is not present draws nothing.
+ */
 void page_value(struct page *page, int y, int x, int width, const struct cell *cell,
 		const char *unit);
-/* Aligned with such a value. */
+/* Draws a heading, aligned with a value that has the same @x and @width. */
 void page_heading(struct page *page, int y, int x, int width, const char *heading);
 
 #endif

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Finds out which of top's figures this machine can count. */
 #include "model.h"
 #include "model/view.h"
 #include "request.h"

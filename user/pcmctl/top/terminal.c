@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Shows a canvas and reads keys, with curses. */
 #define NCURSES_NOMACROS
 #include <curses.h>
 #include <errno.h>
@@ -17,6 +18,14 @@
 #define CONTROL_L '\f'
 #define DEFAULT_COLOUR (-1)
 
+/**
+ * struct look - how one enum style is drawn
+ * @without_colour: The attributes on a terminal without colour, or under NO_COLOR.
+ * @with_colour: The attributes otherwise.
+ * @colour: The foreground on a terminal with fewer than 256 colours.
+ * @of_256: The foreground on one with 256.
+ * @background_of_256: The background on one with 256.
+ */
 static const struct look {
 	attr_t without_colour, with_colour;
 	short colour, of_256, background_of_256;
@@ -73,7 +82,10 @@ int terminal_open(void)
 	screen = newterm(NULL, stdout, stdin);
 	if (!screen)
 		return fail("cannot set up the terminal; " USE_WATCH);
-	/* The handlers of curses run only in terminal_poll(), so no wait starts just after one. */
+	/*
+	 * Block the signals that curses handles, except inside terminal_poll(). Otherwise one could
+	 * arrive just before a wait, and the screen would stay stale until the wait ended.
+	 */
 	sigemptyset(&deferred);
 	sigaddset(&deferred, SIGWINCH);
 	sigaddset(&deferred, SIGTSTP);
@@ -108,7 +120,10 @@ int terminal_poll(struct pollfd *waits, size_t count, bool at_once)
 
 	if (ready < 0 && errno != EINTR)
 		return fail("cannot wait for a sample: %s", strerror(errno));
-	/* ppoll() delivers no signal if a descriptor is ready, which one may always be. */
+	/*
+	 * ppoll() delivers no signal if a descriptor is ready, and at a short interval one may
+	 * always be. So unblock the signals for a moment.
+	 */
 	sigprocmask(SIG_SETMASK, &usual_mask, &mask);
 	sigprocmask(SIG_SETMASK, &mask, NULL);
 	return 0;
@@ -138,13 +153,13 @@ int terminal_key(void)
 
 void terminal_prepare(struct canvas *canvas)
 {
-	/* The fonts of Linux's console lack most of the blocks. */
+	/* The fonts of Linux's console and of VT terminals lack most of the block characters. */
 	canvas->unicode = strcmp(nl_langinfo(CODESET), "UTF-8") == 0 &&
 			  strcmp(termname(), "linux") != 0 && strncmp(termname(), "vt", 2) != 0;
 	canvas_reset(canvas, getmaxx(stdscr), getmaxy(stdscr));
 }
 
-/* Draws a glyph that has @room columns up to the edge, and returns the columns that it took. */
+/* Draws a glyph, and returns how many columns it took. @room is the distance to the right edge. */
 static int show_glyph(const struct glyph *glyph, int y, int x, int room)
 {
 	const struct look *look = &looks[glyph->style];
@@ -152,7 +167,10 @@ static int show_glyph(const struct glyph *glyph, int y, int x, int room)
 	int width = wcwidth(glyph->character);
 	cchar_t cell;
 
-	/* The user's locale lacks the character, or half of a wide one has been overwritten. */
+	/*
+	 * A character that the user's locale lacks becomes '?'. What is left of a wide character,
+	 * after half of it was overwritten, becomes a space.
+	 */
 	if (width < 1 || (width == 2 && (room < 2 || glyph[1].character))) {
 		string[0] = width < 0 ? L'?' : L' ';
 		width = 1;
