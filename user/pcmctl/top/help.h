@@ -3,7 +3,7 @@
 #ifndef PCMCTL_TOP_HELP_H
 #define PCMCTL_TOP_HELP_H
 
-#include "page.h"
+#include "drawing.h"
 
 /* The list of keys, which 'pcmctl top --help' prints too. */
 extern const char top_keys_help[];

@@ -9,7 +9,7 @@
 #include "help.h"
 #include "layout.h"
 #include "links.h"
-#include "page.h"
+#include "drawing.h"
 #include "util/numbers.h"
 #include "util/utf8.h"
 

@@ -3,7 +3,7 @@
 #ifndef PCMCTL_TOP_LINKS_H
 #define PCMCTL_TOP_LINKS_H
 
-#include "page.h"
+#include "drawing.h"
 
 /* Draws the list on the lines from @top up to, but not including, @bottom. */
 void draw_links(struct page *page, int top, int bottom);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Draws the values and headings that the table of sockets and the list of links both have. */
-#include "page.h"
+#include "drawing.h"
 
 void page_value(struct page *page, int y, int x, int width, const struct cell *cell,
 		const char *unit)

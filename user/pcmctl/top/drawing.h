@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The state and the helpers that layout.c, links.c and help.c share while they draw a screen. */
-#ifndef PCMCTL_TOP_PAGE_H
-#define PCMCTL_TOP_PAGE_H
+#ifndef PCMCTL_TOP_DRAWING_H
+#define PCMCTL_TOP_DRAWING_H
 
 #include "canvas.h"
 #include "controls.h"
