@@ -30,16 +30,16 @@ static void scratch_open(struct scratch *scratch)
  * Corrects the checksums, because a mutated input would otherwise never get past them. A checksum
  * with all bits set is left as it is, so that damaged files are tested too.
  */
-static void mend_checksums(char *file, size_t size)
+static void correct_checksums(char *file, size_t size)
 {
-	uint32_t check = checksum(0, file, SIGNATURE_SIZE);
+	uint32_t crc = checksum(0, file, SIGNATURE_SIZE);
 	char *chunk = file + SIGNATURE_SIZE;
 
 	for (size_t left = size - SIGNATURE_SIZE; left >= HEAD_SIZE && chunk_size(chunk) <= left;) {
 		size_t length = chunk_size(chunk);
 
-		if (load32(chunk + length - CHECK_SIZE) != UINT32_MAX)
-			check = checksum_chunks(check, chunk, length);
+		if (load32(chunk + length - CRC_SIZE) != UINT32_MAX)
+			crc = checksum_chunks(crc, chunk, length);
 		chunk += length;
 		left -= length;
 	}
@@ -87,7 +87,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct scratch input;
 
 	if (size >= SIGNATURE_SIZE)
-		mend_checksums(file, size);
+		correct_checksums(file, size);
 	scratch_open(&input);
 	require(write(fileno(input.file), file, size) == (ssize_t)size);
 	report(input.path, file[SIGNATURE_SIZE - 2], file[SIGNATURE_SIZE - 1]);

@@ -1,5 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""seeds.py FOLDER: writes each fuzzer's first inputs. They are valid, so mutations start deep."""
+"""seeds.py FOLDER: writes each fuzzer's first inputs.
+
+The inputs are valid, so that their mutations reach the code behind each parser's first checks.
+"""
 
 import errno
 import json
@@ -25,7 +28,10 @@ def attribute(number: int, payload: bytes) -> bytes:
 
 
 def attributes(group: str, **given: Any) -> bytes:
-    """Every attribute of a set. A list repeats one; a nest or a binary is there only if given."""
+    """Packs every attribute of a set in the protocol's spec, with a default unless it is given.
+
+    A list of values repeats its attribute. Nests and binaries appear only if they are given.
+    """
     packed = b""
     for number, each in enumerate(SETS[group], 1):
         kind = each["type"]
@@ -102,7 +108,7 @@ def strings(*texts: str) -> bytes:
 
 
 def chunk(kind: str, *parts: bytes) -> bytes:
-    """The fuzzer fills in the check."""
+    """Packs one chunk of a recording. Its checksum stays zero, for recording.c to fill in."""
     payload = b"".join(parts)
     return pack("I", ord(kind) | len(payload) << 8) + payload + bytes(4)
 
@@ -142,7 +148,7 @@ def recording_chunks(bursts: int) -> Iterator[bytes]:
 
 
 def recording_seeds() -> Iterator[bytes]:
-    """recording.c reads the format and the options from the minor version."""
+    """Yields recordings whose minor version tells recording.c which format and options to use."""
     def file(form: int, options: int, chunks: Iterable[bytes]) -> bytes:
         return b"\x89PCMON\r\n" + pack("HBB", 1, form, options) + b"".join(chunks)
 
@@ -194,7 +200,7 @@ TEXTS = {
         "inbound_write=1GB/s", "[::1]:9738", "127.0.0.1:80", "GenuineIntel-6-55-4",
     ],
 }
-# As in /sys/bus/event_source/devices.
+# Made-up PMUs for region_events.c, laid out as in /sys/bus/event_source/devices.
 PMUS = {
     "cpu/type": "4", "cpu/format/event": "config:0-7,32-35", "cpu/format/umask": "config:8-15",
     "cpu/format/edge": "config:18", "cpu/events/slots": "event=0x00,umask=0x4",

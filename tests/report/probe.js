@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// Appended to a report's page: uses it as a person would, and leaves what it saw in the document.
+// The tests append this script to a report's page and open that in a browser. It hovers, zooms and
+// resets as a user would, and then replaces the page with its observations, as JSON.
 /* global plots */
 'use strict';
 
@@ -11,8 +12,8 @@
   const point = (type, x) => canvas.dispatchEvent(
     new PointerEvent(type, {pointerId: 1, clientX: box.left + x, clientY: box.top + 50}));
 
-  // For each column, the height of its highest blue pixel, as a value on the plot's axis.
-  const skyline = () => {
+  // Returns, for each column of the canvas, the value on the plot's axis of its highest blue pixel.
+  const plottedValues = () => {
     const {width, height} = canvas;
     const copy = new OffscreenCanvas(width, height).getContext('2d');
     copy.drawImage(canvas, 0, 0);
@@ -20,7 +21,7 @@
     const isBlue = (at) => data[at + 3] > 100 && data[at + 2] > data[at] + 100;
     return Array.from({length: width}, (_, x) => {
       for (let y = 0; y < height; y++) {
-        // The dots of the threshold are one pixel tall.
+        // Require two pixels, to skip the threshold's dotted line, which is one pixel tall.
         if (isBlue(4 * (y * width + x)) && isBlue(4 * ((y + 1) * width + x))) {
           return (y - plot.y(0)) / (plot.y(1e9) - plot.y(0)) * 1e9;
         }
@@ -29,7 +30,7 @@
     });
   };
   const look = () => {
-    const values = skyline();
+    const values = plottedValues();
     const x = values.indexOf(Math.max(...values));
     point('pointermove', x);
     return {values, x, time: plot.timeAt(box.left + x), tip: text('tip'), view: text('view')};

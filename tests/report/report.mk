@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# Writes synthetic recordings, on the host, for the tests and the benchmark of pcmctl report.
+# Builds synthesize, which writes made-up recordings for the tests and the benchmark of reports.
 
 $(BUILD)/host/synthesize: tests/report/synthesize.c $(LIBRARY) \
 		$(call objects,$(filter-out user/pcmctl/main.c,$(PCMCTL_SOURCES)))

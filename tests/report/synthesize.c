@@ -1,15 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * synthesize FILE: records, at 20 us, the samples that the lines on stdin describe.
+ * synthesize FILE: writes a made-up recording with an interval of 20 us, for the tests and the
+ * benchmark of 'pcmctl report'. It needs no module. Each line on stdin is one of these commands:
  *
- *   port NAMES                        adds a port with one device, above the other ports
- *   samples COUNT WRITE READ NOISE STATUS LOST
- *                                     the first port's B/s, each plus up to NOISE. STATUS, an enum
- *                                     pcmon_status, is that of WRITE. Each sample follows LOST ones.
- *                                     The other ports are idle
- *   gap COUNT                         samples in which WRITE is multiplexed and has no value
- *   link CAPACITY                     the first port's link retrains, to so many B/s
- *   totals                            a wrapped command's last frame
+ * port NAMES
+ *	Adds a port above the other ports. It has one device, with these kernel names.
+ * samples COUNT WRITE READ NOISE STATUS LOST
+ *	Adds COUNT samples. The port that was added first moves WRITE and READ B/s, each plus a
+ *	random amount up to NOISE, and the other ports are idle. STATUS is the enum pcmon_status of
+ *	WRITE. LOST samples are lost before each one.
+ * gap COUNT
+ *	Adds COUNT samples in which WRITE is multiplexed and has no value.
+ * link CAPACITY
+ *	Retrains the link of the first port to CAPACITY B/s.
+ * totals
+ *	Adds a frame of totals, as at the end of 'pcmctl record -- COMMAND'.
  */
 #include <assert.h>
 #include <err.h>
@@ -57,12 +62,13 @@ static void add_port(const char *names)
 
 	memmove(&frame.rows[2], &frame.rows[1], (number - 1) * sizeof(void *));
 	frame.rows[1] = row;
-	first_port = first_port ?: row;
+	if (!first_port)
+		first_port = row;
 	row->socket = 0;
 	row->node = (uint32_t)number;
 	snprintf(row->stack, sizeof(row->stack), "PCIe%zu", number);
 	snprintf(row->port, sizeof(row->port), "0000:%zu0:02.0", number);
-	row->link = (struct link){ 16000, 16, 28e9 };
+	row->link = (struct link){ .speed = 16000, .width = 16, .capacity = 28e9 };
 	row->device_count = 1;
 	row->devices = allocate(1, sizeof(struct device));
 	snprintf(row->devices->address, sizeof(row->devices->address), "0000:%zu1:00.0", number);

@@ -372,7 +372,7 @@ Test(recording, any_payload_with_a_good_check_is_safe)
 	     chunk += chunk_size(file.data + chunk)) {
 		size_t end = chunk + chunk_size(file.data + chunk);
 
-		for (size_t at = chunk + HEAD_SIZE; at < end - CHECK_SIZE; at++) {
+		for (size_t at = chunk + HEAD_SIZE; at < end - CRC_SIZE; at++) {
 			file.data[at] = (char)~file.data[at];
 			mend_checks(file.data, file.length);
 			*(read_bytes(file.data, file.length, NULL).status ? &refused : &accepted) +=
@@ -409,12 +409,12 @@ Test(recording, skips_what_a_later_version_appends_to_any_chunk)
 	record_all(NULL);
 	text_bytes(&grown, file.data, SIGNATURE_SIZE);
 	for (size_t at = SIGNATURE_SIZE; at < file.length; at += chunk_size(file.data + at)) {
-		size_t size = chunk_size(file.data + at) - HEAD_SIZE - CHECK_SIZE;
+		size_t size = chunk_size(file.data + at) - HEAD_SIZE - CRC_SIZE;
 
 		store32(text_extend(&grown, HEAD_SIZE), chunk_head(file.data[at], size + 4));
 		text_bytes(&grown, file.data + at + HEAD_SIZE, size);
 		text_add(&grown, "more");
-		store32(text_extend(&grown, CHECK_SIZE), 0);
+		store32(text_extend(&grown, CRC_SIZE), 0);
 	}
 	text_free(&file);
 	file = grown;

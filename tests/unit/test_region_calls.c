@@ -40,6 +40,18 @@ Test(region_calls, spreadsheets_change_nothing)
 	reads_as_the_clean_file(ambiguous, strlen(ambiguous), ',');
 }
 
+Test(region_calls, a_repeated_header_may_have_names_that_need_escapes)
+{
+	static const char file[] = "region,duration_ns,a\033\377\nx,1,2\n"
+				   "region,duration_ns,a\033\377\nx,3,4\n";
+	struct calls calls;
+
+	cr_assert(calls_parse(&calls, file, strlen(file), 0), "%s", calls.error);
+	cr_assert_str_eq(calls.events[0], "a\\x1b\\xff");
+	cr_assert_eq(calls.regions[0].count, 2);
+	calls_release(&calls);
+}
+
 Test(region_calls, what_cannot_be_read_right_is_refused_with_its_line)
 {
 	static const char *const cases[][2] = {

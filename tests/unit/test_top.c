@@ -61,7 +61,7 @@ static struct row *add_port(struct row *stack, const char *name, double capacity
 	struct row *row = add_row(stack, "port", name);
 
 	snprintf(row->port, sizeof(row->port), "%s", name);
-	row->link = (struct link){ 16000, 16, capacity };
+	row->link = (struct link){ .speed = 16000, .width = 16, .capacity = capacity };
 	load(row, 0, 0);
 	return row;
 }

@@ -40,9 +40,14 @@ TestSuite(trigger, .init = set_up, .fini = tear_down);
 
 static int prepare(struct trigger *trigger, const char *string)
 {
-	return trigger_parse(trigger, string)				 ?:
-		       trigger_bind(trigger, fields, ARRAY_SIZE(fields)) ?:
-		       trigger_check_rows(trigger, &frame);
+	int status = trigger_parse(trigger, string);
+
+	if (status)
+		return status;
+	status = trigger_bind(trigger, fields, ARRAY_SIZE(fields));
+	if (status)
+		return status;
+	return trigger_check_rows(trigger, &frame);
 }
 
 static const struct row *fired_by(const char *string)

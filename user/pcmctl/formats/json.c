@@ -40,13 +40,13 @@ static void identify(struct text *text, const struct row *row)
 }
 
 /**
- * struct phrase - the constant text around one field's value, as offsets into the cache
+ * struct fragments - the constant text around one field's value, as offsets into the cache
  * @before: The start of the text before the value: the field's name and the key "value".
  * @after: The start of the text after the value, which gives the unit.
  * @exact: The start of the status and coverage of an exact value, which most values are.
  * @end: The end of that text.
  */
-struct phrase {
+struct fragments {
 	size_t before;
 	size_t after;
 	size_t exact;
@@ -61,25 +61,25 @@ static inline void put_quality(struct text *text, const struct pcmon_value *valu
 }
 
 /* Fills @cache with a struct fragments for each field, followed by the text that they refer to. */
-static void cache_phrases(struct text *cache, const struct frame *frame)
+static void cache_fragments(struct text *cache, const struct frame *frame)
 {
 	static const struct pcmon_value exact = PCMON_VALUE_ZERO;
 
 	cache->length = 0;
-	text_extend(cache, frame->field_count * sizeof(struct phrase));
+	text_extend(cache, frame->field_count * sizeof(struct fragments));
 	for (size_t i = 0; i < frame->field_count; i++) {
-		struct phrase phrase = { .before = cache->length };
+		struct fragments fragments = { .before = cache->length };
 
 		/* The user can choose a field's name, so this key may need escapes. */
 		json_quote(cache, frame->fields[i].name);
 		text_add(cache, ":{");
 		json_key(cache, "value");
-		phrase.after = cache->length;
+		fragments.after = cache->length;
 		json_put_string(cache, "unit", frame_unit(frame, &frame->fields[i]));
-		phrase.exact = cache->length;
+		fragments.exact = cache->length;
 		put_quality(cache, &exact);
-		phrase.end = cache->length;
-		memcpy(cache->data + i * sizeof(phrase), &phrase, sizeof(phrase));
+		fragments.end = cache->length;
+		memcpy(cache->data + i * sizeof(fragments), &fragments, sizeof(fragments));
 	}
 }
 
@@ -89,19 +89,19 @@ static void add_metric(struct writer *writer, const struct frame *frame, size_t 
 	const struct field *field = &frame->fields[position];
 	const char *cache = writer->scratch.data;
 	struct text *text = &writer->text;
-	struct phrase phrase;
+	struct fragments fragments;
 
-	memcpy(&phrase, cache + position * sizeof(phrase), sizeof(phrase));
+	memcpy(&fragments, cache + position * sizeof(fragments), sizeof(fragments));
 	json_key(text, NULL);
-	text_bytes(text, cache + phrase.before, phrase.after - phrase.before);
+	text_bytes(text, cache + fragments.before, fragments.after - fragments.before);
 	if (value->status == PCMON_STATUS_UNAVAILABLE)
 		text_add(text, "null");
 	else
 		text_number(text, value->value, field->decimals);
 	if (value->status == PCMON_STATUS_EXACT && value->coverage >= 1) {
-		text_bytes(text, cache + phrase.after, phrase.end - phrase.after);
+		text_bytes(text, cache + fragments.after, fragments.end - fragments.after);
 	} else {
-		text_bytes(text, cache + phrase.after, phrase.exact - phrase.after);
+		text_bytes(text, cache + fragments.after, fragments.exact - fragments.after);
 		put_quality(text, value);
 	}
 	if (value->reason)
@@ -115,7 +115,7 @@ static void render(struct writer *writer, const struct frame *frame)
 	struct text *text = &writer->text;
 
 	if (!writer->scratch.length || frame->totals)
-		cache_phrases(&writer->scratch, frame);
+		cache_fragments(&writer->scratch, frame);
 	json_open(text, NULL, '{');
 	json_put_time(text, "time", frame->unix_ns);
 	json_put_unsigned(text, "start_ns", frame->start_ns);

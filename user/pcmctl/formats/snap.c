@@ -7,12 +7,14 @@
 
 #include "formats.h"
 #include "util/numbers.h"
+#include "util/utf8.h"
 #include "writer.h"
 
 #define PREFIX "/intel/pcm/"
 #define DECIMALS 9
 
-enum level {
+/* The scopes that the collector had, in the order of the names in scope_bit_of(). */
+enum scope_bit {
 	SYSTEM = 1 << 0,
 	SOCKET = 1 << 1,
 	CORE = 1 << 2,
@@ -21,63 +23,74 @@ enum level {
 };
 
 /* clang-format off */
-#define CORE_STATE(n)                                                        \
-	{ "core_c" #n, SYSTEM, 100, "System_Core_C-States/C" #n "res%" },    \
-	{ "core_c" #n, SOCKET, 100, "SKT#_Core_C-State/C" #n "res%" },       \
-	{ "core_c" #n, CORE, 100, "@/C" #n "res%" }
-#define PACKAGE_STATE(n)                                                     \
-	{ "package_c" #n, SYSTEM, 100, "System_Pack_C-States/C" #n "res%" }, \
-	{ "package_c" #n, SOCKET, 100, "SKT#_Package_C-State/C" #n "res%" }
+#define CORE_STATE(n)                                                   \
+	{ .metric = "core_c" #n, .scopes = SYSTEM, .scale = 100,        \
+	  .path = "System_Core_C-States/C" #n "res%" },                 \
+	{ .metric = "core_c" #n, .scopes = SOCKET, .scale = 100,        \
+	  .path = "SKT#_Core_C-State/C" #n "res%" },                    \
+	{ .metric = "core_c" #n, .scopes = CORE, .scale = 100,          \
+	  .path = "@/C" #n "res%" }
+#define PACKAGE_STATE(n)                                                \
+	{ .metric = "package_c" #n, .scopes = SYSTEM, .scale = 100,     \
+	  .path = "System_Pack_C-States/C" #n "res%" },                 \
+	{ .metric = "package_c" #n, .scopes = SOCKET, .scale = 100,     \
+	  .path = "SKT#_Package_C-State/C" #n "res%" }
 /* Energy gets three names. The collector's manual has the first, and its output had the others. */
-#define ENERGY(metric, name)                               \
-	{ metric, SYSTEM | SOCKET, 1, "@/" name },         \
-	{ metric, SYSTEM, 1, "System_Pack_C-States/" name }, \
-	{ metric, SOCKET, 1, name "/SKT#" }
+#define ENERGY(energy, name)                                            \
+	{ .metric = energy, .scopes = SYSTEM | SOCKET, .scale = 1,      \
+	  .path = "@/" name },                                          \
+	{ .metric = energy, .scopes = SYSTEM, .scale = 1,               \
+	  .path = "System_Pack_C-States/" name },                       \
+	{ .metric = energy, .scopes = SOCKET, .scale = 1,               \
+	  .path = name "/SKT#" }
 
 /**
  * struct alias - the collector's name for one of our metrics
  * @metric: Our name.
- * @levels: The rows that it applies to, as a mask of enum scope_bit.
+ * @scopes: The rows that it applies to, as a mask of enum scope_bit.
  * @scale: The factor from our unit to the collector's.
  * @path: The collector's name after PREFIX. '@' stands for what identify() renders, '#' for the
  *	socket's number and '$' for the link's number.
  */
 static const struct alias {
 	const char *metric;
-	unsigned int levels;
+	unsigned int scopes;
 	double scale;
 	const char *path;
 } aliases[] = {
-	{ "exec", CPUS, 1, "@/EXEC" },
-	{ "ipc", CPUS, 1, "@/IPC" },
-	{ "freq", CPUS, 1, "@/FREQ" },
-	{ "afreq", CPUS, 1, "@/AFREQ" },
-	{ "l3_misses", CPUS, 1e-6, "@/L3MISS" },
-	{ "l2_misses", CPUS, 1e-6, "@/L2MISS" },
-	{ "l3_hit_ratio", CPUS, 1, "@/L3HIT" },
-	{ "l2_hit_ratio", CPUS, 1, "@/L2HIT" },
-	{ "l3_mpi", CPUS, 1, "@/L3MPI" },
-	{ "l2_mpi", CPUS, 1, "@/L2MPI" },
-	{ "l3clk", CPUS, 1, "@/L3CLK" },
-	{ "l2clk", CPUS, 1, "@/L2CLK" },
-	{ "instructions", CPUS, 1e-6, "@/INST" },
-	{ "active_cycles", CPUS, 1e-6, "@/ACYC" },
-	{ "time_ticks", CPUS, 1e-6, "@/TIME_ticks" },
-	{ "phys_ipc", CPUS, 1, "@/PhysIPC" },
-	{ "phys_ipc_percent", CPUS, 1, "@/PhysIPC%" },
-	{ "inst_nom", CPUS, 1, "@/INSTnom" },
-	{ "inst_nom_percent", CPUS, 1, "@/INSTnom%" },
-	{ "thermal_headroom", SOCKET, 1, "@/TEMP" },
-	{ HEADROOM_METRIC, SOCKET | CORE, 1, "@/TEMP" },
-	{ "memory_read", SYSTEM | SOCKET, 1e-9, "@/READ" },
-	{ "memory_write", SYSTEM | SOCKET, 1e-9, "@/WRITE" },
-	{ "upi_data_in", SYSTEM, 1e-6, "@/TotalQPIin" },
-	{ "upi_traffic_out", SYSTEM, 1e-6, "@/TotalQPIout" },
-	{ "upi_to_memory", SYSTEM, 1, "@/QPItoMC" },
-	{ "upi_data_in", LINK, 1e-6, "SKT#dataIn/QPI$" },
-	{ "upi_in_utilisation", LINK, 100, "SKT#dataIn_percent/QPI$" },
-	{ "upi_traffic_out", LINK, 1e-6, "SKT#trafficOut/QPI$" },
-	{ "upi_out_utilisation", LINK, 100, "SKT#trafficOut_percent/QPI$" },
+	{ .metric = "exec", .scopes = CPUS, .scale = 1, .path = "@/EXEC" },
+	{ .metric = "ipc", .scopes = CPUS, .scale = 1, .path = "@/IPC" },
+	{ .metric = "freq", .scopes = CPUS, .scale = 1, .path = "@/FREQ" },
+	{ .metric = "afreq", .scopes = CPUS, .scale = 1, .path = "@/AFREQ" },
+	{ .metric = "l3_misses", .scopes = CPUS, .scale = 1e-6, .path = "@/L3MISS" },
+	{ .metric = "l2_misses", .scopes = CPUS, .scale = 1e-6, .path = "@/L2MISS" },
+	{ .metric = "l3_hit_ratio", .scopes = CPUS, .scale = 1, .path = "@/L3HIT" },
+	{ .metric = "l2_hit_ratio", .scopes = CPUS, .scale = 1, .path = "@/L2HIT" },
+	{ .metric = "l3_mpi", .scopes = CPUS, .scale = 1, .path = "@/L3MPI" },
+	{ .metric = "l2_mpi", .scopes = CPUS, .scale = 1, .path = "@/L2MPI" },
+	{ .metric = "l3clk", .scopes = CPUS, .scale = 1, .path = "@/L3CLK" },
+	{ .metric = "l2clk", .scopes = CPUS, .scale = 1, .path = "@/L2CLK" },
+	{ .metric = "instructions", .scopes = CPUS, .scale = 1e-6, .path = "@/INST" },
+	{ .metric = "active_cycles", .scopes = CPUS, .scale = 1e-6, .path = "@/ACYC" },
+	{ .metric = "time_ticks", .scopes = CPUS, .scale = 1e-6, .path = "@/TIME_ticks" },
+	{ .metric = "phys_ipc", .scopes = CPUS, .scale = 1, .path = "@/PhysIPC" },
+	{ .metric = "phys_ipc_percent", .scopes = CPUS, .scale = 1, .path = "@/PhysIPC%" },
+	{ .metric = "inst_nom", .scopes = CPUS, .scale = 1, .path = "@/INSTnom" },
+	{ .metric = "inst_nom_percent", .scopes = CPUS, .scale = 1, .path = "@/INSTnom%" },
+	{ .metric = "thermal_headroom", .scopes = SOCKET, .scale = 1, .path = "@/TEMP" },
+	{ .metric = HEADROOM_METRIC, .scopes = SOCKET | CORE, .scale = 1, .path = "@/TEMP" },
+	{ .metric = "memory_read", .scopes = SYSTEM | SOCKET, .scale = 1e-9, .path = "@/READ" },
+	{ .metric = "memory_write", .scopes = SYSTEM | SOCKET, .scale = 1e-9, .path = "@/WRITE" },
+	{ .metric = "upi_data_in", .scopes = SYSTEM, .scale = 1e-6, .path = "@/TotalQPIin" },
+	{ .metric = "upi_traffic_out", .scopes = SYSTEM, .scale = 1e-6, .path = "@/TotalQPIout" },
+	{ .metric = "upi_to_memory", .scopes = SYSTEM, .scale = 1, .path = "@/QPItoMC" },
+	{ .metric = "upi_data_in", .scopes = LINK, .scale = 1e-6, .path = "SKT#dataIn/QPI$" },
+	{ .metric = "upi_in_utilisation", .scopes = LINK, .scale = 100,
+	  .path = "SKT#dataIn_percent/QPI$" },
+	{ .metric = "upi_traffic_out", .scopes = LINK, .scale = 1e-6,
+	  .path = "SKT#trafficOut/QPI$" },
+	{ .metric = "upi_out_utilisation", .scopes = LINK, .scale = 100,
+	  .path = "SKT#trafficOut_percent/QPI$" },
 	ENERGY("package_energy", "Proc_Energy_Joules"),
 	ENERGY("dram_energy", "DRAM_Energy_Joules"),
 	CORE_STATE(0), CORE_STATE(1), CORE_STATE(3), CORE_STATE(6), CORE_STATE(7),
@@ -99,7 +112,7 @@ struct listing {
 	struct text name, time;
 };
 
-static unsigned int level_of(const struct row *row)
+static unsigned int scope_bit_of(const struct row *row)
 {
 	static const char *const scopes[] = { "system", "socket", CORE_SCOPE, "link" };
 
@@ -109,16 +122,29 @@ static unsigned int level_of(const struct row *row)
 	return 0;
 }
 
+static bool is_allowed_in_name(wchar_t character)
+{
+	if (is_control_character(character))
+		return false;
+	return character >= 0x80 || isalnum(character) || strchr("-.:%", character);
+}
+
 /*
  * Adds one element of a name. ASCII characters that Snap reserves become '_'. Other printable
  * characters stay, so that names in any script can be told apart.
  */
 static void add_word(struct text *text, const char *word)
 {
-	for (; *word; word++)
-		text_char(text,
-			  (char)(isalnum((unsigned char)*word) || strchr("-.:%", *word) ? *word :
-											  '_'));
+	while (*word) {
+		wchar_t character;
+		size_t length = utf8_decode(word, SIZE_MAX, &character);
+
+		if (length && is_allowed_in_name(character))
+			text_bytes(text, word, length);
+		else
+			text_char(text, '_');
+		word += length ? length : 1;
+	}
 }
 
 /* Renders the part of a name that stands for the row, such as "Socket0" or "Core3_Socket_0". */
@@ -127,15 +153,15 @@ static void identify(struct text *text, const struct row *row)
 	const char *name = *row->port ? row->port : row->name;
 
 	if (row->socket == NO_SOCKET) {
-		text_add(text, level_of(row) == SYSTEM ? "System" : "Selection");
-	} else if (level_of(row) == CORE) {
+		text_add(text, scope_bit_of(row) == SYSTEM ? "System" : "Selection");
+	} else if (scope_bit_of(row) == CORE) {
 		text_add(text, "Core");
 		text_unsigned(text, row_number(row));
 		text_printf(text, "_Socket_%d", row->socket);
 	} else {
 		text_printf(text, "Socket%d%s", row->socket, *row->stack ? "_" : "");
 		add_word(text, row->stack);
-		if (level_of(row) != SOCKET && strcmp(name, row->stack) != 0) {
+		if (scope_bit_of(row) != SOCKET && strcmp(name, row->stack) != 0) {
 			text_char(text, '_');
 			add_word(text, name);
 		}
@@ -164,13 +190,14 @@ static void start_name(struct listing *listing, size_t position, const char *pat
 	}
 }
 
-static void add_line(struct listing *listing, const char *mark, double value, unsigned int decimals)
+static void add_line(struct listing *listing, const char *suffix, double value,
+		     unsigned int decimals)
 {
 	struct text *text = &listing->writer->text;
 
 	text_bytes(text, listing->name.data, listing->name.length);
 	text_add(text, listing->frame->totals ? "/total" : "");
-	text_add(text, mark);
+	text_add(text, suffix);
 	text_char(text, '\t');
 	text_number(text, value, decimals);
 	text_bytes(text, listing->time.data, listing->time.length);
@@ -197,7 +224,7 @@ static void add_value(struct listing *listing, const struct pcmon_value *value, 
  * The cpu and power views both report a socket's thermal headroom, but only one can be named TEMP.
  * Returns true for the cpu view's metric if the row also has the power view's.
  */
-static bool yields(const struct frame *frame, const struct row *row, const char *metric)
+static bool is_superseded(const struct frame *frame, const struct row *row, const char *metric)
 {
 	int alternative =
 		strcmp(metric, HEADROOM_METRIC) ? -1 : frame_find_field(frame, "thermal_headroom");
@@ -209,11 +236,12 @@ static void add_cell(struct listing *listing, size_t position, size_t column)
 {
 	const struct row *row = listing->frame->rows[position];
 	const struct field *field = &listing->frame->fields[column];
-	unsigned int level = yields(listing->frame, row, field->name) ? 0 : level_of(row);
+	unsigned int scope =
+		is_superseded(listing->frame, row, field->name) ? 0 : scope_bit_of(row);
 	bool named = false;
 
 	for (const struct alias *alias = aliases; alias < aliases + ARRAY_SIZE(aliases); alias++) {
-		if (!(alias->levels & level) || strcmp(alias->metric, field->name) != 0)
+		if (!(alias->scopes & scope) || strcmp(alias->metric, field->name) != 0)
 			continue;
 		start_name(listing, position, alias->path);
 		add_value(listing, &row->cells[column].value, alias->scale, DECIMALS);

@@ -26,7 +26,7 @@ enum brevity {
 	WITHOUT_CORES,
 };
 
-static void table_end_line(struct text *text)
+static void end_line(struct text *text)
 {
 	while (text->length && text->data[text->length - 1] == ' ')
 		text->length--;
@@ -34,7 +34,7 @@ static void table_end_line(struct text *text)
 }
 
 /* Adds @string at exactly @width columns: padded with spaces, or cut and ended with "..". */
-static void table_add_fitted(struct text *text, const char *string, size_t width)
+static void add_fitted(struct text *text, const char *string, size_t width)
 {
 	char *cut;
 
@@ -67,7 +67,12 @@ static void remember_note(struct table *table, const char *mark, const char *wor
 void table_add_value(struct table *table, const struct field *field,
 		     const struct pcmon_value *value, const char *unit, size_t width)
 {
-	static const char *const marks[] = { " ", "~", "!", "n/a" };
+	static const char *const marks[] = {
+		[PCMON_STATUS_EXACT] = " ",
+		[PCMON_STATUS_ESTIMATED] = "~",
+		[PCMON_STATUS_DISTURBED] = "!",
+		[PCMON_STATUS_UNAVAILABLE] = "n/a",
+	};
 	bool available = value->status != PCMON_STATUS_UNAVAILABLE;
 	struct text *cell = &table->cell;
 
@@ -94,7 +99,7 @@ void table_add_value(struct table *table, const struct field *field,
 }
 
 /* Whether the row has anything to show in the block being drawn. */
-static bool table_in_block(const struct table *table, const struct row *row)
+static bool is_in_block(const struct table *table, const struct row *row)
 {
 	if (table->without_cores && row_is_cpu(row))
 		return false;
@@ -105,7 +110,7 @@ static bool table_in_block(const struct table *table, const struct row *row)
 }
 
 /* Adds the row's location, such as "Socket 1" or the name of a stack. */
-static void table_add_location(struct text *label, const struct row *row)
+static void add_location(struct text *label, const struct row *row)
 {
 	if (row->socket == NO_SOCKET)
 		text_add(label, row_top_name(row));
@@ -117,22 +122,22 @@ static void table_add_location(struct text *label, const struct row *row)
 
 /* ---- Bars: shares of one whole, side by side ---- */
 
-#define LEAST_BAR_WIDTH 10
-#define MOST_BAR_WIDTH 50
+#define MIN_BAR_WIDTH 10
+#define MAX_BAR_WIDTH 50
 
 /*
  * Ends a row's line with a bar, which has a run of letters for each field of the block that has a
  * struct field.bar. The line has @column columns so far. Adds nothing if there is no room.
  */
-static void table_add_bar(struct table *table, const struct row *row, size_t column)
+static void add_bar(struct table *table, const struct row *row, size_t column)
 {
 	size_t used = column + strlen(" []"), drawn = 0, width;
 	double share = 0;
 	bool known = false;
 
-	if (used + LEAST_BAR_WIDTH > table->width)
+	if (used + MIN_BAR_WIDTH > table->width)
 		return;
-	width = table->width - used < MOST_BAR_WIDTH ? table->width - used : MOST_BAR_WIDTH;
+	width = table->width - used < MAX_BAR_WIDTH ? table->width - used : MAX_BAR_WIDTH;
 	for (size_t i = table->first; i < table->end; i++) {
 		const struct cell *cell = &row->cells[i];
 		char letter = table->frame->fields[i].bar;
@@ -153,7 +158,7 @@ static void table_add_bar(struct table *table, const struct row *row, size_t col
 
 #define HEADING_LINES 4
 /* Up to this many cards of one model get a line each, which shows their kernel names. */
-#define MOST_NAMED_ALIKE 8
+#define MAX_NAMED_CARDS 8
 /* The most lines that list the devices of a port, and of a whole stack such as the chipset's. */
 #define PORT_DEVICE_LINES 10
 #define STACK_DEVICE_LINES 4
@@ -177,7 +182,7 @@ static char *heading_line(const struct field *field, size_t line)
 }
 
 /* The width of a column, which includes room for a mark on either side of the value. */
-static size_t table_column_width(const struct field *field)
+static size_t column_width(const struct field *field)
 {
 	size_t width = field_is_ratio(field) || field_is_factor(field) ? 6 : 9;
 
@@ -198,7 +203,11 @@ static size_t table_column_width(const struct field *field)
  */
 static const char *short_unit(const char *unit)
 {
-	return strlen(unit) <= 3 ? unit : strrchr(unit, '/') ?: "";
+	const char *divisor = strrchr(unit, '/');
+
+	if (strlen(unit) <= 3)
+		return unit;
+	return divisor ? divisor : "";
 }
 
 /*
@@ -213,7 +222,7 @@ static bool repeats_its_port(const struct table *table, size_t position)
 	if (!*stack->stack || *stack->port)
 		return false;
 	while (++position < frame->row_count && frame->rows[position]->parent == stack) {
-		if (!table_in_block(table, frame->rows[position]))
+		if (!is_in_block(table, frame->rows[position]))
 			continue;
 		if (port)
 			return false;
@@ -245,7 +254,7 @@ static void add_label(struct table *table, const struct row *row, bool under_sta
 	if (under_stack)
 		text_add(label, "   ");
 	else
-		table_add_location(label, row);
+		add_location(label, row);
 	if (table->compact && row->device_count) {
 		add_first_device(label, row);
 	} else if (*row->port) {
@@ -255,7 +264,7 @@ static void add_label(struct table *table, const struct row *row, bool under_sta
 			text_link(label, row->link.speed, row->link.width);
 		}
 	}
-	table_add_fitted(table->text, text_string(label), table->label_width - 1);
+	add_fitted(table->text, text_string(label), table->label_width - 1);
 	text_char(table->text, row->flags & ~ROW_UNVERIFIED ? '*' : ' ');
 	table->row_flags |= row->flags & ~ROW_UNVERIFIED;
 }
@@ -277,7 +286,7 @@ static size_t count_alike(const struct device *devices, size_t count)
 
 	while (model < count && strcmp(devices[model].name, devices->name) == 0)
 		model++;
-	if (model > MOST_NAMED_ALIKE)
+	if (model > MAX_NAMED_CARDS)
 		return model;
 	while (alike < model &&
 	       (!*devices[alike].kernel_names || is_on_same_bus(devices, &devices[alike])))
@@ -299,8 +308,8 @@ static void add_device_line(struct table *table, const struct device *first, siz
 		text_printf(line, "and %zu more: ", count - 1);
 	text_device(line, &all);
 	free(all.kernel_names);
-	table_add_fitted(table->text, text_string(line), table->width);
-	table_end_line(table->text);
+	add_fitted(table->text, text_string(line), table->width);
+	end_line(table->text);
 }
 
 /* Lists a row's devices. If they do not all fit, those that have a kernel name are preferred. */
@@ -351,12 +360,12 @@ static void add_row(struct table *table, const struct row *row, bool under_stack
 		if (field->shown && row->cells[i].present)
 			table_add_value(table, field, &row->cells[i].value,
 					short_unit(frame_unit(table->frame, field)),
-					table_column_width(field));
+					column_width(field));
 		else
-			text_printf(table->text, "%*s", (int)table_column_width(field), "");
+			text_printf(table->text, "%*s", (int)column_width(field), "");
 	}
-	table_add_bar(table, row, utf8_width(text_string(table->text) + start));
-	table_end_line(table->text);
+	add_bar(table, row, utf8_width(text_string(table->text) + start));
+	end_line(table->text);
 	if (!table->compact && !was_drawn(table, row))
 		add_devices(table, row);
 }
@@ -374,19 +383,19 @@ static void add_headings(struct table *table)
 			if (!field->shown)
 				continue;
 			words = heading_line(field, line);
-			text_align_right(table->text, words, table_column_width(field) - 1);
+			text_align_right(table->text, words, column_width(field) - 1);
 			text_char(table->text, ' ');
 			letters += strlen(words);
 			free(words);
 		}
-		table_end_line(table->text);
+		end_line(table->text);
 		if (!letters)
 			table->text->length = start;
 	}
 }
 
 /* Draws a block that has a line for each row and a column for each field. */
-static void table_add_columns(struct table *table)
+static void add_columns(struct table *table)
 {
 	const struct row *stack = NULL;
 	int socket = NO_SOCKET;
@@ -395,7 +404,7 @@ static void table_add_columns(struct table *table)
 	for (size_t i = 0; i < table->frame->row_count; i++) {
 		const struct row *row = table->frame->rows[i];
 
-		if (!table_in_block(table, row) || repeats_its_port(table, i))
+		if (!is_in_block(table, row) || repeats_its_port(table, i))
 			continue;
 		/* Under a filter, a socket has no row of its own, so it needs a heading. */
 		if (row->socket != socket && !row_is(row, PCMON_SCOPE_SOCKET))
@@ -468,7 +477,7 @@ static void add_grid_headings(const struct grid *grid)
 	text_printf(text, "%*s", (int)grid->label_width, "");
 	for (size_t r = 0; r < grid->row_count; r++) {
 		location->length = 0;
-		table_add_location(location, grid->rows[r]);
+		add_location(location, grid->rows[r]);
 		if (grid->heading_count > 1)
 			text_char(location, ' ');
 		while (grid->heading_count > 1 &&
@@ -477,19 +486,18 @@ static void add_grid_headings(const struct grid *grid)
 		text_printf(text, "%*s ", (int)(grid->heading_count * CELL_WIDTH) - 1,
 			    text_string(location));
 	}
-	table_end_line(text);
-	table_add_fitted(text, frame_unit(table->frame, &grid->fields[table->first]),
-			 grid->label_width);
+	end_line(text);
+	add_fitted(text, frame_unit(table->frame, &grid->fields[table->first]), grid->label_width);
 	for (size_t i = 0; i < grid->row_count * grid->heading_count; i++)
 		text_printf(text, "%*s ", CELL_WIDTH - 1, grid->headings[i % grid->heading_count]);
-	table_end_line(text);
+	end_line(text);
 }
 
 static void add_grid_line(const struct grid *grid, const char *line)
 {
 	struct table *table = grid->table;
 
-	table_add_fitted(table->text, line, grid->label_width);
+	add_fitted(table->text, line, grid->label_width);
 	for (size_t r = 0; r < grid->row_count; r++) {
 		const struct cell *cells = grid->rows[r]->cells;
 
@@ -503,7 +511,7 @@ static void add_grid_line(const struct grid *grid, const char *line)
 				text_printf(table->text, "%*s", CELL_WIDTH, "");
 		}
 	}
-	table_end_line(table->text);
+	end_line(table->text);
 }
 
 static void add_grid_rows(struct grid *grid)
@@ -516,7 +524,7 @@ static void add_grid_rows(struct grid *grid)
 }
 
 /* Draws a block as a grid. Rows that do not fit side by side continue in another grid below. */
-static void table_add_grid(struct table *table)
+static void add_grid(struct table *table)
 {
 	const struct frame *frame = table->frame;
 	struct grid grid = {
@@ -531,7 +539,7 @@ static void table_add_grid(struct table *table)
 	for (size_t i = 0; i < frame->row_count; i++) {
 		size_t cells = (grid.row_count + 1) * grid.heading_count;
 
-		if (!table_in_block(table, frame->rows[i]))
+		if (!is_in_block(table, frame->rows[i]))
 			continue;
 		if (grid.row_count && grid.label_width + cells * CELL_WIDTH > table->width)
 			add_grid_rows(&grid);
@@ -565,7 +573,7 @@ static bool share_a_block(const struct field *field, const struct field *other)
 static bool next_block(struct table *table)
 {
 	const struct frame *frame = table->frame;
-	size_t room = table->width, least = STACK_LABEL_WIDTH;
+	size_t room = table->width, min_label_width = STACK_LABEL_WIDTH;
 	bool ports = false;
 
 	table->first = table->end;
@@ -573,20 +581,21 @@ static bool next_block(struct table *table)
 		table->first++;
 	for (table->end = table->first; table->end < frame->field_count; table->end++) {
 		const struct field *field = &frame->fields[table->end];
-		size_t width = field->line ? 0 : table_column_width(field);
+		size_t width = field->line ? 0 : column_width(field);
 
 		if (!field->shown || !share_a_block(field, &frame->fields[table->first]))
 			break;
 		if (is_on_ports(frame, table->end)) {
 			ports = true;
-			least = table->width < LINE_WIDTH ? LABEL_WIDTH : WIDE_LABEL_WIDTH;
+			min_label_width =
+				table->width < LINE_WIDTH ? LABEL_WIDTH : WIDE_LABEL_WIDTH;
 		}
-		if (table->end > table->first && room < least + width)
+		if (table->end > table->first && room < min_label_width + width)
 			break;
 		room -= room > width ? width : room;
 	}
-	least = ports ? LABEL_WIDTH : STACK_LABEL_WIDTH;
-	table->label_width = room < least ? least : room;
+	min_label_width = ports ? LABEL_WIDTH : STACK_LABEL_WIDTH;
+	table->label_width = room < min_label_width ? min_label_width : room;
 	if (!ports && room > LABEL_WIDTH)
 		table->label_width = LABEL_WIDTH;
 	else if (!table->compact && room > WIDE_LABEL_WIDTH + 4)
@@ -603,9 +612,9 @@ static void add_blocks(struct table *table)
 		    !share_a_block(&fields[table->first], &fields[table->first - 1]))
 			text_char(table->text, '\n');
 		if (fields[table->first].line)
-			table_add_grid(table);
+			add_grid(table);
 		else
-			table_add_columns(table);
+			add_columns(table);
 	}
 }
 
@@ -642,8 +651,8 @@ static void add_title(struct table *table)
 	if (frame->lost)
 		text_printf(title, "  (%" PRIu64 " samples lost)", frame->lost);
 	text_printf(title, "  %s", frame->machine);
-	table_add_fitted(table->text, text_string(title), table->width);
-	table_end_line(table->text);
+	add_fitted(table->text, text_string(title), table->width);
+	end_line(table->text);
 }
 
 /* Replaces @text with the whole table, and returns its number of lines. */

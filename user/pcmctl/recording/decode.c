@@ -14,21 +14,21 @@
  * Takes a string, and returns a printable copy for the caller to free. Line breaks are escaped
  * unless @keep_newlines is set, which only a field's heading needs.
  */
-static char *take_lines(struct payload *payload, bool many)
+static char *take_printable(struct payload *payload, bool keep_newlines)
 {
 	size_t length = take16(payload);
 	char *string;
 
 	if (!payload_require(payload, length <= MAX_STRING_SIZE) || !payload_has(payload, length))
 		length = 0;
-	string = printable_bytes(payload->at, length, many);
+	string = printable_bytes(payload->at, length, keep_newlines);
 	payload->at += length;
 	return string;
 }
 
 static char *take_string(struct payload *payload)
 {
-	return take_lines(payload, false);
+	return take_printable(payload, false);
 }
 
 static void take_array(struct payload *payload, char *array, size_t size)
@@ -39,7 +39,7 @@ static void take_array(struct payload *payload, char *array, size_t size)
 	free(string);
 }
 
-static char *unless_empty(char *string)
+static char *null_if_empty(char *string)
 {
 	if (*string)
 		return string;
@@ -48,14 +48,14 @@ static char *unless_empty(char *string)
 }
 
 /*
- * Takes a count of items, which may be at most @most. Every item takes at least a byte, so a count
+ * Takes a count of items, which may be at most @max. Every item takes at least a byte, so a count
  * beyond the rest of the payload is refused too. A small file thus cannot demand much memory.
  */
-static size_t take_count(struct payload *payload, size_t most)
+static size_t take_count(struct payload *payload, size_t max)
 {
 	size_t count = take16(payload);
 
-	return payload_require(payload, count <= most) && payload_has(payload, count) ? count : 0;
+	return payload_require(payload, count <= max) && payload_has(payload, count) ? count : 0;
 }
 
 void decoder_init(struct decoder *decoder)
@@ -92,8 +92,8 @@ void decode_fields(struct decoder *decoder, struct payload *payload)
 		take_array(payload, field->rate_unit, sizeof(field->rate_unit));
 		take_array(payload, field->total_unit, sizeof(field->total_unit));
 		field->section = take_string(payload);
-		field->heading = unless_empty(take_lines(payload, true));
-		field->line = unless_empty(take_string(payload));
+		field->heading = null_if_empty(take_printable(payload, true));
+		field->line = null_if_empty(take_string(payload));
 		field->decimals = take8(payload);
 		bar = take8(payload);
 		field->bar = (char)bar;
@@ -153,7 +153,7 @@ void decode_topology(struct decoder *decoder, struct payload *payload)
 }
 
 static void take_row(const struct decoder *decoder, struct payload *payload, struct row *row,
-		     size_t most_devices)
+		     size_t max_devices)
 {
 	const struct frame *frame = &decoder->frame;
 	size_t parent = take16(payload);
@@ -178,7 +178,7 @@ static void take_row(const struct decoder *decoder, struct payload *payload, str
 					 row->link.capacity >= 0 &&
 					 row->link.capacity <= MAX_CAPACITY);
 
-	row->device_count = take_count(payload, most_devices);
+	row->device_count = take_count(payload, max_devices);
 	if (row->device_count)
 		row->devices = allocate(row->device_count, sizeof(struct device));
 	for (size_t i = 0; i < row->device_count; i++)
@@ -324,7 +324,7 @@ void decode_sample(struct decoder *decoder, struct payload *payload)
 	frame->flags = take32(payload);
 	kind = take8(payload);
 	frame->totals = kind & SAMPLE_TOTALS;
-	if (kind & SAMPLE_STANDS_ALONE)
+	if (kind & SAMPLE_STANDALONE)
 		slots_reset(&decoder->slots);
 	for (size_t i = 0; i < frame->row_count; i++)
 		frame->rows[i]->shown = take8(payload);

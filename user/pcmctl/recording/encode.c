@@ -189,8 +189,9 @@ void encode_layout(struct encoder *encoder, const struct frame *frame)
 	encoder->rows = frame->rows;
 	encoder->layout = frame->layout;
 	encoder->shown = reallocate(encoder->shown, frame->row_count, sizeof(bool));
-	encoder->most_size = HEAD_SIZE + SAMPLE_ROWS + frame->row_count + CHECK_SIZE +
-			     (size_t)(encoder->slots.end - encoder->slots.first) * MAX_CELL_SIZE;
+	encoder->max_sample_size =
+		HEAD_SIZE + SAMPLE_ROWS + frame->row_count + CRC_SIZE +
+		(size_t)(encoder->slots.end - encoder->slots.first) * MAX_CELL_SIZE;
 	encoder->continuable = false;
 }
 

@@ -19,10 +19,10 @@
  * @layout: That layout's number.
  * @slots: The previous value of each cell.
  * @shown: For each row, whether the previous sample showed it.
- * @most_size: The most bytes that a sample in this layout can take.
+ * @max_sample_size: The most bytes that a sample in this layout can take.
  * @slots_invalid: The fast path gave up halfway through a sample, after changing some slots. The
  *	sample must therefore be encoded as a standalone one.
- * @steady: The previous sample had rates, no spans, and no change of status or coverage. The fast
+ * @only_values_changed: The previous sample had rates, no spans, and no change of status or coverage. The fast
  *	path is therefore worth trying on the next.
  * @continuable: The previous sample had rates in this layout, so a CHUNK_NEXT_SAMPLE may follow.
  * @end_ns: The end of the previous sample.
@@ -40,9 +40,9 @@ struct encoder {
 	uint64_t layout;
 	struct slots slots;
 	bool *shown;
-	size_t most_size;
+	size_t max_sample_size;
 	bool slots_invalid;
-	bool steady;
+	bool only_values_changed;
 	bool continuable;
 	uint64_t end_ns, wall_offset_ns;
 	uint32_t flags;

@@ -6,14 +6,15 @@
 #include "encode_sample.h"
 
 /* Stores what a CHUNK_SAMPLE has before its cells. Like the others here, returns the next byte. */
-static char *add_heading(struct encoder *encoder, const struct frame *frame, bool alone, char *to)
+static char *add_sample_header(struct encoder *encoder, const struct frame *frame, bool standalone,
+			       char *to)
 {
 	to = store64(to, frame->start_ns);
 	to = store64(to, frame->end_ns);
 	to = store64(to, frame->unix_ns);
 	to = store64(to, frame->lost);
 	to = store32(to, frame->flags);
-	*to++ = (char)((frame->totals ? SAMPLE_TOTALS : 0) | (alone ? SAMPLE_STANDS_ALONE : 0));
+	*to++ = (char)((frame->totals ? SAMPLE_TOTALS : 0) | (standalone ? SAMPLE_STANDALONE : 0));
 	for (size_t i = 0; i < frame->row_count; i++) {
 		encoder->shown[i] = frame->rows[i]->shown;
 		*to++ = (char)encoder->shown[i];
@@ -21,7 +22,7 @@ static char *add_heading(struct encoder *encoder, const struct frame *frame, boo
 	encoder->continuable = !frame->totals;
 	encoder->flags = frame->flags;
 	encoder->wall_offset_ns = frame->unix_ns - frame->end_ns;
-	if (alone)
+	if (standalone)
 		slots_reset(&encoder->slots);
 	return to;
 }
@@ -43,7 +44,7 @@ static char *add_cell(struct encoder *encoder, struct slot *slot, char *tag)
 	}
 	if (*tag >= CELL_COVERAGE) {
 		slot->last = *value;
-		encoder->steady = false;
+		encoder->only_values_changed = false;
 	}
 	return to;
 }
@@ -57,27 +58,27 @@ static char *add_spans(struct encoder *encoder, char *to)
 		if (!slot_is_multiplexed(slot))
 			continue;
 		to = store32(to, span <= UINT32_MAX ? (uint32_t)span : 0);
-		encoder->steady = false;
+		encoder->only_values_changed = false;
 	}
 	return to;
 }
 
-void encode_sample(struct encoder *encoder, const struct frame *frame, bool alone)
+void encode_sample(struct encoder *encoder, const struct frame *frame, bool standalone)
 {
 	struct text *text = &encoder->chunks;
 	bool follows;
 	char *to;
 
-	if (text->capacity - text->length <= encoder->most_size)
-		text_grow(text, encoder->most_size);
+	if (text->capacity - text->length <= encoder->max_sample_size)
+		text_grow(text, encoder->max_sample_size);
 	to = text->data + text->length + HEAD_SIZE;
-	alone |= encoder->slots_invalid;
-	follows = !alone && encoder->continuable && sample_continues(encoder, frame);
+	standalone |= encoder->slots_invalid;
+	follows = !standalone && encoder->continuable && sample_continues(encoder, frame);
 	to = follows ? store32(to, (uint32_t)(frame->end_ns - frame->start_ns)) :
-		       add_heading(encoder, frame, alone, to);
+		       add_sample_header(encoder, frame, standalone, to);
 	encoder->end_ns = frame->end_ns;
 	encoder->slots_invalid = false;
-	encoder->steady = !frame->totals;
+	encoder->only_values_changed = !frame->totals;
 	for (struct slot *slot = encoder->slots.first, *end = encoder->slots.end; slot != end;
 	     slot++)
 		to = add_cell(encoder, slot, to);

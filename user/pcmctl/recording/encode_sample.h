@@ -9,7 +9,7 @@
 #include "encode.h"
 
 /* Appends any sample to encoder->chunks. A @standalone one can be read without those before it. */
-void encode_sample(struct encoder *encoder, const struct frame *frame, bool alone);
+void encode_sample(struct encoder *encoder, const struct frame *frame, bool standalone);
 
 /* Whether @frame differs from the previous sample so little that a CHUNK_NEXT_SAMPLE will do. */
 static inline bool sample_continues(const struct encoder *encoder, const struct frame *frame)
@@ -63,7 +63,7 @@ static inline void end_sample(struct text *chunks, enum chunk_type type, const c
 {
 	char *head = chunks->data + chunks->length;
 
-	chunks->length = end + CHECK_SIZE - chunks->data;
+	chunks->length = end + CRC_SIZE - chunks->data;
 	store32(head, chunk_head(type, end - head - HEAD_SIZE));
 }
 
@@ -72,7 +72,7 @@ static inline void end_sample(struct text *chunks, enum chunk_type type, const c
  * returns false, and the caller must use encode_sample(). encoder->chunks must have room for
  * encoder->max_sample_size more bytes.
  */
-static inline bool encode_usual_sample(struct encoder *encoder, const struct frame *frame)
+static inline bool encode_sample_fast(struct encoder *encoder, const struct frame *frame)
 {
 	char *to = encoder->chunks.data + encoder->chunks.length + HEAD_SIZE;
 

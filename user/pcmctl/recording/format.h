@@ -19,7 +19,7 @@ enum {
 	MAGIC_SIZE = sizeof(FORMAT_MAGIC) - 1,
 	SIGNATURE_SIZE = MAGIC_SIZE + 4,
 	HEAD_SIZE = 4,
-	CHECK_SIZE = 4,
+	CRC_SIZE = 4,
 	END_PAYLOAD_SIZE = 8,
 	MAX_PAYLOAD_SIZE = (1 << 24) - 1,
 	MAX_STRING_SIZE = 4095,
@@ -36,11 +36,11 @@ enum {
 enum chunk_type {
 	CHUNK_INFO = 'I',
 	CHUNK_FIELDS = 'F',
-	CHUNK_PHRASE = 'P',
+	CHUNK_PHRASE = 'P', /* A string that later chunks refer to by its number. */
 	CHUNK_TOPOLOGY = 'T',
 	CHUNK_LAYOUT = 'L',
 	CHUNK_SAMPLE = 'S',
-	CHUNK_NEXT_SAMPLE = 'N',
+	CHUNK_NEXT_SAMPLE = 'N', /* A shorter form, for a sample that continues the previous one. */
 	CHUNK_END = 'E',
 };
 
@@ -55,15 +55,15 @@ enum {
 enum sample_kind {
 	SAMPLE_TOTALS = 1 << 0,
 	/* Its cells are stored as changes from exact zeros, and not from the previous sample. */
-	SAMPLE_STANDS_ALONE = 1 << 1,
+	SAMPLE_STANDALONE = 1 << 1,
 };
 
 /* The bits of the tag, a byte that begins each cell of a sample and says what has changed. */
 enum cell_tag {
-	CELL_VALUE = 1 << 0,
-	CELL_AS_ABOVE = 1 << 1,
-	CELL_COVERAGE = 1 << 2,
-	CELL_STATE = 1 << 3,
+	CELL_VALUE = 1 << 0, /* A new value follows. */
+	CELL_AS_ABOVE = 1 << 1, /* The new value is the same as in the row above. */
+	CELL_COVERAGE = 1 << 2, /* A new coverage follows. */
+	CELL_STATE = 1 << 3, /* A new status, flags and reason follow. */
 };
 
 enum {
@@ -74,6 +74,7 @@ enum {
 
 #define SPAN_UNIT_NS 1000
 
+/* How a layout chunk stores the members "whole" and "blank" of struct row. */
 enum row_trait {
 	TRAIT_WHOLE = 1 << 0,
 	TRAIT_BLANK = 1 << 1,
@@ -166,7 +167,7 @@ static inline uint32_t chunk_head(enum chunk_type type, size_t payload_size)
 /* Returns the size of a whole chunk, from its head. */
 static inline size_t chunk_size(const char *chunk)
 {
-	return HEAD_SIZE + (load32(chunk) >> 8) + CHECK_SIZE;
+	return HEAD_SIZE + (load32(chunk) >> 8) + CRC_SIZE;
 }
 
 #endif

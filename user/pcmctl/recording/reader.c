@@ -14,7 +14,7 @@
 #include "util/utf8.h"
 
 #define READ_SIZE (64 << 10)
-#define END_SIZE (HEAD_SIZE + END_PAYLOAD_SIZE + CHECK_SIZE)
+#define END_SIZE (HEAD_SIZE + END_PAYLOAD_SIZE + CRC_SIZE)
 
 /**
  * struct recording - a recording that is open for reading
@@ -25,7 +25,7 @@
  * @input_offset: The offset of @input in the file.
  * @next: The offset in @input of the next byte to decode.
  * @chunk_offset: The offset of the latest chunk in the file.
- * @check: The checksum of the latest chunk.
+ * @crc: The checksum of the latest chunk.
  * @frames: How many frames this pass over the file has read.
  * @has_info: This pass has met the info chunk.
  * @has_fields: It has met the fields chunk.
@@ -42,7 +42,7 @@ struct recording {
 	uint64_t input_offset;
 	size_t next;
 	uint64_t chunk_offset;
-	uint32_t check;
+	uint32_t crc;
 
 	uint64_t frames;
 	bool has_info, has_fields;
@@ -54,7 +54,8 @@ struct recording {
 static int stop(struct recording *recording, int status)
 {
 	recording->ended = true;
-	recording->status = recording->status ?: status;
+	if (!recording->status)
+		recording->status = status;
 	return recording->status;
 }
 
@@ -101,14 +102,14 @@ static bool refill(struct recording *recording, size_t size)
 	return input->length >= size && !recording->status;
 }
 
-static bool have(struct recording *recording, size_t size)
+static bool ensure_buffered(struct recording *recording, size_t size)
 {
 	return buffered(recording) >= size || refill(recording, size);
 }
 
 static bool rest_is_zeros(struct recording *recording)
 {
-	for (; have(recording, 1); recording->next++)
+	for (; ensure_buffered(recording, 1); recording->next++)
 		if (recording->input.data[recording->next])
 			return false;
 	return true;
@@ -143,16 +144,16 @@ static int read_chunk(struct recording *recording, struct payload *payload)
 	const char *chunk;
 
 	recording->chunk_offset = recording->input_offset + recording->next;
-	if (have(recording, size))
+	if (ensure_buffered(recording, size))
 		size = chunk_size(recording->input.data + recording->next);
-	if (!have(recording, size)) {
+	if (!ensure_buffered(recording, size)) {
 		stop_within_chunk(recording);
 		return -1;
 	}
 	chunk = recording->input.data + recording->next;
-	*payload = (struct payload){ .at = chunk + HEAD_SIZE, .end = chunk + size - CHECK_SIZE };
-	recording->check = checksum(recording->check, chunk, size - CHECK_SIZE);
-	if (recording->check == load32(payload->end) && *chunk) {
+	*payload = (struct payload){ .at = chunk + HEAD_SIZE, .end = chunk + size - CRC_SIZE };
+	recording->crc = checksum(recording->crc, chunk, size - CRC_SIZE);
+	if (recording->crc == load32(payload->end) && *chunk) {
 		recording->next += size;
 		return (uint8_t)*chunk;
 	}
@@ -222,7 +223,7 @@ static bool take_chunk(struct recording *recording)
 
 static int read_signature(struct recording *recording)
 {
-	bool whole = have(recording, SIGNATURE_SIZE);
+	bool whole = ensure_buffered(recording, SIGNATURE_SIZE);
 	const char *signature = recording->input.data;
 	size_t length = buffered(recording);
 
@@ -240,7 +241,7 @@ static int read_signature(struct recording *recording)
 		return fail(
 			"'%s' has version %u of the format, and this pcmctl reads version %u; use the pcmctl that wrote it, or a later one",
 			recording->name, load16(signature + MAGIC_SIZE), FORMAT_MAJOR);
-	recording->check = checksum(0, signature, SIGNATURE_SIZE);
+	recording->crc = checksum(0, signature, SIGNATURE_SIZE);
 	recording->next = SIGNATURE_SIZE;
 	return 0;
 }

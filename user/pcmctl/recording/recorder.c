@@ -20,7 +20,7 @@
 /**
  * struct history - the latest samples, which are kept in memory while a trigger is awaited
  * @span_ns: How much time to keep.
- * @most_bytes: How many bytes of chunks to keep at most.
+ * @max_bytes: How many bytes of chunks to keep at most.
  * @start: The offset of the first kept chunk in encoder.chunks.
  * @layout: The topology and layout chunks of the first kept sample, if they lay before @start.
  * @dropped_end_ns: The end of the last sample that was dropped, or 0.
@@ -29,7 +29,7 @@
  */
 struct history {
 	uint64_t span_ns;
-	size_t most_bytes;
+	size_t max_bytes;
 
 	size_t start;
 	struct text layout;
@@ -42,7 +42,7 @@ struct history {
  * @counts: The samples of rates so far.
  * @totals: The number of frames of totals, which @counts leaves out.
  * @flush_ns: The first sample that ends at or after this time causes a flush.
- * @usual_bytes: The fast path may be tried while encoder.chunks is shorter than this. 0 disables
+ * @fast_path_limit: The fast path may be tried while encoder.chunks is shorter than this. 0 disables
  *	it.
  * @holding: A trigger is awaited, so the chunks stay in memory.
  * @history: Which of them are kept in that case.
@@ -54,14 +54,14 @@ struct history {
  * @created: The file did not exist before, so it is removed if nothing is written.
  * @regular: It is a regular file, which can be truncated and synced.
  * @failed: A failure has been reported, and nothing more is written.
- * @check: The checksum of the last chunk that was written.
+ * @crc: The checksum of the last chunk that was written.
  */
 struct recorder {
 	struct encoder encoder;
 	struct recorder_counts counts;
 	uint64_t totals;
 	uint64_t flush_ns;
-	size_t usual_bytes;
+	size_t fast_path_limit;
 	bool holding;
 	struct history history;
 
@@ -72,7 +72,7 @@ struct recorder {
 	char *path;
 	int fd;
 	bool created, regular, failed;
-	uint32_t check;
+	uint32_t crc;
 };
 
 static bool is_within_span(const struct history *history, uint64_t end_ns, uint64_t now_ns)
@@ -98,7 +98,7 @@ static void history_trim(struct history *history, struct text *chunks,
 
 			counts->start_ns = load64(payload + SAMPLE_START);
 			if (counts->samples <= 1 ||
-			    (kept <= history->most_bytes &&
+			    (kept <= history->max_bytes &&
 			     is_within_span(history, end_ns, counts->end_ns)))
 				break;
 			history->dropped_end_ns = end_ns;
@@ -138,7 +138,7 @@ static int fail_file(struct recorder *recorder)
  * Opens the file without truncating it. An existing file or block device needs @overwrite. A pipe
  * or /dev/null does not, because it has no content to lose.
  */
-static int claim_file(struct recorder *recorder, bool overwrite)
+static int open_file(struct recorder *recorder, bool overwrite)
 {
 	struct stat file;
 
@@ -166,7 +166,7 @@ int recorder_open(const char *path, bool overwrite, const struct recording_info 
 
 	recorder->path = format_string("%s", path);
 	recorder->info = *info;
-	status = claim_file(recorder, overwrite);
+	status = open_file(recorder, overwrite);
 	if (status)
 		recorder_close(recorder);
 	*opened = status ? NULL : recorder;
@@ -197,7 +197,7 @@ static int write_chunks(struct recorder *recorder, struct text *chunks, size_t s
 	chunks->length = 0;
 	if (!length)
 		return 0;
-	recorder->check = checksum_chunks(recorder->check, chunks->data + start, length);
+	recorder->crc = checksum_chunks(recorder->crc, chunks->data + start, length);
 	return write_bytes(recorder, chunks->data + start, length);
 }
 
@@ -210,11 +210,12 @@ static int begin_file(struct recorder *recorder)
 	if (recorder->regular && ftruncate(recorder->fd, 0))
 		return fail_file(recorder);
 	store16(store16(signature + MAGIC_SIZE, FORMAT_MAJOR), FORMAT_MINOR);
-	recorder->check = checksum(0, signature, sizeof(signature));
+	recorder->crc = checksum(0, signature, sizeof(signature));
 	encode_info(&recorder->encoder, &chunks, &recorder->info);
 	text_bytes(&chunks, recorder->fields.data, recorder->fields.length);
-	status = write_bytes(recorder, signature, sizeof(signature)) ?:
-			 write_chunks(recorder, &chunks, 0);
+	status = write_bytes(recorder, signature, sizeof(signature));
+	if (!status)
+		status = write_chunks(recorder, &chunks, 0);
 	text_free(&chunks);
 	return status;
 }
@@ -241,11 +242,11 @@ int recorder_flush(struct recorder *recorder)
 	return write_chunks(recorder, &encoder->chunks, start);
 }
 
-void recorder_hold(struct recorder *recorder, size_t most_bytes)
+void recorder_hold(struct recorder *recorder, size_t max_bytes)
 {
 	recorder->holding = true;
 	recorder->history.span_ns = recorder->info.before_ns;
-	recorder->history.most_bytes = most_bytes;
+	recorder->history.max_bytes = max_bytes;
 }
 
 int recorder_release(struct recorder *recorder, uint64_t trigger_ns)
@@ -264,7 +265,8 @@ static int follow_layout(struct recorder *recorder, const struct frame *frame)
 {
 	if (!recorder->fields.length) {
 		recorder->machine = format_string("%s", frame->machine ?: "");
-		recorder->info.machine = recorder->info.machine ?: recorder->machine;
+		if (!recorder->info.machine)
+			recorder->info.machine = recorder->machine;
 		recorder->info.wall_offset_ns = frame->unix_ns - frame->end_ns;
 		recorder->counts.start_ns = frame->start_ns;
 		encode_fields(&recorder->encoder, &recorder->fields, frame);
@@ -277,12 +279,13 @@ static int follow_layout(struct recorder *recorder, const struct frame *frame)
  * Takes any frame, and decides whether the next may try the fast path. It is kept out of line so
  * that the fast path in recorder_take() stays short.
  */
-static __attribute__((noinline)) int take_any(struct recorder *recorder, const struct frame *frame)
+static __attribute__((noinline)) int take_slow_path(struct recorder *recorder,
+						    const struct frame *frame)
 {
 	struct encoder *encoder = &recorder->encoder;
 	size_t room;
 
-	recorder->usual_bytes = 0;
+	recorder->fast_path_limit = 0;
 	if ((!has_layout(encoder, frame) || !recorder->fields.length) &&
 	    follow_layout(recorder, frame))
 		return EXIT_FAILURE;
@@ -298,9 +301,9 @@ static __attribute__((noinline)) int take_any(struct recorder *recorder, const s
 		history_trim(&recorder->history, &encoder->chunks, &recorder->counts);
 		return 0;
 	}
-	room = encoder->chunks.capacity - encoder->most_size;
-	if (encoder->steady)
-		recorder->usual_bytes = room < FLUSH_BYTES ? room : FLUSH_BYTES;
+	room = encoder->chunks.capacity - encoder->max_sample_size;
+	if (encoder->only_values_changed)
+		recorder->fast_path_limit = room < FLUSH_BYTES ? room : FLUSH_BYTES;
 	if (frame->end_ns >= recorder->flush_ns || encoder->chunks.length >= FLUSH_BYTES)
 		return recorder_flush(recorder);
 	return 0;
@@ -310,10 +313,10 @@ int recorder_take(struct recorder *recorder, const struct frame *frame)
 {
 	struct encoder *encoder = &recorder->encoder;
 
-	if (encoder->chunks.length >= recorder->usual_bytes ||
+	if (encoder->chunks.length >= recorder->fast_path_limit ||
 	    frame->end_ns >= recorder->flush_ns || !has_layout(encoder, frame) ||
-	    !encode_usual_sample(encoder, frame))
-		return take_any(recorder, frame);
+	    !encode_sample_fast(encoder, frame))
+		return take_slow_path(recorder, frame);
 	recorder->counts.samples++;
 	recorder->counts.end_ns = encoder->end_ns;
 	return 0;

@@ -37,7 +37,7 @@ int recorder_open(const char *path, bool overwrite, const struct recording_info 
  * Keeps frames in memory instead of writing them, and only those of the latest info->before_ns, in
  * at most @max_bytes. Call it before the first frame.
  */
-void recorder_hold(struct recorder *recorder, size_t most_bytes);
+void recorder_hold(struct recorder *recorder, size_t max_bytes);
 /*
  * Ends recorder_hold(): writes the held frames, and all later ones. @trigger_ns goes in the info.
  */

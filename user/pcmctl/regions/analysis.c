@@ -10,16 +10,16 @@
 #include "analysis.h"
 #include "util/memory.h"
 
-#define FEWEST_CALLS 3 /* A class needs at least this many calls. */
-#define LEAST_FAST_SHARE 0.1
-#define LEAST_SLOWDOWN 1.5
+#define MIN_CALLS 3 /* A class needs at least this many calls. */
+#define MIN_FAST_SHARE 0.1
+#define MIN_SLOWDOWN 1.5
 /*
  * The least standard deviation of a class's log durations. Without it, a class of equal durations
  * would have an infinite likelihood.
  */
-#define LEAST_SPREAD 0.02
+#define MIN_SPREAD 0.02
 #define QUARTILES_IN_SIGMAS 1.349
-#define CLEAR_Z 2.576 /* The z-score for a two-sided p below 0.01. */
+#define SIGNIFICANT_Z 2.576 /* The z-score for a two-sided p below 0.01. */
 
 static int compare_doubles(const void *left, const void *right)
 {
@@ -45,7 +45,7 @@ static double robust_sigma(const double *sorted, size_t count)
 }
 
 /* Whether the first @fast durations and the @slow ones after them are clearly two classes. */
-static bool stand_apart(const double *sorted, size_t fast, size_t slow)
+static bool are_two_classes(const double *sorted, size_t fast, size_t slow)
 {
 	double distance = log_ns(median(sorted + fast, slow)) - log_ns(median(sorted, fast));
 
@@ -53,9 +53,9 @@ static bool stand_apart(const double *sorted, size_t fast, size_t slow)
 	 * If most calls would be slow, there must be a real gap between the classes. Otherwise any
 	 * long tail of short calls would count as a fast class.
 	 */
-	if (slow > fast && sorted[fast + slow / 20] < LEAST_SLOWDOWN * sorted[fast - 1 - fast / 20])
+	if (slow > fast && sorted[fast + slow / 20] < MIN_SLOWDOWN * sorted[fast - 1 - fast / 20])
 		return false;
-	return sorted[fast - 1] < sorted[fast] && distance >= log(LEAST_SLOWDOWN) &&
+	return sorted[fast - 1] < sorted[fast] && distance >= log(MIN_SLOWDOWN) &&
 	       distance >= 2 * (robust_sigma(sorted, fast) + robust_sigma(sorted + fast, slow));
 }
 
@@ -82,10 +82,10 @@ static void add_duration(struct moments *moments, double ns, double weight)
  * How badly a log-normal distribution fits a class that is part of @total calls: -2 times the log
  * likelihood, without its constant term.
  */
-static double misfit(const struct moments *class, size_t total)
+static double fit_cost(const struct moments *class, size_t total)
 {
 	double mean = class->sum / class->count;
-	double variance = class->squares / class->count - mean * mean + LEAST_SPREAD * LEAST_SPREAD;
+	double variance = class->squares / class->count - mean * mean + MIN_SPREAD * MIN_SPREAD;
 
 	return class->count * (log(variance) - 2 * log(class->count / (double)total));
 }
@@ -119,16 +119,16 @@ static double find_threshold(const double *sorted, size_t count)
 
 	for (size_t i = 0; i < count; i++)
 		add_duration(&slow, sorted[i], 1);
-	best = misfit(&slow, count) - 3 * log((double)count);
-	for (size_t split = 1; split + FEWEST_CALLS <= count; split++) {
+	best = fit_cost(&slow, count) - 3 * log((double)count);
+	for (size_t split = 1; split + MIN_CALLS <= count; split++) {
 		double cost;
 
 		add_duration(&fast, sorted[split - 1], 1);
 		add_duration(&slow, sorted[split - 1], -1);
-		if (split < FEWEST_CALLS || fast.count < LEAST_FAST_SHARE * (double)count)
+		if (split < MIN_CALLS || fast.count < MIN_FAST_SHARE * (double)count)
 			continue;
-		cost = misfit(&fast, count) + misfit(&slow, count);
-		if (cost < best && stand_apart(sorted, split, count - split)) {
+		cost = fit_cost(&fast, count) + fit_cost(&slow, count);
+		if (cost < best && are_two_classes(sorted, split, count - split)) {
 			best = cost;
 			first_slow = split;
 		}
@@ -154,7 +154,9 @@ static bool compare_ranks(double *const sorted[SPEEDS], struct difference *diffe
 {
 	const size_t *counts = difference->calls;
 	double pairs = (double)counts[FAST] * (double)counts[SLOW];
-	double total = (double)(counts[FAST] + counts[SLOW]), lead = 0, ties = 0, variance;
+	double total = (double)(counts[FAST] + counts[SLOW]), ties = 0, variance;
+	/* The pairs in which the slow call counted more, minus those in which it counted less. */
+	double lead = 0;
 
 	for (size_t fast = 0, slow = 0; fast < counts[FAST] || slow < counts[SLOW];) {
 		double value = fmin(fast < counts[FAST] ? sorted[FAST][fast] : INFINITY,
@@ -173,7 +175,8 @@ static bool compare_ranks(double *const sorted[SPEEDS], struct difference *diffe
 	 * If nearly all counts are tied, the normal approximation overrates a single outlier. So
 	 * the lead must also be more than one slow call could give.
 	 */
-	return lead * lead > CLEAR_Z * CLEAR_Z * variance && fabs(lead) > (double)counts[FAST];
+	return lead * lead > SIGNIFICANT_Z * SIGNIFICANT_Z * variance &&
+	       fabs(lead) > (double)counts[FAST];
 }
 
 static bool is_clock(const char *event)
@@ -188,7 +191,7 @@ static bool is_clock(const char *event)
 	return false;
 }
 
-static void judge(double *const counts[SPEEDS], struct difference *difference)
+static void set_verdict(double *const counts[SPEEDS], struct difference *difference)
 {
 	const double *mean = difference->mean;
 	double sum = mean[FAST] + mean[SLOW];
@@ -232,10 +235,10 @@ static struct difference compare_event(const struct calls *calls, const struct r
 		difference.verdict = VERDICT_NOT_COUNTED;
 	else if (!analysis->calls[SLOW])
 		difference.verdict = VERDICT_NO_SLOW_CLASS;
-	else if (counted[FAST] < FEWEST_CALLS || counted[SLOW] < FEWEST_CALLS)
+	else if (counted[FAST] < MIN_CALLS || counted[SLOW] < MIN_CALLS)
 		difference.verdict = VERDICT_TOO_FEW;
 	else
-		judge(counts, &difference);
+		set_verdict(counts, &difference);
 	free(counts[FAST]);
 	free(counts[SLOW]);
 	return difference;
@@ -266,9 +269,9 @@ void analyse_region(const struct calls *calls, const struct region *region, doub
 		fast++;
 	*analysis = (struct analysis){
 		.threshold_ns = threshold_ns,
-		.calls = { fast, region->count - fast },
-		.median_ns = { median(durations, fast),
-			       median(durations + fast, region->count - fast) },
+		.calls = { [FAST] = fast, [SLOW] = region->count - fast },
+		.median_ns = { [FAST] = median(durations, fast),
+			       [SLOW] = median(durations + fast, region->count - fast) },
 	};
 	free(durations);
 	for (size_t i = 0; i < calls->event_count; i++)

@@ -134,13 +134,16 @@ static void take_header(struct reader *reader)
 static void check_repeated_header(struct reader *reader)
 {
 	for (size_t i = 0; i < MAX_COLUMNS; i++) {
+		/* The events' names are stored with escapes, so they must be compared with them. */
+		char *name = printable_copy(cell(reader, i));
 		int column = reader->columns[i];
 
-		if (column > 0 ? strcmp(cell(reader, i), reader->calls->events[column - 1]) != 0 :
-				 column == COLUMN_UNNAMED && *cell(reader, i))
+		if ((column > 0 && strcmp(name, reader->calls->events[column - 1]) != 0) ||
+		    (column == COLUMN_UNNAMED && *name))
 			refuse(reader,
 			       format_string(
 				       "a second header has other events; split the file here"));
+		free(name);
 	}
 }
 

@@ -7,16 +7,19 @@
 #include "util/base.h"
 
 #define DIGITS "0123456789"
-#define LONGEST 64
+#define MAX_LENGTH 64
 
 /* Returns the length of the thousands separator at the start of @string, or 0 if there is none. */
-static size_t group_mark(const char *string, char decimal_mark)
+static size_t separator_length(const char *string, char decimal_mark)
 {
-	static const char *const marks[] = { ",", ".", " ", "'", "\u00a0", "\u202f", "\u2019" };
+	static const char *const separators[] = {
+		",", ".", " ", "'", "\u00a0", "\u202f", "\u2019"
+	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(marks); i++)
-		if (*string != decimal_mark && strncmp(string, marks[i], strlen(marks[i])) == 0)
-			return strlen(marks[i]);
+	for (size_t i = 0; i < ARRAY_SIZE(separators); i++)
+		if (*string != decimal_mark &&
+		    strncmp(string, separators[i], strlen(separators[i])) == 0)
+			return strlen(separators[i]);
 	return 0;
 }
 
@@ -36,28 +39,28 @@ static size_t copy_digits(const char **from, char **to)
 static bool copy_integer(const char **from, char **to, char decimal_mark)
 {
 	bool may_group = **from != '0';
-	size_t length = copy_digits(from, to), mark = group_mark(*from, decimal_mark);
+	size_t length = copy_digits(from, to), separator = separator_length(*from, decimal_mark);
 
-	if (!length || !mark)
+	if (!length || !separator)
 		return length;
 	if (length > 3 || !may_group)
 		return false;
 	do {
-		*from += mark;
+		*from += separator;
 		length = copy_digits(from, to);
-		mark = group_mark(*from, decimal_mark);
-	} while (mark && (length == 2 || length == 3));
+		separator = separator_length(*from, decimal_mark);
+	} while (separator && (length == 2 || length == 3));
 	return length == 3;
 }
 
 bool count_parse(const char *string, char decimal_mark, struct count *count)
 {
-	char plain[LONGEST + 1], *end = plain;
+	char plain[MAX_LENGTH + 1], *end = plain;
 	size_t decimals = 0;
 	long exponent = 0;
 
 	string += *string == '+';
-	if (strlen(string) > LONGEST || !copy_integer(&string, &end, decimal_mark))
+	if (strlen(string) > MAX_LENGTH || !copy_integer(&string, &end, decimal_mark))
 		return false;
 	if (*string == decimal_mark) {
 		string++;

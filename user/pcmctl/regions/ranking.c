@@ -35,7 +35,8 @@ static void add_table_summary(struct text *text, const char *region,
 	text_printf(text, "%s%s: ", text->length ? "\n" : "", region);
 	add_class(text, analysis, FAST);
 	if (isnan(analysis->threshold_ns)) {
-		text_add(text, ", and no slow class stands apart; --slow TIME draws the line\n");
+		text_add(text,
+			 ", and no slow class stands apart; set a threshold with --slow TIME\n");
 		return;
 	}
 	text_add(text, ", ");

@@ -4,15 +4,17 @@
 #include "util/message.h"
 #include "util/parse.h"
 
-#define OVER_MEDIAN 2
+#define TIMES_MEDIAN 2
 #define SHARE_OF_PEAK 0.25
-#define LEAST_SHARE_OF_LINK 0.01
-#define MOST_SHARE_OF_LINK 0.8
+#define MIN_SHARE_OF_LINK 0.01
+#define MAX_SHARE_OF_LINK 0.8
 
 bool threshold_parse(const char *word, struct threshold *threshold)
 {
-	/* '>' is accepted too, as in a trigger. */
-	const char *sign = strrchr(word, '=') ?: strrchr(word, '>');
+	const char *sign = strrchr(word, '=');
+
+	if (!sign)
+		sign = strrchr(word, '>'); /* This is accepted too, as in a trigger. */
 
 	*threshold = (struct threshold){
 		.word = word,
@@ -25,6 +27,7 @@ bool threshold_parse(const char *word, struct threshold *threshold)
 		return false;
 	if (!parse_quantity(sign ? sign + 1 + strspn(sign + 1, " ") : word, &threshold->value))
 		return false;
+	/* A small bare number is refused, because it was probably meant as a share. */
 	return sign || threshold->share || threshold->value == 0 || threshold->value > LIKELY_SHARE;
 }
 
@@ -34,29 +37,41 @@ bool threshold_parse(const char *word, struct threshold *threshold)
  */
 static struct burst_threshold default_threshold(const struct series *series)
 {
-	double rate = fmax(OVER_MEDIAN * histogram_percentile(&series->histogram, 0.5),
+	double rate = fmax(TIMES_MEDIAN * histogram_percentile(&series->histogram, 0.5),
 			   SHARE_OF_PEAK * series->histogram.most);
 
 	if (!series->metric->amount_unit)
 		return (struct burst_threshold){ .rate = INFINITY };
 	if (series_capacity(series) == 0)
 		return (struct burst_threshold){ .rate = rate };
-	return (struct burst_threshold){ rate, LEAST_SHARE_OF_LINK, MOST_SHARE_OF_LINK };
+	return (struct burst_threshold){
+		.rate = rate,
+		.min_share = MIN_SHARE_OF_LINK,
+		.max_share = MAX_SHARE_OF_LINK,
+	};
 }
 
 double bursts_threshold(const struct series *series, double capacity)
 {
 	const struct burst_threshold *threshold = &series->bursts.threshold;
 
-	if (threshold->most_share == 0)
+	if (threshold->max_share == 0)
 		return threshold->rate;
 	if (capacity == 0)
 		capacity = series->row_stats->link.capacity;
-	if (threshold->rate > threshold->most_share * capacity)
-		return threshold->most_share * capacity;
-	if (threshold->rate < threshold->least_share * capacity)
-		return threshold->least_share * capacity;
+	if (threshold->rate > threshold->max_share * capacity)
+		return threshold->max_share * capacity;
+	if (threshold->rate < threshold->min_share * capacity)
+		return threshold->min_share * capacity;
 	return threshold->rate;
+}
+
+static bool selects_metric(const struct threshold *given, const struct metric *metric)
+{
+	if (!given->name_length)
+		return strcmp(metric->unit, "B/s") == 0 && metric->amount_unit;
+	return strlen(metric->name) == given->name_length &&
+	       strncmp(metric->name, given->word, given->name_length) == 0;
 }
 
 /* Sets the threshold of @series if @given applies to it. Returns whether it applies. */
@@ -66,15 +81,13 @@ static bool apply(const struct threshold *given, struct series *series)
 	bool of_link = given->share && strcmp(metric->unit, UNIT_RATIO) != 0;
 	struct burst_threshold threshold = { .rate = given->value };
 
-	if (given->name_length ?
-		    strlen(metric->name) != given->name_length ||
-			    strncmp(metric->name, given->word, given->name_length) != 0 :
-		    strcmp(metric->unit, "B/s") != 0 || !metric->amount_unit)
+	if (!selects_metric(given, metric))
 		return false;
 	if (series->visibility == SERIES_ABSENT || (of_link && series_capacity(series) == 0))
 		return false;
 	if (of_link)
-		threshold = (struct burst_threshold){ 0, given->value, given->value };
+		threshold = (struct burst_threshold){ .min_share = given->value,
+						      .max_share = given->value };
 	if (series->visibility == SERIES_LISTED)
 		series->bursts.threshold = threshold;
 	return true;
@@ -118,6 +131,7 @@ int bursts_set_thresholds(struct stats *stats, const struct threshold *given, si
 	return 0;
 }
 
+/* The arguments of bursts_find(). */
 struct search {
 	struct stats *stats;
 	int (*found)(void *context, const struct series *series, const struct burst *burst);
@@ -200,7 +214,7 @@ int bursts_find(struct stats *stats,
 		int (*found)(void *context, const struct series *series, const struct burst *burst),
 		void *context)
 {
-	struct search search = { stats, found, context };
+	struct search search = { .stats = stats, .found = found, .context = context };
 	int status = stats_scan(stats, take_sample, &search);
 
 	for (size_t i = 0; !status && i < stats->listed_count; i++)

@@ -28,7 +28,7 @@ bool threshold_parse(const char *word, struct threshold *threshold);
  */
 int bursts_set_thresholds(struct stats *stats, const struct threshold *given, size_t count);
 
-static inline bool bursts_are_sought(const struct series *series)
+static inline bool series_has_threshold(const struct series *series)
 {
 	return isfinite(series->bursts.threshold.rate);
 }

@@ -9,7 +9,7 @@
 #define BUDGET_BYTES 3000000 /* The most that all points may take. It is 4 MB in base64. */
 #define TIME_BYTES (2 * sizeof(double) + 2 * sizeof(uint32_t))
 #define VALUE_BYTES (3 * sizeof(float) + 1)
-#define LEAST_RADIUS 4
+#define MIN_RADIUS 4
 
 /**
  * struct builder - the state while the envelopes are built
@@ -18,7 +18,7 @@
  * @by_id: The envelope of each series, by its id, or NULL if it has none.
  * @id_count: The length of @by_id.
  * @capacity: How many points the arrays have room for.
- * @group: How many samples make one point, away from the foci.
+ * @samples_per_point: How many samples make one point, away from the foci.
  * @foci: The positions of the foci in the recording, ascending.
  * @focus_count: How many those are.
  * @next_focus: The index of the first focus that the pass has not left behind.
@@ -30,7 +30,7 @@ struct builder {
 	struct envelopes *envelopes;
 	struct envelope **by_id;
 	size_t id_count, capacity;
-	uint64_t group;
+	uint64_t samples_per_point;
 	uint64_t *foci;
 	size_t focus_count, next_focus;
 	uint64_t radius;
@@ -47,7 +47,7 @@ static int compare_positions(const void *one, const void *other)
 /* Chooses the foci, from the largest bursts down, and the radius at which they use up @points. */
 static void choose_foci(struct builder *builder, size_t points)
 {
-	size_t count = builder->envelopes->count, most = points / (2 * LEAST_RADIUS + 2);
+	size_t count = builder->envelopes->count, most = points / (2 * MIN_RADIUS + 2);
 	uint64_t *foci = allocate(count * LISTED_BURSTS * 3, sizeof(*foci));
 	size_t found = 0;
 
@@ -72,7 +72,7 @@ static void choose_foci(struct builder *builder, size_t points)
 }
 
 /* Divides the points that fit in BUDGET_BYTES between the foci and the rest of the recording. */
-static void column_set(struct builder *builder)
+static void divide_points(struct builder *builder)
 {
 	uint64_t samples = builder->stats->samples;
 	size_t points = BUDGET_BYTES / (TIME_BYTES + builder->envelopes->count * VALUE_BYTES);
@@ -82,7 +82,7 @@ static void column_set(struct builder *builder)
 		choose_foci(builder, points / 3);
 		coarse -= builder->focus_count ? points / 3 : 0;
 	}
-	builder->group = (samples + coarse - 1) / coarse;
+	builder->samples_per_point = (samples + coarse - 1) / coarse;
 	builder->capacity = points + 1;
 }
 
@@ -141,7 +141,8 @@ static int take_sample(void *context, const struct frame *frame)
 	envelopes->end[point] = stats_seconds(stats, frame->end_ns);
 	if (__builtin_add_overflow(envelopes->lost[point], frame->lost, &envelopes->lost[point]))
 		envelopes->lost[point] = UINT32_MAX;
-	builder->point_is_full = ++envelopes->samples[point] >= builder->group || in_focus;
+	builder->point_is_full =
+		++envelopes->samples[point] >= builder->samples_per_point || in_focus;
 	for (size_t i = 0; i < stats->cell_count; i++) {
 		const struct pcmon_value *value = bound_value(&stats->cells[i], frame);
 		size_t id = stats->cells[i].series->id;
@@ -154,13 +155,17 @@ static int take_sample(void *context, const struct frame *frame)
 
 int envelopes_build(struct stats *stats, struct envelopes *envelopes)
 {
-	struct builder builder = { stats, envelopes, .point_is_full = true,
-				   .id_count = stats->row_count * stats->metric_count };
+	struct builder builder = {
+		.stats = stats,
+		.envelopes = envelopes,
+		.point_is_full = true,
+		.id_count = stats->row_count * stats->metric_count,
+	};
 	int status;
 
 	envelopes->count =
-		stats->listed_count < MOST_ENVELOPES ? stats->listed_count : MOST_ENVELOPES;
-	column_set(&builder);
+		stats->listed_count < MAX_ENVELOPES ? stats->listed_count : MAX_ENVELOPES;
+	divide_points(&builder);
 	builder.by_id = allocate(builder.id_count, sizeof(void *));
 	envelopes->start = allocate(builder.capacity, sizeof(double));
 	envelopes->end = allocate(builder.capacity, sizeof(double));

@@ -9,7 +9,7 @@
 
 #include "bursts.h"
 
-#define MOST_ENVELOPES 400
+#define MAX_ENVELOPES 400
 
 /**
  * struct envelope - the points of one series; each array has an item for each point

@@ -29,7 +29,7 @@ static void put_and_free(struct text *text, const char *key, char *string)
 }
 
 /* Puts a time as seconds since the start of the recording, or null if @ns is 0. */
-static void put_moment(struct text *text, const char *key, const struct stats *stats, uint64_t ns)
+static void put_time(struct text *text, const char *key, const struct stats *stats, uint64_t ns)
 {
 	json_put_double(text, key, ns ? stats_seconds(stats, ns) : NAN);
 }
@@ -77,8 +77,8 @@ static void put_bursts(struct text *text, const struct stats *stats, const struc
 	json_open(text, "spans", '[');
 	for (size_t i = 0; i < bursts_listed(&series->bursts); i++) {
 		json_open(text, NULL, '[');
-		put_moment(text, NULL, stats, series->bursts.largest[i].start_ns);
-		put_moment(text, NULL, stats, series->bursts.largest[i].end_ns);
+		put_time(text, NULL, stats, series->bursts.largest[i].start_ns);
+		put_time(text, NULL, stats, series->bursts.largest[i].end_ns);
 		json_close(text, ']');
 	}
 	json_close(text, ']');
@@ -97,7 +97,7 @@ static void put_series(struct text *text, const struct stats *stats,
 	json_put_string(text, "mark", series->unverified ? "?" : "");
 	json_put_double(text, "capacity", series_capacity(series));
 	json_put_string(text, "capacityNote", series->row_stats->link_changed ? " at best" : "");
-	if (bursts_are_sought(series))
+	if (series_has_threshold(series))
 		put_bursts(text, stats, series);
 	if (position < envelopes->count) {
 		const struct envelope *envelope = &envelopes->items[position];
@@ -146,7 +146,7 @@ static void put_data(struct text *text, const struct stats *stats,
 	put_and_free(text, "file", printable_copy(basename(stats->path)));
 	put_sheet(text, "facts", summary_facts(stats));
 	put_sheet(text, "legend", summary_legend(stats));
-	put_moment(text, "trigger", stats, recording_info(stats->recording)->trigger_ns);
+	put_time(text, "trigger", stats, recording_info(stats->recording)->trigger_ns);
 	put_base64(text, "start", envelopes->start, points * sizeof(double));
 	put_base64(text, "end", envelopes->end, points * sizeof(double));
 	put_base64(text, "samples", envelopes->samples, points * sizeof(uint32_t));
@@ -184,8 +184,11 @@ int report_html(struct stats *stats, struct output *output)
 {
 	struct envelopes envelopes = { 0 };
 	struct text *text = &output->text;
-	int status = bursts_find(stats, NULL, NULL) ?: envelopes_build(stats, &envelopes);
+	int status = bursts_find(stats, NULL, NULL);
 
+	if (status)
+		return status;
+	status = envelopes_build(stats, &envelopes);
 	if (!status) {
 		const char *rest = copy_until(text, page_html, "/* style */");
 

@@ -40,7 +40,8 @@ int output_flush(struct output *output)
 
 int output_close(struct output *output, int status)
 {
-	status = status ?: output_flush(output);
+	if (!status)
+		status = output_flush(output);
 	text_free(&output->text);
 	if (output->file && output->file != stdout && fclose(output->file) && !status)
 		return fail_to_write(NULL);

@@ -87,13 +87,13 @@ enum track_kind {
 };
 
 /**
- * struct trail - what has been written of one series so far
+ * struct progress - what has been written of one series so far
  * @value: Its counter's latest value, or NaN if there is none.
  * @status: Its current status. Unless that is exact, a slice is open on its status track.
  * @end_ns: The time that it has reached, or 0 before its first sample.
  * @described: Which of its tracks have a descriptor.
  */
-struct trail {
+struct progress {
 	double value;
 	enum pcmon_status status;
 	uint64_t end_ns;
@@ -105,8 +105,8 @@ struct trail {
  * @stats: The recording's statistics.
  * @output: Where the trace goes.
  * @text: The buffer of @output.
- * @trails: The progress of each series, by its id.
- * @trail_count: How many those are.
+ * @progress: The progress of each series, by its id.
+ * @series_count: How many those are.
  * @packet: What proto_begin() returned for the open packet.
  * @payload: The same for the message inside that packet.
  */
@@ -114,8 +114,8 @@ struct trace {
 	struct stats *stats;
 	struct output *output;
 	struct text *text;
-	struct trail *trails;
-	size_t trail_count;
+	struct progress *progress;
+	size_t series_count;
 	size_t packet, payload;
 };
 
@@ -177,12 +177,16 @@ static uint64_t uuid_of(const struct series *series, enum track_kind kind)
 	return SERIES_TRACKS + series->id * TRACK_KINDS + kind;
 }
 
-static void describe(struct trace *trace, const struct series *series, enum track_kind kind)
+static void describe_track(struct trace *trace, const struct series *series, enum track_kind kind)
 {
-	static const char *const suffixes[] = { "", "", " bursts", " status" };
+	static const char *const suffixes[] = {
+		[VALUE_TRACK] = "",
+		[BURST_TRACK] = " bursts",
+		[STATUS_TRACK] = " status",
+	};
 	const struct row_stats *row_stats = series->row_stats;
 	uint64_t group = uuid_of(row_stats->series, GROUP_TRACK);
-	bool *grouped = &trace->trails[row_stats->series->id].described[GROUP_TRACK];
+	bool *grouped = &trace->progress[row_stats->series->id].described[GROUP_TRACK];
 	char *name;
 
 	if (!*grouped) {
@@ -191,7 +195,7 @@ static void describe(struct trace *trace, const struct series *series, enum trac
 		add_track(trace, group, ROOT_TRACK, name, NULL);
 		free(name);
 	}
-	*grouped = trace->trails[series->id].described[kind] = true;
+	*grouped = trace->progress[series->id].described[kind] = true;
 	name = format_string("%s%s%s", series->metric->name, suffixes[kind],
 			     series->unverified ? " (unverified)" : "");
 	add_track(trace, uuid_of(series, kind), group, name,
@@ -203,8 +207,8 @@ static void describe(struct trace *trace, const struct series *series, enum trac
 static inline uint64_t use_track(struct trace *trace, const struct series *series,
 				 enum track_kind kind)
 {
-	if (!trace->trails[series->id].described[kind])
-		describe(trace, series, kind);
+	if (!trace->progress[series->id].described[kind])
+		describe_track(trace, series, kind);
 	return uuid_of(series, kind);
 }
 
@@ -276,31 +280,31 @@ static void add_recording(struct trace *trace)
 static void change_status(struct trace *trace, const struct series *series,
 			  enum pcmon_status status)
 {
-	struct trail *trail = &trace->trails[series->id];
+	struct progress *progress = &trace->progress[series->id];
 	uint64_t track;
 
-	if (trail->status == status)
+	if (progress->status == status)
 		return;
 	track = use_track(trace, series, STATUS_TRACK);
-	if (trail->status != PCMON_STATUS_EXACT)
-		end_slice(trace, track, trail->end_ns);
-	trail->status = status;
+	if (progress->status != PCMON_STATUS_EXACT)
+		end_slice(trace, track, progress->end_ns);
+	progress->status = status;
 	if (status == PCMON_STATUS_EXACT)
 		return;
-	begin_slice(trace, track, pcmon_status_name(status), trail->end_ns);
+	begin_slice(trace, track, pcmon_status_name(status), progress->end_ns);
 	if (series->reasons[status])
 		annotate(trace, "reason", series->reasons[status], 0);
 	end_packet(trace);
 }
 
 /* Advances a series to @ns. If that skips time, the row was missing then, and is unavailable. */
-static inline void catch_up(struct trace *trace, const struct series *series, uint64_t ns)
+static inline void advance_to(struct trace *trace, const struct series *series, uint64_t ns)
 {
-	struct trail *trail = &trace->trails[series->id];
+	struct progress *progress = &trace->progress[series->id];
 
-	if (trail->end_ns && trail->end_ns < ns)
+	if (progress->end_ns && progress->end_ns < ns)
 		change_status(trace, series, PCMON_STATUS_UNAVAILABLE);
-	trail->end_ns = ns;
+	progress->end_ns = ns;
 }
 
 /*
@@ -310,15 +314,15 @@ static inline void catch_up(struct trace *trace, const struct series *series, ui
 static void add_value(struct trace *trace, const struct series *series,
 		      const struct pcmon_value *value, const struct frame *frame)
 {
-	struct trail *trail = &trace->trails[series->id];
+	struct progress *progress = &trace->progress[series->id];
 	enum pcmon_status status = status_of(value);
 
-	catch_up(trace, series, frame->start_ns);
+	advance_to(trace, series, frame->start_ns);
 	change_status(trace, series, status);
-	trail->end_ns = frame->end_ns;
-	if (!is_usable(status) || value->value == trail->value)
+	progress->end_ns = frame->end_ns;
+	if (!is_usable(status) || value->value == progress->value)
 		return;
-	trail->value = value->value;
+	progress->value = value->value;
 	begin_event(trace, use_track(trace, series, VALUE_TRACK), COUNTER, frame->start_ns);
 	proto_double(trace->text, EVENT_DOUBLE_VALUE, value->value);
 	end_packet(trace);
@@ -361,33 +365,38 @@ static int add_burst(void *context, const struct series *series, const struct bu
 	return output_drain(trace->output);
 }
 
-static void end_trails(struct trace *trace)
+static void end_all_series(struct trace *trace)
 {
 	const struct stats *stats = trace->stats;
 
-	for (size_t id = 0; id < trace->trail_count; id++) {
+	for (size_t id = 0; id < trace->series_count; id++) {
 		const struct series *series =
 			&stats->rows[id / stats->metric_count]->series[id % stats->metric_count];
 
-		catch_up(trace, series, stats->end_ns);
+		advance_to(trace, series, stats->end_ns);
 		change_status(trace, series, PCMON_STATUS_EXACT);
 	}
 }
 
 int report_perfetto(struct stats *stats, struct output *output)
 {
-	struct trace trace = { stats, output, &output->text,
-			       .trail_count = stats->row_count * stats->metric_count };
+	struct trace trace = {
+		.stats = stats,
+		.output = output,
+		.text = &output->text,
+		.series_count = stats->row_count * stats->metric_count,
+	};
 	int status;
 
-	trace.trails = allocate(trace.trail_count, sizeof(struct trail));
-	for (size_t id = 0; id < trace.trail_count; id++)
-		trace.trails[id].value = NAN;
+	trace.progress = allocate(trace.series_count, sizeof(struct progress));
+	for (size_t id = 0; id < trace.series_count; id++)
+		trace.progress[id].value = NAN;
 	add_clocks(&trace);
 	add_recording(&trace);
 	status = stats_scan(stats, add_sample, &trace);
-	end_trails(&trace);
-	status = status ?: bursts_find(stats, add_burst, &trace);
-	free(trace.trails);
+	end_all_series(&trace);
+	if (!status)
+		status = bursts_find(stats, add_burst, &trace);
+	free(trace.progress);
 	return status;
 }

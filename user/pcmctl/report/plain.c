@@ -63,7 +63,7 @@ static void add_row_stats(struct text *text, const struct stats *stats,
 		const struct series *series = &row_stats->series[i];
 		char *count;
 
-		if (!bursts_are_sought(series))
+		if (!series_has_threshold(series))
 			continue;
 		count = summary_burst_count(stats, series);
 		text_wrap(text, count, 0, 2, LINE_WIDTH);

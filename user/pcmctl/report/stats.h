@@ -51,12 +51,12 @@ struct burst {
 /**
  * struct burst_threshold - a rate, limited in each sample to a range of the link's capacity
  * @rate: The threshold, or INFINITY if the series is not searched for bursts.
- * @least_share: The threshold is raised to at least this share of the capacity.
- * @most_share: It is lowered to at most this share. If that is 0, neither limit applies.
+ * @min_share: The threshold is raised to at least this share of the capacity.
+ * @max_share: It is lowered to at most this share. If that is 0, neither limit applies.
  */
 struct burst_threshold {
 	double rate;
-	double least_share, most_share;
+	double min_share, max_share;
 };
 
 /**

@@ -48,8 +48,10 @@ static void add_value(struct text *text, double value, const char *unit)
 		text_duration(text, llrint(fabs(value) * NS_PER_S));
 	else if (divisor && strcmp(divisor, "/s") != 0)
 		text_printf(text, "%.3g", fabs(value));
+	else if (strlen(unit) <= 4)
+		text_quantity(text, fabs(value), unit);
 	else
-		text_quantity(text, fabs(value), strlen(unit) <= 4 ? unit : divisor ?: "");
+		text_quantity(text, fabs(value), divisor ? divisor : "");
 }
 
 static void push_value(struct sheet *sheet, const struct series *series, double value,
@@ -63,7 +65,7 @@ static void push_value(struct sheet *sheet, const struct series *series, double 
 	push(sheet, &cell);
 }
 
-static void add_moment(struct text *text, const struct stats *stats, uint64_t ns)
+static void add_time(struct text *text, const struct stats *stats, uint64_t ns)
 {
 	int decimals = recording_info(stats->recording)->interval_ns < 10 * NS_PER_MS ? 6 : 3;
 
@@ -130,16 +132,16 @@ struct sheet summary_facts(const struct stats *stats)
 	text_duration(&cell, stats->end_ns - stats->start_ns);
 	if (stats->window.from_ns || stats->window.to_ns != UINT64_MAX) {
 		text_add(&cell, ": only the part from ");
-		add_moment(&cell, stats, stats->start_ns);
+		add_time(&cell, stats, stats->start_ns);
 		text_add(&cell, " to ");
-		add_moment(&cell, stats, stats->end_ns);
+		add_time(&cell, stats, stats->end_ns);
 	}
 	push_fact(&sheet, "Samples", &cell);
 	add_period(&sheet, stats);
 	if (*info->trigger) {
 		text_printf(&cell, "%s, %s", info->trigger, info->trigger_ns ? "at " : "never met");
 		if (info->trigger_ns)
-			add_moment(&cell, stats, info->trigger_ns);
+			add_time(&cell, stats, info->trigger_ns);
 		push_fact(&sheet, "Trigger", &cell);
 	}
 	if (stats->cut_short) {
@@ -165,7 +167,8 @@ static void add_uncounted(struct sheet *sheet, const struct stats *stats, size_t
 
 		if (series->row_stats->included || series->visibility != SERIES_UNKNOWN)
 			continue;
-		reason = reason ?: series->reasons[PCMON_STATUS_UNAVAILABLE];
+		if (!reason)
+			reason = series->reasons[PCMON_STATUS_UNAVAILABLE];
 		count++;
 	}
 	if (!count)
@@ -237,7 +240,7 @@ static void push_statistics(struct sheet *sheet, const struct stats *stats,
 	for (size_t i = 0; i < ARRAY_SIZE(figures); i++)
 		push_value(sheet, series, figures[i], series->metric->unit,
 			   series_is_inexact(series));
-	add_moment(&cell, stats, series->peak_start_ns);
+	add_time(&cell, stats, series->peak_start_ns);
 	push(sheet, &cell);
 }
 
@@ -331,7 +334,7 @@ struct sheet summary_bursts(const struct stats *stats, const struct series *seri
 	for (size_t i = 0; i < bursts_listed(&series->bursts); i++) {
 		const struct burst *burst = &series->bursts.largest[i];
 
-		add_moment(&cell, stats, burst->start_ns);
+		add_time(&cell, stats, burst->start_ns);
 		push(&sheet, &cell);
 		text_duration(&cell, burst->end_ns - burst->start_ns);
 		push(&sheet, &cell);
@@ -366,14 +369,14 @@ char *summary_link(const struct row_stats *row_stats)
 
 static void add_threshold(struct text *text, const struct series *series)
 {
-	double least = bursts_threshold(series, series->row_stats->least_capacity);
+	double lowest = bursts_threshold(series, series->row_stats->least_capacity);
 	double most = bursts_threshold(series, series->row_stats->link.capacity);
 
 	add_value(text, most, series->metric->unit);
-	if (least == most)
+	if (lowest == most)
 		return;
 	text_add(text, " (");
-	add_value(text, least, series->metric->unit);
+	add_value(text, lowest, series->metric->unit);
 	text_add(text, " while the link was slowest)");
 }
 

@@ -8,14 +8,14 @@
 #include "formats/table.h"
 
 /**
- * struct page - the state while one screen is drawn
+ * struct drawing - the state while one screen is drawn
  * @canvas: What is drawn on.
  * @model: The data to draw.
  * @controls: The user's settings.
  * @marks: Formats the values as 'pcmctl watch' does, and collects the reasons for their marks.
  * @text: Scratch space. @marks writes to it too.
  */
-struct page {
+struct drawing {
 	struct canvas *canvas;
 	const struct top_model *model;
 	struct controls *controls;
@@ -27,9 +27,9 @@ struct page {
  * Draws a cell's value with its marks, aligned to the right of @width columns. @unit may be
  * UNIT_RATIO. A cell that is not present draws nothing.
  */
-void page_value(struct page *page, int y, int x, int width, const struct cell *cell,
+void draw_value(struct drawing *drawing, int y, int x, int width, const struct cell *cell,
 		const char *unit);
 /* Draws a heading, aligned with a value that has the same @x and @width. */
-void page_heading(struct page *page, int y, int x, int width, const char *heading);
+void draw_heading(struct drawing *drawing, int y, int x, int width, const char *heading);
 
 #endif

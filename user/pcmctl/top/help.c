@@ -14,61 +14,74 @@ const char top_keys_help[] =
 	"  h, ?      show or hide the help\n"
 	"  q         quit\n";
 
-static const char *const terms[][2] = {
-	{ "to host", "devices write to memory (inbound_write): a disk read, a packet received" },
-	{ "to dev", "devices read memory (inbound_read): a disk write, a packet sent" },
-	{ "link use", "that DMA and the CPUs' own accesses, over the link's payload capacity" },
-	{ "history",
-	  "link use, a column a sample, the latest on the right. Without a capacity, the highest rate in sight is full height. Blank is unknown" },
-	{ "IOTLB", "misses a second of the link's whole stack, which other links may share" },
-	{ "DDIO hits", "the share of a socket's DMA that found its line in the cache" },
-	{ "memory", "a socket's DRAM traffic, from cores and devices alike" },
+static const struct {
+	const char *term, *meaning;
+} terms[] = {
+	{ .term = "to host",
+	  .meaning = "devices write to memory (inbound_write): a disk read, a packet received" },
+	{ .term = "to dev",
+	  .meaning = "devices read memory (inbound_read): a disk write, a packet sent" },
+	{ .term = "link use",
+	  .meaning = "DMA plus the CPUs' own accesses, as a share of the link's payload capacity" },
+	{ .term = "history",
+	  .meaning =
+		  "link use over time, with the latest sample on the right. If the capacity is unknown, the highest rate shown is full height. A blank has no value" },
+	{ .term = "IOTLB",
+	  .meaning =
+		  "misses per second of the link's whole stack, which may have other links too" },
+	{ .term = "DDIO hits",
+	  .meaning = "the share of a socket's DMA that found its line in the cache" },
+	{ .term = "memory", .meaning = "a socket's DRAM traffic, from both cores and devices" },
 };
 
 /* Adds @term, and beside it "@word: @meaning". @word may be empty, and @meaning may be NULL. */
-static void add_term(struct page *page, const char *term, const char *word, const char *meaning)
+static void add_term(struct drawing *drawing, const char *term, const char *word,
+		     const char *meaning)
 {
 	char *words = format_string("%s%s%s", word, *word && meaning ? ": " : "", meaning ?: "");
 
-	text_printf(&page->text, "  %s", term);
-	text_wrap(&page->text, words, strlen(term) + 2, INDENT, page->canvas->width);
+	text_printf(&drawing->text, "  %s", term);
+	text_wrap(&drawing->text, words, strlen(term) + 2, INDENT, drawing->canvas->width);
 	free(words);
 }
 
-static void add_help(struct page *page)
+static void add_help(struct drawing *drawing)
 {
-	const struct table *marks = &page->marks;
+	const struct table *marks = &drawing->marks;
 
-	text_printf(&page->text, "Keys\n%s", top_keys_help);
+	text_printf(&drawing->text, "Keys\n%s", top_keys_help);
 	if (marks->note_count || marks->row_flags)
-		text_add(&page->text, "Marks on the screen\n");
+		text_add(&drawing->text, "Marks on the screen\n");
 	for (size_t i = 0; i < marks->note_count; i++)
-		add_term(page, marks->notes[i].mark, marks->notes[i].word, marks->notes[i].reason);
+		add_term(drawing, marks->notes[i].mark, marks->notes[i].word,
+			 marks->notes[i].reason);
 	for (size_t bit = 0; row_flag_texts[bit].name; bit++)
 		if (marks->row_flags >> bit & 1)
-			add_term(page, "*", row_flag_texts[bit].name, row_flag_texts[bit].meaning);
-	text_add(&page->text, "Figures\n");
+			add_term(drawing, "*", row_flag_texts[bit].name,
+				 row_flag_texts[bit].meaning);
+	text_add(&drawing->text, "Figures\n");
 	for (size_t i = 0; i < ARRAY_SIZE(terms); i++)
-		add_term(page, terms[i][0], "", terms[i][1]);
+		add_term(drawing, terms[i].term, "", terms[i].meaning);
 }
 
-void draw_help(struct page *page, int top, int bottom)
+void draw_help(struct drawing *drawing, int top, int bottom)
 {
-	struct scroll *scroll = &page->controls->help_lines;
+	struct scroll *scroll = &drawing->controls->help_lines;
 	int count = 0;
 	char *rest;
 
-	page->text.length = 0;
-	add_help(page);
-	for (const char *at = text_string(&page->text); *at; at++)
+	drawing->text.length = 0;
+	add_help(drawing);
+	for (const char *at = text_string(&drawing->text); *at; at++)
 		count += *at == '\n';
 	scroll_fit(scroll, bottom - top, count);
-	rest = page->text.data;
+	rest = drawing->text.data;
 	for (int i = 0; i < count && i < scroll->first + scroll->page; i++) {
 		const char *line = strsep(&rest, "\n");
 
 		if (i >= scroll->first)
-			canvas_write(page->canvas, top + i - scroll->first, 0, page->canvas->width,
-				     line, *line == ' ' ? STYLE_PLAIN : STYLE_STRONG);
+			canvas_write(drawing->canvas, top + i - scroll->first, 0,
+				     drawing->canvas->width, line,
+				     *line == ' ' ? STYLE_PLAIN : STYLE_STRONG);
 	}
 }

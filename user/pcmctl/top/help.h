@@ -9,6 +9,6 @@
 extern const char top_keys_help[];
 
 /* Draws the help on the lines from @top up to, but not including, @bottom. */
-void draw_help(struct page *page, int top, int bottom);
+void draw_help(struct drawing *drawing, int top, int bottom);
 
 #endif

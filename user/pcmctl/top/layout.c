@@ -6,17 +6,17 @@
  */
 #include <inttypes.h>
 
+#include "drawing.h"
 #include "help.h"
 #include "layout.h"
 #include "links.h"
-#include "drawing.h"
 #include "util/numbers.h"
 #include "util/utf8.h"
 
-#define LEAST_WIDTH 30
-#define LEAST_HEIGHT 6
-#define LEGEND_HEIGHT 10 /* A screen needs this height to get a line for the legend. */
-#define AIRY_HEIGHT 28 /* It needs this height to get a blank line below the sockets. */
+#define MIN_WIDTH 30
+#define MIN_HEIGHT 6
+#define MIN_HEIGHT_FOR_LEGEND 10 /* A screen needs this height to get a line for the legend. */
+#define MIN_HEIGHT_FOR_SPACING 28 /* It needs this height to get a blank line below the sockets. */
 #define SOCKET_LABEL_WIDTH 8
 #define SOCKET_COLUMN_WIDTH 12
 #define NOTICE_LINES 3
@@ -25,73 +25,82 @@ static const struct socket_column {
 	enum figure figure;
 	const char *group, *heading, *unit;
 } socket_columns[] = {
-	{ FIGURE_TO_HOST, "DMA", "to host", "B/s" },
-	{ FIGURE_TO_DEVICE, "DMA", "to device", "B/s" },
-	{ FIGURE_WRITE_HITS, "DDIO hits", "to host", UNIT_RATIO },
-	{ FIGURE_READ_HITS, "DDIO hits", "to device", UNIT_RATIO },
-	{ FIGURE_MEMORY_WRITE, "memory", "write", "B/s" },
-	{ FIGURE_MEMORY_READ, "memory", "read", "B/s" },
+	{ .figure = FIGURE_TO_HOST, .group = "DMA", .heading = "to host", .unit = "B/s" },
+	{ .figure = FIGURE_TO_DEVICE, .group = "DMA", .heading = "to device", .unit = "B/s" },
+	{ .figure = FIGURE_WRITE_HITS,
+	  .group = "DDIO hits",
+	  .heading = "to host",
+	  .unit = UNIT_RATIO },
+	{ .figure = FIGURE_READ_HITS,
+	  .group = "DDIO hits",
+	  .heading = "to device",
+	  .unit = UNIT_RATIO },
+	{ .figure = FIGURE_MEMORY_WRITE, .group = "memory", .heading = "write", .unit = "B/s" },
+	{ .figure = FIGURE_MEMORY_READ, .group = "memory", .heading = "read", .unit = "B/s" },
 };
 
 /* Writes @item at column @x if all of it fits. Returns the column for the line's next item. */
-static int add_item(struct page *page, int y, int x, const char *item, enum style style)
+static int add_item(struct drawing *drawing, int y, int x, const char *item, enum style style)
 {
 	int length = (int)utf8_width(item);
 
-	if (!length || x + length > page->canvas->width)
+	if (!length || x + length > drawing->canvas->width)
 		return x;
-	return canvas_write(page->canvas, y, x, length, item, style) + 2;
+	return canvas_write(drawing->canvas, y, x, length, item, style) + 2;
 }
 
 /* Returns @before followed by a duration. The result lasts until drawing->text is next used. */
-static const char *duration(struct page *page, const char *before, uint64_t ns)
+static const char *format_duration(struct drawing *drawing, const char *before, uint64_t ns)
 {
-	page->text.length = 0;
-	text_add(&page->text, before);
-	text_duration(&page->text, ns);
-	return text_string(&page->text);
+	drawing->text.length = 0;
+	text_add(&drawing->text, before);
+	text_duration(&drawing->text, ns);
+	return text_string(&drawing->text);
 }
 
-static void draw_title(struct page *page)
+static void draw_title(struct drawing *drawing)
 {
-	const struct controls *controls = page->controls;
-	const struct top_model *model = page->model;
-	int x = add_item(page, 0, 0, "pcmctl top", STYLE_STRONG);
+	const struct controls *controls = drawing->controls;
+	const struct top_model *model = drawing->model;
+	int x = add_item(drawing, 0, 0, "pcmctl top", STYLE_STRONG);
 
 	if (controls->paused)
-		x = add_item(page, 0, x, "PAUSED", STYLE_ALARM);
-	x = add_item(page, 0, x, duration(page, "every ", controls->interval_ns), STYLE_PLAIN);
+		x = add_item(drawing, 0, x, "PAUSED", STYLE_ALARM);
+	x = add_item(drawing, 0, x, format_duration(drawing, "every ", controls->interval_ns),
+		     STYLE_PLAIN);
 	if (model->flags & PCMON_SAMPLE_SLOWED)
-		x = add_item(page, 0, x, duration(page, "slowed to ", model->span_ns),
+		x = add_item(drawing, 0, x, format_duration(drawing, "slowed to ", model->span_ns),
 			     STYLE_WARNING);
-	page->text.length = 0;
+	drawing->text.length = 0;
 	if (model->lost)
-		text_printf(&page->text, "%" PRIu64 " samples lost", model->lost);
-	x = add_item(page, 0, x, text_string(&page->text), STYLE_WARNING);
-	page->text.length = 0;
-	text_printf(&page->text, "sorted by %s", order_names[controls->order]);
-	x = add_item(page, 0, x, text_string(&page->text), STYLE_PLAIN);
-	add_item(page, 0, x, model->machine, STYLE_FAINT);
+		text_printf(&drawing->text, "%" PRIu64 " samples lost", model->lost);
+	x = add_item(drawing, 0, x, text_string(&drawing->text), STYLE_WARNING);
+	drawing->text.length = 0;
+	text_printf(&drawing->text, "sorted by %s", order_names[controls->order]);
+	x = add_item(drawing, 0, x, text_string(&drawing->text), STYLE_PLAIN);
+	add_item(drawing, 0, x, model->machine, STYLE_FAINT);
 }
 
-static void draw_socket(struct page *page, int y, int first_column, const struct top_socket *socket)
+static void draw_socket(struct drawing *drawing, int y, int first_column,
+			const struct top_socket *socket)
 {
-	struct cell lacking = { .present = true };
+	struct cell unsupported = { .present = true };
 	int x = SOCKET_LABEL_WIDTH;
 
-	pcmon_value_degrade(&lacking.value, PCMON_STATUS_UNAVAILABLE, "this CPU cannot count it");
-	page->text.length = 0;
+	pcmon_value_degrade(&unsupported.value, PCMON_STATUS_UNAVAILABLE,
+			    "this CPU cannot count it");
+	drawing->text.length = 0;
 	if (socket->socket == NO_SOCKET)
-		text_add(&page->text, "all");
+		text_add(&drawing->text, "all");
 	else
-		text_printf(&page->text, "S%d", socket->socket);
-	canvas_write(page->canvas, y, 0, x, text_string(&page->text), STYLE_STRONG);
+		text_printf(&drawing->text, "S%d", socket->socket);
+	canvas_write(drawing->canvas, y, 0, x, text_string(&drawing->text), STYLE_STRONG);
 	for (size_t i = first_column; i < ARRAY_SIZE(socket_columns); i++) {
 		const struct cell *cell = &socket->figures[socket_columns[i].figure];
 
-		if (x + SOCKET_COLUMN_WIDTH > page->canvas->width)
+		if (x + SOCKET_COLUMN_WIDTH > drawing->canvas->width)
 			break;
-		page_value(page, y, x, SOCKET_COLUMN_WIDTH, cell->present ? cell : &lacking,
+		draw_value(drawing, y, x, SOCKET_COLUMN_WIDTH, cell->present ? cell : &unsupported,
 			   socket_columns[i].unit);
 		x += SOCKET_COLUMN_WIDTH;
 	}
@@ -101,10 +110,10 @@ static void draw_socket(struct page *page, int y, int first_column, const struct
  * Draws the table of sockets from line @y on, and returns the line after it. The table takes less
  * than half of the screen. If the sockets do not fit in that, only their sum is shown.
  */
-static int draw_sockets(struct page *page, int y)
+static int draw_sockets(struct drawing *drawing, int y)
 {
-	const struct top_model *model = page->model;
-	struct canvas *canvas = page->canvas;
+	const struct top_model *model = drawing->model;
+	struct canvas *canvas = drawing->canvas;
 	int room = canvas->height / 2 - 4, count = (int)model->socket_count;
 	int fitting = (canvas->width - SOCKET_LABEL_WIDTH) / SOCKET_COLUMN_WIDTH;
 	/*
@@ -124,22 +133,22 @@ static int draw_sockets(struct page *page, int y)
 	for (int i = 0; i < fitting && first + i < (int)ARRAY_SIZE(socket_columns); i++) {
 		int x = SOCKET_LABEL_WIDTH + i * SOCKET_COLUMN_WIDTH;
 
-		page_heading(page, y, x, SOCKET_COLUMN_WIDTH, socket_columns[first + i].group);
-		page_heading(page, y + 1, x, SOCKET_COLUMN_WIDTH,
+		draw_heading(drawing, y, x, SOCKET_COLUMN_WIDTH, socket_columns[first + i].group);
+		draw_heading(drawing, y + 1, x, SOCKET_COLUMN_WIDTH,
 			     socket_columns[first + i].heading);
 	}
 	y += 2;
 	for (int i = 0; i < count && count <= room; i++)
-		draw_socket(page, y++, first, &model->sockets[i]);
+		draw_socket(drawing, y++, first, &model->sockets[i]);
 	if (count > 1 && count != room)
-		draw_socket(page, y++, first, &model->sum);
-	return y + (canvas->height >= AIRY_HEIGHT);
+		draw_socket(drawing, y++, first, &model->sum);
+	return y + (canvas->height >= MIN_HEIGHT_FOR_SPACING);
 }
 
 /* Draws the legend, which names each mark that is on the screen. The help gives their reasons. */
-static void draw_legend(struct page *page, int y)
+static void draw_legend(struct drawing *drawing, int y)
 {
-	const struct table *marks = &page->marks;
+	const struct table *marks = &drawing->marks;
 	int x = 0;
 
 	for (size_t i = 0; i < marks->note_count; i++) {
@@ -149,92 +158,97 @@ static void draw_legend(struct page *page, int y)
 			first++;
 		if (first < i)
 			continue;
-		page->text.length = 0;
-		text_printf(&page->text, "%s %s", marks->notes[i].mark, marks->notes[i].word);
-		x = add_item(page, y, x, text_string(&page->text), STYLE_FAINT);
+		drawing->text.length = 0;
+		text_printf(&drawing->text, "%s %s", marks->notes[i].mark, marks->notes[i].word);
+		x = add_item(drawing, y, x, text_string(&drawing->text), STYLE_FAINT);
 	}
 	for (size_t bit = 0; row_flag_texts[bit].name; bit++) {
-		page->text.length = 0;
+		drawing->text.length = 0;
 		if (marks->row_flags >> bit & 1)
-			text_printf(&page->text, "* %s", row_flag_texts[bit].name);
-		x = add_item(page, y, x, text_string(&page->text), STYLE_WARNING);
+			text_printf(&drawing->text, "* %s", row_flag_texts[bit].name);
+		x = add_item(drawing, y, x, text_string(&drawing->text), STYLE_WARNING);
 	}
 	if (x)
-		add_item(page, y, x, "(h says why)", STYLE_FAINT);
+		add_item(drawing, y, x, "(h says why)", STYLE_FAINT);
 }
 
 /* Draws @notice on the lines just above @bottom, and returns the first of those lines. */
-static int draw_notice(struct page *page, int bottom, const char *notice)
+static int draw_notice(struct drawing *drawing, int bottom, const char *notice)
 {
 	char *lines[NOTICE_LINES], *rest;
 	int count = 0;
 
-	page->text.length = 0;
-	text_wrap(&page->text, notice, 0, 0, page->canvas->width);
-	text_string(&page->text);
-	rest = page->text.data;
-	while (count < NOTICE_LINES && count < page->canvas->height / 8 && *rest)
+	drawing->text.length = 0;
+	text_wrap(&drawing->text, notice, 0, 0, drawing->canvas->width);
+	text_string(&drawing->text);
+	rest = drawing->text.data;
+	while (count < NOTICE_LINES && count < drawing->canvas->height / 8 && *rest)
 		lines[count++] = strsep(&rest, "\n");
 	for (int i = 0; i < count; i++)
-		canvas_write(page->canvas, bottom - count + i, 0, page->canvas->width, lines[i],
-			     STYLE_WARNING);
+		canvas_write(drawing->canvas, bottom - count + i, 0, drawing->canvas->width,
+			     lines[i], STYLE_WARNING);
 	return bottom - count;
 }
 
-static void draw_keys(struct page *page, int y)
+static void draw_keys(struct drawing *drawing, int y)
 {
-	const struct controls *controls = page->controls;
+	const struct controls *controls = drawing->controls;
 	const struct scroll *scroll = controls->help ? &controls->help_lines : &controls->links;
-	const char *const keys[][2] = {
-		{ "q", "quit" },       { "h", controls->help ? "back" : "help" },
-		{ "s", "sort" },       { "p", controls->paused ? "resume" : "pause" },
-		{ "+ -", "interval" }, { "j k", "scroll" },
+	const struct {
+		const char *key, *action;
+	} keys[] = {
+		{ .key = "q", .action = "quit" },
+		{ .key = "h", .action = controls->help ? "back" : "help" },
+		{ .key = "s", .action = "sort" },
+		{ .key = "p", .action = controls->paused ? "resume" : "pause" },
+		{ .key = "+ -", .action = "interval" },
+		{ .key = "j k", .action = "scroll" },
 	};
-	int x = 0, end = page->canvas->width;
+	int x = 0, end = drawing->canvas->width;
 
-	page->text.length = 0;
+	drawing->text.length = 0;
 	if (scroll->page && scroll->page < scroll->count)
-		text_printf(&page->text, " %d-%d of %d", scroll->first + 1,
+		text_printf(&drawing->text, " %d-%d of %d", scroll->first + 1,
 			    scroll->first + scroll->page, scroll->count);
-	end -= (int)page->text.length;
-	add_item(page, y, end, text_string(&page->text), STYLE_STRONG);
+	end -= (int)drawing->text.length;
+	add_item(drawing, y, end, text_string(&drawing->text), STYLE_STRONG);
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
-		if (x + (int)(strlen(keys[i][0]) + 1 + strlen(keys[i][1])) > end)
+		if (x + (int)(strlen(keys[i].key) + 1 + strlen(keys[i].action)) > end)
 			break;
-		x = add_item(page, y, x, keys[i][0], STYLE_STRONG) - 1;
-		x = add_item(page, y, x, keys[i][1], STYLE_FAINT);
+		x = add_item(drawing, y, x, keys[i].key, STYLE_STRONG) - 1;
+		x = add_item(drawing, y, x, keys[i].action, STYLE_FAINT);
 	}
 }
 
-static void draw_page(struct page *page, const char *notice)
+static void draw_screen(struct drawing *drawing, const char *notice)
 {
-	struct canvas *canvas = page->canvas;
-	int keys = canvas->height - 1, legend = keys - (canvas->height >= LEGEND_HEIGHT);
-	int bottom = notice ? draw_notice(page, legend, notice) : legend;
+	struct canvas *canvas = drawing->canvas;
+	int keys = canvas->height - 1, legend = keys - (canvas->height >= MIN_HEIGHT_FOR_LEGEND);
+	int bottom = notice ? draw_notice(drawing, legend, notice) : legend;
 
-	draw_links(page, draw_sockets(page, 1), bottom);
-	if (page->controls->help) {
+	draw_links(drawing, draw_sockets(drawing, 1), bottom);
+	if (drawing->controls->help) {
 		/* The figures were drawn only to collect their marks, which the help explains. */
 		canvas_reset(canvas, canvas->width, canvas->height);
-		draw_help(page, 1, keys);
+		draw_help(drawing, 1, keys);
 	} else if (legend < keys) {
-		draw_legend(page, legend);
+		draw_legend(drawing, legend);
 	}
-	draw_title(page);
-	draw_keys(page, keys);
+	draw_title(drawing);
+	draw_keys(drawing, keys);
 }
 
 void layout_draw(struct canvas *canvas, struct top_model *model, struct controls *controls,
 		 const char *notice)
 {
-	struct page page = { .canvas = canvas, .model = model, .controls = controls };
+	struct drawing drawing = { .canvas = canvas, .model = model, .controls = controls };
 
-	page.marks.text = &page.text;
+	drawing.marks.text = &drawing.text;
 	top_model_sort(model, controls->order);
-	if (canvas->width < LEAST_WIDTH || canvas->height < LEAST_HEIGHT)
+	if (canvas->width < MIN_WIDTH || canvas->height < MIN_HEIGHT)
 		canvas_write(canvas, 0, 0, canvas->width, "Too small; q quits", STYLE_PLAIN);
 	else
-		draw_page(&page, notice);
-	text_free(&page.text);
-	text_free(&page.marks.cell);
+		draw_screen(&drawing, notice);
+	text_free(&drawing.text);
+	text_free(&drawing.marks.cell);
 }

@@ -3,32 +3,34 @@
 #include <math.h>
 
 #include "links.h"
+#include "util/utf8.h"
 
-#define NEARLY_FULL 0.8
-#define LEAST_NAME_WIDTH 11
-#define WAY_WIDTH 7
+#define NEARLY_FULL 0.8 /* From this share of its capacity, a link is drawn as an alarm. */
+#define MIN_NAME_WIDTH 11
+#define DIRECTION_WIDTH 7
 #define RATE_WIDTH 12 /* Room for " ?12.5 GB/s~". */
 #define USE_WIDTH 8 /* Room for "?100.0%~". */
 #define IOTLB_WIDTH 10
 
-enum part {
+/* The columns of the list, from left to right. */
+enum column {
 	NAME,
-	WAY,
+	DIRECTION,
 	RATE,
 	BAR,
 	USE,
 	HISTORY,
 	IOTLB,
-	PARTS,
+	COLUMNS,
 };
 
 /**
- * struct parts - the horizontal layout of the list
+ * struct link_columns - the horizontal layout of the list
  * @x: Where each column starts.
  * @width: Its width, or 0 if it is left out. The widths of NAME, BAR and HISTORY include a space.
  */
-struct parts {
-	int x[PARTS], width[PARTS];
+struct link_columns {
+	int x[COLUMNS], width[COLUMNS];
 };
 
 static bool any_link_has(const struct top_model *model, enum figure figure)
@@ -43,69 +45,73 @@ static bool any_link_has(const struct top_model *model, enum figure figure)
  * Divides @room among the columns. The allotments are granted in order, until one does not fit.
  * What is left then goes evenly to the columns that can grow.
  */
-static struct parts share_width(const struct top_model *model, int room)
+static struct link_columns lay_out_columns(const struct top_model *model, int room)
 {
 	bool use = any_link_has(model, FIGURE_USE_TO_HOST);
 	const struct {
-		enum part part;
+		enum column column;
 		int width;
-	} claims[] = {
-		{ NAME, LEAST_NAME_WIDTH },
-		{ WAY, WAY_WIDTH },
-		{ RATE, RATE_WIDTH },
-		{ USE, use ? USE_WIDTH : 0 },
-		{ BAR, use ? 9 : 0 },
-		{ NAME, 8 },
-		{ HISTORY, 9 },
-		{ IOTLB, any_link_has(model, FIGURE_IOTLB_MISSES) ? IOTLB_WIDTH : 0 },
-		{ NAME, 6 },
+	} allotments[] = {
+		{ .column = NAME, .width = MIN_NAME_WIDTH },
+		{ .column = DIRECTION, .width = DIRECTION_WIDTH },
+		{ .column = RATE, .width = RATE_WIDTH },
+		{ .column = USE, .width = use ? USE_WIDTH : 0 },
+		{ .column = BAR, .width = use ? 9 : 0 },
+		{ .column = NAME, .width = 8 },
+		{ .column = HISTORY, .width = 9 },
+		{ .column = IOTLB,
+		  .width = any_link_has(model, FIGURE_IOTLB_MISSES) ? IOTLB_WIDTH : 0 },
+		{ .column = NAME, .width = 6 },
 	};
-	static const int most[PARTS] = { [NAME] = 56, [BAR] = 51, [HISTORY] = HISTORY_LENGTH + 1 };
-	struct parts parts = { 0 };
+	static const int max_widths[COLUMNS] = {
+		[NAME] = 56, [BAR] = 51, [HISTORY] = HISTORY_LENGTH + 1
+	};
+	struct link_columns columns = { 0 };
 
-	for (size_t i = 0; i < ARRAY_SIZE(claims) && claims[i].width <= room; i++) {
-		parts.width[claims[i].part] += claims[i].width;
-		room -= claims[i].width;
+	for (size_t i = 0; i < ARRAY_SIZE(allotments) && allotments[i].width <= room; i++) {
+		columns.width[allotments[i].column] += allotments[i].width;
+		room -= allotments[i].width;
 	}
-	for (int turn = 0, turns = room * PARTS; room && turn < turns; turn++) {
-		int *width = &parts.width[turn % PARTS];
+	for (int step = 0, steps = room * COLUMNS; room && step < steps; step++) {
+		int *width = &columns.width[step % COLUMNS];
 
-		if (*width && *width < most[turn % PARTS]) {
+		if (*width && *width < max_widths[step % COLUMNS]) {
 			++*width;
 			room--;
 		}
 	}
-	for (int part = 1; part < PARTS; part++)
-		parts.x[part] = parts.x[part - 1] + parts.width[part - 1];
-	return parts;
+	for (int column = 1; column < COLUMNS; column++)
+		columns.x[column] = columns.x[column - 1] + columns.width[column - 1];
+	return columns;
 }
 
-static void draw_headings(struct page *page, const struct parts *parts, int y)
+static void draw_headings(struct drawing *drawing, const struct link_columns *columns, int y)
 {
 	static const struct {
 		const char *lines[2];
-		bool right;
-	} headings[PARTS] = {
-		[NAME] = { { "Per link", "and its place" }, false },
-		[RATE] = { { "DMA", "bytes" }, true },
-		[BAR] = { { " link use", " of capacity" }, false },
-		[HISTORY] = { { " history", "" }, false },
-		[IOTLB] = { { "IOTLB", "misses/s" }, true },
+		bool right_aligned;
+	} headings[COLUMNS] = {
+		[NAME] = { .lines = { "Per link", "and its place" } },
+		[RATE] = { .lines = { "DMA", "bytes" }, .right_aligned = true },
+		[BAR] = { .lines = { " link use", " of capacity" } },
+		[HISTORY] = { .lines = { " history", "" } },
+		[IOTLB] = { .lines = { "IOTLB", "misses/s" }, .right_aligned = true },
 	};
 
 	for (int line = 0; line < 2; line++) {
-		canvas_fill(page->canvas, y + line, 0, page->canvas->width, L' ', STYLE_HEADING);
-		for (int part = 0; part < PARTS; part++) {
-			const char *heading = headings[part].lines[line];
+		canvas_fill(drawing->canvas, y + line, 0, drawing->canvas->width, L' ',
+			    STYLE_HEADING);
+		for (int column = 0; column < COLUMNS; column++) {
+			const char *heading = headings[column].lines[line];
 
-			if (!parts->width[part] || !heading)
+			if (!columns->width[column] || !heading)
 				continue;
-			if (headings[part].right)
-				page_heading(page, y + line, parts->x[part], parts->width[part],
-					     heading);
+			if (headings[column].right_aligned)
+				draw_heading(drawing, y + line, columns->x[column],
+					     columns->width[column], heading);
 			else
-				canvas_write(page->canvas, y + line, parts->x[part],
-					     parts->width[part] + WAY_WIDTH, heading,
+				canvas_write(drawing->canvas, y + line, columns->x[column],
+					     columns->width[column] + DIRECTION_WIDTH, heading,
 					     STYLE_HEADING);
 		}
 	}
@@ -114,48 +120,50 @@ static void draw_headings(struct page *page, const struct parts *parts, int y)
 /*
  * Adds a word to a link's second line, unless it would pass @end. Returns the next word's column.
  */
-static int add_detail(struct page *page, int y, int x, int end, const char *word, enum style style)
+static int add_detail(struct drawing *drawing, int y, int x, int end, const char *word,
+		      enum style style)
 {
-	if (!*word || x + (int)strlen(word) > end)
+	if (!*word || x + (int)utf8_width(word) > end)
 		return x;
-	return canvas_write(page->canvas, y, x, end - x, word, style) + 1;
+	return canvas_write(drawing->canvas, y, x, end - x, word, style) + 1;
 }
 
-static void draw_names(struct page *page, const struct top_link *link, int y, int room)
+static void draw_names(struct drawing *drawing, const struct top_link *link, int y, int room)
 {
 	uint32_t flags = link->flags & ~ROW_UNVERIFIED;
-	struct text *text = &page->text;
+	struct text *text = &drawing->text;
 	int x;
 
-	canvas_write(page->canvas, y++, 0, room, link->devices, STYLE_STRONG);
-	page->marks.row_flags |= flags;
-	canvas_write(page->canvas, y, 0, 1, flags ? "*" : "", STYLE_WARNING);
+	canvas_write(drawing->canvas, y++, 0, room, link->devices, STYLE_STRONG);
+	drawing->marks.row_flags |= flags;
+	canvas_write(drawing->canvas, y, 0, 1, flags ? "*" : "", STYLE_WARNING);
 	text->length = 0;
 	text_printf(text, "S%d%s%s", link->socket, *link->stack ? " " : "", link->stack);
-	x = canvas_write(page->canvas, y, 1, room - 1, text_string(text), STYLE_FAINT) + 1;
+	x = canvas_write(drawing->canvas, y, 1, room - 1, text_string(text), STYLE_FAINT) + 1;
 	text->length = 0;
 	if (link->link.width)
 		text_link(text, link->link.speed, link->link.width);
-	x = add_detail(page, y, x, room, text_string(text), flags ? STYLE_WARNING : STYLE_FAINT);
+	x = add_detail(drawing, y, x, room, text_string(text), flags ? STYLE_WARNING : STYLE_FAINT);
 	for (size_t bit = 0; row_flag_texts[bit].name; bit++)
 		if (flags >> bit & 1)
-			x = add_detail(page, y, x, room, row_flag_texts[bit].name, STYLE_WARNING);
-	add_detail(page, y, x, room, link->port, STYLE_FAINT);
+			x = add_detail(drawing, y, x, room, row_flag_texts[bit].name,
+				       STYLE_WARNING);
+	add_detail(drawing, y, x, room, link->port, STYLE_FAINT);
 }
 
-static enum style share_style(double share, enum direction way)
+static enum style share_style(double share, enum direction direction)
 {
 	if (share >= NEARLY_FULL)
 		return STYLE_ALARM;
-	return way == TO_HOST ? STYLE_TO_HOST : STYLE_TO_DEVICE;
+	return direction == TO_HOST ? STYLE_TO_HOST : STYLE_TO_DEVICE;
 }
 
 /*
  * Draws the latest @length samples, with the newest on the right. Full height is the link's
  * capacity. If that is unknown, it is the highest rate among those samples, in either direction.
  */
-static void draw_history(struct page *page, const struct top_link *link, enum direction way, int y,
-			 int x, int length)
+static void draw_history(struct drawing *drawing, const struct top_link *link,
+			 enum direction direction, int y, int x, int length)
 {
 	bool absolute = link->link.capacity > 0;
 	double full = 1;
@@ -165,62 +173,66 @@ static void draw_history(struct page *page, const struct top_link *link, enum di
 			if (link->history[either][age] > full)
 				full = link->history[either][age];
 	for (int age = 0; age < length; age++) {
-		double share = link->history[way][age] / full;
+		double share = link->history[direction][age] / full;
 
-		canvas_level(page->canvas, y, x + length - 1 - age, share,
-			     share_style(absolute ? share : 0, way));
+		canvas_level(drawing->canvas, y, x + length - 1 - age, share,
+			     share_style(absolute ? share : 0, direction));
 	}
 }
 
-static void draw_direction(struct page *page, const struct parts *parts,
-			   const struct top_link *link, enum direction way, int y)
+static void draw_direction(struct drawing *drawing, const struct link_columns *columns,
+			   const struct top_link *link, enum direction direction, int y)
 {
-	const struct cell *use = &link->figures[FIGURE_USE_TO_HOST + way];
+	const struct cell *use = &link->figures[FIGURE_USE_TO_HOST + direction];
 
-	canvas_write(page->canvas, y, parts->x[WAY], WAY_WIDTH,
-		     way == TO_HOST ? "to host" : "to dev", share_style(0, way));
-	page_value(page, y, parts->x[RATE], RATE_WIDTH, &link->figures[FIGURE_TO_HOST + way],
-		   "B/s");
-	if (parts->width[BAR] && use->present && !isnan(use->value.value))
-		canvas_bar(page->canvas, y, parts->x[BAR] + 1, parts->width[BAR] - 1,
-			   use->value.value, share_style(use->value.value, way));
-	if (parts->width[USE])
-		page_value(page, y, parts->x[USE], USE_WIDTH, use, UNIT_RATIO);
-	draw_history(page, link, way, y, parts->x[HISTORY] + 1, parts->width[HISTORY] - 1);
+	canvas_write(drawing->canvas, y, columns->x[DIRECTION], DIRECTION_WIDTH,
+		     direction == TO_HOST ? "to host" : "to dev", share_style(0, direction));
+	draw_value(drawing, y, columns->x[RATE], RATE_WIDTH,
+		   &link->figures[FIGURE_TO_HOST + direction], "B/s");
+	if (columns->width[BAR] && use->present && !isnan(use->value.value))
+		canvas_bar(drawing->canvas, y, columns->x[BAR] + 1, columns->width[BAR] - 1,
+			   use->value.value, share_style(use->value.value, direction));
+	if (columns->width[USE])
+		draw_value(drawing, y, columns->x[USE], USE_WIDTH, use, UNIT_RATIO);
+	draw_history(drawing, link, direction, y, columns->x[HISTORY] + 1,
+		     columns->width[HISTORY] - 1);
 }
 
-static void draw_link(struct page *page, const struct parts *parts, const struct top_link *link,
-		      int y)
+static void draw_link(struct drawing *drawing, const struct link_columns *columns,
+		      const struct top_link *link, int y)
 {
-	draw_names(page, link, y, parts->width[NAME] - 1);
-	for (int way = 0; way < DIRECTIONS; way++)
-		draw_direction(page, parts, link, way, y + way);
-	if (!parts->width[IOTLB] || !link->figures[FIGURE_IOTLB_MISSES].present)
+	draw_names(drawing, link, y, columns->width[NAME] - 1);
+	for (int direction = 0; direction < DIRECTIONS; direction++)
+		draw_direction(drawing, columns, link, direction, y + direction);
+	if (!columns->width[IOTLB] || !link->figures[FIGURE_IOTLB_MISSES].present)
 		return;
-	page_value(page, y, parts->x[IOTLB], IOTLB_WIDTH, &link->figures[FIGURE_IOTLB_MISSES], "");
-	page->text.length = 0;
-	text_printf(&page->text, "of %s",
-		    strlen(link->stack) > strlen("stack") ? "stack" : link->stack);
-	canvas_write(page->canvas, y + 1,
-		     parts->x[IOTLB] + IOTLB_WIDTH - 1 - (int)page->text.length, IOTLB_WIDTH,
-		     text_string(&page->text), STYLE_FAINT);
+	draw_value(drawing, y, columns->x[IOTLB], IOTLB_WIDTH, &link->figures[FIGURE_IOTLB_MISSES],
+		   "");
+	drawing->text.length = 0;
+	text_printf(&drawing->text, "of %s",
+		    utf8_width(link->stack) > strlen("stack") ? "stack" : link->stack);
+	canvas_write(drawing->canvas, y + 1,
+		     columns->x[IOTLB] + IOTLB_WIDTH - 1 -
+			     (int)utf8_width(text_string(&drawing->text)),
+		     IOTLB_WIDTH, text_string(&drawing->text), STYLE_FAINT);
 }
 
-void draw_links(struct page *page, int top, int bottom)
+void draw_links(struct drawing *drawing, int top, int bottom)
 {
-	const struct top_model *model = page->model;
-	struct scroll *scroll = &page->controls->links;
-	struct parts parts = share_width(model, page->canvas->width);
+	const struct top_model *model = drawing->model;
+	struct scroll *scroll = &drawing->controls->links;
+	struct link_columns columns = lay_out_columns(model, drawing->canvas->width);
 
 	if (model->shown_count)
-		draw_headings(page, &parts, top);
+		draw_headings(drawing, &columns, top);
 	else
-		canvas_write(page->canvas, top + 1, 0, page->canvas->width,
+		canvas_write(drawing->canvas, top + 1, 0, drawing->canvas->width,
 			     model->sampled ? "There is no link that could be counted." :
 					      "Waiting for the first sample.",
 			     STYLE_PLAIN);
 	top += 2;
 	scroll_fit(scroll, (bottom - top) / DIRECTIONS, (int)model->shown_count);
 	for (int i = 0; i < scroll->page && scroll->first + i < scroll->count; i++)
-		draw_link(page, &parts, &model->links[scroll->first + i], top + i * DIRECTIONS);
+		draw_link(drawing, &columns, &model->links[scroll->first + i],
+			  top + i * DIRECTIONS);
 }

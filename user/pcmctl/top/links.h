@@ -6,6 +6,6 @@
 #include "drawing.h"
 
 /* Draws the list on the lines from @top up to, but not including, @bottom. */
-void draw_links(struct page *page, int top, int bottom);
+void draw_links(struct drawing *drawing, int top, int bottom);
 
 #endif

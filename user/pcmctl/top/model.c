@@ -8,15 +8,15 @@
 #include "util/utf8.h"
 
 const struct figure_metric figure_metrics[FIGURES] = {
-	[FIGURE_TO_HOST] = { "pcie", "inbound_write" },
-	[FIGURE_TO_DEVICE] = { "pcie", "inbound_read" },
-	[FIGURE_USE_TO_HOST] = { "pcie", "link_to_host" },
-	[FIGURE_USE_TO_DEVICE] = { "pcie", "link_to_device" },
-	[FIGURE_IOTLB_MISSES] = { "iio", "iotlb_miss" },
-	[FIGURE_WRITE_HITS] = { "ddio", "ddio_write_hit_ratio" },
-	[FIGURE_READ_HITS] = { "ddio", "ddio_read_hit_ratio" },
-	[FIGURE_MEMORY_WRITE] = { "memory", "memory_write" },
-	[FIGURE_MEMORY_READ] = { "memory", "memory_read" },
+	[FIGURE_TO_HOST] = { .view = "pcie", .metric = "inbound_write" },
+	[FIGURE_TO_DEVICE] = { .view = "pcie", .metric = "inbound_read" },
+	[FIGURE_USE_TO_HOST] = { .view = "pcie", .metric = "link_to_host" },
+	[FIGURE_USE_TO_DEVICE] = { .view = "pcie", .metric = "link_to_device" },
+	[FIGURE_IOTLB_MISSES] = { .view = "iio", .metric = "iotlb_miss" },
+	[FIGURE_WRITE_HITS] = { .view = "ddio", .metric = "ddio_write_hit_ratio" },
+	[FIGURE_READ_HITS] = { .view = "ddio", .metric = "ddio_read_hit_ratio" },
+	[FIGURE_MEMORY_WRITE] = { .view = "memory", .metric = "memory_write" },
+	[FIGURE_MEMORY_READ] = { .view = "memory", .metric = "memory_read" },
 };
 
 const char *const order_names[ORDERS] = {
@@ -55,23 +55,23 @@ static bool is_link(const struct frame *frame, const struct row *row)
  * Adds a device's model in a short form. The vendor loses a suffix such as "Corporation". Where a
  * product's name follows the chip's code in brackets, only the product's name is kept.
  */
-static void add_model(struct text *text, const char *name)
+static void add_device_model(struct text *text, const char *name)
 {
-	static const char *const forms[] = { " Corporation ",		" Technologies ",
-					     " Electronics Co Ltd ",	", Inc. ",
-					     " Inc. and subsidiaries ", " Technology Inc " };
+	static const char *const suffixes[] = { " Corporation ",	   " Technologies ",
+						" Electronics Co Ltd ",	   ", Inc. ",
+						" Inc. and subsidiaries ", " Technology Inc " };
 	const char *product = strrchr(name, '[');
 
-	for (size_t i = 0; i < ARRAY_SIZE(forms); i++) {
-		const char *form = strstr(name, forms[i]);
+	for (size_t i = 0; i < ARRAY_SIZE(suffixes); i++) {
+		const char *suffix = strstr(name, suffixes[i]);
 
-		if (!form)
+		if (!suffix)
 			continue;
-		text_printf(text, " %.*s ", (int)(form - name), name);
+		text_printf(text, " %.*s ", (int)(suffix - name), name);
 		if (product && name[strlen(name) - 1] == ']')
 			text_bytes(text, product + 1, strlen(product) - 2);
 		else
-			text_add(text, form + strlen(forms[i]));
+			text_add(text, suffix + strlen(suffixes[i]));
 		return;
 	}
 	text_printf(text, " %s", name);
@@ -87,21 +87,21 @@ static void name_devices(struct top_link *link, const struct row *row)
 	for (size_t i = 0; i < row->device_count && names.length < sizeof(link->devices); i++)
 		text_printf(&names, "%s%s", i ? ", " : "", device_label(&row->devices[i]));
 	if (row->device_count == 1)
-		add_model(&names, row->devices[0].name);
+		add_device_model(&names, row->devices[0].name);
 	else if (!row->device_count)
 		text_add(&names, *row->stack ? row->name : "all devices of the socket");
 	utf8_copy(link->devices, sizeof(link->devices), text_string(&names));
 	text_free(&names);
 }
 
-static void remember(double *history, double rate)
+static void push_history(double *history, double rate)
 {
 	memmove(history + 1, history, (HISTORY_LENGTH - 1) * sizeof(*history));
 	history[0] = rate;
 }
 
 /* Returns one of the link's figures, or NaN if it is absent or unavailable. */
-static double number(const struct top_link *link, int figure)
+static double figure_value(const struct top_link *link, int figure)
 {
 	return link->figures[figure].present ? link->figures[figure].value.value : NAN;
 }
@@ -121,9 +121,9 @@ static void inherit_history(struct top_link *link, const struct top_model *model
 			return;
 		}
 	}
-	for (int way = 0; way < DIRECTIONS; way++)
+	for (int direction = 0; direction < DIRECTIONS; direction++)
 		for (size_t age = 0; age < HISTORY_LENGTH; age++)
-			link->history[way][age] = NAN;
+			link->history[direction][age] = NAN;
 }
 
 static void take_link(struct top_link *link, const struct top_model *model,
@@ -142,11 +142,11 @@ static void take_link(struct top_link *link, const struct top_model *model,
 		link->figures[FIGURE_IOTLB_MISSES] =
 			cell_of(frame, row->parent, FIGURE_IOTLB_MISSES);
 	inherit_history(link, model);
-	for (int way = 0; way < DIRECTIONS; way++)
-		remember(link->history[way],
-			 number(link,
-				(row->link.capacity > 0 ? FIGURE_USE_TO_HOST : FIGURE_TO_HOST) +
-					way));
+	for (int direction = 0; direction < DIRECTIONS; direction++)
+		push_history(link->history[direction],
+			     figure_value(link, (row->link.capacity > 0 ? FIGURE_USE_TO_HOST :
+									  FIGURE_TO_HOST) +
+							direction));
 }
 
 static void take_links(struct top_model *model, const struct frame *frame)
@@ -208,24 +208,25 @@ void top_model_take(struct top_model *model, const struct frame *frame)
 void top_model_interrupt(struct top_model *model)
 {
 	for (size_t i = 0; i < model->link_count; i++)
-		for (int way = 0; way < DIRECTIONS; way++)
-			if (!isnan(model->links[i].history[way][0]))
-				remember(model->links[i].history[way], NAN);
+		for (int direction = 0; direction < DIRECTIONS; direction++)
+			if (!isnan(model->links[i].history[direction][0]))
+				push_history(model->links[i].history[direction], NAN);
 }
 
 /* Returns the number to sort a link by, highest first. An unknown figure sorts below zero. */
-static double weight(const struct top_link *link, enum order order)
+static double sort_key(const struct top_link *link, enum order order)
 {
-	double to_host = number(link, FIGURE_TO_HOST), to_device = number(link, FIGURE_TO_DEVICE);
-	double use_to_host = number(link, FIGURE_USE_TO_HOST);
-	double use_to_device = number(link, FIGURE_USE_TO_DEVICE);
-	const double weights[ORDERS] = {
+	double to_host = figure_value(link, FIGURE_TO_HOST),
+	       to_device = figure_value(link, FIGURE_TO_DEVICE);
+	double use_to_host = figure_value(link, FIGURE_USE_TO_HOST);
+	double use_to_device = figure_value(link, FIGURE_USE_TO_DEVICE);
+	const double keys[ORDERS] = {
 		[ORDER_USE] = use_to_host > use_to_device || isnan(use_to_device) ? use_to_host :
 										    use_to_device,
 		[ORDER_BYTES] = (isnan(to_host) ? 0 : to_host) + (isnan(to_device) ? 0 : to_device),
 		[ORDER_TO_HOST] = to_host,
 		[ORDER_TO_DEVICE] = to_device,
-		[ORDER_IOTLB_MISSES] = number(link, FIGURE_IOTLB_MISSES),
+		[ORDER_IOTLB_MISSES] = figure_value(link, FIGURE_IOTLB_MISSES),
 		[ORDER_LOCATION] = -(double)link->position,
 	};
 
@@ -234,9 +235,9 @@ static double weight(const struct top_link *link, enum order order)
 	/*
 	 * A link of unknown capacity ties with the idle links, so the tie-break by bytes places it.
 	 */
-	if (order == ORDER_USE && isnan(weights[order]))
+	if (order == ORDER_USE && isnan(keys[order]))
 		return 0;
-	return isnan(weights[order]) ? -1 : weights[order];
+	return isnan(keys[order]) ? -1 : keys[order];
 }
 
 static int compare_links(const void *first, const void *second, void *chosen)
@@ -247,10 +248,10 @@ static int compare_links(const void *first, const void *second, void *chosen)
 	if (a->shown != b->shown)
 		return b->shown - a->shown;
 	for (size_t i = 0; i < ARRAY_SIZE(orders); i++) {
-		double lead = weight(a, orders[i]) - weight(b, orders[i]);
+		double difference = sort_key(a, orders[i]) - sort_key(b, orders[i]);
 
-		if (lead != 0)
-			return lead > 0 ? -1 : 1;
+		if (difference != 0)
+			return difference > 0 ? -1 : 1;
 	}
 	return 0;
 }

@@ -11,7 +11,7 @@
 #include "util/text.h"
 
 static int real_stderr = -1;
-static off_t taken;
+static off_t read_offset;
 static struct text held; /* The distinct lines so far, each ended by a NUL. */
 
 int notes_hold(void)
@@ -42,10 +42,10 @@ const char *notes_take(void)
 	bool found = false;
 	ssize_t length;
 
-	while ((length = pread(STDERR_FILENO, line, sizeof(line) - 1, taken)) > 0) {
+	while ((length = pread(STDERR_FILENO, line, sizeof(line) - 1, read_offset)) > 0) {
 		line[length] = '\0';
 		length = (ssize_t)strcspn(line, "\n");
-		taken += length + (line[length] == '\n' || !length);
+		read_offset += length + (line[length] == '\n' || !length);
 		line[length] = '\0';
 		if (is_held(line))
 			continue;

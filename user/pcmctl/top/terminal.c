@@ -23,21 +23,53 @@
  * @without_colour: The attributes on a terminal without colour, or under NO_COLOR.
  * @with_colour: The attributes otherwise.
  * @colour: The foreground on a terminal with fewer than 256 colours.
- * @of_256: The foreground on one with 256.
- * @background_of_256: The background on one with 256.
+ * @colour_256: The foreground on one with 256.
+ * @background_256: The background on one with 256.
  */
 static const struct look {
 	attr_t without_colour, with_colour;
-	short colour, of_256, background_of_256;
+	short colour, colour_256, background_256;
 } looks[STYLES] = {
-	[STYLE_PLAIN] = { A_NORMAL, A_NORMAL, DEFAULT_COLOUR, DEFAULT_COLOUR, DEFAULT_COLOUR },
-	[STYLE_STRONG] = { A_BOLD, A_BOLD, DEFAULT_COLOUR, DEFAULT_COLOUR, DEFAULT_COLOUR },
-	[STYLE_FAINT] = { A_NORMAL, A_NORMAL, DEFAULT_COLOUR, 244, DEFAULT_COLOUR },
-	[STYLE_HEADING] = { A_REVERSE, A_REVERSE, DEFAULT_COLOUR, 238, 254 },
-	[STYLE_TO_HOST] = { A_NORMAL, A_NORMAL, COLOR_GREEN, COLOR_GREEN, DEFAULT_COLOUR },
-	[STYLE_TO_DEVICE] = { A_NORMAL, A_NORMAL, COLOR_CYAN, COLOR_CYAN, DEFAULT_COLOUR },
-	[STYLE_WARNING] = { A_BOLD, A_NORMAL, COLOR_YELLOW, COLOR_YELLOW, DEFAULT_COLOUR },
-	[STYLE_ALARM] = { A_BOLD, A_BOLD, COLOR_RED, COLOR_RED, DEFAULT_COLOUR },
+	[STYLE_PLAIN] = { .without_colour = A_NORMAL,
+			  .with_colour = A_NORMAL,
+			  .colour = DEFAULT_COLOUR,
+			  .colour_256 = DEFAULT_COLOUR,
+			  .background_256 = DEFAULT_COLOUR },
+	[STYLE_STRONG] = { .without_colour = A_BOLD,
+			   .with_colour = A_BOLD,
+			   .colour = DEFAULT_COLOUR,
+			   .colour_256 = DEFAULT_COLOUR,
+			   .background_256 = DEFAULT_COLOUR },
+	[STYLE_FAINT] = { .without_colour = A_NORMAL,
+			  .with_colour = A_NORMAL,
+			  .colour = DEFAULT_COLOUR,
+			  .colour_256 = 244,
+			  .background_256 = DEFAULT_COLOUR },
+	[STYLE_HEADING] = { .without_colour = A_REVERSE,
+			    .with_colour = A_REVERSE,
+			    .colour = DEFAULT_COLOUR,
+			    .colour_256 = 238,
+			    .background_256 = 254 },
+	[STYLE_TO_HOST] = { .without_colour = A_NORMAL,
+			    .with_colour = A_NORMAL,
+			    .colour = COLOR_GREEN,
+			    .colour_256 = COLOR_GREEN,
+			    .background_256 = DEFAULT_COLOUR },
+	[STYLE_TO_DEVICE] = { .without_colour = A_NORMAL,
+			      .with_colour = A_NORMAL,
+			      .colour = COLOR_CYAN,
+			      .colour_256 = COLOR_CYAN,
+			      .background_256 = DEFAULT_COLOUR },
+	[STYLE_WARNING] = { .without_colour = A_BOLD,
+			    .with_colour = A_NORMAL,
+			    .colour = COLOR_YELLOW,
+			    .colour_256 = COLOR_YELLOW,
+			    .background_256 = DEFAULT_COLOUR },
+	[STYLE_ALARM] = { .without_colour = A_BOLD,
+			  .with_colour = A_BOLD,
+			  .colour = COLOR_RED,
+			  .colour_256 = COLOR_RED,
+			  .background_256 = DEFAULT_COLOUR },
 };
 
 static SCREEN *screen;
@@ -62,13 +94,13 @@ int terminal_check(void)
 
 static void choose_colours(void)
 {
-	const char *refusal = getenv("NO_COLOR");
+	const char *no_color = getenv("NO_COLOR");
 
-	coloured = !(refusal && *refusal) && has_colors() && start_color() == OK &&
+	coloured = !(no_color && *no_color) && has_colors() && start_color() == OK &&
 		   use_default_colors() == OK;
 	for (short style = 1; coloured && style < STYLES; style++) {
 		if (COLORS >= 256)
-			init_pair(style, looks[style].of_256, looks[style].background_of_256);
+			init_pair(style, looks[style].colour_256, looks[style].background_256);
 		else
 			init_pair(style, looks[style].colour, DEFAULT_COLOUR);
 	}
@@ -131,23 +163,25 @@ int terminal_poll(struct pollfd *waits, size_t count, bool at_once)
 
 int terminal_key(void)
 {
-	static const int letters[][2] = {
-		{ KEY_UP, PRESS_UP },
-		{ KEY_DOWN, PRESS_DOWN },
-		{ KEY_PPAGE, PRESS_PAGE_UP },
-		{ KEY_NPAGE, PRESS_PAGE_DOWN },
-		{ KEY_HOME, PRESS_HOME },
-		{ KEY_END, PRESS_END },
-		{ KEY_F(1), 'h' },
-		{ ERR, NO_KEY },
+	static const struct {
+		int code, key;
+	} translations[] = {
+		{ .code = KEY_UP, .key = PRESS_UP },
+		{ .code = KEY_DOWN, .key = PRESS_DOWN },
+		{ .code = KEY_PPAGE, .key = PRESS_PAGE_UP },
+		{ .code = KEY_NPAGE, .key = PRESS_PAGE_DOWN },
+		{ .code = KEY_HOME, .key = PRESS_HOME },
+		{ .code = KEY_END, .key = PRESS_END },
+		{ .code = KEY_F(1), .key = 'h' },
+		{ .code = ERR, .key = NO_KEY },
 	};
 	int key;
 
 	while ((key = getch()) == KEY_RESIZE || key == CONTROL_L)
 		clearok(curscr, true);
-	for (size_t i = 0; i < ARRAY_SIZE(letters); i++)
-		if (key == letters[i][0])
-			return letters[i][1];
+	for (size_t i = 0; i < ARRAY_SIZE(translations); i++)
+		if (key == translations[i].code)
+			return translations[i].key;
 	return key;
 }
 

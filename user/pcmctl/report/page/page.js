@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// Builds the page from the recording's JSON. Its strings only ever become text nodes.
+// Builds the report's page from the JSON that html.c embeds, and handles zooming and hovering.
+// A recording may come from anywhere, so its strings only ever become text nodes, never markup.
 /* global Plot, STATUSES, formatValue, formatSpan, formatTime, pointAt, pointsIn */
 'use strict';
 
@@ -55,6 +56,7 @@ function describeView() {
   byId('reset').disabled = byId('out').disabled = view === whole;
 }
 
+// Shows this range of time, in seconds, on every plot.
 function show(from, to) {
   const span = Math.max(to - from, LEAST_VIEW_SECONDS);
   const start = Math.max(whole.from, Math.min(from, whole.to - span));
@@ -72,7 +74,7 @@ function describePoint(series, point) {
     `least ${format(series.least)}`, ...words.map((word) => `some ${word}`)].join(', ');
 }
 
-// Of the points within a pixel or two, the highest is the one that the eye picks.
+// Returns the highest point within two pixels of the pointer, so that a spike is easy to hover on.
 function pointNear(plot, clientX) {
   const shown = plot.series.filter((series) => !series.hidden);
   const height = (point) => Math.max(0, ...shown.map((series) => series.most[point] || 0));
@@ -161,7 +163,7 @@ function buildPlot(series, isMinor) {
   return element('div', '', buildKeys(plot), plot.canvas);
 }
 
-// One for each unit, or more where the colours run out.
+// Builds a row's plots: one for each unit, or more if a unit has more series than there are colours.
 function buildPlots(row) {
   const groups = [];
   for (const series of row.series.filter((one) => one.most)) {

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
+// Draws the report's plots on canvases. A point stands for one or more samples: see envelope.h.
 /* exported Plot, STATUSES, formatValue, formatSpan, formatTime, pointAt, pointsIn */
 'use strict';
 
-// By their bits in a point's statuses.
+// Each status that is drawn, with its bit in a point's statuses.
 const STATUSES = [['estimated', 2], ['disturbed', 4], ['unavailable', 8]];
 const MARGIN = {left: 76, right: 12, top: 10, bottom: 28};
 
@@ -22,7 +23,7 @@ function formatSpan(seconds) {
   return `${Number((seconds * scale).toPrecision(3))} ${unit}`;
 }
 
-// With the digits that tell times `step` apart.
+// Formats a time with enough decimals to distinguish times that are `step` apart.
 function formatTime(seconds, step) {
   return `${seconds.toFixed(Math.min(9, Math.max(0, Math.ceil(-Math.log10(step) - 1e-6))))} s`;
 }
@@ -38,7 +39,7 @@ function ticks(from, to, step) {
   return Array.from({length}, (_, index) => (first + index) * step);
 }
 
-// The first point that ends after `time`, or the last.
+// Returns the first point that ends after `time`, or else the last point.
 function pointAt(points, time) {
   let low = 0;
   for (let high = points.end.length - 1; low < high;) {
@@ -54,7 +55,8 @@ function pointsIn(points, view) {
   return [first, last > first && points.start[last] >= view.to ? last - 1 : last];
 }
 
-// Series of one unit on a canvas. A column of pixels spans the least to the most of its points.
+// One plot, of series that have the same unit. Each column of pixels is shaded from the minimum to
+// the maximum of its points, so a spike keeps its height at any zoom.
 class Plot {
   constructor(canvas, points, series, trigger) {
     Object.assign(this, {canvas, points, series, trigger});
@@ -95,7 +97,7 @@ class Plot {
     this.drawAxes();
     for (const columns of reduced) this.drawStatuses(columns);
     this.drawLosses();
-    // The tallest goes first, so that it hides no other.
+    // Draw the tallest series first, so that it hides no other.
     for (const columns of reduced.sort((one, other) => other.peak - one.peak)) this.drawSeries(columns);
     this.drawLimits(shown);
     if (selection) this.band(this.x(selection[0]), this.x(selection[1]), this.colour('series-0'), 0.2);
@@ -111,6 +113,7 @@ class Plot {
     }
   }
 
+  // Combines the points in view into one minimum, maximum and mean for each column of pixels.
   reduce(series) {
     const filled = (value) => new Float64Array(this.width).fill(value);
     const columns = {
@@ -132,7 +135,7 @@ class Plot {
     return columns;
   }
 
-  // The link's capacity is in view unless it would flatten the data.
+  // The scale includes the link's capacity, unless the peak is under a quarter of that.
   chooseScale(reduced) {
     const peak = Math.max(0, ...reduced.map((columns) => columns.peak));
     const {capacity} = this.series[0];
@@ -170,11 +173,11 @@ class Plot {
     this.pen.globalAlpha = 1;
   }
 
-  // A strip under the axis, and a veil over the plot where there is no true value.
-  mark(column, colour, veiled) {
+  // Marks a column with a strip under the axis. If it is `shaded`, its whole height is tinted too.
+  mark(column, colour, shaded) {
     const x = MARGIN.left + column;
     this.band(x, x + 1, colour, 1, MARGIN.top + this.height + 2, 5);
-    if (veiled) this.band(x, x + 1, colour, 0.14);
+    if (shaded) this.band(x, x + 1, colour, 0.14);
   }
 
   drawStatuses(columns) {
