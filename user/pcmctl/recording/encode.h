@@ -22,8 +22,8 @@
  * @max_sample_size: The most bytes that a sample in this layout can take.
  * @slots_invalid: The fast path gave up halfway through a sample, after changing some slots. The
  *	sample must therefore be encoded as a standalone one.
- * @only_values_changed: The previous sample had rates, no spans, and no change of status or coverage. The fast
- *	path is therefore worth trying on the next.
+ * @only_values_changed: The previous sample had rates, no spans, and no change of status or
+ *	coverage. The fast path is therefore worth trying on the next.
  * @continuable: The previous sample had rates in this layout, so a CHUNK_NEXT_SAMPLE may follow.
  * @end_ns: The end of the previous sample.
  * @wall_offset_ns: Its Unix time minus its monotonic time.

@@ -5,7 +5,7 @@
  */
 #include "encode_sample.h"
 
-/* Stores what a CHUNK_SAMPLE has before its cells. Like the others here, returns the next byte. */
+/* Stores what a CHUNK_SAMPLE has before its cells. Returns the next byte to write. */
 static char *add_sample_header(struct encoder *encoder, const struct frame *frame, bool standalone,
 			       char *to)
 {

@@ -42,8 +42,8 @@ struct history {
  * @counts: The samples of rates so far.
  * @totals: The number of frames of totals, which @counts leaves out.
  * @flush_ns: The first sample that ends at or after this time causes a flush.
- * @fast_path_limit: The fast path may be tried while encoder.chunks is shorter than this. 0 disables
- *	it.
+ * @fast_path_limit: The fast path may be tried while encoder.chunks is shorter than this. A limit
+ *	of 0 disables it.
  * @holding: A trigger is awaited, so the chunks stay in memory.
  * @history: Which of them are kept in that case.
  * @info: What the file's info chunk will say.

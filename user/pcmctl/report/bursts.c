@@ -15,7 +15,6 @@ bool threshold_parse(const char *word, struct threshold *threshold)
 
 	if (!sign)
 		sign = strrchr(word, '>'); /* This is accepted too, as in a trigger. */
-
 	*threshold = (struct threshold){
 		.word = word,
 		.name_length = sign ? sign - word : 0,

@@ -16,7 +16,7 @@
 #define MIN_WIDTH 30
 #define MIN_HEIGHT 6
 #define MIN_HEIGHT_FOR_LEGEND 10 /* A screen needs this height to get a line for the legend. */
-#define MIN_HEIGHT_FOR_SPACING 28 /* It needs this height to get a blank line below the sockets. */
+#define MIN_HEIGHT_FOR_SPACING 28 /* From this height, a blank line follows the sockets. */
 #define SOCKET_LABEL_WIDTH 8
 #define SOCKET_COLUMN_WIDTH 12
 #define NOTICE_LINES 3
