@@ -16,7 +16,7 @@ static double counts[MAX_CPUS][CPU_EVENTS];
 static size_t cpu_count;
 static unsigned int idle_states = ALL_STATES;
 
-/* A source that adds up those counts on the first row. */
+/* A fake provider, which applies the formulas to @counts and adds up the terms in the top row. */
 static void lay_out(void *state UNUSED, struct frame *frame)
 {
 	for (size_t term = 0; term < CPU_TERMS; term++)
@@ -133,7 +133,7 @@ Test(cpu, a_client_of_four_cores_and_eight_threads)
 				       0.472 * M, [EVENT_TICKS] = ticks, 0.0000878 * ticks,
 				       0.00361 * ticks, 0.725 * ticks });
 	compute(0x5e);
-	/* The counts are known to three digits, so their ratios are to 1%. */
+	/* The counts are known to three digits, so their ratios are accurate to about 1%. */
 	expect("ipc", 1.16, 0.01);
 	expect("exec", 0.005, 0.00005);
 	expect("freq", 0.00432, 0.00001);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Raw events: parsing their syntax, Intel's lists and event files, and the reasons for refusal. */
 #include <criterion/criterion.h>
 
 #include "events/event_file.h"
@@ -12,7 +13,7 @@
 #define ICX "GenuineIntel-6-6A-6"
 #define SPR "GenuineIntel-6-8F-8"
 
-/* With ' for ", to be legible. */
+/* These lists use ' in place of ", to avoid escapes. */
 static const char core_list[] =
 	"{'Events':["
 	"{'EventName':'INST.ANY','EventCode':'0x00','UMask':'0x01','Counter':'Fixed counter 0'},"

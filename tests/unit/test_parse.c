@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* The parsers of the values that users type. */
 #include <criterion/criterion.h>
 
 #include "util/base.h"

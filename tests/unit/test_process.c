@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Starting the command that pcmctl wraps. */
 #include <criterion/criterion.h>
 #include <criterion/redirect.h>
 

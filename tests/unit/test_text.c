@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* The string buffer, and the formatting of numbers, UTF-8, JSON and CSV. */
 #include <criterion/criterion.h>
 
 #include "util/csv_cell.h"
@@ -111,7 +112,10 @@ Test(text, utf8_stays_and_the_rest_is_escaped)
 {
 	prints_as("解析 é 😀", "解析 é 😀");
 	prints_as("\033[2J\t\x7f\xc2\x9b", "\\x1b[2J\\x09\\x7f\\xc2\\x9b");
-	/* Too long an encoding, a surrogate, beyond Unicode, and cut short. */
+	/*
+	 * An overlong encoding, a surrogate, a code point beyond Unicode, and a truncated
+	 * character.
+	 */
 	prints_as("\xc0\xaf", "\\xc0\\xaf");
 	prints_as("\xed\xa0\x80", "\\xed\\xa0\\x80");
 	prints_as("\xf4\x90\x80\x80", "\\xf4\\x90\\x80\\x80");

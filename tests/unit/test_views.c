@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Views whose columns come from the catalogue, and PCM's programs on top of them. */
+/* The views whose columns depend on the module's metrics, and the PCM programs that use them. */
 #include <criterion/criterion.h>
 #include <criterion/redirect.h>
 
@@ -41,7 +41,7 @@ static const struct pcmon_node nodes[] = {
 	}
 #define REQUESTS(label, kind) METRIC(label, "ddio_" kind, SOCKET, .unit = "requests")
 
-/* Opcodes with a total, with hits, and with only misses. */
+/* For some opcodes the module also counts the total, for some the hits, and for some neither. */
 static struct pcmon_metric *cache_only[] = {
 	REQUESTS("pcieprd", "read"),	    REQUESTS("pcieprd_miss", "read"),
 	REQUESTS("pcierdcur", "read"),	    REQUESTS("pcierdcur_miss", "read"),
@@ -95,7 +95,7 @@ static void choose(const char *view_names, const char *metrics, struct pcmon_met
 	cr_assert_eq(column_set_choose_fields(&column_set, metrics, catalogue), 0);
 }
 
-/* The metric must be one that the column set requests. */
+/* Adds a series with a steady @rate to the sample. The column set must request @metric. */
 static struct pcmon_series *count(const char *metric, uint32_t node, uint64_t rate)
 {
 	struct pcmon_series *added = &series[sample.series_count];
@@ -243,8 +243,9 @@ static int choose_beside(const char *view_names, char *event_name)
 	int status;
 
 	raw_view_make(&raw, &selection, false);
-	status = column_set_choose_views(&both, view_names) ?:
-			 column_set_choose_fields(&both, NULL, sockets_only);
+	status = column_set_choose_views(&both, view_names);
+	if (!status)
+		status = column_set_choose_fields(&both, NULL, sockets_only);
 	column_set_release(&both);
 	raw_view_release(&raw);
 	return status;
