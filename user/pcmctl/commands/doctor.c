@@ -1,16 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <errno.h>
-#include <stdio.h>
-
 #include "commands.h"
-#include "doctor/absence.h"
-#include "doctor/diagnosis.h"
-#include "host/cpus.h"
-#include "session/module.h"
-#include "util/files.h"
-#include "util/text.h"
-
-#define MOST_BOXES_NAMED 8
+#include "doctor/checks.h"
 
 static const char help[] =
 	"Usage: pcmctl doctor\n\n"
@@ -19,168 +9,13 @@ static const char help[] =
 	"Options:\n"
 	"  -h, --help            show this help\n";
 
-/* @info is NULL without the module, which alone knows the models. Returns whether it may work. */
-static bool check_machine(struct diagnosis *diagnosis, const struct pcmon_info *info)
-{
-	struct pcmon_info guess = { .version = PCMON_VERSION };
-	struct module_error module_error;
-	struct cpu_id cpu;
-
-	if (!info) {
-		cpu_id_read(&cpu, PROC_CPUINFO);
-		guess.cpu_id = cpu.vendor;
-		if (cpu.hypervisor)
-			guess.support = PCMON_SUPPORT_HYPERVISOR;
-		else if (*cpu.vendor && !cpu.intel)
-			guess.support = PCMON_SUPPORT_UNKNOWN_CPU;
-	}
-	if (find_module_error(info ?: &guess, &module_error)) {
-		tell(diagnosis, VERDICT_PROBLEM, module_error.hint, "%s", module_error.cause);
-		return false;
-	}
-	if (info)
-		tell(diagnosis, VERDICT_OK, NULL, "the CPU is supported: %s (%s)", info->cpu_name,
-		     info->cpu_id);
-	return true;
-}
-
-static void check_versions(struct diagnosis *diagnosis, const struct pcmon_info *info)
-{
-	bool same = strcmp(info->version, PCMON_VERSION) == 0 &&
-		    strcmp(pcmon_version(), PCMON_VERSION) == 0;
-	bool too_old = info->revision < PCMON_REVISION ||
-		       strverscmp(info->version, PCMON_VERSION) < 0 ||
-		       strverscmp(pcmon_version(), PCMON_VERSION) < 0;
-	char installed[64];
-	bool awaits_reload = installed_module_field("version", installed, sizeof(installed)) &&
-			     strcmp(installed, info->version) != 0;
-
-	if (same)
-		tell(diagnosis, VERDICT_OK, NULL, "the module is loaded, and all is release %s",
-		     info->version);
-	else
-		tell(diagnosis, too_old ? VERDICT_PROBLEM : VERDICT_NOTE,
-		     awaits_reload ? NULL : "install the same release of each",
-		     "the versions do not match: module %s, libpcmon %s, pcmctl %s", info->version,
-		     pcmon_version(), PCMON_VERSION);
-	if (awaits_reload)
-		tell(diagnosis, VERDICT_NOTE, "run 'sudo modprobe -r pcmon && sudo modprobe pcmon'",
-		     "release %s of the module is installed, but %s is still loaded", installed,
-		     info->version);
-}
-
-static bool is_faulty(const struct pcmon_box *box)
-{
-	return box->reason == PCMON_REASON_REGISTER_FAULT;
-}
-
-static bool has_no_clock(const struct pcmon_box *box)
-{
-	return box->reason == PCMON_REASON_NO_CLOCK;
-}
-
-/* Returns how many there are. */
-static size_t name_boxes(struct text *names, struct pcmon_box **boxes,
-			 const struct pcmon_topology *topology,
-			 bool (*matches)(const struct pcmon_box *box))
-{
-	size_t count = 0;
-
-	names->length = 0;
-	for (; *boxes; boxes++) {
-		const struct pcmon_node *node = pcmon_topology_find(topology, (*boxes)->node);
-
-		if (node && matches(*boxes) && count++ < MOST_BOXES_NAMED)
-			text_printf(names, "%s%s of socket %u", count > 1 ? ", " : "", node->name,
-				    node->socket);
-	}
-	if (count > MOST_BOXES_NAMED)
-		text_printf(names, " and %zu more", count - MOST_BOXES_NAMED);
-	return count;
-}
-
-static void check_boxes(struct diagnosis *diagnosis, struct pcmon_box **boxes,
-			const struct pcmon_topology *topology)
-{
-	struct text names = { 0 };
-
-	if (name_boxes(&names, boxes, topology, box_is_taken))
-		tell(diagnosis, VERDICT_PROBLEM,
-		     "stop perf, PCM or whichever agent programs them; if it is gone, run 'sudo pcmctl reset'",
-		     "another program's counters are in use or frozen on %s", text_string(&names));
-	else
-		tell(diagnosis, VERDICT_OK, NULL, "no other program uses the counters");
-	if (name_boxes(&names, boxes, topology, has_no_clock))
-		tell(diagnosis, VERDICT_PROBLEM,
-		     "run 'sudo pcmctl reset', which lifts a freeze or else shows that there is none",
-		     "the clock of %s stands still, as in a frozen box", text_string(&names));
-	if (name_boxes(&names, boxes, topology, is_faulty))
-		tell(diagnosis, VERDICT_PROBLEM, "check that the firmware does not hide them",
-		     "the registers of %s do not answer", text_string(&names));
-	text_free(&names);
-}
-
-static void check_counters(struct diagnosis *diagnosis, struct pcmon *connection)
-{
-	struct pcmon_topology *topology = NULL;
-	struct pcmon_box **boxes = NULL;
-	int result = pcmon_get_boxes(connection, &boxes);
-
-	if (result >= 0)
-		result = pcmon_get_topology(connection, &topology);
-	if (result == -EPERM) {
-		tell(diagnosis, VERDICT_PROBLEM,
-		     "use sudo, give the program CAP_PERFMON, or set the module's reader_group; root of a user namespace does not count",
-		     "no permission to read the counters");
-	} else if (result < 0) {
-		tell(diagnosis, VERDICT_PROBLEM, NULL, "%s", pcmon_last_error());
-	} else {
-		tell(diagnosis, VERDICT_OK, NULL, "this user may read the counters");
-		check_boxes(diagnosis, boxes, topology);
-	}
-	pcmon_topology_free(topology);
-	pcmon_list_free(boxes);
-}
-
-/* Levels above 2 are Debian's and Ubuntu's, and do not yield to CAP_PERFMON. */
-static void check_core_access(struct diagnosis *diagnosis)
-{
-	char level[16];
-
-	if (read_sysfs_line("/proc/sys/kernel", "perf_event_paranoid", level, sizeof(level)) &&
-	    strtol(level, NULL, 10) > 2)
-		tell(diagnosis, VERDICT_NOTE,
-		     "for the cpu view in the service, run 'sudo sysctl kernel.perf_event_paranoid=2'",
-		     "kernel.perf_event_paranoid is %s, which forbids core metrics to a program that has only CAP_PERFMON",
-		     level);
-}
-
 static int run(int argc, char **argv)
 {
-	struct diagnosis diagnosis = { 0 };
-	struct pcmon *connection = NULL;
-	struct pcmon_info *info = NULL;
-	int error = parse_options(&(struct syntax){ .help = help }, argc, argv, NULL, NULL);
+	int status = parse_options(&(struct syntax){ .help = help }, argc, argv, NULL, NULL);
 
-	if (error)
-		return error;
-	error = pcmon_connect(&connection) ?: pcmon_get_info(connection, &info);
-	if (error == -ENOENT)
-		explain_absence(&diagnosis);
-	else if (error)
-		tell(&diagnosis, VERDICT_PROBLEM, "allow netlink sockets to this program", "%s",
-		     pcmon_last_error());
-	else
-		check_versions(&diagnosis, info);
-	if (check_machine(&diagnosis, info) && info)
-		check_counters(&diagnosis, connection);
-	if (info && info->subscriptions >= info->max_subscriptions)
-		tell(&diagnosis, VERDICT_PROBLEM, "end a reader; 'pcmctl status' lists them",
-		     "all %u subscriptions are taken", info->max_subscriptions);
-	check_core_access(&diagnosis);
-	pcmon_info_free(info);
-	pcmon_disconnect(connection);
-	return diagnosis.problems ? EXIT_FAILURE : 0;
+	if (status)
+		return status;
+	return doctor_run_checks();
 }
 
 const struct command doctor_command = {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The checks of 'pcmctl doctor' for a module that does not answer. */
-#ifndef PCMCTL_DOCTOR_ABSENCE_H
-#define PCMCTL_DOCTOR_ABSENCE_H
+#ifndef PCMCTL_DOCTOR_MISSING_MODULE_H
+#define PCMCTL_DOCTOR_MISSING_MODULE_H
 
 #include "diagnosis.h"
 

@@ -6,7 +6,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "absence.h"
+#include "missing_module.h"
 #include "diagnosis.h"
 #include "util/files.h"
 #include "util/memory.h"
