@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Tests the self-test's tolerances, and its search of sysfs for interfaces and disks. */
 #include <criterion/criterion.h>
 #include <ftw.h>
 #include <stdio.h>
@@ -21,7 +22,7 @@ Test(selftest, a_port_may_show_more_than_the_kernel_but_not_much_less)
 	cr_assert_eq(judge(0.79e9, 1e9, 0), VERDICT_DISAGREES);
 	cr_assert_eq(judge(0.81e9, 1e9, 0), VERDICT_AGREES);
 	cr_assert_eq(judge(2e9, 1e9, 1e9 / 1500), VERDICT_UNEXPLAINED);
-	/* The smallest packets are outweighed by their descriptors. */
+	/* With the smallest packets, the descriptors are more bytes than the data. */
 	cr_assert_eq(judge(2e9, 1e9, 1e9 / 60), VERDICT_AGREES);
 	cr_assert_eq(judge(0, 9e6, 0), VERDICT_TOO_LITTLE);
 }

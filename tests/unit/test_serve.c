@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The exporter: from samples to Prometheus's text, and whose connection stays. */
+/* Tests the exporter's text for given samples, the parsing of requests, and connection timeouts. */
 #include <arpa/inet.h>
 #include <criterion/criterion.h>
 #include <unistd.h>
@@ -78,8 +78,8 @@ static void tear_down(void)
 
 TestSuite(exposition, .init = set_up, .fini = tear_down);
 
-/* Lets a second pass, in which the port counts that much. */
-static void pass(uint64_t counts)
+/* Advances the sample by one second, in which the port gains @counts. */
+static void advance_second(uint64_t counts)
 {
 	sample.start_ns = sample.end_ns;
 	sample.end_ns += SECOND;
@@ -101,7 +101,7 @@ static void take(void)
 
 static void take_next(uint64_t counts)
 {
-	pass(counts);
+	advance_second(counts);
 	take();
 }
 
@@ -111,7 +111,7 @@ static const char *scrape_after(uint64_t delay_ns)
 	return text_string(&metrics.text);
 }
 
-/* A scrape just before the next sample, which has all of the latest. */
+/* Returns a scrape made just before the next sample, when none of the latest is held back. */
 static const char *rendered(void)
 {
 	return scrape_after(SECOND);
@@ -136,7 +136,7 @@ Test(exposition, counts_beyond_a_double_stay_exact_and_have_no_timestamp)
 Test(exposition, a_skipped_sample_loses_nothing)
 {
 	take_next(1);
-	pass(10);
+	advance_second(10);
 	cr_assert(rows_lay_out(&rows, topology, &sample));
 	take_next(100);
 	assert_has(PORT_BYTES "444\n");
@@ -156,10 +156,10 @@ Test(exposition, counts_read_at_a_scrape_are_served_at_once_and_only_once)
 	const size_t fields[] = { column_set.requested[0], column_set.requested[1] };
 
 	metrics.totals.scrape_reader = true;
-	pass(10);
+	advance_second(10);
 	totals_take_at_scrape(&metrics.totals, &sample, fields);
 	take();
-	pass(1);
+	advance_second(1);
 	totals_take_at_scrape(&metrics.totals, &sample, fields);
 	take();
 	cr_assert(strstr(scrape_after(0), PORT_BYTES "44\n"));
@@ -206,12 +206,12 @@ Test(exposition, what_is_stale_is_absent_until_samples_come_again)
 {
 	take_next(10);
 	assert_has(PORT_BYTES "40\n");
-	metrics_lose(&metrics, false);
+	metrics_mark_stale(&metrics, false);
 	assert_has("\npcmon_up 0\n");
 	assert_lacks("bytes");
 	take_next(1);
 	assert_has(PORT_BYTES "44\n");
-	metrics_lose(&metrics, true);
+	metrics_mark_stale(&metrics, true);
 	restart_port();
 	take_next(100);
 	assert_has(PORT_BYTES "444\n");
@@ -222,7 +222,7 @@ Test(exposition, a_last_rise_stays_for_75_seconds_from_the_first_scrape_that_has
 	take_next(10);
 	assert_has(PORT_BYTES "40\n");
 	take_next(1);
-	metrics_lose(&metrics, true);
+	metrics_mark_stale(&metrics, true);
 	cr_assert(strstr(scrape_after(1000 * SECOND), PORT_BYTES "44\n"));
 	cr_assert(strstr(scrape_after(1074 * SECOND), PORT_BYTES "44\n"));
 	cr_assert(strstr(scrape_after(1074 * SECOND),
@@ -232,12 +232,12 @@ Test(exposition, a_last_rise_stays_for_75_seconds_from_the_first_scrape_that_has
 
 Test(exposition, channels_are_summed_and_a_partial_sum_is_absent)
 {
-	pass(0);
+	advance_second(0);
 	channels[0].now.estimate = 1;
 	channels[1].now.estimate = 2;
 	take();
 	assert_has("\npcmon_memory_bytes_total{socket=\"0\",op=\"read\"} 192\n");
-	pass(0);
+	advance_second(0);
 	channels[1].now.counted_ns -= SECOND;
 	take();
 	assert_lacks("\npcmon_memory_bytes_total");
@@ -246,7 +246,7 @@ Test(exposition, channels_are_summed_and_a_partial_sum_is_absent)
 
 Test(exposition, a_disturbance_is_counted_and_marked)
 {
-	pass(10);
+	advance_second(10);
 	port.now.counted_ns -= SECOND / 4;
 	port.now.disturbed_ns += SECOND / 4;
 	take();
@@ -258,13 +258,13 @@ Test(exposition, a_disturbance_is_counted_and_marked)
 
 Test(exposition, only_another_programs_time_is_disturbed_without_being_a_fault)
 {
-	pass(10);
+	advance_second(10);
 	port.now.counted_ns -= SECOND / 2;
 	port.now.disturbed_ns += SECOND / 2;
 	port.unscheduled_ns = SECOND / 8;
 	port.disturbance = PCMON_REASON_REPROGRAMMED;
 	take();
-	pass(10);
+	advance_second(10);
 	port.now.counted_ns -= SECOND / 4;
 	port.now.disturbed_ns += SECOND / 4;
 	port.disturbance = PCMON_REASON_REGISTER_FAULT;
@@ -277,7 +277,7 @@ Test(exposition, only_another_programs_time_is_disturbed_without_being_a_fault)
 
 Test(exposition, estimated_time_is_still_there_once_samples_are_exact_again)
 {
-	pass(10);
+	advance_second(10);
 	port.now.counted_ns -= SECOND / 4;
 	take();
 	take_next(10);
@@ -288,13 +288,13 @@ Test(exposition, estimated_time_is_still_there_once_samples_are_exact_again)
 
 Test(exposition, an_unattributed_port_is_a_plain_zero_until_it_has_traffic)
 {
-	pass(0);
+	advance_second(0);
 	rest.now.counted_ns -= SECOND / 2;
 	take();
 	assert_has("port=\"unattributed\",direction=\"inbound\",op=\"write\"} 0\n");
 	assert_lacks("coverage_ratio{socket=\"0\",stack=\"PCIe0\",port=\"unattributed\"");
 	assert_lacks("pcmon_value_inexact{");
-	pass(0);
+	advance_second(0);
 	rest.now.estimate = 5;
 	take();
 	take_next(0);
@@ -315,7 +315,7 @@ Test(prom_name, every_column_of_the_cpu_view_has_a_series_of_its_own)
 		if (!column_set.fields[i].shown)
 			continue;
 		prom_name_choose(&prom_name, &column_set, i);
-		cr_assert_neq(prom_name.treatment, LEFT_OUT);
+		cr_assert_neq(prom_name.aggregation, AGGREGATE_NONE);
 		prom_series = registry_series(&registry, &prom_name.family,
 					      text_string(&prom_name.labels), false);
 		cr_assert_not(prom_series->fresh, "%s", prom_name.family.name);
@@ -330,23 +330,23 @@ Test(prom_name, every_column_of_the_cpu_view_has_a_series_of_its_own)
 	column_set_release(&column_set);
 }
 
-Test(registry, a_peak_and_its_doubt_last_for_the_window)
+Test(registry, a_peak_and_its_status_last_for_the_window)
 {
-	const struct family_def family = { "peak", "", 0 };
+	const struct family_def family = { .name = "peak", .help = "" };
 	const struct pcmon_value low = { .value = 1 };
 	const struct pcmon_value high = { .value = 9, .status = PCMON_STATUS_ESTIMATED };
 	struct registry registry = { 0 };
 	struct prom_series *prom_series = registry_series(&registry, &family, "", false);
 
-	prom_series_raise(prom_series, &high, 100 * SECOND, 60 * SECOND);
+	prom_series_add_peak(prom_series, &high, 100 * SECOND, 60 * SECOND);
 	for (uint64_t second = 101; second < 170; second++) {
 		registry_begin_sample(&registry);
-		prom_series_raise(prom_series, &low, second * SECOND, 60 * SECOND);
+		prom_series_add_peak(prom_series, &low, second * SECOND, 60 * SECOND);
 		cr_assert_eq(prom_series->value, second <= 160 ? 9 : 1);
 		cr_assert_eq(prom_series->quality.status, second <= 160 ? high.status : low.status);
 	}
-	prom_series_raise(prom_series, &high, 170 * SECOND, 60 * SECOND);
-	prom_series_raise(prom_series, &low, 5000 * SECOND, 60 * SECOND);
+	prom_series_add_peak(prom_series, &high, 170 * SECOND, 60 * SECOND);
+	prom_series_add_peak(prom_series, &low, 5000 * SECOND, 60 * SECOND);
 	cr_assert_eq(prom_series->value, 1);
 	registry_release(&registry);
 }

@@ -1,13 +1,23 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The subcommands. To add one, write a file here and list it in main.c. */
+/*
+ * The subcommands of pcmctl. Each has a file in this folder that parses its options, prints its
+ * --help and calls the layers below. To add one, write such a file, declare the command here, and
+ * list it in main.c.
+ */
 #ifndef PCMCTL_COMMANDS_COMMANDS_H
 #define PCMCTL_COMMANDS_COMMANDS_H
 
 #include "util/options.h"
 
+/**
+ * struct command - one subcommand
+ * @name: The word after 'pcmctl' that selects it.
+ * @summary: Its line in 'pcmctl --help'.
+ * @run: Runs it, and returns an exit status. argv[0] is the subcommand's name.
+ */
 struct command {
 	const char *name, *summary;
-	int (*run)(int argc, char **argv); /* @argv starts with its name */
+	int (*run)(int argc, char **argv);
 };
 
 extern const struct command watch_command, top_command, raw_command;

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * 'pcmctl compat': finds one of the emulated PCM programs by name, and runs it. The programs are in
+ * compat/, except for pcm-sensor-server, which is in serve/sensor/.
+ */
 #include <stdio.h>
 
 #include "commands.h"
@@ -10,7 +14,7 @@
 #include "serve/front_ends.h"
 #include "util/message.h"
 
-/* COMPAT_PROGRAMS in user.mk has the same names, for their symlinks. */
+/* COMPAT_PROGRAMS in user.mk must list the same names, since it makes their symlinks. */
 static const struct pcm_program *const programs[] = {
 	&pcm_core_program,   &pcm_pcie_program, &pcm_iio_program,
 	&pcm_memory_program, &pcm_raw_program,
@@ -32,15 +36,15 @@ bool compat_has_program(const char *name)
 static void print_help(void)
 {
 	puts("Usage: pcmctl compat PROGRAM [ARGUMENTS]\n\n"
-	     "Takes the flags of one of Intel PCM's programs and writes its columns, for scripts that\n"
-	     "were written for it. A symlink to pcmctl with the program's name does the same.\n\n"
-	     "Programs, each with its own --help:");
+	     "Emulates one of Intel PCM's programs, for scripts that were written for it: the flags and the\n"
+	     "output format are PCM's. A symlink to pcmctl that has the program's name does the same.\n"
+	     "\nPrograms, each with its own --help:");
 	for (size_t i = 0; i < ARRAY_SIZE(programs); i++)
 		printf("  %-19s%s\n", programs[i]->name, programs[i]->summary);
 	printf("  %-19s%s\n", SENSOR_SERVER, "counters over HTTP, as JSON or for Prometheus");
 }
 
-static int run_formatter(const struct pcm_program *program, char **argv)
+static int parse_and_execute(const struct pcm_program *program, char **argv)
 {
 	struct pcm_run run;
 	int status;
@@ -65,7 +69,8 @@ int compat_run_program(const char *name, char **argv)
 
 	if (strcmp(name, SENSOR_SERVER) == 0)
 		return exec_server(name, argv);
-	return program ? run_formatter(program, argv) : fail_usage("unknown program '%s'", name);
+	return program ? parse_and_execute(program, argv) :
+			 fail_usage("unknown program '%s'", name);
 }
 
 static int run(int argc, char **argv)
@@ -80,6 +85,6 @@ static int run(int argc, char **argv)
 
 const struct command compat_command = {
 	.name = "compat",
-	.summary = "stand in for the programs of Intel PCM in scripts",
+	.summary = "emulate Intel PCM's programs, for existing scripts",
 	.run = run,
 };

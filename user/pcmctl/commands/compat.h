@@ -5,8 +5,10 @@
 
 #include <stdbool.h>
 
+/* Returns whether pcmctl emulates a PCM program of this name. */
 bool compat_has_program(const char *name);
-/* @argv starts after the name, and ends with NULL. */
+
+/* Returns an exit status. @argv starts after the program's name, and ends with NULL. */
 int compat_run_program(const char *name, char **argv);
 
 #endif

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* 'pcmctl doctor': says why pcmon does not work on this host. The checks are in doctor/. */
 #include "commands.h"
 #include "doctor/checks.h"
 
 static const char help[] =
 	"Usage: pcmctl doctor\n\n"
-	"Checks what pcmon needs of this host, and says what to do about each problem. It loads\n"
-	"nothing and writes no register. The exit status is 1 if there is a problem.\n\n"
+	"Checks that this host has what pcmon needs: a supported CPU, a loaded module of the same release,\n"
+	"permission to read the counters, and counters that no other program is using. It says how to fix\n"
+	"each problem. It loads nothing and writes no register. The exit status is 1 if there is a problem.\n\n"
 	"Options:\n"
 	"  -h, --help            show this help\n";
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* 'pcmctl list': prints the metrics that each view has on this machine, as a table or as JSON. */
 #include <stdio.h>
 
 #include "commands.h"
@@ -13,8 +14,9 @@
 static const char help[] =
 	"Usage: pcmctl list [OPTIONS]\n"
 	"       pcmctl list events [PATTERN], which has its own --help\n\n"
-	"Shows each view's metrics on this machine: the name for --metrics, the unit, the finest\n"
-	"scope at which it is counted, and what it means.\n\n" QUERY_OPTIONS_HELP;
+	"Shows the metrics that each view has on this machine. A line gives the name to use with\n"
+	"--metrics, the unit, the finest scope at which the metric is counted, and its meaning.\n"
+	"\n" QUERY_OPTIONS_HELP;
 
 static const char *scope_of(const struct column_binding *binding)
 {
@@ -35,6 +37,7 @@ static bool has_flag(const struct column_binding *binding, enum pcmon_metric_fla
 	return binding->metric && (binding->metric->flags & flag);
 }
 
+/* Adds one metric as a line of the table. */
 static void add_line(struct text *text, const struct field *field,
 		     const struct column_binding *binding)
 {
@@ -54,6 +57,7 @@ static void add_line(struct text *text, const struct field *field,
 	text_free(&meaning);
 }
 
+/* Adds one metric as a JSON object. */
 static void add_object(struct text *text, const struct field *field,
 		       const struct column_binding *binding)
 {
@@ -68,11 +72,14 @@ static void add_object(struct text *text, const struct field *field,
 	json_close(text, '}');
 }
 
+/* Adds a view's heading and its metrics, or the reason why this machine cannot have the view. */
 static void add_view(struct text *text, const struct view *view,
 		     struct pcmon_metric *const *catalogue, bool json)
 {
 	struct column_set column_set = { .views = { view }, .view_count = 1 };
 	struct columns columns = { 0 };
+	void (*add_metric)(struct text * text, const struct field *field,
+			   const struct column_binding *binding) = json ? add_object : add_line;
 	const char *remark;
 
 	view_make_columns(view, catalogue, &columns);
@@ -95,8 +102,7 @@ static void add_view(struct text *text, const struct view *view,
 
 	for (size_t i = 0; i < column_set.field_count; i++)
 		if (column_set.fields[i].shown)
-			(json ? add_object : add_line)(text, &column_set.fields[i],
-						       &column_set.bindings[i]);
+			add_metric(text, &column_set.fields[i], &column_set.bindings[i]);
 	if (json) {
 		json_close(text, ']');
 		json_close(text, '}');

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* pcmctl list events */
+/* 'pcmctl list events': prints the events of Intel's lists that 'pcmctl raw' can be given. */
 #include <fnmatch.h>
 #include <stdio.h>
 
@@ -15,12 +15,14 @@
 
 static const char help[] =
 	"Usage: pcmctl list events [PATTERN] [OPTIONS]\n\n"
-	"Shows the events for 'pcmctl raw': each one's encoding and meaning, or why it is refused.\n"
-	"PATTERN is part of a name, or a whole one with * and ?, in either case.\n\n"
+	"Shows the events that 'pcmctl raw' knows, each with its encoding and meaning, or with the reason\n"
+	"why it cannot be counted. PATTERN is part of a name, or a whole name with the wildcards * and ?.\n"
+	"Case is ignored. Without PATTERN, all events are shown.\n\n"
 	"Options:\n"
-	"      --perfmon DIR   a copy of github.com/intel/perfmon (default $" PERFMON_VARIABLE ")\n"
-	"      --cpu ID        for that CPU and not this one, as in GenuineIntel-6-6A-6\n"
-	"  -b, --brief         one line an event, without its meaning\n"
+	"      --perfmon DIR   Intel's event lists: a copy of github.com/intel/perfmon\n"
+	"                      (default $" PERFMON_VARIABLE ")\n"
+	"      --cpu ID        list another CPU's events, as in GenuineIntel-6-6A-6 (default: this CPU)\n"
+	"  -b, --brief         print one line for each event, without its meaning\n"
 	"  -h, --help          show this help\n";
 
 enum {
@@ -28,7 +30,7 @@ enum {
 	OPTION_CPU,
 };
 
-struct query {
+struct request {
 	struct event_options options;
 	const char *pattern;
 	bool brief;
@@ -36,18 +38,18 @@ struct query {
 
 static int take_option(void *context, int option, const char *value)
 {
-	struct query *query = context;
+	struct request *request = context;
 
 	if (option == OPTION_PERFMON)
-		query->options.folder = value;
+		request->options.folder = value;
 	else if (option == OPTION_CPU)
-		query->options.cpu = value;
+		request->options.cpu = value;
 	else if (option == 'b')
-		query->brief = true;
-	else if (query->pattern)
+		request->brief = true;
+	else if (request->pattern)
 		return fail_usage("unexpected '%s': give one pattern, in quotes", value);
 	else
-		query->pattern = value;
+		request->pattern = value;
 	return 0;
 }
 
@@ -73,18 +75,18 @@ static void add_event(struct text *text, const struct listed_event *listed,
 	text_free(&why);
 }
 
-static int print_events(struct perfmon *perfmon, const struct query *query)
+static int print_events(struct perfmon *perfmon, const struct request *request)
 {
 	struct text text = { 0 };
 
 	if (!perfmon_load(perfmon, PERFMON_EXPERIMENTAL, &text))
 		return fail_events(&text);
 	for (size_t i = 0; i < perfmon->event_count; i++)
-		if (matches(query->pattern, perfmon->events[i].name))
-			add_event(&text, &perfmon->events[i], &perfmon->cpu, query->brief);
-	if (!text.length && query->pattern) {
-		refuse(&text, "no event of this CPU matches '%s'", query->pattern);
-		perfmon_add_nearest(perfmon, query->pattern, &text);
+		if (matches(request->pattern, perfmon->events[i].name))
+			add_event(&text, &perfmon->events[i], &perfmon->cpu, request->brief);
+	if (!text.length && request->pattern) {
+		refuse(&text, "no event of this CPU matches '%s'", request->pattern);
+		perfmon_add_nearest(perfmon, request->pattern, &text);
 		return fail_events(&text);
 	}
 	fputs(text_string(&text), stdout);
@@ -100,19 +102,23 @@ int list_events(int argc, char **argv)
 		{ "brief", no_argument, NULL, 'b' },
 		{ 0 },
 	};
-	static const struct syntax syntax = { options, take_option, .takes_words = true,
-					      .help = help };
+	static const struct syntax syntax = {
+		.options = options,
+		.take = take_option,
+		.takes_words = true,
+		.help = help,
+	};
 	struct event_selection selection;
-	struct query query = { 0 };
+	struct request request = { 0 };
 	int status;
 
 	set_usage_name("list", "events");
-	status = parse_options(&syntax, argc, argv, &query, NULL);
+	status = parse_options(&syntax, argc, argv, &request, NULL);
 	if (status)
 		return status;
-	status = selection_open(&selection, &query.options);
+	status = selection_open(&selection, &request.options);
 	if (!status)
-		status = print_events(&selection.perfmon, &query);
+		status = print_events(&selection.perfmon, &request);
 	selection_release(&selection);
 	return status;
 }

@@ -3,6 +3,7 @@
 #ifndef PCMCTL_COMMANDS_LIST_EVENTS_H
 #define PCMCTL_COMMANDS_LIST_EVENTS_H
 
+/* Returns an exit status. argv[0] is "events". */
 int list_events(int argc, char **argv);
 
 #endif

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Parses --format, connects to the module, and prints the JSON that a query has built. */
 #include <stdio.h>
 
 #include "query.h"
@@ -28,11 +29,17 @@ int query_run(int argc, char **argv, const char *help, int (*answer)(struct quer
 {
 	static const struct option options[] = { { "format", required_argument, NULL, 'f' },
 						 { 0 } };
-	const struct syntax syntax = { options, take_format, .help = help };
+	const struct syntax syntax = {
+		.options = options,
+		.take = take_format,
+		.help = help,
+	};
 	struct query query = { 0 };
-	int status = parse_options(&syntax, argc, argv, &query, NULL) ?:
-			     connect_module(&query.connection, &query.info);
+	int status = parse_options(&syntax, argc, argv, &query, NULL);
 
+	if (status)
+		return status;
+	status = connect_module(&query.connection, &query.info);
 	if (!status) {
 		open_object(&query.object, query.info);
 		status = answer(&query);

@@ -5,12 +5,19 @@
 
 #include "util/text.h"
 
-/* A subcommand that asks the module something, and prints the answer as a table or as JSON. */
+/**
+ * struct query - the state of a subcommand that prints one answer, as a table or as JSON
+ * @connection: The connection to the module.
+ * @info: What the module says about itself and the CPU.
+ * @json: The user asked for JSON.
+ * @object: An open JSON object that already has the module's version and the CPU. The
+ *	subcommand adds its members, and query_run() closes and prints it.
+ */
 struct query {
 	struct pcmon *connection;
 	struct pcmon_info *info;
 	bool json;
-	struct text object; /* for JSON: it is open, and has the module's version and the CPU */
+	struct text object;
 };
 
 #define QUERY_OPTIONS_HELP                                  \
@@ -18,6 +25,10 @@ struct query {
 	"  -f, --format FORMAT   table (default) or json\n" \
 	"  -h, --help            show this help\n"
 
+/*
+ * Runs such a subcommand, and returns its exit status. @answer is called once the module is
+ * connected. It either prints a table or adds to the JSON object, and returns an exit status.
+ */
 int query_run(int argc, char **argv, const char *help, int (*answer)(struct query *query));
 
 #endif

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * 'pcmctl raw': counts events that the user names. It turns them into a view (views/raw.h), and
+ * then runs like 'pcmctl watch'.
+ */
 #include <stdio.h>
 
 #include "commands.h"
@@ -18,33 +22,37 @@ enum {
 enum rows_choice {
 	ROWS_ALL,
 	ROWS_SUMS,
-	ROWS_BY_FORMAT,
+	ROWS_BY_FORMAT, /* --rows was not given: sums for a table, and all rows otherwise */
 };
 
 struct request {
 	struct watch watch;
 	struct event_options events;
-	size_t rows; /* enum rows_choice */
+	size_t rows; /* an enum rows_choice */
 	bool dry_run;
 };
 
 static void print_help(void)
 {
-	puts("Usage: pcmctl raw -e EVENT... [VIEW[,VIEW...]] [OPTIONS] [-- COMMAND...]\n\n"
-	     "Counts core and uncore events, beside any views of 'pcmctl watch'. Events that do not fit\n"
-	     "the counters are multiplexed, and are scaled. Uncore events need CAP_SYS_ADMIN.\n\n"
-	     "An EVENT is one of Intel's names, which 'pcmctl list events' shows, or a unit and fields:\n"
-	     "  INST_RETIRED.ANY:u    UOPS_ISSUED.ANY:c1:i1    UNC_CHA_LLC_LOOKUP.ANY:state=0x3ff\n"
-	     "  core/event=0x03,umask=0x82/    cha/event=0x35,umask=0x14,filter1=0x49033,name=itom/\n\n"
-	     "Options:\n"
-	     "  -e, --event EVENT     may be repeated, or have commas between events\n"
-	     "      --events-file FILE\n"
-	     "                        an event a line; ';' ends a group, whose events count together\n"
-	     "      --perfmon DIR     a copy of github.com/intel/perfmon (default $" PERFMON_VARIABLE
-	     ")\n"
-	     "      --rows all|sums   sums leaves out each CPU and box; it is the default in a table\n"
-	     "      --dry-run         print the encodings, and count nothing\n"
-	     "      --cpu ID          with --dry-run: for that CPU, as in GenuineIntel-6-6A-6");
+	fputs("Usage: pcmctl raw -e EVENT... [VIEW[,VIEW...]] [OPTIONS] [-- COMMAND...]\n\n"
+	      "Counts core and uncore events, together with any views of 'pcmctl watch'. If there are more\n"
+	      "events than counters, they are multiplexed and their counts are scaled. Uncore events need\n"
+	      "CAP_SYS_ADMIN. With a COMMAND, it reports the totals while that command ran.\n\n"
+	      "An EVENT is one of Intel's names, which 'pcmctl list events' shows, or a unit and fields:\n"
+	      "  INST_RETIRED.ANY:u    UOPS_ISSUED.ANY:c1:i1    UNC_CHA_LLC_LOOKUP.ANY:state=0x3ff\n"
+	      "  core/event=0x03,umask=0x82/    cha/event=0x35,umask=0x14,filter1=0x49033,name=itom/\n\n"
+	      "Options:\n"
+	      "  -e, --event EVENT     count this event; repeat the option, or put commas between events\n"
+	      "      --events-file FILE\n"
+	      "                        read events from FILE, one on each line. A ';' ends a group, whose\n"
+	      "                        events are always counted at the same time\n"
+	      "      --perfmon DIR     Intel's event lists: a copy of github.com/intel/perfmon\n"
+	      "                        (default $" PERFMON_VARIABLE ")\n"
+	      "      --rows all|sums   all has a row for each CPU and box, and sums has only their sums\n"
+	      "                        (default: sums in a table, all in the other formats)\n"
+	      "      --dry-run         print the events' encodings, and count nothing\n"
+	      "      --cpu ID          with --dry-run, encode for another CPU, as in GenuineIntel-6-6A-6\n",
+	      stdout);
 	watch_print_options("");
 }
 
@@ -79,8 +87,12 @@ static int parse_arguments(struct request *request, int argc, char **argv)
 		{ "dry-run", no_argument, NULL, OPTION_DRY_RUN },
 		{ 0 },
 	};
-	static const struct syntax syntax = { options, take_option, .takes_words = true,
-					      .print_help = print_help };
+	static const struct syntax syntax = {
+		.options = options,
+		.take = take_option,
+		.takes_words = true,
+		.print_help = print_help,
+	};
 	int status = run_loop_parse(&request->watch.loop, &syntax, argc, argv, request);
 
 	if (status)

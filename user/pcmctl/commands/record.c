@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* 'pcmctl record': its options. record_run.c makes the recording. */
 #include <stdio.h>
 
 #include "commands.h"
@@ -22,7 +23,7 @@ enum {
 
 struct arguments {
 	struct record_options record;
-	const char *needs_trigger; /* an option that was given */
+	const char *needs_trigger; /* the last option given that needs --trigger, or NULL */
 };
 
 static void print_help(void)
@@ -31,17 +32,18 @@ static void print_help(void)
 	     "Writes samples to a file for 'pcmctl report', until Ctrl-C or the end of COMMAND. The\n"
 	     "views are those of 'pcmctl watch', and the default is pcie.\n\n"
 	     "Options:\n"
-	     "  -o, --output FILE     the recording\n"
+	     "  -o, --output FILE     write the recording to this file (required)\n"
 	     "      --force           overwrite FILE if it exists\n"
 	     "  -i, --interval TIME   between samples, from 20us for one device to hours (default 1ms)\n"
-	     "  -t, --duration TIME   stop after that long; with --trigger, stop waiting");
+	     "  -t, --duration TIME   stop after this long (default: no limit). With --trigger, stop\n"
+	     "                        waiting for it after this long");
 	fputs(run_loop_options_help, stdout);
 	fputs(peak_options_help, stdout);
-	puts("      --trigger TEST    wait until any row meets [SCOPE:]METRIC>VALUE or <VALUE, and keep\n"
-	     "                        only the samples around that one\n"
-	     "      --before TIME     how much to keep before the trigger (default 100ms)\n"
-	     "      --after TIME      and after it (default 100ms)\n"
-	     "      --history SIZE    the most to hold in memory while waiting (default 64MB)\n"
+	puts("      --trigger TEST    wait until any row meets TEST, and keep only the samples around that\n"
+	     "                        moment. TEST is [SCOPE:]METRIC>VALUE or [SCOPE:]METRIC<VALUE\n"
+	     "      --before TIME     how much time to keep before the trigger (default 100ms)\n"
+	     "      --after TIME      how much time to keep after the trigger (default 100ms)\n"
+	     "      --history SIZE    the most memory for the samples before the trigger (default 64MB)\n"
 	     "  -h, --help            show this help\n\n"
 	     "Examples:\n"
 	     "  pcmctl record -o run.pcmon pcie,memory -- ./benchmark\n"
@@ -107,8 +109,12 @@ static int parse_arguments(struct arguments *arguments, int argc, char **argv)
 		{ "history", required_argument, NULL, OPTION_HISTORY },
 		{ 0 },
 	};
-	static const struct syntax syntax = { options, take_option, .takes_words = true,
-					      .print_help = print_help };
+	static const struct syntax syntax = {
+		.options = options,
+		.take = take_option,
+		.takes_words = true,
+		.print_help = print_help,
+	};
 	struct record_options *record = &arguments->record;
 	int status = run_loop_parse(&record->loop, &syntax, argc, argv, arguments);
 
@@ -118,7 +124,8 @@ static int parse_arguments(struct arguments *arguments, int argc, char **argv)
 		return fail_usage("name a file, as in 'pcmctl record -o run.pcmon'");
 	if (arguments->needs_trigger && !record->trigger_text)
 		return fail_usage("%s needs a --trigger", arguments->needs_trigger);
-	record->loop.session.views = record->loop.session.views ?: "pcie";
+	if (!record->loop.session.views)
+		record->loop.session.views = "pcie";
 	return 0;
 }
 

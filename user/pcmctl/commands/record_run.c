@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Chooses which frames go into the recording, and tells the user how it is going. */
+/*
+ * Runs 'pcmctl record': passes frames to the recorder (recording/recorder.h), watches for the
+ * trigger, stops when the time is up, and shows the progress.
+ */
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/utsname.h>
@@ -19,14 +22,28 @@
 
 enum phase {
 	PHASE_STARTING,
-	PHASE_WAITING, /* for the trigger */
+	PHASE_WAITING, /* the trigger has not fired, so samples are held in memory */
 	PHASE_RECORDING,
-	PHASE_OVER, /* but for a command's totals */
+	PHASE_OVER, /* the time is up, but a command's totals are still to be recorded */
 };
 
+/**
+ * struct recording_run - the state of one 'pcmctl record'
+ * @recorder: Writes the file.
+ * @fast_path_until_ns: A frame that ends before this time is just recorded, with no other check.
+ * @options: What the user asked for.
+ * @trigger: A copy of the options' trigger, which is bound to the frame's fields.
+ * @phase: How far the run has got.
+ * @fired: The trigger has fired.
+ * @progress_shown: The progress line is on the screen.
+ * @start_ns: When the first sample began.
+ * @stop_ns: The recording ends with the first sample that reaches this time. It may be NEVER.
+ * @progress_ns: When to redraw the progress line, or NEVER.
+ * @line: Scratch space for messages.
+ */
 struct recording_run {
 	struct recorder *recorder;
-	uint64_t routine_until_ns; /* a frame that ends before this needs only to be recorded */
+	uint64_t fast_path_until_ns;
 	const struct record_options *options;
 	struct trigger trigger;
 	enum phase phase;
@@ -35,137 +52,139 @@ struct recording_run {
 	struct text line;
 };
 
-/* A command's output would run into the line. */
+/* The progress line is shown only on a terminal, and not if a command is printing there too. */
 static bool wants_progress(const struct record_options *options)
 {
 	return isatty(STDERR_FILENO) && !options->loop.command && !terminal_is_dumb();
 }
 
 /* The cursor stays at the start of the line, so that any message overwrites it. */
-static void show_progress(struct recording_run *recording_run, uint64_t now_ns)
+static void show_progress(struct recording_run *run, uint64_t now_ns)
 {
-	const struct recorder_counts *counts = recorder_counts(recording_run->recorder);
-	double seconds = (double)(now_ns - recording_run->start_ns) / NS_PER_S;
+	const struct recorder_counts *counts = recorder_counts(run->recorder);
+	double seconds = (double)(now_ns - run->start_ns) / NS_PER_S;
 
-	recording_run->line.length = 0;
-	text_quantity(&recording_run->line, (double)counts->bytes, "B");
-	if (recording_run->phase == PHASE_WAITING)
+	run->line.length = 0;
+	text_quantity(&run->line, (double)counts->bytes, "B");
+	if (run->phase == PHASE_WAITING)
 		fprintf(stderr, ERASE_LINE "waiting for the trigger: %.1f s\r", seconds);
 	else
 		fprintf(stderr,
 			ERASE_LINE "recording: %.1f s, %" PRIu64 " samples, %" PRIu64 " lost, %s\r",
-			seconds, counts->samples, counts->lost, text_string(&recording_run->line));
-	recording_run->progress_shown = true;
-	recording_run->progress_ns = now_ns + PROGRESS_NS;
+			seconds, counts->samples, counts->lost, text_string(&run->line));
+	run->progress_shown = true;
+	run->progress_ns = now_ns + PROGRESS_NS;
 }
 
-static void erase_progress(struct recording_run *recording_run)
+static void erase_progress(struct recording_run *run)
 {
-	if (recording_run->progress_shown)
+	if (run->progress_shown)
 		fputs(ERASE_LINE, stderr);
-	recording_run->progress_shown = false;
+	run->progress_shown = false;
 }
 
 static int bind_trigger(void *context, const struct frame *frame)
 {
-	struct recording_run *recording_run = context;
+	struct recording_run *run = context;
 
-	return trigger_bind(&recording_run->trigger, frame->fields, frame->field_count);
+	return trigger_bind(&run->trigger, frame->fields, frame->field_count);
 }
 
-static int begin(struct recording_run *recording_run, const struct frame *frame)
+/* Sets the deadlines and the phase, when the first frame arrives. */
+static int begin(struct recording_run *run, const struct frame *frame)
 {
-	const struct record_options *options = recording_run->options;
-	uint64_t slack_ns = options->loop.session.interval_ns / 2; /* for the timer's jitter */
+	const struct record_options *options = run->options;
+	/* allows for the timer's jitter */
+	uint64_t slack_ns = options->loop.session.interval_ns / 2;
 	int status;
 
-	recording_run->start_ns = frame->start_ns;
-	recording_run->stop_ns = NEVER;
+	run->start_ns = frame->start_ns;
+	run->stop_ns = NEVER;
 	if (options->duration_ns)
-		recording_run->stop_ns =
+		run->stop_ns =
 			frame->start_ns +
 			(options->duration_ns > slack_ns ? options->duration_ns - slack_ns : 0);
-	recording_run->progress_ns = wants_progress(options) ? 0 : NEVER;
+	run->progress_ns = wants_progress(options) ? 0 : NEVER;
 	if (!options->trigger_text) {
-		recording_run->phase = PHASE_RECORDING;
+		run->phase = PHASE_RECORDING;
 		return 0;
 	}
-	status = trigger_check_rows(&recording_run->trigger, frame);
+	status = trigger_check_rows(&run->trigger, frame);
 	if (!status) {
-		recording_run->phase = PHASE_WAITING;
-		recorder_hold(recording_run->recorder, options->history_bytes);
+		run->phase = PHASE_WAITING;
+		recorder_hold(run->recorder, options->history_bytes);
 	}
 	return status;
 }
 
-static int fire(struct recording_run *recording_run, const struct frame *frame,
-		const struct row *row)
+/* Reports that @row met the trigger, and has the samples before it written to the file. */
+static int on_trigger(struct recording_run *run, const struct frame *frame, const struct row *row)
 {
-	const struct field *field = &frame->fields[recording_run->trigger.field];
-	double value = row->cells[recording_run->trigger.field].value.value;
+	const struct field *field = &frame->fields[run->trigger.field];
+	double value = row->cells[run->trigger.field].value.value;
 
-	recording_run->line.length = 0;
+	run->line.length = 0;
 	if (field_is_ratio(field))
-		text_printf(&recording_run->line, "%.1f%%", 100 * value);
+		text_printf(&run->line, "%.1f%%", 100 * value);
 	else
-		text_quantity(&recording_run->line, value, field->rate_unit);
-	erase_progress(recording_run);
+		text_quantity(&run->line, value, field->rate_unit);
+	erase_progress(run);
 	note("the trigger fired after %.6f s: %s was %s on %s",
-	     (double)(frame->end_ns - recording_run->start_ns) / NS_PER_S, field->name,
-	     text_string(&recording_run->line), row->name);
-	recording_run->fired = true;
-	recording_run->phase = PHASE_RECORDING;
-	recording_run->stop_ns = frame->end_ns + recording_run->options->after_ns;
-	return recorder_release(recording_run->recorder, frame->end_ns);
+	     (double)(frame->end_ns - run->start_ns) / NS_PER_S, field->name,
+	     text_string(&run->line), row->name);
+	run->fired = true;
+	run->phase = PHASE_RECORDING;
+	run->stop_ns = frame->end_ns + run->options->after_ns;
+	return recorder_release(run->recorder, frame->end_ns);
 }
 
-static __attribute__((noinline)) int take_with_care(struct recording_run *recording_run,
+/*
+ * Handles a frame that may start the run, fire the trigger, end the run or redraw the progress
+ * line. It is not inlined, so that take() stays cheap when samples come every 20 us.
+ */
+static __attribute__((noinline)) int take_slow_path(struct recording_run *run,
 						    const struct frame *frame)
 {
-	int status = recording_run->phase == PHASE_STARTING ? begin(recording_run, frame) : 0;
+	int status = run->phase == PHASE_STARTING ? begin(run, frame) : 0;
 
-	if (status || (recording_run->phase == PHASE_OVER && !frame->totals))
+	if (status || (run->phase == PHASE_OVER && !frame->totals))
 		return status;
-	status = recorder_take(recording_run->recorder, frame);
+	status = recorder_take(run->recorder, frame);
 	if (status || frame->totals)
 		return status;
-	if (recording_run->phase == PHASE_WAITING) {
-		const struct row *row = trigger_test(&recording_run->trigger, frame);
+	if (run->phase == PHASE_WAITING) {
+		const struct row *row = trigger_test(&run->trigger, frame);
 
-		if (row && fire(recording_run, frame, row))
+		if (row && on_trigger(run, frame, row))
 			return EXIT_FAILURE;
 	}
-	if (frame->end_ns >= recording_run->stop_ns) {
-		recording_run->phase = PHASE_OVER;
-		return recording_run->options->loop.command ?
-			       recorder_flush(recording_run->recorder) :
-			       STATUS_DONE;
+	if (frame->end_ns >= run->stop_ns) {
+		run->phase = PHASE_OVER;
+		return run->options->loop.command ? recorder_flush(run->recorder) : STATUS_DONE;
 	}
-	if (frame->end_ns >= recording_run->progress_ns)
-		show_progress(recording_run, frame->end_ns);
-	if (recording_run->phase == PHASE_RECORDING)
-		recording_run->routine_until_ns =
-			recording_run->stop_ns < recording_run->progress_ns ?
-				recording_run->stop_ns :
-				recording_run->progress_ns;
+	if (frame->end_ns >= run->progress_ns)
+		show_progress(run, frame->end_ns);
+	if (run->phase == PHASE_RECORDING)
+		run->fast_path_until_ns =
+			run->stop_ns < run->progress_ns ? run->stop_ns : run->progress_ns;
 	return 0;
 }
 
 static int take(void *context, const struct frame *frame)
 {
-	struct recording_run *recording_run = context;
+	struct recording_run *run = context;
 
-	if (frame->end_ns < recording_run->routine_until_ns)
-		return recorder_take(recording_run->recorder, frame);
-	return take_with_care(recording_run, frame);
+	if (frame->end_ns < run->fast_path_until_ns)
+		return recorder_take(run->recorder, frame);
+	return take_slow_path(run, frame);
 }
 
-static void tell_outcome(struct recording_run *recording_run, const struct recorder_counts *counts)
+static void print_outcome(struct recording_run *run, const struct recorder_counts *counts)
 {
-	const struct record_options *options = recording_run->options;
-	struct text *line = &recording_run->line;
+	const struct record_options *options = run->options;
+	struct text *line = &run->line;
 
-	if (options->trigger_text && !recording_run->fired)
+	if (options->trigger_text && !run->fired)
 		note("the trigger never fired, so the file has only the last samples of the wait");
 	if (counts->shortened)
 		note("the history is shorter than --before asks, since it filled its memory; raise --history");
@@ -183,22 +202,22 @@ static void tell_outcome(struct recording_run *recording_run, const struct recor
 	     counts->samples == 1 ? "" : "s", text_string(line), counts->lost, options->output);
 }
 
-static int follow(struct recording_run *recording_run)
+static int record_until_done(struct recording_run *run)
 {
 	const struct consumer consumer = {
-		.check = recording_run->options->trigger_text ? bind_trigger : NULL,
+		.check = run->options->trigger_text ? bind_trigger : NULL,
 		.take = take,
-		.context = recording_run,
+		.context = run,
 		.output_fd = -1,
 	};
-	int status = run_loop(&recording_run->options->loop, &consumer);
-	const struct recorder_counts counts = *recorder_counts(recording_run->recorder);
+	int status = run_loop(&run->options->loop, &consumer);
+	const struct recorder_counts counts = *recorder_counts(run->recorder);
 
-	erase_progress(recording_run);
-	if (recorder_close(recording_run->recorder))
+	erase_progress(run);
+	if (recorder_close(run->recorder))
 		return EXIT_FAILURE;
-	if (recording_run->phase != PHASE_STARTING)
-		tell_outcome(recording_run, &counts);
+	if (run->phase != PHASE_STARTING)
+		print_outcome(run, &counts);
 	else if (!status)
 		return fail("stopped before the first sample, so nothing was written");
 	return status;
@@ -206,7 +225,7 @@ static int follow(struct recording_run *recording_run)
 
 int record_run(const struct record_options *options)
 {
-	struct recording_run recording_run = { .options = options, .trigger = options->trigger };
+	struct recording_run run = { .options = options, .trigger = options->trigger };
 	struct utsname system = { 0 };
 	char cpu_id[64];
 	struct recording_info info = {
@@ -227,9 +246,10 @@ int record_run(const struct record_options *options)
 	cpu_id_read(&cpu, PROC_CPUINFO);
 	snprintf(cpu_id, sizeof(cpu_id), "%s-%u-%X-%X", cpu.vendor, cpu.family, cpu.model,
 		 cpu.stepping);
-	status = recorder_open(options->output, options->force, &info, &recording_run.recorder) ?:
-			 follow(&recording_run);
-	trigger_release(&recording_run.trigger);
-	text_free(&recording_run.line);
+	status = recorder_open(options->output, options->force, &info, &run.recorder);
+	if (!status)
+		status = record_until_done(&run);
+	trigger_release(&run.trigger);
+	text_free(&run.line);
 	return status;
 }

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* 'pcmctl regions': its options, and the calls that read and rank a file (see regions/). */
 #include <stdio.h>
 
 #include "commands.h"
@@ -9,13 +10,16 @@
 
 static const char help[] =
 	"Usage: pcmctl regions FILE.csv [OPTIONS]\n\n"
-	"Reads the calls that a program recorded with libpcmon's regions (- is stdin), splits each\n"
-	"region's calls into fast and slow, and ranks the events by how much they differ.\n\n"
+	"Reads the calls that a program recorded with libpcmon's regions. It splits each region's calls\n"
+	"into fast and slow ones, and ranks the events by how much they differ between the two groups.\n"
+	"If FILE.csv is -, it reads stdin.\n\n"
 	"Options:\n"
 	"  -f, --format FORMAT  table (default), csv or json\n"
-	"      --slow TIME      calls this long are slow, as in 250us (default: from the durations)\n"
+	"      --slow TIME      count a call as slow if it takes this long, as in 250us\n"
+	"                       (default: chosen from each region's durations)\n"
 	"      --decimal point|comma\n"
-	"                       the decimal mark, for a file with numbers such as 1,234\n"
+	"                       the file's decimal mark, needed if a number such as 1,234 could be\n"
+	"                       read either way (default: detected from the file)\n"
 	"  -h, --help           show this help\n";
 
 enum {
@@ -25,7 +29,7 @@ enum {
 
 struct request {
 	const char *path;
-	size_t format; /* in ranking_formats */
+	size_t format; /* an index into ranking_formats */
 	uint64_t slow_ns;
 	char decimal_mark;
 };
@@ -106,8 +110,12 @@ static int run(int argc, char **argv)
 		{ "decimal", required_argument, NULL, OPTION_DECIMAL },
 		{ 0 },
 	};
-	static const struct syntax syntax = { options, take_option, .takes_words = true,
-					      .help = help };
+	static const struct syntax syntax = {
+		.options = options,
+		.take = take_option,
+		.takes_words = true,
+		.help = help,
+	};
 	struct request request = { 0 };
 	int status = parse_options(&syntax, argc, argv, &request, NULL);
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* 'pcmctl report': its options, and the choice among the writers in report/ and formats/. */
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -15,39 +16,47 @@
 
 static const char help[] =
 	"Usage: pcmctl report FILE [OPTIONS]\n\n"
-	"Summarises or converts a file from 'pcmctl record' (- is stdin). It needs no module and no\n"
-	"privilege.\n\n"
+	"Summarises or converts a file that 'pcmctl record' wrote. If FILE is -, it reads stdin. It needs\n"
+	"neither the module nor any privilege.\n\n"
 	"Options:\n"
 	"  -f, --format FORMAT   text      mean, percentiles, peak and bursts (the default)\n"
-	"                        csv, json every sample, in the form of 'pcmctl watch'\n"
-	"                        influx, snap  likewise\n"
+	"                        csv, json every sample, as 'pcmctl watch' prints it\n"
+	"                        influx, snap  every sample, as 'pcmctl watch' prints it\n"
 	"                        perfetto  a trace for ui.perfetto.dev, on CLOCK_MONOTONIC\n"
 	"                        html      one page with plots, which needs no network\n"
 	"      --html            the same as --format html\n"
-	"  -o, --output FILE     write there and not to stdout\n"
-	"      --from TIME       start this long after the recording does, as in 1.5s\n"
-	"      --to TIME         end this long after the recording starts\n"
+	"  -o, --output FILE     write to this file (default: stdout)\n"
+	"      --from TIME       start this long after the recording starts, as in 1.5s (default 0)\n"
+	"      --to TIME         end this long after the recording starts (default: at its end)\n"
 	"      --threshold [METRIC=]VALUE\n"
-	"                        what a burst exceeds: 10GB/s, or 80% of a link's capacity. Without\n"
-	"                        METRIC it is for all metrics in B/s. It may be repeated\n"
-	"      --all             keep idle metrics, and sums that repeat a row below them\n"
+	"                        the rate that a burst exceeds, such as 10GB/s, or 80% of a link's\n"
+	"                        capacity. Without METRIC it applies to all metrics in B/s. It may be\n"
+	"                        repeated\n"
+	"      --all             also show idle metrics, and sums that only repeat a row below them\n"
 	"  -h, --help            show this help\n\n"
-	"A burst is a run of samples above the threshold. By default that is twice the median or a\n"
-	"quarter of the peak, whichever is more, kept between 1% and 80% of the link's capacity.\n";
+	"A burst is a run of samples above the threshold. The default threshold is twice the median or a\n"
+	"quarter of the peak, whichever is more, but between 1% and 80% of the link's capacity.\n";
 
-static const struct form {
+/**
+ * struct report_format - one value of --format
+ * @name: The name that selects it.
+ * @write: Writes a summary of the whole recording. It is NULL if @rows is set.
+ * @rows: A format of 'pcmctl watch', in which every sample is written.
+ * @needs_file: The output is not for reading, so it is refused on a terminal.
+ */
+static const struct report_format {
 	const char *name;
 	int (*write)(struct stats *stats, struct output *output);
-	const struct format *rows; /* in place of @write */
-	bool binary;
-} forms[] = {
-	{ "text", .write = report_text },
-	{ "csv", .rows = &csv_format },
-	{ "json", .rows = &json_format },
-	{ "influx", .rows = &influx_format },
-	{ "snap", .rows = &snap_format },
-	{ "perfetto", .write = report_perfetto, .binary = true },
-	{ "html", .write = report_html, .binary = true },
+	const struct format *rows;
+	bool needs_file;
+} report_formats[] = {
+	{ .name = "text", .write = report_text },
+	{ .name = "csv", .rows = &csv_format },
+	{ .name = "json", .rows = &json_format },
+	{ .name = "influx", .rows = &influx_format },
+	{ .name = "snap", .rows = &snap_format },
+	{ .name = "perfetto", .write = report_perfetto, .needs_file = true },
+	{ .name = "html", .write = report_html, .needs_file = true },
 };
 
 enum {
@@ -60,28 +69,28 @@ enum {
 
 struct request {
 	struct stats stats;
-	const struct form *form;
+	const struct report_format *format;
 	const char *output;
-	struct threshold *thresholds; /* with room for one an argument */
+	struct threshold *thresholds; /* has room for as many as there are arguments */
 	size_t threshold_count;
 };
 
-static int choose_form(struct request *request, const char *name)
+static int choose_format(struct request *request, const char *name)
 {
 	struct text names = { 0 };
 	size_t choice;
 	int status;
 
-	for (size_t i = 0; i < ARRAY_SIZE(forms); i++)
-		text_add_item(&names, ", ", forms[i].name);
+	for (size_t i = 0; i < ARRAY_SIZE(report_formats); i++)
+		text_add_item(&names, ", ", report_formats[i].name);
 	status = take_choice("format", name, text_string(&names), &choice);
 	text_free(&names);
 	if (status)
 		return status;
-	if (request->form && request->form != &forms[choice])
-		return fail_usage("choose one format, not both %s and %s", request->form->name,
+	if (request->format && request->format != &report_formats[choice])
+		return fail_usage("choose one format, not both %s and %s", request->format->name,
 				  name);
-	request->form = &forms[choice];
+	request->format = &report_formats[choice];
 	return 0;
 }
 
@@ -97,9 +106,9 @@ static int take_option(void *context, int option, const char *word)
 		request->stats.path = word;
 		return 0;
 	case 'f':
-		return choose_form(request, word);
+		return choose_format(request, word);
 	case OPTION_HTML:
-		return choose_form(request, "html");
+		return choose_format(request, "html");
 	case 'o':
 		request->output = strcmp(word, "-") == 0 ? NULL : word;
 		return 0;
@@ -130,7 +139,7 @@ static bool is_same_file(const char *one, const char *other)
 	       left.st_dev == right.st_dev && left.st_ino == right.st_ino;
 }
 
-static int check(const struct request *request)
+static int check_request(const struct request *request)
 {
 	const struct stats *stats = &request->stats;
 
@@ -138,34 +147,44 @@ static int check(const struct request *request)
 		return fail_usage("name a file from 'pcmctl record'");
 	if (stats->window.from_ns >= stats->window.to_ns)
 		return fail_usage("--from must be before --to");
-	if (request->form->rows && request->threshold_count)
+	if (request->format->rows && request->threshold_count)
 		return fail_usage("%s has no bursts, so --threshold does not apply",
-				  request->form->name);
+				  request->format->name);
 	if (request->output && is_same_file(request->output, stats->path))
 		return fail_usage("-o names the recording itself");
-	if (request->form->binary && !request->output && isatty(STDOUT_FILENO))
-		return fail_usage("%s is not for a terminal: give -o FILE", request->form->name);
+	if (request->format->needs_file && !request->output && isatty(STDOUT_FILENO))
+		return fail_usage("%s is not for a terminal: give -o FILE", request->format->name);
 	return 0;
+}
+
+static int write_report(struct request *request, struct output *output)
+{
+	const struct report_format *format = request->format;
+	struct stats *stats = &request->stats;
+	int status;
+
+	if (format->rows)
+		return output_close(output, report_rows(stats, format->rows, output));
+	status = stats_run(stats);
+	if (status)
+		return status;
+	status = bursts_set_thresholds(stats, request->thresholds, request->threshold_count);
+	if (status)
+		return status;
+	return output_close(output, format->write(stats, output));
 }
 
 static int report(struct request *request)
 {
-	const struct form *form = request->form;
+	const struct report_format *format = request->format;
 	struct stats *stats = &request->stats;
 	struct output output = { .path = request->output };
 	int status = recording_open(stats->path, &stats->recording);
 
 	if (status)
 		return status;
-	if (form->write)
-		status = stats_run(stats) ?:
-					    bursts_set_thresholds(stats, request->thresholds,
-								  request->threshold_count);
-	if (!status)
-		status = output_close(&output, form->write ?
-						       form->write(stats, &output) :
-						       report_rows(stats, form->rows, &output));
-	if (!status && stats->cut_short && form->write != report_text)
+	status = write_report(request, &output);
+	if (!status && stats->cut_short && format->write != report_text)
 		note("%s was cut short; the report ends at its last whole sample", stats->path);
 	stats_release(stats);
 	recording_close(stats->recording);
@@ -184,12 +203,22 @@ static int parse_and_report(struct request *request, int argc, char **argv)
 		{ "all", no_argument, NULL, OPTION_ALL },
 		{ 0 },
 	};
-	static const struct syntax syntax = { options, take_option, .takes_words = true,
-					      .help = help };
+	static const struct syntax syntax = {
+		.options = options,
+		.take = take_option,
+		.takes_words = true,
+		.help = help,
+	};
 	int status = parse_options(&syntax, argc, argv, request, NULL);
 
-	request->form = request->form ?: &forms[0];
-	return status ?: check(request) ?: report(request);
+	if (status)
+		return status;
+	if (!request->format)
+		request->format = &report_formats[0];
+	status = check_request(request);
+	if (status)
+		return status;
+	return report(request);
 }
 
 static int run(int argc, char **argv)

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * 'pcmctl reset': has the module clear the counters that another program left behind. It lists the
+ * boxes before and after, so that it can say which ones were freed.
+ */
 #include <errno.h>
 #include <stdio.h>
 
@@ -9,20 +13,30 @@
 
 static const char help[] =
 	"Usage: pcmctl reset [OPTIONS]\n\n"
-	"Takes over the uncore's counters from a program that died and left them programmed or\n"
-	"frozen, and names each box that it frees. A perf or PCM that is still running loses its\n"
-	"counters without being told, so look at 'pcmctl status' first. It needs CAP_SYS_ADMIN.\n\n"
+	"Frees the uncore counters that another program left programmed or frozen when it died, and names\n"
+	"each box that it frees. A perf or PCM that is still running loses its counters without warning,\n"
+	"so look at 'pcmctl status' first. It needs CAP_SYS_ADMIN.\n\n"
 	"Options:\n"
-	"  -s, --socket N        only this socket; may be repeated\n"
+	"  -s, --socket N        reset only this socket; may be repeated (default: all sockets)\n"
 	"  -h, --help            show this help\n";
 
-struct occupancy {
+/**
+ * struct reset_outcome - what a reset changed
+ * @topology: Gives the boxes their names.
+ * @before: The state of every box before the reset.
+ * @after: The state of every box after the reset.
+ * @incomplete: A register ignored a write, and that error has already been printed.
+ */
+struct reset_outcome {
 	struct pcmon_topology *topology;
 	struct pcmon_box **before, **after;
-	bool incomplete; /* a write had no effect, and the user has been told */
+	bool incomplete;
 };
 
-/* A box whose freeze bit does not read back shows only as a clock that stands still. */
+/*
+ * On some boxes the freeze bit cannot be read back, and a stopped clock is the only sign of a
+ * freeze.
+ */
 static bool needs_reset(const struct pcmon_box *box)
 {
 	return box_is_taken(box) || box->reason == PCMON_REASON_NO_CLOCK;
@@ -42,76 +56,79 @@ static const char *describe_freeze(const struct pcmon_box *box)
 	return box->reason == PCMON_REASON_FROZEN ? ", frozen" : "";
 }
 
-static int tell_outcome(const struct occupancy *occupancy, const struct filter *filter)
+static int print_outcome(const struct reset_outcome *outcome, const struct filter *filter)
 {
 	size_t taken = 0;
-	int status = occupancy->incomplete ? EXIT_FAILURE : 0;
+	int status = outcome->incomplete ? EXIT_FAILURE : 0;
 
-	for (struct pcmon_box **box = occupancy->before; *box; box++) {
+	for (struct pcmon_box **box = outcome->before; *box; box++) {
 		const struct pcmon_node *node =
-			pcmon_topology_find(occupancy->topology, (*box)->node);
+			pcmon_topology_find(outcome->topology, (*box)->node);
 
 		if (!node || !needs_reset(*box) || !filter_has_socket(filter, node->socket))
 			continue;
 		taken++;
-		if (!is_still_taken(occupancy->after, node->id))
+		if (!is_still_taken(outcome->after, node->id))
 			printf("Freed %s of socket %u: %d of its counters programmed%s\n",
 			       node->name, node->socket, __builtin_popcount((*box)->foreign),
 			       describe_freeze(*box));
-		else if (!occupancy->incomplete)
+		else if (!outcome->incomplete)
 			status = fail(
 				"%s of socket %u was taken again: its program is still running",
 				node->name, node->socket);
 	}
-	if (!taken && !occupancy->incomplete)
+	if (!taken && !outcome->incomplete)
 		note("no box was seen to be programmed or frozen by another program");
 	return status;
 }
 
-/* A box or socket that stays as it was does not keep the others from being freed. */
-static int reset_node(struct pcmon *connection, uint32_t node, struct occupancy *occupancy)
+/*
+ * Resets one socket, or every socket if @node is 0. A register that ignores the write is reported
+ * but is not returned as an error, so that the remaining sockets are still reset.
+ */
+static int reset_node(struct pcmon *connection, uint32_t node, struct reset_outcome *outcome)
 {
 	int result = pcmon_reset(connection, node);
 
 	if (result != -EIO)
 		return result;
 	fail_library(result);
-	occupancy->incomplete = true;
+	outcome->incomplete = true;
 	return 0;
 }
 
-/* Returns a negative result of libpcmon, or 0. */
+/* Resets the sockets in @nodes, or all of them if @count is 0. Returns 0 or a libpcmon error. */
 static int reset_nodes(struct pcmon *connection, const uint32_t *nodes, size_t count,
-		       struct occupancy *occupancy)
+		       struct reset_outcome *outcome)
 {
-	int result = count ? 0 : reset_node(connection, 0, occupancy);
+	int result = count ? 0 : reset_node(connection, 0, outcome);
 
 	for (size_t i = 0; i < count && !result; i++)
-		result = reset_node(connection, nodes[i], occupancy);
+		result = reset_node(connection, nodes[i], outcome);
 	return result;
 }
 
 static int reset(struct pcmon *connection, const struct filter *filter)
 {
-	struct occupancy occupancy = { 0 };
+	struct reset_outcome outcome = { 0 };
 	struct node_selection selection = { 0 };
-	int result = pcmon_get_topology(connection, &occupancy.topology), status;
+	int result = pcmon_get_topology(connection, &outcome.topology), status;
 
 	status = result ? fail_library(result) :
-			  filter_resolve(filter, occupancy.topology, &selection);
+			  filter_resolve(filter, outcome.topology, &selection);
 	if (!status) {
-		result = pcmon_get_boxes(connection, &occupancy.before);
+		result = pcmon_get_boxes(connection, &outcome.before);
 		if (result >= 0)
-			result = reset_nodes(connection, selection.nodes, selection.count,
-					     &occupancy);
+			result =
+				reset_nodes(connection, selection.nodes, selection.count, &outcome);
 		if (result >= 0)
-			result = pcmon_get_boxes(connection, &occupancy.after);
-		status = result < 0 ? fail_library(result) : tell_outcome(&occupancy, filter);
+			result = pcmon_get_boxes(connection, &outcome.after);
+		status = result < 0 ? fail_library(result) : print_outcome(&outcome, filter);
 	}
 	node_selection_release(&selection);
-	pcmon_list_free(occupancy.before);
-	pcmon_list_free(occupancy.after);
-	pcmon_topology_free(occupancy.topology);
+	pcmon_list_free(outcome.before);
+	pcmon_list_free(outcome.after);
+	pcmon_topology_free(outcome.topology);
 	return status;
 }
 
@@ -124,14 +141,20 @@ static int run(int argc, char **argv)
 {
 	static const struct option options[] = { { "socket", required_argument, NULL, 's' },
 						 { 0 } };
-	static const struct syntax syntax = { options, take_socket, .help = help };
+	static const struct syntax syntax = {
+		.options = options,
+		.take = take_socket,
+		.help = help,
+	};
 	struct pcmon *connection = NULL;
 	struct pcmon_info *info = NULL;
 	struct filter filter = { 0 };
 	int status = parse_options(&syntax, argc, argv, &filter, NULL);
 
 	if (!status)
-		status = connect_module(&connection, &info) ?: reset(connection, &filter);
+		status = connect_module(&connection, &info);
+	if (!status)
+		status = reset(connection, &filter);
 	pcmon_info_free(info);
 	pcmon_disconnect(connection);
 	filter_release(&filter);
@@ -140,6 +163,6 @@ static int run(int argc, char **argv)
 
 const struct command reset_command = {
 	.name = "reset",
-	.summary = "take over the counters that a dead program left behind",
+	.summary = "free the counters that a dead program left behind",
 	.run = run,
 };

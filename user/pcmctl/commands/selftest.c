@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* 'pcmctl selftest': its options, and the order of its output. The test itself is in selftest/. */
 #include <stdio.h>
 
 #include "commands.h"
@@ -11,26 +12,31 @@
 
 static const char help[] =
 	"Usage: pcmctl selftest [OPTIONS]\n\n"
-	"Compares each port's inbound bytes with the kernel's own counts for the network interfaces\n"
-	"and disks below it, under whatever load is running. It makes no traffic and changes no\n"
-	"device. The output is meant for a bug report. It needs the same permission as 'pcmctl watch'.\n\n"
+	"Compares each port's inbound bytes with the kernel's own counts for the network interfaces and\n"
+	"disks below it, under whatever load is running. It makes no traffic and changes no device. The\n"
+	"output is meant for a bug report. It needs the same permission as 'pcmctl watch'.\n\n"
 	"Options:\n"
 	"  -t, --duration TIME   how long to compare, from 100ms to 10m (default 5s)\n"
 	"  -h, --help            show this help\n\n"
-	"A port may show more than the kernel does, but never much less. The exit status is 0 if some\n"
-	"port agrees and none disagrees, 3 if one disagrees, and 4 if none could be judged, as with\n"
-	"under 10 MB/s of traffic.\n";
+	"A port may count more than the kernel does, but never much less. The exit status is 0 if some\n"
+	"port agrees and none disagrees, and 3 if one disagrees. It is 4 if no port could be judged, as\n"
+	"when all traffic is under 10 MB/s.\n";
 
 static int take_duration(void *duration_ns, int option UNUSED, const char *value)
 {
-	return take_time("--duration", value, MIN_DURATION_NS, SELFTEST_MAX_DURATION_NS, duration_ns);
+	return take_time("--duration", value, MIN_DURATION_NS, SELFTEST_MAX_DURATION_NS,
+			 duration_ns);
 }
 
 static int parse_arguments(struct selftest *test, int argc, char **argv)
 {
 	static const struct option options[] = { { "duration", required_argument, NULL, 't' },
 						 { 0 } };
-	static const struct syntax syntax = { options, take_duration, .help = help };
+	static const struct syntax syntax = {
+		.options = options,
+		.take = take_duration,
+		.help = help,
+	};
 
 	return parse_options(&syntax, argc, argv, &test->duration_ns, NULL);
 }

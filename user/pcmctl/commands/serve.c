@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Hands over to pcmctl-serve, so that no other subcommand loads the HTTP and TLS libraries. */
+/*
+ * 'pcmctl serve': executes pcmctl-serve (serve/main.c), which parses the options. The server is a
+ * separate program so that no other subcommand has to load the HTTP and TLS libraries.
+ */
 #include <errno.h>
 #include <limits.h>
 #include <string.h>
@@ -11,7 +14,10 @@
 #include "util/memory.h"
 #include "util/message.h"
 
-/* From the directory of pcmctl. An installed one is compiled for its own directories. */
+/*
+ * Where pcmctl-serve is, relative to the directory of pcmctl. This value suits the build tree;
+ * 'make install' compiles the file again with the installed path.
+ */
 #ifndef SERVER_DIRECTORY
 #define SERVER_DIRECTORY "../libexec/pcmon"
 #endif

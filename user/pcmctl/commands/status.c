@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * 'pcmctl status': prints the module's samplers, subscribers and boxes. The print_ functions write
+ * the tables, and the add_ functions write the same facts as JSON.
+ */
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -11,8 +15,10 @@
 
 static const char help[] =
 	"Usage: pcmctl status [OPTIONS]\n\n"
-	"Shows what the module's sampling has cost on each socket, who subscribes, and which\n"
-	"counters it or another program holds. It needs the same permission as 'pcmctl watch'.\n\n" QUERY_OPTIONS_HELP;
+	"Shows what the module's sampling has cost on each socket, which programs subscribe, and which\n"
+	"counters pcmon or another program is using. A box that has more than one event set is\n"
+	"multiplexed. It needs the same permission as 'pcmctl watch'.\n"
+	"\n" QUERY_OPTIONS_HELP;
 
 struct status {
 	struct pcmon_sampler **samplers;
@@ -21,7 +27,7 @@ struct status {
 	struct pcmon_topology *topology;
 };
 
-/* Prints a column that is right-aligned to @width. */
+/* Prints a duration, or '-' for 0, right-aligned to @width. */
 static void print_duration(uint64_t ns, int width)
 {
 	struct text text = { 0 };
@@ -85,7 +91,7 @@ static void print_subscribers(struct pcmon_subscriber **subscribers, const struc
 		const struct pcmon_subscriber *subscriber = *subscribers;
 		char *command = printable_copy(subscriber->command);
 
-		/* printf() pads by bytes, so the bytes that take no column are added to the width. */
+		/* printf() pads by bytes, so add the bytes of UTF-8 that take up no column. */
 		printf("  %7u  %-*s", subscriber->pid,
 		       (int)(15 + strlen(command) - utf8_width(command)), command);
 		free(command);
@@ -102,7 +108,10 @@ static void print_subscribers(struct pcmon_subscriber **subscribers, const struc
 	}
 }
 
-/* Whether two boxes, such as two slices of one cache, can share a line. */
+/*
+ * Returns whether two boxes, such as two slices of a cache, are in the same state and can share a
+ * line.
+ */
 static bool are_alike(const struct pcmon_box *box, const struct pcmon_box *other,
 		      const struct pcmon_topology *topology)
 {
@@ -117,7 +126,10 @@ static bool are_alike(const struct pcmon_box *box, const struct pcmon_box *other
 	       box->reason == other->reason;
 }
 
-/* Returns how many boxes from this one on share its line, or 0 if an earlier one has that line. */
+/*
+ * Returns how many boxes share the line of the box at @position, itself included. Returns 0 if an
+ * earlier box is in the same state, since that one's line covers this box.
+ */
 static size_t count_alike(struct pcmon_box **boxes, size_t position,
 			  const struct pcmon_topology *topology)
 {
@@ -151,11 +163,11 @@ static void print_boxes(struct pcmon_box **boxes, const struct pcmon_topology *t
 			snprintf(name, sizeof(name), "%s", node->name);
 		if (!any)
 			puts("\nCounters in use\n"
-			     "  socket  type    box           counters  pcmon  others  events  turns");
+			     "  socket  type    box           counters  pcmon  others  events  event sets");
 		any = true;
 		taken |= box_is_taken(box);
-		printf("  %6u  %-7s %-13s %8u %6d %7d %7u %6u%s%s\n", node->socket, box->type, name,
-		       box->counters, __builtin_popcount(box->held),
+		printf("  %6u  %-7s %-13s %8u %6d %7d %7u %11u%s%s\n", node->socket, box->type,
+		       name, box->counters, __builtin_popcount(box->held),
 		       __builtin_popcount(box->foreign), box->events, box->groups,
 		       box->reason ? "  " : "", box->reason ? pcmon_reason_text(box->reason) : "");
 	}

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * 'pcmctl top': its options and its event loop, which waits for samples, keys and signals. The
+ * model and the drawing are in top/.
+ */
 #include <stdio.h>
 #include <unistd.h>
 
@@ -12,7 +16,9 @@
 #include "util/message.h"
 #include "util/process.h"
 
-/* A backlog is taken in without drawing, but not for so long that the keys go dead. */
+/*
+ * The most samples to read between two redraws, so that a backlog cannot delay the keys for long.
+ */
 #define MAX_SAMPLES_A_DRAW 64
 
 enum {
@@ -22,17 +28,28 @@ enum {
 	WAITS,
 };
 
+/**
+ * struct top - the state of 'pcmctl top'
+ * @options: What to count, and how often.
+ * @session: The current session, or NULL before the first is opened.
+ * @selection: The nodes that the filter matched. They are kept from one session to the next.
+ * @waits: The descriptors to poll, indexed by WAIT_SESSION and the rest.
+ * @model: The figures on the screen, and their history.
+ * @controls: What the user has chosen with the keys.
+ * @canvas: The screen that is being drawn.
+ * @interrupted: Samples were skipped, so the history has a gap before the next one.
+ * @notice: A message to show until a key is pressed, or NULL.
+ */
 struct top {
 	struct run_loop_options options;
 	struct session *session;
-	struct node_selection
-		selection; /* it outlives a change of interval, which starts a new session */
+	struct node_selection selection;
 	struct pollfd waits[WAITS];
 	struct top_model model;
 	struct controls controls;
 	struct canvas canvas;
-	bool interrupted; /* samples are missing before the next one */
-	const char *notice; /* shown until a key is pressed */
+	bool interrupted;
+	const char *notice;
 };
 
 static void print_help(void)
@@ -67,7 +84,11 @@ static int parse_arguments(struct top *top, int argc, char **argv)
 		{ "device", required_argument, NULL, 'd' },
 		{ 0 },
 	};
-	static const struct syntax syntax = { options, take_option, .print_help = print_help };
+	static const struct syntax syntax = {
+		.options = options,
+		.take = take_option,
+		.print_help = print_help,
+	};
 	int status = run_loop_parse(&top->options, &syntax, argc, argv, &top->options);
 
 	if (!status && top->options.command)
@@ -75,7 +96,10 @@ static int parse_arguments(struct top *top, int argc, char **argv)
 	return status;
 }
 
-/* A subscription has one interval for life. */
+/*
+ * Opens a session, in place of the current one if there is one. A subscription's interval is fixed,
+ * so a new interval needs a new session.
+ */
 static int open_session(struct top *top)
 {
 	int status;
@@ -90,7 +114,7 @@ static int open_session(struct top *top)
 	return status;
 }
 
-/* It reads on during a pause, so that nothing stale is waiting afterwards. */
+/* Reads the samples that have arrived. During a pause they are discarded, so that none queue up. */
 static int read_samples(struct top *top)
 {
 	for (int i = 0; i < MAX_SAMPLES_A_DRAW; i++) {
@@ -121,8 +145,9 @@ static int read_keys(struct top *top)
 	}
 	if (top->waits[WAIT_KEYS].revents & (POLLHUP | POLLERR | POLLNVAL))
 		top->controls.quit = true;
-	return top->controls.interval_ns == top->options.session.interval_ns ? 0 :
-									       open_session(top);
+	if (top->controls.interval_ns != top->options.session.interval_ns)
+		return open_session(top);
+	return 0;
 }
 
 static void draw(struct top *top)
@@ -133,7 +158,7 @@ static void draw(struct top *top)
 	terminal_show(&top->canvas);
 }
 
-static int follow(struct top *top)
+static int event_loop(struct top *top)
 {
 	int status = 0;
 
@@ -165,7 +190,7 @@ static int show(struct top *top)
 	top->options.session.metrics = text_string(&metrics);
 	top->options.session.selection = &top->selection;
 	top->controls.interval_ns = top->options.session.interval_ns;
-	/* For the failures that exit on the spot. */
+	/* Restores the terminal if something calls exit(), as a failed allocation does. */
 	atexit(leave_screen);
 	if (!status)
 		status = signals_catch(&top->waits[WAIT_SIGNAL].fd);
@@ -176,7 +201,7 @@ static int show(struct top *top)
 	if (!status)
 		status = terminal_open();
 	if (!status)
-		status = follow(top);
+		status = event_loop(top);
 	leave_screen();
 	if (top->session)
 		session_close(top->session);
@@ -199,7 +224,9 @@ static int run(int argc, char **argv)
 	int status = parse_arguments(&top, argc, argv);
 
 	if (!status)
-		status = terminal_check() ?: show(&top);
+		status = terminal_check();
+	if (!status)
+		status = show(&top);
 	filter_release(&top.options.session.filter);
 	return status;
 }

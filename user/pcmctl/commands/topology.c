@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * 'pcmctl topology': prints the module's tree of sockets, stacks, ports and devices, as indented
+ * lines or as JSON.
+ */
 #include <stdio.h>
 
 #include "commands.h"
@@ -14,38 +18,51 @@ static const char help[] =
 	"Shows each socket, its stacks (groups of PCIe lanes that share counters), their ports and\n"
 	"the devices below them, with each link's speed and width and the payload it can carry.\n\n" QUERY_OPTIONS_HELP;
 
-static const struct mark {
+/**
+ * struct flag_label - a word that is printed after a node that has a certain flag
+ * @word: The word.
+ * @link_flag: The flag of a port's link that it stands for, or 0.
+ * @node_flag: The flag of a node that it stands for, or 0.
+ */
+static const struct flag_label {
 	const char *word;
 	uint32_t link_flag, node_flag;
-} marks[] = {
-	{ "degraded", .link_flag = PCMON_LINK_DEGRADED },
-	{ "low-speed", .link_flag = PCMON_LINK_SLOW },
-	{ "narrow-upstream", .link_flag = PCMON_LINK_NARROW_UPSTREAM },
-	{ "empty", .node_flag = PCMON_NODE_EMPTY },
-	{ "on-die", .node_flag = PCMON_NODE_ON_DIE },
-	{ "unmapped", .node_flag = PCMON_NODE_UNMAPPED },
-	{ "unverified", .node_flag = PCMON_NODE_UNVERIFIED },
+} flag_labels[] = {
+	{ .word = "degraded", .link_flag = PCMON_LINK_DEGRADED },
+	{ .word = "low-speed", .link_flag = PCMON_LINK_SLOW },
+	{ .word = "narrow-upstream", .link_flag = PCMON_LINK_NARROW_UPSTREAM },
+	{ .word = "empty", .node_flag = PCMON_NODE_EMPTY },
+	{ .word = "on-die", .node_flag = PCMON_NODE_ON_DIE },
+	{ .word = "unmapped", .node_flag = PCMON_NODE_UNMAPPED },
+	{ .word = "unverified", .node_flag = PCMON_NODE_UNVERIFIED },
 };
 
-static bool has_mark(const struct pcmon_node *node, const struct mark *mark)
+static bool has_label(const struct pcmon_node *node, const struct flag_label *label)
 {
-	return (node->flags & mark->node_flag) ||
-	       (node->scope == PCMON_SCOPE_PORT && (pcmon_port_link_flags(node) & mark->link_flag));
+	return (node->flags & label->node_flag) ||
+	       (node->scope == PCMON_SCOPE_PORT &&
+		(pcmon_port_link_flags(node) & label->link_flag));
 }
 
-/* The other ports are there only to name a series. */
+/* Leaves out the nodes that exist only to carry a series: unattributed and removed ports. */
 static bool is_listed(const struct pcmon_node *node)
 {
 	return !(node->flags & (PCMON_NODE_UNATTRIBUTED | PCMON_NODE_REMOVED));
 }
 
-/* Cache slices, memory channels and the like: they have no devices, so they are only counted. */
+/*
+ * Returns whether the node is a box other than a stack, such as a cache slice or a memory channel.
+ * These have no devices, so the tree only says how many of them a socket has.
+ */
 static bool is_other_box(const struct pcmon_node *node)
 {
 	return PCMON_HAS(node, PCMON_A_NODE_BOX_TYPE) && node->scope != PCMON_SCOPE_STACK;
 }
 
-/* The boxes of a type are neighbours. One that has its type's name is a lone register. */
+/*
+ * Describes a socket, with the number of its boxes of each type. Boxes of one type are adjacent
+ * siblings. A box that has the name of its type is just a single register, and is left out.
+ */
 static void add_socket(struct text *line, const struct pcmon_node *node)
 {
 	const char *separator = "  other counter boxes: ";
@@ -95,7 +112,7 @@ static void add_port(struct text *line, const struct pcmon_node *node)
 
 static void add_device(struct text *line, const struct pcmon_node *node)
 {
-	bool below_able =
+	bool below_maximum =
 		node->link_speed < node->link_max_speed || node->link_width < node->link_max_width;
 	struct device device;
 
@@ -103,13 +120,15 @@ static void add_device(struct text *line, const struct pcmon_node *node)
 	text_printf(line, "%s ", device.address);
 	text_device(line, &device);
 	device_release(&device);
-	/* The port's line has the first link, unless there is more to say of it. */
+	/*
+	 * The port's line shows the first link already. Repeat it only if it is below its maximum.
+	 */
 	if (!PCMON_HAS(node, PCMON_A_NODE_LINK_WIDTH) ||
-	    (node->parent->scope == PCMON_SCOPE_PORT && !below_able))
+	    (node->parent->scope == PCMON_SCOPE_PORT && !below_maximum))
 		return;
 	text_add(line, "  ");
 	text_link(line, node->link_speed, node->link_width);
-	if (below_able) {
+	if (below_maximum) {
 		text_add(line, ", able to run ");
 		text_link(line, node->link_max_speed, node->link_max_width);
 	}
@@ -131,9 +150,9 @@ static void print_node(const struct pcmon_node *node)
 		describers[node->scope](&line, node);
 	else
 		text_printf(&line, "%s %s", pcmon_scope_name(node->scope), node->name);
-	for (size_t i = 0; i < ARRAY_SIZE(marks); i++)
-		if (has_mark(node, &marks[i]))
-			text_printf(&line, "  [%s]", marks[i].word);
+	for (size_t i = 0; i < ARRAY_SIZE(flag_labels); i++)
+		if (has_label(node, &flag_labels[i]))
+			text_printf(&line, "  [%s]", flag_labels[i].word);
 	puts(text_string(&line));
 	text_free(&line);
 }
@@ -147,7 +166,9 @@ void topology_print(const struct pcmon_topology *topology)
 			print_node(node);
 }
 
-/* As in a row of 'pcmctl watch', a port has the link to its first device. */
+/*
+ * Adds a node's link as JSON. As in 'pcmctl watch', a port's link is the one to its first device.
+ */
 static void add_link(struct text *text, const struct pcmon_node *node)
 {
 	bool is_port = node->scope == PCMON_SCOPE_PORT;
@@ -190,9 +211,9 @@ static void add_node(struct text *text, const struct pcmon_node *node)
 	}
 	add_link(text, node);
 	json_open(text, "flags", '[');
-	for (size_t i = 0; i < ARRAY_SIZE(marks); i++)
-		if (has_mark(node, &marks[i]))
-			json_put_string(text, NULL, marks[i].word);
+	for (size_t i = 0; i < ARRAY_SIZE(flag_labels); i++)
+		if (has_label(node, &flag_labels[i]))
+			json_put_string(text, NULL, flag_labels[i].word);
 	json_close(text, ']');
 	json_close(text, '}');
 }

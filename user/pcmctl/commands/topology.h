@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* The tree that 'pcmctl topology' prints, which 'pcmctl selftest' prints too. */
 #ifndef PCMCTL_COMMANDS_TOPOLOGY_H
 #define PCMCTL_COMMANDS_TOPOLOGY_H
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* 'pcmctl watch': prints the chosen views once an interval. session/live_output.h does the work. */
 #include <stdio.h>
 
 #include "commands.h"
@@ -13,7 +14,8 @@ void watch_print_options(const char *more)
 	printf("  -i, --interval TIME   between samples, from 1ms to hours: 0.5, 500ms, 2s, 5m (default 1s)\n"
 	       "%s%s"
 	       "  -f, --format FORMAT   table (default), csv, json, influx (line protocol) or snap\n"
-	       "  -o, --output FILE     write there, apart from what COMMAND prints\n"
+	       "  -o, --output FILE     write the samples to this file (default: stdout); what COMMAND\n"
+	       "                        prints does not go there\n"
 	       "  -h, --help            show this help\n",
 	       run_loop_options_help, more);
 }
@@ -46,7 +48,10 @@ int watch_take_option(void *context, int option, const char *value)
 	return 0;
 }
 
-/* A command's own output, and a lone sample, are better left on the screen. */
+/*
+ * Returns whether each table should replace the last one on a terminal. That would erase a
+ * command's own output, and is pointless for a single sample.
+ */
 static bool should_redraw(const struct watch *watch)
 {
 	return !watch->loop.command && watch->loop.count != 1 && !terminal_is_dumb();
@@ -64,8 +69,12 @@ int watch_run(const struct watch *watch)
 static int run(int argc, char **argv)
 {
 	static const struct option options[] = { WATCH_OPTIONS, PEAK_OPTIONS, { 0 } };
-	static const struct syntax syntax = { options, watch_take_option, .takes_words = true,
-					      .print_help = print_help };
+	static const struct syntax syntax = {
+		.options = options,
+		.take = watch_take_option,
+		.takes_words = true,
+		.print_help = print_help,
+	};
 	struct watch watch = WATCH_DEFAULTS;
 	int status = run_loop_parse(&watch.loop, &syntax, argc, argv, &watch);
 

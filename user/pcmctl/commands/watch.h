@@ -7,10 +7,16 @@
 #include "formats/writer.h"
 #include "session/run_loop.h"
 
+/**
+ * struct watch - what 'pcmctl watch' is asked to do
+ * @loop: What to count, how often, and when to stop.
+ * @format: The output format.
+ * @output: The file to write, or NULL for stdout.
+ */
 struct watch {
 	struct run_loop_options loop;
 	const struct format *format;
-	const char *output; /* NULL for stdout */
+	const char *output;
 };
 
 /* clang-format off */
@@ -21,10 +27,13 @@ struct watch {
 	{ "output", required_argument, NULL, 'o' }
 /* clang-format on */
 
-/* The lines of --help for those. @more goes among them. */
+/* Prints the lines of --help for WATCH_OPTIONS, with the lines in @more among them. */
 void watch_print_options(const char *more);
-/* A syntax's take(), whose context is a struct watch. */
+
+/* Handles one of those options, as the take() of a struct syntax. @context is a struct watch. */
 int watch_take_option(void *context, int option, const char *value);
+
+/* Counts and prints until the run ends. Returns an exit status. */
 int watch_run(const struct watch *watch);
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Values and numbers as PCM's programs print them. */
+/* Converts a frame's values to PCM's units, and formats numbers as PCM's programs do. */
 #include <math.h>
 #include <stdio.h>
 #include <time.h>
@@ -13,15 +13,14 @@ void pcm_explain(struct pcm_run *run, const char *reason)
 {
 	size_t i = 0;
 
-	while (i < PCM_MAX_TOLD && run->told[i] && run->told[i] != reason)
+	while (i < PCM_MAX_EXPLAINED && run->explained[i] && run->explained[i] != reason)
 		i++;
-	if (i == PCM_MAX_TOLD || run->told[i])
+	if (i == PCM_MAX_EXPLAINED || run->explained[i])
 		return;
-	run->told[i] = reason;
+	run->explained[i] = reason;
 	note("a value is left out: %s", reason);
 }
 
-/* These formats have no mark for a disturbed value, so it would pass for a good one. */
 double pcm_value(struct pcm_run *run, const struct frame *frame, const struct row *row,
 		 const char *metric)
 {
@@ -42,7 +41,6 @@ double pcm_per_second(const struct frame *frame, double value)
 	return frame->totals ? value / frame_seconds(frame) : value;
 }
 
-/* A script divides by the interval that it asked for, however long the sample really was. */
 double pcm_per_interval(const struct pcm_run *run, const struct frame *frame, double value)
 {
 	if (!run->loop.interval_given && frame->totals)

@@ -1,16 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The command line that PCM's programs share: [SECONDS] [OPTIONS] [-- COMMAND...] */
+/*
+ * Parses the command line that PCM's programs share: [SECONDS] [OPTIONS] [-- COMMAND...]. getopt
+ * cannot do it, since PCM's flags are words that follow a single '-' or '/'.
+ */
 #include "options.h"
 #include "program.h"
 #include "util/message.h"
 #include "util/parse.h"
 
-const char pcm_common_help[] = "  SECONDS           between samples, as a plain decimal\n"
-			       "  -csv, -csv=FILE   write CSV to stdout, or to that file\n"
-			       "  -i=N              stop after N samples\n"
-			       "  -silent           print nothing but errors on stderr\n"
-			       "  -h, --help        show this help\n"
-			       "  --version         show the version\n";
+const char pcm_common_help[] =
+	"  SECONDS           the time between samples, as a plain decimal such as 0.5\n"
+	"  -csv, -csv=FILE   write CSV to stdout, or to FILE\n"
+	"  -i=N              stop after N samples (default: no limit)\n"
+	"  -silent           print nothing but errors on stderr\n"
+	"  -h, --help        show this help\n"
+	"  --version         show the version\n";
 
 int pcm_take_file(struct pcm_run *run, const char *value)
 {
@@ -26,10 +30,14 @@ static int take_count(struct pcm_run *run, const char *value)
 }
 
 static const struct pcm_flag common_flags[] = {
-	{ "csv", PCM_CSV, NULL },	   { "csv=", PCM_CSV, pcm_take_file },
-	{ "i=", 0, take_count },	   { "silent", PCM_SILENT, NULL },
-	{ "h", PCM_HELP, NULL },	   { "-help", PCM_HELP, NULL },
-	{ "-version", PCM_VERSION, NULL }, { 0 },
+	{ .name = "csv", .sets = PCM_CSV },
+	{ .name = "csv=", .sets = PCM_CSV, .take = pcm_take_file },
+	{ .name = "i=", .take = take_count },
+	{ .name = "silent", .sets = PCM_SILENT },
+	{ .name = "h", .sets = PCM_HELP },
+	{ .name = "-help", .sets = PCM_HELP },
+	{ .name = "-version", .sets = PCM_VERSION },
+	{ 0 },
 };
 
 static bool has_joined_value(const struct pcm_flag *flag)
@@ -37,6 +45,9 @@ static bool has_joined_value(const struct pcm_flag *flag)
 	return strchr(flag->name, '=');
 }
 
+/*
+ * Finds @word in a table. A flag that ends in '=' matches a prefix, and any other the whole word.
+ */
 static const struct pcm_flag *find_flag(const struct pcm_flag *flag, const char *word)
 {
 	if (*word != '-' && *word != '/')
@@ -48,7 +59,7 @@ static const struct pcm_flag *find_flag(const struct pcm_flag *flag, const char 
 	return NULL;
 }
 
-/* Zero stands for the default. */
+/* Parses SECONDS. As in PCM, 0 selects the program's default. */
 static int take_interval(struct pcm_run *run, const char *word)
 {
 	uint64_t ns;
@@ -62,7 +73,7 @@ static int take_interval(struct pcm_run *run, const char *word)
 	return 0;
 }
 
-/* Moves @words on to a flag's value, if that is a word of its own. */
+/* Handles the word at *@words. If the next word is that flag's value, *@words is advanced to it. */
 static int take_word(struct pcm_run *run, char ***words)
 {
 	const char *word = **words;

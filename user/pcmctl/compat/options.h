@@ -5,10 +5,16 @@
 
 #include "program.h"
 
-/* @argv starts after the program's name and ends with NULL. @run is for pcm_release() either way. */
+/*
+ * Fills in @run from a command line, and returns an exit status. @argv starts after the program's
+ * name and ends with NULL. Call pcm_release() afterwards, even if this fails.
+ */
 int pcm_parse(struct pcm_run *run, const struct pcm_program *program, char **argv);
+
+/* The lines of --help for the flags that all the programs have. */
 extern const char pcm_common_help[];
-/* For a flag that names the output. */
+
+/* The take() of a flag whose value is the output file. An empty value means stdout. */
 int pcm_take_file(struct pcm_run *run, const char *value);
 
 #endif

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* pcm-iio: bytes a second by stack and part, and IOMMU events by stack, from the iio view. */
+/*
+ * Emulates PCM's pcm-iio from the iio view: bytes per second for each part of each stack, and IOMMU
+ * events for each stack. pcmon counts by port, so this file maps the ports back to parts.
+ * pcm_iio_names.c has PCM's names.
+ */
 #include <math.h>
 
 #include "cells.h"
@@ -15,7 +19,15 @@ enum {
 	ROOT_PORT = PCM_FIRST_FREE << 1,
 };
 
-struct sheet {
+/**
+ * struct report - the output for one sample, while it is being built
+ * @run: The run.
+ * @layout: The columns and parts of this CPU model.
+ * @frame: The sample, or NULL for -list.
+ * @text: The output.
+ * @name: The name of the stack or part that is being printed.
+ */
+struct report {
 	struct pcm_run *run;
 	const struct iio_layout *layout;
 	const struct frame *frame;
@@ -32,20 +44,22 @@ static int prepare(struct pcm_run *run, struct pcmon_metric *const *catalogue)
 	run->layout = layout;
 	run->loop.session.split = true;
 	for (const struct iio_column *column = layout->columns; column->metric; column++)
-		pcm_want(run, column->metric);
+		pcm_request_metric(run, column->metric);
 	return 0;
 }
 
-static double value_at(struct sheet *sheet, const struct pcmon_node *node, const char *metric)
+static double value_at(struct report *report, const struct pcmon_node *node, const char *metric)
 {
-	return pcm_value(sheet->run, sheet->frame, frame_find_row(sheet->frame, node->id), metric);
+	return pcm_value(report->run, report->frame, frame_find_row(report->frame, node->id),
+			 metric);
 }
 
 /*
- * Parts that are counted together have their figure on the first of them, so that the stack's
+ * Returns how much of @node's value belongs on the line of @part. @parts is the mask of the parts
+ * that the node counts together. The whole value goes on the first of them, so that the stack's
  * lines add up. A port that has just been removed has no parts, and its last bytes go on Part0.
  */
-static double share_of_part(struct sheet *sheet, const struct pcmon_node *node, uint32_t parts,
+static double share_of_part(struct report *report, const struct pcmon_node *node, uint32_t parts,
 			    unsigned int part, const char *metric)
 {
 	unsigned int first = parts ? __builtin_ctz(parts) : 0;
@@ -53,42 +67,45 @@ static double share_of_part(struct sheet *sheet, const struct pcmon_node *node, 
 
 	if (part != first && !(parts >> part & 1))
 		return 0;
-	value = value_at(sheet, node, metric);
+	value = value_at(report, node, metric);
 	if (!(value > 0))
 		return value;
 	if (!(node->flags & (PCMON_NODE_UNATTRIBUTED | PCMON_NODE_UNMAPPED)) ||
 	    parts == 1U << first)
 		return part == first ? value : 0;
 
-	/* Nothing says which of these parts was busy. */
+	/*
+	 * Any of these parts could have carried the traffic, so the others are unknown and not 0.
+	 */
 	if (node->flags & PCMON_NODE_UNMAPPED)
 		pcm_explain(
-			sheet->run,
+			report->run,
 			"a stack whose bus is unknown is counted whole, and shown on its Part0");
 	else
 		pcm_explain(
-			sheet->run,
+			report->run,
 			"a stack's parts with no known device are counted together, and shown on the first of them");
 	return part == first ? value : NAN;
 }
 
-static double part_value(struct sheet *sheet, const struct pcmon_node *stack, unsigned int part,
+/* Returns a part's value, summed over the stack's ports, or NaN if it is not known. */
+static double part_value(struct report *report, const struct pcmon_node *stack, unsigned int part,
 			 const char *metric)
 {
 	bool counted = false, uncertain = false;
 	double sum = 0;
 
 	if (stack->flags & PCMON_NODE_UNMAPPED)
-		return share_of_part(sheet, stack, UINT32_MAX, part, metric);
+		return share_of_part(report, stack, UINT32_MAX, part, metric);
 	for (const struct pcmon_node *port = stack->first_child; port; port = port->next_sibling) {
 		double share;
 
-		if (port->scope != PCMON_SCOPE_PORT || !frame_find_row(sheet->frame, port->id))
+		if (port->scope != PCMON_SCOPE_PORT || !frame_find_row(report->frame, port->id))
 			continue;
 		counted |= port->parts >> part & 1;
-		share = share_of_part(sheet, port, port->parts, part, metric);
-		/* The part of a device that was just pulled also belongs to the unattributed ones. */
-		if (isnan(share) && value_at(sheet, port, metric) > 0)
+		share = share_of_part(report, port, port->parts, part, metric);
+		/* After a device is removed, its part also belongs to the unattributed port. */
+		if (isnan(share) && value_at(report, port, metric) > 0)
 			uncertain = true;
 		else
 			sum += share;
@@ -96,7 +113,7 @@ static double part_value(struct sheet *sheet, const struct pcmon_node *stack, un
 	return sum > 0 || (counted && !uncertain) ? sum : NAN;
 }
 
-/* Only the first part's line goes on past the byte columns. */
+/* Returns the number of columns on a part's line. Only Part0 has those of the whole stack. */
 static size_t column_count(const struct iio_layout *layout, unsigned int part)
 {
 	size_t count = IIO_BYTE_COLUMNS;
@@ -106,46 +123,46 @@ static size_t column_count(const struct iio_layout *layout, unsigned int part)
 	return count;
 }
 
-static double cell_value(struct sheet *sheet, const struct pcmon_node *stack, unsigned int part,
+static double cell_value(struct report *report, const struct pcmon_node *stack, unsigned int part,
 			 size_t column)
 {
-	const char *metric = sheet->layout->columns[column].metric;
+	const char *metric = report->layout->columns[column].metric;
 
-	return column < IIO_BYTE_COLUMNS ? part_value(sheet, stack, part, metric) :
-					   value_at(sheet, stack, metric);
+	return column < IIO_BYTE_COLUMNS ? part_value(report, stack, part, metric) :
+					   value_at(report, stack, metric);
 }
 
-static void add_csv_header(struct sheet *sheet)
+static void add_csv_header(struct report *report)
 {
-	const char *delimiter = sheet->run->delimiter;
+	const char *delimiter = report->run->delimiter;
 
-	text_printf(sheet->text, "Date%sTime%sSocket%s", delimiter, delimiter, delimiter);
-	if (sheet->run->flags & ROOT_PORT)
-		text_printf(sheet->text, "Root Port%s", delimiter);
-	text_printf(sheet->text, "Name%sPart", delimiter);
-	for (const struct iio_column *column = sheet->layout->columns; column->metric; column++)
-		text_printf(sheet->text, "%s%s", delimiter, column->heading);
-	text_char(sheet->text, '\n');
+	text_printf(report->text, "Date%sTime%sSocket%s", delimiter, delimiter, delimiter);
+	if (report->run->flags & ROOT_PORT)
+		text_printf(report->text, "Root Port%s", delimiter);
+	text_printf(report->text, "Name%sPart", delimiter);
+	for (const struct iio_column *column = report->layout->columns; column->metric; column++)
+		text_printf(report->text, "%s%s", delimiter, column->heading);
+	text_char(report->text, '\n');
 }
 
-static void add_csv_line(struct sheet *sheet, const struct pcmon_node *stack, unsigned int part)
+static void add_csv_line(struct report *report, const struct pcmon_node *stack, unsigned int part)
 {
 	const struct pcmon_node *port = iio_root_port(stack, part);
-	const char *delimiter = sheet->run->delimiter;
-	bool human = sheet->run->flags & HUMAN_READABLE;
-	struct text *text = sheet->text;
+	const char *delimiter = report->run->delimiter;
+	bool human = report->run->flags & HUMAN_READABLE;
+	struct text *text = report->text;
 
-	pcm_add_date_and_time(text, sheet->frame->unix_ns, delimiter);
+	pcm_add_date_and_time(text, report->frame->unix_ns, delimiter);
 	text_printf(text, "%sSocket%u%s", delimiter, stack->socket, delimiter);
-	if ((sheet->run->flags & ROOT_PORT) && port)
+	if ((report->run->flags & ROOT_PORT) && port)
 		text_printf(text, "%02x:%02x.%u%s", port->pci_bus, port->pci_devfn >> 3,
 			    port->pci_devfn & 7, delimiter);
-	else if (sheet->run->flags & ROOT_PORT)
+	else if (report->run->flags & ROOT_PORT)
 		text_printf(text, "%8s%s", "", delimiter);
-	text_printf(text, "%-*s%s", human ? NAME_WIDTH : 0, text_string(&sheet->name), delimiter);
-	iio_add_part_name(text, sheet->layout, part);
-	for (size_t i = 0; i < column_count(sheet->layout, part); i++) {
-		double value = cell_value(sheet, stack, part, i);
+	text_printf(text, "%-*s%s", human ? NAME_WIDTH : 0, text_string(&report->name), delimiter);
+	iio_add_part_name(text, report->layout, part);
+	for (size_t i = 0; i < column_count(report->layout, part); i++) {
+		double value = cell_value(report, stack, part, i);
 
 		text_add(text, delimiter);
 		if (human && !isnan(value))
@@ -156,86 +173,86 @@ static void add_csv_line(struct sheet *sheet, const struct pcmon_node *stack, un
 	text_char(text, '\n');
 }
 
-static void add_rule(struct sheet *sheet)
+static void add_rule(struct report *report)
 {
-	text_char(sheet->text, '|');
-	memset(text_extend(sheet->text, NAME_WIDTH), '-', NAME_WIDTH);
-	for (const struct iio_column *column = sheet->layout->columns; column->metric; column++) {
-		text_char(sheet->text, '|');
-		memset(text_extend(sheet->text, strlen(column->heading)), '-',
+	text_char(report->text, '|');
+	memset(text_extend(report->text, NAME_WIDTH), '-', NAME_WIDTH);
+	for (const struct iio_column *column = report->layout->columns; column->metric; column++) {
+		text_char(report->text, '|');
+		memset(text_extend(report->text, strlen(column->heading)), '-',
 		       strlen(column->heading));
 	}
-	text_add(sheet->text, "|\n");
+	text_add(report->text, "|\n");
 }
 
-static void add_box(struct sheet *sheet, const struct pcmon_node *stack)
+static void add_stack_table(struct report *report, const struct pcmon_node *stack)
 {
-	const struct iio_layout *layout = sheet->layout;
-	struct text *text = sheet->text;
+	const struct iio_layout *layout = report->layout;
+	struct text *text = report->text;
 
-	add_rule(sheet);
-	text_printf(text, "|%-*s|", NAME_WIDTH, text_string(&sheet->name));
+	add_rule(report);
+	text_printf(text, "|%-*s|", NAME_WIDTH, text_string(&report->name));
 	for (const struct iio_column *column = layout->columns; column->metric; column++)
 		text_printf(text, "%s|", column->heading);
 	text_char(text, '\n');
-	add_rule(sheet);
+	add_rule(report);
 	for (unsigned int part = 0; part < layout->parts; part++) {
-		sheet->name.length = 0;
-		iio_add_part_name(&sheet->name, layout, part);
-		text_printf(text, "|%-*s|", NAME_WIDTH, text_string(&sheet->name));
+		report->name.length = 0;
+		iio_add_part_name(&report->name, layout, part);
+		text_printf(text, "|%-*s|", NAME_WIDTH, text_string(&report->name));
 		for (size_t i = 0; i < column_count(layout, part); i++) {
-			pcm_add_scaled(text, cell_value(sheet, stack, part, i),
+			pcm_add_scaled(text, cell_value(report, stack, part, i),
 				       strlen(layout->columns[i].heading));
 			text_char(text, '|');
 		}
 		text_char(text, '\n');
 	}
-	add_rule(sheet);
+	add_rule(report);
 }
 
-/* Without a frame, it is only the topology. */
-static void add_socket(struct sheet *sheet, const struct pcmon_node *socket, bool csv)
+/* Adds a socket's stacks. If the report has no frame, it adds only their names and devices. */
+static void add_socket(struct report *report, const struct pcmon_node *socket, bool csv)
 {
 	if (!csv)
-		text_printf(sheet->text, "Socket%u\n", socket->socket);
+		text_printf(report->text, "Socket%u\n", socket->socket);
 	for (const struct pcmon_node *stack = NULL; (stack = iio_next_stack(socket, stack));) {
-		sheet->name.length = 0;
-		iio_add_stack_name(&sheet->name, sheet->layout, stack);
-		for (unsigned int part = 0; csv && part < sheet->layout->parts; part++)
-			add_csv_line(sheet, stack, part);
+		report->name.length = 0;
+		iio_add_stack_name(&report->name, report->layout, stack);
+		for (unsigned int part = 0; csv && part < report->layout->parts; part++)
+			add_csv_line(report, stack, part);
 		if (csv)
 			continue;
-		if (sheet->frame)
-			add_box(sheet, stack);
+		if (report->frame)
+			add_stack_table(report, stack);
 		else
-			text_printf(sheet->text, "%s\n", text_string(&sheet->name));
-		iio_add_devices(sheet->text, stack);
-		text_char(sheet->text, '\n');
+			text_printf(report->text, "%s\n", text_string(&report->name));
+		iio_add_devices(report->text, stack);
+		text_char(report->text, '\n');
 	}
 }
 
-static void add_machine(struct sheet *sheet, const struct pcmon_topology *topology, bool csv)
+static void add_machine(struct report *report, const struct pcmon_topology *topology, bool csv)
 {
 	if (csv)
-		add_csv_header(sheet);
+		add_csv_header(report);
 	for (const struct pcmon_node *socket = pcmon_topology_root(topology)->first_child; socket;
 	     socket = socket->next_sibling)
-		add_socket(sheet, socket, csv);
-	text_free(&sheet->name);
+		add_socket(report, socket, csv);
+	text_free(&report->name);
 }
 
 static void render(struct pcm_run *run, const struct frame *frame, struct text *text)
 {
-	struct sheet sheet = { .run = run, .layout = run->layout, .frame = frame, .text = text };
+	struct report report = { .run = run, .layout = run->layout, .frame = frame, .text = text };
 
-	add_machine(&sheet, frame->topology, run->flags & PCM_CSV);
+	add_machine(&report, frame->topology, run->flags & PCM_CSV);
 }
 
 static void list(struct pcm_run *run, const struct pcmon_topology *topology, struct text *text)
 {
-	struct sheet sheet = { .run = run, .layout = run->layout, .text = text };
+	struct report report = { .run = run, .layout = run->layout, .text = text };
 
-	add_machine(&sheet, topology, false);
+	add_machine(&report, topology, false);
 }
 
 static int take_delimiter(struct pcm_run *run, const char *value)
@@ -245,18 +262,18 @@ static int take_delimiter(struct pcm_run *run, const char *value)
 }
 
 static const struct pcm_flag flags[] = {
-	{ "csv-delimiter=", 0, take_delimiter },
-	{ "human-readable", HUMAN_READABLE, NULL },
-	{ "root-port", ROOT_PORT, NULL },
-	{ "list", PCM_LIST, NULL },
-	{ "-list", PCM_LIST, NULL },
+	{ .name = "csv-delimiter=", .take = take_delimiter },
+	{ .name = "human-readable", .sets = HUMAN_READABLE },
+	{ .name = "root-port", .sets = ROOT_PORT },
+	{ .name = "list", .sets = PCM_LIST },
+	{ .name = "-list", .sets = PCM_LIST },
 	{ 0 },
 };
 
 const struct pcm_program pcm_iio_program = {
 	.name = "pcm-iio",
 	.summary = "PCIe bytes by stack and part, and IOMMU events by stack",
-	.help = "  -csv-delimiter=S  put S between the cells, instead of a comma\n"
+	.help = "  -csv-delimiter=S  put S between the cells of CSV (default: a comma)\n"
 		"  -human-readable   in CSV, write numbers such as 1986 M, and pad the names\n"
 		"  -root-port        add a column for the root port to the CSV\n"
 		"  -list             show the stacks and their devices, and exit\n\n"

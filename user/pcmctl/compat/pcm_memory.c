@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* pcm-memory: MB/s by channel, socket and system, from the memory view. */
+/* Emulates PCM's pcm-memory from the memory view: MB/s by channel, socket and system. */
 #include <math.h>
 
 #include "cells.h"
@@ -13,16 +13,16 @@ enum {
 };
 
 static const struct figure {
-	const char *metric, *name, *of_socket;
+	const char *metric, *name, *socket_heading;
 } figures[] = {
-	{ "memory_read", "Read", "Mem Read (MB/s)" },
-	{ "memory_write", "Write", "Mem Write (MB/s)" },
-	{ "memory_total", "Memory", "Memory (MB/s)" },
+	{ .metric = "memory_read", .name = "Read", .socket_heading = "Mem Read (MB/s)" },
+	{ .metric = "memory_write", .name = "Write", .socket_heading = "Mem Write (MB/s)" },
+	{ .metric = "memory_total", .name = "Memory", .socket_heading = "Memory (MB/s)" },
 };
 
-#define CHANNEL_FIGURES 2 /* a channel has no total */
+#define CHANNEL_FIGURES 2 /* a channel has only the first two, and no total */
 
-/* The three lines of CSV, which are made side by side. */
+/* The two heading lines of CSV and its line of values, which are built together. */
 struct lines {
 	struct text groups, names, values;
 };
@@ -30,7 +30,7 @@ struct lines {
 static int prepare(struct pcm_run *run, struct pcmon_metric *const *catalogue UNUSED)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(figures); i++)
-		pcm_want(run, figures[i].metric);
+		pcm_request_metric(run, figures[i].metric);
 	return 0;
 }
 
@@ -47,7 +47,7 @@ static void add_figure(struct pcm_run *run, const struct frame *frame, struct te
 		text_printf(text, " %11s", "n/a");
 }
 
-/* Returns how many channel numbers the machine uses: a socket may lack some of them. */
+/* Returns the highest channel number on any socket, plus 1. A socket may lack some channels. */
 static uint32_t count_channels(const struct pcm_run *run, const struct frame *frame)
 {
 	uint32_t count = 0;
@@ -86,7 +86,7 @@ static void add_socket_cells(struct pcm_run *run, const struct frame *frame, str
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(figures); i++) {
 		text_printf(&lines->groups, ",SKT%d", socket->socket);
-		text_printf(&lines->names, ",%s", figures[i].of_socket);
+		text_printf(&lines->names, ",%s", figures[i].socket_heading);
 		add_figure(run, frame, &lines->values, socket, &figures[i]);
 	}
 }
@@ -140,17 +140,21 @@ static void render_screen(struct pcm_run *run, const struct frame *frame, struct
 
 static void render(struct pcm_run *run, const struct frame *frame, struct text *text)
 {
-	if (frame->row_count)
-		(run->flags & PCM_CSV ? render_csv : render_screen)(run, frame, text);
+	if (!frame->row_count)
+		return;
+	if (run->flags & PCM_CSV)
+		render_csv(run, frame, text);
+	else
+		render_screen(run, frame, text);
 }
 
 static const struct pcm_flag flags[] = {
-	{ "nc", NO_CHANNELS, NULL },
-	{ "-nochannel", NO_CHANNELS, NULL },
-	/* Output is always flushed, has no CXL and shows every channel. */
-	{ "f", 0, NULL },
-	{ "-nocxl", 0, NULL },
-	{ "all", 0, NULL },
+	{ .name = "nc", .sets = NO_CHANNELS },
+	{ .name = "-nochannel", .sets = NO_CHANNELS },
+	/* These are ignored: output is always flushed, has no CXL, and shows every channel. */
+	{ .name = "f" },
+	{ .name = "-nocxl" },
+	{ .name = "all" },
 	{ 0 },
 };
 
@@ -158,7 +162,9 @@ const struct pcm_program pcm_memory_program = {
 	.name = "pcm-memory",
 	.summary = "DRAM bandwidth by channel and socket, in MB/s",
 	.help = "  -nc, --nochannel  leave out the channels\n"
-		"  -f, -all, --nocxl accepted, and always in effect\n",
+		"  -f, -all, --nocxl these are accepted, and change nothing\n\n"
+		"The figures are per second. The default interval is 1 s, which is also the shortest without\n"
+		"-csv.\n",
 	.flags = flags,
 	.views = "memory",
 	.default_interval_ns = NS_PER_S,

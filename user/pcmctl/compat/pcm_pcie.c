@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* pcm-pcie: each socket's requests at the last-level cache, from the ddio view. */
+/*
+ * Emulates PCM's pcm-pcie from the ddio view: the requests that devices make to each socket's
+ * last-level cache, by opcode.
+ */
 #include <ctype.h>
 #include <stdio.h>
 
@@ -16,10 +19,10 @@
 enum {
 	BYTES = PCM_FIRST_FREE,
 	OUTCOMES = PCM_FIRST_FREE << 1,
-	OF_2013 = PCM_FIRST_FREE << 2,
+	CSV_OF_2013 = PCM_FIRST_FREE << 2,
 };
 
-/* In the order of their rows. */
+/* The rows that -e prints for each socket, in their order. */
 enum outcome {
 	TOTAL,
 	MISS,
@@ -29,38 +32,67 @@ enum outcome {
 static const struct {
 	const char *suffix, *tag;
 } outcomes[] = {
-	[TOTAL] = { "", "(Total)" },
-	[MISS] = { "_miss", "(Miss)" },
-	[HIT] = { "_hit", "(Hit)" },
+	[TOTAL] = { .suffix = "", .tag = "(Total)" },
+	[MISS] = { .suffix = "_miss", .tag = "(Miss)" },
+	[HIT] = { .suffix = "_hit", .tag = "(Hit)" },
 };
 
-/* The first that suits the catalogue and the flags is used. */
+/**
+ * struct layout - PCM's columns on some CPU models; the first layout that matches is used
+ * @marker: The layout matches only if the module has this metric.
+ * @flags: The layout matches only if the run has these flags.
+ * @opcodes: The headings, ending with NULL. In lower case, each is also its metric's name.
+ */
 static const struct layout {
-	const char *has; /* a metric */
+	const char *marker;
 	uint32_t flags;
-	const char *opcodes[MAX_OPCODES + 1]; /* in lower case, each is the metric's name */
+	const char *opcodes[MAX_OPCODES + 1];
 } layouts[] = {
-	/* clang-format off */
 	/* Sapphire Rapids and later */
-	{ "wcil_miss", 0, { "PCIRdCur", "ItoM", "ItoMCacheNear", "UCRdF", "WiL", "WCiL", "WCiLF" } },
+	{
+		.marker = "wcil_miss",
+		.opcodes = { "PCIRdCur", "ItoM", "ItoMCacheNear", "UCRdF", "WiL", "WCiL", "WCiLF" },
+	},
 	/* Ice Lake and Snow Ridge */
-	{ "itomcachenear_miss", 0, { "PCIRdCur", "ItoM", "ItoMCacheNear", "UCRdF", "WiL" } },
+	{
+		.marker = "itomcachenear_miss",
+		.opcodes = { "PCIRdCur", "ItoM", "ItoMCacheNear", "UCRdF", "WiL" },
+	},
 	/* Haswell to Skylake */
-	{ "pcirdcur_miss", 0, { "PCIRdCur", "RFO", "CRd", "DRd", "ItoM", "PRd", "WiL" } },
+	{
+		.marker = "pcirdcur_miss",
+		.opcodes = { "PCIRdCur", "RFO", "CRd", "DRd", "ItoM", "PRd", "WiL" },
+	},
 	/* Sandy Bridge and Ivy Bridge */
-	{ "pcierdcur_miss", OF_2013,
-	  { "PCIePRd", "PCIeRdCur", "PCIeNSRd", "PCIeWiLF", "PCIeItoM", "PCIeNSWr", "PCIeNSWrF" } },
-	{ "pcierdcur_miss", 0,
-	  { "PCIeRdCur", "PCIeNSRd", "PCIeWiLF", "PCIeItoM", "PCIeNSWr", "PCIeNSWrF" } },
-	/* clang-format on */
+	{
+		.marker = "pcierdcur_miss",
+		.flags = CSV_OF_2013,
+		.opcodes = { "PCIePRd", "PCIeRdCur", "PCIeNSRd", "PCIeWiLF", "PCIeItoM", "PCIeNSWr",
+			     "PCIeNSWrF" },
+	},
+	{
+		.marker = "pcierdcur_miss",
+		.opcodes = { "PCIeRdCur", "PCIeNSRd", "PCIeWiLF", "PCIeItoM", "PCIeNSWr",
+			     "PCIeNSWrF" },
+	},
 };
 
 static const struct direction {
 	const char *heading, *bytes;
-	const char *hit_ratio, *hits; /* asking for the first brings the second */
+	const char *hit_ratio, *hits; /* requesting @hit_ratio also has @hits counted */
 } directions[] = {
-	{ "PCIe Rd (B)", "ddio_read", "ddio_read_hit_ratio", READ_HITS },
-	{ "PCIe Wr (B)", "ddio_write", "ddio_write_hit_ratio", WRITE_HITS },
+	{
+		.heading = "PCIe Rd (B)",
+		.bytes = "ddio_read",
+		.hit_ratio = "ddio_read_hit_ratio",
+		.hits = READ_HITS,
+	},
+	{
+		.heading = "PCIe Wr (B)",
+		.bytes = "ddio_write",
+		.hit_ratio = "ddio_write_hit_ratio",
+		.hits = WRITE_HITS,
+	},
 };
 
 static const char *metric_name(char name[NAME_SIZE], const char *opcode, enum outcome outcome)
@@ -74,7 +106,7 @@ static const char *metric_name(char name[NAME_SIZE], const char *opcode, enum ou
 static bool suits(const struct layout *layout, const struct pcm_run *run,
 		  struct pcmon_metric *const *catalogue)
 {
-	return pcmon_metric_find(catalogue, layout->has) &&
+	return pcmon_metric_find(catalogue, layout->marker) &&
 	       (run->flags & layout->flags) == layout->flags;
 }
 
@@ -89,20 +121,23 @@ static int prepare(struct pcm_run *run, struct pcmon_metric *const *catalogue)
 				"pcm-pcie has no columns for this CPU; use 'pcmctl watch ddio'");
 	run->layout = layout;
 	for (const char *const *opcode = layout->opcodes; *opcode; opcode++) {
-		if (!pcm_want(run, metric_name(name, *opcode, TOTAL)) || (run->flags & OUTCOMES))
-			pcm_want(run, metric_name(name, *opcode, MISS));
+		if (!pcm_request_metric(run, metric_name(name, *opcode, TOTAL)) ||
+		    (run->flags & OUTCOMES))
+			pcm_request_metric(run, metric_name(name, *opcode, MISS));
 		if (run->flags & OUTCOMES)
-			pcm_want(run, metric_name(name, *opcode, HIT));
+			pcm_request_metric(run, metric_name(name, *opcode, HIT));
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(directions) && (run->flags & BYTES); i++) {
-		pcm_want(run, directions[i].bytes);
+		pcm_request_metric(run, directions[i].bytes);
 		if (run->flags & OUTCOMES)
-			pcm_want(run, directions[i].hit_ratio);
+			pcm_request_metric(run, directions[i].hit_ratio);
 	}
 	return 0;
 }
 
-/* Where only an opcode's misses are counted, they stand for its total, as in PCM. */
+/*
+ * Returns an opcode's requests. If only its misses are counted, they serve as its total, as in PCM.
+ */
 static double requests_of(struct pcm_run *run, const struct frame *frame, const struct row *row,
 			  const char *opcode, enum outcome outcome)
 {
@@ -139,7 +174,7 @@ static void add_heading(const struct pcm_run *run, struct text *text, const char
 		text_printf(text, " | %*s", (int)column_width(heading), heading);
 }
 
-/* Returns its width. */
+/* Adds the line of headings, and returns its width. */
 static size_t add_header(const struct pcm_run *run, struct text *text)
 {
 	const struct layout *layout = run->layout;
@@ -157,8 +192,8 @@ static size_t add_header(const struct pcm_run *run, struct text *text)
 static void add_cell(const struct pcm_run *run, const struct frame *frame, struct text *text,
 		     const char *heading, double value)
 {
-	value = run->flags & OF_2013 ? pcm_per_second(frame, value) :
-				       pcm_per_interval(run, frame, value);
+	value = run->flags & CSV_OF_2013 ? pcm_per_second(frame, value) :
+					   pcm_per_interval(run, frame, value);
 	if (run->flags & PCM_CSV) {
 		text_char(text, ',');
 		pcm_add_integer(text, value);
@@ -206,23 +241,24 @@ static void render(struct pcm_run *run, const struct frame *frame, struct text *
 }
 
 static const struct pcm_flag flags[] = {
-	{ "B", BYTES, NULL },
-	{ "b", BYTES, NULL },
-	{ "e", OUTCOMES, NULL },
-	{ "C", PCM_CSV | OF_2013, NULL },
-	{ "CB", PCM_CSV | OF_2013 | BYTES, NULL },
-	{ "BC", PCM_CSV | OF_2013 | BYTES, NULL },
+	{ .name = "B", .sets = BYTES },
+	{ .name = "b", .sets = BYTES },
+	{ .name = "e", .sets = OUTCOMES },
+	{ .name = "C", .sets = PCM_CSV | CSV_OF_2013 },
+	{ .name = "CB", .sets = PCM_CSV | CSV_OF_2013 | BYTES },
+	{ .name = "BC", .sets = PCM_CSV | CSV_OF_2013 | BYTES },
 	{ 0 },
 };
 
 const struct pcm_program pcm_pcie_program = {
 	.name = "pcm-pcie",
 	.summary = "each socket's PCIe requests at the last-level cache",
-	.help = "  -B                add the bytes that devices read and wrote, at 64 a request\n"
+	.help = "  -B, -b            add the bytes that devices read and wrote, at 64 for each request\n"
 		"  -e                add rows for the misses and the hits\n"
-		"  -C                write the CSV of 2013, which is per second\n\n"
-		"Without -C the figures are per interval, by default 1 s. With a COMMAND and no SECONDS,\n"
-		"there is one report, on the whole of its run.\n",
+		"  -C                write the CSV format of PCM's 2013 releases, whose figures are per second\n"
+		"  -CB, -BC          the same as -C -B\n\n"
+		"Without -C the figures are per interval. The default interval is 1 s, which is also the shortest\n"
+		"without CSV. With a COMMAND and no SECONDS, there is one report, on the command's whole run.\n",
 	.flags = flags,
 	.views = "ddio",
 	.default_interval_ns = NS_PER_S,

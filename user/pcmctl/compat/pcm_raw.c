@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* pcm-raw: each event's count on each CPU or box, from the raw view. */
+/*
+ * Emulates PCM's pcm-raw from the raw view: each event's count on each CPU or box. The default
+ * output is one wide line for each sample. With -tr or -json there is a line for each event.
+ */
 #include <math.h>
 #include <x86intrin.h>
 
@@ -21,16 +24,25 @@ enum {
 	TABS = PCM_FIRST_FREE << 4,
 };
 
-/* In the order of their columns. */
+/**
+ * struct kind - PCM's names for one kind of unit; the table is in the order of PCM's columns
+ * @unit: The unit's name in an event.
+ * @location: The word for one such CPU or box in a heading, as in SKT0CHAN2.
+ * @unnamed: The start of the label of an event that has no name, as in IMCEvent0.
+ */
 static const struct kind {
 	const char *unit, *location, *unnamed;
 } kinds[] = {
-	{ "cbo", "C", "CBO" },	  { "cha", "C", "CBO" },    { "core", "CORE", "Core" },
-	{ "iio", "IIO", "IIO" },  { "imc", "CHAN", "IMC" }, { "qpi", "LINK", "XPI" },
-	{ "upi", "LINK", "XPI" },
+	{ .unit = "cbo", .location = "C", .unnamed = "CBO" },
+	{ .unit = "cha", .location = "C", .unnamed = "CBO" },
+	{ .unit = "core", .location = "CORE", .unnamed = "Core" },
+	{ .unit = "iio", .location = "IIO", .unnamed = "IIO" },
+	{ .unit = "imc", .location = "CHAN", .unnamed = "IMC" },
+	{ .unit = "qpi", .location = "LINK", .unnamed = "XPI" },
+	{ .unit = "upi", .location = "LINK", .unnamed = "XPI" },
 };
 
-/* A CPU or a box. */
+/* A CPU or a box on which events are counted. Its number is the one in PCM's heading. */
 struct location {
 	const struct kind *kind;
 	const struct row *row;
@@ -44,7 +56,7 @@ static struct {
 	uint64_t start_ticks, start_ns;
 	struct location *locations;
 	size_t location_count;
-	uint64_t layout; /* of the frame that they are from */
+	uint64_t layout; /* the layout of the frame that the locations point into */
 } state;
 
 static const struct kind *find_kind(const char *unit)
@@ -126,9 +138,11 @@ static int compare_locations(const void *left, const void *right)
 {
 	const struct location *a = left, *b = right;
 
-	return (int)(a->kind - b->kind)		       ?:
-		       a->row->socket - b->row->socket ?:
-							 (int)(a->number - b->number);
+	if (a->kind != b->kind)
+		return (int)(a->kind - b->kind);
+	if (a->row->socket != b->row->socket)
+		return a->row->socket - b->row->socket;
+	return (int)(a->number - b->number);
 }
 
 static void find_locations(const struct frame *frame)
@@ -157,7 +171,7 @@ static double count_of(struct pcm_run *run, const struct frame *frame,
 	return pcm_per_interval(run, frame, pcm_value(run, frame, location->row, choice->name));
 }
 
-/* Adds what a clock of that rate counts in the time that the counts stand for. */
+/* Adds the time that the counts cover, in ticks of a clock that runs at @per_second. */
 static void add_elapsed(const struct pcm_run *run, const struct frame *frame, struct text *text,
 			double per_second)
 {
@@ -306,33 +320,36 @@ static int take_folder(struct pcm_run *run UNUSED, const char *value)
 }
 
 static const struct pcm_flag flags[] = {
-	{ "e", 0, take_event },
-	{ "el", 0, take_list },
-	{ "ep", 0, take_folder },
-	{ "tr", TRANSPOSED, NULL },
-	{ "ext", EXTENDED, NULL },
-	{ "single-header", 0, NULL },
-	{ "s", SEPARATED, NULL },
-	{ "tab", TABS, NULL },
-	{ "json", JSON | TRANSPOSED, NULL },
-	{ "json=", JSON | TRANSPOSED, pcm_take_file },
-	{ "out", 0, pcm_take_file },
+	{ .name = "e", .take = take_event },
+	{ .name = "el", .take = take_list },
+	{ .name = "ep", .take = take_folder },
+	{ .name = "tr", .sets = TRANSPOSED },
+	{ .name = "ext", .sets = EXTENDED },
+	{ .name = "single-header" },
+	{ .name = "s", .sets = SEPARATED },
+	{ .name = "tab", .sets = TABS },
+	{ .name = "json", .sets = JSON | TRANSPOSED },
+	{ .name = "json=", .sets = JSON | TRANSPOSED, .take = pcm_take_file },
+	{ .name = "out", .take = pcm_take_file },
 	{ 0 },
 };
 
 const struct pcm_program pcm_raw_program = {
 	.name = "pcm-raw",
 	.summary = "any events' counts on each CPU and box",
-	.help = "  -e EVENT          a name, or UNIT/config=N[,config1=N][,name=LABEL]/; may be repeated\n"
-		"  -el FILE          an event a line, with ';' after each group\n"
+	.help = "  -e EVENT          count this event: a name, or UNIT/config=N[,config1=N][,name=LABEL]/.\n"
+		"                    It may be repeated\n"
+		"  -el FILE          read events from FILE, one on each line, with ';' after each group\n"
 		"  -ep DIR           Intel's event lists (default $" PERFMON_VARIABLE ")\n"
-		"  -tr               a line an event; several groups imply it\n"
-		"  -ext              with -tr, a header and a column for every CPU and box\n"
-		"  -s                with -tr, an empty line after each sample\n"
-		"  -tab              tabs instead of commas\n"
-		"  -json, -json=FILE an object for each event and sample\n"
-		"  -out FILE         write there\n\n"
-		"The figures are per interval, by default 1 s. Multiplexed events are scaled to all of it.\n",
+		"  -tr               print a line for each event; this is implied if there are several groups\n"
+		"  -ext              with -tr, add a header, and a column for every CPU and box\n"
+		"  -single-header    accepted, and changes nothing: the header is always printed once\n"
+		"  -s                with -tr, print an empty line after each sample\n"
+		"  -tab              separate the cells with tabs (default: commas)\n"
+		"  -json, -json=FILE write a JSON object for each event and sample to stdout, or to FILE\n"
+		"  -out FILE         write to this file (default: stdout)\n\n"
+		"Counts are per interval, which is 1 s by default. The count of a multiplexed event is scaled to\n"
+		"the whole interval.\n",
 	.flags = flags,
 	.default_interval_ns = NS_PER_S,
 	.takes_command = true,

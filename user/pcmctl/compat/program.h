@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Intel PCM's programs as formatters of frames. To add one, list its file in commands/compat.c. */
+/*
+ * Describes an emulated program of Intel PCM. Each program is a table of flags and a function that
+ * prints a frame in PCM's format; run.c does the counting. To add one, define its struct
+ * pcm_program in a new file, declare it below, and list it in commands/compat.c and user.mk.
+ */
 #ifndef PCMCTL_COMPAT_PROGRAM_H
 #define PCMCTL_COMPAT_PROGRAM_H
 
@@ -8,7 +12,7 @@
 #include "session/run_loop.h"
 #include "views/views.h"
 
-/* Bits of a run's flags. A program numbers its own from PCM_FIRST_FREE. */
+/* The bits of a run's flags that all programs share. A program's own start at PCM_FIRST_FREE. */
 enum {
 	PCM_CSV = 1 << 0,
 	PCM_SILENT = 1 << 1,
@@ -20,44 +24,81 @@ enum {
 
 struct pcm_run;
 
+/**
+ * struct pcm_flag - one command-line flag
+ * @name: The flag without its first '-' or '/'. If it ends in '=', the value is the rest of
+ *	the same word. Any other flag that has a value takes the next word.
+ * @sets: The bits that it sets in the run's flags.
+ * @take: Handles its value, and returns an exit status. It is NULL for a flag without a value.
+ */
 struct pcm_flag {
-	/* Without its '-' or '/'. Its value follows a final '=', or else is the next word. */
 	const char *name;
 	uint32_t sets;
-	int (*take)(struct pcm_run *run, const char *value); /* for one that takes a value */
+	int (*take)(struct pcm_run *run, const char *value);
 };
 
+/**
+ * struct pcm_program - one of PCM's programs
+ * @name: PCM's name for it.
+ * @summary: Its line in 'pcmctl compat --help'.
+ * @help: The lines of --help for its own flags, and any paragraphs after them.
+ * @flags: Its own flags. The table ends with a NULL name.
+ * @views: The views that it needs, with commas between them. It is NULL if @choose_views is
+ *	set, or if @prepare makes a view of its own.
+ * @choose_views: Returns the views, for a program that can also run without the module. The
+ *	catalogue is NULL in that case.
+ * @default_interval_ns: The interval if the user gives none.
+ * @least_screen_interval_ns: Unless the output is CSV, a shorter interval is raised to this.
+ * @takes_command: It accepts '-- COMMAND'.
+ * @prepare: Chooses the columns for this machine, and calls pcm_request_metric() for each
+ *	metric that they need. It returns an exit status.
+ * @render: Appends the output for one frame to the text.
+ * @list: Appends the topology to the text. Only a program that can set PCM_LIST needs it.
+ * @release: Frees what @prepare made. It may be NULL.
+ */
 struct pcm_program {
 	const char *name, *summary;
-	const char *help; /* the lines for its own flags, and any paragraphs */
-	const struct pcm_flag *flags; /* ends with a NULL name */
-	const char *views; /* with commas between them; NULL if prepare() makes its own */
-	/* Instead of @views, for a program that also runs without the module, and @catalogue NULL. */
+	const char *help;
+	const struct pcm_flag *flags;
+	const char *views;
 	const char *(*choose_views)(struct pcmon_metric *const *catalogue);
 	uint64_t default_interval_ns;
-	uint64_t least_screen_interval_ns; /* without CSV, a shorter one becomes this */
+	uint64_t least_screen_interval_ns;
 	bool takes_command;
 
-	/* Chooses run->layout, and calls pcm_want() for each metric. Returns an exit status. */
 	int (*prepare)(struct pcm_run *run, struct pcmon_metric *const *catalogue);
 	void (*render)(struct pcm_run *run, const struct frame *frame, struct text *text);
 	void (*list)(struct pcm_run *run, const struct pcmon_topology *topology, struct text *text);
-	void (*release)(void); /* optional */
+	void (*release)(void);
 };
 
-#define PCM_MAX_TOLD 16
+#define PCM_MAX_EXPLAINED 16
 
+/**
+ * struct pcm_run - one run of such a program
+ * @writer: Collects the output. It must come first, because run.c casts the writer's address
+ *	back to the run.
+ * @program: The program.
+ * @loop: What to count, how often, and when to stop.
+ * @flags: The PCM_ bits above, and the program's own.
+ * @csv_file: The file to write, or NULL for stdout.
+ * @delimiter: What goes between the cells of CSV.
+ * @layout: The program's own description of its columns on this machine, set by its prepare().
+ * @offered: All the columns that the views have on this machine. It is set only during prepare().
+ * @metrics: The metrics that the program has requested, with commas between them.
+ * @explained: The reasons that pcm_explain() has already printed.
+ */
 struct pcm_run {
-	struct writer writer; /* first, so that a format finds the run */
+	struct writer writer;
 	const struct pcm_program *program;
 	struct run_loop_options loop;
 	uint32_t flags;
 	const char *csv_file, *delimiter;
-	const void *layout; /* the program's own: its columns on this machine */
+	const void *layout;
 
-	struct column_set *offered; /* during prepare(): all that the views have here */
+	struct column_set *offered;
 	struct text metrics;
-	const char *told[PCM_MAX_TOLD]; /* the reasons for empty cells that were given already */
+	const char *explained[PCM_MAX_EXPLAINED];
 };
 
 extern const struct pcm_program pcm_core_program, pcm_pcie_program, pcm_iio_program;

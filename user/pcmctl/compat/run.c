@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Connects one of PCM's programs to the run loop. */
+/* Connects an emulated PCM program to the run loop, as the format in which frames are written. */
 #include <stdio.h>
 
 #include "program.h"
@@ -9,7 +9,7 @@
 #include "session/module.h"
 #include "util/message.h"
 
-bool pcm_want(struct pcm_run *run, const char *metric)
+bool pcm_request_metric(struct pcm_run *run, const char *metric)
 {
 	for (size_t i = 0; i < run->offered->field_count; i++) {
 		const struct field *field = &run->offered->fields[i];
@@ -45,7 +45,10 @@ static void render(struct writer *writer, const struct frame *frame)
 {
 	struct pcm_run *run = (struct pcm_run *)writer;
 
-	/* After periodic reports, a script would take the command's totals for one more of them. */
+	/*
+	 * Print a command's totals only if nothing was printed before. After periodic reports, a
+	 * script would mistake the totals for one more of them.
+	 */
 	if (!frame->totals || writer->frames == 0)
 		run->program->render(run, frame, &writer->text);
 }
@@ -65,7 +68,7 @@ static int list(struct pcm_run *run, struct pcmon *connection)
 	return 0;
 }
 
-static int scan(struct pcm_run *run, struct pcmon *connection)
+static int prepare_or_list(struct pcm_run *run, struct pcmon *connection)
 {
 	struct pcmon_metric **catalogue;
 	int status = pcmon_get_metrics(connection, &catalogue);
@@ -89,7 +92,8 @@ static bool module_can_measure(void)
 	return can;
 }
 
-static int get_ready(struct pcm_run *run)
+/* Prepares the run, with the module's catalogue if the program uses the module and can reach it. */
+static int connect_and_prepare(struct pcm_run *run)
 {
 	const struct pcm_program *program = run->program;
 	struct pcmon *connection = NULL;
@@ -104,7 +108,7 @@ static int get_ready(struct pcm_run *run)
 	}
 	status = connect_module(&connection, &info);
 	if (!status)
-		status = scan(run, connection);
+		status = prepare_or_list(run, connection);
 	pcmon_info_free(info);
 	pcmon_disconnect(connection);
 	return status;
@@ -116,7 +120,7 @@ int pcm_execute(struct pcm_run *run)
 	int status;
 
 	notes_silenced = run->flags & PCM_SILENT;
-	status = get_ready(run);
+	status = connect_and_prepare(run);
 	if (status || (run->flags & PCM_LIST))
 		return status;
 	run->writer.format = &format;

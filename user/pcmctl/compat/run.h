@@ -5,13 +5,20 @@
 
 #include "program.h"
 
-/* Chooses the layout and the metrics. */
+/* Chooses the views and has the program choose its metrics. Returns an exit status. */
 int pcm_prepare(struct pcm_run *run, struct pcmon_metric *const *catalogue);
-/* Counts and prints, or lists. */
+
+/*
+ * Prepares the run, and then counts and prints until it ends, or just lists the topology. Returns
+ * an exit status.
+ */
 int pcm_execute(struct pcm_run *run);
 void pcm_release(struct pcm_run *run);
 
-/* Has the metric counted. Returns false if this machine lacks it. */
-bool pcm_want(struct pcm_run *run, const char *metric);
+/*
+ * Adds a metric to those that will be counted. Returns false if this machine lacks it. Only a
+ * program's prepare() may call this.
+ */
+bool pcm_request_metric(struct pcm_run *run, const char *metric);
 
 #endif

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The checks of 'pcmctl doctor', in order: the module and its version, the CPU, the permission,
+ * other programs on the counters, and access to core events.
+ */
 #include <errno.h>
 #include <stdio.h>
 
@@ -12,7 +16,10 @@
 
 #define MOST_BOXES_NAMED 8
 
-/* @info is NULL without the module, which alone knows the models. Returns whether it may work. */
+/*
+ * Returns false if pcmon cannot work on this machine. Without the module @info is NULL, and only a
+ * hypervisor or a CPU that is not Intel's is detected.
+ */
 static bool check_machine(struct diagnosis *diagnosis, const struct pcmon_info *info)
 {
 	struct pcmon_info guess = { .version = PCMON_VERSION };
@@ -28,12 +35,13 @@ static bool check_machine(struct diagnosis *diagnosis, const struct pcmon_info *
 			guess.support = PCMON_SUPPORT_UNKNOWN_CPU;
 	}
 	if (find_module_error(info ?: &guess, &module_error)) {
-		tell(diagnosis, VERDICT_PROBLEM, module_error.hint, "%s", module_error.cause);
+		diagnosis_add(diagnosis, VERDICT_PROBLEM, module_error.hint, "%s",
+			      module_error.cause);
 		return false;
 	}
 	if (info)
-		tell(diagnosis, VERDICT_OK, NULL, "the CPU is supported: %s (%s)", info->cpu_name,
-		     info->cpu_id);
+		diagnosis_add(diagnosis, VERDICT_OK, NULL, "the CPU is supported: %s (%s)",
+			      info->cpu_name, info->cpu_id);
 	return true;
 }
 
@@ -45,21 +53,22 @@ static void check_versions(struct diagnosis *diagnosis, const struct pcmon_info 
 		       strverscmp(info->version, PCMON_VERSION) < 0 ||
 		       strverscmp(pcmon_version(), PCMON_VERSION) < 0;
 	char installed[64];
-	bool awaits_reload = installed_module_field("version", installed, sizeof(installed)) &&
-			     strcmp(installed, info->version) != 0;
+	bool needs_reload = installed_module_field("version", installed, sizeof(installed)) &&
+			    strcmp(installed, info->version) != 0;
 
 	if (same)
-		tell(diagnosis, VERDICT_OK, NULL, "the module is loaded, and all is release %s",
-		     info->version);
+		diagnosis_add(diagnosis, VERDICT_OK, NULL,
+			      "the module is loaded, and all is release %s", info->version);
 	else
-		tell(diagnosis, too_old ? VERDICT_PROBLEM : VERDICT_NOTE,
-		     awaits_reload ? NULL : "install the same release of each",
-		     "the versions do not match: module %s, libpcmon %s, pcmctl %s", info->version,
-		     pcmon_version(), PCMON_VERSION);
-	if (awaits_reload)
-		tell(diagnosis, VERDICT_NOTE, "run 'sudo modprobe -r pcmon && sudo modprobe pcmon'",
-		     "release %s of the module is installed, but %s is still loaded", installed,
-		     info->version);
+		diagnosis_add(diagnosis, too_old ? VERDICT_PROBLEM : VERDICT_NOTE,
+			      needs_reload ? NULL : "install the same release of each",
+			      "the versions do not match: module %s, libpcmon %s, pcmctl %s",
+			      info->version, pcmon_version(), PCMON_VERSION);
+	if (needs_reload)
+		diagnosis_add(diagnosis, VERDICT_NOTE,
+			      "run 'sudo modprobe -r pcmon && sudo modprobe pcmon'",
+			      "release %s of the module is installed, but %s is still loaded",
+			      installed, info->version);
 }
 
 static bool is_faulty(const struct pcmon_box *box)
@@ -72,7 +81,7 @@ static bool has_no_clock(const struct pcmon_box *box)
 	return box->reason == PCMON_REASON_NO_CLOCK;
 }
 
-/* Returns how many there are. */
+/* Replaces @names with a list of the boxes that match, and returns how many there are. */
 static size_t name_boxes(struct text *names, struct pcmon_box **boxes,
 			 const struct pcmon_topology *topology,
 			 bool (*matches)(const struct pcmon_box *box))
@@ -98,18 +107,22 @@ static void check_boxes(struct diagnosis *diagnosis, struct pcmon_box **boxes,
 	struct text names = { 0 };
 
 	if (name_boxes(&names, boxes, topology, box_is_taken))
-		tell(diagnosis, VERDICT_PROBLEM,
-		     "stop perf, PCM or whichever agent programs them; if it is gone, run 'sudo pcmctl reset'",
-		     "another program's counters are in use or frozen on %s", text_string(&names));
+		diagnosis_add(
+			diagnosis, VERDICT_PROBLEM,
+			"stop perf, PCM or whichever program is using them; if it is gone, run 'sudo pcmctl reset'",
+			"another program's counters are in use or frozen on %s",
+			text_string(&names));
 	else
-		tell(diagnosis, VERDICT_OK, NULL, "no other program uses the counters");
+		diagnosis_add(diagnosis, VERDICT_OK, NULL, "no other program uses the counters");
 	if (name_boxes(&names, boxes, topology, has_no_clock))
-		tell(diagnosis, VERDICT_PROBLEM,
-		     "run 'sudo pcmctl reset', which lifts a freeze or else shows that there is none",
-		     "the clock of %s stands still, as in a frozen box", text_string(&names));
+		diagnosis_add(
+			diagnosis, VERDICT_PROBLEM,
+			"run 'sudo pcmctl reset', which unfreezes the box, or shows that it is not frozen",
+			"the clock of %s stands still, as in a frozen box", text_string(&names));
 	if (name_boxes(&names, boxes, topology, is_faulty))
-		tell(diagnosis, VERDICT_PROBLEM, "check that the firmware does not hide them",
-		     "the registers of %s do not answer", text_string(&names));
+		diagnosis_add(diagnosis, VERDICT_PROBLEM,
+			      "check that the firmware does not hide them",
+			      "the registers of %s do not answer", text_string(&names));
 	text_free(&names);
 }
 
@@ -122,30 +135,32 @@ static void check_counters(struct diagnosis *diagnosis, struct pcmon *connection
 	if (result >= 0)
 		result = pcmon_get_topology(connection, &topology);
 	if (result == -EPERM) {
-		tell(diagnosis, VERDICT_PROBLEM,
-		     "use sudo, give the program CAP_PERFMON, or set the module's reader_group; root of a user namespace does not count",
-		     "no permission to read the counters");
+		diagnosis_add(
+			diagnosis, VERDICT_PROBLEM,
+			"use sudo, give the program CAP_PERFMON, or set the module's reader_group; root of a user namespace does not count",
+			"no permission to read the counters");
 	} else if (result < 0) {
-		tell(diagnosis, VERDICT_PROBLEM, NULL, "%s", pcmon_last_error());
+		diagnosis_add(diagnosis, VERDICT_PROBLEM, NULL, "%s", pcmon_last_error());
 	} else {
-		tell(diagnosis, VERDICT_OK, NULL, "this user may read the counters");
+		diagnosis_add(diagnosis, VERDICT_OK, NULL, "this user may read the counters");
 		check_boxes(diagnosis, boxes, topology);
 	}
 	pcmon_topology_free(topology);
 	pcmon_list_free(boxes);
 }
 
-/* Levels above 2 are Debian's and Ubuntu's, and do not yield to CAP_PERFMON. */
+/* Debian and Ubuntu add levels above 2, at which CAP_PERFMON is not enough for core events. */
 static void check_core_access(struct diagnosis *diagnosis)
 {
 	char level[16];
 
 	if (read_sysfs_line("/proc/sys/kernel", "perf_event_paranoid", level, sizeof(level)) &&
 	    strtol(level, NULL, 10) > 2)
-		tell(diagnosis, VERDICT_NOTE,
-		     "for the cpu view in the service, run 'sudo sysctl kernel.perf_event_paranoid=2'",
-		     "kernel.perf_event_paranoid is %s, which forbids core metrics to a program that has only CAP_PERFMON",
-		     level);
+		diagnosis_add(
+			diagnosis, VERDICT_NOTE,
+			"for the cpu view in the service, run 'sudo sysctl kernel.perf_event_paranoid=2'",
+			"kernel.perf_event_paranoid is %s, which forbids core metrics to a program that has only CAP_PERFMON",
+			level);
 }
 
 int doctor_run_checks(void)
@@ -158,17 +173,18 @@ int doctor_run_checks(void)
 	if (!error)
 		error = pcmon_get_info(connection, &info);
 	if (error == -ENOENT)
-		explain_absence(&diagnosis);
+		diagnose_missing_module(&diagnosis);
 	else if (error)
-		tell(&diagnosis, VERDICT_PROBLEM, "allow netlink sockets to this program", "%s",
-		     pcmon_last_error());
+		diagnosis_add(&diagnosis, VERDICT_PROBLEM, "allow netlink sockets to this program",
+			      "%s", pcmon_last_error());
 	else
 		check_versions(&diagnosis, info);
 	if (check_machine(&diagnosis, info) && info)
 		check_counters(&diagnosis, connection);
 	if (info && info->subscriptions >= info->max_subscriptions)
-		tell(&diagnosis, VERDICT_PROBLEM, "end a reader; 'pcmctl status' lists them",
-		     "all %u subscriptions are taken", info->max_subscriptions);
+		diagnosis_add(&diagnosis, VERDICT_PROBLEM,
+			      "stop one of the readers;  'pcmctl status' lists them",
+			      "all %u subscriptions are taken", info->max_subscriptions);
 	check_core_access(&diagnosis);
 	pcmon_info_free(info);
 	pcmon_disconnect(connection);

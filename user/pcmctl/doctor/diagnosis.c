@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Prints a finding of 'pcmctl doctor' as a label and wrapped text. */
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -20,10 +21,14 @@ static void print_wrapped(const char *label, const char *words)
 	free(printable);
 }
 
-void tell(struct diagnosis *diagnosis, enum verdict verdict, const char *hint, const char *format,
-	  ...)
+void diagnosis_add(struct diagnosis *diagnosis, enum verdict verdict, const char *hint,
+		   const char *format, ...)
 {
-	static const char *const labels[] = { "ok", "note", "PROBLEM" };
+	static const char *const labels[] = {
+		[VERDICT_OK] = "ok",
+		[VERDICT_NOTE] = "note",
+		[VERDICT_PROBLEM] = "PROBLEM",
+	};
 	char finding[1024];
 	va_list arguments;
 

@@ -7,7 +7,7 @@
 
 enum verdict {
 	VERDICT_OK,
-	VERDICT_NOTE, /* it limits what can be measured */
+	VERDICT_NOTE, /* pcmon works, but something is limited or needs attention */
 	VERDICT_PROBLEM,
 };
 
@@ -15,8 +15,8 @@ struct diagnosis {
 	unsigned int problems;
 };
 
-/* Prints one finding. @hint may be NULL. */
-void tell(struct diagnosis *diagnosis, enum verdict verdict, const char *hint, const char *format,
-	  ...) PRINTF_LIKE(4);
+/* Prints one finding, and below it @hint, which says what to do and may be NULL. */
+void diagnosis_add(struct diagnosis *diagnosis, enum verdict verdict, const char *hint,
+		   const char *format, ...) PRINTF_LIKE(4);
 
 #endif

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What stands between this host and a loaded module. It loads nothing and needs no privilege. */
+/*
+ * Finds out why the module does not answer: it is not installed, not loaded, not signed, or out of
+ * reach from a container. These checks load nothing and need no privilege.
+ */
 #include <glob.h>
 #include <stdio.h>
 #include <string.h>
@@ -14,7 +17,7 @@
 #define DKMS_FOLDER "/var/lib/dkms/pcmon"
 #define SIGNING_HINT                                                                          \
 	"install a module signed with a key that this host trusts, or enrol DKMS's key with " \
-	"'mokutil --import /var/lib/dkms/mok.pub' and reboot: see Secure Boot in install.md"
+	"'mokutil --import /var/lib/dkms/mok.pub'  and reboot"
 
 static bool exists(const char *path)
 {
@@ -25,7 +28,7 @@ bool installed_module_field(const char *field, char *value, size_t size)
 {
 	char *command = format_string(
 		"PATH=/usr/sbin:/usr/bin:/sbin:/bin modinfo -F %s pcmon 2>/dev/null", field);
-	FILE *output = popen(command, "re"); /* NOLINT(cert-env33-c): no word of it is the user's */
+	FILE *output = popen(command, "re"); /* NOLINT(cert-env33-c): it has no user input */
 
 	if (!output || !fgets(value, (int)size, output))
 		*value = '\0';
@@ -42,14 +45,14 @@ static bool is_container(void)
 	       exists("/run/systemd/container") || getenv("KUBERNETES_SERVICE_HOST");
 }
 
-/* For free(). */
+/* Returns advice on getting a module for this kernel release. The caller frees it. */
 static char *hint_for_missing_file(const char *release)
 {
 	char *headers = format_string("/lib/modules/%s/build/Makefile", release);
 	char *pattern = format_string(DKMS_FOLDER "/*/failed-%s.log", release), *hint;
 	glob_t logs;
 
-	/* The kernel hook leaves these. DKMS's own log may be of any kernel. */
+	/* Our kernel hook saves these logs. DKMS's own log could be from any kernel's build. */
 	if (!glob(pattern, 0, NULL, &logs))
 		hint = format_string(
 			"DKMS failed to build it: see %s, then update pcmon-dkms, or boot another kernel",
@@ -74,12 +77,12 @@ static void explain_missing_file(struct diagnosis *diagnosis)
 
 	uname(&system);
 	hint = hint_for_missing_file(system.release);
-	tell(diagnosis, VERDICT_PROBLEM, hint, "there is no pcmon module for this kernel, %s",
-	     system.release);
+	diagnosis_add(diagnosis, VERDICT_PROBLEM, hint,
+		      "there is no pcmon module for this kernel, %s", system.release);
 	free(hint);
 }
 
-static bool demands_signatures(void)
+static bool requires_signatures(void)
 {
 	char line[128];
 
@@ -90,8 +93,8 @@ static bool demands_signatures(void)
 	       !strstr(line, "[none]");
 }
 
-/* Only root sees the kernel's keys. */
-static bool lists_key_of(const char *signer)
+/* Returns whether the kernel has a key from @signer. Only root can see the kernel's keys. */
+static bool kernel_has_key(const char *signer)
 {
 	FILE *keys = fopen("/proc/keys", "re");
 	bool found = false;
@@ -104,49 +107,53 @@ static bool lists_key_of(const char *signer)
 	return found;
 }
 
-/* Returns whether its signature is a problem. */
+/* Returns true if it has reported that the kernel would reject the module's signature. */
 static bool check_signature(struct diagnosis *diagnosis)
 {
 	char signer[256];
 
-	if (!demands_signatures())
+	if (!requires_signatures())
 		return false;
 	if (!installed_module_field("signer", signer, sizeof(signer))) {
-		tell(diagnosis, VERDICT_PROBLEM, SIGNING_HINT,
-		     "the module is unsigned, and this kernel rejects such modules");
+		diagnosis_add(diagnosis, VERDICT_PROBLEM, SIGNING_HINT,
+			      "the module is unsigned, and this kernel rejects such modules");
 		return true;
 	}
 	if (geteuid() != 0) {
-		tell(diagnosis, VERDICT_NOTE, "run 'sudo pcmctl doctor' to check its key",
-		     "this kernel takes only modules that a trusted key has signed");
-	} else if (!lists_key_of(signer)) {
-		tell(diagnosis, VERDICT_PROBLEM, SIGNING_HINT,
-		     "this kernel rejects the module's signature: it has no key of '%s'", signer);
+		diagnosis_add(diagnosis, VERDICT_NOTE, "run 'sudo pcmctl doctor' to check its key",
+			      "this kernel takes only modules that a trusted key has signed");
+	} else if (!kernel_has_key(signer)) {
+		diagnosis_add(diagnosis, VERDICT_PROBLEM, SIGNING_HINT,
+			      "this kernel rejects the module's signature: it has no key of '%s'",
+			      signer);
 		return true;
 	}
 	return false;
 }
 
-void explain_absence(struct diagnosis *diagnosis)
+void diagnose_missing_module(struct diagnosis *diagnosis)
 {
 	char path[4096], disabled[8];
 
 	if (exists("/sys/module/pcmon/initstate"))
-		tell(diagnosis, VERDICT_PROBLEM,
-		     "give the container the host's network: --network host, or hostNetwork: true",
-		     "the module is loaded, but answers only in the host's network namespace");
+		diagnosis_add(
+			diagnosis, VERDICT_PROBLEM,
+			"give the container the host's network: --network host, or hostNetwork: true",
+			"the module is loaded, but answers only in the host's network namespace");
 	else if (!installed_module_field("filename", path, sizeof(path)) && is_container())
-		tell(diagnosis, VERDICT_PROBLEM,
-		     "run 'sudo modprobe pcmon' on the host, and give the container the host's network",
-		     "this is a container, and its host has not loaded the module");
+		diagnosis_add(
+			diagnosis, VERDICT_PROBLEM,
+			"run 'sudo modprobe pcmon' on the host, and give the container the host's network",
+			"this is a container, and its host has not loaded the module");
 	else if (!*path)
 		explain_missing_file(diagnosis);
 	else if (read_sysfs_line("/proc/sys/kernel", "modules_disabled", disabled,
 				 sizeof(disabled)) &&
 		 *disabled == '1')
-		tell(diagnosis, VERDICT_PROBLEM, "list pcmon in /etc/modules-load.d, and reboot",
-		     "the sysctl kernel.modules_disabled forbids loading modules");
+		diagnosis_add(diagnosis, VERDICT_PROBLEM,
+			      "list pcmon in /etc/modules-load.d, and reboot",
+			      "the sysctl kernel.modules_disabled forbids loading modules");
 	else if (!check_signature(diagnosis))
-		tell(diagnosis, VERDICT_PROBLEM, "run 'sudo modprobe pcmon'",
-		     "the module is installed as %s, but not loaded", path);
+		diagnosis_add(diagnosis, VERDICT_PROBLEM, "run 'sudo modprobe pcmon'",
+			      "the module is installed as %s, but not loaded", path);
 }

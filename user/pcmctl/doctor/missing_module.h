@@ -5,9 +5,13 @@
 
 #include "diagnosis.h"
 
-/* Copies a field of the module that modprobe would load. Returns whether it has one. */
+/*
+ * Copies a modinfo field of the module that modprobe would load into @value. Returns false, with
+ * @value empty, if there is no such module or field.
+ */
 bool installed_module_field(const char *field, char *value, size_t size);
-/* Why the module does not answer. */
-void explain_absence(struct diagnosis *diagnosis);
+
+/* Reports the most likely reason why the module does not answer, and what to do about it. */
+void diagnose_missing_module(struct diagnosis *diagnosis);
 
 #endif

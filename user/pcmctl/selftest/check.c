@@ -1,14 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* The tolerances within which a port's count agrees with the kernel's. */
 #include <math.h>
 
 #include "check.h"
 
-/* B/s. Below it, a burst that falls outside a counter's turn could decide the verdict. */
+/*
+ * In B/s. With less traffic, one burst that a multiplexed counter misses could decide the verdict.
+ */
 #define LEAST_TRAFFIC 10e6
-/* The kernel counts headers that a NIC adds or strips itself, and some drivers count late. */
+/*
+ * The port's count may be between these multiples of the kernel's. The two differ because a NIC
+ * adds or strips some headers itself, and because some drivers update their statistics late.
+ */
 #define LEAST_SHARE 0.8
 #define MOST_SHARE 1.25
-/* Besides, for each packet or request: descriptors, a completion, and padding to cache lines. */
+/*
+ * The port may also count this much more for each packet or disk request: descriptors, a
+ * completion, and padding to whole cache lines.
+ */
 #define OVERHEAD_BYTES 256
 
 enum verdict check_verdict(const struct check *check)
@@ -24,26 +33,29 @@ enum verdict check_verdict(const struct check *check)
 	return VERDICT_AGREES;
 }
 
-const struct check *check_find_carrier(const struct check *lacking, const struct check *checks,
+const struct check *check_find_suspect(const struct check *failed, const struct check *checks,
 				       size_t count)
 {
-	double missing = lacking->kernel - lacking->counted.value, least_misfit = INFINITY;
-	const struct check *carrier = NULL;
+	double missing = failed->kernel - failed->counted.value, least_distance = INFINITY;
+	const struct check *suspect = NULL;
 
 	for (const struct check *other = checks; other < checks + count; other++) {
 		enum verdict verdict = check_verdict(other);
 		double surplus = other->counted.value - other->kernel;
-		/* It has the missing bytes on top of its own, or all of them instead of its own. */
+		/*
+		 * The other port may have counted the missing bytes on top of its own. Or the two
+		 * ports may be swapped, so that it counted this port's bytes instead.
+		 */
 		double on_top = fabs(surplus - missing);
-		double instead = fabs(other->counted.value - lacking->kernel);
-		double misfit = on_top < instead ? on_top : instead;
+		double instead = fabs(other->counted.value - failed->kernel);
+		double distance = on_top < instead ? on_top : instead;
 
-		if (other->direction != lacking->direction || verdict == VERDICT_AGREES ||
+		if (other->direction != failed->direction || verdict == VERDICT_AGREES ||
 		    verdict == VERDICT_NOT_COUNTED || surplus < LEAST_SHARE * missing ||
-		    misfit >= least_misfit)
+		    distance >= least_distance)
 			continue;
-		carrier = other;
-		least_misfit = misfit;
+		suspect = other;
+		least_distance = distance;
 	}
-	return carrier;
+	return suspect;
 }

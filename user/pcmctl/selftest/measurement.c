@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Takes a sample at each end of the test, and reads the kernel's statistics at the same moments. */
 #include <errno.h>
 #include <poll.h>
 
@@ -9,7 +10,10 @@
 #include "util/message.h"
 #include "views/pcie.h"
 
-/* Samples are asked for. This outlasts the test, and no other reader's deadlines will share it. */
+/*
+ * The test requests each sample itself, so the interval is longer than any test. The odd nanosecond
+ * keeps the module from aligning its deadlines with another subscription's.
+ */
 #define INTERVAL_NS (2 * SELFTEST_MAX_DURATION_NS + 1)
 #define SAMPLE_TIMEOUT_MS 10000
 
@@ -30,6 +34,7 @@ static int check_machine(struct selftest *test)
 	return status;
 }
 
+/* Requests a sample and waits for it. The frame then has the rates since the previous sample. */
 static int take_sample(struct selftest *test)
 {
 	struct pollfd wait = { .fd = session_fd(test->session), .events = POLLIN };
@@ -50,7 +55,9 @@ static int take_sample(struct selftest *test)
 
 static int measure(struct selftest *test)
 {
-	/* The search of sysfs is slow, so a sample of its own says which devices there are. */
+	/*
+	 * Searching sysfs is slow, so do it before the test starts, with an extra sample's devices.
+	 */
 	int status = take_sample(test);
 	uint32_t generation = test->generation;
 

@@ -8,12 +8,25 @@
 
 #define SELFTEST_MAX_DURATION_NS (600 * NS_PER_S)
 
+/**
+ * struct selftest - one run of the self-test
+ * @duration_ns: How long to measure.
+ * @info: What the module says about itself and the CPU.
+ * @session: Counts the inbound bytes of every port.
+ * @frame: The rates between the last two samples.
+ * @generation: The topology's generation in the last sample.
+ * @statistics: The list of network interfaces and disks, with the kernel's counts.
+ * @checks: One comparison for each port and direction.
+ * @check_count: The number of @checks.
+ *
+ * Set @duration_ns, and zero the rest.
+ */
 struct selftest {
 	uint64_t duration_ns;
 	struct pcmon_info *info;
 	struct session *session;
-	const struct frame *frame; /* the rates between the last two samples */
-	uint32_t generation; /* of the last sample's topology */
+	const struct frame *frame;
+	uint32_t generation;
 	struct statistic *statistics;
 	struct check *checks;
 	size_t check_count;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Prints the self-test's description of the machine, its comparisons and its result. */
 #include <stdio.h>
 #include <sys/utsname.h>
 
@@ -41,7 +42,10 @@ static void print_line(struct text *line, size_t indent)
 
 void report_machine(const struct pcmon_info *info)
 {
-	/* The firmware decides which bus a stack has. None of these identifies one machine. */
+	/*
+	 * The board and firmware matter because they assign the stacks' buses. Serial numbers are
+	 * left out, since the output is meant to be published.
+	 */
 	static const char *const model[] = { "sys_vendor", "product_name", "bios_version" };
 	struct utsname kernel = { 0 };
 	struct text line = { 0 };
@@ -93,18 +97,18 @@ static void print_rate(const char *label, double rate, bool known, const char *m
 	text_free(&figure);
 }
 
-static void add_hint(struct text *line, const struct check *carrier)
+static void add_suspect(struct text *line, const struct check *suspect)
 {
-	if (!carrier) {
+	if (!suspect) {
 		text_add(line, "No other port counted the missing bytes.");
 		return;
 	}
 	text_add(line, "The missing bytes may be on ");
-	add_location(line, carrier->row);
+	add_location(line, suspect->row);
 	text_add(line, ", which counted ");
-	text_quantity(line, carrier->counted.value, "B/s");
+	text_quantity(line, suspect->counted.value, "B/s");
 	text_add(line, " where the kernel saw ");
-	text_quantity(line, carrier->kernel, "B/s");
+	text_quantity(line, suspect->kernel, "B/s");
 	text_char(line, '.');
 }
 
@@ -125,7 +129,7 @@ static void print_check(const struct check *check, const struct check *checks, s
 		       verdict_words[verdict]);
 
 	if (verdict == VERDICT_DISAGREES)
-		add_hint(&remark, check_find_carrier(check, checks, count));
+		add_suspect(&remark, check_find_suspect(check, checks, count));
 	else if (verdict == VERDICT_UNEXPLAINED)
 		text_add(
 			&remark,

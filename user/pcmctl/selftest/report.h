@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Words the self-test's findings, for pasting into a bug report. */
+/* Prints the self-test's findings, in a form that can be pasted into a bug report. */
 #ifndef PCMCTL_SELFTEST_REPORT_H
 #define PCMCTL_SELFTEST_REPORT_H
 
@@ -8,10 +8,16 @@
 #define EXIT_DISAGREES 3
 #define EXIT_UNDECIDED 4
 
+/* The metric that counts each direction. */
 extern const char *const direction_metrics[DIRECTIONS];
 
+/* Prints the versions, the kernel, the CPU and the board. */
 void report_machine(const struct pcmon_info *info);
-/* Returns the exit status that sums them up. */
+
+/*
+ * Prints each check that has kernel statistics, and a result. Returns 0, EXIT_DISAGREES or
+ * EXIT_UNDECIDED.
+ */
 int report_checks(const struct check *checks, size_t count, const struct statistic *statistics);
 
 #endif

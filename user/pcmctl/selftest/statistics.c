@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Finds the network interfaces and disks below a PCI function in sysfs, and reads their counts. */
 #include <dirent.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -9,8 +10,8 @@
 #include "util/memory.h"
 #include "util/parse.h"
 
-#define SECTOR_BYTES 512 /* in a stat file, whatever the disk's own */
-/* Enough for a disk behind SAS expanders or USB hubs. */
+#define SECTOR_BYTES 512 /* the unit of a stat file, whatever the disk's sector size */
+/* The deepest search below a PCI function. It is enough for SAS expanders and USB hubs. */
 #define MAX_DEPTH 16
 
 /* Positions in a disk's stat file. */
@@ -95,7 +96,10 @@ static bool has_entry(const char *directory, const char *name)
 	return found;
 }
 
-/* A representor, such as pf0vf3 or c1pf0, repeats another function's traffic in reverse. */
+/*
+ * A switchdev representor, such as pf0vf3 or c1pf0, reports another function's traffic with the
+ * directions reversed. Counting it would count those bytes twice.
+ */
 static bool is_representor(const char *directory)
 {
 	char name[64];
@@ -116,7 +120,10 @@ static void append(struct statistic **list, const char *directory, const char *a
 	(*list)->valid = true;
 }
 
-/* Links lead to other functions, such as VFs, and so does the root bus below a VMD function. */
+/*
+ * Keeps the search within one PCI function. Symlinks lead to other functions, such as VFs, and so
+ * does the pci* directory below a VMD function.
+ */
 static int is_own_directory(const struct dirent *entry)
 {
 	return entry->d_type == DT_DIR && entry->d_name[0] != '.' &&
@@ -124,8 +131,10 @@ static int is_own_directory(const struct dirent *entry)
 }
 
 /*
- * Each kind of driver has its own depth: net/eth0, nvme/nvme0/nvme0n1, host0/.../block/sda. Under
- * NVMe multipath the visible disk belongs to no function, but each controller has a hidden one.
+ * Appends the interfaces and disks below @directory. The search is recursive because drivers put
+ * them at different depths: net/eth0, nvme/nvme0/nvme0n1, host0/.../block/sda. With NVMe multipath,
+ * the visible disk is below no PCI function, but each controller has a hidden disk that has
+ * statistics.
  */
 static void search(struct statistic **list, const char *directory, /* NOLINT(misc-no-recursion) */
 		   const char *address, unsigned int depth)

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The first argument of pcmctl-serve, with which pcmctl chooses what it serves. */
+/*
+ * The two front ends of the HTTP server. pcmctl passes one of these names as the first argument of
+ * pcmctl-serve, to choose which of them runs.
+ */
 #ifndef PCMCTL_SERVE_FRONT_ENDS_H
 #define PCMCTL_SERVE_FRONT_ENDS_H
 

@@ -1,5 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* pcmctl-serve, which pcmctl runs. It is a program of its own because it loads GnuTLS. */
+/*
+ * pcmctl-serve, the program that pcmctl executes to serve HTTP. It is separate so that only it
+ * loads libmicrohttpd and GnuTLS.
+ *
+ * server/ has the event loop, the sockets and the session. A front end decides what the replies
+ * are: exporter/ is 'pcmctl serve', and sensor/ is the emulation of PCM's pcm-sensor-server.
+ */
 
 #include <string.h>
 

@@ -1,5 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* pcmctl serve: its options, and what it answers. */
+/*
+ * 'pcmctl serve': its options, and the callbacks that it gives to the server.
+ *
+ * Each sample goes to metrics.c, which updates the Prometheus series in the registry (registry.c)
+ * under the names that prom_names.c chooses. A scrape first has the counters read again
+ * (scrape_reader.c), and then renders the registry as text.
+ */
 #include "exporter.h"
 #include "formats/formats.h"
 #include "formats/writer.h"
@@ -15,30 +21,48 @@
 
 #define DEFAULT_VIEWS "pcie,memory,power"
 #define DEFAULT_RESOLUTION_NS (10 * NS_PER_MS)
-#define LEAST_TIME_NS (10 * NS_PER_MS) /* of an interval, a timeout or a window */
+#define LEAST_TIME_NS (10 * NS_PER_MS) /* the shortest interval, timeout or peak window */
 #define MINUTE_NS (60 * NS_PER_S)
 #define JSON_TYPE "application/json"
 #define METRICS_TYPE "text/plain; version=0.0.4; charset=utf-8"
 
 static const char help[] =
 	"Usage: pcmctl serve [OPTIONS]\n\n"
-	"Samples the machine and serves /metrics for Prometheus, or the latest sample as JSON for\n"
-	"'Accept: application/json'. It waits for the module, and outlives a reload of it.\n\n"
+	"Samples the machine and serves /metrics for Prometheus. A request with the header\n"
+	"'Accept: application/json' gets the latest sample as JSON instead. If the module is not loaded,\n"
+	"the server waits for it, and it keeps running when the module is reloaded.\n\n"
 	"Options:\n"
-	"  -l, --listen ADDRESS   0.0.0.0, ::, 192.0.2.7:9738 or [::1]:9738 (default 127.0.0.1)\n"
-	"  -p, --port PORT        0 takes any that is free (default 9738)\n"
-	"      --tls-cert FILE    serve HTTPS with this certificate or chain, in PEM form\n"
-	"      --tls-key FILE     and this private key\n"
-	"      --timeout TIME     for a request to arrive and its reply to leave (default 8s)\n"
-	"      --views A,B        any of watch's views (default " DEFAULT_VIEWS ")\n"
+	"  -l, --listen ADDRESS   listen on this address: 0.0.0.0, ::, 192.0.2.7:9738 or [::1]:9738\n"
+	"                         (default 127.0.0.1)\n"
+	"  -p, --port PORT        listen on this port; 0 takes any free one (default 9738)\n"
+	"      --tls-cert FILE    serve HTTPS with this certificate or chain, in PEM form (default: HTTP)\n"
+	"      --tls-key FILE     the certificate's private key, in PEM form\n"
+	"      --timeout TIME     the most time for a request and its reply, from 10ms to 1h (default 8s)\n"
+	"      --views A,B        export these views of 'pcmctl watch' (default " DEFAULT_VIEWS
+	")\n"
 	"  -i, --interval TIME    between samples, from 10ms to 1m (default 1s)\n"
 	"      --split            count the chipset and accelerators by port\n"
-	"      --resolution TIME  look for each port's peak over windows this long (default 10ms)\n"
-	"      --peak-window TIME and export the highest of this much recent time (default 60s)\n"
-	"      --threshold RATE   count the time above 10GB/s, or a share of the link (default 80%)\n"
-	"      --no-peaks         read the counters only once an interval\n"
+	"      --resolution TIME  measure each port's peak rate over windows this long (default 10ms)\n"
+	"      --peak-window TIME export the highest peak of this much recent time, from 10ms to 24h\n"
+	"                         (default 60s)\n"
+	"      --threshold RATE   count the time above this rate, such as 10GB/s, or above this share of\n"
+	"                         the link's capacity (default 80%)\n"
+	"      --no-peaks         measure no peaks, so that the counters are read less often\n"
 	"  -h, --help             show this help\n";
 
+/**
+ * struct exporter - the state of 'pcmctl serve'
+ * @server: The server's options and this file's callbacks.
+ * @address: Holds the address that --listen gave.
+ * @no_peaks: --no-peaks was given.
+ * @port_given: A port was given, by --port or --listen.
+ * @metrics: The Prometheus series.
+ * @scrape_reader: Reads the counters at the moment of a scrape.
+ * @next_reading_ns: Scrapes before this time reuse the last reading of the counters.
+ * @exposition: The last text of /metrics, or NULL if a sample has made it out of date.
+ * @writer: Renders each sample as JSON.
+ * @json: The latest sample as JSON, or NULL if there is none or it is stale.
+ */
 struct exporter {
 	struct server_options server;
 	char address[64];
@@ -46,10 +70,10 @@ struct exporter {
 
 	struct metrics metrics;
 	struct scrape_reader scrape_reader;
-	uint64_t next_reading_ns; /* until then, a scrape does not have the counters read again */
-	struct body *exposition; /* NULL if a sample has outdated it */
+	uint64_t next_reading_ns;
+	struct body *exposition;
 	struct writer writer;
-	struct body *json; /* NULL without a fresh sample */
+	struct body *json;
 };
 
 enum {
@@ -140,7 +164,10 @@ static int take_option(void *context, int option, const char *value)
 	}
 }
 
-/* What the user did not ask for by name may be missing from the machine. */
+/*
+ * Checks the options against each other, and fills in the defaults. Default views and peaks are
+ * optional, so that a machine that lacks them is still served. Those that the user named are not.
+ */
 static int apply_defaults(struct exporter *exporter)
 {
 	struct server_options *server = &exporter->server;
@@ -150,7 +177,7 @@ static int apply_defaults(struct exporter *exporter)
 	if (exporter->no_peaks && (peaks->resolution_ns || peaks->threshold ||
 				   peaks->threshold_share || exporter->metrics.peak_window_ns))
 		return fail_usage(
-			"--no-peaks goes with none of --resolution, --peak-window and --threshold");
+			"--no-peaks cannot be used with --resolution, --peak-window or --threshold");
 	if (peaks->resolution_ns > interval_ns)
 		return fail_usage("--resolution cannot be longer than the --interval");
 	server->views_optional = !server->session.views;
@@ -181,10 +208,17 @@ static int parse_arguments(struct exporter *exporter, int argc, char **argv)
 		{ "no-peaks", no_argument, NULL, OPTION_NO_PEAKS },
 		{ 0 },
 	};
-	static const struct syntax syntax = { options, take_option, .takes_words = true,
-					      .help = help };
+	static const struct syntax syntax = {
+		.options = options,
+		.take = take_option,
+		.takes_words = true,
+		.help = help,
+	};
+	int status = parse_options(&syntax, argc, argv, exporter, NULL);
 
-	return parse_options(&syntax, argc, argv, exporter, NULL) ?: apply_defaults(exporter);
+	if (status)
+		return status;
+	return apply_defaults(exporter);
 }
 
 static void opened(void *context, struct session *session)
@@ -207,7 +241,7 @@ static void take(void *context, struct session *session, const struct frame *fra
 	struct pcmon_sampler **samplers = NULL;
 	struct pcmon *connection = session_connection(session);
 
-	/* These are the module's own books, and cost no register access. */
+	/* The module keeps these statistics itself, so reading them costs no register access. */
 	if (connection)
 		pcmon_get_samplers(connection, &samplers);
 	metrics_take(&exporter->metrics, session_rows(session), session_sample(session), samplers);
@@ -218,14 +252,14 @@ static void take(void *context, struct session *session, const struct frame *fra
 	body_replace(&exporter->json, &exporter->writer.text);
 }
 
-static void lose(void *context, bool closed)
+static void mark_stale(void *context, bool closed)
 {
 	struct exporter *exporter = context;
 
 	scrape_reader_drain(&exporter->scrape_reader);
 	if (closed)
 		scrape_reader_close(&exporter->scrape_reader);
-	metrics_lose(&exporter->metrics, closed);
+	metrics_mark_stale(&exporter->metrics, closed);
 	forget_exposition(exporter);
 	body_release(exporter->json);
 	exporter->json = NULL;
@@ -233,6 +267,7 @@ static void lose(void *context, bool closed)
 	exporter->writer = (struct writer){ .format = &json_format };
 }
 
+/* Returns a reference to the text of /metrics, with the counters as they are now. */
 static struct body *scrape(struct exporter *exporter)
 {
 	if (monotonic_ns() >= exporter->next_reading_ns) {
@@ -258,11 +293,15 @@ static void answer(void *context, const struct request *request, struct reply *r
 	else if (json && !exporter->json)
 		reply_with_message(reply, 503, "There is no sample: is the pcmon module loaded?");
 	else if (json)
-		*reply = (struct reply){ 200, JSON_TYPE, body_hold(exporter->json) };
+		*reply = (struct reply){ .status = 200,
+					 .content_type = JSON_TYPE,
+					 .body = body_hold(exporter->json) };
 	else if (is_root)
 		reply_with_message(reply, 200, "pcmon " PCMON_VERSION ": see /metrics.");
 	else
-		*reply = (struct reply){ 200, METRICS_TYPE, scrape(exporter) };
+		*reply = (struct reply){ .status = 200,
+					 .content_type = METRICS_TYPE,
+					 .body = scrape(exporter) };
 }
 
 int exporter_run(int argc, char **argv)
@@ -273,13 +312,13 @@ int exporter_run(int argc, char **argv)
 			    .context = &exporter,
 			    .opened = opened,
 			    .take = take,
-			    .lose = lose,
+			    .mark_stale = mark_stale,
 			    .answer = answer },
 	};
 	int status = parse_arguments(&exporter, argc, argv);
 
 	if (!status) {
-		lose(&exporter, true);
+		mark_stale(&exporter, true);
 		status = server_run(&exporter.server);
 	}
 	scrape_reader_close(&exporter.scrape_reader);

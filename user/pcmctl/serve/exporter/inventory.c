@@ -1,26 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Builds the gauges that describe each port's devices and link. */
 #include "inventory.h"
 #include "prom_names.h"
 #include "util/memory.h"
 
 #define TRANSFERS_PER_MEGATRANSFER 1e6
 
-struct fact {
+struct gauge {
 	struct prom_series *prom_series;
 	double value;
 };
 
 static const struct family_def device_family = {
-	"pcmon_pcie_device_info", "A device below the port, once for each of its kernel names.", 0
+	.name = "pcmon_pcie_device_info",
+	.help = "A device below the port, with one series for each of its kernel names.",
 };
 
-static void add_fact(struct inventory *inventory, struct registry *registry,
-		     const struct family_def *family, struct text *labels, double value)
+static void add_gauge(struct inventory *inventory, struct registry *registry,
+		      const struct family_def *family, struct text *labels, double value)
 {
-	inventory->facts = reallocate(inventory->facts, inventory->count + 1, sizeof(struct fact));
-	inventory->facts[inventory->count++] =
-		(struct fact){ registry_series(registry, family, text_string(labels), false),
-			       value };
+	inventory->gauges =
+		reallocate(inventory->gauges, inventory->count + 1, sizeof(struct gauge));
+	inventory->gauges[inventory->count++] = (struct gauge){
+		.prom_series = registry_series(registry, family, text_string(labels), false),
+		.value = value,
+	};
 }
 
 static void add_device(struct inventory *inventory, struct registry *registry, struct text *labels,
@@ -29,13 +33,13 @@ static void add_device(struct inventory *inventory, struct registry *registry, s
 	char *names = format_string("%s", device->kernel_names), *rest = names;
 	size_t port_length = labels->length;
 
-	/* Without any name, this gives one that is empty. */
+	/* Add a series for each kernel name. A device that has none gets one with an empty name. */
 	while (rest) {
 		labels_add(labels, "address", device->address);
 		labels_add(labels, "interface", strsep(&rest, " "));
 		labels_add(labels, "name", device->name);
 		labels_add(labels, "driver", device->driver);
-		add_fact(inventory, registry, &device_family, labels, 1);
+		add_gauge(inventory, registry, &device_family, labels, 1);
 		labels->length = port_length;
 	}
 	free(names);
@@ -45,31 +49,52 @@ static void add_link(struct inventory *inventory, struct registry *registry, str
 		     const struct row *row)
 {
 	const struct link *link = &row->link;
-	/* clang-format off */
 	const struct {
 		struct family_def family;
 		double value;
 		bool known;
-	} facts[] = {
-		{ { "pcmon_pcie_link_capacity_bytes_per_second", "The payload that the narrowest hop can carry each way.", 0 },
-		  link->capacity, link->capacity > 0 },
-		{ { "pcmon_pcie_link_width_lanes", "The lanes in use at the root port.", 0 },
-		  link->width, link->width },
-		{ { "pcmon_pcie_link_speed_transfers_per_second", "The speed of one lane at the root port.", 0 },
-		  link->speed * TRANSFERS_PER_MEGATRANSFER, link->speed },
-		{ { "pcmon_pcie_link_degraded", "Whether a link has lost lanes, or is slower than it can be while under load.", 0 },
-		  !!(row->flags & ROW_LINK_DEGRADED), link->width },
-		{ { "pcmon_pcie_link_narrow_upstream", "Whether a slot or an uplink cannot carry what a device can.", 0 },
-		  !!(row->flags & ROW_LINK_NARROW_UPSTREAM), link->width },
+	} gauges[] = {
+		{
+			.family.name = "pcmon_pcie_link_capacity_bytes_per_second",
+			.family.help =
+				"The payload that the slowest link on the path can carry in each direction.",
+			.value = link->capacity,
+			.known = link->capacity > 0,
+		},
+		{
+			.family.name = "pcmon_pcie_link_width_lanes",
+			.family.help = "The lanes in use at the root port.",
+			.value = link->width,
+			.known = link->width,
+		},
+		{
+			.family.name = "pcmon_pcie_link_speed_transfers_per_second",
+			.family.help = "The speed of one lane at the root port.",
+			.value = link->speed * TRANSFERS_PER_MEGATRANSFER,
+			.known = link->speed,
+		},
+		{
+			.family.name = "pcmon_pcie_link_degraded",
+			.family.help =
+				"Whether a link has lost lanes, or is slower than it can be while under load.",
+			.value = !!(row->flags & ROW_LINK_DEGRADED),
+			.known = link->width,
+		},
+		{
+			.family.name = "pcmon_pcie_link_narrow_upstream",
+			.family.help =
+				"Whether a slot or a switch's uplink has less capacity than the device below it.",
+			.value = !!(row->flags & ROW_LINK_NARROW_UPSTREAM),
+			.known = link->width,
+		},
 	};
-	/* clang-format on */
 
-	for (size_t i = 0; i < ARRAY_SIZE(facts); i++)
-		if (facts[i].known)
-			add_fact(inventory, registry, &facts[i].family, labels, facts[i].value);
+	for (size_t i = 0; i < ARRAY_SIZE(gauges); i++)
+		if (gauges[i].known)
+			add_gauge(inventory, registry, &gauges[i].family, labels, gauges[i].value);
 }
 
-void inventory_lay_out(struct inventory *inventory, struct registry *registry,
+void inventory_rebuild(struct inventory *inventory, struct registry *registry,
 		       const struct frame *frame)
 {
 	struct text labels = { 0 };
@@ -86,14 +111,14 @@ void inventory_lay_out(struct inventory *inventory, struct registry *registry,
 	text_free(&labels);
 }
 
-void inventory_affirm(const struct inventory *inventory)
+void inventory_refresh(const struct inventory *inventory)
 {
 	for (size_t i = 0; i < inventory->count; i++)
-		prom_series_set(inventory->facts[i].prom_series,
-				&(struct pcmon_value){ .value = inventory->facts[i].value });
+		prom_series_set(inventory->gauges[i].prom_series,
+				&(struct pcmon_value){ .value = inventory->gauges[i].value });
 }
 
 void inventory_release(struct inventory *inventory)
 {
-	free(inventory->facts);
+	free(inventory->gauges);
 }

@@ -1,21 +1,23 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The series that tell what is plugged in: devices and links. */
+/* The series that say what is plugged in: each port's devices, and its link. */
 #ifndef PCMCTL_SERVE_EXPORTER_INVENTORY_H
 #define PCMCTL_SERVE_EXPORTER_INVENTORY_H
 
 #include "model/frame.h"
 #include "registry.h"
 
-/* Gauges that change only with the frame's layout. Starts zeroed. */
+/* These gauges are computed only when the frame's layout changes. The struct starts zeroed. */
 struct inventory {
-	struct fact *facts;
+	struct gauge *gauges;
 	size_t count;
 };
 
-void inventory_lay_out(struct inventory *inventory, struct registry *registry,
+/* Replaces the gauges with those of @frame's rows. */
+void inventory_rebuild(struct inventory *inventory, struct registry *registry,
 		       const struct frame *frame);
-/* Makes them part of this sample. */
-void inventory_affirm(const struct inventory *inventory);
+
+/* Puts the gauges into the current sample. Call it for every sample, or they become absent. */
+void inventory_refresh(const struct inventory *inventory);
 void inventory_release(struct inventory *inventory);
 
 #endif

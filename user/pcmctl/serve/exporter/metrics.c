@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Feeds each sample into the Prometheus series. Whenever the frame's layout changes, every exported
+ * cell is bound to a series. Each sample then only walks those bindings.
+ */
 #include <stdio.h>
 
 #include "metrics.h"
@@ -9,46 +13,96 @@
 
 #define NO_SERIES SIZE_MAX
 
-/* Leads a cell, or the module's series behind it, into an entry. Several may share one. */
+/**
+ * struct cell_binding - connects one of the frame's cells to the Prometheus series that it feeds
+ * @prom_name: How the cell's column is exported.
+ * @row: The cell's row.
+ * @field: The index of the cell's column.
+ * @prom_series: The series that it feeds.
+ * @coverage: The series of its coverage, or NULL if the column has no quality series.
+ * @series: The index in the sample of the module's series behind the cell, or NO_SERIES.
+ * @total: The index among the totals of that series of the module.
+ *
+ * Several cells may feed one series, as a socket's memory channels do. If the module counts the
+ * cell itself, its exact integer counts are used in place of the cell's rate.
+ */
 struct cell_binding {
 	const struct prom_name *prom_name;
 	const struct row *row;
 	size_t field;
 	struct prom_series *prom_series;
-	struct prom_series *coverage; /* if it is audited */
-	size_t series; /* its place in the sample, or NO_SERIES */
-	size_t total; /* that series' place among the totals */
+	struct prom_series *coverage;
+	size_t series;
+	size_t total;
 };
 
 /*
- * A counter of an empty port. It is served before a device comes, since increase() does not count
- * a series' first value, and after the device has gone, so that its last bytes reach a scrape.
+ * A counter for an empty port. It is served before a device is plugged in, because increase()
+ * ignores a series' first value. It is still served after the device is removed, so that the last
+ * bytes reach a scrape.
  */
 struct placeholder {
 	size_t field;
 	struct prom_series *prom_series;
 };
 
-/* clang-format off */
 static const struct family_def coverage_family = {
-	"pcmon_pcie_port_coverage_ratio", "The share of the latest sample that was counted. Below 1, the bytes are an estimate.", 6 };
-static const struct family_def gap_families[GAP_KINDS] = {
-	[GAP_ESTIMATED] = { "pcmon_pcie_port_estimated_seconds_total", "Time off a counter while events were multiplexed. Its bytes are estimated.", 6 },
-	[GAP_UNSCHEDULED] = { "pcmon_pcie_port_unscheduled_seconds_total", "Time in which another pcmon reader had pinned the counters. The bytes lack it.", 6 },
-	[GAP_DISTURBED] = { "pcmon_pcie_port_disturbed_seconds_total", "Time in which another program or a fault spoiled the count. The bytes lack it.", 6 },
-	[GAP_FAULT] = { "pcmon_pcie_port_fault_seconds_total", "The part of the disturbed time that is not due to another program.", 6 },
+	.name = "pcmon_pcie_port_coverage_ratio",
+	.help = "The share of the latest sample that was counted. Below 1, the bytes are an estimate.",
+	.decimals = 6,
 };
+
+static const struct family_def gap_families[GAP_KINDS] = {
+	[GAP_ESTIMATED] = {
+		.name = "pcmon_pcie_port_estimated_seconds_total",
+		.help = "Time in which the port was not counted because events were multiplexed. The bytes for that time are estimated.",
+		.decimals = 6,
+	},
+	[GAP_UNSCHEDULED] = {
+		.name = "pcmon_pcie_port_unscheduled_seconds_total",
+		.help = "Time in which another pcmon reader had pinned the counters. The bytes for that time are missing.",
+		.decimals = 6,
+	},
+	[GAP_DISTURBED] = {
+		.name = "pcmon_pcie_port_disturbed_seconds_total",
+		.help = "Time in which another program or a fault made the count invalid. The bytes for that time are missing.",
+		.decimals = 6,
+	},
+	[GAP_FAULT] = {
+		.name = "pcmon_pcie_port_fault_seconds_total",
+		.help = "The part of the disturbed time that is not due to another program.",
+		.decimals = 6,
+	},
+};
+
 static const struct family_def busy_family = {
-	"pcmon_sampler_busy_seconds_total", "Time that the module spent sampling, for all its readers.", 9 };
+	.name = "pcmon_sampler_busy_seconds_total",
+	.help = "Time that the module spent sampling, for all its readers.",
+	.decimals = 9,
+};
+
 static const struct family_def accesses_family = {
-	"pcmon_sampler_register_accesses_total", "Register reads and writes of the module, for all its readers.", 0 };
+	.name = "pcmon_sampler_register_accesses_total",
+	.help = "Register reads and writes of the module, for all its readers.",
+};
+
 static const struct family_def interval_family = {
-	"pcmon_sample_interval_seconds", "The time between samples, which the module's budget can lengthen.", 6 };
+	.name = "pcmon_sample_interval_seconds",
+	.help = "The time between samples, which the module lengthens if needed to keep to its CPU budget.",
+	.decimals = 6,
+};
+
 static const struct family_def resolution_family = {
-	"pcmon_peak_resolution_seconds", "The time over which a peak's rate is taken, which the module's budget can lengthen.", 6 };
+	.name = "pcmon_peak_resolution_seconds",
+	.help = "The time over which a peak's rate is taken, which the module lengthens if needed to keep to its CPU budget.",
+	.decimals = 6,
+};
+
 static const struct family_def window_family = {
-	"pcmon_peak_window_seconds", "The recent time of which a peak is the highest.", 6 };
-/* clang-format on */
+	.name = "pcmon_peak_window_seconds",
+	.help = "The length of recent time over which the highest peak is exported.",
+	.decimals = 6,
+};
 
 static const struct pcmon_value exact = PCMON_VALUE_ZERO;
 
@@ -62,7 +116,7 @@ static void choose_names(struct metrics *metrics, const struct column_set *colum
 }
 
 static struct prom_series *series_of(struct metrics *metrics, const struct row *row, size_t field,
-				     bool dormant)
+				     bool hidden)
 {
 	const struct prom_name *prom_name = &metrics->prom_names[field];
 	struct text labels = { 0 };
@@ -73,13 +127,13 @@ static struct prom_series *series_of(struct metrics *metrics, const struct row *
 		text_printf(&labels, "%s%.*s", labels.length ? "," : "",
 			    (int)prom_name->labels.length, prom_name->labels.data);
 	prom_series = registry_series(&metrics->registry, &prom_name->family, text_string(&labels),
-				      dormant);
+				      hidden);
 	text_free(&labels);
 	return prom_series;
 }
 
 static struct cell_binding *add_cell_binding(struct metrics *metrics, const struct row *row,
-					     size_t field, bool dormant)
+					     size_t field, bool hidden)
 {
 	struct cell_binding *cell_binding;
 
@@ -90,17 +144,19 @@ static struct cell_binding *add_cell_binding(struct metrics *metrics, const stru
 		(struct cell_binding){ .prom_name = &metrics->prom_names[field],
 				       .row = row,
 				       .field = field,
-				       .prom_series = series_of(metrics, row, field, dormant),
+				       .prom_series = series_of(metrics, row, field, hidden),
 				       .series = NO_SERIES };
 	return cell_binding;
 }
 
-static struct prom_series *companion(struct registry *registry, const struct family_def *family,
-				     const struct prom_series *prom_series)
+static struct prom_series *series_with_same_labels(struct registry *registry,
+						   const struct family_def *family,
+						   const struct prom_series *prom_series)
 {
 	return registry_series(registry, family, prom_series->labels, false);
 }
 
+/* Binds the counters that come straight from the module's series. */
 static void bind_series(struct metrics *metrics, const struct rows *rows,
 			const struct pcmon_sample *sample)
 {
@@ -111,7 +167,7 @@ static void bind_series(struct metrics *metrics, const struct rows *rows,
 		struct total *total;
 		struct cell_binding *cell_binding;
 
-		if (metrics->prom_names[binding->field].treatment != INTEGRAL)
+		if (metrics->prom_names[binding->field].aggregation != AGGREGATE_INTEGRAL)
 			continue;
 		cell_binding = add_cell_binding(metrics, binding->row, binding->field, false);
 		cell_binding->series = i;
@@ -120,17 +176,20 @@ static void bind_series(struct metrics *metrics, const struct rows *rows,
 		total = &metrics->totals.items[cell_binding->total];
 		total->binding = &rows->column_set->bindings[binding->field];
 		total->amount = cell_binding->prom_series;
-		if (!cell_binding->prom_name->audited)
+		if (!cell_binding->prom_name->has_quality_series)
 			continue;
-		cell_binding->coverage =
-			companion(registry, &coverage_family, cell_binding->prom_series);
+		cell_binding->coverage = series_with_same_labels(registry, &coverage_family,
+								 cell_binding->prom_series);
 		for (enum gap gap = 0; gap < GAP_KINDS; gap++)
-			total->gaps[gap] =
-				companion(registry, &gap_families[gap], cell_binding->prom_series);
+			total->gaps[gap] = series_with_same_labels(registry, &gap_families[gap],
+								   cell_binding->prom_series);
 	}
 }
 
-/* The rows below one follow it directly. */
+/*
+ * Returns whether the row has a value in @field and no row below it has one. Only such cells are
+ * exported, so that sum() counts nothing twice. The rows below a row directly follow it.
+ */
 static bool is_leaf(const struct frame *frame, size_t position, size_t field)
 {
 	const struct row *top = frame->rows[position];
@@ -142,12 +201,13 @@ static bool is_leaf(const struct frame *frame, size_t position, size_t field)
 	return top->cells[field].present;
 }
 
+/* Binds the cells of a column that bind_series() does not cover. */
 static void bind_cells(struct metrics *metrics, const struct rows *rows, size_t field)
 {
-	enum treatment treatment = metrics->prom_names[field].treatment;
+	enum aggregation aggregation = metrics->prom_names[field].aggregation;
 
-	if (treatment == LEFT_OUT ||
-	    (treatment == INTEGRAL && rows->column_set->bindings[field].metric))
+	if (aggregation == AGGREGATE_NONE ||
+	    (aggregation == AGGREGATE_INTEGRAL && rows->column_set->bindings[field].metric))
 		return;
 	for (size_t i = 0; i < rows->frame.row_count; i++)
 		if (is_leaf(&rows->frame, i, field))
@@ -155,7 +215,7 @@ static void bind_cells(struct metrics *metrics, const struct rows *rows, size_t 
 					 rows->frame.rows[i]->flags & ROW_UNATTRIBUTED);
 }
 
-/* A stack that is counted whole has no series for its ports. */
+/* Leaves out the ports of a stack that is counted whole, since those have no series. */
 static bool is_empty_port(const struct pcmon_node *node, bool split)
 {
 	return node->scope == PCMON_SCOPE_PORT && (node->flags & PCMON_NODE_EMPTY) &&
@@ -172,18 +232,19 @@ static void add_placeholders(struct metrics *metrics, const struct pcmon_node *p
 	for (size_t field = 0; field < metrics->prom_name_count; field++) {
 		const struct prom_name *prom_name = &metrics->prom_names[field];
 
-		if (prom_name->level != AT_PORT ||
-		    (prom_name->treatment != INTEGRAL && prom_name->treatment != SUM))
+		if (prom_name->level != AT_PORT || (prom_name->aggregation != AGGREGATE_INTEGRAL &&
+						    prom_name->aggregation != AGGREGATE_SUM))
 			continue;
 		metrics->placeholders =
 			reallocate(metrics->placeholders, metrics->placeholder_count + 1,
 				   sizeof(struct placeholder));
-		metrics->placeholders[metrics->placeholder_count++] =
-			(struct placeholder){ field, series_of(metrics, &row, field, false) };
+		metrics->placeholders[metrics->placeholder_count++] = (struct placeholder){
+			.field = field, .prom_series = series_of(metrics, &row, field, false)
+		};
 	}
 }
 
-static void lay_out_placeholders(struct metrics *metrics, const struct rows *rows)
+static void rebuild_placeholders(struct metrics *metrics, const struct rows *rows)
 {
 	const struct pcmon_topology *topology = rows->frame.topology;
 	const struct pcmon_node *root = topology ? pcmon_topology_root(topology) : NULL;
@@ -194,30 +255,32 @@ static void lay_out_placeholders(struct metrics *metrics, const struct rows *row
 			add_placeholders(metrics, node);
 }
 
-static void lay_out(struct metrics *metrics, const struct rows *rows,
-		    const struct pcmon_sample *sample)
+/* Rebuilds the bindings for a new layout of the frame, and drops the gauges that have gone. */
+static void rebuild_bindings(struct metrics *metrics, const struct rows *rows,
+			     const struct pcmon_sample *sample)
 {
 	if (!metrics->prom_names)
 		choose_names(metrics, rows->column_set);
 	metrics->cell_binding_count = 0;
 	metrics->layout = rows->frame.layout;
-	registry_forget_wants(&metrics->registry);
+	registry_mark_unused(&metrics->registry);
 	bind_series(metrics, rows, sample);
 	for (size_t field = 0; field < metrics->prom_name_count; field++)
 		bind_cells(metrics, rows, field);
-	lay_out_placeholders(metrics, rows);
-	inventory_lay_out(&metrics->inventory, &metrics->registry, &rows->frame);
+	rebuild_placeholders(metrics, rows);
+	inventory_rebuild(&metrics->inventory, &metrics->registry, &rows->frame);
 	registry_sweep(&metrics->registry);
 }
 
+/* Returns whether any of the sample's time was invalid, other than for lack of a counter. */
 static bool was_disturbed(const struct pcmon_series *series)
 {
 	return series->now.disturbed_ns - series->before.disturbed_ns >
 	       series->unscheduled_ns - series->unscheduled_before_ns;
 }
 
-static void drain_series(struct metrics *metrics, const struct cell_binding *cell_binding,
-			 const struct rows *rows, const struct pcmon_series *series)
+static void update_from_series(struct metrics *metrics, const struct cell_binding *cell_binding,
+			       const struct rows *rows, const struct pcmon_series *series)
 {
 	const struct series_binding *binding = &rows->bindings[cell_binding->series];
 	const struct total *total = &metrics->totals.items[cell_binding->total];
@@ -226,7 +289,11 @@ static void drain_series(struct metrics *metrics, const struct cell_binding *cel
 
 	totals_take_from_session(&metrics->totals, cell_binding->total, series);
 	pcmon_series_rate(series, binding->metric, binding->node, &rate);
-	/* Until it has traffic, an unattributed port is a plain 0, however seldom it is looked at. */
+	/*
+	 * An unattributed port is counted on demand, so its coverage is low while it is idle. Until
+	 * it has had traffic, export an exact 0 for it, and hide the series that describe its
+	 * quality.
+	 */
 	idle = (cell_binding->row->flags & ROW_UNATTRIBUTED) && !rows->split &&
 	       cell_binding->prom_series->value == 0 && !(rate.value > 0);
 	if (idle && series->now.counted_ns && !was_disturbed(series))
@@ -235,38 +302,38 @@ static void drain_series(struct metrics *metrics, const struct cell_binding *cel
 	if (!cell_binding->coverage)
 		return;
 	prom_series_set(cell_binding->coverage, &(struct pcmon_value){ .value = rate.coverage });
-	cell_binding->coverage->dormant = idle;
+	cell_binding->coverage->hidden = idle;
 	for (enum gap gap = 0; gap < GAP_KINDS; gap++) {
 		prom_series_refresh(total->gaps[gap], &exact);
-		total->gaps[gap]->dormant = idle;
+		total->gaps[gap]->hidden = idle;
 	}
 }
 
-static void drain_cell(const struct metrics *metrics, const struct cell_binding *cell_binding,
-		       const struct frame *frame)
+static void update_from_cell(const struct metrics *metrics, const struct cell_binding *cell_binding,
+			     const struct frame *frame)
 {
 	struct pcmon_value value = cell_binding->row->cells[cell_binding->field].value;
 
-	/* An empty port has no threshold and no capacity. Its placeholders stand in. */
+	/* An empty port has no threshold and no capacity. Its placeholders are exported instead. */
 	if (value.status == PCMON_STATUS_UNAVAILABLE &&
 	    row_is(cell_binding->row, PCMON_SCOPE_PORT) && !cell_binding->row->device_count &&
 	    !(cell_binding->row->flags & ROW_UNATTRIBUTED))
 		return;
 	value.value *= cell_binding->prom_name->scale;
-	if (cell_binding->prom_name->treatment == LATEST) {
+	if (cell_binding->prom_name->aggregation == AGGREGATE_LATEST) {
 		prom_series_set(cell_binding->prom_series, &value);
-	} else if (cell_binding->prom_name->treatment == HIGHEST) {
-		prom_series_raise(cell_binding->prom_series, &value, frame->end_ns,
-				  metrics->peak_window_ns);
+	} else if (cell_binding->prom_name->aggregation == AGGREGATE_MAX) {
+		prom_series_add_peak(cell_binding->prom_series, &value, frame->end_ns,
+				     metrics->peak_window_ns);
 	} else {
-		if (cell_binding->prom_name->treatment == INTEGRAL)
+		if (cell_binding->prom_name->aggregation == AGGREGATE_INTEGRAL)
 			value.value *= frame_seconds(frame);
 		prom_series_refresh(cell_binding->prom_series, &value);
 		prom_series_add_gradually(cell_binding->prom_series, value.value);
 	}
 }
 
-/* An empty port reads 0 only in a field that some other port has a value for. */
+/* Exports an empty port's counters, but only for fields in which some other port has a value. */
 static void refresh_placeholders(const struct metrics *metrics)
 {
 	bool *counted = allocate(metrics->prom_name_count, sizeof(bool));
@@ -288,6 +355,7 @@ static void set_seconds(struct registry *registry, const struct family_def *fami
 			&(struct pcmon_value){ .value = (double)ns / NS_PER_S });
 }
 
+/* Updates the series that describe the sampling itself: its periods and its cost. */
 static void take_overhead(struct metrics *metrics, const struct pcmon_sample *sample,
 			  struct pcmon_sampler *const *samplers)
 {
@@ -301,10 +369,10 @@ static void take_overhead(struct metrics *metrics, const struct pcmon_sample *sa
 	}
 	for (; samplers && *samplers; samplers++) {
 		snprintf(labels, sizeof(labels), "socket=\"%u\"", (*samplers)->socket);
-		prom_series_follow(registry_series(registry, &busy_family, labels, false),
-				   (*samplers)->busy_ns, 1.0L / NS_PER_S);
-		prom_series_follow(registry_series(registry, &accesses_family, labels, false),
-				   (*samplers)->accesses, 1);
+		prom_series_track_total(registry_series(registry, &busy_family, labels, false),
+					(*samplers)->busy_ns, 1.0L / NS_PER_S);
+		prom_series_track_total(registry_series(registry, &accesses_family, labels, false),
+					(*samplers)->accesses, 1);
 	}
 }
 
@@ -314,20 +382,20 @@ void metrics_take(struct metrics *metrics, const struct rows *rows,
 	const struct frame *frame = &rows->frame;
 
 	if (!metrics->prom_names || metrics->layout != frame->layout)
-		lay_out(metrics, rows, sample);
+		rebuild_bindings(metrics, rows, sample);
 	registry_begin_sample(&metrics->registry);
 	for (size_t i = 0; i < metrics->cell_binding_count; i++) {
 		struct cell_binding *cell_binding = &metrics->cell_bindings[i];
 
-		cell_binding->prom_series->dormant &= !cell_binding->row->shown;
+		cell_binding->prom_series->hidden &= !cell_binding->row->shown;
 		if (cell_binding->series == NO_SERIES)
-			drain_cell(metrics, cell_binding, frame);
+			update_from_cell(metrics, cell_binding, frame);
 		else
-			drain_series(metrics, cell_binding, rows,
-				     sample->series[cell_binding->series]);
+			update_from_series(metrics, cell_binding, rows,
+					   sample->series[cell_binding->series]);
 	}
 	refresh_placeholders(metrics);
-	inventory_affirm(&metrics->inventory);
+	inventory_refresh(&metrics->inventory);
 	take_overhead(metrics, sample, samplers);
 	registry_end_sample(&metrics->registry, frame_seconds(frame));
 	metrics->up = true;
@@ -336,7 +404,7 @@ void metrics_take(struct metrics *metrics, const struct rows *rows,
 	metrics->end_ns = frame->end_ns;
 }
 
-void metrics_lose(struct metrics *metrics, bool closed)
+void metrics_mark_stale(struct metrics *metrics, bool closed)
 {
 	metrics->up = false;
 	registry_begin_sample(&metrics->registry);
@@ -356,17 +424,18 @@ const struct text *metrics_render(struct metrics *metrics, uint64_t now_ns)
 	struct text *text = &metrics->text;
 
 	text->length = 0;
-	text_add(text, "# HELP pcmon_up Whether samples are coming.\n"
+	text_add(text, "# HELP pcmon_up Whether samples are arriving.\n"
 		       "# TYPE pcmon_up gauge\n"
 		       "pcmon_up ");
 	text_unsigned(text, metrics->up);
-	text_add(text,
-		 "\n# HELP pcmon_build_info The exporter's version.\n"
-		 "# TYPE pcmon_build_info gauge\n"
-		 "pcmon_build_info{version=\"" PCMON_VERSION "\"} 1\n"
-		 "# HELP pcmon_samples_lost_total Samples missed. Their counts are in the next.\n"
-		 "# TYPE pcmon_samples_lost_total counter\n"
-		 "pcmon_samples_lost_total ");
+	text_add(
+		text,
+		"\n# HELP pcmon_build_info The exporter's version.\n"
+		"# TYPE pcmon_build_info gauge\n"
+		"pcmon_build_info{version=\"" PCMON_VERSION "\"} 1\n"
+		"# HELP pcmon_samples_lost_total Samples that were lost. Their counts are included in the next sample.\n"
+		"# TYPE pcmon_samples_lost_total counter\n"
+		"pcmon_samples_lost_total ");
 	text_unsigned(text, metrics->lost);
 	text_char(text, '\n');
 	registry_render(&metrics->registry, text, now_ns,
@@ -376,7 +445,7 @@ const struct text *metrics_render(struct metrics *metrics, uint64_t now_ns)
 
 void metrics_release(struct metrics *metrics)
 {
-	metrics_lose(metrics, true);
+	metrics_mark_stale(metrics, true);
 	free(metrics->cell_bindings);
 	free(metrics->placeholders);
 	inventory_release(&metrics->inventory);

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Chooses each column's Prometheus name and labels. A column that no rule in the table matches is
+ * named after its view, its name and its unit.
+ */
 #include <regex.h>
 #include <stdio.h>
 
@@ -11,99 +15,265 @@
 #define DECIMALS 6
 #define FLOW "(inbound|outbound)_(read|write)"
 
-/* clang-format off */
+/**
+ * struct rule - how some columns are exported; the first rule that matches is used
+ * @pattern: A regular expression for the whole of "SECTION/COLUMN".
+ * @aggregation: How the column's samples make a series.
+ * @level: Which of a row's labels the series has.
+ * @family: The metric family's name and help.
+ * @labels: The names of the labels whose values are the groups of @pattern.
+ * @scale: Converts a value to base units. 0 means that it needs no conversion.
+ * @has_quality_series: Coverage and gaps are exported too. Such a rule matches only a column that
+ *	the module counts itself.
+ */
 static const struct rule {
-	/* Matches all of SECTION/COLUMN. Its groups are the labels' values. The first match counts. */
 	const char *pattern;
-	enum treatment treatment;
+	enum aggregation aggregation;
 	enum label_level level;
 	struct family_def family;
 	const char *labels[MAX_LABELS];
 	double scale;
-	bool audited; /* and then only for what the module counts itself */
+	bool has_quality_series;
 } rules[] = {
-	{ "[a-z]+/" FLOW, INTEGRAL, AT_PORT,
-	  { "pcmon_pcie_port_bytes_total", "Payload bytes. A device starts inbound transfers, and a CPU outbound ones.", 0 },
-	  .labels = { "direction", "op" }, .audited = true },
-	{ "pcie/" FLOW, INTEGRAL, AT_LEAF,
-	  { "pcmon_pcie_socket_bytes_total", "Bytes estimated at the cache, on a CPU that cannot tell ports apart.", 0 },
-	  .labels = { "direction", "op" } },
-	{ "peak/" FLOW "_peak", HIGHEST, AT_PORT,
-	  { "pcmon_pcie_port_peak_bytes_per_second", "The highest rate over pcmon_peak_resolution_seconds, in the latest pcmon_peak_window_seconds.", 0 },
-	  .labels = { "direction", "op" } },
-	{ "above/" FLOW "_above", SUM, AT_PORT,
-	  { "pcmon_pcie_port_above_threshold_seconds_total", "Time in which the rate was above the port's threshold.", DECIMALS },
-	  .labels = { "direction", "op" } },
-	{ "above/threshold", LATEST, AT_PORT,
-	  .family = { "pcmon_pcie_port_threshold_bytes_per_second", "The rate above which time is counted.", 0 } },
-	{ "pcie/link_to_(host|device)", INTEGRAL, AT_PORT,
-	  { "pcmon_pcie_link_busy_seconds_total", "The time that all the link's traffic took at the capacity that it had then. Its rate is the link use.", DECIMALS },
-	  .labels = { "towards" } },
+	{
+		.pattern = "[a-z]+/" FLOW,
+		.aggregation = AGGREGATE_INTEGRAL,
+		.level = AT_PORT,
+		.family.name = "pcmon_pcie_port_bytes_total",
+		.family.help =
+			"Payload bytes. A device starts inbound transfers, and a CPU outbound ones.",
+		.labels = { "direction", "op" },
+		.has_quality_series = true,
+	},
+	{
+		.pattern = "pcie/" FLOW,
+		.aggregation = AGGREGATE_INTEGRAL,
+		.level = AT_LEAF,
+		.family.name = "pcmon_pcie_socket_bytes_total",
+		.family.help =
+			"Bytes estimated at the cache, on a CPU that cannot tell ports apart.",
+		.labels = { "direction", "op" },
+	},
+	{
+		.pattern = "peak/" FLOW "_peak",
+		.aggregation = AGGREGATE_MAX,
+		.level = AT_PORT,
+		.family.name = "pcmon_pcie_port_peak_bytes_per_second",
+		.family.help =
+			"The highest rate over pcmon_peak_resolution_seconds, in the latest pcmon_peak_window_seconds.",
+		.labels = { "direction", "op" },
+	},
+	{
+		.pattern = "above/" FLOW "_above",
+		.aggregation = AGGREGATE_SUM,
+		.level = AT_PORT,
+		.family.name = "pcmon_pcie_port_above_threshold_seconds_total",
+		.family.help = "Time in which the rate was above the port's threshold.",
+		.family.decimals = DECIMALS,
+		.labels = { "direction", "op" },
+	},
+	{
+		.pattern = "above/threshold",
+		.aggregation = AGGREGATE_LATEST,
+		.level = AT_PORT,
+		.family.name = "pcmon_pcie_port_threshold_bytes_per_second",
+		.family.help = "The rate above which time is counted.",
+	},
+	{
+		.pattern = "pcie/link_to_(host|device)",
+		.aggregation = AGGREGATE_INTEGRAL,
+		.level = AT_PORT,
+		.family.name = "pcmon_pcie_link_busy_seconds_total",
+		.family.help =
+			"The time that the link needed for its traffic, at the capacity that it had then. The rate of this counter is the link's utilisation.",
+		.family.decimals = DECIMALS,
+		.labels = { "towards" },
+	},
 
-	{ "peer/peer_(source|target)_(read|write)", INTEGRAL, AT_PORT,
-	  { "pcmon_pcie_port_peer_bytes_total", "Bytes between devices. The source starts a transfer, and the target answers it.", 0 },
-	  .labels = { "role", "op" } },
-	{ "iommu/(.+)", INTEGRAL, AT_LEAF,
-	  { "pcmon_iommu_events_total", "IOMMU events, which 'pcmctl list' explains.", 0 },
-	  .labels = { "event" } },
-	{ "queue/completion_queue", LATEST, AT_PORT,
-	  .family = { "pcmon_pcie_port_completion_queue_entries", "The mean number of completions that wait in the stack.", 3 } },
+	{
+		.pattern = "peer/peer_(source|target)_(read|write)",
+		.aggregation = AGGREGATE_INTEGRAL,
+		.level = AT_PORT,
+		.family.name = "pcmon_pcie_port_peer_bytes_total",
+		.family.help =
+			"Bytes between devices. The source starts a transfer, and the target answers it.",
+		.labels = { "role", "op" },
+	},
+	{
+		.pattern = "iommu/(.+)",
+		.aggregation = AGGREGATE_INTEGRAL,
+		.level = AT_LEAF,
+		.family.name = "pcmon_iommu_events_total",
+		.family.help = "IOMMU events, which 'pcmctl list' explains.",
+		.labels = { "event" },
+	},
+	{
+		.pattern = "queue/completion_queue",
+		.aggregation = AGGREGATE_LATEST,
+		.level = AT_PORT,
+		.family.name = "pcmon_pcie_port_completion_queue_entries",
+		.family.help = "The mean number of completions that wait in the stack.",
+		.family.decimals = 3,
+	},
 
-	{ "ddio/ddio_(read|write)", INTEGRAL, AT_LEAF,
-	  { "pcmon_ddio_bytes_total", "64 bytes for each request with which a device reads or writes memory.", 0 },
-	  .labels = { "op" } },
-	{ "ddio/ddio_(read|write)_hit_ratio", LATEST, AT_LEAF,
-	  { "pcmon_ddio_hit_ratio", "The share of devices' requests that found their line in the cache.", DECIMALS },
-	  .labels = { "op" } },
-	{ "ddio/([a-z0-9]+)_hit", INTEGRAL, AT_LEAF,
-	  { "pcmon_ddio_hits_total", "Requests that hit the last-level cache.", 0 },
-	  .labels = { "opcode" } },
-	{ "ddio/([a-z0-9]+)_miss", INTEGRAL, AT_LEAF,
-	  { "pcmon_ddio_misses_total", "Requests that missed the last-level cache.", 0 },
-	  .labels = { "opcode" } },
-	{ "ddio/([a-z0-9]+)", INTEGRAL, AT_LEAF,
-	  { "pcmon_ddio_requests_total", "Requests at the last-level cache.", 0 },
-	  .labels = { "opcode" } },
+	{
+		.pattern = "ddio/ddio_(read|write)",
+		.aggregation = AGGREGATE_INTEGRAL,
+		.level = AT_LEAF,
+		.family.name = "pcmon_ddio_bytes_total",
+		.family.help =
+			"64 bytes for each request with which a device reads or writes memory.",
+		.labels = { "op" },
+	},
+	{
+		.pattern = "ddio/ddio_(read|write)_hit_ratio",
+		.aggregation = AGGREGATE_LATEST,
+		.level = AT_LEAF,
+		.family.name = "pcmon_ddio_hit_ratio",
+		.family.help = "The share of devices' requests that found their line in the cache.",
+		.family.decimals = DECIMALS,
+		.labels = { "op" },
+	},
+	{
+		.pattern = "ddio/([a-z0-9]+)_hit",
+		.aggregation = AGGREGATE_INTEGRAL,
+		.level = AT_LEAF,
+		.family.name = "pcmon_ddio_hits_total",
+		.family.help = "Requests that hit the last-level cache.",
+		.labels = { "opcode" },
+	},
+	{
+		.pattern = "ddio/([a-z0-9]+)_miss",
+		.aggregation = AGGREGATE_INTEGRAL,
+		.level = AT_LEAF,
+		.family.name = "pcmon_ddio_misses_total",
+		.family.help = "Requests that missed the last-level cache.",
+		.labels = { "opcode" },
+	},
+	{
+		.pattern = "ddio/([a-z0-9]+)",
+		.aggregation = AGGREGATE_INTEGRAL,
+		.level = AT_LEAF,
+		.family.name = "pcmon_ddio_requests_total",
+		.family.help = "Requests at the last-level cache.",
+		.labels = { "opcode" },
+	},
 
-	{ "[a-z]+/memory_(read|write)", INTEGRAL, AT_SOCKET,
-	  { "pcmon_memory_bytes_total", "Bytes that the memory controllers moved.", 0 },
-	  .labels = { "op" } },
-	{ "memory/memory_total", .treatment = LEFT_OUT },
+	{
+		.pattern = "[a-z]+/memory_(read|write)",
+		.aggregation = AGGREGATE_INTEGRAL,
+		.level = AT_SOCKET,
+		.family.name = "pcmon_memory_bytes_total",
+		.family.help = "Bytes that the memory controllers moved.",
+		.labels = { "op" },
+	},
+	{
+		.pattern = "memory/memory_total",
+		.aggregation = AGGREGATE_NONE,
+	},
 
-	{ "upi/upi_data_in", INTEGRAL, AT_LEAF,
-	  .family = { "pcmon_upi_received_data_bytes_total", "Data received from another socket.", 0 } },
-	{ "upi/upi_traffic_out", INTEGRAL, AT_LEAF,
-	  .family = { "pcmon_upi_sent_bytes_total", "Data and protocol traffic sent to another socket.", 0 } },
-	{ "upi/upi_(in|out)_utilisation", LATEST, AT_LEAF,
-	  { "pcmon_upi_utilisation_ratio", "Data received, or all traffic sent, as a share of the link's capacity.", DECIMALS },
-	  .labels = { "direction" } },
-	{ "upi/upi_to_memory", LATEST, AT_LEAF,
-	  .family = { "pcmon_upi_to_memory_ratio", "Data received from other sockets, over the memory traffic.", DECIMALS } },
+	{
+		.pattern = "upi/upi_data_in",
+		.aggregation = AGGREGATE_INTEGRAL,
+		.level = AT_LEAF,
+		.family.name = "pcmon_upi_received_data_bytes_total",
+		.family.help = "Data received from another socket.",
+	},
+	{
+		.pattern = "upi/upi_traffic_out",
+		.aggregation = AGGREGATE_INTEGRAL,
+		.level = AT_LEAF,
+		.family.name = "pcmon_upi_sent_bytes_total",
+		.family.help = "Data and protocol traffic sent to another socket.",
+	},
+	{
+		.pattern = "upi/upi_(in|out)_utilisation",
+		.aggregation = AGGREGATE_LATEST,
+		.level = AT_LEAF,
+		.family.name = "pcmon_upi_utilisation_ratio",
+		.family.help =
+			"Data received, or all traffic sent, as a share of the link's capacity.",
+		.family.decimals = DECIMALS,
+		.labels = { "direction" },
+	},
+	{
+		.pattern = "upi/upi_to_memory",
+		.aggregation = AGGREGATE_LATEST,
+		.level = AT_LEAF,
+		.family.name = "pcmon_upi_to_memory_ratio",
+		.family.help = "Data received from other sockets, divided by the memory traffic.",
+		.family.decimals = DECIMALS,
+	},
 
-	{ "power/(package|dram)_energy", INTEGRAL, AT_LEAF,
-	  { "pcmon_energy_joules_total", "Energy used.", DECIMALS },
-	  .labels = { "domain" } },
-	{ "power/(pp[01])_energy", INTEGRAL, AT_LEAF,
-	  { "pcmon_package_part_energy_joules_total", "The part of the package's energy that the cores (pp0) or the graphics (pp1) used.", DECIMALS },
-	  .labels = { "domain" } },
-	{ ".+/[a-z0-9]+_joules", .treatment = LEFT_OUT },
-	{ ".+/package_(c[0-9]+)", INTEGRAL, AT_LEAF,
-	  { "pcmon_package_state_seconds_total", "Time that the package spent in each state.", DECIMALS },
-	  .labels = { "state" } },
-	{ "power/thermal_headroom", LATEST, AT_LEAF,
-	  .family = { "pcmon_package_thermal_headroom_celsius", "Degrees below the package's temperature limit.", 0 } },
+	{
+		.pattern = "power/(package|dram)_energy",
+		.aggregation = AGGREGATE_INTEGRAL,
+		.level = AT_LEAF,
+		.family.name = "pcmon_energy_joules_total",
+		.family.help = "Energy used.",
+		.family.decimals = DECIMALS,
+		.labels = { "domain" },
+	},
+	{
+		.pattern = "power/(pp[01])_energy",
+		.aggregation = AGGREGATE_INTEGRAL,
+		.level = AT_LEAF,
+		.family.name = "pcmon_package_part_energy_joules_total",
+		.family.help =
+			"The part of the package's energy that the cores (pp0) or the graphics (pp1) used.",
+		.family.decimals = DECIMALS,
+		.labels = { "domain" },
+	},
+	{
+		.pattern = ".+/[a-z0-9]+_joules",
+		.aggregation = AGGREGATE_NONE,
+	},
+	{
+		.pattern = ".+/package_(c[0-9]+)",
+		.aggregation = AGGREGATE_INTEGRAL,
+		.level = AT_LEAF,
+		.family.name = "pcmon_package_state_seconds_total",
+		.family.help = "Time that the package spent in each state.",
+		.family.decimals = DECIMALS,
+		.labels = { "state" },
+	},
+	{
+		.pattern = "power/thermal_headroom",
+		.aggregation = AGGREGATE_LATEST,
+		.level = AT_LEAF,
+		.family.name = "pcmon_package_thermal_headroom_celsius",
+		.family.help = "Degrees below the package's temperature limit.",
+	},
 
-	{ ".+/core_(c[0-9]+)", INTEGRAL, AT_LEAF,
-	  { "pcmon_cpu_state_seconds_total", "Time that the CPU, or from C3 on its physical core, spent in each state.", DECIMALS },
-	  .labels = { "state" } },
-	{ "cpu/cfreq", LATEST, AT_LEAF,
-	  { "pcmon_cpu_frequency_hertz", "The clock while the CPU was active.", 0 }, .scale = 1e9 },
-	{ ".+/" HEADROOM_METRIC, LATEST, AT_LEAF,
-	  .family = { "pcmon_cpu_thermal_headroom_celsius", "Degrees below the core's temperature limit.", 0 } },
+	{
+		.pattern = ".+/core_(c[0-9]+)",
+		.aggregation = AGGREGATE_INTEGRAL,
+		.level = AT_LEAF,
+		.family.name = "pcmon_cpu_state_seconds_total",
+		.family.help =
+			"Time that the CPU, or from C3 on its physical core, spent in each state.",
+		.family.decimals = DECIMALS,
+		.labels = { "state" },
+	},
+	{
+		.pattern = "cpu/cfreq",
+		.aggregation = AGGREGATE_LATEST,
+		.level = AT_LEAF,
+		.family.name = "pcmon_cpu_frequency_hertz",
+		.family.help = "The clock frequency while the CPU was active.",
+		.scale = 1e9,
+	},
+	{
+		.pattern = ".+/" HEADROOM_METRIC,
+		.aggregation = AGGREGATE_LATEST,
+		.level = AT_LEAF,
+		.family.name = "pcmon_cpu_thermal_headroom_celsius",
+		.family.help = "Degrees below the core's temperature limit.",
+	},
 };
-/* clang-format on */
 
-static bool follow_rule(struct prom_name *prom_name, const struct rule *rule, const char *subject)
+/* Fills in @prom_name and returns true if @subject matches the rule. */
+static bool apply_rule(struct prom_name *prom_name, const struct rule *rule, const char *subject)
 {
 	char *pattern = format_string("^%s$", rule->pattern);
 	regmatch_t groups[MAX_LABELS + 1];
@@ -119,10 +289,10 @@ static bool follow_rule(struct prom_name *prom_name, const struct rule *rule, co
 		return false;
 
 	*prom_name = (struct prom_name){ .family = rule->family,
-					 .treatment = rule->treatment,
+					 .aggregation = rule->aggregation,
 					 .level = rule->level,
 					 .scale = rule->scale ?: 1,
-					 .audited = rule->audited };
+					 .has_quality_series = rule->has_quality_series };
 	for (size_t i = 0; i < MAX_LABELS && rule->labels[i]; i++) {
 		const regmatch_t *group = &groups[i + 1];
 		char *value = format_string("%.*s", (int)(group->rm_eo - group->rm_so),
@@ -134,6 +304,7 @@ static bool follow_rule(struct prom_name *prom_name, const struct rule *rule, co
 	return true;
 }
 
+/* Makes up a name for a column that has no rule, such as pcmon_cpu_ipc or pcmon_cpu_ticks_total. */
 static void name_by_unit(struct prom_name *prom_name, const struct field *field,
 			 const struct column_binding *binding)
 {
@@ -154,12 +325,12 @@ static void name_by_unit(struct prom_name *prom_name, const struct field *field,
 	*prom_name = (struct prom_name){
 		.family.help = is_percent ? "A share of the most that a core can do." : help,
 		.family.decimals = is_count ? field->decimals : DECIMALS,
-		.treatment = is_count ? INTEGRAL : LATEST,
+		.aggregation = is_count ? AGGREGATE_INTEGRAL : AGGREGATE_LATEST,
 		.scale = is_percent ? 0.01 : 1,
-		.made_name = format_string("pcmon_%s_%.*s%s", binding->view->name, length,
-					   field->name, suffix),
+		.allocated_name = format_string("pcmon_%s_%.*s%s", binding->view->name, length,
+						field->name, suffix),
 	};
-	prom_name->family.name = prom_name->made_name;
+	prom_name->family.name = prom_name->allocated_name;
 }
 
 void prom_name_choose(struct prom_name *prom_name, const struct column_set *column_set,
@@ -171,8 +342,8 @@ void prom_name_choose(struct prom_name *prom_name, const struct column_set *colu
 	bool found = false;
 
 	for (size_t i = 0; i < ARRAY_SIZE(rules) && !found; i++)
-		found = (binding->metric || !rules[i].audited) &&
-			follow_rule(prom_name, &rules[i], subject);
+		found = (binding->metric || !rules[i].has_quality_series) &&
+			apply_rule(prom_name, &rules[i], subject);
 	if (!found)
 		name_by_unit(prom_name, &column_set->fields[field], binding);
 	free(subject);
@@ -181,7 +352,7 @@ void prom_name_choose(struct prom_name *prom_name, const struct column_set *colu
 void prom_name_release(struct prom_name *prom_name)
 {
 	text_free(&prom_name->labels);
-	free(prom_name->made_name);
+	free(prom_name->allocated_name);
 }
 
 void prom_label_row(struct text *labels, const struct row *row, enum label_level level)

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Stores the Prometheus series, and renders them in the text format. It also renders the two
+ * families that say which series are not exact.
+ */
 #include <math.h>
 
 #include "registry.h"
@@ -9,23 +13,33 @@
 #define COUNTER_SUFFIX "_total"
 #define INEXACT "pcmon_value_inexact"
 #define INEXACT_TIME "pcmon_value_inexact_seconds_total"
-/* A counter's last value stays long enough for every scraper that comes once a minute. */
+/* How long a counter that has stopped is still served. Scrapers that come once a minute see it. */
 #define KEEP_NS (75 * NS_PER_S)
 
-/* A ring, in which the latest slot is still filling. */
+/* The peaks of the recent past, as a ring of time slots. The latest slot is still filling. */
 struct peak_window {
-	uint64_t latest; /* slots since the clock began */
+	uint64_t latest; /* the number of the latest slot, counted from the clock's start */
 	double peaks[WINDOW_PARTS + 1];
 	uint8_t statuses[WINDOW_PARTS + 1];
 };
 
+/**
+ * struct family - all the series that have one metric name
+ * @name: The name.
+ * @heading: Its HELP and TYPE lines.
+ * @decimals: How many decimals its values are printed with.
+ * @is_counter: It is a counter, and not a gauge.
+ * @series: Its series.
+ * @count: The number of @series.
+ * @inexact_seconds: For each status, the total length of the samples in which a series had it.
+ */
 struct family {
 	char *name, *heading;
 	unsigned int decimals;
 	bool is_counter;
 	struct prom_series **series;
 	size_t count;
-	double inexact_seconds[PCMON_STATUS_UNAVAILABLE + 1]; /* by status */
+	double inexact_seconds[PCMON_STATUS_UNAVAILABLE + 1];
 };
 
 static const struct pcmon_value exact = PCMON_VALUE_ZERO;
@@ -70,7 +84,7 @@ static struct family *family_of(struct registry *registry, const struct family_d
 }
 
 struct prom_series *registry_series(struct registry *registry, const struct family_def *def,
-				    const char *labels, bool dormant)
+				    const char *labels, bool hidden)
 {
 	struct family *family = family_of(registry, def);
 	size_t i = 0;
@@ -81,17 +95,17 @@ struct prom_series *registry_series(struct registry *registry, const struct fami
 		family->series = reallocate(family->series, ++family->count, sizeof(void *));
 		family->series[i] = allocate(1, sizeof(struct prom_series));
 		family->series[i]->labels = format_string("%s", labels);
-		family->series[i]->dormant = dormant;
+		family->series[i]->hidden = hidden;
 	}
-	family->series[i]->wanted = true;
+	family->series[i]->in_use = true;
 	return family->series[i];
 }
 
-void registry_forget_wants(struct registry *registry)
+void registry_mark_unused(struct registry *registry)
 {
 	for (size_t p = 0; p < registry->family_count; p++)
 		for (size_t i = 0; i < registry->families[p].count; i++)
-			registry->families[p].series[i]->wanted = false;
+			registry->families[p].series[i]->in_use = false;
 }
 
 static void free_series(struct prom_series *series)
@@ -101,7 +115,10 @@ static void free_series(struct prom_series *series)
 	free(series);
 }
 
-/* What stays unwanted is named after a place in the machine, and there are only so many. */
+/*
+ * Counters and peaks are kept even if unused, since their history matters if they come back. Their
+ * labels name places in the machine, so their number is bounded.
+ */
 void registry_sweep(struct registry *registry)
 {
 	for (size_t p = 0; p < registry->family_count; p++) {
@@ -109,7 +126,7 @@ void registry_sweep(struct registry *registry)
 		size_t kept = 0;
 
 		for (size_t i = 0; i < family->count; i++) {
-			if (family->series[i]->wanted || family->series[i]->window ||
+			if (family->series[i]->in_use || family->series[i]->window ||
 			    family->is_counter)
 				family->series[kept++] = family->series[i];
 			else
@@ -172,17 +189,19 @@ void prom_series_add_gradually(struct prom_series *series, long double amount)
 	series->gradual += series->value - before;
 }
 
-void prom_series_follow(struct prom_series *series, uint64_t reading, long double scale)
+void prom_series_track_total(struct prom_series *series, uint64_t reading, long double scale)
 {
 	uint64_t step = reading < series->reading ? reading : reading - series->reading;
 
 	prom_series_refresh(series, &exact);
-	prom_series_add_gradually(series, series->followed ? step * scale : 0);
-	series->followed = true;
+	prom_series_add_gradually(series, series->tracks_total ? step * scale : 0);
+	series->tracks_total = true;
 	series->reading = reading;
 }
 
-/* Empties the slots that it passes, and returns the position of the last. */
+/*
+ * Moves the window on to @slot, and clears the slots in between. Returns @slot's index in the ring.
+ */
 static size_t advance(struct peak_window *window, uint64_t slot)
 {
 	const size_t size = ARRAY_SIZE(window->peaks);
@@ -195,8 +214,8 @@ static size_t advance(struct peak_window *window, uint64_t slot)
 	return slot % size;
 }
 
-void prom_series_raise(struct prom_series *series, const struct pcmon_value *value, uint64_t now_ns,
-		       uint64_t window_ns)
+void prom_series_add_peak(struct prom_series *series, const struct pcmon_value *value,
+			  uint64_t now_ns, uint64_t window_ns)
 {
 	struct peak_window *window;
 	size_t slot;
@@ -213,7 +232,7 @@ void prom_series_raise(struct prom_series *series, const struct pcmon_value *val
 	if (value->status > window->statuses[slot])
 		window->statuses[slot] = value->status;
 
-	/* A doubtful sample anywhere in the window may have hidden a higher peak. */
+	/* An inexact sample anywhere in the window may have hidden a higher peak. */
 	series->value = 0;
 	for (size_t i = 0; i < ARRAY_SIZE(window->peaks); i++) {
 		if (window->peaks[i] > series->value)
@@ -224,22 +243,25 @@ void prom_series_raise(struct prom_series *series, const struct pcmon_value *val
 
 static bool is_present(const struct prom_series *series)
 {
-	return series->fresh && !series->dormant &&
+	return series->fresh && !series->hidden &&
 	       series->quality.status != PCMON_STATUS_UNAVAILABLE;
 }
 
 /*
- * A counter that is no longer counted stays for a while if it has risen since the last scrape, or
- * that rise would never be seen. The module's own overhead is not worth that.
+ * Returns whether a counter that is no longer counted should still be served. It is kept for a
+ * while if it has risen since the last scrape, because that rise would otherwise never be seen. The
+ * counters of the module's own overhead are not kept.
  */
 static bool keep_if_unserved(struct prom_series *series, uint64_t now_ns)
 {
-	if (series->value > series->served && !series->dormant && !series->followed)
+	if (series->value > series->served && !series->hidden && !series->tracks_total)
 		series->kept_until_ns = now_ns + KEEP_NS;
 	return now_ns < series->kept_until_ns;
 }
 
-/* Sets series->served. Returns false if the counter is absent from this scrape. */
+/*
+ * Sets series->served to the value for this scrape. Returns false if the counter is absent from it.
+ */
 static bool serve_counter(const struct registry *registry, struct prom_series *series,
 			  uint64_t now_ns, double held_back)
 {
@@ -247,7 +269,7 @@ static bool serve_counter(const struct registry *registry, struct prom_series *s
 		series->kept_until_ns = 0;
 	else if (!keep_if_unserved(series, now_ns))
 		return false;
-	/* increase() does not count a series' first value, so one that comes late starts at 0. */
+	/* increase() ignores a series' first value, so a series that appears late starts at 0. */
 	if (series->ever_served || !registry->ever_served)
 		series->served = fmaxl(series->served, series->value - series->gradual * held_back);
 	series->ever_served = true;
@@ -273,9 +295,9 @@ static void render_series(const struct family *family, const struct prom_series 
 	text_char(text, '\n');
 }
 
-/* @start is where the first of these lines would go. */
-static void render_doubt(const struct family *family, const struct prom_series *series,
-			 const char *status, struct text *text, size_t start)
+/* Adds a line of pcmon_value_inexact, and its heading first if the text still ends at @start. */
+static void render_inexact_line(const struct family *family, const struct prom_series *series,
+				const char *status, struct text *text, size_t start)
 {
 	if (text->length == start)
 		text_add(text,
@@ -291,26 +313,27 @@ static void render_doubt(const struct family *family, const struct prom_series *
 	text_add(text, "} 1\n");
 }
 
-static void render_doubts(const struct family *family, struct text *text, size_t start,
-			  uint64_t now_ns)
+static void render_inexact_lines(const struct family *family, struct text *text, size_t start,
+				 uint64_t now_ns)
 {
 	for (size_t i = 0; i < family->count; i++) {
 		const struct prom_series *series = family->series[i];
 
 		if (now_ns < series->kept_until_ns)
-			render_doubt(family, series, pcmon_status_name(PCMON_STATUS_UNAVAILABLE),
-				     text, start);
+			render_inexact_line(family, series,
+					    pcmon_status_name(PCMON_STATUS_UNAVAILABLE), text,
+					    start);
 		if (!is_present(series))
 			continue;
 		if (series->quality.status != PCMON_STATUS_EXACT)
-			render_doubt(family, series, pcmon_status_name(series->quality.status),
-				     text, start);
+			render_inexact_line(family, series,
+					    pcmon_status_name(series->quality.status), text, start);
 		if (series->quality.flags & PCMON_VALUE_UNVERIFIED)
-			render_doubt(family, series, "unverified", text, start);
+			render_inexact_line(family, series, "unverified", text, start);
 	}
 }
 
-/* A series that this machine has never had a value for is not missing from a sample. */
+/* A series that has never had a value is one that this machine lacks. It is not a missing one. */
 static bool is_expected(const struct prom_series *series)
 {
 	return is_present(series) || (series->fresh && series->ever_served);
@@ -338,7 +361,9 @@ static bool has_fresh_series(const struct family *family)
 	return false;
 }
 
-/* @start is where the first of these lines would go. */
+/*
+ * Adds a family's lines of inexact time, and their heading first if the text still ends at @start.
+ */
 static void render_inexact_time(const struct family *family, struct text *text, size_t start)
 {
 	if (!family->is_counter || !has_fresh_series(family))
@@ -347,7 +372,7 @@ static void render_inexact_time(const struct family *family, struct text *text, 
 		text_add(
 			text,
 			"# HELP " INEXACT_TIME
-			" The length of the samples in which any series of a counter had that status.\n"
+			" The total length of the samples in which any series of a counter had that status.\n"
 			"# TYPE " INEXACT_TIME " counter\n");
 	for (uint32_t status = PCMON_STATUS_ESTIMATED; status <= PCMON_STATUS_UNAVAILABLE;
 	     status++) {
@@ -388,7 +413,7 @@ void registry_render(struct registry *registry, struct text *text, uint64_t now_
 	registry->ever_served |= served;
 	start = text->length;
 	for (size_t p = 0; p < registry->family_count; p++)
-		render_doubts(&registry->families[p], text, start, now_ns);
+		render_inexact_lines(&registry->families[p], text, start, now_ns);
 	start = text->length;
 	for (size_t p = 0; p < registry->family_count; p++)
 		render_inexact_time(&registry->families[p], text, start);

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Keeps the subscription that reads the counters for each scrape, and passes its samples to
+ * totals.c.
+ */
 #include <errno.h>
 
 #include "scrape_reader.h"
@@ -6,7 +10,7 @@
 #include "util/memory.h"
 #include "util/message.h"
 
-/* The module answers within a millisecond, unless its budget holds the sampler back. */
+/* The module answers within a millisecond, unless the sampler is delayed to keep to its budget. */
 #define LONGEST_WAIT_NS (200 * NS_PER_MS)
 
 void scrape_reader_close(struct scrape_reader *reader)
@@ -25,7 +29,7 @@ static void give_up(struct scrape_reader *reader)
 	scrape_reader_close(reader);
 }
 
-/* Returns the number of requests, or a negative result of libpcmon. */
+/* Requests each metric that may be read at a scrape. Returns their number, or a libpcmon error. */
 static int add_requests(struct scrape_reader *reader, const struct column_set *column_set)
 {
 	int count = 0;
@@ -52,7 +56,9 @@ static int add_requests(struct scrape_reader *reader, const struct column_set *c
 void scrape_reader_open(struct scrape_reader *reader, const struct session_options *options,
 			const struct column_set *column_set, struct totals *totals)
 {
-	/* Its regular samples only limit what is lost if the module is unloaded between scrapes. */
+	/*
+	 * The periodic samples only limit what is lost if the module is unloaded between scrapes.
+	 */
 	int result = pcmon_subscription_new(NS_PER_S, &reader->subscription);
 
 	if (result >= 0)
@@ -73,7 +79,7 @@ void scrape_reader_open(struct scrape_reader *reader, const struct session_optio
 	totals->scrape_reader = true;
 }
 
-/* Returns the sample that it has added to the totals, or NULL if none came in that time. */
+/* Adds the next sample to the totals and returns it. Returns NULL if none arrives in time. */
 static const struct pcmon_sample *take_sample(struct scrape_reader *reader, int timeout_ms)
 {
 	const struct pcmon_sample *sample;
@@ -86,7 +92,7 @@ static const struct pcmon_sample *take_sample(struct scrape_reader *reader, int 
 		totals_take_at_scrape(reader->totals, sample, reader->fields);
 		return sample;
 	}
-	/* When the module is unloaded, the session ends too, and says so. */
+	/* If the module is unloaded, the session ends too and reports it, so stay silent here. */
 	if (result == -ESHUTDOWN)
 		scrape_reader_close(reader);
 	else if (result < 0 && result != -EINTR)
@@ -104,7 +110,7 @@ void scrape_reader_sample(struct scrape_reader *reader)
 {
 	uint64_t now_ns = monotonic_ns(), deadline_ns = now_ns + LONGEST_WAIT_NS;
 
-	/* A full socket would lose the sample. */
+	/* Empty the socket first, since the sample would be lost if it were full. */
 	scrape_reader_drain(reader);
 	if (!reader->subscription || pcmon_subscription_request_sample(reader->subscription))
 		return;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Adds what each of the module's series has gained to its Prometheus counters. */
 #include "totals.h"
 #include "util/memory.h"
 
@@ -9,11 +10,13 @@ bool is_readable_at_scrape(const struct column_binding *binding)
 	return !(binding->metric->flags & (PCMON_METRIC_SENSITIVE | PCMON_METRIC_GAUGE));
 }
 
-/* Totals are mostly in the order of the series, so the search starts at @hint. */
-static struct total *find(const struct totals *totals, size_t field, uint32_t node, size_t hint)
+/*
+ * Finds a total. They are mostly in the order of a sample's series, so the search begins at @start.
+ */
+static struct total *find(const struct totals *totals, size_t field, uint32_t node, size_t start)
 {
 	for (size_t tried = 0; tried < totals->count; tried++) {
-		struct total *total = &totals->items[(hint + tried) % totals->count];
+		struct total *total = &totals->items[(start + tried) % totals->count];
 
 		if (total->field == field && total->node == node)
 			return total;
@@ -32,43 +35,43 @@ size_t totals_find_or_add(struct totals *totals, size_t field, uint32_t node)
 	return totals->count++;
 }
 
-static bool blames_another_program(uint32_t reason)
+static bool is_due_to_another_program(uint32_t reason)
 {
 	return reason == PCMON_REASON_IN_USE || reason == PCMON_REASON_REPROGRAMMED ||
 	       reason == PCMON_REASON_FROZEN || reason == PCMON_REASON_IMPOSSIBLE_STEP;
 }
 
-static void add_gaps(const struct total *total, const struct taken *taken,
+static void add_gaps(const struct total *total, const struct last_added *last_added,
 		     const struct pcmon_series *series, add_function *add)
 {
 	long double second = (long double)NS_PER_S * series->counters;
-	long double wanted = series->now.wanted_ns - taken->figures.wanted_ns;
-	long double counted = series->now.counted_ns - taken->figures.counted_ns;
-	long double lacking = series->now.disturbed_ns - taken->figures.disturbed_ns;
-	long double unscheduled = series->unscheduled_ns - taken->unscheduled_ns;
+	long double wanted = series->now.wanted_ns - last_added->figures.wanted_ns;
+	long double counted = series->now.counted_ns - last_added->figures.counted_ns;
+	long double invalid = series->now.disturbed_ns - last_added->figures.disturbed_ns;
+	long double unscheduled = series->unscheduled_ns - last_added->unscheduled_ns;
 
-	add(total->gaps[GAP_ESTIMATED], (wanted - counted - lacking) / second);
+	add(total->gaps[GAP_ESTIMATED], (wanted - counted - invalid) / second);
 	add(total->gaps[GAP_UNSCHEDULED], unscheduled / second);
-	add(total->gaps[GAP_DISTURBED], (lacking - unscheduled) / second);
-	if (!blames_another_program(series->disturbance))
-		add(total->gaps[GAP_FAULT], (lacking - unscheduled) / second);
+	add(total->gaps[GAP_DISTURBED], (invalid - unscheduled) / second);
+	if (!is_due_to_another_program(series->disturbance))
+		add(total->gaps[GAP_FAULT], (invalid - unscheduled) / second);
 }
 
-static void add_gain(const struct total *total, const struct taken *taken,
+static void add_gain(const struct total *total, const struct last_added *last_added,
 		     const struct pcmon_series *series, add_function *add)
 {
-	static const struct taken nothing;
+	static const struct last_added nothing;
 	const struct pcmon_metric *metric = total->binding->metric;
 	long double counts;
 
-	/* Figures that have fallen are of a series that has started afresh. */
-	if (series->before.wanted_ns < taken->figures.wanted_ns ||
-	    series->before.estimate < taken->figures.estimate)
-		taken = &nothing;
-	counts = series->now.estimate - taken->figures.estimate;
+	/* If the figures have gone down, the series has restarted from 0. */
+	if (series->before.wanted_ns < last_added->figures.wanted_ns ||
+	    series->before.estimate < last_added->figures.estimate)
+		last_added = &nothing;
+	counts = series->now.estimate - last_added->figures.estimate;
 	add(total->amount, counts * metric->scale_numerator / metric->scale_denominator);
 	if (total->gaps[GAP_ESTIMATED])
-		add_gaps(total, taken, series, add);
+		add_gaps(total, last_added, series, add);
 }
 
 void totals_take_from_session(struct totals *totals, size_t position,
@@ -77,24 +80,27 @@ void totals_take_from_session(struct totals *totals, size_t position,
 	struct total *total = &totals->items[position];
 
 	if (!totals->scrape_reader || !is_readable_at_scrape(total->binding))
-		add_gain(total, &total->taken_from_session, series, prom_series_add_gradually);
-	total->taken_from_session = (struct taken){ series->now, series->unscheduled_ns };
+		add_gain(total, &total->last_from_session, series, prom_series_add_gradually);
+	total->last_from_session = (struct last_added){ .figures = series->now,
+							.unscheduled_ns = series->unscheduled_ns };
 }
 
 void totals_take_at_scrape(struct totals *totals, const struct pcmon_sample *sample,
 			   const size_t *fields)
 {
-	size_t hint = 0;
+	size_t start = 0;
 
 	for (size_t i = 0; i < sample->series_count; i++) {
 		const struct pcmon_series *series = sample->series[i];
-		struct total *total = find(totals, fields[series->request], series->node, hint);
+		struct total *total = find(totals, fields[series->request], series->node, start);
 
 		if (!total)
 			continue;
-		hint = total - totals->items + 1;
-		add_gain(total, &total->taken_at_scrape, series, prom_series_add);
-		total->taken_at_scrape = (struct taken){ series->now, series->unscheduled_ns };
+		start = total - totals->items + 1;
+		add_gain(total, &total->last_at_scrape, series, prom_series_add);
+		total->last_at_scrape =
+			(struct last_added){ .figures = series->now,
+					     .unscheduled_ns = series->unscheduled_ns };
 	}
 }
 

@@ -1,55 +1,90 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Adds the module's cumulative counts to the registry's counters, each count exactly once. */
+/*
+ * Adds the module's cumulative counts to the registry's counters. They arrive through two
+ * subscriptions, the session's and the scrape reader's, and each count must be added exactly once.
+ */
 #ifndef PCMCTL_SERVE_EXPORTER_TOTALS_H
 #define PCMCTL_SERVE_EXPORTER_TOTALS_H
 
 #include "registry.h"
 #include "session/column_set.h"
 
-/* The ways in which a series' time was not counted. */
+/* The reasons for which some of a series' time was not counted. */
 enum gap {
-	GAP_ESTIMATED,
-	GAP_UNSCHEDULED,
-	GAP_DISTURBED,
+	GAP_ESTIMATED, /* the event was multiplexed */
+	GAP_UNSCHEDULED, /* another reader had pinned the counters */
+	GAP_DISTURBED, /* the count was invalid */
 	GAP_FAULT, /* the part of GAP_DISTURBED that no other program caused */
 	GAP_KINDS,
 };
 
-/* What was added so far. A series' own @before may be of a sample that was never added. */
-struct taken {
+/*
+ * A series' figures when it was last added to its counters. The series' own @before cannot be used
+ * for this, because it may be from a sample that was skipped.
+ */
+struct last_added {
 	struct pcmon_figures figures;
 	uint64_t unscheduled_ns;
 };
 
-/* The counters that one of the module's series adds to. Several series may share them. */
+/**
+ * struct total - links one of the module's series to the counters that it adds to
+ * @field: The index of the series' field in the session.
+ * @node: The id of the series' node.
+ * @binding: The field's metric.
+ * @amount: The counter of what is counted, such as bytes.
+ * @gaps: The counters of uncounted seconds. They are NULL if the column has no quality series.
+ * @last_from_session: The figures in the session's last sample.
+ * @last_at_scrape: The figures in the scrape reader's last sample.
+ *
+ * Several totals may add to the same counters.
+ */
 struct total {
 	size_t field;
 	uint32_t node;
 	const struct column_binding *binding;
 	struct prom_series *amount;
-	struct prom_series *gaps[GAP_KINDS]; /* in seconds; NULL unless it is audited */
-	struct taken taken_from_session, taken_at_scrape;
+	struct prom_series *gaps[GAP_KINDS];
+	struct last_added last_from_session, last_at_scrape;
 };
 
-/* Starts zeroed. A total outlives its series, so that no change of layout counts anything twice. */
+/**
+ * struct totals - the totals of one session; it starts zeroed
+ * @items: The totals. One is kept after its series has gone, so that a change of layout
+ *	cannot make anything be counted twice.
+ * @count: The number of @items.
+ * @scrape_reader: The scrape reader's subscription is open.
+ */
 struct totals {
 	struct total *items;
 	size_t count;
-	bool scrape_reader; /* the subscription of scrape_reader.h is open */
+	bool scrape_reader;
 };
 
-/* Whether a field is a count of the module that may be read at any time, which energy may not. */
+/*
+ * Returns whether the module may be asked for this count at any time. Energy is rate-limited, and a
+ * gauge is not a count.
+ */
 bool is_readable_at_scrape(const struct column_binding *binding);
 
-/* Returns the position of the total for that field and node. The caller fills in a new one. */
+/* Returns the index of the total for that field and node. If it is new, the caller fills it in. */
 size_t totals_find_or_add(struct totals *totals, size_t field, uint32_t node);
-/* Takes a series of the session. Its counts are added unless they come on demand. */
+
+/*
+ * Adds a series of the session's sample to the total at @position, unless the scrape reader
+ * supplies that total's counts.
+ */
 void totals_take_from_session(struct totals *totals, size_t position,
 			      const struct pcmon_series *series);
-/* @fields has the field of each request. A series without a total keeps its counts for later. */
+
+/*
+ * Adds a sample of the scrape reader. @fields has the field of each of its requests. A series that
+ * has no total yet is skipped, and its counts are added once it has one.
+ */
 void totals_take_at_scrape(struct totals *totals, const struct pcmon_sample *sample,
 			   const size_t *fields);
-/* Forgets the series of a session that has closed. */
+
+/* Forgets the totals, when their session has closed. */
 void totals_clear(struct totals *totals);
 
 #endif

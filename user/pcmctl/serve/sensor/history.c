@@ -1,28 +1,43 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Running totals, which only ever have amounts added, and a ring of the latest of those amounts. */
+/*
+ * Keeps the figures of pcm-sensor-server. For each row and measure it has a running total, which
+ * only ever grows, and a ring of what the latest samples added to it.
+ */
 #include <math.h>
 
 #include "history.h"
 #include "host/cpus.h"
 #include "util/memory.h"
 
-/* The longest gap that a total is bridged over. */
+/* A longer gap in the samples is not filled in: see bridge_gap(). */
 #define LONGEST_GAP_NS (300 * NS_PER_S)
 
-/* A mean is @amount over @base. */
+/*
+ * What one or more samples add to a measure. @base is their length in seconds, times the measure's
+ * weight if it has one, and @amount is the value times @base. So the mean is @amount / @base.
+ */
 struct step {
 	double amount, base;
 };
 
+/**
+ * struct sensor_series - the history of one measure on one row
+ * @total: The sum of all its samples.
+ * @recent: The latest samples, indexed like the history's @seconds.
+ * @first_good: The number of the first sample in the latest unbroken run that had values.
+ * @last_good: The number of the last sample that had a value.
+ * @last_rate: That last sample's step, per second.
+ * @last_end_ns: When that last sample ended.
+ */
 struct sensor_series {
 	struct step total;
-	struct step recent[SENSOR_MAX_SECONDS]; /* indexed like the history's spans */
-	uint64_t first_good, last_good; /* the latest run of samples that had a value */
-	struct step last_rate; /* the latest step, per second */
-	uint64_t last_end_ns; /* of that step */
+	struct step recent[SENSOR_MAX_SECONDS];
+	uint64_t first_good, last_good;
+	struct step last_rate;
+	uint64_t last_end_ns;
 };
 
-/* Positions in the frame, or -1. */
+/* The indexes of a measure's metrics among the frame's fields, or -1 for those that it lacks. */
 struct inputs {
 	int metric, otherwise, weight;
 };
@@ -38,7 +53,7 @@ static int compare_rows(const void *left, const void *right)
 	return a->core != b->core ? (int)a->core - (int)b->core : (int)a->number - (int)b->number;
 }
 
-/* Returns false for a row that PCM has no place for. */
+/* Fills in which system, socket, CPU or link @row is. Returns false if PCM has no such row. */
 static bool identify(const struct row *row, struct sensor_row *sensor_row)
 {
 	static const char *const scopes[] = {
@@ -61,7 +76,7 @@ static bool identify(const struct row *row, struct sensor_row *sensor_row)
 	return false;
 }
 
-/* Returns false for a CPU that has gone offline again. */
+/* Fills in a CPU's core and thread numbers. Returns false if the CPU has gone offline meanwhile. */
 static bool find_core(const struct sensor_history *history, const struct cpus *cpus,
 		      struct sensor_row *sensor_row)
 {
@@ -112,8 +127,11 @@ static void add_rows(struct sensor_history *history, const struct frame *frame)
 		qsort(history->rows, history->row_count, sizeof(sensor_row), compare_rows);
 }
 
-/* These formats have no mark for a disturbed value, so it would pass for a good one. */
-static double believed(const struct row *row, int field)
+/*
+ * Returns a cell's value, or NaN if it is missing, unavailable or disturbed. PCM's formats cannot
+ * mark a disturbed value, so a reader would take it for a good one.
+ */
+static double valid_value(const struct row *row, int field)
 {
 	if (field < 0 || !row->cells[field].present ||
 	    row->cells[field].value.status >= PCMON_STATUS_DISTURBED)
@@ -125,22 +143,23 @@ static struct step measure_step(const struct sensor_history *history, const stru
 				const struct sensor_measure *measure, const struct inputs *inputs)
 {
 	bool has_metric = inputs->metric >= 0 && row->cells[inputs->metric].present;
-	double value = believed(row, has_metric ? inputs->metric : inputs->otherwise);
+	double value = valid_value(row, has_metric ? inputs->metric : inputs->otherwise);
 	double base = history->seconds[history->samples % SENSOR_MAX_SECONDS];
 
 	if (measure->kind == KIND_PERSISTENT)
 		value = has_metric && history->no_persistent_memory ? 0 : NAN;
 	if (measure->weight)
-		base *= believed(row, inputs->weight);
-	/* A CPU that slept throughout has no frequency, and takes nothing from the mean. */
+		base *= valid_value(row, inputs->weight);
+	/* A CPU that slept throughout has no frequency, and must not affect the mean. */
 	if (base == 0 && measure->kind == KIND_MEAN)
 		value = 0;
 	return (struct step){ value * base * (measure->scale ? measure->scale : 1), base };
 }
 
 /*
- * PCM's formats cannot say that a total lacks some time, so a rate across the gap would pass for a
- * low one. The missed time is credited at the mean of the rates on its two sides.
+ * Adds an estimate for the time since the series' last value, at the mean of the rates before and
+ * after the gap. PCM's formats cannot say that a total lacks some time, so without this a rate
+ * across the gap would look low.
  */
 static void bridge_gap(struct sensor_series *series, struct step rate, uint64_t start_ns)
 {
@@ -168,7 +187,7 @@ static void add_step(const struct sensor_history *history, const struct sensor_r
 	} else if (series->last_good + 1 != sample) {
 		series->first_good = sample;
 	}
-	/* A logical CPU that had no value in some samples was offline, and has missed nothing. */
+	/* A logical CPU that had no value was offline, so it has no gap to fill. */
 	if (sensor_row->level != SENSOR_THREAD || series->first_good != sample)
 		bridge_gap(series, rate, history->start_ns);
 	series->last_good = sample;
@@ -227,7 +246,10 @@ void sensor_history_release(struct sensor_history *history)
 	free(history->rows);
 }
 
-/* How many of the latest samples come nearest to that time, and their span; 0 if too few do. */
+/*
+ * Returns how many of the latest samples come closest to @seconds, and sets @span to their length.
+ * Returns 0 if there are not enough of them.
+ */
 static uint64_t count_samples(const struct sensor_history *history, unsigned int seconds,
 			      double *span)
 {
@@ -266,7 +288,9 @@ double sensor_value(const struct sensor_history *history, const struct sensor_ro
 	uint64_t first;
 	double span;
 
-	/* A lone socket's links lead nowhere. */
+	/*
+	 * A series is absent if the latest sample lacks it, and so are the links of a lone socket.
+	 */
 	if (!series || series->last_good + 1 != history->samples ||
 	    (sensor_row->level == SENSOR_LINK && history->sockets < 2))
 		return NAN;
@@ -284,11 +308,10 @@ double sensor_value(const struct sensor_history *history, const struct sensor_ro
 		sum.amount += series->recent[sample % SENSOR_MAX_SECONDS].amount;
 		sum.base += series->recent[sample % SENSOR_MAX_SECONDS].base;
 	}
-	/* Collectors take an amount to be of exactly the time that they asked for. */
+	/* Clients assume that an amount covers exactly the time that they asked for. */
 	return kind == KIND_AMOUNT ? sum.amount * seconds / span : sum.amount / sum.base;
 }
 
-/* With totals, PCM gives the monotonic clock. */
 uint64_t sensor_interval_us(const struct sensor_history *history, unsigned int seconds)
 {
 	uint64_t held_back_ns =

@@ -6,9 +6,9 @@
 #include "measures.h"
 #include "model/frame.h"
 
-/* The most that /persecond/N can ask for, and so the samples that are kept. */
+/* The most seconds that /persecond/N can ask for, and so the number of samples that are kept. */
 #define SENSOR_MAX_SECONDS 30
-/* In place of a number of seconds: since the start. */
+/* Pass this as a number of seconds to get the totals since the server started. */
 #define SENSOR_TOTALS 0
 
 enum sensor_level {
@@ -20,37 +20,66 @@ enum sensor_level {
 
 struct sensor_series;
 
-/* It outlives the rows that it came from, so that its totals never fall. */
+/**
+ * struct sensor_row - the system, a socket, a logical CPU or a socket link
+ * @level: Which of those it is.
+ * @socket: Its socket, or NO_SOCKET for the system.
+ * @number: The number of a logical CPU or of a link.
+ * @core: A logical CPU's core.
+ * @thread: A logical CPU's position among the threads of its core.
+ * @series: One for each of sensor_measures[]. An entry is NULL until it has had a value.
+ *
+ * It is kept when the frame no longer has the row, so that its totals never go down.
+ */
 struct sensor_row {
 	enum sensor_level level;
 	int socket;
-	unsigned int number; /* of a logical CPU or a link */
-	unsigned int core, thread; /* of a logical CPU */
-	struct sensor_series **series; /* one a measure; NULL until it has had a value */
+	unsigned int number;
+	unsigned int core, thread;
+	struct sensor_series **series;
 };
 
-/* Starts zeroed. */
+/**
+ * struct sensor_history - all the figures; zero it, except for @no_persistent_memory
+ * @rows: The rows, sorted by socket, level, core and number.
+ * @row_count: The number of @rows.
+ * @sockets: The number of sockets.
+ * @no_persistent_memory: The machine is known to have no persistent memory.
+ * @client: The CPU is not a server model.
+ * @samples: The number of samples taken so far.
+ * @first_recent: The number of the first sample since the last gap.
+ * @start_ns: When the latest sample began.
+ * @end_ns: When the latest sample ended.
+ * @held_back: The share of the latest sample that totals do not include yet: see
+ *	server/freshness.h.
+ * @seconds: The length of each recent sample, indexed by its number modulo SENSOR_MAX_SECONDS.
+ */
 struct sensor_history {
-	struct sensor_row *rows; /* in order of socket, level, core and number */
+	struct sensor_row *rows;
 	size_t row_count;
 	unsigned int sockets;
-	bool no_persistent_memory; /* for certain */
-	bool client; /* not a server CPU */
+	bool no_persistent_memory;
+	bool client;
 
-	uint64_t samples; /* taken so far */
-	uint64_t first_recent; /* the first of them since the last gap */
-	uint64_t start_ns, end_ns; /* of the latest */
-	double held_back; /* the share of the latest that totals still lack: see freshness.h */
-	double seconds[SENSOR_MAX_SECONDS]; /* the spans, by the sample's number modulo that */
+	uint64_t samples;
+	uint64_t first_recent;
+	uint64_t start_ns, end_ns;
+	double held_back;
+	double seconds[SENSOR_MAX_SECONDS];
 };
 
+/* Adds a frame of rates to the history. */
 void sensor_history_take(struct sensor_history *history, const struct frame *frame);
 void sensor_history_release(struct sensor_history *history);
-/* Whether the samples reach that far back. */
+
+/* Returns whether the samples reach @seconds back without a gap. */
 bool sensor_history_covers(const struct sensor_history *history, unsigned int seconds);
-/* Returns NaN for what is absent. */
+
+/* Returns one of sensor_measures[] for @row over the last @seconds, or NaN if it is absent. */
 double sensor_value(const struct sensor_history *history, const struct sensor_row *row,
 		    size_t measure, unsigned int seconds);
+
+/* Returns the interval that a reply states. For totals it is the monotonic clock, as in PCM. */
 uint64_t sensor_interval_us(const struct sensor_history *history, unsigned int seconds);
 
 #define for_each_row(history, row)                             \

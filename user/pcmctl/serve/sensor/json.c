@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* PCM's JSON. Telegraf names a field by its path, so the nesting and the order of arrays matter. */
+/*
+ * Prints the JSON of pcm-sensor-server. Telegraf names a field by its path, so the nesting and the
+ * order of the arrays must be exactly PCM's.
+ */
 #include <math.h>
 
 #include "history.h"
@@ -130,7 +133,7 @@ static void add_socket(struct document *document, const struct sensor_row *socke
 	json_close(document->text, '}');
 }
 
-/* An object for each socket, with that group of the socket and of its links. */
+/* Adds an object for each socket, with @group's measures for the socket and for its links. */
 static void add_by_socket(struct document *document, const char *prefix, enum sensor_group group)
 {
 	for_each_row(document->history, socket) {
@@ -154,13 +157,15 @@ static void break_line(struct text *text, size_t depth)
 	memset(text_extend(text, 2 * depth), ' ', 2 * depth);
 }
 
-/* Copies JSON with PCM's white space, which scripts that read it line by line depend on. */
+/*
+ * Copies compact JSON, adding PCM's white space. Scripts that read it line by line depend on that.
+ */
 static void add_indented(struct text *text, const char *json)
 {
 	size_t depth = 0;
 
 	for (; *json; json++) {
-		/* No string of this document has an escape. */
+		/* No string in this document has an escape, so the next quote ends it. */
 		size_t length = *json == '"' ? strcspn(json + 1, "\"") + 2 : 1;
 
 		if (*json == '{' || *json == '[')

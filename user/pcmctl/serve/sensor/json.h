@@ -5,7 +5,7 @@
 
 #include "history.h"
 
-/* The history must cover @seconds. */
+/* Appends the figures of the last @seconds, which the history must cover, or SENSOR_TOTALS. */
 void sensor_print_json(struct text *text, const struct sensor_history *history,
 		       unsigned int seconds);
 

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* pcm-sensor-server's name for each metric that we have. */
+/*
+ * The table of pcm-sensor-server's figures: PCM's name for each, and the metric that supplies it.
+ */
 #include "measures.h"
 #include "model/frame.h"
 
@@ -8,7 +10,9 @@
 
 /* clang-format off */
 #define JOULES(name, from) { MEASURE(UNCORE, AMOUNT, name " Joules Consumed", from), .decimals = 6 }
-/* The stock dashboard divides the raw figure by the Invariant TSC of the same CPUs. */
+/*
+ * A C-state has two figures. PCM's dashboard divides the raw one by the same CPUs' Invariant TSC.
+ */
 #define STATE(where, from, n)                                                                 \
 	{ MEASURE(where, MEAN, "CStateResidency", from), .index = #n, .decimals = 6 },        \
 	{ MEASURE(where, AMOUNT, "RawCStateResidency", from), .index = #n,                    \
@@ -18,7 +22,7 @@
 #define LINK(name, bytes, share)                                   \
 	{ MEASURE(LINK, AMOUNT, name " Traffic On Link", bytes) }, \
 	{ MEASURE(LINK, UTILISATION, "Utilization " name " Traffic On Link", share), .decimals = 6 }
-/* Where only an opcode's misses are counted, they stand for its total, as in PCM. */
+/* If only an opcode's misses are counted, they serve as its total, as in PCM. */
 #define OPCODE(name, from) { MEASURE(PCIE, TOTAL, "PCIe " name, from), .otherwise = from "_miss" }
 
 const struct sensor_measure sensor_measures[] = {

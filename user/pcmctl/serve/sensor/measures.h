@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The figures that pcm-sensor-server reports, and the metric behind each. */
+/* A measure is one figure that pcm-sensor-server reports, such as "DRAM Reads". */
 #ifndef PCMCTL_SERVE_SENSOR_MEASURES_H
 #define PCMCTL_SERVE_SENSOR_MEASURES_H
 
 #include "util/base.h"
 
-/* The JSON object that a measure is in. */
+/* The object of PCM's JSON in which a measure appears. */
 enum sensor_group {
 	GROUP_CORE,
 	GROUP_CORE_ENERGY,
@@ -14,24 +14,49 @@ enum sensor_group {
 	GROUP_PCIE,
 };
 
+/**
+ * enum sensor_kind - how a measure is computed from its metric's samples
+ * @KIND_AMOUNT: The rate is added up over the time that was asked for.
+ * @KIND_TOTAL: The rate is added up since the start, whatever time was asked for.
+ * @KIND_MEAN: The mean over the time that was asked for.
+ * @KIND_UTILISATION: The mean on /persecond. Among the totals it is added up instead,
+ *	because dashboards take its rate.
+ * @KIND_LEVEL: The latest value.
+ * @KIND_PERSISTENT: Traffic to persistent memory, which is not counted. It is 0 on a machine
+ *	that is known to have none, wherever the metric exists, and is otherwise absent.
+ */
 enum sensor_kind {
-	KIND_AMOUNT, /* a rate, added up over the time */
-	KIND_TOTAL, /* likewise, but since the start on every route */
+	KIND_AMOUNT,
+	KIND_TOTAL,
 	KIND_MEAN,
-	KIND_UTILISATION, /* a mean, but an amount since the start, since dashboards take its rate */
-	KIND_LEVEL, /* the latest */
-	KIND_PERSISTENT, /* zero beside its metric, on a machine without persistent memory */
+	KIND_UTILISATION,
+	KIND_LEVEL,
+	KIND_PERSISTENT,
 };
 
+/**
+ * struct sensor_measure - one such figure
+ * @group: Where it appears in the JSON.
+ * @kind: How it is computed.
+ * @key: PCM's name for it. A link's number or @index is appended.
+ * @metric: The metric that supplies it.
+ * @otherwise: The metric to use in a row that lacks @metric, or NULL.
+ * @weight: A metric by which each sample is multiplied, or NULL.
+ * @index: The number of a C-state, or NULL.
+ * @scale: Converts the metric to PCM's unit. 0 means that it needs no conversion.
+ * @decimals: How many decimals are printed.
+ * @not_in_json: PCM leaves it out of the JSON.
+ * @not_in_prometheus: PCM leaves it out of the Prometheus text.
+ */
 struct sensor_measure {
 	enum sensor_group group;
 	enum sensor_kind kind;
-	const char *key; /* a link's number or an index follows it */
+	const char *key;
 	const char *metric;
-	const char *otherwise; /* for a row that lacks @metric; or NULL */
-	const char *weight; /* a metric that multiplies each sample; or NULL */
-	const char *index; /* of a C-state; or NULL */
-	double scale; /* 0 for none */
+	const char *otherwise;
+	const char *weight;
+	const char *index;
+	double scale;
 	unsigned int decimals;
 	bool not_in_json, not_in_prometheus;
 };

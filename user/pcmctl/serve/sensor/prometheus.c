@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* PCM's Prometheus text: untyped series, whose levels share a name and differ in their labels. */
+/*
+ * Prints the Prometheus text of pcm-sensor-server. As in PCM, the series have no TYPE, and a
+ * measure has one name for threads, sockets and the system, which only the labels tell apart.
+ */
 #include <math.h>
 
 #include "history.h"

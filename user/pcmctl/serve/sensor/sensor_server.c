@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* pcm-sensor-server: its flags, and the server that they start. */
+/*
+ * Emulates PCM's pcm-sensor-server: parses its flags, and starts the server with the callbacks of
+ * site.c.
+ */
 #include <errno.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -15,23 +18,24 @@
 
 static const char help[] =
 	"Usage: pcmctl compat pcm-sensor-server [OPTIONS]\n\n"
-	"Serves the JSON and the Prometheus names of Intel's program, on /metrics, / and /persecond/N.\n"
-	"It samples once a second. What pcmon does not measure is absent.\n\n"
+	"Serves counters over HTTP, with the JSON and the Prometheus names of Intel's program. The routes\n"
+	"are /metrics, / and /persecond/N. It samples once a second. Figures that pcmon does not measure\n"
+	"are left out.\n\n"
 	"  -p PORT                      listen on this port (default 9738)\n"
-	"  -l, --listen ADDRESS         and on this address: 0.0.0.0 or :: for all (default 127.0.0.1)\n"
-	"  -4, --ipv4                   refuse an IPv6 address\n"
-	"  -s                           serve HTTPS, with the next two\n"
-	"  -C, --certificateFile FILE   the certificate, in PEM\n"
-	"  -P, --privateKeyFile FILE    its key, in PEM\n"
+	"  -l, --listen ADDRESS         listen on this address; 0.0.0.0 or :: for all (default 127.0.0.1)\n"
+	"  -4, --ipv4                   refuse an IPv6 address for --listen\n"
+	"  -s                           serve HTTPS, which needs -C and -P (default: HTTP)\n"
+	"  -C, --certificateFile FILE   the certificate, in PEM form\n"
+	"  -P, --privateKeyFile FILE    the certificate's private key, in PEM form\n"
 	"  -d                           go into the background once the port is bound\n"
 	"  -silent                      print nothing but errors on stderr\n"
 	"  -D, --debug LEVEL            accepted, and changes nothing\n"
-	"  -r, --reset                  the same\n"
-	"  -R, --real-time              the same\n"
+	"  -r, --reset                  accepted, and changes nothing\n"
+	"  -R, --real-time              accepted, and changes nothing\n"
 	"  -h, --help                   show this help\n"
 	"  --version                    show the version\n";
 
-/* Those up to LAST_WITH_VALUE are followed by a value. */
+/* The flags up to LAST_WITH_VALUE take the next word as their value. */
 enum flag {
 	PORT,
 	LISTEN,
@@ -87,7 +91,9 @@ static int refuse(const char *word)
 	return fail_usage("option '%s' is not supported", word);
 }
 
-/* Sets each flag that is given to its value, or else to itself. */
+/*
+ * For each flag on the command line, sets its entry of @given to its value, or to the flag itself.
+ */
 static int parse_flags(int argc, char **argv, const char *given[FLAGS])
 {
 	for (int i = 1; i < argc; i++) {
@@ -121,7 +127,10 @@ static int choose_listener(struct listen_options *listen, const char *const give
 	return 0;
 }
 
-/* The firmware lists NVDIMMs in the NFIT. A container may hide all the tables. */
+/*
+ * The firmware lists NVDIMMs in the NFIT table. A container may hide all the tables, so a missing
+ * NFIT counts only if the DSDT is visible.
+ */
 static bool lacks_persistent_memory(void)
 {
 	return !access(ACPI_TABLES "DSDT", F_OK) && access(ACPI_TABLES "NFIT", F_OK) &&
@@ -142,7 +151,7 @@ static int serve(const char *const given[FLAGS])
 		.context = &site,
 		.listening = given[BACKGROUND] ? go_into_background : NULL,
 		.take = sensor_site_take,
-		.lose = sensor_site_lose,
+		.mark_stale = sensor_site_mark_stale,
 		.answer = sensor_site_answer,
 	};
 	int status = choose_listener(&options.listen, given);

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* pcm-sensor-server's routes, and its way of choosing a format. */
+/*
+ * The routes of pcm-sensor-server. It chooses a format from the Accept header as PCM does, and
+ * caches the replies.
+ */
 #include <ctype.h>
 
 #include "history.h"
@@ -26,9 +29,9 @@ static const struct {
 	const char *type;
 	void (*print)(struct text *text, const struct sensor_history *history,
 		      unsigned int seconds);
-} forms[SENSOR_FORMS] = {
-	[SENSOR_JSON] = { JSON_TYPE, sensor_print_json },
-	[SENSOR_PROMETHEUS] = { PROMETHEUS_TYPE, sensor_print_prometheus },
+} formats[SENSOR_FORMATS] = {
+	[SENSOR_JSON] = { .type = JSON_TYPE, .print = sensor_print_json },
+	[SENSOR_PROMETHEUS] = { .type = PROMETHEUS_TYPE, .print = sensor_print_prometheus },
 };
 
 static const char home_page[] =
@@ -39,9 +42,9 @@ static const char home_page[] =
 
 static void forget_bodies(struct sensor_site *site)
 {
-	for (size_t form = 0; form < SENSOR_FORMS; form++)
-		for (size_t seconds = 0; seconds < ARRAY_SIZE(site->bodies[form]); seconds++)
-			body_release(site->bodies[form][seconds]);
+	for (size_t format = 0; format < SENSOR_FORMATS; format++)
+		for (size_t seconds = 0; seconds < ARRAY_SIZE(site->bodies[format]); seconds++)
+			body_release(site->bodies[format][seconds]);
 	memset(site->bodies, 0, sizeof(site->bodies));
 }
 
@@ -54,7 +57,7 @@ void sensor_site_take(void *context, struct session *session UNUSED, const struc
 	site->bodies_expire_ns = 0;
 }
 
-void sensor_site_lose(void *context, bool closed UNUSED)
+void sensor_site_mark_stale(void *context, bool closed UNUSED)
 {
 	((struct sensor_site *)context)->fresh = false;
 }
@@ -66,7 +69,9 @@ void sensor_site_release(struct sensor_site *site)
 	text_free(&site->text);
 }
 
-/* Whether the first item of @accept is @type, but for white space and a final weight. */
+/*
+ * Returns whether the first item of @accept is @type, ignoring case, white space and a q= weight.
+ */
 static bool starts_with_type(const char *accept, const char *type)
 {
 	for (;; accept++, type++) {
@@ -82,16 +87,19 @@ static bool starts_with_type(const char *accept, const char *type)
 	return !*accept || *accept == ',';
 }
 
-/* The first item that matches wins, whatever its weight. Returns SENSOR_FORMS if none does. */
-static enum sensor_form negotiate(const char *accept)
+/*
+ * Returns the format of the first item that names one, whatever its weight, or else SENSOR_FORMATS.
+ */
+static enum sensor_format negotiate(const char *accept)
 {
 	for (; *accept; accept += strcspn(accept, ","), accept += *accept == ',')
-		for (enum sensor_form form = 0; form < SENSOR_FORMS; form++)
-			if (starts_with_type(accept, forms[form].type))
-				return form;
-	return SENSOR_FORMS;
+		for (enum sensor_format format = 0; format < SENSOR_FORMATS; format++)
+			if (starts_with_type(accept, formats[format].type))
+				return format;
+	return SENSOR_FORMATS;
 }
 
+/* Drops the cached replies once they are too old, and recomputes what the totals hold back. */
 static void bring_up_to_date(struct sensor_site *site)
 {
 	struct sensor_history *history = &site->history;
@@ -104,10 +112,10 @@ static void bring_up_to_date(struct sensor_site *site)
 	history->held_back = share_held_back(history->start_ns, history->end_ns, now_ns);
 }
 
-static void answer_with_data(struct sensor_site *site, enum sensor_form form, unsigned int seconds,
-			     struct reply *reply)
+static void answer_with_data(struct sensor_site *site, enum sensor_format format,
+			     unsigned int seconds, struct reply *reply)
 {
-	struct body **kept = &site->bodies[form][seconds > 1 ? 2 : seconds];
+	struct body **kept = &site->bodies[format][seconds > 1 ? 2 : seconds];
 
 	if (!site->fresh) {
 		reply_with_message(reply, UNAVAILABLE,
@@ -120,18 +128,21 @@ static void answer_with_data(struct sensor_site *site, enum sensor_form form, un
 		return;
 	}
 	bring_up_to_date(site);
-	reply->content_type = forms[form].type;
-	if (!*kept || (seconds > 1 && seconds != site->long_seconds[form])) {
+	reply->content_type = formats[format].type;
+	if (!*kept || (seconds > 1 && seconds != site->long_seconds[format])) {
 		site->text.length = 0;
-		forms[form].print(&site->text, &site->history, seconds);
+		formats[format].print(&site->text, &site->history, seconds);
 		body_replace(kept, &site->text);
 	}
 	if (seconds > 1)
-		site->long_seconds[form] = seconds;
+		site->long_seconds[format] = seconds;
 	reply->body = body_hold(*kept);
 }
 
-/* @tail follows PER_SECOND: nothing, "/", "/N" or "/N/". Returns 0 if it is none of them. */
+/*
+ * Parses what follows PER_SECOND in a path: nothing, "/", "/N" or "/N/". Returns the seconds, or 0
+ * if @tail is anything else or is out of range.
+ */
 static unsigned int parse_seconds(const char *tail)
 {
 	unsigned long seconds;
@@ -149,24 +160,24 @@ static void answer_per_second(struct sensor_site *site, const struct request *re
 			      struct reply *reply)
 {
 	unsigned int seconds = parse_seconds(request->path + strlen(PER_SECOND));
-	enum sensor_form form = negotiate(request->accept);
+	enum sensor_format format = negotiate(request->accept);
 
 	if (!seconds)
 		reply_with_message(reply, BAD_REQUEST, PER_SECOND "/N takes from 1 to 30 seconds");
-	else if (form == SENSOR_FORMS)
+	else if (format == SENSOR_FORMATS)
 		reply_with_message(reply, NOT_ACCEPTABLE,
 				   "Accept must name " JSON_TYPE " or " PROMETHEUS_TYPE);
 	else
-		answer_with_data(site, form, seconds, reply);
+		answer_with_data(site, format, seconds, reply);
 }
 
 static void answer_home(struct sensor_site *site, const struct request *request,
 			struct reply *reply)
 {
-	enum sensor_form form = negotiate(request->accept);
+	enum sensor_format format = negotiate(request->accept);
 
-	if (form != SENSOR_FORMS) {
-		answer_with_data(site, form, SENSOR_TOTALS, reply);
+	if (format != SENSOR_FORMATS) {
+		answer_with_data(site, format, SENSOR_TOTALS, reply);
 		return;
 	}
 	reply->content_type = "text/html";

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Tracks the open connections, and shuts down those that time out or must make room. */
 #include <string.h>
 
 #include "clients.h"
@@ -11,7 +12,7 @@ static struct client *find(struct clients *clients, const void *key)
 	return NULL;
 }
 
-static bool are_siblings(const struct client *one, const struct client *other)
+static bool have_same_peer(const struct client *one, const struct client *other)
 {
 	return memcmp(&one->peer, &other->peer, sizeof(one->peer)) == 0;
 }
@@ -22,10 +23,10 @@ static void forget(struct clients *clients, struct client *client)
 
 	*client = clients->items[--clients->count];
 	for (size_t i = 0; i < clients->count; i++)
-		clients->items[i].siblings -= are_siblings(&clients->items[i], &gone);
+		clients->items[i].same_peer_count -= have_same_peer(&clients->items[i], &gone);
 }
 
-static void turn_out(struct clients *clients, struct client *client)
+static void evict(struct clients *clients, struct client *client)
 {
 	/* Without this, the kernel would keep an unread reply for minutes after the close. */
 	const struct linger discard = { .l_onoff = 1 };
@@ -40,12 +41,12 @@ static void make_room(struct clients *clients)
 	struct client *chosen = clients->items;
 
 	for (struct client *other = chosen; other < clients->items + clients->count; other++)
-		if (other->siblings > chosen->siblings ||
-		    (other->siblings == chosen->siblings &&
+		if (other->same_peer_count > chosen->same_peer_count ||
+		    (other->same_peer_count == chosen->same_peer_count &&
 		     other->deadline_ns < chosen->deadline_ns))
 			chosen = other;
-	turn_out(clients, chosen);
-	clients->turned_out = true;
+	evict(clients, chosen);
+	clients->evicted = true;
 }
 
 void clients_add(struct clients *clients, const void *key, int fd, const struct sockaddr *peer,
@@ -62,9 +63,9 @@ void clients_add(struct clients *clients, const void *key, int fd, const struct 
 	if (clients->count == MAX_CLIENTS)
 		make_room(clients);
 	for (size_t i = 0; i < clients->count; i++) {
-		if (are_siblings(&clients->items[i], &client)) {
-			clients->items[i].siblings++;
-			client.siblings++;
+		if (have_same_peer(&clients->items[i], &client)) {
+			clients->items[i].same_peer_count++;
+			client.same_peer_count++;
 		}
 	}
 	clients->items[clients->count++] = client;
@@ -90,7 +91,7 @@ void clients_expire(struct clients *clients, uint64_t now_ns)
 {
 	for (size_t i = clients->count; i--;)
 		if (clients->items[i].deadline_ns <= now_ns)
-			turn_out(clients, &clients->items[i]);
+			evict(clients, &clients->items[i]);
 }
 
 uint64_t clients_due_ns(const struct clients *clients)

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Runs libmicrohttpd without threads. It passes each request to the front end's answer(), and
+ * leaves the timeouts and the limit on connections to clients.c.
+ */
 #include <microhttpd.h>
 
 #include "clients.h"
@@ -8,9 +12,9 @@
 #include "util/memory.h"
 #include "util/message.h"
 
-/* A request's line and headers must fit in this, beside the reply's headers. */
+/* The memory for one connection. It must hold the request's line and headers, and the reply's. */
 #define CONNECTION_BYTES ((size_t)16 * 1024)
-/* Connections that were turned out, but that the library has yet to close. */
+/* Room for connections that have been evicted, but that the library has not closed yet. */
 #define CLOSING_CONNECTIONS 32U
 #define TLS_PRIORITIES "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1"
 #define PLAIN_TEXT "text/plain; charset=utf-8"
@@ -61,7 +65,10 @@ static enum MHD_Result send_reply(struct MHD_Connection *connection, const struc
 	return result;
 }
 
-/* The library calls it after the headers, where a reply closes the connection, and at the end. */
+/*
+ * The library calls this twice for a request: once after its headers, and once when it is complete.
+ * A reply to the first call makes it close the connection, so only a refusal is sent then.
+ */
 static enum MHD_Result on_request(void *context, struct MHD_Connection *connection,
 				  const char *path, const char *method, const char *version UNUSED,
 				  const char *upload UNUSED, size_t *upload_size UNUSED,
@@ -114,10 +121,11 @@ static struct MHD_Daemon *start_daemon(struct http *http, int fd)
 {
 	bool secure = http->options->listen.certificate;
 	struct MHD_OptionItem tls[] = {
-		{ MHD_OPTION_HTTPS_MEM_CERT, 0, http->credentials.certificate.data },
-		{ MHD_OPTION_HTTPS_MEM_KEY, 0, http->credentials.key.data },
-		{ MHD_OPTION_HTTPS_PRIORITIES, 0, TLS_PRIORITIES },
-		{ MHD_OPTION_END, 0, NULL },
+		{ .option = MHD_OPTION_HTTPS_MEM_CERT,
+		  .ptr_value = http->credentials.certificate.data },
+		{ .option = MHD_OPTION_HTTPS_MEM_KEY, .ptr_value = http->credentials.key.data },
+		{ .option = MHD_OPTION_HTTPS_PRIORITIES, .ptr_value = TLS_PRIORITIES },
+		{ .option = MHD_OPTION_END },
 	};
 
 	/* clang-format off */
@@ -173,7 +181,10 @@ uint64_t http_due_ns(const struct http *http)
 {
 	MHD_UNSIGNED_LONG_LONG timeout_ms;
 
-	/* The library has no timeouts of its own here, so it asks for one only with work in hand. */
+	/*
+	 * No timeout is configured in the library, so it asks for one only if it has work to do
+	 * now.
+	 */
 	if (MHD_get_timeout(http->daemon, &timeout_ms) == MHD_YES)
 		return 0;
 	return clients_due_ns(&http->clients);
@@ -182,9 +193,9 @@ uint64_t http_due_ns(const struct http *http)
 void http_work(struct http *http)
 {
 	MHD_run(http->daemon);
-	/* At its limit the library stops listening, and only its next run begins again. */
-	if (http->clients.turned_out)
+	/* At its limit the library stops listening, and it needs another run to start again. */
+	if (http->clients.evicted)
 		MHD_run(http->daemon);
-	http->clients.turned_out = false;
+	http->clients.evicted = false;
 	clients_expire(&http->clients, monotonic_ns());
 }

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Opens the listening socket, and loads and checks the TLS certificate and key. */
 #include <arpa/inet.h>
 #include <errno.h>
 #include <gnutls/gnutls.h>
@@ -77,7 +78,9 @@ int credentials_load(struct credentials *credentials, const struct listen_option
 	status = read_pem(&credentials->certificate, "certificate", options->certificate);
 	if (!status)
 		status = read_pem(&credentials->key, "key", options->key);
-	return status ?: check_pair(credentials, options);
+	if (status)
+		return status;
+	return check_pair(credentials, options);
 }
 
 void credentials_release(struct credentials *credentials)
@@ -86,18 +89,18 @@ void credentials_release(struct credentials *credentials)
 	text_free(&credentials->key);
 }
 
-/* Returns the socket, or -1 with errno. */
-static int listen_at(const struct addrinfo *place)
+/* Returns a listening socket, or -1 with errno set. */
+static int listen_at(const struct addrinfo *local)
 {
-	int fd = socket(place->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0), error;
+	int fd = socket(local->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0), error;
 	const int on = 1, off = 0;
 
 	if (fd < 0)
 		return -1;
 	setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &on, sizeof(on));
-	if (place->ai_family == AF_INET6)
+	if (local->ai_family == AF_INET6)
 		setsockopt(fd, IPPROTO_IPV6, IPV6_V6ONLY, &off, sizeof(off));
-	if (!bind(fd, place->ai_addr, place->ai_addrlen) && !listen(fd, SOMAXCONN))
+	if (!bind(fd, local->ai_addr, local->ai_addrlen) && !listen(fd, SOMAXCONN))
 		return fd;
 	error = errno;
 	close(fd);
@@ -110,34 +113,34 @@ int listener_open(const struct listen_options *options, int *fd)
 	const struct addrinfo numeric = { .ai_flags = AI_NUMERICHOST | AI_NUMERICSERV,
 					  .ai_socktype = SOCK_STREAM };
 	const char *address = options->address ?: LOOPBACK;
-	struct addrinfo *place;
+	struct addrinfo *local;
 	char port[16];
 	int status = 0;
 
 	snprintf(port, sizeof(port), "%u", options->port);
-	/* getaddrinfo() alone would take a port, or 127.1, for an IPv4 address. */
+	/* getaddrinfo() alone would accept a bare number, or 127.1, as an IPv4 address. */
 	if ((!strchr(address, ':') && inet_pton(AF_INET, address, &(struct in_addr){ 0 }) != 1) ||
-	    getaddrinfo(address, port, &numeric, &place))
+	    getaddrinfo(address, port, &numeric, &local))
 		return fail_usage("'%s' is not an IPv4 or IPv6 address, such as 0.0.0.0 or ::1",
 				  address);
-	*fd = listen_at(place);
+	*fd = listen_at(local);
 	if (*fd < 0)
 		status = fail("cannot listen on port %s of %s: %s", port, address, strerror(errno));
-	freeaddrinfo(place);
+	freeaddrinfo(local);
 	return status;
 }
 
 void listener_announce(const struct listen_options *options, int fd)
 {
-	struct sockaddr_storage place = { 0 };
-	socklen_t length = sizeof(place);
+	struct sockaddr_storage local = { 0 };
+	socklen_t length = sizeof(local);
 	char address[NI_MAXHOST], port[NI_MAXSERV];
 
-	if (getsockname(fd, (struct sockaddr *)&place, &length) ||
-	    getnameinfo((struct sockaddr *)&place, length, address, sizeof(address), port,
+	if (getsockname(fd, (struct sockaddr *)&local, &length) ||
+	    getnameinfo((struct sockaddr *)&local, length, address, sizeof(address), port,
 			sizeof(port), NI_NUMERICHOST | NI_NUMERICSERV))
 		return;
-	note(place.ss_family == AF_INET6 ? "listening on %s://[%s]:%s/" :
+	note(local.ss_family == AF_INET6 ? "listening on %s://[%s]:%s/" :
 					   "listening on %s://%s:%s/",
 	     options->certificate ? "https" : "http", address, port);
 }

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Opens the server's session, reads it, and opens another if it ends. While the module is missing
+ * or has no free subscription, it tries again once a second.
+ */
 #include <errno.h>
 #include <unistd.h>
 
@@ -8,21 +12,27 @@
 #include "util/parse.h"
 
 #define RETRY_NS NS_PER_S
-/* A frame is stale once two more should have come, and this much later. */
+/* A frame is stale once two more samples should have arrived, plus this margin. */
 #define GRACE_NS NS_PER_S
-/* A module that is unloading refuses subscriptions a moment before it stops answering. */
+/* While the module unloads, it refuses subscriptions for a moment before it stops answering. */
 #define UNLOAD_US 250000
 
 static const char no_module[] =
 	"waiting for the pcmon kernel module: load it with 'sudo modprobe pcmon' (a container also needs the host's network)";
 static const char no_room[] =
-	"waiting for another reader to leave, since the module takes no more; 'pcmctl status' lists them";
+	"waiting for another reader to leave, since all subscriptions are taken; 'pcmctl status' lists them";
 
-/* What the module says before a session is opened. */
+/**
+ * struct module_probe - what the module says before a session is opened
+ * @wait_reason: The message that says why the server must wait, or NULL if it need not.
+ * @instance: Identifies this load of the module.
+ * @catalogue: The module's metrics. It is NULL after an error, which opening the session
+ *	will report.
+ */
 struct module_probe {
-	const char *wait_reason; /* one that waiting can cure, or NULL */
+	const char *wait_reason;
 	uint64_t instance;
-	struct pcmon_metric **catalogue; /* NULL if the session is going to say what is wrong */
+	struct pcmon_metric **catalogue;
 };
 
 static void probe_module(struct module_probe *probe)
@@ -47,7 +57,10 @@ static void probe_module(struct module_probe *probe)
 	pcmon_disconnect(connection);
 }
 
-/* Returns whether the view is to be sampled, and sets @peaks if it can have any. */
+/*
+ * Returns whether @view is to be sampled on this machine. Sets *@peaks if it has a column with
+ * peaks.
+ */
 static bool keeps_view(const struct reconnect *reconnect, const struct view *view,
 		       struct pcmon_metric *const *catalogue, bool *peaks)
 {
@@ -65,6 +78,7 @@ static bool keeps_view(const struct reconnect *reconnect, const struct view *vie
 	return kept;
 }
 
+/* Makes the session's options, leaving out the optional views and peaks that this machine lacks. */
 static void fit_to_machine(struct reconnect *reconnect, struct pcmon_metric *const *catalogue)
 {
 	const char *rest = reconnect->options->session.views;
@@ -91,7 +105,10 @@ static void close_session(struct reconnect *reconnect)
 	reconnect->due_ns = monotonic_ns() + RETRY_NS;
 }
 
-/* Whether a session failed to open only because the module was going, or had just filled up. */
+/*
+ * Returns whether a session failed to open only because the module was being unloaded, or because
+ * another reader had just taken the last subscription. In both cases the server should wait.
+ */
 static bool lost_a_race(uint64_t instance)
 {
 	struct module_probe probe;
@@ -130,14 +147,14 @@ static int open_session(struct reconnect *reconnect)
 	return reconnect->needs_module && lost_a_race(probe.instance) ? 0 : status;
 }
 
-/* One sample at most, so that requests are answered between those of a backlog. */
+/* Reads at most one sample, so that requests are still answered during a backlog. */
 static void read_session(struct reconnect *reconnect)
 {
 	const struct server_options *options = reconnect->options;
 	const struct pcmon_sample *sample;
 
 	if (session_read(reconnect->session, &sample)) {
-		options->lose(options->context, true);
+		options->mark_stale(options->context, true);
 		close_session(reconnect);
 	} else if (sample) {
 		reconnect->due_ns = sample->end_ns + 2 * sample->period_ns + GRACE_NS;
@@ -145,7 +162,7 @@ static void read_session(struct reconnect *reconnect)
 			      session_frame(reconnect->session, false));
 	}
 	if (reconnect->session && monotonic_ns() >= reconnect->due_ns) {
-		options->lose(options->context, false);
+		options->mark_stale(options->context, false);
 		reconnect->due_ns = UINT64_MAX;
 	}
 }

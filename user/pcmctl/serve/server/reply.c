@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Reference-counted reply bodies. */
 #include "reply.h"
 #include "util/memory.h"
 

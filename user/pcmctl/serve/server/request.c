@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Parses an Accept header, and the address that --listen takes. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,24 +1,37 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What a client or a user asks for, taken apart. */
+/*
+ * An HTTP request as a front end sees it, and parsers for an Accept header and a listening address.
+ */
 #ifndef PCMCTL_SERVE_SERVER_REQUEST_H
 #define PCMCTL_SERVE_SERVER_REQUEST_H
 
 #include <stdbool.h>
 #include <stddef.h>
 
-/* HTTP/1.1 without Host, and any request with a body, never get here. */
+/**
+ * struct request - an HTTP request
+ * @method: The method. Answer HEAD like GET, and the server leaves out the body.
+ * @path: The decoded path, without the query.
+ * @accept: The Accept header, or "" if there is none.
+ *
+ * The server itself refuses a request that has a body, and HTTP/1.1 without a Host header.
+ */
 struct request {
-	const char *method; /* answer HEAD like GET: the server leaves out the body */
-	const char *path; /* decoded, and without the query */
-	const char *accept; /* empty if there is no such header */
+	const char *method;
+	const char *path;
+	const char *accept;
 };
 
-/* Whether an Accept header gives application/json more weight than text/plain, or names it first. */
+/*
+ * Returns whether an Accept header gives application/json more weight than text/plain. If the
+ * weights are equal, the one that comes first wins.
+ */
 bool prefers_json(const char *accept);
 
 /*
- * ADDRESS, IPV4:PORT, [IPV6], [IPV6]:PORT or :PORT, which is every address. Sets @port to its place
- * in @string, or NULL. It leaves the address itself unchecked.
+ * Splits ADDRESS, IPV4:PORT, [IPV6], [IPV6]:PORT or :PORT, the last of which means every address.
+ * Copies the address without checking it, and points @port into @string, or sets it to NULL.
+ * Returns false if @string has none of these forms, or if the address does not fit.
  */
 bool split_address(const char *string, char *address, size_t size, const char **port);
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* The server's event loop, which waits for signals, samples and HTTP connections. */
 #include <errno.h>
 #include <poll.h>
 
@@ -38,7 +39,7 @@ static int loop(struct http *http, struct reconnect *reconnect, int signal_fd)
 			return fail("cannot wait for requests: %s", strerror(errno));
 		if (waits[0].revents)
 			signals_acknowledge();
-		/* The sampler goes first, so that no request is answered with what has gone stale. */
+		/* Read the session first, so that no request is answered from a stale sample. */
 		if (waits[1].revents || monotonic_ns() >= reconnect_ns)
 			status = reconnect_work(reconnect);
 		if (!status)

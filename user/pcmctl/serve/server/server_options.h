@@ -8,24 +8,33 @@
 #include "request.h"
 #include "session/session.h"
 
+/**
+ * struct server_options - what a front end asks of the server
+ * @listen: Where to listen.
+ * @session: What to count, and how often.
+ * @views_optional: A view that this machine lacks is left out with a note, and is not an error.
+ * @peaks_optional: Peaks are left out if no column has any on this machine, which is not an error.
+ * @context: The first argument of each callback.
+ * @listening: Called once the port is bound, before any sampling. It may fork. It returns an
+ *	exit status, and may be NULL.
+ * @opened: Called when a session has started, before its first sample. It may be NULL.
+ * @take: Called for each sample, with a frame of rates. session_frame(session, true) turns
+ *	that same frame into totals.
+ * @mark_stale: Called when the latest frame has become stale. If closed is false, samples
+ *	have only stopped arriving. If it is true, the session has ended, as when the module is
+ *	unloaded, and the next session will have its own fields, layouts and totals.
+ * @answer: Fills in the reply to a request.
+ */
 struct server_options {
 	struct listen_options listen;
 	struct session_options session;
-	/* What this machine lacks is left out with a note, instead of ending the server. */
 	bool views_optional, peaks_optional;
 
 	void *context;
-	/* Optional: the port is bound and nothing is sampled yet. It may fork. Returns a status. */
 	int (*listening)(void *context);
-	/* Optional: a session has started counting, and has had no sample yet. */
 	void (*opened)(void *context, struct session *session);
-	/* Each sample, as rates. session_frame(session, true) turns that same frame into totals. */
 	void (*take)(void *context, struct session *session, const struct frame *frame);
-	/*
-	 * The latest frame is stale. If @closed, so is its session, as when the module has gone: the
-	 * next has its own fields, layouts and totals. If not, samples have only stopped coming.
-	 */
-	void (*lose)(void *context, bool closed);
+	void (*mark_stale)(void *context, bool closed);
 	void (*answer)(void *context, const struct request *request, struct reply *reply);
 };
 
