@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "commands.h"
-#include "record_run.h"
+#include "recording/record_run.h"
 #include "util/message.h"
 #include "util/parse.h"
 

@@ -3,7 +3,7 @@
 #ifndef PCMCTL_COMMANDS_RECORD_RUN_H
 #define PCMCTL_COMMANDS_RECORD_RUN_H
 
-#include "recording/trigger.h"
+#include "trigger.h"
 #include "session/run_loop.h"
 
 /**

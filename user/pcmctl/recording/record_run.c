@@ -10,8 +10,8 @@
 
 #include "host/cpus.h"
 #include "record_run.h"
-#include "recording/info.h"
-#include "recording/recorder.h"
+#include "info.h"
+#include "recorder.h"
 #include "util/message.h"
 #include "util/numbers.h"
 #include "util/program.h"
