@@ -453,7 +453,7 @@ static struct recorder_counts record_around(size_t fired, size_t most_bytes)
 		cr_assert_eq(recorder_take(recorder, make_frame(n)), 0);
 		cr_assert_eq(!recorder_counts(recorder)->bytes, n <= fired);
 		if (n == fired)
-			cr_assert_eq(recorder_release(recorder, frame.end_ns), 0);
+			cr_assert_eq(recorder_end_hold(recorder, frame.end_ns), 0);
 	}
 	counts = *recorder_counts(recorder);
 	close_and_load(recorder);

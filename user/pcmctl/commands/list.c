@@ -83,7 +83,7 @@ static void add_view(struct text *text, const struct view *view,
 	const char *remark;
 
 	view_make_columns(view, catalogue, &columns);
-	remark = columns.refusal ?: columns.remark;
+	remark = columns.why_not ?: columns.remark;
 	if (json) {
 		json_open(text, NULL, '{');
 		json_put_string(text, "name", view->name);
@@ -96,7 +96,7 @@ static void add_view(struct text *text, const struct view *view,
 		if (remark)
 			text_wrap(text, remark, 0, 2, LINE_WIDTH);
 	}
-	if (!columns.refusal)
+	if (!columns.why_not)
 		column_set_choose_fields(&column_set, NULL, catalogue);
 	columns_release(&columns);
 

@@ -131,9 +131,9 @@ static int count_events(struct request *request, struct event_selection *selecti
 
 	perfmon_release(&selection->perfmon);
 	raw_view_make(&raw, selection, request->rows == ROWS_SUMS);
-	request->watch.loop.session.made = &raw.view;
+	request->watch.loop.session.runtime_view = &raw.view;
 	status = watch_run(&request->watch);
-	request->watch.loop.session.made = NULL;
+	request->watch.loop.session.runtime_view = NULL;
 	raw_view_release(&raw);
 	return status;
 }

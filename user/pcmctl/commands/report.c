@@ -123,7 +123,7 @@ static int take_option(void *context, int option, const char *word)
 			"'%s' is not a threshold, such as 10GB/s, 80%% or inbound_write=1GB/s",
 			word);
 	case OPTION_ALL:
-		request->stats.everything = true;
+		request->stats.list_all = true;
 		return 0;
 	default:
 		return EXIT_USAGE;

@@ -108,7 +108,7 @@ static int prepare(struct pcm_run *run, struct pcmon_metric *const *catalogue UN
 	label_unnamed(selection->choices, selection->count);
 	perfmon_release(&selection->perfmon);
 	raw_view_make(&state.raw, selection, false);
-	run->loop.session.made = &state.raw.view;
+	run->loop.session.runtime_view = &state.raw.view;
 	state.start_ticks = __rdtsc();
 	state.start_ns = monotonic_ns();
 	return 0;

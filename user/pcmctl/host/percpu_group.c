@@ -66,7 +66,7 @@ static void open_member(struct percpu_group *group, struct percpu_event *member)
 
 	member->index = result;
 	member->error = result < 0 ? -result : 0;
-	member->refusal = result < 0 ? perf_error_reason(-result) : NULL;
+	member->why_not = result < 0 ? perf_error_reason(-result) : NULL;
 	member->count.last = 0;
 }
 
@@ -74,7 +74,7 @@ size_t percpu_group_add_missing(struct percpu_group *group, const char *reason)
 {
 	group->members =
 		reallocate(group->members, group->member_count + 1, sizeof(*group->members));
-	group->members[group->member_count] = (struct percpu_event){ .refusal = reason };
+	group->members[group->member_count] = (struct percpu_event){ .why_not = reason };
 	return group->member_count++;
 }
 
@@ -117,7 +117,7 @@ static bool read_counts(struct percpu_group *group)
 	for (size_t i = 0; i < group->member_count; i++) {
 		struct percpu_event *member = &group->members[i];
 
-		if (!member->refusal)
+		if (!member->why_not)
 			advance(&member->count, reading.values[member->index]);
 	}
 	return true;
@@ -128,7 +128,7 @@ static void reopen(struct percpu_group *group)
 {
 	event_group_close(&group->kernel);
 	for (size_t i = 0; i < group->member_count; i++)
-		if (!group->members[i].refusal || group->members[i].error == ENODEV)
+		if (!group->members[i].why_not || group->members[i].error == ENODEV)
 			open_member(group, &group->members[i]);
 	group->enabled_ns.last = 0;
 	group->running_ns.last = 0;
@@ -153,8 +153,8 @@ void percpu_group_value(const struct percpu_group *group, size_t position, bool 
 	double count = (double)(totals ? member->count.total : member->count.delta);
 
 	*value = (struct pcmon_value)PCMON_VALUE_ZERO;
-	if (member->refusal)
-		pcmon_value_degrade(value, PCMON_STATUS_UNAVAILABLE, member->refusal);
+	if (member->why_not)
+		pcmon_value_degrade(value, PCMON_STATUS_UNAVAILABLE, member->why_not);
 	else if (group->offline && !totals)
 		pcmon_value_degrade(value, PCMON_STATUS_UNAVAILABLE, perf_error_reason(ENODEV));
 	else if (running_ns == 0)

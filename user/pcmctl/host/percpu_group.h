@@ -29,16 +29,16 @@ struct percpu_count {
 /**
  * struct percpu_event - one event of a group, whether or not it could be opened
  * @attr: What was asked for, which is kept for reopening the event.
- * @index: Its index in the values that the kernel returns. It is valid unless @refusal is set.
+ * @index: Its index in the values that the kernel returns. It is valid unless @why_not is set.
  * @error: The errno with which the kernel refused the event, or 0.
- * @refusal: Why the event is not counted, or NULL if it is open.
+ * @why_not: Why the event is not counted, or NULL if it is open.
  * @count: What it has counted.
  */
 struct percpu_event {
 	struct perf_event_attr attr;
 	int index;
 	int error;
-	const char *refusal;
+	const char *why_not;
 	struct percpu_count count;
 };
 

@@ -15,7 +15,7 @@
  * A flag that pcmctl adds to struct pcmon_value: the metric could be counted, but was left out so
  * that the inbound bytes need not be multiplexed.
  */
-#define VALUE_WITHHELD (UINT32_C(1) << 31)
+#define VALUE_LEFT_OUT (UINT32_C(1) << 31)
 /* Another such flag: the machine cannot count the metric, so it is unavailable in every sample. */
 #define VALUE_LACKING (UINT32_C(1) << 30)
 /* The unit of a share, where 1 is the whole. Tables show it as a percentage. */
@@ -103,7 +103,7 @@ static inline bool link_equals(const struct link *a, const struct link *b)
  * @node: The module's id for it. This is 0 for the top row, and for a row that a provider added.
  * @flags: A mask of enum row_flag.
  * @whole: No filter leaves out anything below it, so its cells can hold sums.
- * @blank: It is never shown, because its cells serve only as inputs of other cells.
+ * @inputs_only: It is never shown, because its cells serve only as inputs of other cells.
  * @shown: It is output in this sample. An idle row may be hidden.
  * @link: The PCIe link of a port.
  * @devices: The PCI functions whose traffic it counts.
@@ -118,7 +118,7 @@ struct row {
 	uint32_t node;
 	uint32_t flags;
 	bool whole;
-	bool blank;
+	bool inputs_only;
 	bool shown;
 	struct link link;
 	struct device *devices;

@@ -27,7 +27,7 @@ void columns_add_group(struct columns *columns, struct pcmon_metric *const *cata
 		if (strcmp((*catalogue)->group, group) == 0)
 			columns_add(columns, &(struct column){ .name = (*catalogue)->name,
 							       .section = group,
-							       .insists = true });
+							       .must_count = true });
 }
 
 const char *columns_keep(struct columns *columns, char *string)

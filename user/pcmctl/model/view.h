@@ -42,7 +42,7 @@ struct derivation {
  * @mode: Whether the module may multiplex the metric.
  * @raw: If set, the module counts this raw event instead of a named metric.
  * @bar: See struct field.
- * @insists: Count the metric even if the inbound bytes must then be multiplexed.
+ * @must_count: Count the metric even if the inbound bytes must then be multiplexed.
  * @peaks: --resolution adds columns for its peak and for its time above a threshold.
  * @sums_only: A row below a socket is not shown just because it has this column.
  * @hidden: It is never shown, and is counted only if a derived column needs it.
@@ -65,7 +65,7 @@ struct column {
 	enum pcmon_mode mode;
 	const struct pcmon_raw_event *raw;
 	char bar;
-	bool insists;
+	bool must_count;
 	bool peaks;
 	bool sums_only;
 	bool hidden;
@@ -105,7 +105,7 @@ struct provider {
  * @items: The columns.
  * @count: How many those are.
  * @remark: A note to print before the first sample, or NULL.
- * @refusal: Why the view does not work on this machine, and what to do; or NULL if it works.
+ * @why_not: Why the view does not work on this machine, and what to do; or NULL if it works.
  * @strings: The allocated strings that the columns point to. See columns_keep().
  * @string_count: How many those are.
  */
@@ -113,7 +113,7 @@ struct columns {
 	struct column *items;
 	size_t count;
 	const char *remark;
-	const char *refusal;
+	const char *why_not;
 	char **strings;
 	size_t string_count;
 };

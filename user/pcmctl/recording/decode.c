@@ -170,7 +170,7 @@ static void take_row(const struct decoder *decoder, struct payload *payload, str
 	row->flags = take32(payload) & ROW_ALL_FLAGS;
 	traits = take8(payload);
 	row->whole = traits & TRAIT_WHOLE;
-	row->blank = traits & TRAIT_BLANK;
+	row->inputs_only = traits & TRAIT_INPUTS_ONLY;
 	row->link.speed = take32(payload);
 	row->link.width = take32(payload);
 	row->link.capacity = take_double(payload);

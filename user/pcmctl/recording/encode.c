@@ -159,7 +159,7 @@ static void add_row(struct encoder *encoder, const struct frame *frame, size_t p
 	add32(text, (uint32_t)row->socket);
 	add32(text, row->node);
 	add32(text, row->flags);
-	add8(text, (row->whole ? TRAIT_WHOLE : 0) | (row->blank ? TRAIT_BLANK : 0));
+	add8(text, (row->whole ? TRAIT_WHOLE : 0) | (row->inputs_only ? TRAIT_INPUTS_ONLY : 0));
 	add32(text, row->link.speed);
 	add32(text, row->link.width);
 	add64(text, bits_of(&row->link.capacity));

@@ -77,7 +77,7 @@ enum {
 /* How a layout chunk stores the members "whole" and "blank" of struct row. */
 enum row_trait {
 	TRAIT_WHOLE = 1 << 0,
-	TRAIT_BLANK = 1 << 1,
+	TRAIT_INPUTS_ONLY = 1 << 1,
 };
 
 /*

@@ -242,7 +242,8 @@ static void spread(struct gaps *gaps, const struct counted_cell *cell,
 		sample->changed[index] |=
 			held->value != before.value || held->status != before.status;
 		/* An unattributed row is shown only while it has traffic. */
-		sample->shown[there->row] |= value->value > 0 && !frame->rows[there->row]->blank;
+		sample->shown[there->row] |=
+			value->value > 0 && !frame->rows[there->row]->inputs_only;
 	}
 }
 
@@ -259,7 +260,7 @@ static void take_value(struct gaps *gaps, struct counted_cell *counted, const st
 
 	if (counted->known_ns < gaps->oldest->frame.start_ns)
 		counted->known_ns = gaps->oldest->frame.start_ns;
-	if (is_gap(&cell->value) && (row->shown || row->blank || !gaps->hurried))
+	if (is_gap(&cell->value) && (row->shown || row->inputs_only || !gaps->hurried))
 		return;
 	if (span_ns && span_ns < end_ns - counted->known_ns)
 		end_ns = counted->known_ns + span_ns;

@@ -135,7 +135,7 @@ static int on_trigger(struct recording_run *run, const struct frame *frame, cons
 	run->fired = true;
 	run->phase = PHASE_RECORDING;
 	run->stop_ns = frame->end_ns + run->options->after_ns;
-	return recorder_release(run->recorder, frame->end_ns);
+	return recorder_end_hold(run->recorder, frame->end_ns);
 }
 
 /*

@@ -249,7 +249,7 @@ void recorder_hold(struct recorder *recorder, size_t max_bytes)
 	recorder->history.max_bytes = max_bytes;
 }
 
-int recorder_release(struct recorder *recorder, uint64_t trigger_ns)
+int recorder_end_hold(struct recorder *recorder, uint64_t trigger_ns)
 {
 	recorder->holding = false;
 	recorder->info.trigger_ns = trigger_ns;

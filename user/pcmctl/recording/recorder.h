@@ -41,7 +41,7 @@ void recorder_hold(struct recorder *recorder, size_t max_bytes);
 /*
  * Ends recorder_hold(): writes the held frames, and all later ones. @trigger_ns goes in the info.
  */
-int recorder_release(struct recorder *recorder, uint64_t trigger_ns);
+int recorder_end_hold(struct recorder *recorder, uint64_t trigger_ns);
 /* Adds a frame to the recording. */
 int recorder_take(struct recorder *recorder, const struct frame *frame);
 /* Writes the buffered frames. recorder_take() does this several times for each recorded second. */

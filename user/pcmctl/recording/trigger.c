@@ -84,7 +84,7 @@ int trigger_check_rows(const struct trigger *trigger, const struct frame *frame)
 		const struct row *row = frame->rows[i];
 		const struct cell *cell = &row->cells[trigger->field];
 
-		if (!cell->present || row->blank || !is_in_scope(trigger, row))
+		if (!cell->present || row->inputs_only || !is_in_scope(trigger, row))
 			continue;
 		if (cell->value.status != PCMON_STATUS_UNAVAILABLE ||
 		    cell->initial.status != PCMON_STATUS_UNAVAILABLE)

@@ -27,7 +27,8 @@ bool threshold_parse(const char *word, struct threshold *threshold)
 	if (!parse_quantity(sign ? sign + 1 + strspn(sign + 1, " ") : word, &threshold->value))
 		return false;
 	/* A small bare number is refused, because it was probably meant as a share. */
-	return sign || threshold->share || threshold->value == 0 || threshold->value > LIKELY_SHARE;
+	return sign || threshold->share || threshold->value == 0 ||
+	       threshold->value > MAX_BARE_PERCENT;
 }
 
 /*

@@ -190,8 +190,8 @@ static void bind_row(struct stats *stats, struct row_stats *row_stats, const str
 	name_devices(row_stats, row);
 	row_stats->link_changed |= row->link.capacity != row_stats->link.capacity;
 	if (row->link.capacity > 0 &&
-	    (row_stats->least_capacity == 0 || row->link.capacity < row_stats->least_capacity))
-		row_stats->least_capacity = row->link.capacity;
+	    (row_stats->min_capacity == 0 || row->link.capacity < row_stats->min_capacity))
+		row_stats->min_capacity = row->link.capacity;
 	if (row->link.capacity > row_stats->link.capacity)
 		row_stats->link = row->link;
 	for (size_t i = 0; i < stats->metric_count; i++)
@@ -355,7 +355,7 @@ static enum visibility visibility_of(const struct stats *stats, const struct ser
 		return SERIES_ABSENT;
 	if (!histogram->weight)
 		return unusable_ns ? SERIES_UNKNOWN : SERIES_ABSENT;
-	if (!stats->everything && !unusable_ns && histogram->least == 0 && histogram->most == 0)
+	if (!stats->list_all && !unusable_ns && histogram->least == 0 && histogram->most == 0)
 		return SERIES_IDLE;
 	return SERIES_LISTED;
 }
@@ -405,7 +405,7 @@ static void choose_series(struct stats *stats)
 		account_for_gaps(&row_stats->series[id % metrics]);
 		row_stats->series[id % metrics].visibility =
 			visibility_of(stats, &row_stats->series[id % metrics]);
-		if (!stats->everything)
+		if (!stats->list_all)
 			mark_repeats(row_stats, id % metrics);
 	}
 	for (size_t i = 0; i < stats->row_count; i++)

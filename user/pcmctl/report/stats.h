@@ -138,7 +138,7 @@ struct seen_device {
  * @seen_count: How many those are.
  * @devices: Their descriptions, joined into one string.
  * @link: Its link when that had its highest capacity.
- * @least_capacity: The lowest capacity of the link while it was up.
+ * @min_capacity: The lowest capacity of the link while it was up.
  * @link_changed: The capacity changed during the recording.
  * @shown: At least one sample shows the row.
  * @flags: Every enum row_flag bit that it ever had.
@@ -153,7 +153,7 @@ struct row_stats {
 	size_t seen_count;
 	char *devices;
 	struct link link;
-	double least_capacity;
+	double min_capacity;
 	bool link_changed;
 	bool shown;
 	uint32_t flags;
@@ -187,7 +187,7 @@ struct window {
  * @recording: The open recording.
  * @path: Its name.
  * @window: The part to read.
- * @everything: Idle series and repeated sums are listed too, as --all asks.
+ * @list_all: Idle series and repeated sums are listed too, as --all asks.
  * @origin_ns: The start of the file's first sample, even if that is outside the window.
  * @start_ns: The start of the first sample in the window.
  * @end_ns: The end of the last.
@@ -215,7 +215,7 @@ struct stats {
 	struct recording *recording;
 	const char *path;
 	struct window window;
-	bool everything;
+	bool list_all;
 
 	uint64_t origin_ns;
 	uint64_t start_ns, end_ns, start_unix_ns;

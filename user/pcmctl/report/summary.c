@@ -185,7 +185,7 @@ static void add_omissions(struct sheet *sheet, const struct stats *stats)
 
 	for (size_t i = 0; i < stats->row_count; i++)
 		count += !stats->rows[i]->included;
-	if (!count || stats->everything)
+	if (!count || stats->list_all)
 		return;
 	text_printf(
 		&cell,
@@ -369,7 +369,7 @@ char *summary_link(const struct row_stats *row_stats)
 
 static void add_threshold(struct text *text, const struct series *series)
 {
-	double lowest = bursts_threshold(series, series->row_stats->least_capacity);
+	double lowest = bursts_threshold(series, series->row_stats->min_capacity);
 	double most = bursts_threshold(series, series->row_stats->link.capacity);
 
 	add_value(text, most, series->metric->unit);

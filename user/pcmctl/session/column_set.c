@@ -153,7 +153,7 @@ static bool show_columns(struct column_set *column_set, size_t view, const char 
 			continue;
 		index = add_field(column_set, column_set->views[view], column->name, catalogue);
 		column_set->fields[index].shown = true;
-		column_set->bindings[index].insists |= name || column->insists;
+		column_set->bindings[index].must_count |= name || column->must_count;
 		found = true;
 	}
 	return found;
@@ -226,11 +226,11 @@ static void choose_request(struct column_set *column_set, size_t index)
 		pcmon_value_degrade(&binding->missing, PCMON_STATUS_UNAVAILABLE,
 				    "this CPU has no counter for it");
 		binding->missing.flags = VALUE_LACKING;
-	} else if ((binding->metric->flags & PCMON_METRIC_CONTENDS) && !binding->insists) {
+	} else if ((binding->metric->flags & PCMON_METRIC_CONTENDS) && !binding->must_count) {
 		pcmon_value_degrade(
 			&binding->missing, PCMON_STATUS_UNAVAILABLE,
 			"left out to keep the inbound bytes exact; name it in --metrics to count it");
-		binding->missing.flags = VALUE_WITHHELD;
+		binding->missing.flags = VALUE_LEFT_OUT;
 	} else {
 		binding->request = (int)column_set->request_count;
 		column_set->requested[column_set->request_count++] = index;
@@ -269,8 +269,8 @@ int column_set_choose_fields(struct column_set *column_set, const char *names,
 
 	for (size_t i = 0; i < column_set->view_count; i++) {
 		view_make_columns(column_set->views[i], catalogue, &column_set->columns[i]);
-		if (column_set->columns[i].refusal)
-			return fail("%s", column_set->columns[i].refusal);
+		if (column_set->columns[i].why_not)
+			return fail("%s", column_set->columns[i].why_not);
 	}
 	for (size_t i = 0; i < column_set->view_count; i++)
 		if (check_names(column_set, column_set->views[i]))

@@ -17,7 +17,7 @@
  * @view: The view that the field belongs to.
  * @column: Its definition, or NULL for an input that is only in the module's list of metrics.
  * @metric: The module's metric for it, or NULL if the module does not count it on this machine.
- * @insists: Count it even if the inbound bytes must then be multiplexed. This is set if the user
+ * @must_count: Count it even if the inbound bytes must then be multiplexed. This is set if the user
  *	named the field, or if a view's column says so.
  * @request: Its index among the subscription's requests, or NO_REQUEST.
  * @missing: If the field cannot be filled, an unavailable value with the reason.
@@ -30,7 +30,7 @@ struct column_binding {
 	const struct view *view;
 	const struct column *column;
 	const struct pcmon_metric *metric;
-	bool insists;
+	bool must_count;
 	int request;
 	struct pcmon_value missing;
 	size_t inputs[MAX_INPUTS], input_count;

@@ -22,7 +22,7 @@ int peak_columns_take_threshold(struct peak_options *options, const char *value)
 	double number;
 
 	if (!parse_quantity(value, &number) || number > (is_share ? 1 : MAX_THRESHOLD) ||
-	    number <= (is_share ? 0 : LIKELY_SHARE))
+	    number <= (is_share ? 0 : MAX_BARE_PERCENT))
 		return fail_usage(
 			"--threshold takes a rate such as 10GB/s, or a share of each link such as 80%%, not '%s'",
 			value);

@@ -188,9 +188,10 @@ static void enable_other_cells(const struct column_set *column_set, struct row *
 			enable_missing(column_set, row, field);
 	for (size_t i = 0; i < column_set->derived_count; i++)
 		enable_derived(column_set, row, column_set->derived[i]);
-	row->blank = true;
+	row->inputs_only = true;
 	for (size_t field = 0; field < column_set->field_count; field++)
-		row->blank &= !row->cells[field].present || !is_worth_a_row(column_set, field, row);
+		row->inputs_only &=
+			!row->cells[field].present || !is_worth_a_row(column_set, field, row);
 }
 
 static void detach_ports(struct rows *rows)
@@ -353,7 +354,7 @@ static void add_series(const struct rows *rows, const struct pcmon_series *serie
 	if (series->resolution_ns)
 		add_peaks(rows, series, binding);
 	if (value->value > 0) {
-		binding->row->shown = !binding->row->blank;
+		binding->row->shown = !binding->row->inputs_only;
 		if (port && binding->in_bytes && !frame->totals && value->value > port->rate)
 			port->rate = value->value;
 	}
@@ -453,7 +454,7 @@ void rows_fill(struct rows *rows, const struct pcmon_sample *sample, bool totals
 	for (size_t i = 0; i < frame->row_count; i++) {
 		struct row *row = frame->rows[i];
 
-		row->shown = !row->blank && (rows->split || !(row->flags & ROW_UNATTRIBUTED));
+		row->shown = !row->inputs_only && (rows->split || !(row->flags & ROW_UNATTRIBUTED));
 		for (size_t field = 0; field < frame->field_count; field++)
 			row->cells[field].value = row->cells[field].initial;
 	}

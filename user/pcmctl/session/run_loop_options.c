@@ -5,7 +5,7 @@
 #include "util/parse.h"
 
 const char run_loop_options_help[] =
-	"  -n, --count N         stop after N samples\n"
+	"  -n, --count N         stop after N samples (default: run until interrupted)\n"
 	"  -m, --metrics A,B     only these columns; 'pcmctl list' names them\n" FILTER_OPTIONS_HELP
 	"      --split           count the chipset and accelerators by port, and unattributed traffic\n";
 

@@ -109,7 +109,7 @@ static int describe_machine(struct session *session)
 		error = pcmon_get_topology(session->connection, &session->topology);
 	session->rows.frame.machine = session->info->cpu_name;
 	session->name_check_ns =
-		session->options->resident ? monotonic_ns() + RENAME_CHECK_NS : UINT64_MAX;
+		session->options->long_running ? monotonic_ns() + RENAME_CHECK_NS : UINT64_MAX;
 	return error < 0 ? fail_library(error) : 0;
 }
 
@@ -273,8 +273,8 @@ int session_prepare(const struct session_options *options, struct session **open
 		.threshold_share = peak_columns_threshold_share(&options->peaks),
 		.frame.machine = "",
 	};
-	if (options->made)
-		session->column_set.views[session->column_set.view_count++] = options->made;
+	if (options->runtime_view)
+		session->column_set.views[session->column_set.view_count++] = options->runtime_view;
 	status = column_set_choose_views(&session->column_set, options->views);
 	if (!status)
 		status = check_interval(options, &session->column_set);
@@ -443,7 +443,7 @@ static int check_names(struct session *session, uint64_t now_ns)
 		session->name_check_ns = now_ns + NEW_NAME_CHECK_NS;
 	else
 		session->name_check_ns =
-			session->options->resident ? now_ns + RENAME_CHECK_NS : UINT64_MAX;
+			session->options->long_running ? now_ns + RENAME_CHECK_NS : UINT64_MAX;
 	/* A topology of a newer generation is not adopted until its first sample arrives. */
 	if (pcmon_topology_generation(fresh) == pcmon_topology_generation(session->topology) &&
 	    (!session->layout || rows_names_differ(&session->rows, fresh)))
@@ -490,7 +490,7 @@ static int read_subscription(struct session *session)
 	const struct pcmon_sample *sample = session->sample;
 	int status = 0;
 
-	if (result == -ESHUTDOWN && session->options->resident)
+	if (result == -ESHUTDOWN && session->options->long_running)
 		return fail("%s", pcmon_last_error());
 	if (result < 0)
 		return fail_library(result);

@@ -11,7 +11,7 @@
 
 /**
  * struct session_options - the request for a session
- * @made: A view that was built at run time, such as the raw view, or NULL. It comes before @views.
+ * @runtime_view: A view that was built at run time, such as the raw view, or NULL. It comes before @views.
  * @views: The names of the views, separated by commas.
  * @metrics: The names of the columns to show, separated by commas, or NULL for all.
  * @interval_ns: The time between samples.
@@ -24,11 +24,11 @@
  *	the module may deliver samples in batches.
  * @start_last: Finish all slow set-up before counting starts, so that the totals cover only what
  *	the caller does next, such as running a command.
- * @resident: The session may run for months, in which devices can be renamed and the module
+ * @long_running: The session may run for months, in which devices can be renamed and the module
  *	reloaded.
  */
 struct session_options {
-	const struct view *made;
+	const struct view *runtime_view;
 	const char *views;
 	const char *metrics;
 	uint64_t interval_ns;
@@ -38,7 +38,7 @@ struct session_options {
 	bool split;
 	bool recording;
 	bool start_last;
-	bool resident;
+	bool long_running;
 };
 
 #endif

@@ -12,7 +12,7 @@ static bool is_offered(const struct figure_metric *wanted, struct pcmon_metric *
 	bool offered;
 
 	view_make_columns(view_find(wanted->view), catalogue, &columns);
-	offered = !columns.refusal && columns_find(&columns, wanted->metric);
+	offered = !columns.why_not && columns_find(&columns, wanted->metric);
 	columns_release(&columns);
 	return offered;
 }

@@ -23,7 +23,7 @@ bool parse_quantity(const char *string, double *value);
  * A threshold up to this value, such as 0.8 or 80, is probably a percentage that lacks its sign,
  * and not a rate in B/s. Callers refuse it.
  */
-#define LIKELY_SHARE 100
+#define MAX_BARE_PERCENT 100
 /* Parses a decimal integer from 0 to @most. */
 bool parse_unsigned(const char *string, uint64_t most, uint64_t *number);
 /* Parses [DOMAIN:]BUS:DEVICE.FUNCTION, in hexadecimal. */

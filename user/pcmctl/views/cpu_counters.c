@@ -124,7 +124,7 @@ void cpu_counters_values(const struct cpu_counters *counters, bool totals,
 			continue;
 		percpu_group_value(&counters->groups[perf_events[event].group],
 				   counters->positions[event], totals, &events[event]);
-		if (member->refusal && (!member->error || member->error == ENOENT))
+		if (member->why_not && (!member->error || member->error == ENOENT))
 			events[event].flags |= VALUE_LACKING;
 		else if (!perf_events[event].name)
 			events[event].flags |= counters->cache_flags;
@@ -137,13 +137,13 @@ void cpu_counters_values(const struct cpu_counters *counters, bool totals,
 			(double)counters->groups[GROUP_TICKS].enabled_ns.total / NS_PER_S;
 }
 
-const char *cpu_counters_refusal(const struct cpu_counters *counters)
+const char *cpu_counters_why_not(const struct cpu_counters *counters)
 {
 	for (enum cpu_event event = 0; event < PERF_EVENTS; event++) {
 		const struct percpu_event *member = member_of(counters, event);
 
-		if (member && member->refusal)
-			return member->refusal;
+		if (member && member->why_not)
+			return member->why_not;
 	}
 	return NULL;
 }

@@ -45,7 +45,7 @@ void cpu_counters_read(struct cpu_counters *counters);
 void cpu_counters_values(const struct cpu_counters *counters, bool totals,
 			 struct pcmon_value events[CPU_EVENTS]);
 /* Returns the reason for the first needed event that is not counted, or NULL if all are counted. */
-const char *cpu_counters_refusal(const struct cpu_counters *counters);
+const char *cpu_counters_why_not(const struct cpu_counters *counters);
 void cpu_counters_close(struct cpu_counters *counters);
 
 #endif

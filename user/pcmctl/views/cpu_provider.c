@@ -68,7 +68,7 @@ static int check_sockets(const struct cpus *cpus, const struct filter *filter)
 
 static int open_counters(struct cpu_watch *watch)
 {
-	const char *refusal = NULL;
+	const char *why_not = NULL;
 
 	watch->watched = allocate(watch->rows.cpus.count, sizeof(*watch->watched));
 	for (size_t i = 0; i < watch->rows.cpus.count; i++) {
@@ -84,12 +84,12 @@ static int open_counters(struct cpu_watch *watch)
 		denial = cpu_counters_open(&watched->counters, &watch->id, cpu, watch->fields);
 		if (denial)
 			return fail("permission denied: %s", perf_error_reason(denial));
-		if (!refusal)
-			refusal = cpu_counters_refusal(&watched->counters);
+		if (!why_not)
+			why_not = cpu_counters_why_not(&watched->counters);
 	}
 	/* Print the reason once, because CSV output has no place for it. */
-	if (refusal)
-		note("some CPU metrics are unavailable: %s", refusal);
+	if (why_not)
+		note("some CPU metrics are unavailable: %s", why_not);
 	return 0;
 }
 

@@ -54,7 +54,7 @@ static void adapt(struct columns *columns, struct pcmon_metric *const *catalogue
 	if (has_request_counters(catalogue))
 		add_request_columns(columns, catalogue);
 	else
-		columns->refusal =
+		columns->why_not =
 			"the module found no CBo or CHA counters on this machine; 'pcmctl list' shows what it can count";
 }
 

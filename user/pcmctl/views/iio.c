@@ -6,7 +6,7 @@
 static void adapt(struct columns *columns, struct pcmon_metric *const *catalogue)
 {
 	if (!has_port_counters(catalogue)) {
-		columns->refusal =
+		columns->why_not =
 			"this CPU has no IIO counters, so nothing is counted by stack or port; 'pcmctl watch pcie' and 'pcmctl watch ddio' estimate each socket's traffic";
 		return;
 	}
@@ -14,7 +14,7 @@ static void adapt(struct columns *columns, struct pcmon_metric *const *catalogue
 		columns_add(columns, &(struct column){ .name = pcie_view.columns[i].name,
 						       .heading = pcie_view.columns[i].heading,
 						       .peaks = true,
-						       .insists = true });
+						       .must_count = true });
 	columns_add_group(columns, catalogue, "peer");
 	columns_add_group(columns, catalogue, "iommu");
 }

@@ -6,7 +6,7 @@
 static void adapt(struct columns *columns, struct pcmon_metric *const *catalogue)
 {
 	if (!pcmon_metric_find(catalogue, "memory_read"))
-		columns->refusal =
+		columns->why_not =
 			"the module found no memory controller that it can count; the firmware may hide them";
 }
 

@@ -96,7 +96,7 @@ static void derive_share(const struct derivation *from, struct pcmon_value *shar
 	double twice = bytes_counted_twice(from);
 
 	pcmon_value_add(share, from->inputs[INBOUND]);
-	if (from->inputs[OUTBOUND]->flags & VALUE_WITHHELD)
+	if (from->inputs[OUTBOUND]->flags & VALUE_LEFT_OUT)
 		pcmon_value_degrade(share, PCMON_STATUS_ESTIMATED,
 				    "it leaves out the outbound bytes that are not counted");
 	else

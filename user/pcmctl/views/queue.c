@@ -28,7 +28,7 @@ static const struct column queue_columns[] = {
 static void adapt(struct columns *columns, struct pcmon_metric *const *catalogue)
 {
 	if (!has_port_counters(catalogue))
-		columns->refusal =
+		columns->why_not =
 			"this CPU has no IIO counters, which are needed to measure a stack's queues";
 }
 

@@ -105,8 +105,8 @@ static int open_counter(struct counting *counting, const struct cpu *cpu, size_t
 		return EXIT_FAILURE;
 	group = group_for(counting, cpu, index);
 	position = percpu_group_add(group, &attr);
-	if (group->members[position].refusal && group->members[position].error != ENODEV)
-		return fail("%s: %s", choice->label, group->members[position].refusal);
+	if (group->members[position].why_not && group->members[position].error != ENODEV)
+		return fail("%s: %s", choice->label, group->members[position].why_not);
 	counting->counters[counting->counter_count++] = (struct counter){
 		.cpu = cpu,
 		.choice = index,

@@ -6,7 +6,7 @@
 static void adapt(struct columns *columns, struct pcmon_metric *const *catalogue)
 {
 	if (!pcmon_metric_find(catalogue, "upi_traffic_out"))
-		columns->refusal =
+		columns->why_not =
 			"the module found no QPI or UPI link: this CPU has none, or the firmware hides their counters";
 }
 

@@ -68,9 +68,9 @@ static bool keeps_view(const struct reconnect *reconnect, const struct view *vie
 	bool kept;
 
 	view_make_columns(view, catalogue, &columns);
-	kept = !columns.refusal || !reconnect->options->views_optional;
+	kept = !columns.why_not || !reconnect->options->views_optional;
 	if (!kept)
-		note("leaving out the %s view: %s", view->name, columns.refusal);
+		note("leaving out the %s view: %s", view->name, columns.why_not);
 	for (size_t i = 0; i < columns.count; i++)
 		*peaks |= columns.items[i].peaks &&
 			  pcmon_metric_find(catalogue, columns.items[i].name);
@@ -86,7 +86,7 @@ static void fit_to_machine(struct reconnect *reconnect, struct pcmon_metric *con
 	char name[64];
 
 	reconnect->fitted = reconnect->options->session;
-	reconnect->fitted.resident = true;
+	reconnect->fitted.long_running = true;
 	reconnect->views.length = 0;
 	while (catalogue && next_item(&rest, name, sizeof(name)))
 		if (keeps_view(reconnect, view_find(name), catalogue, &peaks))
