@@ -3,7 +3,7 @@
 #ifndef PCMON_IMC_H
 #define PCMON_IMC_H
 
-#include "functions.h"
+#include "pci_functions.h"
 
 extern const struct cpudb_metric pcmon_memory_read, pcmon_memory_write;
 extern const struct cpudb_box_type pcmon_pci_imc; /* Sandy Bridge to Cooper Lake */

@@ -3,7 +3,7 @@
 #ifndef PCMON_UPI_H
 #define PCMON_UPI_H
 
-#include "functions.h"
+#include "pci_functions.h"
 
 extern const struct cpudb_metric pcmon_upi_data_in, pcmon_upi_traffic_out, pcmon_upi_capacity;
 extern const struct cpudb_event pcmon_upi_events[], pcmon_upi_events_but_data_in[];

@@ -3,12 +3,12 @@
 
 #include <linux/bitfield.h>
 
-#include "cha.h"
-#include "generations.h"
-#include "iio.h"
-#include "imc.h"
-#include "power.h"
-#include "upi.h"
+#include "hw/intel/cha.h"
+#include "hw/intel/generations.h"
+#include "hw/intel/iio.h"
+#include "hw/intel/imc.h"
+#include "hw/intel/power.h"
+#include "hw/intel/upi.h"
 
 #define CAPID_DEVICE 0x325b
 #define CAPID4 0x94

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include "functions.h"
+#include "pci_functions.h"
 
 /* Returns a reference. We do not bind to it, since Linux's own uncore driver does. */
 struct pci_dev *pcmon_function_at(const struct pcmon_ubox *ubox, u32 package,

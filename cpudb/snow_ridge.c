@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Snow Ridge. Its boxes are Ice Lake's, at other addresses. */
 
-#include "cha.h"
-#include "generations.h"
-#include "iio.h"
-#include "power.h"
+#include "hw/intel/cha.h"
+#include "hw/intel/generations.h"
+#include "hw/intel/iio.h"
+#include "hw/intel/power.h"
 
 static const struct pcmon_ubox ubox = {
 	.device = 0x3460,

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Haswell-EP/EX and Broadwell-EP/EX/DE. They have no IIO counters. */
 
-#include "cha.h"
-#include "generations.h"
-#include "imc.h"
-#include "power.h"
-#include "upi.h"
+#include "hw/intel/cha.h"
+#include "hw/intel/generations.h"
+#include "hw/intel/imc.h"
+#include "hw/intel/power.h"
+#include "hw/intel/upi.h"
 
 #define OPCODE_MASK CHA_FILTER1(GENMASK(31, 20))
 #define NON_COHERENT BIT(30)

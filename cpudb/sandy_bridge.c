@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Sandy Bridge-EP and Ivy Bridge-EP/EX. They have no IIO counters. */
 
-#include "cha.h"
-#include "generations.h"
-#include "imc.h"
-#include "power.h"
-#include "upi.h"
+#include "hw/intel/cha.h"
+#include "hw/intel/generations.h"
+#include "hw/intel/imc.h"
+#include "hw/intel/power.h"
+#include "hw/intel/upi.h"
 
 /* The opcode is in the first filter on Sandy Bridge, and in the second on Ivy Bridge. */
 #define SNB(name, code) \

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Ice Lake-SP and Ice Lake-D. */
 
-#include "cha.h"
-#include "generations.h"
-#include "iio.h"
-#include "imc.h"
-#include "power.h"
-#include "upi.h"
+#include "hw/intel/cha.h"
+#include "hw/intel/generations.h"
+#include "hw/intel/iio.h"
+#include "hw/intel/imc.h"
+#include "hw/intel/power.h"
+#include "hw/intel/upi.h"
 
 static const struct pcmon_ubox ubox = {
 	.device = 0x3450,

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What the IIO's metrics mean. */
 
-#include "iio.h"
+#include "hw/intel/iio.h"
 
 #define BYTES(name, group, meaning)                         \
 	{                                                   \

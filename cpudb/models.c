@@ -2,7 +2,7 @@
 
 #include <asm/cpu_device_id.h>
 
-#include "generations.h"
+#include "hw/intel/generations.h"
 
 /* By number, since the kernel's names for models have changed. */
 #define MODEL(model, generation) X86_MATCH_VENDOR_FAM_MODEL(INTEL, 6, model, &(generation))

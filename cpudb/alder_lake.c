@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Alder Lake and Raptor Lake, the desktop and mobile CPUs: memory and power only. */
 
-#include "generations.h"
-#include "imc.h"
-#include "power.h"
+#include "hw/intel/generations.h"
+#include "hw/intel/imc.h"
+#include "hw/intel/power.h"
 
 #define MCHBAR 0x48
 #define MCHBAR_ENABLED BIT(0)
