@@ -1,14 +1,45 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
-/* The tables in which cpu/ describes a generation. Nothing outside cpu/ knows a CPU by name. */
-#ifndef PCMON_HARDWARE_H
-#define PCMON_HARDWARE_H
+/* SPDX-License-Identifier: GPL-2.0-only OR LGPL-2.1-or-later */
+/*
+ * The CPU database: all that pcmon knows about each CPU model, as constant tables. The module and
+ * the user programs compile the same files, so these hold no kernel pointer and no state.
+ *
+ * This header has the shape of the tables:
+ *
+ *	model -> box probes -> box type -> events -> metric
+ *	  |           |            +-----> register layout, constraints, format of raw events
+ *	  |           +------> addresses, IIO stacks -> port map
+ *	  +----> core
+ *
+ * models.c lists every model by its CPUID numbers. Each CPU family has a file, such as skylake.c,
+ * that describes its models. What several families share, including the metrics, is in the file
+ * of the box: iio.c, cha.c, imc.c, upi.c and power.c.
+ */
+#ifndef CPUDB_CPUDB_H
+#define CPUDB_CPUDB_H
 
-#include <linux/bits.h>
 #include <linux/pcmon.h>
-#include <linux/types.h>
 
-struct pcmon_socket;
+#include "types.h"
 
+#define PCMON_MAX_FILTERS 2
+
+/* An occupancy event adds a queue's length in each cycle. This allows 4,096 entries at 2 GHz. */
+#define PCMON_OCCUPANCY_RATE_BITS 43
+
+/* The group_id that identifies a link's clock where it is counted to learn the link's capacity. */
+#define PCMON_GROUP_LINK_CAPACITY CPUDB_BIT(16)
+
+struct cpudb_box_probe;
+struct cpudb_format;
+
+/**
+ * struct cpudb_metric - a quantity that users can ask for, whichever CPU counts it
+ * @name: Its name, which is part of pcmon's interface.
+ * @group: The name that it shares with related metrics.
+ * @unit: The unit of its values.
+ * @description: What it means, for users.
+ * @scope: The smallest kind of node for which it is counted.
+ */
 struct cpudb_metric {
 	const char *name;
 	const char *group;
@@ -16,47 +47,6 @@ struct cpudb_metric {
 	const char *description;
 	enum pcmon_scope scope;
 };
-
-/* Where a box's registers are. */
-enum cpudb_access {
-	CPUDB_ACCESS_MSR,
-	CPUDB_ACCESS_PCI, /* the config space of one of the CPU's own PCI functions */
-	CPUDB_ACCESS_MMIO,
-};
-
-#define PCMON_MAX_FILTERS 2
-
-/* Where a box's registers are, as offsets from its box control. */
-struct cpudb_layout {
-	u8 counters;
-	u8 width; /* bits in a count */
-	u16 box; /* in a PCI function, where that is */
-	s16 control;
-	u8 control_step;
-	u8 control_bytes; /* 0 if the counters run free, with no control of any kind */
-	s16 count;
-	u8 count_step;
-	/* 0 ends the list. They read as one 64-bit filter, with the first in its low half. */
-	u8 filters[PCMON_MAX_FILTERS];
-};
-
-#define PCMON_MSR_LAYOUT(bits, first_control, first_count)                             \
-	.counters = 4, .width = (bits), .control = (first_control), .control_step = 1, \
-	.control_bytes = 8, .count = (first_count), .count_step = 1
-
-/* An event whose (config & mask) equals this config may use only these counters. */
-struct cpudb_constraint {
-	u64 config;
-	u64 mask;
-	u8 counters;
-};
-
-#define PCMON_EVENT_CONSTRAINT(code, allowed) \
-	{                                     \
-		(code), 0xff, (allowed)       \
-	}
-
-#define PCMON_SELECT(code, umask) ((code) | (umask) << 8)
 
 /* Which way an event's data crosses a PCIe link. */
 enum pcmon_direction {
@@ -66,63 +56,174 @@ enum pcmon_direction {
 	PCMON_DIRECTIONS,
 };
 
-/* MSRs that count all the data of each input, in the unit of the events. See free_running.h. */
-struct cpudb_free_running {
-	u32 first_msr[PCMON_DIRECTIONS]; /* of unit 0's first input; the other inputs follow it */
-	u8 unit_step;
-	u8 width;
-	u8 most_counts_a_ns;
+/* A divisor that no table can give, because it has to be read from the machine. */
+enum cpudb_probed_divisor {
+	CPUDB_DIVISOR_IN_TABLE,
+	CPUDB_DIVISOR_ENERGY_UNIT, /* the counts in a joule, as the CPU states them */
+	CPUDB_DIVISOR_TSC_RATE, /* the ticks of the time stamp counter in a second */
+	CPUDB_DIVISORS,
 };
 
-/* One way to count a metric. Neighbours with the same metric are added up. */
+/**
+ * struct cpudb_event - what to program in order to count a metric
+ * @metric: The metric. NULL ends a table. Adjacent events with the same metric are added up.
+ * @config: The value of the control register, without the enable bit and the mask of IIO parts.
+ * @part_fields: The lowest bit of each field of the control that takes the mask of parts. If this
+ *	is 0, the mask goes where the box type's parts_shift says.
+ * @filter: What the box's filter registers must hold in the bits of @filter_mask.
+ * @filter_mask: The bits of the filter that matter to this event.
+ * @group_id: Events with the same id, unless it is 0, are counted in the same time slices.
+ * @flags: A mask of enum pcmon_metric_flag.
+ * @scale: One count is @scale / @divisor of the metric's unit. A scale of 0 means 1.
+ * @divisor: The divisor of @scale. A divisor of 0 means 1.
+ * @probed_divisor: The value of the machine that replaces @divisor, if any.
+ * @detector: An event that counts whenever this one would. It lets this event be counted on
+ *	demand; see kmod/sampler/on_demand.h. A detector has no metric of its own.
+ * @direction: Which way the data crosses the link, as enum pcmon_direction. Only a box type with
+ *	free-running counters needs this.
+ * @rate_bits: The event gains at most 2^rate_bits a second. If this is 0, the type's limit holds.
+ * @counters: A mask of the counters that the event may use, or 0 for any. The type's constraints
+ *	apply as well.
+ */
 struct cpudb_event {
-	const struct cpudb_metric *metric; /* NULL ends a table */
-	u64 config; /* the control word, less the enable bit and the parts */
-	u64 part_fields; /* the lowest bit of each field that takes the parts; 0 for the type's */
-	u64 filter;
-	u64 filter_mask;
-	u32 group_id; /* see struct pcmon_demand */
-	u32 flags; /* enum pcmon_metric_flag */
-	u32 scale; /* units in a count; 0 means 1 */
-	u32 divisor; /* of the scale; 0 means 1 */
-	const u64 *probed_divisor; /* instead of that, where the probe has to read it */
-	const struct cpudb_event *detector; /* counts whenever this would: see on_demand.h */
-	u8 direction; /* enum pcmon_direction; needed only on a type with free-running counters */
-	u8 rate_bits; /* it gains at most 2^rate_bits a second; 0 for the type's limit */
-	u8 counters; /* mask of those that it may use, beside the type's constraints; 0 for any */
+	const struct cpudb_metric *metric;
+	uint64_t config;
+	uint64_t part_fields;
+	uint64_t filter;
+	uint64_t filter_mask;
+	uint32_t group_id;
+	uint32_t flags;
+	uint32_t scale;
+	uint32_t divisor;
+	const struct cpudb_event *detector;
+	enum cpudb_probed_divisor probed_divisor;
+	uint8_t direction;
+	uint8_t rate_bits;
+	uint8_t counters;
 };
 
-static inline u64 pcmon_event_divisor(const struct cpudb_event *event)
-{
-	return (event->probed_divisor ? *event->probed_divisor : event->divisor) ?: 1;
-}
+/**
+ * struct cpudb_constraint - a limit on the counters that some events may use
+ * @config: The constraint applies to each event whose config has this value in the bits of @mask.
+ * @mask: The bits that are compared.
+ * @counters: A mask of the counters that can count those events. A mask of 0 ends a table.
+ */
+struct cpudb_constraint {
+	uint64_t config;
+	uint64_t mask;
+	uint8_t counters;
+};
 
+/* The address space that holds a box's registers. */
+enum cpudb_access {
+	CPUDB_ACCESS_MSR,
+	CPUDB_ACCESS_PCI, /* the config space of one of the CPU's own PCI functions */
+	CPUDB_ACCESS_MMIO,
+};
+
+/**
+ * struct cpudb_layout - where a box's registers are, as offsets from its box control register
+ * @counters: The number of counters.
+ * @width: The number of bits in a counter.
+ * @box: For a box in a PCI function, the config offset of the box control itself.
+ * @control: The offset of the first counter's control register.
+ * @control_step: The distance from one control register to the next.
+ * @control_bytes: The size of a control register. It is 0 if the counters run free, in which case
+ *	the box has no control register of any kind.
+ * @count: The offset of the first counter.
+ * @count_step: The distance from one counter to the next.
+ * @filters: The offsets of the filter registers, or 0 for those that the box lacks. Events treat
+ *	them as one 64-bit filter, whose low half is the first register.
+ */
+struct cpudb_layout {
+	uint8_t counters;
+	uint8_t width;
+	uint16_t box;
+	int16_t control;
+	uint8_t control_step;
+	uint8_t control_bytes;
+	int16_t count;
+	uint8_t count_step;
+	uint8_t filters[PCMON_MAX_FILTERS];
+};
+
+/**
+ * struct cpudb_free_running - MSRs that always count all the data of each part of an IIO stack
+ * @first_msr: For each direction, the MSR of part 0 of box 0. The other parts' MSRs follow it.
+ * @unit_step: The distance from one box's MSRs to those of the next.
+ * @width: The number of bits in a counter.
+ * @most_counts_a_ns: The most that a counter can gain in a nanosecond.
+ *
+ * One count is as many bytes as one count of the box's programmed events.
+ * kmod/sampler/free_running.h explains what these counters are used for.
+ */
+struct cpudb_free_running {
+	uint32_t first_msr[PCMON_DIRECTIONS];
+	uint8_t unit_step;
+	uint8_t width;
+	uint8_t most_counts_a_ns;
+};
+
+/**
+ * struct cpudb_box_type - what all boxes of one kind have in common on a CPU model
+ * @name: The name that users see, and give with a raw event.
+ * @perf_pmu: The name of Linux's PMU for these boxes, or NULL if none is known. Where there are
+ *	several boxes, Linux adds an underscore and a number.
+ * @scope: The scope of each box's node in the topology.
+ * @access: The address space of the registers.
+ * @layout: Where the registers are.
+ * @enable: The bit of a control register that starts its counter. If this is 0, any control value
+ *	but 0 starts the counter.
+ * @freeze: The bit of the box control that stops all of the box's counters.
+ * @owner_bit: A bit of the mask of parts that selects no part. The module sets it, so that it can
+ *	tell its own control value from one that another program wrote for the same event.
+ * @clock: The whole control value that counts the box's clock, or 0 if there is none.
+ * @clock_follows_cores: That clock runs whenever any core of the socket runs.
+ * @link_asleep: The whole control value that counts the cycles that a link spends in its L1 power
+ *	state, or 0 if the box is not a link's.
+ * @rate_bits: An event gains at most 2^rate_bits a second, unless it states a limit of its own.
+ * @count_shift: 2^count_shift counts of these boxes equal one count of the @counts_as type.
+ * @never_rests: The box has one counter, which advances all the time, as energy does.
+ * @parts: For an IIO box, a mask of all the parts of its stack.
+ * @parts_shift: The position of the mask of parts in a control register.
+ * @raw_config: The control bits that a raw event may set, or 0 if the type takes no raw events.
+ * @raw_filter: The filter bits that a raw event may set.
+ * @format: The names of the fields in those bits. Every type that takes raw events has this.
+ * @gauge: If this is not 0, the box's one register is not a counter, but has a level in these bits.
+ * @gauge_valid: The bit of that register which says that the level is valid.
+ * @constraints: The limits on which counter may count an event, or NULL if there are none.
+ * @events: The events that count the type's metrics. This is NULL if @counts_as is set.
+ * @counts_as: Another type, whose events these boxes count and to whose metrics they add.
+ * @unverified: What these boxes count rests on a guess.
+ * @free_running: The free-running counters, or NULL unless both directions have usable ones.
+ */
 struct cpudb_box_type {
 	const char *name;
-	enum pcmon_scope scope; /* of each box's node */
+	const char *perf_pmu;
+	enum pcmon_scope scope;
 	enum cpudb_access access;
 	struct cpudb_layout layout;
-	u64 enable; /* the control bit that runs a counter; 0 if any non-zero control does */
-	u64 freeze; /* the box-control bit that stops all its counters */
-	u64 owner_bit; /* a bit of the part mask that selects no input, and tells our control from perf's */
-	u64 clock; /* the control that counts the box's clock; 0 if none */
-	bool clock_follows_cores; /* that clock runs whenever a core of the socket does */
-	u64 link_asleep; /* the control that counts a link's cycles in L1; 0 if it is no link */
-	u8 rate_bits; /* most events of its table gain at most 2^rate_bits a second */
-	u8 count_shift; /* 2^count_shift of its counts make one of its metric's */
-	bool never_rests; /* its one counter advances all the time, as energy does */
-	u8 parts; /* mask of a stack's inputs */
-	u8 parts_shift; /* where that mask goes in a control */
-	u64 raw_config; /* the control bits that a raw event may set; 0 if it takes none */
-	u64 raw_filter; /* likewise */
-	u64 gauge; /* its one counter is a level in these bits, */
-	u64 gauge_valid; /* when this bit is set */
-	const struct cpudb_constraint *constraints; /* ended by one with no counters */
+	uint64_t enable;
+	uint64_t freeze;
+	uint64_t owner_bit;
+	uint64_t clock;
+	bool clock_follows_cores;
+	uint64_t link_asleep;
+	uint8_t rate_bits;
+	uint8_t count_shift;
+	bool never_rests;
+	uint8_t parts;
+	uint8_t parts_shift;
+	uint64_t raw_config;
+	uint64_t raw_filter;
+	const struct cpudb_format *format;
+	uint64_t gauge;
+	uint64_t gauge_valid;
+	const struct cpudb_constraint *constraints;
 	const struct cpudb_event *events;
-	/* A type without events of its own: its boxes count this one's, and add to its metrics. */
 	const struct cpudb_box_type *counts_as;
-	bool unverified; /* what its boxes count rests on a guess */
-	const struct cpudb_free_running *free_running; /* NULL unless both directions have a unit */
+	bool unverified;
+	const struct cpudb_free_running *free_running;
 };
 
 /* Whether boxes of the first type add to the metrics of the second. */
@@ -132,71 +233,127 @@ static inline bool pcmon_type_counts_as(const struct cpudb_box_type *type,
 	return type == other || type->counts_as == other;
 }
 
-/* Event code, umask, edge, invert and an 8-bit threshold: never enable, reset or overflow. */
-#define PCMON_RAW_SELECT (GENMASK_ULL(15, 0) | BIT_ULL(18) | GENMASK_ULL(31, 23))
-
-/* 2^38 a second is 64 counts a cycle at over 4 GHz, or a terabyte of PCIe payload. */
-#define PCMON_CONTROLS_BEFORE_SPR .enable = BIT(22), .freeze = BIT(8), .rate_bits = 38
-#define PCMON_CONTROLS_FROM_SPR .freeze = BIT(0), .rate_bits = 38
-
-/* The whole control for an event without a umask, before Sapphire Rapids. */
-#define PCMON_ENABLED(code) ((code) | BIT(22))
-
-/* An occupancy gains a queue's length in each cycle. This allows 4,096 entries at 2 GHz. */
-#define PCMON_OCCUPANCY_RATE_BITS 43
-
-/* The bundle of a link's clock where it stands for the link's capacity. */
-#define PCMON_GROUP_LINK_CAPACITY BIT(16)
-
-/* Functions on a stack's root buses that are not root ports, and the inputs that count them. */
+/**
+ * struct cpudb_on_die - a rule that recognises a device on a stack's root buses
+ * @name: The name of the port that the device is shown under. NULL ends a table.
+ * @parts: A mask of the parts that count the device, or 0 if that is not documented.
+ * @first_bus: The first bus that the device can be on, counted from the stack's own root bus.
+ * @last_bus: The last such bus.
+ * @first_slot: The first slot that the device can be in.
+ * @last_slot: The last such slot, or 0 if there is no limit.
+ * @device: The PCI device id that it must have, or 0 for any.
+ * @bridge: The rule matches only bridges.
+ *
+ * These rules are for the devices that are not behind a root port, such as accelerators, DMA
+ * engines and the chipset. The first rule that matches applies.
+ */
 struct cpudb_on_die {
-	const char *name; /* NULL ends a table */
-	u8 parts; /* 0 if no source says */
-	u8 first_bus, last_bus; /* counted from the stack's own */
-	u8 first_slot, last_slot; /* a last of 0 means any */
-	u16 device; /* its PCI id; 0 means any */
-	bool bridge; /* only bridges match */
+	const char *name;
+	uint8_t parts;
+	uint8_t first_bus;
+	uint8_t last_bus;
+	uint8_t first_slot;
+	uint8_t last_slot;
+	uint16_t device;
+	bool bridge;
 };
 
-/* What hangs on a stack. Root port n is function 0 of first_slot + n, and is first_part + n. */
+/**
+ * struct cpudb_port_map - which part of an IIO stack counts each of its root ports and devices
+ * @first_slot: Root port n is function 0 of slot @first_slot + n on the stack's root bus.
+ * @ports: The number of root ports.
+ * @first_part: Root port n is counted by part @first_part + n.
+ * @on_die: The stack's on-die devices, or NULL. A stack that has some is counted as a whole,
+ *	unless the subscription asks for it to be split.
+ * @unplaced: On-die devices whose stack and part are not documented, or NULL. Each of them has a
+ *	stack to itself, so a stack on which one is found is taken to be that device's.
+ * @guessed_parts: A mask of the parts about whose root port the public documents disagree.
+ */
 struct cpudb_port_map {
-	u8 first_slot;
-	u8 ports;
-	u8 first_part;
-	const struct cpudb_on_die *on_die; /* a stack with these is counted whole unless split */
-	/* On-die devices whose stack and input no source gives. Each has a stack to itself. */
+	uint8_t first_slot;
+	uint8_t ports;
+	uint8_t first_part;
+	const struct cpudb_on_die *on_die;
 	const struct cpudb_on_die *unplaced;
-	u8 guessed_parts; /* mask of the inputs whose root port the sources disagree about */
+	uint8_t guessed_parts;
 };
 
-/* A type of box, and how to find those of a socket. What the probe needs is wrapped around it. */
-struct cpudb_box_probe {
-	const struct cpudb_box_type *type;
-	/* Runs once a socket, in process context, and writes no register. */
-	int (*probe)(struct pcmon_socket *socket, const struct cpudb_box_probe *set);
-};
-
-#define PCMON_MAX_GLOBAL_CONTROLS 8
-
-/* The write that lifts a freeze of the whole socket. */
+/**
+ * struct cpudb_unfreeze - the write that ends a freeze of all of a socket's boxes
+ * @msr: The socket's global control register, or 0 if none is documented.
+ * @discovered: The discovery tables list the global control registers, and @msr is not used.
+ * @value: What to write there.
+ */
 struct cpudb_unfreeze {
-	u32 msr; /* 0 if no source has one */
-	u64 value;
-	/* Instead of @msr: lists the socket's global controls. Returns how many, or an error. */
-	int (*find_msrs)(struct pcmon_socket *socket, u32 msrs[PCMON_MAX_GLOBAL_CONTROLS]);
+	uint32_t msr;
+	bool discovered;
+	uint64_t value;
 };
 
-#define PCMON_UNFREEZE_SKX .unfreeze = { 0x700, BIT_ULL(61) }
+#define CPUDB_CACHE_EVENTS 4
 
+/**
+ * struct cpudb_cache_event - an event of the core PMU, and how it enters the figures about caches
+ * @config: The umask and the event code, or 0 if this entry is not used.
+ * @l3_misses: The weight of the event in the sum that gives the L3 misses.
+ * @l3_hits: Its weight in the L3 hits.
+ * @l2_misses: Its weight in the L2 misses.
+ * @l2_hits: Its weight in the L2 hits.
+ * @l2_lookups: Its weight in the number that the L2 hit ratio is taken of.
+ * @l2_stall_cycles: The cycles that each count is assumed to cost, for an L2 miss that hits L3.
+ *
+ * A core has CPUDB_CACHE_EVENTS of these. The first two are counted together, and so are the last
+ * two. A figure in which no event has a weight is unavailable on that core.
+ */
+struct cpudb_cache_event {
+	uint16_t config;
+	int8_t l3_misses;
+	int8_t l3_hits;
+	int8_t l2_misses;
+	int8_t l2_hits;
+	int8_t l2_lookups;
+	uint8_t l2_stall_cycles;
+};
+
+/* The deep idle states of a core. */
+enum cpudb_idle_state {
+	CPUDB_CORE_C3 = 1 << 0,
+	CPUDB_CORE_C6 = 1 << 1,
+	CPUDB_CORE_C7 = 1 << 2,
+};
+
+/**
+ * struct cpudb_core - a model's cores, which pcmctl counts through perf and the module ignores
+ * @cache_events: The cache events of a core, or on a hybrid CPU those of a performance core.
+ * @efficient_cache_events: Those of a hybrid CPU's efficient cores, or NULL.
+ * @highest_ipc: The most instructions that a core can retire in a cycle, or 0 if that is unknown.
+ * @idle_states: A mask of enum cpudb_idle_state. Linux lists more states than some servers have.
+ */
+struct cpudb_core {
+	const struct cpudb_cache_event *cache_events;
+	const struct cpudb_cache_event *efficient_cache_events;
+	uint8_t highest_ipc;
+	uint8_t idle_states;
+};
+
+#define CPUDB_MAX_PROBES 15
+
+/**
+ * struct cpudb_model - one CPU model, or several that pcmon need not tell apart
+ * @name: The name that users see.
+ * @core: Its cores.
+ * @probes: Each type of box that it has, with the way to find those boxes. NULL ends the list,
+ *	whose order is that of the metrics. The module does not support a model with an empty list.
+ * @unfreeze: How a reset ends a freeze of the whole socket.
+ * @uncore_on_each_die: Where CPUID lists several dies in a package, each die has an uncore of its
+ *	own. The module does not support such a package.
+ */
 struct cpudb_model {
 	const char *name;
-	const struct cpudb_box_probe *sets[16]; /* ended by NULL */
+	struct cpudb_core core;
+	const struct cpudb_box_probe *probes[CPUDB_MAX_PROBES + 1];
 	struct cpudb_unfreeze unfreeze;
-	bool uncore_on_each_die; /* where CPUID lists several dies, as on Cascade Lake-AP */
-	u8 first_stepping; /* those before it are */
-	const struct cpudb_model *early; /* this one instead */
+	bool uncore_on_each_die;
 };
-
-const struct cpudb_model *pcmon_match_cpu(void);
 
 #endif

@@ -1,169 +1,271 @@
-// SPDX-License-Identifier: GPL-2.0-only
-/* Granite Rapids, Granite Rapids-D and Sierra Forest. No UBOX tells a bus's socket here. */
+// SPDX-License-Identifier: GPL-2.0-only OR LGPL-2.1-or-later
+/*
+ * Granite Rapids, Granite Rapids-D and Sierra Forest. These CPUs have no UBOX function that tells
+ * which socket a PCI bus belongs to, so their probes name none.
+ */
 
-#include "hw/intel/cha.h"
-#include "hw/intel/generations.h"
-#include "hw/intel/iio.h"
-#include "hw/intel/imc.h"
-#include "hw/intel/power.h"
-#include "hw/intel/upi.h"
+#include "cha.h"
+#include "cores.h"
+#include "families.h"
+#include "iio.h"
+#include "imc.h"
+#include "power.h"
+#include "upi.h"
 
-static const struct cpudb_constraint iio_constraints[] = {
-	IIO_CONSTRAINTS_FROM_ICX,
-	PCMON_EVENT_CONSTRAINT(0x84, 0x3),
-	PCMON_EVENT_CONSTRAINT(0xc1, 0xc),
+/* The IIO stacks */
+
+/*
+ * The detector of a device's accesses to memory. The earlier CPUs' detector, event 0x84, can use
+ * only the two counters that the inbound bytes need here.
+ */
+static const struct cpudb_event memory_requests = {
+	.config = SELECT(IIO_REQUESTS_BY_TARGET, 0x08) | IIO_ALL_CLASSES,
+};
+
+#define WHOLE_STACK (IIO_ALL_CLASSES | IIO_PARTS(0xff))
+
+static const struct cpudb_event iio_events[] = {
+	{ IIO_BYTES(inbound_write, IIO_DATA_BY_DEVICE, 0x01, IIO_ALL_CLASSES),
+	  .detector = &memory_requests },
+	{ IIO_BYTES(inbound_read, IIO_DATA_BY_DEVICE, 0x04, IIO_ALL_CLASSES),
+	  .detector = &memory_requests },
+	{ IIO_BYTES(outbound_write, IIO_DATA_BY_CPU, 0x01, IIO_ALL_CLASSES),
+	  .detector = &cpudb_iio_cpu_requests },
+	/*
+	 * This is the only candidate for outbound reads, although Intel describes it as counting
+	 * the completions of inbound reads.
+	 */
+	{ IIO_BYTES(outbound_read, IIO_DATA_BY_CPU, 0x04, IIO_ALL_CLASSES),
+	  .detector = &cpudb_iio_cpu_requests, .flags = PCMON_METRIC_UNVERIFIED },
+	{ IIO_BYTES(peer_source_write, IIO_DATA_BY_DEVICE, 0x02, IIO_ALL_CLASSES),
+	  .detector = &cpudb_iio_requests_to_peers },
+	{ IIO_BYTES(peer_source_read, IIO_DATA_BY_DEVICE, 0x08, IIO_ALL_CLASSES),
+	  .detector = &cpudb_iio_requests_to_peers },
+	{ IIO_BYTES(stack_peer_target_write, IIO_DATA_BY_CPU, 0x02, WHOLE_STACK),
+	  .detector = &cpudb_iio_requests_from_peers },
+	{ IIO_BYTES(stack_peer_target_read, IIO_DATA_BY_CPU, 0x08, WHOLE_STACK),
+	  .detector = &cpudb_iio_requests_from_peers },
+	IIO_IOMMU_EVENTS_FROM_SPR,
+	/* Intel names this event an occupancy, but describes it as a count of allocations. */
+	{ IIO_EVENT(completion_occupancy, IIO_COMPLETION_OCCUPANCY, 0x00, IIO_ALL_CLASSES),
+	  .part_fields = IIO_PARTS_IN_UMASK | IIO_PARTS(1), .rate_bits = PCMON_OCCUPANCY_RATE_BITS,
+	  .detector = &memory_requests, .flags = PCMON_METRIC_UNVERIFIED },
+	{ IIO_EVENT(iio_clock, IIO_CLOCK, 0x00, 0) },
 	{},
 };
 
-#define ALL_PARTS (IIO_ALL_CLASSES | IIO_PARTS(0xff))
-
-/* Here event 0x84 would need the counters of the inbound bytes. */
-static const struct cpudb_event memory_requests = {
-	.config = PCMON_SELECT(IIO_REQUESTS_BY_TARGET, 0x08) | IIO_ALL_CLASSES,
-};
-
-static const struct cpudb_event iio_events[] = {
-	{ IIO_BYTES(inbound_write, IIO_BY_DEVICE, 0x01, IIO_ALL_CLASSES),
-	  .detector = &memory_requests },
-	{ IIO_BYTES(inbound_read, IIO_BY_DEVICE, 0x04, IIO_ALL_CLASSES),
-	  .detector = &memory_requests },
-	{ IIO_BYTES(outbound_write, IIO_BY_CPU, 0x01, IIO_ALL_CLASSES),
-	  .detector = &pcmon_iio_cpu_requests },
-	/* The only candidate, though Intel's text says that it counts inbound reads' completions. */
-	{ IIO_BYTES(outbound_read, IIO_BY_CPU, 0x04, IIO_ALL_CLASSES),
-	  .detector = &pcmon_iio_cpu_requests, .flags = PCMON_METRIC_UNVERIFIED },
-	{ IIO_BYTES(peer_source_write, IIO_BY_DEVICE, 0x02, IIO_ALL_CLASSES),
-	  .detector = &pcmon_iio_requests_to_peers },
-	{ IIO_BYTES(peer_source_read, IIO_BY_DEVICE, 0x08, IIO_ALL_CLASSES),
-	  .detector = &pcmon_iio_requests_to_peers },
-	{ IIO_BYTES(peer_target_write_whole, IIO_BY_CPU, 0x02, ALL_PARTS),
-	  .detector = &pcmon_iio_requests_from_peers },
-	{ IIO_BYTES(peer_target_read_whole, IIO_BY_CPU, 0x08, ALL_PARTS),
-	  .detector = &pcmon_iio_requests_from_peers },
-	IIO_IOMMU_EVENTS_FROM_SPR,
-	/* Intel names it an occupancy, but describes it as a count of allocations. */
-	{ IIO_OCCUPANCY(IIO_ALL_CLASSES, IIO_PARTS(1)), .rate_bits = PCMON_OCCUPANCY_RATE_BITS,
-	  .detector = &memory_requests, .flags = PCMON_METRIC_UNVERIFIED },
-	{ IIO_CLOCK },
+static const struct cpudb_constraint iio_constraints[] = {
+	IIO_CONSTRAINTS_FROM_ICX,
+	{ CODE_ON_COUNTERS(IIO_REQUESTS_BY_DEVICE, 0x3) },
+	{ CODE_ON_COUNTERS(IIO_REQUESTS_BY_CPU, 0xc) },
 	{},
 };
 
 static const struct cpudb_box_type iio = {
-	IIO_BOX_FROM_SPR,
+	.name = "iio",
+	.perf_pmu = "uncore_iio",
+	.scope = PCMON_SCOPE_STACK,
+	.access = CPUDB_ACCESS_MSR,
+	.layout = { FOUR_MSR_COUNTERS, .width = 48, .control = 2, .count = 8 },
+	.freeze = FREEZE_FROM_SPR,
+	.rate_bits = USUAL_RATE_BITS,
+	.clock = IIO_CLOCK,
+	.parts = 0xff,
+	.parts_shift = IIO_PARTS_SHIFT,
+	.owner_bit = IIO_OWNER_BIT_FROM_ICX,
+	.raw_config = RAW_SELECT | CPUDB_BITS(50, 32),
+	.format = &cpudb_iio_format_from_icx,
 	.constraints = iio_constraints,
-	.clock = PCMON_SELECT(0x01, 0x00),
 	.events = iio_events,
 };
 
 static const struct cpudb_on_die accelerators[] = {
-	{ "DSA+IAA", BIT(0), .first_slot = 1, .last_slot = 2 },
-	{ "QAT", BIT(4), .first_bus = 1, .last_bus = 1 },
-	{ "DLB", BIT(5), .first_bus = 3, .last_bus = 3 },
+	{ .name = "DSA+IAA", .parts = CPUDB_BIT(0), .first_slot = 1, .last_slot = 2 },
+	{ .name = "QAT", .parts = CPUDB_BIT(4), .first_bus = 1, .last_bus = 1 },
+	{ .name = "DLB", .parts = CPUDB_BIT(5), .first_bus = 3, .last_bus = 3 },
 	{},
 };
 
 static const struct cpudb_port_map pcie = { .first_slot = 2, .ports = 8 };
 static const struct cpudb_port_map hc = { .on_die = accelerators };
 
-static const struct pcmon_iio_stack stacks[] = {
-	{ 2, "PCIe0", 3, &pcie },
-	{ 3, "PCIe1", 4, &pcie },
-	{ 1, "PCIe2", 2, &pcie },
-	{ 4, "PCIe3", 5, &pcie },
-	/* The second unit of each pair is for UPI lanes that run as PCIe. */
-	{ 29, "PCIe4", 11, &pcie, .unverified = true },
-	{ 29, "PCIe4", 13, &pcie, .unverified = true },
-	{ 26, "PCIe5", 12, &pcie, .unverified = true },
-	{ 26, "PCIe5", 10, &pcie, .unverified = true },
-	{ 0, "PCIe6", 0, &pcie },
-	{ 5, "PCIe7", 7, &pcie },
-	{ 28, "PCIe8", 8, &pcie },
-	{ 8, "HC0", 1, &hc },
-	{ 12, "HC1", 6, &hc },
-	{ 20, "HC2", 9, &hc },
-	{ 16, "HC3", 14, &hc },
+static const struct cpudb_iio_stack stacks[] = {
+	{ .name = "PCIe0", .id = 2, .box = 3, .port_map = &pcie },
+	{ .name = "PCIe1", .id = 3, .box = 4, .port_map = &pcie },
+	{ .name = "PCIe2", .id = 1, .box = 2, .port_map = &pcie },
+	{ .name = "PCIe3", .id = 4, .box = 5, .port_map = &pcie },
+	/* The next two stacks have two entries each. The second is for UPI lanes run as PCIe. */
+	{ .name = "PCIe4", .id = 29, .box = 11, .port_map = &pcie, .unverified = true },
+	{ .name = "PCIe4", .id = 29, .box = 13, .port_map = &pcie, .unverified = true },
+	{ .name = "PCIe5", .id = 26, .box = 12, .port_map = &pcie, .unverified = true },
+	{ .name = "PCIe5", .id = 26, .box = 10, .port_map = &pcie, .unverified = true },
+	{ .name = "PCIe6", .id = 0, .box = 0, .port_map = &pcie },
+	{ .name = "PCIe7", .id = 5, .box = 7, .port_map = &pcie },
+	{ .name = "PCIe8", .id = 28, .box = 8, .port_map = &pcie },
+	{ .name = "HC0", .id = 8, .box = 1, .port_map = &hc },
+	{ .name = "HC1", .id = 12, .box = 6, .port_map = &hc },
+	{ .name = "HC2", .id = 20, .box = 9, .port_map = &hc },
+	{ .name = "HC3", .id = 16, .box = 14, .port_map = &hc },
 	{},
 };
 
-static const struct pcmon_msr_run iio_units[] = { { 0x2900, 0x10, 16 }, {} };
-
-static const struct pcmon_iio_set iios = {
-	.set = { &iio, pcmon_iio_probe_msm },
-	.units = iio_units,
-	.stacks = stacks,
+static const struct cpudb_msr_range iio_msrs[] = {
+	{ .first = 0x2900, .step = 0x10, .count = 16 },
+	{},
 };
 
-static const struct pcmon_iio_set d_iios = {
-	.set = { &iio, pcmon_iio_probe_msm },
-	.units = iio_units,
+static const struct cpudb_box_probe iio_probe = {
+	.type = &iio,
+	.method = CPUDB_PROBE_IIO_MSM,
+	.iio.boxes = iio_msrs,
+	.iio.stacks = stacks,
 };
 
-static const struct pcmon_cha_set chas = {
-	.set = { &pcmon_spr_cha, pcmon_cha_probe },
-	.boxes = PCMON_RUNS({ 0x2000, 0x10, 144 }), /* up to the IIO's */
-	.count_msr = 0x3fed,
-	.count_mask = 0x1ff,
-	.discovered = true,
+/* The stacks of Granite Rapids-D are not documented, so its boxes stay unmapped. */
+static const struct cpudb_box_probe d_iio_probe = {
+	.type = &iio,
+	.method = CPUDB_PROBE_IIO_MSM,
+	.iio.boxes = iio_msrs,
 };
 
-/* A channel has two halves, with an event code each. */
+/* The cache slices */
+
+/* This range ends where the MSRs of the IIO boxes begin. */
+static const struct cpudb_msr_range cha_msrs[] = {
+	{ .first = 0x2000, .step = 0x10, .count = 144 },
+	{},
+};
+
+static const struct cpudb_box_probe cha_probe = {
+	.type = &cpudb_sapphire_rapids_cha,
+	.method = CPUDB_PROBE_CHA,
+	.cha.boxes = cha_msrs,
+	.cha.count_msr = 0x3fed,
+	.cha.count_mask = 0x1ff,
+	.cha.discovered = true,
+};
+
+/* The memory channels */
+
+/* A channel has two halves, and each half has an event code of its own. */
 static const struct cpudb_event imc_events[] = {
-	{ IMC_BYTES(read, 0x05, 0xcf), .group_id = 1 },
-	{ IMC_BYTES(read, 0x06, 0xcf), .group_id = 1 },
-	{ IMC_BYTES(write, 0x05, 0xf0), .group_id = 2 },
-	{ IMC_BYTES(write, 0x06, 0xf0), .group_id = 2 },
+	{ IMC_BYTES(memory_read, 0x05, 0xcf), .group_id = 1 },
+	{ IMC_BYTES(memory_read, 0x06, 0xcf), .group_id = 1 },
+	{ IMC_BYTES(memory_write, 0x05, 0xf0), .group_id = 2 },
+	{ IMC_BYTES(memory_write, 0x06, 0xf0), .group_id = 2 },
 	{},
 };
 
 static const struct cpudb_box_type imc = {
-	IMC_MMIO_BOX,
-	IMC_CONTROLS_FROM_SPR,
+	.name = "imc",
+	.perf_pmu = "uncore_imc",
+	.scope = PCMON_SCOPE_CHANNEL,
+	.access = CPUDB_ACCESS_MMIO,
+	.layout = { IMC_MMIO_LAYOUT },
+	.freeze = FREEZE_FROM_SPR,
+	.rate_bits = USUAL_RATE_BITS,
+	.clock = IMC_CLOCK_FROM_SPR,
+	.raw_config = RAW_SELECT,
+	.format = &cpudb_imc_format,
 	.events = imc_events,
 };
 
-static const struct pcmon_imc_set imcs = {
-	.set = { &imc, pcmon_imc_probe },
-	.discovered = true,
-	.channel_device = 0x324a,
+static const struct cpudb_box_probe imc_probe = {
+	.type = &imc,
+	.method = CPUDB_PROBE_IMC,
+	.imc.discovered = true,
+	.imc.channel_device = 0x324a,
 };
+
+/* The links between sockets */
 
 static const struct cpudb_event upi_events[] = {
 	{ UPI_DATA_IN },
 	{ UPI_TRAFFIC_OUT },
-	{ UPI_CAPACITY, .flags = PCMON_METRIC_UNVERIFIED }, /* the clock's ratio is taken over */
+	/* The bytes that one cycle carries are assumed to be the same as on earlier CPUs. */
+	{ UPI_CAPACITY, .flags = PCMON_METRIC_UNVERIFIED },
 	{},
 };
 
 static const struct cpudb_box_type upi = {
-	UPI_BOX_FROM_ICX,
-	UPI_CONTROLS_FROM_SPR,
+	.name = "upi",
+	.perf_pmu = "uncore_upi",
+	.scope = PCMON_SCOPE_LINK,
+	.access = CPUDB_ACCESS_PCI,
+	.layout = { UPI_LAYOUT_FROM_ICX },
+	.freeze = FREEZE_FROM_SPR,
+	.rate_bits = USUAL_RATE_BITS,
+	.clock = UPI_CLOCK,
+	.link_asleep = UPI_CYCLES_IN_L1,
+	.raw_config = RAW_SELECT | UPI_LONG_UMASK_FROM_ICX,
+	.format = &cpudb_upi_format_from_icx,
 	.events = upi_events,
 };
 
-static const struct pcmon_function_set upis = {
-	.set = { &upi, pcmon_upi_probe },
-	.places = PCMON_PLACES({ 0x3241, 16, 1 }, { 0x3241, 17, 1 }, { 0x3241, 18, 1 },
-			       { 0x3241, 19, 1 }, { 0x3241, 20, 1 }, { 0x3241, 21, 1 }),
+static const struct cpudb_pci_location links[] = {
+	{ .device = 0x3241, .slot = 16, .function = 1 },
+	{ .device = 0x3241, .slot = 17, .function = 1 },
+	{ .device = 0x3241, .slot = 18, .function = 1 },
+	{ .device = 0x3241, .slot = 19, .function = 1 },
+	{ .device = 0x3241, .slot = 20, .function = 1 },
+	{ .device = 0x3241, .slot = 21, .function = 1 },
+	{},
 };
 
-#define COMMON &chas.set, &imcs.set, PCMON_SERVER_POWER(pcmon_dram_energy_unverified)
-
-#define UNFREEZE .unfreeze = { .find_msrs = pcmon_discover_global_controls, .value = 0 }
-
-const struct cpudb_model pcmon_gnr = {
-	"Granite Rapids",
-	{ &iios.set, COMMON, &upis.set },
-	UNFREEZE,
+static const struct cpudb_box_probe upi_probe = {
+	.type = &upi,
+	.method = CPUDB_PROBE_UPI,
+	.pci.locations = links,
 };
 
-const struct cpudb_model pcmon_gnr_d = {
-	"Granite Rapids-D",
-	{ &d_iios.set, COMMON },
-	UNFREEZE,
+/* The models */
+
+const struct cpudb_model cpudb_granite_rapids = {
+	.name = "Granite Rapids",
+	.core = {
+		.cache_events = cpudb_skylake_cache,
+		.highest_ipc = 6,
+		.idle_states = CPUDB_CORE_C6,
+	},
+	.probes = {
+		&iio_probe,
+		&cha_probe,
+		&imc_probe,
+		SERVER_POWER(cpudb_dram_energy_unverified),
+		&upi_probe,
+	},
+	.unfreeze = { .discovered = true, .value = 0 },
 };
 
-const struct cpudb_model pcmon_srf = {
-	"Sierra Forest",
-	{ &iios.set, COMMON, &upis.set },
-	UNFREEZE,
+const struct cpudb_model cpudb_granite_rapids_d = {
+	.name = "Granite Rapids-D",
+	.core = {
+		.cache_events = cpudb_skylake_cache,
+		.highest_ipc = 6,
+		.idle_states = CPUDB_CORE_C6,
+	},
+	.probes = {
+		&d_iio_probe,
+		&cha_probe,
+		&imc_probe,
+		SERVER_POWER(cpudb_dram_energy_unverified),
+	},
+	.unfreeze = { .discovered = true, .value = 0 },
+};
+
+const struct cpudb_model cpudb_sierra_forest = {
+	.name = "Sierra Forest",
+	.core = {
+		.cache_events = cpudb_crestmont_cache,
+		.highest_ipc = 6,
+		.idle_states = CPUDB_CORE_C6,
+	},
+	.probes = {
+		&iio_probe,
+		&cha_probe,
+		&imc_probe,
+		SERVER_POWER(cpudb_dram_energy_unverified),
+		&upi_probe,
+	},
+	.unfreeze = { .discovered = true, .value = 0 },
 };

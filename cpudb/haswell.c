@@ -1,126 +1,276 @@
-// SPDX-License-Identifier: GPL-2.0-only
-/* Haswell-EP/EX and Broadwell-EP/EX/DE. They have no IIO counters. */
+// SPDX-License-Identifier: GPL-2.0-only OR LGPL-2.1-or-later
+/* Haswell-EP/EX and Broadwell-EP/EX/DE. These CPUs have no IIO boxes. */
 
-#include "hw/intel/cha.h"
-#include "hw/intel/generations.h"
-#include "hw/intel/imc.h"
-#include "hw/intel/power.h"
-#include "hw/intel/upi.h"
+#include "cha.h"
+#include "cores.h"
+#include "families.h"
+#include "imc.h"
+#include "power.h"
+#include "upi.h"
 
-#define OPCODE_MASK CHA_FILTER1(GENMASK(31, 20))
-#define NON_COHERENT BIT(30)
+static const struct cpudb_ubox hsx_ubox = {
+	.device = 0x2f1e,
+	.node_id = 0x40,
+	.node_map = 0x54,
+};
+
+static const struct cpudb_ubox bdx_ubox = {
+	.device = 0x6f1e,
+	.node_id = 0x40,
+	.node_map = 0x54,
+};
+
+/* The cache slices */
+
+#define OPCODE_MASK IN_FILTER1(CPUDB_BITS(31, 20))
+#define NON_COHERENT CPUDB_BIT(30)
 #define TID_MASK 0x3f
 #define TID_IO 0x3e
 
-#define ANY_HW_EVENT(name, code, bits)                                      \
-	CBO_REQUESTS(name, 0, .filter = CHA_FILTER1((code) << 20 | (bits)), \
-		     .filter_mask = OPCODE_MASK)
+/* The filter for an opcode, whether a core or a device sends it. */
+#define OPCODE(code, more_bits) \
+	.filter = IN_FILTER1((code) << 20 | (more_bits)), .filter_mask = OPCODE_MASK
 
-/* The cores use these opcodes too, and only the thread id tells a device from them. */
-#define FROM_IO(name, code, ...)                                                      \
-	CBO_REQUESTS(name, CHA_USE_TID, .filter = CHA_FILTER1((code) << 20) | TID_IO, \
-		     .filter_mask = OPCODE_MASK | TID_MASK, __VA_ARGS__)
+/* The filter for an opcode that the cores also use. Only the thread id singles out the devices. */
+#define IO_OPCODE(code) \
+	.filter = IN_FILTER1((code) << 20) | TID_IO, .filter_mask = OPCODE_MASK | TID_MASK
 
 static const struct cpudb_event cbo_events[] = {
-	ANY_HW_EVENT(pcirdcur, 0x19e, 0),
-	FROM_IO(itom, 0x1c8),
-	FROM_IO(rfo, 0x180),
-	/* No source applies the thread id to these two, but without it they count the cores. */
-	FROM_IO(crd, 0x181, .flags = PCMON_METRIC_UNVERIFIED),
-	FROM_IO(drd, 0x182, .flags = PCMON_METRIC_UNVERIFIED),
-	ANY_HW_EVENT(prd, 0x187, NON_COHERENT),
-	ANY_HW_EVENT(wil, 0x18f, NON_COHERENT),
+	CBO_EVENTS(CHA_PCIRDCUR, 0, OPCODE(0x19e, 0)),
+	CBO_EVENTS(CHA_ITOM, CHA_USE_TID, IO_OPCODE(0x1c8)),
+	CBO_EVENTS(CHA_RFO, CHA_USE_TID, IO_OPCODE(0x180)),
+	/* No document applies the thread id to these two, but without it they count the cores. */
+	CBO_EVENTS(CHA_CRD, CHA_USE_TID, IO_OPCODE(0x181), .flags = PCMON_METRIC_UNVERIFIED),
+	CBO_EVENTS(CHA_DRD, CHA_USE_TID, IO_OPCODE(0x182), .flags = PCMON_METRIC_UNVERIFIED),
+	CBO_EVENTS(CHA_PRD, 0, OPCODE(0x187, NON_COHERENT)),
+	CBO_EVENTS(CHA_WIL, 0, OPCODE(0x18f, NON_COHERENT)),
 	{},
 };
 
 static const struct cpudb_constraint cbo_constraints[] = {
-	PCMON_EVENT_CONSTRAINT(0x09, 0x3),
-	PCMON_EVENT_CONSTRAINT(CHA_INGRESS_OCCUPANCY, 0x1),
-	PCMON_EVENT_CONSTRAINT(CHA_TOR_OCCUPANCY, 0x1),
-	PCMON_EVENT_CONSTRAINT(0x3e, 0x1),
+	{ CODE_ON_COUNTERS(0x09, 0x3) },
+	{ CODE_ON_COUNTERS(CHA_INGRESS_OCCUPANCY, 0x1) },
+	{ CODE_ON_COUNTERS(CHA_TOR_OCCUPANCY, 0x1) },
+	{ CODE_ON_COUNTERS(0x3e, 0x1) },
 	{},
 };
 
+static const struct bit_field cbo_fields[] = {
+	{ FILTER0_FIELD("tid", CPUDB_BITS(5, 0)), .enables = CHA_USE_TID },
+	{ CONTROL_FIELD("tid_en", CHA_USE_TID) },
+	{ FILTER0_FIELD("link", CPUDB_BITS(9, 6)) },
+	{ FILTER0_FIELD("state", CPUDB_BITS(23, 17)) },
+	{ FILTER1_FIELD("nid", CPUDB_BITS(15, 0)) },
+	{ FILTER1_FIELD("opc", CPUDB_BITS(28, 20)) },
+	{ FILTER1_FIELD("c6", CPUDB_BIT(29)) },
+	{ FILTER1_FIELD("nc", CPUDB_BIT(30)) },
+	{ FILTER1_FIELD("isoc", CPUDB_BIT(31)) },
+	{},
+};
+
+static const struct cpudb_format cbo_format = {
+	.fields = cbo_fields,
+	.rules = cpudb_cbo_rules,
+};
+
 static const struct cpudb_box_type cbo = {
-	CHA_BOX("cbo"),
-	.layout = { PCMON_MSR_LAYOUT(48, 1, 8), .filters = { 5, 6 } },
-	CHA_CONTROLS_BEFORE_SPR,
-	.raw_config = PCMON_RAW_SELECT | CHA_USE_TID,
-	.raw_filter =
-		CHA_FILTER1(GENMASK(31, 20) | GENMASK(15, 0)) | GENMASK(23, 17) | GENMASK(9, 0),
+	.name = "cbo",
+	.perf_pmu = "uncore_cbox",
+	.scope = PCMON_SCOPE_BOX,
+	.access = CPUDB_ACCESS_MSR,
+	.layout = { FOUR_MSR_COUNTERS, .width = 48, .control = 1, .count = 8, .filters = { 5, 6 } },
+	.enable = ENABLE_BEFORE_SPR,
+	.freeze = FREEZE_BEFORE_SPR,
+	.rate_bits = USUAL_RATE_BITS,
+	.clock = CHA_CLOCK_BEFORE_SPR,
+	.clock_follows_cores = true,
+	.raw_config = RAW_SELECT | CHA_USE_TID,
+	.raw_filter = IN_FILTER1(CPUDB_BITS(31, 20) | CPUDB_BITS(15, 0)) | CPUDB_BITS(23, 17) |
+		      CPUDB_BITS(9, 0),
+	.format = &cbo_format,
 	.constraints = cbo_constraints,
 	.events = cbo_events,
 };
 
-static const struct pcmon_ubox hsx_ubox = { .device = 0x2f1e, .node_id = 0x40, .node_map = 0x54 };
-static const struct pcmon_ubox bdx_ubox = { .device = 0x6f1e, .node_id = 0x40, .node_map = 0x54 };
-
-/* CAPID5 has a bit for each slice, and other capabilities above those. */
-#define CBOS(socket_ubox, device, most)                                               \
-	.set = { &cbo, pcmon_cha_probe }, .boxes = PCMON_RUNS({ 0xe00, 0x10, most }), \
-	.ubox = &(socket_ubox), .capid_device = (device), .capid_offset = 0x98,       \
-	.capid_mask = GENMASK((most)-1, 0), .by_cpuid = true
-
-static const struct pcmon_cha_set hsx_cbos = { CBOS(hsx_ubox, 0x2fc0, 18) };
-static const struct pcmon_cha_set bdx_cbos = { CBOS(bdx_ubox, 0x6fc0, 24) };
-
-/* The events for incoming data are wrong by half or more on these CPUs, so it is not offered. */
-static const struct cpudb_event qpi_events[] = {
-	{ UPI_BYTES(traffic_out, 0x00, 0x06, 8, 1) },
-	{ LINK_CAPACITY(0x14, 8, 1) }, /* four transfers of two bytes a cycle */
+static const struct cpudb_msr_range hsx_cbo_msrs[] = {
+	{ .first = 0xe00, .step = 0x10, .count = 18 },
 	{},
 };
 
-static const struct cpudb_box_type qpi = { QPI_BOX, .events = qpi_events };
+static const struct cpudb_msr_range bdx_cbo_msrs[] = {
+	{ .first = 0xe00, .step = 0x10, .count = 24 },
+	{},
+};
 
-/* The two differ only in the high byte of each id. */
-#define CHANNELS(high)                                                                             \
-	PCMON_PLACES({ (high) | 0xb0, 20, 0 }, { (high) | 0xb1, 20, 1 }, { (high) | 0xb4, 21, 0 }, \
-		     { (high) | 0xb5, 21, 1 }, { (high) | 0xd0, 23, 0 }, { (high) | 0xd1, 23, 1 }, \
-		     { (high) | 0xd4, 24, 0 }, { (high) | 0xd5, 24, 1 })
-#define LINKS(high) \
-	PCMON_PLACES({ (high) | 0x32, 8, 2 }, { (high) | 0x33, 9, 2 }, { (high) | 0x3a, 10, 2 })
+/* The register CAPID5 has a bit for each slice. Its higher bits describe other things. */
+#define CAPID5 0x98
 
-static const struct pcmon_function_set hsx_imcs = {
-	.set = { &pcmon_pci_imc, pcmon_functions_probe },
+static const struct cpudb_box_probe hsx_cbo_probe = {
+	.type = &cbo,
+	.method = CPUDB_PROBE_CHA,
 	.ubox = &hsx_ubox,
-	.places = CHANNELS(0x2f00),
-	.may_be_absent = true,
+	.cha.boxes = hsx_cbo_msrs,
+	.cha.capid_device = 0x2fc0,
+	.cha.capid_offset = CAPID5,
+	.cha.capid_mask = CPUDB_BITS(17, 0),
+	.cha.by_cpuid = true,
 };
 
-static const struct pcmon_function_set hsx_qpis = {
-	.set = { &qpi, pcmon_qpi_probe },
+static const struct cpudb_box_probe bdx_cbo_probe = {
+	.type = &cbo,
+	.method = CPUDB_PROBE_CHA,
+	.ubox = &bdx_ubox,
+	.cha.boxes = bdx_cbo_msrs,
+	.cha.capid_device = 0x6fc0,
+	.cha.capid_offset = CAPID5,
+	.cha.capid_mask = CPUDB_BITS(23, 0),
+	.cha.by_cpuid = true,
+};
+
+/* The memory channels */
+
+static const struct cpudb_pci_location hsx_channels[] = {
+	{ .device = 0x2fb0, .slot = 20, .function = 0 },
+	{ .device = 0x2fb1, .slot = 20, .function = 1 },
+	{ .device = 0x2fb4, .slot = 21, .function = 0 },
+	{ .device = 0x2fb5, .slot = 21, .function = 1 },
+	{ .device = 0x2fd0, .slot = 23, .function = 0 },
+	{ .device = 0x2fd1, .slot = 23, .function = 1 },
+	{ .device = 0x2fd4, .slot = 24, .function = 0 },
+	{ .device = 0x2fd5, .slot = 24, .function = 1 },
+	{},
+};
+
+static const struct cpudb_pci_location bdx_channels[] = {
+	{ .device = 0x6fb0, .slot = 20, .function = 0 },
+	{ .device = 0x6fb1, .slot = 20, .function = 1 },
+	{ .device = 0x6fb4, .slot = 21, .function = 0 },
+	{ .device = 0x6fb5, .slot = 21, .function = 1 },
+	{ .device = 0x6fd0, .slot = 23, .function = 0 },
+	{ .device = 0x6fd1, .slot = 23, .function = 1 },
+	{ .device = 0x6fd4, .slot = 24, .function = 0 },
+	{ .device = 0x6fd5, .slot = 24, .function = 1 },
+	{},
+};
+
+static const struct cpudb_box_probe hsx_imc_probe = {
+	.type = &cpudb_pci_imc,
+	.method = CPUDB_PROBE_PCI_FUNCTIONS,
 	.ubox = &hsx_ubox,
-	.places = LINKS(0x2f00),
+	.pci.locations = hsx_channels,
+	.pci.may_be_absent = true,
 };
 
-static const struct pcmon_function_set bdx_imcs = {
-	.set = { &pcmon_pci_imc, pcmon_functions_probe },
+static const struct cpudb_box_probe bdx_imc_probe = {
+	.type = &cpudb_pci_imc,
+	.method = CPUDB_PROBE_PCI_FUNCTIONS,
 	.ubox = &bdx_ubox,
-	.places = CHANNELS(0x6f00),
-	.may_be_absent = true,
+	.pci.locations = bdx_channels,
+	.pci.may_be_absent = true,
 };
 
-static const struct pcmon_function_set bdx_qpis = {
-	.set = { &qpi, pcmon_qpi_probe },
+/* The links between sockets */
+
+/* The events for incoming data are wrong by half or more on these CPUs, so they are left out. */
+static const struct cpudb_event qpi_events[] = {
+	{ LINK_EVENT(upi_traffic_out, 0x00, 0x06), .scale = 8 },
+	/* One cycle carries four transfers of two bytes. */
+	{ LINK_CAPACITY(QPI_CLOCK), .scale = 8 },
+	{},
+};
+
+static const struct cpudb_box_type qpi = {
+	.name = "qpi",
+	.perf_pmu = "uncore_qpi",
+	.scope = PCMON_SCOPE_LINK,
+	.access = CPUDB_ACCESS_PCI,
+	.layout = { PCI_LAYOUT_BEFORE_ICX },
+	.enable = ENABLE_BEFORE_SPR,
+	.freeze = FREEZE_BEFORE_SPR,
+	.rate_bits = USUAL_RATE_BITS,
+	.clock = ENABLE_BEFORE_SPR | QPI_CLOCK,
+	.link_asleep = ENABLE_BEFORE_SPR | QPI_CYCLES_IN_L1,
+	.raw_config = RAW_SELECT | QPI_NINTH_BIT,
+	.format = &cpudb_qpi_format,
+	.events = qpi_events,
+};
+
+static const struct cpudb_pci_location hsx_links[] = {
+	{ .device = 0x2f32, .slot = 8, .function = 2 },
+	{ .device = 0x2f33, .slot = 9, .function = 2 },
+	{ .device = 0x2f3a, .slot = 10, .function = 2 },
+	{},
+};
+
+static const struct cpudb_pci_location bdx_links[] = {
+	{ .device = 0x6f32, .slot = 8, .function = 2 },
+	{ .device = 0x6f33, .slot = 9, .function = 2 },
+	{ .device = 0x6f3a, .slot = 10, .function = 2 },
+	{},
+};
+
+static const struct cpudb_box_probe hsx_qpi_probe = {
+	.type = &qpi,
+	.method = CPUDB_PROBE_QPI,
+	.ubox = &hsx_ubox,
+	.pci.locations = hsx_links,
+};
+
+static const struct cpudb_box_probe bdx_qpi_probe = {
+	.type = &qpi,
+	.method = CPUDB_PROBE_QPI,
 	.ubox = &bdx_ubox,
-	.places = LINKS(0x6f00),
+	.pci.locations = bdx_links,
 };
 
-#define POWER PCMON_SERVER_POWER(pcmon_dram_energy_fixed_unit), &pcmon_package_c3.set
+/* The models */
 
-#define UNFREEZE .unfreeze = { 0x700, BIT_ULL(29) }
-
-const struct cpudb_model pcmon_hsx = {
-	"Haswell-EP or -EX",
-	{ &hsx_cbos.set, &hsx_imcs.set, &hsx_qpis.set, POWER, &pcmon_package_c7.set },
-	UNFREEZE,
+const struct cpudb_model cpudb_haswell_ep = {
+	.name = "Haswell-EP or -EX",
+	.core = {
+		.cache_events = cpudb_haswell_cache,
+		.highest_ipc = 4,
+		.idle_states = ALL_IDLE_STATES,
+	},
+	.probes = {
+		&hsx_cbo_probe,
+		&hsx_imc_probe,
+		&hsx_qpi_probe,
+		SERVER_POWER(cpudb_dram_energy_fixed_unit),
+		&cpudb_package_c3,
+		&cpudb_package_c7,
+	},
+	.unfreeze = { .msr = 0x700, .value = CPUDB_BIT(29) },
 };
 
-const struct cpudb_model pcmon_bdx = {
-	"Broadwell-EP or -EX",
-	{ &bdx_cbos.set, &bdx_imcs.set, &bdx_qpis.set, POWER },
-	UNFREEZE,
+const struct cpudb_model cpudb_broadwell_ep = {
+	.name = "Broadwell-EP or -EX",
+	.core = {
+		.cache_events = cpudb_broadwell_cache,
+		.highest_ipc = 4,
+		.idle_states = CPUDB_CORE_C3 | CPUDB_CORE_C6,
+	},
+	.probes = {
+		&bdx_cbo_probe,
+		&bdx_imc_probe,
+		&bdx_qpi_probe,
+		SERVER_POWER(cpudb_dram_energy_fixed_unit),
+		&cpudb_package_c3,
+	},
+	.unfreeze = { .msr = 0x700, .value = CPUDB_BIT(29) },
 };
 
-const struct cpudb_model pcmon_bdx_de = { "Broadwell-DE", { &bdx_cbos.set, &bdx_imcs.set, POWER } };
+const struct cpudb_model cpudb_broadwell_de = {
+	.name = "Broadwell-DE",
+	.core = {
+		.cache_events = cpudb_broadwell_cache,
+		.highest_ipc = 4,
+		.idle_states = CPUDB_CORE_C3 | CPUDB_CORE_C6,
+	},
+	.probes = {
+		&bdx_cbo_probe,
+		&bdx_imc_probe,
+		SERVER_POWER(cpudb_dram_energy_fixed_unit),
+		&cpudb_package_c3,
+	},
+};

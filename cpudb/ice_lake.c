@@ -1,43 +1,44 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-only OR LGPL-2.1-or-later
 /* Ice Lake-SP and Ice Lake-D. */
 
-#include "hw/intel/cha.h"
-#include "hw/intel/generations.h"
-#include "hw/intel/iio.h"
-#include "hw/intel/imc.h"
-#include "hw/intel/power.h"
-#include "hw/intel/upi.h"
+#include "cha.h"
+#include "cores.h"
+#include "families.h"
+#include "iio.h"
+#include "imc.h"
+#include "power.h"
+#include "upi.h"
 
-static const struct pcmon_ubox ubox = {
+static const struct cpudb_ubox ubox = {
 	.device = 0x3450,
 	.node_id = 0xc0,
 	.node_map = 0xd4,
 	.buses_after = 1,
 };
 
-static const struct cpudb_constraint iio_constraints[] = {
-	IIO_CONSTRAINTS_FROM_ICX,
-	{},
-};
+/* The IIO stacks */
 
 static const struct cpudb_event iio_events[] = {
-	{ IIO_BYTES(inbound_write, IIO_BY_DEVICE, 0x01, IIO_ALL_CLASSES),
-	  .detector = &pcmon_iio_device_requests },
-	{ IIO_BYTES(inbound_read, IIO_BY_DEVICE, 0x04, IIO_ALL_CLASSES),
-	  .detector = &pcmon_iio_device_requests },
-	{ IIO_BYTES(outbound_write, IIO_BY_CPU, 0x01, IIO_ALL_CLASSES),
-	  .detector = &pcmon_iio_cpu_requests },
-	/* The device's completions. Here 0xc0 with umask 0x04 would count inbound reads again. */
-	{ IIO_BYTES(outbound_read, IIO_BY_DEVICE, 0x80, IIO_ALL_CLASSES),
-	  .detector = &pcmon_iio_device_requests, .flags = PCMON_METRIC_CONTENDS },
-	{ IIO_BYTES(peer_source_write, IIO_BY_DEVICE, 0x02, IIO_ALL_CLASSES),
-	  .detector = &pcmon_iio_requests_to_peers },
-	{ IIO_BYTES(peer_source_read, IIO_BY_DEVICE, 0x08, IIO_ALL_CLASSES),
-	  .detector = &pcmon_iio_requests_to_peers },
-	{ IIO_BYTES(peer_target_write, IIO_BY_CPU, 0x02, IIO_ALL_CLASSES),
-	  .detector = &pcmon_iio_requests_from_peers },
-	{ IIO_BYTES(peer_target_read, IIO_BY_CPU, 0x08, IIO_ALL_CLASSES),
-	  .detector = &pcmon_iio_requests_from_peers },
+	{ IIO_BYTES(inbound_write, IIO_DATA_BY_DEVICE, 0x01, IIO_ALL_CLASSES),
+	  .detector = &cpudb_iio_device_requests },
+	{ IIO_BYTES(inbound_read, IIO_DATA_BY_DEVICE, 0x04, IIO_ALL_CLASSES),
+	  .detector = &cpudb_iio_device_requests },
+	{ IIO_BYTES(outbound_write, IIO_DATA_BY_CPU, 0x01, IIO_ALL_CLASSES),
+	  .detector = &cpudb_iio_cpu_requests },
+	/*
+	 * This counts the device's completions. Skylake's event for outbound reads, 0xc0 with umask
+	 * 0x04, would count the inbound reads a second time here.
+	 */
+	{ IIO_BYTES(outbound_read, IIO_DATA_BY_DEVICE, 0x80, IIO_ALL_CLASSES),
+	  .detector = &cpudb_iio_device_requests, .flags = PCMON_METRIC_CONTENDS },
+	{ IIO_BYTES(peer_source_write, IIO_DATA_BY_DEVICE, 0x02, IIO_ALL_CLASSES),
+	  .detector = &cpudb_iio_requests_to_peers },
+	{ IIO_BYTES(peer_source_read, IIO_DATA_BY_DEVICE, 0x08, IIO_ALL_CLASSES),
+	  .detector = &cpudb_iio_requests_to_peers },
+	{ IIO_BYTES(peer_target_write, IIO_DATA_BY_CPU, 0x02, IIO_ALL_CLASSES),
+	  .detector = &cpudb_iio_requests_from_peers },
+	{ IIO_BYTES(peer_target_read, IIO_DATA_BY_CPU, 0x08, IIO_ALL_CLASSES),
+	  .detector = &cpudb_iio_requests_from_peers },
 	{ IIO_EVENT(iotlb_lookup, 0x40, 0x01, 0) },
 	{ IIO_EVENT(iotlb_miss, 0x40, 0x20, 0) },
 	{ IIO_EVENT(context_cache_hit, 0x40, 0x80, 0) },
@@ -46,151 +47,277 @@ static const struct cpudb_event iio_events[] = {
 	{ IIO_EVENT(walk_cache_hit_2m, 0x41, 0x04, 0) },
 	{ IIO_EVENT(walk_cache_hit_4k, 0x41, 0x02, 0) },
 	{ IIO_EVENT(iommu_memory_access, 0x41, 0x40, 0) },
-	{ IIO_OCCUPANCY(IIO_COMPLETIONS, 0), .rate_bits = PCMON_OCCUPANCY_RATE_BITS,
-	  .detector = &pcmon_iio_device_requests },
-	{ IIO_CLOCK },
+	{ IIO_EVENT(completion_occupancy, IIO_COMPLETION_OCCUPANCY, 0x00, IIO_COMPLETIONS),
+	  .part_fields = IIO_PARTS_IN_UMASK, .rate_bits = PCMON_OCCUPANCY_RATE_BITS,
+	  .detector = &cpudb_iio_device_requests },
+	{ IIO_EVENT(iio_clock, IIO_CLOCK, 0x00, 0) },
 	{},
 };
 
-const struct cpudb_box_type pcmon_icx_iio = {
-	IIO_BOX_FROM_ICX,
-	.layout = { PCMON_MSR_LAYOUT(48, 8, 1) },
-	PCMON_CONTROLS_BEFORE_SPR,
+static const struct cpudb_constraint iio_constraints[] = {
+	IIO_CONSTRAINTS_FROM_ICX,
+	{},
+};
+
+const struct cpudb_box_type cpudb_ice_lake_iio = {
+	.name = "iio",
+	.perf_pmu = "uncore_iio",
+	.scope = PCMON_SCOPE_STACK,
+	.access = CPUDB_ACCESS_MSR,
+	.layout = { FOUR_MSR_COUNTERS, .width = 48, .control = 8, .count = 1 },
+	.enable = ENABLE_BEFORE_SPR,
+	.freeze = FREEZE_BEFORE_SPR,
+	.rate_bits = USUAL_RATE_BITS,
+	.clock = ENABLE_BEFORE_SPR | IIO_CLOCK,
+	.parts = 0xff,
+	.parts_shift = IIO_PARTS_SHIFT,
+	.owner_bit = IIO_OWNER_BIT_FROM_ICX,
+	.raw_config = RAW_SELECT | CPUDB_BITS(50, 32),
+	.format = &cpudb_iio_format_from_icx,
 	.constraints = iio_constraints,
-	.clock = PCMON_ENABLED(0x01),
 	.events = iio_events,
 };
 
-static const struct cpudb_on_die dmi_devices[] = {
-	{ "DMA", BIT(3), .first_slot = 1, .last_slot = 1 },
-	{ IIO_CHIPSET(0, 0x09) },
+static const struct cpudb_on_die sp_dmi_devices[] = {
+	{ .name = "DMA", .parts = CPUDB_BIT(3), .first_slot = 1, .last_slot = 1 },
+	{ .name = "chipset", .parts = CPUDB_BIT(0), .first_slot = 0x09 },
 	{},
 };
 
-static const struct cpudb_port_map dmi = { .on_die = dmi_devices };
-static const struct cpudb_port_map pcie = { .first_slot = 2, .ports = 4 };
+static const struct cpudb_port_map sp_dmi = { .on_die = sp_dmi_devices };
+static const struct cpudb_port_map sp_pcie = { .first_slot = 2, .ports = 4 };
 
-static const struct pcmon_iio_stack sp_stacks[] = {
-	{ 0, "DMI", 5, &dmi },
-	{ 1, "PCIe0", 0, &pcie },
-	{ 2, "PCIe1", 1, &pcie },
-	{ 3, "MCP", 2, &pcie },
-	{ 4, "PCIe2", 3, &pcie },
-	{ 5, "PCIe3", 4, &pcie },
+static const struct cpudb_iio_stack sp_stacks[] = {
+	{ .name = "DMI", .id = 0, .box = 5, .port_map = &sp_dmi },
+	{ .name = "PCIe0", .id = 1, .box = 0, .port_map = &sp_pcie },
+	{ .name = "PCIe1", .id = 2, .box = 1, .port_map = &sp_pcie },
+	{ .name = "MCP", .id = 3, .box = 2, .port_map = &sp_pcie },
+	{ .name = "PCIe2", .id = 4, .box = 3, .port_map = &sp_pcie },
+	{ .name = "PCIe3", .id = 5, .box = 4, .port_map = &sp_pcie },
 	{},
 };
 
 /* Ice Lake-D has Snow Ridge's chipset, whose functions start at a lower slot. */
 static const struct cpudb_on_die d_dmi_devices[] = {
-	{ "DMA", BIT(3), .first_slot = 1, .last_slot = 1 },
-	{ IIO_CHIPSET(0, 0x06) },
+	{ .name = "DMA", .parts = CPUDB_BIT(3), .first_slot = 1, .last_slot = 1 },
+	{ .name = "chipset", .parts = CPUDB_BIT(0), .first_slot = 0x06 },
 	{},
 };
 
-/* The bridges to its accelerators are in slots that root ports have on other stacks. */
+/* The bridges to Ice Lake-D's accelerators are in the slots that root ports have on other stacks. */
 static const struct cpudb_on_die d_accelerators[] = {
-	{ "QAT", 0xff, .device = 0x18da },
-	{ "NIS", 0xff, .device = 0x18d1 },
+	{ .name = "QAT", .parts = 0xff, .device = 0x18da },
+	{ .name = "NIS", .parts = 0xff, .device = 0x18d1 },
 	{},
 };
 
 static const struct cpudb_port_map d_dmi = { .on_die = d_dmi_devices };
-static const struct cpudb_port_map d_pcie = { .first_slot = 2,
-					      .ports = 4,
-					      .unplaced = d_accelerators };
+static const struct cpudb_port_map d_pcie = {
+	.first_slot = 2,
+	.ports = 4,
+	.unplaced = d_accelerators,
+};
 
-static const struct pcmon_iio_stack d_stacks[] = {
-	{ 0, "DMI", 2, &d_dmi },
-	{ 1, "PCIe1", 5, &d_pcie },
-	{ 2, "PCIe0", 1, &d_pcie },
-	{ 3, "MCP", 0, &d_pcie },
-	{ 4, "PCIe2", 3, &d_pcie },
-	{ 5, "PCIe3", 4, &d_pcie },
+static const struct cpudb_iio_stack d_stacks[] = {
+	{ .name = "DMI", .id = 0, .box = 2, .port_map = &d_dmi },
+	{ .name = "PCIe1", .id = 1, .box = 5, .port_map = &d_pcie },
+	{ .name = "PCIe0", .id = 2, .box = 1, .port_map = &d_pcie },
+	{ .name = "MCP", .id = 3, .box = 0, .port_map = &d_pcie },
+	{ .name = "PCIe2", .id = 4, .box = 3, .port_map = &d_pcie },
+	{ .name = "PCIe3", .id = 5, .box = 4, .port_map = &d_pcie },
 	{},
 };
 
-static const struct pcmon_msr_run iio_units[] = { { 0xa50, 0x20, 3 }, { 0xae0, 0x20, 3 }, {} };
-
-static const struct pcmon_iio_set sp_iios = {
-	.set = { &pcmon_icx_iio, pcmon_iio_probe_mesh2iio },
-	.units = iio_units,
-	.ubox = &ubox,
-	.stacks = sp_stacks,
+static const struct cpudb_msr_range iio_msrs[] = {
+	{ .first = 0xa50, .step = 0x20, .count = 3 },
+	{ .first = 0xae0, .step = 0x20, .count = 3 },
+	{},
 };
 
-static const struct pcmon_iio_set d_iios = {
-	.set = { &pcmon_icx_iio, pcmon_iio_probe_mesh2iio },
-	.units = iio_units,
+static const struct cpudb_box_probe sp_iio_probe = {
+	.type = &cpudb_ice_lake_iio,
+	.method = CPUDB_PROBE_IIO_MESH2IIO,
 	.ubox = &ubox,
-	.stacks = d_stacks,
+	.iio.boxes = iio_msrs,
+	.iio.stacks = sp_stacks,
 };
+
+static const struct cpudb_box_probe d_iio_probe = {
+	.type = &cpudb_ice_lake_iio,
+	.method = CPUDB_PROBE_IIO_MESH2IIO,
+	.ubox = &ubox,
+	.iio.boxes = iio_msrs,
+	.iio.stacks = d_stacks,
+};
+
+/* The cache slices */
 
 static const struct cpudb_event cha_events[] = {
 	CHA_EVENTS_FROM_ICX,
 	{},
 };
 
-const struct cpudb_box_type pcmon_icx_cha = {
-	CHA_BOX("cha"),
-	.layout = { PCMON_MSR_LAYOUT(48, 1, 8), .filters = { 5 } },
-	CHA_CONTROLS_BEFORE_SPR,
-	.raw_config = PCMON_RAW_SELECT | CHA_USE_TID | GENMASK_ULL(57, 32),
-	.raw_filter = GENMASK(8, 0),
-	.constraints = pcmon_cha_constraints,
+static const struct bit_field cha_fields[] = {
+	{ LONG_UMASK_FIELD(CPUDB_BITS(57, 32)) },
+	{ CONTROL_FIELD("umask_ext", CPUDB_BITS(57, 32)) },
+	{ FILTER0_FIELD("tid", CPUDB_BITS(8, 0)), .enables = CHA_USE_TID },
+	{ CONTROL_FIELD("tid_en", CHA_USE_TID) },
+	{},
+};
+
+static const struct term_rule cha_rules[] = {
+	{ .field = "tid", .config = CHA_USE_TID, .mask = CHA_USE_TID },
+	{},
+};
+
+static const struct cpudb_format cha_format = {
+	.fields = cha_fields,
+	.rules = cha_rules,
+};
+
+const struct cpudb_box_type cpudb_ice_lake_cha = {
+	.name = "cha",
+	.perf_pmu = "uncore_cha",
+	.scope = PCMON_SCOPE_BOX,
+	.access = CPUDB_ACCESS_MSR,
+	.layout = { FOUR_MSR_COUNTERS, .width = 48, .control = 1, .count = 8, .filters = { 5 } },
+	.enable = ENABLE_BEFORE_SPR,
+	.freeze = FREEZE_BEFORE_SPR,
+	.rate_bits = USUAL_RATE_BITS,
+	.clock = CHA_CLOCK_BEFORE_SPR,
+	.clock_follows_cores = true,
+	.raw_config = RAW_SELECT | CHA_USE_TID | CPUDB_BITS(57, 32),
+	.raw_filter = CPUDB_BITS(8, 0),
+	.format = &cha_format,
+	.constraints = cpudb_cha_constraints_from_icx,
 	.events = cha_events,
 };
 
-static const struct pcmon_cha_set chas = {
-	.set = { &pcmon_icx_cha, pcmon_cha_probe },
-	.boxes = PCMON_RUNS({ 0xe00, 0x0e, 18 }, { 0xf0a, 0x0e, 16 }, { 0xb60, 0x0e, 8 }),
-	.ubox = &ubox,
-	.count_msr = 0x702,
-	.count_mask = 0x3f,
-	.capid_device = 0x345b,
-	.capid_offset = 0x9c,
-	.capid_mask = U64_MAX,
+static const struct cpudb_msr_range cha_msrs[] = {
+	{ .first = 0xe00, .step = 0x0e, .count = 18 },
+	{ .first = 0xf0a, .step = 0x0e, .count = 16 },
+	{ .first = 0xb60, .step = 0x0e, .count = 8 },
+	{},
 };
 
+static const struct cpudb_box_probe cha_probe = {
+	.type = &cpudb_ice_lake_cha,
+	.method = CPUDB_PROBE_CHA,
+	.ubox = &ubox,
+	.cha.boxes = cha_msrs,
+	.cha.count_msr = 0x702,
+	.cha.count_mask = 0x3f,
+	.cha.capid_device = 0x345b,
+	.cha.capid_offset = 0x9c,
+	.cha.capid_mask = CPUDB_BITS(63, 0),
+};
+
+/* The memory channels */
+
 static const struct cpudb_event imc_events[] = {
-	{ IMC_BYTES(read, 0x04, 0x0f) },
-	{ IMC_BYTES(write, 0x04, 0x30) },
+	{ IMC_BYTES(memory_read, 0x04, 0x0f) },
+	{ IMC_BYTES(memory_write, 0x04, 0x30) },
 	{},
 };
 
 static const struct cpudb_box_type imc = {
-	IMC_MMIO_BOX,
-	IMC_CONTROLS_BEFORE_SPR,
+	.name = "imc",
+	.perf_pmu = "uncore_imc",
+	.scope = PCMON_SCOPE_CHANNEL,
+	.access = CPUDB_ACCESS_MMIO,
+	.layout = { IMC_MMIO_LAYOUT },
+	.enable = ENABLE_BEFORE_SPR,
+	.freeze = FREEZE_BEFORE_SPR,
+	.rate_bits = USUAL_RATE_BITS,
+	.clock = IMC_CLOCK_BEFORE_SPR,
+	.raw_config = RAW_SELECT,
+	.format = &cpudb_imc_format,
 	.events = imc_events,
 };
 
-#define IMCS(count)                                                            \
-	.set = { &imc, pcmon_imc_probe }, .ubox = &ubox, .bar_device = 0x3451, \
-	.controller_device = 0x344a, .channels = (count)
+static const struct cpudb_box_probe sp_imc_probe = {
+	.type = &imc,
+	.method = CPUDB_PROBE_IMC,
+	.ubox = &ubox,
+	.imc.bar_device = 0x3451,
+	.imc.controller_device = 0x344a,
+	.imc.channels = 2,
+};
 
-static const struct pcmon_imc_set sp_imcs = { IMCS(2) };
-static const struct pcmon_imc_set d_imcs = { IMCS(3) };
+static const struct cpudb_box_probe d_imc_probe = {
+	.type = &imc,
+	.method = CPUDB_PROBE_IMC,
+	.ubox = &ubox,
+	.imc.bar_device = 0x3451,
+	.imc.controller_device = 0x344a,
+	.imc.channels = 3,
+};
+
+/* The links between sockets */
 
 static const struct cpudb_box_type upi = {
-	UPI_BOX_FROM_ICX,
-	UPI_CONTROLS_BEFORE_SPR,
-	.events = pcmon_upi_events,
+	.name = "upi",
+	.perf_pmu = "uncore_upi",
+	.scope = PCMON_SCOPE_LINK,
+	.access = CPUDB_ACCESS_PCI,
+	.layout = { UPI_LAYOUT_FROM_ICX },
+	.enable = ENABLE_BEFORE_SPR,
+	.freeze = FREEZE_BEFORE_SPR,
+	.rate_bits = USUAL_RATE_BITS,
+	.clock = ENABLE_BEFORE_SPR | UPI_CLOCK,
+	.link_asleep = ENABLE_BEFORE_SPR | UPI_CYCLES_IN_L1,
+	.raw_config = RAW_SELECT | UPI_LONG_UMASK_FROM_ICX,
+	.format = &cpudb_upi_format_from_icx,
+	.events = cpudb_upi_events,
 };
 
-static const struct pcmon_function_set upis = {
-	.set = { &upi, pcmon_upi_probe },
+static const struct cpudb_pci_location links[] = {
+	{ .device = 0x3441, .slot = 2, .function = 1 },
+	{ .device = 0x3441, .slot = 3, .function = 1 },
+	{ .device = 0x3441, .slot = 4, .function = 1 },
+	{},
+};
+
+/* The links are looked for on Ice Lake-D too. A CPU without these functions has no such boxes. */
+static const struct cpudb_box_probe upi_probe = {
+	.type = &upi,
+	.method = CPUDB_PROBE_UPI,
 	.ubox = &ubox,
-	.places = PCMON_PLACES({ 0x3441, 2, 1 }, { 0x3441, 3, 1 }, { 0x3441, 4, 1 }),
+	.pci.locations = links,
 };
 
-#define COMMON &chas.set, &upis.set, PCMON_SERVER_POWER(pcmon_dram_energy_fixed_unit)
+/* The models */
 
-const struct cpudb_model pcmon_icx = {
-	"Ice Lake-SP",
-	{ &sp_iios.set, &sp_imcs.set, COMMON },
-	PCMON_UNFREEZE_SKX,
+const struct cpudb_model cpudb_ice_lake_sp = {
+	.name = "Ice Lake-SP",
+	.core = {
+		.cache_events = cpudb_skylake_cache,
+		.highest_ipc = 5,
+		.idle_states = CPUDB_CORE_C6,
+	},
+	.probes = {
+		&sp_iio_probe,
+		&sp_imc_probe,
+		&cha_probe,
+		&upi_probe,
+		SERVER_POWER(cpudb_dram_energy_fixed_unit),
+	},
+	.unfreeze = { .msr = 0x700, .value = CPUDB_BIT(61) },
 };
-const struct cpudb_model pcmon_icx_d = {
-	"Ice Lake-D",
-	{ &d_iios.set, &d_imcs.set, COMMON },
-	PCMON_UNFREEZE_SKX,
+
+const struct cpudb_model cpudb_ice_lake_d = {
+	.name = "Ice Lake-D",
+	.core = {
+		.cache_events = cpudb_skylake_cache,
+		.highest_ipc = 5,
+		.idle_states = CPUDB_CORE_C6,
+	},
+	.probes = {
+		&d_iio_probe,
+		&d_imc_probe,
+		&cha_probe,
+		&upi_probe,
+		SERVER_POWER(cpudb_dram_energy_fixed_unit),
+	},
+	.unfreeze = { .msr = 0x700, .value = CPUDB_BIT(61) },
 };

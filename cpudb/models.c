@@ -1,31 +1,74 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-only OR LGPL-2.1-or-later
+/* The list of all CPU models that pcmon knows. No other file has a model number. */
 
-#include <asm/cpu_device_id.h>
+#include "families.h"
+#include "models.h"
 
-#include "hw/intel/generations.h"
+const struct cpudb_cpuid cpudb_cpuids[] = {
+	/* Servers */
+	{ .family = 6, .number = 0x2d, .model = &cpudb_sandy_bridge_ep },
+	{ .family = 6, .number = 0x3e, .model = &cpudb_ivy_bridge_ep },
+	{ .family = 6, .number = 0x3f, .model = &cpudb_haswell_ep },
+	{ .family = 6, .number = 0x4f, .model = &cpudb_broadwell_ep },
+	{ .family = 6, .number = 0x56, .model = &cpudb_broadwell_de },
+	{ .family = 6, .number = 0x55, .model = &cpudb_early_skylake_sp },
+	{ .family = 6, .number = 0x55, .first_stepping = 2, .model = &cpudb_skylake_sp },
+	{ .family = 6, .number = 0x6a, .model = &cpudb_ice_lake_sp },
+	{ .family = 6, .number = 0x6c, .model = &cpudb_ice_lake_d },
+	{ .family = 6, .number = 0x86, .model = &cpudb_snow_ridge },
+	{ .family = 6, .number = 0x8f, .model = &cpudb_sapphire_rapids },
+	{ .family = 6, .number = 0xcf, .model = &cpudb_emerald_rapids },
+	{ .family = 6, .number = 0xad, .model = &cpudb_granite_rapids },
+	{ .family = 6, .number = 0xae, .model = &cpudb_granite_rapids_d },
+	{ .family = 6, .number = 0xaf, .model = &cpudb_sierra_forest },
 
-/* By number, since the kernel's names for models have changed. */
-#define MODEL(model, generation) X86_MATCH_VENDOR_FAM_MODEL(INTEL, 6, model, &(generation))
+	/* Desktop and mobile CPUs that the module supports */
+	{ .family = 6, .number = 0x97, .model = &cpudb_alder_lake },
+	{ .family = 6, .number = 0x9a, .model = &cpudb_alder_lake },
+	{ .family = 6, .number = 0xb7, .model = &cpudb_alder_lake },
+	{ .family = 6, .number = 0xba, .model = &cpudb_alder_lake },
+	{ .family = 6, .number = 0xbf, .model = &cpudb_alder_lake },
 
-static const struct x86_cpu_id models[] = {
-	MODEL(0x2d, pcmon_snb),	   MODEL(0x3e, pcmon_ivb),
-	MODEL(0x3f, pcmon_hsx),	   MODEL(0x4f, pcmon_bdx),
-	MODEL(0x56, pcmon_bdx_de), MODEL(0x55, pcmon_skx),
-	MODEL(0x6a, pcmon_icx),	   MODEL(0x6c, pcmon_icx_d),
-	MODEL(0x86, pcmon_snr),	   MODEL(0x8f, pcmon_spr),
-	MODEL(0xcf, pcmon_emr),	   MODEL(0xad, pcmon_gnr),
-	MODEL(0xae, pcmon_gnr_d),  MODEL(0xaf, pcmon_srf),
-	MODEL(0x97, pcmon_adl),	   MODEL(0x9a, pcmon_adl),
-	MODEL(0xb7, pcmon_adl),	   MODEL(0xba, pcmon_adl),
-	MODEL(0xbf, pcmon_adl),	   {},
+	/* Desktop and mobile CPUs of which only the cores are described */
+	{ .family = 6, .number = 0x2a, .model = &cpudb_sandy_bridge_client },
+	{ .family = 6, .number = 0x3a, .model = &cpudb_sandy_bridge_client },
+	{ .family = 6, .number = 0x3c, .model = &cpudb_haswell_client },
+	{ .family = 6, .number = 0x45, .model = &cpudb_haswell_client },
+	{ .family = 6, .number = 0x46, .model = &cpudb_haswell_client },
+	{ .family = 6, .number = 0x3d, .model = &cpudb_broadwell_client },
+	{ .family = 6, .number = 0x47, .model = &cpudb_broadwell_client },
+	{ .family = 6, .number = 0x4e, .model = &cpudb_skylake_client },
+	{ .family = 6, .number = 0x5e, .model = &cpudb_skylake_client },
+	{ .family = 6, .number = 0x8e, .model = &cpudb_skylake_client },
+	{ .family = 6, .number = 0x9e, .model = &cpudb_skylake_client },
+	{ .family = 6, .number = 0xa5, .model = &cpudb_skylake_client },
+	{ .family = 6, .number = 0xa6, .model = &cpudb_skylake_client },
+	{ .family = 6, .number = 0x7d, .model = &cpudb_ice_lake_client },
+	{ .family = 6, .number = 0x7e, .model = &cpudb_ice_lake_client },
+	{ .family = 6, .number = 0x8c, .model = &cpudb_ice_lake_client },
+	{ .family = 6, .number = 0x8d, .model = &cpudb_ice_lake_client },
+	{ .family = 6, .number = 0xa7, .model = &cpudb_ice_lake_client },
+	{ .family = 6, .number = 0xbe, .model = &cpudb_alder_lake_n },
+	{ .family = 6, .number = 0xaa, .model = &cpudb_meteor_lake },
+	{ .family = 6, .number = 0xac, .model = &cpudb_meteor_lake },
+	{ .family = 6, .number = 0xb5, .model = &cpudb_meteor_lake },
+	{ .family = 6, .number = 0xbd, .model = &cpudb_lunar_lake },
+	{ .family = 6, .number = 0xc5, .model = &cpudb_lunar_lake },
+	{ .family = 6, .number = 0xc6, .model = &cpudb_lunar_lake },
+	{ .family = 6, .number = 0xcc, .model = &cpudb_lunar_lake },
+	{},
 };
 
-const struct cpudb_model *pcmon_match_cpu(void)
+const struct cpudb_model *cpudb_find_model(unsigned int family, unsigned int number,
+					   unsigned int stepping)
 {
-	const struct x86_cpu_id *id = x86_match_cpu(models);
-	const struct cpudb_model *generation = id ? (const void *)id->driver_data : NULL;
+	const struct cpudb_cpuid *id, *best = NULL;
 
-	if (generation && boot_cpu_data.x86_stepping < generation->first_stepping)
-		return generation->early;
-	return generation;
+	for (id = cpudb_cpuids; id->model; id++) {
+		if (id->family != family || id->number != number || id->first_stepping > stepping)
+			continue;
+		if (!best || id->first_stepping > best->first_stepping)
+			best = id;
+	}
+	return best ? best->model : NULL;
 }

@@ -1,87 +1,117 @@
-// SPDX-License-Identifier: GPL-2.0-only
-/* Sapphire Rapids and Emerald Rapids. */
+// SPDX-License-Identifier: GPL-2.0-only OR LGPL-2.1-or-later
+/* Sapphire Rapids, including the Xeon Max with its HBM, and Emerald Rapids. */
 
-#include <linux/bitfield.h>
+#include "cha.h"
+#include "cores.h"
+#include "families.h"
+#include "iio.h"
+#include "imc.h"
+#include "power.h"
+#include "upi.h"
 
-#include "hw/intel/cha.h"
-#include "hw/intel/generations.h"
-#include "hw/intel/iio.h"
-#include "hw/intel/imc.h"
-#include "hw/intel/power.h"
-#include "hw/intel/upi.h"
-
+/* The PCI function with the capability registers. CAPID4 tells the kind of die. */
 #define CAPID_DEVICE 0x325b
 #define CAPID4 0x94
-#define CAPID4_DIE GENMASK(7, 6)
-#define DIE_MCC 1
-#define DIE_XCC 3
+#define CAPID4_DIE_SHIFT 6
+#define DIE_MCC 1 /* medium core count */
+#define DIE_XCC 3 /* extreme core count */
 
-static const struct pcmon_ubox ubox = {
+static const struct cpudb_ubox ubox = {
 	.device = 0x3250,
 	.node_id = 0xc0,
 	.node_map = 0xd4,
 	.buses_after = 1,
 };
 
-static const struct cpudb_constraint iio_constraints[] = {
-	IIO_CONSTRAINTS_FROM_ICX,
-	/* Only Intel's event list has these two limits, but counter 0 is right either way. */
-	PCMON_EVENT_CONSTRAINT(0x40, 0x1),
-	{ PCMON_SELECT(0x41, 0xc0), 0xffff, 0x1 },
-	{},
-};
+/* The IIO stacks */
 
 static const struct cpudb_event iio_events[] = {
-	{ IIO_BYTES(inbound_write, IIO_BY_DEVICE, 0x01, IIO_ALL_CLASSES),
-	  .detector = &pcmon_iio_device_requests },
-	{ IIO_BYTES(inbound_read, IIO_BY_DEVICE, 0x04, IIO_ALL_CLASSES),
-	  .detector = &pcmon_iio_device_requests },
-	{ IIO_BYTES(outbound_write, IIO_BY_CPU, 0x01, IIO_ALL_CLASSES),
-	  .detector = &pcmon_iio_cpu_requests },
-	{ IIO_BYTES(outbound_read, IIO_BY_DEVICE, 0x80, IIO_ALL_CLASSES),
-	  .detector = &pcmon_iio_device_requests, .flags = PCMON_METRIC_CONTENDS },
-	{ IIO_BYTES(peer_source_write, IIO_BY_DEVICE, 0x02, IIO_ALL_CLASSES), .group_id = 1,
-	  .detector = &pcmon_iio_requests_to_peers },
+	{ IIO_BYTES(inbound_write, IIO_DATA_BY_DEVICE, 0x01, IIO_ALL_CLASSES),
+	  .detector = &cpudb_iio_device_requests },
+	{ IIO_BYTES(inbound_read, IIO_DATA_BY_DEVICE, 0x04, IIO_ALL_CLASSES),
+	  .detector = &cpudb_iio_device_requests },
+	{ IIO_BYTES(outbound_write, IIO_DATA_BY_CPU, 0x01, IIO_ALL_CLASSES),
+	  .detector = &cpudb_iio_cpu_requests },
+	{ IIO_BYTES(outbound_read, IIO_DATA_BY_DEVICE, 0x80, IIO_ALL_CLASSES),
+	  .detector = &cpudb_iio_device_requests, .flags = PCMON_METRIC_CONTENDS },
+	{ IIO_BYTES(peer_source_write, IIO_DATA_BY_DEVICE, 0x02, IIO_ALL_CLASSES),
+	  .detector = &cpudb_iio_requests_to_peers, .group_id = 1 },
 	/*
-	 * The reads are this less the writes, so the two are counted together. The size of a request
-	 * was measured on one machine, and only for reads.
+	 * The peer reads are worked out as this event less the peer writes, so the two are counted
+	 * together. The size of a request was measured on one machine, and only for reads.
 	 */
 	{ IIO_EVENT(peer_source_bytes, IIO_REQUESTS_BY_TARGET, 0x70, IIO_ALL_CLASSES), .scale = 64,
 	  .group_id = 1, .flags = PCMON_METRIC_APPROXIMATE,
-	  .detector = &pcmon_iio_requests_to_peers },
-	{ IIO_BYTES(peer_target_write, IIO_BY_CPU, 0x02, IIO_ALL_CLASSES),
-	  .detector = &pcmon_iio_requests_from_peers },
-	{ IIO_BYTES(peer_target_read, IIO_BY_CPU, 0x08, IIO_ALL_CLASSES),
-	  .detector = &pcmon_iio_requests_from_peers },
+	  .detector = &cpudb_iio_requests_to_peers },
+	{ IIO_BYTES(peer_target_write, IIO_DATA_BY_CPU, 0x02, IIO_ALL_CLASSES),
+	  .detector = &cpudb_iio_requests_from_peers },
+	{ IIO_BYTES(peer_target_read, IIO_DATA_BY_CPU, 0x08, IIO_ALL_CLASSES),
+	  .detector = &cpudb_iio_requests_from_peers },
 	IIO_IOMMU_EVENTS_FROM_SPR,
-	{ IIO_OCCUPANCY(IIO_ALL_CLASSES, IIO_PARTS(1)), .rate_bits = PCMON_OCCUPANCY_RATE_BITS,
-	  .detector = &pcmon_iio_device_requests },
-	{ IIO_CLOCK },
+	/* From Sapphire Rapids on, this event needs the parts in the usual mask as well. */
+	{ IIO_EVENT(completion_occupancy, IIO_COMPLETION_OCCUPANCY, 0x00, IIO_ALL_CLASSES),
+	  .part_fields = IIO_PARTS_IN_UMASK | IIO_PARTS(1), .rate_bits = PCMON_OCCUPANCY_RATE_BITS,
+	  .detector = &cpudb_iio_device_requests },
+	{ IIO_EVENT(iio_clock, IIO_CLOCK, 0x00, 0) },
+	{},
+};
+
+static const struct cpudb_constraint iio_constraints[] = {
+	IIO_CONSTRAINTS_FROM_ICX,
+	/* Only Intel's event list has these two limits, but counter 0 works in either case. */
+	{ CODE_ON_COUNTERS(0x40, 0x1) },
+	{ .config = SELECT(0x41, 0xc0), .mask = CODE_MASK | UMASK_MASK, .counters = 0x1 },
 	{},
 };
 
 static const struct cpudb_box_type iio = {
-	IIO_BOX_FROM_SPR,
+	.name = "iio",
+	.perf_pmu = "uncore_iio",
+	.scope = PCMON_SCOPE_STACK,
+	.access = CPUDB_ACCESS_MSR,
+	.layout = { FOUR_MSR_COUNTERS, .width = 48, .control = 2, .count = 8 },
+	.freeze = FREEZE_FROM_SPR,
+	.rate_bits = USUAL_RATE_BITS,
+	.clock = IIO_CLOCK,
+	.parts = 0xff,
+	.parts_shift = IIO_PARTS_SHIFT,
+	.owner_bit = IIO_OWNER_BIT_FROM_ICX,
+	.raw_config = RAW_SELECT | CPUDB_BITS(50, 32),
+	.format = &cpudb_iio_format_from_icx,
 	.constraints = iio_constraints,
-	.clock = PCMON_SELECT(0x01, 0x00),
 	.events = iio_events,
 };
 
-static const struct cpudb_on_die dmi_devices[] = { { IIO_CHIPSET(7, 0x08) }, {} };
+static const struct cpudb_on_die dmi_devices[] = {
+	{ .name = "chipset", .parts = CPUDB_BIT(7), .first_slot = 0x08 },
+	{},
+};
 
-/* They are spread over four root buses. */
-#define ACCELERATORS(qat_part, dlb_part)                                               \
-	.on_die = (const struct cpudb_on_die[])                                        \
-	{                                                                              \
-		{ "DSA+IAA", 0x07, .last_bus = 3, .device = 0x0b25 },                  \
-			{ "DSA+IAA", 0x07, .last_bus = 3, .device = 0x0cfe },          \
-			{ "QAT", BIT(qat_part), .last_bus = 3, .device = 0x4940 },     \
-			{ "QAT", BIT(qat_part), .last_bus = 3, .device = 0x4942 },     \
-			{ "QAT", BIT(qat_part), .last_bus = 3, .device = 0x4944 },     \
-			{ "DLB", BIT(dlb_part), .last_bus = 3, .device = 0x2710 }, {}, \
-	}
+/* The accelerators of one stack are spread over four root buses. */
+static const struct cpudb_on_die xcc_accelerators[] = {
+	{ .name = "DSA+IAA", .parts = 0x07, .last_bus = 3, .device = 0x0b25 },
+	{ .name = "DSA+IAA", .parts = 0x07, .last_bus = 3, .device = 0x0cfe },
+	{ .name = "QAT", .parts = CPUDB_BIT(4), .last_bus = 3, .device = 0x4940 },
+	{ .name = "QAT", .parts = CPUDB_BIT(4), .last_bus = 3, .device = 0x4942 },
+	{ .name = "QAT", .parts = CPUDB_BIT(4), .last_bus = 3, .device = 0x4944 },
+	{ .name = "DLB", .parts = CPUDB_BIT(5), .last_bus = 3, .device = 0x2710 },
+	{},
+};
 
-/* These inputs are PCM's. Intel's event list agrees only about the first port of a PCIe stack. */
+static const struct cpudb_on_die mcc_accelerators[] = {
+	{ .name = "DSA+IAA", .parts = 0x07, .last_bus = 3, .device = 0x0b25 },
+	{ .name = "DSA+IAA", .parts = 0x07, .last_bus = 3, .device = 0x0cfe },
+	{ .name = "QAT", .parts = CPUDB_BIT(5), .last_bus = 3, .device = 0x4940 },
+	{ .name = "QAT", .parts = CPUDB_BIT(5), .last_bus = 3, .device = 0x4942 },
+	{ .name = "QAT", .parts = CPUDB_BIT(5), .last_bus = 3, .device = 0x4944 },
+	{ .name = "DLB", .parts = CPUDB_BIT(4), .last_bus = 3, .device = 0x2710 },
+	{},
+};
+
+/*
+ * These two maps follow PCM. Intel's event list agrees with them only about the first port of a
+ * PCIe stack.
+ */
 static const struct cpudb_port_map dmi = {
 	.first_slot = 1,
 	.ports = 7,
@@ -89,181 +119,277 @@ static const struct cpudb_port_map dmi = {
 	.guessed_parts = 0xff,
 };
 static const struct cpudb_port_map pcie = { .first_slot = 1, .ports = 8, .guessed_parts = 0xfe };
-static const struct cpudb_port_map xcc_idx = { ACCELERATORS(4, 5) };
-static const struct cpudb_port_map mcc_idx = { ACCELERATORS(5, 4) };
 
-static const struct pcmon_iio_stack spr_xcc_stacks[] = {
-	{ 0, "DMI", 1, &dmi },
-	{ 1, "PCIe0", 2, &pcie },
-	{ 2, "PCIe1", 4, &pcie },
-	{ 3, "PCIe2", 6, &pcie },
-	{ 4, "PCIe3", 7, &pcie },
-	{ 5, "PCIe4", 9, &pcie },
-	{ 8, "IDX0", 0, &xcc_idx },
-	{ 9, "IDX1", 3, &xcc_idx },
-	{ 10, "IDX2", 5, &xcc_idx },
-	{ 11, "IDX3", 8, &xcc_idx },
+static const struct cpudb_port_map xcc_idx = { .on_die = xcc_accelerators };
+static const struct cpudb_port_map mcc_idx = { .on_die = mcc_accelerators };
+
+static const struct cpudb_iio_stack spr_xcc_stacks[] = {
+	{ .name = "DMI", .id = 0, .box = 1, .port_map = &dmi },
+	{ .name = "PCIe0", .id = 1, .box = 2, .port_map = &pcie },
+	{ .name = "PCIe1", .id = 2, .box = 4, .port_map = &pcie },
+	{ .name = "PCIe2", .id = 3, .box = 6, .port_map = &pcie },
+	{ .name = "PCIe3", .id = 4, .box = 7, .port_map = &pcie },
+	{ .name = "PCIe4", .id = 5, .box = 9, .port_map = &pcie },
+	{ .name = "IDX0", .id = 8, .box = 0, .port_map = &xcc_idx },
+	{ .name = "IDX1", .id = 9, .box = 3, .port_map = &xcc_idx },
+	{ .name = "IDX2", .id = 10, .box = 5, .port_map = &xcc_idx },
+	{ .name = "IDX3", .id = 11, .box = 8, .port_map = &xcc_idx },
 	{},
 };
 
-static const struct pcmon_iio_stack spr_mcc_stacks[] = {
-	{ 0, "PCIe0", 0, &pcie, .unverified = true },
-	{ 1, "PCIe1", 1, &pcie },
-	{ 2, "PCIe2", 2, &pcie },
-	{ 3, "DMI", 10, &dmi },
-	{ 4, "PCIe3", 4, &pcie, .unverified = true },
-	{ 5, "PCIe4", 5, &pcie },
-	{ 8, "IDX0", 3, &mcc_idx },
+static const struct cpudb_iio_stack spr_mcc_stacks[] = {
+	{ .name = "PCIe0", .id = 0, .box = 0, .port_map = &pcie, .unverified = true },
+	{ .name = "PCIe1", .id = 1, .box = 1, .port_map = &pcie },
+	{ .name = "PCIe2", .id = 2, .box = 2, .port_map = &pcie },
+	{ .name = "DMI", .id = 3, .box = 10, .port_map = &dmi },
+	{ .name = "PCIe3", .id = 4, .box = 4, .port_map = &pcie, .unverified = true },
+	{ .name = "PCIe4", .id = 5, .box = 5, .port_map = &pcie },
+	{ .name = "IDX0", .id = 8, .box = 3, .port_map = &mcc_idx },
 	{},
 };
 
-static const struct pcmon_iio_stack emr_xcc_stacks[] = {
-	{ 0, "DMI", 7, &dmi },
-	{ 1, "PCIe0", 1, &pcie },
-	{ 2, "PCIe1", 2, &pcie },
-	{ 3, "PCIe2", 3, &pcie },
-	{ 4, "PCIe3", 8, &pcie },
-	{ 5, "PCIe4", 6, &pcie },
-	{ 8, "IDX0", 0, &xcc_idx },
-	{ 9, "IDX1", 4, &xcc_idx },
-	{ 10, "IDX2", 5, &xcc_idx },
-	{ 11, "IDX3", 9, &xcc_idx },
+static const struct cpudb_iio_stack emr_xcc_stacks[] = {
+	{ .name = "DMI", .id = 0, .box = 7, .port_map = &dmi },
+	{ .name = "PCIe0", .id = 1, .box = 1, .port_map = &pcie },
+	{ .name = "PCIe1", .id = 2, .box = 2, .port_map = &pcie },
+	{ .name = "PCIe2", .id = 3, .box = 3, .port_map = &pcie },
+	{ .name = "PCIe3", .id = 4, .box = 8, .port_map = &pcie },
+	{ .name = "PCIe4", .id = 5, .box = 6, .port_map = &pcie },
+	{ .name = "IDX0", .id = 8, .box = 0, .port_map = &xcc_idx },
+	{ .name = "IDX1", .id = 9, .box = 4, .port_map = &xcc_idx },
+	{ .name = "IDX2", .id = 10, .box = 5, .port_map = &xcc_idx },
+	{ .name = "IDX3", .id = 11, .box = 9, .port_map = &xcc_idx },
 	{},
 };
 
-static int die_of(struct pcmon_socket *socket)
-{
-	u32 capid;
+/* The dies differ so much that one die's table would name the wrong devices on another. */
+static const struct cpudb_stacks_by_die spr_stacks = {
+	.device = CAPID_DEVICE,
+	.offset = CAPID4,
+	.shift = CAPID4_DIE_SHIFT,
+	.stacks[DIE_XCC] = spr_xcc_stacks,
+	.stacks[DIE_MCC] = spr_mcc_stacks,
+};
 
-	return pcmon_read_function(&ubox, socket->package, CAPID_DEVICE, CAPID4, &capid) ?:
-		       FIELD_GET(CAPID4_DIE, capid);
-}
+static const struct cpudb_stacks_by_die emr_stacks = {
+	.device = CAPID_DEVICE,
+	.offset = CAPID4,
+	.shift = CAPID4_DIE_SHIFT,
+	.stacks[DIE_XCC] = emr_xcc_stacks,
+};
 
-/* The dies differ so much that another's table would name the wrong devices. */
-static const struct pcmon_iio_stack *spr_stacks(struct pcmon_socket *socket)
-{
-	int die = die_of(socket);
+static const struct cpudb_msr_range iio_msrs[] = {
+	{ .first = 0x3000, .step = 0x10, .count = 12 },
+	{},
+};
 
-	return die == DIE_XCC ? spr_xcc_stacks : die == DIE_MCC ? spr_mcc_stacks : NULL;
-}
-
-static const struct pcmon_iio_stack *emr_stacks(struct pcmon_socket *socket)
-{
-	return die_of(socket) == DIE_XCC ? emr_xcc_stacks : NULL;
-}
-
-static const struct pcmon_msr_run iio_units[] = { { 0x3000, 0x10, 12 }, {} };
-
-static const struct pcmon_iio_set spr_iios = {
-	.set = { &iio, pcmon_iio_probe_msm },
-	.units = iio_units,
+static const struct cpudb_box_probe spr_iio_probe = {
+	.type = &iio,
+	.method = CPUDB_PROBE_IIO_MSM,
 	.ubox = &ubox,
-	.choose_stacks = spr_stacks,
+	.iio.boxes = iio_msrs,
+	.iio.stacks_by_die = &spr_stacks,
 };
 
-static const struct pcmon_iio_set emr_iios = {
-	.set = { &iio, pcmon_iio_probe_msm },
-	.units = iio_units,
+static const struct cpudb_box_probe emr_iio_probe = {
+	.type = &iio,
+	.method = CPUDB_PROBE_IIO_MSM,
 	.ubox = &ubox,
-	.choose_stacks = emr_stacks,
+	.iio.boxes = iio_msrs,
+	.iio.stacks_by_die = &emr_stacks,
 };
+
+/* The cache slices */
+
+/* The control bit that applies the filter's thread id. */
+#define USE_TID CPUDB_BIT(16)
 
 static const struct cpudb_event cha_events[] = {
 	CHA_EVENTS_FROM_ICX,
-	{ CHA_CORE_MISSES(wcil, 0xc86ffe) },
-	{ CHA_CORE_MISSES(wcilf, 0xc867fe) },
+	{ CHA_CORE_EVENT(CHA_WCIL, CHA_MISS, 0xc86ffe) },
+	{ CHA_CORE_EVENT(CHA_WCILF, CHA_MISS, 0xc867fe) },
 	{},
 };
 
-const struct cpudb_box_type pcmon_spr_cha = {
-	CHA_BOX("cha"),
-	.layout = { PCMON_MSR_LAYOUT(48, 2, 8), .filters = { 0x0e } },
-	CHA_CONTROLS_FROM_SPR,
-	.raw_config =
-		PCMON_RAW_SELECT | BIT(16) | GENMASK_ULL(63, 32), /* bit 16 applies the filter */
-	.raw_filter = GENMASK(9, 0),
-	.constraints = pcmon_cha_constraints,
+static const struct bit_field cha_fields[] = {
+	{ LONG_UMASK_FIELD(CPUDB_BITS(63, 32)) },
+	{ CONTROL_FIELD("umask_ext", CPUDB_BITS(63, 32)) },
+	{ FILTER0_FIELD("tid", CPUDB_BITS(9, 0)), .enables = USE_TID },
+	{ CONTROL_FIELD("tid_en", USE_TID) },
+	{},
+};
+
+static const struct term_rule cha_rules[] = {
+	{ .field = "tid", .config = USE_TID, .mask = USE_TID },
+	{},
+};
+
+static const struct cpudb_format cha_format = {
+	.fields = cha_fields,
+	.rules = cha_rules,
+};
+
+const struct cpudb_box_type cpudb_sapphire_rapids_cha = {
+	.name = "cha",
+	.perf_pmu = "uncore_cha",
+	.scope = PCMON_SCOPE_BOX,
+	.access = CPUDB_ACCESS_MSR,
+	.layout = { FOUR_MSR_COUNTERS, .width = 48, .control = 2, .count = 8, .filters = { 0x0e } },
+	.freeze = FREEZE_FROM_SPR,
+	.rate_bits = USUAL_RATE_BITS,
+	.clock = CHA_CLOCK_FROM_SPR,
+	.clock_follows_cores = true,
+	.raw_config = RAW_SELECT | USE_TID | CPUDB_BITS(63, 32),
+	.raw_filter = CPUDB_BITS(9, 0),
+	.format = &cha_format,
+	.constraints = cpudb_cha_constraints_from_icx,
 	.events = cha_events,
 };
 
-/* The MSR reads 0 on some Emerald Rapids, and the table's count is wrong on some Sapphire Rapids. */
-static const struct pcmon_cha_set chas = {
-	.set = { &pcmon_spr_cha, pcmon_cha_probe },
-	.boxes = PCMON_RUNS({ 0x2000, 0x10, 128 }),
-	.ubox = &ubox,
-	.count_msr = 0x2ffe,
-	.count_mask = U32_MAX,
-	.capid_device = CAPID_DEVICE,
-	.capid_offset = 0x9c,
-	.capid_mask = U64_MAX,
-	.discovered = true,
+static const struct cpudb_msr_range cha_msrs[] = {
+	{ .first = 0x2000, .step = 0x10, .count = 128 },
+	{},
 };
 
+/*
+ * No single way to count the slices is enough. The MSR reads 0 on some Emerald Rapids, and the
+ * discovery tables have the wrong number on some Sapphire Rapids.
+ */
+static const struct cpudb_box_probe cha_probe = {
+	.type = &cpudb_sapphire_rapids_cha,
+	.method = CPUDB_PROBE_CHA,
+	.ubox = &ubox,
+	.cha.boxes = cha_msrs,
+	.cha.count_msr = 0x2ffe,
+	.cha.count_mask = CPUDB_BITS(31, 0),
+	.cha.capid_device = CAPID_DEVICE,
+	.cha.capid_offset = 0x9c,
+	.cha.capid_mask = CPUDB_BITS(63, 0),
+	.cha.discovered = true,
+};
+
+/* The memory channels */
+
 static const struct cpudb_event imc_events[] = {
-	{ IMC_BYTES(read, 0x05, 0xcf) },
-	{ IMC_BYTES(write, 0x05, 0xf0) },
+	{ IMC_BYTES(memory_read, 0x05, 0xcf) },
+	{ IMC_BYTES(memory_write, 0x05, 0xf0) },
 	{},
 };
 
 static const struct cpudb_box_type imc = {
-	IMC_MMIO_BOX,
-	IMC_CONTROLS_FROM_SPR,
+	.name = "imc",
+	.perf_pmu = "uncore_imc",
+	.scope = PCMON_SCOPE_CHANNEL,
+	.access = CPUDB_ACCESS_MMIO,
+	.layout = { IMC_MMIO_LAYOUT },
+	.freeze = FREEZE_FROM_SPR,
+	.rate_bits = USUAL_RATE_BITS,
+	.clock = IMC_CLOCK_FROM_SPR,
+	.raw_config = RAW_SELECT,
+	.format = &cpudb_imc_format,
 	.events = imc_events,
 };
 
-static const struct pcmon_imc_set imcs = {
-	.set = { &imc, pcmon_imc_probe },
+static const struct cpudb_box_probe imc_probe = {
+	.type = &imc,
+	.method = CPUDB_PROBE_IMC,
 	.ubox = &ubox,
-	.discovered = true,
-	.bar_device = 0x3251,
-	.controller_device = 0x324a,
-	.channels = 2,
+	.imc.discovered = true,
+	.imc.bar_device = 0x3251,
+	.imc.controller_device = 0x324a,
+	.imc.channels = 2,
 };
 
-/* A Xeon Max's memory. PCM takes a count for 32 bytes, and LIKWID for 64. */
+/* PCM takes one count of an HBM channel for 32 bytes, and LIKWID for 64. This follows PCM. */
 static const struct cpudb_box_type hbm = {
 	.name = "hbm",
+	.perf_pmu = "uncore_hbm",
 	.scope = PCMON_SCOPE_CHANNEL,
-	IMC_MMIO_REGISTERS,
-	IMC_CONTROLS_FROM_SPR,
+	.access = CPUDB_ACCESS_MMIO,
+	.layout = { IMC_MMIO_LAYOUT },
+	.freeze = FREEZE_FROM_SPR,
+	.rate_bits = USUAL_RATE_BITS,
+	.clock = IMC_CLOCK_FROM_SPR,
 	.counts_as = &imc,
 	.count_shift = 1,
 	.unverified = true,
 };
 
-static const struct pcmon_imc_set hbms = {
-	.set = { &hbm, pcmon_hbm_probe },
+static const struct cpudb_box_probe hbm_probe = {
+	.type = &hbm,
+	.method = CPUDB_PROBE_HBM,
 	.ubox = &ubox,
-	.bar_device = 0x3251,
-	.controller_device = 0x324a,
-	.channels = 2,
+	.imc.bar_device = 0x3251,
+	.imc.controller_device = 0x324a,
+	.imc.channels = 2,
 };
+
+/* The links between sockets */
 
 static const struct cpudb_box_type upi = {
-	UPI_BOX_FROM_ICX,
-	UPI_CONTROLS_FROM_SPR,
-	.events = pcmon_upi_events,
+	.name = "upi",
+	.perf_pmu = "uncore_upi",
+	.scope = PCMON_SCOPE_LINK,
+	.access = CPUDB_ACCESS_PCI,
+	.layout = { UPI_LAYOUT_FROM_ICX },
+	.freeze = FREEZE_FROM_SPR,
+	.rate_bits = USUAL_RATE_BITS,
+	.clock = UPI_CLOCK,
+	.link_asleep = UPI_CYCLES_IN_L1,
+	.raw_config = RAW_SELECT | UPI_LONG_UMASK_FROM_ICX,
+	.format = &cpudb_upi_format_from_icx,
+	.events = cpudb_upi_events,
 };
 
-/* The discovery table's entries for these are wrong on some parts. */
-static const struct pcmon_function_set upis = {
-	.set = { &upi, pcmon_upi_probe },
+/* The links are found by their location, since the discovery tables are wrong on some CPUs. */
+static const struct cpudb_pci_location links[] = {
+	{ .device = 0x3241, .slot = 1, .function = 1 },
+	{ .device = 0x3241, .slot = 2, .function = 1 },
+	{ .device = 0x3241, .slot = 3, .function = 1 },
+	{ .device = 0x3241, .slot = 4, .function = 1 },
+	{},
+};
+
+static const struct cpudb_box_probe upi_probe = {
+	.type = &upi,
+	.method = CPUDB_PROBE_UPI,
 	.ubox = &ubox,
-	.places = PCMON_PLACES({ 0x3241, 1, 1 }, { 0x3241, 2, 1 }, { 0x3241, 3, 1 },
-			       { 0x3241, 4, 1 }),
+	.pci.locations = links,
 };
 
-#define COMMON &chas.set, &imcs.set, &upis.set, PCMON_SERVER_POWER(pcmon_dram_energy)
+/* The models */
 
-#define UNFREEZE .unfreeze = { 0x2ff0, 0 }
-
-const struct cpudb_model pcmon_spr = {
-	"Sapphire Rapids",
-	{ &spr_iios.set, COMMON, &hbms.set },
-	UNFREEZE,
+const struct cpudb_model cpudb_sapphire_rapids = {
+	.name = "Sapphire Rapids",
+	.core = {
+		.cache_events = cpudb_skylake_cache,
+		.highest_ipc = 6,
+		.idle_states = CPUDB_CORE_C6,
+	},
+	.probes = {
+		&spr_iio_probe,
+		&cha_probe,
+		&imc_probe,
+		&upi_probe,
+		SERVER_POWER(cpudb_dram_energy),
+		&hbm_probe,
+	},
+	.unfreeze = { .msr = 0x2ff0, .value = 0 },
 };
-const struct cpudb_model pcmon_emr = {
-	"Emerald Rapids",
-	{ &emr_iios.set, COMMON },
-	UNFREEZE,
+
+const struct cpudb_model cpudb_emerald_rapids = {
+	.name = "Emerald Rapids",
+	.core = {
+		.cache_events = cpudb_skylake_cache,
+		.highest_ipc = 6,
+		.idle_states = CPUDB_CORE_C6,
+	},
+	.probes = {
+		&emr_iio_probe,
+		&cha_probe,
+		&imc_probe,
+		&upi_probe,
+		SERVER_POWER(cpudb_dram_energy),
+	},
+	.unfreeze = { .msr = 0x2ff0, .value = 0 },
 };

@@ -1,58 +1,63 @@
-// SPDX-License-Identifier: GPL-2.0-only
-/* Skylake-SP, Cascade Lake and Cooper Lake. */
+// SPDX-License-Identifier: GPL-2.0-only OR LGPL-2.1-or-later
+/* Skylake-SP, Cascade Lake and Cooper Lake, which share one model number. */
 
-#include "hw/intel/cha.h"
-#include "hw/intel/generations.h"
-#include "hw/intel/iio.h"
-#include "hw/intel/imc.h"
-#include "hw/intel/power.h"
-#include "hw/intel/upi.h"
+#include "cha.h"
+#include "cores.h"
+#include "families.h"
+#include "iio.h"
+#include "imc.h"
+#include "power.h"
+#include "upi.h"
 
-static const struct pcmon_ubox ubox = {
+static const struct cpudb_ubox ubox = {
 	.device = 0x2014,
 	.node_id = 0xc0,
 	.node_map = 0xd4,
-	.leads = true,
+	.on_first_bus = true,
 };
 
-static const struct cpudb_constraint iio_constraints[] = {
-	PCMON_EVENT_CONSTRAINT(IIO_BY_DEVICE, 0x3), PCMON_EVENT_CONSTRAINT(IIO_BY_CPU, 0xc),
-	PCMON_EVENT_CONSTRAINT(0x88, 0xc),	    PCMON_EVENT_CONSTRAINT(0x95, 0xc),
-	PCMON_EVENT_CONSTRAINT(0xc5, 0xc),	    PCMON_EVENT_CONSTRAINT(0xd4, 0xc),
-	PCMON_EVENT_CONSTRAINT(0xd5, 0xc),	    {},
+/* The IIO stacks */
+
+/* The mask of flow classes is four bits lower than on later CPUs. */
+#define ALL_CLASSES CPUDB_BITS(46, 44)
+#define COMPLETIONS CPUDB_BIT(46)
+
+/* Intel lists the IOMMU's events without masks, but they are known to have counted only with these. */
+#define WITH_PART(part) (ALL_CLASSES | IIO_PARTS(CPUDB_BIT(part)))
+
+/* These detectors play the same roles as those in iio.h. Each counts both writes and reads. */
+static const struct cpudb_event device_requests = {
+	.config = SELECT(IIO_REQUESTS_BY_DEVICE, 0x05) | ALL_CLASSES,
 };
 
-/* Intel lists the IOMMU's events without masks, but only these are known to have counted. */
-#define WITH_PART(part) (IIO_ALL_CLASSES_SKX | IIO_PARTS(BIT(part)))
+static const struct cpudb_event cpu_requests = {
+	.config = SELECT(IIO_REQUESTS_BY_CPU, 0x05) | ALL_CLASSES,
+};
 
-/* The detectors, as in iio.h. Each counts both writes and reads. */
-#define REQUESTS_OF(code, umask, parts) \
-	.config = PCMON_SELECT(code, umask) | IIO_ALL_CLASSES_SKX | IIO_PARTS(parts)
+static const struct cpudb_event requests_to_peers = {
+	.config = SELECT(IIO_REQUESTS_BY_DEVICE, 0x0a) | ALL_CLASSES | IIO_PARTS(0xf),
+};
 
-static const struct cpudb_event device_requests = { REQUESTS_OF(IIO_REQUESTS_BY_DEVICE, 0x05, 0) };
-static const struct cpudb_event cpu_requests = { REQUESTS_OF(IIO_REQUESTS_BY_CPU, 0x05, 0) };
-static const struct cpudb_event requests_to_peers = { REQUESTS_OF(IIO_REQUESTS_BY_DEVICE, 0x0a,
-								  0xf) };
-static const struct cpudb_event requests_from_peers = { REQUESTS_OF(IIO_REQUESTS_BY_CPU, 0x0a,
-								    0xf) };
+static const struct cpudb_event requests_from_peers = {
+	.config = SELECT(IIO_REQUESTS_BY_CPU, 0x0a) | ALL_CLASSES | IIO_PARTS(0xf),
+};
 
 static const struct cpudb_event iio_events[] = {
-	{ IIO_BYTES(inbound_write, IIO_BY_DEVICE, 0x01, IIO_ALL_CLASSES_SKX),
+	{ IIO_BYTES(inbound_write, IIO_DATA_BY_DEVICE, 0x01, ALL_CLASSES),
 	  .detector = &device_requests, .direction = PCMON_TO_HOST },
-	{ IIO_BYTES(inbound_read, IIO_BY_DEVICE, 0x04, IIO_ALL_CLASSES_SKX),
+	{ IIO_BYTES(inbound_read, IIO_DATA_BY_DEVICE, 0x04, ALL_CLASSES),
 	  .detector = &device_requests, .direction = PCMON_TO_DEVICE },
-	{ IIO_BYTES(outbound_write, IIO_BY_CPU, 0x01, IIO_ALL_CLASSES_SKX),
-	  .detector = &cpu_requests, .direction = PCMON_TO_DEVICE,
-	  .flags = PCMON_METRIC_WITH_PEERS },
-	{ IIO_BYTES(outbound_read, IIO_BY_CPU, 0x04, IIO_ALL_CLASSES_SKX),
-	  .detector = &cpu_requests, .direction = PCMON_TO_HOST, .flags = PCMON_METRIC_WITH_PEERS },
-	{ IIO_BYTES(peer_source_write, IIO_BY_DEVICE, 0x02, IIO_ALL_CLASSES_SKX),
+	{ IIO_BYTES(outbound_write, IIO_DATA_BY_CPU, 0x01, ALL_CLASSES), .detector = &cpu_requests,
+	  .direction = PCMON_TO_DEVICE, .flags = PCMON_METRIC_WITH_PEERS },
+	{ IIO_BYTES(outbound_read, IIO_DATA_BY_CPU, 0x04, ALL_CLASSES), .detector = &cpu_requests,
+	  .direction = PCMON_TO_HOST, .flags = PCMON_METRIC_WITH_PEERS },
+	{ IIO_BYTES(peer_source_write, IIO_DATA_BY_DEVICE, 0x02, ALL_CLASSES),
 	  .detector = &requests_to_peers, .direction = PCMON_TO_HOST },
-	{ IIO_BYTES(peer_source_read, IIO_BY_DEVICE, 0x08, IIO_ALL_CLASSES_SKX),
+	{ IIO_BYTES(peer_source_read, IIO_DATA_BY_DEVICE, 0x08, ALL_CLASSES),
 	  .detector = &requests_to_peers, .direction = PCMON_TO_DEVICE },
-	{ IIO_BYTES(peer_target_write, IIO_BY_CPU, 0x02, IIO_ALL_CLASSES_SKX),
+	{ IIO_BYTES(peer_target_write, IIO_DATA_BY_CPU, 0x02, ALL_CLASSES),
 	  .detector = &requests_from_peers, .direction = PCMON_TO_DEVICE },
-	{ IIO_BYTES(peer_target_read, IIO_BY_CPU, 0x08, IIO_ALL_CLASSES_SKX),
+	{ IIO_BYTES(peer_target_read, IIO_DATA_BY_CPU, 0x08, ALL_CLASSES),
 	  .detector = &requests_from_peers, .direction = PCMON_TO_HOST },
 	{ IIO_EVENT(iotlb_hit, 0x41, 0x01, WITH_PART(0)) },
 	{ IIO_EVENT(iotlb_miss, 0x41, 0x20, WITH_PART(0)) },
@@ -61,13 +66,28 @@ static const struct cpudb_event iio_events[] = {
 	{ IIO_EVENT(walk_cache_miss_l2, 0x41, 0x08, WITH_PART(2)) },
 	{ IIO_EVENT(walk_cache_miss_l3, 0x41, 0x10, WITH_PART(0)) },
 	{ IIO_EVENT(iommu_memory_access, 0x84, 0x04, WITH_PART(4)) },
-	{ IIO_OCCUPANCY(IIO_COMPLETIONS_SKX, 0), .rate_bits = PCMON_OCCUPANCY_RATE_BITS,
+	{ IIO_EVENT(completion_occupancy, IIO_COMPLETION_OCCUPANCY, 0x00, COMPLETIONS),
+	  .part_fields = IIO_PARTS_IN_UMASK, .rate_bits = PCMON_OCCUPANCY_RATE_BITS,
 	  .detector = &device_requests },
-	{ IIO_CLOCK },
+	{ IIO_EVENT(iio_clock, IIO_CLOCK, 0x00, 0) },
 	{},
 };
 
-/* Later CPUs count the data towards a device in steps of no fixed size. */
+static const struct cpudb_constraint iio_constraints[] = {
+	{ CODE_ON_COUNTERS(IIO_DATA_BY_DEVICE, 0x3) },
+	{ CODE_ON_COUNTERS(IIO_DATA_BY_CPU, 0xc) },
+	{ CODE_ON_COUNTERS(0x88, 0xc) },
+	{ CODE_ON_COUNTERS(0x95, 0xc) },
+	{ CODE_ON_COUNTERS(0xc5, 0xc) },
+	{ CODE_ON_COUNTERS(0xd4, 0xc) },
+	{ CODE_ON_COUNTERS(IIO_COMPLETION_OCCUPANCY, 0xc) },
+	{},
+};
+
+/*
+ * Later CPUs have free-running counters too. pcmon does not use theirs, because they count the data
+ * towards a device in steps of no fixed size.
+ */
 static const struct cpudb_free_running free_running = {
 	.first_msr = { [PCMON_TO_HOST] = 0xb00, [PCMON_TO_DEVICE] = 0xb04 },
 	.unit_step = 0x10,
@@ -75,142 +95,333 @@ static const struct cpudb_free_running free_running = {
 	.most_counts_a_ns = 4, /* a Gen3 x16 link moves under 16 bytes a nanosecond */
 };
 
+static const struct bit_field iio_fields[] = {
+	{ CONTROL_FIELD("thresh", CPUDB_BITS(35, 24)) },
+	{ CONTROL_FIELD("ch_mask", CPUDB_BITS(43, 36)) },
+	{ CONTROL_FIELD("fc_mask", CPUDB_BITS(46, 44)) },
+	{},
+};
+
+static const struct cpudb_format iio_format = {
+	.fields = iio_fields,
+	.rules = cpudb_iio_rules,
+	.match_events = { 0x02, 0x03, 0x21 },
+};
+
 static const struct cpudb_box_type iio = {
-	IIO_BOX(0x0f), /* the next two parts are the IOMMU's own accesses */
-	.owner_bit = IIO_PARTS(BIT(7)),
-	.layout = { PCMON_MSR_LAYOUT(48, 8, 1) },
-	PCMON_CONTROLS_BEFORE_SPR,
-	.raw_config = PCMON_RAW_SELECT | GENMASK_ULL(46, 32),
+	.name = "iio",
+	.perf_pmu = "uncore_iio",
+	.scope = PCMON_SCOPE_STACK,
+	.access = CPUDB_ACCESS_MSR,
+	.layout = { FOUR_MSR_COUNTERS, .width = 48, .control = 8, .count = 1 },
+	.enable = ENABLE_BEFORE_SPR,
+	.freeze = FREEZE_BEFORE_SPR,
+	.rate_bits = USUAL_RATE_BITS,
+	.clock = ENABLE_BEFORE_SPR | IIO_CLOCK,
+	.parts = 0x0f, /* the next two parts count the accesses of the IOMMU itself */
+	.parts_shift = IIO_PARTS_SHIFT,
+	.owner_bit = IIO_PARTS(CPUDB_BIT(7)),
+	.raw_config = RAW_SELECT | CPUDB_BITS(46, 32),
+	.format = &iio_format,
 	.constraints = iio_constraints,
-	.clock = PCMON_ENABLED(0x01),
 	.events = iio_events,
 	.free_running = &free_running,
 };
 
 static const struct cpudb_on_die dmi_devices[] = {
-	{ "DMA", .first_slot = 4, .last_slot = 4 },
-	{ IIO_CHIPSET(0, 0x11) },
+	{ .name = "DMA", .first_slot = 4, .last_slot = 4 },
+	{ .name = "chipset", .parts = CPUDB_BIT(0), .first_slot = 0x11 },
 	{},
 };
 
 static const struct cpudb_port_map dmi = { .ports = 4, .on_die = dmi_devices };
 static const struct cpudb_port_map pcie = { .ports = 4 };
 
-static const struct pcmon_iio_stack stacks[] = {
-	{ 0, "DMI", 0, &dmi },
-	{ 1, "PCIe0", 1, &pcie },
-	{ 2, "PCIe1", 2, &pcie },
-	{ 3, "PCIe2", 3, &pcie },
-	{ 4, "MCP0", 4, &pcie },
-	{ 5, "MCP1", 5, &pcie },
+static const struct cpudb_iio_stack stacks[] = {
+	{ .name = "DMI", .id = 0, .box = 0, .port_map = &dmi },
+	{ .name = "PCIe0", .id = 1, .box = 1, .port_map = &pcie },
+	{ .name = "PCIe1", .id = 2, .box = 2, .port_map = &pcie },
+	{ .name = "PCIe2", .id = 3, .box = 3, .port_map = &pcie },
+	{ .name = "MCP0", .id = 4, .box = 4, .port_map = &pcie },
+	{ .name = "MCP1", .id = 5, .box = 5, .port_map = &pcie },
 	{},
 };
 
-static const struct pcmon_iio_set iios = {
-	.set = { &iio, pcmon_iio_probe_bus_msr },
-	.units = PCMON_RUNS({ 0xa40, 0x20, 6 }),
-	.ubox = &ubox,
-	.stacks = stacks,
+static const struct cpudb_msr_range iio_msrs[] = {
+	{ .first = 0xa40, .step = 0x20, .count = 6 },
+	{},
 };
 
-/* A umask needs a source and an outcome. */
-#define CORES 0x01
-#define IO 0x04
-#define HIT 0x10
-#define MISS 0x20
-#define ANY_TARGET 0x33 /* local and remote, near and far memory */
-#define NON_COHERENT BIT(30)
+static const struct cpudb_box_probe iio_probe = {
+	.type = &iio,
+	.method = CPUDB_PROBE_IIO_BUS_MSR,
+	.ubox = &ubox,
+	.iio.boxes = iio_msrs,
+	.iio.stacks = stacks,
+};
 
-#define OPCODE(code, bits)                                        \
-	.filter = CHA_FILTER1((code) << 9 | ANY_TARGET | (bits)), \
-	.filter_mask = CHA_FILTER1(U32_MAX)
-#define REQUESTS(name, hw_event, code, bits)                                        \
-	{ CHA_EVENT(name, CHA_HIT, (hw_event) | HIT, 0), OPCODE(code, bits) },      \
-	{                                                                           \
-		CHA_EVENT(name, CHA_MISS, (hw_event) | MISS, 0), OPCODE(code, bits) \
-	}
+/* The cache slices */
+
+/* A umask must name both who sent the request and its outcome. */
+#define FROM_CORES 0x01
+#define FROM_IO 0x04
+#define HITS 0x10
+#define MISSES 0x20
+
+/* Bits of the second filter */
+#define ANY_TARGET 0x33 /* local and remote, near and far memory */
+#define NON_COHERENT CPUDB_BIT(30)
+
+#define OPCODE(code, more_bits)                                       \
+	.filter = IN_FILTER1((code) << 9 | ANY_TARGET | (more_bits)), \
+	.filter_mask = IN_FILTER1(CPUDB_BITS(31, 0))
 
 static const struct cpudb_event cha_events[] = {
-	REQUESTS(pcirdcur, IO, 0x21e, 0),
-	REQUESTS(itom, IO, 0x248, 0),
-	REQUESTS(rfo, IO, 0x200, 0),
-	REQUESTS(crd, IO, 0x201, 0),
-	REQUESTS(drd, IO, 0x202, 0),
-	REQUESTS(prd, CORES, 0x207, NON_COHERENT),
-	REQUESTS(wil, CORES, 0x20f, NON_COHERENT),
+	{ CHA_EVENT(CHA_PCIRDCUR, CHA_HIT, FROM_IO | HITS, 0), OPCODE(0x21e, 0) },
+	{ CHA_EVENT(CHA_PCIRDCUR, CHA_MISS, FROM_IO | MISSES, 0), OPCODE(0x21e, 0) },
+	{ CHA_EVENT(CHA_ITOM, CHA_HIT, FROM_IO | HITS, 0), OPCODE(0x248, 0) },
+	{ CHA_EVENT(CHA_ITOM, CHA_MISS, FROM_IO | MISSES, 0), OPCODE(0x248, 0) },
+	{ CHA_EVENT(CHA_RFO, CHA_HIT, FROM_IO | HITS, 0), OPCODE(0x200, 0) },
+	{ CHA_EVENT(CHA_RFO, CHA_MISS, FROM_IO | MISSES, 0), OPCODE(0x200, 0) },
+	{ CHA_EVENT(CHA_CRD, CHA_HIT, FROM_IO | HITS, 0), OPCODE(0x201, 0) },
+	{ CHA_EVENT(CHA_CRD, CHA_MISS, FROM_IO | MISSES, 0), OPCODE(0x201, 0) },
+	{ CHA_EVENT(CHA_DRD, CHA_HIT, FROM_IO | HITS, 0), OPCODE(0x202, 0) },
+	{ CHA_EVENT(CHA_DRD, CHA_MISS, FROM_IO | MISSES, 0), OPCODE(0x202, 0) },
+	{ CHA_EVENT(CHA_PRD, CHA_HIT, FROM_CORES | HITS, 0), OPCODE(0x207, NON_COHERENT) },
+	{ CHA_EVENT(CHA_PRD, CHA_MISS, FROM_CORES | MISSES, 0), OPCODE(0x207, NON_COHERENT) },
+	{ CHA_EVENT(CHA_WIL, CHA_HIT, FROM_CORES | HITS, 0), OPCODE(0x20f, NON_COHERENT) },
+	{ CHA_EVENT(CHA_WIL, CHA_MISS, FROM_CORES | MISSES, 0), OPCODE(0x20f, NON_COHERENT) },
 	{},
 };
 
 static const struct cpudb_constraint cha_constraints[] = {
-	PCMON_EVENT_CONSTRAINT(CHA_INGRESS_OCCUPANCY, 0x1),
-	PCMON_EVENT_CONSTRAINT(CHA_TOR_OCCUPANCY, 0x1),
-	PCMON_EVENT_CONSTRAINT(0x3b, 0x1),
+	{ CODE_ON_COUNTERS(CHA_INGRESS_OCCUPANCY, 0x1) },
+	{ CODE_ON_COUNTERS(CHA_TOR_OCCUPANCY, 0x1) },
+	{ CODE_ON_COUNTERS(0x3b, 0x1) },
 	{},
 };
 
+static const struct bit_field cha_fields[] = {
+	{ FILTER0_FIELD("tid", CPUDB_BITS(8, 0)), .enables = CHA_USE_TID },
+	{ CONTROL_FIELD("tid_en", CHA_USE_TID) },
+	{ FILTER0_FIELD("link", CPUDB_BITS(12, 9)) },
+	{ FILTER0_FIELD("state", CPUDB_BITS(26, 17)) },
+	{ FILTER1_FIELD("rem", CPUDB_BIT(0)) },
+	{ FILTER1_FIELD("loc", CPUDB_BIT(1)) },
+	{ FILTER1_FIELD("all_op", CPUDB_BIT(3)) },
+	{ FILTER1_FIELD("nm", CPUDB_BIT(4)) },
+	{ FILTER1_FIELD("not_nm", CPUDB_BIT(5)) },
+	{ FILTER1_FIELD("opc", CPUDB_BITS(18, 9)) },
+	{ FILTER1_FIELD("opc1", CPUDB_BITS(28, 19)) },
+	{ FILTER1_FIELD("c6", CPUDB_BIT(29)) },
+	{ FILTER1_FIELD("nc", CPUDB_BIT(30)) },
+	{ FILTER1_FIELD("isoc", CPUDB_BIT(31)) },
+	{},
+};
+
+static const struct term_rule cha_rules[] = {
+	{ .field = "tid", .config = CHA_USE_TID, .mask = CHA_USE_TID },
+	{ REQUIRED_FOR("state", CHA_CACHE_LOOKUP, 0) },
+	{ OPTIONAL_FOR("rem", CHA_TOR_INSERTS, 0) },
+	{ OPTIONAL_FOR("loc", CHA_TOR_INSERTS, 0) },
+	{ OPTIONAL_FOR("all_op", CHA_TOR_INSERTS, 0) },
+	{ OPTIONAL_FOR("nm", CHA_TOR_INSERTS, 0) },
+	{ OPTIONAL_FOR("not_nm", CHA_TOR_INSERTS, 0) },
+	{ OPTIONAL_FOR("opc", CHA_TOR_INSERTS, 0) },
+	{ OPTIONAL_FOR("opc1", CHA_TOR_INSERTS, 0) },
+	{ OPTIONAL_FOR("c6", CHA_TOR_INSERTS, 0) },
+	{ OPTIONAL_FOR("nc", CHA_TOR_INSERTS, 0) },
+	{ OPTIONAL_FOR("isoc", CHA_TOR_INSERTS, 0) },
+	{ OPTIONAL_FOR("rem", CHA_TOR_OCCUPANCY, 0) },
+	{ OPTIONAL_FOR("loc", CHA_TOR_OCCUPANCY, 0) },
+	{ OPTIONAL_FOR("all_op", CHA_TOR_OCCUPANCY, 0) },
+	{ OPTIONAL_FOR("nm", CHA_TOR_OCCUPANCY, 0) },
+	{ OPTIONAL_FOR("not_nm", CHA_TOR_OCCUPANCY, 0) },
+	{ OPTIONAL_FOR("opc", CHA_TOR_OCCUPANCY, 0) },
+	{ OPTIONAL_FOR("opc1", CHA_TOR_OCCUPANCY, 0) },
+	{ OPTIONAL_FOR("c6", CHA_TOR_OCCUPANCY, 0) },
+	{ OPTIONAL_FOR("nc", CHA_TOR_OCCUPANCY, 0) },
+	{ OPTIONAL_FOR("isoc", CHA_TOR_OCCUPANCY, 0) },
+	{ OPTIONAL_FOR("tid", 0x38, 0) },
+	{ OPTIONAL_FOR("link", 0x38, 0) },
+	{ OPTIONAL_FOR("link", 0x3b, 0) },
+	{},
+};
+
+static const struct cpudb_format cha_format = {
+	.fields = cha_fields,
+	.rules = cha_rules,
+	.filters_queue = true,
+};
+
 static const struct cpudb_box_type cha = {
-	CHA_BOX("cha"),
-	.layout = { PCMON_MSR_LAYOUT(48, 1, 8), .filters = { 5, 6 } },
-	CHA_CONTROLS_BEFORE_SPR,
-	.raw_config = PCMON_RAW_SELECT | CHA_USE_TID,
-	.raw_filter = CHA_FILTER1(GENMASK(31, 9) | 0x3b) | GENMASK(26, 17) | GENMASK(12, 0),
+	.name = "cha",
+	.perf_pmu = "uncore_cha",
+	.scope = PCMON_SCOPE_BOX,
+	.access = CPUDB_ACCESS_MSR,
+	.layout = { FOUR_MSR_COUNTERS, .width = 48, .control = 1, .count = 8, .filters = { 5, 6 } },
+	.enable = ENABLE_BEFORE_SPR,
+	.freeze = FREEZE_BEFORE_SPR,
+	.rate_bits = USUAL_RATE_BITS,
+	.clock = CHA_CLOCK_BEFORE_SPR,
+	.clock_follows_cores = true,
+	.raw_config = RAW_SELECT | CHA_USE_TID,
+	.raw_filter = IN_FILTER1(CPUDB_BITS(31, 9) | 0x3b) | CPUDB_BITS(26, 17) | CPUDB_BITS(12, 0),
+	.format = &cha_format,
 	.constraints = cha_constraints,
 	.events = cha_events,
 };
 
-static const struct pcmon_cha_set chas = {
-	.set = { &cha, pcmon_cha_probe },
-	.boxes = PCMON_RUNS({ 0xe00, 0x10, 28 }),
+static const struct cpudb_msr_range cha_msrs[] = {
+	{ .first = 0xe00, .step = 0x10, .count = 28 },
+	{},
+};
+
+static const struct cpudb_box_probe cha_probe = {
+	.type = &cha,
+	.method = CPUDB_PROBE_CHA,
 	.ubox = &ubox,
-	.count_msr = 0x702,
-	.count_mask = 0x3f,
-	.capid_device = 0x2083,
-	.capid_offset = 0x9c,
-	.capid_mask = GENMASK(27, 0),
+	.cha.boxes = cha_msrs,
+	.cha.count_msr = 0x702,
+	.cha.count_mask = 0x3f,
+	.cha.capid_device = 0x2083,
+	.cha.capid_offset = 0x9c,
+	.cha.capid_mask = CPUDB_BITS(27, 0),
 };
 
-static const struct pcmon_function_set imcs = {
-	.set = { &pcmon_pci_imc, pcmon_functions_probe },
+/* The memory channels */
+
+static const struct cpudb_pci_location channels[] = {
+	{ .device = 0x2042, .slot = 10, .function = 2 },
+	{ .device = 0x2046, .slot = 10, .function = 6 },
+	{ .device = 0x204a, .slot = 11, .function = 2 },
+	{ .device = 0x2042, .slot = 12, .function = 2 },
+	{ .device = 0x2046, .slot = 12, .function = 6 },
+	{ .device = 0x204a, .slot = 13, .function = 2 },
+	{},
+};
+
+static const struct cpudb_box_probe imc_probe = {
+	.type = &cpudb_pci_imc,
+	.method = CPUDB_PROBE_PCI_FUNCTIONS,
 	.ubox = &ubox,
-	.places = PCMON_PLACES({ 0x2042, 10, 2 }, { 0x2046, 10, 6 }, { 0x204a, 11, 2 },
-			       { 0x2042, 12, 2 }, { 0x2046, 12, 6 }, { 0x204a, 13, 2 }),
+	.pci.locations = channels,
 };
 
-#define UPI                                             \
-	UPI_BOX(0x378, 0x318), UPI_CONTROLS_BEFORE_SPR, \
-		.raw_config = PCMON_RAW_SELECT | GENMASK_ULL(43, 32) | GENMASK_ULL(55, 45)
+/* The links between sockets */
 
-static const struct cpudb_box_type upi = { UPI, .events = pcmon_upi_events };
-static const struct cpudb_box_type early_upi = { UPI, .events = pcmon_upi_events_but_data_in };
+#define UPI_LAYOUT                                                                             \
+	.counters = 4, .width = 48, .box = 0x378, .control = 0x350 - 0x378, .control_step = 8, \
+	.control_bytes = 8, .count = 0x318 - 0x378, .count_step = 8
 
-/* The last three are Cooper Lake's. */
-static const struct pcmon_place links[] = { { 0x2058, 14, 0 },
-					    { 0x2058, 15, 0 },
-					    { 0x2058, 16, 0 },
-					    { 0x2058, 14, 4 },
-					    { 0x2058, 15, 4 },
-					    { 0x2058, 16, 4 },
-					    {} };
+/* The control bits in which the umask continues. */
+#define UPI_LONG_UMASK (CPUDB_BITS(43, 32) | CPUDB_BITS(55, 45))
 
-static const struct pcmon_function_set upis = { { &upi, pcmon_upi_probe }, &ubox, links };
-static const struct pcmon_function_set early_upis = { { &early_upi, pcmon_upi_probe },
-						      &ubox,
-						      links };
-
-#define COMMON &iios.set, &chas.set, &imcs.set, PCMON_SERVER_POWER(pcmon_dram_energy_fixed_unit)
-
-/* Its count of incoming data is wrong. */
-static const struct cpudb_model early_skx = {
-	"Skylake-SP",
-	{ COMMON, &early_upis.set },
-	PCMON_UNFREEZE_SKX,
+static const struct bit_field upi_fields[] = {
+	{ LONG_UMASK_FIELD(UPI_LONG_UMASK) },
+	{ CONTROL_FIELD("umask_ext", UPI_LONG_UMASK) },
+	{},
 };
 
-const struct cpudb_model pcmon_skx = {
-	"Skylake-SP, Cascade Lake or Cooper Lake",
-	{ COMMON, &upis.set },
-	PCMON_UNFREEZE_SKX,
-	.uncore_on_each_die = true,
-	.first_stepping = 2,
-	.early = &early_skx,
+static const struct cpudb_format upi_format = { .fields = upi_fields };
+
+static const struct cpudb_box_type upi = {
+	.name = "upi",
+	.perf_pmu = "uncore_upi",
+	.scope = PCMON_SCOPE_LINK,
+	.access = CPUDB_ACCESS_PCI,
+	.layout = { UPI_LAYOUT },
+	.enable = ENABLE_BEFORE_SPR,
+	.freeze = FREEZE_BEFORE_SPR,
+	.rate_bits = USUAL_RATE_BITS,
+	.clock = ENABLE_BEFORE_SPR | UPI_CLOCK,
+	.link_asleep = ENABLE_BEFORE_SPR | UPI_CYCLES_IN_L1,
+	.raw_config = RAW_SELECT | UPI_LONG_UMASK,
+	.format = &upi_format,
+	.events = cpudb_upi_events,
+};
+
+/* The first two steppings count incoming data wrongly, so their links lack that metric. */
+static const struct cpudb_event early_upi_events[] = {
+	{ UPI_TRAFFIC_OUT },
+	{ UPI_CAPACITY },
+	{},
+};
+
+static const struct cpudb_box_type early_upi = {
+	.name = "upi",
+	.perf_pmu = "uncore_upi",
+	.scope = PCMON_SCOPE_LINK,
+	.access = CPUDB_ACCESS_PCI,
+	.layout = { UPI_LAYOUT },
+	.enable = ENABLE_BEFORE_SPR,
+	.freeze = FREEZE_BEFORE_SPR,
+	.rate_bits = USUAL_RATE_BITS,
+	.clock = ENABLE_BEFORE_SPR | UPI_CLOCK,
+	.link_asleep = ENABLE_BEFORE_SPR | UPI_CYCLES_IN_L1,
+	.raw_config = RAW_SELECT | UPI_LONG_UMASK,
+	.format = &upi_format,
+	.events = early_upi_events,
+};
+
+/* Only Cooper Lake has the last three links. */
+static const struct cpudb_pci_location links[] = {
+	{ .device = 0x2058, .slot = 14, .function = 0 },
+	{ .device = 0x2058, .slot = 15, .function = 0 },
+	{ .device = 0x2058, .slot = 16, .function = 0 },
+	{ .device = 0x2058, .slot = 14, .function = 4 },
+	{ .device = 0x2058, .slot = 15, .function = 4 },
+	{ .device = 0x2058, .slot = 16, .function = 4 },
+	{},
+};
+
+static const struct cpudb_box_probe upi_probe = {
+	.type = &upi,
+	.method = CPUDB_PROBE_UPI,
+	.ubox = &ubox,
+	.pci.locations = links,
+};
+
+static const struct cpudb_box_probe early_upi_probe = {
+	.type = &early_upi,
+	.method = CPUDB_PROBE_UPI,
+	.ubox = &ubox,
+	.pci.locations = links,
+};
+
+/* The models */
+
+const struct cpudb_model cpudb_early_skylake_sp = {
+	.name = "Skylake-SP",
+	.core = {
+		.cache_events = cpudb_skylake_cache,
+		.highest_ipc = 4,
+		.idle_states = CPUDB_CORE_C6,
+	},
+	.probes = {
+		&iio_probe,
+		&cha_probe,
+		&imc_probe,
+		SERVER_POWER(cpudb_dram_energy_fixed_unit),
+		&early_upi_probe,
+	},
+	.unfreeze = { .msr = 0x700, .value = CPUDB_BIT(61) },
+};
+
+const struct cpudb_model cpudb_skylake_sp = {
+	.name = "Skylake-SP, Cascade Lake or Cooper Lake",
+	.core = {
+		.cache_events = cpudb_skylake_cache,
+		.highest_ipc = 4,
+		.idle_states = CPUDB_CORE_C6,
+	},
+	.probes = {
+		&iio_probe,
+		&cha_probe,
+		&imc_probe,
+		SERVER_POWER(cpudb_dram_energy_fixed_unit),
+		&upi_probe,
+	},
+	.unfreeze = { .msr = 0x700, .value = CPUDB_BIT(61) },
+	.uncore_on_each_die = true, /* Cascade Lake-AP has two dies */
 };

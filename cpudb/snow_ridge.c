@@ -1,57 +1,102 @@
-// SPDX-License-Identifier: GPL-2.0-only
-/* Snow Ridge. Its boxes are Ice Lake's, at other addresses. */
+// SPDX-License-Identifier: GPL-2.0-only OR LGPL-2.1-or-later
+/*
+ * Snow Ridge. Its IIO boxes and cache slices are those of Ice Lake, at other addresses. Its memory
+ * channels are not described, so pcmon does not count them.
+ */
 
-#include "hw/intel/cha.h"
-#include "hw/intel/generations.h"
-#include "hw/intel/iio.h"
-#include "hw/intel/power.h"
+#include "cores.h"
+#include "families.h"
+#include "power.h"
+#include "rows.h"
 
-static const struct pcmon_ubox ubox = {
+static const struct cpudb_ubox ubox = {
 	.device = 0x3460,
 	.node_id = 0xc0,
 	.node_map = 0xd4,
 	.buses_after = 1,
 };
 
+/* The IIO stacks */
+
 static const struct cpudb_on_die dmi_devices[] = {
-	{ "DMA", BIT(0), .first_slot = 1, .last_slot = 1 },
-	{ IIO_CHIPSET(4, 0x06) },
+	{ .name = "DMA", .parts = CPUDB_BIT(0), .first_slot = 1, .last_slot = 1 },
+	{ .name = "chipset", .parts = CPUDB_BIT(4), .first_slot = 0x06 },
 	{},
 };
 
-/* Each has a stack to itself, and is on its root bus or behind a bridge there. */
-#define ACCELERATOR(title, id)                                                        \
-	.on_die = (const struct cpudb_on_die[])                                       \
-	{                                                                             \
-		{ title, BIT(4), .device = (id) }, { title, BIT(4), .bridge = true }, \
-		{                                                                     \
-		}                                                                     \
-	}
+/* Each accelerator has a stack to itself, and is either on its root bus or behind a bridge there. */
+static const struct cpudb_on_die dlb_devices[] = {
+	{ .name = "DLB", .parts = CPUDB_BIT(4), .device = 0x270b },
+	{ .name = "DLB", .parts = CPUDB_BIT(4), .bridge = true },
+	{},
+};
+
+static const struct cpudb_on_die nis_devices[] = {
+	{ .name = "NIS", .parts = CPUDB_BIT(4), .device = 0x18d1 },
+	{ .name = "NIS", .parts = CPUDB_BIT(4), .bridge = true },
+	{},
+};
+
+static const struct cpudb_on_die qat_devices[] = {
+	{ .name = "QAT", .parts = CPUDB_BIT(4), .device = 0x18da },
+	{ .name = "QAT", .parts = CPUDB_BIT(4), .bridge = true },
+	{},
+};
 
 static const struct cpudb_port_map dmi = { .on_die = dmi_devices };
 static const struct cpudb_port_map pcie = { .first_slot = 4, .ports = 4, .first_part = 4 };
-static const struct cpudb_port_map dlb = { ACCELERATOR("DLB", 0x270b) };
-static const struct cpudb_port_map nis = { ACCELERATOR("NIS", 0x18d1) };
-static const struct cpudb_port_map qat = { ACCELERATOR("QAT", 0x18da) };
+static const struct cpudb_port_map dlb = { .on_die = dlb_devices };
+static const struct cpudb_port_map nis = { .on_die = nis_devices };
+static const struct cpudb_port_map qat = { .on_die = qat_devices };
 
-static const struct pcmon_iio_stack stacks[] = {
-	{ 0, "DMI", 1, &dmi }, { 1, "PCIe", 4, &pcie }, { 2, "DLB", 3, &dlb },
-	{ 3, "NIS", 2, &nis }, { 4, "QAT", 0, &qat },	{},
+static const struct cpudb_iio_stack stacks[] = {
+	{ .name = "DMI", .id = 0, .box = 1, .port_map = &dmi },
+	{ .name = "PCIe", .id = 1, .box = 4, .port_map = &pcie },
+	{ .name = "DLB", .id = 2, .box = 3, .port_map = &dlb },
+	{ .name = "NIS", .id = 3, .box = 2, .port_map = &nis },
+	{ .name = "QAT", .id = 4, .box = 0, .port_map = &qat },
+	{},
 };
 
-static const struct pcmon_iio_set iios = {
-	.set = { &pcmon_icx_iio, pcmon_iio_probe_mesh2iio },
-	.units = PCMON_RUNS({ 0x1e00, 0x10, 5 }),
+static const struct cpudb_msr_range iio_msrs[] = {
+	{ .first = 0x1e00, .step = 0x10, .count = 5 },
+	{},
+};
+
+static const struct cpudb_box_probe iio_probe = {
+	.type = &cpudb_ice_lake_iio,
+	.method = CPUDB_PROBE_IIO_MESH2IIO,
 	.ubox = &ubox,
-	.stacks = stacks,
+	.iio.boxes = iio_msrs,
+	.iio.stacks = stacks,
 };
 
-static const struct pcmon_cha_set chas = {
-	.set = { &pcmon_icx_cha, pcmon_cha_probe },
-	.boxes = PCMON_RUNS({ 0x1c00, 0x10, 6 }),
-	.try_all = true,
+/* The cache slices */
+
+static const struct cpudb_msr_range cha_msrs[] = {
+	{ .first = 0x1c00, .step = 0x10, .count = 6 },
+	{},
 };
 
-const struct cpudb_model pcmon_snr = { "Snow Ridge",
-				       { &iios.set, &chas.set, &pcmon_package_energy.set,
-					 &pcmon_thermal_headroom.set } };
+static const struct cpudb_box_probe cha_probe = {
+	.type = &cpudb_ice_lake_cha,
+	.method = CPUDB_PROBE_CHA,
+	.cha.boxes = cha_msrs,
+	.cha.try_all = true,
+};
+
+/* The model */
+
+const struct cpudb_model cpudb_snow_ridge = {
+	.name = "Snow Ridge",
+	.core = {
+		.cache_events = cpudb_architectural_cache,
+		.idle_states = ALL_IDLE_STATES,
+	},
+	.probes = {
+		&iio_probe,
+		&cha_probe,
+		&cpudb_package_energy,
+		&cpudb_thermal_headroom,
+	},
+};

@@ -1,30 +1,40 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Makes the catalogue from the CPU model's tables. Nothing is stored: each look-up walks the events
+ * of the box types that the probes have found.
+ */
 
 #include <linux/string.h>
 
+#include "cpudb/box_probe.h"
+#include "intel/power.h"
 #include "catalogue.h"
 #include "inventory.h"
 
-/* A machine that cannot count at all still tells what its CPU would offer. */
+/* A machine that cannot count at all still lists what its CPU would offer. */
 static bool is_offered(const struct cpudb_box_type *type)
 {
 	return pcmon_machine.support != PCMON_SUPPORT_OK || pcmon_machine_has_type(type);
 }
 
-/* Moves to the next metric, or to the first if the recipe is zeroed. */
-static bool advance(struct pcmon_metric_def *metric_def, unsigned int *next_set)
+/*
+ * Moves @metric_def to the next metric, or to the first if it is zeroed. @next_probe is the
+ * position of the box type to go on with when the present type has no more events.
+ */
+static bool advance(struct pcmon_metric_def *metric_def, unsigned int *next_probe)
 {
 	const struct cpudb_event *event = metric_def->events + metric_def->event_count;
 
 	if (!pcmon_machine.cpu_model)
 		return false;
 	while (!event || !event->metric) {
-		const struct cpudb_box_probe *set = pcmon_machine.cpu_model->sets[(*next_set)++];
+		const struct cpudb_box_probe *probe =
+			pcmon_machine.cpu_model->probes[(*next_probe)++];
 
-		if (!set)
+		if (!probe)
 			return false;
-		metric_def->type = set->type;
-		event = is_offered(set->type) ? set->type->events : NULL;
+		metric_def->type = probe->type;
+		event = is_offered(probe->type) ? probe->type->events : NULL;
 	}
 	metric_def->events = event;
 	metric_def->event_count = 1;
@@ -35,10 +45,10 @@ static bool advance(struct pcmon_metric_def *metric_def, unsigned int *next_set)
 
 bool pcmon_catalogue_at(unsigned int position, struct pcmon_metric_def *metric_def)
 {
-	unsigned int next_set = 0;
+	unsigned int next_probe = 0;
 
 	*metric_def = (struct pcmon_metric_def){};
-	while (advance(metric_def, &next_set))
+	while (advance(metric_def, &next_probe))
 		if (!position--)
 			return true;
 	return false;
@@ -46,10 +56,10 @@ bool pcmon_catalogue_at(unsigned int position, struct pcmon_metric_def *metric_d
 
 bool pcmon_catalogue_find(const char *name, struct pcmon_metric_def *metric_def)
 {
-	unsigned int next_set = 0;
+	unsigned int next_probe = 0;
 
 	*metric_def = (struct pcmon_metric_def){};
-	while (advance(metric_def, &next_set))
+	while (advance(metric_def, &next_probe))
 		if (!strcmp(metric_def->events->metric->name, name))
 			return true;
 	return false;
@@ -57,11 +67,20 @@ bool pcmon_catalogue_find(const char *name, struct pcmon_metric_def *metric_def)
 
 const struct cpudb_box_type *pcmon_catalogue_raw_type(const char *name)
 {
-	const struct cpudb_box_probe *const *set;
+	const struct cpudb_box_probe *const *probe;
 
-	for (set = pcmon_machine.cpu_model->sets; *set; set++)
-		if (!strcmp((*set)->type->name, name) && (*set)->type->raw_config &&
-		    pcmon_machine_has_type((*set)->type))
-			return (*set)->type;
+	for (probe = pcmon_machine.cpu_model->probes; *probe; probe++)
+		if (!strcmp((*probe)->type->name, name) && (*probe)->type->raw_config &&
+		    pcmon_machine_has_type((*probe)->type))
+			return (*probe)->type;
 	return NULL;
+}
+
+u64 pcmon_event_divisor(const struct cpudb_event *event)
+{
+	u64 divisor = event->divisor;
+
+	if (event->probed_divisor != CPUDB_DIVISOR_IN_TABLE)
+		divisor = pcmon_probed_divisor(event->probed_divisor);
+	return divisor ?: 1;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The metrics: what each means on any CPU, and which of them this CPU's tables can count. */
+/* The catalogue is the list of the metrics that this machine can count. */
 #ifndef PCMON_CATALOGUE_H
 #define PCMON_CATALOGUE_H
 
@@ -7,17 +7,26 @@
 
 #define PCMON_METRIC_NAME_SIZE 64
 
-/* A metric as this CPU counts it: the sum of some events, on each box of a type. */
+/**
+ * struct pcmon_metric_def - how this CPU counts one metric
+ * @type: The metric is counted on each box of this type.
+ * @events: The events whose sum is the metric. They all have the same metric and the same scale.
+ * @event_count: The number of those events.
+ */
 struct pcmon_metric_def {
 	const struct cpudb_box_type *type;
 	const struct cpudb_event *events;
 	unsigned int event_count;
 };
 
+/* These look a metric up by its position in the catalogue or by its name. False means not found. */
 bool pcmon_catalogue_at(unsigned int position, struct pcmon_metric_def *metric_def);
 bool pcmon_catalogue_find(const char *name, struct pcmon_metric_def *metric_def);
 
-/* The type of box with this name, if the machine has one and it takes raw events; or else NULL. */
+/* Returns the box type with this name if the machine has it and it takes raw events, or NULL. */
 const struct cpudb_box_type *pcmon_catalogue_raw_type(const char *name);
+
+/* Returns the divisor of the event's scale on this machine, which is never 0. */
+u64 pcmon_event_divisor(const struct cpudb_event *event);
 
 #endif

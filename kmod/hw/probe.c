@@ -1,31 +1,79 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Runs the probes of intel/ that the CPU's tables name. */
+/*
+ * Looks the CPU up in cpudb/, and runs the probes that its tables name. The probes themselves are
+ * in intel/.
+ */
 
 #include <linux/topology.h>
 #include <asm/cpufeature.h>
 
+#include "cpudb/models.h"
+#include "intel/cha.h"
+#include "intel/discovery.h"
+#include "intel/iio.h"
+#include "intel/imc.h"
+#include "intel/pci_functions.h"
+#include "intel/power.h"
+#include "intel/upi.h"
 #include "box_status.h"
 #include "freeze.h"
 #include "inventory.h"
 #include "probe.h"
 
-/* Reading one of a package's two uncores would give half the truth. */
-static bool has_one_uncore_a_package(const struct cpudb_model *generation)
+/*
+ * A probe adds a socket's boxes of one type. It runs once for each socket, in process context and
+ * under the machine's lock, and writes no register. Finding no box is not an error.
+ */
+typedef int (*probe_function)(struct pcmon_socket *socket, const struct cpudb_box_probe *probe);
+
+static const probe_function probe_functions[CPUDB_PROBE_METHODS] = {
+	[CPUDB_PROBE_IIO_BUS_MSR] = pcmon_iio_probe_bus_msr,
+	[CPUDB_PROBE_IIO_MESH2IIO] = pcmon_iio_probe_mesh2iio,
+	[CPUDB_PROBE_IIO_MSM] = pcmon_iio_probe_msm,
+	[CPUDB_PROBE_CHA] = pcmon_cha_probe,
+	[CPUDB_PROBE_IMC] = pcmon_imc_probe,
+	[CPUDB_PROBE_HBM] = pcmon_hbm_probe,
+	[CPUDB_PROBE_MCHBAR] = pcmon_mchbar_probe,
+	[CPUDB_PROBE_PCI_FUNCTIONS] = pcmon_pci_functions_probe,
+	[CPUDB_PROBE_QPI] = pcmon_qpi_probe,
+	[CPUDB_PROBE_UPI] = pcmon_upi_probe,
+	[CPUDB_PROBE_ENERGY] = pcmon_energy_probe,
+	[CPUDB_PROBE_RESIDENCY] = pcmon_residency_probe,
+	[CPUDB_PROBE_THERMAL] = pcmon_thermal_probe,
+};
+
+static bool has_one_die_a_package(void)
 {
 	unsigned int cpu = get_cpu();
 	bool one_die = cpumask_equal(topology_die_cpumask(cpu), topology_core_cpumask(cpu));
 
 	put_cpu();
-	return one_die || !generation->uncore_on_each_die;
+	return one_die;
+}
+
+/* Returns the tables of this machine's CPU, or NULL if the module does not support it. */
+static const struct cpudb_model *find_supported_model(void)
+{
+	const struct cpuinfo_x86 *cpu = &boot_cpu_data;
+	const struct cpudb_model *model;
+
+	if (cpu->x86_vendor != X86_VENDOR_INTEL)
+		return NULL;
+	model = cpudb_find_model(cpu->x86, cpu->x86_model, cpu->x86_stepping);
+	if (!model || !model->probes[0])
+		return NULL;
+
+	/* The module reads one uncore in each package, and would miss the traffic of a second. */
+	if (model->uncore_on_each_die && !has_one_die_a_package())
+		return NULL;
+	return model;
 }
 
 void pcmon_identify_cpu(void)
 {
 	struct pcmon_machine *machine = &pcmon_machine;
 
-	machine->cpu_model = pcmon_match_cpu();
-	if (machine->cpu_model && !has_one_uncore_a_package(machine->cpu_model))
-		machine->cpu_model = NULL;
+	machine->cpu_model = find_supported_model();
 	if (boot_cpu_has(X86_FEATURE_HYPERVISOR))
 		machine->support = PCMON_SUPPORT_HYPERVISOR;
 	else if (!machine->cpu_model)
@@ -40,8 +88,8 @@ bool pcmon_can_probe(void)
 }
 
 /*
- * A box that should exist but does not answer is kept, so that sums which lack it say so. One
- * that the probe only guessed at is dropped.
+ * Tries each box's registers. A box that should exist is kept even if they fail, so that the sums
+ * which lack it say so. A box that the probe only guessed at is dropped in that case.
  */
 static void check_boxes(struct pcmon_socket *socket)
 {
@@ -57,15 +105,18 @@ static void check_boxes(struct pcmon_socket *socket)
 
 static int probe_socket(struct pcmon_socket *socket)
 {
-	const struct cpudb_box_probe *const *set;
+	const struct cpudb_box_probe *const *probe;
 	struct pcmon_box *box, *next;
 	int err = 0;
 
-	/* All that it has so far are missing ones, which stay since feeds may point to them. */
+	/*
+	 * Any boxes that the socket has so far are placeholders. They stay in the list, because
+	 * collectors may still point to them.
+	 */
 	pcmon_for_each_box(box, socket)
 		box->superseded = true;
-	for (set = pcmon_machine.cpu_model->sets; !err && *set; set++)
-		err = (*set)->probe(socket, *set);
+	for (probe = pcmon_machine.cpu_model->probes; !err && *probe; probe++)
+		err = probe_functions[(*probe)->method](socket, *probe);
 	if (err) {
 		list_for_each_entry_safe(box, next, &socket->boxes, list)
 			if (!box->superseded)
@@ -78,6 +129,7 @@ static int probe_socket(struct pcmon_socket *socket)
 	return 0;
 }
 
+/* Whether this socket has no box of a type that another socket has. */
 static bool lacks(const struct pcmon_socket *socket, const struct cpudb_box_type *type)
 {
 	const struct pcmon_box *box;
@@ -89,12 +141,12 @@ static bool lacks(const struct pcmon_socket *socket, const struct cpudb_box_type
 }
 
 /*
- * Finds the boxes of each socket that is online for the first time. Sockets are alike, so one that
- * lacks a type which another has gets a missing box.
+ * Finds the boxes of each socket that is online for the first time. All sockets of a machine are
+ * alike, so a socket that lacks a type of box which another has gets a placeholder for it.
  */
 int pcmon_machine_probe(void)
 {
-	const struct cpudb_box_probe *const *set;
+	const struct cpudb_box_probe *const *probe;
 	struct pcmon_socket *socket;
 	int err = 0;
 
@@ -105,19 +157,19 @@ int pcmon_machine_probe(void)
 		if (!err && !socket->probed && !socket->offline)
 			err = probe_socket(socket);
 	pcmon_for_each_socket(socket)
-		for (set = pcmon_machine.cpu_model->sets; !err && *set; set++)
-			if (lacks(socket, (*set)->type))
-				err = pcmon_box_add_missing(socket, (*set)->type);
+		for (probe = pcmon_machine.cpu_model->probes; !err && *probe; probe++)
+			if (lacks(socket, (*probe)->type))
+				err = pcmon_box_add_missing(socket, (*probe)->type);
 	return err;
 }
 
-/* Lists the MSRs that lift a freeze of the whole socket. Returns how many there are, or an error. */
+/* Lists the MSRs that end a freeze of the whole socket. Returns how many there are, or an error. */
 int pcmon_find_global_controls(struct pcmon_socket *socket, u32 msrs[PCMON_MAX_GLOBAL_CONTROLS])
 {
 	const struct cpudb_unfreeze *unfreeze = &pcmon_machine.cpu_model->unfreeze;
 
-	if (unfreeze->find_msrs)
-		return unfreeze->find_msrs(socket, msrs);
+	if (unfreeze->discovered)
+		return pcmon_discover_global_controls(socket, msrs, PCMON_MAX_GLOBAL_CONTROLS);
 	msrs[0] = unfreeze->msr;
 	return unfreeze->msr ? 1 : 0;
 }

@@ -5,9 +5,12 @@
 
 #include "box.h"
 
+#define PCMON_MAX_GLOBAL_CONTROLS 8
+
+/* Sets the machine's cpu_model and support. This runs once, when the module is loaded. */
 void pcmon_identify_cpu(void);
 
-/* Whether the CPU is known and is no virtual machine's, so that its boxes can be looked for. */
+/* Whether boxes can be looked for. That needs a known CPU, and no hypervisor. */
 bool pcmon_can_probe(void);
 
 /* These run in process context, under the machine's lock. */

@@ -1,22 +1,31 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Reads the PMON discovery tables. Each table is in MMIO, behind a BAR of one of the CPU's own PCI
+ * functions, and has an entry for each box.
+ */
 
 #include <linux/bitfield.h>
 #include <linux/io.h>
 
+#include "hw/access.h"
 #include "discovery.h"
+#include "ubox.h"
 
-/* The vendor capability that points to a table. */
+/* The PCIe vendor capability that points to a table. */
 #define DVSEC_CAPABILITY 0x23
 #define DVSEC_ID 0x8
 #define DVSEC_ID_PMON 1
-#define DVSEC_LOCATION 0xc /* a BAR's number; the other bits are an offset that is never used */
+#define DVSEC_LOCATION 0xc /* holds the number of the BAR that has the table */
 
-/* An entry is three 64-bit words. The first word of the first entry: */
+/*
+ * Each entry has three 64-bit words. The first entry describes the table itself, with these fields
+ * in its first word and the address of the global control in its second.
+ */
 #define ENTRY_WORDS 3
 #define TABLE_STRIDE GENMASK_ULL(15, 8)
 #define TABLE_UNITS GENMASK_ULL(25, 16)
 
-/* The first and third words of the others; the second is the address. */
+/* Every other entry has these fields in its first and third words, and an address in its second. */
 #define UNIT_COUNTERS GENMASK_ULL(7, 0)
 #define UNIT_CONTROL GENMASK_ULL(15, 8)
 #define UNIT_WIDTH GENMASK_ULL(23, 16)
@@ -29,7 +38,10 @@
 #define FIRST_PMON_MSR 0x2000
 #define LAST_PMON_MSR 0x3fff
 
-/* Either function may be NULL. */
+/*
+ * What to do with a table. @found gets each entry of @type, and @found_global_msr gets the address
+ * of the table's global control. Either may be NULL.
+ */
 struct search {
 	u16 type;
 	int (*found)(const struct pcmon_unit *unit, void *data);
@@ -37,30 +49,33 @@ struct search {
 	void *data;
 };
 
-struct table_place {
-	u64 address; /* physical; 0 if the capability has no table */
-	u64 room; /* bytes */
+struct table_location {
+	u64 address; /* a physical address, or 0 if the capability has no table */
+	u64 room; /* the most bytes that the table can take */
 };
 
-/* The firmware may hide the BAR from Linux, which then does not know its size. */
-static struct table_place find_table(struct pci_dev *dev, int capability)
+/*
+ * Finds the table that a vendor capability points to. The firmware may hide the BAR from Linux, in
+ * which case the BAR's size is unknown and sets no limit.
+ */
+static struct table_location find_table(struct pci_dev *dev, int capability)
 {
-	struct table_place place = {};
+	struct table_location location = {};
 	u32 id, bar, low, high = 0;
 
 	if (pcmon_read_config(dev, capability + DVSEC_ID, &id) || (u16)id != DVSEC_ID_PMON ||
 	    pcmon_read_config(dev, capability + DVSEC_LOCATION, &bar) || bar >= PCI_STD_NUM_BARS ||
 	    pcmon_read_config(dev, PCI_BASE_ADDRESS_0 + 4 * bar, &low))
-		return place;
+		return location;
 	if ((low & PCI_BASE_ADDRESS_MEM_TYPE_MASK) == PCI_BASE_ADDRESS_MEM_TYPE_64 &&
 	    pcmon_read_config(dev, PCI_BASE_ADDRESS_0 + 4 * (bar + 1), &high))
-		return place;
-	place.address = (u64)high << 32 | (low & PCI_BASE_ADDRESS_MEM_MASK);
-	place.room = pci_resource_len(dev, bar) ?: U64_MAX;
-	return place;
+		return location;
+	location.address = (u64)high << 32 | (low & PCI_BASE_ADDRESS_MEM_MASK);
+	location.room = pci_resource_len(dev, bar) ?: U64_MAX;
+	return location;
 }
 
-/* Returns false for a hole. */
+/* Decodes an entry. Returns false if the entry is empty or cannot be read. */
 static bool read_unit(const u64 __iomem *entry, struct pcmon_unit *unit)
 {
 	u64 layout = readq(entry), address = readq(entry + 1), name = readq(entry + 2);
@@ -79,9 +94,9 @@ static bool read_unit(const u64 __iomem *entry, struct pcmon_unit *unit)
 	       name != U64_MAX;
 }
 
-static int search_table(struct table_place place, const struct search *search)
+static int search_table(struct table_location location, const struct search *search)
 {
-	u64 __iomem *table = pcmon_map_registers(place.address, sizeof(u64));
+	u64 __iomem *table = pcmon_map_registers(location.address, sizeof(u64));
 	unsigned int stride, units, i;
 	size_t size;
 	int err = 0;
@@ -94,10 +109,10 @@ static int search_table(struct table_place place, const struct search *search)
 	stride = FIELD_GET(TABLE_STRIDE, head);
 	units = FIELD_GET(TABLE_UNITS, head);
 	size = (units + 1) * stride * sizeof(u64);
-	if (head == U64_MAX || stride < ENTRY_WORDS || !units || size > place.room)
+	if (head == U64_MAX || stride < ENTRY_WORDS || !units || size > location.room)
 		return -EINVAL;
 
-	table = pcmon_map_registers(place.address, size);
+	table = pcmon_map_registers(location.address, size);
 	if (IS_ERR(table))
 		return PTR_ERR(table);
 	if (search->found_global_msr && FIELD_GET(UNIT_ACCESS, head) == PCMON_UNIT_MSR)
@@ -113,26 +128,26 @@ static int search_table(struct table_place place, const struct search *search)
 }
 
 /*
- * A socket may have a table for each die, and a function several vendor capabilities. One table
- * that is not to be believed does not hide the others.
+ * Searches all of a socket's tables. There may be one for each die, and one function may have
+ * several vendor capabilities. An invalid table does not stop the search of the others.
  */
-static int search_tables(struct pcmon_socket *socket, const struct pcmon_ubox *ubox,
+static int search_tables(struct pcmon_socket *socket, const struct cpudb_ubox *ubox,
 			 const struct search *search)
 {
 	struct pci_dev *dev = NULL;
 	int result = 0;
 
 	while ((dev = pci_get_device(PCI_VENDOR_ID_INTEL, PCI_ANY_ID, dev))) {
-		int capability = 0, most = PCI_CFG_SPACE_EXP_SIZE / 16; /* the list may be a loop */
+		int capability = 0, most = PCI_CFG_SPACE_EXP_SIZE / 16; /* the list may loop */
 
 		while (most-- && (capability = pci_find_next_ext_capability(dev, capability,
 									    DVSEC_CAPABILITY))) {
-			struct table_place place = find_table(dev, capability);
+			struct table_location location = find_table(dev, capability);
 			int err;
 
-			if (!place.address || pcmon_package_of(ubox, dev) != socket->package)
+			if (!location.address || pcmon_package_of(ubox, dev) != socket->package)
 				continue;
-			err = search_table(place, search);
+			err = search_table(location, search);
 			if (err && result != -ENOMEM)
 				result = err;
 		}
@@ -142,7 +157,7 @@ static int search_tables(struct pcmon_socket *socket, const struct pcmon_ubox *u
 	return result;
 }
 
-int pcmon_discover(struct pcmon_socket *socket, const struct pcmon_ubox *ubox, u16 type,
+int pcmon_discover(struct pcmon_socket *socket, const struct cpudb_ubox *ubox, u16 type,
 		   int (*found)(const struct pcmon_unit *unit, void *data), void *data)
 {
 	const struct search search = { .type = type, .found = found, .data = data };
@@ -152,10 +167,11 @@ int pcmon_discover(struct pcmon_socket *socket, const struct pcmon_ubox *ubox, u
 
 struct global_controls {
 	u32 *msrs;
+	int room;
 	int count;
 };
 
-/* A corrupt table must not aim a reset's write at an MSR that has nothing to do with counters. */
+/* A reset writes to these MSRs, so any address outside the PMON range is ignored. */
 static void list_global_control(u64 address, void *data)
 {
 	struct global_controls *controls = data;
@@ -166,48 +182,51 @@ static void list_global_control(u64 address, void *data)
 	for (i = 0; i < controls->count; i++)
 		if (controls->msrs[i] == address)
 			return;
-	if (controls->count < PCMON_MAX_GLOBAL_CONTROLS)
+	if (controls->count < controls->room)
 		controls->msrs[controls->count++] = address;
 }
 
-int pcmon_discover_global_controls(struct pcmon_socket *socket, u32 msrs[PCMON_MAX_GLOBAL_CONTROLS])
+int pcmon_discover_global_controls(struct pcmon_socket *socket, u32 *msrs, int room)
 {
-	struct global_controls controls = { msrs };
+	struct global_controls controls = { .msrs = msrs, .room = room };
 	const struct search search = { .found_global_msr = list_global_control, .data = &controls };
 
 	return search_tables(socket, NULL, &search) == -ENOMEM ? -ENOMEM : controls.count;
 }
 
-struct run_search {
+struct range_search {
 	const struct cpudb_layout *layout;
-	const struct pcmon_msr_run *run;
+	const struct cpudb_msr_range *range;
 	unsigned long *listed;
 };
 
-/* A corrupt entry must never send a write to some other MSR, so it has to be what we expect. */
+/* An entry must match the CPU's tables, so that a corrupt one cannot direct a write elsewhere. */
 static int mark_listed(const struct pcmon_unit *unit, void *data)
 {
-	const struct run_search *search = data;
-	u64 offset = unit->address - search->run->first;
+	const struct range_search *search = data;
+	u64 offset = unit->address - search->range->first;
 
-	if (unit->access != PCMON_UNIT_MSR || offset % search->run->step ||
-	    offset / search->run->step >= search->run->count ||
+	if (unit->access != PCMON_UNIT_MSR || offset % search->range->step ||
+	    offset / search->range->step >= search->range->count ||
 	    !pcmon_unit_has_layout(unit, search->layout))
 		return -EINVAL;
-	__set_bit(offset / search->run->step, search->listed);
+	__set_bit(offset / search->range->step, search->listed);
 	return 0;
 }
 
-int pcmon_discover_run(struct pcmon_socket *socket, const struct pcmon_ubox *ubox, u16 unit_type,
-		       const struct cpudb_box_type *type, const struct pcmon_msr_run *run,
-		       unsigned long *listed)
+int pcmon_discover_range(struct pcmon_socket *socket, const struct cpudb_box_probe *probe,
+			 u16 unit_type, const struct cpudb_msr_range *range, unsigned long *listed)
 {
-	struct run_search search = { &type->layout, run, listed };
+	struct range_search search = {
+		.layout = &probe->type->layout,
+		.range = range,
+		.listed = listed,
+	};
 	int err;
 
-	bitmap_zero(listed, run->count);
-	err = pcmon_discover(socket, ubox, unit_type, mark_listed, &search);
+	bitmap_zero(listed, range->count);
+	err = pcmon_discover(socket, probe->ubox, unit_type, mark_listed, &search);
 	if (err)
-		bitmap_zero(listed, run->count);
+		bitmap_zero(listed, range->count);
 	return err == -ENOMEM ? err : 0;
 }

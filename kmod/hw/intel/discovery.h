@@ -3,10 +3,10 @@
 #ifndef PCMON_DISCOVERY_H
 #define PCMON_DISCOVERY_H
 
-#include "hw/inventory.h"
-#include "hw/access.h"
-#include "ubox.h"
+#include "cpudb/box_probe.h"
+#include "hw/socket.h"
 
+/* The tables call a box a unit. These are their numbers for the types that pcmon looks for. */
 enum pcmon_unit_type {
 	PCMON_UNIT_CHA = 0,
 	PCMON_UNIT_IIO = 1,
@@ -20,14 +20,26 @@ enum pcmon_unit_access {
 	PCMON_UNIT_PCI,
 };
 
-/* An entry, as the firmware wrote it: check it before an address of it is written to. */
+/**
+ * struct pcmon_unit - one entry of a discovery table
+ * @type: The type of box, as enum pcmon_unit_type.
+ * @id: Its number among the boxes of that type.
+ * @access: The address space of its registers, as enum pcmon_unit_access.
+ * @counters: The number of its counters.
+ * @width: The number of bits in a counter.
+ * @control: The offset of its first control register from @address.
+ * @count: The offset of its first counter from @address.
+ * @address: Its box control.
+ *
+ * The firmware may have written nonsense. Check an entry before using its address.
+ */
 struct pcmon_unit {
 	u16 type;
 	u16 id;
 	u8 access;
 	u8 counters;
 	u8 width;
-	u8 control; /* offsets from the address */
+	u8 control;
 	u8 count;
 	u64 address;
 };
@@ -40,39 +52,20 @@ static inline bool pcmon_unit_has_layout(const struct pcmon_unit *unit,
 }
 
 /*
- * Calls a function for each entry of one type in the socket's tables. An error from it ends
- * that table. -EINVAL means that a table is not to be believed.
+ * Calls @found for each entry of one type in the socket's tables. If @found returns an error, the
+ * rest of that table is skipped. The result -EINVAL means that some table is invalid.
  */
-int pcmon_discover(struct pcmon_socket *socket, const struct pcmon_ubox *ubox, u16 type,
+int pcmon_discover(struct pcmon_socket *socket, const struct cpudb_ubox *ubox, u16 type,
 		   int (*found)(const struct pcmon_unit *unit, void *data), void *data);
 
-/* Lists the MSRs that the tables name as global controls. Returns how many, or -ENOMEM. */
-int pcmon_discover_global_controls(struct pcmon_socket *socket,
-				   u32 msrs[PCMON_MAX_GLOBAL_CONTROLS]);
+/*
+ * Sets a bit in @listed for each box of @range that the tables list. No bit is set if the tables
+ * are missing or invalid. Returns 0 or -ENOMEM.
+ */
+int pcmon_discover_range(struct pcmon_socket *socket, const struct cpudb_box_probe *probe,
+			 u16 unit_type, const struct cpudb_msr_range *range, unsigned long *listed);
 
-/* Boxes whose MSRs are at even steps. */
-struct pcmon_msr_run {
-	u32 first;
-	u16 step;
-	u16 count;
-};
-
-#define PCMON_MAX_RUN 256
-
-/* Marks those of a run that are listed: none if the list is missing or not believable. */
-int pcmon_discover_run(struct pcmon_socket *socket, const struct pcmon_ubox *ubox, u16 unit_type,
-		       const struct cpudb_box_type *type, const struct pcmon_msr_run *run,
-		       unsigned long *listed);
-
-/* The address of a box among runs that end with an empty one, or 0 if there is no such box. */
-static inline u32 pcmon_run_address(const struct pcmon_msr_run *run, unsigned int index)
-{
-	for (; run->count; index -= run->count, run++)
-		if (index < run->count)
-			return run->first + index * run->step;
-	return 0;
-}
-
-#define PCMON_RUNS(...) ((const struct pcmon_msr_run[]){ __VA_ARGS__, {} })
+/* Lists up to @room MSRs that the tables name as global controls. Returns how many, or -ENOMEM. */
+int pcmon_discover_global_controls(struct pcmon_socket *socket, u32 *msrs, int room);
 
 #endif

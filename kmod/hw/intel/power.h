@@ -1,25 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A package's energy, idle states and temperature: read-only MSRs, each a box of its own. */
+/* The probes for a package's energy, idle states and temperature. */
 #ifndef PCMON_POWER_H
 #define PCMON_POWER_H
 
-#include "hw/inventory.h"
-#include "hw/access.h"
+#include "cpudb/box_probe.h"
+#include "hw/socket.h"
 
-struct pcmon_msr_set {
-	struct cpudb_box_probe set;
-	u32 msr;
-};
+int pcmon_energy_probe(struct pcmon_socket *socket, const struct cpudb_box_probe *probe);
+int pcmon_residency_probe(struct pcmon_socket *socket, const struct cpudb_box_probe *probe);
+int pcmon_thermal_probe(struct pcmon_socket *socket, const struct cpudb_box_probe *probe);
 
-extern const struct pcmon_msr_set pcmon_package_energy, pcmon_pp0_energy, pcmon_pp1_energy;
-extern const struct pcmon_msr_set pcmon_dram_energy, pcmon_dram_energy_unverified;
-extern const struct pcmon_msr_set pcmon_dram_energy_fixed_unit; /* whatever the unit's MSR says */
-extern const struct pcmon_msr_set pcmon_package_c2, pcmon_package_c3, pcmon_package_c6;
-extern const struct pcmon_msr_set pcmon_package_c7, pcmon_package_c8, pcmon_package_c10;
-extern const struct pcmon_msr_set pcmon_thermal_headroom;
-
-#define PCMON_SERVER_POWER(dram)                                             \
-	&pcmon_package_energy.set, &(dram).set, &pcmon_thermal_headroom.set, \
-		&pcmon_package_c2.set, &pcmon_package_c6.set
+/* Returns the value that these probes have read for a divisor, or 0 if they have read none. */
+u64 pcmon_probed_divisor(enum cpudb_probed_divisor divisor);
 
 #endif

@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Tells which socket a PCI function belongs to. There are three ways, tried in this order: the
+ * registers of the socket's UBOX function, the NUMA node that the firmware gave the bus, and the
+ * socket id in the stacks' SAD_CONTROL_CFG registers.
+ */
 
 #include <linux/topology.h>
 
-#include "hw/inventory.h"
-#include "hw/access.h"
+#include "hw/socket.h"
 #include "ubox.h"
 
 #define NODE_ID_BITS 3
@@ -13,22 +17,25 @@
 #define SAD_SOCKET GENMASK(3, 0)
 
 #define MSM_VALID_BUSES 0x1a0
-#define MSM_LOW_BUSES 0x190 /* a byte each for ids 0 to 15 */
-#define MSM_HIGH_BUSES 0x1c0 /* likewise for 16 to 31 */
+#define MSM_LOW_BUSES 0x190 /* the root buses of stacks 0 to 15, a byte each */
+#define MSM_HIGH_BUSES 0x1c0 /* the root buses of stacks 16 to 31 */
 
-/* With sub-NUMA clustering a node is a part of a socket, so ask its CPUs, online or not. */
+/*
+ * Returns the package of the CPUs, online or not, in the function's NUMA node. A node's number does
+ * not tell the package, because sub-NUMA clustering splits a socket into several nodes.
+ */
 static int package_by_numa(struct pci_dev *dev)
 {
 	int node = pcibus_to_node(dev->bus), package = -ENODEV;
 	unsigned int cpu;
 
-	/* Firmware need give no node where there is only one socket. */
+	/* The firmware may give no node on a machine with one socket. */
 	if (node == NUMA_NO_NODE && list_is_singular(&pcmon_machine.sockets))
 		return list_first_entry(&pcmon_machine.sockets, struct pcmon_socket, list)->package;
 	if (node == NUMA_NO_NODE)
 		return -ENODEV;
 
-	/* With node interleaving, one node may span the sockets, and then says nothing. */
+	/* With node interleaving one node may span several sockets, and then it tells nothing. */
 	for_each_present_cpu(cpu) {
 		if (cpu_to_node(cpu) != node)
 			continue;
@@ -39,7 +46,8 @@ static int package_by_numa(struct pci_dev *dev)
 	return package;
 }
 
-static int decode(const struct pcmon_ubox *ubox, struct pci_dev *dev)
+/* Returns the package of a UBOX function, by looking up its node id in its map of all packages. */
+static int package_of_ubox(const struct cpudb_ubox *ubox, struct pci_dev *dev)
 {
 	u32 node, map;
 	int package;
@@ -48,30 +56,31 @@ static int decode(const struct pcmon_ubox *ubox, struct pci_dev *dev)
 	    pcmon_read_config(dev, ubox->node_map, &map))
 		return -EIO;
 
-	/* Sockets cannot all be node 0: a UBOX that reads 0 would give its boxes to the first. */
+	/* A map of 0 is wrong with several sockets, and would put every box on the first. */
 	if (!map && !list_is_singular(&pcmon_machine.sockets))
 		return -EIO;
 
-	/* Unused fields may read 0 too, so the first match is the one. */
+	/* The fields of absent packages may also read 0, so take the first match. */
 	for (package = 0; package < MAPPED_NODES; package++, map >>= NODE_ID_BITS)
 		if ((map & NODE_ID_MASK) == (node & NODE_ID_MASK))
 			return package;
 	return -ENODEV;
 }
 
-static int package_by_ubox(const struct pcmon_ubox *ubox, struct pci_dev *dev)
+/* Returns the package of the UBOX function whose range of buses includes this function. */
+static int package_by_ubox(const struct cpudb_ubox *ubox, struct pci_dev *dev)
 {
 	int nearest = INT_MAX, package = -ENODEV;
 	struct pci_dev *other = NULL;
 
 	while ((other = pci_get_device(PCI_VENDOR_ID_INTEL, ubox->device, other))) {
 		int above = dev->bus->number - other->bus->number;
-		int distance = ubox->leads ? above : ubox->buses_after - above;
+		int distance = ubox->on_first_bus ? above : ubox->buses_after - above;
 
 		if (pci_domain_nr(other->bus) == pci_domain_nr(dev->bus) && distance >= 0 &&
 		    distance < nearest) {
 			nearest = distance;
-			package = decode(ubox, other);
+			package = package_of_ubox(ubox, other);
 		}
 	}
 	return package;
@@ -100,7 +109,7 @@ static bool msm_has_bus(struct pci_dev *msm, struct pci_bus *bus)
 	return msm->bus == bus;
 }
 
-/* The socket that the first of an MSM's stacks names, or a negative error. */
+/* Returns the package that the first readable stack of an MSM names, or a negative error. */
 static int package_of_msm(struct pci_dev *msm)
 {
 	int package = -ENODEV;
@@ -122,7 +131,10 @@ static int package_of_msm(struct pci_dev *msm)
 	return package;
 }
 
-/* Registers that read 0 would give every bus to the first socket, so some must name another. */
+/*
+ * Returns the package of the MSM that lists this function's bus. Registers that wrongly read 0
+ * would put every bus on package 0, so the answer is used only if some MSM is on another package.
+ */
 static int package_by_sad(struct pci_dev *dev)
 {
 	struct pci_dev *msm = NULL;
@@ -139,12 +151,13 @@ static int package_by_sad(struct pci_dev *dev)
 	return any_other ? package : -ENODEV;
 }
 
-/* The UBOX may be NULL. */
-int pcmon_package_of(const struct pcmon_ubox *ubox, struct pci_dev *dev)
+int pcmon_package_of(const struct cpudb_ubox *ubox, struct pci_dev *dev)
 {
 	int by_numa = package_by_numa(dev);
 
-	/* Node ids repeat on machines larger than the UBOX's map. */
+	/*
+	 * On a machine with more nodes than the UBOX's map holds, node ids repeat, so prefer NUMA.
+	 */
 	if (ubox && (nr_node_ids <= MAPPED_NODES || by_numa < 0)) {
 		int by_ubox = package_by_ubox(ubox, dev);
 
@@ -154,7 +167,7 @@ int pcmon_package_of(const struct pcmon_ubox *ubox, struct pci_dev *dev)
 	return by_numa >= 0 ? by_numa : package_by_sad(dev);
 }
 
-struct pci_dev *pcmon_next_function(const struct pcmon_ubox *ubox, u32 package, u16 device,
+struct pci_dev *pcmon_next_function(const struct cpudb_ubox *ubox, u32 package, u16 device,
 				    struct pci_dev *from)
 {
 	do
@@ -163,8 +176,7 @@ struct pci_dev *pcmon_next_function(const struct pcmon_ubox *ubox, u32 package, 
 	return from;
 }
 
-/* Reads a config register of the package's first function with this id. */
-int pcmon_read_function(const struct pcmon_ubox *ubox, u32 package, u16 device, int offset,
+int pcmon_read_function(const struct cpudb_ubox *ubox, u32 package, u16 device, int offset,
 			u32 *value)
 {
 	struct pci_dev *dev = pcmon_next_function(ubox, package, device, NULL);

@@ -1,40 +1,35 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Which socket a PCI bus belongs to. */
+/* Finds the CPU's own PCI functions, and tells which socket each belongs to. */
 #ifndef PCMON_UBOX_H
 #define PCMON_UBOX_H
 
 #include <linux/pci.h>
 
+#include "cpudb/box_probe.h"
+
 /* From Ice Lake on, each stack has this function on its root bus. */
 #define MESH2IIO_DEVICE 0x09a2
-#define SAD_CONTROL_CFG 0x3f4
+#define SAD_CONTROL_CFG 0x3f4 /* its register with the ids of the stack and the socket */
 
-/* From Sapphire Rapids on, this function lists its socket's root buses. */
+/* From Sapphire Rapids on, this function lists its socket's root buses by stack id. */
 #define MSM_DEVICE 0x09a6
 #define MSM_BUS_IDS 32
 
-/* The function, one on each socket, that holds the socket's node id and the map of all nodes. */
-struct pcmon_ubox {
-	u16 device;
-	u16 node_id; /* config offsets */
-	u16 node_map;
-	bool leads; /* it is on the first of its socket's buses; if not, */
-	u8 buses_after; /* this many come after its own */
-};
-
-/* Returns the number of the bus with this id, or a negative error if the socket has none. */
+/* Returns the root bus of the stack with this id, or a negative error if the socket lacks it. */
 int pcmon_msm_bus(struct pci_dev *msm, unsigned int id);
 
-/* Returns a physical package id, or a negative error. */
-int pcmon_package_of(const struct pcmon_ubox *ubox, struct pci_dev *dev);
+/* Returns a function's physical package id, or a negative error. Here and below, @ubox may be NULL. */
+int pcmon_package_of(const struct cpudb_ubox *ubox, struct pci_dev *dev);
 
 /* Iterates, like pci_get_device(), over the Intel functions with this id on one package. */
-struct pci_dev *pcmon_next_function(const struct pcmon_ubox *ubox, u32 package, u16 device,
+struct pci_dev *pcmon_next_function(const struct cpudb_ubox *ubox, u32 package, u16 device,
 				    struct pci_dev *from);
-int pcmon_read_function(const struct pcmon_ubox *ubox, u32 package, u16 device, int offset,
+
+/* Reads a config register of the package's first function with this id. */
+int pcmon_read_function(const struct cpudb_ubox *ubox, u32 package, u16 device, int offset,
 			u32 *value);
 
-/* All ones is how a failed read looks. */
+/* Reads a config register. The value with all bits set is an error, since a failed read gives it. */
 static inline int pcmon_read_config(struct pci_dev *dev, int offset, u32 *value)
 {
 	return pci_read_config_dword(dev, offset, value) || *value == U32_MAX ? -EIO : 0;

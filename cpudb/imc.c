@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: GPL-2.0-only OR LGPL-2.1-or-later
+/* The metrics of the memory channels, and the box type that all servers before Ice Lake share. */
+
+#include "imc.h"
+
+const struct cpudb_metric cpudb_memory_read = {
+	.name = "memory_read",
+	.group = "memory",
+	.unit = "B",
+	.description = "read from DRAM or HBM, by cores and devices alike",
+	.scope = PCMON_SCOPE_CHANNEL,
+};
+
+const struct cpudb_metric cpudb_memory_write = {
+	.name = "memory_write",
+	.group = "memory",
+	.unit = "B",
+	.description = "written to DRAM or HBM, by cores and devices alike",
+	.scope = PCMON_SCOPE_CHANNEL,
+};
+
+/* A channel has only the fields that every box has. */
+const struct cpudb_format cpudb_imc_format = { .fields = NULL };
+
+static const struct cpudb_event pci_events[] = {
+	{ IMC_BYTES(memory_read, 0x04, 0x03) },
+	{ IMC_BYTES(memory_write, 0x04, 0x0c) },
+	{},
+};
+
+const struct cpudb_box_type cpudb_pci_imc = {
+	.name = "imc",
+	.perf_pmu = "uncore_imc",
+	.scope = PCMON_SCOPE_CHANNEL,
+	.access = CPUDB_ACCESS_PCI,
+	.layout = { PCI_LAYOUT_BEFORE_ICX },
+	.enable = ENABLE_BEFORE_SPR,
+	.freeze = FREEZE_BEFORE_SPR,
+	.rate_bits = USUAL_RATE_BITS,
+	.clock = IMC_CLOCK_BEFORE_SPR,
+	.raw_config = RAW_SELECT,
+	.format = &cpudb_imc_format,
+	.events = pci_events,
+};
