@@ -19,6 +19,8 @@ SERVE_SOURCES := $(wildcard user/pcmctl/serve/*.c user/pcmctl/serve/*/*.c)
 PCMCTL_SOURCES := $(filter-out $(SERVE_SOURCES),$(wildcard user/pcmctl/*.c user/pcmctl/*/*.c))
 # The library does not export its PMU parser and perf groups, so pcmctl links them itself.
 PCMCTL_SOURCES += user/lib/perf/pmu.c user/lib/perf/group.c
+CPUDB_SOURCES := $(wildcard cpudb/*.c)
+PCMCTL_SOURCES += $(CPUDB_SOURCES)
 # Symlinks to pcmctl. They stay off the PATH, where they would hide Intel's programs.
 COMPAT_PROGRAMS := pcm pcm-pcie pcm-iio pcm-memory pcm-raw pcm-sensor-server
 EXAMPLE_SOURCES := $(wildcard user/examples/*.c)
@@ -31,7 +33,7 @@ SERVE_NEEDS := libmicrohttpd:libmicrohttpd-dev gnutls:libgnutls28-dev
 pkg_config = $(shell $(PKG_CONFIG) $(1) $(foreach need,$(2),$(firstword $(subst :, ,$(need)))) 2>/dev/null)
 
 USER_CPPFLAGS := -std=gnu11 -D_GNU_SOURCE -DPCMON_VERSION='"$(VERSION)"' \
-	-Iinclude/uapi -Iuser/lib -Iuser/pcmctl \
+	-I. -Iinclude/uapi -Iuser/lib -Iuser/pcmctl \
 	$(patsubst -I%,-isystem %,$(call pkg_config,--cflags,$(LIB_NEEDS) $(PCMCTL_NEEDS) $(SERVE_NEEDS)))
 # llrint() becomes one instruction, and libm, which costs memory, need not be loaded.
 USER_CPPFLAGS += -fno-math-errno
@@ -60,7 +62,7 @@ user-needs:
 
 $(call objects,$(LIB_SOURCES)): OBJECT_FLAGS := -fPIC -fvisibility=hidden -fno-semantic-interposition
 
-$(BUILD)/obj/user/%.o: user/%.c dkms.conf | user-needs
+$(BUILD)/obj/%.o: %.c dkms.conf | user-needs
 	@mkdir -p $(@D)
 	$(CC) $(USER_CPPFLAGS) $(CPPFLAGS) $(USER_WARNINGS) $(OBJECT_FLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 

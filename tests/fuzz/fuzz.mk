@@ -8,7 +8,7 @@ FUZZ_RUNS ?= 5000
 FUZZERS := $(patsubst tests/fuzz/%.c,%,$(wildcard tests/fuzz/*.c))
 FUZZ_CPPFLAGS := -DFUZZ_PMUS='"$(FUZZ)/seeds/pmus"'
 FUZZ_CFLAGS := -gline-tables-only -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
-FUZZ_SOURCES := $(LIB_SOURCES) \
+FUZZ_SOURCES := $(LIB_SOURCES) $(CPUDB_SOURCES) \
 	$(filter-out %/recorder.c %/record_run.c $(wildcard user/*/recording/encode* user/*/events/options.c), \
 		$(wildcard $(addprefix user/pcmctl/,util/*.c model/*.c host/*.c events/*.c views/*.c \
 		formats/*.c recording/*.c regions/*.c report/*.c serve/sensor/*.c))) \

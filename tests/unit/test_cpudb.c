@@ -1,0 +1,310 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Checks that the tables in cpudb/ are consistent, to catch the slips made while adding a CPU or a
+ * metric. Whether their values match the hardware is tested against the virtual Xeon.
+ */
+#include <criterion/criterion.h>
+#include <pcmon.h> /* must not collide with the headers of cpudb/ */
+
+#include "cpudb/box_probe.h"
+#include "cpudb/format.h"
+#include "cpudb/models.h"
+#include "events/units.h"
+
+#define MOST_METRICS 128
+#define MOST_COUNTERS 4
+
+typedef void check_function(const struct cpudb_model *model, const struct cpudb_box_probe *probe);
+
+static void check_each_probe(check_function *check)
+{
+	for (const struct cpudb_cpuid *id = cpudb_cpuids; id->model; id++)
+		for (size_t i = 0; id->model->probes[i]; i++)
+			check(id->model, id->model->probes[i]);
+}
+
+static const struct cpudb_event *events_of(const struct cpudb_box_type *type)
+{
+	return type->counts_as ? type->counts_as->events : type->events;
+}
+
+Test(cpudb, each_entry_of_the_list_is_the_one_that_its_numbers_find)
+{
+	for (const struct cpudb_cpuid *id = cpudb_cpuids; id->model; id++) {
+		cr_expect_eq(cpudb_find_model(id->family, id->number, id->first_stepping),
+			     id->model, "%s", id->model->name);
+		cr_expect_not_null(cpudb_find_model(id->family, id->number, 0),
+				   "%s lacks stepping 0", id->model->name);
+		for (const struct cpudb_cpuid *other = cpudb_cpuids; other < id; other++)
+			cr_expect(other->family != id->family || other->number != id->number ||
+					  other->first_stepping != id->first_stepping,
+				  "model %#x is listed twice", id->number);
+	}
+}
+
+Test(cpudb, the_family_and_the_stepping_matter)
+{
+	cr_expect_str_eq(cpudb_find_model(6, 0x55, 1)->name, "Skylake-SP");
+	cr_expect_str_eq(cpudb_find_model(6, 0x55, 11)->name,
+			 "Skylake-SP, Cascade Lake or Cooper Lake");
+	cr_expect_null(cpudb_find_model(15, 0x55, 4));
+	cr_expect_null(cpudb_find_model(6, 0x155, 4));
+	cr_expect_null(cpudb_find_model(6, 0, 0));
+}
+
+Test(cpudb, each_model_has_a_name_and_a_core)
+{
+	for (const struct cpudb_cpuid *id = cpudb_cpuids; id->model; id++) {
+		const struct cpudb_model *model = id->model;
+
+		cr_assert_not_null(model->name);
+		cr_expect(model->core.cache_events && model->core.idle_states, "%s", model->name);
+		cr_expect_null(model->probes[CPUDB_MAX_PROBES], "%s has too many probes",
+			       model->name);
+	}
+}
+
+/* The catalogue adds up adjacent events of one metric, and finds a metric by its name. */
+Test(cpudb, a_model_has_each_metric_name_and_each_type_name_once)
+{
+	for (const struct cpudb_cpuid *id = cpudb_cpuids; id->model; id++) {
+		const struct cpudb_box_probe *const *probes = id->model->probes;
+		const char *names[MOST_METRICS];
+		size_t count = 0;
+
+		for (size_t i = 0; probes[i]; i++) {
+			const struct cpudb_event *event = probes[i]->type->events;
+
+			for (size_t j = 0; j < i; j++)
+				cr_expect_str_neq(probes[j]->type->name, probes[i]->type->name);
+			for (; event && event->metric; event++) {
+				if (event[1].metric == event->metric)
+					continue;
+				for (size_t j = 0; j < count; j++)
+					cr_expect_str_neq(names[j], event->metric->name,
+							  "%s has %s twice", id->model->name,
+							  names[j]);
+				cr_assert_lt(count, MOST_METRICS);
+				names[count++] = event->metric->name;
+			}
+		}
+	}
+}
+
+static void check_metrics(const struct cpudb_model *model, const struct cpudb_box_probe *probe)
+{
+	cr_assert(!probe->type->events != !probe->type->counts_as, "%s: %s", model->name,
+		  probe->type->name);
+	for (const struct cpudb_event *event = events_of(probe->type); event->metric; event++) {
+		const struct cpudb_metric *metric = event->metric;
+
+		cr_assert(metric->name && metric->group && metric->unit && metric->description);
+		cr_expect(metric->scope != PCMON_SCOPE_PORT || probe->type->parts,
+			  "%s: %s has no parts to count", model->name, metric->name);
+		if (event[1].metric == metric)
+			cr_expect(event[1].scale == event->scale &&
+					  event[1].divisor == event->divisor,
+				  "%s: the events of %s differ in scale", model->name,
+				  metric->name);
+	}
+}
+
+Test(cpudb, metrics_are_complete_and_their_events_share_a_scale)
+{
+	check_each_probe(check_metrics);
+}
+
+static unsigned int usable_counters(const struct cpudb_box_type *type,
+				    const struct cpudb_event *event)
+{
+	const struct cpudb_constraint *limit = type->constraints;
+	unsigned int counters = (1U << type->layout.counters) - 1;
+
+	if (event->counters)
+		counters &= event->counters;
+	for (; limit && limit->counters; limit++)
+		if ((event->config & limit->mask) == limit->config)
+			counters &= limit->counters;
+	return counters;
+}
+
+static void check_event(const struct cpudb_model *model, const struct cpudb_box_type *type,
+			const struct cpudb_event *event, const char *name)
+{
+	cr_expect(event->config, "%s: %s has no config", model->name, name);
+	cr_expect(usable_counters(type, event), "%s: %s fits no counter", model->name, name);
+	cr_expect(!(event->filter & ~event->filter_mask),
+		  "%s: %s sets filter bits outside its mask", model->name, name);
+	cr_expect(!(event->config & (type->enable | type->owner_bit)),
+		  "%s: %s sets a bit that is the module's", model->name, name);
+	if (!type->raw_config)
+		return;
+	cr_expect(!(event->config & ~type->raw_config), "%s: %s sets unknown control bits",
+		  model->name, name);
+	cr_expect(!(event->filter & ~type->raw_filter), "%s: %s sets unknown filter bits",
+		  model->name, name);
+}
+
+static void check_events(const struct cpudb_model *model, const struct cpudb_box_probe *probe)
+{
+	for (const struct cpudb_event *event = events_of(probe->type); event->metric; event++) {
+		check_event(model, probe->type, event, event->metric->name);
+		if (event->detector)
+			check_event(model, probe->type, event->detector, "a detector");
+	}
+}
+
+Test(cpudb, each_event_fits_the_counters_and_the_registers_of_its_type)
+{
+	check_each_probe(check_events);
+}
+
+static void check_registers(const struct cpudb_model *model, const struct cpudb_box_probe *probe)
+{
+	const struct cpudb_box_type *type = probe->type;
+	const struct cpudb_layout *layout = &type->layout;
+	uint64_t parts = (uint64_t)type->parts << type->parts_shift;
+
+	cr_expect(layout->counters && layout->counters <= MOST_COUNTERS, "%s: %s", model->name,
+		  type->name);
+	cr_expect(type->gauge || (type->rate_bits && type->rate_bits < layout->width),
+		  "%s: a %s counter can wrap within a second", model->name, type->name);
+	cr_expect(!(type->raw_config & type->enable) && !(type->owner_bit & parts),
+		  "%s: the bits of a %s control overlap", model->name, type->name);
+	cr_expect(!type->clock || (type->clock & type->enable) == type->enable,
+		  "%s: the clock of %s is not enabled", model->name, type->name);
+	cr_expect(!type->raw_filter == !layout->filters[0] &&
+			  !(type->raw_filter >> 32) == !layout->filters[1],
+		  "%s: the filter bits of %s do not match its registers", model->name, type->name);
+	cr_expect(!layout->control_bytes || (type->freeze && type->perf_pmu), "%s: %s", model->name,
+		  type->name);
+}
+
+Test(cpudb, the_registers_of_each_type_agree_with_each_other)
+{
+	check_each_probe(check_registers);
+}
+
+static void check_format(const struct cpudb_model *model, const struct cpudb_box_probe *probe)
+{
+	const struct cpudb_box_type *type = probe->type;
+	struct unit unit = {};
+
+	cr_assert(!type->raw_config == !type->format, "%s: %s", model->name, type->name);
+	if (!type->format)
+		return;
+	unit.fields = type->format->fields;
+	for (const struct bit_field *field = unit.fields; field && field->name; field++)
+		cr_expect(
+			!(field->mask & ~(field->in_filter ? type->raw_filter : type->raw_config)),
+			"%s: the module would refuse %s of %s", model->name, field->name,
+			type->name);
+	for (const struct term_rule *rule = type->format->rules; rule && rule->field; rule++)
+		cr_expect(!(rule->config & ~rule->mask), "%s: a rule for %s matches nothing",
+			  model->name, rule->field);
+	cr_expect_eq(unit_filter_bits(&unit), type->raw_filter,
+		     "%s: some filter bits of %s have no name", model->name, type->name);
+}
+
+Test(cpudb, the_named_fields_are_those_that_the_module_accepts)
+{
+	check_each_probe(check_format);
+}
+
+static void check_stacks(const struct cpudb_model *model, const struct cpudb_box_probe *probe,
+			 const struct cpudb_iio_stack *stacks)
+{
+	for (const struct cpudb_iio_stack *stack = stacks; stack && stack->name; stack++) {
+		const struct cpudb_port_map *map = stack->port_map;
+		unsigned int parts =
+			((1U << map->ports) - 1) << map->first_part | map->guessed_parts;
+
+		for (const struct cpudb_on_die *rule = map->on_die; rule && rule->name; rule++)
+			parts |= rule->parts;
+		for (const struct cpudb_on_die *rule = map->unplaced; rule && rule->name; rule++)
+			parts |= rule->parts;
+		cr_expect(!(parts & ~probe->type->parts), "%s: %s uses parts that do not exist",
+			  model->name, stack->name);
+		cr_expect(cpudb_box_msr(probe->iio.boxes, stack->box),
+			  "%s: the box of %s has no MSRs", model->name, stack->name);
+		for (const struct cpudb_iio_stack *other = stacks; other < stack; other++) {
+			cr_expect_neq(other->box, stack->box, "%s: %s and %s share a box",
+				      model->name, other->name, stack->name);
+			cr_expect_eq(other->id == stack->id, !strcmp(other->name, stack->name),
+				     "%s: %s and %s mix up names and ids", model->name, other->name,
+				     stack->name);
+		}
+	}
+}
+
+static void check_iio(const struct cpudb_model *model, const struct cpudb_box_probe *probe)
+{
+	if (probe->type->scope != PCMON_SCOPE_STACK)
+		return;
+	check_stacks(model, probe, probe->iio.stacks);
+	for (size_t die = 0; probe->iio.stacks_by_die && die < CPUDB_DIE_KINDS; die++)
+		check_stacks(model, probe, probe->iio.stacks_by_die->stacks[die]);
+}
+
+Test(cpudb, stacks_use_only_the_boxes_and_parts_that_exist)
+{
+	check_each_probe(check_iio);
+}
+
+static bool has_parameters(const struct cpudb_box_probe *probe)
+{
+	enum cpudb_access access = probe->type->access;
+
+	switch (probe->method) {
+	case CPUDB_PROBE_IIO_BUS_MSR:
+		return access == CPUDB_ACCESS_MSR && probe->iio.boxes && probe->iio.stacks &&
+		       probe->ubox;
+	case CPUDB_PROBE_IIO_MESH2IIO:
+	case CPUDB_PROBE_IIO_MSM:
+		return access == CPUDB_ACCESS_MSR && probe->iio.boxes;
+	case CPUDB_PROBE_CHA:
+		return access == CPUDB_ACCESS_MSR && probe->cha.boxes &&
+		       probe->cha.boxes->count <= CPUDB_MAX_RANGE_BOXES;
+	case CPUDB_PROBE_IMC:
+	case CPUDB_PROBE_HBM:
+		return access == CPUDB_ACCESS_MMIO &&
+		       (probe->imc.bar_device ? probe->imc.channels > 0 : probe->imc.discovered);
+	case CPUDB_PROBE_MCHBAR:
+		return access == CPUDB_ACCESS_MMIO && probe->mchbar.controllers;
+	case CPUDB_PROBE_PCI_FUNCTIONS:
+	case CPUDB_PROBE_QPI:
+	case CPUDB_PROBE_UPI:
+		return access == CPUDB_ACCESS_PCI && probe->pci.locations &&
+		       probe->type->layout.box;
+	case CPUDB_PROBE_ENERGY:
+	case CPUDB_PROBE_RESIDENCY:
+	case CPUDB_PROBE_THERMAL:
+		return access == CPUDB_ACCESS_MSR && probe->msr;
+	case CPUDB_PROBE_METHODS:
+		break;
+	}
+	return false;
+}
+
+static void check_method(const struct cpudb_model *model, const struct cpudb_box_probe *probe)
+{
+	cr_expect(has_parameters(probe), "%s: %s", model->name, probe->type->name);
+}
+
+Test(cpudb, each_probe_has_what_its_method_needs)
+{
+	check_each_probe(check_method);
+}
+
+Test(cpudb, pcmctl_offers_raw_events_on_the_boxes_that_the_module_looks_for)
+{
+	const struct cpu_id snow_ridge = { .intel = true, .family = 6, .model = 0x86 };
+	const struct cpu_id ice_lake_d = { .intel = true, .family = 6, .model = 0x6c };
+	const struct cpu_id desktop = { .intel = true, .family = 6, .model = 0x9e };
+
+	cr_expect_not_null(unit_find(&snow_ridge, "iio"));
+	cr_expect_null(unit_find(&snow_ridge, "imc"));
+	cr_expect_not_null(unit_find(&ice_lake_d, "upi"));
+	cr_expect_null(unit_find(&desktop, "cha"));
+	cr_expect_eq(unit_find(&desktop, "cpu"), &core_unit);
+}
