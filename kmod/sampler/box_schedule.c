@@ -103,6 +103,24 @@ static void set_detector_priority(struct pcmon_schedule *schedule, enum pcmon_pr
 }
 
 /*
+ * An event that is counted on demand may also be wanted all the time by another subscription, and
+ * be locked out by pins. It then stays dormant, so that its first user keeps its value.
+ */
+static void assign_counters(struct pcmon_schedule *schedule)
+{
+	unsigned int i;
+
+	pcmon_multiplex_build(&schedule->mux);
+	for (i = 0; i < schedule->mux.event_count; i++) {
+		struct pcmon_sched_event *event = &schedule->mux.events[i];
+
+		if (event->outcome == PCMON_LOCKED_OUT && schedule->detectors[i] &&
+		    !READ_ONCE(schedule->detectors[i]->active))
+			event->outcome = PCMON_DORMANT;
+	}
+}
+
+/*
  * Assigns the counters. The detectors get some only if the free-running counters cannot replace
  * them.
  */
@@ -110,7 +128,7 @@ static void build_schedule(const struct pcmon_box *box, struct pcmon_schedule *s
 {
 	if (schedule->has_on_demand && box->type->free_running) {
 		set_detector_priority(schedule, PCMON_PRIORITY_ON_DEMAND);
-		pcmon_multiplex_build(&schedule->mux);
+		assign_counters(schedule);
 		schedule->uses_free_running = pcmon_free_running_suffices(box, schedule);
 		if (schedule->uses_free_running) {
 			schedule->polls_rarely = pcmon_free_running_can_attribute(schedule);
@@ -118,7 +136,7 @@ static void build_schedule(const struct pcmon_box *box, struct pcmon_schedule *s
 		}
 		set_detector_priority(schedule, PCMON_PRIORITY_SPARE);
 	}
-	pcmon_multiplex_build(&schedule->mux);
+	assign_counters(schedule);
 }
 
 static int prepare_box(struct pcmon_box *box)

@@ -37,6 +37,7 @@ FIXED_SEEDS = [
     1499,  # a report on bursts whose counters are multiplexed
     93,  # pcm-iio through hot-plug and retraining
     649300169,  # a recording starts while the exporter already counts peer traffic
+    543182421,  # a recording's pins lock out another reader's peer events
     346146741,  # a device is pulled out during a recording at 1 ms
     139305053,  # peer traffic flows before a recording at 1 ms starts
     640205186,  # a report on long samples whose bursts begin in the next sample

@@ -234,7 +234,7 @@ def test_bad_credentials_are_explained(keys, certificate, key, words):
     ("--views pcie,nope", "unknown view 'nope'"),
     ("--interval 2m", "--interval takes"),
     ("--resolution 2s", "longer than the --interval"),
-    ("--no-peaks --peak-window 5s", "--no-peaks goes with none"),
+    ("--no-peaks --peak-window 5s", "--no-peaks cannot be used with"),
     ("pcie", "--views")])
 def test_wrong_usage(options, words):
     status, message = refusal(*options.split())

@@ -44,7 +44,7 @@ def exact_mean(curve, window, doubt):
     return Range(min(means), max(means))
 
 
-def estimated_mean(curve, window, doubt, blind_s):
+def estimated_mean(curve, window, doubt, blind_s, ahead_s):
     """An estimate takes the rate that it last saw for up to `blind_s` that it did not see.
 
     So it is right while the rate is steady, and never leaves the range of the true rates. Each
@@ -52,16 +52,16 @@ def estimated_mean(curve, window, doubt, blind_s):
     these errors are independent, and their sum stays within three times the root of their squares.
     """
     early, late = _margins(window, doubt)
-    start, end = window.start - early - blind_s, window.end + late
+    start, end = window.start - early - blind_s, window.end + late + ahead_s
     jumps, levels = curve.jumps(start, end), curve.between(start, end)
     error = blind_s * min(sum(jumps), 3 * sqrt(sum(jump**2 for jump in jumps))) / window.seconds
     least, most = exact_mean(curve, window, doubt)
     return Range(max(least - error, min(levels)), min(most + error, max(levels)))
 
 
-def estimated_amount(curve, window, doubt, blind_s):
+def estimated_amount(curve, window, doubt, blind_s, ahead_s):
     early, late = _margins(window, doubt)
-    least, most = estimated_mean(curve, window, doubt, blind_s)
+    least, most = estimated_mean(curve, window, doubt, blind_s, ahead_s)
     return Range(least * max(window.seconds - early - late, 0),
                  most * (window.seconds + early + late))
 

@@ -2,6 +2,7 @@
 """What each cell of the pcie view may hold, given the timeline."""
 
 from functools import cache
+from operator import not_
 from typing import NamedTuple
 
 from . import bounds
@@ -100,13 +101,15 @@ class Oracle:
         blind_s = self.blind_s(window)
         if any(reader.multiplexes for reader in self.timeline.readers(window.start, window.end)):
             doubt += CROWDED_SKEW_S
+        # A report spreads a value over its whole rotation, also over the time before a burst began.
+        ahead_s = blind_s if self.command.kind == "record" else 0
 
         def bound(curve, term):
             if exact:
                 find = bounds.exact_amount if as_amount else bounds.exact_mean
                 return find(curve, window, doubt)
             find = bounds.estimated_amount if as_amount else bounds.estimated_mean
-            return find(curve, window, doubt, max(blind_s, term.blind_s))
+            return find(curve, window, doubt, max(blind_s, term.blind_s), ahead_s)
 
         return Range(sum(bound(term.least, term).least for term in terms),
                      sum(bound(term.most, term).most for term in terms))
@@ -133,7 +136,7 @@ class Oracle:
     def _find_terms(self, place, metric, exact):
         ports = self.ports(place)
         if metric in BYTE_METRICS:
-            return [self._bytes(place, port, metric) for port in ports]
+            return [term for port in ports for term in self._byte_terms(place, port, metric)]
         if not ports:  # the exporter also has series for empty ports, which must be 0
             return [Term(Curve(), Curve())]
         (port,) = ports
@@ -144,6 +147,15 @@ class Oracle:
         return [Term(self._above(rate.least, widest, 1 + bounds.ESTIMATE_ERROR),
                      self._above(rate.most, narrowest, 1 - bounds.ESTIMATE_ERROR))]
 
+    def _byte_terms(self, place, port, metric):
+        """In a sum, a port's bytes pass to the unattributed row, which is read at another time."""
+        term = self._bytes(place, port, metric)
+        if port not in self._hidden or term.least is not term.most:
+            return [term]
+        listed = self.timeline.listed(port)
+        parts = [_times(term.most, when) for when in (listed, combine(not_, listed))]
+        return [Term(part, part, term.blind_s) for part in parts]
+
     def _bytes(self, place, port, metric):
         """While Linux lists nothing below a port, its bytes need only be in the sums above it."""
         rate = self.timeline.rate(port, metric)
@@ -151,7 +163,7 @@ class Oracle:
         if metric == "outbound_read" and self.timeline.layout.family == "gnr":
             blind_s = max(blind_s, BORROWED_S)
         if place.scope == "unattributed":
-            unlisted = combine(lambda listed: not listed, self.timeline.listed(port))
+            unlisted = combine(not_, self.timeline.listed(port))
             return Term(Curve(), _times(rate, unlisted), blind_s)
         if place.scope == "port" or self.chosen:
             return Term(_times(rate, self.timeline.listed(port, self.chosen)), rate, blind_s)

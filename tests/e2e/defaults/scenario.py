@@ -100,11 +100,11 @@ class Scenario:
             self._add(start_ms, f"({reader.line}) 2>/dev/null", "reader", reader)
 
     def _draw_scrapes(self, end_ms):
-        """No traffic runs before the first or after the last, so that the totals are known."""
+        """No traffic runs before the first or after the last two, so that the totals are known."""
         last_ms = end_ms + EXPORTER_SETTLE_MS
-        self._add(10, f"({serve_for(last_ms + 500)}) 2>errors", "command")
+        self._add(10, f"({serve_for(last_ms + 800)}) 2>errors", "command")
         between = sorted(self._random.sample(range(EXPORTER_START_MS + 400, end_ms, 400), 2))
-        for number, ms in enumerate([EXPORTER_START_MS, *between, last_ms]):
+        for number, ms in enumerate([EXPORTER_START_MS, *between, last_ms, last_ms + 300]):
             self._add(ms, f"{SCRAPE} >scrape{number}", "scrape", None, f"scrape{number}")
 
     def _draw_event(self, ms):

@@ -104,8 +104,14 @@ class Trial:
         steps = self.timeline.steps("scrape")
         scrapes = [read_series(self._output(f"cat {step.detail}")) for step, _ in steps]
         yield from checks.counters(scrapes)
+        known = set()
         for series, (_, span) in zip(scrapes, steps):
             amounts, others = read_scrape(series, self._span.start, span)
+            # A new counter is 0 in its first scrape, so that increase() sees all of its bytes.
+            has_new_counter = known and not known.issuperset(amounts.rows)
+            known.update(amounts.rows)
+            if has_new_counter:
+                continue
             yield from checks.values(self._oracle, amounts)
             yield from checks.values(self._oracle, others)
             yield from checks.completeness(self._oracle, amounts, self._places)
@@ -115,7 +121,9 @@ class Trial:
         command, text = self._command, self._output("cat output")
         if command.kind == "pcm-iio":
             samples = list(read_pcm_iio(text, command.interval, self.timeline.layout))
-            places = self._places[1:]
+            # The lines are told apart by their root port, which Linux must still list.
+            hidden = {step.target.address for step, _ in self.timeline.steps("hide")}
+            places = [place for place in self._places[1:] if place.name not in hidden]
         else:
             samples, places = list(read_pcm_pcie(text, command.interval)), self._places[:1]
         yield from self._count(samples)
