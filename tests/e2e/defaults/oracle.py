@@ -16,6 +16,7 @@ ROTATION_S = 0.02  # the pcie view has up to 8 event sets a rotation, which the 
 CROWDED_ROTATION_S = 0.1  # the iio view has about five times as many events
 NOTICE_S = 0.35  # peer and unattributed traffic is looked for about four times a second
 BORROWED_S = 0.03  # on Granite Rapids, the detector borrows outbound_read's counter
+HANDOVER_S = 0.1  # the module rescans this soon after Linux has changed its list
 LINK_POLL_S = 1  # a link is read at least once a second
 PINNED_S = 0.6  # for as long as a scenario's pinning reader keeps the counters
 # Beside the iio view every box rotates, and the budget spreads the reads of a sample this far.
@@ -70,6 +71,8 @@ class Oracle:
         if metric in BYTE_METRICS:
             found = self._sum(self._terms(place, metric, exact), exact, sample, sample.totals)
             grain = 2 * COUNT_BYTES / (1 if sample.totals else sample.window.seconds)
+            if not sample.totals:
+                grain += self._handover_error(place, metric, sample.window)
         elif metric in SHARES:
             found = self._sum(self._terms(place, metric, exact), exact, sample, False)
             grain = SHARE_DECIMALS
@@ -136,7 +139,7 @@ class Oracle:
     def _find_terms(self, place, metric, exact):
         ports = self.ports(place)
         if metric in BYTE_METRICS:
-            return [term for port in ports for term in self._byte_terms(place, port, metric)]
+            return [self._bytes(place, port, metric) for port in ports]
         if not ports:  # the exporter also has series for empty ports, which must be 0
             return [Term(Curve(), Curve())]
         (port,) = ports
@@ -147,14 +150,16 @@ class Oracle:
         return [Term(self._above(rate.least, widest, 1 + bounds.ESTIMATE_ERROR),
                      self._above(rate.most, narrowest, 1 - bounds.ESTIMATE_ERROR))]
 
-    def _byte_terms(self, place, port, metric):
-        """In a sum, a port's bytes pass to the unattributed row, which is read at another time."""
-        term = self._bytes(place, port, metric)
-        if port not in self._hidden or term.least is not term.most:
-            return [term]
-        listed = self.timeline.listed(port)
-        parts = [_times(term.most, when) for when in (listed, combine(not_, listed))]
-        return [Term(part, part, term.blind_s) for part in parts]
+    def _handover_error(self, place, metric, window):
+        """When Linux forgets or finds a device, its bytes pass between two rows of a sum.
+
+        In that one sample, the spans of the two rows differ by the skew of the reads.
+        """
+        since = window.start - HANDOVER_S
+        return sum(max(self.timeline.rate(step.target, metric).between(since, window.end))
+                   for step, span in self.timeline.steps("hide", "show")
+                   if step.target in self.ports(place) and span.overlaps(since, window.end)
+                   ) * 2 * bounds.READ_SKEW_S / window.seconds
 
     def _bytes(self, place, port, metric):
         """While Linux lists nothing below a port, its bytes need only be in the sums above it."""
