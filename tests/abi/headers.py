@@ -66,8 +66,11 @@ class Headers:
         return node.attrib["name"]
 
     def members(self, node: Element) -> Iterator[str]:
-        for value in node.iterfind("enumerator"):
-            yield f"{value.get('name')} = {value.get('value')}"
+        values = {each.attrib["name"]: each.get("value") for each in node.iterfind("enumerator")}
+        for name, value in values.items():
+            # A generated enum ends in __X_MAX and X_MAX, which grow with each addition.
+            if not name.startswith("__") and f"__{name}" not in values:
+                yield f"{name} = {value}"
         for member in node.iterfind("data-member"):
             offset = int(member.get("layout-offset-in-bits", 0)) / 8
             yield f"{self.type_of(member[0])} {member[0].get('name')} at {offset:g}"

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The checks of the frozen interfaces, on copies of the tree with one change each."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -53,8 +54,8 @@ def check(tree, interface, *options):
 
 @pytest.mark.parametrize("path, old, new, named", [
     (UAPI, "\tPCMON_MODE_PINNED,", "\tPCMON_MODE_X,\n\tPCMON_MODE_PINNED,", "PCMON_MODE_PINNED"),
-    (UAPI, '_NAME "pcmon"', '_NAME "pcm"', "PCMON_FAMILY_NAME"),
-    (SPEC, "name: pid, type: u32", "name: pid, type: u64", "sub.pid"),
+    (UAPI, '\t"pcmon"', '\t"pcm"', "PCMON_FAMILY_NAME"),
+    (SPEC, "pid\n        type: u32", "pid\n        type: u64", "sub.pid"),
     (HEADER, "const char *pcmon_version(void);", "", "pcmon_version"),
     (HEADER, "uint32_t node);", "uint64_t node);", "pcmon_reset"),
     (HEADER, "\tuint32_t pid;", "\tuint32_t uid, pid;", "pcmon_subscriber"),
@@ -71,8 +72,9 @@ def test_a_break_fails_and_cannot_be_recorded(tree, path, old, new, named):
 
 
 @pytest.mark.parametrize("path, old, new", [
-    (UAPI, "};\n\nenum pcmon_end_cause", "\tPCMON_REASON_X,\n};\n\nenum pcmon_end_cause"),
-    (UAPI, "#define PCMON_REVISION ", "#define PCMON_REVISION 1"),
+    (UAPI, "\tPCMON_REASON_ALTERED,\n", "\tPCMON_REASON_ALTERED,\n\tPCMON_REASON_X,\n"),
+    (UAPI, "\tPCMON_A_END_CAUSE,\n", "\tPCMON_A_END_CAUSE,\n\tPCMON_A_END_X,\n"),
+    (UAPI, "#define PCMON_REVISION\t", "#define PCMON_REVISION\t1"),
     (HEADER, "};\n\n/* A subscription has", "\tuint64_t more;\n};\n\n/* A subscription has"),
     (HEADER, LAST, "int pcmon_more(void);\n" + LAST),
 ])
@@ -101,3 +103,21 @@ def test_an_inline_function_is_frozen_until_the_baseline_is_deleted(tree):
 def test_the_built_library_counts_too(tree, linked, complaint):
     link_library(tree, **linked)
     assert complaint in check(tree, "library")
+
+
+@pytest.mark.parametrize("path, old, new, stale", [
+    (SPEC, "max-len: 63", "max-len: 64", "kmod/netlink/generated/ops.c"),
+    (UAPI, "\tPCMON_MODE_PINNED,", "\tPCMON_MODE_X,", UAPI),
+])
+def test_generated_files_cannot_drift_from_the_spec(tree, path, old, new, stale):
+    def generate(*options):
+        return subprocess.run([sys.executable, "-B", "tests/abi/generate.py", *options], cwd=tree,
+                              env={**os.environ, "PYTHONPATH": str(REPO / "tests/vm")}, text=True,
+                              capture_output=True)
+
+    shutil.copytree(REPO / "kmod/netlink/generated", tree / "kmod/netlink/generated")
+    change(tree, path, old, new)
+    drifted = generate("--check")
+    assert drifted.returncode and drifted.stdout.startswith(stale)
+    assert not generate().returncode
+    assert not generate("--check").returncode

@@ -22,9 +22,10 @@ def test_a_client_made_from_the_spec(guest):
 
 def constants_of_the_spec():
     spec = yaml.safe_load((UAPI / "pcmon.yaml").read_text())
-    for enum in spec["definitions"]:
+    for enum in (each for each in spec["definitions"] if each["type"] != "const"):
         for number, entry in enumerate(enum["entries"], enum.get("value-start", 0)):
-            yield enum["name-prefix"] + entry, 1 << number if enum["type"] == "flags" else number
+            value = 1 << number if enum["type"] == "flags" else number
+            yield enum["name-prefix"] + entry["name"], value
     for group in spec["attribute-sets"]:
         for number, attribute in enumerate(group["attributes"], 1):
             yield f"pcmon-a-{group['name']}-{attribute['name']}", number
@@ -35,7 +36,8 @@ def constants_of_the_spec():
 def test_the_header_and_the_spec_agree():
     constants = {name.upper().replace("-", "_"): value for name, value in constants_of_the_spec()}
     header = (UAPI / "linux/pcmon.h").read_text()
-    assert set(re.findall(r"^\t(PCMON_\w+)", header, re.MULTILINE)) == set(constants)
+    maxima = set(re.findall(r"^\t__(PCMON_\w+)", header, re.MULTILINE))
+    assert set(re.findall(r"^\t(PCMON_\w+)", header, re.MULTILINE)) - maxima == set(constants)
     checks = "".join(f'_Static_assert({name} == {value}, "{name}");\n'
                      for name, value in constants.items())
     subprocess.run(["cc", "-fsyntax-only", "-xc", "-"], input=header + checks, text=True,

@@ -16,7 +16,8 @@ TYPES = {"u32": "uint32", "u64": "uint64", "string": "asciiz", "flag": "flag", "
 with open("/src/include/uapi/pcmon.yaml") as file:
     SPEC = yaml.load(file, yaml.CSafeLoader)
 SETS = {entry["name"]: entry["attributes"] for entry in SPEC["attribute-sets"]}
-ENUMS = {entry["name"]: entry for entry in SPEC["definitions"]}
+ENUMS = {enum["name"]: {**enum, "entries": [entry["name"] for entry in enum["entries"]]}
+         for enum in SPEC["definitions"] if enum["type"] != "const"}
 OPERATIONS = {entry["name"]: (number, entry["attribute-set"])
               for number, entry in enumerate(SPEC["operations"]["list"], 1)}
 
