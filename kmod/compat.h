@@ -1,12 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Every difference between kernels. Kbuild includes this first in each file. */
+/*
+ * Hides the differences between the supported kernels. Kbuild includes this first in each file, and
+ * defines a PCMON_HAVE_ macro for each feature that it finds in the kernel's headers.
+ */
 #ifndef PCMON_COMPAT_H
 #define PCMON_COMPAT_H
 
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
 #include <linux/hrtimer.h>
-#include <linux/mm.h> /* where kvmalloc() once was */
+#include <linux/mm.h> /* older kernels declare kvmalloc() here */
 #include <linux/pm_runtime.h>
 #include <linux/sched/isolation.h>
 #include <asm/msr.h>
@@ -30,7 +33,10 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 #define HK_TYPE_TICK HK_FLAG_TICK
 #endif
 
-/* set_active_memcg() for process context. Older kernels do not export all that theirs needs. */
+/*
+ * Does what set_active_memcg() does in process context. Older kernels do not export all the symbols
+ * which that function needs.
+ */
 static inline struct mem_cgroup *pcmon_set_active_memcg(struct mem_cgroup *memcg)
 {
 #ifdef CONFIG_MEMCG
@@ -39,7 +45,7 @@ static inline struct mem_cgroup *pcmon_set_active_memcg(struct mem_cgroup *memcg
 	return memcg;
 }
 
-/* Before 6.9, a second argument says that a device that nobody uses counts as active too. */
+/* Before 6.9, a second argument asks to count a device as active even if nobody uses it. */
 static inline int pcmon_pm_get_if_active(struct device *dev)
 {
 #ifdef PCMON_HAVE_PM_USAGE_ARGUMENT
@@ -48,6 +54,14 @@ static inline int pcmon_pm_get_if_active(struct device *dev)
 	return pm_runtime_get_if_active(dev);
 #endif
 }
+
+/*
+ * Before 6.2 there are no split operations. The generated table uses only members that struct
+ * genl_ops has too, and netlink/family.c registers it in that form on every kernel.
+ */
+#ifndef PCMON_HAVE_GENL_SPLIT_OPS
+#define genl_split_ops genl_ops
+#endif
 
 #ifndef rdmsrq
 #define rdmsrq_safe rdmsrl_safe

@@ -1,4 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Reacts to changes of the machine. When a CPU comes or goes, the host sleeps, or perf's driver is
+ * loaded, each socket's sampler is moved to the best CPU, or is taken offline. When a PCI function
+ * comes or goes, the topology is scanned again and the subscriptions follow it.
+ */
 
 #include <linux/cpu.h>
 #include <linux/cpuhotplug.h>
@@ -12,18 +17,21 @@
 #include "hw/perf_cpu.h"
 #include "hw/probe.h"
 #include "sampler/box_job.h"
-#include "subscription/subscription.h"
+#include "subscription/follow.h"
 #include "topology/topology.h"
 
-/* A card's functions appear one by one. */
+/* A card's functions appear one by one, so a rescan waits this long for the rest of them. */
 #define SETTLE_JIFFIES msecs_to_jiffies(20)
 #define RETRY_JIFFIES HZ
 
 static int cpu_state;
-static struct cpumask usable_cpus; /* online and not on the way down; under the machine's lock */
-static bool halted; /* the host sleeps, or the module is leaving; likewise */
-static struct cpumask perf_cpus; /* on which perf programs the uncore; likewise */
 
+/* The machine's lock guards these three. */
+static struct cpumask usable_cpus; /* the CPUs that are online and not going offline */
+static struct cpumask perf_cpus; /* the CPUs on which perf programs the uncore */
+static bool halted; /* the host is going to sleep, or the module is being unloaded */
+
+/* Probes the sockets that have come online, and brings the topology and its users up to date. */
 static int refresh(void)
 {
 	int err;
@@ -46,9 +54,11 @@ static void refresh_later(struct work_struct *work)
 static DECLARE_DELAYED_WORK(refresh_work, refresh_later);
 
 /*
- * Being on the socket comes first, then not being isolated, then being perf's CPU, and last not having
- * to move. perf and we both program a box with interrupts off, so on one CPU neither can come between
- * the other's reading a control and writing it.
+ * Rates a CPU as the place for a socket's sampler. In order of importance, it should be on that
+ * socket, not be isolated, be the CPU that perf uses, and be the sampler's current CPU.
+ *
+ * perf and this module both program a box with interrupts off. If they use the same CPU, neither
+ * can write a control between the other's reading and writing it.
  */
 static unsigned int cpu_merit(const struct pcmon_socket *socket, unsigned int cpu)
 {
@@ -67,13 +77,17 @@ static void release_here(void *box)
 	pcmon_box_release(box);
 }
 
-/* While still offline, so that no estimate is stretched over that time. */
+/*
+ * This runs on the socket's CPU while the socket still counts as offline. The reading then marks
+ * the time without counters as invalid, so that no estimate is scaled up over it.
+ */
 static void invalidate_here(void *box)
 {
 	pcmon_box_sample(box, ktime_get_ns());
 }
 
-static void place_sampler(struct pcmon_socket *socket)
+/* Moves a socket's sampler to the best CPU, and takes the socket offline or online with it. */
+static void move_sampler(struct pcmon_socket *socket)
 {
 	struct pcmon_sampler *sampler = pcmon_sampler_of(socket);
 	unsigned int cpu, best = cpumask_first(&usable_cpus);
@@ -104,30 +118,33 @@ static void place_sampler(struct pcmon_socket *socket)
 		queue_delayed_work(pcmon_machine.queue, &refresh_work, SETTLE_JIFFIES);
 }
 
-static void place_samplers(void)
+static void move_samplers(void)
 {
 	struct pcmon_socket *socket;
 
 	pcmon_for_each_socket(socket)
-		place_sampler(socket);
+		move_sampler(socket);
 }
 
-/* As work, it sees the host's sysfs, whichever mounts the process that loads a module has. */
+/*
+ * Finds perf's CPUs in sysfs. This is a work item so that it sees the host's sysfs, whatever the
+ * mount namespace of the process that loads a module.
+ */
 static void follow_perf(struct work_struct *work)
 {
-	static struct cpumask found; /* a work item never runs beside itself */
+	static struct cpumask found; /* a work item never runs twice at once */
 	bool leaving = false;
 	unsigned int cpu;
 
 	pcmon_find_perf_cpus(&found);
 	mutex_lock(&pcmon_machine.lock);
 	cpumask_copy(&perf_cpus, &found);
-	place_samplers();
+	move_samplers();
 	for_each_cpu(cpu, &found)
 		leaving |= !cpumask_test_cpu(cpu, &usable_cpus);
 	mutex_unlock(&pcmon_machine.lock);
 
-	/* perf moves off a CPU that goes down only after we have. */
+	/* perf leaves a CPU that goes offline later than we do, so look again soon. */
 	if (leaving)
 		queue_delayed_work(pcmon_machine.queue, to_delayed_work(work), SETTLE_JIFFIES);
 }
@@ -162,7 +179,9 @@ static int add_socket(u32 package)
 	return 0;
 }
 
-/* Sockets without an online CPU are added too, since their devices and memory still carry traffic. */
+/*
+ * Also adds the sockets without an online CPU, since their devices and memory still carry traffic.
+ */
 static int add_sockets(void)
 {
 	unsigned int cpu;
@@ -184,25 +203,28 @@ static int cpu_arrives(unsigned int cpu)
 	err = add_socket(topology_physical_package_id(cpu));
 	if (!err) {
 		cpumask_set_cpu(cpu, &usable_cpus);
-		place_samplers();
+		move_samplers();
 	}
 	mutex_unlock(&pcmon_machine.lock);
 	mod_delayed_work(pcmon_machine.queue, &follow_perf_work, SETTLE_JIFFIES);
 	return err;
 }
 
-/* Left alone, the timer would move to any CPU, and read another socket's registers as this one's. */
+/* Linux would move the timer to any CPU, where it might read the registers of another socket. */
 static int cpu_leaves(unsigned int cpu)
 {
 	mutex_lock(&pcmon_machine.lock);
 	cpumask_clear_cpu(cpu, &usable_cpus);
-	place_samplers();
+	move_samplers();
 	mutex_unlock(&pcmon_machine.lock);
 	mod_delayed_work(pcmon_machine.queue, &follow_perf_work, SETTLE_JIFFIES);
 	return 0;
 }
 
-/* cpuhp_setup_state() would wait for a thread on every CPU, the isolated ones too. */
+/*
+ * Registers the CPU hotplug callbacks, and handles the CPUs that are already online itself.
+ * cpuhp_setup_state() would do that by waiting for a thread on every CPU, even an isolated one.
+ */
 static int follow_cpus(void)
 {
 	int err;
@@ -213,7 +235,7 @@ static int follow_cpus(void)
 	mutex_lock(&pcmon_machine.lock);
 	err = cpu_state < 0 ? cpu_state : add_sockets();
 	cpumask_copy(&usable_cpus, cpu_online_mask);
-	place_samplers();
+	move_samplers();
 	mutex_unlock(&pcmon_machine.lock);
 	cpus_read_unlock();
 	return err;
@@ -223,11 +245,14 @@ static void set_halted(bool value)
 {
 	mutex_lock(&pcmon_machine.lock);
 	halted = value;
-	place_samplers();
+	move_samplers();
 	mutex_unlock(&pcmon_machine.lock);
 }
 
-/* In a sleep our clock stops, while some counters run on and others lose their controls. */
+/*
+ * All sockets are offline during a sleep. CLOCK_MONOTONIC stops then, while some counters run on
+ * and others lose their controls.
+ */
 static int power_changes(struct notifier_block *block, unsigned long event, void *unused)
 {
 	set_halted(event == PM_SUSPEND_PREPARE || event == PM_HIBERNATION_PREPARE ||
@@ -241,7 +266,7 @@ static int device_changed(struct notifier_block *block, unsigned long action, vo
 {
 	if (action == BUS_NOTIFY_REMOVED_DEVICE) {
 		mutex_lock(&pcmon_machine.lock);
-		pcmon_topology_forget(to_pci_dev(device));
+		pcmon_subscriptions_remove_device(to_pci_dev(device));
 		mutex_unlock(&pcmon_machine.lock);
 	}
 	if (action == BUS_NOTIFY_ADD_DEVICE) {
@@ -285,13 +310,13 @@ int pcmon_hotplug_init(void)
 	return err;
 }
 
-/* Also undoes a start that failed half way. No subscription is left. */
+/* Call this once no subscription is left. It also undoes an init that failed half way. */
 void pcmon_hotplug_exit(void)
 {
 	unregister_module_notifier(&module_notifier);
 	unregister_pm_notifier(&power_notifier);
 
-	/* Pending work must not call a CPU once nothing tells us that it has left. */
+	/* Once the callbacks are gone, a CPU can leave unnoticed, so no work may call one. */
 	set_halted(true);
 	if (cpu_state > 0)
 		cpuhp_remove_state_nocalls(cpu_state);

@@ -1,13 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Loading writes no register and starts no timer; see docs/architecture.md for the parts. */
+/*
+ * pcmon samples the uncore counters of Intel Xeon CPUs, and sends the figures to its readers over
+ * generic netlink. Loading it writes no register and starts no timer.
+ *
+ * The folders are layers, and each uses only those after it: netlink/, subscription/, sampler/ and
+ * topology/, hw/, math/. subscription/follow.h follows a sample through them.
+ */
 
 #include <linux/module.h>
 
 #include "hotplug.h"
 #include "hw/probe.h"
-#include "netlink/family.h"
+#include "netlink/netlink.h"
 #include "sampler/sampler.h"
-#include "subscription/subscription.h"
+#include "subscription/follow.h"
 
 static int __init pcmon_init(void)
 {

@@ -98,8 +98,8 @@ struct pcmon_event_checks {
  * @active_until: For a detector: when it stops being active, unless it sees more traffic.
  * @keeps_baseline: It is the one dormant event of its parts and direction that uses @baseline.
  * @baseline: The reading with which free_running.c compares the next.
- * @beat: The latest energy tick for which a rate-limited subscription has asked.
- * @at_beat: The totals that every rate-limited subscription gets for that tick.
+ * @energy_tick: The latest energy tick for which a rate-limited subscription has asked.
+ * @at_energy_tick: The totals that every rate-limited subscription gets for that tick.
  */
 struct pcmon_hw_event {
 	struct list_head list;
@@ -126,8 +126,8 @@ struct pcmon_hw_event {
 	bool keeps_baseline;
 	struct pcmon_flow_reading baseline;
 
-	u64 beat;
-	struct pcmon_totals at_beat;
+	u64 energy_tick;
+	struct pcmon_totals at_energy_tick;
 };
 
 /**

@@ -1,94 +1,80 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The family's commands: who may use each, and how it is dispatched and answered. */
+/* Registers the family, and does what all its commands share: permission, locking and replying. */
 
 #include <linux/module.h>
-#include <net/sock.h>
 
-#include "hw/box.h"
+#include "extack.h"
 #include "family.h"
+#include "hw/machine.h"
 #include "permission.h"
-#include "subscription/subscription.h"
+#include "subscription/config.h"
 
-#define NEEDS_READER "this needs CAP_PERFMON or CAP_SYS_ADMIN, or the module's reader_group"
-#define NEEDS_ADMINISTRATOR "this needs CAP_SYS_ADMIN"
-
-/* A subscriber with all the requests that it may have. */
+/* The largest message of any dump is that of a subscription with all the requests it may have. */
 #define LARGEST_DUMP_MESSAGE (PCMON_MAX_REQUESTS * (PCMON_METRIC_NAME_SIZE + 20) + 256)
-
-struct handler {
-	int (*doit)(struct sk_buff *skb, struct genl_info *info, struct pcmon_refusal *refusal);
-	int (*dumpit)(struct sk_buff *skb, struct netlink_callback *cb);
-	bool (*allows)(const struct sk_buff *skb); /* NULL for anyone */
-};
-
-static const struct handler handlers[] = {
-	[PCMON_CMD_GET_INFO] = { .doit = pcmon_get_info },
-	[PCMON_CMD_GET_NODES] = { .dumpit = pcmon_dump_nodes },
-	[PCMON_CMD_GET_METRICS] = { .dumpit = pcmon_dump_metrics },
-	[PCMON_CMD_SUBSCRIBE] = { .doit = pcmon_subscribe, .allows = pcmon_may_read },
-	[PCMON_CMD_UNSUBSCRIBE] = { .doit = pcmon_unsubscribe },
-	[PCMON_CMD_REQUEST_SAMPLE] = { .doit = pcmon_request_sample },
-	[PCMON_CMD_GET_SUBSCRIPTIONS] = { .dumpit = pcmon_dump_subscriptions,
-					  .allows = pcmon_may_read },
-	[PCMON_CMD_GET_SAMPLERS] = { .dumpit = pcmon_dump_samplers },
-	[PCMON_CMD_GET_BOXES] = { .dumpit = pcmon_dump_boxes, .allows = pcmon_may_read },
-	[PCMON_CMD_SET_THRESHOLDS] = { .doit = pcmon_set_thresholds },
-	[PCMON_CMD_RESET] = { .doit = pcmon_reset, .allows = pcmon_may_administer },
-};
 
 static u8 command_of(const struct nlmsghdr *header)
 {
 	return ((const struct genlmsghdr *)nlmsg_data(header))->cmd;
 }
 
-static bool is_allowed(const struct sk_buff *skb, const struct handler *handler)
+/* Anyone may send a command that is not listed here, but can change only their own subscriptions. */
+static int check_permission(const struct sk_buff *skb, u8 command, struct netlink_ext_ack *extack)
 {
-	return !handler->allows || handler->allows(skb);
+	switch (command) {
+	case PCMON_CMD_SUBSCRIBE:
+	case PCMON_CMD_GET_SUBSCRIPTIONS:
+	case PCMON_CMD_GET_BOXES:
+		if (pcmon_may_read(skb))
+			return 0;
+		NL_SET_ERR_MSG(
+			extack,
+			"this needs CAP_PERFMON or CAP_SYS_ADMIN, or the module's reader_group");
+		return -EPERM;
+	case PCMON_CMD_RESET:
+		if (pcmon_may_administer(skb))
+			return 0;
+		NL_SET_ERR_MSG(extack, "this needs CAP_SYS_ADMIN");
+		return -EPERM;
+	default:
+		return 0;
+	}
 }
 
-static int dispatch(struct sk_buff *skb, struct genl_info *info)
+static int pre_doit(const struct genl_split_ops *ops, struct sk_buff *skb, struct genl_info *info)
 {
-	const struct handler *handler = &handlers[info->genlhdr->cmd];
-	struct pcmon_refusal refusal = {};
-	struct netlink_ext_ack ack = {};
-	int err;
+	int err = check_permission(skb, ops->cmd, info->extack);
 
-	if (is_allowed(skb, handler)) {
-		mutex_lock(&pcmon_machine.lock);
-		err = handler->doit(skb, info, &refusal);
-		mutex_unlock(&pcmon_machine.lock);
-	} else {
-		err = pcmon_refuse(&refusal, -EPERM, "%s",
-				   handler->allows == pcmon_may_read ? NEEDS_READER :
-								       NEEDS_ADMINISTRATOR);
-	}
-	if (!err || !refusal.text[0])
+	if (err)
 		return err;
+	mutex_lock(&pcmon_machine.lock);
+	pcmon_extack_prepare(info, skb);
+	return 0;
+}
 
-	/* The sentence would not outlive this call, so send the ACK here; -EINTR stops a second. */
-	ack._msg = refusal.text;
-	netlink_ack(skb, (struct nlmsghdr *)info->nlhdr, err, &ack);
-	return -EINTR;
+static void post_doit(const struct genl_split_ops *ops, struct sk_buff *skb, struct genl_info *info)
+{
+	mutex_unlock(&pcmon_machine.lock);
 }
 
 static int start_dump(struct netlink_callback *cb)
 {
 	cb->min_dump_alloc = LARGEST_DUMP_MESSAGE;
-	if (is_allowed(cb->skb, &handlers[command_of(cb->nlh)]))
-		return 0;
-	NL_SET_ERR_MSG(cb->extack, NEEDS_READER);
-	return -EPERM;
+	return check_permission(cb->skb, command_of(cb->nlh), cb->extack);
 }
 
-static int dispatch_dump(struct sk_buff *skb, struct netlink_callback *cb)
+/* Runs a dump's handler. The lock is not kept between calls, since the client sets their pace. */
+static int locked_dumpit(struct sk_buff *skb, struct netlink_callback *cb)
 {
+	const struct genl_split_ops *op = pcmon_nl_ops;
 	int err;
 
+	while (op->cmd != command_of(cb->nlh))
+		op++;
 	mutex_lock(&pcmon_machine.lock);
-	err = handlers[command_of(cb->nlh)].dumpit(skb, cb);
+	err = op->dumpit(skb, cb);
 	mutex_unlock(&pcmon_machine.lock);
 
-	/* A full message ends this batch, unless it is the first and so would never fit. */
+	/* A message that does not fit is left for the next call, unless it is the first. */
 	return err == -EMSGSIZE && skb->len ? skb->len : err;
 }
 
@@ -108,7 +94,11 @@ int pcmon_reply(struct genl_info *info, pcmon_fill_fn *fill, void *object)
 	return genlmsg_reply(skb, info);
 }
 
-/* Dumps the object with this key, unless an earlier batch did. Keys must ascend. */
+/*
+ * Adds one object to a dump. A long dump takes several calls of its handler, each of which offers
+ * all the objects again in the order of their keys. Those that an earlier call has sent are
+ * skipped.
+ */
 int pcmon_dump_one(struct sk_buff *skb, struct netlink_callback *cb, u64 key, pcmon_fill_fn *fill,
 		   void *object)
 {
@@ -130,81 +120,71 @@ int pcmon_dump_one(struct sk_buff *skb, struct netlink_callback *cb, u64 key, pc
 	return 0;
 }
 
-/* Old kernels check nothing for a command without a policy. */
+/* Refuses a request that needs counters on a machine where the module cannot count. */
+int pcmon_check_support(struct genl_info *info)
+{
+	switch (pcmon_machine.support) {
+	case PCMON_SUPPORT_OK:
+		return 0;
+	case PCMON_SUPPORT_UNKNOWN_CPU:
+		GENL_SET_ERR_MSG(info, "the module does not know this CPU");
+		break;
+	case PCMON_SUPPORT_HYPERVISOR:
+		GENL_SET_ERR_MSG(info, "a virtual machine cannot reach the uncore's counters");
+		break;
+	case PCMON_SUPPORT_NO_REGISTERS:
+		GENL_SET_ERR_MSG(info, "the uncore's registers do not answer");
+		break;
+	}
+	return -ENODEV;
+}
+
+/* The generated table, in the form that kernels before 6.2 can register too. */
+static struct genl_ops operations[ARRAY_SIZE(pcmon_nl_ops)] __ro_after_init;
+
+/* For a command without attributes. If it had no policy, old kernels would accept any. */
 static const struct nla_policy no_attributes[2];
 
-#define POLICY(table) .policy = (table), .maxattr = ARRAY_SIZE(table) - 1
-#define DO(command, table) .cmd = PCMON_CMD_##command, .doit = dispatch, POLICY(table)
-#define DUMP(command)                                                             \
-	.cmd = PCMON_CMD_##command, .start = start_dump, .dumpit = dispatch_dump, \
-	POLICY(no_attributes)
+/* Each command is either a do or a dump, so it has one entry in both tables. */
+static void __init convert_operation(struct genl_ops *to, const struct genl_split_ops *from)
+{
+	to->cmd = from->cmd;
+	to->policy = from->policy ? from->policy : no_attributes;
+	to->maxattr = from->policy ? from->maxattr : ARRAY_SIZE(no_attributes) - 1;
+	if (from->flags & GENL_CMD_CAP_DO) {
+		to->doit = from->doit;
+	} else {
+		to->start = start_dump;
+		to->dumpit = locked_dumpit;
+	}
+}
 
-static const struct genl_ops operations[] = {
-	{ DO(GET_INFO, no_attributes) },
-	{ DUMP(GET_NODES) },
-	{ DUMP(GET_METRICS) },
-	{ DO(SUBSCRIBE, pcmon_subscribe_policy) },
-	{ DO(UNSUBSCRIBE, pcmon_subscription_id_policy) },
-	{ DO(REQUEST_SAMPLE, pcmon_subscription_id_policy) },
-	{ DUMP(GET_SUBSCRIPTIONS) },
-	{ DUMP(GET_SAMPLERS) },
-	{ DUMP(GET_BOXES) },
-	{ DO(SET_THRESHOLDS, pcmon_thresholds_policy) },
-	{ DO(RESET, pcmon_reset_policy) },
-};
-
-/* Only in the initial network namespace, and with no multicast group that a stranger could join. */
+/*
+ * The family exists only in the initial network namespace. It has no multicast group, because on
+ * older kernels anyone could join one.
+ */
 struct genl_family pcmon_family = {
 	.name = PCMON_FAMILY_NAME,
 	.version = PCMON_FAMILY_VERSION,
 	.module = THIS_MODULE,
 	.parallel_ops = true,
+	.pre_doit = pre_doit,
+	.post_doit = post_doit,
 	.ops = operations,
 	.n_ops = ARRAY_SIZE(operations),
 };
 
-static int socket_closed(struct notifier_block *block, unsigned long event, void *data)
+int __init pcmon_family_register(void)
 {
-	const struct netlink_notify *notice = data;
-	struct pcmon_subscription *sub, *next;
+	unsigned int i;
 
-	if (event != NETLINK_URELEASE || notice->protocol != NETLINK_GENERIC ||
-	    !net_eq(notice->net, &init_net))
-		return NOTIFY_DONE;
-
-	/* Most sockets are of other families, and must not wait for our lock. */
-	if (!pcmon_subscriptions_may_have(notice->portid))
-		return NOTIFY_DONE;
-
-	/* The port may already belong to a new socket, with subscriptions of its own. */
-	mutex_lock(&pcmon_machine.lock);
-	list_for_each_entry_safe(sub, next, &pcmon_subscriptions, list)
-		if (sub->port == notice->portid && sock_flag(sub->sock, SOCK_DEAD))
-			pcmon_subscription_remove(sub);
-	mutex_unlock(&pcmon_machine.lock);
-	return NOTIFY_DONE;
+	for (i = 0; i < ARRAY_SIZE(operations); i++)
+		convert_operation(&operations[i], &pcmon_nl_ops[i]);
+	return genl_register_family(&pcmon_family);
 }
 
-static struct notifier_block close_notifier = { .notifier_call = socket_closed };
-
-int pcmon_netlink_init(void)
+/* This waits for the requests that are in progress, and for their ACKs. */
+void pcmon_family_unregister(void)
 {
-	int err = netlink_register_notifier(&close_notifier);
-
-	if (err)
-		return err;
-	err = genl_register_family(&pcmon_family);
-	if (err)
-		netlink_unregister_notifier(&close_notifier);
-	return err;
-}
-
-void pcmon_netlink_exit(void)
-{
-	mutex_lock(&pcmon_machine.lock);
-	pcmon_subscriptions_close();
-	mutex_unlock(&pcmon_machine.lock);
-	pcmon_subscriptions_exit();
 	genl_unregister_family(&pcmon_family);
-	netlink_unregister_notifier(&close_notifier);
 }

@@ -1,19 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The replies that describe the machine: the module, the nodes and the metrics. */
+/*
+ * The handlers of the GET commands. The first three describe the machine: the module, the nodes and
+ * the metrics. The others say what the module is doing: for whom, at what cost, and on which
+ * counters. include/uapi/pcmon.yaml explains each attribute.
+ */
 
 #include <asm/processor.h>
 
-#include "sampler/sampler.h"
-#include "hw/catalogue.h"
-#include "hw/box.h"
 #include "family.h"
-#include "topology/pcie_link.h"
+#include "get.h"
+#include "hw/box_status.h"
+#include "hw/catalogue.h"
+#include "sampler/sampler.h"
+#include "subscription/start_time.h"
 #include "subscription/subscription.h"
+#include "topology/pcie_link.h"
 #include "topology/topology.h"
 
 static int fill_info(struct sk_buff *skb, void *unused)
 {
-	const struct cpudb_model *generation = pcmon_machine.cpu_model;
+	const struct cpudb_model *model = pcmon_machine.cpu_model;
 	const struct cpuinfo_x86 *cpu = &boot_cpu_data;
 	char id[48];
 
@@ -24,7 +30,7 @@ static int fill_info(struct sk_buff *skb, void *unused)
 	       pcmon_put_u64(skb, PCMON_A_INFO_INSTANCE, pcmon_machine.instance) ||
 	       nla_put_u32(skb, PCMON_A_INFO_GENERATION, pcmon_topology.generation) ||
 	       nla_put_u32(skb, PCMON_A_INFO_SUPPORT, pcmon_machine.support) ||
-	       (generation && nla_put_string(skb, PCMON_A_INFO_CPU_NAME, generation->name)) ||
+	       (model && nla_put_string(skb, PCMON_A_INFO_CPU_NAME, model->name)) ||
 	       nla_put_string(skb, PCMON_A_INFO_CPU_ID, id) ||
 	       nla_put_u32(skb, PCMON_A_INFO_SUBSCRIPTIONS, pcmon_subscription_count()) ||
 	       nla_put_u32(skb, PCMON_A_INFO_MAX_SUBSCRIPTIONS, PCMON_MAX_SUBSCRIPTIONS) ||
@@ -35,7 +41,7 @@ static int fill_info(struct sk_buff *skb, void *unused)
 	       pcmon_put_u64(skb, PCMON_A_INFO_MIN_RESOLUTION, PCMON_MIN_RESOLUTION_NS);
 }
 
-int pcmon_get_info(struct sk_buff *skb, struct genl_info *info, struct pcmon_refusal *refusal)
+int pcmon_nl_get_info_doit(struct sk_buff *skb, struct genl_info *info)
 {
 	return pcmon_reply(info, fill_info, NULL);
 }
@@ -94,16 +100,20 @@ static int fill_node(struct sk_buff *skb, void *object)
 	       (node->pci && put_function(skb, node));
 }
 
-int pcmon_dump_nodes(struct sk_buff *skb, struct netlink_callback *cb)
+int pcmon_nl_get_nodes_dumpit(struct sk_buff *skb, struct netlink_callback *cb)
 {
 	struct pcmon_node *node;
 	unsigned int position = 0;
-	int err = 0;
+	int err;
 
+	/* If this changes between two calls, netlink marks the dump as interrupted. */
 	cb->seq = pcmon_topology.generation;
-	list_for_each_entry(node, &pcmon_topology.nodes, list)
-		err = err ?: pcmon_dump_one(skb, cb, position++, fill_node, node);
-	return err;
+	list_for_each_entry(node, &pcmon_topology.nodes, list) {
+		err = pcmon_dump_one(skb, cb, position++, fill_node, node);
+		if (err)
+			return err;
+	}
+	return 0;
 }
 
 static int fill_metric(struct sk_buff *skb, void *object)
@@ -117,17 +127,151 @@ static int fill_metric(struct sk_buff *skb, void *object)
 	       nla_put_string(skb, PCMON_A_METRIC_DESCRIPTION, metric->description) ||
 	       nla_put_u32(skb, PCMON_A_METRIC_SCOPE, metric->scope) ||
 	       nla_put_u32(skb, PCMON_A_METRIC_FLAGS, event->flags) ||
-	       pcmon_put_u64(skb, PCMON_A_METRIC_SCALE_NUMERATOR, event->scale ?: 1) ||
+	       pcmon_put_u64(skb, PCMON_A_METRIC_SCALE_NUMERATOR, max_t(u64, event->scale, 1)) ||
 	       pcmon_put_u64(skb, PCMON_A_METRIC_SCALE_DENOMINATOR, pcmon_event_divisor(event));
 }
 
-int pcmon_dump_metrics(struct sk_buff *skb, struct netlink_callback *cb)
+int pcmon_nl_get_metrics_dumpit(struct sk_buff *skb, struct netlink_callback *cb)
 {
 	struct pcmon_metric_def metric_def;
 	unsigned int position;
-	int err = 0;
+	int err;
 
-	for (position = 0; !err && pcmon_catalogue_at(position, &metric_def); position++)
+	for (position = 0; pcmon_catalogue_at(position, &metric_def); position++) {
 		err = pcmon_dump_one(skb, cb, position, fill_metric, &metric_def);
-	return err;
+		if (err)
+			return err;
+	}
+	return 0;
+}
+
+int pcmon_fill_subscription(struct sk_buff *skb, void *object)
+{
+	const struct pcmon_subscription *sub = object;
+	const struct pcmon_sub_config *config = sub->config;
+	u64 delay = pcmon_start_time_delay(sub);
+
+	return pcmon_put_u64(skb, PCMON_A_SUB_ID, sub->reader->subscription_id) ||
+	       pcmon_put_u64(skb, PCMON_A_SUB_INTERVAL, config->interval) ||
+	       pcmon_put_u64(skb, PCMON_A_SUB_INSTANCE, pcmon_machine.instance) ||
+	       nla_put_u32(skb, PCMON_A_SUB_GENERATION, sub->delivery.generation) ||
+	       pcmon_put_u64(skb, PCMON_A_SUB_START, config->start) ||
+	       (delay && pcmon_put_u64(skb, PCMON_A_SUB_DELAY, delay)) ||
+	       (config->batch && pcmon_put_u64(skb, PCMON_A_SUB_BATCH, config->batch)) ||
+	       (config->resolution &&
+		pcmon_put_u64(skb, PCMON_A_SUB_RESOLUTION, config->resolution));
+}
+
+static int put_request(struct sk_buff *skb, const struct pcmon_request *request)
+{
+	struct nlattr *nest = nla_nest_start(skb, PCMON_A_SUB_REQUEST);
+
+	if (!nest ||
+	    nla_put_string(skb, PCMON_A_REQUEST_METRIC, pcmon_request_metric(request)->name) ||
+	    nla_put_u32(skb, PCMON_A_REQUEST_MODE, request->mode) ||
+	    (request->peaks && nla_put_flag(skb, PCMON_A_REQUEST_PEAKS))) {
+		nla_nest_cancel(skb, nest);
+		return -EMSGSIZE;
+	}
+	nla_nest_end(skb, nest);
+	return 0;
+}
+
+/* A dump has all that the reply to SUBSCRIBE has, and also the reader and its requests. */
+static int fill_subscriber(struct sk_buff *skb, void *object)
+{
+	const struct pcmon_subscription *sub = object;
+	const struct pcmon_sub_config *config = sub->config;
+	unsigned int i;
+
+	if (pcmon_fill_subscription(skb, object) ||
+	    (config->split && nla_put_flag(skb, PCMON_A_SUB_SPLIT)) ||
+	    nla_put_u32(skb, PCMON_A_SUB_PID, pid_vnr(sub->reader->pid)) ||
+	    nla_put_string(skb, PCMON_A_SUB_COMMAND, sub->reader->command) ||
+	    pcmon_put_u64(skb, PCMON_A_SUB_PERIOD, READ_ONCE(sub->delivery.period)) ||
+	    pcmon_put_u64(skb, PCMON_A_SUB_SENT, READ_ONCE(sub->reader->sent)) ||
+	    pcmon_put_u64(skb, PCMON_A_SUB_LOST, READ_ONCE(sub->reader->lost)))
+		return -EMSGSIZE;
+	for (i = 0; i < config->request_count; i++)
+		if (put_request(skb, &config->requests[i]))
+			return -EMSGSIZE;
+	return 0;
+}
+
+int pcmon_nl_get_subscriptions_dumpit(struct sk_buff *skb, struct netlink_callback *cb)
+{
+	struct pcmon_subscription *sub;
+	int err;
+
+	list_for_each_entry(sub, &pcmon_subscriptions, list) {
+		err = pcmon_dump_one(skb, cb, sub->reader->subscription_id, fill_subscriber, sub);
+		if (err)
+			return err;
+	}
+	return 0;
+}
+
+static int fill_sampler(struct sk_buff *skb, void *object)
+{
+	struct pcmon_socket *socket = object;
+	struct pcmon_sampler *sampler = pcmon_sampler_of(socket);
+	struct pcmon_sampler_stats stats = pcmon_sampler_stats(sampler);
+
+	return nla_put_u32(skb, PCMON_A_SAMPLER_SOCKET, socket->package) ||
+	       (!socket->offline && nla_put_u32(skb, PCMON_A_SAMPLER_CPU, socket->cpu)) ||
+	       (stats.running && nla_put_flag(skb, PCMON_A_SAMPLER_RUNNING)) ||
+	       pcmon_put_u64(skb, PCMON_A_SAMPLER_ACTIVE, stats.active_ns) ||
+	       pcmon_put_u64(skb, PCMON_A_SAMPLER_BUSY, stats.busy_ns) ||
+	       pcmon_put_u64(skb, PCMON_A_SAMPLER_CALLS, stats.calls) ||
+	       pcmon_put_u64(skb, PCMON_A_SAMPLER_ACCESSES, stats.accesses) ||
+	       pcmon_put_u64(skb, PCMON_A_SAMPLER_LONGEST_CALL, stats.longest_call_ns) ||
+	       nla_put_u32(skb, PCMON_A_SAMPLER_MOST_ACCESSES, stats.most_accesses) ||
+	       (stats.slice_ns && pcmon_put_u64(skb, PCMON_A_SAMPLER_SLICE, stats.slice_ns));
+}
+
+int pcmon_nl_get_samplers_dumpit(struct sk_buff *skb, struct netlink_callback *cb)
+{
+	struct pcmon_socket *socket;
+	int err;
+
+	pcmon_for_each_socket(socket) {
+		err = pcmon_dump_one(skb, cb, socket->package, fill_sampler, socket);
+		if (err)
+			return err;
+	}
+	return 0;
+}
+
+static int fill_box(struct sk_buff *skb, void *object)
+{
+	const struct pcmon_node *node = object;
+	struct pcmon_box *box = node->box;
+	struct pcmon_box_status status = pcmon_box_status(box);
+	const struct pcmon_multiplex *mux = box->schedule ? &box->schedule->mux : NULL;
+
+	return nla_put_u32(skb, PCMON_A_BOX_NODE, node->id) ||
+	       nla_put_string(skb, PCMON_A_BOX_TYPE, box->type->name) ||
+	       nla_put_u32(skb, PCMON_A_BOX_COUNTERS, box->layout.counters) ||
+	       nla_put_u32(skb, PCMON_A_BOX_HELD, status.held) ||
+	       nla_put_u32(skb, PCMON_A_BOX_FOREIGN, status.foreign) ||
+	       nla_put_u32(skb, PCMON_A_BOX_EVENTS, mux ? mux->event_count : 0) ||
+	       nla_put_u32(skb, PCMON_A_BOX_GROUPS, mux ? mux->regular : 0) ||
+	       (status.reason && nla_put_u32(skb, PCMON_A_BOX_REASON, status.reason));
+}
+
+int pcmon_nl_get_boxes_dumpit(struct sk_buff *skb, struct netlink_callback *cb)
+{
+	struct pcmon_node *node;
+	unsigned int position = 0;
+	int err;
+
+	cb->seq = pcmon_topology.generation;
+	list_for_each_entry(node, &pcmon_topology.nodes, list) {
+		if (!pcmon_node_is_box(node))
+			continue;
+		err = pcmon_dump_one(skb, cb, position++, fill_box, node);
+		if (err)
+			return err;
+	}
+	return 0;
 }

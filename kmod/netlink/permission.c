@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Capabilities and ids are those of the initial user namespace, so root of another has none. */
+/*
+ * Checks the permissions of a request. Capabilities and group ids count only in the initial user
+ * namespace, so being root in a container is not enough.
+ */
 
 #include <linux/cred.h>
 #include <linux/moduleparam.h>
@@ -44,7 +47,10 @@ static bool is_in_reader_group(const struct cred *cred)
 	return gid_eq(cred->egid, group);
 }
 
-/* netlink_capable() would not ask about its opener when a request names its destination. */
+/*
+ * Returns the file of the sender's socket, which has the credentials of whoever opened it.
+ * netlink_capable() is not used, because it skips the opener if a request names its destination.
+ */
 static const struct file *socket_of(const struct sk_buff *skb)
 {
 	return NETLINK_CB(skb).sk->sk_socket->file;
@@ -66,7 +72,7 @@ bool pcmon_may_read(const struct sk_buff *skb)
 		capable(CAP_SYS_ADMIN));
 }
 
-/* Every subscription asks this, so a no must not reach the audit log. */
+/* This is checked for every new subscription, so a negative answer must not be audited. */
 bool pcmon_may_administer(const struct sk_buff *skb)
 {
 	const struct file *socket = socket_of(skb);

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Who may do what. Each test holds for the sender, and also for whoever opened its socket. */
+/*
+ * Who may do what. Both the sender of a request and whoever opened its socket must qualify, so that
+ * a privileged program cannot be tricked into writing a request to a socket that it was given.
+ */
 #ifndef PCMON_PERMISSION_H
 #define PCMON_PERMISSION_H
 
@@ -7,7 +10,7 @@
 
 struct sk_buff;
 
-/* In the sender's context. */
+/* Call these in the context of the process that sent the request. */
 bool pcmon_may_read(const struct sk_buff *skb);
 bool pcmon_may_administer(const struct sk_buff *skb);
 

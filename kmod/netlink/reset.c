@@ -1,26 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Takes over what another agent has left behind. This alone writes a control that is not ours, a
- * box's or a socket's, and only when an administrator asks.
+ * The handler of RESET, which takes over the counters that another program has left programmed or
+ * frozen. It chooses the boxes, and hw/reset.c writes their registers. No other command writes a
+ * control that the module does not own.
  */
 
+#include "extack.h"
 #include "family.h"
 #include "hw/reset.h"
 #include "sampler/box_schedule.h"
-#include "subscription/subscription.h"
 #include "topology/topology.h"
 
-const struct nla_policy pcmon_reset_policy[PCMON_A_BOX_NODE + 1] = {
-	[PCMON_A_BOX_NODE] = { .type = NLA_U32 },
-};
-
-/* The nodes that could not be freed. */
+/* The last box and the last socket that could not be reset, or NULL. */
 struct failures {
 	const struct pcmon_node *box;
 	const struct pcmon_node *socket;
 };
 
-/* Resets what is at or below the node @top on one socket. */
+/* Resets what one socket has at or below the node with the id @top. An id of 0 means everything. */
 static int reset_socket(const struct pcmon_node *socket, u32 top, struct failures *failures)
 {
 	struct pcmon_reset reset = { .socket = socket->socket };
@@ -44,29 +41,39 @@ static int reset_socket(const struct pcmon_node *socket, u32 top, struct failure
 	return 0;
 }
 
-int pcmon_reset(struct sk_buff *skb, struct genl_info *info, struct pcmon_refusal *refusal)
+int pcmon_nl_reset_doit(struct sk_buff *skb, struct genl_info *info)
 {
 	const struct nlattr *chosen = info->attrs[PCMON_A_BOX_NODE];
 	u32 top = chosen ? nla_get_u32(chosen) : 0;
 	struct failures failures = {};
 	const struct pcmon_node *node;
-	int err = pcmon_check_support(refusal);
+	int err = pcmon_check_support(info);
 
 	if (err)
 		return err;
-	if (top && !pcmon_node_find(top))
-		return pcmon_refuse(refusal, -ESTALE, "there is no node %u", top);
-	list_for_each_entry(node, &pcmon_topology.nodes, list)
-		if (!err && node->scope == PCMON_SCOPE_SOCKET && !node->socket->offline)
-			err = reset_socket(node, top, &failures);
+	if (top && !pcmon_topology_find(top)) {
+		pcmon_extack_format(info, chosen, "there is no node %u", top);
+		return -ESTALE;
+	}
+	list_for_each_entry(node, &pcmon_topology.nodes, list) {
+		if (node->scope != PCMON_SCOPE_SOCKET || node->socket->offline)
+			continue;
+		err = reset_socket(node, top, &failures);
+		if (err)
+			break;
+	}
 	pcmon_schedules_update();
 	if (err)
 		return err;
-	if (failures.socket)
-		return pcmon_refuse(refusal, -EIO, "socket %u is frozen as a whole, and stays so",
+	if (failures.socket) {
+		pcmon_extack_format(info, NULL, "socket %u is frozen as a whole, and stays so",
 				    failures.socket->socket->package);
-	if (failures.box)
-		return pcmon_refuse(refusal, -EIO, "%s of socket %u did not take the write",
+		return -EIO;
+	}
+	if (failures.box) {
+		pcmon_extack_format(info, NULL, "%s of socket %u did not take the write",
 				    failures.box->name, failures.box->socket->package);
+		return -EIO;
+	}
 	return 0;
 }

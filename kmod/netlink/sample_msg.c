@@ -1,256 +1,351 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A sample is written in one of two forms. In full, it is one or more parts, each a message with a
+ * nest for each of its series. In a batch, a sample whose series were all exact is instead appended
+ * to the previous message as a delta, of two u32 for each series. The uapi calls deltas steps.
+ *
+ * This is the module's hottest code after the timer, and a call of nla_put() costs about ten times
+ * as much as storing the attribute. So the attributes that are always present are laid out as
+ * structs, and reserve() checks the room for a whole struct at once. All others use nla_put().
+ */
 
-#include <net/sock.h>
+#include <linux/sizes.h>
 
 #include "family.h"
 #include "sample_msg.h"
+#include "subscription/collector.h"
+#include "unicast.h"
 
-#define PARCEL_SIZE SKB_WITH_OVERHEAD(SZ_16K)
+#define DATAGRAM_SIZE SKB_WITH_OVERHEAD(SZ_16K)
 
-#define U32_SIZE (NLA_HDRLEN + sizeof(u32))
-#define U64_SIZE (NLA_HDRLEN + sizeof(u64))
-#define SAMPLE_HEAD_SIZE (NLMSG_HDRLEN + GENL_HDRLEN + 5 * U32_SIZE + 6 * U64_SIZE + NLA_HDRLEN)
-#define SERIES_SIZE (NLA_HDRLEN + 5 * U32_SIZE + 7 * U64_SIZE)
-#define PEAKS_SIZE (5 * U64_SIZE)
+struct u32_attr {
+	struct nlattr header;
+	u32 value;
+};
 
-/* How far the writing of a sample has got. */
+struct u64_attr {
+	struct nlattr header;
+	u64 value;
+} __packed __aligned(NLA_ALIGNTO);
+
+/* The attributes with which every part begins. */
+struct sample_attrs {
+	struct u64_attr subscription;
+	struct u64_attr instance;
+	struct u32_attr generation;
+	struct u64_attr sequence;
+	struct u32_attr part;
+	struct u32_attr parts;
+	struct u64_attr time;
+	struct u64_attr period;
+	struct u32_attr flags;
+	struct u32_attr answered;
+};
+
+/* The header of a series' nest, and the attributes with which every series begins. */
+struct series_attrs {
+	struct nlattr nest;
+	struct u32_attr request;
+	struct u32_attr node;
+	struct u32_attr counters;
+	struct u64_attr count;
+	struct u64_attr estimate;
+	struct u64_attr wanted;
+	struct u64_attr counted;
+	struct u64_attr disturbed;
+};
+
+/* The attributes that every series with peaks has. */
+struct peak_attrs {
+	struct u64_attr peak;
+	struct u64_attr window;
+	struct u64_attr longest_window;
+	struct u64_attr above;
+};
+
+/**
+ * struct cursor - how far the writing of a sample in full has got
+ * @collector: The collector of the next series.
+ * @series: The index of that series in the collector's set.
+ * @left: How many series remain to be written.
+ * @part: The number of the current part.
+ * @parts: How many parts there are.
+ */
 struct cursor {
-	struct pcmon_feed *feed;
+	struct pcmon_collector *collector;
 	unsigned int series;
 	unsigned int left;
 	unsigned int part;
 	unsigned int parts;
 };
 
-static void count_samples(struct pcmon_subscription *sub, unsigned int samples, int err)
-{
-	if (err)
-		WRITE_ONCE(sub->lost, sub->lost + samples);
-	else
-		WRITE_ONCE(sub->sent, sub->sent + samples);
-}
-
-static void close_message(struct pcmon_parcel *parcel)
-{
-	if (!parcel->message)
-		return;
-	if (parcel->steps)
-		parcel->steps->nla_len = skb_tail_pointer(parcel->skb) - (u8 *)parcel->steps;
-	nlmsg_end(parcel->skb, parcel->message);
-	parcel->message = NULL;
-	parcel->steps = NULL;
-}
-
 /*
- * netlink_unicast() finds a socket by its port, which may be a stranger's before we hear that the
- * subscriber has closed. So this goes straight to the socket, on which we hold a reference.
+ * The next two functions say how much room to allocate. If one of them were too small, samples
+ * would fail with -EMSGSIZE, but nothing would be overrun.
  */
-static void enqueue(struct sock *sock, struct sk_buff *skb)
+
+/* A part without series: its headers, its fixed attributes, RESOLUTION, and the header of STEPS. */
+static size_t part_overhead(void)
 {
-	/* A short batch must not take a whole parcel's share of the reader's buffer. */
-	if (2 * skb_tailroom(skb) > (int)skb->truesize)
-		pskb_expand_head(skb, 0, -skb_tailroom(skb), GFP_NOWAIT | __GFP_NOWARN);
-	skb_set_owner_r(skb, sock);
-	skb_queue_tail(&sock->sk_receive_queue, skb);
-	sock->sk_data_ready(sock);
+	return nlmsg_total_size(GENL_HDRLEN) + sizeof(struct sample_attrs) +
+	       nla_total_size(sizeof(u64)) + nla_total_size(0);
 }
 
-bool pcmon_parcel_has_room(const struct pcmon_subscription *sub)
+static size_t largest_series(const struct pcmon_sub_config *config)
 {
-	return sk_rmem_alloc_get(sub->sock) < READ_ONCE(sub->sock->sk_rcvbuf);
+	size_t size = sizeof(struct series_attrs);
+
+	size += 2 * nla_total_size(sizeof(u32)); /* REASON and DISTURBANCE */
+	size += 2 * nla_total_size(sizeof(u64)); /* UNSCHEDULED and LEVEL */
+	if (config->resolution)
+		size += sizeof(struct peak_attrs) + nla_total_size(sizeof(u64)); /* THRESHOLD */
+	return size;
 }
 
-/* Takes over the datagram, and drops it if the subscriber's socket is full. */
-int pcmon_send_to_subscriber(struct pcmon_subscription *sub, struct sk_buff *skb)
+static unsigned int series_in_a_part(const struct pcmon_sub_config *config)
 {
-	if (!pcmon_parcel_has_room(sub)) {
-		nlmsg_free(skb);
-		return -ENOBUFS;
-	}
-	enqueue(sub->sock, skb);
-	return 0;
+	return (DATAGRAM_SIZE - part_overhead()) / largest_series(config);
 }
 
-int pcmon_parcel_send(struct pcmon_parcel *parcel)
+/* An inline nla_reserve_nohdr() that does not clear the room. Returns NULL if there is none. */
+static __always_inline void *reserve(struct sk_buff *skb, unsigned int size)
 {
-	struct pcmon_subscription *sub = parcel->sub;
+	if (unlikely(skb_tailroom(skb) < (int)size))
+		return NULL;
+	return __skb_put(skb, size);
+}
+
+static __always_inline void set_u32(struct u32_attr *attr, u16 type, u32 value)
+{
+	attr->header = (struct nlattr){ .nla_len = sizeof(*attr), .nla_type = type };
+	attr->value = value;
+}
+
+static __always_inline void set_u64(struct u64_attr *attr, u16 type, u64 value)
+{
+	attr->header = (struct nlattr){ .nla_len = sizeof(*attr), .nla_type = type };
+	attr->value = value;
+}
+
+/* Fills in the lengths of the last message, to which nothing can then be added. */
+static void close_message(struct pcmon_sample_msg *msg)
+{
+	if (!msg->header)
+		return;
+	if (msg->deltas)
+		nla_nest_end(msg->skb, msg->deltas);
+	nlmsg_end(msg->skb, msg->header);
+	msg->header = NULL;
+	msg->deltas = NULL;
+}
+
+/* Sends the datagram, if there is one, and counts its samples as sent or as lost. */
+int pcmon_sample_msg_send(struct pcmon_sample_msg *msg)
+{
+	struct pcmon_reader *reader = msg->reader;
 	int err;
 
-	if (!parcel->skb)
+	if (!msg->skb)
 		return 0;
-	close_message(parcel);
-	err = pcmon_send_to_subscriber(sub, parcel->skb);
-	count_samples(sub, parcel->samples, err);
-	if (!err && parcel->samples) {
-		sub->delivered_at = parcel->time;
-		WRITE_ONCE(sub->answered, parcel->answered);
+	close_message(msg);
+	err = pcmon_unicast(msg->sock, msg->skb);
+	if (err) {
+		pcmon_reader_count_lost(reader, msg->samples);
+	} else if (msg->samples) {
+		WRITE_ONCE(reader->sent, reader->sent + msg->samples);
+		reader->delivered_at = msg->time;
+		WRITE_ONCE(reader->answered, msg->answered);
 	}
-	parcel->skb = NULL;
-	parcel->samples = 0;
+	msg->skb = NULL;
+	msg->samples = 0;
 	return err;
 }
 
-static void begin_message(struct pcmon_parcel *parcel, u8 command)
+/* Begins the message of a part that takes at most @size bytes, in a new datagram if need be. */
+static int open_message(struct pcmon_sample_msg *msg, size_t size, bool batched, bool first_part)
 {
-	parcel->message = (struct nlmsghdr *)skb_tail_pointer(parcel->skb);
-	genlmsg_put(parcel->skb, 0, 0, &pcmon_family, 0, command);
-}
+	struct nlmsghdr *header;
 
-/* Makes room for a sample's message of at most this size, headers included, and begins it. */
-static int open_message(struct pcmon_parcel *parcel, size_t size, bool follows_part)
-{
-	close_message(parcel);
-	if (parcel->skb && skb_tailroom(parcel->skb) < (int)size) {
-		int err = pcmon_parcel_send(parcel);
+	close_message(msg);
+	if (msg->skb && skb_tailroom(msg->skb) < (int)size) {
+		int err = pcmon_sample_msg_send(msg);
 
-		if (err && follows_part)
+		/* If an earlier part of this sample was dropped, the others are of no use. */
+		if (err && !first_part)
 			return err;
 	}
-	if (!parcel->skb)
-		parcel->skb = alloc_skb(parcel->sub->batch ? PARCEL_SIZE : size,
-					GFP_KERNEL | __GFP_NOWARN);
-	if (!parcel->skb)
+	if (!msg->skb)
+		msg->skb = alloc_skb(batched ? DATAGRAM_SIZE : size, GFP_KERNEL | __GFP_NOWARN);
+	if (!msg->skb)
 		return -ENOMEM;
-	begin_message(parcel, PCMON_CMD_SAMPLE);
+	header = (struct nlmsghdr *)skb_tail_pointer(msg->skb);
+	if (!genlmsg_put(msg->skb, 0, 0, &pcmon_family, 0, PCMON_CMD_SAMPLE))
+		return -EMSGSIZE;
+	msg->header = header;
 	return 0;
 }
 
-/* The room is known to be there, and nla_put() would cost far more than these few stores. */
-static __always_inline void *put_attribute(void *at, u16 type, u64 value, size_t size)
+static int put_peaks(struct sk_buff *skb, const struct pcmon_collector *collector,
+		     const struct pcmon_peak_tracker *tracker)
 {
-	*(struct nlattr *)at = (struct nlattr){ NLA_HDRLEN + size, type };
-	memcpy(at + NLA_HDRLEN, &value, size);
-	return at + NLA_HDRLEN + size;
-}
-
-static void extend_to(struct sk_buff *skb, void *end)
-{
-	__skb_put(skb, (u8 *)end - skb_tail_pointer(skb));
-}
-
-static void *put_peaks(void *at, struct pcmon_feed *feed, const struct pcmon_meter *meter)
-{
-	const struct pcmon_meter_reading *reading = pcmon_feed_oldest_peaks(feed, meter);
+	const struct pcmon_peak_reading *reading = pcmon_collector_oldest_peak(collector, tracker);
+	struct peak_attrs *attrs = reserve(skb, sizeof(*attrs));
 	struct pcmon_peak peak = reading->peak;
 
-	pcmon_peak_merge(&peak, &meter->undelivered);
-	at = put_attribute(at, PCMON_A_SERIES_PEAK, peak.count, sizeof(u64));
-	at = put_attribute(at, PCMON_A_SERIES_PEAK_WINDOW, peak.window, sizeof(u64));
-	at = put_attribute(at, PCMON_A_SERIES_LONGEST_WINDOW, peak.longest, sizeof(u64));
-	at = put_attribute(at, PCMON_A_SERIES_ABOVE, reading->above, sizeof(u64));
+	if (!attrs)
+		return -EMSGSIZE;
+	pcmon_peak_merge(&peak, &tracker->undelivered);
+	set_u64(&attrs->peak, PCMON_A_SERIES_PEAK, peak.count);
+	set_u64(&attrs->window, PCMON_A_SERIES_PEAK_WINDOW, peak.window);
+	set_u64(&attrs->longest_window, PCMON_A_SERIES_LONGEST_WINDOW, peak.longest);
+	set_u64(&attrs->above, PCMON_A_SERIES_ABOVE, reading->above);
 	if (reading->threshold)
-		at = put_attribute(at, PCMON_A_SERIES_THRESHOLD, reading->threshold, sizeof(u64));
-	return at;
+		return pcmon_put_u64(skb, PCMON_A_SERIES_THRESHOLD, reading->threshold);
+	return 0;
 }
 
-static void *put_reasons(void *at, const struct pcmon_reading *reading)
+static int put_reasons(struct sk_buff *skb, const struct pcmon_reading *reading)
 {
 	const struct pcmon_totals *totals = &reading->totals;
 
-	at = put_attribute(at, PCMON_A_SERIES_REASON, reading->reasons.latest, sizeof(u32));
-	if (totals->unscheduled)
-		at = put_attribute(at, PCMON_A_SERIES_UNSCHEDULED, totals->unscheduled,
-				   sizeof(u64));
+	if (nla_put_u32(skb, PCMON_A_SERIES_REASON, reading->reasons.latest))
+		return -EMSGSIZE;
+	if (totals->unscheduled &&
+	    pcmon_put_u64(skb, PCMON_A_SERIES_UNSCHEDULED, totals->unscheduled))
+		return -EMSGSIZE;
 	if (totals->disturbed > totals->unscheduled)
-		at = put_attribute(at, PCMON_A_SERIES_DISTURBANCE, reading->reasons.disturbance,
-				   sizeof(u32));
-	return at;
+		return nla_put_u32(skb, PCMON_A_SERIES_DISTURBANCE, reading->reasons.disturbance);
+	return 0;
 }
 
-static void *put_series(void *nest, struct pcmon_feed *feed, unsigned int index)
+static int put_series(struct sk_buff *skb, const struct pcmon_collector *collector,
+		      struct pcmon_series *series, const struct pcmon_reading *reading)
 {
-	const struct pcmon_reading *reading = &pcmon_feed_oldest(feed)->readings[index];
+	struct series_attrs *attrs = reserve(skb, sizeof(*attrs));
 	const struct pcmon_totals *totals = &reading->totals;
-	struct pcmon_series *series = &feed->series[index];
-	void *at = nest + NLA_HDRLEN;
 
-	at = put_attribute(at, PCMON_A_SERIES_REQUEST, series->request, sizeof(u32));
-	at = put_attribute(at, PCMON_A_SERIES_NODE, series->node, sizeof(u32));
-	at = put_attribute(at, PCMON_A_SERIES_COUNTERS, series->counters, sizeof(u32));
-	at = put_attribute(at, PCMON_A_SERIES_COUNT, totals->count, sizeof(u64));
-	at = put_attribute(at, PCMON_A_SERIES_ESTIMATE, totals->estimate, sizeof(u64));
-	at = put_attribute(at, PCMON_A_SERIES_WANTED, totals->wanted, sizeof(u64));
-	at = put_attribute(at, PCMON_A_SERIES_COUNTED, totals->counted, sizeof(u64));
-	at = put_attribute(at, PCMON_A_SERIES_DISTURBED, totals->disturbed, sizeof(u64));
-	if (totals->disturbed)
-		at = put_reasons(at, reading);
-	if (series->gauge)
-		at = put_attribute(at, PCMON_A_SERIES_LEVEL, reading->level, sizeof(u64));
-	if (series->meter)
-		at = put_peaks(at, feed, series->meter);
-	*(struct nlattr *)nest = (struct nlattr){ at - nest, NLA_F_NESTED | PCMON_A_SAMPLE_SERIES };
+	if (!attrs)
+		return -EMSGSIZE;
+	attrs->nest.nla_type = NLA_F_NESTED | PCMON_A_SAMPLE_SERIES;
+	set_u32(&attrs->request, PCMON_A_SERIES_REQUEST, series->request);
+	set_u32(&attrs->node, PCMON_A_SERIES_NODE, series->node);
+	set_u32(&attrs->counters, PCMON_A_SERIES_COUNTERS, series->counters);
+	set_u64(&attrs->count, PCMON_A_SERIES_COUNT, totals->count);
+	set_u64(&attrs->estimate, PCMON_A_SERIES_ESTIMATE, totals->estimate);
+	set_u64(&attrs->wanted, PCMON_A_SERIES_WANTED, totals->wanted);
+	set_u64(&attrs->counted, PCMON_A_SERIES_COUNTED, totals->counted);
+	set_u64(&attrs->disturbed, PCMON_A_SERIES_DISTURBED, totals->disturbed);
+	if (totals->disturbed && put_reasons(skb, reading))
+		return -EMSGSIZE;
+	if (series->gauge && pcmon_put_u64(skb, PCMON_A_SERIES_LEVEL, reading->level))
+		return -EMSGSIZE;
+	if (series->tracker && put_peaks(skb, collector, series->tracker))
+		return -EMSGSIZE;
+	nla_nest_end(skb, &attrs->nest);
 	series->written = *totals;
-	return at;
+	return 0;
 }
 
-static size_t series_size(const struct pcmon_subscription *sub)
+/* Writes the next @count series, and moves the cursor past them. */
+static int put_next_series(struct sk_buff *skb, struct cursor *cursor, unsigned int count)
 {
-	return SERIES_SIZE + (sub->resolution ? PEAKS_SIZE : 0);
+	cursor->left -= count;
+	while (count) {
+		struct pcmon_collector *collector = cursor->collector;
+		const struct pcmon_record *record = pcmon_ring_oldest(&collector->ring);
+		unsigned int here = min(count, collector->set.count - cursor->series);
+		struct pcmon_series *series = collector->set.series + cursor->series;
+		const struct pcmon_reading *reading = record->readings + cursor->series;
+		const struct pcmon_series *end = series + here;
+
+		for (; series < end; series++, reading++)
+			if (put_series(skb, collector, series, reading))
+				return -EMSGSIZE;
+		cursor->series += here;
+		count -= here;
+		if (count) {
+			cursor->collector = list_next_entry(collector, list);
+			cursor->series = 0;
+		}
+	}
+	return 0;
 }
 
-static unsigned int series_a_part(const struct pcmon_subscription *sub)
+static int put_sample_attrs(struct pcmon_sample_msg *msg, const struct pcmon_sample *sample,
+			    const struct cursor *cursor)
 {
-	return (PARCEL_SIZE - SAMPLE_HEAD_SIZE) / series_size(sub);
+	struct sample_attrs *attrs = reserve(msg->skb, sizeof(*attrs));
+
+	if (!attrs)
+		return -EMSGSIZE;
+	set_u64(&attrs->subscription, PCMON_A_SAMPLE_SUBSCRIPTION, msg->reader->subscription_id);
+	set_u64(&attrs->instance, PCMON_A_SAMPLE_INSTANCE, pcmon_machine.instance);
+	set_u32(&attrs->generation, PCMON_A_SAMPLE_GENERATION, sample->generation);
+	set_u64(&attrs->sequence, PCMON_A_SAMPLE_SEQUENCE, sample->sequence);
+	set_u32(&attrs->part, PCMON_A_SAMPLE_PART, cursor->part);
+	set_u32(&attrs->parts, PCMON_A_SAMPLE_PARTS, cursor->parts);
+	set_u64(&attrs->time, PCMON_A_SAMPLE_TIME, sample->time);
+	set_u64(&attrs->period, PCMON_A_SAMPLE_PERIOD, sample->period);
+	set_u32(&attrs->flags, PCMON_A_SAMPLE_FLAGS, sample->flags);
+	set_u32(&attrs->answered, PCMON_A_SAMPLE_ANSWERED, sample->answered);
+	if (sample->resolution)
+		return pcmon_put_u64(msg->skb, PCMON_A_SAMPLE_RESOLUTION, sample->resolution);
+	return 0;
 }
 
-static int add_part(struct pcmon_parcel *parcel, const struct pcmon_record *head,
+static int add_part(struct pcmon_sample_msg *msg, const struct pcmon_sample *sample,
 		    struct cursor *cursor)
 {
-	struct pcmon_subscription *sub = parcel->sub;
-	unsigned int count = min(cursor->left, series_a_part(sub));
-	int err = open_message(parcel, SAMPLE_HEAD_SIZE + count * series_size(sub), cursor->part);
-	void *at;
+	const struct pcmon_sub_config *config = sample->config;
+	unsigned int count = min(cursor->left, series_in_a_part(config));
+	size_t size = part_overhead() + count * largest_series(config);
+	int err = open_message(msg, size, config->batch, !cursor->part);
 
 	if (err)
 		return err;
-	at = skb_tail_pointer(parcel->skb);
-	at = put_attribute(at, PCMON_A_SAMPLE_SUBSCRIPTION, sub->id, sizeof(u64));
-	at = put_attribute(at, PCMON_A_SAMPLE_INSTANCE, pcmon_machine.instance, sizeof(u64));
-	at = put_attribute(at, PCMON_A_SAMPLE_GENERATION, head->generation, sizeof(u32));
-	at = put_attribute(at, PCMON_A_SAMPLE_SEQUENCE, sub->sequence, sizeof(u64));
-	at = put_attribute(at, PCMON_A_SAMPLE_PART, cursor->part, sizeof(u32));
-	at = put_attribute(at, PCMON_A_SAMPLE_PARTS, cursor->parts, sizeof(u32));
-	at = put_attribute(at, PCMON_A_SAMPLE_TIME, head->time, sizeof(u64));
-	at = put_attribute(at, PCMON_A_SAMPLE_PERIOD, head->period, sizeof(u64));
-	at = put_attribute(at, PCMON_A_SAMPLE_FLAGS, head->flags, sizeof(u32));
-	at = put_attribute(at, PCMON_A_SAMPLE_ANSWERED, head->answered, sizeof(u32));
-	if (head->resolution)
-		at = put_attribute(at, PCMON_A_SAMPLE_RESOLUTION, head->resolution, sizeof(u64));
-	for (cursor->left -= count; count; count--, cursor->series++) {
-		for (; cursor->series == cursor->feed->series_count; cursor->series = 0)
-			cursor->feed = list_next_entry(cursor->feed, list);
-		at = put_series(at, cursor->feed, cursor->series);
+	if (put_sample_attrs(msg, sample, cursor) || put_next_series(msg->skb, cursor, count)) {
+		nlmsg_cancel(msg->skb, msg->header);
+		msg->header = NULL;
+		return -EMSGSIZE;
 	}
-	extend_to(parcel->skb, at);
-	return sub->batch || cursor->part + 1 == cursor->parts ? 0 : pcmon_parcel_send(parcel);
+
+	/* Without batches each part is a datagram. The caller sends the last one. */
+	if (config->batch || cursor->part + 1 == cursor->parts)
+		return 0;
+	return pcmon_sample_msg_send(msg);
 }
 
-static int add_in_full(struct pcmon_parcel *parcel, const struct pcmon_record *head)
+static int add_in_full(struct pcmon_sample_msg *msg, const struct pcmon_sample *sample)
 {
-	struct pcmon_subscription *sub = parcel->sub;
-	struct cursor cursor = { .feed = list_first_entry(&sub->feeds, struct pcmon_feed, list) };
-	struct pcmon_feed *feed;
-	int err = 0;
+	struct pcmon_collector *collector;
+	struct cursor cursor = {};
 
-	list_for_each_entry(feed, &sub->feeds, list)
-		cursor.left += feed->series_count;
-	parcel->step_size = (1 + 2 * cursor.left) * sizeof(u32);
-	cursor.parts = DIV_ROUND_UP(cursor.left ?: 1, series_a_part(sub));
-	for (; !err && cursor.part < cursor.parts; cursor.part++)
-		err = add_part(parcel, head, &cursor);
+	cursor.collector = list_first_entry(sample->collectors, struct pcmon_collector, list);
+	list_for_each_entry(collector, sample->collectors, list)
+		cursor.left += collector->set.count;
+	msg->delta_size = (1 + 2 * cursor.left) * sizeof(u32);
+	cursor.parts = DIV_ROUND_UP(max(cursor.left, 1U), series_in_a_part(sample->config));
+	for (; cursor.part < cursor.parts; cursor.part++) {
+		int err = add_part(msg, sample, &cursor);
+
+		if (err)
+			return err;
+	}
+
+	/* Deltas may follow only a sample of one part. */
 	if (cursor.parts > 1)
-		close_message(parcel);
-	parcel->period = head->period;
-	parcel->flags = head->flags;
-	parcel->generation = head->generation;
-	return err;
+		close_message(msg);
+	msg->period = sample->period;
+	msg->flags = sample->flags;
+	msg->generation = sample->generation;
+	return 0;
 }
 
-/* Returns where the feed's share of a step ends, or NULL unless all its series were exact. */
-static u32 *put_step(u32 *at, struct pcmon_feed *feed)
+/* Writes a collector's share of a delta and returns its end, or NULL if a series does not suit. */
+static u32 *put_delta(u32 *at, struct pcmon_collector *collector)
 {
-	const struct pcmon_reading *reading = pcmon_feed_oldest(feed)->readings;
-	struct pcmon_series *series = feed->series, *end = series + feed->series_count;
+	const struct pcmon_reading *reading = pcmon_ring_oldest(&collector->ring)->readings;
+	struct pcmon_series *series = collector->set.series, *end = series + collector->set.count;
 
 	for (; series < end; series++, reading++) {
 		struct pcmon_totals *written = &series->written;
@@ -268,63 +363,62 @@ static u32 *put_step(u32 *at, struct pcmon_feed *feed)
 	return at;
 }
 
-/* Adds the sample as a step from the one before, if it can be told that way. */
-static bool add_step(struct pcmon_parcel *parcel, const struct pcmon_record *head)
+/* Whether a sample follows the open message's latest, and differs only in its time and figures. */
+static bool continues_message(const struct pcmon_sample_msg *msg, const struct pcmon_sample *sample)
 {
-	struct pcmon_subscription *sub = parcel->sub;
-	struct sk_buff *skb = parcel->skb;
-	struct pcmon_feed *feed;
+	return msg->header && sample->sequence == msg->sequence + 1 &&
+	       sample->period == msg->period && sample->flags == msg->flags &&
+	       sample->answered == msg->answered && sample->generation == msg->generation &&
+	       !upper_32_bits(sample->time - msg->time);
+}
+
+/*
+ * Adds the sample as a delta, or returns false and leaves the datagram as it was. The delta has the
+ * size that add_in_full() worked out, because the collectors cannot change during one delivery.
+ */
+static bool add_delta(struct pcmon_sample_msg *msg, const struct pcmon_sample *sample)
+{
+	struct pcmon_collector *collector;
+	struct nlattr *deltas = msg->deltas;
+	struct sk_buff *skb = msg->skb;
+	unsigned int length = skb->len;
 	u32 *at;
 
-	if (!parcel->message || sub->sequence != parcel->sequence + 1 ||
-	    head->period != parcel->period || head->flags != parcel->flags ||
-	    head->answered != parcel->answered || head->generation != parcel->generation ||
-	    upper_32_bits(head->time - parcel->time) ||
-	    skb_tailroom(skb) < (int)(NLA_HDRLEN + parcel->step_size))
-		return false;
-	at = (u32 *)(skb_tail_pointer(skb) + (parcel->steps ? 0 : NLA_HDRLEN));
-	*at++ = head->time - parcel->time;
-	list_for_each_entry(feed, &sub->feeds, list) {
-		at = put_step(at, feed);
+	if (!deltas)
+		deltas = nla_reserve(skb, PCMON_A_SAMPLE_STEPS, 0);
+	at = deltas ? reserve(skb, msg->delta_size) : NULL;
+	if (!at)
+		goto undo;
+	*at++ = sample->time - msg->time;
+	list_for_each_entry(collector, sample->collectors, list) {
+		at = put_delta(at, collector);
 		if (!at)
-			return false;
+			goto undo;
 	}
-	if (!parcel->steps) {
-		parcel->steps = (struct nlattr *)skb_tail_pointer(skb);
-		parcel->steps->nla_type = PCMON_A_SAMPLE_STEPS;
-	}
-	extend_to(skb, at);
+	msg->deltas = deltas;
 	return true;
+
+undo:
+	skb_trim(skb, length);
+	return false;
 }
 
-int pcmon_parcel_add(struct pcmon_parcel *parcel, const struct pcmon_record *head)
+/* Writes a sample, and sends it unless it can wait for its batch. Fails if it was dropped. */
+int pcmon_sample_msg_add(struct pcmon_sample_msg *msg, const struct pcmon_sample *sample)
 {
-	int err = add_step(parcel, head) ? 0 : add_in_full(parcel, head);
+	if (!continues_message(msg, sample) || !add_delta(msg, sample)) {
+		int err = add_in_full(msg, sample);
 
-	if (err) {
-		count_samples(parcel->sub, 1, err);
-		return err;
+		if (err) {
+			pcmon_reader_count_lost(msg->reader, 1);
+			return err;
+		}
 	}
-	parcel->samples++;
-	parcel->sequence = parcel->sub->sequence;
-	parcel->time = head->time;
-	parcel->answered = head->answered;
-	return parcel->sub->batch && !head->awaited ? 0 : pcmon_parcel_send(parcel);
-}
-
-/* Even to a full socket, whose reader would otherwise wait for ever once it has caught up. */
-void pcmon_parcel_send_end(struct pcmon_subscription *sub, enum pcmon_end_cause cause)
-{
-	struct pcmon_parcel parcel = { .sub = sub };
-	void *at;
-
-	parcel.skb = alloc_skb(SAMPLE_HEAD_SIZE, GFP_KERNEL | __GFP_NOFAIL);
-	begin_message(&parcel, PCMON_CMD_END);
-	at = skb_tail_pointer(parcel.skb);
-	at = put_attribute(at, PCMON_A_END_SUBSCRIPTION, sub->id, sizeof(u64));
-	at = put_attribute(at, PCMON_A_END_INSTANCE, pcmon_machine.instance, sizeof(u64));
-	at = put_attribute(at, PCMON_A_END_CAUSE, cause, sizeof(u32));
-	extend_to(parcel.skb, at);
-	close_message(&parcel);
-	enqueue(sub->sock, parcel.skb);
+	msg->samples++;
+	msg->sequence = sample->sequence;
+	msg->time = sample->time;
+	msg->answered = sample->answered;
+	if (sample->config->batch && !sample->awaited)
+		return 0;
+	return pcmon_sample_msg_send(msg);
 }

@@ -1,24 +1,38 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Writes samples into datagrams and sends them. Process context; it never waits for the reader. */
-#ifndef PCMON_PARCEL_H
-#define PCMON_PARCEL_H
+/* Writes samples as netlink messages and sends them. Only a subscription's delivery calls this. */
+#ifndef PCMON_SAMPLE_MSG_H
+#define PCMON_SAMPLE_MSG_H
 
-#include "subscription/collector.h"
+#include <net/netlink.h>
 
-struct nlattr;
-struct nlmsghdr;
-struct sk_buff;
+#include "subscription/reader.h"
 
-/* One datagram: a part of a sample or, for a subscriber that takes batches, as many as fit. */
-struct pcmon_parcel {
-	struct pcmon_subscription *sub;
-	struct sk_buff *skb; /* NULL while it is empty */
-	unsigned int samples; /* that end in it */
+/**
+ * struct pcmon_sample_msg - the datagram that is being written for one reader
+ * @reader: The reader, whose counts of sent and lost samples are kept up to date here.
+ * @sock: Its socket.
+ * @skb: The datagram, or NULL. It holds one part of a sample or, with batches, as many as fit.
+ * @samples: How many samples end in the datagram.
+ * @header: Its last message while deltas may still be added to that, or else NULL.
+ * @deltas: The STEPS attribute of that message, or NULL if it has none yet.
+ * @delta_size: The size of one delta, in bytes.
+ * @sequence: The number of the latest sample. A delta can follow only if the next sample agrees
+ *	with this member and those below.
+ * @time: The time of the latest sample.
+ * @period: Its period.
+ * @flags: Its flags.
+ * @generation: Its version of the topology.
+ * @answered: How many sample requests it has answered.
+ */
+struct pcmon_sample_msg {
+	struct pcmon_reader *reader;
+	struct sock *sock;
+	struct sk_buff *skb;
+	unsigned int samples;
+	struct nlmsghdr *header;
+	struct nlattr *deltas;
+	unsigned int delta_size;
 
-	/* Its last message, while steps may be added to that, and the last sample in it. */
-	struct nlmsghdr *message;
-	struct nlattr *steps;
-	unsigned int step_size;
 	u64 sequence;
 	u64 time;
 	u64 period;
@@ -27,11 +41,7 @@ struct pcmon_parcel {
 	u32 answered;
 };
 
-/* Adds the oldest record of every feed as one sample. Only a batch waits to be sent. */
-int pcmon_parcel_add(struct pcmon_parcel *parcel, const struct pcmon_record *head);
-bool pcmon_parcel_has_room(const struct pcmon_subscription *sub);
-int pcmon_parcel_send(struct pcmon_parcel *parcel);
-void pcmon_parcel_send_end(struct pcmon_subscription *sub, enum pcmon_end_cause cause);
-int pcmon_send_to_subscriber(struct pcmon_subscription *sub, struct sk_buff *skb);
+int pcmon_sample_msg_add(struct pcmon_sample_msg *msg, const struct pcmon_sample *sample);
+int pcmon_sample_msg_send(struct pcmon_sample_msg *msg);
 
 #endif

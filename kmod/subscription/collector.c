@@ -1,378 +1,368 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The job that fills a collector's records, and the calls that start and stop it.
+ *
+ * A pass begins a record, collects one box in each step, and publishes the record after the last
+ * box. Everything up to collect_step() runs in the timer, with interrupts off.
+ */
 
-#include <linux/log2.h>
-#include <linux/sizes.h>
 #include <linux/slab.h>
 
-#include "hw/box_update.h"
-#include "sampler/sampler.h"
-#include "sampler/box_job.h"
-#include "sampler/hw_event.h"
 #include "collector.h"
+#include "energy_limit.h"
+#include "hw/box_update.h"
+#include "sampler/box_job.h"
 #include "sampler/on_demand.h"
-#include "sampler/box_schedule.h"
+#include "sampler/sampler.h"
 
-/* The ring holds what falls due while delivery waits this long for a CPU. */
-#define RING_NS (32 * NSEC_PER_MSEC)
-#define LEAST_DEPTH 4
-#define LARGEST_RING SZ_2M /* but for the least depth */
-
-/* After a requested sample, the next waits this many times its cost: others keep their budget. */
+/*
+ * After a requested sample, the next one waits for this many times the cost of a pass. A reader
+ * that keeps asking then cannot use up the budget of the others.
+ */
 #define REQUEST_PAUSE 20
 
-#define LEAST_STALL_NS (2 * NSEC_PER_MSEC) /* the default budget's pauses are shorter */
+/* A shorter gap between two steps is no stall. The default budget pauses for less than this. */
+#define LEAST_STALL_NS (2 * NSEC_PER_MSEC)
 
-static struct pcmon_feed *feed_of(struct pcmon_job *job)
+static struct pcmon_collector *collector_of(struct pcmon_job *job)
 {
-	return container_of(job, struct pcmon_feed, job);
+	return container_of(job, struct pcmon_collector, job);
 }
 
-static u64 next_due(const struct pcmon_feed *feed)
+static u64 next_due(const struct pcmon_collector *collector)
 {
-	u64 request = max(feed->requested_at, feed->requests_wait_until);
+	u64 request = max(collector->requested_at, collector->requests_wait_until);
 
-	return min(request, feed->deadline);
+	return min(request, collector->deadline);
 }
 
-static void advance_deadline(struct pcmon_feed *feed)
+/*
+ * Sets the next deadline. If the budget has lengthened the period, the deadline is first moved back
+ * to a multiple of the new period, so that sockets with the same period keep the same deadlines.
+ */
+static void advance_deadline(struct pcmon_collector *collector)
 {
-	u64 period = pcmon_load_period(&feed->job.load);
+	u64 period = pcmon_load_period(&collector->job.load);
 
-	if (period > feed->period)
-		feed->deadline -= (feed->deadline - feed->sub->epoch) % period;
-	feed->deadline += period;
-	feed->period = period;
+	if (period > collector->period)
+		collector->deadline -=
+			(collector->deadline - collector->set.config->epoch) % period;
+	collector->deadline += period;
+	collector->period = period;
 }
 
-/* Boxes that are read further apart than this would weigh unequally in a sum. */
-static u64 stall_ns(const struct pcmon_feed *feed)
+/*
+ * The longest gap that is allowed between the reads of two boxes for one record. After a longer
+ * one, the boxes of a sum would cover noticeably different spans.
+ */
+static u64 stall_ns(const struct pcmon_collector *collector)
 {
-	return max_t(u64, feed->period / 4, LEAST_STALL_NS);
+	return max_t(u64, collector->period / 4, LEAST_STALL_NS);
 }
 
-/* Settles which sample is due. It gets a record unless the ring is full, and is then lost. */
-static void begin_record(struct pcmon_feed *feed, u64 now)
+/*
+ * Works out which sample is due, and starts its record from the offsets of the series. If the ring
+ * is full, the sample is lost, and collector->record stays NULL.
+ */
+static void begin_record(struct pcmon_collector *collector, u64 now)
 {
-	struct pcmon_record header = { .time = now, .period = feed->period };
+	const struct pcmon_series_set *set = &collector->set;
+	struct pcmon_record header = { .time = now, .period = collector->period };
 	unsigned int i;
 
-	header.requested = feed->deadline > now;
+	header.requested = collector->deadline > now;
 	if (header.requested) {
-		header.deadline = feed->requested_at;
-		feed->requests_wait_until = now + REQUEST_PAUSE * feed->job.load.cost;
+		header.deadline = collector->requested_at;
+		collector->requests_wait_until = now + REQUEST_PAUSE * collector->job.load.cost;
 	} else {
-		if (now - feed->deadline >= feed->period)
-			feed->deadline = now - (now - feed->deadline) % feed->period;
-		header.deadline = feed->deadline;
-		advance_deadline(feed);
+		/* A timer that is late skips the deadlines that it has missed. */
+		if (now - collector->deadline >= collector->period)
+			collector->deadline = now - (now - collector->deadline) % collector->period;
+		header.deadline = collector->deadline;
+		advance_deadline(collector);
 	}
-	if (feed->requested_at <= header.deadline && !feed->awaits_start) {
-		feed->requested_at = PCMON_NEVER;
-		feed->answered = feed->request_number;
+	if (collector->requested_at <= header.deadline && !collector->awaits_start) {
+		collector->requested_at = PCMON_NEVER;
+		collector->answered = collector->request_number;
 		header.awaited = true;
 	}
-	header.answered = feed->answered;
-	if (header.period > feed->sub->interval)
+	header.answered = collector->answered;
+	if (header.period > set->config->interval)
 		header.flags |= PCMON_SAMPLE_SLOWED;
-	feed->stale_before =
-		max3(header.deadline, feed->stepped_at + 1, now - min(now, stall_ns(feed)));
+	collector->stale_before = max3(header.deadline, collector->stepped_at + 1,
+				       now - min(now, stall_ns(collector)));
 
-	/* Pairs with the release in discard_oldest() of delivery.c. */
-	if (feed->head - smp_load_acquire(&feed->tail) == feed->depth) {
+	collector->record = pcmon_ring_reserve(&collector->ring);
+	if (!collector->record) {
 		if (header.awaited)
-			pcmon_subscription_lose_answer(feed->sub);
+			collector->consumer->answer_lost(collector->consumer);
 		return;
 	}
-	feed->record = pcmon_feed_record(feed, feed->head);
-	*feed->record = header;
-	for (i = 0; i < feed->series_count; i++)
-		feed->record->readings[i] =
-			(struct pcmon_reading){ .totals = feed->series[i].offset,
-						.reasons = feed->series[i].reasons };
-	for (i = feed->series_count - feed->idle_count; i < feed->series_count; i++)
-		pcmon_add_idle_time(&feed->record->readings[i].totals, &feed->series[i],
-				    feed->series[i].since, now);
+	*collector->record = header;
+	for (i = 0; i < set->count; i++)
+		collector->record->readings[i] =
+			(struct pcmon_reading){ .totals = set->series[i].offset,
+						.reasons = set->series[i].reasons };
+	for (i = set->count - set->idle_count; i < set->count; i++)
+		pcmon_add_idle_time(&collector->record->readings[i].totals, &set->series[i],
+				    set->series[i].since, now);
 }
 
-/* In a slowed feed the budget itself makes long pauses, and a second pass would never fit. */
-static bool has_stalled(const struct pcmon_feed *feed, u64 now)
+/*
+ * Whether the pass was interrupted for too long. A slowed collector is exempt: the budget itself
+ * causes its long pauses, and would not allow a second pass.
+ */
+static bool has_stalled(const struct pcmon_collector *collector, u64 now)
 {
-	return feed->period == feed->sub->interval && now - feed->stepped_at > stall_ns(feed);
+	return collector->period == collector->set.config->interval &&
+	       now - collector->stepped_at > stall_ns(collector);
 }
 
-/* Starts over as if the timer had been late. Once at most, so that every record is finished. */
-static void drop_stalled_record(struct pcmon_feed *feed)
+/*
+ * Abandons the record, so that the next step begins it again as if the timer had been late. This is
+ * done at most once for a record, so that every pass ends.
+ */
+static void drop_stalled_record(struct pcmon_collector *collector)
 {
-	if (feed->record->awaited)
-		feed->requested_at = min(feed->requested_at, feed->record->deadline);
-	if (!feed->record->requested)
-		feed->deadline = feed->record->deadline;
-	feed->record = NULL;
-	feed->next_term = 0;
-	feed->begun_again = true;
+	if (collector->record->awaited)
+		collector->requested_at = min(collector->requested_at, collector->record->deadline);
+	if (!collector->record->requested)
+		collector->deadline = collector->record->deadline;
+	collector->record = NULL;
+	collector->next_input = 0;
+	collector->restarted = true;
 }
 
 static struct pcmon_box *next_box(struct pcmon_job *job)
 {
-	struct pcmon_feed *feed = feed_of(job);
+	struct pcmon_collector *collector = collector_of(job);
 
-	return feed->next_term < feed->term_count ? feed->terms[feed->next_term].box : NULL;
+	return collector->next_input < collector->set.input_count ?
+		       collector->set.inputs[collector->next_input].box :
+		       NULL;
 }
 
-/* Another reader can have a box read at any time, but that must not show on the beat. */
-static const struct pcmon_totals *totals_for(const struct pcmon_feed *feed,
-					     const struct pcmon_term *term)
+/* Brings one box up to date, and adds its inputs to their series in the record. */
+static void collect_box(struct pcmon_collector *collector, struct pcmon_box *box, u64 now)
 {
-	const struct pcmon_subscription *sub = feed->sub;
-	struct pcmon_hw_event *hw_event = term->hw_event;
+	const struct pcmon_series_input *input = &collector->set.inputs[collector->next_input];
+	const struct pcmon_series_input *end = &collector->set.inputs[collector->set.input_count];
+	struct pcmon_record *record = collector->record;
 
-	if (!sub->on_beat ||
-	    !pcmon_is_sensitive(&sub->requests[feed->series[term->series].request]))
-		return &hw_event->counts.totals;
-	if (hw_event->beat < feed->record->deadline) {
-		hw_event->beat = feed->record->deadline;
-		hw_event->at_beat = hw_event->counts.totals;
-	}
-	return &hw_event->at_beat;
-}
-
-static void collect_box(struct pcmon_feed *feed, struct pcmon_box *box, u64 now)
-{
-	const struct pcmon_term *term = &feed->terms[feed->next_term];
-	const struct pcmon_term *end = &feed->terms[feed->term_count];
-	struct pcmon_record *record = feed->record;
-
-	/* Feeds with one deadline share one reading. */
-	if (box->sampled_at < feed->stale_before)
+	/* Collectors with the same deadline share one reading of the box. */
+	if (box->sampled_at < collector->stale_before)
 		pcmon_box_sample(box, now);
 	if (record->requested)
 		pcmon_box_scale(box);
 	if (pcmon_has_on_demand(box))
 		pcmon_on_demand_sample(box);
 
-	for (; term < end && term->box == box; term++) {
-		struct pcmon_reading *reading = &record->readings[term->series];
-		const struct pcmon_counts *counts = &term->hw_event->counts;
+	for (; input < end && input->box == box; input++) {
+		struct pcmon_reading *reading = &record->readings[input->series];
+		const struct pcmon_counts *counts = &input->hw_event->counts;
+		const struct pcmon_totals *totals = &counts->totals;
 
-		pcmon_totals_add(&reading->totals, totals_for(feed, term));
+		if (unlikely(input->rate_limited))
+			totals = pcmon_energy_reading(input->hw_event, record->deadline);
+		pcmon_totals_add(&reading->totals, totals);
 		reading->level = counts->level;
 		pcmon_reasons_merge(&reading->reasons, &counts->reasons);
 	}
-	feed->next_term = term - feed->terms;
-}
-
-/* A batch goes once waiting for the next record would take too long, or the ring is half full. */
-static bool should_deliver(struct pcmon_feed *feed, const struct pcmon_record *record)
-{
-	if (feed->deadline <= feed->deliver_by && !record->awaited &&
-	    feed->head - READ_ONCE(feed->tail) < feed->depth / 2)
-		return false;
-	feed->deliver_by = feed->sub->batch ? feed->deadline + feed->sub->batch : 0;
-	return true;
-}
-
-static void publish_record(struct pcmon_feed *feed)
-{
-	struct pcmon_record *record = feed->record;
-
-	record->finished_at = feed->stepped_at;
-	if (pcmon_sampler_has_long_slices(pcmon_sampler_of(feed->socket)))
-		record->flags |= PCMON_SAMPLE_LONG_SLICES;
-	if (feed->meters.count) {
-		record->resolution = pcmon_meters_take(feed, record);
-		if (record->resolution > feed->sub->resolution)
-			record->flags |= PCMON_SAMPLE_COARSE_PEAKS;
-	}
-	/* Pairs with the acquire in pcmon_feed_backlog(). */
-	smp_store_release(&feed->head, feed->head + 1);
-	if (should_deliver(feed, record))
-		queue_work(pcmon_machine.queue, &feed->sub->delivery);
-}
-
-static void start_from_record(struct pcmon_feed *feed)
-{
-	struct pcmon_meter *meter;
-	unsigned int i;
-
-	for (i = 0; i < feed->series_count; i++)
-		pcmon_totals_subtract(&feed->series[i].offset, &feed->record->readings[i].totals);
-	pcmon_for_each_meter(meter, feed) {
-		meter->windows.peak = (struct pcmon_peak){};
-		meter->windows.above = 0;
-	}
-	WRITE_ONCE(feed->awaits_start, false);
-}
-
-/* Hard interrupt context. */
-static bool collect_step(struct pcmon_job *job, u64 now)
-{
-	struct pcmon_feed *feed = feed_of(job);
-
-	if (feed->record && !feed->begun_again && has_stalled(feed, now)) {
-		drop_stalled_record(feed);
-		return false;
-	}
-	if (!feed->record)
-		begin_record(feed, now);
-	feed->stepped_at = now;
-	if (feed->record) {
-		if (next_box(job))
-			collect_box(feed, next_box(job), now);
-		if (next_box(job))
-			return false;
-		if (feed->awaits_start)
-			start_from_record(feed);
-		else
-			publish_record(feed);
-	}
-	feed->record = NULL;
-	feed->next_term = 0;
-	feed->begun_again = false;
-	job->due = next_due(feed);
-	return true;
-}
-
-static const struct pcmon_job_ops collect_ops = { next_box, collect_step };
-
-static int create_ring(struct pcmon_feed *feed)
-{
-	u64 depth = roundup_pow_of_two((RING_NS + feed->sub->batch) / feed->sub->interval ?: 1);
-
-	feed->record_size = sizeof(struct pcmon_record) +
-			    feed->series_count * sizeof(struct pcmon_reading) +
-			    feed->meters.count * sizeof(struct pcmon_meter_reading);
-	while (depth * feed->record_size > LARGEST_RING)
-		depth /= 2;
-	feed->depth = max_t(u64, depth, LEAST_DEPTH);
-	feed->ring = kvcalloc(feed->depth, feed->record_size, GFP_KERNEL_ACCOUNT);
-	return feed->ring ? 0 : -ENOMEM;
-}
-
-struct pcmon_feed *pcmon_feed_create(struct pcmon_subscription *sub, struct pcmon_socket *socket)
-{
-	struct pcmon_feed *feed = kzalloc(sizeof(*feed), GFP_KERNEL_ACCOUNT);
-	int err;
-
-	if (!feed)
-		return ERR_PTR(-ENOMEM);
-	feed->sub = sub;
-	feed->socket = socket;
-	feed->requested_at = PCMON_NEVER;
-	feed->period = sub->interval;
-	pcmon_job_init(&feed->job, &collect_ops, sub->interval);
-
-	err = pcmon_feed_resolve(feed);
-	if (!err)
-		err = pcmon_feed_add_idle_series(feed, pcmon_feed_on(sub, socket));
-	if (!err)
-		err = pcmon_meters_create(feed);
-	if (!err)
-		err = create_ring(feed);
-	if (!err)
-		return feed;
-	pcmon_feed_put_events(feed);
-	pcmon_feed_free(feed);
-	return ERR_PTR(err);
-}
-
-/* The subscription's current feed on that socket, or NULL. */
-struct pcmon_feed *pcmon_feed_on(const struct pcmon_subscription *sub,
-				 const struct pcmon_socket *socket)
-{
-	struct pcmon_feed *feed;
-
-	list_for_each_entry(feed, &sub->feeds, list)
-		if (feed->socket == socket)
-			return feed;
-	return NULL;
+	collector->next_input = input - collector->set.inputs;
 }
 
 /*
- * The series with the node and request of @like, or NULL. Series seldom change their order, so the
- * search starts at @hint, which is left at the one that was found.
+ * Records wait for their batch until the next one would come too late, the reader is waiting for
+ * one, or the ring is half full. Without batches, each record is delivered at once.
  */
-struct pcmon_series *pcmon_feed_find_series(const struct pcmon_feed *feed,
-					    const struct pcmon_series *like, unsigned int *hint)
+static bool should_deliver(struct pcmon_collector *collector, const struct pcmon_record *record)
 {
-	unsigned int tried;
+	if (collector->deadline <= collector->deliver_by && !record->awaited &&
+	    !pcmon_ring_is_half_full(&collector->ring))
+		return false;
+	collector->deliver_by = collector->set.config->batch ?
+					collector->deadline + collector->set.config->batch :
+					0;
+	return true;
+}
 
-	for (tried = 0; tried < feed->series_count; tried++, ++*hint) {
-		if (*hint >= feed->series_count)
-			*hint = 0;
-		if (feed->series[*hint].node == like->node &&
-		    feed->series[*hint].request == like->request)
-			return &feed->series[*hint];
+static void publish_record(struct pcmon_collector *collector)
+{
+	struct pcmon_record *record = collector->record;
+
+	record->finished_at = collector->stepped_at;
+	if (pcmon_sampler_has_long_slices(pcmon_sampler_of(collector->set.socket)))
+		record->flags |= PCMON_SAMPLE_LONG_SLICES;
+	if (collector->peaks.count) {
+		record->resolution = pcmon_peaks_take(&collector->peaks,
+						      pcmon_ring_peaks(&collector->ring, record),
+						      record->requested);
+		if (record->resolution > collector->set.config->resolution)
+			record->flags |= PCMON_SAMPLE_COARSE_PEAKS;
 	}
+	pcmon_ring_publish(&collector->ring);
+	if (should_deliver(collector, record))
+		queue_work(pcmon_machine.queue, &collector->consumer->work);
+}
+
+/* After a delayed start, makes the first record the zero of every series. */
+static void start_from_record(struct pcmon_collector *collector)
+{
+	unsigned int i;
+
+	for (i = 0; i < collector->set.count; i++)
+		pcmon_totals_subtract(&collector->set.series[i].offset,
+				      &collector->record->readings[i].totals);
+	pcmon_peaks_clear(&collector->peaks);
+	WRITE_ONCE(collector->awaits_start, false);
+}
+
+static bool collect_step(struct pcmon_job *job, u64 now)
+{
+	struct pcmon_collector *collector = collector_of(job);
+
+	if (collector->record && !collector->restarted && has_stalled(collector, now)) {
+		drop_stalled_record(collector);
+		return false;
+	}
+	if (!collector->record)
+		begin_record(collector, now);
+	collector->stepped_at = now;
+	if (collector->record) {
+		if (next_box(job))
+			collect_box(collector, next_box(job), now);
+		if (next_box(job))
+			return false;
+		if (collector->awaits_start)
+			start_from_record(collector);
+		else
+			publish_record(collector);
+	}
+	collector->record = NULL;
+	collector->next_input = 0;
+	collector->restarted = false;
+	job->due = next_due(collector);
+	return true;
+}
+
+static const struct pcmon_job_ops collect_ops = { .peek = next_box, .step = collect_step };
+
+/*
+ * Returns a stopped collector, whose events are registered with the sampler but not yet scheduled,
+ * or an ERR_PTR(). @previous is the collector that it will replace, or NULL.
+ */
+struct pcmon_collector *pcmon_collector_create(const struct pcmon_sub_config *config,
+					       struct pcmon_socket *socket,
+					       struct pcmon_consumer *consumer,
+					       const struct pcmon_collector *previous)
+{
+	struct pcmon_collector *collector = kzalloc(sizeof(*collector), GFP_KERNEL_ACCOUNT);
+	int err;
+
+	if (!collector)
+		return ERR_PTR(-ENOMEM);
+	collector->consumer = consumer;
+	collector->set.config = config;
+	collector->set.socket = socket;
+	collector->requested_at = PCMON_NEVER;
+	collector->period = config->interval;
+	pcmon_job_init(&collector->job, &collect_ops, config->interval);
+
+	err = pcmon_series_resolve(&collector->set, previous ? &previous->set : NULL);
+	if (err)
+		goto fail;
+	err = pcmon_peaks_init(&collector->peaks, &collector->set);
+	if (err)
+		goto fail;
+	err = pcmon_ring_init(&collector->ring, collector->set.count, collector->peaks.count,
+			      config->interval, config->batch);
+	if (err)
+		goto fail;
+	return collector;
+
+fail:
+	pcmon_series_put_events(&collector->set);
+	pcmon_collector_free(collector);
+	return ERR_PTR(err);
+}
+
+/* Frees a stopped collector. Its events must have been put. */
+void pcmon_collector_free(struct pcmon_collector *collector)
+{
+	pcmon_ring_free(&collector->ring);
+	pcmon_peaks_free(&collector->peaks);
+	pcmon_series_free(&collector->set);
+	kfree(collector);
+}
+
+/* Returns the collector of a list that is on this socket, or NULL. */
+struct pcmon_collector *pcmon_collector_on(const struct list_head *collectors,
+					   const struct pcmon_socket *socket)
+{
+	struct pcmon_collector *collector;
+
+	list_for_each_entry(collector, collectors, list)
+		if (collector->set.socket == socket)
+			return collector;
 	return NULL;
 }
 
-void pcmon_feed_put_events(struct pcmon_feed *feed)
+/* This and the other functions whose names end in _here run on the socket's CPU. */
+static void schedule_here(struct pcmon_collector *collector)
 {
-	const struct pcmon_term *term;
-
-	for (term = feed->terms; term < feed->terms + feed->term_count; term++)
-		pcmon_hw_event_put(term->box, term->hw_event, term->priority);
+	pcmon_sampler_set_job(pcmon_sampler_of(collector->set.socket), &collector->job,
+			      next_due(collector));
 }
 
-void pcmon_feed_free(struct pcmon_feed *feed)
+static void start_here(void *data)
 {
-	kvfree(feed->ring);
-	kvfree(feed->meters.items);
-	kvfree(feed->terms);
-	kvfree(feed->series);
-	kfree(feed);
+	struct pcmon_collector *collector = data;
+
+	schedule_here(collector);
+	pcmon_peaks_start(&collector->peaks);
 }
 
-static void schedule_here(void *data)
+void pcmon_collector_start(struct pcmon_collector *collector, u64 deadline)
 {
-	struct pcmon_feed *feed = data;
-
-	pcmon_sampler_set_job(pcmon_sampler_of(feed->socket), &feed->job, next_due(feed));
-}
-
-static void start_here(void *feed)
-{
-	schedule_here(feed);
-	pcmon_meters_start(feed);
-}
-
-void pcmon_feed_start(struct pcmon_feed *feed, u64 deadline)
-{
-	feed->deadline = feed->awaits_start ? feed->sub->start : deadline;
-	pcmon_socket_call(feed->socket, start_here, feed);
+	collector->deadline = collector->awaits_start ? collector->set.config->start : deadline;
+	pcmon_socket_call(collector->set.socket, start_here, collector);
 }
 
 struct request_call {
-	struct pcmon_feed *feed;
+	struct pcmon_collector *collector;
 	u64 when;
+	u32 number;
 };
 
 static void request_here(void *data)
 {
 	struct request_call *call = data;
 
-	call->feed->requested_at = call->when;
-	call->feed->request_number = call->feed->sub->samples_requested;
-	if (!call->feed->record)
-		schedule_here(call->feed);
+	call->collector->requested_at = call->when;
+	call->collector->request_number = call->number;
+	/* A pass that is under way sets the next due time itself when it ends. */
+	if (!call->collector->record)
+		schedule_here(call->collector);
 }
 
-void pcmon_feed_request_sample(struct pcmon_feed *feed, u64 when)
+/* Asks for a record at the time @when, which answers the reader's requests up to @number. */
+void pcmon_collector_request_sample(struct pcmon_collector *collector, u64 when, u32 number)
 {
-	struct request_call call = { feed, when };
+	struct request_call call = { .collector = collector, .when = when, .number = number };
 
-	pcmon_socket_call(feed->socket, request_here, &call);
+	pcmon_socket_call(collector->set.socket, request_here, &call);
 }
 
 static void stop_here(void *data)
 {
-	struct pcmon_feed *feed = data;
+	struct pcmon_collector *collector = data;
 
-	pcmon_sampler_set_job(pcmon_sampler_of(feed->socket), &feed->job, PCMON_NEVER);
-	pcmon_sampler_set_job(pcmon_sampler_of(feed->socket), &feed->meters.job, PCMON_NEVER);
+	pcmon_sampler_set_job(pcmon_sampler_of(collector->set.socket), &collector->job,
+			      PCMON_NEVER);
+	pcmon_peaks_stop(&collector->peaks);
 }
 
-void pcmon_feed_stop(struct pcmon_feed *feed)
+void pcmon_collector_stop(struct pcmon_collector *collector)
 {
-	pcmon_socket_call(feed->socket, stop_here, feed);
+	pcmon_socket_call(collector->set.socket, stop_here, collector);
 }

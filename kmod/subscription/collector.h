@@ -1,152 +1,96 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* One socket's share of a subscription: its series, and the ring in which the timer leaves them. */
-#ifndef PCMON_FEED_H
-#define PCMON_FEED_H
+/*
+ * A collector is one socket's share of a subscription. Its job runs in that socket's timer: at each
+ * deadline it reads the boxes, adds up the inputs of each series into a record, and leaves the
+ * record in a ring. Times are in ns.
+ */
+#ifndef PCMON_COLLECTOR_H
+#define PCMON_COLLECTOR_H
 
-#include "hw/box.h"
+#include <linux/workqueue.h>
+
 #include "peak_tracker.h"
-#include "subscription.h"
+#include "ring.h"
+#include "series.h"
 
-#define PCMON_MAX_TERMS 8192 /* counters in one feed */
-
-struct pcmon_series {
-	u32 node;
-	u16 request;
-	u16 counters;
-	bool gauge;
-	bool idle; /* its port is empty: it has no terms, and its time counts as an exact zero */
-	u64 since; /* the instant that the offset stands for */
-	struct pcmon_totals offset; /* makes its sources, which may be older, start from zero */
-	struct pcmon_reasons reasons; /* for the disturbed time in that */
-	struct pcmon_meter *meter; /* NULL unless it has peaks */
-	struct pcmon_totals written; /* delivery's: as the latest sample had it */
+/**
+ * struct pcmon_consumer - whoever takes the records of a subscription's collectors
+ * @work: The timer queues this when records should be delivered.
+ * @answer_lost: Called, in any context, when a record that answers a sample request is dropped.
+ */
+struct pcmon_consumer {
+	struct work_struct work;
+	void (*answer_lost)(struct pcmon_consumer *consumer);
 };
 
-/* Adds the time from @start to @end, in which the series' port was empty and so moved nothing. */
-static inline void pcmon_add_idle_time(struct pcmon_totals *totals,
-				       const struct pcmon_series *series, u64 start, u64 end)
-{
-	if (end <= start)
-		return;
-	totals->wanted += (end - start) * series->counters;
-	totals->counted += (end - start) * series->counters;
-}
-
-/* One source of one series. */
-struct pcmon_term {
-	struct pcmon_box *box;
-	struct pcmon_hw_event *hw_event;
-	u16 series;
-	u8 priority;
-};
-
-struct pcmon_reading {
-	struct pcmon_totals totals;
-	struct pcmon_reasons reasons;
-	u32 level;
-};
-
-struct pcmon_record {
-	u64 deadline; /* the same on every socket, so it names the sample */
-	u64 time;
-	u64 finished_at;
-	u64 period;
-	u64 resolution;
-	u32 flags; /* enum pcmon_sample_flag */
-	u32 generation; /* only in delivery's copy */
-	u32 answered; /* how many of the reader's requests it and earlier records have answered */
-	bool requested;
-	bool awaited; /* it answers a request, as a regular one can too */
-	struct pcmon_reading readings[]; /* one a series; then comes a reading of each meter */
-};
-
-struct pcmon_feed {
+/**
+ * struct pcmon_collector - one socket's share of a subscription
+ * @list: Its place in the subscription's list.
+ * @consumer: Who takes its records.
+ * @set: Its series, with the subscription's settings and the socket.
+ * @peaks: The peak trackers of those series.
+ * @ring: The records that wait for delivery.
+ * @job: The job that collects the records. While that runs, this and the members below change only
+ *	on the socket's CPU.
+ * @deadline: When the next regular sample is due.
+ * @period: The time between the previous deadline and that one.
+ * @deliver_by: When the records that wait for their batch must be delivered.
+ * @requested_at: When a requested sample is due, or PCMON_NEVER.
+ * @requests_wait_until: No requested sample is taken before this time, which limits their cost.
+ * @request_number: The number of the reader's latest sample request, counted from 1.
+ * @answered: The number of the latest sample request for which a record was begun.
+ * @awaits_start: The subscription starts in the future. The first record is then not delivered, but
+ *	becomes the zero of the series.
+ * @record: The record that is being filled, or NULL between passes.
+ * @next_input: The index of the input with which the pass goes on.
+ * @stepped_at: When the job last ran a step.
+ * @stale_before: A box that was last read before this time is read again for the record.
+ * @restarted: The pass has stalled once, and was begun again.
+ */
+struct pcmon_collector {
 	struct list_head list;
-	struct pcmon_subscription *sub;
-	struct pcmon_socket *socket;
-	struct pcmon_series *series;
-	unsigned int series_count;
-	unsigned int idle_count; /* the idle series, which come last */
-	struct pcmon_term *terms; /* those of a box are together */
-	unsigned int term_count;
-	struct pcmon_meters meters;
+	struct pcmon_consumer *consumer;
+	struct pcmon_series_set set;
+	struct pcmon_peaks peaks;
+	struct pcmon_ring ring;
 
-	/* The timer alone moves the head, and delivery alone the tail. */
-	void *ring;
-	size_t record_size;
-	unsigned int depth;
-	unsigned int head;
-	unsigned int tail;
-
-	/* The sampler's. */
 	struct pcmon_job job;
-	u64 deadline; /* of the next regular sample */
-	u64 period; /* by which that was set */
-	u64 deliver_by; /* for the records that wait in the ring */
-	u64 requested_at; /* or PCMON_NEVER */
+	u64 deadline;
+	u64 period;
+	u64 deliver_by;
+	u64 requested_at;
 	u64 requests_wait_until;
-	u32 request_number; /* of the latest request, counted from 1 */
-	u32 answered; /* likewise, of the latest for which a record was begun */
-	bool awaits_start; /* its first record is no sample, but the zero of its series */
-	struct pcmon_record *record; /* being collected */
-	unsigned int next_term;
-	u64 stepped_at; /* when the latest box was collected */
-	u64 stale_before; /* a box that was last read earlier is read again for the record */
-	bool begun_again;
+	u32 request_number;
+	u32 answered;
+	bool awaits_start;
+	struct pcmon_record *record;
+	unsigned int next_input;
+	u64 stepped_at;
+	u64 stale_before;
+	bool restarted;
 };
 
-/* series.c; under the machine's lock. */
-int pcmon_feed_resolve(struct pcmon_feed *feed);
+/* These run under the machine's lock. */
+struct pcmon_collector *pcmon_collector_create(const struct pcmon_sub_config *config,
+					       struct pcmon_socket *socket,
+					       struct pcmon_consumer *consumer,
+					       const struct pcmon_collector *previous);
+void pcmon_collector_free(struct pcmon_collector *collector);
+struct pcmon_collector *pcmon_collector_on(const struct list_head *collectors,
+					   const struct pcmon_socket *socket);
+void pcmon_collector_start(struct pcmon_collector *collector, u64 deadline);
+void pcmon_collector_request_sample(struct pcmon_collector *collector, u64 when, u32 number);
+void pcmon_collector_stop(struct pcmon_collector *collector);
 
-/* idle.c; under the machine's lock. */
-int pcmon_feed_add_idle_series(struct pcmon_feed *feed, const struct pcmon_feed *previous);
-
-/* origin.c; under the machine's lock. */
-void pcmon_feed_set_origin(struct pcmon_feed *feed);
-void pcmon_feed_take_over(struct pcmon_feed *feed, struct pcmon_feed *previous);
-
-/* feed.c; under the machine's lock. */
-struct pcmon_feed *pcmon_feed_create(struct pcmon_subscription *sub, struct pcmon_socket *socket);
-struct pcmon_feed *pcmon_feed_on(const struct pcmon_subscription *sub,
-				 const struct pcmon_socket *socket);
-struct pcmon_series *pcmon_feed_find_series(const struct pcmon_feed *feed,
-					    const struct pcmon_series *like, unsigned int *hint);
-void pcmon_feed_put_events(struct pcmon_feed *feed);
-void pcmon_feed_free(struct pcmon_feed *feed);
-void pcmon_feed_start(struct pcmon_feed *feed, u64 deadline);
-void pcmon_feed_request_sample(struct pcmon_feed *feed, u64 when);
-void pcmon_feed_stop(struct pcmon_feed *feed);
-
-static inline struct pcmon_record *pcmon_feed_record(const struct pcmon_feed *feed,
-						     unsigned int position)
+/* For delivery: what the oldest record in the ring holds for one tracker. */
+static inline const struct pcmon_peak_reading *
+pcmon_collector_oldest_peak(const struct pcmon_collector *collector,
+			    const struct pcmon_peak_tracker *tracker)
 {
-	return feed->ring + (position & (feed->depth - 1)) * feed->record_size;
-}
+	const struct pcmon_ring *ring = &collector->ring;
 
-static inline struct pcmon_meter_reading *pcmon_record_meters(const struct pcmon_feed *feed,
-							      struct pcmon_record *record)
-{
-	return (struct pcmon_meter_reading *)&record->readings[feed->series_count];
-}
-
-/* For delivery. */
-
-static inline unsigned int pcmon_feed_backlog(const struct pcmon_feed *feed)
-{
-	/* Pairs with the release in publish_record(). */
-	return smp_load_acquire(&feed->head) - feed->tail;
-}
-
-/* Only with a backlog. */
-static inline struct pcmon_record *pcmon_feed_oldest(const struct pcmon_feed *feed)
-{
-	return pcmon_feed_record(feed, feed->tail);
-}
-
-static inline const struct pcmon_meter_reading *
-pcmon_feed_oldest_peaks(const struct pcmon_feed *feed, const struct pcmon_meter *meter)
-{
-	return pcmon_record_meters(feed, pcmon_feed_oldest(feed)) + (meter - feed->meters.items);
+	return &pcmon_ring_peaks(ring,
+				 pcmon_ring_oldest(ring))[tracker - collector->peaks.trackers];
 }
 
 #endif

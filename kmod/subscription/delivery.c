@@ -1,72 +1,94 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Joins the sockets' records into samples, and numbers them. Process context. */
+/*
+ * Each socket collects on its own, and may skip a deadline if its timer is late or slowed. A sample
+ * needs a record from every socket, so this file first drops the records that have no counterpart.
+ * That loses no counts, because the figures are cumulative.
+ */
 
-#include "netlink/sample_msg.h"
+#include "delivery.h"
 
-/* The peaks of a record that did not reach the reader go with the next. */
-static void discard_oldest(struct pcmon_feed *feed, bool delivered)
+static struct pcmon_collector *first_collector(const struct pcmon_delivery *delivery)
 {
-	const struct pcmon_record *record = pcmon_feed_oldest(feed);
-	struct pcmon_meter *meter;
-
-	if (record->awaited && record->answered != feed->sub->answered)
-		pcmon_subscription_lose_answer(feed->sub);
-	pcmon_for_each_meter(meter, feed) {
-		if (delivered)
-			meter->undelivered = (struct pcmon_peak){};
-		else
-			pcmon_peak_merge(&meter->undelivered,
-					 &pcmon_feed_oldest_peaks(feed, meter)->peak);
-	}
-	/* Pairs with the acquire in begin_record(). */
-	smp_store_release(&feed->tail, feed->tail + 1);
+	return list_first_entry(delivery->collectors, struct pcmon_collector, list);
 }
 
-/* Deadlines that passed without a sample leave a gap in the numbers. */
-static void number_sample(struct pcmon_subscription *sub, const struct pcmon_record *head)
+/* Frees a collector's oldest record. If the reader did not get it, its peaks go with the next. */
+static void consume_oldest(struct pcmon_delivery *delivery, struct pcmon_collector *collector,
+			   bool delivered)
+{
+	const struct pcmon_record *record = pcmon_ring_oldest(&collector->ring);
+	struct pcmon_peak_tracker *tracker;
+
+	if (record->awaited && record->answered != delivery->reader->answered)
+		delivery->consumer.answer_lost(&delivery->consumer);
+	pcmon_for_each_peak_tracker(tracker, &collector->peaks) {
+		if (delivered)
+			tracker->undelivered = (struct pcmon_peak){};
+		else
+			pcmon_peak_merge(&tracker->undelivered,
+					 &pcmon_collector_oldest_peak(collector, tracker)->peak);
+	}
+	pcmon_ring_consume(&collector->ring);
+}
+
+/* Returns the next sequence number. Deadlines that passed without a sample leave a gap. */
+static u64 number_sample(struct pcmon_delivery *delivery, u64 deadline, u64 period, bool requested)
 {
 	u64 missed = 0;
 
-	if (!head->requested && head->deadline > sub->deadline) {
-		missed = (head->deadline - sub->deadline - 1) / head->period;
-		sub->deadline = head->deadline;
+	if (!requested && deadline > delivery->deadline) {
+		missed = (deadline - delivery->deadline - 1) / period;
+		delivery->deadline = deadline;
 	}
-	sub->sequence += missed + 1;
-	WRITE_ONCE(sub->lost, sub->lost + missed);
-	WRITE_ONCE(sub->period, head->period);
+	delivery->sequence += missed + 1;
+	pcmon_reader_count_lost(delivery->reader, missed);
+	WRITE_ONCE(delivery->period, period);
+	return delivery->sequence;
 }
 
-/* Sends the oldest record of every feed as one sample. */
-static void send_sample(struct pcmon_subscription *sub, struct pcmon_parcel *parcel)
+/* Sends the oldest record of every collector as one sample. */
+static void send_sample(struct pcmon_delivery *delivery)
 {
-	struct pcmon_feed *feed = list_first_entry(&sub->feeds, struct pcmon_feed, list);
-	struct pcmon_record head = *pcmon_feed_oldest(feed);
+	struct pcmon_collector *collector = first_collector(delivery);
+	const struct pcmon_record *first = pcmon_ring_oldest(&collector->ring);
+	struct pcmon_sample sample = {
+		.config = delivery->config,
+		.collectors = delivery->collectors,
+		.time = first->time,
+		.period = first->period,
+		.resolution = first->resolution,
+		.flags = first->flags,
+		.answered = first->answered,
+		.awaited = first->awaited,
+	};
+	u64 deadline = first->deadline;
 	int err;
 
-	list_for_each_entry_continue(feed, &sub->feeds, list) {
-		const struct pcmon_record *record = pcmon_feed_oldest(feed);
+	list_for_each_entry_continue(collector, delivery->collectors, list) {
+		const struct pcmon_record *record = pcmon_ring_oldest(&collector->ring);
 
-		head.deadline = min(head.deadline, record->deadline);
-		head.time = min(head.time, record->time);
-		head.period = max(head.period, record->period);
-		head.resolution = max(head.resolution, record->resolution);
-		head.flags |= record->flags;
-		head.awaited |= record->awaited;
-		if ((s32)(record->answered - head.answered) < 0)
-			head.answered = record->answered;
+		deadline = min(deadline, record->deadline);
+		sample.time = min(sample.time, record->time);
+		sample.period = max(sample.period, record->period);
+		sample.resolution = max(sample.resolution, record->resolution);
+		sample.flags |= record->flags;
+		sample.awaited |= record->awaited;
+		if ((s32)(record->answered - sample.answered) < 0)
+			sample.answered = record->answered;
 	}
-	if (pcmon_link_watch_is_behind(&sub->link_watch, head.time))
-		pcmon_link_watch_check_all(sub);
-	head.generation = READ_ONCE(sub->generation);
-	number_sample(sub, &head);
-	err = pcmon_parcel_add(parcel, &head);
-	list_for_each_entry(feed, &sub->feeds, list)
-		discard_oldest(feed, !err);
+	if (pcmon_link_watch_is_behind(delivery->link_watch, sample.time))
+		pcmon_link_watch_check_all(delivery->link_watch);
+	sample.generation = READ_ONCE(delivery->generation);
+	sample.sequence = number_sample(delivery, deadline, sample.period, first->requested);
+	err = delivery->reader->ops->add_sample(delivery->reader, &sample);
+	list_for_each_entry(collector, delivery->collectors, list)
+		consume_oldest(delivery, collector, !err);
 }
 
 /*
- * A slowed socket's record stands for its whole period, so another socket may be a little late. If
- * it took even longer to collect, a faster socket has nothing left from that period.
+ * Whether a record is too old to be in one sample with another socket's record. A regular record
+ * matches any that is due within its period. A slowed record also matches any that fell due while
+ * it was being collected, because a faster socket may have dropped its earlier ones by then.
  */
 static bool is_older(const struct pcmon_record *record, const struct pcmon_record *other)
 {
@@ -77,56 +99,65 @@ static bool is_older(const struct pcmon_record *record, const struct pcmon_recor
 	return record->deadline + record->period <= other->deadline;
 }
 
-/* Discards the records that another socket has skipped. Returns whether a whole sample is left. */
-static bool align_feeds(struct pcmon_subscription *sub)
+/* Drops the records that another socket has skipped. Returns whether a whole sample is waiting. */
+static bool align_collectors(struct pcmon_delivery *delivery)
 {
 	struct pcmon_record latest = {};
 	u64 target;
 
-	if (list_is_singular(&sub->feeds))
-		return pcmon_feed_backlog(list_first_entry(&sub->feeds, struct pcmon_feed, list));
+	if (list_is_singular(delivery->collectors))
+		return pcmon_ring_backlog(&first_collector(delivery)->ring);
 	do {
-		struct pcmon_feed *feed;
+		struct pcmon_collector *collector;
 
 		target = latest.deadline;
-		list_for_each_entry(feed, &sub->feeds, list) {
-			for (;; discard_oldest(feed, false)) {
-				if (!pcmon_feed_backlog(feed))
+		list_for_each_entry(collector, delivery->collectors, list) {
+			const struct pcmon_ring *ring = &collector->ring;
+
+			for (;;) {
+				if (!pcmon_ring_backlog(ring))
 					return false;
-				if (!is_older(pcmon_feed_oldest(feed), &latest))
+				if (!is_older(pcmon_ring_oldest(ring), &latest))
 					break;
+				consume_oldest(delivery, collector, false);
 			}
-			if (pcmon_feed_oldest(feed)->deadline > latest.deadline)
-				latest = *pcmon_feed_oldest(feed);
+			if (pcmon_ring_oldest(ring)->deadline > latest.deadline)
+				latest = *pcmon_ring_oldest(ring);
 		}
 	} while (latest.deadline != target);
 	return true;
 }
 
-void pcmon_deliver(struct work_struct *work)
+void pcmon_delivery_work(struct work_struct *work)
 {
-	struct pcmon_subscription *sub = container_of(work, struct pcmon_subscription, delivery);
-	struct pcmon_parcel parcel = { .sub = sub };
-	struct pcmon_feed *feed;
+	struct pcmon_delivery *delivery = container_of(work, struct pcmon_delivery, consumer.work);
+	struct pcmon_collector *collector;
 
-	while (align_feeds(sub)) {
-		send_sample(sub, &parcel);
+	while (align_collectors(delivery)) {
+		send_sample(delivery);
 		cond_resched();
 	}
-	pcmon_parcel_send(&parcel);
+	delivery->reader->ops->flush(delivery->reader);
 
-	/* While a slower socket is awaited, keep room for the record that will match its next. */
-	list_for_each_entry(feed, &sub->feeds, list)
-		if (pcmon_feed_backlog(feed) == feed->depth)
-			discard_oldest(feed, false);
+	/* A ring that is full is waiting for a slower socket. Make room for a record to match it. */
+	list_for_each_entry(collector, delivery->collectors, list)
+		if (pcmon_ring_backlog(&collector->ring) == collector->ring.depth)
+			consume_oldest(delivery, collector, false);
 }
 
-/* Once the feeds are stopped and delivery is flushed: what is left lacks another socket's share. */
-void pcmon_discard_records(struct pcmon_subscription *sub)
+/* Sends every whole sample that is waiting, and returns when that is done. */
+void pcmon_delivery_flush(struct pcmon_delivery *delivery)
 {
-	struct pcmon_feed *feed;
+	queue_work(pcmon_machine.queue, &delivery->consumer.work);
+	flush_work(&delivery->consumer.work);
+}
 
-	list_for_each_entry(feed, &sub->feeds, list)
-		while (pcmon_feed_backlog(feed))
-			discard_oldest(feed, false);
+/* Empties the rings. The collectors must be stopped, and delivery flushed. */
+void pcmon_delivery_discard(struct pcmon_delivery *delivery)
+{
+	struct pcmon_collector *collector;
+
+	list_for_each_entry(collector, delivery->collectors, list)
+		while (pcmon_ring_backlog(&collector->ring))
+			consume_oldest(delivery, collector, false);
 }

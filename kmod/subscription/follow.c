@@ -1,173 +1,187 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Keeps the subscriptions in step with the topology. When ports change, each subscription gets new
- * feeds, which take over the figures of the old ones. All subscriptions change over in one step, so
- * that no box is planned for the old and the new events at once.
+ * When the ports change, each subscription gets new collectors, which take over the figures of the
+ * old ones. All subscriptions change over together, so that no box ever has to schedule the old and
+ * the new events at once. This file also turns pins into multiplexed events where a new port, or
+ * new traffic, needs their counters.
  */
 
-#include "sampler/hw_event.h"
-#include "collector.h"
+#include "baseline.h"
+#include "follow.h"
 #include "sampler/box_schedule.h"
+#include "sampler/hw_event.h"
+#include "subscription.h"
 #include "topology/topology.h"
 
 static bool is_changing(const struct pcmon_subscription *sub)
 {
-	return !list_empty(&sub->next_feeds);
+	return !list_empty(&sub->next_collectors);
 }
 
-/* Devices that come and go below a populated port, such as virtual functions, change no series. */
-static void create_next_feeds(struct pcmon_subscription *sub)
+/*
+ * Creates the collectors for the new topology, if the subscription needs any. It does not if only
+ * devices below a populated port have changed, such as virtual functions.
+ */
+static void create_next_collectors(struct pcmon_subscription *sub)
 {
 	if (sub->layout != pcmon_topology.layout) {
-		if (pcmon_subscription_create_feeds(sub, &sub->next_feeds))
+		if (pcmon_subscription_create_collectors(sub, &sub->next_collectors))
 			pcmon_subscription_end(sub, PCMON_END_NO_MEMORY);
-	} else if (sub->generation != pcmon_topology.generation) {
-		/* The samples that wait for their batch were taken with the previous devices. */
-		queue_work(pcmon_machine.queue, &sub->delivery);
-		flush_work(&sub->delivery);
-		WRITE_ONCE(sub->generation, pcmon_topology.generation);
-		pcmon_link_watch_start(sub);
+	} else if (sub->delivery.generation != pcmon_topology.generation) {
+		/* Samples that wait for their batch must still name the old generation. */
+		pcmon_delivery_flush(&sub->delivery);
+		WRITE_ONCE(sub->delivery.generation, pcmon_topology.generation);
+		pcmon_link_watch_start(&sub->link_watch, &sub->collectors);
 	}
 }
 
-static void stop_feeds(struct pcmon_subscription *sub)
+static void stop_collectors(struct pcmon_subscription *sub)
 {
-	struct pcmon_feed *feed;
+	struct pcmon_collector *collector;
 
 	pcmon_subscription_stop(sub);
-	list_for_each_entry(feed, &sub->feeds, list)
-		pcmon_feed_put_events(feed);
+	list_for_each_entry(collector, &sub->collectors, list)
+		pcmon_series_put_events(&collector->set);
 }
 
-/* Whether the term asks for a pin that it has not had so far, on a box whose pins no longer fit. */
-static bool is_excess_pin(const struct pcmon_term *term)
+/* Whether the input asks for a new pin on a box whose pins would no longer fit. */
+static bool is_excess_pin(const struct pcmon_series_input *input)
 {
-	const struct pcmon_box *box = term->box;
+	const struct pcmon_box *box = input->box;
 	const struct pcmon_sched_event *event;
 
-	if (term->priority != PCMON_PRIORITY_PINNED || !box->next_schedule ||
+	if (input->priority != PCMON_PRIORITY_PINNED || !box->next_schedule ||
 	    !box->next_schedule->mux.pins_broken)
 		return false;
-	event = box->schedule ? pcmon_schedule_find(box->schedule, term->hw_event) : NULL;
+	event = box->schedule ? pcmon_schedule_find(box->schedule, input->hw_event) : NULL;
 	return !event || event->priority != PCMON_PRIORITY_PINNED;
 }
 
-static void unpin(struct pcmon_term *term, enum pcmon_priority priority)
+static void unpin(struct pcmon_series_input *input, enum pcmon_priority priority)
 {
-	term->hw_event->users[priority]++;
-	pcmon_hw_event_put(term->box, term->hw_event, term->priority);
-	term->priority = priority;
+	input->hw_event->users[priority]++;
+	pcmon_hw_event_put(input->box, input->hw_event, input->priority);
+	input->priority = priority;
 }
 
-static bool may_share(const struct pcmon_feed *feed, const struct pcmon_term *term)
+static bool may_share(const struct pcmon_collector *collector,
+		      const struct pcmon_series_input *input)
 {
-	unsigned int request = feed->series[term->series].request;
-
-	return feed->sub->requests[request].mode == PCMON_MODE_PINNED_OR_SHARED;
+	return pcmon_series_request(&collector->set, input->series)->mode ==
+	       PCMON_MODE_PINNED_OR_SHARED;
 }
 
-static void share_box(struct pcmon_feed *feed, const struct pcmon_box *box)
+/* Gives up those of a collector's pins on a box whose mode allows that. */
+static void share_box(struct pcmon_collector *collector, const struct pcmon_box *box)
 {
-	struct pcmon_term *term;
+	struct pcmon_series_input *input;
 
-	for (term = feed->terms; term < feed->terms + feed->term_count; term++)
-		if (term->box == box && term->priority == PCMON_PRIORITY_PINNED &&
-		    may_share(feed, term))
-			unpin(term, PCMON_PRIORITY_PREFER_PINNED);
+	for (input = collector->set.inputs; input < pcmon_inputs_end(&collector->set); input++)
+		if (input->box == box && input->priority == PCMON_PRIORITY_PINNED &&
+		    may_share(collector, input))
+			unpin(input, PCMON_PRIORITY_PREFER_PINNED);
 }
 
-/* A reader whose pins may give way does not let them lock out its own on-demand events. */
+/*
+ * When an event that is counted on demand has traffic, the same subscription gives up the pins that
+ * it may on that box, so that the event can get a counter.
+ */
 static void follow_traffic(void)
 {
 	struct pcmon_subscription *sub;
-	const struct pcmon_term *term;
-	struct pcmon_feed *feed;
+	const struct pcmon_series_input *input;
+	struct pcmon_collector *collector;
 
 	list_for_each_entry(sub, &pcmon_subscriptions, list)
-		list_for_each_entry(feed, &sub->feeds, list)
-			for (term = feed->terms; term < feed->terms + feed->term_count; term++)
-				if (term->priority == PCMON_PRIORITY_ON_DEMAND &&
-				    READ_ONCE(term->hw_event->detector->active))
-					share_box(feed, term->box);
+		list_for_each_entry(collector, &sub->collectors, list)
+			for (input = collector->set.inputs;
+			     input < pcmon_inputs_end(&collector->set); input++)
+				if (input->priority == PCMON_PRIORITY_ON_DEMAND &&
+				    READ_ONCE(input->hw_event->detector->active))
+					share_box(collector, input->box);
 }
 
-static void drop_excess_pins(struct pcmon_feed *feed)
+static void drop_excess_pins(struct pcmon_collector *collector)
 {
-	struct pcmon_term *term;
+	struct pcmon_series_input *input;
 
-	for (term = feed->terms; term < feed->terms + feed->term_count; term++) {
-		if (!is_excess_pin(term))
+	for (input = collector->set.inputs; input < pcmon_inputs_end(&collector->set); input++) {
+		if (!is_excess_pin(input))
 			continue;
-		if (may_share(feed, term))
-			share_box(feed, term->box);
+		if (may_share(collector, input))
+			share_box(collector, input->box);
 		else
-			unpin(term, PCMON_PRIORITY_SHARED);
+			unpin(input, PCMON_PRIORITY_SHARED);
 	}
 }
 
 /*
- * A box whose pins do not fit multiplexes them all. So that the pins already granted keep their
- * counters, this tries out the new plans, and takes the pins from the new ports where they fail.
+ * If the pins of a box do not fit, all of them are multiplexed. The pins that were already granted
+ * must keep their counters, so this tries out the new schedules, and unpins the new ports on each
+ * box where they fail.
  */
 static void protect_pins(void)
 {
 	struct pcmon_subscription *sub;
-	struct pcmon_feed *feed;
+	struct pcmon_collector *collector;
 
 	pcmon_schedules_prepare();
 	list_for_each_entry(sub, &pcmon_subscriptions, list)
-		list_for_each_entry(feed, &sub->next_feeds, list)
-			drop_excess_pins(feed);
+		list_for_each_entry(collector, &sub->next_collectors, list)
+			drop_excess_pins(collector);
 	pcmon_schedules_abandon();
 }
 
-static void replace_feeds(struct pcmon_subscription *sub)
+static void replace_collectors(struct pcmon_subscription *sub)
 {
-	struct pcmon_feed *feed, *next;
+	struct pcmon_collector *collector, *next;
 
-	list_for_each_entry(feed, &sub->next_feeds, list) {
-		struct pcmon_feed *previous = pcmon_feed_on(sub, feed->socket);
+	list_for_each_entry(collector, &sub->next_collectors, list) {
+		struct pcmon_collector *previous =
+			pcmon_collector_on(&sub->collectors, collector->set.socket);
 
-		pcmon_feed_take_over(feed, previous);
+		pcmon_baseline_take_over(collector, previous, sub->delivery.deadline,
+					 sub->reader->delivered_at);
 
 		/* A socket that is new to the subscription starts together with the others. */
 		if (!previous)
-			previous = list_first_entry(&sub->feeds, struct pcmon_feed, list);
-		feed->awaits_start = previous->awaits_start;
-		feed->answered = sub->answered;
+			previous = list_first_entry(&sub->collectors, struct pcmon_collector, list);
+		collector->awaits_start = previous->awaits_start;
+		collector->answered = sub->reader->answered;
 	}
-	list_for_each_entry_safe(feed, next, &sub->feeds, list)
-		pcmon_feed_free(feed);
-	list_replace_init(&sub->next_feeds, &sub->feeds);
+	list_for_each_entry_safe(collector, next, &sub->collectors, list)
+		pcmon_collector_free(collector);
+	list_replace_init(&sub->next_collectors, &sub->collectors);
 	sub->layout = pcmon_topology.layout;
-	WRITE_ONCE(sub->generation, pcmon_topology.generation);
+	WRITE_ONCE(sub->delivery.generation, pcmon_topology.generation);
 	pcmon_subscription_start(sub);
 	pcmon_subscription_repeat_request(sub);
 }
 
-/* A source is left out only if there was no memory or room for its box's plan. */
+/* Whether all events are in a schedule. One is left out only for lack of memory or room. */
 static bool is_scheduled(const struct pcmon_subscription *sub)
 {
-	const struct pcmon_feed *feed;
+	const struct pcmon_collector *collector;
 	unsigned int i;
 
-	list_for_each_entry(feed, &sub->feeds, list)
-		for (i = 0; i < feed->term_count; i++)
-			if (!feed->terms[i].hw_event->scheduled)
+	list_for_each_entry(collector, &sub->collectors, list)
+		for (i = 0; i < collector->set.input_count; i++)
+			if (!collector->set.inputs[i].hw_event->scheduled)
 				return false;
 	return true;
 }
 
+/* Call this after each rescan. It ends the subscriptions that cannot follow. */
 void pcmon_subscriptions_follow_topology(void)
 {
 	struct pcmon_subscription *sub, *next;
 	bool any_changing = false;
 
 	list_for_each_entry_safe(sub, next, &pcmon_subscriptions, list)
-		create_next_feeds(sub);
+		create_next_collectors(sub);
 	list_for_each_entry(sub, &pcmon_subscriptions, list) {
 		if (is_changing(sub)) {
-			stop_feeds(sub);
+			stop_collectors(sub);
 			any_changing = true;
 		}
 	}
@@ -178,7 +192,7 @@ void pcmon_subscriptions_follow_topology(void)
 	pcmon_schedules_update();
 	list_for_each_entry(sub, &pcmon_subscriptions, list)
 		if (is_changing(sub))
-			replace_feeds(sub);
+			replace_collectors(sub);
 	pcmon_hw_events_free_unused();
 	list_for_each_entry_safe(sub, next, &pcmon_subscriptions, list)
 		if (!is_scheduled(sub))
@@ -189,15 +203,16 @@ static bool counts_ports(const struct pcmon_subscription *sub)
 {
 	unsigned int i;
 
-	for (i = 0; i < sub->request_count; i++)
-		if (sub->requests[i].metric_def.events->metric->scope == PCMON_SCOPE_PORT)
+	for (i = 0; i < sub->config->request_count; i++)
+		if (pcmon_request_metric(&sub->config->requests[i])->scope == PCMON_SCOPE_PORT)
 			return true;
 	return false;
 }
 
 /*
- * Call this when Linux adds a function, before a driver can bind to it. A port that it fills is then
- * counted from the first byte, so the zero that the port showed until now was exact.
+ * Call this when Linux adds a function, before a driver can bind to it. A port that the function
+ * fills is then counted from its first byte, so the zero that it showed until now was exact. If the
+ * rescan fails, that zero would become false, so the subscriptions that count ports are ended.
  */
 void pcmon_subscriptions_add_device(struct pci_dev *dev)
 {
@@ -212,6 +227,19 @@ void pcmon_subscriptions_add_device(struct pci_dev *dev)
 	list_for_each_entry_safe(sub, next, &pcmon_subscriptions, list)
 		if (counts_ports(sub))
 			pcmon_subscription_end(sub, PCMON_END_NO_MEMORY);
+}
+
+/*
+ * Call this when Linux has removed a function. Its bridge may go next, so nothing may read its
+ * config space from now on.
+ */
+void pcmon_subscriptions_remove_device(const struct pci_dev *dev)
+{
+	struct pcmon_subscription *sub;
+
+	pcmon_topology_forget(dev);
+	list_for_each_entry(sub, &pcmon_subscriptions, list)
+		pcmon_link_watch_forget(&sub->link_watch, dev);
 }
 
 /* The work item that runs when a box has asked for a new schedule. */

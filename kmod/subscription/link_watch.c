@@ -1,56 +1,41 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A link retrains without an interrupt that a module could rely on, so its status is read. Every
- * link is read before a sample is sent. A link that is below its ability can speed up for a job
- * and slow down again between two samples, so such a link is also polled.
+ * A link retrains without an interrupt that a module could rely on, so its status has to be read.
+ * Every link is read before a sample is sent. A link that runs below its ability may speed up under
+ * load and slow down again between two samples, so such a link is also polled often.
  */
 
 #include <linux/slab.h>
 #include <linux/timekeeping.h>
 
-#include "netlink/family.h"
-#include "netlink/sample_msg.h"
-#include "topology/pcie_link.h"
+#include "collector.h"
+#include "link_watch.h"
 #include "topology/topology.h"
 
-/* How often a link is read between samples, at least. */
+/* The longest time between two reads of a link that is below its ability, and of any link. */
 #define SLOW_LINK_NS (10 * NSEC_PER_MSEC)
 #define ANY_LINK_NS ((u64)NSEC_PER_SEC)
-#define ANY_LINK_WITH_PEAKS_NS (100 * NSEC_PER_MSEC) /* their thresholds follow the link */
-
-#define MESSAGE_SIZE (3 * nla_total_size(sizeof(u64)) + 9 * nla_total_size(sizeof(u32)))
+#define ANY_LINK_WITH_PEAKS_NS (100 * NSEC_PER_MSEC) /* a reader sets thresholds from links */
 
 /**
  * struct watched_link - one link of a watch
- * @list: in the watch's links
- * @dev: a function at its lower end; holds a reference
- * @node: the id of the port or bridge at its upper end
- * @generation: of the topology in which it was first seen
- * @known: whether @trained could be read
- * @trained: its state at the latest reading
- * @upper: the ability of its upper end, when that was last awake
- * @lower: likewise, of its lower end
- * @unreported: the subscriber has not yet been sent this state
- * @confirmed_at: when it was last seen in the state that the subscriber knows
+ * @list: Its place in the watch's list.
+ * @state: What is known about it. This holds a reference to the function at its lower end.
+ * @unreported: The reader has not yet been sent this state.
  */
 struct watched_link {
 	struct list_head list;
-	struct pci_dev *dev;
-	u32 node;
-	u32 generation;
-	bool known;
-	struct pcmon_link_mode trained;
-	struct pcmon_link_mode upper;
-	struct pcmon_link_mode lower;
+	struct pcmon_link_state state;
 	bool unreported;
-	u64 confirmed_at;
 };
 
 static bool is_below_ability(const struct watched_link *link)
 {
-	return !link->known ||
-	       link->trained.speed < min_not_zero(link->upper.speed, link->lower.speed) ||
-	       link->trained.width < min_not_zero(link->upper.width, link->lower.width);
+	return !link->state.known ||
+	       link->state.trained.speed <
+		       min_not_zero(link->state.upper.speed, link->state.lower.speed) ||
+	       link->state.trained.width <
+		       min_not_zero(link->state.upper.width, link->state.lower.width);
 }
 
 static void update_ability(struct pcmon_link_mode *ability, struct pci_dev *dev)
@@ -59,128 +44,107 @@ static void update_ability(struct pcmon_link_mode *ability, struct pci_dev *dev)
 		*ability = pcmon_link_ability(dev);
 }
 
-static int fill_message(struct sk_buff *skb, const struct pcmon_subscription *sub,
-			const struct watched_link *link)
+static int report(struct pcmon_link_watch *watch, struct pcmon_link_state *state)
 {
-	if (pcmon_put_u64(skb, PCMON_A_LINK_SUBSCRIPTION, sub->id) ||
-	    nla_put_u32(skb, PCMON_A_LINK_GENERATION, link->generation) ||
-	    nla_put_u32(skb, PCMON_A_LINK_NODE, link->node) ||
-	    pcmon_put_u64(skb, PCMON_A_LINK_SINCE, link->confirmed_at) ||
-	    pcmon_put_u64(skb, PCMON_A_LINK_TIME, ktime_get_ns()))
-		return -EMSGSIZE;
-	if (!link->known)
-		return 0;
-	return nla_put_u32(skb, PCMON_A_LINK_SPEED, link->trained.speed) ||
-	       nla_put_u32(skb, PCMON_A_LINK_WIDTH, link->trained.width) ||
-	       nla_put_u32(skb, PCMON_A_LINK_PAYLOAD, pcmon_link_payload(link->dev)) ||
-	       nla_put_u32(skb, PCMON_A_LINK_UPPER_MAX_SPEED, link->upper.speed) ||
-	       nla_put_u32(skb, PCMON_A_LINK_UPPER_MAX_WIDTH, link->upper.width) ||
-	       nla_put_u32(skb, PCMON_A_LINK_LOWER_MAX_SPEED, link->lower.speed) ||
-	       nla_put_u32(skb, PCMON_A_LINK_LOWER_MAX_WIDTH, link->lower.width);
+	update_ability(&state->upper, pci_upstream_bridge(state->dev));
+	update_ability(&state->lower, state->dev);
+	return watch->reader->ops->send_link(watch->reader, state);
 }
 
-static int report(struct pcmon_subscription *sub, struct watched_link *link)
-{
-	struct sk_buff *skb;
-	void *header;
-
-	update_ability(&link->upper, pci_upstream_bridge(link->dev));
-	update_ability(&link->lower, link->dev);
-	skb = genlmsg_new(MESSAGE_SIZE, GFP_KERNEL | __GFP_NOWARN);
-	if (!skb)
-		return -ENOMEM;
-	header = genlmsg_put(skb, 0, 0, &pcmon_family, 0, PCMON_CMD_LINK);
-	if (!header || fill_message(skb, sub, link)) {
-		nlmsg_free(skb);
-		return -EMSGSIZE;
-	}
-	genlmsg_end(skb, header);
-	return pcmon_send_to_subscriber(sub, skb);
-}
-
-/* A report that finds no room is tried again at the next check, and then covers a longer span. */
-static void check_link(struct pcmon_subscription *sub, struct watched_link *link, u64 now)
+/*
+ * Reads a link and reports any change. If the reader has no room, the next check tries again, and
+ * that report covers the longer span.
+ */
+static void check_link(struct pcmon_link_watch *watch, struct watched_link *link, u64 now)
 {
 	struct pcmon_link_mode trained;
-	bool known = pcmon_link_trained(link->dev, &trained);
+	bool known = pcmon_link_trained(link->state.dev, &trained);
 
-	if (known != link->known || trained.speed != link->trained.speed ||
-	    trained.width != link->trained.width) {
-		link->known = known;
-		link->trained = trained;
+	if (known != link->state.known || trained.speed != link->state.trained.speed ||
+	    trained.width != link->state.trained.width) {
+		link->state.known = known;
+		link->state.trained = trained;
 		link->unreported = true;
 	}
-	if (link->unreported && report(sub, link))
+	if (link->unreported && report(watch, &link->state))
 		return;
 	link->unreported = false;
-	link->confirmed_at = now;
+	link->state.confirmed_at = now;
 }
 
-static u64 any_link_period(const struct pcmon_subscription *sub)
+static u64 any_link_period(const struct pcmon_link_watch *watch)
 {
-	return sub->resolution ? ANY_LINK_WITH_PEAKS_NS : ANY_LINK_NS;
+	return watch->config->resolution ? ANY_LINK_WITH_PEAKS_NS : ANY_LINK_NS;
 }
 
-/* Returns 0 if the checks before each sample are enough. */
-static unsigned long poll_delay(const struct pcmon_subscription *sub, bool any_slow)
+/* Returns the jiffies until the next poll, or 0 if the checks before each sample are enough. */
+static unsigned long poll_delay(const struct pcmon_link_watch *watch, bool any_slow)
 {
-	if (any_slow && (sub->resolution ?: sub->interval) < SLOW_LINK_NS)
+	const struct pcmon_sub_config *config = watch->config;
+	u64 finest = config->resolution ? config->resolution : config->interval;
+
+	if (any_slow && finest < SLOW_LINK_NS)
 		return 1;
 	if (any_slow)
 		return DIV_ROUND_UP(SLOW_LINK_NS, TICK_NSEC);
-	if (sub->interval > any_link_period(sub) && !list_empty(&sub->link_watch.links))
-		return DIV_ROUND_UP(any_link_period(sub), TICK_NSEC);
+	if (config->interval > any_link_period(watch) && !list_empty(&watch->links))
+		return DIV_ROUND_UP(any_link_period(watch), TICK_NSEC);
 	return 0;
 }
 
-/* Under the watch's lock. */
-static void check_links(struct pcmon_subscription *sub, u64 now, bool all)
+/*
+ * Checks all links, or only those below their ability, and arranges the next poll. The caller holds
+ * the watch's lock.
+ */
+static void check_links(struct pcmon_link_watch *watch, u64 now, bool all)
 {
-	struct pcmon_link_watch *watch = &sub->link_watch;
 	struct watched_link *link;
 	bool any_slow = false;
 	unsigned long delay;
 
 	list_for_each_entry(link, &watch->links, list) {
 		if (all || is_below_ability(link))
-			check_link(sub, link, now);
+			check_link(watch, link, now);
 		any_slow |= is_below_ability(link);
 	}
 	if (all)
 		WRITE_ONCE(watch->checked_at, now);
 
-	delay = poll_delay(sub, any_slow);
+	delay = poll_delay(watch, any_slow);
 	if (delay && delay != watch->poll_delay)
 		mod_delayed_work(pcmon_machine.queue, &watch->poll, delay);
 	watch->poll_delay = delay;
 }
 
-void pcmon_link_watch_check_all(struct pcmon_subscription *sub)
+void pcmon_link_watch_check_all(struct pcmon_link_watch *watch)
 {
-	mutex_lock(&sub->link_watch.lock);
-	check_links(sub, ktime_get_ns(), true);
-	mutex_unlock(&sub->link_watch.lock);
+	mutex_lock(&watch->lock);
+	check_links(watch, ktime_get_ns(), true);
+	mutex_unlock(&watch->lock);
 }
 
 static void poll_links(struct work_struct *work)
 {
-	struct pcmon_subscription *sub =
-		container_of(to_delayed_work(work), struct pcmon_subscription, link_watch.poll);
-	struct pcmon_link_watch *watch = &sub->link_watch;
+	struct pcmon_link_watch *watch =
+		container_of(to_delayed_work(work), struct pcmon_link_watch, poll);
 	bool all;
 	u64 now;
 
 	mutex_lock(&watch->lock);
 	now = ktime_get_ns();
-	all = watch->poll_delay != poll_delay(sub, true) ||
-	      now - watch->checked_at >= any_link_period(sub);
+	/* A poll at the fast rate reads only the slow links, until the others are due too. */
+	all = watch->poll_delay != poll_delay(watch, true) ||
+	      now - watch->checked_at >= any_link_period(watch);
 	watch->poll_delay = 0;
-	check_links(sub, now, all);
+	check_links(watch, now, all);
 	mutex_unlock(&watch->lock);
 }
 
-void pcmon_link_watch_init(struct pcmon_link_watch *watch)
+void pcmon_link_watch_init(struct pcmon_link_watch *watch, const struct pcmon_sub_config *config,
+			   struct pcmon_reader *reader)
 {
+	watch->config = config;
+	watch->reader = reader;
 	mutex_init(&watch->lock);
 	INIT_LIST_HEAD(&watch->links);
 	INIT_DELAYED_WORK(&watch->poll, poll_links);
@@ -189,7 +153,7 @@ void pcmon_link_watch_init(struct pcmon_link_watch *watch)
 static void free_link(struct watched_link *link)
 {
 	list_del(&link->list);
-	pci_dev_put(link->dev);
+	pci_dev_put(link->state.dev);
 	kfree(link);
 }
 
@@ -206,84 +170,84 @@ static struct watched_link *find_link(struct list_head *links, u32 node)
 	struct watched_link *link;
 
 	list_for_each_entry(link, links, list)
-		if (link->node == node)
+		if (link->state.node == node)
 			return link;
 	return NULL;
 }
 
-static bool is_counted(const struct pcmon_subscription *sub, const struct pcmon_node *node)
+/* Whether a device is below a port on which one of the collectors has a series. */
+static bool is_counted(const struct list_head *collectors, const struct pcmon_node *node)
 {
-	const struct pcmon_feed *feed;
+	const struct pcmon_collector *collector;
 	unsigned int i;
 
 	while (node && node->scope != PCMON_SCOPE_PORT)
 		node = node->parent;
-	list_for_each_entry(feed, &sub->feeds, list)
-		for (i = 0; node && i < feed->series_count; i++)
-			if (feed->series[i].node == node->id)
+	list_for_each_entry(collector, collectors, list)
+		for (i = 0; node && i < collector->set.count; i++)
+			if (collector->set.series[i].node == node->id)
 				return true;
 	return false;
 }
 
-/* Watches the link above a device. If it was watched before, it moves over from @old. */
+/*
+ * Watches the link above a device. If it was watched before, it is moved over from the list @old.
+ */
 static void add_link(struct pcmon_link_watch *watch, const struct pcmon_node *device,
 		     struct list_head *old)
 {
 	struct watched_link *link = find_link(old, device->parent->id);
 
-	if (link && link->dev == device->pci) {
+	if (link && link->state.dev == device->pci) {
 		list_move_tail(&link->list, &watch->links);
 		return;
 	}
 	link = kzalloc(sizeof(*link), GFP_KERNEL_ACCOUNT | __GFP_NOFAIL);
-	link->dev = pci_dev_get(device->pci);
-	link->node = device->parent->id;
-	link->generation = pcmon_topology.generation;
+	link->state.dev = pci_dev_get(device->pci);
+	link->state.node = device->parent->id;
+	link->state.generation = pcmon_topology.generation;
 	link->unreported = true;
-	link->confirmed_at = ktime_get_ns();
+	link->state.confirmed_at = ktime_get_ns();
 	list_add_tail(&link->list, &watch->links);
 }
 
-void pcmon_link_watch_start(struct pcmon_subscription *sub)
+/* Finds the links to watch, and reports the new ones. Call it again when the topology changes. */
+void pcmon_link_watch_start(struct pcmon_link_watch *watch, const struct list_head *collectors)
 {
-	struct pcmon_link_watch *watch = &sub->link_watch;
 	const struct pcmon_node *node;
 	LIST_HEAD(old);
 
-	if (!watch->wanted)
+	if (!watch->config->links)
 		return;
 	mutex_lock(&watch->lock);
 	list_splice_init(&watch->links, &old);
 	list_for_each_entry(node, &pcmon_topology.nodes, list) {
 		if (node->scope == PCMON_SCOPE_DEVICE && !node->gone &&
 		    pcmon_is_lower_end(node->pci) && !find_link(&watch->links, node->parent->id) &&
-		    is_counted(sub, node))
+		    is_counted(collectors, node))
 			add_link(watch, node, &old);
 		cond_resched();
 	}
 	free_links(&old);
-	check_links(sub, ktime_get_ns(), true);
+	check_links(watch, ktime_get_ns(), true);
 	mutex_unlock(&watch->lock);
 }
 
-/* Delivery has stopped, so nothing else can queue the work again. */
-void pcmon_link_watch_stop(struct pcmon_subscription *sub)
+/* Delivery must have stopped, because it could queue the poll again. */
+void pcmon_link_watch_stop(struct pcmon_link_watch *watch)
 {
-	cancel_delayed_work_sync(&sub->link_watch.poll);
-	free_links(&sub->link_watch.links);
+	cancel_delayed_work_sync(&watch->poll);
+	free_links(&watch->links);
 }
 
-/* The function has been removed. Its bridge may go next, and with it the way to config space. */
-void pcmon_link_watches_forget(const struct pci_dev *dev)
+/* Stops watching the link above a function that has been removed. */
+void pcmon_link_watch_forget(struct pcmon_link_watch *watch, const struct pci_dev *dev)
 {
-	struct pcmon_subscription *sub;
 	struct watched_link *link, *next;
 
-	list_for_each_entry(sub, &pcmon_subscriptions, list) {
-		mutex_lock(&sub->link_watch.lock);
-		list_for_each_entry_safe(link, next, &sub->link_watch.links, list)
-			if (link->dev == dev)
-				free_link(link);
-		mutex_unlock(&sub->link_watch.lock);
-	}
+	mutex_lock(&watch->lock);
+	list_for_each_entry_safe(link, next, &watch->links, list)
+		if (link->state.dev == dev)
+			free_link(link);
+	mutex_unlock(&watch->lock);
 }

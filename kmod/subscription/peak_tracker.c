@@ -1,238 +1,262 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The job that ends the windows of a collector's peak trackers, and the upkeep of those trackers.
+ */
 
 #include <linux/math64.h>
 #include <linux/slab.h>
 #include <linux/timekeeping.h>
 
 #include "hw/box_update.h"
+#include "peak_tracker.h"
 #include "sampler/sampler.h"
-#include "collector.h"
 
-static struct pcmon_feed *feed_of(struct pcmon_job *job)
+static struct pcmon_peaks *peaks_of(struct pcmon_job *job)
 {
-	return container_of(job, struct pcmon_feed, meters.job);
+	return container_of(job, struct pcmon_peaks, job);
 }
 
-/* All that the meter's counters have seen, also of turns that no estimate has yet taken in. */
-static __always_inline void add_up(const struct pcmon_meter *meter, u64 *count, u64 *counted)
+/*
+ * Adds up what the tracker's counters have seen. This includes the time slices of the current
+ * rotation, which are not yet in the events' totals. It runs on the socket's CPU, as do the next
+ * five functions.
+ */
+static __always_inline void add_up(const struct pcmon_peak_tracker *tracker, u64 *count,
+				   u64 *counted)
 {
-	const struct pcmon_term *term;
+	const struct pcmon_series_input *input;
 
 	*count = 0;
 	*counted = 0;
-	for (term = meter->terms; term < meter->terms + meter->counters; term++) {
-		const struct pcmon_counts *counts = &term->hw_event->counts;
+	for (input = tracker->inputs; input < tracker->inputs + tracker->counters; input++) {
+		const struct pcmon_counts *counts = &input->hw_event->counts;
 
 		*count += counts->totals.count + counts->count;
 		*counted += counts->totals.counted + counts->counted;
 	}
 }
 
-static __always_inline void advance(struct pcmon_meter *meter, u64 resolution, bool must_end)
+static __always_inline void advance(struct pcmon_peak_tracker *tracker, u64 resolution,
+				    bool must_end)
 {
 	u64 count, counted;
 
-	add_up(meter, &count, &counted);
-	pcmon_windows_advance(&meter->windows, count, counted, resolution * meter->counters,
-			      READ_ONCE(meter->counts_threshold), must_end);
+	add_up(tracker, &count, &counted);
+	pcmon_windows_advance(&tracker->windows, count, counted, resolution * tracker->counters,
+			      READ_ONCE(tracker->counts_threshold), must_end);
 }
 
-/* Windows end on multiples of their length, so that readers of one resolution share their reads. */
-static u64 next_window(struct pcmon_meters *meters, u64 now)
+/* Windows end on multiples of their length, so readers with one resolution share their reads. */
+static u64 next_window(struct pcmon_peaks *peaks, u64 now)
 {
-	meters->period = pcmon_load_period(&meters->job.load);
-	meters->longest_period = max(meters->longest_period, meters->period);
-	return now - now % meters->period + meters->period;
+	peaks->period = pcmon_load_period(&peaks->job.load);
+	peaks->longest_period = max(peaks->longest_period, peaks->period);
+	return now - now % peaks->period + peaks->period;
 }
 
 static struct pcmon_box *next_box(struct pcmon_job *job)
 {
-	struct pcmon_meters *meters = &feed_of(job)->meters;
+	struct pcmon_peaks *peaks = peaks_of(job);
 
-	return meters->next < meters->active ? meters->items[meters->next].terms->box : NULL;
+	return peaks->next < peaks->active ? peaks->trackers[peaks->next].inputs->box : NULL;
 }
 
-/* Hard interrupt context. */
-static bool meter_step(struct pcmon_job *job, u64 now)
+/* Reads one box, and ends the window of each tracker on it. */
+static bool peaks_step(struct pcmon_job *job, u64 now)
 {
-	struct pcmon_meters *meters = &feed_of(job)->meters;
-	struct pcmon_meter *meter = &meters->items[meters->next];
-	const struct pcmon_meter *end = &meters->items[meters->active];
-	struct pcmon_box *box = meter->terms->box;
+	struct pcmon_peaks *peaks = peaks_of(job);
+	struct pcmon_peak_tracker *tracker = &peaks->trackers[peaks->next];
+	const struct pcmon_peak_tracker *end = &peaks->trackers[peaks->active];
+	struct pcmon_box *box = tracker->inputs->box;
 
 	if (box->sampled_at < job->due)
 		pcmon_box_sample(box, now);
 	do {
-		advance(meter, job->load.interval, !meter->aligned);
-		meter->aligned = true;
-		meters->next++;
-	} while (++meter < end && meter->terms->box == box);
+		advance(tracker, job->load.interval, !tracker->aligned);
+		tracker->aligned = true;
+		peaks->next++;
+	} while (++tracker < end && tracker->inputs->box == box);
 	if (next_box(job))
 		return false;
-	meters->next = 0;
-	job->due = next_window(meters, now);
+	peaks->next = 0;
+	job->due = next_window(peaks, now);
 	return true;
 }
 
-static const struct pcmon_job_ops meter_ops = { next_box, meter_step };
+static const struct pcmon_job_ops peaks_ops = { .peek = next_box, .step = peaks_step };
 
-/* While a port is empty, its peak is a measured zero. */
-static void add_idle_window(const struct pcmon_feed *feed, struct pcmon_meter *meter)
+/* Records a window without traffic, so that an empty port has a peak of zero and not none. */
+static void add_idle_window(const struct pcmon_peaks *peaks, struct pcmon_peak_tracker *tracker)
 {
-	u64 length = feed->sub->resolution * meter->counters;
+	u64 length = peaks->set->config->resolution * tracker->counters;
 
-	pcmon_peak_merge(&meter->windows.peak, &(struct pcmon_peak){ 0, length, length });
+	pcmon_peak_merge(&tracker->windows.peak, &(struct pcmon_peak){ 0, length, length });
 }
 
-/* Moves the peaks since the last record into this one. Returns the coarsest resolution meanwhile. */
-u64 pcmon_meters_take(struct pcmon_feed *feed, struct pcmon_record *record)
+/*
+ * Moves the peaks since the previous record into @readings, and returns the coarsest resolution of
+ * that time. This runs in the timer.
+ *
+ * A requested sample sets @end_windows. It may be the reader's last, and the traffic in the open
+ * windows would then never be reported.
+ */
+u64 pcmon_peaks_take(struct pcmon_peaks *peaks, struct pcmon_peak_reading *readings,
+		     bool end_windows)
 {
-	struct pcmon_meter_reading *readings = pcmon_record_meters(feed, record);
-	u64 resolution = feed->meters.longest_period;
-	struct pcmon_meter *meter;
+	u64 resolution = peaks->longest_period;
+	struct pcmon_peak_tracker *tracker;
 
-	pcmon_for_each_meter(meter, feed) {
-		if (!meter->terms) {
-			add_idle_window(feed, meter);
-		} else if (record->requested) {
-			/* It may be the last, and then no later one would have the open window. */
-			advance(meter, feed->sub->resolution, true);
+	pcmon_for_each_peak_tracker(tracker, peaks) {
+		if (!tracker->inputs) {
+			add_idle_window(peaks, tracker);
+		} else if (end_windows) {
+			advance(tracker, peaks->set->config->resolution, true);
 		}
-		*readings++ = (struct pcmon_meter_reading){
-			.peak = meter->windows.peak,
-			.above = meter->windows.above,
-			.threshold = READ_ONCE(meter->threshold),
+		*readings++ = (struct pcmon_peak_reading){
+			.peak = tracker->windows.peak,
+			.above = tracker->windows.above,
+			.threshold = READ_ONCE(tracker->threshold),
 		};
-		meter->windows.peak = (struct pcmon_peak){};
+		tracker->windows.peak = (struct pcmon_peak){};
 	}
-	feed->meters.longest_period = feed->meters.period;
+	peaks->longest_period = peaks->period;
 	return resolution;
 }
 
 /*
- * Opens the feed's windows here. Those of the feed that it replaces are left with where they began,
- * counted from here, for pcmon_meter_inherit().
+ * Opens the first window of each tracker on a box that has just been read. For the trackers in
+ * @previous, which may be NULL, the start of the open window is made relative to this reading.
+ * pcmon_peaks_inherit() can then carry that window over.
  */
-void pcmon_meters_set_origin(struct pcmon_feed *feed, struct pcmon_feed *previous,
-			     const struct pcmon_box *box)
+void pcmon_peaks_set_baseline(struct pcmon_peaks *peaks, struct pcmon_peaks *previous,
+			      const struct pcmon_box *box)
 {
-	struct pcmon_meter *meter;
+	struct pcmon_peak_tracker *tracker;
 	u64 count, counted;
 
-	pcmon_for_each_meter(meter, feed)
-		if (meter->terms && meter->terms->box == box)
-			add_up(meter, &meter->windows.count, &meter->windows.counted);
+	pcmon_for_each_peak_tracker(tracker, peaks)
+		if (tracker->inputs && tracker->inputs->box == box)
+			add_up(tracker, &tracker->windows.count, &tracker->windows.counted);
 	if (!previous)
 		return;
-	pcmon_for_each_meter(meter, previous) {
-		if (!meter->terms || meter->terms->box != box)
+	pcmon_for_each_peak_tracker(tracker, previous) {
+		if (!tracker->inputs || tracker->inputs->box != box)
 			continue;
-		add_up(meter, &count, &counted);
-		meter->windows.count -= count;
-		meter->windows.counted -= counted;
+		add_up(tracker, &count, &counted);
+		tracker->windows.count -= count;
+		tracker->windows.counted -= counted;
 	}
 }
 
-void pcmon_meters_start(struct pcmon_feed *feed)
+/* Forgets what was measured before a delayed start. */
+void pcmon_peaks_clear(struct pcmon_peaks *peaks)
 {
-	struct pcmon_meters *meters = &feed->meters;
+	struct pcmon_peak_tracker *tracker;
 
-	if (meters->active)
-		pcmon_sampler_set_job(pcmon_sampler_of(feed->socket), &meters->job,
-				      next_window(meters, ktime_get_ns()));
-}
-
-static u64 threshold_at(const struct pcmon_subscription *sub, u32 node)
-{
-	const struct pcmon_threshold *threshold;
-	u64 rate = 0;
-
-	for (threshold = sub->thresholds; threshold < sub->thresholds + sub->threshold_count;
-	     threshold++) {
-		if (threshold->node == node)
-			return threshold->rate;
-		if (!threshold->node)
-			rate = threshold->rate;
+	pcmon_for_each_peak_tracker(tracker, peaks) {
+		tracker->windows.peak = (struct pcmon_peak){};
+		tracker->windows.above = 0;
 	}
-	return rate;
 }
 
-void pcmon_meters_set_thresholds(struct pcmon_feed *feed)
+void pcmon_peaks_start(struct pcmon_peaks *peaks)
 {
-	struct pcmon_meter *meter;
+	if (peaks->active)
+		pcmon_sampler_set_job(pcmon_sampler_of(peaks->set->socket), &peaks->job,
+				      next_window(peaks, ktime_get_ns()));
+}
 
-	pcmon_for_each_meter(meter, feed) {
-		const struct pcmon_series *series = &feed->series[meter->series];
+void pcmon_peaks_stop(struct pcmon_peaks *peaks)
+{
+	pcmon_sampler_set_job(pcmon_sampler_of(peaks->set->socket), &peaks->job, PCMON_NEVER);
+}
+
+/* Converts each series' threshold into counts. The timer may be running meanwhile. */
+void pcmon_peaks_set_thresholds(struct pcmon_peaks *peaks)
+{
+	struct pcmon_peak_tracker *tracker;
+
+	pcmon_for_each_peak_tracker(tracker, peaks) {
+		const struct pcmon_series *series = &peaks->set->series[tracker->series];
 		const struct cpudb_event *event =
-			feed->sub->requests[series->request].metric_def.events;
-		u64 rate = threshold_at(feed->sub, series->node);
+			peaks->set->config->requests[series->request].metric_def.events;
+		u64 rate = pcmon_config_threshold(peaks->set->config, series->node);
 		u64 counts = mul_u64_u32_div(rate, pcmon_event_divisor(event),
-					     (event->scale ?: 1) * meter->counters);
+					     max_t(u64, event->scale, 1) * tracker->counters);
 
-		WRITE_ONCE(meter->threshold, rate);
-		WRITE_ONCE(meter->counts_threshold, rate ? max_t(u64, counts, 1) : 0);
+		WRITE_ONCE(tracker->threshold, rate);
+		WRITE_ONCE(tracker->counts_threshold, rate ? max_t(u64, counts, 1) : 0);
 		cond_resched();
 	}
 }
 
-/* Carries on from the same series' meter in a stopped feed, or from NULL for a new series. */
-void pcmon_meter_inherit(const struct pcmon_feed *feed, struct pcmon_meter *meter,
-			 const struct pcmon_meter *old)
+/*
+ * Lets a tracker carry on from the same series' tracker in a stopped collector. @old is NULL for a
+ * new series, whose port has been empty so far.
+ */
+void pcmon_peaks_inherit(const struct pcmon_peaks *peaks, struct pcmon_peak_tracker *tracker,
+			 const struct pcmon_peak_tracker *old)
 {
 	if (old) {
-		meter->aligned = old->aligned && old->terms;
-		meter->windows.count += old->windows.count;
-		meter->windows.counted += old->windows.counted;
-		meter->windows.above = old->windows.above;
-		meter->windows.peak = old->windows.peak;
-		meter->undelivered = old->undelivered;
+		tracker->aligned = old->aligned && old->inputs;
+		tracker->windows.count += old->windows.count;
+		tracker->windows.counted += old->windows.counted;
+		tracker->windows.above = old->windows.above;
+		tracker->windows.peak = old->windows.peak;
+		tracker->undelivered = old->undelivered;
 	}
-	if (!old || !old->terms)
-		add_idle_window(feed, meter);
+	if (!old || !old->inputs)
+		add_idle_window(peaks, tracker);
 
-	/* The port has been emptied, so nothing else would end its open window. */
-	if (!meter->terms)
-		pcmon_windows_advance(&meter->windows, 0, 0,
-				      feed->sub->resolution * meter->counters,
-				      meter->counts_threshold, true);
+	/* The series is now idle, so the job will never end its open window. */
+	if (!tracker->inputs)
+		pcmon_windows_advance(&tracker->windows, 0, 0,
+				      peaks->set->config->resolution * tracker->counters,
+				      tracker->counts_threshold, true);
 }
 
-static bool has_peaks(const struct pcmon_feed *feed, const struct pcmon_series *series)
+static bool has_peaks(const struct pcmon_peaks *peaks, const struct pcmon_series *series)
 {
-	return feed->sub->requests[series->request].peaks;
+	return peaks->set->config->requests[series->request].peaks;
 }
 
-static void add_meter(struct pcmon_feed *feed, unsigned int index, const struct pcmon_term *terms)
+static void add_tracker(struct pcmon_peaks *peaks, unsigned int index,
+			const struct pcmon_series_input *inputs)
 {
-	struct pcmon_series *series = &feed->series[index];
+	struct pcmon_series *series = &peaks->set->series[index];
 
-	if (series->meter || !has_peaks(feed, series))
+	if (series->tracker || !has_peaks(peaks, series))
 		return;
-	series->meter = &feed->meters.items[feed->meters.count++];
-	series->meter->terms = terms;
-	series->meter->series = index;
-	series->meter->counters = series->counters;
+	series->tracker = &peaks->trackers[peaks->count++];
+	series->tracker->inputs = inputs;
+	series->tracker->series = index;
+	series->tracker->counters = series->counters;
 }
 
-/* Once the feed has its series and terms. */
-int pcmon_meters_create(struct pcmon_feed *feed)
+/* Creates a tracker for each series that has peaks. The set must be complete. */
+int pcmon_peaks_init(struct pcmon_peaks *peaks, struct pcmon_series_set *set)
 {
-	struct pcmon_meters *meters = &feed->meters;
 	unsigned int i, count = 0;
 
-	pcmon_job_init(&meters->job, &meter_ops, feed->sub->resolution);
-	for (i = 0; i < feed->series_count; i++)
-		count += has_peaks(feed, &feed->series[i]);
-	meters->items = kvcalloc(count, sizeof(*meters->items), GFP_KERNEL_ACCOUNT);
-	if (!meters->items)
+	peaks->set = set;
+	pcmon_job_init(&peaks->job, &peaks_ops, set->config->resolution);
+	for (i = 0; i < set->count; i++)
+		count += has_peaks(peaks, &set->series[i]);
+	peaks->trackers = kvcalloc(count, sizeof(*peaks->trackers), GFP_KERNEL_ACCOUNT);
+	if (!peaks->trackers)
 		return -ENOMEM;
-	for (i = 0; i < feed->term_count; i++)
-		add_meter(feed, feed->terms[i].series, &feed->terms[i]);
-	meters->active = meters->count;
-	for (i = feed->series_count - feed->idle_count; i < feed->series_count; i++)
-		add_meter(feed, i, NULL);
-	meters->period = feed->sub->resolution;
-	meters->longest_period = meters->period;
-	pcmon_meters_set_thresholds(feed);
+	for (i = 0; i < set->input_count; i++)
+		add_tracker(peaks, set->inputs[i].series, &set->inputs[i]);
+	peaks->active = peaks->count;
+	for (i = set->count - set->idle_count; i < set->count; i++)
+		add_tracker(peaks, i, NULL);
+	peaks->period = set->config->resolution;
+	peaks->longest_period = peaks->period;
+	pcmon_peaks_set_thresholds(peaks);
 	return 0;
+}
+
+void pcmon_peaks_free(struct pcmon_peaks *peaks)
+{
+	kvfree(peaks->trackers);
 }

@@ -1,59 +1,79 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The job that reads a feed's boxes between its samples, for the series that have peaks. */
-#ifndef PCMON_METER_H
-#define PCMON_METER_H
+/*
+ * Finds the bursts that a sample's average hides. A job reads the boxes between samples, once for
+ * each window of the subscription's resolution, and keeps the busiest window of each series that
+ * has peaks. The collector copies those into its next record. math/peak.h has the arithmetic.
+ */
+#ifndef PCMON_PEAK_TRACKER_H
+#define PCMON_PEAK_TRACKER_H
 
-#include "math/peak.h"
-#include "sampler/sampler.h"
+#include "ring.h"
+#include "sampler/job.h"
+#include "series.h"
 
-struct pcmon_feed;
-struct pcmon_record;
-struct pcmon_term;
-
-/* What a record holds for a series with peaks. */
-struct pcmon_meter_reading {
-	struct pcmon_peak peak;
-	u64 above;
-	u64 threshold;
-};
-
-struct pcmon_meter {
-	const struct pcmon_term *terms; /* all on one box; NULL if the series is idle */
+/**
+ * struct pcmon_peak_tracker - the peaks of one series
+ * @inputs: The series' inputs, which are all on one box, or NULL if the series is idle.
+ * @series: The index of the series in its set.
+ * @counters: How many counters the series adds up.
+ * @threshold: The threshold in the metric's unit a second, or 0. The reader can change this and
+ *	@counts_threshold while the timer runs.
+ * @counts_threshold: The same threshold in counts a second of one counter.
+ * @windows: The open window, and the busiest that has ended. The timer owns this and @aligned.
+ * @aligned: The first window has ended. That one began at an arbitrary time, and may be short.
+ * @undelivered: The peak of the records that did not reach the reader. Delivery owns this.
+ */
+struct pcmon_peak_tracker {
+	const struct pcmon_series_input *inputs;
 	u16 series;
 	u16 counters;
-	u64 threshold; /* in the metric's unit a second, or 0; the timer reads it as it changes */
-	u64 counts_threshold; /* the same, in counts a second of one counter */
-	struct pcmon_windows windows; /* the sampler's */
-	bool aligned; /* likewise: its first window, which began at any time, has ended */
-	struct pcmon_peak undelivered; /* delivery's: of the records that no reader has got */
+	u64 threshold;
+	u64 counts_threshold;
+	struct pcmon_windows windows;
+	bool aligned;
+	struct pcmon_peak undelivered;
 };
 
-struct pcmon_meters {
-	struct pcmon_meter *items; /* those of a box are together */
+/**
+ * struct pcmon_peaks - the peak trackers of one collector, and their job
+ * @set: The collector's series.
+ * @trackers: The trackers. Those of one box are next to each other.
+ * @count: How many those are.
+ * @active: How many of them have inputs. The trackers of idle series come after those.
+ * @job: The job that ends the windows. This and the members below are used on the socket's CPU.
+ * @period: The length of a window, which exceeds the resolution if the budget slows the job.
+ * @longest_period: The longest @period since the previous record.
+ * @next: The index of the tracker with which the job's pass goes on.
+ */
+struct pcmon_peaks {
+	struct pcmon_series_set *set;
+	struct pcmon_peak_tracker *trackers;
 	unsigned int count;
-	unsigned int active; /* how many have terms; those of idle series come after them */
+	unsigned int active;
 
-	/* The sampler's. */
 	struct pcmon_job job;
-	u64 period; /* the resolution, or more where the budget slows it */
-	u64 longest_period; /* since the last record */
+	u64 period;
+	u64 longest_period;
 	unsigned int next;
 };
 
-#define pcmon_for_each_meter(meter, feed)                                                       \
-	for (meter = (feed)->meters.items; meter < (feed)->meters.items + (feed)->meters.count; \
-	     meter++)
+#define pcmon_for_each_peak_tracker(tracker, peaks) \
+	for (tracker = (peaks)->trackers; tracker < (peaks)->trackers + (peaks)->count; tracker++)
 
-/* Under the machine's lock. */
-int pcmon_meters_create(struct pcmon_feed *feed);
-void pcmon_meters_set_thresholds(struct pcmon_feed *feed);
-void pcmon_meter_inherit(const struct pcmon_feed *feed, struct pcmon_meter *meter,
-			 const struct pcmon_meter *old);
+/* These run under the machine's lock. */
+int pcmon_peaks_init(struct pcmon_peaks *peaks, struct pcmon_series_set *set);
+void pcmon_peaks_free(struct pcmon_peaks *peaks);
+void pcmon_peaks_set_thresholds(struct pcmon_peaks *peaks);
+void pcmon_peaks_inherit(const struct pcmon_peaks *peaks, struct pcmon_peak_tracker *tracker,
+			 const struct pcmon_peak_tracker *old);
 
-/* On the sampler's CPU, with interrupts off. */
-void pcmon_meters_set_origin(struct pcmon_feed *feed, struct pcmon_feed *previous,
-			     const struct pcmon_box *box);
-void pcmon_meters_start(struct pcmon_feed *feed);
-u64 pcmon_meters_take(struct pcmon_feed *feed, struct pcmon_record *record);
+/* These run on the socket's CPU. */
+void pcmon_peaks_set_baseline(struct pcmon_peaks *peaks, struct pcmon_peaks *previous,
+			      const struct pcmon_box *box);
+void pcmon_peaks_start(struct pcmon_peaks *peaks);
+void pcmon_peaks_stop(struct pcmon_peaks *peaks);
+void pcmon_peaks_clear(struct pcmon_peaks *peaks);
+u64 pcmon_peaks_take(struct pcmon_peaks *peaks, struct pcmon_peak_reading *readings,
+		     bool end_windows);
 
 #endif

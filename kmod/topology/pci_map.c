@@ -1,31 +1,54 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Hangs the PCI functions that Linux knows on the stacks and ports that count them. */
+/*
+ * Adds a node for each PCI function that Linux knows, below the stack and the port that count it.
+ *
+ * The probe has found each stack's root bus, and the CPU's port map says which part of the stack
+ * counts which slot of that bus. A function on a root bus is looked up in that map. Any other
+ * function goes below its bridge. The parts that are left over form the stack's "unattributed"
+ * port.
+ */
 
 #include <linux/bitfield.h>
 #include <linux/slab.h>
 #include <linux/xarray.h>
 
-#include "topology.h"
+#include "node.h"
+#include "pci_map.h"
 
 #define STACK_LANES 16
 #define MAX_PARTS BITS_PER_TYPE(u8)
 
-/* A stack whose root bus is known, and what has been found on it so far. */
+/**
+ * struct stack - a stack whose root bus is known, and what has been found on it so far
+ * @list: Its place in the scan's list.
+ * @node: Its node.
+ * @on_die_ports: Its ports for on-die devices, indexed by their first part.
+ * @last_port: The latest of its ports to be counted.
+ * @port_count: How many ports it has.
+ * @has_vmd: It has a VMD controller, which can hide root ports from Linux.
+ * @populated_parts: A mask of the parts of those ports that have a device.
+ */
 struct stack {
 	struct list_head list;
 	struct pcmon_node *node;
-	struct pcmon_node *on_die_ports[MAX_PARTS]; /* by their first part */
+	struct pcmon_node *on_die_ports[MAX_PARTS];
 	struct pcmon_node *last_port;
 	unsigned int port_count;
 	bool has_vmd;
 	u8 populated_parts;
 };
 
-/* One walk over Linux's PCI functions. No step of it searches the nodes, which can be thousands. */
+/**
+ * struct scan - one walk over Linux's PCI functions
+ * @nodes: The tree that is being built.
+ * @stacks: The list of struct stack.
+ * @functions: The node of each function, by address_of(). There can be thousands of nodes, so the
+ *	walk never searches their list.
+ */
 struct scan {
 	struct list_head *nodes;
 	struct list_head stacks;
-	struct xarray functions; /* the node of each function that has one, by address_of() */
+	struct xarray functions;
 };
 
 static unsigned long address_of(struct pci_dev *dev)
@@ -77,22 +100,22 @@ static u32 unverified_if_guessed(const struct stack *stack, u8 parts)
 
 static int add_root_port(struct scan *scan, struct stack *stack, struct pci_dev *dev)
 {
-	const struct pcmon_stack_location *place = &stack->node->box->location;
+	const struct pcmon_stack_location *location = &stack->node->box->location;
 	struct pcmon_node *port = add_function(scan, stack->node, PCMON_SCOPE_PORT, dev);
 
 	if (!port)
 		return -ENOMEM;
-	port->parts = BIT(place->port_map->first_part + PCI_SLOT(dev->devfn) -
-			  place->port_map->first_slot);
+	port->parts = BIT(location->port_map->first_part + PCI_SLOT(dev->devfn) -
+			  location->port_map->first_slot);
 	port->flags = PCMON_NODE_EMPTY | unverified_if_guessed(stack, port->parts);
 
-	/* No source says which input counts a port that VMD has moved to a domain of its own. */
-	if (place->domain != pci_domain_nr(dev->bus))
+	/* It is not documented which part counts a port that VMD has moved to its own domain. */
+	if (location->domain != pci_domain_nr(dev->bus))
 		port->flags |= PCMON_NODE_UNVERIFIED;
 	return 0;
 }
 
-/* Devices that share an input share a port. */
+/* Adds an on-die device. Devices that are counted on the same parts share a port. */
 static int add_on_die(struct scan *scan, struct stack *stack, const struct cpudb_on_die *rule,
 		      struct pci_dev *dev)
 {
@@ -120,7 +143,7 @@ static bool is_root_port(const struct cpudb_port_map *port_map, struct pci_dev *
 	       slot < port_map->first_slot + port_map->ports;
 }
 
-/* VMD's device id differs between generations, but it always presents itself as RAID. */
+/* VMD's device id differs between CPU models, but its class is always RAID. */
 static bool is_vmd_function(struct pci_dev *dev)
 {
 	return dev->vendor == PCI_VENDOR_ID_INTEL && dev->class >> 8 == PCI_CLASS_STORAGE_RAID;
@@ -136,7 +159,7 @@ static bool matches(const struct cpudb_on_die *rule, unsigned int bus, struct pc
 	       (!rule->bridge || pci_is_bridge(dev));
 }
 
-/* The first of @rules that matches, or NULL. @bus is counted from the stack's own. */
+/* Returns the first rule that matches, or NULL. @bus is relative to the stack's root bus. */
 static const struct cpudb_on_die *find_rule(const struct cpudb_on_die *rules, unsigned int bus,
 					    struct pci_dev *dev)
 {
@@ -146,7 +169,7 @@ static const struct cpudb_on_die *find_rule(const struct cpudb_on_die *rules, un
 	return NULL;
 }
 
-/* VMD's made-up root bus stands for the bus that the VMD function itself is on. */
+/* VMD creates a root bus of its own. For that one, this returns the bus of the VMD function. */
 static struct pci_bus *real_root_bus(struct pci_bus *bus)
 {
 	struct device *host = bus->bridge->parent;
@@ -154,53 +177,56 @@ static struct pci_bus *real_root_bus(struct pci_bus *bus)
 	return host && dev_is_pci(host) ? to_pci_dev(host)->bus : bus;
 }
 
-/* The stack whose first bus is this one, or else the nearest below. */
+/* Returns the stack with the highest root bus that is not above this bus, or NULL. */
 static struct stack *stack_of_bus(struct scan *scan, struct pci_bus *bus)
 {
 	struct stack *stack, *nearest = NULL;
 
 	list_for_each_entry(stack, &scan->stacks, list) {
-		const struct pcmon_stack_location *place = &stack->node->box->location;
+		const struct pcmon_stack_location *location = &stack->node->box->location;
 
-		if (place->domain == pci_domain_nr(bus) && place->bus <= bus->number &&
-		    (!nearest || place->bus > nearest->node->box->location.bus))
+		if (location->domain == pci_domain_nr(bus) && location->bus <= bus->number &&
+		    (!nearest || location->bus > nearest->node->box->location.bus))
 			nearest = stack;
 	}
 	return nearest;
 }
 
-/* Most functions on a root bus are the CPU's own configuration registers, and match nothing. */
-static int place_on_root_bus(struct scan *scan, struct pci_dev *dev)
+/* Most functions on a root bus are the CPU's own configuration registers, and get no node. */
+static int map_on_root_bus(struct scan *scan, struct pci_dev *dev)
 {
 	struct pci_bus *bus = real_root_bus(dev->bus);
 	struct stack *stack = stack_of_bus(scan, bus);
-	const struct pcmon_stack_location *place;
+	const struct pcmon_stack_location *location;
 	const struct cpudb_on_die *rule;
 
 	if (!stack)
 		return 0;
-	place = &stack->node->box->location;
+	location = &stack->node->box->location;
 
-	/* The bridge to such a device can be in the slot of a root port, so this comes first. */
-	rule = find_rule(place->port_map->unplaced, bus->number - place->bus, dev);
+	/*
+	 * Look first for a device whose parts are unknown, because its bridge can be in a slot that
+	 * is otherwise a root port's.
+	 */
+	rule = find_rule(location->port_map->unplaced, bus->number - location->bus, dev);
 	if (rule) {
 		stack->node->flags |= PCMON_NODE_ON_DIE | PCMON_NODE_UNVERIFIED;
 		return add_on_die(scan, stack, rule, dev);
 	}
-	if (bus->number == place->bus && is_root_port(place->port_map, dev))
+	if (bus->number == location->bus && is_root_port(location->port_map, dev))
 		return add_root_port(scan, stack, dev);
-	if (bus->number == place->bus && is_vmd_function(dev))
+	if (bus->number == location->bus && is_vmd_function(dev))
 		stack->has_vmd = true;
-	rule = find_rule(place->port_map->on_die, bus->number - place->bus, dev);
+	rule = find_rule(location->port_map->on_die, bus->number - location->bus, dev);
 	return rule ? add_on_die(scan, stack, rule, dev) : 0;
 }
 
-static int place_function(struct scan *scan, struct pci_dev *dev)
+static int map_function(struct scan *scan, struct pci_dev *dev)
 {
 	struct pci_dev *bridge = pci_upstream_bridge(dev);
 	struct pcmon_node *above;
 
-	/* The walk starts again if the function on which it stands is removed. */
+	/* Linux restarts the walk if the current function is removed, so one can come twice. */
 	if (node_of(scan, dev))
 		return 0;
 	if (bridge) {
@@ -208,20 +234,20 @@ static int place_function(struct scan *scan, struct pci_dev *dev)
 		return above ? add_device(scan, above, dev) : 0;
 	}
 	if (!dev->is_virtfn)
-		return place_on_root_bus(scan, dev);
+		return map_on_root_bus(scan, dev);
 
-	/* A virtual function of an on-die device goes where that device went. */
+	/* A virtual function of an on-die device has the same parent as that device. */
 	above = node_of(scan, pci_physfn(dev));
 	return above ? add_device(scan, above->parent, dev) : 0;
 }
 
-/* Functions come in the order in which they were added, so each after its bridge. */
-static int place_functions(struct scan *scan)
+/* Linux lists functions in the order in which it added them, so each comes after its bridge. */
+static int map_functions(struct scan *scan)
 {
 	struct pci_dev *dev = NULL;
 
 	for_each_pci_dev(dev) {
-		int err = place_function(scan, dev);
+		int err = map_function(scan, dev);
 
 		if (err) {
 			pci_dev_put(dev);
@@ -247,8 +273,9 @@ static void count_port(struct scan *scan, struct pcmon_node *port)
 }
 
 /*
- * Firmware and VMD can hide root ports from Linux, and the devices below them still move data. Only
- * a port that has all of the stack's lanes leaves no room for such a port.
+ * Whether the stack certainly has just one port. Firmware and VMD can hide root ports from Linux,
+ * and the devices below those still move data. A hidden port is ruled out only if the visible one
+ * has all of the stack's lanes.
  */
 static bool has_only_one_port(const struct stack *stack)
 {
@@ -263,13 +290,13 @@ static bool has_only_one_port(const struct stack *stack)
 	return FIELD_GET(PCI_EXP_LNKCAP_MLW, ability) == STACK_LANES;
 }
 
-/* Sees to it that each of the stack's inputs belongs to a port, so that no traffic is dropped. */
+/* Gives each of the stack's parts to some port, so that all its traffic is in some series. */
 static int cover_parts(struct scan *scan, struct stack *stack)
 {
 	u8 rest = stack->node->parts & ~stack->populated_parts;
 	struct pcmon_node *port;
 
-	/* All that such a stack sees is that port's, whichever input it arrives on. */
+	/* All traffic of such a stack belongs to its one port, whichever part counts it. */
 	if (has_only_one_port(stack)) {
 		stack->last_port->parts = stack->node->parts;
 		if (stack->populated_parts)
@@ -287,17 +314,17 @@ static int cover_parts(struct scan *scan, struct stack *stack)
 
 static int add_stack(struct scan *scan, struct pcmon_node *node)
 {
-	const struct pcmon_stack_location *place = &node->box->location;
+	const struct pcmon_stack_location *location = &node->box->location;
 	struct stack *stack;
 
 	node->parts = node->box->type->parts;
-	if (place->unverified)
+	if (location->unverified)
 		node->flags |= PCMON_NODE_UNVERIFIED;
-	if (!place->port_map) {
+	if (!location->port_map) {
 		node->flags |= PCMON_NODE_UNMAPPED;
 		return 0;
 	}
-	if (place->port_map->on_die)
+	if (location->port_map->on_die)
 		node->flags |= PCMON_NODE_ON_DIE;
 
 	stack = kzalloc(sizeof(*stack), GFP_KERNEL);
@@ -322,7 +349,7 @@ static int populate(struct scan *scan)
 			return err;
 	}
 
-	err = place_functions(scan);
+	err = map_functions(scan);
 	if (err)
 		return err;
 
@@ -337,7 +364,7 @@ static int populate(struct scan *scan)
 	return 0;
 }
 
-int pcmon_stacks_populate(struct list_head *nodes)
+int pcmon_pci_map_populate(struct list_head *nodes)
 {
 	struct scan scan = { .nodes = nodes };
 	struct stack *stack, *next;

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A link's state. Without CAP_SYS_ADMIN, user space cannot read Max Payload Size for itself. */
+/*
+ * Reads the speed, the width and the Max Payload Size of PCIe links. The module reports these
+ * because user space cannot read the payload size without CAP_SYS_ADMIN.
+ */
 
 #include <linux/bitfield.h>
 #include <linux/pm_runtime.h>
@@ -24,7 +27,10 @@ static bool read_register(struct pci_dev *dev, int offset, u32 *value)
 
 	if (!held)
 		return false;
-	/* A negative result means that runtime PM is disabled for it. One that is gone reads as ones. */
+	/*
+	 * @held is negative if runtime PM is disabled for the function, which may then be powered
+	 * off by other means. A function that is gone reads as all ones.
+	 */
 	valid = dev->current_state != PCI_D3cold &&
 		!pci_read_config_dword(dev, pci_pcie_cap(dev) + offset, value) && *value != U32_MAX;
 	if (held > 0)
@@ -41,7 +47,7 @@ static u32 payload_of(struct pci_dev *dev)
 	return 128 << FIELD_GET(PCI_EXP_DEVCTL_PAYLOAD, control);
 }
 
-/* The link of these ports lies inside a chip. It claims to be Gen1 x1, but carries far more. */
+/* These ports have a link inside a chip, which reports Gen1 x1 but carries far more. */
 static const struct pci_device_id internal_ports[] = {
 	{ PCI_VDEVICE(INTEL, 0x37c5) }, /* to the X722 network controller of a C620 chipset */
 	{ PCI_VDEVICE(INTEL, 0x18d1) }, /* to the network controller of an Ice Lake-D */
@@ -49,6 +55,7 @@ static const struct pci_device_id internal_ports[] = {
 	{}
 };
 
+/* Whether the function is the upper end of a real link. */
 static bool leads_down(struct pci_dev *dev)
 {
 	return dev && pci_is_pcie(dev) &&
@@ -88,7 +95,7 @@ bool pcmon_link_trained(struct pci_dev *dev, struct pcmon_link_mode *trained)
 	trained->speed = speed_of(FIELD_GET(PCI_EXP_LNKSTA_CLS, value >> 16));
 	trained->width = FIELD_GET(PCI_EXP_LNKSTA_NLW, value >> 16);
 
-	/* The link of a device that was powered off to save energy has not failed. */
+	/* A link that is down because its device is suspended is switched off, not broken. */
 	return trained->width || !pm_runtime_suspended(&pci_physfn(dev)->dev);
 }
 

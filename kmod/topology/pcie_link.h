@@ -5,21 +5,27 @@
 
 #include <linux/pci.h>
 
+/**
+ * struct pcmon_link_mode - how fast a link runs, or can run
+ * @speed: MT/s on each lane, or 0 if that is unknown.
+ * @width: The number of lanes.
+ */
 struct pcmon_link_mode {
-	u32 speed; /* MT/s a lane; 0 if unknown */
-	u32 width; /* lanes */
+	u32 speed;
+	u32 width;
 };
 
 /* Whether the function is directly below a root port or a switch's downstream port. */
 bool pcmon_is_lower_end(struct pci_dev *dev);
-/* The most that this end of a link can do; zeros if it is not an end, or is suspended. */
+/* The best mode that this end of a link supports. It is zero if @dev is no end, or is suspended. */
 struct pcmon_link_mode pcmon_link_ability(struct pci_dev *dev);
 
-/* The next two take a function at the lower end. */
-
-/* Returns false if the link is switched off or cannot be read. It costs one config read. */
+/*
+ * Reads the mode in which the link above @dev has trained, with one config read. Returns false if
+ * the link is switched off or cannot be read.
+ */
 bool pcmon_link_trained(struct pci_dev *dev, struct pcmon_link_mode *trained);
-/* Max Payload Size in bytes, or 0 if it is unknown. */
+/* The Max Payload Size of the link above @dev in bytes, or 0 if it is unknown. */
 u32 pcmon_link_payload(struct pci_dev *dev);
 
 #endif

@@ -1,46 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Keeps the tree of nodes up to date.
+ *
+ * A rescan builds a whole new tree and compares it with the current one. Each node that was there
+ * before keeps its id. The new tree replaces the current one only if something differs.
+ */
 
 #include <linux/hashtable.h>
 #include <linux/jhash.h>
 #include <linux/slab.h>
 
-#include "subscription/link_watch.h"
-#include "hw/box.h"
+#include "pci_map.h"
 #include "topology.h"
 
 struct pcmon_topology pcmon_topology = {
 	.nodes = LIST_HEAD_INIT(pcmon_topology.nodes),
 };
 
-struct pcmon_node *pcmon_node_add(struct list_head *nodes, struct pcmon_node *parent,
-				  enum pcmon_scope scope, const char *name)
-{
-	struct pcmon_node *node = kzalloc(sizeof(*node), GFP_KERNEL);
-
-	if (!node)
-		return NULL;
-	node->parent = parent;
-	node->scope = scope;
-	if (parent) {
-		node->socket = parent->socket;
-		node->box = parent->box;
-	}
-	strscpy(node->name, name, sizeof(node->name));
-	list_add_tail(&node->list, nodes);
-	return node;
-}
-
-static void free_nodes(struct list_head *nodes)
-{
-	struct pcmon_node *node, *next;
-
-	list_for_each_entry_safe(node, next, nodes, list) {
-		pci_dev_put(node->pci);
-		kfree(node);
-	}
-	INIT_LIST_HEAD(nodes);
-}
-
+/* Adds the node of a socket, and below it a node for each of its boxes. */
 static int add_socket(struct list_head *nodes, struct pcmon_socket *socket)
 {
 	struct pcmon_node *parent = pcmon_node_add(nodes, NULL, PCMON_SCOPE_SOCKET, "");
@@ -65,13 +42,13 @@ static int add_socket(struct list_head *nodes, struct pcmon_socket *socket)
 	return 0;
 }
 
-/* What a rescan has found to differ. */
+/* Which kinds of node a rescan has found to be new, gone or changed. */
 struct changes {
 	bool devices;
 	bool others;
 };
 
-/* The nodes of the current tree, during a rescan. */
+/* The nodes of the current tree by parent and name. This is valid only during a rescan. */
 static DEFINE_HASHTABLE(current_nodes, 10);
 
 static u32 name_hash(const struct pcmon_node *node)
@@ -79,7 +56,10 @@ static u32 name_hash(const struct pcmon_node *node)
 	return jhash(node->name, strlen(node->name), pcmon_node_parent_id(node));
 }
 
-/* A port is known by its name alone, so that its series outlasts whatever happens to it. */
+/*
+ * A port stays the same node even if its PCI function is replaced, so that its series go on. Any
+ * other node must also have the same function.
+ */
 static bool is_same_node(const struct pcmon_node *a, const struct pcmon_node *b)
 {
 	return pcmon_node_parent_id(a) == pcmon_node_parent_id(b) && a->scope == b->scope &&
@@ -87,13 +67,18 @@ static bool is_same_node(const struct pcmon_node *a, const struct pcmon_node *b)
 	       (a->scope == PCMON_SCOPE_PORT || a->pci == b->pci);
 }
 
+/* Returns the node of the current tree that this new node replaces, or NULL. */
 static struct pcmon_node *find_predecessor(const struct pcmon_node *node)
 {
-	struct pcmon_node *old;
+	u32 bucket = hash_min(name_hash(node), HASH_BITS(current_nodes));
+	struct hlist_node *entry;
 
-	hash_for_each_possible(current_nodes, old, by_name,
-			       name_hash(node)) if (!old->successor &&
-						    is_same_node(node, old)) return old;
+	for (entry = current_nodes[bucket].first; entry; entry = entry->next) {
+		struct pcmon_node *old = hlist_entry(entry, struct pcmon_node, by_name);
+
+		if (!old->successor && is_same_node(node, old))
+			return old;
+	}
 	return NULL;
 }
 
@@ -105,7 +90,7 @@ static void note_change(struct changes *changes, const struct pcmon_node *node)
 		changes->others = true;
 }
 
-static void succeed(struct pcmon_node *node, struct pcmon_node *old, struct changes *changes)
+static void inherit_id(struct pcmon_node *node, struct pcmon_node *old, struct changes *changes)
 {
 	node->id = old->id;
 	old->successor = node;
@@ -126,7 +111,7 @@ static void assign_ids(struct list_head *nodes, struct changes *changes)
 	list_for_each_entry(node, nodes, list) {
 		old = find_predecessor(node);
 		if (old) {
-			succeed(node, old, changes);
+			inherit_id(node, old, changes);
 		} else {
 			node->id = ++last_id;
 			note_change(changes, node);
@@ -134,7 +119,10 @@ static void assign_ids(struct list_head *nodes, struct changes *changes)
 	}
 }
 
-/* Notes the nodes that are gone, and adds to the new tree the ports that must stay listed. */
+/*
+ * Notes the nodes that are gone. While a subscription may have series on a port that is gone, the
+ * port is added to the new tree as empty and removed.
+ */
 static int handle_removed(struct list_head *nodes, struct changes *changes)
 {
 	struct pcmon_node *old, *port;
@@ -151,7 +139,7 @@ static int handle_removed(struct list_head *nodes, struct changes *changes)
 		if (!port)
 			return -ENOMEM;
 		port->flags = old->flags | PCMON_NODE_EMPTY | PCMON_NODE_REMOVED;
-		succeed(port, old, changes);
+		inherit_id(port, old, changes);
 	}
 	return 0;
 }
@@ -166,14 +154,14 @@ static int build_tree(struct list_head *nodes, struct changes *changes)
 		if (err)
 			return err;
 	}
-	err = pcmon_stacks_populate(nodes);
+	err = pcmon_pci_map_populate(nodes);
 	if (err)
 		return err;
 	assign_ids(nodes, changes);
 	return handle_removed(nodes, changes);
 }
 
-/* Builds the tree afresh. The generation grows if it has changed. */
+/* Builds the tree again. If it has changed, the generation grows and all node pointers go stale. */
 int pcmon_topology_rescan(void)
 {
 	struct changes changes = {};
@@ -183,17 +171,17 @@ int pcmon_topology_rescan(void)
 	lockdep_assert_held(&pcmon_machine.lock);
 	err = build_tree(&nodes, &changes);
 	if (!err && (changes.devices || changes.others)) {
-		free_nodes(&pcmon_topology.nodes);
+		pcmon_nodes_free(&pcmon_topology.nodes);
 		list_splice_init(&nodes, &pcmon_topology.nodes);
 		pcmon_topology.generation++;
 		if (changes.others)
 			pcmon_topology.layout = pcmon_topology.generation;
 	}
-	free_nodes(&nodes);
+	pcmon_nodes_free(&nodes);
 	return err;
 }
 
-/* Once no subscription is left. */
+/* Drops the ports that were kept only for their series. Call this when no subscription is left. */
 void pcmon_topology_drop_removed(void)
 {
 	struct pcmon_node *node, *next;
@@ -208,7 +196,7 @@ void pcmon_topology_drop_removed(void)
 	}
 }
 
-/* Whether a new function could be the first one of its port. */
+/* Whether a function that Linux has just added could be the first one on its port. */
 bool pcmon_topology_may_fill_port(struct pci_dev *dev)
 {
 	struct pci_dev *bridge = pci_upstream_bridge(dev);
@@ -226,10 +214,13 @@ bool pcmon_topology_may_fill_port(struct pci_dev *dev)
 
 void pcmon_topology_exit(void)
 {
-	free_nodes(&pcmon_topology.nodes);
+	pcmon_nodes_free(&pcmon_topology.nodes);
 }
 
-/* A reference keeps a function's struct, but not the registers of a host bridge such as VMD. */
+/*
+ * Marks a function as removed, so that its config space is not read before the next rescan. The
+ * node's reference keeps the struct pci_dev, but a host bridge such as VMD may unmap the registers.
+ */
 void pcmon_topology_forget(const struct pci_dev *dev)
 {
 	struct pcmon_node *node;
@@ -237,10 +228,10 @@ void pcmon_topology_forget(const struct pci_dev *dev)
 	list_for_each_entry(node, &pcmon_topology.nodes, list)
 		if (node->pci == dev)
 			node->gone = true;
-	pcmon_link_watches_forget(dev);
 }
 
-struct pcmon_node *pcmon_node_find(u32 id)
+/* Returns the node with this id, or NULL. */
+struct pcmon_node *pcmon_topology_find(u32 id)
 {
 	struct pcmon_node *node;
 
@@ -248,11 +239,4 @@ struct pcmon_node *pcmon_node_find(u32 id)
 		if (node->id == id)
 			return node;
 	return NULL;
-}
-
-bool pcmon_node_is_within(const struct pcmon_node *node, u32 ancestor)
-{
-	while (node && node->id != ancestor)
-		node = node->parent;
-	return node;
 }

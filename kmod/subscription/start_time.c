@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A subscription starts at once, with two exceptions. One that is rate-limited starts on an energy
+ * tick. One with the same short interval as an older subscription shares that one's deadlines, and
+ * so its register reads. It starts at the next of them, so that its first sample is not short.
+ */
+
+#include <linux/timekeeping.h>
+
+#include "energy_limit.h"
+#include "start_time.h"
+
+/* At longer intervals, shared reads save too little to be worth a delayed start. */
+#define LONGEST_SHARED_INTERVAL_NS (100 * NSEC_PER_MSEC)
+
+/* About how long it takes to read the boxes of a socket. */
+#define START_MARGIN_NS NSEC_PER_MSEC
+
+static void join_deadlines(struct pcmon_sub_config *config, u64 now)
+{
+	const struct pcmon_subscription *other;
+
+	list_for_each_entry(other, &pcmon_subscriptions, list) {
+		if (other->config->interval != config->interval)
+			continue;
+		config->epoch = other->config->epoch;
+		config->start = now - (now - config->epoch) % config->interval + config->interval;
+		return;
+	}
+}
+
+/* Call this once, when nothing can fail any more and just before the subscription is listed. */
+void pcmon_start_time_choose(struct pcmon_subscription *sub)
+{
+	struct pcmon_sub_config *config = sub->config;
+	struct pcmon_collector *collector;
+	u64 now = ktime_get_ns();
+
+	config->start = config->rate_limited ? pcmon_energy_join(now) : now;
+	config->epoch = config->start;
+	if (config->interval <= LONGEST_SHARED_INTERVAL_NS)
+		join_deadlines(config, now);
+	list_for_each_entry(collector, &sub->collectors, list)
+		collector->awaits_start = config->start != now;
+	sub->delivery.deadline = config->start;
+	sub->reader->delivered_at = config->start;
+}
+
+/* Returns about how long it is until the start, or 0 once every socket has read its zero. */
+u64 pcmon_start_time_delay(const struct pcmon_subscription *sub)
+{
+	const struct pcmon_collector *collector;
+	u64 now = ktime_get_ns();
+
+	list_for_each_entry(collector, &sub->collectors, list)
+		if (READ_ONCE(collector->awaits_start))
+			return max(sub->config->start, now) - now + START_MARGIN_NS;
+	return 0;
+}
