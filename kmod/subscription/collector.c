@@ -137,16 +137,16 @@ static struct pcmon_box *next_box(struct pcmon_job *job)
 {
 	struct pcmon_collector *collector = collector_of(job);
 
-	return collector->next_input < collector->set.input_count ?
-		       collector->set.inputs[collector->next_input].box :
-		       NULL;
+	if (collector->next_input == collector->set.input_count)
+		return NULL;
+	return collector->set.inputs[collector->next_input].box;
 }
 
 /* Brings one box up to date, and adds its inputs to their series in the record. */
 static void collect_box(struct pcmon_collector *collector, struct pcmon_box *box, u64 now)
 {
 	const struct pcmon_series_input *input = &collector->set.inputs[collector->next_input];
-	const struct pcmon_series_input *end = &collector->set.inputs[collector->set.input_count];
+	const struct pcmon_series_input *end = pcmon_inputs_end(&collector->set);
 	struct pcmon_record *record = collector->record;
 
 	/* Collectors with the same deadline share one reading of the box. */
@@ -177,12 +177,13 @@ static void collect_box(struct pcmon_collector *collector, struct pcmon_box *box
  */
 static bool should_deliver(struct pcmon_collector *collector, const struct pcmon_record *record)
 {
+	u64 batch;
+
 	if (collector->deadline <= collector->deliver_by && !record->awaited &&
 	    !pcmon_ring_is_half_full(&collector->ring))
 		return false;
-	collector->deliver_by = collector->set.config->batch ?
-					collector->deadline + collector->set.config->batch :
-					0;
+	batch = collector->set.config->batch;
+	collector->deliver_by = batch ? collector->deadline + batch : 0;
 	return true;
 }
 

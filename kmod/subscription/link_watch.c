@@ -15,7 +15,7 @@
 /* The longest time between two reads of a link that is below its ability, and of any link. */
 #define SLOW_LINK_NS (10 * NSEC_PER_MSEC)
 #define ANY_LINK_NS ((u64)NSEC_PER_SEC)
-#define ANY_LINK_WITH_PEAKS_NS (100 * NSEC_PER_MSEC) /* a reader sets thresholds from links */
+#define ANY_LINK_WITH_PEAKS_NS (100 * NSEC_PER_MSEC) /* thresholds depend on the links */
 
 /**
  * struct watched_link - one link of a watch
@@ -29,13 +29,12 @@ struct watched_link {
 	bool unreported;
 };
 
-static bool is_below_ability(const struct watched_link *link)
+/* Whether the link is slower or narrower than both its ends could run, or is switched off. */
+static bool is_below_ability(const struct pcmon_link_state *link)
 {
-	return !link->state.known ||
-	       link->state.trained.speed <
-		       min_not_zero(link->state.upper.speed, link->state.lower.speed) ||
-	       link->state.trained.width <
-		       min_not_zero(link->state.upper.width, link->state.lower.width);
+	return !link->known ||
+	       link->trained.speed < min_not_zero(link->upper.speed, link->lower.speed) ||
+	       link->trained.width < min_not_zero(link->upper.width, link->lower.width);
 }
 
 static void update_ability(struct pcmon_link_mode *ability, struct pci_dev *dev)
@@ -103,9 +102,9 @@ static void check_links(struct pcmon_link_watch *watch, u64 now, bool all)
 	unsigned long delay;
 
 	list_for_each_entry(link, &watch->links, list) {
-		if (all || is_below_ability(link))
+		if (all || is_below_ability(&link->state))
 			check_link(watch, link, now);
-		any_slow |= is_below_ability(link);
+		any_slow |= is_below_ability(&link->state);
 	}
 	if (all)
 		WRITE_ONCE(watch->checked_at, now);

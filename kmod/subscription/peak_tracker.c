@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * The job that ends the windows of a collector's peak trackers, and the upkeep of those trackers.
+ * Everything up to pcmon_peaks_stop() runs on the socket's CPU.
  */
 
 #include <linux/math64.h>
@@ -18,8 +19,7 @@ static struct pcmon_peaks *peaks_of(struct pcmon_job *job)
 
 /*
  * Adds up what the tracker's counters have seen. This includes the time slices of the current
- * rotation, which are not yet in the events' totals. It runs on the socket's CPU, as do the next
- * five functions.
+ * rotation, which are not yet in the events' totals.
  */
 static __always_inline void add_up(const struct pcmon_peak_tracker *tracker, u64 *count,
 				   u64 *counted)
@@ -89,8 +89,9 @@ static const struct pcmon_job_ops peaks_ops = { .peek = next_box, .step = peaks_
 static void add_idle_window(const struct pcmon_peaks *peaks, struct pcmon_peak_tracker *tracker)
 {
 	u64 length = peaks->set->config->resolution * tracker->counters;
+	struct pcmon_peak idle = { .window = length, .longest = length };
 
-	pcmon_peak_merge(&tracker->windows.peak, &(struct pcmon_peak){ 0, length, length });
+	pcmon_peak_merge(&tracker->windows.peak, &idle);
 }
 
 /*
@@ -107,11 +108,10 @@ u64 pcmon_peaks_take(struct pcmon_peaks *peaks, struct pcmon_peak_reading *readi
 	struct pcmon_peak_tracker *tracker;
 
 	pcmon_for_each_peak_tracker(tracker, peaks) {
-		if (!tracker->inputs) {
+		if (!tracker->inputs)
 			add_idle_window(peaks, tracker);
-		} else if (end_windows) {
+		else if (end_windows)
 			advance(tracker, peaks->set->config->resolution, true);
-		}
 		*readings++ = (struct pcmon_peak_reading){
 			.peak = tracker->windows.peak,
 			.above = tracker->windows.above,

@@ -96,7 +96,7 @@ static void add_inputs(struct resolver *resolver, unsigned int series,
 }
 
 /*
- * Unattributed parts nearly never have traffic. They are counted on demand, so that the populated
+ * Unattributed parts hardly ever have traffic. They are counted on demand, so that the populated
  * ports of the same stack need not be multiplexed with them.
  */
 static enum pcmon_priority priority_for(const struct pcmon_sub_config *config,
