@@ -10,7 +10,7 @@
 
 /* Each group of methods takes its parameters from one member of struct cpudb_box_probe. */
 enum cpudb_probe_method {
-	/* These use the member iio. They differ in where the firmware tells each stack's root bus. */
+	/* These use the member iio. They differ in how they learn each stack's root bus. */
 	CPUDB_PROBE_IIO_BUS_MSR, /* one MSR has all the buses */
 	CPUDB_PROBE_IIO_MESH2IIO, /* a PCI function on each root bus names its stack */
 	CPUDB_PROBE_IIO_MSM, /* the socket's MSM function lists the buses */

@@ -104,7 +104,7 @@ static const struct cpudb_on_die d_dmi_devices[] = {
 	{},
 };
 
-/* The bridges to Ice Lake-D's accelerators are in the slots that root ports have on other stacks. */
+/* The bridges to Ice Lake-D's accelerators are in slots that root ports have elsewhere. */
 static const struct cpudb_on_die d_accelerators[] = {
 	{ .name = "QAT", .parts = 0xff, .device = 0x18da },
 	{ .name = "NIS", .parts = 0xff, .device = 0x18d1 },

@@ -244,7 +244,7 @@ const struct cpudb_event cpudb_iio_requests_from_peers = {
 	.config = SELECT(IIO_REQUESTS_BY_CPU, 0x0a) | IIO_ALL_CLASSES | IIO_PARTS(0xff),
 };
 
-/* The events for data and requests count nothing without a mask of parts and one of flow classes. */
+/* The events for data and requests count nothing without both parts and flow classes. */
 const struct term_rule cpudb_iio_rules[] = {
 	{ REQUIRED_FOR("ch_mask", IIO_DATA_BY_DEVICE, 0) },
 	{ REQUIRED_FOR("fc_mask", IIO_DATA_BY_DEVICE, 0) },

@@ -22,7 +22,7 @@ static const struct cpudb_ubox ubox = {
 #define ALL_CLASSES CPUDB_BITS(46, 44)
 #define COMPLETIONS CPUDB_BIT(46)
 
-/* Intel lists the IOMMU's events without masks, but they are known to have counted only with these. */
+/* Intel lists the IOMMU's events without masks, but they are known to count only with these. */
 #define WITH_PART(part) (ALL_CLASSES | IIO_PARTS(CPUDB_BIT(part)))
 
 /* These detectors play the same roles as those in iio.h. Each counts both writes and reads. */

@@ -24,7 +24,7 @@ static const struct cpudb_on_die dmi_devices[] = {
 	{},
 };
 
-/* Each accelerator has a stack to itself, and is either on its root bus or behind a bridge there. */
+/* Each accelerator has a stack to itself, and is on its root bus or behind a bridge there. */
 static const struct cpudb_on_die dlb_devices[] = {
 	{ .name = "DLB", .parts = CPUDB_BIT(4), .device = 0x270b },
 	{ .name = "DLB", .parts = CPUDB_BIT(4), .bridge = true },

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR LGPL-2.1-or-later */
-/* The basic types and bit masks, written so that the tables compile in the kernel and outside it. */
+/* The basic types and bit masks, which let the tables compile in the kernel and outside it. */
 #ifndef CPUDB_TYPES_H
 #define CPUDB_TYPES_H
 

@@ -335,7 +335,7 @@ int pcmon_hbm_probe(struct pcmon_socket *socket, const struct cpudb_box_probe *p
 	return 0;
 }
 
-/* A desktop CPU has one box for each controller. It has none if the firmware has disabled MCHBAR. */
+/* A desktop CPU has one box for each controller. It has none if MCHBAR is disabled. */
 int pcmon_mchbar_probe(struct pcmon_socket *socket, const struct cpudb_box_probe *probe)
 {
 	struct pci_dev *host = pci_get_domain_bus_and_slot(0, 0, 0);

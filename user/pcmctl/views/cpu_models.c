@@ -36,7 +36,7 @@ static unsigned int idle_states_of(const struct cpudb_core *core)
 	       (core->idle_states & CPUDB_CORE_C7 ? IDLE_STATE(EVENT_C7) : 0);
 }
 
-/* Makes @event the cache event with this index, and adds it to each term in which it has a weight. */
+/* Makes @event the cache event with this index, and adds it to the terms that it enters. */
 static void add_cache_event(struct cpu_formula_set *formula_set, size_t index,
 			    const struct cpudb_cache_event *event)
 {
