@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Each limit of docs/security.md holds exactly, and so does the form of a request."""
+"""Each limit of docs/reference/security.md holds exactly, and so does the form of a request."""
 
 import errno
 import re

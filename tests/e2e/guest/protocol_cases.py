@@ -4,10 +4,13 @@
 import errno
 import os
 import socket
+import struct
 from pathlib import Path
 
 from asking import HOUR, LIBC, SECOND, finish, refusal, reload_module, shell, start, subscribe
 from spec_client import Client
+
+NLMSGERR_ATTR_OFFS = 2
 
 
 def case_a_rate_by_the_documented_rule(client):
@@ -172,3 +175,18 @@ def case_an_unload_is_announced(client):
     assert client.notification() == ("end", {
         "subscription": reply["id"], "instance": reply["instance"], "cause": "unload"})
     assert shell("xeonsim controls") == ""
+
+
+def case_each_refusal_in_a_datagram_is_whole_and_points_at_its_attribute(client):
+    """The sentences are longer than the kernel's own buffer for one, of 80 bytes."""
+    names = [letter * 63 for letter in "xyz"]
+    requests = [client.encode("subscribe", interval=SECOND, request=[{"metric": name}])
+                for name in names]
+    client.socket.send(b"".join(requests))
+    for name, request in zip(names, requests):
+        ack = client.socket.recv(4096)
+        sentence = f'this CPU has no metric "{name}"\0'.encode()
+        assert struct.unpack_from("i", ack, 16) == (-errno.EINVAL,)
+        assert ack[40:].startswith(sentence)
+        _, kind, offset = struct.unpack_from("HHI", ack, 40 + (len(sentence) + 3 & ~3))
+        assert kind == NLMSGERR_ATTR_OFFS and request[offset + 4:].startswith(name.encode())

@@ -103,7 +103,7 @@ class Client:
         message.decode()
         return operation, unpack(name, message)
 
-    def send(self, operation, dump=False, packed=b"", **values):
+    def encode(self, operation, dump=False, packed=b"", **values):
         number, name = OPERATIONS[operation]
         message = CODECS[name]()
         message.update(cmd=number, version=1, attrs=pack(name, values))
@@ -112,6 +112,10 @@ class Client:
         message.encode()
         data = bytearray(message.data) + packed
         struct.pack_into("I", data, 0, len(data))
+        return data
+
+    def send(self, operation, **options):
+        data = self.encode(operation, **options)
         if self.addressed:
             self.socket.sendto(data, (0, 0))
         else:

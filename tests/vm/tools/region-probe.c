@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * region-probe MODE CALLS EVENTS writes regions.csv, and prints the nanoseconds that the calls took
- * and how many sets of events took turns. The modes:
+ * and how many event sets were multiplexed. The modes:
  *   empty  regions with nothing in them
  *   work   call N faults N % 7 pages in a nested region, sleeps N % 3 times, and spins for 200 us
  *   reads  no region, but two plain read()s of one perf event
