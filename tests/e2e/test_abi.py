@@ -12,7 +12,7 @@ import pytest
 from common import REPO
 
 UAPI, SPEC = "include/uapi/linux/pcmon.h", "include/uapi/pcmon.yaml"
-HEADER, EXPORTER = "user/lib/pcmon.h", "user/pcmctl/serve/naming.c"
+HEADER, EXPORTER = "user/lib/pcmon.h", "user/pcmctl/serve/exporter/prom_names.c"
 INTERFACES = {UAPI: "uapi", SPEC: "uapi", HEADER: "library", EXPORTER: "exporter"}
 LAST = "#pragma GCC visibility pop"
 INLINE = "static inline int pcmon_one(void)\n{\n\treturn 1;\n}\n"
@@ -22,7 +22,9 @@ def link_library(tree, soname="libpcmon.so.1", version="PCMON_1", hidden=None):
     """Only its symbols matter, so each function that the headers declare is an empty one."""
     text = "".join(path.read_text() for path in (tree / "user/lib").glob("pcmon*.h"))
     names = set(re.findall(r"^(?!static)\w.*\b(pcmon_\w+)\(", text, re.MULTILINE)) - {hidden}
-    (tree / "map").write_text(version + " { global: pcmon_*; local: *; };")
+    (script,) = (tree / "user/lib").glob("*.map")
+    versions = re.sub(r"\bPCMON_1(?=[ ;])", version, script.read_text())
+    (tree / "map").write_text(versions + "PCMON_NEXT { global: pcmon_*; };")
     subprocess.run(["cc", "-shared", "-xc", "-", "-o", "lib/libpcmon.so.1",
                     f"-Wl,-soname,{soname},--version-script=map"], cwd=tree, check=True, text=True,
                    input="".join(f"void {name}(void) {{}}\n" for name in names))
