@@ -54,7 +54,7 @@ const struct cpudb_constraint cpudb_cha_constraints_from_icx[] = {
 	{},
 };
 
-const struct term_rule cpudb_cbo_rules[] = {
+const struct cpudb_term_rule cpudb_cbo_rules[] = {
 	{ .field = "tid", .config = CHA_USE_TID, .mask = CHA_USE_TID },
 	{ REQUIRED_FOR("state", CHA_CACHE_LOOKUP, 0) },
 	{ REQUIRED_FOR("nid", CHA_CACHE_LOOKUP, 0x40) },

@@ -92,6 +92,6 @@ extern const struct cpudb_metric cpudb_cha_metrics[][CHA_OUTCOMES];
 /* clang-format on */
 
 extern const struct cpudb_constraint cpudb_cha_constraints_from_icx[];
-extern const struct term_rule cpudb_cbo_rules[];
+extern const struct cpudb_term_rule cpudb_cbo_rules[];
 
 #endif

@@ -21,13 +21,13 @@
 
 #include "types.h"
 
-#define PCMON_MAX_FILTERS 2
+#define CPUDB_MAX_FILTERS 2
 
 /* An occupancy event adds a queue's length in each cycle. This allows 4,096 entries at 2 GHz. */
-#define PCMON_OCCUPANCY_RATE_BITS 43
+#define CPUDB_OCCUPANCY_RATE_BITS 43
 
 /* The group_id that identifies a link's clock where it is counted to learn the link's capacity. */
-#define PCMON_GROUP_LINK_CAPACITY CPUDB_BIT(16)
+#define CPUDB_GROUP_LINK_CAPACITY CPUDB_BIT(16)
 
 struct cpudb_box_probe;
 struct cpudb_format;
@@ -49,11 +49,11 @@ struct cpudb_metric {
 };
 
 /* Which way an event's data crosses a PCIe link. */
-enum pcmon_direction {
-	PCMON_NO_DIRECTION,
-	PCMON_TO_HOST,
-	PCMON_TO_DEVICE,
-	PCMON_DIRECTIONS,
+enum cpudb_direction {
+	CPUDB_NO_DIRECTION,
+	CPUDB_TO_HOST,
+	CPUDB_TO_DEVICE,
+	CPUDB_DIRECTIONS,
 };
 
 /* A divisor that no table can give, because it has to be read from the machine. */
@@ -79,7 +79,7 @@ enum cpudb_probed_divisor {
  * @probed_divisor: The value of the machine that replaces @divisor, if any.
  * @detector: An event that counts whenever this one would. It lets this event be counted on
  *	demand; see kmod/sampler/on_demand.h. A detector has no metric of its own.
- * @direction: Which way the data crosses the link, as enum pcmon_direction. Only a box type with
+ * @direction: Which way the data crosses the link, as enum cpudb_direction. Only a box type with
  *	free-running counters needs this.
  * @rate_bits: The event gains at most 2^rate_bits a second. If this is 0, the type's limit holds.
  * @counters: A mask of the counters that the event may use, or 0 for any. The type's constraints
@@ -144,7 +144,7 @@ struct cpudb_layout {
 	uint8_t control_bytes;
 	int16_t count;
 	uint8_t count_step;
-	uint8_t filters[PCMON_MAX_FILTERS];
+	uint8_t filters[CPUDB_MAX_FILTERS];
 };
 
 /**
@@ -158,7 +158,7 @@ struct cpudb_layout {
  * kmod/sampler/free_running.h explains what these counters are used for.
  */
 struct cpudb_free_running {
-	uint32_t first_msr[PCMON_DIRECTIONS];
+	uint32_t first_msr[CPUDB_DIRECTIONS];
 	uint8_t unit_step;
 	uint8_t width;
 	uint8_t most_counts_a_ns;
@@ -227,7 +227,7 @@ struct cpudb_box_type {
 };
 
 /* Whether boxes of the first type add to the metrics of the second. */
-static inline bool pcmon_type_counts_as(const struct cpudb_box_type *type,
+static inline bool cpudb_type_counts_as(const struct cpudb_box_type *type,
 					const struct cpudb_box_type *other)
 {
 	return type == other || type->counts_as == other;

@@ -10,7 +10,7 @@
 #include "types.h"
 
 /**
- * struct bit_field - a named field of a control or filter register
+ * struct cpudb_bit_field - a named field of a control or filter register
  * @name: Its name. NULL ends a table.
  * @mask: Its bits. The bits of a value go to these in order, even across a gap.
  * @in_filter: The field is in the filter, and not in the control register.
@@ -18,7 +18,7 @@
  * @extension: The bits of @mask that extend an 8-bit field. A value that fits in 8 bits leaves
  *	them as they are.
  */
-struct bit_field {
+struct cpudb_bit_field {
 	const char *name;
 	uint64_t mask;
 	bool in_filter;
@@ -27,7 +27,7 @@ struct bit_field {
 };
 
 /**
- * struct term_rule - says that a field acts on certain events
+ * struct cpudb_term_rule - says that a field acts on certain events
  * @field: The name of the field. NULL ends a table.
  * @config: The rule is for each event whose control has this value in the bits of @mask.
  * @mask: The bits that are compared.
@@ -36,7 +36,7 @@ struct bit_field {
  * A filter field acts only on the events for which a rule names it. The rules agree with Linux's
  * uncore driver and with Intel's event lists.
  */
-struct term_rule {
+struct cpudb_term_rule {
 	const char *field;
 	uint64_t config;
 	uint64_t mask;
@@ -56,8 +56,8 @@ struct term_rule {
  * @match_hint: The end of a message that says how else to count those events, or NULL.
  */
 struct cpudb_format {
-	const struct bit_field *fields;
-	const struct term_rule *rules;
+	const struct cpudb_bit_field *fields;
+	const struct cpudb_term_rule *rules;
 	bool filters_queue;
 	uint8_t match_events[CPUDB_MAX_MATCH_EVENTS + 1];
 	const char *match_hint;

@@ -48,7 +48,7 @@ static const struct cpudb_event iio_events[] = {
 	IIO_IOMMU_EVENTS_FROM_SPR,
 	/* Intel names this event an occupancy, but describes it as a count of allocations. */
 	{ IIO_EVENT(completion_occupancy, IIO_COMPLETION_OCCUPANCY, 0x00, IIO_ALL_CLASSES),
-	  .part_fields = IIO_PARTS_IN_UMASK | IIO_PARTS(1), .rate_bits = PCMON_OCCUPANCY_RATE_BITS,
+	  .part_fields = IIO_PARTS_IN_UMASK | IIO_PARTS(1), .rate_bits = CPUDB_OCCUPANCY_RATE_BITS,
 	  .detector = &memory_requests, .flags = PCMON_METRIC_UNVERIFIED },
 	{ IIO_EVENT(iio_clock, IIO_CLOCK, 0x00, 0) },
 	{},

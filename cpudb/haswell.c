@@ -55,7 +55,7 @@ static const struct cpudb_constraint cbo_constraints[] = {
 	{},
 };
 
-static const struct bit_field cbo_fields[] = {
+static const struct cpudb_bit_field cbo_fields[] = {
 	{ FILTER0_FIELD("tid", CPUDB_BITS(5, 0)), .enables = CHA_USE_TID },
 	{ CONTROL_FIELD("tid_en", CHA_USE_TID) },
 	{ FILTER0_FIELD("link", CPUDB_BITS(9, 6)) },

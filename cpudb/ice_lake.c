@@ -48,7 +48,7 @@ static const struct cpudb_event iio_events[] = {
 	{ IIO_EVENT(walk_cache_hit_4k, 0x41, 0x02, 0) },
 	{ IIO_EVENT(iommu_memory_access, 0x41, 0x40, 0) },
 	{ IIO_EVENT(completion_occupancy, IIO_COMPLETION_OCCUPANCY, 0x00, IIO_COMPLETIONS),
-	  .part_fields = IIO_PARTS_IN_UMASK, .rate_bits = PCMON_OCCUPANCY_RATE_BITS,
+	  .part_fields = IIO_PARTS_IN_UMASK, .rate_bits = CPUDB_OCCUPANCY_RATE_BITS,
 	  .detector = &cpudb_iio_device_requests },
 	{ IIO_EVENT(iio_clock, IIO_CLOCK, 0x00, 0) },
 	{},
@@ -157,7 +157,7 @@ static const struct cpudb_event cha_events[] = {
 	{},
 };
 
-static const struct bit_field cha_fields[] = {
+static const struct cpudb_bit_field cha_fields[] = {
 	{ LONG_UMASK_FIELD(CPUDB_BITS(57, 32)) },
 	{ CONTROL_FIELD("umask_ext", CPUDB_BITS(57, 32)) },
 	{ FILTER0_FIELD("tid", CPUDB_BITS(8, 0)), .enables = CHA_USE_TID },
@@ -165,7 +165,7 @@ static const struct bit_field cha_fields[] = {
 	{},
 };
 
-static const struct term_rule cha_rules[] = {
+static const struct cpudb_term_rule cha_rules[] = {
 	{ .field = "tid", .config = CHA_USE_TID, .mask = CHA_USE_TID },
 	{},
 };

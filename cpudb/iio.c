@@ -245,7 +245,7 @@ const struct cpudb_event cpudb_iio_requests_from_peers = {
 };
 
 /* The events for data and requests count nothing without both parts and flow classes. */
-const struct term_rule cpudb_iio_rules[] = {
+const struct cpudb_term_rule cpudb_iio_rules[] = {
 	{ REQUIRED_FOR("ch_mask", IIO_DATA_BY_DEVICE, 0) },
 	{ REQUIRED_FOR("fc_mask", IIO_DATA_BY_DEVICE, 0) },
 	{ REQUIRED_FOR("ch_mask", IIO_REQUESTS_BY_DEVICE, 0) },
@@ -257,7 +257,7 @@ const struct term_rule cpudb_iio_rules[] = {
 	{},
 };
 
-static const struct bit_field fields_from_icx[] = {
+static const struct cpudb_bit_field fields_from_icx[] = {
 	{ CONTROL_FIELD("thresh", CPUDB_BITS(35, 24)) },
 	{ CONTROL_FIELD("ch_mask", CPUDB_BITS(47, 36)) },
 	{ CONTROL_FIELD("fc_mask", CPUDB_BITS(50, 48)) },

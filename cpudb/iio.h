@@ -94,7 +94,7 @@ extern const struct cpudb_metric cpudb_iio_clock;
 extern const struct cpudb_event cpudb_iio_device_requests, cpudb_iio_cpu_requests;
 extern const struct cpudb_event cpudb_iio_requests_to_peers, cpudb_iio_requests_from_peers;
 
-extern const struct term_rule cpudb_iio_rules[];
+extern const struct cpudb_term_rule cpudb_iio_rules[];
 extern const struct cpudb_format cpudb_iio_format_from_icx;
 
 #endif

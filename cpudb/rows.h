@@ -40,7 +40,7 @@
 /* A struct cpudb_constraint for all events with this code. */
 #define CODE_ON_COUNTERS(code, allowed) .config = (code), .mask = CODE_MASK, .counters = (allowed)
 
-/* A struct bit_field in the control register, in the first filter, or in the second. */
+/* A struct cpudb_bit_field in the control register, in the first filter, or in the second. */
 #define CONTROL_FIELD(field, bits) .name = (field), .mask = (bits)
 #define FILTER0_FIELD(field, bits) .name = (field), .mask = (bits), .in_filter = true
 #define FILTER1_FIELD(field, bits) FILTER0_FIELD(field, IN_FILTER1(bits))
@@ -50,7 +50,7 @@
 #define LONG_UMASK_FIELD(more_bits) \
 	.name = "umask", .mask = UMASK_MASK | (more_bits), .extension = (more_bits)
 
-/* A struct term_rule for the events with this code whose umask has all of these bits. */
+/* A struct cpudb_term_rule for the events with this code whose umask has all of these bits. */
 #define OPTIONAL_FOR(name, code, umask) \
 	.field = (name), .config = SELECT(code, umask), .mask = SELECT(CODE_MASK, umask)
 #define REQUIRED_FOR(name, code, umask) OPTIONAL_FOR(name, code, umask), .needed = true

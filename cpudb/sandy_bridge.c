@@ -78,7 +78,7 @@ static const struct cpudb_constraint cbo_constraints[] = {
 	{},
 };
 
-static const struct bit_field snb_cbo_fields[] = {
+static const struct cpudb_bit_field snb_cbo_fields[] = {
 	{ FILTER0_FIELD("tid", CPUDB_BITS(4, 0)), .enables = CHA_USE_TID },
 	{ CONTROL_FIELD("tid_en", CHA_USE_TID) },
 	{ FILTER0_FIELD("nid", CPUDB_BITS(17, 10)) },
@@ -87,7 +87,7 @@ static const struct bit_field snb_cbo_fields[] = {
 	{},
 };
 
-static const struct bit_field ivb_cbo_fields[] = {
+static const struct cpudb_bit_field ivb_cbo_fields[] = {
 	{ FILTER0_FIELD("tid", CPUDB_BITS(4, 0)), .enables = CHA_USE_TID },
 	{ CONTROL_FIELD("tid_en", CHA_USE_TID) },
 	{ FILTER0_FIELD("link", CPUDB_BITS(8, 5)) },

@@ -50,7 +50,7 @@ static const struct cpudb_event iio_events[] = {
 	IIO_IOMMU_EVENTS_FROM_SPR,
 	/* From Sapphire Rapids on, this event needs the parts in the usual mask as well. */
 	{ IIO_EVENT(completion_occupancy, IIO_COMPLETION_OCCUPANCY, 0x00, IIO_ALL_CLASSES),
-	  .part_fields = IIO_PARTS_IN_UMASK | IIO_PARTS(1), .rate_bits = PCMON_OCCUPANCY_RATE_BITS,
+	  .part_fields = IIO_PARTS_IN_UMASK | IIO_PARTS(1), .rate_bits = CPUDB_OCCUPANCY_RATE_BITS,
 	  .detector = &cpudb_iio_device_requests },
 	{ IIO_EVENT(iio_clock, IIO_CLOCK, 0x00, 0) },
 	{},
@@ -211,7 +211,7 @@ static const struct cpudb_event cha_events[] = {
 	{},
 };
 
-static const struct bit_field cha_fields[] = {
+static const struct cpudb_bit_field cha_fields[] = {
 	{ LONG_UMASK_FIELD(CPUDB_BITS(63, 32)) },
 	{ CONTROL_FIELD("umask_ext", CPUDB_BITS(63, 32)) },
 	{ FILTER0_FIELD("tid", CPUDB_BITS(9, 0)), .enables = USE_TID },
@@ -219,7 +219,7 @@ static const struct bit_field cha_fields[] = {
 	{},
 };
 
-static const struct term_rule cha_rules[] = {
+static const struct cpudb_term_rule cha_rules[] = {
 	{ .field = "tid", .config = USE_TID, .mask = USE_TID },
 	{},
 };

@@ -44,21 +44,21 @@ static const struct cpudb_event requests_from_peers = {
 
 static const struct cpudb_event iio_events[] = {
 	{ IIO_BYTES(inbound_write, IIO_DATA_BY_DEVICE, 0x01, ALL_CLASSES),
-	  .detector = &device_requests, .direction = PCMON_TO_HOST },
+	  .detector = &device_requests, .direction = CPUDB_TO_HOST },
 	{ IIO_BYTES(inbound_read, IIO_DATA_BY_DEVICE, 0x04, ALL_CLASSES),
-	  .detector = &device_requests, .direction = PCMON_TO_DEVICE },
+	  .detector = &device_requests, .direction = CPUDB_TO_DEVICE },
 	{ IIO_BYTES(outbound_write, IIO_DATA_BY_CPU, 0x01, ALL_CLASSES), .detector = &cpu_requests,
-	  .direction = PCMON_TO_DEVICE, .flags = PCMON_METRIC_WITH_PEERS },
+	  .direction = CPUDB_TO_DEVICE, .flags = PCMON_METRIC_WITH_PEERS },
 	{ IIO_BYTES(outbound_read, IIO_DATA_BY_CPU, 0x04, ALL_CLASSES), .detector = &cpu_requests,
-	  .direction = PCMON_TO_HOST, .flags = PCMON_METRIC_WITH_PEERS },
+	  .direction = CPUDB_TO_HOST, .flags = PCMON_METRIC_WITH_PEERS },
 	{ IIO_BYTES(peer_source_write, IIO_DATA_BY_DEVICE, 0x02, ALL_CLASSES),
-	  .detector = &requests_to_peers, .direction = PCMON_TO_HOST },
+	  .detector = &requests_to_peers, .direction = CPUDB_TO_HOST },
 	{ IIO_BYTES(peer_source_read, IIO_DATA_BY_DEVICE, 0x08, ALL_CLASSES),
-	  .detector = &requests_to_peers, .direction = PCMON_TO_DEVICE },
+	  .detector = &requests_to_peers, .direction = CPUDB_TO_DEVICE },
 	{ IIO_BYTES(peer_target_write, IIO_DATA_BY_CPU, 0x02, ALL_CLASSES),
-	  .detector = &requests_from_peers, .direction = PCMON_TO_DEVICE },
+	  .detector = &requests_from_peers, .direction = CPUDB_TO_DEVICE },
 	{ IIO_BYTES(peer_target_read, IIO_DATA_BY_CPU, 0x08, ALL_CLASSES),
-	  .detector = &requests_from_peers, .direction = PCMON_TO_HOST },
+	  .detector = &requests_from_peers, .direction = CPUDB_TO_HOST },
 	{ IIO_EVENT(iotlb_hit, 0x41, 0x01, WITH_PART(0)) },
 	{ IIO_EVENT(iotlb_miss, 0x41, 0x20, WITH_PART(0)) },
 	{ IIO_EVENT(context_cache_miss, 0x41, 0x02, WITH_PART(2)) },
@@ -67,7 +67,7 @@ static const struct cpudb_event iio_events[] = {
 	{ IIO_EVENT(walk_cache_miss_l3, 0x41, 0x10, WITH_PART(0)) },
 	{ IIO_EVENT(iommu_memory_access, 0x84, 0x04, WITH_PART(4)) },
 	{ IIO_EVENT(completion_occupancy, IIO_COMPLETION_OCCUPANCY, 0x00, COMPLETIONS),
-	  .part_fields = IIO_PARTS_IN_UMASK, .rate_bits = PCMON_OCCUPANCY_RATE_BITS,
+	  .part_fields = IIO_PARTS_IN_UMASK, .rate_bits = CPUDB_OCCUPANCY_RATE_BITS,
 	  .detector = &device_requests },
 	{ IIO_EVENT(iio_clock, IIO_CLOCK, 0x00, 0) },
 	{},
@@ -89,13 +89,13 @@ static const struct cpudb_constraint iio_constraints[] = {
  * towards a device in steps of no fixed size.
  */
 static const struct cpudb_free_running free_running = {
-	.first_msr = { [PCMON_TO_HOST] = 0xb00, [PCMON_TO_DEVICE] = 0xb04 },
+	.first_msr = { [CPUDB_TO_HOST] = 0xb00, [CPUDB_TO_DEVICE] = 0xb04 },
 	.unit_step = 0x10,
 	.width = 36,
 	.most_counts_a_ns = 4, /* a Gen3 x16 link moves under 16 bytes a nanosecond */
 };
 
-static const struct bit_field iio_fields[] = {
+static const struct cpudb_bit_field iio_fields[] = {
 	{ CONTROL_FIELD("thresh", CPUDB_BITS(35, 24)) },
 	{ CONTROL_FIELD("ch_mask", CPUDB_BITS(43, 36)) },
 	{ CONTROL_FIELD("fc_mask", CPUDB_BITS(46, 44)) },
@@ -201,7 +201,7 @@ static const struct cpudb_constraint cha_constraints[] = {
 	{},
 };
 
-static const struct bit_field cha_fields[] = {
+static const struct cpudb_bit_field cha_fields[] = {
 	{ FILTER0_FIELD("tid", CPUDB_BITS(8, 0)), .enables = CHA_USE_TID },
 	{ CONTROL_FIELD("tid_en", CHA_USE_TID) },
 	{ FILTER0_FIELD("link", CPUDB_BITS(12, 9)) },
@@ -219,7 +219,7 @@ static const struct bit_field cha_fields[] = {
 	{},
 };
 
-static const struct term_rule cha_rules[] = {
+static const struct cpudb_term_rule cha_rules[] = {
 	{ .field = "tid", .config = CHA_USE_TID, .mask = CHA_USE_TID },
 	{ REQUIRED_FOR("state", CHA_CACHE_LOOKUP, 0) },
 	{ OPTIONAL_FOR("rem", CHA_TOR_INSERTS, 0) },
@@ -317,7 +317,7 @@ static const struct cpudb_box_probe imc_probe = {
 /* The control bits in which the umask continues. */
 #define UPI_LONG_UMASK (CPUDB_BITS(43, 32) | CPUDB_BITS(55, 45))
 
-static const struct bit_field upi_fields[] = {
+static const struct cpudb_bit_field upi_fields[] = {
 	{ LONG_UMASK_FIELD(UPI_LONG_UMASK) },
 	{ CONTROL_FIELD("umask_ext", UPI_LONG_UMASK) },
 	{},

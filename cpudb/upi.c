@@ -34,7 +34,7 @@ const struct cpudb_event cpudb_upi_events[] = {
 	{},
 };
 
-static const struct bit_field qpi_fields[] = {
+static const struct cpudb_bit_field qpi_fields[] = {
 	{ CONTROL_FIELD("event", CODE_MASK | QPI_NINTH_BIT), .extension = QPI_NINTH_BIT },
 	{ CONTROL_FIELD("event_ext", QPI_NINTH_BIT) },
 	{},
@@ -46,7 +46,7 @@ const struct cpudb_format cpudb_qpi_format = {
 	.match_hint = "; use perf, as in uncore_qpi/event=0x138,match0=N,mask0=N/",
 };
 
-static const struct bit_field upi_fields_from_icx[] = {
+static const struct cpudb_bit_field upi_fields_from_icx[] = {
 	{ LONG_UMASK_FIELD(UPI_LONG_UMASK_FROM_ICX) },
 	{ CONTROL_FIELD("umask_ext", UPI_LONG_UMASK_FROM_ICX) },
 	{},

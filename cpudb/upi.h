@@ -24,7 +24,7 @@ extern const struct cpudb_metric cpudb_upi_data_in, cpudb_upi_traffic_out, cpudb
 
 /* The capacity is the link's clock, scaled by the bytes that one cycle can carry. */
 #define LINK_CAPACITY(clock) \
-	LINK_EVENT(upi_capacity, clock, 0x00), .group_id = PCMON_GROUP_LINK_CAPACITY
+	LINK_EVENT(upi_capacity, clock, 0x00), .group_id = CPUDB_GROUP_LINK_CAPACITY
 
 /*
  * UPI's traffic is counted in slots. The data of a 64-byte line takes 9 slots. A flit of 21.5 bytes

@@ -24,7 +24,7 @@
 #define PCMON_UPDATE_REREADS 2 /* of counts whose first read was slow */
 #define PCMON_UPDATE_COUNT_READS (2 * PCMON_MAX_COUNTERS + PCMON_UPDATE_REREADS)
 #define PCMON_UPDATE_OTHER_ACCESSES (3 * PCMON_MAX_COUNTERS + 1)
-#define PCMON_UPDATE_FILTER_ACCESSES (3 * PCMON_MAX_FILTERS)
+#define PCMON_UPDATE_FILTER_ACCESSES (3 * CPUDB_MAX_FILTERS)
 #define PCMON_FAST_PATH_ACCESSES (2 * PCMON_MAX_COUNTERS + 1)
 #define PCMON_FREE_RUNNING_ACCESSES 8 /* four parts, in two directions */
 
@@ -83,7 +83,7 @@ struct pcmon_event_checks {
  * @group_id: Events with the same id, unless it is 0, are counted in the same time slices.
  * @counters: A mask of the counters that can count it.
  * @parts: A mask of the IIO parts that it counts. It is set only along with @direction.
- * @direction: Which way its data crosses a PCIe link, as enum pcmon_direction.
+ * @direction: Which way its data crosses a PCIe link, as enum cpudb_direction.
  * @users: How many series want it, for each enum pcmon_priority.
  * @detector: The event that notices its traffic. This is valid while it has on-demand users.
  * @scheduled: The box's current schedule points to it, so it must not be freed.

@@ -77,7 +77,7 @@ static void read_filter(struct update *update)
 	unsigned int i;
 
 	update->filter = 0;
-	for (i = 0; i < PCMON_MAX_FILTERS && box->layout.filters[i]; i++) {
+	for (i = 0; i < CPUDB_MAX_FILTERS && box->layout.filters[i]; i++) {
 		u64 half;
 
 		if (box->access->read(box, box->layout.filters[i], sizeof(u32), &half))
@@ -118,7 +118,7 @@ static void write_filter(struct update *update)
 	u64 changes = filter_changes(update);
 	unsigned int i;
 
-	for (i = 0; i < PCMON_MAX_FILTERS; i++) {
+	for (i = 0; i < CPUDB_MAX_FILTERS; i++) {
 		u64 half = changes & (u64)U32_MAX << 32 * i;
 
 		if (half && !box->access->write(box, box->layout.filters[i], sizeof(u32),
@@ -413,7 +413,7 @@ static bool seems_absent(const struct pcmon_box *box)
 	if (!box->may_be_absent || box->checks.takes_writes)
 		return false;
 	list_for_each_entry(other, &box->socket->scheduled_boxes, scheduled)
-		if (other->checks.takes_writes && pcmon_type_counts_as(box->type, other->type))
+		if (other->checks.takes_writes && cpudb_type_counts_as(box->type, other->type))
 			return true;
 	return false;
 }

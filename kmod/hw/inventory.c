@@ -45,7 +45,7 @@ unsigned int pcmon_box_next_index(const struct pcmon_socket *socket,
 	unsigned int index = 0;
 
 	pcmon_for_each_box(box, socket)
-		if (pcmon_type_counts_as(box->type, type->counts_as ?: type) && !box->superseded)
+		if (cpudb_type_counts_as(box->type, type->counts_as ?: type) && !box->superseded)
 			index = max(index, box->index + 1);
 	return index;
 }
@@ -84,7 +84,7 @@ bool pcmon_machine_has_type(const struct cpudb_box_type *type)
 
 	pcmon_for_each_socket(socket)
 		pcmon_for_each_box(box, socket)
-			if (pcmon_type_counts_as(box->type, type) && !box->missing)
+			if (cpudb_type_counts_as(box->type, type) && !box->missing)
 				return true;
 	return false;
 }

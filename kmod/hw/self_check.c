@@ -358,8 +358,8 @@ static void describe_hw_event(const struct pcmon_box *box, struct pcmon_hw_event
 	struct pcmon_event_checks *checks = &hw_event->checks;
 	const struct cpudb_event *event;
 
-	checks->rate_bits = min(PCMON_OCCUPANCY_RATE_BITS, box->layout.width - LEAST_WRAP_BITS);
-	checks->link_capacity = hw_event->group_id == PCMON_GROUP_LINK_CAPACITY;
+	checks->rate_bits = min(CPUDB_OCCUPANCY_RATE_BITS, box->layout.width - LEAST_WRAP_BITS);
+	checks->link_capacity = hw_event->group_id == CPUDB_GROUP_LINK_CAPACITY;
 	for (event = type->events; event->metric; event++) {
 		if (!((event->config ^ hw_event->control) & EVENT_CODE))
 			checks->rate_bits = event->rate_bits ?: type->rate_bits;

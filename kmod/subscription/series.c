@@ -194,7 +194,7 @@ static bool is_counted_on(const struct pcmon_request *request, const struct pcmo
 {
 	if (request->metric_def.events == &request->raw)
 		return box->type == request->metric_def.type;
-	return pcmon_type_counts_as(box->type, request->metric_def.type);
+	return cpudb_type_counts_as(box->type, request->metric_def.type);
 }
 
 static int walk(struct pcmon_series_set *set)

@@ -194,12 +194,12 @@ static void check_format(const struct cpudb_model *model, const struct cpudb_box
 	if (!type->format)
 		return;
 	unit.fields = type->format->fields;
-	for (const struct bit_field *field = unit.fields; field && field->name; field++)
+	for (const struct cpudb_bit_field *field = unit.fields; field && field->name; field++)
 		cr_expect(
 			!(field->mask & ~(field->in_filter ? type->raw_filter : type->raw_config)),
 			"%s: the module would refuse %s of %s", model->name, field->name,
 			type->name);
-	for (const struct term_rule *rule = type->format->rules; rule && rule->field; rule++)
+	for (const struct cpudb_term_rule *rule = type->format->rules; rule && rule->field; rule++)
 		cr_expect(!(rule->config & ~rule->mask), "%s: a rule for %s matches nothing",
 			  model->name, rule->field);
 	cr_expect_eq(unit_filter_bits(&unit), type->raw_filter,

@@ -36,7 +36,7 @@ static bool deposit(uint64_t *word, uint64_t mask, uint64_t value)
 
 static bool refuse_field(const struct unit *unit, const char *name, struct text *why)
 {
-	const struct bit_field *field;
+	const struct cpudb_bit_field *field;
 
 	refuse(why, "a %s counter has no field '%s'; it has config", unit->name, name);
 	for (size_t i = 0; (field = unit_field_at(unit, i)); i++)
@@ -52,7 +52,7 @@ static bool refuse_overwriting(const char *name, struct text *why)
 
 bool event_set_field(struct event *event, const char *name, uint64_t value, struct text *why)
 {
-	const struct bit_field *field = unit_field(event->unit, name);
+	const struct cpudb_bit_field *field = unit_field(event->unit, name);
 	uint64_t *word, *named, mask, before;
 
 	if (!field)
@@ -122,7 +122,7 @@ static bool set_filter(struct event *event, const char *name, uint64_t value, bo
  */
 static bool set_config(struct event *event, uint64_t value, struct text *why)
 {
-	const struct bit_field *field;
+	const struct cpudb_bit_field *field;
 	uint64_t unknown = value & ~(event->unit->enable | CORE_USER | CORE_KERNEL);
 
 	if (event->config_given)
@@ -160,7 +160,7 @@ static bool take_flag(struct event *event, const char *term, struct text *why)
 	bool both = is_either(term, "uk", "ku");
 	bool user = both || is_either(term, "u", "user"),
 	     kernel = both || is_either(term, "k", "sup");
-	const struct bit_field *field = unit_field(event->unit, term);
+	const struct cpudb_bit_field *field = unit_field(event->unit, term);
 
 	if (user || kernel) {
 		event->user |= user;
@@ -392,7 +392,7 @@ bool event_from_list(struct event *event, const struct listed_event *listed,
 static bool require_filter(const struct event *event, uint64_t bits, struct text *why)
 {
 	const char *separator = " ";
-	const struct bit_field *field;
+	const struct cpudb_bit_field *field;
 
 	/* A thread id is optional for every event, so it never satisfies the requirement. */
 	field = unit_field(event->unit, "tid");
@@ -427,7 +427,7 @@ static uint64_t filter_range(const char *rest)
 static bool check_filter_item(const struct event *event, const char *item, struct text *why)
 {
 	const char *mask = !strcmp(item, "chnl") ? "ch_mask" : !strcmp(item, "fc") ? "fc_mask" : "";
-	const struct bit_field *field = unit_field(event->unit, mask);
+	const struct cpudb_bit_field *field = unit_field(event->unit, mask);
 	const char *named = strcasestr(item, "Filter");
 	uint64_t bits = named ? filter_range(named + strlen("Filter")) : 0;
 
@@ -470,7 +470,7 @@ static bool check_umask(const struct event *event, struct text *why)
 static bool check_required_terms(const struct event *event, const struct listed_event *listed,
 				 struct text *why)
 {
-	const struct bit_field *node = unit_field(event->unit, "nid");
+	const struct cpudb_bit_field *node = unit_field(event->unit, "nid");
 	char items[256], *rest = items;
 
 	if (event->unit == &core_unit)
@@ -494,7 +494,7 @@ static bool check_required_terms(const struct event *event, const struct listed_
 /* ---- Checks that no term is missing, and that the hardware ignores none ---- */
 
 /* Whether @rule covers the event. If the event's umask is 0, only the other bits are compared. */
-static bool applies(const struct term_rule *rule, uint64_t config)
+static bool applies(const struct cpudb_term_rule *rule, uint64_t config)
 {
 	uint64_t mask = config & UMASK_BITS ? rule->mask : rule->mask & ~UMASK_BITS;
 
@@ -505,8 +505,8 @@ uint64_t event_filter_in_effect(const struct event *event)
 {
 	uint64_t bits = 0;
 
-	for (const struct term_rule *rule = event->unit->rules; rule && rule->field; rule++) {
-		const struct bit_field *field = unit_field(event->unit, rule->field);
+	for (const struct cpudb_term_rule *rule = event->unit->rules; rule && rule->field; rule++) {
+		const struct cpudb_bit_field *field = unit_field(event->unit, rule->field);
 
 		if (field && field->in_filter && applies(rule, event->config))
 			bits |= field->mask;
@@ -516,14 +516,14 @@ uint64_t event_filter_in_effect(const struct event *event)
 
 static uint64_t value_of(const struct event *event, const char *name)
 {
-	const struct bit_field *field = unit_field(event->unit, name);
+	const struct cpudb_bit_field *field = unit_field(event->unit, name);
 
 	return (field->in_filter ? event->filter : event->config) & field->mask;
 }
 
 static bool refuse_ignored(const struct event *event, uint64_t ignored, struct text *why)
 {
-	const struct bit_field *field = unit_field_at(event->unit, 0);
+	const struct cpudb_bit_field *field = unit_field_at(event->unit, 0);
 
 	for (size_t i = 1; !field->in_filter || !(field->mask & ignored); i++)
 		field = unit_field_at(event->unit, i);
@@ -542,7 +542,7 @@ static bool check_filter(const struct event *event, const char *separator, struc
 
 	if (ignored)
 		return refuse_ignored(event, ignored, why);
-	for (const struct term_rule *rule = event->unit->rules; rule && rule->field; rule++)
+	for (const struct cpudb_term_rule *rule = event->unit->rules; rule && rule->field; rule++)
 		if (rule->needed && (event->config & rule->mask) == rule->config &&
 		    !value_of(event, rule->field))
 			return refuse(why, "it counts nothing while its %s is 0, so add %s%s=N",
@@ -652,7 +652,7 @@ void event_inherit_filter(struct event *event, const struct event *other)
 
 bool event_finish(struct event *event, const struct listed_event *listed, struct text *why)
 {
-	const struct bit_field *tid = unit_field(event->unit, "tid");
+	const struct cpudb_bit_field *tid = unit_field(event->unit, "tid");
 
 	if (!listed && !(event->config_given & CODE_BITS))
 		return refuse(why, "it needs event= or config=");

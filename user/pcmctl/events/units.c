@@ -8,14 +8,14 @@
 #include "units.h"
 
 /* Every unit has these fields, unless it has one of its own with the same name. */
-static const struct bit_field common_fields[] = {
+static const struct cpudb_bit_field common_fields[] = {
 	{ CONTROL_FIELD("event", CODE_BITS) },	   { CONTROL_FIELD("umask", UMASK_BITS) },
 	{ CONTROL_FIELD("edge", ONE_BIT(18)) },	   { CONTROL_FIELD("inv", ONE_BIT(23)) },
 	{ CONTROL_FIELD("thresh", BITS(31, 24)) },
 };
 
 /* One table serves the cores of all CPU models. */
-static const struct bit_field core_fields[] = {
+static const struct cpudb_bit_field core_fields[] = {
 	{ LONG_UMASK_FIELD(BITS(47, 40)) },
 	{ CONTROL_FIELD("umask_ext", BITS(47, 40)) },
 	{ CONTROL_FIELD("any", ONE_BIT(21)) },
@@ -27,7 +27,7 @@ static const struct bit_field core_fields[] = {
 	{},
 };
 
-static const struct term_rule core_rules[] = {
+static const struct cpudb_term_rule core_rules[] = {
 	{ REQUIRED_FOR("offcore_rsp", 0xb7, 0x01) },
 	{ OPTIONAL_FOR("offcore_rsp", 0xb7, 0x02) },
 	{ REQUIRED_FOR("offcore_rsp", 0xbb, 0x01) },
@@ -162,7 +162,7 @@ void unit_explain_missing(const struct cpu_id *cpu, const char *name, struct tex
 		text_printf(why, ", %s", unit->name);
 }
 
-const struct bit_field *unit_field_at(const struct unit *unit, size_t index)
+const struct cpudb_bit_field *unit_field_at(const struct unit *unit, size_t index)
 {
 	size_t own = 0;
 
@@ -173,9 +173,9 @@ const struct bit_field *unit_field_at(const struct unit *unit, size_t index)
 	return index - own < ARRAY_SIZE(common_fields) ? &common_fields[index - own] : NULL;
 }
 
-const struct bit_field *unit_field(const struct unit *unit, const char *name)
+const struct cpudb_bit_field *unit_field(const struct unit *unit, const char *name)
 {
-	const struct bit_field *field;
+	const struct cpudb_bit_field *field;
 
 	name = resolve(field_aliases, name, "filter_");
 	for (size_t i = 0; (field = unit_field_at(unit, i)); i++)
@@ -186,7 +186,7 @@ const struct bit_field *unit_field(const struct unit *unit, const char *name)
 
 uint64_t unit_filter_bits(const struct unit *unit)
 {
-	const struct bit_field *field;
+	const struct cpudb_bit_field *field;
 	uint64_t bits = 0;
 
 	for (size_t i = 0; (field = unit_field_at(unit, i)); i++)

@@ -21,8 +21,8 @@ struct unit {
 	uint64_t enable; /* the control bit that the module or the kernel sets to start a counter */
 
 	/* The remaining members are described with struct cpudb_format. */
-	const struct bit_field *fields;
-	const struct term_rule *rules;
+	const struct cpudb_bit_field *fields;
+	const struct cpudb_term_rule *rules;
 	bool filters_queue;
 	uint8_t match_events[CPUDB_MAX_MATCH_EVENTS + 1];
 	const char *match_hint;
@@ -42,9 +42,9 @@ const struct unit *unit_find(const struct cpu_id *cpu, const char *name);
 void unit_explain_missing(const struct cpu_id *cpu, const char *name, struct text *why);
 
 /* Returns a unit's fields one by one from index 0, and NULL after the last. */
-const struct bit_field *unit_field_at(const struct unit *unit, size_t index);
+const struct cpudb_bit_field *unit_field_at(const struct unit *unit, size_t index);
 /* Finds a field by any of its names. Returns NULL if the unit has no such field. */
-const struct bit_field *unit_field(const struct unit *unit, const char *name);
+const struct cpudb_bit_field *unit_field(const struct unit *unit, const char *name);
 /* Returns the bits of all the unit's filter fields. The second register is the upper half. */
 uint64_t unit_filter_bits(const struct unit *unit);
 
