@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 
 obj-m := pcmon.o
+# Every source of kmod/ and cpudb/ goes into the one module.
 sources := $(wildcard $(addprefix $(src)/,cpudb/*.c kmod/*.c kmod/*/*.c kmod/*/*/*.c))
 pcmon-y := $(patsubst $(src)/%.c,%.o,$(sort $(sources)))
 

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# libFuzzer targets, one for each tests/fuzz/*.c. docs/testing.md describes them.
+# libFuzzer targets, one for each tests/fuzz/*.c. docs/contributing/testing.md describes them.
 
 FUZZ := $(BUILD)/fuzz
 FUZZ_SECONDS ?= 600

@@ -58,7 +58,9 @@ def read_summary(text):
             # A port has a paragraph for each set of devices that it had.
             cells[metric] = add_up([mean, cells.get(metric, Cell(0, "exact"))])
             found = re.search(rf"{metric}: (no|\d+) bursts? above {PRINTED}", prose)
-            if found and presence == 1 and metric in BYTE_METRICS:
+            # A threshold that follows a retraining link is followed by its lowest value.
+            varies = found and prose[found.end():].startswith(" (")
+            if found and not varies and presence == 1 and metric in BYTE_METRICS:
                 count, *threshold = found.groups()
                 summary.bursts.append(Bursts(place, metric, 0 if count == "no" else int(count),
                                              printed_cell(*threshold).value, mean.status))
