@@ -15,6 +15,7 @@ from common import REPO
 from recordings import pcmctl
 from traffic import row_of, rows, samples, value
 
+# A file of format version 1.0, which every later release must still read.
 VERSION_1 = REPO / "tests/data/version1.pcmon"
 NIC = "0000:17:00.0"
 STATUSES = ("exact", "estimated", "disturbed", "unavailable")

@@ -1,4 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A box's counters and controls. Counts are computed from the clock when they are read, so two
+ * 32-bit reads of one counter can tear. Enable, reset and freeze bits work, and overflow does
+ * nothing. An event that is not modelled counts 0. The IRP, M2PCIe, SBox, UBOX and PCU have
+ * registers, but no events.
+ */
 #include <linux/bitops.h>
 #include <linux/hash.h>
 #include <linux/string.h>

@@ -1,4 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Turns flows into requests at the cache. Where the documentation is silent, the model assumes the
+ * following.
+ *
+ * Every 64 bytes of a flow are one request. The command `memory` makes DRd and CRd, and RFO and
+ * ItoM, each pair at 3 to 1. Those requests and MMIO always miss. With several sockets, a quarter
+ * of the requests for memory are remote. Devices have a thread id only on Haswell and Broadwell.
+ * From Ivy Bridge to Skylake, only MMIO has the non-coherent bit. From Skylake, both near-memory
+ * bits must be set.
+ */
 #include "cache_traffic.h"
 #include "cha.h"
 #include "machine.h"

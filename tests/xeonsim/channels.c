@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Divides the traffic of the command `memory` among the channels, in unequal shares. A device's DMA
+ * does not reach the channels.
+ */
 #include "block.h"
 #include "channels.h"
 #include "machine.h"

@@ -1,7 +1,37 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Where Xeons differ, or nobody knows what they do, a test chooses what the model does.
- * The first option of each choice is the default.
+ * Where Xeons differ, or nobody knows what they do, a test chooses what the model does. The first
+ * option of each choice is the default.
+ *
+ *   peer-reads as-listed|requests-only
+ *       With requests-only, only event 0x8e counts peer reads, as reported from a Xeon 8480+.
+ *   peer-route local|remote|confined
+ *       Event 0x8e counts peer requests under umask 0x20, 0x10 or 0x40.
+ *   request-parts each|all
+ *       With all, event 0x8e counts only if all eight parts are selected.
+ *   outbound-peers separate|included
+ *       Whether Skylake's outbound events include the requests of other stacks.
+ *   free-running-peers counted|ignored
+ *       Whether the free-running counters include peer traffic.
+ *   parts pcm|intel
+ *       Whether Sapphire and Emerald Rapids' ports have PCM's parts, or those of Intel's list.
+ *   qat-id usual|4942|4944
+ *       QAT's PCI id on Sapphire and Emerald Rapids.
+ *   unit-ids slots|shuffled
+ *       Whether an IIO unit's id in the discovery table is its MSR slot.
+ *   freeze-bit readable|write-only
+ *       Whether a box's freeze bit reads back. A global control never does.
+ *   global-control usual|moved|per-table
+ *       From Granite Rapids, the global control can move, or exist once for each discovery table.
+ *   upi-status present|absent
+ *       With absent, a link's status and peer registers read 0.
+ *   hbm none|32|64
+ *       Makes Sapphire Rapids a Xeon Max, with that many bytes a count.
+ *   dram-energy counting|stuck
+ *       With stuck, DRAM energy always reads 2, as reported from a Xeon 658X.
+ *
+ * Choosing unit-ids, global-control or hbm rewrites the discovery tables, which undoes the command
+ * `table`.
  */
 #ifndef XEONSIM_CHOICES_H
 #define XEONSIM_CHOICES_H

@@ -1,5 +1,31 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The commands of the guest's `xeonsim`. */
+/*
+ * The commands of the guest's `xeonsim`.
+ *
+ * The usage text in tool/xeonsim.c lists them. A refused command has status 2, and `violations` has
+ * status 1 if it finds any. The usage text leaves out these rules:
+ *
+ *   flow      takes up to 2^41 B/s, even beyond the link's capacity. Bursts start at the call.
+ *             Flows are independent, so an IOTLB hit is not also a lookup.
+ *   moved     counts since the last reset, modulo 2^64. Its windows are on CLOCK_MONOTONIC, and
+ *             cover only the present flow.
+ *   retrain   does not tell Linux.
+ *   remove    ends the device's traffic.
+ *   event     overrides `core` and `cache`, for up to 256 exact configs a CPU. None of these rates
+ *             depends on what the guest runs.
+ *   accesses  counts everyone's accesses, including failed ones.
+ *   fault     in the mode `fault` makes MSR and config accesses fail, and MMIO read as all ones.
+ *   hbm       needs `choose hbm`.
+ *   rdmsr     needs `modprobe msr`, and so does wrmsr.
+ *   table     has the table's header as entry 0.
+ *   reset     sets all rates to 0, and the thermal headroom to 60 below a TjMax of 100. After it,
+ *             70% of a device's reads and 90% of its writes hit the cache.
+ *
+ * A BOX is a type and a PMON id, such as iio1. `clock`, `gate` and `freeze` also take a type alone,
+ * and `fault` also takes `power`, `topology` or a PCI device id in hex. The files cpu/cha_*.c name
+ * each CPU's opcodes, and cpu/processor.c has its energy domains, C-states and core events. Linux
+ * shows energy, C-states and temperatures after `modprobe -a rapl intel-cstate coretemp`.
+ */
 #include "box_commands.h"
 #include "choices.h"
 #include "commands.h"

@@ -1,5 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* QEMU has no core PMU, so Linux registers none. This one takes its place in perf. */
+/*
+ * QEMU has no core PMU, so Linux registers none. This one takes its place in perf.
+ *
+ * It has no sampling, rdpmc or generic cache events. It ignores the `any` bit, never runs out of
+ * offcore registers, and is not shown in CPUID.
+ */
 #include <linux/module.h>
 #include <linux/perf_event.h>
 

@@ -1,4 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Builds the firmware's discovery tables. They are made to catch a careless reader: they have
+ * holes, a long stride, a falling order and a BAR above 4 GiB. Units that a table does not list
+ * still have their registers.
+ */
 #include <linux/bitfield.h>
 #include <linux/io.h>
 #include <linux/sizes.h>

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Drivers for the model's devices. A NIC gets a network interface and a drive gets a block device,
+ * whose statistics show 31/32 of the inbound bytes.
+ */
 #include <linux/etherdevice.h>
 #include <linux/idr.h>
 #include <linux/module.h>

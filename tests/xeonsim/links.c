@@ -1,4 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * What the box of a QPI or UPI link counts. The two ends of a link are independent, and only a link
+ * that is `up` has traffic. UPI data out reads up to 0.8% low unless there is enough NON_DATA_OUT.
+ * An `unconnected` link's status reads 0 and its clock runs slow, and a `disabled` link's box reads
+ * 0.
+ */
 #include "block.h"
 #include "links.h"
 #include "machine.h"

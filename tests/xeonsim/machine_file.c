@@ -1,5 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Builds the machine from its file, a line at a time. docs/contributing/virtual-xeon.md has the grammar. */
+/*
+ * Builds the machine from its file, a line at a time. docs/contributing/virtual-xeon.md has the
+ * common lines. These lines are rarer:
+ *
+ *   cache-slices N            the slices of a socket; by default the CPU's most
+ *   die xcc|mcc               the die of Sapphire or Emerald Rapids; by default xcc
+ *   discovery-memory ADDRESS  a reserved megabyte for the discovery tables; see discovery.inc
+ *   e-cores N                 makes the last N CPUs E-cores
+ *   fault ...                 the command `fault`, in force from boot
+ *   spare-units PMON_ID...    units that the discovery table lists without a `stack`
+ *   swap-units ID ID          makes two units count each other's devices
+ *   builtin KIND              an on-die device: chipset, dma, dsa, iaa, qat, dlb or nis
+ *   vmd BUS                   a VMD function; the stack's further ports are on BUS, in a domain
+ *                             from 10000
+ *
+ * The machines that copy real servers also list single PCI functions, with the lines that the parse
+ * functions below describe.
+ *
+ * A BUS may be followed by `node N`, where N counts the socket's NUMA nodes from 0. The buses below
+ * it are numbered in file order. A link trains to the least of its two ends and `trained`. A socket
+ * is skipped if QEMU lacks it or the CPU is unknown. Without `uncore-buses`, the UBOX and the
+ * capability registers are absent, and an IIO unit without a `stack` has no bus.
+ */
 #include <linux/log2.h>
 #include <linux/nodemask.h>
 

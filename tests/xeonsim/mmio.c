@@ -2,6 +2,9 @@
 /*
  * For the model's windows, ioremap() is made to return a non-canonical address. Each access through
  * it is then a general protection fault, whose notifier carries out the instruction.
+ *
+ * The notifier emulates readl(), readq(), writel() and writeq(), and any other instruction is an
+ * oops. /dev/mem does not reach the model, so PCM cannot read these boxes.
  */
 #include <linux/io.h>
 #include <linux/kdebug.h>

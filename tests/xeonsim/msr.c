@@ -3,6 +3,9 @@
  * The kernel reaches MSRs through pv_ops, and patches each call site with the function that it
  * finds there. Modules loaded after this one therefore call the model directly. The kernel's own
  * sites, which serve /dev/cpu/N/msr, already call the native functions, so those get a kprobe.
+ *
+ * wrmsr_on_cpu() and wrmsrl_on_cpu() bypass the model, but their _safe forms do not. An access that
+ * a module makes through another CPU is not traced back to that module.
  */
 #include <linux/kprobes.h>
 #include <linux/ktime.h>

@@ -1,4 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The model's PCI root buses, which have their own config operations. The commands `spent` and
+ * `cost` leave out the kernel's path to those operations. Functions have no interrupts, and only
+ * the discovery tables have a BAR.
+ */
 #include <linux/xarray.h>
 
 #include "box.h"

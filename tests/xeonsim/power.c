@@ -1,4 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The MSRs for energy, C-states and temperature. Domains and residencies are independent of each
+ * other. The MSRs of those that the CPU lacks fault, or read 0. In virtual time the TSC runs at 1
+ * GHz.
+ */
 #include <linux/cpuhotplug.h>
 #include <linux/hash.h>
 #include <linux/topology.h>

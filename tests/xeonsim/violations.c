@@ -1,4 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Records illegal accesses: an event on a forbidden counter, a reserved bit, a write to an absent
+ * MSR or a read-only register, a misaligned or too wide access, and a faulting access without a
+ * _safe function.
+ *
+ * pcmon also must not write a count, a reset or overflow-enable bit, a box-wide or global control,
+ * or any absent register. The module parameter `suspect` applies those stricter rules to another
+ * module.
+ */
 #include <linux/module.h>
 #include <linux/stacktrace.h>
 

@@ -1,4 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The IIO events of each CPU model, and the kind of traffic that each counts. Where the
+ * documentation is silent, the model assumes the following.
+ *
+ * Writes need the posted flow class, and reads need both other classes. A transaction is 256 bytes
+ * of DMA or 64 of MMIO, and a request (0x8e) is 64 bytes. Occupancy, which is entries times IIO
+ * cycles, needs counter 2 or 3 and the completion class, and from Sapphire Rapids the part mask
+ * too. The IIO clock is 1 GHz on Skylake and 500 MHz later.
+ *
+ * Sapphire and Emerald Rapids count a device's reads of its peers only as requests. From Granite
+ * Rapids, a peer's target is counted only if all parts are selected.
+ */
 #include "cpu/iio_events.h"
 #include "cpu/cpu_model.h"
 
