@@ -14,8 +14,16 @@
  *   vmd BUS                   a VMD function; the stack's further ports are on BUS, in a domain
  *                             from 10000
  *
- * The machines that copy real servers also list single PCI functions, with the lines that the parse
- * functions below describe.
+ * The machines that copy real servers also list single PCI functions. A LIST is as for
+ * sim_parse_function_list(), and a FUNCTION as for sim_parse_function():
+ *
+ *   functions LIST                  the CPU's own functions, on the bus of the last stack or bus
+ *   bus BUS                         a further root bus for such functions
+ *   on-die PART LIST                functions that reach the stack without a root port
+ *   on-die-port PART FUNCTION LINK  a port that is not one of the CPU's, such as the chipset's
+ *   card LINK [absent] LIST         like `device`, with the listed functions
+ *   virtual-functions COUNT ID      so many for each function of the last card
+ *   pci-bridge LINK [id ID] [LIST]  a bridge to conventional PCI, and the functions below it
  *
  * A BUS may be followed by `node N`, where N counts the socket's NUMA nodes from 0. The buses below
  * it are numbered in file order. A link trains to the least of its two ends and `trained`. A socket
