@@ -29,7 +29,7 @@ static int cpu_state;
 /* The machine's lock guards these three. */
 static struct cpumask usable_cpus; /* the CPUs that are online and not going offline */
 static struct cpumask perf_cpus; /* the CPUs on which perf programs the uncore */
-static bool halted; /* the host is going to sleep, or the module is being unloaded */
+static bool unloading; /* the CPU hotplug callbacks are going, so usable_cpus may be stale */
 
 /* Probes the sockets that have come online, and brings the topology and its users up to date. */
 static int refresh(void)
@@ -99,7 +99,7 @@ static void move_sampler(struct pcmon_socket *socket)
 			best = cpu;
 	if (best >= nr_cpu_ids)
 		return;
-	offline = halted || topology_physical_package_id(best) != socket->package;
+	offline = pcmon_machine.halted || topology_physical_package_id(best) != socket->package;
 	if (best == socket->cpu && offline == was_offline)
 		return;
 
@@ -139,7 +139,8 @@ static void follow_perf(struct work_struct *work)
 	pcmon_find_perf_cpus(&found);
 	mutex_lock(&pcmon_machine.lock);
 	cpumask_copy(&perf_cpus, &found);
-	move_samplers();
+	if (!unloading)
+		move_samplers();
 	for_each_cpu(cpu, &found)
 		leaving |= !cpumask_test_cpu(cpu, &usable_cpus);
 	mutex_unlock(&pcmon_machine.lock);
@@ -244,7 +245,7 @@ static int follow_cpus(void)
 static void set_halted(bool value)
 {
 	mutex_lock(&pcmon_machine.lock);
-	halted = value;
+	WRITE_ONCE(pcmon_machine.halted, value);
 	move_samplers();
 	mutex_unlock(&pcmon_machine.lock);
 }
@@ -318,6 +319,9 @@ void pcmon_hotplug_exit(void)
 
 	/* Once the callbacks are gone, a CPU can leave unnoticed, so no work may call one. */
 	set_halted(true);
+	mutex_lock(&pcmon_machine.lock);
+	unloading = true;
+	mutex_unlock(&pcmon_machine.lock);
 	if (cpu_state > 0)
 		cpuhp_remove_state_nocalls(cpu_state);
 	bus_unregister_notifier(&pci_bus_type, &device_notifier);

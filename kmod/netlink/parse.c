@@ -7,6 +7,7 @@
 
 #include <linux/slab.h>
 
+#include "subscription/memory.h"
 #include "extack.h"
 #include "family.h"
 #include "parse.h"
@@ -44,7 +45,7 @@ int pcmon_parse_thresholds(struct pcmon_sub_config *config, struct genl_info *in
 				    PCMON_MAX_THRESHOLDS);
 		return -E2BIG;
 	}
-	thresholds = kvcalloc(count, sizeof(*thresholds), GFP_KERNEL_ACCOUNT);
+	thresholds = pcmon_reader_calloc(count, sizeof(*thresholds));
 	if (!thresholds)
 		return -ENOMEM;
 	next = thresholds;
@@ -92,7 +93,7 @@ static int parse_nodes(struct pcmon_request *request, const struct nlattr *nest,
 				    PCMON_MAX_REQUEST_NODES);
 		return -E2BIG;
 	}
-	request->nodes = kcalloc(count, sizeof(*request->nodes), GFP_KERNEL_ACCOUNT);
+	request->nodes = pcmon_reader_calloc(count, sizeof(*request->nodes));
 	if (!request->nodes)
 		return -ENOMEM;
 	nla_for_each_nested(attr, nest, left) {

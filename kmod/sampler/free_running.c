@@ -153,7 +153,7 @@ static bool compare(struct pcmon_box *box, struct pcmon_hw_event *hw_event, u64 
 	}
 
 	disagree(box);
-	if (difference > 0)
+	if (difference > 0 && span)
 		*excess = mul_u64_u64_div_u64(
 			difference, min(after.time - hw_event->counts.scaled_until, span), span);
 	return false;

@@ -9,6 +9,7 @@
 #include <linux/slab.h>
 
 #include "collector.h"
+#include "memory.h"
 #include "energy_limit.h"
 #include "hw/box_update.h"
 #include "sampler/box_job.h"
@@ -257,7 +258,7 @@ struct pcmon_collector *pcmon_collector_create(const struct pcmon_sub_config *co
 					       struct pcmon_consumer *consumer,
 					       const struct pcmon_collector *previous)
 {
-	struct pcmon_collector *collector = kzalloc(sizeof(*collector), GFP_KERNEL_ACCOUNT);
+	struct pcmon_collector *collector = pcmon_reader_calloc(1, sizeof(*collector));
 	int err;
 
 	if (!collector)
@@ -293,7 +294,7 @@ void pcmon_collector_free(struct pcmon_collector *collector)
 	pcmon_ring_free(&collector->ring);
 	pcmon_peaks_free(&collector->peaks);
 	pcmon_series_free(&collector->set);
-	kfree(collector);
+	kvfree(collector);
 }
 
 /* Returns the collector of a list that is on this socket, or NULL. */

@@ -4,13 +4,14 @@
 #include <linux/slab.h>
 
 #include "config.h"
+#include "memory.h"
 #include "topology/topology.h"
 
 struct pcmon_sub_config *pcmon_config_alloc(unsigned int request_count)
 {
 	struct pcmon_sub_config *config;
 
-	config = kzalloc(struct_size(config, requests, request_count), GFP_KERNEL_ACCOUNT);
+	config = pcmon_reader_calloc(1, struct_size(config, requests, request_count));
 	if (config)
 		config->request_count = request_count;
 	return config;
@@ -21,9 +22,9 @@ void pcmon_config_free(struct pcmon_sub_config *config)
 	unsigned int i;
 
 	for (i = 0; i < config->request_count; i++)
-		kfree(config->requests[i].nodes);
+		kvfree(config->requests[i].nodes);
 	kvfree(config->thresholds);
-	kfree(config);
+	kvfree(config);
 }
 
 /* Points each chosen node to its struct in the current topology. */

@@ -98,11 +98,13 @@ static unsigned long poll_delay(const struct pcmon_link_watch *watch, bool any_s
 static void check_links(struct pcmon_link_watch *watch, u64 now, bool all)
 {
 	struct watched_link *link;
+	/* During a suspend, the bridge above a link's port may already be switched off. */
+	bool halted = READ_ONCE(pcmon_machine.halted);
 	bool any_slow = false;
 	unsigned long delay;
 
 	list_for_each_entry(link, &watch->links, list) {
-		if (all || is_below_ability(&link->state))
+		if (!halted && (all || is_below_ability(&link->state)))
 			check_link(watch, link, now);
 		any_slow |= is_below_ability(&link->state);
 	}
@@ -201,7 +203,7 @@ static void add_link(struct pcmon_link_watch *watch, const struct pcmon_node *de
 		list_move_tail(&link->list, &watch->links);
 		return;
 	}
-	link = kzalloc(sizeof(*link), GFP_KERNEL_ACCOUNT | __GFP_NOFAIL);
+	link = kzalloc(sizeof(*link), GFP_KERNEL | __GFP_NOFAIL);
 	link->state.dev = pci_dev_get(device->pci);
 	link->state.node = device->parent->id;
 	link->state.generation = pcmon_topology.generation;

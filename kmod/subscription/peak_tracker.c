@@ -8,6 +8,7 @@
 #include <linux/slab.h>
 #include <linux/timekeeping.h>
 
+#include "memory.h"
 #include "hw/box_update.h"
 #include "peak_tracker.h"
 #include "sampler/sampler.h"
@@ -242,7 +243,7 @@ int pcmon_peaks_init(struct pcmon_peaks *peaks, struct pcmon_series_set *set)
 	pcmon_job_init(&peaks->job, &peaks_ops, set->config->resolution);
 	for (i = 0; i < set->count; i++)
 		count += has_peaks(peaks, &set->series[i]);
-	peaks->trackers = kvcalloc(count, sizeof(*peaks->trackers), GFP_KERNEL_ACCOUNT);
+	peaks->trackers = pcmon_reader_calloc(count, sizeof(*peaks->trackers));
 	if (!peaks->trackers)
 		return -ENOMEM;
 	for (i = 0; i < set->input_count; i++)

@@ -5,6 +5,7 @@
 #include <linux/sizes.h>
 #include <linux/slab.h>
 
+#include "memory.h"
 #include "ring.h"
 
 /* A ring holds a batch, and what else falls due while delivery waits this long for a CPU. */
@@ -24,7 +25,7 @@ int pcmon_ring_init(struct pcmon_ring *ring, unsigned int series, unsigned int p
 	while (depth * ring->record_size > LARGEST_RING)
 		depth /= 2;
 	ring->depth = max_t(u64, depth, LEAST_DEPTH);
-	ring->records = kvcalloc(ring->depth, ring->record_size, GFP_KERNEL_ACCOUNT);
+	ring->records = pcmon_reader_calloc(ring->depth, ring->record_size);
 	return ring->records ? 0 : -ENOMEM;
 }
 

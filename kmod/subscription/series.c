@@ -9,6 +9,7 @@
 
 #include <linux/slab.h>
 
+#include "memory.h"
 #include "energy_limit.h"
 #include "sampler/hw_event.h"
 #include "series.h"
@@ -228,8 +229,8 @@ static int add_counted_series(struct pcmon_series_set *set)
 	set->input_count = 0;
 	if (input_count > PCMON_MAX_INPUTS)
 		return -ENOSPC;
-	set->series = kvcalloc(set->count, sizeof(*set->series), GFP_KERNEL_ACCOUNT);
-	set->inputs = kvcalloc(input_count, sizeof(*set->inputs), GFP_KERNEL_ACCOUNT);
+	set->series = pcmon_reader_calloc(set->count, sizeof(*set->series));
+	set->inputs = pcmon_reader_calloc(input_count, sizeof(*set->inputs));
 	if (!set->series || !set->inputs)
 		return -ENOMEM;
 	return walk(set);
@@ -261,7 +262,7 @@ static int make_room(struct pcmon_series_set *set, unsigned int *room)
 	if (set->count < *room)
 		return 0;
 	*room = min_t(unsigned int, set->count + set->idle_count + 8, PCMON_MAX_INPUTS);
-	series = kvcalloc(*room, sizeof(*series), GFP_KERNEL_ACCOUNT);
+	series = pcmon_reader_calloc(*room, sizeof(*series));
 	if (!series)
 		return -ENOMEM;
 	memcpy(series, set->series, set->count * sizeof(*series));
