@@ -6,22 +6,30 @@ import re
 from collections.abc import Iterator
 from contextlib import closing
 from itertools import groupby
+from typing import NamedTuple
 
 from figures import Figure, Peer
 from session import Boot, Guest, GuestError
 
 SAMPLES = 60
+RATE = 1_000_000_000
 ACCESS_NS = 1000
 BUDGET_PERCENT = 5
 CALL_ACCESSES = 64
 BYTE_METRICS = "inbound_write,inbound_read,outbound_write,outbound_read"
 
 
-def _accesses_a_box(machine: str, kernel: str) -> tuple[int, float]:
-    """Returns the number of stacks, and the accesses to each for a sample of the bytes."""
+class SampleCost(NamedTuple):
+    accesses: int
+    stacks: int
+    busy_stacks: int
+
+
+def _sample_cost(machine: str, kernel: str, rate: int = RATE) -> SampleCost:
+    """Counts the accesses for a sample of the bytes, while each device writes at `rate`."""
     with closing(Guest(Boot(machine, kernel))) as guest:
         guest.run("modprobe pcmon; xeonsim devices | while read -r address rest; do "
-                  "xeonsim flow $address inbound_write 1000000000; done")
+                  f"xeonsim flow $address inbound_write {rate}; done")
         devices = len(guest.run("xeonsim devices").stdout.splitlines())
         *looks, last = guest.run(f"""
             pcmctl watch pcie -m {BYTE_METRICS} -f json -i 0.3 -n {SAMPLES} >samples &
@@ -29,14 +37,31 @@ def _accesses_a_box(machine: str, kernel: str) -> tuple[int, float]:
             wait $!; tail -n 1 samples""").stdout.splitlines()
     rows = json.loads(last)["rows"]
     total = rows[0]["metrics"]["inbound_write"]["value"]
-    if abs(total / (devices * 1e9) - 1) > 0.01:
+    if abs(total - devices * rate) > 0.01 * devices * rate:
         raise GuestError(f"a sample on {machine} has {total} B/s for {devices} devices")
 
     # Each sample is a burst of accesses. A busy host adds to some, as slow reads are repeated.
     counts = (sum(map(int, look.split())) for look in looks)
     bursts = [sum(burst) for busy, burst in groupby(counts, bool) if busy]
-    stacks = sum(row["scope"] == "stack" for row in rows)
-    return stacks, min(bursts[1:-1]) / stacks
+    written = [row["metrics"]["inbound_write"]["value"] for row in rows if row["scope"] == "stack"]
+    return SampleCost(min(bursts[1:-1]), len(written), sum(map(bool, written)))
+
+
+def _growth(kernel: str) -> Iterator[Figure]:
+    """Compares large machines with one socket, at the same share of busy stacks.
+
+    A silent stack costs more than a busy one, because it must prove that it still counts.
+    """
+    silent, mixed = _sample_cost("gnr-1s", kernel, 0), _sample_cost("gnr-1s", kernel)
+    silent_stack = silent.accesses / silent.stacks
+    saved_if_busy = (silent.accesses - mixed.accesses) / mixed.busy_stacks
+    yield Figure(f"Accesses a sample and silent stack, of {silent.stacks}", silent_stack)
+    yield Figure("  and busy stack", silent_stack - saved_if_busy)
+    for machine in ("gnr-2s", "gnr-8s"):
+        large = _sample_cost(machine, kernel)
+        expected = silent_stack - saved_if_busy * large.busy_stacks / large.stacks
+        yield Figure(f"Accesses a sample and stack, of {large.stacks}",
+                     large.accesses / large.stacks, Peer(f"of {silent.stacks}", expected), factor=1)
 
 
 def _link_use(machine: str, kernel: str) -> Figure:
@@ -76,11 +101,7 @@ def _budget(machine: str, kernel: str) -> Iterator[Figure]:
 
 
 def run(kernel: str) -> Iterator[Figure]:
-    few, base = _accesses_a_box("gnr-1s", kernel)
-    for machine in ("gnr-2s", "gnr-8s"):
-        stacks, each = _accesses_a_box(machine, kernel)
-        yield Figure(f"Accesses a sample and stack, of {stacks}", each,
-                     Peer(f"of {few}", base), factor=1)
+    yield from _growth(kernel)
     for machine in ("skx-1s", "icx-1s", "gnr-1s"):
         yield _link_use(machine, kernel)
     for machine in ("skx-1s", "gnr-1s"):
