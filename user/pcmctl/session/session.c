@@ -560,10 +560,14 @@ static uint64_t wall_clock_offset_ns(void)
 	return (wall.tv_sec - after.tv_sec) * NS_PER_S + wall.tv_nsec - after.tv_nsec;
 }
 
-/* The check sends a request to the module, so it is made only every SLICE_CHECK_NS. */
+/*
+ * The check sends a request to the module, so it is made only every SLICE_CHECK_NS. It is left out
+ * once the user has been told that the budget slows the samples, since the advice is the same.
+ */
 static void check_long_slices(struct session *session, const struct frame *frame)
 {
-	if (frame->totals || frame->end_ns < session->slice_check_ns)
+	if (frame->totals || frame->end_ns < session->slice_check_ns ||
+	    (session->noted_flags & PCMON_SAMPLE_SLOWED))
 		return;
 	if (note_long_slices(frame, session->connection, session->info))
 		session->slice_check_ns = UINT64_MAX;
