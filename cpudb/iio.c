@@ -232,8 +232,8 @@ const struct cpudb_event cpudb_iio_cpu_requests = {
 };
 
 /*
- * Counts requests to the three kinds of peer: remote, local and confined. On a Xeon 8480+, this was
- * the only event that counted when a NIC read from a GPU.
+ * Counts requests to the three kinds of peer: remote, local and confined. A public report from a
+ * Xeon 8480+ says that only this event counts when a NIC reads from a GPU.
  */
 const struct cpudb_event cpudb_iio_requests_to_peers = {
 	.config = SELECT(IIO_REQUESTS_BY_TARGET, 0x70) | IIO_ALL_CLASSES | IIO_PARTS(0xff),

@@ -120,8 +120,8 @@ bool pcmon_box_read_fast(struct pcmon_box *box, u64 now)
 			return false;
 
 	/*
-	 * When a self-check is due, it replaces the read of the freeze bit. It proves more, since
-	 * that bit does not read back on every CPU.
+	 * A frozen box shows a freeze bit on most CPUs, but not on all. So when a self-check is due,
+	 * one counter is read again instead. If it still moves, the box is not frozen.
 	 */
 	read_freeze_bit = !check || moved || box->contended_until;
 	if (check && moved && pcmon_can_freeze(box) && still_moves(box, seen)) {

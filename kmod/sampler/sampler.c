@@ -41,7 +41,8 @@ static int set_budget(const char *text, const struct kernel_param *param)
 
 static const struct kernel_param_ops budget_ops = { .set = set_budget, .get = param_get_uint };
 module_param_cb(budget_percent, &budget_ops, &pcmon_budget_percent, 0644);
-MODULE_PARM_DESC(budget_percent, "Share of one CPU a socket for sampling, 1 to 50 (default 5)");
+MODULE_PARM_DESC(budget_percent,
+		 "Percent of one CPU that sampling may use on each socket, 1 to 50 (default 5)");
 
 /*
  * Returns the first job that is due. A job goes to the back of the list after each step, so that a

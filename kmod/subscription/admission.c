@@ -163,7 +163,7 @@ int pcmon_admit(struct pcmon_subscription *sub, struct pcmon_explanation *why)
 
 	sub->reader->subscription_id = ++last_id;
 	sub->delivery.generation = pcmon_topology.generation;
-	sub->layout = pcmon_topology.layout;
+	sub->series_generation = pcmon_topology.series_generation;
 	pcmon_topology.keeps_ports = true;
 	pcmon_start_time_choose(sub);
 	list_add_tail(&sub->list, &pcmon_subscriptions);

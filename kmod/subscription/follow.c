@@ -24,7 +24,7 @@ static bool is_changing(const struct pcmon_subscription *sub)
  */
 static void create_next_collectors(struct pcmon_subscription *sub)
 {
-	if (sub->layout != pcmon_topology.layout) {
+	if (sub->series_generation != pcmon_topology.series_generation) {
 		if (pcmon_subscription_create_collectors(sub, &sub->next_collectors))
 			pcmon_subscription_end(sub, PCMON_END_NO_MEMORY);
 	} else if (sub->delivery.generation != pcmon_topology.generation) {
@@ -152,7 +152,7 @@ static void replace_collectors(struct pcmon_subscription *sub)
 	list_for_each_entry_safe(collector, next, &sub->collectors, list)
 		pcmon_collector_free(collector);
 	list_replace_init(&sub->next_collectors, &sub->collectors);
-	sub->layout = pcmon_topology.layout;
+	sub->series_generation = pcmon_topology.series_generation;
 	WRITE_ONCE(sub->delivery.generation, pcmon_topology.generation);
 	pcmon_subscription_start(sub);
 	pcmon_subscription_repeat_request(sub);

@@ -43,7 +43,7 @@
  * @collectors: The list of its collectors, which is never empty after admission. Delivery reads the
  *	list without the lock, so it changes only while they are stopped and delivery is flushed.
  * @next_collectors: The collectors that are about to replace those, during a change of topology.
- * @layout: The topology's layout for which the collectors were made.
+ * @series_generation: That of the topology when the collectors were made.
  * @samples_requested: How many extra samples the reader has asked for.
  * @answer_lost: The answer to such a request was dropped. This is set in any context.
  * @link_watch: The PCIe links that it follows. That has its own lock.
@@ -55,7 +55,7 @@ struct pcmon_subscription {
 	struct pcmon_reader *reader;
 	struct list_head collectors;
 	struct list_head next_collectors;
-	u32 layout;
+	u32 series_generation;
 	u32 samples_requested;
 	bool answer_lost;
 	struct pcmon_link_watch link_watch;

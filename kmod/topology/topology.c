@@ -175,7 +175,7 @@ int pcmon_topology_rescan(void)
 		list_splice_init(&nodes, &pcmon_topology.nodes);
 		pcmon_topology.generation++;
 		if (changes.others)
-			pcmon_topology.layout = pcmon_topology.generation;
+			pcmon_topology.series_generation = pcmon_topology.generation;
 	}
 	pcmon_nodes_free(&nodes);
 	return err;

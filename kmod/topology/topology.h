@@ -12,14 +12,14 @@
  * struct pcmon_topology - the current tree
  * @nodes: The list of all nodes, with parents before their children.
  * @generation: The version of the tree, which grows with every change.
- * @layout: The latest generation in which more than devices changed. Only such a change can alter
- *	the series of a subscription.
+ * @series_generation: The latest generation in which more than devices changed. Only such a
+ *	change can alter the series of a subscription.
  * @keeps_ports: A subscription exists, so a port that is removed must stay listed.
  */
 struct pcmon_topology {
 	struct list_head nodes;
 	u32 generation;
-	u32 layout;
+	u32 series_generation;
 	bool keeps_ports;
 };
 

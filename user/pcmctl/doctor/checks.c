@@ -58,7 +58,7 @@ static void check_versions(struct diagnosis *diagnosis, const struct pcmon_info 
 
 	if (same)
 		diagnosis_add(diagnosis, VERDICT_OK, NULL,
-			      "the module is loaded, and all is release %s", info->version);
+			      "the module is loaded, and all parts are version %s", info->version);
 	else
 		diagnosis_add(diagnosis, too_old ? VERDICT_PROBLEM : VERDICT_NOTE,
 			      needs_reload ? NULL : "install the same release of each",

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The list of output formats. To add a format, write a file in this folder and list it here and in
- * formats.c.
+ * The list of output formats. To add a format, write a file in this folder. List it here, in
+ * formats.c, and in report_formats[] of commands/report.c.
  */
 #ifndef PCMCTL_FORMATS_FORMATS_H
 #define PCMCTL_FORMATS_FORMATS_H

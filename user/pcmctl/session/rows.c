@@ -305,9 +305,8 @@ static void keep_chosen_bytes(const struct frame *frame, const struct series_bin
 }
 
 /*
- * Returns what an unattributed row adds to the sums above it. Such a row is nearly always idle.
- * While it is measured to be, even by an estimate, it is not shown and does not lower the status of
- * the sums.
+ * Returns what an unattributed row adds to the sums above it. Such a row nearly always reads 0. It
+ * then adds an exact 0, even if it was multiplexed, so that the sums can still be exact.
  */
 static struct pcmon_value unattributed_term(const struct pcmon_series *series,
 					    struct series_binding *binding,

@@ -77,8 +77,9 @@ static bool may_be_of_another_port(const struct derivation *from)
 }
 
 /*
- * Intel says that some CPUs count what peers ask of a device as outbound bytes too. Where the
- * outbound bytes are far fewer than the peers', that is plainly not so.
+ * Returns the bytes that are in both the outbound count and the peers' count. Intel says that on
+ * some CPUs the outbound count includes the peers' requests. If it is under half of the peers'
+ * count, it cannot include them, so the two do not overlap.
  */
 static double bytes_counted_twice(const struct derivation *from)
 {
