@@ -15,11 +15,4 @@
 void note_slowing(const struct pcmon_sample *sample, const struct pcmon_info *info,
 		  uint32_t *noted_flags);
 
-/*
- * For a frame of rates with PCMON_SAMPLE_LONG_SLICES. Prints a note and returns true if a shown
- * value is multiplexed, and its rotation is long enough to make the estimate noticeably worse.
- */
-bool note_long_slices(const struct frame *frame, struct pcmon *connection,
-		      const struct pcmon_info *info);
-
 #endif

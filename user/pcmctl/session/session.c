@@ -21,8 +21,6 @@
 #include "util/memory.h"
 #include "util/message.h"
 
-/* How often the session checks whether long time slices deserve a note. */
-#define SLICE_CHECK_NS (10 * NS_PER_S)
 /*
  * A driver names a device shortly after it appears, so after a change of the topology the names are
  * checked every NEW_NAME_CHECK_NS, for NAMING_NS. An administrator may rename a device at any time,
@@ -64,7 +62,6 @@ struct link_changes {
  * @skipped: How many samples were dropped because they had nodes that no longer exist.
  * @wall_offset_ns: The wall clock minus the monotonic clock.
  * @wall_clock_ns: The monotonic time at which @wall_offset_ns was last updated.
- * @slice_check_ns: When long time slices are next considered for a note.
  * @noted_flags: The sample flags about which a note has been printed.
  */
 struct session {
@@ -94,7 +91,6 @@ struct session {
 	uint64_t layout;
 	uint64_t skipped;
 	uint64_t wall_offset_ns, wall_clock_ns;
-	uint64_t slice_check_ns;
 	uint32_t noted_flags;
 };
 
@@ -560,21 +556,6 @@ static uint64_t wall_clock_offset_ns(void)
 	return (wall.tv_sec - after.tv_sec) * NS_PER_S + wall.tv_nsec - after.tv_nsec;
 }
 
-/*
- * The check sends a request to the module, so it is made only every SLICE_CHECK_NS. It is left out
- * once the user has been told that the budget slows the samples, since the advice is the same.
- */
-static void check_long_slices(struct session *session, const struct frame *frame)
-{
-	if (frame->totals || frame->end_ns < session->slice_check_ns ||
-	    (session->noted_flags & PCMON_SAMPLE_SLOWED))
-		return;
-	if (note_long_slices(frame, session->connection, session->info))
-		session->slice_check_ns = UINT64_MAX;
-	else
-		session->slice_check_ns = frame->end_ns + SLICE_CHECK_NS;
-}
-
 const struct frame *session_frame(struct session *session, bool totals)
 {
 	struct frame *frame = &session->rows.frame;
@@ -583,8 +564,6 @@ const struct frame *session_frame(struct session *session, bool totals)
 	if (frame->end_ns - session->wall_clock_ns >= NS_PER_MS) {
 		session->wall_clock_ns = frame->end_ns;
 		session->wall_offset_ns = wall_clock_offset_ns();
-		if (frame->flags & PCMON_SAMPLE_LONG_SLICES)
-			check_long_slices(session, frame);
 	}
 	frame->unix_ns = frame->end_ns + session->wall_offset_ns;
 	if (!totals)
