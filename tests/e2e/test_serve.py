@@ -212,13 +212,15 @@ def test_every_view_is_clean_for_promtool_and_estimates_are_marked(guest):
         xeonsim flow {device.address} inbound_write 2000000000
         xeonsim flow {device.address} inbound_read 1000000000
         xeonsim core 0 1500000000 1000000000 500
-        start pcmctl serve --views {ALL_VIEWS}; sleep 1.5; scrape; sleep 3; scrape""")
+        start pcmctl serve --views {ALL_VIEWS}; sleep 1.2
+        get >/dev/null  # The first wget is slow to start, which would shift its time.
+        sleep 0.3; scrape; sleep 3; scrape""")
     assert_well_formed(second)
     assert second.names >= {
         "pcmon_pcie_port_peer_bytes_total", "pcmon_iommu_events_total", "pcmon_ddio_misses_total",
         "pcmon_pcie_port_completion_queue_entries", "pcmon_upi_sent_bytes_total",
         "pcmon_package_state_seconds_total", "pcmon_cpu_instructions_total", "pcmon_cpu_ipc"}
-    # This estimate trails each sample by part of a long rotation, which must not show.
+    # This estimate trails each scrape by part of a long rotation, which must not show.
     assert rate(first.flow(BYTES, device), second.flow(BYTES, device)) == pytest.approx(
         2e9, rel=0.001)
     assert rate(*(one.one("pcmon_ddio_bytes_total", op="write") for one in (first, second))

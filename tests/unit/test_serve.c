@@ -166,6 +166,30 @@ Test(exposition, counts_read_at_a_scrape_are_served_at_once_and_only_once)
 	assert_has(PORT_BYTES "44\n");
 }
 
+Test(exposition, a_waiting_estimate_is_extended_to_the_scrape_and_repaid_later)
+{
+	const size_t fields[] = { column_set.requested[0], column_set.requested[1] };
+
+	metrics.totals.scrape_reader = true;
+	take_next(0);
+	sample.requested = true;
+	/* The port gains 100 a second, but its estimate ends a quarter of a second early. */
+	advance_second(75);
+	port.now.wanted_ns -= SECOND / 4;
+	port.now.counted_ns -= SECOND / 2;
+	totals_take_at_scrape(&metrics.totals, &sample, fields);
+	cr_assert(strstr(scrape_after(0), PORT_BYTES "400\n"));
+
+	/* The traffic had stopped in that quarter. */
+	advance_second(0);
+	port.now.wanted_ns += SECOND / 4;
+	totals_take_at_scrape(&metrics.totals, &sample, fields);
+	cr_assert(strstr(scrape_after(0), PORT_BYTES "400\n"));
+	advance_second(125);
+	totals_take_at_scrape(&metrics.totals, &sample, fields);
+	cr_assert(strstr(scrape_after(0), PORT_BYTES "800\n"));
+}
+
 Test(exposition, a_series_that_starts_afresh_adds_to_its_total)
 {
 	take_next(10);

@@ -3,6 +3,9 @@
 #include "totals.h"
 #include "util/memory.h"
 
+/* A series that has waited for longer than this is not merely waiting for a time slice. */
+#define LONGEST_ROTATION_NS NS_PER_S
+
 typedef void add_function(struct prom_series *prom_series, long double amount);
 
 bool is_readable_at_scrape(const struct column_binding *binding)
@@ -57,30 +60,74 @@ static void add_gaps(const struct total *total, const struct last_added *last_ad
 		add(total->gaps[GAP_FAULT], (invalid - unscheduled) / second);
 }
 
-static void add_gain(const struct total *total, const struct last_added *last_added,
-		     const struct pcmon_series *series, add_function *add)
+/* Returns what to subtract from a series' figures. If they have gone down, it has restarted at 0. */
+static const struct last_added *baseline(const struct last_added *last_added,
+					 const struct pcmon_series *series)
 {
 	static const struct last_added nothing;
-	const struct pcmon_metric *metric = total->binding->metric;
-	long double counts;
 
-	/* If the figures have gone down, the series has restarted from 0. */
 	if (series->before.wanted_ns < last_added->figures.wanted_ns ||
 	    series->before.estimate < last_added->figures.estimate)
-		last_added = &nothing;
-	counts = series->now.estimate - last_added->figures.estimate;
+		return &nothing;
+	return last_added;
+}
+
+static void add_gain(const struct total *total, const struct last_added *last_added,
+		     const struct pcmon_series *series, long double counts, add_function *add)
+{
+	const struct pcmon_metric *metric = total->binding->metric;
+
 	add(total->amount, counts * metric->scale_numerator / metric->scale_denominator);
 	if (total->gaps[GAP_ESTIMATED])
 		add_gaps(total, last_added, series, add);
+}
+
+/*
+ * The estimate of a multiplexed event stands still while the event waits for its time slice. This
+ * returns the counts that it has missed so far, at its latest rate.
+ */
+static long double missed_counts(const struct pcmon_series *series)
+{
+	long double wanted = series->now.wanted_ns - series->before.wanted_ns;
+	long double counted = series->now.counted_ns - series->before.counted_ns;
+	long double waiting =
+		(long double)series->age_ns * series->counters - series->now.wanted_ns;
+
+	if (counted >= wanted || series->now.disturbed_ns != series->before.disturbed_ns ||
+	    waiting > (long double)LONGEST_ROTATION_NS * series->counters)
+		return 0;
+	return (series->now.estimate - series->before.estimate) * waiting / wanted;
+}
+
+/*
+ * Adds a series of the scrape reader. Prometheus takes a counter to be current at the scrape, so
+ * there the missed counts are added too. A counter must not fall, so any excess is repaid later.
+ */
+static void add_at_scrape(struct total *total, const struct pcmon_series *series, bool is_scrape)
+{
+	const struct last_added *last_added = baseline(&total->last_at_scrape, series);
+	long double gain = series->now.estimate - last_added->figures.estimate;
+	long double missed = missed_counts(series), counts;
+
+	if (!is_scrape && missed > 0)
+		missed = 0;
+	counts = gain + missed - total->ahead;
+	if (counts < 0)
+		counts = 0;
+	total->ahead += counts - gain;
+	add_gain(total, last_added, series, counts, prom_series_add);
 }
 
 void totals_take_from_session(struct totals *totals, size_t position,
 			      const struct pcmon_series *series)
 {
 	struct total *total = &totals->items[position];
+	const struct last_added *last_added = baseline(&total->last_from_session, series);
 
 	if (!totals->scrape_reader || !is_readable_at_scrape(total->binding))
-		add_gain(total, &total->last_from_session, series, prom_series_add_gradually);
+		add_gain(total, last_added, series,
+			 series->now.estimate - last_added->figures.estimate,
+			 prom_series_add_gradually);
 	total->last_from_session = (struct last_added){ .figures = series->now,
 							.unscheduled_ns = series->unscheduled_ns };
 }
@@ -97,7 +144,7 @@ void totals_take_at_scrape(struct totals *totals, const struct pcmon_sample *sam
 		if (!total)
 			continue;
 		start = total - totals->items + 1;
-		add_gain(total, &total->last_at_scrape, series, prom_series_add);
+		add_at_scrape(total, series, sample->requested);
 		total->last_at_scrape =
 			(struct last_added){ .figures = series->now,
 					     .unscheduled_ns = series->unscheduled_ns };

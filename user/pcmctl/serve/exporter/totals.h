@@ -36,6 +36,7 @@ struct last_added {
  * @gaps: The counters of uncounted seconds. They are NULL if the column has no quality series.
  * @last_from_session: The figures in the session's last sample.
  * @last_at_scrape: The figures in the scrape reader's last sample.
+ * @ahead: How many more counts have been added than the module has reported. Later counts repay it.
  *
  * Several totals may add to the same counters.
  */
@@ -46,6 +47,7 @@ struct total {
 	struct prom_series *amount;
 	struct prom_series *gaps[GAP_KINDS];
 	struct last_added last_from_session, last_at_scrape;
+	long double ahead;
 };
 
 /**
