@@ -101,7 +101,7 @@ def test_influxdb_keeps_the_statuses_and_the_times(influx, tmp_path):
 
 @pytest.mark.parametrize("name, stored", [
     ('a,b=c "d\' e=1i 5 #', 'a,b=c "d\' e=1i 5 #'), ("a\\,b\\ c\\", "a?,b? c?"),
-    ("a\x1b[2J\tb", "a?[2J?b")])
+    ("a\x1b[2J\tb", r"a\x1b[2J\x09b")])
 def test_influxdb_reads_a_hostile_name_back(influx, tmp_path, name, stored):
     influx.load(convert(tmp_path, "influx", name))
     point = influx.query("SELECT * FROM pcmon_port")[0]

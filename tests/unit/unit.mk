@@ -4,7 +4,8 @@
 UNIT_SOURCES := $(wildcard tests/unit/*.c kmod/math/*.c) $(LIB_SOURCES) \
 	$(filter-out %/main.c $(LIB_SOURCES),$(PCMCTL_SOURCES) $(SERVE_SOURCES))
 UNIT_OBJECTS := $(patsubst %.c,$(BUILD)/unit/%.o,$(UNIT_SOURCES))
-UNIT_CPPFLAGS := -Ikmod
+# With -I, the module's netlink/ would hide libnl's.
+UNIT_CPPFLAGS := -iquote kmod
 UNIT_CFLAGS := -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 
 .PHONY: test-unit

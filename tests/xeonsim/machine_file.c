@@ -17,7 +17,7 @@
  * The machines that copy real servers also list single PCI functions. A LIST is as for
  * sim_parse_function_list(), and a FUNCTION as for sim_parse_function():
  *
- *   functions LIST                  the CPU's own functions, on the bus of the last stack or bus
+ *   functions LIST                  the CPU's own functions, on the latest root bus
  *   bus BUS                         a further root bus for such functions
  *   on-die PART LIST                functions that reach the stack without a root port
  *   on-die-port PART FUNCTION LINK  a port that is not one of the CPU's, such as the chipset's
@@ -501,8 +501,7 @@ static void parse_virtual_functions(struct sim_request *request)
 
 	if (!sim_parsed(request) || !require(request, at.slot, "card"))
 		return;
-	sim_for_each_on_card(device, at.slot)
-	{
+	sim_for_each_on_card(device, at.slot) {
 		u32 class = sim_config_get(device->function, PCI_CLASS_PROG, 3);
 
 		if (device->is_virtual)

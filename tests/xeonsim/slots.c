@@ -10,8 +10,7 @@ static void train(struct sim_slot *slot, struct sim_link link)
 
 	link = sim_slower_link(link, slot->ability);
 	sim_pcie_set_trained(slot->function, link);
-	sim_for_each_on_card(device, slot)
-	{
+	sim_for_each_on_card(device, slot) {
 		if (!device->is_virtual)
 			sim_pcie_set_trained(device->function, link);
 	}
@@ -26,7 +25,8 @@ static void set_absent(struct sim_slot *slot, bool absent)
 	struct sim_device *device;
 
 	WRITE_ONCE(slot->function->absent, absent);
-	sim_for_each_on_card(device, slot) WRITE_ONCE(device->function->absent, absent);
+	sim_for_each_on_card(device, slot)
+		WRITE_ONCE(device->function->absent, absent);
 	train(slot, slot->boot_link);
 }
 
@@ -57,8 +57,7 @@ static void enable_virtual_functions(const struct sim_slot *slot, bool enable)
 {
 	const struct sim_device *device;
 
-	sim_for_each_on_card(device, slot)
-	{
+	sim_for_each_on_card(device, slot) {
 		if (device->virtual_functions)
 			sim_pci_set_virtual_functions(device->function,
 						      enable ? device->virtual_functions : 0);
@@ -70,11 +69,11 @@ static void pull_out(struct sim_slot *slot)
 {
 	struct sim_device *device;
 
-	sim_for_each_on_card(device, slot) stop_flows(device);
+	sim_for_each_on_card(device, slot)
+		stop_flows(device);
 	set_absent(slot, true);
 	enable_virtual_functions(slot, false);
-	sim_for_each_on_card(device, slot)
-	{
+	sim_for_each_on_card(device, slot) {
 		if (!device->is_virtual)
 			sim_pci_hot_remove(device->function);
 	}

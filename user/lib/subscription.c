@@ -86,6 +86,8 @@ static int add_request(struct pcmon_subscription *subscription, struct backend_r
 
 	if (subscription->started)
 		return fail_started();
+	if (!*name)
+		return pcmon_fail(EINVAL, "a request needs the name of a metric or a type of box");
 	requests = reallocarray(config->requests, config->request_count + 1, sizeof(*requests));
 	if (!requests)
 		return pcmon_fail_memory();

@@ -37,11 +37,11 @@ enum scope_bit {
 	  .path = "SKT#_Package_C-State/C" #n "res%" }
 /* Energy gets three names. The collector's manual has the first, and its output had the others. */
 #define ENERGY(energy, name)                                            \
-	{ .metric = energy, .scopes = SYSTEM | SOCKET, .scale = 1,      \
+	{ .metric = (energy), .scopes = SYSTEM | SOCKET, .scale = 1,    \
 	  .path = "@/" name },                                          \
-	{ .metric = energy, .scopes = SYSTEM, .scale = 1,               \
+	{ .metric = (energy), .scopes = SYSTEM, .scale = 1,             \
 	  .path = "System_Pack_C-States/" name },                       \
-	{ .metric = energy, .scopes = SOCKET, .scale = 1,               \
+	{ .metric = (energy), .scopes = SOCKET, .scale = 1,             \
 	  .path = name "/SKT#" }
 
 /**

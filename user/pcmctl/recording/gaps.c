@@ -116,7 +116,7 @@ static void follow_layout(struct gaps *gaps, const struct frame *frame)
 {
 	struct held_layout *layout = copy_layout(frame);
 
-	for (size_t i = 0; gaps->oldest && i < layout->cell_count; i++) {
+	for (size_t i = 0; gaps->oldest && gaps->layout && i < layout->cell_count; i++) {
 		const struct counted_cell *before =
 			find_cell(gaps->layout, layout, &layout->cells[i]);
 
