@@ -5,6 +5,9 @@
 
 #include "box.h"
 
+/* This is half of the shortest time slice. */
+#define LEAST_COUNTED_NS (500 * NSEC_PER_USEC)
+
 /* Has the box's schedule made again, soon and in process context. */
 void pcmon_box_request_schedule(struct pcmon_box *box)
 {
@@ -23,24 +26,39 @@ static const struct pcmon_counter *counter_of(const struct pcmon_box *box,
 	return NULL;
 }
 
-/*
- * Brings the estimates of the box's multiplexed events up to date. This is normally done at the end
- * of a rotation, when every instant has had the same chance of being counted. If it were done for
- * each sample, traffic would get a weight that depends on its distance from the sample's deadline,
- * and periodic traffic would be misread.
- */
-void pcmon_box_scale(struct pcmon_box *box)
+/* Scales each event that has been counted for at least @least_ns since it was last scaled. */
+static void scale_events(struct pcmon_box *box, u64 least_ns)
 {
 	struct pcmon_schedule *schedule = box->schedule;
 	u64 now = ktime_get_ns();
 	unsigned int i;
 
 	for (i = 0; schedule && i < schedule->mux.event_count; i++) {
-		const struct pcmon_counter *counter = counter_of(box, schedule->hw_events[i]);
+		struct pcmon_hw_event *hw_event = schedule->hw_events[i];
+		const struct pcmon_counter *counter = counter_of(box, hw_event);
 
-		pcmon_counts_scale(&schedule->hw_events[i]->counts,
-				   counter ? counter->read_at : now);
+		if (hw_event->counts.counted >= least_ns)
+			pcmon_counts_scale(&hw_event->counts, counter ? counter->read_at : now);
 	}
+}
+
+/* Brings the estimates of the box's multiplexed events up to date at once. */
+void pcmon_box_scale(struct pcmon_box *box)
+{
+	scale_events(box, 0);
+}
+
+/*
+ * Estimates are normally made at the end of a rotation, when every instant has had the same chance
+ * of being counted. If they were made for each sample, traffic would get a weight that depends on
+ * its distance from the sample's deadline, and periodic traffic would be misread.
+ *
+ * A new reader or an extra sample can leave an event only the last moment of its time slice. That
+ * is too little to stand for a whole rotation, so such an event waits for the next one.
+ */
+void pcmon_box_end_rotation(struct pcmon_box *box)
+{
+	scale_events(box, LEAST_COUNTED_NS);
 }
 
 /*

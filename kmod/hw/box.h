@@ -349,6 +349,7 @@ void pcmon_box_request_schedule(struct pcmon_box *box);
 
 /* These run on the socket's CPU, and touch no register. */
 void pcmon_box_scale(struct pcmon_box *box);
+void pcmon_box_end_rotation(struct pcmon_box *box);
 void pcmon_box_invalidate(struct pcmon_box *box, enum pcmon_reason reason);
 void pcmon_hw_event_mark_disturbed(struct pcmon_hw_event *hw_event, u64 now,
 				   enum pcmon_reason reason);

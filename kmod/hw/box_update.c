@@ -601,7 +601,7 @@ void pcmon_box_rotate(struct pcmon_box *box, u64 now)
 
 	update_box(box, box->schedule, box->schedule->mux.steady, now);
 	if (rotation_ended)
-		pcmon_box_scale(box);
+		pcmon_box_end_rotation(box);
 }
 
 /* Accounts for the old schedule up to now, and starts the new one, which may be NULL. */

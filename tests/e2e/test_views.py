@@ -7,6 +7,7 @@ import re
 import pytest
 
 from traffic import BYTE_METRICS, devices, flows, row_of, rows, samples, watch
+from truth import CACHE_LINE, WRITE_MISS_SHARE
 
 pytestmark = pytest.mark.guest("icx-1s-nvme", virtual_time=True, kernel="6.12")
 WITHOUT_IIO = pytest.mark.guest("snb-1s", virtual_time=True, kernel="6.12")
@@ -50,6 +51,14 @@ def test_ddio_adds_up_and_is_per_second(guest):
 
 
 @pytest.mark.debug_budget
+def test_a_first_sample_is_not_scaled_up_from_a_moment_of_counting(guest):
+    """Each run starts at another point of a time slice. Such a sample was up to 4% off."""
+    found = samples(guest.run(f"""modprobe pcmon; {traffic(guest)}
+        for run in $(seq 8); do pcmctl watch ddio -i 200ms -n 1 -f json; done""").stdout)
+    misses = [values(rows(one, "socket")[0])["itom_miss"] for one in found if one["kind"] == "rate"]
+    assert misses == pytest.approx([WRITTEN / CACHE_LINE * WRITE_MISS_SHARE] * 8, rel=0.01)
+
+
 def test_merged_views_share_rows_and_fit_the_table(guest):
     script = f"modprobe pcmon; {traffic(guest)} pcmctl watch ddio,pcie,iio -n 1 -i 0.5"
     table = guest.run(script).stdout
