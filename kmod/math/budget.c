@@ -9,6 +9,11 @@
 
 /* The periods are planned for this share of the budget. The rest absorbs variation in the costs. */
 #define PLANNED_PERCENT 90
+/*
+ * No job is slowed while all of them together need at most this share. Slowing doubles a period,
+ * which is too high a price for a small step into the reserve.
+ */
+#define TOLERATED_PERCENT 95
 /* Unused budget is saved up for this long, and may then be spent at once. */
 #define SAVED_NS 100000000
 
@@ -34,9 +39,14 @@ static u64 cpu_share(const struct pcmon_load *load)
  */
 void pcmon_budget_share(struct pcmon_load *const *loads, unsigned int count, unsigned int percent)
 {
-	u64 budget = (u64)PCMON_WHOLE_CPU / 100 * percent * PLANNED_PERCENT / 100;
-	u64 cap = 0;
+	u64 allowed = (u64)PCMON_WHOLE_CPU / 100 * percent;
+	u64 budget = allowed * TOLERATED_PERCENT / 100, needed = 0, cap = 0;
 	unsigned int i;
+
+	for (i = 0; i < count; i++)
+		needed += cpu_share(loads[i]);
+	if (needed > budget)
+		budget = allowed * PLANNED_PERCENT / 100;
 
 	for (;;) {
 		unsigned int above = 0;

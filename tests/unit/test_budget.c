@@ -14,6 +14,17 @@ Test(budget, work_that_fits_keeps_its_interval)
 	cr_assert(a.least_period == MS && b.least_period == MS);
 }
 
+Test(budget, a_small_step_into_the_reserve_slows_nothing)
+{
+	struct pcmon_load load = { MS, 47 * US, 0 };
+
+	pcmon_budget_share((struct pcmon_load *[]){ &load }, 1, 5);
+	cr_assert_eq(pcmon_load_period(&load), MS);
+	load.cost = 48 * US;
+	pcmon_budget_share((struct pcmon_load *[]){ &load }, 1, 5);
+	cr_assert_eq(pcmon_load_period(&load), 2 * MS);
+}
+
 Test(budget, the_costliest_is_slowed_and_the_rest_are_not)
 {
 	struct pcmon_load cheap = { MS, 5 * US, 0 }, costly = { MS, 400 * US, 0 };
