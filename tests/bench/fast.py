@@ -12,6 +12,7 @@ from session import GuestError
 
 ACCESS_NS = 1000
 SECONDS = 2
+BOOT_WORK_S = 3
 PERIODS_US = (20, 40, 80, 160, 320, 640, 1000)
 DEVICE = "0000:18:00.0"
 FLOWS = (f"xeonsim flow {DEVICE} inbound_write 6000000000\n"
@@ -97,6 +98,8 @@ def _own_part(places: Counter[Place]) -> Figure:
 
 def run(kernel: str) -> Iterator[Figure]:
     with lab("skx-1s", kernel) as bench:
+        # Linux's deferred boot work holds interrupts off for longer than a period of 20 us.
+        bench.guest.run(f"sleep {BOOT_WORK_S}")
         _prepare(bench, "pcmon budget_percent=50")
         period_us = _our_period_us(bench)
         _, ours = _cost(bench, _record(period_us, 5000), _record(period_us, 30000), 25000)
