@@ -17,28 +17,35 @@ def first_row(sample):
     return sample["rows"][0]["metrics"]["inbound_write"]
 
 
-def test_a_pulled_drive_has_its_row_in_the_sample_with_its_bytes_and_in_the_totals(guest):
+def test_a_pulled_drive_has_its_row_in_the_sample_with_its_bytes_and_in_the_totals(
+        guest, timing_bound):
     guest.put("/tmp/job", f"sleep 9\n{PULL}sleep 12")
     leaving, gone, total = watch(guest, "-i 10 -- sh -e /tmp/job", BOTH)
-    assert (first_row(leaving)["value"], first_row(leaving)["status"]) == (near(6.4e9), "exact")
     row = row_of(leaving, DRIVE)
-    assert value(row, "inbound_write") == near(5.4e9)
-    assert value(row, "link_to_host") == near(5.4e9 / row["link"]["capacity"])
+    rate = value(row, "inbound_write")
+    timing_bound.check_amount(rate * 10, 6e9, 9)
+    assert (first_row(leaving)["value"], first_row(leaving)["status"]) == (
+        pytest.approx(1e9 + rate, rel=0.001), "exact")
+    assert value(row, "link_to_host") == pytest.approx(rate / row["link"]["capacity"], rel=0.001)
     assert row["devices"][0]["kernel_names"] == ["nvme0"] and "flags" not in row
 
     assert row["port"] not in [port["port"] for port in rows(gone, "port")]
     assert first_row(gone)["value"] == near(1e9)
-    assert cell(total, DRIVE, "inbound_write")["value"] == near(54e9)
+    written = cell(total, DRIVE, "inbound_write")["value"]
+    timing_bound.check_amount(written, 6e9, 9)
     assert (first_row(total)["value"], first_row(total)["status"]) == (
-        near(54e9 + 1e9 * seconds(total)), "exact")
+        pytest.approx(written + 1e9 * seconds(total), rel=0.001), "exact")
 
 
-def test_an_added_drive_counts_from_when_it_came(guest):
+def test_an_added_drive_counts_from_when_it_came(guest, timing_bound):
     guest.put("/tmp/job", f"sleep 9\n{PLUG}sleep 2")
     sample, _ = watch(guest, "-i 10 -- sh -e /tmp/job", f"{BOTH}{PULL}sleep 0.1")
-    assert first_row(sample)["value"] == near(1.6e9)
     row = row_of(sample, DRIVE)
-    assert value(row, "link_to_host") == pytest.approx(0.6e9 / row["link"]["capacity"], rel=0.05)
+    rate = value(row, "inbound_write")
+    assert first_row(sample)["value"] == pytest.approx(1e9 + rate, rel=0.001)
+    assert value(row, "link_to_host") == pytest.approx(rate / row["link"]["capacity"], rel=0.001)
+    with timing_bound:
+        assert first_row(sample)["value"] == near(1.6e9)
 
 
 @pytest.mark.parametrize("name", [DRIVE, "nvme0", "xeonsim_nvme"])

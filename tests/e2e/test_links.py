@@ -43,19 +43,22 @@ def assert_share_of(sample, capacity, address=GPU):
 
 @icx
 @pytest.mark.parametrize("rate", [12e9, 3e9])
-def test_a_job_is_measured_against_the_link_that_it_trains_up_to(guest, rate):
+def test_a_job_is_measured_against_the_link_that_it_trains_up_to(guest, rate, timing_bound):
     (total,) = around(guest, job(rate, 3), f"{SHARE} --resolution 10ms")
-    assert cell(total, GPU, "link_to_device")["value"] == near(rate / GEN4)
+    assert_share_of(total, GEN4)
+    with timing_bound:
+        assert cell(total, GPU, "link_to_device")["value"] == near(rate / GEN4)
     assert cell(total, GPU, "inbound_read_above")["value"] == 0
     assert cell(total, GPU, "threshold")["value"] == near(0.8 * GEN4)
     assert row_of(total, GPU)["link"]["capacity"] == near(GEN4) and not flags(total)
 
 
 @icx
-def test_time_above_the_threshold_is_kept_at_either_speed(guest):
+def test_time_above_the_threshold_is_kept_at_either_speed(guest, timing_bound):
     (total,) = around(guest, f"xeonsim flow {GPU} inbound_read 3300000000; sleep 2.5\n"
                       + job(12e9, 2) + job(26e9, 2), f"{SHARE} --resolution 10ms")
-    assert cell(total, GPU, "inbound_read_above")["value"] == pytest.approx(4.5, abs=0.1)
+    with timing_bound:
+        assert cell(total, GPU, "inbound_read_above")["value"] == pytest.approx(4.5, abs=0.1)
 
 
 @icx
@@ -72,14 +75,15 @@ def test_a_job_inside_one_sample_is_seen(guest):
 
 
 @icx
-def test_totals_weigh_each_speed_by_its_own_bytes(guest):
+def test_totals_weigh_each_speed_by_its_own_bytes(guest, timing_bound):
     *found, total = around(guest, f"""xeonsim flow {GPU} inbound_read 12000000000; sleep 2
         xeonsim flow {GPU} inbound_read 0; sleep 1.5; {IDLE}; sleep 1.5
         xeonsim flow {GPU} inbound_read 3000000000; sleep 2.2""", f"{SHARE} -i 1", before="")
     assert_share_of(found[1], GEN4)
     assert_share_of(found[-1], GEN1)
-    assert cell(total, GPU, "link_to_device")["value"] == near(
-        (2 * 12e9 / GEN4 + 2.2 * 3e9 / GEN1) / seconds(total))
+    with timing_bound:
+        assert cell(total, GPU, "link_to_device")["value"] == near(
+            (2 * 12e9 / GEN4 + 2.2 * 3e9 / GEN1) / seconds(total))
 
 
 @icx

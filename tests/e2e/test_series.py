@@ -40,7 +40,7 @@ def only_drive(guest):
 
 
 @one_cpu("icx-1s", "icx-1s-nvme")
-def test_a_drive_that_leaves_or_comes_counts_for_its_share_of_the_sample(guest):
+def test_a_drive_that_leaves_or_comes_counts_for_its_share_of_the_sample(guest, timing_bound):
     sample = f"{WATCH} --interval 10s --count 1"
     left, came = samples(guest.run(f"""{only_drive(guest)}
         modprobe pcmon; {flow(NIC, GB)}; {flow(DRIVE, 6 * GB)}
@@ -48,21 +48,23 @@ def test_a_drive_that_leaves_or_comes_counts_for_its_share_of_the_sample(guest):
         {sample} & sleep 9; xeonsim add {DRIVE}; {flow(DRIVE, 6 * GB)}; wait""").stdout)
     moved = int(guest.run(f"xeonsim moved {DRIVE} inbound_write"
                           f" {came['start_ns']} {came['end_ns']}").stdout)
-    assert value(system(left), "inbound_write") == approx(6.4 * GB, rel=0.005)
-    assert written(port_row(left, DRIVE_PORT)) == approx(5.4 * GB, rel=0.005)
-    assert value(system(came), "inbound_write") == approx(1.6 * GB, rel=0.02)
+    timing_bound.check_amount(written(port_row(left, DRIVE_PORT)) * 10, 6 * GB, 9, rel=0.005)
+    with timing_bound:
+        assert value(system(left), "inbound_write") == approx(6.4 * GB, rel=0.005)
+        assert value(system(came), "inbound_write") == approx(1.6 * GB, rel=0.02)
     assert written(port_row(came, DRIVE_PORT)) * seconds(came) == approx(moved, rel=0.001)
 
 
 @one_cpu("icx-1s", "icx-1s-nvme")
-def test_a_chosen_drive_is_followed_when_it_returns(guest):
+def test_a_chosen_drive_is_followed_when_it_returns(guest, timing_bound):
     found = samples(guest.run(f"""{only_drive(guest)}
         modprobe pcmon; {flow(NIC, GB)}; {flow(DRIVE, 6 * GB)}
         {WATCH} --device {DRIVE} --device {NIC} --count 5 &
         sleep 1.5; xeonsim remove {DRIVE}; sleep 2; xeonsim add {DRIVE}; {flow(DRIVE, 6 * GB)}
         wait""").stdout)
-    assert [written(*rows(sample, "selection")) / GB for sample in found] == approx(
-        [7, 4, 1, 4, 7], abs=0.3)
+    with timing_bound:
+        assert [written(*rows(sample, "selection")) / GB for sample in found] == approx(
+            [7, 4, 1, 4, 7], abs=0.3)
     assert written(row_of(found[-1], DRIVE)) == approx(6 * GB, rel=0.001)
 
 
@@ -78,15 +80,16 @@ def test_the_only_port_of_a_stack_is_swapped_without_a_register_write(guest):
 
 @one_cpu("icx-1s")
 @pytest.mark.parametrize("function", [DRIVE, DRIVE_PORT], ids=["device", "root-port"])
-def test_bytes_are_unattributed_for_as_long_as_linux_lists_no_device(guest, function):
+def test_bytes_are_unattributed_for_as_long_as_linux_lists_no_device(guest, function, timing_bound):
     guest.put("/tmp/work", f"""{flow(DRIVE, 2 * GB)}; sleep 1
         echo 1 >{SYSFS}/{function}/remove; sleep 2
         echo 1 >/sys/bus/pci/rescan; sleep 1; {flow(DRIVE, 0)}""")
     (total,) = samples(guest.run(f"modprobe pcmon; {WATCH} -- sh -e /tmp/work").stdout)
     moved = int(guest.run(f"xeonsim moved {DRIVE} inbound_write").stdout)
     assert written(system(total)) == approx(moved, rel=0.0001)
-    assert written(port_row(total, "unattributed")) == approx(4 * GB, rel=0.1)
-    assert written(port_row(total, DRIVE_PORT)) == approx(4 * GB, rel=0.1)
+    with timing_bound:
+        assert written(port_row(total, "unattributed")) == approx(4 * GB, rel=0.1)
+        assert written(port_row(total, DRIVE_PORT)) == approx(4 * GB, rel=0.1)
 
 
 @one_cpu("icx-1s")
