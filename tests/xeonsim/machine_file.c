@@ -17,8 +17,8 @@
  * The machines that copy real servers also list single PCI functions. A LIST is as for
  * sim_parse_function_list(), and a FUNCTION as for sim_parse_function():
  *
- *   functions LIST                  the CPU's own functions, on the latest root bus
- *   bus BUS                         a further root bus for such functions
+ *   functions LIST                  the CPU's own functions, on the root bus last named
+ *   bus NUMBER                      a further root bus for such functions
  *   on-die PART LIST                functions that reach the stack without a root port
  *   on-die-port PART FUNCTION LINK  a port that is not one of the CPU's, such as the chipset's
  *   card LINK [absent] LIST         like `device`, with the listed functions
