@@ -75,12 +75,15 @@ def test_ten_bursts_on_a_shared_stack_are_ten_in_every_format(guest, tmp_path, t
 
 @one_cpu("icx-1s-zoo")
 def test_a_report_has_the_bytes_of_the_modules_totals_though_rotations_are_long(guest, tmp_path):
-    """Both hold the same estimates, and differ only by the last rotation: 2% of the time."""
+    """Both hold the same estimates, and differ only in how they weigh the rotations."""
     addresses = [device.address for device in devices(guest)]
     traffic = flows({(address, "inbound_write"): 2 * 10**9 for address in addresses},
                     "100000 10000")
+    # The traffic ends first, since a burst in that last rotation would weigh more than its time.
+    guest.put("/tmp/job", "sleep 9\n" + flows({(one, "inbound_write"): 0 for one in addresses})
+              + "sleep 0.3")
     path = record(guest, tmp_path / "r.pcmon",
-                  f"{traffic}pcmctl record -o run pcie,memory,ddio -i 1ms -- sleep 3")
+                  f"{traffic}pcmctl record -o run pcie,memory,ddio -i 1ms -- sh -e /tmp/job")
     *rates, totals = parse(report(path, "-f", "json"))
     (system,) = rows(totals, "system")
     for metric in "inbound_write", "ddio_write":

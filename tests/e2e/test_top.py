@@ -50,16 +50,19 @@ def is_restored(tmux):
 def test_figures_are_the_injected_traffic(guest):
     first = devices(guest)[0].address
     guest.run(f"xeonsim flow {first} iotlb_miss 250000; xeonsim memory 0 20000000000 5000000000")
-    screen = start(guest).settles_on(" 9.00 GB/s", " 90.0%~", " 70.0%~")
     third = {"skx-1s": "nvme0", "icx-1s-nvme": "eth1"}[guest.boot.machine]
-    assert names(screen)[1:3] == [third, "eth0"]
-    # Neither the misses nor the outbound bytes may turn these into estimates.
-    assert re.search(r"Mellanox.* to host 2\.00 GB/s .* 250 k.* to dev 3\.00 GB/s ",
-                     link(screen, "eth0"))
     use = {"skx-1s": ("13.9%", "20.8%"), "icx-1s-nvme": ("6.9%", "10.4%")}[guest.boot.machine]
-    assert tuple(re.findall(r"[\d.]+%", link(screen, "eth0"))) == use
-    assert re.search(r"^S0 +9\.00 GB/s~? +7\.00 GB/s~? +90\.0%~ +70\.0%~ +5\.00 GB/s +20\.0 GB/s",
-                     screen, re.MULTILINE), screen
+    # Neither the misses nor the outbound bytes may turn these into estimates.
+    nic = r"Mellanox.* to host 2\.00 GB/s .* 250 k.* to dev 3\.00 GB/s "
+    socket = r"^S0 +9\.00 GB/s~? +7\.00 GB/s~? +90\.0%~ +70\.0%~ +5\.00 GB/s +20\.0 GB/s"
+
+    def is_right(screen):
+        return (names(screen)[1:3] == [third, "eth0"] and re.search(nic, link(screen, "eth0"))
+                and tuple(re.findall(r"[\d.]+%", link(screen, "eth0"))) == use
+                and re.search(socket, screen, re.MULTILINE))
+
+    # A rotation is about as long as a sample, so the first one may lack a multiplexed figure.
+    start(guest).until(is_right)
 
 
 @one_cpu("icx-1s-nvme")
