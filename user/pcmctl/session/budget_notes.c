@@ -13,17 +13,26 @@ static const char *budget_hint(const struct pcmon_info *info)
 	return "budget_percent allows no more, so ask for less with --device or --metrics";
 }
 
+static void note_effect(const char *effect, uint64_t time_ns, const char *remark,
+			const struct pcmon_info *info)
+{
+	struct text time = { 0 };
+
+	text_duration(&time, time_ns);
+	note("the module %s %s%s, to keep within %u%% of a CPU; %s", effect, text_string(&time),
+	     remark, info->budget_percent, budget_hint(info));
+	text_free(&time);
+}
+
 void note_slowing(const struct pcmon_sample *sample, const struct pcmon_info *info,
 		  uint32_t *noted_flags)
 {
-	bool slowed = sample->flags & ~*noted_flags & PCMON_SAMPLE_SLOWED;
-	struct text time = { 0 };
+	uint32_t new_flags = sample->flags & ~*noted_flags;
 
-	text_duration(&time, slowed ? sample->period_ns : sample->resolution_ns);
-	note(slowed ?
-		     "the module samples less often than asked, every %s, to keep within %u%% of a CPU; %s" :
-		     "the module looks for peaks over %s, longer than asked, to keep within %u%% of a CPU; %s",
-	     text_string(&time), info->budget_percent, budget_hint(info));
-	text_free(&time);
-	*noted_flags |= slowed ? PCMON_SAMPLE_SLOWED : PCMON_SAMPLE_COARSE_PEAKS;
+	if (new_flags & PCMON_SAMPLE_SLOWED)
+		note_effect("samples less often than asked, every", sample->period_ns, "", info);
+	if (new_flags & PCMON_SAMPLE_COARSE_PEAKS)
+		note_effect("looks for peaks over", sample->resolution_ns, ", longer than asked",
+			    info);
+	*noted_flags |= new_flags;
 }

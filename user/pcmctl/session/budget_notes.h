@@ -9,8 +9,8 @@
 #include "model/frame.h"
 
 /*
- * Prints one note: about a slowed period or else about coarse peaks. @noted_flags holds the sample
- * flags that have had their note, and gains this one.
+ * Prints a note if the sample is the first with a slowed period, and one if it is the first with
+ * coarse peaks. @noted_flags holds the flags of the earlier samples, and gains this one's.
  */
 void note_slowing(const struct pcmon_sample *sample, const struct pcmon_info *info,
 		  uint32_t *noted_flags);

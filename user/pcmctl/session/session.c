@@ -62,7 +62,7 @@ struct link_changes {
  * @skipped: How many samples were dropped because they had nodes that no longer exist.
  * @wall_offset_ns: The wall clock minus the monotonic clock.
  * @wall_clock_ns: The monotonic time at which @wall_offset_ns was last updated.
- * @noted_flags: The sample flags about which a note has been printed.
+ * @noted_flags: The sample flags that have been seen, and so have had their note.
  */
 struct session {
 	const struct session_options *options;
@@ -494,8 +494,7 @@ static int read_subscription(struct session *session)
 		status = follow_links(session);
 	if (status || !result)
 		return status;
-	while (sample->flags & ~session->noted_flags &
-	       (PCMON_SAMPLE_SLOWED | PCMON_SAMPLE_COARSE_PEAKS))
+	if (sample->flags & ~session->noted_flags)
 		note_slowing(sample, session->info, &session->noted_flags);
 	status = follow_topology(session, sample->generation, sample->start_ns, sample->end_ns);
 	if (!status && sample->end_ns >= session->name_check_ns)

@@ -60,6 +60,12 @@ static void add_gaps(const struct total *total, const struct last_added *last_ad
 		add(total->gaps[GAP_FAULT], (invalid - unscheduled) / second);
 }
 
+static struct last_added as_added(const struct pcmon_series *series)
+{
+	return (struct last_added){ .figures = series->now,
+				    .unscheduled_ns = series->unscheduled_ns };
+}
+
 /* Returns what to subtract from a series' figures. If they have gone down, it has restarted at 0. */
 static const struct last_added *baseline(const struct last_added *last_added,
 					 const struct pcmon_series *series)
@@ -128,8 +134,7 @@ void totals_take_from_session(struct totals *totals, size_t position,
 		add_gain(total, last_added, series,
 			 series->now.estimate - last_added->figures.estimate,
 			 prom_series_add_gradually);
-	total->last_from_session = (struct last_added){ .figures = series->now,
-							.unscheduled_ns = series->unscheduled_ns };
+	total->last_from_session = as_added(series);
 }
 
 void totals_take_at_scrape(struct totals *totals, const struct pcmon_sample *sample,
@@ -145,9 +150,7 @@ void totals_take_at_scrape(struct totals *totals, const struct pcmon_sample *sam
 			continue;
 		start = total - totals->items + 1;
 		add_at_scrape(total, series, sample->requested);
-		total->last_at_scrape =
-			(struct last_added){ .figures = series->now,
-					     .unscheduled_ns = series->unscheduled_ns };
+		total->last_at_scrape = as_added(series);
 	}
 }
 
