@@ -415,6 +415,12 @@ attribute-sets:
       - name: links
         type: flag
         doc: Send link notifications for the PCIe links below the counted ports.
+      - name: own-periods
+        type: flag
+        doc: |
+          If the budget cannot afford every box at the interval, keep the interval for the IIO
+          stacks, and read each other type of box less often. Between two of its readings, the
+          figures of its series stand still, and so does their wanted time.
 
   - name: threshold
     enum-name: pcmon-threshold-attr
@@ -797,7 +803,8 @@ operations:
       attribute-set: sub
       do:
         request:
-          attributes: [ interval, request, split, batch, resolution, threshold, links ]
+          attributes: [ interval, request, split, batch, resolution, threshold, links,
+                        own-periods ]
         reply:
           attributes: [ id, interval, instance, generation, start, batch, resolution, delay ]
 
@@ -821,7 +828,7 @@ operations:
       dump:
         reply:
           attributes: [ id, interval, request, split, instance, generation, start, pid, command,
-                        period, sent, lost, batch, resolution, delay ]
+                        period, sent, lost, batch, resolution, delay, own-periods ]
 
     - name: get-samplers
       doc: Say what sampling costs, with one message for each CPU socket.

@@ -186,6 +186,7 @@ static int fill_subscriber(struct sk_buff *skb, void *object)
 
 	if (pcmon_fill_subscription(skb, object) ||
 	    (config->split && nla_put_flag(skb, PCMON_A_SUB_SPLIT)) ||
+	    (config->own_periods && nla_put_flag(skb, PCMON_A_SUB_OWN_PERIODS)) ||
 	    nla_put_u32(skb, PCMON_A_SUB_PID, pid_vnr(sub->reader->pid)) ||
 	    nla_put_string(skb, PCMON_A_SUB_COMMAND, sub->reader->command) ||
 	    pcmon_put_u64(skb, PCMON_A_SUB_PERIOD, READ_ONCE(sub->delivery.period)) ||

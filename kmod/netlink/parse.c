@@ -250,6 +250,7 @@ static int fill_config(struct pcmon_sub_config *config, struct genl_info *info)
 
 	config->split = nla_get_flag(info->attrs[PCMON_A_SUB_SPLIT]);
 	config->links = nla_get_flag(info->attrs[PCMON_A_SUB_LINKS]);
+	config->own_periods = nla_get_flag(info->attrs[PCMON_A_SUB_OWN_PERIODS]);
 	err = parse_times(config, info);
 	if (err)
 		return err;

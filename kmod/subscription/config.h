@@ -69,6 +69,7 @@ struct pcmon_threshold {
  * @resolution: The length of the windows in which peaks are measured, or 0.
  * @split: On-die stacks are counted by port, and unattributed parts are counted all the time.
  * @links: The reader wants to be told when a PCIe link retrains.
+ * @own_periods: Costly boxes may be read less often than the stacks.
  * @administrator: The reader has CAP_SYS_ADMIN.
  * @rate_limited: The subscription is under the limit that energy_limit.h describes.
  * @start: The time at which every series stands at zero. Admission sets this and @epoch.
@@ -87,6 +88,7 @@ struct pcmon_sub_config {
 	u64 resolution;
 	bool split;
 	bool links;
+	bool own_periods;
 	bool administrator;
 	bool rate_limited;
 	u64 start;

@@ -25,7 +25,7 @@ struct backend_request {
 /* All that the caller set before pcmon_subscription_start(). pcmon.h describes each setting. */
 struct backend_config {
 	uint64_t interval_ns, batch_ns, resolution_ns;
-	bool split;
+	bool split, own_periods;
 	struct backend_request *requests;
 	uint32_t request_count;
 	struct pcmon_threshold *thresholds;

@@ -378,6 +378,12 @@ const struct pcmon_metric *pcmon_raw_metric(void);
  * not on demand.
  */
 int pcmon_subscription_set_split(struct pcmon_subscription *subscription, bool split);
+/*
+ * Keeps the interval for the PCIe stacks where the module's budget cannot afford all the metrics.
+ * Memory channels, cache slices and other boxes are then read less often. In the samples between
+ * two readings their rates are unavailable, and the next rate is the mean over those samples too.
+ */
+int pcmon_subscription_set_own_periods(struct pcmon_subscription *subscription, bool own_periods);
 
 typedef void (*pcmon_link_handler)(void *context, const struct pcmon_link_change *change);
 /*

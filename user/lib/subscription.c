@@ -153,6 +153,14 @@ int pcmon_subscription_set_split(struct pcmon_subscription *subscription, bool s
 	return 0;
 }
 
+int pcmon_subscription_set_own_periods(struct pcmon_subscription *subscription, bool own_periods)
+{
+	if (subscription->started)
+		return fail_started();
+	subscription->config.own_periods = own_periods;
+	return 0;
+}
+
 int pcmon_subscription_watch_links(struct pcmon_subscription *subscription,
 				   pcmon_link_handler handler, void *context)
 {

@@ -30,7 +30,7 @@ const struct nla_policy pcmon_threshold_nl_policy[PCMON_A_THRESHOLD_RATE + 1] = 
 };
 
 /* PCMON_CMD_SUBSCRIBE - do */
-static const struct nla_policy pcmon_subscribe_nl_policy[PCMON_A_SUB_LINKS + 1] = {
+static const struct nla_policy pcmon_subscribe_nl_policy[PCMON_A_SUB_OWN_PERIODS + 1] = {
 	[PCMON_A_SUB_INTERVAL] = { .type = NLA_U64, },
 	[PCMON_A_SUB_REQUEST] = NLA_POLICY_NESTED(pcmon_request_nl_policy),
 	[PCMON_A_SUB_SPLIT] = { .type = NLA_FLAG, },
@@ -38,6 +38,7 @@ static const struct nla_policy pcmon_subscribe_nl_policy[PCMON_A_SUB_LINKS + 1] 
 	[PCMON_A_SUB_RESOLUTION] = { .type = NLA_U64, },
 	[PCMON_A_SUB_THRESHOLD] = NLA_POLICY_NESTED(pcmon_threshold_nl_policy),
 	[PCMON_A_SUB_LINKS] = { .type = NLA_FLAG, },
+	[PCMON_A_SUB_OWN_PERIODS] = { .type = NLA_FLAG, },
 };
 
 /* PCMON_CMD_UNSUBSCRIBE - do */
@@ -82,7 +83,7 @@ const struct genl_split_ops pcmon_nl_ops[11] = {
 		.cmd		= PCMON_CMD_SUBSCRIBE,
 		.doit		= pcmon_nl_subscribe_doit,
 		.policy		= pcmon_subscribe_nl_policy,
-		.maxattr	= PCMON_A_SUB_LINKS,
+		.maxattr	= PCMON_A_SUB_OWN_PERIODS,
 		.flags		= GENL_CMD_CAP_DO,
 	},
 	{

@@ -117,6 +117,8 @@ static bool put_config(struct nl_msg *message, const struct backend_config *conf
 			return false;
 	if (config->split && nla_put_flag(message, PCMON_A_SUB_SPLIT))
 		return false;
+	if (config->own_periods && nla_put_flag(message, PCMON_A_SUB_OWN_PERIODS))
+		return false;
 	if (config->link_handler && nla_put_flag(message, PCMON_A_SUB_LINKS))
 		return false;
 	if (config->batch_ns && nla_put_u64(message, PCMON_A_SUB_BATCH, config->batch_ns))
