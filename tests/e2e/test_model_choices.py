@@ -13,6 +13,9 @@ GB = 10**9
 FIRST_UNIT = {"skx": 1, "icx": 0, "spr": 2, "gnr": 3}
 # Linux names the free-running counters of part 0 by these umasks.
 FREE_CLOCK, FREE_IN = 0x10, 0x20
+# The free-running inbound counter of each machine's first device.
+FREE_IN_MSR = {"skx": 0xB10, "icx": 0xAA0, "icxd": 0xAB0, "snr": 0x1F44, "spr": 0x3820,
+               "emr": 0x3810, "gnr": 0x378E, "srf": 0x378E}
 PCI = "/sys/bus/pci/devices"
 SKX_LINK_2 = "0000:5d:10.0"
 
@@ -145,6 +148,109 @@ def test_free_running_counters_can_be_gated_or_dead(guest):
     assert rates(guest, *both) == close_to(GB / 2, GB / 32)
     guest.run("xeonsim gate 0 iio_clock0 70; xeonsim gate 0 iio_in 0")
     assert rates(guest, *both) == close_to(0.07 * GB / 2, 0)
+
+
+def counts_over_time(guest, address, reads, pause):
+    """The steps of an MSR between reads that are that many seconds apart."""
+    values = [int(word, 0) for word in guest.run(
+        f"modprobe msr; for _ in $(seq {reads}); do xeonsim rdmsr 0 {address}; sleep {pause}; done"
+    ).stdout.split()]
+    return [later - earlier for earlier, later in zip(values, values[1:])]
+
+
+@one_cpu("skx-1s", "icx-1s", "icxd-1s", "snr-1s", "spr-1s", "emr-1s", "gnr-1s", "srf-1s")
+def test_a_free_running_counter_mixes_what_flows_in_and_may_have_another_unit(guest):
+    address, size = FREE_IN_MSR[family(guest)], 4 if family(guest) == "skx" else 32
+    device = devices(guest)[0].address
+    kinds = ("inbound_write", "outbound_read", "peer_source_write", "peer_target_read",
+             "inbound_read")
+    # Each flow has a single burst, of a millisecond.
+    script = "".join(f"xeonsim flow {device} {kind} {32000 << number} 1000000000 1000; "
+                     f"sleep 0.002; xeonsim flow {device} {kind} 0\n"
+                     for number, kind in enumerate(kinds))
+    for option, counts in (("exact", 480 // size), ("dead", 0), ("other-unit", 480 * size // 128)):
+        before = read_msr(guest, address)
+        guest.run(f"xeonsim choose free-running-counts {option}\n{script}")
+        assert read_msr(guest, address) - before == counts
+
+
+@one_cpu("icx-1s")
+def test_a_free_running_counter_may_count_in_stretches_or_jumps(guest):
+    address = FREE_IN_MSR["icx"]
+    flows(guest, inbound_write=GB // 100)
+    guest.run("xeonsim choose free-running-counts coarse")
+    assert set(counts_over_time(guest, address, 20, 0.02)) == {0, 2**20 // 32}
+    guest.run("xeonsim choose free-running-counts gated")
+    steps = counts_over_time(guest, address, 60, 0.01)
+    assert min(steps) == 0 and max(steps) >= GB / 100 / 32 * 0.01
+    assert counts_over_time(guest, address, 2, 100) == pytest.approx([GB / 32 / 2], rel=0.1)
+
+
+def count_config_reads(guest, function, units, event=0x40C1):
+    """Reads a vendor id 5 times. Returns the counts above 0 of Ice Lake's units, by unit and part."""
+    script = "modprobe msr\n"
+    for unit in units:
+        box = 0xA50 + 0x20 * unit + 0x30 * (unit > 2)
+        script += "".join(f"xeonsim wrmsr 0 {box + 8 + part} "
+                          f"{7 << 48 | 1 << 36 + part | 1 << 22 | 1 << 17 | event}\n"
+                          for part in range(4))
+    script += f"for _ in 1 2 3 4 5; do dd if={PCI}/{function}/config of=/dev/null bs=2 count=1; done\n"
+    script += "".join(f"xeonsim rdmsr 0 {0xA51 + 0x20 * unit + 0x30 * (unit > 2) + part}\n"
+                      for unit in units for part in range(4))
+    counts = [int(word, 0) for word in guest.run(script).stdout.split()]
+    return {(units[index // 4], index % 4): count for index, count in enumerate(counts) if count}
+
+
+@one_cpu("icx-hidden-vmd")
+def test_config_reads_count_on_the_part_whose_link_they_cross(guest):
+    nic, drive, _ = devices(guest)
+
+    def counts(function=nic.address, event=0x40C1):
+        return count_config_reads(guest, function, (0, 5), event)
+
+    guest.run(f"xeonsim config-reads {nic.address}")
+    assert counts() == counts(event=0x8084) == {(0, 0): 5}
+    assert guest.run(f"xeonsim config-reads {nic.address}; xeonsim config-reads {nic.address}"
+                     ).stdout.split() == ["10", "0"]
+    assert not counts(nic.port)
+    assert counts(drive.address) == {(0, 2): 5}
+    guest.run("xeonsim choose vmd-parts reversed")
+    assert counts(drive.address) == {(0, 3): 5}
+    guest.run("xeonsim choose config-reads silent")
+    assert not counts() and not counts(event=0x8084)
+    guest.run("xeonsim choose config-reads completions-only")
+    assert not counts() and counts(event=0x8084) == {(0, 0): 5}
+    guest.run("xeonsim choose config-reads everywhere")
+    assert counts() == {(0, 0): 5, (5, 1): 5}
+    guest.run("xeonsim choose config-reads noisy")
+    assert sum(count > 10000 for count in counts().values()) == 8
+
+
+@one_cpu("icx-1s-switch")
+def test_a_switchs_own_config_reads_count_like_its_devices(guest):
+    paths = [guest.run(f"readlink {PCI}/{device.address}").stdout.strip().split("/")
+             for device in devices(guest)]
+    *_, upstream, downstream, endpoint = max(paths, key=len)
+    counts = [count_config_reads(guest, function, (0, 1, 3, 4))
+              for function in (upstream, downstream, endpoint)]
+    assert counts[0] == counts[1] == counts[2] and list(counts[0].values()) == [5]
+
+
+@one_cpu("skx-1s", "spr-1s", "gnr-1s")
+def test_other_software_can_poll_a_device(guest):
+    flows(guest, config_read=10**6, outbound_read=64 * 10**6)
+    completions = 0 if family(guest) == "skx" else 2 * 10**6
+    assert rates(guest, iio(guest, 0xC1, 0x40, 1), iio(guest, 0xC1, 0x40, 2)) == close_to(10**6, 0)
+    assert rates(guest, iio(guest, 0x84, 0x80, 1)) == close_to(completions)
+
+
+@pytest.mark.guest("icx-1s", virtual_time=True)
+def test_linux_sees_a_device_suspended_until_it_is_resumed(guest):
+    for device in devices(guest)[:2]:  # one with a driver, and one without
+        state = f"cat {PCI}/{device.address}/power_state {PCI}/{device.address}/power/runtime_status"
+        for wake in (f"resume {device.address}", "reset"):
+            assert guest.run(f"xeonsim suspend {device.address}; sleep 1; {state}; xeonsim {wake}; "
+                             f"{state}").stdout.split() == ["D3hot", "suspended", "D0", "active"]
 
 
 @one_cpu("icx-1s")

@@ -10,6 +10,7 @@
 #include <linux/string.h>
 
 #include "box.h"
+#include "iio.h"
 #include "machine.h"
 
 #define CONTROL_EVENT GENMASK_ULL(7, 0)
@@ -105,9 +106,9 @@ static u64 ungated_total(const struct sim_box *box, const struct sim_counter *co
 }
 
 /* Returns what the counter would hold if it had always run with its present control. */
-static u64 input_total(const struct sim_box *box, const struct sim_counter *counter)
+static u64 input_total(const struct sim_box *box, struct sim_counter *counter)
 {
-	u64 total = ungated_total(box, counter);
+	u64 total = box->inexact ? sim_iio_inexact_total(box, counter) : ungated_total(box, counter);
 
 	if (box->gate == SIM_GATE_OPEN)
 		return total;
@@ -167,9 +168,9 @@ static void decode(const struct sim_box_type *type, unsigned int index, struct s
 	}
 }
 
-u64 sim_box_read_counter(const struct sim_box *box, unsigned int index)
+u64 sim_box_read_counter(struct sim_box *box, unsigned int index)
 {
-	const struct sim_counter *counter = &box->counters[index];
+	struct sim_counter *counter = &box->counters[index];
 	u64 value = counter->value + (counter->running ? input_total(box, counter) : 0);
 
 	return value & (U64_MAX >> (64 - box->type->width));

@@ -82,6 +82,7 @@ struct sim_box_type {
 	const struct sim_control_layout *control;
 	const struct sim_event *events; /* at most 64; ends with an empty entry */
 	const struct sim_constraint *constraints; /* ends with an empty entry */
+	u8 count_bytes; /* of a free-running bandwidth counter, as documented; otherwise 0 */
 	u64 clock_hz;
 	u64 fixed_hz; /* if not 0, the last counter is a fixed one that counts this clock */
 	u64 filter_bits[SIM_MAX_FILTERS]; /* the legal ones; 0: any */
@@ -108,6 +109,7 @@ struct sim_counter {
 	u8 umask;
 	bool running;
 	u64 value; /* while running, less the input's total */
+	u64 gated, gated_until; /* what has passed a free-running counter's gate, and by when */
 };
 
 enum sim_fault {
@@ -135,6 +137,7 @@ struct sim_box {
 	enum sim_fault fault, boot_fault;
 	u64 clock_hz, fixed_hz; /* its type's, unless a command has changed them */
 	u16 gate; /* how many of each SIM_GATE_OPEN events its counters count */
+	u8 inexact; /* the option of SIM_CHOICE_FREE_RUNNING_COUNTS, if the box has count_bytes */
 	enum sim_link_state link_state; /* of a link's box */
 	bool frozen_globally;
 	u64 control;
@@ -160,7 +163,7 @@ bool sim_box_can_count(const struct sim_box_type *type, unsigned int index, u64 
 
 u64 sim_box_cycles(const struct sim_box *box);
 u64 sim_box_read_box_control(const struct sim_box *box);
-u64 sim_box_read_counter(const struct sim_box *box, unsigned int index);
+u64 sim_box_read_counter(struct sim_box *box, unsigned int index);
 void sim_box_write_counter(struct sim_box *box, unsigned int index, u64 value);
 void sim_box_write_control(struct sim_box *box, unsigned int index, u64 control);
 void sim_box_write_box_control(struct sim_box *box, u64 control);

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "choices.h"
 #include "hbm.h"
+#include "iio.h"
 #include "machine.h"
 
-#define MAX_OPTIONS 3
+#define MAX_OPTIONS 5
 
 struct choice {
 	const char *name;
@@ -76,6 +77,12 @@ static const struct choice choices[SIM_CHOICES] = {
 	[SIM_CHOICE_OUTBOUND_PEERS] = { "outbound-peers", { "separate", "included" }, is_skylake },
 	[SIM_CHOICE_REQUEST_PARTS] = { "request-parts", { "each", "all" } },
 	[SIM_CHOICE_FREE_RUNNING_PEERS] = { "free-running-peers", { "counted", "ignored" } },
+	[SIM_CHOICE_FREE_RUNNING_COUNTS] = { "free-running-counts",
+					     { "exact", "dead", "gated", "coarse", "other-unit" } },
+	[SIM_CHOICE_CONFIG_READS] = { "config-reads",
+				      { "counted", "silent", "completions-only", "noisy",
+					"everywhere" } },
+	[SIM_CHOICE_VMD_PARTS] = { "vmd-parts", { "usual", "reversed" } },
 	[SIM_CHOICE_PARTS] = { "parts", { "pcm", "intel" }, is_sapphire_or_emerald_rapids },
 	[SIM_CHOICE_QAT_ID] = { "qat-id",
 				{ "usual", "4942", "4944" },
@@ -128,6 +135,7 @@ static void set_option(struct sim_request *request, enum sim_choice choice, unsi
 		sim_for_each_box(box, socket)
 			sim_box_pause(box);
 		chosen[socket->id][choice] = option;
+		sim_iio_apply_choices(socket);
 		sim_for_each_box(box, socket)
 			sim_box_apply_freeze(box);
 		sim_socket_leave(socket, flags);

@@ -13,6 +13,16 @@
  *       Whether Skylake's outbound events include the requests of other stacks.
  *   free-running-peers counted|ignored
  *       Whether the free-running counters include peer traffic.
+ *   free-running-counts exact|dead|gated|coarse|other-unit
+ *       How the free-running bandwidth counters advance. Dead ones never do. Gated ones count half
+ *       of the time, in irregular stretches of 30 to 240 ms that differ between units. Coarse ones
+ *       jump by 1 MiB. With other-unit, a count is 4 bytes instead of 32, or 32 instead of 4.
+ *   config-reads counted|silent|completions-only|noisy|everywhere
+ *       Whether the config reads that cross a link show in events 0xc1/0x40 and 0x84/0x80, in
+ *       neither, or only in the second, which Skylake lacks. With noisy, every part also has heavy,
+ *       irregular counts. With everywhere, each read also shows on another unit and part.
+ *   vmd-parts usual|reversed
+ *       With reversed, the first of a VMD's ports has the part of its last, and so on.
  *   parts pcm|intel
  *       Whether Sapphire and Emerald Rapids' ports have PCM's parts, or those of Intel's list.
  *   qat-id usual|4942|4944
@@ -30,6 +40,7 @@
  *   dram-energy counting|stuck
  *       With stuck, DRAM energy always reads 2, as reported from a Xeon 658X.
  *
+ * A choice can change while counters run: they keep their counts, and go on under the new option.
  * Choosing unit-ids, global-control or hbm rewrites the discovery tables, which undoes the command
  * `table`.
  */
@@ -47,6 +58,9 @@ enum sim_choice {
 	SIM_CHOICE_OUTBOUND_PEERS,
 	SIM_CHOICE_REQUEST_PARTS,
 	SIM_CHOICE_FREE_RUNNING_PEERS,
+	SIM_CHOICE_FREE_RUNNING_COUNTS,
+	SIM_CHOICE_CONFIG_READS,
+	SIM_CHOICE_VMD_PARTS,
 	SIM_CHOICE_PARTS,
 	SIM_CHOICE_QAT_ID,
 	SIM_CHOICE_UNIT_IDS,
@@ -64,6 +78,11 @@ enum { SIM_PEER_LOCAL, SIM_PEER_REMOTE, SIM_PEER_CONFINED };
 enum { SIM_PEERS_SEPARATE, SIM_PEERS_INCLUDED };
 enum { SIM_REQUESTS_OF_EACH_PART, SIM_REQUESTS_OF_ALL_PARTS };
 enum { SIM_PEERS_COUNTED, SIM_PEERS_IGNORED };
+enum { SIM_COUNTS_EXACT, SIM_COUNTS_DEAD, SIM_COUNTS_GATED, SIM_COUNTS_COARSE,
+       SIM_COUNTS_OTHER_UNIT };
+enum { SIM_CONFIG_READS_COUNTED, SIM_CONFIG_READS_SILENT, SIM_CONFIG_READS_COMPLETIONS_ONLY,
+       SIM_CONFIG_READS_NOISY, SIM_CONFIG_READS_EVERYWHERE };
+enum { SIM_VMD_PARTS_USUAL, SIM_VMD_PARTS_REVERSED };
 enum { SIM_PARTS_AS_PCM, SIM_PARTS_AS_INTEL };
 enum { SIM_IDS_ARE_SLOTS, SIM_IDS_SHUFFLED };
 enum { SIM_FREEZE_BIT_READABLE, SIM_FREEZE_BIT_WRITE_ONLY };

@@ -9,6 +9,9 @@
  *             Flows are independent, so an IOTLB hit is not also a lookup.
  *   moved     counts since the last reset, modulo 2^64. Its windows are on CLOCK_MONOTONIC, and
  *             cover only the present flow.
+ *   config-reads  takes any function, a bridge too. It leaves out the flow `config_read`.
+ *   suspend   leaves the device's flows as they are, and itself reads its config space.
+ *   cost      also applies to config reads that cross a link, which are not PMON accesses.
  *   retrain   does not tell Linux.
  *   remove    ends the device's traffic.
  *   event     overrides `core` and `cache`, for up to 256 exact configs a CPU. None of these rates
@@ -32,8 +35,10 @@
 #include "core.h"
 #include "discovery.h"
 #include "hbm.h"
+#include "iio.h"
 #include "machine.h"
 #include "power.h"
+#include "runtime_pm.h"
 #include "slots.h"
 #include "violations.h"
 
@@ -89,6 +94,7 @@ static void set_flow(struct sim_request *request)
 	if (!sim_parsed(request))
 		return;
 	flags = sim_socket_enter(device->socket);
+	sim_iio_settle(device->socket);
 	flow.since_ns = device->socket->now;
 	flow.earlier = sim_flow_total(&device->flows[traffic], flow.since_ns);
 	device->flows[traffic] = flow;
@@ -100,7 +106,23 @@ static void set_ddio(struct sim_request *request)
 	sim_set_ddio(request, parse_device(request));
 }
 
-/* Only commands change flows, and they run one at a time, so this needs no socket's lock. */
+static void suspend_device(struct sim_request *request)
+{
+	struct sim_device *device = parse_device(request);
+
+	if (sim_parsed(request))
+		sim_device_suspend(request, device);
+}
+
+static void resume_device(struct sim_request *request)
+{
+	struct sim_device *device = parse_device(request);
+
+	if (sim_parsed(request))
+		sim_device_resume(device);
+}
+
+/* A flow's shape is changed only by commands, which run one at a time, so this needs no lock. */
 static void report_moved(struct sim_request *request)
 {
 	const struct sim_device *device = parse_device(request);
@@ -279,6 +301,7 @@ void sim_run_command(struct sim_request *request)
 						   { "channels", sim_list_channels },
 						   { "choose", sim_choose },
 						   { "clock", sim_set_clock },
+						   { "config-reads", sim_pci_report_reads },
 						   { "controls", list_controls },
 						   { "core", sim_set_core },
 						   { "core-idle", sim_set_core_idle },
@@ -306,9 +329,11 @@ void sim_run_command(struct sim_request *request)
 						   { "requests", sim_set_requests },
 						   { "remove", sim_slot_remove },
 						   { "reset", reset },
+						   { "resume", resume_device },
 						   { "retrain", sim_slot_retrain },
 						   { "spent", report_spent },
 						   { "stall", set_stall },
+						   { "suspend", suspend_device },
 						   { "table", sim_discovery_table },
 						   { "thermal", sim_set_package_thermal },
 						   { "violations", list_violations },

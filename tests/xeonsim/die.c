@@ -101,6 +101,8 @@ void sim_parse_builtin(struct sim_request *request, struct sim_socket *socket,
 	device->function = function;
 	device->part = die->builtins[kind].part;
 	device->further_parts = die->builtins[kind].further_parts;
+	if (kind == SIM_CHIPSET)
+		function->counted_as = device;
 	stack->builtins |= BIT(kind);
 	list_add_tail(&device->on_machine, &sim_machine.devices);
 	list_add_tail(&device->on_stack, &stack->devices);

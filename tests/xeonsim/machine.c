@@ -7,9 +7,11 @@
 #include "core.h"
 #include "drivers.h"
 #include "function_list.h"
+#include "iio.h"
 #include "machine.h"
 #include "mmio.h"
 #include "power.h"
+#include "runtime_pm.h"
 #include "slots.h"
 #include "uncore.h"
 #include "violations.h"
@@ -24,8 +26,10 @@ static void init_socket(struct sim_socket *socket, unsigned int id, int numa_nod
 	socket->node_id = id;
 	socket->numa_node = numa_node;
 	raw_spin_lock_init(&socket->lock);
-	for (i = 0; i < SIM_MAX_STACKS; i++)
+	for (i = 0; i < SIM_MAX_STACKS; i++) {
 		INIT_LIST_HEAD(&socket->stacks[i].devices);
+		INIT_LIST_HEAD(&socket->stacks[i].bridges);
+	}
 }
 
 /* The CPUs are QEMU's, so their model and their sockets are found, not described. */
@@ -117,6 +121,7 @@ static void reset_socket(struct sim_socket *socket)
 		if (device->socket == socket)
 			memset(device->flows, 0, sizeof(device->flows));
 	}
+	sim_iio_apply_choices(socket);
 	sim_cache_traffic_reset(socket);
 	memset(socket->link_flows, 0, sizeof(socket->link_flows));
 	sim_power_reset(socket);
@@ -158,10 +163,14 @@ static struct notifier_block sleep_notifier = { .notifier_call = lose_power, .pr
 void sim_machine_reset(void)
 {
 	struct sim_socket *socket;
+	struct sim_device *device;
 
 	WRITE_ONCE(sim_machine.access_cost_ns, 0);
 	atomic64_set(&sim_machine.until_stall, 0);
+	list_for_each_entry(device, &sim_machine.devices, on_machine)
+		sim_device_resume(device);
 	sim_slots_reset();
+	sim_pci_forget_reads();
 	sim_for_each_socket(socket)
 		reset_socket(socket);
 	sim_cores_reset();

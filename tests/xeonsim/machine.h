@@ -26,7 +26,7 @@
 #define sim_for_each_box(box, socket) \
 	for (box = (socket)->boxes; box < (socket)->boxes + (socket)->nr_boxes; box++)
 
-/* An endpoint: the source of traffic. */
+/* An endpoint: the source of traffic. A bridge behind a link has one too, for its config reads. */
 struct sim_device {
 	struct list_head on_machine, on_stack;
 	struct sim_socket *socket;
@@ -36,8 +36,11 @@ struct sim_device {
 	unsigned int virtual_functions; /* how many this physical function has */
 	bool is_virtual;
 	bool wants_driver; /* the placeholder driver for its class, if there is one */
+	bool suspended;
+	const struct sim_root_bus *vmd_bus; /* of its root port, if that is behind VMD */
 	unsigned int part;
 	unsigned int further_parts; /* the following parts, which share its traffic equally */
+	u32 counted_parts; /* mask of the parts that count it, under the present choices */
 	struct sim_flow flows[SIM_TRAFFIC_KINDS];
 	struct sim_ddio ddio;
 };
@@ -47,7 +50,7 @@ struct sim_stack {
 	u32 used_parts;
 	u32 builtins; /* mask of enum sim_builtin_kind */
 	bool spare; /* the discovery table lists it even without a bus */
-	struct list_head devices;
+	struct list_head devices, bridges;
 };
 
 struct sim_socket {

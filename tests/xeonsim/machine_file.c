@@ -203,11 +203,19 @@ static struct sim_stack *parse_earlier_stack(struct sim_request *request)
 	return stack;
 }
 
+static void swap_lists(struct list_head *first, struct list_head *second)
+{
+	LIST_HEAD(spare);
+
+	list_splice_init(first, &spare);
+	list_splice_init(second, first);
+	list_splice(&spare, second);
+}
+
 /* Swaps two units: each counts the other's devices, while the firmware's bus map stays. */
 static void parse_swap_units(struct sim_request *request)
 {
 	struct sim_stack *first, *second;
-	LIST_HEAD(devices);
 
 	if (!require(request, at.socket, "socket"))
 		return;
@@ -217,9 +225,8 @@ static void parse_swap_units(struct sim_request *request)
 		sim_fail(request, "name two different stacks");
 	if (!sim_parsed(request))
 		return;
-	list_splice_init(&first->devices, &devices);
-	list_splice_init(&second->devices, &first->devices);
-	list_splice(&devices, &second->devices);
+	swap_lists(&first->devices, &second->devices);
+	swap_lists(&first->bridges, &second->bridges);
 	at.stack = NULL;
 	at.slot = NULL;
 	at.depth = 0;
@@ -248,8 +255,16 @@ static struct sim_function *add_link_end(struct sim_request *request, u8 devfn,
 	return function;
 }
 
-/* Makes @function a source of traffic on the present part of the stack. */
-static struct sim_device *add_device(struct sim_request *request, struct sim_function *function)
+/* The on-die functions of bus 0000:00 are the chipset's, but for the CPU's DMA engine. */
+static bool is_behind_dmi(const struct sim_function *function)
+{
+	return !at.root_port && !function->domain && !function->bus &&
+	       sim_config_get(function, PCI_CLASS_DEVICE, 2) != PCI_CLASS_SYSTEM_OTHER;
+}
+
+/* Puts @function on the present part of the stack, in that stack's @list. */
+static struct sim_device *attach(struct sim_request *request, struct sim_function *function,
+				 struct list_head *list)
 {
 	struct sim_device *device = kzalloc(sizeof(*device), GFP_KERNEL);
 
@@ -261,9 +276,22 @@ static struct sim_device *add_device(struct sim_request *request, struct sim_fun
 	device->function = function;
 	device->root_port = at.root_port;
 	device->part = at.part;
-	device->wants_driver = true;
-	list_add_tail(&device->on_machine, &sim_machine.devices);
-	list_add_tail(&device->on_stack, &at.stack->devices);
+	device->vmd_bus = at.bus->vmd ? at.bus : NULL;
+	if (at.depth || is_behind_dmi(function))
+		function->counted_as = device;
+	list_add_tail(&device->on_stack, list);
+	return device;
+}
+
+/* Makes @function a source of traffic. */
+static struct sim_device *add_device(struct sim_request *request, struct sim_function *function)
+{
+	struct sim_device *device = attach(request, function, &at.stack->devices);
+
+	if (device) {
+		device->wants_driver = true;
+		list_add_tail(&device->on_machine, &sim_machine.devices);
+	}
 	return device;
 }
 
@@ -286,6 +314,8 @@ static void descend(struct sim_request *request, struct sim_function *function,
 	bus = request->failed ? -EINVAL : sim_pci_add_bus(request, at.bus, wanted_bus);
 	if (bus < 0)
 		return;
+	if (at.depth)
+		attach(request, function, &at.stack->bridges);
 	sim_pcie_set_buses(function, primary, bus);
 	for (i = 0; i < at.depth; i++)
 		sim_config_set(at.bridges[i].function, PCI_SUBORDINATE_BUS, 1, bus);
@@ -349,6 +379,7 @@ static void parse_port(struct sim_request *request)
 	claim_lanes(request, ports, index, link);
 	identity.device = ports->first_id + index;
 	at.part = ports->first_part + index;
+	at.bus->port_parts |= BIT(at.part);
 	at.root_port = add_port(request, PCI_DEVFN(slot, 0), identity, link);
 }
 
@@ -388,6 +419,7 @@ static void parse_on_die(struct sim_request *request)
 
 static void parse_on_die_port(struct sim_request *request)
 {
+	struct sim_function *function;
 	struct sim_identity identity;
 	struct sim_link link;
 	u8 devfn;
@@ -396,7 +428,9 @@ static void parse_on_die_port(struct sim_request *request)
 		return;
 	identity = sim_parse_function(request, BRIDGE_CLASS, &devfn);
 	link = sim_parse_link(request);
-	add_port(request, devfn, identity, link);
+	function = add_port(request, devfn, identity, link);
+	if (function && is_behind_dmi(function))
+		attach(request, function, &at.stack->bridges);
 }
 
 /* LINK [trained LINK]: starts to describe what is at the far end of the innermost port's link. */

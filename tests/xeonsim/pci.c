@@ -7,6 +7,7 @@
 #include <linux/xarray.h>
 
 #include "box.h"
+#include "machine.h"
 #include "pci.h"
 #include "pcie.h"
 #include "uncore.h"
@@ -144,6 +145,35 @@ unsigned int sim_pci_set_fault(const struct sim_socket *socket, const char *name
 	return count;
 }
 
+void sim_pci_report_reads(struct sim_request *request)
+{
+	const char *address = sim_word(request, "ADDRESS");
+	struct sim_function *function;
+	unsigned long index;
+
+	if (!sim_parsed(request))
+		return;
+	xa_for_each(&functions, index, function)
+	{
+		if (!strcasecmp(function->name, address)) {
+			sim_reply(request, "%lld\n", atomic64_xchg(&function->reads, 0));
+			return;
+		}
+	}
+	sim_fail(request, "the model has no function at '%s'", address);
+}
+
+void sim_pci_forget_reads(void)
+{
+	struct sim_function *function;
+	unsigned long index;
+
+	xa_for_each(&functions, index, function)
+	{
+		atomic64_set(&function->reads, 0);
+	}
+}
+
 static bool is_qemus(struct pci_bus *bus)
 {
 	return !pci_domain_nr(bus) && !bus->number;
@@ -168,15 +198,30 @@ static int access_box(struct sim_box *box, int offset, int size, bool write, u32
 							PCIBIOS_SUCCESSFUL;
 }
 
+static void cross_link(struct sim_device *device)
+{
+	unsigned long flags = sim_socket_enter(device->socket);
+	u64 end = device->socket->now + READ_ONCE(sim_machine.access_cost_ns);
+
+	device->flows[SIM_CONFIG_READ].earlier++;
+	sim_socket_leave(device->socket, flags);
+	while (ktime_get_mono_fast_ns() < end)
+		continue;
+}
+
 static int read_config(struct pci_bus *bus, unsigned int devfn, int offset, int size, u32 *value)
 {
-	const struct sim_function *function = find_function(bus, devfn);
+	struct sim_function *function = find_function(bus, devfn);
 	u8 fault = function && offset >= FIRST_PMON_OFFSET ? READ_ONCE(function->fault) : 0;
 
 	if (!function && is_qemus(bus))
 		return qemu_ops->read(bus, devfn, offset, size, value);
 	if (function && function->box && sim_uncore_has_offset(function->box, offset))
 		return access_box(function->box, offset, size, false, value);
+	if (function)
+		atomic64_inc(&function->reads);
+	if (function && function->counted_as)
+		cross_link(function->counted_as);
 	if (function && !fault && offset + size <= SIM_CONFIG_SIZE)
 		*value = sim_config_get(function, offset, size);
 	else
@@ -227,8 +272,7 @@ static struct pci_bus *overlay_bus_0(struct sim_request *request, const struct s
 	return bus;
 }
 
-/* The caller gets a reference, or NULL if Linux has not found the function. */
-static struct pci_dev *get_linux_device(const struct sim_function *function)
+struct pci_dev *sim_pci_get_linux_device(const struct sim_function *function)
 {
 	return pci_get_domain_bus_and_slot(function->domain, function->bus, function->devfn);
 }
@@ -237,7 +281,7 @@ static struct pci_dev *get_linux_device(const struct sim_function *function)
 static struct pci_bus *scan_vmd(struct sim_request *request, struct sim_root_bus *root,
 				struct list_head *resources)
 {
-	struct pci_dev *vmd = get_linux_device(root->vmd);
+	struct pci_dev *vmd = sim_pci_get_linux_device(root->vmd);
 	struct pci_bus *bus;
 
 	if (!vmd) {
@@ -308,7 +352,7 @@ void sim_pci_hot_add(const struct sim_function *function)
 
 void sim_pci_hot_remove(const struct sim_function *function)
 {
-	struct pci_dev *device = get_linux_device(function);
+	struct pci_dev *device = sim_pci_get_linux_device(function);
 
 	if (device)
 		pci_stop_and_remove_bus_device_locked(device);
@@ -317,7 +361,7 @@ void sim_pci_hot_remove(const struct sim_function *function)
 
 void sim_pci_set_virtual_functions(const struct sim_function *function, unsigned int count)
 {
-	struct pci_dev *device = get_linux_device(function);
+	struct pci_dev *device = sim_pci_get_linux_device(function);
 
 	if (!device)
 		return;

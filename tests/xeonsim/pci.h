@@ -10,6 +10,7 @@
 #define SIM_CONFIG_SIZE 4096
 
 struct sim_box;
+struct sim_device;
 struct sim_socket;
 
 struct sim_root_bus {
@@ -17,6 +18,7 @@ struct sim_root_bus {
 	struct pci_sysdata sysdata; /* domain and NUMA node */
 	struct resource numbers; /* its own bus, up to the last one below it */
 	const struct sim_function *vmd; /* the function whose made-up domain this is, or NULL */
+	u32 port_parts; /* mask of the usual parts of its root ports */
 };
 
 struct sim_function {
@@ -28,8 +30,10 @@ struct sim_function {
 	struct sim_box *box; /* whose registers lie over this config space, or NULL */
 	const struct sim_socket *socket; /* if it describes that socket's uncore */
 	u8 fault; /* enum sim_fault, of those registers */
+	struct sim_device *counted_as; /* NULL: its config reads cross no link */
+	atomic64_t reads;
 	u8 config[SIM_CONFIG_SIZE];
-	u8 writable[PCI_STD_HEADER_SIZEOF]; /* further bits that a write changes: a BAR's */
+	u8 writable[PCI_CFG_SPACE_SIZE]; /* further bits that a write changes, such as a BAR's */
 };
 
 /* These fail @request, and return NULL or a negative number, if the place is taken. */
@@ -42,6 +46,12 @@ struct sim_function *sim_pci_find_function(const struct sim_root_bus *root, u8 d
 
 /* Applies to @socket's functions with the id @name, or to all for NULL. Returns their number. */
 unsigned int sim_pci_set_fault(const struct sim_socket *socket, const char *name, u8 fault);
+
+/* The caller gets a reference, or NULL if Linux has not found the function. */
+struct pci_dev *sim_pci_get_linux_device(const struct sim_function *function);
+
+void sim_pci_report_reads(struct sim_request *request);
+void sim_pci_forget_reads(void);
 
 void sim_pci_end_of_file(void);
 void sim_pci_plug_in(struct sim_request *request);

@@ -6,6 +6,8 @@
 
 #define EXPRESS 0x40 /* offset of the capability */
 #define EXPRESS_VERSION 2
+#define POWER 0x80 /* offset of the power management capability */
+#define POWER_VERSION 3
 #define SRIOV 0x100 /* offset of the extended capability */
 #define SRIOV_VERSION (1 << 16)
 #define SRIOV_4K_PAGES 1
@@ -50,6 +52,15 @@ void sim_pci_init(struct sim_function *function, struct sim_identity identity)
 	sim_config_set(function, PCI_CLASS_PROG, 3, identity.class);
 }
 
+static void add_power_management(struct sim_function *function)
+{
+	sim_config_set(function, EXPRESS + PCI_CAP_LIST_NEXT, 1, POWER);
+	sim_config_set(function, POWER + PCI_CAP_LIST_ID, 1, PCI_CAP_ID_PM);
+	sim_config_set(function, POWER + PCI_PM_PMC, 2, POWER_VERSION);
+	sim_config_set(function, POWER + PCI_PM_CTRL, 2, PCI_PM_CTRL_NO_SOFT_RESET);
+	function->writable[POWER + PCI_PM_CTRL] = PCI_PM_CTRL_STATE_MASK;
+}
+
 void sim_pcie_init(struct sim_function *function, struct sim_identity identity, unsigned int type)
 {
 	sim_pci_init(function, identity);
@@ -59,6 +70,8 @@ void sim_pcie_init(struct sim_function *function, struct sim_identity identity, 
 	sim_config_set(function, EXPRESS + PCI_EXP_FLAGS, 2,
 		       EXPRESS_VERSION | FIELD_PREP(PCI_EXP_FLAGS_TYPE, type));
 	sim_config_set(function, EXPRESS + PCI_EXP_DEVCAP, 4, PCI_EXP_DEVCAP_RBER);
+	if (type == PCI_EXP_TYPE_ENDPOINT)
+		add_power_management(function);
 }
 
 void sim_pcie_set_multifunction(struct sim_function *function)

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "iio.h"
 #include "machine.h"
+#include "runtime_pm.h"
 #include "slots.h"
 
 static LIST_HEAD(slots); /* only commands use it, and they run one at a time */
@@ -48,6 +50,7 @@ static void stop_flows(struct sim_device *device)
 	unsigned long flags = sim_socket_enter(device->socket);
 	struct sim_flow *flow;
 
+	sim_iio_settle(device->socket);
 	for (flow = device->flows; flow < device->flows + ARRAY_SIZE(device->flows); flow++)
 		*flow = (struct sim_flow){ .earlier = sim_flow_total(flow, device->socket->now) };
 	sim_socket_leave(device->socket, flags);
@@ -69,8 +72,10 @@ static void pull_out(struct sim_slot *slot)
 {
 	struct sim_device *device;
 
-	sim_for_each_on_card(device, slot)
+	sim_for_each_on_card(device, slot) {
+		sim_device_resume(device);
 		stop_flows(device);
+	}
 	set_absent(slot, true);
 	enable_virtual_functions(slot, false);
 	sim_for_each_on_card(device, slot) {

@@ -16,6 +16,7 @@ const char *const sim_traffic_names[SIM_TRAFFIC_KINDS] = {
 	[SIM_PEER_TARGET_READ] = "peer_target_read",
 	[SIM_COMPLETION_OCCUPANCY] = "completion_occupancy",
 	[SIM_COMPLETION_INSERTS] = "completion_inserts",
+	[SIM_CONFIG_READ] = "config_read",
 	[SIM_IOTLB_LOOKUP] = "iotlb_lookup",
 	[SIM_IOTLB_HIT] = "iotlb_hit",
 	[SIM_IOTLB_MISS] = "iotlb_miss",

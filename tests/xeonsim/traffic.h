@@ -7,6 +7,7 @@
 #include <linux/types.h>
 
 #define SIM_MAX_RATE BIT_ULL(41)
+#define SIM_PARTS 8
 #define SIM_ALL_PARTS 0xff
 
 /* What a device can do. Directions name the requester: inbound is the device's DMA. */
@@ -22,6 +23,7 @@ enum sim_traffic {
 	SIM_PEER_TARGET_READ,
 	SIM_COMPLETION_OCCUPANCY, /* entries of the completion buffer, summed over IIO cycles */
 	SIM_COMPLETION_INSERTS, /* entries put into that buffer */
+	SIM_CONFIG_READ, /* reads of its config space, the guest's real ones included */
 	/* Events, not bytes, which the IOMMU counts for the whole stack. */
 	SIM_IOTLB_LOOKUP,
 	SIM_IOTLB_HIT,

@@ -33,10 +33,10 @@
 	.clock_hz = SIM_IIO_HZ
 #define SIM_IIO_IN                                                                 \
 	.name = "iio_in", .counters = 8, .width = 48, .events = sim_iio_in_events, \
-	.seen = sim_iio_seen
+	.count_bytes = 32, .seen = sim_iio_seen
 #define SIM_IIO_OUT                                                                  \
 	.name = "iio_out", .counters = 8, .width = 48, .events = sim_iio_out_events, \
-	.seen = sim_iio_seen
+	.count_bytes = 32, .seen = sim_iio_seen
 
 extern const struct sim_control_layout sim_icx_iio_control, sim_spr_iio_control;
 extern const struct sim_box_control_layout sim_box_control, sim_spr_box_control;

@@ -10,6 +10,9 @@
  *
  * Sapphire and Emerald Rapids count a device's reads of its peers only as requests. From Granite
  * Rapids, a peer's target is counted only if all parts are selected.
+ *
+ * Intel's lists drop 0xc1/0x40 (config reads) from Sapphire Rapids, and 0x84/0x80 (completions)
+ * from Granite Rapids. Both still count, unless the choice config-reads says otherwise.
  */
 #include "cpu/iio_events.h"
 #include "cpu/cpu_model.h"
@@ -31,6 +34,10 @@
 /* Its umask has a bit a part. From Sapphire Rapids on, Intel's list sets the part mask alike. */
 #define OCCUPANCY(by) { 0xd5, 0x00, SIM_COMPLETION, SIM_COMPLETION_OCCUPANCY, 1, .selector = by }
 #define INSERTS(umask) { 0xc2, umask, SIM_COMPLETION, SIM_COMPLETION_INSERTS, 1 }
+
+/* A config read that crosses a link, and its completion. */
+#define CONFIG_READS { 0xc1, 0x40, SIM_READ, SIM_CONFIG_READ, 1 }
+#define CONFIG_COMPLETIONS { 0x84, 0x80, SIM_READ, SIM_CONFIG_READ, 1 }
 
 #define PEER_READ(code, traffic, needed)				\
 	PAYLOAD(code, 0x08, SIM_READ, traffic, SIM_DMA_BYTES, needed,	\
@@ -59,6 +66,7 @@
 
 #define EVERY_CPU_MODEL						\
 	{ 0x01, 0x00, 0, SIM_CLOCK },				\
+	CONFIG_READS,						\
 	DMA(0x83, 0x01, SIM_POSTED, SIM_INBOUND_WRITE),		\
 	DMA(0x83, 0x04, SIM_READ, SIM_INBOUND_READ),		\
 	DMA(0x83, 0x02, SIM_POSTED, SIM_PEER_SOURCE_WRITE),	\
@@ -120,6 +128,7 @@ const struct sim_event sim_icx_iio_events[] = {
 	INSERTS(0x03),
 	REQUESTS_BY_TARGET,
 	MMIO(0x83, 0x80, SIM_READ, SIM_OUTBOUND_READ),
+	CONFIG_COMPLETIONS,
 	DMA(0xc0, 0x04, SIM_READ, SIM_INBOUND_READ),
 	PEER_READ(0x83, SIM_PEER_SOURCE_READ, 0),
 	PEER_TARGET(0),
@@ -141,6 +150,7 @@ const struct sim_event sim_spr_iio_events[] = {
 	INSERTS(0x04),
 	REQUESTS_BY_TARGET,
 	MMIO(0x83, 0x80, SIM_READ, SIM_OUTBOUND_READ),
+	CONFIG_COMPLETIONS,
 	MMIO(0xc0, 0x04, SIM_READ, SIM_OUTBOUND_READ),
 	PEER_TARGET(0),
 	IOTLB_AND_CONTEXT_CACHE,
@@ -156,6 +166,8 @@ const struct sim_event sim_gnr_iio_events[] = {
 	INSERTS(0x04),
 	REQUESTS_BY_TARGET,
 	MMIO(0xc0, 0x04, SIM_READ, SIM_OUTBOUND_READ),
+	{ 0x84, 0x80, SIM_READ, SIM_OUTBOUND_READ, SIM_MMIO_BYTES },
+	CONFIG_COMPLETIONS,
 	PEER_READ(0x83, SIM_PEER_SOURCE_READ, 0),
 	PEER_TARGET(SIM_ALL_PARTS),
 	IOTLB_AND_CONTEXT_CACHE,

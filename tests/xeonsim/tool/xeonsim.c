@@ -50,6 +50,8 @@ static const char usage[] =
 	"                             set such a link's state, and end its traffic\n"
 	"  links                      list those links: SOCKET LINK GT_PER_S\n"
 	"  add|remove ADDRESS         plug a device in, or pull it out\n"
+	"  suspend|resume ADDRESS     runtime-suspend a device into D3hot, or wake it\n"
+	"  config-reads ADDRESS       reads of a function's config space since the last call\n"
 	"  retrain ADDRESS SPEED WIDTH\n"
 	"                             train the link above it, as in gen3 x8\n"
 	"  accesses                   READS WRITES of PMON registers since the last call\n"
@@ -75,8 +77,8 @@ static const char usage[] =
 	"  rdmsr CPU ADDR             read an MSR\n"
 	"  wrmsr CPU ADDR VALUE       write an MSR\n"
 	"\n"
-	"METRIC is inbound_write, inbound_read, outbound_write, outbound_read, or one of the\n"
-	"peer and IOMMU kinds of docs/contributing/virtual-xeon.md.\n";
+	"METRIC is inbound_write, inbound_read, outbound_write, outbound_read, config_read (in\n"
+	"reads a second), or one of the peer and IOMMU kinds of tests/xeonsim/traffic.c.\n";
 
 static int open_control(void)
 {
