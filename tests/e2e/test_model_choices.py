@@ -161,7 +161,7 @@ def counts_over_time(guest, address, reads, pause):
 @one_cpu("skx-1s", "icx-1s", "icxd-1s", "snr-1s", "spr-1s", "emr-1s", "gnr-1s", "srf-1s")
 def test_a_free_running_counter_mixes_what_flows_in_and_may_have_another_unit(guest):
     address, size = FREE_IN_MSR[family(guest)], 4 if family(guest) == "skx" else 32
-    device = devices(guest)[0].address
+    device = next(device.address for device in devices(guest) if device.port != "-")
     kinds = ("inbound_write", "outbound_read", "peer_source_write", "peer_target_read",
              "inbound_read")
     # Each flow has a single burst, of a millisecond.
@@ -240,8 +240,10 @@ def test_a_switchs_own_config_reads_count_like_its_devices(guest):
 def test_other_software_can_poll_a_device(guest):
     flows(guest, config_read=10**6, outbound_read=64 * 10**6)
     completions = 0 if family(guest) == "skx" else 2 * 10**6
-    assert rates(guest, iio(guest, 0xC1, 0x40, 1), iio(guest, 0xC1, 0x40, 2)) == close_to(10**6, 0)
-    assert rates(guest, iio(guest, 0x84, 0x80, 1)) == close_to(completions)
+    # Granite Rapids needs the events in this order, which Linux does not know.
+    events = [iio(guest, code, umask, parts)
+              for code, umask in ((0x84, 0x80), (0xC1, 0x40)) for parts in (1, 2)]
+    assert rates(guest, *events) == close_to(completions, 0, 10**6, 0)
 
 
 @pytest.mark.guest("icx-1s", virtual_time=True)

@@ -7,6 +7,7 @@
  */
 #include <linux/bitops.h>
 #include <linux/hash.h>
+#include <linux/slab.h>
 #include <linux/string.h>
 
 #include "box.h"
@@ -44,7 +45,7 @@ static u64 field(u64 word, u64 mask)
 	return mask ? (word & mask) >> __ffs64(mask) : 0;
 }
 
-u64 sim_control_legal_bits(const struct sim_control_layout *layout)
+static u64 legal_bits(const struct sim_control_layout *layout)
 {
 	return CONTROL_EVENT | CONTROL_UMASK | CONTROL_EDGE | CONTROL_INVERT | layout->enable |
 	       layout->reset | layout->overflow | layout->threshold | layout->parts |
@@ -56,12 +57,33 @@ u64 sim_box_control_legal_bits(const struct sim_box_control_layout *layout)
 	return layout->reset_controls | layout->reset_counters | layout->freeze | layout->other;
 }
 
-bool sim_box_can_count(const struct sim_box_type *type, unsigned int index, u64 control)
+const struct sim_event_index *sim_index_events(const struct sim_box_type *type)
 {
+	struct sim_event_index *index = kzalloc(sizeof(*index), GFP_KERNEL);
 	const struct sim_constraint *constraint;
+	const struct sim_event *event;
+	unsigned int i;
 
+	if (!index)
+		return NULL;
+	for (event = type->events; sim_is_event(event); event++)
+		index->events[(u8)event->code] |= BIT_ULL(event - type->events);
 	for (constraint = type->constraints; constraint && constraint->counters; constraint++) {
-		if (constraint->code == field(control, CONTROL_EVENT) &&
+		if (!index->constraints[constraint->code])
+			index->constraints[constraint->code] = constraint;
+	}
+	for (i = 0; type->control && i < type->counters; i++)
+		index->legal_bits[i] = legal_bits(sim_control_layout_of(type, i));
+	return index;
+}
+
+bool sim_box_can_count(const struct sim_box *box, unsigned int index, u64 control)
+{
+	u8 code = field(control, CONTROL_EVENT);
+	const struct sim_constraint *constraint = box->index->constraints[code];
+
+	for (; constraint && constraint->counters; constraint++) {
+		if (constraint->code == code &&
 		    !(constraint->umask & ~field(control, CONTROL_UMASK)))
 			return constraint->counters & BIT(index);
 	}
@@ -84,14 +106,14 @@ static u64 conditioned(const struct sim_box *box, u64 control, u64 plain)
 	return control & CONTROL_INVERT ? sim_box_cycles(box) - busy : busy;
 }
 
-static u64 ungated_total(const struct sim_box *box, const struct sim_counter *counter)
+static __always_inline u64 ungated_total(const struct sim_box *box, const struct sim_counter *counter)
 {
 	const struct sim_box_type *type = box->type;
 	u64 events, total = 0;
 
 	if (is_fixed(type, counter - box->counters))
 		return sim_amount(box->fixed_hz, box->socket->now);
-	for (events = counter->events; events; events &= events - 1) {
+	for (events = counter->events & ~box->idle_events; events; events &= events - 1) {
 		const struct sim_event *event = &type->events[__ffs64(events)];
 
 		if (sim_chosen(box->socket, event->choice) != event->option)
@@ -136,35 +158,42 @@ static void set_running(const struct sim_box *box, struct sim_counter *counter, 
 	counter->running = running;
 }
 
-/* Whether a control with the event's code has the masks that it needs. */
-static bool selects(const struct sim_control_layout *layout, u64 control,
-		    const struct sim_event *event)
+static void decode_free_running(const struct sim_box_type *type, unsigned int index,
+				struct sim_counter *counter)
 {
-	return !(control & layout->unmodelled) &&
-	       !(event->umask & ~field(control, CONTROL_UMASK)) &&
-	       !(event->classes & ~field(control, layout->classes));
+	const struct sim_event *event;
+
+	counter->parts = BIT(index);
+	for (event = type->events; sim_is_event(event); event++) {
+		if (!event->channels || event->channels & counter->parts)
+			counter->events |= BIT_ULL(event - type->events);
+	}
 }
 
 /* An event on a counter that cannot count it counts nothing, and does not fault. */
-static void decode(const struct sim_box_type *type, unsigned int index, struct sim_counter *counter)
+static void decode(struct sim_box *box, unsigned int index)
 {
-	const struct sim_control_layout *layout = type->control;
-	u64 code = field(counter->control, CONTROL_EVENT);
-	unsigned int i;
+	const struct sim_control_layout *layout = box->type->control;
+	struct sim_counter *counter = &box->counters[index];
+	u64 control = counter->control, code, classes, candidates;
 
-	if (layout)
-		code |= field(counter->control, layout->ninth_bit) << 8;
 	counter->events = 0;
-	counter->umask = field(counter->control, CONTROL_UMASK);
-	counter->parts = layout ? field(counter->control, layout->parts) : BIT(index);
-	if (!type->events || !sim_box_can_count(type, index, counter->control))
+	counter->umask = field(control, CONTROL_UMASK);
+	if (!layout) {
+		decode_free_running(box->type, index, counter);
 		return;
-	for (i = 0; type->events[i].bytes || type->events[i].traffic == SIM_CLOCK; i++) {
-		const struct sim_event *event = &type->events[i];
+	}
+	counter->parts = field(control, layout->parts);
+	if (control & layout->unmodelled || !sim_box_can_count(box, index, control))
+		return;
+	code = field(control, CONTROL_EVENT) | field(control, layout->ninth_bit) << 8;
+	classes = field(control, layout->classes);
+	for (candidates = box->index->events[(u8)code]; candidates; candidates &= candidates - 1) {
+		const struct sim_event *event = &box->type->events[__ffs64(candidates)];
 
-		if (layout ? event->code == code && selects(layout, counter->control, event) :
-			     !event->channels || event->channels & counter->parts)
-			counter->events |= BIT_ULL(i);
+		if (!(event->umask & ~counter->umask) && event->code == code &&
+		    !(event->classes & ~classes))
+			counter->events |= BIT_ULL(__ffs64(candidates));
 	}
 }
 
@@ -193,8 +222,8 @@ void sim_box_write_control(struct sim_box *box, unsigned int index, u64 control)
 	set_running(box, counter, false);
 	if (control & layout->reset)
 		counter->value = 0;
-	counter->control = control & sim_control_legal_bits(layout) & ~layout->reset;
-	decode(box->type, index, counter);
+	counter->control = control & box->index->legal_bits[index] & ~layout->reset;
+	decode(box, index);
 	set_running(box, counter, should_run(box, counter));
 }
 
@@ -253,7 +282,7 @@ void sim_box_clear(struct sim_box *box)
 	memset(box->filters, 0, sizeof(box->filters));
 	for (i = 0; i < box->type->counters; i++) {
 		box->counters[i].control = 0;
-		decode(box->type, i, &box->counters[i]);
+		decode(box, i);
 		sim_box_write_counter(box, i, 0);
 	}
 }

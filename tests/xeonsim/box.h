@@ -6,6 +6,7 @@
 #ifndef XEONSIM_BOX_H
 #define XEONSIM_BOX_H
 
+#include <linux/limits.h>
 #include <linux/types.h>
 
 #include "choices.h"
@@ -102,6 +103,13 @@ struct sim_box_type {
 		    const struct sim_event *event);
 };
 
+/* What the type's tables say about each event code, so that writing a control needs no search. */
+struct sim_event_index {
+	u64 events[U8_MAX + 1]; /* mask of those whose code has this low byte */
+	const struct sim_constraint *constraints[U8_MAX + 1]; /* the first with this code */
+	u64 legal_bits[SIM_MAX_COUNTERS]; /* of each counter's control */
+};
+
 struct sim_counter {
 	u64 control;
 	u64 events; /* mask of the type's events that the control selects */
@@ -130,6 +138,7 @@ enum sim_link_state {
 
 struct sim_box {
 	const struct sim_box_type *type;
+	const struct sim_event_index *index;
 	struct sim_socket *socket;
 	unsigned int id;
 	u32 address;
@@ -139,11 +148,18 @@ struct sim_box {
 	u16 gate; /* how many of each SIM_GATE_OPEN events its counters count */
 	u8 inexact; /* the option of SIM_CHOICE_FREE_RUNNING_COUNTS, if the box has count_bytes */
 	enum sim_link_state link_state; /* of a link's box */
+	u64 idle_events; /* mask of the type's events that are known to have a total of 0 */
 	bool frozen_globally;
 	u64 control;
 	u64 filters[SIM_MAX_FILTERS];
 	struct sim_counter counters[SIM_MAX_COUNTERS];
 };
+
+/* False at the end of a type's events, and for a type that has none. */
+static inline bool sim_is_event(const struct sim_event *event)
+{
+	return event && (event->bytes || event->traffic == SIM_CLOCK);
+}
 
 static inline bool sim_box_is_present(const struct sim_box *box)
 {
@@ -157,9 +173,10 @@ static inline u64 sim_box_freeze_bit(const struct sim_box *box)
 
 const struct sim_control_layout *sim_control_layout_of(const struct sim_box_type *type,
 						       unsigned int index);
-u64 sim_control_legal_bits(const struct sim_control_layout *layout);
 u64 sim_box_control_legal_bits(const struct sim_box_control_layout *layout);
-bool sim_box_can_count(const struct sim_box_type *type, unsigned int index, u64 control);
+/* Returns NULL if memory is short. */
+const struct sim_event_index *sim_index_events(const struct sim_box_type *type);
+bool sim_box_can_count(const struct sim_box *box, unsigned int index, u64 control);
 
 u64 sim_box_cycles(const struct sim_box *box);
 u64 sim_box_read_box_control(const struct sim_box *box);

@@ -108,14 +108,6 @@ static const struct choice choices[SIM_CHOICES] = {
 	[SIM_CHOICE_DRAM_ENERGY] = { "dram-energy", { "counting", "stuck" } },
 };
 
-/* Every socket has the same options, in a copy that its own lock guards. */
-static u8 chosen[SIM_MAX_SOCKETS][SIM_CHOICES];
-
-unsigned int sim_chosen(const struct sim_socket *socket, enum sim_choice choice)
-{
-	return chosen[socket->id][choice];
-}
-
 static bool applies(enum sim_choice choice)
 {
 	return !choices[choice].applies || (sim_machine.cpu_model && choices[choice].applies());
@@ -127,14 +119,14 @@ static void set_option(struct sim_request *request, enum sim_choice choice, unsi
 	struct sim_socket *socket;
 	struct sim_box *box;
 
-	if (chosen[0][choice] == option)
+	if (sim_chosen(sim_machine.sockets, choice) == option)
 		return;
 	sim_for_each_socket(socket) {
 		unsigned long flags = sim_socket_enter(socket);
 
 		sim_for_each_box(box, socket)
 			sim_box_pause(box);
-		chosen[socket->id][choice] = option;
+		socket->chosen[choice] = option;
 		sim_iio_apply_choices(socket);
 		sim_for_each_box(box, socket)
 			sim_box_apply_freeze(box);
@@ -151,7 +143,7 @@ static void list_choices(struct sim_request *request)
 	for (choice = SIM_NO_CHOICE + 1; choice < SIM_CHOICES; choice++) {
 		if (applies(choice))
 			sim_reply(request, "%s %s\n", choices[choice].name,
-				  choices[choice].options[chosen[0][choice]]);
+				  choices[choice].options[sim_chosen(sim_machine.sockets, choice)]);
 	}
 }
 

@@ -49,8 +49,6 @@
 
 #include "request.h"
 
-struct sim_socket;
-
 enum sim_choice {
 	SIM_NO_CHOICE, /* its option is always 0 */
 	SIM_CHOICE_PEER_READS,
@@ -91,9 +89,6 @@ enum { SIM_UPI_STATUS_PRESENT, SIM_UPI_STATUS_ABSENT };
 enum { SIM_NO_HBM, SIM_HBM_32_BYTES, SIM_HBM_64_BYTES };
 enum { SIM_DRAM_ENERGY_COUNTING, SIM_DRAM_ENERGY_STUCK };
 /* clang-format on */
-
-/* The caller holds the socket's lock, or is a command. */
-unsigned int sim_chosen(const struct sim_socket *socket, enum sim_choice choice);
 
 void sim_choose(struct sim_request *request);
 void sim_choices_reset(struct sim_request *request);

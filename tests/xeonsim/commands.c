@@ -94,10 +94,7 @@ static void set_flow(struct sim_request *request)
 	if (!sim_parsed(request))
 		return;
 	flags = sim_socket_enter(device->socket);
-	sim_iio_settle(device->socket);
-	flow.since_ns = device->socket->now;
-	flow.earlier = sim_flow_total(&device->flows[traffic], flow.since_ns);
-	device->flows[traffic] = flow;
+	sim_iio_set_flow(device, traffic, flow);
 	sim_socket_leave(device->socket, flags);
 }
 

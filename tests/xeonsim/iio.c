@@ -120,7 +120,6 @@ static __always_inline u64 seen_of(const struct list_head *devices, enum sim_tra
 		const struct sim_flow *flow = &device->flows[traffic];
 		u64 counts;
 
-		/* The model's time counts against the module's budget, and most flows never start. */
 		if (!(device->counted_parts & parts) || !(flow->rate || flow->earlier))
 			continue;
 		counts = sim_flow_total(flow, when) / bytes;
@@ -228,7 +227,7 @@ static u64 free_total(const struct sim_box *box, const struct sim_counter *count
 	const struct sim_event *event;
 	u64 total = 0;
 
-	for (event = box->type->events; event->bytes; event++) {
+	for (event = box->type->events; sim_is_event(event); event++) {
 		if (sim_chosen(box->socket, event->choice) == event->option)
 			total += seen_of(&box->socket->stacks[box->id].devices, event->traffic,
 					 counter->parts, bytes_a_count(box, event), when);
@@ -260,7 +259,7 @@ static u64 gated_total(const struct sim_box *box, struct sim_counter *counter)
 }
 
 /* A flow tells nothing of the time before it was set, so gated counters must catch up first. */
-void sim_iio_settle(struct sim_socket *socket)
+static void catch_up_gates(struct sim_socket *socket)
 {
 	struct sim_box *box;
 	unsigned int i;
@@ -271,6 +270,43 @@ void sim_iio_settle(struct sim_socket *socket)
 		for (i = 0; box->inexact && i < box->type->counters; i++)
 			gated_total(box, &box->counters[i]);
 	}
+}
+
+/* Most kinds of traffic never start, and reading a counter then skips their events. */
+static void set_started_traffic(struct sim_socket *socket, u32 started)
+{
+	const struct sim_event *event;
+	struct sim_box *box;
+
+	BUILD_BUG_ON(SIM_CLOCK >= BITS_PER_TYPE(started));
+	socket->started_traffic = started;
+	sim_for_each_box(box, socket) {
+		if (box->type->seen != sim_iio_seen)
+			continue;
+		box->idle_events = 0;
+		for (event = box->type->events; sim_is_event(event); event++) {
+			if (!(started & BIT(event->traffic)))
+				box->idle_events |= BIT_ULL(event - box->type->events);
+		}
+	}
+}
+
+void sim_iio_reset(struct sim_socket *socket)
+{
+	sim_iio_apply_choices(socket);
+	set_started_traffic(socket, BIT(SIM_CLOCK) | BIT(SIM_CONFIG_READ));
+}
+
+void sim_iio_set_flow(struct sim_device *device, enum sim_traffic traffic, struct sim_flow flow)
+{
+	struct sim_socket *socket = device->socket;
+
+	catch_up_gates(socket);
+	flow.since_ns = socket->now;
+	flow.earlier = sim_flow_total(&device->flows[traffic], socket->now);
+	device->flows[traffic] = flow;
+	if (flow.rate && !(socket->started_traffic & BIT(traffic)))
+		set_started_traffic(socket, socket->started_traffic | BIT(traffic));
 }
 
 u64 sim_iio_inexact_total(const struct sim_box *box, struct sim_counter *counter)

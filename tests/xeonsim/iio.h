@@ -5,10 +5,14 @@
 
 #include "box.h"
 
+struct sim_device;
+
 /* Derives the devices' parts and the free-running boxes' state from the choices. */
 void sim_iio_apply_choices(struct sim_socket *socket);
-/* Must be called before a device's flow changes. */
-void sim_iio_settle(struct sim_socket *socket);
+/* For a socket whose devices have no flows. */
+void sim_iio_reset(struct sim_socket *socket);
+/* Gives a device a new flow from now on. Its total goes on from that of the old one. */
+void sim_iio_set_flow(struct sim_device *device, enum sim_traffic traffic, struct sim_flow flow);
 /* The total of a free-running bandwidth counter, under any option but `exact`. */
 u64 sim_iio_inexact_total(const struct sim_box *box, struct sim_counter *counter);
 

@@ -62,19 +62,27 @@ static unsigned int count_boxes(const struct sim_box_type *type)
 	return type->per_cache_slice ? sim_machine.cache_slices : sim_most_boxes(type);
 }
 
-static void add_boxes_of(struct sim_socket *socket, const struct sim_box_type *type)
+static int add_boxes_of(struct sim_socket *socket, const struct sim_box_type *type)
 {
+	const struct sim_event_index *index;
 	unsigned int id;
 
+	if (!count_boxes(type))
+		return 0;
+	index = sim_index_events(type);
+	if (!index)
+		return -ENOMEM;
 	for (id = 0; id < count_boxes(type); id++) {
 		struct sim_box *box = &socket->boxes[socket->nr_boxes++];
 
 		box->type = type;
+		box->index = index;
 		box->socket = socket;
 		box->id = id;
 		box->address = sim_box_address(type, id);
 		snprintf(box->name, sizeof(box->name), "%s%u", type->name, id);
 	}
+	return 0;
 }
 
 static int add_boxes(struct sim_socket *socket, const struct sim_cpu_model *cpu_model)
@@ -83,6 +91,7 @@ static int add_boxes(struct sim_socket *socket, const struct sim_cpu_model *cpu_
 						cpu_model->channels };
 	const struct sim_box_type *const *type;
 	unsigned int i, count = 0;
+	int error = 0;
 
 	for (type = cpu_model->box_types; *type; type++)
 		count += count_boxes(*type);
@@ -91,11 +100,11 @@ static int add_boxes(struct sim_socket *socket, const struct sim_cpu_model *cpu_
 	socket->boxes = kvcalloc(count, sizeof(*socket->boxes), GFP_KERNEL);
 	if (!socket->boxes)
 		return -ENOMEM;
-	for (type = cpu_model->box_types; *type; type++)
-		add_boxes_of(socket, *type);
-	for (i = 0; i < ARRAY_SIZE(blocks); i++)
-		add_boxes_of(socket, blocks[i]);
-	return 0;
+	for (type = cpu_model->box_types; *type && !error; type++)
+		error = add_boxes_of(socket, *type);
+	for (i = 0; i < ARRAY_SIZE(blocks) && !error; i++)
+		error = add_boxes_of(socket, blocks[i]);
+	return error;
 }
 
 static int add_missing_boxes(void)
@@ -121,7 +130,7 @@ static void reset_socket(struct sim_socket *socket)
 		if (device->socket == socket)
 			memset(device->flows, 0, sizeof(device->flows));
 	}
-	sim_iio_apply_choices(socket);
+	sim_iio_reset(socket);
 	sim_cache_traffic_reset(socket);
 	memset(socket->link_flows, 0, sizeof(socket->link_flows));
 	sim_power_reset(socket);

@@ -66,6 +66,8 @@ struct sim_socket {
 	raw_spinlock_t lock; /* guards what follows, the boxes and the devices' flows */
 	u64 now;
 	bool frozen;
+	u8 chosen[SIM_CHOICES]; /* the same on every socket */
+	u32 started_traffic; /* mask of the kinds that any of its devices has had since the reset */
 	struct sim_cache_traffic cache_traffic;
 	struct sim_flow link_flows[SIM_MAX_LINKS][SIM_LINK_FLOWS];
 	enum sim_fault fault; /* of the registers outside any box */
@@ -103,6 +105,12 @@ static inline void sim_socket_leave(struct sim_socket *socket, unsigned long fla
 	__releases(&socket->lock)
 {
 	raw_spin_unlock_irqrestore(&socket->lock, flags);
+}
+
+/* The caller holds the socket's lock, or is a command. */
+static inline unsigned int sim_chosen(const struct sim_socket *socket, enum sim_choice choice)
+{
+	return socket->chosen[choice];
 }
 
 static inline struct sim_socket *sim_parse_socket(struct sim_request *request)

@@ -48,11 +48,10 @@ struct sim_slot *sim_slot_register(struct sim_request *request, const struct sim
 static void stop_flows(struct sim_device *device)
 {
 	unsigned long flags = sim_socket_enter(device->socket);
-	struct sim_flow *flow;
+	enum sim_traffic traffic;
 
-	sim_iio_settle(device->socket);
-	for (flow = device->flows; flow < device->flows + ARRAY_SIZE(device->flows); flow++)
-		*flow = (struct sim_flow){ .earlier = sim_flow_total(flow, device->socket->now) };
+	for (traffic = 0; traffic < SIM_TRAFFIC_KINDS; traffic++)
+		sim_iio_set_flow(device, traffic, (struct sim_flow){});
 	sim_socket_leave(device->socket, flags);
 }
 

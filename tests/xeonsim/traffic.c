@@ -1,8 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <linux/math64.h>
-#include <linux/minmax.h>
-#include <linux/time64.h>
-
 #include "traffic.h"
 
 const char *const sim_traffic_names[SIM_TRAFFIC_KINDS] = {
@@ -32,23 +28,3 @@ const char *const sim_traffic_names[SIM_TRAFFIC_KINDS] = {
 	[SIM_WALK_CACHE_MISS_L3] = "walk_cache_miss_l3",
 	[SIM_IOMMU_MEMORY_ACCESS] = "iommu_memory_access",
 };
-
-/* Exact modulo 2^64. Whole seconds are handled first, as a quotient over 64 bits would trap. */
-u64 sim_amount(u64 per_second, u64 ns)
-{
-	return per_second * (ns / NSEC_PER_SEC) +
-	       mul_u64_u64_div_u64(per_second, ns % NSEC_PER_SEC, NSEC_PER_SEC);
-}
-
-/* Bytes moved up to @now. Before the flow was set, the total stands still. */
-u64 sim_flow_total(const struct sim_flow *flow, u64 now)
-{
-	u64 on_ns = now - flow->since_ns;
-
-	if (!flow->rate || now < flow->since_ns)
-		return flow->earlier;
-	if (flow->period_ns)
-		on_ns = on_ns / flow->period_ns * flow->on_ns +
-			min(on_ns % flow->period_ns, flow->on_ns);
-	return flow->earlier + sim_amount(flow->rate, on_ns);
-}

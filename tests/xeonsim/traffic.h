@@ -4,6 +4,9 @@
 #define XEONSIM_TRAFFIC_H
 
 #include <linux/bits.h>
+#include <linux/math64.h>
+#include <linux/minmax.h>
+#include <linux/time64.h>
 #include <linux/types.h>
 
 #define SIM_MAX_RATE BIT_ULL(41)
@@ -58,7 +61,24 @@ static inline bool sim_is_iommu_traffic(enum sim_traffic traffic)
 	return traffic >= SIM_IOTLB_LOOKUP && traffic <= SIM_IOMMU_MEMORY_ACCESS;
 }
 
-u64 sim_amount(u64 per_second, u64 ns);
-u64 sim_flow_total(const struct sim_flow *flow, u64 now);
+/* Exact modulo 2^64. Whole seconds are handled first, as a quotient over 64 bits would trap. */
+static inline u64 sim_amount(u64 per_second, u64 ns)
+{
+	return per_second * (ns / NSEC_PER_SEC) +
+	       mul_u64_u64_div_u64(per_second, ns % NSEC_PER_SEC, NSEC_PER_SEC);
+}
+
+/* Bytes moved up to @now. Before the flow was set, the total stands still. */
+static inline u64 sim_flow_total(const struct sim_flow *flow, u64 now)
+{
+	u64 on_ns = now - flow->since_ns;
+
+	if (!flow->rate || now < flow->since_ns)
+		return flow->earlier;
+	if (flow->period_ns)
+		on_ns = on_ns / flow->period_ns * flow->on_ns +
+			min(on_ns % flow->period_ns, flow->on_ns);
+	return flow->earlier + sim_amount(flow->rate, on_ns);
+}
 
 #endif

@@ -109,12 +109,12 @@ void sim_uncore_map_registers(struct sim_request *request)
 
 static void judge_control(const struct sim_access *access, unsigned int index)
 {
-	const struct sim_box_type *type = access->box->type;
-	const struct sim_control_layout *layout = sim_control_layout_of(type, index);
+	const struct sim_box *box = access->box;
+	const struct sim_control_layout *layout = sim_control_layout_of(box->type, index);
 
-	if (access->value & ~sim_control_legal_bits(layout))
+	if (access->value & ~box->index->legal_bits[index])
 		sim_illegal(access, "reserved bits");
-	if (!sim_box_can_count(type, index, access->value))
+	if (!sim_box_can_count(box, index, access->value))
 		sim_illegal(access, "this counter cannot count this event");
 	if (access->value & layout->reset)
 		sim_illegal_for_pcmon(access, "a reset bit");
@@ -176,7 +176,7 @@ static void store(const struct sim_access *access, struct sim_register reg)
 	}
 }
 
-static u64 load(const struct sim_access *access, struct sim_register reg)
+static __always_inline u64 load(const struct sim_access *access, struct sim_register reg)
 {
 	switch (reg.role) {
 	case ROLE_PLATFORM:
@@ -208,7 +208,7 @@ static int write_register(const struct sim_access *access, struct sim_register r
 	return fault == SIM_FAULT_FAULT ? -EIO : 0;
 }
 
-static int read_register(struct sim_access *access, struct sim_register reg, enum sim_fault fault)
+static __always_inline int read_register(struct sim_access *access, struct sim_register reg, enum sim_fault fault)
 {
 	if (fault == SIM_FAULT_NONE && reg.role != ROLE_ABSENT) {
 		access->value = load(access, reg);
