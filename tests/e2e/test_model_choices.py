@@ -187,14 +187,14 @@ def test_a_free_running_counter_may_count_in_stretches_or_jumps(guest):
 
 
 def count_config_reads(guest, function, units, event=0x40C1):
-    """Reads a vendor id 5 times. Returns the counts above 0 of Ice Lake's units, by unit and part."""
+    """Reads a vendor id 5 times. Returns Ice Lake's counts above 0, by unit and part."""
     script = "modprobe msr\n"
     for unit in units:
         box = 0xA50 + 0x20 * unit + 0x30 * (unit > 2)
         script += "".join(f"xeonsim wrmsr 0 {box + 8 + part} "
                           f"{7 << 48 | 1 << 36 + part | 1 << 22 | 1 << 17 | event}\n"
                           for part in range(4))
-    script += f"for _ in 1 2 3 4 5; do dd if={PCI}/{function}/config of=/dev/null bs=2 count=1; done\n"
+    script += 5 * f"dd if={PCI}/{function}/config of=/dev/null bs=2 count=1\n"
     script += "".join(f"xeonsim rdmsr 0 {0xA51 + 0x20 * unit + 0x30 * (unit > 2) + part}\n"
                       for unit in units for part in range(4))
     counts = [int(word, 0) for word in guest.run(script).stdout.split()]
@@ -249,7 +249,8 @@ def test_other_software_can_poll_a_device(guest):
 @pytest.mark.guest("icx-1s", virtual_time=True)
 def test_linux_sees_a_device_suspended_until_it_is_resumed(guest):
     for device in devices(guest)[:2]:  # one with a driver, and one without
-        state = f"cat {PCI}/{device.address}/power_state {PCI}/{device.address}/power/runtime_status"
+        folder = f"{PCI}/{device.address}"
+        state = f"cat {folder}/power_state {folder}/power/runtime_status"
         for wake in (f"resume {device.address}", "reset"):
             assert guest.run(f"xeonsim suspend {device.address}; sleep 1; {state}; xeonsim {wake}; "
                              f"{state}").stdout.split() == ["D3hot", "suspended", "D0", "active"]

@@ -106,7 +106,8 @@ static u64 conditioned(const struct sim_box *box, u64 control, u64 plain)
 	return control & CONTROL_INVERT ? sim_box_cycles(box) - busy : busy;
 }
 
-static __always_inline u64 ungated_total(const struct sim_box *box, const struct sim_counter *counter)
+static __always_inline u64 ungated_total(const struct sim_box *box,
+					 const struct sim_counter *counter)
 {
 	const struct sim_box_type *type = box->type;
 	u64 events, total = 0;
@@ -130,7 +131,8 @@ static __always_inline u64 ungated_total(const struct sim_box *box, const struct
 /* Returns what the counter would hold if it had always run with its present control. */
 static u64 input_total(const struct sim_box *box, struct sim_counter *counter)
 {
-	u64 total = box->inexact ? sim_iio_inexact_total(box, counter) : ungated_total(box, counter);
+	u64 total =
+		box->inexact ? sim_iio_inexact_total(box, counter) : ungated_total(box, counter);
 
 	if (box->gate == SIM_GATE_OPEN)
 		return total;

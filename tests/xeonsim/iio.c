@@ -32,8 +32,9 @@
 /* A number below @limit that looks random, and is the same in every run. */
 static u32 scatter(const struct sim_box *box, u32 series, u64 index, u32 limit)
 {
-	u64 mixed = (index + ((u64)box->socket->id << 60 | (u64)box->id << 56 | (u64)series << 44)) *
-		    GOLDEN_RATIO_64;
+	u64 mixed =
+		(index + ((u64)box->socket->id << 60 | (u64)box->id << 56 | (u64)series << 44)) *
+		GOLDEN_RATIO_64;
 
 	return hash_64(mixed ^ mixed >> 29, 32) % limit;
 }
@@ -278,7 +279,7 @@ static void set_started_traffic(struct sim_socket *socket, u32 started)
 	const struct sim_event *event;
 	struct sim_box *box;
 
-	BUILD_BUG_ON(SIM_CLOCK >= BITS_PER_TYPE(started));
+	BUILD_BUG_ON(BITS_PER_TYPE(started) <= SIM_CLOCK);
 	socket->started_traffic = started;
 	sim_for_each_box(box, socket) {
 		if (box->type->seen != sim_iio_seen)

@@ -208,7 +208,8 @@ static int write_register(const struct sim_access *access, struct sim_register r
 	return fault == SIM_FAULT_FAULT ? -EIO : 0;
 }
 
-static __always_inline int read_register(struct sim_access *access, struct sim_register reg, enum sim_fault fault)
+static __always_inline int read_register(struct sim_access *access, struct sim_register reg,
+					 enum sim_fault fault)
 {
 	if (fault == SIM_FAULT_NONE && reg.role != ROLE_ABSENT) {
 		access->value = load(access, reg);
