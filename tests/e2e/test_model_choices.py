@@ -236,6 +236,17 @@ def test_a_switchs_own_config_reads_count_like_its_devices(guest):
     assert counts[0] == counts[1] == counts[2] and list(counts[0].values()) == [5]
 
 
+@one_cpu("icx-1s-accel")
+def test_the_chipsets_config_reads_cross_a_link_and_the_dma_engines_do_not(guest):
+    assert count_config_reads(guest, "0000:00:17.0", (5,)) == {(5, 0): 5}
+    assert not count_config_reads(guest, "0000:00:01.0", (5,))
+
+
+@one_cpu("icx-1s-swapped")
+def test_config_reads_show_the_true_unit_where_the_firmwares_map_is_wrong(guest):
+    assert count_config_reads(guest, devices(guest)[0].address, (0, 4)) == {(4, 0): 5}
+
+
 @one_cpu("skx-1s", "spr-1s", "gnr-1s")
 def test_other_software_can_poll_a_device(guest):
     flows(guest, config_read=10**6, outbound_read=64 * 10**6)
