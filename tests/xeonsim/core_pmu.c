@@ -117,6 +117,15 @@ static int init_event(struct perf_event *event)
 	return validate_group(event);
 }
 
+static u64 last_reading(const struct perf_event_context *context)
+{
+#ifdef PERF_PMU_CAP_MEDIATED_VPMU /* kernels that have it keep a second time, for guests */
+	return context->time.stamp;
+#else
+	return context->timestamp;
+#endif
+}
+
 /*
  * Uses the time that perf last read, from which perf also computes how long the event ran.
  * With a new reading, a stall of QEMU between the two readings would become a scaling error.
@@ -126,7 +135,7 @@ static void catch_up(struct perf_event *event)
 	struct sim_core_counter *counter = &sim_threads[smp_processor_id()].counters[event->hw.idx];
 	u64 value;
 
-	counter->now = max(counter->now, event->ctx->timestamp);
+	counter->now = max(counter->now, last_reading(event->ctx));
 	value = sim_tally_read(&counter->tally, counter->now);
 	sim_tally_write(&counter->tally, counter->now, 0);
 	if (!(event->hw.state & PERF_HES_STOPPED))
@@ -230,11 +239,11 @@ static void make_hybrid(struct pmu *pmu)
 #endif
 
 /* A sysfs file with a fixed text. */
-#define TEXT(name, text)                                           \
-	(&(struct perf_pmu_events_attr){                           \
-		.attr = { { name, 0444 }, perf_event_sysfs_show }, \
-		.event_str = text,                                 \
-	}                                                          \
+#define TEXT(name, text)                                                           \
+	(&(struct perf_pmu_events_attr){                                           \
+		.attr = { .attr = { name, 0444 }, .show = perf_event_sysfs_show }, \
+		.event_str = text,                                                 \
+	}                                                                          \
 		  .attr.attr)
 
 static struct attribute *formats[] = {

@@ -2,6 +2,9 @@
 /* QEMU's L3 cache has a fixed size. Up to Broadwell, a real one's size tells how many slices it has. */
 #include <linux/bitfield.h>
 #include <asm/processor.h>
+#ifdef SIM_HAVE_CPUID_API
+#include <asm/cpuid/api.h>
+#endif
 
 #include "cpuid.h"
 #include "machine.h"

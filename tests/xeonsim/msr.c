@@ -24,22 +24,60 @@
 static unsigned int echoes;
 static u64 unseen_ns[2]; /* of a direct and of a trapped access */
 
-static __always_inline int access_qemu(struct sim_access *access)
+/* Newer kernels pass a value whole, and their safe read returns the error rather than the value. */
+#ifdef native_wrmsrq
+
+static __always_inline int write_qemu(const struct sim_access *access)
+{
+	if (access->checked)
+		return native_write_msr_safe(access->address, access->value);
+	native_write_msr(access->address, access->value);
+	return 0;
+}
+
+static __always_inline int read_safely(typeof(native_read_msr_safe) *read, u32 address, u64 *value)
+{
+	return read(address, value);
+}
+
+#else
+
+#define rdmsrq_on_cpu rdmsrl_on_cpu
+#define rdmsrq_safe_on_cpu rdmsrl_safe_on_cpu
+#define wrmsrq_safe_on_cpu wrmsrl_safe_on_cpu
+
+static __always_inline int write_qemu(const struct sim_access *access)
 {
 	u32 low = access->value, high = access->value >> 32;
-	int error = 0;
 
-	if (access->address == MSR_ECHO)
-		echoes++;
-	else if (access->write && access->checked)
-		error = native_write_msr_safe(access->address, low, high);
-	else if (access->write)
-		native_write_msr(access->address, low, high);
-	else if (access->checked)
-		access->value = native_read_msr_safe(access->address, &error);
-	else
-		access->value = native_read_msr(access->address);
+	if (access->checked)
+		return native_write_msr_safe(access->address, low, high);
+	native_write_msr(access->address, low, high);
+	return 0;
+}
+
+static __always_inline int read_safely(typeof(native_read_msr_safe) *read, u32 address, u64 *value)
+{
+	int error;
+
+	*value = read(address, &error);
 	return error;
+}
+
+#endif
+
+static __always_inline int access_qemu(struct sim_access *access)
+{
+	if (access->address == MSR_ECHO) {
+		echoes++;
+		return 0;
+	}
+	if (access->write)
+		return write_qemu(access);
+	if (access->checked)
+		return read_safely(native_read_msr_safe, access->address, &access->value);
+	access->value = native_read_msr(access->address);
+	return 0;
 }
 
 /* Always inlined, so that the return address is that of the entry point. */
@@ -64,14 +102,14 @@ static __always_inline u64 read_msr(u32 address, int *error, bool trapped)
 	return access.value;
 }
 
-static __always_inline int write_msr(u32 address, u32 low, u32 high, bool checked, bool trapped)
+static __always_inline int write_msr(u32 address, u64 value, bool checked, bool trapped)
 {
 	struct sim_access access = {
 		.address = address,
 		.write = true,
 		.checked = checked,
 		.trapped = trapped,
-		.value = (u64)high << 32 | low,
+		.value = value,
 	};
 
 	return access_msr(&access);
@@ -82,6 +120,46 @@ static u64 direct_read(unsigned int address)
 	return read_msr(address, NULL, false);
 }
 
+static u64 trapped_read(unsigned int address)
+{
+	return read_msr(address, NULL, true);
+}
+
+#ifdef native_wrmsrq
+
+static noinline int direct_read_safe(u32 address, u64 *value)
+{
+	int error;
+
+	*value = read_msr(address, &error, false);
+	return error;
+}
+
+static void direct_write(u32 address, u64 value)
+{
+	write_msr(address, value, false, false);
+}
+
+static int direct_write_safe(u32 address, u64 value)
+{
+	return write_msr(address, value, true, false);
+}
+
+static int trapped_read_safe(u32 address, u64 *value)
+{
+	int error;
+
+	*value = read_msr(address, &error, true);
+	return error;
+}
+
+static int trapped_write_safe(u32 address, u64 value)
+{
+	return write_msr(address, value, true, true);
+}
+
+#else
+
 static noinline u64 direct_read_safe(unsigned int address, int *error)
 {
 	return read_msr(address, error, false);
@@ -89,17 +167,12 @@ static noinline u64 direct_read_safe(unsigned int address, int *error)
 
 static void direct_write(unsigned int address, u32 low, u32 high)
 {
-	write_msr(address, low, high, false, false);
+	write_msr(address, (u64)high << 32 | low, false, false);
 }
 
 static int direct_write_safe(unsigned int address, u32 low, u32 high)
 {
-	return write_msr(address, low, high, true, false);
-}
-
-static u64 trapped_read(unsigned int address)
-{
-	return read_msr(address, NULL, true);
+	return write_msr(address, (u64)high << 32 | low, true, false);
 }
 
 static u64 trapped_read_safe(unsigned int address, int *error)
@@ -109,8 +182,10 @@ static u64 trapped_read_safe(unsigned int address, int *error)
 
 static int trapped_write_safe(unsigned int address, u32 low, u32 high)
 {
-	return write_msr(address, low, high, true, true);
+	return write_msr(address, (u64)high << 32 | low, true, true);
 }
+
+#endif
 
 struct trap {
 	struct kprobe probe;
@@ -169,13 +244,13 @@ static int set_traps(void)
 static bool kernel_reaches_model(void)
 {
 	unsigned int cpu = raw_smp_processor_id();
-	u32 low, high;
+	u64 value;
 
 	echoes = 0;
-	rdmsr_safe_on_cpu(cpu, MSR_ECHO, &low, &high);
+	rdmsrq_safe_on_cpu(cpu, MSR_ECHO, &value);
 	if (echoes) {
-		wrmsr_safe_on_cpu(cpu, MSR_ECHO, 0, 0);
-		rdmsr_on_cpu(cpu, MSR_ECHO, &low, &high);
+		wrmsrq_safe_on_cpu(cpu, MSR_ECHO, 0);
+		rdmsrq_on_cpu(cpu, MSR_ECHO, &value);
 	}
 	return echoes == 3;
 }
@@ -201,13 +276,13 @@ void sim_msr_calibrate(u32 address)
 	struct sim_socket *socket = &sim_machine.sockets[topology_physical_package_id(get_cpu())];
 	s64 best = S64_MAX, clock = S64_MAX;
 	unsigned int i;
-	int error;
+	u64 value;
 
 	for (i = 0; i < CALIBRATION_RUNS; i++) {
 		u64 spent = socket->spent_ns, before = ktime_get_mono_fast_ns();
 		u64 start = ktime_get_mono_fast_ns();
 
-		direct_read_safe(address, &error);
+		read_safely(direct_read_safe, address, &value);
 		best = min_t(s64, best,
 			     ktime_get_mono_fast_ns() - start - socket->spent_ns + spent);
 		clock = min_t(s64, clock, start - before);
