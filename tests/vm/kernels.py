@@ -8,16 +8,16 @@ import debug_kernel
 
 STOCK = ["6.1", "6.12"]  # those of make test
 DEBUG = "6.12-debug"
-ALL = [*debian_packages.KERNELS, DEBUG]
+NEWEST = debian_packages.NEWEST_KERNEL
+ALL = [*debian_packages.KERNELS, DEBUG, NEWEST]
 
 
 def get(name: str) -> debian_packages.Kernel:
+    if name == NEWEST:
+        return debian_packages.newest_kernel()
     return debug_kernel.kernel() if name == DEBUG else debian_packages.kernel(name)
 
 
 def compressed(name: str) -> Path:
     """The kernel as a bzImage, which is slower to boot."""
-    if name == DEBUG:
-        return debug_kernel.compressed()
-    kernel = get(name)
-    return kernel.root / f"boot/vmlinuz-{kernel.release}"
+    return debug_kernel.compressed() if name == DEBUG else get(name).bzimage
