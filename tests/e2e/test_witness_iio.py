@@ -8,6 +8,7 @@ from itertools import zip_longest
 
 import pytest
 
+import debian_packages
 import machine
 from traffic import BYTE_METRICS, devices, pcm_iio_script
 
@@ -88,6 +89,7 @@ PCM_MISPLACES = {
     "skx": {}, "icx": PCM_OUTBOUND_READ, "snr": PCM_OUTBOUND_READ,
     "spr": {**PCM_OUTBOUND_READ, "iotlb_miss": "2040", "context_cache_hit": "8040",
             "iommu_memory_access": "c041"},
+    "gnr": {},
 }
 
 
@@ -312,10 +314,10 @@ def parse_pcm_iio(output):
     return readings, ports
 
 
-def check_pcm_mapping(guest, found, ports, log):
+def check_pcm_mapping(guest, found, ports, log, newer):
     slotted = [place for place in found.values() if place.port != "-"]
-    if family(guest) == "spr":
-        # Exception: pcm-iio's Root Port column is blank here, but it logs the bus of each unit.
+    if family(guest) == "spr" and not newer:
+        # Exception: Debian 12's pcm-iio names no root port here, but it logs the bus of each unit.
         for place in slotted:
             assert (f"bus {int(place.port[5:7], 16):x}) to IO PMU #{place.unit} "
                     f"package {place.socket}") in log
@@ -324,8 +326,26 @@ def check_pcm_mapping(guest, found, ports, log):
             == [place.port[5:] for place in slotted])
 
 
-def check_pcm_iio(guest, found, rates, at_most):
-    _, output, log = guest.run(flows(rates) + pcm_iio_script(guest, 4))
+def install_newer_pcm(guest):
+    """Puts Debian 13's pcm-iio in /tmp, and returns the script that makes it the one that runs."""
+    root = debian_packages.newer_pcm()
+    guest.run("mkdir newer")
+    for name in (debian_packages.LOADER, "libc.so.6", "libm.so.6", "libstdc++.so.6",
+                 "libgcc_s.so.1"):
+        library = root / debian_packages.LIBRARIES / name
+        guest.put(f"/tmp/newer/{name}", library.read_bytes(), 0o755)
+    guest.put("/tmp/newer/program", (root / "usr/sbin/pcm-iio").read_bytes())
+    guest.put("/tmp/newer/pcm-iio", f'#!/bin/sh\nexec /tmp/newer/{debian_packages.LOADER} '
+              '--library-path /tmp/newer /tmp/newer/program "$@"\n', 0o755)
+    # It looks for its events in the working directory first.
+    for events in root.glob("usr/share/pcm/opCode-*"):
+        guest.put(f"/tmp/{events.name}", events.read_bytes())
+    return "PATH=/tmp/newer:$PATH\n"
+
+
+def check_pcm_iio(guest, found, rates, at_most, newer=False):
+    prepare = install_newer_pcm(guest) if newer else ""
+    _, output, log = guest.run(prepare + flows(rates) + pcm_iio_script(guest, 4))
     readings, ports = parse_pcm_iio(output)
     misplaced = PCM_MISPLACES[family(guest)]
     violations = guest.run("xeonsim violations --all", check=False).stdout
@@ -344,7 +364,7 @@ def check_pcm_iio(guest, found, rates, at_most):
     assert readings.keys() >= {key for key in truth if key[3] in printed}
     for key, reading in readings.items():
         assert 0.99 * truth[key] <= reading <= at_most * truth[key], key
-    check_pcm_mapping(guest, found, ports, output + log)
+    check_pcm_mapping(guest, found, ports, output + log, newer)
 
 
 def pcm_metrics(guest):
@@ -364,13 +384,26 @@ def test_pcm_iio_finds_each_rate_on_its_stack(guest):
     check_pcm_iio(guest, found, rates, at_most=7.9)
 
 
+def check_pcm_iio_closely(guest, newer=False):
+    found = places(guest)
+    rates = {key: int(10**7 * 1.031**number)
+             for number, key in enumerate(distinct_rates(found, pcm_metrics(guest)))}
+    check_pcm_iio(guest, found, rates, at_most=1.01, newer=newer)
+
+
 @pytest.mark.long
 @pytest.mark.guest("spr-1s-accel", "snr-1s-x16", "icxd-1s", "spr-1s-nvme", "skx-1s",
                    "icx-1s-nvme", virtual_time=True, kernel="6.12")
 def test_pcm_iio_reads_each_rate_within_one_percent(guest):
     """Exceptions: this pcm-iio has only the XCC table for Sapphire Rapids, knows no later CPU, and
     refuses a Snow Ridge that has any root port but the first."""
-    found = places(guest)
-    rates = {key: int(10**7 * 1.031**number)
-             for number, key in enumerate(distinct_rates(found, pcm_metrics(guest)))}
-    check_pcm_iio(guest, found, rates, at_most=1.01)
+    check_pcm_iio_closely(guest)
+
+
+@pytest.mark.long
+@pytest.mark.guest("emr-1s", "gnr-1s-accel", "srf-1s", "spr-mcc-1s", virtual_time=True,
+                   kernel="6.12")
+def test_a_newer_pcm_iio_confirms_the_maps_of_newer_cpus(guest):
+    """Exception: from Granite Rapids on, CPU bus 26 has unit 12 or 10, and bus 29 has 11 or 13.
+    pcm-iio always takes the first of each pair, so these machines use those."""
+    check_pcm_iio_closely(guest, newer=True)
