@@ -116,13 +116,20 @@ struct cpudb_stacks_by_die {
 /**
  * struct cpudb_iio_probe - how to find the IIO boxes, and the stack of each
  * @boxes: The MSRs of all the boxes that the model can have.
- * @stacks: The stacks, or NULL. A box that no table assigns to a stack is shown as unmapped.
+ * @stacks: The stacks, or NULL. A box that no table assigns to a stack is shown as unmapped, until
+ *	a measurement finds its stack.
  * @stacks_by_die: Used instead of @stacks where the table depends on the die.
+ * @usual_ports: The root ports that a stack is taken to have if no table lists it.
+ * @config_reads: The events that may count a read of a device's config space once, on the device's
+ *	part, in the order in which to try them. Each has only a config and its counters, and a
+ *	config of 0 ends the list. kmod/math/bus_map.h explains their use.
  */
 struct cpudb_iio_probe {
 	const struct cpudb_msr_range *boxes;
 	const struct cpudb_iio_stack *stacks;
 	const struct cpudb_stacks_by_die *stacks_by_die;
+	const struct cpudb_port_map *usual_ports;
+	const struct cpudb_event *config_reads;
 };
 
 /**

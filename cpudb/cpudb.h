@@ -243,6 +243,7 @@ static inline bool cpudb_type_counts_as(const struct cpudb_box_type *type,
  * @last_slot: The last such slot, or 0 if there is no limit.
  * @device: The PCI device id that it must have, or 0 for any.
  * @bridge: The rule matches only bridges.
+ * @behind_link: The device is reached over a link, as the chipset is, so its part can be measured.
  *
  * These rules are for the devices that are not behind a root port, such as accelerators, DMA
  * engines and the chipset. The first rule that matches applies.
@@ -256,6 +257,7 @@ struct cpudb_on_die {
 	uint8_t last_slot;
 	uint16_t device;
 	bool bridge;
+	bool behind_link;
 };
 
 /**

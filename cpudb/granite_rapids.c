@@ -114,18 +114,29 @@ static const struct cpudb_msr_range iio_msrs[] = {
 	{},
 };
 
+/* Intel lists neither event for these CPUs, but gives the counters for both event codes. */
+static const struct cpudb_event config_reads[] = {
+	{ .config = IIO_CONFIG_READS | IIO_ALL_CLASSES, .counters = 0xc },
+	{ .config = IIO_READ_COMPLETIONS | IIO_ALL_CLASSES, .counters = 0x3 },
+	{},
+};
+
 static const struct cpudb_box_probe iio_probe = {
 	.type = &iio,
 	.method = CPUDB_PROBE_IIO_MSM,
 	.iio.boxes = iio_msrs,
 	.iio.stacks = stacks,
+	.iio.usual_ports = &pcie,
+	.iio.config_reads = config_reads,
 };
 
-/* The stacks of Granite Rapids-D are not documented, so its boxes stay unmapped. */
+/* The stacks of Granite Rapids-D are not documented, so they have to be measured. */
 static const struct cpudb_box_probe d_iio_probe = {
 	.type = &iio,
 	.method = CPUDB_PROBE_IIO_MSM,
 	.iio.boxes = iio_msrs,
+	.iio.usual_ports = &pcie,
+	.iio.config_reads = config_reads,
 };
 
 /* The cache slices */

@@ -80,7 +80,7 @@ const struct cpudb_box_type cpudb_ice_lake_iio = {
 
 static const struct cpudb_on_die sp_dmi_devices[] = {
 	{ .name = "DMA", .parts = CPUDB_BIT(3), .first_slot = 1, .last_slot = 1 },
-	{ .name = "chipset", .parts = CPUDB_BIT(0), .first_slot = 0x09 },
+	{ .name = "chipset", .parts = CPUDB_BIT(0), .first_slot = 0x09, .behind_link = true },
 	{},
 };
 
@@ -140,6 +140,8 @@ static const struct cpudb_box_probe sp_iio_probe = {
 	.ubox = &ubox,
 	.iio.boxes = iio_msrs,
 	.iio.stacks = sp_stacks,
+	.iio.usual_ports = &sp_pcie,
+	.iio.config_reads = cpudb_iio_config_reads_from_icx,
 };
 
 static const struct cpudb_box_probe d_iio_probe = {
@@ -148,6 +150,8 @@ static const struct cpudb_box_probe d_iio_probe = {
 	.ubox = &ubox,
 	.iio.boxes = iio_msrs,
 	.iio.stacks = d_stacks,
+	.iio.usual_ports = &d_pcie,
+	.iio.config_reads = cpudb_iio_config_reads_from_icx,
 };
 
 /* The cache slices */

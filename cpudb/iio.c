@@ -244,6 +244,16 @@ const struct cpudb_event cpudb_iio_requests_from_peers = {
 	.config = SELECT(IIO_REQUESTS_BY_CPU, 0x0a) | IIO_ALL_CLASSES | IIO_PARTS(0xff),
 };
 
+/*
+ * Intel lists the first event only for Ice Lake. The second also counts the answers to MMIO reads,
+ * which can hide those to config reads.
+ */
+const struct cpudb_event cpudb_iio_config_reads_from_icx[] = {
+	{ .config = IIO_CONFIG_READS | IIO_ALL_CLASSES },
+	{ .config = IIO_READ_COMPLETIONS | IIO_ALL_CLASSES },
+	{},
+};
+
 /* The events for data and requests count nothing without both parts and flow classes. */
 const struct cpudb_term_rule cpudb_iio_rules[] = {
 	{ REQUIRED_FOR("ch_mask", IIO_DATA_BY_DEVICE, 0) },

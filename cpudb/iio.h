@@ -94,6 +94,12 @@ extern const struct cpudb_metric cpudb_iio_clock;
 extern const struct cpudb_event cpudb_iio_device_requests, cpudb_iio_cpu_requests;
 extern const struct cpudb_event cpudb_iio_requests_to_peers, cpudb_iio_requests_from_peers;
 
+/* The CPU's config reads, and a device's completions of any of the CPU's reads. */
+#define IIO_CONFIG_READS SELECT(IIO_REQUESTS_BY_CPU, 0x40)
+#define IIO_READ_COMPLETIONS SELECT(IIO_REQUESTS_BY_DEVICE, 0x80)
+
+extern const struct cpudb_event cpudb_iio_config_reads_from_icx[];
+
 extern const struct cpudb_term_rule cpudb_iio_rules[];
 extern const struct cpudb_format cpudb_iio_format_from_icx;
 

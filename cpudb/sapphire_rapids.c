@@ -83,7 +83,7 @@ static const struct cpudb_box_type iio = {
 };
 
 static const struct cpudb_on_die dmi_devices[] = {
-	{ .name = "chipset", .parts = CPUDB_BIT(7), .first_slot = 0x08 },
+	{ .name = "chipset", .parts = CPUDB_BIT(7), .first_slot = 0x08, .behind_link = true },
 	{},
 };
 
@@ -189,6 +189,8 @@ static const struct cpudb_box_probe spr_iio_probe = {
 	.ubox = &ubox,
 	.iio.boxes = iio_msrs,
 	.iio.stacks_by_die = &spr_stacks,
+	.iio.usual_ports = &pcie,
+	.iio.config_reads = cpudb_iio_config_reads_from_icx,
 };
 
 static const struct cpudb_box_probe emr_iio_probe = {
@@ -197,6 +199,8 @@ static const struct cpudb_box_probe emr_iio_probe = {
 	.ubox = &ubox,
 	.iio.boxes = iio_msrs,
 	.iio.stacks_by_die = &emr_stacks,
+	.iio.usual_ports = &pcie,
+	.iio.config_reads = cpudb_iio_config_reads_from_icx,
 };
 
 /* The cache slices */

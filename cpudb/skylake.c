@@ -130,7 +130,7 @@ static const struct cpudb_box_type iio = {
 
 static const struct cpudb_on_die dmi_devices[] = {
 	{ .name = "DMA", .first_slot = 4, .last_slot = 4 },
-	{ .name = "chipset", .parts = CPUDB_BIT(0), .first_slot = 0x11 },
+	{ .name = "chipset", .parts = CPUDB_BIT(0), .first_slot = 0x11, .behind_link = true },
 	{},
 };
 
@@ -152,12 +152,19 @@ static const struct cpudb_msr_range iio_msrs[] = {
 	{},
 };
 
+static const struct cpudb_event config_reads[] = {
+	{ .config = IIO_CONFIG_READS | ALL_CLASSES },
+	{},
+};
+
 static const struct cpudb_box_probe iio_probe = {
 	.type = &iio,
 	.method = CPUDB_PROBE_IIO_BUS_MSR,
 	.ubox = &ubox,
 	.iio.boxes = iio_msrs,
 	.iio.stacks = stacks,
+	.iio.usual_ports = &pcie,
+	.iio.config_reads = config_reads,
 };
 
 /* The cache slices */

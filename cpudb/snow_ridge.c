@@ -6,6 +6,7 @@
 
 #include "cores.h"
 #include "families.h"
+#include "iio.h"
 #include "power.h"
 #include "rows.h"
 
@@ -69,6 +70,8 @@ static const struct cpudb_box_probe iio_probe = {
 	.ubox = &ubox,
 	.iio.boxes = iio_msrs,
 	.iio.stacks = stacks,
+	.iio.usual_ports = &pcie,
+	.iio.config_reads = cpudb_iio_config_reads_from_icx,
 };
 
 /* The cache slices */

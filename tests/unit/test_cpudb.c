@@ -9,6 +9,7 @@
 #include "cpudb/box_probe.h"
 #include "cpudb/format.h"
 #include "cpudb/models.h"
+#include "math/bus_map.h"
 #include "events/units.h"
 
 #define MOST_METRICS 128
@@ -241,6 +242,11 @@ static void check_iio(const struct cpudb_model *model, const struct cpudb_box_pr
 {
 	if (probe->type->scope != PCMON_SCOPE_STACK)
 		return;
+	cr_assert(probe->iio.usual_ports && probe->iio.config_reads, "%s cannot be measured",
+		  model->name);
+	cr_expect(probe->iio.usual_ports->ports && probe->iio.config_reads->config);
+	cr_expect(!cpudb_box_msr(probe->iio.boxes, PCMON_SEARCH_BOXES),
+		  "%s has more IIO boxes than a search can watch", model->name);
 	check_stacks(model, probe, probe->iio.stacks);
 	for (size_t die = 0; probe->iio.stacks_by_die && die < CPUDB_DIE_KINDS; die++)
 		check_stacks(model, probe, probe->iio.stacks_by_die->stacks[die]);
