@@ -87,7 +87,9 @@ definitions:
       - name: bridge
         doc: The device is a bridge or a switch port.
       - name: removed
-        doc: The port no longer exists, and is listed only because it may still have series.
+        doc: The port or stack no longer exists, and is listed only because it may still have series.
+      - name: measured
+        doc: Which box and part count the port, or which box counts the stack, has been measured.
 
   - name: metric-flag
     type: flags
@@ -177,6 +179,30 @@ definitions:
         doc: The time slices of multiplexed events are longer than usual.
       - name: coarse-peaks
         doc: The windows of peaks are longer than the resolution.
+
+  - name: measurement
+    type: enum
+    name-prefix: pcmon-measurement-
+    doc: What came of measuring which box and part count a port.
+    entries:
+      - name: none
+        doc: It has not been tried.
+      - name: confirmed
+        doc: The answer is that of the module's table.
+      - name: corrected
+        doc: The answer differs from the table, and has replaced it.
+      - name: found
+        doc: There is an answer, and the table has none.
+      - name: asleep
+        doc: The port's device is suspended, or does not answer.
+      - name: busy
+        doc: Some box had no counter to spare.
+      - name: silent
+        doc: No counter saw the reads of the device.
+      - name: ambiguous
+        doc: |
+          Several counters saw the reads, other reads hid them, or the answer conflicts with that
+          of another port.
 
 attribute-sets:
   - name: info
@@ -307,6 +333,12 @@ attribute-sets:
       - name: box-type
         type: string
         doc: The type of a box, such as "iio", "cha" or "imc".
+      - name: measurement
+        type: u32
+        enum: measurement
+        doc: |
+          For a port, what came of measuring it. Absent if that has not been tried. One failure can
+          replace another without a new generation.
 
   - name: metric
     enum-name: pcmon-metric-attr
@@ -766,6 +798,17 @@ attribute-sets:
         enum: reason
         doc: Why the box cannot count. Present only if it is frozen, faulty or offline.
 
+  - name: map
+    enum-name: pcmon-map-attr
+    doc: A request to measure the bus map.
+    attributes:
+      - name: again
+        type: flag
+        doc: Include the ports that have an answer, and those that have recently failed to give one.
+      - name: node
+        type: u32
+        doc: Measure only the socket that this node belongs to. If it is absent or 0, all are measured.
+
 operations:
   enum-name: pcmon-cmd
   list:
@@ -788,7 +831,7 @@ operations:
           attributes: [ id, parent, generation, scope, flags, socket, name, index, parts,
                         pci-domain, pci-bus, pci-devfn, pci-vendor, pci-device, pci-class,
                         link-speed, link-width, link-max-speed, link-max-width, link-payload,
-                        box-type ]
+                        box-type, measurement ]
 
     - name: get-metrics
       doc: List what this CPU can count.
@@ -882,3 +925,15 @@ operations:
       event:
         attributes: [ subscription, generation, node, since, time, speed, width, payload,
                       upper-max-speed, upper-max-width, lower-max-speed, lower-max-width ]
+
+    - name: measure-map
+      doc: |
+        Measure which box and part count each port that has a device, by reading the device's vendor
+        id while idle counters watch. An answer replaces the module's table, and so may change the
+        nodes. A port without an answer is no error. Subscribing to any event of a stack does the
+        same for its socket, so a client needs this only to see the final nodes first. Only for
+        readers.
+      attribute-set: map
+      do:
+        request:
+          attributes: [ again, node ]

@@ -221,23 +221,8 @@ struct pcmon_box_checks {
 };
 
 /**
- * struct pcmon_stack_location - where on the PCI buses an IIO stack is
- * @port_map: Which of its ports and on-die devices each part counts. If this is NULL, the stack's
- *	bus is unknown, and the other members mean nothing.
- * @domain: Its PCI domain.
- * @bus: Its root bus.
- * @unverified: That this box counts this bus is a guess.
- */
-struct pcmon_stack_location {
-	const struct cpudb_port_map *port_map;
-	u32 domain;
-	u8 bus;
-	bool unverified;
-};
-
-/**
  * struct pcmon_box - one monitoring unit of a socket
- * @list: Its place in the socket's list. The members up to @location are set by the probe.
+ * @list: Its place in the socket's list. The members up to @never_zero are set by the probe.
  * @socket: Its socket.
  * @type: The table that describes boxes of its kind.
  * @access: How its registers are reached.
@@ -252,7 +237,6 @@ struct pcmon_stack_location {
  *	marked as disturbed, and not made unavailable.
  * @missing: It is a placeholder for boxes that were not found. Every access to it fails.
  * @never_zero: Its counters run free and have long started, so a reading of 0 is a failed read.
- * @location: For an IIO box, the stack that it counts.
  * @superseded: It is a placeholder whose socket has since been probed, and has no node. The members
  *	up to @needs_schedule are under the machine's lock.
  * @hw_events: The list of the events that subscriptions want on it.
@@ -292,7 +276,6 @@ struct pcmon_box {
 	bool may_be_absent;
 	bool missing;
 	bool never_zero;
-	struct pcmon_stack_location location;
 
 	bool superseded;
 	struct list_head hw_events;

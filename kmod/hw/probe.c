@@ -19,6 +19,7 @@
 #include "freeze.h"
 #include "inventory.h"
 #include "probe.h"
+#include "stack.h"
 
 /*
  * A probe adds a socket's boxes of one type. It runs once for each socket, in process context and
@@ -118,6 +119,7 @@ static int probe_socket(struct pcmon_socket *socket)
 	for (probe = pcmon_machine.cpu_model->probes; !err && *probe; probe++)
 		err = probe_functions[(*probe)->method](socket, *probe);
 	if (err) {
+		pcmon_stacks_remove(socket);
 		list_for_each_entry_safe(box, next, &socket->boxes, list)
 			if (!box->superseded)
 				pcmon_box_remove(box);

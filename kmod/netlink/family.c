@@ -24,6 +24,7 @@ static int check_permission(const struct sk_buff *skb, u8 command, struct netlin
 	case PCMON_CMD_SUBSCRIBE:
 	case PCMON_CMD_GET_SUBSCRIPTIONS:
 	case PCMON_CMD_GET_BOXES:
+	case PCMON_CMD_MEASURE_MAP:
 		if (pcmon_may_read(skb))
 			return 0;
 		NL_SET_ERR_MSG(

@@ -77,11 +77,11 @@ static int put_function(struct sk_buff *skb, const struct pcmon_node *node)
 	       (!node->gone && put_link(skb, node));
 }
 
-static int put_box(struct sk_buff *skb, const struct pcmon_box *box)
+static int put_box(struct sk_buff *skb, const struct pcmon_node *node)
 {
-	return nla_put_u32(skb, PCMON_A_NODE_INDEX, box->index) ||
-	       nla_put_string(skb, PCMON_A_NODE_BOX_TYPE, box->type->name) ||
-	       (box->location.port_map && put_bus(skb, box->location.domain, box->location.bus));
+	return nla_put_u32(skb, PCMON_A_NODE_INDEX, node->box->index) ||
+	       nla_put_string(skb, PCMON_A_NODE_BOX_TYPE, node->box->type->name) ||
+	       (node->stack && put_bus(skb, node->stack->domain, node->stack->bus));
 }
 
 static int fill_node(struct sk_buff *skb, void *object)
@@ -96,7 +96,9 @@ static int fill_node(struct sk_buff *skb, void *object)
 	       nla_put_u32(skb, PCMON_A_NODE_SOCKET, node->socket->package) ||
 	       nla_put_string(skb, PCMON_A_NODE_NAME, node->name) ||
 	       (node->parts && nla_put_u32(skb, PCMON_A_NODE_PARTS, node->parts)) ||
-	       (pcmon_node_is_box(node) && put_box(skb, node->box)) ||
+	       (pcmon_node_is_box(node) && put_box(skb, node)) ||
+	       (node->measurement &&
+		nla_put_u32(skb, PCMON_A_NODE_MEASUREMENT, node->measurement)) ||
 	       (node->pci && put_function(skb, node));
 }
 

@@ -9,6 +9,7 @@
 #include "family.h"
 #include "hw/reset.h"
 #include "sampler/box_schedule.h"
+#include "topology/measure.h"
 #include "topology/topology.h"
 
 /* The last box and the last socket that could not be reset, or NULL. */
@@ -63,6 +64,9 @@ int pcmon_nl_reset_doit(struct sk_buff *skb, struct genl_info *info)
 			break;
 	}
 	pcmon_schedules_update();
+
+	/* A frozen box may be why a port could not be measured. */
+	pcmon_measure_retry_soon();
 	if (err)
 		return err;
 	if (failures.socket) {

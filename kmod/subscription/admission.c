@@ -2,11 +2,13 @@
 /*
  * Admission tries a subscription out: it registers the events, has the sampler prepare the new
  * schedules, and checks those. Only if they pass are they installed, so a subscription that is
- * refused never disturbs a counter.
+ * refused never disturbs a counter. Before that, the ports whose map is still to be measured get
+ * their turn on the idle counters, so that the subscription starts with the final topology.
  */
 
 #include "admission.h"
 #include "baseline.h"
+#include "follow.h"
 #include "sampler/box_schedule.h"
 #include "sampler/hw_event.h"
 #include "sampler/sampler.h"
@@ -139,12 +141,52 @@ static int try_schedules(struct pcmon_subscription *sub, struct pcmon_explanatio
 	return 0;
 }
 
+static bool reaches(const struct pcmon_request *request, const struct pcmon_socket *socket)
+{
+	unsigned int i;
+
+	for (i = 0; i < request->node_count; i++) {
+		const struct pcmon_node *node = pcmon_topology_find(request->nodes[i].id);
+
+		if (node && node->socket == socket)
+			return true;
+	}
+	return !request->node_count;
+}
+
+static bool counts_stacks(const struct pcmon_sub_config *config, const struct pcmon_socket *socket)
+{
+	unsigned int i;
+
+	for (i = 0; i < config->request_count; i++) {
+		if (config->requests[i].metric_def.type->scope == PCMON_SCOPE_STACK &&
+		    reaches(&config->requests[i], socket))
+			return true;
+		cond_resched();
+	}
+	return false;
+}
+
+/* The other sockets are left alone, since their CPUs may be isolated. */
+static int measure_sockets(const struct pcmon_sub_config *config)
+{
+	const struct pcmon_socket *socket;
+	int err = 0;
+
+	pcmon_for_each_socket(socket)
+		if (!err && counts_stacks(config, socket))
+			err = pcmon_subscriptions_measure_map(socket, false);
+	return err;
+}
+
 /* Lists the subscription and starts its counters. Samples wait for pcmon_subscription_start(). */
 int pcmon_admit(struct pcmon_subscription *sub, struct pcmon_explanation *why)
 {
 	struct pcmon_collector *collector;
 	int err = check_room(sub, why);
 
+	if (!err)
+		err = measure_sockets(sub->config);
 	if (err)
 		return err;
 	err = try_schedules(sub, why);

@@ -10,7 +10,9 @@
 #include "follow.h"
 #include "sampler/box_schedule.h"
 #include "sampler/hw_event.h"
+#include "sampler/sampler.h"
 #include "subscription.h"
+#include "topology/measure.h"
 #include "topology/topology.h"
 
 static bool is_changing(const struct pcmon_subscription *sub)
@@ -199,6 +201,30 @@ void pcmon_subscriptions_follow_topology(void)
 			pcmon_subscription_end(sub, PCMON_END_NO_MEMORY);
 }
 
+static void pause_sampler(struct pcmon_socket *socket, bool paused)
+{
+	if (paused)
+		pcmon_sampler_pause(pcmon_sampler_of(socket));
+	else
+		pcmon_sampler_resume(pcmon_sampler_of(socket), socket->cpu, socket->offline);
+}
+
+/* Measures a socket's map as pcmon_measure_ports() does, and has everyone follow the answers. */
+int pcmon_subscriptions_measure_map(const struct pcmon_socket *socket, bool again)
+{
+	static bool needs_rescan; /* this stays set after a failure, so that no answer is lost */
+	int err = pcmon_measure_ports(socket, again, pause_sampler, &needs_rescan);
+
+	if (err || !needs_rescan)
+		return err;
+	err = pcmon_topology_rescan();
+	if (err)
+		return err;
+	needs_rescan = false;
+	pcmon_subscriptions_follow_topology();
+	return 0;
+}
+
 static bool counts_ports(const struct pcmon_subscription *sub)
 {
 	unsigned int i;
@@ -211,14 +237,15 @@ static bool counts_ports(const struct pcmon_subscription *sub)
 
 /*
  * Call this when Linux adds a function, before a driver can bind to it. A port that the function
- * fills is then counted from its first byte, so the zero that it showed until now was exact. If the
- * rescan fails, that zero would become false, so the subscriptions that count ports are ended.
+ * fills is then measured, and counted from its first byte, so the zero that it showed until now was
+ * exact. If the rescan fails, that zero would become false, so the subscriptions that count ports
+ * are ended.
  */
 void pcmon_subscriptions_add_device(struct pci_dev *dev)
 {
 	struct pcmon_subscription *sub, *next;
 
-	if (!pcmon_topology_may_fill_port(dev))
+	if (!pcmon_measure_added(dev, pause_sampler) && !pcmon_topology_may_fill_port(dev))
 		return;
 	if (!pcmon_topology_rescan()) {
 		pcmon_subscriptions_follow_topology();

@@ -4,10 +4,12 @@
 #define PCMON_FOLLOW_H
 
 struct pci_dev;
+struct pcmon_socket;
 struct work_struct;
 
 /* These run under the machine's lock. */
 void pcmon_subscriptions_follow_topology(void);
+int pcmon_subscriptions_measure_map(const struct pcmon_socket *socket, bool again);
 void pcmon_subscriptions_add_device(struct pci_dev *dev);
 void pcmon_subscriptions_remove_device(const struct pci_dev *dev);
 

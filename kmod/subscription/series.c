@@ -292,7 +292,10 @@ static int append_idle(struct pcmon_series_set *set, const struct pcmon_series *
 	return 0;
 }
 
-/* A port's series lasts as long as the subscription, so one that lost its counters goes on idle. */
+/*
+ * A port's series lasts as long as the subscription, so one that lost its counters goes on idle. So
+ * does that of a stack which was counted whole until its ports were found.
+ */
 static int add_previous(struct pcmon_series_set *set, const struct pcmon_series_set *previous,
 			unsigned int *room)
 {
@@ -307,7 +310,7 @@ static int add_previous(struct pcmon_series_set *set, const struct pcmon_series_
 		if (pcmon_series_find(set, old, &hint))
 			continue;
 		node = pcmon_topology_find(old->node);
-		if (!node || node->scope != PCMON_SCOPE_PORT)
+		if (!node || (node->scope != PCMON_SCOPE_PORT && node->scope != PCMON_SCOPE_STACK))
 			continue;
 		err = append_idle(set, old, room);
 		if (err)

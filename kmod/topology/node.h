@@ -5,7 +5,7 @@
 
 #include <linux/pci.h>
 
-#include "hw/box.h"
+#include "hw/stack.h"
 
 /**
  * struct pcmon_node - one node of the tree, which is valid only while the machine's lock is held
@@ -16,6 +16,9 @@
  * @flags: A mask of enum pcmon_node_flag.
  * @socket: The socket that it belongs to.
  * @box: The box that it stands for or that counts it, or NULL for a socket.
+ * @stack: For the node of a mapped stack, that stack. Otherwise NULL.
+ * @record: For a port, what has been measured about it, or NULL if it cannot be measured.
+ * @measurement: For a port, what came of that.
  * @parts: A mask of the IIO parts that a stack has or that a port takes.
  * @pci: The PCI function of a root port or a device, or NULL. The node holds a reference.
  * @domain: The PCI domain of that function.
@@ -32,6 +35,9 @@ struct pcmon_node {
 	u32 flags;
 	struct pcmon_socket *socket;
 	struct pcmon_box *box;
+	struct pcmon_stack *stack;
+	const struct pcmon_port_record *record;
+	enum pcmon_measurement measurement;
 	u8 parts;
 	struct pci_dev *pci;
 	u32 domain;

@@ -4,8 +4,8 @@
  *
  * The probe has found each stack's root bus, and the CPU's port map says which part of the stack
  * counts which slot of that bus. A function on a root bus is looked up in that map. Any other
- * function goes below its bridge. The parts that are left over form the stack's "unattributed"
- * port.
+ * function goes below its bridge. Where a port's part has been measured, that then replaces the
+ * map's. The parts that are left over form the stack's "unattributed" port.
  */
 
 #include <linux/bitfield.h>
@@ -16,26 +16,26 @@
 #include "pci_map.h"
 
 #define STACK_LANES 16
-#define MAX_PARTS BITS_PER_TYPE(u8)
+
+/* Each part can have a root port, one that VMD has moved, and on-die devices. */
+#define MAX_PORTS (3 * PCMON_MAX_PARTS)
 
 /**
  * struct stack - a stack whose root bus is known, and what has been found on it so far
  * @list: Its place in the scan's list.
  * @node: Its node.
  * @on_die_ports: Its ports for on-die devices, indexed by their first part.
- * @last_port: The latest of its ports to be counted.
- * @port_count: How many ports it has.
+ * @ports: All its ports.
+ * @port_count: How many those are.
  * @has_vmd: It has a VMD controller, which can hide root ports from Linux.
- * @populated_parts: A mask of the parts of those ports that have a device.
  */
 struct stack {
 	struct list_head list;
 	struct pcmon_node *node;
-	struct pcmon_node *on_die_ports[MAX_PARTS];
-	struct pcmon_node *last_port;
+	struct pcmon_node *on_die_ports[PCMON_MAX_PARTS];
+	struct pcmon_node *ports[MAX_PORTS];
 	unsigned int port_count;
 	bool has_vmd;
-	u8 populated_parts;
 };
 
 /**
@@ -90,27 +90,50 @@ static int add_device(struct scan *scan, struct pcmon_node *parent, struct pci_d
 	return 0;
 }
 
-static u32 unverified_if_guessed(const struct stack *stack, u8 parts)
+static unsigned int part_of_root_port(const struct cpudb_port_map *port_map, struct pci_dev *dev)
 {
-	bool guessed = stack->node->flags & PCMON_NODE_UNVERIFIED ||
-		       stack->node->box->location.port_map->guessed_parts & parts;
+	return port_map->first_part + PCI_SLOT(dev->devfn) - port_map->first_slot;
+}
 
-	return guessed ? PCMON_NODE_UNVERIFIED : 0;
+static struct pcmon_port_record *record_of_root_port(struct pcmon_stack *stack, struct pci_dev *dev)
+{
+	unsigned int first = stack->domain == pci_domain_nr(dev->bus) ? 0 : PCMON_FIRST_VMD_RECORD;
+
+	return &stack->records[first + part_of_root_port(stack->port_map, dev)];
+}
+
+static struct pcmon_port_record *record_of_on_die(struct pcmon_stack *stack,
+						  const struct cpudb_on_die *rule)
+{
+	return rule && rule->behind_link ? &stack->records[PCMON_CHIPSET_RECORD] : NULL;
+}
+
+/* Gives a port the parts that the table has for it. */
+static void place_port(struct stack *stack, struct pcmon_node *port, u8 parts)
+{
+	const struct pcmon_stack *hw = stack->node->stack;
+
+	port->parts = parts;
+	if (stack->node->flags & PCMON_NODE_UNVERIFIED || !hw->table_box ||
+	    hw->port_map->guessed_parts & parts)
+		port->flags |= PCMON_NODE_UNVERIFIED;
+	if (stack->port_count < MAX_PORTS)
+		stack->ports[stack->port_count++] = port;
 }
 
 static int add_root_port(struct scan *scan, struct stack *stack, struct pci_dev *dev)
 {
-	const struct pcmon_stack_location *location = &stack->node->box->location;
 	struct pcmon_node *port = add_function(scan, stack->node, PCMON_SCOPE_PORT, dev);
+	struct pcmon_stack *hw = stack->node->stack;
 
 	if (!port)
 		return -ENOMEM;
-	port->parts = BIT(location->port_map->first_part + PCI_SLOT(dev->devfn) -
-			  location->port_map->first_slot);
-	port->flags = PCMON_NODE_EMPTY | unverified_if_guessed(stack, port->parts);
+	port->flags = PCMON_NODE_EMPTY;
+	port->record = record_of_root_port(hw, dev);
+	place_port(stack, port, BIT(part_of_root_port(hw->port_map, dev)));
 
 	/* It is not documented which part counts a port that VMD has moved to its own domain. */
-	if (location->domain != pci_domain_nr(dev->bus))
+	if (hw->domain != pci_domain_nr(dev->bus))
 		port->flags |= PCMON_NODE_UNVERIFIED;
 	return 0;
 }
@@ -128,8 +151,9 @@ static int add_on_die(struct scan *scan, struct stack *stack, const struct cpudb
 		port = pcmon_node_add(scan->nodes, stack->node, PCMON_SCOPE_PORT, rule->name);
 		if (!port)
 			return -ENOMEM;
-		port->parts = rule->parts;
-		port->flags = PCMON_NODE_ON_DIE | unverified_if_guessed(stack, port->parts);
+		port->flags = PCMON_NODE_ON_DIE;
+		port->record = record_of_on_die(stack->node->stack, rule);
+		place_port(stack, port, rule->parts);
 		stack->on_die_ports[__ffs(rule->parts)] = port;
 	}
 	return add_device(scan, port, dev);
@@ -141,12 +165,6 @@ static bool is_root_port(const struct cpudb_port_map *port_map, struct pci_dev *
 
 	return pci_is_bridge(dev) && !PCI_FUNC(dev->devfn) && slot >= port_map->first_slot &&
 	       slot < port_map->first_slot + port_map->ports;
-}
-
-/* VMD's device id differs between CPU models, but its class is always RAID. */
-static bool is_vmd_function(struct pci_dev *dev)
-{
-	return dev->vendor == PCI_VENDOR_ID_INTEL && dev->class >> 8 == PCI_CLASS_STORAGE_RAID;
 }
 
 static bool matches(const struct cpudb_on_die *rule, unsigned int bus, struct pci_dev *dev)
@@ -169,12 +187,27 @@ static const struct cpudb_on_die *find_rule(const struct cpudb_on_die *rules, un
 	return NULL;
 }
 
-/* VMD creates a root bus of its own. For that one, this returns the bus of the VMD function. */
-static struct pci_bus *real_root_bus(struct pci_bus *bus)
+bool pcmon_pci_map_locate(struct pci_dev *dev, struct pcmon_place *place)
 {
-	struct device *host = bus->bridge->parent;
+	struct pci_dev *top = pci_upstream_bridge(dev) ?: dev;
+	const struct cpudb_port_map *port_map;
+	struct pci_bus *bus;
 
-	return host && dev_is_pci(host) ? to_pci_dev(host)->bus : bus;
+	/* A virtual function has no vendor id to read. */
+	if (dev->is_virtfn || !pci_is_root_bus(top->bus))
+		return false;
+	bus = pcmon_real_root_bus(top->bus);
+	place->stack = pcmon_stack_at(pci_domain_nr(bus), bus->number);
+	if (!place->stack)
+		return false;
+	port_map = place->stack->port_map;
+	if (find_rule(port_map->unplaced, 0, top))
+		return false;
+	if (is_root_port(port_map, top))
+		place->record = dev == top ? NULL : record_of_root_port(place->stack, top);
+	else
+		place->record = record_of_on_die(place->stack, find_rule(port_map->on_die, 0, top));
+	return place->record;
 }
 
 /* Returns the stack with the highest root bus that is not above this bus, or NULL. */
@@ -183,10 +216,10 @@ static struct stack *stack_of_bus(struct scan *scan, struct pci_bus *bus)
 	struct stack *stack, *nearest = NULL;
 
 	list_for_each_entry(stack, &scan->stacks, list) {
-		const struct pcmon_stack_location *location = &stack->node->box->location;
+		const struct pcmon_stack *hw = stack->node->stack;
 
-		if (location->domain == pci_domain_nr(bus) && location->bus <= bus->number &&
-		    (!nearest || location->bus > nearest->node->box->location.bus))
+		if (hw->domain == pci_domain_nr(bus) && hw->bus <= bus->number &&
+		    (!nearest || hw->bus > nearest->node->stack->bus))
 			nearest = stack;
 	}
 	return nearest;
@@ -195,29 +228,29 @@ static struct stack *stack_of_bus(struct scan *scan, struct pci_bus *bus)
 /* Most functions on a root bus are the CPU's own configuration registers, and get no node. */
 static int map_on_root_bus(struct scan *scan, struct pci_dev *dev)
 {
-	struct pci_bus *bus = real_root_bus(dev->bus);
+	struct pci_bus *bus = pcmon_real_root_bus(dev->bus);
 	struct stack *stack = stack_of_bus(scan, bus);
-	const struct pcmon_stack_location *location;
+	const struct pcmon_stack *hw;
 	const struct cpudb_on_die *rule;
 
 	if (!stack)
 		return 0;
-	location = &stack->node->box->location;
+	hw = stack->node->stack;
 
 	/*
 	 * Look first for a device whose parts are unknown, because its bridge can be in a slot that
 	 * is otherwise a root port's.
 	 */
-	rule = find_rule(location->port_map->unplaced, bus->number - location->bus, dev);
+	rule = find_rule(hw->port_map->unplaced, bus->number - hw->bus, dev);
 	if (rule) {
 		stack->node->flags |= PCMON_NODE_ON_DIE | PCMON_NODE_UNVERIFIED;
 		return add_on_die(scan, stack, rule, dev);
 	}
-	if (bus->number == location->bus && is_root_port(location->port_map, dev))
+	if (bus->number == hw->bus && is_root_port(hw->port_map, dev))
 		return add_root_port(scan, stack, dev);
-	if (bus->number == location->bus && is_vmd_function(dev))
+	if (bus->number == hw->bus && pcmon_is_vmd(dev))
 		stack->has_vmd = true;
-	rule = find_rule(location->port_map->on_die, bus->number - location->bus, dev);
+	rule = find_rule(hw->port_map->on_die, bus->number - hw->bus, dev);
 	return rule ? add_on_die(scan, stack, rule, dev) : 0;
 }
 
@@ -258,18 +291,64 @@ static int map_functions(struct scan *scan)
 	return 0;
 }
 
-static void count_port(struct scan *scan, struct pcmon_node *port)
+/* Says what came of measuring a port, whose answer has been accepted or not in @claim. */
+static enum pcmon_measurement outcome_of(const struct pcmon_node *port,
+					 const struct pcmon_claim *claim)
 {
-	struct stack *stack;
+	const struct pcmon_stack *hw = port->parent->stack;
 
-	list_for_each_entry(stack, &scan->stacks, list) {
-		if (stack->node != port->parent)
-			continue;
-		stack->port_count++;
-		stack->last_port = port;
-		if (!(port->flags & PCMON_NODE_EMPTY))
-			stack->populated_parts |= port->parts;
+	if (!port->record)
+		return PCMON_MEASUREMENT_NONE;
+	if (!port->record->box)
+		return port->record->failure;
+	if (!claim->measured)
+		return PCMON_MEASUREMENT_AMBIGUOUS;
+	if (!hw->table_box)
+		return PCMON_MEASUREMENT_FOUND;
+	if (port->record->box == hw->table_box && claim->measured == claim->table)
+		return PCMON_MEASUREMENT_CONFIRMED;
+	return PCMON_MEASUREMENT_CORRECTED;
+}
+
+/*
+ * Gives each port the part that was measured for it. If the table is wrong about one port of the
+ * stack, it is no more than a guess about the others.
+ */
+static void apply_measurements(struct stack *stack)
+{
+	struct pcmon_claim claims[MAX_PORTS] = {};
+	bool table_is_wrong;
+	unsigned int i;
+
+	for (i = 0; i < stack->port_count; i++) {
+		const struct pcmon_node *port = stack->ports[i];
+
+		claims[i].table = port->parts;
+		if (port->record && stack->node->stack->measured)
+			claims[i].measured = port->record->part;
 	}
+	table_is_wrong = pcmon_claims_settle(claims, stack->port_count);
+	for (i = 0; i < stack->port_count; i++) {
+		struct pcmon_node *port = stack->ports[i];
+
+		port->parts = claims[i].granted ?: port->parts;
+		port->measurement = outcome_of(port, &claims[i]);
+		if (claims[i].measured)
+			port->flags = (port->flags & ~PCMON_NODE_UNVERIFIED) | PCMON_NODE_MEASURED;
+		else if (table_is_wrong || (port->record && port->record->box))
+			port->flags |= PCMON_NODE_UNVERIFIED;
+	}
+}
+
+static u8 populated_parts(const struct stack *stack)
+{
+	unsigned int i;
+	u8 parts = 0;
+
+	for (i = 0; i < stack->port_count; i++)
+		if (!(stack->ports[i]->flags & PCMON_NODE_EMPTY))
+			parts |= stack->ports[i]->parts;
+	return parts;
 }
 
 /*
@@ -285,7 +364,7 @@ static bool has_only_one_port(const struct stack *stack)
 		return false;
 
 	/* A root port answers even while it is suspended, as an empty one often is. */
-	if (pcie_capability_read_dword(stack->last_port->pci, PCI_EXP_LNKCAP, &ability))
+	if (pcie_capability_read_dword(stack->ports[0]->pci, PCI_EXP_LNKCAP, &ability))
 		return false;
 	return FIELD_GET(PCI_EXP_LNKCAP_MLW, ability) == STACK_LANES;
 }
@@ -293,13 +372,13 @@ static bool has_only_one_port(const struct stack *stack)
 /* Gives each of the stack's parts to some port, so that all its traffic is in some series. */
 static int cover_parts(struct scan *scan, struct stack *stack)
 {
-	u8 rest = stack->node->parts & ~stack->populated_parts;
+	u8 rest = stack->node->parts & ~populated_parts(stack);
 	struct pcmon_node *port;
 
 	/* All traffic of such a stack belongs to its one port, whichever part counts it. */
 	if (has_only_one_port(stack)) {
-		stack->last_port->parts = stack->node->parts;
-		if (stack->populated_parts)
+		stack->ports[0]->parts = stack->node->parts;
+		if (populated_parts(stack))
 			return 0;
 	}
 	if (!rest)
@@ -314,17 +393,19 @@ static int cover_parts(struct scan *scan, struct stack *stack)
 
 static int add_stack(struct scan *scan, struct pcmon_node *node)
 {
-	const struct pcmon_stack_location *location = &node->box->location;
+	const struct pcmon_stack *hw = node->stack;
 	struct stack *stack;
 
 	node->parts = node->box->type->parts;
-	if (location->unverified)
-		node->flags |= PCMON_NODE_UNVERIFIED;
-	if (!location->port_map) {
+	if (!hw) {
 		node->flags |= PCMON_NODE_UNMAPPED;
 		return 0;
 	}
-	if (location->port_map->on_die)
+	if (hw->unverified)
+		node->flags |= PCMON_NODE_UNVERIFIED;
+	if (hw->measured)
+		node->flags |= PCMON_NODE_MEASURED;
+	if (hw->port_map->on_die)
 		node->flags |= PCMON_NODE_ON_DIE;
 
 	stack = kzalloc(sizeof(*stack), GFP_KERNEL);
@@ -353,10 +434,8 @@ static int populate(struct scan *scan)
 	if (err)
 		return err;
 
-	list_for_each_entry(node, scan->nodes, list)
-		if (node->scope == PCMON_SCOPE_PORT)
-			count_port(scan, node);
 	list_for_each_entry(stack, &scan->stacks, list) {
+		apply_measurements(stack);
 		err = cover_parts(scan, stack);
 		if (err)
 			return err;

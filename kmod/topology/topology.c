@@ -17,29 +17,43 @@ struct pcmon_topology pcmon_topology = {
 	.nodes = LIST_HEAD_INIT(pcmon_topology.nodes),
 };
 
-/* Adds the node of a socket, and below it a node for each of its boxes. */
+static int add_box(struct list_head *nodes, struct pcmon_node *socket, struct pcmon_box *box,
+		   struct pcmon_stack *stack)
+{
+	struct pcmon_node *node = pcmon_node_add(nodes, socket, box->type->scope, box->name);
+
+	if (!node)
+		return -ENOMEM;
+	node->box = box;
+	node->stack = stack;
+	if (box->type->unverified)
+		node->flags |= PCMON_NODE_UNVERIFIED;
+	return 0;
+}
+
+/*
+ * Adds the node of a socket, and below it a node for each of its boxes. The mapped stacks come
+ * first, in an order that does not depend on which boxes count them.
+ */
 static int add_socket(struct list_head *nodes, struct pcmon_socket *socket)
 {
 	struct pcmon_node *parent = pcmon_node_add(nodes, NULL, PCMON_SCOPE_SOCKET, "");
+	struct pcmon_stack *stack;
 	struct pcmon_box *box;
+	int err = 0;
 
 	if (!parent)
 		return -ENOMEM;
 	parent->socket = socket;
 	snprintf(parent->name, sizeof(parent->name), "socket%u", socket->package);
-	pcmon_for_each_box(box, socket) {
-		struct pcmon_node *node;
-
-		if (box->superseded)
-			continue;
-		node = pcmon_node_add(nodes, parent, box->type->scope, box->name);
-		if (!node)
-			return -ENOMEM;
-		node->box = box;
-		if (box->type->unverified)
-			node->flags |= PCMON_NODE_UNVERIFIED;
-	}
-	return 0;
+	pcmon_stacks_assign_boxes(socket);
+	pcmon_for_each_stack(stack)
+		if (!err && stack->socket == socket && stack->box)
+			err = add_box(nodes, parent, stack->box, stack);
+	pcmon_for_each_box(box, socket)
+		if (!err && !box->superseded && !(pcmon_box_is_iio(box) && pcmon_stack_of_box(box)))
+			err = add_box(nodes, parent, box, NULL);
+	return err;
 }
 
 /* Which kinds of node a rescan has found to be new, gone or changed. */
@@ -56,15 +70,24 @@ static u32 name_hash(const struct pcmon_node *node)
 	return jhash(node->name, strlen(node->name), pcmon_node_parent_id(node));
 }
 
+static bool has_iio_box(const struct pcmon_node *node)
+{
+	return node->box && pcmon_box_is_iio(node->box);
+}
+
 /*
- * A port stays the same node even if its PCI function is replaced, so that its series go on. Any
- * other node must also have the same function.
+ * A port stays the same node even if its PCI function is replaced, and a stack and its ports even
+ * if another box turns out to count them, so that their series go on.
  */
 static bool is_same_node(const struct pcmon_node *a, const struct pcmon_node *b)
 {
-	return pcmon_node_parent_id(a) == pcmon_node_parent_id(b) && a->scope == b->scope &&
-	       a->box == b->box && !strcmp(a->name, b->name) &&
-	       (a->scope == PCMON_SCOPE_PORT || a->pci == b->pci);
+	if (pcmon_node_parent_id(a) != pcmon_node_parent_id(b) || a->scope != b->scope ||
+	    strcmp(a->name, b->name))
+		return false;
+	if (a->scope == PCMON_SCOPE_DEVICE)
+		return a->pci == b->pci;
+	return a->scope == PCMON_SCOPE_PORT || a->box == b->box ||
+	       (has_iio_box(a) && has_iio_box(b));
 }
 
 /* Returns the node of the current tree that this new node replaces, or NULL. */
@@ -94,8 +117,12 @@ static void inherit_id(struct pcmon_node *node, struct pcmon_node *old, struct c
 {
 	node->id = old->id;
 	old->successor = node;
-	if (node->flags != old->flags || node->parts != old->parts || node->pci != old->pci)
+	if (node->flags != old->flags || node->parts != old->parts || node->pci != old->pci ||
+	    node->box != old->box)
 		note_change(changes, node);
+
+	/* A measurement that has failed changes no series, and so needs no new generation. */
+	old->measurement = node->measurement;
 }
 
 static void assign_ids(struct list_head *nodes, struct changes *changes)
@@ -119,27 +146,35 @@ static void assign_ids(struct list_head *nodes, struct changes *changes)
 	}
 }
 
+/* Whether the node is a port or a stack, and not a placeholder for one. */
+static bool may_have_series(const struct pcmon_node *node)
+{
+	return node->scope == PCMON_SCOPE_PORT ||
+	       (node->scope == PCMON_SCOPE_STACK && (!node->box || has_iio_box(node)));
+}
+
 /*
- * Notes the nodes that are gone. While a subscription may have series on a port that is gone, the
- * port is added to the new tree as empty and removed.
+ * Notes the nodes that are gone. While a subscription may have series on a port or a stack that is
+ * gone, that is added to the new tree as empty and removed. A stack goes if a measurement shows its
+ * box to be that of another.
  */
 static int handle_removed(struct list_head *nodes, struct changes *changes)
 {
-	struct pcmon_node *old, *port;
+	struct pcmon_node *old, *kept;
 
 	list_for_each_entry(old, &pcmon_topology.nodes, list) {
 		if (old->successor)
 			continue;
-		if (!pcmon_topology.keeps_ports || old->scope != PCMON_SCOPE_PORT ||
+		if (!pcmon_topology.keeps_ports || !may_have_series(old) ||
 		    !old->parent->successor) {
 			note_change(changes, old);
 			continue;
 		}
-		port = pcmon_node_add(nodes, old->parent->successor, old->scope, old->name);
-		if (!port)
+		kept = pcmon_node_add(nodes, old->parent->successor, old->scope, old->name);
+		if (!kept)
 			return -ENOMEM;
-		port->flags = old->flags | PCMON_NODE_EMPTY | PCMON_NODE_REMOVED;
-		inherit_id(port, old, changes);
+		kept->flags = old->flags | PCMON_NODE_EMPTY | PCMON_NODE_REMOVED;
+		inherit_id(kept, old, changes);
 	}
 	return 0;
 }
@@ -181,7 +216,7 @@ int pcmon_topology_rescan(void)
 	return err;
 }
 
-/* Drops the ports that were kept only for their series. Call this when no subscription is left. */
+/* Drops the nodes that were kept only for their series. Call this when no subscription is left. */
 void pcmon_topology_drop_removed(void)
 {
 	struct pcmon_node *node, *next;
@@ -215,6 +250,7 @@ bool pcmon_topology_may_fill_port(struct pci_dev *dev)
 void pcmon_topology_exit(void)
 {
 	pcmon_nodes_free(&pcmon_topology.nodes);
+	pcmon_stacks_remove(NULL);
 }
 
 /*

@@ -85,6 +85,7 @@ def test_sums_miss_the_boxes_that_one_socket_hides(guest):
 
 @one_cpu("icx-1s")
 def test_stacks_that_all_claim_to_be_the_first_are_counted_unmapped(guest):
+    guest.run("xeonsim choose config-reads silent")
     sample = watch_with_fault(Truth(guest, "inbound_write"), "zero 0 09a2")
     assert all("unmapped" in row["flags"] for row in rows(sample, "stack"))
 

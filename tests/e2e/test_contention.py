@@ -273,6 +273,7 @@ def test_bursts_spare_a_fast_reader_the_freeze_check(guest):
 
     address = start(guest)
     guest.run(flows({(address, "inbound_write"): RATE}, "5000 1"))
+    writes("100ms")  # the first reader also has the bus map measured
     assert writes("300ms") == writes("100ms") > 0
 
 

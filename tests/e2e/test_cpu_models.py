@@ -67,6 +67,7 @@ def test_each_iio_rate_is_on_its_port_or_stack(guest):
 
 @one_cpu("spr-1s-nvme")
 def test_four_gen5_ports_are_told_apart(guest):
+    guest.run("xeonsim choose config-reads silent")
     rates = distinct_rates([device.address for device in devices(guest)], BYTE_METRICS[:3])
     (sample,) = watch(guest, "--count 1", flows(rates))
     assert {key: value(row_of(sample, key[0]), key[1]) for key in rates} == near(rates)
@@ -77,6 +78,7 @@ def test_four_gen5_ports_are_told_apart(guest):
 
 @one_cpu(*UNMAPPED)
 def test_units_without_a_map_are_counted_and_name_no_device(guest):
+    guest.run("xeonsim choose config-reads silent")
     rates = distinct_rates([device.address for device in in_slots(guest)], ["inbound_write"])
     (sample,) = watch(guest, "--count 1", flows(rates))
     stacks = rows(sample, "stack")
@@ -88,6 +90,7 @@ def test_units_without_a_map_are_counted_and_name_no_device(guest):
 
 @one_cpu("spr-mcc-1s", "gnr-1s")
 def test_guesses_are_marked_unverified(guest):
+    guest.run("xeonsim choose config-reads silent")
     (sample,) = watch(guest, "--count 1 --interval 10ms")
     marked = {(row["stack"], metric) for row in rows(sample, "port") for metric in BYTE_METRICS
               if row["metrics"][metric].get("unverified")}

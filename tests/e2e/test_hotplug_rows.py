@@ -74,6 +74,7 @@ def test_top_says_that_a_chosen_drive_has_gone_and_keeps_it_over_a_change_of_int
 
 @pytest.mark.parametrize("name", [DRIVE, "nvme0", "samsung"])
 def test_a_device_on_an_unmapped_stack_is_refused_by_that_cause(guest, name):
+    guest.run("xeonsim choose config-reads silent")
     status, _, errors = guest.run("xeonsim fault zero 0 09a2; modprobe pcmon\n"
                                   f"pcmctl watch pcie -n 1 -d {name}", check=False)
     assert status == 1 and f"{DRIVE} is on an unmapped stack" in errors

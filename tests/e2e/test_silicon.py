@@ -272,7 +272,7 @@ def test_each_id_of_qat_has_a_row(guest, device_id):
 @one_cpu("spr-1s-nvme")
 @pytest.mark.parametrize("parts", ["pcm", "intel"])
 def test_a_port_whose_input_is_a_guess_is_unverified_and_no_traffic_is_dropped(guest, parts):
-    guest.run(f"xeonsim choose parts {parts}")
+    guest.run(f"xeonsim choose config-reads silent; xeonsim choose parts {parts}")
     rates = write_on_each_port(guest)
     *_, sample = watch(guest, "-n 2 -m inbound_write")
     assert system(sample, "inbound_write")["value"] == near(sum(rates.values()))

@@ -93,7 +93,7 @@ def test_any_slots_of_a_split_stack_may_be_empty(guest, slots):
 
 
 def test_drives_behind_vmd_are_on_its_stack_and_unverified(guest):
-    sample = watch_all(guest)
+    sample = watch_all(guest, "xeonsim choose config-reads silent")
     assert "unverified" not in flags(row_of(sample, WIDE_GPU))
     for address in VMD_DRIVES:
         row = row_of(sample, address)

@@ -67,8 +67,10 @@ enum pcmon_scope {
  * @PCMON_NODE_UNATTRIBUTED: The port stands for those parts of its stack that
  *   belong to no populated port.
  * @PCMON_NODE_BRIDGE: The device is a bridge or a switch port.
- * @PCMON_NODE_REMOVED: The port no longer exists, and is listed only because
- *   it may still have series.
+ * @PCMON_NODE_REMOVED: The port or stack no longer exists, and is listed only
+ *   because it may still have series.
+ * @PCMON_NODE_MEASURED: Which box and part count the port, or which box counts
+ *   the stack, has been measured.
  */
 enum pcmon_node_flag {
 	PCMON_NODE_UNVERIFIED = 1,
@@ -78,6 +80,7 @@ enum pcmon_node_flag {
 	PCMON_NODE_UNATTRIBUTED = 16,
 	PCMON_NODE_BRIDGE = 32,
 	PCMON_NODE_REMOVED = 64,
+	PCMON_NODE_MEASURED = 128,
 };
 
 /**
@@ -189,6 +192,32 @@ enum pcmon_sample_flag {
 	PCMON_SAMPLE_COARSE_PEAKS = 4,
 };
 
+/**
+ * enum pcmon_measurement - What came of measuring which box and part count a
+ *   port.
+ * @PCMON_MEASUREMENT_NONE: It has not been tried.
+ * @PCMON_MEASUREMENT_CONFIRMED: The answer is that of the module's table.
+ * @PCMON_MEASUREMENT_CORRECTED: The answer differs from the table, and has
+ *   replaced it.
+ * @PCMON_MEASUREMENT_FOUND: There is an answer, and the table has none.
+ * @PCMON_MEASUREMENT_ASLEEP: The port's device is suspended, or does not
+ *   answer.
+ * @PCMON_MEASUREMENT_BUSY: Some box had no counter to spare.
+ * @PCMON_MEASUREMENT_SILENT: No counter saw the reads of the device.
+ * @PCMON_MEASUREMENT_AMBIGUOUS: Several counters saw the reads, other reads
+ *   hid them, or the answer conflicts with that of another port.
+ */
+enum pcmon_measurement {
+	PCMON_MEASUREMENT_NONE,
+	PCMON_MEASUREMENT_CONFIRMED,
+	PCMON_MEASUREMENT_CORRECTED,
+	PCMON_MEASUREMENT_FOUND,
+	PCMON_MEASUREMENT_ASLEEP,
+	PCMON_MEASUREMENT_BUSY,
+	PCMON_MEASUREMENT_SILENT,
+	PCMON_MEASUREMENT_AMBIGUOUS,
+};
+
 enum pcmon_info_attr {
 	PCMON_A_INFO_REVISION = 1,
 	PCMON_A_INFO_VERSION,
@@ -231,6 +260,7 @@ enum pcmon_node_attr {
 	PCMON_A_NODE_LINK_MAX_WIDTH,
 	PCMON_A_NODE_LINK_PAYLOAD,
 	PCMON_A_NODE_BOX_TYPE,
+	PCMON_A_NODE_MEASUREMENT,
 
 	__PCMON_A_NODE_MAX,
 	PCMON_A_NODE_MAX = (__PCMON_A_NODE_MAX - 1)
@@ -397,6 +427,14 @@ enum pcmon_box_attr {
 	PCMON_A_BOX_MAX = (__PCMON_A_BOX_MAX - 1)
 };
 
+enum pcmon_map_attr {
+	PCMON_A_MAP_AGAIN = 1,
+	PCMON_A_MAP_NODE,
+
+	__PCMON_A_MAP_MAX,
+	PCMON_A_MAP_MAX = (__PCMON_A_MAP_MAX - 1)
+};
+
 enum pcmon_cmd {
 	PCMON_CMD_GET_INFO = 1,
 	PCMON_CMD_GET_NODES,
@@ -412,6 +450,7 @@ enum pcmon_cmd {
 	PCMON_CMD_SET_THRESHOLDS,
 	PCMON_CMD_RESET,
 	PCMON_CMD_LINK,
+	PCMON_CMD_MEASURE_MAP,
 
 	__PCMON_CMD_MAX,
 	PCMON_CMD_MAX = (__PCMON_CMD_MAX - 1)

@@ -2,12 +2,14 @@
 /*
  * Finds a socket's IIO boxes, and the root bus of the stack that each one counts. The firmware
  * gives the root bus for each stack id, and the CPU's tables give the box for that id. A box whose
- * bus is in doubt is added as unmapped: it is counted, but no device is attributed to it.
+ * bus is in doubt is added as unmapped: it is counted, but no device is attributed to it. A stack
+ * whose box is in doubt is added without one, so that a measurement can pair the two.
  */
 
 #include <linux/bitfield.h>
 
 #include "hw/inventory.h"
+#include "hw/stack.h"
 #include "discovery.h"
 #include "iio.h"
 #include "ubox.h"
@@ -28,7 +30,7 @@
  * @listed: The discovery tables confirm that those boxes exist.
  * @ambiguous: A mask of the boxes that are one of several candidates for the same stack.
  * @uncounted: The number of stacks that have root ports, but whose box does not exist.
- * @err: An error from adding a box, or 0.
+ * @err: An error from adding a box or a stack, or 0.
  */
 struct mapping {
 	struct pcmon_socket *socket;
@@ -92,41 +94,63 @@ static bool has_bridges(u32 domain, u8 bus)
 	return dev;
 }
 
+/* @entry is the table's entry for the stack, or NULL. */
+static void add_stack(struct mapping *mapping, const struct cpudb_iio_stack *entry, u32 table_box,
+		      u32 domain, u8 bus)
+{
+	struct pcmon_stack *stack = pcmon_stack_add(mapping->socket, table_box, domain, bus);
+
+	if (IS_ERR(stack))
+		mapping->err = PTR_ERR(stack);
+	if (IS_ERR_OR_NULL(stack))
+		return;
+	stack->probe = mapping->probe;
+	stack->name = entry ? entry->name : NULL;
+	stack->port_map = entry ? entry->port_map : mapping->probe->iio.usual_ports;
+	stack->guessed = !entry || entry->unverified;
+}
+
 /*
- * Adds the box that counts the stack with this id, and records the stack's root bus. If the table
- * offers two boxes for the stack, that is done only where just one of them exists. Returns whether
- * the stack was mapped.
+ * Adds the stack with this id, and the box that counts it. If the table offers two boxes for the
+ * stack, it gets one only where just one of them exists. Returns whether it got one.
  */
 static bool map_stack(struct mapping *mapping, unsigned int id, u32 domain, u8 bus)
 {
-	const struct cpudb_iio_stack *stack, *found = NULL;
+	const struct cpudb_iio_stack *entry, *found = NULL;
 	unsigned long candidates = 0;
-	struct pcmon_box *box;
-	bool known = false;
 
-	for (stack = mapping->stacks; stack && stack->name; stack++) {
-		known |= stack->id == id;
-		if (stack->id == id && mapping->left & BIT(stack->box)) {
-			found = stack;
-			candidates |= BIT(stack->box);
-		}
+	for (entry = mapping->stacks; entry && entry->name; entry++) {
+		if (entry->id != id)
+			continue;
+		if (!found || mapping->left & BIT(entry->box))
+			found = entry;
+		candidates |= mapping->left & BIT(entry->box);
 	}
+	if (!found)
+		return false;
 	if (hweight_long(candidates) != 1) {
 		mapping->ambiguous |= candidates;
-		mapping->uncounted += known && !candidates && has_bridges(domain, bus);
+		mapping->uncounted += !candidates && has_bridges(domain, bus);
+		add_stack(mapping, found, 0, domain, bus);
 		return false;
 	}
-	box = add_box(mapping, found->box);
-	if (!box)
+	if (!add_box(mapping, found->box))
 		return false;
-	strscpy(box->name, found->name, sizeof(box->name));
-	box->location = (struct pcmon_stack_location){
-		.port_map = found->port_map,
-		.domain = domain,
-		.bus = bus,
-		.unverified = found->unverified,
-	};
+	add_stack(mapping, found, candidates, domain, bus);
 	return true;
+}
+
+/* Adds a stack for each other root bus of the socket that has a bridge, or a VMD to hide one. */
+static void add_unlisted_stacks(struct mapping *mapping)
+{
+	struct pci_dev *dev = NULL;
+
+	for_each_pci_dev(dev)
+		if (pci_is_root_bus(dev->bus) && pcmon_real_root_bus(dev->bus) == dev->bus &&
+		    (pci_is_bridge(dev) || pcmon_is_vmd(dev)) &&
+		    !pcmon_stack_at(pci_domain_nr(dev->bus), dev->bus->number) &&
+		    pcmon_package_of(mapping->probe->ubox, dev) == mapping->socket->package)
+			add_stack(mapping, NULL, 0, pci_domain_nr(dev->bus), dev->bus->number);
 }
 
 /*
@@ -137,6 +161,8 @@ static int add_rest_unmapped(struct mapping *mapping)
 {
 	bool too_few = hweight_long(mapping->left & ~mapping->ambiguous) < mapping->uncounted;
 
+	if (mapping->left)
+		add_unlisted_stacks(mapping);
 	while (mapping->left) {
 		struct pcmon_box *box = add_box(mapping, __ffs(mapping->left));
 

@@ -62,8 +62,14 @@ static const struct nla_policy pcmon_reset_nl_policy[PCMON_A_BOX_NODE + 1] = {
 	[PCMON_A_BOX_NODE] = { .type = NLA_U32, },
 };
 
+/* PCMON_CMD_MEASURE_MAP - do */
+static const struct nla_policy pcmon_measure_map_nl_policy[PCMON_A_MAP_NODE + 1] = {
+	[PCMON_A_MAP_AGAIN] = { .type = NLA_FLAG, },
+	[PCMON_A_MAP_NODE] = { .type = NLA_U32, },
+};
+
 /* Ops table for pcmon */
-const struct genl_split_ops pcmon_nl_ops[11] = {
+const struct genl_split_ops pcmon_nl_ops[12] = {
 	{
 		.cmd	= PCMON_CMD_GET_INFO,
 		.doit	= pcmon_nl_get_info_doit,
@@ -127,6 +133,13 @@ const struct genl_split_ops pcmon_nl_ops[11] = {
 		.doit		= pcmon_nl_reset_doit,
 		.policy		= pcmon_reset_nl_policy,
 		.maxattr	= PCMON_A_BOX_NODE,
+		.flags		= GENL_CMD_CAP_DO,
+	},
+	{
+		.cmd		= PCMON_CMD_MEASURE_MAP,
+		.doit		= pcmon_nl_measure_map_doit,
+		.policy		= pcmon_measure_map_nl_policy,
+		.maxattr	= PCMON_A_MAP_NODE,
 		.flags		= GENL_CMD_CAP_DO,
 	},
 };

@@ -24,6 +24,7 @@ def listed(client):
 
 def assert_no_reader(client):
     assert refusal(subscribe, client, "inbound_write")[0] == errno.EPERM
+    assert refusal(client.call, "measure-map")[0] == errno.EPERM
     for operation in "get-subscriptions", "get-boxes":
         assert refusal(client.call, operation, dump=True)[0] == errno.EPERM
     assert_no_administrator(client)

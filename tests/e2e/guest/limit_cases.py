@@ -112,7 +112,8 @@ def case_what_the_module_does_not_know_it_refuses(client):
                     attribute("sub.request", attribute("request.metric", b"inbound_write\0")),
                     attribute("sub.threshold", u32("threshold.", 0), NESTED), b"\1\0"):
         assert refusal(ask, client, request() + payload)[0] in (errno.EINVAL, errno.ERANGE)
-    for operation in ("get-info", "unsubscribe", "request-sample", "set-thresholds", "reset"):
+    for operation in ("get-info", "unsubscribe", "request-sample", "set-thresholds", "reset",
+                      "measure-map"):
         assert refusal(client.call, operation, packed=u32("sub.", 0))[0] == errno.EINVAL
     for operation in ("get-nodes", "get-metrics", "get-subscriptions", "get-samplers", "get-boxes"):
         stray = u32("node.id", 1)

@@ -165,6 +165,7 @@ def case_bad_requests_are_refused_in_words(client):
     assert refusal(subscribe, client)[0] == errno.EINVAL
     assert refusal(subscribe, client, "inbound_write", interval=1)[0] == errno.ERANGE
     assert refusal(subscribe, client, "inbound_write", node=[99999])[0] == errno.ESTALE
+    assert refusal(client.call, "measure-map", node=99999)[0] == errno.ESTALE
     assert refusal(subscribe, client, *["inbound_write"] * 129)[0] == errno.E2BIG
     assert shell("xeonsim accesses") == "0 0\n"
 

@@ -10,7 +10,7 @@
 #include "family.h"
 
 #define PICK(array) ((array)[below(COUNT_OF(array))])
-#define LAST_COMMAND PCMON_CMD_LINK
+#define LAST_COMMAND PCMON_CMD_MEASURE_MAP
 #define MOST_OWNED 3
 #define MS 1000000ULL
 
@@ -171,6 +171,12 @@ static void build(void)
 	case PCMON_CMD_RESET:
 		if (!one_in(8))
 			put_u32(&request, PCMON_A_BOX_NODE, below(last_node + 2));
+		break;
+	case PCMON_CMD_MEASURE_MAP:
+		if (one_in(4))
+			put_flag(&request, PCMON_A_MAP_AGAIN);
+		if (one_in(2))
+			put_u32(&request, PCMON_A_MAP_NODE, below(last_node + 2));
 		break;
 	case PCMON_CMD_GET_NODES:
 	case PCMON_CMD_GET_METRICS:
