@@ -55,6 +55,7 @@ struct backend_ops {
 	/* Makes an array for pcmon_list_free(), and returns its length. */
 	int (*get_list)(void *connection, enum backend_list kind, void ***list);
 	int (*reset)(void *connection, uint32_t node);
+	int (*measure_map)(void *connection, uint32_t node, bool again);
 
 	/* Prepares a subscription. Nothing is counted yet, but fd() must already work. */
 	int (*open)(void **subscription);

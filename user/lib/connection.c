@@ -57,6 +57,11 @@ int pcmon_reset(struct pcmon *connection, uint32_t node)
 	return connection->backend->reset(connection->state, node);
 }
 
+int pcmon_measure_map(struct pcmon *connection, uint32_t node, bool again)
+{
+	return connection->backend->measure_map(connection->state, node, again);
+}
+
 /* @result is the address of the caller's array pointer, whose type depends on @kind. */
 static int get_list(struct pcmon *connection, enum backend_list kind, void *result)
 {

@@ -185,7 +185,17 @@ struct pcmon_node {
 	uint32_t link_payload; /* the Max Payload Size in force, in bytes */
 
 	const char *box_type; /* set for a node that is a box: "iio", "cha", "imc" and so on */
+	uint32_t measurement; /* enum pcmon_measurement: for a port, what came of measuring it */
 };
+
+/*
+ * Measures which counters see each port that has a device, on the socket of @node, or on the whole
+ * machine for node 0. That may change the topology. Starting a subscription to a stack's metrics
+ * does so too, so call this to see the final topology first. With @again, the ports that were
+ * measured before are included. It needs a reader's permission, and fails with -EOPNOTSUPP on an
+ * older module.
+ */
+int pcmon_measure_map(struct pcmon *connection, uint32_t node, bool again);
 
 int pcmon_get_topology(struct pcmon *connection, struct pcmon_topology **topology);
 void pcmon_topology_free(struct pcmon_topology *topology);

@@ -12,6 +12,7 @@ const struct backend_ops netlink_backend = {
 	.get_info = netlink_get_info,
 	.get_list = netlink_get_list,
 	.reset = netlink_reset,
+	.measure_map = netlink_measure_map,
 	.open = netlink_open,
 	.close = netlink_close,
 	.start = netlink_start,

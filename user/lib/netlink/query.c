@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* The requests that the module answers at once: its info, the dumps, and the reset. */
+/* The requests that the module answers at once: its info, the dumps, the reset and the bus map. */
 #include <stdlib.h>
 
 #include "netlink/channel.h"
@@ -61,6 +61,23 @@ int netlink_reset(void *connection, uint32_t node)
 	int error;
 
 	if (!request || nla_put_u32(request, PCMON_A_BOX_NODE, node))
+		error = pcmon_fail_memory();
+	else
+		error = channel_call(connection, request, &reply);
+	nlmsg_free(request);
+	return error;
+}
+
+int netlink_measure_map(void *connection, uint32_t node, bool again)
+{
+	struct nl_msg *request =
+		channel_new_request(connection, PCMON_CMD_MEASURE_MAP, NLM_F_ACK,
+				    nla_total_size(sizeof(node)) + nla_total_size(0));
+	struct message reply;
+	int error;
+
+	if (!request || nla_put_u32(request, PCMON_A_MAP_NODE, node) ||
+	    (again && nla_put_flag(request, PCMON_A_MAP_AGAIN)))
 		error = pcmon_fail_memory();
 	else
 		error = channel_call(connection, request, &reply);

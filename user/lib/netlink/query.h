@@ -10,5 +10,6 @@ void netlink_disconnect(void *connection);
 int netlink_get_info(void *connection, struct pcmon_info **info);
 int netlink_get_list(void *connection, enum backend_list kind, void ***list);
 int netlink_reset(void *connection, uint32_t node);
+int netlink_measure_map(void *connection, uint32_t node, bool again);
 
 #endif

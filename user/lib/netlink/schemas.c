@@ -49,6 +49,7 @@ static const struct wire_field node_fields[] = {
 	[PCMON_A_NODE_LINK_MAX_WIDTH] = FIELD(pcmon_node, link_max_width),
 	[PCMON_A_NODE_LINK_PAYLOAD] = FIELD(pcmon_node, link_payload),
 	[PCMON_A_NODE_BOX_TYPE] = FIELD(pcmon_node, box_type),
+	[PCMON_A_NODE_MEASUREMENT] = FIELD(pcmon_node, measurement),
 };
 
 const struct schema node_schema = {
