@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from traffic import devices, distinct_rates, flows
+from traffic import cell, devices, distinct_rates, flows, near, samples
 
 pytestmark = pytest.mark.guest("icx-1s-zoo", virtual_time=True, kernel="6.12")
 
@@ -41,10 +41,25 @@ def test_nics_and_disks_agree_and_the_report_describes_the_machine(guest):
     assert guest.run("xeonsim controls").stdout == ""
 
 
-def test_an_idle_machine_proves_nothing(guest):
+def map_verdicts(output):
+    return dict(re.findall(r"^  socket 0, .* port (\w+:\S+): ([^(\n]*\w)", output, re.M))
+
+
+def test_every_port_of_an_idle_machine_has_its_map_checked(guest):
+    status, output, verdicts = selftest(guest, "xeonsim choose vmd-parts reversed")
+    assert (status, set(verdicts.values())) == (AGREES, {"too little traffic"})
+    assert map_verdicts(output) == {
+        device.port: "corrected" if device.port.startswith("10000:") else "confirmed"
+        for device in devices(guest)}
+    assert "table is wrong for 2 of them" in output and "Only the bus map" in output
+
+
+def test_an_idle_machine_that_counts_no_config_reads_proves_nothing(guest):
+    guest.run("xeonsim choose config-reads silent")
     status, output, verdicts = selftest(guest, "xeonsim flow 0000:31:00.0 inbound_write 50000", "")
     assert (status, set(verdicts.values())) == (UNDECIDED, {"too little traffic"})
     assert "over 5.0 s" in output and "under a network or disk load" in output
+    assert set(map_verdicts(output).values()) == {"not measured: no counter saw its config reads"}
 
 
 def test_traffic_that_the_kernel_does_not_see_is_no_disagreement(guest):
@@ -75,6 +90,7 @@ def test_refusals(guest, script, expected, message):
 
 @pytest.mark.guest("icx-1s-swapped", virtual_time=True, kernel="6.12")
 def test_swapped_units_disagree_and_the_other_stack_is_named(guest):
+    guest.run("xeonsim choose config-reads silent")
     status, output, verdicts = selftest(guest, flows({
         ("0000:17:00.0", "inbound_write"): 3 * 10**9, ("0000:65:00.0", "inbound_write"): 10**9,
         ("0000:65:00.0", "inbound_read"): 2 * 10**9, ("0000:4b:00.0", "inbound_write"): 3 * 10**9,
@@ -86,3 +102,20 @@ def test_swapped_units_disagree_and_the_other_stack_is_named(guest):
         ("0000:4a:02.0", "inbound_write")]
     # Neither the busier GPU nor the NIC with the very same rate is blamed.
     assert re.findall(r"bytes may be on socket 0, stack (\w+)", output) == ["PCIe3", "PCIe0"]
+
+
+@pytest.mark.guest("icx-1s-swapped", virtual_time=True, kernel="6.12")
+def test_swapped_units_are_corrected_for_a_reader_that_could_not_measure_them(guest):
+    nic, drive = "0000:17:00.0", "0000:65:00.0"
+    rates = {(address, metric): rate for address, rate in ((nic, 10**9), (drive, 3 * 10**9))
+             for metric in INBOUND}
+    status, output, verdicts = selftest(guest, f"""{flows(rates)}
+        xeonsim choose config-reads silent; pcmctl watch pcie -n 3 -i 0.4 -f json >before &
+        sleep 0.5; xeonsim choose config-reads counted""")
+    assert status == AGREES and list(verdicts.values()).count("agrees") == 4
+    assert [port for port, verdict in map_verdicts(output).items() if verdict == "corrected"] == [
+        "0000:16:02.0", "0000:64:02.0"]
+    first, _, last = found = samples(guest.run("cat before").stdout)
+    assert cell(first, nic, "inbound_write")["value"] == near(rates[drive, "inbound_write"])
+    assert {key: cell(last, *key)["value"] for key in rates} == near(rates)
+    assert {cell(sample, *key)["status"] for sample in found for key in rates} == {"exact"}

@@ -12,15 +12,16 @@
 
 static const char help[] =
 	"Usage: pcmctl selftest [OPTIONS]\n\n"
-	"Compares each port's inbound bytes with the kernel's own counts for the network interfaces and\n"
-	"disks below it, under whatever load is running. It makes no traffic and changes no device. The\n"
-	"output is meant for a bug report. It needs the same permission as 'pcmctl watch'.\n\n"
+	"Measures which counters see each port, by reading its device's vendor id, which works on an\n"
+	"idle machine too. Then compares each port's inbound bytes with the kernel's own counts for the\n"
+	"network interfaces and disks below it, under whatever load is running. It changes no device.\n"
+	"The output is meant for a bug report. It needs the same permission as 'pcmctl watch'.\n\n"
 	"Options:\n"
 	"  -t, --duration TIME   how long to compare, from 100ms to 10m (default 5s)\n"
 	"  -h, --help            show this help\n\n"
 	"A port may count more than the kernel does, but never much less. The exit status is 0 if some\n"
-	"port agrees and none disagrees, and 3 if one disagrees. It is 4 if no port could be judged, as\n"
-	"when all traffic is under 10 MB/s.\n";
+	"port agrees and none disagrees, and 3 if one disagrees. If all traffic is under 10 MB/s, it is 0\n"
+	"if some port's map was measured. It is 4 if no port could be judged.\n";
 
 static int take_duration(void *duration_ns, int option UNUSED, const char *value)
 {
@@ -43,11 +44,15 @@ static int parse_arguments(struct selftest *test, int argc, char **argv)
 
 static int report(const struct selftest *test)
 {
+	size_t measured_ports;
+
 	report_machine(test->info);
 	putchar('\n');
 	topology_print(test->frame->topology);
+	putchar('\n');
+	measured_ports = report_map(test->frame->topology);
 	printf("\nCompared over %.1f s; ~ marks an estimate.\n", frame_seconds(test->frame));
-	return report_checks(test->checks, test->check_count, test->statistics);
+	return report_checks(test->checks, test->check_count, test->statistics, measured_ports);
 }
 
 static int run(int argc, char **argv)

@@ -16,7 +16,8 @@
 static const char help[] =
 	"Usage: pcmctl topology [OPTIONS]\n\n"
 	"Shows each socket, its stacks (groups of PCIe lanes that share counters), their ports and\n"
-	"the devices below them, with each link's speed and width and the payload it can carry.\n\n" QUERY_OPTIONS_HELP;
+	"the devices below them, with each link's speed and width and the payload it can carry.\n"
+	"Each port is marked by how pcmon knows its counters: [measured], or from a [table].\n\n" QUERY_OPTIONS_HELP;
 
 /**
  * struct flag_label - a word that is printed after a node that has a certain flag
@@ -44,7 +45,13 @@ static bool has_label(const struct pcmon_node *node, const struct flag_label *la
 		(pcmon_port_link_flags(node) & label->link_flag));
 }
 
-/* Leaves out the nodes that exist only to carry a series: unattributed and removed ports. */
+/* Says how the module knows which counters see a port. */
+static const char *map_source(const struct pcmon_node *port)
+{
+	return port->flags & PCMON_NODE_MEASURED ? "measured" : "table";
+}
+
+/* Leaves out the nodes that exist only to carry a series: unattributed and removed ones. */
 static bool is_listed(const struct pcmon_node *node)
 {
 	return !(node->flags & (PCMON_NODE_UNATTRIBUTED | PCMON_NODE_REMOVED));
@@ -150,6 +157,8 @@ static void print_node(const struct pcmon_node *node)
 		describers[node->scope](&line, node);
 	else
 		text_printf(&line, "%s %s", pcmon_scope_name(node->scope), node->name);
+	if (node->scope == PCMON_SCOPE_PORT)
+		text_printf(&line, "  [%s]", map_source(node));
 	for (size_t i = 0; i < ARRAY_SIZE(flag_labels); i++)
 		if (has_label(node, &flag_labels[i]))
 			text_printf(&line, "  [%s]", flag_labels[i].word);
@@ -209,6 +218,8 @@ static void add_node(struct text *text, const struct pcmon_node *node)
 		device_put_json(text, "device", &device);
 		device_release(&device);
 	}
+	if (node->scope == PCMON_SCOPE_PORT)
+		json_put_string(text, "map", map_source(node));
 	add_link(text, node);
 	json_open(text, "flags", '[');
 	for (size_t i = 0; i < ARRAY_SIZE(flag_labels); i++)
@@ -232,7 +243,7 @@ static void add_nodes(struct text *text, const struct pcmon_topology *topology)
 static int answer(struct query *query)
 {
 	struct pcmon_topology *topology;
-	int error = pcmon_get_topology(query->connection, &topology);
+	int error = get_best_topology(query->connection, &topology);
 
 	if (error)
 		return fail_library(error);

@@ -56,7 +56,7 @@ static void render(struct writer *writer, const struct frame *frame)
 static int list(struct pcm_run *run, struct pcmon *connection)
 {
 	struct pcmon_topology *topology;
-	int error = pcmon_get_topology(connection, &topology);
+	int error = get_best_topology(connection, &topology);
 
 	if (error)
 		return fail_library(error);

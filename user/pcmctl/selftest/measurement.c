@@ -17,18 +17,24 @@
 #define INTERVAL_NS (2 * SELFTEST_MAX_DURATION_NS + 1)
 #define SAMPLE_TIMEOUT_MS 10000
 
-static int check_machine(struct selftest *test)
+/* Checks that there are ports, and has every one of them measured afresh. */
+static int prepare_machine(struct selftest *test)
 {
 	struct pcmon_metric **catalogue = NULL;
 	struct pcmon *connection = NULL;
 	int status = connect_module(&connection, &test->info);
 	int error = status ? 0 : pcmon_get_metrics(connection, &catalogue);
 
-	if (error < 0)
+	if (!status && error >= 0) {
+		if (has_port_counters(catalogue))
+			error = pcmon_measure_map(connection, 0, true);
+		else
+			status = fail("this %s has no IIO counters, so there are no ports to test",
+				      test->info->cpu_name);
+	}
+	/* An older module cannot measure its map, but the bytes can still be compared. */
+	if (error < 0 && error != -EOPNOTSUPP)
 		status = fail_library(error);
-	else if (!status && !has_port_counters(catalogue))
-		status = fail("this %s has no IIO counters, so there are no ports to test",
-			      test->info->cpu_name);
 	pcmon_list_free(catalogue);
 	pcmon_disconnect(connection);
 	return status;
@@ -136,7 +142,7 @@ int selftest_measure(struct selftest *test)
 		.interval_ns = INTERVAL_NS,
 		.split = true,
 	};
-	int status = check_machine(test);
+	int status = prepare_machine(test);
 
 	if (!status)
 		status = session_open(&options, &test->session);

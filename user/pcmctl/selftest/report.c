@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Prints the self-test's description of the machine, its comparisons and its result. */
+/* Prints the self-test's description of the machine, its bus map, its comparisons and its result. */
 #include <stdio.h>
 #include <sys/utsname.h>
 
+#include "model/unmapped.h"
 #include "report.h"
+#include "session/module.h"
 #include "util/files.h"
 #include "util/numbers.h"
 #include "util/utf8.h"
@@ -18,6 +20,17 @@ static const char *const verdict_words[VERDICTS] = {
 	[VERDICT_TOO_LITTLE] = "too little traffic",
 	[VERDICT_UNEXPLAINED] = "too little traffic known to the kernel",
 	[VERDICT_NOT_COUNTED] = "not counted",
+};
+
+static const char *const measurement_words[] = {
+	[PCMON_MEASUREMENT_NONE] = "not measured",
+	[PCMON_MEASUREMENT_CONFIRMED] = "confirmed",
+	[PCMON_MEASUREMENT_CORRECTED] = "corrected",
+	[PCMON_MEASUREMENT_FOUND] = "found",
+	[PCMON_MEASUREMENT_ASLEEP] = "not measured: its device is suspended or does not answer",
+	[PCMON_MEASUREMENT_BUSY] = "not measured: the counters are in use",
+	[PCMON_MEASUREMENT_SILENT] = "not measured: no counter saw its config reads",
+	[PCMON_MEASUREMENT_AMBIGUOUS] = "not measured: the answer was ambiguous",
 };
 
 static void add_printable(struct text *text, const char *name)
@@ -63,6 +76,63 @@ void report_machine(const struct pcmon_info *info)
 				      value :
 				      "unknown");
 	print_line(&line, 0);
+}
+
+static void print_measurement(const struct pcmon_node *port)
+{
+	bool known = port->measurement < ARRAY_SIZE(measurement_words);
+
+	printf("  socket %u, stack %s, port %s: %s", port->socket, port->parent->name, port->name,
+	       measurement_words[known ? port->measurement : PCMON_MEASUREMENT_NONE]);
+	if (port->flags & PCMON_NODE_MEASURED)
+		printf(" (%s%u, parts %#x)", port->parent->box_type, port->parent->index,
+		       port->parts);
+	putchar('\n');
+}
+
+/* A device has no node at all if the box of its stack is still unknown. */
+static void print_unmapped(const struct pcmon_topology *topology)
+{
+	struct pcmon_node *nodes = NULL;
+	size_t count = 0;
+
+	if (topology_has_flags(topology, PCMON_NODE_UNMAPPED))
+		count = unmapped_devices(topology, &nodes);
+	for (size_t i = 0; i < count; i++)
+		if (node_is_endpoint(&nodes[i]))
+			printf("  device %04x:%02x:%02x.%u: not measured: it is on an unmapped stack\n",
+			       nodes[i].pci_domain, nodes[i].pci_bus, nodes[i].pci_devfn >> 3,
+			       nodes[i].pci_devfn & 7);
+	free(nodes);
+}
+
+/* Whether the node is a port with a device. On-die ones count only if they can be measured. */
+static bool has_map_to_check(const struct pcmon_node *node)
+{
+	return node->scope == PCMON_SCOPE_PORT && node->first_child &&
+	       (node->measurement || !(node->flags & PCMON_NODE_ON_DIE));
+}
+
+size_t report_map(const struct pcmon_topology *topology)
+{
+	const struct pcmon_node *root = pcmon_topology_root(topology);
+	size_t ports = 0, measured = 0, corrected = 0;
+
+	puts("Bus map, measured with config reads:");
+	for (const struct pcmon_node *node = root; node; node = pcmon_node_next(node, root)) {
+		if (!has_map_to_check(node))
+			continue;
+		print_measurement(node);
+		ports++;
+		measured += !!(node->flags & PCMON_NODE_MEASURED);
+		corrected += node->measurement == PCMON_MEASUREMENT_CORRECTED;
+	}
+	print_unmapped(topology);
+	printf("Measured %zu of %zu ports.\n", measured, ports);
+	if (corrected)
+		printf("pcmon's table is wrong for %zu of them, and the measured map is used. Please report this.\n",
+		       corrected);
+	return measured;
 }
 
 static void add_location(struct text *line, const struct row *row)
@@ -142,7 +212,7 @@ static void print_check(const struct check *check, const struct check *checks, s
 	print_line(&remark, REMARK_INDENT);
 }
 
-static int print_result(const size_t counts[VERDICTS], size_t total)
+static int print_result(const size_t counts[VERDICTS], size_t total, size_t measured_ports)
 {
 	size_t agree = counts[VERDICT_AGREES], disagree = counts[VERDICT_DISAGREES];
 
@@ -156,12 +226,19 @@ static int print_result(const size_t counts[VERDICTS], size_t total)
 		puts("No port contradicts the kernel.");
 		return EXIT_SUCCESS;
 	}
+	if (measured_ports && counts[VERDICT_TOO_LITTLE] == total) {
+		puts("Only the bus map could be checked.");
+		if (total)
+			puts("To check the bytes too, run it again under a network or disk load.");
+		return EXIT_SUCCESS;
+	}
 	puts(total ? "Run it again under a network or disk load." :
 		     "No port has a network interface or a disk.");
 	return EXIT_UNDECIDED;
 }
 
-int report_checks(const struct check *checks, size_t count, const struct statistic *statistics)
+int report_checks(const struct check *checks, size_t count, const struct statistic *statistics,
+		  size_t measured_ports)
 {
 	size_t counts[VERDICTS] = { 0 }, total = 0;
 
@@ -174,5 +251,5 @@ int report_checks(const struct check *checks, size_t count, const struct statist
 		counts[check_verdict(check)]++;
 		total++;
 	}
-	return print_result(counts, total);
+	return print_result(counts, total, measured_ports);
 }

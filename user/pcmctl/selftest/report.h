@@ -14,10 +14,14 @@ extern const char *const direction_metrics[DIRECTIONS];
 /* Prints the versions, the kernel, the CPU and the board. */
 void report_machine(const struct pcmon_info *info);
 
+/* Prints what came of measuring each port, and returns how many gave an answer. */
+size_t report_map(const struct pcmon_topology *topology);
+
 /*
  * Prints each check that has kernel statistics, and a result. Returns 0, EXIT_DISAGREES or
  * EXIT_UNDECIDED.
  */
-int report_checks(const struct check *checks, size_t count, const struct statistic *statistics);
+int report_checks(const struct check *checks, size_t count, const struct statistic *statistics,
+		  size_t measured_ports);
 
 #endif

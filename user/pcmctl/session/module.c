@@ -69,6 +69,51 @@ int connect_module(struct pcmon **connection, struct pcmon_info **info)
 	return 0;
 }
 
+bool topology_has_flags(const struct pcmon_topology *topology, uint32_t flags)
+{
+	const struct pcmon_node *root = pcmon_topology_root(topology);
+
+	for (const struct pcmon_node *node = root; node; node = pcmon_node_next(node, root))
+		if ((node->scope == PCMON_SCOPE_STACK || node->scope == PCMON_SCOPE_PORT) &&
+		    (node->flags & flags) && !(node->flags & PCMON_NODE_EMPTY))
+			return true;
+	return false;
+}
+
+int measure_map(struct pcmon *connection, uint32_t node, struct pcmon_topology **topology)
+{
+	struct pcmon_topology *fresh = NULL;
+	struct pcmon_info *info = NULL;
+	int error = pcmon_measure_map(connection, node, false);
+
+	if (error == -EOPNOTSUPP)
+		return 0;
+	if (!error)
+		error = pcmon_get_info(connection, &info);
+	if (!error && info->generation != pcmon_topology_generation(*topology))
+		error = pcmon_get_topology(connection, &fresh);
+	if (fresh) {
+		pcmon_topology_free(*topology);
+		*topology = fresh;
+	}
+	pcmon_info_free(info);
+	return error;
+}
+
+int get_best_topology(struct pcmon *connection, struct pcmon_topology **topology)
+{
+	int error = pcmon_get_topology(connection, topology);
+
+	if (error || !topology_has_flags(*topology, PCMON_NODE_UNMAPPED | PCMON_NODE_UNVERIFIED))
+		return error;
+	error = measure_map(connection, 0, topology);
+	if (!error || error == -EPERM)
+		return 0;
+	pcmon_topology_free(*topology);
+	*topology = NULL;
+	return error;
+}
+
 int fetch_catalogue(struct pcmon_metric ***catalogue)
 {
 	struct pcmon *connection = NULL;

@@ -27,6 +27,16 @@ static inline bool box_is_taken(const struct pcmon_box *box)
  * caller frees @connection and @info even after a failure.
  */
 int connect_module(struct pcmon **connection, struct pcmon_info **info);
+/* Whether the topology has a stack or a port with any of these flags, other than an empty port. */
+bool topology_has_flags(const struct pcmon_topology *topology, uint32_t flags);
+/*
+ * Has the module measure the map of @node's socket, or of all for node 0, and replaces @topology if
+ * that has made it stale. A module that is too old to measure is no error. Returns 0 or a negative
+ * result of libpcmon.
+ */
+int measure_map(struct pcmon *connection, uint32_t node, struct pcmon_topology **topology);
+/* Fetches the topology, after measuring any guesses in it if the user may. Returns the same. */
+int get_best_topology(struct pcmon *connection, struct pcmon_topology **topology);
 /* Connects just to fetch the module's list of metrics. Free @catalogue with pcmon_list_free(). */
 int fetch_catalogue(struct pcmon_metric ***catalogue);
 

@@ -114,12 +114,16 @@ static bool bind_series(struct rows *rows, const struct pcmon_topology *topology
 	cell_enable(&binding->row->cells[binding->field]);
 	for (struct row *row = binding->sum; row; row = summing_row(binding, row))
 		cell_enable(&row->cells[binding->field]);
-	if (rows->column_set->bindings[binding->field].peak)
+	binding->beside_ports = binding->metric->scope == PCMON_SCOPE_PORT &&
+				binding->node->scope == PCMON_SCOPE_STACK &&
+				!(binding->node->flags & (PCMON_NODE_UNMAPPED | PCMON_NODE_ON_DIE));
+	if (rows->column_set->bindings[binding->field].peak && !binding->beside_ports)
 		peak_columns_enable_cells(rows->column_set, binding->field, binding->row);
 	binding->in_bytes = strcmp(binding->metric->unit, "B") == 0;
 	binding->idle = !series->now.count && series->now.counted_ns;
 	binding->port = attach_port(rows, binding->row);
-	if (binding->metric->scope == PCMON_SCOPE_PORT && !binding->port && !binding->row->devices)
+	if (binding->metric->scope == PCMON_SCOPE_PORT && !binding->port &&
+	    !binding->row->devices && !binding->beside_ports)
 		add_devices(binding->row, binding->node);
 	return true;
 }
@@ -365,6 +369,20 @@ static void add_series(const struct rows *rows, const struct pcmon_series *serie
 		pcmon_value_add(&row->cells[binding->field].value, term);
 }
 
+/* The stack's row is the sum of its ports by now, so its own series is just one more term. */
+static void add_beside_ports(const struct frame *frame, const struct pcmon_series *series,
+			     const struct series_binding *binding)
+{
+	struct pcmon_value term;
+
+	if (frame->totals)
+		pcmon_series_total(series, binding->metric, binding->node, &term);
+	else
+		pcmon_series_rate(series, binding->metric, binding->node, &term);
+	for (struct row *row = binding->row; row; row = summing_row(binding, row))
+		pcmon_value_add(&row->cells[binding->field].value, &term);
+}
+
 /* Once an unattributed row is shown, even its estimated zeros lower the status of the sums. */
 static void add_unattributed_statuses(const struct rows *rows, size_t series_count)
 {
@@ -463,8 +481,12 @@ void rows_fill(struct rows *rows, const struct pcmon_sample *sample, bool totals
 		if (rows->counted[i]->hidden)
 			rows->counted[i]->row->shown = false;
 
-	for (size_t i = 0; i < sample->series_count; i++)
-		add_series(rows, sample->series[i], &rows->bindings[i]);
+	for (size_t i = 0; i < sample->series_count; i++) {
+		if (rows->bindings[i].beside_ports)
+			add_beside_ports(frame, sample->series[i], &rows->bindings[i]);
+		else
+			add_series(rows, sample->series[i], &rows->bindings[i]);
+	}
 	add_unattributed_statuses(rows, sample->series_count);
 	for (size_t i = 0; i < column_set->view_count; i++)
 		if (column_set->views[i]->provider)

@@ -17,6 +17,7 @@ struct series_binding {
 	bool in_bytes; /* its metric counts bytes */
 	bool idle; /* its latest rate that could be measured was 0 */
 	bool widened; /* it is counted on the whole socket, whatever the filter chose */
+	bool beside_ports; /* it has what a stack counted before its ports were found */
 };
 
 struct rows {

@@ -161,6 +161,51 @@ static void queue_link_change(void *context, const struct pcmon_link_change *cha
 	add_link_change(&session->new_links, change);
 }
 
+/* Has the ports measured on the sockets of @selection, or on all if it is empty. */
+static int measure_ports(struct session *session, const struct node_selection *selection)
+{
+	int error = selection->count ? 0 : measure_map(session->connection, 0, &session->topology);
+
+	for (size_t i = 0; !error && i < selection->count; i++)
+		if (!i || selection->sockets[i] != selection->sockets[i - 1])
+			error = measure_map(session->connection, selection->sockets[i],
+					    &session->topology);
+	return error ? fail_library(error) : 0;
+}
+
+/* Has the ports measured on every socket on which --device may match. */
+static int measure_for_devices(struct session *session)
+{
+	struct filter sockets = session->options->filter;
+	struct node_selection selection = { 0 };
+	int status;
+
+	sockets.device_count = 0;
+	status = filter_resolve(&sockets, session->topology, &selection);
+	if (!status)
+		status = measure_ports(session, &selection);
+	node_selection_release(&selection);
+	return status;
+}
+
+/*
+ * Resolves the filter, and has the ports measured. A device on an unmapped stack has no node until
+ * then. Otherwise the filter comes first, so that a wrong name costs no write to a register.
+ */
+static int choose_nodes(struct session *session)
+{
+	const struct filter *filter = &session->options->filter;
+	bool early =
+		filter->device_count && topology_has_flags(session->topology, PCMON_NODE_UNMAPPED);
+	int status = early ? measure_for_devices(session) : 0;
+
+	if (!status && !session->selection->count)
+		status = filter_resolve(filter, session->topology, session->selection);
+	if (!status && !early && session->has_ports)
+		status = measure_ports(session, session->selection);
+	return status;
+}
+
 static int start_subscription(struct session *session)
 {
 	struct subscription_spec spec = {
@@ -173,9 +218,8 @@ static int start_subscription(struct session *session)
 	};
 	int status = subscribe_check_times(session->options, session->info);
 
-	if (!status && !session->selection->count)
-		status = filter_resolve(&session->options->filter, session->topology,
-					session->selection);
+	if (!status)
+		status = choose_nodes(session);
 	if (status)
 		return status;
 	/* The subscription's first thresholds are computed from the ports' links. */
