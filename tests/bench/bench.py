@@ -5,6 +5,7 @@ import argparse
 import sys
 
 import bursts
+import bus_map
 import cost
 import exporter
 import fast
@@ -19,7 +20,7 @@ from session import GuestError
 # Each scenario takes a kernel series and yields figures.
 SCENARIOS = {"cost": cost.run, "memory": memory.run, "bursts": bursts.run, "scale": scale.run,
              "fast": fast.run, "regions": regions.run, "report": report.run,
-             "exporter": exporter.run}
+             "exporter": exporter.run, "map": bus_map.run}
 ON_REQUEST = {"profile": fast.profile}
 
 
