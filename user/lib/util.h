@@ -6,6 +6,8 @@
 #include <stdint.h>
 #include <time.h>
 
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+#define NEVER_INLINE __attribute__((noinline))
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define BIT(position) (UINT64_C(1) << (position))
 

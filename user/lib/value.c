@@ -88,17 +88,32 @@ static const char *why_unscheduled(const struct pcmon_series *series)
 	return "it had no counter for part of the time";
 }
 
+static inline uint32_t flags_of(const struct pcmon_metric *metric, const struct pcmon_node *node)
+{
+	uint32_t flags = metric->flags & PCMON_METRIC_WITH_PEERS ? PCMON_VALUE_WITH_PEERS : 0;
+
+	if ((metric->flags & PCMON_METRIC_UNVERIFIED) ||
+	    (node && (node->flags & PCMON_NODE_UNVERIFIED)))
+		flags |= PCMON_VALUE_UNVERIFIED;
+	return flags;
+}
+
+static inline double per_second(const struct pcmon_series *series,
+				const struct pcmon_metric *metric, uint64_t count,
+				uint64_t valid_ns)
+{
+	if (!count)
+		return 0;
+	return value_scaled(metric, count) * series->counters * 1e9 / (double)valid_ns;
+}
+
 /* Computes the rate and its status over the span in which the figures grew by @delta. */
 static void rate_of(const struct pcmon_series *series, const struct pcmon_figures *delta,
 		    uint64_t unscheduled_ns, const struct pcmon_metric *metric,
 		    const struct pcmon_node *node, struct pcmon_value *rate)
 {
 	*rate = (struct pcmon_value)PCMON_VALUE_ZERO;
-	if ((metric->flags & PCMON_METRIC_UNVERIFIED) ||
-	    (node && (node->flags & PCMON_NODE_UNVERIFIED)))
-		rate->flags = PCMON_VALUE_UNVERIFIED;
-	if (metric->flags & PCMON_METRIC_WITH_PEERS)
-		rate->flags |= PCMON_VALUE_WITH_PEERS;
+	rate->flags = flags_of(metric, node);
 	if (!delta->counted_ns || delta->wanted_ns <= delta->disturbed_ns) {
 		pcmon_value_degrade(rate, PCMON_STATUS_UNAVAILABLE, why_uncounted(series, delta));
 		return;
@@ -107,8 +122,8 @@ static void rate_of(const struct pcmon_series *series, const struct pcmon_figure
 	if (metric->flags & PCMON_METRIC_GAUGE)
 		rate->value = value_scaled(metric, series->level);
 	else
-		rate->value = value_scaled(metric, delta->estimate) * series->counters * 1e9 /
-			      (double)(delta->wanted_ns - delta->disturbed_ns);
+		rate->value = per_second(series, metric, delta->estimate,
+					 delta->wanted_ns - delta->disturbed_ns);
 	if (delta->disturbed_ns > unscheduled_ns)
 		pcmon_value_degrade(rate, PCMON_STATUS_DISTURBED, why_disturbed(series));
 	if (unscheduled_ns)
@@ -122,8 +137,9 @@ static void rate_of(const struct pcmon_series *series, const struct pcmon_figure
 		pcmon_value_degrade(rate, PCMON_STATUS_ESTIMATED, "its event only approximates it");
 }
 
-void pcmon_series_rate(const struct pcmon_series *series, const struct pcmon_metric *metric,
-		       const struct pcmon_node *node, struct pcmon_value *rate)
+static NEVER_INLINE void any_rate(const struct pcmon_series *series,
+				  const struct pcmon_metric *metric, const struct pcmon_node *node,
+				  struct pcmon_value *rate)
 {
 	const struct pcmon_figures delta = {
 		.estimate = series->now.estimate - series->before.estimate,
@@ -134,6 +150,31 @@ void pcmon_series_rate(const struct pcmon_series *series, const struct pcmon_met
 
 	rate_of(series, &delta, series->unscheduled_ns - series->unscheduled_before_ns, metric,
 		node, rate);
+}
+
+/* Whether the series was counted for all of the @wanted_ns since the previous sample. */
+static bool was_always_counted(const struct pcmon_series *series, uint64_t wanted_ns)
+{
+	return wanted_ns && series->now.counted_ns - series->before.counted_ns == wanted_ns &&
+	       series->now.disturbed_ns == series->before.disturbed_ns &&
+	       series->unscheduled_ns == series->unscheduled_before_ns;
+}
+
+void pcmon_series_rate(const struct pcmon_series *series, const struct pcmon_metric *metric,
+		       const struct pcmon_node *node, struct pcmon_value *rate)
+{
+	uint64_t wanted_ns = series->now.wanted_ns - series->before.wanted_ns;
+
+	if (!was_always_counted(series, wanted_ns) ||
+	    (metric->flags & (PCMON_METRIC_GAUGE | PCMON_METRIC_APPROXIMATE))) {
+		any_rate(series, metric, node, rate);
+		return;
+	}
+	/* Most rates are exact, and need none of the checks of rate_of(). */
+	*rate = (struct pcmon_value)PCMON_VALUE_ZERO;
+	rate->flags = flags_of(metric, node);
+	rate->value = per_second(series, metric, series->now.estimate - series->before.estimate,
+				 wanted_ns);
 }
 
 void pcmon_series_total(const struct pcmon_series *series, const struct pcmon_metric *metric,
