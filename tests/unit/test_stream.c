@@ -173,6 +173,45 @@ Test(stream, an_absent_attribute_keeps_nothing_from_an_earlier_sample)
 	cr_assert(!series->reason && !series->disturbance && !series->before.count);
 }
 
+/* Adds a series whose attributes are those that the module always sends, and in its order. */
+static struct nlattr *add_usual_series(struct nl_msg *message, uint32_t node)
+{
+	struct nlattr *nest = nla_nest_start(message, PCMON_A_SAMPLE_SERIES);
+
+	nla_put_u32(message, PCMON_A_SERIES_REQUEST, 0);
+	nla_put_u32(message, PCMON_A_SERIES_NODE, node);
+	nla_put_u32(message, PCMON_A_SERIES_COUNTERS, 1);
+	for (int type = PCMON_A_SERIES_COUNT; type <= PCMON_A_SERIES_DISTURBED; type++)
+		nla_put_u64(message, type, 100 * node + type);
+	nla_nest_end(message, nest);
+	return nest;
+}
+
+Test(stream, a_run_of_series_ends_at_a_longer_one_or_at_a_cut)
+{
+	struct nl_msg *message = new_part(1, 0, 1, 0);
+	struct nlmsghdr *header = nlmsg_hdr(message);
+
+	for (uint32_t node = 1; node <= 5; node++) {
+		struct nlattr *nest = add_usual_series(message, node);
+
+		if (node == 3)
+			nla_put_u64(message, PCMON_A_SERIES_LEVEL, 42);
+		nla_nest_end(message, nest);
+	}
+	header->nlmsg_len -= NLA_ALIGNTO;
+	cr_assert_eq(decode_bytes(header, header->nlmsg_len), -EBADMSG);
+	header->nlmsg_len += NLA_ALIGNTO;
+	cr_assert(decode(message) == 1 && builder.sample.series_count == 6);
+	for (uint32_t node = 1; node <= 5; node++) {
+		const struct pcmon_series *series = builder.sample.series[node];
+
+		cr_assert(series->node == node && series->level == (node == 3 ? 42 : 0));
+		cr_assert_eq(series->now.count, 100 * node + PCMON_A_SERIES_COUNT);
+		cr_assert_eq(series->now.disturbed_ns, 100 * node + PCMON_A_SERIES_DISTURBED);
+	}
+}
+
 Test(stream, only_the_first_sample_after_the_latest_request_answers_it)
 {
 	static const uint32_t answered[] = { 0, 1, 2, 2 };

@@ -25,7 +25,7 @@ void sample_begin(struct sample_builder *builder)
 	builder->incoming.count = 0;
 }
 
-static bool grow(struct series_set *set)
+bool series_set_grow(struct series_set *set)
 {
 	size_t capacity = 2 * (set->capacity + 1);
 	struct series_item *items = reallocarray(set->items, capacity, sizeof(*items));
@@ -37,89 +37,93 @@ static bool grow(struct series_set *set)
 	return true;
 }
 
-struct series_item *sample_add_series(struct sample_builder *builder, bool with_peaks)
+/*
+ * Whether @series carries on from @old. A series' times never fall. If they have, the series
+ * vanished and came back while samples were lost, and it counts as a new one.
+ */
+static bool continues(const struct pcmon_series *series, const struct pcmon_series *old)
 {
-	struct series_set *set = &builder->incoming;
-	struct series_item *item;
-
-	if (set->count == set->capacity && !grow(set))
-		return NULL;
-	/* This runs for every series of every sample, so it clears only what may be left unset. */
-	item = &set->items[set->count++];
-	item->series.now.disturbed_ns = 0;
-	item->series.reason = PCMON_REASON_NONE;
-	item->series.level = 0;
-	item->series.resolution_ns = 0;
-	item->series.peak_state = NULL;
-	item->series.unscheduled_ns = 0;
-	item->series.disturbance = PCMON_REASON_NONE;
-	if (with_peaks)
-		item->peaks = (struct pcmon_peak_state){ 0 };
-	return item;
+	return old->node == series->node && old->request == series->request &&
+	       old->now.wanted_ns <= series->now.wanted_ns;
 }
 
-static bool is_same_series(const struct pcmon_series *one, const struct pcmon_series *other)
-{
-	return one->node == other->node && one->request == other->request;
-}
-
-/* Finds @series in the previous sample. Series seldom move, so its own @position is tried first. */
+/* Finds @series in the previous sample. It has seldom moved far from its own @position. */
 static const struct series_item *find_previous(const struct series_set *previous,
 					       const struct pcmon_series *series, size_t position)
 {
 	for (size_t tried = 0; tried < previous->count; tried++, position++) {
-		const struct series_item *old;
-
 		if (position >= previous->count)
 			position = 0;
-		old = &previous->items[position];
-		if (!is_same_series(&old->series, series))
-			continue;
-		/*
-		 * A series' times never fall. If they have, the series vanished and came back while
-		 * samples were lost, and it counts as a new one.
-		 */
-		return old->series.now.wanted_ns <= series->now.wanted_ns ? old : NULL;
+		if (continues(series, &previous->items[position].series))
+			return &previous->items[position];
 	}
 	return NULL;
+}
+
+static void attach_peaks(struct series_item *item, const struct pcmon_peak_state *old)
+{
+	if (!item->series.resolution_ns)
+		return;
+	peaks_carry_on(&item->peaks, old);
+	item->series.peak_state = &item->peaks;
+}
+
+static inline void carry_on(struct series_item *item, const struct series_item *old,
+			    uint64_t elapsed_ns)
+{
+	item->series.before = old->series.now;
+	item->series.unscheduled_before_ns = old->series.unscheduled_ns;
+	item->series.age_ns = old->series.age_ns + elapsed_ns;
+	attach_peaks(item, &old->peaks);
+}
+
+static void start_anew(struct series_item *item, uint64_t age_ns)
+{
+	item->series.before = (struct pcmon_figures){ 0 };
+	item->series.unscheduled_before_ns = 0;
+	item->series.age_ns = age_ns;
+	attach_peaks(item, NULL);
+}
+
+/* Pairs the series up to the first that is new or has moved, which is usually all of them. */
+static size_t pair_in_place(const struct series_set *incoming, const struct series_set *previous,
+			    uint64_t elapsed_ns)
+{
+	size_t count = incoming->count < previous->count ? incoming->count : previous->count;
+	const struct series_item *old = previous->items;
+	struct series_item *item = incoming->items;
+	size_t i;
+
+	for (i = 0; i < count && continues(&item->series, &old->series); i++)
+		carry_on(item++, old++, elapsed_ns);
+	return i;
 }
 
 /* Returns whether any series appeared, vanished or moved. */
 static bool pair_series(struct sample_builder *builder, const struct sample_header *header)
 {
 	struct pcmon_sample *sample = &builder->sample;
-	const struct series_set previous = builder->current, incoming = builder->incoming;
+	const struct series_set *previous = &builder->current, *incoming = &builder->incoming;
 	uint64_t elapsed_ns = header->end_ns - sample->end_ns;
 	/* Unless the topology changed, the first sample's series began with the subscription. */
 	bool from_origin = !sample->sequence && header->generation == builder->first_generation;
-	bool changed = !sample->sequence;
-	size_t kept = 0;
+	size_t in_place = pair_in_place(incoming, previous, elapsed_ns), kept = in_place;
 
-	for (size_t i = 0; i < incoming.count; i++) {
-		struct series_item *item = &incoming.items[i];
-		struct pcmon_series *series = &item->series;
-		const struct series_item *old = find_previous(&previous, series, i);
+	for (size_t i = in_place; i < incoming->count; i++) {
+		struct series_item *item = &incoming->items[i];
+		const struct pcmon_series *series = &item->series;
+		const struct series_item *old = find_previous(previous, series, i);
 
 		if (old) {
-			series->before = old->series.now;
-			series->unscheduled_before_ns = old->series.unscheduled_ns;
-			series->age_ns = old->series.age_ns + elapsed_ns;
+			carry_on(item, old, elapsed_ns);
 			kept++;
 		} else {
-			series->before = (struct pcmon_figures){ 0 };
-			series->unscheduled_before_ns = 0;
-			series->age_ns =
-				from_origin ? elapsed_ns : series->now.wanted_ns / series->counters;
-		}
-		if (!old || (size_t)(old - previous.items) != i)
-			changed = true;
-		if (series->resolution_ns) {
-			peaks_carry_on(&item->peaks, old ? &old->peaks : NULL);
-			series->peak_state = &item->peaks;
+			start_anew(item, from_origin ? elapsed_ns :
+						       series->now.wanted_ns / series->counters);
 		}
 	}
-	sample->vanished = previous.count > kept ? previous.count - kept : 0;
-	return changed || sample->vanished;
+	sample->vanished = previous->count > kept ? previous->count - kept : 0;
+	return !sample->sequence || in_place < incoming->count || sample->vanished;
 }
 
 int sample_finish(struct sample_builder *builder, const struct sample_header *header)

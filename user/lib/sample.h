@@ -47,13 +47,37 @@ struct sample_header {
 void sample_builder_init(struct sample_builder *builder, uint64_t origin_ns, uint32_t generation);
 void sample_builder_release(struct sample_builder *builder);
 
+/* Makes room for more items. Returns false if memory is short. */
+bool series_set_grow(struct series_set *set);
+
 void sample_begin(struct sample_builder *builder);
+
 /*
  * Appends a series for the backend to fill in, or returns NULL if memory is short. The backend must
  * set request, node, counters and @now, except for now.disturbed_ns. The other inputs start at
  * zero. The peak state does so only if @with_peaks is set.
  */
-struct series_item *sample_add_series(struct sample_builder *builder, bool with_peaks);
+static inline struct series_item *sample_add_series(struct sample_builder *builder, bool with_peaks)
+{
+	struct series_set *set = &builder->incoming;
+	struct series_item *item;
+
+	if (set->count == set->capacity && !series_set_grow(set))
+		return NULL;
+	/* This runs for every series of every sample, so it clears only what may be left unset. */
+	item = &set->items[set->count++];
+	item->series.now.disturbed_ns = 0;
+	item->series.reason = PCMON_REASON_NONE;
+	item->series.level = 0;
+	item->series.resolution_ns = 0;
+	item->series.peak_state = NULL;
+	item->series.unscheduled_ns = 0;
+	item->series.disturbance = PCMON_REASON_NONE;
+	if (with_peaks)
+		item->peaks = (struct pcmon_peak_state){ 0 };
+	return item;
+}
+
 /* Pairs each new series with its previous figures, and makes the result builder->sample. */
 int sample_finish(struct sample_builder *builder, const struct sample_header *header);
 

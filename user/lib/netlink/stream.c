@@ -121,7 +121,8 @@ static int decode_series(struct stream *stream, struct span attributes)
 
 	if (!item)
 		return pcmon_fail_memory();
-	error = wire_parse_ordered(&series_schema, attributes, item, &present);
+	error = wire_parse_ordered(&series_schema, PCMON_A_SERIES_DISTURBED, attributes, item,
+				   &present);
 	if (error)
 		return error;
 	if (item->series.request >= stream->config->request_count || !item->series.counters)
@@ -140,8 +141,11 @@ static int decode_contents(struct stream *stream, const struct part *part, struc
 
 	while ((type = wire_next_attribute(&attributes, &payload)) > 0) {
 		if (type == PCMON_A_SAMPLE_SERIES) {
-			int error = decode_series(stream, payload);
+			int error;
 
+			do
+				error = decode_series(stream, payload);
+			while (!error && wire_next_alike(&attributes, &payload));
 			if (error)
 				return error;
 		} else if (type == PCMON_A_SAMPLE_STEPS) {
@@ -185,7 +189,7 @@ static int decode_part(struct stream *stream, struct span attributes)
 	/* An older module does not say which sample answers a request. The next one then does. */
 	struct part part = { .answered = stream->samples_requested };
 	struct span deltas = { 0 };
-	int error = wire_parse(&part_schema, attributes, &part, NULL);
+	int error = wire_parse_ordered(&part_schema, PCMON_A_SAMPLE_FLAGS, attributes, &part, NULL);
 
 	if (error)
 		return error;

@@ -84,7 +84,7 @@ static inline bool store(enum field_type type, struct span payload, void *member
 	else if (type == FIELD_STRING && is_string(payload))
 		*(const char **)member = payload.data;
 	else
-		return type == FIELD_FLAG || type == FIELD_UNKNOWN;
+		return type == FIELD_FLAG;
 	return true;
 }
 
@@ -99,9 +99,15 @@ int wire_parse_rest(const struct schema *schema, struct span attributes, void *r
 	while ((type = wire_next_attribute(&attributes, &payload)) > 0) {
 		if ((size_t)type >= field_count)
 			continue;
-		if (!store(fields[type].type, payload, (char *)record + fields[type].offset))
-			return pcmon_fail_malformed();
 		seen |= BIT(type);
+		if (fields[type].type == FIELD_UNKNOWN) {
+			/* A sample's series are such attributes, and there are many in a row. */
+			while (wire_next_alike(&attributes, &payload))
+				continue;
+		} else if (!store(fields[type].type, payload,
+				  (char *)record + fields[type].offset)) {
+			return pcmon_fail_malformed();
+		}
 	}
 	if (type < 0 || (schema->required & ~seen))
 		return pcmon_fail_malformed();

@@ -95,6 +95,21 @@ static inline int wire_next_attribute(struct span *rest, struct span *payload)
 	return attribute->nla_type & NLA_TYPE_MASK;
 }
 
+/*
+ * Takes the next attribute off @rest if it has the same type and length as the one whose @payload
+ * was taken last. Such a header has been checked already, so a run of them is quick to walk.
+ */
+static inline bool wire_next_alike(struct span *rest, struct span *payload)
+{
+	size_t length = NLA_ALIGN(NLA_HDRLEN + payload->size);
+
+	if (rest->size < length || memcmp(rest->data, payload->data - NLA_HDRLEN, NLA_HDRLEN) != 0)
+		return false;
+	payload->data = rest->data + NLA_HDRLEN;
+	*rest = (struct span){ rest->data + length, rest->size - length };
+	return true;
+}
+
 /* Takes the next message off @rest. If it is a refusal, this fails with the kernel's errno. */
 int wire_next_message(struct span *rest, struct message *message);
 /*
@@ -112,42 +127,58 @@ int wire_parse_rest(const struct schema *schema, struct span attributes, void *r
  */
 int wire_new_record(const struct schema *schema, struct span attributes, void **record);
 
-/* Stores the first attribute of @rest and takes it off, if it is the number of type @type. */
-static inline bool wire_take_number(const struct schema *schema, uint16_t type, struct span *rest,
-				    void *record)
+/* The length of the attribute that holds a field which is a number. */
+static inline size_t wire_number_length(const struct wire_field *field)
 {
-	const struct wire_field *field = &schema->fields[type];
-	size_t size = field->type == FIELD_U64 ? sizeof(uint64_t) : sizeof(uint32_t);
-	const struct nlattr expected = { .nla_len = NLA_HDRLEN + size, .nla_type = type };
+	return NLA_HDRLEN + (field->type == FIELD_U64 ? sizeof(uint64_t) : sizeof(uint32_t));
+}
 
-	if (field->type != FIELD_U64 && field->type != FIELD_U32)
+/*
+ * Stores the attributes of the types 1 to @last and takes them off @rest, if it begins with them in
+ * that order. The schema's fields for them must be numbers. With a constant @schema, the compiler
+ * unrolls the loops into one comparison and one copy for each attribute.
+ */
+static ALWAYS_INLINE bool wire_take_numbers(const struct schema *schema, uint16_t last,
+					    struct span *rest, void *record)
+{
+	const char *next = rest->data;
+	size_t total = 0;
+
+#pragma GCC unroll 64
+	for (uint16_t type = 1; type <= last; type++)
+		total += wire_number_length(&schema->fields[type]);
+	if (rest->size < total)
 		return false;
-	if (rest->size < expected.nla_len || memcmp(rest->data, &expected, sizeof(expected)) != 0)
-		return false;
-	memcpy((char *)record + field->offset, rest->data + NLA_HDRLEN, size);
-	wire_skip(rest, expected.nla_len);
+#pragma GCC unroll 64
+	for (uint16_t type = 1; type <= last; type++) {
+		const struct wire_field *field = &schema->fields[type];
+		size_t length = wire_number_length(field);
+		const struct nlattr expected = { .nla_len = length, .nla_type = type };
+
+		if (memcmp(next, &expected, sizeof(expected)) != 0)
+			return false;
+		memcpy((char *)record + field->offset, next + NLA_HDRLEN, length - NLA_HDRLEN);
+		next += length;
+	}
+	*rest = (struct span){ next, rest->size - total };
 	return true;
 }
 
 /*
- * Gives the same result as wire_parse(), but much faster for as long as the attributes are numbers
- * in the order 1, 2, 3 and so on. The module sends each series that way. With a constant @schema,
- * the compiler unrolls the loop into two comparisons and a copy for each attribute.
+ * Gives the same result as wire_parse(), but much faster if the attributes begin with the numbers
+ * of the types 1 to @last in order. The module sends each sample and each series that way.
  */
-static inline int wire_parse_ordered(const struct schema *schema, struct span attributes,
-				     void *record, uint64_t *present)
+static ALWAYS_INLINE int wire_parse_ordered(const struct schema *schema, uint16_t last,
+					    struct span attributes, void *record, uint64_t *present)
 {
 	uint64_t seen = 0;
 
-#pragma GCC unroll 64
-	for (size_t type = 1; type < schema->field_count; type++) {
-		if (!wire_take_number(schema, type, &attributes, record))
-			break;
-		seen |= BIT(type);
-	}
+	if (wire_take_numbers(schema, last, &attributes, record))
+		seen = BIT(last + 1) - BIT(1);
 	if (attributes.size || (schema->required & ~seen))
 		return wire_parse_rest(schema, attributes, record, seen, present);
-	*present = seen;
+	if (present)
+		*present = seen;
 	return 0;
 }
 
