@@ -30,6 +30,20 @@ Test(text, numbers)
 	gives("1e+20");
 }
 
+Test(text, fractions_keep_their_leading_zeros_and_drop_the_trailing_ones)
+{
+	text_number(&text, 1000.000000001, 9);
+	gives("1000.000000001");
+	text_number(&text, 0.00100, 6);
+	gives("0.001");
+	text_number(&text, 12.3456, 3);
+	gives("12.346");
+	text_number(&text, -9e17, 1);
+	gives("-900000000000000000.0");
+	text_number(&text, -1.7976931348623157e308, 9);
+	gives("-1.7976931348623157e+308");
+}
+
 Test(text, partial_coverage_never_reads_as_all_or_nothing)
 {
 	text_coverage(&text, 0.9999999);

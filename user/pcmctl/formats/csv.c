@@ -9,6 +9,9 @@
 #include "util/numbers.h"
 #include "writer.h"
 
+/* The most that the three columns of one metric take. */
+#define CELL_ROOM (2 * NUMBER_ROOM + sizeof(",,unavailable,"))
+
 static void add_header(struct text *text, const struct frame *frame)
 {
 	text_add(
@@ -57,19 +60,33 @@ static void identify(struct text *text, const struct row *row)
 	text_row_flags(text, row);
 }
 
-static void add_value(struct text *text, const struct pcmon_value *value, unsigned int decimals)
+static char *put_cell(char *at, const struct cell *cell, unsigned int decimals)
 {
-	text_char(text, ',');
+	const struct pcmon_value *value = &cell->value;
+
+	if (!cell->present)
+		return put_string(at, ",,,");
+	*at++ = ',';
+	if (value->status == PCMON_STATUS_EXACT) /* This is the usual case, so it is one copy. */
+		return put_string(put_number(at, value->value, decimals), ",exact,1.0");
 	if (value->status != PCMON_STATUS_UNAVAILABLE)
-		text_number(text, value->value, decimals);
-	if (value->status == PCMON_STATUS_EXACT) { /* This is the usual case, so it is one copy. */
-		text_add(text, ",exact,1.0");
-		return;
-	}
-	text_char(text, ',');
-	text_add(text, pcmon_status_name(value->status));
-	text_char(text, ',');
-	text_coverage(text, value->coverage);
+		at = put_number(at, value->value, decimals);
+	*at++ = ',';
+	at = put_string(at, pcmon_status_name(value->status));
+	*at++ = ',';
+	return put_coverage(at, value->coverage);
+}
+
+static void add_cells(struct text *text, const struct frame *frame, const struct row *row)
+{
+	const struct field *field = frame->fields, *end = field + frame->field_count;
+	char *at = text_reserve(text, frame->field_count * CELL_ROOM + 1);
+
+	for (const struct cell *cell = row->cells; field < end; field++, cell++)
+		if (field->shown)
+			at = put_cell(at, cell, field->decimals);
+	*at++ = '\n';
+	text_end_at(text, at);
 }
 
 /*
@@ -110,15 +127,7 @@ static void render(struct writer *writer, const struct frame *frame)
 		text_bytes(text, prefix->data, prefix->length);
 		writer_add_identity(writer, r);
 		add_unverified(text, frame, row);
-		for (size_t i = 0; i < frame->field_count; i++) {
-			if (!frame->fields[i].shown)
-				continue;
-			if (row->cells[i].present)
-				add_value(text, &row->cells[i].value, frame->fields[i].decimals);
-			else
-				text_add(text, ",,,");
-		}
-		text_char(text, '\n');
+		add_cells(text, frame, row);
 	}
 }
 

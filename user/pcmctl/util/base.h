@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#define NEVER_INLINE __attribute__((noinline))
 #define PRINTF_LIKE(index) __attribute__((format(printf, index, (index) + 1)))
 #define UNUSED __attribute__((unused))
 

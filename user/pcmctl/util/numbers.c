@@ -1,83 +1,139 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Formats numbers and times. See numbers.h. */
 #include <math.h>
+#include <stdio.h>
 #include <time.h>
 
 #include "numbers.h"
 
-#define DECADE(tens) \
-	tens "0" tens "1" tens "2" tens "3" tens "4" tens "5" tens "6" tens "7" tens "8" tens "9"
-#define FOUR_POWERS(first) \
-	UINT64_C(first), UINT64_C(first##0), UINT64_C(first##00), UINT64_C(first##000)
+/* clang-format off */
+#define TEN(s) s "0" s "1" s "2" s "3" s "4" s "5" s "6" s "7" s "8" s "9"
+#define HUNDRED(s) TEN(s "0") TEN(s "1") TEN(s "2") TEN(s "3") TEN(s "4") \
+		   TEN(s "5") TEN(s "6") TEN(s "7") TEN(s "8") TEN(s "9")
+/* clang-format on */
 
-/* Writes exactly @count digits. Taking them in pairs halves the number of divisions. */
-static inline void add_digits(struct text *text, uint64_t number, size_t count)
+#define THOUSAND 1000
+#define MILLION 1000000
+#define BILLION 1000000000
+
+/* The three digits of each number below 1000. Taking digits in threes saves most divisions. */
+static const char triples[3 * THOUSAND + 4] = HUNDRED("0") HUNDRED("1") HUNDRED("2") HUNDRED("3")
+	HUNDRED("4") HUNDRED("5") HUNDRED("6") HUNDRED("7") HUNDRED("8") HUNDRED("9");
+
+/* Writes the last @count digits of a number below 1000. It copies four bytes, which is one move. */
+static inline char *put_digits(char *at, size_t number, size_t count)
 {
-	static const char pairs[] = DECADE("0") DECADE("1") DECADE("2") DECADE("3") DECADE("4")
-		DECADE("5") DECADE("6") DECADE("7") DECADE("8") DECADE("9");
-	char *start = text_extend(text, count);
+	memcpy(at, triples + 3 * number + 3 - count, 4);
+	return at + count;
+}
 
-	for (; count >= 2; count -= 2, number /= 100)
-		memcpy(start + count - 2, pairs + number % 100 * 2, 2);
-	if (count)
-		*start = (char)('0' + number % 10);
+static inline char *put_six_digits(char *at, uint32_t number)
+{
+	return put_digits(put_digits(at, number / THOUSAND, 3), number % THOUSAND, 3);
+}
+
+static inline char *put_nine_digits(char *at, uint32_t number)
+{
+	return put_six_digits(put_digits(at, number / MILLION, 3), number % MILLION);
+}
+
+static inline char *put_below_thousand(char *at, uint32_t number)
+{
+	if (number < 10)
+		return put_digits(at, number, 1);
+	return put_digits(at, number, number < 100 ? 2 : 3);
+}
+
+static inline char *put_below_billion(char *at, uint32_t number)
+{
+	if (number < THOUSAND)
+		return put_below_thousand(at, number);
+	if (number < MILLION)
+		return put_digits(put_below_thousand(at, number / THOUSAND), number % THOUSAND, 3);
+	return put_six_digits(put_below_thousand(at, number / MILLION), number % MILLION);
+}
+
+static NEVER_INLINE char *put_many_billions(char *at, uint64_t billions)
+{
+	if (billions < BILLION)
+		return put_below_billion(at, billions);
+	return put_nine_digits(put_below_thousand(at, billions / BILLION), billions % BILLION);
+}
+
+static char *put_unsigned(char *at, uint64_t number)
+{
+	uint64_t billions;
+
+	if (number < BILLION)
+		return put_below_billion(at, number);
+	billions = number / BILLION;
+	if (billions < THOUSAND)
+		at = put_below_thousand(at, billions);
+	else
+		at = put_many_billions(at, billions);
+	return put_nine_digits(at, number - billions * BILLION);
 }
 
 void text_unsigned(struct text *text, uint64_t number)
 {
-	static const uint64_t powers[] = { FOUR_POWERS(1), FOUR_POWERS(10000),
-					   FOUR_POWERS(100000000), FOUR_POWERS(1000000000000),
-					   FOUR_POWERS(10000000000000000) };
-	/* 1233 / 4096 is just under log10(2), so this is the number of digits, or one less. */
-	size_t count = (size_t)(64 - __builtin_clzll(number | 1)) * 1233 / 4096;
+	text_end_at(text, put_unsigned(text_reserve(text, NUMBER_ROOM), number));
+}
 
-	add_digits(text, number, count + ((number | 1) >= powers[count]));
+/* Writes the point and nine decimals, and drops the trailing zeros after the first decimal. */
+static char *put_fraction(char *at, uint32_t billionths)
+{
+	char *end;
+
+	*at++ = '.';
+	end = put_nine_digits(at, billionths);
+	while (end > at + 1 && end[-1] == '0')
+		end--;
+	return end;
+}
+
+static NEVER_INLINE char *put_any_number(char *at, double number, unsigned int decimals)
+{
+	static const uint32_t powers[] = { 1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9 };
+	uint64_t scale = powers[decimals], scaled;
+
+	if (number < 0) {
+		*at++ = '-';
+		number = -number;
+	}
+	if (!(number * (double)scale < (double)INT64_MAX))
+		return at + snprintf(at, NUMBER_ROOM - 1, "%.17g", number);
+	scaled = llrint(number * (double)scale);
+	at = put_unsigned(at, scaled / scale);
+	return decimals ? put_fraction(at, scaled % scale * (BILLION / scale)) : at;
+}
+
+char *put_number(char *at, double number, unsigned int decimals)
+{
+	/* Most cells of a sample are whole numbers. */
+	if (!decimals && number >= 0 && number < (double)INT64_MAX)
+		return put_unsigned(at, llrint(number));
+	return put_any_number(at, number, decimals);
 }
 
 void text_number(struct text *text, double number, unsigned int decimals)
 {
-	uint64_t scale = 1, scaled, fraction;
+	text_end_at(text, put_number(text_reserve(text, NUMBER_ROOM), number, decimals));
+}
 
-	/* Most cells of a sample are whole numbers, and many of them are zero. */
-	if (!decimals && number >= 0 && number < (double)INT64_MAX) {
-		if (number == 0)
-			text_char(text, '0');
-		else
-			text_unsigned(text, llrint(number));
-		return;
-	}
-	for (unsigned int i = 0; i < decimals; i++)
-		scale *= 10;
-	if (number < 0) {
-		text_char(text, '-');
-		number = -number;
-	}
-	if (!(number * (double)scale < (double)INT64_MAX)) {
-		text_printf(text, "%.17g", number);
-		return;
-	}
-	scaled = llrint(number * (double)scale);
-	if (!decimals) {
-		text_unsigned(text, scaled);
-		return;
-	}
-	text_unsigned(text, scaled / scale);
-	for (fraction = scaled % scale; decimals > 1 && fraction % 10 == 0; decimals--)
-		fraction /= 10;
-	text_char(text, '.');
-	add_digits(text, fraction, decimals);
+char *put_coverage(char *at, double coverage)
+{
+	if (coverage >= 1)
+		return put_string(at, "1.0");
+	if (coverage <= 0)
+		return put_string(at, "0.0");
+	if (coverage > 0.9999)
+		return put_string(at, "0.9999");
+	return put_number(at, coverage < 0.0001 ? 0.0001 : coverage, 4);
 }
 
 void text_coverage(struct text *text, double coverage)
 {
-	if (coverage >= 1)
-		text_add(text, "1.0");
-	else if (coverage <= 0)
-		text_add(text, "0.0");
-	else if (coverage > 0.9999)
-		text_add(text, "0.9999");
-	else
-		text_number(text, coverage < 0.0001 ? 0.0001 : coverage, 4);
+	text_end_at(text, put_coverage(text_reserve(text, NUMBER_ROOM), coverage));
 }
 
 void text_time(struct text *text, uint64_t unix_ns)
@@ -87,6 +143,7 @@ void text_time(struct text *text, uint64_t unix_ns)
 	static _Thread_local time_t date_start = -1;
 	uint64_t second = unix_ns / NS_PER_S % 86400;
 	time_t midnight = (time_t)(unix_ns / NS_PER_S - second);
+	char *at;
 
 	if (midnight != date_start) {
 		struct tm calendar;
@@ -94,15 +151,16 @@ void text_time(struct text *text, uint64_t unix_ns)
 		strftime(date, sizeof(date), "%Y-%m-%dT", gmtime_r(&midnight, &calendar));
 		date_start = midnight;
 	}
-	text_bytes(text, date, sizeof(date) - 1);
-	add_digits(text, second / 3600, 2);
-	text_char(text, ':');
-	add_digits(text, second / 60 % 60, 2);
-	text_char(text, ':');
-	add_digits(text, second % 60, 2);
-	text_char(text, '.');
-	add_digits(text, unix_ns / NS_PER_MS % 1000, 3);
-	text_char(text, 'Z');
+	at = mempcpy(text_reserve(text, NUMBER_ROOM), date, sizeof(date) - 1);
+	at = put_digits(at, second / 3600, 2);
+	*at++ = ':';
+	at = put_digits(at, second / 60 % 60, 2);
+	*at++ = ':';
+	at = put_digits(at, second % 60, 2);
+	*at++ = '.';
+	at = put_digits(at, unix_ns / NS_PER_MS % 1000, 3);
+	*at++ = 'Z';
+	text_end_at(text, at);
 }
 
 void text_quantity(struct text *text, double number, const char *unit)

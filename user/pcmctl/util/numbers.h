@@ -8,6 +8,15 @@
 
 #include "text.h"
 
+/*
+ * Each put_*() function writes what its text_*() namesake would append, and returns the end of it.
+ * It needs this much room at @at, and may overwrite all of it.
+ */
+#define NUMBER_ROOM 32
+
+char *put_number(char *at, double number, unsigned int decimals);
+char *put_coverage(char *at, double coverage);
+
 void text_unsigned(struct text *text, uint64_t number);
 /*
  * Rounds a finite number to @decimals places, which may be at most 9. Trailing zeros are dropped,

@@ -20,13 +20,37 @@ struct text {
 void text_grow(struct text *text, size_t more);
 void text_free(struct text *text);
 
-/* Lengthens the text by @length bytes, and returns them for the caller to fill. */
-static inline char *text_extend(struct text *text, size_t length)
+/*
+ * Returns the end of the text, with room for @length bytes after it. A caller that writes many
+ * small pieces there saves a check for each. It then calls text_end_at().
+ */
+static inline char *text_reserve(struct text *text, size_t length)
 {
 	if (text->capacity - text->length <= length)
 		text_grow(text, length);
+	return text->data + text->length;
+}
+
+static inline void text_end_at(struct text *text, const char *end)
+{
+	text->length = end - text->data;
+}
+
+/* Lengthens the text by @length bytes, and returns them for the caller to fill. */
+static inline char *text_extend(struct text *text, size_t length)
+{
+	char *start = text_reserve(text, length);
+
 	text->length += length;
-	return text->data + text->length - length;
+	return start;
+}
+
+/* Copies a string without its NUL into reserved room, and returns the end of the copy. */
+static inline char *put_string(char *at, const char *string)
+{
+	size_t length = strlen(string);
+
+	return (char *)memcpy(at, string, length) + length;
 }
 
 /* Appends @length bytes. If @length is 0, @bytes may be NULL, as the data of an empty text is. */
