@@ -111,7 +111,8 @@ static bool bind_series(struct rows *rows, const struct pcmon_topology *topology
 	binding->sum = binding->metric->flags & PCMON_METRIC_GAUGE ?
 			       NULL :
 			       summing_row(binding, binding->row);
-	cell_enable(&binding->row->cells[binding->field]);
+	binding->cell = &binding->row->cells[binding->field];
+	cell_enable(binding->cell);
 	for (struct row *row = binding->sum; row; row = summing_row(binding, row))
 		cell_enable(&row->cells[binding->field]);
 	binding->beside_ports = binding->metric->scope == PCMON_SCOPE_PORT &&
@@ -335,23 +336,40 @@ static struct pcmon_value unattributed_term(const struct pcmon_series *series,
 	return term;
 }
 
+static inline void add_to_sums(const struct series_binding *binding, const struct pcmon_value *term)
+{
+	size_t field = binding->field;
+	struct row *row = binding->sum;
+
+	if (term->status != PCMON_STATUS_EXACT) {
+		for (; row; row = summing_row(binding, row))
+			pcmon_value_add(&row->cells[field].value, term);
+	} else if (term->value != 0 || term->flags) {
+		/* An exact term, which is the usual one, changes no sum's status or coverage. */
+		for (; row; row = summing_row(binding, row)) {
+			row->cells[field].value.value += term->value;
+			row->cells[field].value.flags |= term->flags;
+		}
+	}
+}
+
 static void add_series(const struct rows *rows, const struct pcmon_series *series,
 		       struct series_binding *binding)
 {
-	struct cell *cell = &binding->row->cells[binding->field];
+	struct cell *cell = binding->cell;
 	struct pcmon_value *value = &cell->value, unattributed;
 	const struct pcmon_value *term = value;
 	const struct frame *frame = &rows->frame;
 	struct port *port = binding->port;
 
+	cell->span_ns = 0;
 	if (frame->totals)
 		pcmon_series_total(series, binding->metric, binding->node, value);
 	else
 		pcmon_series_rate(series, binding->metric, binding->node, value);
 	if (port && rows->filter->device_count)
 		keep_chosen_bytes(frame, binding, value);
-	cell->span_ns = 0;
-	if (!frame->totals && value->coverage < 1)
+	if (value->coverage < 1 && !frame->totals)
 		cell->span_ns =
 			(series->now.wanted_ns - series->before.wanted_ns) / series->counters;
 	if (series->resolution_ns)
@@ -365,8 +383,7 @@ static void add_series(const struct rows *rows, const struct pcmon_series *serie
 		unattributed = unattributed_term(series, binding, value);
 		term = &unattributed;
 	}
-	for (struct row *row = binding->sum; row; row = summing_row(binding, row))
-		pcmon_value_add(&row->cells[binding->field].value, term);
+	add_to_sums(binding, term);
 }
 
 /* The stack's row is the sum of its ports by now, so its own series is just one more term. */
@@ -388,14 +405,38 @@ static void add_unattributed_statuses(const struct rows *rows, size_t series_cou
 {
 	for (const struct series_binding *binding = rows->bindings;
 	     binding < rows->bindings + series_count; binding++) {
-		const struct pcmon_value *term = &binding->row->cells[binding->field].value;
+		const struct pcmon_value *term = &binding->cell->value;
 
-		if (!(binding->row->flags & ROW_UNATTRIBUTED) || !binding->row->shown ||
-		    term->status != PCMON_STATUS_ESTIMATED || term->value != 0)
-			continue;
-		for (struct row *row = binding->sum; row; row = summing_row(binding, row))
-			pcmon_value_add(&row->cells[binding->field].value, term);
+		if ((binding->row->flags & ROW_UNATTRIBUTED) && binding->row->shown &&
+		    term->status == PCMON_STATUS_ESTIMATED && term->value == 0)
+			add_to_sums(binding, term);
 	}
+}
+
+/*
+ * Resets every cell, and decides which rows are shown so far. Returns whether any row is
+ * unattributed.
+ */
+static bool reset_rows(const struct rows *rows)
+{
+	const struct frame *frame = &rows->frame;
+	uint32_t flags = 0;
+
+	for (size_t i = 0; i < frame->row_count; i++) {
+		struct row *row = frame->rows[i];
+		struct cell *end = row->cells + frame->field_count;
+
+		flags |= row->flags;
+		row->shown = !row->inputs_only && (rows->split || !(row->flags & ROW_UNATTRIBUTED));
+		for (struct cell *cell = row->cells; cell < end; cell++)
+			cell->value = cell->initial;
+	}
+
+	/* An empty or unchosen port is shown only if add_series() finds bytes on it. */
+	for (size_t i = 0; i < rows->counted_count; i++)
+		if (rows->counted[i]->hidden)
+			rows->counted[i]->row->shown = false;
+	return flags & ROW_UNATTRIBUTED;
 }
 
 /*
@@ -459,6 +500,7 @@ void rows_fill(struct rows *rows, const struct pcmon_sample *sample, bool totals
 {
 	const struct column_set *column_set = rows->column_set;
 	struct frame *frame = &rows->frame;
+	bool any_unattributed;
 
 	frame->totals = totals;
 	frame->start_ns = totals ? sample->origin_ns : sample->start_ns;
@@ -468,18 +510,7 @@ void rows_fill(struct rows *rows, const struct pcmon_sample *sample, bool totals
 	list_devices(rows, sample);
 	for (size_t i = 0; i < rows->counted_count; i++)
 		begin_port(rows, rows->counted[i]);
-	for (size_t i = 0; i < frame->row_count; i++) {
-		struct row *row = frame->rows[i];
-
-		row->shown = !row->inputs_only && (rows->split || !(row->flags & ROW_UNATTRIBUTED));
-		for (size_t field = 0; field < frame->field_count; field++)
-			row->cells[field].value = row->cells[field].initial;
-	}
-
-	/* An empty or unchosen port is shown only if add_series() finds bytes on it. */
-	for (size_t i = 0; i < rows->counted_count; i++)
-		if (rows->counted[i]->hidden)
-			rows->counted[i]->row->shown = false;
+	any_unattributed = reset_rows(rows);
 
 	for (size_t i = 0; i < sample->series_count; i++) {
 		if (rows->bindings[i].beside_ports)
@@ -487,7 +518,8 @@ void rows_fill(struct rows *rows, const struct pcmon_sample *sample, bool totals
 		else
 			add_series(rows, sample->series[i], &rows->bindings[i]);
 	}
-	add_unattributed_statuses(rows, sample->series_count);
+	if (any_unattributed)
+		add_unattributed_statuses(rows, sample->series_count);
 	for (size_t i = 0; i < column_set->view_count; i++)
 		if (column_set->views[i]->provider)
 			column_set->views[i]->provider->fill(rows->providers[i], frame);

@@ -11,6 +11,7 @@ struct series_binding {
 	const struct pcmon_node *node;
 	const struct pcmon_metric *metric;
 	struct row *row;
+	struct cell *cell;
 	struct row *sum; /* the first row above that adds it up, or NULL */
 	struct port *port; /* NULL unless the row is a port's */
 	size_t field;
