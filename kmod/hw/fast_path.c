@@ -87,6 +87,7 @@ bool pcmon_box_read_fast(struct pcmon_box *box, u64 now)
 	struct reading seen[PCMON_MAX_COUNTERS];
 	unsigned int i, count = box->fast_counter_count;
 	bool check = now >= box->checks.due, read_freeze_bit;
+	unsigned int width = box->layout.width, rate_bits = box->type->rate_bits;
 	u64 control, moved = 0;
 
 	for (i = 0; i < count; i++) {
@@ -109,8 +110,8 @@ bool pcmon_box_read_fast(struct pcmon_box *box, u64 now)
 		const struct pcmon_counter *counter = seen[i].counter;
 
 		if (!pcmon_counter_gain(counter->count, seen[i].count,
-					seen[i].read_at - counter->read_at, box->layout.width,
-					box->type->rate_bits, &seen[i].gain))
+					seen[i].read_at - counter->read_at, width, rate_bits,
+					&seen[i].gain))
 			return false;
 		moved |= seen[i].gain;
 	}

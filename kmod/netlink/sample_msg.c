@@ -218,31 +218,42 @@ static int put_reasons(struct sk_buff *skb, const struct pcmon_reading *reading)
 	return 0;
 }
 
+/* Writes the attributes that only some series have. */
+static noinline int put_extras(struct sk_buff *skb, const struct pcmon_collector *collector,
+			       const struct pcmon_series *series,
+			       const struct pcmon_reading *reading)
+{
+	if (reading->totals.disturbed && put_reasons(skb, reading))
+		return -EMSGSIZE;
+	if (series->gauge && pcmon_put_u64(skb, PCMON_A_SERIES_LEVEL, reading->level))
+		return -EMSGSIZE;
+	return series->tracker ? put_peaks(skb, collector, series->tracker) : 0;
+}
+
 static int put_series(struct sk_buff *skb, const struct pcmon_collector *collector,
 		      struct pcmon_series *series, const struct pcmon_reading *reading)
 {
 	struct series_attrs *attrs = reserve(skb, sizeof(*attrs));
-	const struct pcmon_totals *totals = &reading->totals;
+	const struct pcmon_totals totals = reading->totals;
 
 	if (!attrs)
 		return -EMSGSIZE;
+	attrs->nest.nla_len = sizeof(*attrs);
 	attrs->nest.nla_type = NLA_F_NESTED | PCMON_A_SAMPLE_SERIES;
 	set_u32(&attrs->request, PCMON_A_SERIES_REQUEST, series->request);
 	set_u32(&attrs->node, PCMON_A_SERIES_NODE, series->node);
 	set_u32(&attrs->counters, PCMON_A_SERIES_COUNTERS, series->counters);
-	set_u64(&attrs->count, PCMON_A_SERIES_COUNT, totals->count);
-	set_u64(&attrs->estimate, PCMON_A_SERIES_ESTIMATE, totals->estimate);
-	set_u64(&attrs->wanted, PCMON_A_SERIES_WANTED, totals->wanted);
-	set_u64(&attrs->counted, PCMON_A_SERIES_COUNTED, totals->counted);
-	set_u64(&attrs->disturbed, PCMON_A_SERIES_DISTURBED, totals->disturbed);
-	if (totals->disturbed && put_reasons(skb, reading))
-		return -EMSGSIZE;
-	if (series->gauge && pcmon_put_u64(skb, PCMON_A_SERIES_LEVEL, reading->level))
-		return -EMSGSIZE;
-	if (series->tracker && put_peaks(skb, collector, series->tracker))
-		return -EMSGSIZE;
-	nla_nest_end(skb, &attrs->nest);
-	series->written = *totals;
+	set_u64(&attrs->count, PCMON_A_SERIES_COUNT, totals.count);
+	set_u64(&attrs->estimate, PCMON_A_SERIES_ESTIMATE, totals.estimate);
+	set_u64(&attrs->wanted, PCMON_A_SERIES_WANTED, totals.wanted);
+	set_u64(&attrs->counted, PCMON_A_SERIES_COUNTED, totals.counted);
+	set_u64(&attrs->disturbed, PCMON_A_SERIES_DISTURBED, totals.disturbed);
+	if (totals.disturbed || series->gauge || series->tracker) {
+		if (put_extras(skb, collector, series, reading))
+			return -EMSGSIZE;
+		nla_nest_end(skb, &attrs->nest);
+	}
+	series->written = totals;
 	return 0;
 }
 
