@@ -52,6 +52,8 @@ static void add_device(const struct sim_device *device, enum sim_traffic traffic
 {
 	u64 all = lines(device->socket, &device->flows[traffic]), hit = 0;
 
+	if (!all)
+		return;
 	if (traffic == SIM_INBOUND_READ)
 		hit = hits(&device->ddio.read, all);
 	else if (traffic == SIM_INBOUND_WRITE)

@@ -23,12 +23,27 @@ static unsigned int sources_of_tid(const struct sim_cha *cha, u64 filter)
 	return tid == cha->device_tid ? BIT(SIM_FROM_DEVICE) : 0;
 }
 
+/* Returns a mask of the requests that have a selected opcode. Every access to a box runs this. */
+static unsigned long with_opcode(const struct sim_cha *cha, const struct sim_selection *selection)
+{
+	u16 first = selection->opcodes[0], second = selection->opcodes[1];
+	unsigned long requests = 0;
+	unsigned int request;
+
+	if (selection->any_opcode)
+		return GENMASK(SIM_CACHE_REQUESTS - 1, 0);
+#pragma GCC unroll 32
+	for (request = 0; request < SIM_CACHE_REQUESTS; request++)
+		if (unlikely(cha->opcodes[request].code == first ||
+			     cha->opcodes[request].code == second))
+			requests |= BIT(request);
+	return requests;
+}
+
 static bool selects(const struct sim_selection *selection, enum sim_cache_request request,
 		    struct sim_opcode opcode)
 {
-	if (!selection->any_opcode &&
-	    ((opcode.code != selection->opcodes[0] && opcode.code != selection->opcodes[1]) ||
-	     opcode.noncoherent != selection->noncoherent))
+	if (!selection->any_opcode && opcode.noncoherent != selection->noncoherent)
 		return false;
 	return opcode.code && selection->sources & BIT(sim_source_of(request)) &&
 	       (sim_is_mmio(request) ? selection->mmio : selection->memory);
@@ -50,20 +65,20 @@ u64 sim_cha_seen(const struct sim_box *box, const struct sim_counter *counter,
 {
 	const struct sim_cha *cha = box->type->cha;
 	struct sim_selection selection = cha->select(box, counter->control);
-	enum sim_cache_request request;
+	unsigned long requests = with_opcode(cha, &selection), request;
 	enum sim_outcome outcome;
 	u64 seen = 0;
 
 	if (counter->control & cha->tid_enable)
 		selection.sources &= sources_of_tid(cha, box->filters[0]);
-	for (request = 0; request < SIM_CACHE_REQUESTS; request++) {
+	for_each_set_bit(request, &requests, SIM_CACHE_REQUESTS) {
 		u64 totals[SIM_OUTCOMES];
 
 		if (!selects(&selection, request, cha->opcodes[request]))
 			continue;
 		sim_cache_totals(box->socket, cha, request, totals);
 		for (outcome = 0; outcome < SIM_OUTCOMES; outcome++) {
-			if (selection.outcomes & BIT(outcome))
+			if (selection.outcomes & BIT(outcome) && totals[outcome])
 				seen += slice_share(box, &selection, request, totals[outcome]);
 		}
 	}
