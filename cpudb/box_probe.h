@@ -114,6 +114,25 @@ struct cpudb_stacks_by_die {
 };
 
 /**
+ * struct cpudb_free_running - MSRs that always count all the data of each part of an IIO stack
+ * @boxes: For each direction, the MSR of each box's part 0, or NULL if no address is known.
+ * @part_step: The distance from one part's MSR to the next.
+ * @bytes: For each direction, the documented bytes in a count, or 0 if that is in doubt.
+ * @width: The number of bits in a counter.
+ * @rate_bits: A counter gains at most 2^rate_bits a second.
+ * @replace_detectors: Both directions have the unit of the programmed events, and so can show that
+ *	a port has no peer traffic; see kmod/sampler/free_running.h.
+ */
+struct cpudb_free_running {
+	const struct cpudb_msr_range *boxes[CPUDB_DIRECTIONS];
+	uint8_t part_step;
+	uint8_t bytes[CPUDB_DIRECTIONS];
+	uint8_t width;
+	uint8_t rate_bits;
+	bool replace_detectors;
+};
+
+/**
  * struct cpudb_iio_probe - how to find the IIO boxes, and the stack of each
  * @boxes: The MSRs of all the boxes that the model can have.
  * @stacks: The stacks, or NULL. A box that no table assigns to a stack is shown as unmapped, until
@@ -123,6 +142,7 @@ struct cpudb_stacks_by_die {
  * @config_reads: The events that may count a read of a device's config space once, on the device's
  *	part, in the order in which to try them. Each has only a config and its counters, and a
  *	config of 0 ends the list. kmod/math/bus_map.h explains their use.
+ * @free_running: The stacks' free-running counters.
  */
 struct cpudb_iio_probe {
 	const struct cpudb_msr_range *boxes;
@@ -130,6 +150,7 @@ struct cpudb_iio_probe {
 	const struct cpudb_stacks_by_die *stacks_by_die;
 	const struct cpudb_port_map *usual_ports;
 	const struct cpudb_event *config_reads;
+	const struct cpudb_free_running *free_running;
 };
 
 /**

@@ -79,8 +79,10 @@ enum cpudb_probed_divisor {
  * @probed_divisor: The value of the machine that replaces @divisor, if any.
  * @detector: An event that counts whenever this one would. It lets this event be counted on
  *	demand; see kmod/sampler/on_demand.h. A detector has no metric of its own.
- * @direction: Which way the data crosses the link, as enum cpudb_direction. Only a box type with
- *	free-running counters needs this.
+ * @direction: Which way the data crosses the link, as enum cpudb_direction. Only an event that is
+ *	compared with free-running counters needs this.
+ * @tracked: It is usually nearly all the traffic in that direction. While it is multiplexed, it is
+ *	estimated from the free-running counter; see kmod/math/tracking.h.
  * @rate_bits: The event gains at most 2^rate_bits a second. If this is 0, the type's limit holds.
  * @counters: A mask of the counters that the event may use, or 0 for any. The type's constraints
  *	apply as well.
@@ -98,6 +100,7 @@ struct cpudb_event {
 	const struct cpudb_event *detector;
 	enum cpudb_probed_divisor probed_divisor;
 	uint8_t direction;
+	bool tracked;
 	uint8_t rate_bits;
 	uint8_t counters;
 };
@@ -148,23 +151,6 @@ struct cpudb_layout {
 };
 
 /**
- * struct cpudb_free_running - MSRs that always count all the data of each part of an IIO stack
- * @first_msr: For each direction, the MSR of part 0 of box 0. The other parts' MSRs follow it.
- * @unit_step: The distance from one box's MSRs to those of the next.
- * @width: The number of bits in a counter.
- * @most_counts_a_ns: The most that a counter can gain in a nanosecond.
- *
- * One count is as many bytes as one count of the box's programmed events.
- * kmod/sampler/free_running.h explains what these counters are used for.
- */
-struct cpudb_free_running {
-	uint32_t first_msr[CPUDB_DIRECTIONS];
-	uint8_t unit_step;
-	uint8_t width;
-	uint8_t most_counts_a_ns;
-};
-
-/**
  * struct cpudb_box_type - what all boxes of one kind have in common on a CPU model
  * @name: The name that users see, and give with a raw event.
  * @perf_pmu: The name of Linux's PMU for these boxes, or NULL if none is known. Where there are
@@ -195,7 +181,6 @@ struct cpudb_free_running {
  * @events: The events that count the type's metrics. This is NULL if @counts_as is set.
  * @counts_as: Another type, whose events these boxes count and to whose metrics they add.
  * @unverified: What these boxes count rests on a guess.
- * @free_running: The free-running counters, or NULL unless both directions have usable ones.
  */
 struct cpudb_box_type {
 	const char *name;
@@ -223,7 +208,6 @@ struct cpudb_box_type {
 	const struct cpudb_event *events;
 	const struct cpudb_box_type *counts_as;
 	bool unverified;
-	const struct cpudb_free_running *free_running;
 };
 
 /* Whether boxes of the first type add to the metrics of the second. */

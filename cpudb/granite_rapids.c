@@ -26,9 +26,9 @@ static const struct cpudb_event memory_requests = {
 
 static const struct cpudb_event iio_events[] = {
 	{ IIO_BYTES(inbound_write, IIO_DATA_BY_DEVICE, 0x01, IIO_ALL_CLASSES),
-	  .detector = &memory_requests },
+	  .detector = &memory_requests, IIO_TRACKED_TO_HOST },
 	{ IIO_BYTES(inbound_read, IIO_DATA_BY_DEVICE, 0x04, IIO_ALL_CLASSES),
-	  .detector = &memory_requests },
+	  .detector = &memory_requests, IIO_TRACKED_TO_DEVICE },
 	{ IIO_BYTES(outbound_write, IIO_DATA_BY_CPU, 0x01, IIO_ALL_CLASSES),
 	  .detector = &cpudb_iio_cpu_requests },
 	/*
@@ -45,7 +45,7 @@ static const struct cpudb_event iio_events[] = {
 	  .detector = &cpudb_iio_requests_from_peers },
 	{ IIO_BYTES(stack_peer_target_read, IIO_DATA_BY_CPU, 0x08, WHOLE_STACK),
 	  .detector = &cpudb_iio_requests_from_peers },
-	IIO_IOMMU_EVENTS_FROM_SPR,
+	IIO_IOMMU_EVENTS_FROM_SPR(0),
 	/* Intel names this event an occupancy, but describes it as a count of allocations. */
 	{ IIO_EVENT(completion_occupancy, IIO_COMPLETION_OCCUPANCY, 0x00, IIO_ALL_CLASSES),
 	  .part_fields = IIO_PARTS_IN_UMASK | IIO_PARTS(1), .rate_bits = CPUDB_OCCUPANCY_RATE_BITS,
@@ -121,10 +121,27 @@ static const struct cpudb_event config_reads[] = {
 	{},
 };
 
+static const struct cpudb_msr_range to_host_msrs[] = {
+	{ .first = 0x360e, .step = 0x80, .count = 16 },
+	{},
+};
+
+static const struct cpudb_msr_range to_device_msrs[] = {
+	{ .first = 0x2e0e, .step = 0x80, .count = 16 },
+	{},
+};
+
+static const struct cpudb_free_running free_running = {
+	.boxes = { [CPUDB_TO_HOST] = to_host_msrs, [CPUDB_TO_DEVICE] = to_device_msrs },
+	.part_step = 0x10,
+	IIO_FREE_RUNNING_FROM_ICX,
+};
+
 static const struct cpudb_box_probe iio_probe = {
 	.type = &iio,
 	.method = CPUDB_PROBE_IIO_MSM,
 	.iio.boxes = iio_msrs,
+	.iio.free_running = &free_running,
 	.iio.stacks = stacks,
 	.iio.usual_ports = &pcie,
 	.iio.config_reads = config_reads,
@@ -137,6 +154,7 @@ static const struct cpudb_box_probe d_iio_probe = {
 	.iio.boxes = iio_msrs,
 	.iio.usual_ports = &pcie,
 	.iio.config_reads = config_reads,
+	.iio.free_running = &free_running,
 };
 
 /* The cache slices */

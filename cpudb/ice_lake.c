@@ -20,9 +20,9 @@ static const struct cpudb_ubox ubox = {
 
 static const struct cpudb_event iio_events[] = {
 	{ IIO_BYTES(inbound_write, IIO_DATA_BY_DEVICE, 0x01, IIO_ALL_CLASSES),
-	  .detector = &cpudb_iio_device_requests },
+	  .detector = &cpudb_iio_device_requests, IIO_TRACKED_TO_HOST },
 	{ IIO_BYTES(inbound_read, IIO_DATA_BY_DEVICE, 0x04, IIO_ALL_CLASSES),
-	  .detector = &cpudb_iio_device_requests },
+	  .detector = &cpudb_iio_device_requests, IIO_TRACKED_TO_DEVICE },
 	{ IIO_BYTES(outbound_write, IIO_DATA_BY_CPU, 0x01, IIO_ALL_CLASSES),
 	  .detector = &cpudb_iio_cpu_requests },
 	/*
@@ -134,11 +134,24 @@ static const struct cpudb_msr_range iio_msrs[] = {
 	{},
 };
 
+static const struct cpudb_msr_range to_host_msrs[] = {
+	{ .first = 0xaa0, .step = 0x10, .count = 3 },
+	{ .first = 0xb30, .step = 0x10, .count = 3 },
+	{},
+};
+
+static const struct cpudb_free_running free_running = {
+	.boxes = { [CPUDB_TO_HOST] = to_host_msrs },
+	.part_step = 1,
+	IIO_FREE_RUNNING_FROM_ICX,
+};
+
 static const struct cpudb_box_probe sp_iio_probe = {
 	.type = &cpudb_ice_lake_iio,
 	.method = CPUDB_PROBE_IIO_MESH2IIO,
 	.ubox = &ubox,
 	.iio.boxes = iio_msrs,
+	.iio.free_running = &free_running,
 	.iio.stacks = sp_stacks,
 	.iio.usual_ports = &sp_pcie,
 	.iio.config_reads = cpudb_iio_config_reads_from_icx,
@@ -149,6 +162,7 @@ static const struct cpudb_box_probe d_iio_probe = {
 	.method = CPUDB_PROBE_IIO_MESH2IIO,
 	.ubox = &ubox,
 	.iio.boxes = iio_msrs,
+	.iio.free_running = &free_running,
 	.iio.stacks = d_stacks,
 	.iio.usual_ports = &d_pcie,
 	.iio.config_reads = cpudb_iio_config_reads_from_icx,

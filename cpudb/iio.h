@@ -63,19 +63,30 @@ extern const struct cpudb_metric cpudb_iio_clock;
 /* An event that counts payload does so in 4-byte words. It needs all three flow classes. */
 #define IIO_BYTES(name, code, umask, masks) IIO_EVENT(name, code, umask, masks), .scale = 4
 
+/* More members of the two events of inbound bytes. */
+#define IIO_TRACKED_TO_HOST .direction = CPUDB_TO_HOST, .tracked = true
+#define IIO_TRACKED_TO_DEVICE .direction = CPUDB_TO_DEVICE, .tracked = true
+
+/*
+ * Members of a struct cpudb_free_running from Ice Lake on. The limit allows for a Gen5 x16 link
+ * even if a count is only 4 bytes. Towards the device, a count varies with the request's size.
+ */
+#define IIO_FREE_RUNNING_FROM_ICX .bytes = { [CPUDB_TO_HOST] = 32 }, .width = 48, .rate_bits = 35
+
 /* The occupancy event takes its mask of parts in the umask, which begins at this bit. */
 #define IIO_PARTS_IN_UMASK CPUDB_BIT(8)
 
 /* clang-format off */
-#define IIO_IOMMU_EVENTS_FROM_SPR \
-	{ IIO_EVENT(iotlb_lookup, 0x40, 0x01, 0) }, \
-	{ IIO_EVENT(iotlb_miss, 0x40, 0x20, 0) }, \
-	{ IIO_EVENT(context_cache_hit, 0x40, 0x80, 0) }, \
+/* On some CPUs, four of these need a counter of the inbound bytes. The argument is their flags. */
+#define IIO_IOMMU_EVENTS_FROM_SPR(limited) \
+	{ IIO_EVENT(iotlb_lookup, 0x40, 0x01, 0), .flags = (limited) }, \
+	{ IIO_EVENT(iotlb_miss, 0x40, 0x20, 0), .flags = (limited) }, \
+	{ IIO_EVENT(context_cache_hit, 0x40, 0x80, 0), .flags = (limited) }, \
 	{ IIO_EVENT(walk_cache_hit_256t, 0x41, 0x10, 0) }, \
 	{ IIO_EVENT(walk_cache_hit_512g, 0x41, 0x08, 0) }, \
 	{ IIO_EVENT(walk_cache_hit_1g, 0x41, 0x04, 0) }, \
 	{ IIO_EVENT(walk_cache_hit_2m, 0x41, 0x02, 0) }, \
-	{ IIO_EVENT(iommu_memory_access, 0x41, 0xc0, 0) }
+	{ IIO_EVENT(iommu_memory_access, 0x41, 0xc0, 0), .flags = (limited) }
 
 #define IIO_CONSTRAINTS_FROM_ICX \
 	{ CODE_ON_COUNTERS(0x02, 0x3) }, \

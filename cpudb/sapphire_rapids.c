@@ -27,9 +27,9 @@ static const struct cpudb_ubox ubox = {
 
 static const struct cpudb_event iio_events[] = {
 	{ IIO_BYTES(inbound_write, IIO_DATA_BY_DEVICE, 0x01, IIO_ALL_CLASSES),
-	  .detector = &cpudb_iio_device_requests },
+	  .detector = &cpudb_iio_device_requests, IIO_TRACKED_TO_HOST },
 	{ IIO_BYTES(inbound_read, IIO_DATA_BY_DEVICE, 0x04, IIO_ALL_CLASSES),
-	  .detector = &cpudb_iio_device_requests },
+	  .detector = &cpudb_iio_device_requests, IIO_TRACKED_TO_DEVICE },
 	{ IIO_BYTES(outbound_write, IIO_DATA_BY_CPU, 0x01, IIO_ALL_CLASSES),
 	  .detector = &cpudb_iio_cpu_requests },
 	{ IIO_BYTES(outbound_read, IIO_DATA_BY_DEVICE, 0x80, IIO_ALL_CLASSES),
@@ -47,7 +47,7 @@ static const struct cpudb_event iio_events[] = {
 	  .detector = &cpudb_iio_requests_from_peers },
 	{ IIO_BYTES(peer_target_read, IIO_DATA_BY_CPU, 0x08, IIO_ALL_CLASSES),
 	  .detector = &cpudb_iio_requests_from_peers },
-	IIO_IOMMU_EVENTS_FROM_SPR,
+	IIO_IOMMU_EVENTS_FROM_SPR(PCMON_METRIC_CONTENDS),
 	/* From Sapphire Rapids on, this event needs the parts in the usual mask as well. */
 	{ IIO_EVENT(completion_occupancy, IIO_COMPLETION_OCCUPANCY, 0x00, IIO_ALL_CLASSES),
 	  .part_fields = IIO_PARTS_IN_UMASK | IIO_PARTS(1), .rate_bits = CPUDB_OCCUPANCY_RATE_BITS,
@@ -183,11 +183,28 @@ static const struct cpudb_msr_range iio_msrs[] = {
 	{},
 };
 
+static const struct cpudb_msr_range to_host_msrs[] = {
+	{ .first = 0x3800, .step = 0x10, .count = 12 },
+	{},
+};
+
+static const struct cpudb_msr_range to_device_msrs[] = {
+	{ .first = 0x3808, .step = 0x10, .count = 12 },
+	{},
+};
+
+static const struct cpudb_free_running free_running = {
+	.boxes = { [CPUDB_TO_HOST] = to_host_msrs, [CPUDB_TO_DEVICE] = to_device_msrs },
+	.part_step = 1,
+	IIO_FREE_RUNNING_FROM_ICX,
+};
+
 static const struct cpudb_box_probe spr_iio_probe = {
 	.type = &iio,
 	.method = CPUDB_PROBE_IIO_MSM,
 	.ubox = &ubox,
 	.iio.boxes = iio_msrs,
+	.iio.free_running = &free_running,
 	.iio.stacks_by_die = &spr_stacks,
 	.iio.usual_ports = &pcie,
 	.iio.config_reads = cpudb_iio_config_reads_from_icx,
@@ -198,6 +215,7 @@ static const struct cpudb_box_probe emr_iio_probe = {
 	.method = CPUDB_PROBE_IIO_MSM,
 	.ubox = &ubox,
 	.iio.boxes = iio_msrs,
+	.iio.free_running = &free_running,
 	.iio.stacks_by_die = &emr_stacks,
 	.iio.usual_ports = &pcie,
 	.iio.config_reads = cpudb_iio_config_reads_from_icx,

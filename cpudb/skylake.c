@@ -44,9 +44,9 @@ static const struct cpudb_event requests_from_peers = {
 
 static const struct cpudb_event iio_events[] = {
 	{ IIO_BYTES(inbound_write, IIO_DATA_BY_DEVICE, 0x01, ALL_CLASSES),
-	  .detector = &device_requests, .direction = CPUDB_TO_HOST },
+	  .detector = &device_requests, IIO_TRACKED_TO_HOST },
 	{ IIO_BYTES(inbound_read, IIO_DATA_BY_DEVICE, 0x04, ALL_CLASSES),
-	  .detector = &device_requests, .direction = CPUDB_TO_DEVICE },
+	  .detector = &device_requests, IIO_TRACKED_TO_DEVICE },
 	{ IIO_BYTES(outbound_write, IIO_DATA_BY_CPU, 0x01, ALL_CLASSES), .detector = &cpu_requests,
 	  .direction = CPUDB_TO_DEVICE, .flags = PCMON_METRIC_WITH_PEERS },
 	{ IIO_BYTES(outbound_read, IIO_DATA_BY_CPU, 0x04, ALL_CLASSES), .detector = &cpu_requests,
@@ -84,17 +84,6 @@ static const struct cpudb_constraint iio_constraints[] = {
 	{},
 };
 
-/*
- * Later CPUs have free-running counters too. pcmon does not use theirs, because they count the data
- * towards a device in steps of no fixed size.
- */
-static const struct cpudb_free_running free_running = {
-	.first_msr = { [CPUDB_TO_HOST] = 0xb00, [CPUDB_TO_DEVICE] = 0xb04 },
-	.unit_step = 0x10,
-	.width = 36,
-	.most_counts_a_ns = 4, /* a Gen3 x16 link moves under 16 bytes a nanosecond */
-};
-
 static const struct cpudb_bit_field iio_fields[] = {
 	{ CONTROL_FIELD("thresh", CPUDB_BITS(35, 24)) },
 	{ CONTROL_FIELD("ch_mask", CPUDB_BITS(43, 36)) },
@@ -125,7 +114,6 @@ static const struct cpudb_box_type iio = {
 	.format = &iio_format,
 	.constraints = iio_constraints,
 	.events = iio_events,
-	.free_running = &free_running,
 };
 
 static const struct cpudb_on_die dmi_devices[] = {
@@ -157,11 +145,32 @@ static const struct cpudb_event config_reads[] = {
 	{},
 };
 
+static const struct cpudb_msr_range to_host_msrs[] = {
+	{ .first = 0xb00, .step = 0x10, .count = 6 },
+	{},
+};
+
+static const struct cpudb_msr_range to_device_msrs[] = {
+	{ .first = 0xb04, .step = 0x10, .count = 6 },
+	{},
+};
+
+/* The unit is 4 bytes in both directions. Towards the device it proved wrong on later CPUs. */
+static const struct cpudb_free_running free_running = {
+	.boxes = { [CPUDB_TO_HOST] = to_host_msrs, [CPUDB_TO_DEVICE] = to_device_msrs },
+	.part_step = 1,
+	.bytes = { [CPUDB_TO_HOST] = 4 },
+	.width = 36,
+	.rate_bits = 32, /* a Gen3 x16 link moves under 16 bytes a nanosecond */
+	.replace_detectors = true,
+};
+
 static const struct cpudb_box_probe iio_probe = {
 	.type = &iio,
 	.method = CPUDB_PROBE_IIO_BUS_MSR,
 	.ubox = &ubox,
 	.iio.boxes = iio_msrs,
+	.iio.free_running = &free_running,
 	.iio.stacks = stacks,
 	.iio.usual_ports = &pcie,
 	.iio.config_reads = config_reads,

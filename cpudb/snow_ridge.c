@@ -64,11 +64,23 @@ static const struct cpudb_msr_range iio_msrs[] = {
 	{},
 };
 
+static const struct cpudb_msr_range to_host_msrs[] = {
+	{ .first = 0x1f00, .step = 0x10, .count = 5 },
+	{},
+};
+
+static const struct cpudb_free_running free_running = {
+	.boxes = { [CPUDB_TO_HOST] = to_host_msrs },
+	.part_step = 1,
+	IIO_FREE_RUNNING_FROM_ICX,
+};
+
 static const struct cpudb_box_probe iio_probe = {
 	.type = &cpudb_ice_lake_iio,
 	.method = CPUDB_PROBE_IIO_MESH2IIO,
 	.ubox = &ubox,
 	.iio.boxes = iio_msrs,
+	.iio.free_running = &free_running,
 	.iio.stacks = stacks,
 	.iio.usual_ports = &pcie,
 	.iio.config_reads = cpudb_iio_config_reads_from_icx,

@@ -126,6 +126,8 @@ definitions:
           then on.
       - name: on-demand
         doc: It is multiplexed, but takes a counter only while it has traffic.
+      - name: yielding
+        doc: It is multiplexed, but gets no counter where that would end a preferred pin.
 
   - name: reason
     type: enum

@@ -144,6 +144,10 @@ static void restore(struct pcmon_loan *loan)
 	if (!is_steady(box, loan->counter)) {
 		counter->read_at += last.time - loan->first.time;
 		box->fast_counter_count = 0;
+
+		/* The free-running counter ran on, so this slice cannot be compared with it. */
+		pcmon_hw_event_stop_estimates(counter->hw_event);
+		counter->ticks = 0;
 	}
 }
 

@@ -8,6 +8,18 @@
 /* This is half of the shortest time slice. */
 #define LEAST_COUNTED_NS (500 * NSEC_PER_USEC)
 
+/* Returns the event's entry in the schedule, or NULL if it has none. */
+const struct pcmon_sched_event *pcmon_schedule_find(const struct pcmon_schedule *schedule,
+						    const struct pcmon_hw_event *hw_event)
+{
+	unsigned int i;
+
+	for (i = 0; i < schedule->mux.event_count; i++)
+		if (schedule->hw_events[i] == hw_event)
+			return &schedule->mux.events[i];
+	return NULL;
+}
+
 /* Has the box's schedule made again, soon and in process context. */
 void pcmon_box_request_schedule(struct pcmon_box *box)
 {
@@ -73,9 +85,23 @@ void pcmon_box_invalidate(struct pcmon_box *box, enum pcmon_reason reason)
 	box->fast_counter_count = 0;
 	for (n = 0; n < box->layout.counters; n++)
 		box->counters[n].invalid = reason;
-	for (n = 0; box->schedule && n < box->schedule->mux.event_count; n++)
-		if (!counter_of(box, box->schedule->hw_events[n]))
-			pcmon_counts_discard(&box->schedule->hw_events[n]->counts, now, reason);
+	for (n = 0; box->schedule && n < box->schedule->mux.event_count; n++) {
+		struct pcmon_hw_event *hw_event = box->schedule->hw_events[n];
+
+		pcmon_hw_event_stop_estimates(hw_event);
+		if (!counter_of(box, hw_event))
+			pcmon_counts_discard(&hw_event->counts, now, reason);
+	}
+}
+
+/*
+ * Call this before some of an event's time is discarded. The free-running counter that tracks it,
+ * if any, is used up to its latest reading, and then not until the event has been counted again.
+ */
+void pcmon_hw_event_stop_estimates(struct pcmon_hw_event *hw_event)
+{
+	if (hw_event->tracked)
+		pcmon_tracking_stop(&hw_event->tracker->tracking, &hw_event->counts);
 }
 
 /* Makes the event's current sample disturbed, without discarding any of its counts. */

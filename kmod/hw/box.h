@@ -12,9 +12,10 @@
 
 #include <linux/list.h>
 
-#include "cpudb/cpudb.h"
+#include "cpudb/box_probe.h"
 #include "math/counts.h"
 #include "math/multiplex.h"
+#include "math/tracking.h"
 #include "socket.h"
 
 /* One timer call makes at most this many register accesses, since it runs with interrupts off. */
@@ -27,6 +28,7 @@
 #define PCMON_UPDATE_FILTER_ACCESSES (3 * CPUDB_MAX_FILTERS)
 #define PCMON_FAST_PATH_ACCESSES (2 * PCMON_MAX_COUNTERS + 1)
 #define PCMON_FREE_RUNNING_ACCESSES 8 /* four parts, in two directions */
+#define PCMON_PAIRED_READS 6 /* beside the counts of two tracked events, twice, and their rereads */
 
 #define PCMON_NAME_SIZE 24
 
@@ -75,6 +77,27 @@ struct pcmon_event_checks {
 };
 
 /**
+ * struct pcmon_tracker - the free-running counter that can track an event; see tracked_event.h
+ * @offset: Where its register is, from the box control.
+ * @has_known_unit: The bytes in one of its counts are documented.
+ * @unreadable: A read of it has failed.
+ * @needs_few_slices: It is reliable, so the event needs only an occasional time slice. This is
+ *	also read under the machine's lock.
+ * @reading: Its latest reading.
+ * @ticks: All that it has gained, plus one.
+ * @tracking: How well it tracks the event, and the estimates that come from it.
+ */
+struct pcmon_tracker {
+	int offset;
+	bool has_known_unit;
+	bool unreadable;
+	bool needs_few_slices;
+	u64 reading;
+	u64 ticks;
+	struct pcmon_tracking tracking;
+};
+
+/**
  * struct pcmon_hw_event - one event on one box, shared by every subscription that wants it
  * @list: Its place in the box's list. The members up to @scheduled are under the machine's lock.
  * @control: The value of a control register that selects it.
@@ -86,10 +109,12 @@ struct pcmon_event_checks {
  * @direction: Which way its data crosses a PCIe link, as enum cpudb_direction.
  * @users: How many series want it, for each enum pcmon_priority.
  * @detector: The event that notices its traffic. This is valid while it has on-demand users.
+ * @tracker: The free-running counter that can track it, or NULL.
  * @scheduled: The box's current schedule points to it, so it must not be freed.
  * @word: What is written to the register: @control, and the owner bit where the CPU accepts one.
  *	This and the members below are used only on the socket's CPU.
  * @proven: A register has been seen to keep every bit of @word.
+ * @tracked: It is multiplexed, and @tracker is read along with it.
  * @counts: All that it has counted, and for how long.
  * @checks: What the self-checks know about it.
  * @event: Its entry in the current schedule. This is kept only on a box with on-demand events.
@@ -112,10 +137,12 @@ struct pcmon_hw_event {
 	u8 direction;
 	unsigned int users[PCMON_PRIORITIES];
 	struct pcmon_hw_event *detector;
+	struct pcmon_tracker *tracker;
 	bool scheduled;
 
 	u64 word;
 	bool proven;
+	bool tracked;
 	struct pcmon_counts counts;
 	struct pcmon_event_checks checks;
 
@@ -134,6 +161,7 @@ struct pcmon_hw_event {
  * struct pcmon_schedule - what a box counts, and on which counters
  * @mux: The event sets and their order. Its event n is @hw_events[n].
  * @foreign: A mask of the counters that were another program's when this schedule was made.
+ * @tracked_count: How many of the multiplexed events have a tracker.
  * @offline: It was made while the socket was offline, so no event has a counter.
  * @has_unplaced: Some event needs a counter and got none.
  * @has_on_demand: Some event is counted on demand; see sampler/on_demand.h.
@@ -148,6 +176,7 @@ struct pcmon_hw_event {
 struct pcmon_schedule {
 	struct pcmon_multiplex mux;
 	unsigned int foreign;
+	unsigned int tracked_count;
 	bool offline;
 	bool has_unplaced;
 	bool has_on_demand;
@@ -164,6 +193,7 @@ struct pcmon_schedule {
  * @vanished: Our control, if the register has since read as 0. That may have been a failed read,
  *	so the counter is ours again if the value comes back.
  * @count: The latest reading.
+ * @ticks: The ticks of the event's tracker at that reading, or 0 if that was not read.
  * @read_at: The time of that reading.
  * @invalid: Why the counts since that reading must be discarded, or PCMON_REASON_NONE.
  */
@@ -172,6 +202,7 @@ struct pcmon_counter {
 	u64 control;
 	u64 vanished;
 	u64 count;
+	u64 ticks;
 	u64 read_at;
 	enum pcmon_reason invalid;
 };
@@ -237,6 +268,7 @@ struct pcmon_box_checks {
  *	marked as disturbed, and not made unavailable.
  * @missing: It is a placeholder for boxes that were not found. Every access to it fails.
  * @never_zero: Its counters run free and have long started, so a reading of 0 is a failed read.
+ * @free_running: For an IIO box, its free-running counters.
  * @superseded: It is a placeholder whose socket has since been probed, and has no node. The members
  *	up to @needs_schedule are under the machine's lock.
  * @hw_events: The list of the events that subscriptions want on it.
@@ -276,6 +308,7 @@ struct pcmon_box {
 	bool may_be_absent;
 	bool missing;
 	bool never_zero;
+	const struct cpudb_free_running *free_running;
 
 	bool superseded;
 	struct list_head hw_events;
@@ -312,6 +345,28 @@ static inline bool pcmon_schedule_is_dormant(const struct pcmon_schedule *schedu
 	return schedule->detectors[n] && schedule->mux.events[n].outcome == PCMON_DORMANT;
 }
 
+static inline bool pcmon_box_is_stack(const struct pcmon_box *box)
+{
+	return box->type->scope == PCMON_SCOPE_STACK;
+}
+
+static inline bool pcmon_box_rotates(const struct pcmon_box *box)
+{
+	return box->schedule && pcmon_multiplex_rotates(&box->schedule->mux);
+}
+
+/* Whether the event's totals come from its free-running counter at the moment. */
+static inline bool pcmon_hw_event_is_estimated(const struct pcmon_hw_event *hw_event)
+{
+	return hw_event->tracked &&
+	       pcmon_tracking_is_estimating(&hw_event->tracker->tracking, &hw_event->counts);
+}
+
+static inline bool pcmon_box_can_omit_detectors(const struct pcmon_box *box)
+{
+	return box->free_running && box->free_running->replace_detectors;
+}
+
 /* The most register accesses that the next sample of this box can take. */
 static inline unsigned int pcmon_box_most_accesses(const struct pcmon_box *box)
 {
@@ -320,20 +375,25 @@ static inline unsigned int pcmon_box_most_accesses(const struct pcmon_box *box)
 	/* If the fast path fails, a full update follows it. */
 	if (box->fast_counter_count)
 		return accesses + PCMON_FAST_PATH_ACCESSES;
-	if (box->type->free_running)
+	if (pcmon_box_can_omit_detectors(box))
 		accesses += PCMON_FREE_RUNNING_ACCESSES;
+	if (box->schedule && box->schedule->tracked_count)
+		accesses += box->schedule->tracked_count + PCMON_PAIRED_READS;
 	if (box->layout.filters[0])
 		accesses += PCMON_UPDATE_FILTER_ACCESSES;
 	return accesses;
 }
 
-/* This may be called in any context. */
+/* These may be called in any context. */
+const struct pcmon_sched_event *pcmon_schedule_find(const struct pcmon_schedule *schedule,
+						    const struct pcmon_hw_event *hw_event);
 void pcmon_box_request_schedule(struct pcmon_box *box);
 
 /* These run on the socket's CPU, and touch no register. */
 void pcmon_box_scale(struct pcmon_box *box);
 void pcmon_box_end_rotation(struct pcmon_box *box);
 void pcmon_box_invalidate(struct pcmon_box *box, enum pcmon_reason reason);
+void pcmon_hw_event_stop_estimates(struct pcmon_hw_event *hw_event);
 void pcmon_hw_event_mark_disturbed(struct pcmon_hw_event *hw_event, u64 now,
 				   enum pcmon_reason reason);
 

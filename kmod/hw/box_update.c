@@ -14,6 +14,7 @@
 #include "fast_path.h"
 #include "registers.h"
 #include "self_check.h"
+#include "tracked_event.h"
 
 #define CONTENDED_NS (10ULL * NSEC_PER_SEC)
 #define STUCK_NS (50 * NSEC_PER_MSEC)
@@ -52,10 +53,14 @@ static bool shows_another_program(enum pcmon_reason reason)
 	       reason == PCMON_REASON_IMPOSSIBLE_STEP;
 }
 
-/* A slow read was interrupted, so its time stamp is unreliable, and the count is read again. */
+/*
+ * A slow read was interrupted, so its time stamp is unreliable, and the count is read again. A
+ * tracked event's free-running counter is read straight after it, so that both cover the same span.
+ */
 static void read_count(struct update *update, unsigned int n, struct pcmon_counter *reading)
 {
-	const struct pcmon_box *box = update->box;
+	struct pcmon_box *box = update->box;
+	struct pcmon_hw_event *hw_event = box->counters[n].hw_event;
 	u64 before;
 	int err;
 
@@ -63,9 +68,14 @@ static void read_count(struct update *update, unsigned int n, struct pcmon_count
 		before = update->now;
 		err = pcmon_read_count(box, n, &reading->count);
 		update->now = ktime_get_ns();
+		reading->read_at = update->now;
+		reading->ticks = 0;
+		if (hw_event->tracked) {
+			reading->ticks = pcmon_tracked_event_read(box, hw_event, update->now);
+			update->now = ktime_get_ns();
+		}
 	} while (update->now - before > PCMON_PROMPT_READ_NS &&
 		 update->rereads++ < PCMON_UPDATE_REREADS);
-	reading->read_at = update->now;
 	if (box->type->gauge_valid & ~reading->count)
 		err = -ENODATA;
 	reading->invalid = err ? PCMON_REASON_REGISTER_FAULT : PCMON_REASON_NONE;
@@ -186,11 +196,12 @@ static enum pcmon_reason find_gain(struct pcmon_box *box, const struct pcmon_cou
 }
 
 /* Adds a valid gain to the counter's event. */
-static void credit(struct pcmon_box *box, unsigned int n, u64 gain, u64 read_at)
+static void credit(struct pcmon_box *box, unsigned int n, u64 gain, const struct pcmon_counter *seen)
 {
-	struct pcmon_hw_event *hw_event = box->counters[n].hw_event;
+	const struct pcmon_counter *before = &box->counters[n];
+	struct pcmon_hw_event *hw_event = before->hw_event;
 	bool steady = box->schedule->mux.steady & BIT(n);
-	u64 counted = read_at - box->counters[n].read_at;
+	u64 read_at = seen->read_at, counted = read_at - before->read_at;
 
 	/*
 	 * If the box may be frozen, a gain of zero proves little. Recording just 1 ns of counted
@@ -198,7 +209,14 @@ static void credit(struct pcmon_box *box, unsigned int n, u64 gain, u64 read_at)
 	 */
 	if (box->checks.in_doubt && steady && !gain)
 		counted = 1;
-	pcmon_counts_add(&hw_event->counts, gain, counted);
+	if (before->ticks && seen->ticks) {
+		struct pcmon_paired_gain both = { gain, seen->ticks - before->ticks, counted };
+
+		pcmon_tracked_event_add(box, hw_event, &both);
+	} else if (hw_event->counts.scaled_until <= before->read_at) {
+		/* Otherwise the free-running counter has already accounted for some of this time. */
+		pcmon_counts_add(&hw_event->counts, gain, counted);
+	}
 	if (steady)
 		pcmon_counts_scale(&hw_event->counts, read_at);
 	if (hw_event->checks.altered || hw_event->filter & box->checks.filter_dropped)
@@ -230,11 +248,14 @@ static void account(struct update *update, unsigned int n, enum pcmon_reason tro
 
 	if (shows_another_program(reason))
 		note_contention(box, seen->read_at);
-	if (reason)
+	if (reason) {
+		pcmon_hw_event_stop_estimates(counter->hw_event);
 		pcmon_counts_invalidate(counts, counter->read_at, seen->read_at, reason);
-	else
-		credit(box, n, gain, seen->read_at);
+	} else {
+		credit(box, n, gain, seen);
+	}
 	counter->count = seen->count;
+	counter->ticks = seen->ticks;
 	counter->read_at = seen->read_at;
 	counter->invalid = trouble;
 }
@@ -428,6 +449,7 @@ static void account_for_failure(struct update *update, unsigned int n)
 	struct pcmon_hw_event *hw_event = update->wanted[n];
 	u64 now = update->now;
 
+	pcmon_hw_event_stop_estimates(hw_event);
 	if (update->failures[n] == PCMON_REASON_REGISTER_FAULT &&
 	    now > hw_event->counts.scaled_until && seems_absent(update->box)) {
 		pcmon_counts_add(&hw_event->counts, 0, 1);
@@ -564,12 +586,34 @@ static unsigned int rotating_detectors(const struct pcmon_box *box)
 	return counters & ~mux->steady;
 }
 
-/* @first_access is the socket's count of accesses from before the fast path, if that was tried. */
-static void sample_slowly(struct pcmon_box *box, u64 now, u64 first_access)
+/*
+ * Returns a mask of the counters whose gains enter the totals only when the rotation ends. A
+ * self-check needs them all the same.
+ */
+static unsigned int not_in_totals(const struct pcmon_box *box, u64 now)
 {
+	const struct pcmon_multiplex *mux = &box->schedule->mux;
+
+	return pcmon_multiplex_rotates(mux) && now < box->checks.due ? ~mux->steady : 0;
+}
+
+/* What a sample brings up to date. */
+enum extent {
+	ALL,
+	TOTALS, /* not the counters whose gains wait for the end of the rotation */
+	COUNTERS, /* not the estimates of tracked events */
+};
+
+/* @first_access is the socket's count of accesses from before the fast path, if that was tried. */
+static void sample_slowly(struct pcmon_box *box, enum extent extent, u64 now, u64 first_access)
+{
+	unsigned int skipped = extent == TOTALS ? not_in_totals(box, now) : 0;
 	unsigned int allowed = pcmon_box_most_accesses(box);
 	u64 start = box->fast_counter_count ? ktime_get_ns() : now;
-	bool programmed = update_box(box, box->schedule, rotating_detectors(box), start);
+	bool programmed = update_box(box, box->schedule, skipped | rotating_detectors(box), start);
+
+	if (box->schedule->tracked_count && extent != COUNTERS && !box->socket->offline)
+		pcmon_tracked_events_sample(box);
 
 	/* Programming and a check together could exceed the accesses of one timer call. */
 	if (now >= box->checks.due && !programmed)
@@ -579,8 +623,7 @@ static void sample_slowly(struct pcmon_box *box, u64 now, u64 first_access)
 		box->socket->accesses - first_access + PCMON_FREE_RUNNING_ACCESSES > allowed;
 }
 
-/* Reads the box's counters, and adds what they have gained to their events. */
-void pcmon_box_sample(struct pcmon_box *box, u64 now)
+static __always_inline void sample(struct pcmon_box *box, enum extent extent, u64 now)
 {
 	u64 first_access = box->socket->accesses;
 
@@ -589,15 +632,36 @@ void pcmon_box_sample(struct pcmon_box *box, u64 now)
 	box->sampled_at = now;
 	box->accesses_used_up = false;
 	if (!box->fast_counter_count || box->socket->offline || !pcmon_box_read_fast(box, now))
-		sample_slowly(box, now, first_access);
+		sample_slowly(box, extent, now, first_access);
 	if (box->schedule->has_unplaced || box->socket->offline)
 		invalidate_unplaced(box);
 }
 
-/* Ends a time slice of a multiplexed box, and programs the next event set. */
-void pcmon_box_rotate(struct pcmon_box *box, u64 now)
+/* Reads the box's counters, and adds what they have gained to their events. */
+void pcmon_box_sample(struct pcmon_box *box, u64 now)
 {
-	bool rotation_ended = pcmon_multiplex_advance(&box->schedule->mux);
+	sample(box, ALL, now);
+}
+
+/* Does the same, but only as far as the events' totals need it. */
+void pcmon_box_sample_totals(struct pcmon_box *box, u64 now)
+{
+	sample(box, TOTALS, now);
+}
+
+/* Reads the counters, but lets estimates wait: the next time slices may yet show them to be wrong. */
+void pcmon_box_sample_counters(struct pcmon_box *box, u64 now)
+{
+	sample(box, COUNTERS, now);
+}
+
+/*
+ * Ends a time slice of a multiplexed box, and programs the next event set. With @must_end, the
+ * rotation ends here even if some sets have not had their slice.
+ */
+void pcmon_box_rotate(struct pcmon_box *box, bool must_end, u64 now)
+{
+	bool rotation_ended = pcmon_multiplex_advance(&box->schedule->mux, must_end);
 
 	update_box(box, box->schedule, box->schedule->mux.steady, now);
 	if (rotation_ended)
@@ -607,22 +671,24 @@ void pcmon_box_rotate(struct pcmon_box *box, u64 now)
 /* Accounts for the old schedule up to now, and starts the new one, which may be NULL. */
 void pcmon_box_install(struct pcmon_box *box, struct pcmon_schedule *schedule)
 {
-	u64 now = ktime_get_ns();
 	unsigned int i;
+	u64 now;
 
 	if (box->schedule)
 		invalidate_unplaced(box);
-	if (schedule) {
+	if (schedule)
 		pcmon_self_check_prepare(box, schedule);
-		now = ktime_get_ns();
-	}
+	if (pcmon_tracked_events_any_stops(box, schedule))
+		pcmon_box_sample(box, ktime_get_ns());
+	now = ktime_get_ns();
 	for (i = 0; schedule && i < schedule->mux.event_count; i++)
 		if (!schedule->hw_events[i]->scheduled)
 			schedule->hw_events[i]->counts.scaled_until = now;
 
 	box->sampled_at = now;
 	box->foreign = schedule ? schedule->foreign : 0;
-	update_box(box, schedule, 0, now);
+	pcmon_tracked_events_switch(box, schedule);
+	update_box(box, schedule, 0, ktime_get_ns());
 	pcmon_box_scale(box);
 	box->schedule = schedule;
 	if (!schedule) {
@@ -634,7 +700,7 @@ void pcmon_box_install(struct pcmon_box *box, struct pcmon_schedule *schedule)
 	for (i = 0; i < box->layout.counters; i++) {
 		struct pcmon_counter *counter = &box->counters[i];
 
-		if (counter->hw_event && !counter->hw_event->scheduled)
+		if (counter->hw_event && !counter->hw_event->scheduled && !counter->hw_event->tracked)
 			counter->hw_event->counts.scaled_until = counter->read_at;
 	}
 	if (schedule && box->checks.clock_was_still && !box->checks.clock_is_dead)
@@ -646,6 +712,9 @@ void pcmon_box_release(struct pcmon_box *box)
 {
 	if (!box->schedule)
 		return;
+	if (pcmon_tracked_events_any_stops(box, NULL))
+		pcmon_box_sample(box, ktime_get_ns());
+	pcmon_tracked_events_switch(box, NULL);
 	update_box(box, NULL, 0, ktime_get_ns());
 	pcmon_box_scale(box);
 }

@@ -27,6 +27,14 @@ static inline int pcmon_read_count(const struct pcmon_box *box, unsigned int n, 
 				 count);
 }
 
+/* Returns where the free-running counter of one of a stack's parts is, from the box control. */
+static inline int pcmon_free_running_offset(const struct pcmon_box *box,
+					    enum cpudb_direction direction, unsigned int part)
+{
+	return cpudb_box_msr(box->free_running->boxes[direction], box->index) +
+	       part * box->free_running->part_step - box->address;
+}
+
 static inline int pcmon_read_control(const struct pcmon_box *box, unsigned int n, u64 *control)
 {
 	const struct cpudb_layout *layout = &box->layout;

@@ -87,7 +87,7 @@ extern struct list_head pcmon_stacks;
 /* Whether this is one of the IIO boxes that were found, and not a placeholder. */
 static inline bool pcmon_box_is_iio(const struct pcmon_box *box)
 {
-	return box->type->scope == PCMON_SCOPE_STACK && !box->missing;
+	return pcmon_box_is_stack(box) && !box->missing;
 }
 
 /* VMD's device id differs between CPU models, but its class is always RAID. */

@@ -34,8 +34,9 @@ static u64 cpu_share(const struct pcmon_load *load)
 }
 
 /*
- * Sets each load's least period. It finds the highest cap on a load's share of the CPU under which
- * all loads fit the budget together, and slows only the loads that exceed the cap.
+ * Sets each load's least period. It finds the highest cap on a load's share of the CPU, for each
+ * unit of its weight, under which all loads fit the budget together. It slows only the loads that
+ * exceed the cap.
  */
 void pcmon_budget_share(struct pcmon_load *const *loads, unsigned int count, unsigned int percent)
 {
@@ -45,16 +46,20 @@ void pcmon_budget_share(struct pcmon_load *const *loads, unsigned int count, uns
 
 	for (i = 0; i < count; i++)
 		needed += cpu_share(loads[i]);
-	if (needed > budget)
-		budget = allowed * PLANNED_PERCENT / 100;
+	if (needed <= budget) {
+		for (i = 0; i < count; i++)
+			loads[i]->least_period = loads[i]->interval;
+		return;
+	}
 
+	budget = allowed * PLANNED_PERCENT / 100;
 	for (;;) {
 		unsigned int above = 0;
 		u64 left = budget;
 
 		for (i = 0; i < count; i++) {
-			if (cpu_share(loads[i]) > cap)
-				above++;
+			if (cpu_share(loads[i]) > cap * loads[i]->weight)
+				above += loads[i]->weight;
 			else
 				left -= cpu_share(loads[i]);
 		}
@@ -66,8 +71,9 @@ void pcmon_budget_share(struct pcmon_load *const *loads, unsigned int count, uns
 		struct pcmon_load *load = loads[i];
 
 		load->least_period = load->interval;
-		if (cpu_share(load) > cap)
-			load->least_period = load->cost * PCMON_WHOLE_CPU / (cap ? cap : 1);
+		if (cpu_share(load) > cap * load->weight)
+			load->least_period =
+				load->cost * PCMON_WHOLE_CPU / (cap ? cap * load->weight : 1);
 	}
 }
 

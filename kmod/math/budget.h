@@ -20,6 +20,7 @@ struct pcmon_load {
 	u64 interval; /* the period that was asked for */
 	u64 cost; /* the mean time of one pass, or 0 until one is measured */
 	u64 least_period; /* the shortest period that the budget allows, or the interval */
+	unsigned int weight; /* its claim on a budget that is short, beside other jobs' */
 };
 
 /*

@@ -139,21 +139,27 @@ static bool is_dormant(const struct pcmon_sched_event *event)
 	return event->priority == PCMON_PRIORITY_ON_DEMAND;
 }
 
+/* Events with the fewest possible counters are packed first, and occasional events last. */
+static unsigned int rank_of(const struct pcmon_sched_event *event)
+{
+	return count_bits(event->counters) + (event->occasional ? PCMON_MAX_COUNTERS : 0);
+}
+
 /*
  * Adds as many as fit of the spare or the regular events that have exactly this many time slices so
- * far. Events with the fewest possible counters go first.
+ * far, in the order of their ranks.
  */
 static void fill(const struct pcmon_multiplex *mux, struct draft *draft, bool spare,
 		 unsigned int time_slices)
 {
-	unsigned int choices, i;
+	unsigned int rank, i;
 
-	for (choices = 1; choices <= PCMON_MAX_COUNTERS; choices++) {
+	for (rank = 1; rank <= 2 * PCMON_MAX_COUNTERS; rank++) {
 		for (i = 0; i < mux->event_count && holds(&draft->assigned, PCMON_NONE); i++) {
 			const struct pcmon_sched_event *event = &mux->events[i];
 
 			if (event->time_slices == time_slices && is_spare(event) == spare &&
-			    !is_dormant(event) && count_bits(event->counters) == choices &&
+			    !is_dormant(event) && rank_of(event) == rank &&
 			    !holds(&draft->assigned, i))
 				add_group(mux, draft, i);
 		}
@@ -414,31 +420,80 @@ static void alternate_with_regular(struct pcmon_multiplex *mux)
  */
 static void start_rotation(struct pcmon_multiplex *mux)
 {
-	bool with_spare = mux->rotations++ % PCMON_SPARE_ROTATIONS == 0;
+	bool with_all = mux->rotations++ % PCMON_SPARE_ROTATIONS == 0;
 
 	mux->position = 0;
 	if (pcmon_multiplex_rotates(mux) || !mux->spare)
-		shuffle(mux, 0, mux->regular + (with_spare ? mux->spare : 0));
+		shuffle(mux, 0, with_all ? mux->regular + mux->spare : mux->frequent);
 	else
 		shuffle(mux, mux->regular, mux->spare);
 	if (mux->displaces)
 		alternate_with_regular(mux);
 }
 
+/* Counts the regular sets up to the last one that some event needs more than occasionally. */
+static unsigned int count_frequent(const struct pcmon_multiplex *mux)
+{
+	unsigned int i, frequent = 0;
+
+	for (i = 0; i < mux->event_count; i++) {
+		unsigned int first = 0;
+
+		if (mux->events[i].occasional || is_spare(&mux->events[i]) ||
+		    mux->events[i].outcome != PCMON_MULTIPLEXED)
+			continue;
+		while (!holds(&mux->sets[first], i))
+			first++;
+		if (first >= frequent)
+			frequent = first + 1;
+	}
+	return frequent ? frequent : mux->regular;
+}
+
+/* Makes the occasional events that prefer a pin shared ones. Returns whether there were any. */
+static bool share_occasional(struct pcmon_multiplex *mux)
+{
+	bool any = false;
+	unsigned int i;
+
+	for (i = 0; i < mux->event_count; i++) {
+		struct pcmon_sched_event *event = &mux->events[i];
+
+		if (event->occasional && event->priority == PCMON_PRIORITY_PREFER_PINNED) {
+			event->priority = PCMON_PRIORITY_SHARED;
+			any = true;
+		}
+	}
+	return any;
+}
+
+/*
+ * Adds the events that prefer a pin to @pins, unless more than @unplaced events would then get no
+ * counter. They are pinned all together or not at all, since pinning only some would leave fewer
+ * time slices for the rest. Occasional events need few, so the second try leaves them out.
+ */
+static void add_preferred_pins(struct pcmon_multiplex *mux, unsigned int unplaced,
+			       struct pcmon_event_set *pins)
+{
+	struct pcmon_event_set preferred = empty_set;
+
+	do {
+		if (choose_pins(mux, PCMON_PRIORITY_PREFER_PINNED, &preferred) <= unplaced) {
+			*pins = preferred;
+			return;
+		}
+	} while (share_occasional(mux));
+}
+
 void pcmon_multiplex_build(struct pcmon_multiplex *mux)
 {
-	struct pcmon_event_set pins = empty_set, preferred = empty_set, steady;
+	struct pcmon_event_set pins = empty_set, steady;
 	unsigned int unplaced = choose_pins(mux, PCMON_PRIORITY_PINNED, &pins);
 	unsigned int i;
 
-	/*
-	 * The events that prefer a pin get one all together or not at all. Pinning only some would
-	 * leave fewer time slices for the rest.
-	 */
 	mux->pins_broken = unplaced == NO_ASSIGNMENT;
-	if (!mux->pins_broken &&
-	    choose_pins(mux, PCMON_PRIORITY_PREFER_PINNED, &preferred) <= unplaced)
-		pins = preferred;
+	if (!mux->pins_broken)
+		add_preferred_pins(mux, unplaced, &pins);
 	pack(mux, &pins, REGULAR);
 
 	mux->displaces = false;
@@ -448,14 +503,15 @@ void pcmon_multiplex_build(struct pcmon_multiplex *mux)
 		steady = add_slow_rotation(mux);
 	for (i = 0; i < mux->event_count; i++)
 		mux->events[i].outcome = outcome_of(mux, &steady, i);
+	mux->frequent = count_frequent(mux);
 	mux->rotations = 0;
 	start_rotation(mux);
 }
 
-/* Moves on to the next time slice. Returns whether that ended a rotation. */
-bool pcmon_multiplex_advance(struct pcmon_multiplex *mux)
+/* Moves on to the next time slice, or to a new rotation. Returns whether a rotation has ended. */
+bool pcmon_multiplex_advance(struct pcmon_multiplex *mux, bool must_end)
 {
-	if (++mux->position < mux->length)
+	if (++mux->position < mux->length && !must_end)
 		return false;
 	start_rotation(mux);
 	return true;

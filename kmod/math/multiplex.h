@@ -8,6 +8,7 @@
  *
  * Spare events, which are the detectors of sampler/on_demand.h, must cost the regular events as
  * little as possible. They use the gaps in the regular sets, or else spare sets that run rarely.
+ * A regular set that only occasional events need runs just as rarely.
  */
 #ifndef PCMON_MULTIPLEX_H
 #define PCMON_MULTIPLEX_H
@@ -18,13 +19,14 @@
 #define PCMON_MAX_EVENTS 192
 #define PCMON_NONE 0xff /* no event, or no counter */
 
-/* On a multiplexed box, the spare sets run in one rotation out of this many. */
+/* On a multiplexed box, the sets that are not frequent run in one rotation out of this many. */
 #define PCMON_SPARE_ROTATIONS 4
 
 /* How much an event needs a counter, from the least to the most. */
 enum pcmon_priority {
 	PCMON_PRIORITY_ON_DEMAND, /* it gets none; the caller raises it once there is traffic */
 	PCMON_PRIORITY_SPARE, /* it gets a free counter, or else an occasional time slice */
+	PCMON_PRIORITY_YIELDING, /* it is multiplexed, unless that costs another event its pin */
 	PCMON_PRIORITY_SHARED, /* it is multiplexed if the events do not all fit */
 	PCMON_PRIORITY_PREFER_PINNED, /* it keeps a counter, unless that leaves another event none */
 	PCMON_PRIORITY_PINNED, /* it keeps a counter */
@@ -48,6 +50,7 @@ enum pcmon_outcome {
  * @group_id: Events with the same id, unless it is 0, are always in the same sets.
  * @counters: A mask of the counters that it may use.
  * @priority: Its enum pcmon_priority.
+ * @occasional: If it is multiplexed, a few time slices are enough for it.
  * @current_counter: The counter that it is on, or PCMON_NONE. It stays there if that costs nothing.
  * @outcome: Its enum pcmon_outcome.
  * @time_slices: The number of sets that hold it.
@@ -59,6 +62,7 @@ struct pcmon_sched_event {
 	u32 group_id;
 	u8 counters;
 	u8 priority;
+	bool occasional;
 	u8 current_counter;
 	u8 outcome;
 	u8 time_slices;
@@ -84,7 +88,8 @@ struct pcmon_event_set {
  * @sets: Room for one set for each event. The regular sets come first, and the spare sets follow.
  * @order: Room for two entries for each event. It lists the sets of the current rotation.
  * @random: The state of the random number generator. Any seed but 0 will do.
- * @regular: The number of regular sets, which are in every rotation.
+ * @regular: The number of regular sets.
+ * @frequent: How many of those, from the first on, are in every rotation.
  * @spare: The number of spare sets.
  * @displaces: No counter is free, so each spare set lacks a regular event, and alternates with the
  *	only regular set.
@@ -102,6 +107,7 @@ struct pcmon_multiplex {
 	u32 random;
 
 	unsigned int regular;
+	unsigned int frequent;
 	unsigned int spare;
 	bool displaces;
 	unsigned int steady;
@@ -113,7 +119,7 @@ struct pcmon_multiplex {
 };
 
 void pcmon_multiplex_build(struct pcmon_multiplex *mux);
-bool pcmon_multiplex_advance(struct pcmon_multiplex *mux);
+bool pcmon_multiplex_advance(struct pcmon_multiplex *mux, bool must_end);
 
 static inline bool pcmon_multiplex_rotates(const struct pcmon_multiplex *mux)
 {

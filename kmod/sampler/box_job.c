@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The sampler's own four jobs. Each goes through the socket's scheduled boxes, and works on those
+ * The sampler's own jobs. Each goes through the socket's scheduled boxes, and works on those
  * that need it. All run in the timer.
  *
- * The rotation ends a time slice on each multiplexed box. The wrap guard reads each box long before
- * a counter could wrap. The contention poll reads the boxes that another program has recently
+ * The two rotation jobs end a time slice on each multiplexed box. The wrap guard reads each box long
+ * before a counter could wrap. The contention poll reads the boxes that another program has recently
  * disturbed. The detection job polls the detectors of on_demand.h.
  */
 
@@ -32,9 +32,14 @@ static struct pcmon_box_job *box_job_of(struct pcmon_job *job)
 	return container_of(job, struct pcmon_box_job, job);
 }
 
-static bool rotates(const struct pcmon_box *box)
+static bool is_rotating_stack(const struct pcmon_box *box)
 {
-	return pcmon_multiplex_rotates(&box->schedule->mux);
+	return pcmon_box_rotates(box) && pcmon_box_is_stack(box);
+}
+
+static bool is_other_rotating_box(const struct pcmon_box *box)
+{
+	return pcmon_box_rotates(box) && !pcmon_box_is_stack(box);
 }
 
 static u64 guard_ns(const struct pcmon_box *box)
@@ -79,20 +84,16 @@ static bool step(struct pcmon_box_job *box_job, void (*work)(struct pcmon_box *,
 		return false;
 	box_job->next = box_job->sampler->socket.scheduled_boxes.next;
 	box_job->started = false;
+	box_job->passes++;
 	return true;
 }
 
-static struct pcmon_box *rotation_peek(struct pcmon_job *job)
-{
-	return seek(box_job_of(job), rotates);
-}
-
-static bool rotation_step(struct pcmon_job *job, u64 now)
+static bool step_rotation(struct pcmon_job *job, void (*rotate)(struct pcmon_box *, u64), u64 now)
 {
 	struct pcmon_box_job *box_job = box_job_of(job);
 	u64 slice = job->load.least_period;
 
-	if (!step(box_job, pcmon_box_rotate, now))
+	if (!step(box_job, rotate, now))
 		return false;
 
 	/*
@@ -102,6 +103,42 @@ static bool rotation_step(struct pcmon_job *job, u64 now)
 	job->due = box_job->began_at + slice - slice / 8 +
 		   pcmon_random_below(&box_job->sampler->random, min_t(u64, slice / 4, U32_MAX));
 	return true;
+}
+
+static void rotate_stack(struct pcmon_box *box, u64 now)
+{
+	pcmon_box_rotate(box, false, now);
+}
+
+static struct pcmon_box *stack_rotation_peek(struct pcmon_job *job)
+{
+	return seek(box_job_of(job), is_rotating_stack);
+}
+
+static bool stack_rotation_step(struct pcmon_job *job, u64 now)
+{
+	return step_rotation(job, rotate_stack, now);
+}
+
+/*
+ * The boxes of a sum end their rotations in the same pass, whenever each got its schedule. Otherwise
+ * they would cover different spans in a sample, and a busier box would have the wrong weight.
+ */
+static void rotate_in_step(struct pcmon_box *box, u64 now)
+{
+	unsigned int passes = pcmon_sampler_of(box->socket)->rotations[PCMON_OTHER_BOXES].passes;
+
+	pcmon_box_rotate(box, (passes + 1) % box->schedule->mux.length == 0, now);
+}
+
+static struct pcmon_box *other_rotation_peek(struct pcmon_job *job)
+{
+	return seek(box_job_of(job), is_other_rotating_box);
+}
+
+static bool other_rotation_step(struct pcmon_job *job, u64 now)
+{
+	return step_rotation(job, rotate_in_step, now);
 }
 
 static struct pcmon_box *wrap_guard_peek(struct pcmon_job *job)
@@ -125,7 +162,7 @@ static bool is_contended(const struct pcmon_box *box)
 static void poll_contended(struct pcmon_box *box, u64 now)
 {
 	/* A box that is multiplexed, or has a fast subscription, is read often enough already. */
-	if (!rotates(box) && now - box->sampled_at >= CONTENTION_POLL_NS / 2)
+	if (!pcmon_box_rotates(box) && now - box->sampled_at >= CONTENTION_POLL_NS / 2)
 		pcmon_box_sample(box, now);
 	if (now >= box->contended_until) {
 		box->contended_until = 0;
@@ -178,9 +215,14 @@ static const struct pcmon_job_ops detection_ops = {
 	.step = detection_step,
 };
 
-static const struct pcmon_job_ops rotation_ops = {
-	.peek = rotation_peek,
-	.step = rotation_step,
+static const struct pcmon_job_ops stack_rotation_ops = {
+	.peek = stack_rotation_peek,
+	.step = stack_rotation_step,
+};
+
+static const struct pcmon_job_ops other_rotation_ops = {
+	.peek = other_rotation_peek,
+	.step = other_rotation_step,
 };
 
 static const struct pcmon_job_ops wrap_guard_ops = {
@@ -203,6 +245,7 @@ static void want_job(struct pcmon_box_job *box_job, const struct pcmon_box *chan
 
 	if (due == PCMON_NEVER) {
 		box_job->started = false;
+		box_job->passes = 0;
 		box_job->job.spent = 0;
 		box_job->job.load.cost = 0;
 		box_job->job.load.least_period = box_job->job.load.interval;
@@ -212,10 +255,44 @@ static void want_job(struct pcmon_box_job *box_job, const struct pcmon_box *chan
 	pcmon_sampler_set_job(box_job->sampler, &box_job->job, due);
 }
 
+/* Whether an event that would prefer a pin, as the inbound bytes do, is scaled by time. */
+static bool multiplexes_main_events(const struct pcmon_box *box)
+{
+	const struct pcmon_multiplex *mux = &box->schedule->mux;
+	unsigned int i;
+
+	for (i = 0; i < mux->event_count; i++)
+		if (mux->events[i].outcome == PCMON_MULTIPLEXED && !mux->events[i].occasional &&
+		    mux->events[i].priority >= PCMON_PRIORITY_PREFER_PINNED)
+			return true;
+	return false;
+}
+
+static void update_rotations(struct pcmon_sampler *sampler, const struct pcmon_box *changed)
+{
+	struct pcmon_box_job *stacks = &sampler->rotations[PCMON_STACKS];
+	struct pcmon_box_job *others = &sampler->rotations[PCMON_OTHER_BOXES];
+	u64 stack_slice = PCMON_NEVER, other_slice = PCMON_NEVER;
+	const struct pcmon_box *box;
+	unsigned int weight = 0;
+
+	pcmon_for_each_scheduled_box(box, &sampler->socket) {
+		if (is_other_rotating_box(box))
+			other_slice = others->job.load.least_period;
+		if (!is_rotating_stack(box))
+			continue;
+		stack_slice = stacks->job.load.least_period;
+		weight += multiplexes_main_events(box) ? PCMON_WEIGHT_USUAL : PCMON_WEIGHT_EXTRAS;
+	}
+	stacks->job.load.weight = clamp_t(unsigned int, weight, 1, PCMON_WEIGHT_USUAL);
+	want_job(stacks, changed, stack_slice);
+	want_job(others, changed, other_slice);
+}
+
 /* Starts and stops the jobs as needed, after a box has been given a schedule or has lost it. */
 void pcmon_box_jobs_update(struct pcmon_sampler *sampler, struct pcmon_box *changed)
 {
-	u64 guard = PCMON_NEVER, slice = PCMON_NEVER, contention_poll = PCMON_NEVER, poll;
+	u64 guard = PCMON_NEVER, contention_poll = PCMON_NEVER, poll;
 	bool can_freeze = false;
 	struct pcmon_box *box;
 
@@ -226,8 +303,6 @@ void pcmon_box_jobs_update(struct pcmon_sampler *sampler, struct pcmon_box *chan
 
 	pcmon_for_each_scheduled_box(box, &sampler->socket) {
 		guard = min(guard, guard_ns(box));
-		if (rotates(box))
-			slice = sampler->rotation.job.load.least_period;
 		if (is_contended(box))
 			contention_poll = CONTENTION_POLL_NS;
 		can_freeze |= pcmon_can_freeze(box);
@@ -235,7 +310,7 @@ void pcmon_box_jobs_update(struct pcmon_sampler *sampler, struct pcmon_box *chan
 	sampler->freeze_check.wanted = can_freeze;
 	sampler->wrap_guard.job.load.interval = guard;
 	want_job(&sampler->wrap_guard, changed, guard);
-	want_job(&sampler->rotation, changed, slice);
+	update_rotations(sampler, changed);
 	want_job(&sampler->contention_poll, changed, contention_poll);
 
 	poll = pcmon_on_demand_next_poll(&sampler->socket);
@@ -246,18 +321,23 @@ void pcmon_box_jobs_update(struct pcmon_sampler *sampler, struct pcmon_box *chan
 
 bool pcmon_sampler_has_long_slices(const struct pcmon_sampler *sampler)
 {
-	return sampler->rotation.job.load.least_period > SLICE_NS;
+	return pcmon_sampler_slice_ns(sampler) > SLICE_NS;
+}
+
+static void init_job(struct pcmon_sampler *sampler, struct pcmon_box_job *box_job,
+		     const struct pcmon_job_ops *ops, u64 interval)
+{
+	box_job->sampler = sampler;
+	pcmon_job_init(&box_job->job, ops, interval, PCMON_WEIGHT_USUAL);
 }
 
 void pcmon_box_jobs_init(struct pcmon_sampler *sampler)
 {
 	sampler->random = get_random_u32() | 1;
-	sampler->rotation.sampler = sampler;
-	sampler->wrap_guard.sampler = sampler;
-	sampler->contention_poll.sampler = sampler;
-	sampler->detection.sampler = sampler;
-	pcmon_job_init(&sampler->rotation.job, &rotation_ops, SLICE_NS);
-	pcmon_job_init(&sampler->wrap_guard.job, &wrap_guard_ops, PCMON_NEVER);
-	pcmon_job_init(&sampler->contention_poll.job, &contention_poll_ops, CONTENTION_POLL_NS);
-	pcmon_job_init(&sampler->detection.job, &detection_ops, PCMON_DETECTOR_SLICE_NS);
+	init_job(sampler, &sampler->rotations[PCMON_STACKS], &stack_rotation_ops, SLICE_NS);
+	init_job(sampler, &sampler->rotations[PCMON_OTHER_BOXES], &other_rotation_ops, SLICE_NS);
+	sampler->rotations[PCMON_OTHER_BOXES].job.patient = true;
+	init_job(sampler, &sampler->wrap_guard, &wrap_guard_ops, PCMON_NEVER);
+	init_job(sampler, &sampler->contention_poll, &contention_poll_ops, CONTENTION_POLL_NS);
+	init_job(sampler, &sampler->detection, &detection_ops, PCMON_DETECTOR_SLICE_NS);
 }

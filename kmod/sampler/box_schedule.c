@@ -18,17 +18,6 @@
 
 #define RETRY_JIFFIES HZ
 
-const struct pcmon_sched_event *pcmon_schedule_find(const struct pcmon_schedule *schedule,
-						    const struct pcmon_hw_event *hw_event)
-{
-	unsigned int i;
-
-	for (i = 0; i < schedule->mux.event_count; i++)
-		if (schedule->hw_events[i] == hw_event)
-			return &schedule->mux.events[i];
-	return NULL;
-}
-
 static bool was_pinned(const struct pcmon_schedule *schedule, const struct pcmon_hw_event *hw_event)
 {
 	const struct pcmon_sched_event *event = pcmon_schedule_find(schedule, hw_event);
@@ -46,6 +35,7 @@ static struct pcmon_sched_event sched_event_for(const struct pcmon_box *box,
 		.group_id = hw_event->group_id,
 		.counters = hw_event->counters & ~status->foreign,
 		.priority = pcmon_hw_event_priority(hw_event),
+		.occasional = hw_event->tracker && READ_ONCE(hw_event->tracker->needs_few_slices),
 		.current_counter = PCMON_NONE,
 	};
 	unsigned int n;
@@ -126,7 +116,7 @@ static void assign_counters(struct pcmon_schedule *schedule)
  */
 static void build_schedule(const struct pcmon_box *box, struct pcmon_schedule *schedule)
 {
-	if (schedule->has_on_demand && box->type->free_running) {
+	if (schedule->has_on_demand && pcmon_box_can_omit_detectors(box)) {
 		set_detector_priority(schedule, PCMON_PRIORITY_ON_DEMAND);
 		assign_counters(schedule);
 		schedule->uses_free_running = pcmon_free_running_suffices(box, schedule);
@@ -172,10 +162,15 @@ static int prepare_box(struct pcmon_box *box)
 		mux->events[mux->event_count++] = sched_event_for(box, hw_event, &status);
 	}
 	build_schedule(box, schedule);
-	for (i = 0; i < count; i++)
-		schedule->has_unplaced |=
-			!mux->events[i].time_slices &&
-			(mux->events[i].outcome != PCMON_DORMANT || schedule->offline);
+	for (i = 0; i < count; i++) {
+		const struct pcmon_sched_event *event = &mux->events[i];
+
+		if (!event->time_slices && (event->outcome != PCMON_DORMANT || schedule->offline))
+			schedule->has_unplaced = true;
+		if (event->outcome == PCMON_MULTIPLEXED && pcmon_multiplex_rotates(mux) &&
+		    schedule->hw_events[i]->tracker)
+			schedule->tracked_count++;
+	}
 	box->next_schedule = schedule;
 	return 0;
 }
@@ -212,7 +207,7 @@ static void install_here(void *data)
 	struct pcmon_sampler *sampler = pcmon_sampler_of(box->socket);
 
 	if (pcmon_has_on_demand(box)) {
-		pcmon_box_sample(box, ktime_get_ns());
+		pcmon_box_sample_counters(box, ktime_get_ns());
 		pcmon_on_demand_sample(box);
 	}
 	if (box->next_schedule && pcmon_can_freeze(box) &&

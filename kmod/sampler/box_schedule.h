@@ -5,10 +5,6 @@
 
 #include "hw/box.h"
 
-/* Returns the event's entry in the schedule, or NULL if it has none. */
-const struct pcmon_sched_event *pcmon_schedule_find(const struct pcmon_schedule *schedule,
-						    const struct pcmon_hw_event *hw_event);
-
 /*
  * A change takes two steps, so that a subscription can still be refused before any register is
  * written. The first step makes the new schedules. The caller must then commit or abandon them,

@@ -8,6 +8,7 @@
 #include <linux/timekeeping.h>
 
 #include "free_running.h"
+#include "hw/registers.h"
 
 /*
  * A baseline is kept for at least this long. Over the span of one fast sample, a real difference
@@ -69,7 +70,7 @@ bool pcmon_free_running_suffices(const struct pcmon_box *box, const struct pcmon
 {
 	unsigned int i;
 
-	if (!box->type->free_running || READ_ONCE(box->free_running_disagreed) ||
+	if (!pcmon_box_can_omit_detectors(box) || READ_ONCE(box->free_running_disagreed) ||
 	    pcmon_multiplex_rotates(&schedule->mux))
 		return false;
 	for (i = 0; i < schedule->mux.event_count; i++) {
@@ -86,18 +87,17 @@ bool pcmon_free_running_suffices(const struct pcmon_box *box, const struct pcmon
 static bool read_flow(const struct pcmon_box *box, const struct pcmon_hw_event *hw_event,
 		      struct pcmon_flow_reading *reading)
 {
-	const struct cpudb_free_running *counters = box->type->free_running;
 	const struct pcmon_schedule *schedule = box->schedule;
-	u64 first = counters->first_msr[hw_event->direction] + box->index * counters->unit_step;
 	/* A link that has all of the stack's lanes is counted under the first part alone. */
 	unsigned long parts = hw_event->parts == box->type->parts ? 1 : hw_event->parts;
 	unsigned int i;
 
 	*reading = (struct pcmon_flow_reading){};
 	for_each_set_bit(i, &parts, BITS_PER_BYTE) {
+		int offset = pcmon_free_running_offset(box, hw_event->direction, i);
 		u64 count;
 
-		if (box->access->read(box, first + i - box->address, sizeof(u64), &count))
+		if (box->access->read(box, offset, sizeof(u64), &count))
 			return false;
 		reading->free_running += count;
 	}
@@ -127,7 +127,7 @@ static void disagree(struct pcmon_box *box)
  */
 static bool compare(struct pcmon_box *box, struct pcmon_hw_event *hw_event, u64 *excess)
 {
-	const struct cpudb_free_running *counters = box->type->free_running;
+	const struct cpudb_free_running *counters = box->free_running;
 	struct pcmon_flow_reading before = hw_event->baseline, after;
 	u64 programmed, most_a_ns, slack, span;
 	s64 difference;
@@ -145,7 +145,7 @@ static bool compare(struct pcmon_box *box, struct pcmon_hw_event *hw_event, u64 
 	programmed = after.programmed - before.programmed;
 	difference = sign_extend64(after.free_running - before.free_running - programmed,
 				   counters->width - 1);
-	most_a_ns = counters->most_counts_a_ns + div64_u64(programmed, span ?: 1);
+	most_a_ns = BIT(counters->rate_bits - PCMON_SECOND_BITS) + div64_u64(programmed, span ?: 1);
 	slack = programmed / TOLERANCE + (before.skew + after.skew) * most_a_ns;
 	if (abs(difference) <= slack) {
 		box->free_running_tracked |= programmed > 2 * slack;

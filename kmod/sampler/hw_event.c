@@ -7,6 +7,7 @@
 
 #include <linux/slab.h>
 
+#include "hw/tracked_event.h"
 #include "hw_event.h"
 
 /* Returns the highest priority of any of the event's users, or -1 if it has none. */
@@ -84,6 +85,13 @@ found:
 		hw_event->parts = parts;
 		hw_event->direction = event->direction;
 	}
+	if (!hw_event->tracker && !hw_event->scheduled) {
+		struct pcmon_tracker *tracker = pcmon_tracker_create(box, event, parts);
+
+		if (IS_ERR(tracker))
+			return ERR_CAST(tracker);
+		hw_event->tracker = tracker;
+	}
 	change_users(box, hw_event, priority, 1);
 	return hw_event;
 }
@@ -131,6 +139,7 @@ void pcmon_hw_events_free_unused(void)
 			list_for_each_entry_safe(hw_event, next, &box->hw_events, list) {
 				if (!hw_event->scheduled && pcmon_hw_event_priority(hw_event) < 0) {
 					list_del(&hw_event->list);
+					kfree(hw_event->tracker);
 					kfree(hw_event);
 				}
 			}

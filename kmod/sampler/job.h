@@ -6,6 +6,17 @@
 #include "hw/box.h"
 #include "math/budget.h"
 
+/* The due time of a job that stays in the sampler's list until another job makes it due. */
+#define PCMON_WAITING (PCMON_NEVER - 1)
+
+/* How a budget that is short is divided. A job that needs less than its part is not slowed. */
+enum pcmon_weight {
+	PCMON_WEIGHT_EXTRAS = 1, /* each rotating stack whose inbound bytes do not depend on that */
+	PCMON_WEIGHT_SOURCE = 8, /* memory channels and the like, beside a recording's ports */
+	PCMON_WEIGHT_USUAL = 10,
+	PCMON_WEIGHT_RECORDING = 30, /* a collector that keeps its interval for the ports */
+};
+
 struct pcmon_job;
 
 /**
@@ -29,6 +40,7 @@ struct pcmon_job_ops {
  * @ops: What it does.
  * @due: When its next pass begins, or PCMON_NEVER if it is stopped.
  * @spent: The ns that the current pass has taken so far.
+ * @patient: Its long passes pause before they use up the saved budget, which the others then have.
  * @load: Its interval and its cost, and the period that the budget allows it.
  */
 struct pcmon_job {
@@ -36,16 +48,17 @@ struct pcmon_job {
 	const struct pcmon_job_ops *ops;
 	u64 due;
 	u64 spent;
+	bool patient;
 	struct pcmon_load load;
 };
 
 static inline void pcmon_job_init(struct pcmon_job *job, const struct pcmon_job_ops *ops,
-				  u64 interval)
+				  u64 interval, enum pcmon_weight weight)
 {
 	*job = (struct pcmon_job){
 		.ops = ops,
 		.due = PCMON_NEVER,
-		.load = { .interval = interval, .least_period = interval },
+		.load = { .interval = interval, .least_period = interval, .weight = weight },
 	};
 	INIT_LIST_HEAD(&job->list);
 }

@@ -183,7 +183,7 @@ void pcmon_on_demand_poll(struct pcmon_box *box, u64 now, unsigned int jitter)
 
 	/* On a box that is multiplexed anyway, the rotation job reads the detectors. */
 	if (pcmon_multiplex_rotates_slowly(mux)) {
-		pcmon_box_rotate(box, now);
+		pcmon_box_rotate(box, false, now);
 		pcmon_box_scale(box);
 	} else if (!pcmon_multiplex_rotates(mux)) {
 		pcmon_box_sample(box, now);

@@ -22,6 +22,9 @@
  */
 #define WAKE_NS (2 * NSEC_PER_USEC)
 
+/* A patient job runs only while the budget of this much time is saved up. */
+#define RESERVE_NS (10 * NSEC_PER_MSEC)
+
 #define SHARE_EVERY_NS (2 * NSEC_PER_MSEC)
 
 unsigned int pcmon_budget_percent = PCMON_BUDGET_DEFAULT_PERCENT;
@@ -44,6 +47,13 @@ module_param_cb(budget_percent, &budget_ops, &pcmon_budget_percent, 0644);
 MODULE_PARM_DESC(budget_percent,
 		 "Percent of one CPU that sampling may use on each socket, 1 to 50 (default 5)");
 
+static u64 due_at(const struct pcmon_sampler *sampler, const struct pcmon_job *job)
+{
+	if (unlikely(job->patient))
+		return max(job->due, sampler->within_budget_at + RESERVE_NS);
+	return job->due;
+}
+
 /*
  * Returns the first job that is due. A job goes to the back of the list after each step, so that a
  * long pass cannot starve the others.
@@ -53,7 +63,7 @@ static struct pcmon_job *due_job(struct pcmon_sampler *sampler, u64 now)
 	struct pcmon_job *job;
 
 	list_for_each_entry(job, &sampler->jobs, list)
-		if (job->due <= now)
+		if (job->due <= now && due_at(sampler, job) <= now)
 			return job;
 	return NULL;
 }
@@ -64,7 +74,7 @@ static u64 next_expiry(struct pcmon_sampler *sampler)
 	u64 due = PCMON_NEVER;
 
 	list_for_each_entry(job, &sampler->jobs, list)
-		due = min(due, job->due);
+		due = min(due, due_at(sampler, job));
 	return max(due, sampler->not_before);
 }
 
@@ -194,8 +204,7 @@ static void copy_stats(void *data)
 	call->stats.running = hrtimer_active(&sampler->timer);
 	if (sampler->active_since)
 		call->stats.active_ns += ktime_get_ns() - sampler->active_since;
-	if (sampler->rotation.job.due != PCMON_NEVER)
-		call->stats.slice_ns = sampler->rotation.job.load.least_period;
+	call->stats.slice_ns = pcmon_sampler_slice_ns(sampler);
 }
 
 struct pcmon_sampler_stats pcmon_sampler_stats(struct pcmon_sampler *sampler)

@@ -16,7 +16,15 @@
 #include "job.h"
 
 #define PCMON_MAX_SUBSCRIPTIONS 64
-#define PCMON_BOX_JOBS 4
+#define PCMON_MAX_SOURCES 4 /* of a subscription on one socket; see subscription/source.h */
+#define PCMON_BOX_JOBS 5
+
+/* Stacks rotate apart from the other boxes, so that a hundred cache slices do not slow them. */
+enum pcmon_rotation_kind {
+	PCMON_STACKS,
+	PCMON_OTHER_BOXES,
+	PCMON_ROTATION_KINDS,
+};
 
 /**
  * struct pcmon_box_job - a job whose pass goes through the socket's scheduled boxes
@@ -25,6 +33,7 @@
  * @next: The next entry of the socket's list of scheduled boxes to be looked at.
  * @started: A pass is under way.
  * @began_at: When that pass began.
+ * @passes: How many passes have ended since the job was started.
  */
 struct pcmon_box_job {
 	struct pcmon_job job;
@@ -32,6 +41,7 @@ struct pcmon_box_job {
 	struct list_head *next;
 	bool started;
 	u64 began_at;
+	unsigned int passes;
 };
 
 /**
@@ -43,7 +53,7 @@ struct pcmon_box_job {
  * @most_accesses: The most register accesses in one call.
  * @accesses: All register accesses. This and the members below are filled only in the copy that
  *	pcmon_sampler_stats() returns.
- * @slice_ns: The current length of a time slice, or 0 if no box is multiplexed.
+ * @slice_ns: The current length of the longest time slices, or 0 if no box is multiplexed.
  * @running: The timer is set.
  */
 struct pcmon_sampler_stats {
@@ -62,7 +72,7 @@ struct pcmon_sampler_stats {
  * @socket: The socket, which is allocated together with its sampler.
  * @timer: The timer.
  * @jobs: The list of the jobs that are running.
- * @rotation: The job that moves multiplexed boxes on to their next event set.
+ * @rotations: The jobs that move multiplexed boxes on to their next event set.
  * @wrap_guard: The job that reads counters before they can wrap unseen.
  * @contention_poll: The job that often reads the boxes which another program has disturbed.
  * @detection: The job that looks for the traffic of events that are counted on demand.
@@ -74,14 +84,14 @@ struct pcmon_sampler_stats {
  * @within_budget_at: When the timer's average cost will be within its budget, if it does no more.
  * @shared_at: When the budget was last divided among the jobs.
  * @active_since: Since when there has been a job, or 0 if there is none.
- * @loads: Scratch space for dividing the budget. Each subscription has up to two jobs.
+ * @loads: Scratch space for dividing the budget. A subscription has two jobs and its sources.
  * @stats: What the sampler has cost.
  */
 struct pcmon_sampler {
 	struct pcmon_socket socket;
 	struct hrtimer timer;
 	struct list_head jobs;
-	struct pcmon_box_job rotation;
+	struct pcmon_box_job rotations[PCMON_ROTATION_KINDS];
 	struct pcmon_box_job wrap_guard;
 	struct pcmon_box_job contention_poll;
 	struct pcmon_box_job detection;
@@ -92,13 +102,26 @@ struct pcmon_sampler {
 	u64 within_budget_at;
 	u64 shared_at;
 	u64 active_since;
-	struct pcmon_load *loads[2 * PCMON_MAX_SUBSCRIPTIONS + PCMON_BOX_JOBS];
+	struct pcmon_load *loads[(2 + PCMON_MAX_SOURCES) * PCMON_MAX_SUBSCRIPTIONS + PCMON_BOX_JOBS];
 	struct pcmon_sampler_stats stats;
 };
 
 static inline struct pcmon_sampler *pcmon_sampler_of(struct pcmon_socket *socket)
 {
 	return container_of(socket, struct pcmon_sampler, socket);
+}
+
+/* Returns the length of the longest time slices, or 0 if no box is multiplexed. */
+static inline u64 pcmon_sampler_slice_ns(const struct pcmon_sampler *sampler)
+{
+	const struct pcmon_box_job *rotation;
+	u64 longest = 0;
+
+	for (rotation = sampler->rotations; rotation < sampler->rotations + PCMON_ROTATION_KINDS;
+	     rotation++)
+		if (rotation->job.due != PCMON_NEVER)
+			longest = max(longest, rotation->job.load.least_period);
+	return longest;
 }
 
 extern unsigned int pcmon_budget_percent;

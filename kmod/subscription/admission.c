@@ -128,6 +128,10 @@ static int try_schedules(struct pcmon_subscription *sub, struct pcmon_explanatio
 	if (err)
 		return err;
 	err = pcmon_schedules_prepare();
+	if (!err && pcmon_subscription_share_own_pins(sub)) {
+		pcmon_schedules_abandon();
+		err = pcmon_schedules_prepare();
+	}
 	if (err)
 		return err;
 	list_for_each_entry(collector, &sub->collectors, list) {

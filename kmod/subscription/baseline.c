@@ -59,6 +59,7 @@ static void set_baseline_here(void *data)
 	if (pcmon_has_on_demand(call->box))
 		pcmon_on_demand_sample(call->box);
 	shift_offsets(call->collector, call->box, pcmon_totals_subtract);
+	pcmon_sources_set_baseline(&call->collector->sources, call->box);
 	pcmon_peaks_set_baseline(&call->collector->peaks,
 				 call->previous ? &call->previous->peaks : NULL, call->box);
 	if (call->previous)

@@ -10,7 +10,6 @@
 
 #include "collector.h"
 #include "memory.h"
-#include "energy_limit.h"
 #include "hw/box_update.h"
 #include "sampler/box_job.h"
 #include "sampler/on_demand.h"
@@ -107,16 +106,19 @@ static void begin_record(struct pcmon_collector *collector, u64 now)
 	for (i = set->count - set->idle_count; i < set->count; i++)
 		pcmon_add_idle_time(&collector->record->readings[i].totals, &set->series[i],
 				    set->series[i].since, now);
+	if (collector->sources.count)
+		pcmon_sources_begin(&collector->sources, collector->record, now);
 }
 
 /*
  * Whether the pass was interrupted for too long. A slowed collector is exempt: the budget itself
- * causes its long pauses, and would not allow a second pass.
+ * causes its long pauses, and would not allow a second pass. So is one that waits for its sources.
  */
 static bool has_stalled(const struct pcmon_collector *collector, u64 now)
 {
 	return collector->period == collector->set.config->interval &&
-	       now - collector->stepped_at > stall_ns(collector);
+	       now - collector->stepped_at > stall_ns(collector) &&
+	       collector->next_input < collector->sources.own_inputs;
 }
 
 /*
@@ -138,7 +140,7 @@ static struct pcmon_box *next_box(struct pcmon_job *job)
 {
 	struct pcmon_collector *collector = collector_of(job);
 
-	if (collector->next_input == collector->set.input_count)
+	if (collector->next_input == collector->sources.own_inputs)
 		return NULL;
 	return collector->set.inputs[collector->next_input].box;
 }
@@ -151,24 +153,18 @@ static void collect_box(struct pcmon_collector *collector, struct pcmon_box *box
 	struct pcmon_record *record = collector->record;
 
 	/* Collectors with the same deadline share one reading of the box. */
-	if (box->sampled_at < collector->stale_before)
-		pcmon_box_sample(box, now);
+	if (box->sampled_at < collector->stale_before) {
+		if (record->requested)
+			pcmon_box_sample(box, now);
+		else
+			pcmon_box_sample_totals(box, now);
+	}
 	if (record->requested)
 		pcmon_box_scale(box);
 	if (pcmon_has_on_demand(box))
 		pcmon_on_demand_sample(box);
 
-	for (; input < end && input->box == box; input++) {
-		struct pcmon_reading *reading = &record->readings[input->series];
-		const struct pcmon_counts *counts = &input->hw_event->counts;
-		const struct pcmon_totals *totals = &counts->totals;
-
-		if (unlikely(input->rate_limited))
-			totals = pcmon_energy_reading(input->hw_event, record->deadline);
-		pcmon_totals_add(&reading->totals, totals);
-		reading->level = counts->level;
-		pcmon_reasons_merge(&reading->reasons, &counts->reasons);
-	}
+	input = pcmon_add_inputs(record->readings, 0, input, end, record->deadline);
 	collector->next_input = input - collector->set.inputs;
 }
 
@@ -235,6 +231,11 @@ static bool collect_step(struct pcmon_job *job, u64 now)
 			collect_box(collector, next_box(job), now);
 		if (next_box(job))
 			return false;
+		if (collector->sources.count &&
+		    !pcmon_sources_finish(&collector->sources, collector->record)) {
+			job->due = PCMON_WAITING;
+			return false;
+		}
 		if (collector->awaits_start)
 			start_from_record(collector);
 		else
@@ -268,12 +269,16 @@ struct pcmon_collector *pcmon_collector_create(const struct pcmon_sub_config *co
 	collector->set.socket = socket;
 	collector->requested_at = PCMON_NEVER;
 	collector->period = config->interval;
-	pcmon_job_init(&collector->job, &collect_ops, config->interval);
+	pcmon_job_init(&collector->job, &collect_ops, config->interval,
+		       config->own_periods ? PCMON_WEIGHT_RECORDING : PCMON_WEIGHT_USUAL);
 
 	err = pcmon_series_resolve(&collector->set, previous ? &previous->set : NULL);
 	if (err)
 		goto fail;
 	err = pcmon_peaks_init(&collector->peaks, &collector->set);
+	if (err)
+		goto fail;
+	err = pcmon_sources_init(&collector->sources, &collector->set, &collector->job);
 	if (err)
 		goto fail;
 	err = pcmon_ring_init(&collector->ring, collector->set.count, collector->peaks.count,
@@ -292,6 +297,7 @@ fail:
 void pcmon_collector_free(struct pcmon_collector *collector)
 {
 	pcmon_ring_free(&collector->ring);
+	pcmon_sources_free(&collector->sources);
 	pcmon_peaks_free(&collector->peaks);
 	pcmon_series_free(&collector->set);
 	kvfree(collector);
@@ -321,6 +327,7 @@ static void start_here(void *data)
 	struct pcmon_collector *collector = data;
 
 	schedule_here(collector);
+	pcmon_sources_set_running(&collector->sources, true);
 	pcmon_peaks_start(&collector->peaks);
 }
 
@@ -361,6 +368,7 @@ static void stop_here(void *data)
 
 	pcmon_sampler_set_job(pcmon_sampler_of(collector->set.socket), &collector->job,
 			      PCMON_NEVER);
+	pcmon_sources_set_running(&collector->sources, false);
 	pcmon_peaks_stop(&collector->peaks);
 }
 

@@ -12,6 +12,7 @@
 #include "peak_tracker.h"
 #include "ring.h"
 #include "series.h"
+#include "source.h"
 
 /**
  * struct pcmon_consumer - whoever takes the records of a subscription's collectors
@@ -29,6 +30,7 @@ struct pcmon_consumer {
  * @consumer: Who takes its records.
  * @set: Its series, with the subscription's settings and the socket.
  * @peaks: The peak trackers of those series.
+ * @sources: The boxes that it reads at their own periods.
  * @ring: The records that wait for delivery.
  * @job: The job that collects the records. While that runs, this and the members below change only
  *	on the socket's CPU.
@@ -52,6 +54,7 @@ struct pcmon_collector {
 	struct pcmon_consumer *consumer;
 	struct pcmon_series_set set;
 	struct pcmon_peaks peaks;
+	struct pcmon_sources sources;
 	struct pcmon_ring ring;
 
 	struct pcmon_job job;

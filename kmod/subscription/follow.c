@@ -59,6 +59,15 @@ static bool is_excess_pin(const struct pcmon_series_input *input)
 	return !event || event->priority != PCMON_PRIORITY_PINNED;
 }
 
+static bool is_locked_out(const struct pcmon_series_input *input)
+{
+	const struct pcmon_schedule *next = input->box->next_schedule;
+	const struct pcmon_sched_event *event =
+		next ? pcmon_schedule_find(next, input->hw_event) : NULL;
+
+	return event && event->outcome == PCMON_LOCKED_OUT;
+}
+
 static void unpin(struct pcmon_series_input *input, enum pcmon_priority priority)
 {
 	input->hw_event->users[priority]++;
@@ -101,6 +110,28 @@ static void follow_traffic(void)
 				if (input->priority == PCMON_PRIORITY_ON_DEMAND &&
 				    READ_ONCE(input->hw_event->detector->active))
 					share_box(collector, input->box);
+}
+
+/*
+ * Makes a subscription that is being admitted give up the pins that it may, on each box where they
+ * leave another of its own events without a counter. Returns whether that is so on any box.
+ */
+bool pcmon_subscription_share_own_pins(struct pcmon_subscription *sub)
+{
+	const struct pcmon_series_input *input;
+	struct pcmon_collector *collector;
+	bool any = false;
+
+	list_for_each_entry(collector, &sub->collectors, list) {
+		for (input = collector->set.inputs; input < pcmon_inputs_end(&collector->set);
+		     input++) {
+			if (input->priority == PCMON_PRIORITY_SHARED && is_locked_out(input)) {
+				share_box(collector, input->box);
+				any = true;
+			}
+		}
+	}
+	return any;
 }
 
 static void drop_excess_pins(struct pcmon_collector *collector)

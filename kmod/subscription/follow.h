@@ -3,11 +3,15 @@
 #ifndef PCMON_FOLLOW_H
 #define PCMON_FOLLOW_H
 
+#include <linux/types.h>
+
 struct pci_dev;
 struct pcmon_socket;
+struct pcmon_subscription;
 struct work_struct;
 
 /* These run under the machine's lock. */
+bool pcmon_subscription_share_own_pins(struct pcmon_subscription *sub);
 void pcmon_subscriptions_follow_topology(void);
 int pcmon_subscriptions_measure_map(const struct pcmon_socket *socket, bool again);
 void pcmon_subscriptions_add_device(struct pci_dev *dev);

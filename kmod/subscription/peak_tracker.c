@@ -240,7 +240,7 @@ int pcmon_peaks_init(struct pcmon_peaks *peaks, struct pcmon_series_set *set)
 	unsigned int i, count = 0;
 
 	peaks->set = set;
-	pcmon_job_init(&peaks->job, &peaks_ops, set->config->resolution);
+	pcmon_job_init(&peaks->job, &peaks_ops, set->config->resolution, PCMON_WEIGHT_USUAL);
 	for (i = 0; i < set->count; i++)
 		count += has_peaks(peaks, &set->series[i]);
 	peaks->trackers = pcmon_reader_calloc(count, sizeof(*peaks->trackers));

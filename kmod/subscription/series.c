@@ -35,6 +35,7 @@ static const enum pcmon_priority priorities[] = {
 	[PCMON_MODE_PINNED] = PCMON_PRIORITY_PINNED,
 	[PCMON_MODE_PINNED_OR_SHARED] = PCMON_PRIORITY_PINNED,
 	[PCMON_MODE_ON_DEMAND] = PCMON_PRIORITY_ON_DEMAND,
+	[PCMON_MODE_YIELDING] = PCMON_PRIORITY_YIELDING,
 };
 
 /* Whether the node is at, above or below one of the nodes to which the request is limited. */

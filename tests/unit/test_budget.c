@@ -8,7 +8,7 @@
 
 Test(budget, work_that_fits_keeps_its_interval)
 {
-	struct pcmon_load a = { MS, 20 * US, 0 }, b = { MS, 24 * US, 0 };
+	struct pcmon_load a = { MS, 20 * US, 0, 1 }, b = { MS, 24 * US, 0, 1 };
 
 	pcmon_budget_share((struct pcmon_load *[]){ &a, &b }, 2, 5);
 	cr_assert(a.least_period == MS && b.least_period == MS);
@@ -16,7 +16,7 @@ Test(budget, work_that_fits_keeps_its_interval)
 
 Test(budget, a_small_step_into_the_reserve_slows_nothing)
 {
-	struct pcmon_load load = { MS, 47 * US, 0 };
+	struct pcmon_load load = { MS, 47 * US, 0, 1 };
 
 	pcmon_budget_share((struct pcmon_load *[]){ &load }, 1, 5);
 	cr_assert_eq(pcmon_load_period(&load), MS);
@@ -27,16 +27,25 @@ Test(budget, a_small_step_into_the_reserve_slows_nothing)
 
 Test(budget, the_costliest_is_slowed_and_the_rest_are_not)
 {
-	struct pcmon_load cheap = { MS, 5 * US, 0 }, costly = { MS, 400 * US, 0 };
+	struct pcmon_load cheap = { MS, 5 * US, 0, 1 }, costly = { MS, 400 * US, 0, 1 };
 
 	pcmon_budget_share((struct pcmon_load *[]){ &costly, &cheap }, 2, 5);
 	cr_assert_eq(cheap.least_period, MS);
 	cr_assert_eq(costly.least_period, 10 * MS); /* 4% is left of the 4.5% that is planned */
 }
 
+Test(budget, a_budget_that_is_short_is_divided_by_weight)
+{
+	struct pcmon_load light = { MS, 450 * US, 0, 1 }, heavy = { MS, 450 * US, 0, 4 };
+
+	pcmon_budget_share((struct pcmon_load *[]){ &light, &heavy }, 2, 5);
+	cr_assert_eq(light.least_period, 50 * MS);
+	cr_assert_eq(heavy.least_period, 50 * MS / 4);
+}
+
 Test(budget, one_slow_pass_hardly_moves_the_cost)
 {
-	struct pcmon_load load = { MS, 0, 0 };
+	struct pcmon_load load = { MS, 0, 0, 1 };
 
 	pcmon_load_measure(&load, 20 * US);
 	pcmon_load_measure(&load, 50 * MS);

@@ -111,7 +111,7 @@ static unsigned int time_slices_of(struct box *box, unsigned int event, unsigned
 {
 	unsigned int held = 0;
 
-	for (; time_slices; time_slices--, pcmon_multiplex_advance(&box->mux))
+	for (; time_slices; time_slices--, pcmon_multiplex_advance(&box->mux, false))
 		held += counter_in(pcmon_multiplex_current(&box->mux), event) >= 0;
 	return held;
 }
@@ -164,7 +164,7 @@ Test(mux, on_a_box_that_rotates_spare_events_cost_no_steady_counter)
 	cr_assert_eq(busy.events[7].outcome, PCMON_LEFT_OUT);
 	for (unsigned int rotations = 0; rotations < 10 * PCMON_SPARE_ROTATIONS;) {
 		spare_slices += counter_in(pcmon_multiplex_current(&busy.mux), 6) >= 0;
-		rotations += pcmon_multiplex_advance(&busy.mux);
+		rotations += pcmon_multiplex_advance(&busy.mux, false);
 	}
 	cr_assert_eq(spare_slices, 10);
 }
@@ -191,7 +191,7 @@ Test(mux, each_set_is_equally_likely_in_each_place_of_a_rotation)
 	build(&box);
 	for (unsigned int turn = 0; turn < 4 * 40000; turn++) {
 		seen[turn % 4][pcmon_multiplex_current(&box.mux) - box.sets]++;
-		cr_assert_eq(pcmon_multiplex_advance(&box.mux), turn % 4 == 3);
+		cr_assert_eq(pcmon_multiplex_advance(&box.mux, false), turn % 4 == 3);
 	}
 	/* 10,000 expected, with a standard deviation of 87. */
 	for (unsigned int i = 0; i < 16; i++)
@@ -289,4 +289,39 @@ Test(mux, any_events_get_a_legal_and_full_schedule)
 			check_full(&box, &box.sets[i]);
 		check_outcomes(&box);
 	}
+}
+
+Test(mux, occasional_events_leave_most_time_slices_to_the_others)
+{
+	struct box box = {};
+
+	for (unsigned int port = 0; port < 4; port++) {
+		want(&box, 1, LOW, PCMON_PRIORITY_PREFER_PINNED)->occasional = true;
+		want(&box, 1, LOW, PCMON_PRIORITY_PREFER_PINNED);
+	}
+	build(&box);
+	cr_assert_eq(time_slices_of(&box, 0, 100), 10);
+	cr_assert_eq(time_slices_of(&box, 1, 100), 40);
+}
+
+Test(mux, an_occasional_event_gives_up_its_pin_so_that_the_other_keeps_one)
+{
+	struct box box = {};
+
+	want(&box, 2, LOW, PCMON_PRIORITY_PREFER_PINNED)->occasional = true;
+	want(&box, 1, 0x1, PCMON_PRIORITY_SHARED);
+	build(&box);
+	cr_assert_eq(box.events[0].outcome, PCMON_MULTIPLEXED);
+	cr_assert_eq(box.events[1].outcome, PCMON_STEADY);
+	cr_assert_eq(box.events[2].outcome, PCMON_MULTIPLEXED);
+}
+
+Test(mux, a_yielding_event_costs_no_preferred_pin)
+{
+	struct box box = {};
+
+	want(&box, 2, LOW, PCMON_PRIORITY_PREFER_PINNED)->occasional = true;
+	want(&box, 1, 0x1, PCMON_PRIORITY_YIELDING);
+	cr_assert_eq(build(&box)->steady, 0x3);
+	cr_assert_eq(box.events[2].outcome, PCMON_LOCKED_OUT);
 }

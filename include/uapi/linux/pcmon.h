@@ -118,6 +118,8 @@ enum pcmon_metric_flag {
  *   more of the box, and is multiplexed from then on.
  * @PCMON_MODE_ON_DEMAND: It is multiplexed, but takes a counter only while it
  *   has traffic.
+ * @PCMON_MODE_YIELDING: It is multiplexed, but gets no counter where that
+ *   would end a preferred pin.
  */
 enum pcmon_mode {
 	PCMON_MODE_SHARED,
@@ -125,6 +127,7 @@ enum pcmon_mode {
 	PCMON_MODE_PINNED,
 	PCMON_MODE_PINNED_OR_SHARED,
 	PCMON_MODE_ON_DEMAND,
+	PCMON_MODE_YIELDING,
 };
 
 /**

@@ -77,7 +77,9 @@ static struct pcmon_box *add_box(struct mapping *mapping, unsigned int index)
 	struct pcmon_box *box = pcmon_box_add(mapping->socket, mapping->probe->type, index,
 					      cpudb_box_msr(mapping->probe->iio.boxes, index));
 
-	if (!box)
+	if (box)
+		box->free_running = mapping->probe->iio.free_running;
+	else
 		mapping->err = -ENOMEM;
 	mapping->left &= ~BIT(index);
 	return box;

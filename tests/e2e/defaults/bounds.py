@@ -66,6 +66,17 @@ def estimated_amount(curve, window, doubt, blind_s, ahead_s):
                  most * (window.seconds + early + late))
 
 
+def mixed_amount(curve, window, doubt, blind_s):
+    """A step in other traffic passes for the tracked event's own, until its next time slice.
+
+    The free-running counter is then distrusted for longer than a run lasts, so that of the steps
+    near the window only one can count.
+    """
+    early, late = _margins(window, doubt)
+    steps = curve.jumps(window.start - early - blind_s, window.end + late)
+    return max(steps, default=0) * min(blind_s, window.seconds + early + late)
+
+
 def peak(curve, window, doubt, resolution):
     """A level that lasts two windows of the resolution fills one, whatever its phase."""
     early, late = _margins(window, doubt)

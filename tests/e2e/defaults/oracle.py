@@ -21,6 +21,8 @@ LINK_POLL_S = 1  # a link is read at least once a second
 PINNED_S = 0.6  # for as long as a scenario's pinning reader keeps the counters
 # Beside the iio view every box rotates, and the budget spreads the reads of a sample this far.
 CROWDED_SKEW_S = 0.002
+TRACKED_ROTATIONS = 3  # a tracked event has a time slice only in some of the rotations
+SMALL_REQUEST_WEIGHT = 4  # towards the device, the model's 64-byte store ticks like 256 bytes of DMA
 
 THRESHOLD = 0.8  # of the link's capacity
 COUNT_BYTES = 64  # the coarsest unit of a counter
@@ -34,6 +36,7 @@ class Term(NamedTuple):
     least: Curve
     most: Curve
     blind_s: float = 0
+    mixed: Curve = Curve()  # other traffic in the free-running counter that tracks it
 
 
 def _times(curve, factor):
@@ -67,7 +70,7 @@ class Oracle:
 
     def allowed(self, place, metric, cell, sample):
         """The range for the cell's value, or None for a metric that is not judged."""
-        exact = cell.status == "exact"
+        exact = cell.status == "exact" or self._is_tracked(place, metric, sample.window)
         if metric in BYTE_METRICS:
             found = self._sum(self._terms(place, metric, exact), exact, sample, sample.totals)
             grain = 2 * COUNT_BYTES / (1 if sample.totals else sample.window.seconds)
@@ -89,6 +92,35 @@ class Oracle:
         error = bounds.EXACT_ERROR if exact else bounds.ESTIMATE_ERROR
         return Range(found.least * (1 - error) - grain - cell.rounding,
                      found.most * (1 + error) + grain + cell.rounding)
+
+    def _others(self, port, metric):
+        """The traffic that a free-running counter mixes into the metric, at the metric's worth."""
+        if metric not in ("inbound_write", "inbound_read"):
+            return Curve()
+        flows = TO_HOST if metric == "inbound_write" else TO_DEVICE
+        return total(_times(self.timeline.rate(port, flow),
+                            Curve(SMALL_REQUEST_WEIGHT if flow == "outbound_write" else 1))
+                     for flow in flows[1:])
+
+    def _is_tracked(self, place, metric, window):
+        """Whether a port's writes are so well estimated that they must keep an exact value's bounds.
+
+        That is so while nothing else on its stack changes what the free-running counter means, or
+        keeps the writes from their time slices.
+        """
+        if place.scope != "port" or metric != "inbound_write" or self.command.kind == "serve":
+            return False
+        timeline = self.timeline
+        (port,) = self.ports(place)
+        ports = timeline.layout.ports_of(port.stack)
+        slots = [slot for one in ports for slot in one.slot.slots()]
+        return not (any(reader.pins or reader.multiplexes
+                        for reader in timeline.readers(0, window.end + window.end_doubt))
+                    or any(step.target in ports + slots
+                           for step, _ in timeline.steps("pull", "plug", "hide"))
+                    or any(any(timeline.rate(one, flow).levels) for one in ports
+                           for flow in TO_HOST + TO_DEVICE if "peer" in flow)
+                    or any(self._others(port, metric).levels))
 
     def blind_s(self, window):
         """For how long a multiplexed value may go without a time slice."""
@@ -112,7 +144,11 @@ class Oracle:
                 find = bounds.exact_amount if as_amount else bounds.exact_mean
                 return find(curve, window, doubt)
             find = bounds.estimated_amount if as_amount else bounds.estimated_mean
-            return find(curve, window, doubt, max(blind_s, term.blind_s), ahead_s)
+            least, most = find(curve, window, doubt, max(blind_s, term.blind_s), ahead_s)
+            mixed = bounds.mixed_amount(term.mixed, window, doubt, TRACKED_ROTATIONS * blind_s)
+            if not as_amount:
+                mixed /= window.seconds
+            return Range(least - mixed, most + mixed)
 
         return Range(sum(bound(term.least, term).least for term in terms),
                      sum(bound(term.most, term).most for term in terms))
@@ -123,8 +159,8 @@ class Oracle:
         wide = window._replace(start=window.start - (0 if exact else self.blind_s(window)))
         arguments = self.timeline.doubt, self.command.resolution
         least = bounds.peak(total(term.least for term in terms), window, *arguments).least
-        return Range(least if exact else 0,
-                     bounds.peak(total(term.most for term in terms), wide, *arguments).most)
+        curves = [term.most for term in terms] + [term.mixed for term in terms if not exact]
+        return Range(least if exact else 0, bounds.peak(total(curves), wide, *arguments).most)
 
     def _time_above(self, place, metric, exact, window):
         """The time may be off by a window at each end of a burst. An estimate may miss bursts."""
@@ -170,9 +206,10 @@ class Oracle:
         if place.scope == "unattributed":
             unlisted = combine(not_, self.timeline.listed(port))
             return Term(Curve(), _times(rate, unlisted), blind_s)
+        mixed = self._others(port, metric)
         if place.scope == "port" or self.chosen:
-            return Term(_times(rate, self.timeline.listed(port, self.chosen)), rate, blind_s)
-        return Term(rate, rate, blind_s)
+            return Term(_times(rate, self.timeline.listed(port, self.chosen)), rate, blind_s, mixed)
+        return Term(rate, rate, blind_s, mixed)
 
     def _capacities(self, port, exact):
         """Returns the highest and lowest link capacity that a value may assume at each time."""
@@ -188,10 +225,11 @@ class Oracle:
         widest, narrowest = self._capacities(port, exact)
         terms = []
         for flow in TO_HOST if metric == "link_to_host" else TO_DEVICE:
-            least, most, blind_s = self._bytes(place, port, flow)
+            least, most, blind_s, mixed = self._bytes(place, port, flow)
             if not exact and self._may_be_left_out(flow):
                 least = Curve()
-            terms.append(Term(_over(least, widest), _over(most, narrowest), blind_s))
+            terms.append(Term(_over(least, widest), _over(most, narrowest), blind_s,
+                              _over(mixed, narrowest)))
         if metric == "link_to_device" and self.timeline.layout.family == "spr":
             # There the reads of peers are the difference of two counts that both have the writes.
             noise = combine(lambda rate: DIFFERENCE_ERROR * rate,
