@@ -115,6 +115,14 @@ static int refuse(const struct stats *stats, const struct threshold *given)
 	return EXIT_USAGE;
 }
 
+/* A series that is mostly in bursts is taken to be idle between them. */
+static double base_of(const struct series *series)
+{
+	double median = histogram_percentile(&series->histogram, 0.5);
+
+	return median > bursts_threshold(series, 0) ? 0 : median;
+}
+
 int bursts_set_thresholds(struct stats *stats, const struct threshold *given, size_t count)
 {
 	for (size_t i = 0; i < stats->listed_count; i++)
@@ -128,6 +136,8 @@ int bursts_set_thresholds(struct stats *stats, const struct threshold *given, si
 		if (!applied)
 			return refuse(stats, &given[i]);
 	}
+	for (size_t i = 0; i < stats->listed_count; i++)
+		stats->listed[i]->bursts.base = base_of(stats->listed[i]);
 	return 0;
 }
 
@@ -138,6 +148,41 @@ struct search {
 	void *context;
 };
 
+/* Returns for how long a sample was at the burst's @level, if it was at @base otherwise. */
+static double time_at_level(const struct edge_sample *sample, double base, double level)
+{
+	return (double)sample->length_ns * fmin(fmax((sample->value - base) / (level - base), 0), 1);
+}
+
+/*
+ * A burst begins and ends within a sample, whose value then lies between the series' usual level and
+ * that of the next sample inwards. Returns how far outwards that puts the edge from the boundary of
+ * the burst's samples, in ns, and corrects the burst's amount to match.
+ */
+static int64_t place_edge(struct burst *burst, const struct burst_edge *edge, double base)
+{
+	double level = edge->inner.value;
+	double gained_ns = time_at_level(&edge->outside, base, level);
+	double lost_ns = (double)edge->outer.length_ns - time_at_level(&edge->outer, base, level);
+
+	burst->amount += (gained_ns * level - lost_ns * base) / NS_PER_S;
+	return llround(gained_ns - lost_ns);
+}
+
+/* Only a burst of three samples or more has a sample that is wholly within it. */
+static void place_edges(const struct series *series, struct burst *burst)
+{
+	const struct bursts *bursts = &series->bursts;
+	double base = bursts->base;
+
+	if (burst->last_sample - burst->first_sample < 2 || !series->metric->amount_unit)
+		return;
+	if (bursts->rise.inner.value <= base || bursts->fall.inner.value <= base)
+		return;
+	burst->start_ns -= place_edge(burst, &bursts->rise, base);
+	burst->end_ns += place_edge(burst, &bursts->fall, base);
+}
+
 /* Ends the series' open burst: counts it, ranks it among the largest, and reports it. */
 static int close_burst(const struct search *search, struct series *series)
 {
@@ -145,6 +190,7 @@ static int close_burst(const struct search *search, struct series *series)
 	struct burst burst = bursts->open;
 	size_t rank = bursts_listed(bursts);
 
+	place_edges(series, &burst);
 	for (; rank && bursts->largest[rank - 1].amount < burst.amount; rank--)
 		if (rank < LISTED_BURSTS)
 			bursts->largest[rank] = bursts->largest[rank - 1];
@@ -157,12 +203,49 @@ static int close_burst(const struct search *search, struct series *series)
 	return search->found ? search->found(search->context, series, &burst) : 0;
 }
 
+static struct edge_sample edge_sample_of(const struct pcmon_value *value, const struct frame *frame)
+{
+	return (struct edge_sample){ value->value, frame->end_ns - frame->start_ns };
+}
+
+/* Keeps the samples at both ends of the open burst, to which this one is about to be added. */
+static void follow_edges(struct bursts *bursts, const struct pcmon_value *value,
+			 const struct frame *frame)
+{
+	struct edge_sample sample = edge_sample_of(value, frame);
+
+	if (!bursts->open.end_ns) {
+		bursts->rise = (struct burst_edge){ .outer = sample };
+		if (bursts->below_until_ns == frame->start_ns)
+			bursts->rise.outside = bursts->below;
+	} else if (!bursts->rise.inner.length_ns) {
+		bursts->rise.inner = sample;
+	}
+	bursts->fall = (struct burst_edge){ .outer = sample, .inner = bursts->fall.outer };
+}
+
+/*
+ * Keeps a sample that is not above the threshold. If it follows a burst, it belongs to that burst's
+ * edge, and so to no other.
+ */
+static void take_below(struct bursts *bursts, const struct pcmon_value *value,
+		       const struct frame *frame)
+{
+	if (bursts->open.end_ns == frame->start_ns) {
+		bursts->fall.outside = edge_sample_of(value, frame);
+	} else {
+		bursts->below = edge_sample_of(value, frame);
+		bursts->below_until_ns = frame->end_ns;
+	}
+}
+
 /* Adds a sample to the open burst, or starts a burst with it. */
 static void extend(struct bursts *bursts, const struct pcmon_value *value,
 		   const struct frame *frame, uint64_t position)
 {
 	struct burst *burst = &bursts->open;
 
+	follow_edges(bursts, value, frame);
 	if (!burst->end_ns)
 		*burst =
 			(struct burst){ .start_ns = frame->start_ns,
@@ -201,8 +284,10 @@ static int take_sample(void *context, const struct frame *frame)
 			series->bursts.unusable_until_ns = frame->end_ns;
 			continue;
 		}
-		if (value->value <= bursts_threshold(series, frame->rows[cell->row]->link.capacity))
+		if (value->value <= bursts_threshold(series, frame->rows[cell->row]->link.capacity)) {
+			take_below(&series->bursts, value, frame);
 			continue;
+		}
 		if (open->end_ns && open->end_ns != frame->start_ns)
 			status = close_burst(search, series);
 		extend(&series->bursts, value, frame, stats->position);

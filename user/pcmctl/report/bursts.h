@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Finds bursts. A burst is a run of adjacent, usable samples above a series' threshold. */
+/*
+ * Finds bursts. A burst is a run of adjacent, usable samples above a series' threshold, with its
+ * edges placed within the samples at its ends.
+ */
 #ifndef PCMCTL_REPORT_BURSTS_H
 #define PCMCTL_REPORT_BURSTS_H
 

@@ -29,10 +29,21 @@ struct metric {
 	char *amount_unit;
 };
 
+/* One sample of a series. Its length is 0 if there is no such sample, or it is unusable. */
+struct edge_sample {
+	double value;
+	uint64_t length_ns;
+};
+
+/* The samples at one end of a burst: the one outside it, and its outermost two. */
+struct burst_edge {
+	struct edge_sample outside, outer, inner;
+};
+
 /**
  * struct burst - a run of adjacent samples above a threshold
- * @start_ns: The start of its first sample.
- * @end_ns: The end of its last sample.
+ * @start_ns: When it began. While it is open, this is the start of its first sample.
+ * @end_ns: When it ended. While it is open, this is the end of its last sample.
  * @lost: How many samples were lost within it.
  * @first_sample: The position of its first sample, counted as stats->position is.
  * @last_sample: The position of its last sample.
@@ -62,19 +73,28 @@ struct burst_threshold {
 /**
  * struct bursts - the bursts of one series
  * @threshold: What a sample must exceed.
+ * @base: The series' level between bursts.
  * @uncertain: At least one burst is estimated, so @count is an estimate too.
  * @count: The number of bursts.
  * @ns: Their total length.
  * @largest: Those with the highest amounts, in descending order.
  * @open: The burst that is in progress during the search, if its end_ns is not 0.
+ * @rise: The samples at its start.
+ * @fall: The samples at its end so far.
+ * @below: The latest sample that was not above the threshold.
+ * @below_until_ns: The end of that sample.
  * @unusable_until_ns: The end of the latest unusable sample.
  */
 struct bursts {
 	struct burst_threshold threshold;
+	double base;
 	bool uncertain;
 	uint64_t count, ns;
 	struct burst largest[LISTED_BURSTS];
 	struct burst open;
+	struct burst_edge rise, fall;
+	struct edge_sample below;
+	uint64_t below_until_ns;
 	uint64_t unusable_until_ns;
 };
 
