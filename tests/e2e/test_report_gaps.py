@@ -43,19 +43,19 @@ def mean_of(text, metric):
 @one_cpu("icx-1s-nvme")
 @pytest.mark.debug_budget
 def test_ten_bursts_on_a_shared_stack_are_ten_in_every_format(guest, tmp_path, timing_bound):
-    """The recording starts between two bursts. Each edge is right to within a 4 ms rotation."""
+    """The recording starts between two bursts. It cannot afford a sample every millisecond."""
     path = record(guest, tmp_path / "r.pcmon", f"""
         xeonsim flow {DRIVE} inbound_write 6000000000 200000 20000
-        sleep 0.05; pcmctl record -o run -t 2s""")
+        xeonsim cost 1000; sleep 0.05; pcmctl record -o run -t 2s""")
     text = report(path)
     assert "inbound_write: 10 bursts above" in text
     listed = [line for line in figures(text) if re.fullmatch(r"[\d.]+ s", line[0])]
     assert len(listed) == 10
     with timing_bound:
-        assert [quantity(line[1]) for line in listed] == [pytest.approx(0.02, abs=0.008)] * 10
-    assert sum(quantity(line[3]) for line in listed) == pytest.approx(1.2e9, rel=0.1)
+        assert [quantity(line[1]) for line in listed] == [pytest.approx(0.02, rel=0.05)] * 10
+    assert [quantity(line[3]) for line in listed] == [pytest.approx(1.2e8, rel=0.02)] * 10
     mean = mean_of(text, "inbound_write")
-    assert mean == pytest.approx(0.6e9, rel=0.1)
+    assert mean == pytest.approx(0.6e9, rel=0.01)
 
     found = parse(report(path, "-f", "json", "--to", "1.98s"))
     rates = [value(row_of(sample, DRIVE), "inbound_write") for sample in found]
@@ -88,8 +88,8 @@ def test_a_report_has_the_bytes_of_the_modules_totals_though_rotations_are_long(
     (system,) = rows(totals, "system")
     for metric in "inbound_write", "ddio_write":
         values = [value(rows(sample, "system")[0], metric) for sample in rates]
-        assert None not in values[:-3]  # a rotation is two samples, and the last is cut short
-        moved = sum((rate or 0) * seconds(sample) for rate, sample in zip(values, rates))
+        assert None not in values
+        moved = sum(rate * seconds(sample) for rate, sample in zip(values, rates))
         assert moved == pytest.approx(value(system, metric), rel=0.03)
     assert mean_of(report(path), "inbound_write") == pytest.approx(
         value(system, "inbound_write") / seconds(totals), rel=0.03)
@@ -105,13 +105,21 @@ def test_the_mean_of_eleven_steady_devices_is_their_sum(guest, tmp_path):
 
 
 def test_a_recording_without_spans_has_its_gaps_filled(tmp_path):
+    """A gap takes the value that ends it, and the last gap the value before it."""
     path = synthesize(tmp_path / "r.pcmon", [
-        samples(90, 0), "gap 4", samples(1, 8e9), "gap 4", samples(1, 12e9), "gap 2"])
+        samples(88, 0), "gap 4", samples(1, 8e9), "gap 4", samples(1, 12e9), "gap 2"])
     text = report(path)
-    assert mean_of(text, "inbound_write") == 1e9
-    assert figures(text)[-1] == ["0.001800 s", "200 us", "12.0 GB/s~", "2.00 MB~"]
-    last = json.loads(report(path, "-f", "json", "--to", "1.82ms").splitlines()[-1])
+    assert mean_of(text, "inbound_write") == (5 * 8e9 + 7 * 12e9) / 100
+    assert figures(text)[-1] == ["0.001760 s", "240 us", "12.0 GB/s~", "2.48 MB~"]
+    last = json.loads(report(path, "-f", "json", "--to", "1.78ms").splitlines()[-1])
     assert value(rows(last, "system")[0], "inbound_write") == 8e9
+
+
+def test_a_bursts_edges_are_placed_within_their_samples(tmp_path):
+    """The burst fills a tenth of the sample before its five whole ones, and half of the next."""
+    text = report(synthesize(tmp_path / "r.pcmon", [
+        samples(90, 1e9), samples(1, 2e9), samples(5, 11e9), samples(1, 6e9), samples(9, 1e9)]))
+    assert figures(text)[-1] == ["0.001818 s", "112 us", "11.0 GB/s", "1.23 MB"]
 
 
 def test_bursts_beside_a_sample_without_a_value_are_not_exact(tmp_path):

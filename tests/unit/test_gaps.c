@@ -130,7 +130,7 @@ Test(gaps, a_sum_has_a_value_though_its_terms_never_have_one_at_once)
 	add(GAP, 20, 0);
 	add(2, GAP, 0);
 	EXPECT(FIRST, READ, 1, 1, 2, 2);
-	EXPECT(SYSTEM, READ, 11, 21, 22, GAP);
+	EXPECT(SYSTEM, READ, 11, 21, 22, 22); /* the last value of the second row lasts */
 	cr_expect_eq(passed[0][SYSTEM][READ].status, PCMON_STATUS_ESTIMATED);
 	cr_expect_eq(passed[0][SYSTEM][WRITE].status, PCMON_STATUS_EXACT);
 }

@@ -188,6 +188,7 @@ static int show(struct top *top)
 
 	top->options.session.views = text_string(&view_names);
 	top->options.session.metrics = text_string(&metrics);
+	top->options.session.yielding = true;
 	top->options.session.selection = &top->selection;
 	top->controls.interval_ns = top->options.session.interval_ns;
 	/* Restores the terminal if something calls exit(), as a failed allocation does. */

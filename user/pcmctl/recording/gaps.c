@@ -12,10 +12,15 @@
 
 #define LONG_SAMPLE_NS (10 * NS_PER_MS)
 
+#define MEAN_REASON "it is the mean over several samples, since its counters cost too much to read"
+#define CARRIED_REASON "the recording ended before it was counted again, so it is the last value"
+
 /* A cell that comes straight from a series of the module, and is neither a sum nor derived. */
 struct counted_cell {
 	size_t row, field;
 	uint64_t known_ns; /* its values so far cover the time up to this */
+	struct pcmon_value latest; /* the latest of those values, if @has_value */
+	bool has_value;
 };
 
 /* A copy of a frame's rows, which lasts as long as a sample of that layout is held. */
@@ -257,6 +262,7 @@ static void take_value(struct gaps *gaps, struct counted_cell *counted, const st
 	const struct row *row = frame->rows[counted->row];
 	const struct cell *cell = &row->cells[counted->field];
 	uint64_t span_ns = span_of(gaps, frame, cell), end_ns = frame->end_ns;
+	struct pcmon_value value = cell->value;
 
 	if (counted->known_ns < gaps->oldest->frame.start_ns)
 		counted->known_ns = gaps->oldest->frame.start_ns;
@@ -264,9 +270,13 @@ static void take_value(struct gaps *gaps, struct counted_cell *counted, const st
 		return;
 	if (span_ns && span_ns < end_ns - counted->known_ns)
 		end_ns = counted->known_ns + span_ns;
+	if (counted->known_ns < frame->start_ns)
+		pcmon_value_degrade(&value, PCMON_STATUS_ESTIMATED, MEAN_REASON);
 	if (counted->known_ns < frame->start_ns || end_ns < frame->end_ns)
-		spread(gaps, counted, &cell->value, end_ns);
+		spread(gaps, counted, &value, end_ns);
 	counted->known_ns = end_ns;
+	counted->latest = value;
+	counted->has_value = true;
 }
 
 static int pass_oldest(struct gaps *gaps)
@@ -287,10 +297,36 @@ static int pass_oldest(struct gaps *gaps)
 	return status;
 }
 
+/* Gives each cell's last value to the samples after it, which are less than a rotation. */
+static void fill_last_gaps(struct gaps *gaps)
+{
+	for (size_t i = 0; i < gaps->layout->cell_count; i++) {
+		struct counted_cell *cell = &gaps->layout->cells[i];
+		struct pcmon_value value = cell->latest;
+
+		if (!cell->has_value || value.status > PCMON_STATUS_ESTIMATED)
+			continue;
+		value.status = PCMON_STATUS_ESTIMATED;
+		value.reason = CARRIED_REASON;
+		value.coverage = 0;
+		for (struct held_sample *sample = gaps->latest;
+		     sample && sample->layout == gaps->layout; sample = sample->earlier) {
+			size_t index = cell_index(&sample->frame, cell->row, cell->field);
+
+			if (!is_gap(&sample->values[index]))
+				break;
+			sample->values[index] = value;
+			sample->changed[index] = true;
+		}
+	}
+}
+
 int gaps_flush(struct gaps *gaps)
 {
 	int status = 0;
 
+	if (gaps->latest && !gaps->hurried)
+		fill_last_gaps(gaps);
 	while (!status && gaps->oldest)
 		status = pass_oldest(gaps);
 	return status;

@@ -27,7 +27,7 @@ struct gaps {
 
 /* Takes the next frame, and passes on every frame that is now complete. */
 int gaps_add(struct gaps *gaps, const struct frame *frame);
-/* Passes on the frames that are still held, with the gaps that nothing has filled. */
+/* Passes on the frames that are still held, with each cell's last value in its last gap. */
 int gaps_flush(struct gaps *gaps);
 void gaps_release(struct gaps *gaps);
 

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "host/cpus.h"
+#include "gap_reason.h"
 #include "record_run.h"
 #include "info.h"
 #include "recorder.h"
@@ -138,6 +139,35 @@ static int on_trigger(struct recording_run *run, const struct frame *frame, cons
 	return recorder_end_hold(run->recorder, frame->end_ns);
 }
 
+/* Whether the field belongs to stacks or their ports, and not to a socket's other boxes. */
+static bool is_of_stacks(const struct frame *frame, size_t field)
+{
+	for (size_t i = 0; i < frame->row_count; i++)
+		if (frame->rows[i]->stack[0] && frame->rows[i]->cells[field].present)
+			return true;
+	return false;
+}
+
+/* Whether boxes that are read at a longer period, such as the cache slices, have no value yet. */
+static bool awaits_slow_boxes(const struct frame *frame)
+{
+	for (size_t field = 0; field < frame->field_count; field++)
+		for (size_t i = 0; i < frame->row_count; i++)
+			if (frame->rows[i]->cells[field].present &&
+			    is_gap(&frame->rows[i]->cells[field].value) && !is_of_stacks(frame, field))
+				return true;
+	return false;
+}
+
+/* Ends the recording with this frame, or with a last sample in which every box is read. */
+static int stop(struct recording_run *run, const struct frame *frame)
+{
+	if (!run->options->loop.command && awaits_slow_boxes(frame))
+		return STATUS_NEEDS_LAST_SAMPLE;
+	run->phase = PHASE_OVER;
+	return run->options->loop.command ? recorder_flush(run->recorder) : STATUS_DONE;
+}
+
 /*
  * Handles a frame that may start the run, fire the trigger, end the run or redraw the progress
  * line. It is not inlined, so that take() stays cheap when samples come every 20 us.
@@ -158,10 +188,8 @@ static __attribute__((noinline)) int take_slow_path(struct recording_run *run,
 		if (row && on_trigger(run, frame, row))
 			return EXIT_FAILURE;
 	}
-	if (frame->end_ns >= run->stop_ns) {
-		run->phase = PHASE_OVER;
-		return run->options->loop.command ? recorder_flush(run->recorder) : STATUS_DONE;
-	}
+	if (frame->end_ns >= run->stop_ns)
+		return stop(run, frame);
 	if (frame->end_ns >= run->progress_ns)
 		show_progress(run, frame->end_ns);
 	if (run->phase == PHASE_RECORDING)

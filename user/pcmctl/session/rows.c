@@ -369,7 +369,8 @@ static void add_series(const struct rows *rows, const struct pcmon_series *serie
 		pcmon_series_rate(series, binding->metric, binding->node, value);
 	if (port && rows->filter->device_count)
 		keep_chosen_bytes(frame, binding, value);
-	if (value->coverage < 1 && !frame->totals)
+	/* The counters of a sum need not have the same span, so the sum's span is unknown. */
+	if (value->coverage < 1 && !frame->totals && binding->node->scope != PCMON_SCOPE_SOCKET)
 		cell->span_ns =
 			(series->now.wanted_ns - series->before.wanted_ns) / series->counters;
 	if (series->resolution_ns)

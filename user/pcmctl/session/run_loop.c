@@ -73,6 +73,8 @@ static int deliver(struct run *run, const struct pcmon_sample *sample)
 	    (!sample->requested || options->session.recording)) {
 		status = consumer->take(consumer->context, rates);
 		count_reached = ++run->delivered == options->count;
+		if (status == STATUS_NEEDS_LAST_SAMPLE)
+			status = run->ending ? 0 : request_last_sample(run);
 	}
 	if (!status && sample->requested && options->command)
 		status = consumer->take(consumer->context, session_frame(run->session, true));

@@ -9,12 +9,15 @@
 #include "run_loop_options.h"
 #include "session.h"
 
+#define STATUS_NEEDS_LAST_SAMPLE (-2)
+
 /**
  * struct consumer - what receives the frames of a run
  * @check: Optional: may refuse the run before counting starts. The frame has its fields but no
  *	rows.
  * @begin: Optional: called once counting, and any wrapped command, have started.
- * @take: Handles one frame. It may return STATUS_DONE to end the run.
+ * @take: Handles one frame. It may return STATUS_DONE to end the run, or, in a recording without
+ *	a command, STATUS_NEEDS_LAST_SAMPLE to end it with a sample that is requested now.
  * @context: The first argument of those calls, each of which returns 0 or an exit status.
  * @output_fd: If this is a pipe, the run ends when the pipe's reader closes it. It may be -1.
  */

@@ -215,6 +215,7 @@ static int start_subscription(struct session *session)
 		.ports = &session->rows.ports,
 		.link_handler = session->has_ports ? queue_link_change : NULL,
 		.context = session,
+		.revision = session->info->revision,
 	};
 	int status = subscribe_check_times(session->options, session->info);
 

@@ -22,6 +22,7 @@
  * @split: The user gave --split.
  * @recording: The samples go to a recording. Events are then pinned to counters if possible, and
  *	the module may deliver samples in batches.
+ * @yielding: The user has not chosen the metrics, so none may cost another reader its exact bytes.
  * @start_last: Finish all slow set-up before counting starts, so that the totals cover only what
  *	the caller does next, such as running a command.
  * @long_running: The session may run for months, in which devices can be renamed and the module
@@ -37,6 +38,7 @@ struct session_options {
 	struct node_selection *selection;
 	bool split;
 	bool recording;
+	bool yielding;
 	bool start_last;
 	bool long_running;
 };

@@ -35,12 +35,38 @@ int subscribe_check_times(const struct session_options *options, const struct pc
 			   info->min_resolution_ns, options->interval_ns);
 }
 
-static enum pcmon_mode mode_of(const struct subscription_spec *spec, const struct column *column)
+/* Whether the metric gets no counter while another reader's inbound bytes need it. */
+static bool yields(const struct subscription_spec *spec, const struct column_binding *binding)
 {
-	enum pcmon_mode mode = column ? column->mode : PCMON_MODE_SHARED;
+	return spec->options->yielding && spec->revision >= 2 &&
+	       binding->metric->flags & PCMON_METRIC_CONTENDS;
+}
+
+static bool any_yields(const struct subscription_spec *spec)
+{
+	const struct column_set *column_set = spec->column_set;
+
+	for (size_t i = 0; i < column_set->request_count; i++)
+		if (yields(spec, &column_set->bindings[column_set->requested[i]]))
+			return true;
+	return false;
+}
+
+static enum pcmon_mode mode_of(const struct subscription_spec *spec,
+			       const struct column_binding *binding)
+{
+	enum pcmon_mode mode = binding->column ? binding->column->mode : PCMON_MODE_SHARED;
 
 	if (spec->options->interval_ns < MIN_INTERVAL_NS)
 		return PCMON_MODE_PINNED;
+	if (yields(spec, binding))
+		return PCMON_MODE_YIELDING;
+	/*
+	 * Such a metric would yield to this session's own pins too. The inbound writes can best do
+	 * without one, since a free-running counter tracks them.
+	 */
+	if (strcmp(binding->metric->name, "inbound_write") == 0 && any_yields(spec))
+		return PCMON_MODE_SHARED;
 	if (spec->require_pins && mode == PCMON_MODE_PREFER_PINNED)
 		return PCMON_MODE_PINNED_OR_SHARED;
 	return mode;
@@ -49,7 +75,7 @@ static enum pcmon_mode mode_of(const struct subscription_spec *spec, const struc
 static int add_request(const struct subscription_spec *spec, const struct column_binding *binding,
 		       struct pcmon_subscription *subscription)
 {
-	enum pcmon_mode mode = mode_of(spec, binding->column);
+	enum pcmon_mode mode = mode_of(spec, binding);
 	const struct node_selection *selection = spec->selection;
 	const uint32_t *nodes;
 
@@ -98,6 +124,8 @@ static int start_subscription(const struct subscription_spec *spec,
 		result = set_timing(spec, *subscription);
 	if (!result)
 		result = pcmon_subscription_set_split(*subscription, spec->options->split);
+	if (!result && spec->options->recording && spec->revision >= 2)
+		result = pcmon_subscription_set_own_periods(*subscription, true);
 	if (!result && spec->link_handler)
 		result = pcmon_subscription_watch_links(*subscription, spec->link_handler,
 							spec->context);

@@ -13,6 +13,7 @@
  * @ports: The ports, whose links give the thresholds for peaks.
  * @link_handler: Called for each change of a PCIe link. It is NULL if links do not matter.
  * @context: The first argument of @link_handler.
+ * @revision: The revision of the module's protocol.
  * @require_pins: Set by subscribe() itself: a column that prefers a pinned counter must get one.
  */
 struct subscription_spec {
@@ -22,6 +23,7 @@ struct subscription_spec {
 	const struct ports *ports;
 	pcmon_link_handler link_handler;
 	void *context;
+	uint32_t revision;
 	bool require_pins;
 };
 

@@ -13,6 +13,7 @@ static void adapt(struct columns *columns, struct pcmon_metric *const *catalogue
 	for (size_t i = 0; i < PCIE_BYTE_COLUMNS; i++)
 		columns_add(columns, &(struct column){ .name = pcie_view.columns[i].name,
 						       .heading = pcie_view.columns[i].heading,
+						       .mode = pcie_view.columns[i].mode,
 						       .peaks = true,
 						       .must_count = true });
 	columns_add_group(columns, catalogue, "peer");
