@@ -10,6 +10,7 @@ import cost
 import exporter
 import fast
 import memory
+import recording
 import regions
 import report
 import scale
@@ -19,6 +20,7 @@ from session import GuestError
 
 # Each scenario takes a kernel series and yields figures.
 SCENARIOS = {"cost": cost.run, "memory": memory.run, "bursts": bursts.run, "scale": scale.run,
+             "recording": recording.run,
              "fast": fast.run, "regions": regions.run, "report": report.run,
              "exporter": exporter.run, "map": bus_map.run}
 ON_REQUEST = {"profile": fast.profile}
