@@ -60,6 +60,22 @@ static u64 stall_ns(const struct pcmon_collector *collector)
 	return max_t(u64, collector->period / 4, LEAST_STALL_NS);
 }
 
+static void begin_readings(struct pcmon_reading *readings, const struct pcmon_series_set *set,
+			   u64 now)
+{
+	const struct pcmon_series *series = set->series;
+	unsigned int i, count = set->count;
+
+	/* An initialiser would first clear each reading, which costs more than the copy. */
+	for (i = 0; i < count; i++) {
+		readings[i].totals = series[i].offset;
+		readings[i].reasons = series[i].reasons;
+		readings[i].level = 0;
+	}
+	for (i = count - set->idle_count; i < count; i++)
+		pcmon_add_idle_time(&readings[i].totals, &series[i], series[i].since, now);
+}
+
 /*
  * Works out which sample is due, and starts its record from the offsets of the series. If the ring
  * is full, the sample is lost, and collector->record stays NULL.
@@ -68,7 +84,6 @@ static void begin_record(struct pcmon_collector *collector, u64 now)
 {
 	const struct pcmon_series_set *set = &collector->set;
 	struct pcmon_record header = { .time = now, .period = collector->period };
-	unsigned int i;
 
 	header.requested = collector->deadline > now;
 	if (header.requested) {
@@ -99,13 +114,7 @@ static void begin_record(struct pcmon_collector *collector, u64 now)
 		return;
 	}
 	*collector->record = header;
-	for (i = 0; i < set->count; i++)
-		collector->record->readings[i] =
-			(struct pcmon_reading){ .totals = set->series[i].offset,
-						.reasons = set->series[i].reasons };
-	for (i = set->count - set->idle_count; i < set->count; i++)
-		pcmon_add_idle_time(&collector->record->readings[i].totals, &set->series[i],
-				    set->series[i].since, now);
+	begin_readings(collector->record->readings, set, now);
 	if (collector->sources.count)
 		pcmon_sources_begin(&collector->sources, collector->record, now);
 }
