@@ -43,6 +43,7 @@ struct derivation {
  * @raw: If set, the module counts this raw event instead of a named metric.
  * @bar: See struct field.
  * @must_count: Count the metric even if the inbound bytes must then be multiplexed.
+ * @pin_to_record: In a recording it prefers a pinned counter, whatever @mode says.
  * @peaks: --resolution adds columns for its peak and for its time above a threshold.
  * @sums_only: A row below a socket is not shown just because it has this column.
  * @hidden: It is never shown, and is counted only if a derived column needs it.
@@ -66,6 +67,7 @@ struct column {
 	const struct pcmon_raw_event *raw;
 	char bar;
 	bool must_count;
+	bool pin_to_record;
 	bool peaks;
 	bool sums_only;
 	bool hidden;

@@ -67,6 +67,8 @@ static enum pcmon_mode mode_of(const struct subscription_spec *spec,
 	 */
 	if (strcmp(binding->metric->name, "inbound_write") == 0 && any_yields(spec))
 		return PCMON_MODE_SHARED;
+	if (spec->options->recording && binding->column && binding->column->pin_to_record)
+		mode = PCMON_MODE_PREFER_PINNED;
 	if (spec->require_pins && mode == PCMON_MODE_PREFER_PINNED)
 		return PCMON_MODE_PINNED_OR_SHARED;
 	return mode;

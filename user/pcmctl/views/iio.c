@@ -10,12 +10,16 @@ static void adapt(struct columns *columns, struct pcmon_metric *const *catalogue
 			"this CPU has no IIO counters, so nothing is counted by stack or port; 'pcmctl watch pcie' and 'pcmctl watch ddio' estimate each socket's traffic";
 		return;
 	}
-	for (size_t i = 0; i < PCIE_BYTE_COLUMNS; i++)
-		columns_add(columns, &(struct column){ .name = pcie_view.columns[i].name,
-						       .heading = pcie_view.columns[i].heading,
-						       .mode = pcie_view.columns[i].mode,
-						       .peaks = true,
-						       .must_count = true });
+	for (size_t i = 0; i < PCIE_BYTE_COLUMNS; i++) {
+		const struct column *bytes = &pcie_view.columns[i];
+
+		columns_add(columns,
+			    &(struct column){ .name = bytes->name,
+					      .heading = bytes->heading,
+					      .pin_to_record = bytes->mode == PCMON_MODE_PREFER_PINNED,
+					      .peaks = true,
+					      .must_count = true });
+	}
 	columns_add_group(columns, catalogue, "peer");
 	columns_add_group(columns, catalogue, "iommu");
 }
