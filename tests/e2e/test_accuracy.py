@@ -94,7 +94,17 @@ def test_steady_rates_on_four_ports(guest):
     for sample in watch(guest, "--count 2", flows(rates)):
         check_rows(sample, found, rates, BYTE_METRICS[:3], within=0.01)
         cell = row_of(sample, found[-1].address)["metrics"]["inbound_write"]
-        assert cell["status"] == "estimated" and cell["coverage"] == approx(0.25, abs=0.02)
+        assert cell["status"] == "estimated" and 0.99 < cell["coverage"] < 1
+
+
+@FOUR_PORTS
+def test_without_free_running_counters_each_event_has_its_share_of_the_time(guest):
+    found = devices(guest)
+    rates = distinct_rates(device.address for device in found)
+    sample = watch(guest, "--count 2", f"xeonsim choose free-running-counts dead\n{flows(rates)}")[1]
+    check_rows(sample, found, rates, BYTE_METRICS[:3], within=0.01)
+    cell = row_of(sample, found[-1].address)["metrics"]["inbound_write"]
+    assert cell["status"] == "estimated" and cell["coverage"] == approx(0.25, abs=0.02)
 
 
 def burst_errors(guest, period_us, on_us, options):
