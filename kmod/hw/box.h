@@ -26,7 +26,8 @@
 #define PCMON_UPDATE_COUNT_READS (2 * PCMON_MAX_COUNTERS + PCMON_UPDATE_REREADS)
 #define PCMON_UPDATE_OTHER_ACCESSES (3 * PCMON_MAX_COUNTERS + 1)
 #define PCMON_UPDATE_FILTER_ACCESSES (3 * CPUDB_MAX_FILTERS)
-#define PCMON_FAST_PATH_ACCESSES (2 * PCMON_MAX_COUNTERS + 2) /* with a reread and the box control */
+#define PCMON_FAST_PATH_ACCESSES \
+	(2 * PCMON_MAX_COUNTERS + 2) /* with a reread and the box control */
 #define PCMON_FREE_RUNNING_ACCESSES 8 /* four parts, in two directions */
 #define PCMON_PAIRED_READS 6 /* beside the counts of two tracked events, twice, and their rereads */
 

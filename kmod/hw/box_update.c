@@ -196,7 +196,8 @@ static enum pcmon_reason find_gain(struct pcmon_box *box, const struct pcmon_cou
 }
 
 /* Adds a valid gain to the counter's event. */
-static void credit(struct pcmon_box *box, unsigned int n, u64 gain, const struct pcmon_counter *seen)
+static void credit(struct pcmon_box *box, unsigned int n, u64 gain,
+		   const struct pcmon_counter *seen)
 {
 	const struct pcmon_counter *before = &box->counters[n];
 	struct pcmon_hw_event *hw_event = before->hw_event;
@@ -700,7 +701,8 @@ void pcmon_box_install(struct pcmon_box *box, struct pcmon_schedule *schedule)
 	for (i = 0; i < box->layout.counters; i++) {
 		struct pcmon_counter *counter = &box->counters[i];
 
-		if (counter->hw_event && !counter->hw_event->scheduled && !counter->hw_event->tracked)
+		if (counter->hw_event && !counter->hw_event->scheduled &&
+		    !counter->hw_event->tracked)
 			counter->hw_event->counts.scaled_until = counter->read_at;
 	}
 	if (schedule && box->checks.clock_was_still && !box->checks.clock_is_dead)

@@ -98,7 +98,8 @@ void pcmon_tracked_event_add(struct pcmon_box *box, struct pcmon_hw_event *hw_ev
 
 	/* If the unit depends on the size of the requests, the event keeps its share of slices. */
 	if (tracker->has_known_unit)
-		set_few_slices(box, tracker, pcmon_tracking_is_reliable(tracking, tracking->read_at));
+		set_few_slices(box, tracker,
+			       pcmon_tracking_is_reliable(tracking, tracking->read_at));
 }
 
 void pcmon_tracked_events_sample(struct pcmon_box *box)

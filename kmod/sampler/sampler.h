@@ -102,7 +102,8 @@ struct pcmon_sampler {
 	u64 within_budget_at;
 	u64 shared_at;
 	u64 active_since;
-	struct pcmon_load *loads[(2 + PCMON_MAX_SOURCES) * PCMON_MAX_SUBSCRIPTIONS + PCMON_BOX_JOBS];
+	struct pcmon_load
+		*loads[(2 + PCMON_MAX_SOURCES) * PCMON_MAX_SUBSCRIPTIONS + PCMON_BOX_JOBS];
 	struct pcmon_sampler_stats stats;
 };
 

@@ -140,7 +140,8 @@ void pcmon_sources_set_baseline(struct pcmon_sources *sources, const struct pcmo
 		for (input = source->inputs; input < source->end; input++)
 			if (input->box == box)
 				pcmon_totals_add(
-					&source->latest[input->series - source->first_series].totals,
+					&source->latest[input->series - source->first_series]
+						 .totals,
 					&input->hw_event->counts.totals);
 }
 
@@ -166,7 +167,8 @@ static int add_source(struct pcmon_sources *sources, const struct pcmon_series_i
 	bool is_last = sources->count == PCMON_MAX_SOURCES;
 	u16 first = U16_MAX, last = 0;
 
-	for (input = inputs; input < end && (is_last || type_of(input) == type_of(inputs)); input++) {
+	for (input = inputs; input < end && (is_last || type_of(input) == type_of(inputs));
+	     input++) {
 		first = min(first, input->series);
 		last = max(last, input->series);
 	}

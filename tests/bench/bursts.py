@@ -69,8 +69,8 @@ def _perf(bench: Lab, metric: str, samples: int) -> Iterator[Reading]:
     events = " ".join(
         f"-e {PERF_PMU}/event=0x83,umask={umask},ch_mask={1 << part},fc_mask=7,name={name}_{part}/"
         for part in range(DRIVES) for name, umask in PERF_UMASKS.items())
-    output = bench.guest.run(f"""modprobe intel-uncore
-        perf stat -a -x, --log-fd 1 -I 1000 --interval-count {samples + 1} {events} | stamp""").stdout
+    stat = f"perf stat -a -x, --log-fd 1 -I 1000 --interval-count {samples + 1} {events}"
+    output = bench.guest.run(f"modprobe intel-uncore; {stat} | stamp").stdout
     for part, port in enumerate(ports):
         lines = [line.replace(",", " ").split() for line in output.splitlines()
                  if f",{metric}_{part}," in line]
@@ -124,11 +124,12 @@ def run(kernel: str) -> Iterator[Figure]:
             if is_usual:
                 yield from _beside_peers(bench, name, "inbound_write", ours, 0.5)
             else:
-                yield Figure(name, _rms(ours), below=0.5)
+                perf = _errors_percent(bench, _perf, "inbound_write", burst_us, FEW_SAMPLES)
+                yield Figure(name, _rms(ours), Peer("perf", _rms(perf)), below=0.5)
 
         ours = _errors_percent(bench, _pcmctl, "inbound_read", USUAL_BURST_US, SAMPLES)
-        yield from _beside_peers(bench, f"Inbound reads, bursts of {USUAL_BURST_US / 1000} ms, % rms",
-                                 "inbound_read", ours, 4.5)
+        name = f"Inbound reads, bursts of {USUAL_BURST_US / 1000} ms, % rms"
+        yield from _beside_peers(bench, name, "inbound_read", ours, 4.5)
         # Without a bias, the mean error stays within three of its own standard errors.
         yield Figure("  size of the mean error, %", abs(fmean(ours)),
                      below=3 * _rms(ours) / math.sqrt(len(ours)))

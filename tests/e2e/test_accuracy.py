@@ -101,7 +101,8 @@ def test_steady_rates_on_four_ports(guest):
 def test_without_free_running_counters_each_event_has_its_share_of_the_time(guest):
     found = devices(guest)
     rates = distinct_rates(device.address for device in found)
-    sample = watch(guest, "--count 2", f"xeonsim choose free-running-counts dead\n{flows(rates)}")[1]
+    before = f"xeonsim choose free-running-counts dead\n{flows(rates)}"
+    sample = watch(guest, "--count 2", before)[1]
     check_rows(sample, found, rates, BYTE_METRICS[:3], within=0.01)
     cell = row_of(sample, found[-1].address)["metrics"]["inbound_write"]
     assert cell["status"] == "estimated" and cell["coverage"] == approx(0.25, abs=0.02)

@@ -53,10 +53,11 @@ def test_the_sampling_cpu_leaves_then_its_socket_and_both_return(guest, switch):
     guest.run(modprobe(guest))
     readers = Readers(guest, truth.watch(),
                       f"{truth.watch('inbound_write')} --resolution 10ms",
-                      "pcmctl watch pcie,iio --format json --interval 300ms"
+                      "pcmctl watch iio --format json --interval 300ms"
                       " --metrics inbound_write,inbound_read,peer_source_write")
     readers.wait_for(is_counted)
-    # Three events need two counters. The second reader's peaks keep inbound_write on its own.
+    readers.wait_for(is_counted)  # for a sample that began after all three had started
+    # Three events need two counters. The other readers keep inbound_write on its own.
     assert statuses(list(filter(is_counted, readers.samples()[2]))[-1]) == {
         "inbound_write": "exact", "inbound_read": "estimated", "peer_source_write": "estimated"}
     switch(0, 5)

@@ -23,7 +23,7 @@ enum {
 
 static const struct pcmon_node nodes[] = {
 	{ NODE(1, 0, SOCKET), .name = "socket0" },
-	{ NODE(CHIPSET, 1, STACK), .name = "DMI" },
+	{ NODE(CHIPSET, 1, STACK), .name = "DMI", .flags = PCMON_NODE_ON_DIE },
 	{ NODE(3, CHIPSET, DEVICE), DEVICE(1) },
 	{ NODE(STACK, 1, STACK), .name = "PCIe0", .parts = 0xf },
 	{ NODE(PORT_A, STACK, PORT), .name = "A" },

@@ -5,7 +5,7 @@
 #include "math/tracking.h"
 
 #define MS UINT64_C(1000000)
-#define BURST 750000 /* counts in a millisecond, which is 3 GB/s */
+#define BURST 750000ULL /* counts in a millisecond, which is 3 GB/s */
 #define WORTH 8
 
 struct port {
@@ -57,7 +57,8 @@ static double second_of_bursts(struct port *port, u64 worth, u64 other_ticks)
 		pass_ms(port, count, (worth ? count / worth : 0) + other_ticks, ms % 10 == 9);
 	}
 	pcmon_tracking_estimate(&port->tracking, &port->counts);
-	return (double)(port->counts.totals.estimate - estimate) / (double)(port->written - written);
+	return (double)(port->counts.totals.estimate - estimate) /
+	       (double)(port->written - written);
 }
 
 Test(tracking, bursts_between_the_slices_are_counted_whatever_a_tick_is_worth)

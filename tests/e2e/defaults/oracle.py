@@ -22,7 +22,7 @@ PINNED_S = 0.6  # for as long as a scenario's pinning reader keeps the counters
 # Beside the iio view every box rotates, and the budget spreads the reads of a sample this far.
 CROWDED_SKEW_S = 0.002
 TRACKED_ROTATIONS = 3  # a tracked event has a time slice only in some of the rotations
-SMALL_REQUEST_WEIGHT = 4  # towards the device, the model's 64-byte store ticks like 256 bytes of DMA
+SMALL_REQUEST_WEIGHT = 4  # towards the device, a 64-byte store ticks like 256 bytes of DMA
 
 THRESHOLD = 0.8  # of the link's capacity
 COUNT_BYTES = 64  # the coarsest unit of a counter
@@ -103,7 +103,7 @@ class Oracle:
                      for flow in flows[1:])
 
     def _is_tracked(self, place, metric, window):
-        """Whether a port's writes are so well estimated that they must keep an exact value's bounds.
+        """Whether a port's estimated writes must keep the bounds of an exact value.
 
         That is so while nothing else on its stack changes what the free-running counter means, or
         keeps the writes from their time slices.

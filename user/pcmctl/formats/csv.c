@@ -10,7 +10,7 @@
 #include "writer.h"
 
 /* The most that the three columns of one metric take. */
-#define CELL_ROOM (2 * NUMBER_ROOM + sizeof(",,unavailable,"))
+#define CELL_ROOM (NUMBER_ROOM + sizeof(",,unavailable,") + NUMBER_ROOM)
 
 static void add_header(struct text *text, const struct frame *frame)
 {

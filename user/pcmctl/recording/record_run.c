@@ -154,7 +154,8 @@ static bool awaits_slow_boxes(const struct frame *frame)
 	for (size_t field = 0; field < frame->field_count; field++)
 		for (size_t i = 0; i < frame->row_count; i++)
 			if (frame->rows[i]->cells[field].present &&
-			    is_gap(&frame->rows[i]->cells[field].value) && !is_of_stacks(frame, field))
+			    is_gap(&frame->rows[i]->cells[field].value) &&
+			    !is_of_stacks(frame, field))
 				return true;
 	return false;
 }

@@ -151,7 +151,8 @@ struct search {
 /* Returns for how long a sample was at the burst's @level, if it was at @base otherwise. */
 static double time_at_level(const struct edge_sample *sample, double base, double level)
 {
-	return (double)sample->length_ns * fmin(fmax((sample->value - base) / (level - base), 0), 1);
+	return (double)sample->length_ns *
+	       fmin(fmax((sample->value - base) / (level - base), 0), 1);
 }
 
 /*
@@ -284,7 +285,8 @@ static int take_sample(void *context, const struct frame *frame)
 			series->bursts.unusable_until_ns = frame->end_ns;
 			continue;
 		}
-		if (value->value <= bursts_threshold(series, frame->rows[cell->row]->link.capacity)) {
+		if (value->value <=
+		    bursts_threshold(series, frame->rows[cell->row]->link.capacity)) {
 			take_below(&series->bursts, value, frame);
 			continue;
 		}

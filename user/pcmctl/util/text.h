@@ -48,9 +48,7 @@ static inline char *text_extend(struct text *text, size_t length)
 /* Copies a string without its NUL into reserved room, and returns the end of the copy. */
 static inline char *put_string(char *at, const char *string)
 {
-	size_t length = strlen(string);
-
-	return (char *)memcpy(at, string, length) + length;
+	return mempcpy(at, string, strlen(string));
 }
 
 /* Appends @length bytes. If @length is 0, @bytes may be NULL, as the data of an empty text is. */

@@ -13,12 +13,12 @@ static void adapt(struct columns *columns, struct pcmon_metric *const *catalogue
 	for (size_t i = 0; i < PCIE_BYTE_COLUMNS; i++) {
 		const struct column *bytes = &pcie_view.columns[i];
 
-		columns_add(columns,
-			    &(struct column){ .name = bytes->name,
-					      .heading = bytes->heading,
-					      .pin_to_record = bytes->mode == PCMON_MODE_PREFER_PINNED,
-					      .peaks = true,
-					      .must_count = true });
+		columns_add(columns, &(struct column){ .name = bytes->name,
+						       .heading = bytes->heading,
+						       .pin_to_record = bytes->mode ==
+									PCMON_MODE_PREFER_PINNED,
+						       .peaks = true,
+						       .must_count = true });
 	}
 	columns_add_group(columns, catalogue, "peer");
 	columns_add_group(columns, catalogue, "iommu");
