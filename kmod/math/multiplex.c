@@ -387,19 +387,26 @@ static enum pcmon_outcome outcome_of(const struct pcmon_multiplex *mux,
 	return fits_beside(mux, &empty_set, event) ? PCMON_LOCKED_OUT : PCMON_NO_COUNTER;
 }
 
-/* Makes the rotation consist of @count sets from @first on, in a random order. */
-static void shuffle(struct pcmon_multiplex *mux, unsigned int first, unsigned int count)
+/* Puts a set at a random place of the rotation. */
+static void insert(struct pcmon_multiplex *mux, unsigned int set)
 {
-	unsigned int i;
+	unsigned int last = mux->length++, other = pcmon_random_below(&mux->random, last + 1);
 
-	mux->length = count;
-	for (i = 0; i < count; i++) {
-		unsigned int other = pcmon_random_below(&mux->random, i + 1);
+	mux->order[last] = (u8)set;
+	mux->order[last] = mux->order[other];
+	mux->order[other] = (u8)set;
+}
 
-		mux->order[i] = (u8)(first + i);
-		mux->order[i] = mux->order[other];
-		mux->order[other] = (u8)(first + i);
-	}
+/*
+ * The first rotation has all sets. From then on the rare sets are spread over the rotations, since
+ * one long rotation would miss more of the other events' bursts than several short ones do.
+ */
+static bool is_due(const struct pcmon_multiplex *mux, unsigned int set)
+{
+	if (!pcmon_multiplex_rotates(mux) && mux->spare)
+		return set >= mux->regular;
+	return set < mux->frequent || !mux->rotations ||
+	       (mux->rotations - (set - mux->frequent)) % PCMON_SPARE_ROTATIONS == 0;
 }
 
 /* Puts a time slice of the only regular set before each time slice of the rotation. */
@@ -420,13 +427,14 @@ static void alternate_with_regular(struct pcmon_multiplex *mux)
  */
 static void start_rotation(struct pcmon_multiplex *mux)
 {
-	bool with_all = mux->rotations++ % PCMON_SPARE_ROTATIONS == 0;
+	unsigned int set;
 
 	mux->position = 0;
-	if (pcmon_multiplex_rotates(mux) || !mux->spare)
-		shuffle(mux, 0, with_all ? mux->regular + mux->spare : mux->frequent);
-	else
-		shuffle(mux, mux->regular, mux->spare);
+	mux->length = 0;
+	for (set = 0; set < mux->regular + mux->spare; set++)
+		if (is_due(mux, set))
+			insert(mux, set);
+	mux->rotations++;
 	if (mux->displaces)
 		alternate_with_regular(mux);
 }

@@ -304,6 +304,23 @@ Test(mux, occasional_events_leave_most_time_slices_to_the_others)
 	cr_assert_eq(time_slices_of(&box, 1, 100), 40);
 }
 
+Test(mux, rare_sets_are_spread_over_the_rotations)
+{
+	struct box box = {};
+	struct pcmon_multiplex *mux;
+
+	for (unsigned int port = 0; port < 4; port++) {
+		want(&box, 1, LOW, PCMON_PRIORITY_PREFER_PINNED)->occasional = true;
+		want(&box, 1, LOW, PCMON_PRIORITY_PREFER_PINNED);
+	}
+	mux = build(&box);
+	cr_assert_eq(mux->length, 4);
+	for (unsigned int rotation = 0; rotation < 10; rotation++) {
+		pcmon_multiplex_advance(mux, true);
+		cr_assert_leq(mux->length, 3);
+	}
+}
+
 Test(mux, an_occasional_event_gives_up_its_pin_so_that_the_other_keeps_one)
 {
 	struct box box = {};
