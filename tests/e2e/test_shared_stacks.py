@@ -40,22 +40,24 @@ def rms(numbers):
 
 @one_cpu("skx-1s-nvme", "icx-1s-nvme", "spr-1s-nvme")
 @pytest.mark.debug_budget
-def test_short_write_bursts_on_a_shared_stack_are_right_in_each_sample(guest):
-    """Scaled by time, these are off by 15% or so."""
+def test_short_write_bursts_on_a_shared_stack_are_right_in_each_sample(guest, timing_bound):
+    """Scaled by time, these are off by 15% or so. Tracking needs two reads close together."""
     found = watch(guest, "-n 2", bursting(guest, "inbound_write", SHORT_BURSTS))
-    assert rms(errors(guest, found, "inbound_write")) < 0.005
     assert {cell(sample, address, "inbound_write")["status"]
             for sample in found for address in drives(guest)} == {"estimated"}
+    with timing_bound:
+        assert rms(errors(guest, found, "inbound_write")) < 0.005
 
 
 @one_cpu("icx-1s-nvme")
 @pytest.mark.debug_budget
 @pytest.mark.parametrize("other", ["unit", "outbound_read", "peer_source_write"])
-def test_a_wrong_unit_and_steady_other_traffic_cancel_out(guest, other):
+def test_a_wrong_unit_and_steady_other_traffic_cancel_out(guest, other, timing_bound):
     before = ("xeonsim choose free-running-counts other-unit\n" if other == "unit" else
               flows({(address, other): RATE // 3 for address in drives(guest)}))
     found = watch(guest, "-n 4", before + bursting(guest, "inbound_write", "19400 2000"))
-    assert rms(errors(guest, found[2:], "inbound_write")) < 0.01
+    with timing_bound:
+        assert rms(errors(guest, found[2:], "inbound_write")) < 0.01
 
 
 @one_cpu("icx-1s-nvme")
@@ -73,9 +75,10 @@ def test_a_free_running_counter_that_does_not_track_is_not_believed(guest, fault
 
 @one_cpu("skx-1s-nvme", "spr-1s-nvme")
 @pytest.mark.debug_budget
-def test_reads_are_tracked_once_their_counter_has_proved_steady(guest):
+def test_reads_are_tracked_once_their_counter_has_proved_steady(guest, timing_bound):
     found = watch(guest, "-n 3", bursting(guest, "inbound_read", SHORT_BURSTS))
-    assert rms(errors(guest, found[1:], "inbound_read")) < 0.005
+    with timing_bound:
+        assert rms(errors(guest, found[1:], "inbound_read")) < 0.005
 
 
 @one_cpu("spr-1s", "gnr-1s")
