@@ -124,6 +124,8 @@ struct pcmon_tracker {
  * @active_until: For a detector: when it stops being active, unless it sees more traffic.
  * @keeps_baseline: It is the one dormant event of its parts and direction that uses @baseline.
  * @baseline: The reading with which free_running.c compares the next.
+ * @excess_at: When free_running.c last found bytes on its parts and direction that no counted event
+ *	explains.
  * @energy_tick: The latest energy tick for which a rate-limited subscription has asked.
  * @at_energy_tick: The totals that every rate-limited subscription gets for that tick.
  */
@@ -153,6 +155,7 @@ struct pcmon_hw_event {
 	u64 active_until;
 	bool keeps_baseline;
 	struct pcmon_flow_reading baseline;
+	u64 excess_at;
 
 	u64 energy_tick;
 	struct pcmon_totals at_energy_tick;

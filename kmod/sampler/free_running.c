@@ -155,7 +155,8 @@ static bool compare(struct pcmon_box *box, struct pcmon_hw_event *hw_event, u64 
 	disagree(box);
 	if (difference > 0 && span)
 		*excess = mul_u64_u64_div_u64(
-			difference, min(after.time - hw_event->counts.scaled_until, span), span);
+			difference, min(box->sampled_at - hw_event->counts.scaled_until, span),
+			span);
 	return false;
 }
 
@@ -199,6 +200,8 @@ static void update_flow(struct pcmon_box *box, unsigned int first)
 		    !is_same_flow(schedule->hw_events[i], schedule->hw_events[first]) ||
 		    box->sampled_at <= counts->scaled_until)
 			continue;
+		if (excess)
+			schedule->hw_events[i]->excess_at = box->sampled_at;
 		if (silent)
 			pcmon_counts_add_exact(counts, 0, box->sampled_at);
 		else if (excess && is_flow_dormant(schedule, schedule->hw_events[first]))

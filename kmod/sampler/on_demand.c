@@ -60,6 +60,13 @@ static void follow_traffic(struct pcmon_box *box, u64 now)
 	}
 }
 
+/* Whether the event is new, or the free-running counters have just found what may be its bytes. */
+static bool may_be_flowing(const struct pcmon_hw_event *hw_event)
+{
+	return !hw_event->counts.totals.wanted ||
+	       hw_event->excess_at == hw_event->counts.scaled_until;
+}
+
 /*
  * Brings dormant event @i up to this time. While its detector is silent, the event counts as zero:
  * exactly if the detector is always on a counter, and otherwise as an estimate. If the detector is
@@ -74,10 +81,10 @@ static void credit_silence(const struct pcmon_schedule *schedule, unsigned int i
 		return;
 
 	/*
-	 * A new event waits for its detector's first time slice. If that finds traffic, the event's
-	 * first rotation is scaled over the wait, as for any multiplexed event.
+	 * An event that may be flowing already waits for its detector's first time slice. If that finds
+	 * traffic, the event's first rotation is scaled over the wait, as for any multiplexed event.
 	 */
-	if (!counts->totals.wanted && detector->time_slices &&
+	if (may_be_flowing(schedule->hw_events[i]) && detector->time_slices &&
 	    (schedule->detectors[i]->active || !schedule->detectors[i]->counts.totals.wanted))
 		return;
 	if (schedule->detectors[i]->active || !detector->time_slices)

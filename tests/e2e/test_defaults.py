@@ -41,6 +41,7 @@ FIXED_SEEDS = [
     346146741,  # a device is pulled out during a recording at 1 ms
     139305053,  # peer traffic flows before a recording at 1 ms starts
     640205186,  # a report on long samples whose bursts begin in the next sample
+    172830350,  # the free-running counters find peer traffic as a recording starts
 ]
 SEEDS = [int(word) for word in os.environ.get("SEEDS", "").split()] or FIXED_SEEDS
 LONG_SECONDS = float(os.environ.get("SEEDED_SECONDS", 1800))

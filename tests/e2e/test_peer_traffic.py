@@ -146,3 +146,17 @@ def test_a_default_recording_has_it(guest):
                if cell(sample, address, "link_to_host")["value"] is not None]
     assert len(counted) > len(found) / 5
     assert sum(counted) / len(counted) == approx(PEER, rel=0.02)
+
+
+def test_traffic_that_already_flows_is_in_a_recording_from_its_first_sample(guest):
+    addresses = [device.address for device in devices(guest) if device.port != "-"][:2]
+    traffic = "".join(memory_flows(address) + flows({(address, metric): MEMORY for metric in (
+        "peer_source_write", "peer_source_read")}) for address in addresses)
+    found = samples(guest.run(f"""modprobe pcmon; {traffic}
+        pcmctl record -o run.pcmon -t 300ms
+        pcmctl report run.pcmon -f json --to 30ms""").stdout)
+    assert len(found) > 5
+    for address in addresses:
+        for column in ("link_to_host", "link_to_device"):
+            assert [link_bytes(sample, address, column) for sample in found] == approx(
+                [2 * MEMORY] * len(found), rel=0.01), (address, column)
