@@ -11,6 +11,9 @@
 #define MOST_HELD_BYTES (64 << 20)
 
 #define LONG_SAMPLE_NS (10 * NS_PER_MS)
+/* A tracked value has nearly full coverage. Its box is read this close to the end of a sample. */
+#define TRACKED_COVERAGE 0.99
+#define READ_SKEW_NS (NS_PER_MS / 4)
 
 #define MEAN_REASON "it is the mean over several samples, since its counters cost too much to read"
 #define CARRIED_REASON "the recording ended before it was counted again, so it is the last value"
@@ -253,6 +256,18 @@ static void spread(struct gaps *gaps, const struct counted_cell *cell,
 }
 
 /*
+ * Whether a value that ends at @end_ns was read for this sample. If the small difference counted,
+ * each sample would get a part of the next one's bytes.
+ */
+static bool ends_with_sample(const struct frame *frame, const struct cell *cell, uint64_t end_ns)
+{
+	uint64_t rest_ns = frame->end_ns - end_ns;
+
+	return cell->value.coverage > TRACKED_COVERAGE && rest_ns < READ_SKEW_NS &&
+	       rest_ns < (frame->end_ns - frame->start_ns) / 4;
+}
+
+/*
  * Takes a cell's value from a new frame, and fills the gap before it. A span begins where the
  * previous one ended. The first may have begun before the first sample, and is then cut off at its
  * sample's end.
@@ -268,7 +283,8 @@ static void take_value(struct gaps *gaps, struct counted_cell *counted, const st
 		counted->known_ns = gaps->oldest->frame.start_ns;
 	if (is_gap(&cell->value) && (row->shown || row->inputs_only || !gaps->hurried))
 		return;
-	if (span_ns && span_ns < end_ns - counted->known_ns)
+	if (span_ns && span_ns < end_ns - counted->known_ns &&
+	    !ends_with_sample(frame, cell, counted->known_ns + span_ns))
 		end_ns = counted->known_ns + span_ns;
 	if (counted->known_ns < frame->start_ns)
 		pcmon_value_degrade(&value, PCMON_STATUS_ESTIMATED, MEAN_REASON);
