@@ -42,6 +42,8 @@ FIXED_SEEDS = [
     139305053,  # peer traffic flows before a recording at 1 ms starts
     640205186,  # a report on long samples whose bursts begin in the next sample
     172830350,  # the free-running counters find peer traffic as a recording starts
+    471241178,  # a burst of tracked writes begins partway through a recorded sample
+    401348636,  # pcm-iio while Linux forgets a busy root port that is not the stack's first
 ]
 SEEDS = [int(word) for word in os.environ.get("SEEDS", "").split()] or FIXED_SEEDS
 LONG_SECONDS = float(os.environ.get("SEEDED_SECONDS", 1800))

@@ -55,13 +55,28 @@ static double value_at(struct report *report, const struct pcmon_node *node, con
 }
 
 /*
- * Returns how much of @node's value belongs on the line of @part. @parts is the mask of the parts
- * that the node counts together. The whole value goes on the first of them, so that the stack's
- * lines add up. A port that has just been removed has no parts, and its last bytes go on Part0.
+ * Returns the node on whose parts a port's bytes are shown. A port that has just been removed has
+ * no parts, since they have passed to the stack's unattributed port.
  */
-static double share_of_part(struct report *report, const struct pcmon_node *node, uint32_t parts,
-			    unsigned int part, const char *metric)
+static const struct pcmon_node *owner_of_parts(const struct pcmon_node *port)
 {
+	for (const struct pcmon_node *other = port->parent->first_child; other && !port->parts;
+	     other = other->next_sibling)
+		if ((other->flags & PCMON_NODE_UNATTRIBUTED) && other->parts)
+			return other;
+	return port;
+}
+
+/*
+ * Returns how much of @node's value belongs on the line of @part. The value of several parts that
+ * are counted together goes on the first of them, so that the stack's lines add up.
+ */
+static double share_of_part(struct report *report, const struct pcmon_node *node, unsigned int part,
+			    const char *metric)
+{
+	bool unmapped = node->flags & PCMON_NODE_UNMAPPED;
+	const struct pcmon_node *owner = unmapped ? node : owner_of_parts(node);
+	uint32_t parts = unmapped ? UINT32_MAX : owner->parts;
 	unsigned int first = parts ? __builtin_ctz(parts) : 0;
 	double value;
 
@@ -70,14 +85,14 @@ static double share_of_part(struct report *report, const struct pcmon_node *node
 	value = value_at(report, node, metric);
 	if (!(value > 0))
 		return value;
-	if (!(node->flags & (PCMON_NODE_UNATTRIBUTED | PCMON_NODE_UNMAPPED)) ||
+	if (!(owner->flags & (PCMON_NODE_UNATTRIBUTED | PCMON_NODE_UNMAPPED)) ||
 	    parts == 1U << first)
 		return part == first ? value : 0;
 
 	/*
 	 * Any of these parts could have carried the traffic, so the others are unknown and not 0.
 	 */
-	if (node->flags & PCMON_NODE_UNMAPPED)
+	if (unmapped)
 		pcm_explain(
 			report->run,
 			"a stack whose bus is unknown is counted whole, and shown on its Part0");
@@ -96,14 +111,14 @@ static double part_value(struct report *report, const struct pcmon_node *stack, 
 	double sum = 0;
 
 	if (stack->flags & PCMON_NODE_UNMAPPED)
-		return share_of_part(report, stack, UINT32_MAX, part, metric);
+		return share_of_part(report, stack, part, metric);
 	for (const struct pcmon_node *port = stack->first_child; port; port = port->next_sibling) {
 		double share;
 
 		if (port->scope != PCMON_SCOPE_PORT || !frame_find_row(report->frame, port->id))
 			continue;
 		counted |= port->parts >> part & 1;
-		share = share_of_part(report, port, port->parts, part, metric);
+		share = share_of_part(report, port, part, metric);
 		/* After a device is removed, its part also belongs to the unattributed port. */
 		if (isnan(share) && value_at(report, port, metric) > 0)
 			uncertain = true;
