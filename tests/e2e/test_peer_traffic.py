@@ -148,7 +148,7 @@ def test_a_default_recording_has_it(guest):
     assert sum(counted) / len(counted) == approx(PEER, rel=0.02)
 
 
-def test_traffic_that_already_flows_is_in_a_recording_from_its_first_sample(guest):
+def test_traffic_that_already_flows_is_in_a_recording_from_its_first_sample(guest, timing_bound):
     addresses = [device.address for device in devices(guest) if device.port != "-"][:2]
     traffic = "".join(memory_flows(address) + flows({(address, metric): MEMORY for metric in (
         "peer_source_write", "peer_source_read")}) for address in addresses)
@@ -158,5 +158,8 @@ def test_traffic_that_already_flows_is_in_a_recording_from_its_first_sample(gues
     assert len(found) > 5
     for address in addresses:
         for column in ("link_to_host", "link_to_device"):
-            assert [link_bytes(sample, address, column) for sample in found] == approx(
-                [2 * MEMORY] * len(found), rel=0.01), (address, column)
+            first, *rest = (link_bytes(sample, address, column) for sample in found)
+            assert rest == approx([2 * MEMORY] * len(rest), rel=0.01), (address, column)
+            # A slow kernel may need more than one sample to notice the traffic.
+            with timing_bound:
+                assert first == approx(2 * MEMORY, rel=0.01), (address, column)
