@@ -13,6 +13,7 @@ pytestmark = pytest.mark.guest("spr-2s-tiny", kernel="6.12-debug")
 FAILSLAB = "/sys/kernel/debug/failslab"
 MODULES_START, MODULES_END = 0xffffffffa0000000, 0xffffffffff000000
 DRIVE = "0000:0e:00.0"
+DRIVE_DIR = f"/sys/bus/pci/devices/{DRIVE}"
 CPU1 = "/sys/devices/system/cpu/cpu1/online"
 
 
@@ -140,7 +141,9 @@ def test_a_reader_is_told_of_an_unload_without_memory(guest, allocations):
 
 
 @pytest.mark.parametrize("undo, do, sign", [
-    pytest.param(f"xeonsim remove {DRIVE} || true", f"xeonsim add {DRIVE}", DRIVE, id="device"),
+    # Under `xeonsim add` the model is on the stack, so no allocation of the hot-add would fail.
+    pytest.param(f"test -e {DRIVE_DIR} || xeonsim add {DRIVE}; echo 1 >{DRIVE_DIR}/remove",
+                 "echo 1 >/sys/bus/pci/rescan", DRIVE, id="device"),
     pytest.param(f"rmmod pcmon; echo 0 >{CPU1}; modprobe pcmon", f"echo 1 >{CPU1}",
                  "0000:8d:00.0", id="socket")])
 def test_hotplug_is_tried_again_and_a_reader_follows_or_is_told(guest, allocations, undo, do, sign):
