@@ -667,6 +667,11 @@ attribute-sets:
         doc: |
           The cause of the latest disturbed time that was not unscheduled. Absent if there has been
           none.
+      - name: above-estimate
+        type: u64
+        doc: |
+          The part of wanted that lay in windows above the threshold, in ns. Unlike above, it
+          includes a multiplexed series' waits between its time slices. It never falls.
 
   - name: link
     enum-name: pcmon-link-attr

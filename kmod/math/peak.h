@@ -15,10 +15,17 @@ struct pcmon_peak {
 	u64 longest; /* the length of the longest window */
 };
 
+/* How far a series has got. The times are added up over its counters. */
+struct pcmon_progress {
+	u64 count;
+	u64 counted; /* the time on a counter */
+	u64 elapsed; /* that, and the time spent waiting for a time slice */
+};
+
 struct pcmon_windows {
-	u64 count; /* the series' count and counted time when the open window began */
-	u64 counted;
-	u64 above; /* the total length of the windows that were above the threshold */
+	struct pcmon_progress start; /* where the series stood when the open window began */
+	u64 above; /* the counted time of the windows that were above the threshold */
+	u64 above_estimate; /* their elapsed time */
 	struct pcmon_peak peak;
 };
 
@@ -42,29 +49,33 @@ static inline void pcmon_peak_merge(struct pcmon_peak *peak, const struct pcmon_
 }
 
 /*
- * Ends the open window, given a series' cumulative count and its time on the counters. @threshold
- * is in counts a second of that time, or 0 for none.
+ * Ends the open window, given where the series stands @now. @threshold is in counts a second of
+ * counted time, or 0 for none.
  *
  * A window that is much shorter than @resolution could show a peak that no whole window has, so it
  * stays open and becomes part of the next. With @must_end it ends here, and counts as a whole
  * window that was idle for the rest of its time.
  */
-static inline void pcmon_windows_advance(struct pcmon_windows *windows, u64 count, u64 counted,
+static inline void pcmon_windows_advance(struct pcmon_windows *windows, struct pcmon_progress now,
 					 u64 resolution, u64 threshold, bool must_end)
 {
-	u64 length = counted - windows->counted;
-	struct pcmon_peak window = { count - windows->count, length, length };
+	u64 length = now.counted - windows->start.counted;
+	s64 elapsed = now.elapsed - windows->start.elapsed;
+	struct pcmon_peak window = { now.count - windows->start.count, length, length };
 
 	if (length < resolution - resolution / 4) {
 		if (!must_end || !length)
 			return;
 		window.window = resolution;
 	}
-	windows->count = count;
-	windows->counted = counted;
+	windows->start = now;
 	pcmon_peak_merge(&windows->peak, &window);
-	if (threshold && pcmon_is_faster(window.count, window.window, threshold, PCMON_SECOND_NS))
-		windows->above += length;
+	if (!threshold || !pcmon_is_faster(window.count, window.window, threshold, PCMON_SECOND_NS))
+		return;
+	windows->above += length;
+
+	/* The elapsed time falls if a wait turns out to have been a disturbance. */
+	windows->above_estimate += elapsed > 0 ? elapsed : 0;
 }
 
 #endif

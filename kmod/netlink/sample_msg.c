@@ -61,6 +61,7 @@ struct peak_attrs {
 	struct u64_attr window;
 	struct u64_attr longest_window;
 	struct u64_attr above;
+	struct u64_attr above_estimate;
 };
 
 /**
@@ -199,6 +200,7 @@ static int put_peaks(struct sk_buff *skb, const struct pcmon_collector *collecto
 	set_u64(&attrs->window, PCMON_A_SERIES_PEAK_WINDOW, peak.window);
 	set_u64(&attrs->longest_window, PCMON_A_SERIES_LONGEST_WINDOW, peak.longest);
 	set_u64(&attrs->above, PCMON_A_SERIES_ABOVE, reading->above);
+	set_u64(&attrs->above_estimate, PCMON_A_SERIES_ABOVE_ESTIMATE, reading->above_estimate);
 	if (reading->threshold)
 		return pcmon_put_u64(skb, PCMON_A_SERIES_THRESHOLD, reading->threshold);
 	return 0;

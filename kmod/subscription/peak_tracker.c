@@ -22,28 +22,26 @@ static struct pcmon_peaks *peaks_of(struct pcmon_job *job)
  * Adds up what the tracker's counters have seen. This includes the time slices of the current
  * rotation, which are not yet in the events' totals.
  */
-static __always_inline void add_up(const struct pcmon_peak_tracker *tracker, u64 *count,
-				   u64 *counted)
+static __always_inline struct pcmon_progress add_up(const struct pcmon_peak_tracker *tracker)
 {
 	const struct pcmon_series_input *input;
+	struct pcmon_progress sum = {};
 
-	*count = 0;
-	*counted = 0;
 	for (input = tracker->inputs; input < tracker->inputs + tracker->counters; input++) {
 		const struct pcmon_counts *counts = &input->hw_event->counts;
 
-		*count += counts->totals.count + counts->count;
-		*counted += counts->totals.counted + counts->counted;
+		sum.count += counts->totals.count + counts->count;
+		sum.counted += counts->totals.counted + counts->counted;
+		sum.elapsed += counts->totals.wanted - counts->totals.disturbed +
+			       input->box->sampled_at - counts->scaled_until;
 	}
+	return sum;
 }
 
 static __always_inline void advance(struct pcmon_peak_tracker *tracker, u64 resolution,
 				    bool must_end)
 {
-	u64 count, counted;
-
-	add_up(tracker, &count, &counted);
-	pcmon_windows_advance(&tracker->windows, count, counted, resolution * tracker->counters,
+	pcmon_windows_advance(&tracker->windows, add_up(tracker), resolution * tracker->counters,
 			      READ_ONCE(tracker->counts_threshold), must_end);
 }
 
@@ -116,6 +114,7 @@ u64 pcmon_peaks_take(struct pcmon_peaks *peaks, struct pcmon_peak_reading *readi
 		*readings++ = (struct pcmon_peak_reading){
 			.peak = tracker->windows.peak,
 			.above = tracker->windows.above,
+			.above_estimate = tracker->windows.above_estimate,
 			.threshold = READ_ONCE(tracker->threshold),
 		};
 		tracker->windows.peak = (struct pcmon_peak){};
@@ -133,19 +132,20 @@ void pcmon_peaks_set_baseline(struct pcmon_peaks *peaks, struct pcmon_peaks *pre
 			      const struct pcmon_box *box)
 {
 	struct pcmon_peak_tracker *tracker;
-	u64 count, counted;
+	struct pcmon_progress now;
 
 	pcmon_for_each_peak_tracker(tracker, peaks)
 		if (tracker->inputs && tracker->inputs->box == box)
-			add_up(tracker, &tracker->windows.count, &tracker->windows.counted);
+			tracker->windows.start = add_up(tracker);
 	if (!previous)
 		return;
 	pcmon_for_each_peak_tracker(tracker, previous) {
 		if (!tracker->inputs || tracker->inputs->box != box)
 			continue;
-		add_up(tracker, &count, &counted);
-		tracker->windows.count -= count;
-		tracker->windows.counted -= counted;
+		now = add_up(tracker);
+		tracker->windows.start.count -= now.count;
+		tracker->windows.start.counted -= now.counted;
+		tracker->windows.start.elapsed -= now.elapsed;
 	}
 }
 
@@ -157,6 +157,7 @@ void pcmon_peaks_clear(struct pcmon_peaks *peaks)
 	pcmon_for_each_peak_tracker(tracker, peaks) {
 		tracker->windows.peak = (struct pcmon_peak){};
 		tracker->windows.above = 0;
+		tracker->windows.above_estimate = 0;
 	}
 }
 
@@ -200,9 +201,11 @@ void pcmon_peaks_inherit(const struct pcmon_peaks *peaks, struct pcmon_peak_trac
 {
 	if (old) {
 		tracker->aligned = old->aligned && old->inputs;
-		tracker->windows.count += old->windows.count;
-		tracker->windows.counted += old->windows.counted;
+		tracker->windows.start.count += old->windows.start.count;
+		tracker->windows.start.counted += old->windows.start.counted;
+		tracker->windows.start.elapsed += old->windows.start.elapsed;
 		tracker->windows.above = old->windows.above;
+		tracker->windows.above_estimate = old->windows.above_estimate;
 		tracker->windows.peak = old->windows.peak;
 		tracker->undelivered = old->undelivered;
 	}
@@ -211,7 +214,7 @@ void pcmon_peaks_inherit(const struct pcmon_peaks *peaks, struct pcmon_peak_trac
 
 	/* The series is now idle, so the job will never end its open window. */
 	if (!tracker->inputs)
-		pcmon_windows_advance(&tracker->windows, 0, 0,
+		pcmon_windows_advance(&tracker->windows, (struct pcmon_progress){},
 				      peaks->set->config->resolution * tracker->counters,
 				      tracker->counts_threshold, true);
 }

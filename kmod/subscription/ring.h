@@ -26,12 +26,14 @@ struct pcmon_reading {
 /**
  * struct pcmon_peak_reading - what a record also holds for a series with peaks
  * @peak: The busiest window since the previous record.
- * @above: The total time of the windows that were above the threshold.
+ * @above: The counted time of the windows that were above the threshold.
+ * @above_estimate: That time, and the waits for a time slice within those windows.
  * @threshold: The threshold in force, or 0.
  */
 struct pcmon_peak_reading {
 	struct pcmon_peak peak;
 	u64 above;
+	u64 above_estimate;
 	u64 threshold;
 };
 

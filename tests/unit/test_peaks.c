@@ -7,12 +7,20 @@
 
 #define MS UINT64_C(1000000)
 
+/* Ends a window of a series that is never multiplexed. */
+static void advance(struct pcmon_windows *windows, uint64_t count, uint64_t counted,
+		    uint64_t resolution, uint64_t threshold, bool must_end)
+{
+	pcmon_windows_advance(windows, (struct pcmon_progress){ count, counted, counted },
+			      resolution, threshold, must_end);
+}
+
 Test(windows, the_busiest_is_found_by_rate_and_not_by_count)
 {
 	struct pcmon_windows windows = { 0 };
 
-	pcmon_windows_advance(&windows, 100, MS, MS, 0, false);
-	pcmon_windows_advance(&windows, 250, 3 * MS, MS, 0, false);
+	advance(&windows, 100, MS, MS, 0, false);
+	advance(&windows, 250, 3 * MS, MS, 0, false);
 	cr_assert(windows.peak.count == 100 && windows.peak.window == MS);
 	cr_assert(windows.peak.longest == 2 * MS && !windows.above);
 }
@@ -21,9 +29,9 @@ Test(windows, a_sliver_joins_the_next_window)
 {
 	struct pcmon_windows windows = { 0 };
 
-	pcmon_windows_advance(&windows, 90, MS / 10, MS, 0, false);
+	advance(&windows, 90, MS / 10, MS, 0, false);
 	cr_assert_eq(windows.peak.window, 0);
-	pcmon_windows_advance(&windows, 100, MS, MS, 0, false);
+	advance(&windows, 100, MS, MS, 0, false);
 	cr_assert(windows.peak.count == 100 && windows.peak.window == MS);
 }
 
@@ -31,9 +39,9 @@ Test(windows, a_sliver_that_must_end_is_spread_over_a_window)
 {
 	struct pcmon_windows windows = { 0 };
 
-	pcmon_windows_advance(&windows, 90, MS / 10, MS, 100000, true);
+	advance(&windows, 90, MS / 10, MS, 100000, true);
 	cr_assert(windows.peak.count == 90 && windows.peak.window == MS && !windows.above);
-	pcmon_windows_advance(&windows, 170, MS + MS / 10, MS, 0, false);
+	advance(&windows, 170, MS + MS / 10, MS, 0, false);
 	cr_assert(windows.peak.count == 90 && windows.peak.longest == MS);
 }
 
@@ -41,10 +49,22 @@ Test(windows, only_a_rate_beyond_the_threshold_is_above_it)
 {
 	struct pcmon_windows windows = { 0 };
 
-	pcmon_windows_advance(&windows, 100, MS, MS, 100000, false);
+	advance(&windows, 100, MS, MS, 100000, false);
 	cr_assert_eq(windows.above, 0);
-	pcmon_windows_advance(&windows, 201, 2 * MS, MS, 100000, false);
+	advance(&windows, 201, 2 * MS, MS, 100000, false);
 	cr_assert_eq(windows.above, MS);
+}
+
+Test(windows, a_time_slice_stands_for_its_own_wait)
+{
+	struct pcmon_windows windows = { 0 };
+
+	/* The series has half of the time while it is busy, and an eighth while it is idle. */
+	pcmon_windows_advance(&windows, (struct pcmon_progress){ 500, MS, 2 * MS }, MS, 100000,
+			      false);
+	pcmon_windows_advance(&windows, (struct pcmon_progress){ 500, 2 * MS, 10 * MS }, MS, 100000,
+			      false);
+	cr_assert(windows.above == MS && windows.above_estimate == 2 * MS);
 }
 
 Test(windows, the_longest_and_busiest_do_not_overflow)
@@ -52,9 +72,9 @@ Test(windows, the_longest_and_busiest_do_not_overflow)
 	const uint64_t day = 86400 * SECOND;
 	struct pcmon_windows windows = { 0 };
 
-	pcmon_windows_advance(&windows, UINT64_C(1) << 54, day, day, UINT64_C(1) << 37, false);
-	pcmon_windows_advance(&windows, (UINT64_C(1) << 54) + (UINT64_C(1) << 50), 2 * day, day,
-			      UINT64_C(1) << 37, false);
+	advance(&windows, UINT64_C(1) << 54, day, day, UINT64_C(1) << 37, false);
+	advance(&windows, (UINT64_C(1) << 54) + (UINT64_C(1) << 50), 2 * day, day,
+		UINT64_C(1) << 37, false);
 	cr_assert(windows.peak.count == UINT64_C(1) << 54 && windows.above == day);
 }
 
@@ -66,7 +86,7 @@ static void one_second(struct series_item *item)
 	item->peaks = (struct pcmon_peak_state){
 		.latest = { 1000, MS, MS },
 		.threshold = 3000000,
-		.above_ns = 2 * MS,
+		.above = { 2 * MS, 2 * MS },
 	};
 	item->series = (struct pcmon_series){
 		.now = { 5000, 5000, SECOND, SECOND, 0 },
@@ -102,6 +122,7 @@ Test(peaks, a_long_window_or_a_turn_may_miss_one)
 		  strstr(peaks.peak.reason, "missed"));
 
 	shared.series.now.counted_ns = SECOND / 4;
+	shared.peaks.above.estimate_ns = 8 * MS;
 	pcmon_series_peaks(&shared.series, &words, NULL, &peaks);
 	cr_assert(peaks.peak.value == 4e6 && strstr(peaks.peak.reason, "missed"));
 	cr_assert(peaks.above.value == 0.008 && peaks.above.status == PCMON_STATUS_ESTIMATED);
@@ -131,7 +152,7 @@ Test(peaks, a_total_keeps_the_highest_and_the_worst)
 	one_second(&first);
 	one_second(&second);
 	second.peaks.latest = (struct busiest_window){ 1500, 2 * MS, 2 * MS };
-	second.peaks.above_ns = 5 * MS;
+	second.peaks.above = (struct time_above){ 5 * MS, 5 * MS };
 	peaks_carry_on(&first.peaks, NULL);
 	peaks_carry_on(&second.peaks, &first.peaks);
 	pcmon_series_total_peaks(&second.series, &words, NULL, &peaks);

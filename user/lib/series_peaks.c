@@ -23,7 +23,7 @@ void peaks_carry_on(struct pcmon_peak_state *state, const struct pcmon_peak_stat
 	state->overall = state->latest;
 	if (!old)
 		return;
-	state->above_before_ns = old->above_ns;
+	state->above_before = old->above;
 	state->threshold_changed = state->threshold != old->threshold;
 	state->threshold_ever_changed = state->threshold_changed || old->threshold_ever_changed;
 	if (!state->latest.length_ns || is_faster(&old->overall, &state->latest))
@@ -66,10 +66,10 @@ static void rate_to_peak(const struct pcmon_series *series, const struct busiest
 }
 
 /* Fills in @peaks->threshold and @peaks->above. @peaks->peak must be complete. */
-static void derive_above(const struct pcmon_series *series, uint64_t above_ns, bool changed,
+static void derive_above(const struct pcmon_series *series, struct time_above above, bool changed,
 			 struct pcmon_peaks *peaks)
 {
-	uint64_t threshold = state_of(series)->threshold;
+	uint64_t threshold = state_of(series)->threshold, above_ns = above.counted_ns;
 
 	peaks->threshold = (struct pcmon_value)PCMON_VALUE_ZERO;
 	peaks->threshold.value = (double)threshold;
@@ -83,24 +83,27 @@ static void derive_above(const struct pcmon_series *series, uint64_t above_ns, b
 				    "its threshold changed meanwhile");
 	if (peaks->above.status == PCMON_STATUS_UNAVAILABLE)
 		return;
-	peaks->above.value = (double)above_ns / 1e9 / series->counters;
 	/*
-	 * The time slices of a multiplexed series are a fair sample of the whole span, so the time
-	 * is scaled up. Disturbed time is no fair sample, so a disturbed value is not scaled.
+	 * Each time slice of a multiplexed series stands for the wait before it. The span's mean
+	 * coverage would not do, since the traffic itself changes how many events share the counters.
 	 */
-	if (peaks->above.status == PCMON_STATUS_ESTIMATED)
-		peaks->above.value /= peaks->above.coverage;
+	if (peaks->above.coverage < 1)
+		above_ns = above.estimate_ns;
+	peaks->above.value = (double)above_ns / 1e9 / series->counters;
 }
 
 void pcmon_series_peaks(const struct pcmon_series *series, const struct pcmon_metric *metric,
 			const struct pcmon_node *node, struct pcmon_peaks *peaks)
 {
 	const struct pcmon_peak_state *state = state_of(series);
+	struct time_above above = {
+		.counted_ns = state->above.counted_ns - state->above_before.counted_ns,
+		.estimate_ns = state->above.estimate_ns - state->above_before.estimate_ns,
+	};
 
 	pcmon_series_rate(series, metric, node, &peaks->peak);
 	rate_to_peak(series, &state->latest, metric, &peaks->peak);
-	derive_above(series, state->above_ns - state->above_before_ns, state->threshold_changed,
-		     peaks);
+	derive_above(series, above, state->threshold_changed, peaks);
 }
 
 void pcmon_series_total_peaks(const struct pcmon_series *series, const struct pcmon_metric *metric,
@@ -110,5 +113,5 @@ void pcmon_series_total_peaks(const struct pcmon_series *series, const struct pc
 
 	pcmon_series_total(series, metric, node, &peaks->peak);
 	rate_to_peak(series, &state->overall, metric, &peaks->peak);
-	derive_above(series, state->above_ns, state->threshold_ever_changed, peaks);
+	derive_above(series, state->above, state->threshold_ever_changed, peaks);
 }

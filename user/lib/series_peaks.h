@@ -12,13 +12,19 @@ struct busiest_window {
 	uint64_t longest_ns; /* the length of the longest window in the span, busy or not */
 };
 
-/* The backend sets @latest, @threshold and @above_ns. peaks_carry_on() derives the rest. */
+/* The total length of the windows that were above the threshold. */
+struct time_above {
+	uint64_t counted_ns; /* the time on a counter */
+	uint64_t estimate_ns; /* that, and the waits for a time slice within those windows */
+};
+
+/* The backend sets @latest, @threshold and @above. peaks_carry_on() derives the rest. */
 struct pcmon_peak_state {
 	struct busiest_window latest; /* since the previous sample */
 	struct busiest_window overall; /* since the series appeared */
 	uint64_t threshold; /* in the metric's unit a second; 0 for none */
-	uint64_t above_ns; /* the total length of the windows above the threshold */
-	uint64_t above_before_ns; /* @above_ns at the previous sample */
+	struct time_above above; /* since the series appeared */
+	struct time_above above_before; /* @above at the previous sample */
 	bool threshold_changed; /* since the previous sample */
 	bool threshold_ever_changed; /* since the series appeared */
 };

@@ -66,10 +66,11 @@ static const struct wire_field series_fields[] = {
 	[PCMON_A_SERIES_PEAK] = FIELD(series_item, peaks.latest.count),
 	[PCMON_A_SERIES_PEAK_WINDOW] = FIELD(series_item, peaks.latest.length_ns),
 	[PCMON_A_SERIES_LONGEST_WINDOW] = FIELD(series_item, peaks.latest.longest_ns),
-	[PCMON_A_SERIES_ABOVE] = FIELD(series_item, peaks.above_ns),
+	[PCMON_A_SERIES_ABOVE] = FIELD(series_item, peaks.above.counted_ns),
 	[PCMON_A_SERIES_THRESHOLD] = FIELD(series_item, peaks.threshold),
 	[PCMON_A_SERIES_UNSCHEDULED] = FIELD(series_item, series.unscheduled_ns),
 	[PCMON_A_SERIES_DISTURBANCE] = FIELD(series_item, series.disturbance),
+	[PCMON_A_SERIES_ABOVE_ESTIMATE] = FIELD(series_item, peaks.above.estimate_ns),
 };
 
 static const struct schema series_schema = {
