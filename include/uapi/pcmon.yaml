@@ -378,7 +378,8 @@ attribute-sets:
     doc: |
       A subscription. At intervals of 100 ms and less, a subscription with the same interval as an
       older one shares its deadlines, and so its register reads. It starts at the next of those
-      deadlines, so that its first sample also spans a whole interval.
+      deadlines, so that its first sample also spans a whole interval. At intervals below 1 ms, a
+      subscription starts at least 1 ms after the request.
 
       Without CAP_SYS_ADMIN, a subscription with a sensitive metric needs an interval of whole
       seconds. All such subscriptions share one energy tick a second. Each starts on a tick, which

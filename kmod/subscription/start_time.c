@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A subscription starts at once, with two exceptions. One that is rate-limited starts on an energy
- * tick. One with the same short interval as an older subscription shares that one's deadlines, and
- * so its register reads. It starts at the next of them, so that its first sample is not short.
+ * A subscription starts at once, with three exceptions. One that is rate-limited starts on an energy
+ * tick. One with a very short interval starts a little later, so that the timer reads its zero as
+ * punctually as its samples. One with the same short interval as an older subscription shares that
+ * one's deadlines, and so its register reads. It starts at the next of them, so that its first
+ * sample is not short.
  */
 
 #include <linux/timekeeping.h>
@@ -12,6 +14,9 @@
 
 /* At longer intervals, shared reads save too little to be worth a delayed start. */
 #define LONGEST_SHARED_INTERVAL_NS (100 * NSEC_PER_MSEC)
+
+/* Below this interval, the time between the zero and the start would show in the first sample. */
+#define SHORTEST_PROMPT_INTERVAL_NS NSEC_PER_MSEC
 
 /* About how long it takes to read the boxes of a socket. */
 #define START_MARGIN_NS NSEC_PER_MSEC
@@ -34,12 +39,14 @@ void pcmon_start_time_choose(struct pcmon_subscription *sub)
 {
 	struct pcmon_sub_config *config = sub->config;
 	struct pcmon_collector *collector;
-	u64 now = ktime_get_ns();
+	u64 now = ktime_get_ns(), earliest = now;
 
-	config->start = config->rate_limited ? pcmon_energy_join(now) : now;
+	if (config->interval < SHORTEST_PROMPT_INTERVAL_NS)
+		earliest += START_MARGIN_NS;
+	config->start = config->rate_limited ? pcmon_energy_join(now) : earliest;
 	config->epoch = config->start;
 	if (config->interval <= LONGEST_SHARED_INTERVAL_NS)
-		join_deadlines(config, now);
+		join_deadlines(config, earliest);
 	list_for_each_entry(collector, &sub->collectors, list)
 		collector->awaits_start = config->start != now;
 	sub->delivery.deadline = config->start;
