@@ -75,7 +75,7 @@ class Oracle:
             found = self._sum(self._terms(place, metric, exact), exact, sample, sample.totals)
             grain = 2 * COUNT_BYTES / (1 if sample.totals else sample.window.seconds)
             if not sample.totals:
-                grain += self._handover_error(place, metric, sample.window)
+                grain += self._handover_error(place, metric, exact, sample.window)
         elif metric in SHARES:
             found = self._sum(self._terms(place, metric, exact), exact, sample, False)
             grain = SHARE_DECIMALS
@@ -186,16 +186,18 @@ class Oracle:
         return [Term(self._above(rate.least, widest, 1 + bounds.ESTIMATE_ERROR),
                      self._above(rate.most, narrowest, 1 - bounds.ESTIMATE_ERROR))]
 
-    def _handover_error(self, place, metric, window):
+    def _handover_error(self, place, metric, exact, window):
         """When Linux forgets or finds a device, its bytes pass between two rows of a sum.
 
-        In that one sample, the spans of the two rows differ by the skew of the reads.
+        In that one sample, the spans of the two rows differ by the skew of the reads. If they are
+        estimates, each also has a step, which costs what any step does. Totals have neither error.
         """
+        apart_s = 2 * bounds.READ_SKEW_S + (0 if exact else ROTATION_S)
         since = window.start - HANDOVER_S
         return sum(max(self.timeline.rate(step.target, metric).between(since, window.end))
                    for step, span in self.timeline.steps("hide", "show")
                    if step.target in self.ports(place) and span.overlaps(since, window.end)
-                   ) * 2 * bounds.READ_SKEW_S / window.seconds
+                   ) * apart_s / window.seconds
 
     def _bytes(self, place, port, metric):
         """While Linux lists nothing below a port, its bytes need only be in the sums above it."""
