@@ -46,6 +46,7 @@ FIXED_SEEDS = [
     401348636,  # pcm-iio while Linux forgets a busy root port that is not the stack's first
     607940725,  # a busy port has a larger share of the time slices than an idle one
     802095624,  # Linux forgets a busy device whose reads are multiplexed
+    43025390,  # the only device is absent, so nothing moves
 ]
 SEEDS = [int(word) for word in os.environ.get("SEEDS", "").split()] or FIXED_SEEDS
 LONG_SECONDS = float(os.environ.get("SEEDED_SECONDS", 1800))

@@ -31,7 +31,7 @@ class Timeline:
         self.failed = [step for step, record in zip(scenario.steps, records) if record[-1]]
         self.end = max(span.end for _, span in self.played)
         # A flow begins at some moment during its command, and is taken to begin with the command.
-        self.doubt = max(span.end - span.start for _, span in self.steps("flow"))
+        self.doubt = max((span.end - span.start for _, span in self.steps("flow")), default=0)
 
         slots = [slot for port in self.layout.ports for slot in port.slot.slots()]
         self.flows = defaultdict(Curve)  # B/s by device and metric
