@@ -175,6 +175,36 @@ Test(gaps, no_value_is_stretched_over_time_that_was_not_counted)
 	EXPECT(FIRST, READ, GAP, 5, GAP, 6);
 }
 
+static void add_tracked(double rate)
+{
+	const struct frame *next = sample(rate, 0, 0);
+
+	next->rows[FIRST]->cells[READ].value.coverage = 0.9999;
+	next->rows[FIRST]->cells[READ].span_ns = NS_PER_MS;
+	cr_assert_eq(gaps_add(&gaps, next), 0);
+	next->rows[FIRST]->cells[READ].span_ns = 0;
+}
+
+Test(gaps, a_tracked_step_that_the_time_slices_refute_is_taken_out)
+{
+	add_tracked(10);
+	add_tracked(90);
+	lay_out();
+	add_tracked(90);
+	add(30, 0, 0);
+	add(10, 0, 0);
+	EXPECT(SYSTEM, READ, 10, 10, 10, 10, 10);
+}
+
+Test(gaps, a_tracked_step_that_the_time_slices_confirm_stays)
+{
+	add_tracked(10);
+	add_tracked(90);
+	add(90, 0, 0);
+	add(85, 0, 0);
+	EXPECT(SYSTEM, READ, 10, 90, 90, 85);
+}
+
 Test(gaps, a_hidden_row_is_shown_wherever_it_gains_traffic)
 {
 	frame.rows[SECOND]->flags = ROW_UNATTRIBUTED;

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Holds samples back, and spreads each multiplexed value over its time; see gaps.h. */
+#include <math.h>
+
 #include "formulas.h"
 #include "gaps.h"
 #include "util/memory.h"
@@ -14,6 +16,9 @@
 /* A tracked value has nearly full coverage. Its box is read this close to the end of a sample. */
 #define TRACKED_COVERAGE 0.99
 #define READ_SKEW_NS (NS_PER_MS / 4)
+/* A tracked event has a time slice this often, and two more values follow well within HELD_NS. */
+#define UNCONFIRMED_NS (30 * NS_PER_MS)
+#define HELD_NS (100 * NS_PER_MS)
 
 #define MEAN_REASON "it is the mean over several samples, since its counters cost too much to read"
 #define CARRIED_REASON "the recording ended before it was counted again, so it is the last value"
@@ -24,6 +29,7 @@ struct counted_cell {
 	uint64_t known_ns; /* its values so far cover the time up to this */
 	struct pcmon_value latest; /* the latest of those values, if @has_value */
 	bool has_value;
+	uint64_t tracked_ns; /* the end of its last tracked sample, or 0 once that is settled */
 };
 
 /* A copy of a frame's rows, which lasts as long as a sample of that layout is held. */
@@ -129,6 +135,10 @@ static void follow_layout(struct gaps *gaps, const struct frame *frame)
 			find_cell(gaps->layout, layout, &layout->cells[i]);
 
 		layout->cells[i].known_ns = before ? before->known_ns : frame->start_ns;
+		if (before) {
+			layout->cells[i].latest = before->latest;
+			layout->cells[i].tracked_ns = before->tracked_ns;
+		}
 	}
 	put_layout(gaps->layout);
 	gaps->layout = layout;
@@ -255,6 +265,78 @@ static void spread(struct gaps *gaps, const struct counted_cell *cell,
 	}
 }
 
+static bool is_tracked(const struct pcmon_value *value)
+{
+	return value->status == PCMON_STATUS_ESTIMATED && value->coverage > TRACKED_COVERAGE &&
+	       value->coverage < 1;
+}
+
+/* Returns a held sample's value of a cell of the latest layout, or NULL if it has none. */
+static struct pcmon_value *held_value(const struct gaps *gaps, struct held_sample *sample,
+				      const struct counted_cell *cell)
+{
+	cell = find_cell(sample->layout, gaps->layout, cell);
+	return cell ? &sample->values[cell_index(&sample->frame, cell->row, cell->field)] : NULL;
+}
+
+/* Returns the sample in which the cell's tracked value began to leave @level, or NULL. */
+static struct held_sample *find_step(const struct gaps *gaps, const struct counted_cell *cell,
+				     double level)
+{
+	unsigned int seen = 0;
+	double step = 0;
+
+	for (struct held_sample *sample = gaps->latest;
+	     sample && sample->frame.end_ns + UNCONFIRMED_NS >= cell->tracked_ns;
+	     sample = sample->earlier) {
+		const struct pcmon_value *value = held_value(gaps, sample, cell);
+
+		if (sample->frame.end_ns > cell->tracked_ns)
+			continue;
+		if (!value || value->status != PCMON_STATUS_ESTIMATED)
+			break;
+		/* The very last sample may lie within the time slice that ended the tracking. */
+		if (++seen <= 2 && fabs(value->value - level) > step)
+			step = fabs(value->value - level);
+		if (seen >= 2 && fabs(value->value - level) <= step / 8)
+			return step > level / 4 ? sample : NULL;
+	}
+	return NULL;
+}
+
+/*
+ * A step in other traffic, such as peer writes, passes for a step of a tracked value until the next
+ * time slice. The module then stops tracking. If the first value that is @scaled by time alone is
+ * back at the level from before the step, the step was false, and this takes it out.
+ */
+static void undo_false_step(struct gaps *gaps, const struct counted_cell *cell,
+			    const struct pcmon_value *scaled)
+{
+	for (struct held_sample *sample = find_step(gaps, cell, scaled->value);
+	     sample && sample->frame.end_ns <= cell->known_ns; sample = sample->later) {
+		struct pcmon_value *value = held_value(gaps, sample, cell);
+
+		if (value) {
+			*value = *scaled;
+			sample->changed[value - sample->values] = true;
+		}
+	}
+}
+
+/* The first value after a tracked one may itself be partly tracked, so the second one decides. */
+static void follow_tracking(struct gaps *gaps, struct counted_cell *cell, const struct frame *frame,
+			    const struct pcmon_value *value)
+{
+	if (is_tracked(value) && !gaps->hurried &&
+	    frame->end_ns - frame->start_ns < LONG_SAMPLE_NS) {
+		cell->tracked_ns = frame->end_ns;
+	} else if (cell->tracked_ns && !is_tracked(&cell->latest)) {
+		if (value->status == PCMON_STATUS_ESTIMATED)
+			undo_false_step(gaps, cell, value);
+		cell->tracked_ns = 0;
+	}
+}
+
 /*
  * Whether a value that ends at @end_ns was read for this sample. If the small difference counted,
  * each sample would get a part of the next one's bytes.
@@ -290,6 +372,7 @@ static void take_value(struct gaps *gaps, struct counted_cell *counted, const st
 		pcmon_value_degrade(&value, PCMON_STATUS_ESTIMATED, MEAN_REASON);
 	if (counted->known_ns < frame->start_ns || end_ns < frame->end_ns)
 		spread(gaps, counted, &value, end_ns);
+	follow_tracking(gaps, counted, frame, &value);
 	counted->known_ns = end_ns;
 	counted->latest = value;
 	counted->has_value = true;
@@ -360,6 +443,8 @@ static int hold_and_pass(struct gaps *gaps, const struct frame *frame)
 		take_value(gaps, cell, frame);
 		if (cell->known_ns < known_ns)
 			known_ns = cell->known_ns;
+		if (cell->tracked_ns && known_ns + HELD_NS > frame->end_ns)
+			known_ns = frame->end_ns > HELD_NS ? frame->end_ns - HELD_NS : 0;
 	}
 	while (!status && gaps->oldest &&
 	       (gaps->oldest->frame.end_ns <= known_ns || gaps->held_bytes > MOST_HELD_BYTES))
