@@ -358,7 +358,8 @@ static struct pcmon_event_set add_slow_rotation(struct pcmon_multiplex *mux)
 
 /*
  * Packs a multiplexed box again, with the spare events in the gaps of its sets, since more sets
- * would make a rotation longer. Those that find no gap get spare sets. Returns the steady events.
+ * would make a rotation longer. Those that find no gap get spare sets, in which they borrow a shared
+ * event's counter if they must. Returns the steady events.
  */
 static struct pcmon_event_set add_spare_to_rotation(struct pcmon_multiplex *mux)
 {
@@ -371,8 +372,12 @@ static struct pcmon_event_set add_spare_to_rotation(struct pcmon_multiplex *mux)
 		return steady;
 	pack(mux, &steady, REGULAR_WITH_SPARE);
 	steady = find_steady(mux, 0, mux->regular);
+	for (; i < mux->event_count; i++)
+		if (is_spare(&mux->events[i]) && !mux->events[i].time_slices &&
+		    !fits_beside(mux, &steady, i))
+			displace(mux, &steady, mux->events[i].counters);
 	append_sets(mux, &steady, SPARE);
-	return steady;
+	return find_steady(mux, 0, mux->regular + mux->spare);
 }
 
 static enum pcmon_outcome outcome_of(const struct pcmon_multiplex *mux,

@@ -151,7 +151,7 @@ Test(mux, on_a_full_box_spare_events_borrow_from_the_last_shared_one)
 	cr_assert_eq(pinned.events[4].outcome, PCMON_LEFT_OUT);
 }
 
-Test(mux, on_a_box_that_rotates_spare_events_cost_no_steady_counter)
+Test(mux, on_a_box_that_rotates_a_spare_event_borrows_a_counter_only_if_it_must)
 {
 	struct box busy = {};
 	unsigned int spare_slices = 0;
@@ -159,9 +159,12 @@ Test(mux, on_a_box_that_rotates_spare_events_cost_no_steady_counter)
 	want(&busy, 4, LOW, PCMON_PRIORITY_SHARED);
 	want(&busy, 2, HIGH, PCMON_PRIORITY_SHARED);
 	want(&busy, 1, LOW, PCMON_PRIORITY_SPARE);
-	want(&busy, 1, HIGH, PCMON_PRIORITY_SPARE);
 	cr_assert_eq(build(&busy)->steady, HIGH);
-	cr_assert_eq(busy.events[7].outcome, PCMON_LEFT_OUT);
+	want(&busy, 1, HIGH, PCMON_PRIORITY_SPARE);
+	build(&busy);
+	cr_assert_eq(busy.events[4].outcome, PCMON_STEADY);
+	cr_assert_eq(busy.events[5].outcome, PCMON_MULTIPLEXED);
+	cr_assert_eq(busy.events[7].outcome, PCMON_MULTIPLEXED);
 	for (unsigned int rotations = 0; rotations < 10 * PCMON_SPARE_ROTATIONS;) {
 		spare_slices += counter_in(pcmon_multiplex_current(&busy.mux), 6) >= 0;
 		rotations += pcmon_multiplex_advance(&busy.mux, false);
