@@ -605,8 +605,9 @@ attribute-sets:
 
       For peaks, the time on a counter is divided into windows of the resolution. A window is longer
       if the timer is late, and never counts as less than three quarters of the resolution. A
-      requested sample ends a window. The peak covers the windows that ended since the last sample
-      that the reader's socket took.
+      requested sample ends a window, and any sample ends one that multiplexing has stretched to
+      twice its length. The peak covers the windows that ended since the last sample that the
+      reader's socket took.
     attributes:
       - name: request
         type: u32

@@ -54,7 +54,8 @@ static inline void pcmon_peak_merge(struct pcmon_peak *peak, const struct pcmon_
  *
  * A window that is much shorter than @resolution could show a peak that no whole window has, so it
  * stays open and becomes part of the next. With @must_end it ends here, and counts as a whole
- * window that was idle for the rest of its time.
+ * window that was idle for the rest of its time. If it was short only for lack of time slices, those
+ * still say whether it was above the threshold.
  */
 static inline void pcmon_windows_advance(struct pcmon_windows *windows, struct pcmon_progress now,
 					 u64 resolution, u64 threshold, bool must_end)
@@ -70,7 +71,9 @@ static inline void pcmon_windows_advance(struct pcmon_windows *windows, struct p
 	}
 	windows->start = now;
 	pcmon_peak_merge(&windows->peak, &window);
-	if (!threshold || !pcmon_is_faster(window.count, window.window, threshold, PCMON_SECOND_NS))
+	if (!threshold ||
+	    !pcmon_is_faster(window.count, elapsed >= (s64)resolution ? length : window.window,
+			     threshold, PCMON_SECOND_NS))
 		return;
 	windows->above += length;
 

@@ -93,12 +93,21 @@ static void add_idle_window(const struct pcmon_peaks *peaks, struct pcmon_peak_t
 	pcmon_peak_merge(&tracker->windows.peak, &idle);
 }
 
+/* Whether the open window has lasted for two already, as one of a multiplexed series can. */
+static bool is_overdue(const struct pcmon_peaks *peaks, const struct pcmon_peak_tracker *tracker)
+{
+	s64 elapsed = add_up(tracker).elapsed - tracker->windows.start.elapsed;
+
+	return elapsed > (s64)(2 * peaks->period * tracker->counters);
+}
+
 /*
  * Moves the peaks since the previous record into @readings, and returns the coarsest resolution of
  * that time. This runs in the timer.
  *
  * A requested sample sets @end_windows. It may be the reader's last, and the traffic in the open
- * windows would then never be reported.
+ * windows would then never be reported. Any sample ends an overdue window, whose traffic would
+ * otherwise show as a peak of the next sample.
  */
 u64 pcmon_peaks_take(struct pcmon_peaks *peaks, struct pcmon_peak_reading *readings,
 		     bool end_windows)
@@ -109,7 +118,7 @@ u64 pcmon_peaks_take(struct pcmon_peaks *peaks, struct pcmon_peak_reading *readi
 	pcmon_for_each_peak_tracker(tracker, peaks) {
 		if (!tracker->inputs)
 			add_idle_window(peaks, tracker);
-		else if (end_windows)
+		else if (end_windows || is_overdue(peaks, tracker))
 			advance(tracker, peaks->set->config->resolution, true);
 		*readings++ = (struct pcmon_peak_reading){
 			.peak = tracker->windows.peak,

@@ -47,6 +47,9 @@ FIXED_SEEDS = [
     607940725,  # a busy port has a larger share of the time slices than an idle one
     802095624,  # Linux forgets a busy device whose reads are multiplexed
     43025390,  # the only device is absent, so nothing moves
+    418299052,  # a burst of peer reads begins on a port whose writes are tracked
+    769110345,  # a multiplexed burst ends shortly before a sample with peaks begins
+    687646974,  # peers begin to read a device whose stack is multiplexed already
 ]
 SEEDS = [int(word) for word in os.environ.get("SEEDS", "").split()] or FIXED_SEEDS
 LONG_SECONDS = float(os.environ.get("SEEDED_SECONDS", 1800))

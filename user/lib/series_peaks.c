@@ -45,8 +45,10 @@ static const struct pcmon_peak_state *state_of(const struct pcmon_series *series
  * rate's status, which missing or overlong windows can only make worse.
  */
 static void rate_to_peak(const struct pcmon_series *series, const struct busiest_window *window,
-			 const struct pcmon_metric *metric, struct pcmon_value *value)
+			 const struct pcmon_metric *metric, double mean, struct pcmon_value *value)
 {
+	double peak;
+
 	if (value->status == PCMON_STATUS_ESTIMATED && value->coverage < 1)
 		value->reason = "it is multiplexed with other events, so its peak may be missed";
 	if (!series->resolution_ns)
@@ -61,8 +63,11 @@ static void rate_to_peak(const struct pcmon_series *series, const struct busiest
 		pcmon_value_degrade(
 			value, PCMON_STATUS_ESTIMATED,
 			"some windows were longer than asked for, so its peak may be missed");
-	value->value = value_scaled(metric, window->count) * series->counters * 1e9 /
-		       (double)window->length_ns;
+	peak = value_scaled(metric, window->count) * series->counters * 1e9 /
+	       (double)window->length_ns;
+
+	/* A multiplexed series may have had only windows that were cut short, and so read low. */
+	value->value = value->coverage < 1 && mean > peak ? mean : peak;
 }
 
 /* Fills in @peaks->threshold and @peaks->above. @peaks->peak must be complete. */
@@ -102,7 +107,7 @@ void pcmon_series_peaks(const struct pcmon_series *series, const struct pcmon_me
 	};
 
 	pcmon_series_rate(series, metric, node, &peaks->peak);
-	rate_to_peak(series, &state->latest, metric, &peaks->peak);
+	rate_to_peak(series, &state->latest, metric, peaks->peak.value, &peaks->peak);
 	derive_above(series, above, state->threshold_changed, peaks);
 }
 
@@ -112,6 +117,7 @@ void pcmon_series_total_peaks(const struct pcmon_series *series, const struct pc
 	const struct pcmon_peak_state *state = state_of(series);
 
 	pcmon_series_total(series, metric, node, &peaks->peak);
-	rate_to_peak(series, &state->overall, metric, &peaks->peak);
+	rate_to_peak(series, &state->overall, metric, peaks->peak.value * 1e9 / (double)series->age_ns,
+		     &peaks->peak);
 	derive_above(series, state->above, state->threshold_ever_changed, peaks);
 }
