@@ -50,6 +50,7 @@ FIXED_SEEDS = [
     418299052,  # a burst of peer reads begins on a port whose writes are tracked
     769110345,  # a multiplexed burst ends shortly before a sample with peaks begins
     687646974,  # peers begin to read a device whose stack is multiplexed already
+    799249,  # a device behind a switch loses lanes between two batches of a recording
 ]
 SEEDS = [int(word) for word in os.environ.get("SEEDS", "").split()] or FIXED_SEEDS
 LONG_SECONDS = float(os.environ.get("SEEDED_SECONDS", 1800))
