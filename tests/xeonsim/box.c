@@ -2,7 +2,7 @@
 /*
  * A box's counters and controls. Counts are computed from the clock when they are read, so two
  * 32-bit reads of one counter can tear. Enable, reset and freeze bits work, and overflow does
- * nothing. An event that is not modelled counts 0. The IRP, M2PCIe, SBox, UBOX and PCU have
+ * nothing. An event that is not modelled counts 0. The M2PCIe, SBox, UBOX and PCU have
  * registers, but no events.
  */
 #include <linux/bitops.h>
@@ -106,6 +106,14 @@ static u64 conditioned(const struct sim_box *box, u64 control, u64 plain)
 	return control & CONTROL_INVERT ? sim_box_cycles(box) - busy : busy;
 }
 
+static noinline u64 derived_cycles(const struct sim_box *box, const struct sim_counter *counter,
+				   const struct sim_event *event)
+{
+	if (event->traffic == SIM_HALF_CLOCK)
+		return sim_box_cycles(box) / 2;
+	return sim_amount(box->clock_hz, box->type->waited(box, counter, event));
+}
+
 static __always_inline u64 ungated_total(const struct sim_box *box,
 					 const struct sim_counter *counter)
 {
@@ -119,8 +127,12 @@ static __always_inline u64 ungated_total(const struct sim_box *box,
 
 		if (sim_chosen(box->socket, event->choice) != event->option)
 			continue;
-		total += event->traffic == SIM_CLOCK ? sim_box_cycles(box) :
-						       type->seen(box, counter, event);
+		if (likely(event->traffic < SIM_CLOCK))
+			total += type->seen(box, counter, event);
+		else if (event->traffic == SIM_CLOCK)
+			total += sim_box_cycles(box);
+		else
+			total += derived_cycles(box, counter, event);
 	}
 	if (type->control &&
 	    counter->control & (type->control->threshold | CONTROL_EDGE | CONTROL_INVERT))

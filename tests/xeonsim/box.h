@@ -70,6 +70,10 @@ struct sim_box_run {
 	u32 first, count, stride;
 };
 
+/* A total of @event since the last reset, of what @counter selects. */
+typedef u64 sim_total_fn(const struct sim_box *box, const struct sim_counter *counter,
+			 const struct sim_event *event);
+
 struct sim_box_type {
 	const char *name;
 	const struct sim_box_run *runs; /* ends with an empty entry */
@@ -98,9 +102,9 @@ struct sim_box_type {
 	void (*describe)(struct sim_request *request,
 			 const struct sim_box *box); /* in config space */
 	bool (*is_present)(const struct sim_box *box); /* NULL: it always is */
-	/* How many of @event the box has ever seen, of those that @counter selects. */
-	u64 (*seen)(const struct sim_box *box, const struct sim_counter *counter,
-		    const struct sim_event *event);
+	sim_total_fn *seen; /* in counts */
+	sim_total_fn *waited; /* of an occupancy event, in nanoseconds */
+	u8 transfers_a_cycle; /* of the memory, if the box's clock follows its speed */
 };
 
 /* What the type's tables say about each event code, so that writing a control needs no search. */
@@ -158,7 +162,7 @@ struct sim_box {
 /* False at the end of a type's events, and for a type that has none. */
 static inline bool sim_is_event(const struct sim_event *event)
 {
-	return event && (event->bytes || event->traffic == SIM_CLOCK);
+	return event && (event->bytes || event->traffic >= SIM_CLOCK);
 }
 
 static inline bool sim_box_is_present(const struct sim_box *box)
@@ -191,7 +195,6 @@ void sim_box_apply_freeze(struct sim_box *box);
 void sim_box_clear(struct sim_box *box);
 void sim_box_reset(struct sim_box *box);
 
-u64 sim_iio_seen(const struct sim_box *box, const struct sim_counter *counter,
-		 const struct sim_event *event);
+sim_total_fn sim_iio_seen, sim_iio_waited;
 
 #endif

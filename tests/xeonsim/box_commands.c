@@ -3,6 +3,8 @@
 #include "machine.h"
 
 #define MAX_HZ 10000000000ULL
+#define MAX_MEGATRANSFERS 20000
+#define MEGA 1000000
 
 /* Changes a paused box, and returns false if the change means nothing for it. */
 typedef bool change_fn(struct sim_box *box, u64 value);
@@ -49,6 +51,22 @@ void sim_set_clock(struct sim_request *request)
 
 	if (sim_parsed(request) && !change_boxes(socket, name, change_clock, hz))
 		sim_fail(request, "no box with a clock is named '%s'", name);
+}
+
+static bool change_memory_speed(struct sim_box *box, u64 megatransfers)
+{
+	unsigned int a_cycle = box->type->transfers_a_cycle;
+
+	return a_cycle && change_clock(box, megatransfers * MEGA / a_cycle);
+}
+
+void sim_set_memory_speed(struct sim_request *request)
+{
+	struct sim_socket *socket = sim_parse_socket(request);
+	u64 megatransfers = sim_number(request, "MEGATRANSFERS", 1, MAX_MEGATRANSFERS);
+
+	if (sim_parsed(request) && !change_boxes(socket, NULL, change_memory_speed, megatransfers))
+		sim_fail(request, "this CPU has no memory channel with a clock");
 }
 
 static bool change_gate(struct sim_box *box, u64 per_mille)

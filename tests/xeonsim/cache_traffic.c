@@ -5,7 +5,10 @@
  *
  * Every 64 bytes of a flow are one request. The command `memory` makes DRd and CRd, and RFO and
  * ItoM, each pair at 3 to 1. Those requests and MMIO always miss. With several sockets, a quarter
- * of the requests for memory are remote. Devices have a thread id only on Haswell and Broadwell.
+ * of the requests for memory are remote, until `remote` sets a device's share. A remote request
+ * shows only on the socket that it comes from. Devices have a thread id only on Haswell and
+ * Broadwell.
+ *
  * From Ivy Bridge to Skylake, only MMIO has the non-coherent bit. From Skylake, both near-memory
  * bits must be set.
  */
@@ -15,6 +18,7 @@
 
 /* One line in this many of a memory flow is a code read or an ItoM. */
 #define MEMORY_CYCLE 4
+#define REMOTE_ONE_IN 4 /* of the requests for memory, where there is another socket */
 
 static const char *const request_names[SIM_NAMED_REQUESTS] = {
 	[SIM_PCIEPRD] = "pcieprd",
@@ -42,22 +46,28 @@ static u64 lines(const struct sim_socket *socket, const struct sim_flow *flow)
 	return sim_flow_total(flow, socket->now) / SIM_LINE_BYTES;
 }
 
-static u64 hits(const struct sim_hit_share *share, u64 all)
+static u64 part_of(const struct sim_portion *portion, u64 all)
 {
-	return share->earlier_hits + (all - share->earlier_lines) * share->percent / 100;
+	return portion->earlier_part + (all - portion->earlier_lines) * portion->percent / 100;
+}
+
+static void set_portion(struct sim_portion *portion, u64 all, unsigned int percent)
+{
+	*portion = (struct sim_portion){ percent, all, part_of(portion, all) };
 }
 
 /* MMIO never hits. */
-static void add_device(const struct sim_device *device, enum sim_traffic traffic, u64 *totals)
+static __always_inline void add_device(const struct sim_device *device, enum sim_traffic traffic,
+				       u64 *totals)
 {
 	u64 all = lines(device->socket, &device->flows[traffic]), hit = 0;
 
 	if (!all)
 		return;
 	if (traffic == SIM_INBOUND_READ)
-		hit = hits(&device->ddio.read, all);
+		hit = part_of(&device->ddio.read, all);
 	else if (traffic == SIM_INBOUND_WRITE)
-		hit = hits(&device->ddio.write, all);
+		hit = part_of(&device->ddio.write, all);
 	totals[SIM_HIT] += hit;
 	totals[SIM_MISS] += all - hit;
 }
@@ -107,20 +117,90 @@ void sim_cache_totals(const struct sim_socket *socket, const struct sim_cha *cha
 		add_devices(socket, SIM_OUTBOUND_READ, totals);
 }
 
+static void add_remote_dma(const struct sim_socket *socket, enum sim_traffic traffic, u64 *remote)
+{
+	const struct sim_device *device;
+	enum sim_outcome outcome;
+
+	list_for_each_entry(device, &sim_machine.devices, on_machine) {
+		const struct sim_portion *portions =
+			traffic == SIM_INBOUND_READ ? device->remote.read : device->remote.write;
+		u64 totals[SIM_OUTCOMES] = {};
+
+		if (device->socket != socket)
+			continue;
+		add_device(device, traffic, totals);
+		for (outcome = 0; outcome < SIM_OUTCOMES; outcome++)
+			remote[outcome] += part_of(&portions[outcome], totals[outcome]);
+	}
+}
+
+/* As sim_cache_totals(), split into local and remote requests. */
+void sim_cache_totals_by_home(const struct sim_socket *socket, const struct sim_cha *cha,
+			      enum sim_cache_request request, u64 totals[SIM_HOMES][SIM_OUTCOMES])
+{
+	u64 *local = totals[SIM_LOCAL], *remote = totals[SIM_REMOTE];
+	enum sim_outcome outcome;
+
+	sim_cache_totals(socket, cha, request, local);
+	memset(remote, 0, sizeof(totals[SIM_REMOTE]));
+	if (sim_machine.nr_sockets == 1 || sim_is_mmio(request))
+		return;
+	for (outcome = 0; outcome < SIM_OUTCOMES; outcome++) {
+		u64 without_dma = local[outcome];
+
+		if (request < SIM_NAMED_REQUESTS)
+			without_dma = sim_flow_total(
+				&socket->cache_traffic.requests[request][outcome], socket->now);
+		remote[outcome] = without_dma / REMOTE_ONE_IN;
+	}
+	if (request == cha->inbound_write)
+		add_remote_dma(socket, SIM_INBOUND_WRITE, remote);
+	else if (request == cha->inbound_read)
+		add_remote_dma(socket, SIM_INBOUND_READ, remote);
+	for (outcome = 0; outcome < SIM_OUTCOMES; outcome++)
+		local[outcome] -= remote[outcome];
+}
+
+static void set_remote_percent(struct sim_device *device, unsigned int percent)
+{
+	u64 reads[SIM_OUTCOMES] = {}, writes[SIM_OUTCOMES] = {};
+	enum sim_outcome outcome;
+
+	add_device(device, SIM_INBOUND_READ, reads);
+	add_device(device, SIM_INBOUND_WRITE, writes);
+	for (outcome = 0; outcome < SIM_OUTCOMES; outcome++) {
+		set_portion(&device->remote.read[outcome], reads[outcome], percent);
+		set_portion(&device->remote.write[outcome], writes[outcome], percent);
+	}
+}
+
 void sim_cache_traffic_reset(struct sim_socket *socket)
 {
 	struct sim_device *device;
 
 	memset(&socket->cache_traffic, 0, sizeof(socket->cache_traffic));
 	list_for_each_entry(device, &sim_machine.devices, on_machine) {
-		if (device->socket == socket)
-			device->ddio = SIM_DEFAULT_DDIO;
+		if (device->socket != socket)
+			continue;
+		device->ddio = SIM_DEFAULT_DDIO;
+		device->remote = (struct sim_remote){};
+		set_remote_percent(device, 100 / REMOTE_ONE_IN);
 	}
 }
 
-static void set_share(struct sim_hit_share *share, u64 all, unsigned int percent)
+void sim_set_remote(struct sim_request *request, struct sim_device *device)
 {
-	*share = (struct sim_hit_share){ percent, all, hits(share, all) };
+	unsigned int percent = sim_number(request, "PERCENT", 0, 100);
+	unsigned long flags;
+
+	if (percent && sim_machine.nr_sockets == 1)
+		sim_fail(request, "this machine has no other socket");
+	if (!sim_parsed(request))
+		return;
+	flags = sim_socket_enter(device->socket);
+	set_remote_percent(device, percent);
+	sim_socket_leave(device->socket, flags);
 }
 
 void sim_set_ddio(struct sim_request *request, struct sim_device *device)
@@ -134,8 +214,8 @@ void sim_set_ddio(struct sim_request *request, struct sim_device *device)
 		return;
 	socket = device->socket;
 	flags = sim_socket_enter(socket);
-	set_share(&device->ddio.read, lines(socket, &device->flows[SIM_INBOUND_READ]), read);
-	set_share(&device->ddio.write, lines(socket, &device->flows[SIM_INBOUND_WRITE]), write);
+	set_portion(&device->ddio.read, lines(socket, &device->flows[SIM_INBOUND_READ]), read);
+	set_portion(&device->ddio.write, lines(socket, &device->flows[SIM_INBOUND_WRITE]), write);
 	sim_socket_leave(socket, flags);
 }
 

@@ -5,6 +5,7 @@
 
 #include <linux/minmax.h>
 
+#include "latency.h"
 #include "request.h"
 #include "traffic.h"
 
@@ -56,20 +57,35 @@ enum sim_cache_request {
 	SIM_NAMED_REQUESTS = SIM_CORE_DRD,
 };
 
-/* A socket's traffic beside its devices' flows. */
+/* Which socket has the memory that a request is for. */
+enum sim_home {
+	SIM_LOCAL,
+	SIM_REMOTE,
+	SIM_HOMES
+};
+
+/* A socket's traffic beside its devices' flows, and how long its reads wait. */
 struct sim_cache_traffic {
 	struct sim_flow requests[SIM_NAMED_REQUESTS][SIM_OUTCOMES]; /* in requests, not bytes */
 	struct sim_flow memory_read, memory_write; /* the cores', in bytes; all of it misses */
+	struct sim_wait device_read_waits[SIM_HOMES][SIM_OUTCOMES]; /* at the cache */
+	struct sim_wait memory_read_wait; /* at the channels */
 };
 
-/* How many lines of a device's flow hit the cache. */
-struct sim_hit_share {
+/* A part of a stream of lines. */
+struct sim_portion {
 	unsigned int percent;
-	u64 earlier_lines, earlier_hits; /* when the percentage was set */
+	u64 earlier_lines, earlier_part; /* when the percentage was set */
 };
 
+/* The lines of a device's DMA that hit the cache. */
 struct sim_ddio {
-	struct sim_hit_share read, write;
+	struct sim_portion read, write;
+};
+
+/* The hits and misses of a device's DMA that are for another socket's memory. */
+struct sim_remote {
+	struct sim_portion read[SIM_OUTCOMES], write[SIM_OUTCOMES];
 };
 
 #define SIM_DEFAULT_DDIO ((struct sim_ddio){ .read.percent = 70, .write.percent = 90 })
@@ -97,11 +113,14 @@ static inline u64 sim_share(u64 total, u64 first, u64 end, u64 cycle)
 /* Callers hold the socket's lock. */
 void sim_cache_totals(const struct sim_socket *socket, const struct sim_cha *cha,
 		      enum sim_cache_request request, u64 totals[SIM_OUTCOMES]);
+void sim_cache_totals_by_home(const struct sim_socket *socket, const struct sim_cha *cha,
+			      enum sim_cache_request request, u64 totals[SIM_HOMES][SIM_OUTCOMES]);
 void sim_cache_traffic_reset(struct sim_socket *socket);
 void sim_set_rate(const struct sim_socket *socket, struct sim_flow *flow, u64 rate);
 
 /* The commands, after their first words. */
 void sim_set_ddio(struct sim_request *request, struct sim_device *device);
+void sim_set_remote(struct sim_request *request, struct sim_device *device);
 void sim_set_requests(struct sim_request *request);
 void sim_set_memory(struct sim_request *request);
 

@@ -16,14 +16,17 @@
 #include "cache_traffic.h"
 
 #define SIM_TOR_INSERTS 0x35
+#define SIM_TOR_OCCUPANCY 0x36
 
 /* The events of a box whose clock has this code. */
 #define SIM_CHA_EVENTS(clock)                                 \
 	SIM_EVENTS({ .code = (clock), .traffic = SIM_CLOCK }, \
-		   { .code = SIM_TOR_INSERTS, .bytes = 1 })
+		   { .code = SIM_TOR_INSERTS, .bytes = 1 },   \
+		   { .code = SIM_TOR_OCCUPANCY, .traffic = SIM_OCCUPANCY })
 
 /* What every such box has. */
-#define SIM_CHA_BOX .per_cache_slice = true, .counters = 4, .seen = sim_cha_seen
+#define SIM_CHA_BOX \
+	.per_cache_slice = true, .counters = 4, .seen = sim_cha_seen, .waited = sim_cha_waited
 
 /* What a control and its box's filters let through. Masks have a bit for each value of an enum. */
 struct sim_selection {
@@ -64,8 +67,9 @@ static inline u8 sim_pair(bool first, bool second)
 	return first | second << 1;
 }
 
-u64 sim_cha_seen(const struct sim_box *box, const struct sim_counter *counter,
-		 const struct sim_event *event);
+sim_total_fn sim_cha_seen, sim_cha_waited;
+/* Sets how long each read of the socket's devices stays at the cache. The caller holds the lock. */
+void sim_cha_set_wait(struct sim_socket *socket, const struct sim_cha *cha, u64 ns);
 u64 sim_read_no_cache_slices(const struct sim_socket *socket);
 
 #endif

@@ -27,17 +27,42 @@ static struct share share_of(const struct sim_box *box)
 			       share_starts[channels] };
 }
 
+/* The part of a socket's @total that falls to one event of one box. */
+static __always_inline u64 event_share(const struct sim_box *box, const struct sim_event *event,
+				       u64 total)
+{
+	struct share share = share_of(box);
+
+	return sim_share(sim_share(total, share.first, share.end, share.cycle), event->first,
+			 event->end, SIM_EVENT_CYCLE);
+}
+
 u64 sim_channel_seen(const struct sim_box *box, const struct sim_counter *counter,
 		     const struct sim_event *event)
 {
 	const struct sim_cache_traffic *traffic = &box->socket->cache_traffic;
 	const struct sim_flow *flow =
 		event->flow == SIM_MEMORY_READ ? &traffic->memory_read : &traffic->memory_write;
-	u64 lines = sim_flow_total(flow, box->socket->now) / event->bytes;
-	struct share share = share_of(box);
 
-	return sim_share(sim_share(lines, share.first, share.end, share.cycle), event->first,
-			 event->end, SIM_EVENT_CYCLE);
+	return event_share(box, event, sim_flow_total(flow, box->socket->now) / event->bytes);
+}
+
+static u64 lines_read(const struct sim_socket *socket)
+{
+	return sim_flow_total(&socket->cache_traffic.memory_read, socket->now) / SIM_LINE_BYTES;
+}
+
+u64 sim_channel_waited(const struct sim_box *box, const struct sim_counter *counter,
+		       const struct sim_event *event)
+{
+	const struct sim_wait *wait = &box->socket->cache_traffic.memory_read_wait;
+
+	return event_share(box, event, sim_waited(wait, lines_read(box->socket)));
+}
+
+void sim_channels_set_wait(struct sim_socket *socket, u64 ns)
+{
+	sim_set_wait(&socket->cache_traffic.memory_read_wait, lines_read(socket), ns);
 }
 
 static u64 channel_rate(const struct sim_box *box, const struct sim_flow *flow)

@@ -13,8 +13,9 @@ enum sim_memory_flow {
 	SIM_MEMORY_WRITE,
 };
 
-u64 sim_channel_seen(const struct sim_box *box, const struct sim_counter *counter,
-		     const struct sim_event *event);
+sim_total_fn sim_channel_seen, sim_channel_waited;
+/* Sets how long each read stays in its channel's queue. The caller holds the socket's lock. */
+void sim_channels_set_wait(struct sim_socket *socket, u64 ns);
 void sim_list_channels(struct sim_request *request);
 
 /* In cpu/imc.c. */

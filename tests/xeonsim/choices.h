@@ -28,7 +28,7 @@
  *   qat-id usual|4942|4944
  *       QAT's PCI id on Sapphire and Emerald Rapids.
  *   unit-ids slots|shuffled
- *       Whether an IIO unit's id in the discovery table is its MSR slot.
+ *       Whether an IIO unit's id in the discovery table is its MSR slot. Its IRP has the same id.
  *   freeze-bit readable|write-only
  *       Whether a box's freeze bit reads back. A global control never does.
  *   global-control usual|moved|per-table

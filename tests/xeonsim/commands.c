@@ -9,6 +9,9 @@
  *             Flows are independent, so an IOTLB hit is not also a lookup.
  *   moved     counts since the last reset, modulo 2^64. Its windows are on CLOCK_MONOTONIC, and
  *             cover only the present flow.
+ *   latency   takes up to 1 ms. A queue has an occupancy only while its traffic flows: the device's
+ *             inbound_write or inbound_read, or for `memory` the reads of the command `memory`.
+ *   memory-speed  sets the channels' clock to half of it, and from Granite Rapids to a quarter.
  *   config-reads  takes any function, a bridge too. It leaves out the flow `config_read`.
  *   suspend   leaves the device's flows as they are, and itself reads its config space.
  *   cost      also applies to config reads that cross a link, which are not PMON accesses.
@@ -22,7 +25,9 @@
  *   rdmsr     needs `modprobe msr`, and so does wrmsr.
  *   table     has the table's header as entry 0.
  *   reset     sets all rates to 0, and the thermal headroom to 60 below a TjMax of 100. After it,
- *             70% of a device's reads and 90% of its writes hit the cache.
+ *             70% of a device's reads and 90% of its writes hit the cache, a quarter of its DMA is
+ *             remote if there is another socket, every latency is 0, and the channels' clock is
+ *             1.6 GHz.
  *
  * A BOX is a type and a PMON id, such as iio1. `clock`, `gate` and `freeze` also take a type alone,
  * and `fault` also takes `power`, `topology` or a PCI device id in hex. The files cpu/cha_*.c name
@@ -101,6 +106,20 @@ static void set_flow(struct sim_request *request)
 static void set_ddio(struct sim_request *request)
 {
 	sim_set_ddio(request, parse_device(request));
+}
+
+static void set_remote(struct sim_request *request)
+{
+	sim_set_remote(request, parse_device(request));
+}
+
+/* The next word is a device's address if it has a colon, and otherwise a socket. */
+static void set_latency(struct sim_request *request)
+{
+	if (sim_more(request) && request->rest[strcspn(request->rest, ": \t")] == ':')
+		sim_set_device_latency(request, parse_device(request));
+	else
+		sim_set_socket_latency(request);
 }
 
 static void suspend_device(struct sim_request *request)
@@ -315,15 +334,18 @@ void sim_run_command(struct sim_request *request)
 						   { "hbm", sim_set_hbm },
 						   { "idle", sim_set_package_idle },
 						   { "kernel-share", sim_set_kernel_share },
+						   { "latency", set_latency },
 						   { "link", sim_set_link },
 						   { "link-state", sim_set_link_state },
 						   { "links", sim_list_links },
 						   { "memory", sim_set_memory },
+						   { "memory-speed", sim_set_memory_speed },
 						   { "moved", report_moved },
 						   { "power", sim_set_power },
 						   { "preset", preset },
 						   { "preset32", preset32 },
 						   { "requests", sim_set_requests },
+						   { "remote", set_remote },
 						   { "remove", sim_slot_remove },
 						   { "reset", reset },
 						   { "resume", resume_device },

@@ -125,7 +125,7 @@ static unsigned int unit_id(const struct sim_listing *listing, const struct sim_
 	static const u8 shuffled[SIM_MAX_STACKS] = { 1, 0, 5, 4,  7,  6,  11, 8,
 						     9, 2, 3, 10, 13, 12, 15, 14 };
 
-	if (listing->type == SIM_UNIT_IIO &&
+	if ((listing->type == SIM_UNIT_IIO || listing->type == SIM_UNIT_IRP) &&
 	    sim_chosen(box->socket, SIM_CHOICE_UNIT_IDS) == SIM_IDS_SHUFFLED)
 		return shuffled[box->id];
 	return box->id;

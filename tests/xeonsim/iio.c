@@ -98,7 +98,8 @@ void sim_iio_apply_choices(struct sim_socket *socket)
 	}
 }
 
-static u32 selected_parts(const struct sim_counter *counter, const struct sim_event *event)
+static __always_inline u32 selected_parts(const struct sim_counter *counter,
+					  const struct sim_event *event)
 {
 	switch (event->selector) {
 	case SIM_BY_UMASK:
@@ -214,6 +215,22 @@ u64 sim_iio_seen(const struct sim_box *box, const struct sim_counter *counter,
 	return seen_of(devices, event->traffic, selected_parts(counter, event), event->bytes, now);
 }
 
+u64 sim_iio_waited(const struct sim_box *box, const struct sim_counter *counter,
+		   const struct sim_event *event)
+{
+	u32 parts = selected_parts(counter, event);
+	const struct sim_device *device;
+	u64 total = 0;
+
+	list_for_each_entry(device, &box->socket->stacks[box->id].devices, on_stack) {
+		u64 lines = sim_device_lines(device, SIM_INBOUND_READ);
+
+		total += sim_waited(&device->completion_wait, lines) / (1 + device->further_parts) *
+			 hweight32(device->counted_parts & parts);
+	}
+	return total;
+}
+
 static u32 bytes_a_count(const struct sim_box *box, const struct sim_event *event)
 {
 	if (box->inexact != SIM_COUNTS_OTHER_UNIT)
@@ -279,7 +296,7 @@ static void set_started_traffic(struct sim_socket *socket, u32 started)
 	const struct sim_event *event;
 	struct sim_box *box;
 
-	BUILD_BUG_ON(BITS_PER_TYPE(started) <= SIM_CLOCK);
+	BUILD_BUG_ON(BITS_PER_TYPE(started) <= SIM_OCCUPANCY);
 	socket->started_traffic = started;
 	sim_for_each_box(box, socket) {
 		if (box->type->seen != sim_iio_seen)
@@ -308,6 +325,12 @@ void sim_iio_set_flow(struct sim_device *device, enum sim_traffic traffic, struc
 	device->flows[traffic] = flow;
 	if (flow.rate && !(socket->started_traffic & BIT(traffic)))
 		set_started_traffic(socket, socket->started_traffic | BIT(traffic));
+}
+
+void sim_iio_set_wait(struct sim_device *device, u64 ns)
+{
+	sim_set_wait(&device->completion_wait, sim_device_lines(device, SIM_INBOUND_READ), ns);
+	set_started_traffic(device->socket, device->socket->started_traffic | BIT(SIM_OCCUPANCY));
 }
 
 u64 sim_iio_inexact_total(const struct sim_box *box, struct sim_counter *counter)

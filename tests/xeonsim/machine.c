@@ -127,8 +127,11 @@ static void reset_socket(struct sim_socket *socket)
 	struct sim_box *box;
 
 	list_for_each_entry(device, &sim_machine.devices, on_machine) {
-		if (device->socket == socket)
-			memset(device->flows, 0, sizeof(device->flows));
+		if (device->socket != socket)
+			continue;
+		memset(device->flows, 0, sizeof(device->flows));
+		device->write_wait = (struct sim_wait){};
+		device->completion_wait = (struct sim_wait){};
 	}
 	sim_iio_reset(socket);
 	sim_cache_traffic_reset(socket);

@@ -11,6 +11,7 @@
 #include "cache_traffic.h"
 #include "channels.h"
 #include "cpu/cpu_model.h"
+#include "latency.h"
 #include "links.h"
 #include "pci.h"
 #include "request.h"
@@ -43,6 +44,8 @@ struct sim_device {
 	u32 counted_parts; /* mask of the parts that count it, under the present choices */
 	struct sim_flow flows[SIM_TRAFFIC_KINDS];
 	struct sim_ddio ddio;
+	struct sim_remote remote;
+	struct sim_wait write_wait, completion_wait; /* in the IRP, and in the completion buffer */
 };
 
 struct sim_stack {
@@ -111,6 +114,12 @@ static inline void sim_socket_leave(struct sim_socket *socket, unsigned long fla
 static inline unsigned int sim_chosen(const struct sim_socket *socket, enum sim_choice choice)
 {
 	return socket->chosen[choice];
+}
+
+/* The cache lines that a flow has moved. The caller holds the socket's lock. */
+static inline u64 sim_device_lines(const struct sim_device *device, enum sim_traffic traffic)
+{
+	return sim_flow_total(&device->flows[traffic], device->socket->now) / SIM_LINE_BYTES;
 }
 
 static inline struct sim_socket *sim_parse_socket(struct sim_request *request)

@@ -43,7 +43,10 @@ enum sim_traffic {
 	SIM_WALK_CACHE_MISS_L3,
 	SIM_IOMMU_MEMORY_ACCESS,
 	SIM_TRAFFIC_KINDS,
-	SIM_CLOCK = SIM_TRAFFIC_KINDS, /* not traffic: what a box's clock event counts */
+	/* These are not traffic, but what an event counts in cycles of its box's clock. */
+	SIM_CLOCK = SIM_TRAFFIC_KINDS,
+	SIM_HALF_CLOCK, /* every other cycle */
+	SIM_OCCUPANCY, /* the cycles that lines have waited in a queue, added up */
 };
 
 struct sim_flow {

@@ -124,7 +124,7 @@ static const struct sim_control_layout control = {
 };
 
 static const struct sim_constraint snb_constraints[] = {
-	{ 0x11, 0x1 }, { 0x34, 0x3 }, { SIM_TOR_INSERTS, 0x3 }, { 0x36, 0x1 }, {}
+	{ 0x11, 0x1 }, { 0x34, 0x3 }, { SIM_TOR_INSERTS, 0x3 }, { SIM_TOR_OCCUPANCY, 0x1 }, {}
 };
 
 #define CBO                                                                               \

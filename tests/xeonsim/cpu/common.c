@@ -34,6 +34,8 @@ const struct sim_control_layout sim_plain_control = {
 	.threshold = GENMASK_ULL(31, 24),
 };
 
+const struct sim_control_layout sim_spr_plain_control = { .threshold = GENMASK_ULL(31, 24) };
+
 const struct sim_event sim_clock_event[] = { { .code = 0x00, .traffic = SIM_CLOCK }, {} };
 
 /* A box without events counts nothing. It has registers because perf and PCM set up every box. */

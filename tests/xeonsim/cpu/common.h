@@ -4,8 +4,11 @@
 #define XEONSIM_COMMON_H
 
 #include "cpu/cpu_model.h"
+#include "irp.h"
 
-#define SIM_MESH_HZ 2400000000ULL /* the model's choice */
+/* The model's choices. Each type of box has its own, so that a reader of the wrong clock fails. */
+#define SIM_MESH_HZ 2400000000ULL
+#define SIM_IRP_HZ 1250000000ULL
 
 /* The bits of a counter control that all their boxes have. */
 #define SIM_CONTROL_BITS .reset = BIT_ULL(17), .overflow = BIT_ULL(20), .enable = BIT_ULL(22)
@@ -19,8 +22,9 @@
 #define SIM_CHIPSET_SLOT 0x17
 
 /* Members of struct sim_box_type, to which a CPU model adds the addresses. */
-#define SIM_IIO \
-	.name = "iio", .counters = 4, .width = 48, .clock_hz = SIM_IIO_HZ, .seen = sim_iio_seen
+#define SIM_IIO                                                                                  \
+	.name = "iio", .counters = 4, .width = 48, .clock_hz = SIM_IIO_HZ, .seen = sim_iio_seen, \
+	.waited = sim_iio_waited
 #define SIM_ICX_IIO                                                                \
 	SIM_IIO, .counter_offset = 1, .status_offset = 7, .control_offset = 8,     \
 		 .box_control = &sim_box_control, .control = &sim_icx_iio_control, \
@@ -37,10 +41,20 @@
 #define SIM_IIO_OUT                                                                  \
 	.name = "iio_out", .counters = 8, .width = 48, .events = sim_iio_out_events, \
 	.count_bytes = 32, .seen = sim_iio_seen
+#define SIM_IRP                                                                   \
+	.name = "irp", .width = 48, .clock_hz = SIM_IRP_HZ, .seen = sim_irp_seen, \
+	.waited = sim_irp_waited
+#define SIM_SKX_IRP                                                                   \
+	SIM_IRP, .counters = 2, .counter_offset = 1, .box_control = &sim_box_control, \
+		 .control = &sim_plain_control, .events = sim_skx_irp_events
+#define SIM_SPR_IRP                                                                      \
+	SIM_IRP, .status_offset = 1, .control_offset = 2, .counter_offset = 8,           \
+		 .box_control = &sim_spr_box_control, .control = &sim_spr_plain_control, \
+		 .events = sim_spr_irp_events
 
 extern const struct sim_control_layout sim_icx_iio_control, sim_spr_iio_control;
 extern const struct sim_box_control_layout sim_box_control, sim_spr_box_control;
-extern const struct sim_control_layout sim_plain_control;
+extern const struct sim_control_layout sim_plain_control, sim_spr_plain_control;
 extern const struct sim_event sim_clock_event[];
 extern const struct sim_box_type sim_ubox, sim_ubox_clock, sim_pcu;
 

@@ -24,12 +24,17 @@ static const struct sim_box_type iio_in = { SIM_IIO_IN, .runs = STACK_RUNS(0x360
 static const struct sim_box_type iio_out = { SIM_IIO_OUT, .runs = STACK_RUNS(0x2e0e, 0x80),
 					     .counter_stride = 0x10 };
 
+/* Intel's event list gives it four counters, of which PCM uses two. */
+static const struct sim_box_type irp = { SIM_SPR_IRP, .counters = 4,
+					 .runs = STACK_RUNS(0x2a00, 0x10) };
+
 static const struct sim_box_type *const box_types[] = {
-	&iio, &iio_clock, &iio_in, &iio_out, &xeonsim_gnr_cha, NULL,
+	&iio, &iio_clock, &iio_in, &iio_out, &irp, &xeonsim_gnr_cha, NULL,
 };
 
 static const struct sim_listing listings[] = { { &iio, SIM_UNIT_IIO, sim_stack_is_listed },
 					       { &xeonsim_gnr_cha, SIM_UNIT_CHA },
+					       { &irp, SIM_UNIT_IRP, sim_stack_is_listed },
 					       {} };
 
 static const struct sim_discovery discovery = { .tables = 3, .listings = listings };

@@ -19,14 +19,9 @@ static const struct sim_box_type iio_in = {
 };
 
 static const struct sim_box_type irp = {
-	.name = "irp",
+	SIM_SKX_IRP,
 	.runs = STACK_RUNS(0xa4a),
-	.counters = 2,
-	.width = 48,
-	.counter_offset = 1,
 	.control_offset = 3,
-	.box_control = &sim_box_control,
-	.control = &sim_plain_control,
 };
 
 static const struct sim_box_type m2pcie = {

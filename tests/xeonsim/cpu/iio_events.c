@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The IIO events of each CPU model, and the kind of traffic that each counts. Where the
+ * The IIO and IRP events of each CPU model, and the kind of traffic that each counts. Where the
  * documentation is silent, the model assumes the following.
  *
  * Writes need the posted flow class, and reads need both other classes. A transaction is 256 bytes
  * of DMA or 64 of MMIO, and a request (0x8e) is 64 bytes. Occupancy, which is entries times IIO
  * cycles, needs counter 2 or 3 and the completion class, and from Sapphire Rapids the part mask
  * too. The IIO clock is 1 GHz on Skylake and 500 MHz later.
+ *
+ * Every 64 bytes of an inbound read are one insert into the completion buffer, as Intel's list says
+ * of Granite Rapids. The flows completion_inserts and completion_occupancy add to what reads cause.
  *
  * Sapphire and Emerald Rapids count a device's reads of its peers only as requests. From Granite
  * Rapids, a peer's target is counted only if all parts are selected.
@@ -15,6 +18,7 @@
  * from Granite Rapids. Both still count, unless the choice config-reads says otherwise.
  */
 #include "cpu/iio_events.h"
+#include "cache_traffic.h"
 #include "cpu/cpu_model.h"
 
 #define COUNT_BYTES 4
@@ -32,8 +36,12 @@
 #define IOMMU(code, umask, traffic) { code, umask, 0, traffic, 1 }
 
 /* Its umask has a bit a part. From Sapphire Rapids on, Intel's list sets the part mask alike. */
-#define OCCUPANCY(by) { 0xd5, 0x00, SIM_COMPLETION, SIM_COMPLETION_OCCUPANCY, 1, .selector = by }
-#define INSERTS(umask) { 0xc2, umask, SIM_COMPLETION, SIM_COMPLETION_INSERTS, 1 }
+#define OCCUPANCY(by)									\
+	{ 0xd5, 0x00, SIM_COMPLETION, SIM_COMPLETION_OCCUPANCY, 1, .selector = by },	\
+	{ 0xd5, 0x00, SIM_COMPLETION, SIM_OCCUPANCY, .selector = by }
+#define INSERTS(umask)							\
+	{ 0xc2, umask, SIM_COMPLETION, SIM_COMPLETION_INSERTS, 1 },	\
+	{ 0xc2, umask, SIM_COMPLETION, SIM_INBOUND_READ, SIM_LINE_BYTES }
 
 /* A config read that crosses a link, and its completion. */
 #define CONFIG_READS { 0xc1, 0x40, SIM_READ, SIM_CONFIG_READ, 1 }
@@ -189,6 +197,21 @@ const struct sim_constraint sim_spr_iio_constraints[] = {
 const struct sim_constraint sim_gnr_iio_constraints[] = {
 	ICE_LAKE_CONSTRAINTS, { 0x84, 0x3 }, { 0xc1, 0xc }, {}
 };
+
+#define EVERY_IRP						\
+	{ 0x01, 0x00, 0, SIM_CLOCK },				\
+	{ 0x0f, 0x04, 0, SIM_OCCUPANCY },			\
+	{ 0x11, 0x08, 0, SIM_INBOUND_WRITE, SIM_LINE_BYTES },	\
+	{ 0x18, 0x00, 0, SIM_INBOUND_READ, SIM_LINE_BYTES }
+
+const struct sim_event sim_skx_irp_events[] = {
+	EVERY_IRP,
+	{ 0x10, 0x10, 0, SIM_INBOUND_WRITE, SIM_LINE_BYTES },
+	{}
+};
+
+/* Intel's lists drop event 0x10, the coherent operations, from Sapphire Rapids. */
+const struct sim_event sim_spr_irp_events[] = { EVERY_IRP, {} };
 
 /* clang-format on */
 

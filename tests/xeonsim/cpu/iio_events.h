@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What each CPU model's IIO counters can count, and where. */
+/* What each CPU model's IIO and IRP counters can count, and where. */
 #ifndef XEONSIM_IIO_EVENTS_H
 #define XEONSIM_IIO_EVENTS_H
 
@@ -9,6 +9,7 @@
 
 extern const struct sim_event sim_skx_iio_events[], sim_icx_iio_events[], sim_spr_iio_events[],
 	sim_gnr_iio_events[];
+extern const struct sim_event sim_skx_irp_events[], sim_spr_irp_events[];
 extern const struct sim_constraint sim_icx_iio_constraints[], sim_spr_iio_constraints[],
 	sim_gnr_iio_constraints[];
 

@@ -10,6 +10,9 @@
 #include "mmio.h"
 
 #define DRAM_HZ 1600000000ULL /* the model's choice */
+/* Transfers in a cycle of that clock. Intel's event list gives Granite Rapids' number. */
+#define DDR_TRANSFERS 2
+#define GNR_TRANSFERS 4
 
 #define UBOX_MMIO_BASE 0xd0
 #define UBOX_MMIO_BASE_BITS GENMASK(28, 0) /* in units of the window's size */
@@ -41,37 +44,77 @@
 		.end = SIM_EVENT_CYCLE                                                         \
 	}
 
+/* clang-format off */
+
+/* A channel has one, two or four read queues. */
+#define QUEUE_INSERTS(bits, from, to) CAS(0x10, bits, READ, from, to)
+#define QUEUE_OCCUPANCY(event_code, from, to) \
+	{ .code = event_code, .traffic = SIM_OCCUPANCY, .first = from, .end = to }
+
+/* Umask 0 counts HCLK, which the model takes for half of DCLK. Umask 1 adds the other half. */
+#define HALF_DCLK(bits) { .code = 0x01, .umask = bits, .traffic = SIM_HALF_CLOCK }
+
 /* Each umask bit has a share, so that leaving out the underfill reads, say, gives too few. */
 static const struct sim_event snb_events[] = {
-	{ .code = 0x00, .traffic = SIM_CLOCK }, CAS(0x04, 0x01, READ, 0, 21),
-	CAS(0x04, 0x02, READ, 21, 24),		CAS(0x04, 0x04, WRITE, 0, 18),
-	CAS(0x04, 0x08, WRITE, 18, 24),		{}
+	{ .code = 0x00, .traffic = SIM_CLOCK },
+	CAS(0x04, 0x01, READ, 0, 21), CAS(0x04, 0x02, READ, 21, 24),
+	CAS(0x04, 0x04, WRITE, 0, 18), CAS(0x04, 0x08, WRITE, 18, 24),
+	{}
+};
+
+static const struct sim_event skx_events[] = {
+	{ .code = 0x00, .traffic = SIM_CLOCK },
+	CAS(0x04, 0x01, READ, 0, 21), CAS(0x04, 0x02, READ, 21, 24),
+	CAS(0x04, 0x04, WRITE, 0, 18), CAS(0x04, 0x08, WRITE, 18, 24),
+	QUEUE_INSERTS(0x00, 0, 24), QUEUE_OCCUPANCY(0x80, 0, 24),
+	{}
 };
 
 static const struct sim_event icx_events[] = {
-	{ .code = 0x00, .traffic = SIM_CLOCK }, CAS(0x04, 0x01, READ, 0, 15),
-	CAS(0x04, 0x02, READ, 15, 21),		CAS(0x04, 0x04, READ, 21, 23),
-	CAS(0x04, 0x08, READ, 23, 24),		CAS(0x04, 0x10, WRITE, 0, 18),
-	CAS(0x04, 0x20, WRITE, 18, 24),		{}
+	{ .code = 0x00, .traffic = SIM_CLOCK },
+	CAS(0x04, 0x01, READ, 0, 15), CAS(0x04, 0x02, READ, 15, 21),
+	CAS(0x04, 0x04, READ, 21, 23), CAS(0x04, 0x08, READ, 23, 24),
+	CAS(0x04, 0x10, WRITE, 0, 18), CAS(0x04, 0x20, WRITE, 18, 24),
+	QUEUE_INSERTS(0x01, 0, 14), QUEUE_OCCUPANCY(0x80, 0, 14),
+	QUEUE_INSERTS(0x02, 14, 24), QUEUE_OCCUPANCY(0x81, 14, 24),
+	{}
 };
 
 static const struct sim_event spr_events[] = {
-	{ .code = 0x01, .traffic = SIM_CLOCK }, CAS(0x05, 0xc1, READ, 0, 15),
-	CAS(0x05, 0xc2, READ, 15, 21),		CAS(0x05, 0xc4, READ, 21, 23),
-	CAS(0x05, 0xc8, READ, 23, 24),		CAS(0x05, 0xd0, WRITE, 0, 18),
-	CAS(0x05, 0xe0, WRITE, 18, 24),		{}
+	HALF_DCLK(0x00), HALF_DCLK(0x01),
+	CAS(0x05, 0xc1, READ, 0, 15), CAS(0x05, 0xc2, READ, 15, 21),
+	CAS(0x05, 0xc4, READ, 21, 23), CAS(0x05, 0xc8, READ, 23, 24),
+	CAS(0x05, 0xd0, WRITE, 0, 18), CAS(0x05, 0xe0, WRITE, 18, 24),
+	QUEUE_INSERTS(0x01, 0, 14), QUEUE_OCCUPANCY(0x80, 0, 14),
+	QUEUE_INSERTS(0x02, 14, 24), QUEUE_OCCUPANCY(0x81, 14, 24),
+	{}
+};
+
+static const struct sim_event hbm_events[] = {
+	HALF_DCLK(0x00), HALF_DCLK(0x01),
+	CAS(0x05, 0xc1, READ, 0, 15), CAS(0x05, 0xc2, READ, 15, 21),
+	CAS(0x05, 0xc4, READ, 21, 23), CAS(0x05, 0xc8, READ, 23, 24),
+	CAS(0x05, 0xd0, WRITE, 0, 18), CAS(0x05, 0xe0, WRITE, 18, 24),
+	{}
 };
 
 /* The sub-channels take 14 and 10 lines of 24, so that twice one of them is not their sum. */
 static const struct sim_event gnr_events[] = {
-	{ .code = 0x01, .traffic = SIM_CLOCK }, CAS(0x05, 0xc1, READ, 0, 8),
-	CAS(0x05, 0xc2, READ, 8, 12),		CAS(0x05, 0xc4, READ, 12, 13),
-	CAS(0x05, 0xc8, READ, 13, 14),		CAS(0x06, 0xc1, READ, 14, 20),
-	CAS(0x06, 0xc2, READ, 20, 22),		CAS(0x06, 0xc4, READ, 22, 23),
-	CAS(0x06, 0xc8, READ, 23, 24),		CAS(0x05, 0xd0, WRITE, 0, 10),
-	CAS(0x05, 0xe0, WRITE, 10, 14),		CAS(0x06, 0xd0, WRITE, 14, 21),
-	CAS(0x06, 0xe0, WRITE, 21, 24),		{}
+	HALF_DCLK(0x00), HALF_DCLK(0x01),
+	CAS(0x05, 0xc1, READ, 0, 8), CAS(0x05, 0xc2, READ, 8, 12),
+	CAS(0x05, 0xc4, READ, 12, 13), CAS(0x05, 0xc8, READ, 13, 14),
+	CAS(0x06, 0xc1, READ, 14, 20), CAS(0x06, 0xc2, READ, 20, 22),
+	CAS(0x06, 0xc4, READ, 22, 23), CAS(0x06, 0xc8, READ, 23, 24),
+	CAS(0x05, 0xd0, WRITE, 0, 10), CAS(0x05, 0xe0, WRITE, 10, 14),
+	CAS(0x06, 0xd0, WRITE, 14, 21), CAS(0x06, 0xe0, WRITE, 21, 24),
+	QUEUE_INSERTS(0x10, 0, 9), QUEUE_OCCUPANCY(0x80, 0, 9),
+	QUEUE_INSERTS(0x20, 9, 14), QUEUE_OCCUPANCY(0x81, 9, 14),
+	QUEUE_INSERTS(0x40, 14, 21), QUEUE_OCCUPANCY(0x82, 14, 21),
+	QUEUE_INSERTS(0x80, 21, 24), QUEUE_OCCUPANCY(0x83, 21, 24),
+	{}
 };
+
+/* clang-format on */
 
 #define PCI_BLOCK                                                         \
 	.space = SIM_ACCESS_PCI, .box_control = 0xf4, .control_bytes = 4, \
@@ -87,19 +130,20 @@ static const struct sim_block mmio_block = {
 	.control_bytes = 4,
 };
 
-static const struct sim_control_layout spr_control = { .threshold = GENMASK_ULL(31, 24) };
-
 #define CHANNEL \
 	.name = "imc", .counters = 5, .width = 48, .clock_hz = DRAM_HZ, .seen = sim_channel_seen
-#define PCI_CHANNEL                                                    \
+#define PCI_BOX                                                        \
 	CHANNEL, .fixed_hz = DRAM_HZ, .box_control = &sim_box_control, \
-		 .control = &sim_plain_control, .events = snb_events
-#define ICX_CHANNEL                                                        \
-	CHANNEL, .fixed_hz = DRAM_HZ / 2, .box_control = &sim_box_control, \
-		 .control = &sim_plain_control, .events = icx_events, .block = &mmio_block
+		 .control = &sim_plain_control, .transfers_a_cycle = DDR_TRANSFERS
+#define PCI_CHANNEL PCI_BOX, .events = snb_events
+#define ICX_CHANNEL                                                                         \
+	CHANNEL, .fixed_hz = DRAM_HZ / 2, .box_control = &sim_box_control,                  \
+		 .control = &sim_plain_control, .events = icx_events, .block = &mmio_block, \
+		 .waited = sim_channel_waited, .transfers_a_cycle = DDR_TRANSFERS
 #define SPR_CHANNEL                                                        \
 	CHANNEL, .fixed_hz = DRAM_HZ, .box_control = &sim_spr_box_control, \
-		 .control = &spr_control, .block = &mmio_block, .unit_type = SIM_UNIT_IMC
+		 .control = &sim_spr_plain_control, .block = &mmio_block,  \
+		 .unit_type = SIM_UNIT_IMC, .waited = sim_channel_waited
 
 #define PAIR(slot, function)                    \
 	{                                       \
@@ -136,7 +180,9 @@ const struct sim_box_type sim_bdx_de_imc = { PCI_CHANNEL, .block = &ring_block,
 					     .runs = SIM_RUNS(PAIR(20, 0)), .pci_ids = bdx_ids };
 
 const struct sim_box_type sim_skx_imc = {
-	PCI_CHANNEL,
+	PCI_BOX,
+	.events = skx_events,
+	.waited = sim_channel_waited,
 	.block = &skx_block,
 	.runs = SIM_RUNS({ PCI_DEVFN(10, 2), 3, 4 }, { PCI_DEVFN(12, 2), 3, 4 }),
 	.pci_ids = SIM_PCI_IDS(0x2042, 0x2046, 0x204a, 0x2042, 0x2046, 0x204a),
@@ -146,6 +192,7 @@ const struct sim_box_type sim_icx_imc = { ICX_CHANNEL, .runs = EIGHT_CHANNELS };
 const struct sim_box_type sim_icxd_imc = { ICX_CHANNEL,
 					   .runs = SIM_RUNS(CHANNELS_OF(0, 3), CHANNELS_OF(1, 3)) };
 const struct sim_box_type sim_spr_imc = { SPR_CHANNEL, .events = spr_events,
+					  .transfers_a_cycle = DDR_TRANSFERS,
 					  .runs = EIGHT_CHANNELS };
 
 /* PCM programs these boxes like DDR channels. Their place in the window is the model's choice. */
@@ -155,8 +202,8 @@ const struct sim_box_type sim_spr_hbm = {
 	.counters = 4,
 	.width = 48,
 	.box_control = &sim_spr_box_control,
-	.control = &spr_control,
-	.events = spr_events,
+	.control = &sim_spr_plain_control,
+	.events = hbm_events,
 	.clock_hz = DRAM_HZ,
 	.block = &mmio_block,
 	.unit_type = SIM_UNIT_HBM,
@@ -175,6 +222,7 @@ static void add_b2cmi(struct sim_request *request, const struct sim_box *box)
 
 #define GNR_CHANNELS(first, count)                                \
 	SPR_CHANNEL, .describe = add_b2cmi, .events = gnr_events, \
+		     .transfers_a_cycle = GNR_TRANSFERS,          \
 		     .runs = SIM_RUNS({ first, count, CHANNEL_STRIDE })
 
 const struct sim_box_type sim_gnr_imc = { GNR_CHANNELS(0x24e800, 12) };
@@ -215,7 +263,7 @@ static const struct sim_block spr_free_block = { SIM_ACCESS_MMIO,
 #define FREE_RUNNING(count, m2m_id)                                                     \
 	.name = "imc_free", .width = 48, .clock_hz = DRAM_HZ, .seen = sim_channel_seen, \
 	.runs = SIM_RUNS({ CONTROLLER(0) + 0x2280, count, CONTROLLER_STRIDE }),         \
-	.pci_ids = SIM_PCI_IDS(m2m_id), .describe = add_m2m
+	.pci_ids = SIM_PCI_IDS(m2m_id), .describe = add_m2m, .transfers_a_cycle = DDR_TRANSFERS
 #define ICX_FREE_RUNNING(count)                                               \
 	FREE_RUNNING(count, 0x344a), .counters = 5, .block = &icx_free_block, \
 				     .events = icx_free_events

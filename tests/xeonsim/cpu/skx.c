@@ -37,6 +37,7 @@ static const struct sim_box_type iio = {
 	.constraints = iio_constraints,
 	.clock_hz = IIO_HZ,
 	.seen = sim_iio_seen,
+	.waited = sim_iio_waited,
 };
 
 static const struct sim_box_type iio_clock = {
@@ -76,14 +77,9 @@ static const struct sim_box_type iio_out = {
 };
 
 static const struct sim_box_type irp = {
-	.name = "irp",
+	SIM_SKX_IRP,
 	.runs = SIM_RUNS({ 0xa58, STACKS, 0x20 }),
-	.counters = 2,
-	.width = 48,
-	.counter_offset = 1,
 	.control_offset = 3,
-	.box_control = &sim_box_control,
-	.control = &sim_plain_control,
 };
 
 /* A byte a stack. An absent one reads as bus 0. */

@@ -12,13 +12,22 @@ static const struct sim_box_type iio = { SIM_ICX_IIO, .runs = STACK_RUNS(0x1e00)
 static const struct sim_box_type iio_clock = { SIM_IIO_CLOCK, .runs = STACK_RUNS(0x1eac) };
 static const struct sim_box_type iio_in = { SIM_IIO_IN, .runs = STACK_RUNS(0x1f00) };
 
-#define IDLE_BOX(box_name, nr_counters, control_at)                                  \
-	.name = box_name, .counters = nr_counters, .width = 48, .counter_offset = 1, \
-	.control_offset = control_at, .box_control = &sim_box_control,               \
-	.control = &sim_plain_control
+static const struct sim_box_type irp = {
+	SIM_SKX_IRP,
+	.runs = STACK_RUNS(0x1ea0),
+	.control_offset = 8,
+};
 
-static const struct sim_box_type m2pcie = { IDLE_BOX("m2pcie", 4, 8), .runs = STACK_RUNS(0x1e50) };
-static const struct sim_box_type irp = { IDLE_BOX("irp", 2, 8), .runs = STACK_RUNS(0x1ea0) };
+static const struct sim_box_type m2pcie = {
+	.name = "m2pcie",
+	.runs = STACK_RUNS(0x1e50),
+	.counters = 4,
+	.width = 48,
+	.counter_offset = 1,
+	.control_offset = 8,
+	.box_control = &sim_box_control,
+	.control = &sim_plain_control,
+};
 
 /* Linux resets it. Its counters are not modelled. */
 static const struct sim_box_type pcu = {

@@ -22,14 +22,16 @@ static const struct sim_box_type iio = {
 static const struct sim_box_type iio_clock = { SIM_IIO_CLOCK, .runs = STACK_RUNS(0x340e) };
 static const struct sim_box_type iio_in = { SIM_IIO_IN, .runs = STACK_RUNS(0x3800) };
 static const struct sim_box_type iio_out = { SIM_IIO_OUT, .runs = STACK_RUNS(0x3808) };
+static const struct sim_box_type irp = { SIM_SPR_IRP, .counters = 2, .runs = STACK_RUNS(0x3400) };
 
 /* The HBM boxes are last, next to the other boxes that are not in MSRs. */
 static const struct sim_box_type *const box_types[] = {
-	&iio, &iio_clock, &iio_in, &iio_out, &xeonsim_spr_cha, &sim_spr_hbm, NULL,
+	&iio, &iio_clock, &iio_in, &iio_out, &irp, &xeonsim_spr_cha, &sim_spr_hbm, NULL,
 };
 
 static const struct sim_listing listings[] = { { &iio, SIM_UNIT_IIO, sim_stack_is_listed },
 					       { &xeonsim_spr_cha, SIM_UNIT_CHA },
+					       { &irp, SIM_UNIT_IRP, sim_stack_is_listed },
 					       {} };
 
 static const struct sim_discovery discovery = { .tables = 1, .listings = listings };
