@@ -84,7 +84,7 @@ def test_a_terminal_is_redrawn_in_place(guest, rows, columns):
 
 @ONE_KERNEL
 def test_a_terminal_that_is_too_short_says_so(guest):
-    screen = screen_after(guest, "--count 2", 12, 100)
+    screen = screen_after(guest, "--count 2", 7, 100)
     assert "rates over" in screen[0] and "more lines" in screen[-2]
 
 

@@ -194,7 +194,7 @@ Test(top, marks_are_those_of_watch_and_the_help_gives_their_reasons)
 	shows("~ estimated  ! disturbed  * degraded");
 	controls_press(&controls, '?');
 	shows("disturbed: rival");
-	shows("unavailable: held");
+	shows("or: held");
 }
 
 Test(top, models_lose_what_tells_nothing)

@@ -22,14 +22,20 @@ static uint64_t shorter_interval(uint64_t ns)
 	return ns;
 }
 
+static void keep_in_range(struct scroll *scroll)
+{
+	if (scroll->first > scroll->last)
+		scroll->first = scroll->last;
+	if (scroll->first < 0)
+		scroll->first = 0;
+}
+
 void scroll_fit(struct scroll *scroll, int page, int count)
 {
 	scroll->page = page > 0 ? page : 0;
 	scroll->count = count;
-	if (scroll->first > count - scroll->page)
-		scroll->first = count - scroll->page;
-	if (scroll->first < 0)
-		scroll->first = 0;
+	scroll->last = count - scroll->page;
+	keep_in_range(scroll);
 }
 
 static void scroll_press(struct scroll *scroll, int key)
@@ -40,7 +46,7 @@ static void scroll_press(struct scroll *scroll, int key)
 		scroll->first += key == PRESS_PAGE_UP ? -scroll->page : scroll->page;
 	else if (key == PRESS_HOME || key == PRESS_END)
 		scroll->first = key == PRESS_HOME ? 0 : scroll->count;
-	scroll_fit(scroll, scroll->page, scroll->count);
+	keep_in_range(scroll);
 }
 
 void controls_press(struct controls *controls, int key)
@@ -50,6 +56,9 @@ void controls_press(struct controls *controls, int key)
 	case 'S':
 		controls->order = (controls->order + (key == 's' ? 1 : ORDERS - 1)) % ORDERS;
 		controls->links.first = 0;
+		break;
+	case 'd':
+		controls->devices = !controls->devices;
 		break;
 	case 'p':
 	case ' ':

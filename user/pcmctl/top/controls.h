@@ -23,10 +23,11 @@ enum {
  * @first: The index of the item at the top.
  * @page: How many items fitted when the list was last drawn.
  * @count: How many items it had then.
+ * @last: The highest @first, with which the list ends on the screen.
  */
 struct scroll {
 	int first;
-	int page, count;
+	int page, count, last;
 };
 
 /**
@@ -35,6 +36,7 @@ struct scroll {
  * @order: How the links are sorted.
  * @paused: New samples are not shown.
  * @help: The help is shown in place of the figures.
+ * @devices: Each device behind a port has a line of its own.
  * @quit: The user has asked to quit.
  * @links: The position in the list of links.
  * @help_lines: The position in the help.
@@ -42,7 +44,7 @@ struct scroll {
 struct controls {
 	uint64_t interval_ns;
 	enum order order;
-	bool paused, help, quit;
+	bool paused, help, devices, quit;
 	struct scroll links, help_lines;
 };
 

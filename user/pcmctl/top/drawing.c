@@ -16,8 +16,8 @@ void draw_value(struct drawing *drawing, int y, int x, int width, const struct c
 	if (!cell->present)
 		return;
 	drawing->text.length = 0;
-	table_add_value(&drawing->marks, strcmp(unit, UNIT_RATIO) == 0 ? &ratio : &rate,
-			&cell->value, unit, width);
+	marks_add_value(&drawing->marks, &drawing->text,
+			strcmp(unit, UNIT_RATIO) == 0 ? &ratio : &rate, &cell->value, unit, width);
 	canvas_write(drawing->canvas, y, x, width, text_string(&drawing->text),
 		     styles[cell->value.status]);
 }

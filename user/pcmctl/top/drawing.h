@@ -5,7 +5,7 @@
 
 #include "canvas.h"
 #include "controls.h"
-#include "formats/table.h"
+#include "formats/marks.h"
 
 /**
  * struct drawing - the state while one screen is drawn
@@ -13,13 +13,13 @@
  * @model: The data to draw.
  * @controls: The user's settings.
  * @marks: Formats the values as 'pcmctl watch' does, and collects the reasons for their marks.
- * @text: Scratch space. @marks writes to it too.
+ * @text: Scratch space.
  */
 struct drawing {
 	struct canvas *canvas;
 	const struct top_model *model;
 	struct controls *controls;
-	struct table marks;
+	struct marks marks;
 	struct text text;
 };
 

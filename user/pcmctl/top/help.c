@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The help screen of top: the keys, the reasons for the marks on the screen, and the terms. */
 #include "help.h"
-#include "util/memory.h"
 
 #define INDENT 12
 
 const char top_keys_help[] =
 	"  s, S      sort by the next or the previous of: link use, bytes, bytes to\n"
 	"            host, bytes to device, IOTLB misses, place\n"
+	"  d         give each device behind a port a line, or list them on one\n"
 	"  p, Space  pause or resume\n"
 	"  +, -      a longer or a shorter interval\n"
 	"  j, k      scroll; so do the arrows, PgUp, PgDn, Home and End\n"
@@ -34,34 +34,23 @@ static const struct {
 	{ .term = "memory", .meaning = "a socket's DRAM traffic, from both cores and devices" },
 };
 
-/* Adds @term, and beside it "@word: @meaning". @word may be empty, and @meaning may be NULL. */
-static void add_term(struct drawing *drawing, const char *term, const char *word,
-		     const char *meaning)
+static void add_term(struct drawing *drawing, const char *term, const char *meaning)
 {
-	char *words = format_string("%s%s%s", word, *word && meaning ? ": " : "", meaning ?: "");
-
 	text_printf(&drawing->text, "  %s", term);
-	text_wrap(&drawing->text, words, strlen(term) + 2, INDENT, drawing->canvas->width);
-	free(words);
+	text_wrap(&drawing->text, meaning, strlen(term) + 2, INDENT, drawing->canvas->width);
 }
 
 static void add_help(struct drawing *drawing)
 {
-	const struct table *marks = &drawing->marks;
+	const struct marks *marks = &drawing->marks;
 
 	text_printf(&drawing->text, "Keys\n%s", top_keys_help);
 	if (marks->note_count || marks->row_flags)
 		text_add(&drawing->text, "Marks on the screen\n");
-	for (size_t i = 0; i < marks->note_count; i++)
-		add_term(drawing, marks->notes[i].mark, marks->notes[i].word,
-			 marks->notes[i].reason);
-	for (size_t bit = 0; row_flag_texts[bit].name; bit++)
-		if (marks->row_flags >> bit & 1)
-			add_term(drawing, "*", row_flag_texts[bit].name,
-				 row_flag_texts[bit].meaning);
+	marks_add_footnotes(marks, &drawing->text, 2, INDENT, drawing->canvas->width);
 	text_add(&drawing->text, "Figures\n");
 	for (size_t i = 0; i < ARRAY_SIZE(terms); i++)
-		add_term(drawing, terms[i].term, "", terms[i].meaning);
+		add_term(drawing, terms[i].term, terms[i].meaning);
 }
 
 void draw_help(struct drawing *drawing, int top, int bottom)

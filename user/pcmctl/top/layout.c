@@ -148,26 +148,17 @@ static int draw_sockets(struct drawing *drawing, int y)
 /* Draws the legend, which names each mark that is on the screen. The help gives their reasons. */
 static void draw_legend(struct drawing *drawing, int y)
 {
-	const struct table *marks = &drawing->marks;
+	const struct marks *marks = &drawing->marks;
 	int x = 0;
 
 	for (size_t i = 0; i < marks->note_count; i++) {
-		size_t first = 0;
-
-		while (marks->notes[first].word != marks->notes[i].word)
-			first++;
-		if (first < i)
-			continue;
 		drawing->text.length = 0;
 		text_printf(&drawing->text, "%s %s", marks->notes[i].mark, marks->notes[i].word);
 		x = add_item(drawing, y, x, text_string(&drawing->text), STYLE_FAINT);
 	}
-	for (size_t bit = 0; row_flag_texts[bit].name; bit++) {
-		drawing->text.length = 0;
-		if (marks->row_flags >> bit & 1)
-			text_printf(&drawing->text, "* %s", row_flag_texts[bit].name);
-		x = add_item(drawing, y, x, text_string(&drawing->text), STYLE_WARNING);
-	}
+	drawing->text.length = 0;
+	marks_add_flag_names(marks, &drawing->text);
+	x = add_item(drawing, y, x, text_string(&drawing->text), STYLE_WARNING);
 	if (x)
 		add_item(drawing, y, x, "(h says why)", STYLE_FAINT);
 }
@@ -203,6 +194,7 @@ static void draw_keys(struct drawing *drawing, int y)
 		{ .key = "p", .action = controls->paused ? "resume" : "pause" },
 		{ .key = "+ -", .action = "interval" },
 		{ .key = "j k", .action = "scroll" },
+		{ .key = "d", .action = "devices" },
 	};
 	int x = 0, end = drawing->canvas->width;
 
@@ -243,12 +235,11 @@ void layout_draw(struct canvas *canvas, struct top_model *model, struct controls
 {
 	struct drawing drawing = { .canvas = canvas, .model = model, .controls = controls };
 
-	drawing.marks.text = &drawing.text;
 	top_model_sort(model, controls->order);
 	if (canvas->width < MIN_WIDTH || canvas->height < MIN_HEIGHT)
 		canvas_write(canvas, 0, 0, canvas->width, "Too small; q quits", STYLE_PLAIN);
 	else
 		draw_screen(&drawing, notice);
 	text_free(&drawing.text);
-	text_free(&drawing.marks.cell);
+	marks_release(&drawing.marks);
 }

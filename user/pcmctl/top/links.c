@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Draws top's list of links. Each link has two lines, one for each direction. */
+/*
+ * Draws top's list of links. Each link has a line for each direction. Below those come the devices
+ * behind its port, if there are several.
+ */
 #include <math.h>
 
 #include "links.h"
@@ -11,6 +14,7 @@
 #define RATE_WIDTH 12 /* Room for " ?12.5 GB/s~". */
 #define USE_WIDTH 8 /* Room for "?100.0%~". */
 #define IOTLB_WIDTH 10
+#define DEVICE_INDENT 3
 
 /* The columns of the list, from left to right. */
 enum column {
@@ -130,7 +134,7 @@ static int add_detail(struct drawing *drawing, int y, int x, int end, const char
 
 static void draw_names(struct drawing *drawing, const struct top_link *link, int y, int room)
 {
-	uint32_t flags = link->flags & ~ROW_UNVERIFIED;
+	uint32_t flags = marked_flags(link->flags);
 	struct text *text = &drawing->text;
 	int x;
 
@@ -217,11 +221,87 @@ static void draw_link(struct drawing *drawing, const struct link_columns *column
 		     IOTLB_WIDTH, text_string(&drawing->text), STYLE_FAINT);
 }
 
+/* Draws a device's label, with a mark and its link if that is weak. Returns the next column. */
+static int draw_device(struct drawing *drawing, const struct top_device *device, int y, int x)
+{
+	struct canvas *canvas = drawing->canvas;
+
+	if (!*device->weak_link)
+		return canvas_write(canvas, y, x, canvas->width - x, device->label, STYLE_PLAIN);
+	drawing->text.length = 0;
+	text_printf(&drawing->text, "*%s at %s", device->label, device->weak_link);
+	return canvas_write(canvas, y, x, canvas->width - x, text_string(&drawing->text),
+			    STYLE_WARNING);
+}
+
+/* Names the devices behind a port on one line, and counts those for which there is no room. */
+static void draw_device_list(struct drawing *drawing, const struct top_link *link, int y)
+{
+	struct canvas *canvas = drawing->canvas;
+	int x = draw_device(drawing, link->behind, y, DEVICE_INDENT);
+
+	for (size_t i = 1; i < link->behind_count; i++) {
+		const struct top_device *device = &link->behind[i];
+		size_t needed = strlen(", ") + utf8_width(device->label);
+
+		needed += *device->weak_link ? strlen("* at ") + strlen(device->weak_link) : 0;
+		needed += i + 1 < link->behind_count ? strlen(" +99") : 0;
+		if (x + (int)needed > canvas->width) {
+			drawing->text.length = 0;
+			text_printf(&drawing->text, "+%zu", link->behind_count - i);
+			add_detail(drawing, y, x + 1, canvas->width, text_string(&drawing->text),
+				   STYLE_FAINT);
+			return;
+		}
+		x = canvas_write(canvas, y, x, canvas->width - x, ", ", STYLE_PLAIN);
+		x = draw_device(drawing, device, y, x);
+	}
+}
+
+/* Draws the devices behind a port on the lines from @y up to @bottom. */
+static void draw_devices(struct drawing *drawing, const struct top_link *link, int y, int bottom)
+{
+	if (!drawing->controls->devices) {
+		if (link->behind_count && y < bottom)
+			draw_device_list(drawing, link, y);
+		return;
+	}
+	for (size_t i = 0; i < link->behind_count && y < bottom; i++, y++) {
+		int x = draw_device(drawing, &link->behind[i], y, DEVICE_INDENT);
+
+		canvas_write(drawing->canvas, y, x, drawing->canvas->width - x,
+			     link->behind[i].description, STYLE_FAINT);
+	}
+}
+
+/* The lines that a link takes. Devices that would not fit in @room even then are left out. */
+static int link_height(const struct drawing *drawing, int link, int room)
+{
+	int devices = (int)drawing->model->links[link].behind_count;
+	int height = DIRECTIONS + (drawing->controls->devices ? devices : devices > 0);
+
+	return height > room && room >= DIRECTIONS ? room : height;
+}
+
+/* Counts the links that fit in @room lines, going from @link in steps of 1 or -1. */
+static int count_fitting(const struct drawing *drawing, int link, int step, int room)
+{
+	int count = 0, used = 0;
+
+	for (; link >= 0 && link < (int)drawing->model->shown_count; link += step, count++) {
+		used += link_height(drawing, link, room);
+		if (used > room)
+			break;
+	}
+	return count;
+}
+
 void draw_links(struct drawing *drawing, int top, int bottom)
 {
 	const struct top_model *model = drawing->model;
 	struct scroll *scroll = &drawing->controls->links;
 	struct link_columns columns = lay_out_columns(model, drawing->canvas->width);
+	int count = (int)model->shown_count, room;
 
 	if (model->shown_count)
 		draw_headings(drawing, &columns, top);
@@ -231,8 +311,13 @@ void draw_links(struct drawing *drawing, int top, int bottom)
 					      "Waiting for the first sample.",
 			     STYLE_PLAIN);
 	top += 2;
-	scroll_fit(scroll, (bottom - top) / DIRECTIONS, (int)model->shown_count);
-	for (int i = 0; i < scroll->page && scroll->first + i < scroll->count; i++)
-		draw_link(drawing, &columns, &model->links[scroll->first + i],
-			  top + i * DIRECTIONS);
+	room = bottom - top;
+	/* The links differ in height, so the last page and the current one are counted apart. */
+	scroll_fit(scroll, count_fitting(drawing, count - 1, -1, room), count);
+	scroll->page = count_fitting(drawing, scroll->first, 1, room);
+	for (int i = scroll->first; i < scroll->first + scroll->page; i++) {
+		draw_link(drawing, &columns, &model->links[i], top);
+		draw_devices(drawing, &model->links[i], top + DIRECTIONS, bottom);
+		top += link_height(drawing, i, room);
+	}
 }

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "model.h"
+#include "model/weak_links.h"
 #include "util/memory.h"
 #include "util/utf8.h"
 
@@ -77,14 +78,69 @@ static void add_device_model(struct text *text, const char *name)
 	text_printf(text, " %s", name);
 }
 
-/* Fills link->devices. A single device is shown with its model, and several only by name. */
+/* Appends an entry to link->behind. @device is NULL for a bridge, and @weak for a sound link. */
+static void add_behind(struct top_link *link, const struct row *row, const struct device *device,
+		       const struct pcmon_node *weak)
+{
+	struct top_device *entry;
+	struct text text = { 0 };
+
+	link->behind = reallocate(link->behind, link->behind_count + 1, sizeof(*entry));
+	entry = &link->behind[link->behind_count++];
+	if (device)
+		text_add(&text, device_label(device));
+	else
+		text_weak_device(&text, row, weak);
+	utf8_copy(entry->label, sizeof(entry->label), text_string(&text));
+
+	text.length = 0;
+	if (device && *device->kernel_names)
+		text_printf(&text, " %s", short_address(device->address));
+	if (device)
+		add_device_model(&text, device->name);
+	utf8_copy(entry->description, sizeof(entry->description), text_string(&text));
+
+	text.length = 0;
+	if (weak)
+		text_weak_link(&text, weak);
+	utf8_copy(entry->weak_link, sizeof(entry->weak_link), text_string(&text));
+	text_free(&text);
+}
+
+static void list_behind(struct top_link *link, const struct frame *frame, const struct row *row)
+{
+	const struct pcmon_node *weak = weak_link_next(frame, row, NULL);
+	bool weak_behind_switch =
+		weak && (!node_is_endpoint(weak) || weak->parent->scope != PCMON_SCOPE_PORT);
+
+	if (!*row->port || (row->device_count < 2 && !weak_behind_switch))
+		return;
+	for (; weak; weak = weak_link_next(frame, row, weak))
+		if (!node_is_endpoint(weak))
+			add_behind(link, row, NULL, weak);
+	for (size_t i = 0; i < row->device_count; i++) {
+		weak = weak_link_of(frame, row, &row->devices[i]);
+		if (weak)
+			add_behind(link, row, &row->devices[i], weak);
+	}
+	for (size_t i = 0; i < row->device_count; i++)
+		if (!weak_link_of(frame, row, &row->devices[i]))
+			add_behind(link, row, &row->devices[i], NULL);
+}
+
+/*
+ * Fills link->devices. A single device is shown with its model, and several only by name. Those of
+ * a port are just counted, because link->behind lists them.
+ */
 static void name_devices(struct top_link *link, const struct row *row)
 {
+	bool counted_only = *row->port && row->device_count > 1;
 	struct text names = { 0 };
 
 	if (row->device_count > 1)
-		text_printf(&names, "%zu devices: ", row->device_count);
-	for (size_t i = 0; i < row->device_count && names.length < sizeof(link->devices); i++)
+		text_printf(&names, "%zu devices%s", row->device_count, counted_only ? "" : ": ");
+	for (size_t i = 0;
+	     !counted_only && i < row->device_count && names.length < sizeof(link->devices); i++)
 		text_printf(&names, "%s%s", i ? ", " : "", device_label(&row->devices[i]));
 	if (row->device_count == 1)
 		add_device_model(&names, row->devices[0].name);
@@ -137,6 +193,7 @@ static void take_link(struct top_link *link, const struct top_model *model,
 	link->link = row->link;
 	link->shown = row->shown;
 	name_devices(link, row);
+	list_behind(link, frame, row);
 	copy_figures(link->figures, frame, row);
 	if (!link->figures[FIGURE_IOTLB_MISSES].present)
 		link->figures[FIGURE_IOTLB_MISSES] =
@@ -147,6 +204,13 @@ static void take_link(struct top_link *link, const struct top_model *model,
 			     figure_value(link, (row->link.capacity > 0 ? FIGURE_USE_TO_HOST :
 									  FIGURE_TO_HOST) +
 							direction));
+}
+
+static void free_links(struct top_model *model)
+{
+	for (size_t i = 0; i < model->link_count; i++)
+		free(model->links[i].behind);
+	free(model->links);
 }
 
 static void take_links(struct top_model *model, const struct frame *frame)
@@ -169,7 +233,7 @@ static void take_links(struct top_model *model, const struct frame *frame)
 		link->position = count++;
 		model->shown_count += link->shown;
 	}
-	free(model->links);
+	free_links(model);
 	model->links = links;
 	model->link_count = count;
 }
@@ -265,6 +329,6 @@ void top_model_sort(struct top_model *model, enum order order)
 
 void top_model_release(struct top_model *model)
 {
-	free(model->links);
+	free_links(model);
 	free(model->sockets);
 }

@@ -54,12 +54,25 @@ extern const struct figure_metric {
 extern const char *const order_names[ORDERS];
 
 /**
+ * struct top_device - one of several devices behind a port, or a bridge there that has a weak link
+ * @label: Its kernel names, or else its address.
+ * @description: Its address, if that is not the label, and its model.
+ * @weak_link: How its link falls short, or empty.
+ */
+struct top_device {
+	char label[48], description[96], weak_link[48];
+};
+
+/**
  * struct top_link - the lowest row whose bytes are counted: a port, or else a stack or a socket
  * @socket: The number of its socket.
  * @name: The row's name.
  * @stack: The name of its stack, or empty.
  * @port: The name of its port, or empty.
  * @devices: A description of its devices.
+ * @behind: The devices behind a port, if it has several or if one has a weak link behind a switch.
+ *	Those with a weak link come first.
+ * @behind_count: How many those are.
  * @flags: Its enum row_flag bits.
  * @link: The speed, width and capacity of the PCIe link.
  * @shown: The latest sample shows the row.
@@ -72,6 +85,8 @@ struct top_link {
 	int socket;
 	char name[40], stack[40], port[40];
 	char devices[160];
+	struct top_device *behind;
+	size_t behind_count;
 	uint32_t flags;
 	struct link link;
 	bool shown;
