@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Parses --format, connects to the module, and prints the JSON that a query has built. */
+/* Parses the options, connects to the module, and prints the JSON that a query has built. */
 #include <stdio.h>
 
 #include "query.h"
@@ -7,12 +7,17 @@
 #include "util/json.h"
 #include "util/options.h"
 
-static int take_format(void *context, int option UNUSED, const char *value)
+static int take_option(void *context, int option, const char *value)
 {
 	struct query *query = context;
 	size_t choice = 0;
-	int status = take_choice("format", value, "table, json", &choice);
+	int status;
 
+	if (option == 'd') {
+		filter_add_device(&query->filter, value);
+		return 0;
+	}
+	status = take_choice("format", value, "table, json", &choice);
 	query->json = choice;
 	return status;
 }
@@ -25,21 +30,19 @@ static void open_object(struct text *text, const struct pcmon_info *info)
 	json_put_string(text, "cpu_id", info->cpu_id);
 }
 
-int query_run(int argc, char **argv, const char *help, int (*answer)(struct query *query))
+static int run(int argc, char **argv, const struct option *options, const char *help,
+	       int (*answer)(struct query *query))
 {
-	static const struct option options[] = { { "format", required_argument, NULL, 'f' },
-						 { 0 } };
 	const struct syntax syntax = {
 		.options = options,
-		.take = take_format,
+		.take = take_option,
 		.help = help,
 	};
 	struct query query = { 0 };
 	int status = parse_options(&syntax, argc, argv, &query, NULL);
 
-	if (status)
-		return status;
-	status = connect_module(&query.connection, &query.info);
+	if (!status)
+		status = connect_module(&query.connection, &query.info);
 	if (!status) {
 		open_object(&query.object, query.info);
 		status = answer(&query);
@@ -51,5 +54,24 @@ int query_run(int argc, char **argv, const char *help, int (*answer)(struct quer
 	text_free(&query.object);
 	pcmon_info_free(query.info);
 	pcmon_disconnect(query.connection);
+	filter_release(&query.filter);
 	return status;
+}
+
+int query_run(int argc, char **argv, const char *help, int (*answer)(struct query *query))
+{
+	static const struct option options[] = { { "format", required_argument, NULL, 'f' },
+						 { 0 } };
+
+	return run(argc, argv, options, help, answer);
+}
+
+int query_run_for_devices(int argc, char **argv, const char *help,
+			  int (*answer)(struct query *query))
+{
+	static const struct option options[] = { { "format", required_argument, NULL, 'f' },
+						 { "device", required_argument, NULL, 'd' },
+						 { 0 } };
+
+	return run(argc, argv, options, help, answer);
 }

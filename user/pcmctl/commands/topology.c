@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 #include "commands.h"
-#include "model/devices.h"
+#include "model/weak_links.h"
 #include "query.h"
 #include "session/module.h"
 #include "topology.h"
@@ -17,7 +17,10 @@ static const char help[] =
 	"Usage: pcmctl topology [OPTIONS]\n\n"
 	"Shows each socket, its stacks (groups of PCIe lanes that share counters), their ports and\n"
 	"the devices below them, with each link's speed and width and the payload it can carry.\n"
-	"Each port is marked by how pcmon knows its counters: [measured], or from a [table].\n\n" QUERY_OPTIONS_HELP;
+	"Each port is marked by how pcmon knows its counters: [measured], or from a [table].\n"
+	"A switch's ports have no lines of their own: each device names the one that it is below.\n\n" QUERY_OPTIONS_HELP
+	"  -d, --device DEVICE   only this device and what is above it; may be repeated. Give a PCI\n"
+	"                        address, a name such as eth0, a driver, or part of a model's name\n";
 
 /**
  * struct flag_label - a word that is printed after a node that has a certain flag
@@ -55,6 +58,49 @@ static const char *map_source(const struct pcmon_node *port)
 static bool is_listed(const struct pcmon_node *node)
 {
 	return !(node->flags & (PCMON_NODE_UNATTRIBUTED | PCMON_NODE_REMOVED));
+}
+
+static bool is_chosen(const struct node_selection *selection, const struct pcmon_node *node)
+{
+	const struct pcmon_node *port = pcmon_node_ancestor(node, PCMON_SCOPE_PORT);
+	struct device device;
+	bool chosen;
+
+	if (!port) {
+		for (size_t i = 0; i < selection->count; i++)
+			if (selection->nodes[i] == node->id)
+				return true;
+		return false;
+	}
+	if (node->scope != PCMON_SCOPE_DEVICE || !node_selection_has_port(selection, port->id))
+		return false;
+	device_describe(&device, node, SYSFS_PCI_DEVICES);
+	chosen = node_selection_has(selection, port->id, &device);
+	device_release(&device);
+	return chosen;
+}
+
+/* Whether the node is a chosen device, or is above one. An empty selection has every node. */
+static bool is_selected(const struct node_selection *selection, const struct pcmon_node *top)
+{
+	if (!selection->count)
+		return true;
+	for (const struct pcmon_node *node = top; node; node = pcmon_node_next(node, top))
+		if (is_chosen(selection, node))
+			return true;
+	return false;
+}
+
+static bool is_bridge(const struct pcmon_node *node)
+{
+	return node->scope == PCMON_SCOPE_DEVICE && (node->flags & PCMON_NODE_BRIDGE);
+}
+
+/* A downstream port is a bridge inside a switch: it has no link above it, but its parent has. */
+static bool is_switch_port(const struct pcmon_node *node)
+{
+	return node->parent && is_bridge(node) && !PCMON_HAS(node, PCMON_A_NODE_LINK_WIDTH) &&
+	       is_bridge(node->parent) && PCMON_HAS(node->parent, PCMON_A_NODE_LINK_WIDTH);
 }
 
 /*
@@ -141,6 +187,34 @@ static void add_device(struct text *line, const struct pcmon_node *node)
 	}
 }
 
+/* Says what the lines of a switch's ports would: how many they are, and which one a device has. */
+static void add_switch_ports(struct text *line, const struct pcmon_node *node)
+{
+	const struct pcmon_node *above = node->parent;
+	size_t count = 0, empty = 0;
+
+	if (is_switch_port(above))
+		text_printf(line, "  below %02x:%02x.%x", above->pci_bus, above->pci_devfn >> 3,
+			    above->pci_devfn & 7);
+	for (const struct pcmon_node *port = node->first_child; port; port = port->next_sibling) {
+		if (!is_listed(port) || !is_switch_port(port))
+			continue;
+		count++;
+		empty += !port->first_child;
+	}
+	if (count)
+		text_printf(line, "  %zu port%s", count, count == 1 ? "" : "s");
+	if (empty)
+		text_printf(line, ", %zu empty", empty);
+}
+
+/* A port has the labels of every link below it. Behind a switch, each device repeats its own. */
+static bool has_own_label(const struct pcmon_node *node, const struct flag_label *label)
+{
+	return node->scope == PCMON_SCOPE_DEVICE && node->parent->scope == PCMON_SCOPE_DEVICE &&
+	       (link_shortfall(node) & label->link_flag);
+}
+
 static void print_node(const struct pcmon_node *node)
 {
 	static void (*const describers[])(struct text * line, const struct pcmon_node *node) = {
@@ -152,27 +226,35 @@ static void print_node(const struct pcmon_node *node)
 	struct text line = { 0 };
 
 	for (const struct pcmon_node *above = node->parent; above->parent; above = above->parent)
-		text_add(&line, "  ");
+		text_add(&line, is_switch_port(above) ? "" : "  ");
 	if (node->scope < ARRAY_SIZE(describers) && describers[node->scope])
 		describers[node->scope](&line, node);
 	else
 		text_printf(&line, "%s %s", pcmon_scope_name(node->scope), node->name);
 	if (node->scope == PCMON_SCOPE_PORT)
 		text_printf(&line, "  [%s]", map_source(node));
+	add_switch_ports(&line, node);
 	for (size_t i = 0; i < ARRAY_SIZE(flag_labels); i++)
-		if (has_label(node, &flag_labels[i]))
+		if (has_label(node, &flag_labels[i]) || has_own_label(node, &flag_labels[i]))
 			text_printf(&line, "  [%s]", flag_labels[i].word);
 	puts(text_string(&line));
 	text_free(&line);
 }
 
-void topology_print(const struct pcmon_topology *topology)
+static void print_tree(const struct pcmon_topology *topology,
+		       const struct node_selection *selection)
 {
 	const struct pcmon_node *root = pcmon_topology_root(topology);
 
 	for (const struct pcmon_node *node = root; (node = pcmon_node_next(node, root));)
-		if (is_listed(node) && !is_other_box(node))
+		if (is_listed(node) && !is_other_box(node) && !is_switch_port(node) &&
+		    is_selected(selection, node))
 			print_node(node);
+}
+
+void topology_print(const struct pcmon_topology *topology)
+{
+	print_tree(topology, &(struct node_selection){ 0 });
 }
 
 /*
@@ -229,39 +311,43 @@ static void add_node(struct text *text, const struct pcmon_node *node)
 	json_close(text, '}');
 }
 
-static void add_nodes(struct text *text, const struct pcmon_topology *topology)
+static void add_nodes(struct text *text, const struct pcmon_topology *topology,
+		      const struct node_selection *selection)
 {
 	const struct pcmon_node *root = pcmon_topology_root(topology);
 
 	json_open(text, "nodes", '[');
 	for (const struct pcmon_node *node = root; (node = pcmon_node_next(node, root));)
-		if (is_listed(node))
+		if (is_listed(node) && is_selected(selection, node))
 			add_node(text, node);
 	json_close(text, ']');
 }
 
 static int answer(struct query *query)
 {
+	struct node_selection selection = { 0 };
 	struct pcmon_topology *topology;
-	int error = get_best_topology(query->connection, &topology);
+	int status, error = get_best_topology(query->connection, &topology);
 
 	if (error)
 		return fail_library(error);
 	device_names_load(topology, NULL);
-	if (query->json) {
-		add_nodes(&query->object, topology);
-	} else {
+	status = filter_resolve(&query->filter, topology, &selection);
+	if (!status && query->json) {
+		add_nodes(&query->object, topology, &selection);
+	} else if (!status) {
 		printf("%s (%s)\n", query->info->cpu_name, query->info->cpu_id);
-		topology_print(topology);
+		print_tree(topology, &selection);
 	}
+	node_selection_release(&selection);
 	device_names_free();
 	pcmon_topology_free(topology);
-	return 0;
+	return status;
 }
 
 static int run(int argc, char **argv)
 {
-	return query_run(argc, argv, help, answer);
+	return query_run_for_devices(argc, argv, help, answer);
 }
 
 const struct command topology_command = {
