@@ -207,12 +207,14 @@ u64 sim_iio_seen(const struct sim_box *box, const struct sim_counter *counter,
 
 	if (needed_parts(box, event) & ~counter->parts)
 		return 0;
+	if (likely(event->traffic < SIM_CONFIG_READ))
+		return seen_of(devices, event->traffic, selected_parts(counter, event),
+			       event->bytes, now);
 	if (event->traffic == SIM_CONFIG_READ)
 		return seen_config_reads(box, counter->parts, event);
-	if (sim_is_iommu_traffic(event->traffic))
-		return seen_of(devices, event->traffic, SIM_ALL_PARTS, event->bytes, now) *
-		       (event->weight ?: 1);
-	return seen_of(devices, event->traffic, selected_parts(counter, event), event->bytes, now);
+	/* The IOMMU's events are left. */
+	return seen_of(devices, event->traffic, SIM_ALL_PARTS, event->bytes, now) *
+	       (event->weight ?: 1);
 }
 
 u64 sim_iio_waited(const struct sim_box *box, const struct sim_counter *counter,
