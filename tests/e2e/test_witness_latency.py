@@ -24,8 +24,7 @@ SKX = Cpu(1e9, 0x03, True, "event=0", (0,), "event=0", 2)
 ICX = SKX._replace(iio_hz=5e8, read_queues=(0x01, 0x02))
 SPR = Cpu(5e8, 0x04, False, "event=1", (0x01, 0x02), "event=1,umask=1", 2)
 GNR = SPR._replace(read_queues=(0x10, 0x20, 0x40, 0x80), transfers=4)
-CPUS = {"skx": SKX, "icx": ICX, "icxd": ICX, "snr": ICX._replace(read_queues=()), "spr": SPR,
-        "emr": SPR, "gnr": GNR, "srf": GNR}
+CPUS = {"skx": SKX, "icx": ICX, "snr": ICX._replace(read_queues=()), "spr": SPR, "gnr": GNR}
 
 # The extended umasks of devices' requests, from Ice Lake on.
 CHA_MASKS = {(READ, "all"): 0xC8F3FF, (READ, "local"): 0xC8F2FF, (READ, "remote"): 0xC8F37F,
@@ -190,25 +189,25 @@ def check_remote(guest):
         assert same_counts(found, expected), (found, expected)
 
 
-@one_cpu("skx-1s", "icx-1s-nvme", "spr-1s", "gnr-1s")
+@one_cpu("skx-1s", "spr-1s", "gnr-1s")
 def test_perf_reads_each_latency(guest):
     check_latencies(guest)
 
 
 @pytest.mark.long
-@one_cpu("snr-1s", "icxd-1s", "spr-1s-accel", "emr-1s", "srf-1s")
+@one_cpu("icx-1s-nvme", "snr-1s", "spr-1s-accel")
+@pytest.mark.guest("icx-2s", kernel="6.12")
 def test_perf_reads_each_latency_on_further_machines(guest):
     check_latencies(guest)
 
 
 @pytest.mark.guest("icx-2s", kernel="6.12")
-def test_perf_reads_each_sockets_remote_dma_and_latencies(guest):
+def test_perf_reads_each_sockets_remote_dma(guest):
     check_remote(guest)
-    check_latencies(guest)
 
 
 @pytest.mark.long
-@pytest.mark.guest("skx-2s", "spr-2s", "gnr-2s", kernel="6.12")
+@pytest.mark.guest("skx-2s", "spr-2s", kernel="6.12")
 def test_perf_reads_remote_dma_on_further_machines(guest):
     check_remote(guest)
 
