@@ -15,6 +15,9 @@ enum cpudb_probe_method {
 	CPUDB_PROBE_IIO_MESH2IIO, /* a PCI function on each root bus names its stack */
 	CPUDB_PROBE_IIO_MSM, /* the socket's MSM function lists the buses */
 
+	/* This uses the member irp_boxes, and must come after the probe of the IIO boxes. */
+	CPUDB_PROBE_IRP,
+
 	/* This uses the member cha. */
 	CPUDB_PROBE_CHA,
 
@@ -237,6 +240,7 @@ struct cpudb_pci_probe {
  * @method: The probe that finds the boxes. It decides which member of the union is valid.
  * @ubox: How to tell the socket of a PCI function. If this is NULL, the NUMA node tells it.
  * @iio: The parameters for IIO boxes.
+ * @irp_boxes: The MSRs of the IRPs, in the order of the IIO boxes that they belong to.
  * @cha: The parameters for cache slices.
  * @imc: The parameters for a server's memory channels.
  * @mchbar: The parameters for a desktop CPU's memory controllers.
@@ -249,6 +253,7 @@ struct cpudb_box_probe {
 	const struct cpudb_ubox *ubox;
 	union {
 		struct cpudb_iio_probe iio;
+		const struct cpudb_msr_range *irp_boxes;
 		struct cpudb_cha_probe cha;
 		struct cpudb_imc_probe imc;
 		struct cpudb_mchbar_probe mchbar;

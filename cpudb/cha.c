@@ -48,6 +48,62 @@ const struct cpudb_metric cpudb_cha_metrics[][CHA_OUTCOMES] = {
 				 "the CPU streams a line to a device or memory") },
 };
 
+const struct cpudb_metric cpudb_cache_read_latency_occupancy = {
+	.name = "cache_read_latency_occupancy",
+	.group = "latency",
+	.unit = "entry-cycles",
+	.description = "devices' reads in the cache's queues, summed over cha_clock's cycles",
+	.scope = PCMON_SCOPE_SOCKET,
+};
+
+const struct cpudb_metric cpudb_cache_read_latency_inserts = {
+	.name = "cache_read_latency_inserts",
+	.group = "latency",
+	.unit = "requests",
+	.description = "devices' reads that entered the cache's queues",
+	.scope = PCMON_SCOPE_SOCKET,
+};
+
+const struct cpudb_metric cpudb_cha_clock = {
+	.name = "cha_clock",
+	.group = "latency",
+	.unit = "cycles",
+	.description = "the mean clock of the cache's slices",
+	.scope = PCMON_SCOPE_SOCKET,
+};
+
+const struct cpudb_metric cpudb_numa_read_local = {
+	.name = "numa_read_local",
+	.group = "numa",
+	.unit = "B",
+	.description = "the socket's devices read its own memory, at 64 bytes a request",
+	.scope = PCMON_SCOPE_SOCKET,
+};
+
+const struct cpudb_metric cpudb_numa_read_remote = {
+	.name = "numa_read_remote",
+	.group = "numa",
+	.unit = "B",
+	.description = "the socket's devices read another socket's memory, at 64 bytes a request",
+	.scope = PCMON_SCOPE_SOCKET,
+};
+
+const struct cpudb_metric cpudb_numa_write_local = {
+	.name = "numa_write_local",
+	.group = "numa",
+	.unit = "B",
+	.description = "the socket's devices write its own memory, at 64 bytes a request",
+	.scope = PCMON_SCOPE_SOCKET,
+};
+
+const struct cpudb_metric cpudb_numa_write_remote = {
+	.name = "numa_write_remote",
+	.group = "numa",
+	.unit = "B",
+	.description = "the socket's devices write another socket's memory, at 64 bytes a request",
+	.scope = PCMON_SCOPE_SOCKET,
+};
+
 const struct cpudb_constraint cpudb_cha_constraints_from_icx[] = {
 	{ CODE_ON_COUNTERS(CHA_INGRESS_OCCUPANCY, 0x1) },
 	{ CODE_ON_COUNTERS(CHA_TOR_OCCUPANCY, 0x1) },

@@ -45,6 +45,20 @@ enum cpudb_cha_outcome {
 /* The first index is an enum cpudb_cha_opcode. */
 extern const struct cpudb_metric cpudb_cha_metrics[][CHA_OUTCOMES];
 
+extern const struct cpudb_metric cpudb_cache_read_latency_occupancy;
+extern const struct cpudb_metric cpudb_cache_read_latency_inserts;
+extern const struct cpudb_metric cpudb_cha_clock;
+extern const struct cpudb_metric cpudb_numa_read_local, cpudb_numa_read_remote;
+extern const struct cpudb_metric cpudb_numa_write_local, cpudb_numa_write_remote;
+
+/* The group_id of each other pair of events. These follow the opcodes' numbers. */
+enum cpudb_cha_group {
+	CHA_GROUP_READ_LATENCY = 0x80,
+	CHA_GROUP_NUMA_READS,
+	CHA_GROUP_NUMA_WRITES,
+	CHA_GROUP_NUMA_PARTIAL_WRITES,
+};
+
 /* Event codes */
 #define CHA_INGRESS_OCCUPANCY 0x11
 #define CHA_CACHE_LOOKUP 0x34
@@ -69,6 +83,21 @@ extern const struct cpudb_metric cpudb_cha_metrics[][CHA_OUTCOMES];
 #define CHA_CORE_EVENT(opcode, outcome, extension) \
 	CHA_EVENT(opcode, outcome, 0x01, (uint64_t)(extension) << 32)
 
+#define CHA_FROM_IO(code, extension) (SELECT(code, 0x04) | (uint64_t)(extension) << 32)
+
+/* The members of the events for the latency of devices' reads, but for their configs. */
+#define CHA_READ_OCCUPANCY                                                                 \
+	.metric = &cpudb_cache_read_latency_occupancy, .group_id = CHA_GROUP_READ_LATENCY, \
+	.rate_bits = CPUDB_OCCUPANCY_RATE_BITS
+#define CHA_READ_INSERTS \
+	.metric = &cpudb_cache_read_latency_inserts, .group_id = CHA_GROUP_READ_LATENCY
+#define CHA_MEAN_CLOCK .metric = &cpudb_cha_clock, .probed_divisor = CPUDB_DIVISOR_BOXES
+
+/* A struct cpudb_event that counts devices' requests by the socket that has the memory. */
+#define CHA_NUMA_EVENT(name, group, extension)                                           \
+	.metric = &cpudb_numa_##name, .config = CHA_FROM_IO(CHA_TOR_INSERTS, extension), \
+	.group_id = CHA_GROUP_NUMA_##group, .scale = 64, .flags = PCMON_METRIC_APPROXIMATE
+
 /* clang-format off */
 #define CHA_EVENTS_FROM_ICX \
 	{ CHA_IO_EVENT(CHA_PCIRDCUR, CHA_HIT, 0xc8f3fd) }, \
@@ -81,6 +110,16 @@ extern const struct cpudb_metric cpudb_cha_metrics[][CHA_OUTCOMES];
 	{ CHA_IO_EVENT(CHA_RFO_UNSUMMED, CHA_MISS, 0xc803fe) }, \
 	{ CHA_CORE_EVENT(CHA_UCRDF, CHA_MISS, 0xc877de) }, \
 	{ CHA_CORE_EVENT(CHA_WIL, CHA_MISS, 0xc87fde) }
+
+#define CHA_LATENCY_AND_NUMA_FROM_ICX \
+	{ CHA_READ_OCCUPANCY, .config = CHA_FROM_IO(CHA_TOR_OCCUPANCY, 0xc8f3ff) }, \
+	{ CHA_READ_INSERTS, .config = CHA_FROM_IO(CHA_TOR_INSERTS, 0xc8f3ff) }, \
+	{ CHA_NUMA_EVENT(read_local, READS, 0xc8f2ff) }, \
+	{ CHA_NUMA_EVENT(read_remote, READS, 0xc8f37f) }, \
+	{ CHA_NUMA_EVENT(write_local, WRITES, 0xcc42ff) }, \
+	{ CHA_NUMA_EVENT(write_local, PARTIAL_WRITES, 0xcd42ff) }, \
+	{ CHA_NUMA_EVENT(write_remote, WRITES, 0xcc437f) }, \
+	{ CHA_NUMA_EVENT(write_remote, PARTIAL_WRITES, 0xcd437f) }
 
 /*
  * The two events of an opcode on a CBo, which can count all requests or the misses, but not the

@@ -12,7 +12,7 @@
  *
  * models.c lists every model by its CPUID numbers. Each CPU family has a file, such as skylake.c,
  * that describes its models. What several families share, including the metrics, is in the file
- * of the box: iio.c, cha.c, imc.c, upi.c and power.c.
+ * of the box: iio.c, irp.c, cha.c, imc.c, upi.c and power.c.
  */
 #ifndef CPUDB_CPUDB_H
 #define CPUDB_CPUDB_H
@@ -61,6 +61,7 @@ enum cpudb_probed_divisor {
 	CPUDB_DIVISOR_IN_TABLE,
 	CPUDB_DIVISOR_ENERGY_UNIT, /* the counts in a joule, as the CPU states them */
 	CPUDB_DIVISOR_TSC_RATE, /* the ticks of the time stamp counter in a second */
+	CPUDB_DIVISOR_BOXES, /* the boxes of the event's type in a socket, which gives their mean */
 	CPUDB_DIVISORS,
 };
 
@@ -83,6 +84,7 @@ enum cpudb_probed_divisor {
  *	compared with free-running counters needs this.
  * @tracked: It is usually nearly all the traffic in that direction. While it is multiplexed, it is
  *	estimated from the free-running counter; see kmod/math/tracking.h.
+ * @own_type_only: Boxes that only count as the event's type do not count it.
  * @rate_bits: The event gains at most 2^rate_bits a second. If this is 0, the type's limit holds.
  * @counters: A mask of the counters that the event may use, or 0 for any. The type's constraints
  *	apply as well.
@@ -101,6 +103,7 @@ struct cpudb_event {
 	enum cpudb_probed_divisor probed_divisor;
 	uint8_t direction;
 	bool tracked;
+	bool own_type_only;
 	uint8_t rate_bits;
 	uint8_t counters;
 };

@@ -9,6 +9,7 @@
 #include "families.h"
 #include "iio.h"
 #include "imc.h"
+#include "irp.h"
 #include "power.h"
 #include "upi.h"
 
@@ -50,6 +51,8 @@ static const struct cpudb_event iio_events[] = {
 	{ IIO_EVENT(completion_occupancy, IIO_COMPLETION_OCCUPANCY, 0x00, IIO_ALL_CLASSES),
 	  .part_fields = IIO_PARTS_IN_UMASK | IIO_PARTS(1), .rate_bits = CPUDB_OCCUPANCY_RATE_BITS,
 	  .detector = &memory_requests, .flags = PCMON_METRIC_UNVERIFIED },
+	IIO_COMPLETION_LATENCY(0x04, IIO_ALL_CLASSES, IIO_PARTS_IN_UMASK | IIO_PARTS(1),
+			       .detector = &memory_requests, .flags = PCMON_METRIC_UNVERIFIED),
 	{ IIO_EVENT(iio_clock, IIO_CLOCK, 0x00, 0) },
 	{},
 };
@@ -157,6 +160,27 @@ static const struct cpudb_box_probe d_iio_probe = {
 	.iio.free_running = &free_running,
 };
 
+/* The stacks' ports to the mesh */
+
+/* Intel's event list gives an IRP four counters here, although PCM uses only two. */
+static const struct cpudb_box_type irp = {
+	IRP_BOX,
+	IRP_FROM_SPR,
+	.layout = { IRP_LAYOUT, .counters = 4, .control = 2, .count = 8 },
+	.events = cpudb_irp_events_from_spr,
+};
+
+static const struct cpudb_msr_range irp_msrs[] = {
+	{ .first = 0x2a00, .step = 0x10, .count = 16 },
+	{},
+};
+
+static const struct cpudb_box_probe irp_probe = {
+	.type = &irp,
+	.method = CPUDB_PROBE_IRP,
+	.irp_boxes = irp_msrs,
+};
+
 /* The cache slices */
 
 /* This range ends where the MSRs of the IIO boxes begin. */
@@ -182,6 +206,18 @@ static const struct cpudb_event imc_events[] = {
 	{ IMC_BYTES(memory_read, 0x06, 0xcf), .group_id = 1 },
 	{ IMC_BYTES(memory_write, 0x05, 0xf0), .group_id = 2 },
 	{ IMC_BYTES(memory_write, 0x06, 0xf0), .group_id = 2 },
+	/* The bytes need all four counters. The clock is a quarter of the data rate. */
+	{ DRAM_CAPACITY(IMC_CLOCK_FROM_SPR, 4, PCMON_METRIC_CONTENDS) },
+	{ DRAM_OCCUPANCY(0) },
+	{ DRAM_OCCUPANCY(1) },
+	{ DRAM_OCCUPANCY(2) },
+	{ DRAM_OCCUPANCY(3) },
+	{ DRAM_INSERTS(0, 0x10) },
+	{ DRAM_INSERTS(1, 0x20) },
+	{ DRAM_INSERTS(2, 0x40) },
+	{ DRAM_INSERTS(3, 0x80) },
+	/* A channel has two clocks, and no source says that the occupancy follows this one. */
+	{ DRAM_EVENT(clock, IMC_CLOCK_FROM_SPR), .flags = PCMON_METRIC_UNVERIFIED },
 	{},
 };
 
@@ -262,6 +298,7 @@ const struct cpudb_model cpudb_granite_rapids = {
 		&imc_probe,
 		SERVER_POWER(cpudb_dram_energy_unverified),
 		&upi_probe,
+		&irp_probe,
 	},
 	.unfreeze = { .discovered = true, .value = 0 },
 };
@@ -278,6 +315,7 @@ const struct cpudb_model cpudb_granite_rapids_d = {
 		&cha_probe,
 		&imc_probe,
 		SERVER_POWER(cpudb_dram_energy_unverified),
+		&irp_probe,
 	},
 	.unfreeze = { .discovered = true, .value = 0 },
 };
@@ -295,6 +333,7 @@ const struct cpudb_model cpudb_sierra_forest = {
 		&imc_probe,
 		SERVER_POWER(cpudb_dram_energy_unverified),
 		&upi_probe,
+		&irp_probe,
 	},
 	.unfreeze = { .discovered = true, .value = 0 },
 };

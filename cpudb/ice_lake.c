@@ -6,6 +6,7 @@
 #include "families.h"
 #include "iio.h"
 #include "imc.h"
+#include "irp.h"
 #include "power.h"
 #include "upi.h"
 
@@ -50,6 +51,8 @@ static const struct cpudb_event iio_events[] = {
 	{ IIO_EVENT(completion_occupancy, IIO_COMPLETION_OCCUPANCY, 0x00, IIO_COMPLETIONS),
 	  .part_fields = IIO_PARTS_IN_UMASK, .rate_bits = CPUDB_OCCUPANCY_RATE_BITS,
 	  .detector = &cpudb_iio_device_requests },
+	IIO_COMPLETION_LATENCY(0x03, IIO_COMPLETIONS, IIO_PARTS_IN_UMASK,
+			       .detector = &cpudb_iio_device_requests),
 	{ IIO_EVENT(iio_clock, IIO_CLOCK, 0x00, 0) },
 	{},
 };
@@ -168,10 +171,33 @@ static const struct cpudb_box_probe d_iio_probe = {
 	.iio.config_reads = cpudb_iio_config_reads_from_icx,
 };
 
+/* The stacks' ports to the mesh */
+
+static const struct cpudb_box_type irp = {
+	IRP_BOX,
+	IRP_BEFORE_SPR,
+	.layout = { IRP_LAYOUT, .counters = 2, .control = 3, .count = 1 },
+	.events = cpudb_ice_lake_irp_events,
+};
+
+static const struct cpudb_msr_range irp_msrs[] = {
+	{ .first = 0xa4a, .step = 0x20, .count = 3 },
+	{ .first = 0xada, .step = 0x20, .count = 3 },
+	{},
+};
+
+static const struct cpudb_box_probe irp_probe = {
+	.type = &irp,
+	.method = CPUDB_PROBE_IRP,
+	.irp_boxes = irp_msrs,
+};
+
 /* The cache slices */
 
 static const struct cpudb_event cha_events[] = {
 	CHA_EVENTS_FROM_ICX,
+	CHA_LATENCY_AND_NUMA_FROM_ICX,
+	{ CHA_MEAN_CLOCK, .config = SELECT(0x00, 0x00) },
 	{},
 };
 
@@ -235,6 +261,12 @@ static const struct cpudb_box_probe cha_probe = {
 static const struct cpudb_event imc_events[] = {
 	{ IMC_BYTES(memory_read, 0x04, 0x0f) },
 	{ IMC_BYTES(memory_write, 0x04, 0x30) },
+	{ DRAM_CAPACITY(SELECT(0x00, 0x00), 2, 0) },
+	{ DRAM_OCCUPANCY(0) },
+	{ DRAM_OCCUPANCY(1) },
+	{ DRAM_INSERTS(0, 0x01) },
+	{ DRAM_INSERTS(1, 0x02) },
+	{ DRAM_EVENT(clock, SELECT(0x00, 0x00)) },
 	{},
 };
 
@@ -319,6 +351,7 @@ const struct cpudb_model cpudb_ice_lake_sp = {
 		&cha_probe,
 		&upi_probe,
 		SERVER_POWER(cpudb_dram_energy_fixed_unit),
+		&irp_probe,
 	},
 	.unfreeze = { .msr = 0x700, .value = CPUDB_BIT(61) },
 };
@@ -336,6 +369,7 @@ const struct cpudb_model cpudb_ice_lake_d = {
 		&cha_probe,
 		&upi_probe,
 		SERVER_POWER(cpudb_dram_energy_fixed_unit),
+		&irp_probe,
 	},
 	.unfreeze = { .msr = 0x700, .value = CPUDB_BIT(61) },
 };

@@ -213,6 +213,23 @@ const struct cpudb_metric cpudb_completion_occupancy = {
 	.scope = PCMON_SCOPE_PORT,
 };
 
+/* This is the same event, but it is always counted in the same time slices as the inserts. */
+const struct cpudb_metric cpudb_completion_latency_occupancy = {
+	.name = "completion_latency_occupancy",
+	.group = "latency",
+	.unit = "entry-cycles",
+	.description = "completion_occupancy, counted together with the inserts",
+	.scope = PCMON_SCOPE_PORT,
+};
+
+const struct cpudb_metric cpudb_completion_latency_inserts = {
+	.name = "completion_latency_inserts",
+	.group = "latency",
+	.unit = "requests",
+	.description = "entries put into the completion buffer",
+	.scope = PCMON_SCOPE_PORT,
+};
+
 const struct cpudb_metric cpudb_iio_clock = {
 	.name = "iio_clock",
 	.group = "queue",

@@ -35,6 +35,8 @@ extern const struct cpudb_metric cpudb_walk_cache_miss_l2;
 extern const struct cpudb_metric cpudb_walk_cache_miss_l3;
 extern const struct cpudb_metric cpudb_iommu_memory_access;
 extern const struct cpudb_metric cpudb_completion_occupancy;
+extern const struct cpudb_metric cpudb_completion_latency_occupancy;
+extern const struct cpudb_metric cpudb_completion_latency_inserts;
 extern const struct cpudb_metric cpudb_iio_clock;
 
 /* Event codes */
@@ -44,6 +46,7 @@ extern const struct cpudb_metric cpudb_iio_clock;
 #define IIO_REQUESTS_BY_DEVICE 0x84
 #define IIO_REQUESTS_BY_CPU 0xc1
 #define IIO_REQUESTS_BY_TARGET 0x8e /* a device's requests by destination, from Ice Lake on */
+#define IIO_COMPLETION_INSERTS 0xc2
 #define IIO_COMPLETION_OCCUPANCY 0xd5
 
 #define IIO_PARTS_SHIFT 36
@@ -77,6 +80,17 @@ extern const struct cpudb_metric cpudb_iio_clock;
 #define IIO_PARTS_IN_UMASK CPUDB_BIT(8)
 
 /* clang-format off */
+/*
+ * The two events for the time in the completion buffer. The occupancy takes its mask of parts in
+ * @fields. The remaining arguments are further members of both events.
+ */
+#define IIO_COMPLETION_LATENCY(inserts_umask, classes, fields, ...) \
+	{ IIO_EVENT(completion_latency_occupancy, IIO_COMPLETION_OCCUPANCY, 0x00, classes), \
+	  .part_fields = (fields), .rate_bits = CPUDB_OCCUPANCY_RATE_BITS, .group_id = 2, \
+	  __VA_ARGS__ }, \
+	{ IIO_EVENT(completion_latency_inserts, IIO_COMPLETION_INSERTS, inserts_umask, classes), \
+	  .group_id = 2, __VA_ARGS__ }
+
 /* On some CPUs, four of these need a counter of the inbound bytes. The argument is their flags. */
 #define IIO_IOMMU_EVENTS_FROM_SPR(limited) \
 	{ IIO_EVENT(iotlb_lookup, 0x40, 0x01, 0), .flags = (limited) }, \

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR LGPL-2.1-or-later
-/* The metrics of the memory channels, and the box type that all servers before Ice Lake share. */
+/* The metrics of the memory channels, and the box type that all servers before Skylake share. */
 
 #include "imc.h"
 
@@ -16,6 +16,38 @@ const struct cpudb_metric cpudb_memory_write = {
 	.group = "memory",
 	.unit = "B",
 	.description = "written to DRAM or HBM, by cores and devices alike",
+	.scope = PCMON_SCOPE_CHANNEL,
+};
+
+const struct cpudb_metric cpudb_memory_capacity = {
+	.name = "memory_capacity",
+	.group = "memory",
+	.unit = "B",
+	.description = "what the DRAM channel could move at its clock",
+	.scope = PCMON_SCOPE_CHANNEL,
+};
+
+const struct cpudb_metric cpudb_memory_latency_occupancy = {
+	.name = "memory_latency_occupancy",
+	.group = "latency",
+	.unit = "entry-cycles",
+	.description = "reads in the DRAM channel's queues, summed over memory_clock's cycles",
+	.scope = PCMON_SCOPE_CHANNEL,
+};
+
+const struct cpudb_metric cpudb_memory_latency_inserts = {
+	.name = "memory_latency_inserts",
+	.group = "latency",
+	.unit = "requests",
+	.description = "reads that entered the DRAM channel's queues",
+	.scope = PCMON_SCOPE_CHANNEL,
+};
+
+const struct cpudb_metric cpudb_memory_clock = {
+	.name = "memory_clock",
+	.group = "latency",
+	.unit = "cycles",
+	.description = "the clock of the DRAM channel",
 	.scope = PCMON_SCOPE_CHANNEL,
 };
 

@@ -5,11 +5,34 @@
 
 #include "rows.h"
 
-extern const struct cpudb_metric cpudb_memory_read, cpudb_memory_write;
+extern const struct cpudb_metric cpudb_memory_read, cpudb_memory_write, cpudb_memory_capacity;
+extern const struct cpudb_metric cpudb_memory_latency_occupancy, cpudb_memory_latency_inserts;
+extern const struct cpudb_metric cpudb_memory_clock;
 
 /* A struct cpudb_event that counts reads or writes of 64-byte lines. */
 #define IMC_BYTES(name, code, umask) \
 	.metric = &cpudb_##name, .config = SELECT(code, umask), .scale = 64
+
+/* A struct cpudb_event that is not counted on HBM channels, whose width and clock are not known. */
+#define DRAM_EVENT(name, select) \
+	.metric = &cpudb_memory_##name, .config = (select), .own_type_only = true
+
+/*
+ * A channel moves 8 bytes a transfer. No source has checked the transfers in a cycle, or says that
+ * the clock of a channel without memory stops.
+ */
+#define DRAM_CAPACITY(clock, transfers, more_flags)            \
+	DRAM_EVENT(capacity, clock), .scale = 8 * (transfers), \
+				     .flags = PCMON_METRIC_UNVERIFIED | (more_flags)
+
+/*
+ * A channel has up to four read queues. The two events of queue n are counted together, and fit
+ * beside the bytes. Groups 1 and 2 are left to the bytes.
+ */
+#define DRAM_OCCUPANCY(n)                                        \
+	DRAM_EVENT(latency_occupancy, SELECT(0x80 + (n), 0x00)), \
+		.group_id = 3 + (n), .rate_bits = CPUDB_OCCUPANCY_RATE_BITS
+#define DRAM_INSERTS(n, umask) DRAM_EVENT(latency_inserts, SELECT(0x10, umask)), .group_id = 3 + (n)
 
 /* The clock is event 0 before Sapphire Rapids, so its control is the enable bit alone. */
 #define IMC_CLOCK_BEFORE_SPR ENABLE_BEFORE_SPR
@@ -20,7 +43,7 @@ extern const struct cpudb_metric cpudb_memory_read, cpudb_memory_write;
 	.counters = 4, .width = 48, .control = 0x40, .control_step = 4, .control_bytes = 4, \
 	.count = 0x08, .count_step = 8
 
-/* From Sandy Bridge to Cooper Lake, each channel is a PCI function of this type. */
+/* From Sandy Bridge to Broadwell, each channel is a PCI function of this type. */
 extern const struct cpudb_box_type cpudb_pci_imc;
 
 extern const struct cpudb_format cpudb_imc_format;

@@ -6,6 +6,7 @@
 #include "families.h"
 #include "iio.h"
 #include "imc.h"
+#include "irp.h"
 #include "power.h"
 #include "upi.h"
 
@@ -52,6 +53,8 @@ static const struct cpudb_event iio_events[] = {
 	{ IIO_EVENT(completion_occupancy, IIO_COMPLETION_OCCUPANCY, 0x00, IIO_ALL_CLASSES),
 	  .part_fields = IIO_PARTS_IN_UMASK | IIO_PARTS(1), .rate_bits = CPUDB_OCCUPANCY_RATE_BITS,
 	  .detector = &cpudb_iio_device_requests },
+	IIO_COMPLETION_LATENCY(0x04, IIO_ALL_CLASSES, IIO_PARTS_IN_UMASK | IIO_PARTS(1),
+			       .detector = &cpudb_iio_device_requests),
 	{ IIO_EVENT(iio_clock, IIO_CLOCK, 0x00, 0) },
 	{},
 };
@@ -221,6 +224,26 @@ static const struct cpudb_box_probe emr_iio_probe = {
 	.iio.config_reads = cpudb_iio_config_reads_from_icx,
 };
 
+/* The stacks' ports to the mesh */
+
+static const struct cpudb_box_type irp = {
+	IRP_BOX,
+	IRP_FROM_SPR,
+	.layout = { IRP_LAYOUT, .counters = 2, .control = 2, .count = 8 },
+	.events = cpudb_irp_events_from_spr,
+};
+
+static const struct cpudb_msr_range irp_msrs[] = {
+	{ .first = 0x3400, .step = 0x10, .count = 12 },
+	{},
+};
+
+static const struct cpudb_box_probe irp_probe = {
+	.type = &irp,
+	.method = CPUDB_PROBE_IRP,
+	.irp_boxes = irp_msrs,
+};
+
 /* The cache slices */
 
 /* The control bit that applies the filter's thread id. */
@@ -230,6 +253,8 @@ static const struct cpudb_event cha_events[] = {
 	CHA_EVENTS_FROM_ICX,
 	{ CHA_CORE_EVENT(CHA_WCIL, CHA_MISS, 0xc86ffe) },
 	{ CHA_CORE_EVENT(CHA_WCILF, CHA_MISS, 0xc867fe) },
+	CHA_LATENCY_AND_NUMA_FROM_ICX,
+	{ CHA_MEAN_CLOCK, .config = CHA_CLOCK_FROM_SPR },
 	{},
 };
 
@@ -295,6 +320,13 @@ static const struct cpudb_box_probe cha_probe = {
 static const struct cpudb_event imc_events[] = {
 	{ IMC_BYTES(memory_read, 0x05, 0xcf) },
 	{ IMC_BYTES(memory_write, 0x05, 0xf0) },
+	{ DRAM_CAPACITY(IMC_CLOCK_FROM_SPR, 2, 0) },
+	{ DRAM_OCCUPANCY(0) },
+	{ DRAM_OCCUPANCY(1) },
+	{ DRAM_INSERTS(0, 0x01) },
+	{ DRAM_INSERTS(1, 0x02) },
+	/* A channel has two clocks, and no source says that the occupancy follows this one. */
+	{ DRAM_EVENT(clock, IMC_CLOCK_FROM_SPR), .flags = PCMON_METRIC_UNVERIFIED },
 	{},
 };
 
@@ -395,6 +427,7 @@ const struct cpudb_model cpudb_sapphire_rapids = {
 		&upi_probe,
 		SERVER_POWER(cpudb_dram_energy),
 		&hbm_probe,
+		&irp_probe,
 	},
 	.unfreeze = { .msr = 0x2ff0, .value = 0 },
 };
@@ -412,6 +445,7 @@ const struct cpudb_model cpudb_emerald_rapids = {
 		&imc_probe,
 		&upi_probe,
 		SERVER_POWER(cpudb_dram_energy),
+		&irp_probe,
 	},
 	.unfreeze = { .msr = 0x2ff0, .value = 0 },
 };

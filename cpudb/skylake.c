@@ -6,6 +6,7 @@
 #include "families.h"
 #include "iio.h"
 #include "imc.h"
+#include "irp.h"
 #include "power.h"
 #include "upi.h"
 
@@ -69,6 +70,7 @@ static const struct cpudb_event iio_events[] = {
 	{ IIO_EVENT(completion_occupancy, IIO_COMPLETION_OCCUPANCY, 0x00, COMPLETIONS),
 	  .part_fields = IIO_PARTS_IN_UMASK, .rate_bits = CPUDB_OCCUPANCY_RATE_BITS,
 	  .detector = &device_requests },
+	IIO_COMPLETION_LATENCY(0x03, COMPLETIONS, IIO_PARTS_IN_UMASK, .detector = &device_requests),
 	{ IIO_EVENT(iio_clock, IIO_CLOCK, 0x00, 0) },
 	{},
 };
@@ -176,6 +178,26 @@ static const struct cpudb_box_probe iio_probe = {
 	.iio.config_reads = config_reads,
 };
 
+/* The stacks' ports to the mesh */
+
+static const struct cpudb_box_type irp = {
+	IRP_BOX,
+	IRP_BEFORE_SPR,
+	.layout = { IRP_LAYOUT, .counters = 2, .control = 3, .count = 1 },
+	.events = cpudb_skylake_irp_events,
+};
+
+static const struct cpudb_msr_range irp_msrs[] = {
+	{ .first = 0xa58, .step = 0x20, .count = 6 },
+	{},
+};
+
+static const struct cpudb_box_probe irp_probe = {
+	.type = &irp,
+	.method = CPUDB_PROBE_IRP,
+	.irp_boxes = irp_msrs,
+};
+
 /* The cache slices */
 
 /* A umask must name both who sent the request and its outcome. */
@@ -185,12 +207,22 @@ static const struct cpudb_box_probe iio_probe = {
 #define MISSES 0x20
 
 /* Bits of the second filter */
-#define ANY_TARGET 0x33 /* local and remote, near and far memory */
+#define REMOTE 0x31 /* each of these two with both near and far memory */
+#define LOCAL 0x32
 #define NON_COHERENT CPUDB_BIT(30)
 
-#define OPCODE(code, more_bits)                                       \
-	.filter = IN_FILTER1((code) << 9 | ANY_TARGET | (more_bits)), \
-	.filter_mask = IN_FILTER1(CPUDB_BITS(31, 0))
+#define MATCH(code, bits) \
+	.filter = IN_FILTER1((code) << 9 | (bits)), .filter_mask = IN_FILTER1(CPUDB_BITS(31, 0))
+#define OPCODE(code, more_bits) MATCH(code, LOCAL | REMOTE | (more_bits))
+#define ALL_FROM_IO(code) SELECT(code, FROM_IO | HITS | MISSES)
+
+/*
+ * Intel uses the filter's local and remote bits only for the cores' requests. The two need
+ * different filters, so they cannot be counted in the same time slices.
+ */
+#define NUMA_EVENT(name, code, target)                                                             \
+	.metric = &cpudb_numa_##name, .config = ALL_FROM_IO(CHA_TOR_INSERTS), MATCH(code, target), \
+	.scale = 64, .flags = PCMON_METRIC_APPROXIMATE | PCMON_METRIC_UNVERIFIED
 
 static const struct cpudb_event cha_events[] = {
 	{ CHA_EVENT(CHA_PCIRDCUR, CHA_HIT, FROM_IO | HITS, 0), OPCODE(0x21e, 0) },
@@ -207,6 +239,15 @@ static const struct cpudb_event cha_events[] = {
 	{ CHA_EVENT(CHA_PRD, CHA_MISS, FROM_CORES | MISSES, 0), OPCODE(0x207, NON_COHERENT) },
 	{ CHA_EVENT(CHA_WIL, CHA_HIT, FROM_CORES | HITS, 0), OPCODE(0x20f, NON_COHERENT) },
 	{ CHA_EVENT(CHA_WIL, CHA_MISS, FROM_CORES | MISSES, 0), OPCODE(0x20f, NON_COHERENT) },
+	{ CHA_READ_OCCUPANCY, .config = ALL_FROM_IO(CHA_TOR_OCCUPANCY), OPCODE(0x21e, 0) },
+	{ CHA_READ_INSERTS, .config = ALL_FROM_IO(CHA_TOR_INSERTS), OPCODE(0x21e, 0) },
+	{ NUMA_EVENT(read_local, 0x21e, LOCAL) },
+	{ NUMA_EVENT(read_remote, 0x21e, REMOTE) },
+	{ NUMA_EVENT(write_local, 0x248, LOCAL) },
+	{ NUMA_EVENT(write_local, 0x200, LOCAL) },
+	{ NUMA_EVENT(write_remote, 0x248, REMOTE) },
+	{ NUMA_EVENT(write_remote, 0x200, REMOTE) },
+	{ CHA_MEAN_CLOCK, .config = SELECT(0x00, 0x00) },
 	{},
 };
 
@@ -307,6 +348,31 @@ static const struct cpudb_box_probe cha_probe = {
 
 /* The memory channels */
 
+static const struct cpudb_event imc_events[] = {
+	{ IMC_BYTES(memory_read, 0x04, 0x03) },
+	{ IMC_BYTES(memory_write, 0x04, 0x0c) },
+	{ DRAM_CAPACITY(SELECT(0x00, 0x00), 2, 0) },
+	{ DRAM_OCCUPANCY(0) },
+	{ DRAM_INSERTS(0, 0x00) },
+	{ DRAM_EVENT(clock, SELECT(0x00, 0x00)) },
+	{},
+};
+
+static const struct cpudb_box_type imc = {
+	.name = "imc",
+	.perf_pmu = "uncore_imc",
+	.scope = PCMON_SCOPE_CHANNEL,
+	.access = CPUDB_ACCESS_PCI,
+	.layout = { PCI_LAYOUT_BEFORE_ICX },
+	.enable = ENABLE_BEFORE_SPR,
+	.freeze = FREEZE_BEFORE_SPR,
+	.rate_bits = USUAL_RATE_BITS,
+	.clock = IMC_CLOCK_BEFORE_SPR,
+	.raw_config = RAW_SELECT,
+	.format = &cpudb_imc_format,
+	.events = imc_events,
+};
+
 static const struct cpudb_pci_location channels[] = {
 	{ .device = 0x2042, .slot = 10, .function = 2 },
 	{ .device = 0x2046, .slot = 10, .function = 6 },
@@ -318,7 +384,7 @@ static const struct cpudb_pci_location channels[] = {
 };
 
 static const struct cpudb_box_probe imc_probe = {
-	.type = &cpudb_pci_imc,
+	.type = &imc,
 	.method = CPUDB_PROBE_PCI_FUNCTIONS,
 	.ubox = &ubox,
 	.pci.locations = channels,
@@ -420,6 +486,7 @@ const struct cpudb_model cpudb_early_skylake_sp = {
 		&imc_probe,
 		SERVER_POWER(cpudb_dram_energy_fixed_unit),
 		&early_upi_probe,
+		&irp_probe,
 	},
 	.unfreeze = { .msr = 0x700, .value = CPUDB_BIT(61) },
 };
@@ -437,6 +504,7 @@ const struct cpudb_model cpudb_skylake_sp = {
 		&imc_probe,
 		SERVER_POWER(cpudb_dram_energy_fixed_unit),
 		&upi_probe,
+		&irp_probe,
 	},
 	.unfreeze = { .msr = 0x700, .value = CPUDB_BIT(61) },
 	.uncore_on_each_die = true, /* Cascade Lake-AP has two dies */

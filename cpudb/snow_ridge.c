@@ -7,6 +7,7 @@
 #include "cores.h"
 #include "families.h"
 #include "iio.h"
+#include "irp.h"
 #include "power.h"
 #include "rows.h"
 
@@ -86,6 +87,26 @@ static const struct cpudb_box_probe iio_probe = {
 	.iio.config_reads = cpudb_iio_config_reads_from_icx,
 };
 
+/* The stacks' ports to the mesh */
+
+static const struct cpudb_box_type irp = {
+	IRP_BOX,
+	IRP_BEFORE_SPR,
+	.layout = { IRP_LAYOUT, .counters = 2, .control = 8, .count = 1 },
+	.events = cpudb_ice_lake_irp_events,
+};
+
+static const struct cpudb_msr_range irp_msrs[] = {
+	{ .first = 0x1ea0, .step = 0x10, .count = 5 },
+	{},
+};
+
+static const struct cpudb_box_probe irp_probe = {
+	.type = &irp,
+	.method = CPUDB_PROBE_IRP,
+	.irp_boxes = irp_msrs,
+};
+
 /* The cache slices */
 
 static const struct cpudb_msr_range cha_msrs[] = {
@@ -113,5 +134,6 @@ const struct cpudb_model cpudb_snow_ridge = {
 		&cha_probe,
 		&cpudb_package_energy,
 		&cpudb_thermal_headroom,
+		&irp_probe,
 	},
 };

@@ -101,7 +101,7 @@ definitions:
       - name: approximate
         doc: It is an estimate even when it is counted all the time.
       - name: contends
-        doc: Asking for it causes the inbound byte metrics to be multiplexed.
+        doc: Asking for it causes a stack's inbound bytes, or a channel's bytes, to be multiplexed.
       - name: gauge
         doc: It is a level and not a count; see PCMON_A_SERIES_LEVEL.
       - name: sensitive
@@ -128,6 +128,10 @@ definitions:
         doc: It is multiplexed, but takes a counter only while it has traffic.
       - name: yielding
         doc: It is multiplexed, but gets no counter where that would end a preferred pin.
+      - name: background
+        doc: |
+          It is multiplexed, but gets no counter on which another event would be counted all the
+          time. It leaves out the unattributed port of a stack that has other ports.
 
   - name: reason
     type: enum
@@ -158,6 +162,8 @@ definitions:
         doc: A counter that should always advance, such as energy, does not.
       - name: altered
         doc: Its control or filter register dropped some bits of the event.
+      - name: no-room
+        doc: It is counted in the background, and other events leave it too few counters.
 
   - name: end-cause
     type: enum

@@ -550,6 +550,7 @@ static enum pcmon_reason why_unplaced(const struct pcmon_box *box, enum pcmon_ou
 	static const enum pcmon_reason reasons[] = {
 		[PCMON_NO_COUNTER] = PCMON_REASON_IN_USE,
 		[PCMON_LOCKED_OUT] = PCMON_REASON_PINNED,
+		[PCMON_CROWDED_OUT] = PCMON_REASON_NO_ROOM,
 		[PCMON_LEFT_OUT] = PCMON_REASON_NOT_SCHEDULED,
 	};
 

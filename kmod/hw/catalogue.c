@@ -76,11 +76,31 @@ const struct cpudb_box_type *pcmon_catalogue_raw_type(const char *name)
 	return NULL;
 }
 
-u64 pcmon_event_divisor(const struct cpudb_event *event)
+/* All sockets are alike, but one that has never been online has no boxes yet. */
+static unsigned int boxes_in_a_socket(const struct cpudb_box_type *type)
 {
+	const struct pcmon_socket *socket;
+	const struct pcmon_box *box;
+	unsigned int most = 0;
+
+	pcmon_for_each_socket(socket) {
+		unsigned int count = 0;
+
+		pcmon_for_each_box(box, socket)
+			count += box->type == type && !box->missing;
+		most = max(most, count);
+	}
+	return most;
+}
+
+u64 pcmon_metric_divisor(const struct pcmon_metric_def *metric_def)
+{
+	const struct cpudb_event *event = metric_def->events;
 	u64 divisor = event->divisor;
 
-	if (event->probed_divisor != CPUDB_DIVISOR_IN_TABLE)
+	if (event->probed_divisor == CPUDB_DIVISOR_BOXES)
+		divisor = boxes_in_a_socket(metric_def->type);
+	else if (event->probed_divisor != CPUDB_DIVISOR_IN_TABLE)
 		divisor = pcmon_probed_divisor(event->probed_divisor);
 	return divisor ?: 1;
 }

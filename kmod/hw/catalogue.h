@@ -26,7 +26,7 @@ bool pcmon_catalogue_find(const char *name, struct pcmon_metric_def *metric_def)
 /* Returns the box type with this name if the machine has it and it takes raw events, or NULL. */
 const struct cpudb_box_type *pcmon_catalogue_raw_type(const char *name);
 
-/* Returns the divisor of the event's scale on this machine, which is never 0. */
-u64 pcmon_event_divisor(const struct cpudb_event *event);
+/* Returns the divisor of the metric's scale on this machine, which is never 0. */
+u64 pcmon_metric_divisor(const struct pcmon_metric_def *metric_def);
 
 #endif

@@ -12,6 +12,7 @@
 #include "intel/discovery.h"
 #include "intel/iio.h"
 #include "intel/imc.h"
+#include "intel/irp.h"
 #include "intel/pci_functions.h"
 #include "intel/power.h"
 #include "intel/upi.h"
@@ -31,6 +32,7 @@ static const probe_function probe_functions[CPUDB_PROBE_METHODS] = {
 	[CPUDB_PROBE_IIO_BUS_MSR] = pcmon_iio_probe_bus_msr,
 	[CPUDB_PROBE_IIO_MESH2IIO] = pcmon_iio_probe_mesh2iio,
 	[CPUDB_PROBE_IIO_MSM] = pcmon_iio_probe_msm,
+	[CPUDB_PROBE_IRP] = pcmon_irp_probe,
 	[CPUDB_PROBE_CHA] = pcmon_cha_probe,
 	[CPUDB_PROBE_IMC] = pcmon_imc_probe,
 	[CPUDB_PROBE_HBM] = pcmon_hbm_probe,

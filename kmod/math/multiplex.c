@@ -139,6 +139,16 @@ static bool is_dormant(const struct pcmon_sched_event *event)
 	return event->priority == PCMON_PRIORITY_ON_DEMAND;
 }
 
+static bool is_background(const struct pcmon_sched_event *event)
+{
+	return event->priority == PCMON_PRIORITY_BACKGROUND;
+}
+
+static bool wants_counter(const struct pcmon_multiplex *mux, const struct pcmon_sched_event *event)
+{
+	return !is_dormant(event) && !(mux->without_background && is_background(event));
+}
+
 /* Events with the fewest possible counters are packed first, and occasional events last. */
 static unsigned int rank_of(const struct pcmon_sched_event *event)
 {
@@ -159,7 +169,7 @@ static void fill(const struct pcmon_multiplex *mux, struct draft *draft, bool sp
 			const struct pcmon_sched_event *event = &mux->events[i];
 
 			if (event->time_slices == time_slices && is_spare(event) == spare &&
-			    !is_dormant(event) && rank_of(event) == rank &&
+			    wants_counter(mux, event) && rank_of(event) == rank &&
 			    !holds(&draft->assigned, i))
 				add_group(mux, draft, i);
 		}
@@ -311,15 +321,16 @@ static struct pcmon_event_set find_steady(struct pcmon_multiplex *mux, unsigned 
 }
 
 /*
- * Takes the last shared event off one of these counters of the set. Returns whether there was one.
+ * Takes the last event of this priority off one of these counters of the set. Returns whether there
+ * was one.
  */
 static bool displace(const struct pcmon_multiplex *mux, struct pcmon_event_set *set,
-		     unsigned int counters)
+		     unsigned int counters, enum pcmon_priority priority)
 {
 	unsigned int i, counter;
 
 	for (i = mux->event_count; i--;) {
-		if (mux->events[i].priority != PCMON_PRIORITY_SHARED || mux->events[i].group_id)
+		if (mux->events[i].priority != priority || mux->events[i].group_id)
 			continue;
 		for (counter = 0; counter < PCMON_MAX_COUNTERS; counter++) {
 			if (set->event[counter] == i && counters & 1U << counter) {
@@ -331,9 +342,17 @@ static bool displace(const struct pcmon_multiplex *mux, struct pcmon_event_set *
 	return false;
 }
 
+/* Frees a counter of the set for a spare event, from a background event if possible. */
+static bool lend_counter(const struct pcmon_multiplex *mux, struct pcmon_event_set *set,
+			 const struct pcmon_sched_event *spare)
+{
+	return displace(mux, set, spare->counters, PCMON_PRIORITY_BACKGROUND) ||
+	       displace(mux, set, spare->counters, PCMON_PRIORITY_SHARED);
+}
+
 /*
  * Adds the spare sets to a box whose regular events all fit at once. The spare events use its free
- * counters, or else borrow one counter from a shared event. Returns the events that remain steady.
+ * counters, or else borrow one. Returns the events that remain steady.
  */
 static struct pcmon_event_set add_slow_rotation(struct pcmon_multiplex *mux)
 {
@@ -342,7 +361,7 @@ static struct pcmon_event_set add_slow_rotation(struct pcmon_multiplex *mux)
 
 	for (i = 0; i < mux->event_count && !mux->displaces; i++)
 		if (is_spare(&mux->events[i]) && !fits_beside(mux, &fixed, i))
-			mux->displaces = displace(mux, &fixed, mux->events[i].counters);
+			mux->displaces = lend_counter(mux, &fixed, &mux->events[i]);
 	append_sets(mux, &fixed, SPARE);
 	if (!mux->spare)
 		mux->displaces = false;
@@ -375,7 +394,7 @@ static struct pcmon_event_set add_spare_to_rotation(struct pcmon_multiplex *mux)
 	for (; i < mux->event_count; i++)
 		if (is_spare(&mux->events[i]) && !mux->events[i].time_slices &&
 		    !fits_beside(mux, &steady, i))
-			displace(mux, &steady, mux->events[i].counters);
+			lend_counter(mux, &steady, &mux->events[i]);
 	append_sets(mux, &steady, SPARE);
 	return find_steady(mux, 0, mux->regular + mux->spare);
 }
@@ -389,7 +408,9 @@ static enum pcmon_outcome outcome_of(const struct pcmon_multiplex *mux,
 		return PCMON_DORMANT;
 	if (is_spare(&mux->events[event]))
 		return PCMON_LEFT_OUT;
-	return fits_beside(mux, &empty_set, event) ? PCMON_LOCKED_OUT : PCMON_NO_COUNTER;
+	if (!fits_beside(mux, &empty_set, event))
+		return PCMON_NO_COUNTER;
+	return is_background(&mux->events[event]) ? PCMON_CROWDED_OUT : PCMON_LOCKED_OUT;
 }
 
 /* Puts a set at a random place of the rotation. */
@@ -498,16 +519,33 @@ static void add_preferred_pins(struct pcmon_multiplex *mux, unsigned int unplace
 	} while (share_occasional(mux));
 }
 
+/* Packs the regular sets again with the background events, around the events that are steady. */
+static void add_background(struct pcmon_multiplex *mux)
+{
+	struct pcmon_event_set steady;
+	unsigned int i = 0;
+
+	mux->without_background = false;
+	while (i < mux->event_count && !is_background(&mux->events[i]))
+		i++;
+	if (i == mux->event_count)
+		return;
+	steady = find_steady(mux, 0, mux->regular);
+	pack(mux, &steady, REGULAR);
+}
+
 void pcmon_multiplex_build(struct pcmon_multiplex *mux)
 {
 	struct pcmon_event_set pins = empty_set, steady;
-	unsigned int unplaced = choose_pins(mux, PCMON_PRIORITY_PINNED, &pins);
-	unsigned int i;
+	unsigned int unplaced, i;
 
+	mux->without_background = true;
+	unplaced = choose_pins(mux, PCMON_PRIORITY_PINNED, &pins);
 	mux->pins_broken = unplaced == NO_ASSIGNMENT;
 	if (!mux->pins_broken)
 		add_preferred_pins(mux, unplaced, &pins);
 	pack(mux, &pins, REGULAR);
+	add_background(mux);
 
 	mux->displaces = false;
 	if (pcmon_multiplex_rotates(mux))

@@ -9,6 +9,8 @@
  * Spare events, which are the detectors of sampler/on_demand.h, must cost the regular events as
  * little as possible. They use the gaps in the regular sets, or else spare sets that run rarely.
  * A regular set that only occasional events need runs just as rarely.
+ *
+ * Background events are packed last, around every event that keeps one counter without them.
  */
 #ifndef PCMON_MULTIPLEX_H
 #define PCMON_MULTIPLEX_H
@@ -26,6 +28,7 @@
 enum pcmon_priority {
 	PCMON_PRIORITY_ON_DEMAND, /* it gets none; the caller raises it once there is traffic */
 	PCMON_PRIORITY_SPARE, /* it gets a free counter, or else an occasional time slice */
+	PCMON_PRIORITY_BACKGROUND, /* it is multiplexed, on the counters that no other event keeps */
 	PCMON_PRIORITY_YIELDING, /* it is multiplexed, unless that costs another event its pin */
 	PCMON_PRIORITY_SHARED, /* it is multiplexed if the events do not all fit */
 	PCMON_PRIORITY_PREFER_PINNED, /* it keeps a counter, unless that leaves another event none */
@@ -40,6 +43,7 @@ enum pcmon_outcome {
 	PCMON_DORMANT, /* it is counted on demand, and has no counter for now */
 	PCMON_NO_COUNTER, /* it would not fit even into an empty set */
 	PCMON_LOCKED_OUT, /* pinned events have every counter that it could use */
+	PCMON_CROWDED_OUT, /* it is a background event, and steady events have its counters */
 	PCMON_LEFT_OUT, /* it is a spare event for which there was no room */
 };
 
@@ -95,6 +99,7 @@ struct pcmon_event_set {
  *	only regular set.
  * @steady: A mask of the counters that have the same event in every set.
  * @pins_broken: The pinned events do not all fit, and have been treated as shared ones.
+ * @without_background: The background events are left out of the sets that are being built.
  * @rotations: How many rotations have begun.
  * @length: The number of time slices in the current rotation.
  * @position: Which of those is running.
@@ -112,6 +117,7 @@ struct pcmon_multiplex {
 	bool displaces;
 	unsigned int steady;
 	bool pins_broken;
+	bool without_background;
 
 	unsigned int rotations;
 	unsigned int length;

@@ -130,7 +130,7 @@ static int fill_metric(struct sk_buff *skb, void *object)
 	       nla_put_u32(skb, PCMON_A_METRIC_SCOPE, metric->scope) ||
 	       nla_put_u32(skb, PCMON_A_METRIC_FLAGS, event->flags) ||
 	       pcmon_put_u64(skb, PCMON_A_METRIC_SCALE_NUMERATOR, max_t(u64, event->scale, 1)) ||
-	       pcmon_put_u64(skb, PCMON_A_METRIC_SCALE_DENOMINATOR, pcmon_event_divisor(event));
+	       pcmon_put_u64(skb, PCMON_A_METRIC_SCALE_DENOMINATOR, pcmon_metric_divisor(object));
 }
 
 int pcmon_nl_get_metrics_dumpit(struct sk_buff *skb, struct netlink_callback *cb)

@@ -163,8 +163,11 @@ static bool counts_stacks(const struct pcmon_sub_config *config, const struct pc
 	unsigned int i;
 
 	for (i = 0; i < config->request_count; i++) {
-		if (config->requests[i].metric_def.type->scope == PCMON_SCOPE_STACK &&
-		    reaches(&config->requests[i], socket))
+		const struct pcmon_request *request = &config->requests[i];
+
+		if ((request->metric_def.type->scope == PCMON_SCOPE_STACK ||
+		     pcmon_request_metric(request)->scope == PCMON_SCOPE_STACK) &&
+		    reaches(request, socket))
 			return true;
 		cond_resched();
 	}

@@ -189,10 +189,11 @@ void pcmon_peaks_set_thresholds(struct pcmon_peaks *peaks)
 
 	pcmon_for_each_peak_tracker(tracker, peaks) {
 		const struct pcmon_series *series = &peaks->set->series[tracker->series];
-		const struct cpudb_event *event =
-			peaks->set->config->requests[series->request].metric_def.events;
+		const struct pcmon_metric_def *metric_def =
+			&peaks->set->config->requests[series->request].metric_def;
+		const struct cpudb_event *event = metric_def->events;
 		u64 rate = pcmon_config_threshold(peaks->set->config, series->node);
-		u64 counts = mul_u64_u32_div(rate, pcmon_event_divisor(event),
+		u64 counts = mul_u64_u32_div(rate, pcmon_metric_divisor(metric_def),
 					     max_t(u64, event->scale, 1) * tracker->counters);
 
 		WRITE_ONCE(tracker->threshold, rate);

@@ -36,6 +36,7 @@ static const enum pcmon_priority priorities[] = {
 	[PCMON_MODE_PINNED_OR_SHARED] = PCMON_PRIORITY_PINNED,
 	[PCMON_MODE_ON_DEMAND] = PCMON_PRIORITY_ON_DEMAND,
 	[PCMON_MODE_YIELDING] = PCMON_PRIORITY_YIELDING,
+	[PCMON_MODE_BACKGROUND] = PCMON_PRIORITY_BACKGROUND,
 };
 
 /* Whether the node is at, above or below one of the nodes to which the request is limited. */
@@ -97,6 +98,11 @@ static void add_inputs(struct resolver *resolver, unsigned int series,
 	}
 }
 
+static bool is_unattributed_beside_others(const struct pcmon_node *port)
+{
+	return port->flags & PCMON_NODE_UNATTRIBUTED && port->parts != port->parent->parts;
+}
+
 /*
  * Unattributed parts hardly ever have traffic. They are counted on demand, so that the populated
  * ports of the same stack need not be multiplexed with them.
@@ -105,7 +111,7 @@ static enum pcmon_priority priority_for(const struct pcmon_sub_config *config,
 					const struct pcmon_request *request,
 					const struct pcmon_node *port)
 {
-	if (!(port->flags & PCMON_NODE_UNATTRIBUTED) || port->parts == port->parent->parts)
+	if (!is_unattributed_beside_others(port))
 		return priorities[request->mode];
 	return config->split ? PCMON_PRIORITY_SHARED : PCMON_PRIORITY_ON_DEMAND;
 }
@@ -119,6 +125,9 @@ static bool needs_counters(const struct pcmon_request *request, const struct pcm
 {
 	const struct pcmon_node *other;
 
+	/* Counting on demand could take a counter from another event. */
+	if (request->mode == PCMON_MODE_BACKGROUND && is_unattributed_beside_others(port))
+		return false;
 	if (!(port->flags & PCMON_NODE_EMPTY))
 		return true;
 	if (port->parts != port->parent->parts)
@@ -167,6 +176,19 @@ static bool has_link(const struct pcmon_sub_config *config, const struct pcmon_n
 	return false;
 }
 
+/* An IRP's series is on the stack whose IIO box has the same index, whichever stack that is now. */
+static void resolve_irp(struct resolver *resolver, unsigned int index, const struct pcmon_node *irp)
+{
+	const struct pcmon_request *request = &resolver->set->config->requests[index];
+	const struct pcmon_node *stack;
+
+	list_for_each_entry(stack, &pcmon_topology.nodes, list)
+		if (stack->parent == irp->parent && stack->box && pcmon_box_is_iio(stack->box) &&
+		    stack->box->index == irp->box->index && is_selected(request, stack))
+			add_inputs(resolver, add_series(resolver->set, index, stack), request,
+				   irp->box, 0, priorities[request->mode]);
+}
+
 /* Adds the series and inputs that the request with this index has on one box. */
 static void resolve_box(struct resolver *resolver, unsigned int index, struct pcmon_node *node)
 {
@@ -180,6 +202,8 @@ static void resolve_box(struct resolver *resolver, unsigned int index, struct pc
 		return;
 	if (scope == PCMON_SCOPE_PORT && !is_counted_whole(set->config, node)) {
 		resolve_ports(resolver, index, node);
+	} else if (scope == PCMON_SCOPE_STACK && node->scope == PCMON_SCOPE_BOX) {
+		resolve_irp(resolver, index, node);
 	} else if (scope != PCMON_SCOPE_SOCKET && is_selected(request, node)) {
 		add_inputs(resolver, add_series(set, index, node), request, node->box,
 			   scope == PCMON_SCOPE_PORT ? node->parts : 0, priorities[request->mode]);
@@ -191,10 +215,11 @@ static void resolve_box(struct resolver *resolver, unsigned int index, struct pc
 	}
 }
 
-/* A metric may also be counted on boxes of a related type, but a raw event only on its own type. */
+/* Most metrics are also counted on boxes of a related type, but a raw event only on its own type. */
 static bool is_counted_on(const struct pcmon_request *request, const struct pcmon_box *box)
 {
-	if (request->metric_def.events == &request->raw)
+	if (request->metric_def.events == &request->raw ||
+	    request->metric_def.events->own_type_only)
 		return box->type == request->metric_def.type;
 	return cpudb_type_counts_as(box->type, request->metric_def.type);
 }

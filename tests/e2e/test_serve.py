@@ -16,7 +16,7 @@ BYTES = "pcmon_pcie_port_bytes_total"
 PEAK = "pcmon_pcie_port_peak_bytes_per_second"
 INFO = "pcmon_pcie_device_info"
 ALWAYS = {"pcmon_up", "pcmon_build_info", "pcmon_samples_lost_total"}
-ALL_VIEWS = "pcie,iio,queue,ddio,memory,upi,power,cpu"
+ALL_VIEWS = "pcie,iio,queue,latency,ddio,numa,memory,upi,power,cpu"
 FUNCTIONS = """
 ip link set lo up
 get() { wget -q -O - "$@" http://127.0.0.1:9738/metrics; }

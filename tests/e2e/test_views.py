@@ -73,7 +73,8 @@ def test_merged_views_share_rows_and_fit_the_table(guest):
 
 
 def test_list_names_every_metric_that_watch_prints(guest):
-    (sample,) = watch(guest, "-n 1 -i 0.2", views="pcie,iio,queue,ddio,memory,upi,power,cpu")
+    (sample,) = watch(guest, "-n 1 -i 0.2",
+                      views="pcie,iio,queue,latency,ddio,numa,memory,upi,power,cpu")
     listed = re.findall(r"^  (\w+) ", guest.run("pcmctl list").stdout, re.MULTILINE)
     assert set(listed) == {name for row in sample["rows"] for name in row["metrics"]}
 
@@ -81,7 +82,8 @@ def test_list_names_every_metric_that_watch_prints(guest):
 def test_status_and_topology_only_count_the_cache_slices(guest):
     output = guest.run("""modprobe pcmon; pcmctl topology
         pcmctl watch ddio >/dev/null & sleep 0.3; pcmctl status; kill $!""").stdout
-    (count,) = re.findall(r"Socket 0  other counter boxes: 8 imc, (\d+) cha, 3 upi\n", output)
+    (count,) = re.findall(r"Socket 0  other counter boxes: 8 imc, (\d+) cha, 3 upi, \d irp\n",
+                          output)
     assert re.findall(r" cha +(each of \d+|\S+)", output) == [f"each of {count}"]
     assert max(map(len, output.partition("Samplers")[2].splitlines())) <= 100
 

@@ -132,7 +132,8 @@ static unsigned int usable_counters(const struct cpudb_box_type *type,
 static void check_event(const struct cpudb_model *model, const struct cpudb_box_type *type,
 			const struct cpudb_event *event, const char *name)
 {
-	cr_expect(event->config, "%s: %s has no config", model->name, name);
+	cr_expect(event->config || type->clock == type->enable, "%s: %s has no config", model->name,
+		  name);
 	cr_expect(usable_counters(type, event), "%s: %s fits no counter", model->name, name);
 	cr_expect(!(event->filter & ~event->filter_mask),
 		  "%s: %s sets filter bits outside its mask", model->name, name);
@@ -257,6 +258,24 @@ Test(cpudb, stacks_use_only_the_boxes_and_parts_that_exist)
 	check_each_probe(check_iio);
 }
 
+static void check_irp(const struct cpudb_model *model, const struct cpudb_box_probe *probe)
+{
+	const struct cpudb_box_probe *iio = model->probes[0];
+
+	if (probe->method != CPUDB_PROBE_IRP)
+		return;
+	cr_assert_eq(iio->type->scope, PCMON_SCOPE_STACK, "%s", model->name);
+	for (unsigned int index = 0; index <= PCMON_SEARCH_BOXES; index++)
+		cr_expect_eq(!cpudb_box_msr(probe->irp_boxes, index),
+			     !cpudb_box_msr(iio->iio.boxes, index), "%s: box %u", model->name,
+			     index);
+}
+
+Test(cpudb, each_iio_box_has_an_irp)
+{
+	check_each_probe(check_irp);
+}
+
 static bool has_parameters(const struct cpudb_box_probe *probe)
 {
 	enum cpudb_access access = probe->type->access;
@@ -268,6 +287,8 @@ static bool has_parameters(const struct cpudb_box_probe *probe)
 	case CPUDB_PROBE_IIO_MESH2IIO:
 	case CPUDB_PROBE_IIO_MSM:
 		return access == CPUDB_ACCESS_MSR && probe->iio.boxes;
+	case CPUDB_PROBE_IRP:
+		return access == CPUDB_ACCESS_MSR && probe->irp_boxes;
 	case CPUDB_PROBE_CHA:
 		return access == CPUDB_ACCESS_MSR && probe->cha.boxes &&
 		       probe->cha.boxes->count <= CPUDB_MAX_RANGE_BOXES;

@@ -53,6 +53,36 @@ Test(mux, what_fits_never_rotates_and_takes_the_top_counters)
 	cr_assert_eq(box.mux.steady, 0xb);
 }
 
+Test(mux, background_events_rotate_on_the_counters_that_no_other_event_keeps)
+{
+	struct box box = {};
+
+	want(&box, 2, ANY, PCMON_PRIORITY_SHARED);
+	want(&box, 3, ANY, PCMON_PRIORITY_BACKGROUND);
+	cr_assert_eq(build(&box)->regular, 2);
+	cr_assert(box.events[0].outcome == PCMON_STEADY && box.events[1].outcome == PCMON_STEADY);
+	for (unsigned int i = 2; i < 5; i++)
+		cr_assert_gt(box.events[i].time_slices, 0);
+}
+
+Test(mux, a_background_event_costs_no_other_its_counter_even_beside_a_detector)
+{
+	struct box box = {};
+
+	want(&box, 2, LOW, PCMON_PRIORITY_PREFER_PINNED);
+	want(&box, 1, HIGH, PCMON_PRIORITY_SHARED);
+	want(&box, 1, HIGH, PCMON_PRIORITY_BACKGROUND)->group_id = 1;
+	want(&box, 1, ANY, PCMON_PRIORITY_BACKGROUND)->group_id = 1;
+	want(&box, 1, ANY, PCMON_PRIORITY_BACKGROUND);
+	want(&box, 1, ANY, PCMON_PRIORITY_SPARE);
+	build(&box);
+	for (unsigned int i = 0; i < 3; i++)
+		cr_assert_eq(box.events[i].outcome, PCMON_STEADY);
+	cr_assert_eq(box.events[3].outcome, PCMON_CROWDED_OUT);
+	cr_assert_eq(box.events[4].outcome, PCMON_CROWDED_OUT);
+	cr_assert(box.events[5].time_slices && box.events[6].time_slices);
+}
+
 Test(mux, four_ports_take_four_time_slices_with_every_counter_busy)
 {
 	struct box box = {};

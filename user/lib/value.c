@@ -32,6 +32,8 @@ const char *pcmon_reason_text(uint32_t reason)
 			"its box's clock stands still, so its counters may be frozen",
 		[PCMON_REASON_STUCK] = "the CPU does not update this counter",
 		[PCMON_REASON_ALTERED] = "the CPU did not keep every bit of its event",
+		[PCMON_REASON_NO_ROOM] =
+			"it is counted only on counters that other metrics leave free, and too few are",
 	};
 
 	return reason < ARRAY_SIZE(texts) ?

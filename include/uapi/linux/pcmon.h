@@ -88,8 +88,8 @@ enum pcmon_node_flag {
  * @PCMON_METRIC_UNVERIFIED: The encoding of its events is a guess.
  * @PCMON_METRIC_APPROXIMATE: It is an estimate even when it is counted all the
  *   time.
- * @PCMON_METRIC_CONTENDS: Asking for it causes the inbound byte metrics to be
- *   multiplexed.
+ * @PCMON_METRIC_CONTENDS: Asking for it causes a stack's inbound bytes, or a
+ *   channel's bytes, to be multiplexed.
  * @PCMON_METRIC_GAUGE: It is a level and not a count; see
  *   PCMON_A_SERIES_LEVEL.
  * @PCMON_METRIC_SENSITIVE: It is a known side channel. Without CAP_SYS_ADMIN
@@ -120,6 +120,9 @@ enum pcmon_metric_flag {
  *   has traffic.
  * @PCMON_MODE_YIELDING: It is multiplexed, but gets no counter where that
  *   would end a preferred pin.
+ * @PCMON_MODE_BACKGROUND: It is multiplexed, but gets no counter on which
+ *   another event would be counted all the time. It leaves out the
+ *   unattributed port of a stack that has other ports.
  */
 enum pcmon_mode {
 	PCMON_MODE_SHARED,
@@ -128,6 +131,7 @@ enum pcmon_mode {
 	PCMON_MODE_PINNED_OR_SHARED,
 	PCMON_MODE_ON_DEMAND,
 	PCMON_MODE_YIELDING,
+	PCMON_MODE_BACKGROUND,
 };
 
 /**
@@ -154,6 +158,8 @@ enum pcmon_mode {
  *   does not.
  * @PCMON_REASON_ALTERED: Its control or filter register dropped some bits of
  *   the event.
+ * @PCMON_REASON_NO_ROOM: It is counted in the background, and other events
+ *   leave it too few counters.
  */
 enum pcmon_reason {
 	PCMON_REASON_NONE,
@@ -168,6 +174,7 @@ enum pcmon_reason {
 	PCMON_REASON_NO_CLOCK,
 	PCMON_REASON_STUCK,
 	PCMON_REASON_ALTERED,
+	PCMON_REASON_NO_ROOM,
 };
 
 /**

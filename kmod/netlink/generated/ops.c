@@ -13,7 +13,7 @@
 /* Common nested types */
 const struct nla_policy pcmon_request_nl_policy[PCMON_A_REQUEST_PEAKS + 1] = {
 	[PCMON_A_REQUEST_METRIC] = { .type = NLA_NUL_STRING, .len = 63, },
-	[PCMON_A_REQUEST_MODE] = NLA_POLICY_MAX(NLA_U32, 5),
+	[PCMON_A_REQUEST_MODE] = NLA_POLICY_MAX(NLA_U32, 6),
 	[PCMON_A_REQUEST_NODE] = { .type = NLA_U32, },
 	[PCMON_A_REQUEST_BOX_TYPE] = { .type = NLA_NUL_STRING, .len = 23, },
 	[PCMON_A_REQUEST_CONFIG] = { .type = NLA_U64, },

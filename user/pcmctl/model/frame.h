@@ -20,6 +20,8 @@
 #define VALUE_LACKING (UINT32_C(1) << 30)
 /* The unit of a share, where 1 is the whole. Tables show it as a percentage. */
 #define UNIT_RATIO "ratio"
+/* The unit of a latency. */
+#define UNIT_NS "ns"
 
 /**
  * struct field - a column of a frame, as the output formats see it

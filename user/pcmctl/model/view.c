@@ -65,6 +65,41 @@ void column_add_input(struct column *column, const char *name)
 	column->inputs[count] = name;
 }
 
+/* Fills in the derivation of the same cell on another row. Returns false if that lacks an input. */
+static bool move_derivation(const struct derivation *from, const struct row *row,
+			    struct derivation *moved)
+{
+	*moved = *from;
+	moved->row = row;
+	for (size_t i = 0; i < from->input_count; i++) {
+		size_t field = 0;
+
+		while (&from->row->cells[field].value != from->inputs[i])
+			field++;
+		if (!row->cells[field].present)
+			return false;
+		moved->inputs[i] = &row->cells[field].value;
+	}
+	return true;
+}
+
+bool derivation_next_channel(const struct derivation *from, size_t *position,
+			     struct derivation *channel)
+{
+	if (row_is(from->row, PCMON_SCOPE_CHANNEL)) {
+		*channel = *from;
+		return (*position)++ == 0;
+	}
+	while (*position < from->frame->row_count) {
+		const struct row *row = from->frame->rows[(*position)++];
+
+		if (row_is(row, PCMON_SCOPE_CHANNEL) && row_is_below(row, from->row) &&
+		    move_derivation(from, row, channel))
+			return true;
+	}
+	return false;
+}
+
 void derive_sum(const struct derivation *from, struct pcmon_value *sum)
 {
 	for (size_t i = 0; i < from->input_count; i++)

@@ -39,10 +39,11 @@ struct derivation {
  * @unit: The unit of a rate. If it is NULL, the units come from the module's metric.
  * @total_unit: The unit of a total. If it is NULL, it is the same as @unit.
  * @decimals: See struct field.
- * @mode: Whether the module may multiplex the metric.
+ * @mode: Whether the module may multiplex the metric. session/subscribe.c has the exceptions.
  * @raw: If set, the module counts this raw event instead of a named metric.
  * @bar: See struct field.
  * @must_count: Count the metric even if the inbound bytes must then be multiplexed.
+ * @names_inputs: Naming it in --metrics counts as naming its inputs.
  * @pin_to_record: In a recording it prefers a pinned counter, whatever @mode says.
  * @peaks: --resolution adds columns for its peak and for its time above a threshold.
  * @sums_only: A row below a socket is not shown just because it has this column.
@@ -67,6 +68,7 @@ struct column {
 	const struct pcmon_raw_event *raw;
 	char bar;
 	bool must_count;
+	bool names_inputs;
 	bool pin_to_record;
 	bool peaks;
 	bool sums_only;
@@ -159,6 +161,13 @@ const struct column *columns_find(const struct columns *columns, const char *nam
 void columns_release(struct columns *columns);
 /* Appends @name to the column's inputs. It exits if there are more than MAX_INPUTS. */
 void column_add_input(struct column *column, const char *name);
+
+/*
+ * Steps through the memory channels at or below the cell's row that have all of its inputs, and
+ * sets @channel to the derivation on each. @position starts at 0. The column must not inherit.
+ */
+bool derivation_next_channel(const struct derivation *from, size_t *position,
+			     struct derivation *channel);
 
 /* Formulas for a column's @derive. Each gives the result the worst status of the inputs. */
 void derive_sum(const struct derivation *from, struct pcmon_value *sum);

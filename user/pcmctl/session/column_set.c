@@ -207,6 +207,8 @@ static void add_inputs(struct column_set *column_set, size_t index, /* NOLINT(mi
 
 		column_set->bindings[index].inputs[column_set->bindings[index].input_count++] =
 			input;
+		column_set->bindings[input].must_count |=
+			column->names_inputs && column_set->bindings[index].must_count;
 		add_inputs(column_set, input, catalogue);
 	}
 	column_set->derived =
@@ -229,7 +231,9 @@ static void choose_request(struct column_set *column_set, size_t index)
 	} else if ((binding->metric->flags & PCMON_METRIC_CONTENDS) && !binding->must_count) {
 		pcmon_value_degrade(
 			&binding->missing, PCMON_STATUS_UNAVAILABLE,
-			"left out to keep the inbound bytes exact; name it in --metrics to count it");
+			binding->metric->scope == PCMON_SCOPE_CHANNEL ?
+				"left out to keep the memory bytes exact; name it in --metrics to count it" :
+				"left out to keep the inbound bytes exact; name it in --metrics to count it");
 		binding->missing.flags = VALUE_LEFT_OUT;
 	} else {
 		binding->request = (int)column_set->request_count;

@@ -35,10 +35,44 @@ int subscribe_check_times(const struct session_options *options, const struct pc
 			   info->min_resolution_ns, options->interval_ns);
 }
 
+static bool is_background(const struct column_binding *binding)
+{
+	return binding->column && binding->column->mode == PCMON_MODE_BACKGROUND;
+}
+
+static bool counts_other_port_metrics(const struct column_set *column_set)
+{
+	for (size_t i = 0; i < column_set->request_count; i++) {
+		const struct column_binding *binding =
+			&column_set->bindings[column_set->requested[i]];
+
+		if (binding->metric->scope == PCMON_SCOPE_PORT && !is_background(binding))
+			return true;
+	}
+	return false;
+}
+
+/*
+ * A background column leaves the background if the user insists on it: by naming it, or by choosing
+ * it beside port metrics that would always leave it no room. The inbound bytes then keep their pins.
+ */
+static enum pcmon_mode background_mode(const struct subscription_spec *spec,
+				       const struct column_binding *binding)
+{
+	if (spec->options->yielding)
+		return PCMON_MODE_BACKGROUND;
+	if (binding->must_count)
+		return PCMON_MODE_SHARED;
+	if (binding->metric->scope == PCMON_SCOPE_PORT &&
+	    counts_other_port_metrics(spec->column_set))
+		return PCMON_MODE_YIELDING;
+	return PCMON_MODE_BACKGROUND;
+}
+
 /* Whether the metric gets no counter while another reader's inbound bytes need it. */
 static bool yields(const struct subscription_spec *spec, const struct column_binding *binding)
 {
-	return spec->options->yielding && spec->revision >= 2 &&
+	return spec->options->yielding && spec->revision >= 2 && !is_background(binding) &&
 	       binding->metric->flags & PCMON_METRIC_CONTENDS;
 }
 
@@ -59,6 +93,8 @@ static enum pcmon_mode mode_of(const struct subscription_spec *spec,
 
 	if (spec->options->interval_ns < MIN_INTERVAL_NS)
 		return PCMON_MODE_PINNED;
+	if (is_background(binding))
+		return background_mode(spec, binding);
 	if (yields(spec, binding))
 		return PCMON_MODE_YIELDING;
 	/*

@@ -168,8 +168,9 @@ void text_quantity(struct text *text, double number, const char *unit)
 	static const char *const prefixes[] = { "", "k", "M", "G", "T", "P", "E" };
 	size_t prefix = 0;
 	int decimals = 0;
+	bool has_prefix = strcmp(unit, "ns") == 0;
 
-	for (; number >= 999.5 && prefix + 1 < ARRAY_SIZE(prefixes); prefix++)
+	for (; !has_prefix && number >= 999.5 && prefix + 1 < ARRAY_SIZE(prefixes); prefix++)
 		number /= 1000;
 	if (number != 0 && number < 99.95)
 		decimals = number < 9.995 ? 2 : 1;

@@ -100,6 +100,14 @@ static const struct rule {
 		.labels = { "role", "op" },
 	},
 	{
+		.pattern = "iommu/iotlb_miss_ratio",
+		.aggregation = AGGREGATE_LATEST,
+		.level = AT_LEAF,
+		.family.name = "pcmon_iotlb_miss_ratio",
+		.family.help = "The share of the IOTLB's lookups that missed.",
+		.family.decimals = DECIMALS,
+	},
+	{
 		.pattern = "iommu/(.+)",
 		.aggregation = AGGREGATE_INTEGRAL,
 		.level = AT_LEAF,
@@ -114,6 +122,34 @@ static const struct rule {
 		.family.name = "pcmon_pcie_port_completion_queue_entries",
 		.family.help = "The mean number of completions that wait in the stack.",
 		.family.decimals = 3,
+	},
+	{
+		.pattern = "latency/(.+)_latency",
+		.aggregation = AGGREGATE_LATEST,
+		.level = AT_LEAF,
+		.family.name = "pcmon_latency_seconds",
+		.family.help = "The mean time in each queue, which 'pcmctl list' explains.",
+		.family.decimals = 10,
+		.labels = { "queue" },
+		.scale = 1e-9,
+	},
+	{
+		.pattern = "numa/numa_(read|write)_(local|remote)",
+		.aggregation = AGGREGATE_INTEGRAL,
+		.level = AT_LEAF,
+		.family.name = "pcmon_numa_bytes_total",
+		.family.help =
+			"64 bytes for each request of the socket's devices, to its own memory or to another socket's.",
+		.labels = { "op", "memory" },
+	},
+	{
+		.pattern = "numa/numa_remote_ratio",
+		.aggregation = AGGREGATE_LATEST,
+		.level = AT_LEAF,
+		.family.name = "pcmon_numa_remote_ratio",
+		.family.help =
+			"The share of the DMA of the socket's devices that went to another socket's memory.",
+		.family.decimals = DECIMALS,
 	},
 
 	{
@@ -166,6 +202,15 @@ static const struct rule {
 		.family.name = "pcmon_memory_bytes_total",
 		.family.help = "Bytes that the memory controllers moved.",
 		.labels = { "op" },
+	},
+	{
+		.pattern = "memory/memory_utilisation",
+		.aggregation = AGGREGATE_LATEST,
+		.level = AT_LEAF,
+		.family.name = "pcmon_memory_utilisation_ratio",
+		.family.help =
+			"A DRAM channel's bytes as a share of the most that its clock allows.",
+		.family.decimals = DECIMALS,
 	},
 	{
 		.pattern = "memory/memory_total",
