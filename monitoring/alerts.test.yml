@@ -90,6 +90,53 @@ tests:
                 Check the slot, the riser and the firmware.
               devices: ""
 
+  - name: a degraded link behind a switch names its device, and neither a neighbour nor an idle one
+    interval: 1m
+    input_series:
+      - series: pcmon_pcie_link_busy_seconds_total{instance="a",socket="0",stack="1",port="0",towards="host"}
+        values: 0+30x30
+      - series: pcmon_pcie_link_degraded{instance="a",socket="0",stack="1",port="0"}
+        values: 1x30
+      - series: pcmon_device_link_degraded{instance="a",socket="0",stack="1",port="0",address="0000:26:00.0"}
+        values: 1x30
+      - series: pcmon_device_link_busy_seconds_total{instance="a",socket="0",stack="1",port="0",address="0000:26:00.0",towards="host"}
+        values: 0+59x30
+      - series: pcmon_device_info{instance="a",socket="0",stack="1",port="0",address="0000:26:00.0",names="gpu3 GPU-12",name="GPU"}
+        values: 1x30
+      - series: pcmon_device_link_degraded{instance="a",socket="0",stack="1",port="0",address="0000:27:00.0"}
+        values: 0x30
+      - series: pcmon_device_link_busy_seconds_total{instance="a",socket="0",stack="1",port="0",address="0000:27:00.0",towards="host"}
+        values: 0+30x30
+      - series: pcmon_device_info{instance="a",socket="0",stack="1",port="0",address="0000:27:00.0",names="eth0",name="NIC"}
+        values: 1x30
+      - series: pcmon_pcie_link_busy_seconds_total{instance="a",socket="0",stack="1",port="1",towards="host"}
+        values: 0+30x30
+      - series: pcmon_pcie_link_degraded{instance="a",socket="0",stack="1",port="1"}
+        values: 1x30
+      - series: pcmon_device_link_degraded{instance="a",socket="0",stack="1",port="1",address="0000:30:00.0"}
+        values: 1x30
+      - series: pcmon_device_link_busy_seconds_total{instance="a",socket="0",stack="1",port="1",address="0000:30:00.0",towards="host"}
+        values: 0x30
+      - series: pcmon_device_link_degraded{instance="a",socket="0",stack="1",port="2",address="0000:40:00.0"}
+        values: 1x30
+    alert_rule_test:
+      - eval_time: 30m
+        alertname: PcmonLinkDegraded
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a, socket: 0, stack: 1, port: 0, address: "0000:26:00.0"}
+            exp_annotations:
+              summary: >-
+                A PCIe link of the device 0000:26:00.0 on a stays narrower or slower than it can be.
+                Check the slot, the riser and the firmware.
+              devices: 0000:26:00.0 gpu3 GPU-12 (GPU)
+          # This one has lost lanes, and does not count its bytes.
+          - exp_labels: {severity: warning, instance: a, socket: 0, stack: 1, port: 2, address: "0000:40:00.0"}
+            exp_annotations:
+              summary: >-
+                A PCIe link of the device 0000:40:00.0 on a stays narrower or slower than it can be.
+                Check the slot, the riser and the firmware.
+              devices: ""
+
   - name: a slow link alerts although it is degraded only during its bursts
     interval: 1m
     input_series:

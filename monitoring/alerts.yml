@@ -8,6 +8,10 @@ groups:
       - record: port:pcmon_pcie_link_utilisation:ratio_rate5m
         expr: max without (towards) (rate(pcmon_pcie_link_busy_seconds_total[5m]))
 
+      # The same for each device that counts its own bytes, on the narrowest hop of its path.
+      - record: device:pcmon_device_link_utilisation:ratio_rate5m
+        expr: max without (towards) (rate(pcmon_device_link_busy_seconds_total[5m]))
+
       - alert: PcmonLinkSaturated
         expr: port:pcmon_pcie_link_utilisation:ratio_rate5m > 0.9
         for: 10m
@@ -39,18 +43,36 @@ groups:
           devices: *devices
 
       # A slow link counts as degraded only while it is under load, so bursts make the gauge flicker.
+      # The first part names a device, unless that is known to be idle. The second covers a port on
+      # which no device can be blamed, as when a slow link's device does not count its bytes.
       - alert: PcmonLinkDegraded
         expr: |
-          port:pcmon_pcie_link_utilisation:ratio_rate5m > 0.25
-          and avg_over_time(pcmon_pcie_link_degraded[5m]) > 0.2
+          (
+            avg_over_time(pcmon_device_link_degraded[5m]) > 0.2
+            unless device:pcmon_device_link_utilisation:ratio_rate5m <= 0.25
+          ) or (
+            port:pcmon_pcie_link_utilisation:ratio_rate5m > 0.25
+            and avg_over_time(pcmon_pcie_link_degraded[5m]) > 0.2
+            unless on (instance, socket, stack, port) avg_over_time(pcmon_device_link_degraded[5m]) > 0.2
+          )
         for: 10m
         labels:
           severity: warning
         annotations:
           summary: >-
-            A PCIe link of {{ $labels.instance }} stays narrower or slower than it can be, although
-            it is {{ $value | humanizePercentage }} full. Check the slot, the riser and the firmware.
-          devices: *devices
+            {{ if $labels.address }}A PCIe link of the device {{ $labels.address }} on
+            {{ $labels.instance }} stays narrower or slower than it can be.{{ else }}A PCIe link of
+            {{ $labels.instance }} stays narrower or slower than it can be, although it is
+            {{ $value | humanizePercentage }} full.{{ end }} Check the slot, the riser and the firmware.
+          devices: >-
+            {{ $query := printf "pcmon_pcie_device_info{instance=%q,socket=%q,stack=%q,port=%q}"
+            $labels.instance $labels.socket $labels.stack $labels.port }}
+            {{- if $labels.address }}{{ $query = printf "pcmon_device_info{instance=%q,address=%q}"
+            $labels.instance $labels.address }}{{ end }}
+            {{- range $index, $device := $query | query | sortByLabel "address" }}
+            {{- if $index }}; {{ end }}{{ $device.Labels.address }}
+            {{- with or $device.Labels.names $device.Labels.interface }} {{ . }}{{ end }}
+            {{- with $device.Labels.name }} ({{ . }}){{ end }}{{ end }}
 
       - alert: PcmonCountersDisturbed
         expr: |

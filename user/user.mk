@@ -40,7 +40,7 @@ USER_CPPFLAGS += -fno-math-errno
 USER_WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes $(WERROR)
 LIB_LIBS := $(call pkg_config,--libs,$(LIB_NEEDS))
 # libcsv has no pkg-config file.
-PCMCTL_LIBS := -Wl,--as-needed $(call pkg_config,--libs,$(PCMCTL_NEEDS)) -lcsv -lm
+PCMCTL_LIBS := -Wl,--as-needed $(call pkg_config,--libs,$(PCMCTL_NEEDS)) -lcsv -lm -ldl -lpthread
 SERVE_LIBS := $(call pkg_config,--libs,$(SERVE_NEEDS))
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))

@@ -248,6 +248,11 @@ def test_a_link_alert_picks_its_one_link(fleet, alert, address):
     assert (labels["instance"], labels["address"]) == (fleet.instances[ICX], address)
 
 
+def test_the_degraded_links_alert_names_its_device(fleet):
+    ((labels, _),) = fleet.query(fleet.alert("PcmonLinkDegraded"))
+    assert labels["address"] == DEGRADED
+
+
 def test_the_other_alerts_pick_their_hosts(fleet):
     assert {rule["health"] for rule in fleet.rules().values()} == {"ok"}
     ((labels, _),) = fleet.query(fleet.alert("PcmonCountersDisturbed"))

@@ -16,7 +16,7 @@ BYTES = "pcmon_pcie_port_bytes_total"
 PEAK = "pcmon_pcie_port_peak_bytes_per_second"
 INFO = "pcmon_pcie_device_info"
 ALWAYS = {"pcmon_up", "pcmon_build_info", "pcmon_samples_lost_total"}
-ALL_VIEWS = "pcie,iio,queue,latency,ddio,numa,memory,upi,power,cpu"
+ALL_VIEWS = "pcie,devices,iio,queue,latency,ddio,numa,memory,upi,power,cpu"
 FUNCTIONS = """
 ip link set lo up
 get() { wget -q -O - "$@" http://127.0.0.1:9738/metrics; }
@@ -106,6 +106,9 @@ def test_the_defaults_give_the_models_rates_with_cap_perfmon_alone(guest):
         get --header 'Accept: application/json'""")
     assert_well_formed(second)
     sample = json.loads(sample)
+    assert {row["name"] for row in sample["rows"] if row["scope"] == "device"} >= {
+        device.address for device in found}
+    sample["rows"] = [row for row in sample["rows"] if row["scope"] != "device"]
     for device in found:
         for (address, metric), wanted in rates.items():
             if address == device.address:

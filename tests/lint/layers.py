@@ -75,7 +75,7 @@ LAYERS = {
     "pcmctl session": Layer(_pcmctl("session/"), ["pcmctl views", "pcmctl formats"]),
     "pcmctl views": Layer(_pcmctl("views/"), ["pcmctl model", "pcmctl events"]),
     "pcmctl formats": Layer(_pcmctl("formats/"), ["pcmctl model"]),
-    "pcmctl model": Layer(_pcmctl("model/"), ["pcmctl util"]),
+    "pcmctl model": Layer(_pcmctl("model/"), ["pcmctl host"]),
     "pcmctl events": Layer(_pcmctl("events/"), ["pcmctl host"]),
     "pcmctl host": Layer(_pcmctl("host/"), ["pcmctl util"]),
     "pcmctl util": Layer(_pcmctl("util/"), ["lib headers", "lib perf", "cpudb"]),

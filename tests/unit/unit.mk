@@ -15,7 +15,12 @@ test-unit: $(BUILD)/unit/run
 		status=$$?; cat $(BUILD)/unit/log; \
 		! grep -qE 'Sanitizer|runtime error' $(BUILD)/unit/log && exit $$status
 
-$(BUILD)/unit/run: $(UNIT_OBJECTS)
+# The tests load this from beside their program. The end-to-end tests use it too.
+$(BUILD)/unit/libnvidia-ml.so.1: tests/nvml/stand_in.c
+	@mkdir -p $(@D)
+	$(CC) -O1 -Wall -Wextra -Werror -shared -fPIC -Wl,-soname,$(@F) -o $@ $<
+
+$(BUILD)/unit/run: $(UNIT_OBJECTS) | $(BUILD)/unit/libnvidia-ml.so.1
 	$(CC) $(UNIT_CFLAGS) -o $@ $^ $(LIB_LIBS) $(PCMCTL_LIBS) $(SERVE_LIBS) -lcriterion -lm
 
 $(BUILD)/unit/%.o: %.c | user-needs

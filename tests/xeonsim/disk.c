@@ -13,9 +13,16 @@ static struct device_attribute *linux_stat;
 static struct gendisk *allocate_disk(void)
 {
 #ifdef BLK_FEAT_IO_STAT /* kernels that have it take queue limits here */
-	return blk_alloc_disk(NULL, NUMA_NO_NODE);
+	struct queue_limits limits = { .features = BLK_FEAT_IO_STAT };
+
+	return blk_alloc_disk(&limits, NUMA_NO_NODE);
 #else
-	return blk_alloc_disk(NUMA_NO_NODE) ?: ERR_PTR(-ENOMEM);
+	struct gendisk *disk = blk_alloc_disk(NUMA_NO_NODE);
+
+	if (!disk)
+		return ERR_PTR(-ENOMEM);
+	blk_queue_flag_set(QUEUE_FLAG_IO_STAT, disk->queue);
+	return disk;
 #endif
 }
 

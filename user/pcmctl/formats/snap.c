@@ -152,7 +152,10 @@ static void identify(struct text *text, const struct row *row)
 {
 	const char *name = *row->port ? row->port : row->name;
 
-	if (row->socket == NO_SOCKET) {
+	if (row_is(row, PCMON_SCOPE_DEVICE)) {
+		text_add(text, "Device_");
+		add_word(text, row->name);
+	} else if (row->socket == NO_SOCKET) {
 		text_add(text, scope_bit_of(row) == SYSTEM ? "System" : "Selection");
 	} else if (scope_bit_of(row) == CORE) {
 		text_add(text, "Core");

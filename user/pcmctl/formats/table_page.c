@@ -6,6 +6,7 @@
 #include <inttypes.h>
 
 #include "table_columns.h"
+#include "table_device_rows.h"
 #include "table_grid.h"
 #include "table_notes.h"
 #include "table_page.h"
@@ -63,6 +64,8 @@ static bool draw_blocks(struct table *table, struct block *blocks, size_t *count
 		table->text = &block->text;
 		if (field->line)
 			table_add_grid(table);
+		else if (field_is_of_devices(field))
+			table_add_device_rows(table);
 		else if (!table_add_columns(table))
 			return false;
 		block->lines = count_lines(&block->text);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Resolves the arguments of --socket and --device to nodes of the topology. See filter.h. */
 #include "filter.h"
+#include "host/endpoints.h"
 #include "unmapped.h"
 #include "util/memory.h"
 #include "util/message.h"
@@ -30,14 +31,26 @@ int filter_add_sockets(struct filter *filter, const char *list)
 	return 0;
 }
 
-void filter_add_device(struct filter *filter, const char *device)
+void filter_add_device(struct filter *filter, const char *list)
 {
-	filter->devices = reallocate(filter->devices, filter->device_count + 1, sizeof(void *));
-	filter->devices[filter->device_count++] = device;
+	const char *end;
+
+	do {
+		end = strchrnul(list, ',');
+		while (*end && end[1] == ' ')
+			end = strchrnul(end + 1, ',');
+		filter->devices =
+			reallocate(filter->devices, filter->device_count + 1, sizeof(void *));
+		filter->devices[filter->device_count++] =
+			format_string("%.*s", (int)(end - list), list);
+		list = end + 1;
+	} while (*end);
 }
 
 void filter_release(struct filter *filter)
 {
+	for (size_t i = 0; i < filter->device_count; i++)
+		free(filter->devices[i]);
 	free(filter->sockets);
 	free(filter->devices);
 }
@@ -87,25 +100,13 @@ static bool choose(struct search *search, const struct pcmon_node *node, enum ch
 	return true;
 }
 
-static bool has_kernel_name(const struct device *device, const char *name)
-{
-	size_t length = strlen(name);
-
-	for (const char *word = device->kernel_names; *word; word += strspn(word, " ")) {
-		if (strcspn(word, " ") == length && strncmp(word, name, length) == 0)
-			return true;
-		word += strcspn(word, " ");
-	}
-	return false;
-}
-
-static bool device_has_name(const struct device *device, enum choice_kind kind, const char *name)
+bool device_has_name(const struct device *device, enum choice_kind kind, const char *name)
 {
 	if (kind == CHOICE_MODEL)
 		return strcasestr(device->name, name);
 	if (kind == CHOICE_DRIVER)
 		return strcmp(device->driver, name) == 0;
-	return has_kernel_name(device, name);
+	return has_word(device->kernel_names, name);
 }
 
 static void note_unmapped(struct search *search, const struct pcmon_node *node)
@@ -174,9 +175,24 @@ static bool choose_by_address(struct search *search, const char *name,
 	return false;
 }
 
+/* Tries @name as that of a disk or a GPU, which a port's list of devices does not have. */
+static bool choose_by_other_name(struct search *search, const char *name)
+{
+	struct endpoints endpoints = { .sysfs = SYSFS_ROOT, .with_gpus = is_gpu_name(name) };
+	bool found = false;
+
+	endpoints_scan(&endpoints);
+	for (size_t i = 0; i < endpoints.count; i++)
+		if (has_word(endpoints.items[i].names, name))
+			found |= choose_by_address(search, name,
+						   &endpoints.items[i].function->numbers);
+	endpoints_release(&endpoints);
+	return found;
+}
+
 /*
- * Tries @name as a PCI address, then as a kernel name or driver, and last as part of a model's
- * name, because that needs the slow parsing of pci.ids.
+ * Tries @name as a PCI address, then as a name or a driver, and last as part of a model's name,
+ * because that needs the slow parsing of pci.ids.
  */
 static bool choose_device(struct search *search, const char *name)
 {
@@ -186,7 +202,8 @@ static bool choose_device(struct search *search, const char *name)
 		return false;
 	if (parse_pci_address(name, &address))
 		return choose_by_address(search, name, &address);
-	if (choose_by_name(search, name, CHOICE_DEVICE, CHOICE_DRIVER))
+	if (choose_by_name(search, name, CHOICE_DEVICE, CHOICE_DRIVER) ||
+	    choose_by_other_name(search, name))
 		return true;
 	device_names_load(search->topology, NULL);
 	device_names_load_for(search->unmapped, search->unmapped_count);

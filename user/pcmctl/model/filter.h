@@ -13,7 +13,7 @@
 struct filter {
 	uint32_t *sockets;
 	size_t socket_count;
-	const char **devices; /* as the user typed them: PCI addresses or names */
+	char **devices; /* PCI addresses or names */
 	size_t device_count;
 };
 
@@ -59,7 +59,8 @@ struct node_selection {
 
 /* Adds a list such as "0,1". Returns 0 or an exit status. */
 int filter_add_sockets(struct filter *filter, const char *list);
-void filter_add_device(struct filter *filter, const char *device);
+/* Adds a list such as "eth0,gpu1". A comma before a space is part of a name, as in "Co., Ltd". */
+void filter_add_device(struct filter *filter, const char *list);
 void filter_release(struct filter *filter);
 
 /* Whether --socket lets that socket through. Without --socket, all sockets pass. */
@@ -75,6 +76,9 @@ bool filter_widens_for(const struct pcmon_metric *metric);
  */
 int filter_resolve(const struct filter *filter, const struct pcmon_topology *topology,
 		   struct node_selection *selection);
+
+/* Whether @device has @name as a kernel name (CHOICE_DEVICE), as its driver, or in its model. */
+bool device_has_name(const struct device *device, enum choice_kind kind, const char *name);
 
 bool node_selection_has_port(const struct node_selection *selection, uint32_t port);
 /* Whether @device, which is on @port, is one that the user asked for. */

@@ -88,8 +88,10 @@ struct column {
  * @lay_out: Adds its rows below the top row, and enables its cells. It is called again at each
  *	change of layout.
  * @sample: Reads the counters. It is called once for each sample, before @fill.
+ * @rows_changed: Optional: whether @sample has found that @lay_out must be called again.
  * @fill: Sets its cells to rates, or to totals if the frame is one of totals.
  * @close: Frees the state.
+ * @takes_devices: It narrows its rows to those that --device chooses.
  *
  * The calls that return an int return 0 or an exit status. If the session also uses the module,
  * @sample is called when the module's sample arrives.
@@ -100,8 +102,10 @@ struct provider {
 	void (*start)(void *state);
 	void (*lay_out)(void *state, struct frame *frame);
 	int (*sample)(void *state);
+	bool (*rows_changed)(const void *state);
 	void (*fill)(void *state, struct frame *frame);
 	void (*close)(void *state);
+	bool takes_devices;
 };
 
 /**

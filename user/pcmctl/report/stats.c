@@ -92,6 +92,8 @@ static char *make_label(const struct row *row)
 {
 	struct text text = { 0 };
 
+	if (row_is(row, PCMON_SCOPE_DEVICE))
+		return format_string("Device %s", row->name);
 	if (row->socket == NO_SOCKET)
 		return format_string("%s", row_top_name(row));
 	text_printf(&text, "Socket %d", row->socket);

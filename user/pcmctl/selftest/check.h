@@ -3,8 +3,8 @@
 #ifndef PCMCTL_SELFTEST_CHECK_H
 #define PCMCTL_SELFTEST_CHECK_H
 
+#include "host/statistics.h"
 #include "model/frame.h"
-#include "statistics.h"
 
 enum verdict {
 	VERDICT_AGREES,

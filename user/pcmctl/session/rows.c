@@ -63,7 +63,7 @@ bool rows_names_differ(const struct rows *rows, const struct pcmon_topology *top
 		const struct row *row = rows->frame.rows[i];
 		const struct pcmon_node *top = pcmon_topology_find(topology, row->node);
 
-		for (const struct pcmon_node *node = top; node && row->device_count;
+		for (const struct pcmon_node *node = top; node && row->node && row->device_count;
 		     node = pcmon_node_next(node, top))
 			if (node_is_endpoint(node) && !lists_as_it_is(row, node))
 				return true;

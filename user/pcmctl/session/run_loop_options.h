@@ -47,10 +47,11 @@ enum {
 /* clang-format on */
 
 /* The help for the shared options. Each subcommand writes its own line for --interval. */
-#define FILTER_OPTIONS_HELP                                                                            \
-	"  -s, --socket N        only this socket; may be repeated\n"                                  \
-	"  -d, --device DEVICE   only the port of this device; may be repeated. Give a PCI address,\n" \
-	"                        a name such as eth0 or nvme3, a driver, or part of a model's name\n"
+#define FILTER_OPTIONS_HELP                                                                                \
+	"  -s, --socket N        only this socket; may be repeated\n"                                      \
+	"  -d, --device DEVICE   only these devices or their ports, joined with commas. Give a PCI\n"      \
+	"                        address, a name such as eth0, nvme3n1, mlx5_0 or gpu0, a GPU's UUID, a\n" \
+	"                        driver, or part of a model's name\n"
 extern const char run_loop_options_help[], peak_options_help[];
 
 /* Handles one of the shared options, or the list of views, which comes as OPTION_WORD. */

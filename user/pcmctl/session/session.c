@@ -230,6 +230,14 @@ static int start_subscription(struct session *session)
 	return subscribe(&spec, &session->subscription);
 }
 
+static bool a_provider_takes_devices(const struct column_set *column_set)
+{
+	for (size_t i = 0; i < column_set->view_count; i++)
+		if (column_set->views[i]->provider && column_set->views[i]->provider->takes_devices)
+			return true;
+	return false;
+}
+
 /*
  * Starts what produces the samples: a subscription if the module counts anything, and otherwise a
  * timer.
@@ -241,7 +249,8 @@ static int start_sampling(struct session *session)
 	if (!session->open_views)
 		return fail(
 			"this CPU has no counters for that; 'pcmctl list' shows what it can count");
-	if (session->options->filter.device_count)
+	if (session->options->filter.device_count &&
+	    !a_provider_takes_devices(&session->column_set))
 		return fail_usage(
 			"--device narrows only the metrics of devices, and none is chosen");
 	return start_timer(session);
@@ -556,6 +565,22 @@ static bool lay_out(struct session *session)
 	return complete;
 }
 
+static int sample_providers(struct session *session)
+{
+	int status = 0;
+
+	for (size_t i = 0; i < session->open_views && !status; i++) {
+		const struct provider *provider = session->column_set.views[i]->provider;
+
+		if (!provider)
+			continue;
+		status = provider->sample(session->rows.providers[i]);
+		if (provider->rows_changed && provider->rows_changed(session->rows.providers[i]))
+			session->layout = 0;
+	}
+	return status;
+}
+
 int session_read(struct session *session, const struct pcmon_sample **sample)
 {
 	int status = 0;
@@ -566,10 +591,8 @@ int session_read(struct session *session, const struct pcmon_sample **sample)
 	session->sample = session->subscription ? NULL : read_timer(session);
 	if (session->subscription)
 		status = read_subscription(session);
-	for (size_t i = 0; i < session->open_views && session->sample && !status; i++)
-		if (session->column_set.views[i]->provider)
-			status = session->column_set.views[i]->provider->sample(
-				session->rows.providers[i]);
+	if (session->sample && !status)
+		status = sample_providers(session);
 	if (status || !session->sample)
 		return status;
 

@@ -134,3 +134,15 @@ bool next_item(const char **rest, char *item, size_t size)
 	*rest = *end ? end + 1 : NULL;
 	return true;
 }
+
+bool has_word(const char *words, const char *word)
+{
+	size_t length = strlen(word);
+
+	for (; *words; words += strspn(words, " ")) {
+		if (strcspn(words, " ") == length && strncmp(words, word, length) == 0)
+			return true;
+		words += strcspn(words, " ");
+	}
+	return false;
+}

@@ -34,5 +34,7 @@ bool parse_pci_address(const char *string, struct pci_address *address);
  * the last item @rest is NULL, and the next call returns false.
  */
 bool next_item(const char **rest, char *item, size_t size);
+/* Whether @word is one of @words, which have spaces between them. */
+bool has_word(const char *words, const char *word);
 
 #endif

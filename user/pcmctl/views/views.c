@@ -3,8 +3,8 @@
 #include "views.h"
 
 const struct view *const views[] = {
-	&pcie_view,   &iio_view, &queue_view, &latency_view, &ddio_view, &numa_view,
-	&memory_view, &upi_view, &power_view, &cpu_view,     NULL,
+	&pcie_view, &devices_view, &iio_view, &queue_view, &latency_view, &ddio_view,
+	&numa_view, &memory_view,  &upi_view, &power_view, &cpu_view,	  NULL,
 };
 
 const struct view *view_find(const char *name)

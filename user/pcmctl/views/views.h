@@ -5,7 +5,8 @@
 
 #include "model/view.h"
 
-extern const struct view pcie_view, iio_view, queue_view, latency_view, ddio_view, numa_view;
+extern const struct view pcie_view, devices_view, iio_view, queue_view, latency_view;
+extern const struct view ddio_view, numa_view;
 extern const struct view memory_view, upi_view, power_view, cpu_view;
 
 /* All views that a user can name. The list ends with NULL. */

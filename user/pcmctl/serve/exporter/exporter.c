@@ -19,7 +19,7 @@
 #include "util/options.h"
 #include "util/parse.h"
 
-#define DEFAULT_VIEWS "pcie,memory,power"
+#define DEFAULT_VIEWS "pcie,memory,power,devices"
 #define DEFAULT_RESOLUTION_NS (10 * NS_PER_MS)
 #define LEAST_TIME_NS (10 * NS_PER_MS) /* the shortest interval, timeout or peak window */
 #define MINUTE_NS (60 * NS_PER_S)
@@ -38,8 +38,7 @@ static const char help[] =
 	"      --tls-cert FILE    serve HTTPS with this certificate or chain, in PEM form (default: HTTP)\n"
 	"      --tls-key FILE     the certificate's private key, in PEM form\n"
 	"      --timeout TIME     the most time for a request and its reply, from 10ms to 1h (default 8s)\n"
-	"      --views A,B        export these views of 'pcmctl watch' (default " DEFAULT_VIEWS
-	")\n"
+	"      --views A,B        export these views of 'watch' (default " DEFAULT_VIEWS ")\n"
 	"  -i, --interval TIME    between samples, from 10ms to 1m (default 1s)\n"
 	"      --split            count the chipset and accelerators by port\n"
 	"      --resolution TIME  measure each port's peak rate over windows this long (default 10ms)\n"

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Builds the gauges that describe each port's devices and link. */
+/* Builds the gauges that describe each port's devices and link, and each device's row. */
 #include "inventory.h"
+#include "model/device_metrics.h"
 #include "prom_names.h"
 #include "util/memory.h"
-
-#define TRANSFERS_PER_MEGATRANSFER 1e6
 
 struct gauge {
 	struct prom_series *prom_series;
@@ -94,6 +93,39 @@ static void add_link(struct inventory *inventory, struct registry *registry, str
 			add_gauge(inventory, registry, &gauges[i].family, labels, gauges[i].value);
 }
 
+static void add_device_row(struct inventory *inventory, struct registry *registry,
+			   struct text *labels, const struct row *row)
+{
+	static const struct family_def capacity_family = {
+		.name = "pcmon_device_link_capacity_bytes_per_second",
+		.help = "The payload that the device's narrowest hop can carry in each direction.",
+	};
+	static const struct family_def degraded_family = {
+		.name = "pcmon_device_link_degraded",
+		.help = "Whether a link on the device's path has lost lanes, or is slower than it can be while the device loads it.",
+	};
+	static const struct family_def narrow_family = {
+		.name = "pcmon_device_link_narrow_upstream",
+		.help = "Whether the device's slot or an uplink above it supports less than the device.",
+	};
+	static const struct family_def info_family = {
+		.name = "pcmon_device_info",
+		.help = "A device, with all its names in one series.",
+	};
+
+	if (row->link.capacity > 0) {
+		add_gauge(inventory, registry, &capacity_family, labels, row->link.capacity);
+		add_gauge(inventory, registry, &degraded_family, labels,
+			  !!(row->flags & ROW_LINK_DEGRADED));
+		add_gauge(inventory, registry, &narrow_family, labels,
+			  !!(row->flags & ROW_LINK_NARROW_UPSTREAM));
+	}
+	labels_add(labels, "names", row->devices->kernel_names);
+	labels_add(labels, "name", row->devices->name);
+	labels_add(labels, "driver", row->devices->driver);
+	add_gauge(inventory, registry, &info_family, labels, 1);
+}
+
 void inventory_rebuild(struct inventory *inventory, struct registry *registry,
 		       const struct frame *frame)
 {
@@ -104,6 +136,10 @@ void inventory_rebuild(struct inventory *inventory, struct registry *registry,
 		const struct row *row = frame->rows[i];
 
 		prom_label_row(&labels, row, AT_PORT);
+		if (row_is(row, PCMON_SCOPE_DEVICE)) {
+			add_device_row(inventory, registry, &labels, row);
+			continue;
+		}
 		for (size_t device = 0; device < row->device_count; device++)
 			add_device(inventory, registry, &labels, &row->devices[device]);
 		add_link(inventory, registry, &labels, row);

@@ -6,6 +6,7 @@
 #include <regex.h>
 #include <stdio.h>
 
+#include "model/device_metrics.h"
 #include "prom_names.h"
 #include "util/memory.h"
 #include "util/message.h"
@@ -88,6 +89,75 @@ static const struct rule {
 			"The time that the link needed for its traffic, at the capacity that it had then. The rate of this counter is the link's utilisation.",
 		.family.decimals = DECIMALS,
 		.labels = { "towards" },
+	},
+
+	{
+		.pattern = DEVICES_SECTION "/to_(host|device)",
+		.aggregation = AGGREGATE_INTEGRAL,
+		.level = AT_LEAF,
+		.family.name = "pcmon_device_bytes_total",
+		.family.help =
+			"The device's own count of its bytes. It is not a part of the port's count.",
+		.labels = { "towards" },
+	},
+	{
+		.pattern = DEVICES_SECTION "/to_(host|device)_share",
+		.aggregation = AGGREGATE_INTEGRAL,
+		.level = AT_LEAF,
+		.family.name = "pcmon_device_link_busy_seconds_total",
+		.family.help =
+			"The time that the device's narrowest hop needed for the device's bytes. The rate of this counter is their share of that hop.",
+		.family.decimals = DECIMALS,
+		.labels = { "towards" },
+	},
+	{
+		.pattern = DEVICES_SECTION "/" METRIC_LINK_ERRORS,
+		.aggregation = AGGREGATE_INTEGRAL,
+		.level = AT_LEAF,
+		.family.name = "pcmon_device_link_errors_total",
+		.family.help =
+			"AER errors of the device and of the ports above it, which other devices may share.",
+	},
+	{
+		.pattern = DEVICES_SECTION "/" METRIC_ERRORS_SO_FAR,
+		.aggregation = AGGREGATE_NONE,
+	},
+	{
+		.pattern = DEVICES_SECTION "/" METRIC_LINK_SPEED,
+		.aggregation = AGGREGATE_LATEST,
+		.level = AT_LEAF,
+		.family.name = "pcmon_device_link_speed_transfers_per_second",
+		.family.help = "The speed of one lane of the device's own link.",
+	},
+	{
+		.pattern = DEVICES_SECTION "/" METRIC_LINK_WIDTH,
+		.aggregation = AGGREGATE_LATEST,
+		.level = AT_LEAF,
+		.family.name = "pcmon_device_link_width_lanes",
+		.family.help = "The lanes in use on the device's own link.",
+	},
+	{
+		.pattern = DEVICES_SECTION "/" METRIC_NARROWEST_SPEED,
+		.aggregation = AGGREGATE_LATEST,
+		.level = AT_LEAF,
+		.family.name = "pcmon_device_narrowest_speed_transfers_per_second",
+		.family.help =
+			"The speed of one lane of the narrowest hop on the device's way to the CPU.",
+	},
+	{
+		.pattern = DEVICES_SECTION "/" METRIC_NARROWEST_WIDTH,
+		.aggregation = AGGREGATE_LATEST,
+		.level = AT_LEAF,
+		.family.name = "pcmon_device_narrowest_width_lanes",
+		.family.help =
+			"The lanes in use on the narrowest hop on the device's way to the CPU.",
+	},
+	{
+		.pattern = DEVICES_SECTION "/" METRIC_NUMA_NODE,
+		.aggregation = AGGREGATE_LATEST,
+		.level = AT_LEAF,
+		.family.name = "pcmon_device_numa_node",
+		.family.help = "The NUMA node that is nearest to the device.",
 	},
 
 	{
@@ -400,16 +470,29 @@ void prom_name_release(struct prom_name *prom_name)
 	free(prom_name->allocated_name);
 }
 
+/* A device has as many of its port's labels as are known, so that the two can be joined. */
+static void label_device(struct text *labels, const struct row *row)
+{
+	if (*row->stack)
+		labels_add(labels, "stack", row->stack);
+	if (*row->port || *row->stack)
+		labels_add(labels, "port", *row->port ? row->port : row->stack);
+	labels_add(labels, "address", row->name);
+}
+
 void prom_label_row(struct text *labels, const struct row *row, enum label_level level)
 {
 	char socket[16];
 
 	labels->length = 0;
-	if (row->socket == NO_SOCKET)
-		return;
 	snprintf(socket, sizeof(socket), "%d", row->socket);
-	labels_add(labels, "socket", socket);
-	if (level == AT_SOCKET || row_is(row, PCMON_SCOPE_SOCKET))
+	if (row->socket != NO_SOCKET)
+		labels_add(labels, "socket", socket);
+	if (row_is(row, PCMON_SCOPE_DEVICE)) {
+		label_device(labels, row);
+		return;
+	}
+	if (row->socket == NO_SOCKET || level == AT_SOCKET || row_is(row, PCMON_SCOPE_SOCKET))
 		return;
 	if (*row->stack) {
 		labels_add(labels, "stack", row->stack);

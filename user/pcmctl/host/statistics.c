@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Finds the network interfaces and disks below a PCI function in sysfs, and reads their counts. */
+/* Finds the interfaces, RDMA ports and disks of a PCI function in sysfs, and reads their counts. */
 #include <dirent.h>
+#include <glob.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -11,6 +12,7 @@
 #include "util/parse.h"
 
 #define SECTOR_BYTES 512 /* the unit of a stat file, whatever the disk's sector size */
+#define RDMA_WORD_BYTES 4 /* the unit of an RDMA port's data counters */
 /* The deepest search below a PCI function. It is enough for SAS expanders and USB hubs. */
 #define MAX_DEPTH 16
 
@@ -65,14 +67,33 @@ static bool read_interface(const char *directory, struct traffic *total)
 	return true;
 }
 
+static bool read_rdma_port(const char *directory, struct traffic *total)
+{
+	double received, sent;
+
+	if (!read_numbers(directory, "counters/port_rcv_data", &received, 1) ||
+	    !read_numbers(directory, "counters/port_xmit_data", &sent, 1))
+		return false;
+	total->bytes[TO_MEMORY] = received * RDMA_WORD_BYTES;
+	total->bytes[FROM_MEMORY] = sent * RDMA_WORD_BYTES;
+	return true;
+}
+
 static void read_statistic(struct statistic *statistic)
 {
+	static bool (*const readers[])(const char *directory, struct traffic *total) = {
+		[STATISTIC_INTERFACE] = read_interface,
+		[STATISTIC_RDMA] = read_rdma_port,
+		[STATISTIC_DISK] = read_disk,
+	};
 	struct traffic before = statistic->total, *total = &statistic->total;
+	bool was_readable = statistic->readable || !statistic->read_ns;
 	uint64_t now_ns = monotonic_ns();
 	double seconds = (double)(now_ns - statistic->read_ns) / NS_PER_S;
 
-	statistic->valid &=
-		(statistic->is_disk ? read_disk : read_interface)(statistic->directory, total);
+	statistic->readable =
+		!statistic->switched_off && readers[statistic->kind](statistic->directory, total);
+	statistic->valid = was_readable && statistic->readable;
 	statistic->read_ns = now_ns;
 	for (size_t way = 0; way < DIRECTIONS; way++) {
 		statistic->valid &= total->bytes[way] >= before.bytes[way];
@@ -85,6 +106,45 @@ void statistics_read(struct statistic *list)
 {
 	for (; list; list = list->next)
 		read_statistic(list);
+}
+
+/*
+ * An RDMA port may count its interface's packets too, and the interface may leave RDMA out. The
+ * higher of the two therefore counts no byte twice.
+ */
+bool statistics_rate(const struct statistic *list, double bytes[DIRECTIONS])
+{
+	double sums[DIRECTIONS][STATISTIC_KINDS] = { 0 };
+
+	for (; list; list = list->next) {
+		if (!list->valid)
+			return false;
+		for (size_t way = 0; way < DIRECTIONS; way++)
+			sums[way][list->kind] += list->rate.bytes[way];
+	}
+	for (size_t way = 0; way < DIRECTIONS; way++) {
+		double packets = sums[way][STATISTIC_INTERFACE], rdma = sums[way][STATISTIC_RDMA];
+
+		bytes[way] = sums[way][STATISTIC_DISK] + (packets > rdma ? packets : rdma);
+	}
+	return true;
+}
+
+static bool read_count(const char *directory, const char *name, uint64_t *count)
+{
+	char line[32];
+
+	return read_sysfs_line(directory, name, line, sizeof(line)) &&
+	       parse_unsigned(line, UINT64_MAX, count);
+}
+
+bool statistic_read_drops(const struct statistic *statistic, struct drops *drops)
+{
+	const char *directory = statistic->directory;
+
+	return read_count(directory, "statistics/rx_missed_errors", &drops->missed) &&
+	       read_count(directory, "statistics/rx_fifo_errors", &drops->overruns) &&
+	       read_count(directory, "statistics/rx_dropped", &drops->dropped);
 }
 
 static bool has_entry(const char *directory, const char *name)
@@ -109,14 +169,17 @@ static bool is_representor(const char *directory)
 }
 
 static void append(struct statistic **list, const char *directory, const char *address,
-		   bool is_disk)
+		   enum statistic_kind kind)
 {
+	uint64_t counts;
+
 	while (*list)
 		list = &(*list)->next;
 	*list = allocate(1, sizeof(**list));
 	snprintf((*list)->address, sizeof((*list)->address), "%s", address);
 	(*list)->directory = format_string("%s", directory);
-	(*list)->is_disk = is_disk;
+	(*list)->kind = kind;
+	(*list)->switched_off = read_count(directory, "queue/iostats", &counts) && !counts;
 	(*list)->valid = true;
 }
 
@@ -145,7 +208,8 @@ static void search(struct statistic **list, const char *directory, /* NOLINT(mis
 
 	if (is_disk || has_entry(directory, "statistics/rx_bytes")) {
 		if (!is_representor(directory))
-			append(list, directory, address, is_disk);
+			append(list, directory, address,
+			       is_disk ? STATISTIC_DISK : STATISTIC_INTERFACE);
 		return;
 	}
 	count = depth < MAX_DEPTH ? scandir(directory, &entries, is_own_directory, versionsort) : 0;
@@ -165,6 +229,41 @@ void statistics_find(struct statistic **list, const char *sysfs, const char *add
 
 	search(list, directory, address, 0);
 	free(directory);
+}
+
+void statistics_find_rdma(struct statistic **list, const char *sysfs, const char *address)
+{
+	char *pattern = format_string("%s/%s/infiniband/*/ports/*/counters", sysfs, address);
+	glob_t found = { 0 };
+
+	if (!glob(pattern, 0, NULL, &found)) {
+		for (size_t i = 0; i < found.gl_pathc; i++) {
+			*strrchr(found.gl_pathv[i], '/') = '\0';
+			append(list, found.gl_pathv[i], address, STATISTIC_RDMA);
+		}
+	}
+	globfree(&found);
+	free(pattern);
+}
+
+void text_statistic_name(struct text *text, const struct statistic *statistic)
+{
+	static const char digits[] = "0123456789", rdma[] = "/infiniband/";
+	const char *name = basename(statistic->directory);
+
+	if (statistic->kind == STATISTIC_RDMA) {
+		name = strstr(statistic->directory, rdma) + strlen(rdma);
+		text_bytes(text, name, strcspn(name, "/"));
+		return;
+	}
+	/* With NVMe multipath, nvme4c7n1 is controller 7's hidden path to the disk nvme4n1. */
+	if (statistic->kind == STATISTIC_DISK && strncmp(name, "nvme", 4) == 0) {
+		const char *rest = name + 4 + strspn(name + 4, digits);
+
+		text_bytes(text, name, rest - name);
+		name = *rest == 'c' ? rest + 1 + strspn(rest + 1, digits) : rest;
+	}
+	text_add(text, name);
 }
 
 void statistics_free(struct statistic *list)
