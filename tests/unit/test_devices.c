@@ -302,7 +302,7 @@ Test(devices, errors_add_up_along_the_path_or_are_unknown)
 	put_errors(NIC, 1);
 	put_errors(NIC_PORT, 20);
 	put_errors(GPU_PORT, 300);
-	cr_assert_eq(path_at(DRIVE).aer.state, AER_ABSENT);
+	cr_assert_eq(path_at(DRIVE).aer.state, READING_ABSENT);
 	device_use_take_path(&use, endpoint_at(NIC)->function, SECOND);
 	cr_assert_eq(use.latest[DEVICE_ERRORS_SO_FAR].value, 21);
 	put_errors(NIC_PORT, 30);
@@ -334,7 +334,7 @@ static void read_nic(double bytes[DIRECTIONS])
 
 Test(devices, a_nic_counts_rdma_or_packets_and_never_a_false_zero)
 {
-	struct drops drops;
+	struct drops drops = { 0 };
 	double bytes[DIRECTIONS];
 
 	endpoint_read(endpoint_at(NIC));
@@ -358,10 +358,11 @@ Test(devices, a_nic_counts_rdma_or_packets_and_never_a_false_zero)
 
 	put(NIC, "net/eth0/statistics/rx_missed_errors", "5");
 	put(NIC, "net/eth0/statistics/rx_fifo_errors", "6");
-	cr_assert_not(statistic_read_drops(endpoint_at(NIC)->statistics, &drops));
-	put(NIC, "net/eth0/statistics/rx_dropped", "7");
-	cr_assert(statistic_read_drops(endpoint_at(NIC)->statistics, &drops));
-	cr_assert(drops.missed == 5 && drops.overruns == 6 && drops.dropped == 7);
+	put(NIC, "net/eth0/statistics/rx_over_errors", "7");
+	cr_assert_not(statistic_add_drops(endpoint_at(NIC)->statistics, &(struct drops){ 0 }));
+	put(NIC, "net/eth0/statistics/rx_dropped", "8");
+	cr_assert(statistic_add_drops(endpoint_at(NIC)->statistics, &drops));
+	cr_assert_arr_eq(drops.packets, ((uint64_t[]){ 5, 6, 7, 8 }), sizeof(drops.packets));
 }
 
 Test(devices, a_disk_without_iostats_has_no_count)

@@ -22,7 +22,7 @@ static const struct {
 	{ .class = 0x120000, .mask = 0xff0000 }, /* accelerator */
 };
 
-static bool moves_data(uint32_t class)
+bool pci_class_moves_data(uint32_t class)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(data_classes); i++)
 		if ((class & data_classes[i].mask) == data_classes[i].class)
@@ -187,7 +187,7 @@ static void add_function(struct pci_tree *tree, const char *devices, const char 
 	function->parent = find_parent(tree, devices, address);
 	function->class = read_hexadecimal(function->directory, "class");
 	function->is_bridge = function->class >> 8 == CLASS_PCI_BRIDGE;
-	if (!function->parent && !function->is_bridge && !moves_data(function->class)) {
+	if (!function->parent && !function->is_bridge && !pci_class_moves_data(function->class)) {
 		free_function(function);
 		return;
 	}

@@ -6,7 +6,7 @@
 #ifndef PCMCTL_HOST_PCI_H
 #define PCMCTL_HOST_PCI_H
 
-#include "util/base.h"
+#include "pci_config.h"
 #include "util/parse.h"
 
 #define SYSFS_ROOT "/sys"
@@ -52,11 +52,7 @@ enum aer_severity {
  * because the firmware may keep the reports to itself.
  */
 struct aer_counts {
-	enum {
-		AER_UNREADABLE, /* not read yet, or a file is unreadable or malformed */
-		AER_ABSENT, /* the function or the kernel has no AER */
-		AER_COUNTED,
-	} state;
+	enum reading state;
 	uint64_t errors[AER_SEVERITIES];
 };
 
@@ -110,6 +106,8 @@ void pci_tree_release(struct pci_tree *tree);
 /* Returns a number that changes when a function comes or goes. It is much faster than a scan. */
 uint64_t pci_fingerprint(const char *sysfs);
 
+/* Whether functions of this class move data: storage, network, display and accelerators. */
+bool pci_class_moves_data(uint32_t class);
 /* Whether neither the function nor a bridge above it is suspended. It is false if in doubt. */
 bool pci_is_awake(const struct pci_function *function);
 /* Whether the function's driver has that name. */

@@ -6,10 +6,7 @@
  * its upper port, and only while that is awake.
  */
 #include <errno.h>
-#include <fcntl.h>
-#include <linux/pci_regs.h>
 #include <stdio.h>
-#include <unistd.h>
 
 #include "pci.h"
 #include "util/files.h"
@@ -17,7 +14,6 @@
 
 #define MAX_LANES 32
 #define MAX_GT_PER_S 1000
-#define MAX_CAPABILITIES 48 /* the most that fit, which ends a list that loops */
 #define MAX_AER_FILE_BYTES 4096
 
 #define NO_LINK "it has no PCIe link"
@@ -68,34 +64,6 @@ static struct link_mode read_maximum(const struct pci_function *function)
 	return read_mode(function, "max_link_speed", "max_link_width");
 }
 
-static uint32_t find_payload(int config)
-{
-	uint8_t next, header[2], control;
-
-	if (pread(config, &next, 1, PCI_CAPABILITY_LIST) != 1)
-		return 0;
-	for (int i = 0; next && i < MAX_CAPABILITIES; i++, next = header[PCI_CAP_LIST_NEXT]) {
-		if (pread(config, header, sizeof(header), next) != sizeof(header))
-			return 0;
-		if (header[PCI_CAP_LIST_ID] == PCI_CAP_ID_EXP &&
-		    pread(config, &control, 1, next + PCI_EXP_DEVCTL) == 1)
-			return 128U << ((control & PCI_EXP_DEVCTL_PAYLOAD) >> 5);
-	}
-	return 0;
-}
-
-static uint32_t read_payload(const struct pci_function *function)
-{
-	char *path = format_string("%s/config", function->directory);
-	int config = open(path, O_RDONLY | O_CLOEXEC);
-	uint32_t payload = config < 0 ? 0 : find_payload(config);
-
-	if (config >= 0)
-		close(config);
-	free(path);
-	return payload;
-}
-
 static void read_link(struct pci_link *link)
 {
 	const struct pci_function *port = link->port;
@@ -131,7 +99,7 @@ void pci_tree_read_links(struct pci_tree *tree)
 		if (ends_its_link(function) && link->now.width && !link->lower_max.width &&
 		    pci_is_awake(function)) {
 			link->lower_max = read_maximum(function);
-			link->payload = read_payload(function);
+			link->payload = pci_read_settings(function->directory).payload;
 		}
 	}
 }
@@ -164,19 +132,20 @@ static void read_errors(struct pci_function *function)
 		[AER_FATAL] = "aer_dev_fatal",
 	};
 
-	function->aer.state = AER_COUNTED;
-	for (size_t i = 0; i < AER_SEVERITIES && function->aer.state == AER_COUNTED; i++) {
+	function->aer.state = READING_DONE;
+	for (size_t i = 0; i < AER_SEVERITIES && function->aer.state == READING_DONE; i++) {
 		int error = read_total(function, files[i], &function->aer.errors[i]);
 
 		if (error)
-			function->aer.state = error == ENOENT && !i ? AER_ABSENT : AER_UNREADABLE;
+			function->aer.state =
+				error == ENOENT && !i ? READING_ABSENT : READING_FAILED;
 	}
 }
 
 void pci_tree_read_errors(struct pci_tree *tree)
 {
 	for (size_t i = 0; i < tree->count; i++)
-		if (tree->functions[i]->aer.state != AER_ABSENT)
+		if (tree->functions[i]->aer.state != READING_ABSENT)
 			read_errors(tree->functions[i]);
 }
 
@@ -218,7 +187,7 @@ static void judge_hop(struct pci_path *path, const struct pci_link *hop, const s
 
 static void add_errors(struct aer_counts *sum, const struct aer_counts *term)
 {
-	if (term->state == AER_ABSENT || sum->state == AER_UNREADABLE)
+	if (term->state == READING_ABSENT || sum->state == READING_FAILED)
 		return;
 	sum->state = term->state;
 	for (size_t i = 0; i < AER_SEVERITIES; i++)
@@ -228,7 +197,7 @@ static void add_errors(struct aer_counts *sum, const struct aer_counts *term)
 void pci_path_describe(struct pci_path *path, const struct pci_function *function)
 {
 	*path = (struct pci_path){ .why_unknown = function->link ? NULL : NO_LINK,
-				   .aer.state = AER_ABSENT };
+				   .aer.state = READING_ABSENT };
 	for (const struct pci_link *hop = function->link; hop; hop = hop->above) {
 		if (hop->why_unknown) {
 			path->why_unknown = hop->why_unknown;

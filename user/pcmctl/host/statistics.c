@@ -3,7 +3,6 @@
 #include <dirent.h>
 #include <glob.h>
 #include <stdio.h>
-#include <unistd.h>
 
 #include "statistics.h"
 #include "util/clock.h"
@@ -138,22 +137,33 @@ static bool read_count(const char *directory, const char *name, uint64_t *count)
 	       parse_unsigned(line, UINT64_MAX, count);
 }
 
-bool statistic_read_drops(const struct statistic *statistic, struct drops *drops)
+bool statistic_add_drops(const struct statistic *statistic, struct drops *drops)
 {
-	const char *directory = statistic->directory;
+	static const char *const files[DROP_KINDS] = {
+		[DROPS_MISSED] = "statistics/rx_missed_errors",
+		[DROPS_FIFO] = "statistics/rx_fifo_errors",
+		[DROPS_OVER] = "statistics/rx_over_errors",
+		[DROPS_DROPPED] = "statistics/rx_dropped",
+	};
 
-	return read_count(directory, "statistics/rx_missed_errors", &drops->missed) &&
-	       read_count(directory, "statistics/rx_fifo_errors", &drops->overruns) &&
-	       read_count(directory, "statistics/rx_dropped", &drops->dropped);
+	for (size_t kind = 0; kind < DROP_KINDS; kind++) {
+		uint64_t count;
+
+		if (!read_count(statistic->directory, files[kind], &count))
+			return false;
+		drops->packets[kind] += count;
+	}
+	return true;
 }
 
-static bool has_entry(const char *directory, const char *name)
+double statistic_read_speed(const struct statistic *statistic)
 {
-	char *path = format_string("%s/%s", directory, name);
-	bool found = access(path, F_OK) == 0;
+	uint64_t speed;
 
-	free(path);
-	return found;
+	/* An unknown speed is -1, which old kernels print without its sign. */
+	return read_count(statistic->directory, "speed", &speed) && speed < INT32_MAX ?
+		       (double)speed :
+		       0;
 }
 
 /*

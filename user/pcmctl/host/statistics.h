@@ -65,14 +65,23 @@ void statistics_free(struct statistic *list);
  */
 bool statistics_rate(const struct statistic *list, double bytes[DIRECTIONS]);
 
-/* The packets that an interface received and lost, since its driver last reset the counts. */
-struct drops {
-	uint64_t missed; /* by the NIC, because the host did not take them in time */
-	uint64_t overruns; /* by the NIC's own buffer; some drivers count these as missed too */
-	uint64_t dropped; /* by Linux, as for an unknown protocol or a lack of memory */
+/* How an interface loses packets. A driver may count one loss as several of the first three. */
+enum drop_kind {
+	DROPS_MISSED, /* the host did not take them from the NIC in time */
+	DROPS_FIFO, /* the NIC's own buffer was full */
+	DROPS_OVER, /* likewise */
+	DROPS_DROPPED, /* no buffer was free, or Linux does not know their protocol */
+	DROP_KINDS,
 };
 
-/* Returns false if the entry is not an interface's, or if a count cannot be read. */
-bool statistic_read_drops(const struct statistic *statistic, struct drops *drops);
+/* The packets that were received and lost, since the driver last reset the counts. */
+struct drops {
+	uint64_t packets[DROP_KINDS];
+};
+
+/* Adds an interface's counts to @drops. Returns false if one cannot be read. */
+bool statistic_add_drops(const struct statistic *statistic, struct drops *drops);
+/* Returns an interface's line rate in Mbit/s, or 0 if it is down or does not say. */
+double statistic_read_speed(const struct statistic *statistic);
 
 #endif

@@ -188,6 +188,14 @@ void device_describe(struct device *device, const struct pcmon_node *node, const
 	free(directory);
 }
 
+void device_init_unnamed(struct device *device, const char *address)
+{
+	*device = (struct device){ .name = allocate(1, 1),
+				   .kernel_names = allocate(1, 1),
+				   .driver = allocate(1, 1) };
+	snprintf(device->address, sizeof(device->address), "%s", address);
+}
+
 void device_copy(struct device *copy, const struct device *device)
 {
 	*copy = *device;

@@ -42,6 +42,8 @@ void device_describe(struct device *device, const struct pcmon_node *node, const
  * loaded.
  */
 void device_name_model(struct device *device);
+/* Fills @device with an address and no names, as for a bridge. */
+void device_init_unnamed(struct device *device, const char *address);
 void device_copy(struct device *copy, const struct device *device);
 /* Whether two devices are the same model at the same address. */
 bool device_is_same(const struct device *a, const struct device *b);

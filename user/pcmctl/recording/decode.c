@@ -152,6 +152,45 @@ void decode_topology(struct decoder *decoder, struct payload *payload)
 	}
 }
 
+static bool is_rate(double rate)
+{
+	return rate >= 0 && rate <= MAX_CAPACITY;
+}
+
+static void take_function(struct payload *payload, struct function_state *function)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(function_word_offsets); i++)
+		MEMBER(uint32_t, function, function_word_offsets[i]) = take32(payload);
+	for (size_t i = 0; i < ARRAY_SIZE(function_long_offsets); i++) {
+		uint64_t bits = take64(payload);
+
+		memcpy((char *)function + function_long_offsets[i], &bits, sizeof(bits));
+	}
+	take_array(payload, function->iommu, sizeof(function->iommu));
+	take_device(payload, &function->device);
+	for (size_t way = 0; way < DIRECTIONS; way++)
+		payload_require(payload,
+				isnan(function->rates[way]) || is_rate(function->rates[way]));
+	payload_require(payload, is_rate(function->line_rate));
+}
+
+/* The first chunk comes before any layout. Each later one replaces the last snapshot. */
+void decode_snapshot(struct decoder *decoder, struct payload *payload)
+{
+	struct recording_snapshots *snapshots = &decoder->snapshots;
+	struct snapshot *snapshot = decoder->has_layout ? &snapshots->last : &snapshots->first;
+	size_t count;
+
+	snapshot_release(snapshot);
+	snapshot->time_ns = take64(payload);
+	count = take_count(payload, MAX_FUNCTIONS);
+	while (snapshot->count < count && !payload->bad)
+		take_function(payload, snapshot_add(snapshot, NO_PARENT));
+	if (!payload_require(payload, !payload->bad && snapshot_finish(snapshot) &&
+					      snapshot->time_ns >= snapshots->first.time_ns))
+		snapshot_release(snapshot);
+}
+
 static void take_row(const struct decoder *decoder, struct payload *payload, struct row *row,
 		     size_t max_devices)
 {
@@ -216,6 +255,7 @@ void decoder_rewind(struct decoder *decoder)
 	decoder->has_layout = false;
 	decoder->continuable = false;
 	decoder->rates_end_ns = 0;
+	decoder->snapshots.frames_ns = 0;
 }
 
 void decoder_release(struct decoder *decoder)
@@ -233,6 +273,8 @@ void decoder_release(struct decoder *decoder)
 		free(decoder->phrases[i]);
 	free(decoder->phrases);
 	free_nodes(decoder);
+	snapshot_release(&decoder->snapshots.first);
+	snapshot_release(&decoder->snapshots.last);
 	frame_clear(&decoder->frame);
 	free(decoder->slots.first);
 }
@@ -306,6 +348,7 @@ static void finish_sample(struct decoder *decoder, struct payload *payload)
 	if (!frame->totals) {
 		payload_require(payload, frame->start_ns >= decoder->rates_end_ns);
 		decoder->rates_end_ns = frame->end_ns;
+		decoder->snapshots.frames_ns += frame->end_ns - frame->start_ns;
 	}
 	take_cells(decoder, payload);
 }

@@ -26,6 +26,7 @@ struct payload {
  * @fields: The fields, or NULL before their chunk.
  * @nodes: The latest topology.
  * @node_count: Its number of nodes.
+ * @snapshots: The snapshots that any pass has met.
  * @phrases: The strings that scopes and reasons refer to by number.
  * @phrase_count: How many phrases this pass over the file has met.
  * @phrases_kept: How many @phrases holds, from this pass or an earlier one.
@@ -40,6 +41,7 @@ struct decoder {
 	struct field *fields;
 	struct recording_node *nodes;
 	size_t node_count;
+	struct recording_snapshots snapshots;
 	char **phrases;
 	size_t phrase_count;
 	size_t phrases_kept;
@@ -67,6 +69,7 @@ void decode_info(struct decoder *decoder, struct payload *payload);
 void decode_fields(struct decoder *decoder, struct payload *payload);
 void decode_phrase(struct decoder *decoder, struct payload *payload);
 void decode_topology(struct decoder *decoder, struct payload *payload);
+void decode_snapshot(struct decoder *decoder, struct payload *payload);
 void decode_layout(struct decoder *decoder, struct payload *payload);
 void decode_sample(struct decoder *decoder, struct payload *payload);
 void decode_next_sample(struct decoder *decoder, struct payload *payload);

@@ -195,6 +195,25 @@ void encode_layout(struct encoder *encoder, const struct frame *frame)
 	encoder->continuable = false;
 }
 
+void encode_snapshot(struct encoder *encoder, struct text *text, const struct snapshot *snapshot)
+{
+	size_t payload = begin_chunk(text);
+
+	add64(text, snapshot->time_ns);
+	add16(text, snapshot->count);
+	for (size_t n = 0; n < snapshot->count; n++) {
+		const struct function_state *function = &snapshot->functions[n];
+
+		for (size_t i = 0; i < ARRAY_SIZE(function_word_offsets); i++)
+			add32(text, MEMBER(uint32_t, function, function_word_offsets[i]));
+		for (size_t i = 0; i < ARRAY_SIZE(function_long_offsets); i++)
+			add64(text, bits_of(&MEMBER(double, function, function_long_offsets[i])));
+		add_string(text, function->iommu);
+		add_device(text, &function->device);
+	}
+	end_chunk(encoder, text, CHUNK_SNAPSHOT, payload);
+}
+
 void encode_end(struct encoder *encoder, uint64_t frames)
 {
 	size_t payload = begin_chunk(&encoder->chunks);

@@ -36,6 +36,36 @@ const size_t node_number_offsets[] = {
 	NODE(link_payload),
 };
 
+#define FUNCTION(member) offsetof(struct function_state, member)
+
+const size_t function_word_offsets[] = {
+	FUNCTION(parent),
+	FUNCTION(flags),
+	FUNCTION(class),
+	FUNCTION(numa_node),
+	FUNCTION(link.speed),
+	FUNCTION(link.width),
+	FUNCTION(best.speed),
+	FUNCTION(best.width),
+	FUNCTION(settings.sizes),
+	FUNCTION(settings.payload),
+	FUNCTION(settings.max_payload),
+	FUNCTION(settings.read_request),
+	FUNCTION(settings.tags),
+	FUNCTION(settings.acs),
+	FUNCTION(settings.redirects),
+	FUNCTION(aer.state),
+	FUNCTION(has_drops),
+};
+
+const size_t function_long_offsets[] = {
+	FUNCTION(aer.errors[AER_CORRECTABLE]),	FUNCTION(aer.errors[AER_NONFATAL]),
+	FUNCTION(aer.errors[AER_FATAL]),	FUNCTION(drops.packets[DROPS_MISSED]),
+	FUNCTION(drops.packets[DROPS_FIFO]),	FUNCTION(drops.packets[DROPS_OVER]),
+	FUNCTION(drops.packets[DROPS_DROPPED]), FUNCTION(rates[TO_MEMORY]),
+	FUNCTION(rates[FROM_MEMORY]),		FUNCTION(line_rate),
+};
+
 void slots_lay_out(struct slots *slots, const struct frame *frame)
 {
 	static const double zero;

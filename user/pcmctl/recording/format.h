@@ -9,10 +9,11 @@
 #include <endian.h>
 
 #include "info.h"
+#include "model/snapshot.h"
 
 #define FORMAT_MAGIC "\x89PCMON\r\n"
 #define FORMAT_MAJOR 1
-#define FORMAT_MINOR 1
+#define FORMAT_MINOR 2
 
 /* Sizes in bytes. A chunk is a head, which has its type and length, a payload and a checksum. */
 enum {
@@ -41,6 +42,7 @@ enum chunk_type {
 	CHUNK_LAYOUT = 'L',
 	CHUNK_SAMPLE = 'S',
 	CHUNK_NEXT_SAMPLE = 'N', /* A shorter form, for a sample that continues the previous one. */
+	CHUNK_SNAPSHOT = 'H', /* The host's PCI functions, at the start and at the end. */
 	CHUNK_END = 'E',
 };
 
@@ -85,6 +87,8 @@ enum row_trait {
  * the file has them. The encoder and the decoder both loop over these.
  */
 extern const size_t info_string_offsets[7], info_number_offsets[5], node_number_offsets[19];
+/* The same for the members of struct function_state that take 4 bytes, and 8. */
+extern const size_t function_word_offsets[17], function_long_offsets[10];
 #define MEMBER(type, record, offset) (*(type *)((char *)(record) + (offset)))
 
 /**

@@ -4,6 +4,7 @@
 #define PCMCTL_RECORDING_INFO_H
 
 #include "model/frame.h"
+#include "model/snapshot.h"
 #include "views/views.h"
 
 /**
@@ -43,6 +44,17 @@ struct recording_info {
 struct recording_node {
 	struct pcmon_node node;
 	struct device device;
+};
+
+/**
+ * struct recording_snapshots - the state of the host around a recording
+ * @first: From before the first sample. Its time is 0 in a file older than version 1.2.
+ * @last: From after the last sample. Its time is 0 if the file lacks it, or it has not been reached.
+ * @frames_ns: The length of all samples of rates that this pass over the file has read.
+ */
+struct recording_snapshots {
+	struct snapshot first, last;
+	uint64_t frames_ns;
 };
 
 #endif

@@ -206,6 +206,9 @@ static bool take_chunk(struct recording *recording)
 	case CHUNK_TOPOLOGY:
 		decode_topology(decoder, &payload);
 		break;
+	case CHUNK_SNAPSHOT:
+		decode_snapshot(decoder, &payload);
+		break;
 	case CHUNK_LAYOUT:
 		if (payload_require(&payload, recording->has_fields))
 			decode_layout(decoder, &payload);
@@ -334,6 +337,11 @@ const struct recording_node *recording_nodes(const struct recording *recording, 
 {
 	*count = recording->decoder.node_count;
 	return recording->decoder.nodes;
+}
+
+const struct recording_snapshots *recording_snapshots(const struct recording *recording)
+{
+	return &recording->decoder.snapshots;
 }
 
 bool recording_is_cut_short(const struct recording *recording)

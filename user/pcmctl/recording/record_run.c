@@ -12,6 +12,7 @@
 #include "gap_reason.h"
 #include "record_run.h"
 #include "info.h"
+#include "model/host_watch.h"
 #include "recorder.h"
 #include "util/message.h"
 #include "util/numbers.h"
@@ -40,6 +41,7 @@ enum phase {
  * @start_ns: When the first sample began.
  * @stop_ns: The recording ends with the first sample that reaches this time. It may be NEVER.
  * @progress_ns: When to redraw the progress line, or NEVER.
+ * @host: Takes the snapshots.
  * @line: Scratch space for messages.
  */
 struct recording_run {
@@ -50,6 +52,7 @@ struct recording_run {
 	enum phase phase;
 	bool fired, progress_shown;
 	uint64_t start_ns, stop_ns, progress_ns;
+	struct host_watch host;
 	struct text line;
 };
 
@@ -84,11 +87,26 @@ static void erase_progress(struct recording_run *run)
 	run->progress_shown = false;
 }
 
-static int bind_trigger(void *context, const struct frame *frame)
+static void record_snapshot(struct recording_run *run)
+{
+	struct snapshot snapshot = { 0 };
+
+	host_watch_take(&run->host, &snapshot);
+	recorder_take_snapshot(run->recorder, &snapshot);
+	snapshot_release(&snapshot);
+}
+
+/* Reading sysfs would hold up the samples, so it is done only before and after the counting. */
+static int prepare(void *context, const struct frame *frame)
 {
 	struct recording_run *run = context;
+	int status = 0;
 
-	return trigger_bind(&run->trigger, frame->fields, frame->field_count);
+	if (run->options->trigger_text)
+		status = trigger_bind(&run->trigger, frame->fields, frame->field_count);
+	if (!status)
+		record_snapshot(run);
+	return status;
 }
 
 /* Sets the deadlines and the phase, when the first frame arrives. */
@@ -234,15 +252,18 @@ static void print_outcome(struct recording_run *run, const struct recorder_count
 static int record_until_done(struct recording_run *run)
 {
 	const struct consumer consumer = {
-		.check = run->options->trigger_text ? bind_trigger : NULL,
+		.check = prepare,
 		.take = take,
 		.context = run,
 		.output_fd = -1,
+		.wants_last_sample = true,
 	};
 	int status = run_loop(&run->options->loop, &consumer);
 	const struct recorder_counts counts = *recorder_counts(run->recorder);
 
 	erase_progress(run);
+	if (run->phase != PHASE_STARTING)
+		record_snapshot(run);
 	if (recorder_close(run->recorder))
 		return EXIT_FAILURE;
 	if (run->phase != PHASE_STARTING)
@@ -254,7 +275,9 @@ static int record_until_done(struct recording_run *run)
 
 int record_run(const struct record_options *options)
 {
-	struct recording_run run = { .options = options, .trigger = options->trigger };
+	struct recording_run run = { .options = options,
+				     .trigger = options->trigger,
+				     .host.endpoints.sysfs = SYSFS_ROOT };
 	struct utsname system = { 0 };
 	char cpu_id[64];
 	struct recording_info info = {
@@ -278,6 +301,7 @@ int record_run(const struct record_options *options)
 	status = recorder_open(options->output, options->force, &info, &run.recorder);
 	if (!status)
 		status = record_until_done(&run);
+	host_watch_release(&run.host);
 	trigger_release(&run.trigger);
 	text_free(&run.line);
 	return status;

@@ -49,6 +49,7 @@ struct history {
  * @info: What the file's info chunk will say.
  * @machine: A copy of the CPU's name from the first frame.
  * @fields: The fields chunk. It is empty until the first frame.
+ * @snapshots: The chunks of the snapshots that are to follow the fields, and to precede the end.
  * @path: The file's name.
  * @fd: The file.
  * @created: The file did not exist before, so it is removed if nothing is written.
@@ -68,6 +69,7 @@ struct recorder {
 	struct recording_info info;
 	char *machine;
 	struct text fields;
+	struct text snapshots[2];
 
 	char *path;
 	int fd;
@@ -213,6 +215,7 @@ static int begin_file(struct recorder *recorder)
 	recorder->crc = checksum(0, signature, sizeof(signature));
 	encode_info(&recorder->encoder, &chunks, &recorder->info);
 	text_bytes(&chunks, recorder->fields.data, recorder->fields.length);
+	text_bytes(&chunks, recorder->snapshots[0].data, recorder->snapshots[0].length);
 	status = write_bytes(recorder, signature, sizeof(signature));
 	if (!status)
 		status = write_chunks(recorder, &chunks, 0);
@@ -240,6 +243,12 @@ int recorder_flush(struct recorder *recorder)
 	    write_chunks(recorder, &recorder->history.layout, 0))
 		return EXIT_FAILURE;
 	return write_chunks(recorder, &encoder->chunks, start);
+}
+
+void recorder_take_snapshot(struct recorder *recorder, const struct snapshot *snapshot)
+{
+	encode_snapshot(&recorder->encoder, &recorder->snapshots[recorder->fields.length != 0],
+			snapshot);
 }
 
 void recorder_hold(struct recorder *recorder, size_t max_bytes)
@@ -330,6 +339,8 @@ const struct recorder_counts *recorder_counts(const struct recorder *recorder)
 static int end_file(struct recorder *recorder)
 {
 	recorder->holding = false;
+	text_bytes(&recorder->encoder.chunks, recorder->snapshots[1].data,
+		   recorder->snapshots[1].length);
 	encode_end(&recorder->encoder, recorder->counts.samples + recorder->totals);
 	if (recorder_flush(recorder))
 		return EXIT_FAILURE;
@@ -350,6 +361,8 @@ int recorder_close(struct recorder *recorder)
 	encoder_release(&recorder->encoder);
 	text_free(&recorder->history.layout);
 	text_free(&recorder->fields);
+	text_free(&recorder->snapshots[0]);
+	text_free(&recorder->snapshots[1]);
 	free(recorder->machine);
 	free(recorder->path);
 	free(recorder);

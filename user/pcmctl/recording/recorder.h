@@ -42,6 +42,8 @@ void recorder_hold(struct recorder *recorder, size_t max_bytes);
  * Ends recorder_hold(): writes the held frames, and all later ones. @trigger_ns goes in the info.
  */
 int recorder_end_hold(struct recorder *recorder, uint64_t trigger_ns);
+/* Adds a snapshot of the host: one before the first frame, and one after the last. */
+void recorder_take_snapshot(struct recorder *recorder, const struct snapshot *snapshot);
 /* Adds a frame to the recording. */
 int recorder_take(struct recorder *recorder, const struct frame *frame);
 /* Writes the buffered frames. recorder_take() does this several times for each recorded second. */

@@ -66,7 +66,7 @@ int report_rows(struct stats *stats, const struct format *format, struct output 
 {
 	struct copy copy = { .writer.format = format, .output = output };
 	int status =
-		window_read(stats->recording, &stats->window, &stats->origin_ns, copy_frame, &copy);
+		span_read(stats->recording, &stats->window, &stats->origin_ns, copy_frame, &copy);
 
 	stats->cut_short = recording_is_cut_short(stats->recording);
 	if (!status && !copy.writer.frames)

@@ -3,7 +3,7 @@
  * Reads a recording once to gather each series' statistics, and decides which series a report
  * lists.
  */
-#include "recording/gaps.h"
+#include "recording/gap_reason.h"
 #include "stats.h"
 #include "util/memory.h"
 #include "util/message.h"
@@ -18,50 +18,6 @@
 #define MAX_DEVICES 4096 /* the most that one row names */
 
 #define FINGERPRINT_MULTIPLIER UINT64_C(0x9e3779b97f4a7c15)
-
-struct window_reader {
-	const struct window *window;
-	const uint64_t *origin_ns;
-	int (*take)(void *context, const struct frame *frame);
-	void *context;
-	bool past_end;
-};
-
-static int take_if_in_window(void *context, const struct frame *frame)
-{
-	struct window_reader *reader = context;
-	const struct window *window = reader->window;
-
-	if (window->from_ns || window->to_ns != UINT64_MAX) {
-		reader->past_end |= frame->start_ns - *reader->origin_ns >= window->to_ns;
-		if (reader->past_end || frame->totals ||
-		    frame->end_ns - *reader->origin_ns <= window->from_ns)
-			return 0;
-	}
-	return reader->take(reader->context, frame);
-}
-
-int window_read(struct recording *recording, const struct window *window, uint64_t *origin_ns,
-		int (*take)(void *context, const struct frame *frame), void *context)
-{
-	struct window_reader reader = { window, origin_ns, take, context, .past_end = false };
-	struct gaps gaps = { .take = take_if_in_window, .context = &reader };
-	const struct frame *frame;
-	int status = 0, read_status = 0;
-
-	for (bool first = true; !status && !reader.past_end; first = false) {
-		read_status = recording_next(recording, &frame);
-		if (!frame) {
-			status = gaps_flush(&gaps);
-			break;
-		}
-		if (first)
-			*origin_ns = frame->start_ns;
-		status = gaps_add(&gaps, frame);
-	}
-	gaps_release(&gaps);
-	return read_status ? read_status : status;
-}
 
 static void take_metrics(struct stats *stats, const struct frame *frame)
 {
@@ -265,7 +221,7 @@ static int run_pass(struct pass *pass)
 	struct stats *stats = pass->stats;
 
 	stats->position = 0;
-	return window_read(stats->recording, &stats->window, &stats->origin_ns, pass_take, pass);
+	return span_read(stats->recording, &stats->window, &stats->origin_ns, pass_take, pass);
 }
 
 int stats_scan(struct stats *stats, int (*take)(void *context, const struct frame *frame),

@@ -13,7 +13,7 @@
 
 #include "histogram.h"
 #include "recording/info.h"
-#include "recording/reader.h"
+#include "recording/span.h"
 
 #define STATUS_COUNT (PCMON_STATUS_UNAVAILABLE + 1)
 #define LISTED_BURSTS 10
@@ -194,15 +194,6 @@ struct bound_cell {
 };
 
 /**
- * struct window - the part of a recording that --from and --to select
- * @from_ns: Its start, as a time since the start of the recording.
- * @to_ns: Its end, or UINT64_MAX.
- */
-struct window {
-	uint64_t from_ns, to_ns;
-};
-
-/**
  * struct stats - what is known of a recording; set the first four members and zero the rest
  * @recording: The open recording.
  * @path: Its name.
@@ -234,7 +225,7 @@ struct window {
 struct stats {
 	struct recording *recording;
 	const char *path;
-	struct window window;
+	struct span window;
 	bool list_all;
 
 	uint64_t origin_ns;
@@ -255,14 +246,6 @@ struct stats {
 	size_t cell_count;
 	uint64_t layout_serial;
 };
-
-/*
- * Calls @take with each frame that overlaps the window, after filling the frame's gaps (see
- * recording/gaps.h). Stops when @take returns anything but 0, and returns that. Sets @origin_ns to
- * the start of the file's first sample.
- */
-int window_read(struct recording *recording, const struct window *window, uint64_t *origin_ns,
-		int (*take)(void *context, const struct frame *frame), void *context);
 
 /* Makes the first pass, which fills @stats. Fails if the window has no sample. */
 int stats_run(struct stats *stats);

@@ -66,11 +66,11 @@ static int deliver(struct run *run, const struct pcmon_sample *sample)
 	int status = 0;
 
 	/*
-	 * A requested sample is shorter than the interval. Its rates go only to a recording, which
+	 * A requested sample is shorter than the interval. Its rates go only to a consumer that
 	 * must miss nothing.
 	 */
 	if ((options->interval_given || !options->command) && !count_reached &&
-	    (!sample->requested || options->session.recording)) {
+	    (!sample->requested || consumer->wants_last_sample)) {
 		status = consumer->take(consumer->context, rates);
 		count_reached = ++run->delivered == options->count;
 		if (status == STATUS_NEEDS_LAST_SAMPLE)
@@ -90,10 +90,10 @@ static int follow_session(struct run *run)
 	while (!status) {
 		const struct pcmon_sample *sample = NULL;
 
-		/* A recording continues to a last sample, so that it gets those still queued. */
+		/* Going on to a last sample also gets those that are still queued. */
 		if (signals_want_stop() && !run->ending)
-			status = run->options->session.recording ? request_last_sample(run) :
-								   STATUS_DONE;
+			status = run->consumer->wants_last_sample ? request_last_sample(run) :
+								    STATUS_DONE;
 		if (!status)
 			status = wait_for_event(run);
 		if (!status)

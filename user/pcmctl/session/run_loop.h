@@ -20,6 +20,7 @@
  *	a command, STATUS_NEEDS_LAST_SAMPLE to end it with a sample that is requested now.
  * @context: The first argument of those calls, each of which returns 0 or an exit status.
  * @output_fd: If this is a pipe, the run ends when the pipe's reader closes it. It may be -1.
+ * @wants_last_sample: However the run ends, @take gets the rates up to that moment.
  */
 struct consumer {
 	int (*check)(void *context, const struct frame *frame);
@@ -27,6 +28,7 @@ struct consumer {
 	int (*take)(void *context, const struct frame *frame);
 	void *context;
 	int output_fd;
+	bool wants_last_sample;
 };
 
 /* Returns the exit status. With a wrapped command, that is the command's unless pcmctl failed. */

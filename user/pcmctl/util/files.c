@@ -2,6 +2,7 @@
 /* Reads files into memory. See files.h. */
 #include <errno.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "files.h"
 #include "memory.h"
@@ -36,6 +37,15 @@ bool read_sysfs_line(const char *directory, const char *name, char *line, size_t
 	line[found ? strcspn(line, "\n") : 0] = '\0';
 	if (file)
 		fclose(file);
+	free(path);
+	return found;
+}
+
+bool has_entry(const char *directory, const char *name)
+{
+	char *path = format_string("%s/%s", directory, name);
+	bool found = access(path, F_OK) == 0;
+
 	free(path);
 	return found;
 }

@@ -13,5 +13,7 @@ int text_read_file(struct text *text, const char *path, size_t limit);
 
 /* Reads the first line of a file, without its newline. On failure, @line is empty. */
 bool read_sysfs_line(const char *directory, const char *name, char *line, size_t size);
+/* Whether @directory has a file, a directory or a working link of that name. */
+bool has_entry(const char *directory, const char *name);
 
 #endif

@@ -39,9 +39,9 @@ static void add_up(struct device_use *use, enum device_figure figure, double sec
 static void take_errors(struct device_use *use, const struct aer_counts *aer, double seconds)
 {
 	static const char *const reasons[] = {
-		[AER_UNREADABLE] = "the AER counts of its path are unreadable",
-		[AER_ABSENT] = "Linux has no AER counts for its path",
-		[AER_COUNTED] = NULL,
+		[READING_FAILED] = "the AER counts of its path are unreadable",
+		[READING_ABSENT] = "Linux has no AER counts for its path",
+		[READING_DONE] = NULL,
 	};
 	struct pcmon_value before = use->latest[DEVICE_ERRORS_SO_FAR];
 	struct pcmon_value *rate = &use->latest[DEVICE_ERRORS];

@@ -14,3 +14,16 @@ const struct view *view_find(const char *name)
 			return *view;
 	return NULL;
 }
+
+bool view_offers(const char *view, const char *metric, struct pcmon_metric *const *catalogue)
+{
+	struct columns columns = { 0 };
+	const struct column *column;
+	bool offered;
+
+	view_make_columns(view_find(view), catalogue, &columns);
+	column = columns_find(&columns, metric);
+	offered = !columns.why_not && column && !column->hidden;
+	columns_release(&columns);
+	return offered;
+}

@@ -14,5 +14,7 @@ extern const struct view *const views[];
 
 /* Returns the view of that name, or NULL. */
 const struct view *view_find(const char *name);
+/* Whether the view of that name shows @metric on a machine with this @catalogue. */
+bool view_offers(const char *view, const char *metric, struct pcmon_metric *const *catalogue);
 
 #endif
