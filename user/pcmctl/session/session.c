@@ -246,7 +246,7 @@ static int start_sampling(struct session *session)
 {
 	if (session->column_set.request_count)
 		return start_subscription(session);
-	if (!session->open_views)
+	if (!session->open_views && session->column_set.view_count)
 		return fail(
 			"this CPU has no counters for that; 'pcmctl list' shows what it can count");
 	if (session->options->filter.device_count &&

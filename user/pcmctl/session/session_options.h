@@ -12,7 +12,7 @@
 /**
  * struct session_options - the request for a session
  * @runtime_view: A view that was built at run time, such as the raw view, or NULL. It comes before @views.
- * @views: The names of the views, separated by commas.
+ * @views: The names of the views, separated by commas. Without any, the session only keeps time.
  * @metrics: The names of the columns to show, separated by commas, or NULL for all.
  * @interval_ns: The time between samples.
  * @peaks: Whether and how peaks are measured.
@@ -23,6 +23,7 @@
  * @recording: The samples go to a recording. Events are then pinned to counters if possible, and
  *	the module may deliver samples in batches.
  * @yielding: The user has not chosen the metrics, so none may cost another reader its exact bytes.
+ * @is_only_reader: There is no other reader to yield to, so named metrics leave the background.
  * @start_last: Finish all slow set-up before counting starts, so that the totals cover only what
  *	the caller does next, such as running a command.
  * @long_running: The session may run for months, in which devices can be renamed and the module
@@ -39,6 +40,7 @@ struct session_options {
 	bool split;
 	bool recording;
 	bool yielding;
+	bool is_only_reader;
 	bool start_last;
 	bool long_running;
 };

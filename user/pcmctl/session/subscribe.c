@@ -59,7 +59,7 @@ static bool counts_other_port_metrics(const struct column_set *column_set)
 static enum pcmon_mode background_mode(const struct subscription_spec *spec,
 				       const struct column_binding *binding)
 {
-	if (spec->options->yielding)
+	if (spec->options->yielding && !spec->options->is_only_reader)
 		return PCMON_MODE_BACKGROUND;
 	if (binding->must_count)
 		return PCMON_MODE_SHARED;

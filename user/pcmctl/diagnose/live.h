@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Diagnoses the live machine from a session's frames. It takes the snapshots, and finds the holders. */
+#ifndef PCMCTL_DIAGNOSE_LIVE_H
+#define PCMCTL_DIAGNOSE_LIVE_H
+
+#include "findings.h"
+#include "model/filter.h"
+#include "model/frame.h"
+
+struct live_diagnosis;
+struct snapshot;
+
+/**
+ * struct live_options - what to diagnose
+ * @filter: The devices that the user asks about. It must outlive the diagnosis.
+ * @why_no_counters: Why the frames have no counters, or NULL if they have.
+ * @with_holders: Look for the processes that hold the devices at fault.
+ * @sysfs: Replaces /sys in tests. It is otherwise NULL.
+ * @proc: Replaces /proc likewise.
+ */
+struct live_options {
+	const struct filter *filter;
+	const char *why_no_counters;
+	bool with_holders;
+	const char *sysfs, *proc;
+};
+
+/* Takes the first snapshot, so call it just before counting starts. Returns an exit status. */
+int live_diagnosis_open(const struct live_options *options, struct live_diagnosis **opened);
+/* Call this as soon as each frame arrives. */
+void live_diagnosis_take(struct live_diagnosis *live, const struct frame *frame);
+/* Judges the frames since the last whole second too. Call it once, after the last frame. */
+void live_diagnosis_finish(struct live_diagnosis *live);
+/* Fills @findings, which must be zeroed, with what has been found so far. */
+void live_diagnosis_conclude(const struct live_diagnosis *live, struct findings *findings);
+const struct snapshot *live_diagnosis_snapshot(const struct live_diagnosis *live);
+/* @live may be NULL. Close it even if opening failed. */
+void live_diagnosis_close(struct live_diagnosis *live);
+
+#endif
