@@ -270,9 +270,20 @@ static int decode_pins(const struct pcmon_multiplex *mux, unsigned int priority,
 
 #define NO_ASSIGNMENT (~0U)
 
+static unsigned int count_unplaced_yielding(const struct pcmon_multiplex *mux)
+{
+	unsigned int i, count = 0;
+
+	for (i = 0; i < mux->event_count; i++)
+		count += !mux->events[i].time_slices &&
+			 mux->events[i].priority == PCMON_PRIORITY_YIELDING;
+	return count;
+}
+
 /*
  * Tries every assignment of the pinned events to counters. The best leaves out the fewest other
- * events, and then needs the fewest sets. Returns how many it leaves out, or NO_ASSIGNMENT.
+ * events, then the fewest that yield, and then needs the fewest sets. Returns how many it leaves out
+ * that do not yield, or NO_ASSIGNMENT.
  */
 static unsigned int choose_pins(struct pcmon_multiplex *mux, unsigned int priority,
 				struct pcmon_event_set *best)
@@ -287,7 +298,8 @@ static unsigned int choose_pins(struct pcmon_multiplex *mux, unsigned int priori
 		if (score < 0)
 			continue;
 		unplaced = pack(mux, &pins, REGULAR);
-		cost = unplaced << 16 | mux->regular << 8 | (unsigned int)(0xff - score);
+		cost = unplaced << 24 | count_unplaced_yielding(mux) << 16 | mux->regular << 8 |
+		       (unsigned int)(0xff - score);
 		if (cost < best_cost) {
 			best_cost = cost;
 			best_unplaced = unplaced;

@@ -366,6 +366,19 @@ Test(mux, an_occasional_event_gives_up_its_pin_so_that_the_other_keeps_one)
 	cr_assert_eq(box.events[2].outcome, PCMON_MULTIPLEXED);
 }
 
+Test(mux, a_pin_leaves_a_yielding_event_its_only_counter_if_it_can)
+{
+	struct box box = {};
+
+	want(&box, 1, LOW, PCMON_PRIORITY_PREFER_PINNED);
+	want(&box, 1, LOW, PCMON_PRIORITY_SHARED);
+	want(&box, 2, 0x1, PCMON_PRIORITY_YIELDING);
+	build(&box);
+	cr_assert_eq(box.events[0].outcome, PCMON_STEADY);
+	for (size_t i = 1; i < 4; i++)
+		cr_assert_eq(box.events[i].outcome, PCMON_MULTIPLEXED);
+}
+
 Test(mux, a_yielding_event_costs_no_preferred_pin)
 {
 	struct box box = {};
