@@ -32,6 +32,7 @@ def test_terminals_show_both_sockets_every_view_and_the_degraded_device(guest):
 
     tmux.enter("pcmctl top")
     tmux.shows("Per link")
+    tmux.shows(f"The link of {NARROW_GPU} has lost lanes")
     tmux.press("S")
     tmux.shows("*26:00.0 at Gen5 x4 instead of Gen5 x16, 23:00.0, eth2")
     tmux.press("d")

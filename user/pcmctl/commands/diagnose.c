@@ -195,7 +195,8 @@ static int diagnose_live(struct request *request)
 	request->loop.session.yielding = !request->multiplex;
 	counter_request_make(&counters, &request->loop.session);
 	options.why_no_counters = counters.why_not.length ? text_string(&counters.why_not) : NULL;
-	status = live_diagnosis_open(&options, &request->live);
+	request->live = live_diagnosis_open(&options);
+	status = live_diagnosis_check_filter(request->live);
 	if (!status)
 		status = run_loop(&request->loop, &consumer);
 	if (request->has_frames) {

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "commands.h"
+#include "diagnose/live.h"
 #include "session/run_loop.h"
 #include "top/help.h"
 #include "top/layout.h"
@@ -32,6 +33,7 @@ enum {
  * struct top - the state of 'pcmctl top'
  * @options: What to count, and how often.
  * @session: The current session, or NULL before the first is opened.
+ * @diagnosis: Finds the problems in the session's frames, or is NULL.
  * @selection: The nodes that the filter matched. They are kept from one session to the next.
  * @waits: The descriptors to poll, indexed by WAIT_SESSION and the rest.
  * @model: The figures on the screen, and their history.
@@ -43,6 +45,7 @@ enum {
 struct top {
 	struct run_loop_options options;
 	struct session *session;
+	struct live_diagnosis *diagnosis;
 	struct node_selection selection;
 	struct pollfd waits[WAITS];
 	struct top_model model;
@@ -56,7 +59,8 @@ static void print_help(void)
 {
 	printf("Usage: pcmctl top [OPTIONS]\n\n"
 	       "Shows the PCIe links live, the busiest first, with the IOTLB misses of their stacks and\n"
-	       "each socket's DDIO hit ratios and memory bandwidth.\n\n"
+	       "each socket's DDIO hit ratios and memory bandwidth. Above them stand the problems that those\n"
+	       "figures show; 'pcmctl diagnose' checks more, and gives the evidence.\n\n"
 	       "Options:\n"
 	       "  -i, --interval TIME   between samples, from 10ms: 0.5, 500ms, 2s (default 1s)\n" FILTER_OPTIONS_HELP
 	       "  -h, --help            show this help\n\n"
@@ -96,6 +100,23 @@ static int parse_arguments(struct top *top, int argc, char **argv)
 	return status;
 }
 
+/* A diagnosis needs unbroken samples, so it starts again after a pause or with a new session. */
+static void restart_diagnosis(struct top *top)
+{
+	live_diagnosis_close(top->diagnosis);
+	top->diagnosis = live_diagnosis_open(
+		&(struct live_options){ .filter = &top->options.session.filter });
+}
+
+static void take_frame(struct top *top, const struct frame *frame)
+{
+	top_model_take(&top->model, frame);
+	if (live_diagnosis_take(top->diagnosis, frame)) {
+		findings_release(&top->model.findings);
+		live_diagnosis_conclude(top->diagnosis, &top->model.findings);
+	}
+}
+
 /*
  * Opens a session, in place of the current one if there is one. A subscription's interval is fixed,
  * so a new interval needs a new session.
@@ -108,6 +129,7 @@ static int open_session(struct top *top)
 		session_close(top->session);
 	top->options.session.interval_ns = top->controls.interval_ns;
 	top->interrupted = true;
+	restart_diagnosis(top);
 	status = session_open(&top->options.session, &top->session);
 	if (!status)
 		top->waits[WAIT_SESSION].fd = session_fd(top->session);
@@ -130,13 +152,14 @@ static int read_samples(struct top *top)
 		if (top->interrupted || sample->lost)
 			top_model_interrupt(&top->model);
 		top->interrupted = false;
-		top_model_take(&top->model, session_frame(top->session, false));
+		take_frame(top, session_frame(top->session, false));
 	}
 	return 0;
 }
 
 static int read_keys(struct top *top)
 {
+	bool was_paused = top->controls.paused;
 	int key;
 
 	while (!top->controls.quit && (key = terminal_key()) != NO_KEY) {
@@ -147,6 +170,8 @@ static int read_keys(struct top *top)
 		top->controls.quit = true;
 	if (top->controls.interval_ns != top->options.session.interval_ns)
 		return open_session(top);
+	if (was_paused && !top->controls.paused)
+		restart_diagnosis(top);
 	return 0;
 }
 
@@ -206,6 +231,7 @@ static int show(struct top *top)
 	leave_screen();
 	if (top->session)
 		session_close(top->session);
+	live_diagnosis_close(top->diagnosis);
 	node_selection_release(&top->selection);
 	top_model_release(&top->model);
 	canvas_release(&top->canvas);

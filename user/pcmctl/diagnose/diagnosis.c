@@ -70,6 +70,7 @@ int diagnosis_check_filter(const struct diagnosis *diagnosis, const struct snaps
 	return status;
 }
 
+/* With --socket, only that socket's ports are counted, so a device without a place is elsewhere. */
 static bool *choose_functions(const struct diagnosis *diagnosis)
 {
 	const struct snapshot *snapshot = diagnosis->observation.host.latest;
@@ -80,6 +81,9 @@ static bool *choose_functions(const struct diagnosis *diagnosis)
 		choose(snapshot, diagnosis->filter->devices[i], chosen);
 	if (!names)
 		memset(chosen, true, snapshot->count);
+	for (size_t i = 0;
+	     diagnosis->filter && diagnosis->filter->socket_count && i < snapshot->count; i++)
+		chosen[i] &= diagnosis->observation.functions[i].place != NULL;
 	return chosen;
 }
 
@@ -162,10 +166,11 @@ static void judge_places(const struct pass *pass, const struct rule *rule)
 static void judge_window(struct diagnosis *diagnosis)
 {
 	struct observation *observation = &diagnosis->observation;
-	struct pass pass = { diagnosis, observation, choose_functions(diagnosis) };
+	struct pass pass = { diagnosis, observation, NULL };
 
 	observation->window = &diagnosis->window;
 	observation_join(observation);
+	pass.chosen = choose_functions(diagnosis);
 	cases_begin_window(&diagnosis->cases, diagnosis->window.seconds);
 	diagnosis->endpoint_count = 0;
 	for_each_function(function, observation)

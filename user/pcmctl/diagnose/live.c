@@ -26,11 +26,10 @@ struct live_diagnosis {
 	struct text searched;
 };
 
-int live_diagnosis_open(const struct live_options *options, struct live_diagnosis **opened)
+struct live_diagnosis *live_diagnosis_open(const struct live_options *options)
 {
 	struct live_diagnosis *live = allocate(1, sizeof(*live));
 
-	*opened = live;
 	live->options = *options;
 	live->watch.endpoints.sysfs = options->sysfs ?: SYSFS_ROOT;
 	live->watch.endpoints.with_gpus = true;
@@ -43,6 +42,11 @@ int live_diagnosis_open(const struct live_options *options, struct live_diagnosi
 	};
 	host_watch_take(&live->watch, &live->latest);
 	snapshot_copy(&live->first, &live->latest);
+	return live;
+}
+
+int live_diagnosis_check_filter(const struct live_diagnosis *live)
+{
 	return diagnosis_check_filter(&live->diagnosis, &live->first);
 }
 
@@ -86,12 +90,15 @@ static void end_window(struct live_diagnosis *live)
 		find_holders(live);
 }
 
-void live_diagnosis_take(struct live_diagnosis *live, const struct frame *frame)
+bool live_diagnosis_take(struct live_diagnosis *live, const struct frame *frame)
 {
+	uint64_t windows = live->diagnosis.cases.windows;
+
 	if (diagnosis_ends_before(&live->diagnosis, frame))
 		end_window(live);
 	if (diagnosis_add_frame(&live->diagnosis, frame))
 		end_window(live);
+	return live->diagnosis.cases.windows != windows;
 }
 
 void live_diagnosis_finish(struct live_diagnosis *live)

@@ -25,16 +25,18 @@ struct live_options {
 	const char *sysfs, *proc;
 };
 
-/* Takes the first snapshot, so call it just before counting starts. Returns an exit status. */
-int live_diagnosis_open(const struct live_options *options, struct live_diagnosis **opened);
-/* Call this as soon as each frame arrives. */
-void live_diagnosis_take(struct live_diagnosis *live, const struct frame *frame);
+/* Takes the first snapshot, so call it just before counting starts. */
+struct live_diagnosis *live_diagnosis_open(const struct live_options *options);
+/* Fails if an argument of --device matches no device. Returns an exit status. */
+int live_diagnosis_check_filter(const struct live_diagnosis *live);
+/* Call this as soon as each frame arrives. Returns whether the findings may have changed. */
+bool live_diagnosis_take(struct live_diagnosis *live, const struct frame *frame);
 /* Judges the frames since the last whole second too. Call it once, after the last frame. */
 void live_diagnosis_finish(struct live_diagnosis *live);
 /* Fills @findings, which must be zeroed, with what has been found so far. */
 void live_diagnosis_conclude(const struct live_diagnosis *live, struct findings *findings);
 const struct snapshot *live_diagnosis_snapshot(const struct live_diagnosis *live);
-/* @live may be NULL. Close it even if opening failed. */
+/* @live may be NULL. */
 void live_diagnosis_close(struct live_diagnosis *live);
 
 #endif

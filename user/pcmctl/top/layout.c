@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Draws top's screen. From the top down, it has a title, a table of sockets, the list of links
- * (links.c), any notice, a legend of the marks, and the keys. A small screen leaves out what does
- * not fit.
+ * Draws top's screen. From the top down, it has a title, any problems, a table of sockets, the list
+ * of links (links.c), any notice, a legend of the marks, and the keys. A small screen leaves out
+ * what does not fit.
  */
 #include <inttypes.h>
 
@@ -20,6 +20,7 @@
 #define SOCKET_LABEL_WIDTH 8
 #define SOCKET_COLUMN_WIDTH 12
 #define NOTICE_LINES 3
+#define LINES_A_PROBLEM 10 /* A screen gets a line for a problem for every this many lines. */
 
 static const struct socket_column {
 	enum figure figure;
@@ -79,6 +80,31 @@ static void draw_title(struct drawing *drawing)
 	text_printf(&drawing->text, "sorted by %s", order_names[controls->order]);
 	x = add_item(drawing, 0, x, text_string(&drawing->text), STYLE_PLAIN);
 	add_item(drawing, 0, x, model->machine, STYLE_FAINT);
+}
+
+/* Draws the problems that still hold from line @y on, and returns the line after them. */
+static int draw_problems(struct drawing *drawing, int y)
+{
+	const struct findings *findings = &drawing->model->findings;
+	struct canvas *canvas = drawing->canvas;
+	int last = y + canvas->height / LINES_A_PROBLEM - 1, left = 0;
+
+	for (size_t i = 0; i < findings->count; i++)
+		left += findings->items[i].is_current &&
+			findings->items[i].severity == SEVERITY_PROBLEM;
+	for (const struct finding *finding = findings->items; left && y <= last; finding++) {
+		int room = canvas->width;
+
+		if (!finding->is_current)
+			continue;
+		drawing->text.length = 0;
+		if (--left && y == last)
+			text_printf(&drawing->text, " +%d more", left);
+		room -= (int)drawing->text.length;
+		add_item(drawing, y, room, text_string(&drawing->text), STYLE_STRONG);
+		canvas_write(canvas, y++, 0, room, finding->summary, STYLE_ALARM);
+	}
+	return y;
 }
 
 static void draw_socket(struct drawing *drawing, int y, int first_column,
@@ -218,7 +244,7 @@ static void draw_screen(struct drawing *drawing, const char *notice)
 	int keys = canvas->height - 1, legend = keys - (canvas->height >= MIN_HEIGHT_FOR_LEGEND);
 	int bottom = notice ? draw_notice(drawing, legend, notice) : legend;
 
-	draw_links(drawing, draw_sockets(drawing, 1), bottom);
+	draw_links(drawing, draw_sockets(drawing, draw_problems(drawing, 1)), bottom);
 	if (drawing->controls->help) {
 		/* The figures were drawn only to collect their marks, which the help explains. */
 		canvas_reset(canvas, canvas->width, canvas->height);

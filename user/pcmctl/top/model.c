@@ -329,6 +329,7 @@ void top_model_sort(struct top_model *model, enum order order)
 
 void top_model_release(struct top_model *model)
 {
+	findings_release(&model->findings);
 	free_links(model);
 	free(model->sockets);
 }

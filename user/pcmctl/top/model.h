@@ -6,6 +6,7 @@
 #ifndef PCMCTL_TOP_MODEL_H
 #define PCMCTL_TOP_MODEL_H
 
+#include "diagnose/findings.h"
 #include "model/frame.h"
 
 #define HISTORY_LENGTH 128
@@ -118,6 +119,7 @@ struct top_socket {
  * @sockets: The sockets.
  * @sum: The sum of the sockets.
  * @socket_count: How many sockets there are.
+ * @findings: What the diagnosis has found. Only the problems that still hold are shown.
  */
 struct top_model {
 	char machine[64];
@@ -128,6 +130,7 @@ struct top_model {
 	size_t link_count, shown_count;
 	struct top_socket *sockets, sum;
 	size_t socket_count;
+	struct findings findings;
 };
 
 /* Replaces the figures by those of @frame, and adds them to the histories. */

@@ -18,6 +18,9 @@ int top_request(struct text *view_names, struct text *metrics)
 		text_add_item(view_names, ",", wanted->view);
 		text_add_item(metrics, ",", wanted->metric);
 	}
+	/* The diagnosis weighs the hit ratios by these bytes, which need no further counter. */
+	if (!status && view_offers("ddio", "ddio_write", catalogue))
+		text_add_item(metrics, ",", "ddio_write");
 	pcmon_list_free(catalogue);
 	return status;
 }
