@@ -3,7 +3,6 @@
 #include <criterion/criterion.h>
 #include <criterion/redirect.h>
 #include <dlfcn.h>
-#include <ftw.h>
 #include <limits.h>
 #include <math.h>
 #include <stdio.h>
@@ -13,146 +12,21 @@
 
 #include "fixtures.h"
 #include "formats/table_fit.h"
+#include "made_up_sysfs.h"
 #include "session/rows.h"
 #include "util/memory.h"
 #include "views/device_use.h"
 #include "views/devices.h"
 
-/* A root port with a switch, and a GPU, a NIC and a drive behind that. */
-#define ROOT_PORT "0000:10:01.0"
-#define UPLINK "0000:11:00.0"
-#define GPU_PORT "0000:12:00.0"
-#define NIC_PORT "0000:12:01.0"
-#define DRIVE_PORT "0000:12:02.0"
-#define GPU "0000:13:00.0"
-#define NIC "0000:14:00.0"
-#define DRIVE "0000:15:00.0"
-#define DISK "nvme/nvme7/nvme4c7n1"
-#define RDMA "infiniband/mlx5_0/ports/1/counters"
-#define UUID "GPU-5ca1ab1e-0000-4000-8000-000000000000"
-#define BRIDGE "0x060400"
-
-static char root[] = "/tmp/pcmon-sysfs-XXXXXX";
-static struct endpoints endpoints = { .sysfs = root, .with_gpus = true };
-
-static void make_parents(char *path)
-{
-	for (char *slash = path; (slash = strchr(slash, '/')); *slash++ = '/') {
-		*slash = '\0';
-		mkdir(path, 0700);
-	}
-}
-
-static void put_bytes(char *path, const void *bytes, size_t size)
-{
-	FILE *file;
-
-	make_parents(path);
-	file = fopen(path, "we");
-	cr_assert(file && fwrite(bytes, 1, size, file) == size && !fclose(file), "%s", path);
-	free(path);
-}
-
-static char *path_of(const char *address, const char *name)
-{
-	return format_string(PCI_DEVICES "/%s/%s", address, name);
-}
-
-static void put(const char *address, const char *name, const char *line)
-{
-	char *content = format_string("%s\n", line);
-
-	put_bytes(path_of(address, name), content, strlen(content));
-	free(content);
-}
-
-static void put_mode(const char *address, const char *which, int speed, int width)
-{
-	char name[32], line[32];
-
-	snprintf(name, sizeof(name), "%s_link_speed", which);
-	snprintf(line, sizeof(line), "%d.0 GT/s PCIe", speed);
-	put(address, name, line);
-	snprintf(name, sizeof(name), "%s_link_width", which);
-	snprintf(line, sizeof(line), "%d", width);
-	put(address, name, line);
-}
-
-static void put_errors(const char *address, int correctable)
-{
-	char lines[64];
-
-	snprintf(lines, sizeof(lines), "RxErr 99\nBad TLP 98\nTOTAL_ERR_COR %d", correctable);
-	put(address, "aer_dev_correctable", lines);
-	put(address, "aer_dev_nonfatal", "Undefined 0\nTOTAL_ERR_NONFATAL 0");
-	put(address, "aer_dev_fatal", "Undefined 0\nTOTAL_ERR_FATAL 0");
-}
-
-static void add(const char *parent, const char *address, const char *class, int speed, int width)
-{
-	char above[PATH_MAX], *directory, *link = format_string(PCI_DEVICES "/%s", address);
-	char *parent_link = parent ? path_of(parent, "") : format_string("devices/pci0000:10/");
-
-	make_parents(parent_link);
-	make_parents(link);
-	cr_assert(realpath(parent_link, above));
-	directory = format_string("%s/%s", above, address);
-	cr_assert(!mkdir(directory, 0700) && !symlink(directory, link));
-	put(address, "class", class);
-	put(address, "power_state", "D0");
-	put(address, "power/runtime_status", "active");
-	put(address, "numa_node", "3");
-	put(address, "local_cpulist", "4-5,9");
-	put_mode(address, "max", speed, width);
-	put_mode(address, "current", speed, width);
-	free(directory);
-	free(parent_link);
-	free(link);
-}
-
-static void set_up(void)
-{
-	static const char *const counts[] = { "rx_bytes", "tx_bytes", "rx_packets", "tx_packets" };
-
-	cr_assert(mkdtemp(root) && !chdir(root));
-	for (int cpu = 0; cpu < 10; cpu++)
-		put_bytes(
-			format_string("devices/system/cpu/cpu%d/topology/physical_package_id", cpu),
-			cpu < 4 ? "0\n" : "1\n", 2);
-	add(NULL, "0000:10:00.0", "0x088000", 0, 0); /* the CPU's own registers */
-	add(NULL, ROOT_PORT, BRIDGE, 32, 16);
-	add(NULL, "0000:10:02.0", BRIDGE, 32, 16); /* an empty slot */
-	add(ROOT_PORT, UPLINK, BRIDGE, 32, 16);
-	add(UPLINK, GPU_PORT, BRIDGE, 32, 16);
-	add(UPLINK, NIC_PORT, BRIDGE, 32, 16);
-	add(UPLINK, DRIVE_PORT, BRIDGE, 32, 4);
-	add(GPU_PORT, GPU, "0x030200", 32, 16);
-	add(NIC_PORT, NIC, "0x020000", 32, 16);
-	add(DRIVE_PORT, DRIVE, "0x010802", 16, 4);
-	put_mode(DRIVE_PORT, "current", 16, 4);
-	put(GPU, "vendor", "0x10de");
-	for (size_t i = 0; i < ARRAY_SIZE(counts); i++)
-		put_bytes(format_string(PCI_DEVICES "/" NIC "/net/eth0/statistics/%s", counts[i]),
-			  "0\n", 2);
-	put(NIC, RDMA "/port_rcv_data", "0");
-	put(NIC, RDMA "/port_xmit_data", "0");
-	put(DRIVE, DISK "/stat", "0 0 0 0 0 0 0 0");
-	put(DRIVE, DISK "/queue/iostats", "1");
-}
-
-static int remove_entry(const char *path, const struct stat *status UNUSED, int type UNUSED,
-			struct FTW *place UNUSED)
-{
-	return remove(path);
-}
+static struct endpoints endpoints = { .sysfs = sysfs_root, .with_gpus = true };
 
 static void tear_down(void)
 {
 	endpoints_release(&endpoints);
-	nftw(root, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+	sysfs_tear_down();
 }
 
-TestSuite(devices, .init = set_up, .fini = tear_down);
+TestSuite(devices, .init = sysfs_set_up, .fini = tear_down);
 
 /* Once it is loaded, dlopen() finds it by its soname, even if the real one is installed. */
 static void load_stand_in(const char *gpus)
@@ -464,7 +338,7 @@ static char *table_of(const char *names, size_t width, size_t height)
 	rows.frame = (struct frame){ .machine = "",
 				     .fields = column_set.fields,
 				     .field_count = column_set.field_count };
-	if (!device_provider_open(&devices_view, &filter, root, &rows.providers[0])) {
+	if (!device_provider_open(&devices_view, &filter, sysfs_root, &rows.providers[0])) {
 		device_provider.prepare(rows.providers[0], &rows.frame);
 		device_provider.start(rows.providers[0]);
 		cr_assert(rows_lay_out(&rows, NULL, &sample));

@@ -183,6 +183,28 @@ static void make_finding(struct finding *finding, const struct cases *cases,
 	text_free(&evidence);
 }
 
+static bool is_unchecked(const struct rule *rule, const struct open_case *open_case)
+{
+	return rank_of(rule, open_case) == RANK_NONE &&
+	       open_case->unchecked_seconds > open_case->seconds / 2;
+}
+
+/* If one reason holds for all of a rule's subjects, they are not listed. */
+static void list_unchecked(const struct rule *rule, const struct case_list *list,
+			   struct findings *findings)
+{
+	const struct open_case *first = list->items, *end = first + list->count;
+	bool is_everywhere = true;
+
+	for (const struct open_case *each = first; each < end && is_everywhere; each++)
+		is_everywhere = is_unchecked(rule, each) &&
+				strcmp(each->unchecked.data, first->unchecked.data) == 0;
+	for (const struct open_case *each = first; each < end; each++)
+		if (is_unchecked(rule, each))
+			findings_add_unchecked(findings, rule->id, each->unchecked.data,
+					       is_everywhere || !*each->name ? NULL : each->name);
+}
+
 void cases_conclude(const struct cases *cases, struct findings *findings)
 {
 	struct ranked_case *ranked = allocate(0, sizeof(*ranked));
@@ -198,12 +220,9 @@ void cases_conclude(const struct cases *cases, struct findings *findings)
 			if (rank != RANK_NONE) {
 				ranked = reallocate(ranked, count + 1, sizeof(*ranked));
 				ranked[count++] = (struct ranked_case){ rank, rule, open_case };
-			} else if (open_case->unchecked_seconds > open_case->seconds / 2) {
-				findings_add_unchecked(findings, rule->id,
-						       open_case->unchecked.data,
-						       *open_case->name ? open_case->name : NULL);
 			}
 		}
+		list_unchecked(rule, list, findings);
 	}
 	qsort(ranked, count, sizeof(*ranked), compare_ranked);
 	findings->items = allocate(count, sizeof(*findings->items));

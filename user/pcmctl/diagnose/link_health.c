@@ -26,7 +26,8 @@ static bool lacks_link(const struct observation *observation, const struct seen_
 	return true;
 }
 
-static void add_modes(struct verdict *verdict, const struct seen_function *port)
+static void add_modes(struct verdict *verdict, const struct observation *observation,
+		      const struct seen_function *port)
 {
 	const struct function_state *state = port->state;
 	enum direction way = busier_way(port->bytes);
@@ -39,6 +40,16 @@ static void add_modes(struct verdict *verdict, const struct seen_function *port)
 		add_evidence(verdict, "It carries %s %s, which is %.0f%% of what it can now.",
 			     rate_words(port->bytes[way]).text, way_words(way),
 			     100 * (share < 1 ? share : 1));
+	for (way = 0; way < DIRECTIONS && isnan(share); way++)
+		if (observed(observation, port->place, FIGURE_LINK + way) >
+		    LIGHT_LOAD * link_capacity(port))
+			add_evidence(
+				verdict,
+				"It can carry %s now. Its root port, which it shares, carries %s %s.",
+				rate_words(link_capacity(port)).text,
+				rate_words(observed(observation, port->place, FIGURE_LINK + way))
+					.text,
+				way_words(way));
 	verdict->may_drop_packets = true;
 }
 
@@ -54,7 +65,7 @@ void check_width(const struct observation *observation, const struct seen_functi
 	blame_all_below(verdict, port);
 	text_printf(&verdict->summary, "The link of %s has lost lanes: it is x%u instead of x%u.",
 		    lower_end_words(verdict, port).text, state->link.width, state->best.width);
-	add_modes(verdict, port);
+	add_modes(verdict, observation, port);
 }
 
 /*
@@ -92,7 +103,7 @@ void check_speed(const struct observation *observation, const struct seen_functi
 	text_printf(&verdict->summary, "The link of %s stays at %s under load, instead of %s.",
 		    lower_end_words(verdict, port).text, link_words(state->link).text,
 		    link_words(state->best).text);
-	add_modes(verdict, port);
+	add_modes(verdict, observation, port);
 }
 
 /* The errors of both ends of a link: all that Linux has counted, and those of this run. */

@@ -166,6 +166,11 @@ bool lacks_figure(struct verdict *verdict, const struct observation *observation
 	reason->length = 0;
 	if (observation->why_no_counters)
 		text_add(reason, observation->why_no_counters);
+	else if (tally && tally->reason && figure == FIGURE_IOTLB_MISSES &&
+		 !observation->is_recorded &&
+		 strcmp(tally->reason, pcmon_reason_text(PCMON_REASON_PINNED)) == 0)
+		text_add(reason,
+			 "another reader needs its counter; --multiplex shares that for the run");
 	else if (tally && tally->present && tally->reason)
 		text_printf(reason, "%s has no value: %s", source->metric, tally->reason);
 	else if (!observation->is_recorded)

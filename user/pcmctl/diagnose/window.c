@@ -6,8 +6,8 @@
 #include "util/memory.h"
 #include "window.h"
 
-/* Longer samples say nothing of bursts, unless they have the module's peaks. */
-#define LONGEST_PEAK_SAMPLE_S 0.02
+/* Longer samples, or longer windows of the module's peaks, say nothing of bursts. */
+#define LONGEST_PEAK_NS (20 * NS_PER_MS)
 /* The module's time above a threshold is used only if that is near to FULL_SHARE. */
 #define LEAST_THRESHOLD_SHARE 0.79
 
@@ -178,7 +178,7 @@ static void find_bursts(double *values, const struct frame *frame, const struct 
 			row->cells[threshold_field].value.value >= LEAST_THRESHOLD_SHARE * capacity;
 
 		values[FIGURE_FULL + way] = is_near ? values[FIGURE_FULL + way] / seconds : NAN;
-	} else if (seconds <= LONGEST_PEAK_SAMPLE_S && !isnan(rate)) {
+	} else if (frame->end_ns - frame->start_ns <= LONGEST_PEAK_NS && !isnan(rate)) {
 		values[FIGURE_PEAK + way] = rate;
 		values[FIGURE_FULL + way] =
 			capacity > 0 ? (double)(rate > FULL_SHARE * capacity) : NAN;
@@ -210,6 +210,11 @@ static void add_row(struct window *window, const struct frame *frame, size_t pos
 		values[FIGURE_HITS + way] *= values[FIGURE_CACHE + way];
 		if (values[FIGURE_CACHE + way] == 0)
 			values[FIGURE_HITS + way] = 0;
+		if (frame->resolution_ns > LONGEST_PEAK_NS) {
+			values[FIGURE_PEAK + way] = NAN;
+			place->tallies[FIGURE_PEAK + way].reason =
+				"the module's CPU budget made its windows too long to show bursts";
+		}
 		find_bursts(values, frame, row, way, window->threshold_field);
 	}
 	for (size_t figure = 0; figure < FIGURES; figure++) {

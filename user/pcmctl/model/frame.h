@@ -136,6 +136,7 @@ struct row {
  * @start_ns: The start of the time that the values cover, on the monotonic clock.
  * @end_ns: The end of that time.
  * @lost: How many samples were lost just before this one.
+ * @resolution_ns: The length of the windows of its peaks, or 0 if that is unknown.
  * @flags: A mask of enum pcmon_sample_flag.
  * @totals: The values are amounts since the start of the session, and not rates.
  * @fields: The columns. They are the same in every frame of a session.
@@ -150,6 +151,7 @@ struct frame {
 	const struct pcmon_topology *topology;
 	uint64_t unix_ns;
 	uint64_t start_ns, end_ns, lost;
+	uint64_t resolution_ns;
 	uint32_t flags;
 	bool totals;
 	const struct field *fields;

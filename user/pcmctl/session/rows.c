@@ -507,6 +507,7 @@ void rows_fill(struct rows *rows, const struct pcmon_sample *sample, bool totals
 	frame->start_ns = totals ? sample->origin_ns : sample->start_ns;
 	frame->end_ns = sample->end_ns;
 	frame->lost = totals ? 0 : sample->lost;
+	frame->resolution_ns = sample->resolution_ns;
 	frame->flags = sample->flags;
 	list_devices(rows, sample);
 	for (size_t i = 0; i < rows->counted_count; i++)
