@@ -35,11 +35,13 @@ def test_missing_headers_are_explained(tmp_path):
         call("make", "module", "KDIR=/no/such", f"BUILD={tmp_path}")
 
 
-def test_the_demo_prints_a_few_samples_without_a_terminal():
+def test_the_demo_prints_a_few_samples_and_a_diagnosis_without_a_terminal():
     output = subprocess.run([REPO / "tests/vm/demo"], stdout=subprocess.PIPE, text=True,
                             check=True).stdout
     assert "simulated" in output.splitlines()[0]
-    assert "GB/s" in output
+    table, diagnosis = output.split("pcmctl diagnose watches")
+    assert "GB/s" in table
+    assert re.search(r"\n1  Problem: The link of eth0 .* has lost lanes", diagnosis)
 
 
 def commands_before(word, page):
