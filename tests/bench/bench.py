@@ -7,6 +7,7 @@ import sys
 import bursts
 import bus_map
 import cost
+import diagnose
 import exporter
 import fast
 import memory
@@ -22,7 +23,7 @@ from session import GuestError
 SCENARIOS = {"cost": cost.run, "memory": memory.run, "bursts": bursts.run, "scale": scale.run,
              "recording": recording.run,
              "fast": fast.run, "regions": regions.run, "report": report.run,
-             "exporter": exporter.run, "map": bus_map.run}
+             "exporter": exporter.run, "map": bus_map.run, "diagnose": diagnose.run}
 ON_REQUEST = {"profile": fast.profile}
 
 
