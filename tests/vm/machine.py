@@ -24,6 +24,7 @@ class Machine:
     suspends: bool = False
     high_memory: bool = False  # some of its memory is above 4 GiB
     cmdline: list[str] = field(default_factory=list)
+    qemu_devices: list[str] = field(default_factory=list)  # arguments of -device
 
     def online_cpus(self) -> int:
         limits = [int(word.removeprefix("maxcpus=")) for word in self.cmdline
@@ -74,6 +75,8 @@ def _apply(machine: Machine, words: list[str]) -> None:
             machine.high_memory = int(address, 0) >= 2**32
         case ["cmdline", *parameters]:
             machine.cmdline += parameters
+        case ["qemu-device", device]:
+            machine.qemu_devices.append(device)
 
 
 def load(name_or_file: str) -> Machine:

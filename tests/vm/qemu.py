@@ -117,9 +117,12 @@ def command(machine: Machine, options: Options, kernel: Path, initramfs: str,
         parameters += ["tsc_early_khz=1000000", "nolapic_timer"]
     else:
         clock = ["-accel", "tcg,thread=multi"]
+    # An IOMMU must come before the devices that it serves.
+    own_devices = [word for device in machine.qemu_devices for word in ("-device", device)]
     return ["qemu-system-x86_64", "-nodefaults", "-no-user-config", "-display", "none",
             "-no-reboot", "-machine", "q35,sata=off,smbus=off,usb=off,i8042=off,vmport=off,smm=off",
-            *clock, *_cpu(machine), *_memory(machine), *_devices(options, descriptors),
+            *clock, *_cpu(machine), *_memory(machine), *own_devices,
+            *_devices(options, descriptors),
             "-kernel", str(kernel), "-initrd", initramfs, "-append", " ".join(parameters)]
 
 
