@@ -9,6 +9,7 @@ from periods import period_ms
 from test_report_gaps import record, report
 from traffic import (cell, devices, flows, moved, near, one_cpu, row_of, rows, samples, seconds,
                      value, watch)
+from truth import READ_MISS_SHARE
 
 RATE = 3 * 10**9
 SHORT_BURSTS = "4850 500"
@@ -99,7 +100,8 @@ def test_costly_sources_do_not_slow_a_recordings_port(guest, tmp_path):
         assert value(row_of(sample, nic), "inbound_write") == pytest.approx(RATE, rel=0.1)
         assert cell(sample, nic, "inbound_read")["status"] == "exact"
         assert value(stack, "iotlb_miss") == pytest.approx(10**6, rel=0.02)
-        assert value(socket, "memory_read") == pytest.approx(RATE, rel=0.1)
+        assert value(socket, "memory_read") == pytest.approx(RATE + RATE / 2 * READ_MISS_SHARE,
+                                                             rel=0.1)
         assert value(socket, "ddio_write_hit_ratio") == near(0.9)
     assert rows(found[500], "socket")[0]["metrics"]["memory_read"]["status"] == "estimated"
 

@@ -54,7 +54,8 @@ def test_figures_are_the_injected_traffic(guest):
     use = {"skx-1s": ("13.9%", "20.8%"), "icx-1s-nvme": ("6.9%", "10.4%")}[guest.boot.machine]
     # Neither the misses nor the outbound bytes may turn these into estimates.
     nic = r"Mellanox.* to host 2\.00 GB/s .* 250 k.* to dev 3\.00 GB/s "
-    socket = r"^S0 +9\.00 GB/s~? +7\.00 GB/s~? +90\.0%~ +70\.0%~ +5\.00 GB/s +20\.0 GB/s"
+    # Memory has the cores' traffic, and the 10% of the writes and 30% of the reads that miss.
+    socket = r"^S0 +9\.00 GB/s~? +7\.00 GB/s~? +90\.0%~ +70\.0%~ +5\.90 GB/s +22\.1 GB/s"
 
     def is_right(screen):
         return (names(screen)[1:3] == [third, "eth0"] and re.search(nic, link(screen, "eth0"))

@@ -9,6 +9,7 @@ from pytest import approx
 
 from traffic import (PERFMON_ONLY, devices, family, flows, near, one_cpu, rows, samples, seconds,
                      two_sockets, value, watch)
+from truth import REMOTE_SHARE, WRITE_MISS_SHARE
 
 XEONS = ("snb-1s", "ivb-1s", "hsx-1s", "bdx-1s", "bdxde-1s", "skx-1s", "icx-1s", "icxd-1s",
          "spr-1s", "emr-1s", "gnr-1s", "gnrd-1s", "srf-1s")
@@ -67,14 +68,16 @@ def start_all(guest, sockets):
     return speeds
 
 
-def check_memory(guest, sample, socket):
+def check_memory(guest, sample, socket, dma_written=0):
     channels = numbers(guest, f"xeonsim channels {socket}")
     assert len(channels) > 1
     assert {row["name"]: [value(row, "memory_read"), value(row, "memory_write")]
             for row in on_socket(sample, "channel", socket)} == {
                 f"imc{index:.0f}": near(rates) for index, *rates in channels}
     (row,) = on_socket(sample, "socket", socket)
-    assert (value(row, "memory_read"), value(row, "memory_write")) == near(memory_rates(socket))
+    read, written = memory_rates(socket)
+    assert (value(row, "memory_read"), value(row, "memory_write")) == near(
+        (read, written + dma_written * WRITE_MISS_SHARE))
 
 
 def check_links(guest, sample, speeds):
@@ -124,8 +127,10 @@ def test_all_views_in_one_run(guest):
     assert "thermal_headroom" not in system["metrics"]
     assert value(system, "package_c6") == near(0.120 + 0.0025 * (len(sockets) - 1))
     check_links(guest, sample, speeds)
+    remote = REMOTE_SHARE * (len(sockets) - 1)
     for socket in sockets:
-        check_memory(guest, sample, socket)
+        check_memory(guest, sample, socket, 10**9 * sum(
+            1 - remote if device.socket == socket else remote for device in found))
         check_power(guest, sample, socket)
 
 

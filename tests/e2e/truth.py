@@ -10,7 +10,7 @@ from pytest import approx
 from traffic import devices, family, flows, rows
 
 CACHE_LINE = 64
-WRITE_MISS_SHARE = 0.1  # the model's default
+READ_MISS_SHARE, WRITE_MISS_SHARE, REMOTE_SHARE = 0.3, 0.1, 0.25  # the model's defaults
 VIEWS = {"inbound_write": "pcie", "itom_miss": "ddio", "memory_read": "memory",
          "upi_data_in": "upi", "package_energy": "power", "package_c6": "power",
          "thermal_headroom": "power"}

@@ -201,6 +201,7 @@ void sim_set_remote(struct sim_request *request, struct sim_device *device)
 	flags = sim_socket_enter(device->socket);
 	set_remote_percent(device, percent);
 	sim_socket_leave(device->socket, flags);
+	sim_channels_follow(device);
 }
 
 void sim_set_ddio(struct sim_request *request, struct sim_device *device)
@@ -217,6 +218,7 @@ void sim_set_ddio(struct sim_request *request, struct sim_device *device)
 	set_portion(&device->ddio.read, lines(socket, &device->flows[SIM_INBOUND_READ]), read);
 	set_portion(&device->ddio.write, lines(socket, &device->flows[SIM_INBOUND_WRITE]), write);
 	sim_socket_leave(socket, flags);
+	sim_channels_follow(device);
 }
 
 static bool has_request(const struct sim_socket *socket, enum sim_cache_request request)

@@ -64,10 +64,23 @@ enum sim_home {
 	SIM_HOMES
 };
 
+/* The part of a device's bursts that reaches one socket's memory. That socket's lock guards it. */
+struct sim_missed_bursts {
+	struct sim_flow flow;
+	const struct sim_missed_bursts *next;
+};
+
+/* The DMA that reads, or writes, a socket's memory. Steady flows are added up in advance. */
+struct sim_missed_dma {
+	struct sim_flow steady;
+	const struct sim_missed_bursts *bursts;
+};
+
 /* A socket's traffic beside its devices' flows, and how long its reads wait. */
 struct sim_cache_traffic {
 	struct sim_flow requests[SIM_NAMED_REQUESTS][SIM_OUTCOMES]; /* in requests, not bytes */
 	struct sim_flow memory_read, memory_write; /* the cores', in bytes; all of it misses */
+	struct sim_missed_dma dma[2]; /* by enum sim_memory_flow */
 	struct sim_wait device_read_waits[SIM_HOMES][SIM_OUTCOMES]; /* at the cache */
 	struct sim_wait memory_read_wait; /* at the channels */
 };

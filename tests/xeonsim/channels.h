@@ -1,10 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The memory channels, which share the traffic of `xeonsim memory`. */
+/* The memory channels, which share the cores' traffic and the DMA that misses the cache. */
 #ifndef XEONSIM_CHANNELS_H
 #define XEONSIM_CHANNELS_H
 
 #include "box.h"
 #include "pci.h"
+
+struct sim_device;
 
 #define SIM_M2M_SLOT 12 /* of the first controller's mesh-to-memory function */
 
@@ -16,6 +18,8 @@ enum sim_memory_flow {
 sim_total_fn sim_channel_seen, sim_channel_waited;
 /* Sets how long each read stays in its channel's queue. The caller holds the socket's lock. */
 void sim_channels_set_wait(struct sim_socket *socket, u64 ns);
+/* Passes on a change of the device's flows, hit ratios or remote share. The caller holds no lock. */
+void sim_channels_follow(const struct sim_device *device);
 void sim_list_channels(struct sim_request *request);
 
 /* In cpu/imc.c. */

@@ -10,12 +10,14 @@
  *   moved     counts since the last reset, modulo 2^64. Its windows are on CLOCK_MONOTONIC, and
  *             cover only the present flow.
  *   latency   takes up to 1 ms. A queue has an occupancy only while its traffic flows: the device's
- *             inbound_write or inbound_read, or for `memory` the reads of the command `memory`.
+ *             inbound_write or inbound_read, or for `memory` the channels' reads.
  *   memory-speed  sets the channels' clock to half of it, and from Granite Rapids to a quarter.
  *   config-reads  takes any function, a bridge too. It leaves out the flow `config_read`.
  *   suspend   leaves the device's flows as they are, and itself reads its config space.
  *   cost      also applies to config reads that cross a link, which are not PMON accesses.
- *   retrain   does not tell Linux.
+ *   retrain   does not tell Linux, and nor do `payload`, `read-request` and `acs`. Like
+ *             `line-rate` and `iommu`, they change no flow.
+ *   payload   applies to every link below the device's root port, since all ends must agree.
  *   remove    ends the device's traffic.
  *   event     overrides `core` and `cache`, for up to 256 exact configs a CPU. None of these rates
  *             depends on what the guest runs.
@@ -39,8 +41,10 @@
 #include "commands.h"
 #include "core.h"
 #include "discovery.h"
+#include "drivers.h"
 #include "hbm.h"
 #include "iio.h"
+#include "iommu.h"
 #include "machine.h"
 #include "power.h"
 #include "runtime_pm.h"
@@ -101,6 +105,18 @@ static void set_flow(struct sim_request *request)
 	flags = sim_socket_enter(device->socket);
 	sim_iio_set_flow(device, traffic, flow);
 	sim_socket_leave(device->socket, flags);
+	if (traffic == SIM_INBOUND_WRITE || traffic == SIM_INBOUND_READ)
+		sim_channels_follow(device);
+}
+
+static void set_line_rate(struct sim_request *request)
+{
+	sim_set_line_rate(request, parse_device(request));
+}
+
+static void set_iommu_mode(struct sim_request *request)
+{
+	sim_set_iommu_mode(request, parse_device(request));
 }
 
 static void set_ddio(struct sim_request *request)
@@ -312,6 +328,7 @@ void sim_run_command(struct sim_request *request)
 						   { "start", sim_machine_start },
 						   {} };
 	static const struct sim_verb running[] = { { "accesses", report_accesses },
+						   { "acs", sim_slot_set_acs },
 						   { "add", sim_slot_add },
 						   { "cache", sim_set_cache },
 						   { "channels", sim_list_channels },
@@ -333,17 +350,21 @@ void sim_run_command(struct sim_request *request)
 						   { "gate", sim_set_gate },
 						   { "hbm", sim_set_hbm },
 						   { "idle", sim_set_package_idle },
+						   { "iommu", set_iommu_mode },
 						   { "kernel-share", sim_set_kernel_share },
 						   { "latency", set_latency },
+						   { "line-rate", set_line_rate },
 						   { "link", sim_set_link },
 						   { "link-state", sim_set_link_state },
 						   { "links", sim_list_links },
 						   { "memory", sim_set_memory },
 						   { "memory-speed", sim_set_memory_speed },
 						   { "moved", report_moved },
+						   { "payload", sim_slot_set_payload },
 						   { "power", sim_set_power },
 						   { "preset", preset },
 						   { "preset32", preset32 },
+						   { "read-request", sim_slot_set_read_request },
 						   { "requests", sim_set_requests },
 						   { "remote", set_remote },
 						   { "remove", sim_slot_remove },

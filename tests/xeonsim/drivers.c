@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Drivers for the model's devices. A NIC gets a network interface and a drive gets a block device,
- * whose statistics show 31/32 of the inbound bytes.
+ * whose statistics show 31/32 of the inbound bytes. An interface is down until it has a line rate.
  */
 #include <linux/etherdevice.h>
+#include <linux/ethtool.h>
 #include <linux/idr.h>
 #include <linux/module.h>
+#include <linux/rtnetlink.h>
 
 #include "disk.h"
 #include "machine.h"
@@ -14,6 +16,7 @@
 #define TESLA_A100 0x20f1
 #define PM173X 0xa824
 #define BYTES_A_DESCRIPTOR_BYTE 32 /* the model's choice */
+#define MAX_LINE_RATE 1600000 /* Mbit/s */
 
 const char *const sim_device_kind_names[SIM_DEVICE_KINDS] = {
 	[SIM_NIC] = "nic",
@@ -46,12 +49,19 @@ static bool wants_driver(const struct pci_dev *function)
 	return device && device->wants_driver;
 }
 
-u64 sim_payload_moved(struct sim_device *device, enum sim_traffic traffic)
+static u64 moved(struct sim_device *device, enum sim_traffic traffic)
 {
 	unsigned long flags = sim_socket_enter(device->socket);
-	u64 bytes = sim_flow_total(&device->flows[traffic], device->socket->now);
+	u64 total = sim_flow_total(&device->flows[traffic], device->socket->now);
 
 	sim_socket_leave(device->socket, flags);
+	return total;
+}
+
+u64 sim_payload_moved(struct sim_device *device, enum sim_traffic traffic)
+{
+	u64 bytes = moved(device, traffic);
+
 	return bytes - bytes / BYTES_A_DESCRIPTOR_BYTE;
 }
 
@@ -63,6 +73,61 @@ static void get_statistics(struct net_device *interface, struct rtnl_link_stats6
 	statistics->tx_bytes = sim_payload_moved(device, SIM_INBOUND_READ);
 	statistics->rx_packets = statistics->rx_bytes / ETH_FRAME_LEN;
 	statistics->tx_packets = statistics->tx_bytes / ETH_FRAME_LEN;
+	statistics->rx_missed_errors = moved(device, SIM_RX_MISSED);
+	statistics->rx_over_errors = moved(device, SIM_RX_OVERRUN);
+	statistics->rx_dropped = moved(device, SIM_RX_DROPPED);
+}
+
+static int get_link(struct net_device *interface, struct ethtool_link_ksettings *link)
+{
+	link->base.speed =
+		find_device(to_pci_dev(interface->dev.parent))->line_rate ?: SPEED_UNKNOWN;
+	link->base.duplex = DUPLEX_FULL;
+	return 0;
+}
+
+static int is_interface(struct device *child, void *found)
+{
+	if (!child->class || strcmp(child->class->name, "net"))
+		return 0;
+	*(struct net_device **)found = to_net_dev(child);
+	return 1;
+}
+
+/* Returns whether the device has an interface. */
+static bool set_line_rate(struct sim_device *device, unsigned int line_rate)
+{
+	struct pci_dev *function = sim_pci_get_linux_device(device->function);
+	struct net_device *interface = NULL;
+
+	rtnl_lock();
+	if (function)
+		device_for_each_child(&function->dev, &interface, is_interface);
+	device->line_rate = interface ? line_rate : 0;
+	if (device->line_rate) {
+		WARN_ON(dev_open(interface, NULL));
+		netif_carrier_on(interface);
+	} else if (interface) {
+		netif_carrier_off(interface);
+		dev_close(interface);
+	}
+	rtnl_unlock();
+	pci_dev_put(function);
+	return interface;
+}
+
+void sim_set_line_rate(struct sim_request *request, struct sim_device *device)
+{
+	unsigned int line_rate = sim_number(request, "MBIT_PER_S", 0, MAX_LINE_RATE);
+
+	if (sim_parsed(request) && !set_line_rate(device, line_rate))
+		sim_fail(request, "%s has no network interface", device->function->name);
+}
+
+void sim_line_rate_reset(struct sim_device *device)
+{
+	if (device->line_rate)
+		set_line_rate(device, 0);
 }
 
 static netdev_tx_t drop_packet(struct sk_buff *packet, struct net_device *interface)
@@ -75,6 +140,7 @@ static int probe_nic(struct pci_dev *device, const struct pci_device_id *id)
 {
 	static const struct net_device_ops ops = { .ndo_start_xmit = drop_packet,
 						   .ndo_get_stats64 = get_statistics };
+	static const struct ethtool_ops ethtool_ops = { .get_link_ksettings = get_link };
 	struct net_device *interface;
 
 	if (!wants_driver(device))
@@ -84,6 +150,8 @@ static int probe_nic(struct pci_dev *device, const struct pci_device_id *id)
 		return -ENOMEM;
 	SET_NETDEV_DEV(interface, &device->dev);
 	interface->netdev_ops = &ops;
+	interface->ethtool_ops = &ethtool_ops;
+	netif_carrier_off(interface);
 	eth_hw_addr_random(interface);
 	return devm_register_netdev(&device->dev, interface);
 }

@@ -8,6 +8,7 @@
 #include "drivers.h"
 #include "function_list.h"
 #include "iio.h"
+#include "iommu.h"
 #include "machine.h"
 #include "mmio.h"
 #include "power.h"
@@ -179,8 +180,11 @@ void sim_machine_reset(void)
 
 	WRITE_ONCE(sim_machine.access_cost_ns, 0);
 	atomic64_set(&sim_machine.until_stall, 0);
-	list_for_each_entry(device, &sim_machine.devices, on_machine)
+	list_for_each_entry(device, &sim_machine.devices, on_machine) {
 		sim_device_resume(device);
+		sim_line_rate_reset(device);
+		sim_iommu_reset(device);
+	}
 	sim_slots_reset();
 	sim_pci_forget_reads();
 	sim_for_each_socket(socket)

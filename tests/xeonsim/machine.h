@@ -38,6 +38,8 @@ struct sim_device {
 	bool is_virtual;
 	bool wants_driver; /* the placeholder driver for its class, if there is one */
 	bool suspended;
+	unsigned int line_rate; /* of a NIC, in Mbit/s; 0 while its interface is down */
+	unsigned int iommu_mode; /* 0: it has no IOMMU group */
 	const struct sim_root_bus *vmd_bus; /* of its root port, if that is behind VMD */
 	unsigned int part;
 	unsigned int further_parts; /* the following parts, which share its traffic equally */
@@ -45,6 +47,7 @@ struct sim_device {
 	struct sim_flow flows[SIM_TRAFFIC_KINDS];
 	struct sim_ddio ddio;
 	struct sim_remote remote;
+	struct sim_missed_bursts missed[SIM_HOMES][2]; /* by enum sim_memory_flow */
 	struct sim_wait write_wait, completion_wait; /* in the IRP, and in the completion buffer */
 };
 

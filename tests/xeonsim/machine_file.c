@@ -448,6 +448,7 @@ static bool parse_far_end(struct sim_request *request, struct sim_slot *slot)
 		return false;
 	port = &at.bridges[at.depth - 1];
 	slot->port = port->function;
+	slot->top = at.bridges[0].function;
 	slot->ability = sim_slower_link(at.far_end, port->ability);
 	return true;
 }
@@ -665,6 +666,7 @@ void sim_machine_file_line(struct sim_request *request)
 		{ "cpu", skip },
 		{ "hypervisor", skip },
 		{ "nodes", skip },
+		{ "qemu-device", skip },
 		{ "sockets", skip },
 		{ "suspends", skip },
 		{ "threads", skip },

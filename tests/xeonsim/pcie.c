@@ -11,8 +11,12 @@
 #define SRIOV 0x100 /* offset of the extended capability */
 #define SRIOV_VERSION (1 << 16)
 #define SRIOV_4K_PAGES 1
+#define ACS 0x100 /* offset of the extended capability, which no endpoint has */
+#define ACS_HEADER (PCI_EXT_CAP_ID_ACS | 1 << 16)
+#define ACS_ISOLATION (PCI_ACS_SV | PCI_ACS_RR | PCI_ACS_CR | PCI_ACS_UF) /* what Linux turns on */
 #define HEADER_MULTIFUNCTION 0x80
 #define SMALLEST_PAYLOAD 128
+#define DEFAULT_READ_REQUEST 512
 
 struct sim_link sim_parse_link(struct sim_request *request)
 {
@@ -69,9 +73,15 @@ void sim_pcie_init(struct sim_function *function, struct sim_identity identity, 
 	sim_config_set(function, EXPRESS + PCI_CAP_LIST_ID, 1, PCI_CAP_ID_EXP);
 	sim_config_set(function, EXPRESS + PCI_EXP_FLAGS, 2,
 		       EXPRESS_VERSION | FIELD_PREP(PCI_EXP_FLAGS_TYPE, type));
-	sim_config_set(function, EXPRESS + PCI_EXP_DEVCAP, 4, PCI_EXP_DEVCAP_RBER);
+	sim_config_set(function, EXPRESS + PCI_EXP_DEVCAP, 4,
+		       PCI_EXP_DEVCAP_RBER | PCI_EXP_DEVCAP_EXT_TAG);
 	if (type == PCI_EXP_TYPE_ENDPOINT)
 		add_power_management(function);
+	if (type == PCI_EXP_TYPE_DOWNSTREAM) {
+		sim_config_set(function, ACS, 4, ACS_HEADER);
+		sim_config_set(function, ACS + PCI_ACS_CAP, 2,
+			       ACS_ISOLATION | PCI_ACS_TB | PCI_ACS_DT);
+	}
 }
 
 void sim_pcie_set_multifunction(struct sim_function *function)
@@ -96,6 +106,45 @@ void sim_pcie_set_ability(struct sim_function *function, struct sim_link link,
 	sim_config_set(function, EXPRESS + PCI_EXP_LNKCAP2, 4, GENMASK(link.generation, 1));
 	sim_config_set(function, EXPRESS + PCI_EXP_LNKCTL2, 2, link.generation);
 	sim_pcie_set_link_down(function);
+}
+
+unsigned int sim_pcie_most_payload(const struct sim_function *function)
+{
+	return SMALLEST_PAYLOAD << FIELD_GET(PCI_EXP_DEVCAP_PAYLOAD,
+					     sim_config_get(function, EXPRESS + PCI_EXP_DEVCAP, 4));
+}
+
+static void set_size(struct sim_function *function, u16 field, unsigned int bytes)
+{
+	u16 others = sim_config_get(function, EXPRESS + PCI_EXP_DEVCTL, 2) & ~field;
+
+	sim_config_set(function, EXPRESS + PCI_EXP_DEVCTL, 2,
+		       others | ilog2(bytes / SMALLEST_PAYLOAD) << __ffs(field));
+}
+
+void sim_pcie_set_payload(struct sim_function *function, unsigned int bytes)
+{
+	set_size(function, PCI_EXP_DEVCTL_PAYLOAD, bytes);
+}
+
+void sim_pcie_set_read_request(struct sim_function *function, unsigned int bytes)
+{
+	set_size(function, PCI_EXP_DEVCTL_READRQ, bytes);
+}
+
+bool sim_pcie_set_acs(struct sim_function *port, bool redirect)
+{
+	if (sim_config_get(port, ACS, 4) != ACS_HEADER)
+		return false;
+	sim_config_set(port, ACS + PCI_ACS_CTRL, 2, redirect ? ACS_ISOLATION : 0);
+	return true;
+}
+
+void sim_pcie_reset_settings(struct sim_function *function)
+{
+	sim_pcie_set_payload(function, sim_pcie_most_payload(function) / 2);
+	sim_pcie_set_read_request(function, DEFAULT_READ_REQUEST);
+	sim_pcie_set_acs(function, false);
 }
 
 void sim_pcie_set_link_down(struct sim_function *function)

@@ -25,6 +25,14 @@ void sim_pcie_init(struct sim_function *function, struct sim_identity identity, 
 void sim_pcie_set_multifunction(struct sim_function *function);
 void sim_pcie_set_ability(struct sim_function *function, struct sim_link link,
 			  unsigned int max_payload);
+/* The largest payload that the function can take, in bytes. It starts with half of that. */
+unsigned int sim_pcie_most_payload(const struct sim_function *function);
+void sim_pcie_set_payload(struct sim_function *function, unsigned int bytes);
+void sim_pcie_set_read_request(struct sim_function *function, unsigned int bytes);
+/* Returns false if the port has no ACS. Only a switch's downstream ports have it. */
+bool sim_pcie_set_acs(struct sim_function *port, bool redirect);
+/* Undoes those three. */
+void sim_pcie_reset_settings(struct sim_function *function);
 void sim_pcie_set_trained(struct sim_function *function, struct sim_link link);
 void sim_pcie_set_link_down(struct sim_function *function);
 void sim_pcie_set_buses(struct sim_function *bridge, u8 primary, u8 secondary);

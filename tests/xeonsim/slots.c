@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <linux/log2.h>
+
+#include "drivers.h"
 #include "iio.h"
+#include "iommu.h"
 #include "machine.h"
 #include "runtime_pm.h"
 #include "slots.h"
@@ -53,6 +57,7 @@ static void stop_flows(struct sim_device *device)
 	for (traffic = 0; traffic < SIM_TRAFFIC_KINDS; traffic++)
 		sim_iio_set_flow(device, traffic, (struct sim_flow){});
 	sim_socket_leave(device->socket, flags);
+	sim_channels_follow(device);
 }
 
 static void enable_virtual_functions(const struct sim_slot *slot, bool enable)
@@ -73,6 +78,8 @@ static void pull_out(struct sim_slot *slot)
 
 	sim_for_each_on_card(device, slot) {
 		sim_device_resume(device);
+		sim_line_rate_reset(device);
+		sim_iommu_reset(device);
 		stop_flows(device);
 	}
 	set_absent(slot, true);
@@ -98,6 +105,18 @@ void sim_slots_start(void)
 		enable_virtual_functions(slot, true);
 }
 
+static void reset_settings(struct sim_slot *slot)
+{
+	struct sim_device *device;
+
+	sim_pcie_reset_settings(slot->port);
+	sim_pcie_reset_settings(slot->function);
+	sim_for_each_on_card(device, slot) {
+		if (!device->is_virtual)
+			sim_pcie_reset_settings(device->function);
+	}
+}
+
 /* Removals come first, so that the devices that return find their kernel names free. */
 void sim_slots_reset(void)
 {
@@ -108,6 +127,7 @@ void sim_slots_reset(void)
 			pull_out(slot);
 	}
 	list_for_each_entry(slot, &slots, list) {
+		reset_settings(slot);
 		if (!slot->boot_absent && slot->function->absent)
 			push_in(slot);
 		train(slot, slot->boot_link);
@@ -155,4 +175,60 @@ void sim_slot_retrain(struct sim_request *request)
 
 	if (sim_parsed(request))
 		train(slot, link);
+}
+
+static unsigned int parse_size(struct sim_request *request, unsigned int most)
+{
+	unsigned int bytes = sim_number(request, "BYTES", 128, most);
+
+	if (!is_power_of_2(bytes))
+		sim_fail(request, "BYTES must be a power of two");
+	return bytes;
+}
+
+/* Applies @set to what is at the lower end of the link. */
+static void set_size(struct sim_slot *slot, void (*set)(struct sim_function *, unsigned int),
+		     unsigned int bytes)
+{
+	struct sim_device *device;
+
+	set(slot->function, bytes);
+	sim_for_each_on_card(device, slot) {
+		if (!device->is_virtual)
+			set(device->function, bytes);
+	}
+}
+
+void sim_slot_set_payload(struct sim_request *request)
+{
+	struct sim_slot *named = parse_slot(request, false), *slot;
+	unsigned int bytes = parse_size(request, named ? sim_pcie_most_payload(named->port) : 128);
+
+	if (!sim_parsed(request))
+		return;
+	list_for_each_entry(slot, &slots, list) {
+		if (slot->top != named->top)
+			continue;
+		sim_pcie_set_payload(slot->port, bytes);
+		set_size(slot, sim_pcie_set_payload, bytes);
+	}
+}
+
+void sim_slot_set_read_request(struct sim_request *request)
+{
+	struct sim_slot *slot = parse_slot(request, false);
+	unsigned int bytes = parse_size(request, 4096);
+
+	if (sim_parsed(request))
+		set_size(slot, sim_pcie_set_read_request, bytes);
+}
+
+void sim_slot_set_acs(struct sim_request *request)
+{
+	static const char *const names[] = { "off", "on" };
+	struct sim_slot *slot = parse_slot(request, false);
+	bool redirect = sim_choice(request, "setting", names, ARRAY_SIZE(names));
+
+	if (sim_parsed(request) && !sim_pcie_set_acs(slot->port, redirect))
+		sim_fail(request, "%s is not below a switch", slot->function->name);
 }

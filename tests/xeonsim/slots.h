@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What can change while the machine runs: which devices are plugged in, and how links train. */
+/* What can change while the machine runs: the devices that are plugged in, and their links. */
 #ifndef XEONSIM_SLOTS_H
 #define XEONSIM_SLOTS_H
 
@@ -11,6 +11,7 @@ struct sim_device;
 struct sim_slot {
 	struct list_head list;
 	struct sim_function *port, *function;
+	const struct sim_function *top; /* the port on the root bus that leads here */
 	struct sim_device *device; /* the first of a card; NULL for a bridge, which must stay */
 	struct sim_link ability; /* of both ends */
 	struct sim_link boot_link;
@@ -30,5 +31,8 @@ void sim_slots_reset(void);
 void sim_slot_add(struct sim_request *request);
 void sim_slot_remove(struct sim_request *request);
 void sim_slot_retrain(struct sim_request *request);
+void sim_slot_set_payload(struct sim_request *request);
+void sim_slot_set_read_request(struct sim_request *request);
+void sim_slot_set_acs(struct sim_request *request);
 
 #endif

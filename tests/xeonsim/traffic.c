@@ -27,4 +27,7 @@ const char *const sim_traffic_names[SIM_TRAFFIC_KINDS] = {
 	[SIM_WALK_CACHE_MISS_L2] = "walk_cache_miss_l2",
 	[SIM_WALK_CACHE_MISS_L3] = "walk_cache_miss_l3",
 	[SIM_IOMMU_MEMORY_ACCESS] = "iommu_memory_access",
+	[SIM_RX_MISSED] = "rx_missed",
+	[SIM_RX_OVERRUN] = "rx_overrun",
+	[SIM_RX_DROPPED] = "rx_dropped",
 };

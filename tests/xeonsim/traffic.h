@@ -42,6 +42,10 @@ enum sim_traffic {
 	SIM_WALK_CACHE_MISS_L2,
 	SIM_WALK_CACHE_MISS_L3,
 	SIM_IOMMU_MEMORY_ACCESS,
+	/* Packets that a NIC loses, which only its driver counts. */
+	SIM_RX_MISSED,
+	SIM_RX_OVERRUN,
+	SIM_RX_DROPPED,
 	SIM_TRAFFIC_KINDS,
 	/* These are not traffic, but what an event counts in cycles of its box's clock. */
 	SIM_CLOCK = SIM_TRAFFIC_KINDS,

@@ -61,6 +61,13 @@ static const char usage[] =
 	"  config-reads ADDRESS       reads of a function's config space since the last call\n"
 	"  retrain ADDRESS SPEED WIDTH\n"
 	"                             train the link above it, as in gen3 x8\n"
+	"  payload ADDRESS BYTES      set the Max Payload Size below its root port\n"
+	"  read-request ADDRESS BYTES set its Max Read Request Size\n"
+	"  acs ADDRESS on|off         have the switch's port above it redirect peer traffic\n"
+	"  iommu ADDRESS none|identity|DMA-FQ|DMA\n"
+	"                             set the type of its IOMMU group\n"
+	"  line-rate ADDRESS MBIT_PER_S\n"
+	"                             bring a NIC's interface up at that speed, or down for 0\n"
 	"  accesses                   READS WRITES of PMON registers since the last call\n"
 	"  visitors                   list the CPUs that made them: SOCKET CPU\n"
 	"  spent                      nanoseconds that they took since the last call\n"
@@ -85,7 +92,8 @@ static const char usage[] =
 	"  wrmsr CPU ADDR VALUE       write an MSR\n"
 	"\n"
 	"METRIC is inbound_write, inbound_read, outbound_write, outbound_read, config_read (in\n"
-	"reads a second), or one of the peer and IOMMU kinds of tests/xeonsim/traffic.c.\n";
+	"reads a second), rx_missed, rx_overrun or rx_dropped (in packets a second), or one of\n"
+	"the peer and IOMMU kinds of tests/xeonsim/traffic.c.\n";
 
 static int open_control(void)
 {
