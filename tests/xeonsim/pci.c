@@ -174,9 +174,10 @@ void sim_pci_forget_reads(void)
 	}
 }
 
+/* A bus that Linux finds later below one of QEMU's ports inherits the operations of bus 0. */
 static bool is_qemus(struct pci_bus *bus)
 {
-	return !pci_domain_nr(bus) && !bus->number;
+	return !pci_domain_nr(bus) && (!bus->number || !find_owner(0, bus->number));
 }
 
 static int access_box(struct sim_box *box, int offset, int size, bool write, u32 *value)
