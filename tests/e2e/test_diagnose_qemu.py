@@ -146,12 +146,12 @@ def test_the_models_settings_are_as_lspci_shows_them(guest):
 
 # A device, one of its files, and a check that cannot do without that file.
 NEEDS = [
-    (MODEL_DRIVE, "current_link_width", "link-width-lost"),
+    (MODEL_DRIVE, "../current_link_width", "link-width-lost"),
     (MODEL_DRIVE, "max_link_width", "link-width-lost"),
     (MODEL_DRIVE, "../max_link_width", "link-width-lost"),
-    (MODEL_DRIVE, "current_link_speed", "link-speed-low"),
+    (MODEL_DRIVE, "../current_link_speed", "link-speed-low"),
     (MODEL_DRIVE, "max_link_speed", "link-speed-low"),
-    (MODEL_DRIVE, "current_link_speed", "link-saturated"),
+    (MODEL_DRIVE, "../current_link_speed", "link-saturated"),
     (MODEL_DRIVE, "nvme/*/nvme*n1/stat", "link-saturated"),
     (MODEL_DRIVE, "config", "small-payload"),
     (MODEL_NIC, "config", "small-read-request"),

@@ -40,6 +40,7 @@ class Verdict:
         assert self.ranking()[:1] == [(cause, "problem", sorted(at_fault))]
         first = self.findings[0]
         assert first["summary"] and first["evidence"] and first["advice"]
+        assert not [sentence for sentence in first["evidence"] if "\\x" in sentence]
         assert not [(one["id"], one["devices"]) for one in self.problems
                     if set(one["devices"]) - {*at_fault, dropping}]
         drops = [one for one in self.findings if one["id"] == "nic-drops"]

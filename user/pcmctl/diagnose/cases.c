@@ -54,6 +54,8 @@ void case_note_drops(struct open_case *open_case, const char *address,
 	if (!has_word(text_string(&open_case->dropping), address))
 		text_add_item(&open_case->dropping, " ", address);
 	text_string(&open_case->dropping);
+	/* A verdict that names no device, as on a socket's memory, concerns all of its subject's. */
+	open_case->blames_dropping |= !verdict->device_count;
 	for (size_t i = 0; i < verdict->device_count; i++)
 		open_case->blames_dropping |= strcmp(verdict->devices[i].address, address) == 0;
 }

@@ -8,9 +8,8 @@
 #define MAIN_PART 0.9
 /* Two capacities that differ by less than this factor are taken as equal. */
 #define NEARLY 1.05
-/* The share of the time in full bursts from which they make a note, and a problem. */
+/* The share of the time in full bursts from which they make a note. */
 #define RARE_BURSTS 0.002
-#define FREQUENT_BURSTS 0.05
 
 /* Whether a link further down carries the same bytes, and is no wider. That one is then reported. */
 static bool is_limited_below(const struct seen_function *port, enum direction way)
@@ -126,7 +125,8 @@ static void judge_bursts(const struct observation *observation, const struct see
 	    !(port->has_whole_place || port->bytes[way] >= MAIN_PART * mean))
 		return;
 	verdict_release(verdict);
-	verdict->severity = full >= FREQUENT_BURSTS ? SEVERITY_PROBLEM : SEVERITY_NOTE;
+	/* A healthy copy or disk request also runs at the link's speed while it lasts. */
+	verdict->severity = SEVERITY_NOTE;
 	verdict->weight = isnan(full) ? 0 : full;
 	verdict->may_drop_packets = way == TO_MEMORY;
 	blame_busy_below(verdict, port, way);

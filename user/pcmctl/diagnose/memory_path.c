@@ -285,13 +285,14 @@ void check_memory(const struct observation *observation, const struct place *soc
 	verdict->may_drop_packets = true;
 	/* A line that misses crosses the channel twice: once for the device, and once for the CPU. */
 	verdict->is_effect = 2 * missed > bytes / 2;
-	blame_busy(verdict, observation, socket, known_dma(observation, socket));
 	text_printf(&verdict->summary, "The memory of socket %d is %s", socket->socket,
 		    share >= MEMORY_FULL ? "saturated" : "nearly saturated");
-	if (verdict->device_count)
-		text_printf(&verdict->summary, ", which slows the DMA of %s",
-			    devices_words(verdict).text);
-	text_char(&verdict->summary, '.');
+	if (verdict->is_effect) {
+		blame_busy(verdict, observation, socket, known_dma(observation, socket));
+		text_printf(&verdict->summary, " by the DMA of %s.", devices_words(verdict).text);
+	} else {
+		text_add(&verdict->summary, ", which slows the DMA of all its devices.");
+	}
 	add_evidence(verdict, "Its channels run at %.0f%% of their peak.", 100 * share);
 	if (!isnan(bytes) && !isnan(missed))
 		add_evidence(verdict, "They move %s, of which DMA that misses the cache makes %s.",

@@ -8,7 +8,8 @@
 #include "views/views.h"
 #include "window.h"
 
-#define RESOLUTION_NS NS_PER_MS
+/* Windows of a whole millisecond would cut every burst of a round period at the same point. */
+#define RESOLUTION_NS (NS_PER_MS * 97 / 100)
 
 /* Returns the number of other readers, or -1 after it has said why the module is of no use. */
 static int ask_module(struct pcmon_metric ***catalogue, struct text *why_not)

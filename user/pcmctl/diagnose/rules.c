@@ -85,7 +85,7 @@ const struct rule rules[RULE_COUNT] = {
 		.id = "link-bursts",
 		.check_link = check_link_bursts,
 		.advice =
-			"Pace the transfers, or give the device a faster link. 'pcmctl record' shows each burst.",
+			"If packets are lost or requests wait too long, pace the transfers or give the device a faster link. 'pcmctl record' shows each burst.",
 	},
 	{
 		.id = "line-rate-bursts",

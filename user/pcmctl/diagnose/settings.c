@@ -130,12 +130,31 @@ static double taken_elsewhere(const struct observation *observation, const struc
 	return sum;
 }
 
-/* A device takes part if it moves a real share of those bytes, or has no counts to say so. */
+/* A device may take part if it moves a real share of the peer @bytes, or has no counts to say so. */
+static bool may_be_peer(const struct seen_function *function, double bytes)
+{
+	return moves_data(function) && function->parent->state->settings.redirects &&
+	       !(function->bytes[busier_way(function->bytes)] < SOME_LOAD * bytes);
+}
+
+/* It must take part if that share is left after all of its port's traffic with memory. */
+static bool must_be_peer(const struct seen_function *function, double bytes)
+{
+	bool has_excess = false;
+
+	for (enum direction way = 0; way < DIRECTIONS; way++)
+		has_excess |= function->bytes[way] - function->dma[way] >= SOME_LOAD * bytes;
+	return has_excess && may_be_peer(function, bytes);
+}
+
 static void blame_peers(struct verdict *verdict, const struct seen_function *root, double bytes)
 {
+	size_t certain = 0;
+
 	for_each_below(function, root)
-		if (moves_data(function) && function->parent->state->settings.redirects &&
-		    !(function->bytes[busier_way(function->bytes)] < SOME_LOAD * bytes))
+		certain += must_be_peer(function, bytes);
+	for_each_below(function, root)
+		if (certain >= 2 ? must_be_peer(function, bytes) : may_be_peer(function, bytes))
 			blame(verdict, function);
 }
 

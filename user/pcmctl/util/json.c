@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "json.h"
+#include "memory.h"
 #include "numbers.h"
 #include "utf8.h"
 
@@ -61,11 +62,15 @@ void json_put_optional(struct text *text, const char *key, const char *string)
 
 void json_put_words(struct text *text, const char *key, const char *words, char separator)
 {
-	char *copy = printable_copy(words), *rest = copy;
+	char *copy = format_string("%s", words), *rest = copy;
 
 	json_open(text, key, '[');
-	while (rest)
-		json_put_optional(text, NULL, strsep(&rest, (char[]){ separator, '\0' }));
+	while (rest) {
+		char *word = printable_copy(strsep(&rest, (char[]){ separator, '\0' }));
+
+		json_put_optional(text, NULL, word);
+		free(word);
+	}
 	text_char(text, ']');
 	free(copy);
 }
