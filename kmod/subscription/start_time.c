@@ -1,10 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A subscription starts at once, with three exceptions. One that is rate-limited starts on an energy
- * tick. One with a very short interval starts a little later, so that the timer reads its zero as
- * punctually as its samples. One with the same short interval as an older subscription shares that
- * one's deadlines, and so its register reads. It starts at the next of them, so that its first
- * sample is not short.
+ * A subscription starts at once, with these exceptions:
+ *
+ * - One that is rate-limited starts on an energy tick.
+ * - One with a very short interval starts a little later, so that the timer reads its zero as
+ *   punctually as its samples.
+ * - One with a short interval waits until its tracked events have had a time slice. Until then they
+ *   have no estimate, and its first samples would share one mean.
+ * - One with the same short interval as an older subscription shares that one's deadlines, and so
+ *   its register reads. It starts at the next of them, so that its first sample is not short.
  */
 
 #include <linux/timekeeping.h>
@@ -20,6 +24,29 @@
 
 /* About how long it takes to read the boxes of a socket. */
 #define START_MARGIN_NS NSEC_PER_MSEC
+
+/* The time allowed for each time slice of a first rotation, which the budget may lengthen. */
+#define FIRST_SLICE_NS (2 * NSEC_PER_MSEC)
+#define LONGEST_TRACKING_WAIT_NS (40 * NSEC_PER_MSEC)
+
+/* Returns about how long it takes until each tracked event has had a time slice, or 0. */
+static u64 tracking_wait(const struct pcmon_subscription *sub)
+{
+	const struct pcmon_series_input *input;
+	const struct pcmon_collector *collector;
+	unsigned int sets = 0;
+
+	list_for_each_entry(collector, &sub->collectors, list) {
+		for (input = collector->set.inputs; input < pcmon_inputs_end(&collector->set);
+		     input++) {
+			const struct pcmon_schedule *schedule = input->box->schedule;
+
+			if (schedule && READ_ONCE(input->hw_event->tracked))
+				sets = max(sets, schedule->mux.regular + schedule->mux.spare + 1);
+		}
+	}
+	return min_t(u64, sets * FIRST_SLICE_NS, LONGEST_TRACKING_WAIT_NS);
+}
 
 static void join_deadlines(struct pcmon_sub_config *config, u64 now)
 {
@@ -39,9 +66,11 @@ void pcmon_start_time_choose(struct pcmon_subscription *sub)
 {
 	struct pcmon_sub_config *config = sub->config;
 	struct pcmon_collector *collector;
-	u64 now = ktime_get_ns(), earliest = now;
+	u64 now = ktime_get_ns(), earliest = now, wait = tracking_wait(sub);
 
-	if (config->interval < SHORTEST_PROMPT_INTERVAL_NS)
+	if (config->interval < wait)
+		earliest += wait;
+	else if (config->interval < SHORTEST_PROMPT_INTERVAL_NS)
 		earliest += START_MARGIN_NS;
 	config->start = config->rate_limited ? pcmon_energy_join(now) : earliest;
 	config->epoch = config->start;
