@@ -299,6 +299,14 @@ Test(exposition, only_another_programs_time_is_disturbed_without_being_a_fault)
 	assert_has("\npcmon_pcie_port_estimated_seconds_total" PORT_LABELS "0.0\n");
 }
 
+Test(exposition, all_the_time_of_a_tracked_event_is_estimated)
+{
+	advance_second(10);
+	port.now.counted_ns -= 100;
+	take();
+	assert_has("\npcmon_pcie_port_estimated_seconds_total" PORT_LABELS "1.0\n");
+}
+
 Test(exposition, estimated_time_is_still_there_once_samples_are_exact_again)
 {
 	advance_second(10);

@@ -55,7 +55,7 @@ static const struct family_def coverage_family = {
 static const struct family_def gap_families[GAP_KINDS] = {
 	[GAP_ESTIMATED] = {
 		.name = "pcmon_pcie_port_estimated_seconds_total",
-		.help = "Time in which the port was not counted because events were multiplexed. The bytes for that time are estimated.",
+		.help = "Time for which the port's bytes are estimated, because events were multiplexed.",
 		.decimals = 6,
 	},
 	[GAP_UNSCHEDULED] = {

@@ -6,6 +6,9 @@
 /* A series that has waited for longer than this is not merely waiting for a time slice. */
 #define LONGEST_ROTATION_NS NS_PER_S
 
+/* A tracked event's estimates count as covered but for 1 ns each, which is less than this share. */
+#define TRACKED_GAP 1e-4L
+
 typedef void add_function(struct prom_series *prom_series, long double amount);
 
 bool is_readable_at_scrape(const struct column_binding *binding)
@@ -52,8 +55,12 @@ static void add_gaps(const struct total *total, const struct last_added *last_ad
 	long double counted = series->now.counted_ns - last_added->figures.counted_ns;
 	long double invalid = series->now.disturbed_ns - last_added->figures.disturbed_ns;
 	long double unscheduled = series->unscheduled_ns - last_added->unscheduled_ns;
+	long double estimated = wanted - counted - invalid;
 
-	add(total->gaps[GAP_ESTIMATED], (wanted - counted - invalid) / second);
+	/* All of a tracked event's bytes are estimates, and a few nanoseconds would print as 0. */
+	if (estimated > 0 && estimated < TRACKED_GAP * wanted)
+		estimated = wanted - invalid;
+	add(total->gaps[GAP_ESTIMATED], estimated / second);
 	add(total->gaps[GAP_UNSCHEDULED], unscheduled / second);
 	add(total->gaps[GAP_DISTURBED], (invalid - unscheduled) / second);
 	if (!is_due_to_another_program(series->disturbance))
