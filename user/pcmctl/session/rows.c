@@ -12,6 +12,9 @@
 #include "rows.h"
 #include "util/memory.h"
 
+/* The counters of one sample are read up to about this far apart. */
+#define READ_SKEW_NS (NS_PER_MS / 4)
+
 #define ANOTHER_DEVICE \
 	"the chosen device was away, and its port counted another, for part of the time"
 
@@ -336,6 +339,25 @@ static struct pcmon_value unattributed_term(const struct pcmon_series *series,
 	return term;
 }
 
+/*
+ * When a port takes its inputs back from the unattributed row, that row's series stands still until
+ * its detector has looked at the other inputs. Its bytes must not be stretched over that time, in
+ * which the port counts them too.
+ */
+static void end_at_handover(const struct frame *frame, const struct pcmon_series *series,
+			    struct pcmon_value *value)
+{
+	uint64_t span_ns = (series->now.wanted_ns - series->before.wanted_ns) / series->counters;
+	uint64_t whole_ns = frame->end_ns - frame->start_ns;
+
+	if (value->status != PCMON_STATUS_EXACT || !value->value ||
+	    span_ns + READ_SKEW_NS >= whole_ns)
+		return;
+	value->value *= (double)span_ns / (double)whole_ns;
+	pcmon_value_degrade(value, PCMON_STATUS_ESTIMATED,
+			    "it had no counter for part of the time");
+}
+
 static inline void add_to_sums(const struct series_binding *binding, const struct pcmon_value *term)
 {
 	size_t field = binding->field;
@@ -381,6 +403,8 @@ static void add_series(const struct rows *rows, const struct pcmon_series *serie
 			port->rate = value->value;
 	}
 	if (binding->row->flags & ROW_UNATTRIBUTED) {
+		if (rows->settled_generation == STILL_PRESENT && !frame->totals)
+			end_at_handover(frame, series, value);
 		unattributed = unattributed_term(series, binding, value);
 		term = &unattributed;
 	}
