@@ -51,6 +51,11 @@ FIXED_SEEDS = [
     769110345,  # a multiplexed burst ends shortly before a sample with peaks begins
     687646974,  # peers begin to read a device whose stack is multiplexed already
     799249,  # a device behind a switch loses lanes between two batches of a recording
+    398211779,  # the exporter tracks writes beside peer traffic, and then the device goes
+    954683935,  # Linux forgets a device in the sample in which its reads were locked out
+    463325476,  # a burst of tracked writes ends in the first rotation of a recording
+    294760717,  # Linux finds a busy device again just before a sample ends
+    860869848,  # another reader's pins leave a hole in a steady flow
 ]
 SEEDS = [int(word) for word in os.environ.get("SEEDS", "").split()] or FIXED_SEEDS
 LONG_SECONDS = float(os.environ.get("SEEDED_SECONDS", 1800))

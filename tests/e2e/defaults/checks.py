@@ -166,6 +166,9 @@ def bursts(oracle, summary):
             oracle.timeline.rate(port, metric).at(time)
             for time in (window.start - blind_s, window.end + window.end_doubt))]
         most += (near[0] and not runs[0][0]) + (near[1] and not runs[-1][0])
+        # Samples that another reader's pins have locked out end a burst, as the manual says.
+        most += sum(reader.pins and status != "exact" and any(above for above, _ in runs)
+                    for reader in oracle.timeline.readers(window.start, window.end))
         if not least <= count <= most:
             yield f"bursts: {place}, {metric} has {count}; the truth allows {least} to {most}"
 

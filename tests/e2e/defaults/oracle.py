@@ -192,7 +192,7 @@ class Oracle:
         In that one sample, the spans of the two rows differ by the skew of the reads. If they are
         estimates, each also has a step, which costs what any step does. Totals have neither error.
         """
-        apart_s = 2 * bounds.READ_SKEW_S + (0 if exact else ROTATION_S)
+        apart_s = 2 * bounds.READ_SKEW_S + (0 if exact else self.blind_s(window))
         since = window.start - HANDOVER_S
         return sum(max(self.timeline.rate(step.target, metric).between(since, window.end))
                    for step, span in self.timeline.steps("hide", "show")
