@@ -13,6 +13,9 @@
  *	Adds COUNT samples in which WRITE is multiplexed and has no value.
  * link CAPACITY
  *	Retrains the link of the first port to CAPACITY B/s.
+ * command WAIT_STATUS WORDS
+ *	Stores a command with all its words, which have tabs between them. WAIT_STATUS is as from
+ *	waitpid(), or -1.
  * totals
  *	Adds a frame of totals, as at the end of 'pcmctl record -- COMMAND'.
  */
@@ -128,6 +131,16 @@ static void add_gap(unsigned long count)
 		record(frame.end_ns, frame.end_ns + INTERVAL_NS);
 }
 
+static void add_command(char *line)
+{
+	int wait_status = (int)strtol(strsep(&line, " "), NULL, 10);
+	char *words[16] = { 0 };
+
+	for (size_t i = 0; line && i + 1 < ARRAY_SIZE(words); i++)
+		words[i] = strsep(&line, "\t");
+	recorder_take_command(recorder, words, true, wait_status);
+}
+
 int main(int argc, char **argv)
 {
 	const struct recording_info info = {
@@ -157,6 +170,8 @@ int main(int argc, char **argv)
 		} else if (rest && first_port && strcmp(verb, "link") == 0) {
 			first_port->link.capacity = strtod(rest, NULL);
 			frame.layout++;
+		} else if (rest && strcmp(verb, "command") == 0) {
+			add_command(rest);
 		} else if (strcmp(verb, "totals") == 0) {
 			frame.totals = true;
 			record(ORIGIN_NS, frame.end_ns);

@@ -19,6 +19,7 @@ enum {
 	OPTION_AFTER,
 	OPTION_HISTORY,
 	OPTION_FORCE,
+	OPTION_SAVE_ARGUMENTS,
 };
 
 struct arguments {
@@ -34,6 +35,7 @@ static void print_help(void)
 	     "Options:\n"
 	     "  -o, --output FILE     write the recording to this file (required)\n"
 	     "      --force           overwrite FILE if it exists\n"
+	     "      --save-arguments  store COMMAND's arguments in FILE too, though they may hold secrets\n"
 	     "  -i, --interval TIME   between samples, from 20us for one device to hours (default 1ms)\n"
 	     "  -t, --duration TIME   stop after this long (default: no limit). With --trigger, stop\n"
 	     "                        waiting for it after this long");
@@ -74,6 +76,9 @@ static int take_option(void *context, int option, const char *value)
 	case OPTION_FORCE:
 		record->force = true;
 		return 0;
+	case OPTION_SAVE_ARGUMENTS:
+		record->save_arguments = true;
+		return 0;
 	case 't':
 		return take_time("--duration", value, 1, ANY_TIME, &record->duration_ns);
 	case OPTION_TRIGGER:
@@ -102,6 +107,7 @@ static int parse_arguments(struct arguments *arguments, int argc, char **argv)
 		PEAK_OPTIONS,
 		{ "output", required_argument, NULL, 'o' },
 		{ "force", no_argument, NULL, OPTION_FORCE },
+		{ "save-arguments", no_argument, NULL, OPTION_SAVE_ARGUMENTS },
 		{ "duration", required_argument, NULL, 't' },
 		{ "trigger", required_argument, NULL, OPTION_TRIGGER },
 		{ "before", required_argument, NULL, OPTION_BEFORE },
@@ -122,6 +128,8 @@ static int parse_arguments(struct arguments *arguments, int argc, char **argv)
 		return status;
 	if (!record->output || !*record->output || strcmp(record->output, "-") == 0)
 		return fail_usage("name a file, as in 'pcmctl record -o run.pcmon'");
+	if (record->save_arguments && !record->loop.command)
+		return fail_usage("--save-arguments needs a command after --");
 	if (arguments->needs_trigger && !record->trigger_text)
 		return fail_usage("%s needs a --trigger", arguments->needs_trigger);
 	if (!record->loop.session.views)

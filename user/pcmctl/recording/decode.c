@@ -191,6 +191,26 @@ void decode_snapshot(struct decoder *decoder, struct payload *payload)
 		snapshot_release(snapshot);
 }
 
+/* Another pass meets the first chunk again, which must not replace the one that has the end. */
+void decode_command(struct decoder *decoder, struct payload *payload)
+{
+	struct recorded_command *command = &decoder->command;
+	uint8_t end;
+
+	if (command->end != COMMAND_END_UNKNOWN)
+		return;
+	recorded_command_release(command);
+	end = take8(payload);
+	command->end = end <= COMMAND_KILLED ? end : COMMAND_END_UNKNOWN;
+	command->code = take8(payload);
+	command->omitted = take32(payload);
+	command->word_count = take_count(payload, MAX_COMMAND_WORDS);
+	command->words = allocate(command->word_count, sizeof(void *));
+	for (size_t i = 0; i < command->word_count; i++)
+		command->words[i] = take_string(payload);
+	payload_require(payload, command->word_count);
+}
+
 static void take_row(const struct decoder *decoder, struct payload *payload, struct row *row,
 		     size_t max_devices)
 {
@@ -275,6 +295,7 @@ void decoder_release(struct decoder *decoder)
 	free_nodes(decoder);
 	snapshot_release(&decoder->snapshots.first);
 	snapshot_release(&decoder->snapshots.last);
+	recorded_command_release(&decoder->command);
 	frame_clear(&decoder->frame);
 	free(decoder->slots.first);
 }

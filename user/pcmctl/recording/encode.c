@@ -214,6 +214,20 @@ void encode_snapshot(struct encoder *encoder, struct text *text, const struct sn
 	end_chunk(encoder, text, CHUNK_SNAPSHOT, payload);
 }
 
+void encode_command(struct encoder *encoder, struct text *text,
+		    const struct recorded_command *command)
+{
+	size_t payload = begin_chunk(text);
+
+	add8(text, command->end);
+	add8(text, command->code);
+	add32(text, command->omitted);
+	add16(text, command->word_count);
+	for (size_t i = 0; i < command->word_count; i++)
+		add_string(text, command->words[i]);
+	end_chunk(encoder, text, CHUNK_COMMAND, payload);
+}
+
 void encode_end(struct encoder *encoder, uint64_t frames)
 {
 	size_t payload = begin_chunk(&encoder->chunks);

@@ -43,6 +43,7 @@ enum chunk_type {
 	CHUNK_SAMPLE = 'S',
 	CHUNK_NEXT_SAMPLE = 'N', /* A shorter form, for a sample that continues the previous one. */
 	CHUNK_SNAPSHOT = 'H', /* The host's PCI functions, at the start and at the end. */
+	CHUNK_COMMAND = 'C', /* The wrapped command, likewise. */
 	CHUNK_END = 'E',
 };
 

@@ -3,6 +3,7 @@
 #ifndef PCMCTL_RECORDING_INFO_H
 #define PCMCTL_RECORDING_INFO_H
 
+#include "command.h"
 #include "model/frame.h"
 #include "model/snapshot.h"
 #include "views/views.h"

@@ -209,6 +209,9 @@ static bool take_chunk(struct recording *recording)
 	case CHUNK_SNAPSHOT:
 		decode_snapshot(decoder, &payload);
 		break;
+	case CHUNK_COMMAND:
+		decode_command(decoder, &payload);
+		break;
 	case CHUNK_LAYOUT:
 		if (payload_require(&payload, recording->has_fields))
 			decode_layout(decoder, &payload);
@@ -342,6 +345,11 @@ const struct recording_node *recording_nodes(const struct recording *recording, 
 const struct recording_snapshots *recording_snapshots(const struct recording *recording)
 {
 	return &recording->decoder.snapshots;
+}
+
+const struct recorded_command *recording_command(const struct recording *recording)
+{
+	return recording->decoder.command.word_count ? &recording->decoder.command : NULL;
 }
 
 bool recording_is_cut_short(const struct recording *recording)

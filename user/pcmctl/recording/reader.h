@@ -32,6 +32,11 @@ int recording_next(struct recording *recording, const struct frame **frame);
 /* Returns the nodes of the topology as of the latest frame, parents first and without the root. */
 const struct recording_node *recording_nodes(const struct recording *recording, size_t *count);
 const struct recording_snapshots *recording_snapshots(const struct recording *recording);
+/*
+ * Returns the wrapped command, or NULL if the file names none. It is known from the first frame on,
+ * and how it ended once the end of the file has been reached.
+ */
+const struct recorded_command *recording_command(const struct recording *recording);
 /* Whether the file lacks its closing chunk. This is known only once the end has been reached. */
 bool recording_is_cut_short(const struct recording *recording);
 /*

@@ -16,6 +16,7 @@
 #include "recorder.h"
 #include "util/message.h"
 #include "util/numbers.h"
+#include "util/process.h"
 #include "util/program.h"
 
 #define PROGRESS_NS (250 * NS_PER_MS)
@@ -94,6 +95,9 @@ static void record_snapshot(struct recording_run *run)
 	host_watch_take(&run->host, &snapshot);
 	recorder_take_snapshot(run->recorder, &snapshot);
 	snapshot_release(&snapshot);
+	if (run->options->loop.command)
+		recorder_take_command(run->recorder, run->options->loop.command,
+				      run->options->save_arguments, child_wait_status());
 }
 
 /* Reading sysfs would hold up the samples, so it is done only before and after the counting. */

@@ -11,6 +11,7 @@
  * @loop: What to count, how often, and the command to run, if any.
  * @output: The path of the recording.
  * @force: An existing file may be overwritten.
+ * @save_arguments: The file gets the command's arguments, and not only its program's name.
  * @duration_ns: How long to record, or to wait for the trigger. 0 means no limit.
  * @trigger_text: The trigger as the user wrote it, or NULL if there is none.
  * @trigger: The parsed form of @trigger_text.
@@ -21,7 +22,7 @@
 struct record_options {
 	struct run_loop_options loop;
 	const char *output;
-	bool force;
+	bool force, save_arguments;
 	uint64_t duration_ns;
 	const char *trigger_text;
 	struct trigger trigger;

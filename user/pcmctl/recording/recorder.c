@@ -49,7 +49,7 @@ struct history {
  * @info: What the file's info chunk will say.
  * @machine: A copy of the CPU's name from the first frame.
  * @fields: The fields chunk. It is empty until the first frame.
- * @snapshots: The chunks of the snapshots that are to follow the fields, and to precede the end.
+ * @snapshots: The snapshot and command chunks that are to follow the fields, and to precede the end.
  * @path: The file's name.
  * @fd: The file.
  * @created: The file did not exist before, so it is removed if nothing is written.
@@ -249,6 +249,16 @@ void recorder_take_snapshot(struct recorder *recorder, const struct snapshot *sn
 {
 	encode_snapshot(&recorder->encoder, &recorder->snapshots[recorder->fields.length != 0],
 			snapshot);
+}
+
+void recorder_take_command(struct recorder *recorder, char *const *words, bool with_arguments,
+			   int wait_status)
+{
+	struct recorded_command command = recorded_command_make(words, with_arguments, wait_status);
+
+	encode_command(&recorder->encoder, &recorder->snapshots[recorder->fields.length != 0],
+		       &command);
+	recorded_command_release(&command);
 }
 
 void recorder_hold(struct recorder *recorder, size_t max_bytes)

@@ -44,6 +44,9 @@ void recorder_hold(struct recorder *recorder, size_t max_bytes);
 int recorder_end_hold(struct recorder *recorder, uint64_t trigger_ns);
 /* Adds a snapshot of the host: one before the first frame, and one after the last. */
 void recorder_take_snapshot(struct recorder *recorder, const struct snapshot *snapshot);
+/* Adds the wrapped command, at the same two moments. The arguments are recorded_command_make()'s. */
+void recorder_take_command(struct recorder *recorder, char *const *words, bool with_arguments,
+			   int wait_status);
 /* Adds a frame to the recording. */
 int recorder_take(struct recorder *recorder, const struct frame *frame);
 /* Writes the buffered frames. recorder_take() does this several times for each recorded second. */

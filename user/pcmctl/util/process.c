@@ -16,7 +16,7 @@
 #define EXIT_NOT_FOUND 127
 #define EXIT_SIGNAL_BASE 128
 
-static int wake_fd = -1;
+static int wake_fd = -1, wait_status = -1;
 static volatile sig_atomic_t stop_signal, child;
 
 static void on_signal(int number, siginfo_t *info, void *context UNUSED)
@@ -101,7 +101,13 @@ bool child_reap(bool wait, int *status)
 	if (reaped <= 0)
 		return false;
 	child = 0;
+	wait_status = outcome;
 	*status =
 		WIFSIGNALED(outcome) ? EXIT_SIGNAL_BASE + WTERMSIG(outcome) : WEXITSTATUS(outcome);
 	return true;
+}
+
+int child_wait_status(void)
+{
+	return wait_status;
 }

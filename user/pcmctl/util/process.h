@@ -22,5 +22,7 @@ int child_start(char **command);
  * the signal that killed it. With @wait, the call blocks until then.
  */
 bool child_reap(bool wait, int *status);
+/* Returns the status that waitpid() gave for the command, or -1 if none has been reaped. */
+int child_wait_status(void);
 
 #endif
