@@ -38,7 +38,7 @@ def test_a_region_file_in_utf_16_is_refused_with_the_cause(tmp_path, encoding):
     assert "UTF-16" in done.stderr and "UTF-8" in done.stderr
 
 
-@pytest.mark.parametrize("output", ["text", "csv", "json", "html"])
+@pytest.mark.parametrize("output", ["text", "csv", "json", "html", "summary-json"])
 def test_a_devices_name_passes_through_a_report(tmp_path, output):
     path = synthesize(tmp_path / "r.pcmon", [samples(10, 1e9)], device=f"网卡é{CLEAR_SCREEN}")
     done = run("report", path, "--format", output)

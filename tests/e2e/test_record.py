@@ -162,6 +162,7 @@ def test_a_refusal_touches_no_file(guest, nic):
         ("-o old --force --trigger 'core:inbound_write>1G'", 2, "no core row"),
         ("-o run --trigger inbound_write", 2, "in quotes"),
         ("-o run --before 1s", 2, "needs a --trigger"),
+        ("-o run --save-arguments", 2, "needs a command"),
         ("-o run --duration soon", 2, "'soon'"),
         ("pcie", 2, "name a file"),
     ):

@@ -65,8 +65,8 @@ def crc32c(check, data):
     return check ^ 0xffffffff
 
 
-def chunks(data):
-    assert data[:12] == b"\x89PCMON\r\n\1\0\0\0"
+def chunks(data, minor=0):
+    assert data[:12] == b"\x89PCMON\r\n" + struct.pack("<HH", 1, minor)
     check, at = crc32c(0, data[:12]), 12
     while at < len(data):
         end = at + 4 + int.from_bytes(data[at + 1:at + 4], "little")

@@ -48,6 +48,16 @@ def figures(text):
     return [re.split(r"  +", line.strip()) for line in text.splitlines() if "  " in line.strip()]
 
 
+def bursts(text):
+    """The cells of each listed burst."""
+    return [line for line in figures(text) if re.fullmatch(r"[\d.]+ s", line[0])]
+
+
+def prose(text):
+    """The text without its line breaks."""
+    return " ".join(text.split())
+
+
 def test_summary_has_the_statistics_and_the_bursts(report):
     text = report([*BURSTY, "totals"])
     assert "2500 over 50 ms" in text and "20 us achieved" in text
@@ -57,13 +67,13 @@ def test_summary_has_the_statistics_and_the_bursts(report):
     assert (mean, p50, p99, p999, peak, moment) == (
         "1.42 GB/s", "1.00 GB/s", *["20.0 GB/s"] * 3, "0.020000 s")
     assert "2 bursts above 5.00 GB/s, for 2.4% of the time" in text
-    assert figures(text)[-2:] == [["0.020000 s", "1 ms", "20.0 GB/s", "20.0 MB"],
-                                  ["0.041000 s", "200 us", "10.0 GB/s", "2.00 MB"]]
+    assert bursts(text) == [["0.020000 s", "1 ms", "20.0 GB/s", "20.0 MB"],
+                            ["0.041000 s", "200 us", "10.0 GB/s", "2.00 MB"]]
 
 
 def test_repeated_sums_and_idle_metrics_are_left_out_unless_asked_for(report):
     text = report(BURSTY)
-    assert "System" not in text and "idle: inbound_read" in text
+    assert "System" not in text and "inbound_read" not in text and "--all adds" in text
     text = report(BURSTY, "--all")
     assert "System" in text
     assert [line[0] for line in figures(text)].count("inbound_read") == 2
@@ -76,17 +86,21 @@ def test_a_loss_is_counted_and_weighs_as_its_time(report):
 
 
 def test_doubtful_samples_never_look_clean(report):
-    text = report([samples(50, 2e9), samples(25, 0, status=UNAVAILABLE),
-                   samples(5, 900e9, status=DISTURBED), samples(20, 2e9, status=ESTIMATED)])
-    assert ["inbound_write", *["2.00 GB/s~"] * 5, "0.000000 s"] in figures(text)
-    for words in ["unavailable for 25%", "disturbed for 5%", "estimated for 20%", "no burst"]:
-        assert words in text
-    text = report([samples(10, 0, 1e9, status=UNAVAILABLE)])
-    assert "inbound_write is unavailable throughout: as scripted" in text
-    assert "inbound_write" not in [line[0] for line in figures(text)]
-    assert "inbound_write is unavailable throughout on 1" in report(
-        [samples(10, 0, status=UNAVAILABLE)])
-    assert "inbound_write is disturbed throughout" in report([samples(10, 0, status=DISTURBED)])
+    lines = [samples(50, 2e9), samples(25, 0, status=UNAVAILABLE),
+             samples(5, 900e9, status=DISTURBED), samples(20, 2e9, status=ESTIMATED)]
+    text, whole = report(lines), report(lines, "--all")
+    for output in text, whole:
+        assert ["inbound_write", *["2.00 GB/s~"] * 5, "0.000000 s"] in figures(output)
+        for words in ["unavailable for 25%", "disturbed for 5%", "estimated for 20%"]:
+            assert words in output.lower()
+    assert not bursts(text) and "inbound_write: no burst" in whole
+    for status, read, word in [(UNAVAILABLE, 1e9, "unavailable"), (UNAVAILABLE, 0, "unavailable"),
+                               (DISTURBED, 0, "disturbed")]:
+        lines = [samples(10, 0, read, status=status)]
+        text = report(lines)
+        assert f"{word.title()} throughout, on eth0: as scripted (inbound_write)." in text
+        assert "inbound_write" not in [line[0] for line in figures(text)]
+        assert f"inbound_write is {word} throughout: as scripted" in report(lines, "--all")
 
 
 def test_a_row_is_followed_when_another_takes_its_position(report):
@@ -108,13 +122,13 @@ def test_all_bursts_are_counted_and_the_largest_listed(report):
     lengths = [(7 * i) % 25 + 1 for i in range(25)]
     text = report([line for length in lengths for line in (samples(99, 0), samples(length, 9e9))])
     assert "25 bursts" in text
-    assert [line[1] for line in figures(text)[-10:]] == [f"{20 * n} us" for n in range(25, 15, -1)]
+    assert [line[1] for line in bursts(text)] == [f"{20 * n} us" for n in range(25, 15, -1)]
 
 
 def test_a_window_keeps_the_times_of_the_whole(report):
     text = report(BURSTY, "--from", "30ms", "--to", "45ms")
     assert "750 over 15 ms" in text
-    assert figures(text)[-1] == ["0.041000 s", "200 us", "10.0 GB/s", "2.00 MB"]
+    assert bursts(text) == [["0.041000 s", "200 us", "10.0 GB/s", "2.00 MB"]]
 
 
 def test_a_file_that_is_cut_short_says_so(tmp_path):
@@ -157,7 +171,8 @@ def test_a_guests_recording_has_the_rows_of_watch_and_the_models_bursts(guest, t
     identity = slice(live[0].index("kind"), live[0].index("flags"))
     assert replayed[0] == live[0]
     assert [row[identity] for row in replayed[:len(live)]] == [row[identity] for row in live]
-    _, nic, _ = run(path).stdout.split("\n\n")  # between the facts and the legend, only one row
+    _, nic, socket, _, _ = run(path).stdout.split("\n\n")  # after the findings, only two rows
+    assert socket.startswith("Socket 0\n") and "memory_write" in socket  # the writes that miss
     assert "0000:17:00.0 eth0" in nic
     assert re.search(r"inbound_write: [45] bursts above 2.50 GB/s", nic)
     assert ["10.0 GB/s"] in [line[5:6] for line in figures(nic)]
@@ -257,9 +272,9 @@ def test_trace_has_counters_and_slices_on_the_monotonic_clock(report):
     assert TAMED in tracks[counter["parent_uuid"]]["name"]
 
 
-def browse(page, fragment):
-    """What probe.js saw on the page."""
-    probe = (FIXTURES / "probe.js").read_text()
+def browse(page, fragment, script="probe.js"):
+    """What the script saw on the page."""
+    probe = (FIXTURES / script).read_text()
     page.write_text(page.read_text().replace("</body>", f"<script>{probe}</script></body>"))
     done = subprocess.run(
         [shutil.which("chromium") or "chromium", "--headless", "--disable-gpu", "--disable-quic",

@@ -2,21 +2,15 @@
 """Reports and PCM's layouts, while devices, links and boxes change or cannot be seen."""
 
 import csv
-import re
 
 import pytest
 
-from test_report import figures
-from test_report_gaps import mean_of, quantity, record, report
+from test_report import bursts
+from test_report_gaps import mean_of, quantity, record, report, section
 from traffic import one_cpu, row_of, samples, value
 
 pytestmark = one_cpu("icx-1s-nvme")
 NIC, GPU, DRIVE, OTHER_DRIVE = "0000:17:00.0", "0000:31:00.0", "0000:65:00.0", "0000:66:00.0"
-
-
-def section(text, address):
-    (found,) = [part for part in text.split("\n\n") if address in part]
-    return found
 
 
 def inbound_writes(output):
@@ -48,7 +42,7 @@ def test_a_report_holds_each_sample_against_the_link_as_it_was(guest, tmp_path, 
         sleep 2; xeonsim retrain {GPU} gen4 x16; wait""")
     port = section(report(path, "--threshold", "50%"), GPU)
     assert "inbound_read: 1 burst" in port
-    (burst,) = [line for line in figures(port) if re.fullmatch(r"[\d.]+ s", line[0])]
+    (burst,) = bursts(port)
     timing_bound.check_amount(quantity(burst[3]), rate=3e9, seconds=2, rel=0.1)
     shares = [value(row_of(sample, GPU), "link_to_device")
               for sample in samples(report(path, "-f", "json"))]
@@ -66,8 +60,8 @@ def test_unattributed_bytes_are_in_the_sums_of_a_report_and_of_pcm_iio(guest, tm
     assert inbound_writes(guest.run("cat iio.csv").stdout) == pytest.approx(
         {("PCIe3", "Part0"): 1e9, ("PCIe3", "Part1"): 5e9}, rel=0.01)
     text = report(path)
-    assert mean_of(text, "inbound_write") == pytest.approx(6e9, rel=0.02)
-    assert mean_of(section(text, "unattributed:"), "inbound_write") == pytest.approx(5e9, rel=0.02)
+    assert mean_of(section(text, "System\n"), "inbound_write") == pytest.approx(6e9, rel=0.02)
+    assert mean_of(section(text, "[unattributed]"), "inbound_write") == pytest.approx(5e9, rel=0.02)
 
 
 @pytest.mark.debug_budget
@@ -89,7 +83,7 @@ def test_a_sum_that_lacks_a_memory_channel_is_no_number(guest, tmp_path):
         rmmod pcmon; xeonsim memory 0 80000000000 0; xeonsim fault fault 0 imc1; modprobe pcmon
         pcmctl compat pcm-memory -i=1 -csv=memory.csv; pcmctl compat pcm -i=1 -nc -csv=pcm.csv
         pcmctl record -o run memory -i 100ms -n 3"""), "--all")
-    assert "memory_read is unavailable throughout" in section(text, "System\n")
+    assert "memory_read is unavailable throughout" in text.split("\nSystem\n")[1].split("\n\n")[0]
     for path, heading in ("memory.csv", "Read"), ("pcm.csv", "READ"):
         groups, names, values = csv.reader(guest.run(f"cat {path}").stdout.splitlines())
         assert dict(zip(zip(groups, names), values))["System", heading] == ""

@@ -10,7 +10,7 @@ import struct
 import pytest
 
 from recordings import UNAVAILABLE, samples, synthesize
-from test_report import decode_trace, figures, run
+from test_report import bursts, decode_trace, figures, run
 from traffic import devices, flows, one_cpu, row_of, rows, seconds, value
 from traffic import samples as parse
 
@@ -35,6 +35,12 @@ def report(path, *arguments, **options):
     return done.stdout
 
 
+def section(text, words):
+    """The paragraph with a table that has these words."""
+    (found,) = [part for part in text.split("\n\n") if words in part and "  metric  " in part]
+    return found
+
+
 def mean_of(text, metric):
     """Returns the mean from the first row that has the metric."""
     return quantity(next(line for line in figures(text) if line[0] == metric)[1])
@@ -48,7 +54,7 @@ def test_ten_bursts_on_a_shared_stack_are_ten_in_every_format(guest, tmp_path, t
         xeonsim flow {DRIVE} inbound_write 6000000000 200000 20000
         xeonsim cost 1000; sleep 0.05; pcmctl record -o run -t 2s""")
     text = report(path)
-    listed = [line for line in figures(text) if re.fullmatch(r"[\d.]+ s", line[0])]
+    listed = bursts(text)
     with timing_bound:
         assert "inbound_write: 10 bursts above" in text
         assert [quantity(line[1]) for line in listed] == [pytest.approx(0.02, rel=0.05)] * 10
@@ -90,7 +96,7 @@ def test_a_report_has_the_bytes_of_the_modules_totals_though_rotations_are_long(
         assert None not in values
         moved = sum(rate * seconds(sample) for rate, sample in zip(values, rates))
         assert moved == pytest.approx(value(system, metric), rel=0.03)
-    assert mean_of(report(path), "inbound_write") == pytest.approx(
+    assert mean_of(section(report(path), "System\n"), "inbound_write") == pytest.approx(
         value(system, "inbound_write") / seconds(totals), rel=0.03)
 
 
@@ -99,7 +105,7 @@ def test_the_mean_of_eleven_steady_devices_is_their_sum(guest, tmp_path):
     traffic = flows({(device.address, "inbound_write"): 2 * 10**8 for device in devices(guest)})
     text = report(record(guest, tmp_path / "r.pcmon",
                          f"{traffic}pcmctl record -o run pcie,memory,ddio -t 1s"))
-    assert mean_of(text, "inbound_write") == pytest.approx(2.2e9, rel=0.01)
+    assert mean_of(section(text, "System\n"), "inbound_write") == pytest.approx(2.2e9, rel=0.01)
     assert "not counted in this sample" not in text
 
 
@@ -109,7 +115,7 @@ def test_a_recording_without_spans_has_its_gaps_filled(tmp_path):
         samples(88, 0), "gap 4", samples(1, 8e9), "gap 4", samples(1, 12e9), "gap 2"])
     text = report(path)
     assert mean_of(text, "inbound_write") == (5 * 8e9 + 7 * 12e9) / 100
-    assert figures(text)[-1] == ["0.001760 s", "240 us", "12.0 GB/s~", "2.48 MB~"]
+    assert bursts(text)[-1] == ["0.001760 s", "240 us", "12.0 GB/s~", "2.48 MB~"]
     last = json.loads(report(path, "-f", "json", "--to", "1.78ms").splitlines()[-1])
     assert value(rows(last, "system")[0], "inbound_write") == 8e9
 
@@ -118,14 +124,14 @@ def test_a_bursts_edges_are_placed_within_their_samples(tmp_path):
     """The burst fills a tenth of the sample before its five whole ones, and half of the next."""
     text = report(synthesize(tmp_path / "r.pcmon", [
         samples(90, 1e9), samples(1, 2e9), samples(5, 11e9), samples(1, 6e9), samples(9, 1e9)]))
-    assert figures(text)[-1] == ["0.001818 s", "112 us", "11.0 GB/s", "1.23 MB"]
+    assert bursts(text)[-1] == ["0.001818 s", "112 us", "11.0 GB/s", "1.23 MB"]
 
 
 def test_bursts_beside_a_sample_without_a_value_are_not_exact(tmp_path):
     text = report(synthesize(tmp_path / "r.pcmon", [
         samples(90, 0), samples(5, 8e9), samples(1, 0, status=UNAVAILABLE), samples(5, 8e9)]))
     assert re.search(r"2 bursts above .* \(estimated\)", text)
-    assert [line[-1] for line in figures(text)[-2:]] == ["800 kB~"] * 2
+    assert [line[-1] for line in bursts(text)] == ["800 kB~"] * 2
 
 
 @pytest.mark.parametrize("arguments, found", [
@@ -137,5 +143,5 @@ def test_a_threshold_is_a_share_of_the_link_as_it_was(tmp_path, arguments, found
         "link 3.5e9", samples(10, 3e9), "link 28e9", samples(100, 3e9), samples(5, 20e9)]),
         *arguments)
     assert found in " ".join(text.split())
-    assert [line[:2] for line in figures(text)[-2:]] == [["0.002200 s", "100 us"],
-                                                         ["0.000000 s", "200 us"]]
+    assert [line[:2] for line in bursts(text)] == [["0.002200 s", "100 us"],
+                                                   ["0.000000 s", "200 us"]]

@@ -61,9 +61,8 @@ static void check_json_lines(FILE *file)
 
 static void report(char *path, uint8_t form, uint8_t choices)
 {
-	static char *const forms[] = {
-		"text", "csv", "json", "influx", "snap", "perfetto", "html"
-	};
+	static char *const forms[] = { "text", "csv",	   "json", "influx",
+				       "snap", "perfetto", "html", "summary-json" };
 	static char *const options[] = { "--all", "--from=1ms", "--to=4ms", "--threshold=50%",
 					 "--threshold=inbound_write=1GB/s" };
 	char *format = forms[form % ARRAY_SIZE(forms)];
@@ -76,7 +75,7 @@ static void report(char *path, uint8_t form, uint8_t choices)
 			argv[argc++] = options[i];
 	scratch_open(&output);
 	optind = 0;
-	if (!report_command.run(argc, argv) && strcmp(format, "json") == 0)
+	if (!report_command.run(argc, argv) && strstr(format, "json"))
 		check_json_lines(output.file);
 	fclose(output.file);
 }

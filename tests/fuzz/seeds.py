@@ -122,6 +122,15 @@ def recording_chunks(bursts: int) -> Iterator[bytes]:
                      pack("HH", 1, 2), strings("port", "PCIe0", "0000:16:02.0"),
                      pack("iIIBIIdH", 0, 1, 8, 1, 16000, lanes, lanes * 1.8e9, 1), device, b"\1\1")
 
+    def snapshot(time: int, count: int) -> bytes:
+        """A root port that has lost lanes, and its NIC with so many errors and drops."""
+        sizes_and_readings = (2, 256, 512, 512, 32, 2, 0, 2, 2)
+        return chunk("H", pack("QH", time * MS, 2),
+                     pack("17I7Q3d", 2**32 - 1, 19, 0x060400, 0, 16000, 8, 16000, 16,
+                          *sizes_and_readings, *[0] * 10), strings("", "0000:16:02.0", "", "", ""),
+                     pack("17I7Q3d", 0, 0, 0x020000, 0, 0, 0, 0, 0, *sizes_and_readings,
+                          *[count] * 7, 1e9, 1e9, 1.25e10), strings("DMA"), device)
+
     def cells(rate: float, status: int = 0) -> bytes:
         return (pack("Bd", 1, rate) + pack("BdBIH", 14, 1 / (1 + status), status, status, 3)
                 + pack("Bd", 1, 0.5))
@@ -135,6 +144,7 @@ def recording_chunks(bursts: int) -> Iterator[bytes]:
     yield chunk("F", pack("H", 2), strings("inbound_write", "B/s", "B", "pcie", "in\nwrite", ""),
                 b"\0\0\1", strings("link_to_host", "ratio", "ratio", "pcie", "up", "link"),
                 b"\3#\1")
+    yield snapshot(1, 0)
     yield from (chunk("P", strings(phrase)) for phrase in ("system", "port", "why"))
     yield chunk("T", pack("HQ19I", 1, 2, *range(1, 20)), strings("port", "iio"), device)
     yield layout(16) + sample(1, 2)
@@ -144,6 +154,8 @@ def recording_chunks(bursts: int) -> Iterator[bytes]:
     for rate in range(2 * bursts):
         yield chunk("N", pack("IBdBB", MS, 1, rate % 2 * (2e10 + rate), 2, 0))
     yield sample(1, 11, totals=1)
+    yield snapshot(11, 50)
+    yield chunk("C", pack("BBIH", 1, 7, 1, 2), strings("sh", "it's"))
     yield chunk("E", pack("Q", 9 + 2 * bursts))
 
 
@@ -152,7 +164,7 @@ def recording_seeds() -> Iterator[bytes]:
     def file(form: int, options: int, chunks: Iterable[bytes]) -> bytes:
         return b"\x89PCMON\r\n" + pack("HBB", 1, form, options) + b"".join(chunks)
 
-    yield from (file(form, 0, recording_chunks(0)) for form in range(7))
+    yield from (file(form, 0, recording_chunks(0)) for form in range(8))
     *cut_short, _ = recording_chunks(12)
     for form, options in (0, 0b11111), (0, 0), (5, 0b00001), (6, 0b01000):
         yield file(form, options, cut_short)

@@ -48,7 +48,7 @@
   }
   canvas.dispatchEvent(new MouseEvent('dblclick'));
   seen.reset = text('view');
-  seen.heading = document.querySelector('h2').textContent;
+  seen.heading = document.querySelector('main h2').textContent;
   seen.table = document.querySelector('table').innerText;
   seen.foreignElements = document.querySelectorAll('img, b').length;
   seen.hacked = Boolean(window.hacked);

@@ -33,20 +33,28 @@ def _place(title):
     return row and place_of("stack", row[1], row[2] or "")
 
 
+def _place_of_paragraph(paragraph):
+    """The short report names a row's devices first, and its place on the line before the table."""
+    lines = paragraph.split("\n  metric ")[0].splitlines()
+    return _place(lines[0]) or (_place(lines[-1].strip()) if "\n  metric " in paragraph else None)
+
+
 def _presence(metric, prose):
     """The share of the time over which the mean is taken, as a row may come or go."""
-    found = re.search(rf"{metric} is in the recording only for (?:over |under )?([\d.]+)%", prose)
+    found = re.search(rf"{metric}(?:, \w+)* (?:is|are) in the recording only"
+                      r" for (?:over |under )?([\d.]+)%", prose)
     return float(found[1]) / 100 if found else 1
 
 
 def read_summary(text):
-    facts, *paragraphs = text.split("\n\n")
+    paragraphs = text.split("\n\n")
+    (facts,) = [paragraph for paragraph in paragraphs if paragraph.startswith("Recorded ")]
     start = float(re.search(r"([\d.]+) s on CLOCK_MONOTONIC", facts)[1])
     length = _printed_after(r"Samples +\d+ over", facts)
     summary = Summary(Sample(Window(start, start + length.value, 0, length.rounding)), [],
                       _printed_after("longest sample spans", " ".join(facts.split())).value)
     for paragraph in paragraphs:
-        place, prose = _place(paragraph.splitlines()[0]), " ".join(paragraph.split())
+        place, prose = _place_of_paragraph(paragraph), " ".join(paragraph.split())
         if not place:
             continue
         cells = summary.means.rows.setdefault(place, {})

@@ -77,10 +77,13 @@ class Trial:
             yield f"span: the totals span only {samples[-1].window.seconds:.3f} s of the command"
 
     def _record(self):
-        summary = read_summary(self._output("pcmctl report run.pcmon"))
-        # The summary leaves out a sum that repeats a row below it.
+        short = read_summary(self._output("pcmctl report run.pcmon"))
+        summary = read_summary(self._output("pcmctl report run.pcmon --all"))
+        # The short report has tables only for the busiest ports, so it need not be complete.
         ports = [place for place in self._places if place.scope == "port"]
-        for breaches in (checks.values(self._oracle, summary.means),
+        for breaches in (checks.values(self._oracle, short.means),
+                         checks.bursts(self._oracle, short),
+                         checks.values(self._oracle, summary.means),
                          checks.completeness(self._oracle, summary.means, ports),
                          checks.bursts(self._oracle, summary)):
             yield from (f"summary: {breach}" for breach in breaches)

@@ -11,6 +11,7 @@
 #include "report/output.h"
 #include "report/perfetto.h"
 #include "report/plain.h"
+#include "report/summary_json.h"
 #include "util/memory.h"
 #include "util/message.h"
 
@@ -19,7 +20,8 @@ static const char help[] =
 	"Summarises or converts a file that 'pcmctl record' wrote. If FILE is -, it reads stdin. It needs\n"
 	"neither the module nor any privilege.\n\n"
 	"Options:\n"
-	"  -f, --format FORMAT   text      mean, percentiles, peak and bursts (the default)\n"
+	"  -f, --format FORMAT   text      findings, then the busy devices' rates and bursts (the default)\n"
+	"                        summary-json  the findings and each row's statistics, as one object\n"
 	"                        csv, json every sample, as 'pcmctl watch' prints it\n"
 	"                        influx, snap  every sample, as 'pcmctl watch' prints it\n"
 	"                        perfetto  a trace for ui.perfetto.dev, on CLOCK_MONOTONIC\n"
@@ -32,7 +34,8 @@ static const char help[] =
 	"                        the rate that a burst exceeds, such as 10GB/s, or 80% of a link's\n"
 	"                        capacity. Without METRIC it applies to all metrics in B/s. It may be\n"
 	"                        repeated\n"
-	"      --all             also show idle metrics, and sums that only repeat a row below them\n"
+	"      --all             show everything: the findings' evidence, idle rows, sums, channels,\n"
+	"                        opcodes, and each row's bursts and caveats\n"
 	"  -h, --help            show this help\n\n"
 	"A burst is a run of samples above the threshold. The default threshold is twice the median or a\n"
 	"quarter of the peak, whichever is more, but between 1% and 80% of the link's capacity.\n";
@@ -43,12 +46,13 @@ static const char help[] =
  * @write: Writes a summary of the whole recording. It is NULL if @rows is set.
  * @rows: A format of 'pcmctl watch', in which every sample is written.
  * @needs_file: The output is not for reading, so it is refused on a terminal.
+ * @lists_sums: It has a sum even if that only repeats a row below it.
  */
 static const struct report_format {
 	const char *name;
 	int (*write)(struct stats *stats, struct output *output);
 	const struct format *rows;
-	bool needs_file;
+	bool needs_file, lists_sums;
 } report_formats[] = {
 	{ .name = "text", .write = report_text },
 	{ .name = "csv", .rows = &csv_format },
@@ -57,6 +61,7 @@ static const struct report_format {
 	{ .name = "snap", .rows = &snap_format },
 	{ .name = "perfetto", .write = report_perfetto, .needs_file = true },
 	{ .name = "html", .write = report_html, .needs_file = true },
+	{ .name = "summary-json", .write = report_summary_json, .lists_sums = true },
 };
 
 enum {
@@ -165,6 +170,7 @@ static int write_report(struct request *request, struct output *output)
 
 	if (format->rows)
 		return output_close(output, report_rows(stats, format->rows, output));
+	stats->list_sums = format->lists_sums;
 	status = stats_run(stats);
 	if (status)
 		return status;

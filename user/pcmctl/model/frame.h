@@ -18,6 +18,8 @@
 #define VALUE_LEFT_OUT (UINT32_C(1) << 31)
 /* Another such flag: the machine cannot count the metric, so it is unavailable in every sample. */
 #define VALUE_LACKING (UINT32_C(1) << 30)
+/* Why a ratio or a latency is unavailable while there is no traffic. */
+#define NO_DIVISOR_REASON "there was nothing to divide by"
 /* The unit of a share, where 1 is the whole. Tables show it as a percentage. */
 #define UNIT_RATIO "ratio"
 /* The unit of a latency. */

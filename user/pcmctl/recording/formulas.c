@@ -218,7 +218,7 @@ static void drop_non_numbers(const struct frame *frame, const bool *changed)
 
 			if (changed[cell_index(frame, row, field)] && !isfinite(value->value))
 				pcmon_value_degrade(value, PCMON_STATUS_UNAVAILABLE,
-						    "there was nothing to divide by");
+						    NO_DIVISOR_REASON);
 		}
 	}
 }

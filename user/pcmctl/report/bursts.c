@@ -88,8 +88,11 @@ static bool apply(const struct threshold *given, struct series *series)
 	if (of_link)
 		threshold = (struct burst_threshold){ .min_share = given->value,
 						      .max_share = given->value };
-	if (series->visibility == SERIES_LISTED)
+	if (series->visibility == SERIES_LISTED) {
 		series->bursts.threshold = threshold;
+		series->bursts.is_asked_for = true;
+		series->bursts.is_named |= given->name_length != 0;
+	}
 	return true;
 }
 

@@ -28,6 +28,7 @@ static void take_metrics(struct stats *stats, const struct frame *frame)
 		struct metric *metric = &stats->metrics[i];
 		const char *divisor = strrchr(field->rate_unit, '/');
 
+		metric->field = field;
 		metric->name = printable_copy(field->name);
 		metric->unit = printable_copy(field->rate_unit);
 		if (divisor && strcmp(divisor, "/s") == 0 &&
@@ -71,17 +72,18 @@ static void note_device(struct row_stats *row_stats, const struct device *device
 	size_t i = 0;
 
 	while (i < row_stats->seen_count &&
-	       strcmp(row_stats->seen[i].address, device->address) != 0)
+	       strcmp(row_stats->seen[i].device.address, device->address) != 0)
 		i++;
 	if (i == row_stats->seen_count) {
 		if (i == MAX_DEVICES)
 			return;
 		row_stats->seen = reallocate(row_stats->seen, i + 1, sizeof(*row_stats->seen));
 		row_stats->seen[row_stats->seen_count++] = (struct seen_device){ 0 };
-		memcpy(row_stats->seen[i].address, device->address, sizeof(device->address));
 	} else if (!*device->driver) {
 		return;
 	}
+	device_release(&row_stats->seen[i].device);
+	device_copy(&row_stats->seen[i].device, device);
 	text_printf(&text, "%s ", device->address);
 	text_device(&text, device);
 	free(row_stats->seen[i].description);
@@ -134,6 +136,11 @@ static struct row_stats *find_row_stats(struct stats *stats, const struct row *r
 	}
 	row_stats = add_row_stats(stats, parent);
 	row_stats->label = label;
+	row_stats->scope = row->scope;
+	row_stats->name = printable_copy(row->name);
+	row_stats->stack = printable_copy(row->stack);
+	row_stats->port = printable_copy(row->port);
+	row_stats->socket = row->socket;
 	row_stats->link = row->link;
 	return row_stats;
 }
@@ -195,6 +202,15 @@ struct pass {
 	uint64_t layout, most_samples;
 };
 
+static void take_totals(struct stats *stats, const struct frame *frame)
+{
+	stats->totals_ns = frame->end_ns - frame->start_ns;
+	for (size_t i = 0; i < stats->cell_count; i++) {
+		stats->cells[i].series->has_total = true;
+		stats->cells[i].series->total = *bound_value(&stats->cells[i], frame);
+	}
+}
+
 /*
  * Hands a sample to the pass. Later passes stop at the first one's number of samples, so that all
  * see the same samples of a file that is still being recorded.
@@ -205,12 +221,15 @@ static int pass_take(void *context, const struct frame *frame)
 	struct stats *stats = pass->stats;
 	int status;
 
-	if (frame->totals || frame->end_ns <= frame->start_ns ||
-	    stats->position == pass->most_samples)
+	if (frame->end_ns <= frame->start_ns || stats->position == pass->most_samples)
 		return 0;
 	if ((!stats->position || frame->layout != pass->layout) && bind_layout(stats, frame))
 		return EXIT_FAILURE;
 	pass->layout = frame->layout;
+	if (frame->totals) {
+		take_totals(stats, frame);
+		return 0;
+	}
 	status = pass->take(pass->context, frame);
 	stats->position++;
 	return status;
@@ -363,7 +382,7 @@ static void choose_series(struct stats *stats)
 		account_for_gaps(&row_stats->series[id % metrics]);
 		row_stats->series[id % metrics].visibility =
 			visibility_of(stats, &row_stats->series[id % metrics]);
-		if (!stats->list_all)
+		if (!stats->list_all && !stats->list_sums)
 			mark_repeats(row_stats, id % metrics);
 	}
 	for (size_t i = 0; i < stats->row_count; i++)
@@ -413,8 +432,13 @@ static void release_row_stats(struct row_stats *row_stats, size_t metric_count)
 	}
 	free(row_stats->label);
 	free(row_stats->devices);
-	for (size_t i = 0; i < row_stats->seen_count; i++)
+	free(row_stats->name);
+	free(row_stats->stack);
+	free(row_stats->port);
+	for (size_t i = 0; i < row_stats->seen_count; i++) {
+		device_release(&row_stats->seen[i].device);
 		free(row_stats->seen[i].description);
+	}
 	free(row_stats->seen);
 	free(row_stats);
 }

@@ -23,10 +23,12 @@
  * @name: Its name.
  * @unit: The unit of its samples, such as "B/s".
  * @amount_unit: The unit of its integral over time, such as "B". NULL unless it is a rate.
+ * @field: Its field in the recording.
  */
 struct metric {
 	char *name, *unit;
 	char *amount_unit;
+	const struct field *field;
 };
 
 /* One sample of a series. Its length is 0 if there is no such sample, or it is unusable. */
@@ -73,6 +75,8 @@ struct burst_threshold {
 /**
  * struct bursts - the bursts of one series
  * @threshold: What a sample must exceed.
+ * @is_asked_for: --threshold gave that threshold.
+ * @is_named: It did so for this metric by name.
  * @base: The series' level between bursts.
  * @uncertain: At least one burst is estimated, so @count is an estimate too.
  * @count: The number of bursts.
@@ -87,6 +91,7 @@ struct burst_threshold {
  */
 struct bursts {
 	struct burst_threshold threshold;
+	bool is_asked_for, is_named;
 	double base;
 	bool uncertain;
 	uint64_t count, ns;
@@ -122,6 +127,8 @@ enum visibility {
  * @peak_start_ns: The start of the highest of those samples.
  * @histogram: Their values, weighted by their length in nanoseconds.
  * @bursts: Its bursts, once bursts_find() has run.
+ * @has_total: The recording has its total over the run of a command.
+ * @total: That total.
  */
 struct series {
 	struct row_stats *row_stats;
@@ -138,15 +145,17 @@ struct series {
 	uint64_t peak_start_ns;
 	struct histogram histogram;
 	struct bursts bursts;
+	bool has_total;
+	struct pcmon_value total;
 };
 
 /**
  * struct seen_device - a device that a row had at some time
- * @address: Its PCI address.
+ * @device: Its address and its latest names.
  * @description: The address, model and names, as the report prints them.
  */
 struct seen_device {
-	char address[sizeof(((struct device *)NULL)->address)];
+	struct device device;
 	char *description;
 };
 
@@ -154,6 +163,11 @@ struct seen_device {
  * struct row_stats - one row, followed through every layout even if its devices change
  * @parent: The row above it, or NULL.
  * @label: Its location in words. Together with @parent, this identifies the row.
+ * @scope: Its scope, as in struct row.
+ * @name: Its name there.
+ * @stack: The name of its stack, or empty.
+ * @port: The name of its port, or empty.
+ * @socket: The number of its socket, or NO_SOCKET.
  * @seen: Every device that it ever had.
  * @seen_count: How many those are.
  * @devices: Their descriptions, joined into one string.
@@ -169,6 +183,9 @@ struct seen_device {
 struct row_stats {
 	struct row_stats *parent;
 	char *label;
+	const char *scope;
+	char *name, *stack, *port;
+	int socket;
 	struct seen_device *seen;
 	size_t seen_count;
 	char *devices;
@@ -194,11 +211,12 @@ struct bound_cell {
 };
 
 /**
- * struct stats - what is known of a recording; set the first four members and zero the rest
+ * struct stats - what is known of a recording; set the first five members and zero the rest
  * @recording: The open recording.
  * @path: Its name.
  * @window: The part to read.
  * @list_all: Idle series and repeated sums are listed too, as --all asks.
+ * @list_sums: Repeated sums are listed even without that.
  * @origin_ns: The start of the file's first sample, even if that is outside the window.
  * @start_ns: The start of the first sample in the window.
  * @end_ns: The end of the last.
@@ -210,12 +228,14 @@ struct bound_cell {
  * @longest_ns: The length of the longest sample.
  * @whole_samples: How many samples span no loss.
  * @whole_ns: The total length of those.
+ * @totals_ns: The time that the totals of a command span, or 0 if there are none in the window.
  * @cut_short: The file lacks its closing chunk.
  * @metrics: One for each field of the frames.
  * @metric_count: How many those are.
  * @rows: Every row of any layout, parents first.
  * @row_count: How many those are.
- * @listed: The series whose visibility is SERIES_LISTED, row by row.
+ * @listed: The series whose visibility is SERIES_LISTED, row by row. The HTML page replaces them
+ *	with those that it plots.
  * @listed_count: How many those are.
  * @position: During a pass, the number of samples before the current one.
  * @cells: During a pass, the cells of the current layout.
@@ -226,12 +246,13 @@ struct stats {
 	struct recording *recording;
 	const char *path;
 	struct span window;
-	bool list_all;
+	bool list_all, list_sums;
 
 	uint64_t origin_ns;
 	uint64_t start_ns, end_ns, start_unix_ns;
 	uint64_t samples, lost, losses, slowed, longest_ns;
 	uint64_t whole_samples, whole_ns;
+	uint64_t totals_ns;
 	bool cut_short;
 
 	struct metric *metrics;
@@ -291,6 +312,34 @@ static inline bool series_is_inexact(const struct series *series)
 	return series->status_ns[PCMON_STATUS_ESTIMATED] ||
 	       series->status_ns[PCMON_STATUS_DISTURBED] ||
 	       series->status_ns[PCMON_STATUS_UNAVAILABLE];
+}
+
+/* Returns for how long the recording has the series, with or without a usable value. */
+static inline uint64_t series_present_ns(const struct series *series)
+{
+	uint64_t ns = 0;
+
+	for (size_t status = 0; status < STATUS_COUNT; status++)
+		ns += series->status_ns[status];
+	return ns;
+}
+
+/* Whether one of its usable samples is not zero. */
+static inline bool series_is_active(const struct series *series)
+{
+	return series->histogram.weight &&
+	       (series->histogram.least != 0 || series->histogram.most != 0);
+}
+
+/* Returns the mean of its usable samples, weighted by time, or NaN if it has none. */
+static inline double series_mean(const struct series *series)
+{
+	return series->amount / ((double)series->histogram.weight / NS_PER_S);
+}
+
+static inline bool row_stats_is(const struct row_stats *row_stats, enum pcmon_scope scope)
+{
+	return strcmp(row_stats->scope, pcmon_scope_name(scope)) == 0;
 }
 
 /*

@@ -3,89 +3,26 @@
 #include <inttypes.h>
 
 #include "summary.h"
-#include "util/memory.h"
 #include "util/numbers.h"
-#include "util/utf8.h"
+#include "wording.h"
 
-/* Appends the text of @cell to the sheet as its next cell, and empties @cell. */
-static void push(struct sheet *sheet, struct text *cell)
-{
-	sheet->cells = reallocate(sheet->cells, ++sheet->count, sizeof(void *));
-	sheet->cells[sheet->count - 1] = printable_copy(text_string(cell));
-	text_free(cell);
-}
-
-static void push_words(struct sheet *sheet, const char *words)
-{
-	struct text cell = { 0 };
-
-	text_add(&cell, words);
-	push(sheet, &cell);
-}
-
-static void push_fact(struct sheet *sheet, const char *label, struct text *cell)
-{
-	push_words(sheet, label);
-	push(sheet, cell);
-}
-
-void sheet_release(struct sheet *sheet)
-{
-	for (size_t i = 0; i < sheet->count; i++)
-		free(sheet->cells[i]);
-	free(sheet->cells);
-}
-
-static void add_value(struct text *text, double value, const char *unit)
-{
-	const char *divisor = strrchr(unit, '/');
-
-	if (value < 0)
-		text_char(text, '-');
-	if (strcmp(unit, UNIT_RATIO) == 0)
-		text_printf(text, "%.1f%%", 100 * fabs(value));
-	else if (strcmp(unit, "s") == 0 && fabs(value) < 1)
-		text_duration(text, llrint(fabs(value) * NS_PER_S));
-	else if (divisor && strcmp(divisor, "/s") != 0)
-		text_printf(text, "%.3g", fabs(value));
-	else if (strlen(unit) <= 4)
-		text_quantity(text, fabs(value), unit);
-	else
-		text_quantity(text, fabs(value), divisor ? divisor : "");
-}
+#define DESCRIBED_DEVICES 2
+#define NAMED_DEVICES 12
+/* Of devices that share a port, those with this share of its bytes are singled out. */
+#define LEAST_OWN_SHARE 0.05
 
 static void push_value(struct sheet *sheet, const struct series *series, double value,
 		       const char *unit, bool estimated)
 {
 	struct text cell = { 0 };
 
-	text_add(&cell, series->unverified ? "?" : "");
-	add_value(&cell, value, unit);
-	text_add(&cell, estimated ? "~" : "");
-	push(sheet, &cell);
+	text_marked_figure(&cell, value, unit, series->unverified, estimated);
+	sheet_push(sheet, &cell);
 }
 
-static void add_time(struct text *text, const struct stats *stats, uint64_t ns)
+static bool is_partial(const struct stats *stats)
 {
-	int decimals = recording_info(stats->recording)->interval_ns < 10 * NS_PER_MS ? 6 : 3;
-
-	text_printf(text, "%.*f s", decimals, stats_seconds(stats, ns));
-}
-
-/* Adds @ns as a share of the reported time, such as "for 12% of the time". */
-static void add_share(struct text *text, const struct stats *stats, uint64_t ns)
-{
-	uint64_t whole_ns = stats->end_ns - stats->start_ns;
-	double percent = 100 * (double)ns / (double)whole_ns;
-
-	if (ns >= whole_ns)
-		text_add(text, "throughout");
-	else if (percent > 99.9)
-		text_add(text, "for over 99.9% of the time");
-	else if (percent < 0.001)
-		text_add(text, "for under 0.001% of the time");
-	else
-		text_printf(text, "for %.3g%% of the time", percent);
+	return stats->window.from_ns || stats->window.to_ns != UINT64_MAX;
 }
 
 static void add_period(struct sheet *sheet, const struct stats *stats)
@@ -102,7 +39,7 @@ static void add_period(struct sheet *sheet, const struct stats *stats)
 	if (stats->slowed)
 		text_printf(&cell, "; the sampler's budget (budget_percent) lengthened %" PRIu64,
 			    stats->slowed);
-	push_fact(sheet, "Period", &cell);
+	sheet_push_fact(sheet, "Period", &cell);
 	if (stats->lost)
 		text_printf(
 			&cell,
@@ -111,7 +48,7 @@ static void add_period(struct sheet *sheet, const struct stats *stats)
 			stats->lost, stats->losses, stats->losses == 1 ? "" : "s");
 	else
 		text_add(&cell, "none");
-	push_fact(sheet, "Lost", &cell);
+	sheet_push_fact(sheet, "Lost", &cell);
 }
 
 struct sheet summary_facts(const struct stats *stats)
@@ -123,112 +60,41 @@ struct sheet summary_facts(const struct stats *stats)
 	text_printf(&cell, "%s on %s", info->views, *info->host ? info->host : "an unnamed host");
 	if (*info->machine || *info->cpu_id)
 		text_printf(&cell, " (%s)", *info->machine ? info->machine : info->cpu_id);
-	push_fact(&sheet, "Recorded", &cell);
+	sheet_push_fact(&sheet, "Recorded", &cell);
 	text_time(&cell, stats->start_unix_ns - (stats->start_ns - stats->origin_ns));
 	text_printf(&cell, ", %" PRIu64 ".%09" PRIu64 " s on CLOCK_MONOTONIC",
 		    stats->origin_ns / NS_PER_S, stats->origin_ns % NS_PER_S);
-	push_fact(&sheet, "Start", &cell);
+	sheet_push_fact(&sheet, "Start", &cell);
 	text_printf(&cell, "%" PRIu64 " over ", stats->samples);
 	text_duration(&cell, stats->end_ns - stats->start_ns);
-	if (stats->window.from_ns || stats->window.to_ns != UINT64_MAX) {
+	if (is_partial(stats)) {
 		text_add(&cell, ": only the part from ");
-		add_time(&cell, stats, stats->start_ns);
+		text_moment(&cell, stats, stats->start_ns);
 		text_add(&cell, " to ");
-		add_time(&cell, stats, stats->end_ns);
+		text_moment(&cell, stats, stats->end_ns);
 	}
-	push_fact(&sheet, "Samples", &cell);
+	sheet_push_fact(&sheet, "Samples", &cell);
 	add_period(&sheet, stats);
 	if (*info->trigger) {
 		text_printf(&cell, "%s, %s", info->trigger, info->trigger_ns ? "at " : "never met");
 		if (info->trigger_ns)
-			add_time(&cell, stats, info->trigger_ns);
-		push_fact(&sheet, "Trigger", &cell);
+			text_moment(&cell, stats, info->trigger_ns);
+		sheet_push_fact(&sheet, "Trigger", &cell);
 	}
 	if (stats->cut_short) {
 		text_add(&cell,
 			 "the file has no proper end; it is read up to its last whole sample");
-		push_fact(&sheet, "Cut short", &cell);
+		sheet_push_fact(&sheet, "Cut short", &cell);
 	}
-	return sheet;
-}
-
-/*
- * Adds one line for all the omitted rows on which @metric was never available. The line gives the
- * reason of the first such row.
- */
-static void add_uncounted(struct sheet *sheet, const struct stats *stats, size_t metric)
-{
-	const char *reason = NULL;
-	struct text cell = { 0 };
-	size_t count = 0;
-
-	for (size_t i = 0; i < stats->row_count; i++) {
-		const struct series *series = &stats->rows[i]->series[metric];
-
-		if (series->row_stats->included || series->visibility != SERIES_UNKNOWN)
-			continue;
-		if (!reason)
-			reason = series->reasons[PCMON_STATUS_UNAVAILABLE];
-		count++;
-	}
-	if (!count)
-		return;
-	text_printf(&cell, "%s is unavailable throughout on %zu of those%s%s.",
-		    stats->metrics[metric].name, count, reason ? ": " : "", reason ?: "");
-	push(sheet, &cell);
-}
-
-static void add_omissions(struct sheet *sheet, const struct stats *stats)
-{
-	struct text cell = { 0 };
-	size_t count = 0;
-
-	for (size_t i = 0; i < stats->row_count; i++)
-		count += !stats->rows[i]->included;
-	if (!count || stats->list_all)
-		return;
-	text_printf(
-		&cell,
-		"Rows left out, as idle or as sums that repeat a row below them: %zu; --all lists them.",
-		count);
-	push(sheet, &cell);
-	for (size_t i = 0; i < stats->metric_count; i++)
-		add_uncounted(sheet, stats, i);
-}
-
-struct sheet summary_legend(const struct stats *stats)
-{
-	struct sheet sheet = { .columns = 1 };
-	bool estimated = false, unverified = false;
-
-	for (size_t i = 0; i < stats->listed_count; i++) {
-		estimated |= series_is_inexact(stats->listed[i]);
-		unverified |= stats->listed[i]->unverified;
-	}
-	if (estimated)
-		push_words(
-			&sheet,
-			"~ includes estimated samples or leaves out some time, so a peak may be missed.");
-	if (unverified)
-		push_words(&sheet,
-			   "? is unverified: its encoding or its mapping rests on a guess.");
-	if (stats->listed_count)
-		push_words(
-			&sheet,
-			"Times count from the start. Means and percentiles are weighted by time; "
-			"percentiles are within " HISTOGRAM_PRECISION ".");
-	else
-		push_words(&sheet, "No metric was seen above zero.");
-	add_omissions(&sheet, stats);
 	return sheet;
 }
 
 static void push_statistics(struct sheet *sheet, const struct stats *stats,
-			    const struct series *series)
+			    const struct section *section, const struct series *series)
 {
 	const struct histogram *histogram = &series->histogram;
 	const double figures[] = {
-		series->amount / ((double)histogram->weight / NS_PER_S),
+		series_mean(series),
 		histogram_percentile(histogram, 0.5),
 		histogram_percentile(histogram, 0.99),
 		histogram_percentile(histogram, 0.999),
@@ -236,26 +102,27 @@ static void push_statistics(struct sheet *sheet, const struct stats *stats,
 	};
 	struct text cell = { 0 };
 
-	push_words(sheet, series->metric->name);
+	text_add(&cell, series->metric->name);
+	if (series->row_stats != section->row)
+		text_printf(&cell, " (%s)", series->row_stats->scope);
+	sheet_push(sheet, &cell);
 	for (size_t i = 0; i < ARRAY_SIZE(figures); i++)
 		push_value(sheet, series, figures[i], series->metric->unit,
 			   series_is_inexact(series));
-	add_time(&cell, stats, series->peak_start_ns);
-	push(sheet, &cell);
+	text_moment(&cell, stats, series->peak_start_ns);
+	sheet_push(sheet, &cell);
 }
 
-struct sheet summary_statistics(const struct stats *stats, const struct row_stats *row_stats)
+struct sheet summary_statistics(const struct stats *stats, const struct section *section)
 {
 	static const char *const headings[] = { "metric", "mean", "p50",    "p99",
 						"p99.9",  "peak", "peak at" };
 	struct sheet sheet = { .columns = ARRAY_SIZE(headings) };
 
-	for (size_t i = 0; i < stats->metric_count; i++) {
-		if (row_stats->series[i].visibility != SERIES_LISTED)
-			continue;
+	for (size_t i = 0; i < section->count; i++) {
 		while (sheet.count < sheet.columns)
-			push_words(&sheet, headings[sheet.count]);
-		push_statistics(&sheet, stats, &row_stats->series[i]);
+			sheet_push_words(&sheet, headings[sheet.count]);
+		push_statistics(&sheet, stats, section, section->series[i]);
 	}
 	return sheet;
 }
@@ -264,52 +131,80 @@ static void remark_on_statuses(struct sheet *sheet, const struct stats *stats,
 			       const struct series *series)
 {
 	struct text cell = { 0 };
-	uint64_t present_ns = 0;
+	uint64_t present_ns = series_present_ns(series);
 
 	for (enum pcmon_status status = 0; status < STATUS_COUNT; status++) {
-		present_ns += series->status_ns[status];
 		if (status == PCMON_STATUS_EXACT || !series->status_ns[status])
 			continue;
 		text_printf(&cell, "%s is %s ", series->metric->name, pcmon_status_name(status));
-		add_share(&cell, stats, series->status_ns[status]);
+		text_share_of_time(&cell, stats, series->status_ns[status]);
 		if (!is_usable(status) && series->visibility == SERIES_LISTED)
 			text_add(&cell, ", which the figures leave out");
 		if (series->reasons[status])
 			text_printf(&cell, ": %s", series->reasons[status]);
-		push(sheet, &cell);
+		sheet_push(sheet, &cell);
 	}
 	if (present_ns < stats->end_ns - stats->start_ns) {
 		text_printf(&cell, "%s is in the recording only ", series->metric->name);
-		add_share(&cell, stats, present_ns);
-		push(sheet, &cell);
+		text_share_of_time(&cell, stats, present_ns);
+		sheet_push(sheet, &cell);
 	}
 }
 
-struct sheet summary_remarks(const struct stats *stats, const struct row_stats *row_stats)
+static void remark_on_row(struct sheet *sheet, const struct stats *stats,
+			  const struct row_stats *row_stats)
 {
-	struct sheet sheet = { .columns = 1 };
-	struct text cell = { 0 }, idle = { 0 };
+	struct text cell = { 0 };
 
 	for (size_t bit = 0; row_flag_texts[bit].name; bit++) {
 		if (row_stats->flags >> bit & 1) {
 			text_printf(&cell, "%s: %s", row_flag_texts[bit].name,
 				    row_flag_texts[bit].meaning);
-			push(&sheet, &cell);
+			sheet_push(sheet, &cell);
 		}
 	}
 	for (size_t i = 0; i < stats->metric_count; i++) {
 		const struct series *series = &row_stats->series[i];
 
 		if (series->visibility == SERIES_LISTED || series->visibility == SERIES_UNKNOWN)
-			remark_on_statuses(&sheet, stats, series);
-		else if (series->visibility == SERIES_IDLE)
-			text_printf(&idle, "%s%s%s",
-				    idle.length ? ", " : "idle: ", series->metric->name,
-				    series->status_ns[PCMON_STATUS_ESTIMATED] ? " (estimated)" :
-										"");
+			remark_on_statuses(sheet, stats, series);
 	}
-	if (idle.length)
-		push(&sheet, &idle);
+}
+
+/*
+ * A mean leaves out the time in which its series did not exist, as a link's use does once its device
+ * is gone. Adjacent series that existed for the same time share a line.
+ */
+static void remark_on_presence(struct sheet *sheet, const struct stats *stats,
+			       const struct section *section)
+{
+	struct text cell = { 0 };
+	size_t named = 0;
+
+	for (size_t i = 0; i < section->count; i++) {
+		uint64_t ns = series_present_ns(section->series[i]);
+
+		if (ns >= stats->end_ns - stats->start_ns)
+			continue;
+		text_add_item(&cell, ", ", section->series[i]->metric->name);
+		named++;
+		if (i + 1 < section->count && series_present_ns(section->series[i + 1]) == ns)
+			continue;
+		text_printf(&cell, " %s in the recording only ", named == 1 ? "is" : "are");
+		text_share_of_time(&cell, stats, ns);
+		sheet_push(sheet, &cell);
+		named = 0;
+	}
+}
+
+struct sheet summary_remarks(const struct stats *stats, const struct section *section)
+{
+	struct sheet sheet = { .columns = 1 };
+
+	if (section->kind == SECTION_WHOLE_ROW)
+		remark_on_row(&sheet, stats, section->row);
+	else
+		remark_on_presence(&sheet, stats, section);
 	return sheet;
 }
 
@@ -330,39 +225,102 @@ struct sheet summary_bursts(const struct stats *stats, const struct series *seri
 	struct text cell = { 0 };
 
 	while (series->bursts.count && sheet.count < sheet.columns)
-		push_words(&sheet, headings[sheet.count]);
+		sheet_push_words(&sheet, headings[sheet.count]);
 	for (size_t i = 0; i < bursts_listed(&series->bursts); i++) {
 		const struct burst *burst = &series->bursts.largest[i];
 
-		add_time(&cell, stats, burst->start_ns);
-		push(&sheet, &cell);
+		text_moment(&cell, stats, burst->start_ns);
+		sheet_push(&sheet, &cell);
 		text_duration(&cell, burst->end_ns - burst->start_ns);
-		push(&sheet, &cell);
+		sheet_push(&sheet, &cell);
 		push_value(&sheet, series, burst->peak, metric->unit, burst->estimated);
 		if (metric->amount_unit)
 			push_value(&sheet, series, burst->amount, metric->amount_unit,
 				   burst->estimated);
 		else
-			push_words(&sheet, "-");
+			sheet_push_words(&sheet, "-");
 		if (lossy) {
 			text_unsigned(&cell, burst->lost);
-			push(&sheet, &cell);
+			sheet_push(&sheet, &cell);
 		}
 	}
 	return sheet;
 }
 
-char *summary_link(const struct row_stats *row_stats)
+const char *summary_absence(const struct overview *overview)
 {
+	if (overview->devices.count)
+		return overview->busy_count ? "" : "No device was seen to move bytes.";
+	return overview->places.count ? "" : "No metric was seen above zero.";
+}
+
+/*
+ * A port's counters cannot tell its devices apart, but the last snapshot has the mean of each one's
+ * own count. That is over the whole run, so it says nothing of a part, or of a trigger's moment.
+ */
+static void add_own_counts(struct text *text, const struct stats *stats,
+			   const struct section *section)
+{
+	const struct snapshot *last = &recording_snapshots(stats->recording)->last;
+	double port_rate = section->bytes * NS_PER_S / (double)(stats->end_ns - stats->start_ns);
+	size_t named = 0;
+
+	if (!last->time_ns || is_partial(stats) || *recording_info(stats->recording)->trigger)
+		return;
+	for (size_t i = 0; i < section->row->seen_count; i++) {
+		const struct device *device = &section->row->seen[i].device;
+		const struct function_state *state = snapshot_find(last, device->address);
+		double rate = state ? state->rates[TO_MEMORY] + state->rates[FROM_MEMORY] : NAN;
+
+		if (!(rate > LEAST_OWN_SHARE * port_rate))
+			continue;
+		text_printf(text, "%s%s ", named++ ? ", " : ". Own counts: ", device_label(device));
+		text_marked_figure(text, rate, "B/s", false, true);
+	}
+}
+
+char *summary_devices(const struct stats *stats, const struct section *section)
+{
+	const struct row_stats *row_stats = section->row;
+	size_t count = row_stats->seen_count;
 	struct text text = { 0 };
 
+	if (section->kind == SECTION_WHOLE_ROW || count <= DESCRIBED_DEVICES) {
+		text_add(&text, row_stats->devices);
+	} else {
+		text_printf(&text, "%zu devices: ", count);
+		for (size_t i = 0; i < count && i < NAMED_DEVICES; i++)
+			text_printf(&text, "%s%s", i ? ", " : "",
+				    device_label(&row_stats->seen[i].device));
+		if (count > NAMED_DEVICES)
+			text_printf(&text, " and %zu more", count - NAMED_DEVICES);
+	}
+	if (section->kind == SECTION_DEVICE && count > 1)
+		add_own_counts(&text, stats, section);
+	text_string(&text);
+	return text.data;
+}
+
+char *summary_place(const struct section *section)
+{
+	const struct row_stats *row_stats = section->row;
+	bool is_brief = section->kind != SECTION_WHOLE_ROW;
+	struct text text = { 0 };
+
+	text_add(&text, is_brief && row_stats_is(row_stats, PCMON_SCOPE_DEVICE) ?
+				"By its own count" :
+				row_stats->label);
 	if (row_stats->link.capacity > 0) {
+		text_add(&text, ": ");
 		text_link(&text, row_stats->link.speed, row_stats->link.width);
 		text_add(&text, ", ");
 		text_quantity(&text, row_stats->link.capacity, "B/s");
 		text_add(&text, row_stats->link_changed ? " each way at best; the link changed" :
 							  " each way");
 	}
+	for (size_t bit = 0; is_brief && row_flag_texts[bit].name; bit++)
+		if (row_stats->flags >> bit & 1)
+			text_printf(&text, " [%s]", row_flag_texts[bit].name);
 	text_string(&text);
 	return text.data;
 }
@@ -372,15 +330,15 @@ static void add_threshold(struct text *text, const struct series *series)
 	double lowest = bursts_threshold(series, series->row_stats->min_capacity);
 	double most = bursts_threshold(series, series->row_stats->link.capacity);
 
-	add_value(text, most, series->metric->unit);
+	text_figure(text, most, series->metric->unit);
 	if (lowest == most)
 		return;
 	text_add(text, " (");
-	add_value(text, lowest, series->metric->unit);
+	text_figure(text, lowest, series->metric->unit);
 	text_add(text, " while the link was slowest)");
 }
 
-char *summary_burst_count(const struct stats *stats, const struct series *series)
+char *summary_burst_count(const struct stats *stats, const struct series *series, bool with_list)
 {
 	const struct bursts *bursts = &series->bursts;
 	struct text text = { 0 };
@@ -393,11 +351,11 @@ char *summary_burst_count(const struct stats *stats, const struct series *series
 	add_threshold(&text, series);
 	if (bursts->count) {
 		text_add(&text, ", ");
-		add_share(&text, stats, bursts->ns);
+		text_share_of_time(&text, stats, bursts->ns);
 	}
 	if (bursts->uncertain)
 		text_add(&text, " (estimated)");
-	if (bursts->count > LISTED_BURSTS)
+	if (with_list && bursts->count > LISTED_BURSTS)
 		text_printf(&text, "; the largest %d", LISTED_BURSTS);
 	text_string(&text);
 	return text.data;

@@ -493,8 +493,7 @@ static void derive_cell(const struct frame *frame, const struct column_binding *
 		from.inputs[i] = &input_cell(column_binding, row, i)->value;
 	column_binding->column->derive(&from, result);
 	if (!isfinite(result->value))
-		pcmon_value_degrade(result, PCMON_STATUS_UNAVAILABLE,
-				    "there was nothing to divide by");
+		pcmon_value_degrade(result, PCMON_STATUS_UNAVAILABLE, NO_DIVISOR_REASON);
 }
 
 void rows_fill(struct rows *rows, const struct pcmon_sample *sample, bool totals)

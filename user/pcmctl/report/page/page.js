@@ -7,6 +7,8 @@
 const COLOURS = 6;
 const LEAST_DRAG_PIXELS = 4;
 const LEAST_VIEW_SECONDS = 1e-6;
+// The titles of the plots by the role of their series, in the order in which they are stacked.
+const TITLES = new Map([['bytes', 'Bytes'], ['misses', 'Misses'], ['latency', 'Latency']]);
 
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId('recording').textContent);
@@ -86,21 +88,28 @@ function pointNear(plot, clientX) {
   return best;
 }
 
+// Gives the values of all the section's plots at the pointer's time, and draws a line through them.
 function showTip(plot, event) {
   const tip = byId('tip');
   const point = pointNear(plot, event.clientX);
   const [span, samples, lost] =
     [points.end[point] - points.start[point], points.samples[point], points.lost[point]];
+  const {cursor, members} = plot.group;
   tip.replaceChildren(
     element('p', 'faint', `${formatTime(points.start[point], span / samples / 10)}, ` +
       `${samples} sample${samples === 1 ? '' : 's'} over ${formatSpan(span)}`),
-    ...plot.series.filter((series) => !series.hidden).map((series) =>
+    ...members.flatMap((member) => member.series).filter((series) => !series.hidden).map((series) =>
       element('p', '', swatch(series.colour), `${series.name}: ${describePoint(series, point)}`)),
     lost ? element('p', '', swatch('limit'), `${lost} lost: only the mean over them is known`) : '');
-  tip.hidden = false;
+  tip.hidden = cursor.hidden = false;
+  cursor.style.left = `${plot.x(plot.timeAt(event.clientX))}px`;
   const fits = event.clientX + 16 + tip.offsetWidth < document.documentElement.clientWidth;
   tip.style.left = `${Math.max(0, fits ? event.clientX + 16 : event.clientX - 16 - tip.offsetWidth)}px`;
   tip.style.top = `${Math.min(event.clientY + 16, innerHeight - tip.offsetHeight)}px`;
+}
+
+function hideTip(plot) {
+  byId('tip').hidden = plot.group.cursor.hidden = true;
 }
 
 function followPointer(plot) {
@@ -110,7 +119,7 @@ function followPointer(plot) {
     if (event.button) return;
     drag = {x: event.clientX, time: plot.timeAt(event.clientX), pans: event.shiftKey};
     canvas.setPointerCapture(event.pointerId);
-    byId('tip').hidden = true;
+    hideTip(plot);
   };
   canvas.onpointermove = (event) => {
     const time = plot.timeAt(event.clientX);
@@ -126,11 +135,11 @@ function followPointer(plot) {
     if (zooms) show(Math.max(view.from, Math.min(...times)), Math.min(view.to, Math.max(...times)));
     else plot.draw(view);
   };
-  canvas.onpointerleave = () => { byId('tip').hidden = true; };
+  canvas.onpointerleave = () => hideTip(plot);
   canvas.ondblclick = () => show(whole.from, whole.to);
 }
 
-function buildKeys(plot) {
+function buildKeys(plot, title) {
   const keys = plot.series.map((series) => {
     const key = element('button', '', swatch(series.colour), series.name);
     key.title = 'Hide or show';
@@ -145,37 +154,59 @@ function buildKeys(plot) {
     .filter(([, bit]) => plot.series.some((series) => series.statuses.some((bits) => bits & bit)))
     .map(([name]) => [name, name]);
   if (points.lost.some(Boolean)) marks.push(['limit', 'lost samples']);
-  return element('div', 'keys', ...keys,
+  return element('div', 'keys', title ? element('strong', '', title) : '', ...keys,
     ...marks.map(([colour, words]) => element('span', 'faint', swatch(colour), words)));
 }
 
-function buildPlot(series, isMinor) {
-  series.forEach((one, index) => Object.assign(one, {
-    colour: `series-${index % COLOURS}`, statuses: decode(one.statuses, Uint8Array),
-    least: decode(one.least, Float32Array), mean: decode(one.mean, Float32Array),
-    most: decode(one.most, Float32Array),
-  }));
-  const plot = new Plot(element('canvas', isMinor ? 'minor' : ''), points, series, data.trigger);
-  plot.canvas.setAttribute('role', 'img');
-  plot.canvas.setAttribute('aria-label', `${series.map((one) => one.name).join(', ')} over time`);
+function buildPlot({title, series}, group, isFirst, isLast) {
+  series.forEach((one, index) => { one.colour = `series-${index % COLOURS}`; });
+  const canvas = element('canvas', `${isFirst ? '' : 'minor'} ${isLast ? 'timed' : ''}`);
+  const plot = new Plot(canvas, points, series, data.trigger, isLast);
+  canvas.setAttribute('role', 'img');
+  canvas.setAttribute('aria-label', `${series.map((one) => one.name).join(', ')} over time`);
+  plot.group = group;
+  group.members.push(plot);
   plots.push(plot);
   followPointer(plot);
-  return element('div', '', buildKeys(plot), plot.canvas);
+  return element('div', '', buildKeys(plot, title), canvas);
 }
 
-// Builds a row's plots: one for each unit, or more if a unit has more series than there are colours.
-function buildPlots(row) {
-  const groups = [];
-  for (const series of row.series.filter((one) => one.most)) {
-    const group = groups.find((others) => others[0].unit === series.unit && others.length < COLOURS);
-    if (group) group.push(series);
-    else groups.push([series]);
+// Turns a ratio of hits into one of misses, so that higher is worse in the whole plot.
+function asMisses(series) {
+  const rest = (values) => values.map((value) => 1 - value);
+  return {
+    ...series, name: series.name.replace('_hit_ratio', ' misses'), role: 'misses', bursts: null,
+    least: rest(series.most), mean: rest(series.mean), most: rest(series.least),
+  };
+}
+
+// Sorts series into plots: one for each title and unit, or more if the colours run out. The plot of
+// the bytes has the link's capacity, so the link's use gets no plot beside it.
+function sortIntoPanels(all) {
+  const hasBytes = all.some((series) => series.role === 'bytes');
+  const panels = [];
+  for (const one of all.filter((series) => series.most && !(hasBytes && series.role === 'link'))) {
+    const series = one.role === 'hits' ? asMisses(one) : one;
+    const title = TITLES.get(series.role);
+    const panel = panels.find((other) => other.title === title &&
+      other.series[0].unit === series.unit && other.series.length < COLOURS);
+    if (panel) panel.series.push(series);
+    else panels.push({title, series: [series]});
   }
-  const built = groups.map((group, index) => buildPlot(group, index > 0));
-  if (row.series.some((series) => !series.most)) {
+  const rank = ({title}) => [...TITLES.values(), undefined].indexOf(title);
+  return panels.sort((one, other) => rank(one) - rank(other));
+}
+
+// Stacks a section's plots on one time axis, which is under the last.
+function buildPlots(all) {
+  const group = {cursor: element('div', 'cursor'), members: []};
+  const built = sortIntoPanels(all).map((panel, index, panels) =>
+    buildPlot(panel, group, index === 0, index === panels.length - 1));
+  group.cursor.hidden = true;
+  if (all.some((series) => !series.most)) {
     built.push(element('p', 'faint', 'The page has no room to plot all of these metrics.'));
   }
-  return built;
+  return element('div', 'plots', ...built, group.cursor);
 }
 
 function buildBursts({bursts}) {
@@ -191,23 +222,67 @@ function buildBursts({bursts}) {
   return element('div', 'scroll', element('p', '', bursts.count), list);
 }
 
-function buildRow(row) {
-  const subtitle = [row.devices && row.place, row.link].filter(Boolean).join(': ');
+function buildSection(section) {
+  const all = section.series.map(({position, scope}) => {
+    const series = data.series[position];
+    return {...series, name: scope ? `${series.name} (${scope})` : series.name};
+  });
   return element('section', '',
-    element('h2', '', row.devices || row.place), element('p', 'faint', subtitle),
-    ...buildPlots(row), element('div', 'scroll', table(row.statistics)),
-    ...row.remarks.map(([remark]) => element('p', 'faint', remark)),
-    element('div', 'bursts', ...row.series.filter((series) => series.bursts).map(buildBursts)));
+    element('h2', '', section.devices || section.place),
+    element('p', 'faint', section.devices && section.place),
+    buildPlots(all), element('div', 'scroll', table(section.statistics)),
+    ...section.remarks.map(([remark]) => element('p', 'faint', remark)),
+    element('div', 'bursts', ...all.filter((series) => series.bursts).map(buildBursts)));
+}
+
+function buildFacts(facts) {
+  return element('dl', '', ...facts.flatMap(([label, fact]) =>
+    [element('dt', '', label), element('dd', '', fact)]));
+}
+
+// A finding is one line, which opens to its evidence and advice. The likeliest cause starts open.
+function buildFinding({severity, summary, id, devices, evidence, advice}, index) {
+  const lines = (label, texts) => texts.map((text, line) => [line ? '' : label, text]);
+  const node = element('details', severity,
+    element('summary', '', element('strong', '', severity === 'problem' ? 'Problem' : 'Note'),
+      ` ${summary} `, element('span', 'faint', `[${id}]`)),
+    buildFacts([...lines('Devices', devices.length ? [devices.join(', ')] : []),
+      ...lines('Evidence', evidence), ['To do', advice]]));
+  node.open = index === 0 && severity === 'problem';
+  return node;
+}
+
+function buildUnchecked(unchecked) {
+  const count = new Set(unchecked.map(({id}) => id)).size;
+  if (!count) return '';
+  return element('details', 'faint',
+    element('summary', '', `${count} check${count === 1 ? '' : 's'} lacked data`),
+    buildFacts(unchecked.map(({id, reason, places}) =>
+      [id, places ? `${reason}, at ${places.join(', ')}` : reason])));
 }
 
 points.total = points.samples.reduce((sum, samples) => sum + samples);
+for (const series of data.series.filter((one) => one.most)) {
+  series.statuses = decode(series.statuses, Uint8Array);
+  for (const key of ['least', 'mean', 'most']) series[key] = decode(series[key], Float32Array);
+}
 document.title = `${data.file} - pcmon`;
 byId('file').textContent = data.file;
-byId('facts').append(...data.facts.flatMap(([label, fact]) =>
-  [element('dt', '', label), element('dd', '', fact)]));
-byId('rows').append(...data.rows.map(buildRow));
+byId('findings').append(element('h2', '', data.headline), ...data.findings.map(buildFinding),
+  buildUnchecked(data.unchecked));
+byId('command').append(buildFacts(data.command));
+byId('command').hidden = !data.command.length;
+byId('rows').append(
+  ...data.busy.map(buildSection),
+  data.absence && element('section', '', data.absence),
+  data.others.length ? element('section', '', buildFacts(data.others)) : '',
+  ...data.places.map(buildSection),
+  data.rows.length ? element('h1', '', 'Every row') : '',
+  ...data.rows.map(buildSection));
+byId('facts').append(buildFacts(data.facts));
 byId('legend').append(...[
   'A line is the mean, its shade spans the least to the peak, and dots are the threshold of a burst.',
+  'A series marked (stack) or (socket) counts all the devices there together.',
   ...data.legend.flat(),
 ].map((line) => element('p', '', line)));
 byId('reset').onclick = () => show(whole.from, whole.to);

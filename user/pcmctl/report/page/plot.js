@@ -5,12 +5,14 @@
 
 // Each status that is drawn, with its bit in a point's statuses.
 const STATUSES = [['estimated', 2], ['disturbed', 4], ['unavailable', 8]];
-const MARGIN = {left: 76, right: 12, top: 10, bottom: 28};
+const MARGIN = {left: 76, right: 12, top: 10, bottom: 10};
+const TIME_AXIS_PIXELS = 18;
 
 function formatValue(value, unit) {
   const round = (number) => String(Number(number.toPrecision(3)));
   if (unit === 'ratio') return `${round(100 * value)}%`;
   if (unit === 's') return formatSpan(value);
+  if (unit === 'ns' && value >= 999.5) return formatSpan(value / 1e9);
   if (unit.includes('/') && !unit.endsWith('/s')) return round(value);
   let prefix = 0;
   for (; Math.abs(value) >= 999.5 && prefix < 6; prefix++) value /= 1000;
@@ -58,8 +60,8 @@ function pointsIn(points, view) {
 // One plot, of series that have the same unit. Each column of pixels is shaded from the minimum to
 // the maximum of its points, so a spike keeps its height at any zoom.
 class Plot {
-  constructor(canvas, points, series, trigger) {
-    Object.assign(this, {canvas, points, series, trigger});
+  constructor(canvas, points, series, trigger, hasTimeAxis) {
+    Object.assign(this, {canvas, points, series, trigger, hasTimeAxis});
   }
 
   timeAt(clientX) {
@@ -84,7 +86,8 @@ class Plot {
     const {canvas} = this;
     this.view = view;
     this.width = Math.max(1, canvas.clientWidth - MARGIN.left - MARGIN.right);
-    this.height = canvas.clientHeight - MARGIN.top - MARGIN.bottom;
+    this.height = canvas.clientHeight - MARGIN.top - MARGIN.bottom -
+      (this.hasTimeAxis ? TIME_AXIS_PIXELS : 0);
     canvas.width = canvas.clientWidth * devicePixelRatio;
     canvas.height = canvas.clientHeight * devicePixelRatio;
     this.pen = canvas.getContext('2d');
@@ -146,7 +149,7 @@ class Plot {
   drawAxes() {
     const {pen, view} = this;
     const [rule, faint] = [this.colour('rule'), this.colour('faint')];
-    const valueStep = roundStep((this.top - this.bottom) / (this.height / 32));
+    const valueStep = roundStep((this.top - this.bottom) / (this.height / 28));
     const timeStep = roundStep((view.to - view.from) / Math.max(1, this.width / 100));
     pen.textAlign = 'right';
     for (const value of ticks(this.bottom, this.top, valueStep)) {
@@ -162,6 +165,7 @@ class Plot {
       pen.fillStyle = rule;
       pen.fillRect(Math.round(this.x(time)), MARGIN.top, 1, this.height + 8);
       pen.fillStyle = faint;
+      if (!this.hasTimeAxis) continue;
       pen.fillText(label, Math.min(rightmost, this.x(time)), MARGIN.top + this.height + 22);
     }
   }
