@@ -235,6 +235,18 @@ Test(gaps, a_trigger_fires_on_a_sum_whose_terms_have_gaps_at_different_times)
 	trigger_release(&trigger);
 }
 
+Test(gaps, no_value_is_carried_across_the_time_between_two_firings)
+{
+	gaps_add(&gaps, sample(GAP, 1, 0));
+	gaps_add(&gaps, sample(4, 1, 0));
+	frame.end_ns += NS_PER_S;
+	gaps_add(&gaps, sample(GAP, 1, 0));
+	gaps_flush(&gaps);
+	cr_assert_eq(passed_count, 3);
+	cr_expect_eq(passed[0][FIRST][READ].value, 4);
+	cr_expect_eq(passed[2][FIRST][READ].status, PCMON_STATUS_UNAVAILABLE);
+}
+
 /* The texts are spelt out, because recordings on disk hold them. */
 Test(gaps, the_reason_of_every_release_marks_a_gap)
 {

@@ -453,7 +453,7 @@ static struct recorder_counts record_around(size_t fired, size_t most_bytes)
 		cr_assert_eq(recorder_take(recorder, make_frame(n)), 0);
 		cr_assert_eq(!recorder_counts(recorder)->bytes, n <= fired);
 		if (n == fired)
-			cr_assert_eq(recorder_end_hold(recorder, frame.end_ns), 0);
+			cr_assert_eq(recorder_fire(recorder, frame.end_ns), 0);
 	}
 	counts = *recorder_counts(recorder);
 	close_and_load(recorder);
@@ -483,6 +483,70 @@ Test(recording, tells_when_the_bound_shortens_the_history)
 	expect_frames(34 - counts.samples, 34);
 	cr_assert_eq(record_around(30, 1).samples, 4);
 	expect_frames(30, 34);
+}
+
+static void render_kept(struct text *text, struct writer writers[2], const bool *kept)
+{
+	for (size_t n = 0; n < FRAMES; n++)
+		if (make_frame(n) && kept[n])
+			render(writers, text, &frame);
+}
+
+/*
+ * Fires at two frames, records 2 more after each, and waits in vain for a third firing. The file
+ * must have each frame of both windows once, and the totals.
+ */
+static void check_two_firings(size_t first, size_t second)
+{
+	struct recorder *recorder = open_recorder();
+	struct writer writers[2] = { 0 };
+	struct text expected = { 0 }, read = { 0 };
+	struct recording *recording;
+	const struct firings *firings;
+	bool kept[FRAMES];
+	size_t count = 0;
+
+	cr_assert_eq(recorder_hold(recorder, SIZE_MAX), 0);
+	for (size_t n = 0; n < FRAMES; n++) {
+		kept[n] =
+			(n + 9 >= first && n <= first + 2) || (n + 9 >= second && n <= second + 2);
+		count += kept[n];
+		if (make_frame(n)->totals)
+			recorder_give_up(recorder);
+		cr_assert_eq(recorder_take(recorder, &frame), 0);
+		if (n == first || n == second)
+			cr_assert_eq(recorder_fire(recorder, frame.end_ns), 0);
+		if (n == second + 2 || (n == first + 2 && n < second))
+			cr_assert_eq(recorder_hold(recorder, SIZE_MAX), 0);
+	}
+	cr_assert_eq(recorder_counts(recorder)->samples, count);
+	cr_assert_eq((recorder_counts(recorder)->skipped_ns + 1) / PERIOD_NS,
+		     second > first + 12 ? second - first - 12 : 0);
+	cr_assert_eq(recorder_close(recorder), 0);
+
+	kept[FRAMES - 1] = true;
+	render_kept(&expected, writers, kept);
+	cr_assert_eq(recording_open(path, &recording), 0);
+	cr_assert_eq(read_frames(recording, &read).status, 0);
+	cr_assert_str_eq(text_string(&read), text_string(&expected), "%zu, %zu", first, second);
+	cr_assert_eq(recording_rewind(recording), 0);
+	cr_assert_eq(read_frames(recording, &read).frames, count + 1);
+	firings = recording_firings(recording);
+	cr_assert_eq(firings->count, 2);
+	cr_assert_eq(firings->times_ns[0], SECOND + (first + 1) * PERIOD_NS);
+	cr_assert_eq(firings->times_ns[1], SECOND + (second + 1) * PERIOD_NS);
+	recording_close(recording);
+	writer_release(&writers[0]);
+	writer_release(&writers[1]);
+	text_free(&expected);
+	text_free(&read);
+}
+
+Test(recording, keeps_each_sample_around_two_firings_once)
+{
+	for (size_t first = 0; first + 4 < FRAMES; first += 3)
+		for (size_t second = first + 1; second + 3 < FRAMES; second++)
+			check_two_firings(first, second);
 }
 
 Test(recording, leaves_all_as_it_was_until_there_is_a_frame)

@@ -83,6 +83,44 @@ Test(trigger, is_not_fired_by_what_is_unavailable_absent_or_hidden)
 	cr_assert_eq(fired_by("share<0.6"), idle);
 }
 
+/* Gives the busy port one value a sample, and returns a '!' for each firing and a '.' otherwise. */
+static const char *firings_for(const char *levels)
+{
+	static char fired[32];
+	struct trigger trigger;
+	size_t count = 0;
+
+	cr_assert_eq(prepare(&trigger, "port:bytes>10G"), 0);
+	for (const char *level = levels; *level; level++) {
+		struct pcmon_value *value = &busy->cells[1].value;
+
+		frame.start_ns = frame.end_ns;
+		frame.end_ns += NS_PER_MS;
+		*value = (struct pcmon_value)PCMON_VALUE_ZERO;
+		value->value = *level == 'H' ? 11e9 : 1e9;
+		if (*level == 'g' || *level == 'u')
+			pcmon_value_degrade(value, PCMON_STATUS_UNAVAILABLE,
+					    *level == 'g' ? GAP_REASON : "it is frozen");
+		fired[count++] = trigger_test(&trigger, &frame) ? '!' : '.';
+	}
+	fired[count] = '\0';
+	trigger_release(&trigger);
+	return fired;
+}
+
+Test(trigger, fires_again_only_after_the_condition_has_been_false)
+{
+	cr_expect_str_eq(firings_for("HHHHHH"), "!.....");
+	cr_expect_str_eq(firings_for("LHHLHLLHHH"), ".!..!..!..");
+}
+
+Test(trigger, is_not_rearmed_by_a_gap_or_an_unavailable_value)
+{
+	cr_expect_str_eq(firings_for("ggHggHggHggH"), "..!.........");
+	cr_expect_str_eq(firings_for("ggHggLggHggH"), "..!.....!...");
+	cr_expect_str_eq(firings_for("HuuHuLuH"), "!......!");
+}
+
 Test(trigger, refuses_what_could_not_be_meant)
 {
 	static const char *const wrong[] = {

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "commands.h"
+#include "recording/info.h"
 #include "recording/record_run.h"
 #include "util/message.h"
 #include "util/parse.h"
@@ -15,6 +16,7 @@
 
 enum {
 	OPTION_TRIGGER = OPTION_FIRST_FREE,
+	OPTION_FIRINGS,
 	OPTION_BEFORE,
 	OPTION_AFTER,
 	OPTION_HISTORY,
@@ -41,6 +43,8 @@ static void print_help(void)
 	fputs(peak_options_help, stdout);
 	puts("      --trigger TEST    wait until any row meets TEST, and keep only the samples around that\n"
 	     "                        moment. TEST is [SCOPE:]METRIC>VALUE or [SCOPE:]METRIC<VALUE\n"
+	     "      --firings N       keep the samples around N firings, up to 10000 (default 1). The\n"
+	     "                        trigger re-arms once TEST has been false\n"
 	     "      --before TIME     how much time to keep before the trigger (default 100ms)\n"
 	     "      --after TIME      how much time to keep after the trigger (default 100ms)\n"
 	     "      --history SIZE    the most memory for the samples before the trigger (default 64MB)\n"
@@ -81,6 +85,12 @@ static int take_option(void *context, int option, const char *value)
 			return fail_usage("give --trigger once");
 		record->trigger_text = value;
 		return trigger_parse(&record->trigger, value);
+	case OPTION_FIRINGS:
+		arguments->needs_trigger = "--firings";
+		if (!parse_unsigned(value, MAX_FIRINGS, &record->firings) || !record->firings)
+			return fail_usage("--firings takes a whole number from 1 to %d, not '%s'",
+					  MAX_FIRINGS, value);
+		return 0;
 	case OPTION_BEFORE:
 		arguments->needs_trigger = "--before";
 		return take_time("--before", value, 0, ANY_TIME, &record->before_ns);
@@ -104,6 +114,7 @@ static int parse_arguments(struct arguments *arguments, int argc, char **argv)
 		{ "force", no_argument, NULL, OPTION_FORCE },
 		{ "duration", required_argument, NULL, 't' },
 		{ "trigger", required_argument, NULL, OPTION_TRIGGER },
+		{ "firings", required_argument, NULL, OPTION_FIRINGS },
 		{ "before", required_argument, NULL, OPTION_BEFORE },
 		{ "after", required_argument, NULL, OPTION_AFTER },
 		{ "history", required_argument, NULL, OPTION_HISTORY },
@@ -135,6 +146,7 @@ static int run(int argc, char **argv)
 		.record.loop = { .session = { .interval_ns = DEFAULT_INTERVAL_NS,
 					      .recording = true },
 				 .interval_given = true },
+		.record.firings = 1,
 		.record.before_ns = DEFAULT_WINDOW_NS,
 		.record.after_ns = DEFAULT_WINDOW_NS,
 		.record.history_bytes = DEFAULT_HISTORY_BYTES,

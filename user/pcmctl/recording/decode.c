@@ -65,6 +65,22 @@ void decoder_init(struct decoder *decoder)
 		MEMBER(char *, &decoder->info, info_string_offsets[i]) = allocate(1, 1);
 }
 
+/* A time that is not after the latest one is known from an earlier pass. */
+static void add_firing(struct firings *firings, uint64_t ns)
+{
+	uint64_t latest_ns = firings->count ? firings->times_ns[firings->count - 1] : 0;
+
+	if (ns <= latest_ns || firings->count == MAX_FIRINGS)
+		return;
+	firings->times_ns = reallocate(firings->times_ns, firings->count + 1, sizeof(ns));
+	firings->times_ns[firings->count++] = ns;
+}
+
+void decode_firing(struct decoder *decoder, struct payload *payload)
+{
+	add_firing(&decoder->firings, take64(payload));
+}
+
 void decode_info(struct decoder *decoder, struct payload *payload)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(info_number_offsets); i++)
@@ -76,6 +92,7 @@ void decode_info(struct decoder *decoder, struct payload *payload)
 		*string = take_string(payload);
 	}
 	decoder->frame.machine = decoder->info.machine;
+	add_firing(&decoder->firings, decoder->info.trigger_ns);
 }
 
 void decode_fields(struct decoder *decoder, struct payload *payload)
@@ -272,6 +289,7 @@ void decoder_release(struct decoder *decoder)
 	for (size_t i = 0; i < decoder->phrases_kept; i++)
 		free(decoder->phrases[i]);
 	free(decoder->phrases);
+	free(decoder->firings.times_ns);
 	free_nodes(decoder);
 	snapshot_release(&decoder->snapshots.first);
 	snapshot_release(&decoder->snapshots.last);

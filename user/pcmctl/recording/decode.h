@@ -27,6 +27,7 @@ struct payload {
  * @nodes: The latest topology.
  * @node_count: Its number of nodes.
  * @snapshots: The snapshots that any pass has met.
+ * @firings: The firings of the trigger that any pass has met.
  * @phrases: The strings that scopes and reasons refer to by number.
  * @phrase_count: How many phrases this pass over the file has met.
  * @phrases_kept: How many @phrases holds, from this pass or an earlier one.
@@ -42,6 +43,7 @@ struct decoder {
 	struct recording_node *nodes;
 	size_t node_count;
 	struct recording_snapshots snapshots;
+	struct firings firings;
 	char **phrases;
 	size_t phrase_count;
 	size_t phrases_kept;
@@ -68,6 +70,7 @@ void decoder_release(struct decoder *decoder);
 void decode_info(struct decoder *decoder, struct payload *payload);
 void decode_fields(struct decoder *decoder, struct payload *payload);
 void decode_phrase(struct decoder *decoder, struct payload *payload);
+void decode_firing(struct decoder *decoder, struct payload *payload);
 void decode_topology(struct decoder *decoder, struct payload *payload);
 void decode_snapshot(struct decoder *decoder, struct payload *payload);
 void decode_layout(struct decoder *decoder, struct payload *payload);

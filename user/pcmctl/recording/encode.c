@@ -214,6 +214,14 @@ void encode_snapshot(struct encoder *encoder, struct text *text, const struct sn
 	end_chunk(encoder, text, CHUNK_SNAPSHOT, payload);
 }
 
+void encode_firing(struct encoder *encoder, uint64_t time_ns)
+{
+	size_t payload = begin_chunk(&encoder->chunks);
+
+	add64(&encoder->chunks, time_ns);
+	end_chunk(encoder, &encoder->chunks, CHUNK_FIRING, payload);
+}
+
 void encode_end(struct encoder *encoder, uint64_t frames)
 {
 	size_t payload = begin_chunk(&encoder->chunks);

@@ -58,6 +58,8 @@ void encode_fields(struct encoder *encoder, struct text *text, const struct fram
 void encode_layout(struct encoder *encoder, const struct frame *frame);
 /* Appends a snapshot of the host to @text. */
 void encode_snapshot(struct encoder *encoder, struct text *text, const struct snapshot *snapshot);
+/* Appends a firing of the trigger, other than the first, to encoder->chunks. */
+void encode_firing(struct encoder *encoder, uint64_t time_ns);
 /* Appends the closing chunk, with the number of @frames in the file, to encoder->chunks. */
 void encode_end(struct encoder *encoder, uint64_t frames);
 void encoder_release(struct encoder *encoder);

@@ -38,6 +38,7 @@ enum chunk_type {
 	CHUNK_INFO = 'I',
 	CHUNK_FIELDS = 'F',
 	CHUNK_PHRASE = 'P', /* A string that later chunks refer to by its number. */
+	CHUNK_FIRING = 'G', /* The time at which the trigger fired again. */
 	CHUNK_TOPOLOGY = 'T',
 	CHUNK_LAYOUT = 'L',
 	CHUNK_SAMPLE = 'S',

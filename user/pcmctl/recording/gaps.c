@@ -452,17 +452,33 @@ static int hold_and_pass(struct gaps *gaps, const struct frame *frame)
 	return status;
 }
 
+bool may_be_spread(const struct pcmon_value *value)
+{
+	return value->status == PCMON_STATUS_ESTIMATED &&
+	       (value->coverage < 1 || (value->reason && strcmp(value->reason, MEAN_REASON) == 0));
+}
+
+static void forget_values(struct held_layout *layout)
+{
+	for (size_t i = 0; layout && i < layout->cell_count; i++) {
+		layout->cells[i].has_value = false;
+		layout->cells[i].tracked_ns = 0;
+	}
+}
+
 int gaps_add(struct gaps *gaps, const struct frame *frame)
 {
-	/* A value must not be spread across time that no sample covers. */
-	if (gaps->latest && (frame->totals || frame->start_ns != gaps->latest->frame.end_ns)) {
+	/* A value must not be spread or carried across time that no sample covers. */
+	if (frame->totals || frame->start_ns != gaps->end_ns) {
 		int status = gaps_flush(gaps);
 
 		if (status)
 			return status;
+		forget_values(gaps->layout);
 	}
 	if (frame->totals)
 		return gaps->take(gaps->context, frame);
+	gaps->end_ns = frame->end_ns;
 	if (!gaps->layout || gaps->layout->frame.layout != frame->layout)
 		follow_layout(gaps, frame);
 	if (!gaps->oldest && is_complete(gaps, frame))

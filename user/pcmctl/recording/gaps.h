@@ -23,8 +23,11 @@ struct gaps {
 	struct held_layout *layout; /* the layout of the latest frame */
 	struct held_sample *oldest, *latest;
 	size_t held_bytes;
+	uint64_t end_ns; /* the end of the latest sample of rates */
 };
 
+/* Whether a value that was passed on may stand for several samples, which then all have it. */
+bool may_be_spread(const struct pcmon_value *value);
 /* Takes the next frame, and passes on every frame that is now complete. */
 int gaps_add(struct gaps *gaps, const struct frame *frame);
 /* Passes on the frames that are still held, with each cell's last value in its last gap. */

@@ -17,7 +17,7 @@
  * @views: The recorded views, with commas between them.
  * @trigger: The trigger as it was typed, or empty.
  * @interval_ns: The interval that was asked for.
- * @trigger_ns: The end of the sample that fired the trigger, or 0 if none did.
+ * @trigger_ns: The end of the sample that first fired the trigger, or 0 if none did.
  * @before_ns: The time to keep before the trigger, from --before.
  * @after_ns: The time to record after it, from --after.
  * @wall_offset_ns: Unix time minus monotonic time, modulo 2^64.
@@ -34,6 +34,19 @@ struct recording_info {
 	uint64_t trigger_ns;
 	uint64_t before_ns, after_ns;
 	uint64_t wall_offset_ns;
+};
+
+/* The most firings of a trigger that one recording holds. */
+#define MAX_FIRINGS 10000
+
+/**
+ * struct firings - the times at which a recording's trigger fired
+ * @times_ns: The end of each sample that fired it, in ascending order.
+ * @count: How many those are.
+ */
+struct firings {
+	uint64_t *times_ns;
+	size_t count;
 };
 
 /**

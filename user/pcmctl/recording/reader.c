@@ -203,6 +203,9 @@ static bool take_chunk(struct recording *recording)
 	case CHUNK_PHRASE:
 		decode_phrase(decoder, &payload);
 		break;
+	case CHUNK_FIRING:
+		decode_firing(decoder, &payload);
+		break;
 	case CHUNK_TOPOLOGY:
 		decode_topology(decoder, &payload);
 		break;
@@ -342,6 +345,11 @@ const struct recording_node *recording_nodes(const struct recording *recording, 
 const struct recording_snapshots *recording_snapshots(const struct recording *recording)
 {
 	return &recording->decoder.snapshots;
+}
+
+const struct firings *recording_firings(const struct recording *recording)
+{
+	return &recording->decoder.firings;
 }
 
 bool recording_is_cut_short(const struct recording *recording)

@@ -32,6 +32,8 @@ int recording_next(struct recording *recording, const struct frame **frame);
 /* Returns the nodes of the topology as of the latest frame, parents first and without the root. */
 const struct recording_node *recording_nodes(const struct recording *recording, size_t *count);
 const struct recording_snapshots *recording_snapshots(const struct recording *recording);
+/* Returns the firings of the trigger, as far as the file has been read. */
+const struct firings *recording_firings(const struct recording *recording);
 /* Whether the file lacks its closing chunk. This is known only once the end has been reached. */
 bool recording_is_cut_short(const struct recording *recording);
 /*

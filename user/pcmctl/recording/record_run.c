@@ -20,11 +20,13 @@
 
 #define PROGRESS_NS (250 * NS_PER_MS)
 #define NEVER UINT64_MAX
+/* A terminal is slow, so a trigger that fires very often is not announced each time. */
+#define ANNOUNCED_FIRINGS 20
 #define ERASE_LINE "\033[K"
 
 enum phase {
 	PHASE_STARTING,
-	PHASE_WAITING, /* the trigger has not fired, so samples are held in memory */
+	PHASE_WAITING, /* the trigger is awaited, so samples are held in memory */
 	PHASE_RECORDING,
 	PHASE_OVER, /* the time is up, but a command's totals are still to be recorded */
 };
@@ -36,10 +38,11 @@ enum phase {
  * @options: What the user asked for.
  * @trigger: A copy of the options' trigger, which is bound to the frame's fields.
  * @phase: How far the run has got.
- * @fired: The trigger has fired.
+ * @firings: How often the trigger has fired.
  * @progress_shown: The progress line is on the screen.
  * @start_ns: When the first sample began.
- * @stop_ns: The recording ends with the first sample that reaches this time. It may be NEVER.
+ * @deadline_ns: The end of --duration, or NEVER.
+ * @stop_ns: The phase ends with the first sample that reaches this time. It may be NEVER.
  * @progress_ns: When to redraw the progress line, or NEVER.
  * @host: Takes the snapshots.
  * @line: Scratch space for messages.
@@ -50,8 +53,9 @@ struct recording_run {
 	const struct record_options *options;
 	struct trigger trigger;
 	enum phase phase;
-	bool fired, progress_shown;
-	uint64_t start_ns, stop_ns, progress_ns;
+	uint64_t firings;
+	bool progress_shown;
+	uint64_t start_ns, deadline_ns, stop_ns, progress_ns;
 	struct host_watch host;
 	struct text line;
 };
@@ -70,7 +74,11 @@ static void show_progress(struct recording_run *run, uint64_t now_ns)
 
 	run->line.length = 0;
 	text_quantity(&run->line, (double)counts->bytes, "B");
-	if (run->phase == PHASE_WAITING)
+	if (run->phase == PHASE_WAITING && run->firings)
+		fprintf(stderr,
+			ERASE_LINE "waiting for firing %" PRIu64 " of %" PRIu64 ": %.1f s\r",
+			run->firings + 1, run->options->firings, seconds);
+	else if (run->phase == PHASE_WAITING)
 		fprintf(stderr, ERASE_LINE "waiting for the trigger: %.1f s\r", seconds);
 	else
 		fprintf(stderr,
@@ -109,6 +117,20 @@ static int prepare(void *context, const struct frame *frame)
 	return status;
 }
 
+static int await_trigger(struct recording_run *run)
+{
+	run->phase = PHASE_WAITING;
+	run->stop_ns = run->deadline_ns;
+	return recorder_hold(run->recorder, run->options->history_bytes);
+}
+
+/* Whether the trigger may still fire: firings are left, and so is time. */
+static bool wants_firing(const struct recording_run *run, uint64_t now_ns)
+{
+	return run->options->trigger_text && run->firings < run->options->firings &&
+	       now_ns < run->deadline_ns;
+}
+
 /* Sets the deadlines and the phase, when the first frame arrives. */
 static int begin(struct recording_run *run, const struct frame *frame)
 {
@@ -118,26 +140,23 @@ static int begin(struct recording_run *run, const struct frame *frame)
 	int status;
 
 	run->start_ns = frame->start_ns;
-	run->stop_ns = NEVER;
+	run->deadline_ns = NEVER;
 	if (options->duration_ns)
-		run->stop_ns =
+		run->deadline_ns =
 			frame->start_ns +
 			(options->duration_ns > slack_ns ? options->duration_ns - slack_ns : 0);
 	run->progress_ns = wants_progress(options) ? 0 : NEVER;
 	if (!options->trigger_text) {
 		run->phase = PHASE_RECORDING;
+		run->stop_ns = run->deadline_ns;
 		return 0;
 	}
 	status = trigger_check_rows(&run->trigger, frame);
-	if (!status) {
-		run->phase = PHASE_WAITING;
-		recorder_hold(run->recorder, options->history_bytes);
-	}
-	return status;
+	return status ?: await_trigger(run);
 }
 
-/* Reports that @row met the trigger, and has the samples before it written to the file. */
-static int on_trigger(struct recording_run *run, const struct frame *frame, const struct row *row)
+static void announce_firing(struct recording_run *run, const struct frame *frame,
+			    const struct row *row)
 {
 	const struct field *field = &frame->fields[run->trigger.field];
 	double value = row->cells[run->trigger.field].value.value;
@@ -151,10 +170,19 @@ static int on_trigger(struct recording_run *run, const struct frame *frame, cons
 	note("the trigger fired after %.6f s: %s was %s on %s",
 	     (double)(frame->end_ns - run->start_ns) / NS_PER_S, field->name,
 	     text_string(&run->line), row->name);
-	run->fired = true;
+}
+
+/*
+ * Has the samples before the firing written to the file, and records for --after from now on. If an
+ * earlier firing's samples are still being recorded, that just goes on for longer.
+ */
+static int on_trigger(struct recording_run *run, const struct frame *frame, const struct row *row)
+{
+	if (++run->firings <= ANNOUNCED_FIRINGS)
+		announce_firing(run, frame, row);
 	run->phase = PHASE_RECORDING;
 	run->stop_ns = frame->end_ns + run->options->after_ns;
-	return recorder_end_hold(run->recorder, frame->end_ns);
+	return recorder_fire(run->recorder, frame->end_ns);
 }
 
 /* Whether the field belongs to stacks or their ports, and not to a socket's other boxes. */
@@ -198,20 +226,22 @@ static __attribute__((noinline)) int take_slow_path(struct recording_run *run,
 
 	if (status || (run->phase == PHASE_OVER && !frame->totals))
 		return status;
+	if (frame->totals)
+		recorder_give_up(run->recorder);
 	status = recorder_take(run->recorder, frame);
 	if (status || frame->totals)
 		return status;
-	if (run->phase == PHASE_WAITING) {
+	if (run->phase == PHASE_WAITING || wants_firing(run, frame->start_ns)) {
 		const struct row *row = trigger_test(&run->trigger, frame);
 
 		if (row && on_trigger(run, frame, row))
 			return EXIT_FAILURE;
 	}
 	if (frame->end_ns >= run->stop_ns)
-		return stop(run, frame);
+		return wants_firing(run, frame->end_ns) ? await_trigger(run) : stop(run, frame);
 	if (frame->end_ns >= run->progress_ns)
 		show_progress(run, frame->end_ns);
-	if (run->phase == PHASE_RECORDING)
+	if (run->phase == PHASE_RECORDING && !wants_firing(run, frame->end_ns))
 		run->fast_path_until_ns =
 			run->stop_ns < run->progress_ns ? run->stop_ns : run->progress_ns;
 	return 0;
@@ -229,18 +259,22 @@ static int take(void *context, const struct frame *frame)
 static void print_outcome(struct recording_run *run, const struct recorder_counts *counts)
 {
 	const struct record_options *options = run->options;
+	uint64_t recorded_ns = counts->end_ns - counts->start_ns - counts->skipped_ns;
 	struct text *line = &run->line;
 
-	if (options->trigger_text && !run->fired)
+	if (options->trigger_text && !run->firings)
 		note("the trigger never fired, so the file has only the last samples of the wait");
+	else if (options->firings > 1)
+		note("the trigger fired %" PRIu64 " of %" PRIu64 " times", run->firings,
+		     options->firings);
 	if (counts->shortened)
 		note("the history is shorter than --before asks, since it filled its memory; raise --history");
 	line->length = 0;
 	if (counts->samples) {
 		text_add(line, " over ");
-		text_duration(line, counts->end_ns - counts->start_ns);
+		text_duration(line, recorded_ns);
 		text_add(line, ", one every ");
-		text_duration(line, (counts->end_ns - counts->start_ns) / counts->samples);
+		text_duration(line, recorded_ns / counts->samples);
 		text_add(line, " (asked: ");
 		text_duration(line, options->loop.session.interval_ns);
 		text_char(line, ')');
@@ -259,8 +293,10 @@ static int record_until_done(struct recording_run *run)
 		.wants_last_sample = true,
 	};
 	int status = run_loop(&run->options->loop, &consumer);
-	const struct recorder_counts counts = *recorder_counts(run->recorder);
+	struct recorder_counts counts;
 
+	recorder_give_up(run->recorder);
+	counts = *recorder_counts(run->recorder);
 	erase_progress(run);
 	if (run->phase != PHASE_STARTING)
 		record_snapshot(run);

@@ -14,6 +14,7 @@
  * @duration_ns: How long to record, or to wait for the trigger. 0 means no limit.
  * @trigger_text: The trigger as the user wrote it, or NULL if there is none.
  * @trigger: The parsed form of @trigger_text.
+ * @firings: How many firings of the trigger to record.
  * @before_ns: How much time to keep before the trigger.
  * @after_ns: How much time to keep after the trigger.
  * @history_bytes: The most memory for samples that are held until the trigger fires.
@@ -25,6 +26,7 @@ struct record_options {
 	uint64_t duration_ns;
 	const char *trigger_text;
 	struct trigger trigger;
+	uint64_t firings;
 	uint64_t before_ns, after_ns;
 	size_t history_bytes;
 };

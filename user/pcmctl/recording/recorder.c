@@ -10,31 +10,13 @@
 
 #include "checksum.h"
 #include "encode_sample.h"
+#include "history.h"
 #include "recorder.h"
 #include "util/memory.h"
 #include "util/message.h"
 
 #define FLUSH_NS (200 * NS_PER_MS)
 #define FLUSH_BYTES (64 << 10)
-
-/**
- * struct history - the latest samples, which are kept in memory while a trigger is awaited
- * @span_ns: How much time to keep.
- * @max_bytes: How many bytes of chunks to keep at most.
- * @start: The offset of the first kept chunk in encoder.chunks.
- * @layout: The topology and layout chunks of the first kept sample, if they lay before @start.
- * @dropped_end_ns: The end of the last sample that was dropped, or 0.
- *
- * These samples are all standalone, so that any of them can become the file's first.
- */
-struct history {
-	uint64_t span_ns;
-	size_t max_bytes;
-
-	size_t start;
-	struct text layout;
-	uint64_t dropped_end_ns;
-};
 
 /**
  * struct recorder - a recording that is open for writing
@@ -46,6 +28,7 @@ struct history {
  *	of 0 disables it.
  * @holding: A trigger is awaited, so the chunks stay in memory.
  * @history: Which of them are kept in that case.
+ * @before_hold: What @counts was when the latest wait began.
  * @info: What the file's info chunk will say.
  * @machine: A copy of the CPU's name from the first frame.
  * @fields: The fields chunk. It is empty until the first frame.
@@ -65,6 +48,7 @@ struct recorder {
 	size_t fast_path_limit;
 	bool holding;
 	struct history history;
+	struct recorder_counts before_hold;
 
 	struct recording_info info;
 	char *machine;
@@ -76,56 +60,6 @@ struct recorder {
 	bool created, regular, failed;
 	uint32_t crc;
 };
-
-static bool is_within_span(const struct history *history, uint64_t end_ns, uint64_t now_ns)
-{
-	return now_ns - end_ns < history->span_ns;
-}
-
-/*
- * Drops the oldest samples, until the rest are within the history's span and size. The latest
- * sample of rates is always kept. Updates @counts to match.
- */
-static void history_trim(struct history *history, struct text *chunks,
-			 struct recorder_counts *counts)
-{
-	size_t kept;
-
-	for (;;) {
-		const char *chunk = chunks->data + history->start, *payload = chunk + HEAD_SIZE;
-
-		kept = chunks->length - history->start;
-		if (*chunk == CHUNK_SAMPLE) {
-			uint64_t end_ns = load64(payload + SAMPLE_END);
-
-			counts->start_ns = load64(payload + SAMPLE_START);
-			if (counts->samples <= 1 ||
-			    (kept <= history->max_bytes &&
-			     is_within_span(history, end_ns, counts->end_ns)))
-				break;
-			history->dropped_end_ns = end_ns;
-			counts->samples--;
-			counts->lost -= load64(payload + SAMPLE_LOST);
-		} else {
-			if (*chunk == CHUNK_TOPOLOGY)
-				history->layout.length = 0;
-			text_bytes(&history->layout, chunk, chunk_size(chunk));
-		}
-		history->start += chunk_size(chunk);
-	}
-	counts->shortened = history->dropped_end_ns &&
-			    is_within_span(history, history->dropped_end_ns, counts->end_ns);
-
-	/*
-	 * Move the kept chunks down only when the dropped ones take half as much room. Each byte is
-	 * then moved about twice, and the buffer holds at most 1.5 times what is kept.
-	 */
-	if (history->start > kept / 2) {
-		memmove(chunks->data, chunks->data + history->start, kept);
-		chunks->length = kept;
-		history->start = 0;
-	}
-}
 
 static int fail_file(struct recorder *recorder)
 {
@@ -251,18 +185,53 @@ void recorder_take_snapshot(struct recorder *recorder, const struct snapshot *sn
 			snapshot);
 }
 
-void recorder_hold(struct recorder *recorder, size_t max_bytes)
+int recorder_hold(struct recorder *recorder, size_t max_bytes)
 {
+	int status = recorder_flush(recorder);
+
 	recorder->holding = true;
-	recorder->history.span_ns = recorder->info.before_ns;
-	recorder->history.max_bytes = max_bytes;
+	recorder->fast_path_limit = 0;
+	recorder->before_hold = recorder->counts;
+	history_begin(&recorder->history, recorder->info.before_ns, max_bytes);
+	return status;
 }
 
-int recorder_end_hold(struct recorder *recorder, uint64_t trigger_ns)
+int recorder_fire(struct recorder *recorder, uint64_t time_ns)
 {
+	bool was_holding = recorder->holding;
+
 	recorder->holding = false;
-	recorder->info.trigger_ns = trigger_ns;
-	return recorder_flush(recorder);
+	if (recorder->info.trigger_ns)
+		encode_firing(&recorder->encoder, time_ns);
+	else
+		recorder->info.trigger_ns = time_ns;
+	return was_holding ? recorder_flush(recorder) : 0;
+}
+
+void recorder_give_up(struct recorder *recorder)
+{
+	if (!recorder->holding || !recorder->info.trigger_ns)
+		return;
+	history_clear(&recorder->history, &recorder->encoder.chunks);
+	recorder->counts = recorder->before_hold;
+}
+
+/* Adds the sample that was just encoded to the history, and counts what that now keeps. */
+static void hold_sample(struct recorder *recorder, const struct frame *frame)
+{
+	const struct recorder_counts *written = &recorder->before_hold;
+	struct recorder_counts *counts = &recorder->counts;
+	struct history *history = &recorder->history;
+
+	history_add(history, &recorder->encoder.chunks, frame);
+	counts->samples = written->samples + history->samples;
+	counts->lost = written->lost + history->lost;
+	counts->end_ns = frame->end_ns;
+	counts->shortened = written->shortened || history->shortened;
+	if (written->samples)
+		counts->skipped_ns = written->skipped_ns + history->start_ns - written->end_ns;
+	else
+		counts->start_ns = history->start_ns;
 }
 
 static bool has_layout(const struct encoder *encoder, const struct frame *frame)
@@ -303,13 +272,13 @@ static __attribute__((noinline)) int take_slow_path(struct recorder *recorder,
 		recorder->totals++;
 		return 0;
 	}
+	if (recorder->holding) {
+		hold_sample(recorder, frame);
+		return 0;
+	}
 	recorder->counts.samples++;
 	recorder->counts.lost += frame->lost;
 	recorder->counts.end_ns = frame->end_ns;
-	if (recorder->holding) {
-		history_trim(&recorder->history, &encoder->chunks, &recorder->counts);
-		return 0;
-	}
 	room = encoder->chunks.capacity - encoder->max_sample_size;
 	if (encoder->only_values_changed)
 		recorder->fast_path_limit = room < FLUSH_BYTES ? room : FLUSH_BYTES;

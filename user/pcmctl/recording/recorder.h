@@ -16,12 +16,13 @@ struct recorder;
  * @lost: The number of samples that were lost among them.
  * @start_ns: The start of the first.
  * @end_ns: The end of the last.
+ * @skipped_ns: The time between those two that was left out while a trigger was awaited.
  * @bytes: The bytes that have been written to the file so far.
  * @shortened: The limit on memory made the history shorter than info->before_ns.
  */
 struct recorder_counts {
 	uint64_t samples, lost;
-	uint64_t start_ns, end_ns;
+	uint64_t start_ns, end_ns, skipped_ns;
 	uint64_t bytes;
 	bool shortened;
 };
@@ -35,13 +36,16 @@ int recorder_open(const char *path, bool overwrite, const struct recording_info 
 		  struct recorder **opened);
 /*
  * Keeps frames in memory instead of writing them, and only those of the latest info->before_ns, in
- * at most @max_bytes. Call it before the first frame.
+ * at most @max_bytes. Call it before the first frame, or to wait again after recorder_fire().
  */
-void recorder_hold(struct recorder *recorder, size_t max_bytes);
+int recorder_hold(struct recorder *recorder, size_t max_bytes);
+/* Stores a firing of the trigger. If frames are held, it writes those, and all later ones. */
+int recorder_fire(struct recorder *recorder, uint64_t time_ns);
 /*
- * Ends recorder_hold(): writes the held frames, and all later ones. @trigger_ns goes in the info.
+ * Ends a wait in which the trigger did not fire. If it has fired before, the held frames are dropped.
+ * Otherwise they are all that the file will have, so they stay. Only totals may follow.
  */
-int recorder_end_hold(struct recorder *recorder, uint64_t trigger_ns);
+void recorder_give_up(struct recorder *recorder);
 /* Adds a snapshot of the host: one before the first frame, and one after the last. */
 void recorder_take_snapshot(struct recorder *recorder, const struct snapshot *snapshot);
 /* Adds a frame to the recording. */

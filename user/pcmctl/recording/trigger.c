@@ -113,20 +113,53 @@ static const struct row *find_row(const struct trigger *trigger, const struct fr
 	return NULL;
 }
 
-/* Tests a frame whose gaps have been filled. That frame is temporary, so the row is copied. */
-static int test_frame(void *context, const struct frame *frame)
+/* Fires the trigger if it is armed. The frame may be temporary, so the row is copied. */
+static void note_met(struct trigger *trigger, const struct frame *frame, const struct row *row)
 {
-	struct trigger *trigger = context;
-	const struct row *row = find_row(trigger, frame);
 	size_t size = sizeof(*row) + frame->field_count * sizeof(struct cell);
 
-	if (!row)
-		return 0;
 	trigger->found = memcpy(reallocate(trigger->found, 1, size), row, size);
 	trigger->found->parent = NULL;
 	trigger->found->devices = NULL;
 	trigger->found->device_count = 0;
-	return STATUS_DONE;
+	trigger->met_ns = frame->end_ns;
+	trigger->fired |= !trigger->disarmed;
+	trigger->disarmed = true;
+}
+
+/* Whether the row that last met the condition has no value now, and so may still meet it. */
+static bool may_still_hold(const struct trigger *trigger, const struct frame *frame)
+{
+	const struct row *found = trigger->found;
+
+	for (size_t i = 0; i < frame->row_count; i++) {
+		const struct row *row = frame->rows[i];
+
+		if (row->node == found->node && row->socket == found->socket &&
+		    strcmp(row->name, found->name) == 0)
+			return row->shown &&
+			       row->cells[trigger->field].value.status == PCMON_STATUS_UNAVAILABLE;
+	}
+	return false;
+}
+
+/*
+ * Tests a frame whose gaps have been filled. Such frames come late, so one may be from before the
+ * condition was last met. Only one firing is reported at a time, so none re-arms in that same call.
+ */
+static int test_frame(void *context, const struct frame *frame)
+{
+	struct trigger *trigger = context;
+	const struct row *row;
+
+	if (trigger->fired || (trigger->found && frame->end_ns <= trigger->met_ns))
+		return 0;
+	row = find_row(trigger, frame);
+	if (row)
+		note_met(trigger, frame, row);
+	else if (trigger->disarmed && !may_still_hold(trigger, frame))
+		trigger->disarmed = false;
+	return 0;
 }
 
 const struct row *trigger_test(struct trigger *trigger, const struct frame *frame)
@@ -134,12 +167,16 @@ const struct row *trigger_test(struct trigger *trigger, const struct frame *fram
 	/* Test the values that are known now, without waiting for the gaps of other rows. */
 	const struct row *row = find_row(trigger, frame);
 
+	trigger->fired = false;
 	if (row)
-		return row;
+		note_met(trigger, frame, row);
 	trigger->gaps.take = test_frame;
 	trigger->gaps.context = trigger;
 	trigger->gaps.hurried = true;
-	return gaps_add(&trigger->gaps, frame) ? trigger->found : NULL;
+	gaps_add(&trigger->gaps, frame);
+	if (!trigger->fired)
+		return NULL;
+	return row ?: trigger->found;
 }
 
 void trigger_release(struct trigger *trigger)

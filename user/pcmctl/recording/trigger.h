@@ -18,7 +18,10 @@
  * @has_unit: It was written with a unit or a prefix.
  * @field: The metric's position among the fields, once trigger_bind() has found it.
  * @gaps: Holds the samples in which a multiplexed value is still to come.
- * @found: A copy of the row that met the condition in such a sample, without its devices.
+ * @found: A copy of the row that last met the condition, without its devices.
+ * @met_ns: The end of the sample in which it did.
+ * @disarmed: The trigger has fired, and the condition has not been false since.
+ * @fired: It fired during the current call of trigger_test().
  */
 struct trigger {
 	char scope[32];
@@ -30,6 +33,8 @@ struct trigger {
 
 	struct gaps gaps;
 	struct row *found;
+	uint64_t met_ns;
+	bool disarmed, fired;
 };
 
 /* Fills @trigger from "[SCOPE:]METRIC>VALUE", or the same with '<'. */
@@ -44,6 +49,8 @@ int trigger_check_rows(const struct trigger *trigger, const struct frame *frame)
  * Tests a sample, and must be called for every one. Returns the last row that meets the condition,
  * which favours a port over its sums, or NULL. The row may belong to an earlier sample, whose gaps
  * this one has filled. It is valid until the next call.
+ *
+ * After it has returned a row, it returns another only once the condition has been false.
  */
 const struct row *trigger_test(struct trigger *trigger, const struct frame *frame);
 void trigger_release(struct trigger *trigger);
