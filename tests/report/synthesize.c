@@ -11,6 +11,8 @@
  *	WRITE. LOST samples are lost before each one.
  * gap COUNT
  *	Adds COUNT samples in which WRITE is multiplexed and has no value.
+ * skip COUNT
+ *	Leaves out the time of COUNT samples, as between two firings of a trigger.
  * link CAPACITY
  *	Retrains the link of the first port to CAPACITY B/s.
  * totals
@@ -154,6 +156,8 @@ int main(int argc, char **argv)
 			add_samples(rest);
 		} else if (rest && first_port && strcmp(verb, "gap") == 0) {
 			add_gap(strtoul(rest, NULL, 10));
+		} else if (rest && strcmp(verb, "skip") == 0) {
+			frame.end_ns += strtoul(rest, NULL, 10) * INTERVAL_NS;
 		} else if (rest && first_port && strcmp(verb, "link") == 0) {
 			first_port->link.capacity = strtod(rest, NULL);
 			frame.layout++;

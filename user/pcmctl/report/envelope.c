@@ -24,6 +24,8 @@
  * @next_focus: The index of the first focus that the pass has not left behind.
  * @radius: How many samples on each side of a focus get a point each.
  * @point_is_full: The next sample starts a new point.
+ * @keeps_breaks: There is room to start a new point wherever the recording leaves time out.
+ * @end_ns: The end of the latest sample.
  */
 struct builder {
 	struct stats *stats;
@@ -34,7 +36,8 @@ struct builder {
 	uint64_t *foci;
 	size_t focus_count, next_focus;
 	uint64_t radius;
-	bool point_is_full;
+	bool point_is_full, keeps_breaks;
+	uint64_t end_ns;
 };
 
 static int compare_positions(const void *one, const void *other)
@@ -82,6 +85,9 @@ static void divide_points(struct builder *builder)
 		choose_foci(builder, points / 3);
 		coarse -= builder->focus_count ? points / 3 : 0;
 	}
+	builder->keeps_breaks = samples <= points || builder->stats->breaks < coarse;
+	if (samples > points && builder->keeps_breaks)
+		coarse -= builder->stats->breaks;
 	builder->samples_per_point = (samples + coarse - 1) / coarse;
 	builder->capacity = points + 1;
 }
@@ -135,6 +141,8 @@ static int take_sample(void *context, const struct frame *frame)
 	bool in_focus = is_in_focus(builder, stats->position);
 	size_t point;
 
+	builder->point_is_full |= builder->keeps_breaks && frame->start_ns != builder->end_ns;
+	builder->end_ns = frame->end_ns;
 	if ((builder->point_is_full || in_focus) && envelopes->point_count < builder->capacity)
 		begin_point(builder, frame);
 	point = envelopes->point_count - 1;

@@ -4,6 +4,7 @@
  * They are joined here with the summary and the envelopes, which page.js reads as JSON.
  */
 #include "envelope.h"
+#include "firings.h"
 #include "html.h"
 #include "output.h"
 #include "summary.h"
@@ -146,7 +147,7 @@ static void put_data(struct text *text, const struct stats *stats,
 	put_and_free(text, "file", printable_copy(basename(stats->path)));
 	put_sheet(text, "facts", summary_facts(stats));
 	put_sheet(text, "legend", summary_legend(stats));
-	put_time(text, "trigger", stats, recording_info(stats->recording)->trigger_ns);
+	firings_put_json(text, "firings", stats);
 	put_base64(text, "start", envelopes->start, points * sizeof(double));
 	put_base64(text, "end", envelopes->end, points * sizeof(double));
 	put_base64(text, "samples", envelopes->samples, points * sizeof(uint32_t));

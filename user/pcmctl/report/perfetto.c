@@ -6,6 +6,7 @@
  * for its bursts, and one for the times in which it was not exact. The enums below are the field
  * numbers and values of Perfetto's messages, as defined in its protos/perfetto/trace.
  */
+#include "firings.h"
 #include "output.h"
 #include "perfetto.h"
 #include "protobuf.h"
@@ -253,7 +254,7 @@ static void end_slice(struct trace *trace, uint64_t track, uint64_t ns)
 static void add_recording(struct trace *trace)
 {
 	const struct stats *stats = trace->stats;
-	const struct recording_info *info = recording_info(stats->recording);
+	struct firings firings = reported_firings(stats);
 	struct sheet facts = summary_facts(stats);
 
 	add_track(trace, ROOT_TRACK, 0, "pcmon", NULL);
@@ -264,8 +265,8 @@ static void add_recording(struct trace *trace)
 	for (size_t i = 0; i < facts.count; i += 2)
 		annotate(trace, facts.cells[i], facts.cells[i + 1], 0);
 	end_packet(trace);
-	if (info->trigger_ns >= stats->start_ns && info->trigger_ns <= stats->end_ns) {
-		begin_event(trace, RECORDING_TRACK, INSTANT, info->trigger_ns);
+	for (size_t i = 0; i < firings.count; i++) {
+		begin_event(trace, RECORDING_TRACK, INSTANT, firings.times_ns[i]);
 		proto_string(trace->text, EVENT_NAME, "trigger");
 		end_packet(trace);
 	}

@@ -269,6 +269,8 @@ static int take_sample(void *context, const struct frame *frame)
 		stats->start_ns = frame->start_ns;
 		stats->start_unix_ns = frame->unix_ns - ns;
 	}
+	stats->breaks += stats->samples > 1 && frame->start_ns != stats->end_ns;
+	stats->recorded_ns += ns;
 	stats->end_ns = frame->end_ns;
 	stats->slowed += (frame->flags & PCMON_SAMPLE_SLOWED) != 0;
 	if (frame->lost) {

@@ -204,6 +204,8 @@ struct bound_cell {
  * @end_ns: The end of the last.
  * @start_unix_ns: @start_ns as Unix time.
  * @samples: The number of samples in the window.
+ * @recorded_ns: Their total length, which leaves out the time between a trigger's firings.
+ * @breaks: The number of places at which time is left out between them.
  * @lost: The number of lost samples.
  * @losses: The number of places at which samples were lost.
  * @slowed: How many samples the CPU budget lengthened.
@@ -231,6 +233,7 @@ struct stats {
 	uint64_t origin_ns;
 	uint64_t start_ns, end_ns, start_unix_ns;
 	uint64_t samples, lost, losses, slowed, longest_ns;
+	uint64_t recorded_ns, breaks;
 	uint64_t whole_samples, whole_ns;
 	bool cut_short;
 

@@ -2,6 +2,7 @@
 /* Puts the statistics of a recording into words and tables. */
 #include <inttypes.h>
 
+#include "firings.h"
 #include "summary.h"
 #include "util/memory.h"
 #include "util/numbers.h"
@@ -75,7 +76,7 @@ static void add_time(struct text *text, const struct stats *stats, uint64_t ns)
 /* Adds @ns as a share of the reported time, such as "for 12% of the time". */
 static void add_share(struct text *text, const struct stats *stats, uint64_t ns)
 {
-	uint64_t whole_ns = stats->end_ns - stats->start_ns;
+	uint64_t whole_ns = stats->recorded_ns;
 	double percent = 100 * (double)ns / (double)whole_ns;
 
 	if (ns >= whole_ns)
@@ -92,9 +93,8 @@ static void add_period(struct sheet *sheet, const struct stats *stats)
 {
 	struct text cell = { 0 };
 
-	text_duration(&cell, stats->whole_samples ?
-				     stats->whole_ns / stats->whole_samples :
-				     (stats->end_ns - stats->start_ns) / stats->samples);
+	text_duration(&cell, stats->whole_samples ? stats->whole_ns / stats->whole_samples :
+						    stats->recorded_ns / stats->samples);
 	text_add(&cell, " achieved, ");
 	text_duration(&cell, recording_info(stats->recording)->interval_ns);
 	text_add(&cell, " asked for; the longest sample spans ");
@@ -129,7 +129,7 @@ struct sheet summary_facts(const struct stats *stats)
 		    stats->origin_ns / NS_PER_S, stats->origin_ns % NS_PER_S);
 	push_fact(&sheet, "Start", &cell);
 	text_printf(&cell, "%" PRIu64 " over ", stats->samples);
-	text_duration(&cell, stats->end_ns - stats->start_ns);
+	text_recorded_time(&cell, stats);
 	if (stats->window.from_ns || stats->window.to_ns != UINT64_MAX) {
 		text_add(&cell, ": only the part from ");
 		add_time(&cell, stats, stats->start_ns);
@@ -139,9 +139,7 @@ struct sheet summary_facts(const struct stats *stats)
 	push_fact(&sheet, "Samples", &cell);
 	add_period(&sheet, stats);
 	if (*info->trigger) {
-		text_printf(&cell, "%s, %s", info->trigger, info->trigger_ns ? "at " : "never met");
-		if (info->trigger_ns)
-			add_time(&cell, stats, info->trigger_ns);
+		text_firings(&cell, stats, add_time);
 		push_fact(&sheet, "Trigger", &cell);
 	}
 	if (stats->cut_short) {
@@ -278,7 +276,7 @@ static void remark_on_statuses(struct sheet *sheet, const struct stats *stats,
 			text_printf(&cell, ": %s", series->reasons[status]);
 		push(sheet, &cell);
 	}
-	if (present_ns < stats->end_ns - stats->start_ns) {
+	if (present_ns < stats->recorded_ns) {
 		text_printf(&cell, "%s is in the recording only ", series->metric->name);
 		add_share(&cell, stats, present_ns);
 		push(sheet, &cell);

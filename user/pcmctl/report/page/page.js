@@ -155,7 +155,7 @@ function buildPlot(series, isMinor) {
     least: decode(one.least, Float32Array), mean: decode(one.mean, Float32Array),
     most: decode(one.most, Float32Array),
   }));
-  const plot = new Plot(element('canvas', isMinor ? 'minor' : ''), points, series, data.trigger);
+  const plot = new Plot(element('canvas', isMinor ? 'minor' : ''), points, series, data.firings);
   plot.canvas.setAttribute('role', 'img');
   plot.canvas.setAttribute('aria-label', `${series.map((one) => one.name).join(', ')} over time`);
   plots.push(plot);

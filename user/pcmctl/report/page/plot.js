@@ -58,8 +58,8 @@ function pointsIn(points, view) {
 // One plot, of series that have the same unit. Each column of pixels is shaded from the minimum to
 // the maximum of its points, so a spike keeps its height at any zoom.
 class Plot {
-  constructor(canvas, points, series, trigger) {
-    Object.assign(this, {canvas, points, series, trigger});
+  constructor(canvas, points, series, firings) {
+    Object.assign(this, {canvas, points, series, firings});
   }
 
   timeAt(clientX) {
@@ -231,7 +231,7 @@ class Plot {
   }
 
   drawLimits(shown) {
-    const {pen, trigger, view} = this;
+    const {pen, firings, view} = this;
     const {capacity, capacityNote, unit} = this.series[0];
     for (const {bursts, colour} of shown) {
       if (bursts && bursts.spans.length && bursts.threshold < this.top) {
@@ -247,11 +247,11 @@ class Plot {
       pen.fillText(inView ? label : `${label}, off the scale`,
         MARGIN.left + this.width - 4, inView ? this.y(capacity) - 5 : MARGIN.top + 4);
     }
-    if (trigger !== null && trigger >= view.from && trigger <= view.to) {
-      const x = Math.round(this.x(trigger)) + 0.5;
+    for (const [index, time] of firings.filter((at) => at >= view.from && at <= view.to).entries()) {
+      const x = Math.round(this.x(time)) + 0.5;
       this.dashes([x, MARGIN.top], [x, MARGIN.top + this.height], this.colour('ink'), [3, 3]);
       pen.textAlign = 'right';
-      pen.fillText('trigger', x - 4, MARGIN.top + 4);
+      if (!index) pen.fillText('trigger', x - 4, MARGIN.top + 4);
     }
   }
 }
