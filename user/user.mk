@@ -68,6 +68,7 @@ $(BUILD)/obj/%.o: %.c dkms.conf | user-needs
 
 # html.c embeds the page's files, of which the compiler's dependencies know nothing.
 $(foreach tree,obj unit,$(BUILD)/$(tree)/user/pcmctl/report/html.o): $(wildcard user/pcmctl/report/page/*)
+$(foreach tree,obj unit,$(BUILD)/$(tree)/user/pcmctl/diff/html.o): user/pcmctl/diff/page.css
 
 $(LIBRARY): $(call objects,$(LIB_SOURCES)) user/lib/libpcmon.map
 	@mkdir -p $(@D)

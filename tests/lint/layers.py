@@ -39,8 +39,8 @@ def _pcmctl(*names: str) -> list[str]:
 
 # Each of pcmctl's features is a layer of its own, with the other features that it builds on.
 FEATURES: dict[str, list[str]] = {
-    "compat": [], "diagnose": ["recording"], "doctor": [], "recording": [], "regions": [],
-    "report": ["diagnose"], "selftest": [], "serve": [], "top": ["diagnose"],
+    "compat": [], "diagnose": ["recording"], "diff": ["report"], "doctor": [], "recording": [],
+    "regions": [], "report": ["diagnose"], "selftest": [], "serve": [], "top": ["diagnose"],
 }
 
 # A file belongs to the first layer that matches it.

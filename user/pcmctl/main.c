@@ -14,9 +14,10 @@
 #include "util/program.h"
 
 static const struct command *const commands[] = {
-	&watch_command,	 &diagnose_command, &top_command,    &raw_command,	&record_command,
-	&report_command, &regions_command,  &serve_command,  &compat_command,	&topology_command,
-	&list_command,	 &status_command,   &doctor_command, &selftest_command, &reset_command,
+	&watch_command,	 &diagnose_command, &top_command,      &raw_command,
+	&record_command, &report_command,   &diff_command,     &regions_command,
+	&serve_command,	 &compat_command,   &topology_command, &list_command,
+	&status_command, &doctor_command,   &selftest_command, &reset_command,
 };
 
 static void print_help(void)

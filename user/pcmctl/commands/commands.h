@@ -23,7 +23,7 @@ struct command {
 extern const struct command watch_command, top_command, raw_command;
 extern const struct command record_command, report_command, regions_command;
 extern const struct command topology_command, list_command, status_command;
-extern const struct command diagnose_command;
+extern const struct command diagnose_command, diff_command;
 extern const struct command doctor_command, selftest_command, reset_command;
 extern const struct command serve_command, compat_command;
 

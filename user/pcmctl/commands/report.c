@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* 'pcmctl report': its options, and the choice among the writers in report/ and formats/. */
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "commands.h"
@@ -11,6 +10,7 @@
 #include "report/output.h"
 #include "report/perfetto.h"
 #include "report/plain.h"
+#include "util/files.h"
 #include "util/memory.h"
 #include "util/message.h"
 
@@ -128,15 +128,6 @@ static int take_option(void *context, int option, const char *word)
 	default:
 		return EXIT_USAGE;
 	}
-}
-
-static bool is_same_file(const char *one, const char *other)
-{
-	struct stat left, right;
-
-	return !stat(one, &left) &&
-	       !(strcmp(other, "-") == 0 ? fstat(STDIN_FILENO, &right) : stat(other, &right)) &&
-	       left.st_dev == right.st_dev && left.st_ino == right.st_ino;
 }
 
 static int check_request(const struct request *request)

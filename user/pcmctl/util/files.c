@@ -2,6 +2,7 @@
 /* Reads files into memory. See files.h. */
 #include <errno.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "files.h"
@@ -48,4 +49,13 @@ bool has_entry(const char *directory, const char *name)
 
 	free(path);
 	return found;
+}
+
+bool is_same_file(const char *one, const char *other)
+{
+	struct stat left, right;
+
+	return !stat(one, &left) &&
+	       !(strcmp(other, "-") == 0 ? fstat(STDIN_FILENO, &right) : stat(other, &right)) &&
+	       left.st_dev == right.st_dev && left.st_ino == right.st_ino;
 }
