@@ -11,9 +11,10 @@ FUZZ_CFLAGS := -gline-tables-only -fsanitize=fuzzer,address,undefined -fno-sanit
 FUZZ_SOURCES := $(LIB_SOURCES) $(CPUDB_SOURCES) \
 	$(filter-out %/recorder.c %/record_run.c $(wildcard user/*/recording/encode* user/*/events/options.c), \
 		$(wildcard $(addprefix user/pcmctl/,util/*.c model/*.c host/*.c events/*.c views/*.c \
-		formats/*.c recording/*.c regions/*.c report/*.c serve/sensor/*.c))) \
+		diagnose/*.c formats/*.c recording/*.c regions/*.c report/*.c serve/sensor/*.c))) \
 	$(addprefix user/pcmctl/,commands/report.c serve/server/reply.c \
 		serve/server/request.c)
+FUZZ_SOURCES += $(wildcard user/pcmctl/diff/*.c) user/pcmctl/commands/diff.c
 FUZZ_OBJECTS := $(patsubst %.c,$(FUZZ)/%.o,$(FUZZ_SOURCES))
 
 $(FUZZ)/%.o: %.c | user-needs

@@ -2,6 +2,9 @@
 /*
  * Fuzzes 'pcmctl report', with the input as the recording. The reader ignores a file's minor
  * version, so those two bytes choose the output format and the options.
+ *
+ * It also fuzzes 'pcmctl diff', which diagnoses each recording. If the input has a second signature,
+ * the two parts are compared. Otherwise it is compared with itself, and nothing may have changed.
  */
 #include <jansson.h>
 #include <sys/mman.h>
@@ -81,17 +84,47 @@ static void report(char *path, uint8_t form, uint8_t choices)
 	fclose(output.file);
 }
 
+static void diff(char *before, char *after, uint8_t form, uint8_t choices)
+{
+	static char *const forms[] = { "json", "text", "html" };
+	char *format = forms[form % ARRAY_SIZE(forms)];
+	struct scratch output;
+	char *argv[] = { "diff", before, after, "-f", format, "-o", output.path, "--all", NULL };
+
+	scratch_open(&output);
+	optind = 0;
+	if (!diff_command.run(7 + (choices & 1), argv) && strcmp(format, "json") == 0) {
+		json_t *result = json_loadf(output.file, JSON_DECODE_INT_AS_REAL, NULL);
+
+		require(result != NULL);
+		require(before != after || json_is_false(json_object_get(result, "changed")));
+		json_decref(result);
+	}
+	fclose(output.file);
+}
+
+static void write_recording(struct scratch *scratch, char *file, size_t size)
+{
+	if (size >= SIGNATURE_SIZE)
+		correct_checksums(file, size);
+	scratch_open(scratch);
+	require(write(fileno(scratch->file), file, size) == (ssize_t)size);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	char *file = memcpy(allocate(size + SIGNATURE_SIZE, 1), data, size);
-	struct scratch input;
+	char *rest = memmem(file + 1, size ? size - 1 : 0, FORMAT_MAGIC, MAGIC_SIZE);
+	size_t first_size = rest ? (size_t)(rest - file) : size;
+	uint8_t form = file[SIGNATURE_SIZE - 2], choices = file[SIGNATURE_SIZE - 1];
+	struct scratch first, second;
 
-	if (size >= SIGNATURE_SIZE)
-		correct_checksums(file, size);
-	scratch_open(&input);
-	require(write(fileno(input.file), file, size) == (ssize_t)size);
-	report(input.path, file[SIGNATURE_SIZE - 2], file[SIGNATURE_SIZE - 1]);
-	fclose(input.file);
+	write_recording(&first, file, first_size);
+	write_recording(&second, file + first_size, size - first_size);
+	report(first.path, form, choices);
+	diff(first.path, rest ? second.path : first.path, form, choices);
+	fclose(first.file);
+	fclose(second.file);
 	free(file);
 	return 0;
 }

@@ -147,6 +147,27 @@ def recording_chunks(bursts: int) -> Iterator[bytes]:
     yield chunk("E", pack("Q", 9 + 2 * bursts))
 
 
+def snapshot(time: int, lanes: int, errors: int) -> bytes:
+    """A root port that supports Gen4 x16, and a NIC below it that drops packets."""
+    counts = pack("7Q3d", errors, 0, 0, errors, 0, 0, 0, 1e9, 1e9, 12.5e9)
+    return chunk(
+        "H", pack("QH", time * MS, 2),
+        pack("3Ii13I", 2**32 - 1, 19, 0x060400, -1, 16000, lanes, 16000, 16, 2, 256, 256, 512, 32,
+             2, 1, 2, 1), counts, strings("", "0000:16:02.0", "", "", ""),
+        pack("3Ii13I", 0, 0, 0x020000, 0, 0, 0, 0, 0, 2, 8 * lanes, 512, 32 * lanes, 32,
+             1, 0, 2, 2), counts, strings("DMA", "0000:17:00.0", "NIC", "eth0", "nic"))
+
+
+def with_snapshots(lanes: int, rate: float) -> Iterator[bytes]:
+    """Yields a steady recording that has both snapshots, and a trigger that fired twice."""
+    info, fields, *phrases, topology, start = list(recording_chunks(0))[:7]
+    yield from (info, fields, snapshot(1, 16, 0), *phrases, topology, start)
+    for _ in range(12):
+        yield chunk("N", pack("IBdBB", 100 * MS, 1, rate, 2, 0))
+    yield from (chunk("G", pack("Q", 1202 * MS)), snapshot(1300, lanes, 1600 - 100 * lanes))
+    yield chunk("E", pack("Q", 13))
+
+
 def recording_seeds() -> Iterator[bytes]:
     """Yields recordings whose minor version tells recording.c which format and options to use."""
     def file(form: int, options: int, chunks: Iterable[bytes]) -> bytes:
@@ -156,6 +177,9 @@ def recording_seeds() -> Iterator[bytes]:
     *cut_short, _ = recording_chunks(12)
     for form, options in (0, 0b11111), (0, 0), (5, 0b00001), (6, 0b01000):
         yield file(form, options, cut_short)
+    yield file(0, 0, with_snapshots(4, 2e10))
+    for form in range(3):
+        yield file(form, form, with_snapshots(16, 1e9)) + file(0, 0, with_snapshots(4, 2e10))
 
 
 def event_list(**keys: str) -> str:

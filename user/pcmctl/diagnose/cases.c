@@ -193,7 +193,7 @@ static bool is_unchecked(const struct rule *rule, const struct open_case *open_c
 static void list_unchecked(const struct rule *rule, const struct case_list *list,
 			   struct findings *findings)
 {
-	const struct open_case *first = list->items, *end = first + list->count;
+	const struct open_case *first = list->items, *end = first ? first + list->count : NULL;
 	bool is_everywhere = true;
 
 	for (const struct open_case *each = first; each < end && is_everywhere; each++)

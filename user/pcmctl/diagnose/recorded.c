@@ -87,7 +87,7 @@ static void follow_links(struct snapshot *snapshot, const struct recording_node 
 {
 	struct link_mode *supported = allocate(snapshot->count, sizeof(*supported));
 
-	for (const struct recording_node *item = nodes; item < nodes + count; item++) {
+	for (const struct recording_node *item = nodes; count--; item++) {
 		const struct pcmon_node *node = &item->node;
 		struct function_state *state =
 			is_function(node) ? snapshot_find(snapshot, address_of(node).text) : NULL;

@@ -84,8 +84,9 @@ static void describe_row(struct side_row *described, const struct row *row, cons
 
 	if (described->name && !row->device_count)
 		return;
-	for (const struct device *device = row->devices; device != row->devices + row->device_count;
-	     device++) {
+	for (size_t i = 0; i < row->device_count; i++) {
+		const struct device *device = &row->devices[i];
+
 		text_add_item(&addresses, " ", device->address);
 		text_printf(&models, "\n%s %s", device->address, device->name);
 		if (*device->kernel_names)
