@@ -14,6 +14,7 @@ FUZZ_SOURCES := $(LIB_SOURCES) $(CPUDB_SOURCES) \
 		diagnose/*.c formats/*.c recording/*.c regions/*.c report/*.c serve/sensor/*.c))) \
 	$(addprefix user/pcmctl/,commands/report.c serve/server/reply.c \
 		serve/server/request.c)
+FUZZ_SOURCES += $(wildcard user/pcmctl/diff/*.c) user/pcmctl/commands/diff.c
 FUZZ_OBJECTS := $(patsubst %.c,$(FUZZ)/%.o,$(FUZZ_SOURCES))
 
 $(FUZZ)/%.o: %.c | user-needs

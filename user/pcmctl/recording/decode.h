@@ -28,6 +28,7 @@ struct payload {
  * @node_count: Its number of nodes.
  * @snapshots: The snapshots that any pass has met.
  * @command: The wrapped command, from the latest chunk that this pass or an earlier one has met.
+ * @firings: The firings of the trigger that any pass has met.
  * @phrases: The strings that scopes and reasons refer to by number.
  * @phrase_count: How many phrases this pass over the file has met.
  * @phrases_kept: How many @phrases holds, from this pass or an earlier one.
@@ -44,6 +45,7 @@ struct decoder {
 	size_t node_count;
 	struct recording_snapshots snapshots;
 	struct recorded_command command;
+	struct firings firings;
 	char **phrases;
 	size_t phrase_count;
 	size_t phrases_kept;
@@ -70,6 +72,7 @@ void decoder_release(struct decoder *decoder);
 void decode_info(struct decoder *decoder, struct payload *payload);
 void decode_fields(struct decoder *decoder, struct payload *payload);
 void decode_phrase(struct decoder *decoder, struct payload *payload);
+void decode_firing(struct decoder *decoder, struct payload *payload);
 void decode_topology(struct decoder *decoder, struct payload *payload);
 void decode_snapshot(struct decoder *decoder, struct payload *payload);
 void decode_command(struct decoder *decoder, struct payload *payload);

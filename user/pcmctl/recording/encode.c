@@ -228,6 +228,14 @@ void encode_command(struct encoder *encoder, struct text *text,
 	end_chunk(encoder, text, CHUNK_COMMAND, payload);
 }
 
+void encode_firing(struct encoder *encoder, uint64_t time_ns)
+{
+	size_t payload = begin_chunk(&encoder->chunks);
+
+	add64(&encoder->chunks, time_ns);
+	end_chunk(encoder, &encoder->chunks, CHUNK_FIRING, payload);
+}
+
 void encode_end(struct encoder *encoder, uint64_t frames)
 {
 	size_t payload = begin_chunk(&encoder->chunks);

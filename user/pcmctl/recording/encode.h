@@ -61,6 +61,8 @@ void encode_snapshot(struct encoder *encoder, struct text *text, const struct sn
 /* Appends the wrapped command to @text. */
 void encode_command(struct encoder *encoder, struct text *text,
 		    const struct recorded_command *command);
+/* Appends a firing of the trigger, other than the first, to encoder->chunks. */
+void encode_firing(struct encoder *encoder, uint64_t time_ns);
 /* Appends the closing chunk, with the number of @frames in the file, to encoder->chunks. */
 void encode_end(struct encoder *encoder, uint64_t frames);
 void encoder_release(struct encoder *encoder);

@@ -203,6 +203,9 @@ static bool take_chunk(struct recording *recording)
 	case CHUNK_PHRASE:
 		decode_phrase(decoder, &payload);
 		break;
+	case CHUNK_FIRING:
+		decode_firing(decoder, &payload);
+		break;
 	case CHUNK_TOPOLOGY:
 		decode_topology(decoder, &payload);
 		break;
@@ -350,6 +353,11 @@ const struct recording_snapshots *recording_snapshots(const struct recording *re
 const struct recorded_command *recording_command(const struct recording *recording)
 {
 	return recording->decoder.command.word_count ? &recording->decoder.command : NULL;
+}
+
+const struct firings *recording_firings(const struct recording *recording)
+{
+	return &recording->decoder.firings;
 }
 
 bool recording_is_cut_short(const struct recording *recording)

@@ -37,6 +37,8 @@ const struct recording_snapshots *recording_snapshots(const struct recording *re
  * and how it ended once the end of the file has been reached.
  */
 const struct recorded_command *recording_command(const struct recording *recording);
+/* Returns the firings of the trigger, as far as the file has been read. */
+const struct firings *recording_firings(const struct recording *recording);
 /* Whether the file lacks its closing chunk. This is known only once the end has been reached. */
 bool recording_is_cut_short(const struct recording *recording);
 /*

@@ -5,6 +5,7 @@
  */
 #include "caveats.h"
 #include "envelope.h"
+#include "firings.h"
 #include "html.h"
 #include "output.h"
 #include "summary.h"
@@ -224,7 +225,7 @@ static void put_data(struct text *text, const struct page *page)
 
 	json_open(text, NULL, '{');
 	put_words(text, page);
-	put_time(text, "trigger", stats, recording_info(stats->recording)->trigger_ns);
+	firings_put_json(text, "firings", stats);
 	put_base64(text, "start", envelopes->start, points * sizeof(double));
 	put_base64(text, "end", envelopes->end, points * sizeof(double));
 	put_base64(text, "samples", envelopes->samples, points * sizeof(uint32_t));

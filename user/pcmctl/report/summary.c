@@ -2,6 +2,7 @@
 /* Puts the statistics of a recording into words and tables. */
 #include <inttypes.h>
 
+#include "firings.h"
 #include "summary.h"
 #include "util/numbers.h"
 #include "wording.h"
@@ -29,9 +30,8 @@ static void add_period(struct sheet *sheet, const struct stats *stats)
 {
 	struct text cell = { 0 };
 
-	text_duration(&cell, stats->whole_samples ?
-				     stats->whole_ns / stats->whole_samples :
-				     (stats->end_ns - stats->start_ns) / stats->samples);
+	text_duration(&cell, stats->whole_samples ? stats->whole_ns / stats->whole_samples :
+						    stats->recorded_ns / stats->samples);
 	text_add(&cell, " achieved, ");
 	text_duration(&cell, recording_info(stats->recording)->interval_ns);
 	text_add(&cell, " asked for; the longest sample spans ");
@@ -66,7 +66,7 @@ struct sheet summary_facts(const struct stats *stats)
 		    stats->origin_ns / NS_PER_S, stats->origin_ns % NS_PER_S);
 	sheet_push_fact(&sheet, "Start", &cell);
 	text_printf(&cell, "%" PRIu64 " over ", stats->samples);
-	text_duration(&cell, stats->end_ns - stats->start_ns);
+	text_recorded_time(&cell, stats);
 	if (is_partial(stats)) {
 		text_add(&cell, ": only the part from ");
 		text_moment(&cell, stats, stats->start_ns);
@@ -76,9 +76,7 @@ struct sheet summary_facts(const struct stats *stats)
 	sheet_push_fact(&sheet, "Samples", &cell);
 	add_period(&sheet, stats);
 	if (*info->trigger) {
-		text_printf(&cell, "%s, %s", info->trigger, info->trigger_ns ? "at " : "never met");
-		if (info->trigger_ns)
-			text_moment(&cell, stats, info->trigger_ns);
+		text_firings(&cell, stats);
 		sheet_push_fact(&sheet, "Trigger", &cell);
 	}
 	if (stats->cut_short) {
@@ -144,7 +142,7 @@ static void remark_on_statuses(struct sheet *sheet, const struct stats *stats,
 			text_printf(&cell, ": %s", series->reasons[status]);
 		sheet_push(sheet, &cell);
 	}
-	if (present_ns < stats->end_ns - stats->start_ns) {
+	if (present_ns < stats->recorded_ns) {
 		text_printf(&cell, "%s is in the recording only ", series->metric->name);
 		text_share_of_time(&cell, stats, present_ns);
 		sheet_push(sheet, &cell);
@@ -184,7 +182,7 @@ static void remark_on_presence(struct sheet *sheet, const struct stats *stats,
 	for (size_t i = 0; i < section->count; i++) {
 		uint64_t ns = series_present_ns(section->series[i]);
 
-		if (ns >= stats->end_ns - stats->start_ns)
+		if (ns >= stats->recorded_ns)
 			continue;
 		text_add_item(&cell, ", ", section->series[i]->metric->name);
 		named++;
@@ -262,7 +260,7 @@ static void add_own_counts(struct text *text, const struct stats *stats,
 			   const struct section *section)
 {
 	const struct snapshot *last = &recording_snapshots(stats->recording)->last;
-	double port_rate = section->bytes * NS_PER_S / (double)(stats->end_ns - stats->start_ns);
+	double port_rate = section->bytes * NS_PER_S / (double)stats->recorded_ns;
 	size_t named = 0;
 
 	if (!last->time_ns || is_partial(stats) || *recording_info(stats->recording)->trigger)

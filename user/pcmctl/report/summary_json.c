@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Writes the findings, the command and each row's statistics as JSON. The manual lists the keys. */
 #include "bursts.h"
+#include "firings.h"
 #include "overview.h"
 #include "summary_json.h"
 #include "util/json.h"
@@ -13,6 +14,7 @@ static void put_seconds(struct text *text, const char *key, uint64_t ns)
 static void put_recording(struct text *text, const struct stats *stats)
 {
 	const struct recording_info *info = recording_info(stats->recording);
+	struct firings firings = reported_firings(stats);
 
 	json_open(text, "recording", '{');
 	json_put_optional(text, "version", info->version);
@@ -24,14 +26,17 @@ static void put_recording(struct text *text, const struct stats *stats)
 	json_put_time(text, "time", stats->start_unix_ns);
 	json_put_unsigned(text, "start_ns", stats->start_ns);
 	json_put_unsigned(text, "end_ns", stats->end_ns);
+	json_put_unsigned(text, "recorded_ns", stats->recorded_ns);
 	json_put_unsigned(text, "interval_ns", info->interval_ns);
 	json_put_unsigned(text, "longest_ns", stats->longest_ns);
 	json_put_unsigned(text, "samples", stats->samples);
 	json_put_unsigned(text, "lost", stats->lost);
 	json_put_unsigned(text, "slowed", stats->slowed);
 	json_put_optional(text, "trigger", info->trigger);
-	if (info->trigger_ns)
-		json_put_unsigned(text, "trigger_ns", info->trigger_ns);
+	json_open(text, "firings_ns", '[');
+	for (size_t i = 0; i < firings.count; i++)
+		json_put_unsigned(text, NULL, firings.times_ns[i]);
+	json_close(text, ']');
 	json_put_flag(text, "cut_short", stats->cut_short);
 	json_close(text, '}');
 }

@@ -42,7 +42,7 @@ void text_moment(struct text *text, const struct stats *stats, uint64_t ns)
 
 void text_share_of_time(struct text *text, const struct stats *stats, uint64_t ns)
 {
-	uint64_t whole_ns = stats->end_ns - stats->start_ns;
+	uint64_t whole_ns = stats->recorded_ns;
 	double percent = 100 * (double)ns / (double)whole_ns;
 
 	if (ns >= whole_ns)

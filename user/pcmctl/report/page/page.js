@@ -161,7 +161,7 @@ function buildKeys(plot, title) {
 function buildPlot({title, series}, group, isFirst, isLast) {
   series.forEach((one, index) => { one.colour = `series-${index % COLOURS}`; });
   const canvas = element('canvas', `${isFirst ? '' : 'minor'} ${isLast ? 'timed' : ''}`);
-  const plot = new Plot(canvas, points, series, data.trigger, isLast);
+  const plot = new Plot(canvas, points, series, data.firings, isLast);
   canvas.setAttribute('role', 'img');
   canvas.setAttribute('aria-label', `${series.map((one) => one.name).join(', ')} over time`);
   plot.group = group;
