@@ -24,7 +24,7 @@ def run(kernel: str) -> Iterator[Figure]:
             crowd {PROCESSES} {FILES} >/dev/null 2>&1; pcmctl topology >/dev/null""")
         lspci = Peer("lspci -vv", 1000 * machine.measure("lspci -vv 2>/dev/null").seconds)
         for name, seconds in ((f"{len(devices)} devices and {PROCESSES:,} processes", DURATION_S),
-                              ("  if the holders are searched for after the last sample", 1)):
+                              ("  with --duration 1s", 1)):
             done = machine.measure(f"sh -c 'pcmctl diagnose -f json -t {seconds}; [ $? = 3 ]'")
             if json.loads(done.output)["findings"][0]["devices"] != devices[-1:]:
                 raise GuestError(f"diagnose missed the narrow link:\n{done.output[:2000]}")

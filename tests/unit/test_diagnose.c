@@ -263,6 +263,7 @@ static void open_node(int pid, const char *node, const char *target)
 Test(diagnose, holders_are_found_by_numbers_and_named_by_cgroup)
 {
 	struct wanted_function wanted[3];
+	struct open_devices devices = { 0 };
 	struct holders holders = { 0 };
 	const struct process_owner *owners[3] = { 0 };
 
@@ -280,12 +281,15 @@ Test(diagnose, holders_are_found_by_numbers_and_named_by_cgroup)
 	PUT_PROCESS(1000003, "comm", "qemu-system-x86\n");
 	PUT_PROCESS(1000003, "cmdline", "qemu\0-name\0guest=web,debug-threads=on\0");
 	open_node(1000004, "/dev/urandom", "devices/virtual/mem/urandom");
+	/* This process has no name, as if it exited after the devices were listed. */
+	open_node(1000005, "/dev/random", PCI_DEVICES "/" NIC "/infiniband_verbs/uverbs1");
 
 	begin();
 	for (size_t i = 0; i < ARRAY_SIZE(wanted); i++)
 		wanted[i] = (struct wanted_function){ watch.endpoints.items[i].function,
 						      watch.devices[i].kernel_names };
-	holders_find(&holders, "proc", sysfs_root, wanted, ARRAY_SIZE(wanted));
+	open_devices_read(&devices, "proc");
+	holders_find(&holders, &devices, "proc", sysfs_root, wanted, ARRAY_SIZE(wanted));
 	cr_assert_eq(holders.count, 3);
 	for (size_t i = 0; i < holders.count; i++) {
 		size_t position = holders.items[i].pid - 1000001;
@@ -299,5 +303,6 @@ Test(diagnose, holders_are_found_by_numbers_and_named_by_cgroup)
 	cr_assert_str_eq(owners[1]->container, "0123456789ab");
 	cr_assert_str_eq(owners[1]->command, "tr\\x1b[2Jain");
 	cr_assert_str_eq(owners[2]->vm, "web");
+	free(devices.items);
 	free(holders.items);
 }

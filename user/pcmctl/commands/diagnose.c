@@ -43,7 +43,7 @@ enum {
  * @as_json: The user gave --format json.
  * @multiplex: The user gave --multiplex.
  * @live: The diagnosis of a live run.
- * @has_frames: That run has had a sample.
+ * @frames: How many samples that run has had.
  */
 struct request {
 	struct run_loop_options loop;
@@ -53,7 +53,7 @@ struct request {
 	size_t as_json;
 	bool multiplex;
 	struct live_diagnosis *live;
-	bool has_frames;
+	uint64_t frames;
 };
 
 static int take_option(void *context, int option, const char *value)
@@ -158,13 +158,22 @@ static int diagnose_file(const struct request *request)
 	return status;
 }
 
+static int begin_window(void *context)
+{
+	struct request *request = context;
+
+	if (request->frames + 1 == request->loop.count)
+		live_diagnosis_list_open_devices(request->live);
+	return 0;
+}
+
 static int take_frame(void *context, const struct frame *frame)
 {
 	struct request *request = context;
 
 	live_diagnosis_take(request->live, frame);
-	request->has_frames = true;
-	return 0;
+	request->frames++;
+	return begin_window(request);
 }
 
 /* The duration is cut into equal samples of one to two seconds, each of which is a window. */
@@ -184,7 +193,11 @@ static void choose_timing(struct request *request)
 static int diagnose_live(struct request *request)
 {
 	const struct consumer consumer = {
-		.take = take_frame, .context = request, .output_fd = -1, .wants_last_sample = true
+		.begin = begin_window,
+		.take = take_frame,
+		.context = request,
+		.output_fd = -1,
+		.wants_last_sample = true,
 	};
 	struct live_options options = { .filter = &request->filter, .with_holders = true };
 	struct counter_request counters = { 0 };
@@ -199,7 +212,7 @@ static int diagnose_live(struct request *request)
 	status = live_diagnosis_check_filter(request->live);
 	if (!status)
 		status = run_loop(&request->loop, &consumer);
-	if (request->has_frames) {
+	if (request->frames) {
 		live_diagnosis_finish(request->live);
 		live_diagnosis_conclude(request->live, &findings);
 		status =

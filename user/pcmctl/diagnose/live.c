@@ -14,6 +14,8 @@
  * @first: The first snapshot.
  * @previous: The one before @latest.
  * @latest: The one from the end of the last window.
+ * @open_devices: What the processes have open.
+ * @has_open_devices: That list was made during the current window.
  * @holders: The holders of the devices in @searched.
  * @searched: The addresses of the devices whose holders have been looked for.
  */
@@ -22,6 +24,8 @@ struct live_diagnosis {
 	struct diagnosis diagnosis;
 	struct host_watch watch;
 	struct snapshot first, previous, latest;
+	struct open_devices open_devices;
+	bool has_open_devices;
 	struct holders holders;
 	struct text searched;
 };
@@ -50,6 +54,12 @@ int live_diagnosis_check_filter(const struct live_diagnosis *live)
 	return diagnosis_check_filter(&live->diagnosis, &live->first);
 }
 
+void live_diagnosis_list_open_devices(struct live_diagnosis *live)
+{
+	open_devices_read(&live->open_devices, live->options.proc ?: PROC_ROOT);
+	live->has_open_devices = true;
+}
+
 /* A holder may exit before the run ends, so each device is searched for as soon as it is named. */
 static void find_holders(struct live_diagnosis *live)
 {
@@ -72,9 +82,12 @@ static void find_holders(struct live_diagnosis *live)
 				(struct wanted_function){ function, device->kernel_names };
 		}
 	}
+	if (count && !live->has_open_devices)
+		live_diagnosis_list_open_devices(live);
 	if (count)
-		holders_find(&live->holders, live->options.proc ?: PROC_ROOT, endpoints->sysfs,
-			     wanted, count);
+		holders_find(&live->holders, &live->open_devices, live->options.proc ?: PROC_ROOT,
+			     endpoints->sysfs, wanted, count);
+	live->has_open_devices = false;
 	findings_release(&findings);
 	free(wanted);
 }
@@ -154,6 +167,7 @@ void live_diagnosis_close(struct live_diagnosis *live)
 	snapshot_release(&live->first);
 	snapshot_release(&live->previous);
 	snapshot_release(&live->latest);
+	free(live->open_devices.items);
 	free(live->holders.items);
 	text_free(&live->searched);
 	free(live);

@@ -31,6 +31,11 @@ struct live_diagnosis *live_diagnosis_open(const struct live_options *options);
 int live_diagnosis_check_filter(const struct live_diagnosis *live);
 /* Call this as soon as each frame arrives. Returns whether the findings may have changed. */
 bool live_diagnosis_take(struct live_diagnosis *live, const struct frame *frame);
+/*
+ * Does the slow part of the search for holders now, rather than when the current window ends. Call
+ * it at the start of the last window, so that the answer does not wait for it.
+ */
+void live_diagnosis_list_open_devices(struct live_diagnosis *live);
 /* Judges the frames since the last whole second too. Call it once, after the last frame. */
 void live_diagnosis_finish(struct live_diagnosis *live);
 /* Fills @findings, which must be zeroed, with what has been found so far. */

@@ -1,15 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * Goes through every process's descriptors. A descriptor is followed by its device numbers, which
- * unlike its path are the same inside a container.
- */
-#include <dirent.h>
-#include <errno.h>
-#include <fcntl.h>
+/* Follows each open device through sysfs to its PCI function. See holders.h. */
 #include <limits.h>
 #include <stdio.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "holders.h"
 #include "util/files.h"
@@ -21,8 +13,7 @@
 
 /* A character or block device, and for each wanted function whether it leads there. */
 struct device_node {
-	bool is_block;
-	uint32_t major, minor;
+	struct device_number number;
 	bool *leads_to;
 };
 
@@ -81,120 +72,78 @@ static bool path_leads_to(const struct search *search, const char *path,
 	return found;
 }
 
-static const bool *follow_node(struct search *search, struct device_node node)
+static const bool *follow_node(struct search *search, const struct device_number *number)
 {
+	struct device_node node = { .number = *number };
 	char *link, path[PATH_MAX];
 	bool in_sysfs;
 
 	for (const struct device_node *known = search->nodes;
 	     known < search->nodes + search->node_count; known++)
-		if (known->is_block == node.is_block && known->major == node.major &&
-		    known->minor == node.minor)
+		if (is_same_number(&known->number, number))
 			return known->leads_to;
 
-	link = format_string("%s/dev/%s/%u:%u", search->sysfs, node.is_block ? "block" : "char",
-			     node.major, node.minor);
+	link = format_string("%s/dev/%s/%u:%u", search->sysfs, number->is_block ? "block" : "char",
+			     number->major, number->minor);
 	in_sysfs = realpath(link, path);
 	free(link);
 	node.leads_to = allocate(search->wanted_count, sizeof(bool));
 	for (size_t i = 0; i < search->wanted_count; i++)
 		node.leads_to[i] = (in_sysfs && path_leads_to(search, path, &search->wanted[i])) ||
-				   (!node.is_block && node.major == NVIDIA_MAJOR &&
-				    (int)node.minor == search->nvidia_minors[i]);
+				   (!number->is_block && number->major == NVIDIA_MAJOR &&
+				    (int)number->minor == search->nvidia_minors[i]);
 	search->nodes = reallocate(search->nodes, search->node_count + 1, sizeof(node));
 	search->nodes[search->node_count++] = node;
 	return node.leads_to;
 }
 
 /* Adds a holder, unless the process has one of that function from position @first on. */
-static void add_holder(struct search *search, size_t first, uint32_t pid,
-		       const struct pci_function *function, bool has_node)
+static void add_holder(struct search *search, size_t first, const struct open_device *device,
+		       const struct pci_function *function)
 {
+	struct holder holder = { .pid = device->pid, .has_node = device->has_node };
 	struct holders *holders = search->holders;
-	struct holder *holder;
 
 	for (size_t i = first; i < holders->count; i++) {
 		if (strcmp(holders->items[i].address, function->address) == 0) {
-			holders->items[i].has_node |= has_node;
+			holders->items[i].has_node |= device->has_node;
 			return;
 		}
 	}
-	holders->items = reallocate(holders->items, holders->count + 1, sizeof(*holder));
-	holder = &holders->items[holders->count++];
-	*holder = (struct holder){ .pid = pid, .has_node = has_node };
-	memcpy(holder->address, function->address, sizeof(holder->address));
-	process_owner_read(&holder->owner, search->proc, pid);
+	memcpy(holder.address, function->address, sizeof(holder.address));
+	process_owner_read(&holder.owner, search->proc, device->pid);
+
+	/* A process that has exited since the devices were listed has no name. */
+	if (!*holder.owner.command)
+		return;
+	holders->items = reallocate(holders->items, holders->count + 1, sizeof(holder));
+	holders->items[holders->count++] = holder;
 }
 
-static void search_descriptor(struct search *search, size_t first, uint32_t pid, int directory,
-			      const char *name)
-{
-	struct device_node node = { .is_block = true };
-	const bool *leads_to;
-	struct statx file;
-	bool has_node;
-
-	/* Without this flag, a file on a hung network file system would block the search. */
-	if (statx(directory, name, AT_STATX_DONT_SYNC, STATX_TYPE, &file))
-		return;
-	has_node = S_ISCHR(file.stx_mode) || S_ISBLK(file.stx_mode);
-	if (has_node) {
-		node.is_block = S_ISBLK(file.stx_mode);
-		node.major = file.stx_rdev_major;
-		node.minor = file.stx_rdev_minor;
-	} else if (S_ISREG(file.stx_mode) && file.stx_dev_major) {
-		node.major = file.stx_dev_major;
-		node.minor = file.stx_dev_minor;
-	} else {
-		return;
-	}
-	leads_to = follow_node(search, node);
-	for (size_t i = 0; i < search->wanted_count; i++)
-		if (leads_to[i])
-			add_holder(search, first, pid, search->wanted[i].function, has_node);
-}
-
-static void search_process(struct search *search, uint32_t pid)
-{
-	char *path = format_string("%s/%u/fd", search->proc, pid);
-	size_t first = search->holders->count;
-	DIR *descriptors = opendir(path);
-	const struct dirent *entry;
-
-	search->holders->refused |= !descriptors && errno == EACCES;
-	free(path);
-	if (!descriptors)
-		return;
-	while ((entry = readdir(descriptors)))
-		if (entry->d_name[0] != '.')
-			search_descriptor(search, first, pid, dirfd(descriptors), entry->d_name);
-	closedir(descriptors);
-}
-
-void holders_find(struct holders *holders, const char *proc, const char *sysfs,
-		  const struct wanted_function *wanted, size_t count)
+void holders_find(struct holders *holders, const struct open_devices *devices, const char *proc,
+		  const char *sysfs, const struct wanted_function *wanted, size_t count)
 {
 	struct search search = { .holders = holders,
 				 .proc = proc,
 				 .sysfs = sysfs,
 				 .wanted = wanted,
 				 .wanted_count = count };
-	DIR *processes = opendir(proc);
-	const struct dirent *entry;
-	uint64_t pid;
+	size_t first = holders->count;
 
-	holders->refused |= !processes;
-	if (!processes)
-		return;
+	holders->refused |= devices->refused;
 	search.nvidia_minors = allocate(count, sizeof(int));
 	for (size_t i = 0; i < count; i++)
 		search.nvidia_minors[i] = read_nvidia_minor(proc, wanted[i].function);
+	for (size_t n = 0; n < devices->count; n++) {
+		const struct open_device *device = &devices->items[n];
+		const bool *leads_to = follow_node(&search, &device->number);
 
-	/* pcmctl itself holds the GPUs, through NVML. */
-	while ((entry = readdir(processes)))
-		if (parse_unsigned(entry->d_name, INT_MAX, &pid) && (pid_t)pid != getpid())
-			search_process(&search, pid);
-	closedir(processes);
+		if (n && device->pid != device[-1].pid)
+			first = holders->count;
+		for (size_t i = 0; i < count; i++)
+			if (leads_to[i])
+				add_holder(&search, first, device, wanted[i].function);
+	}
 	for (size_t i = 0; i < search.node_count; i++)
 		free(search.nodes[i].leads_to);
 	free(search.nodes);

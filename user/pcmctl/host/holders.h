@@ -6,10 +6,9 @@
 #ifndef PCMCTL_HOST_HOLDERS_H
 #define PCMCTL_HOST_HOLDERS_H
 
+#include "open_devices.h"
 #include "pci.h"
 #include "process_owner.h"
-
-#define PROC_ROOT "/proc"
 
 /**
  * struct holder - one process that holds one function
@@ -47,8 +46,11 @@ struct wanted_function {
 	const char *names;
 };
 
-/* Appends the holders of @wanted. @proc and @sysfs are PROC_ROOT and SYSFS_ROOT except in tests. */
-void holders_find(struct holders *holders, const char *proc, const char *sysfs,
-		  const struct wanted_function *wanted, size_t count);
+/*
+ * Appends the holders of @wanted among @devices. @proc and @sysfs are PROC_ROOT and SYSFS_ROOT except
+ * in tests.
+ */
+void holders_find(struct holders *holders, const struct open_devices *devices, const char *proc,
+		  const char *sysfs, const struct wanted_function *wanted, size_t count);
 
 #endif
