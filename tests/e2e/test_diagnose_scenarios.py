@@ -117,13 +117,24 @@ def test_a_gpu_and_a_drive_fill_a_narrow_uplink(server):
 @pytest.mark.parametrize("way, bursts", [
     ("live", (40_000, 4_000)), ("recorded", (500_000, 60_000)),
     pytest.param("beside-exporter", (40_000, 4_000), marks=long),
-    pytest.param("live", (10_000, 1_000), marks=long)], ids=str)
+    ("recorded-closely", (10_000, 1_000))], ids=str)
 def test_bursts_fill_the_link_of_a_nic_that_is_faster_than_its_slot(server, way, bursts):
     nic = "0000:32:00.0"  # Gen4 x8, with payloads of 512 bytes
     server.line_rate(nic, 200_000)
     server.dma(nic, to_host=14.3 * GB, to_device=0.2 * GB, bursts=bursts)
     server.drops(nic, 3_000_000, bursts)
     diagnose(server, way).assert_cause("link-bursts", nic, dropping=nic)
+
+
+@one_cpu("icx-1s-switch")
+def test_bursts_that_the_budget_hides_are_unchecked(server):
+    nic, bursts = "0000:32:00.0", (10_000, 1_000)
+    server.line_rate(nic, 200_000)
+    server.dma(nic, to_host=14.3 * GB, to_device=0.2 * GB, bursts=bursts)
+    server.drops(nic, 3_000_000, bursts)
+    verdict = diagnose(server)
+    verdict.assert_cause("nic-drops", nic, dropping=nic)
+    assert "pcmctl record --device NIC --interval 250us" in verdict.unchecked["link-bursts"]
 
 
 @ICE_LAKE

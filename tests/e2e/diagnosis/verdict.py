@@ -15,6 +15,9 @@ WAYS = {
                        f"kill -0 $!; {DIAGNOSE}",
     "recorded": "{modprobe}\n" f"pcmctl record -o run {EVERY_VIEW} -i 10ms -t 3s >log\n"
                 f"rmmod pcmon; xeonsim violations; xeonsim reset; {DIAGNOSE} run",
+    "recorded-closely": "{modprobe}\n"
+                        "pcmctl record -o run --device 0000:32:00.0 --interval 250us -t 3s >log\n"
+                        f"{DIAGNOSE} run",
     "around-command": "{modprobe}\n" f"{DIAGNOSE} -- sleep 2",
 }
 

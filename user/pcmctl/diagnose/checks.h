@@ -23,5 +23,11 @@ place_check check_iommu, check_ddio, check_remote_dma, check_memory;
 
 /* Whether the endpoint is a NIC that lost packets since the previous snapshot. */
 bool is_dropping(const struct observation *observation, const struct seen_function *endpoint);
+/*
+ * Call this if no bursts were found at the endpoint. If it drops packets, and the peaks are too coarse
+ * to rule bursts out as the cause, this leaves the subject unchecked.
+ */
+void doubt_coarse_peaks(const struct observation *observation, const struct seen_function *endpoint,
+			struct verdict *verdict);
 
 #endif

@@ -148,4 +148,9 @@ void check_link_bursts(const struct observation *observation, const struct seen_
 		return;
 	for (enum direction way = 0; way < DIRECTIONS; way++)
 		judge_bursts(observation, port, way, verdict);
+	if (verdict->severity || port->bytes[TO_MEMORY] >= FULL_SHARE * link_capacity(port))
+		return;
+	for_each_below(function, port)
+		if (is_endpoint(function))
+			doubt_coarse_peaks(observation, function, verdict);
 }

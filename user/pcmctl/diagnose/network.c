@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "checks.h"
+#include "util/numbers.h"
 
 /* Headers and gaps keep a NIC's DMA somewhat below its line rate, and descriptors add to it. */
 #define AT_LINE_RATE 0.85
@@ -13,6 +14,8 @@
 #define MAIN_PART 0.9
 /* Linux also counts stray packets of unknown protocols as dropped, but those are few. */
 #define STRAY_PACKETS_PER_S 10.0
+/* At 100 Gb/s, a burst of about a millisecond fills even a ring of 8,192 large packets. */
+#define FINE_PEAK_NS (3 * NS_PER_MS / 2)
 
 /* The packets that a NIC has lost since an earlier snapshot. */
 struct losses {
@@ -55,6 +58,17 @@ bool is_dropping(const struct observation *observation, const struct seen_functi
 	struct losses losses = latest_losses(observation, endpoint);
 
 	return losses.by_nic || losses.by_linux;
+}
+
+void doubt_coarse_peaks(const struct observation *observation, const struct seen_function *endpoint,
+			struct verdict *verdict)
+{
+	if (observation->window->peak_ns <= FINE_PEAK_NS || !is_dropping(observation, endpoint))
+		return;
+	leave_unchecked(verdict, "its peaks are means over ");
+	text_duration(&verdict->unchecked, observation->window->peak_ns);
+	text_add(&verdict->unchecked, ", which hide shorter bursts; diagnose a file from "
+				      "'pcmctl record --device NIC --interval 250us'");
 }
 
 void check_drops(const struct observation *observation, const struct seen_function *endpoint,
@@ -117,8 +131,12 @@ void check_line_rate_bursts(const struct observation *observation,
 		return;
 	}
 	peak = observed(observation, endpoint->place, FIGURE_PEAK) - (port - own);
-	if (peak < AT_LINE_RATE * line_rate || own >= STEADY_SHARE * line_rate)
+	if (own >= STEADY_SHARE * line_rate)
 		return;
+	if (peak < AT_LINE_RATE * line_rate) {
+		doubt_coarse_peaks(observation, endpoint, verdict);
+		return;
+	}
 	if (!is_alone &&
 	    !(peak < OVER_LINE_RATE * line_rate && is_dropping(observation, endpoint))) {
 		leave_unchecked(verdict, "its port's peaks may be those of a busy neighbour");

@@ -241,7 +241,10 @@ void window_add(struct window *window, const struct frame *frame)
 	for (size_t i = 0; i < window->count; i++)
 		if (window->places[i].scope >= 0)
 			add_row(window, frame, i);
+	window->frames = window->seconds > 0 ? window->frames + 1 : 1;
 	window->seconds += frame_seconds(frame);
+	window->peak_ns =
+		frame->resolution_ns ?: (uint64_t)(window->seconds * NS_PER_S) / window->frames;
 }
 
 double window_figure(const struct window *window, const struct place *place, enum figure figure)

@@ -83,6 +83,8 @@ struct place {
  * @places: One for each row.
  * @count: How many those are.
  * @seconds: The length of the frames together.
+ * @frames: How many those are.
+ * @peak_ns: The time that each peak is a mean over: the module's window, or else a typical frame.
  * @fields: The field of each figure, or -1.
  * @threshold_field: The field of the threshold that FIGURE_FULL is timed against, or -1.
  * @layout: The layout of the latest frame.
@@ -93,6 +95,7 @@ struct window {
 	struct place *places;
 	size_t count;
 	double seconds;
+	uint64_t frames, peak_ns;
 	int fields[FIGURES], threshold_field;
 	uint64_t layout;
 	struct member *members;
