@@ -100,7 +100,8 @@ void check_drops(const struct observation *observation, const struct seen_functi
 	text_printf(&verdict->summary, "%s drops packets.", devices_words(verdict).text);
 	if (losses.by_nic)
 		add_evidence(verdict,
-			     "In %.3g s it lost %" PRIu64 " that the host did not take in time.",
+			     "In %.3g s it lost %" PRIu64
+			     " packets that the host did not take in time.",
 			     losses.seconds, losses.by_nic);
 	if (losses.by_linux)
 		add_evidence(verdict, "In %.3g s its rx_dropped rose by %" PRIu64 ".",

@@ -64,7 +64,8 @@ void counter_request_make(struct counter_request *request, struct session_option
 	}
 	if (request->views.length && has_port_counters(catalogue))
 		options->peaks = (struct peak_options){ .resolution_ns = RESOLUTION_NS,
-							.threshold_share = FULL_SHARE };
+							.threshold_share = FULL_SHARE,
+							.may_be_coarse = true };
 	pcmon_list_free(catalogue);
 }
 

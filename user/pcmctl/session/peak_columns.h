@@ -17,11 +17,14 @@
  * @threshold: The threshold in B/s, or 0 if it is a share.
  * @threshold_share: The threshold as a share of each link's capacity. If this and @threshold are
  *	both 0, DEFAULT_THRESHOLD_SHARE applies.
+ * @may_be_coarse: The user did not choose the resolution, and need not be told if the budget
+ *	lengthens it.
  */
 struct peak_options {
 	uint64_t resolution_ns;
 	double threshold;
 	double threshold_share;
+	bool may_be_coarse;
 };
 
 /* These parse the arguments of --resolution and --threshold, and return 0 or an exit status. */

@@ -314,6 +314,7 @@ int session_prepare(const struct session_options *options, struct session **open
 
 	*opened = session;
 	session->options = options;
+	session->noted_flags = options->peaks.may_be_coarse ? PCMON_SAMPLE_COARSE_PEAKS : 0;
 	session->timer = -1;
 	session->selection = options->selection ? options->selection : &session->own_selection;
 	session->rows = (struct rows){
