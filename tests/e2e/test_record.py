@@ -113,7 +113,7 @@ def test_a_peak_can_be_the_trigger(guest, nic):
 
 def test_a_full_disk_ends_the_run_and_leaves_a_usable_file(guest, nic):
     status, _, errors = guest.run(f"""{flow(nic)}
-        mkdir -p small; mount -t tmpfs -o size=12k none small
+        mkdir -p small; mount -t tmpfs -o size=16k none small
         pcmctl record -o small/run -d {nic} {INBOUND}
         status=$?; cp small/run run; umount small; exit $status""", check=False)
     assert status == 1 and "No space left" in errors and "last whole sample" in errors
