@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""How long pcmctl diagnose takes beyond its duration, on a machine full of devices and processes."""
+"""How long pcmctl diagnose takes beyond its duration, with many devices and processes."""
 
 import json
 from collections.abc import Iterator
@@ -20,7 +20,8 @@ def run(kernel: str) -> Iterator[Figure]:
         devices = list(machine.endpoints())
         # The lost lanes make diagnose search every process for the device's holders.
         machine.guest.run(f"""modprobe pcmon; xeonsim cost {ACCESS_NS}
-            xeonsim retrain {devices[-1]} gen4 x1; xeonsim flow {devices[0]} inbound_write 1000000000
+            xeonsim retrain {devices[-1]} gen4 x1
+            xeonsim flow {devices[0]} inbound_write 1000000000
             crowd {PROCESSES} {FILES} >/dev/null 2>&1; pcmctl topology >/dev/null""")
         lspci = Peer("lspci -vv", 1000 * machine.measure("lspci -vv 2>/dev/null").seconds)
         for name, seconds in ((f"{len(devices)} devices and {PROCESSES:,} processes", DURATION_S),
