@@ -51,12 +51,11 @@ extern const struct cpudb_metric cpudb_cha_clock;
 extern const struct cpudb_metric cpudb_numa_read_local, cpudb_numa_read_remote;
 extern const struct cpudb_metric cpudb_numa_write_local, cpudb_numa_write_remote;
 
-/* The group_id of each other pair of events. These follow the opcodes' numbers. */
+/* The group_id of each other group of events. These follow the opcodes' numbers. */
 enum cpudb_cha_group {
 	CHA_GROUP_READ_LATENCY = 0x80,
 	CHA_GROUP_NUMA_READS,
 	CHA_GROUP_NUMA_WRITES,
-	CHA_GROUP_NUMA_PARTIAL_WRITES,
 };
 
 /* Event codes */
@@ -117,9 +116,9 @@ enum cpudb_cha_group {
 	{ CHA_NUMA_EVENT(read_local, READS, 0xc8f2ff) }, \
 	{ CHA_NUMA_EVENT(read_remote, READS, 0xc8f37f) }, \
 	{ CHA_NUMA_EVENT(write_local, WRITES, 0xcc42ff) }, \
-	{ CHA_NUMA_EVENT(write_local, PARTIAL_WRITES, 0xcd42ff) }, \
+	{ CHA_NUMA_EVENT(write_local, WRITES, 0xcd42ff) }, \
 	{ CHA_NUMA_EVENT(write_remote, WRITES, 0xcc437f) }, \
-	{ CHA_NUMA_EVENT(write_remote, PARTIAL_WRITES, 0xcd437f) }
+	{ CHA_NUMA_EVENT(write_remote, WRITES, 0xcd437f) }
 
 /*
  * The two events of an opcode on a CBo, which can count all requests or the misses, but not the

@@ -210,6 +210,7 @@ static const struct cpudb_box_probe irp_probe = {
 #define REMOTE 0x31 /* each of these two with both near and far memory */
 #define LOCAL 0x32
 #define NON_COHERENT CPUDB_BIT(30)
+#define OR_OPCODE(code) ((code) << 19) /* a second opcode that matches too */
 
 #define MATCH(code, bits) \
 	.filter = IN_FILTER1((code) << 9 | (bits)), .filter_mask = IN_FILTER1(CPUDB_BITS(31, 0))
@@ -243,10 +244,8 @@ static const struct cpudb_event cha_events[] = {
 	{ CHA_READ_INSERTS, .config = ALL_FROM_IO(CHA_TOR_INSERTS), OPCODE(0x21e, 0) },
 	{ NUMA_EVENT(read_local, 0x21e, LOCAL) },
 	{ NUMA_EVENT(read_remote, 0x21e, REMOTE) },
-	{ NUMA_EVENT(write_local, 0x248, LOCAL) },
-	{ NUMA_EVENT(write_local, 0x200, LOCAL) },
-	{ NUMA_EVENT(write_remote, 0x248, REMOTE) },
-	{ NUMA_EVENT(write_remote, 0x200, REMOTE) },
+	{ NUMA_EVENT(write_local, 0x248, LOCAL | OR_OPCODE(0x200)) },
+	{ NUMA_EVENT(write_remote, 0x248, REMOTE | OR_OPCODE(0x200)) },
 	{ CHA_MEAN_CLOCK, .config = SELECT(0x00, 0x00) },
 	{},
 };

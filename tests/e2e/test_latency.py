@@ -190,11 +190,12 @@ def test_each_socket_has_its_own_share_of_remote_dma(guest, timing_bound):
 
 @EACH_FAMILY
 def test_all_dma_is_local_on_one_socket(guest):
-    (sample,) = watch(guest, "-n 1 -i 500ms", load(in_slots(guest)[:1]), "numa")
-    (socket,) = rows(sample, "socket")
-    assert {name: one["value"] for name, one in socket["metrics"].items()} == near({
-        "numa_remote_ratio": 0, "numa_write_local": GB, "numa_write_remote": 0,
-        "numa_read_local": 2 * GB, "numa_read_remote": 0})
+    """Each sample ends at another point of the rotation, which must not show."""
+    for sample in watch(guest, "-n 4 -i 500ms", load(in_slots(guest)[:1]), "numa"):
+        (socket,) = rows(sample, "socket")
+        assert {name: one["value"] for name, one in socket["metrics"].items()} == near({
+            "numa_remote_ratio": 0, "numa_write_local": GB, "numa_write_remote": 0,
+            "numa_read_local": 2 * GB, "numa_read_remote": 0})
     ratio = socket["metrics"]["numa_remote_ratio"]
     assert ratio.get("unverified", False) == (family(guest) == "skx")
 

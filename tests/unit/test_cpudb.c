@@ -102,15 +102,21 @@ static void check_metrics(const struct cpudb_model *model, const struct cpudb_bo
 		cr_assert(metric->name && metric->group && metric->unit && metric->description);
 		cr_expect(metric->scope != PCMON_SCOPE_PORT || probe->type->parts,
 			  "%s: %s has no parts to count", model->name, metric->name);
-		if (event[1].metric == metric)
-			cr_expect(event[1].scale == event->scale &&
-					  event[1].divisor == event->divisor,
-				  "%s: the events of %s differ in scale", model->name,
-				  metric->name);
+		if (event[1].metric != metric)
+			continue;
+		cr_expect(event[1].scale == event->scale && event[1].divisor == event->divisor,
+			  "%s: the events of %s differ in scale", model->name, metric->name);
+		/*
+		 * A series has one span for all its events, so they must be counted together. A
+		 * latency is the ratio of two series with the same span, which cancels out.
+		 */
+		cr_expect(event->group_id && (event[1].group_id == event->group_id ||
+					      strcmp(metric->group, "latency") == 0),
+			  "%s: the events of %s are not one group", model->name, metric->name);
 	}
 }
 
-Test(cpudb, metrics_are_complete_and_their_events_share_a_scale)
+Test(cpudb, metrics_are_complete_and_their_events_share_a_scale_and_a_group)
 {
 	check_each_probe(check_metrics);
 }
