@@ -214,7 +214,7 @@ def test_every_view_is_clean_for_promtool_and_estimates_are_marked(guest):
     (first, second), _, _ = serve(guest, f"""modprobe pcmon
         xeonsim flow {device.address} inbound_write 2000000000
         xeonsim flow {device.address} inbound_read 1000000000
-        xeonsim core 0 1500000000 1000000000 500
+        xeonsim core 0 1500000000 1000000000 500; xeonsim latency {device.address} completion 450
         start pcmctl serve --views {ALL_VIEWS}; sleep 1.2
         get >/dev/null  # The first wget is slow to start, which would shift its time.
         sleep 0.3; scrape; sleep 3; scrape""")
@@ -231,6 +231,8 @@ def test_every_view_is_clean_for_promtool_and_estimates_are_marked(guest):
     assert rate(*(one.one("pcmon_cpu_instructions_total", cpu="0") for one in (first, second))
                 ) == near(1.5e9)
     assert second.one("pcmon_cpu_ipc", cpu="0").value == near(1.5)
+    assert second.one("pcmon_latency_seconds", queue="completion", port=device.port
+                      ).value == near(450e-9)
     assert second.one("pcmon_value_inexact", metric="pcmon_ddio_bytes_total", op="write",
                       status="estimated")
 

@@ -32,7 +32,7 @@ Test(text, numbers)
 
 Test(text, fractions_keep_their_leading_zeros_and_drop_the_trailing_ones)
 {
-	text_number(&text, 1000.000000001, 9);
+	text_number(&text, 1000.000000001, 10);
 	gives("1000.000000001");
 	text_number(&text, 0.00100, 6);
 	gives("0.001");

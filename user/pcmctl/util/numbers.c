@@ -94,7 +94,8 @@ static char *put_fraction(char *at, uint32_t billionths)
 static NEVER_INLINE char *put_any_number(char *at, double number, unsigned int decimals)
 {
 	static const double powers[] = { 1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9 };
-	uint64_t scale = (uint64_t)powers[decimals], scaled;
+	uint64_t scale = decimals < ARRAY_SIZE(powers) ? (uint64_t)powers[decimals] : BILLION;
+	uint64_t scaled;
 
 	if (number < 0) {
 		*at++ = '-';

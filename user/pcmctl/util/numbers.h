@@ -19,7 +19,7 @@ char *put_coverage(char *at, double coverage);
 
 void text_unsigned(struct text *text, uint64_t number);
 /*
- * Rounds a finite number to @decimals places, which may be at most 9. Trailing zeros are dropped,
+ * Rounds a finite number to @decimals places, but to 9 at most. Trailing zeros are dropped,
  * except for one directly after the point.
  */
 void text_number(struct text *text, double number, unsigned int decimals);

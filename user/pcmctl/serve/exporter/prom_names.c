@@ -199,7 +199,7 @@ static const struct rule {
 		.level = AT_LEAF,
 		.family.name = "pcmon_latency_seconds",
 		.family.help = "The mean time in each queue, which 'pcmctl list' explains.",
-		.family.decimals = 10,
+		.family.decimals = 9,
 		.labels = { "queue" },
 		.scale = 1e-9,
 	},
