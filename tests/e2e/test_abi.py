@@ -74,7 +74,7 @@ def test_a_break_fails_and_cannot_be_recorded(tree, path, old, new, named):
 
 
 @pytest.mark.parametrize("path, old, new", [
-    (UAPI, "\tPCMON_REASON_ALTERED,\n", "\tPCMON_REASON_ALTERED,\n\tPCMON_REASON_X,\n"),
+    (UAPI, "\tPCMON_REASON_NO_ROOM,\n", "\tPCMON_REASON_NO_ROOM,\n\tPCMON_REASON_X,\n"),
     (UAPI, "\tPCMON_A_END_CAUSE,\n", "\tPCMON_A_END_CAUSE,\n\tPCMON_A_END_X,\n"),
     (UAPI, "#define PCMON_REVISION\t", "#define PCMON_REVISION\t1"),
     (HEADER, "};\n\n/* A subscription has", "\tuint64_t more;\n};\n\n/* A subscription has"),

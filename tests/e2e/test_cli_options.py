@@ -10,8 +10,8 @@ import pytest
 from common import REPO
 from recordings import pcmctl
 
-COMMANDS = ["watch", "top", "raw", "record", "report", "diff", "regions", "serve", "topology",
-            "list", "list events", "status", "doctor", "selftest", "reset"]
+COMMANDS = ["watch", "top", "diagnose", "raw", "record", "report", "diff", "regions", "serve",
+            "topology", "list", "list events", "status", "doctor", "selftest", "reset"]
 RECORDING = REPO / "tests/data/version1.pcmon"
 
 

@@ -9,7 +9,7 @@ import pytest
 from recordings import DISTURBED, ORIGIN_NS, samples, synthesize
 from test_report import BURSTY, browse, bursts, figures, prose, run
 from test_report_gaps import mean_of, record, report, section
-from traffic import devices, flows, one_cpu, two_sockets
+from traffic import devices, flows, near, one_cpu, two_sockets
 
 NIC, GPU = "0000:17:00.0", "0000:31:00.0"  # on icx-1s-nvme
 STORAGE_NIC, SWITCHED_NIC, NARROW_GPU = "0000:39:00.0", "0000:0c:00.0", "0000:26:00.0"
@@ -104,9 +104,11 @@ def test_the_page_has_a_devices_bytes_misses_and_latency_on_one_time_axis(guest,
         ("Misses", ["iotlb_miss (stack)"]), ("Latency", ["write_latency (stack)"])]
     assert [plot["hasTimeAxis"] for plot in nic["plots"]] == [False, False, False, True]
     assert len({plot["x"] for plot in nic["plots"]}) == 1
-    assert [re.sub(r"\?|, estimated", "", line) for line in nic["tip"][1:]] == [
-        "inbound_write: 8 GB/s", "iotlb_miss_ratio (stack): 5%", "ddio_write misses (socket): 100%",
-        "iotlb_miss (stack): 50 k/s", "write_latency (stack): 1.5 us"]
+    tips = [re.match(r"(.*): \??([\d.]+) ?([^,]*)", line).groups() for line in nic["tip"][1:]]
+    assert [(name, float(number), unit) for name, number, unit in tips] == [
+        ("inbound_write", 8, "GB/s"), ("iotlb_miss_ratio (stack)", near(5), "%"),
+        ("ddio_write misses (socket)", 100, "%"), ("iotlb_miss (stack)", near(50), "k/s"),
+        ("write_latency (stack)", near(1.5), "us")]
     assert not [one for one in rest if GPU in one["text"]]
 
     report(path, "--html", "--all", "-o", page)
@@ -121,7 +123,8 @@ def test_the_json_summary_has_the_statistics_and_the_bursts(tmp_path):
     assert found["recording"] == {
         "host": "synthetic", "cpu_name": "Synthetic Xeon", "views": ["pcie"],
         "time": "2023-11-14T23:36:40.000Z", "start_ns": ORIGIN_NS, "end_ns": ORIGIN_NS + 50_000_000,
-        "interval_ns": 20_000, "longest_ns": 20_000, "samples": 2500, "lost": 0, "slowed": 0}
+        "interval_ns": 20_000, "longest_ns": 20_000, "samples": 2500, "lost": 0, "slowed": 0,
+        "recorded_ns": 50_000_000, "firings_ns": []}
     port, system = found["rows"]
     assert (port["busy"], port["devices"][0]["kernel_names"]) == (True, ["eth0"])
     assert (system["scope"], system["metrics"]["inbound_write"]["mean"]) == ("system", 1416e6)

@@ -74,7 +74,7 @@ def test_merged_views_share_rows_and_fit_the_table(guest):
 
 def test_list_names_every_metric_that_watch_prints(guest):
     (sample,) = watch(guest, "-n 1 -i 0.2",
-                      views="pcie,iio,queue,latency,ddio,numa,memory,upi,power,cpu")
+                      views="pcie,devices,iio,queue,latency,ddio,numa,memory,upi,power,cpu")
     listed = re.findall(r"^  (\w+) ", guest.run("pcmctl list").stdout, re.MULTILINE)
     assert set(listed) == {name for row in sample["rows"] for name in row["metrics"]}
 

@@ -108,7 +108,7 @@ def case_what_the_module_does_not_know_it_refuses(client):
     ask(client, request())
     for payload in (u32("sub.", 0), u64("sub.sent", 0), u32("sub.batch", 0),
                     attribute("sub.batch", bytes(12)), attribute("sub.split", bytes(4)),
-                    request(more=u32("request.", 0)), request(more=u32("request.mode", 6)),
+                    request(more=u32("request.", 0)), request(more=u32("request.mode", 7)),
                     attribute("sub.request", attribute("request.metric", b"inbound_write\0")),
                     attribute("sub.threshold", u32("threshold.", 0), NESTED), b"\1\0"):
         assert refusal(ask, client, request() + payload)[0] in (errno.EINVAL, errno.ERANGE)
