@@ -84,6 +84,7 @@ struct pcmon_event_checks {
  * @unreadable: A read of it has failed.
  * @needs_few_slices: It is reliable, so the event needs only an occasional time slice. This is
  *	also read under the machine's lock.
+ * @beside_peers: A detector was active when the box last got a schedule.
  * @reading: Its latest reading.
  * @ticks: All that it has gained, plus one.
  * @tracking: How well it tracks the event, and the estimates that come from it.
@@ -93,6 +94,7 @@ struct pcmon_tracker {
 	bool has_known_unit;
 	bool unreadable;
 	bool needs_few_slices;
+	bool beside_peers;
 	u64 reading;
 	u64 ticks;
 	struct pcmon_tracking tracking;

@@ -152,17 +152,27 @@ static bool has_active_detector(const struct pcmon_schedule *schedule)
 	return false;
 }
 
-static void start(struct pcmon_box *box, const struct pcmon_schedule *schedule,
-		  struct pcmon_hw_event *hw_event)
+/*
+ * The free-running counter may include the peer traffic that a detector has found. Occasional time
+ * slices can all fall between its bursts, so the counter must prove itself again with regular ones.
+ */
+static void follow_detectors(struct pcmon_box *box, struct pcmon_hw_event *hw_event, bool active)
+{
+	struct pcmon_tracker *tracker = hw_event->tracker;
+
+	if (active && !(tracker->beside_peers && hw_event->tracked)) {
+		pcmon_tracking_require_proof(&tracker->tracking);
+		set_few_slices(box, tracker, false);
+	}
+	tracker->beside_peers = active;
+}
+
+static void start(struct pcmon_box *box, struct pcmon_hw_event *hw_event)
 {
 	struct pcmon_tracker *tracker = hw_event->tracker;
 
 	if (!read_register(box, hw_event, &tracker->reading))
 		return;
-
-	/* The free-running counter may include the peer traffic that a detector has found. */
-	if (has_active_detector(schedule))
-		pcmon_tracking_require_proof(&tracker->tracking);
 
 	/* A count of 0 stands for a failed read. */
 	tracker->ticks = 1;
@@ -178,7 +188,13 @@ void pcmon_tracked_events_switch(struct pcmon_box *box, const struct pcmon_sched
 	for (i = 0; schedule && i < schedule->mux.event_count; i++)
 		if (schedule->hw_events[i]->tracked && !is_tracked_in(next, schedule->hw_events[i]))
 			stop(schedule->hw_events[i]);
-	for (i = 0; next && !box->socket->offline && i < next->mux.event_count; i++)
-		if (!next->hw_events[i]->tracked && is_tracked_in(next, next->hw_events[i]))
-			start(box, next, next->hw_events[i]);
+	for (i = 0; next && !box->socket->offline && i < next->mux.event_count; i++) {
+		struct pcmon_hw_event *hw_event = next->hw_events[i];
+
+		if (!is_tracked_in(next, hw_event))
+			continue;
+		follow_detectors(box, hw_event, has_active_detector(next));
+		if (!hw_event->tracked)
+			start(box, hw_event);
+	}
 }
