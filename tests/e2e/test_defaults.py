@@ -56,6 +56,10 @@ FIXED_SEEDS = [
     463325476,  # a burst of tracked writes ends in the first rotation of a recording
     294760717,  # Linux finds a busy device again just before a sample ends
     860869848,  # another reader's pins leave a hole in a steady flow
+    932916239,  # a tracked port's own bursts to a peer are found after tracking has begun
+    547973226,  # a port's writes and its completions to a peer begin together
+    453389800,  # bursts of tracked writes beside peer traffic, while a link retrains
+    791084515,  # pcm-iio while Linux forgets a stack's last root port and finds it again
 ]
 SEEDS = [int(word) for word in os.environ.get("SEEDS", "").split()] or FIXED_SEEDS
 LONG_SECONDS = float(os.environ.get("SEEDED_SECONDS", 1800))

@@ -85,6 +85,11 @@ static double share_of_part(struct report *report, const struct pcmon_node *node
 	value = value_at(report, node, metric);
 	if (!(value > 0))
 		return value;
+	if (!parts) {
+		pcm_explain(report->run,
+			    "a device moved bytes while Linux did not list it, on an unknown part");
+		return 0;
+	}
 	if (!(owner->flags & (PCMON_NODE_UNATTRIBUTED | PCMON_NODE_UNMAPPED)) ||
 	    parts == 1U << first)
 		return part == first ? value : 0;
