@@ -289,7 +289,7 @@ void pcmon_subscriptions_add_device(struct pci_dev *dev)
 
 /*
  * Call this when Linux has removed a function. Its bridge may go next, so nothing may read its
- * config space from now on.
+ * config space once this has returned.
  */
 void pcmon_subscriptions_remove_device(const struct pci_dev *dev)
 {

@@ -241,14 +241,21 @@ void pcmon_link_watch_stop(struct pcmon_link_watch *watch)
 	free_links(&watch->links);
 }
 
-/* Stops watching the link above a function that has been removed. */
+/*
+ * Stops watching the link above a function that has been removed. The link is read a last time,
+ * since it may have retrained since the previous check.
+ */
 void pcmon_link_watch_forget(struct pcmon_link_watch *watch, const struct pci_dev *dev)
 {
 	struct watched_link *link, *next;
 
 	mutex_lock(&watch->lock);
-	list_for_each_entry_safe(link, next, &watch->links, list)
-		if (link->state.dev == dev)
-			free_link(link);
+	list_for_each_entry_safe(link, next, &watch->links, list) {
+		if (link->state.dev != dev)
+			continue;
+		if (!READ_ONCE(pcmon_machine.halted))
+			check_link(watch, link, ktime_get_ns());
+		free_link(link);
+	}
 	mutex_unlock(&watch->lock);
 }

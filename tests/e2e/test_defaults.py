@@ -60,6 +60,7 @@ FIXED_SEEDS = [
     547973226,  # a port's writes and its completions to a peer begin together
     453389800,  # bursts of tracked writes beside peer traffic, while a link retrains
     791084515,  # pcm-iio while Linux forgets a stack's last root port and finds it again
+    300163440,  # a link retrains just before Linux forgets its device
 ]
 SEEDS = [int(word) for word in os.environ.get("SEEDS", "").split()] or FIXED_SEEDS
 LONG_SECONDS = float(os.environ.get("SEEDED_SECONDS", 1800))
