@@ -113,6 +113,19 @@ static long double missed_counts(const struct pcmon_series *series)
 }
 
 /*
+ * An idle unattributed port is exported as an exact 0, and its gaps are hidden. If a scrape finds its
+ * first bytes before the session does, they must not pass for exact.
+ */
+static void end_idleness(const struct total *total)
+{
+	if (!total->gaps[GAP_ESTIMATED] || !total->gaps[GAP_ESTIMATED]->hidden)
+		return;
+	pcmon_value_degrade(&total->amount->quality, PCMON_STATUS_ESTIMATED, NULL);
+	for (enum gap gap = 0; gap < GAP_KINDS; gap++)
+		total->gaps[gap]->hidden = false;
+}
+
+/*
  * Adds a series of the scrape reader. Prometheus takes a counter to be current at the scrape, so
  * there the missed counts are added too. A counter must not fall, so any excess is repaid later.
  */
@@ -127,6 +140,8 @@ static void add_at_scrape(struct total *total, const struct pcmon_series *series
 	counts = gain + missed - total->ahead;
 	if (counts < 0)
 		counts = 0;
+	if (counts > 0)
+		end_idleness(total);
 	total->ahead += counts - gain;
 	add_gain(total, last_added, series, counts, prom_series_add);
 }
