@@ -76,6 +76,7 @@ static void widen(double *least, double *most, double capacity)
 /*
  * Adds a span in which the link had one of the states from @first to @last. Returns the state with
  * the most capacity and, among equals, the earliest, so that no flag shows before its cause is sure.
+ * Lanes that were seen to be lost stay so until they are seen again.
  */
 static const struct link_state *add_span(struct link_history *history, size_t first, size_t last,
 					 double seconds)
@@ -88,7 +89,8 @@ static const struct link_state *add_span(struct link_history *history, size_t fi
 		const struct link_state *state = &history->changes[i].state;
 
 		widen(&span->least, &span->most, state->link.capacity);
-		if (state->link.capacity > best->link.capacity)
+		if (state->link.capacity > best->link.capacity &&
+		    !(history->changes[first].state.flags & ~state->flags & PCMON_LINK_DEGRADED))
 			best = state;
 	}
 	widen(&history->least, &history->most, span->least);
