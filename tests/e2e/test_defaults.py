@@ -61,6 +61,8 @@ FIXED_SEEDS = [
     453389800,  # bursts of tracked writes beside peer traffic, while a link retrains
     791084515,  # pcm-iio while Linux forgets a stack's last root port and finds it again
     300163440,  # a link retrains just before Linux forgets its device
+    270912096,  # a scrape is the first to see the bytes of a device that Linux has forgotten
+    893372487,  # a link regains its lanes between two polls, in a recording at 1 ms
 ]
 SEEDS = [int(word) for word in os.environ.get("SEEDS", "").split()] or FIXED_SEEDS
 LONG_SECONDS = float(os.environ.get("SEEDED_SECONDS", 1800))

@@ -41,6 +41,9 @@ class Trial:
                                       for (device, metric), _ in flows)).split()
         for ((device, metric), curve), count in zip(flows, counts):
             doubt = timeline.doubt * sum(curve.jumps(0, timeline.end)) + len(curve.times)
+            # A device's flows end at some moment during the command that pulls it out.
+            doubt += sum((span.end - span.start) * max(curve.between(0, span.start))
+                         for step, span in timeline.steps("pull") if step.target is device)
             assert abs(curve.integral(0, timeline.end) - int(count)) <= doubt, \
                 f"the timeline is wrong about {metric} of {device.address}"
 
