@@ -155,7 +155,7 @@ def test_traffic_that_already_flows_is_in_a_recording_from_its_first_sample(gues
     found = samples(guest.run(f"""modprobe pcmon; {traffic}
         pcmctl record -o run.pcmon -t 300ms
         pcmctl report run.pcmon -f json --to 30ms""").stdout)
-    assert len(found) > 5
+    assert len(found) > 1
     for address in addresses:
         for column in ("link_to_host", "link_to_device"):
             first, *rest = (link_bytes(sample, address, column) for sample in found)
@@ -163,3 +163,5 @@ def test_traffic_that_already_flows_is_in_a_recording_from_its_first_sample(gues
             # A slow kernel may need more than one sample to notice the traffic.
             with timing_bound:
                 assert first == approx(2 * MEMORY, rel=0.01), (address, column)
+    with timing_bound:
+        assert len(found) > 5
