@@ -117,7 +117,7 @@ void pcmon_series_total_peaks(const struct pcmon_series *series, const struct pc
 	const struct pcmon_peak_state *state = state_of(series);
 
 	pcmon_series_total(series, metric, node, &peaks->peak);
-	rate_to_peak(series, &state->overall, metric, peaks->peak.value * 1e9 / (double)series->age_ns,
-		     &peaks->peak);
+	rate_to_peak(series, &state->overall, metric,
+		     peaks->peak.value * 1e9 / (double)series->age_ns, &peaks->peak);
 	derive_above(series, state->above, state->threshold_ever_changed, peaks);
 }

@@ -201,7 +201,7 @@ static void hold(struct gaps *gaps, const struct frame *frame)
 				frame->rows[row]->cells[field].value;
 	}
 	sample->earlier = gaps->latest;
-	if (gaps->latest)
+	if (gaps->oldest)
 		gaps->latest->later = sample;
 	else
 		gaps->oldest = sample;

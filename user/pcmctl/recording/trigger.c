@@ -132,7 +132,7 @@ static bool may_still_hold(const struct trigger *trigger, const struct frame *fr
 {
 	const struct row *found = trigger->found;
 
-	for (size_t i = 0; i < frame->row_count; i++) {
+	for (size_t i = 0; found && i < frame->row_count; i++) {
 		const struct row *row = frame->rows[i];
 
 		if (row->node == found->node && row->socket == found->socket &&
