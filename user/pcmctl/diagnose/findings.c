@@ -205,9 +205,8 @@ void text_findings(struct text *text, const struct findings *findings)
 		add_unchecked(text, findings);
 }
 
-static void put_finding(struct text *text, const struct finding *finding)
+void finding_put_members(struct text *text, const struct finding *finding)
 {
-	json_open(text, NULL, '{');
 	json_put_word(text, "id", finding->id);
 	json_put_word(text, "severity", severity_name(finding->severity));
 	json_open(text, "devices", '[');
@@ -217,6 +216,12 @@ static void put_finding(struct text *text, const struct finding *finding)
 	json_put_string(text, "summary", finding->summary);
 	json_put_words(text, "evidence", finding->evidence, '\n');
 	json_put_string(text, "advice", finding->advice);
+}
+
+static void put_finding(struct text *text, const struct finding *finding)
+{
+	json_open(text, NULL, '{');
+	finding_put_members(text, finding);
 	json_open(text, "holders", '[');
 	for (size_t i = 0; i < finding->holder_count; i++) {
 		const struct finding_holder *holder = &finding->holders[i];

@@ -90,5 +90,7 @@ void text_findings_headline(struct text *text, const struct findings *findings);
 void text_findings(struct text *text, const struct findings *findings);
 /* Adds the members "findings" and "unchecked" to an open JSON object. */
 void findings_put_json(struct text *text, const struct findings *findings);
+/* Adds a finding's id, severity, devices, summary, evidence and advice to an open JSON object. */
+void finding_put_members(struct text *text, const struct finding *finding);
 
 #endif

@@ -51,19 +51,9 @@ static void put_side(struct text *text, const char *key, const struct side *side
 
 static void put_finding(struct text *text, const struct finding_change *change)
 {
-	const struct finding *finding = change->finding;
-
 	json_open(text, NULL, '{');
 	json_put_word(text, "change", fate_names[change->fate]);
-	json_put_word(text, "id", finding->id);
-	json_put_word(text, "severity", severity_name(finding->severity));
-	json_open(text, "devices", '[');
-	for (size_t i = 0; i < finding->device_count; i++)
-		json_put_string(text, NULL, finding->devices[i].address);
-	json_close(text, ']');
-	json_put_string(text, "summary", finding->summary);
-	json_put_words(text, "evidence", finding->evidence, '\n');
-	json_put_string(text, "advice", finding->advice);
+	finding_put_members(text, change->finding);
 	json_close(text, '}');
 }
 
