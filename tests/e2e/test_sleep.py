@@ -14,12 +14,14 @@ WATCH = "pcmctl watch pcie --format json --metrics inbound_write"
 
 @one_cpu("skx-1s")
 def test_a_stepped_wall_clock_changes_only_the_time_shown(guest):
+    """`date -s` also drops the fraction of a second, so the test starts on a whole one."""
     address = devices(guest)[0].address
     found = samples(guest.run(f"""modprobe pcmon; {flows({(address, "inbound_write"): RATE})}
+        date -s @$(date +%s) >/dev/null
         {WATCH} --count 3 & sleep 1.5; date -s @$(($(date +%s) - 3600)) >/dev/null; wait
         date -s @$(($(date +%s) + 3600)) >/dev/null""").stdout)
     first, second, _ = (datetime.fromisoformat(sample["time"]) for sample in found)
-    assert (second - first).total_seconds() == pytest.approx(-3599, abs=1)
+    assert (second - first).total_seconds() == pytest.approx(-3599.5, abs=0.25)
     for sample in found:
         got = cell(sample, address, "inbound_write")
         assert (seconds(sample), got["value"], got["status"]) == (near(1), near(RATE), "exact")
