@@ -48,7 +48,10 @@ def _cpu(machine: Machine) -> list[str]:
     cpu = (f"Skylake-Server,check=off,family={family},model={model},stepping={stepping},"
            f"vendor={machine.vendor},hypervisor={'on' if machine.hypervisor else 'off'},"
            # The string instructions and AVX that libc would pick are the slowest to emulate.
-           "erms=off,avx=off,avx2=off,fma=off,f16c=off")
+           "erms=off,avx=off,avx2=off,fma=off,f16c=off,"
+           # QEMU 7.2's cmpxchg16b can leave stray bits in the flags. If an interrupt follows, its
+           # return loads them, and Linux panics on a trap flag that it never set.
+           "cx16=off")
     return ["-cpu", cpu, "-smp",
             f"sockets={machine.sockets},dies={machine.dies},"
             f"cores={machine.cores // machine.dies},threads={machine.threads}"]
