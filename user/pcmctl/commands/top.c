@@ -244,8 +244,8 @@ static int run(int argc, char **argv)
 {
 	struct top top = {
 		.options.session.interval_ns = NS_PER_S,
-		.waits = { [WAIT_SESSION].events = POLLIN,
-			   [WAIT_SIGNAL].events = POLLIN,
+		.waits = { [WAIT_SESSION] = { .events = POLLIN },
+			   [WAIT_SIGNAL] = { .events = POLLIN },
 			   [WAIT_KEYS] = { .fd = STDIN_FILENO, .events = POLLIN } },
 	};
 	int status = parse_arguments(&top, argc, argv);

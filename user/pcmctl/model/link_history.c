@@ -152,20 +152,20 @@ void link_history_select(struct link_history *history, uint64_t start_ns, uint64
 
 bool link_history_allow_for(struct link_history *history, double bytes)
 {
-	struct link_state *main = &history->main;
+	struct link_state *state = &history->main;
 	double room = 0, seconds = 0, unseen;
 
 	for (size_t i = 0; i < history->span_count; i++) {
 		room += history->spans[i].most * history->spans[i].seconds;
 		seconds += history->spans[i].seconds;
 	}
-	unseen = main->max_capacity * (seconds < UNSEEN_SECONDS ? seconds : UNSEEN_SECONDS);
-	if (main->max_capacity <= history->most || bytes <= FULL_LINK_SHARE * room ||
+	unseen = state->max_capacity * (seconds < UNSEEN_SECONDS ? seconds : UNSEEN_SECONDS);
+	if (state->max_capacity <= history->most || bytes <= FULL_LINK_SHARE * room ||
 	    bytes > FULL_LINK_SHARE * room + unseen)
 		return false;
-	main->link.capacity = main->max_capacity;
-	main->flags &= ~PCMON_LINK_SLOW;
-	history->most = main->max_capacity;
+	state->link.capacity = state->max_capacity;
+	state->flags &= ~PCMON_LINK_SLOW;
+	history->most = state->max_capacity;
 	history->spans[0] = (struct link_span){ seconds, history->least, history->most };
 	history->span_count = 1;
 	history->steady = false;

@@ -109,9 +109,9 @@ int run_loop(const struct run_loop_options *options, const struct consumer *cons
 	struct run run = {
 		.options = options,
 		.consumer = consumer,
-		.waits = { [WAIT_SESSION].events = POLLIN,
-			   [WAIT_SIGNAL].events = POLLIN,
-			   [WAIT_OUTPUT].fd = consumer->output_fd },
+		.waits = { [WAIT_SESSION] = { .events = POLLIN },
+			   [WAIT_SIGNAL] = { .events = POLLIN },
+			   [WAIT_OUTPUT] = { .fd = consumer->output_fd } },
 	};
 	int status = signals_catch(&run.waits[WAIT_SIGNAL].fd);
 
