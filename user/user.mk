@@ -38,7 +38,7 @@ USER_CPPFLAGS := -std=gnu11 -D_GNU_SOURCE -DPCMON_VERSION='"$(VERSION)"' \
 # llrint() becomes one instruction, and libm, which costs memory, need not be loaded.
 USER_CPPFLAGS += -fno-math-errno
 USER_WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes $(WERROR)
-LIB_LIBS := $(call pkg_config,--libs,$(LIB_NEEDS))
+LIB_LIBS := $(call pkg_config,--libs,$(LIB_NEEDS)) -lpthread
 # libcsv has no pkg-config file.
 PCMCTL_LIBS := -Wl,--as-needed $(call pkg_config,--libs,$(PCMCTL_NEEDS)) -lcsv -lm -ldl -lpthread
 SERVE_LIBS := $(call pkg_config,--libs,$(SERVE_NEEDS))

@@ -13,6 +13,7 @@
  */
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "last_error.h"
@@ -101,7 +102,7 @@ int region_thread_new(const struct region_schedule *schedule, struct region_file
 		return pcmon_fail_memory();
 	thread->file = file;
 	thread->origin_ns = origin_ns;
-	thread->id = gettid();
+	thread->id = (pid_t)syscall(SYS_gettid);
 	thread->seed = clock_now_ns();
 	thread->current = thread->sets;
 	thread->rows.row_size =

@@ -138,6 +138,16 @@ void nvml_close(struct nvml *nvml)
 	free(nvml);
 }
 
+static void init_monotonic_condition(pthread_cond_t *condition)
+{
+	pthread_condattr_t attributes;
+
+	pthread_condattr_init(&attributes);
+	pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
+	pthread_cond_init(condition, &attributes);
+	pthread_condattr_destroy(&attributes);
+}
+
 struct gpu *gpu_open(struct nvml *nvml, const char *address)
 {
 	struct gpu *gpu;
@@ -149,7 +159,7 @@ struct gpu *gpu_open(struct nvml *nvml, const char *address)
 	gpu->nvml = nvml;
 	gpu->device = device;
 	pthread_mutex_init(&gpu->lock, NULL);
-	pthread_cond_init(&gpu->stop, NULL);
+	init_monotonic_condition(&gpu->stop);
 	return gpu;
 }
 
@@ -270,8 +280,8 @@ static void *follow(void *context)
 		(gpu->has_counters ? add_counts : sample_rates)(gpu);
 		due_ns = monotonic_ns() + period_ns;
 		if (!gpu->stopping)
-			pthread_cond_clockwait(
-				&gpu->stop, &gpu->lock, CLOCK_MONOTONIC,
+			pthread_cond_timedwait(
+				&gpu->stop, &gpu->lock,
 				&(struct timespec){ .tv_sec = (time_t)(due_ns / NS_PER_S),
 						    .tv_nsec = (long)(due_ns % NS_PER_S) });
 	}
