@@ -8,12 +8,12 @@
 
 #include <net/genetlink.h>
 
-/* These run under the machine's lock, in pre_doit and in a handler. @attr may be NULL. */
-void pcmon_extack_prepare(struct genl_info *info, struct sk_buff *request);
+/* Call this before a handler. */
+void pcmon_extack_prepare(struct genl_info *info);
+/* A handler calls this when it refuses a request. @attr may be NULL. */
 __printf(3, 4) void pcmon_extack_format(struct genl_info *info, const struct nlattr *attr,
 					const char *format, ...);
-
-/* Call this once the family is unregistered. */
-void pcmon_extack_exit(void);
+/* Call this with the handler's result, and return what it returns to the netlink core. */
+int pcmon_extack_finish(struct sk_buff *request, struct genl_info *info, int err);
 
 #endif

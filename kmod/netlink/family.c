@@ -17,6 +17,16 @@ static u8 command_of(const struct nlmsghdr *header)
 	return ((const struct genlmsghdr *)nlmsg_data(header))->cmd;
 }
 
+/* The netlink core has already refused a command that is not in the table. */
+static const struct genl_split_ops *operation_of(const struct nlmsghdr *header)
+{
+	const struct genl_split_ops *op = pcmon_nl_ops;
+
+	while (op->cmd != command_of(header))
+		op++;
+	return op;
+}
+
 /* Anyone may send a command that is not listed here, but can change only their own subscriptions. */
 static int check_permission(const struct sk_buff *skb, u8 command, struct netlink_ext_ack *extack)
 {
@@ -41,20 +51,17 @@ static int check_permission(const struct sk_buff *skb, u8 command, struct netlin
 	}
 }
 
-static int pre_doit(const struct genl_split_ops *ops, struct sk_buff *skb, struct genl_info *info)
+static int locked_doit(struct sk_buff *skb, struct genl_info *info)
 {
-	int err = check_permission(skb, ops->cmd, info->extack);
+	int err = check_permission(skb, info->genlhdr->cmd, info->extack);
 
 	if (err)
 		return err;
+	pcmon_extack_prepare(info);
 	mutex_lock(&pcmon_machine.lock);
-	pcmon_extack_prepare(info, skb);
-	return 0;
-}
-
-static void post_doit(const struct genl_split_ops *ops, struct sk_buff *skb, struct genl_info *info)
-{
+	err = operation_of(info->nlhdr)->doit(skb, info);
 	mutex_unlock(&pcmon_machine.lock);
+	return pcmon_extack_finish(skb, info, err);
 }
 
 static int start_dump(struct netlink_callback *cb)
@@ -66,13 +73,10 @@ static int start_dump(struct netlink_callback *cb)
 /* Runs a dump's handler. The lock is not kept between calls, since the client sets their pace. */
 static int locked_dumpit(struct sk_buff *skb, struct netlink_callback *cb)
 {
-	const struct genl_split_ops *op = pcmon_nl_ops;
 	int err;
 
-	while (op->cmd != command_of(cb->nlh))
-		op++;
 	mutex_lock(&pcmon_machine.lock);
-	err = op->dumpit(skb, cb);
+	err = operation_of(cb->nlh)->dumpit(skb, cb);
 	mutex_unlock(&pcmon_machine.lock);
 
 	/* A message that does not fit is left for the next call, unless it is the first. */
@@ -153,7 +157,7 @@ static void __init convert_operation(struct genl_ops *to, const struct genl_spli
 	to->policy = from->policy ? from->policy : no_attributes;
 	to->maxattr = from->policy ? from->maxattr : ARRAY_SIZE(no_attributes) - 1;
 	if (from->flags & GENL_CMD_CAP_DO) {
-		to->doit = from->doit;
+		to->doit = locked_doit;
 	} else {
 		to->start = start_dump;
 		to->dumpit = locked_dumpit;
@@ -169,8 +173,6 @@ struct genl_family pcmon_family = {
 	.version = PCMON_FAMILY_VERSION,
 	.module = THIS_MODULE,
 	.parallel_ops = true,
-	.pre_doit = pre_doit,
-	.post_doit = post_doit,
 	.ops = operations,
 	.n_ops = ARRAY_SIZE(operations),
 };

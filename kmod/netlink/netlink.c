@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Starts and stops the parts of this folder in the right order. */
 
-#include "extack.h"
 #include "family.h"
 #include "netlink.h"
 #include "subscriber.h"
@@ -27,6 +26,5 @@ void pcmon_netlink_exit(void)
 	mutex_unlock(&pcmon_machine.lock);
 	pcmon_subscriptions_exit();
 	pcmon_family_unregister();
-	pcmon_extack_exit();
 	pcmon_subscribers_exit();
 }
