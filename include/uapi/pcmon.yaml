@@ -20,6 +20,7 @@ doc: |
 
   A reader has CAP_PERFMON or CAP_SYS_ADMIN, or is in the group that the module's parameter
   reader_group names. Both the sender of a request and whoever opened its socket must qualify.
+  Outside the initial network namespace, only a reader may ask about the machine.
 
 definitions:
   - name: revision

@@ -27,28 +27,33 @@ static const struct genl_split_ops *operation_of(const struct nlmsghdr *header)
 	return op;
 }
 
-/* Anyone may send a command that is not listed here, but can change only their own subscriptions. */
 static int check_permission(const struct sk_buff *skb, u8 command, struct netlink_ext_ack *extack)
 {
 	switch (command) {
-	case PCMON_CMD_SUBSCRIBE:
-	case PCMON_CMD_GET_SUBSCRIPTIONS:
-	case PCMON_CMD_GET_BOXES:
-	case PCMON_CMD_MEASURE_MAP:
-		if (pcmon_may_read(skb))
+	case PCMON_CMD_UNSUBSCRIBE:
+	case PCMON_CMD_REQUEST_SAMPLE:
+	case PCMON_CMD_SET_THRESHOLDS:
+		/* These reach only the subscriptions of the sender's own socket. */
+		return 0;
+	case PCMON_CMD_GET_INFO:
+	case PCMON_CMD_GET_NODES:
+	case PCMON_CMD_GET_METRICS:
+	case PCMON_CMD_GET_SAMPLERS:
+		if (pcmon_may_list(skb))
 			return 0;
-		NL_SET_ERR_MSG(
-			extack,
-			"this needs CAP_PERFMON or CAP_SYS_ADMIN, or the module's reader_group");
-		return -EPERM;
+		break;
 	case PCMON_CMD_RESET:
 		if (pcmon_may_administer(skb))
 			return 0;
 		NL_SET_ERR_MSG(extack, "this needs CAP_SYS_ADMIN");
 		return -EPERM;
 	default:
-		return 0;
+		if (pcmon_may_read(skb))
+			return 0;
 	}
+	NL_SET_ERR_MSG(extack,
+		       "this needs CAP_PERFMON or CAP_SYS_ADMIN, or the module's reader_group");
+	return -EPERM;
 }
 
 static int locked_doit(struct sk_buff *skb, struct genl_info *info)
@@ -165,13 +170,14 @@ static void __init convert_operation(struct genl_ops *to, const struct genl_spli
 }
 
 /*
- * The family exists only in the initial network namespace. It has no multicast group, because on
- * older kernels anyone could join one.
+ * The family exists in every network namespace, and permission.c decides who gets an answer. It has
+ * no multicast group, because on older kernels anyone could join one.
  */
 struct genl_family pcmon_family = {
 	.name = PCMON_FAMILY_NAME,
 	.version = PCMON_FAMILY_VERSION,
 	.module = THIS_MODULE,
+	.netnsok = true,
 	.parallel_ops = true,
 	.ops = operations,
 	.n_ops = ARRAY_SIZE(operations),

@@ -72,6 +72,12 @@ bool pcmon_may_read(const struct sk_buff *skb)
 		capable(CAP_SYS_ADMIN));
 }
 
+/* The machine is described to anyone in the host's network namespace, and elsewhere to readers. */
+bool pcmon_may_list(const struct sk_buff *skb)
+{
+	return net_eq(sock_net(NETLINK_CB(skb).sk), &init_net) || pcmon_may_read(skb);
+}
+
 /* This is checked for every new subscription, so a negative answer must not be audited. */
 bool pcmon_may_administer(const struct sk_buff *skb)
 {

@@ -11,6 +11,7 @@
 struct sk_buff;
 
 /* Call these in the context of the process that sent the request. */
+bool pcmon_may_list(const struct sk_buff *skb);
 bool pcmon_may_read(const struct sk_buff *skb);
 bool pcmon_may_administer(const struct sk_buff *skb);
 

@@ -22,8 +22,9 @@
 /**
  * struct subscriber - the netlink end of one subscription
  * @reader: What the subscription sees of it.
- * @sock: Its socket. This holds a reference, because a port id can pass to another socket.
- * @port: The socket's port id.
+ * @sock: Its socket. This holds a reference, because a port id can pass to another socket. The
+ *	socket in turn keeps its network namespace alive.
+ * @port: The socket's port id, which is unique only within that namespace.
  * @msg: The datagram into which its samples are being written.
  */
 struct subscriber {
@@ -182,8 +183,7 @@ static int socket_closed(struct notifier_block *block, unsigned long event, void
 	const struct netlink_notify *notice = data;
 	struct pcmon_subscription *sub, *next;
 
-	if (event != NETLINK_URELEASE || notice->protocol != NETLINK_GENERIC ||
-	    !net_eq(notice->net, &init_net))
+	if (event != NETLINK_URELEASE || notice->protocol != NETLINK_GENERIC)
 		return NOTIFY_DONE;
 
 	/* Most sockets belong to other families, and closing them must not wait for our lock. */
@@ -194,7 +194,10 @@ static int socket_closed(struct notifier_block *block, unsigned long event, void
 	list_for_each_entry_safe(sub, next, &pcmon_subscriptions, list) {
 		const struct subscriber *subscriber = subscriber_of(sub->reader);
 
-		/* The port id may already belong to a new socket, whose subscriptions must stay. */
+		/*
+		 * The same port id may belong to a live socket, whose subscriptions must stay: a
+		 * new one, or one in another network namespace.
+		 */
 		if (subscriber->port == notice->portid && sock_flag(subscriber->sock, SOCK_DEAD))
 			pcmon_subscription_remove(sub);
 	}

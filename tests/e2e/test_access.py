@@ -29,6 +29,18 @@ def test_neither_a_user_nor_root_of_a_user_namespace_may_read(guest):
             assert_denied(guest, f"{who} {command}", "CAP_PERFMON")
 
 
+def test_a_network_namespace_keeps_out_only_those_without_permission(guest):
+    address = devices(guest)[0].address
+    guest.run(f"""modprobe pcmon reader_group={READERS}
+        xeonsim flow {address} inbound_write {10**6}""")
+    for who in MEMBER, PERFMON:
+        (sample,) = samples(guest.run(f"unshare -n {who} {WATCH}").stdout)
+        assert cell(sample, address, "inbound_write")["value"] == near(10**6)
+    for who in f"unshare -n {AS_USER}", f"{AS_USER} unshare -rn":
+        for command in WATCH, "pcmctl topology", "pcmctl list", "pcmctl status":
+            assert_denied(guest, f"{who} {command}", "CAP_PERFMON")
+
+
 def test_an_administrator_can_allow_one_group_and_take_that_back(guest):
     guest.run("modprobe pcmon")
     assert_denied(guest, f"{MEMBER} {WATCH}", "CAP_PERFMON")

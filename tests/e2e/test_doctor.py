@@ -63,8 +63,8 @@ def test_containers(guest):
     assert_problem(guest, in_private_mounts(
         "mount -t tmpfs none /lib/modules; container=podman pcmctl doctor"),
         "its host has not loaded", "on the host")
-    assert_problem(guest, "modprobe pcmon; unshare -n pcmctl doctor", "network namespace",
-                   "--network host")
+    assert_problem(guest, f"modprobe pcmon; unshare -n {AS_USER} pcmctl doctor", "no permission",
+                   "CAP_PERFMON")
 
 
 def test_no_permission(guest):

@@ -6,6 +6,7 @@ import traceback
 
 import access_cases
 import limit_cases
+import namespace_cases
 import protocol_cases
 from asking import reload_module
 from spec_client import Client
@@ -23,5 +24,6 @@ def outcome(case):
 
 
 reload_module()
-print(json.dumps({name: outcome(case) for module in (access_cases, limit_cases, protocol_cases)
+MODULES = access_cases, limit_cases, namespace_cases, protocol_cases
+print(json.dumps({name: outcome(case) for module in MODULES
                   for name, case in list(vars(module).items()) if name.startswith("case_")}))

@@ -174,6 +174,11 @@ int doctor_run_checks(void)
 		error = pcmon_get_info(connection, &info);
 	if (error == -ENOENT)
 		diagnose_missing_module(&diagnosis);
+	else if (error == -EPERM)
+		diagnosis_add(
+			&diagnosis, VERDICT_PROBLEM,
+			"give the container CAP_PERFMON or the module's reader_group; root of a user namespace does not count",
+			"no permission to ask the module from this network namespace");
 	else if (error)
 		diagnosis_add(&diagnosis, VERDICT_PROBLEM, "allow netlink sockets to this program",
 			      "%s", pcmon_last_error());

@@ -138,13 +138,11 @@ void diagnose_missing_module(struct diagnosis *diagnosis)
 	if (exists("/sys/module/pcmon/initstate"))
 		diagnosis_add(
 			diagnosis, VERDICT_PROBLEM,
-			"give the container the host's network: --network host, or hostNetwork: true",
-			"the module is loaded, but answers only in the host's network namespace");
+			"upgrade the module, or give the container the host's network",
+			"the module is loaded, but is so old that it answers only in the host's network namespace");
 	else if (!installed_module_field("filename", path, sizeof(path)) && is_container())
-		diagnosis_add(
-			diagnosis, VERDICT_PROBLEM,
-			"run 'sudo modprobe pcmon' on the host, and give the container the host's network",
-			"this is a container, and its host has not loaded the module");
+		diagnosis_add(diagnosis, VERDICT_PROBLEM, "run 'sudo modprobe pcmon' on the host",
+			      "this is a container, and its host has not loaded the module");
 	else if (!*path)
 		explain_missing_file(diagnosis);
 	else if (read_sysfs_line("/proc/sys/kernel", "modules_disabled", disabled,

@@ -57,9 +57,8 @@ int connect_module(struct pcmon **connection, struct pcmon_info **info)
 	struct module_error module_error;
 
 	if (error == -ENOENT)
-		return fail(
-			"%s; load it with 'sudo modprobe pcmon' (a container also needs the host's network), or ask 'pcmctl doctor'",
-			pcmon_last_error());
+		return fail("%s; load it with 'sudo modprobe pcmon', or ask 'pcmctl doctor'",
+			    pcmon_last_error());
 	if (!error)
 		error = pcmon_get_info(*connection, info);
 	if (error)

@@ -18,7 +18,7 @@
 #define UNLOAD_US 250000
 
 static const char no_module[] =
-	"waiting for the pcmon kernel module: load it with 'sudo modprobe pcmon' (a container also needs the host's network)";
+	"waiting for the pcmon kernel module: load it with 'sudo modprobe pcmon'";
 static const char no_room[] =
 	"waiting for another reader to leave, since all subscriptions are taken; 'pcmctl status' lists them";
 
