@@ -59,12 +59,16 @@ class Scrape:
                 for one in self.series if one.name.endswith("_total")}
 
 
+def scrapes_in(output):
+    """Gives the scrapes that a script printed, and what it printed after them."""
+    *parts, rest = re.split(r"--- (\d+)\n", output)
+    return [Scrape(text, int(ns) / 1e9) for text, ns in zip(parts[::2], parts[1::2])], rest
+
+
 def serve(guest, script):
     """Runs a script that starts a server. Gives its scrapes, what it printed last, and stderr."""
     result = guest.run(f"{FUNCTIONS}{script}\nkill $server; wait $server", timeout=300)
-    *parts, rest = re.split(r"--- (\d+)\n", result.stdout)
-    scrapes = [Scrape(text, int(ns) / 1e9) for text, ns in zip(parts[::2], parts[1::2])]
-    return scrapes, rest, result.stderr
+    return *scrapes_in(result.stdout), result.stderr
 
 
 def rate(before, after):
@@ -155,7 +159,7 @@ def test_bytes_stay_exact_over_lost_samples_and_a_reload(guest):
         scrape; xeonsim moved {device.address} inbound_write""")
     waiting, counted, unloaded, reloaded, last = scrapes
     assert [scrape.one("pcmon_up").value for scrape in scrapes] == [0, 1, 0, 1, 1]
-    assert waiting.names == unloaded.names == ALWAYS
+    assert waiting.names == ALWAYS | {"pcmon_uncore_unavailable"} and unloaded.names == ALWAYS
     assert counted.one("pcmon_samples_lost_total").value > 0
     assert reloaded.flow(BYTES, device).value == counted.flow(BYTES, device).value
     # The counters tick once in four bytes.
@@ -261,9 +265,7 @@ def test_a_missing_view_is_left_out_unless_it_is_named(guest):
     assert refused.status == 1 and "no memory controller" in refused.stderr
 
 
-@pytest.mark.parametrize("command, words", [
-    ("setpriv --reuid user pcmctl serve", "CAP_PERFMON"),
-    (f"{PERFMON_ONLY} pcmctl serve --interval 500ms", "CAP_SYS_ADMIN")])
-def test_what_waiting_cannot_mend_ends_it(guest, command, words):
-    result = guest.run(f"modprobe pcmon; {command}", check=False)
-    assert result.status == 1 and "permission denied" in result.stderr and words in result.stderr
+def test_an_interval_that_a_reader_may_not_have_ends_it(guest):
+    status, _, errors = guest.run(f"modprobe pcmon; {PERFMON_ONLY} pcmctl serve --interval 500ms",
+                                  check=False)
+    assert status == 1 and "permission denied" in errors and "CAP_SYS_ADMIN" in errors

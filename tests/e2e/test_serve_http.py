@@ -67,8 +67,11 @@ def serving(*options):
 
 @pytest.fixture
 def server():
-    """Starts a server that times no client out, so that no test can pass by waiting."""
-    with serving("--port=0", "--timeout=1h") as running:
+    """Starts a server that times no client out, so that no test can pass by waiting.
+
+    It leaves out the host's devices, whose series would change between two requests.
+    """
+    with serving("--port=0", "--timeout=1h", "--views=pcie") as running:
         yield running
 
 
@@ -113,12 +116,14 @@ def test_routes_on_one_connection(server):
         reply, text = fetch(client, path="/metrics?x=1",
                             Accept="application/openmetrics-text,text/plain;version=0.0.4;q=0.5")
         assert reply.headers["Content-Type"].startswith("text/plain; version=0.0.4")
-        assert re.findall(r"^\w+", text, re.M) == ["pcmon_up", "pcmon_build_info",
-                                                   "pcmon_samples_lost_total"]
+        assert re.findall(r"^\w+", text, re.M) == [
+            "pcmon_up", "pcmon_build_info", "pcmon_samples_lost_total", "pcmon_uncore_unavailable"]
         kept = client.sock
         head, nothing = fetch(client, "HEAD")
         assert (int(head.headers["Content-Length"]), nothing) == (len(text), "")
         assert "/metrics" in fetch(client, path="/")[1]
+        health, words = fetch(client, path="/healthz", Accept="application/json")
+        assert health.status == 200 and words.startswith("ok\n")
         assert fetch(client, path="/other")[0].status == 404
         assert fetch(client, Accept="application/json")[0].status == 503
         assert client.sock is kept

@@ -7,6 +7,7 @@
 
 bool notes_silenced;
 static char usage_name[64] = "pcmctl";
+static char failure[512];
 
 void set_usage_name(const char *command, const char *program)
 {
@@ -41,7 +42,15 @@ int fail(const char *format, ...)
 	va_start(arguments, format);
 	print_line(false, format, arguments);
 	va_end(arguments);
+	va_start(arguments, format);
+	vsnprintf(failure, sizeof(failure), format, arguments);
+	va_end(arguments);
 	return EXIT_FAILURE;
+}
+
+const char *last_failure(void)
+{
+	return failure;
 }
 
 int fail_usage(const char *format, ...)

@@ -20,6 +20,8 @@ extern bool notes_silenced;
 void note(const char *format, ...) PRINTF_LIKE(1);
 /* Prints one line, and returns EXIT_FAILURE. */
 int fail(const char *format, ...) PRINTF_LIKE(1);
+/* Returns the line that fail() printed last, which may be cut short. */
+const char *last_failure(void);
 /* Prints one line that ends with a pointer to --help, and returns EXIT_USAGE. */
 int fail_usage(const char *format, ...) PRINTF_LIKE(1);
 

@@ -29,8 +29,9 @@
 static const char help[] =
 	"Usage: pcmctl serve [OPTIONS]\n\n"
 	"Samples the machine and serves /metrics for Prometheus. A request with the header\n"
-	"'Accept: application/json' gets the latest sample as JSON instead. If the module is not loaded,\n"
-	"the server waits for it, and it keeps running when the module is reloaded.\n\n"
+	"'Accept: application/json' gets the latest sample as JSON instead. /healthz answers while the\n"
+	"server runs. On a host whose uncore it cannot count, it says why, serves the devices view, and\n"
+	"keeps trying.\n\n"
 	"Options:\n"
 	"  -l, --listen ADDRESS   listen on this address: 0.0.0.0, ::, 192.0.2.7:9738 or [::1]:9738\n"
 	"                         (default 127.0.0.1)\n"
@@ -55,6 +56,7 @@ static const char help[] =
  * @address: Holds the address that --listen gave.
  * @no_peaks: --no-peaks was given.
  * @port_given: A port was given, by --port or --listen.
+ * @obstacle: Why the uncore is not counted, if that is known.
  * @metrics: The Prometheus series.
  * @scrape_reader: Reads the counters at the moment of a scrape.
  * @next_reading_ns: Scrapes before this time reuse the last reading of the counters.
@@ -67,6 +69,7 @@ struct exporter {
 	char address[64];
 	bool no_peaks, port_given;
 
+	struct obstacle obstacle;
 	struct metrics metrics;
 	struct scrape_reader scrape_reader;
 	uint64_t next_reading_ns;
@@ -181,6 +184,8 @@ static int apply_defaults(struct exporter *exporter)
 		return fail_usage("--resolution cannot be longer than the --interval");
 	server->views_optional = !server->session.views;
 	server->peaks_optional = !peaks->resolution_ns;
+	/* The default views include energy, which only an administrator may read more often. */
+	server->outlasts_errors = server->views_optional && interval_ns % NS_PER_S == 0;
 	if (server->views_optional)
 		server->session.views = DEFAULT_VIEWS;
 	if (server->peaks_optional && !exporter->no_peaks)
@@ -224,8 +229,9 @@ static void opened(void *context, struct session *session)
 {
 	struct exporter *exporter = context;
 
-	scrape_reader_open(&exporter->scrape_reader, &exporter->server.session,
-			   session_rows(session)->column_set, &exporter->metrics.totals);
+	if (session_connection(session))
+		scrape_reader_open(&exporter->scrape_reader, &exporter->server.session,
+				   session_rows(session)->column_set, &exporter->metrics.totals);
 }
 
 static void forget_exposition(struct exporter *exporter)
@@ -247,6 +253,11 @@ static void take(void *context, struct session *session, const struct frame *fra
 	pcmon_list_free(samplers);
 	scrape_reader_drain(&exporter->scrape_reader);
 	forget_exposition(exporter);
+	/* pcmon_up and the JSON stand for all the views, so a sample of the devices alone is none. */
+	if (exporter->obstacle.kind) {
+		exporter->metrics.up = false;
+		return;
+	}
 	writer_render(&exporter->writer, frame);
 	body_replace(&exporter->json, &exporter->writer.text);
 }
@@ -266,6 +277,36 @@ static void mark_stale(void *context, bool closed)
 	exporter->writer = (struct writer){ .format = &json_format };
 }
 
+static void obstructed(void *context, const struct obstacle *obstacle)
+{
+	struct exporter *exporter = context;
+
+	exporter->obstacle = *obstacle;
+	forget_exposition(exporter);
+}
+
+static void render_exposition(struct exporter *exporter)
+{
+	const struct text *series = metrics_render(&exporter->metrics, monotonic_ns());
+	struct text text = { 0 }, labels = { 0 };
+
+	if (!exporter->obstacle.kind) {
+		body_replace(&exporter->exposition, series);
+		return;
+	}
+	labels_add(&labels, "reason", obstacle_name(exporter->obstacle.kind));
+	labels_add(&labels, "message", exporter->obstacle.message);
+	text_bytes(&text, series->data, series->length);
+	text_printf(&text,
+		    "# HELP pcmon_uncore_unavailable Why only the series of devices are served.\n"
+		    "# TYPE pcmon_uncore_unavailable gauge\n"
+		    "pcmon_uncore_unavailable{%s} 1\n",
+		    text_string(&labels));
+	body_replace(&exporter->exposition, &text);
+	text_free(&labels);
+	text_free(&text);
+}
+
 /* Returns a reference to the text of /metrics, with the counters as they are now. */
 static struct body *scrape(struct exporter *exporter)
 {
@@ -275,9 +316,22 @@ static struct body *scrape(struct exporter *exporter)
 		forget_exposition(exporter);
 	}
 	if (!exporter->exposition)
-		body_replace(&exporter->exposition,
-			     metrics_render(&exporter->metrics, monotonic_ns()));
+		render_exposition(exporter);
 	return body_hold(exporter->exposition);
+}
+
+/* Replies with @message, and on a second line with the reason why the uncore is not counted. */
+static void reply_with_obstacle(const struct exporter *exporter, struct reply *reply,
+				unsigned int status, const char *message)
+{
+	struct text text = { 0 };
+
+	text_add(&text, message);
+	if (exporter->obstacle.kind)
+		text_printf(&text, "\n%s: %s", obstacle_name(exporter->obstacle.kind),
+			    exporter->obstacle.message);
+	reply_with_message(reply, status, text_string(&text));
+	text_free(&text);
 }
 
 static void answer(void *context, const struct request *request, struct reply *reply)
@@ -287,10 +341,12 @@ static void answer(void *context, const struct request *request, struct reply *r
 
 	if (strcmp(request->method, "GET") != 0 && strcmp(request->method, "HEAD") != 0)
 		reply_with_message(reply, 405, "Only GET and HEAD are answered.");
+	else if (strcmp(request->path, "/healthz") == 0)
+		reply_with_obstacle(exporter, reply, 200, "ok"); /* A restart would cure nothing. */
 	else if (!is_root && strcmp(request->path, "/metrics") != 0)
-		reply_with_message(reply, 404, "There is only /metrics.");
+		reply_with_message(reply, 404, "There are only /metrics and /healthz.");
 	else if (json && !exporter->json)
-		reply_with_message(reply, 503, "There is no sample: is the pcmon module loaded?");
+		reply_with_obstacle(exporter, reply, 503, "There is no sample.");
 	else if (json)
 		*reply = (struct reply){ .status = 200,
 					 .content_type = JSON_TYPE,
@@ -312,6 +368,7 @@ int exporter_run(int argc, char **argv)
 			    .opened = opened,
 			    .take = take,
 			    .mark_stale = mark_stale,
+			    .obstructed = obstructed,
 			    .answer = answer },
 	};
 	int status = parse_arguments(&exporter, argc, argv);

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Opens the server's session, reads it, and opens another if it ends. While the module is missing
- * or has no free subscription, it tries again once a second.
+ * Opens the server's session, reads it, and opens another if it ends. While something keeps it from
+ * counting the uncore (probe.c), it tries again from time to time. Meanwhile, a front end that asks
+ * for it gets a session with only the devices view, which needs no driver and no permission.
  */
-#include <errno.h>
 #include <unistd.h>
 
 #include "reconnect.h"
@@ -16,45 +16,23 @@
 #define GRACE_NS NS_PER_S
 /* While the module unloads, it refuses subscriptions for a moment before it stops answering. */
 #define UNLOAD_US 250000
+/* Opening a session interrupts the fallback session, so one that failed is seldom tried again. */
+#define ERROR_RETRY_NS (300 * NS_PER_S)
+#define FALLBACK_VIEW "devices"
 
-static const char no_module[] =
-	"waiting for the pcmon kernel module: load it with 'sudo modprobe pcmon'";
-static const char no_room[] =
-	"waiting for another reader to leave, since all subscriptions are taken; 'pcmctl status' lists them";
-
-/**
- * struct module_probe - what the module says before a session is opened
- * @wait_reason: The message that says why the server must wait, or NULL if it need not.
- * @instance: Identifies this load of the module.
- * @catalogue: The module's metrics. It is NULL after an error, which opening the session
- *	will report.
- */
-struct module_probe {
-	const char *wait_reason;
-	uint64_t instance;
-	struct pcmon_metric **catalogue;
-};
-
-static void probe_module(struct module_probe *probe)
+/* How long to wait before the next probe. Each may make the kernel run modprobe. */
+static uint64_t retry_delay_ns(enum obstacle_kind kind)
 {
-	struct pcmon *connection;
-	struct pcmon_info *info = NULL;
-	int error = pcmon_connect(&connection);
-
-	*probe = (struct module_probe){ 0 };
-	if (!error)
-		error = pcmon_get_info(connection, &info);
-	if (error == -ENOENT || error == -ESHUTDOWN)
-		probe->wait_reason = no_module;
-	if (!error) {
-		probe->instance = info->instance;
-		if (info->subscriptions >= info->max_subscriptions)
-			probe->wait_reason = no_room;
-		if (info->support == PCMON_SUPPORT_OK)
-			pcmon_get_metrics(connection, &probe->catalogue);
+	switch (kind) {
+	case OBSTACLE_UNSUPPORTED_CPU:
+	case OBSTACLE_VIRTUAL_MACHINE:
+		return 60 * NS_PER_S;
+	case OBSTACLE_NO_REGISTERS:
+	case OBSTACLE_NO_PERMISSION:
+		return 5 * NS_PER_S;
+	default:
+		return RETRY_NS;
 	}
-	pcmon_info_free(info);
-	pcmon_disconnect(connection);
 }
 
 /*
@@ -105,73 +83,165 @@ static void close_session(struct reconnect *reconnect)
 	reconnect->due_ns = monotonic_ns() + RETRY_NS;
 }
 
-/*
- * Returns whether a session failed to open only because the module was being unloaded, or because
- * another reader had just taken the last subscription. In both cases the server should wait.
- */
-static bool lost_a_race(uint64_t instance)
+static void end_session(struct reconnect *reconnect)
 {
-	struct module_probe probe;
-
-	usleep(UNLOAD_US);
-	probe_module(&probe);
-	pcmon_list_free(probe.catalogue);
-	return probe.wait_reason || probe.instance != instance;
+	if (reconnect->session)
+		reconnect->options->mark_stale(reconnect->options->context, true);
+	close_session(reconnect);
 }
 
+/* Opens a session with the options in @reconnect->fitted. */
 static int open_session(struct reconnect *reconnect)
 {
-	struct module_probe probe = { 0 };
+	int status = session_open(&reconnect->fitted, &reconnect->session);
+
+	if (status) {
+		close_session(reconnect);
+		return status;
+	}
+	if (reconnect->options->opened)
+		reconnect->options->opened(reconnect->options->context, reconnect->session);
+	reconnect->due_ns = UINT64_MAX;
+	return 0;
+}
+
+static void report(struct reconnect *reconnect, const struct obstacle *obstacle)
+{
+	if (strcmp(obstacle->message, reconnect->obstacle.message) == 0)
+		return;
+	note("%s%s", obstacle->kind ? obstacle->message : "the counters are ready",
+	     obstacle->kind && reconnect->has_fallback ? "; serving only the devices view" : "");
+	reconnect->obstacle = *obstacle;
+	if (reconnect->options->obstructed)
+		reconnect->options->obstructed(reconnect->options->context, obstacle);
+}
+
+/* Plans the next probe, and until then samples the devices if they are wanted. */
+static int wait_out(struct reconnect *reconnect, const struct obstacle *obstacle)
+{
+	report(reconnect, obstacle);
+	reconnect->probe_ns = monotonic_ns() + retry_delay_ns(obstacle->kind);
+	if (reconnect->session)
+		return 0;
+	reconnect->due_ns = reconnect->probe_ns;
+	if (!reconnect->has_fallback)
+		return 0;
+	reconnect->fitted = (struct session_options){
+		.views = FALLBACK_VIEW,
+		.interval_ns = reconnect->options->session.interval_ns,
+		.long_running = true,
+	};
+	return open_session(reconnect);
+}
+
+/* Whether the server waits for the probe's obstacle to go. If not, opening a session reports it. */
+static bool waits_for(const struct reconnect *reconnect, const struct probe *probe)
+{
+	enum obstacle_kind kind = probe->obstacle.kind;
+
+	if (reconnect->options->obstructed)
+		return kind != OBSTACLE_NONE;
+	return kind == OBSTACLE_NO_DRIVER || kind == OBSTACLE_NO_SUBSCRIPTION;
+}
+
+/*
+ * Decides what follows a session that failed to open with @status. The module may just have been
+ * unloaded or reloaded, or another reader may have taken the last subscription.
+ */
+static int handle_failure(struct reconnect *reconnect, uint64_t instance, int status)
+{
+	const struct server_options *options = reconnect->options;
+	struct probe probe;
+
+	usleep(UNLOAD_US);
+	probe_run(&probe);
+	if (options->obstructed)
+		probe_try_permission(&probe);
+	probe_release(&probe);
+	if (waits_for(reconnect, &probe))
+		return wait_out(reconnect, &probe.obstacle);
+	if (probe.instance != instance)
+		return 0;
+	if (!options->outlasts_errors || status == EXIT_USAGE)
+		return status;
+	reconnect->failed_instance = instance;
+	reconnect->failed_until_ns = monotonic_ns() + ERROR_RETRY_NS;
+	obstacle_set(&probe.obstacle, OBSTACLE_ERROR, "%s", last_failure());
+	return wait_out(reconnect, &probe.obstacle);
+}
+
+static void look_for_obstacle(const struct reconnect *reconnect, struct probe *probe)
+{
+	probe_run(probe);
+	if (reconnect->options->obstructed)
+		probe_check_cpu(probe);
+	if (reconnect->obstacle.kind == OBSTACLE_NO_PERMISSION)
+		probe_try_permission(probe);
+	if (!probe->obstacle.kind && reconnect->obstacle.kind == OBSTACLE_ERROR &&
+	    probe->instance == reconnect->failed_instance &&
+	    monotonic_ns() < reconnect->failed_until_ns)
+		probe->obstacle = reconnect->obstacle;
+}
+
+/* Opens the session that the front end asked for, in place of the fallback, if that can be done. */
+static int try_to_count(struct reconnect *reconnect)
+{
+	struct probe probe = { 0 };
 	int status;
 
 	if (reconnect->needs_module)
-		probe_module(&probe);
-	if (probe.wait_reason != reconnect->wait_reason)
-		note("%s", probe.wait_reason ?: "the module is ready");
-	reconnect->wait_reason = probe.wait_reason;
-	if (!probe.wait_reason)
-		fit_to_machine(reconnect, probe.catalogue);
-	pcmon_list_free(probe.catalogue);
-	reconnect->due_ns = monotonic_ns() + RETRY_NS;
-	if (probe.wait_reason)
-		return 0;
-
-	status = session_open(&reconnect->fitted, &reconnect->session);
-	if (!status) {
-		if (reconnect->options->opened)
-			reconnect->options->opened(reconnect->options->context, reconnect->session);
-		reconnect->due_ns = UINT64_MAX;
-		return 0;
+		look_for_obstacle(reconnect, &probe);
+	if (waits_for(reconnect, &probe)) {
+		probe_release(&probe);
+		return wait_out(reconnect, &probe.obstacle);
 	}
-	close_session(reconnect);
-	return reconnect->needs_module && lost_a_race(probe.instance) ? 0 : status;
+	end_session(reconnect);
+	fit_to_machine(reconnect, probe.catalogue);
+	probe_release(&probe);
+	status = open_session(reconnect);
+	if (!status)
+		report(reconnect, &probe.obstacle);
+	else if (reconnect->needs_module)
+		status = handle_failure(reconnect, probe.instance, status);
+	return status;
 }
 
-/* Reads at most one sample, so that requests are still answered during a backlog. */
-static void read_session(struct reconnect *reconnect)
+/*
+ * Reads at most one sample, so that requests are still answered during a backlog. Returns whether
+ * there was one.
+ */
+static bool read_session(struct reconnect *reconnect)
 {
 	const struct server_options *options = reconnect->options;
 	const struct pcmon_sample *sample;
 
 	if (session_read(reconnect->session, &sample)) {
-		options->mark_stale(options->context, true);
-		close_session(reconnect);
-	} else if (sample) {
+		end_session(reconnect);
+		return false;
+	}
+	if (sample) {
 		reconnect->due_ns = sample->end_ns + 2 * sample->period_ns + GRACE_NS;
 		options->take(options->context, reconnect->session,
 			      session_frame(reconnect->session, false));
 	}
-	if (reconnect->session && monotonic_ns() >= reconnect->due_ns) {
+	if (monotonic_ns() >= reconnect->due_ns) {
 		options->mark_stale(options->context, false);
 		reconnect->due_ns = UINT64_MAX;
 	}
+	return sample;
 }
 
 int reconnect_work(struct reconnect *reconnect)
 {
 	if (!reconnect->session)
-		return open_session(reconnect);
-	read_session(reconnect);
+		return try_to_count(reconnect);
+	/*
+	 * The fallback session is replaced just after a sample, when that loses the fewest bytes.
+	 * The margin keeps a probe from missing the sample that comes at nearly the same time.
+	 */
+	if (read_session(reconnect) && reconnect->obstacle.kind &&
+	    monotonic_ns() + RETRY_NS / 10 >= reconnect->probe_ns)
+		return try_to_count(reconnect);
 	return 0;
 }
 
@@ -192,6 +262,8 @@ int reconnect_init(struct reconnect *reconnect, const struct server_options *opt
 
 	*reconnect = (struct reconnect){ .options = options,
 					 .needs_module = column_set_needs_module(&column_set) };
+	for (size_t i = 0; options->obstructed && i < column_set.view_count; i++)
+		reconnect->has_fallback |= column_set.views[i] == view_find(FALLBACK_VIEW);
 	column_set_release(&column_set);
 	return status;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Keeps a session open whenever the module is available, and passes its frames to the front end. */
+/* Keeps a session open whenever the host allows one, and passes its frames to the front end. */
 #ifndef PCMCTL_SERVE_SERVER_RECONNECT_H
 #define PCMCTL_SERVE_SERVER_RECONNECT_H
 
@@ -10,20 +10,26 @@
  * struct reconnect - the server's session, or its wait for one
  * @options: The server's options and callbacks.
  * @needs_module: At least one of the views needs the module.
+ * @has_fallback: The devices view is sampled alone while there is an obstacle.
  * @fitted: The session's options, without what this machine lacks.
  * @views: Holds the list of views that @fitted points to.
  * @session: The session, or NULL while the server waits.
  * @due_ns: Without a session, when to try again. With one, when its latest frame becomes stale.
- * @wait_reason: The last reason for waiting that was printed, or NULL.
+ * @obstacle: Why the uncore is not counted. While there is one, any @session is the fallback.
+ * @probe_ns: When to look again whether the obstacle has gone.
+ * @failed_instance: The load of the module on which a session last failed to open.
+ * @failed_until_ns: Until this time, no other session is tried on that load.
  */
 struct reconnect {
 	const struct server_options *options;
-	bool needs_module;
+	bool needs_module, has_fallback;
 	struct session_options fitted;
 	struct text views;
 	struct session *session;
 	uint64_t due_ns;
-	const char *wait_reason;
+	struct obstacle obstacle;
+	uint64_t probe_ns;
+	uint64_t failed_instance, failed_until_ns;
 };
 
 /* Fails if a view in @options does not exist. Call reconnect_release() even then. */
