@@ -199,13 +199,21 @@ tests:
                 PCIe counters of socket 0 on a do not count, so its byte counts are incomplete. Run
                 pcmctl status there.
 
-  - name: outages alert, and a restart, a reload or another job's outage does not
+  - name: outages alert, and a restart, a reload, an AMD host, a VM or another job's outage does not
     interval: 1m
     input_series:
       - {series: 'up{job="pcmon",instance="dead"}', values: 1 0x9}
       - {series: 'up{job="pcmon",instance="restarted"}', values: 1x8 0 0}
       - {series: 'up{job="node",instance="other"}', values: 0x10}
       - {series: 'pcmon_up{instance="unloaded"}', values: 1 0x9}
+      - series: pcmon_uncore_unavailable{instance="unloaded",reason="no_driver",message="load it"}
+        values: _ 1x9
+      - {series: 'pcmon_up{instance="amd"}', values: 0x10}
+      - series: pcmon_uncore_unavailable{instance="amd",reason="unsupported_cpu",message="AMD"}
+        values: 1x10
+      - {series: 'pcmon_up{instance="vm"}', values: 0x10}
+      - series: pcmon_uncore_unavailable{instance="vm",reason="virtual_machine",message="a guest"}
+        values: 1x10
       - {series: 'pcmon_up{instance="reloaded"}', values: 1x8 0 0}
     alert_rule_test:
       - eval_time: 10m
@@ -220,3 +228,4 @@ tests:
           - exp_labels: {severity: warning, instance: unloaded}
             exp_annotations:
               summary: The exporter on unloaded gets no samples. Run pcmctl doctor there.
+              cause: load it

@@ -98,13 +98,19 @@ groups:
             PCIe counters of socket {{ $labels.socket }} on {{ $labels.instance }} do not count, so
             its byte counts are incomplete. Run pcmctl status there.
 
+      # Nothing can be done about a virtual machine, or about a CPU that pcmon does not support.
       - alert: PcmonModuleDown
-        expr: pcmon_up == 0
+        expr: |
+          pcmon_up == 0
+          unless ignoring (reason, message) pcmon_uncore_unavailable{reason=~"unsupported_cpu|virtual_machine"}
         for: 5m
         labels:
           severity: warning
         annotations:
           summary: The exporter on {{ $labels.instance }} gets no samples. Run pcmctl doctor there.
+          cause: >-
+            {{ range printf "pcmon_uncore_unavailable{instance=%q}" $labels.instance | query }}
+            {{- .Labels.message }}{{ end }}
 
       - alert: PcmonExporterDown
         expr: up{job="pcmon"} == 0

@@ -96,10 +96,13 @@ def table(title: str, description: str, value: str, unit: str, query: str) -> Js
 
 
 def fleet() -> list[list[Json]]:
+    unsupported = f'pcmon_uncore_unavailable{{{FLEET}, reason=~"unsupported_cpu|virtual_machine"}}'
     return [
         [count("Hosts measured", "Exporters that get samples.", f"pcmon_up{{{FLEET}}} == 1", False),
-         count("Hosts not measured", "The exporter does not answer, or it gets no samples.",
-               f"up{{{FLEET}}} == 0 or pcmon_up{{{FLEET}}} == 0"),
+         count("Hosts not measured", "The exporter does not answer, or it gets no samples. Virtual "
+               "machines and unsupported CPUs are left out.",
+               f"up{{{FLEET}}} == 0 or pcmon_up{{{FLEET}}} == 0 "
+               f"unless on (instance) {unsupported}"),
          count("Links over 90% full", "In either direction.", f"{utilisation(FLEET)} > 0.9"),
          count("Degraded links under load", "With lost lanes or too slow, and over 25% full.",
                f"{utilisation(FLEET)} > 0.25 and on ({PORT}) {degraded(FLEET)}")],
