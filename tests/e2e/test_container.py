@@ -1,0 +1,105 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The DaemonSet's command, in namespaces and with capabilities that are set up by hand.
+
+test_container_image.py builds the image itself, and gives the manifest to Kubernetes.
+"""
+
+import re
+import shlex
+from pathlib import Path
+
+import container
+from container import ARGUMENTS, CONTAINER, HEALTH_URL, POD, SECURITY, URL
+from test_devices import PAYLOAD_SHARE
+from test_serve import BYTES, INFO, assert_well_formed, rate, scrapes_in, slotted
+from traffic import near, one_cpu
+
+pytestmark = one_cpu("skx-1s")
+RATE = 10**9
+DEVICE_BYTES = "pcmon_device_bytes_total"
+PERFMON_ALONE = f"{1 << 38:016x}"
+
+
+def enter_script(capabilities, mounts):
+    """Does a runtime's work in the new namespaces, and executes the image's entry point."""
+    setcap = re.search(r"setcap (.*)", container.CONTAINERFILE)[1]
+    volumes = "".join(f"mount --bind /tmp/host{source} {target}; "
+                      f"mount -o remount,bind,{option} {target}\n"
+                      for source, target, option in mounts)
+    return f"""
+        mount --bind /sys /tmp/host/sys; mount -t sysfs -o ro sysfs /sys; mount -t proc proc /proc
+        {volumes}
+        mount -t tmpfs image /tmp/image
+        for file in {' '.join(setcap.split()[1::2])}; do
+            cp $file /tmp/image; mount --bind /tmp/image/${{file##*/}} $file
+        done
+        /tmp/setcap {setcap}
+        exec /bin/setpriv --reuid {SECURITY['runAsUser']} --regid {SECURITY['runAsGroup']} \\
+            --clear-groups {'--no-new-privs' * (not SECURITY['allowPrivilegeEscalation'])} \\
+            --bounding-set -all{''.join(f',+{name.lower()}' for name in capabilities)} \\
+            {shlex.join(container.instruction('ENTRYPOINT') + ARGUMENTS)}"""
+
+
+def in_pod(guest, script, capabilities=SECURITY["capabilities"]["add"],
+           mounts=container.host_mounts()):
+    """Runs the script in the pod's network, while its exporter has the process id $server."""
+    guest.put("/tmp/setcap", Path("/sbin/setcap").read_bytes(), 0o755)
+    guest.put("/tmp/enter", enter_script(capabilities, mounts))
+    guest.put("/tmp/pod", f"""
+        ip link set lo up; mkdir -p host/sys image
+        scrape() {{ echo | stamp >at; wget -q -O - {URL}/metrics; echo --- $(cat at); }}
+        unshare --mount --pid --ipc --uts --fork sh -e enter & runtime=$!
+        sleep 1.5; server=$(cat /proc/$runtime/task/$runtime/children | tr -d ' ')
+        wget -q -O /dev/null {HEALTH_URL}
+        {script}
+        kill $server; wait $runtime""")
+    return scrapes_in(guest.run("unshare -n sh -e pod").stdout)
+
+
+def busy_nic(guest):
+    nic = slotted(guest)[0]
+    guest.run(f"xeonsim flow {nic.address} inbound_write {RATE}")
+    return nic
+
+
+def test_a_pod_counts_devices_and_then_ports_once_the_host_loads_the_module(guest):
+    nic = busy_nic(guest)
+    scrapes, status = in_pod(guest, """
+        sleep 1; scrape; sleep 3; scrape
+        modprobe pcmon; sleep 4; scrape; sleep 0.5; scrape; sleep 3; scrape
+        cat /proc/$server/status""")
+    without, loaded = scrapes[:2], scrapes[3:]
+    for pair in without, loaded:
+        assert_well_formed(pair[1])
+        assert rate(*(one.find(DEVICE_BYTES, address=nic.address, towards="host")[-1]
+                      for one in pair)) == near(RATE * PAYLOAD_SHARE)
+        assert pair[1].one("pcmon_device_info", address=nic.address).labels["names"] == "eth0"
+    assert [scrape.one("pcmon_up").value for scrape in scrapes] == [0, 0, 1, 1, 1]
+    assert without[1].one("pcmon_uncore_unavailable").labels["reason"] == "no_driver"
+    assert not loaded[1].find("pcmon_uncore_unavailable")
+    assert rate(*(one.flow(BYTES, nic) for one in loaded)) == near(RATE)
+    assert loaded[1].one(INFO, address=nic.address).labels["interface"] == "eth0"
+    fields = dict(re.findall(r"^(\w+):\t(\S+)", status, re.M))
+    assert [fields[name] for name in ("Uid", "NoNewPrivs", "CapEff", "CapBnd")] == [
+        "65534", "1", PERFMON_ALONE, PERFMON_ALONE]
+
+
+def test_without_the_capability_and_the_volume_it_has_no_ports_and_no_interfaces(guest):
+    nic = busy_nic(guest)
+    guest.run("modprobe pcmon")
+    (scrape,), _ = in_pod(guest, "sleep 1; scrape", capabilities=[], mounts=[])
+    assert scrape.one("pcmon_uncore_unavailable").labels["reason"] == "no_permission"
+    assert not [name for name in scrape.names if name.startswith("pcmon_pcie")]
+    assert not [one for one in scrape.series if "stack" in one.labels]
+    assert scrape.one("pcmon_device_info", address=nic.address).labels["names"] == ""
+    assert not scrape.find(DEVICE_BYTES, address=nic.address)
+
+
+def test_the_pod_gets_nothing_else_of_the_host():
+    assert SECURITY["capabilities"] == {"drop": ["ALL"], "add": ["PERFMON"]}
+    assert not {"hostNetwork", "hostPID", "hostIPC"} & POD.keys() and "privileged" not in SECURITY
+    assert container.host_mounts() == [("/sys/devices", "/sys/devices", "ro")]
+    assert not [port for port in CONTAINER["ports"] if "hostPort" in port]
+    assert container.instruction("CMD") == ["serve"]
+    assert (container.OBJECTS["NetworkPolicy"]["spec"]["podSelector"]["matchLabels"]
+            == container.OBJECTS["DaemonSet"]["spec"]["template"]["metadata"]["labels"])
