@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Puts a comparison into sentences and a table. See wording.h. */
 #include "report/firings.h"
+#include "report/wording.h"
 #include "util/memory.h"
 #include "util/numbers.h"
 #include "wording.h"
@@ -178,24 +179,6 @@ static void word_devices(struct lines *lines, const struct device_changes *chang
 	}
 }
 
-static void add_value(struct text *text, double value, const char *unit)
-{
-	const char *divisor = strrchr(unit, '/');
-
-	if (value < 0)
-		text_char(text, '-');
-	if (strcmp(unit, UNIT_RATIO) == 0)
-		text_printf(text, "%.1f%%", 100 * fabs(value));
-	else if (strcmp(unit, "s") == 0 && fabs(value) < 1)
-		text_duration(text, llrint(fabs(value) * NS_PER_S));
-	else if (divisor && strcmp(divisor, "/s") != 0)
-		text_printf(text, "%.3g", fabs(value));
-	else if (strlen(unit) <= 4)
-		text_quantity(text, fabs(value), unit);
-	else
-		text_quantity(text, fabs(value), divisor ? divisor : "");
-}
-
 static char *word_mean(const struct compared_figure *figure, enum side_index side)
 {
 	const struct series *series = figure->series[side];
@@ -204,7 +187,7 @@ static char *word_mean(const struct compared_figure *figure, enum side_index sid
 	if (!isfinite(figure->means[side]))
 		return format_string("-");
 	text_add(&text, series->unverified ? "?" : "");
-	add_value(&text, figure->means[side], figure->metric->unit);
+	text_figure(&text, figure->means[side], figure->metric->unit);
 	text_add(&text, series_is_inexact(series) ? "~" : "");
 	return take_text(&text);
 }
@@ -221,7 +204,7 @@ static char *word_difference(const struct compared_figure *figure, const char *s
 	if (10 * before > fabs(figure->means[AFTER]))
 		text_printf(&text, "%.*f%%", percent < 9.95, percent);
 	else
-		add_value(&text, size, figure->metric->unit);
+		text_figure(&text, size, figure->metric->unit);
 	return take_text(&text);
 }
 
