@@ -172,7 +172,10 @@ static int start_subscription(const struct subscription_spec *spec,
 	return pcmon_subscription_start(*subscription);
 }
 
-/* If a recording cannot have its events pinned, this tries again with multiplexing. */
+/*
+ * If a recording cannot have its events pinned, this tries again with multiplexing. The user asked
+ * for no pin, so that needs no note: each value that it affects has its status and its reason.
+ */
 static int start_or_multiplex(struct subscription_spec *spec,
 			      struct pcmon_subscription **subscription)
 {
@@ -183,7 +186,6 @@ static int start_or_multiplex(struct subscription_spec *spec,
 			"%s. Under 1ms no event can be multiplexed: ask for less with --device or --metrics",
 			pcmon_last_error());
 	if (result == -EBUSY && spec->require_pins) {
-		note("%s; events will be multiplexed where they must", pcmon_last_error());
 		pcmon_subscription_free(*subscription);
 		spec->require_pins = false;
 		result = start_subscription(spec, subscription);
