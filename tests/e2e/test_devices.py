@@ -121,3 +121,4 @@ def test_a_gpu_is_named_and_counted_through_nvml(guest, tmp_path):
     assert (value(row, "to_host"), value(row, "to_device")) == (near(12e9), near(5e9))
     (sample,) = watch(guest, f"-n 1 -d {row['devices'][0]['kernel_names'][1]}", setting)
     assert [port["port"] for port in rows(sample, "port")] == [row["port"]]
+    assert row_of(sample, gpu["name"])["devices"][0]["kernel_names"][0] == "gpu0"

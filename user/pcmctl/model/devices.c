@@ -19,6 +19,14 @@ static struct known_name {
 	char name[256];
 } * known_names;
 
+/* These last as long as the process, since a choice of devices may outlive a session. */
+static struct alias {
+	struct alias *next;
+	char address[24];
+	uint32_t model;
+	char name[32];
+} * aliases;
+
 static jmp_buf libpci_error_jump;
 
 static const char *find_name(uint32_t vendor, uint32_t device)
@@ -131,12 +139,35 @@ static int is_kernel_name(const struct dirent *entry)
 	return entry->d_name[0] != '.' && strncmp(entry->d_name, "controlD", 8) != 0;
 }
 
-static char *read_kernel_names(const char *directory)
+static const char *find_alias(const char *address, uint32_t model)
+{
+	for (const struct alias *alias = aliases; alias; alias = alias->next)
+		if (alias->model == model && strcmp(alias->address, address) == 0)
+			return alias->name;
+	return "";
+}
+
+void device_add_alias(const char *address, uint32_t model, const char *name)
+{
+	struct alias *alias;
+
+	if (*find_alias(address, model))
+		return;
+	alias = allocate(1, sizeof(*alias));
+	snprintf(alias->address, sizeof(alias->address), "%s", address);
+	alias->model = model;
+	utf8_copy(alias->name, sizeof(alias->name), name);
+	alias->next = aliases;
+	aliases = alias;
+}
+
+static char *read_kernel_names(const char *directory, const char *alias)
 {
 	static const char *const classes[] = { "net", "nvme", "infiniband", "drm", "accel" };
 	struct text names = { 0 };
 	char *result;
 
+	text_add(&names, alias);
 	for (size_t i = 0; i < ARRAY_SIZE(classes); i++) {
 		char *path = format_string("%s/%s", directory, classes[i]);
 		struct dirent **entries = NULL;
@@ -183,7 +214,8 @@ void device_describe(struct device *device, const struct pcmon_node *node, const
 	device->model = node->pci_vendor << 16 | (node->pci_device & 0xffff);
 	device->name = NULL;
 	device_name_model(device);
-	device->kernel_names = read_kernel_names(directory);
+	device->kernel_names =
+		read_kernel_names(directory, find_alias(device->address, device->model));
 	device->driver = read_driver(directory);
 	free(directory);
 }

@@ -33,6 +33,12 @@ void device_names_load(const struct pcmon_topology *topology, const char *ids_pa
 void device_names_load_for(const struct pcmon_node *nodes, size_t count);
 void device_names_free(void);
 
+/*
+ * From now on, device_describe() puts @name before the kernel names of that model at that address.
+ * This is for a name that sysfs lacks, such as a GPU's.
+ */
+void device_add_alias(const char *address, uint32_t model, const char *name);
+
 /* Whether the node is a PCI function other than a bridge. */
 bool node_is_endpoint(const struct pcmon_node *node);
 /* Fills @device for a node. @sysfs is SYSFS_PCI_DEVICES except in tests. */

@@ -175,6 +175,16 @@ static bool choose_by_address(struct search *search, const char *name,
 	return false;
 }
 
+/* Has a chosen GPU listed by its first name, gpuN. Its UUID is too long for a port's row. */
+static void name_gpu(const struct endpoint *endpoint)
+{
+	const struct pci_function *function = endpoint->function;
+	char *name = format_string("%.*s", (int)strcspn(endpoint->names, " "), endpoint->names);
+
+	device_add_alias(function->address, function->vendor << 16 | function->device, name);
+	free(name);
+}
+
 /* Tries @name as that of a disk or a GPU, which a port's list of devices does not have. */
 static bool choose_by_other_name(struct search *search, const char *name)
 {
@@ -182,10 +192,15 @@ static bool choose_by_other_name(struct search *search, const char *name)
 	bool found = false;
 
 	endpoints_scan(&endpoints);
-	for (size_t i = 0; i < endpoints.count; i++)
-		if (has_word(endpoints.items[i].names, name))
-			found |= choose_by_address(search, name,
-						   &endpoints.items[i].function->numbers);
+	for (size_t i = 0; i < endpoints.count; i++) {
+		const struct endpoint *endpoint = &endpoints.items[i];
+
+		if (!has_word(endpoint->names, name))
+			continue;
+		if (endpoint->gpu)
+			name_gpu(endpoint);
+		found |= choose_by_address(search, name, &endpoint->function->numbers);
+	}
 	endpoints_release(&endpoints);
 	return found;
 }
