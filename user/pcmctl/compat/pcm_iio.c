@@ -7,6 +7,7 @@
 #include <math.h>
 
 #include "cells.h"
+#include "host/pci.h"
 #include "pcm_iio_names.h"
 #include "run.h"
 #include "util/message.h"
@@ -68,8 +69,27 @@ static const struct pcmon_node *owner_of_parts(const struct pcmon_node *port)
 }
 
 /*
+ * Returns which of a stack's parts without a known device is the likeliest to have had their bytes.
+ * That is one whose root port has a link, or else one without a root port. An empty slot has none.
+ */
+static unsigned int likeliest_part(const struct pcmon_node *stack, uint32_t parts)
+{
+	uint32_t with_link = 0, without_port = 0;
+
+	for (uint32_t left = parts; left; left &= left - 1) {
+		const struct pcmon_node *port = iio_root_port(stack, __builtin_ctz(left));
+
+		if (!port)
+			without_port |= left & -left;
+		else if (pci_port_has_link(SYSFS_ROOT, port->name))
+			with_link |= left & -left;
+	}
+	return __builtin_ctz(with_link ?: without_port ?: parts);
+}
+
+/*
  * Returns how much of @node's value belongs on the line of @part. The value of several parts that
- * are counted together goes on the first of them, so that the stack's lines add up.
+ * are counted together goes on one of them, so that the stack's lines add up.
  */
 static double share_of_part(struct report *report, const struct pcmon_node *node, unsigned int part,
 			    const char *metric)
@@ -97,15 +117,16 @@ static double share_of_part(struct report *report, const struct pcmon_node *node
 	/*
 	 * Any of these parts could have carried the traffic, so the others are unknown and not 0.
 	 */
-	if (unmapped)
+	if (unmapped) {
 		pcm_explain(
 			report->run,
 			"a stack whose bus is unknown is counted whole, and shown on its Part0");
-	else
-		pcm_explain(
-			report->run,
-			"a stack's parts with no known device are counted together, and shown on the first of them");
-	return part == first ? value : NAN;
+		return part == first ? value : NAN;
+	}
+	pcm_explain(
+		report->run,
+		"a stack's parts with no known device are counted together, and shown on one of them");
+	return part == likeliest_part(owner->parent, parts) ? value : NAN;
 }
 
 /* Returns a part's value, summed over the stack's ports, or NaN if it is not known. */

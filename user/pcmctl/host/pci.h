@@ -110,6 +110,8 @@ uint64_t pci_fingerprint(const char *sysfs);
 bool pci_class_moves_data(uint32_t class);
 /* Whether neither the function nor a bridge above it is suspended. It is false if in doubt. */
 bool pci_is_awake(const struct pci_function *function);
+/* Whether the link below a root port is up, even if Linux lists no device there. */
+bool pci_port_has_link(const char *sysfs, const char *address);
 /* Whether the function's driver has that name. */
 bool pci_has_driver(const struct pci_function *function, const char *name);
 /* Returns the root port above a function, or NULL if the function is on a root bus. */

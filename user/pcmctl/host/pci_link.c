@@ -81,6 +81,18 @@ static void read_link(struct pci_link *link)
 		link->upper_max = read_maximum(port);
 }
 
+bool pci_port_has_link(const char *sysfs, const char *address)
+{
+	struct pci_function port = {
+		.directory = format_string("%s/" PCI_DEVICES "/%s", sysfs, address),
+	};
+	bool up = pci_is_awake(&port) &&
+		  read_mode(&port, "current_link_speed", "current_link_width").width;
+
+	free(port.directory);
+	return up;
+}
+
 /* Whether the function can say what the lower end of its link supports. */
 static bool ends_its_link(const struct pci_function *function)
 {
