@@ -216,6 +216,19 @@ Test(gaps, a_hidden_row_is_shown_wherever_it_gains_traffic)
 	cr_expect(second_shown[0]);
 }
 
+Test(gaps, a_hidden_row_that_gains_traffic_lowers_the_status_of_every_sum)
+{
+	frame.rows[SECOND]->flags = ROW_UNATTRIBUTED;
+	frame.rows[SECOND]->shown = false;
+	sample(1, GAP, 7);
+	frame.rows[SECOND]->cells[WRITE].value = multiplexed(0);
+	cr_assert_eq(gaps_add(&gaps, &frame), 0);
+	frame.rows[SECOND]->shown = true;
+	add(1, 5, 7);
+	EXPECT(SYSTEM, WRITE, 7, 7);
+	cr_expect_eq(passed[0][SYSTEM][WRITE].status, PCMON_STATUS_ESTIMATED);
+}
+
 Test(gaps, a_trigger_fires_on_a_sum_whose_terms_have_gaps_at_different_times)
 {
 	struct trigger trigger;

@@ -235,6 +235,24 @@ static void extend_mean(struct pcmon_value *mean, uint64_t known_ns,
 	pcmon_value_degrade(mean, added->status, added->reason);
 }
 
+/*
+ * An unattributed row is shown only while it has traffic. From then on it is a term of the sums in
+ * every field, so all of those must be redone.
+ */
+static void show_row(struct held_sample *sample, size_t row)
+{
+	const struct frame *frame = &sample->frame;
+
+	if (sample->shown[row] || frame->rows[row]->inputs_only)
+		return;
+	sample->shown[row] = true;
+	for (size_t field = 0; field < frame->field_count; field++) {
+		size_t index = cell_index(frame, row, field);
+
+		sample->changed[index] |= sample->layout->formulas.counted[index];
+	}
+}
+
 /* Gives @value to the held samples, for the time from the cell's known_ns to @end_ns. */
 static void spread(struct gaps *gaps, const struct counted_cell *cell,
 		   const struct pcmon_value *value, uint64_t end_ns)
@@ -259,9 +277,8 @@ static void spread(struct gaps *gaps, const struct counted_cell *cell,
 				    until_ns - cell->known_ns);
 		sample->changed[index] |=
 			held->value != before.value || held->status != before.status;
-		/* An unattributed row is shown only while it has traffic. */
-		sample->shown[there->row] |=
-			value->value > 0 && !frame->rows[there->row]->inputs_only;
+		if (value->value > 0)
+			show_row(sample, there->row);
 	}
 }
 
