@@ -179,7 +179,7 @@ static void add_tracked(double rate)
 {
 	const struct frame *next = sample(rate, 0, 0);
 
-	next->rows[FIRST]->cells[READ].value.coverage = 0.9999;
+	next->rows[FIRST]->cells[READ].value.coverage = 1 - 1.0 / NS_PER_MS;
 	next->rows[FIRST]->cells[READ].span_ns = NS_PER_MS;
 	cr_assert_eq(gaps_add(&gaps, next), 0);
 	next->rows[FIRST]->cells[READ].span_ns = 0;

@@ -334,6 +334,42 @@ Test(exposition, an_unattributed_port_is_a_plain_zero_until_it_has_traffic)
 	assert_has("coverage_ratio{socket=\"0\",stack=\"PCIe0\",port=\"unattributed\"");
 }
 
+Test(exposition, the_first_bytes_of_an_unattributed_port_are_marked_if_a_scrape_finds_them)
+{
+	const size_t fields[] = { column_set.requested[0], column_set.requested[1] };
+
+	metrics.totals.scrape_reader = true;
+	take_next(0);
+	assert_lacks("pcmon_value_inexact{");
+	advance_second(0);
+	rest.now.estimate = 5;
+	rest.now.counted_ns -= SECOND / 2;
+	totals_take_at_scrape(&metrics.totals, &sample, fields);
+	assert_has("status=\"estimated\",socket=\"0\",stack=\"PCIe0\",port=\"unattributed\"");
+	assert_has("port=\"unattributed\",direction=\"inbound\",op=\"write\"} 20\n");
+	assert_has("port=\"unattributed\",direction=\"inbound\",op=\"write\"} 0.5\n");
+}
+
+Test(exposition, estimated_bytes_of_a_port_that_was_empty_are_marked_in_their_first_scrape)
+{
+	sample.series_count--;
+	restart_port();
+	take_next(0);
+	assert_lacks("pcmon_value_inexact{");
+	sample.series_count++;
+	port = (struct pcmon_series){ .node = EMPTY_PORT, .counters = 1 };
+	cr_assert(rows_lay_out(&rows, topology, &sample));
+	advance_second(10);
+	port.now.counted_ns -= SECOND / 4;
+	take();
+	take_next(0);
+	assert_has("status=\"estimated\",socket=\"0\",stack=\"PCIe0\",port=\"B\"");
+	assert_has("port=\"B\",direction=\"inbound\",op=\"write\"} 40\n");
+	assert_has("port=\"B\",direction=\"inbound\",op=\"write\"} 0.25\n");
+	take_next(0);
+	assert_lacks("pcmon_value_inexact{");
+}
+
 Test(prom_name, every_column_of_the_cpu_view_has_a_series_of_its_own)
 {
 	struct registry registry = { 0 };

@@ -188,6 +188,15 @@ static inline const char *frame_unit(const struct frame *frame, const struct fie
 	return frame->totals ? field->total_unit : field->rate_unit;
 }
 
+/*
+ * Whether a value with this coverage was estimated from a free-running counter. The module counts
+ * each such estimate as covered but for 1 ns, which multiplexing alone never comes near.
+ */
+static inline bool coverage_is_tracked(double coverage)
+{
+	return coverage > 0.9999 && coverage < 1;
+}
+
 static inline bool field_is_ratio(const struct field *field)
 {
 	return strcmp(field->rate_unit, UNIT_RATIO) == 0;

@@ -13,8 +13,8 @@
 #define MOST_HELD_BYTES (64 << 20)
 
 #define LONG_SAMPLE_NS (10 * NS_PER_MS)
-/* A tracked value has nearly full coverage. Its box is read this close to the end of a sample. */
-#define TRACKED_COVERAGE 0.99
+/* A value with nearly full coverage had its box read this close to the end of the sample. */
+#define NEARLY_FULL_COVERAGE 0.99
 #define READ_SKEW_NS (NS_PER_MS / 4)
 /* A tracked event has a time slice this often, and two more values follow well within HELD_NS. */
 #define UNCONFIRMED_NS (30 * NS_PER_MS)
@@ -284,8 +284,7 @@ static void spread(struct gaps *gaps, const struct counted_cell *cell,
 
 static bool is_tracked(const struct pcmon_value *value)
 {
-	return value->status == PCMON_STATUS_ESTIMATED && value->coverage > TRACKED_COVERAGE &&
-	       value->coverage < 1;
+	return value->status == PCMON_STATUS_ESTIMATED && coverage_is_tracked(value->coverage);
 }
 
 /* Returns a held sample's value of a cell of the latest layout, or NULL if it has none. */
@@ -362,7 +361,7 @@ static bool ends_with_sample(const struct frame *frame, const struct cell *cell,
 {
 	uint64_t rest_ns = frame->end_ns - end_ns;
 
-	return cell->value.coverage > TRACKED_COVERAGE && rest_ns < READ_SKEW_NS &&
+	return cell->value.coverage > NEARLY_FULL_COVERAGE && rest_ns < READ_SKEW_NS &&
 	       rest_ns < (frame->end_ns - frame->start_ns) / 4;
 }
 

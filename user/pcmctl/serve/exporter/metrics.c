@@ -22,6 +22,9 @@
  * @coverage: The series of its coverage, or NULL if the column has no quality series.
  * @series: The index in the sample of the module's series behind the cell, or NO_SERIES.
  * @total: The index among the totals of that series of the module.
+ * @rate: That series' rate in the latest sample.
+ * @on_demand: It is counted only while it has traffic, as an unattributed port's is.
+ * @watched: Its traffic has been looked for, and nothing disturbed that in the latest sample.
  *
  * Several cells may feed one series, as a socket's memory channels do. If the module counts the
  * cell itself, its exact integer counts are used in place of the cell's rate.
@@ -34,6 +37,9 @@ struct cell_binding {
 	struct prom_series *coverage;
 	size_t series;
 	size_t total;
+	struct pcmon_value rate;
+	bool on_demand;
+	bool watched;
 };
 
 /*
@@ -171,6 +177,7 @@ static void bind_series(struct metrics *metrics, const struct rows *rows,
 			continue;
 		cell_binding = add_cell_binding(metrics, binding->row, binding->field, false);
 		cell_binding->series = i;
+		cell_binding->on_demand = (binding->row->flags & ROW_UNATTRIBUTED) && !rows->split;
 		cell_binding->total = totals_find_or_add(&metrics->totals, binding->field,
 							 sample->series[i]->node);
 		total = &metrics->totals.items[cell_binding->total];
@@ -279,34 +286,41 @@ static bool was_disturbed(const struct pcmon_series *series)
 	       series->unscheduled_ns - series->unscheduled_before_ns;
 }
 
-static void update_from_series(struct metrics *metrics, const struct cell_binding *cell_binding,
-			       const struct rows *rows, const struct pcmon_series *series)
+/*
+ * Gives a counter of the module's its status, and shows or hides the series that describe it. A
+ * scrape may find the counter's first bytes, so this is done for each scrape as for each sample.
+ *
+ * A series that is counted on demand has a low coverage while it is idle. Until it has had traffic,
+ * it is exported as an exact 0, without those series.
+ */
+static void describe_counter(const struct metrics *metrics, const struct cell_binding *cell_binding)
 {
-	const struct series_binding *binding = &rows->bindings[cell_binding->series];
 	const struct total *total = &metrics->totals.items[cell_binding->total];
-	struct pcmon_value rate;
-	bool idle;
+	bool idle = cell_binding->on_demand && total->amount->value == 0;
 
-	totals_take_from_session(&metrics->totals, cell_binding->total, series);
-	pcmon_series_rate(series, binding->metric, binding->node, &rate);
-	/*
-	 * An unattributed port is counted on demand, so its coverage is low while it is idle. Until
-	 * it has had traffic, export an exact 0 for it, and hide the series that describe its
-	 * quality.
-	 */
-	idle = (cell_binding->row->flags & ROW_UNATTRIBUTED) && !rows->split &&
-	       cell_binding->prom_series->value == 0 && !(rate.value > 0);
-	if (idle && series->now.counted_ns && !was_disturbed(series))
-		rate = exact;
-	prom_series_refresh(cell_binding->prom_series, &rate);
+	prom_series_refresh(total->amount,
+			    idle && cell_binding->watched ? &exact : &cell_binding->rate);
 	if (!cell_binding->coverage)
 		return;
-	prom_series_set(cell_binding->coverage, &(struct pcmon_value){ .value = rate.coverage });
 	cell_binding->coverage->hidden = idle;
 	for (enum gap gap = 0; gap < GAP_KINDS; gap++) {
 		prom_series_refresh(total->gaps[gap], &exact);
 		total->gaps[gap]->hidden = idle;
 	}
+}
+
+static void update_from_series(struct metrics *metrics, struct cell_binding *cell_binding,
+			       const struct rows *rows, const struct pcmon_series *series)
+{
+	const struct series_binding *binding = &rows->bindings[cell_binding->series];
+
+	totals_take_from_session(&metrics->totals, cell_binding->total, series);
+	pcmon_series_rate(series, binding->metric, binding->node, &cell_binding->rate);
+	cell_binding->watched = series->now.counted_ns && !was_disturbed(series);
+	if (cell_binding->coverage)
+		prom_series_set(cell_binding->coverage,
+				&(struct pcmon_value){ .value = cell_binding->rate.coverage });
+	describe_counter(metrics, cell_binding);
 }
 
 static void update_from_cell(const struct metrics *metrics, const struct cell_binding *cell_binding,
@@ -419,10 +433,36 @@ void metrics_mark_stale(struct metrics *metrics, bool closed)
 	metrics->cell_binding_count = 0;
 }
 
+/*
+ * A counter that appears late reads 0 in its first scrape. If it is one of gaps, the bytes that it
+ * describes may have been served before, as an empty port's are, and would now pass for exact.
+ */
+static void mark_unserved_gaps(const struct totals *totals)
+{
+	for (size_t i = 0; i < totals->count; i++) {
+		const struct total *total = &totals->items[i];
+
+		for (enum gap gap = 0; total->amount->ever_served && gap < GAP_KINDS; gap++) {
+			const struct prom_series *seconds = total->gaps[gap];
+
+			if (seconds && !seconds->hidden && !seconds->ever_served &&
+			    seconds->value > 0)
+				pcmon_value_degrade(&total->amount->quality,
+						    gap < GAP_DISTURBED ? PCMON_STATUS_ESTIMATED :
+									  PCMON_STATUS_DISTURBED,
+						    NULL);
+		}
+	}
+}
+
 const struct text *metrics_render(struct metrics *metrics, uint64_t now_ns)
 {
 	struct text *text = &metrics->text;
 
+	for (size_t i = 0; metrics->up && i < metrics->cell_binding_count; i++)
+		if (metrics->cell_bindings[i].series != NO_SERIES)
+			describe_counter(metrics, &metrics->cell_bindings[i]);
+	mark_unserved_gaps(&metrics->totals);
 	text->length = 0;
 	text_add(text, "# HELP pcmon_up Whether samples are arriving.\n"
 		       "# TYPE pcmon_up gauge\n"

@@ -6,9 +6,6 @@
 /* A series that has waited for longer than this is not merely waiting for a time slice. */
 #define LONGEST_ROTATION_NS NS_PER_S
 
-/* A tracked event's estimates count as covered but for 1 ns each, which is less than this share. */
-#define TRACKED_GAP 1e-4L
-
 typedef void add_function(struct prom_series *prom_series, long double amount);
 
 bool is_readable_at_scrape(const struct column_binding *binding)
@@ -58,7 +55,7 @@ static void add_gaps(const struct total *total, const struct last_added *last_ad
 	long double estimated = wanted - counted - invalid;
 
 	/* All of a tracked event's bytes are estimates, and a few nanoseconds would print as 0. */
-	if (estimated > 0 && estimated < TRACKED_GAP * wanted)
+	if (estimated > 0 && coverage_is_tracked((double)(1 - estimated / wanted)))
 		estimated = wanted - invalid;
 	add(total->gaps[GAP_ESTIMATED], estimated / second);
 	add(total->gaps[GAP_UNSCHEDULED], unscheduled / second);
@@ -113,19 +110,6 @@ static long double missed_counts(const struct pcmon_series *series)
 }
 
 /*
- * An idle unattributed port is exported as an exact 0, and its gaps are hidden. If a scrape finds its
- * first bytes before the session does, they must not pass for exact.
- */
-static void end_idleness(const struct total *total)
-{
-	if (!total->gaps[GAP_ESTIMATED] || !total->gaps[GAP_ESTIMATED]->hidden)
-		return;
-	pcmon_value_degrade(&total->amount->quality, PCMON_STATUS_ESTIMATED, NULL);
-	for (enum gap gap = 0; gap < GAP_KINDS; gap++)
-		total->gaps[gap]->hidden = false;
-}
-
-/*
  * Adds a series of the scrape reader. Prometheus takes a counter to be current at the scrape, so
  * there the missed counts are added too. A counter must not fall, so any excess is repaid later.
  */
@@ -140,8 +124,6 @@ static void add_at_scrape(struct total *total, const struct pcmon_series *series
 	counts = gain + missed - total->ahead;
 	if (counts < 0)
 		counts = 0;
-	if (counts > 0)
-		end_idleness(total);
 	total->ahead += counts - gain;
 	add_gain(total, last_added, series, counts, prom_series_add);
 }
