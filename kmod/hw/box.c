@@ -8,6 +8,9 @@
 /* This is half of the shortest time slice. */
 #define LEAST_COUNTED_NS (500 * NSEC_PER_USEC)
 
+/* An event that rotates lacks at least one part in this many of full coverage. */
+#define ROTATING_GAP 1024
+
 /* Returns the event's entry in the schedule, or NULL if it has none. */
 const struct pcmon_sched_event *pcmon_schedule_find(const struct pcmon_schedule *schedule,
 						    const struct pcmon_hw_event *hw_event)
@@ -38,6 +41,21 @@ static const struct pcmon_counter *counter_of(const struct pcmon_box *box,
 	return NULL;
 }
 
+/*
+ * An event of a rotating box may have been on a counter for all the time since it was last scaled.
+ * That time does not match any sample, so its value must still be an estimate. This takes a little
+ * off its coverage, but more than a tracked event lacks.
+ */
+static void scale_rotating(struct pcmon_counts *counts, u64 now)
+{
+	u64 counted = counts->counted;
+	bool whole = counted == now - counts->scaled_until;
+
+	pcmon_counts_scale(counts, now);
+	if (whole)
+		counts->totals.counted -= counted / ROTATING_GAP;
+}
+
 /* Scales each event that has been counted for at least @least_ns since it was last scaled. */
 static void scale_events(struct pcmon_box *box, u64 least_ns)
 {
@@ -48,9 +66,14 @@ static void scale_events(struct pcmon_box *box, u64 least_ns)
 	for (i = 0; schedule && i < schedule->mux.event_count; i++) {
 		struct pcmon_hw_event *hw_event = schedule->hw_events[i];
 		const struct pcmon_counter *counter = counter_of(box, hw_event);
+		u64 until = counter ? counter->read_at : now;
 
-		if (hw_event->counts.counted >= least_ns)
-			pcmon_counts_scale(&hw_event->counts, counter ? counter->read_at : now);
+		if (hw_event->counts.counted < least_ns)
+			continue;
+		if (pcmon_box_rotates(box) && schedule->mux.events[i].outcome == PCMON_MULTIPLEXED)
+			scale_rotating(&hw_event->counts, until);
+		else
+			pcmon_counts_scale(&hw_event->counts, until);
 	}
 }
 

@@ -670,11 +670,34 @@ void pcmon_box_rotate(struct pcmon_box *box, bool must_end, u64 now)
 		pcmon_box_end_rotation(box);
 }
 
+/*
+ * The totals of an event that becomes multiplexed stand still until its first rotation ends. A
+ * sample in that time would pass off its beginning as an exact value for all of it. So the event
+ * gets 1 ns in which it was not counted, which makes that value an estimate.
+ */
+static void end_exact_counts(const struct pcmon_box *box, const struct pcmon_schedule *next,
+			     u64 since)
+{
+	unsigned int i;
+
+	for (i = 0; box->schedule && next && i < next->mux.event_count; i++) {
+		struct pcmon_counts *counts = &next->hw_events[i]->counts;
+		const struct pcmon_sched_event *before;
+
+		if (next->mux.events[i].outcome != PCMON_MULTIPLEXED ||
+		    counts->scaled_until < since)
+			continue;
+		before = pcmon_schedule_find(box->schedule, next->hw_events[i]);
+		if (before && before->outcome != PCMON_MULTIPLEXED)
+			counts->totals.wanted++;
+	}
+}
+
 /* Accounts for the old schedule up to now, and starts the new one, which may be NULL. */
 void pcmon_box_install(struct pcmon_box *box, struct pcmon_schedule *schedule)
 {
+	u64 now, last_sample = box->sampled_at;
 	unsigned int i;
-	u64 now;
 
 	if (box->schedule)
 		invalidate_unplaced(box);
@@ -692,6 +715,7 @@ void pcmon_box_install(struct pcmon_box *box, struct pcmon_schedule *schedule)
 	pcmon_tracked_events_switch(box, schedule);
 	update_box(box, schedule, 0, ktime_get_ns());
 	pcmon_box_scale(box);
+	end_exact_counts(box, schedule, last_sample);
 	box->schedule = schedule;
 	if (!schedule) {
 		memset(box->counters, 0, sizeof(box->counters));

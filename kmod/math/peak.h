@@ -64,8 +64,9 @@ static inline void pcmon_windows_advance(struct pcmon_windows *windows, struct p
 	s64 elapsed = now.elapsed - windows->start.elapsed;
 	struct pcmon_peak window = { now.count - windows->start.count, length, length };
 
-	if (length < resolution - resolution / 4) {
-		if (!must_end || !length)
+	/* The counted time can fall a little when a rotation ends. */
+	if ((s64)length < (s64)(resolution - resolution / 4)) {
+		if (!must_end || (s64)length <= 0)
 			return;
 		window.window = resolution;
 	}
