@@ -82,4 +82,17 @@ static inline void pcmon_windows_advance(struct pcmon_windows *windows, struct p
 	windows->above_estimate += elapsed > 0 ? elapsed : 0;
 }
 
+/*
+ * Takes back the windows that have ended since @windows was @earlier. Their time joins the open
+ * window, which keeps at most @most_count of the counts up to @now.
+ */
+static inline void pcmon_windows_retract(struct pcmon_windows *windows,
+					 const struct pcmon_windows *earlier,
+					 struct pcmon_progress now, u64 most_count)
+{
+	*windows = *earlier;
+	if (now.count - windows->start.count > most_count)
+		windows->start.count = now.count - most_count;
+}
+
 #endif

@@ -228,9 +228,15 @@ static void judge_slice(struct pcmon_tracking *tracking)
 	if ((u64)rates.count > tracking->highest_rate)
 		tracking->highest_rate = (u64)rates.count;
 
-	/* The first measurement replaces the documented worth, whose error is no failure. */
-	if (!was_measured)
+	/*
+	 * The first measurement replaces the documented worth, whose error is no failure of the
+	 * counter. It has spoilt the estimates so far all the same.
+	 */
+	if (!was_measured) {
+		if (is_gross(tracking, error_of(tracking, &rates, &change), &change))
+			tracking->refuted_at = tracking->read_at;
 		measure_worth(tracking, &rates, &change);
+	}
 	error = error_of(tracking, &rates, &change);
 	if (is_gross(tracking, error, &change))
 		tracking->gross_error_at = tracking->read_at;
@@ -281,12 +287,16 @@ static void end_slice(struct pcmon_tracking *tracking, struct pcmon_counts *coun
 	tracking->open = (struct pcmon_paired_gain){ 0 };
 
 	tracking->estimating = tracking->believed;
-	if (was_estimating && tracking->believed)
+	if (was_estimating && tracking->believed) {
+		tracking->confirmed_at = tracking->read_at;
 		return;
-	if (was_estimating)
+	}
+	if (was_estimating) {
+		tracking->refuted_at = tracking->read_at;
 		scale_by_time(tracking, counts);
-	else if (tracking->believed)
+	} else if (tracking->believed) {
 		pcmon_counts_scale(counts, tracking->read_at);
+	}
 	restart(tracking, counts);
 }
 

@@ -40,6 +40,8 @@ struct pcmon_paired_gain {
  * @slices_to_prove: How many more slices with traffic must pass before it can be believed.
  * @failed_at: When it last was not believed after a slice, or 0.
  * @gross_error_at: When it last predicted a slice very badly, or 0.
+ * @confirmed_at: When a slice last ended without ending the estimates, or 0.
+ * @refuted_at: When one last showed that the estimates before it may have been wrong, or 0.
  * @worth: The event's counts for one tick, or 0 if that is unknown.
  * @count_changes: A decaying sum of the changes in the event's rate, from which @worth comes.
  * @tick_changes: The same for the rate of the ticks.
@@ -62,6 +64,8 @@ struct pcmon_tracking {
 	u8 slices_to_prove;
 	u64 failed_at;
 	u64 gross_error_at;
+	u64 confirmed_at;
+	u64 refuted_at;
 
 	u64 worth;
 	s64 count_changes;

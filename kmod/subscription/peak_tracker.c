@@ -38,6 +38,35 @@ static __always_inline struct pcmon_progress add_up(const struct pcmon_peak_trac
 	return sum;
 }
 
+/*
+ * A step in other traffic passes for a step of a tracked event until its next time slice. If that
+ * slice refutes the estimates, the windows since the slice before it become one, whose rate is at
+ * most what the slice counted.
+ */
+static noinline void check_estimates(struct pcmon_peak_tracker *tracker)
+{
+	const struct pcmon_hw_event *hw_event = tracker->inputs->hw_event;
+	const struct pcmon_tracking *tracking = &hw_event->tracker->tracking;
+	const struct pcmon_paired_gain *slice = &tracking->latest;
+
+	if (tracker->checked_at && tracking->refuted_at > tracker->checked_at && slice->time) {
+		struct pcmon_progress now = add_up(tracker);
+		u64 span = now.counted - tracker->confirmed.start.counted;
+
+		pcmon_windows_retract(&tracker->windows, &tracker->confirmed, now,
+				      mul_u64_u64_div_u64(slice->count, span, slice->time));
+	}
+	if (!tracker->checked_at || tracking->confirmed_at > tracker->checked_at)
+		tracker->confirmed = tracker->windows;
+	tracker->checked_at = pcmon_hw_event_is_estimated(hw_event) ? tracking->read_at : 0;
+}
+
+static __always_inline bool has_estimates(const struct pcmon_peak_tracker *tracker)
+{
+	return tracker->checked_at ||
+	       (tracker->counters == 1 && tracker->inputs->hw_event->tracked);
+}
+
 static __always_inline void advance(struct pcmon_peak_tracker *tracker, u64 resolution,
 				    bool must_end)
 {
@@ -71,6 +100,8 @@ static bool peaks_step(struct pcmon_job *job, u64 now)
 	if (box->sampled_at < job->due)
 		pcmon_box_sample(box, now);
 	do {
+		if (unlikely(has_estimates(tracker)))
+			check_estimates(tracker);
 		advance(tracker, job->load.interval, !tracker->aligned);
 		tracker->aligned = true;
 		peaks->next++;
@@ -116,6 +147,8 @@ u64 pcmon_peaks_take(struct pcmon_peaks *peaks, struct pcmon_peak_reading *readi
 	struct pcmon_peak_tracker *tracker;
 
 	pcmon_for_each_peak_tracker(tracker, peaks) {
+		if (unlikely(tracker->checked_at))
+			check_estimates(tracker);
 		if (!tracker->inputs)
 			add_idle_window(peaks, tracker);
 		else if (end_windows || is_overdue(peaks, tracker))
@@ -127,6 +160,10 @@ u64 pcmon_peaks_take(struct pcmon_peaks *peaks, struct pcmon_peak_reading *readi
 			.threshold = READ_ONCE(tracker->threshold),
 		};
 		tracker->windows.peak = (struct pcmon_peak){};
+
+		/* What a record holds cannot be taken back. */
+		if (unlikely(tracker->checked_at))
+			tracker->confirmed = tracker->windows;
 	}
 	peaks->longest_period = peaks->period;
 	return resolution;
@@ -167,6 +204,7 @@ void pcmon_peaks_clear(struct pcmon_peaks *peaks)
 		tracker->windows.peak = (struct pcmon_peak){};
 		tracker->windows.above = 0;
 		tracker->windows.above_estimate = 0;
+		tracker->checked_at = 0;
 	}
 }
 

@@ -21,6 +21,9 @@
  * @counts_threshold: The same threshold in counts a second of one counter.
  * @windows: The open window, and the busiest that has ended. The timer owns this and @aligned.
  * @aligned: The first window has ended. That one began at an arbitrary time, and may be short.
+ * @confirmed: For an event that is being estimated from a free-running counter, what @windows was
+ *	before the first window that no time slice has borne out. The timer owns this too.
+ * @checked_at: Up to when the event's time slices have been looked at, or 0 if @confirmed is unused.
  * @undelivered: The peak of the records that did not reach the reader. Delivery owns this.
  */
 struct pcmon_peak_tracker {
@@ -31,6 +34,8 @@ struct pcmon_peak_tracker {
 	u64 counts_threshold;
 	struct pcmon_windows windows;
 	bool aligned;
+	struct pcmon_windows confirmed;
+	u64 checked_at;
 	struct pcmon_peak undelivered;
 };
 
