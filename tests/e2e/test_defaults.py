@@ -63,6 +63,9 @@ FIXED_SEEDS = [
     300163440,  # a link retrains just before Linux forgets its device
     270912096,  # a scrape is the first to see the bytes of a device that Linux has forgotten
     893372487,  # a link regains its lanes between two polls, in a recording at 1 ms
+    986133578,  # a device with estimated bytes comes and goes between two scrapes
+    374370297,  # a recorded stack's unattributed row gains traffic in one direction
+    192912975,  # pcm-iio with a forgotten root port beside an empty slot
 ]
 SEEDS = [int(word) for word in os.environ.get("SEEDS", "").split()] or FIXED_SEEDS
 LONG_SECONDS = float(os.environ.get("SEEDED_SECONDS", 1800))

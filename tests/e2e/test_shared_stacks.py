@@ -134,7 +134,7 @@ def test_an_iotlb_metric_leaves_the_reads_exact_and_the_writes_right(guest):
     traffic = flows({(nic, "inbound_write"): RATE, (nic, "inbound_read"): RATE}, NIC_BURSTS)
     other, own = map(samples, guest.run(f"""modprobe pcmon
         {traffic}xeonsim flow {nic} iotlb_miss 1000000; sleep 0.1
-        pcmctl watch pcie -d {nic} -n 2 -f json &
+        pcmctl watch pcie -d {nic} -n 3 -f json &
         pcmctl watch iio -d {nic} -n 2 -f json -m inbound_write,inbound_read,iotlb_miss >own
         wait; echo ===; cat own""").stdout.split("===\n"))
     for sample in own + other:
@@ -156,3 +156,42 @@ def test_top_costs_another_reader_nothing(guest):
         written = cell(sample, nic, "inbound_write")
         assert (written["status"], written["value"]) == ("exact", near(RATE))
         assert cell(sample, nic, "inbound_read")["status"] == "exact"
+
+
+@one_cpu("skx-1s")
+@pytest.mark.not_on_debug_kernel("its samples must keep in step with the bursts")
+def test_no_sample_is_exact_if_multiplexing_began_within_it(guest):
+    """Each whole sample has one burst. A part of a sample has another mean."""
+    device = devices(guest)[0].address
+    found = watch(guest, f"-d {device} -m outbound_write -i 2ms -n 500; wait", f"""
+        xeonsim flow {device} outbound_write {RATE} 2000 1000
+        for run in 1 2 3 4 5 6 7 8; do
+            sleep 0.0$run; pcmctl watch iio -d {device} -i 30ms -n 1 >/dev/null
+        done &""")
+    cells = [cell(sample, device, "outbound_write") for sample in found]
+    exact = [one["value"] for one in cells if one["status"] == "exact"]
+    assert 100 < len(exact) < len(cells) - 50
+    assert exact == pytest.approx([RATE / 2] * len(exact), rel=0.05)
+
+
+@one_cpu("icx-1s-nvme")
+@pytest.mark.debug_budget
+def test_other_traffic_that_begins_is_no_peak_of_tracked_writes(guest, timing_bound):
+    """Each drive's completions begin at another time, and stay out of its writes' peak."""
+    steps = "".join(f"sleep 0.103; xeonsim flow {address} outbound_read {RATE // 3}\n"
+                    for address in drives(guest))
+    (sample,) = watch(guest, "-n 1 -m inbound_write,inbound_read --resolution 1ms"
+                      " --threshold 2.2GB/s",
+                      flows({(address, "inbound_write"): 2 * 10**9 for address in drives(guest)})
+                      + f"(sleep 0.2; {steps}) &")
+    with timing_bound:
+        for address in drives(guest):
+            assert cell(sample, address, "inbound_write_peak")["value"] == pytest.approx(
+                2e9, rel=0.03)
+            assert cell(sample, address, "inbound_write_above")["value"] == 0
+
+
+@one_cpu("icx-1s-nvme")
+def test_a_recording_that_must_multiplex_speaks_of_no_pin(guest):
+    _, _, notes = guest.run("modprobe pcmon; pcmctl record -o run -i 100ms -t 200ms")
+    assert notes.startswith("pcmctl: recorded 2 samples") and len(notes.splitlines()) == 1
