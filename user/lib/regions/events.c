@@ -73,7 +73,7 @@ static const struct generic_event {
 	  .config = PERF_COUNT_SW_EMULATION_FAULTS },
 	{ .name = "cgroup-switches",
 	  .type = PERF_TYPE_SOFTWARE,
-	  .config = PERF_COUNT_SW_CGROUP_SWITCHES },
+	  .config = SOFTWARE_CGROUP_SWITCHES },
 };
 
 /*

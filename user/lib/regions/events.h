@@ -7,6 +7,9 @@
 
 #include "pcmon_regions.h"
 
+/* PERF_COUNT_SW_CGROUP_SWITCHES, which the headers of Linux before 5.13 lack. */
+#define SOFTWARE_CGROUP_SWITCHES 11
+
 struct region_event {
 	char name[128]; /* as the caller wrote it, without spaces */
 	struct perf_event_attr attr; /* only the type and the configs are set */

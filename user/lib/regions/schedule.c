@@ -49,7 +49,7 @@ static bool happens_in_kernel(const struct region_event *event)
 {
 	return is_software(event, PERF_COUNT_SW_CONTEXT_SWITCHES) ||
 	       is_software(event, PERF_COUNT_SW_CPU_MIGRATIONS) ||
-	       is_software(event, PERF_COUNT_SW_CGROUP_SWITCHES);
+	       is_software(event, SOFTWARE_CGROUP_SWITCHES);
 }
 
 /* The clocks include the time in the kernel, even when they are told to exclude it. */
