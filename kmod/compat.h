@@ -10,6 +10,7 @@
 
 #include <linux/hrtimer.h>
 #include <linux/mm.h> /* older kernels declare kvmalloc() here */
+#include <linux/overflow.h>
 #include <linux/pm_runtime.h>
 #include <linux/sched/isolation.h>
 #include <asm/msr.h>
@@ -25,6 +26,21 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 {
 	hrtimer_init(timer, clock, mode);
 	timer->function = function;
+}
+#endif
+
+/* On overflow, both return SIZE_MAX, which no allocator grants. */
+#ifndef PCMON_HAVE_SIZE_ADD
+static inline size_t size_add(size_t a, size_t b)
+{
+	size_t sum;
+
+	return check_add_overflow(a, b, &sum) ? SIZE_MAX : sum;
+}
+
+static inline size_t size_mul(size_t a, size_t b)
+{
+	return array_size(a, b);
 }
 #endif
 
