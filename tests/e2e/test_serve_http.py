@@ -1,13 +1,16 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The exporter's HTTP, TLS and limits, on the host's loopback: it serves without the module."""
 
+import ctypes
 import http.client
+import os
 import re
 import select
 import shutil
 import socket
 import ssl
 import subprocess
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
@@ -17,7 +20,8 @@ import pytest
 from common import REPO, call
 from recordings import pcmctl
 
-PCMCTL = REPO / "build/bin/pcmctl"
+# tests/other-user-space names a build with older libraries.
+PCMCTL = Path(os.environ.get("PCMCTL") or REPO / "build/bin/pcmctl")
 PATIENCE_S = 30
 MAX_CLIENTS = 128
 START = b"GET /metrics HTTP/1.1\r\nHost: here\r\n"
@@ -47,6 +51,16 @@ class Server:
             connection.sendall(request)
             words = connection.recv(100).split()
             return int(words[1]) if words else None
+
+    def library_version(self):
+        path = re.search(r"/\S*libmicrohttpd\S*", Path(f"/proc/{self.pid}/maps").read_text())[0]
+        version = ctypes.CDLL(path).MHD_get_version
+        version.restype = ctypes.c_char_p
+        return [int(number) for number in re.findall(rb"\d+", version())]
+
+    def cpu_seconds(self):
+        ticks = Path(f"/proc/{self.pid}/stat").read_text().split()[13:15]
+        return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
 
     def resident_kb(self):
         return int(re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{self.pid}/status").read_text())[1])
@@ -142,6 +156,7 @@ def test_it_listens_on_ipv6():
 
 
 def test_bad_requests_are_refused(server):
+    may_only_close = server.library_version() < [0, 9, 70]
     fitting = b"".join(b"X-%02d: %s\r\n" % (number, b"x" * 158) for number in range(49))
     for request, statuses in (
             (START + fitting + b"\r\n", {200}),
@@ -154,9 +169,20 @@ def test_bad_requests_are_refused(server):
             (b"GET /metrics HTTP/1.1\r\n\r\n", {400}),
             (START + b"no colon\r\n\r\n", {400, None}),
             (b"\xff\xfe\r\n\r\n", {400, None})):
+        if may_only_close and 200 not in statuses:
+            statuses.add(None)
         assert server.status_of(request) in statuses, request[:70]
     with server.client() as client:
         assert_scrapes(client)
+
+
+def test_a_body_that_fills_the_buffer_costs_no_cpu(server):
+    with server.connect() as connection:
+        with suppress(ConnectionError):
+            connection.sendall(START + b"Content-Length: 100000\r\n\r\n" + b"x" * 50000)
+        before = server.cpu_seconds()
+        time.sleep(0.5)
+        assert server.cpu_seconds() - before < 0.05
 
 
 def test_silence_and_a_trickle_both_run_out_of_time():
@@ -216,6 +242,18 @@ def test_https(keys):
             *running.place, context=trust, timeout=PATIENCE_S))))
         with running.client() as plain, pytest.raises((OSError, http.client.HTTPException)):
             fetch(plain)
+
+
+@pytest.mark.parametrize("version, accepted", [("tls1", False), ("tls1_1", False), ("tls1_2", True),
+                                               ("tls1_3", True)])
+def test_https_needs_tls_1_2(keys, version, accepted):
+    with serving("--port=0", "--tls-cert", keys / "own.crt",
+                 "--tls-key", keys / "own.key") as running:
+        # At its default security level, the client itself would refuse the old versions.
+        client = subprocess.run(["openssl", "s_client", f"-{version}", "-cipher", "ALL:@SECLEVEL=0",
+                                 "-connect", "%s:%d" % running.place], input=b"",
+                                capture_output=True, timeout=PATIENCE_S)
+    assert b"CONNECTED" in client.stdout and (client.returncode == 0) == accepted
 
 
 @pytest.mark.parametrize("certificate, key, words", [

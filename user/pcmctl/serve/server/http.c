@@ -19,6 +19,21 @@
 #define TLS_PRIORITIES "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1"
 #define PLAIN_TEXT "text/plain; charset=utf-8"
 
+/* Before 0.9.71, libmicrohttpd's results are plain integers. Status 413 was renamed in 0.9.74. */
+#ifdef MHD_YES
+typedef int mhd_result;
+#else
+typedef enum MHD_Result mhd_result;
+#endif
+#ifndef MHD_HTTP_CONTENT_TOO_LARGE
+#define MHD_HTTP_CONTENT_TOO_LARGE MHD_HTTP_PAYLOAD_TOO_LARGE
+#endif
+/*
+ * Before 0.9.70, the library sends an early reply only to a POST or a PUT. With any other method it
+ * waits for the body but never consumes it, and spins once its buffer is full.
+ */
+#define CAN_REFUSE_BODY (MHD_VERSION >= 0x00097000)
+
 struct http {
 	const struct server_options *options;
 	struct MHD_Daemon *daemon;
@@ -39,22 +54,15 @@ static bool has_body(struct MHD_Connection *connection)
 	       *header(connection, MHD_HTTP_HEADER_TRANSFER_ENCODING);
 }
 
-static void release_body(void *body)
+/* The library does not copy the reply's body, which must last until the request is over. */
+static mhd_result send_reply(struct MHD_Connection *connection, const struct reply *reply)
 {
-	body_release(body);
-}
+	struct MHD_Response *response = MHD_create_response_from_buffer(
+		reply->body->length, reply->body->data, MHD_RESPMEM_PERSISTENT);
+	mhd_result result;
 
-static enum MHD_Result send_reply(struct MHD_Connection *connection, const struct reply *reply)
-{
-	struct body *body = reply->body ?: body_new("", 0);
-	struct MHD_Response *response = MHD_create_response_from_buffer_with_free_callback_cls(
-		body->length, body->data, release_body, body);
-	enum MHD_Result result;
-
-	if (!response) {
-		body_release(body);
+	if (!response)
 		return MHD_NO;
-	}
 	MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE,
 				reply->content_type ?: PLAIN_TEXT);
 	MHD_add_response_header(response, MHD_HTTP_HEADER_VARY, MHD_HTTP_HEADER_ACCEPT);
@@ -68,11 +76,12 @@ static enum MHD_Result send_reply(struct MHD_Connection *connection, const struc
 /*
  * The library calls this twice for a request: once after its headers, and once when it is complete.
  * A reply to the first call makes it close the connection, so only a refusal is sent then.
+ * From the first call until on_completion(), *@held has a reference to a body: an empty one, and
+ * then the reply's.
  */
-static enum MHD_Result on_request(void *context, struct MHD_Connection *connection,
-				  const char *path, const char *method, const char *version UNUSED,
-				  const char *upload UNUSED, size_t *upload_size UNUSED,
-				  void **seen)
+static mhd_result on_request(void *context, struct MHD_Connection *connection, const char *path,
+			     const char *method, const char *version UNUSED,
+			     const char *upload UNUSED, size_t *upload_size UNUSED, void **held)
 {
 	const struct http *http = context;
 	const struct request request = { .method = method,
@@ -81,21 +90,29 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
 	struct reply reply = { .status = MHD_HTTP_OK };
 
 	if (has_body(connection)) {
+		if (!CAN_REFUSE_BODY)
+			return MHD_NO;
 		reply_with_message(&reply, MHD_HTTP_CONTENT_TOO_LARGE, "A request takes no body.");
-	} else if (*seen) {
+	} else if (*held) {
 		http->options->answer(http->options->context, &request, &reply);
 	} else {
-		*seen = connection;
+		*held = body_new("", 0);
 		return MHD_YES;
 	}
+	if (!reply.body)
+		reply.body = body_new("", 0);
+	body_release(*held);
+	*held = reply.body;
 	return send_reply(connection, &reply);
 }
 
-static void on_completion(void *context, struct MHD_Connection *connection, void **seen UNUSED,
+static void on_completion(void *context, struct MHD_Connection *connection, void **held,
 			  enum MHD_RequestTerminationCode code)
 {
 	struct http *http = context;
 
+	body_release(*held);
+	*held = NULL;
 	if (code == MHD_REQUEST_TERMINATED_COMPLETED_OK)
 		clients_renew(&http->clients, connection, monotonic_ns());
 }
