@@ -34,10 +34,12 @@ test-long: test-packages
 test-debug test-rt: test-%: test-packages
 	$(PYTEST) --kernel 6.12-$*
 
-# Linux 5.10 and Debian's newest kernels. Every other test already builds for 6.1 and 6.12.
+# Linux 5.10 and Debian's newest kernels, and Debian 11's user space. Every other test already
+# builds for 6.1 and 6.12.
 SUITES ?= bullseye sid experimental
 test-kernels: test-packages
 	tests/other-kernels $(SUITES)
+	PYTHON=$(PYTHON) tests/other-user-space $(filter bullseye,$(SUITES))
 
 demo: demo-packages
 	@tests/vm/demo
