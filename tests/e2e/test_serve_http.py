@@ -62,6 +62,11 @@ class Server:
         ticks = Path(f"/proc/{self.pid}/stat").read_text().split()[13:15]
         return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
 
+    def assert_idles(self):
+        before = self.cpu_seconds()
+        time.sleep(0.5)
+        assert self.cpu_seconds() - before < 0.05
+
     def resident_kb(self):
         return int(re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{self.pid}/status").read_text())[1])
 
@@ -180,9 +185,7 @@ def test_a_body_that_fills_the_buffer_costs_no_cpu(server):
     with server.connect() as connection:
         with suppress(ConnectionError):
             connection.sendall(START + b"Content-Length: 100000\r\n\r\n" + b"x" * 50000)
-        before = server.cpu_seconds()
-        time.sleep(0.5)
-        assert server.cpu_seconds() - before < 0.05
+        server.assert_idles()
 
 
 def test_silence_and_a_trickle_both_run_out_of_time():
@@ -242,6 +245,14 @@ def test_https(keys):
             *running.place, context=trust, timeout=PATIENCE_S))))
         with running.client() as plain, pytest.raises((OSError, http.client.HTTPException)):
             fetch(plain)
+
+
+def test_a_stalled_handshake_costs_no_cpu(keys):
+    with serving("--port=0", "--timeout=1h", "--tls-cert", keys / "own.crt",
+                 "--tls-key", keys / "own.key") as running, running.connect() as stalled:
+        stalled.sendall(b"\x16\x03\x01")
+        running.assert_idles()
+        assert not is_closed(stalled, 0)
 
 
 @pytest.mark.parametrize("version, accepted", [("tls1", False), ("tls1_1", False), ("tls1_2", True),

@@ -16,6 +16,13 @@
 #define CONNECTION_BYTES ((size_t)16 * 1024)
 /* Room for connections that have been evicted, but that the library has not closed yet. */
 #define CLOSING_CONNECTIONS 32U
+/*
+ * While a TLS handshake has stalled within a record, the library asks to run again without end.
+ * After this many such runs since the last request, the runs are spaced out. It is enough to send
+ * 16 MB at full speed, at one TLS record in a run.
+ */
+#define MAX_BUSY_RUNS 1000U
+#define BUSY_PAUSE_NS (20 * NS_PER_MS)
 #define TLS_PRIORITIES "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1"
 #define PLAIN_TEXT "text/plain; charset=utf-8"
 
@@ -39,6 +46,7 @@ struct http {
 	struct MHD_Daemon *daemon;
 	struct credentials credentials;
 	struct clients clients;
+	unsigned int busy_runs; /* those in a row that left work, up to MAX_BUSY_RUNS */
 };
 
 static const char *header(struct MHD_Connection *connection, const char *name)
@@ -83,12 +91,13 @@ static mhd_result on_request(void *context, struct MHD_Connection *connection, c
 			     const char *method, const char *version UNUSED,
 			     const char *upload UNUSED, size_t *upload_size UNUSED, void **held)
 {
-	const struct http *http = context;
+	struct http *http = context;
 	const struct request request = { .method = method,
 					 .path = path,
 					 .accept = header(connection, MHD_HTTP_HEADER_ACCEPT) };
 	struct reply reply = { .status = MHD_HTTP_OK };
 
+	http->busy_runs = 0;
 	if (has_body(connection)) {
 		if (!CAN_REFUSE_BODY)
 			return MHD_NO;
@@ -194,17 +203,19 @@ int http_fd(const struct http *http)
 	return MHD_get_daemon_info(http->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
 }
 
-uint64_t http_due_ns(const struct http *http)
+/* No timeout is configured in the library, so it asks for one only if it has work to do now. */
+static bool has_work(const struct http *http)
 {
 	MHD_UNSIGNED_LONG_LONG timeout_ms;
 
-	/*
-	 * No timeout is configured in the library, so it asks for one only if it has work to do
-	 * now.
-	 */
-	if (MHD_get_timeout(http->daemon, &timeout_ms) == MHD_YES)
-		return 0;
-	return clients_due_ns(&http->clients);
+	return MHD_get_timeout(http->daemon, &timeout_ms) == MHD_YES;
+}
+
+uint64_t http_due_ns(const struct http *http)
+{
+	if (!has_work(http))
+		return clients_due_ns(&http->clients);
+	return http->busy_runs < MAX_BUSY_RUNS ? 0 : monotonic_ns() + BUSY_PAUSE_NS;
 }
 
 void http_work(struct http *http)
@@ -215,4 +226,8 @@ void http_work(struct http *http)
 		MHD_run(http->daemon);
 	http->clients.evicted = false;
 	clients_expire(&http->clients, monotonic_ns());
+	if (!has_work(http))
+		http->busy_runs = 0;
+	else if (http->busy_runs < MAX_BUSY_RUNS)
+		http->busy_runs++;
 }
