@@ -10,7 +10,7 @@ static const char head[] =
 	"      content=\"default-src 'none'; style-src 'unsafe-inline'\">\n";
 
 extern const char diff_css[];
-__asm__(".pushsection .rodata\ndiff_css:\n"
+__asm__(".pushsection .rodata\n.globl diff_css\ndiff_css:\n"
 	".incbin \"user/pcmctl/diff/page.css\"\n.byte 0\n.popsection");
 
 static void add_escaped(struct text *text, const char *string)

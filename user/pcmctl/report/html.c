@@ -14,9 +14,12 @@
 #include "util/memory.h"
 #include "util/utf8.h"
 
-/* Defines @name as a string that holds one file of page/. */
+/*
+ * Defines @name as a string that holds one file of page/. It is global because link-time
+ * optimization may put its users into another object.
+ */
 #define EMBED(name, file)                                                 \
-	__asm__(".pushsection .rodata\n" #name ":\n"                      \
+	__asm__(".pushsection .rodata\n.globl " #name "\n" #name ":\n"    \
 		".incbin \"user/pcmctl/report/page/" file "\"\n.byte 0\n" \
 		".popsection")
 
