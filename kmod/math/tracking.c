@@ -243,6 +243,14 @@ static void judge_slice(struct pcmon_tracking *tracking)
 	if (was_measured)
 		measure_worth(tracking, &rates, &change);
 
+	/*
+	 * The first slice with traffic may have only the edge of a burst, which one counter has seen
+	 * and the other not. There is no other slice yet, beside which that error would be small.
+	 */
+	if (!tracking->has_judged && tracking->has_ticked && error <= LEAST_GROSS_ERROR)
+		error = 0;
+	tracking->has_judged = true;
+
 	decay_and_add(&tracking->error, error);
 	decay_and_add(&tracking->error_by_time, magnitude(change.count));
 	decay_and_add(&tracking->volume, (u64)rates.count);

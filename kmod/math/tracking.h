@@ -37,6 +37,8 @@ struct pcmon_paired_gain {
  * @scaled_until: The time up to which this file has brought the event's totals.
  * @estimating: The event's totals come from the free-running counter, and not from scaling by time.
  * @believed: The free-running counter has predicted the recent slices well.
+ * @has_ticked: It has been seen to move.
+ * @has_judged: Some slice has had traffic.
  * @slices_to_prove: How many more slices with traffic must pass before it can be believed.
  * @failed_at: When it last was not believed after a slice, or 0.
  * @gross_error_at: When it last predicted a slice very badly, or 0.
@@ -61,6 +63,8 @@ struct pcmon_tracking {
 	bool estimating;
 
 	bool believed;
+	bool has_ticked;
+	bool has_judged;
 	u8 slices_to_prove;
 	u64 failed_at;
 	u64 gross_error_at;
@@ -97,6 +101,7 @@ void pcmon_tracking_estimate(struct pcmon_tracking *tracking, struct pcmon_count
 static inline void pcmon_tracking_add_ticks(struct pcmon_tracking *tracking, u64 ticks, u64 now)
 {
 	tracking->ticks += ticks;
+	tracking->has_ticked |= ticks != 0;
 	tracking->read_at = now;
 }
 

@@ -167,6 +167,26 @@ Test(tracking, a_small_first_change_does_not_cost_the_counter_its_trust)
 	}
 }
 
+Test(tracking, the_edge_of_a_burst_in_the_first_slice_does_not_cost_the_counter_its_trust)
+{
+	struct port port = start(WORTH);
+
+	pass_ms(&port, 0, 0, true);
+	pass_ms(&port, BURST, BURST / WORTH, false);
+	pass_ms(&port, 274, 0, true);
+	pass_ms(&port, 0, 0, true);
+	cr_assert(pcmon_tracking_is_reliable(&port.tracking, port.now));
+	cr_assert_float_eq(second_of_bursts(&port, WORTH, 0), 1, 0.001);
+}
+
+Test(tracking, a_dead_counter_is_found_under_little_traffic_too)
+{
+	struct port port = start(WORTH);
+
+	pass_ms(&port, 274, 0, true);
+	cr_assert(!port.tracking.believed);
+}
+
 Test(tracking, time_that_was_discarded_is_not_estimated_too)
 {
 	struct port port = start(WORTH);
