@@ -89,3 +89,19 @@ u64 pcmon_budget_charge(u64 *within_budget_at, u64 now, u64 cost, unsigned int p
 	/* Even with budget saved up, the timer pauses for at least as long as this call took. */
 	return *within_budget_at > now + cost ? *within_budget_at : now + cost;
 }
+
+/*
+ * Returns the length of time slices with which a rotation ends after @room, or 0 if none does. The
+ * current rotation has @left slices to go, and each later one has @length. The slices come as close
+ * to @least as they can. They are never much shorter, which the budget would not allow, or much
+ * longer, which would miss more bursts.
+ */
+u64 pcmon_fit_slice(u64 least, unsigned int left, unsigned int length, u64 room)
+{
+	u64 most_slices = (room + least / 4) / least, slice;
+
+	if (most_slices < left)
+		return 0;
+	slice = room / (most_slices - (most_slices - left) % length);
+	return slice <= least + least / 2 ? slice : 0;
+}

@@ -39,5 +39,6 @@ static inline u64 pcmon_load_period(const struct pcmon_load *load)
 void pcmon_load_measure(struct pcmon_load *load, u64 cost);
 void pcmon_budget_share(struct pcmon_load *const *loads, unsigned int count, unsigned int percent);
 u64 pcmon_budget_charge(u64 *within_budget_at, u64 now, u64 cost, unsigned int percent);
+u64 pcmon_fit_slice(u64 least, unsigned int left, unsigned int length, u64 room);
 
 #endif

@@ -88,21 +88,15 @@ static bool step(struct pcmon_box_job *box_job, void (*work)(struct pcmon_box *,
 	return true;
 }
 
-static bool step_rotation(struct pcmon_job *job, void (*rotate)(struct pcmon_box *, u64), u64 now)
+/*
+ * A slice's length varies by up to an eighth at random. With a fixed length, periodic traffic could
+ * always fall into the gap between two slices.
+ */
+static void begin_slice(struct pcmon_box_job *box_job, u64 slice)
 {
-	struct pcmon_box_job *box_job = box_job_of(job);
-	u64 slice = job->load.least_period;
-
-	if (!step(box_job, rotate, now))
-		return false;
-
-	/*
-	 * A slice's length varies by up to an eighth at random. With a fixed length, periodic
-	 * traffic could always fall into the gap between two slices.
-	 */
-	job->due = box_job->began_at + slice - slice / 8 +
-		   pcmon_random_below(&box_job->sampler->random, min_t(u64, slice / 4, U32_MAX));
-	return true;
+	box_job->job.due =
+		box_job->began_at + slice - slice / 8 +
+		pcmon_random_below(&box_job->sampler->random, min_t(u64, slice / 4, U32_MAX));
 }
 
 static void rotate_stack(struct pcmon_box *box, u64 now)
@@ -117,7 +111,10 @@ static struct pcmon_box *stack_rotation_peek(struct pcmon_job *job)
 
 static bool stack_rotation_step(struct pcmon_job *job, u64 now)
 {
-	return step_rotation(job, rotate_stack, now);
+	if (!step(box_job_of(job), rotate_stack, now))
+		return false;
+	begin_slice(box_job_of(job), job->load.least_period);
+	return true;
 }
 
 /*
@@ -131,6 +128,47 @@ static void rotate_in_step(struct pcmon_box *box, u64 now)
 	pcmon_box_rotate(box, (passes + 1) % box->schedule->mux.length == 0, now);
 }
 
+/* Returns the oldest job that samples the other boxes no more than once in @rotation, or NULL. */
+static const struct pcmon_job *find_pacer(const struct pcmon_sampler *sampler, u64 rotation)
+{
+	const struct pcmon_job *job, *oldest = NULL;
+
+	list_for_each_entry(job, &sampler->jobs, list)
+		if (job->paces_since && job->load.interval >= rotation &&
+		    (!oldest || job->paces_since < oldest->paces_since))
+			oldest = job;
+	return oldest;
+}
+
+/*
+ * Returns the length of the next slice, after a pass that ends @now. A value trails its sample by
+ * the time since its rotation ended, and the budget can make the rotations of cache slices last a
+ * large part of a second. Their slices are therefore stretched, so that a rotation ends about half
+ * a slice before a sample.
+ */
+static u64 paced_slice(const struct pcmon_box_job *box_job, u64 now)
+{
+	u64 least = box_job->job.load.least_period, begin = now + least / 2, slice = 0;
+	unsigned int length = box_job->length, left;
+	const struct pcmon_job *pacer;
+	u64 next;
+
+	if (least <= SLICE_NS || !length)
+		return least;
+	pacer = find_pacer(box_job->sampler, least * length);
+	if (!pacer || pacer->due >= PCMON_WAITING)
+		return least;
+	left = length - box_job->passes % length;
+	if (pacer->due > begin)
+		slice = pcmon_fit_slice(least, left, length, pacer->due - begin);
+
+	/* A rotation whose slices differed much would give some of its time too little weight. */
+	next = pacer->due + pcmon_load_period(&pacer->load);
+	if (!slice && next > begin)
+		slice = pcmon_fit_slice(least, left, length, next - begin);
+	return slice ?: least;
+}
+
 static struct pcmon_box *other_rotation_peek(struct pcmon_job *job)
 {
 	return seek(box_job_of(job), is_other_rotating_box);
@@ -138,7 +176,10 @@ static struct pcmon_box *other_rotation_peek(struct pcmon_job *job)
 
 static bool other_rotation_step(struct pcmon_job *job, u64 now)
 {
-	return step_rotation(job, rotate_in_step, now);
+	if (!step(box_job_of(job), rotate_in_step, now))
+		return false;
+	begin_slice(box_job_of(job), paced_slice(box_job_of(job), now));
+	return true;
 }
 
 static struct pcmon_box *wrap_guard_peek(struct pcmon_job *job)
@@ -276,9 +317,12 @@ static void update_rotations(struct pcmon_sampler *sampler, const struct pcmon_b
 	const struct pcmon_box *box;
 	unsigned int weight = 0;
 
+	others->length = 0;
 	pcmon_for_each_scheduled_box(box, &sampler->socket) {
-		if (is_other_rotating_box(box))
+		if (is_other_rotating_box(box)) {
 			other_slice = others->job.load.least_period;
+			others->length = max(others->length, box->schedule->mux.length);
+		}
 		if (!is_rotating_stack(box))
 			continue;
 		stack_slice = stacks->job.load.least_period;

@@ -41,6 +41,8 @@ struct pcmon_job_ops {
  * @due: When its next pass begins, or PCMON_NEVER if it is stopped.
  * @spent: The ns that the current pass has taken so far.
  * @patient: Its long passes pause before they use up the saved budget, which the others then have.
+ * @paces_since: Since when it has sampled multiplexed boxes other than stacks, or 0. Long rotations
+ *	of those end just before the oldest such job is due.
  * @load: Its interval and its cost, and the period that the budget allows it.
  */
 struct pcmon_job {
@@ -49,6 +51,7 @@ struct pcmon_job {
 	u64 due;
 	u64 spent;
 	bool patient;
+	u64 paces_since;
 	struct pcmon_load load;
 };
 

@@ -34,6 +34,7 @@ enum pcmon_rotation_kind {
  * @started: A pass is under way.
  * @began_at: When that pass began.
  * @passes: How many passes have ended since the job was started.
+ * @length: For the rotation of other boxes: how many passes the longest of their rotations takes.
  */
 struct pcmon_box_job {
 	struct pcmon_job job;
@@ -42,6 +43,7 @@ struct pcmon_box_job {
 	bool started;
 	u64 began_at;
 	unsigned int passes;
+	unsigned int length;
 };
 
 /**

@@ -331,6 +331,16 @@ static void schedule_here(struct pcmon_collector *collector)
 			      next_due(collector));
 }
 
+static bool has_other_rotating_box(const struct pcmon_series_set *set)
+{
+	const struct pcmon_series_input *input;
+
+	for (input = set->inputs; input < pcmon_inputs_end(set); input++)
+		if (pcmon_box_rotates(input->box) && !pcmon_box_is_stack(input->box))
+			return true;
+	return false;
+}
+
 static void start_here(void *data)
 {
 	struct pcmon_collector *collector = data;
@@ -343,6 +353,8 @@ static void start_here(void *data)
 void pcmon_collector_start(struct pcmon_collector *collector, u64 deadline)
 {
 	collector->deadline = collector->awaits_start ? collector->set.config->start : deadline;
+	if (has_other_rotating_box(&collector->set))
+		collector->job.paces_since = collector->set.config->start;
 	pcmon_socket_call(collector->set.socket, start_here, collector);
 }
 

@@ -6,7 +6,8 @@ import re
 
 import pytest
 
-from traffic import BYTE_METRICS, devices, flows, row_of, rows, samples, watch
+from traffic import (BYTE_METRICS, devices, flows, moved, one_cpu, row_of, rows, samples, seconds,
+                     value, watch)
 from truth import CACHE_LINE, WRITE_MISS_SHARE
 
 pytestmark = pytest.mark.guest("icx-1s-nvme", virtual_time=True, kernel="6.12")
@@ -119,3 +120,14 @@ def test_a_device_stands_for_its_socket_in_the_memory_view(guest):
     (sample,) = watch(guest, f"-n 1 -d {devices(guest)[0].address}",
                       "xeonsim memory 0 8000000000 0", views="pcie,memory")
     assert values(rows(sample, "socket")[0])["memory_read"] == pytest.approx(8e9, rel=0.01)
+
+
+@one_cpu("skx-1s")
+@pytest.mark.not_on_debug_kernel("it measures what fits into the budget")
+def test_a_long_rotation_of_the_cache_slices_ends_with_each_sample(guest):
+    """The rate changes in every sample, and a rotation takes over a tenth of one."""
+    device, rate = devices(guest)[0].address, 10**9
+    found = watch(guest, "-n 6", f"""xeonsim cost 1000
+        xeonsim flow {device} inbound_write {rate} 2000000 1000000; sleep 0.4""", views="ddio")
+    counted = [value(rows(sample, "socket")[0], "ddio_write") * seconds(sample) for sample in found]
+    assert counted == pytest.approx(moved(guest, device, "inbound_write", found), abs=0.03 * rate)

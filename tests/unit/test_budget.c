@@ -68,3 +68,12 @@ Test(budget, a_timer_that_always_wants_more_gets_only_its_share)
 		cr_assert_float_eq(100.0 * (double)busy / (double)(now - start), percent, 0.1);
 	}
 }
+
+Test(budget, slices_are_stretched_so_that_a_rotation_ends_in_time)
+{
+	/* Three slices of this rotation and four more rotations of ten fit, and five do not. */
+	cr_assert_eq(pcmon_fit_slice(1000, 3, 10, 51600), 1200);
+	cr_assert_eq(pcmon_fit_slice(1000, 3, 10, 2850), 950);
+	cr_assert_eq(pcmon_fit_slice(1000, 3, 10, 2500), 0);
+	cr_assert_eq(pcmon_fit_slice(1000, 3, 10, 9000), 0);
+}
