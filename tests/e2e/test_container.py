@@ -9,6 +9,7 @@ import shlex
 from pathlib import Path
 
 import container
+from common import call
 from container import ARGUMENTS, CONTAINER, HEALTH_URL, POD, SECURITY, URL
 from test_devices import PAYLOAD_SHARE
 from test_serve import BYTES, INFO, assert_well_formed, rate, scrapes_in, slotted
@@ -40,16 +41,19 @@ def enter_script(capabilities, mounts):
             {shlex.join(container.instruction('ENTRYPOINT') + ARGUMENTS)}"""
 
 
-def in_pod(guest, script, capabilities=SECURITY["capabilities"]["add"],
+def in_pod(guest, script, before="", capabilities=SECURITY["capabilities"]["add"],
            mounts=container.host_mounts()):
     """Runs the script in the pod's network, while its exporter has the process id $server."""
     guest.put("/tmp/setcap", Path("/sbin/setcap").read_bytes(), 0o755)
     guest.put("/tmp/enter", enter_script(capabilities, mounts))
     guest.put("/tmp/pod", f"""
         ip link set lo up; mkdir -p host/sys image
+        {before}
         scrape() {{ echo | stamp >at; wget -q -O - {URL}/metrics; echo --- $(cat at); }}
-        unshare --mount --pid --ipc --uts --fork sh -e enter & runtime=$!
-        sleep 1.5; server=$(cat /proc/$runtime/task/$runtime/children | tr -d ' ')
+        # The debug kernel has no IPC and UTS namespaces.
+        more=$([ ! -e /proc/self/ns/ipc ] || echo --ipc --uts)
+        unshare --mount --pid $more --fork sh -e enter & runtime=$!
+        sleep 1.5; server=$(pidof pcmctl-serve)
         wget -q -O /dev/null {HEALTH_URL}
         {script}
         kill $server; wait $runtime""")
@@ -103,3 +107,12 @@ def test_the_pod_gets_nothing_else_of_the_host():
     assert container.instruction("CMD") == ["serve"]
     assert (container.OBJECTS["NetworkPolicy"]["spec"]["podSelector"]["matchLabels"]
             == container.OBJECTS["DaemonSet"]["spec"]["template"]["metadata"]["labels"])
+
+
+def test_the_containerfile_copies_every_source_that_it_builds():
+    copied = [word for line in re.findall(r"^COPY (?!--)(.*)", container.CONTAINERFILE, re.M)
+              for word in line.split()[:-1]]
+    plan = call("make", "--dry-run", "--always-make", "user")
+    sources = re.findall(r" (\S+\.c)$", plan, re.M)
+    assert sources and not [name for name in sources
+                            if not any(Path(name).is_relative_to(top) for top in copied)]

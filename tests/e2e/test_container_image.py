@@ -16,6 +16,7 @@ from container import ARGUMENTS, HEALTH_URL, MANIFEST, SECURITY, URL
 from prometheus import free_ports
 from test_container import DEVICE_BYTES, PERFMON_ALONE
 from test_serve import BYTES, INFO, Scrape, slotted
+from traffic import row_of, value
 
 pytestmark = pytest.mark.long
 PATIENCE_S = 300
@@ -62,7 +63,7 @@ def runtime_config(settings):
         "ociVersion": "1.0.2",
         "root": {"path": "root", "readonly": SECURITY["readOnlyRootFilesystem"]},
         "process": {
-            "args": settings["Entrypoint"] + ARGUMENTS, "cwd": "/",
+            "args": settings["Entrypoint"] + ARGUMENTS, "cwd": "/", "env": settings["Env"],
             "user": {"uid": SECURITY["runAsUser"], "gid": SECURITY["runAsGroup"]},
             "noNewPrivileges": not SECURITY["allowPrivilegeEscalation"],
             "capabilities": dict.fromkeys(("bounding", "permitted", "effective"), capabilities)},
@@ -89,6 +90,7 @@ def test_the_image_serves_ports_and_interfaces(image, guest):
         until get {URL}/metrics 2>/dev/null | grep -q '^{BYTES}'; do kill -0 $run; sleep 1; done
         sleep 3; get {URL}/metrics >metrics; get {HEALTH_URL}
         grep CapEff /proc/$(cat pid)/status
+        $runtime exec pod pcmctl watch pcie --count 1 --format json >sample
         kill $(cat pid); wait $run""")
     result = guest.run(f"""modprobe pcmon budget_percent=25
         xeonsim flow {nic.address} inbound_write 1000000000
@@ -97,6 +99,7 @@ def test_the_image_serves_ports_and_interfaces(image, guest):
     scrape = Scrape(guest.run("cat metrics").stdout)
     assert scrape.one("pcmon_up").value == 1 and scrape.flow(BYTES, nic).value > 10**9
     assert scrape.one(DEVICE_BYTES, address=nic.address, towards="host").value > 10**9
+    assert value(row_of(json.loads(guest.run("cat sample").stdout), nic.address), "inbound_write")
     labels = scrape.one(INFO, address=nic.address).labels
     assert labels["interface"] == "eth0" and "Mellanox" in labels["name"]
 
