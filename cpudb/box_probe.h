@@ -41,6 +41,15 @@ enum cpudb_probe_method {
 	CPUDB_PROBE_METHODS,
 };
 
+/* The discovery tables call a box a unit. These are their numbers for the types that pcmon uses. */
+enum cpudb_unit_type {
+	CPUDB_UNIT_CHA = 0,
+	CPUDB_UNIT_IIO = 1,
+	CPUDB_UNIT_IRP = 2,
+	CPUDB_UNIT_IMC = 6,
+	CPUDB_UNIT_HBM = 14,
+};
+
 /**
  * struct cpudb_ubox - the PCI function, one a socket, that tells which socket a bus belongs to
  * @device: Its PCI device id.

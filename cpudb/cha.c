@@ -104,9 +104,10 @@ const struct cpudb_metric cpudb_numa_write_remote = {
 	.scope = PCMON_SCOPE_SOCKET,
 };
 
+/* Linux lacks these limits only on Snow Ridge. */
 const struct cpudb_constraint cpudb_cha_constraints_from_icx[] = {
-	{ CODE_ON_COUNTERS(CHA_INGRESS_OCCUPANCY, 0x1) },
-	{ CODE_ON_COUNTERS(CHA_TOR_OCCUPANCY, 0x1) },
+	{ CODE_ON_COUNTERS(CHA_INGRESS_OCCUPANCY, 0x1), .unknown_to_perf = true },
+	{ CODE_ON_COUNTERS(CHA_TOR_OCCUPANCY, 0x1), .unknown_to_perf = true },
 	{},
 };
 

@@ -113,11 +113,13 @@ struct cpudb_event {
  * @config: The constraint applies to each event whose config has this value in the bits of @mask.
  * @mask: The bits that are compared.
  * @counters: A mask of the counters that can count those events. A mask of 0 ends a table.
+ * @unknown_to_perf: Linux's uncore driver may put those events on any counter.
  */
 struct cpudb_constraint {
 	uint64_t config;
 	uint64_t mask;
 	uint8_t counters;
+	bool unknown_to_perf;
 };
 
 /* The address space that holds a box's registers. */
@@ -158,6 +160,7 @@ struct cpudb_layout {
  * @name: The name that users see, and give with a raw event.
  * @perf_pmu: The name of Linux's PMU for these boxes, or NULL if none is known. Where there are
  *	several boxes, Linux adds an underscore and a number.
+ * @perf_event: For a box that has no control register, the name of its event in that PMU.
  * @scope: The scope of each box's node in the topology.
  * @access: The address space of the registers.
  * @layout: Where the registers are.
@@ -188,6 +191,7 @@ struct cpudb_layout {
 struct cpudb_box_type {
 	const char *name;
 	const char *perf_pmu;
+	const char *perf_event;
 	enum pcmon_scope scope;
 	enum cpudb_access access;
 	struct cpudb_layout layout;
@@ -218,6 +222,45 @@ static inline bool cpudb_type_counts_as(const struct cpudb_box_type *type,
 					const struct cpudb_box_type *other)
 {
 	return type == other || type->counts_as == other;
+}
+
+/* Returns the control value that counts the event on these parts, without the enable bit. */
+static inline uint64_t cpudb_event_config(const struct cpudb_box_type *type,
+					  const struct cpudb_event *event, unsigned int parts)
+{
+	uint64_t fields = event->part_fields ? event->part_fields : CPUDB_BIT(type->parts_shift);
+
+	return (event->config & ~type->enable) | parts * fields;
+}
+
+/* Each port gets a group of its own, since one group for several would not fit the counters. */
+static inline uint32_t cpudb_event_group(const struct cpudb_event *event, unsigned int parts)
+{
+	return event->group_id ? event->group_id | parts << 8 : 0;
+}
+
+/* Returns the type's constraint on the event, or NULL. */
+static inline const struct cpudb_constraint *
+cpudb_event_constraint(const struct cpudb_box_type *type, const struct cpudb_event *event)
+{
+	const struct cpudb_constraint *constraint = type->constraints;
+
+	for (; constraint && constraint->counters; constraint++)
+		if ((event->config & constraint->mask) == constraint->config)
+			return constraint;
+	return NULL;
+}
+
+/* Returns a mask of the counters that can count the event. */
+static inline unsigned int cpudb_event_counters(const struct cpudb_box_type *type,
+						const struct cpudb_event *event)
+{
+	const struct cpudb_constraint *constraint = cpudb_event_constraint(type, event);
+	unsigned int counters = (1U << type->layout.counters) - 1;
+
+	if (event->counters)
+		counters &= event->counters;
+	return constraint ? counters & constraint->counters : counters;
 }
 
 /**

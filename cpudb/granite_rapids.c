@@ -59,8 +59,8 @@ static const struct cpudb_event iio_events[] = {
 
 static const struct cpudb_constraint iio_constraints[] = {
 	IIO_CONSTRAINTS_FROM_ICX,
-	{ CODE_ON_COUNTERS(IIO_REQUESTS_BY_DEVICE, 0x3) },
-	{ CODE_ON_COUNTERS(IIO_REQUESTS_BY_CPU, 0xc) },
+	{ CODE_ON_COUNTERS(IIO_REQUESTS_BY_DEVICE, 0x3), .unknown_to_perf = true },
+	{ CODE_ON_COUNTERS(IIO_REQUESTS_BY_CPU, 0xc), .unknown_to_perf = true },
 	{},
 };
 

@@ -106,9 +106,9 @@ extern const struct cpudb_metric cpudb_iio_clock;
 	{ CODE_ON_COUNTERS(0x02, 0x3) }, \
 	{ CODE_ON_COUNTERS(0x03, 0x3) }, \
 	{ CODE_ON_COUNTERS(IIO_DATA_BY_DEVICE, 0x3) }, \
-	{ CODE_ON_COUNTERS(0x88, 0xc) }, \
+	{ CODE_ON_COUNTERS(0x88, 0xc), .unknown_to_perf = true }, \
 	{ CODE_ON_COUNTERS(IIO_DATA_BY_CPU, 0xc) }, \
-	{ CODE_ON_COUNTERS(0xc5, 0xc) }, \
+	{ CODE_ON_COUNTERS(0xc5, 0xc), .unknown_to_perf = true }, \
 	{ CODE_ON_COUNTERS(IIO_COMPLETION_OCCUPANCY, 0xc) }
 /* clang-format on */
 

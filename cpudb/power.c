@@ -11,8 +11,8 @@
 #define ONLY_EVENT 1
 
 /* What the types of all energy counters share. 2^27 counts a second is 2 kW in the finest unit. */
-#define ENERGY_BOX(box_name)                                               \
-	.name = (box_name), .perf_pmu = "power", .scope = PCMON_SCOPE_BOX, \
+#define ENERGY_BOX(box_name, event)                                                               \
+	.name = (box_name), .perf_pmu = "power", .perf_event = (event), .scope = PCMON_SCOPE_BOX, \
 	.access = CPUDB_ACCESS_MSR, .layout = { .counters = 1, .width = 32 }, .rate_bits = 27
 
 static const struct cpudb_metric package_energy = {
@@ -32,7 +32,7 @@ static const struct cpudb_event package_energy_events[] = {
 };
 
 static const struct cpudb_box_type package_energy_box = {
-	ENERGY_BOX("package_energy"),
+	ENERGY_BOX("package_energy", "energy-pkg"),
 	.never_rests = true,
 	.events = package_energy_events,
 };
@@ -60,7 +60,7 @@ static const struct cpudb_event pp0_energy_events[] = {
 };
 
 static const struct cpudb_box_type pp0_energy_box = {
-	ENERGY_BOX("pp0_energy"),
+	ENERGY_BOX("pp0_energy", "energy-cores"),
 	.never_rests = true,
 	.events = pp0_energy_events,
 };
@@ -89,7 +89,7 @@ static const struct cpudb_event pp1_energy_events[] = {
 
 /* The graphics can be switched off, so this is the one energy counter that may stand still. */
 static const struct cpudb_box_type pp1_energy_box = {
-	ENERGY_BOX("pp1_energy"),
+	ENERGY_BOX("pp1_energy", "energy-gpu"),
 	.events = pp1_energy_events,
 };
 
@@ -118,7 +118,7 @@ static const struct cpudb_event dram_energy_events[] = {
 };
 
 static const struct cpudb_box_type dram_energy_box = {
-	ENERGY_BOX("dram_energy"),
+	ENERGY_BOX("dram_energy", "energy-ram"),
 	.never_rests = true,
 	.events = dram_energy_events,
 };
@@ -138,7 +138,7 @@ static const struct cpudb_event dram_energy_unverified_events[] = {
 };
 
 static const struct cpudb_box_type dram_energy_unverified_box = {
-	ENERGY_BOX("dram_energy"),
+	ENERGY_BOX("dram_energy", "energy-ram"),
 	.never_rests = true,
 	.events = dram_energy_unverified_events,
 };
@@ -158,7 +158,7 @@ static const struct cpudb_event dram_energy_fixed_unit_events[] = {
 };
 
 static const struct cpudb_box_type dram_energy_fixed_unit_box = {
-	ENERGY_BOX("dram_energy"),
+	ENERGY_BOX("dram_energy", "energy-ram"),
 	.never_rests = true,
 	.events = dram_energy_fixed_unit_events,
 };
@@ -190,6 +190,7 @@ const struct cpudb_box_probe cpudb_dram_energy_fixed_unit = {
 	static const struct cpudb_box_type c##state##_box = {                        \
 		.name = "package_c" #state,                                          \
 		.perf_pmu = "cstate_pkg",                                            \
+		.perf_event = "c" #state "-residency",                               \
 		.scope = PCMON_SCOPE_BOX,                                            \
 		.access = CPUDB_ACCESS_MSR,                                          \
 		.layout = { .counters = 1, .width = 64 },                            \

@@ -52,15 +52,15 @@ static const struct cpudb_event ivb_cbo_events[] = {
 
 static const struct cpudb_constraint cbo_constraints[] = {
 	{ CODE_ON_COUNTERS(0x02, 0x3) },
-	{ CODE_ON_COUNTERS(0x03, 0x3) },
+	{ CODE_ON_COUNTERS(0x03, 0x3), .unknown_to_perf = true },
 	{ CODE_ON_COUNTERS(0x04, 0x3) },
 	{ CODE_ON_COUNTERS(0x05, 0x3) },
-	{ CODE_ON_COUNTERS(0x06, 0x3) },
+	{ CODE_ON_COUNTERS(0x06, 0x3), .unknown_to_perf = true },
 	{ CODE_ON_COUNTERS(0x07, 0x3) },
 	{ CODE_ON_COUNTERS(0x11, 0x1) },
 	{ CODE_ON_COUNTERS(0x12, 0x3) },
 	{ CODE_ON_COUNTERS(0x13, 0x3) },
-	{ CODE_ON_COUNTERS(0x14, 0x3) },
+	{ CODE_ON_COUNTERS(0x14, 0x3), .unknown_to_perf = true },
 	{ CODE_ON_COUNTERS(0x1b, 0xc) },
 	{ CODE_ON_COUNTERS(0x1c, 0xc) },
 	{ CODE_ON_COUNTERS(0x1d, 0xc) },

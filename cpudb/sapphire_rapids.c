@@ -62,8 +62,11 @@ static const struct cpudb_event iio_events[] = {
 static const struct cpudb_constraint iio_constraints[] = {
 	IIO_CONSTRAINTS_FROM_ICX,
 	/* Only Intel's event list has these two limits, but counter 0 works in either case. */
-	{ CODE_ON_COUNTERS(0x40, 0x1) },
-	{ .config = SELECT(0x41, 0xc0), .mask = CODE_MASK | UMASK_MASK, .counters = 0x1 },
+	{ CODE_ON_COUNTERS(0x40, 0x1), .unknown_to_perf = true },
+	{ .config = SELECT(0x41, 0xc0),
+	  .mask = CODE_MASK | UMASK_MASK,
+	  .counters = 0x1,
+	  .unknown_to_perf = true },
 	{},
 };
 

@@ -253,7 +253,7 @@ static const struct cpudb_event cha_events[] = {
 static const struct cpudb_constraint cha_constraints[] = {
 	{ CODE_ON_COUNTERS(CHA_INGRESS_OCCUPANCY, 0x1) },
 	{ CODE_ON_COUNTERS(CHA_TOR_OCCUPANCY, 0x1) },
-	{ CODE_ON_COUNTERS(0x3b, 0x1) },
+	{ CODE_ON_COUNTERS(0x3b, 0x1), .unknown_to_perf = true },
 	{},
 };
 

@@ -60,17 +60,6 @@ struct pcmon_stack *pcmon_stack_of_box(const struct pcmon_box *box)
 	return NULL;
 }
 
-/* Returns a mask of the boxes that have been found to count any port of the stack. */
-u32 pcmon_stack_measured_boxes(const struct pcmon_stack *stack)
-{
-	unsigned int i;
-	u32 boxes = 0;
-
-	for (i = 0; i < PCMON_PORT_RECORDS; i++)
-		boxes |= stack->records[i].box;
-	return boxes;
-}
-
 static void grant(struct pcmon_stack *stack, const struct pcmon_claim *claim, bool table_is_wrong)
 {
 	struct pcmon_box *box;
@@ -100,7 +89,7 @@ void pcmon_stacks_assign_boxes(struct pcmon_socket *socket)
 		if (stack->socket != socket)
 			continue;
 		claims[count].table = stack->table_box;
-		claims[count++].measured = pcmon_stack_measured_boxes(stack);
+		claims[count++].measured = pcmon_measured_boxes(stack->records);
 	}
 	table_is_wrong = pcmon_claims_settle(claims, count);
 	count = 0;

@@ -13,38 +13,8 @@
 #include "cpudb/box_probe.h"
 #include "math/bus_map.h"
 
-#define PCMON_MAX_PARTS 8
-
 /* A socket has at most this many stacks that the table gives a box, and as many others. */
 #define PCMON_MAX_STACKS PCMON_SEARCH_BOXES
-
-/**
- * struct pcmon_port_record - what has been measured about one port
- * @box: The bit of the index of the box that counts the port, or 0 if that has not been found.
- * @part: The bit of the part that counts it.
- * @failure: Why the latest attempt found neither, or PCMON_MEASUREMENT_NONE.
- * @retry_at: The time before which no new attempt is made unasked.
- * @pass: The number of the latest pass over the ports that has tried this one.
- * @tries: Through how many functions that pass has tried it.
- *
- * A port is wired to its box and part, so the record outlasts the device that was read for it.
- */
-struct pcmon_port_record {
-	u32 box;
-	u8 part;
-	enum pcmon_measurement failure;
-	u64 retry_at;
-	u64 pass;
-	unsigned int tries;
-};
-
-/*
- * A root port's record has the index of its part in the table. Those of the ports that VMD has
- * moved follow in the same order, and the chipset's is the last.
- */
-#define PCMON_FIRST_VMD_RECORD PCMON_MAX_PARTS
-#define PCMON_CHIPSET_RECORD (2 * PCMON_MAX_PARTS)
-#define PCMON_PORT_RECORDS (PCMON_CHIPSET_RECORD + 1)
 
 /**
  * struct pcmon_stack - one IIO stack, which lasts until the module is unloaded
@@ -107,7 +77,6 @@ static inline struct pci_bus *pcmon_real_root_bus(struct pci_bus *bus)
 struct pcmon_stack *pcmon_stack_add(struct pcmon_socket *socket, u32 table_box, u32 domain, u8 bus);
 struct pcmon_stack *pcmon_stack_at(u32 domain, u8 bus);
 struct pcmon_stack *pcmon_stack_of_box(const struct pcmon_box *box);
-u32 pcmon_stack_measured_boxes(const struct pcmon_stack *stack);
 void pcmon_stacks_assign_boxes(struct pcmon_socket *socket);
 
 /* Frees the stacks of one socket, or of all if @socket is NULL. */

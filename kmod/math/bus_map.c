@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-only OR LGPL-2.1-or-later
 /* Finds the box and the part that count a port, and settles conflicts with a table. */
 
 #include "bus_map.h"
@@ -164,6 +164,34 @@ enum pcmon_search_result pcmon_search_run(struct pcmon_search *search)
 	return unwatched ? PCMON_SEARCH_BUSY : PCMON_SEARCH_SILENT;
 }
 
+void pcmon_port_record_note(struct pcmon_port_record *record, const struct pcmon_search *search,
+			    enum pcmon_search_result result)
+{
+	static const enum pcmon_measurement failures[] = {
+		[PCMON_SEARCH_SILENT] = PCMON_MEASUREMENT_SILENT,
+		[PCMON_SEARCH_BUSY] = PCMON_MEASUREMENT_BUSY,
+		[PCMON_SEARCH_AMBIGUOUS] = PCMON_MEASUREMENT_AMBIGUOUS,
+		[PCMON_SEARCH_NO_DEVICE] = PCMON_MEASUREMENT_ASLEEP,
+		[PCMON_SEARCH_FOUND] = PCMON_MEASUREMENT_NONE,
+	};
+
+	record->failure = failures[result];
+	if (result == PCMON_SEARCH_FOUND) {
+		record->box = 1U << search->box;
+		record->part = (u8)(1U << search->part);
+	}
+}
+
+u32 pcmon_measured_boxes(const struct pcmon_port_record records[PCMON_PORT_RECORDS])
+{
+	unsigned int i;
+	u32 boxes = 0;
+
+	for (i = 0; i < PCMON_PORT_RECORDS; i++)
+		boxes |= records[i].box;
+	return boxes;
+}
+
 /* Discards the measurements that cannot all be true, and returns the mask of the others. */
 static u32 keep_consistent(struct pcmon_claim *claims, unsigned int count)
 {
@@ -216,4 +244,20 @@ bool pcmon_claims_settle(struct pcmon_claim *claims, unsigned int count)
 		}
 	}
 	return contradicted;
+}
+
+enum pcmon_measurement pcmon_port_outcome(const struct pcmon_port_record *record,
+					  const struct pcmon_claim *claim, u32 table_box)
+{
+	if (!record)
+		return PCMON_MEASUREMENT_NONE;
+	if (!record->box)
+		return record->failure;
+	if (!claim->measured)
+		return PCMON_MEASUREMENT_AMBIGUOUS;
+	if (!table_box)
+		return PCMON_MEASUREMENT_FOUND;
+	if (record->box == table_box && claim->measured == claim->table)
+		return PCMON_MEASUREMENT_CONFIRMED;
+	return PCMON_MEASUREMENT_CORRECTED;
 }

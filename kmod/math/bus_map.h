@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-only OR LGPL-2.1-or-later */
 /*
  * Measures which IIO box and which part of it count a port, and merges such answers with a table.
  *
@@ -12,8 +12,11 @@
 #ifndef PCMON_BUS_MAP_H
 #define PCMON_BUS_MAP_H
 
+#include <linux/pcmon.h>
+
 #include "types.h"
 
+#define PCMON_MAX_PARTS 8
 #define PCMON_SEARCH_BOXES 16
 #define PCMON_SEARCH_STEPS 10 /* the bursts and pauses of the pattern */
 
@@ -76,6 +79,41 @@ struct pcmon_search {
 enum pcmon_search_result pcmon_search_run(struct pcmon_search *search);
 
 /**
+ * struct pcmon_port_record - what has been measured about one port
+ * @box: The bit of the index of the box that counts the port, or 0 if that has not been found.
+ * @part: The bit of the part that counts it.
+ * @failure: Why the latest attempt found neither, or PCMON_MEASUREMENT_NONE.
+ * @retry_at: The time before which no new attempt is made unasked.
+ * @pass: The number of the latest pass over the ports that has tried this one.
+ * @tries: Through how many functions that pass has tried it.
+ *
+ * A port is wired to its box and part, so the record outlasts the device that was read for it.
+ */
+struct pcmon_port_record {
+	u32 box;
+	u8 part;
+	enum pcmon_measurement failure;
+	u64 retry_at;
+	u64 pass;
+	unsigned int tries;
+};
+
+/*
+ * A root port's record has the index of its part in the table. Those of the ports that VMD has
+ * moved follow in the same order, and the chipset's is the last.
+ */
+#define PCMON_FIRST_VMD_RECORD PCMON_MAX_PARTS
+#define PCMON_CHIPSET_RECORD (2 * PCMON_MAX_PARTS)
+#define PCMON_PORT_RECORDS (PCMON_CHIPSET_RECORD + 1)
+
+/* Writes the result of a search into the port's record, except for when to try again. */
+void pcmon_port_record_note(struct pcmon_port_record *record, const struct pcmon_search *search,
+			    enum pcmon_search_result result);
+
+/* Returns a mask of the boxes that have been found to count any port of a stack. */
+u32 pcmon_measured_boxes(const struct pcmon_port_record records[PCMON_PORT_RECORDS]);
+
+/**
  * struct pcmon_claim - what counts one stack or port, as a mask of boxes or of parts
  * @table: What the table says, or 0.
  * @measured: What was measured, or 0.
@@ -93,5 +131,12 @@ struct pcmon_claim {
  * set to 0. Returns whether any of those that remain contradicts the table.
  */
 bool pcmon_claims_settle(struct pcmon_claim *claims, unsigned int count);
+
+/*
+ * Says what came of measuring a port, whose answer has been accepted or not in its settled @claim.
+ * @record may be NULL. @table_box is the bit of the box that the table gives its stack, or 0.
+ */
+enum pcmon_measurement pcmon_port_outcome(const struct pcmon_port_record *record,
+					  const struct pcmon_claim *claim, u32 table_box);
 
 #endif

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-only OR LGPL-2.1-or-later
 /* Adds counts and times to an event's totals; see counts.h. */
 
 #include <linux/pcmon.h>

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-only OR LGPL-2.1-or-later */
 /* The arithmetic that turns counter readings into cumulative totals. Times are in ns. */
 #ifndef PCMON_COUNTS_H
 #define PCMON_COUNTS_H

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-only OR LGPL-2.1-or-later
 /*
  * Each pinned event gets one counter in every event set. The other events are packed greedily into
  * as few sets as possible. A counter that is left over in a set goes to the event that has had the

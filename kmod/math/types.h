@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-only OR LGPL-2.1-or-later */
 /*
  * The files of this folder touch neither the kernel nor the hardware, so the unit tests build them
  * as they are. This header gives them their types in both places.

@@ -7,7 +7,7 @@
 #include "extack.h"
 #include "family.h"
 #include "raw.h"
-#include "sampler/hw_event.h"
+#include "hw/catalogue.h"
 
 /* Set in the group id of a raw event. No group in the CPU tables has this bit. */
 #define RAW_GROUP BIT(31)
@@ -37,7 +37,7 @@ static int check_event(const struct cpudb_box_type *type, const struct cpudb_eve
 		pcmon_extack_format(info, config, "a control of 0 stops a %s counter", type->name);
 		return -EINVAL;
 	}
-	if (!pcmon_event_counters(type, event)) {
+	if (!cpudb_event_counters(type, event)) {
 		pcmon_extack_format(info, attrs[PCMON_A_REQUEST_COUNTERS],
 				    "none of those %s counters can count %#llx", type->name,
 				    event->config);

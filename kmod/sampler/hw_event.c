@@ -30,29 +30,12 @@ static void change_users(struct pcmon_box *box, struct pcmon_hw_event *hw_event,
 		WRITE_ONCE(box->needs_schedule, true);
 }
 
-unsigned int pcmon_event_counters(const struct cpudb_box_type *type,
-				  const struct cpudb_event *event)
-{
-	const struct cpudb_constraint *constraint = type->constraints;
-	unsigned int counters = (BIT(type->layout.counters) - 1) & (event->counters ?: U8_MAX);
-
-	for (; constraint && constraint->counters; constraint++)
-		if ((event->config & constraint->mask) == constraint->config)
-			return counters & constraint->counters;
-	return counters;
-}
-
 static struct pcmon_hw_event *get_hw_event(struct pcmon_box *box, const struct cpudb_event *event,
 					   unsigned int parts, enum pcmon_priority priority)
 {
-	u64 part_fields = event->part_fields ?: BIT_ULL(box->type->parts_shift);
-	u64 control = event->config | parts * part_fields | box->type->enable;
-	/*
-	 * Each port gets a group of its own, since one group for several would not fit the
-	 * counters.
-	 */
-	u32 group_id = event->group_id ? event->group_id | parts << 8 : 0;
-	unsigned int count = 0, counters = pcmon_event_counters(box->type, event);
+	u64 control = cpudb_event_config(box->type, event, parts) | box->type->enable;
+	u32 group_id = cpudb_event_group(event, parts);
+	unsigned int count = 0, counters = cpudb_event_counters(box->type, event);
 	struct pcmon_hw_event *hw_event;
 
 	list_for_each_entry(hw_event, &box->hw_events, list) {

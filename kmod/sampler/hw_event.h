@@ -5,10 +5,6 @@
 
 #include "hw/box.h"
 
-/* Returns a mask of the counters that can count the event on this type of box. */
-unsigned int pcmon_event_counters(const struct cpudb_box_type *type,
-				  const struct cpudb_event *event);
-
 /* Adds a user to the event, for these IIO parts. Returns an error pointer on failure. */
 struct pcmon_hw_event *pcmon_hw_event_get(struct pcmon_box *box, const struct cpudb_event *event,
 					  unsigned int parts, enum pcmon_priority priority);

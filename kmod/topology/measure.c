@@ -102,7 +102,7 @@ static void prepare(struct measurement *measurement, const struct pcmon_stack *s
 	search->parts = stack->probe->type->parts;
 	search->width = stack->probe->type->layout.width;
 	pcmon_for_each_stack(other)
-		if (other->socket == stack->socket && pcmon_stack_measured_boxes(other))
+		if (other->socket == stack->socket && pcmon_measured_boxes(other->records))
 			search->proven = true;
 
 	measurement->loans.socket = stack->socket;
@@ -132,25 +132,6 @@ static enum pcmon_search_result search_port(struct measurement *measurement,
 	return best;
 }
 
-static void note_result(struct pcmon_port_record *record, const struct pcmon_search *search,
-			enum pcmon_search_result result)
-{
-	static const enum pcmon_measurement failures[] = {
-		[PCMON_SEARCH_SILENT] = PCMON_MEASUREMENT_SILENT,
-		[PCMON_SEARCH_BUSY] = PCMON_MEASUREMENT_BUSY,
-		[PCMON_SEARCH_AMBIGUOUS] = PCMON_MEASUREMENT_AMBIGUOUS,
-		[PCMON_SEARCH_NO_DEVICE] = PCMON_MEASUREMENT_ASLEEP,
-		[PCMON_SEARCH_FOUND] = PCMON_MEASUREMENT_NONE,
-	};
-
-	record->failure = failures[result];
-	record->retry_at = result == PCMON_SEARCH_BUSY ? 0 : ktime_get_ns() + RETRY_NS;
-	if (result == PCMON_SEARCH_FOUND) {
-		record->box = BIT(search->box);
-		record->part = BIT(search->part);
-	}
-}
-
 /* If @pause is NULL, only idle counters are used. */
 static int measure_awake(struct pci_dev *dev, const struct pcmon_place *place,
 			 pcmon_pause_fn *pause)
@@ -170,7 +151,8 @@ static int measure_awake(struct pci_dev *dev, const struct pcmon_place *place,
 		result = search_port(measurement, stack->probe->iio.config_reads);
 		pause(stack->socket, false);
 	}
-	note_result(place->record, &measurement->search, result);
+	pcmon_port_record_note(place->record, &measurement->search, result);
+	place->record->retry_at = result == PCMON_SEARCH_BUSY ? 0 : ktime_get_ns() + RETRY_NS;
 	kfree(measurement);
 	return 0;
 }

@@ -12,6 +12,7 @@
 #include <linux/slab.h>
 #include <linux/xarray.h>
 
+#include "cpudb/pci.h"
 #include "node.h"
 #include "pci_map.h"
 
@@ -90,9 +91,20 @@ static int add_device(struct scan *scan, struct pcmon_node *parent, struct pci_d
 	return 0;
 }
 
-static unsigned int part_of_root_port(const struct cpudb_port_map *port_map, struct pci_dev *dev)
+/* @bus is relative to the stack's root bus. */
+static struct cpudb_function describe(struct pci_dev *dev, unsigned int bus)
 {
-	return port_map->first_part + PCI_SLOT(dev->devfn) - port_map->first_slot;
+	return (struct cpudb_function){
+		.bus = bus,
+		.devfn = dev->devfn,
+		.device = dev->device,
+		.bridge = pci_is_bridge(dev),
+	};
+}
+
+static int part_of_root_port(const struct cpudb_port_map *port_map, struct pci_dev *dev)
+{
+	return cpudb_root_port_part(port_map, describe(dev, 0));
 }
 
 static struct pcmon_port_record *record_of_root_port(struct pcmon_stack *stack, struct pci_dev *dev)
@@ -159,34 +171,6 @@ static int add_on_die(struct scan *scan, struct stack *stack, const struct cpudb
 	return add_device(scan, port, dev);
 }
 
-static bool is_root_port(const struct cpudb_port_map *port_map, struct pci_dev *dev)
-{
-	unsigned int slot = PCI_SLOT(dev->devfn);
-
-	return pci_is_bridge(dev) && !PCI_FUNC(dev->devfn) && slot >= port_map->first_slot &&
-	       slot < port_map->first_slot + port_map->ports;
-}
-
-static bool matches(const struct cpudb_on_die *rule, unsigned int bus, struct pci_dev *dev)
-{
-	unsigned int slot = PCI_SLOT(dev->devfn);
-
-	return bus >= rule->first_bus && bus <= rule->last_bus && slot >= rule->first_slot &&
-	       (!rule->last_slot || slot <= rule->last_slot) &&
-	       (!rule->device || dev->device == rule->device) &&
-	       (!rule->bridge || pci_is_bridge(dev));
-}
-
-/* Returns the first rule that matches, or NULL. @bus is relative to the stack's root bus. */
-static const struct cpudb_on_die *find_rule(const struct cpudb_on_die *rules, unsigned int bus,
-					    struct pci_dev *dev)
-{
-	for (; rules && rules->name; rules++)
-		if (matches(rules, bus, dev))
-			return rules;
-	return NULL;
-}
-
 bool pcmon_pci_map_locate(struct pci_dev *dev, struct pcmon_place *place)
 {
 	struct pci_dev *top = pci_upstream_bridge(dev) ?: dev;
@@ -201,12 +185,13 @@ bool pcmon_pci_map_locate(struct pci_dev *dev, struct pcmon_place *place)
 	if (!place->stack)
 		return false;
 	port_map = place->stack->port_map;
-	if (find_rule(port_map->unplaced, 0, top))
+	if (cpudb_find_on_die(port_map->unplaced, describe(top, 0)))
 		return false;
-	if (is_root_port(port_map, top))
+	if (part_of_root_port(port_map, top) >= 0)
 		place->record = dev == top ? NULL : record_of_root_port(place->stack, top);
 	else
-		place->record = record_of_on_die(place->stack, find_rule(port_map->on_die, 0, top));
+		place->record = record_of_on_die(
+			place->stack, cpudb_find_on_die(port_map->on_die, describe(top, 0)));
 	return place->record;
 }
 
@@ -232,25 +217,27 @@ static int map_on_root_bus(struct scan *scan, struct pci_dev *dev)
 	struct stack *stack = stack_of_bus(scan, bus);
 	const struct pcmon_stack *hw;
 	const struct cpudb_on_die *rule;
+	struct cpudb_function function;
 
 	if (!stack)
 		return 0;
 	hw = stack->node->stack;
+	function = describe(dev, bus->number - hw->bus);
 
 	/*
 	 * Look first for a device whose parts are unknown, because its bridge can be in a slot that
 	 * is otherwise a root port's.
 	 */
-	rule = find_rule(hw->port_map->unplaced, bus->number - hw->bus, dev);
+	rule = cpudb_find_on_die(hw->port_map->unplaced, function);
 	if (rule) {
 		stack->node->flags |= PCMON_NODE_ON_DIE | PCMON_NODE_UNVERIFIED;
 		return add_on_die(scan, stack, rule, dev);
 	}
-	if (bus->number == hw->bus && is_root_port(hw->port_map, dev))
+	if (cpudb_root_port_part(hw->port_map, function) >= 0)
 		return add_root_port(scan, stack, dev);
 	if (bus->number == hw->bus && pcmon_is_vmd(dev))
 		stack->has_vmd = true;
-	rule = find_rule(hw->port_map->on_die, bus->number - hw->bus, dev);
+	rule = cpudb_find_on_die(hw->port_map->on_die, function);
 	return rule ? add_on_die(scan, stack, rule, dev) : 0;
 }
 
@@ -291,25 +278,6 @@ static int map_functions(struct scan *scan)
 	return 0;
 }
 
-/* Says what came of measuring a port, whose answer has been accepted or not in @claim. */
-static enum pcmon_measurement outcome_of(const struct pcmon_node *port,
-					 const struct pcmon_claim *claim)
-{
-	const struct pcmon_stack *hw = port->parent->stack;
-
-	if (!port->record)
-		return PCMON_MEASUREMENT_NONE;
-	if (!port->record->box)
-		return port->record->failure;
-	if (!claim->measured)
-		return PCMON_MEASUREMENT_AMBIGUOUS;
-	if (!hw->table_box)
-		return PCMON_MEASUREMENT_FOUND;
-	if (port->record->box == hw->table_box && claim->measured == claim->table)
-		return PCMON_MEASUREMENT_CONFIRMED;
-	return PCMON_MEASUREMENT_CORRECTED;
-}
-
 /*
  * Gives each port the part that was measured for it. If the table is wrong about one port of the
  * stack, it is no more than a guess about the others.
@@ -332,7 +300,8 @@ static void apply_measurements(struct stack *stack)
 		struct pcmon_node *port = stack->ports[i];
 
 		port->parts = claims[i].granted ?: port->parts;
-		port->measurement = outcome_of(port, &claims[i]);
+		port->measurement =
+			pcmon_port_outcome(port->record, &claims[i], stack->node->stack->table_box);
 		if (claims[i].measured)
 			port->flags = (port->flags & ~PCMON_NODE_UNVERIFIED) | PCMON_NODE_MEASURED;
 		else if (table_is_wrong || (port->record && port->record->box))

@@ -7,6 +7,7 @@
 #include <linux/bitfield.h>
 #include <linux/pm_runtime.h>
 
+#include "cpudb/pci.h"
 #include "pcie_link.h"
 
 static u32 speed_of(unsigned int code)
@@ -47,21 +48,13 @@ static u32 payload_of(struct pci_dev *dev)
 	return 128 << FIELD_GET(PCI_EXP_DEVCTL_PAYLOAD, control);
 }
 
-/* These ports have a link inside a chip, which reports Gen1 x1 but carries far more. */
-static const struct pci_device_id internal_ports[] = {
-	{ PCI_VDEVICE(INTEL, 0x37c5) }, /* to the X722 network controller of a C620 chipset */
-	{ PCI_VDEVICE(INTEL, 0x18d1) }, /* to the network controller of an Ice Lake-D */
-	{ PCI_VDEVICE(INTEL, 0x18da) }, /* to its QAT */
-	{}
-};
-
 /* Whether the function is the upper end of a real link. */
 static bool leads_down(struct pci_dev *dev)
 {
 	return dev && pci_is_pcie(dev) &&
 	       (pci_pcie_type(dev) == PCI_EXP_TYPE_ROOT_PORT ||
 		pci_pcie_type(dev) == PCI_EXP_TYPE_DOWNSTREAM) &&
-	       !pci_match_id(internal_ports, dev);
+	       !cpudb_is_internal_port(dev->vendor, dev->device);
 }
 
 bool pcmon_is_lower_end(struct pci_dev *dev)

@@ -77,7 +77,7 @@ static int count_by_discovery(struct pcmon_socket *socket, const struct cpudb_bo
 	unsigned int count;
 	int err;
 
-	err = pcmon_discover_range(socket, probe, PCMON_UNIT_CHA, cha->boxes, listed);
+	err = pcmon_discover_range(socket, probe, CPUDB_UNIT_CHA, cha->boxes, listed);
 	if (err)
 		return err;
 	count = bitmap_weight(listed, cha->boxes->count);

@@ -6,14 +6,6 @@
 #include "cpudb/box_probe.h"
 #include "hw/socket.h"
 
-/* The tables call a box a unit. These are their numbers for the types that pcmon looks for. */
-enum pcmon_unit_type {
-	PCMON_UNIT_CHA = 0,
-	PCMON_UNIT_IIO = 1,
-	PCMON_UNIT_IMC = 6,
-	PCMON_UNIT_HBM = 14,
-};
-
 enum pcmon_unit_access {
 	PCMON_UNIT_MSR,
 	PCMON_UNIT_MMIO,

@@ -6,8 +6,6 @@
  * whose box is in doubt is added without one, so that a measurement can pair the two.
  */
 
-#include <linux/bitfield.h>
-
 #include "hw/inventory.h"
 #include "hw/stack.h"
 #include "discovery.h"
@@ -16,10 +14,6 @@
 
 #define MSR_CPU_BUS_NUMBER 0x300 /* byte n is the root bus of stack n */
 #define CPU_BUS_NUMBER_VALID BIT_ULL(63)
-
-/* The field of SAD_CONTROL_CFG that holds the id of the stack. */
-#define SAD_ID GENMASK(6, 4)
-#define SAD_IDS 8
 
 /**
  * struct mapping - the state of one socket's probe
@@ -223,7 +217,7 @@ int pcmon_iio_probe_mesh2iio(struct pcmon_socket *socket, const struct cpudb_box
 		functions++;
 		if (pcmon_read_config(dev, SAD_CONTROL_CFG, &sad))
 			continue;
-		id = FIELD_GET(SAD_ID, sad);
+		id = cpudb_sad_stack_id(sad);
 		stacks[id].claims++;
 		stacks[id].domain = pci_domain_nr(dev->bus);
 		stacks[id].bus = dev->bus->number;
@@ -260,7 +254,7 @@ int pcmon_iio_probe_msm(struct pcmon_socket *socket, const struct cpudb_box_prob
 	unsigned long listed;
 	int err;
 
-	err = pcmon_discover_range(socket, probe, PCMON_UNIT_IIO, probe->iio.boxes, &listed);
+	err = pcmon_discover_range(socket, probe, CPUDB_UNIT_IIO, probe->iio.boxes, &listed);
 	if (err)
 		return err;
 	mapping.listed = listed & mapping.left;

@@ -276,7 +276,7 @@ int pcmon_imc_probe(struct pcmon_socket *socket, const struct cpudb_box_probe *p
 			controllers |= BIT(number);
 
 	if (probe->imc.discovered) {
-		err = list_channels(socket, probe->ubox, PCMON_UNIT_IMC, &listing);
+		err = list_channels(socket, probe->ubox, CPUDB_UNIT_IMC, &listing);
 		if (err)
 			return err;
 		if (!controllers)
@@ -321,7 +321,7 @@ int pcmon_hbm_probe(struct pcmon_socket *socket, const struct cpudb_box_probe *p
 {
 	struct listing listing = { .type = probe->type, .box_in_page = HBM_BOX_IN_PAGE };
 	unsigned int first = pcmon_box_next_index(socket, probe->type);
-	int err = list_channels(socket, probe->ubox, PCMON_UNIT_HBM, &listing);
+	int err = list_channels(socket, probe->ubox, CPUDB_UNIT_HBM, &listing);
 
 	if (err)
 		return err;

@@ -16,10 +16,6 @@
 
 #define SAD_SOCKET GENMASK(3, 0)
 
-#define MSM_VALID_BUSES 0x1a0
-#define MSM_LOW_BUSES 0x190 /* the root buses of stacks 0 to 15, a byte each */
-#define MSM_HIGH_BUSES 0x1c0 /* the root buses of stacks 16 to 31 */
-
 /*
  * Returns the package of the CPUs, online or not, in the function's NUMA node. A node's number does
  * not tell the package, because sub-NUMA clustering splits a socket into several nodes.
@@ -88,13 +84,12 @@ static int package_by_ubox(const struct cpudb_ubox *ubox, struct pci_dev *dev)
 
 int pcmon_msm_bus(struct pci_dev *msm, unsigned int id)
 {
-	int offset = (id < 16 ? MSM_LOW_BUSES : MSM_HIGH_BUSES) + id % 16 / 4 * 4;
 	u32 valid, buses;
 
 	if (pcmon_read_config(msm, MSM_VALID_BUSES, &valid) || !(valid & BIT(id)) ||
-	    pcmon_read_config(msm, offset, &buses))
+	    pcmon_read_config(msm, cpudb_msm_bus_register(id), &buses))
 		return -ENODEV;
-	return (u8)(buses >> id % 4 * 8);
+	return cpudb_msm_bus(buses, id);
 }
 
 static bool msm_has_bus(struct pci_dev *msm, struct pci_bus *bus)

@@ -6,14 +6,7 @@
 #include <linux/pci.h>
 
 #include "cpudb/box_probe.h"
-
-/* From Ice Lake on, each stack has this function on its root bus. */
-#define MESH2IIO_DEVICE 0x09a2
-#define SAD_CONTROL_CFG 0x3f4 /* its register with the ids of the stack and the socket */
-
-/* From Sapphire Rapids on, this function lists its socket's root buses by stack id. */
-#define MSM_DEVICE 0x09a6
-#define MSM_BUS_IDS 32
+#include "cpudb/pci.h"
 
 /* Returns the root bus of the stack with this id, or a negative error if the socket lacks it. */
 int pcmon_msm_bus(struct pci_dev *msm, unsigned int id);
