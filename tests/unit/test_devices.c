@@ -303,6 +303,16 @@ Test(devices, a_gpus_counts_of_64_bits_are_taken_whole)
 	cr_assert_eq(rates[FROM_MEMORY].status, PCMON_STATUS_ESTIMATED);
 }
 
+/* The ratio is that of an H100, which counted 293.8 GB for 268.4 GB of writes. */
+Test(devices, a_gpus_payload_leaves_out_the_packet_headers_that_nvml_counts)
+{
+	const struct pcmon_value *rates = read_gpu(GPU ",50e9,1e9,64");
+
+	cr_assert_float_eq(endpoint_payload_rate(endpoint_at(GPU), TO_MEMORY) /
+				   rates[TO_MEMORY].value,
+			   268.4 / 293.8, 0.001);
+}
+
 Test(devices, a_gpu_without_counts_has_its_rate_sampled)
 {
 	const struct pcmon_value *rates = read_gpu(GPU ",2e9,3e9,sampled");

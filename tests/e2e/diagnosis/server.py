@@ -198,7 +198,9 @@ class Server:
     def script(self):
         """Returns the script that sets all this going, and installs NVML."""
         self.guest.put("/tmp/libnvidia-ml.so.1", nvml_stand_in())
-        gpus = " ".join("%s,%d,%d,64" % (address, *self.own_bytes.get(address, (0, 0)))
+        # NVML also counts 24 bytes of header and framing for each 256.
+        gpus = " ".join("%s,%d,%d,64" % (address, *(rate * 280 / 256 for rate in
+                                                    self.own_bytes.get(address, (0, 0))))
                         for address in self.of_kind("gpu"))
         return "\n".join([
             f"export LD_LIBRARY_PATH=/tmp NVML_STAND_IN='{gpus}'",

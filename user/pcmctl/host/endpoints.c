@@ -4,6 +4,7 @@
 #include "util/memory.h"
 #include "util/utf8.h"
 
+#define PACKET_OVERHEAD 24 /* bytes of header and framing, as in pcmon_link_capacity() */
 #define VENDOR_NVIDIA 0x10de
 #define BASE_CLASS_DISPLAY 0x03
 /* The bits per second of Gen6 x16, for a GPU whose link is unknown. */
@@ -201,4 +202,13 @@ void endpoint_read(struct endpoint *endpoint)
 	} else {
 		set_unavailable(endpoint, "its statistics are off or unreadable, or were reset");
 	}
+}
+
+double endpoint_payload_rate(const struct endpoint *endpoint, enum direction way)
+{
+	const struct pci_link *link = endpoint->function->link;
+	double payload = link && link->payload ? link->payload : USUAL_PAYLOAD;
+
+	return endpoint->rates[way].value *
+	       (endpoint->gpu ? payload / (payload + PACKET_OVERHEAD) : 1);
 }

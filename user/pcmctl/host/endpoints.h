@@ -56,5 +56,10 @@ void endpoints_release(struct endpoints *endpoints);
 
 /* Reads an endpoint's counts, and sets its rates. Read the tree's links before the first call. */
 void endpoint_read(struct endpoint *endpoint);
+/*
+ * Returns the latest rate as payload, which is what a link's capacity is given in. NVML also counts
+ * each packet's header and framing: an H100 that wrote packets of 256 bytes read 9.4% high.
+ */
+double endpoint_payload_rate(const struct endpoint *endpoint, enum direction way);
 
 #endif

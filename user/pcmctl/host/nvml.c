@@ -21,7 +21,7 @@
 #define KB 1000 /* the unit of nvmlDeviceGetPcieThroughput() */
 #define LONGEST_PERIOD_NS (200 * NS_PER_MS)
 
-#define COUNTED "NVML's count, which includes traffic with other devices"
+#define COUNTED "NVML's count, which includes packet headers, and traffic with other devices"
 #define READ_LATE "NVML's count was read late, so it may have wrapped unseen"
 #define SAMPLED "NVML gives only samples of 20 ms for this GPU"
 #define NO_COUNT "NVML gives no PCIe byte counts for this GPU"

@@ -70,7 +70,7 @@ static void read_endpoint(struct host_watch *watch, struct function_state *state
 	endpoint_read(endpoint);
 	for (size_t way = 0; way < DIRECTIONS; way++)
 		if (endpoint->rates[way].status <= PCMON_STATUS_ESTIMATED)
-			state->rates[way] = endpoint->rates[way].value;
+			state->rates[way] = endpoint_payload_rate(endpoint, way);
 	read_iommu(state, function);
 	read_interfaces(state, endpoint->statistics);
 }

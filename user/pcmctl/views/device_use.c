@@ -5,10 +5,7 @@
 
 /* A slow link is under load once its traffic exceeds this share, as a port's is. */
 #define LOADED_SHARE 0.05
-/*
- * NVML's counts may include packet headers. Traffic above this share even so shows that the link
- * was faster between two readings.
- */
+/* Traffic above this share shows that the link was faster between two readings. */
 #define OVERFULL_SHARE 1.25
 
 static struct pcmon_value figure_of(double number, const char *why_unavailable)
@@ -105,7 +102,7 @@ void device_use_take_path(struct device_use *use, const struct pci_function *fun
 	use->link_flags = path.flags;
 }
 
-static void take_share(struct device_use *use, enum direction way)
+static void take_share(struct device_use *use, enum direction way, double payload_rate)
 {
 	const struct pcmon_value *narrowest = &use->latest[DEVICE_NARROWEST_WIDTH];
 	struct pcmon_value *share = &use->latest[DEVICE_SHARES + way];
@@ -114,7 +111,7 @@ static void take_share(struct device_use *use, enum direction way)
 	if (narrowest->status == PCMON_STATUS_UNAVAILABLE)
 		pcmon_value_degrade(share, PCMON_STATUS_UNAVAILABLE, narrowest->reason);
 	else
-		share->value = share->value > use->capacity ? 1 : share->value / use->capacity;
+		share->value = payload_rate > use->capacity ? 1 : payload_rate / use->capacity;
 }
 
 void device_use_take_counts(struct device_use *use, const struct endpoint *endpoint,
@@ -123,12 +120,14 @@ void device_use_take_counts(struct device_use *use, const struct endpoint *endpo
 	double seconds = seconds_since(&use->counts_ns, now_ns), load = 0;
 
 	for (enum direction way = 0; way < DIRECTIONS; way++) {
+		double payload_rate = endpoint_payload_rate(endpoint, way);
+
 		use->latest[DEVICE_BYTES + way] = endpoint->rates[way];
-		take_share(use, way);
+		take_share(use, way, payload_rate);
 		add_up(use, DEVICE_BYTES + way, seconds);
 		add_up(use, DEVICE_SHARES + way, seconds);
-		if (endpoint->rates[way].value > load)
-			load = endpoint->rates[way].value;
+		if (payload_rate > load)
+			load = payload_rate;
 	}
 	use->flags = use->link_flags & PCMON_LINK_NARROW_UPSTREAM ? ROW_LINK_NARROW_UPSTREAM : 0;
 	if ((use->link_flags & PCMON_LINK_DEGRADED) || (load > LOADED_SHARE * use->slow_capacity &&
