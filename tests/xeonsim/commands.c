@@ -224,6 +224,13 @@ static void report_spent(struct sim_request *request)
 		sim_reply(request, "%llu\n", take_tally(offsetof(struct sim_socket, spent_ns)));
 }
 
+static void report_cache_sets(struct sim_request *request)
+{
+	if (sim_parsed(request) && sim_machine.cpu_model->sets_a_slice)
+		sim_reply(request, "%u\n",
+			  sim_machine.cache_slices * sim_machine.cpu_model->sets_a_slice);
+}
+
 static void set_cost(struct sim_request *request)
 {
 	u64 ns = sim_number(request, "NS", 0, MAX_COST_NS);
@@ -332,6 +339,7 @@ void sim_run_command(struct sim_request *request)
 						   { "add", sim_slot_add },
 						   { "cache", sim_set_cache },
 						   { "channels", sim_list_channels },
+						   { "cache-sets", report_cache_sets },
 						   { "choose", sim_choose },
 						   { "clock", sim_set_clock },
 						   { "config-reads", sim_pci_report_reads },

@@ -68,6 +68,7 @@ static const char usage[] =
 	"                             set the type of its IOMMU group\n"
 	"  line-rate ADDRESS MBIT_PER_S\n"
 	"                             bring a NIC's interface up at that speed, or down for 0\n"
+	"  cache-sets                 the L3's sets, where they tell the number of slices\n"
 	"  accesses                   READS WRITES of PMON registers since the last call\n"
 	"  visitors                   list the CPUs that made them: SOCKET CPU\n"
 	"  spent                      nanoseconds that they took since the last call\n"
