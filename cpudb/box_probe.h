@@ -192,6 +192,9 @@ struct cpudb_cha_probe {
 	bool try_all;
 };
 
+/* Where controllers have BARs, the function of controller n is in this slot plus n. */
+#define CPUDB_FIRST_CONTROLLER_SLOT 12
+
 /**
  * struct cpudb_imc_probe - how to find a server's memory channels, whose registers are in MMIO
  * @discovered: The discovery tables list the channels. The BARs are used if that list is short.

@@ -13,13 +13,15 @@ WERROR ?=
 comma := ,
 SONAME := libpcmon.so.1
 LIBRARY := $(BUILD)/lib/$(SONAME)
-LIB_SOURCES := $(wildcard user/lib/*.c user/lib/*/*.c)
+CPUDB_SOURCES := $(wildcard cpudb/*.c)
+# The perf backend shares the module's tables, and some of its arithmetic.
+LIB_SOURCES := $(wildcard user/lib/*.c user/lib/*/*.c) $(CPUDB_SOURCES) \
+	$(addprefix kmod/math/,bus_map.c counts.c multiplex.c)
 # pcmctl-serve is a program of its own, so that only it loads the HTTP and TLS libraries.
 SERVE_SOURCES := $(wildcard user/pcmctl/serve/*.c user/pcmctl/serve/*/*.c)
 PCMCTL_SOURCES := $(filter-out $(SERVE_SOURCES),$(wildcard user/pcmctl/*.c user/pcmctl/*/*.c))
 # The library does not export its PMU parser and perf groups, so pcmctl links them itself.
 PCMCTL_SOURCES += user/lib/perf/pmu.c user/lib/perf/group.c
-CPUDB_SOURCES := $(wildcard cpudb/*.c)
 PCMCTL_SOURCES += $(CPUDB_SOURCES)
 # Symlinks to pcmctl. They stay off the PATH, where they would hide Intel's programs.
 COMPAT_PROGRAMS := pcm pcm-pcie pcm-iio pcm-memory pcm-raw pcm-sensor-server
@@ -38,7 +40,7 @@ USER_CPPFLAGS := -std=gnu11 -D_GNU_SOURCE -DPCMON_VERSION='"$(VERSION)"' \
 # llrint() becomes one instruction, and libm, which costs memory, need not be loaded.
 USER_CPPFLAGS += -fno-math-errno
 USER_WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes $(WERROR)
-LIB_LIBS := $(call pkg_config,--libs,$(LIB_NEEDS)) -lpthread
+LIB_LIBS := $(call pkg_config,--libs,$(LIB_NEEDS)) -lpthread -lpthread
 # libcsv has no pkg-config file.
 PCMCTL_LIBS := -Wl,--as-needed $(call pkg_config,--libs,$(PCMCTL_NEEDS)) -lcsv -lm -ldl -lpthread
 SERVE_LIBS := $(call pkg_config,--libs,$(SERVE_NEEDS))

@@ -103,7 +103,7 @@ struct pcmon_port_record {
  * moved follow in the same order, and the chipset's is the last.
  */
 #define PCMON_FIRST_VMD_RECORD PCMON_MAX_PARTS
-#define PCMON_CHIPSET_RECORD (2 * PCMON_MAX_PARTS)
+#define PCMON_CHIPSET_RECORD (2UL * PCMON_MAX_PARTS)
 #define PCMON_PORT_RECORDS (PCMON_CHIPSET_RECORD + 1)
 
 /* Writes the result of a search into the port's record, except for when to try again. */

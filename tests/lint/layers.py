@@ -63,7 +63,7 @@ LAYERS = {
                          ["lib util"]),
     "lib backend.h": Layer(["user/lib/backend.h"], ["lib samples"]),
     "lib netlink": Layer(["user/lib/netlink/"], ["lib backend.h"]),
-    "lib perf": Layer(["user/lib/perf/"], ["lib backend.h", "cpudb"]),
+    "lib perf": Layer(["user/lib/perf/"], ["lib backend.h", "cpudb", "kmod math"]),
     "lib regions": Layer(["user/lib/regions/"], ["lib perf"]),
     "lib API": Layer(["user/lib/*.[ch]"], ["lib backend.h"]),
 

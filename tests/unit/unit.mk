@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # make test-unit [UNIT_ARGS='--filter "stream/*"']: Criterion, under ASan and UBSan.
 
-UNIT_SOURCES := $(wildcard tests/unit/*.c kmod/math/*.c) $(LIB_SOURCES) \
-	$(filter-out %/main.c $(LIB_SOURCES),$(PCMCTL_SOURCES) $(SERVE_SOURCES))
+UNIT_SOURCES := $(sort $(wildcard tests/unit/*.c kmod/math/*.c) $(LIB_SOURCES) \
+	$(filter-out %/main.c,$(PCMCTL_SOURCES) $(SERVE_SOURCES)))
 UNIT_OBJECTS := $(patsubst %.c,$(BUILD)/unit/%.o,$(UNIT_SOURCES))
 # With -I, the module's netlink/ would hide libnl's.
 UNIT_CPPFLAGS := -iquote kmod

@@ -3,8 +3,8 @@
  * The interface between the public API and whatever does the counting.
  *
  * The API (connection.c and subscription.c) checks the order of calls and collects what the caller
- * asks for. A backend answers queries and delivers counts. The only backend is netlink/, which
- * talks to the pcmon module. Another one would be a second struct backend_ops.
+ * asks for. A backend answers queries and delivers counts. netlink/ talks to the pcmon module, and
+ * perf/ counts through Linux's own uncore PMUs.
  */
 #ifndef PCMON_BACKEND_H
 #define PCMON_BACKEND_H
@@ -48,6 +48,10 @@ enum backend_list {
  * One without a comment does what the public function of the same name promises.
  */
 struct backend_ops {
+	const char *name; /* as in struct pcmon_info */
+	uint32_t capabilities; /* likewise */
+
+	/* This and open() fail with -ENOENT if the backend's driver is not loaded. */
 	int (*connect)(void **connection);
 	void (*disconnect)(void *connection);
 	/* The info is one block for free(). */
@@ -72,6 +76,6 @@ struct backend_ops {
 	bool (*buffered)(const void *subscription);
 };
 
-extern const struct backend_ops netlink_backend;
+extern const struct backend_ops netlink_backend, perf_backend;
 
 #endif

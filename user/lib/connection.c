@@ -2,13 +2,14 @@
 /* The public calls that take a connection. Each passes its query on to the backend. */
 #include <stdlib.h>
 
-#include "backend.h"
+#include "choice.h"
 #include "last_error.h"
 #include "topology.h"
 
 struct pcmon {
 	const struct backend_ops *backend;
 	void *state;
+	bool measures_first; /* the next topology is measured before it is fetched */
 };
 
 const char *pcmon_version(void)
@@ -24,12 +25,13 @@ int pcmon_connect(struct pcmon **connection)
 	*connection = NULL;
 	if (!opened)
 		return pcmon_fail_memory();
-	opened->backend = &netlink_backend;
-	error = opened->backend->connect(&opened->state);
+	error = choice_connect(&opened->backend, &opened->state);
 	if (error) {
 		free(opened);
 		return error;
 	}
+	/* The module has a table for the stacks, and remembers what any program has measured. */
+	opened->measures_first = !(opened->backend->capabilities & PCMON_CAN_SHARE);
 	*connection = opened;
 	return 0;
 }
@@ -43,8 +45,15 @@ void pcmon_disconnect(struct pcmon *connection)
 
 int pcmon_get_info(struct pcmon *connection, struct pcmon_info **info)
 {
+	int error;
+
 	*info = NULL;
-	return connection->backend->get_info(connection->state, info);
+	error = connection->backend->get_info(connection->state, info);
+	if (error)
+		return error;
+	(*info)->backend = connection->backend->name;
+	(*info)->capabilities = connection->backend->capabilities;
+	return 0;
 }
 
 void pcmon_info_free(struct pcmon_info *info)
@@ -92,11 +101,21 @@ int pcmon_get_boxes(struct pcmon *connection, struct pcmon_box ***list)
 	return get_list(connection, BACKEND_LIST_BOXES, list);
 }
 
+void pcmon_defer_map(struct pcmon *connection)
+{
+	connection->measures_first = false;
+}
+
 int pcmon_get_topology(struct pcmon *connection, struct pcmon_topology **topology)
 {
 	struct pcmon_node **nodes;
-	int count = get_list(connection, BACKEND_LIST_NODES, &nodes);
+	int count;
 
+	/* If this fails, as without permission, the stacks are as Linux shows them, or unmapped. */
+	if (connection->measures_first)
+		pcmon_measure_map(connection, 0, false);
+	connection->measures_first = false;
+	count = get_list(connection, BACKEND_LIST_NODES, &nodes);
 	*topology = NULL;
 	if (count < 0)
 		return count;

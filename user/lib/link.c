@@ -189,6 +189,8 @@ static void set_trained(struct pcmon_node *node, const struct pcmon_link_change 
 		node->present |= attributes;
 	else
 		node->present &= ~attributes;
+	if (!PCMON_HAS(change, PCMON_A_LINK_PAYLOAD))
+		node->present &= ~BIT(PCMON_A_NODE_LINK_PAYLOAD);
 }
 
 void pcmon_topology_apply_link(struct pcmon_topology *topology,

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * libpcmon: read a Xeon's uncore counters through the pcmon kernel module.
+ * libpcmon: read a Xeon's uncore counters, through the pcmon kernel module or through perf.
  *
  * A connection tells you the topology (the sockets, ports and devices, which are called nodes) and
  * the metrics (what can be counted). A subscription asks for metrics and then delivers a sample at
@@ -20,6 +20,11 @@
  * Threads: only one thread at a time may use a connection, or a subscription and its sample. Infos,
  * lists and topologies never change by themselves, so threads may share them, and they stay valid
  * after their connection is closed. Different objects are independent.
+ *
+ * Backends: without the module, the library counts through Linux's intel_uncore driver, and what is
+ * said of the module here holds for that backend. It runs one thread while there is a subscription,
+ * and raises the soft limit on open files as far as its events need. What it cannot do fails with
+ * -EOPNOTSUPP; see enum pcmon_capability.
  */
 #ifndef PCMON_H
 #define PCMON_H
@@ -50,12 +55,34 @@ const char *pcmon_last_error(void);
 
 struct pcmon;
 
-/* Connects to the module, which needs no privilege. Fails with -ENOENT if it is not loaded. */
+enum pcmon_backend {
+	PCMON_BACKEND_AUTO, /* the module if it is loaded, and otherwise perf */
+	PCMON_BACKEND_MODULE,
+	PCMON_BACKEND_PERF,
+};
+
+/*
+ * Chooses the backend of all later connections and subscriptions of the process. The default is
+ * PCMON_BACKEND_AUTO, under which a subscription takes the backend of the latest connection. A
+ * node's id is valid only with its own backend.
+ */
+int pcmon_choose_backend(enum pcmon_backend backend);
+
+/* Connects, which needs no privilege. Fails with -ENOENT if the backend's driver is not loaded. */
 int pcmon_connect(struct pcmon **connection);
 /* Accepts NULL, like every function here that frees an object. */
 void pcmon_disconnect(struct pcmon *connection);
 
-/* The module and its limits. */
+/* What only some backends can do. The module can do all of it. */
+enum pcmon_capability {
+	PCMON_CAN_FIND_PEAKS = 1 << 0, /* a subscription may have a resolution and thresholds */
+	/* Other programs' use of the counters is noticed, listed, and can be reset. */
+	PCMON_CAN_SEE_OTHERS = 1 << 1,
+	/* Readers in different processes share counters, and they and the samplers can be listed. */
+	PCMON_CAN_SHARE = 1 << 2,
+};
+
+/* The backend and its limits. */
 struct pcmon_info {
 	uint64_t present; /* for PCMON_HAS() with PCMON_A_INFO_* */
 	uint64_t instance; /* differs each time that the module is loaded */
@@ -71,6 +98,8 @@ struct pcmon_info {
 	uint32_t max_requests; /* how many requests one subscription may have */
 	uint32_t budget_percent; /* the share of one CPU that each socket's sampler may use */
 	uint64_t min_resolution_ns; /* the shortest window for peaks */
+	const char *backend; /* "module" or "perf"; the string is static */
+	uint32_t capabilities; /* enum pcmon_capability */
 };
 
 int pcmon_get_info(struct pcmon *connection, struct pcmon_info **info);
@@ -182,7 +211,11 @@ struct pcmon_node {
 	uint32_t link_speed; /* MT/s on each lane, as trained; 0 if unknown */
 	uint32_t link_width; /* lanes, as trained; 0 if the link is down */
 	uint32_t link_max_speed, link_max_width; /* the most that this end supports */
-	uint32_t link_payload; /* the Max Payload Size in force, in bytes */
+	/*
+	 * The Max Payload Size in force, in bytes. Through perf it can be read only with
+	 * CAP_SYS_ADMIN. It is otherwise taken to be 256, and PCMON_HAS() denies it.
+	 */
+	uint32_t link_payload;
 
 	const char *box_type; /* set for a node that is a box: "iio", "cha", "imc" and so on */
 	uint32_t measurement; /* enum pcmon_measurement: for a port, what came of measuring it */
@@ -196,6 +229,12 @@ struct pcmon_node {
  * older module.
  */
 int pcmon_measure_map(struct pcmon *connection, uint32_t node, bool again);
+/*
+ * Through perf, a connection's first pcmon_get_topology() measures the map if it may, since most
+ * stacks are unmapped otherwise. That takes the stacks' counters from other programs for some
+ * milliseconds. Call this before it if you count no ports, or will measure them yourself.
+ */
+void pcmon_defer_map(struct pcmon *connection);
 
 int pcmon_get_topology(struct pcmon *connection, struct pcmon_topology **topology);
 void pcmon_topology_free(struct pcmon_topology *topology);
@@ -332,7 +371,15 @@ struct pcmon_series {
 	uint32_t disturbance; /* like @reason, but ignoring the unscheduled time */
 };
 
-/* A subscription has its own netlink socket. Make it, add metrics, start it, then read it. */
+/* Further values of enum pcmon_reason, which only the perf backend gives. */
+enum pcmon_perf_reason {
+	PCMON_REASON_NO_FIELD = 64, /* the PMU's format lacks some bits of the event */
+	PCMON_REASON_NO_PMU, /* Linux has no PMU for some of the boxes */
+	PCMON_REASON_ONE_LINK, /* all the PMUs of a socket's links count the first link */
+	PCMON_REASON_REFUSED, /* the driver refuses the event, or cannot give it the right counter */
+};
+
+/* A subscription has its own descriptor. Make it, add metrics, start it, then read it. */
 int pcmon_subscription_new(uint64_t interval_ns, struct pcmon_subscription **subscription);
 /*
  * Asks for a metric on the given nodes and on those above and below them. If @node_count is 0, it

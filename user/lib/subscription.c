@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "backend.h"
+#include "choice.h"
 #include "last_error.h"
 
 struct pcmon_subscription {
@@ -25,9 +25,8 @@ int pcmon_subscription_new(uint64_t interval_ns, struct pcmon_subscription **sub
 	*subscription = NULL;
 	if (!made)
 		return pcmon_fail_memory();
-	made->backend = &netlink_backend;
 	made->config.interval_ns = interval_ns;
-	error = made->backend->open(&made->state);
+	error = choice_open(&made->backend, &made->state);
 	if (error) {
 		free(made);
 		return error;

@@ -11,12 +11,16 @@
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define BIT(position) (UINT64_C(1) << (position))
 
+#define NS_IN_US UINT64_C(1000)
+#define NS_IN_MS UINT64_C(1000000)
+#define NS_IN_S UINT64_C(1000000000)
+
 static inline uint64_t clock_now_ns(void)
 {
 	struct timespec now;
 
 	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
+	return now.tv_sec * NS_IN_S + now.tv_nsec;
 }
 
 #endif

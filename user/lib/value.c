@@ -34,9 +34,17 @@ const char *pcmon_reason_text(uint32_t reason)
 		[PCMON_REASON_ALTERED] = "the CPU did not keep every bit of its event",
 		[PCMON_REASON_NO_ROOM] =
 			"it is counted only on counters that other metrics leave free, and too few are",
+		[PCMON_REASON_NO_FIELD] =
+			"this kernel's uncore driver would drop some bits of the event; the pcmon module can count it",
+		[PCMON_REASON_NO_PMU] =
+			"this kernel's uncore driver lacks some of the boxes; the pcmon module can count them",
+		[PCMON_REASON_ONE_LINK] =
+			"this kernel's uncore driver reads the first link in place of each; the pcmon module can count them",
+		[PCMON_REASON_REFUSED] =
+			"this kernel's uncore driver refuses the event; the pcmon module may be able to count it",
 	};
 
-	return reason < ARRAY_SIZE(texts) ?
+	return reason < ARRAY_SIZE(texts) && (texts[reason] || !reason) ?
 		       texts[reason] :
 		       "the module gave a reason that this libpcmon does not know";
 }

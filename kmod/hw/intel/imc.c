@@ -24,7 +24,6 @@
 #define CONTROLLERS 4
 #define SURE_CHANNELS 2 /* the public documents disagree on whether a third channel exists */
 #define HBM_CONTROLLERS_A_DEVICE 4
-#define FIRST_CONTROLLER_SLOT 12
 #define MMIO_BASE 0xd0 /* a config register with a base address, in units of 8 MiB */
 #define FIRST_CONTROLLER_BAR 0xd8 /* a config register with an offset from that base, in pages */
 #define FIRST_CHANNEL 0x22800
@@ -193,7 +192,7 @@ static struct pci_dev *get_controller(struct pcmon_socket *socket,
 {
 	const struct cpudb_pci_location location = {
 		.device = probe->imc.controller_device,
-		.slot = FIRST_CONTROLLER_SLOT + number,
+		.slot = CPUDB_FIRST_CONTROLLER_SLOT + number,
 	};
 
 	if (!probe->imc.bar_device)

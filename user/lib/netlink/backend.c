@@ -7,6 +7,8 @@
 #include "netlink/subscribe.h"
 
 const struct backend_ops netlink_backend = {
+	.name = "module",
+	.capabilities = PCMON_CAN_FIND_PEAKS | PCMON_CAN_SEE_OTHERS | PCMON_CAN_SHARE,
 	.connect = netlink_connect,
 	.disconnect = netlink_disconnect,
 	.get_info = netlink_get_info,

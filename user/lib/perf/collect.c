@@ -1,0 +1,140 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* Sums up the inputs of each series. See collect.h. */
+#include "collect.h"
+#include "turns.h"
+
+/*
+ * Linux stops a box for some microseconds whenever its groups change. An event that has been on a
+ * counter otherwise is still exact if those stops add up to no more than this share of the span.
+ */
+#define NEGLIGIBLE_SHARE 500
+
+/* Returns what the input's event has gained since the previous call. */
+static struct pcmon_totals take_gain(struct perf_input *input)
+{
+	const struct perf_event *event = input->event;
+	uint64_t stopped_ns = event->stopped_ns - input->seen_stopped_ns, missed_ns;
+	struct pcmon_totals gain = event->counts.totals;
+
+	pcmon_totals_subtract(&gain, &input->seen);
+	input->seen = event->counts.totals;
+	input->seen_stopped_ns = event->stopped_ns;
+	missed_ns = gain.wanted - gain.counted;
+	if (missed_ns <= stopped_ns && missed_ns <= gain.wanted / NEGLIGIBLE_SHARE &&
+	    !gain.disturbed) {
+		gain.counted = gain.wanted;
+		gain.count = gain.estimate;
+	}
+	return gain;
+}
+
+/* A sum that lacks a whole box is unavailable. It is not extrapolated from the others. */
+static void collect_series(struct perf_series *series, uint64_t now_ns)
+{
+	struct perf_figures *figures = &series->figures;
+	struct pcmon_reasons reasons = { 0 };
+	struct pcmon_totals sum = { 0 };
+	uint32_t defect = 0;
+
+	for (struct perf_input *input = series->inputs;
+	     input < series->inputs + series->input_count; input++) {
+		struct pcmon_totals gain;
+
+		perf_box_sample(input->box, now_ns);
+		gain = take_gain(input);
+		pcmon_totals_add(&sum, &gain);
+		if (gain.disturbed)
+			pcmon_reasons_merge(&reasons, &input->event->counts.reasons);
+		defect = defect ?: input->event->defect;
+		figures->level = input->event->counts.level;
+	}
+	if (defect) {
+		sum = (struct pcmon_totals){ .wanted = sum.wanted, .disturbed = sum.wanted };
+		reasons.latest = defect;
+		reasons.disturbance = defect;
+	}
+	pcmon_totals_add(&figures->totals, &sum);
+	figures->reason = reasons.latest ?: figures->reason;
+	figures->disturbance = reasons.disturbance ?: figures->disturbance;
+}
+
+static void add_idle_time(struct perf_figures *figures, uint64_t elapsed_ns)
+{
+	figures->totals.wanted += elapsed_ns * figures->counters;
+	figures->totals.counted += elapsed_ns * figures->counters;
+}
+
+/* The stacks are read first, since their bytes are the likeliest to be compared with each other. */
+void perf_collect(struct perf_series_set *set, enum perf_boxes boxes, uint64_t now_ns)
+{
+	struct perf_series *const end = set->series + set->count;
+
+	for (struct perf_series *series = set->series; boxes & PERF_STACKS && series < end;
+	     series++) {
+		if (!series->input_count)
+			add_idle_time(&series->figures, now_ns - set->collected_at);
+		else if (perf_box_is_iio(series->inputs->box))
+			collect_series(series, now_ns);
+	}
+	if (boxes & PERF_STACKS)
+		set->collected_at = now_ns;
+	for (struct perf_series *series = set->series; boxes & PERF_OTHER_BOXES && series < end;
+	     series++)
+		if (series->input_count && !perf_box_is_iio(series->inputs->box))
+			collect_series(series, now_ns);
+}
+
+static void take_over_inputs(struct perf_series *series, const struct perf_series *old)
+{
+	for (size_t i = 0; i < series->input_count && i < old->input_count; i++) {
+		if (series->inputs[i].event != old->inputs[i].event)
+			continue;
+		series->inputs[i].seen = old->inputs[i].seen;
+		series->inputs[i].seen_stopped_ns = old->inputs[i].seen_stopped_ns;
+		series->inputs[i].begun = old->inputs[i].begun;
+	}
+}
+
+/*
+ * A series that is new belongs to a port that has been empty so far. The reader will take its first
+ * figures as the gain since the latest sample, so they have to cover that time.
+ */
+void perf_collect_take_over(struct perf_series_set *set, const struct perf_series_set *previous)
+{
+	for (struct perf_series *series = set->series; series < set->series + set->count;
+	     series++) {
+		const struct perf_series *old =
+			perf_series_find(previous, series->figures.node, series->figures.request);
+
+		if (old)
+			take_over_inputs(series, old);
+		else
+			add_idle_time(&series->figures, set->collected_at - set->sampled_at);
+	}
+}
+
+void perf_collect_begin(struct perf_series_set *set, uint64_t now_ns)
+{
+	/* After a change of the ports, a new input had no counter while they were being measured. */
+	uint64_t waited_ns = set->collected_at ? now_ns - set->collected_at : 0;
+	const struct pcmon_totals wait = { .wanted = waited_ns,
+					   .disturbed = waited_ns,
+					   .unscheduled = waited_ns };
+
+	for (struct perf_series *series = set->series; series < set->series + set->count;
+	     series++) {
+		for (struct perf_input *input = series->inputs;
+		     input < series->inputs + series->input_count; input++) {
+			if (input->begun)
+				continue;
+			input->begun = true;
+			perf_box_sample(input->box, now_ns);
+			take_gain(input);
+			pcmon_totals_add(&series->figures.totals, &wait);
+		}
+	}
+	if (!set->collected_at) {
+		set->collected_at = now_ns;
+		set->sampled_at = now_ns;
+	}
+}

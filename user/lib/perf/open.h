@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Opens a group of events on a box's PMU, and says why that failed and what to do. */
+#ifndef PCMON_PERF_OPEN_H
+#define PCMON_PERF_OPEN_H
+
+#include "group.h"
+#include "machine.h"
+#include "placement.h"
+
+/* Where to open a box's events. Both can change while the box is not counted. */
+struct perf_target {
+	uint32_t type;
+	int cpu;
+};
+
+/* What to open: up to a counter's worth of events, which share the box's one filter. */
+struct perf_group_request {
+	uint64_t configs[PCMON_MAX_COUNTERS];
+	uint64_t filters[PCMON_MAX_COUNTERS];
+	struct perf_limits limits[PCMON_MAX_COUNTERS];
+	unsigned int count;
+	bool pinned; /* the group takes the box from those that are not, and never takes turns */
+};
+
+/* Looks up a PMU on the box's socket. Returns false if it has gone, or the socket is offline. */
+bool perf_find_target(const struct perf_box *box, const char *pmu, struct perf_target *target);
+
+/* Whether the PMU's format has every bit of this config and this filter. */
+static inline bool perf_box_has_bits(const struct perf_box *box, uint64_t config, uint64_t filter)
+{
+	return box->type->perf_event || !(config & ~box->config_bits || filter & ~box->filter_bits);
+}
+
+/*
+ * Opens a disabled group, and gives the request's position of each member in @placement. Fails with
+ * -EPERM, -EMFILE or -ENOMEM and a message, or with -EINVAL if the driver refuses these events.
+ */
+int perf_open_group(const struct perf_box *box, const struct perf_target *target,
+		    const struct perf_group_request *request, struct event_group *group,
+		    struct perf_placement *placement);
+/* Adds one event to a group, and fails in the same ways. */
+int perf_open_event(struct event_group *group, const struct perf_event_attr *attr);
+
+/* Returns 0 if this process may count the uncore, and otherwise fails with the cause and the cure. */
+int perf_check_permission(void);
+
+#endif

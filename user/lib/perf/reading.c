@@ -1,0 +1,330 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* Turns the readings of a box's groups into the totals of its events. See reading.h. */
+#include <stdlib.h>
+
+#include "free_running.h"
+#include "reading.h"
+#include "sysfs.h"
+#include "util.h"
+
+/* The events stay on the counters for this long after their detector's last traffic. */
+#define HOLD_NS (10 * NS_IN_S)
+/* An estimate is not stretched over a longer wait for a counter than this. */
+#define STARVED_NS (500 * NS_IN_MS)
+/* An energy counter that has not moved for this long is taken to be stuck. */
+#define STUCK_NS (50 * NS_IN_MS)
+/* Counts are scaled at least this often, which keeps the arithmetic in range. */
+#define LONGEST_SPAN_NS (10 * NS_IN_S)
+/*
+ * Linux stops a box while it enables a group, and counts that as running time. An enabling that
+ * seems to take longer than this was interrupted, unless it stops all boxes.
+ */
+#define LONGEST_STOP_NS (100 * NS_IN_US)
+#define LONGEST_STOP_OF_ALL_NS (5 * NS_IN_MS)
+/* Each of its rotations stops the box too, so a rotated event has at most 199/200 of the time. */
+#define ROTATION_LOSS 200
+
+static uint64_t lesser(uint64_t a, uint64_t b)
+{
+	return a < b ? a : b;
+}
+
+uint64_t perf_box_switch(struct perf_box *box, struct perf_set *off, struct perf_set *on)
+{
+	uint64_t start_ns = clock_now_ns(), middle_ns = start_ns, took_ns;
+
+	if (off) {
+		event_group_disable(&off->group);
+		off->enabled = false;
+		off->unread = true;
+		middle_ns = clock_now_ns();
+		box->counting->gap_ns += middle_ns - start_ns;
+	}
+	if (!on)
+		return 0;
+	event_group_enable(&on->group);
+	on->enabled = true;
+	took_ns = clock_now_ns() - middle_ns;
+	on->socket_stopped_ns = box->socket->stopped_ns;
+	if (perf_machine.enable_stops_all)
+		box->socket->stopped_ns += lesser(took_ns, LONGEST_STOP_OF_ALL_NS);
+	else
+		on->stopped_ns += lesser(took_ns, LONGEST_STOP_NS);
+	return took_ns;
+}
+
+void perf_box_time_rotation(const struct perf_box *box, uint64_t enabling_ns)
+{
+	struct perf_box *alike;
+
+	if (perf_machine.enable_stops_all || enabling_ns >= (box->rotation_ns ?: LONGEST_STOP_NS))
+		return;
+	STAILQ_FOREACH(alike, &perf_machine.boxes, list)
+		if (alike->socket == box->socket && alike->type == box->type)
+			alike->rotation_ns = enabling_ns;
+}
+
+void perf_schedule_free(struct perf_schedule *schedule)
+{
+	if (!schedule)
+		return;
+	for (unsigned int i = 0; schedule->sets && i < perf_set_count(schedule); i++)
+		event_group_close(&schedule->sets[i].group);
+	event_group_close(&schedule->free_running.group);
+	free(schedule->mux.events);
+	free(schedule->mux.sets);
+	free(schedule->mux.order);
+	free(schedule->events);
+	free(schedule->sets);
+	free(schedule);
+}
+
+/**
+ * struct span - what one reading of a box has found
+ * @enabled_ns: For how long its groups were enabled, added up.
+ * @waited: Some group was enabled and not running.
+ */
+struct span {
+	uint64_t enabled_ns;
+	bool waited;
+};
+
+/* Stands for the end of the reading in an event's times, until the box's clock has advanced. */
+#define THIS_READING UINT64_MAX
+
+static void add_gain(struct perf_box *box, struct perf_event *event, uint64_t gain,
+		     uint64_t counted_ns)
+{
+	/* A link that leads nowhere may still have a clock. */
+	if (event->group_id == CPUDB_GROUP_LINK_CAPACITY && box->link_unused)
+		gain = 0;
+	else if (gain && event->config != (box->type->clock & ~box->type->enable))
+		box->link_unused = false;
+	pcmon_counts_add(&event->counts, gain, counted_ns);
+	box->counting->schedule->free_running.excess[event->direction] -= (int64_t)gain;
+	if (counted_ns)
+		event->ran_at = THIS_READING;
+	if (gain)
+		event->moved_at = THIS_READING;
+}
+
+/* Returns false if the group has broken up or stands still, as when its socket goes offline. */
+static bool read_set(struct perf_box *box, struct perf_set *set, uint64_t elapsed_ns,
+		     struct span *span)
+{
+	const struct perf_schedule *schedule = box->counting->schedule;
+	unsigned int shift = box->type->count_shift;
+	uint64_t enabled_ns, running_ns, stopped_ns, gain;
+	struct event_group_reading reading;
+
+	if (event_group_read(&set->group, &reading))
+		return false;
+	enabled_ns = reading.enabled_ns - set->enabled_ns;
+	running_ns = reading.running_ns - set->running_ns;
+	set->enabled_ns = reading.enabled_ns;
+	set->running_ns = reading.running_ns;
+	span->enabled_ns += enabled_ns;
+	span->waited |= running_ns < enabled_ns;
+
+	set->stopped_ns += set->enabled ? box->socket->stopped_ns - set->socket_stopped_ns : 0;
+	set->socket_stopped_ns = box->socket->stopped_ns;
+	stopped_ns = lesser(set->stopped_ns, running_ns / 2);
+	if (running_ns < enabled_ns || pcmon_multiplex_rotates(&schedule->mux))
+		stopped_ns = running_ns * box->rotation_ns / schedule->slice_ns;
+	set->stopped_ns = 0;
+	set->unread = false;
+
+	for (unsigned int i = 0; i < set->group.count; i++) {
+		struct perf_event *event = set->events[i];
+		uint64_t before = set->values[i];
+
+		set->values[i] = reading.values[i] >> shift;
+		if (!event)
+			continue;
+		event->stopped_ns += stopped_ns;
+		if (pcmon_counter_gain(before, set->values[i], enabled_ns, 64, event->rate_bits,
+				       &gain))
+			add_gain(box, event, gain, running_ns - stopped_ns);
+		else
+			pcmon_counts_discard(&event->counts, box->counting->clock + enabled_ns,
+					     PCMON_REASON_IMPOSSIBLE_STEP);
+	}
+	return enabled_ns || !set->enabled || elapsed_ns < NS_IN_MS;
+}
+
+static void read_gauge(const struct perf_box *box)
+{
+	long limit = perf_sysfs_number("%s_crit", box->gauge_path);
+	long temperature = perf_sysfs_number("%s_input", box->gauge_path);
+	struct perf_event *event;
+
+	STAILQ_FOREACH(event, &box->counting->events, list) {
+		event->why_not = limit < 0 || temperature < 0 ? PCMON_REASON_REGISTER_FAULT : 0;
+		event->counts.level = limit > temperature ? (limit - temperature) / 1000 : 0;
+		if (!event->why_not)
+			pcmon_counts_add_exact(&event->counts, 0, box->counting->clock);
+	}
+}
+
+static void lose_schedule(struct perf_counting *counting)
+{
+	struct perf_event *event;
+
+	perf_schedule_free(counting->schedule);
+	counting->schedule = NULL;
+	counting->needs_schedule = true;
+	STAILQ_FOREACH(event, &counting->events, list) {
+		event->why_not = event->defect ?: PCMON_REASON_OFFLINE;
+		event->counts.count = 0;
+		event->counts.counted = 0;
+	}
+}
+
+/* Reads the groups, and advances the box's clock. */
+static void read_groups(struct perf_box *box, bool for_sample, uint64_t now_ns)
+{
+	struct perf_counting *counting = box->counting;
+	struct perf_schedule *schedule = counting->schedule;
+	bool rotated = perf_box_is_rotated(counting), valid = true;
+	/* A turn has just enabled the next group, which has nothing to tell yet. */
+	bool all = for_sample || !pcmon_multiplex_rotates_slowly(&schedule->mux);
+	uint64_t elapsed_ns = now_ns - counting->read_at;
+	struct span span = { 0 };
+	struct perf_event *event;
+
+	for (unsigned int i = 0; i < perf_set_count(schedule) && valid; i++)
+		if (schedule->sets[i].unread || (schedule->sets[i].enabled && all))
+			valid = read_set(box, &schedule->sets[i], elapsed_ns, &span);
+	if (!valid)
+		lose_schedule(counting);
+	if (!valid || rotated || !perf_set_count(schedule)) {
+		counting->clock += elapsed_ns;
+	} else {
+		counting->clock += span.enabled_ns + counting->gap_ns;
+		STAILQ_FOREACH(event, &counting->events, list)
+			event->stopped_ns += counting->gap_ns;
+	}
+	counting->gap_ns = 0;
+	if (span.enabled_ns)
+		counting->contended =
+			valid && span.waited && !pcmon_multiplex_rotates(&schedule->mux);
+}
+
+/* Asks for a new schedule when a detector's traffic has begun, or has been over for HOLD_NS. */
+static void follow_traffic(struct perf_counting *counting, const struct perf_event *event)
+{
+	struct perf_event *detector = event->detector;
+	uint64_t moved_at =
+		event->moved_at > detector->moved_at ? event->moved_at : detector->moved_at;
+
+	if (moved_at == counting->clock)
+		detector->active_until = counting->clock + HOLD_NS;
+	if (detector->active == (counting->clock < detector->active_until))
+		return;
+	detector->active = !detector->active;
+	counting->needs_schedule = true;
+}
+
+/*
+ * While its detector is silent, a dormant event counts as zero: exactly if the detector is always on
+ * a counter, and otherwise as an estimate. Between samples, that goes only as far as the detector's
+ * latest turn. Traffic that its next turn finds may have begun at any time since then.
+ */
+static void credit_silence(const struct perf_counting *counting, struct perf_event *event,
+			   bool for_sample)
+{
+	const struct perf_schedule *schedule = counting->schedule;
+	const struct perf_event *detector = event->detector;
+	struct pcmon_counts *counts = &event->counts;
+	bool watched = schedule->free_running.group.count;
+	uint64_t now = counting->clock;
+
+	if (detector->active || (watched ? counting->needs_detectors : detector->why_not))
+		pcmon_counts_invalidate(counts, now, now, PCMON_REASON_NOT_SCHEDULED);
+	else if (watched || (detector->outcome == PCMON_STEADY && !counting->contended &&
+			     !pcmon_multiplex_rotates(&schedule->mux)))
+		pcmon_counts_add_exact(counts, 0, now);
+	else if (detector->ran_at == now || (for_sample && detector->ran_at))
+		pcmon_counts_add_estimate(counts, 0, now,
+					  (now - counts->scaled_until) /
+						  (perf_set_count(schedule) + 1));
+}
+
+/*
+ * The start of a time slice has the box's stop in it, and the end does not. So while Linux rotates,
+ * an estimate waits for about a whole slice.
+ */
+static bool has_counted_enough(const struct perf_counting *counting, uint64_t counted_ns,
+			       uint64_t span_ns)
+{
+	const struct perf_schedule *schedule = counting->schedule;
+
+	if (!schedule || span_ns > STARVED_NS)
+		return true;
+	if (!pcmon_multiplex_rotates(&schedule->mux) && counted_ns >= span_ns / 2)
+		return true;
+	return counted_ns >= schedule->slice_ns - schedule->slice_ns / 8;
+}
+
+static void scale(const struct perf_box *box, struct perf_event *event, bool rotated)
+{
+	struct pcmon_counts *counts = &event->counts;
+	uint64_t now = box->counting->clock, span_ns = now - counts->scaled_until;
+	uint64_t most_ns = rotated ? span_ns - span_ns / ROTATION_LOSS : span_ns;
+	uint64_t counted_ns = counts->counted;
+
+	if (box->type->never_rests && now - event->moved_at > STUCK_NS) {
+		pcmon_counts_discard(counts, now, PCMON_REASON_STUCK);
+	} else if (!counted_ns && span_ns > STARVED_NS) {
+		pcmon_counts_discard(counts, now, PCMON_REASON_IN_USE);
+	} else if (has_counted_enough(box->counting, counted_ns, span_ns)) {
+		pcmon_counts_scale(counts, now);
+		counts->totals.counted -= counted_ns - lesser(counted_ns, most_ns);
+	}
+}
+
+static void settle(const struct perf_box *box, bool for_sample)
+{
+	struct perf_counting *counting = box->counting;
+	bool rotated = counting->schedule && pcmon_multiplex_rotates(&counting->schedule->mux);
+	uint64_t now = counting->clock;
+	struct perf_event *event;
+
+	STAILQ_FOREACH(event, &counting->events, list) {
+		event->ran_at = lesser(event->ran_at, now);
+		event->moved_at = lesser(event->moved_at, now);
+	}
+	STAILQ_FOREACH(event, &counting->events, list)
+		if (event->detector)
+			follow_traffic(counting, event);
+	STAILQ_FOREACH(event, &counting->events, list) {
+		if (event->counts.scaled_until >= now)
+			continue;
+		if (event->why_not)
+			pcmon_counts_discard(&event->counts, now, event->why_not);
+		else if (event->outcome == PCMON_DORMANT && event->detector && counting->schedule)
+			credit_silence(counting, event, for_sample);
+		else if (for_sample || now - event->counts.scaled_until > LONGEST_SPAN_NS)
+			scale(box, event, rotated);
+	}
+}
+
+void perf_box_read(struct perf_box *box, bool for_sample)
+{
+	struct perf_counting *counting = box->counting;
+	uint64_t now_ns = clock_now_ns();
+
+	if (counting->schedule)
+		read_groups(box, for_sample, now_ns);
+	else
+		counting->clock += now_ns - counting->read_at;
+	counting->read_at = now_ns;
+	if (box->gauge_path)
+		read_gauge(box);
+	if (counting->schedule && counting->schedule->free_running.group.count &&
+	    !perf_free_running_agree(&counting->schedule->free_running, now_ns)) {
+		counting->needs_detectors = true;
+		counting->needs_schedule = true;
+	}
+	settle(box, for_sample);
+}

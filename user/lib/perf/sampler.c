@@ -1,0 +1,184 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* The sampler's thread. It waits for a timer and for Linux's uevents. See sampler.h. */
+#include <linux/netlink.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/timerfd.h>
+
+#include "follow.h"
+#include "last_error.h"
+#include "sampler.h"
+#include "subscription.h"
+#include "sysfs.h"
+#include "turns.h"
+#include "util.h"
+
+#define KERNEL_UEVENTS 1 /* the multicast group */
+#define RETRY_NS (100 * NS_IN_MS)
+
+/**
+ * struct perf_sampler - the thread
+ * @thread: Its id.
+ * @process: The process that it runs in. The child of a fork() has these members, but no thread.
+ * @timer: A timerfd for the next thing that is due.
+ * @uevents: A socket on which Linux announces devices.
+ * @stopping: The thread is to end.
+ * @follow_at: When to look for functions that have come or gone, or UINT64_MAX.
+ */
+struct perf_sampler {
+	pthread_t thread;
+	pid_t process;
+	int timer, uevents;
+	bool stopping;
+	uint64_t follow_at;
+};
+
+static struct perf_sampler *running;
+
+static void set_timer(const struct perf_sampler *sampler, uint64_t time_ns)
+{
+	const struct itimerspec setting = { .it_value = { .tv_sec = (time_t)(time_ns / NS_IN_S),
+							  .tv_nsec = (long)(time_ns % NS_IN_S) } };
+
+	timerfd_settime(sampler->timer, TFD_TIMER_ABSTIME, &setting, NULL);
+}
+
+/* Empties the socket. A message only prompts a look at sysfs, so its sender does not matter. */
+static bool is_pci_announced(const struct perf_sampler *sampler)
+{
+	static const char subsystem[] = "\0SUBSYSTEM=pci";
+	char message[4096];
+	bool any = false;
+	ssize_t size;
+
+	/* ENOBUFS says that messages were lost. */
+	while ((size = recv(sampler->uevents, message, sizeof(message), 0)) > 0 ||
+	       errno == ENOBUFS) {
+		any |= size <= 0 || memmem(message, size, subsystem, sizeof(subsystem));
+		errno = 0;
+	}
+	return any;
+}
+
+static uint64_t work(struct perf_sampler *sampler)
+{
+	struct perf_subscription *subscription;
+	uint64_t now_ns = clock_now_ns(), due_ns = UINT64_MAX, next_ns;
+
+	if (sampler->follow_at <= now_ns)
+		sampler->follow_at = perf_follow_machine(false) ? now_ns + RETRY_NS : UINT64_MAX;
+	LIST_FOREACH(subscription, &perf_subscriptions, list) {
+		next_ns = perf_subscription_run(subscription, now_ns);
+		due_ns = next_ns < due_ns ? next_ns : due_ns;
+	}
+	next_ns = perf_turns_take(now_ns);
+	due_ns = next_ns < due_ns ? next_ns : due_ns;
+	due_ns = sampler->follow_at < due_ns ? sampler->follow_at : due_ns;
+	return due_ns > now_ns ? due_ns : now_ns;
+}
+
+static void *run(void *argument)
+{
+	struct perf_sampler *sampler = argument;
+	struct pollfd waits[] = { { .fd = sampler->timer, .events = POLLIN },
+				  { .fd = sampler->uevents, .events = POLLIN } };
+	bool stopping = false;
+
+	while (!stopping) {
+		poll(waits, ARRAY_SIZE(waits), -1);
+		if (waits[1].revents && is_pci_announced(sampler))
+			sampler->follow_at = 0;
+		perf_lock();
+		stopping = sampler->stopping;
+		if (!stopping)
+			set_timer(sampler, work(sampler));
+		perf_unlock();
+	}
+	return NULL;
+}
+
+static void release(struct perf_sampler *sampler)
+{
+	perf_close(&sampler->timer);
+	perf_close(&sampler->uevents);
+	free(sampler);
+}
+
+static int start_thread(struct perf_sampler *sampler)
+{
+	const struct sockaddr_nl address = { .nl_family = AF_NETLINK, .nl_groups = KERNEL_UEVENTS };
+	sigset_t all, before;
+	int error;
+
+	sampler->timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
+	sampler->uevents = socket(AF_NETLINK, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK,
+				  NETLINK_KOBJECT_UEVENT);
+	if (sampler->timer < 0 || sampler->uevents < 0 ||
+	    bind(sampler->uevents, (const struct sockaddr *)&address, sizeof(address)))
+		return pcmon_fail_errno("open a timer and a socket for hot-plug events");
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &before);
+	error = pthread_create(&sampler->thread, NULL, run, sampler);
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	if (error)
+		return pcmon_fail(error, "cannot start a thread: %s", strerror(error));
+	pthread_setname_np(sampler->thread, "pcmon-sampler");
+	return 0;
+}
+
+int perf_sampler_start(void)
+{
+	static bool guards_forks;
+	struct perf_sampler *sampler;
+	int error;
+
+	if (running && running->process != getpid())
+		return pcmon_fail(
+			EINVAL,
+			"the child of a fork() cannot count through perf if its parent was counting");
+	if (running)
+		return 0;
+	/* Otherwise a child could inherit the lock from the thread, and wait for it for ever. */
+	if (!guards_forks)
+		guards_forks = !pthread_atfork(perf_lock, perf_unlock, perf_unlock);
+	sampler = calloc(1, sizeof(*sampler));
+	if (!sampler)
+		return pcmon_fail_memory();
+	sampler->process = getpid();
+	sampler->follow_at = UINT64_MAX;
+	error = start_thread(sampler);
+	if (error)
+		release(sampler);
+	else
+		running = sampler;
+	return error;
+}
+
+void perf_sampler_wake(void)
+{
+	if (running)
+		set_timer(running, 1);
+}
+
+struct perf_sampler *perf_sampler_stop_if_idle(void)
+{
+	struct perf_sampler *sampler = running;
+
+	perf_sampler_wake();
+	if (!sampler || !LIST_EMPTY(&perf_subscriptions))
+		return NULL;
+	sampler->stopping = true;
+	running = NULL;
+	return sampler;
+}
+
+void perf_sampler_join(struct perf_sampler *sampler)
+{
+	if (!sampler)
+		return;
+	pthread_join(sampler->thread, NULL);
+	release(sampler);
+}
