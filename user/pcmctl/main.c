@@ -23,15 +23,15 @@ static const struct command *const commands[] = {
 static void print_help(void)
 {
 	puts("Usage: pcmctl COMMAND [OPTIONS]\n\n"
-	     "Shows what a Xeon's uncore counters see, through the pcmon kernel module.\n\n"
+	     "Shows what a Xeon's uncore counters see, through the pcmon module or through perf.\n\n"
 	     "Commands:");
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
 		printf("  %-10s%s\n", commands[i]->name, commands[i]->summary);
 	puts("\nOptions:\n"
 	     "  -h, --help     show this help; each command has its own\n"
 	     "  -V, --version  show the version\n\n"
-	     "Start with 'sudo modprobe pcmon', then 'sudo pcmctl watch pcie'. Directions are seen from\n"
-	     "the host: a device starts inbound transfers, so a disk read is an inbound write.");
+	     "Start with 'sudo pcmctl watch pcie'. Directions are seen from the host: a device starts\n"
+	     "inbound transfers, so a disk read is an inbound write.");
 }
 
 static int dispatch(int argc, char **argv)

@@ -13,6 +13,7 @@
 #include "serve.h"
 #include "serve/front_ends.h"
 #include "util/message.h"
+#include "util/options.h"
 
 /* COMPAT_PROGRAMS in user.mk must list the same names, since it makes their symlinks. */
 static const struct pcm_program *const programs[] = {
@@ -35,10 +36,10 @@ bool compat_has_program(const char *name)
 
 static void print_help(void)
 {
-	puts("Usage: pcmctl compat PROGRAM [ARGUMENTS]\n\n"
+	puts("Usage: pcmctl compat [--backend NAME] PROGRAM [ARGUMENTS]\n\n"
 	     "Emulates one of Intel PCM's programs, for scripts that were written for it: the flags and the\n"
 	     "output format are PCM's. A symlink to pcmctl that has the program's name does the same.\n"
-	     "\nPrograms, each with its own --help:");
+	     "\nOptions:\n" BACKEND_OPTION_HELP "\nPrograms, each with its own --help:");
 	for (size_t i = 0; i < ARRAY_SIZE(programs); i++)
 		printf("  %-19s%s\n", programs[i]->name, programs[i]->summary);
 	printf("  %-19s%s\n", SENSOR_SERVER, "counters over HTTP, as JSON or for Prometheus");
@@ -73,14 +74,33 @@ int compat_run_program(const char *name, char **argv)
 			 fail_usage("unknown program '%s'", name);
 }
 
-static int run(int argc, char **argv)
+/* The program's own flags are PCM's, so --backend comes before its name. */
+static int run(int argc UNUSED, char **argv)
 {
-	if (argc < 2)
+	const char *backend = NULL;
+
+	if (argv[1] && strncmp(argv[1], "--backend=", strlen("--backend=")) == 0) {
+		backend = *++argv + strlen("--backend=");
+	} else if (argv[1] && strcmp(argv[1], "--backend") == 0) {
+		backend = argv[2];
+		if (!backend)
+			return fail_usage("option '--backend' needs a value");
+		argv += 2;
+	}
+	if (backend && take_backend(backend))
+		return EXIT_USAGE;
+	if (!argv[1])
 		return fail_usage("name a program, as in 'pcmctl compat pcm-iio'");
-	if (strcmp(argv[1], "--help") != 0 && strcmp(argv[1], "-h") != 0)
-		return compat_run_program(argv[1], argv + 2);
-	print_help();
-	return 0;
+	if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0) {
+		print_help();
+		return 0;
+	}
+	/* The server is another program, and has to be told the backend too. */
+	if (backend && strcmp(argv[1], SENSOR_SERVER) == 0) {
+		argv[0] = (char *)backend;
+		return exec_server(BACKEND_FIRST, argv);
+	}
+	return compat_run_program(argv[1], argv + 2);
 }
 
 const struct command compat_command = {

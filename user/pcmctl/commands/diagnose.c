@@ -26,7 +26,7 @@ static const char help[] =
 	"  -t, --duration TIME   how long to watch, from 100ms (default 3s)\n"
 	"  -f, --format FORMAT   text or json (default text)\n"
 	"      --multiplex       check everything, even if that turns another reader's exact bytes\n"
-	"                        into estimates meanwhile\n"
+	"                        into estimates meanwhile\n" BACKEND_OPTION_HELP
 	"  -h, --help            show this help\n\n"
 	"The status is 3 if there is a problem. Otherwise it is that of COMMAND, or 0.\n";
 
@@ -91,6 +91,7 @@ static int parse_arguments(struct request *request, int argc, char **argv)
 		{ "duration", required_argument, NULL, 't' },
 		{ "format", required_argument, NULL, 'f' },
 		{ "multiplex", no_argument, NULL, OPTION_MULTIPLEX },
+		BACKEND_OPTION,
 		{ 0 },
 	};
 	static const struct syntax syntax = {

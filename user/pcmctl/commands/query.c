@@ -26,6 +26,7 @@ static void open_object(struct text *text, const struct pcmon_info *info)
 {
 	json_open(text, NULL, '{');
 	json_put_string(text, "version", info->version);
+	json_put_string(text, "backend", info->backend);
 	json_put_string(text, "cpu_name", info->cpu_name);
 	json_put_string(text, "cpu_id", info->cpu_id);
 }
@@ -61,6 +62,7 @@ static int run(int argc, char **argv, const struct option *options, const char *
 int query_run(int argc, char **argv, const char *help, int (*answer)(struct query *query))
 {
 	static const struct option options[] = { { "format", required_argument, NULL, 'f' },
+						 BACKEND_OPTION,
 						 { 0 } };
 
 	return run(argc, argv, options, help, answer);
@@ -71,6 +73,7 @@ int query_run_for_devices(int argc, char **argv, const char *help,
 {
 	static const struct option options[] = { { "format", required_argument, NULL, 'f' },
 						 { "device", required_argument, NULL, 'd' },
+						 BACKEND_OPTION,
 						 { 0 } };
 
 	return run(argc, argv, options, help, answer);

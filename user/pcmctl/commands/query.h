@@ -4,6 +4,7 @@
 #define PCMCTL_COMMANDS_QUERY_H
 
 #include "model/filter.h"
+#include "util/options.h"
 
 /**
  * struct query - the state of a subcommand that prints one answer, as a table or as JSON
@@ -22,9 +23,9 @@ struct query {
 	struct text object;
 };
 
-#define QUERY_OPTIONS_HELP                                  \
-	"Options:\n"                                        \
-	"  -f, --format FORMAT   table (default) or json\n" \
+#define QUERY_OPTIONS_HELP                                                      \
+	"Options:\n"                                                            \
+	"  -f, --format FORMAT   table (default) or json\n" BACKEND_OPTION_HELP \
 	"  -h, --help            show this help\n"
 
 /*

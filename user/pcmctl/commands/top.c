@@ -63,7 +63,7 @@ static void print_help(void)
 	       "figures show; 'pcmctl diagnose' checks more, and gives the evidence.\n\n"
 	       "Options:\n"
 	       "  -i, --interval TIME   between samples, from 10ms: 0.5, 500ms, 2s (default 1s)\n" FILTER_OPTIONS_HELP
-	       "  -h, --help            show this help\n\n"
+		       BACKEND_OPTION_HELP "  -h, --help            show this help\n\n"
 	       "Keys:\n%s\n"
 	       "Values are marked as ~ estimated, ! disturbed by another program, or ? unverified.\n"
 	       "Set NO_COLOR for a screen without colour.\n",
@@ -86,6 +86,7 @@ static int parse_arguments(struct top *top, int argc, char **argv)
 		{ "interval", required_argument, NULL, 'i' },
 		{ "socket", required_argument, NULL, 's' },
 		{ "device", required_argument, NULL, 'd' },
+		BACKEND_OPTION,
 		{ 0 },
 	};
 	static const struct syntax syntax = {

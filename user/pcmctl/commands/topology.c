@@ -150,8 +150,9 @@ static void add_port(struct text *line, const struct pcmon_node *node)
 	if (device && PCMON_HAS(device, PCMON_A_NODE_LINK_WIDTH)) {
 		text_add(line, "  ");
 		text_link(line, device->link_speed, device->link_width);
-		text_printf(line, " (%g GT/s), max payload %u B", device->link_speed / 1e3,
-			    device->link_payload);
+		text_printf(line, " (%g GT/s), max payload %u B%s", device->link_speed / 1e3,
+			    device->link_payload,
+			    PCMON_HAS(device, PCMON_A_NODE_LINK_PAYLOAD) ? "" : " assumed");
 	} else if (node->link_max_width) {
 		text_add(line, "  up to ");
 		text_link(line, node->link_max_speed, node->link_max_width);
@@ -273,6 +274,8 @@ static void add_link(struct text *text, const struct pcmon_node *node)
 		json_put_unsigned(text, "speed", end->link_speed);
 		json_put_unsigned(text, "width", end->link_width);
 		json_put_unsigned(text, "max_payload", end->link_payload);
+		json_put_flag(text, "max_payload_assumed",
+			      !PCMON_HAS(end, PCMON_A_NODE_LINK_PAYLOAD));
 	}
 	if (capacity > 0)
 		json_put_number(text, "capacity", capacity, 0);
@@ -336,7 +339,8 @@ static int answer(struct query *query)
 	if (!status && query->json) {
 		add_nodes(&query->object, topology, &selection);
 	} else if (!status) {
-		printf("%s (%s)\n", query->info->cpu_name, query->info->cpu_id);
+		printf("%s (%s) via %s\n", query->info->cpu_name, query->info->cpu_id,
+		       query->info->backend);
 		print_tree(topology, &selection);
 	}
 	node_selection_release(&selection);

@@ -12,7 +12,8 @@
 #define RESOLUTION_NS (NS_PER_MS * 97 / 100)
 
 /* Returns the number of other readers, or -1 after it has said why the module is of no use. */
-static int ask_module(struct pcmon_metric ***catalogue, struct text *why_not)
+static int ask_module(struct pcmon_metric ***catalogue, uint32_t *capabilities,
+		      struct text *why_not)
 {
 	struct pcmon_subscriber **readers = NULL;
 	struct module_error module_error;
@@ -26,8 +27,15 @@ static int ask_module(struct pcmon_metric ***catalogue, struct text *why_not)
 		text_add(why_not, module_error.cause);
 	else if (!result)
 		result = pcmon_get_metrics(connection, catalogue);
+	*capabilities = info ? info->capabilities : 0;
+	/*
+	 * Both calls need a reader's permission. Where readers share no counters, there is no sparing
+	 * another's exact bytes, so this one acts as the only reader.
+	 */
 	if (result >= 0 && !why_not->length)
-		result = pcmon_get_subscribers(connection, &readers);
+		result = *capabilities & PCMON_CAN_SHARE ?
+				 pcmon_get_subscribers(connection, &readers) :
+				 pcmon_measure_map(connection, 0, false);
 
 	if (result == -ENOENT)
 		text_add(why_not, "the module is not loaded; load it with 'sudo modprobe pcmon'");
@@ -44,7 +52,8 @@ static int ask_module(struct pcmon_metric ***catalogue, struct text *why_not)
 void counter_request_make(struct counter_request *request, struct session_options *options)
 {
 	struct pcmon_metric **catalogue = NULL;
-	int readers = ask_module(&catalogue, &request->why_not);
+	uint32_t capabilities;
+	int readers = ask_module(&catalogue, &capabilities, &request->why_not);
 
 	for (size_t i = 0; i < FIGURES && readers >= 0; i++) {
 		const struct figure_source *source = &figure_sources[i];
@@ -62,7 +71,8 @@ void counter_request_make(struct counter_request *request, struct session_option
 		options->metrics = text_string(&request->metrics);
 		options->is_only_reader = !readers;
 	}
-	if (request->views.length && has_port_counters(catalogue))
+	if (request->views.length && has_port_counters(catalogue) &&
+	    capabilities & PCMON_CAN_FIND_PEAKS)
 		options->peaks = (struct peak_options){ .resolution_ns = RESOLUTION_NS,
 							.threshold_share = FULL_SHARE,
 							.may_be_coarse = true };

@@ -173,6 +173,11 @@ bool lacks_figure(struct verdict *verdict, const struct observation *observation
 			 "another reader needs its counter; --multiplex shares that for the run");
 	else if (tally && tally->present && tally->reason)
 		text_printf(reason, "%s has no value: %s", source->metric, tally->reason);
+	else if (!observation->is_recorded && figure == FIGURE_PEAK &&
+		 observation->window->fields[figure] < 0)
+		text_add(
+			reason,
+			"only the pcmon module finds peaks live; diagnose a file from 'pcmctl record'");
 	else if (!observation->is_recorded)
 		text_printf(reason, "%s is not counted there", source->metric);
 	else if (figure == FIGURE_PEAK)

@@ -158,9 +158,34 @@ static void check_core_access(struct diagnosis *diagnosis)
 	    strtol(level, NULL, 10) > 2)
 		diagnosis_add(
 			diagnosis, VERDICT_NOTE,
-			"for the cpu view in the service, run 'sudo sysctl kernel.perf_event_paranoid=2'",
-			"kernel.perf_event_paranoid is %s, which forbids core metrics to a program that has only CAP_PERFMON",
+			"to allow that to the service, run 'sudo sysctl kernel.perf_event_paranoid=2'",
+			"kernel.perf_event_paranoid is %s, which forbids core metrics, and counting through perf, to a program that has only CAP_PERFMON",
 			level);
+}
+
+/* Without the module, the permission is that of perf, and other programs cannot be seen. */
+static void check_perf(struct diagnosis *diagnosis, struct pcmon *connection)
+{
+	int error = pcmon_measure_map(connection, 0, false);
+
+	if (error)
+		diagnosis_add(diagnosis, VERDICT_PROBLEM, error == -EPERM ? "use sudo" : NULL, "%s",
+			      pcmon_last_error());
+	else
+		diagnosis_add(diagnosis, VERDICT_OK, NULL, "this user may read the counters");
+}
+
+/* A missing module is no problem while perf can count, so its findings are only notes. */
+static void note_perf(struct diagnosis *diagnosis)
+{
+	diagnosis_add(diagnosis, VERDICT_OK, NULL,
+		      "Linux's intel_uncore driver is loaded, so pcmon counts through perf");
+	diagnosis_add(
+		diagnosis, VERDICT_NOTE, NULL,
+		"only the module finds peaks, shares counters between readers, and notices other programs");
+	diagnosis->is_optional = true;
+	diagnose_missing_module(diagnosis);
+	diagnosis->is_optional = false;
 }
 
 int doctor_run_checks(void)
@@ -182,10 +207,13 @@ int doctor_run_checks(void)
 	else if (error)
 		diagnosis_add(&diagnosis, VERDICT_PROBLEM, "allow netlink sockets to this program",
 			      "%s", pcmon_last_error());
-	else
+	else if (info->capabilities & PCMON_CAN_SEE_OTHERS)
 		check_versions(&diagnosis, info);
+	else
+		note_perf(&diagnosis);
 	if (check_machine(&diagnosis, info) && info)
-		check_counters(&diagnosis, connection);
+		(info->capabilities & PCMON_CAN_SEE_OTHERS ? check_counters :
+							     check_perf)(&diagnosis, connection);
 	if (info && info->subscriptions >= info->max_subscriptions)
 		diagnosis_add(&diagnosis, VERDICT_PROBLEM,
 			      "stop one of the readers;  'pcmctl status' lists them",

@@ -32,6 +32,8 @@ void diagnosis_add(struct diagnosis *diagnosis, enum verdict verdict, const char
 	char finding[1024];
 	va_list arguments;
 
+	if (diagnosis->is_optional && verdict == VERDICT_PROBLEM)
+		verdict = VERDICT_NOTE;
 	va_start(arguments, format);
 	vsnprintf(finding, sizeof(finding), format, arguments);
 	va_end(arguments);

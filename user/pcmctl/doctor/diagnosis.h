@@ -13,6 +13,7 @@ enum verdict {
 
 struct diagnosis {
 	unsigned int problems;
+	bool is_optional; /* what is being checked is not needed, so its problems are only notes */
 };
 
 /* Prints one finding, and below it @hint, which says what to do and may be NULL. */

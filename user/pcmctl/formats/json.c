@@ -3,6 +3,8 @@
  * The json format: one object for each sample, on one line. The text that is the same in every
  * sample is rendered once and then copied, which saves most of the time.
  */
+#include <math.h>
+
 #include "formats.h"
 #include "util/json.h"
 #include "util/numbers.h"
@@ -122,6 +124,10 @@ static void render(struct writer *writer, const struct frame *frame)
 	json_put_unsigned(text, "end_ns", frame->end_ns);
 	json_put_unsigned(text, "lost", frame->lost);
 	json_put_word(text, "kind", frame->totals ? "total" : "rate");
+	if (frame->backend && *frame->backend)
+		json_put_string(text, "backend", frame->backend);
+	else
+		json_put_number(text, "backend", NAN, 0);
 	json_put_flag(text, "slowed", frame->flags & PCMON_SAMPLE_SLOWED);
 	json_put_flag(text, "long_slices", frame->flags & PCMON_SAMPLE_LONG_SLICES);
 	json_open(text, "rows", '[');

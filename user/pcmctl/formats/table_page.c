@@ -159,6 +159,8 @@ static void add_title(struct table *table)
 	text_time(title, frame->unix_ns);
 	text_add(title, frame->totals ? "  totals over " : "  rates over ");
 	text_duration(title, frame->end_ns - frame->start_ns);
+	if (frame->backend && *frame->backend)
+		text_printf(title, " via %s", frame->backend);
 	if (frame->lost)
 		text_printf(title, "  (%" PRIu64 " samples lost)", frame->lost);
 	text_printf(title, "  %s", frame->machine);

@@ -236,7 +236,7 @@ static int choose_devices(struct search *search)
 				filter->socket_count ? " on that socket" : "", filter->devices[i]);
 		if (*search->unmapped_match)
 			return fail(
-				"cannot choose '%s': %s is on an unmapped stack, whose counters the module could not find by measuring; without --device, such a stack is counted whole",
+				"cannot choose '%s': %s is on an unmapped stack, whose counters could not be found by measuring; without --device, such a stack is counted whole",
 				filter->devices[i], search->unmapped_match);
 	}
 	return 0;

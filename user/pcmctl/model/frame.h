@@ -133,6 +133,7 @@ struct row {
 /**
  * struct frame - one sample, ready for output
  * @machine: The name of the CPU model. It may be empty.
+ * @backend: What counts the uncore, as in struct pcmon_info. It is NULL or empty if nothing does.
  * @topology: The topology that holds the rows' nodes, or NULL if the module is not in use.
  * @unix_ns: The wall-clock time at @end_ns.
  * @start_ns: The start of the time that the values cover, on the monotonic clock.
@@ -149,7 +150,7 @@ struct row {
  * @row_count: How many those are.
  */
 struct frame {
-	const char *machine;
+	const char *machine, *backend;
 	const struct pcmon_topology *topology;
 	uint64_t unix_ns;
 	uint64_t start_ns, end_ns, lost;

@@ -19,6 +19,8 @@ void link_state_read(struct link_state *state, const struct pcmon_node *port)
 	if (device) {
 		state->link.speed = device->link_speed;
 		state->link.width = device->link_width;
+		state->payload_assumed =
+			device->link_payload && !PCMON_HAS(device, PCMON_A_NODE_LINK_PAYLOAD);
 	}
 }
 

@@ -11,6 +11,7 @@ struct link_state {
 	uint32_t flags; /* enum pcmon_link_flag */
 	double max_capacity; /* the capacity if every link ran at its best */
 	double full_speed_capacity; /* the capacity of the links that are not slow */
+	bool payload_assumed; /* the capacities rest on the usual Max Payload Size */
 };
 
 /* The link took this state at some time from since_ns to time_ns. */

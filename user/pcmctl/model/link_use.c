@@ -18,6 +18,8 @@
 #define LOADED_NS (500 * NS_PER_MS)
 
 static const char retrained[] = "its link changed speed or width meanwhile";
+#define NO_PAYLOAD \
+	"its link's Max Payload Size is taken to be 256 B; reading it needs root or the pcmon module"
 
 void link_use_begin(struct port *port, const struct frame *frame)
 {
@@ -183,6 +185,10 @@ bool link_use_end(struct port *port, const struct frame *frame, const size_t *sh
 	} else {
 		flags |= end_sample(port, frame, shares, share_count);
 	}
+	for (size_t i = 0; i < share_count && port->history.main.payload_assumed; i++)
+		if (is_known(&row->cells[shares[i]]))
+			pcmon_value_degrade(&row->cells[shares[i]].value, PCMON_STATUS_ESTIMATED,
+					    NO_PAYLOAD);
 	if (flags == row->flags && link_equals(&row->link, &port->link))
 		return false;
 	row->flags = flags;

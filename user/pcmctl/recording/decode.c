@@ -89,9 +89,14 @@ void decode_info(struct decoder *decoder, struct payload *payload)
 		char **string = &MEMBER(char *, &decoder->info, info_string_offsets[i]);
 
 		free(*string);
-		*string = take_string(payload);
+		/* Before version 1.2 there was only the module, without which the CPU had no name. */
+		if (string == (char **)&decoder->info.backend && payload->at == payload->end)
+			*string = format_string("%s", *decoder->info.machine ? "module" : "");
+		else
+			*string = take_string(payload);
 	}
 	decoder->frame.machine = decoder->info.machine;
+	decoder->frame.backend = decoder->info.backend;
 	add_firing(&decoder->firings, decoder->info.trigger_ns);
 }
 

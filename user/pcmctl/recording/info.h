@@ -17,6 +17,7 @@
  * @kernel: The kernel's release.
  * @views: The recorded views, with commas between them.
  * @trigger: The trigger as it was typed, or empty.
+ * @backend: What counted the uncore, or empty if nothing did.
  * @interval_ns: The interval that was asked for.
  * @trigger_ns: The end of the sample that first fired the trigger, or 0 if none did.
  * @before_ns: The time to keep before the trigger, from --before.
@@ -30,7 +31,7 @@ struct recording_info {
 	const char *version;
 	const char *machine, *cpu_id, *host, *kernel;
 	const char *views;
-	const char *trigger;
+	const char *trigger, *backend;
 	uint64_t interval_ns;
 	uint64_t trigger_ns;
 	uint64_t before_ns, after_ns;

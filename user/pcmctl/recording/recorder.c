@@ -255,6 +255,7 @@ static int follow_layout(struct recorder *recorder, const struct frame *frame)
 		recorder->machine = format_string("%s", frame->machine ?: "");
 		if (!recorder->info.machine)
 			recorder->info.machine = recorder->machine;
+		recorder->info.backend = frame->backend; /* which is static */
 		recorder->info.wall_offset_ns = frame->unix_ns - frame->end_ns;
 		recorder->counts.start_ns = frame->start_ns;
 		encode_fields(&recorder->encoder, &recorder->fields, frame);

@@ -60,6 +60,8 @@ struct sheet summary_facts(const struct stats *stats)
 	text_printf(&cell, "%s on %s", info->views, *info->host ? info->host : "an unnamed host");
 	if (*info->machine || *info->cpu_id)
 		text_printf(&cell, " (%s)", *info->machine ? info->machine : info->cpu_id);
+	if (*info->backend)
+		text_printf(&cell, " via %s", info->backend);
 	sheet_push_fact(&sheet, "Recorded", &cell);
 	text_time(&cell, stats->start_unix_ns - (stats->start_ns - stats->origin_ns));
 	text_printf(&cell, ", %" PRIu64 ".%09" PRIu64 " s on CLOCK_MONOTONIC",

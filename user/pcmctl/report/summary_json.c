@@ -20,6 +20,7 @@ static void put_recording(struct text *text, const struct stats *stats)
 	json_put_optional(text, "version", info->version);
 	json_put_optional(text, "host", info->host);
 	json_put_optional(text, "kernel", info->kernel);
+	json_put_optional(text, "backend", info->backend);
 	json_put_optional(text, "cpu_name", info->machine);
 	json_put_optional(text, "cpu_id", info->cpu_id);
 	json_put_words(text, "views", info->views, ',');

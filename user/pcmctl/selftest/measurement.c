@@ -49,7 +49,7 @@ static int take_sample(struct selftest *test)
 
 	while (!status && !(sample && sample->requested)) {
 		if (!session_buffered(test->session) && poll(&wait, 1, SAMPLE_TIMEOUT_MS) == 0)
-			return fail("the module sent no sample");
+			return fail("no sample came");
 		status = session_read(test->session, &sample);
 	}
 	if (status)
@@ -144,6 +144,9 @@ int selftest_measure(struct selftest *test)
 	};
 	int status = prepare_machine(test);
 
+	/* This needs the counters to itself, and the session keeps them until the report is done. */
+	if (!status && !test->one_backend && test->info->capabilities & PCMON_CAN_SEE_OTHERS)
+		status = compare_backends(&test->pairs, test->duration_ns);
 	if (!status)
 		status = session_open(&options, &test->session);
 	if (!status)
@@ -159,5 +162,6 @@ void selftest_release(struct selftest *test)
 		session_close(test->session);
 	statistics_free(test->statistics);
 	free(test->checks);
+	pairs_release(&test->pairs);
 	pcmon_info_free(test->info);
 }

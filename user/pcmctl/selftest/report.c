@@ -14,7 +14,7 @@
 
 const char *const direction_metrics[DIRECTIONS] = { "inbound_write", "inbound_read" };
 
-static const char *const verdict_words[VERDICTS] = {
+const char *const verdict_words[VERDICTS] = {
 	[VERDICT_AGREES] = "agrees",
 	[VERDICT_DISAGREES] = "disagrees",
 	[VERDICT_TOO_LITTLE] = "too little traffic",
@@ -32,6 +32,13 @@ static const char *const measurement_words[] = {
 	[PCMON_MEASUREMENT_SILENT] = "not measured: no counter saw its config reads",
 	[PCMON_MEASUREMENT_AMBIGUOUS] = "not measured: the answer was ambiguous",
 };
+
+const char *measurement_word(uint32_t measurement)
+{
+	return measurement_words[measurement < ARRAY_SIZE(measurement_words) ?
+					 measurement :
+					 PCMON_MEASUREMENT_NONE];
+}
 
 static void add_printable(struct text *text, const char *name)
 {
@@ -65,10 +72,11 @@ void report_machine(const struct pcmon_info *info)
 	char value[128];
 
 	uname(&kernel);
-	printf("Versions: pcmctl " PCMON_VERSION ", module %s\n"
+	printf("Versions: pcmctl " PCMON_VERSION ", %s %s\n"
 	       "Kernel:   %s %s\n"
 	       "CPU:      %s (%s)\n",
-	       info->version, kernel.sysname, kernel.release, info->cpu_name, info->cpu_id);
+	       info->capabilities & PCMON_CAN_SHARE ? "module" : "perf backend", info->version,
+	       kernel.sysname, kernel.release, info->cpu_name, info->cpu_id);
 	text_add(&line, "Board:   ");
 	for (size_t i = 0; i < ARRAY_SIZE(model); i++)
 		add_printable(&line,
@@ -80,10 +88,8 @@ void report_machine(const struct pcmon_info *info)
 
 static void print_measurement(const struct pcmon_node *port)
 {
-	bool known = port->measurement < ARRAY_SIZE(measurement_words);
-
 	printf("  socket %u, stack %s, port %s: %s", port->socket, port->parent->name, port->name,
-	       measurement_words[known ? port->measurement : PCMON_MEASUREMENT_NONE]);
+	       measurement_word(port->measurement));
 	if (port->flags & PCMON_NODE_MEASURED)
 		printf(" (%s%u, parts %#x)", port->parent->box_type, port->parent->index,
 		       port->parts);
@@ -167,6 +173,12 @@ static void print_rate(const char *label, double rate, bool known, const char *m
 	text_free(&figure);
 }
 
+static void print_counted(const char *label, const struct pcmon_value *rate)
+{
+	print_rate(label, rate->value, rate->status < PCMON_STATUS_DISTURBED,
+		   rate->status == PCMON_STATUS_ESTIMATED ? "~" : "");
+}
+
 static void add_suspect(struct text *line, const struct check *suspect)
 {
 	if (!suspect) {
@@ -189,8 +201,7 @@ static void print_check(const struct check *check, const struct check *checks, s
 	struct text remark = { 0 };
 
 	printf("  %-13s", direction_metrics[check->direction]);
-	print_rate("pcmon", counted->value, counted->status < PCMON_STATUS_DISTURBED,
-		   counted->status == PCMON_STATUS_ESTIMATED ? "~" : "");
+	print_counted("pcmon", counted);
 	print_rate("kernel", check->kernel, !check->statistics_failed, "");
 	if (verdict == VERDICT_TOO_LITTLE || verdict == VERDICT_NOT_COUNTED)
 		printf("%8s  %s\n", "", verdict_words[verdict]);
@@ -212,6 +223,54 @@ static void print_check(const struct check *check, const struct check *checks, s
 	print_line(&remark, REMARK_INDENT);
 }
 
+static void print_pair(const struct pair *pair)
+{
+	const struct pcmon_value *worse =
+		pair->perf.status > pair->module.status ? &pair->perf : &pair->module;
+	struct text remark = { 0 };
+
+	printf("  %-13s", pair->metric);
+	print_counted("module", &pair->module);
+	print_counted("perf", &pair->perf);
+	printf("  %s\n", verdict_words[pair_verdict(pair)]);
+	if (pair_verdict(pair) == VERDICT_NOT_COUNTED && worse->reason)
+		text_printf(&remark, "Through %s, %s.",
+			    worse == &pair->perf ? "perf" : "the module", worse->reason);
+	print_line(&remark, REMARK_INDENT);
+}
+
+/* Whether no earlier pair is of the same place. */
+static bool begins_place(const struct pairs *pairs, size_t index)
+{
+	for (size_t i = 0; i < index; i++)
+		if (strcmp(pairs->items[i].place, pairs->items[index].place) == 0)
+			return false;
+	return true;
+}
+
+static void print_pairs(const struct pairs *pairs, size_t counts[VERDICTS])
+{
+	struct text line = { 0 };
+
+	if (pairs->why_not.length) {
+		text_printf(&line, "The module was not compared with Linux's own driver: %.*s.",
+			    (int)pairs->why_not.length, pairs->why_not.data);
+		putchar('\n');
+	} else if (pairs->count) {
+		puts("\nThe module and Linux's own driver, counting at the same time:");
+	}
+	print_line(&line, 0);
+	for (size_t first = 0; first < pairs->count; first++) {
+		counts[pair_verdict(&pairs->items[first])]++;
+		if (!begins_place(pairs, first))
+			continue;
+		printf("%s\n", pairs->items[first].place);
+		for (size_t i = first; i < pairs->count; i++)
+			if (strcmp(pairs->items[i].place, pairs->items[first].place) == 0)
+				print_pair(&pairs->items[i]);
+	}
+}
+
 static int print_result(const size_t counts[VERDICTS], size_t total, size_t measured_ports)
 {
 	size_t agree = counts[VERDICT_AGREES], disagree = counts[VERDICT_DISAGREES];
@@ -223,7 +282,7 @@ static int print_result(const size_t counts[VERDICTS], size_t total, size_t meas
 		return EXIT_DISAGREES;
 	}
 	if (agree) {
-		puts("No port contradicts the kernel.");
+		puts("Nothing contradicts the kernel.");
 		return EXIT_SUCCESS;
 	}
 	if (measured_ports && counts[VERDICT_TOO_LITTLE] == total) {
@@ -238,7 +297,7 @@ static int print_result(const size_t counts[VERDICTS], size_t total, size_t meas
 }
 
 int report_checks(const struct check *checks, size_t count, const struct statistic *statistics,
-		  size_t measured_ports)
+		  const struct pairs *pairs, size_t measured_ports)
 {
 	size_t counts[VERDICTS] = { 0 }, total = 0;
 
@@ -251,5 +310,6 @@ int report_checks(const struct check *checks, size_t count, const struct statist
 		counts[check_verdict(check)]++;
 		total++;
 	}
-	return print_result(counts, total, measured_ports);
+	print_pairs(pairs, counts);
+	return print_result(counts, total + pairs->count, measured_ports);
 }

@@ -3,13 +3,16 @@
 #ifndef PCMCTL_SELFTEST_REPORT_H
 #define PCMCTL_SELFTEST_REPORT_H
 
-#include "check.h"
+#include "backends.h"
 
 #define EXIT_DISAGREES 3
 #define EXIT_UNDECIDED 4
 
 /* The metric that counts each direction. */
 extern const char *const direction_metrics[DIRECTIONS];
+extern const char *const verdict_words[VERDICTS];
+/* Words an enum pcmon_measurement. */
+const char *measurement_word(uint32_t measurement);
 
 /* Prints the versions, the kernel, the CPU and the board. */
 void report_machine(const struct pcmon_info *info);
@@ -18,10 +21,10 @@ void report_machine(const struct pcmon_info *info);
 size_t report_map(const struct pcmon_topology *topology);
 
 /*
- * Prints each check that has kernel statistics, and a result. Returns 0, EXIT_DISAGREES or
+ * Prints each check that has kernel statistics, the comparison, and a result. Returns 0, EXIT_DISAGREES or
  * EXIT_UNDECIDED.
  */
 int report_checks(const struct check *checks, size_t count, const struct statistic *statistics,
-		  size_t measured_ports);
+		  const struct pairs *pairs, size_t measured_ports);
 
 #endif

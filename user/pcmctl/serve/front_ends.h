@@ -8,5 +8,7 @@
 
 #define EXPORTER_COMMAND "serve"
 #define SENSOR_SERVER "pcm-sensor-server"
+/* This and the name of a backend may come before either. */
+#define BACKEND_FIRST "--backend"
 
 #endif

@@ -13,10 +13,17 @@
 #include "serve/exporter/exporter.h"
 #include "serve/sensor/sensor_server.h"
 #include "util/message.h"
+#include "util/options.h"
 #include "util/program.h"
 
 static int run(int argc, char **argv)
 {
+	if (argc > 2 && strcmp(argv[1], BACKEND_FIRST) == 0) {
+		if (take_backend(argv[2]))
+			return EXIT_USAGE;
+		argc -= 2;
+		argv += 2;
+	}
 	if (argc > 1 && strcmp(argv[1], EXPORTER_COMMAND) == 0) {
 		set_usage_name(argv[1], NULL);
 		return exporter_run(argc - 1, argv + 1);

@@ -8,6 +8,8 @@
 
 static const char *budget_hint(const struct pcmon_info *info)
 {
+	if (!(info->capabilities & PCMON_CAN_SHARE))
+		return "ask for less with --device or --metrics, or load the pcmon module, which costs less";
 	if (info->budget_percent < MAX_BUDGET_PERCENT)
 		return "to allow more, write up to 50 to " BUDGET_PARAMETER;
 	return "budget_percent allows no more, so ask for less with --device or --metrics";
@@ -19,8 +21,9 @@ static void note_effect(const char *effect, uint64_t time_ns, const char *remark
 	struct text time = { 0 };
 
 	text_duration(&time, time_ns);
-	note("the module %s %s%s, to keep within %u%% of a CPU; %s", effect, text_string(&time),
-	     remark, info->budget_percent, budget_hint(info));
+	note("the %s %s %s%s, to keep within %u%% of a CPU; %s",
+	     info->capabilities & PCMON_CAN_SHARE ? "module" : "perf backend", effect,
+	     text_string(&time), remark, info->budget_percent, budget_hint(info));
 	text_free(&time);
 }
 

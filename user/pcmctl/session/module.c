@@ -51,14 +51,26 @@ bool find_module_error(const struct pcmon_info *info, struct module_error *modul
 	return true;
 }
 
+void note_backend(const struct pcmon_info *info)
+{
+	static bool noted;
+
+	if (noted || info->capabilities & PCMON_CAN_SEE_OTHERS)
+		return;
+	noted = true;
+	note("counting through %s, which does not notice programs that write the counters themselves, such as PCM; the pcmon module does",
+	     info->backend);
+}
+
 int connect_module(struct pcmon **connection, struct pcmon_info **info)
 {
 	int error = pcmon_connect(connection);
 	struct module_error module_error;
 
 	if (error == -ENOENT)
-		return fail("%s; load it with 'sudo modprobe pcmon', or ask 'pcmctl doctor'",
-			    pcmon_last_error());
+		return fail("%s; load it with 'sudo modprobe %s', or ask 'pcmctl doctor'",
+			    pcmon_last_error(),
+			    strstr(pcmon_last_error(), "pcmon") ? "pcmon" : "intel-uncore");
 	if (!error)
 		error = pcmon_get_info(*connection, info);
 	if (error)

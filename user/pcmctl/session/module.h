@@ -27,6 +27,8 @@ static inline bool box_is_taken(const struct pcmon_box *box)
  * caller frees @connection and @info even after a failure.
  */
 int connect_module(struct pcmon **connection, struct pcmon_info **info);
+/* Says, once in a process, what the figures of a backend other than the module cannot show. */
+void note_backend(const struct pcmon_info *info);
 /* Whether the topology has a stack or a port with any of these flags, other than an empty port. */
 bool topology_has_flags(const struct pcmon_topology *topology, uint32_t flags);
 /*

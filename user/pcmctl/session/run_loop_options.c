@@ -7,7 +7,7 @@
 const char run_loop_options_help[] =
 	"  -n, --count N         stop after N samples (default: run until interrupted)\n"
 	"  -m, --metrics A,B     only these columns; 'pcmctl list' names them\n" FILTER_OPTIONS_HELP
-	"      --split           count the chipset and accelerators by port, and unattributed traffic\n";
+	"      --split           count the chipset and accelerators by port, and unattributed traffic\n" BACKEND_OPTION_HELP;
 
 const char peak_options_help[] =
 	"      --resolution TIME add each port's peak over windows this long, down to 100us\n"

@@ -36,7 +36,8 @@ enum {
 	{ "metrics", required_argument, NULL, 'm' },    \
 	{ "socket", required_argument, NULL, 's' },     \
 	{ "device", required_argument, NULL, 'd' },     \
-	{ "split", no_argument, NULL, OPTION_SPLIT }
+	{ "split", no_argument, NULL, OPTION_SPLIT },   \
+	BACKEND_OPTION
 /* clang-format on */
 
 /* The same entries of a getopt table, for the subcommands that can show peaks. */

@@ -100,10 +100,12 @@ static int describe_machine(struct session *session)
 
 	if (status)
 		return status;
+	pcmon_defer_map(session->connection); /* choose_nodes() measures the ports that it needs */
 	error = pcmon_get_metrics(session->connection, &session->catalogue);
 	if (error >= 0)
 		error = pcmon_get_topology(session->connection, &session->topology);
 	session->rows.frame.machine = session->info->cpu_name;
+	session->rows.frame.backend = session->info->backend;
 	session->name_check_ns =
 		session->options->long_running ? monotonic_ns() + RENAME_CHECK_NS : UINT64_MAX;
 	return error < 0 ? fail_library(error) : 0;
@@ -227,7 +229,10 @@ static int start_subscription(struct session *session)
 	if (session->has_ports)
 		ports_follow(&session->rows.ports, session->topology, session->selection, 0, 0);
 	session->rows.previous_generation = pcmon_topology_generation(session->topology);
-	return subscribe(&spec, &session->subscription);
+	status = subscribe(&spec, &session->subscription);
+	if (!status)
+		note_backend(session->info);
+	return status;
 }
 
 static bool a_provider_takes_devices(const struct column_set *column_set)

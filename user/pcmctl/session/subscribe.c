@@ -25,10 +25,20 @@ static int check_range(const char *what, uint64_t ns, uint64_t least_ns, uint64_
 
 int subscribe_check_times(const struct session_options *options, const struct pcmon_info *info)
 {
-	int status = check_range("the module takes intervals", options->interval_ns,
-				 options->recording ? info->min_interval_ns : MIN_INTERVAL_NS,
-				 info->max_interval_ns);
+	int status;
 
+	if (options->peaks.resolution_ns && !(info->capabilities & PCMON_CAN_FIND_PEAKS))
+		return fail(
+			"--resolution needs the pcmon module, and %s is in use; load it with 'sudo modprobe pcmon', or find bursts with 'pcmctl record', which samples every 1ms",
+			info->backend);
+	if (options->interval_ns < info->min_interval_ns &&
+	    info->min_interval_ns >= MIN_INTERVAL_NS)
+		return fail(
+			"an --interval under 1ms needs the pcmon module, and %s is in use; load it with 'sudo modprobe pcmon'",
+			info->backend);
+	status = check_range("intervals go", options->interval_ns,
+			     options->recording ? info->min_interval_ns : MIN_INTERVAL_NS,
+			     info->max_interval_ns);
 	if (status || !options->peaks.resolution_ns)
 		return status;
 	return check_range("at this interval, --resolution goes", options->peaks.resolution_ns,

@@ -79,6 +79,10 @@ static void draw_title(struct drawing *drawing)
 	drawing->text.length = 0;
 	text_printf(&drawing->text, "sorted by %s", order_names[controls->order]);
 	x = add_item(drawing, 0, x, text_string(&drawing->text), STYLE_PLAIN);
+	drawing->text.length = 0;
+	if (model->backend)
+		text_printf(&drawing->text, "via %s", model->backend);
+	x = add_item(drawing, 0, x, text_string(&drawing->text), STYLE_FAINT);
 	add_item(drawing, 0, x, model->machine, STYLE_FAINT);
 }
 

@@ -251,6 +251,7 @@ static void take_socket(struct top_model *model, const struct frame *frame, cons
 void top_model_take(struct top_model *model, const struct frame *frame)
 {
 	utf8_copy(model->machine, sizeof(model->machine), frame->machine);
+	model->backend = frame->backend;
 	model->sampled = true;
 	model->span_ns = frame->end_ns - frame->start_ns;
 	model->lost = frame->lost;

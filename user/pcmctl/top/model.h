@@ -109,6 +109,7 @@ struct top_socket {
 /**
  * struct top_model - all the data on the screen; it starts zeroed
  * @machine: The CPU's name.
+ * @backend: What counts, as a static string, or NULL.
  * @sampled: At least one sample has arrived.
  * @span_ns: The length of the latest sample.
  * @lost: How many samples were lost just before it.
@@ -123,6 +124,7 @@ struct top_socket {
  */
 struct top_model {
 	char machine[64];
+	const char *backend;
 	bool sampled;
 	uint64_t span_ns, lost;
 	uint32_t flags;

@@ -7,6 +7,7 @@
 #include "numbers.h"
 #include "options.h"
 #include "parse.h"
+#include "pcmon.h"
 #include "text.h"
 
 static const struct option no_options[] = { { 0 } };
@@ -19,7 +20,7 @@ static void build_option_string(struct text *letters, const struct option *optio
 {
 	text_add(letters, "-:h");
 	for (; option->name; option++)
-		if (option->val < OPTION_FIRST_LONG)
+		if (option->val < OPTION_BACKEND)
 			text_printf(letters, "%c%s", option->val, option->has_arg ? ":" : "");
 }
 
@@ -84,6 +85,8 @@ static int take_next(const struct syntax *syntax, const char *letters, int argc,
 		return fail_usage("option '%s' needs a value", word);
 	case '?':
 		return fail_usage("unknown option '%s'", word);
+	case OPTION_BACKEND:
+		return take_backend(optarg);
 	case OPTION_WORD:
 		return take_word(syntax, context, optarg);
 	default:
@@ -147,4 +150,16 @@ int take_choice(const char *what, const char *value, const char *names, size_t *
 		return 0;
 	}
 	return fail_usage("unknown %s '%s': choose from %s", what, value, names);
+}
+
+int take_backend(const char *name)
+{
+	static const enum pcmon_backend backends[] = { PCMON_BACKEND_AUTO, PCMON_BACKEND_MODULE,
+						       PCMON_BACKEND_PERF };
+	size_t choice = 0;
+	int status = take_choice("backend", name, "auto, module, perf", &choice);
+
+	if (!status && choice < ARRAY_SIZE(backends))
+		pcmon_choose_backend(backends[choice]);
+	return status;
 }

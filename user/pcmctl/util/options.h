@@ -7,11 +7,19 @@
 
 #include "base.h"
 
-/* An option is identified by its letter or, if it has none, by a number from OPTION_FIRST_LONG. */
+/* An option is identified by its letter or, if it has none, by a number from 256. */
 enum {
 	OPTION_WORD = 1, /* an argument that is not an option */
-	OPTION_FIRST_LONG = 256,
+	OPTION_BACKEND = 256, /* parse_options() handles this one itself */
+	OPTION_FIRST_LONG,
 };
+
+/* The entry of a getopt table and the help for --backend, which every command that counts has. */
+/* clang-format off */
+#define BACKEND_OPTION { "backend", required_argument, NULL, OPTION_BACKEND }
+/* clang-format on */
+#define BACKEND_OPTION_HELP \
+	"      --backend NAME    module, perf, or auto: the module if it is loaded (default)\n"
 
 /**
  * struct syntax - the command line that a subcommand accepts
@@ -49,5 +57,7 @@ int take_time(const char *option, const char *value, uint64_t least_ns, uint64_t
  * in the error message what was being chosen. Returns 0 or an exit status.
  */
 int take_choice(const char *what, const char *value, const char *names, size_t *choice);
+/* Makes libpcmon use the backend that the user has named. Returns 0 or an exit status. */
+int take_backend(const char *name);
 
 #endif

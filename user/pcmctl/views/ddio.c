@@ -55,7 +55,7 @@ static void adapt(struct columns *columns, struct pcmon_metric *const *catalogue
 		add_request_columns(columns, catalogue);
 	else
 		columns->why_not =
-			"the module found no CBo or CHA counters on this machine; 'pcmctl list' shows what it can count";
+			"pcmon found no CBo or CHA counters on this machine; 'pcmctl list' shows what it can count";
 }
 
 const struct view ddio_view = {

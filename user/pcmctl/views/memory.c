@@ -21,7 +21,7 @@ static void adapt(struct columns *columns, struct pcmon_metric *const *catalogue
 {
 	if (!pcmon_metric_find(catalogue, "memory_read"))
 		columns->why_not =
-			"the module found no memory controller that it can count; the firmware may hide them";
+			"pcmon found no memory controller that it can count; the firmware may hide them";
 	for (size_t i = 0; i < columns->count; i++)
 		if (columns->items[i].derive == derive_utilisation)
 			columns->items[i].hidden = !pcmon_metric_find(catalogue, "memory_capacity");

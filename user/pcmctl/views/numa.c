@@ -31,7 +31,7 @@ static void adapt(struct columns *columns, struct pcmon_metric *const *catalogue
 {
 	if (!pcmon_metric_find(catalogue, "numa_read_remote"))
 		columns->why_not =
-			"the module found no CHA counters, which tell local DMA from remote on Skylake and later";
+			"pcmon found no CHA counters, which tell local DMA from remote on Skylake and later";
 }
 
 const struct view numa_view = {

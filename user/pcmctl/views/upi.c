@@ -7,7 +7,7 @@ static void adapt(struct columns *columns, struct pcmon_metric *const *catalogue
 {
 	if (!pcmon_metric_find(catalogue, "upi_traffic_out"))
 		columns->why_not =
-			"the module found no QPI or UPI link: this CPU has none, or the firmware hides their counters";
+			"pcmon found no QPI or UPI link: this CPU has none, or the firmware hides their counters";
 }
 
 /* The first input divided by the sum of the other two. */

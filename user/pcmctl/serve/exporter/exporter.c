@@ -48,6 +48,7 @@ static const char help[] =
 	"      --threshold RATE   count the time above this rate, such as 10GB/s, or above this share of\n"
 	"                         the link's capacity (default 80%)\n"
 	"      --no-peaks         measure no peaks, so that the counters are read less often\n"
+	"      --backend NAME     module, perf, or auto: the module whenever it is loaded (default)\n"
 	"  -h, --help             show this help\n";
 
 /**
@@ -210,6 +211,7 @@ static int parse_arguments(struct exporter *exporter, int argc, char **argv)
 		{ "peak-window", required_argument, NULL, OPTION_PEAK_WINDOW },
 		{ "threshold", required_argument, NULL, OPTION_THRESHOLD },
 		{ "no-peaks", no_argument, NULL, OPTION_NO_PEAKS },
+		BACKEND_OPTION,
 		{ 0 },
 	};
 	static const struct syntax syntax = {

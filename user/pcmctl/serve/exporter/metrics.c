@@ -413,6 +413,7 @@ void metrics_take(struct metrics *metrics, const struct rows *rows,
 	take_overhead(metrics, sample, samplers);
 	registry_end_sample(&metrics->registry, frame_seconds(frame));
 	metrics->up = true;
+	metrics->backend = frame->backend;
 	metrics->lost += frame->lost;
 	metrics->start_ns = frame->start_ns;
 	metrics->end_ns = frame->end_ns;
@@ -478,6 +479,12 @@ const struct text *metrics_render(struct metrics *metrics, uint64_t now_ns)
 		"pcmon_samples_lost_total ");
 	text_unsigned(text, metrics->lost);
 	text_char(text, '\n');
+	if (metrics->up && metrics->backend)
+		text_printf(text,
+			    "# HELP pcmon_backend_info What counts the uncore: module or perf.\n"
+			    "# TYPE pcmon_backend_info gauge\n"
+			    "pcmon_backend_info{backend=\"%s\"} 1\n",
+			    metrics->backend);
 	registry_render(&metrics->registry, text, now_ns,
 			share_held_back(metrics->start_ns, metrics->end_ns, now_ns));
 	return text;

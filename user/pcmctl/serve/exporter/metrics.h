@@ -24,6 +24,7 @@
  * @placeholder_count: The number of @placeholders.
  * @layout: The frame's layout for which the bindings were made.
  * @up: The latest sample is not stale.
+ * @backend: What counted the uncore in that sample, as a static string, or NULL.
  * @lost: The number of samples lost so far.
  * @start_ns: When the latest sample began.
  * @end_ns: When the latest sample ended.
@@ -46,6 +47,7 @@ struct metrics {
 	uint64_t layout;
 
 	bool up;
+	const char *backend;
 	uint64_t lost;
 	uint64_t start_ns, end_ns;
 	struct text text;

@@ -74,6 +74,7 @@ void probe_run(struct probe *probe)
 	check_permission(&probe->obstacle, error);
 	if (!error) {
 		probe->instance = info->instance;
+		probe->capabilities = info->capabilities;
 		if (info->subscriptions >= info->max_subscriptions)
 			obstacle_set(
 				&probe->obstacle, OBSTACLE_NO_SUBSCRIPTION,

@@ -31,11 +31,13 @@ const char *obstacle_name(enum obstacle_kind kind);
  * struct probe - what libpcmon says before a session is opened
  * @obstacle: Why no session can be opened, as far as that shows without trying.
  * @instance: Identifies this load of the module.
+ * @capabilities: What its backend can do, as enum pcmon_capability.
  * @catalogue: The machine's metrics, or NULL. Opening a session reports any error in fetching them.
  */
 struct probe {
 	struct obstacle obstacle;
 	uint64_t instance;
+	uint32_t capabilities;
 	struct pcmon_metric **catalogue;
 };
 

@@ -18,6 +18,7 @@
 #define UNLOAD_US 250000
 /* Opening a session interrupts the fallback session, so one that failed is seldom tried again. */
 #define ERROR_RETRY_NS (300 * NS_PER_S)
+#define MODULE_STATE "/sys/module/pcmon/initstate"
 #define FALLBACK_VIEW "devices"
 
 /* How long to wait before the next probe. Each may make the kernel run modprobe. */
@@ -57,8 +58,9 @@ static bool keeps_view(const struct reconnect *reconnect, const struct view *vie
 }
 
 /* Makes the session's options, leaving out the optional views and peaks that this machine lacks. */
-static void fit_to_machine(struct reconnect *reconnect, struct pcmon_metric *const *catalogue)
+static void fit_to_machine(struct reconnect *reconnect, const struct probe *probe)
 {
+	struct pcmon_metric *const *catalogue = probe->catalogue;
 	const char *rest = reconnect->options->session.views;
 	bool peaks = false;
 	char name[64];
@@ -71,7 +73,8 @@ static void fit_to_machine(struct reconnect *reconnect, struct pcmon_metric *con
 			text_add_item(&reconnect->views, ",", name);
 	if (reconnect->views.length)
 		reconnect->fitted.views = text_string(&reconnect->views);
-	if (!peaks && reconnect->options->peaks_optional)
+	if (!(peaks && probe->capabilities & PCMON_CAN_FIND_PEAKS) &&
+	    reconnect->options->peaks_optional)
 		reconnect->fitted.peaks = (struct peak_options){ 0 };
 }
 
@@ -196,7 +199,8 @@ static int try_to_count(struct reconnect *reconnect)
 		return wait_out(reconnect, &probe.obstacle);
 	}
 	end_session(reconnect);
-	fit_to_machine(reconnect, probe.catalogue);
+	fit_to_machine(reconnect, &probe);
+	reconnect->awaits_module = probe.catalogue && !(probe.capabilities & PCMON_CAN_SHARE);
 	probe_release(&probe);
 	status = open_session(reconnect);
 	if (!status)
@@ -231,6 +235,25 @@ static bool read_session(struct reconnect *reconnect)
 	return sample;
 }
 
+/*
+ * A session through perf gives way once the module is loaded and may be read. It would otherwise
+ * keep the counters from the module's readers.
+ */
+static bool can_use_module(struct reconnect *reconnect)
+{
+	struct probe probe;
+
+	if (!reconnect->awaits_module || monotonic_ns() < reconnect->probe_ns ||
+	    access(MODULE_STATE, F_OK))
+		return false;
+	reconnect->probe_ns = monotonic_ns() + retry_delay_ns(OBSTACLE_NO_PERMISSION);
+	probe_run(&probe);
+	if (probe.capabilities & PCMON_CAN_SHARE)
+		probe_try_permission(&probe);
+	probe_release(&probe);
+	return probe.capabilities & PCMON_CAN_SHARE && !probe.obstacle.kind;
+}
+
 int reconnect_work(struct reconnect *reconnect)
 {
 	if (!reconnect->session)
@@ -239,8 +262,9 @@ int reconnect_work(struct reconnect *reconnect)
 	 * The fallback session is replaced just after a sample, when that loses the fewest bytes.
 	 * The margin keeps a probe from missing the sample that comes at nearly the same time.
 	 */
-	if (read_session(reconnect) && reconnect->obstacle.kind &&
-	    monotonic_ns() + RETRY_NS / 10 >= reconnect->probe_ns)
+	if (read_session(reconnect) &&
+	    (reconnect->obstacle.kind ? monotonic_ns() + RETRY_NS / 10 >= reconnect->probe_ns :
+					can_use_module(reconnect)))
 		return try_to_count(reconnect);
 	return 0;
 }

@@ -11,6 +11,7 @@
  * @options: The server's options and callbacks.
  * @needs_module: At least one of the views needs the module.
  * @has_fallback: The devices view is sampled alone while there is an obstacle.
+ * @awaits_module: The session counts through perf.
  * @fitted: The session's options, without what this machine lacks.
  * @views: Holds the list of views that @fitted points to.
  * @session: The session, or NULL while the server waits.
@@ -22,7 +23,7 @@
  */
 struct reconnect {
 	const struct server_options *options;
-	bool needs_module, has_fallback;
+	bool needs_module, has_fallback, awaits_module;
 	struct session_options fitted;
 	struct text views;
 	struct session *session;
