@@ -11,6 +11,7 @@ import diagnose
 import exporter
 import fast
 import memory
+import perf_backend
 import recording
 import regions
 import report
@@ -23,7 +24,8 @@ from session import GuestError
 SCENARIOS = {"cost": cost.run, "memory": memory.run, "bursts": bursts.run, "scale": scale.run,
              "recording": recording.run,
              "fast": fast.run, "regions": regions.run, "report": report.run,
-             "exporter": exporter.run, "map": bus_map.run, "diagnose": diagnose.run}
+             "exporter": exporter.run, "map": bus_map.run, "diagnose": diagnose.run,
+             "perf": perf_backend.run}
 ON_REQUEST = {"profile": fast.profile}
 
 

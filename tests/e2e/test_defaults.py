@@ -69,6 +69,7 @@ FIXED_SEEDS = [
 ]
 SEEDS = [int(word) for word in os.environ.get("SEEDS", "").split()] or FIXED_SEEDS
 LONG_SECONDS = float(os.environ.get("SEEDED_SECONDS", 1800))
+BACKENDS = ["module", "perf"]
 SHOWN_BREACHES = 8
 
 
@@ -76,9 +77,9 @@ def machine_of(seed):
     return MACHINES[seed % len(MACHINES)]
 
 
-def complaint(guest, layout, seed, timing_bound):
+def complaint(guest, layout, seed, backend, timing_bound):
     """Plays one seed. Returns what a developer needs to know about its failure, or nothing."""
-    scenario = Scenario(seed, layout)
+    scenario = Scenario(seed, layout, backend)
     try:
         trial = Trial(guest, scenario)
         breaches = trial.breaches()
@@ -97,26 +98,28 @@ def complaint(guest, layout, seed, timing_bound):
         *breaches[:SHOWN_BREACHES],
         f"Its script began at {trial.timeline.played[0][1].start:.4f} s:",
         scenario.script() + trial.errors +
-        f"Replay it with: SEEDS={seed} make test-e2e PYTEST_ARGS='-k test_chosen_seeds'\n\n"])
+        f"""Replay it with: SEEDS={seed} make test-e2e PYTEST_ARGS='-k "chosen and {backend}"'\n\n"""])
 
 
+@pytest.mark.parametrize("backend", BACKENDS)
 @one_cpu(*map(machine_of, SEEDS))
-def test_chosen_seeds(guest, timing_bound):
+def test_chosen_seeds(guest, backend, timing_bound):
     layout = discover(guest)
-    complaints = "".join(complaint(guest, layout, seed, timing_bound) for seed in SEEDS
+    complaints = "".join(complaint(guest, layout, seed, backend, timing_bound) for seed in SEEDS
                          if machine_of(seed) == layout.machine)
     if complaints:
         pytest.fail(complaints, pytrace=False)
 
 
 @pytest.mark.long
+@pytest.mark.parametrize("backend", BACKENDS)
 @one_cpu(*MACHINES)
-def test_fresh_seeds(guest, timing_bound):
+def test_fresh_seeds(guest, backend, timing_bound):
     layout = discover(guest)
     deadline = time.monotonic() + LONG_SECONDS / len(set(MACHINES))
     while time.monotonic() < deadline:
         seed = random.SystemRandom().randrange(10**9)
         if machine_of(seed) != layout.machine:
             continue
-        if text := complaint(guest, layout, seed, timing_bound):
+        if text := complaint(guest, layout, seed, backend, timing_bound):
             pytest.fail(text, pytrace=False)

@@ -11,6 +11,7 @@ INBOUND = ("inbound_write", "inbound_read")
 SPAN_ERROR = 0.005
 LATE_TIMER_S = 0.001  # a late timer makes one sample longer, and the next shorter
 SHORTEST_COUNTED_S = 0.09  # a shorter sample may fall between two time slices of an event
+READER_EXIT_S = 0.2
 
 
 def _where(sample, place, metric):
@@ -42,7 +43,7 @@ def completeness(oracle, sample, places):
     """Nothing is hidden by leaving out a row, or by calling a value unavailable."""
     window = sample.window
     pinned = any(reader.pins for reader in oracle.timeline.readers(window.start, window.end))
-    if pinned or window.seconds < SHORTEST_COUNTED_S:
+    if pinned or window.seconds < max(SHORTEST_COUNTED_S, oracle.through_perf * oracle.blind_s(window)):
         return
     for place in places:
         cells = sample.rows.get(place, {})
@@ -59,6 +60,11 @@ def exactness(oracle, sample):
     timeline = oracle.timeline
     readers = timeline.readers(0, sample.window.end + sample.window.end_doubt)
     if any(reader.pins or reader.multiplexes for reader in readers):
+        return
+    # Through perf, any other reader takes turns with this one, and a short sample is only estimated
+    # if it has a switch of detectors.
+    if oracle.through_perf and (sample.window.seconds < SHORTEST_COUNTED_S or timeline.readers(
+            sample.window.start - READER_EXIT_S, sample.window.end + sample.window.end_doubt)):
         return
     for place, metric, cell in _cells(sample):
         if place.scope != "port" or metric not in INBOUND or cell.status == "exact":

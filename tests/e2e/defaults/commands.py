@@ -19,6 +19,9 @@ class Command:
     resolution: float = 0
     chosen: list = field(default_factory=list)  # the devices of --device
 
+    def leave_out_peaks(self):
+        self.line = self.line.replace(" --resolution 10ms", "")
+
 
 @dataclass
 class Reader:

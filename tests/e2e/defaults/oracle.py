@@ -14,6 +14,8 @@ from .scenario import TO_DEVICE, TO_HOST
 # For how long an estimate may be blind to a change. A time slice lasts about 1 ms.
 ROTATION_S = 0.02  # the pcie view has up to 8 event sets a rotation, which the budget may lengthen
 CROWDED_ROTATION_S = 0.1  # the iio view has about five times as many events
+# Linux's time slices last 4 ms, and a group may rest for one and a half rotations.
+PERF_SLOWER = 4
 NOTICE_S = 0.35  # peer and unattributed traffic is looked for about four times a second
 BORROWED_S = 0.03  # on Granite Rapids, the detector borrows outbound_read's counter
 HANDOVER_S = 0.1  # the module rescans this soon after Linux has changed its list
@@ -55,6 +57,7 @@ class Oracle:
     def __init__(self, timeline):
         self.timeline = timeline
         self.command = timeline.scenario.command
+        self.through_perf = timeline.scenario.backend == "perf"
         self.chosen = tuple(self.command.chosen) or None
         self._hidden = {step.target for step, _ in timeline.steps("hide")}
         self._terms = cache(self._find_terms)
@@ -110,6 +113,8 @@ class Oracle:
         """
         if place.scope != "port" or metric != "inbound_write" or self.command.kind == "serve":
             return False
+        if self.through_perf:  # only the module tracks
+            return False
         timeline = self.timeline
         (port,) = self.ports(place)
         ports = timeline.layout.ports_of(port.stack)
@@ -124,12 +129,13 @@ class Oracle:
 
     def blind_s(self, window):
         """For how long a multiplexed value may go without a time slice."""
-        readers = self.timeline.readers(window.start - CROWDED_ROTATION_S, window.end)
+        slower = PERF_SLOWER if self.through_perf else 1
+        readers = self.timeline.readers(window.start - slower * CROWDED_ROTATION_S, window.end)
         if any(reader.pins for reader in readers):
             return PINNED_S
         if self.command.kind.startswith("pcm") or any(reader.multiplexes for reader in readers):
-            return CROWDED_ROTATION_S
-        return ROTATION_S
+            return slower * CROWDED_ROTATION_S
+        return slower * ROTATION_S
 
     def _sum(self, terms, exact, sample, as_amount):
         window, doubt = sample.window, self.timeline.doubt

@@ -9,7 +9,7 @@ from itertools import groupby
 
 from .sample import ADDRESS, PRINTED, Cell, Place, Sample, Window, place_of, printed_cell
 
-TITLE = rf"(?m)^(\S+)Z  (rates|totals) over {PRINTED}(?:  \((\d+) samples lost\))?.*\n"
+TITLE = rf"(?m)^(\S+)Z  (rates|totals) over {PRINTED} via \w+(?:  \((\d+) samples lost\))?.*\n"
 HEADING_INDENT = " " * 18
 
 

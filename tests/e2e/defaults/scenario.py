@@ -31,8 +31,9 @@ class Step:
 class Scenario:
     """Traffic always fits the links as they are at the time."""
 
-    def __init__(self, seed, layout):
+    def __init__(self, seed, layout, backend="module"):
         self.seed = seed
+        self.backend = backend
         self.layout = layout
         self.steps = []
         self._random = random = Random(seed)
@@ -45,12 +46,15 @@ class Scenario:
         # Events gather on a few devices, so that they meet each other and --device.
         self._focus = random.sample(layout.devices(), random.randint(1, 3))
         self.command = draw_command(random, self._focus)
+        if backend == "perf":
+            self.command.leave_out_peaks()
         self._draw()
         self.steps.sort(key=lambda step: step.ms)
 
     def script(self):
         lines = "".join(f"{step.ms:5} {step.line}\n" for step in self.steps)
-        return f"ip link set lo up; modprobe pcmon\nplay <<'END'\n{lines}END\n"
+        driver = "pcmon" if self.backend == "module" else "intel-uncore"
+        return f"ip link set lo up; modprobe {driver}\nplay <<'END'\n{lines}END\n"
 
     def cleanup(self):
         """`xeonsim reset` does not make Linux list again what it was told to forget."""
@@ -115,6 +119,8 @@ class Scenario:
         (event,) = random.choices(["traffic", "reader", "pull", "retrain", "hide"], [2, 3, 3, 3, 2])
         if event == "reader":
             reader = draw_reader(random, device)
+            if self.backend == "perf" and reader.pins:
+                reader = Reader(reader.line.replace("500us", "1ms"), reader.ms, multiplexes=True)
             self._add(ms, f"({reader.line}) >/dev/null 2>&1", "reader", reader)
         elif port in self._hidden:
             self._show(ms, port)
