@@ -171,7 +171,7 @@ static void free_function(struct pci_function *function)
 	free(function);
 }
 
-static void add_function(struct pci_tree *tree, const char *devices, const char *address)
+static void add_function(struct pci_tree *tree, const char *devices, const char *address, bool all)
 {
 	struct pci_function *function;
 	struct pci_address numbers;
@@ -187,7 +187,8 @@ static void add_function(struct pci_tree *tree, const char *devices, const char 
 	function->parent = find_parent(tree, devices, address);
 	function->class = read_hexadecimal(function->directory, "class");
 	function->is_bridge = function->class >> 8 == CLASS_PCI_BRIDGE;
-	if (!function->parent && !function->is_bridge && !pci_class_moves_data(function->class)) {
+	if (!all && !function->parent && !function->is_bridge &&
+	    !pci_class_moves_data(function->class)) {
 		free_function(function);
 		return;
 	}
@@ -215,7 +216,7 @@ static void drop_empty_bridges(struct pci_tree *tree)
 	memmove(tree->functions, tree->functions + first, tree->count * sizeof(void *));
 }
 
-void pci_tree_scan(struct pci_tree *tree, const char *sysfs)
+static void scan(struct pci_tree *tree, const char *sysfs, bool all)
 {
 	char *devices = format_string("%s/" PCI_DEVICES, sysfs);
 	struct dirent **entries = NULL;
@@ -223,14 +224,25 @@ void pci_tree_scan(struct pci_tree *tree, const char *sysfs)
 
 	*tree = (struct pci_tree){ .functions = allocate(count < 0 ? 0 : count, sizeof(void *)) };
 	for (int i = 0; i < count; i++) {
-		add_function(tree, devices, entries[i]->d_name);
+		add_function(tree, devices, entries[i]->d_name, all);
 		free(entries[i]);
 	}
-	drop_empty_bridges(tree);
+	if (!all)
+		drop_empty_bridges(tree);
 	for (size_t i = 0; i < tree->count; i++)
 		describe(tree->functions[i], sysfs);
 	free(entries);
 	free(devices);
+}
+
+void pci_tree_scan(struct pci_tree *tree, const char *sysfs)
+{
+	scan(tree, sysfs, false);
+}
+
+void pci_tree_scan_all(struct pci_tree *tree, const char *sysfs)
+{
+	scan(tree, sysfs, true);
 }
 
 void pci_tree_release(struct pci_tree *tree)

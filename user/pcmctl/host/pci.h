@@ -98,6 +98,8 @@ struct pci_tree {
  * CPU's own registers.
  */
 void pci_tree_scan(struct pci_tree *tree, const char *sysfs);
+/* The same, but it leaves nothing out. */
+void pci_tree_scan_all(struct pci_tree *tree, const char *sysfs);
 void pci_tree_read_links(struct pci_tree *tree);
 void pci_tree_read_errors(struct pci_tree *tree);
 /* Returns the function at an address such as "0000:3b:00.0", or NULL. */

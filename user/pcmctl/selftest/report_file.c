@@ -162,7 +162,7 @@ static void put_functions(struct text *text)
 	struct cpu_id cpu;
 
 	cpu_id_read(&cpu, PROC_CPUINFO);
-	pci_tree_scan(&tree, SYSFS_ROOT);
+	pci_tree_scan_all(&tree, SYSFS_ROOT);
 	pci_tree_read_links(&tree);
 	json_open(text, "functions", '[');
 	for (size_t i = 0; i < tree.count; i++)
