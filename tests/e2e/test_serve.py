@@ -165,7 +165,7 @@ def test_bytes_stay_exact_over_lost_samples_and_a_reload(guest):
     # The counters tick once in four bytes.
     assert last.flow(BYTES, device).value == pytest.approx(int(moved), rel=0, abs=8)
     assert_never_fall(scrapes)
-    assert notes.count("waiting for the pcmon kernel module") == 2 and "start again" not in notes
+    assert notes.count("waiting for a driver") == 2 and "start again" not in notes
 
 
 @pytest.mark.debug_budget

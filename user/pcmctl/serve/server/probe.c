@@ -68,9 +68,9 @@ void probe_run(struct probe *probe)
 	if (!error)
 		error = pcmon_get_info(connection, &info);
 	if (error == -ENOENT || error == -ESHUTDOWN)
-		obstacle_set(
-			&probe->obstacle, OBSTACLE_NO_DRIVER,
-			"waiting for the pcmon kernel module: load it with 'sudo modprobe pcmon'");
+		obstacle_set(&probe->obstacle, OBSTACLE_NO_DRIVER,
+			     "waiting for a driver: %s; 'pcmctl doctor' says what to load",
+			     pcmon_last_error());
 	check_permission(&probe->obstacle, error);
 	if (!error) {
 		probe->instance = info->instance;
