@@ -12,7 +12,9 @@ import container
 from common import call
 from container import ARGUMENTS, CONTAINER, HEALTH_URL, POD, SECURITY, URL
 from test_devices import PAYLOAD_SHARE
-from test_serve import BYTES, INFO, assert_well_formed, rate, scrapes_in, slotted
+from test_serve import (BYTES, INFO, PEAK, assert_never_fall, assert_well_formed, rate, scrapes_in,
+                        slotted)
+from through_perf import ALLOW_PERFMON, DRIVERS
 from traffic import near, one_cpu
 
 pytestmark = one_cpu("skx-1s")
@@ -86,6 +88,37 @@ def test_a_pod_counts_devices_and_then_ports_once_the_host_loads_the_module(gues
     fields = dict(re.findall(r"^(\w+):\t(\S+)", status, re.M))
     assert [fields[name] for name in ("Uid", "NoNewPrivs", "CapEff", "CapBnd")] == [
         "65534", "1", PERFMON_ALONE, PERFMON_ALONE]
+
+
+def test_a_pod_counts_through_perf_once_it_may_and_while_there_is_no_module(guest):
+    """The soft limit on files is too low for its events, and Kubernetes cannot raise that."""
+    nic = busy_nic(guest)
+    guest.run(f"{DRIVERS} echo 3 >/proc/sys/kernel/perf_event_paranoid")
+    scrapes, _ = in_pod(guest, f"""sleep 2; scrape
+        {ALLOW_PERFMON}
+        sleep 8; scrape; sleep 0.5; scrape; sleep 3; scrape
+        modprobe pcmon; sleep 8; scrape; sleep 3; scrape
+        rmmod pcmon; sleep 4; scrape; sleep 3; scrape""", before="ulimit -S -n 16")
+    refused, _, *counted = scrapes
+    labels = refused.one("pcmon_uncore_unavailable").labels
+    assert labels["reason"] == "no_permission" and "perf_event_paranoid is 3" in labels["message"]
+    assert refused.find(DEVICE_BYTES, address=nic.address) and BYTES not in refused.names
+    for backend, first, second in zip(("perf", "module", "perf"), counted[::2], counted[1::2]):
+        assert_well_formed(second)
+        assert second.one("pcmon_backend_info").labels == {"backend": backend}
+        assert rate(first.flow(BYTES, nic), second.flow(BYTES, nic)) == near(RATE)
+        assert (PEAK in second.names) == (backend == "module")
+        assert not second.find("pcmon_value_inexact", metric=BYTES, direction="inbound")
+    assert_never_fall(scrapes)
+
+
+def test_too_few_files_for_perf_are_reported_until_the_module_comes(guest):
+    guest.run(DRIVERS)
+    (short, loaded), _ = in_pod(guest, "sleep 5; scrape; modprobe pcmon; sleep 4; scrape",
+                                before=f"{ALLOW_PERFMON} ulimit -n 24")
+    labels = short.one("pcmon_uncore_unavailable").labels
+    assert labels["reason"] == "error" and "hard limit of 24" in labels["message"]
+    assert "pcmon_device_info" in short.names and loaded.one("pcmon_up").value == 1
 
 
 def test_without_the_capability_and_the_volume_it_has_no_ports_and_no_interfaces(guest):

@@ -3,7 +3,7 @@
 
 import pytest
 
-from test_serve import BYTES, assert_never_fall, assert_well_formed, serve
+from test_serve import BYTES, PEAK, assert_never_fall, assert_well_formed, serve
 from traffic import AS_USER, PERFMON_ONLY, one_cpu
 
 UNAVAILABLE = "pcmon_uncore_unavailable"
@@ -52,3 +52,11 @@ def test_it_follows_a_permission_that_comes_and_a_module_that_goes(guest):
     assert all("pcmon_device_info" in scrape.names for scrape in scrapes)
     assert_never_fall(scrapes)
     assert health == "ok\n" and notes.count("serving only the devices view") == 2
+
+
+@one_cpu("skx-1s")
+def test_a_named_backend_is_kept(guest):
+    (scrape,), _, _ = serve(guest, """modprobe intel-uncore
+        start pcmctl serve --backend perf; sleep 2; modprobe pcmon; sleep 12; scrape""")
+    assert scrape.one("pcmon_backend_info").labels == {"backend": "perf"}
+    assert scrape.one("pcmon_up").value == 1 and PEAK not in scrape.names
