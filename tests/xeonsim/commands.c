@@ -226,7 +226,7 @@ static void report_spent(struct sim_request *request)
 
 static void report_cache_sets(struct sim_request *request)
 {
-	if (sim_parsed(request) && sim_machine.cpu_model->sets_a_slice)
+	if (sim_parsed(request) && sim_machine.cpu_model && sim_machine.cpu_model->sets_a_slice)
 		sim_reply(request, "%u\n",
 			  sim_machine.cache_slices * sim_machine.cpu_model->sets_a_slice);
 }
