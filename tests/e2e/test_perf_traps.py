@@ -20,22 +20,24 @@ def reasons(sample):
 
 
 @pytest.mark.guest("gnr-1s", kernel="6.1", virtual_time=True)
-def test_unnamed_pmus_count_memory_and_refuse_what_they_would_drop_bits_of(guest):
-    address = devices(guest)[0].address
-    (sample,) = watch(guest, "-n 1", "xeonsim memory 0 9000000000 1000000000", views="memory")
-    assert "uncore_type_6_0" in guest.run(f"ls {PMUS}").stdout
-    # This kernel finds only one die's channels: 4 of the 12.
-    assert [value(row, "memory_read") for row in rows(sample, "channel")] \
-        == [near(9e9 / 12)] * 4 + [None]
-    assert value(*rows(sample, "system"), "memory_read") is None
-    guest.run(flows({(address, "inbound_write"): RATE}))
-    for view in "pcie", "ddio":
+def test_unnamed_pmus_refuse_what_they_would_drop_bits_of(guest):
+    assert "uncore_type_1_0" in guest.run(f"{DRIVERS}ls {PMUS}").stdout
+    for view, cause in ("pcie", "would drop some bits"), ("ddio", "would drop some bits"), \
+            ("memory", "lacks some of the boxes"):
         status, output, errors = guest.run(f"pcmctl watch {view} -n 1", check=False)
-        assert (status, output) == (1, "")
-        assert "would drop some bits" in errors and "pcmon module" in errors
-    (sample,) = watch(guest, "-n 1", views="pcie,memory")
-    assert rows(sample, "system")[0]["metrics"]["inbound_write"]["status"] == "unavailable"
-    assert value(rows(sample, "channel")[0], "memory_write") > 1e9 / 12
+        assert (status, output) == (1, ""), view
+        assert cause in errors and "pcmon module" in errors
+
+
+@pytest.mark.guest("spr-1s", kernel="6.1", virtual_time=True)
+def test_channels_that_linux_reads_at_wrong_addresses_are_not_idle(guest):
+    """The model lists them in falling order, so this kernel finds only the last: 1.39 of 9 GB/s."""
+    address = devices(guest)[0].address
+    (sample,) = watch(guest, "-n 1", f"""xeonsim memory 0 9000000000 1000000000
+        {flows({(address, "inbound_write"): RATE})}""", views="pcie,memory")
+    assert cell(sample, address, "inbound_write")["value"] == near(RATE)
+    assert {value(row, "memory_read") for row in rows(sample, "channel") + rows(sample, "socket")} \
+        == {None}
 
 
 @one_cpu("skx-1s")

@@ -44,6 +44,7 @@ struct perf_socket {
  * @config_bits: The bits of a config that the PMU's format has. Linux drops all others.
  * @filter_bits: The same for the filter, which perf calls config1.
  * @defect: Why nothing can be counted on it, as in struct pcmon_series, or 0.
+ * @checked: It is a memory channel, and perf_channels_check() has judged it.
  * @link_unused: It is a link that has not been seen awake, and so has no capacity.
  * @rotation_ns: For how long it stands still each time that Linux rotates its groups, or 0.
  * @counting: Its events and their groups, or NULL while no subscription uses it.
@@ -60,7 +61,7 @@ struct perf_box {
 	uint32_t bit;
 	uint64_t config_bits, filter_bits;
 	uint32_t defect;
-	bool link_unused;
+	bool checked, link_unused;
 	uint64_t rotation_ns;
 	struct perf_counting *counting;
 };

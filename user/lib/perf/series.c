@@ -5,6 +5,7 @@
  */
 #include <stdlib.h>
 
+#include "channels.h"
 #include "last_error.h"
 #include "series.h"
 #include "socket_links.h"
@@ -88,6 +89,8 @@ static void add_inputs(struct resolver *resolver, const struct perf_node *node,
 
 	if (!resolver->error && box->type->scope == PCMON_SCOPE_LINK)
 		resolver->error = perf_socket_links_check(box->socket);
+	if (!resolver->error && box->type->scope == PCMON_SCOPE_CHANNEL)
+		resolver->error = perf_channels_check(box);
 	series = resolver->error ? NULL : get_series(resolver, node->id);
 	for (unsigned int i = 0; series && i < metric->event_count; i++) {
 		struct perf_input *inputs =

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Finds out whether Linux reads a socket's memory channels at the right addresses. */
+#ifndef PCMON_PERF_CHANNELS_H
+#define PCMON_PERF_CHANNELS_H
+
+#include "machine.h"
+
+/*
+ * Marks all channels of this one's socket and type as defective if it does not, unless they have been
+ * judged. Returns 0 or an error.
+ */
+int perf_channels_check(struct perf_box *channel);
+
+#endif
