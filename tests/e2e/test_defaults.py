@@ -98,7 +98,8 @@ def complaint(guest, layout, seed, backend, timing_bound):
         *breaches[:SHOWN_BREACHES],
         f"Its script began at {trial.timeline.played[0][1].start:.4f} s:",
         scenario.script() + trial.errors +
-        f"""Replay it with: SEEDS={seed} make test-e2e PYTEST_ARGS='-k "chosen and {backend}"'\n\n"""])
+        f"Replay it with: SEEDS={seed} make test-e2e"
+        f""" PYTEST_ARGS='-k "chosen and {backend}"'\n\n"""])
 
 
 @pytest.mark.parametrize("backend", BACKENDS)

@@ -39,7 +39,6 @@ def through_each(guest, command, before=""):
     return samples(perf), samples(module)
 
 
-
 def outline(guest, topology):
     """Lists the nodes without their ids, and without what only a table of the module can know."""
     found = {}

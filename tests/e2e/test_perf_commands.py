@@ -100,17 +100,17 @@ def test_the_soft_limit_on_files_is_raised_and_the_hard_one_is_named(guest, nic)
 
 
 def test_a_recording_at_1_ms_has_each_burst(guest, nic):
-    rows_ = list(csv.DictReader(guest.run(f"""xeonsim flow {nic} inbound_write {RATE} 100000 20000
-        pcmctl record -o run.pcmon -t 1s -d {nic}; pcmctl report run.pcmon -f csv""")
-        .stdout.splitlines()))
-    rates = [float(row["inbound_write"]) for row in rows_ if row["scope"] == "port"]
+    output = guest.run(f"""xeonsim flow {nic} inbound_write {RATE} 100000 20000
+        pcmctl record -o run.pcmon -t 1s -d {nic}; pcmctl report run.pcmon -f csv""").stdout
+    rates = [float(row["inbound_write"]) for row in csv.DictReader(output.splitlines())
+             if row["scope"] == "port"]
     assert len(rates) > 990 and max(rates) == near(RATE)
     assert sum(rate > RATE / 2 for rate in rates) == pytest.approx(200, abs=10)
 
 
 def test_raw_events_and_pcms_programs_count(guest, nic):
-    (sample,) = samples(guest.run("pcmctl raw -n 1 -f json --backend perf -e "
-                                  "iio/event=0x83,umask=1,ch_mask=0xff,fc_mask=7,name=words/").stdout)
+    event = "iio/event=0x83,umask=1,ch_mask=0xff,fc_mask=7,name=words/"
+    (sample,) = samples(guest.run(f"pcmctl raw -n 1 -f json --backend perf -e {event}").stdout)
     assert value(*rows(sample, "system"), "words") == near(RATE / 4)
     lines = guest.run("modprobe pcmon; pcmctl compat --backend perf pcm-iio 1 -csv -i=1")
     assert "through perf" in lines.stderr
@@ -154,7 +154,8 @@ def test_the_exporter_moves_to_the_module_and_back(guest, nic):
 @one_cpu("icx-1s-nvme", "spr-1s", "gnr-1s")
 def test_selftest_counts_the_same_traffic_through_both(guest):
     present = devices(guest)
-    rates = distinct_rates([device.address for device in present], ["inbound_write", "inbound_read"])
+    rates = distinct_rates([device.address for device in present],
+                           ["inbound_write", "inbound_read"])
     output = guest.run(f"""{DRIVERS}modprobe pcmon; xeonsim memory 0 9000000000 1000000000
         {flows(rates)}pcmctl selftest -t 1""").stdout
     through_perf.assert_no_illegal_access(guest)

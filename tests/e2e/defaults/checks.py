@@ -43,7 +43,8 @@ def completeness(oracle, sample, places):
     """Nothing is hidden by leaving out a row, or by calling a value unavailable."""
     window = sample.window
     pinned = any(reader.pins for reader in oracle.timeline.readers(window.start, window.end))
-    if pinned or window.seconds < max(SHORTEST_COUNTED_S, oracle.through_perf * oracle.blind_s(window)):
+    if pinned or window.seconds < max(SHORTEST_COUNTED_S,
+                                      oracle.blind_s(window) if oracle.through_perf else 0):
         return
     for place in places:
         cells = sample.rows.get(place, {})
