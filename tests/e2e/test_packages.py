@@ -128,7 +128,14 @@ def test_the_prebuilt_module_bears_the_sites_signature(tmp_path):
 
     for package in (module_deb(), deb("pcmon-dkms")):
         assert call("dpkg-deb", "--field", package, "Provides") == f"pcmon-modules (= {VERSION})\n"
-    assert "pcmon-dkms | pcmon-modules" in call("dpkg-deb", "--field", deb("pcmctl"), "Recommends")
+
+
+def test_the_programs_only_suggest_the_module():
+    assert "pcmon-dkms | pcmon-modules" in call("dpkg-deb", "--field", deb("pcmctl"), "Suggests")
+    for name in ("pcmctl", "libpcmon1", "libpcmon-dev"):
+        installed_too = call("dpkg-deb", "--field", deb(name), "Pre-Depends", "Depends",
+                             "Recommends")
+        assert "Depends: " in installed_too and not re.search("dkms|pcmon-modules", installed_too)
 
 
 def test_an_unsigned_module_must_be_asked_for(tmp_path):
