@@ -2,7 +2,7 @@
 #
 #   make                the module for the running kernel, libpcmon and pcmctl
 #   make install        honours PREFIX, DESTDIR and KDIR
-#   make dist, make deb, make module-deb: see docs/reference/install.md
+#   make dist, make deb, make rpm, make module-deb: see docs/reference/install.md
 #
 # tests/tests.mk has the targets that need the virtual Xeon.
 

@@ -22,7 +22,7 @@ list_sources = if test -e .git; then git ls-files; else \
 	find . \( -path ./build -o -path ./$(BUILD) -o -name __pycache__ -o -name '.*_cache' \) -prune \
 	-o ! -type d -printf '%P\n'; fi
 
-.PHONY: dist deb module-deb man install-support install-dkms-source
+.PHONY: dist deb rpm module-deb man install-support install-dkms-source
 dist:
 	@mkdir -p $(BUILD)
 	{ $(list_sources); } > $(TARBALL).list
@@ -32,6 +32,7 @@ dist:
 	@rm $(TARBALL).list
 
 # The packages are built from the tarball, and this make's variables are kept out of that build.
+fresh_environment := env -u MAKEFLAGS -u MAKELEVEL -u BUILD -u DESTDIR
 deb: dist
 	rm -rf $(BUILD)/deb
 	mkdir -p $(BUILD)/deb
@@ -39,8 +40,20 @@ deb: dist
 	cp -r $(DEB_TREE)/packaging/debian $(DEB_TREE)
 	sed -i 's|^Maintainer: .*|Maintainer: $(MAINTAINER)|' $(DEB_TREE)/debian/control
 	$(PACKAGE_ENV) packaging/changelog $(VERSION) > $(DEB_TREE)/debian/changelog
-	cd $(DEB_TREE) && env -u MAKEFLAGS -u MAKELEVEL -u BUILD -u DESTDIR \
-		dpkg-buildpackage --build=binary --no-sign --no-pre-clean
+	cd $(DEB_TREE) && $(fresh_environment) dpkg-buildpackage --build=binary --no-sign --no-pre-clean
+
+RPM_TREE := $(abspath $(BUILD))/rpm
+rpm: dist
+	rm -rf $(RPM_TREE)
+	mkdir -p $(RPM_TREE)
+	sed -e 's|@VERSION@|$(VERSION)|; s|@MAINTAINER@|$(MAINTAINER)|' \
+		-e "s|@DATE@|$$(LC_ALL=C date -u -d @$(SOURCE_DATE_EPOCH) '+%a %b %d %Y')|" \
+		packaging/rpm/pcmon.spec.in > $(RPM_TREE)/pcmon.spec
+	$(fresh_environment) $(PACKAGE_ENV) rpmbuild -ba --define 'packager $(MAINTAINER)' \
+		--define '_topdir $(RPM_TREE)' --define '_sourcedir $(abspath $(BUILD))' \
+		--define '_rpmdir $(RPM_TREE)' --define '_srcrpmdir $(RPM_TREE)' \
+		--define '_build_name_fmt %%{NAME}-%%{VERSION}-%%{RELEASE}.%%{ARCH}.rpm' \
+		$(RPMBUILD_FLAGS) $(RPM_TREE)/pcmon.spec
 
 ifneq ($(filter module-deb,$(MAKECMDGOALS)),)
 ifeq ($(or $(and $(SIGN_KEY),$(SIGN_CERT)),$(filter yes,$(UNSIGNED))),)
@@ -72,12 +85,10 @@ install-support: man
 	install -D -m 644 packaging/systemd/pcmon-exporter.default \
 		$(DESTDIR)$(DATADIR)/pcmon/pcmon-exporter.default
 
-# The package installs the kernel hooks itself. POST_ADD is removed so that DKMS does not put
+# POST_ADD is removed because each package decides on the kernel hooks itself. DKMS would also put
 # back a hook that the administrator has deleted.
 DKMS_SOURCE = $(DESTDIR)/usr/src/$(DIST)
 install-dkms-source:
 	for file in $(MODULE_SOURCES); do install -D -m 644 $$file $(DKMS_SOURCE)/$$file || exit; done
 	sed -i '/^POST_ADD=/d' $(DKMS_SOURCE)/dkms.conf
-	for hook in /usr/share/pcmon-dkms/kernel-hook /etc/kernel/postinst.d/dkms-pcmon \
-		/etc/kernel/header_postinst.d/dkms-pcmon; do \
-		install -D -m 755 packaging/kernel-hook $(DESTDIR)$$hook || exit; done
+	install -D -m 755 packaging/kernel-hook $(DESTDIR)/usr/share/pcmon-dkms/kernel-hook

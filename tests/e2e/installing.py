@@ -7,6 +7,8 @@ import shlex
 import shutil
 from pathlib import Path
 
+import pytest
+
 import debian_packages
 import initramfs
 from common import REPO, call, fingerprint, locked
@@ -17,6 +19,7 @@ BUILD = REPO / "build/install-tests"
 TOOLS = Path(__file__).parent / "install"
 VERSION = call("bash", "-c", '. ./dkms.conf; printf %s "$PACKAGE_VERSION"')
 DIST = f"pcmon-{VERSION}"
+FUTURE = "99.0.0-1-amd64"  # a kernel for which the module does not build
 SHIPPED = [REPO / name for name in ("CHANGELOG.md", "Kbuild", "Makefile", "README.md", "dkms.conf",
                                     "cpudb", "docs", "include", "kmod", "packaging", "user")]
 MODULE = [REPO / name for name in ("Kbuild", "dkms.conf", "cpudb", "include", "kmod")]
@@ -51,6 +54,21 @@ def packages():
 
 def deb(name):
     (found,) = packages().glob(f"{name}_*.deb")
+    return found
+
+
+@functools.cache
+def rpms():
+    """The folder of make rpm's results."""
+    def build(folder):
+        # RPM does not know of the libraries that dpkg has installed.
+        call("make", "rpm", f"BUILD={folder}", f"RPMBUILD_FLAGS=--nodeps --load {TOOLS}/rpm-macros")
+
+    return _built("rpms", [*SHIPPED, TOOLS / "rpm-macros"], build) / "rpm"
+
+
+def rpm(name):
+    (found,) = rpms().glob(f"{name}-{VERSION}-*.rpm")
     return found
 
 
@@ -93,6 +111,10 @@ def module_deb():
     return found
 
 
+def in_debian(test):
+    return pytest.mark.long(pytest.mark.guest("skx-1s", kernel="6.12", host_root=True)(test))
+
+
 class Debian:
     """A Debian system inside the guest. It sees the host's files, and cannot change them."""
 
@@ -116,6 +138,23 @@ class Debian:
         """What the maintainer scripts of Debian's kernel and headers packages do."""
         return self.run(f"run-parts --report --exit-on-error --arg={release} /etc/kernel/{hooks}",
                         check=False)
+
+    def add_future_kernel(self):
+        """Adds a kernel with today's headers, except for an include that cannot be found."""
+        self.run(f"""
+            mkdir -p /lib/modules/{FUTURE}/build && cd /lib/modules/{FUTURE}/build
+            cp -s {kernel().kdir}/.config {kernel().kdir}/.kernelvariables .
+            cp -Rs {kernel().kdir}/arch {kernel().kdir}/include {kernel().kdir}/M* .
+            ln -s {kernel().kdir}/scripts {kernel().kdir}/tools .
+            sed -i '$a #include <linux/removed_since.h>' include/generated/autoconf.h
+            touch ../modules.dep""")
+
+    def assert_failure_is_shown(self, stderr):
+        log = f"/var/lib/dkms/pcmon/{VERSION}/failed-{FUTURE}.log"
+        assert f"WARNING: pcmon {VERSION} could not be built or installed for {FUTURE}" in stderr
+        assert log in stderr
+        assert "linux/removed_since.h: No such file" in self.run(f"cat {log}").stdout
+        assert FUTURE not in self.run("dkms status").stdout
 
     @functools.cached_property
     def device(self):

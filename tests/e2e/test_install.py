@@ -9,15 +9,11 @@ import pytest
 
 import debian_packages
 from common import REPO, Failure, call
-from installing import DIST, JOBS, VERSION, Debian, deb, kernel, module_deb, packages
+from installing import (DIST, FUTURE, JOBS, VERSION, Debian, deb, in_debian, kernel, module_deb,
+                        packages)
 
-FUTURE = "99.0.0-1-amd64"
 CAP_PERFMON = 38
 DYNAMIC_USERS = range(61184, 65520)
-
-
-def in_debian(test):
-    return pytest.mark.long(pytest.mark.guest("skx-1s", kernel="6.12", host_root=True)(test))
 
 
 @pytest.fixture
@@ -82,25 +78,6 @@ def test_the_readmes_commands_install_on_a_fresh_debian(tmp_path):
          *(f"--customize-hook={hook}" for hook in hooks), "bookworm", "/dev/null", cwd=tmp_path)
 
 
-def add_future_kernel(debian):
-    """Adds a kernel whose headers are today's, except for an include that cannot be found."""
-    debian.run(f"""
-        mkdir -p /lib/modules/{FUTURE}/build && cd /lib/modules/{FUTURE}/build
-        cp -s {kernel().kdir}/.config {kernel().kdir}/.kernelvariables .
-        cp -Rs {kernel().kdir}/arch {kernel().kdir}/include {kernel().kdir}/M* .
-        ln -s {kernel().kdir}/scripts {kernel().kdir}/tools .
-        sed -i '$a #include <linux/removed_since.h>' include/generated/autoconf.h
-        touch ../modules.dep""")
-
-
-def assert_failure_is_shown(debian, stderr):
-    log = f"/var/lib/dkms/pcmon/{VERSION}/failed-{FUTURE}.log"
-    assert f"WARNING: pcmon {VERSION} could not be built or installed for {FUTURE}" in stderr
-    assert log in stderr
-    assert "linux/removed_since.h: No such file" in debian.run(f"cat {log}").stdout
-    assert FUTURE not in debian.run("dkms status").stdout
-
-
 @in_debian
 @pytest.mark.parametrize("origin", ["tarball", "clone"])
 def test_the_source_installs_with_dkms_and_leaves_nothing(debian, origin, tmp_path):
@@ -122,10 +99,10 @@ def test_the_source_installs_with_dkms_and_leaves_nothing(debian, origin, tmp_pa
     debian.assert_shows_traffic()
 
     if origin == "tarball":
-        add_future_kernel(debian)
+        debian.add_future_kernel()
         status, _, stderr = debian.install_kernel(FUTURE)
         assert status == 0
-        assert_failure_is_shown(debian, stderr)
+        debian.assert_failure_is_shown(stderr)
         # Without our hook, DKMS's own does fail the kernel.
         debian.run("chmod -x /etc/kernel/postinst.d/dkms-pcmon")
         assert debian.install_kernel(FUTURE).status != 0
@@ -138,15 +115,15 @@ def test_the_source_installs_with_dkms_and_leaves_nothing(debian, origin, tmp_pa
 @in_debian
 def test_the_packages_outlast_a_kernel_that_fails_and_leave_nothing(debian):
     names = ["pcmon-dkms", "pcmctl", "libpcmon1", "libpcmon-dev"]
-    add_future_kernel(debian)
+    debian.add_future_kernel()
     debian.run(f"dpkg --install {debian_packages.dkms()}")
     installed = debian.run(f"dpkg --install {' '.join(str(deb(name)) for name in names)}")
-    assert_failure_is_shown(debian, installed.stderr)
+    debian.assert_failure_is_shown(installed.stderr)
     debian.assert_shows_traffic()
 
     status, _, stderr = debian.install_kernel(FUTURE, "header_postinst.d")
     assert status == 0
-    assert_failure_is_shown(debian, stderr)
+    debian.assert_failure_is_shown(stderr)
 
     # A kernel that the module builds for gets it.
     debian.run(f"dkms uninstall pcmon/{VERSION}")
