@@ -117,6 +117,8 @@ def test_the_service_follows_its_package(system):
     def show(name):
         return system.run(f"systemctl show --value --property {name} {SERVICE}").stdout.strip()
 
+    # The index of modules was copied from the guest, and still lists pcmon.
+    system.run("depmod")
     system.start_systemd()
     system.run(f"{RPM} --install {rpm('pcmctl')} {rpm('libpcmon1')}")
     assert (show("UnitFileState"), show("ActiveState")) == ("disabled", "inactive")
