@@ -46,7 +46,8 @@ def test_a_module_that_is_not_loaded_stays_so(guest):
 
 
 @pytest.mark.parametrize("state, hint", [
-    ("true", "install pcmon-dkms"),
+    ("true", "install pcmon-dkms and linux-headers-6.12"),
+    ("mount -t tmpfs none /etc; touch /etc/redhat-release", "and kernel-devel-6.12"),
     ("mkdir -p $dkms/1; touch $dkms/1/failed-4.0.log", "DKMS will build it"),
     ("mkdir -p $dkms $headers; touch $headers/Makefile", "sudo dkms install pcmon/"),
     ("mkdir -p $dkms/1; touch $dkms/1/failed-$(uname -r).log", "pcmon/1/failed-6.12")])

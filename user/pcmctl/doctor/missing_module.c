@@ -50,6 +50,7 @@ static char *hint_for_missing_file(const char *release)
 {
 	char *headers = format_string("/lib/modules/%s/build/Makefile", release);
 	char *pattern = format_string(DKMS_FOLDER "/*/failed-%s.log", release), *hint;
+	const char *package = exists("/etc/redhat-release") ? "kernel-devel" : "linux-headers";
 	glob_t logs;
 
 	/* Our kernel hook saves these logs. DKMS's own log could be from any kernel's build. */
@@ -58,10 +59,10 @@ static char *hint_for_missing_file(const char *release)
 			"DKMS failed to build it: see %s, then update pcmon-dkms, or boot another kernel",
 			logs.gl_pathv[logs.gl_pathc - 1]);
 	else if (!exists(DKMS_FOLDER))
-		hint = format_string(
-			"install pcmon-dkms and linux-headers-%s, or a prebuilt module", release);
+		hint = format_string("install pcmon-dkms and %s-%s, or a prebuilt module", package,
+				     release);
 	else if (!exists(headers))
-		hint = format_string("install linux-headers-%s, and DKMS will build it", release);
+		hint = format_string("install %s-%s, and DKMS will build it", package, release);
 	else
 		hint = format_string("run 'sudo dkms install pcmon/" PCMON_VERSION "'");
 	globfree(&logs);
