@@ -350,6 +350,14 @@ struct pcmon_figures {
 
 struct pcmon_peak_state;
 
+/* Further values of enum pcmon_reason, which only the perf backend gives. */
+enum pcmon_perf_reason {
+	PCMON_REASON_NO_FIELD = 64, /* the PMU's format lacks some bits of the event */
+	PCMON_REASON_NO_PMU, /* Linux has no PMU for some of the boxes */
+	PCMON_REASON_ONE_LINK, /* all the PMUs of a socket's links count the first link */
+	PCMON_REASON_REFUSED, /* the driver refuses the event, or cannot give it the right counter */
+};
+
 /* One metric on one node. */
 struct pcmon_series {
 	struct pcmon_figures now; /* the totals at this sample */
@@ -369,14 +377,6 @@ struct pcmon_series {
 	 */
 	uint64_t unscheduled_ns, unscheduled_before_ns;
 	uint32_t disturbance; /* like @reason, but ignoring the unscheduled time */
-};
-
-/* Further values of enum pcmon_reason, which only the perf backend gives. */
-enum pcmon_perf_reason {
-	PCMON_REASON_NO_FIELD = 64, /* the PMU's format lacks some bits of the event */
-	PCMON_REASON_NO_PMU, /* Linux has no PMU for some of the boxes */
-	PCMON_REASON_ONE_LINK, /* all the PMUs of a socket's links count the first link */
-	PCMON_REASON_REFUSED, /* the driver refuses the event, or cannot give it the right counter */
 };
 
 /* A subscription has its own descriptor. Make it, add metrics, start it, then read it. */

@@ -36,7 +36,7 @@ int subscribe_check_times(const struct session_options *options, const struct pc
 		return fail(
 			"an --interval under 1ms needs the pcmon module, and %s is in use; load it with 'sudo modprobe pcmon'",
 			info->backend);
-	status = check_range("intervals go", options->interval_ns,
+	status = check_range("pcmon takes intervals", options->interval_ns,
 			     options->recording ? info->min_interval_ns : MIN_INTERVAL_NS,
 			     info->max_interval_ns);
 	if (status || !options->peaks.resolution_ns)
