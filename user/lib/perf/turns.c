@@ -5,7 +5,7 @@
 #include "turns.h"
 #include "util.h"
 
-#define DETECTOR_TURN_NS (100 * NS_IN_MS)
+#define DETECTOR_TURN_NS (70 * NS_IN_MS)
 /* A detector that has borrowed another event's counter keeps it for this share of the time. */
 #define BORROWED_SHARE 4
 /* The free-running counters miss nothing between two turns. */
@@ -46,8 +46,8 @@ static uint64_t next_pause(struct perf_counting *counting, uint64_t usual_ns, un
 
 	if (!counting->schedule->mux.position && counting->turn_ns < usual_ns)
 		counting->turn_ns *= 2;
-	/* This varies by an eighth, so that turns cannot keep step with periodic traffic. */
-	return pause_ns - pause_ns / 4 + around(pause_ns / 4, jitter);
+	/* This varies widely, so that even a few turns do not keep step with periodic traffic. */
+	return around(pause_ns, jitter);
 }
 
 /* Each of the next three does a turn, and returns the time until the next. */
