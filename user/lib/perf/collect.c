@@ -84,14 +84,28 @@ void perf_collect(struct perf_series_set *set, enum perf_boxes boxes, uint64_t n
 			collect_series(series, now_ns);
 }
 
+static void add_unscheduled_time(struct perf_figures *figures, uint64_t time_ns)
+{
+	figures->totals.wanted += time_ns;
+	figures->totals.disturbed += time_ns;
+	figures->totals.unscheduled += time_ns;
+}
+
+/* An input that ends may have been waiting for a counter. Its bytes of that time are unknown. */
 static void take_over_inputs(struct perf_series *series, const struct perf_series *old)
 {
-	for (size_t i = 0; i < series->input_count && i < old->input_count; i++) {
-		if (series->inputs[i].event != old->inputs[i].event)
+	for (size_t i = 0; i < old->input_count; i++) {
+		const struct perf_input *input = &old->inputs[i];
+
+		if (i >= series->input_count || series->inputs[i].event != input->event) {
+			add_unscheduled_time(&series->figures,
+					     input->box->counting->clock -
+						     input->event->counts.scaled_until);
 			continue;
-		series->inputs[i].seen = old->inputs[i].seen;
-		series->inputs[i].seen_stopped_ns = old->inputs[i].seen_stopped_ns;
-		series->inputs[i].begun = old->inputs[i].begun;
+		}
+		series->inputs[i].seen = input->seen;
+		series->inputs[i].seen_stopped_ns = input->seen_stopped_ns;
+		series->inputs[i].begun = input->begun;
 	}
 }
 
@@ -117,9 +131,6 @@ void perf_collect_begin(struct perf_series_set *set, uint64_t now_ns)
 {
 	/* After a change of the ports, a new input had no counter while they were being measured. */
 	uint64_t waited_ns = set->collected_at ? now_ns - set->collected_at : 0;
-	const struct pcmon_totals wait = { .wanted = waited_ns,
-					   .disturbed = waited_ns,
-					   .unscheduled = waited_ns };
 
 	for (struct perf_series *series = set->series; series < set->series + set->count;
 	     series++) {
@@ -130,7 +141,7 @@ void perf_collect_begin(struct perf_series_set *set, uint64_t now_ns)
 			input->begun = true;
 			perf_box_sample(input->box, now_ns);
 			take_gain(input);
-			pcmon_totals_add(&series->figures.totals, &wait);
+			add_unscheduled_time(&series->figures, waited_ns);
 		}
 	}
 	if (!set->collected_at) {
