@@ -98,11 +98,12 @@ def complaint(guest, layout, seed, backend, timing_bound):
         *breaches[:SHOWN_BREACHES],
         f"Its script began at {trial.timeline.played[0][1].start:.4f} s:",
         scenario.script() + trial.errors +
-        f"Replay it with: SEEDS={seed} make test-e2e"
+        f"Replay it with: SEEDS={seed} make test-{'e2e' if backend == 'module' else 'long'}"
         f""" PYTEST_ARGS='-k "chosen and {backend}"'\n\n"""])
 
 
-@pytest.mark.parametrize("backend", BACKENDS)
+# Through perf a seed does not play the same way twice, and some fail now and then; see testing.md.
+@pytest.mark.parametrize("backend", ["module", pytest.param("perf", marks=pytest.mark.long)])
 @one_cpu(*map(machine_of, SEEDS))
 def test_chosen_seeds(guest, backend, timing_bound):
     layout = discover(guest)
