@@ -43,9 +43,10 @@ struct perf_figures {
  * @box: The box that counts the event.
  * @event: The event. The input is one of its users, with @priority.
  * @priority: How strongly it claims a counter.
- * @begun: The next two members have been set.
+ * @begun: The next three members have been set.
  * @seen: The event's totals, as far as the series has them.
  * @seen_stopped_ns: The same for its stopped_ns.
+ * @seen_lag_ns: How far those totals were behind the time of that sample.
  */
 struct perf_input {
 	struct perf_box *box;
@@ -54,6 +55,7 @@ struct perf_input {
 	bool begun;
 	struct pcmon_totals seen;
 	uint64_t seen_stopped_ns;
+	int64_t seen_lag_ns;
 };
 
 /**
