@@ -4,7 +4,6 @@
 
 #include "collect.h"
 #include "turns.h"
-#include "util.h"
 
 /*
  * Linux stops a box for some microseconds whenever its groups change. An event that has been on a
@@ -12,27 +11,22 @@
  */
 #define NEGLIGIBLE_SHARE 500
 
-/* The time from a sample's stamp to the reading of a box may vary by this much more. */
-#define USUAL_SKEW_NS (100 * NS_IN_US)
-
 /*
- * Counts that cover other time than the sample does are only an estimate for it. That happens when an
- * event has just become multiplexed and waits for a counter, and when this thread loses its CPU just
- * before a reading or while it switches groups.
+ * The totals of an event that has just become multiplexed stand still until it gets a counter. Counts
+ * that cover other time than the sample does for that reason are only an estimate for it.
  */
-static void check_span(struct perf_input *input, struct pcmon_totals *gain, uint64_t now_ns)
+static void check_span(struct perf_input *input, struct pcmon_totals *gain)
 {
-	int64_t lag_ns = (int64_t)(now_ns - input->event->counts.scaled_until);
+	int64_t lag_ns = (int64_t)(input->box->counting->clock - input->event->counts.scaled_until);
 	uint64_t skew_ns = llabs(lag_ns - input->seen_lag_ns);
 
 	input->seen_lag_ns = lag_ns;
-	if (gain->counted == gain->wanted &&
-	    skew_ns > USUAL_SKEW_NS + gain->wanted / NEGLIGIBLE_SHARE)
+	if (gain->counted == gain->wanted && skew_ns > gain->wanted / NEGLIGIBLE_SHARE)
 		gain->counted -= skew_ns < gain->counted / 2 ? skew_ns : gain->counted / 2;
 }
 
 /* Returns what the input's event has gained since the previous call. */
-static struct pcmon_totals take_gain(struct perf_input *input, uint64_t now_ns)
+static struct pcmon_totals take_gain(struct perf_input *input)
 {
 	const struct perf_event *event = input->event;
 	uint64_t stopped_ns = event->stopped_ns - input->seen_stopped_ns, missed_ns;
@@ -47,7 +41,7 @@ static struct pcmon_totals take_gain(struct perf_input *input, uint64_t now_ns)
 		gain.counted = gain.wanted;
 		gain.count = gain.estimate;
 	}
-	check_span(input, &gain, now_ns);
+	check_span(input, &gain);
 	return gain;
 }
 
@@ -64,7 +58,7 @@ static void collect_series(struct perf_series *series, uint64_t now_ns)
 		struct pcmon_totals gain;
 
 		perf_box_sample(input->box, now_ns);
-		gain = take_gain(input, now_ns);
+		gain = take_gain(input);
 		pcmon_totals_add(&sum, &gain);
 		if (gain.disturbed)
 			pcmon_reasons_merge(&reasons, &input->event->counts.reasons);
@@ -164,7 +158,7 @@ void perf_collect_begin(struct perf_series_set *set, uint64_t now_ns)
 				continue;
 			input->begun = true;
 			perf_box_sample(input->box, now_ns);
-			take_gain(input, now_ns);
+			take_gain(input);
 			add_unscheduled_time(&series->figures, waited_ns);
 		}
 	}

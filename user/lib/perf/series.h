@@ -46,7 +46,7 @@ struct perf_figures {
  * @begun: The next three members have been set.
  * @seen: The event's totals, as far as the series has them.
  * @seen_stopped_ns: The same for its stopped_ns.
- * @seen_lag_ns: How far those totals were behind the time of that sample.
+ * @seen_lag_ns: How far those totals were behind the box's clock.
  */
 struct perf_input {
 	struct perf_box *box;
