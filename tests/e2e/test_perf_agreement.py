@@ -119,6 +119,7 @@ def test_every_other_machine_agrees(guest):
     check_figures(guest, "pcie,memory,ddio" + ",power" * (family(guest) not in WITHOUT_ENERGY))
 
 
+@pytest.mark.long
 @two_sockets(*MAIN)
 @pytest.mark.parametrize("prefix", ["", PERFMON_ONLY], ids=["root", "perfmon"])
 def test_every_device_is_on_its_own_row(guest, prefix):

@@ -90,6 +90,7 @@ def test_a_group_that_never_runs_is_unavailable_and_not_zero(guest):
     assert all(one["value"] == near(RATE) for one in cells if one["value"] is not None)
 
 
+@pytest.mark.long
 @one_cpu("icx-1s-nvme")
 @pytest.mark.parametrize("period_us", [8000, 16000, 20000])
 def test_bursts_in_step_with_the_rotation_leave_no_lasting_bias(guest, period_us):
@@ -103,6 +104,7 @@ def test_bursts_in_step_with_the_rotation_leave_no_lasting_bias(guest, period_us
             == pytest.approx(RATE / 4, rel=0.25)
 
 
+@pytest.mark.long
 @one_cpu("skx-1s")
 def test_two_readers_take_turns_say_so_and_do_not_keep_step_with_bursts(guest):
     steady, bursty = [device.address for device in devices(guest)][:2]
