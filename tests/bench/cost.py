@@ -71,11 +71,11 @@ def run(kernel: str) -> Iterator[Figure]:
     yield Figure("Register accesses a sample", ours.accesses, Peer(perf_name, perf.accesses))
     yield Figure(f"Register accesses a sample, {READERS} readers at 100 ms", shared.accesses,
                  Peer("one reader", ours.accesses), factor=1)
-    for name, peer, factor in (("pcm-iio", pcm, 40), (perf_name, perf, 2)):
+    for name, peer, factor, net_factor in (("pcm-iio", pcm, 40, 40), (perf_name, perf, 2, 3)):
         yield Figure("Instructions a sample", ours.instructions, Peer(name, peer.instructions),
                      factor=factor)
         yield Figure("  without the model's own", ours.instructions - ours.model_instructions,
-                     Peer(name, peer.instructions - peer.model_instructions))
+                     Peer(name, peer.instructions - peer.model_instructions), factor=net_factor)
     yield Figure("Time to the first 1 s sample, ms", our_start.seconds * 1000,
                  Peer("pcm-iio", pcm_start.seconds * 1000), below=1100)
     yield Figure("Peak resident memory, kB", ours.peak_rss_bytes / 1000,
