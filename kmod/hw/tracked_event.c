@@ -115,7 +115,8 @@ void pcmon_tracked_events_sample(struct pcmon_box *box)
 		/* An event that is on a counter may just have been read. */
 		if (hw_event->tracker->tracking.read_at < box->sampled_at)
 			pcmon_tracked_event_read(box, hw_event, ktime_get_ns());
-		pcmon_tracking_estimate(&hw_event->tracker->tracking, &hw_event->counts);
+		if (pcmon_tracking_estimate(&hw_event->tracker->tracking, &hw_event->counts))
+			schedule->mux.events[i].urgent = true;
 	}
 }
 

@@ -435,6 +435,21 @@ static void insert(struct pcmon_multiplex *mux, unsigned int set)
 	mux->order[other] = (u8)set;
 }
 
+/* Returns whether a set has an urgent event, which is then urgent no more. */
+static bool take_urgent(struct pcmon_multiplex *mux, const struct pcmon_event_set *set)
+{
+	bool any = false;
+	unsigned int n;
+
+	for (n = 0; n < PCMON_MAX_COUNTERS; n++) {
+		if (set->event[n] == PCMON_NONE)
+			continue;
+		any |= mux->events[set->event[n]].urgent;
+		mux->events[set->event[n]].urgent = false;
+	}
+	return any;
+}
+
 /*
  * The first rotation has all sets. From then on the rare sets are spread over the rotations, since
  * one long rotation would miss more of the other events' bursts than several short ones do.
@@ -470,7 +485,7 @@ static void start_rotation(struct pcmon_multiplex *mux)
 	mux->position = 0;
 	mux->length = 0;
 	for (set = 0; set < mux->regular + mux->spare; set++)
-		if (is_due(mux, set))
+		if (take_urgent(mux, &mux->sets[set]) || is_due(mux, set))
 			insert(mux, set);
 	mux->rotations++;
 	if (mux->displaces)

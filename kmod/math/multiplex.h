@@ -8,7 +8,7 @@
  *
  * Spare events, which are the detectors of sampler/on_demand.h, must cost the regular events as
  * little as possible. They use the gaps in the regular sets, or else spare sets that run rarely.
- * A regular set that only occasional events need runs just as rarely.
+ * A regular set that only occasional events need runs just as rarely, unless one of them is urgent.
  *
  * Background events are packed last, around every event that keeps one counter without them.
  */
@@ -55,6 +55,7 @@ enum pcmon_outcome {
  * @counters: A mask of the counters that it may use.
  * @priority: Its enum pcmon_priority.
  * @occasional: If it is multiplexed, a few time slices are enough for it.
+ * @urgent: It needs one of those in the next rotation. The start of that clears the flag.
  * @current_counter: The counter that it is on, or PCMON_NONE. It stays there if that costs nothing.
  * @outcome: Its enum pcmon_outcome.
  * @time_slices: The number of sets that hold it.
@@ -67,6 +68,7 @@ struct pcmon_sched_event {
 	u8 counters;
 	u8 priority;
 	bool occasional;
+	bool urgent;
 	u8 current_counter;
 	u8 outcome;
 	u8 time_slices;

@@ -143,19 +143,32 @@ static u64 predict(const struct pcmon_tracking *tracking, u64 time)
 	return estimate > 0 ? (u64)estimate : 0;
 }
 
+/* Whether an estimate would be a gross error if the event still had its latest slice's rate. */
+static bool has_risen(const struct pcmon_tracking *tracking, u64 estimate, u64 time)
+{
+	u64 rise = tracking->highest_rate / GROSS_ERROR_FRACTION + LEAST_GROSS_ERROR;
+
+	return (estimate << RATE_BITS) / time > (u64)rates_of(&tracking->latest).count + rise;
+}
+
 /*
  * Brings the event's totals up to the latest reading. The time counts as covered but for 1 ns, which
  * keeps the value an estimate. Until the first slice has said what the ticks are, the time waits.
+ *
+ * Returns true if the estimate is a rise that no slice has seen. That may be a burst of other
+ * traffic, and only a slice during the burst can tell.
  */
-void pcmon_tracking_estimate(struct pcmon_tracking *tracking, struct pcmon_counts *counts)
+bool pcmon_tracking_estimate(struct pcmon_tracking *tracking, struct pcmon_counts *counts)
 {
-	u64 time = tracking->read_at - counts->scaled_until;
+	u64 time = tracking->read_at - counts->scaled_until, estimate;
 
 	if (!pcmon_tracking_is_estimating(tracking, counts) || !tracking->latest.time ||
 	    tracking->read_at <= counts->scaled_until + 1)
-		return;
-	pcmon_counts_add_estimate(counts, predict(tracking, time), tracking->read_at, time - 1);
+		return false;
+	estimate = predict(tracking, time);
+	pcmon_counts_add_estimate(counts, estimate, tracking->read_at, time - 1);
 	restart(tracking, counts);
+	return has_risen(tracking, estimate, time);
 }
 
 /* Ends the estimates with the latest reading. They begin again after the next good slice. */

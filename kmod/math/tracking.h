@@ -95,7 +95,7 @@ void pcmon_tracking_start(struct pcmon_tracking *tracking, struct pcmon_counts *
 void pcmon_tracking_stop(struct pcmon_tracking *tracking, struct pcmon_counts *counts);
 void pcmon_tracking_add_gain(struct pcmon_tracking *tracking, struct pcmon_counts *counts,
 			     const struct pcmon_paired_gain *gain);
-void pcmon_tracking_estimate(struct pcmon_tracking *tracking, struct pcmon_counts *counts);
+bool pcmon_tracking_estimate(struct pcmon_tracking *tracking, struct pcmon_counts *counts);
 
 /* Records a reading of the free-running counter, which has gained @ticks since the last. */
 static inline void pcmon_tracking_add_ticks(struct pcmon_tracking *tracking, u64 ticks, u64 now)

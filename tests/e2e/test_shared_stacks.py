@@ -192,6 +192,22 @@ def test_other_traffic_that_begins_is_no_peak_of_tracked_writes(guest, timing_bo
 
 
 @one_cpu("icx-1s-nvme")
+@pytest.mark.debug_budget
+@pytest.mark.parametrize("completions", [RATE // 20, RATE // 3])
+def test_bursts_of_other_traffic_are_no_bursts_of_tracked_writes(guest, completions, timing_bound):
+    """A burst of 10 ms fits between two of the writes' occasional time slices."""
+    traffic = (flows({(address, "inbound_write"): 2 * 10**9 for address in drives(guest)})
+               + flows({(address, "outbound_read"): completions for address in drives(guest)},
+                       "170000 10000"))
+    found = samples(guest.run(f"modprobe pcmon; {traffic}\n"
+                              "pcmctl record -o run -t 1s; pcmctl report run -f json").stdout)
+    with timing_bound:
+        for address in drives(guest):
+            rates = [cell(sample, address, "inbound_write")["value"] for sample in found]
+            assert rates == pytest.approx([2e9] * len(found), rel=0.02)
+
+
+@one_cpu("icx-1s-nvme")
 def test_a_recording_that_must_multiplex_speaks_of_no_pin(guest):
     _, _, notes = guest.run("modprobe pcmon; pcmctl record -o run -i 100ms -t 200ms")
     assert notes.startswith("pcmctl: recorded 2 samples") and len(notes.splitlines()) == 1

@@ -337,6 +337,24 @@ Test(mux, occasional_events_leave_most_time_slices_to_the_others)
 	cr_assert_eq(time_slices_of(&box, 1, 100), 40);
 }
 
+Test(mux, an_urgent_event_has_one_time_slice_in_the_next_rotation)
+{
+	struct box box = {};
+	struct pcmon_multiplex *mux;
+
+	for (unsigned int port = 0; port < 4; port++) {
+		want(&box, 1, LOW, PCMON_PRIORITY_PREFER_PINNED)->occasional = true;
+		want(&box, 1, LOW, PCMON_PRIORITY_PREFER_PINNED);
+	}
+	mux = build(&box);
+	for (unsigned int rotation = 0; rotation < 10; rotation++) {
+		box.events[0].urgent = true;
+		pcmon_multiplex_advance(mux, true);
+		cr_assert_not(box.events[0].urgent);
+		cr_assert_eq(time_slices_of(&box, 0, mux->length), 1);
+	}
+}
+
 Test(mux, rare_sets_are_spread_over_the_rotations)
 {
 	struct box box = {};

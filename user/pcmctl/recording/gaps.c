@@ -19,6 +19,8 @@
 /* A tracked event has a time slice this often, and two more values follow well within HELD_NS. */
 #define UNCONFIRMED_NS (30 * NS_PER_MS)
 #define HELD_NS (100 * NS_PER_MS)
+/* The module goes on tracking through a step that is under this share of the rate. */
+#define LEAST_FALSE_STEP (1.0 / 32)
 
 #define MEAN_REASON "it is the mean over several samples, since its counters cost too much to read"
 #define CARRIED_REASON "the recording ended before it was counted again, so it is the last value"
@@ -315,7 +317,7 @@ static struct held_sample *find_step(const struct gaps *gaps, const struct count
 		if (++seen <= 2 && fabs(value->value - level) > step)
 			step = fabs(value->value - level);
 		if (seen >= 2 && fabs(value->value - level) <= step / 8)
-			return step > level / 4 ? sample : NULL;
+			return step > level * LEAST_FALSE_STEP ? sample : NULL;
 	}
 	return NULL;
 }
