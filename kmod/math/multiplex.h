@@ -36,6 +36,16 @@ enum pcmon_priority {
 	PCMON_PRIORITIES,
 };
 
+/* Returns the highest priority with which an event has @users, or -1 if it has none. */
+static inline int pcmon_highest_priority(const unsigned int users[PCMON_PRIORITIES])
+{
+	int priority = PCMON_PRIORITIES - 1;
+
+	while (priority >= 0 && !users[priority])
+		priority--;
+	return priority;
+}
+
 /* What an event has been given. */
 enum pcmon_outcome {
 	PCMON_STEADY, /* it is on one counter all the time */

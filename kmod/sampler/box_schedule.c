@@ -34,7 +34,7 @@ static struct pcmon_sched_event sched_event_for(const struct pcmon_box *box,
 		.filter_mask = hw_event->filter_mask,
 		.group_id = hw_event->group_id,
 		.counters = hw_event->counters & ~status->foreign,
-		.priority = pcmon_hw_event_priority(hw_event),
+		.priority = pcmon_highest_priority(hw_event->users),
 		.occasional = hw_event->tracker && READ_ONCE(hw_event->tracker->needs_few_slices),
 		.current_counter = PCMON_NONE,
 	};
@@ -88,7 +88,7 @@ static void set_detector_priority(struct pcmon_schedule *schedule, enum pcmon_pr
 	unsigned int i;
 
 	for (i = 0; i < schedule->mux.event_count; i++)
-		if (pcmon_hw_event_priority(schedule->hw_events[i]) == PCMON_PRIORITY_SPARE)
+		if (pcmon_highest_priority(schedule->hw_events[i]->users) == PCMON_PRIORITY_SPARE)
 			schedule->mux.events[i].priority = priority;
 }
 
@@ -138,7 +138,7 @@ static int prepare_box(struct pcmon_box *box)
 	struct pcmon_schedule *schedule;
 
 	list_for_each_entry(hw_event, &box->hw_events, list)
-		count += pcmon_hw_event_priority(hw_event) >= 0;
+		count += pcmon_highest_priority(hw_event->users) >= 0;
 	if (!count)
 		return 0;
 	if (count > PCMON_MAX_EVENTS)
@@ -152,7 +152,7 @@ static int prepare_box(struct pcmon_box *box)
 	schedule->foreign = status.foreign;
 	schedule->offline = status.reason == PCMON_REASON_OFFLINE;
 	list_for_each_entry(hw_event, &box->hw_events, list) {
-		if (pcmon_hw_event_priority(hw_event) < 0)
+		if (pcmon_highest_priority(hw_event->users) < 0)
 			continue;
 		schedule->hw_events[mux->event_count] = hw_event;
 		if (hw_event->users[PCMON_PRIORITY_ON_DEMAND]) {

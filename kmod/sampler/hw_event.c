@@ -10,23 +10,13 @@
 #include "hw/tracked_event.h"
 #include "hw_event.h"
 
-/* Returns the highest priority of any of the event's users, or -1 if it has none. */
-int pcmon_hw_event_priority(const struct pcmon_hw_event *hw_event)
-{
-	int priority = PCMON_PRIORITIES - 1;
-
-	while (priority >= 0 && !hw_event->users[priority])
-		priority--;
-	return priority;
-}
-
 static void change_users(struct pcmon_box *box, struct pcmon_hw_event *hw_event,
 			 enum pcmon_priority priority, int change)
 {
-	int before = pcmon_hw_event_priority(hw_event);
+	int before = pcmon_highest_priority(hw_event->users);
 
 	hw_event->users[priority] += change;
-	if (pcmon_hw_event_priority(hw_event) != before)
+	if (pcmon_highest_priority(hw_event->users) != before)
 		WRITE_ONCE(box->needs_schedule, true);
 }
 
@@ -43,7 +33,7 @@ static struct pcmon_hw_event *get_hw_event(struct pcmon_box *box, const struct c
 		    hw_event->filter == event->filter &&
 		    hw_event->filter_mask == event->filter_mask && hw_event->group_id == group_id)
 			goto found;
-		count += pcmon_hw_event_priority(hw_event) >= 0;
+		count += pcmon_highest_priority(hw_event->users) >= 0;
 	}
 	if (count >= PCMON_MAX_EVENTS)
 		return ERR_PTR(-ENOSPC);
@@ -120,7 +110,8 @@ void pcmon_hw_events_free_unused(void)
 	pcmon_for_each_socket(socket) {
 		pcmon_for_each_box(box, socket) {
 			list_for_each_entry_safe(hw_event, next, &box->hw_events, list) {
-				if (!hw_event->scheduled && pcmon_hw_event_priority(hw_event) < 0) {
+				if (!hw_event->scheduled &&
+				    pcmon_highest_priority(hw_event->users) < 0) {
 					list_del(&hw_event->list);
 					kfree(hw_event->tracker);
 					kfree(hw_event);

@@ -10,7 +10,6 @@ struct pcmon_hw_event *pcmon_hw_event_get(struct pcmon_box *box, const struct cp
 					  unsigned int parts, enum pcmon_priority priority);
 void pcmon_hw_event_put(struct pcmon_box *box, struct pcmon_hw_event *hw_event,
 			enum pcmon_priority priority);
-int pcmon_hw_event_priority(const struct pcmon_hw_event *hw_event);
 
 /* Frees the events that no user or schedule refers to. Until then, their counts can be read. */
 void pcmon_hw_events_free_unused(void);

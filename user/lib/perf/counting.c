@@ -8,22 +8,13 @@
 /* In Linux's unit of 2^-32 J, this is 4 kW. */
 #define ENERGY_RATE_BITS 44
 
-int perf_event_priority(const struct perf_event *event)
-{
-	int priority = PCMON_PRIORITIES - 1;
-
-	while (priority >= 0 && !event->users[priority])
-		priority--;
-	return priority;
-}
-
 static void change_users(struct perf_box *box, struct perf_event *event,
 			 enum pcmon_priority priority, int change)
 {
-	int before = perf_event_priority(event);
+	int before = pcmon_highest_priority(event->users);
 
 	event->users[priority] += change;
-	box->counting->needs_schedule |= perf_event_priority(event) != before;
+	box->counting->needs_schedule |= pcmon_highest_priority(event->users) != before;
 }
 
 static bool is_same(const struct perf_event *a, const struct perf_event *b)
@@ -118,7 +109,7 @@ void perf_events_free_unused(struct perf_counting *counting)
 	STAILQ_INIT(&counting->events);
 	for (; event; event = next) {
 		next = STAILQ_NEXT(event, list);
-		if (perf_event_priority(event) < 0)
+		if (pcmon_highest_priority(event->users) < 0)
 			free(event);
 		else
 			STAILQ_INSERT_TAIL(&counting->events, event, list);

@@ -144,9 +144,6 @@ static inline unsigned int perf_set_count(const struct perf_schedule *schedule)
 	return schedule->mux.regular + schedule->mux.spare;
 }
 
-/* Returns the highest priority of any of the event's users, or -1 if it has none. */
-int perf_event_priority(const struct perf_event *event);
-
 /*
  * Adds a user to the event, for these IIO parts. A user on demand also uses the event's detector.
  * Returns NULL if memory is short.

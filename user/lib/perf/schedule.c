@@ -36,7 +36,7 @@ static struct perf_schedule *allocate(unsigned int count)
 
 static struct pcmon_sched_event describe(const struct perf_event *event, bool with_detectors)
 {
-	int priority = perf_event_priority(event);
+	int priority = pcmon_highest_priority(event->users);
 
 	if (priority == PCMON_PRIORITY_ON_DEMAND && event->detector->active)
 		priority = PCMON_PRIORITY_SHARED;
@@ -170,7 +170,7 @@ static int build(const struct perf_box *box, unsigned int count, struct perf_sch
 	if (!schedule)
 		return pcmon_fail_memory();
 	STAILQ_FOREACH(event, &box->counting->events, list) {
-		if (perf_event_priority(event) < 0)
+		if (pcmon_highest_priority(event->users) < 0)
 			continue;
 		schedule->events[schedule->mux.event_count++] = event;
 		schedule->has_on_demand |= event->users[PCMON_PRIORITY_ON_DEMAND] && !event->defect;
@@ -257,7 +257,7 @@ static unsigned int count_wanted(const struct perf_counting *counting)
 	unsigned int count = 0;
 
 	STAILQ_FOREACH(event, &counting->events, list)
-		count += perf_event_priority(event) >= 0;
+		count += pcmon_highest_priority(event->users) >= 0;
 	return count;
 }
 
