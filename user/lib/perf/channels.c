@@ -22,20 +22,14 @@ static int is_ticking(const struct perf_box *box)
 	};
 	struct event_group_reading reading;
 	struct event_group group = { 0 };
-	struct perf_placement placement;
-	struct perf_target target;
-	int result = -EINVAL;
+	int result = perf_start_group(box, &request, &group);
 
-	if (perf_find_target(box, box->pmu, &target))
-		result = perf_open_group(box, &target, &request, &group, &placement);
 	if (result)
 		return result;
+	perf_sleep(WATCH_NS);
 	result = -EINVAL;
-	if (!event_group_enable(&group)) {
-		perf_sleep(WATCH_NS);
-		if (!event_group_read(&group, &reading) && reading.running_ns)
-			result = reading.values[0] > 0;
-	}
+	if (!event_group_read(&group, &reading) && reading.running_ns)
+		result = reading.values[0] > 0;
 	event_group_close(&group);
 	return result;
 }

@@ -11,16 +11,22 @@
  */
 #define NEGLIGIBLE_SHARE 500
 
+/* Returns how far the totals of an input's event are behind its box's clock. */
+static uint64_t lag_of(const struct perf_input *input)
+{
+	return input->box->counting->clock - input->event->counts.scaled_until;
+}
+
 /*
  * The totals of an event that has just become multiplexed stand still until it gets a counter. Counts
  * that cover other time than the sample does for that reason are only an estimate for it.
  */
 static void check_span(struct perf_input *input, struct pcmon_totals *gain)
 {
-	int64_t lag_ns = (int64_t)(input->box->counting->clock - input->event->counts.scaled_until);
-	uint64_t skew_ns = llabs(lag_ns - input->seen_lag_ns);
+	int64_t lag_ns = (int64_t)lag_of(input);
+	uint64_t skew_ns = llabs(lag_ns - input->seen.lag_ns);
 
-	input->seen_lag_ns = lag_ns;
+	input->seen.lag_ns = lag_ns;
 	if (gain->counted == gain->wanted && skew_ns > gain->wanted / NEGLIGIBLE_SHARE)
 		gain->counted -= skew_ns < gain->counted / 2 ? skew_ns : gain->counted / 2;
 }
@@ -29,12 +35,12 @@ static void check_span(struct perf_input *input, struct pcmon_totals *gain)
 static struct pcmon_totals take_gain(struct perf_input *input)
 {
 	const struct perf_event *event = input->event;
-	uint64_t stopped_ns = event->stopped_ns - input->seen_stopped_ns, missed_ns;
+	uint64_t stopped_ns = event->stopped_ns - input->seen.stopped_ns, missed_ns;
 	struct pcmon_totals gain = event->counts.totals;
 
-	pcmon_totals_subtract(&gain, &input->seen);
-	input->seen = event->counts.totals;
-	input->seen_stopped_ns = event->stopped_ns;
+	pcmon_totals_subtract(&gain, &input->seen.totals);
+	input->seen.totals = event->counts.totals;
+	input->seen.stopped_ns = event->stopped_ns;
 	missed_ns = gain.wanted - gain.counted;
 	if (missed_ns <= stopped_ns && missed_ns <= gain.wanted / NEGLIGIBLE_SHARE &&
 	    !gain.disturbed) {
@@ -114,16 +120,10 @@ static void take_over_inputs(struct perf_series *series, const struct perf_serie
 	for (size_t i = 0; i < old->input_count; i++) {
 		const struct perf_input *input = &old->inputs[i];
 
-		if (i >= series->input_count || series->inputs[i].event != input->event) {
-			add_unscheduled_time(&series->figures,
-					     input->box->counting->clock -
-						     input->event->counts.scaled_until);
-			continue;
-		}
-		series->inputs[i].seen = input->seen;
-		series->inputs[i].seen_stopped_ns = input->seen_stopped_ns;
-		series->inputs[i].seen_lag_ns = input->seen_lag_ns;
-		series->inputs[i].begun = input->begun;
+		if (i < series->input_count && series->inputs[i].event == input->event)
+			series->inputs[i].seen = input->seen;
+		else
+			add_unscheduled_time(&series->figures, lag_of(input));
 	}
 }
 
@@ -154,9 +154,9 @@ void perf_collect_begin(struct perf_series_set *set, uint64_t now_ns)
 	     series++) {
 		for (struct perf_input *input = series->inputs;
 		     input < series->inputs + series->input_count; input++) {
-			if (input->begun)
+			if (input->seen.begun)
 				continue;
-			input->begun = true;
+			input->seen.begun = true;
 			perf_box_sample(input->box, now_ns);
 			take_gain(input);
 			add_unscheduled_time(&series->figures, waited_ns);

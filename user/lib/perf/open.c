@@ -151,6 +151,22 @@ int perf_open_group(const struct perf_box *box, const struct perf_target *target
 	return error;
 }
 
+int perf_start_group(const struct perf_box *box, const struct perf_group_request *request,
+		     struct event_group *group)
+{
+	struct perf_placement placement;
+	struct perf_target target;
+	int error;
+
+	if (!perf_find_target(box, box->pmu, &target))
+		return -EINVAL;
+	error = perf_open_group(box, &target, request, group, &placement);
+	if (error || !event_group_enable(group))
+		return error;
+	event_group_close(group);
+	return -EINVAL;
+}
+
 /* The check is the same for every event that counts a whole CPU. */
 int perf_check_permission(void)
 {

@@ -38,6 +38,9 @@ static inline bool perf_box_has_bits(const struct perf_box *box, uint64_t config
 int perf_open_group(const struct perf_box *box, const struct perf_target *target,
 		    const struct perf_group_request *request, struct event_group *group,
 		    struct perf_placement *placement);
+/* Opens a group on the box's own PMU and enables it. Fails in the same ways, with an empty group. */
+int perf_start_group(const struct perf_box *box, const struct perf_group_request *request,
+		     struct event_group *group);
 /* Adds one event to a group, and fails in the same ways. */
 int perf_open_event(struct event_group *group, const struct perf_event_attr *attr);
 

@@ -39,23 +39,31 @@ struct perf_figures {
 };
 
 /**
+ * struct perf_seen - an event as it was when a series last took its gain
+ * @begun: The other members have been set.
+ * @totals: The event's totals.
+ * @stopped_ns: Its stopped_ns.
+ * @lag_ns: How far those totals were behind the box's clock.
+ */
+struct perf_seen {
+	bool begun;
+	struct pcmon_totals totals;
+	uint64_t stopped_ns;
+	int64_t lag_ns;
+};
+
+/**
  * struct perf_input - one event that a series adds up
  * @box: The box that counts the event.
  * @event: The event. The input is one of its users, with @priority.
  * @priority: How strongly it claims a counter.
- * @begun: The next three members have been set.
- * @seen: The event's totals, as far as the series has them.
- * @seen_stopped_ns: The same for its stopped_ns.
- * @seen_lag_ns: How far those totals were behind the box's clock.
+ * @seen: How much of the event the series has.
  */
 struct perf_input {
 	struct perf_box *box;
 	struct perf_event *event;
 	enum pcmon_priority priority;
-	bool begun;
-	struct pcmon_totals seen;
-	uint64_t seen_stopped_ns;
-	int64_t seen_lag_ns;
+	struct perf_seen seen;
 };
 
 /**

@@ -25,13 +25,8 @@ static int start_watching(const struct perf_box *box, struct event_group *group)
 		.count = 2,
 		.pinned = true,
 	};
-	struct perf_placement placement;
-	struct perf_target target;
-	int error = -EINVAL;
 
-	if (perf_find_target(box, box->pmu, &target))
-		error = perf_open_group(box, &target, &request, group, &placement);
-	return error ?: event_group_enable(group) ? -EINVAL : 0;
+	return perf_start_group(box, &request, group);
 }
 
 static struct cycles watch(const struct event_group *group)
