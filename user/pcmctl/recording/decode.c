@@ -60,7 +60,7 @@ static size_t take_count(struct payload *payload, size_t max)
 
 void decoder_init(struct decoder *decoder)
 {
-	*decoder = (struct decoder){ 0 };
+	*decoder = (struct decoder){ .info.backend = allocate(1, 1) };
 	for (size_t i = 0; i < ARRAY_SIZE(info_string_offsets); i++)
 		MEMBER(char *, &decoder->info, info_string_offsets[i]) = allocate(1, 1);
 }
@@ -89,12 +89,14 @@ void decode_info(struct decoder *decoder, struct payload *payload)
 		char **string = &MEMBER(char *, &decoder->info, info_string_offsets[i]);
 
 		free(*string);
-		/* Before version 1.2 there was only the module, without which the CPU had no name. */
-		if (string == (char **)&decoder->info.backend && payload->at == payload->end)
-			*string = format_string("%s", *decoder->info.machine ? "module" : "");
-		else
-			*string = take_string(payload);
+		*string = take_string(payload);
 	}
+	free((char *)decoder->info.backend);
+	/* Before version 1.2 there was only the module, without which the CPU had no name. */
+	if (payload->at == payload->end)
+		decoder->info.backend = format_string("%s", *decoder->info.machine ? "module" : "");
+	else
+		decoder->info.backend = take_string(payload);
 	decoder->frame.machine = decoder->info.machine;
 	decoder->frame.backend = decoder->info.backend;
 	add_firing(&decoder->firings, decoder->info.trigger_ns);
@@ -304,6 +306,7 @@ void decoder_release(struct decoder *decoder)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(info_string_offsets); i++)
 		free(MEMBER(char *, &decoder->info, info_string_offsets[i]));
+	free((char *)decoder->info.backend);
 	for (size_t i = 0; i < decoder->frame.field_count; i++) {
 		free((char *)decoder->fields[i].name);
 		free((char *)decoder->fields[i].section);

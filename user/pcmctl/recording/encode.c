@@ -80,6 +80,7 @@ void encode_info(struct encoder *encoder, struct text *text, const struct record
 		add64(text, MEMBER(uint64_t, info, info_number_offsets[i]));
 	for (size_t i = 0; i < ARRAY_SIZE(info_string_offsets); i++)
 		add_string(text, MEMBER(const char *, info, info_string_offsets[i]));
+	add_string(text, info->backend);
 	end_chunk(encoder, text, CHUNK_INFO, payload);
 }
 

@@ -19,7 +19,7 @@ _Static_assert(ROW_UNVERIFIED == 1 && ROW_UNMAPPED == 2 && ROW_UNATTRIBUTED == 4
 
 const size_t info_string_offsets[] = {
 	INFO(version), INFO(machine), INFO(cpu_id),  INFO(host),
-	INFO(kernel),  INFO(views),   INFO(trigger), INFO(backend),
+	INFO(kernel),  INFO(views),   INFO(trigger),
 };
 
 const size_t info_number_offsets[] = {

@@ -88,7 +88,7 @@ enum row_trait {
  * The offsets of the members of struct recording_info and struct pcmon_node, in the order in which
  * the file has them. The encoder and the decoder both loop over these.
  */
-extern const size_t info_string_offsets[8], info_number_offsets[5], node_number_offsets[19];
+extern const size_t info_string_offsets[7], info_number_offsets[5], node_number_offsets[19];
 /* The same for the members of struct function_state that take 4 bytes, and 8. */
 extern const size_t function_word_offsets[17], function_long_offsets[10];
 #define MEMBER(type, record, offset) (*(type *)((char *)(record) + (offset)))
