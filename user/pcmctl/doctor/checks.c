@@ -8,7 +8,6 @@
 
 #include "checks.h"
 #include "diagnosis.h"
-#include "host/cpus.h"
 #include "missing_module.h"
 #include "session/module.h"
 #include "util/files.h"
@@ -16,25 +15,12 @@
 
 #define MOST_BOXES_NAMED 8
 
-/*
- * Returns false if pcmon cannot work on this machine. Without the module @info is NULL, and only a
- * hypervisor or a CPU that is not Intel's is detected.
- */
+/* Returns false if pcmon cannot work on this machine. Without a driver, @info is NULL. */
 static bool check_machine(struct diagnosis *diagnosis, const struct pcmon_info *info)
 {
-	struct pcmon_info guess = { .version = PCMON_VERSION };
 	struct module_error module_error;
-	struct cpu_id cpu;
 
-	if (!info) {
-		cpu_id_read(&cpu, PROC_CPUINFO);
-		guess.cpu_id = cpu.vendor;
-		if (cpu.hypervisor)
-			guess.support = PCMON_SUPPORT_HYPERVISOR;
-		else if (*cpu.vendor && !cpu.intel)
-			guess.support = PCMON_SUPPORT_UNKNOWN_CPU;
-	}
-	if (find_module_error(info ?: &guess, &module_error)) {
+	if (info ? find_module_error(info, &module_error) : guess_module_error(&module_error)) {
 		diagnosis_add(diagnosis, VERDICT_PROBLEM, module_error.hint, "%s",
 			      module_error.cause);
 		return false;

@@ -3,8 +3,10 @@
 #include <errno.h>
 #include <stdio.h>
 
+#include "host/cpus.h"
 #include "module.h"
 #include "util/message.h"
+#include "util/options.h"
 
 int fail_library(int error)
 {
@@ -51,6 +53,20 @@ bool find_module_error(const struct pcmon_info *info, struct module_error *modul
 	return true;
 }
 
+bool guess_module_error(struct module_error *module_error)
+{
+	struct pcmon_info guess = { .version = PCMON_VERSION };
+	struct cpu_id cpu;
+
+	cpu_id_read(&cpu, PROC_CPUINFO);
+	guess.cpu_id = cpu.vendor;
+	if (cpu.hypervisor)
+		guess.support = PCMON_SUPPORT_HYPERVISOR;
+	else if (*cpu.vendor && !cpu.intel)
+		guess.support = PCMON_SUPPORT_UNKNOWN_CPU;
+	return find_module_error(&guess, module_error);
+}
+
 void note_backend(const struct pcmon_info *info)
 {
 	static bool noted;
@@ -67,10 +83,12 @@ int connect_module(struct pcmon **connection, struct pcmon_info **info)
 	int error = pcmon_connect(connection);
 	struct module_error module_error;
 
+	if (error == -ENOENT && guess_module_error(&module_error))
+		return fail("%s; %s", module_error.cause, module_error.hint);
 	if (error == -ENOENT)
 		return fail("%s; load it with 'sudo modprobe %s', or ask 'pcmctl doctor'",
 			    pcmon_last_error(),
-			    strstr(pcmon_last_error(), "pcmon") ? "pcmon" : "intel-uncore");
+			    chosen_backend() == PCMON_BACKEND_PERF ? "intel-uncore" : "pcmon");
 	if (!error)
 		error = pcmon_get_info(*connection, info);
 	if (error)

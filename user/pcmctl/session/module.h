@@ -15,6 +15,8 @@ struct module_error {
 };
 /* Returns true, and fills @module_error, if the module cannot measure this machine. */
 bool find_module_error(const struct pcmon_info *info, struct module_error *module_error);
+/* The same without any driver. It finds only a hypervisor, or a CPU that is not Intel's. */
+bool guess_module_error(struct module_error *module_error);
 
 /* Whether another program is using a counter of the box, or has frozen the box. */
 static inline bool box_is_taken(const struct pcmon_box *box)

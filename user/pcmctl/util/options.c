@@ -152,6 +152,13 @@ int take_choice(const char *what, const char *value, const char *names, size_t *
 	return fail_usage("unknown %s '%s': choose from %s", what, value, names);
 }
 
+static enum pcmon_backend chosen = PCMON_BACKEND_AUTO;
+
+enum pcmon_backend chosen_backend(void)
+{
+	return chosen;
+}
+
 int take_backend(const char *name)
 {
 	static const enum pcmon_backend backends[] = { PCMON_BACKEND_AUTO, PCMON_BACKEND_MODULE,
@@ -159,7 +166,9 @@ int take_backend(const char *name)
 	size_t choice = 0;
 	int status = take_choice("backend", name, "auto, module, perf", &choice);
 
-	if (!status && choice < ARRAY_SIZE(backends))
-		pcmon_choose_backend(backends[choice]);
+	if (!status && choice < ARRAY_SIZE(backends)) {
+		chosen = backends[choice];
+		pcmon_choose_backend(chosen);
+	}
 	return status;
 }

@@ -59,5 +59,7 @@ int take_time(const char *option, const char *value, uint64_t least_ns, uint64_t
 int take_choice(const char *what, const char *value, const char *names, size_t *choice);
 /* Makes libpcmon use the backend that the user has named. Returns 0 or an exit status. */
 int take_backend(const char *name);
+/* Returns what that has taken. */
+enum pcmon_backend chosen_backend(void);
 
 #endif
