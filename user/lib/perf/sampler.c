@@ -2,9 +2,11 @@
 /* The sampler's thread. It waits for a timer and for Linux's uevents. See sampler.h. */
 #include <linux/netlink.h>
 #include <poll.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/timerfd.h>
 
@@ -19,6 +21,16 @@
 #define KERNEL_UEVENTS 1 /* the multicast group */
 #define RETRY_NS (100 * NS_IN_MS)
 
+/*
+ * An ordinary thread may wait some milliseconds for a busy CPU, which makes samples late. So the
+ * sampler has the lowest real-time priority, if it may, while it works for at most a twentieth of the
+ * time. That is the module's default budget. It can save up for 5 ms of work at once, and is forgiven
+ * an excess after a minute.
+ */
+#define REAL_TIME_SHARE 20
+#define SAVED_NS (100 * NS_IN_MS)
+#define MOST_OWED_NS (60 * NS_IN_S)
+
 /**
  * struct perf_sampler - the thread
  * @thread: Its id.
@@ -27,6 +39,9 @@
  * @uevents: A socket on which Linux announces devices.
  * @stopping: The thread is to end.
  * @follow_at: When to look for functions that have come or gone, or UINT64_MAX.
+ * @may_be_real_time: The user has not chosen the thread's priority, and Linux has not refused.
+ * @is_real_time: It has real-time priority at present.
+ * @paid_at: The time by which its work so far is within its share.
  */
 struct perf_sampler {
 	pthread_t thread;
@@ -34,6 +49,8 @@ struct perf_sampler {
 	int timer, uevents;
 	bool stopping;
 	uint64_t follow_at;
+	bool may_be_real_time, is_real_time;
+	uint64_t paid_at;
 };
 
 static struct perf_sampler *running;
@@ -63,6 +80,28 @@ static bool is_pci_announced(const struct perf_sampler *sampler)
 	return any;
 }
 
+static void set_real_time(struct perf_sampler *sampler, bool wanted)
+{
+	const struct sched_param priority = { .sched_priority = wanted };
+
+	if (!sampler->may_be_real_time || sampler->is_real_time == wanted)
+		return;
+	if (pthread_setschedparam(pthread_self(), wanted ? SCHED_FIFO : SCHED_OTHER, &priority))
+		sampler->may_be_real_time = sampler->is_real_time;
+	else
+		sampler->is_real_time = wanted;
+}
+
+/* Charges the work since @began_ns, and sets the priority for the work that is next due. */
+static void keep_to_share(struct perf_sampler *sampler, uint64_t began_ns, uint64_t due_ns)
+{
+	uint64_t now_ns = clock_now_ns(), paid_at = sampler->paid_at;
+
+	paid_at = (paid_at > began_ns ? paid_at : began_ns) + REAL_TIME_SHARE * (now_ns - began_ns);
+	sampler->paid_at = paid_at < now_ns + MOST_OWED_NS ? paid_at : now_ns + MOST_OWED_NS;
+	set_real_time(sampler, sampler->paid_at - SAVED_NS < due_ns);
+}
+
 static uint64_t work(struct perf_sampler *sampler)
 {
 	struct perf_subscription *subscription;
@@ -77,7 +116,9 @@ static uint64_t work(struct perf_sampler *sampler)
 	next_ns = perf_turns_take(now_ns);
 	due_ns = next_ns < due_ns ? next_ns : due_ns;
 	due_ns = sampler->follow_at < due_ns ? sampler->follow_at : due_ns;
-	return due_ns > now_ns ? due_ns : now_ns;
+	due_ns = due_ns > now_ns ? due_ns : now_ns;
+	keep_to_share(sampler, now_ns, due_ns);
+	return due_ns;
 }
 
 static void *run(void *argument)
@@ -87,6 +128,8 @@ static void *run(void *argument)
 				  { .fd = sampler->uevents, .events = POLLIN } };
 	bool stopping = false;
 
+	sampler->may_be_real_time =
+		sched_getscheduler(0) == SCHED_OTHER && getpriority(PRIO_PROCESS, 0) <= 0;
 	while (!stopping) {
 		poll(waits, ARRAY_SIZE(waits), -1);
 		if (waits[1].revents && is_pci_announced(sampler))
