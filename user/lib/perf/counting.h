@@ -7,8 +7,11 @@
  *
  * - If the regular events fit into one set, one group is enabled at a time. The sampler switches
  *   groups a few times a second, to give each detector a turn.
- * - Otherwise all groups are enabled, and Linux rotates them. Its order and its period are fixed, so
- *   the sampler rests a group now and then, which keeps periodic traffic from staying in step.
+ * - Otherwise the sampler switches them every few milliseconds, in random order. Linux's own rotation
+ *   has a fixed order and period, with which periodic traffic would stay in step.
+ * - That is left to Linux where the boxes of a sum are out of step with each other anyway, and on
+ *   kernels that stop all boxes for each switch. All groups are then enabled. Where it matters, the
+ *   sampler rests one now and then, as it does a box's only group beside another program's.
  */
 #ifndef PCMON_PERF_COUNTING_H
 #define PCMON_PERF_COUNTING_H
@@ -96,6 +99,9 @@ struct perf_free_running {
  * @mux: The sets, and their order.
  * @events: The event for each of the multiplexer's.
  * @sets: The group for each of its sets.
+ * @switched: The regular events need several sets, and the sampler gives each its time slices.
+ * @slice_from_ns: The running_ns of the enabled group when its time slice began.
+ * @extensions: How often that time slice has been extended.
  * @resting: The group that has been disabled for a moment, or NULL.
  * @slice_ns: For how long Linux runs a group when it rotates them.
  * @has_on_demand: Some event is counted on demand.
@@ -105,6 +111,9 @@ struct perf_schedule {
 	struct pcmon_multiplex mux;
 	struct perf_event **events;
 	struct perf_set *sets;
+	bool switched;
+	uint64_t slice_from_ns;
+	unsigned int extensions;
 	struct perf_set *resting;
 	uint64_t slice_ns;
 	bool has_on_demand;

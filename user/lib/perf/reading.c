@@ -11,6 +11,8 @@
 #define HOLD_NS (10 * NS_IN_S)
 /* An estimate is not stretched over a longer wait for a counter than this. */
 #define STARVED_NS (500 * NS_IN_MS)
+/* After this long, an estimate makes do with what other programs have left of a time slice. */
+#define PATIENCE_NS (80 * NS_IN_MS)
 /* An energy counter that has not moved for this long is taken to be stuck. */
 #define STUCK_NS (50 * NS_IN_MS)
 /* Counts are scaled at least this often, which keeps the arithmetic in range. */
@@ -114,7 +116,7 @@ static bool read_set(struct perf_box *box, struct perf_set *set, uint64_t elapse
 {
 	const struct perf_schedule *schedule = box->counting->schedule;
 	unsigned int shift = box->type->count_shift;
-	uint64_t enabled_ns, running_ns, stopped_ns, gain;
+	uint64_t enabled_ns, running_ns, stopped_ns, rotations_ns, gain;
 	struct event_group_reading reading;
 
 	if (event_group_read(&set->group, &reading))
@@ -129,9 +131,13 @@ static bool read_set(struct perf_box *box, struct perf_set *set, uint64_t elapse
 	set->stopped_ns += set->enabled ? box->socket->stopped_ns - set->socket_stopped_ns : 0;
 	set->socket_stopped_ns = box->socket->stopped_ns;
 	stopped_ns = lesser(set->stopped_ns, running_ns / 2);
-	if (running_ns < enabled_ns || pcmon_multiplex_rotates(&schedule->mux))
-		stopped_ns = running_ns * box->rotation_ns / schedule->slice_ns;
-	set->stopped_ns = 0;
+	set->stopped_ns = schedule->switched && !running_ns ? set->stopped_ns : 0;
+	rotations_ns = running_ns * box->rotation_ns / schedule->slice_ns;
+	/* A rival's own switches stop the box about as often as Linux's rotations do. */
+	if (schedule->switched)
+		stopped_ns += running_ns < enabled_ns ? 2 * rotations_ns : 0;
+	else if (running_ns < enabled_ns || pcmon_multiplex_rotates(&schedule->mux))
+		stopped_ns = rotations_ns;
 	set->unread = false;
 
 	for (unsigned int i = 0; i < set->group.count; i++) {
@@ -185,7 +191,7 @@ static void read_groups(struct perf_box *box, bool for_sample, uint64_t now_ns)
 {
 	struct perf_counting *counting = box->counting;
 	struct perf_schedule *schedule = counting->schedule;
-	bool rotated = perf_box_is_rotated(counting), valid = true;
+	bool rotated = schedule->switched || perf_box_is_rotated(counting), valid = true;
 	/* A turn has just enabled the next group, which has nothing to tell yet. */
 	bool all = for_sample || !pcmon_multiplex_rotates_slowly(&schedule->mux);
 	uint64_t elapsed_ns = now_ns - counting->read_at;
@@ -251,19 +257,23 @@ static void credit_silence(const struct perf_counting *counting, struct perf_eve
 }
 
 /*
- * The start of a time slice has the box's stop in it, and the end does not. So while Linux rotates,
- * an estimate waits for about a whole slice.
+ * The start of a time slice has the box's stop in it, and the end does not. So while groups take
+ * turns, an estimate waits for about a whole slice.
  */
 static bool has_counted_enough(const struct perf_counting *counting, uint64_t counted_ns,
 			       uint64_t span_ns)
 {
 	const struct perf_schedule *schedule = counting->schedule;
+	uint64_t slice_ns;
 
 	if (!schedule || span_ns > STARVED_NS)
 		return true;
 	if (!pcmon_multiplex_rotates(&schedule->mux) && counted_ns >= span_ns / 2)
 		return true;
-	return counted_ns >= schedule->slice_ns - schedule->slice_ns / 8;
+	slice_ns = schedule->slice_ns;
+	if (schedule->switched)
+		slice_ns = span_ns < PATIENCE_NS ? PERF_SHORTEST_SLICE_NS : PERF_LEAST_RUNNING_NS;
+	return counted_ns >= slice_ns - slice_ns / 8;
 }
 
 static void scale(const struct perf_box *box, struct perf_event *event, bool rotated)

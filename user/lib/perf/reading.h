@@ -4,6 +4,12 @@
 #define PCMON_PERF_READING_H
 
 #include "counting.h"
+#include "util.h"
+
+/* A time slice that the sampler gives lasts from this time to twice as long. */
+#define PERF_SHORTEST_SLICE_NS (4 * NS_IN_MS)
+/* It is extended if other programs have left its group less than this. */
+#define PERF_LEAST_RUNNING_NS (2 * NS_IN_MS)
 
 /*
  * Reads the box. The totals are complete only @for_sample; otherwise this serves the detectors.
@@ -28,9 +34,17 @@ static inline bool perf_box_is_rotated(const struct perf_counting *counting)
 {
 	const struct perf_schedule *schedule = counting->schedule;
 
-	return pcmon_multiplex_rotates(&schedule->mux) ||
-	       (!pcmon_multiplex_rotates_slowly(&schedule->mux) &&
-		(counting->contended || schedule->resting));
+	if (pcmon_multiplex_rotates(&schedule->mux))
+		return !schedule->switched;
+	return !pcmon_multiplex_rotates_slowly(&schedule->mux) &&
+	       (counting->contended || schedule->resting);
+}
+
+/* Whether the box sees its traffic alone. Slices and channels all see a share of the same. */
+static inline bool perf_box_has_own_traffic(const struct perf_box *box)
+{
+	return box->type->scope == PCMON_SCOPE_STACK || box->type->scope == PCMON_SCOPE_LINK ||
+	       box->probe->method == CPUDB_PROBE_IRP;
 }
 
 #endif

@@ -177,6 +177,8 @@ static int build(const struct perf_box *box, unsigned int count, struct perf_sch
 	}
 	if (!try_free_running(box, schedule))
 		pack(box, schedule, true);
+	schedule->switched = pcmon_multiplex_rotates(&schedule->mux) &&
+			     perf_box_has_own_traffic(box) && !perf_machine.enable_stops_all;
 	error = open_sets(box, schedule);
 	if (error)
 		perf_schedule_free(schedule);
@@ -211,7 +213,7 @@ static void enable_first(struct perf_box *box, struct perf_schedule *schedule)
 	const struct pcmon_event_set *first = pcmon_multiplex_current(&schedule->mux);
 	unsigned int count = perf_set_count(schedule);
 
-	if (!pcmon_multiplex_rotates(&schedule->mux)) {
+	if (schedule->switched || !pcmon_multiplex_rotates(&schedule->mux)) {
 		if (first)
 			perf_box_switch(box, NULL, &schedule->sets[first - schedule->mux.sets]);
 		return;

@@ -5,6 +5,8 @@
 #include "turns.h"
 #include "util.h"
 
+#define MOST_EXTENSIONS 3 /* of one time slice */
+
 #define DETECTOR_TURN_NS (70 * NS_IN_MS)
 /* A detector that has borrowed another event's counter keeps it for this share of the time. */
 #define BORROWED_SHARE 4
@@ -22,7 +24,8 @@
 
 #define LOOK_STEP_NS NS_IN_MS
 #define MOST_LOOK_STEPS 64
-#define TRIAL_ENABLINGS 16
+/* Each of these stops the box for other programs too, unknown to them. */
+#define TRIAL_ENABLINGS 4
 
 static uint32_t random_state = 1;
 
@@ -30,6 +33,11 @@ static uint32_t random_state = 1;
 static uint64_t around(uint64_t mean_ns, unsigned int jitter)
 {
 	return mean_ns / 2 + mean_ns * jitter / 256;
+}
+
+static uint64_t time_slice(unsigned int jitter)
+{
+	return PERF_SHORTEST_SLICE_NS + PERF_SHORTEST_SLICE_NS * jitter / 256;
 }
 
 static uint64_t least_spacing(const struct perf_box *box, uint64_t took_ns)
@@ -50,7 +58,33 @@ static uint64_t next_pause(struct perf_counting *counting, uint64_t usual_ns, un
 	return around(pause_ns, jitter);
 }
 
-/* Each of the next three does a turn, and returns the time until the next. */
+/* Each of the next four does a turn, and returns the time until the next. */
+
+static uint64_t end_time_slice(struct perf_box *box, unsigned int jitter)
+{
+	struct perf_schedule *schedule = box->counting->schedule;
+	struct pcmon_multiplex *mux = &schedule->mux;
+	struct perf_set *off = &schedule->sets[mux->order[mux->position]], *on;
+
+	perf_box_read(box, false);
+	if (!box->counting->schedule)
+		return IDLE_TURN_NS;
+	if (off->running_ns - schedule->slice_from_ns < PERF_LEAST_RUNNING_NS &&
+	    schedule->extensions++ < MOST_EXTENSIONS)
+		return time_slice(jitter) / 2;
+	pcmon_multiplex_advance(mux, false);
+	on = &schedule->sets[mux->order[mux->position]];
+	if (on != off) {
+		perf_box_time_rotation(box, perf_box_switch(box, off, on));
+		/* What took longer was an interrupt or another thread, while the box ran. */
+		on->stopped_ns = box->rotation_ns;
+		/* Its last microseconds are read with its next time slice. */
+		off->unread = false;
+	}
+	schedule->slice_from_ns = on->running_ns;
+	schedule->extensions = 0;
+	return time_slice(jitter);
+}
 
 static uint64_t switch_groups(struct perf_box *box, unsigned int jitter)
 {
@@ -117,15 +151,13 @@ static uint64_t only_read(struct perf_box *box, unsigned int jitter)
 	return pause_ns;
 }
 
-/* The slices and channels of a sum start out of step with each other, and so need no rests. */
 static bool needs_rests(const struct perf_box *box)
 {
 	const struct perf_counting *counting = box->counting;
 
 	return counting->schedule->resting ||
 	       (perf_box_is_rotated(counting) &&
-		(counting->contended || box->type->scope == PCMON_SCOPE_STACK ||
-		 box->type->scope == PCMON_SCOPE_LINK || box->probe->method == CPUDB_PROBE_IRP));
+		(counting->contended || perf_box_has_own_traffic(box)));
 }
 
 static uint64_t take_turn(struct perf_box *box, unsigned int jitter)
@@ -134,8 +166,9 @@ static uint64_t take_turn(struct perf_box *box, unsigned int jitter)
 
 	if (!schedule)
 		return IDLE_TURN_NS;
-	if (pcmon_multiplex_rotates_slowly(&schedule->mux) &&
-	    !pcmon_multiplex_rotates(&schedule->mux))
+	if (schedule->switched)
+		return end_time_slice(box, jitter);
+	if (pcmon_multiplex_rotates_slowly(&schedule->mux))
 		return switch_groups(box, jitter);
 	return needs_rests(box) ? rest_a_group(box, jitter) : only_read(box, jitter);
 }
@@ -145,6 +178,8 @@ static uint64_t first_pause(const struct perf_box *box, unsigned int jitter)
 {
 	const struct perf_schedule *schedule = box->counting->schedule;
 
+	if (schedule && schedule->switched)
+		return time_slice(jitter);
 	if (schedule && needs_rests(box))
 		return around(STACK_REST_EVERY_NS / 2, jitter);
 	return schedule && schedule->has_on_demand ? PERF_FIRST_TURN_NS : IDLE_TURN_NS;
@@ -214,10 +249,14 @@ static void try_enabling(struct perf_box *box, struct perf_set *set)
 		}
 	}
 	event_group_close(&clock);
-	/* The enablings so far have then taken longer than a rotation does. */
-	STAILQ_FOREACH(box, &perf_machine.boxes, list)
-		if (perf_machine.enable_stops_all)
-			box->rotation_ns = 0;
+	if (!perf_machine.enable_stops_all)
+		return;
+	STAILQ_FOREACH(box, &perf_machine.boxes, list) {
+		/* The enablings so far have taken longer than a rotation does. */
+		box->rotation_ns = 0;
+		if (box->counting && box->counting->schedule && box->counting->schedule->switched)
+			box->counting->needs_schedule = true;
+	}
 }
 
 static void try_enabling_once(void)
