@@ -41,7 +41,8 @@ def test_unsupported_cpu(guest):
 @pytest.mark.guest("vm-1s", kernel="6.1")
 def test_virtual_machine(guest):
     for command in COMMANDS:
-        assert_refused(guest, f"modprobe -r pcmon; pcmctl {command}", 1, "virtual machine")
+        assert_refused(guest, f"modprobe -r pcmon; pcmctl {command}", 1, "virtual machine",
+                       "on the host")
         assert_refused(guest, f"modprobe pcmon; pcmctl {command}", 1, "virtual machine",
                        "on the host")
 
