@@ -67,6 +67,7 @@ FIXED_SEEDS = [
     374370297,  # a recorded stack's unattributed row gains traffic in one direction
     192912975,  # pcm-iio with a forgotten root port beside an empty slot
     48132902,  # bursts of completions, a seventh of a port's tracked writes
+    423142205,  # a link loses lanes and then its device between two polls
 ]
 SEEDS = [int(word) for word in os.environ.get("SEEDS", "").split()] or FIXED_SEEDS
 LONG_SECONDS = float(os.environ.get("SEEDED_SECONDS", 1800))

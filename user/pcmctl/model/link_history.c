@@ -5,6 +5,8 @@
 
 /* A slow link can run fast for at most this long between two of the module's polls. */
 #define UNSEEN_SECONDS 0.05
+/* About what one lane of Gen1 carries, in B/s. */
+#define SLOWEST_CAPACITY 2e8
 
 void link_state_read(struct link_state *state, const struct pcmon_node *port)
 {
@@ -91,6 +93,9 @@ static const struct link_state *add_span(struct link_history *history, size_t fi
 		const struct link_state *state = &history->changes[i].state;
 
 		widen(&span->least, &span->most, state->link.capacity);
+		/* Between its last poll and going down, a link may have fallen to any speed. */
+		if (state->link.capacity == 0 && span->most > 0)
+			widen(&span->least, &span->most, SLOWEST_CAPACITY);
 		if (state->link.capacity > best->link.capacity &&
 		    !(history->changes[first].state.flags & ~state->flags & PCMON_LINK_DEGRADED))
 			best = state;
