@@ -90,7 +90,6 @@ def test_a_group_that_never_runs_is_unavailable_and_not_zero(guest):
     assert all(one["value"] == near(RATE) for one in cells if one["value"] is not None)
 
 
-@pytest.mark.long
 @one_cpu("icx-1s-nvme")
 @pytest.mark.parametrize("period_us", [8000, 16000, 20000])
 def test_bursts_in_step_with_the_rotation_leave_no_lasting_bias(guest, period_us):
@@ -101,7 +100,7 @@ def test_bursts_in_step_with_the_rotation_leave_no_lasting_bias(guest, period_us
     found = watch(guest, "-n 40", script)
     for address in drives:
         assert mean(cell(sample, address, "inbound_write")["value"] for sample in found) \
-            == pytest.approx(RATE / 4, rel=0.25)
+            == pytest.approx(RATE / 4, rel=0.15)
 
 
 @pytest.mark.long
@@ -117,6 +116,17 @@ def test_two_readers_take_turns_say_so_and_do_not_keep_step_with_bursts(guest):
         assert one["coverage"] < 0.7
     assert mean(cell(sample, bursty, "inbound_write")["value"] for sample in found) \
         == pytest.approx(RATE / 4, rel=0.25)
+
+
+@one_cpu("icx-1s-nvme")
+def test_the_sampler_is_real_time_only_while_it_is_cheap_and_not_told_otherwise(guest):
+    def priority(command):
+        return guest.run(f"""{DRIVERS}{command} >/dev/null 2>&1 & sleep 3
+            cat /proc/$!/task/*/stat | awk '/pcmon-sampler/ {{print $40}}'; kill $!""").stdout
+
+    assert priority("pcmctl watch pcie") == "1\n"
+    assert priority("renice 5 $$ >/dev/null; pcmctl watch pcie") == "0\n"
+    assert priority("pcmctl watch pcie,ddio,memory -i 1ms -f csv --rows sums") == "0\n"
 
 
 @one_cpu("spr-1s")
