@@ -20,6 +20,7 @@
 
 #define KERNEL_UEVENTS 1 /* the multicast group */
 #define RETRY_NS (100 * NS_IN_MS)
+#define FOLLOW_NS (20 * NS_IN_MS)
 
 /*
  * An ordinary thread may wait some milliseconds for a busy CPU, which makes samples late. So the
@@ -38,7 +39,8 @@
  * @timer: A timerfd for the next thing that is due.
  * @uevents: A socket on which Linux announces devices.
  * @stopping: The thread is to end.
- * @follow_at: When to look for functions that have come or gone, or UINT64_MAX.
+ * @follow_at: When to look for functions that have come or gone, or UINT64_MAX. It is 0
+ *	when Linux has just announced one.
  * @may_be_real_time: The user has not chosen the thread's priority, and Linux has not refused.
  * @is_real_time: It has real-time priority at present.
  * @paid_at: The time by which its work so far is within its share.
@@ -102,13 +104,35 @@ static void keep_to_share(struct perf_sampler *sampler, uint64_t began_ns, uint6
 	set_real_time(sampler, sampler->paid_at - SAVED_NS < due_ns);
 }
 
+/*
+ * Looking at all functions takes some milliseconds, and is not done in real time. It waits for a
+ * sample that is due soon, unless the next one would be just as near.
+ */
+static void follow_machine(struct perf_sampler *sampler, uint64_t now_ns)
+{
+	const struct perf_subscription *subscription;
+
+	LIST_FOREACH(subscription, &perf_subscriptions, list) {
+		if (!sampler->follow_at && !subscription->ended &&
+		    subscription->due_ns < now_ns + FOLLOW_NS &&
+		    subscription->period_ns > 2 * FOLLOW_NS) {
+			sampler->follow_at = subscription->due_ns + 1;
+			return;
+		}
+	}
+	set_real_time(sampler, false);
+	sampler->follow_at = perf_follow_machine(false) ? now_ns + RETRY_NS : UINT64_MAX;
+}
+
 static uint64_t work(struct perf_sampler *sampler)
 {
 	struct perf_subscription *subscription;
 	uint64_t now_ns = clock_now_ns(), due_ns = UINT64_MAX, next_ns;
 
-	if (sampler->follow_at <= now_ns)
-		sampler->follow_at = perf_follow_machine(false) ? now_ns + RETRY_NS : UINT64_MAX;
+	if (sampler->follow_at <= now_ns) {
+		follow_machine(sampler, now_ns);
+		now_ns = clock_now_ns();
+	}
 	LIST_FOREACH(subscription, &perf_subscriptions, list) {
 		next_ns = perf_subscription_run(subscription, now_ns);
 		due_ns = next_ns < due_ns ? next_ns : due_ns;
