@@ -36,6 +36,7 @@
  * @outcome: What the current schedule gives it, as enum pcmon_outcome.
  * @counts: What it has counted, by the box's clock.
  * @stopped_ns: For how long the box was stopped while it was on a counter, to switch groups.
+ * @unscaled_stops_ns: The stops within the time that @counts has yet to scale.
  * @ran_at: By the box's clock, the end of the latest reading in which it was on a counter, or 0.
  * @moved_at: The same for the latest reading in which it counted something.
  * @active: It is a detector, and its events are being counted.
@@ -53,7 +54,7 @@ struct perf_event {
 	enum pcmon_outcome outcome;
 
 	struct pcmon_counts counts;
-	uint64_t stopped_ns;
+	uint64_t stopped_ns, unscaled_stops_ns;
 	uint64_t ran_at, moved_at;
 	bool active;
 	uint64_t active_until;
@@ -68,6 +69,7 @@ struct perf_event {
  * @enabled_ns: Its totals at that reading.
  * @running_ns: See @enabled_ns.
  * @values: See @enabled_ns.
+ * @missed_ns: How much of @running_ns a software clock that leads the group has missed.
  * @stopped_ns: Time since then in which its box was stopped, although Linux counts it as running.
  * @socket_stopped_ns: The socket's stopped_ns, as far as @stopped_ns includes it.
  */
@@ -75,7 +77,7 @@ struct perf_set {
 	struct event_group group;
 	struct perf_event *events[PCMON_MAX_COUNTERS];
 	bool enabled, unread;
-	uint64_t enabled_ns, running_ns, values[PCMON_MAX_COUNTERS];
+	uint64_t enabled_ns, running_ns, values[PCMON_MAX_COUNTERS], missed_ns;
 	uint64_t stopped_ns, socket_stopped_ns;
 };
 

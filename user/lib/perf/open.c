@@ -127,13 +127,19 @@ int perf_open_group(const struct perf_box *box, const struct perf_target *target
 	group->count = 0;
 	if (!perf_place(request->limits, request->count, type->layout.counters, placement))
 		return pcmon_fail(EINVAL, "perf cannot put these events on the counters they need");
+	if (request->timed)
+		error = perf_open_event(
+			group, &(struct perf_event_attr){ .type = PERF_TYPE_SOFTWARE,
+							  .config = PERF_COUNT_SW_CPU_CLOCK,
+							  .pinned = request->pinned,
+							  .exclusive = placement->exclusive });
 	for (unsigned int i = 0; i < placement->count && !error; i++) {
 		unsigned int position = placement->order[i];
 		struct perf_event_attr attr = {
 			.type = target->type,
 			.config = type->clock & ~type->enable,
-			.pinned = !i && request->pinned,
-			.exclusive = !i && placement->exclusive,
+			.pinned = !group->count && request->pinned,
+			.exclusive = !group->count && placement->exclusive,
 		};
 
 		if (position != PERF_FILLER) {

@@ -20,6 +20,7 @@ struct perf_group_request {
 	struct perf_limits limits[PCMON_MAX_COUNTERS];
 	unsigned int count;
 	bool pinned; /* the group takes the box from those that are not, and never takes turns */
+	bool timed; /* a software clock leads the group, and is not among the placement's members */
 };
 
 /* Looks up a PMU on the box's socket. Returns false if it has gone, or the socket is offline. */

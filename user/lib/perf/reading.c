@@ -15,8 +15,11 @@
 #define PATIENCE_NS (80 * NS_IN_MS)
 /* An energy counter that has not moved for this long is taken to be stuck. */
 #define STUCK_NS (50 * NS_IN_MS)
-/* Counts are scaled at least this often, which keeps the arithmetic in range. */
-#define LONGEST_SPAN_NS (10 * NS_IN_S)
+/*
+ * Counts are scaled at each reading after this long. Over a whole sample, the time before another
+ * reader came would weigh more than the time beside it.
+ */
+#define LONGEST_SPAN_NS (50 * NS_IN_MS)
 /*
  * Linux stops a box while it enables a group, and counts that as running time. An enabling that
  * seems to take longer than this was interrupted, unless it stops all boxes.
@@ -25,10 +28,19 @@
 #define LONGEST_STOP_OF_ALL_NS (5 * NS_IN_MS)
 /* Each of its rotations stops the box too, so a rotated event has at most 199/200 of the time. */
 #define ROTATION_LOSS 200
+/* A stop lasts about this long, if a software clock has missed @ns of it; see measure_stops(). */
+#define STOP_FOR_MISSED(ns) ((uint64_t)(ns)*5 / 2)
+/* The length of a stop may be a quarter out, so an estimate waits for this many times as long. */
+#define COUNTED_PER_STOPPED 25
 
 static uint64_t lesser(uint64_t a, uint64_t b)
 {
 	return a < b ? a : b;
+}
+
+static uint64_t greater(uint64_t a, uint64_t b)
+{
+	return a > b ? a : b;
 }
 
 uint64_t perf_box_switch(struct perf_box *box, struct perf_set *off, struct perf_set *on)
@@ -110,13 +122,57 @@ static void add_gain(struct perf_box *box, struct perf_event *event, uint64_t ga
 		event->moved_at = THIS_READING;
 }
 
+/* Returns the usual length of the stops in this running time, if Linux rotates the groups. */
+static uint64_t rotations_in(const struct perf_box *box, uint64_t running_ns)
+{
+	return running_ns * box->rotation_ns / box->counting->schedule->slice_ns;
+}
+
+/*
+ * Whenever any program changes a box's groups, Linux stops the box, takes the running group off it and
+ * puts one back. It counts all that as running time. A software clock that leads the group misses
+ * the first half, and the second takes as many register accesses, and tries the waiting groups too.
+ * Our own enabling finds no group to take off, so its length is known only from the system call's.
+ */
+static uint64_t measure_stops(const struct perf_box *box, struct perf_set *set, uint64_t clock_ns,
+			      uint64_t enabled_ns, uint64_t running_ns)
+{
+	int64_t missed_ns = (int64_t)(set->running_ns - clock_ns - set->missed_ns);
+	uint64_t stopped_ns =
+		greater(set->stopped_ns, missed_ns > 0 ? STOP_FOR_MISSED(missed_ns) : 0);
+
+	/* The clock also runs whenever Linux tries the group in vain, which hides other stops. */
+	if (running_ns < enabled_ns)
+		stopped_ns = greater(stopped_ns, rotations_in(box, running_ns));
+	/* Otherwise it is ahead only because it was read late, and the next reading makes up for that. */
+	if (running_ns < enabled_ns || missed_ns > 0)
+		set->missed_ns += missed_ns;
+	if (running_ns)
+		set->stopped_ns = 0;
+	return lesser(stopped_ns, running_ns / 2);
+}
+
+/* Without that clock, only our own stops and the usual length of Linux's rotations are known. */
+static uint64_t guess_stops(const struct perf_box *box, struct perf_set *set, uint64_t enabled_ns,
+			    uint64_t running_ns)
+{
+	const struct perf_schedule *schedule = box->counting->schedule;
+	uint64_t stopped_ns = set->stopped_ns;
+
+	stopped_ns += set->enabled ? box->socket->stopped_ns - set->socket_stopped_ns : 0;
+	set->socket_stopped_ns = box->socket->stopped_ns;
+	set->stopped_ns = 0;
+	if (running_ns < enabled_ns || pcmon_multiplex_rotates(&schedule->mux))
+		return rotations_in(box, running_ns);
+	return lesser(stopped_ns, running_ns / 2);
+}
+
 /* Returns false if the group has broken up or stands still, as when its socket goes offline. */
 static bool read_set(struct perf_box *box, struct perf_set *set, uint64_t elapsed_ns,
 		     struct span *span)
 {
-	const struct perf_schedule *schedule = box->counting->schedule;
-	unsigned int shift = box->type->count_shift;
-	uint64_t enabled_ns, running_ns, stopped_ns, rotations_ns, gain;
+	unsigned int shift = box->type->count_shift, timed = perf_box_has_own_traffic(box);
+	uint64_t enabled_ns, running_ns, stopped_ns, gain;
 	struct event_group_reading reading;
 
 	if (event_group_read(&set->group, &reading))
@@ -128,26 +184,22 @@ static bool read_set(struct perf_box *box, struct perf_set *set, uint64_t elapse
 	span->enabled_ns += enabled_ns;
 	span->waited |= running_ns < enabled_ns;
 
-	set->stopped_ns += set->enabled ? box->socket->stopped_ns - set->socket_stopped_ns : 0;
-	set->socket_stopped_ns = box->socket->stopped_ns;
-	stopped_ns = lesser(set->stopped_ns, running_ns / 2);
-	set->stopped_ns = schedule->switched && !running_ns ? set->stopped_ns : 0;
-	rotations_ns = running_ns * box->rotation_ns / schedule->slice_ns;
-	/* A rival's own switches stop the box about as often as Linux's rotations do. */
-	if (schedule->switched)
-		stopped_ns += running_ns < enabled_ns ? 2 * rotations_ns : 0;
-	else if (running_ns < enabled_ns || pcmon_multiplex_rotates(&schedule->mux))
-		stopped_ns = rotations_ns;
+	if (timed)
+		stopped_ns = measure_stops(box, set, reading.values[0], enabled_ns, running_ns);
+	else
+		stopped_ns = guess_stops(box, set, enabled_ns, running_ns);
 	set->unread = false;
 
-	for (unsigned int i = 0; i < set->group.count; i++) {
+	for (unsigned int i = 0; timed + i < set->group.count; i++) {
 		struct perf_event *event = set->events[i];
 		uint64_t before = set->values[i];
 
-		set->values[i] = reading.values[i] >> shift;
+		set->values[i] = reading.values[timed + i] >> shift;
 		if (!event)
 			continue;
 		event->stopped_ns += stopped_ns;
+		event->unscaled_stops_ns =
+			stopped_ns + (event->counts.counted ? event->unscaled_stops_ns : 0);
 		if (pcmon_counter_gain(before, set->values[i], enabled_ns, 64, event->rate_bits,
 				       &gain))
 			add_gain(box, event, gain, running_ns - stopped_ns);
@@ -260,14 +312,16 @@ static void credit_silence(const struct perf_counting *counting, struct perf_eve
  * The start of a time slice has the box's stop in it, and the end does not. So while groups take
  * turns, an estimate waits for about a whole slice.
  */
-static bool has_counted_enough(const struct perf_counting *counting, uint64_t counted_ns,
+static bool has_counted_enough(const struct perf_counting *counting, const struct perf_event *event,
 			       uint64_t span_ns)
 {
 	const struct perf_schedule *schedule = counting->schedule;
-	uint64_t slice_ns;
+	uint64_t counted_ns = event->counts.counted, slice_ns;
 
 	if (!schedule || span_ns > STARVED_NS)
 		return true;
+	if (span_ns < PATIENCE_NS && event->unscaled_stops_ns * COUNTED_PER_STOPPED > counted_ns)
+		return false;
 	if (!pcmon_multiplex_rotates(&schedule->mux) && counted_ns >= span_ns / 2)
 		return true;
 	slice_ns = schedule->slice_ns;
@@ -287,7 +341,7 @@ static void scale(const struct perf_box *box, struct perf_event *event, bool rot
 		pcmon_counts_discard(counts, now, PCMON_REASON_STUCK);
 	} else if (!counted_ns && span_ns > STARVED_NS) {
 		pcmon_counts_discard(counts, now, PCMON_REASON_IN_USE);
-	} else if (has_counted_enough(box->counting, counted_ns, span_ns)) {
+	} else if (has_counted_enough(box->counting, event, span_ns)) {
 		pcmon_counts_scale(counts, now);
 		counts->totals.counted -= counted_ns - lesser(counted_ns, most_ns);
 	}

@@ -95,7 +95,7 @@ static int open_set(const struct perf_box *box, const struct perf_target *target
 	const struct pcmon_event_set *planned = &schedule->mux.sets[index];
 	struct perf_set *set = &schedule->sets[index];
 	struct perf_event *members[PCMON_MAX_COUNTERS];
-	struct perf_group_request request = { 0 };
+	struct perf_group_request request = { .timed = perf_box_has_own_traffic(box) };
 	struct perf_placement placement;
 	uint64_t filter = 0;
 	int error;
