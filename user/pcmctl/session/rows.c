@@ -425,7 +425,7 @@ static void add_beside_ports(const struct frame *frame, const struct pcmon_serie
 		pcmon_value_add(&row->cells[binding->field].value, &term);
 }
 
-/* Once an unattributed row is shown, even its estimated zeros lower the status of the sums. */
+/* Once an unattributed row is shown, even its zeros and gaps lower the status of the sums. */
 static void add_unattributed_statuses(const struct rows *rows, size_t series_count)
 {
 	for (const struct series_binding *binding = rows->bindings;
@@ -433,7 +433,8 @@ static void add_unattributed_statuses(const struct rows *rows, size_t series_cou
 		const struct pcmon_value *term = &binding->cell->value;
 
 		if ((binding->row->flags & ROW_UNATTRIBUTED) && binding->row->shown &&
-		    term->status == PCMON_STATUS_ESTIMATED && term->value == 0)
+		    (term->status == PCMON_STATUS_UNAVAILABLE ||
+		     (term->status == PCMON_STATUS_ESTIMATED && term->value == 0)))
 			add_to_sums(binding, term);
 	}
 }
