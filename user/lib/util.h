@@ -23,4 +23,13 @@ static inline uint64_t clock_now_ns(void)
 	return now.tv_sec * NS_IN_S + now.tv_nsec;
 }
 
+/* Unlike the time of day, this leaves out the waits for a CPU. */
+static inline uint64_t thread_time_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+	return now.tv_sec * NS_IN_S + now.tv_nsec;
+}
+
 #endif

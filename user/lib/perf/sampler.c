@@ -43,7 +43,8 @@
  *	when Linux has just announced one.
  * @may_be_real_time: The user has not chosen the thread's priority, and Linux has not refused.
  * @is_real_time: It has real-time priority at present.
- * @paid_at: The time by which its work so far is within its share.
+ * @charged_ns: Its CPU time, as far as that has been charged.
+ * @paid_at: The time by which that is within its share.
  */
 struct perf_sampler {
 	pthread_t thread;
@@ -52,7 +53,7 @@ struct perf_sampler {
 	bool stopping;
 	uint64_t follow_at;
 	bool may_be_real_time, is_real_time;
-	uint64_t paid_at;
+	uint64_t charged_ns, paid_at;
 };
 
 static struct perf_sampler *running;
@@ -94,13 +95,17 @@ static void set_real_time(struct perf_sampler *sampler, bool wanted)
 		sampler->is_real_time = wanted;
 }
 
-/* Charges the work since @began_ns, and sets the priority for the work that is next due. */
+/* Charges the work that began at @began_ns, and sets the priority for the work that is next due. */
 static void keep_to_share(struct perf_sampler *sampler, uint64_t began_ns, uint64_t due_ns)
 {
-	uint64_t now_ns = clock_now_ns(), paid_at = sampler->paid_at;
+	uint64_t paid_at = sampler->paid_at > began_ns ? sampler->paid_at : began_ns, worked_ns;
 
-	paid_at = (paid_at > began_ns ? paid_at : began_ns) + REAL_TIME_SHARE * (now_ns - began_ns);
-	sampler->paid_at = paid_at < now_ns + MOST_OWED_NS ? paid_at : now_ns + MOST_OWED_NS;
+	if (!sampler->may_be_real_time)
+		return;
+	worked_ns = thread_time_ns();
+	paid_at += REAL_TIME_SHARE * (worked_ns - sampler->charged_ns);
+	sampler->charged_ns = worked_ns;
+	sampler->paid_at = paid_at < began_ns + MOST_OWED_NS ? paid_at : began_ns + MOST_OWED_NS;
 	set_real_time(sampler, sampler->paid_at - SAVED_NS < due_ns);
 }
 
@@ -122,6 +127,7 @@ static void follow_machine(struct perf_sampler *sampler, uint64_t now_ns)
 	}
 	set_real_time(sampler, false);
 	sampler->follow_at = perf_follow_machine(false) ? now_ns + RETRY_NS : UINT64_MAX;
+	sampler->charged_ns = thread_time_ns();
 }
 
 static uint64_t work(struct perf_sampler *sampler)

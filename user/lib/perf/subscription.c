@@ -21,15 +21,6 @@ bool perf_subscription_counts_ports(const struct perf_subscription *subscription
 	return false;
 }
 
-/* Unlike the time of day, this leaves out the waits for a CPU. */
-static uint64_t thread_time_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-	return now.tv_sec * NS_IN_S + now.tv_nsec;
-}
-
 /* The period doubles while a sample costs more than the budget, and halves once there is room. */
 static void keep_to_budget(struct perf_subscription *subscription, uint64_t cost_ns)
 {
