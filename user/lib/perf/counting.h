@@ -35,8 +35,8 @@
  * @why_not: Why it is not being counted, or 0.
  * @outcome: What the current schedule gives it, as enum pcmon_outcome.
  * @counts: What it has counted, by the box's clock.
- * @stopped_ns: For how long the box was stopped while it was on a counter, to switch groups.
- * @unscaled_stops_ns: The stops within the time that @counts has yet to scale.
+ * @stopped_ns: For how much of the time in its totals the box was stopped, to change groups.
+ * @unscaled_stops_ns: The same for the time that is not in the totals yet.
  * @ran_at: By the box's clock, the end of the latest reading in which it was on a counter, or 0.
  * @moved_at: The same for the latest reading in which it counted something.
  * @active: It is a detector, and its events are being counted.

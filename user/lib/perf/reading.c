@@ -197,9 +197,7 @@ static bool read_set(struct perf_box *box, struct perf_set *set, uint64_t elapse
 		set->values[i] = reading.values[timed + i] >> shift;
 		if (!event)
 			continue;
-		event->stopped_ns += stopped_ns;
-		event->unscaled_stops_ns =
-			stopped_ns + (event->counts.counted ? event->unscaled_stops_ns : 0);
+		event->unscaled_stops_ns += stopped_ns;
 		if (pcmon_counter_gain(before, set->values[i], enabled_ns, 64, event->rate_bits,
 				       &gain))
 			add_gain(box, event, gain, running_ns - stopped_ns);
@@ -260,7 +258,7 @@ static void read_groups(struct perf_box *box, bool for_sample, uint64_t now_ns)
 	} else {
 		counting->clock += span.enabled_ns + counting->gap_ns;
 		STAILQ_FOREACH(event, &counting->events, list)
-			event->stopped_ns += counting->gap_ns;
+			event->unscaled_stops_ns += counting->gap_ns;
 	}
 	counting->gap_ns = 0;
 	if (span.enabled_ns)
@@ -370,6 +368,10 @@ static void settle(const struct perf_box *box, bool for_sample)
 			credit_silence(counting, event, for_sample);
 		else if (for_sample || now - event->counts.scaled_until > LONGEST_SPAN_NS)
 			scale(box, event, rotated);
+		if (event->counts.scaled_until == now) {
+			event->stopped_ns += event->unscaled_stops_ns;
+			event->unscaled_stops_ns = 0;
+		}
 	}
 }
 
