@@ -121,7 +121,7 @@ static void follow_machine(struct perf_sampler *sampler, uint64_t now_ns)
 		if (!sampler->follow_at && !subscription->ended &&
 		    subscription->due_ns < now_ns + FOLLOW_NS &&
 		    subscription->period_ns > 2 * FOLLOW_NS) {
-			sampler->follow_at = subscription->due_ns + 1;
+			sampler->follow_at = subscription->due_ns;
 			return;
 		}
 	}
@@ -130,18 +130,28 @@ static void follow_machine(struct perf_sampler *sampler, uint64_t now_ns)
 	sampler->charged_ns = thread_time_ns();
 }
 
-static uint64_t work(struct perf_sampler *sampler)
+/* Returns when the next sample or poll of a link is due. */
+static uint64_t run_subscriptions(uint64_t now_ns)
 {
 	struct perf_subscription *subscription;
-	uint64_t now_ns = clock_now_ns(), due_ns = UINT64_MAX, next_ns;
+	uint64_t due_ns = UINT64_MAX;
+
+	LIST_FOREACH(subscription, &perf_subscriptions, list) {
+		uint64_t next_ns = perf_subscription_run(subscription, now_ns);
+
+		due_ns = next_ns < due_ns ? next_ns : due_ns;
+	}
+	return due_ns;
+}
+
+static uint64_t work(struct perf_sampler *sampler)
+{
+	uint64_t now_ns = clock_now_ns(), due_ns = run_subscriptions(now_ns), next_ns;
 
 	if (sampler->follow_at <= now_ns) {
 		follow_machine(sampler, now_ns);
 		now_ns = clock_now_ns();
-	}
-	LIST_FOREACH(subscription, &perf_subscriptions, list) {
-		next_ns = perf_subscription_run(subscription, now_ns);
-		due_ns = next_ns < due_ns ? next_ns : due_ns;
+		due_ns = run_subscriptions(now_ns);
 	}
 	next_ns = perf_turns_take(now_ns);
 	due_ns = next_ns < due_ns ? next_ns : due_ns;
