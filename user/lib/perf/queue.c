@@ -20,14 +20,16 @@ int perf_queue_init(struct perf_queue *queue)
 	*queue = (struct perf_queue){ .lock = PTHREAD_MUTEX_INITIALIZER,
 				      .fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK) };
 	STAILQ_INIT(&queue->messages);
+	STAILQ_INIT(&queue->held);
 	return queue->fd < 0 ? pcmon_fail_errno("make an eventfd") : 0;
 }
 
 void perf_queue_release(struct perf_queue *queue)
 {
-	struct perf_message *message = STAILQ_FIRST(&queue->messages), *next;
+	struct perf_message *message, *next;
 
-	for (; message; message = next) {
+	STAILQ_CONCAT(&queue->messages, &queue->held);
+	for (message = STAILQ_FIRST(&queue->messages); message; message = next) {
 		next = STAILQ_NEXT(message, list);
 		free(message);
 	}
@@ -36,6 +38,7 @@ void perf_queue_release(struct perf_queue *queue)
 
 static void announce(struct perf_queue *queue)
 {
+	STAILQ_CONCAT(&queue->messages, &queue->held);
 	if (!queue->announced)
 		eventfd_write(queue->fd, 1);
 	queue->announced = true;
@@ -59,7 +62,7 @@ struct perf_message *perf_queue_make(struct perf_queue *queue, size_t count)
 void perf_queue_push(struct perf_queue *queue, struct perf_message *message, bool at_once)
 {
 	pthread_mutex_lock(&queue->lock);
-	STAILQ_INSERT_TAIL(&queue->messages, message, list);
+	STAILQ_INSERT_TAIL(&queue->held, message, list);
 	queue->bytes += size_of(message->count);
 	if (at_once)
 		announce(queue);
@@ -80,7 +83,7 @@ static int take(struct perf_queue *queue, struct perf_message **message)
 	int result = 0;
 
 	pthread_mutex_lock(&queue->lock);
-	*message = queue->announced ? STAILQ_FIRST(&queue->messages) : NULL;
+	*message = STAILQ_FIRST(&queue->messages);
 	if (*message) {
 		STAILQ_REMOVE_HEAD(&queue->messages, list);
 		queue->bytes -= size_of((*message)->count);

@@ -32,7 +32,8 @@ struct perf_message {
 /**
  * struct perf_queue - one subscription's queue
  * @lock: Guards the other members, except for @fd.
- * @messages: The unread messages.
+ * @messages: What the reader may take, oldest first.
+ * @held: What waits to be announced. A change of a link may yet be found for those samples.
  * @bytes: Their size.
  * @announced: @fd is readable. It stays so until the queue is empty.
  * @ended: The subscription has ended for want of memory, and no message will follow these.
@@ -40,7 +41,7 @@ struct perf_message {
  */
 struct perf_queue {
 	pthread_mutex_t lock;
-	STAILQ_HEAD(, perf_message) messages;
+	STAILQ_HEAD(, perf_message) messages, held;
 	size_t bytes;
 	bool announced, ended;
 	int fd;
