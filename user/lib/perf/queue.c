@@ -62,7 +62,10 @@ struct perf_message *perf_queue_make(struct perf_queue *queue, size_t count)
 void perf_queue_push(struct perf_queue *queue, struct perf_message *message, bool at_once)
 {
 	pthread_mutex_lock(&queue->lock);
-	STAILQ_INSERT_TAIL(&queue->held, message, list);
+	if (message->is_link)
+		STAILQ_INSERT_TAIL(&queue->messages, message, list);
+	else
+		STAILQ_INSERT_TAIL(&queue->held, message, list);
 	queue->bytes += size_of(message->count);
 	if (at_once)
 		announce(queue);

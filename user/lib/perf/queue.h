@@ -33,7 +33,8 @@ struct perf_message {
  * struct perf_queue - one subscription's queue
  * @lock: Guards the other members, except for @fd.
  * @messages: What the reader may take, oldest first.
- * @held: What waits to be announced. A change of a link may yet be found for those samples.
+ * @held: Samples that wait to be announced. A change of a link goes before them, since it may
+ *	have happened during them.
  * @bytes: Their size.
  * @announced: @fd is readable. It stays so until the queue is empty.
  * @ended: The subscription has ended for want of memory, and no message will follow these.
