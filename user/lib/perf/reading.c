@@ -15,11 +15,13 @@
 #define PATIENCE_NS (80 * NS_IN_MS)
 /* An energy counter that has not moved for this long is taken to be stuck. */
 #define STUCK_NS (50 * NS_IN_MS)
+/* Counts are scaled at least this often, which keeps the arithmetic in range. */
+#define LONGEST_SPAN_NS (10 * NS_IN_S)
 /*
- * Counts are scaled at each reading after this long. Over a whole sample, the time before another
- * reader came would weigh more than the time beside it.
+ * The same while groups take turns. Over a whole sample, the time before another reader came would
+ * weigh more than the time beside it.
  */
-#define LONGEST_SPAN_NS (50 * NS_IN_MS)
+#define LONGEST_SHARED_SPAN_NS (50 * NS_IN_MS)
 /*
  * Linux stops a box while it enables a group, and counts that as running time. An enabling that
  * seems to take longer than this was interrupted, unless it stops all boxes.
@@ -318,7 +320,9 @@ static bool has_counted_enough(const struct perf_counting *counting, const struc
 
 	if (!schedule || span_ns > STARVED_NS)
 		return true;
-	if (span_ns < PATIENCE_NS && event->unscaled_stops_ns * COUNTED_PER_STOPPED > counted_ns)
+	/* What comes before the first sample is in none, and must not linger. */
+	if (counting->sampled_at && span_ns < PATIENCE_NS &&
+	    event->unscaled_stops_ns * COUNTED_PER_STOPPED > counted_ns)
 		return false;
 	if (!pcmon_multiplex_rotates(&schedule->mux) && counted_ns >= span_ns / 2)
 		return true;
@@ -349,6 +353,8 @@ static void settle(const struct perf_box *box, bool for_sample)
 {
 	struct perf_counting *counting = box->counting;
 	bool rotated = counting->schedule && pcmon_multiplex_rotates(&counting->schedule->mux);
+	uint64_t longest_ns =
+		rotated || counting->contended ? LONGEST_SHARED_SPAN_NS : LONGEST_SPAN_NS;
 	uint64_t now = counting->clock;
 	struct perf_event *event;
 
@@ -366,7 +372,7 @@ static void settle(const struct perf_box *box, bool for_sample)
 			pcmon_counts_discard(&event->counts, now, event->why_not);
 		else if (event->outcome == PCMON_DORMANT && event->detector && counting->schedule)
 			credit_silence(counting, event, for_sample);
-		else if (for_sample || now - event->counts.scaled_until > LONGEST_SPAN_NS)
+		else if (for_sample || now - event->counts.scaled_until > longest_ns)
 			scale(box, event, rotated);
 		if (event->counts.scaled_until == now) {
 			event->stopped_ns += event->unscaled_stops_ns;

@@ -219,8 +219,8 @@ void perf_box_sample(struct perf_box *box, uint64_t now_ns)
 
 	if (counting->sampled_at == now_ns)
 		return;
-	counting->sampled_at = now_ns;
 	perf_box_read(box, true);
+	counting->sampled_at = now_ns;
 	if (counting->contended && !was_contended && !counting->schedule->resting &&
 	    counting->turn_at > now_ns + STACK_REST_EVERY_NS)
 		counting->turn_at = 0;
