@@ -68,6 +68,11 @@ FIXED_SEEDS = [
     192912975,  # pcm-iio with a forgotten root port beside an empty slot
     48132902,  # bursts of completions, a seventh of a port's tracked writes
     423142205,  # a link loses lanes and then its device between two polls
+    595653627,  # through perf, a reader that starts stops the box of a recording at 1 ms
+    171992019,  # through perf, a rate changes in the sample in which the exporter ends
+    451133815,  # an unattributed row is shown while one of its metrics has no value
+    595133824,  # through perf, a device is plugged in just before a sample is due
+    458975220,  # through perf, a link retrains within a batch of samples
 ]
 SEEDS = [int(word) for word in os.environ.get("SEEDS", "").split()] or FIXED_SEEDS
 LONG_SECONDS = float(os.environ.get("SEEDED_SECONDS", 1800))
