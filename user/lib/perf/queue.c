@@ -36,12 +36,17 @@ void perf_queue_release(struct perf_queue *queue)
 	close(queue->fd);
 }
 
-static void announce(struct perf_queue *queue)
+static void wake_reader(struct perf_queue *queue)
 {
-	STAILQ_CONCAT(&queue->messages, &queue->held);
 	if (!queue->announced)
 		eventfd_write(queue->fd, 1);
 	queue->announced = true;
+}
+
+static void announce(struct perf_queue *queue)
+{
+	STAILQ_CONCAT(&queue->messages, &queue->held);
+	wake_reader(queue);
 }
 
 struct perf_message *perf_queue_make(struct perf_queue *queue, size_t count)
@@ -62,10 +67,12 @@ struct perf_message *perf_queue_make(struct perf_queue *queue, size_t count)
 void perf_queue_push(struct perf_queue *queue, struct perf_message *message, bool at_once)
 {
 	pthread_mutex_lock(&queue->lock);
-	if (message->is_link)
+	if (message->is_link) {
 		STAILQ_INSERT_TAIL(&queue->messages, message, list);
-	else
+		wake_reader(queue);
+	} else {
 		STAILQ_INSERT_TAIL(&queue->held, message, list);
+	}
 	queue->bytes += size_of(message->count);
 	if (at_once)
 		announce(queue);

@@ -53,7 +53,7 @@ void perf_queue_release(struct perf_queue *queue);
 
 /* Makes a message with room for @count series. Returns NULL if the queue is full, or memory short. */
 struct perf_message *perf_queue_make(struct perf_queue *queue, size_t count);
-/* Appends the message. With @at_once, the reader is woken. */
+/* Appends the message. The reader is woken for a link, and with @at_once for all held samples. */
 void perf_queue_push(struct perf_queue *queue, struct perf_message *message, bool at_once);
 void perf_queue_end(struct perf_queue *queue);
 
