@@ -13,6 +13,7 @@
 #include "follow.h"
 #include "last_error.h"
 #include "sampler.h"
+#include "schedule.h"
 #include "subscription.h"
 #include "sysfs.h"
 #include "turns.h"
@@ -20,7 +21,8 @@
 
 #define KERNEL_UEVENTS 1 /* the multicast group */
 #define RETRY_NS (100 * NS_IN_MS)
-#define FOLLOW_NS (20 * NS_IN_MS)
+/* A look at all PCI functions, or opening new groups, usually takes less than this. */
+#define SLOW_WORK_NS (10 * NS_IN_MS)
 
 /*
  * An ordinary thread may wait some milliseconds for a busy CPU, which makes samples late. So the
@@ -39,8 +41,8 @@
  * @timer: A timerfd for the next thing that is due.
  * @uevents: A socket on which Linux announces devices.
  * @stopping: The thread is to end.
- * @follow_at: When to look for functions that have come or gone, or UINT64_MAX. It is 0
- *	when Linux has just announced one.
+ * @follow_at: When to look for functions that have come or gone, or UINT64_MAX.
+ * @put_off_until: The time of the sample for which slow work is waiting, or 0.
  * @may_be_real_time: The user has not chosen the thread's priority, and Linux has not refused.
  * @is_real_time: It has real-time priority at present.
  * @charged_ns: Its CPU time, as far as that has been charged.
@@ -51,7 +53,7 @@ struct perf_sampler {
 	pid_t process;
 	int timer, uevents;
 	bool stopping;
-	uint64_t follow_at;
+	uint64_t follow_at, put_off_until;
 	bool may_be_real_time, is_real_time;
 	uint64_t charged_ns, paid_at;
 };
@@ -109,27 +111,6 @@ static void keep_to_share(struct perf_sampler *sampler, uint64_t began_ns, uint6
 	set_real_time(sampler, sampler->paid_at - SAVED_NS < due_ns);
 }
 
-/*
- * Looking at all functions takes some milliseconds, and is not done in real time. It waits for a
- * sample that is due soon, unless the next one would be just as near.
- */
-static void follow_machine(struct perf_sampler *sampler, uint64_t now_ns)
-{
-	const struct perf_subscription *subscription;
-
-	LIST_FOREACH(subscription, &perf_subscriptions, list) {
-		if (!sampler->follow_at && !subscription->ended &&
-		    subscription->due_ns < now_ns + FOLLOW_NS &&
-		    subscription->period_ns > 2 * FOLLOW_NS) {
-			sampler->follow_at = subscription->due_ns;
-			return;
-		}
-	}
-	set_real_time(sampler, false);
-	sampler->follow_at = perf_follow_machine(false) ? now_ns + RETRY_NS : UINT64_MAX;
-	sampler->charged_ns = thread_time_ns();
-}
-
 /* Returns when the next sample or poll of a link is due. */
 static uint64_t run_subscriptions(uint64_t now_ns)
 {
@@ -144,18 +125,51 @@ static uint64_t run_subscriptions(uint64_t now_ns)
 	return due_ns;
 }
 
+/* Returns when the next slow work is due: a look at all functions, or new schedules. */
+static uint64_t slow_work_at(const struct perf_sampler *sampler)
+{
+	uint64_t update_at = perf_boxes_update_at();
+
+	return sampler->follow_at < update_at ? sampler->follow_at : update_at;
+}
+
+/* Returns the time of a sample that slow work would delay, unless all times are as bad, or else 0. */
+static uint64_t imminent_sample(uint64_t now_ns)
+{
+	const struct perf_subscription *subscription;
+
+	LIST_FOREACH(subscription, &perf_subscriptions, list)
+		if (!subscription->ended && subscription->due_ns < now_ns + SLOW_WORK_NS &&
+		    subscription->period_ns > 4 * SLOW_WORK_NS)
+			return subscription->due_ns;
+	return 0;
+}
+
+/* Slow work waits once for an imminent sample, and is not done in real time. */
+static void do_slow_work(struct perf_sampler *sampler, uint64_t now_ns)
+{
+	sampler->put_off_until = sampler->put_off_until ? 0 : imminent_sample(now_ns);
+	if (sampler->put_off_until)
+		return;
+	set_real_time(sampler, false);
+	if (sampler->follow_at <= now_ns)
+		sampler->follow_at = perf_follow_machine(false) ? now_ns + RETRY_NS : UINT64_MAX;
+	perf_boxes_update_due(now_ns);
+	sampler->charged_ns = thread_time_ns();
+}
+
 static uint64_t work(struct perf_sampler *sampler)
 {
-	uint64_t now_ns = clock_now_ns(), due_ns = run_subscriptions(now_ns), next_ns;
+	uint64_t now_ns = clock_now_ns(), due_ns = run_subscriptions(now_ns);
+	uint64_t turn_ns = perf_turns_take(now_ns), slow_ns = slow_work_at(sampler);
 
-	if (sampler->follow_at <= now_ns) {
-		follow_machine(sampler, now_ns);
-		now_ns = clock_now_ns();
-		due_ns = run_subscriptions(now_ns);
-	}
-	next_ns = perf_turns_take(now_ns);
-	due_ns = next_ns < due_ns ? next_ns : due_ns;
-	due_ns = sampler->follow_at < due_ns ? sampler->follow_at : due_ns;
+	if (sampler->put_off_until)
+		slow_ns = sampler->put_off_until;
+	/* What that has changed is worked out in another call, which follows at once. */
+	if (slow_ns <= now_ns)
+		do_slow_work(sampler, now_ns);
+	due_ns = turn_ns < due_ns ? turn_ns : due_ns;
+	due_ns = slow_ns < due_ns ? slow_ns : due_ns;
 	due_ns = due_ns > now_ns ? due_ns : now_ns;
 	keep_to_share(sampler, now_ns, due_ns);
 	return due_ns;

@@ -304,3 +304,24 @@ int perf_boxes_update(void)
 		error = error ?: perf_box_update(box);
 	return error;
 }
+
+uint64_t perf_boxes_update_at(void)
+{
+	uint64_t due_ns = UINT64_MAX;
+	const struct perf_box *box;
+
+	STAILQ_FOREACH(box, &perf_machine.boxes, list)
+		if (box->counting && box->counting->needs_schedule &&
+		    box->counting->retry_at < due_ns)
+			due_ns = box->counting->retry_at;
+	return due_ns;
+}
+
+void perf_boxes_update_due(uint64_t now_ns)
+{
+	struct perf_box *box;
+
+	STAILQ_FOREACH(box, &perf_machine.boxes, list)
+		if (box->counting && box->counting->retry_at <= now_ns)
+			perf_box_update(box);
+}

@@ -16,4 +16,9 @@ int perf_box_update(struct perf_box *box);
 /* Does that for every box. Returns the first error. */
 int perf_boxes_update(void);
 
+/* Returns the earliest time at which a box that needs a new schedule may try, or UINT64_MAX. */
+uint64_t perf_boxes_update_at(void);
+/* Updates each box whose time that is. One that fails is tried again later. */
+void perf_boxes_update_due(uint64_t now_ns);
+
 #endif

@@ -195,19 +195,14 @@ uint64_t perf_turns_take(uint64_t now_ns)
 	STAILQ_FOREACH(box, &perf_machine.boxes, list) {
 		struct perf_counting *counting = box->counting;
 
-		if (counting && counting->turn_at && counting->turn_at <= now_ns)
-			counting->turn_at = now_ns + take_turn(box, jitter);
-		if (counting && counting->needs_schedule && counting->retry_at <= now_ns)
-			perf_box_update(box);
-		counting = box->counting;
 		if (!counting)
 			continue;
+		if (counting->turn_at && counting->turn_at <= now_ns)
+			counting->turn_at = now_ns + take_turn(box, jitter);
 		if (!counting->turn_at)
 			counting->turn_at = now_ns + first_pause(box, jitter);
 		if (counting->turn_at < due_ns)
 			due_ns = counting->turn_at;
-		if (counting->needs_schedule && counting->retry_at < due_ns)
-			due_ns = counting->retry_at;
 	}
 	return due_ns;
 }

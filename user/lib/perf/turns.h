@@ -8,7 +8,7 @@
 
 #include "counting.h"
 
-/* Gives each box that is due its turn, and any new schedule. Returns when the next is due. */
+/* Gives each box that is due its turn. Returns when the next is due. */
 uint64_t perf_turns_take(uint64_t now_ns);
 
 /*
