@@ -11,7 +11,6 @@
 #include <err.h>
 #include <fcntl.h>
 #include <sched.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -48,24 +47,11 @@ static void sleep_until(long long ns)
 		errx(EXIT_FAILURE, "cannot sleep");
 }
 
-static void set_real_time(bool wanted)
-{
-	const struct sched_param priority = { .sched_priority = wanted };
-
-	if (sched_setscheduler(0, (wanted ? SCHED_FIFO : SCHED_OTHER) | SCHED_RESET_ON_FORK,
-			       &priority))
-		err(EXIT_FAILURE, "cannot change its priority");
-}
-
-/* Linux takes many milliseconds to add or remove a device, in which other programs must still run. */
 static void tell_model(int model, int number, const char *command)
 {
-	bool slow = strstr(command, "add ") == command || strstr(command, "remove ") == command;
 	long long before_ns = monotonic_ns();
 
-	set_real_time(!slow);
 	log_step(number, before_ns, write(model, command, strlen(command)) < 0);
-	set_real_time(true);
 }
 
 static void start_shell(int number, const char *command)
@@ -84,6 +70,7 @@ static void start_shell(int number, const char *command)
 
 int main(void)
 {
+	const struct sched_param priority = { .sched_priority = 1 };
 	int model = open(MODEL, O_WRONLY | O_CLOEXEC);
 	long long start_ns = monotonic_ns();
 	char *line = NULL;
@@ -91,7 +78,8 @@ int main(void)
 
 	if (model < 0)
 		err(EXIT_FAILURE, "cannot open " MODEL);
-	set_real_time(true);
+	if (sched_setscheduler(0, SCHED_FIFO | SCHED_RESET_ON_FORK, &priority))
+		err(EXIT_FAILURE, "cannot take real-time priority");
 	log_clock_offset();
 	for (int number = 0; getline(&line, &size, stdin) >= 0; number++) {
 		char *command;
