@@ -48,6 +48,8 @@ static struct pcmon_totals take_gain(struct perf_input *input)
 		gain.count = gain.estimate;
 	}
 	check_span(input, &gain);
+	if (gain.wanted)
+		input->seen.gain = gain;
 	return gain;
 }
 
@@ -114,7 +116,20 @@ static void add_unscheduled_time(struct perf_figures *figures, uint64_t time_ns)
 	figures->totals.unscheduled += time_ns;
 }
 
-/* An input that ends may have been waiting for a counter. Its bytes of that time are unknown. */
+/* An input that ends may have been waiting for a counter. It is taken to have kept its last rate. */
+static void end_input(struct perf_figures *figures, const struct perf_input *input)
+{
+	const struct pcmon_totals *last = &input->seen.gain;
+	uint64_t lag_ns = lag_of(input);
+
+	if (!last->counted || last->disturbed) {
+		add_unscheduled_time(figures, lag_ns);
+		return;
+	}
+	figures->totals.wanted += lag_ns;
+	figures->totals.estimate += (uint64_t)((__uint128_t)last->estimate * lag_ns / last->wanted);
+}
+
 static void take_over_inputs(struct perf_series *series, const struct perf_series *old)
 {
 	for (size_t i = 0; i < old->input_count; i++) {
@@ -123,7 +138,7 @@ static void take_over_inputs(struct perf_series *series, const struct perf_serie
 		if (i < series->input_count && series->inputs[i].event == input->event)
 			series->inputs[i].seen = input->seen;
 		else
-			add_unscheduled_time(&series->figures, lag_of(input));
+			end_input(&series->figures, input);
 	}
 }
 
