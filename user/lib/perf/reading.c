@@ -324,12 +324,20 @@ static bool has_counted_enough(const struct perf_counting *counting, const struc
 	if (counting->sampled_at && span_ns < PATIENCE_NS &&
 	    event->unscaled_stops_ns * COUNTED_PER_STOPPED > counted_ns)
 		return false;
-	if (!pcmon_multiplex_rotates(&schedule->mux) && counted_ns >= span_ns / 2)
+	if ((schedule->switched || !pcmon_multiplex_rotates(&schedule->mux)) &&
+	    counted_ns >= span_ns / 2)
 		return true;
 	slice_ns = schedule->slice_ns;
 	if (schedule->switched)
 		slice_ns = span_ns < PATIENCE_NS ? PERF_SHORTEST_SLICE_NS : PERF_LEAST_RUNNING_NS;
 	return counted_ns >= slice_ns - slice_ns / 8;
+}
+
+/* The rest of a time slice that a sample has cut must not be mixed with the next slice. */
+static bool is_within_slice(const struct perf_counting *counting, const struct perf_event *event)
+{
+	return counting->schedule && counting->schedule->switched &&
+	       event->counts.counted >= (counting->clock - event->counts.scaled_until) / 2;
 }
 
 static void scale(const struct perf_box *box, struct perf_event *event, bool rotated)
@@ -372,7 +380,8 @@ static void settle(const struct perf_box *box, bool for_sample)
 			pcmon_counts_discard(&event->counts, now, event->why_not);
 		else if (event->outcome == PCMON_DORMANT && event->detector && counting->schedule)
 			credit_silence(counting, event, for_sample);
-		else if (for_sample || now - event->counts.scaled_until > longest_ns)
+		else if (for_sample || is_within_slice(counting, event) ||
+			 now - event->counts.scaled_until > longest_ns)
 			scale(box, event, rotated);
 		if (event->counts.scaled_until == now) {
 			event->stopped_ns += event->unscaled_stops_ns;

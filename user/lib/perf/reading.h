@@ -7,7 +7,7 @@
 #include "util.h"
 
 /* A time slice that the sampler gives lasts from this time to twice as long. */
-#define PERF_SHORTEST_SLICE_NS (4 * NS_IN_MS)
+#define PERF_SHORTEST_SLICE_NS (3 * NS_IN_MS)
 /* It is extended if other programs have left its group less than this. */
 #define PERF_LEAST_RUNNING_NS (2 * NS_IN_MS)
 
