@@ -90,6 +90,18 @@ def test_a_group_that_never_runs_is_unavailable_and_not_zero(guest):
     assert all(one["value"] == near(RATE) for one in cells if one["value"] is not None)
 
 
+@one_cpu("icx-1s")
+def test_traffic_whose_detector_never_runs_is_unavailable_and_not_zero(guest):
+    address = devices(guest)[0].address
+    events = " ".join(f"-e uncore_iio_{box}/event=1/D" for box in range(6) for _ in range(4))
+    found = watch(guest, f"-n 5 -d {address}", f"""
+        (sleep 1.2; lean-perf stat -a {events} -o /dev/null sleep 2) &""",
+                  views="pcie --metrics link_to_host,peer_source_write")
+    cells = [cell(sample, address, "peer_source_write") for sample in found]
+    assert cells[0]["value"] == cells[-1]["value"] == 0
+    assert cells[2]["value"] is None and "another program holds" in cells[2]["reason"]
+
+
 @one_cpu("icx-1s-nvme")
 @pytest.mark.parametrize("period_us", [8000, 16000, 20000])
 def test_bursts_in_step_with_the_rotation_leave_no_lasting_bias(guest, period_us):

@@ -200,6 +200,10 @@ static bool read_set(struct perf_box *box, struct perf_set *set, uint64_t elapse
 		if (!event)
 			continue;
 		event->unscaled_stops_ns += stopped_ns;
+		if (running_ns)
+			event->waiting_since = 0;
+		else if (enabled_ns && !event->waiting_since)
+			event->waiting_since = box->counting->clock;
 		if (pcmon_counter_gain(before, set->values[i], enabled_ns, 64, event->rate_bits,
 				       &gain))
 			add_gain(box, event, gain, running_ns - stopped_ns);
@@ -299,6 +303,8 @@ static void credit_silence(const struct perf_counting *counting, struct perf_eve
 
 	if (detector->active || (watched ? counting->needs_detectors : detector->why_not))
 		pcmon_counts_invalidate(counts, now, now, PCMON_REASON_NOT_SCHEDULED);
+	else if (!watched && detector->waiting_since && now - detector->waiting_since > STARVED_NS)
+		pcmon_counts_discard(counts, now, PCMON_REASON_IN_USE);
 	else if (watched || (detector->outcome == PCMON_STEADY && !counting->contended &&
 			     !pcmon_multiplex_rotates(&schedule->mux)))
 		pcmon_counts_add_exact(counts, 0, now);
