@@ -31,7 +31,7 @@ bool perf_free_running_open(const struct perf_box *box, struct perf_free_running
 		opened = !perf_pmu_named_event(PERF_PMU_ROOT, pmu, name, &attr) &&
 			 !perf_open_event(&counters->group, &attr);
 	}
-	if (opened && !event_group_enable(&counters->group))
+	if (opened && !perf_enable_group(box, &counters->group))
 		return true;
 	event_group_close(&counters->group);
 	return false;

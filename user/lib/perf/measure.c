@@ -69,12 +69,12 @@ static bool watch_box(struct measurement *measurement, unsigned int i, unsigned 
 	if (!perf_find_target(box, box->pmu, &target))
 		return false;
 	error = perf_open_group(box, &target, &request, &measurement->groups[i], &placement);
-	if (error && error != -EINVAL)
+	if (error && error != -EINVAL && error != -ENODEV)
 		measurement->error = error;
 	for (unsigned int n = 0; !error && n < placement.count; n++)
 		if (placement.order[n] != PERF_FILLER)
 			measurement->positions[i] = n;
-	return !error && !event_group_enable(&measurement->groups[i]);
+	return !error && !perf_enable_group(box, &measurement->groups[i]);
 }
 
 static u32 select_part(void *context, unsigned int part)

@@ -10,9 +10,14 @@
 #include "open.h"
 #include "pmu.h"
 #include "sysfs.h"
+#include "util.h"
 
 #define SPARE_FILES 32 /* are left for the program itself */
 #define LIMIT_STEP 256
+#define START_ATTEMPTS 8
+#define MOST_WAIT_NS (10 * NS_IN_MS)
+/* An enabling that seems to take longer was interrupted. */
+#define LONGEST_STOP_OF_ALL_NS (5 * NS_IN_MS)
 
 bool perf_find_target(const struct perf_box *box, const char *pmu, struct perf_target *target)
 {
@@ -111,6 +116,8 @@ int perf_open_event(struct event_group *group, const struct perf_event_attr *att
 		return fail_permission(result);
 	if (result == -EMFILE)
 		return fail_files();
+	if (result == -ENODEV)
+		return pcmon_fail(ENODEV, "a CPU has gone offline");
 	if (result == -ENOMEM || result == -ENFILE)
 		return pcmon_fail(ENOMEM, "cannot open a perf event: %s", strerror(-result));
 	return pcmon_fail(EINVAL, "Linux's uncore driver refuses an event: %s", strerror(-result));
@@ -157,20 +164,41 @@ int perf_open_group(const struct perf_box *box, const struct perf_target *target
 	return error;
 }
 
+int perf_enable_group(const struct perf_box *box, const struct event_group *group)
+{
+	uint64_t start_ns = clock_now_ns(), took_ns;
+	int error = event_group_enable(group);
+
+	took_ns = clock_now_ns() - start_ns;
+	if (perf_machine.enable_stops_all)
+		box->socket->stopped_ns +=
+			took_ns < LONGEST_STOP_OF_ALL_NS ? took_ns : LONGEST_STOP_OF_ALL_NS;
+	return error;
+}
+
 int perf_start_group(const struct perf_box *box, const struct perf_group_request *request,
 		     struct event_group *group)
 {
+	struct event_group_reading reading;
 	struct perf_placement placement;
 	struct perf_target target;
-	int error;
 
-	if (!perf_find_target(box, box->pmu, &target))
-		return -EINVAL;
-	error = perf_open_group(box, &target, request, group, &placement);
-	if (error || !event_group_enable(group))
-		return error;
-	event_group_close(group);
-	return -EINVAL;
+	for (int attempt = 0; attempt < START_ATTEMPTS; attempt++) {
+		int error;
+
+		if (attempt)
+			perf_sleep(clock_now_ns() * 2654435761U % MOST_WAIT_NS);
+		if (!perf_find_target(box, box->pmu, &target))
+			return -EINVAL;
+		error = perf_open_group(box, &target, request, group, &placement);
+		if (error)
+			return error == -ENODEV ? -EINVAL : error;
+		/* A pinned group that has found no counter cannot be read. */
+		if (!perf_enable_group(box, group) && !event_group_read(group, &reading))
+			return 0;
+		event_group_close(group);
+	}
+	return pcmon_fail(EBUSY, "another program has pinned the counters of %s", box->pmu);
 }
 
 /* The check is the same for every event that counts a whole CPU. */

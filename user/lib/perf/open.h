@@ -34,12 +34,18 @@ static inline bool perf_box_has_bits(const struct perf_box *box, uint64_t config
 
 /*
  * Opens a disabled group, and gives the request's position of each member in @placement. Fails with
- * -EPERM, -EMFILE or -ENOMEM and a message, or with -EINVAL if the driver refuses these events.
+ * -EPERM, -EMFILE or -ENOMEM and a message, with -ENODEV if the CPU has gone offline, or with -EINVAL if the
+ * driver refuses these events.
  */
 int perf_open_group(const struct perf_box *box, const struct perf_target *target,
 		    const struct perf_group_request *request, struct event_group *group,
 		    struct perf_placement *placement);
-/* Opens a group on the box's own PMU and enables it. Fails in the same ways, with an empty group. */
+/* Enables a group, and records for how long that has stopped the socket's other boxes. */
+int perf_enable_group(const struct perf_box *box, const struct event_group *group);
+/*
+ * Opens a pinned group on the box's own PMU and gets it running. Fails in the same ways, with an empty
+ * group, or with -EBUSY if another program keeps the counters.
+ */
 int perf_start_group(const struct perf_box *box, const struct perf_group_request *request,
 		     struct event_group *group);
 /* Adds one event to a group, and fails in the same ways. */

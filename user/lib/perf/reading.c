@@ -27,7 +27,6 @@
  * seems to take longer than this was interrupted, unless it stops all boxes.
  */
 #define LONGEST_STOP_NS (100 * NS_IN_US)
-#define LONGEST_STOP_OF_ALL_NS (5 * NS_IN_MS)
 /* Each of its rotations stops the box too, so a rotated event has at most 199/200 of the time. */
 #define ROTATION_LOSS 200
 /* A stop lasts about this long, if a software clock has missed @ns of it; see measure_stops(). */
@@ -58,13 +57,11 @@ uint64_t perf_box_switch(struct perf_box *box, struct perf_set *off, struct perf
 	}
 	if (!on)
 		return 0;
-	event_group_enable(&on->group);
+	on->socket_stopped_ns = box->socket->stopped_ns;
+	perf_enable_group(box, &on->group);
 	on->enabled = true;
 	took_ns = clock_now_ns() - middle_ns;
-	on->socket_stopped_ns = box->socket->stopped_ns;
-	if (perf_machine.enable_stops_all)
-		box->socket->stopped_ns += lesser(took_ns, LONGEST_STOP_OF_ALL_NS);
-	else
+	if (!perf_machine.enable_stops_all)
 		on->stopped_ns += lesser(took_ns, LONGEST_STOP_NS);
 	return took_ns;
 }

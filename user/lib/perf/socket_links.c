@@ -65,7 +65,7 @@ int perf_socket_links_check(struct perf_socket *socket)
 		error = start_watching(box, group);
 		if (!error)
 			cycles = watch(group);
-		box->link_unused = cycles.asleep >= cycles.all - cycles.all / 100;
+		box->link_unused = !error && cycles.asleep >= cycles.all - cycles.all / 100;
 		if (group == &other || !cycles.all)
 			event_group_close(group);
 		if (error && error != -EINVAL)
@@ -77,9 +77,12 @@ int perf_socket_links_check(struct perf_socket *socket)
 	event_group_close(&first);
 	socket->links_checked = !error;
 
-	/* Even link 0 cannot be trusted then, since any program that counts another link spoils it. */
+	/*
+	 * Even link 0 cannot be trusted then, since any program that counts another link spoils it.
+	 * The fault is the driver's, so it holds for a socket that is offline now too.
+	 */
 	STAILQ_FOREACH(box, &perf_machine.boxes, list)
-		if (confused && is_link_of(box, socket))
+		if (confused && is_link_of(box, box->socket))
 			box->defect = PCMON_REASON_ONE_LINK;
 	return error;
 }
