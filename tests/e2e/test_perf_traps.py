@@ -194,3 +194,19 @@ def test_a_socket_that_goes_offline_is_unavailable_and_comes_back(guest):
     assert cells[-1]["value"] == pytest.approx(RATE, rel=0.02)
     assert all(one["value"] == pytest.approx(RATE, rel=0.1) for one in cells
                if one["status"] == "exact")
+
+
+@two_sockets("icx-2s-snc")
+def test_no_bytes_are_lost_while_linux_moves_a_box_to_another_cpu(guest):
+    address = devices(guest)[-1].address
+    found = samples(guest.run(f"""{DRIVERS}{flows({(address, "inbound_write"): RATE})}
+        online=/sys/devices/system/cpu/cpu$(cut -d, -f2 {PMUS}/uncore_iio_0/cpumask)/online
+        more() {{ lines=$(($(wc -l <out) + 3))
+            until [ $(wc -l <out) -ge $lines ]; do sleep 0.1; done; }}
+        : >out; pcmctl watch pcie -f json -i 500ms >out & more
+        echo 0 >$online; more; kill $!; wait; echo 1 >$online; cat out""").stdout)
+    cells = [cell(sample, address, "inbound_write") for sample in found]
+    assert any(one["status"] != "exact" for one in cells)
+    assert cells[-1]["coverage"] > 0.9
+    assert all(one["value"] == pytest.approx(RATE, rel=0.1) for one in cells
+               if one["value"] is not None)

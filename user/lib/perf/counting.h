@@ -134,6 +134,8 @@ struct perf_schedule {
  *	which is always on a counter is counted for exactly this time.
  * @gap_ns: Time since the latest reading in which no group was enabled.
  * @read_at: The time of that reading.
+ * @checked_at: The time just after the latest reading of all groups, or 0 if Linux rotates them.
+ * @checked_clock: @clock at that reading.
  * @sampled_at: The sampler's time at the latest reading for a sample.
  * @contended: In that reading, another program's events took turns with ours.
  * @turn_at: When the sampler next attends to the box; see turns.h.
@@ -147,6 +149,7 @@ struct perf_counting {
 	bool needs_detectors;
 
 	uint64_t clock, gap_ns, read_at, sampled_at;
+	uint64_t checked_at, checked_clock;
 	bool contended;
 	uint64_t turn_at, turn_ns;
 };

@@ -29,6 +29,8 @@
 #define LONGEST_STOP_NS (100 * NS_IN_US)
 /* Each of its rotations stops the box too, so a rotated event has at most 199/200 of the time. */
 #define ROTATION_LOSS 200
+/* NTP can make the time of day run faster or slower than perf's by less than this share. */
+#define CLOCKS_DIFFER 500
 /* A stop lasts about this long, if a software clock has missed @ns of it; see measure_stops(). */
 #define STOP_FOR_MISSED(ns) ((uint64_t)(ns)*5 / 2)
 /* The length of a stop may be a quarter out, so an estimate waits for this many times as long. */
@@ -239,6 +241,23 @@ static void lose_schedule(struct perf_counting *counting)
 	}
 }
 
+/*
+ * When a box's CPU goes offline, Linux stops the groups for a while without counting that time, and
+ * then enables them all on another CPU. So the time is added, and the groups are opened afresh.
+ */
+static void check_clock(struct perf_counting *counting, uint64_t now_ns)
+{
+	uint64_t elapsed_ns = now_ns - counting->checked_at;
+	uint64_t gain_ns = counting->clock - counting->checked_clock;
+
+	if (counting->checked_at && gain_ns + NS_IN_MS + elapsed_ns / CLOCKS_DIFFER < elapsed_ns) {
+		counting->clock += elapsed_ns - gain_ns;
+		counting->needs_schedule = true;
+	}
+	counting->checked_clock = counting->clock;
+	counting->checked_at = clock_now_ns();
+}
+
 /* Reads the groups, and advances the box's clock. */
 static void read_groups(struct perf_box *box, bool for_sample, uint64_t now_ns)
 {
@@ -264,6 +283,10 @@ static void read_groups(struct perf_box *box, bool for_sample, uint64_t now_ns)
 			event->unscaled_stops_ns += counting->gap_ns;
 	}
 	counting->gap_ns = 0;
+	if (!valid || rotated)
+		counting->checked_at = 0;
+	else if (all)
+		check_clock(counting, now_ns);
 	if (span.enabled_ns)
 		counting->contended =
 			valid && span.waited && !pcmon_multiplex_rotates(&schedule->mux);

@@ -231,16 +231,22 @@ static void try_enabling(struct perf_box *box, struct perf_set *set)
 					      .config = PERF_COUNT_SW_CPU_CLOCK };
 	struct event_group clock = { .cpu = set->group.cpu };
 	struct event_group_reading before, after;
-	int64_t took_ns = 0, lost_ns;
+	uint64_t least_ns = UINT64_MAX;
+	int64_t lost_ns;
 
 	if (!perf_open_event(&clock, &attr) && !event_group_enable(&clock) &&
 	    !event_group_read(&clock, &before)) {
-		for (int i = 0; i < TRIAL_ENABLINGS; i++)
-			took_ns += (int64_t)perf_box_switch(box, set, set);
+		/* The slower ones may have waited for the CPU. */
+		for (int i = 0; i < TRIAL_ENABLINGS; i++) {
+			uint64_t took_ns = perf_box_switch(box, set, set);
+
+			least_ns = took_ns < least_ns ? took_ns : least_ns;
+		}
 		if (!event_group_read(&clock, &after)) {
 			lost_ns = (int64_t)(after.running_ns - before.running_ns) -
 				  (int64_t)(after.values[0] - before.values[0]);
-			perf_machine.enable_stops_all = lost_ns > took_ns / 10;
+			perf_machine.enable_stops_all =
+				lost_ns > (int64_t)least_ns * TRIAL_ENABLINGS / 10;
 		}
 	}
 	event_group_close(&clock);
