@@ -90,16 +90,14 @@ def test_a_group_that_never_runs_is_unavailable_and_not_zero(guest):
     assert all(one["value"] == near(RATE) for one in cells if one["value"] is not None)
 
 
-@one_cpu("icx-1s")
+@one_cpu("icx-1s-nvme")
 def test_traffic_whose_detector_never_runs_is_unavailable_and_not_zero(guest):
-    address = devices(guest)[0].address
     events = " ".join(f"-e uncore_iio_{box}/event=1/D" for box in range(6) for _ in range(4))
-    found = watch(guest, f"-n 5 -d {address}", f"""
-        (sleep 1.2; lean-perf stat -a {events} -o /dev/null sleep 2) &""",
-                  views="pcie --metrics link_to_host,peer_source_write")
-    cells = [cell(sample, address, "peer_source_write") for sample in found]
-    assert cells[0]["value"] == cells[-1]["value"] == 0
-    assert cells[2]["value"] is None and "another program holds" in cells[2]["reason"]
+    found = watch(guest, "-n 5 --split",
+                  f"(sleep 1.2; lean-perf stat -a {events} -o /dev/null sleep 2) &")
+    values = [{value(row, "inbound_write") for row in rows(sample, "port")
+               if row["name"] == "unattributed"} for sample in found]
+    assert (values[0], values[2], values[-1]) == ({0}, {None}, {0})
 
 
 @one_cpu("icx-1s-nvme")
@@ -137,8 +135,8 @@ def test_the_sampler_is_real_time_only_while_it_is_cheap_and_not_told_otherwise(
             cat /proc/$!/task/*/stat | awk '/pcmon-sampler/ {{print $40}}'; kill $!""").stdout
 
     assert priority("pcmctl watch pcie") == "1\n"
+    assert priority("pcmctl record pcie,ddio -o run") == "0\n"
     assert priority("renice 5 $$ >/dev/null; pcmctl watch pcie") == "0\n"
-    assert priority("pcmctl watch pcie,ddio,memory -i 1ms -f csv --rows sums") == "0\n"
 
 
 @one_cpu("spr-1s")
