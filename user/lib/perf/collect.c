@@ -48,8 +48,6 @@ static struct pcmon_totals take_gain(struct perf_input *input)
 		gain.count = gain.estimate;
 	}
 	check_span(input, &gain);
-	if (gain.wanted)
-		input->seen.gain = gain;
 	return gain;
 }
 
@@ -119,15 +117,15 @@ static void add_unscheduled_time(struct perf_figures *figures, uint64_t time_ns)
 /* An input that ends may have been waiting for a counter. It is taken to have kept its last rate. */
 static void end_input(struct perf_figures *figures, const struct perf_input *input)
 {
-	const struct pcmon_totals *last = &input->seen.gain;
+	const struct perf_event *event = input->event;
 	uint64_t lag_ns = lag_of(input);
 
-	if (!last->counted || last->disturbed) {
+	if (event->why_not || !event->ran_at) {
 		add_unscheduled_time(figures, lag_ns);
 		return;
 	}
 	figures->totals.wanted += lag_ns;
-	figures->totals.estimate += (uint64_t)((__uint128_t)last->estimate * lag_ns / last->wanted);
+	figures->totals.estimate += (uint64_t)(event->last_rate * (double)lag_ns);
 }
 
 static void take_over_inputs(struct perf_series *series, const struct perf_series *old)

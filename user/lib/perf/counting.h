@@ -40,6 +40,7 @@
  * @ran_at: By the box's clock, the end of the latest reading in which it was on a counter, or 0.
  * @moved_at: The same for the latest reading in which it counted something.
  * @waiting_since: The same for the first reading since @ran_at in which its group was enabled, or 0.
+ * @last_rate: Its counts in a ns, in the latest reading in which it ran for long enough to tell.
  * @active: It is a detector, and its events are being counted.
  * @active_until: By the box's clock, until when that lasts without more traffic.
  */
@@ -57,6 +58,7 @@ struct perf_event {
 	struct pcmon_counts counts;
 	uint64_t stopped_ns, unscaled_stops_ns;
 	uint64_t ran_at, moved_at, waiting_since;
+	double last_rate;
 	bool active;
 	uint64_t active_until;
 };

@@ -119,6 +119,8 @@ static void add_gain(struct perf_box *box, struct perf_event *event, uint64_t ga
 	box->counting->schedule->free_running.excess[event->direction] -= (int64_t)gain;
 	if (counted_ns)
 		event->ran_at = THIS_READING;
+	if (counted_ns >= PERF_LEAST_RUNNING_NS / 4)
+		event->last_rate = (double)gain / (double)counted_ns;
 	if (gain)
 		event->moved_at = THIS_READING;
 }

@@ -42,13 +42,12 @@ struct perf_figures {
  * struct perf_seen - an event as it was when a series last took its gain
  * @begun: The other members have been set.
  * @totals: The event's totals.
- * @gain: What they gained when they last moved on.
  * @stopped_ns: Its stopped_ns.
  * @lag_ns: How far those totals were behind the box's clock.
  */
 struct perf_seen {
 	bool begun;
-	struct pcmon_totals totals, gain;
+	struct pcmon_totals totals;
 	uint64_t stopped_ns;
 	int64_t lag_ns;
 };
