@@ -21,38 +21,40 @@ static uint64_t lag_of(const struct perf_input *input)
  * The totals of an event that has just become multiplexed stand still until it gets a counter. Counts
  * that cover other time than the sample does for that reason are only an estimate for it.
  */
-static void check_span(struct perf_input *input, struct pcmon_totals *gain)
+static void check_span(struct perf_input *input, struct pcmon_totals *gain, uint64_t negligible_ns)
 {
 	int64_t lag_ns = (int64_t)lag_of(input);
 	uint64_t skew_ns = llabs(lag_ns - input->seen.lag_ns);
 
 	input->seen.lag_ns = lag_ns;
-	if (gain->counted == gain->wanted && skew_ns > gain->wanted / NEGLIGIBLE_SHARE)
+	if (gain->counted == gain->wanted && skew_ns > negligible_ns)
 		gain->counted -= skew_ns < gain->counted / 2 ? skew_ns : gain->counted / 2;
 }
 
 /* Returns what the input's event has gained since the previous call. */
-static struct pcmon_totals take_gain(struct perf_input *input)
+static struct pcmon_totals take_gain(const struct perf_series_set *set, struct perf_input *input)
 {
 	const struct perf_event *event = input->event;
-	uint64_t stopped_ns = event->stopped_ns - input->seen.stopped_ns, missed_ns;
+	uint64_t stopped_ns = event->stopped_ns - input->seen.stopped_ns, missed_ns, negligible_ns;
 	struct pcmon_totals gain = event->counts.totals;
 
 	pcmon_totals_subtract(&gain, &input->seen.totals);
 	input->seen.totals = event->counts.totals;
 	input->seen.stopped_ns = event->stopped_ns;
 	missed_ns = gain.wanted - gain.counted;
-	if (missed_ns <= stopped_ns && missed_ns <= gain.wanted / NEGLIGIBLE_SHARE &&
-	    !gain.disturbed) {
+	negligible_ns =
+		(gain.wanted > set->split_ns ? gain.wanted : set->split_ns) / NEGLIGIBLE_SHARE;
+	if (missed_ns <= stopped_ns && missed_ns <= negligible_ns && !gain.disturbed) {
 		gain.counted = gain.wanted;
 		gain.count = gain.estimate;
 	}
-	check_span(input, &gain);
+	check_span(input, &gain, negligible_ns);
 	return gain;
 }
 
 /* A sum that lacks a whole box is unavailable. It is not extrapolated from the others. */
-static void collect_series(struct perf_series *series, uint64_t now_ns)
+static void collect_series(const struct perf_series_set *set, struct perf_series *series,
+			   uint64_t now_ns)
 {
 	struct perf_figures *figures = &series->figures;
 	struct pcmon_reasons reasons = { 0 };
@@ -64,7 +66,7 @@ static void collect_series(struct perf_series *series, uint64_t now_ns)
 		struct pcmon_totals gain;
 
 		perf_box_sample(input->box, now_ns);
-		gain = take_gain(input);
+		gain = take_gain(set, input);
 		pcmon_totals_add(&sum, &gain);
 		if (gain.disturbed)
 			pcmon_reasons_merge(&reasons, &input->event->counts.reasons);
@@ -97,14 +99,14 @@ void perf_collect(struct perf_series_set *set, enum perf_boxes boxes, uint64_t n
 		if (!series->input_count)
 			add_idle_time(&series->figures, now_ns - set->collected_at);
 		else if (perf_box_is_iio(series->inputs->box))
-			collect_series(series, now_ns);
+			collect_series(set, series, now_ns);
 	}
 	if (boxes & PERF_STACKS)
 		set->collected_at = now_ns;
 	for (struct perf_series *series = set->series; boxes & PERF_OTHER_BOXES && series < end;
 	     series++)
 		if (series->input_count && !perf_box_is_iio(series->inputs->box))
-			collect_series(series, now_ns);
+			collect_series(set, series, now_ns);
 }
 
 static void add_unscheduled_time(struct perf_figures *figures, uint64_t time_ns)
@@ -171,7 +173,7 @@ void perf_collect_begin(struct perf_series_set *set, uint64_t now_ns)
 				continue;
 			input->seen.begun = true;
 			perf_box_sample(input->box, now_ns);
-			take_gain(input);
+			take_gain(set, input);
 			add_unscheduled_time(&series->figures, waited_ns);
 		}
 	}

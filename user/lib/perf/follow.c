@@ -30,8 +30,10 @@ static void collect_stacks(void)
 	struct perf_subscription *subscription;
 	uint64_t now_ns = clock_now_ns();
 
-	LIST_FOREACH(subscription, &perf_subscriptions, list)
+	LIST_FOREACH(subscription, &perf_subscriptions, list) {
+		subscription->set.split_ns = subscription->period_ns;
 		perf_collect(&subscription->set, PERF_STACKS, now_ns);
+	}
 }
 
 static int replace_series(struct perf_subscription *subscription)

@@ -87,6 +87,7 @@ struct perf_series {
  * @count: How many those are.
  * @collected_at: The time up to which the series of empty ports have been brought.
  * @sampled_at: The time of the latest sample, or of the start.
+ * @split_ns: The length of the current sample if it is being collected in pieces, and otherwise 0.
  */
 struct perf_series_set {
 	const struct perf_request *requests;
@@ -94,7 +95,7 @@ struct perf_series_set {
 	bool split;
 	struct perf_series *series;
 	size_t count;
-	uint64_t collected_at, sampled_at;
+	uint64_t collected_at, sampled_at, split_ns;
 };
 
 /*

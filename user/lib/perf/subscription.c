@@ -72,6 +72,7 @@ static void deliver(struct perf_subscription *subscription, uint64_t now_ns, uin
 		.requested = requested,
 	};
 	subscription->set.sampled_at = now_ns;
+	subscription->set.split_ns = 0;
 	for (size_t i = 0; i < message->count; i++)
 		message->series[i] = subscription->set.series[i].figures;
 	perf_queue_push(&subscription->queue, message, announce);
