@@ -73,6 +73,8 @@ FIXED_SEEDS = [
     451133815,  # an unattributed row is shown while one of its metrics has no value
     595133824,  # through perf, a device is plugged in just before a sample is due
     458975220,  # through perf, a link retrains within a batch of samples
+    482232671,  # through perf, Linux forgets a multiplexed port's device in a recording at 1 ms
+    221425811,  # through perf, Linux finds a device again just after a sample has begun
 ]
 SEEDS = [int(word) for word in os.environ.get("SEEDS", "").split()] or FIXED_SEEDS
 LONG_SECONDS = float(os.environ.get("SEEDED_SECONDS", 1800))

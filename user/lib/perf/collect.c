@@ -89,6 +89,20 @@ static void add_idle_time(struct perf_figures *figures, uint64_t elapsed_ns)
 	figures->totals.counted += elapsed_ns * figures->counters;
 }
 
+/*
+ * A port that has just become empty may have an estimate for several samples. Its zeros wait for the
+ * next one, or a report would spread them over those too.
+ */
+static void collect_idle(struct perf_series *series, uint64_t elapsed_ns)
+{
+	series->idle_ns += elapsed_ns;
+	if (!series->ends_late) {
+		add_idle_time(&series->figures, series->idle_ns);
+		series->idle_ns = 0;
+	}
+	series->ends_late = false;
+}
+
 /* The stacks are read first, since their bytes are the likeliest to be compared with each other. */
 void perf_collect(struct perf_series_set *set, enum perf_boxes boxes, uint64_t now_ns)
 {
@@ -97,7 +111,7 @@ void perf_collect(struct perf_series_set *set, enum perf_boxes boxes, uint64_t n
 	for (struct perf_series *series = set->series; boxes & PERF_STACKS && series < end;
 	     series++) {
 		if (!series->input_count)
-			add_idle_time(&series->figures, now_ns - set->collected_at);
+			collect_idle(series, now_ns - set->collected_at);
 		else if (perf_box_is_iio(series->inputs->box))
 			collect_series(set, series, now_ns);
 	}
@@ -127,6 +141,8 @@ static void end_input(struct perf_figures *figures, const struct perf_input *inp
 		return;
 	}
 	figures->totals.wanted += lag_ns;
+	/* Without any counted time, the reader would wait for more before it gave a value. */
+	figures->totals.counted += lag_ns > 1;
 	figures->totals.estimate += (uint64_t)(event->last_rate * (double)lag_ns);
 }
 
@@ -157,6 +173,10 @@ void perf_collect_take_over(struct perf_series_set *set, const struct perf_serie
 			take_over_inputs(series, old);
 		else
 			add_idle_time(&series->figures, set->collected_at - set->sampled_at);
+		series->sampled_ns = old ? old->sampled_ns : 0;
+		series->ends_late = old && old->input_count && !series->input_count &&
+				    series->figures.totals.wanted - series->sampled_ns >
+					    2 * set->split_ns * series->figures.counters;
 	}
 }
 

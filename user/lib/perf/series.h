@@ -71,11 +71,16 @@ struct perf_input {
  * @figures: Its figures.
  * @inputs: Its inputs. It has none while its port is empty, and that time counts as an exact zero.
  * @input_count: How many those are.
+ * @ends_late: Its inputs have just ended, and its next value is for several samples.
+ * @idle_ns: Time without inputs that is not in @figures yet.
+ * @sampled_ns: The wanted time of @figures in the latest sample.
  */
 struct perf_series {
 	struct perf_figures figures;
 	struct perf_input *inputs;
 	size_t input_count;
+	bool ends_late;
+	uint64_t idle_ns, sampled_ns;
 };
 
 /**

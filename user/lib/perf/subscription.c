@@ -73,8 +73,12 @@ static void deliver(struct perf_subscription *subscription, uint64_t now_ns, uin
 	};
 	subscription->set.sampled_at = now_ns;
 	subscription->set.split_ns = 0;
-	for (size_t i = 0; i < message->count; i++)
-		message->series[i] = subscription->set.series[i].figures;
+	for (size_t i = 0; i < message->count; i++) {
+		struct perf_series *series = &subscription->set.series[i];
+
+		message->series[i] = series->figures;
+		series->sampled_ns = series->figures.totals.wanted;
+	}
 	perf_queue_push(&subscription->queue, message, announce);
 	if (announce)
 		subscription->announced_at = now_ns;
