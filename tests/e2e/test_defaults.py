@@ -111,7 +111,7 @@ def complaint(guest, layout, seed, backend, timing_bound):
         f""" PYTEST_ARGS='-k "chosen and {backend}"'\n\n"""])
 
 
-# Through perf a seed does not play the same way twice, and some fail now and then; see testing.md.
+# Through perf a seed does not play the same way twice; see testing.md.
 @pytest.mark.parametrize("backend", ["module", pytest.param("perf", marks=pytest.mark.long)])
 @one_cpu(*map(machine_of, SEEDS))
 def test_chosen_seeds(guest, backend, timing_bound):
