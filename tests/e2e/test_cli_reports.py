@@ -33,6 +33,23 @@ def test_list_gives_units_and_meanings(guest):
     assert max(map(len, output.splitlines())) <= 100
 
 
+@pytest.mark.guest("skx-1s", "icx-1s", kernel="6.12", virtual_time=True)
+def test_the_event_that_list_names_counts_the_metric(guest):
+    listing = json.loads(guest.run("modprobe pcmon; pcmctl list -f json").stdout)
+    sources = {metric["name"]: metric.get("source") for view in listing["views"]
+               for metric in view["metrics"]}
+    assert sources["inbound_write"] == "iio/event=0x83,umask=0x1,fc_mask=0x7/"
+    assert sources["memory_total"] == "memory_read, memory_write"
+    assert sources["package_energy"] == "MSR 0x611"
+    device = guest.run("xeonsim devices").stdout.split()[0]
+    sample = json.loads(guest.run(f"""xeonsim flow {device} inbound_read 2000000000
+        pcmctl raw -n 1 -f json -e '{sources["memory_read"][:-1]},name=lines/' \\
+            -e '{sources["pcirdcur_miss"][:-1]},name=misses/'""").stdout)
+    for name in "lines", "misses":
+        assert sample["rows"][0]["metrics"][name]["value"] == pytest.approx(
+            0.3 * 2e9 / 64, rel=0.01)
+
+
 def test_status_shows_subscribers_counters_and_cost(guest):
     _, output, _ = guest.run("""modprobe pcmon
         pcmctl watch pcie -i 0.5 -d eth0 -m inbound_write >/dev/null & echo $!

@@ -3,19 +3,23 @@
 #include <stdio.h>
 
 #include "commands.h"
+#include "host/cpus.h"
 #include "list_events.h"
+#include "metric_events.h"
 #include "query.h"
 #include "session/column_set.h"
 #include "session/module.h"
 #include "util/json.h"
 
 #define MEANING_COLUMN 43
+#define SOURCE_COLUMN 9
 
 static const char help[] =
 	"Usage: pcmctl list [OPTIONS]\n"
 	"       pcmctl list events [PATTERN], which has its own --help\n\n"
 	"Shows the metrics that each view has on this machine. A line gives the name to use with\n"
 	"--metrics, the unit, the finest scope at which the metric is counted, and its meaning.\n"
+	"Below it are the uncore events that count it, or the metrics that it is derived from.\n"
 	"\n" QUERY_OPTIONS_HELP;
 
 static const char *scope_of(const struct column_binding *binding)
@@ -37,9 +41,29 @@ static bool has_flag(const struct column_binding *binding, enum pcmon_metric_fla
 	return binding->metric && (binding->metric->flags & flag);
 }
 
+/* Appends the events that count a field, or the fields that it is derived from. */
+static void add_source(struct text *text, const struct column_set *column_set, size_t field,
+		       const struct cpudb_model *model)
+{
+	const struct column_binding *binding = &column_set->bindings[field];
+
+	if (binding->metric)
+		metric_events_add(text, model, binding->metric->name);
+	for (size_t i = 0; !binding->metric && i < binding->input_count; i++) {
+		size_t input = binding->inputs[i];
+
+		text_add_item(text, ", ", column_set->fields[input].name);
+		/* An input that the view does not show has no line of its own. */
+		if (!column_set->fields[input].shown && column_set->bindings[input].metric) {
+			text_add(text, " = ");
+			metric_events_add(text, model, column_set->bindings[input].metric->name);
+		}
+	}
+}
+
 /* Adds one metric as a line of the table. */
 static void add_line(struct text *text, const struct field *field,
-		     const struct column_binding *binding)
+		     const struct column_binding *binding, const char *source)
 {
 	struct text meaning = { 0 };
 	size_t start = text->length;
@@ -55,11 +79,15 @@ static void add_line(struct text *text, const struct field *field,
 	text_printf(text, "  %-21s %-10s %-7s ", field->name, field->rate_unit, scope_of(binding));
 	text_wrap(text, text_string(&meaning), text->length - start, MEANING_COLUMN, LINE_WIDTH);
 	text_free(&meaning);
+	if (!*source)
+		return;
+	text_add(text, "    from ");
+	text_wrap(text, source, SOURCE_COLUMN, SOURCE_COLUMN, LINE_WIDTH);
 }
 
 /* Adds one metric as a JSON object. */
 static void add_object(struct text *text, const struct field *field,
-		       const struct column_binding *binding)
+		       const struct column_binding *binding, const char *source)
 {
 	json_open(text, NULL, '{');
 	json_put_string(text, "name", field->name);
@@ -67,6 +95,7 @@ static void add_object(struct text *text, const struct field *field,
 	json_put_optional(text, "total_unit", field->total_unit);
 	json_put_optional(text, "scope", scope_of(binding));
 	json_put_optional(text, "description", description_of(binding));
+	json_put_optional(text, "source", source);
 	json_put_optional(text, "reason", binding->missing.reason);
 	json_put_flag(text, "unverified", has_flag(binding, PCMON_METRIC_UNVERIFIED));
 	json_close(text, '}');
@@ -79,7 +108,9 @@ static void add_view(struct text *text, const struct view *view,
 	struct column_set column_set = { .views = { view }, .view_count = 1 };
 	struct columns columns = { 0 };
 	void (*add_metric)(struct text * text, const struct field *field,
-			   const struct column_binding *binding) = json ? add_object : add_line;
+			   const struct column_binding *binding, const char *source) =
+		json ? add_object : add_line;
+	const struct cpudb_model *model = cpu_model_here();
 	const char *remark;
 
 	view_make_columns(view, catalogue, &columns);
@@ -100,9 +131,16 @@ static void add_view(struct text *text, const struct view *view,
 		column_set_choose_fields(&column_set, NULL, catalogue);
 	columns_release(&columns);
 
-	for (size_t i = 0; i < column_set.field_count; i++)
-		if (column_set.fields[i].shown)
-			add_metric(text, &column_set.fields[i], &column_set.bindings[i]);
+	for (size_t i = 0; i < column_set.field_count; i++) {
+		struct text source = { 0 };
+
+		if (!column_set.fields[i].shown)
+			continue;
+		add_source(&source, &column_set, i, model);
+		add_metric(text, &column_set.fields[i], &column_set.bindings[i],
+			   text_string(&source));
+		text_free(&source);
+	}
 	if (json) {
 		json_close(text, ']');
 		json_close(text, '}');

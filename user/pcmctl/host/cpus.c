@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "cpudb/models.h"
 #include "cpus.h"
 #include "util/files.h"
 #include "util/memory.h"
@@ -167,4 +168,12 @@ void cpu_id_read(struct cpu_id *id, const char *path)
 	id->intel = strcmp(id->vendor, "GenuineIntel") == 0;
 	free(line);
 	fclose(file);
+}
+
+const struct cpudb_model *cpu_model_here(void)
+{
+	struct cpu_id cpu;
+
+	cpu_id_read(&cpu, PROC_CPUINFO);
+	return cpu.intel ? cpudb_find_model(cpu.family, cpu.model, cpu.stepping) : NULL;
 }

@@ -60,4 +60,7 @@ struct cpu_id {
  */
 void cpu_id_read(struct cpu_id *id, const char *path);
 
+/* Returns the tables of this machine's CPU, or NULL if pcmon does not know it. */
+const struct cpudb_model *cpu_model_here(void);
+
 #endif
