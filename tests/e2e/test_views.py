@@ -113,6 +113,8 @@ def test_iio_is_refused_with_a_hint(guest):
         status, output, errors = guest.run(f"modprobe pcmon; pcmctl {command}", check=False)
         assert (status, output) == (1, "")
         assert "no IIO counters" in errors and "pcmctl watch ddio" in errors
+    assert re.search(r"no iio view on \w+ Bridge.*: this CPU has no IIO",
+                     guest.run("pcmctl watch iio", check=False).stderr)
     assert re.search(r"\niio: .*\n  this CPU has no IIO", guest.run("pcmctl list").stdout)
 
 

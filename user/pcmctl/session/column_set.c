@@ -3,6 +3,8 @@
 #include <stdio.h>
 
 #include "column_set.h"
+#include "cpudb/cpudb.h"
+#include "host/cpus.h"
 #include "util/memory.h"
 #include "util/message.h"
 #include "util/options.h"
@@ -266,6 +268,13 @@ static int check_names(const struct column_set *column_set, const struct view *v
 	return 0;
 }
 
+static int refuse_view(const struct view *view, const char *why_not)
+{
+	const struct cpudb_model *model = cpu_model_here();
+
+	return fail("no %s view on %s: %s", view->name, model ? model->name : "this CPU", why_not);
+}
+
 int column_set_choose_fields(struct column_set *column_set, const char *names,
 			     struct pcmon_metric *const *catalogue)
 {
@@ -274,7 +283,7 @@ int column_set_choose_fields(struct column_set *column_set, const char *names,
 	for (size_t i = 0; i < column_set->view_count; i++) {
 		view_make_columns(column_set->views[i], catalogue, &column_set->columns[i]);
 		if (column_set->columns[i].why_not)
-			return fail("%s", column_set->columns[i].why_not);
+			return refuse_view(column_set->views[i], column_set->columns[i].why_not);
 	}
 	for (size_t i = 0; i < column_set->view_count; i++)
 		if (check_names(column_set, column_set->views[i]))
