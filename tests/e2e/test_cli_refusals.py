@@ -25,6 +25,11 @@ def test_no_module(guest):
         assert_refused(guest, f"pcmctl {command}", 1, "not loaded", "modprobe pcmon")
 
 
+def test_pcms_other_programs_name_what_does_their_job(guest):
+    assert_refused(guest, "pcmctl compat pcm-power", 2, "not emulated", "pcmctl watch power")
+    assert_refused(guest, "pcmctl compat pcm-msr 0x10", 2, "arbitrary registers", "rdmsr")
+
+
 def test_no_permission(guest):
     guest.run("modprobe pcmon")
     for command in ("watch pcie", "status"):

@@ -15,11 +15,39 @@
 #include "util/message.h"
 #include "util/options.h"
 
+#define NO_REGISTERS "pcmon gives no access to arbitrary registers, by design"
+
 /* COMPAT_PROGRAMS in user.mk must list the same names, since it makes their symlinks. */
 static const struct pcm_program *const programs[] = {
 	&pcm_core_program,   &pcm_pcie_program, &pcm_iio_program,
 	&pcm_memory_program, &pcm_raw_program,
 };
+
+/* PCM's other programs, and what does their job. */
+static const struct other_program {
+	const char *name, *advice;
+} other_programs[] = {
+	{ "pcm-accel", "'pcmctl watch pcie --split' shows the accelerators' bytes" },
+	{ "pcm-core", "'pcmctl raw -e EVENT' counts the cores' events" },
+	{ "pcm-latency", "'pcmctl watch latency' shows the latency of memory and of devices" },
+	{ "pcm-numa",
+	  "'pcmctl watch numa' shows devices' local and remote DMA, and 'pcmctl raw' counts the cores' events" },
+	{ "pcm-power", "'pcmctl watch power,cpu' shows energy, idle states and frequencies" },
+	{ "pcm-sensor", "'pcmctl serve' exports the counters" },
+	{ "pcm-tsx", "'pcmctl raw -e RTM_RETIRED.START,RTM_RETIRED.ABORTED' counts transactions" },
+	{ "pcm-mmio", NO_REGISTERS },
+	{ "pcm-msr", NO_REGISTERS "; msr-tools has rdmsr" },
+	{ "pcm-pcicfg", NO_REGISTERS "; pciutils has setpci" },
+	{ "pcm-tpmi", NO_REGISTERS },
+};
+
+static int refuse_program(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(other_programs); i++)
+		if (strcmp(other_programs[i].name, name) == 0)
+			return fail_usage("%s is not emulated: %s", name, other_programs[i].advice);
+	return fail_usage("unknown program '%s'", name);
+}
 
 static const struct pcm_program *find_program(const char *name)
 {
@@ -70,8 +98,7 @@ int compat_run_program(const char *name, char **argv)
 
 	if (strcmp(name, SENSOR_SERVER) == 0)
 		return exec_server(name, argv);
-	return program ? parse_and_execute(program, argv) :
-			 fail_usage("unknown program '%s'", name);
+	return program ? parse_and_execute(program, argv) : refuse_program(name);
 }
 
 /* The program's own flags are PCM's, so --backend comes before its name. */
