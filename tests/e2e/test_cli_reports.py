@@ -40,6 +40,7 @@ def test_the_event_that_list_names_counts_the_metric(guest):
                for metric in view["metrics"]}
     assert sources["inbound_write"] == "iio/event=0x83,umask=0x1,fc_mask=0x7/"
     assert sources["memory_total"] == "memory_read, memory_write"
+    assert sources["ddio_read"].startswith("pcirdcur")
     assert sources["package_energy"] == "MSR 0x611"
     device = guest.run("xeonsim devices").stdout.split()[0]
     sample = json.loads(guest.run(f"""xeonsim flow {device} inbound_read 2000000000

@@ -10,6 +10,7 @@
 #include "session/column_set.h"
 #include "session/module.h"
 #include "util/json.h"
+#include "util/memory.h"
 
 #define MEANING_COLUMN 43
 #define SOURCE_COLUMN 9
@@ -41,24 +42,48 @@ static bool has_flag(const struct column_binding *binding, enum pcmon_metric_fla
 	return binding->metric && (binding->metric->flags & flag);
 }
 
+/* Marks the inputs of a derived field. A hidden one that is derived too gives way to its own. */
+static void find_inputs(const struct column_set *column_set, size_t field, bool *is_input)
+{
+	const struct column_binding *binding = &column_set->bindings[field];
+
+	for (bool again = true; again;) {
+		for (size_t i = 0; i < binding->input_count; i++)
+			is_input[binding->inputs[i]] = true;
+		again = false;
+		for (size_t input = 0; input < column_set->field_count && !again; input++) {
+			binding = &column_set->bindings[input];
+			again = is_input[input] && !column_set->fields[input].shown &&
+				binding->input_count;
+			is_input[input] &= !again;
+		}
+	}
+}
+
 /* Appends the events that count a field, or the fields that it is derived from. */
 static void add_source(struct text *text, const struct column_set *column_set, size_t field,
 		       const struct cpudb_model *model)
 {
-	const struct column_binding *binding = &column_set->bindings[field];
+	const struct column_binding *bindings = column_set->bindings;
+	bool *is_input = allocate(column_set->field_count, sizeof(bool));
 
-	if (binding->metric)
-		metric_events_add(text, model, binding->metric->name);
-	for (size_t i = 0; !binding->metric && i < binding->input_count; i++) {
-		size_t input = binding->inputs[i];
+	if (bindings[field].metric)
+		metric_events_add(text, model, bindings[field].metric->name);
+	else
+		find_inputs(column_set, field, is_input);
+	for (size_t input = 0; input < column_set->field_count; input++) {
+		/* A hidden input has no line of its own, and may not exist on this CPU. */
+		bool hidden = !column_set->fields[input].shown;
 
+		if (!is_input[input] || (hidden && !bindings[input].metric))
+			continue;
 		text_add_item(text, ", ", column_set->fields[input].name);
-		/* An input that the view does not show has no line of its own. */
-		if (!column_set->fields[input].shown && column_set->bindings[input].metric) {
+		if (hidden) {
 			text_add(text, " = ");
-			metric_events_add(text, model, column_set->bindings[input].metric->name);
+			metric_events_add(text, model, bindings[input].metric->name);
 		}
 	}
+	free(is_input);
 }
 
 /* Adds one metric as a line of the table. */
