@@ -100,7 +100,17 @@ def test_the_stock_prometheus_queries_find_the_injected_rates(guest):
                   f'RawCStateResidency{{{SYSTEM_UNCORE},index="6"}}': 0.25e9})
     check(scrape(guest), {"Number_of_sockets": 1, f"Thermal_Headroom{{{SOCKET_CORE}}}": 31,
                           f'CStateResidency{{{SYSTEM_CORE},index="0"}}': 0.4})
-    assert not [name for name in found if re.match(r'SMI|CXL|PP1|.*_On_Link|.*index="5"', name)]
+    assert not [name for name in found if re.match(r'SMI|CXL|PP1|.*_On_Link', name)]
+
+    # The stock panels take core C1 and package C0 to be what the ten other states leave.
+    for labels, rest, share in ((SYSTEM_CORE, 1, 0.48), (SYSTEM_UNCORE, 0, 0.75)):
+        ticks = [found[f'RawCStateResidency{{{labels},index="{index}"}}'] for index in range(11)]
+        assert 1 - (sum(ticks) - ticks[rest]) / found[f"Invariant_TSC{{{SYSTEM_CORE}}}"] == near(
+            share)
+    assert re.findall("^# (.*)", ask(guest, "/metrics").body, re.M) == [
+        "Core Counters Socket 0", "Uncore Counters Socket 0", "Core Counters Aggregate Socket 0",
+        "Core Counters Aggregate System", "Uncore Counters Aggregate System",
+        "PCIe Bandwidth Counters"]
 
     # Status 3 is for advice on style, which PCM's names cannot follow, and 1 for a parsing error.
     promtool = debian_packages.server("promtool")
@@ -120,7 +130,9 @@ def test_telegraf_finds_its_fields(guest):
     levels = {
         "Core Aggregate_Core Counters_Core Frequency": 1.5e9,
         "Core Aggregate_Energy Counters_CStateResidency[6]": 0.12,
+        "Core Aggregate_Energy Counters_CStateResidency[3]": 0,
         "Uncore Aggregate_Uncore Counters_CStateResidency[6]": 0.25,
+        "Uncore Aggregate_Uncore Counters_CStateResidency[9]": 0,
         "Sockets_0_Cores_0_Threads_0_Energy Counters_Thermal Headroom": 41}
     check(fields(guest), {**wanted, **levels})
     guest.run("sleep 33")
@@ -134,8 +146,42 @@ def test_telegraf_finds_its_fields(guest):
     assert fields(guest)["PCIe Bandwidth_PCIe Counters Socket 0_PCIe Read Bytes"] > 3 * 64e7
 
 
+def check_dashboards(guest):
+    """Every query must name a series or a field that is served. Returns the panels' titles."""
+    def queries(path, key):
+        reply = ask(guest, path)
+        assert reply[:2] == (200, JSON)
+        return {panel["title"]: " ".join(target[key] for target in panel["targets"])
+                for panel in json.loads(reply.body)["panels"]}
+
+    served, flat = scrape(guest), fields(guest)
+    prometheus, influx = queries("/dashboard/prometheus", "expr"), queries("/dashboard", "query")
+    for title, query in prometheus.items():
+        names = re.findall(r"\w+{.*?}", query.replace(',instance="$node"', ""))
+        assert names and set(names) <= set(served)
+        names = re.findall(r'mean\("(.*?)"', influx[title])
+        assert names and set(names) <= set(flat)
+    assert queries("/dashboard/influxdb", "query") == influx
+    assert queries("/dashboard/prometheus/default", "expr") == {
+        title: query.replace("[4s]", "[60s]") for title, query in prometheus.items()} != prometheus
+    return set(prometheus)
+
+
+def test_the_dashboards_chart_what_is_served(guest):
+    serve(guest)
+    titles = check_dashboards(guest)
+    assert {"Memory reads", "PCIe traffic", "Power", "Package C-states"} <= titles
+    assert "Socket links: data in" not in titles
+
+
+def test_idle_states_that_are_not_counted_are_not_zero(guest):
+    serve(guest, "rmmod intel_cstate")
+    assert [name for name in scrape(guest) if name.startswith(f"CStateResidency{{{SYSTEM_CORE}")
+            ] == [f'CStateResidency{{{SYSTEM_CORE},index="0"}}']
+
+
 def test_routes_and_negotiation(guest):
-    serve(guest, options="-d -r -D 1")
+    serve(guest, options="-d -r -D 1 -R -force-rtm-abort-mode -evt=x")
     assert ask(guest, "/persecond/30", JSON).status == 503
     for path, accept, wanted in [
             ("/metrics", JSON, TEXT), ("/", JSON, JSON), ("/", "*/*", "text/html"),
@@ -147,7 +193,7 @@ def test_routes_and_negotiation(guest):
         assert ask(guest, "/persecond/", accept).status == 406
     for tail in ("0", "31", "x", "1x", "-1", "1/2", "4294967297"):
         assert ask(guest, f"/persecond/{tail}", JSON).status == 400
-    for path in ("/persecondx", "/dashboard", "/metrics/x"):
+    for path in ("/persecondx", "/dashboard/x", "/metrics/x"):
         assert ask(guest, path, JSON).status == 404
     assert ask(guest, "/metrics", method="HEAD") == (200, TEXT, "")
     assert ask(guest, "/metrics", method="DELETE").status == 501
@@ -193,6 +239,8 @@ def test_links_between_two_sockets(guest):
     assert found[name.replace('"1"', '"0"')] == 0
     assert 0.1 < found["Utilization_" + name] == pytest.approx(flat[link("Utilization ")], rel=0.05)
     assert flat["Sockets_1_Cores_0_Threads_0_OS ID"] == 1
+    assert "Socket links: data in" in check_dashboards(guest)
+    assert "# UPI/QPI Counters\nIncoming_Data" in ask(guest, "/metrics").body
 
 
 @pytest.mark.long
@@ -227,7 +275,7 @@ def test_https_at_the_given_address(tmp_path):
 
 @pytest.mark.parametrize("arguments, culprit", [
     ("-p 70000", "70000"), ("-p", "needs a value"), ("-s", "-C"), ("-4 -l ::1", "IPv4"),
-    ("-dsa", "'-dsa' is not supported"), ("-evt=x", "not supported"), ("-D x", "'x'"),
+    ("-dsa", "'-dsa' is not supported"), ("/qat", "accelerators"), ("-D x", "'x'"),
     ("-csv", "'-csv' is not supported"), ("5", "'5' is not supported")])
 def test_wrong_usage_is_refused_by_name(arguments, culprit):
     done = subprocess.run([pcmctl(), *SERVER.split()[1:], *arguments.split()], text=True,

@@ -229,6 +229,7 @@ TEXTS = {
     ],
     "sensor": [
         "GET\n/metrics\n", "HEAD\n/\ntext/html, application/json;q=0.5", "GET\n/dashboard/a\n",
+        "GET\n/dashboard\n", "GET\n/dashboard/prometheus\n",
         "GET\n/persecond/3/\ntext/plain; version=0.0.4", "GET\n/persecond\napplication/json",
     ],
     "words": [

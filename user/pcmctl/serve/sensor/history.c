@@ -39,7 +39,7 @@ struct sensor_series {
 
 /* The indexes of a measure's metrics among the frame's fields, or -1 for those that it lacks. */
 struct inputs {
-	int metric, otherwise, weight;
+	int metric, otherwise, zero_with, weight;
 };
 
 static int compare_rows(const void *left, const void *right)
@@ -148,6 +148,9 @@ static struct step measure_step(const struct sensor_history *history, const stru
 
 	if (measure->kind == KIND_PERSISTENT)
 		value = has_metric && history->no_persistent_memory ? 0 : NAN;
+	if ((!has_metric || row->cells[inputs->metric].value.flags & VALUE_LACKING) &&
+	    !isnan(valid_value(row, inputs->zero_with)))
+		value = 0;
 	if (measure->weight)
 		base *= valid_value(row, inputs->weight);
 	/* A CPU that slept throughout has no frequency, and must not affect the mean. */
@@ -218,6 +221,7 @@ void sensor_history_take(struct sensor_history *history, const struct frame *fra
 	for (size_t i = 0; i < sensor_measure_count; i++)
 		inputs[i] = (struct inputs){ find_input(frame, sensor_measures[i].metric),
 					     find_input(frame, sensor_measures[i].otherwise),
+					     find_input(frame, sensor_measures[i].zero_with),
 					     find_input(frame, sensor_measures[i].weight) };
 	for (size_t r = 0; r < frame->row_count; r++) {
 		const struct row *row = frame->rows[r];

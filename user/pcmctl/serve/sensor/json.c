@@ -23,6 +23,42 @@ static void open_element(struct document *document, const char *type)
 	json_put_word(document->text, "Object", type);
 }
 
+static void add_key(struct text *text, const struct sensor_row *row,
+		    const struct sensor_measure *measure)
+{
+	text_add(text, measure->key);
+	if (measure->index)
+		text_printf(text, "[%s]", measure->index);
+	if (row->level == SENSOR_LINK)
+		text_printf(text, " %u", row->number);
+}
+
+void sensor_add_field_name(struct text *text, const struct sensor_history *history,
+			   const struct sensor_row *row, const struct sensor_measure *measure)
+{
+	bool system = row->level == SENSOR_SYSTEM;
+	unsigned int position = 0;
+
+	for_each_row(history, other)
+		position += other->level == SENSOR_SOCKET && other->socket < row->socket;
+	if (measure->group == GROUP_LINK) {
+		text_printf(text, "QPI/UPI Links_QPI Counters Socket %d_", row->socket);
+	} else if (measure->group == GROUP_PCIE && system) {
+		text_add(text, "PCIe Bandwidth_PCIe Counters Aggregate_");
+	} else if (measure->group == GROUP_PCIE) {
+		text_printf(text, "PCIe Bandwidth_PCIe Counters Socket %d_", row->socket);
+	} else {
+		if (!system)
+			text_printf(text, "Sockets_%u_", position);
+		if (measure->group == GROUP_UNCORE)
+			text_printf(text, "Uncore%s_Uncore Counters_", system ? " Aggregate" : "");
+		else
+			text_printf(text, "Core Aggregate_%s Counters_",
+				    measure->group == GROUP_CORE ? "Core" : "Energy");
+	}
+	add_key(text, row, measure);
+}
+
 static void add_measures(struct document *document, const struct sensor_row *row,
 			 enum sensor_group group)
 {
@@ -38,11 +74,7 @@ static void add_measures(struct document *document, const struct sensor_row *row
 		if (isnan(value))
 			continue;
 		key.length = 0;
-		text_add(&key, measure->key);
-		if (measure->index)
-			text_printf(&key, "[%s]", measure->index);
-		if (row->level == SENSOR_LINK)
-			text_printf(&key, " %u", row->number);
+		add_key(&key, row, measure);
 		json_put_number(document->text, text_string(&key), value, measure->decimals);
 	}
 	text_free(&key);

@@ -11,14 +11,21 @@
 /* clang-format off */
 #define JOULES(name, from) { MEASURE(UNCORE, AMOUNT, name " Joules Consumed", from), .decimals = 6 }
 /*
- * A C-state has two figures. PCM's dashboard divides the raw one by the same CPUs' Invariant TSC.
+ * A C-state has two figures, and the raw one must follow the other. Dashboards divide it by the
+ * same CPUs' Invariant TSC. PCM's subtracts ten states from 100% to get the eleventh, so a state
+ * that the CPU lacks must be 0. @rest is the share that remains after all the deeper states, so it
+ * has a value only if those are counted.
  */
-#define STATE(where, from, n)                                                                 \
-	{ MEASURE(where, MEAN, "CStateResidency", from), .index = #n, .decimals = 6 },        \
-	{ MEASURE(where, AMOUNT, "RawCStateResidency", from), .index = #n,                    \
-	  .weight = "ticks", .not_in_json = true }
-#define CORE_STATE(n) STATE(CORE_ENERGY, "core_c" #n, n)
-#define PACKAGE_STATE(n) STATE(UNCORE, "package_c" #n, n)
+#define STATE(where, from, n, rest)                                                            \
+	{ MEASURE(where, MEAN, "CStateResidency", from #n), .index = #n, .zero_with = (rest),  \
+	  .decimals = 6 },                                                                     \
+	{ MEASURE(where, AMOUNT, "RawCStateResidency", from #n), .index = #n,                  \
+	  .zero_with = (rest), .weight = "ticks", .not_in_json = true }
+#define STATES(where, from, rest)                                                              \
+	STATE(where, from, 0, rest), STATE(where, from, 1, rest), STATE(where, from, 2, rest), \
+	STATE(where, from, 3, rest), STATE(where, from, 4, rest), STATE(where, from, 5, rest), \
+	STATE(where, from, 6, rest), STATE(where, from, 7, rest), STATE(where, from, 8, rest), \
+	STATE(where, from, 9, rest), STATE(where, from, 10, rest)
 #define LINK(name, bytes, share)                                   \
 	{ MEASURE(LINK, AMOUNT, name " Traffic On Link", bytes) }, \
 	{ MEASURE(LINK, UTILISATION, "Utilization " name " Traffic On Link", share), .decimals = 6 }
@@ -39,7 +46,7 @@ const struct sensor_measure sensor_measures[] = {
 
 	{ MEASURE(CORE_ENERGY, LEVEL, "Thermal Headroom", "thermal_headroom"),
 	  .otherwise = HEADROOM_METRIC },
-	CORE_STATE(0), CORE_STATE(1), CORE_STATE(3), CORE_STATE(6), CORE_STATE(7),
+	STATES(CORE_ENERGY, "core_c", "core_c1"),
 
 	{ MEASURE(UNCORE, AMOUNT, "DRAM Writes", "memory_write") },
 	{ MEASURE(UNCORE, AMOUNT, "DRAM Reads", "memory_read") },
@@ -47,8 +54,7 @@ const struct sensor_measure sensor_measures[] = {
 	{ MEASURE(UNCORE, PERSISTENT, "Persistent Memory Reads", "memory_read") },
 	JOULES("Package", "package_energy"), JOULES("PP0", "pp0_energy"),
 	JOULES("PP1", "pp1_energy"), JOULES("DRAM", "dram_energy"),
-	PACKAGE_STATE(0), PACKAGE_STATE(2), PACKAGE_STATE(3), PACKAGE_STATE(6), PACKAGE_STATE(7),
-	PACKAGE_STATE(8), PACKAGE_STATE(10),
+	STATES(UNCORE, "package_c", "package_c0"),
 
 	LINK("Incoming Data", "upi_data_in", "upi_in_utilisation"),
 	LINK("Outgoing Data And Non-Data", "upi_traffic_out", "upi_out_utilisation"),

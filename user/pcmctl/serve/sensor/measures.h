@@ -41,6 +41,7 @@ enum sensor_kind {
  * @key: PCM's name for it. A link's number or @index is appended.
  * @metric: The metric that supplies it.
  * @otherwise: The metric to use in a row that lacks @metric, or NULL.
+ * @zero_with: If the CPU lacks @metric, the measure is 0 wherever this metric has a value.
  * @weight: A metric by which each sample is multiplied, or NULL.
  * @index: The number of a C-state, or NULL.
  * @scale: Converts the metric to PCM's unit. 0 means that it needs no conversion.
@@ -54,6 +55,7 @@ struct sensor_measure {
 	const char *key;
 	const char *metric;
 	const char *otherwise;
+	const char *zero_with;
 	const char *weight;
 	const char *index;
 	double scale;

@@ -2,6 +2,7 @@
 /*
  * Prints the Prometheus text of pcm-sensor-server. As in PCM, the series have no TYPE, and a
  * measure has one name for threads, sockets and the system, which only the labels tell apart.
+ * The comment lines and the order of the sections are PCM's too, since scripts split at them.
  */
 #include <math.h>
 
@@ -48,8 +49,8 @@ static void add_labels(struct text *text, const struct sensor_row *row, enum sen
 		add_label(text, ",socket", row->socket);
 }
 
-static void add_series(struct text *text, const struct sensor_row *row,
-		       const struct sensor_measure *measure, double value)
+void sensor_add_selector(struct text *text, const struct sensor_row *row,
+			 const struct sensor_measure *measure)
 {
 	add_name(text, measure->key);
 	if (row->level == SENSOR_LINK)
@@ -61,28 +62,84 @@ static void add_series(struct text *text, const struct sensor_row *row,
 		text_add(text, measure->index);
 		text_char(text, '"');
 	}
-	text_add(text, "} ");
-	text_number(text, value, measure->decimals);
-	text_char(text, '\n');
+}
+
+struct page {
+	struct text *text;
+	const struct sensor_history *history;
+	unsigned int seconds;
+};
+
+static void add_group(const struct page *page, const struct sensor_row *row,
+		      enum sensor_group group)
+{
+	for (size_t i = 0; i < sensor_measure_count; i++) {
+		const struct sensor_measure *measure = &sensor_measures[i];
+		double value;
+
+		if (measure->group != group || measure->not_in_prometheus)
+			continue;
+		value = sensor_value(page->history, row, i, page->seconds);
+		if (isnan(value))
+			continue;
+		sensor_add_selector(page->text, row, measure);
+		text_add(page->text, "} ");
+		text_number(page->text, value, measure->decimals);
+		text_char(page->text, '\n');
+	}
+}
+
+static void add_core_groups(const struct page *page, const struct sensor_row *row)
+{
+	add_group(page, row, GROUP_CORE);
+	add_group(page, row, GROUP_CORE_ENERGY);
+}
+
+static void add_level(const struct page *page, enum sensor_level level, enum sensor_group group)
+{
+	for_each_row(page->history, row)
+		if (row->level == level)
+			add_group(page, row, group);
+}
+
+static void add_socket(const struct page *page, const struct sensor_row *socket)
+{
+	text_printf(page->text, "# Core Counters Socket %d\n", socket->socket);
+	for_each_row(page->history, row) {
+		if (row->level != SENSOR_THREAD || row->socket != socket->socket)
+			continue;
+		text_add(page->text, "OS_ID{");
+		add_thread_labels(page->text, row);
+		text_printf(page->text, "} %u\n", row->number);
+		add_core_groups(page, row);
+	}
+	text_printf(page->text, "# Uncore Counters Socket %d\n", socket->socket);
+	add_group(page, socket, GROUP_UNCORE);
+	text_printf(page->text, "# Core Counters Aggregate Socket %d\n", socket->socket);
+	add_core_groups(page, socket);
 }
 
 void sensor_print_prometheus(struct text *text, const struct sensor_history *history,
 			     unsigned int seconds)
 {
+	const struct page page = { .text = text, .history = history, .seconds = seconds };
+
 	text_add(text, "Measurement_Interval_in_us ");
 	text_unsigned(text, sensor_interval_us(history, seconds));
 	text_printf(text, "\nNumber_of_sockets %u\n", history->sockets);
-	for_each_row(history, row) {
-		if (row->level == SENSOR_THREAD) {
-			text_add(text, "OS_ID{");
-			add_thread_labels(text, row);
-			text_printf(text, "} %u\n", row->number);
-		}
-		for (size_t i = 0; i < sensor_measure_count; i++) {
-			double value = sensor_value(history, row, i, seconds);
-
-			if (!isnan(value) && !sensor_measures[i].not_in_prometheus)
-				add_series(text, row, &sensor_measures[i], value);
-		}
+	for_each_row(history, row)
+		if (row->level == SENSOR_SOCKET)
+			add_socket(&page, row);
+	if (history->sockets > 1) {
+		text_add(text, "# UPI/QPI Counters\n");
+		add_level(&page, SENSOR_LINK, GROUP_LINK);
 	}
+	text_add(text, "# Core Counters Aggregate System\n");
+	add_level(&page, SENSOR_SYSTEM, GROUP_CORE);
+	add_level(&page, SENSOR_SYSTEM, GROUP_CORE_ENERGY);
+	text_add(text, "# Uncore Counters Aggregate System\n");
+	add_level(&page, SENSOR_SYSTEM, GROUP_UNCORE);
+	text_add(text, "# PCIe Bandwidth Counters\n");
+	add_level(&page, SENSOR_SOCKET, GROUP_PCIE);
+	add_level(&page, SENSOR_SYSTEM, GROUP_PCIE);
 }

@@ -8,5 +8,8 @@
 /* Appends the figures of the last @seconds, which the history must cover, or SENSOR_TOTALS. */
 void sensor_print_prometheus(struct text *text, const struct sensor_history *history,
 			     unsigned int seconds);
+/* Appends a series' name and labels without the closing brace, so that more labels can follow. */
+void sensor_add_selector(struct text *text, const struct sensor_row *row,
+			 const struct sensor_measure *measure);
 
 #endif

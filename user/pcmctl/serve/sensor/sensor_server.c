@@ -19,8 +19,8 @@
 static const char help[] =
 	"Usage: pcmctl compat pcm-sensor-server [OPTIONS]\n\n"
 	"Serves counters over HTTP, with the JSON and the Prometheus names of Intel's program. The routes\n"
-	"are /metrics, / and /persecond/N. It samples once a second. Figures that pcmon does not measure\n"
-	"are left out.\n\n"
+	"are /metrics, /, /persecond/N and /dashboard. It samples once a second. Figures that pcmon does\n"
+	"not measure are left out.\n\n"
 	"  -p PORT                      listen on this port (default 9738)\n"
 	"  -l, --listen ADDRESS         listen on this address; 0.0.0.0 or :: for all (default 127.0.0.1)\n"
 	"  -4, --ipv4                   refuse an IPv6 address for --listen\n"
@@ -32,6 +32,8 @@ static const char help[] =
 	"  -D, --debug LEVEL            accepted, and changes nothing\n"
 	"  -r, --reset                  accepted, and changes nothing\n"
 	"  -R, --real-time              accepted, and changes nothing\n"
+	"  -force-rtm-abort-mode        accepted, and changes nothing\n"
+	"  -evt=FILE                    accepted; only accelerators use it, and they are not counted\n"
 	"  -h, --help                   show this help\n"
 	"  --version                    show the version\n";
 
@@ -49,12 +51,14 @@ enum flag {
 	SILENT,
 	RESET,
 	REAL_TIME,
+	RTM_ABORT,
+	EVENT_FILE,
 	HELP,
 	VERSION,
 	FLAGS,
 };
 
-static const char *const spellings[FLAGS][2] = {
+static const char *const spellings[FLAGS][3] = {
 	[PORT] = { "-p" },
 	[LISTEN] = { "-l", "--listen" },
 	[CERTIFICATE] = { "-C", "--certificateFile" },
@@ -66,28 +70,33 @@ static const char *const spellings[FLAGS][2] = {
 	[SILENT] = { "-silent", "/silent" },
 	[RESET] = { "-r", "--reset" },
 	[REAL_TIME] = { "-R", "--real-time" },
-	[HELP] = { "-h", "--help" },
+	[RTM_ABORT] = { "-force-rtm-abort-mode" },
+	[EVENT_FILE] = { "-evt=", "/evt=" },
+	[HELP] = { "-h", "--help", "/h" },
 	[VERSION] = { "--version" },
 };
+
+/* A spelling that ends in '=' has its value in the same word. */
+static bool is_spelled(const char *word, const char *spelling)
+{
+	return strncmp(word, spelling, strlen(spelling) + !strchr(spelling, '=')) == 0;
+}
 
 static enum flag find_flag(const char *word)
 {
 	for (enum flag flag = 0; flag < FLAGS; flag++)
 		for (size_t i = 0; i < ARRAY_SIZE(spellings[flag]); i++)
-			if (spellings[flag][i] && strcmp(spellings[flag][i], word) == 0)
+			if (spellings[flag][i] && is_spelled(word, spellings[flag][i]))
 				return flag;
 	return FLAGS;
 }
 
 static int refuse(const char *word)
 {
-	static const char *const accelerators[] = { "-dsa", "-iaa", "-qat", "-evt" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(accelerators); i++)
-		if (strncmp(word, accelerators[i], strlen(accelerators[i])) == 0)
-			return fail_usage(
-				"option '%s' is not supported: pcmon does not read the accelerators' own counters",
-				word);
+	if (has_word("-dsa -iaa -qat /dsa /iaa /qat", word))
+		return fail_usage(
+			"option '%s' is not supported: pcmon does not read the accelerators' own counters",
+			word);
 	return fail_usage("option '%s' is not supported", word);
 }
 

@@ -5,6 +5,7 @@
  */
 #include <ctype.h>
 
+#include "dashboard.h"
 #include "history.h"
 #include "json.h"
 #include "prometheus.h"
@@ -38,7 +39,9 @@ static const char home_page[] =
 	"<!DOCTYPE html>\n<html lang=\"en\"><title>pcmctl compat pcm-sensor-server</title>\n"
 	"<p><a href=\"/metrics\">/metrics</a> has running totals for Prometheus.\n"
 	"<p>With <code>Accept: " JSON_TYPE "</code> or <code>Accept: " PROMETHEUS_TYPE "</code>,\n"
-	"/ has the totals, /persecond the last second, and /persecond/N the last N, up to 30.\n</html>\n";
+	"/ has the totals, /persecond the last second, and /persecond/N the last N, up to 30.\n"
+	"<p>Grafana can import <a href=\"/dashboard/prometheus\">/dashboard/prometheus</a> or\n"
+	"<a href=\"/dashboard/influxdb\">/dashboard/influxdb</a>.\n</html>\n";
 
 static void forget_bodies(struct sensor_site *site)
 {
@@ -184,6 +187,25 @@ static void answer_home(struct sensor_site *site, const struct request *request,
 	reply->body = body_new(home_page, strlen(home_page));
 }
 
+static void answer_dashboard(struct sensor_site *site, const char *path, struct reply *reply)
+{
+	const struct sensor_dashboard *dashboard = sensor_dashboard_find(path);
+
+	if (!dashboard) {
+		reply_with_message(
+			reply, NOT_FOUND,
+			"the dashboards are /dashboard/influxdb, /dashboard/prometheus and /dashboard/prometheus/default");
+	} else if (!site->history.samples) {
+		reply_with_message(reply, UNAVAILABLE,
+				   "the first sample has not come yet: see 'pcmctl status'");
+	} else {
+		site->text.length = 0;
+		sensor_print_dashboard(&site->text, &site->history, dashboard);
+		reply->content_type = JSON_TYPE;
+		reply->body = body_new(site->text.data, site->text.length);
+	}
+}
+
 static bool is_under(const char *path, const char *top)
 {
 	size_t length = strlen(top);
@@ -202,9 +224,8 @@ void sensor_site_answer(void *context, const struct request *request, struct rep
 	else if (is_under(request->path, PER_SECOND))
 		answer_per_second(context, request, reply);
 	else if (is_under(request->path, "/dashboard"))
-		reply_with_message(
-			reply, NOT_FOUND,
-			"PCM's dashboards are not served; one that you have imported still works");
+		answer_dashboard(context, request->path, reply);
 	else
-		reply_with_message(reply, NOT_FOUND, "the routes are /metrics, / and /persecond/N");
+		reply_with_message(reply, NOT_FOUND,
+				   "the routes are /metrics, /, /persecond/N and /dashboard");
 }
