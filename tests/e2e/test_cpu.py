@@ -218,7 +218,9 @@ def test_refusals_and_the_file_limit(guest):
             ("pcmctl watch cpu --socket 3", 1, "no socket 3"),
             ("pcmctl watch cpu --device eth0", 2, "--device"),
             ("pcmctl compat pcm -yc 1-2", 2, "-yc takes"),
-            ("pcmctl compat pcm -pid 1", 2, "'-pid' is not supported"),
+            ("pcmctl compat pcm -pid 0", 2, "-pid takes"),
+            ("pcmctl compat pcm -pid 999999", 1, "no process 999999"),
+            ("pcmctl compat pcm -m=x", 2, "-m= takes"),
             ("ulimit -n 20; pcmctl watch cpu --count 1", 0, "ulimit -Hn")):
         result = guest.run(command, check=False)
         assert result.status == status and words in result.stderr, command
@@ -308,6 +310,67 @@ def test_compat_pcm_is_per_interval_and_needs_no_module(guest, timing_bound):
     timing_bound.check_amount(int(misses), rate=1999.5, seconds=1, rel=0.0003)
 
 
+RULE = "-" * 111
+
+
+def shape(screen):
+    """The lines after the legend, with every digit as 9 and every bar as one character."""
+    text = re.sub(r"─+", "─", re.sub(r"│\w+│", "│x│", screen[screen.index(" Core (SKT)"):]))
+    return re.sub(r"\d", "9", text).splitlines()
+
+
+@one_cpu("skx-1s")
+def test_compat_pcm_has_pcms_screen(guest):
+    def screen(options):
+        return guest.run(f"pcmctl compat pcm 1.1 -i=1 {options}").stdout
+
+    guest.run(start(guest) + "modprobe pcmon; xeonsim memory 0 3000000000 1000000000\n"
+              "xeonsim power 0 package 90000; xeonsim power 0 dram 5000\n"
+              "xeonsim idle 0 6 250")
+    plain = screen("-r -reset -f --noJKTWA -force-rtm-abort-mode -m=0 --die")
+    cells = "     9.99   9.99    9.99    9999 K   9999 K    9.99    9.99  9.9999  9.9999     "
+    box = [" " * 29 + "┌─┐", " " * 29 + "└─┘"]
+    assert shape(plain) == [
+        " Core (SKT) | UTIL | IPC  | CFREQ | L9MISS | L9MISS | L9HIT | L9HIT | L9MPI | L9MPI |"
+        "  TEMP",
+        "", f"   9    9{cells}99", RULE, f" SKT  9.9{cells}N/A", RULE, f" SKT    9{cells}99", RULE,
+        f" TOTAL  *{cells}N/A", "",
+        " Instructions retired:  999 M ; Active cycles:  999 M ; Time (TSC): 9999 Mticks;", "",
+        " Core C-state residencies: C9 (active,non-halted): 99.99 %; C9: 99.99 %; C9: 99.99 %;",
+        " Package C-state residencies:  C9: 99.99 %; C9: 9.99 %; C9: 99.99 %;",
+        box[0], " Core    C-state distribution│x│", box[1],
+        box[0], " Package C-state distribution│x│", box[1], RULE, "",
+        "MEM (GB)->|  READ |  WRITE | CPU energy | DIMM energy |", RULE,
+        " SKT   9     9.99     9.99      99.99       9.99", RULE]
+    assert [float(cell) for cell in plain.splitlines()[-2].split()[2:]] == near(
+        [3.3, 1.1, 99, 5.5])
+    assert f"│{'0' * 60}{'6' * 20}│" in plain
+
+    older = screen("-m=1 -nc -ns")
+    assert "| EXEC | IPC  | FREQ  | AFREQ | L3MISS" in older and "UTIL" not in older
+    assert re.search(r"^ TOTAL  \*     0\.90   1\.50   0\.60    1\.50 ", older, re.M)
+    assert "SKT " not in older and "MEM" not in older
+    coloured = screen("--color --die")
+    assert "\033" in coloured and "\033" not in plain
+    assert shape(re.sub(r"\033\[[\d;]+m", "", coloured))[:10] == shape(plain)[:10]
+
+
+@one_cpu("skx-1s")
+def test_compat_pcm_counts_a_process_and_its_threads(guest):
+    """The model's rates are the CPU's, so a process has its share of the CPU's time."""
+    def share(before, during):
+        (sample,) = pcm(guest, f"spin & pid=$!; sleep 0.1; {before}",
+                        f'-csv -pid $pid -- sh -c "{during}; sleep 0.2"; kill $pid')
+        assert sample["System Core C-States", "C1res%"] == ""
+        return float(sample["System", "EXEC"]) / 0.9
+
+    guest.run(start(guest))
+    thread, child = "kill -USR1 $pid", "kill -USR2 $pid"
+    assert share(f"{thread}; {child}; sleep 0.02", ":") == approx(0.5, abs=0.1)
+    assert share(":", thread) == approx(1, abs=0.1)
+    assert share(":", child) < 0.02
+
+
 @real_time("skx-2s")
 def test_compat_pcm_has_the_modules_columns(guest):
     script = start(guest, MACHINES["skx-2s"]) + "modprobe pcmon\n"
@@ -325,3 +388,17 @@ def test_compat_pcm_has_the_modules_columns(guest):
         ("Proc Energy (Joules)", "SKT0 SKT1"), ("DRAM Energy (Joules)", "SKT0 SKT1"),
         ("Core1 (Socket 1)", BASE + CORE_STATES + "TEMP " + TAIL))
     assert sample["SKT1trafficOut (percent)", "UPI0"] == "0%"
+
+    (sample,) = pcm(guest, "", "0.2 -csv -i=1 -nsys -ns -nc --die")
+    assert list(sample) == keys(("System", "Date Time"),
+                                *((f"SKT{socket}.0", BASE + "TEMP " + TAIL) for socket in (0, 1)))
+    assert [float(sample[f"SKT{socket}.0", "IPC"]) for socket in (0, 1)] == near([1.5, 1600 / 730])
+
+    lines = shape(guest.run("pcmctl compat pcm 0.2 -i=1 -nsys").stdout)
+    first = lines.index("Intel(r) UPI data traffic estimation in bytes "
+                        "(data traffic coming to CPU/socket through UPI links):")
+    assert lines[first + 1:first + 5] == [
+        "", " " * 14 + " UPI9    " * 3 + "| " + " UPI9  " * 3, RULE,
+        " SKT    9     " + "   9     " * 3 + "|  " + "  9%   " * 3]
+    assert "Total UPI outgoing data and non-data traffic:    9  " in lines
+    assert lines[-1].startswith("       *     9.99")

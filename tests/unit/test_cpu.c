@@ -3,8 +3,10 @@
 #include <criterion/criterion.h>
 #include <math.h>
 
+#include "host/process_group.h"
 #include "session/rows.h"
 #include "views/cpu.h"
+#include "views/cpu_rows.h"
 
 #define M 1e6
 #define MAX_CPUS 8
@@ -203,4 +205,34 @@ Test(cpu, lists_of_cpus_have_ranges_and_gaps)
 	cr_expect(cpu_list_has("0-3,8,10-11", 8));
 	cr_expect(cpu_list_has("0-3,8,10-11", 11));
 	cr_expect_not(cpu_list_has("0-3,8,10-11", 9));
+}
+
+Test(cpu, a_process_is_scaled_only_for_multiplexing)
+{
+	cr_assert_eq(process_covered_ns(NS_PER_S, 0, 0), NS_PER_S);
+	cr_assert_eq(process_covered_ns(NS_PER_S, 20000, 10000), NS_PER_S);
+	cr_assert_eq(process_covered_ns(NS_PER_S, 8 * NS_PER_MS, 2 * NS_PER_MS), NS_PER_S / 4);
+	cr_assert_eq(process_covered_ns(NS_PER_S, 8 * NS_PER_MS, 0), 0);
+}
+
+Test(cpu, dies_are_numbered_within_their_socket)
+{
+	struct cpu items[] = {
+		{ .number = 0, .socket = 0, .die = 0 },
+		{ .number = 1, .socket = 1, .die = 2 },
+		{ .number = 2, .socket = 1, .die = 3 },
+		{ .number = 3, .socket = 1, .die = 2 },
+	};
+	struct cpu_rows dies = { .cpus = { .items = items, .count = ARRAY_SIZE(items) } };
+	const struct row *parents[ARRAY_SIZE(items)];
+	struct frame sample = { 0 };
+
+	frame_add_row(&sample, NULL, "system", "system");
+	for (size_t i = 0; i < ARRAY_SIZE(items); i++)
+		parents[i] = cpu_row_in_die(&dies, &sample, &items[i])->parent;
+	cr_assert_str_eq(parents[1]->name, "die0");
+	cr_assert_str_eq(parents[2]->name, "die1");
+	cr_assert(parents[3] == parents[1] && parents[0] != parents[1]);
+	cr_assert_eq(parents[2]->socket, 1);
+	frame_clear(&sample);
 }

@@ -6,7 +6,7 @@
 
 int event_group_add(struct event_group *group, const struct perf_event_attr *attr)
 {
-	pid_t pid = group->cpu == EVENT_GROUP_THIS_THREAD ? 0 : -1;
+	pid_t pid = group->thread || group->cpu == EVENT_GROUP_THIS_THREAD ? group->thread : -1;
 	int leader = group->count ? group->fds[0] : -1;
 	struct perf_event_attr member = *attr;
 	long fd;

@@ -26,6 +26,7 @@ struct event_group {
 	int cpu; /* the CPU on which everything is counted, or EVENT_GROUP_THIS_THREAD */
 	unsigned int count;
 	int fds[EVENT_GROUP_MAX_EVENTS]; /* the first is the group's leader */
+	pid_t thread; /* if not 0, only this thread is counted on @cpu */
 };
 
 /* What the kernel returns for a read of a group. All figures are totals since it was opened. */

@@ -1,15 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Opens, reads and reopens the perf event group of one CPU. See percpu_group.h. */
 #include <errno.h>
-#include <sys/eventfd.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 #include "percpu_group.h"
+#include "util/file_limit.h"
 #include "util/memory.h"
-
-/* The number of files that the rest of the program may still need once the events are open. */
-#define SPARE_FILES 16
 
 const char *perf_error_reason(int error)
 {
@@ -28,6 +23,8 @@ const char *perf_error_reason(int error)
 	case ENODEV:
 	case ENXIO:
 		return "a CPU is offline";
+	case ESRCH:
+		return "the process has ended";
 	case EBUSY:
 		return "another program has the PMU to itself";
 	case EINVAL:
@@ -36,27 +33,6 @@ const char *perf_error_reason(int error)
 	default:
 		return "perf_event_open failed";
 	}
-}
-
-/*
- * Makes sure that the limit on open files allows one more event and SPARE_FILES beyond it. The soft
- * limit is raised no further than that, because a wrapped command inherits it.
- */
-static bool make_room_for_file(void)
-{
-	/* A new file gets the lowest free descriptor, so the event will get this one. */
-	int next_fd = eventfd(0, EFD_CLOEXEC);
-	struct rlimit limit;
-	rlim_t needed;
-
-	if (next_fd < 0)
-		return errno != EMFILE;
-	close(next_fd);
-	needed = (rlim_t)next_fd + SPARE_FILES;
-	if (getrlimit(RLIMIT_NOFILE, &limit) || needed <= limit.rlim_cur)
-		return true;
-	limit.rlim_cur = needed;
-	return !setrlimit(RLIMIT_NOFILE, &limit);
 }
 
 static void open_member(struct percpu_group *group, struct percpu_event *member)
@@ -88,9 +64,25 @@ size_t percpu_group_add(struct percpu_group *group, const struct perf_event_attr
 	return position;
 }
 
+int percpu_group_limit_to(struct percpu_group *group, const struct process *process)
+{
+	struct perf_event_attr attrs[MAX_GROUP_EVENTS];
+	size_t count = group->kernel.count;
+
+	if (!count)
+		return 0;
+	for (size_t i = 0; i < group->member_count; i++)
+		if (!group->members[i].why_not)
+			attrs[group->members[i].index] = group->members[i].attr;
+	event_group_close(&group->kernel);
+	return process_group_open(&group->process, process, group->kernel.cpu, attrs, count);
+}
+
 void percpu_group_start(struct percpu_group *group)
 {
-	if (group->kernel.count)
+	if (group->process.copy_count)
+		process_group_start(&group->process);
+	else if (group->kernel.count)
 		event_group_enable(&group->kernel);
 }
 
@@ -99,6 +91,18 @@ static void advance(struct percpu_count *count, uint64_t now)
 	count->delta = now - count->last;
 	count->total += count->delta;
 	count->last = now;
+}
+
+static void take_reading(struct percpu_group *group, const struct event_group_reading *reading)
+{
+	advance(&group->enabled_ns, reading->enabled_ns);
+	advance(&group->running_ns, reading->running_ns);
+	for (size_t i = 0; i < group->member_count; i++) {
+		struct percpu_event *member = &group->members[i];
+
+		if (!member->why_not)
+			advance(&member->count, reading->values[member->index]);
+	}
 }
 
 /*
@@ -112,14 +116,7 @@ static bool read_counts(struct percpu_group *group)
 	if (event_group_read(&group->kernel, &reading) ||
 	    reading.enabled_ns == group->enabled_ns.last)
 		return false;
-	advance(&group->enabled_ns, reading.enabled_ns);
-	advance(&group->running_ns, reading.running_ns);
-	for (size_t i = 0; i < group->member_count; i++) {
-		struct percpu_event *member = &group->members[i];
-
-		if (!member->why_not)
-			advance(&member->count, reading.values[member->index]);
-	}
+	take_reading(group, &reading);
 	return true;
 }
 
@@ -135,8 +132,20 @@ static void reopen(struct percpu_group *group)
 	percpu_group_start(group);
 }
 
+/* A thread's events survive while the CPU is offline, so they are never reopened. */
+static void read_process(struct percpu_group *group)
+{
+	struct event_group_reading reading;
+
+	group->unread = !process_group_read(&group->process, &reading);
+	if (!group->unread)
+		take_reading(group, &reading);
+}
+
 void percpu_group_read(struct percpu_group *group)
 {
+	if (group->process.copy_count)
+		read_process(group);
 	if (group->kernel.count)
 		group->offline = !read_counts(group);
 	group->interrupted |= group->offline;
@@ -157,6 +166,9 @@ void percpu_group_value(const struct percpu_group *group, size_t position, bool 
 		pcmon_value_degrade(value, PCMON_STATUS_UNAVAILABLE, member->why_not);
 	else if (group->offline && !totals)
 		pcmon_value_degrade(value, PCMON_STATUS_UNAVAILABLE, perf_error_reason(ENODEV));
+	else if (group->unread)
+		pcmon_value_degrade(value, PCMON_STATUS_UNAVAILABLE,
+				    "the kernel refused to read a thread's counters");
 	else if (running_ns == 0)
 		pcmon_value_degrade(value, PCMON_STATUS_UNAVAILABLE,
 				    "no counter was free for it: other perf events hold them");
@@ -177,6 +189,7 @@ void percpu_group_value(const struct percpu_group *group, size_t position, bool 
 void percpu_group_close(struct percpu_group *group)
 {
 	event_group_close(&group->kernel);
+	process_group_close(&group->process);
 	free(group->members);
 	*group = (struct percpu_group){ .kernel.cpu = group->kernel.cpu };
 }

@@ -10,6 +10,7 @@
 #define PCMCTL_HOST_PERCPU_GROUP_H
 
 #include "perf/group.h"
+#include "process_group.h"
 #include "util/base.h"
 
 #define MAX_GROUP_EVENTS 16
@@ -45,20 +46,24 @@ struct percpu_event {
 /**
  * struct percpu_group - a group on one CPU; to make one, set @kernel.cpu and zero the rest
  * @kernel: The events that are open.
+ * @process: The events that are open instead, if the group is limited to a process.
  * @members: All events, in the order in which they were added.
  * @member_count: How many those are.
  * @enabled_ns: The time for which the group was enabled.
  * @running_ns: The part of that time for which it was on the counters.
  * @offline: The CPU was offline at some time between the last two reads.
  * @interrupted: The CPU was offline at some time since the start.
+ * @unread: The last read of @process failed.
  */
 struct percpu_group {
 	struct event_group kernel;
+	struct process_group process;
 	struct percpu_event *members;
 	size_t member_count;
 	struct percpu_count enabled_ns, running_ns;
 	bool offline;
 	bool interrupted;
+	bool unread;
 };
 
 /*
@@ -69,6 +74,11 @@ struct percpu_group {
 size_t percpu_group_add(struct percpu_group *group, const struct perf_event_attr *attr);
 /* Adds an event that is known to be uncountable, and returns its position. @reason is static. */
 size_t percpu_group_add_missing(struct percpu_group *group, const char *reason);
+/*
+ * Makes the group count only @process. Call it after the last event was added, and before the start.
+ * Returns 0 or an errno.
+ */
+int percpu_group_limit_to(struct percpu_group *group, const struct process *process);
 /* Starts counting from zero. */
 void percpu_group_start(struct percpu_group *group);
 /* Reads all events with one system call. If the CPU was offline, it tries to reopen them. */

@@ -15,6 +15,8 @@ struct filter {
 	size_t socket_count;
 	char **devices; /* PCI addresses or names */
 	size_t device_count;
+	int process; /* if not 0, the cpu view counts the core events of this process only */
+	bool by_die; /* the cpu view puts a row for each die between a socket and its CPUs */
 };
 
 /* Which devices on a port an argument of --device selects, including those plugged in later. */

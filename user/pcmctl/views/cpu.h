@@ -17,6 +17,13 @@
 #include "model/view.h"
 
 #define CORE_ROW_PREFIX "cpu" /* a row's name is this followed by the CPU's number */
+#define DIE_SCOPE "die"
+
+/* Whether @row is one of those that the filter's @by_die adds. */
+static inline bool row_is_die(const struct row *row)
+{
+	return strcmp(row->scope, DIE_SCOPE) == 0;
+}
 
 /* The name of the column that holds each term. */
 extern const char *const cpu_term_names[CPU_TERMS];

@@ -101,6 +101,16 @@ int cpu_counters_open(struct cpu_counters *counters, const struct cpu_id *id, co
 	return denial;
 }
 
+/* The TSC and the idle states belong to the CPU, whatever runs on it. */
+int cpu_counters_limit_to(struct cpu_counters *counters, const struct process *process)
+{
+	int error = 0;
+
+	for (size_t i = GROUP_FIXED; !error && i <= GROUP_L2; i++)
+		error = percpu_group_limit_to(&counters->groups[i], process);
+	return error;
+}
+
 void cpu_counters_start(struct cpu_counters *counters)
 {
 	for (size_t i = 0; i < CPU_GROUPS; i++)

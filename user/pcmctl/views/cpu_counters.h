@@ -39,6 +39,8 @@ struct cpu_counters {
  */
 int cpu_counters_open(struct cpu_counters *counters, const struct cpu_id *id, const struct cpu *cpu,
 		      const int fields[CPU_TERMS]);
+/* Makes the core PMU's events count only @process. Returns 0 or an errno. */
+int cpu_counters_limit_to(struct cpu_counters *counters, const struct process *process);
 void cpu_counters_start(struct cpu_counters *counters);
 void cpu_counters_read(struct cpu_counters *counters);
 /* Gives each event's rate or total at the last read. An event that is not needed is zero. */

@@ -10,6 +10,8 @@
 
 #define NO_SENSOR \
 	"coretemp has no sensor for it: try 'sudo modprobe coretemp', unless in a virtual machine"
+/* C1 is the time that is neither active nor deeply idle, which would include other processes. */
+#define NO_C1_FOR_PROCESS "C1 is unknown while only one process is counted"
 
 struct watched_cpu {
 	const struct cpu *cpu;
@@ -22,6 +24,7 @@ struct cpu_watch {
 	const struct filter *filter;
 	struct cpu_id id;
 	struct cpu_rows rows;
+	struct process process;
 	struct thermal_sensors sensors;
 	struct watched_cpu *watched;
 	size_t count;
@@ -35,6 +38,7 @@ static void close_watch(void *state)
 	for (size_t i = 0; i < watch->count; i++)
 		cpu_counters_close(&watch->watched[i].counters);
 	free(watch->watched);
+	process_release(&watch->process);
 	thermal_sensors_release(&watch->sensors);
 	cpu_rows_release(&watch->rows);
 	free(watch);
@@ -66,6 +70,21 @@ static int check_sockets(const struct cpus *cpus, const struct filter *filter)
 	return 0;
 }
 
+static int limit_to_process(struct cpu_watch *watch)
+{
+	int status = process_find(&watch->process, watch->filter->process), error = 0;
+
+	for (size_t i = 0; !status && !error && i < watch->count; i++)
+		error = cpu_counters_limit_to(&watch->watched[i].counters, &watch->process);
+	if (!error)
+		return status;
+	return fail("cannot count the %zu threads of process %d: %s", watch->process.thread_count,
+		    watch->filter->process,
+		    error == EACCES || error == EPERM ?
+			    "another user's process needs root or CAP_PERFMON" :
+			    perf_error_reason(error));
+}
+
 static int open_counters(struct cpu_watch *watch)
 {
 	const char *why_not = NULL;
@@ -90,7 +109,7 @@ static int open_counters(struct cpu_watch *watch)
 	/* Print the reason once, because CSV output has no place for it. */
 	if (why_not)
 		note("some CPU metrics are unavailable: %s", why_not);
-	return 0;
+	return watch->filter->process ? limit_to_process(watch) : 0;
 }
 
 static int open_watch(const struct view *view UNUSED, const struct filter *filter, void **state)
@@ -138,7 +157,9 @@ static void lay_out(void *state, struct frame *frame)
 	for (size_t i = 0; i < watch->count; i++) {
 		struct watched_cpu *watched = &watch->watched[i];
 
-		watched->row = cpu_row(frame, watched->cpu);
+		watched->row = watch->filter->by_die ?
+				       cpu_row_in_die(&watch->rows, frame, watched->cpu) :
+				       cpu_row(frame, watched->cpu);
 		for (struct row *row = watched->row; row; row = row->parent) {
 			for (size_t term = 0; term < CPU_TERMS; term++)
 				if (watch->fields[term] >= 0)
@@ -173,6 +194,9 @@ static void fill_terms(const struct cpu_watch *watch, const struct watched_cpu *
 			continue;
 		cpu_formula_apply(&watched->counters.formula_set.formulas[term], events,
 				  &watched->row->cells[field].value);
+		if (term == TERM_DEEP_IDLE && watch->filter->process)
+			pcmon_value_degrade(&watched->row->cells[field].value,
+					    PCMON_STATUS_UNAVAILABLE, NO_C1_FOR_PROCESS);
 		cpu_rows_add_up(&watch->rows, frame, watched->cpu, watched->row, field);
 	}
 }
@@ -195,11 +219,17 @@ static void fill(void *state, struct frame *frame)
 		if (watch->headroom_field < 0)
 			continue;
 		fill_headroom(&row->cells[watch->headroom_field], watched->sensor);
-		if (row->parent != socket)
+		row = row->parent;
+		if (row_is_die(row)) {
+			row->cells[watch->headroom_field].value =
+				cpu_lacking("a die has no thermal sensor of its own");
+			row = row->parent;
+		}
+		if (row != socket)
 			fill_headroom(
-				&row->parent->cells[watch->headroom_field],
+				&row->cells[watch->headroom_field],
 				thermal_sensor_of_socket(&watch->sensors, watched->cpu->socket));
-		socket = row->parent;
+		socket = row;
 	}
 }
 

@@ -72,7 +72,7 @@ static struct row *socket_row(struct frame *frame, unsigned int socket)
 	return row;
 }
 
-struct row *cpu_row(struct frame *frame, const struct cpu *cpu)
+static struct row *cpu_row_below(struct frame *frame, struct row *parent, const struct cpu *cpu)
 {
 	char name[32];
 	struct row *row;
@@ -81,10 +81,31 @@ struct row *cpu_row(struct frame *frame, const struct cpu *cpu)
 	for (size_t i = 0; i < frame->row_count; i++)
 		if (strcmp(frame->rows[i]->name, name) == 0)
 			return frame->rows[i];
-	row = frame_add_row(frame, socket_row(frame, cpu->socket), CORE_SCOPE, name);
+	row = frame_add_row(frame, parent, CORE_SCOPE, name);
 	if (cpu->kind >= CORE_EFFICIENT)
 		row->flags = ROW_EFFICIENT_CORE;
 	return row;
+}
+
+struct row *cpu_row(struct frame *frame, const struct cpu *cpu)
+{
+	return cpu_row_below(frame, socket_row(frame, cpu->socket), cpu);
+}
+
+/* Some kernels number the dies across sockets, so a die is named by its position in its socket. */
+struct row *cpu_row_in_die(const struct cpu_rows *rows, struct frame *frame, const struct cpu *cpu)
+{
+	struct row *socket = socket_row(frame, cpu->socket);
+	unsigned int dies = 0;
+	char name[32];
+
+	for (const struct cpu *other = rows->cpus.items; other < cpu; other++)
+		if (other->socket == cpu->socket && other->die == cpu->die)
+			return cpu_row_below(frame, cpu_row(frame, other)->parent, cpu);
+	for (size_t i = 0; i < frame->row_count; i++)
+		dies += frame->rows[i]->parent == socket && row_is_die(frame->rows[i]);
+	snprintf(name, sizeof(name), DIE_SCOPE "%u", dies);
+	return cpu_row_below(frame, frame_add_row(frame, socket, DIE_SCOPE, name), cpu);
 }
 
 /*

@@ -34,6 +34,8 @@ void cpu_rows_sample(struct cpu_rows *rows);
 
 /* Finds or adds the row of @cpu. It is below its socket's row, which the module's metrics share. */
 struct row *cpu_row(struct frame *frame, const struct cpu *cpu);
+/* The same, but with the row of its die between. @cpu must be one of @rows->cpus. */
+struct row *cpu_row_in_die(const struct cpu_rows *rows, struct frame *frame, const struct cpu *cpu);
 /* Adds a filled cell of @row, which is the row of @cpu, to the sums in the rows above it. */
 void cpu_rows_add_up(const struct cpu_rows *rows, const struct frame *frame, const struct cpu *cpu,
 		     struct row *row, int field);
