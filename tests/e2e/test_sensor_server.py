@@ -185,6 +185,7 @@ def test_routes_and_negotiation(guest):
     assert ask(guest, "/persecond/30", JSON).status == 503
     for path, accept, wanted in [
             ("/metrics", JSON, TEXT), ("/", JSON, JSON), ("/", "*/*", "text/html"),
+            ("/favicon.ico", None, "image/"),
             ("/persecond", "text/plain;version=0.0.4;q=0.1, application/json", TEXT),
             ("/persecond/1/", "text/plain, application/json ; q=0.5", JSON)]:
         reply = ask(guest, path, accept)

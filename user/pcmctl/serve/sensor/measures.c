@@ -17,9 +17,9 @@
  * has a value only if those are counted.
  */
 #define STATE(where, from, n, rest)                                                            \
-	{ MEASURE(where, MEAN, "CStateResidency", from #n), .index = #n, .zero_with = (rest),  \
+	{ MEASURE(where, MEAN, "CStateResidency", #from #n), .index = #n, .zero_with = (rest), \
 	  .decimals = 6 },                                                                     \
-	{ MEASURE(where, AMOUNT, "RawCStateResidency", from #n), .index = #n,                  \
+	{ MEASURE(where, AMOUNT, "RawCStateResidency", #from #n), .index = #n,                 \
 	  .zero_with = (rest), .weight = "ticks", .not_in_json = true }
 #define STATES(where, from, rest)                                                              \
 	STATE(where, from, 0, rest), STATE(where, from, 1, rest), STATE(where, from, 2, rest), \
@@ -46,7 +46,7 @@ const struct sensor_measure sensor_measures[] = {
 
 	{ MEASURE(CORE_ENERGY, LEVEL, "Thermal Headroom", "thermal_headroom"),
 	  .otherwise = HEADROOM_METRIC },
-	STATES(CORE_ENERGY, "core_c", "core_c1"),
+	STATES(CORE_ENERGY, core_c, "core_c1"),
 
 	{ MEASURE(UNCORE, AMOUNT, "DRAM Writes", "memory_write") },
 	{ MEASURE(UNCORE, AMOUNT, "DRAM Reads", "memory_read") },
@@ -54,7 +54,7 @@ const struct sensor_measure sensor_measures[] = {
 	{ MEASURE(UNCORE, PERSISTENT, "Persistent Memory Reads", "memory_read") },
 	JOULES("Package", "package_energy"), JOULES("PP0", "pp0_energy"),
 	JOULES("PP1", "pp1_energy"), JOULES("DRAM", "dram_energy"),
-	STATES(UNCORE, "package_c", "package_c0"),
+	STATES(UNCORE, package_c, "package_c0"),
 
 	LINK("Incoming Data", "upi_data_in", "upi_in_utilisation"),
 	LINK("Outgoing Data And Non-Data", "upi_traffic_out", "upi_out_utilisation"),

@@ -43,6 +43,11 @@ static const char home_page[] =
 	"<p>Grafana can import <a href=\"/dashboard/prometheus\">/dashboard/prometheus</a> or\n"
 	"<a href=\"/dashboard/influxdb\">/dashboard/influxdb</a>.\n</html>\n";
 
+/* Three rising bars. Browsers go by the media type, although the icon's path ends in ".ico". */
+static const char icon[] =
+	"<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 16 16\">"
+	"<path fill=\"#27c\" d=\"M1 15h4V9H1zm5 0h4V5H6zm5 0h4V1h-4z\"/></svg>\n";
+
 static void forget_bodies(struct sensor_site *site)
 {
 	for (size_t format = 0; format < SENSOR_FORMATS; format++)
@@ -206,6 +211,12 @@ static void answer_dashboard(struct sensor_site *site, const char *path, struct 
 	}
 }
 
+static void answer_icon(struct reply *reply)
+{
+	reply->content_type = "image/svg+xml";
+	reply->body = body_new(icon, strlen(icon));
+}
+
 static bool is_under(const char *path, const char *top)
 {
 	size_t length = strlen(top);
@@ -221,6 +232,8 @@ void sensor_site_answer(void *context, const struct request *request, struct rep
 		answer_with_data(context, SENSOR_PROMETHEUS, SENSOR_TOTALS, reply);
 	else if (strcmp(request->path, "/") == 0)
 		answer_home(context, request, reply);
+	else if (strcmp(request->path, "/favicon.ico") == 0)
+		answer_icon(reply);
 	else if (is_under(request->path, PER_SECOND))
 		answer_per_second(context, request, reply);
 	else if (is_under(request->path, "/dashboard"))
