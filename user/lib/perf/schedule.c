@@ -149,7 +149,7 @@ static bool takes_any_event(const struct perf_box *box, const struct perf_target
 		.timed = perf_box_has_own_traffic(box),
 	};
 	struct perf_placement placement;
-	struct event_group group;
+	struct event_group group = { 0 };
 	int error;
 
 	if (!box->type->clock)
