@@ -9,10 +9,10 @@
 static const char *budget_hint(const struct pcmon_info *info)
 {
 	if (!(info->capabilities & PCMON_CAN_SHARE))
-		return "ask for less with --device or --metrics, or load the pcmon module, which costs less";
+		return "count fewer devices or metrics, or load the pcmon module, which costs less";
 	if (info->budget_percent < MAX_BUDGET_PERCENT)
 		return "to allow more, write up to 50 to " BUDGET_PARAMETER;
-	return "budget_percent allows no more, so ask for less with --device or --metrics";
+	return "budget_percent allows no more, so count fewer devices or metrics";
 }
 
 static void note_effect(const char *effect, uint64_t time_ns, const char *remark,
