@@ -94,6 +94,31 @@ def test_a_table_has_the_sums_unless_all_rows_are_asked_for(guest):
     assert "cha39" not in sums and "cha39" in every and "cpu0" in every
 
 
+def test_perfs_spellings_count_what_they_name(guest):
+    sample = raw(guest, ACTIVITY, "-n1 -e '{cycles,r00c0},cpu-clock,uncore_imc/cas_count_read/' "
+                                  "-e '{uncore_imc_3/cas_count_write/,uncore_cha_7/event=0/}' "
+                                  "-e imc/cas_count_write,name=writes/")
+    channels = {row["name"]: values(row["metrics"]) for row in rows(sample, "channel")}
+    assert values(*metrics(sample)) == approx({
+        "cycles": 1.5e9, "r00c0": 2e9, "cpu-clock": 1e9, "imc/cas_count_read/": 1e8,
+        "writes": 1e7, "imc_3/cas_count_write/": channels["imc2"]["writes"],
+        "cha_7/event=0/": 2.4e9}, rel=0.01)
+    assert [name for name, cells in channels.items() if len(cells) == 3] == ["imc2"]
+
+
+def test_events_on_different_boxes_are_not_multiplexed(guest):
+    events = [f"uncore_cha_{box}/event=0,thresh={box}/" for box in range(8)]
+    (system,) = metrics(raw(guest, "modprobe pcmon", f"-n1 -e {','.join(events)}"))
+    assert [cell["status"] for cell in system.values()] == ["exact"] * 8
+
+
+@pytest.mark.guest("gnr-1s", kernel="6.1", virtual_time=True)
+def test_cas_count_read_has_both_halves_of_a_channel(guest):
+    sample = raw(guest, "modprobe pcmon; xeonsim memory 0 6400000000 0",
+                 "-n1 -e uncore_imc/cas_count_read,name=all/,uncore_imc/cas_count_read_sch1,name=half/")
+    assert values(*metrics(sample)) == approx({"all": 1e8, "half": 5e7}, rel=0.01)
+
+
 def cache_event(opcode, outcome):
     return f"cha/event=0x35,umask=0x04,umask_ext={opcode << 8 | outcome:#x}"
 
@@ -152,6 +177,7 @@ def test_refusals_give_the_reason_and_write_no_register(guest):
         "pcmctl raw --events-file two": "cannot count together",
         "pcmctl raw --events-file nine": "umask=8/: the kernel refused",
         "pcmctl raw -e m2m/event=1/": "programs no 'm2m' counters",
+        "pcmctl raw -e uncore_cha_40/event=1/": "no chosen socket has the box cha40",
         "sh as_haswell pcmctl raw -e cbo/event=1/": 'the module programs no box of type "cbo"',
         "pcmctl raw -e core/event=0xc0,eq/": "does not have its field 'eq'",
         f"{AS_USER} --inh-caps +perfmon --ambient-caps +perfmon pcmctl raw -e cha/event=1/":

@@ -12,6 +12,7 @@
 #define SKX "GenuineIntel-6-55-4"
 #define ICX "GenuineIntel-6-6A-6"
 #define SPR "GenuineIntel-6-8F-8"
+#define GNR "GenuineIntel-6-AD-1"
 
 /* These lists use ' in place of ", to avoid escapes. */
 static const char core_list[] =
@@ -142,6 +143,73 @@ Test(events, encodings)
 	}
 }
 
+Test(events, perfs_spellings)
+{
+	static const struct example examples[] = {
+		{ SKX, "cpu-cycles:upp", "cpu-cycles:upp 0 core/config=0x3c/u\n" },
+		{ SKX, "'ref-cycles:kh'", "ref-cycles:kh 0 core/config=0x300/k\n" },
+		{ SKX, "branches,cache-misses",
+		  "branches 0 core/config=0xc4/\ncache-misses 0 core/config=0x412e/\n" },
+		{ SKX, "r5301c2:u", "r5301c2:u 0 core/config=0x1c2/u\n" },
+		{ SKX, "cpu/r0x1a8,cmask=1/", "core/r0x1a8,cmask=1/ 0 core/config=0x10001a8/\n" },
+		{ SKX, "cycles/period=1000/k", "cycles/period=1000/k 0 core/config=0x3c/k\n" },
+		{ SKX, "cpu_atom/instructions/",
+		  "cpu_atom/instructions/ 0 cpu_atom/config=0xc0/\n" },
+		{ SKX, "cpu/inst.any,name=i/u", "i 0 core/config=0xc0/u\n" },
+		{ SKX, "inst.any/name=\"a b\"/", "a b 0 core/config=0xc0/\n" },
+		{ SKX, "cpu/name='a,b/c:{d}',event=1/", "a,b/c:{d} 0 core/config=0x1/\n" },
+		{ SKX, "LLC-store-misses:u", "LLC-store-misses:u 0 hw_cache/config=0x10102/u\n" },
+		{ SKX, "cs", "cs 0 software/config=0x3/\n" },
+		{ SKX, "{r1,cpu/event=2,umask=1/}:u, r3,{r4}",
+		  "r1:u 1 core/config=0x1/u\ncore/event=2,umask=1/u 1 core/config=0x102/u\n"
+		  "r3 0 core/config=0x3/\nr4 2 core/config=0x4/\n" },
+		{ SKX, "uncore_imc/cas_count_read/", "imc/cas_count_read/ 0 imc/config=0x304/\n" },
+		{ ICX, "uncore_imc_*/cas_count_write/",
+		  "imc/cas_count_write/ 0 imc/config=0x3004/\n" },
+		{ SPR, "uncore_imc_1/clockticks/", "imc_1/clockticks/ 0 imc_1/config=0x1/\n" },
+		{ GNR, "imc/cas_count_read_sch1/",
+		  "imc/cas_count_read_sch1/ 0 imc/config=0xcf06/\n" },
+		{ SNB, "uncore_qpi_0/drs_data/", "qpi_0/drs_data/ 0 qpi_0/config=0x200802/\n" },
+		{ SKX, "core/fixed,config=0x1b2/",
+		  "InstructionsRetired 0 core/config=0xc0/u\nCycles 0 core/config=0x3c/\n"
+		  "RefCycles 0 core/config=0x300/k\n" },
+		{ SKX, "core/fixed,config=0x70,name=any", "any 0 core/config=0x20003c/\n" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(examples); i++) {
+		start(examples[i].cpu);
+		cr_assert(selection_add(&selection, examples[i].typed, &why), "%s",
+			  text_string(&why));
+		describe();
+		cr_expect_str_eq(text_string(&encodings), examples[i].outcome, "%s: %s",
+				 examples[i].typed, text_string(&encodings));
+	}
+}
+
+Test(events, a_channels_transfers_on_granite_rapids_are_those_of_both_halves)
+{
+	start(GNR);
+	cr_assert(selection_add(&selection, "uncore_imc/cas_count_write/", &why));
+	cr_assert_eq(selection.choices[0].event_count, 2);
+	cr_expect_eq(selection.choices[0].events[0].config, 0xf005);
+	cr_expect_eq(selection.choices[0].events[1].config, 0xf006);
+}
+
+Test(events, perf_skips_every_third_number_of_ice_lakes_channels)
+{
+	start(ICX);
+	cr_assert(selection_add(&selection, "uncore_imc_4/event=1/,uncore_iio_4/event=1/", &why));
+	cr_expect_eq(selection.choices[0].events[0].box.index, 3);
+	cr_expect_eq(selection.choices[1].events[0].box.index, 4);
+}
+
+Test(events, different_boxes_of_a_group_may_have_different_filters)
+{
+	start(SKX);
+	cr_expect(selection_add(&selection, "{cha_0/TOR.DRD/,cha_1/TOR.DRD,opc=1/}", &why));
+	cr_expect_not(selection_add(&selection, "{cha_0/TOR.DRD/,cha_0/TOR.DRD,opc=1/}", &why));
+}
+
 Test(events, refusals)
 {
 	static const struct example examples[] = {
@@ -189,6 +257,28 @@ Test(events, refusals)
 		{ SKX, "core/event=0x0e,umask=1,inv/", "inv needs a threshold" },
 		{ SKX, "STALLS:offcore_rsp=1", "offcore_rsp has no effect" },
 		{ SKX, "core/event=0xb7,umask=1/", "so add offcore_rsp=N" },
+		{ SKX, "{cycles,instructions", "needs a '}'" },
+		{ SKX, "{cycles,{instructions}}", "must follow a group" },
+		{ SKX, "cycles}", "write a group as" },
+		{ SKX, "{}", "needs an event" },
+		{ SKX, "{FRONT,branches}", "must be counted alone" },
+		{ SKX, "cycles:G", "modifier G" },
+		{ SKX, "cycles:h", "add u or k" },
+		{ SKX, "cycles/period=soon/", "not a number" },
+		{ SKX, "LLC-loads:c1", "the kernel encodes" },
+		{ SKX, "r1b7", "add offcore_rsp=N" },
+		{ SKX, "imc/read/", "no field 'read'" },
+		{ SKX, "imc/cas_count_read/u", "only a core" },
+		{ SKX, "imc/cas_count_read_sch0/", "no field" },
+		{ SKX, "imc/INST.ANY/", "not an event of the unit imc" },
+		{ SKX, "cpu_0/event=1/", "no core box" },
+		{ ICX, "uncore_imc_2/event=1/", "no imc box" },
+		{ SKX, "core/fixed/", "switches on no fixed counter" },
+		{ SKX, "core/fixed,config=0x30000/", "first 4 fixed counters" },
+		{ SKX, "core/fixed,config=0x3333,config2=1/", "not 'config2=1'" },
+		{ SKX, "thread_msr/config=0x10/", "no other registers" },
+		{ SKX, "MSR_EVENT:msr=0x10", "no other registers" },
+		{ "AuthenticAMD-25-1-1", "cycles", "Intel's CPUs" },
 		{ "AuthenticAMD-25-1-1", "core/event=1/", "Intel's CPUs" },
 	};
 

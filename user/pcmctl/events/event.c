@@ -9,6 +9,7 @@
 #include <strings.h>
 
 #include "event.h"
+#include "perf_names.h"
 #include "words.h"
 
 #define FIRST_FILTER BITS(31, 0)
@@ -157,23 +158,12 @@ static bool set_value(struct event *event, const char *name, uint64_t value, str
 
 static bool take_flag(struct event *event, const char *term, struct text *why)
 {
-	bool both = is_either(term, "uk", "ku");
-	bool user = both || is_either(term, "u", "user"),
-	     kernel = both || is_either(term, "k", "sup");
 	const struct cpudb_bit_field *field = unit_field(event->unit, term);
 
-	if (user || kernel) {
-		event->user |= user;
-		event->kernel |= kernel;
-		return event->unit == &core_unit ||
-		       refuse(why, "only a core can tell user code from kernel code");
-	}
 	if (strcasecmp(term, "fixed") == 0)
-		return refuse(
-			why,
-			event->unit == &core_unit ?
-				"give a fixed counter's event by name, as in INST_RETIRED.ANY" :
-				"the module does not program a box's fixed counter");
+		return refuse(why, event->unit == &core_unit ?
+					   "write a core's fixed counters as core/fixed,config=N/" :
+					   "the module does not program a box's fixed counter");
 	if (field && (field->mask & (field->mask - 1)))
 		return refuse(why, "%s needs a value, as in %s=1", term, term);
 	return event_set_field(event, term, 1, why);
@@ -186,6 +176,14 @@ bool event_take_term(struct event *event, char *term, struct text *why)
 	uint64_t value;
 	size_t letters = digits ? (size_t)(digits - term) : strcspn(term, "0123456789");
 
+	if (is_either(term, "user", "sup"))
+		return perf_take_modifiers(event, strcasecmp(term, "user") ? "k" : "u", why);
+	if (perf_is_modifiers(term))
+		return perf_take_modifiers(event, term, why);
+	if (perf_is_sampling_term(term))
+		return true;
+	if (event->source != SOURCE_RAW)
+		return refuse(why, "the kernel encodes this event, so it takes no '%s'", term);
 	/* In PCM's forms "c1" and "amt1", the value follows the name without an "=". */
 	if (!digits && (!term[letters] || (letters != 1 && strncasecmp(term, "amt", 3) != 0)))
 		return take_flag(event, term, why);
@@ -654,7 +652,12 @@ bool event_finish(struct event *event, const struct listed_event *listed, struct
 {
 	const struct cpudb_bit_field *tid = unit_field(event->unit, "tid");
 
-	if (!listed && !(event->config_given & CODE_BITS))
+	if (event->source != SOURCE_RAW) {
+		if (!event->user && !event->kernel)
+			event->user = event->kernel = true;
+		return true;
+	}
+	if (!listed && !event->named && !(event->config_given & CODE_BITS))
 		return refuse(why, "it needs event= or config=");
 	if (listed && !check_required_terms(event, listed, why))
 		return false;
@@ -677,7 +680,16 @@ bool event_finish(struct event *event, const struct listed_event *listed, struct
 
 void event_add_encoding(struct text *text, const struct event *event)
 {
-	text_printf(text, "%s/config=0x%" PRIx64, event->pmu ?: event->unit->name, event->config);
+	static const char *const sources[] = {
+		[SOURCE_HARDWARE] = "hardware",
+		[SOURCE_CACHE] = "hw_cache",
+		[SOURCE_SOFTWARE] = "software",
+	};
+
+	text_add(text, sources[event->source] ?: event->pmu ?: event->unit->name);
+	if (event->box.chosen)
+		text_printf(text, "_%u", event->box.perf_number);
+	text_printf(text, "/config=0x%" PRIx64, event->config);
 	if (event->unit == &core_unit && event->filter)
 		text_printf(text, ",config1=0x%" PRIx64, event->filter);
 	if (event->filter_mask & FIRST_FILTER)

@@ -9,10 +9,31 @@
 
 #include "perfmon.h"
 
+/* The kernel's code for the fixed counter of top-down slots. */
+#define SLOTS_CONFIG 0x400
+
+/* What a core event's config means. All but the first are numbers of perf_event_open(2). */
+enum event_source {
+	SOURCE_RAW,
+	SOURCE_HARDWARE,
+	SOURCE_CACHE,
+	SOURCE_SOFTWARE,
+};
+
+/* The one box of each socket that counts an event, unless all of its type do. */
+struct event_box {
+	bool chosen;
+	unsigned int index; /* as in struct pcmon_node */
+	unsigned int perf_number; /* as in uncore_imc_3 */
+};
+
 /**
  * struct event - what one counter is programmed to count
  * @unit: The core, or the type of box.
  * @pmu: On a hybrid CPU, the static name of the PMU of one kind of core. NULL means every kind.
+ * @box: Which boxes count it.
+ * @source: For a core, what @config means.
+ * @named: @config comes from one of perf's names.
  * @config: The control word, without the enable bit, and without a core's user and kernel bits.
  * @filter: A box's first filter register in the lower half, and its second in the upper half. For a
  *	core, this is perf's config1.
@@ -31,6 +52,9 @@
 struct event {
 	const struct unit *unit;
 	const char *pmu;
+	struct event_box box;
+	enum event_source source;
+	bool named;
 	uint64_t config;
 	uint64_t filter, filter_mask;
 	uint32_t counters;
@@ -62,7 +86,7 @@ bool event_has_queue_filter(const struct event *event);
 /* If @event has no filter of its own, copies the bits of @other's filter that affect it. */
 void event_inherit_filter(struct event *event, const struct event *other);
 
-/* Appends the encoding, in a syntax that parses as the same event. */
+/* Appends the encoding. For SOURCE_RAW, it parses as the same event. */
 void event_add_encoding(struct text *text, const struct event *event);
 
 #endif

@@ -37,6 +37,7 @@ bool selection_parse_file(struct event_selection *selection, const char *name, c
 	size_t first = before;
 	bool good = true;
 
+	selection->file = before + 1;
 	selection->file_start = before;
 	while (good && lines_next(&lines, &line)) {
 		if (lines.rest - bytes > MAX_EVENT_FILE)
@@ -44,6 +45,7 @@ bool selection_parse_file(struct event_selection *selection, const char *name, c
 		else
 			good = take_line(selection, &line, &first, &fault);
 	}
+	selection->file = 0;
 	selection->file_start = 0;
 	/* If the file has groups, the last group needs no semicolon. */
 	if (good && first != before)

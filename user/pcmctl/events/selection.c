@@ -1,175 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Parses the two ways to write an event, NAME[:TERM...] and UNIT/TERM[,TERM...][/MODIFIERS], and
- * checks that the events of a group can be counted together.
+ * Splits a list into events and {groups}, and checks that the events of a group can be counted
+ * together.
  */
-#include <ctype.h>
-#include <strings.h>
+#include <stdio.h>
 
-#include "nearest.h"
+#include "choice.h"
+#include "core_fixed.h"
 #include "selection.h"
 #include "util/memory.h"
 #include "util/utf8.h"
 #include "words.h"
-
-static const struct {
-	const char *name, *pmu;
-} core_kinds[] = {
-	{ .name = "cpu_core", .pmu = "cpu_core" },
-	{ .name = "cpu_atom", .pmu = "cpu_atom" },
-	{ .name = "atom", .pmu = "cpu_atom" },
-	{ .name = "cpu_lowpower", .pmu = "cpu_lowpower" },
-};
-
-static void add_lower_case(struct text *text, const char *word)
-{
-	for (; *word; word++)
-		if (isgraph((unsigned char)*word))
-			text_char(text, (char)tolower((unsigned char)*word));
-}
-
-static bool take_label(struct choice *choice, char *value, struct text *why)
-{
-	/* A spreadsheet would take such a heading for a formula. */
-	if (!*value || strchr("=+-@", *value))
-		return refuse(why, "a name cannot be empty, or begin with =, +, - or @");
-	free(choice->label);
-	choice->label = printable_copy(value);
-	return true;
-}
-
-/*
- * Applies @terms to each of the choice's events, and appends them to @label in lower case and
- * without spaces.
- */
-static bool take_terms(struct choice *choice, char *terms, char separator, struct text *label,
-		       struct text *why)
-{
-	bool good = true;
-
-	while (good && terms) {
-		char *term = trim(strsep(&terms, (char[]){ separator, '\0' }));
-		const char *after = strncasecmp(term, "name", 4) ? "" : term + 4;
-
-		if (after[strspn(after, " ")] == '=') {
-			good = take_label(choice, trim(strchr(term, '=') + 1), why);
-			continue;
-		}
-		if (*term && label->data[label->length - 1] != '/')
-			text_char(label, separator);
-		add_lower_case(label, term);
-		for (size_t i = 0; good && *term && i < choice->event_count; i++) {
-			char *copy = format_string("%s", term);
-
-			good = event_take_term(&choice->events[i], copy, why);
-			free(copy);
-		}
-	}
-	return good;
-}
-
-/*
- * Gives @event the filter of the first event of the same unit in the current group. A group is
- * numbered only when it ends, so the current group's choices are those without a number.
- */
-static void inherit_filter(const struct event_selection *selection, struct event *event)
-{
-	for (size_t i = selection->file_start; i < selection->count; i++) {
-		const struct choice *choice = &selection->choices[i];
-
-		if (!choice->group && choice->events[0].unit == event->unit) {
-			event_inherit_filter(event, &choice->events[0]);
-			return;
-		}
-	}
-}
-
-/* Parses an event that is written as UNIT/TERMS/MODIFIERS. */
-static bool take_fields(const struct event_selection *selection, struct choice *choice, char *rest,
-			struct text *label, struct text *why)
-{
-	const struct cpu_id *cpu = &selection->perfmon.cpu;
-	const char *unit = trim(strsep(&rest, "/"));
-	char *terms = strsep(&rest, "/");
-	struct event *event = &choice->events[choice->event_count++];
-
-	event->unit = unit_find(cpu, unit);
-	for (size_t i = 0; i < ARRAY_SIZE(core_kinds); i++)
-		if (strcasecmp(core_kinds[i].name, unit) == 0)
-			*event = (struct event){ .unit = &core_unit, .pmu = core_kinds[i].pmu };
-	if (!event->unit) {
-		unit_explain_missing(cpu, unit, why);
-		return false;
-	}
-	if (!cpu->intel)
-		return refuse(why, "these fields are those of Intel's CPUs, and this is not one");
-	text_printf(label, "%s/", event->pmu ?: event->unit->name);
-	if (!take_terms(choice, terms, ',', label, why))
-		return false;
-	text_char(label, '/');
-	if (!take_terms(choice, rest, ':', label, why))
-		return false;
-	choice->unnamed = !choice->label;
-	if (selection->shares_filters)
-		inherit_filter(selection, event);
-	return event_finish(event, NULL, why);
-}
-
-/*
- * Finds the listed event that @word starts with, and sets @terms to the rest. Some of Intel's names
- * contain colons, so the longest name that is listed is taken.
- */
-static const struct listed_event *find_longest(const struct perfmon *perfmon, char *word,
-					       char **terms)
-{
-	char *name = format_string("%s", word), *colon;
-	const struct listed_event *listed;
-
-	*terms = NULL;
-	while (!(listed = perfmon_find(perfmon, name, NULL)) && (colon = strrchr(name, ':'))) {
-		*terms = word + (colon - name) + 1;
-		*colon = '\0';
-		trim(name);
-	}
-	free(name);
-	return listed;
-}
-
-/* Parses an event that is written as a name from Intel's lists, with optional terms. */
-static bool take_name(struct perfmon *perfmon, struct choice *choice, char *word,
-		      struct text *label, struct text *why)
-{
-	const struct listed_event *listed = NULL, *found[MAX_CORE_KINDS];
-	size_t count = 0;
-	char *terms = NULL;
-
-	for (enum perfmon_stage stage = 0; stage < PERFMON_STAGES && !listed; stage++) {
-		if (!perfmon_load(perfmon, stage, why))
-			return false;
-		listed = find_longest(perfmon, word, &terms);
-	}
-	if (!listed) {
-		refuse(why, "this CPU has no such event");
-		perfmon_add_nearest(perfmon, trim(strsep(&word, ":")), why);
-		return false;
-	}
-	text_add(label, listed->name);
-	for (; listed && count < MAX_CORE_KINDS;
-	     listed = perfmon_find(perfmon, listed->name, listed)) {
-		if (count && (!listed->pmu || listed->pmu == found[count - 1]->pmu))
-			continue;
-		if (!event_from_list(&choice->events[count], listed, &perfmon->cpu, why))
-			return false;
-		found[count++] = listed;
-	}
-	choice->event_count = count;
-	if (!take_terms(choice, terms, ':', label, why))
-		return false;
-	for (size_t i = 0; i < count; i++)
-		if (!event_finish(&choice->events[i], found[i], why))
-			return false;
-	return true;
-}
 
 static bool has_name(const struct event_selection *selection, const char *name)
 {
@@ -195,43 +36,90 @@ static void append(struct event_selection *selection, struct choice *choice)
 	selection->choices[selection->count++] = *choice;
 }
 
-static bool add_one(struct event_selection *selection, char *word, struct text *why)
+static bool add_choice(struct event_selection *selection, char *word, struct text *why)
 {
-	struct text label = { 0 };
-	struct choice choice = { 0 };
-	size_t start = why->length;
-	bool good;
+	struct choice choice = { .file = selection->file };
 
-	text_printf(why, "%.*s: ", (int)utf8_fit_bytes(word, 200), word);
 	if (selection->count == MAX_CHOICES)
-		good = refuse(why, "that is more than %d events", MAX_CHOICES);
-	else if (strchr(word, '/'))
-		good = take_fields(selection, &choice, word, &label, why);
-	else
-		good = take_name(&selection->perfmon, &choice, word, &label, why);
-	if (good) {
-		why->length = start;
-		if (!choice.label)
-			choice.label = printable_copy(text_string(&label));
-		append(selection, &choice);
-	} else {
+		return refuse(why, "that is more than %d events", MAX_CHOICES);
+	if (!choice_parse(selection, &choice, word, why)) {
 		free(choice.label);
+		return false;
 	}
-	text_free(&label);
-	return good;
+	append(selection, &choice);
+	return true;
+}
+
+/* Finds the first of @stops that is not between a pair of slashes, or else the end. */
+static char *find_between_events(char *at, const char *stops)
+{
+	char wanted[8];
+
+	snprintf(wanted, sizeof(wanted), "/%s", stops);
+	while (*(at = find_unquoted(at, wanted)) == '/') {
+		at = find_unquoted(at + 1, "/");
+		at += *at == '/';
+	}
+	return at;
 }
 
 /* Cuts the next event off a list. A comma between a pair of slashes separates terms, not events. */
 static char *next_event(char **rest)
 {
-	char *start = *rest, *end = start;
-	bool inside = false;
+	char *start = *rest, *end = find_between_events(start, ",");
 
-	for (; *end && (inside || *end != ','); end++)
-		inside ^= *end == '/';
 	*rest = *end ? end + 1 : NULL;
 	*end = '\0';
 	return trim(start);
+}
+
+/* Adds one event, or the several that PCM's "core/fixed" stands for. */
+static bool add_one(struct event_selection *selection, char *word, struct text *why)
+{
+	struct text fixed = { 0 };
+	size_t start = why->length;
+	bool good;
+
+	text_printf(why, "%.*s: ", (int)utf8_fit_bytes(word, 200), word);
+	if (*find_between_events(word, "{}"))
+		return refuse(why, "write a group as {EVENT,EVENT}, with no group inside it");
+	good = core_fixed_expand(word, &fixed, why);
+	if (good && !fixed.length)
+		good = add_choice(selection, word, why);
+	for (char *rest = (char *)text_string(&fixed); good && rest && *rest;)
+		good = add_choice(selection, next_event(&rest), why);
+	if (good)
+		why->length = start;
+	text_free(&fixed);
+	return good;
+}
+
+/* Adds the group that follows a '{', and advances @rest past it and its modifiers. */
+static bool add_group(struct event_selection *selection, char **rest, struct text *why)
+{
+	char *members = *rest, *end = find_between_events(members, "}"), *modifiers;
+	size_t first = selection->count;
+	bool good = true;
+
+	if (!*end)
+		return refuse(why, "{%.*s: the group needs a '}' on the same line",
+			      (int)utf8_fit_bytes(members, 200), members);
+	*end = '\0';
+	*rest = end + 1;
+	modifiers = next_event(rest);
+	if (*modifiers && *modifiers != ':')
+		return refuse(why, "a comma or :MODIFIERS must follow a group, not '%.*s'",
+			      (int)utf8_fit_bytes(modifiers, 200), modifiers);
+	while (good && members) {
+		const char *member = next_event(&members);
+		char *word = format_string("%s%s", member, modifiers);
+
+		good = !*member || add_one(selection, word, why);
+		free(word);
+	}
+	if (good && first == selection->count)
+		return refuse(why, "a group needs an event between its braces");
+	return good && selection_group(selection, first, why);
 }
 
 bool selection_add(struct event_selection *selection, const char *events, struct text *why)
@@ -240,8 +128,15 @@ bool selection_add(struct event_selection *selection, const char *events, struct
 	bool good = true;
 
 	while (good && rest) {
-		char *word = next_event(&rest);
+		char *word;
 
+		rest = trim(rest);
+		if (*rest == '{') {
+			rest++;
+			good = add_group(selection, &rest, why);
+			continue;
+		}
+		word = next_event(&rest);
 		good = !*word || add_one(selection, word, why);
 	}
 	free(copy);
@@ -257,7 +152,9 @@ static bool check_pair(const struct choice *one, const struct choice *other, str
 
 		if (a->unit != b->unit || (a->pmu && b->pmu && strcmp(a->pmu, b->pmu) != 0))
 			continue;
-		if (a->alone && !b->fixed)
+		if (a->box.chosen && b->box.chosen && a->box.index != b->box.index)
+			continue;
+		if (a->alone && b->source != SOURCE_SOFTWARE && !b->fixed)
 			return refuse(why, "%s must be counted alone, so not in a group with %s",
 				      one->label, other->label);
 		if ((a->filter ^ b->filter) & a->filter_mask & b->filter_mask)

@@ -7,7 +7,7 @@
 
 #define MAX_CHOICES 512
 #define MAX_GROUPS 255
-#define MAX_CORE_KINDS 3
+#define MAX_ENCODINGS 3
 #define MAX_EVENT_LINE 1024
 #define MAX_EVENT_FILE (1 << 20)
 
@@ -17,7 +17,8 @@
  * @name: The label, made unique: a repeated label gains "#2", "#3" and so on.
  * @unnamed: The label is made from its fields.
  * @group: The number of its group, from 1. It is 0 if the event is scheduled on its own.
- * @events: Its encodings. There are several only on a hybrid CPU, one for each kind of core.
+ * @file: 0 if it is from the command line. Otherwise a number that rises with each event file.
+ * @events: Its encodings. A hybrid CPU has one for each kind of core. Several on a box are added up.
  * @event_count: How many those are.
  */
 struct choice {
@@ -25,7 +26,8 @@ struct choice {
 	char *name;
 	bool unnamed;
 	unsigned int group;
-	struct event events[MAX_CORE_KINDS];
+	unsigned int file;
+	struct event events[MAX_ENCODINGS];
 	size_t event_count;
 };
 
@@ -36,6 +38,7 @@ struct choice {
  * @count: How many those are.
  * @groups: The number of groups.
  * @shares_filters: See struct event_options.
+ * @file: While an event file is read, its number. Otherwise 0.
  * @file_start: While an event file is read, the index of its first choice. Otherwise 0.
  */
 struct event_selection {
@@ -44,10 +47,11 @@ struct event_selection {
 	size_t count;
 	unsigned int groups;
 	bool shares_filters;
+	unsigned int file;
 	size_t file_start;
 };
 
-/* Adds a comma-separated list of events. On failure it returns false, with the reason in @why. */
+/* Adds a list of events and {groups}. On failure it returns false, with the reason in @why. */
 bool selection_add(struct event_selection *selection, const char *events, struct text *why);
 /* Makes a group of the choices from index @first on, if there are any. It fails in the same way. */
 bool selection_group(struct event_selection *selection, size_t first, struct text *why);

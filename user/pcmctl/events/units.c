@@ -7,6 +7,9 @@
 #include "cpudb/rows.h"
 #include "units.h"
 
+/* Linux numbers the channels of Ice Lake as if each controller had this many. */
+#define NUMBERED_CHANNELS 3
+
 /* Every unit has these fields, unless it has one of its own with the same name. */
 static const struct cpudb_bit_field common_fields[] = {
 	{ CONTROL_FIELD("event", CODE_BITS) },	   { CONTROL_FIELD("umask", UMASK_BITS) },
@@ -107,17 +110,22 @@ static const char *resolve(const struct alias *alias, const char *name, const ch
 	return name;
 }
 
-static struct unit unit_of_box(const struct cpudb_box_type *type)
+static struct unit unit_of_box(const struct cpudb_box_probe *probe)
 {
+	const struct cpudb_box_type *type = probe->type;
 	struct unit unit = {
 		.name = type->name,
 		.enable = type->enable,
+		.events = type->events,
+		.clock = type->clock,
 		.fields = type->format->fields,
 		.rules = type->format->rules,
 		.filters_queue = type->format->filters_queue,
 		.match_hint = type->format->match_hint,
 	};
 
+	if (probe->method == CPUDB_PROBE_IMC && !probe->imc.discovered)
+		unit.channels = probe->imc.channels;
 	memcpy(unit.match_events, type->format->match_events, sizeof(unit.match_events));
 	return unit;
 }
@@ -138,7 +146,7 @@ static const struct unit *boxes_of(const struct cpu_id *cpu)
 		model = cpudb_find_model(cpu->family, cpu->model, cpu->stepping);
 	for (size_t i = 0; model && model->probes[i]; i++)
 		if (model->probes[i]->type->raw_config)
-			units[count++] = unit_of_box(model->probes[i]->type);
+			units[count++] = unit_of_box(model->probes[i]);
 	qsort(units, count, sizeof(*units), compare_names);
 	units[count].name = NULL;
 	return units;
@@ -160,6 +168,17 @@ void unit_explain_missing(const struct cpu_id *cpu, const char *name, struct tex
 	text_printf(why, "pcmon programs no '%s' counters on this CPU, only those of: core", name);
 	for (const struct unit *unit = boxes_of(cpu); unit->name; unit++)
 		text_printf(why, ", %s", unit->name);
+}
+
+bool unit_find_box(const struct unit *unit, uint64_t number, unsigned int *index)
+{
+	if (unit == &core_unit || number > UINT16_MAX)
+		return false;
+	*index = (unsigned int)number;
+	if (!unit->channels)
+		return true;
+	*index = *index / NUMBERED_CHANNELS * unit->channels + *index % NUMBERED_CHANNELS;
+	return number % NUMBERED_CHANNELS < unit->channels;
 }
 
 const struct cpudb_bit_field *unit_field_at(const struct unit *unit, size_t index)

@@ -19,6 +19,10 @@
 struct unit {
 	const char *name; /* for a box, the name by which the module knows its type */
 	uint64_t enable; /* the control bit that the module or the kernel sets to start a counter */
+	const struct cpudb_event *events; /* those of the box's metrics */
+	uint64_t clock; /* the control word that counts the box's clock */
+	unsigned int
+		channels; /* of a memory controller, if perf's numbers for them have gaps; or 0 */
 
 	/* The remaining members are described with struct cpudb_format. */
 	const struct cpudb_bit_field *fields;
@@ -40,6 +44,9 @@ bool cpu_id_parse(const char *string, struct cpu_id *id);
  */
 const struct unit *unit_find(const struct cpu_id *cpu, const char *name);
 void unit_explain_missing(const struct cpu_id *cpu, const char *name, struct text *why);
+
+/* Converts perf's number for a box to its index. Returns false if there can be no such box. */
+bool unit_find_box(const struct unit *unit, uint64_t number, unsigned int *index);
 
 /* Returns a unit's fields one by one from index 0, and NULL after the last. */
 const struct cpudb_bit_field *unit_field_at(const struct unit *unit, size_t index);

@@ -29,7 +29,7 @@ bool refuse(struct text *why, const char *format, ...)
 static size_t padding(const char *word, size_t length, bool at_end)
 {
 	static const char *const pads[] = {
-		" ", "\t", "\"", "\xc2\xa0", "\xe2\x80\x8b", BYTE_ORDER_MARK,
+		" ", "\t", "\"", "'", "\xc2\xa0", "\xe2\x80\x8b", BYTE_ORDER_MARK,
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(pads); i++) {
@@ -51,6 +51,27 @@ char *trim(char *word)
 	for (; (size = padding(word, length, false)); length -= size)
 		word += size;
 	return word;
+}
+
+char *find_unquoted(char *at, const char *stops)
+{
+	for (; *at && !strchr(stops, *at); at++) {
+		if (*at != '=' || (at[1] != '\'' && at[1] != '"'))
+			continue;
+		at = strchrnul(at + 2, at[1]);
+		if (!*at)
+			break;
+	}
+	return at;
+}
+
+char *cut(char **rest, char separator)
+{
+	char *start = *rest, *end = find_unquoted(start, (char[]){ separator, '\0' });
+
+	*rest = *end ? end + 1 : NULL;
+	*end = '\0';
+	return trim(start);
 }
 
 const char *scan_number(const char *string, uint64_t *number)

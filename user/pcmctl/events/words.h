@@ -10,6 +10,10 @@ bool refuse(struct text *why, const char *format, ...) PRINTF_LIKE(2);
 
 /* Removes the spaces and quotes around a word, in place, and returns its new start. */
 char *trim(char *word);
+/* Finds the first of @stops, or else the end, and skips a value in quotes, as in name='a,b'. */
+char *find_unquoted(char *at, const char *stops);
+/* Like strsep(), but it skips values in quotes, and trims the word. *@rest must not be NULL. */
+char *cut(char **rest, char separator);
 /*
  * Parses a decimal number, or a hexadecimal one after 0x. Returns what follows the number, or NULL
  * if there is no number.

@@ -41,6 +41,8 @@ struct derivation {
  * @decimals: See struct field.
  * @mode: Whether the module may multiplex the metric. session/subscribe.c has the exceptions.
  * @raw: If set, the module counts this raw event instead of a named metric.
+ * @one_box: Only one box of each socket counts @raw.
+ * @box_index: The index of that box.
  * @bar: See struct field.
  * @must_count: Count the metric even if the inbound bytes must then be multiplexed.
  * @names_inputs: Naming it in --metrics counts as naming its inputs.
@@ -66,6 +68,8 @@ struct column {
 	unsigned int decimals;
 	enum pcmon_mode mode;
 	const struct pcmon_raw_event *raw;
+	bool one_box;
+	unsigned int box_index;
 	char bar;
 	bool must_count;
 	bool names_inputs;

@@ -223,6 +223,7 @@ static int start_subscription(struct session *session)
 
 	if (!status)
 		status = choose_nodes(session);
+	spec.topology = session->topology; /* choose_nodes() may have replaced it */
 	if (status)
 		return status;
 	/* The subscription's first thresholds are computed from the ports' links. */

@@ -4,6 +4,7 @@
 
 #include "module.h"
 #include "subscribe.h"
+#include "util/memory.h"
 #include "util/message.h"
 #include "util/numbers.h"
 
@@ -120,6 +121,65 @@ static enum pcmon_mode mode_of(const struct subscription_spec *spec,
 	return mode;
 }
 
+static bool is_on_chosen_socket(const struct node_selection *selection,
+				const struct pcmon_node *node)
+{
+	while (node->parent && node->scope != PCMON_SCOPE_SOCKET)
+		node = node->parent;
+	for (size_t i = 0; i < selection->count; i++)
+		if (selection->sockets[i] == node->id)
+			return true;
+	return !selection->count;
+}
+
+/* Finds each chosen socket's box for a column that has @one_box. The caller frees @nodes. */
+static size_t find_boxes(const struct subscription_spec *spec, const struct column *column,
+			 uint32_t **nodes)
+{
+	const struct pcmon_node *root = pcmon_topology_root(spec->topology);
+	size_t count = 0;
+
+	*nodes = NULL;
+	for (const struct pcmon_node *node = root; node; node = pcmon_node_next(node, root)) {
+		if (!node->box_type || strcmp(node->box_type, column->raw->box_type) != 0 ||
+		    node->index != column->box_index || !is_on_chosen_socket(spec->selection, node))
+			continue;
+		*nodes = reallocate(*nodes, count + 1, sizeof(**nodes));
+		(*nodes)[count++] = node->id;
+	}
+	return count;
+}
+
+/* Refuses a raw event on a box that does not exist, since an empty list of nodes means all. */
+static int check_boxes(const struct subscription_spec *spec)
+{
+	const struct column_set *column_set = spec->column_set;
+
+	for (size_t i = 0; i < column_set->request_count; i++) {
+		const struct column *column = column_set->bindings[column_set->requested[i]].column;
+		uint32_t *nodes = NULL;
+		bool lacking = column && column->one_box && !find_boxes(spec, column, &nodes);
+
+		free(nodes);
+		if (lacking)
+			return fail(
+				"no chosen socket has the box %s%u; 'pcmctl topology' shows the boxes",
+				column->raw->box_type, column->box_index);
+	}
+	return 0;
+}
+
+static int add_on_one_box(const struct subscription_spec *spec, const struct column *column,
+			  enum pcmon_mode mode, struct pcmon_subscription *subscription)
+{
+	uint32_t *nodes;
+	size_t count = find_boxes(spec, column, &nodes);
+	int result = pcmon_subscription_add_raw(subscription, column->raw, mode, nodes, count);
+
+	free(nodes);
+	return result;
+}
+
 static int add_request(const struct subscription_spec *spec, const struct column_binding *binding,
 		       struct pcmon_subscription *subscription)
 {
@@ -127,6 +187,8 @@ static int add_request(const struct subscription_spec *spec, const struct column
 	const struct node_selection *selection = spec->selection;
 	const uint32_t *nodes;
 
+	if (binding->column && binding->column->one_box)
+		return add_on_one_box(spec, binding->column, mode, subscription);
 	if (binding->column && binding->column->raw)
 		return pcmon_subscription_add_raw(subscription, binding->column->raw, mode,
 						  selection->nodes, selection->count);
@@ -206,5 +268,5 @@ static int start_or_multiplex(struct subscription_spec *spec,
 int subscribe(struct subscription_spec *spec, struct pcmon_subscription **subscription)
 {
 	spec->require_pins = spec->options->recording;
-	return start_or_multiplex(spec, subscription);
+	return check_boxes(spec) ?: start_or_multiplex(spec, subscription);
 }

@@ -9,6 +9,7 @@
  * struct subscription_spec - everything that subscribe() needs
  * @options: The session's options.
  * @column_set: The fields, with the requests to make.
+ * @topology: The machine's nodes.
  * @selection: The nodes to count on.
  * @ports: The ports, whose links give the thresholds for peaks.
  * @link_handler: Called for each change of a PCIe link. It is NULL if links do not matter.
@@ -19,6 +20,7 @@
 struct subscription_spec {
 	const struct session_options *options;
 	const struct column_set *column_set;
+	const struct pcmon_topology *topology;
 	const struct node_selection *selection;
 	const struct ports *ports;
 	pcmon_link_handler link_handler;

@@ -32,8 +32,44 @@ static char *make_heading(const char *name)
 	return heading.data;
 }
 
+/* Has the module count @event for @column. */
+static void request_event(struct column *column, const struct event *event, unsigned int group,
+			  struct pcmon_raw_event *request)
+{
+	*request = (struct pcmon_raw_event){
+		.box_type = event->unit->name,
+		.config = event->config,
+		.filter = event->filter,
+		.filter_mask = event->filter_mask,
+		.counters = event->counters,
+		.group = group,
+	};
+	column->raw = request;
+	column->one_box = event->box.chosen;
+	column->box_index = event->box.index;
+}
+
+/* Makes @sum the sum of a hidden column for each of the choice's events. */
+static void add_parts(struct raw_view *raw, const struct choice *choice, struct column *sum,
+		      struct pcmon_raw_event *requests)
+{
+	for (size_t i = 0; i < choice->event_count; i++) {
+		/* No name that the user gives can begin with '+'. */
+		struct column part = {
+			.name = columns_keep(&raw->columns,
+					     format_string("+%zu %s", i, choice->name)),
+			.hidden = true,
+		};
+
+		request_event(&part, &choice->events[i], choice->group, &requests[i]);
+		columns_add(&raw->columns, &part);
+		column_add_input(sum, part.name);
+	}
+	sum->derive = derive_sum;
+}
+
 static void add_column(struct raw_view *raw, const struct choice *choice,
-		       struct pcmon_raw_event *request, bool sums_only)
+		       struct pcmon_raw_event *requests, bool sums_only)
 {
 	const struct event *event = &choice->events[0];
 	struct column column = { .name = choice->name, .unit = "events/s", .total_unit = "events" };
@@ -47,17 +83,10 @@ static void add_column(struct raw_view *raw, const struct choice *choice,
 		column.section = event->unit->name;
 		column.heading = columns_keep(&raw->columns, make_heading(choice->name));
 	}
-	if (event->unit != &core_unit) {
-		*request = (struct pcmon_raw_event){
-			.box_type = event->unit->name,
-			.config = event->config,
-			.filter = event->filter,
-			.filter_mask = event->filter_mask,
-			.counters = event->counters,
-			.group = choice->group,
-		};
-		column.raw = request;
-	}
+	if (event->unit != &core_unit && choice->event_count > 1)
+		add_parts(raw, choice, &column, requests);
+	else if (event->unit != &core_unit)
+		request_event(&column, event, choice->group, requests);
 	columns_add(&raw->columns, &column);
 }
 
@@ -66,10 +95,11 @@ void raw_view_make(struct raw_view *raw, const struct event_selection *selection
 	*raw = (struct raw_view){
 		.view = { .name = "raw", .provider = &raw_provider, .named_by_user = true },
 		.selection = selection,
-		.requests = allocate(selection->count, sizeof(*raw->requests)),
+		.requests = allocate(selection->count * MAX_ENCODINGS, sizeof(*raw->requests)),
 	};
 	for (size_t i = 0; i < selection->count; i++)
-		add_column(raw, &selection->choices[i], &raw->requests[i], sums_only);
+		add_column(raw, &selection->choices[i], &raw->requests[i * MAX_ENCODINGS],
+			   sums_only);
 	raw->view.columns = raw->columns.items;
 	raw->view.column_count = raw->columns.count;
 }

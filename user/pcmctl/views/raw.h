@@ -10,8 +10,8 @@
  * struct raw_view - the raw view, and the storage behind it
  * @view: The view. It must be the first member, because raw_provider casts it to this struct.
  * @selection: The events that the user chose.
- * @columns: One column for each choice.
- * @requests: For each choice of an uncore event, what the module is asked to count.
+ * @columns: One column for each choice, and a hidden one for each part of a sum.
+ * @requests: For each encoding of an uncore event, what the module is asked to count.
  */
 struct raw_view {
 	struct view view;

@@ -4,6 +4,7 @@
  * group for each of the user's groups, and one for each event that is in no group.
  */
 #include <errno.h>
+#include <unistd.h>
 
 #include "cpu_rows.h"
 #include "host/percpu_group.h"
@@ -57,6 +58,40 @@ static int check_fields(const struct choice *choice, const struct event *event, 
 	return 0;
 }
 
+/* A core without that fixed counter would take the code of slots, and count nothing. */
+static int check_slots(const struct choice *choice, const struct event *event, const char *pmu)
+{
+	char *path;
+	int lacking;
+
+	if (!event->named || event->config != SLOTS_CONFIG)
+		return 0;
+	path = format_string(SYSFS_DEVICES "/%s/events/slots", pmu);
+	lacking = access(path, F_OK);
+	free(path);
+	return lacking ? fail("%s: this CPU has no fixed counter of slots", choice->label) : 0;
+}
+
+/* Sets the type of @attr, and checks that @cpu can count the event. Returns an exit status. */
+static int choose_pmu(const struct choice *choice, const struct event *event, const struct cpu *cpu,
+		      struct perf_event_attr *attr)
+{
+	if (event->source == SOURCE_SOFTWARE) {
+		attr->type = PERF_TYPE_SOFTWARE;
+		return 0;
+	}
+	if (perf_pmu_type(SYSFS_DEVICES, cpu->pmu, &attr->type))
+		return fail("%s: " NO_CORE_PMU, choice->label);
+	if (event->source == SOURCE_RAW)
+		return check_fields(choice, event, cpu->pmu) ?:
+							       check_slots(choice, event, cpu->pmu);
+	/* On a hybrid CPU, the upper half of a generic event names the PMU. */
+	if (cpu->kind != CORE_UNIFORM)
+		attr->config |= (uint64_t)attr->type << 32;
+	attr->type = event->source == SOURCE_CACHE ? PERF_TYPE_HW_CACHE : PERF_TYPE_HARDWARE;
+	return 0;
+}
+
 /* Returns the choice's event for this kind of core, or NULL if it has none. */
 static const struct event *event_for(const struct choice *choice, const struct cpu *cpu)
 {
@@ -99,12 +134,12 @@ static int open_counter(struct counting *counting, const struct cpu *cpu, size_t
 	struct percpu_group *group;
 	size_t position;
 
-	if (perf_pmu_type(SYSFS_DEVICES, cpu->pmu, &attr.type))
-		return fail("%s: " NO_CORE_PMU, choice->label);
-	if (check_fields(choice, event, cpu->pmu))
+	if (choose_pmu(choice, event, cpu, &attr))
 		return EXIT_FAILURE;
 	group = group_for(counting, cpu, index);
 	position = percpu_group_add(group, &attr);
+	if (event->source != SOURCE_RAW && group->members[position].error == ENOENT)
+		return fail("%s: the kernel has no such event for this CPU", choice->label);
 	if (group->members[position].why_not && group->members[position].error != ENODEV)
 		return fail("%s: %s", choice->label, group->members[position].why_not);
 	counting->counters[counting->counter_count++] = (struct counter){
