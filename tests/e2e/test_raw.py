@@ -115,8 +115,10 @@ def test_events_on_different_boxes_are_not_multiplexed(guest):
 @pytest.mark.guest("gnr-1s", kernel="6.1", virtual_time=True)
 def test_cas_count_read_has_both_halves_of_a_channel(guest):
     sample = raw(guest, "modprobe pcmon; xeonsim memory 0 6400000000 0",
-                 "-n1 -e uncore_imc/cas_count_read,name=all/,uncore_imc/cas_count_read_sch1,name=half/")
-    assert values(*metrics(sample)) == approx({"all": 1e8, "half": 5e7}, rel=0.01)
+                 "-n1 -e uncore_imc/cas_count_read/,uncore_imc/cas_count_read_sch0/ "
+                 "-e uncore_imc/cas_count_read_sch1/")
+    both, *halves = values(*metrics(sample)).values()
+    assert both == approx(sum(halves)) == approx(1e8, rel=0.01) and min(halves) > 1e7
 
 
 def cache_event(opcode, outcome):
@@ -204,9 +206,10 @@ def test_pcm_raw_writes_each_of_its_layouts(guest):
     events = ("0.5 -i=1 -ep /tmp -e iio/config=0x400001/ -e INST_RETIRED.ANY "
               "-e core/config=0x430203,name=blocks")
     guest.put("/tmp/list", "INST_RETIRED.ANY;\nINST_RETIRED.ANY\n")
-    wide, transposed, extended, objects, grouped = (part.splitlines() for part in run(
+    wide, transposed, extended, two_lines, objects, grouped = (part.splitlines() for part in run(
         guest, ACTIVITY + "; echo ===\n".join(
-            [f"pcmctl compat pcm-raw {events} {form}" for form in ("", "-tr", "-tr -ext", "-json")]
+            [f"pcmctl compat pcm-raw {events} {form}"
+             for form in ("", "-tr", "-tr -ext -single-header", "-tr -ext", "-json")]
             + ["pcmctl compat pcm-raw -i=1 -el /tmp/list"])).stdout.split("===\n"))
     stacks = [f"IIO{number}" for number in (0, 1, 3, 4, 5)]
 
@@ -216,11 +219,62 @@ def test_pcm_raw_writes_each_of_its_layouts(guest):
     assert wide[:2] == [",,,SKT0CORE0,SKT0CORE0," + "".join(f"SKT0{name}," for name in stacks),
                         "Date,Time,ms,INST_RETIRED.ANY,blocks," + "IIOEvent0," * 5]
     assert numbers(wide[2], 2) == approx([500, 1e9, 38500] + [2.5e8] * 5 + [None], rel=0.001)
-    assert [row.split(",")[2] for row in transposed] == ["IIOEvent0", "INST_RETIRED.ANY", "blocks"]
-    assert numbers(transposed[1], 3) == approx([500, 5e8, 1e9], rel=0.001)
+    assert [row.split(",")[2] for row in transposed] == ["INST_RETIRED.ANY", "blocks", "iioEvent0"]
+    assert numbers(transposed[0], 3) == approx([500, 5e8, 1e9], rel=0.001)
     keys = ["Date", "Time", "Event", "ms", "InvariantTSC", "core_SKT0_CORE0"]
     assert extended[0].split(",") == keys + [f"iio_SKT0_{name}" for name in stacks]
-    assert numbers(extended[1], 5) == approx([None] + [2.5e8] * 5, rel=0.001)
-    assert list(json.loads(objects[2])) == keys
-    assert json.loads(objects[2])["core_SKT0_CORE0"] == approx(38500, rel=0.001)
+    assert numbers(extended[1], 5) == approx([1e9], rel=0.001)
+    assert numbers(extended[3], 5) == approx([None] + [2.5e8] * 5, rel=0.001)
+    assert two_lines[:2] == [",,,,,SKT0CORE0" + "".join(f",SKT_0{name}" for name in stacks),
+                             "Date,Time,Event,ms,InvariantTSC,core" + ",iio" * 5]
+    assert list(json.loads(objects[1])) == keys
+    assert json.loads(objects[1])["core_SKT0_CORE0"] == approx(38500, rel=0.001)
     assert [line.split(",")[2] for line in grouped] == ["INST_RETIRED.ANY"] * 2
+
+
+def pcm_raw(guest, flags, before=ACTIVITY, **options):
+    return run(guest, f"{before}\npcmctl compat pcm-raw -i=1 {flags}", **options)
+
+
+def test_pcm_raw_edp_separates_groups_and_samples(guest):
+    guest.put("/tmp/list", "imc/config=0x400f04\ncha/config=0\n;\nimc/config=0x403004\n")
+    _, stdout, stderr = pcm_raw(guest, "-edp -r -f -v -el list -e core/fixed,config=0x303 "
+                                       "-out edp; cat edp")
+    lines = [line.split(",") for line in stdout.splitlines()]
+    assert [cells[2:4] or cells[0] for cells in lines] == [
+        ["InstructionsRetired", "200"], ["RefCycles", "200"], "----------", ["chaEvent0", "200"],
+        ["imcEvent0", "200"], "----------", ["imcEvent0", "200"], "=========="]
+    assert [int(cells[5]) for cells in lines[:2]] == approx([4e8, 1e8], rel=0.001)
+    assert "chaEvent0 is cha/config=0x0/" in stderr and "topology" in stderr
+
+
+def test_pcm_raw_shows_the_chosen_cores_with_tabs(guest):
+    first, other = (pcm_raw(guest, f"0.1 -l -yc {cores} -e cycles").stdout.splitlines()
+                    for cores in ("0,5", "5"))
+    assert first[0] == "\t\t\tSKT0CORE0\t" and other[1] == "Date\tTime\tms\t"
+    assert int(first[2].split("\t")[3]) == approx(1.5e8, rel=0.001)
+
+
+def test_pcm_raw_finds_the_lists_in_the_current_folder(guest):
+    alone = f"{ACTIVITY}\nunset PCMON_PERFMON; mkdir -p here; cd here"
+    status, _, stderr = pcm_raw(guest, "-e MY.WORK", alone, check=False)
+    assert status == 1 and "with -ep" in stderr and "--perfmon" not in stderr
+    assert pcm_raw(guest, "'-?'", alone).stdout == ""
+
+    guest.put("/tmp/here/mapfile.csv", "GenuineIntel-6-6A,V1,/ICX/events/mine.json,core,,,\n")
+    guest.put("/tmp/here/mine.json", json.dumps(
+        [listed("MY.WORK", 0xc0, 0, BriefDescription="short", PublicDescription="long")]))
+    _, stdout, stderr = pcm_raw(guest, "-tr -e MY.WORK", "cd here; mkdir PMURegisterDeclarations")
+    assert int(stdout.split(",")[5]) == approx(2e9, rel=0.001)
+    assert "PMURegisterDeclarations is not read" in stderr
+    assert pcm_raw(guest, "'-?'; rm -r /tmp/here", "cd here").stdout == (
+        'MY.WORK\nBriefDescription : "short"\nPublicDescription : "long"\n\n')
+
+
+def test_pcm_raw_refuses_what_it_cannot_print_or_count(guest):
+    for before, flags, reason in (("", "-e \"core/event=1,name='a,b'/\"", "would be two cells"),
+                                  ("", "-e cycles -yc first", "takes CPU numbers"),
+                                  ("export LC_ALL=xx_XX", "-l -e cycles", "is not installed"),
+                                  ("", "-e thread_msr/config=0x10", "no other registers")):
+        status, stdout, stderr = pcm_raw(guest, flags, before, check=False)
+        assert status and not stdout and reason in stderr

@@ -49,6 +49,7 @@ int selection_open(struct event_selection *selection, const struct event_options
 	bool good = true;
 
 	*selection = (struct event_selection){ .perfmon.folder = folder && *folder ? folder : NULL,
+					       .perfmon.folder_flag = options->folder_flag,
 					       .shares_filters = options->shares_filters };
 	if (!options->cpu)
 		cpu_id_read(&selection->perfmon.cpu, PROC_CPUINFO);

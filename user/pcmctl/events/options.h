@@ -11,6 +11,7 @@
 /**
  * struct event_options - what the command line says about events; it starts zeroed
  * @folder: The folder of Intel's lists, or NULL to use $PCMON_PERFMON.
+ * @folder_flag: See struct perfmon.
  * @cpu: The argument of --cpu, or NULL for this machine's CPU.
  * @shares_filters: As in PCM, the filter of a unit's first event also applies to the other events
  *	of that unit in the same group.
@@ -18,7 +19,7 @@
  * @argument_count: How many those are.
  */
 struct event_options {
-	const char *folder, *cpu;
+	const char *folder, *folder_flag, *cpu;
 	bool shares_filters;
 	struct event_argument {
 		const char *value;

@@ -2,6 +2,7 @@
 /* Reads Intel's event lists: mapfile.csv, and the JSON files that it names for this CPU. */
 #include <jansson.h>
 #include <strings.h>
+#include <unistd.h>
 
 #include "perfmon.h"
 #include "util/memory.h"
@@ -85,6 +86,7 @@ static bool add_events(struct perfmon *perfmon, const char *pmu, const json_t *l
 		*event = (struct listed_event){
 			.name = copy_string(object, "EventName"),
 			.description = copy_string(object, "BriefDescription"),
+			.details = copy_string(object, "PublicDescription"),
 			.unit = copy_string(object, "Unit"),
 			.counter = copy_string(object, "Counter"),
 			.counter_type = copy_string(object, "CounterType"),
@@ -114,10 +116,26 @@ bool perfmon_parse_events(struct perfmon *perfmon, const char *pmu, const char *
 	return good;
 }
 
+/* As in PCM, a list that is not where mapfile.csv says may lie directly in the folder. */
+static char *find_file(const char *folder, const char *name)
+{
+	char *path = format_string("%s/%s", folder, name), *flat;
+
+	if (!strchr(name, '/') || access(path, F_OK) == 0)
+		return path;
+	flat = format_string("%s%s", folder, strrchr(name, '/'));
+	if (access(flat, F_OK) == 0) {
+		free(path);
+		return flat;
+	}
+	free(flat);
+	return path;
+}
+
 /* Reads and parses one list, or mapfile.csv if @file is NULL. */
 static bool load_file(struct perfmon *perfmon, const struct perfmon_file *file, struct text *why)
 {
-	char *path = format_string("%s/%s", perfmon->folder, file ? file->path : "mapfile.csv");
+	char *path = find_file(perfmon->folder, file ? file->path : PERFMON_MAPFILE);
 	struct text content = { 0 }, fault = { 0 };
 	bool good = read_whole_file(path, MAX_LIST_BYTES, &content, why);
 
@@ -142,7 +160,8 @@ bool perfmon_load(struct perfmon *perfmon, enum perfmon_stage stage, struct text
 	if (!perfmon->folder)
 		return refuse(
 			why,
-			"names need Intel's event lists: clone https://github.com/intel/perfmon, and give that folder with --perfmon or in $" PERFMON_VARIABLE);
+			"names need Intel's event lists: clone https://github.com/intel/perfmon, and give that folder with %s or in $" PERFMON_VARIABLE,
+			perfmon->folder_flag ?: "--perfmon");
 	if (!perfmon->file_count && !load_file(perfmon, NULL, why))
 		return false;
 	for (; perfmon->stages <= stage; perfmon->stages++)
@@ -162,6 +181,7 @@ void perfmon_release(struct perfmon *perfmon)
 
 		free(event->name);
 		free(event->description);
+		free(event->details);
 		free(event->unit);
 		free(event->counter);
 		free(event->counter_type);
@@ -169,7 +189,9 @@ void perfmon_release(struct perfmon *perfmon)
 	}
 	free(perfmon->files);
 	free(perfmon->events);
-	*perfmon = (struct perfmon){ .cpu = perfmon->cpu, .folder = perfmon->folder };
+	*perfmon = (struct perfmon){ .cpu = perfmon->cpu,
+				     .folder = perfmon->folder,
+				     .folder_flag = perfmon->folder_flag };
 }
 
 const struct listed_event *perfmon_find(const struct perfmon *perfmon, const char *name,

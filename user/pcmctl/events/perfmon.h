@@ -6,6 +6,7 @@
 #include "units.h"
 
 #define PERFMON_VARIABLE "PCMON_PERFMON"
+#define PERFMON_MAPFILE "mapfile.csv"
 
 /* The lists are read in this order, and reading stops once the wanted name is found. */
 enum perfmon_stage {
@@ -51,6 +52,7 @@ enum listed_number {
  *	0
  * @name: Its EventName.
  * @description: Its BriefDescription.
+ * @details: Its PublicDescription.
  * @unit: Its Unit, which is the type of box.
  * @counter: Its Counter, which lists the counters that can count it.
  * @counter_type: Its CounterType, such as FIXED or FREERUN.
@@ -61,7 +63,7 @@ enum listed_number {
  * @paired: It has two encodings, one for each offcore response register.
  */
 struct listed_event {
-	char *name, *description, *unit, *counter, *counter_type, *filter;
+	char *name, *description, *details, *unit, *counter, *counter_type, *filter;
 	const char *pmu;
 	const char *unreadable;
 	uint64_t numbers[LISTED_NUMBERS];
@@ -72,6 +74,7 @@ struct listed_event {
  * struct perfmon - the lists for one CPU model; set @cpu and @folder, and zero the rest
  * @cpu: The CPU model.
  * @folder: Where the lists are, or NULL if the user named no folder.
+ * @folder_flag: The flag that messages advise for naming the folder, or NULL for --perfmon.
  * @files: The lists that mapfile.csv names for this model.
  * @file_count: How many those are.
  * @stages: How many stages have been read.
@@ -80,7 +83,7 @@ struct listed_event {
  */
 struct perfmon {
 	struct cpu_id cpu;
-	const char *folder;
+	const char *folder, *folder_flag;
 
 	struct perfmon_file *files;
 	size_t file_count;
