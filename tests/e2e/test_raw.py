@@ -237,15 +237,16 @@ def pcm_raw(guest, flags, before=ACTIVITY, **options):
 
 
 def test_pcm_raw_edp_separates_groups_and_samples(guest):
-    guest.put("/tmp/list", "imc/config=0x400f04\ncha/config=0\n;\nimc/config=0x403004\n")
+    guest.put("/tmp/list", "imc/config=0x400f04\ncbo/config=0\n;\nimc/config=0x403004\n")
     _, stdout, stderr = pcm_raw(guest, "-edp -r -f -v -el list -e core/fixed,config=0x303 "
                                        "-out edp; cat edp")
-    lines = [line.split(",") for line in stdout.splitlines()]
+    topology, samples_text = stdout.split("L3$ (0)\n\n")
+    lines = [line.split(",") for line in samples_text.splitlines()]
     assert [cells[2:4] or cells[0] for cells in lines] == [
-        ["InstructionsRetired", "200"], ["RefCycles", "200"], "----------", ["chaEvent0", "200"],
+        ["InstructionsRetired", "200"], ["RefCycles", "200"], "----------", ["cboEvent0", "200"],
         ["imcEvent0", "200"], "----------", ["imcEvent0", "200"], "=========="]
     assert [int(cells[5]) for cells in lines[:2]] == approx([4e8, 1e8], rel=0.001)
-    assert "chaEvent0 is cha/config=0x0/" in stderr and "topology" in stderr
+    assert "cboEvent0 is cha/config=0x0/" in stderr and "Processor topology" in topology
 
 
 def test_pcm_raw_shows_the_chosen_cores_with_tabs(guest):

@@ -262,6 +262,8 @@ Test(events, refusals)
 		{ SKX, "cycles}", "write a group as" },
 		{ SKX, "{}", "needs an event" },
 		{ SKX, "{FRONT,branches}", "must be counted alone" },
+		{ SKX, "mem-loads:p", "PEBS" },
+		{ SKX, "power/energy-pkg/", "pcmctl watch power" },
 		{ SKX, "cycles:G", "modifier G" },
 		{ SKX, "cycles:h", "add u or k" },
 		{ SKX, "cycles/period=soon/", "not a number" },

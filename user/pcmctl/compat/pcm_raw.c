@@ -7,6 +7,7 @@
 #include "events/options.h"
 #include "options.h"
 #include "pcm_raw_layout.h"
+#include "pcm_raw_topology.h"
 #include "program.h"
 #include "util/json.h"
 #include "util/memory.h"
@@ -23,6 +24,7 @@ static struct {
 	struct event_selection selection;
 	struct raw_view raw;
 	const char *cores;
+	struct text preamble; /* what goes before the first sample */
 } state;
 
 /* Prints the events of Intel's lists for -?. As in PCM, having no lists is not a failure. */
@@ -72,10 +74,26 @@ static void note_differences(const struct pcm_run *run, const struct perfmon *pe
 	if (perfmon->event_count && access(declarations, F_OK) == 0)
 		note("%s is not read; -v shows each event's encoding", declarations);
 	free(declarations);
-	if (run->flags & RAW_EDP)
-		note("-edp does not print the processors' topology, which 'lscpu -e' shows");
 	if (run->flags & RAW_RTM_ABORT)
 		note("-force-rtm-abort-mode is left to Linux, which sets that mode when it needs the counter");
+}
+
+/* As in PCM, the topology goes to stderr, or to the file of -out. */
+static int start_edp(struct pcm_run *run)
+{
+	struct cpus cpus = { 0 };
+	int status = cpus_read(&cpus, SYSFS_DEVICES);
+
+	if (!run->loop.interval_given)
+		run->loop.session.interval_ns = EDP_INTERVAL_NS;
+	if (!status && !(run->flags & PCM_SILENT))
+		pcm_raw_add_topology(&state.preamble, &cpus, SYSFS_DEVICES);
+	if (!(run->flags & RAW_OUT)) {
+		fputs(text_string(&state.preamble), stderr);
+		state.preamble.length = 0;
+	}
+	cpus_release(&cpus);
+	return status;
 }
 
 static int prepare(struct pcm_run *run, struct pcmon_metric *const *catalogue UNUSED)
@@ -95,10 +113,10 @@ static int prepare(struct pcm_run *run, struct pcmon_metric *const *catalogue UN
 	if (!selection->count)
 		return fail_usage("name an event with -e, or a file of them with -el");
 	status = pcm_raw_layout_open(run, selection, state.cores);
+	if (!status && (run->flags & RAW_EDP))
+		status = start_edp(run);
 	if (status)
 		return status;
-	if ((run->flags & RAW_EDP) && !run->loop.interval_given)
-		run->loop.session.interval_ns = EDP_INTERVAL_NS;
 	if (run->flags & RAW_VERBOSE)
 		note_encodings(selection);
 	note_differences(run, &selection->perfmon);
@@ -108,8 +126,16 @@ static int prepare(struct pcm_run *run, struct pcmon_metric *const *catalogue UN
 	return 0;
 }
 
+static void render(struct pcm_run *run, const struct frame *frame, struct text *text)
+{
+	if (!run->writer.frames)
+		text_add(text, text_string(&state.preamble));
+	pcm_raw_render(run, frame, text);
+}
+
 static void release(void)
 {
+	text_free(&state.preamble);
 	pcm_raw_layout_release();
 	raw_view_release(&state.raw);
 	selection_release(&state.selection);
@@ -163,7 +189,7 @@ static const struct pcm_flag flags[] = {
 	{ .name = "l", .sets = RAW_LOCALE | RAW_TABS },
 	{ .name = "json", .sets = RAW_JSON | RAW_TRANSPOSED },
 	{ .name = "json=", .sets = RAW_JSON | RAW_TRANSPOSED, .take = pcm_take_file },
-	{ .name = "out", .take = pcm_take_file },
+	{ .name = "out", .sets = RAW_OUT, .take = pcm_take_file },
 	{ .name = "v", .sets = RAW_VERBOSE },
 	{ .name = "force-rtm-abort-mode", .sets = RAW_RTM_ABORT },
 	/* These change nothing: no counter needs a reset, and each sample is written at once. */
@@ -190,7 +216,7 @@ const struct pcm_program pcm_raw_program = {
 		"  -ext              with -tr, add two lines of header, and a column for every CPU and box\n"
 		"  -single-header    with -ext, print the header as one line\n"
 		"  -s                with -tr, print a line of '-' between groups, and of '=' after a sample\n"
-		"  -edp              the same as -tr -s, with a default interval of 0.2 s\n"
+		"  -edp              print the CPUs' topology, and then as with -tr -s, by default every 0.2 s\n"
 		"  -tab              separate the cells with tabs (default: commas)\n"
 		"  -l                use tabs, and group the digits as the locale says\n"
 		"  -json, -json=FILE write a JSON object for each event and sample to stdout, or to FILE\n"
@@ -204,6 +230,6 @@ const struct pcm_program pcm_raw_program = {
 	.default_interval_ns = NS_PER_S,
 	.takes_command = true,
 	.prepare = prepare,
-	.render = pcm_raw_render,
+	.render = render,
 	.release = release,
 };

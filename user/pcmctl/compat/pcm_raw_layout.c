@@ -13,23 +13,25 @@
 #include "util/json.h"
 #include "util/memory.h"
 #include "util/message.h"
+#include "util/parse.h"
 
 /**
  * struct kind - PCM's names for one kind of unit; the table is in the order of PCM's columns
  * @unit: The unit's name in an event.
+ * @listed: PCM's name for the unit of an event from Intel's lists, if that is not @unit.
  * @location: The word for one such CPU or box in a heading, as in SKT0CHAN2.
  * @unnamed: The start of the label of an event that has no name, as in IMCEvent0.
  */
 static const struct kind {
-	const char *unit, *location, *unnamed;
+	const char *unit, *listed, *location, *unnamed;
 } kinds[] = {
-	{ .unit = "cbo", .location = "C", .unnamed = "CBO" },
+	{ .unit = "cbo", .listed = "cha", .location = "C", .unnamed = "CBO" },
 	{ .unit = "cha", .location = "C", .unnamed = "CBO" },
 	{ .unit = "core", .location = "CORE", .unnamed = "Core" },
 	{ .unit = "iio", .location = "IIO", .unnamed = "IIO" },
 	{ .unit = "imc", .location = "CHAN", .unnamed = "IMC" },
-	{ .unit = "qpi", .location = "LINK", .unnamed = "XPI" },
-	{ .unit = "upi", .location = "LINK", .unnamed = "XPI" },
+	{ .unit = "qpi", .listed = "xpi", .location = "LINK", .unnamed = "XPI" },
+	{ .unit = "upi", .listed = "xpi", .location = "LINK", .unnamed = "XPI" },
 };
 
 static const char *const headings[] = { "Date", "Time", "Event", "ms", "InvariantTSC" };
@@ -63,6 +65,16 @@ static const struct kind *find_kind(const char *unit)
 static const struct kind *kind_of(const struct choice *choice)
 {
 	return find_kind(choice->events[0].unit->name);
+}
+
+/* PCM has several names for some units, and prints the one that the event was written with. */
+static const char *unit_name(const struct choice *choice)
+{
+	const struct kind *kind = kind_of(choice);
+
+	if (*choice->written_unit && has_word("cbo cha qpi upi xpi", choice->written_unit))
+		return choice->written_unit;
+	return kind->listed ?: kind->unit;
 }
 
 /* For PCM, the events of all -e flags are one group, and so are those of a file without a ';'. */
@@ -102,7 +114,8 @@ static void label_unnamed(bool transposed)
 		if (choice->unnamed) {
 			free(choice->label);
 			choice->label = format_string(
-				"%sEvent%zu", transposed ? kind->unit : kind->unnamed, number);
+				"%sEvent%zu", transposed ? unit_name(choice) : kind->unnamed,
+				number);
 		}
 		number += choice->unnamed || !choice->events[0].fixed;
 	}
@@ -194,9 +207,17 @@ static void find_locations(const struct frame *frame)
 	qsort(state.locations, state.location_count, sizeof(*state.locations), compare_locations);
 }
 
+/* Returns the unit's name in a heading, which is that of its first event. */
+static const char *unit_heading(const struct kind *kind)
+{
+	size_t first = first_event_of(kind);
+
+	return first < state.event_count ? unit_name(state.events[first]) : kind->unit;
+}
+
 static void add_key(struct text *text, const struct location *location)
 {
-	text_printf(text, "%s_SKT%d_%s%u", location->kind->unit, location->row->socket,
+	text_printf(text, "%s_SKT%d_%s%u", unit_heading(location->kind), location->row->socket,
 		    location->kind->location, location->number);
 }
 
@@ -291,7 +312,7 @@ static void add_extended_header(const struct pcm_run *run, struct text *text)
 		if (run->flags & RAW_SINGLE_HEADER)
 			add_key(text, &state.locations[i]);
 		else
-			text_add(text, state.locations[i].kind->unit);
+			text_add(text, unit_heading(state.locations[i].kind));
 	}
 	text_char(text, '\n');
 }

@@ -225,6 +225,8 @@ static bool take_unit(struct parser *parser, char *name)
 		unit_explain_missing(cpu, name, parser->why);
 		return false;
 	}
+	if (strlen(name) < sizeof(parser->choice->written_unit))
+		memcpy(parser->choice->written_unit, name, strlen(name));
 	text_add(&parser->label, place->pmu ?: place->unit->name);
 	if (suffix && *suffix != '*') {
 		if (!unit_find_box(place->unit, number, &place->box.index))
@@ -312,7 +314,7 @@ bool choice_parse(struct event_selection *selection, struct choice *choice, char
 		  struct text *why)
 {
 	struct parser parser = { .selection = selection, .choice = choice, .why = why };
-	bool good = check_not_register(word, why) &&
+	bool good = check_not_register(word, why) && perf_check_countable(word, why) &&
 		    (*find_unquoted(word, "/") ? take_slashes : take_name)(&parser, word) &&
 		    finish(&parser);
 

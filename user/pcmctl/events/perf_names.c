@@ -79,6 +79,20 @@ static const struct numbered cache_accesses[] = {
 	{},
 };
 
+static const struct {
+	const char *names, *reason;
+} uncountable[] = {
+	{ "duration_time user_time system_time",
+	  "that is perf's own clock, and not an event; each sample has its times" },
+	{ "mem-loads mem-stores", "it counts only while PEBS samples it; use 'perf mem'" },
+	{ "topdown-retiring topdown-bad-spec topdown-fe-bound topdown-be-bound topdown-heavy-ops "
+	  "topdown-br-mispredict topdown-fetch-lat topdown-mem-bound",
+	  "the top-down shares are not counted; use 'perf stat'" },
+	{ "power", "energy is not a raw event; 'pcmctl watch power' shows it" },
+	{ "msr cstate_core cstate_pkg", "that is not a raw event; see 'pcmctl watch cpu,power'" },
+	{ "sched syscalls irq block kmem", "tracepoints are not counted; use 'perf stat'" },
+};
+
 /* Whether the first @length bytes of @word are one of @names. */
 static bool is_among(const char *names, const char *word, size_t length)
 {
@@ -203,6 +217,14 @@ size_t perf_name_find(struct event events[MAX_NAMED_PARTS], const char *name)
 	}
 	return find_transfers(events, name, "cas_count_read", &cpudb_memory_read) ?:
 		       find_transfers(events, name, "cas_count_write", &cpudb_memory_write);
+}
+
+bool perf_check_countable(const char *word, struct text *why)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(uncountable); i++)
+		if (is_among(uncountable[i].names, word, strcspn(word, "/:")))
+			return refuse(why, "%s", uncountable[i].reason);
+	return true;
 }
 
 /* "SUP" is PCM's word for kernel code, and perf's "e" is left out because PCM's means edge. */

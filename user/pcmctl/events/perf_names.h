@@ -15,6 +15,9 @@
  */
 size_t perf_name_find(struct event events[MAX_NAMED_PARTS], const char *name);
 
+/* Refuses a word that starts with one of perf's names that cannot be counted here. */
+bool perf_check_countable(const char *word, struct text *why);
+
 /* Whether @term is a run of perf's modifiers, such as "u" or "kpp". */
 bool perf_is_modifiers(const char *term);
 bool perf_take_modifiers(struct event *event, const char *term, struct text *why);

@@ -15,6 +15,7 @@
  * struct choice - one event as the user wrote it, which becomes one column
  * @label: The value of its name= term, or else Intel's name with any modifiers, or else its fields.
  * @name: The label, made unique: a repeated label gains "#2", "#3" and so on.
+ * @written_unit: The unit as it was written before a slash, if it was and is short. Otherwise empty.
  * @unnamed: The label is made from its fields.
  * @group: The number of its group, from 1. It is 0 if the event is scheduled on its own.
  * @file: 0 if it is from the command line. Otherwise a number that rises with each event file.
@@ -24,6 +25,7 @@
 struct choice {
 	char *label;
 	char *name;
+	char written_unit[8];
 	bool unnamed;
 	unsigned int group;
 	unsigned int file;
