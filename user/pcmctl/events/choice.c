@@ -17,7 +17,7 @@ _Static_assert(MAX_NAMED_PARTS <= MAX_ENCODINGS, "a choice must hold all parts o
 
 /**
  * struct parser - the state while one event is parsed
- * @selection: The selection that the event is for.
+ * @context: The lists, and the earlier events.
  * @choice: What is being filled.
  * @place: The unit, the kind of core and the box that were written before the slash, if any.
  * @listed: For each of the choice's events, its entry in Intel's lists, or NULL.
@@ -25,7 +25,7 @@ _Static_assert(MAX_NAMED_PARTS <= MAX_ENCODINGS, "a choice must hold all parts o
  * @why: Receives the reason for a refusal.
  */
 struct parser {
-	struct event_selection *selection;
+	const struct choice_context *context;
 	struct choice *choice;
 	struct event place;
 	const struct listed_event *listed[MAX_ENCODINGS];
@@ -64,6 +64,22 @@ static bool take_label(struct choice *choice, char *value, struct text *why)
 	return true;
 }
 
+static bool take_term(struct event *event, char *term, struct text *why)
+{
+	/* These two are PCM's words for perf's "u" and "k". */
+	if (strcasecmp(term, "user") == 0)
+		return perf_take_modifiers(event, "u", why);
+	if (strcasecmp(term, "sup") == 0)
+		return perf_take_modifiers(event, "k", why);
+	if (perf_is_modifiers(term))
+		return perf_take_modifiers(event, term, why);
+	if (perf_is_sampling_term(term))
+		return true;
+	if (event->source != SOURCE_RAW)
+		return refuse(why, "the kernel encodes this event, so it takes no '%s'", term);
+	return event_take_term(event, term, why);
+}
+
 /*
  * Applies @terms to each of the choice's events, and appends them to @label in lower case and
  * without spaces.
@@ -87,7 +103,7 @@ static bool take_terms(struct choice *choice, char *terms, char separator, struc
 		for (size_t i = 0; good && *term && i < choice->event_count; i++) {
 			char *copy = format_string("%s", term);
 
-			good = event_take_term(&choice->events[i], copy, why);
+			good = take_term(&choice->events[i], copy, why);
 			free(copy);
 		}
 	}
@@ -98,10 +114,10 @@ static bool take_terms(struct choice *choice, char *terms, char separator, struc
  * Gives @event the filter of the first event of the same unit in the current group. A group is
  * numbered only when it ends, so the current group's choices are those without a number.
  */
-static void inherit_filter(const struct event_selection *selection, struct event *event)
+static void inherit_filter(const struct choice_context *context, struct event *event)
 {
-	for (size_t i = selection->file_start; i < selection->count; i++) {
-		const struct choice *choice = &selection->choices[i];
+	for (size_t i = 0; i < context->earlier_count; i++) {
+		const struct choice *choice = &context->earlier[i];
 
 		if (!choice->group && choice->events[0].unit == event->unit) {
 			event_inherit_filter(event, &choice->events[0]);
@@ -133,7 +149,7 @@ static const struct listed_event *find_longest(const struct perfmon *perfmon, ch
 /* Takes a name from Intel's lists, with the terms that follow it after colons. */
 static bool take_listed(struct parser *parser, char *word)
 {
-	struct perfmon *perfmon = &parser->selection->perfmon;
+	struct perfmon *perfmon = parser->context->perfmon;
 	const struct event *place = &parser->place;
 	const struct listed_event *listed = NULL;
 	struct choice *choice = parser->choice;
@@ -205,7 +221,7 @@ static bool take_name(struct parser *parser, char *word)
 /* Finds the unit of a name such as "cha", "cpu_atom", "uncore_imc_2" or "uncore_imc_*". */
 static bool take_unit(struct parser *parser, char *name)
 {
-	const struct cpu_id *cpu = &parser->selection->perfmon.cpu;
+	const struct cpu_id *cpu = &parser->context->perfmon->cpu;
 	struct event *place = &parser->place;
 	char *suffix = strrchr(name, '_');
 	const char *rest = NULL;
@@ -279,8 +295,8 @@ static bool take_slashes(struct parser *parser, char *rest)
 	if (!take_terms(choice, rest, ':', &parser->label, parser->why))
 		return false;
 	choice->unnamed = !choice->label;
-	if (parser->selection->shares_filters && !parser->listed[0])
-		inherit_filter(parser->selection, &choice->events[0]);
+	if (!parser->listed[0])
+		inherit_filter(parser->context, &choice->events[0]);
 	return true;
 }
 
@@ -299,7 +315,7 @@ static bool finish(struct parser *parser)
 {
 	struct choice *choice = parser->choice;
 
-	if (!parser->selection->perfmon.cpu.intel && choice->events[0].source == SOURCE_RAW)
+	if (!parser->context->perfmon->cpu.intel && choice->events[0].source == SOURCE_RAW)
 		return refuse(parser->why,
 			      "this encoding is that of Intel's CPUs, and this is not one");
 	for (size_t i = 0; i < choice->event_count; i++)
@@ -310,10 +326,10 @@ static bool finish(struct parser *parser)
 	return true;
 }
 
-bool choice_parse(struct event_selection *selection, struct choice *choice, char *word,
+bool choice_parse(const struct choice_context *context, struct choice *choice, char *word,
 		  struct text *why)
 {
-	struct parser parser = { .selection = selection, .choice = choice, .why = why };
+	struct parser parser = { .context = context, .choice = choice, .why = why };
 	bool good = check_not_register(word, why) && perf_check_countable(word, why) &&
 		    (*find_unquoted(word, "/") ? take_slashes : take_name)(&parser, word) &&
 		    finish(&parser);

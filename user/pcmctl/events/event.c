@@ -9,7 +9,6 @@
 #include <strings.h>
 
 #include "event.h"
-#include "perf_names.h"
 #include "words.h"
 
 #define FIRST_FILTER BITS(31, 0)
@@ -176,14 +175,6 @@ bool event_take_term(struct event *event, char *term, struct text *why)
 	uint64_t value;
 	size_t letters = digits ? (size_t)(digits - term) : strcspn(term, "0123456789");
 
-	if (is_either(term, "user", "sup"))
-		return perf_take_modifiers(event, strcasecmp(term, "user") ? "k" : "u", why);
-	if (perf_is_modifiers(term))
-		return perf_take_modifiers(event, term, why);
-	if (perf_is_sampling_term(term))
-		return true;
-	if (event->source != SOURCE_RAW)
-		return refuse(why, "the kernel encodes this event, so it takes no '%s'", term);
 	/* In PCM's forms "c1" and "amt1", the value follows the name without an "=". */
 	if (!digits && (!term[letters] || (letters != 1 && strncasecmp(term, "amt", 3) != 0)))
 		return take_flag(event, term, why);

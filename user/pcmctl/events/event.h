@@ -74,7 +74,7 @@ struct event {
 bool event_from_list(struct event *event, const struct listed_event *listed,
 		     const struct cpu_id *cpu, struct text *why);
 bool event_set_field(struct event *event, const char *name, uint64_t value, struct text *why);
-/* Applies a modifier or a field, such as "k", "c1" or "umask=0x14". It overwrites @term. */
+/* Applies a field, such as "edge", "c1" or "umask=0x14". It overwrites @term. */
 bool event_take_term(struct event *event, char *term, struct text *why);
 /* Checks the event and fills in defaults. @listed is NULL if it was given by its fields. */
 bool event_finish(struct event *event, const struct listed_event *listed, struct text *why);

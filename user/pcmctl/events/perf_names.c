@@ -227,10 +227,10 @@ bool perf_check_countable(const char *word, struct text *why)
 	return true;
 }
 
-/* "SUP" is PCM's word for kernel code, and perf's "e" is left out because PCM's means edge. */
+/* perf's "e" and "I" are left out, because PCM has those letters for edge and invert. */
 bool perf_is_modifiers(const char *term)
 {
-	return *term && !term[strspn(term, "uUkKhpPSWDGHb")] && strcasecmp(term, "sup") != 0;
+	return *term && !term[strspn(term, "uUkKhpPSWDGHb")];
 }
 
 bool perf_take_modifiers(struct event *event, const char *term, struct text *why)

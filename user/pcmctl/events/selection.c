@@ -5,7 +5,6 @@
  */
 #include <stdio.h>
 
-#include "choice.h"
 #include "core_fixed.h"
 #include "selection.h"
 #include "util/memory.h"
@@ -38,11 +37,16 @@ static void append(struct event_selection *selection, struct choice *choice)
 
 static bool add_choice(struct event_selection *selection, char *word, struct text *why)
 {
+	struct choice_context context = { .perfmon = &selection->perfmon };
 	struct choice choice = { .file = selection->file };
 
 	if (selection->count == MAX_CHOICES)
 		return refuse(why, "that is more than %d events", MAX_CHOICES);
-	if (!choice_parse(selection, &choice, word, why)) {
+	if (selection->shares_filters && selection->count) {
+		context.earlier = selection->choices + selection->file_start;
+		context.earlier_count = selection->count - selection->file_start;
+	}
+	if (!choice_parse(&context, &choice, word, why)) {
 		free(choice.label);
 		return false;
 	}
