@@ -272,6 +272,17 @@ def test_pcm_raw_finds_the_lists_in_the_current_folder(guest):
         'MY.WORK\nBriefDescription : "short"\nPublicDescription : "long"\n\n')
 
 
+def test_pcm_raw_counts_only_the_chosen_process(guest):
+    """The model's rates are the CPU's, so a process has its share of the CPU's time."""
+    def instructions(process):
+        stdout = pcm_raw(guest, "0.1 -tr -e instructions -pid $busy_or_idle; kill $busy $idle",
+                         f"{ACTIVITY}\nsh -c 'while :; do :; done' & busy=$!\n"
+                         f"sleep 100 & idle=$!; sleep 0.05; busy_or_idle=${process}").stdout
+        return int(stdout.split(",")[5])
+
+    assert instructions("busy") == approx(2e8, rel=0.05) and instructions("idle") == 0
+
+
 def test_pcm_raw_refuses_what_it_cannot_print_or_count(guest):
     for before, flags, reason in (("", "-e \"core/event=1,name='a,b'/\"", "would be two cells"),
                                   ("", "-e cycles -yc first", "takes CPU numbers"),

@@ -3,6 +3,8 @@
  * Parses the command line that PCM's programs share: [SECONDS] [OPTIONS] [-- COMMAND...]. getopt
  * cannot do it, since PCM's flags are words that follow a single '-' or '/'.
  */
+#include <limits.h>
+
 #include "options.h"
 #include "program.h"
 #include "util/message.h"
@@ -19,6 +21,16 @@ const char pcm_common_help[] =
 int pcm_take_file(struct pcm_run *run, const char *value)
 {
 	run->csv_file = *value ? value : NULL;
+	return 0;
+}
+
+int pcm_take_process(struct pcm_run *run, const char *value)
+{
+	uint64_t pid;
+
+	if (!parse_unsigned(value, INT_MAX, &pid) || !pid)
+		return fail_usage("-pid takes the id of a process, not '%s'", value);
+	run->loop.session.filter.process = (int)pid;
 	return 0;
 }
 

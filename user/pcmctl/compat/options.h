@@ -16,5 +16,7 @@ extern const char pcm_common_help[];
 
 /* The take() of a flag whose value is the output file. An empty value means stdout. */
 int pcm_take_file(struct pcm_run *run, const char *value);
+/* Handles the value of -pid. */
+int pcm_take_process(struct pcm_run *run, const char *value);
 
 #endif

@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "options.h"
 #include "pcm_core.h"
 #include "run.h"
 #include "util/message.h"
@@ -97,16 +98,6 @@ static int take_version(struct pcm_run *run, const char *value)
 	return 0;
 }
 
-static int take_process(struct pcm_run *run, const char *value)
-{
-	uint64_t pid;
-
-	if (!parse_unsigned(value, INT_MAX, &pid) || !pid)
-		return fail_usage("-pid takes the id of a process, not '%s'", value);
-	run->loop.session.filter.process = (int)pid;
-	return 0;
-}
-
 static const struct pcm_flag flags[] = {
 	{ .name = "nc", .sets = NO_CORES },
 	{ .name = "-nocores", .sets = NO_CORES },
@@ -117,7 +108,7 @@ static const struct pcm_flag flags[] = {
 	{ .name = "yc", .take = take_cores },
 	{ .name = "-yescores", .take = take_cores },
 	{ .name = "-die", .sets = DIES },
-	{ .name = "pid", .take = take_process },
+	{ .name = "pid", .take = pcm_take_process },
 	{ .name = "m=", .take = take_version },
 	{ .name = "-color", .sets = COLOUR },
 	{ .name = "-no-color", .sets = NO_COLOUR },

@@ -180,6 +180,7 @@ static const struct pcm_flag flags[] = {
 	{ .name = "?", .sets = PCM_LIST },
 	{ .name = "yc", .take = take_cores },
 	{ .name = "-yescores", .take = take_cores },
+	{ .name = "pid", .take = pcm_take_process },
 	{ .name = "tr", .sets = RAW_TRANSPOSED },
 	{ .name = "ext", .sets = RAW_EXTENDED },
 	{ .name = "single-header", .sets = RAW_SINGLE_HEADER },
@@ -212,6 +213,7 @@ const struct pcm_program pcm_raw_program = {
 		"  -?                describe the events of those lists\n"
 		"  -yc, --yescores LIST\n"
 		"                    show only these CPUs, as in 0,2,5\n"
+		"  -pid PID          count the cores' events for this process only; the boxes count everything\n"
 		"  -tr               print a line for each event; this is implied if there are several groups\n"
 		"  -ext              with -tr, add two lines of header, and a column for every CPU and box\n"
 		"  -single-header    with -ext, print the header as one line\n"

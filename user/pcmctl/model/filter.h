@@ -15,7 +15,7 @@ struct filter {
 	size_t socket_count;
 	char **devices; /* PCI addresses or names */
 	size_t device_count;
-	int process; /* if not 0, the cpu view counts the core events of this process only */
+	int process; /* if not 0, the cpu and raw views count the core events of this process only */
 	bool by_die; /* the cpu view puts a row for each die between a socket and its CPUs */
 };
 

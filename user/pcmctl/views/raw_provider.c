@@ -25,6 +25,7 @@ struct counter {
 struct counting {
 	const struct raw_view *raw;
 	struct cpu_rows rows;
+	struct process process;
 	struct percpu_group *groups;
 	size_t group_count;
 	struct counter *counters; /* sorted by CPU */
@@ -169,6 +170,18 @@ static int check_counted(const struct counting *counting)
 	return 0;
 }
 
+static int limit_to_process(struct counting *counting, pid_t pid)
+{
+	int status = process_find(&counting->process, pid), error = 0;
+
+	for (size_t i = 0; !status && !error && i < counting->group_count; i++)
+		error = percpu_group_limit_to(&counting->groups[i], &counting->process);
+	if (!error)
+		return status;
+	return fail("cannot count the %zu threads of process %d: %s",
+		    counting->process.thread_count, pid, perf_error_reason(error));
+}
+
 static int open_counters(struct counting *counting, const struct filter *filter)
 {
 	const struct event_selection *selection = counting->raw->selection;
@@ -185,9 +198,11 @@ static int open_counters(struct counting *counting, const struct filter *filter)
 		if (event && filter_has_socket(filter, cpu->socket))
 			status = open_counter(counting, cpu, i % selection->count, event);
 	}
-	if (status)
-		return status;
-	return check_counted(counting);
+	if (!status)
+		status = check_counted(counting);
+	if (!status && filter->process)
+		status = limit_to_process(counting, filter->process);
+	return status;
 }
 
 static void close_provider(void *state)
@@ -198,6 +213,7 @@ static void close_provider(void *state)
 		percpu_group_close(&counting->groups[i]);
 	free(counting->groups);
 	free(counting->counters);
+	process_release(&counting->process);
 	cpu_rows_release(&counting->rows);
 	free(counting);
 }
