@@ -222,7 +222,8 @@ def test_pcm_memory(guest):
         read, write = (rate / 1e6 for rate in memory_rates(socket))
         group = f"SKT{socket}"
         expected |= {(group, "Mem Read (MB/s)"): read, (group, "Mem Write (MB/s)"): write,
-                     (group, "Memory (MB/s)"): read + write}
+                     (group, "Memory (MB/s)"): read + write,
+                     (group, "P. Write (T/s)"): read * 1e6 / 64 / 8}  # one read in eight
         for index, read, write in numbers(guest, f"xeonsim channels {socket}"):
             expected |= {(group, f"Ch{index:.0f}Read"): read / 1e6,
                          (group, f"Ch{index:.0f}Write"): write / 1e6}
@@ -231,6 +232,11 @@ def test_pcm_memory(guest):
     screen = guest.run("pcmctl compat pcm-memory -nc -i=1").stdout
     assert "Mem Ch" not in screen
     assert float(screen.split("System Read Throughput(MB/s):")[1].split()[0]) == near(129000)
+
+    restricted = "setpriv --bounding-set -sys_admin pcmctl compat pcm-memory -nc -i=1"
+    _, screen, errors = guest.run(restricted)
+    assert "P. Write (T/s):        n/a" in screen and "needs CAP_SYS_ADMIN" in errors
+    assert guest.run(f"{restricted} -partial", check=False).status == 1
 
 
 @one_cpu("skx-1s")

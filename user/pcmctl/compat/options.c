@@ -95,6 +95,8 @@ static int take_word(struct pcm_run *run, char ***words)
 		flag = find_flag(common_flags, word);
 	if (flag) {
 		run->flags |= flag->sets;
+		if (flag->choose)
+			flag->choose(flag->choice);
 		if (!flag->take)
 			return 0;
 		if (has_joined_value(flag))

@@ -1,160 +1,171 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Emulates PCM's pcm-memory from the memory view: MB/s by channel, socket and system. */
-#include <math.h>
+/*
+ * Emulates PCM's pcm-memory: MB/s by channel, socket and system from the memory view, and ranks and
+ * partial writes from raw events. This file has the flags, and chooses what to count.
+ */
+#include <errno.h>
+#include <unistd.h>
 
+#include "box_events.h"
 #include "cells.h"
-#include "program.h"
+#include "pcm_memory_layouts.h"
 #include "run.h"
+#include "util/message.h"
+#include "util/parse.h"
 
-#define MEGABYTE 1e6
+#define ACPI_TABLES "/sys/firmware/acpi/tables/"
+#define DEFAULT_COLUMNS 2
+#define LAST_RANK 7
 
-enum {
-	NO_CHANNELS = PCM_FIRST_FREE,
+static struct {
+	enum memory_mode mode;
+	struct memory_layout layout;
+	struct box_events events;
+} state;
+
+static const char *const mode_flags[] = {
+	[MEMORY_PMM] = "-pmm",
+	[MEMORY_CACHED] = "-mm",
+	[MEMORY_MIXED] = "-mixed",
 };
 
-static const struct figure {
-	const char *metric, *name, *socket_heading;
-} figures[] = {
-	{ .metric = "memory_read", .name = "Read", .socket_heading = "Mem Read (MB/s)" },
-	{ .metric = "memory_write", .name = "Write", .socket_heading = "Mem Write (MB/s)" },
-	{ .metric = "memory_total", .name = "Memory", .socket_heading = "Memory (MB/s)" },
-};
-
-#define CHANNEL_FIGURES 2 /* a channel has only the first two, and no total */
-
-/* The two heading lines of CSV and its line of values, which are built together. */
-struct lines {
-	struct text groups, names, values;
-};
-
-static int prepare(struct pcm_run *run, struct pcmon_metric *const *catalogue UNUSED)
+/* A container may hide all the tables, so a missing one counts only if the DSDT is visible. */
+static bool firmware_lacks(const char *table)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(figures); i++)
-		pcm_request_metric(run, figures[i].metric);
+	return !access(ACPI_TABLES "DSDT", F_OK) && access(table, F_OK) && errno == ENOENT;
+}
+
+static void request_event(struct pcm_run *run, const char *name, uint64_t config)
+{
+	box_events_request(&state.events, run, name,
+			   &(struct pcmon_raw_event){ .box_type = "imc", .config = config });
+}
+
+static int prepare_ranks(struct pcm_run *run, const struct memory_model *model)
+{
+	if (state.mode != MEMORY_PARTIAL)
+		return fail_usage("-rank= cannot be combined with %s", mode_flags[state.mode]);
+	if (run->flags & MEMORY_NO_CHANNELS)
+		return fail_usage("-rank= shows only channels, so it cannot be combined with -nc");
+	if (!model->all_banks) {
+		/* PCM also runs here. The reads are counted only to give the frame its channels. */
+		pcm_explain(run, "only Ivy Bridge to Cooper Lake count the traffic of a rank");
+		pcm_request_metric(run, "memory_read");
+		return 0;
+	}
+	for (size_t i = 0; i < state.layout.rank_count; i++) {
+		const struct memory_rank *rank = &state.layout.ranks[i];
+
+		request_event(run, rank->metrics[0], memory_rank_event(model, rank->number, false));
+		request_event(run, rank->metrics[1], memory_rank_event(model, rank->number, true));
+	}
 	return 0;
 }
 
-static void add_figure(struct pcm_run *run, const struct frame *frame, struct text *text,
-		       const struct row *row, const struct figure *figure)
+/* Refuses a flag for figures that would all be unknown. By default, they are left empty. */
+static int check_uncounted(struct pcm_run *run, const struct memory_model *model)
 {
-	double value = pcm_per_second(frame, pcm_value(run, frame, row, figure->metric)) / MEGABYTE;
+	const struct memory_layout *layout = &state.layout;
 
-	if (run->flags & PCM_CSV)
-		text_char(text, ',');
-	if (!isnan(value))
-		text_printf(text, run->flags & PCM_CSV ? "%8.2f" : " %11.2f", value);
-	else if (!(run->flags & PCM_CSV))
-		text_printf(text, " %11s", "n/a");
-}
-
-/* Returns the highest channel number on any socket, plus 1. A socket may lack some channels. */
-static uint32_t count_channels(const struct pcm_run *run, const struct frame *frame)
-{
-	uint32_t count = 0;
-
-	for (size_t i = 0; !(run->flags & NO_CHANNELS) && i < frame->row_count; i++) {
-		const struct pcmon_node *node =
-			pcmon_topology_find(frame->topology, frame->rows[i]->node);
-
-		if (node && node->scope == PCMON_SCOPE_CHANNEL && node->index >= count)
-			count = node->index + 1;
+	if (memory_figures_use(&layout->figures, FROM_PERSISTENT) && !layout->lacks_persistent) {
+		if (state.mode != MEMORY_DEFAULT)
+			return fail(
+				"%s needs the counters of persistent memory, which this machine may have and pcmon does not read; use -partial",
+				mode_flags[state.mode]);
+		pcm_explain(run, "pcmon does not count persistent memory, so the sums are of DRAM");
 	}
-	return count;
+	if (memory_figures_use(&layout->figures, FROM_NEAR_MEMORY) && !layout->lacks_cxl)
+		pcm_explain(run, "pcmon does not count the hits in near memory");
+	if (state.mode == MEMORY_PARTIAL && !model->underfill_reads)
+		note("-partial changes nothing: PCM has no figure for partial writes on this CPU");
+	return 0;
 }
 
-static const struct row *find_channel(const struct frame *frame, const struct row *socket,
-				      uint32_t index)
+static int prepare(struct pcm_run *run, struct pcmon_metric *const *catalogue UNUSED)
 {
-	for (size_t i = 0; i < frame->row_count; i++)
-		if (frame->rows[i]->parent == socket &&
-		    pcmon_topology_find(frame->topology, frame->rows[i]->node)->index == index)
-			return frame->rows[i];
-	return NULL;
-}
+	struct memory_layout *layout = &state.layout;
+	const struct memory_model *model;
+	struct cpu_id cpu;
 
-static void add_socket_cells(struct pcm_run *run, const struct frame *frame, struct lines *lines,
-			     const struct row *socket)
-{
-	for (uint32_t channel = 0, count = count_channels(run, frame); channel < count; channel++) {
-		for (const struct figure *figure = figures; figure < figures + CHANNEL_FIGURES;
-		     figure++) {
-			text_printf(&lines->groups, ",SKT%d", socket->socket);
-			text_printf(&lines->names, ",Ch%u%s", channel, figure->name);
-			add_figure(run, frame, &lines->values, find_channel(frame, socket, channel),
-				   figure);
-		}
-	}
-	for (size_t i = 0; i < ARRAY_SIZE(figures); i++) {
-		text_printf(&lines->groups, ",SKT%d", socket->socket);
-		text_printf(&lines->names, ",%s", figures[i].socket_heading);
-		add_figure(run, frame, &lines->values, socket, &figures[i]);
-	}
-}
-
-static void render_csv(struct pcm_run *run, const struct frame *frame, struct text *text)
-{
-	struct lines lines = { 0 };
-
-	for (size_t i = 0; i < frame->row_count; i++)
-		if (frame->rows[i]->parent == frame->rows[0])
-			add_socket_cells(run, frame, &lines, frame->rows[i]);
-	for (size_t i = 0; i < ARRAY_SIZE(figures); i++) {
-		text_add(&lines.groups, ",System");
-		text_printf(&lines.names, ",%s", figures[i].name);
-		add_figure(run, frame, &lines.values, frame->rows[0], &figures[i]);
-	}
-	if (!run->writer.frames)
-		text_printf(text, ",%s\nDate,Time%s\n", text_string(&lines.groups),
-			    text_string(&lines.names));
-	pcm_add_date_and_time(text, frame->unix_ns, ",");
-	text_printf(text, "%s\n", text_string(&lines.values));
-	text_free(&lines.groups);
-	text_free(&lines.names);
-	text_free(&lines.values);
-}
-
-static void render_screen(struct pcm_run *run, const struct frame *frame, struct text *text)
-{
-	text_printf(text, "%-20s %11s %11s %11s\n", "MB/s", "Read", "Write", "Memory");
-	for (size_t i = 1; i < frame->row_count; i++) {
-		const struct row *row = frame->rows[i];
-
-		if (row->parent == frame->rows[0])
-			text_printf(text, "Socket %-13d", row->socket);
-		else if (run->flags & NO_CHANNELS)
-			continue;
+	cpu_id_read(&cpu, PROC_CPUINFO);
+	model = memory_find_model(&cpu);
+	run->layout = layout;
+	layout->columns = layout->columns ?: DEFAULT_COLUMNS;
+	if (layout->rank_count)
+		return prepare_ranks(run, model);
+	if (!memory_choose_figures(&layout->figures, model, state.mode))
+		return fail("this CPU has no counters for the persistent memory that %s shows",
+			    mode_flags[state.mode]);
+	layout->lacks_persistent = firmware_lacks(ACPI_TABLES "NFIT");
+	layout->lacks_cxl = firmware_lacks(ACPI_TABLES "CEDT");
+	pcm_request_metric(run, "memory_read");
+	pcm_request_metric(run, "memory_write");
+	pcm_request_metric(run, "memory_total");
+	if (memory_figures_use(&layout->figures, FROM_PARTIAL_WRITES)) {
+		if (state.mode == MEMORY_PARTIAL || box_events_are_permitted())
+			request_event(run, PARTIAL_WRITES_METRIC, model->underfill_reads);
 		else
-			text_printf(text, "  Mem Ch %-11u",
-				    pcmon_topology_find(frame->topology, row->node)->index);
-		for (size_t f = 0; f < ARRAY_SIZE(figures); f++)
-			add_figure(run, frame, text, row, &figures[f]);
-		text_char(text, '\n');
+			pcm_explain(run, "counting partial writes needs CAP_SYS_ADMIN");
 	}
-	for (size_t f = 0; f < ARRAY_SIZE(figures); f++) {
-		text_printf(text, "System %s Throughput(MB/s):", figures[f].name);
-		add_figure(run, frame, text, frame->rows[0], &figures[f]);
-		text_char(text, '\n');
-	}
-	text_char(text, '\n');
+	return check_uncounted(run, model);
 }
 
-static void render(struct pcm_run *run, const struct frame *frame, struct text *text)
+/* As in PCM, an empty value changes nothing, and 0 selects the default. */
+static int take_columns(struct pcm_run *run UNUSED, const char *value)
 {
-	if (!frame->row_count)
-		return;
-	if (run->flags & PCM_CSV)
-		render_csv(run, frame, text);
-	else
-		render_screen(run, frame, text);
+	uint64_t columns = state.layout.columns;
+
+	if (*value && !parse_unsigned(value, UINT32_MAX, &columns))
+		return fail_usage("-columns= takes a whole number, not '%s'", value);
+	state.layout.columns = columns;
+	return 0;
+}
+
+static int take_rank(struct pcm_run *run UNUSED, const char *value)
+{
+	static const struct memory_rank ranks[MAX_RANKS] = {
+		{ .metrics = { "first_rank_reads", "first_rank_writes" } },
+		{ .metrics = { "second_rank_reads", "second_rank_writes" } },
+	};
+	size_t index = state.layout.rank_count;
+	uint64_t number;
+
+	if (!*value)
+		return 0;
+	if (!parse_unsigned(value, LAST_RANK, &number))
+		return fail_usage("-rank= takes a number from 0 to %d, not '%s'", LAST_RANK, value);
+	if (index == MAX_RANKS)
+		return fail_usage("-rank= may be given at most twice");
+	state.layout.ranks[index] = ranks[index];
+	state.layout.ranks[index].number = (unsigned int)number;
+	state.layout.rank_count++;
+	state.mode = MEMORY_PARTIAL;
+	return 0;
+}
+
+static void choose_mode(int mode)
+{
+	state.mode = mode;
 }
 
 static const struct pcm_flag flags[] = {
-	{ .name = "nc", .sets = NO_CHANNELS },
-	{ .name = "-nochannel", .sets = NO_CHANNELS },
-	/* These are ignored: output is always flushed, has no CXL, and shows every channel. */
+	{ .name = "nc", .sets = MEMORY_NO_CHANNELS },
+	{ .name = "-nochannel", .sets = MEMORY_NO_CHANNELS },
+	{ .name = "all", .sets = MEMORY_ALL_CHANNELS },
+	{ .name = "u", .sets = MEMORY_REDRAW },
+	{ .name = "columns=", .take = take_columns },
+	{ .name = "rank=", .take = take_rank },
+	{ .name = "partial", .choose = choose_mode, .choice = MEMORY_PARTIAL },
+	{ .name = "pmm", .choose = choose_mode, .choice = MEMORY_PMM },
+	{ .name = "pmem", .choose = choose_mode, .choice = MEMORY_PMM },
+	{ .name = "mm",
+	  .sets = MEMORY_NO_CHANNELS,
+	  .choose = choose_mode,
+	  .choice = MEMORY_CACHED },
+	{ .name = "mixed", .choose = choose_mode, .choice = MEMORY_MIXED },
+	/* These change nothing: the output is always flushed, and has no CXL ports. */
 	{ .name = "f" },
 	{ .name = "-nocxl" },
-	{ .name = "all" },
 	{ 0 },
 };
 
@@ -162,14 +173,22 @@ const struct pcm_program pcm_memory_program = {
 	.name = "pcm-memory",
 	.summary = "DRAM bandwidth by channel and socket, in MB/s",
 	.help = "  -nc, --nochannel  leave out the channels\n"
-		"  -f, -all, --nocxl these are accepted, and change nothing\n\n"
+		"  -all              also show the channels that are idle\n"
+		"  -columns=N        put N sockets side by side on the screen (default: 2)\n"
+		"  -u                clear the screen before each sample\n"
+		"  -rank=N           show only the traffic of DIMM rank N, from 0 to 7. It may be given twice\n"
+		"  -partial          show partial writes instead of persistent memory\n"
+		"  -pmm, -pmem       show the lines for persistent memory, which pcmon does not count. They are\n"
+		"                    0 on a machine that has none, and the flag is refused on any other\n"
+		"  -mm, -mixed       the same, with the lines for Memory Mode or for mixed mode\n"
+		"  -f, --nocxl       these are accepted, and change nothing\n\n"
 		"The figures are per second. The default interval is 1 s, which is also the shortest without\n"
-		"-csv.\n",
+		"-csv. Ranks and partial writes need CAP_SYS_ADMIN.\n",
 	.flags = flags,
 	.views = "memory",
 	.default_interval_ns = NS_PER_S,
 	.least_screen_interval_ns = NS_PER_S,
 	.takes_command = true,
 	.prepare = prepare,
-	.render = render,
+	.render = memory_render,
 };

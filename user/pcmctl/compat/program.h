@@ -30,11 +30,15 @@ struct pcm_run;
  *	the same word. Any other flag that has a value takes the next word.
  * @sets: The bits that it sets in the run's flags.
  * @take: Handles its value, and returns an exit status. It is NULL for a flag without a value.
+ * @choose: For one of several flags of which the last wins, this is called with @choice.
+ * @choice: The program's number for that flag.
  */
 struct pcm_flag {
 	const char *name;
 	uint32_t sets;
 	int (*take)(struct pcm_run *run, const char *value);
+	void (*choose)(int choice);
+	int choice;
 };
 
 /**

@@ -1,0 +1,168 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The tables of pcm-memory's CPU models and figures. Scripts match the labels, spaces included. */
+#include "cpudb/families.h"
+#include "cpudb/models.h"
+#include "pcm_memory_figures.h"
+
+enum condition {
+	/* Traits of a CPU model */
+	HAS_PERSISTENT = 1 << 0,
+	HAS_MEMORY_MODE = 1 << 1,
+	HAS_CONTROLLER_HITS = 1 << 2,
+	HAS_TAG_CHECKS = 1 << 3,
+	HAS_NEAR_MEMORY = 1 << 4,
+	/* What follows from the mode and the model */
+	PARTIAL = 1 << 5,
+	PMM = 1 << 6,
+	MIXED = 1 << 7,
+	ANY_PERSISTENT = 1 << 8,
+	CACHE_HITS = 1 << 9,
+};
+
+/* The event codes of rank 0. The other ranks follow. */
+#define RANK_READS 0xb0
+#define RANK_WRITES 0xb8
+
+#define OPTANE (HAS_PERSISTENT | HAS_MEMORY_MODE)
+
+/* clang-format off */
+static const struct memory_model models[] = {
+	/* Sandy Bridge to Skylake */
+	{ .cpu = &cpudb_sandy_bridge_ep, .underfill_reads = 0x0204 },
+	{ .cpu = &cpudb_ivy_bridge_ep, .underfill_reads = 0x0204, .all_banks = 0xff },
+	{ .cpu = &cpudb_haswell_ep, .underfill_reads = 0x0204, .all_banks = 0x10 },
+	{ .cpu = &cpudb_broadwell_ep, .underfill_reads = 0x0204, .all_banks = 0x10 },
+	{ .cpu = &cpudb_broadwell_de, .underfill_reads = 0x0204, .all_banks = 0x10 },
+	{ .cpu = &cpudb_early_skylake_sp, .underfill_reads = 0x0204, .all_banks = 0x10 },
+	{ .cpu = &cpudb_skylake_sp, .underfill_reads = 0x0204, .all_banks = 0x10 },
+	/* Cascade Lake and Cooper Lake */
+	{ .cpu = &cpudb_skylake_sp, .first_stepping = 5, .underfill_reads = 0x0204,
+	  .all_banks = 0x10, .traits = OPTANE | HAS_CONTROLLER_HITS },
+	/* Ice Lake and Snow Ridge */
+	{ .cpu = &cpudb_ice_lake_sp, .underfill_reads = 0x0c04, .traits = OPTANE | HAS_TAG_CHECKS },
+	{ .cpu = &cpudb_ice_lake_d, .underfill_reads = 0x0c04, .traits = OPTANE | HAS_TAG_CHECKS },
+	{ .cpu = &cpudb_snow_ridge, .underfill_reads = 0x0c04, .traits = OPTANE },
+	/* Sapphire Rapids and Emerald Rapids */
+	{ .cpu = &cpudb_sapphire_rapids, .underfill_reads = 0xcc05, .traits = HAS_PERSISTENT },
+	{ .cpu = &cpudb_emerald_rapids, .underfill_reads = 0xcc05, .traits = HAS_PERSISTENT },
+	/* Granite Rapids and Sierra Forest */
+	{ .cpu = &cpudb_granite_rapids, .traits = HAS_NEAR_MEMORY },
+	{ .cpu = &cpudb_granite_rapids_d, .traits = HAS_NEAR_MEMORY },
+	{ .cpu = &cpudb_sierra_forest, .traits = HAS_NEAR_MEMORY },
+};
+
+#define FIGURE(screen, screen_width, csv, least_csv_width, from, when)                  \
+	{ .label = (screen), .width = (screen_width), .heading = (csv),                 \
+	  .csv_width = (least_csv_width), .source = (from), .needs = (when) }
+#define CONTROLLER_HITS(n)                                                              \
+	FIGURE("." #n " NM read hit rate :", 6, "iMC" #n " NM read hit rate", 8,        \
+	       FROM_PERSISTENT, PMM | HAS_CONTROLLER_HITS)
+
+static const struct memory_figure channel_figures[] = {
+	FIGURE(": Reads (MB/s): ", 8, "Read", 8, FROM_READS, 0),
+	FIGURE("            Writes(MB/s): ", 8, "Write", 8, FROM_WRITES, 0),
+	FIGURE("      PMM Reads(MB/s)   : ", 8, "PMM_Read", 8, FROM_PERSISTENT, PMM),
+	FIGURE("      PMM Writes(MB/s)  : ", 8, "PMM_Write", 8, FROM_PERSISTENT, PMM),
+	{},
+};
+
+static const struct memory_figure socket_figures[] = {
+	FIGURE(" Mem Read (MB/s) :", 9, "Mem Read (MB/s)", 8, FROM_READS, 0),
+	FIGURE(" Mem Write(MB/s) :", 9, "Mem Write (MB/s)", 8, FROM_WRITES, 0),
+	FIGURE(" PMM Read (MB/s):  ", 8, "PMM_Read (MB/s)", 8, FROM_PERSISTENT, ANY_PERSISTENT),
+	FIGURE(" PMM Write(MB/s):  ", 8, " PMM_Write (MB/s)", 8, FROM_PERSISTENT, ANY_PERSISTENT),
+	FIGURE(" PMM AD Bw(MB/s):  ", 8, "PMM_AD (MB/s)", 8, FROM_PERSISTENT, MIXED),
+	FIGURE(" PMM MM Bw(MB/s):  ", 8, " PMM_MM (MB/s)", 8, FROM_PERSISTENT, MIXED),
+	FIGURE(" PMM MM Bw/DRAM Bw:", 8, " PMM_MM_Bw/DRAM_Bw", 8, FROM_PERSISTENT, MIXED),
+	/* PCM has a line for each of the 32 controllers that it allows for. */
+	CONTROLLER_HITS(0), CONTROLLER_HITS(1), CONTROLLER_HITS(2), CONTROLLER_HITS(3),
+	CONTROLLER_HITS(4), CONTROLLER_HITS(5), CONTROLLER_HITS(6), CONTROLLER_HITS(7),
+	CONTROLLER_HITS(8), CONTROLLER_HITS(9), CONTROLLER_HITS(10), CONTROLLER_HITS(11),
+	CONTROLLER_HITS(12), CONTROLLER_HITS(13), CONTROLLER_HITS(14), CONTROLLER_HITS(15),
+	CONTROLLER_HITS(16), CONTROLLER_HITS(17), CONTROLLER_HITS(18), CONTROLLER_HITS(19),
+	CONTROLLER_HITS(20), CONTROLLER_HITS(21), CONTROLLER_HITS(22), CONTROLLER_HITS(23),
+	CONTROLLER_HITS(24), CONTROLLER_HITS(25), CONTROLLER_HITS(26), CONTROLLER_HITS(27),
+	CONTROLLER_HITS(28), CONTROLLER_HITS(29), CONTROLLER_HITS(30), CONTROLLER_HITS(31),
+	FIGURE(" NM hit rate:        ", 6, "NM hit rate", 8, FROM_PERSISTENT, CACHE_HITS),
+	FIGURE(" NM hits   (M/s):   ", 7, "NM hits (M/s)", 8, FROM_PERSISTENT, CACHE_HITS),
+	FIGURE(" NM misses (M/s):   ", 7, "NM misses (M/s)", 8, FROM_PERSISTENT, CACHE_HITS),
+	FIGURE(" NM hit rate:        ", 6, "NM hit rate", 8, FROM_NEAR_MEMORY, HAS_NEAR_MEMORY),
+	FIGURE(" NM hits   (M/s):   ", 7, "NM hits (M/s)", 8, FROM_NEAR_MEMORY, HAS_NEAR_MEMORY),
+	FIGURE(" NM misses (M/s):   ", 7, "NM misses (M/s)", 8, FROM_NEAR_MEMORY, HAS_NEAR_MEMORY),
+	FIGURE(" NM miss Bw(MB/s):", 9, "NM miss Bw (MB/s)", 9, FROM_NEAR_MEMORY, HAS_NEAR_MEMORY),
+	FIGURE(" P. Write (T/s): ", 10, "P. Write (T/s)", 10, FROM_PARTIAL_WRITES, PARTIAL),
+	FIGURE(" Memory (MB/s): ", 11, "Memory (MB/s)", 8, FROM_TOTAL, 0),
+	{},
+};
+
+static const struct memory_figure system_figures[] = {
+	FIGURE("System DRAM Read", 14, "DRAMRead", 10, FROM_READS, ANY_PERSISTENT),
+	FIGURE("System DRAM Write", 14, "DRAMWrite", 10, FROM_WRITES, ANY_PERSISTENT),
+	FIGURE("System PMM Read", 14, "PMMREAD", 10, FROM_PERSISTENT, ANY_PERSISTENT),
+	FIGURE("System PMM Write", 14, "PMMWrite", 10, FROM_PERSISTENT, ANY_PERSISTENT),
+	FIGURE("System Read", 14, "Read", 10, FROM_READS, 0),
+	FIGURE("System Write", 14, "Write", 10, FROM_WRITES, 0),
+	FIGURE("System Memory", 14, "Memory", 10, FROM_TOTAL, 0),
+	{},
+};
+/* clang-format on */
+
+const struct memory_model *memory_find_model(const struct cpu_id *cpu)
+{
+	static const struct memory_model unknown;
+	const struct memory_model *found = &unknown;
+	const struct cpudb_model *model = cpudb_find_model(cpu->family, cpu->model, cpu->stepping);
+
+	for (size_t i = 0; i < ARRAY_SIZE(models); i++)
+		if (models[i].cpu == model && models[i].first_stepping <= cpu->stepping)
+			found = &models[i];
+	return found;
+}
+
+uint64_t memory_rank_event(const struct memory_model *model, unsigned int rank, bool writes)
+{
+	return model->all_banks << 8 | ((writes ? RANK_WRITES : RANK_READS) + rank);
+}
+
+static void choose(const struct memory_figure **chosen, const struct memory_figure *figure,
+		   unsigned int conditions)
+{
+	for (; figure->label; figure++)
+		if ((figure->needs & conditions) == figure->needs)
+			*chosen++ = figure;
+	*chosen = NULL;
+}
+
+bool memory_choose_figures(struct memory_figures *figures, const struct memory_model *model,
+			   enum memory_mode mode)
+{
+	unsigned int conditions = model->traits, required = 0;
+
+	if (mode == MEMORY_DEFAULT)
+		mode = model->traits & HAS_PERSISTENT ? MEMORY_PMM : MEMORY_PARTIAL;
+	if (mode == MEMORY_PARTIAL) {
+		conditions |= model->underfill_reads ? PARTIAL : 0;
+	} else if (mode == MEMORY_PMM) {
+		required = HAS_PERSISTENT;
+		conditions |= ANY_PERSISTENT | PMM;
+	} else if (mode == MEMORY_CACHED) {
+		required = OPTANE;
+		conditions |= ANY_PERSISTENT | (model->traits & HAS_TAG_CHECKS ? CACHE_HITS : 0);
+	} else {
+		required = OPTANE;
+		conditions |= ANY_PERSISTENT | MIXED;
+	}
+	choose(figures->channel, channel_figures, conditions);
+	choose(figures->socket, socket_figures, conditions);
+	choose(figures->system, system_figures, conditions);
+	return (model->traits & required) == required;
+}
+
+/* The sockets have a figure from every source that a run uses. */
+bool memory_figures_use(const struct memory_figures *figures, enum memory_source source)
+{
+	for (const struct memory_figure *const *figure = figures->socket; *figure; figure++)
+		if ((*figure)->source == source)
+			return true;
+	return false;
+}

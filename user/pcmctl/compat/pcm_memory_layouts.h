@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Prints a frame in one of pcm-memory's layouts: bandwidth or ranks, on the screen or as CSV. */
+#ifndef PCMCTL_COMPAT_PCM_MEMORY_LAYOUTS_H
+#define PCMCTL_COMPAT_PCM_MEMORY_LAYOUTS_H
+
+#include "pcm_memory_figures.h"
+
+#define PARTIAL_WRITES_METRIC "partial_writes"
+
+/* The bits of the run's flags */
+enum {
+	MEMORY_NO_CHANNELS = PCM_FIRST_FREE,
+	MEMORY_ALL_CHANNELS = PCM_FIRST_FREE << 1,
+	MEMORY_REDRAW = PCM_FIRST_FREE << 2,
+};
+
+/**
+ * struct memory_layout - what a run of pcm-memory prints; the run's layout points to it
+ * @figures: The figures, unless there are ranks.
+ * @columns: How many sockets the screen form has side by side.
+ * @ranks: The ranks to show instead of the figures, with the metrics of their reads and writes.
+ * @rank_count: How many those are.
+ * @lacks_persistent: The machine is known to have no persistent memory.
+ * @lacks_cxl: The machine is known to have no CXL.
+ */
+struct memory_layout {
+	struct memory_figures figures;
+	size_t columns;
+	struct memory_rank {
+		unsigned int number;
+		const char *metrics[2];
+	} ranks[MAX_RANKS];
+	size_t rank_count;
+	bool lacks_persistent, lacks_cxl;
+};
+
+void memory_render(struct pcm_run *run, const struct frame *frame, struct text *text);
+
+#endif
