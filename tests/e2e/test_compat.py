@@ -56,17 +56,80 @@ def test_pcm_pcie_covers_the_run_of_a_command(guest, timing_bound):
 
 def test_the_screen_forms(guest):
     header, total, miss, hit, rule, system, _ = compat(guest, "pcm-pcie -B -e -i=1")
-    assert header.startswith("Skt | PCIRdCur |") and set(rule) == {"-"}
-    assert re.fullmatch(r" 0 .* 3[12]\d M +6[34]\d M \(Total\)", total)
+    assert header.startswith("Skt |  PCIRdCur  |  ItoM  |") and rule == "-" * len(header)
+    assert re.fullmatch(r" 0 .* 3[12]\d M {11}6[34]\d M {5}\(Total\)", total)
+    assert total.index("(") == len(header)
     assert miss.endswith("(Miss)") and hit.endswith("(Hit)")
     assert system == total.replace(" 0", " *", 1).replace("Total", "Aggregate")
 
-    screen = "\n".join(compat(guest, "pcm-iio 0.5 -i=1"))
-    listing = "\n".join(compat(guest, "pcm-iio -list"))
-    assert re.search(r"\|Part0 \(1st x16/x8/x4\) +\| +6[34]\d M\| +3[12]\d M\|", screen)
-    for text in (screen, listing):
-        assert text.startswith("Socket0\n") and "IIO Stack 5 - CBDMA/DMI" in text
-        assert all(f"|{device.address.upper()}|Gen4 x" in text for device in devices(guest))
+    screen = compat(guest, "pcm-iio 0.5 -i=1")
+    listing = compat(guest, "pcm-iio --list")
+    socket, top, title, rule, part0 = screen[:5]
+    assert socket == "Socket0" and title.startswith("|IIO Stack 0 - PCIe0          |IB write|")
+    assert rule == re.sub(r"[^|]", "_", title) and top == rule.replace("|", " ")
+    assert re.match(r"\| Part0 \(1st x16/x8/x4\) {7}\| 6[34]\d M  \| 3[12]\d M \|", part0)
+    assert len(screen) == 1 + 6 * (5 + 8) + len(devices(guest))
+    assert listing[:2] == ["Socket 0", "\tIIO Stack 0 - PCIe0           domain 0x0000; "
+                                       "root bus: 0x16\tflipped: false"]
+    for lines, indent in (screen, 4), (listing, 20):
+        for device in devices(guest):
+            pattern = rf" {{{indent}}}\|{device.address.upper()}\|Gen4 x.{{2}}\|\w{{4}}:\w{{4}} \w"
+            assert any(re.match(pattern, line) for line in lines)
+    assert compat(guest, "pcm-iio -list -csv=list") == []
+    assert guest.run("cat list").stdout.splitlines() == listing
+
+
+def test_pcm_iio_takes_its_columns_from_a_file_in_the_current_folder(guest):
+    event = "ctr=2,ev_sel=0x83,fc_mask=7"
+    guest.run("mkdir -p own")
+    guest.put("/tmp/own/opCode-6-106.txt", f"""
+        {event},umask=1,ch_mask=1,multiplier=4,hname=In,vname=First
+        {event},umask=1,ch_mask=2,multiplier=4,hname=In,vname=Second
+        {event},umask=4,ch_mask=1,hname=Words out,vname=Total""")
+    port = devices(guest)[0].port[len("0000:"):]
+    before = flows({(devices(guest)[0].address, "inbound_write"): WRITTEN,
+                    (devices(guest)[0].address, "inbound_read"): READ})
+    run = "pcmctl compat pcm-iio 2 -csv -root-port -i=1"
+    header, first, second, *others = csv.reader(
+        guest.run(f"modprobe pcmon; {before} cd own; {run}").stdout.splitlines())
+    assert header[2:] == ["Socket", "Root Port", "Name", "Part", "In", "Words out"]
+    assert first[3:6] == [port, "IIO Stack 0 - PCIe0", "First"] and len(others) == 5 * 2
+    assert [int(cell) for cell in first[6:]] == pytest.approx([WRITTEN, READ / 4], rel=0.01)
+    assert second[5:] == ["Second", "0"]
+
+    status, output, errors = guest.run(f"""cd own; rm opCode*
+        echo ev_sel=1,colour=2 >opCode-106.txt; {run}""", check=False)
+    assert (status, output) == (1, "") and "opCode-106.txt:1: 'colour' is not" in errors
+
+
+def test_pcm_memory_has_the_figures_of_each_mode(guest):
+    def socket_figures(arguments):
+        groups, names, values = csv.reader(guest.run(
+            f"pcmctl compat pcm-memory 0.2 -csv -nc -i=1 {arguments}").stdout.splitlines())
+        return {name: float(cell) for group, name, cell in zip(groups, names, values, strict=True)
+                if group == "SKT0"}
+
+    guest.run("modprobe pcmon; xeonsim memory 0 3840000000 1000000000")
+    sums = {"Mem Read (MB/s)": 3840, "Mem Write (MB/s)": 1000, "Memory (MB/s)": 4840}
+    persistent = pytest.approx(sums | {"PMM_Read (MB/s)": 0, " PMM_Write (MB/s)": 0}, rel=0.01)
+    assert socket_figures("") == persistent and socket_figures("-partial -pmm") == persistent
+    # In the model, one read in eight is an underfill.
+    assert socket_figures("-pmm -partial") == pytest.approx(
+        sums | {"P. Write (T/s)": 3840e6 / 64 / 8}, rel=0.01)
+
+    screen = guest.run("pcmctl compat pcm-memory -u -columns=5 -- sleep 1").stdout
+    assert screen.startswith("\033[2J")
+    assert re.search(r"^\|-- SKT  0 Mem Read \(MB/s\) :  38\d\d\.\d\d --\|$", screen, re.M)
+    _, output, errors = guest.run("pcmctl compat pcm-memory -rank=1 -- sleep 1")
+    assert "|-- Mem Ch  0 R 1: Reads (MB/s):      n/a --|" in output and "of a rank" in errors
+
+
+def test_pcm_memory_does_not_print_0_for_persistent_memory_that_may_exist(guest):
+    status, output, errors = guest.run("""modprobe pcmon; mount -t tmpfs none /sys/firmware
+        pcmctl compat pcm-memory -i=1 -nc; pcmctl compat pcm-memory -pmm -i=1; status=$?
+        umount /sys/firmware; exit $status""", check=False)
+    assert status == 1 and output.count("|-- SKT  0 PMM Read (MB/s):       n/a --|") == 1
+    assert "the sums are of DRAM" in errors and "-pmm needs the counters" in errors
 
 
 def test_pcm_iio_puts_each_rate_on_its_part_per_second(guest):
@@ -78,7 +141,7 @@ def test_pcm_iio_puts_each_rate_on_its_part_per_second(guest):
         echo old >out; ln -s "$(which pcmctl)" pcm-iio
         ./pcm-iio 2 -i=1 -csv=out -root-port '-csv-delimiter=;'; cat out""")
     lines = list(csv.DictReader(output.splitlines(), delimiter=";"))
-    assert errors == "" and len(lines) == 5 * 8
+    assert errors == "" and len(lines) == 6 * 8
     assert {line["Root Port"] for line in lines} == {*by_port, " " * 8}
     for line in lines:
         assert re.fullmatch(r"\d{4}-\d\d-\d\d", line["Date"])
@@ -100,6 +163,8 @@ def test_an_uncounted_value_is_an_empty_cell_with_a_reason(guest):
     ("pcm-pcie -root-port", "'-root-port' is not supported"), ("pcm-iio -B", "'-B' is not"),
     ("pcm-iio /csvx", "'/csvx' is not"), ("pcm-iio -- true", "COMMAND' is not"),
     ("pcm-pcie -1", "'-1' is not"), ("pcm-pcie 5ms", "'5ms' is not"), ("pcm-pcie -i=x", "'x'"),
+    ("pcm-memory -rank=8", "0 to 7"), ("pcm-memory -rank=1 -rank=2 -rank=3", "twice"),
+    ("pcm-memory -columns=x", "'x'"),
     ("pcm-pcie 0.0001", "shortest"), ("pcm-tsx", "'pcm-tsx'"), ("", "name a program")])
 def test_wrong_usage_is_refused_by_name(guest, arguments, culprit):
     status, output, errors = guest.run(f"pcmctl compat {arguments}", check=False)
@@ -119,16 +184,34 @@ def check_shapes(guest, *commands):
     ours = [shapes(guest, f"pcmctl compat {command}") for command in commands]
     guest.run("rmmod pcmon")
     for command, lines in zip(commands, ours):
-        theirs = [re.sub(r" +-", " -", line) for line in shapes(guest, command)]
-        assert len(lines) >= 4 and lines[0] == theirs[0]
-        # pcm-iio also has rows for stacks that the socket lacks.
-        assert lines == [line for line in theirs if line in lines]
+        theirs = shapes(guest, command)
+        assert len(lines) >= 4 and lines == theirs
 
 
 @pytest.mark.long
 @pytest.mark.guest("skx-1s", "icx-1s-nvme", virtual_time=True, kernel="6.12")
 def test_the_csv_has_the_shape_of_intels(guest):
     check_shapes(guest, PCM_PCIE, "pcm-iio 1 -csv -i=1")
+
+
+def screen_shape(guest, command):
+    """A screen form without its banner, figures and devices. PCM 202302 calls a socket a NODE."""
+    text = guest.run(command).stdout.replace("NODE", "SKT ")
+    text = text[re.search(r"^(Skt |Socket0|\|--)", text, re.M).start():]
+    text = re.sub(r"(?m)^ +\|\w{4}:.*\n", "", text)
+    return re.sub(r"[ \d]{3}\d(\.\d\d| [KM ])|[ \d]{9}\d(?= --)",
+                  lambda number: "N" * len(number[0]), text)
+
+
+@pytest.mark.long
+@pytest.mark.guest("skx-1s", virtual_time=True, kernel="6.12")
+def test_the_screen_forms_have_the_shape_of_intels(guest):
+    commands = ["pcm-memory -i=1", "pcm-memory -nc -i=1", "pcm-memory -rank=0 -rank=3 -i=1",
+                "pcm-pcie -B -e -i=1", "pcm-iio 1 -i=1"]
+    guest.run("modprobe pcmon; modprobe msr; xeonsim memory 0 3000000000 1500000000")
+    ours = [screen_shape(guest, f"pcmctl compat {command}") for command in commands]
+    guest.run("rmmod pcmon")
+    assert ours == [screen_shape(guest, command) for command in commands]
 
 
 @pytest.mark.long

@@ -1,19 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Emulates PCM's pcm-iio from the iio view: bytes per second for each part of each stack, and IOMMU
- * events for each stack. pcmon counts by port, so this file maps the ports back to parts.
- * pcm_iio_names.c has PCM's names.
+ * Emulates PCM's pcm-iio: a table for each stack. It usually comes from the iio view, with bytes per
+ * second for each part and IOMMU events for the whole stack. An event file in the current folder
+ * replaces those with raw events.
  */
 #include <math.h>
+#include <sys/stat.h>
 
 #include "cells.h"
-#include "host/pci.h"
+#include "events/options.h"
+#include "events/words.h"
+#include "pcm_iio_file.h"
 #include "pcm_iio_names.h"
+#include "pcm_iio_parts.h"
+#include "pcm_iio_stacks.h"
 #include "run.h"
+#include "util/memory.h"
 #include "util/message.h"
 
-#define NAME_WIDTH 29
 #define NUMBER_WIDTH 6
+/* The least indentation of a device, in steps */
+#define TABLE_DEVICE_LEVEL 1
+#define LIST_DEVICE_LEVEL 5
 
 enum {
 	HUMAN_READABLE = PCM_FIRST_FREE,
@@ -21,189 +29,220 @@ enum {
 };
 
 /**
- * struct report - the output for one sample, while it is being built
- * @run: The run.
- * @layout: The columns and parts of this CPU model.
- * @frame: The sample, or NULL for -list.
- * @text: The output.
- * @name: The name of the stack or part that is being printed.
+ * struct table - the shape of every stack's table
+ * @headings: The headings of the columns.
+ * @columns: How many those are.
+ * @labels: The labels of the rows, which are allocated.
+ * @lengths: For each row, the number of columns up to its last cell.
+ * @rows: How many rows there are.
+ * @label_width: The length of the longest label.
  */
-struct report {
-	struct pcm_run *run;
-	const struct iio_layout *layout;
-	const struct frame *frame;
-	struct text *text;
-	struct text name;
+struct table {
+	const char *headings[MAX_BOX_EVENTS];
+	size_t columns;
+	char *labels[MAX_BOX_EVENTS];
+	size_t lengths[MAX_BOX_EVENTS];
+	size_t rows;
+	size_t label_width;
 };
 
-static int prepare(struct pcm_run *run, struct pcmon_metric *const *catalogue)
-{
-	const struct iio_layout *layout = iio_find_layout(catalogue);
+static struct {
+	struct cpu_id cpu;
+	const struct iio_layout *layout;
+	struct iio_file file; /* without events, if there is no file */
+	struct box_events events;
+	struct table table;
+} state;
 
-	if (!layout)
-		return fail("pcm-iio has no columns for this CPU; use 'pcmctl watch iio'");
-	run->layout = layout;
+/* The output for one stack in one sample, while it is being built. */
+struct report {
+	struct pcm_run *run;
+	const struct frame *frame;
+	struct text *text;
+	const struct pcmon_node *socket;
+	const struct iio_stack *stack;
+};
+
+static void add_row(struct table *table, const char *label, size_t length)
+{
+	table->labels[table->rows] = format_string("%s", label);
+	table->lengths[table->rows++] = length;
+	if (strlen(label) > table->label_width)
+		table->label_width = strlen(label);
+}
+
+/* Only Part0 has the columns of the whole stack. */
+static void use_view(struct pcm_run *run)
+{
+	struct table *table = &state.table;
+	struct text label = { 0 };
+
 	run->loop.session.split = true;
-	for (const struct iio_column *column = layout->columns; column->metric; column++)
+	for (const struct iio_column *column = state.layout->columns; column->metric; column++) {
 		pcm_request_metric(run, column->metric);
+		table->headings[table->columns++] = column->heading;
+	}
+	for (unsigned int part = 0; part < state.layout->parts; part++) {
+		label.length = 0;
+		iio_add_part_name(&label, state.layout, part);
+		add_row(table, text_string(&label), part ? IIO_BYTE_COLUMNS : table->columns);
+	}
+	text_free(&label);
+}
+
+/* A row has the label of its leftmost event. */
+static void use_file(struct pcm_run *run)
+{
+	const struct iio_file *file = &state.file;
+	struct table *table = &state.table;
+
+	table->columns = file->columns;
+	for (size_t row = 0; row < file->rows; row++) {
+		for (size_t column = 0; column < file->columns; column++) {
+			const struct iio_file_event *event = iio_file_find(file, row, column);
+
+			if (!event)
+				continue;
+			if (table->rows == row)
+				add_row(table, event->label, 0);
+			table->lengths[row] = column + 1;
+			table->headings[column] = event->heading;
+			box_events_request(&state.events, run, event->metric, &event->request);
+		}
+	}
+}
+
+static int read_file(const char *name)
+{
+	struct text content = { 0 }, why = { 0 };
+	bool good;
+
+	good = read_whole_file(name, MAX_OPCODE_FILE, &content, &why) &&
+	       iio_file_parse(&state.file, &state.cpu, name, &content, &why);
+	text_free(&content);
+	if (!good)
+		return fail_events(&why);
+	if (!box_events_are_permitted())
+		note("%s in the current folder asks for raw events; without it, pcm-iio needs none",
+		     name);
 	return 0;
 }
 
-static double value_at(struct report *report, const struct pcmon_node *node, const char *metric)
+/* A dangling link counts, so that reading it reports the fault. */
+static bool is_in_current_folder(const char *name)
 {
-	return pcm_value(report->run, report->frame, frame_find_row(report->frame, node->id),
-			 metric);
+	struct stat status;
+
+	return !lstat(name, &status);
 }
 
-/*
- * Returns the node on whose parts a port's bytes are shown. A port that has just been removed has
- * no parts, since they have passed to the stack's unattributed port.
- */
-static const struct pcmon_node *owner_of_parts(const struct pcmon_node *port)
+/* Reads the event file, if there is one. PCM 202302 has no family in the file's name. */
+static int find_file(void)
 {
-	for (const struct pcmon_node *other = port->parent->first_child; other && !port->parts;
-	     other = other->next_sibling)
-		if ((other->flags & PCMON_NODE_UNATTRIBUTED) && other->parts)
-			return other;
-	return port;
+	char *name = format_string("opCode-%u-%u.txt", state.cpu.family, state.cpu.model);
+	char *old_name = format_string("opCode-%u.txt", state.cpu.model);
+	int status = 0;
+
+	if (is_in_current_folder(name))
+		status = read_file(name);
+	else if (is_in_current_folder(old_name))
+		status = read_file(old_name);
+	free(name);
+	free(old_name);
+	return status;
 }
 
-/*
- * Returns which of a stack's parts without a known device is the likeliest to have had their bytes.
- * That is one whose root port has a link, or else one without a root port. An empty slot has none.
- */
-static unsigned int likeliest_part(const struct pcmon_node *stack, uint32_t parts)
+static int prepare(struct pcm_run *run, struct pcmon_metric *const *catalogue)
 {
-	uint32_t with_link = 0, without_port = 0;
+	int status;
 
-	for (uint32_t left = parts; left; left &= left - 1) {
-		const struct pcmon_node *port = iio_root_port(stack, __builtin_ctz(left));
-
-		if (!port)
-			without_port |= left & -left;
-		else if (pci_port_has_link(SYSFS_ROOT, port->name))
-			with_link |= left & -left;
-	}
-	return __builtin_ctz(with_link ?: without_port ?: parts);
+	state.layout = iio_find_layout(catalogue);
+	if (!state.layout)
+		return fail("pcm-iio has no columns for this CPU; use 'pcmctl watch iio'");
+	cpu_id_read(&state.cpu, PROC_CPUINFO);
+	status = run->flags & PCM_LIST ? 0 : find_file();
+	if (status)
+		return status;
+	if (state.file.count)
+		use_file(run);
+	else
+		use_view(run);
+	return 0;
 }
 
-/*
- * Returns how much of @node's value belongs on the line of @part. The value of several parts that
- * are counted together goes on one of them, so that the stack's lines add up.
- */
-static double share_of_part(struct report *report, const struct pcmon_node *node, unsigned int part,
-			    const char *metric)
+static void release(void)
 {
-	bool unmapped = node->flags & PCMON_NODE_UNMAPPED;
-	const struct pcmon_node *owner = unmapped ? node : owner_of_parts(node);
-	uint32_t parts = unmapped ? UINT32_MAX : owner->parts;
-	unsigned int first = parts ? __builtin_ctz(parts) : 0;
-	double value;
+	while (state.table.rows)
+		free(state.table.labels[--state.table.rows]);
+	iio_file_release(&state.file);
+}
 
-	if (part != first && !(parts >> part & 1))
+static double cell_value(const struct report *report, size_t row, size_t column)
+{
+	const struct pcmon_node *stack = report->stack->node;
+	const struct row *whole;
+
+	/* A stack that does not exist has no traffic. */
+	if (!stack)
 		return 0;
-	value = value_at(report, node, metric);
-	if (!(value > 0))
-		return value;
-	if (!parts) {
-		pcm_explain(report->run,
-			    "a device moved bytes while Linux did not list it, on an unknown part");
-		return 0;
+	whole = frame_find_row(report->frame, stack->id);
+	if (state.file.count) {
+		const struct iio_file_event *event = iio_file_find(&state.file, row, column);
+
+		if (!event)
+			return NAN;
+		return event->scale * pcm_value(report->run, report->frame, whole, event->metric);
 	}
-	if (!(owner->flags & (PCMON_NODE_UNATTRIBUTED | PCMON_NODE_UNMAPPED)) ||
-	    parts == 1U << first)
-		return part == first ? value : 0;
-
-	/*
-	 * Any of these parts could have carried the traffic, so the others are unknown and not 0.
-	 */
-	if (unmapped) {
-		pcm_explain(
-			report->run,
-			"a stack whose bus is unknown is counted whole, and shown on its Part0");
-		return part == first ? value : NAN;
-	}
-	pcm_explain(
-		report->run,
-		"a stack's parts with no known device are counted together, and shown on one of them");
-	return part == likeliest_part(owner->parent, parts) ? value : NAN;
+	if (column < IIO_BYTE_COLUMNS)
+		return iio_part_value(report->run, report->frame, stack, (unsigned int)row,
+				      state.layout->columns[column].metric);
+	return pcm_value(report->run, report->frame, whole, state.layout->columns[column].metric);
 }
 
-/* Returns a part's value, summed over the stack's ports, or NaN if it is not known. */
-static double part_value(struct report *report, const struct pcmon_node *stack, unsigned int part,
-			 const char *metric)
+static void add_csv_header(const struct pcm_run *run, struct text *text)
 {
-	bool counted = false, uncertain = false;
-	double sum = 0;
+	const char *delimiter = run->delimiter;
 
-	if (stack->flags & PCMON_NODE_UNMAPPED)
-		return share_of_part(report, stack, part, metric);
-	for (const struct pcmon_node *port = stack->first_child; port; port = port->next_sibling) {
-		double share;
-
-		if (port->scope != PCMON_SCOPE_PORT || !frame_find_row(report->frame, port->id))
-			continue;
-		counted |= port->parts >> part & 1;
-		share = share_of_part(report, port, part, metric);
-		/* After a device is removed, its part also belongs to the unattributed port. */
-		if (isnan(share) && value_at(report, port, metric) > 0)
-			uncertain = true;
-		else
-			sum += share;
-	}
-	return sum > 0 || (counted && !uncertain) ? sum : NAN;
+	text_printf(text, "Date%sTime%sSocket%s", delimiter, delimiter, delimiter);
+	if (run->flags & ROOT_PORT)
+		text_printf(text, "Root Port%s", delimiter);
+	text_printf(text, "Name%sPart", delimiter);
+	for (size_t column = 0; column < state.table.columns; column++)
+		text_printf(text, "%s%s", delimiter, state.table.headings[column]);
+	text_char(text, '\n');
 }
 
-/* Returns the number of columns on a part's line. Only Part0 has those of the whole stack. */
-static size_t column_count(const struct iio_layout *layout, unsigned int part)
+static void add_root_port(const struct report *report, size_t part)
 {
-	size_t count = IIO_BYTE_COLUMNS;
+	const struct pcmon_node *stack = report->stack->node, *port = NULL;
 
-	while (!part && layout->columns[count].metric)
-		count++;
-	return count;
+	if (stack && part < state.layout->parts)
+		port = iio_root_port(stack, (unsigned int)part);
+	if (port)
+		text_printf(report->text, "%02x:%02x.%u", port->pci_bus, port->pci_devfn >> 3,
+			    port->pci_devfn & 7);
+	else
+		text_printf(report->text, "%8s", "");
+	text_add(report->text, report->run->delimiter);
 }
 
-static double cell_value(struct report *report, const struct pcmon_node *stack, unsigned int part,
-			 size_t column)
+static void add_csv_line(const struct report *report, size_t row)
 {
-	const char *metric = report->layout->columns[column].metric;
-
-	return column < IIO_BYTE_COLUMNS ? part_value(report, stack, part, metric) :
-					   value_at(report, stack, metric);
-}
-
-static void add_csv_header(struct report *report)
-{
-	const char *delimiter = report->run->delimiter;
-
-	text_printf(report->text, "Date%sTime%sSocket%s", delimiter, delimiter, delimiter);
-	if (report->run->flags & ROOT_PORT)
-		text_printf(report->text, "Root Port%s", delimiter);
-	text_printf(report->text, "Name%sPart", delimiter);
-	for (const struct iio_column *column = report->layout->columns; column->metric; column++)
-		text_printf(report->text, "%s%s", delimiter, column->heading);
-	text_char(report->text, '\n');
-}
-
-static void add_csv_line(struct report *report, const struct pcmon_node *stack, unsigned int part)
-{
-	const struct pcmon_node *port = iio_root_port(stack, part);
 	const char *delimiter = report->run->delimiter;
 	bool human = report->run->flags & HUMAN_READABLE;
 	struct text *text = report->text;
 
 	pcm_add_date_and_time(text, report->frame->unix_ns, delimiter);
-	text_printf(text, "%sSocket%u%s", delimiter, stack->socket, delimiter);
-	if ((report->run->flags & ROOT_PORT) && port)
-		text_printf(text, "%02x:%02x.%u%s", port->pci_bus, port->pci_devfn >> 3,
-			    port->pci_devfn & 7, delimiter);
-	else if (report->run->flags & ROOT_PORT)
-		text_printf(text, "%8s%s", "", delimiter);
-	text_printf(text, "%-*s%s", human ? NAME_WIDTH : 0, text_string(&report->name), delimiter);
-	iio_add_part_name(text, report->layout, part);
-	for (size_t i = 0; i < column_count(report->layout, part); i++) {
-		double value = cell_value(report, stack, part, i);
+	text_printf(text, "%sSocket%u%s", delimiter, report->socket->socket, delimiter);
+	if (report->run->flags & ROOT_PORT)
+		add_root_port(report, row);
+	text_add(text, report->stack->name);
+	while (!human && text->data[text->length - 1] == ' ')
+		text->length--;
+	text_printf(text, "%s%-*s", delimiter, human ? (int)state.table.label_width : 0,
+		    state.table.labels[row]);
+	for (size_t column = 0; column < state.table.lengths[row]; column++) {
+		double value = cell_value(report, row, column);
 
 		text_add(text, delimiter);
 		if (human && !isnan(value))
@@ -214,86 +253,106 @@ static void add_csv_line(struct report *report, const struct pcmon_node *stack, 
 	text_char(text, '\n');
 }
 
-static void add_rule(struct report *report)
+/* PCM stops at a heading that is narrower than a number. Here the column is widened. */
+static size_t column_width(size_t column)
 {
-	text_char(report->text, '|');
-	memset(text_extend(report->text, NAME_WIDTH), '-', NAME_WIDTH);
-	for (const struct iio_column *column = report->layout->columns; column->metric; column++) {
-		text_char(report->text, '|');
-		memset(text_extend(report->text, strlen(column->heading)), '-',
-		       strlen(column->heading));
-	}
-	text_add(report->text, "|\n");
+	size_t length = strlen(state.table.headings[column]);
+
+	return length > NUMBER_WIDTH ? length : NUMBER_WIDTH;
 }
 
-static void add_stack_table(struct report *report, const struct pcmon_node *stack)
+static void add_underscores(struct text *text, size_t width, char edge)
 {
-	const struct iio_layout *layout = report->layout;
+	memset(text_extend(text, width), '_', width);
+	text_char(text, edge);
+}
+
+static void add_rule(const struct report *report, char edge)
+{
+	text_char(report->text, edge);
+	add_underscores(report->text, strlen(report->stack->name), edge);
+	for (size_t column = 0; column < state.table.columns; column++)
+		add_underscores(report->text, column_width(column), edge);
+	text_char(report->text, '\n');
+}
+
+static void add_table_line(const struct report *report, size_t row)
+{
 	struct text *text = report->text;
 
-	add_rule(report);
-	text_printf(text, "|%-*s|", NAME_WIDTH, text_string(&report->name));
-	for (const struct iio_column *column = layout->columns; column->metric; column++)
-		text_printf(text, "%s|", column->heading);
+	text_printf(text, "| %-*s|", (int)strlen(report->stack->name) - 1, state.table.labels[row]);
+	for (size_t column = 0; column < state.table.lengths[row]; column++) {
+		pcm_add_scaled(text, cell_value(report, row, column), NUMBER_WIDTH);
+		text_printf(text, "%*s|", (int)(column_width(column) - NUMBER_WIDTH), "");
+	}
 	text_char(text, '\n');
-	add_rule(report);
-	for (unsigned int part = 0; part < layout->parts; part++) {
-		report->name.length = 0;
-		iio_add_part_name(&report->name, layout, part);
-		text_printf(text, "|%-*s|", NAME_WIDTH, text_string(&report->name));
-		for (size_t i = 0; i < column_count(layout, part); i++) {
-			pcm_add_scaled(text, cell_value(report, stack, part, i),
-				       strlen(layout->columns[i].heading));
-			text_char(text, '|');
-		}
-		text_char(text, '\n');
-	}
-	add_rule(report);
 }
 
-/* Adds a socket's stacks. If the report has no frame, it adds only their names and devices. */
-static void add_socket(struct report *report, const struct pcmon_node *socket, bool csv)
+/* From Sapphire Rapids on, PCM gives the parts of each device instead of the lanes of each part. */
+static void add_devices(struct text *text, const struct iio_stack *stack, unsigned int level)
 {
-	if (!csv)
-		text_printf(report->text, "Socket%u\n", socket->socket);
-	for (const struct pcmon_node *stack = NULL; (stack = iio_next_stack(socket, stack));) {
-		report->name.length = 0;
-		iio_add_stack_name(&report->name, report->layout, stack);
-		for (unsigned int part = 0; csv && part < report->layout->parts; part++)
-			add_csv_line(report, stack, part);
-		if (csv)
-			continue;
-		if (report->frame)
-			add_stack_table(report, stack);
-		else
-			text_printf(report->text, "%s\n", text_string(&report->name));
-		iio_add_devices(report->text, stack);
-		text_char(report->text, '\n');
-	}
+	if (stack->node)
+		iio_add_devices(text, stack->node, level, !state.layout->describes_parts);
 }
 
-static void add_machine(struct report *report, const struct pcmon_topology *topology, bool csv)
+static void add_table(const struct report *report)
 {
-	if (csv)
-		add_csv_header(report);
-	for (const struct pcmon_node *socket = pcmon_topology_root(topology)->first_child; socket;
-	     socket = socket->next_sibling)
-		add_socket(report, socket, csv);
-	text_free(&report->name);
+	add_rule(report, ' ');
+	text_printf(report->text, "|%s|", report->stack->name);
+	for (size_t column = 0; column < state.table.columns; column++)
+		text_printf(report->text, "%-*s|", NUMBER_WIDTH, state.table.headings[column]);
+	text_char(report->text, '\n');
+	add_rule(report, '|');
+	for (size_t row = 0; row < state.table.rows; row++)
+		add_table_line(report, row);
+	add_rule(report, '|');
+	add_devices(report->text, report->stack, TABLE_DEVICE_LEVEL);
+	add_rule(report, ' ');
 }
 
 static void render(struct pcm_run *run, const struct frame *frame, struct text *text)
 {
-	struct report report = { .run = run, .layout = run->layout, .frame = frame, .text = text };
+	struct report report = { .run = run, .frame = frame, .text = text };
+	struct iio_stack stacks[IIO_MAX_STACKS];
+	bool csv = run->flags & PCM_CSV;
 
-	add_machine(&report, frame->topology, run->flags & PCM_CSV);
+	if (csv)
+		add_csv_header(run, text);
+	else
+		device_names_load(frame->topology, NULL);
+	for (report.socket = pcmon_topology_root(frame->topology)->first_child; report.socket;
+	     report.socket = report.socket->next_sibling) {
+		size_t count = iio_list_stacks(stacks, &state.cpu, report.socket);
+
+		if (!csv)
+			text_printf(text, "Socket%u\n", report.socket->socket);
+		for (report.stack = stacks; report.stack < stacks + count; report.stack++) {
+			for (size_t row = 0; csv && row < state.table.rows; row++)
+				add_csv_line(&report, row);
+			if (!csv)
+				add_table(&report);
+		}
+	}
 }
 
-static void list(struct pcm_run *run, const struct pcmon_topology *topology, struct text *text)
+/* PCM never finds a stack to be flipped. */
+static void list(struct pcm_run *run UNUSED, const struct pcmon_topology *topology,
+		 struct text *text)
 {
-	struct report report = { .run = run, .layout = run->layout, .text = text };
+	struct iio_stack stacks[IIO_MAX_STACKS];
 
-	add_machine(&report, topology, false);
+	for (const struct pcmon_node *socket = pcmon_topology_root(topology)->first_child; socket;
+	     socket = socket->next_sibling) {
+		size_t count = iio_list_stacks(stacks, &state.cpu, socket);
+
+		text_printf(text, "Socket %u\n", socket->socket);
+		for (const struct iio_stack *stack = stacks; stack < stacks + count; stack++) {
+			text_printf(text, "\t%s domain 0x%04x; root bus: 0x%02x\tflipped: false\n",
+				    stack->name, stack->node ? stack->node->pci_domain : 0,
+				    stack->node ? stack->node->pci_bus : 0);
+			add_devices(text, stack, LIST_DEVICE_LEVEL);
+		}
+	}
 }
 
 static int take_delimiter(struct pcm_run *run, const char *value)
@@ -317,12 +376,15 @@ const struct pcm_program pcm_iio_program = {
 	.help = "  -csv-delimiter=S  put S between the cells of CSV (default: a comma)\n"
 		"  -human-readable   in CSV, write numbers such as 1986 M, and pad the names\n"
 		"  -root-port        add a column for the root port to the CSV\n"
-		"  -list             show the stacks and their devices, and exit\n\n"
-		"The figures are per second. The default interval is 3 s.\n",
+		"  -list, --list     show the stacks and their devices, and exit\n\n"
+		"The figures are per second. The default interval is 3 s. If the current folder has PCM's\n"
+		"event file for this CPU, such as opCode-6-85.txt, that file defines the columns and rows. Its\n"
+		"events need CAP_SYS_ADMIN.\n",
 	.flags = flags,
 	.views = "iio",
 	.default_interval_ns = 3 * NS_PER_S,
 	.prepare = prepare,
 	.render = render,
 	.list = list,
+	.release = release,
 };

@@ -14,7 +14,8 @@
 
 #define MAX_OPCODES 7
 #define NAME_SIZE 32
-#define LEAST_COLUMN_WIDTH 6
+#define HEADING_MARGINS 5 /* a bar and two spaces before a heading, and two spaces after it */
+#define NUMBER_WIDTH 6
 
 enum {
 	BYTES = PCM_FIRST_FREE,
@@ -161,17 +162,12 @@ static double bytes_of(struct pcm_run *run, const struct frame *frame, const str
 	return total < hit ? 0 : total - hit;
 }
 
-static size_t column_width(const char *heading)
-{
-	return strlen(heading) > LEAST_COLUMN_WIDTH ? strlen(heading) : LEAST_COLUMN_WIDTH;
-}
-
 static void add_heading(const struct pcm_run *run, struct text *text, const char *heading)
 {
 	if (run->flags & PCM_CSV)
 		text_printf(text, ",%s", heading);
 	else
-		text_printf(text, " | %*s", (int)column_width(heading), heading);
+		text_printf(text, "|  %s  ", heading);
 }
 
 /* Adds the line of headings, and returns its width. */
@@ -180,7 +176,7 @@ static size_t add_header(const struct pcm_run *run, struct text *text)
 	const struct layout *layout = run->layout;
 	size_t start = text->length;
 
-	text_add(text, "Skt");
+	text_add(text, run->flags & PCM_CSV ? "Skt" : "Skt ");
 	for (const char *const *opcode = layout->opcodes; *opcode; opcode++)
 		add_heading(run, text, *opcode);
 	for (size_t i = 0; i < ARRAY_SIZE(directions) && (run->flags & BYTES); i++)
@@ -198,7 +194,12 @@ static void add_cell(const struct pcm_run *run, const struct frame *frame, struc
 		text_char(text, ',');
 		pcm_add_integer(text, value);
 	} else {
-		pcm_add_scaled(text, value, column_width(heading) + strlen(" | "));
+		/* The number is centred under its heading, and at least one space follows it. */
+		size_t width = strlen(heading) + HEADING_MARGINS;
+		size_t end = (width + NUMBER_WIDTH) / 2;
+
+		pcm_add_scaled(text, value, end);
+		text_printf(text, "%*s", (int)(width - end), " ");
 	}
 }
 
@@ -208,18 +209,16 @@ static void add_line(struct pcm_run *run, const struct frame *frame, struct text
 	const struct layout *layout = run->layout;
 
 	if (row->socket == NO_SOCKET)
-		text_add(text, " * ");
+		text_add(text, " *  ");
 	else
-		text_printf(text, run->flags & PCM_CSV ? "%d" : "%2d ", row->socket);
+		text_printf(text, run->flags & PCM_CSV ? "%d" : "%2d  ", row->socket);
 	for (const char *const *opcode = layout->opcodes; *opcode; opcode++)
 		add_cell(run, frame, text, *opcode, requests_of(run, frame, row, *opcode, outcome));
 	for (size_t i = 0; i < ARRAY_SIZE(directions) && (run->flags & BYTES); i++)
 		add_cell(run, frame, text, directions[i].heading,
 			 bytes_of(run, frame, row, &directions[i], outcome));
-	if (run->flags & OUTCOMES) {
-		text_add(text, run->flags & PCM_CSV ? "" : " ");
+	if (run->flags & OUTCOMES)
 		text_add(text, row->socket == NO_SOCKET ? "(Aggregate)" : outcomes[outcome].tag);
-	}
 	text_char(text, '\n');
 }
 

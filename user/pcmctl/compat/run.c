@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Connects an emulated PCM program to the run loop, as the format in which frames are written. */
+#include <errno.h>
 #include <stdio.h>
 
 #include "program.h"
@@ -53,6 +54,18 @@ static void render(struct writer *writer, const struct frame *frame)
 		run->program->render(run, frame, &writer->text);
 }
 
+static int write_list(const char *path, const char *list)
+{
+	FILE *file = path ? fopen(path, "we") : stdout;
+	bool written = file && fputs(list, file) >= 0;
+
+	if (!path)
+		return 0;
+	if (file && fclose(file))
+		written = false;
+	return written ? 0 : fail("cannot write %s: %s", path, strerror(errno));
+}
+
 static int list(struct pcm_run *run, struct pcmon *connection)
 {
 	struct pcmon_topology *topology;
@@ -62,10 +75,9 @@ static int list(struct pcm_run *run, struct pcmon *connection)
 		return fail_library(error);
 	device_names_load(topology, NULL);
 	run->program->list(run, topology, &run->writer.text);
-	fputs(text_string(&run->writer.text), stdout);
 	device_names_free();
 	pcmon_topology_free(topology);
-	return 0;
+	return write_list(run->csv_file, text_string(&run->writer.text));
 }
 
 static int prepare_or_list(struct pcm_run *run, struct pcmon *connection)
