@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "host/acpi.h"
 #include "box_events.h"
 #include "cells.h"
 #include "pcm_memory_layouts.h"
@@ -13,7 +14,6 @@
 #include "util/message.h"
 #include "util/parse.h"
 
-#define ACPI_TABLES "/sys/firmware/acpi/tables/"
 #define DEFAULT_COLUMNS 2
 #define LAST_RANK 7
 
@@ -28,12 +28,6 @@ static const char *const mode_flags[] = {
 	[MEMORY_CACHED] = "-mm",
 	[MEMORY_MIXED] = "-mixed",
 };
-
-/* A container may hide all the tables, so a missing one counts only if the DSDT is visible. */
-static bool firmware_lacks(const char *table)
-{
-	return !access(ACPI_TABLES "DSDT", F_OK) && access(table, F_OK) && errno == ENOENT;
-}
 
 static void request_event(struct pcm_run *run, const char *name, uint64_t config)
 {
@@ -96,8 +90,8 @@ static int prepare(struct pcm_run *run, struct pcmon_metric *const *catalogue UN
 	if (!memory_choose_figures(&layout->figures, model, state.mode))
 		return fail("this CPU has no counters for the persistent memory that %s shows",
 			    mode_flags[state.mode]);
-	layout->lacks_persistent = firmware_lacks(ACPI_TABLES "NFIT");
-	layout->lacks_cxl = firmware_lacks(ACPI_TABLES "CEDT");
+	layout->lacks_persistent = acpi_lacks(ACPI_NVDIMMS);
+	layout->lacks_cxl = acpi_lacks(ACPI_CXL);
 	pcm_request_metric(run, "memory_read");
 	pcm_request_metric(run, "memory_write");
 	pcm_request_metric(run, "memory_total");

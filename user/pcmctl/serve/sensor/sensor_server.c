@@ -7,14 +7,13 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "host/acpi.h"
 #include "history.h"
 #include "sensor_server.h"
 #include "serve/server/server.h"
 #include "site.h"
 #include "util/message.h"
 #include "util/parse.h"
-
-#define ACPI_TABLES "/sys/firmware/acpi/tables/"
 
 static const char help[] =
 	"Usage: pcmctl compat pcm-sensor-server [OPTIONS]\n\n"
@@ -136,16 +135,6 @@ static int choose_listener(struct listen_options *listen, const char *const give
 	return 0;
 }
 
-/*
- * The firmware lists NVDIMMs in the NFIT table. A container may hide all the tables, so a missing
- * NFIT counts only if the DSDT is visible.
- */
-static bool lacks_persistent_memory(void)
-{
-	return !access(ACPI_TABLES "DSDT", F_OK) && access(ACPI_TABLES "NFIT", F_OK) &&
-	       errno == ENOENT;
-}
-
 static int go_into_background(void *context UNUSED)
 {
 	return daemon(0, 0) ? fail("cannot go into the background: %s", strerror(errno)) : 0;
@@ -153,7 +142,7 @@ static int go_into_background(void *context UNUSED)
 
 static int serve(const char *const given[FLAGS])
 {
-	struct sensor_site site = { .history.no_persistent_memory = lacks_persistent_memory() };
+	struct sensor_site site = { .history.no_persistent_memory = acpi_lacks(ACPI_NVDIMMS) };
 	struct server_options options = {
 		.session = { .views = "cpu,memory,upi,power,ddio", .interval_ns = NS_PER_S },
 		.views_optional = true,
