@@ -266,6 +266,7 @@ static void prepare(const struct pcm_program *program, char **words,
 		    struct pcmon_metric **catalogue)
 {
 	cr_assert_eq(pcm_parse(&run, program, words), 0);
+	run.cpu = (struct cpu_id){ .intel = true, .family = 6, .model = 0x8f };
 	cr_assert_eq(pcm_prepare(&run, catalogue), 0);
 	choose(program->views, run.loop.session.metrics, catalogue);
 }
@@ -325,13 +326,13 @@ Test(views, pcm_iio_has_a_zero_only_where_one_was_measured)
 	count("inbound_write", UNMAPPED, 60);
 	count("walk_cache_miss_l1", STACK, 9);
 	csv = render(false);
-	assert_parts(csv, "IIO Stack 5 - PCIe0",
+	assert_parts(csv, "IIO Stack 5 - IDX2",
 		     (const char *[]){ "0,,,,,,,9,,,\n", "50,,,\n", "0,,,\n", "0,,,\n" });
-	assert_parts(csv, "IIO Stack 2 - unit2", (const char *[]){ "60,", ",", ",", "," });
+	assert_parts(csv, "IIO Stack 2 - PCIe0", (const char *[]){ "60,", ",", ",", "," });
 	cr_assert(strstr(csv, "Stack 2") < strstr(csv, "Stack 5"));
 
 	series[0].now.estimate = 8;
-	assert_parts(render(false), "IIO Stack 5 - PCIe0",
+	assert_parts(render(false), "IIO Stack 5 - IDX2",
 		     (const char *[]){ "4,", "50,", "0,", "," });
 }
 

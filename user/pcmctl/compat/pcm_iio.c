@@ -159,7 +159,7 @@ static int prepare(struct pcm_run *run, struct pcmon_metric *const *catalogue)
 	state.layout = iio_find_layout(catalogue);
 	if (!state.layout)
 		return fail("pcm-iio has no columns for this CPU; use 'pcmctl watch iio'");
-	cpu_id_read(&state.cpu, PROC_CPUINFO);
+	state.cpu = run->cpu;
 	status = run->flags & PCM_LIST ? 0 : find_file();
 	if (status)
 		return status;

@@ -78,11 +78,8 @@ static int check_uncounted(struct pcm_run *run, const struct memory_model *model
 static int prepare(struct pcm_run *run, struct pcmon_metric *const *catalogue UNUSED)
 {
 	struct memory_layout *layout = &state.layout;
-	const struct memory_model *model;
-	struct cpu_id cpu;
+	const struct memory_model *model = memory_find_model(&run->cpu);
 
-	cpu_id_read(&cpu, PROC_CPUINFO);
-	model = memory_find_model(&cpu);
 	run->layout = layout;
 	layout->columns = layout->columns ?: DEFAULT_COLUMNS;
 	if (layout->rank_count)

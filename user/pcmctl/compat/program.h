@@ -8,6 +8,7 @@
 #define PCMCTL_COMPAT_PROGRAM_H
 
 #include "formats/writer.h"
+#include "host/cpus.h"
 #include "model/view.h"
 #include "session/run_loop.h"
 #include "views/views.h"
@@ -83,6 +84,7 @@ struct pcm_program {
  * @writer: Collects the output. It must come first, because run.c casts the writer's address
  *	back to the run.
  * @program: The program.
+ * @cpu: The machine's CPU.
  * @loop: What to count, how often, and when to stop.
  * @flags: The PCM_ bits above, and the program's own.
  * @csv_file: The file to write, or NULL for stdout.
@@ -95,6 +97,7 @@ struct pcm_program {
 struct pcm_run {
 	struct writer writer;
 	const struct pcm_program *program;
+	struct cpu_id cpu;
 	struct run_loop_options loop;
 	uint32_t flags;
 	const char *csv_file, *delimiter;
