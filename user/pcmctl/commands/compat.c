@@ -45,7 +45,8 @@ static int refuse_program(const char *name)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(other_programs); i++)
 		if (strcmp(other_programs[i].name, name) == 0)
-			return fail_usage("%s is not emulated: %s", name, other_programs[i].advice);
+			return fail_usage("'%s' is not emulated: %s", name,
+					  other_programs[i].advice);
 	return fail_usage("unknown program '%s'", name);
 }
 
