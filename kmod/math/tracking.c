@@ -243,12 +243,18 @@ static void judge_slice(struct pcmon_tracking *tracking)
 
 	/*
 	 * The first measurement replaces the documented worth, whose error is no failure of the
-	 * counter. It has spoilt the estimates so far all the same.
+	 * counter. It has spoilt the estimates so far all the same. But if the event has hardly changed
+	 * at all, the ticks were other traffic, and say nothing about their worth.
 	 */
 	if (!was_measured) {
-		if (is_gross(tracking, error_of(tracking, &rates, &change), &change))
+		bool refuted;
+
+		error = error_of(tracking, &rates, &change);
+		refuted = is_gross(tracking, error, &change);
+		if (refuted)
 			tracking->refuted_at = tracking->read_at;
-		measure_worth(tracking, &rates, &change);
+		if (!refuted || magnitude(change.count) > error / GROSS_ERROR_FRACTION)
+			measure_worth(tracking, &rates, &change);
 	}
 	error = error_of(tracking, &rates, &change);
 	if (is_gross(tracking, error, &change))

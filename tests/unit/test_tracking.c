@@ -72,6 +72,16 @@ Test(tracking, bursts_between_the_slices_are_counted_whatever_a_tick_is_worth)
 	}
 }
 
+Test(tracking, a_first_step_of_other_traffic_is_a_failure_and_no_measurement)
+{
+	struct port port = start(WORTH);
+
+	pass_ms(&port, BURST, BURST / WORTH, true);
+	pass_ms(&port, BURST + 100, 2 * BURST / WORTH, true);
+	cr_assert_not(pcmon_tracking_is_reliable(&port.tracking, port.now));
+	cr_assert_eq(port.tracking.worth, WORTH << PCMON_WORTH_BITS);
+}
+
 Test(tracking, steady_traffic_of_another_kind_is_taken_off)
 {
 	struct port port = start(WORTH);
