@@ -239,7 +239,7 @@ static int measure_port(const struct perf_function *function, const struct perf_
 	measurement->search.width = COUNT_WIDTH;
 	for (int attempt = 0; attempt < ATTEMPTS && !measurement->error; attempt++) {
 		if (attempt)
-			perf_sleep(clock_now_ns() * 2654435761U % MOST_WAIT_NS);
+			perf_sleep_at_random(MOST_WAIT_NS);
 		result = search_port(measurement, place->stack, which);
 		if (result != PCMON_SEARCH_BUSY && (result != PCMON_SEARCH_AMBIGUOUS || attempt))
 			break;

@@ -164,6 +164,11 @@ int perf_open_group(const struct perf_box *box, const struct perf_target *target
 	return error;
 }
 
+void perf_sleep_at_random(uint64_t most_ns)
+{
+	perf_sleep(clock_now_ns() * 2654435761U % most_ns);
+}
+
 int perf_enable_group(const struct perf_box *box, const struct event_group *group)
 {
 	uint64_t start_ns = clock_now_ns(), took_ns;
@@ -187,7 +192,7 @@ int perf_start_group(const struct perf_box *box, const struct perf_group_request
 		int error;
 
 		if (attempt)
-			perf_sleep(clock_now_ns() * 2654435761U % MOST_WAIT_NS);
+			perf_sleep_at_random(MOST_WAIT_NS);
 		if (!perf_find_target(box, box->pmu, &target))
 			return -EINVAL;
 		error = perf_open_group(box, &target, request, group, &placement);

@@ -40,6 +40,9 @@ static inline bool perf_box_has_bits(const struct perf_box *box, uint64_t config
 int perf_open_group(const struct perf_box *box, const struct perf_target *target,
 		    const struct perf_group_request *request, struct event_group *group,
 		    struct perf_placement *placement);
+/* Waits for less than @most_ns, so that two programs that have collided do not try again together. */
+void perf_sleep_at_random(uint64_t most_ns);
+
 /* Enables a group, and records for how long that has stopped the socket's other boxes. */
 int perf_enable_group(const struct perf_box *box, const struct event_group *group);
 /*
