@@ -324,14 +324,20 @@ Test(mux, any_events_get_a_legal_and_full_schedule)
 	}
 }
 
+/* Each port has an occasional event and a regular one. */
+static void want_four_tracked_ports(struct box *box)
+{
+	for (unsigned int port = 0; port < 4; port++) {
+		want(box, 1, LOW, PCMON_PRIORITY_PREFER_PINNED)->occasional = true;
+		want(box, 1, LOW, PCMON_PRIORITY_PREFER_PINNED);
+	}
+}
+
 Test(mux, occasional_events_leave_most_time_slices_to_the_others)
 {
 	struct box box = {};
 
-	for (unsigned int port = 0; port < 4; port++) {
-		want(&box, 1, LOW, PCMON_PRIORITY_PREFER_PINNED)->occasional = true;
-		want(&box, 1, LOW, PCMON_PRIORITY_PREFER_PINNED);
-	}
+	want_four_tracked_ports(&box);
 	build(&box);
 	cr_assert_eq(time_slices_of(&box, 0, 100), 10);
 	cr_assert_eq(time_slices_of(&box, 1, 100), 40);
@@ -342,10 +348,7 @@ Test(mux, an_urgent_event_has_one_time_slice_in_the_next_rotation)
 	struct box box = {};
 	struct pcmon_multiplex *mux;
 
-	for (unsigned int port = 0; port < 4; port++) {
-		want(&box, 1, LOW, PCMON_PRIORITY_PREFER_PINNED)->occasional = true;
-		want(&box, 1, LOW, PCMON_PRIORITY_PREFER_PINNED);
-	}
+	want_four_tracked_ports(&box);
 	mux = build(&box);
 	for (unsigned int rotation = 0; rotation < 10; rotation++) {
 		box.events[0].urgent = true;
@@ -360,10 +363,7 @@ Test(mux, rare_sets_are_spread_over_the_rotations)
 	struct box box = {};
 	struct pcmon_multiplex *mux;
 
-	for (unsigned int port = 0; port < 4; port++) {
-		want(&box, 1, LOW, PCMON_PRIORITY_PREFER_PINNED)->occasional = true;
-		want(&box, 1, LOW, PCMON_PRIORITY_PREFER_PINNED);
-	}
+	want_four_tracked_ports(&box);
 	mux = build(&box);
 	cr_assert_eq(mux->length, 4);
 	for (unsigned int rotation = 0; rotation < 10; rotation++) {
