@@ -226,6 +226,28 @@ static bool is_gross(const struct pcmon_tracking *tracking, u64 error, const str
 	       error > tracking->highest_rate / GROSS_ERROR_FRACTION;
 }
 
+/*
+ * The first measurement replaces the documented worth, whose error is no failure of the counter. It
+ * has spoilt the estimates so far all the same. But if the event has hardly changed at all, the
+ * ticks were other traffic, and say nothing about their worth.
+ */
+static void measure_first_worth(struct pcmon_tracking *tracking, const struct rates *rates,
+				const struct rates *change)
+{
+	u64 error = error_of(tracking, rates, change);
+
+	if (is_gross(tracking, error, change)) {
+		tracking->refuted_at = tracking->read_at;
+		if (magnitude(change->count) <= error / GROSS_ERROR_FRACTION)
+			return;
+
+		/* Where both slices had traffic, other traffic may have changed with the event. */
+		if (rates->ticks && tracking->latest.ticks)
+			pcmon_tracking_require_proof(tracking);
+	}
+	measure_worth(tracking, rates, change);
+}
+
 /* Learns from the open slice, and decides whether the free-running counter is to be believed. */
 static void judge_slice(struct pcmon_tracking *tracking)
 {
@@ -241,21 +263,8 @@ static void judge_slice(struct pcmon_tracking *tracking)
 	if ((u64)rates.count > tracking->highest_rate)
 		tracking->highest_rate = (u64)rates.count;
 
-	/*
-	 * The first measurement replaces the documented worth, whose error is no failure of the
-	 * counter. It has spoilt the estimates so far all the same. But if the event has hardly changed
-	 * at all, the ticks were other traffic, and say nothing about their worth.
-	 */
-	if (!was_measured) {
-		bool refuted;
-
-		error = error_of(tracking, &rates, &change);
-		refuted = is_gross(tracking, error, &change);
-		if (refuted)
-			tracking->refuted_at = tracking->read_at;
-		if (!refuted || magnitude(change.count) > error / GROSS_ERROR_FRACTION)
-			measure_worth(tracking, &rates, &change);
-	}
+	if (!was_measured)
+		measure_first_worth(tracking, &rates, &change);
 	error = error_of(tracking, &rates, &change);
 	if (is_gross(tracking, error, &change))
 		tracking->gross_error_at = tracking->read_at;

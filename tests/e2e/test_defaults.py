@@ -67,6 +67,7 @@ FIXED_SEEDS = [
     374370297,  # a recorded stack's unattributed row gains traffic in one direction
     192912975,  # pcm-iio with a forgotten root port beside an empty slot
     48132902,  # bursts of completions, a seventh of a port's tracked writes
+    338583880,  # tracked writes step up together with completions to a peer
     423142205,  # a link loses lanes and then its device between two polls
     595653627,  # through perf, a reader that starts stops the box of a recording at 1 ms
     171992019,  # through perf, a rate changes in the sample in which the exporter ends

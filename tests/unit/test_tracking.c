@@ -82,6 +82,18 @@ Test(tracking, a_first_step_of_other_traffic_is_a_failure_and_no_measurement)
 	cr_assert_eq(port.tracking.worth, WORTH << PCMON_WORTH_BITS);
 }
 
+Test(tracking, a_first_step_together_with_other_traffic_is_scaled_by_time)
+{
+	struct port port = start(WORTH);
+
+	pass_ms(&port, BURST, 2 * BURST / WORTH, true);
+	pass_ms(&port, 2 * BURST, 4 * BURST / WORTH, true);
+	cr_assert_not(port.tracking.believed);
+	for (unsigned int ms = 0; ms < 15; ms++)
+		pass_ms(&port, 2 * BURST, 4 * BURST / WORTH, true);
+	cr_assert(port.tracking.believed);
+}
+
 Test(tracking, steady_traffic_of_another_kind_is_taken_off)
 {
 	struct port port = start(WORTH);
