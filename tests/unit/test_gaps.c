@@ -196,6 +196,39 @@ Test(gaps, a_tracked_step_that_the_time_slices_refute_is_taken_out)
 	EXPECT(SYSTEM, READ, 10, 10, 10, 10, 10);
 }
 
+static void add_five_tracked_then_scaled(const double *tracked, double scaled)
+{
+	for (size_t i = 0; i < 5; i++)
+		add_tracked(tracked[i]);
+	add(scaled, 0, 0);
+	add(scaled, 0, 0);
+}
+
+Test(gaps, the_small_edge_of_a_false_step_is_taken_out)
+{
+	add_five_tracked_then_scaled((double[]){ 100, 100, 100, 100, 102 }, 100);
+	EXPECT(SYSTEM, READ, 100, 100, 100, 100, 100, 100, 100);
+}
+
+Test(gaps, a_true_rise_keeps_no_overshoot_from_other_traffic)
+{
+	add_five_tracked_then_scaled((double[]){ 10, 10, 15, 90, 90 }, 50);
+	EXPECT(SYSTEM, READ, 10, 10, 15, 50, 50, 50, 50);
+}
+
+Test(gaps, a_true_fall_keeps_no_rise_of_other_traffic)
+{
+	add_five_tracked_then_scaled((double[]){ 50, 50, 50, 90, 90 }, 10);
+	EXPECT(SYSTEM, READ, 50, 50, 50, 50, 50, 10, 10);
+}
+
+Test(gaps, a_burst_that_outlasted_its_time_slice_is_no_overshoot)
+{
+	add_tracked(10);
+	add_five_tracked_then_scaled((double[]){ 90, 90, 90, 90, 90 }, 50);
+	EXPECT(SYSTEM, READ, 10, 90, 90, 90, 90, 90, 50, 50);
+}
+
 Test(gaps, a_tracked_step_that_the_time_slices_confirm_stays)
 {
 	add_tracked(10);

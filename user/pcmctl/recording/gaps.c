@@ -21,6 +21,8 @@
 #define HELD_NS (100 * NS_PER_MS)
 /* The module goes on tracking through a step that is under this share of the rate. */
 #define LEAST_FALSE_STEP (1.0 / 32)
+/* A rise gets a time slice at once, which confirms it or ends the tracking within these samples. */
+#define UNCONFIRMED_SAMPLES 4
 
 #define MEAN_REASON "it is the mean over several samples, since its counters cost too much to read"
 #define CARRIED_REASON "the recording ended before it was counted again, so it is the last value"
@@ -341,6 +343,33 @@ static void undo_false_step(struct gaps *gaps, const struct counted_cell *cell,
 	}
 }
 
+/*
+ * The event may have changed together with the other traffic, so that no earlier sample has the new
+ * @level. This keeps the last tracked samples between that level and the value from before them.
+ */
+static void undo_overshoot(struct gaps *gaps, const struct counted_cell *cell, double level)
+{
+	struct held_sample *sample = gaps->latest;
+	struct pcmon_value *before = NULL;
+
+	for (unsigned int seen = 0; sample; sample = sample->earlier) {
+		if (sample->frame.end_ns > cell->tracked_ns)
+			continue;
+		before = held_value(gaps, sample, cell);
+		if (!before || before->status != PCMON_STATUS_ESTIMATED)
+			return;
+		if (seen++ == UNCONFIRMED_SAMPLES)
+			break;
+	}
+	for (; sample && sample->frame.end_ns <= cell->tracked_ns; sample = sample->later) {
+		struct pcmon_value *value = held_value(gaps, sample, cell);
+
+		value->value = fmin(fmax(value->value, fmin(before->value, level)),
+				    fmax(before->value, level));
+		sample->changed[value - sample->values] = true;
+	}
+}
+
 /* The first value after a tracked one may itself be partly tracked, so the second one decides. */
 static void follow_tracking(struct gaps *gaps, struct counted_cell *cell, const struct frame *frame,
 			    const struct pcmon_value *value)
@@ -349,8 +378,10 @@ static void follow_tracking(struct gaps *gaps, struct counted_cell *cell, const 
 	    frame->end_ns - frame->start_ns < LONG_SAMPLE_NS) {
 		cell->tracked_ns = frame->end_ns;
 	} else if (cell->tracked_ns && !is_tracked(&cell->latest)) {
-		if (value->status == PCMON_STATUS_ESTIMATED)
+		if (value->status == PCMON_STATUS_ESTIMATED) {
 			undo_false_step(gaps, cell, value);
+			undo_overshoot(gaps, cell, value->value);
+		}
 		cell->tracked_ns = 0;
 	}
 }
