@@ -13,17 +13,13 @@
 /* Returns 1 if the channel's clock runs, 0 if it stands still, or an error. -EINVAL means no answer. */
 static int is_ticking(const struct perf_box *box)
 {
-	const uint8_t all = (1U << box->type->layout.counters) - 1;
-	const struct perf_group_request request = {
-		.configs = { box->type->clock & ~box->type->enable },
-		.limits = { { .real = all, .driver = all } },
-		.count = 1,
-		.pinned = true,
-	};
+	struct perf_group_request request = perf_clock_request(box);
 	struct event_group_reading reading;
 	struct event_group group = { 0 };
-	int result = perf_start_group(box, &request, &group);
+	int result;
 
+	request.pinned = true;
+	result = perf_start_group(box, &request, &group);
 	if (result)
 		return result;
 	perf_sleep(WATCH_NS);

@@ -23,6 +23,18 @@ struct perf_group_request {
 	bool timed; /* a software clock leads the group, and is not among the placement's members */
 };
 
+/* Returns a request for the box's clock alone. The box's type must have such an event. */
+static inline struct perf_group_request perf_clock_request(const struct perf_box *box)
+{
+	const uint8_t all = (1U << box->type->layout.counters) - 1;
+
+	return (struct perf_group_request){
+		.configs = { box->type->clock & ~box->type->enable },
+		.limits = { { .real = all, .driver = all } },
+		.count = 1,
+	};
+}
+
 /* Looks up a PMU on the box's socket. Returns false if it has gone, or the socket is offline. */
 bool perf_find_target(const struct perf_box *box, const char *pmu, struct perf_target *target);
 

@@ -138,25 +138,26 @@ static void mark_refused(const struct perf_schedule *schedule, unsigned int inde
 	}
 }
 
-/* While Linux moves a box to another CPU, it refuses even the box's clock in a timed group. */
-static bool takes_any_event(const struct perf_box *box, const struct perf_target *target)
+/*
+ * Tells why the driver has refused a group. Returns -EINVAL if it refuses those events, -ENODEV if
+ * it refuses even the box's clock, as it does while Linux moves the box to another CPU, or the
+ * error that has kept this from finding out.
+ */
+static int explain_refusal(const struct perf_box *box, const struct perf_target *target)
 {
-	const uint8_t all = (1U << box->type->layout.counters) - 1;
-	const struct perf_group_request request = {
-		.configs = { box->type->clock & ~box->type->enable },
-		.limits = { { .real = all, .driver = all } },
-		.count = 1,
-		.timed = perf_box_has_own_traffic(box),
-	};
+	struct perf_group_request request = perf_clock_request(box);
 	struct perf_placement placement;
 	struct event_group group = { 0 };
 	int error;
 
 	if (!box->type->clock)
-		return true;
+		return -EINVAL;
+	request.timed = perf_box_has_own_traffic(box);
 	error = perf_open_group(box, target, &request, &group, &placement);
 	event_group_close(&group);
-	return !error;
+	if (error == -EINVAL)
+		return -ENODEV;
+	return error ? error : -EINVAL;
 }
 
 static bool is_used(const struct pcmon_multiplex *mux, unsigned int set)
@@ -176,8 +177,8 @@ static int open_sets(const struct perf_box *box, struct perf_schedule *schedule)
 		return -ENODEV;
 	for (unsigned int i = 0; i < perf_set_count(schedule) && !error; i++) {
 		error = is_used(&schedule->mux, i) ? open_set(box, &target, schedule, i) : 0;
-		if (error == -EINVAL && !takes_any_event(box, &target))
-			error = -ENODEV;
+		if (error == -EINVAL)
+			error = explain_refusal(box, &target);
 		if (error == -EINVAL)
 			mark_refused(schedule, i);
 	}
