@@ -84,7 +84,7 @@ struct pcm_program {
  * @writer: Collects the output. It must come first, because run.c casts the writer's address
  *	back to the run.
  * @program: The program.
- * @cpu: The machine's CPU.
+ * @cpu: The machine's CPU, once pcm_cpu() has read it.
  * @loop: What to count, how often, and when to stop.
  * @flags: The PCM_ bits above, and the program's own.
  * @csv_file: The file to write, or NULL for stdout.
@@ -107,6 +107,14 @@ struct pcm_run {
 	struct text metrics;
 	const char *explained[PCM_MAX_EXPLAINED];
 };
+
+/* Returns the machine's CPU. Reading /proc/cpuinfo is slow on a large host, so it is done on demand. */
+static inline const struct cpu_id *pcm_cpu(struct pcm_run *run)
+{
+	if (!run->cpu.family)
+		cpu_id_read(&run->cpu, PROC_CPUINFO);
+	return &run->cpu;
+}
 
 extern const struct pcm_program pcm_core_program, pcm_pcie_program, pcm_iio_program;
 extern const struct pcm_program pcm_memory_program, pcm_raw_program;

@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <strings.h>
 
-#include "cpudb/models.h"
+#include "cpudb/cpudb.h"
 #include "cpudb/rows.h"
 #include "units.h"
 
@@ -139,11 +139,9 @@ static int compare_names(const void *a, const void *b)
 static const struct unit *boxes_of(const struct cpu_id *cpu)
 {
 	static struct unit units[CPUDB_MAX_PROBES + 1];
-	const struct cpudb_model *model = NULL;
+	const struct cpudb_model *model = cpu_model_of(cpu);
 	size_t count = 0;
 
-	if (cpu->intel)
-		model = cpudb_find_model(cpu->family, cpu->model, cpu->stepping);
 	for (size_t i = 0; model && model->probes[i]; i++)
 		if (model->probes[i]->type->raw_config)
 			units[count++] = unit_of_box(model->probes[i]);

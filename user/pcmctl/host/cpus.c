@@ -170,10 +170,15 @@ void cpu_id_read(struct cpu_id *id, const char *path)
 	fclose(file);
 }
 
+const struct cpudb_model *cpu_model_of(const struct cpu_id *id)
+{
+	return id->intel ? cpudb_find_model(id->family, id->model, id->stepping) : NULL;
+}
+
 const struct cpudb_model *cpu_model_here(void)
 {
 	struct cpu_id cpu;
 
 	cpu_id_read(&cpu, PROC_CPUINFO);
-	return cpu.intel ? cpudb_find_model(cpu.family, cpu.model, cpu.stepping) : NULL;
+	return cpu_model_of(&cpu);
 }

@@ -60,7 +60,8 @@ struct cpu_id {
  */
 void cpu_id_read(struct cpu_id *id, const char *path);
 
-/* Returns the tables of this machine's CPU, or NULL if pcmon does not know it. */
+/* Return the tables of a CPU, or of this machine's. NULL means that pcmon does not know it. */
+const struct cpudb_model *cpu_model_of(const struct cpu_id *id);
 const struct cpudb_model *cpu_model_here(void);
 
 #endif

@@ -158,16 +158,14 @@ static void put_function(struct text *text, const struct pci_function *function,
 
 static void put_functions(struct text *text)
 {
+	const struct cpudb_model *model = cpu_model_here();
 	struct pci_tree tree = { 0 };
-	struct cpu_id cpu;
 
-	cpu_id_read(&cpu, PROC_CPUINFO);
 	pci_tree_scan_all(&tree, SYSFS_ROOT);
 	pci_tree_read_links(&tree);
 	json_open(text, "functions", '[');
 	for (size_t i = 0; i < tree.count; i++)
-		put_function(text, tree.functions[i],
-			     cpudb_find_model(cpu.family, cpu.model, cpu.stepping));
+		put_function(text, tree.functions[i], model);
 	json_close(text, ']');
 	pci_tree_release(&tree);
 }

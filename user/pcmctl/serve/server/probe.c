@@ -4,7 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "cpudb/models.h"
+#include "cpudb/cpudb.h"
 #include "host/cpus.h"
 #include "probe.h"
 #include "session/module.h"
@@ -121,8 +121,7 @@ void probe_try_permission(struct probe *probe)
 
 static bool has_known_uncore(const struct cpu_id *cpu)
 {
-	const struct cpudb_model *model =
-		cpu->intel ? cpudb_find_model(cpu->family, cpu->model, cpu->stepping) : NULL;
+	const struct cpudb_model *model = cpu_model_of(cpu);
 
 	return model && model->probes[0];
 }
