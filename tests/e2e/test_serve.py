@@ -257,12 +257,17 @@ def test_without_iio_counters_sockets_are_estimated(guest):
 
 
 @one_cpu("snr-1s")
-def test_a_missing_view_is_left_out_unless_it_is_named(guest):
+def test_a_missing_view_is_left_out_and_explained_if_it_is_named(guest):
     (scrape,), _, notes = serve(guest, "modprobe pcmon; start pcmctl serve; sleep 1.5; scrape")
     assert BYTES in scrape.names and "pcmon_memory_bytes_total" not in scrape.names
     assert "leaving out the memory view" in notes
-    refused = guest.run("pcmctl serve --views pcie,memory", check=False)
-    assert refused.status == 1 and "no memory controller" in refused.stderr
+    assert "pcmon_view_unavailable" not in scrape.names
+    for views in ("pcie,memory", "memory"):
+        (scrape,), _, _ = serve(guest, f"start pcmctl serve --views {views}; sleep 1.5; scrape")
+        assert_well_formed(scrape)
+        assert scrape.one("pcmon_up").value == 1 and (BYTES in scrape.names) == ("pcie" in views)
+        assert "no memory controller" in scrape.one("pcmon_view_unavailable",
+                                                    view="memory").labels["message"]
 
 
 def test_an_interval_that_a_reader_may_not_have_ends_it(guest):

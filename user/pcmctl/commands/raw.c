@@ -6,15 +6,12 @@
 #include <stdio.h>
 
 #include "commands.h"
-#include "events/options.h"
+#include "session/raw_events.h"
 #include "util/message.h"
-#include "views/raw.h"
 #include "watch.h"
 
 enum {
-	OPTION_EVENTS_FILE = OPTION_FIRST_FREE,
-	OPTION_PERFMON,
-	OPTION_CPU,
+	OPTION_CPU = OPTION_FIRST_FREE,
 	OPTION_ROWS,
 	OPTION_DRY_RUN,
 };
@@ -27,7 +24,7 @@ enum rows_choice {
 
 struct request {
 	struct watch watch;
-	struct event_options events;
+	struct raw_events events;
 	size_t rows; /* an enum rows_choice */
 	bool dry_run;
 };
@@ -62,12 +59,10 @@ static int take_option(void *context, int option, const char *value)
 {
 	struct request *request = context;
 
-	if (option == 'e' || option == OPTION_EVENTS_FILE)
-		event_options_add(&request->events, value, option == OPTION_EVENTS_FILE);
-	else if (option == OPTION_PERFMON)
-		request->events.folder = value;
-	else if (option == OPTION_CPU)
-		request->events.cpu = value;
+	if (raw_events_take_option(&request->events, option, value))
+		return 0;
+	if (option == OPTION_CPU)
+		request->events.options.cpu = value;
 	else if (option == OPTION_ROWS)
 		return take_choice("--rows", value, "all, sums", &request->rows);
 	else if (option == OPTION_DRY_RUN)
@@ -81,9 +76,7 @@ static int parse_arguments(struct request *request, int argc, char **argv)
 {
 	static const struct option options[] = {
 		WATCH_OPTIONS,
-		{ "event", required_argument, NULL, 'e' },
-		{ "events-file", required_argument, NULL, OPTION_EVENTS_FILE },
-		{ "perfmon", required_argument, NULL, OPTION_PERFMON },
+		RAW_EVENT_OPTIONS,
 		{ "cpu", required_argument, NULL, OPTION_CPU },
 		{ "rows", required_argument, NULL, OPTION_ROWS },
 		{ "dry-run", no_argument, NULL, OPTION_DRY_RUN },
@@ -101,9 +94,11 @@ static int parse_arguments(struct request *request, int argc, char **argv)
 		return status;
 	if (request->rows == ROWS_BY_FORMAT)
 		request->rows = request->watch.format == &table_format ? ROWS_SUMS : ROWS_ALL;
-	if (request->events.cpu && !request->dry_run)
+	if (request->events.options.cpu && !request->dry_run)
 		return fail_usage(
 			"--cpu needs --dry-run: another CPU's events would count wrongly");
+	if (!raw_events_given(&request->events))
+		return fail_usage("name an event, as in 'pcmctl raw -e INST_RETIRED.ANY'");
 	return 0;
 }
 
@@ -126,33 +121,19 @@ static void print_encodings(const struct event_selection *selection)
 	text_free(&text);
 }
 
-static int count_events(struct request *request, struct event_selection *selection)
-{
-	struct raw_view raw;
-	int status;
-
-	perfmon_release(&selection->perfmon);
-	raw_view_make(&raw, selection, request->rows == ROWS_SUMS);
-	request->watch.loop.session.runtime_view = &raw.view;
-	status = watch_run(&request->watch);
-	request->watch.loop.session.runtime_view = NULL;
-	raw_view_release(&raw);
-	return status;
-}
-
 static int execute(struct request *request)
 {
-	struct event_selection selection;
-	int status = selection_open(&selection, &request->events);
+	int status = raw_events_parse(&request->events);
 
-	if (!status && !selection.count)
-		status = fail_usage("name an event, as in 'pcmctl raw -e INST_RETIRED.ANY'");
-	else if (!status && request->dry_run)
-		print_encodings(&selection);
-	else if (!status)
-		status = count_events(request, &selection);
-	selection_release(&selection);
-	return status;
+	if (status)
+		return status;
+	if (request->dry_run) {
+		print_encodings(&request->events.selection);
+		return 0;
+	}
+	raw_events_add_to(&request->events, &request->watch.loop.session,
+			  request->rows == ROWS_SUMS);
+	return watch_run(&request->watch);
 }
 
 static int run(int argc, char **argv)
@@ -162,7 +143,7 @@ static int run(int argc, char **argv)
 
 	if (!status)
 		status = execute(&request);
-	event_options_release(&request.events);
+	raw_events_release(&request.events);
 	filter_release(&request.watch.loop.session.filter);
 	return status;
 }

@@ -5,6 +5,7 @@
 #include "commands.h"
 #include "recording/info.h"
 #include "recording/record_run.h"
+#include "session/raw_events.h"
 #include "util/message.h"
 #include "util/parse.h"
 
@@ -26,6 +27,7 @@ enum {
 
 struct arguments {
 	struct record_options record;
+	struct raw_events events;
 	const char *needs_trigger; /* the last option given that needs --trigger, or NULL */
 };
 
@@ -33,11 +35,15 @@ static void print_help(void)
 {
 	puts("Usage: pcmctl record -o FILE [VIEW[,VIEW...]] [OPTIONS] [-- COMMAND...]\n\n"
 	     "Writes samples to a file for 'pcmctl report', until Ctrl-C or the end of COMMAND. The\n"
-	     "views are those of 'pcmctl watch', and the default is pcie.\n\n"
+	     "views are those of 'pcmctl watch', and the default is pcie unless events are named.\n\n"
 	     "Options:\n"
 	     "  -o, --output FILE     write the recording to this file (required)\n"
 	     "      --force           overwrite FILE if it exists\n"
 	     "      --save-arguments  store COMMAND's arguments in FILE too, though they may hold secrets\n"
+	     "  -e, --event EVENT     record this event of 'pcmctl raw'; may be repeated\n"
+	     "      --events-file FILE\n"
+	     "                        record the events in FILE, as 'pcmctl raw' reads it\n"
+	     "      --perfmon DIR     Intel's event lists (default $" PERFMON_VARIABLE ")\n"
 	     "  -i, --interval TIME   between samples, from 20us for one device to hours (default 1ms)\n"
 	     "  -t, --duration TIME   stop after this long (default: no limit). With --trigger, stop\n"
 	     "                        waiting for it after this long");
@@ -53,6 +59,7 @@ static void print_help(void)
 	     "  -h, --help            show this help\n\n"
 	     "Examples:\n"
 	     "  pcmctl record -o run.pcmon pcie,memory -- ./benchmark\n"
+	     "  pcmctl record -o run.pcmon -e cycles,uncore_imc/cas_count_read/ -t 10s\n"
 	     "  pcmctl record -o burst.pcmon -d eth0 -m inbound_write,inbound_read -i 20us \\\n"
 	     "      --trigger 'inbound_write>10GB/s'");
 }
@@ -73,6 +80,8 @@ static int take_option(void *context, int option, const char *value)
 	struct arguments *arguments = context;
 	struct record_options *record = &arguments->record;
 
+	if (raw_events_take_option(&arguments->events, option, value))
+		return 0;
 	switch (option) {
 	case 'o':
 		record->output = value;
@@ -115,6 +124,7 @@ static int parse_arguments(struct arguments *arguments, int argc, char **argv)
 	static const struct option options[] = {
 		RUN_LOOP_OPTIONS,
 		PEAK_OPTIONS,
+		RAW_EVENT_OPTIONS,
 		{ "output", required_argument, NULL, 'o' },
 		{ "force", no_argument, NULL, OPTION_FORCE },
 		{ "save-arguments", no_argument, NULL, OPTION_SAVE_ARGUMENTS },
@@ -143,9 +153,9 @@ static int parse_arguments(struct arguments *arguments, int argc, char **argv)
 		return fail_usage("--save-arguments needs a command after --");
 	if (arguments->needs_trigger && !record->trigger_text)
 		return fail_usage("%s needs a --trigger", arguments->needs_trigger);
-	if (!record->loop.session.views)
+	if (!record->loop.session.views && !raw_events_given(&arguments->events))
 		record->loop.session.views = "pcie";
-	return 0;
+	return raw_events_parse(&arguments->events);
 }
 
 static int run(int argc, char **argv)
@@ -162,8 +172,11 @@ static int run(int argc, char **argv)
 	struct record_options *record = &arguments.record;
 	int status = parse_arguments(&arguments, argc, argv);
 
-	if (!status)
+	if (!status) {
+		raw_events_add_to(&arguments.events, &record->loop.session, false);
 		status = record_run(record);
+	}
+	raw_events_release(&arguments.events);
 	filter_release(&record->loop.session.filter);
 	return status;
 }

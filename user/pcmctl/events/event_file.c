@@ -15,10 +15,10 @@ static bool take_line(struct event_selection *selection, struct text *line, size
 
 	if (strlen(rest) != line->length)
 		return refuse(why, "this is not text, or it is UTF-16; save it as UTF-8");
-	rest[strcspn(rest, "#")] = '\0';
+	*find_unquoted(rest, "#") = '\0';
 	if (strlen(rest) > MAX_EVENT_LINE)
 		return refuse(why, "the line is over %d bytes long", MAX_EVENT_LINE);
-	while (selection_add(selection, strsep(&rest, ";"), why)) {
+	while (selection_add(selection, cut(&rest, ';'), why)) {
 		if (!rest)
 			return true;
 		if (!selection_group(selection, *first, why))

@@ -14,6 +14,7 @@
 #include "info.h"
 #include "model/host_watch.h"
 #include "recorder.h"
+#include "util/memory.h"
 #include "util/message.h"
 #include "util/numbers.h"
 #include "util/process.h"
@@ -313,19 +314,27 @@ static int record_until_done(struct recording_run *run)
 	return status;
 }
 
+/* Returns the names of the recorded views, for the caller to free. */
+static char *list_views(const struct session_options *session)
+{
+	if (session->runtime_view && session->views)
+		return format_string("%s,%s", session->runtime_view->name, session->views);
+	return format_string("%s", session->views ?: session->runtime_view->name);
+}
+
 int record_run(const struct record_options *options)
 {
 	struct recording_run run = { .options = options,
 				     .trigger = options->trigger,
 				     .host.endpoints.sysfs = SYSFS_ROOT };
 	struct utsname system = { 0 };
-	char cpu_id[64];
+	char cpu_id[64], *view_names = list_views(&options->loop.session);
 	struct recording_info info = {
 		.version = PCMON_VERSION,
 		.cpu_id = cpu_id,
 		.host = system.nodename,
 		.kernel = system.release,
-		.views = options->loop.session.views,
+		.views = view_names,
 		.trigger = options->trigger_text,
 		.interval_ns = options->loop.session.interval_ns,
 		.before_ns = options->trigger_text ? options->before_ns : 0,
@@ -344,5 +353,6 @@ int record_run(const struct record_options *options)
 	host_watch_release(&run.host);
 	trigger_release(&run.trigger);
 	text_free(&run.line);
+	free(view_names);
 	return status;
 }

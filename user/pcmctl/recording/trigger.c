@@ -26,6 +26,9 @@ int trigger_parse(struct trigger *trigger, const char *string)
 	char threshold[64];
 
 	*trigger = (struct trigger){ .below = sign && *sign == '<' };
+	/* What is too long for a scope can only be the start of a raw event's name. */
+	if (colon && (size_t)(colon - string) >= sizeof(trigger->scope))
+		colon = NULL;
 	if (!sign || (colon && !copy_word(trigger->scope, sizeof(trigger->scope), string, colon)) ||
 	    !copy_word(trigger->metric, sizeof(trigger->metric), colon ? colon + 1 : string,
 		       sign) ||
@@ -52,10 +55,23 @@ static int check_unit(const struct trigger *trigger, const struct field *field)
 	return 0;
 }
 
+/* The name of a raw event may have a colon, as "cycles:u" does. It then starts with no scope. */
+static void rejoin_name(struct trigger *trigger, const struct field *fields, size_t field_count)
+{
+	char *whole = format_string("%s:%s", trigger->scope, trigger->metric);
+
+	for (size_t i = 0; i < field_count; i++)
+		if (strcmp(fields[i].name, whole) == 0 &&
+		    copy_word(trigger->metric, sizeof(trigger->metric), whole, strchr(whole, '\0')))
+			*trigger->scope = '\0';
+	free(whole);
+}
+
 int trigger_bind(struct trigger *trigger, const struct field *fields, size_t field_count)
 {
 	struct text known = { 0 };
 
+	rejoin_name(trigger, fields, field_count);
 	for (trigger->field = 0; trigger->field < field_count; trigger->field++) {
 		const struct field *field = &fields[trigger->field];
 

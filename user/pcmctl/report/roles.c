@@ -8,6 +8,7 @@
 #include "model/device_metrics.h"
 #include "roles.h"
 #include "util/memory.h"
+#include "views/raw.h"
 
 static const struct {
 	const char *pattern;
@@ -53,6 +54,8 @@ static enum role role_of(const struct stats *stats, size_t index)
 	}
 	if (!is_present)
 		return ROLE_ABSENT;
+	if (field_is_raw_event(metric->field))
+		return ROLE_OTHER;
 	for (size_t i = 0; i < ARRAY_SIZE(named_roles); i++)
 		if (fnmatch(named_roles[i].pattern, metric->name, 0) == 0)
 			return named_roles[i].role;
@@ -88,6 +91,8 @@ static bool is_asked_for(const struct stats *stats, size_t index)
 static bool is_detail(const struct stats *stats, const enum role *roles,
 		      const struct metric *metric)
 {
+	if (field_is_raw_event(metric->field))
+		return false;
 	if (metric->field->line) /* Only the ddio view's opcodes have a line in a grid. */
 		return is_recorded(stats, roles, "ddio_write_hit_ratio");
 	if (strcmp(metric->field->section, "iommu") == 0)

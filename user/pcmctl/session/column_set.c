@@ -252,6 +252,25 @@ static bool uses_name(const struct columns *columns, const char *name)
 	return columns_find(columns, name);
 }
 
+static int refuse_name(const struct view *owner, const char *name)
+{
+	return fail_usage("the %s view has a metric '%s', so give the event another name=",
+			  owner->name, name);
+}
+
+int column_set_check_recorded_names(const struct view *view)
+{
+	for (const struct view *const *other = views; *other; other++) {
+		const struct columns columns = { .items = (struct column *)(*other)->columns,
+						 .count = (*other)->column_count };
+
+		for (size_t i = 0; i < view->column_count; i++)
+			if (uses_name(&columns, view->columns[i].name))
+				return refuse_name(*other, view->columns[i].name);
+	}
+	return 0;
+}
+
 /*
  * Refuses a raw event whose name another view uses. Columns with the same name share one field, so
  * that view would take the event for its own metric.
@@ -262,9 +281,7 @@ static int check_names(const struct column_set *column_set, const struct view *v
 		for (size_t other = 0; other < column_set->view_count; other++)
 			if (column_set->views[other] != view &&
 			    uses_name(&column_set->columns[other], view->columns[i].name))
-				return fail_usage(
-					"the %s view has a metric '%s', so give the event another name=",
-					column_set->views[other]->name, view->columns[i].name);
+				return refuse_name(column_set->views[other], view->columns[i].name);
 	return 0;
 }
 

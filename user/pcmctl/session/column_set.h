@@ -74,6 +74,11 @@ int column_set_choose_views(struct column_set *column_set, const char *names);
 bool column_set_needs_module(const struct column_set *column_set);
 bool column_set_has_providers(const struct column_set *column_set);
 /*
+ * Refuses a raw event that has the name of any view's metric, chosen or not, since the readers of a
+ * recording know metrics by their names. Returns 0 or an exit status.
+ */
+int column_set_check_recorded_names(const struct view *view);
+/*
  * Makes the fields and their bindings, and returns 0 or an exit status. @names is the argument of
  * --metrics, or NULL for all columns. @catalogue is the module's list of metrics, or NULL if the
  * module is not in use. It must outlive the column set.

@@ -333,6 +333,8 @@ int session_prepare(const struct session_options *options, struct session **open
 	if (options->runtime_view)
 		session->column_set.views[session->column_set.view_count++] = options->runtime_view;
 	status = column_set_choose_views(&session->column_set, options->views);
+	if (!status && options->recording && options->runtime_view)
+		status = column_set_check_recorded_names(options->runtime_view);
 	if (!status)
 		status = check_interval(options, &session->column_set);
 	if (!status && column_set_needs_module(&session->column_set))

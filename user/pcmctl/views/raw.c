@@ -72,7 +72,7 @@ static void add_column(struct raw_view *raw, const struct choice *choice,
 		       struct pcmon_raw_event *requests, bool sums_only)
 {
 	const struct event *event = &choice->events[0];
-	struct column column = { .name = choice->name, .unit = "events/s", .total_unit = "events" };
+	struct column column = { .name = choice->name, .unit = RAW_RATE_UNIT, .total_unit = "events" };
 
 	/* Without the rows of boxes and CPUs, a table has room to give each event a line. */
 	if (sums_only) {

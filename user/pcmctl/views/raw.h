@@ -6,6 +6,14 @@
 #include "events/selection.h"
 #include "model/view.h"
 
+#define RAW_RATE_UNIT "events/s"
+
+/* Whether a field is a raw event, whose name the user chose and which therefore says nothing. */
+static inline bool field_is_raw_event(const struct field *field)
+{
+	return strcmp(field->rate_unit, RAW_RATE_UNIT) == 0;
+}
+
 /**
  * struct raw_view - the raw view, and the storage behind it
  * @view: The view. It must be the first member, because raw_provider casts it to this struct.

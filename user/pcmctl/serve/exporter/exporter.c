@@ -14,6 +14,7 @@
 #include "serve/server/freshness.h"
 #include "serve/server/request.h"
 #include "serve/server/server.h"
+#include "session/raw_events.h"
 #include "util/clock.h"
 #include "util/message.h"
 #include "util/options.h"
@@ -40,6 +41,10 @@ static const char help[] =
 	"      --tls-key FILE     the certificate's private key, in PEM form\n"
 	"      --timeout TIME     the most time for a request and its reply, from 10ms to 1h (default 8s)\n"
 	"      --views A,B        export these views of 'watch' (default " DEFAULT_VIEWS ")\n"
+	"  -e, --event EVENT      export this event of 'pcmctl raw'; may be repeated. There are then no\n"
+	"                         default views\n"
+	"      --events-file FILE export the events in FILE, as 'pcmctl raw' reads it\n"
+	"      --perfmon DIR      Intel's event lists (default $" PERFMON_VARIABLE ")\n"
 	"  -i, --interval TIME    between samples, from 10ms to 1m (default 1s)\n"
 	"      --split            count the chipset and accelerators by port\n"
 	"      --resolution TIME  measure each port's peak rate over windows this long (default 10ms)\n"
@@ -55,9 +60,11 @@ static const char help[] =
  * struct exporter - the state of 'pcmctl serve'
  * @server: The server's options and this file's callbacks.
  * @address: Holds the address that --listen gave.
+ * @events: The raw events to export.
  * @no_peaks: --no-peaks was given.
  * @port_given: A port was given, by --port or --listen.
  * @obstacle: Why the uncore is not counted, if that is known.
+ * @lacking_views: The lines of /metrics for the named views that this machine lacks.
  * @metrics: The Prometheus series.
  * @scrape_reader: Reads the counters at the moment of a scrape.
  * @next_reading_ns: Scrapes before this time reuse the last reading of the counters.
@@ -68,9 +75,11 @@ static const char help[] =
 struct exporter {
 	struct server_options server;
 	char address[64];
+	struct raw_events events;
 	bool no_peaks, port_given;
 
 	struct obstacle obstacle;
+	struct text lacking_views;
 	struct metrics metrics;
 	struct scrape_reader scrape_reader;
 	uint64_t next_reading_ns;
@@ -125,6 +134,8 @@ static int take_option(void *context, int option, const char *value)
 	struct listen_options *listen = &exporter->server.listen;
 	struct session_options *session = &exporter->server.session;
 
+	if (raw_events_take_option(&exporter->events, option, value))
+		return 0;
 	switch (option) {
 	case 'l':
 		return take_listen(exporter, value);
@@ -167,15 +178,30 @@ static int take_option(void *context, int option, const char *value)
 	}
 }
 
+static void view_lacking(void *context, const char *view, const char *why)
+{
+	struct text *lines = &((struct exporter *)context)->lacking_views, labels = { 0 };
+
+	if (!lines->length)
+		text_add(lines,
+			 "# HELP pcmon_view_unavailable Why a view that was named is not served.\n"
+			 "# TYPE pcmon_view_unavailable gauge\n");
+	labels_add(&labels, "view", view);
+	labels_add(&labels, "message", why);
+	text_printf(lines, "pcmon_view_unavailable{%s} 1\n", text_string(&labels));
+	text_free(&labels);
+}
+
 /*
- * Checks the options against each other, and fills in the defaults. Default views and peaks are
- * optional, so that a machine that lacks them is still served. Those that the user named are not.
+ * Checks the options against each other, and fills in the defaults. Default peaks are optional, so
+ * that a machine that lacks them is still served. Those that the user asked for are not.
  */
 static int apply_defaults(struct exporter *exporter)
 {
 	struct server_options *server = &exporter->server;
 	struct peak_options *peaks = &server->session.peaks;
 	uint64_t interval_ns = server->session.interval_ns;
+	bool default_views = !server->session.views && !raw_events_given(&exporter->events);
 
 	if (exporter->no_peaks && (peaks->resolution_ns || peaks->threshold ||
 				   peaks->threshold_share || exporter->metrics.peak_window_ns))
@@ -183,12 +209,13 @@ static int apply_defaults(struct exporter *exporter)
 			"--no-peaks cannot be used with --resolution, --peak-window or --threshold");
 	if (peaks->resolution_ns > interval_ns)
 		return fail_usage("--resolution cannot be longer than the --interval");
-	server->views_optional = !server->session.views;
 	server->peaks_optional = !peaks->resolution_ns;
 	/* The default views include energy, which only an administrator may read more often. */
-	server->outlasts_errors = server->views_optional && interval_ns % NS_PER_S == 0;
-	if (server->views_optional)
+	server->outlasts_errors = default_views && interval_ns % NS_PER_S == 0;
+	if (default_views)
 		server->session.views = DEFAULT_VIEWS;
+	else
+		server->view_lacking = view_lacking;
 	if (server->peaks_optional && !exporter->no_peaks)
 		peaks->resolution_ns = DEFAULT_RESOLUTION_NS;
 	if (!exporter->metrics.peak_window_ns)
@@ -211,6 +238,7 @@ static int parse_arguments(struct exporter *exporter, int argc, char **argv)
 		{ "peak-window", required_argument, NULL, OPTION_PEAK_WINDOW },
 		{ "threshold", required_argument, NULL, OPTION_THRESHOLD },
 		{ "no-peaks", no_argument, NULL, OPTION_NO_PEAKS },
+		RAW_EVENT_OPTIONS,
 		BACKEND_OPTION,
 		{ 0 },
 	};
@@ -222,9 +250,11 @@ static int parse_arguments(struct exporter *exporter, int argc, char **argv)
 	};
 	int status = parse_options(&syntax, argc, argv, exporter, NULL);
 
+	if (!status)
+		status = apply_defaults(exporter);
 	if (status)
 		return status;
-	return apply_defaults(exporter);
+	return raw_events_parse(&exporter->events);
 }
 
 static void opened(void *context, struct session *session)
@@ -269,8 +299,10 @@ static void mark_stale(void *context, bool closed)
 	struct exporter *exporter = context;
 
 	scrape_reader_drain(&exporter->scrape_reader);
-	if (closed)
+	if (closed) {
 		scrape_reader_close(&exporter->scrape_reader);
+		exporter->lacking_views.length = 0;
+	}
 	metrics_mark_stale(&exporter->metrics, closed);
 	forget_exposition(exporter);
 	body_release(exporter->json);
@@ -287,25 +319,35 @@ static void obstructed(void *context, const struct obstacle *obstacle)
 	forget_exposition(exporter);
 }
 
-static void render_exposition(struct exporter *exporter)
+static void add_obstacle(struct text *text, const struct obstacle *obstacle)
 {
-	const struct text *series = metrics_render(&exporter->metrics, monotonic_ns());
-	struct text text = { 0 }, labels = { 0 };
+	struct text labels = { 0 };
 
-	if (!exporter->obstacle.kind) {
-		body_replace(&exporter->exposition, series);
-		return;
-	}
-	labels_add(&labels, "reason", obstacle_name(exporter->obstacle.kind));
-	labels_add(&labels, "message", exporter->obstacle.message);
-	text_bytes(&text, series->data, series->length);
-	text_printf(&text,
+	labels_add(&labels, "reason", obstacle_name(obstacle->kind));
+	labels_add(&labels, "message", obstacle->message);
+	text_printf(text,
 		    "# HELP pcmon_uncore_unavailable Why only the series of devices are served.\n"
 		    "# TYPE pcmon_uncore_unavailable gauge\n"
 		    "pcmon_uncore_unavailable{%s} 1\n",
 		    text_string(&labels));
-	body_replace(&exporter->exposition, &text);
 	text_free(&labels);
+}
+
+static void render_exposition(struct exporter *exporter)
+{
+	const struct text *series = metrics_render(&exporter->metrics, monotonic_ns());
+	struct text text = { 0 };
+
+	if (!exporter->obstacle.kind && !exporter->lacking_views.length) {
+		body_replace(&exporter->exposition, series);
+		return;
+	}
+	text_bytes(&text, series->data, series->length);
+	if (exporter->obstacle.kind)
+		add_obstacle(&text, &exporter->obstacle);
+	else
+		text_add(&text, text_string(&exporter->lacking_views));
+	body_replace(&exporter->exposition, &text);
 	text_free(&text);
 }
 
@@ -376,6 +418,7 @@ int exporter_run(int argc, char **argv)
 	int status = parse_arguments(&exporter, argc, argv);
 
 	if (!status) {
+		raw_events_add_to(&exporter.events, &exporter.server.session, false);
 		mark_stale(&exporter, true);
 		status = server_run(&exporter.server);
 	}
@@ -384,5 +427,7 @@ int exporter_run(int argc, char **argv)
 	body_release(exporter.json);
 	writer_release(&exporter.writer);
 	metrics_release(&exporter.metrics);
+	text_free(&exporter.lacking_views);
+	raw_events_release(&exporter.events);
 	return status;
 }

@@ -110,15 +110,36 @@ static const struct family_def window_family = {
 	.decimals = 6,
 };
 
+static const struct family_def raw_family = {
+	.name = "pcmon_raw_events_total",
+	.help = "The count of a raw event on one CPU or box.",
+};
+
 static const struct pcmon_value exact = PCMON_VALUE_ZERO;
+
+/* The user chose a raw event's name, so it is only ever the value of a label. */
+static void name_raw_event(struct prom_name *prom_name, const struct field *field)
+{
+	*prom_name = (struct prom_name){ .family = raw_family,
+					 .aggregation = AGGREGATE_INTEGRAL,
+					 .level = AT_LEAF,
+					 .scale = 1 };
+	labels_add(&prom_name->labels, "unit", field->section);
+	labels_add(&prom_name->labels, "event", field->name);
+}
 
 static void choose_names(struct metrics *metrics, const struct column_set *column_set)
 {
 	metrics->prom_name_count = column_set->field_count;
 	metrics->prom_names = allocate(column_set->field_count, sizeof(*metrics->prom_names));
-	for (size_t i = 0; i < column_set->field_count; i++)
-		if (column_set->fields[i].shown)
+	for (size_t i = 0; i < column_set->field_count; i++) {
+		if (!column_set->fields[i].shown)
+			continue;
+		if (column_set->bindings[i].view->named_by_user)
+			name_raw_event(&metrics->prom_names[i], &column_set->fields[i]);
+		else
 			prom_name_choose(&metrics->prom_names[i], column_set, i);
+	}
 }
 
 static struct prom_series *series_of(struct metrics *metrics, const struct row *row, size_t field,

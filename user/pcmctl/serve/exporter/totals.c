@@ -10,6 +10,8 @@ typedef void add_function(struct prom_series *prom_series, long double amount);
 
 bool is_readable_at_scrape(const struct column_binding *binding)
 {
+	if (binding->column && binding->column->raw)
+		return false;
 	return !(binding->metric->flags & (PCMON_METRIC_SENSITIVE | PCMON_METRIC_GAUGE));
 }
 

@@ -65,7 +65,7 @@ struct totals {
 
 /*
  * Returns whether the module may be asked for this count at any time. Energy is rate-limited, and a
- * gauge is not a count.
+ * gauge is not a count. A second request for a raw event could take a second counter.
  */
 bool is_readable_at_scrape(const struct column_binding *binding);
 

@@ -145,7 +145,6 @@ static int serve(const char *const given[FLAGS])
 	struct sensor_site site = { .history.no_persistent_memory = acpi_lacks(ACPI_NVDIMMS) };
 	struct server_options options = {
 		.session = { .views = "cpu,memory,upi,power,ddio", .interval_ns = NS_PER_S },
-		.views_optional = true,
 		.context = &site,
 		.listening = given[BACKGROUND] ? go_into_background : NULL,
 		.take = sensor_site_take,

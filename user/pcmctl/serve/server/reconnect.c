@@ -8,8 +8,8 @@
 
 #include "reconnect.h"
 #include "util/clock.h"
+#include "util/memory.h"
 #include "util/message.h"
-#include "util/parse.h"
 
 #define RETRY_NS NS_PER_S
 /* A frame is stale once two more samples should have arrived, plus this margin. */
@@ -37,42 +37,47 @@ static uint64_t retry_delay_ns(enum obstacle_kind kind)
 }
 
 /*
- * Returns whether @view is to be sampled on this machine. Sets *@peaks if it has a column with
- * peaks.
+ * Adds @view to the session's views, unless this machine lacks it. Returns whether it has a column
+ * with peaks.
  */
-static bool keeps_view(const struct reconnect *reconnect, const struct view *view,
-		       struct pcmon_metric *const *catalogue, bool *peaks)
+static bool fit_view(struct reconnect *reconnect, const struct view *view,
+		     struct pcmon_metric *const *catalogue)
 {
 	struct columns columns = { 0 };
-	bool kept;
+	bool peaks = false;
 
 	view_make_columns(view, catalogue, &columns);
-	kept = !columns.why_not || !reconnect->options->views_optional;
-	if (!kept)
+	if (columns.why_not) {
 		note("leaving out the %s view: %s", view->name, columns.why_not);
+		reconnect->lacking[reconnect->lacking_count++] =
+			(struct lacking_view){ view->name, format_string("%s", columns.why_not) };
+	} else {
+		text_add_item(&reconnect->views, ",", view->name);
+	}
 	for (size_t i = 0; i < columns.count; i++)
-		*peaks |= columns.items[i].peaks &&
-			  pcmon_metric_find(catalogue, columns.items[i].name);
+		peaks |= columns.items[i].peaks &&
+			 pcmon_metric_find(catalogue, columns.items[i].name);
 	columns_release(&columns);
-	return kept;
+	return peaks;
 }
 
-/* Makes the session's options, leaving out the optional views and peaks that this machine lacks. */
+/*
+ * Makes the session's options, leaving out the views and the optional peaks that this machine lacks.
+ * If no view is left, the session only keeps time.
+ */
 static void fit_to_machine(struct reconnect *reconnect, const struct probe *probe)
 {
-	struct pcmon_metric *const *catalogue = probe->catalogue;
-	const char *rest = reconnect->options->session.views;
 	bool peaks = false;
-	char name[64];
 
 	reconnect->fitted = reconnect->options->session;
 	reconnect->fitted.long_running = true;
 	reconnect->views.length = 0;
-	while (catalogue && next_item(&rest, name, sizeof(name)))
-		if (keeps_view(reconnect, view_find(name), catalogue, &peaks))
-			text_add_item(&reconnect->views, ",", name);
-	if (reconnect->views.length)
-		reconnect->fitted.views = text_string(&reconnect->views);
+	for (size_t i = 0; probe->catalogue && i < reconnect->wanted.view_count; i++)
+		if (reconnect->wanted.views[i] != reconnect->fitted.runtime_view)
+			peaks |= fit_view(reconnect, reconnect->wanted.views[i], probe->catalogue);
+	if (probe->catalogue)
+		reconnect->fitted.views =
+			reconnect->views.length ? text_string(&reconnect->views) : NULL;
 	if (!(peaks && probe->capabilities & PCMON_CAN_FIND_PEAKS) &&
 	    reconnect->options->peaks_optional)
 		reconnect->fitted.peaks = (struct peak_options){ 0 };
@@ -83,6 +88,8 @@ static void close_session(struct reconnect *reconnect)
 	if (reconnect->session)
 		session_close(reconnect->session);
 	reconnect->session = NULL;
+	while (reconnect->lacking_count)
+		free(reconnect->lacking[--reconnect->lacking_count].why);
 	reconnect->due_ns = monotonic_ns() + RETRY_NS;
 }
 
@@ -96,14 +103,18 @@ static void end_session(struct reconnect *reconnect)
 /* Opens a session with the options in @reconnect->fitted. */
 static int open_session(struct reconnect *reconnect)
 {
+	const struct server_options *options = reconnect->options;
 	int status = session_open(&reconnect->fitted, &reconnect->session);
 
 	if (status) {
 		close_session(reconnect);
 		return status;
 	}
-	if (reconnect->options->opened)
-		reconnect->options->opened(reconnect->options->context, reconnect->session);
+	if (options->opened)
+		options->opened(options->context, reconnect->session);
+	for (size_t i = 0; options->view_lacking && i < reconnect->lacking_count; i++)
+		options->view_lacking(options->context, reconnect->lacking[i].name,
+				      reconnect->lacking[i].why);
 	reconnect->due_ns = UINT64_MAX;
 	return 0;
 }
@@ -281,19 +292,22 @@ uint64_t reconnect_due_ns(const struct reconnect *reconnect)
 
 int reconnect_init(struct reconnect *reconnect, const struct server_options *options)
 {
-	struct column_set column_set = { 0 };
-	int status = column_set_choose_views(&column_set, options->session.views);
+	struct column_set *wanted = &reconnect->wanted;
+	int status;
 
-	*reconnect = (struct reconnect){ .options = options,
-					 .needs_module = column_set_needs_module(&column_set) };
-	for (size_t i = 0; options->obstructed && i < column_set.view_count; i++)
-		reconnect->has_fallback |= column_set.views[i] == view_find(FALLBACK_VIEW);
-	column_set_release(&column_set);
+	*reconnect = (struct reconnect){ .options = options };
+	if (options->session.runtime_view)
+		wanted->views[wanted->view_count++] = options->session.runtime_view;
+	status = column_set_choose_views(wanted, options->session.views);
+	reconnect->needs_module = column_set_needs_module(wanted);
+	for (size_t i = 0; options->obstructed && i < wanted->view_count; i++)
+		reconnect->has_fallback |= wanted->views[i] == view_find(FALLBACK_VIEW);
 	return status;
 }
 
 void reconnect_release(struct reconnect *reconnect)
 {
 	close_session(reconnect);
+	column_set_release(&reconnect->wanted);
 	text_free(&reconnect->views);
 }

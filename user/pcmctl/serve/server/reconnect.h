@@ -4,16 +4,24 @@
 #define PCMCTL_SERVE_SERVER_RECONNECT_H
 
 #include "server_options.h"
-#include "views/views.h"
+#include "session/column_set.h"
+
+struct lacking_view {
+	const char *name;
+	char *why;
+};
 
 /**
  * struct reconnect - the server's session, or its wait for one
  * @options: The server's options and callbacks.
+ * @wanted: Holds the views that the options ask for.
  * @needs_module: At least one of the views needs the module.
  * @has_fallback: The devices view is sampled alone while there is an obstacle.
  * @awaits_module: The session counts through perf.
  * @fitted: The session's options, without what this machine lacks.
  * @views: Holds the list of views that @fitted points to.
+ * @lacking: The views that @fitted leaves out.
+ * @lacking_count: How many those are.
  * @session: The session, or NULL while the server waits.
  * @due_ns: Without a session, when to try again. With one, when its latest frame becomes stale.
  * @obstacle: Why the uncore is not counted. While there is one, any @session is the fallback.
@@ -23,9 +31,12 @@
  */
 struct reconnect {
 	const struct server_options *options;
+	struct column_set wanted;
 	bool needs_module, has_fallback, awaits_module;
 	struct session_options fitted;
 	struct text views;
+	struct lacking_view lacking[MAX_VIEWS];
+	size_t lacking_count;
 	struct session *session;
 	uint64_t due_ns;
 	struct obstacle obstacle;

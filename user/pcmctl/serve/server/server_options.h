@@ -12,8 +12,7 @@
 /**
  * struct server_options - what a front end asks of the server
  * @listen: Where to listen.
- * @session: What to count, and how often.
- * @views_optional: A view that this machine lacks is left out with a note, and is not an error.
+ * @session: What to count, and how often. A view that this machine lacks is left out with a note.
  * @peaks_optional: Peaks are left out if no column has any on this machine, which is not an error.
  * @outlasts_errors: The options suit every machine, so a session that fails to open is one more
  *	obstacle, and does not end the server. This needs @obstructed.
@@ -21,6 +20,7 @@
  * @listening: Called once the port is bound, before any sampling. It may fork. It returns an
  *	exit status, and may be NULL.
  * @opened: Called when a session has started, before its first sample. It may be NULL.
+ * @view_lacking: Called next, once for each view that the session leaves out. It may be NULL.
  * @take: Called for each sample, with a frame of rates. session_frame(session, true) turns
  *	that same frame into totals.
  * @mark_stale: Called when the latest frame has become stale. If closed is false, samples
@@ -35,11 +35,12 @@
 struct server_options {
 	struct listen_options listen;
 	struct session_options session;
-	bool views_optional, peaks_optional, outlasts_errors;
+	bool peaks_optional, outlasts_errors;
 
 	void *context;
 	int (*listening)(void *context);
 	void (*opened)(void *context, struct session *session);
+	void (*view_lacking)(void *context, const char *view, const char *why);
 	void (*take)(void *context, struct session *session, const struct frame *frame);
 	void (*mark_stale)(void *context, bool closed);
 	void (*obstructed)(void *context, const struct obstacle *obstacle);
