@@ -32,3 +32,13 @@ RUNS = [
 @pytest.mark.parametrize("command, text", RUNS, ids=range(len(RUNS)))
 def test_a_command_line_of_pcms_tests_runs(guest, command, text):
     assert text in guest.run(SETUP + command).stdout
+
+
+@one_cpu("skx-1s")
+def test_a_variable_that_would_change_pcms_output_gets_a_note(guest):
+    def notes(variables):
+        return guest.run(f"{variables} pcmctl compat pcm-raw -e cycles -i=1 0.1").stderr
+
+    assert notes("PCM_NO_PERF=1 PCM_KEEP_NMI_WATCHDOG=1 PCM_DEBUG_LEVEL=0 PCM_NO_MSR=0") == ""
+    for variable in ("PCM_NO_MSR", "PCM_PRINT_TOPOLOGY", "PCM_ENFORCE_MBM", "PCM_DEBUG_LEVEL"):
+        assert f"{variable} is ignored" in notes(f"{variable}=1")

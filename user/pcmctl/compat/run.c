@@ -8,6 +8,7 @@
 #include "session/column_set.h"
 #include "session/live_output.h"
 #include "session/module.h"
+#include "session/pcm_environment.h"
 #include "util/message.h"
 
 bool pcm_request_metric(struct pcm_run *run, const char *metric)
@@ -132,6 +133,7 @@ int pcm_execute(struct pcm_run *run)
 	int status;
 
 	notes_silenced = run->flags & PCM_SILENT;
+	pcm_environment_note();
 	status = connect_and_prepare(run);
 	if (status || (run->flags & PCM_LIST))
 		return status;

@@ -12,6 +12,7 @@
 #include "sensor_server.h"
 #include "serve/server/server.h"
 #include "site.h"
+#include "session/pcm_environment.h"
 #include "util/message.h"
 #include "util/parse.h"
 
@@ -154,6 +155,7 @@ static int serve(const char *const given[FLAGS])
 	int status = choose_listener(&options.listen, given);
 
 	notes_silenced = given[SILENT];
+	pcm_environment_note();
 	if (!status)
 		status = server_run(&options);
 	sensor_site_release(&site);
