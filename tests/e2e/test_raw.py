@@ -2,6 +2,7 @@
 """pcmctl raw and compat pcm-raw, on event lists that are written here."""
 
 import json
+import re
 
 import pytest
 from pytest import approx
@@ -28,12 +29,15 @@ LISTS = {
              listed("CPU_CLK_UNHALTED.THREAD", 0, 2, "Fixed counter 1"),
              listed("CPU_CLK_UNHALTED.REF_TSC", 0, 3, "Fixed counter 2"),
              listed("LD_BLOCKS.STORE_FORWARD", 3, 2)],
+    "sampled": [listed("LOAD.LATENCY_GT_4", 0xcd, 1, MSRIndex="0x3F6", MSRValue="0x4",
+                       TakenAlone="1")],
     "uncore": [listed("UNC_CHA_CLOCKTICKS", 0, 0, Unit="CHA"),
                listed("UNC_M_CAS_COUNT.RD", 4, 0x0f, Unit="iMC")],
     "big": [listed("BOTH", 3, 0x82), listed("BIG_ONLY", 0x11, 1)],
     "small": [listed("BOTH", 3, 2)],
 }
 MAPFILE = """GenuineIntel-6-6A,V1,/core.json,core,,,
+GenuineIntel-6-6A,V1,/sampled.json,core,,,
 GenuineIntel-6-6A,V1,/uncore.json,uncore,,,
 GenuineIntel-6-97,V1,/small.json,hybridcore,0x20,0x000001,Atom
 GenuineIntel-6-97,V1,/big.json,hybridcore,0x40,0x000001,Core
@@ -290,3 +294,49 @@ def test_pcm_raw_refuses_what_it_cannot_print_or_count(guest):
                                   ("", "-e thread_msr/config=0x10", "no other registers")):
         status, stdout, stderr = pcm_raw(guest, flags, before, check=False)
         assert status and not stdout and reason in stderr
+
+
+def groups_of(stdout):
+    """The lines of -tr -s, as each group's counts by name."""
+    groups = re.split(r"-+\n", stdout.removesuffix("==========\n"))
+    return [{cells[2]: [int(cell) if cell else None for cell in cells[5:]]
+             for cells in (line.split(",") for line in group.splitlines())} for group in groups]
+
+
+@pytest.mark.parametrize("end", ["", ";"])
+def test_pcm_raw_splits_a_group_where_a_unit_is_full(guest, end):
+    """A core has eight counters here, and a cache slice four."""
+    script, rates = many_events()
+    names = list(rates)
+    order = names[12:17] + names[:9]
+    guest.put("/tmp/list", "\n".join(f"{name[:-1]},name=e{names.index(name)}/" for name in order)
+              + end)
+    _, stdout, stderr = pcm_raw(guest, "2 -s -el list", script)
+    groups = groups_of(stdout)
+    assert [list(group) for group in groups] == [
+        ["e12", "e13", "e14", "e15"], ["e16", *(f"e{number}" for number in range(8))], ["e8"]]
+    for name, counts in (item for group in groups for item in group.items()):
+        assert sum(counts) == approx(2 * rates[names[int(name[1:])]], rel=0.02)
+    assert re.findall("a new one starts at (.*)", stderr) == ["e16", "e8"]
+
+
+def test_pcm_raw_counts_a_group_whose_events_need_the_same_counter(guest):
+    """PCM would not split this group, so its layout stays the wide one."""
+    loads = [f"core/event=0xd1,umask={number}/" for number in range(1, 6)]
+    guest.put("/tmp/list", "\n".join(["cha/event=0x36,umask=1/", "cha/event=0x36,umask=4/", *loads,
+                                      "ref-cycles", "ref-cycles:u", ";"]))
+    _, labels, counts = pcm_raw(guest, "-el list", f"{ACTIVITY}\nxeonsim event 0 0x5d1 7000000"
+                                ).stdout.splitlines()
+    cells = dict(zip(labels.split(",")[3:-1], map(int, counts.split(",")[3:-1])))
+    assert [cells["CoreEvent4"], cells["ref-cycles"]] == approx([7e6, 5e8], rel=0.01)
+
+
+def test_pcm_raw_goes_on_without_what_cannot_be_counted(guest):
+    _, stdout, stderr = pcm_raw(guest, "-i=2 0.5 -tr -e LOAD.LATENCY_GT_4 -e NO_SUCH.EVENT "
+                                       "-e INST_RETIRED.ANY:USER")
+    assert groups_of(stdout) == [{"INST_RETIRED.ANY:USER": [approx(1e9, rel=0.001)],
+                                  "LOAD.LATENCY_GT_4": [None]}]
+    unknown, pebs = stderr.splitlines()
+    assert "leaving out NO_SUCH.EVENT: this CPU has no such event" in unknown
+    assert "LOAD.LATENCY_GT_4 counts only while PEBS samples it" in pebs
+    assert pcm_raw(guest, "-e NO_SUCH.EVENT", check=False).status == 1

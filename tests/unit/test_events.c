@@ -295,7 +295,7 @@ Test(events, refusals)
 Test(events, as_in_pcm_a_units_first_filter_is_for_the_events_that_it_acts_on)
 {
 	start(SKX);
-	selection.shares_filters = true;
+	selection.like_pcm = true;
 	cr_assert(selection_add(&selection,
 				"cha/config=0x401435,config2=0x49033,name=hit/,"
 				"cha/config=0x402435,name=miss/,cha/config=0x400000,name=clock/",

@@ -22,6 +22,7 @@
 static struct {
 	struct event_options options;
 	struct event_selection selection;
+	struct pcm_event *events;
 	struct raw_view raw;
 	const char *cores;
 	struct text preamble; /* what goes before the first sample */
@@ -57,7 +58,7 @@ static void note_encodings(const struct event_selection *selection)
 	for (size_t i = 0; i < selection->count; i++) {
 		const struct choice *choice = &selection->choices[i];
 
-		for (size_t k = 0; k < choice->event_count; k++) {
+		for (size_t k = 0; !choice->why_uncounted && k < choice->event_count; k++) {
 			text.length = 0;
 			event_add_encoding(&text, &choice->events[k]);
 			note("%s is %s", choice->label, text_string(&text));
@@ -96,12 +97,81 @@ static int start_edp(struct pcm_run *run)
 	return status;
 }
 
+static bool has_box(const struct pcmon_topology *topology, const struct unit *unit)
+{
+	const struct pcmon_node *root = pcmon_topology_root(topology);
+
+	for (const struct pcmon_node *node = root; node; node = pcmon_node_next(node, root))
+		if (node->box_type && strcmp(node->box_type, unit->name) == 0)
+			return true;
+	return false;
+}
+
+/* Returns NULL on failure. The session then fails too, and says why. */
+static struct pcmon_topology *fetch_topology(void)
+{
+	struct pcmon_topology *topology = NULL;
+	struct pcmon *connection = NULL;
+	struct pcmon_info *info = NULL;
+
+	if (!pcmon_connect(&connection) && !pcmon_get_info(connection, &info) &&
+	    info->support == PCMON_SUPPORT_OK) {
+		pcmon_defer_map(connection);
+		pcmon_get_topology(connection, &topology);
+	}
+	pcmon_info_free(info);
+	pcmon_disconnect(connection);
+	return topology;
+}
+
+/*
+ * As in PCM, an event has no cells if the machine has none of its boxes, such as links with only one
+ * socket. Returns how many events have cells.
+ */
+static size_t skip_absent_boxes(struct event_selection *selection)
+{
+	struct pcmon_topology *topology = NULL;
+	size_t left = selection->count;
+
+	for (size_t i = 0; i < selection->count; i++) {
+		struct choice *choice = &selection->choices[i];
+		const struct unit *unit = choice->events[0].unit;
+
+		if (unit == &core_unit)
+			continue;
+		topology = topology ?: fetch_topology();
+		if (!topology)
+			break;
+		if (has_box(topology, unit))
+			continue;
+		choice->why_uncounted = format_string("no %s box was found", unit->name);
+		note("%s has no cells: %s", choice->label, choice->why_uncounted);
+		left--;
+	}
+	pcmon_topology_free(topology);
+	return left;
+}
+
+static int arrange_events(struct pcm_run *run, struct event_selection *selection)
+{
+	struct core_counters core = core_counters_here();
+
+	if (!skip_absent_boxes(selection))
+		return fail("none of the events can be counted on this machine");
+	state.events = pcm_raw_split_groups(selection, &core);
+	for (size_t i = 1; i < selection->count; i++)
+		if (state.events[i].part > state.events[i - 1].part)
+			note("a group does not fit the counters, so a new one starts at %s",
+			     selection->choices[i].label);
+	return pcm_raw_layout_open(run, state.events, selection->count, state.cores);
+}
+
 static int prepare(struct pcm_run *run, struct pcmon_metric *const *catalogue UNUSED)
 {
 	struct event_selection *selection = &state.selection;
 	int status;
 
-	state.options.shares_filters = true;
+	state.options.like_pcm = true;
 	state.options.folder_flag = "-ep";
 	if (!state.options.folder && access(PERFMON_MAPFILE, F_OK) == 0)
 		state.options.folder = ".";
@@ -110,9 +180,9 @@ static int prepare(struct pcm_run *run, struct pcmon_metric *const *catalogue UN
 		return status;
 	if (run->flags & PCM_LIST)
 		return describe_events(&selection->perfmon);
-	if (!selection->count)
+	if (!state.options.argument_count)
 		return fail_usage("name an event with -e, or a file of them with -el");
-	status = pcm_raw_layout_open(run, selection, state.cores);
+	status = arrange_events(run, selection);
 	if (!status && (run->flags & RAW_EDP))
 		status = start_edp(run);
 	if (status)
@@ -137,6 +207,7 @@ static void release(void)
 {
 	text_free(&state.preamble);
 	pcm_raw_layout_release();
+	free(state.events);
 	raw_view_release(&state.raw);
 	selection_release(&state.selection);
 	event_options_release(&state.options);

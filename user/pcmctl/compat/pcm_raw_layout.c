@@ -16,21 +16,44 @@
 #include "util/parse.h"
 
 /**
- * struct kind - PCM's names for one kind of unit; the table is in the order of PCM's columns
+ * struct kind - PCM's names for one kind of unit
  * @unit: The unit's name in an event.
  * @listed: PCM's name for the unit of an event from Intel's lists, if that is not @unit.
- * @location: The word for one such CPU or box in a heading, as in SKT0CHAN2.
+ * @location: The word for one such CPU or box in the header of -ext, as in SKT_0CHAN2.
+ * @wide: That word in the header of the wide layout, if it differs.
+ * @json: That word in a key of JSON, if it differs.
  * @unnamed: The start of the label of an event that has no name, as in IMCEvent0.
+ * @fixed: The label of the box's fixed counter.
+ * @one_clock: That counter has one column for a socket, and with -tr it ignores its name.
  */
 static const struct kind {
-	const char *unit, *listed, *location, *unnamed;
+	const char *unit, *listed, *location, *wide, *json, *unnamed, *fixed;
+	bool one_clock;
 } kinds[] = {
 	{ .unit = "cbo", .listed = "cha", .location = "C", .unnamed = "CBO" },
 	{ .unit = "cha", .location = "C", .unnamed = "CBO" },
 	{ .unit = "core", .location = "CORE", .unnamed = "Core" },
+	{ .unit = "cxlcm", .location = "CXLCM", .unnamed = "CXLCM" },
+	{ .unit = "cxldp", .location = "CXLDP", .unnamed = "CXLDP" },
+	{ .unit = "ha", .location = "HA", .unnamed = "HA" },
 	{ .unit = "iio", .location = "IIO", .unnamed = "IIO" },
-	{ .unit = "imc", .location = "CHAN", .unnamed = "IMC" },
+	{ .unit = "imc",
+	  .location = "CHAN",
+	  .json = "DRAMClocks",
+	  .unnamed = "IMC",
+	  .fixed = "DRAMClocks" },
+	{ .unit = "irp", .location = "IRP", .unnamed = "IRP" },
+	{ .unit = "m2m", .location = "MC", .unnamed = "M2M" },
+	{ .unit = "m3upi", .location = "LINK", .unnamed = "M3UPI" },
+	{ .unit = "pcu", .location = "P", .json = "", .unnamed = "PCU" },
 	{ .unit = "qpi", .listed = "xpi", .location = "LINK", .unnamed = "XPI" },
+	{ .unit = "ubox",
+	  .location = "",
+	  .wide = "U",
+	  .json = "UncoreClocks",
+	  .unnamed = "UBOX",
+	  .fixed = "UncoreClocks",
+	  .one_clock = true },
 	{ .unit = "upi", .listed = "xpi", .location = "LINK", .unnamed = "XPI" },
 };
 
@@ -38,13 +61,13 @@ static const char *const headings[] = { "Date", "Time", "Event", "ms", "Invarian
 
 /* A CPU or a box on which events are counted. Its number is the one in PCM's heading. */
 struct location {
-	const struct kind *kind;
+	const char *unit;
 	const struct row *row;
 	unsigned int number;
 };
 
 static struct {
-	struct choice **events; /* in PCM's order */
+	struct pcm_event *events; /* in PCM's order */
 	size_t event_count;
 	const char *cores;
 	locale_t locale; /* for -l, or 0 */
@@ -54,91 +77,113 @@ static struct {
 	uint64_t layout; /* the layout of the frame that the locations point into */
 } state;
 
-static const struct kind *find_kind(const char *unit)
+/* PCM writes the unit's own name everywhere for a unit that has no words of its own. */
+static struct kind find_kind(const char *unit)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
 		if (strcmp(kinds[i].unit, unit) == 0)
-			return &kinds[i];
-	return NULL;
+			return kinds[i];
+	return (struct kind){ .unit = unit, .location = unit, .unnamed = unit };
 }
 
-static const struct kind *kind_of(const struct choice *choice)
+static struct kind kind_of(const struct choice *choice)
 {
 	return find_kind(choice->events[0].unit->name);
+}
+
+static bool is_of_unit(const struct choice *choice, const char *unit)
+{
+	return strcmp(choice->events[0].unit->name, unit) == 0;
+}
+
+/* Whether it is a box's fixed counter, written as in PCM and not by Intel's name. */
+static bool is_box_clock(const struct choice *choice)
+{
+	return choice->events[0].fixed && *choice->written_unit && kind_of(choice).fixed;
 }
 
 /* PCM has several names for some units, and prints the one that the event was written with. */
 static const char *unit_name(const struct choice *choice)
 {
-	const struct kind *kind = kind_of(choice);
+	struct kind kind = kind_of(choice);
 
 	if (*choice->written_unit && has_word("cbo cha qpi upi xpi", choice->written_unit))
 		return choice->written_unit;
-	return kind->listed ?: kind->unit;
+	return kind.listed ?: kind.unit;
 }
 
-/* For PCM, the events of all -e flags are one group, and so are those of a file without a ';'. */
-static bool in_same_group(const struct choice *a, const struct choice *b)
+static bool in_same_group(size_t one, size_t other)
 {
-	return a->file == b->file && a->group == b->group;
+	return !pcm_event_compare_groups(&state.events[one], &state.events[other]);
 }
 
 /* PCM goes through a group's units by name, and puts a unit's fixed counters first. */
 static int compare_events(const void *left, const void *right)
 {
-	const struct choice *a = *(struct choice *const *)left, *b = *(struct choice *const *)right;
+	const struct pcm_event *one = left, *other = right;
+	const struct choice *a = one->choice, *b = other->choice;
+	int order = pcm_event_compare_groups(one, other) ?: strcmp(unit_name(a), unit_name(b));
 
-	if (a->file != b->file)
-		return a->file < b->file ? -1 : 1;
-	if (a->group != b->group)
-		return a->group < b->group ? -1 : 1;
-	if (kind_of(a) != kind_of(b))
-		return (int)(kind_of(a) - kind_of(b));
+	if (order)
+		return order;
 	if (a->events[0].fixed != b->events[0].fixed)
 		return a->events[0].fixed ? -1 : 1;
 	return (int)(a - b);
 }
 
+static char *label_box_clock(const struct choice *choice, bool transposed)
+{
+	struct kind kind = kind_of(choice);
+
+	if (choice->unnamed || (transposed && kind.one_clock))
+		return format_string("%s", kind.fixed);
+	return format_string("%s%s", transposed ? "" : kind.fixed, choice->label);
+}
+
 /* An unnamed event gets its place among the general-purpose events of its unit and group. */
-static void label_unnamed(bool transposed)
+static void label_events(bool transposed)
 {
 	size_t number = 0;
 
 	for (size_t i = 0; i < state.event_count; i++) {
-		struct choice *choice = state.events[i];
-		const struct kind *kind = kind_of(choice);
+		struct choice *choice = state.events[i].choice;
+		char *label = NULL;
 
-		if (i && (!in_same_group(state.events[i - 1], choice) ||
-			  kind_of(state.events[i - 1]) != kind))
+		if (i && (!in_same_group(i - 1, i) ||
+			  strcmp(unit_name(state.events[i - 1].choice), unit_name(choice)) != 0))
 			number = 0;
-		if (choice->unnamed) {
+		if (is_box_clock(choice))
+			label = label_box_clock(choice, transposed);
+		else if (choice->unnamed)
+			label = format_string("%sEvent%zu",
+					      transposed ? unit_name(choice) : kind_of(choice).unnamed,
+					      number++);
+		else
+			number += !choice->events[0].fixed;
+		if (label) {
 			free(choice->label);
-			choice->label = format_string(
-				"%sEvent%zu", transposed ? unit_name(choice) : kind->unnamed,
-				number);
+			choice->label = label;
 		}
-		number += choice->unnamed || !choice->events[0].fixed;
 	}
 }
 
-int pcm_raw_layout_open(struct pcm_run *run, struct event_selection *selection, const char *cores)
+int pcm_raw_layout_open(struct pcm_run *run, struct pcm_event *events, size_t count,
+			const char *cores)
 {
 	state.cores = cores;
-	state.event_count = selection->count;
-	state.events = allocate(selection->count, sizeof(struct choice *));
-	for (size_t i = 0; i < selection->count; i++)
-		state.events[i] = &selection->choices[i];
-	qsort(state.events, state.event_count, sizeof(struct choice *), compare_events);
-	if (!in_same_group(state.events[0], state.events[state.event_count - 1]))
+	state.events = events;
+	state.event_count = count;
+	qsort(events, count, sizeof(*events), compare_events);
+	if (!in_same_group(0, count - 1))
 		run->flags |= RAW_TRANSPOSED;
-	label_unnamed(run->flags & RAW_TRANSPOSED);
+	label_events(run->flags & RAW_TRANSPOSED);
 	if (run->flags & RAW_TABS)
 		run->delimiter = "\t";
 	for (size_t i = 0; i < state.event_count && !(run->flags & RAW_JSON); i++)
-		if (strstr(state.events[i]->label, run->delimiter))
+		if (strstr(events[i].choice->label, run->delimiter))
 			return fail_usage(
 				"the name '%s' would be two cells; change it, or use -tab",
-				state.events[i]->label);
+				events[i].choice->label);
 	if ((run->flags & RAW_LOCALE) && !(run->flags & RAW_JSON)) {
 		state.locale = newlocale(LC_NUMERIC_MASK, "", (locale_t)0);
 		if (!state.locale)
@@ -154,7 +199,6 @@ void pcm_raw_layout_release(void)
 {
 	if (state.locale)
 		freelocale(state.locale);
-	free(state.events);
 	free(state.locations);
 	memset(&state, 0, sizeof(state));
 }
@@ -165,18 +209,18 @@ static struct location location_of(const struct frame *frame, const struct row *
 		row->node ? pcmon_topology_find(frame->topology, row->node) : NULL;
 
 	if (node)
-		return (struct location){ find_kind(node->box_type), row, node->index };
+		return (struct location){ node->box_type, row, node->index };
 	if (!row_is_cpu(row) || (state.cores && !cpu_list_has(state.cores, row_number(row))))
 		return (struct location){ 0 };
-	return (struct location){ find_kind(core_unit.name), row, row_number(row) };
+	return (struct location){ core_unit.name, row, row_number(row) };
 }
 
-/* Returns the position of the first event of that kind. The columns come in this order. */
-static size_t first_event_of(const struct kind *kind)
+/* Returns the position of the first event of that unit. The columns come in this order. */
+static size_t first_event_of(const char *unit)
 {
 	size_t i = 0;
 
-	while (i < state.event_count && kind_of(state.events[i]) != kind)
+	while (i < state.event_count && !is_of_unit(state.events[i].choice, unit))
 		i++;
 	return i;
 }
@@ -185,8 +229,8 @@ static int compare_locations(const void *left, const void *right)
 {
 	const struct location *a = left, *b = right;
 
-	if (a->kind != b->kind)
-		return first_event_of(a->kind) < first_event_of(b->kind) ? -1 : 1;
+	if (strcmp(a->unit, b->unit) != 0)
+		return first_event_of(a->unit) < first_event_of(b->unit) ? -1 : 1;
 	/* CPUs go by their numbers alone, and boxes socket by socket. */
 	if (a->row->node && a->row->socket != b->row->socket)
 		return a->row->socket - b->row->socket;
@@ -201,24 +245,34 @@ static void find_locations(const struct frame *frame)
 	for (size_t i = 0; i < frame->row_count; i++) {
 		struct location location = location_of(frame, frame->rows[i]);
 
-		if (location.kind)
+		if (location.unit && first_event_of(location.unit) < state.event_count)
 			state.locations[state.location_count++] = location;
 	}
 	qsort(state.locations, state.location_count, sizeof(*state.locations), compare_locations);
 }
 
-/* Returns the unit's name in a heading, which is that of its first event. */
-static const char *unit_heading(const struct kind *kind)
+static const struct choice *first_event_at(const struct location *location)
 {
-	size_t first = first_event_of(kind);
-
-	return first < state.event_count ? unit_name(state.events[first]) : kind->unit;
+	return state.events[first_event_of(location->unit)].choice;
 }
 
-static void add_key(struct text *text, const struct location *location)
+/* The unit's name in a heading is that of its first event. */
+static void add_key(struct text *text, const struct location *location, const char *word)
 {
-	text_printf(text, "%s_SKT%d_%s%u", unit_heading(location->kind), location->row->socket,
-		    location->kind->location, location->number);
+	text_printf(text, "%s_SKT%d_%s%u", unit_name(first_event_at(location)),
+		    location->row->socket, word, location->number);
+}
+
+/* In PCM's JSON, the name of a group's fixed counter is in the keys of all events of its unit. */
+static const char *json_word(const struct pcm_event *event)
+{
+	struct kind kind = kind_of(event->choice);
+
+	for (const struct pcm_event *other = state.events; other <= event; other++)
+		if (!pcm_event_compare_groups(other, event) &&
+		    is_of_unit(other->choice, kind.unit) && is_box_clock(other->choice))
+			return other->choice->label;
+	return kind.json ?: kind.location;
 }
 
 static double count_of(struct pcm_run *run, const struct frame *frame,
@@ -270,14 +324,18 @@ static void add_wide_line(struct pcm_run *run, const struct frame *frame, struct
 	}
 	for (size_t i = 0; i < state.location_count * state.event_count; i++) {
 		const struct location *location = &state.locations[i / state.event_count];
-		const struct choice *choice = state.events[i % state.event_count];
+		const struct choice *choice = state.events[i % state.event_count].choice;
+		struct kind kind = kind_of(choice);
+		bool of_socket = kind.one_clock && is_box_clock(choice);
 
-		if (kind_of(choice) != location->kind)
+		if (!is_of_unit(choice, location->unit) || (of_socket && location->number))
 			continue;
 		text_add(text, delimiter);
-		if (line == LOCATIONS)
+		if (line == LOCATIONS && of_socket)
+			text_printf(text, "SKT%d", location->row->socket);
+		else if (line == LOCATIONS)
 			text_printf(text, "SKT%d%s%u", location->row->socket,
-				    location->kind->location, location->number);
+				    kind.wide ?: kind.location, location->number);
 		else if (line == LABELS)
 			text_add(text, choice->label);
 		else
@@ -293,10 +351,12 @@ static void add_locations_line(const struct pcm_run *run, struct text *text)
 		text_add(text, run->delimiter);
 	for (size_t i = 0; i < state.location_count; i++) {
 		const struct location *location = &state.locations[i];
+		/* Only here does PCM put an underscore in the heading of a box's events. */
+		bool spaced = location->row->node && !is_box_clock(first_event_at(location));
 
-		/* Only here does PCM put an underscore in a box's heading. */
-		text_printf(text, "%sSKT%s%d%s%u", run->delimiter, location->row->node ? "_" : "",
-			    location->row->socket, location->kind->location, location->number);
+		text_printf(text, "%sSKT%s%d%s%u", run->delimiter, spaced ? "_" : "",
+			    location->row->socket, find_kind(location->unit).location,
+			    location->number);
 	}
 	text_char(text, '\n');
 }
@@ -308,11 +368,13 @@ static void add_extended_header(const struct pcm_run *run, struct text *text)
 	for (size_t i = 0; i < ARRAY_SIZE(headings); i++)
 		text_printf(text, "%s%s", i ? run->delimiter : "", headings[i]);
 	for (size_t i = 0; i < state.location_count; i++) {
+		const struct location *location = &state.locations[i];
+
 		text_add(text, run->delimiter);
 		if (run->flags & RAW_SINGLE_HEADER)
-			add_key(text, &state.locations[i]);
+			add_key(text, location, find_kind(location->unit).location);
 		else
-			text_add(text, unit_heading(state.locations[i].kind));
+			text_add(text, unit_name(first_event_at(location)));
 	}
 	text_char(text, '\n');
 }
@@ -323,7 +385,7 @@ static void add_event_line(struct pcm_run *run, const struct frame *frame, struc
 	size_t end = state.location_count;
 
 	/* With -ext, other units' columns are empty before the event's own, and absent after. */
-	while (end && state.locations[end - 1].kind != kind_of(choice))
+	while (end && !is_of_unit(choice, state.locations[end - 1].unit))
 		end--;
 	pcm_add_date_and_time(text, frame->unix_ns, run->delimiter);
 	text_printf(text, "%s%s%s", run->delimiter, choice->label, run->delimiter);
@@ -331,7 +393,7 @@ static void add_event_line(struct pcm_run *run, const struct frame *frame, struc
 	text_add(text, run->delimiter);
 	add_elapsed(run, frame, text, ticks_per_second);
 	for (size_t i = 0; i < end; i++) {
-		bool own = state.locations[i].kind == kind_of(choice);
+		bool own = is_of_unit(choice, state.locations[i].unit);
 
 		if (own || (run->flags & RAW_EXTENDED))
 			text_add(text, run->delimiter);
@@ -342,8 +404,10 @@ static void add_event_line(struct pcm_run *run, const struct frame *frame, struc
 }
 
 static void add_event_object(struct pcm_run *run, const struct frame *frame, struct text *text,
-			     const struct choice *choice, double ticks_per_second)
+			     const struct pcm_event *event, double ticks_per_second)
 {
+	const struct choice *choice = event->choice;
+	const char *word = json_word(event);
 	struct text scratch = { 0 };
 	char *time_of_day;
 
@@ -361,11 +425,11 @@ static void add_event_object(struct pcm_run *run, const struct frame *frame, str
 	for (size_t i = 0; i < state.location_count; i++) {
 		double count;
 
-		if (state.locations[i].kind != kind_of(choice))
+		if (!is_of_unit(choice, state.locations[i].unit))
 			continue;
 		count = count_of(run, frame, &state.locations[i], choice);
 		scratch.length = 0;
-		add_key(&scratch, &state.locations[i]);
+		add_key(&scratch, &state.locations[i], word);
 		json_put_number(text, text_string(&scratch), count, 0);
 	}
 	json_close_line(text);
@@ -391,12 +455,11 @@ void pcm_raw_render(struct pcm_run *run, const struct frame *frame, struct text 
 		bool last = i + 1 == state.event_count;
 
 		if (run->flags & RAW_JSON) {
-			add_event_object(run, frame, text, state.events[i], ticks_per_second);
+			add_event_object(run, frame, text, &state.events[i], ticks_per_second);
 			continue;
 		}
-		add_event_line(run, frame, text, state.events[i], ticks_per_second);
-		if ((run->flags & RAW_SEPARATED) &&
-		    (last || !in_same_group(state.events[i], state.events[i + 1])))
+		add_event_line(run, frame, text, state.events[i].choice, ticks_per_second);
+		if ((run->flags & RAW_SEPARATED) && (last || !in_same_group(i, i + 1)))
 			text_add(text, last ? "==========\n" : "----------\n");
 	}
 }

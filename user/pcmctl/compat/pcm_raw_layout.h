@@ -3,7 +3,7 @@
 #ifndef PCMCTL_COMPAT_PCM_RAW_LAYOUT_H
 #define PCMCTL_COMPAT_PCM_RAW_LAYOUT_H
 
-#include "events/selection.h"
+#include "pcm_raw_groups.h"
 #include "program.h"
 
 /* pcm-raw's own bits of a run's flags. */
@@ -23,10 +23,11 @@ enum {
 
 /*
  * Gives the events PCM's order and labels, and sets RAW_TRANSPOSED if there are several groups.
- * @cores lists the CPUs to show, or is NULL for all. It and @selection must outlive the layout.
+ * @cores lists the CPUs to show, or is NULL for all. It and @events must outlive the layout.
  * Returns an exit status.
  */
-int pcm_raw_layout_open(struct pcm_run *run, struct event_selection *selection, const char *cores);
+int pcm_raw_layout_open(struct pcm_run *run, struct pcm_event *events, size_t count,
+			const char *cores);
 void pcm_raw_render(struct pcm_run *run, const struct frame *frame, struct text *text);
 void pcm_raw_layout_release(void);
 

@@ -162,6 +162,7 @@ static bool take_listed(struct parser *parser, char *word)
 		listed = find_longest(perfmon, word, &terms);
 	}
 	if (!listed) {
+		choice->unknown = true;
 		refuse(parser->why, "this CPU has no such event");
 		perfmon_add_nearest(perfmon, cut(&word, ':'), parser->why);
 		return false;
@@ -175,8 +176,10 @@ static bool take_listed(struct parser *parser, char *word)
 			continue;
 		if (place->pmu && strcmp(place->pmu, listed->pmu ?: "") != 0)
 			continue;
-		if (!event_from_list(event, listed, &perfmon->cpu, parser->why))
+		if (!event_from_list(event, listed, &perfmon->cpu, parser->why)) {
+			choice->unknown = !event->unit;
 			return false;
+		}
 		event->box = place->box;
 		parser->listed[count++] = listed;
 	}
@@ -311,18 +314,25 @@ static bool check_not_register(const char *word, struct text *why)
 	return true;
 }
 
-static bool finish(struct parser *parser)
+/* @typed is the whole event as the user wrote it, which is PCM's label for it. */
+static bool finish(struct parser *parser, const char *typed)
 {
 	struct choice *choice = parser->choice;
+	bool like_pcm = parser->context->like_pcm, needs_pebs = false;
 
 	if (!parser->context->perfmon->cpu.intel && choice->events[0].source == SOURCE_RAW)
 		return refuse(parser->why,
 			      "this encoding is that of Intel's CPUs, and this is not one");
-	for (size_t i = 0; i < choice->event_count; i++)
-		if (!event_finish(&choice->events[i], parser->listed[i], parser->why))
+	for (size_t i = 0; i < choice->event_count; i++) {
+		if (like_pcm && choice->events[i].needs_pebs)
+			needs_pebs = true;
+		else if (!event_finish(&choice->events[i], parser->listed[i], parser->why))
 			return false;
+	}
 	if (!choice->label)
-		choice->label = printable_copy(text_string(&parser->label));
+		choice->label = printable_copy(like_pcm ? typed : text_string(&parser->label));
+	if (needs_pebs)
+		choice->why_uncounted = format_string("%s " PEBS_ONLY_REASON, choice->label);
 	return true;
 }
 
@@ -330,10 +340,12 @@ bool choice_parse(const struct choice_context *context, struct choice *choice, c
 		  struct text *why)
 {
 	struct parser parser = { .context = context, .choice = choice, .why = why };
+	char *typed = format_string("%s", word);
 	bool good = check_not_register(word, why) && perf_check_countable(word, why) &&
 		    (*find_unquoted(word, "/") ? take_slashes : take_name)(&parser, word) &&
-		    finish(&parser);
+		    finish(&parser, typed);
 
+	free(typed);
 	text_free(&parser.label);
 	return good;
 }

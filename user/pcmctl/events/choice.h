@@ -13,6 +13,8 @@
  * @name: The label, made unique: a repeated label gains "#2", "#3" and so on.
  * @written_unit: The unit as it was written before a slash, if it was and is short. Otherwise empty.
  * @unnamed: The label is made from its fields.
+ * @unknown: It was refused because the CPU lacks its name, or because pcmon lacks that name's unit.
+ * @why_uncounted: If it is not NULL, the event keeps its place but is not counted, for this reason.
  * @group: The number of its group, from 1. It is 0 if the event is scheduled on its own.
  * @file: 0 if it is from the command line. Otherwise a number that rises with each event file.
  * @events: Its encodings. A hybrid CPU has one for each kind of core. Several on a box are added up.
@@ -22,7 +24,8 @@ struct choice {
 	char *label;
 	char *name;
 	char written_unit[8];
-	bool unnamed;
+	bool unnamed, unknown;
+	char *why_uncounted;
 	unsigned int group;
 	unsigned int file;
 	struct event events[MAX_ENCODINGS];
@@ -32,18 +35,20 @@ struct choice {
 /**
  * struct choice_context - what the meaning of an event depends on
  * @perfmon: The CPU model and Intel's lists, which are read when a name needs them.
+ * @like_pcm: See struct event_options.
  * @earlier: The choices from which an event that is given by fields may inherit a filter.
  * @earlier_count: How many those are.
  */
 struct choice_context {
 	struct perfmon *perfmon;
+	bool like_pcm;
 	const struct choice *earlier;
 	size_t earlier_count;
 };
 
 /*
  * Fills the events and the label of @choice, which starts zeroed, and overwrites @word. The caller
- * frees the label, even after a failure.
+ * frees its strings, even after a failure.
  */
 bool choice_parse(const struct choice_context *context, struct choice *choice, char *word,
 		  struct text *why);

@@ -320,13 +320,15 @@ static bool take_core(struct event *event, const struct listed_event *listed, st
 	const uint64_t *numbers = listed->numbers;
 	uint64_t msr = numbers[LISTED_MSR_INDEX];
 
-	if (msr == MSR_LOAD_LATENCY || numbers[LISTED_PEBS] == PEBS_ONLY ||
-	    numbers[LISTED_COLLECT_PEBS] == COLLECT_PEBS_ALWAYS)
-		return refuse(why, "it counts only while PEBS samples it; use 'perf record'");
+	event->pmu = strcmp(listed->pmu, "cpu") == 0 ? NULL : listed->pmu;
+	/* Linux switches on the measuring of load latency only for an event that PEBS samples. */
+	event->needs_pebs = msr == MSR_LOAD_LATENCY || numbers[LISTED_PEBS] == PEBS_ONLY ||
+			    numbers[LISTED_COLLECT_PEBS] == COLLECT_PEBS_ALWAYS;
+	if (event->needs_pebs)
+		return true;
 	if (msr && msr != MSR_OFFCORE_RESPONSE && msr != MSR_OFFCORE_RESPONSE + 1 &&
 	    msr != MSR_FRONT_END)
 		return refuse(why, "it needs MSR %#" PRIx64 ", which pcmctl cannot set", msr);
-	event->pmu = strcmp(listed->pmu, "cpu") == 0 ? NULL : listed->pmu;
 	event->filter = msr ? numbers[LISTED_MSR_VALUE] : 0;
 	event->alone = numbers[LISTED_TAKEN_ALONE];
 	/* This event's name asks for user code only, but the list has no field to say so. */
@@ -643,6 +645,8 @@ bool event_finish(struct event *event, const struct listed_event *listed, struct
 {
 	const struct cpudb_bit_field *tid = unit_field(event->unit, "tid");
 
+	if (event->needs_pebs)
+		return refuse(why, "it " PEBS_ONLY_REASON);
 	if (event->source != SOURCE_RAW) {
 		if (!event->user && !event->kernel)
 			event->user = event->kernel = true;

@@ -12,6 +12,8 @@
 /* The kernel's code for the fixed counter of top-down slots. */
 #define SLOTS_CONFIG 0x400
 
+#define PEBS_ONLY_REASON "counts only while PEBS samples it; use 'perf record'"
+
 /* What a core event's config means. All but the first are numbers of perf_event_open(2). */
 enum event_source {
 	SOURCE_RAW,
@@ -43,6 +45,7 @@ struct event_box {
  * @kernel: A core counts it in kernel code.
  * @fixed: A core has a fixed counter for it.
  * @alone: A core cannot count any other general-purpose event at the same time.
+ * @needs_pebs: A core counts it only while it is sampled, so event_finish() refuses it.
  * @config_given: The bits of @config that the user's terms have set.
  * @filter_given: The bits of @filter that the terms or Intel's list have set.
  * @filter_typed: The bits of @filter that the terms have set.
@@ -61,6 +64,7 @@ struct event {
 	bool user, kernel;
 	bool fixed;
 	bool alone;
+	bool needs_pebs;
 
 	uint64_t config_given, filter_given;
 	uint64_t filter_typed;

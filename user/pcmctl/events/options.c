@@ -42,6 +42,16 @@ static bool add_file(struct event_selection *selection, const char *path, struct
 	return good;
 }
 
+static void note_dropped(struct event_selection *selection)
+{
+	char *rest = (char *)text_string(&selection->dropped);
+
+	while (rest && *rest)
+		note("leaving out %s", strsep(&rest, "\n"));
+	text_free(&selection->dropped);
+	selection->dropped = (struct text){ 0 };
+}
+
 int selection_open(struct event_selection *selection, const struct event_options *options)
 {
 	const char *folder = options->folder ?: getenv(PERFMON_VARIABLE);
@@ -50,7 +60,7 @@ int selection_open(struct event_selection *selection, const struct event_options
 
 	*selection = (struct event_selection){ .perfmon.folder = folder && *folder ? folder : NULL,
 					       .perfmon.folder_flag = options->folder_flag,
-					       .shares_filters = options->shares_filters };
+					       .like_pcm = options->like_pcm };
 	if (!options->cpu)
 		cpu_id_read(&selection->perfmon.cpu, PROC_CPUINFO);
 	else if (!cpu_id_parse(options->cpu, &selection->perfmon.cpu))
@@ -63,6 +73,7 @@ int selection_open(struct event_selection *selection, const struct event_options
 		good = argument->is_file ? add_file(selection, argument->value, &why) :
 					   selection_add(selection, argument->value, &why);
 	}
+	note_dropped(selection);
 	if (!good)
 		return fail_events(&why);
 	text_free(&why);

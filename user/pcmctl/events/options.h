@@ -13,14 +13,16 @@
  * @folder: The folder of Intel's lists, or NULL to use $PCMON_PERFMON.
  * @folder_flag: See struct perfmon.
  * @cpu: The argument of --cpu, or NULL for this machine's CPU.
- * @shares_filters: As in PCM, the filter of a unit's first event also applies to the other events
- *	of that unit in the same group.
+ * @like_pcm: Read the events as pcm-raw does. The filter of a unit's first event also applies to
+ *	the other events of that unit in the same group. A name that the CPU lacks is dropped with a
+ *	note, and an event that needs PEBS is kept without being counted. Groups are not checked, so
+ *	the caller must split those that do not fit.
  * @arguments: The events and the event files, in the order in which they were given.
  * @argument_count: How many those are.
  */
 struct event_options {
 	const char *folder, *folder_flag, *cpu;
-	bool shares_filters;
+	bool like_pcm;
 	struct event_argument {
 		const char *value;
 		bool is_file;

@@ -35,20 +35,32 @@ static void append(struct event_selection *selection, struct choice *choice)
 	selection->choices[selection->count++] = *choice;
 }
 
+static void drop(struct event_selection *selection, const char *why)
+{
+	char *line = printable_copy(why);
+
+	text_printf(&selection->dropped, "%s\n", line);
+	free(line);
+}
+
 static bool add_choice(struct event_selection *selection, char *word, struct text *why)
 {
-	struct choice_context context = { .perfmon = &selection->perfmon };
+	struct choice_context context = { .perfmon = &selection->perfmon,
+					  .like_pcm = selection->like_pcm };
 	struct choice choice = { .file = selection->file };
 
 	if (selection->count == MAX_CHOICES)
 		return refuse(why, "that is more than %d events", MAX_CHOICES);
-	if (selection->shares_filters && selection->count) {
+	if (selection->like_pcm && selection->count) {
 		context.earlier = selection->choices + selection->file_start;
 		context.earlier_count = selection->count - selection->file_start;
 	}
 	if (!choice_parse(&context, &choice, word, why)) {
 		free(choice.label);
-		return false;
+		if (!selection->like_pcm || !choice.unknown)
+			return false;
+		drop(selection, text_string(why));
+		return true;
 	}
 	append(selection, &choice);
 	return true;
@@ -170,6 +182,15 @@ static bool check_pair(const struct choice *one, const struct choice *other, str
 	return true;
 }
 
+bool choices_agree(const struct choice *one, const struct choice *other)
+{
+	struct text why = { 0 };
+	bool agree = check_pair(one, other, &why) && check_pair(other, one, &why);
+
+	text_free(&why);
+	return agree;
+}
+
 bool selection_group(struct event_selection *selection, size_t first, struct text *why)
 {
 	if (first == selection->count)
@@ -179,7 +200,7 @@ bool selection_group(struct event_selection *selection, size_t first, struct tex
 	selection->groups++;
 	for (size_t i = first; i < selection->count; i++) {
 		selection->choices[i].group = selection->groups;
-		for (size_t k = first; k < selection->count; k++)
+		for (size_t k = first; !selection->like_pcm && k < selection->count; k++)
 			if (k != i &&
 			    !check_pair(&selection->choices[i], &selection->choices[k], why))
 				return false;
@@ -192,7 +213,9 @@ void selection_release(struct event_selection *selection)
 	for (size_t i = 0; i < selection->count; i++) {
 		free(selection->choices[i].label);
 		free(selection->choices[i].name);
+		free(selection->choices[i].why_uncounted);
 	}
+	text_free(&selection->dropped);
 	free(selection->choices);
 	perfmon_release(&selection->perfmon);
 }

@@ -16,7 +16,8 @@
  * @choices: The events, in the user's order.
  * @count: How many those are.
  * @groups: The number of groups.
- * @shares_filters: See struct event_options.
+ * @like_pcm: See struct event_options.
+ * @dropped: With @like_pcm, a printable line for each event that was dropped, with the reason.
  * @file: While an event file is read, its number. Otherwise 0.
  * @file_start: While an event file is read, the index of its first choice. Otherwise 0.
  */
@@ -25,7 +26,8 @@ struct event_selection {
 	struct choice *choices;
 	size_t count;
 	unsigned int groups;
-	bool shares_filters;
+	bool like_pcm;
+	struct text dropped;
 	unsigned int file;
 	size_t file_start;
 };
@@ -34,6 +36,8 @@ struct event_selection {
 bool selection_add(struct event_selection *selection, const char *events, struct text *why);
 /* Makes a group of the choices from index @first on, if there are any. It fails in the same way. */
 bool selection_group(struct event_selection *selection, size_t first, struct text *why);
+/* Whether two choices can be on the counters at the same time, if there are enough counters. */
+bool choices_agree(const struct choice *one, const struct choice *other);
 void selection_release(struct event_selection *selection);
 
 #endif

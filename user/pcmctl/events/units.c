@@ -61,6 +61,10 @@ static const struct alias unit_aliases[] = {
 	{ .other = "xpi", .name = "upi" },
 	{ .other = "qpi ll", .name = "upi" },
 	{ .other = "upi ll", .name = "upi" },
+	{ .other = "b2cmi", .name = "m2m" },
+	{ .other = "b2upi", .name = "m3upi" },
+	{ .other = "r3qpi", .name = "m3upi" },
+	{ .other = "r2pcie", .name = "m2pcie" },
 	{ .other = "cpu", .name = "core" },
 	{ .other = "", .name = "core" },
 	{},
@@ -115,6 +119,7 @@ static struct unit unit_of_box(const struct cpudb_box_probe *probe)
 	const struct cpudb_box_type *type = probe->type;
 	struct unit unit = {
 		.name = type->name,
+		.type = type,
 		.enable = type->enable,
 		.events = type->events,
 		.clock = type->clock,

@@ -18,6 +18,7 @@
 /* For the core, the "filter" is the event's extra register, which perf calls config1. */
 struct unit {
 	const char *name; /* for a box, the name by which the module knows its type */
+	const struct cpudb_box_type *type; /* NULL for the core */
 	uint64_t enable; /* the control bit that the module or the kernel sets to start a counter */
 	const struct cpudb_event *events; /* those of the box's metrics */
 	uint64_t clock; /* the control word that counts the box's clock */

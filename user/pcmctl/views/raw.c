@@ -72,6 +72,7 @@ static void add_column(struct raw_view *raw, const struct choice *choice,
 		       struct pcmon_raw_event *requests, bool sums_only)
 {
 	const struct event *event = &choice->events[0];
+	bool on_boxes = event->unit != &core_unit && !choice->why_uncounted;
 	struct column column = { .name = choice->name, .unit = RAW_RATE_UNIT, .total_unit = "events" };
 
 	/* Without the rows of boxes and CPUs, a table has room to give each event a line. */
@@ -83,9 +84,9 @@ static void add_column(struct raw_view *raw, const struct choice *choice,
 		column.section = event->unit->name;
 		column.heading = columns_keep(&raw->columns, make_heading(choice->name));
 	}
-	if (event->unit != &core_unit && choice->event_count > 1)
+	if (on_boxes && choice->event_count > 1)
 		add_parts(raw, choice, &column, requests);
-	else if (event->unit != &core_unit)
+	else if (on_boxes)
 		request_event(&column, event, choice->group, requests);
 	columns_add(&raw->columns, &column);
 }

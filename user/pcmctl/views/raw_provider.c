@@ -105,6 +105,12 @@ static const struct event *event_for(const struct choice *choice, const struct c
 	return NULL;
 }
 
+static struct percpu_group *start_group(struct counting *counting, const struct cpu *cpu)
+{
+	counting->groups[counting->group_count].kernel.cpu = (int)cpu->number;
+	return &counting->groups[counting->group_count++];
+}
+
 /*
  * Returns the perf group for a choice, and starts a new one if necessary. The choices of a group
  * are consecutive, so only the latest perf group can be the right one.
@@ -118,31 +124,50 @@ static struct percpu_group *group_for(struct counting *counting, const struct cp
 
 	if (!last || last->cpu != cpu || !choices[choice].group ||
 	    choices[last->choice].group != choices[choice].group)
-		counting->groups[counting->group_count++].kernel.cpu = (int)cpu->number;
+		return start_group(counting, cpu);
 	return &counting->groups[counting->group_count - 1];
 }
 
-static int open_counter(struct counting *counting, const struct cpu *cpu, size_t index,
-			const struct event *event)
+/* Opens a choice's event in the latest perf group, and sets its @position there. */
+static int open_event(struct counting *counting, const struct cpu *cpu, const struct choice *choice,
+		      const struct event *event, size_t *position)
 {
-	const struct choice *choice = &counting->raw->selection->choices[index];
+	struct percpu_group *group = &counting->groups[counting->group_count - 1];
 	struct perf_event_attr attr = {
 		.config = event->config,
 		.config1 = event->filter,
 		.exclude_user = !event->user,
 		.exclude_kernel = !event->kernel,
 	};
-	struct percpu_group *group;
-	size_t position;
+	const struct percpu_event *member;
 
 	if (choose_pmu(choice, event, cpu, &attr))
 		return EXIT_FAILURE;
-	group = group_for(counting, cpu, index);
-	position = percpu_group_add(group, &attr);
-	if (event->source != SOURCE_RAW && group->members[position].error == ENOENT)
+	*position = percpu_group_add(group, &attr);
+	/* Only the kernel knows which of a core's counters an event can use. */
+	if (counting->raw->selection->like_pcm && *position && group->members[*position].error) {
+		group = start_group(counting, cpu);
+		*position = percpu_group_add(group, &attr);
+	}
+	member = &group->members[*position];
+	if (event->source != SOURCE_RAW && member->error == ENOENT)
 		return fail("%s: the kernel has no such event for this CPU", choice->label);
-	if (group->members[position].why_not && group->members[position].error != ENODEV)
-		return fail("%s: %s", choice->label, group->members[position].why_not);
+	if (member->why_not && member->error != ENODEV)
+		return fail("%s: %s", choice->label, member->why_not);
+	return 0;
+}
+
+static int open_counter(struct counting *counting, const struct cpu *cpu, size_t index,
+			const struct event *event)
+{
+	const struct choice *choice = &counting->raw->selection->choices[index];
+	struct percpu_group *group = group_for(counting, cpu, index);
+	size_t position;
+
+	if (choice->why_uncounted)
+		position = percpu_group_add_missing(group, choice->why_uncounted);
+	else if (open_event(counting, cpu, choice, event, &position))
+		return EXIT_FAILURE;
 	counting->counters[counting->counter_count++] = (struct counter){
 		.cpu = cpu,
 		.choice = index,
