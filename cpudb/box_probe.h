@@ -33,6 +33,12 @@ enum cpudb_probe_method {
 	CPUDB_PROBE_QPI, /* the same, but a link counts as unused until it is seen awake */
 	CPUDB_PROBE_UPI, /* the same as QPI, but links that report being untrained are left out */
 
+	/* This uses the member msr_boxes. Each box whose registers answer exists. */
+	CPUDB_PROBE_MSR_BOXES,
+
+	/* This uses the member unit, and must come after all other probes of boxes in MSRs. */
+	CPUDB_PROBE_DISCOVERED,
+
 	/* These use the member msr. */
 	CPUDB_PROBE_ENERGY,
 	CPUDB_PROBE_RESIDENCY,
@@ -46,8 +52,14 @@ enum cpudb_unit_type {
 	CPUDB_UNIT_CHA = 0,
 	CPUDB_UNIT_IIO = 1,
 	CPUDB_UNIT_IRP = 2,
+	CPUDB_UNIT_M2PCIE = 3,
+	CPUDB_UNIT_PCU = 4,
 	CPUDB_UNIT_IMC = 6,
+	CPUDB_UNIT_CXLCM = 12,
+	CPUDB_UNIT_CXLDP = 13,
 	CPUDB_UNIT_HBM = 14,
+	CPUDB_UNIT_B2CMI = 16,
+	CPUDB_UNIT_B2UPI = 18,
 };
 
 /**
@@ -229,11 +241,13 @@ struct cpudb_mchbar_probe {
  * @device: Its PCI device id. An id of 0 ends a table.
  * @slot: Its slot. Several functions can have the same id, so this must match as well.
  * @function: Its function number, which must also match.
+ * @anywhere: No other function has this id, so the slot and the function number are not compared.
  */
 struct cpudb_pci_location {
 	uint16_t device;
 	uint8_t slot;
 	uint8_t function;
+	bool anywhere;
 };
 
 /**
@@ -257,6 +271,8 @@ struct cpudb_pci_probe {
  * @imc: The parameters for a server's memory channels.
  * @mchbar: The parameters for a desktop CPU's memory controllers.
  * @pci: The parameters for boxes that are PCI functions.
+ * @msr_boxes: The MSRs of all the boxes that the model can have.
+ * @unit: The boxes' type in the discovery tables.
  * @msr: The address of a box that is a single MSR.
  */
 struct cpudb_box_probe {
@@ -270,6 +286,8 @@ struct cpudb_box_probe {
 		struct cpudb_imc_probe imc;
 		struct cpudb_mchbar_probe mchbar;
 		struct cpudb_pci_probe pci;
+		const struct cpudb_msr_range *msr_boxes;
+		enum cpudb_unit_type unit;
 		uint32_t msr;
 	};
 };

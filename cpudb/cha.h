@@ -56,6 +56,7 @@ enum cpudb_cha_group {
 	CHA_GROUP_READ_LATENCY = 0x80,
 	CHA_GROUP_NUMA_READS,
 	CHA_GROUP_NUMA_WRITES,
+	CHA_GROUP_CXL_READS, /* the first of several, so this must come last */
 };
 
 /* Event codes */

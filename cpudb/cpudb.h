@@ -12,7 +12,7 @@
  *
  * models.c lists every model by its CPUID numbers. Each CPU family has a file, such as skylake.c,
  * that describes its models. What several families share, including the metrics, is in the file
- * of the box: iio.c, irp.c, cha.c, imc.c, upi.c and power.c.
+ * of the box: iio.c, irp.c, cha.c, imc.c, upi.c, power.c and so on.
  */
 #ifndef CPUDB_CPUDB_H
 #define CPUDB_CPUDB_H
@@ -29,7 +29,11 @@
 /* The group_id that identifies a link's clock where it is counted to learn the link's capacity. */
 #define CPUDB_GROUP_LINK_CAPACITY CPUDB_BIT(16)
 
+/* As in perf, the event with this config is a box's fixed counter, which counts its clock. */
+#define CPUDB_FIXED_CONFIG 0xff
+
 struct cpudb_box_probe;
+struct cpudb_box_type;
 struct cpudb_format;
 
 /**
@@ -80,6 +84,9 @@ enum cpudb_probed_divisor {
  * @probed_divisor: The value of the machine that replaces @divisor, if any.
  * @detector: An event that counts whenever this one would. It lets this event be counted on
  *	demand; see kmod/sampler/on_demand.h. A detector has no metric of its own.
+ * @counted_on: The type of box that counts it, if that is not the type whose table it is in. The
+ *	metric is offered only where the machine has boxes of the table's type.
+ * @needs_nvdimms: The metric is offered only where the firmware describes persistent memory.
  * @direction: Which way the data crosses the link, as enum cpudb_direction. Only an event that is
  *	compared with free-running counters needs this.
  * @tracked: It is usually nearly all the traffic in that direction. While it is multiplexed, it is
@@ -101,6 +108,8 @@ struct cpudb_event {
 	uint32_t divisor;
 	const struct cpudb_event *detector;
 	enum cpudb_probed_divisor probed_divisor;
+	const struct cpudb_box_type *counted_on;
+	bool needs_nvdimms;
 	uint8_t direction;
 	bool tracked;
 	bool own_type_only;
@@ -156,6 +165,22 @@ struct cpudb_layout {
 };
 
 /**
+ * struct cpudb_bank - which events belong on a box's second bank of counters
+ * @config: The bank takes each event whose config has this value in the bits of @mask.
+ * @mask: The bits that are compared. This is 0 for a type that is not a bank.
+ * @first_counter: The number that Intel's lists give the bank's first counter. If this is not 0,
+ *	the bank's registers follow those of the box's other counters.
+ *
+ * A box's fixed counter is such a bank, and so are its counters beyond the fourth. No event can use
+ * both banks, so the second has a type of its own and is scheduled like a box, but has no node.
+ */
+struct cpudb_bank {
+	uint64_t config;
+	uint64_t mask;
+	uint8_t first_counter;
+};
+
+/**
  * struct cpudb_box_type - what all boxes of one kind have in common on a CPU model
  * @name: The name that users see, and give with a raw event.
  * @perf_pmu: The name of Linux's PMU for these boxes, or NULL if none is known. Where there are
@@ -166,7 +191,8 @@ struct cpudb_layout {
  * @layout: Where the registers are.
  * @enable: The bit of a control register that starts its counter. If this is 0, any control value
  *	but 0 starts the counter.
- * @freeze: The bit of the box control that stops all of the box's counters.
+ * @freeze: The bit of the box control that stops all of the box's counters, or 0 if the box has
+ *	no box control.
  * @owner_bit: A bit of the mask of parts that selects no part. The module sets it, so that it can
  *	tell its own control value from one that another program wrote for the same event.
  * @clock: The whole control value that counts the box's clock, or 0 if there is none.
@@ -184,9 +210,15 @@ struct cpudb_layout {
  * @gauge: If this is not 0, the box's one register is not a counter, but has a level in these bits.
  * @gauge_valid: The bit of that register which says that the level is valid.
  * @constraints: The limits on which counter may count an event, or NULL if there are none.
- * @events: The events that count the type's metrics. This is NULL if @counts_as is set.
+ * @events: The events that count the type's metrics.
  * @counts_as: Another type, whose events these boxes count and to whose metrics they add.
  * @unverified: What these boxes count rests on a guess.
+ * @second_bank: The type of the box's second bank of counters, or NULL.
+ * @bank: For the type of such a bank, the events that it takes.
+ * @auxiliary: The boxes are there mainly for raw events, so summaries of the machine leave them out.
+ * @on_some_sockets: One socket may have such boxes while another has none.
+ * @listed_with_links: Linux locates these boxes as it does the links', and with the same fault.
+ * @starts_stopped: The boxes count nothing until the socket's global control has been written.
  */
 struct cpudb_box_type {
 	const char *name;
@@ -215,7 +247,37 @@ struct cpudb_box_type {
 	const struct cpudb_event *events;
 	const struct cpudb_box_type *counts_as;
 	bool unverified;
+	const struct cpudb_box_type *second_bank;
+	struct cpudb_bank bank;
+	bool auxiliary;
+	bool on_some_sockets;
+	bool listed_with_links;
+	bool starts_stopped;
 };
+
+static inline bool cpudb_is_bank(const struct cpudb_box_type *type)
+{
+	return type->bank.mask;
+}
+
+static inline bool cpudb_is_fixed_counter(const struct cpudb_box_type *type)
+{
+	return type->bank.config == CPUDB_FIXED_CONFIG;
+}
+
+static inline bool cpudb_has_fixed_counter(const struct cpudb_box_type *type)
+{
+	return type->second_bank && cpudb_is_fixed_counter(type->second_bank);
+}
+
+/* Whether a box of this type counts the event on its second bank. */
+static inline bool cpudb_is_on_second_bank(const struct cpudb_box_type *type,
+					   const struct cpudb_event *event)
+{
+	const struct cpudb_box_type *second = type->second_bank;
+
+	return second && (event->config & second->bank.mask) == second->bank.config;
+}
 
 /* Whether boxes of the first type add to the metrics of the second. */
 static inline bool cpudb_type_counts_as(const struct cpudb_box_type *type,
@@ -251,15 +313,17 @@ cpudb_event_constraint(const struct cpudb_box_type *type, const struct cpudb_eve
 	return NULL;
 }
 
-/* Returns a mask of the counters that can count the event. */
+/* Returns a mask of the counters that can count the event, among those of its bank. */
 static inline unsigned int cpudb_event_counters(const struct cpudb_box_type *type,
 						const struct cpudb_event *event)
 {
-	const struct cpudb_constraint *constraint = cpudb_event_constraint(type, event);
-	unsigned int counters = (1U << type->layout.counters) - 1;
+	const struct cpudb_box_type *bank =
+		cpudb_is_on_second_bank(type, event) ? type->second_bank : type;
+	const struct cpudb_constraint *constraint = cpudb_event_constraint(bank, event);
+	unsigned int counters = (1U << bank->layout.counters) - 1;
 
 	if (event->counters)
-		counters &= event->counters;
+		counters &= event->counters >> bank->bank.first_counter;
 	return constraint ? counters & constraint->counters : counters;
 }
 
@@ -368,7 +432,7 @@ struct cpudb_core {
 	uint8_t idle_states;
 };
 
-#define CPUDB_MAX_PROBES 15
+#define CPUDB_MAX_PROBES 23
 
 /**
  * struct cpudb_model - one CPU model, or several that pcmon need not tell apart

@@ -43,12 +43,12 @@ struct cpudb_term_rule {
 	bool needed;
 };
 
-#define CPUDB_MAX_MATCH_EVENTS 3
+#define CPUDB_MAX_MATCH_EVENTS 4
 
 /**
  * struct cpudb_format - the fields of one type of box
- * @fields: The fields beyond event, umask, edge, inv and thresh, which every box has. An entry with
- *	one of those names replaces the usual field. This may be NULL.
+ * @fields: The fields beyond cpudb_common_fields[]. An entry with the name of one of those replaces
+ *	it. This may be NULL.
  * @rules: The events that each field acts on, or NULL.
  * @filters_queue: The events of the request queue match nothing while the filter is empty.
  * @match_events: The codes of the events that need mask and match registers, which pcmon does not
@@ -62,5 +62,11 @@ struct cpudb_format {
 	uint8_t match_events[CPUDB_MAX_MATCH_EVENTS + 1];
 	const char *match_hint;
 };
+
+/* The fields that every box has: event, umask, edge, inv and thresh. */
+extern const struct cpudb_bit_field cpudb_common_fields[];
+
+/* The format of a box that has no others. */
+extern const struct cpudb_format cpudb_common_format;
 
 #endif

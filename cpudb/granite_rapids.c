@@ -6,11 +6,15 @@
 
 #include "cha.h"
 #include "cores.h"
+#include "cxl.h"
 #include "families.h"
 #include "iio.h"
 #include "imc.h"
 #include "irp.h"
+#include "mesh.h"
+#include "pcu.h"
 #include "power.h"
+#include "ubox.h"
 #include "upi.h"
 
 /* The IIO stacks */
@@ -231,8 +235,9 @@ static const struct cpudb_box_type imc = {
 	.rate_bits = USUAL_RATE_BITS,
 	.clock = IMC_CLOCK_FROM_SPR,
 	.raw_config = RAW_SELECT,
-	.format = &cpudb_imc_format,
+	.format = &cpudb_common_format,
 	.events = imc_events,
+	.second_bank = &cpudb_dclk_from_spr,
 };
 
 static const struct cpudb_box_probe imc_probe = {
@@ -283,6 +288,28 @@ static const struct cpudb_box_probe upi_probe = {
 	.pci.locations = links,
 };
 
+/* The mesh's other boxes, the PCUs and the CXL ports */
+
+static const struct cpudb_box_probe m2m_probe = {
+	DISCOVERED_BOXES(cpudb_granite_rapids_m2m, CPUDB_UNIT_B2CMI),
+};
+
+static const struct cpudb_box_probe m3upi_probe = {
+	DISCOVERED_BOXES(cpudb_granite_rapids_m3upi, CPUDB_UNIT_B2UPI),
+};
+
+static const struct cpudb_box_probe pcu_probe = {
+	DISCOVERED_BOXES(cpudb_pcu_from_spr, CPUDB_UNIT_PCU),
+};
+
+static const struct cpudb_box_probe cxlcm_probe = {
+	DISCOVERED_BOXES(cpudb_granite_rapids_cxlcm, CPUDB_UNIT_CXLCM),
+};
+
+static const struct cpudb_box_probe cxldp_probe = {
+	DISCOVERED_BOXES(cpudb_granite_rapids_cxldp, CPUDB_UNIT_CXLDP),
+};
+
 /* The models */
 
 const struct cpudb_model cpudb_granite_rapids = {
@@ -299,6 +326,12 @@ const struct cpudb_model cpudb_granite_rapids = {
 		SERVER_POWER(cpudb_dram_energy_unverified),
 		&upi_probe,
 		&irp_probe,
+		&m2m_probe,
+		&m3upi_probe,
+		&cpudb_granite_rapids_ubox,
+		&pcu_probe,
+		&cxlcm_probe,
+		&cxldp_probe,
 	},
 	.unfreeze = { .discovered = true, .value = 0 },
 };
@@ -316,6 +349,11 @@ const struct cpudb_model cpudb_granite_rapids_d = {
 		&imc_probe,
 		SERVER_POWER(cpudb_dram_energy_unverified),
 		&irp_probe,
+		&m2m_probe,
+		&cpudb_granite_rapids_ubox,
+		&pcu_probe,
+		&cxlcm_probe,
+		&cxldp_probe,
 	},
 	.unfreeze = { .discovered = true, .value = 0 },
 };
@@ -334,6 +372,12 @@ const struct cpudb_model cpudb_sierra_forest = {
 		SERVER_POWER(cpudb_dram_energy_unverified),
 		&upi_probe,
 		&irp_probe,
+		&m2m_probe,
+		&m3upi_probe,
+		&cpudb_sierra_forest_ubox,
+		&pcu_probe,
+		&cxlcm_probe,
+		&cxldp_probe,
 	},
 	.unfreeze = { .discovered = true, .value = 0 },
 };

@@ -5,7 +5,10 @@
 #include "cores.h"
 #include "families.h"
 #include "imc.h"
+#include "mesh.h"
+#include "pcu.h"
 #include "power.h"
+#include "ubox.h"
 #include "upi.h"
 
 static const struct cpudb_ubox hsx_ubox = {
@@ -223,6 +226,30 @@ static const struct cpudb_box_probe bdx_qpi_probe = {
 	.pci.locations = bdx_links,
 };
 
+/* The home agents */
+
+static const struct cpudb_pci_location hsx_home_agents[] = {
+	{ .device = 0x2f30, .anywhere = true },
+	{ .device = 0x2f38, .anywhere = true },
+	{},
+};
+
+static const struct cpudb_pci_location bdx_home_agents[] = {
+	{ .device = 0x6f30, .anywhere = true },
+	{ .device = 0x6f38, .anywhere = true },
+	{},
+};
+
+static const struct cpudb_box_probe hsx_ha_probe = {
+	PCI_BOXES(cpudb_haswell_ha, hsx_home_agents),
+	.ubox = &hsx_ubox,
+};
+
+static const struct cpudb_box_probe bdx_ha_probe = {
+	PCI_BOXES(cpudb_haswell_ha, bdx_home_agents),
+	.ubox = &bdx_ubox,
+};
+
 /* The models */
 
 const struct cpudb_model cpudb_haswell_ep = {
@@ -239,6 +266,9 @@ const struct cpudb_model cpudb_haswell_ep = {
 		SERVER_POWER(cpudb_dram_energy_fixed_unit),
 		&cpudb_package_c3,
 		&cpudb_package_c7,
+		&hsx_ha_probe,
+		&cpudb_haswell_ubox,
+		&cpudb_haswell_pcu,
 	},
 	.unfreeze = { .msr = 0x700, .value = CPUDB_BIT(29) },
 };
@@ -256,6 +286,9 @@ const struct cpudb_model cpudb_broadwell_ep = {
 		&bdx_qpi_probe,
 		SERVER_POWER(cpudb_dram_energy_fixed_unit),
 		&cpudb_package_c3,
+		&bdx_ha_probe,
+		&cpudb_broadwell_ubox,
+		&cpudb_broadwell_pcu,
 	},
 	.unfreeze = { .msr = 0x700, .value = CPUDB_BIT(29) },
 };
@@ -272,5 +305,8 @@ const struct cpudb_model cpudb_broadwell_de = {
 		&bdx_imc_probe,
 		SERVER_POWER(cpudb_dram_energy_fixed_unit),
 		&cpudb_package_c3,
+		&bdx_ha_probe,
+		&cpudb_broadwell_ubox,
+		&cpudb_broadwell_pcu,
 	},
 };

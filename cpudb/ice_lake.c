@@ -7,7 +7,10 @@
 #include "iio.h"
 #include "imc.h"
 #include "irp.h"
+#include "mesh.h"
+#include "pcu.h"
 #include "power.h"
+#include "ubox.h"
 #include "upi.h"
 
 static const struct cpudb_ubox ubox = {
@@ -267,6 +270,8 @@ static const struct cpudb_event imc_events[] = {
 	{ DRAM_INSERTS(0, 0x01) },
 	{ DRAM_INSERTS(1, 0x02) },
 	{ DRAM_EVENT(clock, SELECT(0x00, 0x00)) },
+	{ PMEM_READS },
+	{ PMEM_WRITES },
 	{},
 };
 
@@ -281,8 +286,9 @@ static const struct cpudb_box_type imc = {
 	.rate_bits = USUAL_RATE_BITS,
 	.clock = IMC_CLOCK_BEFORE_SPR,
 	.raw_config = RAW_SELECT,
-	.format = &cpudb_imc_format,
+	.format = &cpudb_common_format,
 	.events = imc_events,
+	.second_bank = &cpudb_ice_lake_dclk,
 };
 
 static const struct cpudb_box_probe sp_imc_probe = {
@@ -336,6 +342,45 @@ static const struct cpudb_box_probe upi_probe = {
 	.pci.locations = links,
 };
 
+/* The mesh's other boxes */
+
+static const struct cpudb_pci_location m2m_functions[] = {
+	{ .device = 0x344a, .slot = 12, .function = 0 },
+	{ .device = 0x344a, .slot = 13, .function = 0 },
+	{ .device = 0x344a, .slot = 14, .function = 0 },
+	{ .device = 0x344a, .slot = 15, .function = 0 },
+	{},
+};
+
+static const struct cpudb_box_probe m2m_probe = {
+	PCI_BOXES(cpudb_ice_lake_m2m, m2m_functions),
+	.ubox = &ubox,
+};
+
+static const struct cpudb_msr_range m2pcie_msrs[] = {
+	{ .first = 0xa40, .step = 0x20, .count = 3 },
+	{ .first = 0xad0, .step = 0x20, .count = 3 },
+	{},
+};
+
+static const struct cpudb_box_probe m2pcie_probe = {
+	.type = &cpudb_ice_lake_m2pcie,
+	.method = CPUDB_PROBE_MSR_BOXES,
+	.msr_boxes = m2pcie_msrs,
+};
+
+static const struct cpudb_pci_location m3upi_functions[] = {
+	{ .device = 0x3446, .slot = 5, .function = 1 },
+	{ .device = 0x3446, .slot = 6, .function = 1 },
+	{ .device = 0x3446, .slot = 7, .function = 1 },
+	{},
+};
+
+static const struct cpudb_box_probe m3upi_probe = {
+	PCI_BOXES(cpudb_ice_lake_m3upi, m3upi_functions),
+	.ubox = &ubox,
+};
+
 /* The models */
 
 const struct cpudb_model cpudb_ice_lake_sp = {
@@ -352,6 +397,11 @@ const struct cpudb_model cpudb_ice_lake_sp = {
 		&upi_probe,
 		SERVER_POWER(cpudb_dram_energy_fixed_unit),
 		&irp_probe,
+		&m2m_probe,
+		&m2pcie_probe,
+		&m3upi_probe,
+		&cpudb_broadwell_ubox,
+		&cpudb_haswell_pcu,
 	},
 	.unfreeze = { .msr = 0x700, .value = CPUDB_BIT(61) },
 };
@@ -370,6 +420,11 @@ const struct cpudb_model cpudb_ice_lake_d = {
 		&upi_probe,
 		SERVER_POWER(cpudb_dram_energy_fixed_unit),
 		&irp_probe,
+		&m2m_probe,
+		&m2pcie_probe,
+		&m3upi_probe,
+		&cpudb_broadwell_ubox,
+		&cpudb_haswell_pcu,
 	},
 	.unfreeze = { .msr = 0x700, .value = CPUDB_BIT(61) },
 };

@@ -51,8 +51,52 @@ const struct cpudb_metric cpudb_memory_clock = {
 	.scope = PCMON_SCOPE_CHANNEL,
 };
 
-/* A channel has only the fields that every box has. */
-const struct cpudb_format cpudb_imc_format = { .fields = NULL };
+const struct cpudb_metric cpudb_hbm_read = {
+	.name = "hbm_read",
+	.group = "memory",
+	.unit = "B",
+	.description = "the part of memory_read that is read from HBM",
+	.scope = PCMON_SCOPE_CHANNEL,
+};
+
+const struct cpudb_metric cpudb_hbm_write = {
+	.name = "hbm_write",
+	.group = "memory",
+	.unit = "B",
+	.description = "the part of memory_write that is written to HBM",
+	.scope = PCMON_SCOPE_CHANNEL,
+};
+
+const struct cpudb_metric cpudb_pmem_read = {
+	.name = "pmem_read",
+	.group = "memory",
+	.unit = "B",
+	.description = "read from Optane persistent memory",
+	.scope = PCMON_SCOPE_CHANNEL,
+};
+
+const struct cpudb_metric cpudb_pmem_write = {
+	.name = "pmem_write",
+	.group = "memory",
+	.unit = "B",
+	.description = "written to Optane persistent memory",
+	.scope = PCMON_SCOPE_CHANNEL,
+};
+
+const struct cpudb_box_type cpudb_dclk_in_pci = {
+	FIXED_COUNTER("imc", CPUDB_ACCESS_PCI, 0xf0 - 0xf4, 4, 0xd0 - 0xf4),
+	.freeze = FREEZE_BEFORE_SPR,
+};
+
+const struct cpudb_box_type cpudb_ice_lake_dclk = {
+	FIXED_COUNTER("imc", CPUDB_ACCESS_MMIO, 0x54, 4, 0x38),
+	.freeze = FREEZE_BEFORE_SPR,
+};
+
+const struct cpudb_box_type cpudb_dclk_from_spr = {
+	FIXED_COUNTER("imc", CPUDB_ACCESS_MMIO, 0x54, 4, 0x38),
+	.freeze = FREEZE_FROM_SPR,
+};
 
 static const struct cpudb_event pci_events[] = {
 	{ IMC_BYTES(memory_read, 0x04, 0x03) },
@@ -71,6 +115,7 @@ const struct cpudb_box_type cpudb_pci_imc = {
 	.rate_bits = USUAL_RATE_BITS,
 	.clock = IMC_CLOCK_BEFORE_SPR,
 	.raw_config = RAW_SELECT,
-	.format = &cpudb_imc_format,
+	.format = &cpudb_common_format,
 	.events = pci_events,
+	.second_bank = &cpudb_dclk_in_pci,
 };

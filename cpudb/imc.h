@@ -8,10 +8,17 @@
 extern const struct cpudb_metric cpudb_memory_read, cpudb_memory_write, cpudb_memory_capacity;
 extern const struct cpudb_metric cpudb_memory_latency_occupancy, cpudb_memory_latency_inserts;
 extern const struct cpudb_metric cpudb_memory_clock;
+extern const struct cpudb_metric cpudb_hbm_read, cpudb_hbm_write, cpudb_pmem_read, cpudb_pmem_write;
 
 /* A struct cpudb_event that counts reads or writes of 64-byte lines. */
 #define IMC_BYTES(name, code, umask) \
 	.metric = &cpudb_##name, .config = SELECT(code, umask), .scale = 64
+
+/* The two events of Optane modules, which share the channels from Cascade Lake to Emerald Rapids. */
+#define PMEM_BYTES(name, code) \
+	IMC_BYTES(name, code, 0x00), .own_type_only = true, .needs_nvdimms = true
+#define PMEM_READS PMEM_BYTES(pmem_read, 0xe3)
+#define PMEM_WRITES PMEM_BYTES(pmem_write, 0xe7)
 
 /* A struct cpudb_event that is not counted on HBM channels, whose width and clock are not known. */
 #define DRAM_EVENT(name, select) \
@@ -46,6 +53,7 @@ extern const struct cpudb_metric cpudb_memory_clock;
 /* From Sandy Bridge to Broadwell, each channel is a PCI function of this type. */
 extern const struct cpudb_box_type cpudb_pci_imc;
 
-extern const struct cpudb_format cpudb_imc_format;
+/* A channel's fixed counter, which counts the DRAM's clock. */
+extern const struct cpudb_box_type cpudb_dclk_in_pci, cpudb_ice_lake_dclk, cpudb_dclk_from_spr;
 
 #endif

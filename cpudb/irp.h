@@ -12,15 +12,14 @@
 #define IRP_CLOCK 0x01
 
 /* The members of a struct cpudb_box_type that are the same on every CPU. */
-#define IRP_BOX                                                            \
-	.name = "irp", .perf_pmu = "uncore_irp", .scope = PCMON_SCOPE_BOX, \
-	.access = CPUDB_ACCESS_MSR, .rate_bits = USUAL_RATE_BITS
+#define IRP_BOX                                                                             \
+	.name = "irp", .perf_pmu = "uncore_irp", .scope = PCMON_SCOPE_BOX,                  \
+	.access = CPUDB_ACCESS_MSR, .rate_bits = USUAL_RATE_BITS, .raw_config = RAW_SELECT, \
+	.format = &cpudb_common_format
 
 /* Further such members, and the layout but for the number of counters and their offsets. */
-#define IRP_BEFORE_SPR                                            \
-	.enable = ENABLE_BEFORE_SPR, .freeze = FREEZE_BEFORE_SPR, \
-	.clock = ENABLE_BEFORE_SPR | IRP_CLOCK
-#define IRP_FROM_SPR .freeze = FREEZE_FROM_SPR, .clock = IRP_CLOCK
+#define IRP_BEFORE_SPR CONTROLS_BEFORE_SPR(IRP_CLOCK)
+#define IRP_FROM_SPR CONTROLS_FROM_SPR(IRP_CLOCK)
 #define IRP_LAYOUT .width = 48, .control_step = 1, .control_bytes = 8, .count_step = 1
 
 extern const struct cpudb_event cpudb_skylake_irp_events[];

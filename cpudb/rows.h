@@ -29,13 +29,65 @@
  */
 #define RAW_SELECT (CPUDB_BITS(15, 0) | CPUDB_BIT(18) | CPUDB_BITS(31, 23))
 
+/* Ivy Bridge's boxes lack this bit of the control. */
+#define INVERT_BIT CPUDB_BIT(23)
+
+/* The events of a type that has no metrics. */
+extern const struct cpudb_event cpudb_no_events[];
+
+/* The members of a struct cpudb_box_type that is there mainly for raw events. */
+#define AUXILIARY_BOX(type_name, pmu, space)                                                 \
+	.name = (type_name), .perf_pmu = (pmu), .scope = PCMON_SCOPE_BOX, .access = (space), \
+	.rate_bits = USUAL_RATE_BITS, .auxiliary = true
+
+/* The members that say how such a box is started and stopped, with the event of its clock. */
+#define CONTROLS_BEFORE_SPR(clock_event)                          \
+	.enable = ENABLE_BEFORE_SPR, .freeze = FREEZE_BEFORE_SPR, \
+	.clock = ENABLE_BEFORE_SPR | (clock_event)
+#define CONTROLS_FROM_SPR(clock_event) .freeze = FREEZE_FROM_SPR, .clock = (clock_event)
+
+/*
+ * The members of the type of a fixed counter, whose control has only an enable bit on every CPU.
+ * The arguments give its control's and its count's offsets from the box control.
+ */
+#define FIXED_COUNTER(type_name, space, control_offset, bytes, count_offset)                   \
+	.name = (type_name), .scope = PCMON_SCOPE_BOX, .access = (space),                      \
+	.layout = { .counters = 1,                                                             \
+		    .width = 48,                                                               \
+		    .control = (control_offset),                                               \
+		    .control_bytes = (bytes),                                                  \
+		    .count = (count_offset) },                                                 \
+	.enable = ENABLE_BEFORE_SPR, .clock = ENABLE_BEFORE_SPR, .rate_bits = USUAL_RATE_BITS, \
+	.events = cpudb_no_events,                                                             \
+	.bank = { .config = CPUDB_FIXED_CONFIG, .mask = CPUDB_BITS(63, 0) }
+
 /* The part of a layout that is the same in every box with programmable MSRs. */
 #define FOUR_MSR_COUNTERS .counters = 4, .control_step = 1, .control_bytes = 8, .count_step = 1
 
-/* The layout of a QPI link, and that of a memory channel before Ice Lake. */
+/* The layout of most boxes in MSRs from Sapphire Rapids on. */
+#define MSR_LAYOUT_FROM_SPR FOUR_MSR_COUNTERS, .width = 48, .control = 2, .count = 8
+
+/* The layout of most boxes in PCI functions before Ice Lake. */
 #define PCI_LAYOUT_BEFORE_ICX                                                               \
 	.counters = 4, .width = 48, .box = 0xf4, .control = 0xd8 - 0xf4, .control_step = 4, \
 	.control_bytes = 4, .count = 0xa0 - 0xf4, .count_step = 8
+
+/* The members of a struct cpudb_box_probe for the one box of a type, with its box control's MSR. */
+#define ONE_MSR_BOX(box_type, msr)                            \
+	.type = &(box_type), .method = CPUDB_PROBE_MSR_BOXES, \
+	.msr_boxes = (const struct cpudb_msr_range[])         \
+	{                                                     \
+		{ .first = (msr), .count = 1 },               \
+		{                                             \
+		}                                             \
+	}
+
+/* Those for boxes that are PCI functions, and for boxes that only the discovery tables locate. */
+#define PCI_BOXES(box_type, functions)                                                          \
+	.type = &(box_type), .method = CPUDB_PROBE_PCI_FUNCTIONS, .pci.locations = (functions), \
+	.pci.may_be_absent = true
+#define DISCOVERED_BOXES(box_type, unit_type) \
+	.type = &(box_type), .method = CPUDB_PROBE_DISCOVERED, .unit = (unit_type)
 
 /* A struct cpudb_constraint for all events with this code. */
 #define CODE_ON_COUNTERS(code, allowed) .config = (code), .mask = CODE_MASK, .counters = (allowed)

@@ -5,7 +5,10 @@
 #include "cores.h"
 #include "families.h"
 #include "imc.h"
+#include "mesh.h"
+#include "pcu.h"
 #include "power.h"
+#include "ubox.h"
 #include "upi.h"
 
 static const struct cpudb_ubox snb_ubox = {
@@ -129,9 +132,6 @@ static const struct cpudb_box_type snb_cbo = {
 	.events = snb_cbo_events,
 };
 
-/* Ivy Bridge's CBo has no invert bit. */
-#define INVERT CPUDB_BIT(23)
-
 static const struct cpudb_box_type ivb_cbo = {
 	.name = "cbo",
 	.perf_pmu = "uncore_cbox",
@@ -144,7 +144,7 @@ static const struct cpudb_box_type ivb_cbo = {
 	.rate_bits = USUAL_RATE_BITS,
 	.clock = CHA_CLOCK_BEFORE_SPR,
 	.clock_follows_cores = true,
-	.raw_config = (RAW_SELECT | CHA_USE_TID) & ~INVERT,
+	.raw_config = (RAW_SELECT | CHA_USE_TID) & ~INVERT_BIT,
 	.raw_filter = IN_FILTER1(CPUDB_BITS(31, 20) | CPUDB_BITS(15, 0)) | CPUDB_BITS(22, 17) |
 		      CPUDB_BITS(8, 0),
 	.format = &ivb_cbo_format,
@@ -267,6 +267,29 @@ static const struct cpudb_box_probe ivb_qpi_probe = {
 	.pci.locations = ivb_links,
 };
 
+/* The home agents */
+
+static const struct cpudb_pci_location snb_home_agents[] = {
+	{ .device = 0x3c46, .anywhere = true },
+	{},
+};
+
+static const struct cpudb_pci_location ivb_home_agents[] = {
+	{ .device = 0x0e30, .anywhere = true },
+	{ .device = 0x0e38, .anywhere = true },
+	{},
+};
+
+static const struct cpudb_box_probe snb_ha_probe = {
+	PCI_BOXES(cpudb_sandy_bridge_ha, snb_home_agents),
+	.ubox = &snb_ubox,
+};
+
+static const struct cpudb_box_probe ivb_ha_probe = {
+	PCI_BOXES(cpudb_ivy_bridge_ha, ivb_home_agents),
+	.ubox = &ivb_ubox,
+};
+
 /* The models */
 
 const struct cpudb_model cpudb_sandy_bridge_ep = {
@@ -284,6 +307,9 @@ const struct cpudb_model cpudb_sandy_bridge_ep = {
 		&cpudb_pp0_energy,
 		&cpudb_package_c3,
 		&cpudb_package_c7,
+		&snb_ha_probe,
+		&cpudb_sandy_bridge_ubox,
+		&cpudb_sandy_bridge_pcu,
 	},
 };
 
@@ -302,6 +328,9 @@ const struct cpudb_model cpudb_ivy_bridge_ep = {
 		&cpudb_pp0_energy,
 		&cpudb_package_c3,
 		&cpudb_package_c7,
+		&ivb_ha_probe,
+		&cpudb_ivy_bridge_ubox,
+		&cpudb_ivy_bridge_pcu,
 	},
 	.unfreeze = { .msr = 0xc00, .value = CPUDB_BIT(29) },
 };

@@ -3,11 +3,15 @@
 
 #include "cha.h"
 #include "cores.h"
+#include "cxl.h"
 #include "families.h"
 #include "iio.h"
 #include "imc.h"
 #include "irp.h"
+#include "mesh.h"
+#include "pcu.h"
 #include "power.h"
+#include "ubox.h"
 #include "upi.h"
 
 /* The PCI function with the capability registers. CAPID4 tells the kind of die. */
@@ -258,6 +262,9 @@ static const struct cpudb_event cha_events[] = {
 	{ CHA_CORE_EVENT(CHA_WCILF, CHA_MISS, 0xc867fe) },
 	CHA_LATENCY_AND_NUMA_FROM_ICX,
 	{ CHA_MEAN_CLOCK, .config = CHA_CLOCK_FROM_SPR },
+	{ .metric = &cpudb_uncore_clock,
+	  .config = CHA_CLOCK_FROM_SPR,
+	  .probed_divisor = CPUDB_DIVISOR_BOXES },
 	{},
 };
 
@@ -330,6 +337,8 @@ static const struct cpudb_event imc_events[] = {
 	{ DRAM_INSERTS(1, 0x02) },
 	/* A channel has two clocks, and no source says that the occupancy follows this one. */
 	{ DRAM_EVENT(clock, IMC_CLOCK_FROM_SPR), .flags = PCMON_METRIC_UNVERIFIED },
+	{ PMEM_READS },
+	{ PMEM_WRITES },
 	{},
 };
 
@@ -343,8 +352,9 @@ static const struct cpudb_box_type imc = {
 	.rate_bits = USUAL_RATE_BITS,
 	.clock = IMC_CLOCK_FROM_SPR,
 	.raw_config = RAW_SELECT,
-	.format = &cpudb_imc_format,
+	.format = &cpudb_common_format,
 	.events = imc_events,
+	.second_bank = &cpudb_dclk_from_spr,
 };
 
 static const struct cpudb_box_probe imc_probe = {
@@ -357,6 +367,13 @@ static const struct cpudb_box_probe imc_probe = {
 	.imc.channels = 2,
 };
 
+/* These are the events of memory_read and memory_write, so they take no counters of their own. */
+static const struct cpudb_event hbm_events[] = {
+	{ IMC_BYTES(hbm_read, 0x05, 0xcf), .flags = PCMON_METRIC_UNVERIFIED },
+	{ IMC_BYTES(hbm_write, 0x05, 0xf0), .flags = PCMON_METRIC_UNVERIFIED },
+	{},
+};
+
 /* PCM takes one count of an HBM channel for 32 bytes, and LIKWID for 64. This follows PCM. */
 static const struct cpudb_box_type hbm = {
 	.name = "hbm",
@@ -367,6 +384,7 @@ static const struct cpudb_box_type hbm = {
 	.freeze = FREEZE_FROM_SPR,
 	.rate_bits = USUAL_RATE_BITS,
 	.clock = IMC_CLOCK_FROM_SPR,
+	.events = hbm_events,
 	.counts_as = &imc,
 	.count_shift = 1,
 	.unverified = true,
@@ -414,6 +432,59 @@ static const struct cpudb_box_probe upi_probe = {
 	.pci.locations = links,
 };
 
+/* The mesh's other boxes, the PCU and the CXL ports */
+
+static const struct cpudb_pci_location m2m_functions[] = {
+	{ .device = 0x324a, .slot = 12, .function = 0 },
+	{ .device = 0x324a, .slot = 13, .function = 0 },
+	{ .device = 0x324a, .slot = 14, .function = 0 },
+	{ .device = 0x324a, .slot = 15, .function = 0 },
+	{},
+};
+
+static const struct cpudb_box_probe m2m_probe = {
+	PCI_BOXES(cpudb_sapphire_rapids_m2m, m2m_functions),
+	.ubox = &ubox,
+};
+
+static const struct cpudb_pci_location m3upi_functions[] = {
+	{ .device = 0x3246, .slot = 5, .function = 1 },
+	{ .device = 0x3246, .slot = 6, .function = 1 },
+	{ .device = 0x3246, .slot = 7, .function = 1 },
+	{ .device = 0x3246, .slot = 8, .function = 1 },
+	{},
+};
+
+static const struct cpudb_box_probe m3upi_probe = {
+	PCI_BOXES(cpudb_sapphire_rapids_m3upi, m3upi_functions),
+	.ubox = &ubox,
+};
+
+static const struct cpudb_box_probe m2pcie_probe = {
+	DISCOVERED_BOXES(cpudb_sapphire_rapids_m2pcie, CPUDB_UNIT_M2PCIE),
+	.ubox = &ubox,
+};
+
+static const struct cpudb_box_probe pcu_probe = {
+	DISCOVERED_BOXES(cpudb_pcu_from_spr, CPUDB_UNIT_PCU),
+	.ubox = &ubox,
+};
+
+static const struct cpudb_box_probe spr_cxlcm_probe = {
+	DISCOVERED_BOXES(cpudb_sapphire_rapids_cxlcm, CPUDB_UNIT_CXLCM),
+	.ubox = &ubox,
+};
+
+static const struct cpudb_box_probe emr_cxlcm_probe = {
+	DISCOVERED_BOXES(cpudb_emerald_rapids_cxlcm, CPUDB_UNIT_CXLCM),
+	.ubox = &ubox,
+};
+
+static const struct cpudb_box_probe cxldp_probe = {
+	DISCOVERED_BOXES(cpudb_sapphire_rapids_cxldp, CPUDB_UNIT_CXLDP),
+	.ubox = &ubox,
+};
+
 /* The models */
 
 const struct cpudb_model cpudb_sapphire_rapids = {
@@ -431,6 +502,13 @@ const struct cpudb_model cpudb_sapphire_rapids = {
 		SERVER_POWER(cpudb_dram_energy),
 		&hbm_probe,
 		&irp_probe,
+		&m2m_probe,
+		&m3upi_probe,
+		&cpudb_sapphire_rapids_ubox,
+		&m2pcie_probe,
+		&pcu_probe,
+		&spr_cxlcm_probe,
+		&cxldp_probe,
 	},
 	.unfreeze = { .msr = 0x2ff0, .value = 0 },
 };
@@ -449,6 +527,13 @@ const struct cpudb_model cpudb_emerald_rapids = {
 		&upi_probe,
 		SERVER_POWER(cpudb_dram_energy),
 		&irp_probe,
+		&m2m_probe,
+		&m3upi_probe,
+		&cpudb_sapphire_rapids_ubox,
+		&m2pcie_probe,
+		&pcu_probe,
+		&emr_cxlcm_probe,
+		&cxldp_probe,
 	},
 	.unfreeze = { .msr = 0x2ff0, .value = 0 },
 };

@@ -7,7 +7,10 @@
 #include "iio.h"
 #include "imc.h"
 #include "irp.h"
+#include "mesh.h"
+#include "pcu.h"
 #include "power.h"
+#include "ubox.h"
 #include "upi.h"
 
 static const struct cpudb_ubox ubox = {
@@ -354,6 +357,8 @@ static const struct cpudb_event imc_events[] = {
 	{ DRAM_OCCUPANCY(0) },
 	{ DRAM_INSERTS(0, 0x00) },
 	{ DRAM_EVENT(clock, SELECT(0x00, 0x00)) },
+	{ PMEM_READS },
+	{ PMEM_WRITES },
 	{},
 };
 
@@ -368,8 +373,9 @@ static const struct cpudb_box_type imc = {
 	.rate_bits = USUAL_RATE_BITS,
 	.clock = IMC_CLOCK_BEFORE_SPR,
 	.raw_config = RAW_SELECT,
-	.format = &cpudb_imc_format,
+	.format = &cpudb_common_format,
 	.events = imc_events,
+	.second_bank = &cpudb_dclk_in_pci,
 };
 
 static const struct cpudb_pci_location channels[] = {
@@ -470,6 +476,49 @@ static const struct cpudb_box_probe early_upi_probe = {
 	.pci.locations = links,
 };
 
+/* The mesh's other boxes */
+
+static const struct cpudb_pci_location m2m_functions[] = {
+	{ .device = 0x2066, .slot = 8, .function = 0 },
+	{ .device = 0x2066, .slot = 9, .function = 0 },
+	{},
+};
+
+static const struct cpudb_box_probe m2m_probe = {
+	PCI_BOXES(cpudb_skylake_m2m, m2m_functions),
+	.ubox = &ubox,
+};
+
+static const struct cpudb_pci_location m2pcie_functions[] = {
+	{ .device = 0x2088, .slot = 21, .function = 1 },
+	{ .device = 0x2088, .slot = 22, .function = 1 },
+	{ .device = 0x2088, .slot = 23, .function = 1 },
+	{ .device = 0x2088, .slot = 21, .function = 5 },
+	{},
+};
+
+static const struct cpudb_box_probe m2pcie_probe = {
+	PCI_BOXES(cpudb_skylake_m2pcie, m2pcie_functions),
+	.ubox = &ubox,
+};
+
+/* The last four are Cooper Lake's. Their places are PCM's, and their ids are inferred. */
+static const struct cpudb_pci_location m3upi_functions[] = {
+	{ .device = 0x204d, .slot = 18, .function = 1 },
+	{ .device = 0x204e, .slot = 18, .function = 2 },
+	{ .device = 0x204d, .slot = 18, .function = 5 },
+	{ .device = 0x204d, .slot = 19, .function = 1 },
+	{ .device = 0x204e, .slot = 19, .function = 2 },
+	{ .device = 0x204d, .slot = 20, .function = 1 },
+	{ .device = 0x204e, .slot = 20, .function = 2 },
+	{},
+};
+
+static const struct cpudb_box_probe m3upi_probe = {
+	PCI_BOXES(cpudb_skylake_m3upi, m3upi_functions),
+	.ubox = &ubox,
+};
+
 /* The models */
 
 const struct cpudb_model cpudb_early_skylake_sp = {
@@ -486,6 +535,11 @@ const struct cpudb_model cpudb_early_skylake_sp = {
 		SERVER_POWER(cpudb_dram_energy_fixed_unit),
 		&early_upi_probe,
 		&irp_probe,
+		&m2m_probe,
+		&m2pcie_probe,
+		&m3upi_probe,
+		&cpudb_broadwell_ubox,
+		&cpudb_haswell_pcu,
 	},
 	.unfreeze = { .msr = 0x700, .value = CPUDB_BIT(61) },
 };
@@ -504,6 +558,11 @@ const struct cpudb_model cpudb_skylake_sp = {
 		SERVER_POWER(cpudb_dram_energy_fixed_unit),
 		&upi_probe,
 		&irp_probe,
+		&m2m_probe,
+		&m2pcie_probe,
+		&m3upi_probe,
+		&cpudb_broadwell_ubox,
+		&cpudb_haswell_pcu,
 	},
 	.unfreeze = { .msr = 0x700, .value = CPUDB_BIT(61) },
 	.uncore_on_each_die = true, /* Cascade Lake-AP has two dies */

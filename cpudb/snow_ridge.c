@@ -8,8 +8,11 @@
 #include "families.h"
 #include "iio.h"
 #include "irp.h"
+#include "mesh.h"
+#include "pcu.h"
 #include "power.h"
 #include "rows.h"
+#include "ubox.h"
 
 static const struct cpudb_ubox ubox = {
 	.device = 0x3460,
@@ -121,6 +124,29 @@ static const struct cpudb_box_probe cha_probe = {
 	.cha.try_all = true,
 };
 
+/* The mesh's other boxes */
+
+static const struct cpudb_pci_location m2m_functions[] = {
+	{ .device = 0x344a, .slot = 12, .function = 0 },
+	{},
+};
+
+static const struct cpudb_box_probe m2m_probe = {
+	PCI_BOXES(cpudb_ice_lake_m2m, m2m_functions),
+	.ubox = &ubox,
+};
+
+static const struct cpudb_msr_range m2pcie_msrs[] = {
+	{ .first = 0x1e50, .step = 0x10, .count = 5 },
+	{},
+};
+
+static const struct cpudb_box_probe m2pcie_probe = {
+	.type = &cpudb_snow_ridge_m2pcie,
+	.method = CPUDB_PROBE_MSR_BOXES,
+	.msr_boxes = m2pcie_msrs,
+};
+
 /* The model */
 
 const struct cpudb_model cpudb_snow_ridge = {
@@ -135,5 +161,9 @@ const struct cpudb_model cpudb_snow_ridge = {
 		&cpudb_package_energy,
 		&cpudb_thermal_headroom,
 		&irp_probe,
+		&m2m_probe,
+		&m2pcie_probe,
+		&cpudb_snow_ridge_ubox,
+		&cpudb_snow_ridge_pcu,
 	},
 };

@@ -128,6 +128,29 @@ bool pcmon_can_map_registers(u64 address, size_t size)
 		       REGION_DISJOINT;
 }
 
+/*
+ * Whether the address belongs to a device, whose registers must never be written. The CPU's own
+ * functions, which are Intel's and on root buses, do not count as devices.
+ */
+bool pcmon_is_in_a_device(u64 address)
+{
+	struct pci_dev *dev = NULL;
+	unsigned int bar;
+
+	for_each_pci_dev(dev) {
+		if (dev->vendor == PCI_VENDOR_ID_INTEL && pci_is_root_bus(dev->bus))
+			continue;
+		for (bar = 0; bar < PCI_STD_NUM_BARS; bar++) {
+			if (pci_resource_flags(dev, bar) & IORESOURCE_MEM &&
+			    address - pci_resource_start(dev, bar) < pci_resource_len(dev, bar)) {
+				pci_dev_put(dev);
+				return true;
+			}
+		}
+	}
+	return false;
+}
+
 void __iomem *pcmon_map_registers(u64 address, size_t size)
 {
 	if (!pcmon_can_map_registers(address, size))

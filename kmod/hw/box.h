@@ -259,7 +259,7 @@ struct pcmon_box_checks {
 
 /**
  * struct pcmon_box - one monitoring unit of a socket
- * @list: Its place in the socket's list. The members up to @never_zero are set by the probe.
+ * @list: Its place in the socket's list. The members up to @second_bank are set by the probe.
  * @socket: Its socket.
  * @type: The table that describes boxes of its kind.
  * @access: How its registers are reached.
@@ -275,6 +275,7 @@ struct pcmon_box_checks {
  * @missing: It is a placeholder for boxes that were not found. Every access to it fails.
  * @never_zero: Its counters run free and have long started, so a reading of 0 is a failed read.
  * @free_running: For an IIO box, its free-running counters.
+ * @second_bank: The box that stands for its second bank of counters, or NULL; see struct cpudb_bank.
  * @superseded: It is a placeholder whose socket has since been probed, and has no node. The members
  *	up to @needs_schedule are under the machine's lock.
  * @hw_events: The list of the events that subscriptions want on it.
@@ -315,6 +316,7 @@ struct pcmon_box {
 	bool missing;
 	bool never_zero;
 	const struct cpudb_free_running *free_running;
+	struct pcmon_box *second_bank;
 
 	bool superseded;
 	struct list_head hw_events;
@@ -354,6 +356,14 @@ static inline bool pcmon_schedule_is_dormant(const struct pcmon_schedule *schedu
 static inline bool pcmon_box_is_stack(const struct pcmon_box *box)
 {
 	return box->type->scope == PCMON_SCOPE_STACK;
+}
+
+/* Returns the box, or its second bank if that is what counts the event. */
+static inline struct pcmon_box *pcmon_box_bank_for(struct pcmon_box *box,
+						   const struct cpudb_event *event)
+{
+	return box->second_bank && cpudb_is_on_second_bank(box->type, event) ? box->second_bank :
+									       box;
 }
 
 static inline bool pcmon_box_rotates(const struct pcmon_box *box)

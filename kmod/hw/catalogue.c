@@ -21,7 +21,7 @@ static bool is_offered(const struct cpudb_box_type *type)
  * Moves @metric_def to the next metric, or to the first if it is zeroed. @next_probe is the
  * position of the box type to go on with when the present type has no more events.
  */
-static bool advance(struct pcmon_metric_def *metric_def, unsigned int *next_probe)
+static bool step(struct pcmon_metric_def *metric_def, unsigned int *next_probe)
 {
 	const struct cpudb_event *event = metric_def->events + metric_def->event_count;
 
@@ -33,14 +33,32 @@ static bool advance(struct pcmon_metric_def *metric_def, unsigned int *next_prob
 
 		if (!probe)
 			return false;
-		metric_def->type = probe->type;
 		event = is_offered(probe->type) ? probe->type->events : NULL;
 	}
+	metric_def->type =
+		event->counted_on ?: pcmon_machine.cpu_model->probes[*next_probe - 1]->type;
 	metric_def->events = event;
 	metric_def->event_count = 1;
 	while (event[metric_def->event_count].metric == event->metric)
 		metric_def->event_count++;
 	return true;
+}
+
+static bool can_be_counted(const struct pcmon_metric_def *metric_def)
+{
+	const struct cpudb_event *event = metric_def->events;
+
+	if (event->needs_nvdimms && !pcmon_machine.has_nvdimms)
+		return false;
+	return !event->counted_on || is_offered(event->counted_on);
+}
+
+static bool advance(struct pcmon_metric_def *metric_def, unsigned int *next_probe)
+{
+	while (step(metric_def, next_probe))
+		if (can_be_counted(metric_def))
+			return true;
+	return false;
 }
 
 bool pcmon_catalogue_at(unsigned int position, struct pcmon_metric_def *metric_def)

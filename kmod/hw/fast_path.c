@@ -132,7 +132,8 @@ bool pcmon_box_read_fast(struct pcmon_box *box, u64 now)
 	if (pcmon_box_trouble(box, read_freeze_bit))
 		return false;
 	if (moved && pcmon_can_freeze(box)) {
-		box->socket->freeze.last_running = seen[0].counter->read_at;
+		if (pcmon_stops_with_socket(box))
+			box->socket->freeze.last_running = seen[0].counter->read_at;
 		box->checks.due = seen[0].counter->read_at + PCMON_CHECK_EVERY_NS;
 	}
 

@@ -28,7 +28,7 @@ static bool busiest_moves(struct pcmon_socket *socket)
 	u64 most = 0;
 
 	pcmon_for_each_scheduled_box(box, socket) {
-		for (n = 0; pcmon_can_freeze(box) && n < box->layout.counters; n++) {
+		for (n = 0; pcmon_stops_with_socket(box) && n < box->layout.counters; n++) {
 			const struct pcmon_hw_event *hw_event = box->counters[n].hw_event;
 
 			if (hw_event && hw_event->counts.totals.count > most) {
@@ -48,7 +48,8 @@ static bool other_box_runs(struct pcmon_socket *socket)
 
 	/* Boxes in PCI config space are skipped: they take too many accesses for one timer call. */
 	pcmon_for_each_scheduled_box(box, socket)
-		if (!box->type->clock_follows_cores && box->checks.clock_has_run && !box->function)
+		if (!box->type->clock_follows_cores && box->checks.clock_has_run &&
+		    !box->function && pcmon_stops_with_socket(box))
 			return pcmon_self_check_test(box) == PCMON_RUNNING;
 	return false;
 }
@@ -59,7 +60,8 @@ static bool any_box_is_trusted(struct pcmon_socket *socket)
 	const struct pcmon_box *box;
 
 	pcmon_for_each_scheduled_box(box, socket)
-		if (box->checks.takes_writes && pcmon_can_freeze(box) && !box->checks.in_doubt)
+		if (box->checks.takes_writes && pcmon_stops_with_socket(box) &&
+		    !box->checks.in_doubt)
 			return true;
 	return false;
 }

@@ -28,11 +28,32 @@ struct pcmon_box *pcmon_box_add(struct pcmon_socket *socket, const struct cpudb_
 	return box;
 }
 
+/* The bank shares the box's mapping, so the two must be removed together. */
+int pcmon_box_add_second_bank(struct pcmon_box *box)
+{
+	const struct cpudb_box_type *type = box->type->second_bank;
+	struct pcmon_box *bank = pcmon_box_add(box->socket, type, box->index, box->address);
+	unsigned int first = type->bank.first_counter;
+
+	if (!bank)
+		return -ENOMEM;
+	bank->function = pci_dev_get(box->function);
+	bank->mapping = box->mapping;
+	bank->may_be_absent = box->may_be_absent;
+	if (first) {
+		bank->layout = box->layout;
+		bank->layout.control += first * box->layout.control_step;
+		bank->layout.count += first * box->layout.count_step;
+	}
+	box->second_bank = bank;
+	return 0;
+}
+
 void pcmon_box_remove(struct pcmon_box *box)
 {
 	list_del(&box->list);
 	pci_dev_put(box->function);
-	if (box->mapping)
+	if (box->mapping && !cpudb_is_bank(box->type))
 		iounmap(box->mapping);
 	kfree(box);
 }

@@ -9,6 +9,7 @@ struct pcmon_box *pcmon_box_add(struct pcmon_socket *socket, const struct cpudb_
 				unsigned int index, u64 address);
 int pcmon_box_add_missing(struct pcmon_socket *socket, const struct cpudb_box_type *type);
 int pcmon_box_add_suspected(struct pcmon_socket *socket, const struct cpudb_box_type *type);
+int pcmon_box_add_second_bank(struct pcmon_box *box);
 void pcmon_box_remove(struct pcmon_box *box);
 
 unsigned int pcmon_box_next_index(const struct pcmon_socket *socket,

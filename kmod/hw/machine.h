@@ -17,6 +17,7 @@ struct cpudb_model;
  *	hotplug lock under it. Whatever the timer uses is changed only inside pcmon_socket_call().
  * @cpu_model: The tables that describe this CPU, or NULL if the CPU is unknown.
  * @support: Whether the module can count on this machine, and if not, why.
+ * @has_nvdimms: The firmware describes persistent memory.
  * @halted: The host is going to sleep or the module is being unloaded, so no hardware is touched.
  * @instance: A random number by which a client can tell that the module was loaded again.
  * @sockets: The list of struct pcmon_socket, in the order of their package ids.
@@ -27,6 +28,7 @@ struct pcmon_machine {
 	struct mutex lock; /* see above for what it guards */
 	const struct cpudb_model *cpu_model;
 	enum pcmon_support support;
+	bool has_nvdimms;
 	bool halted;
 	u64 instance;
 	struct list_head sockets;

@@ -4,15 +4,18 @@
  * in intel/.
  */
 
+#include <linux/acpi.h>
 #include <linux/topology.h>
 #include <asm/cpufeature.h>
 
 #include "cpudb/models.h"
 #include "intel/cha.h"
+#include "intel/discovered.h"
 #include "intel/discovery.h"
 #include "intel/iio.h"
 #include "intel/imc.h"
 #include "intel/irp.h"
+#include "intel/msr_boxes.h"
 #include "intel/pci_functions.h"
 #include "intel/power.h"
 #include "intel/upi.h"
@@ -40,6 +43,8 @@ static const probe_function probe_functions[CPUDB_PROBE_METHODS] = {
 	[CPUDB_PROBE_PCI_FUNCTIONS] = pcmon_pci_functions_probe,
 	[CPUDB_PROBE_QPI] = pcmon_qpi_probe,
 	[CPUDB_PROBE_UPI] = pcmon_upi_probe,
+	[CPUDB_PROBE_MSR_BOXES] = pcmon_msr_boxes_probe,
+	[CPUDB_PROBE_DISCOVERED] = pcmon_discovered_probe,
 	[CPUDB_PROBE_ENERGY] = pcmon_energy_probe,
 	[CPUDB_PROBE_RESIDENCY] = pcmon_residency_probe,
 	[CPUDB_PROBE_THERMAL] = pcmon_thermal_probe,
@@ -72,11 +77,23 @@ static const struct cpudb_model *find_supported_model(void)
 	return model;
 }
 
+/* ACPI's NFIT table describes the machine's persistent memory. */
+static bool has_nvdimms(void)
+{
+	struct acpi_table_header *table;
+
+	if (acpi_disabled || ACPI_FAILURE(acpi_get_table(ACPI_SIG_NFIT, 0, &table)))
+		return false;
+	acpi_put_table(table);
+	return true;
+}
+
 void pcmon_identify_cpu(void)
 {
 	struct pcmon_machine *machine = &pcmon_machine;
 
 	machine->cpu_model = find_supported_model();
+	machine->has_nvdimms = has_nvdimms();
 	if (boot_cpu_has(X86_FEATURE_HYPERVISOR))
 		machine->support = PCMON_SUPPORT_HYPERVISOR;
 	else if (!machine->cpu_model)
@@ -99,11 +116,24 @@ static void check_boxes(struct pcmon_socket *socket)
 	struct pcmon_box *box, *next;
 
 	list_for_each_entry_safe(box, next, &socket->boxes, list) {
-		if (pcmon_box_status(box).reason != PCMON_REASON_REGISTER_FAULT)
+		bool answers = pcmon_box_status(box).reason != PCMON_REASON_REGISTER_FAULT;
+
+		if (answers && !box->type->auxiliary)
 			pcmon_machine.support = PCMON_SUPPORT_OK;
-		else if (box->guessed)
+		else if (!answers && box->guessed)
 			pcmon_box_remove(box);
 	}
+}
+
+static int add_second_banks(struct pcmon_socket *socket)
+{
+	struct pcmon_box *box;
+	int err = 0;
+
+	pcmon_for_each_box(box, socket)
+		if (!err && box->type->second_bank && !box->missing)
+			err = pcmon_box_add_second_bank(box);
+	return err;
 }
 
 static int probe_socket(struct pcmon_socket *socket)
@@ -120,6 +150,10 @@ static int probe_socket(struct pcmon_socket *socket)
 		box->superseded = true;
 	for (probe = pcmon_machine.cpu_model->probes; !err && *probe; probe++)
 		err = probe_functions[(*probe)->method](socket, *probe);
+	if (!err) {
+		check_boxes(socket);
+		err = add_second_banks(socket);
+	}
 	if (err) {
 		pcmon_stacks_remove(socket);
 		list_for_each_entry_safe(box, next, &socket->boxes, list)
@@ -127,7 +161,6 @@ static int probe_socket(struct pcmon_socket *socket)
 				pcmon_box_remove(box);
 		return err;
 	}
-	check_boxes(socket);
 	pcmon_freeze_choose_slices(socket);
 	socket->probed = true;
 	return 0;
@@ -138,6 +171,8 @@ static bool lacks(const struct pcmon_socket *socket, const struct cpudb_box_type
 {
 	const struct pcmon_box *box;
 
+	if (type->on_some_sockets && socket->probed)
+		return false;
 	pcmon_for_each_box(box, socket)
 		if (box->type == type && !box->superseded)
 			return false;

@@ -7,7 +7,7 @@
 
 #define PCMON_MAX_GLOBAL_CONTROLS 8
 
-/* Sets the machine's cpu_model and support. This runs once, when the module is loaded. */
+/* Sets the machine's cpu_model, support and has_nvdimms. This runs once, when the module is loaded. */
 void pcmon_identify_cpu(void);
 
 /* Whether boxes can be looked for. That needs a known CPU, and no hypervisor. */

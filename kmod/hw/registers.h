@@ -21,6 +21,15 @@ static inline bool pcmon_can_freeze(const struct pcmon_box *box)
 	return box->layout.control_bytes;
 }
 
+/*
+ * Whether a counter that moves on this box shows that the socket is not frozen. No source says that
+ * a freeze stops the fixed counters, or a box that has no box control.
+ */
+static inline bool pcmon_stops_with_socket(const struct pcmon_box *box)
+{
+	return box->type->freeze && !cpudb_is_fixed_counter(box->type);
+}
+
 static inline int pcmon_read_count(const struct pcmon_box *box, unsigned int n, u64 *count)
 {
 	return box->access->read(box, box->layout.count + n * box->layout.count_step, sizeof(u64),
@@ -62,7 +71,7 @@ static inline enum pcmon_reason pcmon_read_box_state(const struct pcmon_box *box
 {
 	u64 control;
 
-	if (!pcmon_can_freeze(box))
+	if (!box->type->freeze)
 		return PCMON_REASON_NONE;
 	if (box->access->read(box, 0, sizeof(u32), &control))
 		return PCMON_REASON_REGISTER_FAULT;

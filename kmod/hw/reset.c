@@ -31,8 +31,11 @@ static int unfreeze_box(const struct pcmon_box *box)
 {
 	const struct pcmon_access *access = box->access;
 	u64 control;
-	int err = access->read(box, 0, sizeof(u32), &control);
+	int err;
 
+	if (!box->type->freeze)
+		return 0;
+	err = access->read(box, 0, sizeof(u32), &control);
 	if (err)
 		return err;
 	return access->write(box, 0, sizeof(u32), control & ~box->type->freeze);
@@ -71,8 +74,7 @@ static void reset_box_here(void *data)
 	pcmon_box_sample(box, ktime_get_ns());
 }
 
-/* Clears the controls that other programs have set, and unfreezes the box. */
-int pcmon_reset_box(struct pcmon_reset *reset, struct pcmon_box *box)
+static int reset_bank(struct pcmon_reset *reset, struct pcmon_box *box)
 {
 	struct reset_call call = { .box = box, .status = pcmon_box_status(box) };
 
@@ -81,9 +83,21 @@ int pcmon_reset_box(struct pcmon_reset *reset, struct pcmon_box *box)
 	pcmon_socket_call(box->socket, reset_box_here, &call);
 	if (call.status.foreign || call.status.reason)
 		pcmon_box_request_schedule(box);
-	reset->any_running |= call.result == PCMON_RUNNING;
-	reset->any_still |= call.result == PCMON_STILL;
+	if (pcmon_stops_with_socket(box)) {
+		reset->any_running |= call.result == PCMON_RUNNING;
+		reset->any_still |= call.result == PCMON_STILL;
+	}
 	return call.err;
+}
+
+/* Clears the controls that other programs have set, and unfreezes the box. */
+int pcmon_reset_box(struct pcmon_reset *reset, struct pcmon_box *box)
+{
+	int err = reset_bank(reset, box);
+
+	if (box->second_bank)
+		err |= reset_bank(reset, box->second_bank);
+	return err;
 }
 
 static void unfreeze_socket_here(void *data)

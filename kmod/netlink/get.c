@@ -245,21 +245,47 @@ int pcmon_nl_get_samplers_dumpit(struct sk_buff *skb, struct netlink_callback *c
 	return 0;
 }
 
+struct box_use {
+	struct pcmon_box_status status;
+	unsigned int counters;
+	unsigned int events;
+	unsigned int groups;
+};
+
+/* Numbers the bank's counters after those so far. An idle fixed counter is not counted among them. */
+static void add_bank(struct box_use *use, struct pcmon_box *bank)
+{
+	struct pcmon_box_status status = pcmon_box_status(bank);
+
+	if (cpudb_is_fixed_counter(bank->type) && !bank->schedule && !status.foreign)
+		return;
+	use->status.held |= status.held << use->counters;
+	use->status.foreign |= status.foreign << use->counters;
+	use->status.reason = use->status.reason ?: status.reason;
+	use->counters += bank->layout.counters;
+	if (bank->schedule) {
+		use->events += bank->schedule->mux.event_count;
+		use->groups = max_t(unsigned int, use->groups, bank->schedule->mux.regular);
+	}
+}
+
 static int fill_box(struct sk_buff *skb, void *object)
 {
 	const struct pcmon_node *node = object;
 	struct pcmon_box *box = node->box;
-	struct pcmon_box_status status = pcmon_box_status(box);
-	const struct pcmon_multiplex *mux = box->schedule ? &box->schedule->mux : NULL;
+	struct box_use use = {};
 
+	add_bank(&use, box);
+	if (box->second_bank)
+		add_bank(&use, box->second_bank);
 	return nla_put_u32(skb, PCMON_A_BOX_NODE, node->id) ||
 	       nla_put_string(skb, PCMON_A_BOX_TYPE, box->type->name) ||
-	       nla_put_u32(skb, PCMON_A_BOX_COUNTERS, box->layout.counters) ||
-	       nla_put_u32(skb, PCMON_A_BOX_HELD, status.held) ||
-	       nla_put_u32(skb, PCMON_A_BOX_FOREIGN, status.foreign) ||
-	       nla_put_u32(skb, PCMON_A_BOX_EVENTS, mux ? mux->event_count : 0) ||
-	       nla_put_u32(skb, PCMON_A_BOX_GROUPS, mux ? mux->regular : 0) ||
-	       (status.reason && nla_put_u32(skb, PCMON_A_BOX_REASON, status.reason));
+	       nla_put_u32(skb, PCMON_A_BOX_COUNTERS, use.counters) ||
+	       nla_put_u32(skb, PCMON_A_BOX_HELD, use.status.held) ||
+	       nla_put_u32(skb, PCMON_A_BOX_FOREIGN, use.status.foreign) ||
+	       nla_put_u32(skb, PCMON_A_BOX_EVENTS, use.events) ||
+	       nla_put_u32(skb, PCMON_A_BOX_GROUPS, use.groups) ||
+	       (use.status.reason && nla_put_u32(skb, PCMON_A_BOX_REASON, use.status.reason));
 }
 
 int pcmon_nl_get_boxes_dumpit(struct sk_buff *skb, struct netlink_callback *cb)

@@ -62,7 +62,7 @@ static bool request_box_checks(struct pcmon_socket *socket)
 			continue;
 		box->checks.due = 0;
 		reliable &= box->fast_counter_count && box->checks.clock_has_run &&
-			    !box->checks.clock_is_dead;
+			    !box->checks.clock_is_dead && pcmon_stops_with_socket(box);
 	}
 	return reliable;
 }

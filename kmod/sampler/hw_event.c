@@ -20,10 +20,19 @@ static void change_users(struct pcmon_box *box, struct pcmon_hw_event *hw_event,
 		WRITE_ONCE(box->needs_schedule, true);
 }
 
+/* A fixed counter's control has no field for an event. */
+static u64 control_for(const struct cpudb_box_type *type, const struct cpudb_event *event,
+		       unsigned int parts)
+{
+	if (cpudb_is_fixed_counter(type))
+		return type->enable;
+	return cpudb_event_config(type, event, parts) | type->enable;
+}
+
 static struct pcmon_hw_event *get_hw_event(struct pcmon_box *box, const struct cpudb_event *event,
 					   unsigned int parts, enum pcmon_priority priority)
 {
-	u64 control = cpudb_event_config(box->type, event, parts) | box->type->enable;
+	u64 control = control_for(box->type, event, parts);
 	u32 group_id = cpudb_event_group(event, parts);
 	unsigned int count = 0, counters = cpudb_event_counters(box->type, event);
 	struct pcmon_hw_event *hw_event;

@@ -78,17 +78,18 @@ static void add_inputs(struct resolver *resolver, unsigned int series,
 		return;
 	}
 	for (i = 0; i < metric_def->event_count; i++) {
+		struct pcmon_box *bank = pcmon_box_bank_for(box, &metric_def->events[i]);
 		struct pcmon_hw_event *hw_event;
 
 		if (priority == PCMON_PRIORITY_ON_DEMAND && !metric_def->events[i].detector)
 			priority = PCMON_PRIORITY_SHARED;
-		hw_event = pcmon_hw_event_get(box, &metric_def->events[i], parts, priority);
+		hw_event = pcmon_hw_event_get(bank, &metric_def->events[i], parts, priority);
 		if (IS_ERR(hw_event)) {
 			resolver->err = PTR_ERR(hw_event);
 			return;
 		}
 		set->inputs[set->input_count++] = (struct pcmon_series_input){
-			.box = box,
+			.box = bank,
 			.hw_event = hw_event,
 			.series = series,
 			.priority = priority,

@@ -31,6 +31,13 @@ static int add_box(struct list_head *nodes, struct pcmon_node *socket, struct pc
 	return 0;
 }
 
+static bool is_listed_alone(const struct pcmon_box *box)
+{
+	if (box->superseded || cpudb_is_bank(box->type))
+		return false;
+	return !(pcmon_box_is_iio(box) && pcmon_stack_of_box(box));
+}
+
 /*
  * Adds the node of a socket, and below it a node for each of its boxes. The mapped stacks come
  * first, in an order that does not depend on which boxes count them.
@@ -51,7 +58,7 @@ static int add_socket(struct list_head *nodes, struct pcmon_socket *socket)
 		if (!err && stack->socket == socket && stack->box)
 			err = add_box(nodes, parent, stack->box, stack);
 	pcmon_for_each_box(box, socket)
-		if (!err && !box->superseded && !(pcmon_box_is_iio(box) && pcmon_stack_of_box(box)))
+		if (!err && is_listed_alone(box))
 			err = add_box(nodes, parent, box, NULL);
 	return err;
 }

@@ -7,7 +7,9 @@
 #include <pcmon.h> /* must not collide with the headers of cpudb/ */
 
 #include "cpudb/box_probe.h"
+#include "cpudb/cxl.h"
 #include "cpudb/format.h"
+#include "cpudb/imc.h"
 #include "cpudb/models.h"
 #include "math/bus_map.h"
 #include "events/units.h"
@@ -22,11 +24,6 @@ static void check_each_probe(check_function *check)
 	for (const struct cpudb_cpuid *id = cpudb_cpuids; id->model; id++)
 		for (size_t i = 0; id->model->probes[i]; i++)
 			check(id->model, id->model->probes[i]);
-}
-
-static const struct cpudb_event *events_of(const struct cpudb_box_type *type)
-{
-	return type->counts_as ? type->counts_as->events : type->events;
 }
 
 Test(cpudb, each_entry_of_the_list_is_the_one_that_its_numbers_find)
@@ -94,9 +91,8 @@ Test(cpudb, a_model_has_each_metric_name_and_each_type_name_once)
 
 static void check_metrics(const struct cpudb_model *model, const struct cpudb_box_probe *probe)
 {
-	cr_assert(!probe->type->events != !probe->type->counts_as, "%s: %s", model->name,
-		  probe->type->name);
-	for (const struct cpudb_event *event = events_of(probe->type); event->metric; event++) {
+	cr_assert(probe->type->events, "%s: %s", model->name, probe->type->name);
+	for (const struct cpudb_event *event = probe->type->events; event->metric; event++) {
 		const struct cpudb_metric *metric = event->metric;
 
 		cr_assert(metric->name && metric->group && metric->unit && metric->description);
@@ -108,10 +104,12 @@ static void check_metrics(const struct cpudb_model *model, const struct cpudb_bo
 			  "%s: the events of %s differ in scale", model->name, metric->name);
 		/*
 		 * A series has one span for all its events, so they must be counted together. A
-		 * latency is the ratio of two series with the same span, which cancels out.
+		 * latency is the ratio of two series with the same span, which cancels out. A sum
+		 * of more events than counters can only be approximate.
 		 */
 		cr_expect(event->group_id && (event[1].group_id == event->group_id ||
-					      strcmp(metric->group, "latency") == 0),
+					      strcmp(metric->group, "latency") == 0 ||
+					      event->flags & PCMON_METRIC_APPROXIMATE),
 			  "%s: the events of %s are not one group", model->name, metric->name);
 	}
 }
@@ -155,8 +153,8 @@ static void check_event(const struct cpudb_model *model, const struct cpudb_box_
 
 static void check_events(const struct cpudb_model *model, const struct cpudb_box_probe *probe)
 {
-	for (const struct cpudb_event *event = events_of(probe->type); event->metric; event++) {
-		check_event(model, probe->type, event, event->metric->name);
+	for (const struct cpudb_event *event = probe->type->events; event->metric; event++) {
+		check_event(model, event->counted_on ?: probe->type, event, event->metric->name);
 		if (event->detector)
 			check_event(model, probe->type, event->detector, "a detector");
 	}
@@ -184,13 +182,49 @@ static void check_registers(const struct cpudb_model *model, const struct cpudb_
 	cr_expect(!type->raw_filter == !layout->filters[0] &&
 			  !(type->raw_filter >> 32) == !layout->filters[1],
 		  "%s: the filter bits of %s do not match its registers", model->name, type->name);
-	cr_expect(!layout->control_bytes || (type->freeze && type->perf_pmu), "%s: %s", model->name,
-		  type->name);
+	cr_expect(!layout->control_bytes || type->perf_pmu, "%s: %s", model->name, type->name);
+	cr_expect(!layout->control_bytes || type->freeze || strcmp(type->name, "ubox") == 0,
+		  "%s: %s has no freeze bit", model->name, type->name);
 }
 
 Test(cpudb, the_registers_of_each_type_agree_with_each_other)
 {
 	check_each_probe(check_registers);
+}
+
+static void check_bank(const struct cpudb_model *model, const struct cpudb_box_probe *probe)
+{
+	const struct cpudb_box_type *type = probe->type, *bank = type->second_bank;
+
+	cr_expect(!cpudb_is_bank(type), "%s: %s", model->name, type->name);
+	if (!bank)
+		return;
+	cr_expect(cpudb_is_bank(bank) && !bank->second_bank && bank->events, "%s: %s", model->name,
+		  type->name);
+	cr_expect(strcmp(bank->name, type->name) == 0 && bank->access == type->access &&
+			  bank->freeze == type->freeze,
+		  "%s: the banks of %s differ", model->name, type->name);
+}
+
+Test(cpudb, a_second_bank_is_reached_and_frozen_like_its_box)
+{
+	check_each_probe(check_bank);
+}
+
+Test(cpudb, an_event_gets_the_counters_of_its_bank)
+{
+	const struct cpudb_event fixed = { .config = CPUDB_FIXED_CONFIG };
+	const struct cpudb_event received = { .config = 0x1041, .counters = 0xf0 };
+	const struct cpudb_event misplaced = { .config = 0x1041, .counters = 0x0f };
+	const struct cpudb_event sent = { .config = 0x1002, .counters = 0x0f };
+	const struct cpudb_box_type *cxlcm = &cpudb_granite_rapids_cxlcm;
+
+	cr_expect_eq(cpudb_event_counters(&cpudb_pci_imc, &fixed), 0x1);
+	cr_expect(cpudb_is_on_second_bank(cxlcm, &received) &&
+		  !cpudb_is_on_second_bank(cxlcm, &sent));
+	cr_expect_eq(cpudb_event_counters(cxlcm, &received), 0xf);
+	cr_expect_eq(cpudb_event_counters(cxlcm, &misplaced), 0);
+	cr_expect_eq(cpudb_event_counters(cxlcm, &sent), 0xf);
 }
 
 static void check_format(const struct cpudb_model *model, const struct cpudb_box_probe *probe)
@@ -309,6 +343,10 @@ static bool has_parameters(const struct cpudb_box_probe *probe)
 	case CPUDB_PROBE_UPI:
 		return access == CPUDB_ACCESS_PCI && probe->pci.locations &&
 		       probe->type->layout.box;
+	case CPUDB_PROBE_MSR_BOXES:
+		return access == CPUDB_ACCESS_MSR && cpudb_box_msr(probe->msr_boxes, 0);
+	case CPUDB_PROBE_DISCOVERED:
+		return probe->unit && (access == CPUDB_ACCESS_MMIO || probe->type->layout.control);
 	case CPUDB_PROBE_ENERGY:
 	case CPUDB_PROBE_RESIDENCY:
 	case CPUDB_PROBE_THERMAL:

@@ -34,10 +34,6 @@
 #define UNIT_TYPE GENMASK_ULL(15, 0)
 #define UNIT_ID GENMASK_ULL(31, 16)
 
-/* The range that holds all of the uncore's PMON MSRs, from Sapphire Rapids on. */
-#define FIRST_PMON_MSR 0x2000
-#define LAST_PMON_MSR 0x3fff
-
 /*
  * What to do with a table. @found gets each entry of @type, and @found_global_msr gets the address
  * of the table's global control. Either may be NULL.

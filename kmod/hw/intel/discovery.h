@@ -6,6 +6,10 @@
 #include "cpudb/box_probe.h"
 #include "hw/socket.h"
 
+/* The range that holds all of the uncore's PMON MSRs, from Sapphire Rapids on. */
+#define FIRST_PMON_MSR 0x2000
+#define LAST_PMON_MSR 0x3fff
+
 enum pcmon_unit_access {
 	PCMON_UNIT_MSR,
 	PCMON_UNIT_MMIO,

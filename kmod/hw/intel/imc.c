@@ -101,29 +101,6 @@ struct listing {
 	u8 ids[MOST_LISTED];
 };
 
-/*
- * Whether the address belongs to a device, whose registers must never be written. The CPU's own
- * functions, which are Intel's and on root buses, do not count as devices.
- */
-static bool is_in_a_device(u64 address)
-{
-	struct pci_dev *dev = NULL;
-	unsigned int bar;
-
-	for_each_pci_dev(dev) {
-		if (dev->vendor == PCI_VENDOR_ID_INTEL && pci_is_root_bus(dev->bus))
-			continue;
-		for (bar = 0; bar < PCI_STD_NUM_BARS; bar++) {
-			if (pci_resource_flags(dev, bar) & IORESOURCE_MEM &&
-			    address - pci_resource_start(dev, bar) < pci_resource_len(dev, bar)) {
-				pci_dev_put(dev);
-				return true;
-			}
-		}
-	}
-	return false;
-}
-
 static bool is_valid(const struct listing *listing, const struct pcmon_unit *unit)
 {
 	unsigned int i;
@@ -134,7 +111,7 @@ static bool is_valid(const struct listing *listing, const struct pcmon_unit *uni
 	return unit->access == PCMON_UNIT_MMIO &&
 	       offset_in_page(unit->address) == listing->box_in_page &&
 	       pcmon_can_map_registers(unit->address, MAPPED_BYTES) &&
-	       !is_in_a_device(unit->address) &&
+	       !pcmon_is_in_a_device(unit->address) &&
 	       pcmon_unit_has_layout(unit, &listing->type->layout);
 }
 

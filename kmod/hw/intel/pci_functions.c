@@ -12,7 +12,8 @@ struct pci_dev *pcmon_function_at(const struct cpudb_ubox *ubox, u32 package,
 
 	do
 		dev = pcmon_next_function(ubox, package, location->device, dev);
-	while (dev && dev->devfn != PCI_DEVFN(location->slot, location->function));
+	while (dev && !location->anywhere &&
+	       dev->devfn != PCI_DEVFN(location->slot, location->function));
 	return dev;
 }
 

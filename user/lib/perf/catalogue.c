@@ -14,7 +14,7 @@
 
 static const struct cpudb_metric raw_metric = { .name = "raw", .scope = PCMON_SCOPE_BOX };
 
-bool perf_metric_next(struct perf_metric *metric)
+static bool step(struct perf_metric *metric)
 {
 	const struct cpudb_event *event =
 		metric->events ? metric->events + metric->event_count : NULL;
@@ -26,14 +26,24 @@ bool perf_metric_next(struct perf_metric *metric)
 		if (!probe)
 			return false;
 		metric->next_probe++;
-		metric->type = probe->type;
 		event = perf_count_boxes(NULL, probe->type) ? probe->type->events : NULL;
 	}
+	metric->type =
+		event->counted_on ?: perf_machine.model->probes[metric->next_probe - 1]->type;
 	metric->events = event;
 	metric->event_count = 1;
 	while (event[metric->event_count].metric == event->metric)
 		metric->event_count++;
 	return true;
+}
+
+bool perf_metric_next(struct perf_metric *metric)
+{
+	while (step(metric))
+		if (perf_count_boxes(NULL, metric->type) &&
+		    (perf_machine.has_nvdimms || !metric->events->needs_nvdimms))
+			return true;
+	return false;
 }
 
 int perf_metric_find(const char *name, struct perf_metric *metric)
@@ -50,7 +60,8 @@ static const struct cpudb_box_type *find_raw_type(const char *name)
 	const struct perf_box *box;
 
 	STAILQ_FOREACH(box, &perf_machine.boxes, list)
-		if (box->type->raw_config && strcmp(box->type->name, name) == 0)
+		if (box->type->raw_config && !cpudb_is_bank(box->type) &&
+		    strcmp(box->type->name, name) == 0)
 			return box->type;
 	return NULL;
 }

@@ -1,9 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/*
- * Before 6.11, Linux keeps a channel's address as an unsigned offset from that of the channel which the
- * firmware lists first. Channels below that one then count nothing, and the lowest is always among them.
- * So the sign of this fault is that the first channel's clock stands still while another one's runs.
- */
+/* Finds the boxes that Linux offers but does not get to count, by their clocks. */
 #include "channels.h"
 #include "open.h"
 #include "util.h"
@@ -35,6 +31,11 @@ static bool are_alike(const struct perf_box *box, const struct perf_box *other)
 	return box->socket == other->socket && box->type == other->type;
 }
 
+/*
+ * Before 6.11, Linux keeps a channel's address as an unsigned offset from that of the channel which the
+ * firmware lists first. Channels below that one then count nothing, and the lowest is always among them.
+ * So the sign of this fault is that the first channel's clock stands still while another one's runs.
+ */
 int perf_channels_check(struct perf_box *channel)
 {
 	bool first_is_still = false;
@@ -60,5 +61,21 @@ int perf_channels_check(struct perf_box *channel)
 		if (first_is_still && ticking > 0)
 			box->defect = PCMON_REASON_NO_PMU;
 	}
+	return 0;
+}
+
+/* Linux writes the global control, which starts such a box, only from 7.2 on. */
+int perf_stopped_box_check(struct perf_box *box)
+{
+	int ticking;
+
+	if (box->checked || box->defect)
+		return 0;
+	ticking = is_ticking(box);
+	if (ticking < 0 && ticking != -EINVAL)
+		return ticking;
+	box->checked = true;
+	if (!ticking)
+		box->defect = PCMON_REASON_NO_CLOCK;
 	return 0;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Finds out whether Linux reads a socket's memory channels at the right addresses. */
+/* Finds out whether Linux reads the memory channels at the right addresses, and has started the UBOX. */
 #ifndef PCMON_PERF_CHANNELS_H
 #define PCMON_PERF_CHANNELS_H
 
@@ -10,5 +10,8 @@
  * judged. Returns 0 or an error.
  */
 int perf_channels_check(struct perf_box *channel);
+
+/* Marks a box whose type starts stopped as defective if it still is. Returns 0 or an error. */
+int perf_stopped_box_check(struct perf_box *box);
 
 #endif

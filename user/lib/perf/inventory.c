@@ -103,6 +103,19 @@ static struct perf_box *add_box(const struct perf_box *like, struct perf_socket 
 	return box;
 }
 
+struct perf_box *perf_box_bank_for(struct perf_box *box, const struct cpudb_event *event)
+{
+	struct perf_box like = *box;
+
+	if (!cpudb_is_on_second_bank(box->type, event))
+		return box;
+	like.type = box->type->second_bank;
+	like.counting = NULL;
+	if (!box->second_bank)
+		box->second_bank = add_box(&like, box->socket);
+	return box->second_bank;
+}
+
 /* Gives a box the index and the name that the module gives it. Returns false if it does not exist. */
 static bool name_box(struct perf_box *box, unsigned int number)
 {
@@ -198,9 +211,12 @@ static int add_unnamed_pmus(const struct cpudb_box_probe *probe, const struct pm
 		enum cpudb_probe_method method;
 		enum cpudb_unit_type type;
 	} units[] = {
-		{ CPUDB_PROBE_IIO_MSM, CPUDB_UNIT_IIO }, { CPUDB_PROBE_IRP, CPUDB_UNIT_IRP },
-		{ CPUDB_PROBE_CHA, CPUDB_UNIT_CHA },	 { CPUDB_PROBE_IMC, CPUDB_UNIT_IMC },
+		{ CPUDB_PROBE_IIO_MSM, CPUDB_UNIT_IIO },
+		{ CPUDB_PROBE_IRP, CPUDB_UNIT_IRP },
+		{ CPUDB_PROBE_CHA, CPUDB_UNIT_CHA },
+		{ CPUDB_PROBE_IMC, CPUDB_UNIT_IMC },
 		{ CPUDB_PROBE_HBM, CPUDB_UNIT_HBM },
+		{ CPUDB_PROBE_IIO_MESH2IIO, CPUDB_UNIT_IIO },
 	};
 	char prefix[PERF_NAME_SIZE];
 
@@ -274,7 +290,7 @@ static unsigned int count_channels(const struct cpudb_imc_probe *imc,
 	return count;
 }
 
-/* Returns how many boxes the socket is known to have. All sockets have every type. */
+/* Returns how many boxes the socket is known to have. All sockets have nearly every type. */
 static unsigned int least_boxes(const struct cpudb_box_probe *probe,
 				const struct perf_socket *socket)
 {
@@ -282,7 +298,7 @@ static unsigned int least_boxes(const struct cpudb_box_probe *probe,
 		return count_slices(&probe->cha, socket) ?: 1;
 	if (probe->method == CPUDB_PROBE_IMC)
 		return count_channels(&probe->imc, socket) ?: 1;
-	return 1;
+	return !probe->type->on_some_sockets;
 }
 
 static int add_placeholders(const struct cpudb_box_probe *probe)

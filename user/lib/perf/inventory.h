@@ -3,7 +3,7 @@
 #ifndef PCMON_PERF_INVENTORY_H
 #define PCMON_PERF_INVENTORY_H
 
-#include <stdbool.h>
+#include "machine.h"
 
 /* Whether Linux lists any uncore PMU. This needs no lock. */
 bool perf_has_uncore_pmus(void);
@@ -13,5 +13,11 @@ bool perf_has_uncore_pmus(void);
  * up to date. Returns 1 if it has added any, 0 if not, or an error.
  */
 int perf_inventory_scan(void);
+
+/*
+ * Returns the box, or its second bank if that is what counts the event. A bank opens its own groups
+ * on the box's PMU. Returns NULL if memory is short.
+ */
+struct perf_box *perf_box_bank_for(struct perf_box *box, const struct cpudb_event *event);
 
 #endif

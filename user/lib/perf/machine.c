@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cpudb/models.h"
 #include "machine.h"
@@ -59,6 +60,7 @@ void perf_identify_cpu(void)
 	if (perf_machine.instance)
 		return;
 	perf_machine.instance = clock_now_ns();
+	perf_machine.has_nvdimms = !access("/sys/firmware/acpi/tables/NFIT", F_OK);
 	__cpuid(0, unused, vendor[0], vendor[2], vendor[1]);
 	__cpuid(1, signature, unused, features, unused);
 	family = signature >> 8 & 0xf;

@@ -44,9 +44,10 @@ struct perf_socket {
  * @config_bits: The bits of a config that the PMU's format has. Linux drops all others.
  * @filter_bits: The same for the filter, which perf calls config1.
  * @defect: Why nothing can be counted on it, as in struct pcmon_series, or 0.
- * @checked: It is a memory channel, and perf_channels_check() has judged it.
+ * @checked: perf_channels_check() or perf_stopped_box_check() has judged it.
  * @link_unused: It is a link that has not been seen awake, and so has no capacity.
  * @rotation_ns: For how long it stands still each time that Linux rotates its groups, or 0.
+ * @second_bank: The box that stands for its second bank of counters, once an event has needed that.
  * @counting: Its events and their groups, or NULL while no subscription uses it.
  */
 struct perf_box {
@@ -63,6 +64,7 @@ struct perf_box {
 	uint32_t defect;
 	bool checked, link_unused;
 	uint64_t rotation_ns;
+	struct perf_box *second_bank;
 	struct perf_counting *counting;
 };
 
@@ -71,6 +73,7 @@ struct perf_box {
  * @model: The CPU's tables, or NULL if pcmon has none for its uncore.
  * @cpu_id: As in struct pcmon_info.
  * @hypervisor: This is a virtual machine.
+ * @has_nvdimms: The firmware describes persistent memory.
  * @instance: As in struct pcmon_info.
  * @tsc_hz: The ticks of the time stamp counter in a second, once some box needs them.
  * @enable_stops_all: Enabling a group stops every PMU of its CPU meanwhile, and not only its own.
@@ -82,6 +85,7 @@ struct perf_machine {
 	const struct cpudb_model *model;
 	char cpu_id[48];
 	bool hypervisor;
+	bool has_nvdimms;
 	uint64_t instance;
 	uint64_t tsc_hz;
 	bool enable_stops_all;

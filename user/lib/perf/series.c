@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "channels.h"
+#include "inventory.h"
 #include "last_error.h"
 #include "series.h"
 #include "socket_links.h"
@@ -80,6 +81,18 @@ static struct perf_series *get_series(struct resolver *resolver, uint32_t node)
 	return series;
 }
 
+/* Looks for the known faults of Linux's driver that would make the box's counts wrong. */
+static int check_driver(struct perf_box *box)
+{
+	const struct cpudb_box_type *type = box->type;
+
+	if (type->scope == PCMON_SCOPE_LINK || type->listed_with_links)
+		return perf_socket_links_check(box->socket);
+	if (type->scope == PCMON_SCOPE_CHANNEL)
+		return perf_channels_check(box);
+	return type->starts_stopped ? perf_stopped_box_check(box) : 0;
+}
+
 /* Adds each event of the request's metric on this box as an input of the node's series. */
 static void add_inputs(struct resolver *resolver, const struct perf_node *node,
 		       struct perf_box *box, unsigned int parts, enum pcmon_priority priority)
@@ -87,28 +100,27 @@ static void add_inputs(struct resolver *resolver, const struct perf_node *node,
 	const struct perf_metric *metric = &resolver->request->metric;
 	struct perf_series *series;
 
-	if (!resolver->error && box->type->scope == PCMON_SCOPE_LINK)
-		resolver->error = perf_socket_links_check(box->socket);
-	if (!resolver->error && box->type->scope == PCMON_SCOPE_CHANNEL)
-		resolver->error = perf_channels_check(box);
+	if (!resolver->error)
+		resolver->error = check_driver(box);
 	series = resolver->error ? NULL : get_series(resolver, node->id);
 	for (unsigned int i = 0; series && i < metric->event_count; i++) {
 		struct perf_input *inputs =
 			reallocarray(series->inputs, series->input_count + 1, sizeof(*inputs));
+		struct perf_box *bank = perf_box_bank_for(box, &metric->events[i]);
 		struct perf_event *event = NULL;
 
 		if (priority == PCMON_PRIORITY_ON_DEMAND && !metric->events[i].detector)
 			priority = PCMON_PRIORITY_SHARED;
-		if (inputs) {
+		if (inputs)
 			series->inputs = inputs;
-			event = perf_event_get(box, &metric->events[i], parts, priority);
-		}
+		if (inputs && bank)
+			event = perf_event_get(bank, &metric->events[i], parts, priority);
 		if (!event) {
 			resolver->error = pcmon_fail_memory();
 			return;
 		}
 		inputs[series->input_count++] =
-			(struct perf_input){ .box = box, .event = event, .priority = priority };
+			(struct perf_input){ .box = bank, .event = event, .priority = priority };
 		series->figures.counters = series->input_count;
 	}
 }

@@ -82,7 +82,7 @@ int perf_socket_links_check(struct perf_socket *socket)
 	 * The fault is the driver's, so it holds for a socket that is offline now too.
 	 */
 	STAILQ_FOREACH(box, &perf_machine.boxes, list)
-		if (confused && is_link_of(box, box->socket))
+		if (confused && (is_link_of(box, box->socket) || box->type->listed_with_links))
 			box->defect = PCMON_REASON_ONE_LINK;
 	return error;
 }

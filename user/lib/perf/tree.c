@@ -40,7 +40,7 @@ static bool add_box(struct perf_node_list *nodes, struct perf_node *parent, stru
 
 static bool is_listed_alone(const struct perf_box *box)
 {
-	if (perf_box_is_iio(box) && perf_stack_of_box(box))
+	if (cpudb_is_bank(box->type) || (perf_box_is_iio(box) && perf_stack_of_box(box)))
 		return false;
 	return !(perf_box_is_iio(box) || box->probe->method == CPUDB_PROBE_IRP) ||
 	       perf_box_may_have_stack(box);
