@@ -216,6 +216,16 @@ Test(gaps, a_true_rise_keeps_no_overshoot_from_other_traffic)
 	EXPECT(SYSTEM, READ, 10, 10, 15, 50, 50, 50, 50);
 }
 
+Test(gaps, an_overshoot_at_the_start_of_a_burst_does_not_split_it)
+{
+	for (int i = 0; i < 4; i++)
+		add_tracked(0);
+	add_tracked(95);
+	add(80, 0, 0);
+	add(100, 0, 0);
+	EXPECT(SYSTEM, READ, 0, 0, 0, 0, 80, 80, 100);
+}
+
 Test(gaps, a_true_fall_keeps_no_rise_of_other_traffic)
 {
 	add_five_tracked_then_scaled((double[]){ 50, 50, 50, 90, 90 }, 10);

@@ -343,29 +343,47 @@ static void undo_false_step(struct gaps *gaps, const struct counted_cell *cell,
 	}
 }
 
+static double keep_between(double value, double one_end, double other_end)
+{
+	return fmin(fmax(value, fmin(one_end, other_end)), fmax(one_end, other_end));
+}
+
+/* Returns the sample before the cell's unconfirmed ones, or NULL unless all have estimates. */
+static struct held_sample *find_confirmed(const struct gaps *gaps, const struct counted_cell *cell)
+{
+	unsigned int seen = 0;
+
+	for (struct held_sample *sample = gaps->latest; sample; sample = sample->earlier) {
+		const struct pcmon_value *value = held_value(gaps, sample, cell);
+
+		if (sample->frame.end_ns > cell->tracked_ns)
+			continue;
+		if (!value || value->status != PCMON_STATUS_ESTIMATED)
+			break;
+		if (seen++ == UNCONFIRMED_SAMPLES)
+			return sample;
+	}
+	return NULL;
+}
+
 /*
  * The event may have changed together with the other traffic, so that no earlier sample has the new
- * @level. This keeps the last tracked samples between that level and the value from before them.
+ * @level. This keeps the last tracked samples between the value from before them and that level,
+ * or the first scaled value if that has got only part of the way.
  */
 static void undo_overshoot(struct gaps *gaps, const struct counted_cell *cell, double level)
 {
-	struct held_sample *sample = gaps->latest;
-	struct pcmon_value *before = NULL;
+	struct held_sample *sample = find_confirmed(gaps, cell);
+	double before;
 
-	for (unsigned int seen = 0; sample; sample = sample->earlier) {
-		if (sample->frame.end_ns > cell->tracked_ns)
-			continue;
-		before = held_value(gaps, sample, cell);
-		if (!before || before->status != PCMON_STATUS_ESTIMATED)
-			return;
-		if (seen++ == UNCONFIRMED_SAMPLES)
-			break;
-	}
+	if (!sample)
+		return;
+	before = held_value(gaps, sample, cell)->value;
+	level = keep_between(cell->latest.value, before, level);
 	for (; sample && sample->frame.end_ns <= cell->tracked_ns; sample = sample->later) {
 		struct pcmon_value *value = held_value(gaps, sample, cell);
 
-		value->value = fmin(fmax(value->value, fmin(before->value, level)),
-				    fmax(before->value, level));
+		value->value = keep_between(value->value, before, level);
 		sample->changed[value - sample->values] = true;
 	}
 }
