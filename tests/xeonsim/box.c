@@ -2,8 +2,7 @@
 /*
  * A box's counters and controls. Counts are computed from the clock when they are read, so two
  * 32-bit reads of one counter can tear. Enable, reset and freeze bits work, and overflow does
- * nothing. An event that is not modelled counts 0. The M2PCIe, SBox, UBOX and PCU have
- * registers, but no events.
+ * nothing. An event that is not modelled counts 0, unless a test injects a rate for it.
  */
 #include <linux/bitops.h>
 #include <linux/hash.h>
@@ -18,6 +17,7 @@
 #define CONTROL_UMASK GENMASK_ULL(15, 8)
 #define CONTROL_EDGE BIT_ULL(18)
 #define CONTROL_INVERT BIT_ULL(23)
+#define CONTROL_USUAL (CONTROL_EVENT | CONTROL_UMASK | CONTROL_EDGE | CONTROL_INVERT)
 
 /* Traffic is given in bytes, not cycles. For thresholds and edges the model assumes this shape. */
 #define COUNTS_PER_BUSY_CYCLE 16
@@ -27,11 +27,17 @@ static const struct sim_control_layout fixed_control = {
 	.reset = BIT_ULL(19),
 	.overflow = BIT_ULL(20),
 	.enable = BIT_ULL(22),
+	.lacks = CONTROL_USUAL,
 };
 
 static bool is_fixed(const struct sim_box_type *type, unsigned int index)
 {
 	return type->fixed_hz && index + 1 == type->counters;
+}
+
+bool sim_counter_takes_events(const struct sim_box_type *type, unsigned int index)
+{
+	return type->control && !is_fixed(type, index);
 }
 
 const struct sim_control_layout *sim_control_layout_of(const struct sim_box_type *type,
@@ -47,9 +53,9 @@ static u64 field(u64 word, u64 mask)
 
 static u64 legal_bits(const struct sim_control_layout *layout)
 {
-	return CONTROL_EVENT | CONTROL_UMASK | CONTROL_EDGE | CONTROL_INVERT | layout->enable |
-	       layout->reset | layout->overflow | layout->threshold | layout->parts |
-	       layout->classes | layout->ninth_bit | layout->unmodelled | layout->other;
+	return (CONTROL_USUAL & ~layout->lacks) | layout->enable | layout->reset |
+	       layout->overflow | layout->threshold | layout->parts | layout->classes |
+	       layout->ninth_bit | layout->unmodelled | layout->other;
 }
 
 u64 sim_box_control_legal_bits(const struct sim_box_control_layout *layout)
@@ -146,6 +152,8 @@ static u64 input_total(const struct sim_box *box, struct sim_counter *counter)
 	u64 total =
 		box->inexact ? sim_iio_inexact_total(box, counter) : ungated_total(box, counter);
 
+	if (unlikely(box->socket->nr_injected))
+		total += sim_injected_total(box, counter);
 	if (box->gate == SIM_GATE_OPEN)
 		return total;
 	return mul_u64_u64_div_u64(total, box->gate, SIM_GATE_OPEN);
@@ -157,7 +165,7 @@ static bool should_run(const struct sim_box *box, const struct sim_counter *coun
 
 	if (!type->control)
 		return true;
-	if (box->frozen_globally || box->control & sim_box_freeze_bit(box))
+	if (box->frozen_globally || box->stopped || box->control & sim_box_freeze_bit(box))
 		return false;
 	return counter->control &
 	       (sim_control_layout_of(type, counter - box->counters)->enable ?: U64_MAX);
@@ -292,6 +300,7 @@ void sim_box_clear(struct sim_box *box)
 	unsigned int i;
 
 	box->frozen_globally = false;
+	box->stopped = box->type->starts_stopped;
 	box->control = 0;
 	memset(box->filters, 0, sizeof(box->filters));
 	for (i = 0; i < box->type->counters; i++) {

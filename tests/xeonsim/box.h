@@ -7,6 +7,7 @@
 #define XEONSIM_BOX_H
 
 #include <linux/limits.h>
+#include <linux/string.h>
 #include <linux/types.h>
 
 #include "choices.h"
@@ -16,6 +17,7 @@
 #define SIM_MAX_FILTERS 2
 #define SIM_EVENT_CYCLE 24
 #define SIM_GATE_OPEN 1000
+#define SIM_BOX_NAME_SIZE 16
 
 struct sim_block;
 struct sim_box;
@@ -52,13 +54,14 @@ struct sim_constraint {
 	u8 umask; /* it binds only a control with all these bits */
 };
 
-/* Masks of a counter control's fields. Event, umask, edge and invert are in every layout. */
+/* Masks of a counter control's fields. Event, umask, edge and invert need not be given. */
 struct sim_control_layout {
 	u64 enable; /* 0: any programmed counter runs */
 	u64 reset, overflow, threshold, parts, classes;
 	u64 ninth_bit; /* of the event code */
 	u64 unmodelled; /* legal bits with which nothing is counted */
 	u64 other; /* legal bits that change no count */
+	u64 lacks; /* bits of the event, umask, edge and invert that are reserved here */
 };
 
 struct sim_box_control_layout {
@@ -89,6 +92,8 @@ struct sim_box_type {
 	const struct sim_constraint *constraints; /* ends with an empty entry */
 	u8 count_bytes; /* of a free-running bandwidth counter, as documented; otherwise 0 */
 	u64 clock_hz;
+	bool on_uncore_clock; /* that of the ring or mesh */
+	bool starts_stopped; /* it counts nothing until its global control is written to unfreeze */
 	u64 fixed_hz; /* if not 0, the last counter is a fixed one that counts this clock */
 	u64 filter_bits[SIM_MAX_FILTERS]; /* the legal ones; 0: any */
 	u8 filter_gap; /* addresses between two filters */
@@ -146,7 +151,7 @@ struct sim_box {
 	struct sim_socket *socket;
 	unsigned int id;
 	u32 address;
-	char name[16];
+	char name[SIM_BOX_NAME_SIZE];
 	enum sim_fault fault, boot_fault;
 	u64 clock_hz, fixed_hz; /* its type's, unless a command has changed them */
 	u16 gate; /* how many of each SIM_GATE_OPEN events its counters count */
@@ -154,6 +159,7 @@ struct sim_box {
 	enum sim_link_state link_state; /* of a link's box */
 	u64 idle_events; /* mask of the type's events that are known to have a total of 0 */
 	bool frozen_globally;
+	bool stopped; /* see starts_stopped */
 	u64 control;
 	u64 filters[SIM_MAX_FILTERS];
 	struct sim_counter counters[SIM_MAX_COUNTERS];
@@ -170,11 +176,20 @@ static inline bool sim_box_is_present(const struct sim_box *box)
 	return !box->type->is_present || box->type->is_present(box);
 }
 
+/* @name is that of a box or of a type of box. NULL names every box. */
+static inline bool sim_box_is_named(const struct sim_box *box, const char *name)
+{
+	return sim_box_is_present(box) &&
+	       (!name || !strcmp(box->name, name) || !strcmp(box->type->name, name));
+}
+
 static inline u64 sim_box_freeze_bit(const struct sim_box *box)
 {
 	return box->type->box_control ? box->type->box_control->freeze : 0;
 }
 
+/* False for a fixed or a free-running counter. */
+bool sim_counter_takes_events(const struct sim_box_type *type, unsigned int index);
 const struct sim_control_layout *sim_control_layout_of(const struct sim_box_type *type,
 						       unsigned int index);
 u64 sim_box_control_legal_bits(const struct sim_box_control_layout *layout);

@@ -9,13 +9,6 @@
 /* Changes a paused box, and returns false if the change means nothing for it. */
 typedef bool change_fn(struct sim_box *box, u64 value);
 
-/* @name is that of a box or of a type of box. NULL names every box. */
-static bool is_named(const struct sim_box *box, const char *name)
-{
-	return sim_box_is_present(box) &&
-	       (!name || !strcmp(box->name, name) || !strcmp(box->type->name, name));
-}
-
 /* Returns whether any box was changed. */
 static bool change_boxes(struct sim_socket *socket, const char *name, change_fn *change, u64 value)
 {
@@ -24,7 +17,7 @@ static bool change_boxes(struct sim_socket *socket, const char *name, change_fn 
 	bool changed = false;
 
 	sim_for_each_box(box, socket) {
-		if (!is_named(box, name))
+		if (!sim_box_is_named(box, name))
 			continue;
 		sim_box_pause(box);
 		changed |= change(box, value);
@@ -51,6 +44,20 @@ void sim_set_clock(struct sim_request *request)
 
 	if (sim_parsed(request) && !change_boxes(socket, name, change_clock, hz))
 		sim_fail(request, "no box with a clock is named '%s'", name);
+}
+
+static bool change_uncore_clock(struct sim_box *box, u64 hz)
+{
+	return box->type->on_uncore_clock && change_clock(box, hz);
+}
+
+void sim_set_uncore_clock(struct sim_request *request)
+{
+	struct sim_socket *socket = sim_parse_socket(request);
+	u64 hz = sim_number(request, "HZ", 0, MAX_HZ);
+
+	if (sim_parsed(request) && !change_boxes(socket, NULL, change_uncore_clock, hz))
+		sim_fail(request, "this CPU has no box that counts the uncore's clock");
 }
 
 static bool change_memory_speed(struct sim_box *box, u64 megatransfers)

@@ -6,6 +6,7 @@
 #include "request.h"
 
 void sim_set_clock(struct sim_request *request);
+void sim_set_uncore_clock(struct sim_request *request);
 void sim_set_memory_speed(struct sim_request *request);
 void sim_set_gate(struct sim_request *request);
 void sim_freeze(struct sim_request *request);

@@ -21,6 +21,10 @@
  *   remove    ends the device's traffic.
  *   event     overrides `core` and `cache`, for up to 256 exact configs a CPU. None of these rates
  *             depends on what the guest runs.
+ *   box-event adds to what the model counts anyway, for up to 32 events a socket. Each named box
+ *             counts the whole rate. CONFIG is a control without its enable, reset and overflow
+ *             bits, and filters are ignored.
+ *   uncore-clock  is that of the cache slices, the UBOX, the home agents, M2M, M2PCIe and M3UPI.
  *   accesses  counts everyone's accesses, including failed ones.
  *   fault     in the mode `fault` makes MSR and config accesses fail, and MMIO read as all ones.
  *   hbm       needs `choose hbm`.
@@ -28,13 +32,14 @@
  *   table     has the table's header as entry 0.
  *   reset     sets all rates to 0, and the thermal headroom to 60 below a TjMax of 100. After it,
  *             70% of a device's reads and 90% of its writes hit the cache, a quarter of its DMA is
- *             remote if there is another socket, every latency is 0, and the channels' clock is
- *             1.6 GHz.
+ *             remote if there is another socket, every latency is 0, the channels' clock is
+ *             1.6 GHz, and the uncore's is 2.4 GHz.
  *
- * A BOX is a type and a PMON id, such as iio1. `clock`, `gate` and `freeze` also take a type alone,
- * and `fault` also takes `power`, `topology` or a PCI device id in hex. The files cpu/cha_*.c name
- * each CPU's opcodes, and cpu/processor.c has its energy domains, C-states and core events. Linux
- * shows energy, C-states and temperatures after `modprobe -a rapl intel-cstate coretemp`.
+ * A BOX is a type and a PMON id, such as iio1. `box-event`, `clock`, `gate` and `freeze` also take a
+ * type alone, and `fault` also takes `power`, `topology` or a PCI device id in hex. The files
+ * cpu/cha_*.c name each CPU's opcodes, and cpu/processor.c has its energy domains, C-states and core
+ * events. Linux shows energy, C-states and temperatures after
+ * `modprobe -a rapl intel-cstate coretemp`.
  */
 #include "box_commands.h"
 #include "choices.h"
@@ -337,6 +342,7 @@ void sim_run_command(struct sim_request *request)
 	static const struct sim_verb running[] = { { "accesses", report_accesses },
 						   { "acs", sim_slot_set_acs },
 						   { "add", sim_slot_add },
+						   { "box-event", sim_set_box_event },
 						   { "cache", sim_set_cache },
 						   { "channels", sim_list_channels },
 						   { "cache-sets", report_cache_sets },
@@ -384,6 +390,7 @@ void sim_run_command(struct sim_request *request)
 						   { "suspend", suspend_device },
 						   { "table", sim_discovery_table },
 						   { "thermal", sim_set_package_thermal },
+						   { "uncore-clock", sim_set_uncore_clock },
 						   { "violations", list_violations },
 						   { "visitors", list_visitors },
 						   {} };

@@ -120,18 +120,18 @@ unsigned int sim_table_of(const struct sim_box *box)
 }
 
 /* The ids of IIO slots 2, 4, 6 and 9 are those of a Xeon 8480+. The others are invented. */
-static unsigned int unit_id(const struct sim_listing *listing, const struct sim_box *box)
+static unsigned int unit_id(enum sim_unit_type unit_type, const struct sim_box *box)
 {
 	static const u8 shuffled[SIM_MAX_STACKS] = { 1, 0, 5, 4,  7,  6,  11, 8,
 						     9, 2, 3, 10, 13, 12, 15, 14 };
 
-	if ((listing->type == SIM_UNIT_IIO || listing->type == SIM_UNIT_IRP) &&
+	if ((unit_type == SIM_UNIT_IIO || unit_type == SIM_UNIT_IRP) &&
 	    sim_chosen(box->socket, SIM_CHOICE_UNIT_IDS) == SIM_IDS_SHUFFLED)
 		return shuffled[box->id];
 	return box->id;
 }
 
-static struct entry describe(const struct sim_listing *listing, const struct sim_box *box)
+static struct entry describe(enum sim_unit_type unit_type, const struct sim_box *box)
 {
 	const struct sim_box_type *type = box->type;
 
@@ -142,8 +142,8 @@ static struct entry describe(const struct sim_listing *listing, const struct sim
 			  FIELD_PREP(UNIT_COUNTER, type->counter_offset) |
 			  FIELD_PREP(UNIT_STATUS, type->status_offset),
 		.address = box->address,
-		.identity = FIELD_PREP(UNIT_TYPE, listing->type) |
-			    FIELD_PREP(UNIT_ID, unit_id(listing, box)),
+		.identity = FIELD_PREP(UNIT_TYPE, unit_type) |
+			    FIELD_PREP(UNIT_ID, unit_id(unit_type, box)),
 	};
 }
 
@@ -228,14 +228,18 @@ static void list_boxes(struct sim_request *request, struct table *table,
 
 			if (box->type == listing->boxes && sim_table_of(box) == number &&
 			    (!listing->is_listed || listing->is_listed(box)))
-				append(request, table, describe(listing, box));
+				append(request, table, describe(listing->type, box));
 		}
 	}
 	for (i = socket->nr_boxes; i--;) {
 		const struct sim_box *box = &socket->boxes[i];
 
-		if (box->type->unit_type && sim_box_is_present(box) && sim_table_of(box) == number)
-			append(request, table, describe_block(box));
+		if (!box->type->unit_type || !sim_box_is_present(box) ||
+		    sim_table_of(box) != number)
+			continue;
+		append(request, table,
+		       box->type->block ? describe_block(box) :
+					  describe(box->type->unit_type, box));
 	}
 }
 

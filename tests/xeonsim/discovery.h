@@ -10,9 +10,16 @@ enum sim_unit_type {
 	SIM_UNIT_CHA,
 	SIM_UNIT_IIO,
 	SIM_UNIT_IRP,
-	SIM_UNIT_IMC = 6,
-	SIM_UNIT_UPI = 8,
+	SIM_UNIT_M2PCIE,
+	SIM_UNIT_PCU,
+	SIM_UNIT_UBOX,
+	SIM_UNIT_IMC,
+	SIM_UNIT_M2M,
+	SIM_UNIT_UPI,
+	SIM_UNIT_M3UPI,
 	SIM_UNIT_HBM = 14,
+	SIM_UNIT_B2CMI = 16,
+	SIM_UNIT_B2UPI = 18,
 };
 
 enum sim_unit_access {
@@ -21,7 +28,7 @@ enum sim_unit_access {
 	SIM_ACCESS_PCI,
 };
 
-/* Puts the MSR boxes of one type in the tables. Other boxes go by their type's unit_type. */
+/* Puts the boxes of the slices or stacks in the tables. Others go by their type's unit_type. */
 struct sim_listing {
 	const struct sim_box_type *boxes;
 	enum sim_unit_type type;

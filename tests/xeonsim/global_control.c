@@ -35,10 +35,12 @@ void sim_write_global_control(struct sim_socket *socket, u32 address, u64 value)
 	sim_for_each_box(box, socket) {
 		if (sim_global_control_address(socket, sim_table_of(box)) != address)
 			continue;
-		if (value & layout->freeze)
+		if (value & layout->freeze) {
 			box->frozen_globally = true;
-		else if ((value & layout->unfreeze) == layout->unfreeze)
+		} else if ((value & layout->unfreeze) == layout->unfreeze) {
 			box->frozen_globally = false;
+			box->stopped = false;
+		}
 		sim_box_apply_freeze(box);
 	}
 }

@@ -11,6 +11,7 @@
 #include "cache_traffic.h"
 #include "channels.h"
 #include "cpu/cpu_model.h"
+#include "injected.h"
 #include "latency.h"
 #include "links.h"
 #include "pci.h"
@@ -76,6 +77,8 @@ struct sim_socket {
 	u32 started_traffic; /* mask of the kinds that any of its devices has had since the reset */
 	struct sim_cache_traffic cache_traffic;
 	struct sim_flow link_flows[SIM_MAX_LINKS][SIM_LINK_FLOWS];
+	unsigned int nr_injected;
+	struct sim_injected injected[SIM_MAX_INJECTED];
 	enum sim_fault fault; /* of the registers outside any box */
 	u64 reads, writes, spent_ns;
 	u64 cpus; /* mask of those that made the accesses */

@@ -74,8 +74,7 @@ static const struct sim_control_layout spr_control = {
 
 #define CHA                                                                         \
 	SIM_CHA_BOX, .name = "cha", .width = 48, .counter_offset = 8, .filters = 1, \
-		     .filter_bits = { TID }, .constraints = sim_cha_constraints,    \
-		     .clock_hz = SIM_MESH_HZ
+		     .filter_bits = { TID }, .constraints = sim_cha_constraints, SIM_UNCORE_CLOCK
 
 #define ICX_CHA                                                                        \
 	CHA, .control_offset = 1, .filter_offset = 5, .box_control = &sim_box_control, \

@@ -129,7 +129,7 @@ static const struct sim_constraint snb_constraints[] = {
 
 #define CBO                                                                               \
 	SIM_CHA_BOX, .name = "cbo", .box_control = &sim_box_control, .control = &control, \
-		     .events = SIM_CHA_EVENTS(0x00), .clock_hz = SIM_MESH_HZ
+		     .events = SIM_CHA_EVENTS(0x00), SIM_UNCORE_CLOCK
 
 #define SNB_REGISTERS(most)                                                             \
 	.runs = SIM_RUNS({ 0xd04, (most), 0x20 }), .width = 44, .control_offset = 0x0c, \

@@ -79,6 +79,6 @@ const struct sim_box_type xeonsim_skx_cha = {
 	.control = &control,
 	.events = SIM_CHA_EVENTS(0x00),
 	.constraints = sim_cha_constraints,
-	.clock_hz = SIM_MESH_HZ,
+	SIM_UNCORE_CLOCK,
 	.cha = &cha,
 };

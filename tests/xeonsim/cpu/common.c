@@ -37,40 +37,7 @@ const struct sim_control_layout sim_plain_control = {
 const struct sim_control_layout sim_spr_plain_control = { .threshold = GENMASK_ULL(31, 24) };
 
 const struct sim_event sim_clock_event[] = { { .code = 0x00, .traffic = SIM_CLOCK }, {} };
-
-/* A box without events counts nothing. It has registers because perf and PCM set up every box. */
-const struct sim_box_type sim_ubox = {
-	.name = "ubox",
-	.runs = SIM_RUNS({ 0x705, 1 }),
-	.counters = 2,
-	.width = 48,
-	.counter_offset = 4,
-	.control = &sim_plain_control,
-};
-
-const struct sim_box_type sim_ubox_clock = {
-	.name = "uclk",
-	.runs = SIM_RUNS({ 0x703, 1 }),
-	.counters = 1,
-	.width = 48,
-	.counter_offset = 1,
-	.control = &sim_plain_control,
-	.events = sim_clock_event,
-	.clock_hz = SIM_MESH_HZ,
-};
-
-const struct sim_box_type sim_pcu = {
-	.name = "pcu",
-	.runs = SIM_RUNS({ 0x710, 1 }),
-	.counters = 4,
-	.width = 48,
-	.filters = 1,
-	.control_offset = 1,
-	.filter_offset = 5,
-	.counter_offset = 7,
-	.box_control = &sim_box_control,
-	.control = &sim_plain_control,
-};
+const struct sim_event sim_clock_event_1[] = { { .code = 0x01, .traffic = SIM_CLOCK }, {} };
 
 /* Bits 15:8 are the nominal frequency, without which PCM does not start. */
 u64 sim_read_platform_info(const struct sim_socket *socket)

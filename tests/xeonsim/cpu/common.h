@@ -10,6 +10,8 @@
 #define SIM_MESH_HZ 2400000000ULL
 #define SIM_IRP_HZ 1250000000ULL
 
+#define SIM_UNCORE_CLOCK .clock_hz = SIM_MESH_HZ, .on_uncore_clock = true
+
 /* The bits of a counter control that all their boxes have. */
 #define SIM_CONTROL_BITS .reset = BIT_ULL(17), .overflow = BIT_ULL(20), .enable = BIT_ULL(22)
 
@@ -22,6 +24,9 @@
 #define SIM_CHIPSET_SLOT 0x17
 
 /* Members of struct sim_box_type, to which a CPU model adds the addresses. */
+#define SIM_SPR_MSR_BOX                                                            \
+	.width = 48, .status_offset = 1, .control_offset = 2, .counter_offset = 8, \
+	.box_control = &sim_spr_box_control
 #define SIM_IIO                                                                                  \
 	.name = "iio", .counters = 4, .width = 48, .clock_hz = SIM_IIO_HZ, .seen = sim_iio_seen, \
 	.waited = sim_iio_waited
@@ -55,8 +60,8 @@
 extern const struct sim_control_layout sim_icx_iio_control, sim_spr_iio_control;
 extern const struct sim_box_control_layout sim_box_control, sim_spr_box_control;
 extern const struct sim_control_layout sim_plain_control, sim_spr_plain_control;
-extern const struct sim_event sim_clock_event[];
-extern const struct sim_box_type sim_ubox, sim_ubox_clock, sim_pcu;
+/* For a box whose only event is its clock, with the code 0 or 1. */
+extern const struct sim_event sim_clock_event[], sim_clock_event_1[];
 
 u64 sim_read_platform_info(const struct sim_socket *socket);
 u64 sim_read_cache_slices(const struct sim_socket *socket);

@@ -20,6 +20,8 @@
 #define SIM_MMIO_BYTES 64
 
 #define SIM_RUNS(...) ((const struct sim_box_run[]){ __VA_ARGS__, {} })
+#define SIM_CONSTRAINTS(...) ((const struct sim_constraint[]){ __VA_ARGS__, {} })
+#define SIM_BOX_TYPES(...) ((const struct sim_box_type *const[]){ __VA_ARGS__, NULL })
 #define SIM_EVENTS(...) ((const struct sim_event[]){ __VA_ARGS__, {} })
 
 /* A read-only MSR. */
@@ -63,7 +65,7 @@ struct sim_cpu_model {
 	unsigned int stacks;
 	unsigned int cache_slices; /* at most, and by default */
 	unsigned int sets_a_slice; /* of the L3 cache, in CPUID; 0: CPUID stays as QEMU has it */
-	const struct sim_box_type *const *box_types;
+	const struct sim_box_type *const *box_types; /* those in MSRs come first */
 	const struct sim_box_type *channels, *controllers, *links; /* NULL: it has none */
 	struct sim_global_control global_control;
 	const struct sim_fact *facts;

@@ -3,11 +3,13 @@
 #include "cha.h"
 #include "cpu/common.h"
 #include "cpu/iio_events.h"
+#include "cpu/mesh.h"
+#include "cpu/ubox_pcu.h"
 #include "machine.h"
 
 #define STACKS 16
 #define STACK_RUNS(first, stride) SIM_RUNS({ (first), STACKS, (stride) })
-#define GLOBAL_CONTROL 0x3ff0 /* the model's choice: only the discovery table tells it */
+#define GLOBAL_CONTROL 0x3fe0 /* the model's choice: only the discovery table tells it */
 #define OTHER_GLOBAL_CONTROLS 0x3fc0
 #define NONE SIM_UNWIRED
 
@@ -28,9 +30,9 @@ static const struct sim_box_type iio_out = { SIM_IIO_OUT, .runs = STACK_RUNS(0x2
 static const struct sim_box_type irp = { SIM_SPR_IRP, .counters = 4,
 					 .runs = STACK_RUNS(0x2a00, 0x10) };
 
-static const struct sim_box_type *const box_types[] = {
-	&iio, &iio_clock, &iio_in, &iio_out, &irp, &xeonsim_gnr_cha, NULL,
-};
+#define BOX_TYPES(...)                                                                           \
+	SIM_BOX_TYPES(&iio, &iio_clock, &iio_in, &iio_out, &irp, &xeonsim_gnr_cha, &sim_gnr_pcu, \
+		      __VA_ARGS__)
 
 static const struct sim_listing listings[] = { { &iio, SIM_UNIT_IIO, sim_stack_is_listed },
 					       { &xeonsim_gnr_cha, SIM_UNIT_CHA },
@@ -72,8 +74,8 @@ static const struct sim_die gnrd_dies[] = { { .name = "gnrd",
 					    {} };
 
 #define SHARED                                                                               \
-	.stacks = STACKS, .cache_slices = 128, .box_types = box_types, .facts = facts,       \
-	.functions = functions, .discovery = &discovery, .further_buses_have_ids = true,     \
+	.stacks = STACKS, .cache_slices = 128, .facts = facts, .functions = functions,       \
+	.discovery = &discovery, .further_buses_have_ids = true,                             \
 	.global_control = { .address = GLOBAL_CONTROL,                                       \
 			    .other_addresses = OTHER_GLOBAL_CONTROLS,                        \
 			    .freeze = BIT_ULL(0) },                                          \
@@ -81,9 +83,28 @@ static const struct sim_die gnrd_dies[] = { { .name = "gnrd",
 		.count = 8, .first_slot = 2, .first_id = 0x0db0, .lanes = 2, .generation = 5 \
 	}
 
-const struct sim_cpu_model sim_gnr = { SHARED, .model = 0xad, .channels = &sim_gnr_imc,
-				       .links = &sim_gnr_upi, .dies = gnr_dies };
-const struct sim_cpu_model sim_gnrd = { SHARED, .model = 0xae, .channels = &sim_gnrd_imc,
-					.dies = gnrd_dies };
-const struct sim_cpu_model sim_srf = { SHARED, .model = 0xaf, .channels = &sim_srf_imc,
-				       .links = &sim_srf_upi, .dies = gnr_dies };
+const struct sim_cpu_model sim_gnr = {
+	SHARED,
+	.model = 0xad,
+	.box_types = BOX_TYPES(&sim_gnr_ubox, &sim_gnr_uclk, &sim_gnr_b2cmi, &sim_gnr_b2upi),
+	.channels = &sim_gnr_imc,
+	.links = &sim_gnr_upi,
+	.dies = gnr_dies,
+};
+
+const struct sim_cpu_model sim_gnrd = {
+	SHARED,
+	.model = 0xae,
+	.box_types = BOX_TYPES(&sim_gnr_ubox, &sim_gnr_uclk, &sim_gnrd_b2cmi),
+	.channels = &sim_gnrd_imc,
+	.dies = gnrd_dies,
+};
+
+const struct sim_cpu_model sim_srf = {
+	SHARED,
+	.model = 0xaf,
+	.box_types = BOX_TYPES(&sim_srf_ubox, &sim_srf_uclk, &sim_srf_b2cmi, &sim_srf_b2upi),
+	.channels = &sim_srf_imc,
+	.links = &sim_srf_upi,
+	.dies = gnr_dies,
+};

@@ -3,6 +3,8 @@
 #include "cha.h"
 #include "cpu/common.h"
 #include "cpu/iio_events.h"
+#include "cpu/mesh.h"
+#include "cpu/ubox_pcu.h"
 #include "machine.h"
 
 #define STACKS 6
@@ -24,21 +26,9 @@ static const struct sim_box_type irp = {
 	.control_offset = 3,
 };
 
-static const struct sim_box_type m2pcie = {
-	.name = "m2pcie",
-	.runs = STACK_RUNS(0xa40),
-	.counters = 4,
-	.width = 48,
-	.counter_offset = 1,
-	.control_offset = 6,
-	.box_control = &sim_box_control,
-	.control = &sim_plain_control,
-};
-
-static const struct sim_box_type *const box_types[] = {
-	&iio,	   &iio_clock,	    &iio_in,  &irp, &m2pcie, &xeonsim_icx_cha,
-	&sim_ubox, &sim_ubox_clock, &sim_pcu, NULL,
-};
+#define BOX_TYPES(m2m)                                                                    \
+	SIM_BOX_TYPES(&iio, &iio_clock, &iio_in, &irp, &sim_icx_m2pcie, &xeonsim_icx_cha, \
+		      &sim_bdx_ubox, &sim_hsx_uclk, &sim_skx_pcu, &sim_icx_m3upi, m2m)
 
 static const struct sim_fact facts[] = { { 0xce, sim_read_platform_info },
 					 { 0x702, sim_read_cache_slices },
@@ -70,20 +60,22 @@ static const struct sim_die icxd_dies[] = {
 };
 
 #define SHARED                                                                               \
-	.stacks = STACKS, .cache_slices = 40, .box_types = box_types,                        \
-	.global_control = SIM_GLOBAL_CONTROL, .facts = facts, .functions = functions,        \
+	.stacks = STACKS, .cache_slices = 40, .global_control = SIM_GLOBAL_CONTROL,          \
+	.facts = facts, .functions = functions,                                              \
 	.root_ports = {                                                                      \
 		.count = 4, .first_slot = 2, .first_id = 0x347a, .lanes = 4, .generation = 4 \
 	}
 
 const struct sim_cpu_model sim_icx = { SHARED,
 				       .model = 0x6a,
+				       .box_types = BOX_TYPES(&sim_icx_m2m),
 				       .channels = &sim_icx_imc,
 				       .controllers = &sim_icx_imc_free,
 				       .links = &sim_icx_upi,
 				       .dies = icx_dies };
 const struct sim_cpu_model sim_icxd = { SHARED,
 					.model = 0x6c,
+					.box_types = BOX_TYPES(&sim_icxd_m2m),
 					.channels = &sim_icxd_imc,
 					.controllers = &sim_icxd_imc_free,
 					.links = &sim_icx_upi,

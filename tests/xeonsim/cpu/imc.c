@@ -18,9 +18,6 @@
 #define UBOX_MMIO_BASE_BITS GENMASK(28, 0) /* in units of the window's size */
 #define UBOX_MEMORY_BAR(controller) (0xd8 + 4 * (controller))
 #define UBOX_MEMORY_BAR_BITS GENMASK(10, 0) /* in pages */
-#define B2CMI_SLOT 5
-#define B2CMI_A_SLOT 7 /* functions 1 to 7 */
-#define B2CMI_ID 0x324a
 
 /* Where the model's firmware puts the controllers in a socket's window. */
 #define CONTROLLER_STRIDE 0x40000
@@ -212,17 +209,8 @@ const struct sim_box_type sim_spr_hbm = {
 	.seen = sim_hbm_seen,
 };
 
-/* From Granite Rapids on, each channel has a function of its own, by which PCM counts them. */
-static void add_b2cmi(struct sim_request *request, const struct sim_box *box)
-{
-	u8 devfn = PCI_DEVFN(B2CMI_SLOT + box->id / B2CMI_A_SLOT, 1 + box->id % B2CMI_A_SLOT);
-
-	sim_add_block_function(request, box, devfn, B2CMI_ID);
-}
-
-#define GNR_CHANNELS(first, count)                                \
-	SPR_CHANNEL, .describe = add_b2cmi, .events = gnr_events, \
-		     .transfers_a_cycle = GNR_TRANSFERS,          \
+#define GNR_CHANNELS(first, count)                                             \
+	SPR_CHANNEL, .events = gnr_events, .transfers_a_cycle = GNR_TRANSFERS, \
 		     .runs = SIM_RUNS({ first, count, CHANNEL_STRIDE })
 
 const struct sim_box_type sim_gnr_imc = { GNR_CHANNELS(0x24e800, 12) };
@@ -242,12 +230,6 @@ void sim_fill_memory_bars(struct sim_function *function, const struct sim_socket
 			       CONTROLLER(i) / SZ_4K | ~UBOX_MEMORY_BAR_BITS);
 }
 
-static void add_m2m(struct sim_request *request, const struct sim_box *box)
-{
-	sim_add_block_function(request, box, PCI_DEVFN(SIM_M2M_SLOT + box->id, 0),
-			       box->type->pci_ids[0]);
-}
-
 /* Reads, writes, the same of persistent memory, and the clock. */
 static const struct sim_block icx_free_block = { SIM_ACCESS_MMIO,
 						 .counters = { 0x10, 0x18, 0x20, 0x28, 0x30 } };
@@ -260,19 +242,18 @@ static const struct sim_event icx_free_events[] = { FREE_CAS(BIT(0), READ),
 static const struct sim_block spr_free_block = { SIM_ACCESS_MMIO,
 						 .counters = { 0x30, 0x98, 0xa0 } };
 
-#define FREE_RUNNING(count, m2m_id)                                                     \
+#define FREE_RUNNING(count)                                                             \
 	.name = "imc_free", .width = 48, .clock_hz = DRAM_HZ, .seen = sim_channel_seen, \
 	.runs = SIM_RUNS({ CONTROLLER(0) + 0x2280, count, CONTROLLER_STRIDE }),         \
-	.pci_ids = SIM_PCI_IDS(m2m_id), .describe = add_m2m, .transfers_a_cycle = DDR_TRANSFERS
-#define ICX_FREE_RUNNING(count)                                               \
-	FREE_RUNNING(count, 0x344a), .counters = 5, .block = &icx_free_block, \
-				     .events = icx_free_events
+	.transfers_a_cycle = DDR_TRANSFERS
+#define ICX_FREE_RUNNING(count) \
+	FREE_RUNNING(count), .counters = 5, .block = &icx_free_block, .events = icx_free_events
 
 const struct sim_box_type sim_icx_imc_free = { ICX_FREE_RUNNING(4) };
 const struct sim_box_type sim_icxd_imc_free = { ICX_FREE_RUNNING(2) };
 
 const struct sim_box_type sim_spr_imc_free = {
-	FREE_RUNNING(4, 0x324a),
+	FREE_RUNNING(4),
 	.counters = 3,
 	.block = &spr_free_block,
 	.events = SIM_EVENTS({ .channels = BIT(0), .traffic = SIM_CLOCK }),

@@ -2,6 +2,8 @@
 /* Sandy Bridge-EP to Broadwell: one I/O hub a socket, which has no counters. */
 #include "cha.h"
 #include "cpu/common.h"
+#include "cpu/mesh.h"
+#include "cpu/ubox_pcu.h"
 #include "machine.h"
 
 #define UBOX_NODE_ID 0x40
@@ -12,40 +14,7 @@
 #define CAPID5_FEATURES GENMASK(31, 24)
 #define SETS_A_SLICE 2048
 
-static const struct sim_box_type snb_ubox = {
-	.name = "ubox",
-	.runs = SIM_RUNS({ 0xc10, 1 }),
-	.counters = 2,
-	.width = 44,
-	.counter_offset = 6,
-	.control = &sim_plain_control,
-};
-
-static const struct sim_box_type snb_ubox_clock = {
-	.name = "uclk",
-	.runs = SIM_RUNS({ 0xc08, 1 }),
-	.counters = 1,
-	.width = 48,
-	.counter_offset = 1,
-	.control = &sim_plain_control,
-	.events = sim_clock_event,
-	.clock_hz = SIM_MESH_HZ,
-};
-
-static const struct sim_box_type snb_pcu = {
-	.name = "pcu",
-	.runs = SIM_RUNS({ 0xc24, 1 }),
-	.counters = 4,
-	.width = 48,
-	.filters = 1,
-	.control_offset = 0x0c,
-	.filter_offset = 0x10,
-	.counter_offset = 0x12,
-	.box_control = &sim_box_control,
-	.control = &sim_plain_control,
-};
-
-/* The bridges between the rings. */
+/* The bridges between the rings. They count nothing, but perf sets up every box. */
 static const struct sim_box_type sbox = {
 	.name = "sbox",
 	.runs = SIM_RUNS({ 0x720, 4, 0xa }),
@@ -84,7 +53,6 @@ static void fill_capabilities(struct sim_function *function, const struct sim_so
 
 static const struct sim_fact facts[] = { { 0xce, sim_read_platform_info }, {} };
 
-#define BOX_TYPES(...) ((const struct sim_box_type *const[]){ __VA_ARGS__, NULL })
 #define FUNCTIONS(...) ((const struct sim_uncore_function[]){ __VA_ARGS__, {} })
 
 #define GLOBAL_CONTROL(msr)                                                      \
@@ -116,7 +84,8 @@ const struct sim_cpu_model sim_snb = {
 	.links = &sim_snb_qpi,
 	IO_HUB(0x3c00),
 	.cache_slices = 8,
-	.box_types = BOX_TYPES(&xeonsim_snb_cbo, &snb_ubox, &snb_ubox_clock, &snb_pcu),
+	.box_types = SIM_BOX_TYPES(&xeonsim_snb_cbo, &sim_snb_ubox, &sim_snb_uclk, &sim_snb_pcu,
+				   &sim_snb_ha),
 	.functions = FUNCTIONS({ 0x3ce0, SIM_UNCORE_BUS_0, PCI_DEVFN(11, 0), fill_node_ids }),
 };
 
@@ -126,7 +95,8 @@ const struct sim_cpu_model sim_ivb = {
 	.links = &sim_ivb_qpi,
 	IO_HUB(0x0e00),
 	.cache_slices = 15,
-	.box_types = BOX_TYPES(&xeonsim_ivb_cbo, &snb_ubox, &snb_ubox_clock, &snb_pcu),
+	.box_types = SIM_BOX_TYPES(&xeonsim_ivb_cbo, &sim_ivb_ubox, &sim_snb_uclk, &sim_snb_pcu,
+				   &sim_ivb_ha),
 	.global_control = GLOBAL_CONTROL(0xc00),
 	.functions = FUNCTIONS({ 0x0e1e, SIM_UNCORE_BUS_0, PCI_DEVFN(11, 0), fill_node_ids }),
 };
@@ -137,7 +107,8 @@ const struct sim_cpu_model sim_hsx = {
 	.links = &sim_hsx_qpi,
 	HSX_UNCORE(0x2f00),
 	.cache_slices = 18,
-	.box_types = BOX_TYPES(&xeonsim_hsx_cbo, &sim_ubox, &sim_ubox_clock, &sim_pcu, &sbox),
+	.box_types = SIM_BOX_TYPES(&xeonsim_hsx_cbo, &sim_hsx_ubox, &sim_hsx_uclk, &sim_hsx_pcu,
+				   &sbox, &sim_hsx_ha),
 };
 
 const struct sim_cpu_model sim_bdx = {
@@ -146,7 +117,8 @@ const struct sim_cpu_model sim_bdx = {
 	.links = &sim_bdx_qpi,
 	HSX_UNCORE(0x6f00),
 	.cache_slices = 24,
-	.box_types = BOX_TYPES(&xeonsim_hsx_cbo, &sim_ubox, &sim_ubox_clock, &sim_pcu, &sbox),
+	.box_types = SIM_BOX_TYPES(&xeonsim_hsx_cbo, &sim_bdx_ubox, &sim_hsx_uclk, &sim_bdx_pcu,
+				   &sbox, &sim_bdx_ha),
 };
 
 const struct sim_cpu_model sim_bdx_de = {
@@ -154,5 +126,6 @@ const struct sim_cpu_model sim_bdx_de = {
 	.channels = &sim_bdx_de_imc,
 	HSX_UNCORE(0x6f00),
 	.cache_slices = 16,
-	.box_types = BOX_TYPES(&xeonsim_hsx_cbo, &sim_ubox, &sim_ubox_clock, &sim_pcu),
+	.box_types = SIM_BOX_TYPES(&xeonsim_hsx_cbo, &sim_bdx_ubox, &sim_hsx_uclk, &sim_bdx_pcu,
+				   &sim_bdx_de_ha),
 };

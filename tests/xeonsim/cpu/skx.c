@@ -3,6 +3,8 @@
 #include "cha.h"
 #include "cpu/common.h"
 #include "cpu/iio_events.h"
+#include "cpu/mesh.h"
+#include "cpu/ubox_pcu.h"
 #include "machine.h"
 
 #define STACKS 6
@@ -107,8 +109,10 @@ static void fill_root_buses(struct sim_function *function, const struct sim_sock
 }
 
 static const struct sim_box_type *const box_types[] = {
-	&iio,	   &iio_clock,	    &iio_in,  &iio_out, &irp, &xeonsim_skx_cha,
-	&sim_ubox, &sim_ubox_clock, &sim_pcu, NULL,
+	&iio,	      &iio_clock,	&iio_in,	 &iio_out,
+	&irp,	      &xeonsim_skx_cha, &sim_bdx_ubox,	 &sim_hsx_uclk,
+	&sim_skx_pcu, &sim_skx_m2m,	&sim_skx_m2pcie, &sim_skx_m3upi,
+	NULL,
 };
 
 static const struct sim_fact facts[] = { { 0xce, sim_read_platform_info },

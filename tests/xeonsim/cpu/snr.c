@@ -3,6 +3,8 @@
 #include "cha.h"
 #include "cpu/common.h"
 #include "cpu/iio_events.h"
+#include "cpu/mesh.h"
+#include "cpu/ubox_pcu.h"
 #include "machine.h"
 
 #define STACKS 5
@@ -18,26 +20,9 @@ static const struct sim_box_type irp = {
 	.control_offset = 8,
 };
 
-static const struct sim_box_type m2pcie = {
-	.name = "m2pcie",
-	.runs = STACK_RUNS(0x1e50),
-	.counters = 4,
-	.width = 48,
-	.counter_offset = 1,
-	.control_offset = 8,
-	.box_control = &sim_box_control,
-	.control = &sim_plain_control,
-};
-
-/* Linux resets it. Its counters are not modelled. */
-static const struct sim_box_type pcu = {
-	.name = "pcu",
-	.runs = SIM_RUNS({ 0x1ef0, 1 }),
-	.box_control = &sim_box_control,
-};
-
 static const struct sim_box_type *const box_types[] = {
-	&iio, &iio_clock, &iio_in, &m2pcie, &irp, &pcu, &xeonsim_snr_cha, NULL,
+	&iio,	       &iio_clock,    &iio_in,	    &sim_snr_m2pcie, &irp, &xeonsim_snr_cha,
+	&sim_snr_ubox, &sim_snr_uclk, &sim_snr_pcu, &sim_snr_m2m,    NULL,
 };
 
 static const struct sim_fact facts[] = { { 0xce, sim_read_platform_info }, {} };

@@ -3,6 +3,8 @@
 #include "cha.h"
 #include "cpu/common.h"
 #include "cpu/iio_events.h"
+#include "cpu/mesh.h"
+#include "cpu/ubox_pcu.h"
 #include "hbm.h"
 #include "machine.h"
 
@@ -24,14 +26,16 @@ static const struct sim_box_type iio_in = { SIM_IIO_IN, .runs = STACK_RUNS(0x380
 static const struct sim_box_type iio_out = { SIM_IIO_OUT, .runs = STACK_RUNS(0x3808) };
 static const struct sim_box_type irp = { SIM_SPR_IRP, .counters = 2, .runs = STACK_RUNS(0x3400) };
 
-/* The HBM boxes are last, next to the other boxes that are not in MSRs. */
-static const struct sim_box_type *const box_types[] = {
-	&iio, &iio_clock, &iio_in, &iio_out, &irp, &xeonsim_spr_cha, &sim_spr_hbm, NULL,
-};
+#define BOX_TYPES(m3upi)                                                                         \
+	SIM_BOX_TYPES(&iio, &iio_clock, &iio_in, &iio_out, &irp, &xeonsim_spr_cha,               \
+		      &sim_spr_m2pcie, &sim_spr_ubox, &sim_spr_uclk, &sim_spr_pcu, &sim_spr_m2m, \
+		      m3upi, &sim_spr_hbm)
 
 static const struct sim_listing listings[] = { { &iio, SIM_UNIT_IIO, sim_stack_is_listed },
 					       { &xeonsim_spr_cha, SIM_UNIT_CHA },
 					       { &irp, SIM_UNIT_IRP, sim_stack_is_listed },
+					       { &sim_spr_m2pcie, SIM_UNIT_M2PCIE,
+						 sim_stack_is_listed },
 					       {} };
 
 static const struct sim_discovery discovery = { .tables = 1, .listings = listings };
@@ -88,15 +92,16 @@ static const struct sim_die emr_dies[] = {
 };
 
 /* A x4 port takes two parts, which leaves the Gen5 ports on the odd devices. */
-#define SHARED                                                                                  \
-	.stacks = STACKS, .box_types = box_types, .facts = facts, .functions = functions,       \
-	.discovery = &discovery, .global_control = { .address = 0x2ff0, .freeze = BIT_ULL(0) }, \
-	.root_ports = {                                                                         \
-		.count = 8, .first_slot = 1, .first_id = 0x352a, .lanes = 2, .generation = 5    \
+#define SHARED                                                                               \
+	.stacks = STACKS, .facts = facts, .functions = functions, .discovery = &discovery,   \
+	.global_control = { .address = 0x2ff0, .freeze = BIT_ULL(0) },                       \
+	.root_ports = {                                                                      \
+		.count = 8, .first_slot = 1, .first_id = 0x352a, .lanes = 2, .generation = 5 \
 	}
 
 const struct sim_cpu_model sim_spr = { SHARED,
 				       .model = 0x8f,
+				       .box_types = BOX_TYPES(&sim_spr_m3upi),
 				       .channels = &sim_spr_imc,
 				       .controllers = &sim_spr_imc_free,
 				       .links = &sim_spr_upi,
@@ -104,6 +109,7 @@ const struct sim_cpu_model sim_spr = { SHARED,
 				       .dies = spr_dies };
 const struct sim_cpu_model sim_emr = { SHARED,
 				       .model = 0xcf,
+				       .box_types = BOX_TYPES(&sim_emr_m3upi),
 				       .channels = &sim_spr_imc,
 				       .controllers = &sim_spr_imc_free,
 				       .links = &sim_emr_upi,
