@@ -182,7 +182,7 @@ def test_refusals_give_the_reason_and_write_no_register(guest):
         "pcmctl raw --events-file five": "cannot count together",
         "pcmctl raw --events-file two": "cannot count together",
         "pcmctl raw --events-file nine": "umask=8/: the kernel refused",
-        "pcmctl raw -e m2m/event=1/": "programs no 'm2m' counters",
+        "pcmctl raw -e mdf/event=1/": "programs no 'mdf' counters",
         "pcmctl raw -e uncore_cha_40/event=1/": "no chosen socket has the box cha40",
         "sh as_haswell pcmctl raw -e cbo/event=1/": 'the module programs no box of type "cbo"',
         "pcmctl raw -e core/event=0xc0,eq/": "does not have its field 'eq'",

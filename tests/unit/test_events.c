@@ -2,6 +2,7 @@
 /* Raw events: parsing their syntax, Intel's lists and event files, and the reasons for refusal. */
 #include <criterion/criterion.h>
 
+#include "compat/pcm_raw_groups.h"
 #include "events/event_file.h"
 #include "events/selection.h"
 #include "util/memory.h"
@@ -38,7 +39,8 @@ static const char uncore_list[] =
 	" 'UMaskExt':'0x70020'},"
 	"{'EventName':'FLITS','Unit':'QPI LL','EventCode':'0x02','UMask':'0x18','ExtSel':'1'},"
 	"{'EventName':'MESSAGE','Unit':'QPI LL','EventCode':'0x38','ExtSel':'1','Filter':'null'},"
-	"{'EventName':'MESH','Unit':'M2M','EventCode':'1'},"
+	"{'EventName':'MESH','Unit':'B2CMI','EventCode':'1'},"
+	"{'EventName':'FABRIC','Unit':'MDF','EventCode':'1'},"
 	"{'EventName':'DCLK','Unit':'iMC','EventCode':'0','Counter':'FIXED'},"
 	"{'EventName':'FREE','Unit':'IIO','EventCode':'0','Counter':'1','CounterType':'FREERUN'}]";
 
@@ -103,6 +105,12 @@ Test(events, encodings)
 		{ SKX, "cpu/event=3, umask=0x82, cmask=010/k", "core/config=0xa008203/k" },
 		{ SKX, "core/config=0x4100c5", "core/config=0xc5/u" },
 		{ SKX, "atom/event=0x3c/", "cpu_atom/config=0x3c/" },
+		{ SKX, "DCLK", "imc/config=0xff/" },
+		{ SKX, "imc/fixed,config=0x400000", "imc/config=0xff/" },
+		{ SKX, "uncore_ubox/event=0xff/", "ubox/config=0xff/" },
+		{ GNR, "MESH", "m2m/config=0x1/" },
+		{ GNR, "uncore_b2upi_1/event=1/", "m3upi_1/config=0x1/" },
+		{ HSX, "pcu/event=0x80,occ_sel=1/", "pcu/config=0x4080/" },
 		{ SKX, "TOR", "cha/config=0x2135,filter1=0x3b/" },
 		{ SKX, "TOR:opc=0x20f:nc", "cha/config=0x2135,filter1=0x40041e33/" },
 		{ SKX, "TOR.DRD:tid=5", "cha/config=0x82135,filter0=0x5,filter1=0x40433/" },
@@ -224,12 +232,14 @@ Test(events, refusals)
 		{ SKX, "STALLS:cmask=1x", "not a number" },
 		{ SKX, "STALLS:percore", "no field 'percore'" },
 		{ SKX, "TOR:u", "only a core" },
-		{ SKX, "MESH", "no 'M2M' counters on this CPU, only those of: core, cha, iio" },
-		{ SKX, "DCLK", "fixed counter" },
-		{ SKX, "imc/fixed/", "fixed counter" },
+		{ SKX, "FABRIC", "no 'MDF' counters on this CPU, only those of: core, cha, iio" },
+		{ SKX, "DCLK:c1", "takes no other field" },
+		{ SKX, "imc/fixed,event=4/", "takes no other field" },
+		{ SKX, "cha/fixed/", "no fixed counter of a cha box" },
+		{ SKX, "uncore_m2m/event=0xff/", "no fixed counter of a m2m box" },
 		{ SKX, "FREE", "free-running" },
 		{ SKX, "LOOKUP", "add :state=N" },
-		{ SKX, "TOR.WIDE", "no field 'umask_ext'" },
+		{ SKX, "TOR.WIDE", "needs the field 'umask_ext'" },
 		{ SKX, "core/config=0x5300c5/", "bits 0x100000" },
 		{ SKX, "cha/umask=1/", "needs event=" },
 		{ SKX, "cha/event=1,config=2/", "must come first" },
@@ -338,6 +348,48 @@ Test(events, untidy_files_read_as_clean_ones)
 	cr_assert(parse("FRONT\nSTALLS", 12));
 	cr_expect_eq(selection.groups, 0);
 	cr_expect(parse("FRONT\nINST.ANY\nTOR;", 19));
+}
+
+Test(events, a_quoted_name_may_hold_what_ends_a_group_or_starts_a_comment)
+{
+	static const char file[] = "cycles/name='a;b#c'/ # it's the first\n";
+
+	cr_assert(parse(file, strlen(file)), "%s", text_string(&why));
+	cr_expect_str_eq(describe(), "a;b#c 0 core/config=0x3c/\n");
+}
+
+/* Returns each event's part, in which PCM prints it, and the group in which it is counted. */
+static const char *split(const char *cpu, const char *file, struct core_counters core)
+{
+	struct pcm_event *events;
+
+	start(cpu);
+	selection.like_pcm = true;
+	cr_assert(selection_parse_file(&selection, "f", file, strlen(file), &why), "%s",
+		  text_string(&why));
+	events = pcm_raw_split_groups(&selection, &core);
+	for (size_t i = 0; i < selection.count; i++)
+		text_printf(&encodings, "%s%u/%u", i ? " " : "", events[i].part,
+			    events[i].choice->group);
+	free(events);
+	return text_string(&encodings);
+}
+
+Test(events, pcm_raw_splits_what_does_not_fit)
+{
+	const struct core_counters two = { .general = 2 }, watched = { 2, .watchdog = true };
+
+	cr_expect_str_eq(split(SKX, "STALLS,STALLS,cycles,TOR,STALLS,TOR;", two),
+			 "0/1 0/1 0/1 0/1 1/2 1/2");
+	cr_expect_str_eq(split(SKX, "STALLS,STALLS,cycles;", watched), "0/1 0/1 0/2");
+	cr_expect_str_eq(split(SKX, "STALLS,STALLS,STALLS", two), "0/0 0/0 1/0");
+	cr_expect_str_eq(split(SKX, "FRONT,STALLS,TOR,TOR.DRD;", two), "0/1 0/2 0/1 0/2");
+	cr_expect_str_eq(split(SKX, "TOR,TOR,TOR,DCLK;", two), "0/1 0/1 0/2 0/1");
+	cr_expect_str_eq(split(SKX, "LATENCY,NO.SUCH,FABRIC,STALLS;", two), "0/1 0/1");
+	cr_expect_str_eq(split(SPR,
+			       "cxlcm/r41/,cxlcm/r42/,cxlcm/r43/,cxlcm/r44/,cxlcm/r2/,cxlcm/r45/;",
+			       two),
+			 "0/1 0/1 0/1 0/1 0/1 0/2");
 }
 
 static void expect_fault(const char *bytes, size_t size, const char *start_of_reason)

@@ -4,15 +4,6 @@
 #include "cpudb/box_probe.h"
 #include "cpudb/format.h"
 
-static const struct cpudb_bit_field usual_fields[] = {
-	{ .name = "event", .mask = CPUDB_BITS(7, 0) },
-	{ .name = "umask", .mask = CPUDB_BITS(15, 8) },
-	{ .name = "edge", .mask = CPUDB_BIT(18) },
-	{ .name = "inv", .mask = CPUDB_BIT(23) },
-	{ .name = "thresh", .mask = CPUDB_BITS(31, 24) },
-	{ 0 },
-};
-
 /* Gathers the bits of @word that @mask selects into one number. */
 static uint64_t extract(uint64_t word, uint64_t mask)
 {
@@ -50,7 +41,7 @@ static void add_event(struct text *text, const struct cpudb_box_type *type,
 	uint64_t config = cpudb_event_config(type, event, 0), rest;
 	struct text terms = { 0 };
 
-	rest = add_terms(&terms, usual_fields, config, own);
+	rest = add_terms(&terms, cpudb_common_fields, config, own);
 	rest = add_terms(&terms, own, rest, NULL);
 	if (rest || !config)
 		text_printf(text, "%s/config=0x%llx", type->name, (unsigned long long)config);
@@ -78,7 +69,7 @@ void metric_events_add(struct text *text, const struct cpudb_model *model, const
 			text_add(text, separator);
 			separator = " + ";
 			if (type->layout.control_bytes)
-				add_event(text, type, event);
+				add_event(text, event->counted_on ?: type, event);
 			else if (type->access == CPUDB_ACCESS_MSR)
 				text_printf(text, "MSR 0x%x", probe->msr);
 			else

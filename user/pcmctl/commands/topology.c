@@ -6,6 +6,8 @@
 #include <stdio.h>
 
 #include "commands.h"
+#include "cpudb/box_probe.h"
+#include "host/cpus.h"
 #include "model/weak_links.h"
 #include "query.h"
 #include "session/module.h"
@@ -112,18 +114,29 @@ static bool is_other_box(const struct pcmon_node *node)
 	return PCMON_HAS(node, PCMON_A_NODE_BOX_TYPE) && node->scope != PCMON_SCOPE_STACK;
 }
 
+static bool is_auxiliary(const struct cpudb_model *model, const struct pcmon_node *box)
+{
+	for (size_t i = 0; model && model->probes[i]; i++)
+		if (strcmp(model->probes[i]->type->name, box->box_type) == 0)
+			return model->probes[i]->type->auxiliary;
+	return false;
+}
+
 /*
  * Describes a socket, with the number of its boxes of each type. Boxes of one type are adjacent
- * siblings. A box that has the name of its type is just a single register, and is left out.
+ * siblings. A box that has the name of its type is just a single register, and is left out. So is
+ * one that only raw events use.
  */
 static void add_socket(struct text *line, const struct pcmon_node *node)
 {
 	const char *separator = "  other counter boxes: ";
+	const struct cpudb_model *model = cpu_model_here();
 	size_t count = 0;
 
 	text_printf(line, "Socket %u", node->socket);
 	for (const struct pcmon_node *box = node->first_child; box; box = box->next_sibling) {
-		if (!is_other_box(box) || strcmp(box->name, box->box_type) == 0)
+		if (!is_other_box(box) || strcmp(box->name, box->box_type) == 0 ||
+		    is_auxiliary(model, box))
 			continue;
 		count++;
 		if (box->next_sibling && strcmp(box->next_sibling->box_type, box->box_type) == 0)

@@ -52,7 +52,13 @@ static const struct unit *unit_of(const struct pcm_event *event)
 
 static unsigned int counter_count(const struct unit *unit, const struct core_counters *core)
 {
-	return unit->type ? unit->type->layout.counters : core->general;
+	const struct cpudb_box_type *type = unit->type;
+
+	if (!type)
+		return core->general;
+	if (!type->second_bank || cpudb_has_fixed_counter(type))
+		return type->layout.counters;
+	return type->layout.counters + type->second_bank->layout.counters;
 }
 
 static bool is_general(const struct event *event)
@@ -79,6 +85,16 @@ static void choose_part(struct pcm_event *events, size_t index, const struct cor
 		event->part++;
 }
 
+/* Returns the counters that can count a box's event. A second bank's come after the first's. */
+static unsigned int usable_counters(const struct event *event)
+{
+	const struct cpudb_box_type *type = event->unit->type;
+	const struct cpudb_event wanted = { .config = event->config, .counters = event->counters };
+
+	return cpudb_event_counters(type, &wanted)
+	       << (cpudb_is_on_second_bank(type, &wanted) ? type->layout.counters : 0);
+}
+
 /* Returns how many of the choice's events need one of the general-purpose counters in @among. */
 static unsigned int demand(const struct choice *choice, unsigned int among,
 			   const struct core_counters *core)
@@ -91,13 +107,8 @@ static unsigned int demand(const struct choice *choice, unsigned int among,
 	if (!event->unit->type)
 		return is_general(event) || (core->watchdog && event->source == SOURCE_RAW &&
 					     (event->config & CODE_BITS) == CYCLES_CONFIG);
-	for (; event < choice->events + choice->event_count; event++) {
-		const struct cpudb_event wanted = { .config = event->config,
-						    .counters = event->counters };
-
-		count += !event->fixed &&
-			 !(cpudb_event_counters(event->unit->type, &wanted) & ~among);
-	}
+	for (; event < choice->events + choice->event_count; event++)
+		count += !event->fixed && !(usable_counters(event) & ~among);
 	return count;
 }
 

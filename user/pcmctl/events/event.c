@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <strings.h>
 
+#include "cpudb/cpudb.h"
 #include "event.h"
 #include "words.h"
 
@@ -159,10 +160,11 @@ static bool take_flag(struct event *event, const char *term, struct text *why)
 {
 	const struct cpudb_bit_field *field = unit_field(event->unit, term);
 
-	if (strcasecmp(term, "fixed") == 0)
-		return refuse(why, event->unit == &core_unit ?
-					   "write a core's fixed counters as core/fixed,config=N/" :
-					   "the module does not program a box's fixed counter");
+	if (strcasecmp(term, "fixed") == 0) {
+		event->fixed = true;
+		return event->unit != &core_unit ||
+		       refuse(why, "write a core's fixed counters as core/fixed,config=N/");
+	}
 	if (field && (field->mask & (field->mask - 1)))
 		return refuse(why, "%s needs a value, as in %s=1", term, term);
 	return event_set_field(event, term, 1, why);
@@ -287,6 +289,9 @@ static bool set_plain_fields(struct event *event, const struct listed_event *lis
 		if (which == LISTED_UMASK_EXT &&
 		    (numbers[LISTED_PORT_MASK] | numbers[LISTED_FC_MASK]))
 			continue;
+		if (numbers[which] && !unit_field(event->unit, plain_fields[i].field))
+			return refuse(why, "it needs the field '%s', which the module does not program",
+				      plain_fields[i].field);
 		if (numbers[which] &&
 		    !event_set_field(event, plain_fields[i].field, numbers[which], why))
 			return false;
@@ -362,13 +367,15 @@ bool event_from_list(struct event *event, const struct listed_event *listed,
 	*event = (struct event){ .unit = listed->pmu ? &core_unit : unit_find(cpu, listed->unit) };
 	if (strcasecmp(listed->counter_type, "FREERUN") == 0)
 		return refuse(why, "it is a free-running counter, which takes no raw event");
-	if (!listed->pmu && (strcasecmp(listed->counter_type, "FIXED") == 0 ||
-			     strcasecmp(listed->counter, "FIXED") == 0))
-		return refuse(why, "the module does not program a box's fixed counter");
 	if (!event->unit || (!listed->pmu && event->unit == &core_unit)) {
 		unit_explain_missing(cpu, listed->unit, why);
 		return false;
 	}
+	/* The list's encoding of a box's fixed counter is only a placeholder. */
+	event->fixed = !listed->pmu && (strcasecmp(listed->counter_type, "FIXED") == 0 ||
+					strcasecmp(listed->counter, "FIXED") == 0);
+	if (event->fixed)
+		return true;
 	if (listed->unreadable)
 		return refuse(why, "its %s in Intel's list is not a number", listed->unreadable);
 	if (!set_plain_fields(event, listed, why) || !check_list_errors(event, listed, why))
@@ -609,6 +616,19 @@ static bool finish_core(struct event *event, struct text *why)
 	return true;
 }
 
+/* Finishes the event of a box's fixed counter, which has the same code as in perf. */
+static bool finish_box_fixed(struct event *event, struct text *why)
+{
+	if (!cpudb_has_fixed_counter(event->unit->type))
+		return refuse(why, "pcmon knows no fixed counter of a %s box on this CPU",
+			      event->unit->name);
+	if ((event->config && event->config != CPUDB_FIXED_CONFIG) || event->filter)
+		return refuse(why, "a box's fixed counter takes no other field");
+	event->config = CPUDB_FIXED_CONFIG;
+	event->fixed = true;
+	return true;
+}
+
 /*
  * Completes a pair of filter bits, such as remote and local. If the user named one of them, the
  * other is cleared. Otherwise the bits that were not given are set, so that both match.
@@ -652,6 +672,8 @@ bool event_finish(struct event *event, const struct listed_event *listed, struct
 			event->user = event->kernel = true;
 		return true;
 	}
+	if (event->unit != &core_unit && (event->fixed || event->config == CPUDB_FIXED_CONFIG))
+		return finish_box_fixed(event, why);
 	if (!listed && !event->named && !(event->config_given & CODE_BITS))
 		return refuse(why, "it needs event= or config=");
 	if (listed && !check_required_terms(event, listed, why))

@@ -43,7 +43,7 @@ struct event_box {
  * @counters: A mask of the box's counters that can count the event, or 0 for any.
  * @user: A core counts it in user code.
  * @kernel: A core counts it in kernel code.
- * @fixed: A core has a fixed counter for it.
+ * @fixed: The core or the box has a fixed counter for it.
  * @alone: A core cannot count any other general-purpose event at the same time.
  * @needs_pebs: A core counts it only while it is sampled, so event_finish() refuses it.
  * @config_given: The bits of @config that the user's terms have set.

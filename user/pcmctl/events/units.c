@@ -10,13 +10,6 @@
 /* Linux numbers the channels of Ice Lake as if each controller had this many. */
 #define NUMBERED_CHANNELS 3
 
-/* Every unit has these fields, unless it has one of its own with the same name. */
-static const struct cpudb_bit_field common_fields[] = {
-	{ CONTROL_FIELD("event", CODE_BITS) },	   { CONTROL_FIELD("umask", UMASK_BITS) },
-	{ CONTROL_FIELD("edge", ONE_BIT(18)) },	   { CONTROL_FIELD("inv", ONE_BIT(23)) },
-	{ CONTROL_FIELD("thresh", BITS(31, 24)) },
-};
-
 /* One table serves the cores of all CPU models. */
 static const struct cpudb_bit_field core_fields[] = {
 	{ LONG_UMASK_FIELD(BITS(47, 40)) },
@@ -192,7 +185,10 @@ const struct cpudb_bit_field *unit_field_at(const struct unit *unit, size_t inde
 		own++;
 	if (index < own)
 		return &unit->fields[index];
-	return index - own < ARRAY_SIZE(common_fields) ? &common_fields[index - own] : NULL;
+	for (const struct cpudb_bit_field *field = cpudb_common_fields; field->name; field++)
+		if (own++ == index)
+			return field;
+	return NULL;
 }
 
 const struct cpudb_bit_field *unit_field(const struct unit *unit, const char *name)

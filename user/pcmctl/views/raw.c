@@ -42,7 +42,7 @@ static void request_event(struct column *column, const struct event *event, unsi
 		.filter = event->filter,
 		.filter_mask = event->filter_mask,
 		.counters = event->counters,
-		.group = group,
+		.group = event->fixed ? 0 : group, /* a fixed counter counts all the time */
 	};
 	column->raw = request;
 	column->one_box = event->box.chosen;
