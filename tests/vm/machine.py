@@ -22,6 +22,7 @@ class Machine:
     vendor: str = "GenuineIntel"
     hypervisor: bool = False
     suspends: bool = False
+    nfit: bool = False  # ACPI has the table that describes persistent memory
     high_memory: bool = False  # some of its memory is above 4 GiB
     cmdline: list[str] = field(default_factory=list)
     qemu_devices: list[str] = field(default_factory=list)  # arguments of -device
@@ -71,6 +72,8 @@ def _apply(machine: Machine, words: list[str]) -> None:
             machine.hypervisor = True
         case ["suspends"]:
             machine.suspends = True
+        case ["nfit"]:
+            machine.nfit = True
         case ["discovery-memory", address]:
             machine.high_memory = int(address, 0) >= 2**32
         case ["cmdline", *parameters]:

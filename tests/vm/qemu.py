@@ -122,9 +122,11 @@ def command(machine: Machine, options: Options, kernel: Path, initramfs: str,
         clock = ["-accel", "tcg,thread=multi"]
     # An IOMMU must come before the devices that it serves.
     own_devices = [word for device in machine.qemu_devices for word in ("-device", device)]
+    # The table has its header and no entries, so Linux finds no device to drive.
+    tables = ["-acpitable", "sig=NFIT,data=/dev/null"] if machine.nfit else []
     return ["qemu-system-x86_64", "-nodefaults", "-no-user-config", "-display", "none",
             "-no-reboot", "-machine", "q35,sata=off,smbus=off,usb=off,i8042=off,vmport=off,smm=off",
-            *clock, *_cpu(machine), *_memory(machine), *own_devices,
+            *clock, *_cpu(machine), *_memory(machine), *tables, *own_devices,
             *_devices(options, descriptors),
             "-kernel", str(kernel), "-initrd", initramfs, "-append", " ".join(parameters)]
 

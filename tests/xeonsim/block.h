@@ -7,7 +7,6 @@
 #include "discovery.h"
 #include "pci.h"
 
-#define SIM_BLOCK_COUNTERS 5
 #define SIM_NAMELESS_ID 0xfffe /* of a function whose id is not documented */
 #define SIM_PCI_IDS(...) ((const u16[]){ __VA_ARGS__ })
 
@@ -19,7 +18,7 @@ struct sim_block {
 	enum sim_unit_access space;
 	u8 stack; /* the PMON id of the stack whose bus has the function; 0: it is on the UBOX's */
 	u16 box_control;
-	u16 controls[SIM_BLOCK_COUNTERS], counters[SIM_BLOCK_COUNTERS];
+	u16 controls[SIM_MAX_COUNTERS], counters[SIM_MAX_COUNTERS];
 	u8 control_bytes;
 };
 

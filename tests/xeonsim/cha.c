@@ -85,6 +85,8 @@ u64 sim_cha_seen(const struct sim_box *box, const struct sim_counter *counter,
 	enum sim_outcome outcome;
 	u64 seen = 0;
 
+	if (unlikely(counter->control & cha->cxl_targets))
+		seen = slice_share(box, sim_cxl_requests(box->socket, counter->control));
 	for_each_set_bit(request, &requests, SIM_CACHE_REQUESTS) {
 		u64 totals[SIM_OUTCOMES];
 

@@ -49,6 +49,7 @@ struct sim_cha {
 	/* The request that each flow of a device shows as. */
 	enum sim_cache_request inbound_write, inbound_read, outbound_write, outbound_read;
 	u64 tid_enable; /* of a control */
+	u64 cxl_targets; /* the bits of a control that select requests for CXL memory */
 	u32 tid_mask; /* of filter 0 */
 	u32 device_tid; /* 0: none that the filter can name */
 	struct sim_selection (*select)(const struct sim_box *box, u64 control);

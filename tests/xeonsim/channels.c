@@ -5,7 +5,8 @@
  * model assumes the following.
  *
  * A read that misses is one read of memory, and a write that misses is one write, at once. Remote
- * DMA goes to the memory of the next socket, and the last socket's to the first.
+ * DMA goes to the memory of the next socket, and the last socket's to the first. Persistent memory
+ * is in App Direct mode, so DRAM does not cache it, and every channel has some.
  */
 #include "block.h"
 #include "channels.h"
@@ -60,6 +61,10 @@ static const struct sim_flow *cores_flow(const struct sim_socket *socket, enum s
 
 static __always_inline u64 bytes_moved(const struct sim_socket *socket, enum sim_memory_flow way)
 {
+	if (unlikely(way == SIM_MEMORY_PMEM_READ))
+		return sim_flow_total(&socket->pmem_read, socket->now);
+	if (unlikely(way == SIM_MEMORY_PMEM_WRITE))
+		return sim_flow_total(&socket->pmem_write, socket->now);
 	return sim_flow_total(cores_flow(socket, way), socket->now) +
 	       dma_total(&socket->cache_traffic.dma[way], socket->now);
 }
@@ -142,6 +147,37 @@ u64 sim_channel_waited(const struct sim_box *box, const struct sim_counter *coun
 void sim_channels_set_wait(struct sim_socket *socket, u64 ns)
 {
 	sim_set_wait(&socket->cache_traffic.memory_read_wait, lines_read(socket), ns);
+}
+
+static bool can_have_pmem(void)
+{
+	const struct sim_cpu_model *cpu_model = sim_machine.cpu_model;
+	const struct sim_event *event;
+
+	if (!cpu_model || !cpu_model->channels)
+		return false;
+	for (event = cpu_model->channels->events; sim_is_event(event); event++) {
+		if (event->flow == SIM_MEMORY_PMEM_READ)
+			return true;
+	}
+	return false;
+}
+
+void sim_set_pmem(struct sim_request *request)
+{
+	struct sim_socket *socket = sim_parse_socket(request);
+	u64 read = sim_number(request, "READ_BYTES_PER_S", 0, SIM_MAX_RATE);
+	u64 write = sim_number(request, "WRITE_BYTES_PER_S", 0, SIM_MAX_RATE);
+	unsigned long flags;
+
+	if (!can_have_pmem())
+		sim_fail(request, "this CPU takes no persistent memory");
+	if (!sim_parsed(request))
+		return;
+	flags = sim_socket_enter(socket);
+	sim_set_rate(socket, &socket->pmem_read, read);
+	sim_set_rate(socket, &socket->pmem_write, write);
+	sim_socket_leave(socket, flags);
 }
 
 /* Bursts count at their mean rate. */

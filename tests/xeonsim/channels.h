@@ -13,6 +13,9 @@ struct sim_device;
 enum sim_memory_flow {
 	SIM_MEMORY_READ,
 	SIM_MEMORY_WRITE,
+	/* Persistent memory, which is on the same channels. */
+	SIM_MEMORY_PMEM_READ,
+	SIM_MEMORY_PMEM_WRITE,
 };
 
 sim_total_fn sim_channel_seen, sim_channel_waited;
@@ -20,6 +23,7 @@ sim_total_fn sim_channel_seen, sim_channel_waited;
 void sim_channels_set_wait(struct sim_socket *socket, u64 ns);
 /* Passes on a change of the device's flows, hit ratios or remote share. The caller holds no lock. */
 void sim_channels_follow(const struct sim_device *device);
+void sim_set_pmem(struct sim_request *request);
 void sim_list_channels(struct sim_request *request);
 
 /* In cpu/imc.c. */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "choices.h"
+#include "cxl.h"
 #include "hbm.h"
 #include "iio.h"
 #include "machine.h"
@@ -33,6 +34,17 @@ static bool is_sapphire_or_emerald_rapids(void)
 static bool has_discovery(void)
 {
 	return sim_machine.cpu_model->discovery;
+}
+
+static bool can_have_cxl(void)
+{
+	const struct sim_box_type *const *type;
+
+	for (type = sim_machine.cpu_model->box_types; *type; type++) {
+		if ((*type)->unit_type == SIM_UNIT_CXLCM)
+			return true;
+	}
+	return false;
 }
 
 static bool can_move_global_control(void)
@@ -105,6 +117,7 @@ static const struct choice choices[SIM_CHOICES] = {
 			     { "none", "32", "64" },
 			     is_sapphire_rapids,
 			     sim_apply_hbm_choice },
+	[SIM_CHOICE_CXL] = { "cxl", { "none", "32", "64" }, can_have_cxl, sim_apply_cxl_choice },
 	[SIM_CHOICE_DRAM_ENERGY] = { "dram-energy", { "counting", "stuck" } },
 };
 

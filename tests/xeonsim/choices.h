@@ -37,12 +37,15 @@
  *       With absent, a link's status and peer registers read 0.
  *   hbm none|32|64
  *       Makes Sapphire Rapids a Xeon Max, with that many bytes a count.
+ *   cxl none|32|64
+ *       Gives each socket two CXL ports. The number is the bytes a count of what a port sends on
+ *       Sapphire and Emerald Rapids. On later CPUs every count is 64 bytes.
  *   dram-energy counting|stuck
  *       With stuck, DRAM energy always reads 2, as reported from a Xeon 658X.
  *
  * A choice can change while counters run: they keep their counts, and go on under the new option.
- * Choosing unit-ids, global-control or hbm rewrites the discovery tables, which undoes the command
- * `table`.
+ * Choosing unit-ids, global-control, hbm or cxl rewrites the discovery tables, which undoes the
+ * command `table`.
  */
 #ifndef XEONSIM_CHOICES_H
 #define XEONSIM_CHOICES_H
@@ -66,6 +69,7 @@ enum sim_choice {
 	SIM_CHOICE_GLOBAL_CONTROL,
 	SIM_CHOICE_UPI_STATUS,
 	SIM_CHOICE_HBM,
+	SIM_CHOICE_CXL,
 	SIM_CHOICE_DRAM_ENERGY,
 	SIM_CHOICES
 };
@@ -87,6 +91,7 @@ enum { SIM_FREEZE_BIT_READABLE, SIM_FREEZE_BIT_WRITE_ONLY };
 enum { SIM_GLOBAL_CONTROL_USUAL, SIM_GLOBAL_CONTROL_MOVED, SIM_GLOBAL_CONTROL_PER_TABLE };
 enum { SIM_UPI_STATUS_PRESENT, SIM_UPI_STATUS_ABSENT };
 enum { SIM_NO_HBM, SIM_HBM_32_BYTES, SIM_HBM_64_BYTES };
+enum { SIM_NO_CXL, SIM_CXL_32_BYTES, SIM_CXL_64_BYTES };
 enum { SIM_DRAM_ENERGY_COUNTING, SIM_DRAM_ENERGY_STUCK };
 /* clang-format on */
 

@@ -27,7 +27,8 @@
  *   uncore-clock  is that of the cache slices, the UBOX, the home agents, M2M, M2PCIe and M3UPI.
  *   accesses  counts everyone's accesses, including failed ones.
  *   fault     in the mode `fault` makes MSR and config accesses fail, and MMIO read as all ones.
- *   hbm       needs `choose hbm`.
+ *   hbm       needs `choose hbm`, and cxl needs `choose cxl`.
+ *   pmem      adds nothing to the channels' CAS counts. It needs no `nfit` in the machine file.
  *   rdmsr     needs `modprobe msr`, and so does wrmsr.
  *   table     has the table's header as entry 0.
  *   reset     sets all rates to 0, and the thermal headroom to 60 below a TjMax of 100. After it,
@@ -45,6 +46,7 @@
 #include "choices.h"
 #include "commands.h"
 #include "core.h"
+#include "cxl.h"
 #include "discovery.h"
 #include "drivers.h"
 #include "hbm.h"
@@ -354,6 +356,7 @@ void sim_run_command(struct sim_request *request)
 						   { "core-idle", sim_set_core_idle },
 						   { "core-thermal", sim_set_core_thermal },
 						   { "cost", set_cost },
+						   { "cxl", sim_set_cxl },
 						   { "ddio", set_ddio },
 						   { "devices", list_devices },
 						   { "event", sim_set_event },
@@ -375,6 +378,7 @@ void sim_run_command(struct sim_request *request)
 						   { "memory-speed", sim_set_memory_speed },
 						   { "moved", report_moved },
 						   { "payload", sim_slot_set_payload },
+						   { "pmem", sim_set_pmem },
 						   { "power", sim_set_power },
 						   { "preset", preset },
 						   { "preset32", preset32 },

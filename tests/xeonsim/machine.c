@@ -137,6 +137,8 @@ static void reset_socket(struct sim_socket *socket)
 	sim_iio_reset(socket);
 	sim_cache_traffic_reset(socket);
 	memset(socket->link_flows, 0, sizeof(socket->link_flows));
+	socket->pmem_read = (struct sim_flow){};
+	socket->pmem_write = (struct sim_flow){};
 	socket->nr_injected = 0;
 	sim_power_reset(socket);
 	socket->frozen = false;

@@ -76,6 +76,7 @@ struct sim_socket {
 	u8 chosen[SIM_CHOICES]; /* the same on every socket */
 	u32 started_traffic; /* mask of the kinds that any of its devices has had since the reset */
 	struct sim_cache_traffic cache_traffic;
+	struct sim_flow pmem_read, pmem_write;
 	struct sim_flow link_flows[SIM_MAX_LINKS][SIM_LINK_FLOWS];
 	unsigned int nr_injected;
 	struct sim_injected injected[SIM_MAX_INJECTED];

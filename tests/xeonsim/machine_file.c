@@ -665,6 +665,7 @@ void sim_machine_file_line(struct sim_request *request)
 		{ "cores", skip },
 		{ "cpu", skip },
 		{ "hypervisor", skip },
+		{ "nfit", skip },
 		{ "nodes", skip },
 		{ "qemu-device", skip },
 		{ "sockets", skip },

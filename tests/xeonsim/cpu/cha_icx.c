@@ -23,6 +23,7 @@
 #define NEAR_OR_NOT GENMASK_ULL(55, 54)
 #define NONCOHERENT BIT_ULL(56)
 #define ISOCHRONOUS BIT_ULL(57)
+#define SPR_CXL_TARGETS GENMASK_ULL(61, 60) /* accelerators and memory expanders */
 
 static const struct sim_opcode opcodes[SIM_CACHE_REQUESTS] = {
 	[SIM_PCIRDCUR] = { 0x11e }, [SIM_ITOM] = { 0x188 },	[SIM_ITOMCACHENEAR] = { 0x1a8 },
@@ -48,15 +49,15 @@ static struct sim_selection icx_select(const struct sim_box *box, u64 control)
 	};
 }
 
-#define DECODER(enable)                                                                        \
+#define DECODER(enable, cxl)                                                                   \
 	{                                                                                      \
 		.opcodes = opcodes, .inbound_write = SIM_ITOM, .inbound_read = SIM_PCIRDCUR,   \
 		.outbound_write = SIM_WIL, .outbound_read = SIM_UCRDF, .tid_enable = (enable), \
-		.tid_mask = TID, .select = icx_select,                                         \
+		.tid_mask = TID, .cxl_targets = (cxl), .select = icx_select,                   \
 	}
 
-static const struct sim_cha icx_cha = DECODER(ICX_TID_ENABLE);
-static const struct sim_cha spr_cha = DECODER(SPR_TID_ENABLE);
+static const struct sim_cha icx_cha = DECODER(ICX_TID_ENABLE, 0);
+static const struct sim_cha spr_cha = DECODER(SPR_TID_ENABLE, SPR_CXL_TARGETS);
 
 static const struct sim_control_layout icx_control = {
 	SIM_CONTROL_BITS,

@@ -4,6 +4,7 @@
 #define XEONSIM_CPU_MODEL_H
 
 #include "box.h"
+#include "cxl.h"
 #include "die.h"
 #include "discovery.h"
 #include "pci.h"
@@ -67,6 +68,7 @@ struct sim_cpu_model {
 	unsigned int sets_a_slice; /* of the L3 cache, in CPUID; 0: CPUID stays as QEMU has it */
 	const struct sim_box_type *const *box_types; /* those in MSRs come first */
 	const struct sim_box_type *channels, *controllers, *links; /* NULL: it has none */
+	const struct sim_cxl_request *cxl_requests; /* NULL: its cache slices count none */
 	struct sim_global_control global_control;
 	const struct sim_fact *facts;
 	struct sim_root_ports root_ports;

@@ -32,7 +32,7 @@ static const struct sim_box_type irp = { SIM_SPR_IRP, .counters = 4,
 
 #define BOX_TYPES(...)                                                                           \
 	SIM_BOX_TYPES(&iio, &iio_clock, &iio_in, &iio_out, &irp, &xeonsim_gnr_cha, &sim_gnr_pcu, \
-		      __VA_ARGS__)
+		      __VA_ARGS__, &sim_gnr_cxlcm, &sim_gnr_cxldp)
 
 static const struct sim_listing listings[] = { { &iio, SIM_UNIT_IIO, sim_stack_is_listed },
 					       { &xeonsim_gnr_cha, SIM_UNIT_CHA },

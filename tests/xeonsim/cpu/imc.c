@@ -48,6 +48,10 @@
 #define QUEUE_OCCUPANCY(event_code, from, to) \
 	{ .code = event_code, .traffic = SIM_OCCUPANCY, .first = from, .end = to }
 
+/* Persistent memory has queues of its own. Up to Ice Lake, its commands can be counted too. */
+#define PMEM_INSERTS CAS(0xe3, 0x00, PMEM_READ, 0, 24), CAS(0xe7, 0x00, PMEM_WRITE, 0, 24)
+#define PMEM_COMMANDS CAS(0xea, 0x02, PMEM_READ, 0, 24), CAS(0xea, 0x04, PMEM_WRITE, 0, 24)
+
 /* Umask 0 counts HCLK, which the model takes for half of DCLK. Umask 1 adds the other half. */
 #define HALF_DCLK(bits) { .code = 0x01, .umask = bits, .traffic = SIM_HALF_CLOCK }
 
@@ -64,6 +68,7 @@ static const struct sim_event skx_events[] = {
 	CAS(0x04, 0x01, READ, 0, 21), CAS(0x04, 0x02, READ, 21, 24),
 	CAS(0x04, 0x04, WRITE, 0, 18), CAS(0x04, 0x08, WRITE, 18, 24),
 	QUEUE_INSERTS(0x00, 0, 24), QUEUE_OCCUPANCY(0x80, 0, 24),
+	PMEM_INSERTS, PMEM_COMMANDS,
 	{}
 };
 
@@ -74,6 +79,7 @@ static const struct sim_event icx_events[] = {
 	CAS(0x04, 0x10, WRITE, 0, 18), CAS(0x04, 0x20, WRITE, 18, 24),
 	QUEUE_INSERTS(0x01, 0, 14), QUEUE_OCCUPANCY(0x80, 0, 14),
 	QUEUE_INSERTS(0x02, 14, 24), QUEUE_OCCUPANCY(0x81, 14, 24),
+	PMEM_INSERTS, PMEM_COMMANDS,
 	{}
 };
 
@@ -84,6 +90,7 @@ static const struct sim_event spr_events[] = {
 	CAS(0x05, 0xd0, WRITE, 0, 18), CAS(0x05, 0xe0, WRITE, 18, 24),
 	QUEUE_INSERTS(0x01, 0, 14), QUEUE_OCCUPANCY(0x80, 0, 14),
 	QUEUE_INSERTS(0x02, 14, 24), QUEUE_OCCUPANCY(0x81, 14, 24),
+	PMEM_INSERTS,
 	{}
 };
 
@@ -235,6 +242,8 @@ static const struct sim_block icx_free_block = { SIM_ACCESS_MMIO,
 						 .counters = { 0x10, 0x18, 0x20, 0x28, 0x30 } };
 static const struct sim_event icx_free_events[] = { FREE_CAS(BIT(0), READ),
 						    FREE_CAS(BIT(1), WRITE),
+						    FREE_CAS(BIT(2), PMEM_READ),
+						    FREE_CAS(BIT(3), PMEM_WRITE),
 						    { .channels = BIT(4), .traffic = SIM_CLOCK },
 						    {} };
 

@@ -8,6 +8,7 @@
  * and of Sapphire Rapids' M2PCIe, which the discovery table tells, are the model's choice.
  */
 #include "block.h"
+#include "cache_traffic.h"
 #include "channels.h"
 #include "cpu/common.h"
 #include "cpu/mesh.h"
@@ -81,7 +82,28 @@ static const struct sim_control_layout icx_m2m_control = { SIM_CONTROL_BITS, M2M
 static const struct sim_control_layout spr_m2m_control = { M2M_FIELDS,
 							   .unmodelled = GENMASK_ULL(55, 40) };
 
-#define M2M MESH_BOX("m2m")
+/* The model counts these only if the control selects all of the controller's channels. */
+#define PMEM(event_code, bits, all_channels, direction)                       \
+	{                                                                     \
+		.code = event_code, .umask = bits, .classes = all_channels,   \
+		.bytes = SIM_LINE_BYTES, .flow = SIM_MEMORY_PMEM_##direction, \
+		.end = SIM_EVENT_CYCLE                                        \
+	}
+
+static const struct sim_event skx_m2m_events[] = { { .code = 0x00, .traffic = SIM_CLOCK },
+						   PMEM(0x37, 0x08, 0x00, READ),
+						   PMEM(0x38, 0x20, 0x00, WRITE),
+						   {} };
+static const struct sim_event icx_m2m_events[] = { { .code = 0x00, .traffic = SIM_CLOCK },
+						   PMEM(0x37, 0x20, 0x07, READ),
+						   PMEM(0x38, 0x80, 0x1c, WRITE),
+						   {} };
+static const struct sim_event spr_m2m_events[] = { { .code = 0x01, .traffic = SIM_CLOCK },
+						   PMEM(0x24, 0x20, 0x03, READ),
+						   PMEM(0x25, 0x80, 0x18, WRITE),
+						   {} };
+
+#define M2M MESH_BOX("m2m"), .seen = sim_channel_seen
 #define ICX_M2M(count)                                                                      \
 	M2M, EARLY_CONTROLS, IN_SLOTS(SIM_M2M_SLOT, 0, count, 0x344a), .block = &m2m_block, \
 								       .control = &icx_m2m_control
@@ -93,14 +115,14 @@ const struct sim_box_type sim_skx_m2m = {
 	IN_SLOTS(8, 0, 2, 0x2066),
 	.block = &skx_m2m_block,
 	.control = &sim_plain_control,
-	.events = sim_clock_event,
+	.events = skx_m2m_events,
 };
 
-const struct sim_box_type sim_icx_m2m = { ICX_M2M(4), .events = sim_clock_event };
-const struct sim_box_type sim_icxd_m2m = { ICX_M2M(2), .events = sim_clock_event };
+const struct sim_box_type sim_icx_m2m = { ICX_M2M(4), .events = icx_m2m_events };
+const struct sim_box_type sim_icxd_m2m = { ICX_M2M(2), .events = icx_m2m_events };
 const struct sim_box_type sim_snr_m2m = { ICX_M2M(1), .events = sim_clock_event };
 const struct sim_box_type sim_spr_m2m = { SPR_M2M, IN_SLOTS(SIM_M2M_SLOT, 0, 4, 0x324a),
-					  .events = sim_clock_event_1, .unit_type = SIM_UNIT_M2M };
+					  .events = spr_m2m_events, .unit_type = SIM_UNIT_M2M };
 
 /* Each channel has one, by which PCM counts the channels. They are functions 1 to 7 of two devices. */
 #define B2CMI(in_first, in_second)                                   \

@@ -29,7 +29,7 @@ static const struct sim_box_type irp = { SIM_SPR_IRP, .counters = 2, .runs = STA
 #define BOX_TYPES(m3upi)                                                                         \
 	SIM_BOX_TYPES(&iio, &iio_clock, &iio_in, &iio_out, &irp, &xeonsim_spr_cha,               \
 		      &sim_spr_m2pcie, &sim_spr_ubox, &sim_spr_uclk, &sim_spr_pcu, &sim_spr_m2m, \
-		      m3upi, &sim_spr_hbm)
+		      m3upi, &sim_spr_cxlcm, &sim_spr_cxldp, &sim_spr_hbm)
 
 static const struct sim_listing listings[] = { { &iio, SIM_UNIT_IIO, sim_stack_is_listed },
 					       { &xeonsim_spr_cha, SIM_UNIT_CHA },
@@ -105,6 +105,7 @@ const struct sim_cpu_model sim_spr = { SHARED,
 				       .channels = &sim_spr_imc,
 				       .controllers = &sim_spr_imc_free,
 				       .links = &sim_spr_upi,
+				       .cxl_requests = sim_spr_cxl_requests,
 				       .cache_slices = 60,
 				       .dies = spr_dies };
 const struct sim_cpu_model sim_emr = { SHARED,
@@ -113,5 +114,6 @@ const struct sim_cpu_model sim_emr = { SHARED,
 				       .channels = &sim_spr_imc,
 				       .controllers = &sim_spr_imc_free,
 				       .links = &sim_emr_upi,
+				       .cxl_requests = sim_emr_cxl_requests,
 				       .cache_slices = 64,
 				       .dies = emr_dies };
