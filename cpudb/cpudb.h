@@ -205,6 +205,7 @@ struct cpudb_bank {
  * @parts: For an IIO box, a mask of all the parts of its stack.
  * @parts_shift: The position of the mask of parts in a control register.
  * @raw_config: The control bits that a raw event may set, or 0 if the type takes no raw events.
+ * @lost_by_perf: The control bits that the format of Linux's PMU has, but that it never writes.
  * @raw_filter: The filter bits that a raw event may set.
  * @format: The names of the fields in those bits. Every type that takes raw events has this.
  * @gauge: If this is not 0, the box's one register is not a counter, but has a level in these bits.
@@ -239,6 +240,7 @@ struct cpudb_box_type {
 	uint8_t parts;
 	uint8_t parts_shift;
 	uint64_t raw_config;
+	uint64_t lost_by_perf;
 	uint64_t raw_filter;
 	const struct cpudb_format *format;
 	uint64_t gauge;

@@ -97,6 +97,7 @@ const struct cpudb_box_type cpudb_ice_lake_m2m = {
 	CONTROLS_BEFORE_SPR(0x00),
 	M2M_LAYOUT_FROM_ICX,
 	.raw_config = RAW_SELECT | ICX_LONG_UMASK,
+	.lost_by_perf = ICX_LONG_UMASK,
 	.format = &ice_lake_m2m_format,
 };
 

@@ -68,7 +68,7 @@ def misplace_global_controls(guest):
 def test_a_socket_that_cannot_be_unfrozen_is_not_called_freed(guest):
     misplace_global_controls(guest)
     start(guest)
-    status, output, errors = guest.run("xeonsim wrmsr 0 0x3ff0 1; pcmctl reset", check=False)
+    status, output, errors = guest.run("xeonsim wrmsr 0 0x3fe0 1; pcmctl reset", check=False)
     assert (status, output) == (1, "") and "socket 0 is frozen" in errors
     assert set(wide_writes(guest)) == {"box-wide"}
 
@@ -89,7 +89,7 @@ def test_only_the_chosen_socket_is_reset(guest):
 def test_a_socket_that_stays_frozen_does_not_stop_the_others_reset(guest, options):
     misplace_global_controls(guest)
     start(guest)
-    guest.run("xeonsim wrmsr 0 0x3ff0 1; xeonsim wrmsr 1 0x2002 1")
+    guest.run("xeonsim wrmsr 0 0x3fe0 1; xeonsim wrmsr 1 0x2002 1")
     status, output, errors = guest.run(f"pcmctl reset {options}", check=False)
     assert status == 1 and "socket 0 is frozen" in errors
     assert re.fullmatch(r"Freed \S+ of socket 1: 1 of its counters programmed\n", output)

@@ -74,7 +74,7 @@ static void read_format(struct perf_box *box)
 					   &all);
 	if (folder)
 		closedir(folder);
-	box->config_bits = all.config;
+	box->config_bits = all.config & ~box->type->lost_by_perf;
 	box->filter_bits = all.config1;
 }
 
