@@ -27,6 +27,7 @@ extern const struct cpudb_box_type cpudb_sapphire_rapids_cha;
 
 /* granite_rapids.c */
 extern const struct cpudb_model cpudb_granite_rapids, cpudb_granite_rapids_d, cpudb_sierra_forest;
+extern const struct cpudb_model cpudb_clearwater_forest, cpudb_grand_ridge;
 
 /* alder_lake.c */
 extern const struct cpudb_model cpudb_alder_lake;

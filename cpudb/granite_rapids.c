@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR LGPL-2.1-or-later
 /*
- * Granite Rapids, Granite Rapids-D and Sierra Forest. These CPUs have no UBOX function that tells
- * which socket a PCI bus belongs to, so their probes name none.
+ * Granite Rapids, Granite Rapids-D, Sierra Forest, Clearwater Forest and Grand Ridge. These CPUs have
+ * no UBOX function that tells which socket a PCI bus belongs to, so their probes name none.
  */
 
 #include "cha.h"
@@ -29,21 +29,35 @@ static const struct cpudb_event memory_requests = {
 
 #define WHOLE_STACK (IIO_ALL_CLASSES | IIO_PARTS(0xff))
 
+/* clang-format off */
+/*
+ * The event for outbound reads is the only candidate, although Intel describes it as counting the
+ * completions of inbound reads.
+ */
+#define BYTE_EVENTS \
+	{ IIO_BYTES(inbound_write, IIO_DATA_BY_DEVICE, 0x01, IIO_ALL_CLASSES), \
+	  .detector = &memory_requests, IIO_TRACKED_TO_HOST }, \
+	{ IIO_BYTES(inbound_read, IIO_DATA_BY_DEVICE, 0x04, IIO_ALL_CLASSES), \
+	  .detector = &memory_requests, IIO_TRACKED_TO_DEVICE }, \
+	{ IIO_BYTES(outbound_write, IIO_DATA_BY_CPU, 0x01, IIO_ALL_CLASSES), \
+	  .detector = &cpudb_iio_cpu_requests }, \
+	{ IIO_BYTES(outbound_read, IIO_DATA_BY_CPU, 0x04, IIO_ALL_CLASSES), \
+	  .detector = &cpudb_iio_cpu_requests, .flags = PCMON_METRIC_UNVERIFIED }, \
+	{ IIO_BYTES(peer_source_write, IIO_DATA_BY_DEVICE, 0x02, IIO_ALL_CLASSES), \
+	  .detector = &cpudb_iio_requests_to_peers }
+
+/* Intel names the first event an occupancy, but describes it as a count of allocations. */
+#define QUEUE_EVENTS \
+	{ IIO_EVENT(completion_occupancy, IIO_COMPLETION_OCCUPANCY, 0x00, IIO_ALL_CLASSES), \
+	  .part_fields = IIO_PARTS_IN_UMASK | IIO_PARTS(1), .rate_bits = CPUDB_OCCUPANCY_RATE_BITS, \
+	  .detector = &memory_requests, .flags = PCMON_METRIC_UNVERIFIED }, \
+	IIO_COMPLETION_LATENCY(0x04, IIO_ALL_CLASSES, IIO_PARTS_IN_UMASK | IIO_PARTS(1), \
+			       .detector = &memory_requests, .flags = PCMON_METRIC_UNVERIFIED), \
+	{ IIO_EVENT(iio_clock, IIO_CLOCK, 0x00, 0) }
+/* clang-format on */
+
 static const struct cpudb_event iio_events[] = {
-	{ IIO_BYTES(inbound_write, IIO_DATA_BY_DEVICE, 0x01, IIO_ALL_CLASSES),
-	  .detector = &memory_requests, IIO_TRACKED_TO_HOST },
-	{ IIO_BYTES(inbound_read, IIO_DATA_BY_DEVICE, 0x04, IIO_ALL_CLASSES),
-	  .detector = &memory_requests, IIO_TRACKED_TO_DEVICE },
-	{ IIO_BYTES(outbound_write, IIO_DATA_BY_CPU, 0x01, IIO_ALL_CLASSES),
-	  .detector = &cpudb_iio_cpu_requests },
-	/*
-	 * This is the only candidate for outbound reads, although Intel describes it as counting
-	 * the completions of inbound reads.
-	 */
-	{ IIO_BYTES(outbound_read, IIO_DATA_BY_CPU, 0x04, IIO_ALL_CLASSES),
-	  .detector = &cpudb_iio_cpu_requests, .flags = PCMON_METRIC_UNVERIFIED },
-	{ IIO_BYTES(peer_source_write, IIO_DATA_BY_DEVICE, 0x02, IIO_ALL_CLASSES),
-	  .detector = &cpudb_iio_requests_to_peers },
+	BYTE_EVENTS,
 	{ IIO_BYTES(peer_source_read, IIO_DATA_BY_DEVICE, 0x08, IIO_ALL_CLASSES),
 	  .detector = &cpudb_iio_requests_to_peers },
 	{ IIO_BYTES(stack_peer_target_write, IIO_DATA_BY_CPU, 0x02, WHOLE_STACK),
@@ -51,13 +65,21 @@ static const struct cpudb_event iio_events[] = {
 	{ IIO_BYTES(stack_peer_target_read, IIO_DATA_BY_CPU, 0x08, WHOLE_STACK),
 	  .detector = &cpudb_iio_requests_from_peers },
 	IIO_IOMMU_EVENTS_FROM_SPR(0),
-	/* Intel names this event an occupancy, but describes it as a count of allocations. */
-	{ IIO_EVENT(completion_occupancy, IIO_COMPLETION_OCCUPANCY, 0x00, IIO_ALL_CLASSES),
-	  .part_fields = IIO_PARTS_IN_UMASK | IIO_PARTS(1), .rate_bits = CPUDB_OCCUPANCY_RATE_BITS,
-	  .detector = &memory_requests, .flags = PCMON_METRIC_UNVERIFIED },
-	IIO_COMPLETION_LATENCY(0x04, IIO_ALL_CLASSES, IIO_PARTS_IN_UMASK | IIO_PARTS(1),
-			       .detector = &memory_requests, .flags = PCMON_METRIC_UNVERIFIED),
-	{ IIO_EVENT(iio_clock, IIO_CLOCK, 0x00, 0) },
+	QUEUE_EVENTS,
+	{},
+};
+
+/* Intel's list for Grand Ridge lacks the other events of peer traffic, and one of the IOMMU. */
+static const struct cpudb_event grr_iio_events[] = {
+	BYTE_EVENTS,
+	{ IIO_EVENT(iotlb_lookup, 0x40, 0x01, 0) },
+	{ IIO_EVENT(iotlb_miss, 0x40, 0x20, 0) },
+	{ IIO_EVENT(context_cache_hit, 0x40, 0x80, 0) },
+	{ IIO_EVENT(walk_cache_hit_256t, 0x41, 0x10, 0) },
+	{ IIO_EVENT(walk_cache_hit_512g, 0x41, 0x08, 0) },
+	{ IIO_EVENT(walk_cache_hit_1g, 0x41, 0x04, 0) },
+	{ IIO_EVENT(iommu_memory_access, 0x41, 0xc0, 0) },
+	QUEUE_EVENTS,
 	{},
 };
 
@@ -68,23 +90,17 @@ static const struct cpudb_constraint iio_constraints[] = {
 	{},
 };
 
-static const struct cpudb_box_type iio = {
-	.name = "iio",
-	.perf_pmu = "uncore_iio",
-	.scope = PCMON_SCOPE_STACK,
-	.access = CPUDB_ACCESS_MSR,
-	.layout = { FOUR_MSR_COUNTERS, .width = 48, .control = 2, .count = 8 },
-	.freeze = FREEZE_FROM_SPR,
-	.rate_bits = USUAL_RATE_BITS,
-	.clock = IIO_CLOCK,
-	.parts = 0xff,
-	.parts_shift = IIO_PARTS_SHIFT,
-	.owner_bit = IIO_OWNER_BIT_FROM_ICX,
-	.raw_config = RAW_SELECT | CPUDB_BITS(50, 32),
-	.format = &cpudb_iio_format_from_icx,
-	.constraints = iio_constraints,
-	.events = iio_events,
-};
+#define IIO_BOX                                                                              \
+	.name = "iio", .perf_pmu = "uncore_iio", .scope = PCMON_SCOPE_STACK,                 \
+	.access = CPUDB_ACCESS_MSR,                                                          \
+	.layout = { FOUR_MSR_COUNTERS, .width = 48, .control = 2, .count = 8 },              \
+	.freeze = FREEZE_FROM_SPR, .rate_bits = USUAL_RATE_BITS, .clock = IIO_CLOCK,         \
+	.parts = 0xff, .parts_shift = IIO_PARTS_SHIFT, .owner_bit = IIO_OWNER_BIT_FROM_ICX,  \
+	.raw_config = RAW_SELECT | CPUDB_BITS(50, 32), .format = &cpudb_iio_format_from_icx, \
+	.constraints = iio_constraints
+
+static const struct cpudb_box_type iio = { IIO_BOX, .events = iio_events };
+static const struct cpudb_box_type grr_iio = { IIO_BOX, .events = grr_iio_events };
 
 static const struct cpudb_on_die accelerators[] = {
 	{ .name = "DSA+IAA", .parts = CPUDB_BIT(0), .first_slot = 1, .last_slot = 2 },
@@ -154,14 +170,64 @@ static const struct cpudb_box_probe iio_probe = {
 	.iio.config_reads = config_reads,
 };
 
-/* The stacks of Granite Rapids-D are not documented, so they have to be measured. */
-static const struct cpudb_box_probe d_iio_probe = {
+/* The stacks of Granite Rapids-D and Clearwater Forest are not documented, and have to be measured. */
+static const struct cpudb_box_probe unmapped_iio_probe = {
 	.type = &iio,
 	.method = CPUDB_PROBE_IIO_MSM,
 	.iio.boxes = iio_msrs,
 	.iio.usual_ports = &pcie,
 	.iio.config_reads = config_reads,
 	.iio.free_running = &free_running,
+};
+
+/* No source gives the slots or the parts of Grand Ridge's root ports, nor the part of its DSA. */
+static const struct cpudb_on_die grr_chipset_devices[] = {
+	{ .name = "DSA", .first_slot = 1, .last_slot = 1 },
+	{ .name = "chipset", .parts = CPUDB_BIT(7), .first_slot = 0x09 },
+	{},
+};
+
+static const struct cpudb_on_die grr_dlb_devices[] = {
+	{ .name = "DLB", .parts = CPUDB_BIT(0), .device = 0x2714 },
+	{ .name = "DLB", .parts = CPUDB_BIT(0), .bridge = true },
+	{},
+};
+
+static const struct cpudb_on_die grr_network_devices[] = {
+	{ .name = "NIS", .parts = CPUDB_BIT(0), .first_slot = 4, .last_slot = 4 },
+	{ .name = "QAT", .parts = CPUDB_BIT(1), .first_slot = 5, .last_slot = 5 },
+	{},
+};
+
+static const struct cpudb_port_map grr_pcie = {
+	.first_slot = 2,
+	.ports = 7,
+	.on_die = grr_chipset_devices,
+	.guessed_parts = 0x7f,
+};
+static const struct cpudb_port_map grr_dlb = { .on_die = grr_dlb_devices };
+static const struct cpudb_port_map grr_network = { .on_die = grr_network_devices };
+
+static const struct cpudb_iio_stack grr_stacks[] = {
+	{ .name = "PCIe", .id = 0, .box = 2, .port_map = &grr_pcie },
+	{ .name = "DLB", .id = 1, .box = 1, .port_map = &grr_dlb },
+	{ .name = "NIS+QAT", .id = 2, .box = 0, .port_map = &grr_network },
+	{},
+};
+
+static const struct cpudb_msr_range grr_iio_msrs[] = {
+	{ .first = 0x2900, .step = 0x10, .count = 3 },
+	{},
+};
+
+static const struct cpudb_box_probe grr_iio_probe = {
+	.type = &grr_iio,
+	.method = CPUDB_PROBE_IIO_MESH2IIO,
+	.iio.boxes = grr_iio_msrs,
+	.iio.free_running = &free_running,
+	.iio.stacks = grr_stacks,
+	.iio.usual_ports = &pcie,
+	.iio.config_reads = config_reads,
 };
 
 /* The stacks' ports to the mesh */
@@ -183,6 +249,17 @@ static const struct cpudb_box_probe irp_probe = {
 	.type = &irp,
 	.method = CPUDB_PROBE_IRP,
 	.irp_boxes = irp_msrs,
+};
+
+static const struct cpudb_msr_range grr_irp_msrs[] = {
+	{ .first = 0x2a00, .step = 0x10, .count = 3 },
+	{},
+};
+
+static const struct cpudb_box_probe grr_irp_probe = {
+	.type = &irp,
+	.method = CPUDB_PROBE_IRP,
+	.irp_boxes = grr_irp_msrs,
 };
 
 /* The cache slices */
@@ -344,7 +421,7 @@ const struct cpudb_model cpudb_granite_rapids_d = {
 		.idle_states = CPUDB_CORE_C6,
 	},
 	.probes = {
-		&d_iio_probe,
+		&unmapped_iio_probe,
 		&cha_probe,
 		&imc_probe,
 		SERVER_POWER(cpudb_dram_energy_unverified),
@@ -378,6 +455,52 @@ const struct cpudb_model cpudb_sierra_forest = {
 		&pcu_probe,
 		&cxlcm_probe,
 		&cxldp_probe,
+	},
+	.unfreeze = { .discovered = true, .value = 0 },
+};
+
+const struct cpudb_model cpudb_clearwater_forest = {
+	.name = "Clearwater Forest",
+	.core = {
+		.cache_events = cpudb_crestmont_cache,
+		.idle_states = CPUDB_CORE_C6,
+	},
+	.probes = {
+		&unmapped_iio_probe,
+		&cha_probe,
+		&imc_probe,
+		SERVER_POWER(cpudb_dram_energy_unverified),
+		&upi_probe,
+		&irp_probe,
+		&m2m_probe,
+		&m3upi_probe,
+		&cpudb_sierra_forest_ubox,
+		&pcu_probe,
+		&cxlcm_probe,
+		&cxldp_probe,
+	},
+	.unfreeze = { .discovered = true, .value = 0 },
+};
+
+/* Grand Ridge has no links, no CXL and no idle states of the package. */
+const struct cpudb_model cpudb_grand_ridge = {
+	.name = "Grand Ridge",
+	.core = {
+		.cache_events = cpudb_crestmont_cache,
+		.highest_ipc = 6,
+		.idle_states = CPUDB_CORE_C6,
+	},
+	.probes = {
+		&grr_iio_probe,
+		&cha_probe,
+		&imc_probe,
+		&cpudb_package_energy,
+		&cpudb_dram_energy_unverified,
+		&cpudb_thermal_headroom,
+		&grr_irp_probe,
+		&m2m_probe,
+		&cpudb_grand_ridge_ubox,
+		&pcu_probe,
 	},
 	.unfreeze = { .discovered = true, .value = 0 },
 };

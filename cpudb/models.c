@@ -21,6 +21,8 @@ const struct cpudb_cpuid cpudb_cpuids[] = {
 	{ .family = 6, .number = 0xad, .model = &cpudb_granite_rapids },
 	{ .family = 6, .number = 0xae, .model = &cpudb_granite_rapids_d },
 	{ .family = 6, .number = 0xaf, .model = &cpudb_sierra_forest },
+	{ .family = 6, .number = 0xb6, .model = &cpudb_grand_ridge },
+	{ .family = 6, .number = 0xdd, .model = &cpudb_clearwater_forest },
 
 	/* Desktop and mobile CPUs that the module supports */
 	{ .family = 6, .number = 0x97, .model = &cpudb_alder_lake },

@@ -22,7 +22,7 @@ extern const struct cpudb_box_probe cpudb_package_c2, cpudb_package_c3, cpudb_pa
 extern const struct cpudb_box_probe cpudb_package_c7, cpudb_package_c8, cpudb_package_c10;
 extern const struct cpudb_box_probe cpudb_thermal_headroom;
 
-/* The probes that all servers but Snow Ridge have, with one of the three for DRAM. */
+/* The probes that all servers but Snow Ridge and Grand Ridge have, with one of the three for DRAM. */
 #define SERVER_POWER(dram_energy)                                                          \
 	&cpudb_package_energy, &(dram_energy), &cpudb_thermal_headroom, &cpudb_package_c2, \
 		&cpudb_package_c6
