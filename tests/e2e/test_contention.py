@@ -16,7 +16,7 @@ UNITS = {"skx": (0xAA0, 0xAA1, 0xAA8), "icx": (0xB00, 0xB01, 0xB08)}
 FREEZE, CLEAR_COUNTS, OTHER_EVENT = 0x100, 0x2, 0x400001
 # The socket's global control, and the words that freeze and unfreeze it.
 GLOBALS = {"hsx": (0x700, 1 << 31, 1 << 29), "skx": (0x700, 1 << 63, 1 << 61),
-           "icx": (0x700, 1 << 63, 1 << 61), "spr": (0x2FF0, 1, 0), "gnr": (0x3FF0, 1, 0)}
+           "icx": (0x700, 1 << 63, 1 << 61), "spr": (0x2FF0, 1, 0), "gnr": (0x3FE0, 1, 0)}
 
 
 def start(guest, *modules):
