@@ -25,6 +25,7 @@ SNB_PCU, PCU, SPR_PCU = (Boxes("pcu", 1, 4, clock, hz)
                          for clock, hz in ((0, 8 * 10**8), (0, 10**9), (1, 10**9)))
 # Exceptions: Linux has no fixed UBOX counter on Granite Rapids, and no UBOX on Sapphire Rapids.
 GNR = [UBOX._replace(clock=None), SPR_PCU._replace(count=3)]
+SRF = [*GNR, Boxes("b2cmi", 8, 4, 1), Boxes("b2upi", 4, 4, 1)]
 SPR = [SPR_PCU, Boxes("m2m", 4, 4, 1), Boxes("m2pcie", None, 4, 1), Boxes("m3upi", 4, 4, 1)]
 ICX = [UBOX, PCU, Boxes("m2pcie", 6, 4, 1), Boxes("m3upi", 3, 4, 1)]
 BOXES = {
@@ -40,7 +41,8 @@ BOXES = {
     "spr": SPR, "emr": SPR,
     "gnr": [*GNR, Boxes("b2cmi", 12, 4, 1), Boxes("b2upi", 6, 4, 1)],
     "gnrd": [*GNR, Boxes("b2cmi", 4, 4, 1)],
-    "srf": [*GNR, Boxes("b2cmi", 8, 4, 1), Boxes("b2upi", 4, 4, 1)],
+    "srf": SRF, "cwf": SRF,
+    "grr": [UBOX._replace(clock=None), SPR_PCU, Boxes("b2cmi", 2, 4, 1)],
 }
 GLOBAL_CONTROL, UCLK_COUNTER, UCLK_CONTROL, ENABLE = 0x3FE0, 0x3FFD, 0x3FFE, 1 << 22
 
@@ -105,7 +107,7 @@ def test_perf_reads_each_counter_and_clock(guest):
 
 @pytest.mark.long
 @one_cpu("snb-1s", "ivb-1s", "bdx-1s", "bdxde-1s", "icxd-1s", "snr-1s", "emr-1s", "gnrd-1s",
-         "srf-1s")
+         "srf-1s", "cwf-1s", "grr-1s")
 def test_perf_reads_each_counter_and_clock_on_further_machines(guest):
     check_boxes(guest)
 

@@ -121,7 +121,7 @@ def test_perf_reads_each_opcode(guest, timing_bound):
 
 @pytest.mark.long
 @one_cpu("ivb-1s", "bdx-1s", "bdxde-1s", "icxd-1s", "snr-1s",
-         "spr-1s", "emr-1s", "gnr-1s", "srf-1s")
+         "spr-1s", "emr-1s", "gnr-1s", "srf-1s", "cwf-1s", "grr-1s")
 def test_perf_reads_each_opcode_on_the_other_models(guest, timing_bound):
     check_each_opcode(guest, timing_bound)
 

@@ -62,7 +62,7 @@ def test_perf_reads_each_cxl_port(guest):
 
 
 @pytest.mark.long
-@one_cpu("spr-1s", "emr-1s", "gnrd-1s", "srf-1s")
+@one_cpu("spr-1s", "emr-1s", "gnrd-1s", "srf-1s", "cwf-1s")
 def test_perf_reads_each_cxl_port_at_the_other_scale(guest):
     check_ports(guest, 64)
 

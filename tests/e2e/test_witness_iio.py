@@ -13,8 +13,8 @@ import machine
 from traffic import BYTE_METRICS, devices, pcm_iio_script
 
 # Machines are named for their CPU. These CPUs have the IIO events and ports of another.
-FAMILIES = {"icxd": "icx", "emr": "spr", "gnrd": "gnr", "srf": "gnr"}
-PART_0_DEVICE = {"skx": 0, "icx": 2, "snr": 0, "spr": 1, "gnr": 2}
+FAMILIES = {"icxd": "icx", "emr": "spr", "gnrd": "gnr", "srf": "gnr", "cwf": "gnr", "grr": "gnr"}
+PART_0_DEVICE = {"skx": 0, "icx": 2, "snr": 0, "spr": 1, "gnr": 2, "grr": 4}
 # The parts of on-die devices, by PCI device id.
 SNR_PARTS = {0x18B3: (4,), 0x0B00: (0,), 0x18DA: (4,), 0x18D1: (4,), 0x270B: (4,)}
 ON_DIE_PARTS = {
@@ -25,6 +25,7 @@ ON_DIE_PARTS = {
                      0x2710: (5,)},
     "spr-mcc-1s": {0x1BA2: (7,), 0x0B25: (0, 1, 2), 0x0CFE: (0, 1, 2), 0x4940: (5,), 0x2710: (4,)},
     "gnr-1s-accel": {0x0B25: (0,), 0x0CFE: (0,), 0x4944: (4,), 0x2714: (5,)},
+    "grr-1s": {0xFFFE: (7,), 0x0B25: (6,), 0x2714: (0,)},
 }
 Place = namedtuple("Place", "socket unit parts port")
 
@@ -102,13 +103,15 @@ def places(guest):
     """Where the machine's file puts each device's traffic, by the device's address."""
     stacks = {bus: int(unit) for unit, bus in
               re.findall(r"^stack (\d+) (\S+)", machine.load(guest.boot.machine).text, re.M)}
+    cpu = guest.boot.machine.partition("-")[0]
+    first_port = PART_0_DEVICE.get(cpu, PART_0_DEVICE[family(guest)])
     found = {}
     for address, port, socket in devices(guest):
         if port == "-":
             device_id = guest.run(f"cat /sys/bus/pci/devices/{address}/device").stdout
             parts = ON_DIE_PARTS[guest.boot.machine][int(device_id, 16)]
         else:
-            parts = (int(port[8:10], 16) - PART_0_DEVICE[family(guest)],)
+            parts = (int(port[8:10], 16) - first_port,)
         found[address] = Place(socket, stacks[max(bus for bus in stacks if bus < address)],
                                parts, port)
     return found
@@ -236,7 +239,7 @@ def test_perf_counts_what_moved(guest):
 @pytest.mark.long
 @pytest.mark.guest("snr-1s", "icxd-1s", "spr-mcc-1s", "emr-1s", "gnr-1s-accel", "srf-1s", "gnrd-1s",
                    "emr-mcc-1s", "icx-1s-accel", "spr-1s-accel", "spr-1s-nvme", "gnr-8s",
-                   kernel="6.12")
+                   "cwf-1s", "grr-1s", kernel="6.12")
 def test_perf_counts_what_moved_on_further_machines(guest):
     check_perf(guest)
 
@@ -384,8 +387,8 @@ def test_pcm_iio_finds_each_rate_on_its_stack(guest):
     check_pcm_iio(guest, found, rates, at_most=7.9)
 
 
-def check_pcm_iio_closely(guest, newer=False):
-    found = places(guest)
+def check_pcm_iio_closely(guest, newer=False, found=None):
+    found = found or places(guest)
     rates = {key: int(10**7 * 1.031**number)
              for number, key in enumerate(distinct_rates(found, pcm_metrics(guest)))}
     check_pcm_iio(guest, found, rates, at_most=1.01, newer=newer)
@@ -407,3 +410,13 @@ def test_a_newer_pcm_iio_confirms_the_maps_of_newer_cpus(guest):
     """Exception: from Granite Rapids on, CPU bus 26 has unit 12 or 10, and bus 29 has 11 or 13.
     pcm-iio always takes the first of each pair, so these machines use those."""
     check_pcm_iio_closely(guest, newer=True)
+
+
+@pytest.mark.long
+@pytest.mark.guest("grr-1s", virtual_time=True, kernel="6.12")
+def test_a_newer_pcm_iio_confirms_the_map_of_grand_ridge(guest):
+    """Exception: of the stack with the PCIe ports, pcm-iio shows only the chipset's part."""
+    shown = {address: place for address, place in places(guest).items()
+             if place.unit != 2 or place.parts == (7,)}
+    assert {place.unit for place in shown.values()} == {0, 1, 2}
+    check_pcm_iio_closely(guest, newer=True, found=shown)

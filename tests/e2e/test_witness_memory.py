@@ -24,8 +24,8 @@ MEMORY = {
     "snb": Memory(4), "ivb": Memory(8), "hsx": Memory(8), "bdx": Memory(8), "bdxde": Memory(2),
     "skx": Memory(6), "icx": Memory(8, *ICX_CAS), "icxd": Memory(6, *ICX_CAS),
     "spr": Memory(8, *SPR_CAS), "emr": Memory(8, *SPR_CAS), "gnr": Memory(12, *GNR_CAS),
-    "gnrd": Memory(4, *GNR_CAS), "srf": Memory(8, *GNR_CAS),
-    "adl": Memory(2, FREE_READS, ((0xFF, 0x30),)),
+    "gnrd": Memory(4, *GNR_CAS), "srf": Memory(8, *GNR_CAS), "cwf": Memory(8, *GNR_CAS),
+    "grr": Memory(2, *GNR_CAS), "adl": Memory(2, FREE_READS, ((0xFF, 0x30),)),
 }
 
 # Sizes are bytes a count.
@@ -33,7 +33,7 @@ Link = namedtuple("Link", "pmu data_in data_out all_out clock data_size all_size
 QPI = Link("qpi", ((0x102, 0x08), (0x103, 0x04)), ((0, 0x02),), ((0, 0x06),), ((0x14, 0),), 8, 8)
 UPI = Link("upi", ((3, 0x0F),), ((2, 0x0F),), ((2, 0x9F),), ((1, 0),), 64 / 9, 43 / 6)
 LINK_COUNTS = {"snb": 2, "ivb": 3, "hsx": 3, "bdx": 3, "skx": 3, "icx": 3, "icxd": 3, "spr": 4,
-               "emr": 4, "gnr": 6, "srf": 4}
+               "emr": 4, "gnr": 6, "srf": 4, "cwf": 4}
 HASWELLS = ("hsx", "bdx")
 
 Count = namedtuple("Count", "events seconds")
@@ -162,7 +162,8 @@ def test_perf_reads_each_channel_and_link(guest):
 
 
 @pytest.mark.long
-@one_cpu("ivb-1s", "hsx-1s", "bdx-1s", "bdxde-1s", "icxd-1s", "emr-1s", "gnrd-1s", "srf-1s")
+@one_cpu("ivb-1s", "hsx-1s", "bdx-1s", "bdxde-1s", "icxd-1s", "emr-1s", "gnrd-1s", "srf-1s",
+         "cwf-1s", "grr-1s")
 def test_perf_reads_each_channel_and_link_on_further_machines(guest):
     check_one_socket(guest)
 

@@ -31,13 +31,14 @@ BDX = Cpu(("package", "dram"), (2, 3, 6), (3, 6),
 ICX = Cpu(("package", "dram"), (2, 6), (1, 6), SKYLAKE_LOADS)
 # Linux's perf has no RAPL for Granite Rapids, Sierra Forest and Snow Ridge.
 GNR = ICX._replace(domains=())
+SRF = GNR._replace(cache_events={0x02d1: L2_HITS, 0x80d1: L2_MISSES, 0x10d1: 0})
 CPUS = {
     "snb": SNB, "ivb": SNB, "bdx": BDX, "bdxde": BDX, "gnr": GNR, "gnrd": GNR,
     "hsx": SNB._replace(domains=("package", "dram"),
                         cache_events={0x3f24: L2_MISSES, 0xff24: L2_HITS + L2_MISSES}),
     "skx": ICX._replace(core_states=(6,)), "icx": ICX, "icxd": ICX, "spr": ICX, "emr": ICX,
     "snr": GNR._replace(cache_events={0x02d1: L2_HITS, 0x10d1: L2_MISSES}),
-    "srf": GNR._replace(cache_events={0x02d1: L2_HITS, 0x80d1: L2_MISSES, 0x10d1: 0}),
+    "srf": SRF, "cwf": SRF, "grr": SRF._replace(package_states=()),
     "adl": Cpu(("package", "pp0", "pp1"), (2, 3, 6, 8, 10), (1, 6, 7), SKYLAKE_LOADS),
 }
 
@@ -115,13 +116,14 @@ def test_linux_reads_what_was_injected(guest):
 
 
 @pytest.mark.long
-@one_cpu("ivb-1s", "bdxde-1s", "icx-1s", "icxd-1s", "snr-1s", "emr-1s", "gnr-1s", "gnrd-1s")
+@one_cpu("ivb-1s", "bdxde-1s", "icx-1s", "icxd-1s", "snr-1s", "emr-1s", "gnr-1s", "gnrd-1s",
+         "cwf-1s", "grr-1s")
 def test_linux_reads_what_was_injected_on_further_machines(guest):
     check_everything(guest)
 
 
 @pytest.mark.long
-@one_cpu("gnr-1s", "srf-1s", "snr-1s")
+@one_cpu("gnr-1s", "srf-1s", "snr-1s", "cwf-1s", "grr-1s")
 def test_turbostat_reads_the_power_that_perf_cannot(guest):
     columns = {"PkgWatt": "package"}
     if guest.boot.machine != "snr-1s":

@@ -29,7 +29,7 @@ void sim_list_channels(struct sim_request *request);
 /* In cpu/imc.c. */
 extern const struct sim_box_type sim_snb_imc, sim_ivb_imc, sim_hsx_imc, sim_bdx_imc, sim_bdx_de_imc;
 extern const struct sim_box_type sim_skx_imc, sim_icx_imc, sim_icxd_imc, sim_spr_imc;
-extern const struct sim_box_type sim_gnr_imc, sim_gnrd_imc, sim_srf_imc, sim_adl_imc;
+extern const struct sim_box_type sim_gnr_imc, sim_gnrd_imc, sim_srf_imc, sim_grr_imc, sim_adl_imc;
 extern const struct sim_box_type sim_icx_imc_free, sim_icxd_imc_free, sim_spr_imc_free;
 
 void sim_fill_memory_bars(struct sim_function *function, const struct sim_socket *socket,

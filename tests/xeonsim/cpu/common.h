@@ -20,6 +20,12 @@
 		.address = 0x700, .freeze = BIT_ULL(63), .unfreeze = BIT_ULL(61) \
 	}
 
+/* The addresses are the model's choice: only the discovery table tells them. */
+#define SIM_GNR_GLOBAL_CONTROL                                                     \
+	{                                                                          \
+		.address = 0x3fe0, .other_addresses = 0x3fc0, .freeze = BIT_ULL(0) \
+	}
+
 /* The chipset's traffic comes from its SATA controller. */
 #define SIM_CHIPSET_SLOT 0x17
 
@@ -56,6 +62,18 @@
 	SIM_IRP, .status_offset = 1, .control_offset = 2, .counter_offset = 8,           \
 		 .box_control = &sim_spr_box_control, .control = &sim_spr_plain_control, \
 		 .events = sim_spr_irp_events
+
+/* From Granite Rapids on, a CPU model gives only the number of its stacks. */
+#define SIM_GNR_IIO(stacks)                                                                    \
+	SIM_SPR_IIO, .runs = SIM_RUNS({ 0x2900, stacks, 0x10 }), .events = sim_gnr_iio_events, \
+		     .constraints = sim_gnr_iio_constraints
+#define SIM_GNR_IIO_CLOCK(stacks) SIM_IIO_CLOCK, .runs = SIM_RUNS({ 0x290e, stacks, 0x10 })
+#define SIM_GNR_IIO_IN(stacks) \
+	SIM_IIO_IN, .runs = SIM_RUNS({ 0x360e, stacks, 0x80 }), .counter_stride = 0x10
+#define SIM_GNR_IIO_OUT(stacks) \
+	SIM_IIO_OUT, .runs = SIM_RUNS({ 0x2e0e, stacks, 0x80 }), .counter_stride = 0x10
+/* Intel's event list gives it four counters, of which PCM uses two. */
+#define SIM_GNR_IRP(stacks) SIM_SPR_IRP, .runs = SIM_RUNS({ 0x2a00, stacks, 0x10 }), .counters = 4
 
 extern const struct sim_control_layout sim_icx_iio_control, sim_spr_iio_control;
 extern const struct sim_box_control_layout sim_box_control, sim_spr_box_control;

@@ -6,8 +6,9 @@
 #include "pcie.h"
 
 static const struct sim_cpu_model *const cpu_models[] = {
-	&sim_snb, &sim_ivb, &sim_hsx, &sim_bdx, &sim_bdx_de, &sim_skx, &sim_icx, &sim_icxd,
-	&sim_snr, &sim_spr, &sim_emr, &sim_gnr, &sim_gnrd,   &sim_srf, &sim_adl,
+	&sim_snb,  &sim_ivb,  &sim_hsx, &sim_bdx, &sim_bdx_de, &sim_skx,
+	&sim_icx,  &sim_icxd, &sim_snr, &sim_spr, &sim_emr,    &sim_gnr,
+	&sim_gnrd, &sim_srf,  &sim_cwf, &sim_grr, &sim_adl,
 };
 
 const struct sim_cpu_model *sim_find_cpu_model(void)

@@ -80,8 +80,8 @@ struct sim_cpu_model {
 
 extern const struct sim_cpu_model sim_snb, sim_ivb, sim_hsx, sim_bdx, sim_bdx_de;
 extern const struct sim_cpu_model sim_skx, sim_icx;
-extern const struct sim_cpu_model sim_adl;
 extern const struct sim_cpu_model sim_icxd, sim_snr, sim_spr, sim_emr, sim_gnr, sim_gnrd, sim_srf;
+extern const struct sim_cpu_model sim_cwf, sim_grr, sim_adl;
 
 const struct sim_cpu_model *sim_find_cpu_model(void);
 unsigned int sim_most_boxes(const struct sim_box_type *type);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Granite Rapids, Granite Rapids-D and Sierra Forest. */
+/* Granite Rapids, Granite Rapids-D, Sierra Forest and Clearwater Forest. */
 #include "cha.h"
 #include "cpu/common.h"
 #include "cpu/iio_events.h"
@@ -8,27 +8,13 @@
 #include "machine.h"
 
 #define STACKS 16
-#define STACK_RUNS(first, stride) SIM_RUNS({ (first), STACKS, (stride) })
-#define GLOBAL_CONTROL 0x3fe0 /* the model's choice: only the discovery table tells it */
-#define OTHER_GLOBAL_CONTROLS 0x3fc0
 #define NONE SIM_UNWIRED
 
-static const struct sim_box_type iio = {
-	SIM_SPR_IIO,
-	.runs = STACK_RUNS(0x2900, 0x10),
-	.events = sim_gnr_iio_events,
-	.constraints = sim_gnr_iio_constraints,
-};
-
-static const struct sim_box_type iio_clock = { SIM_IIO_CLOCK, .runs = STACK_RUNS(0x290e, 0x10) };
-static const struct sim_box_type iio_in = { SIM_IIO_IN, .runs = STACK_RUNS(0x360e, 0x80),
-					    .counter_stride = 0x10 };
-static const struct sim_box_type iio_out = { SIM_IIO_OUT, .runs = STACK_RUNS(0x2e0e, 0x80),
-					     .counter_stride = 0x10 };
-
-/* Intel's event list gives it four counters, of which PCM uses two. */
-static const struct sim_box_type irp = { SIM_SPR_IRP, .counters = 4,
-					 .runs = STACK_RUNS(0x2a00, 0x10) };
+static const struct sim_box_type iio = { SIM_GNR_IIO(STACKS) };
+static const struct sim_box_type iio_clock = { SIM_GNR_IIO_CLOCK(STACKS) };
+static const struct sim_box_type iio_in = { SIM_GNR_IIO_IN(STACKS) };
+static const struct sim_box_type iio_out = { SIM_GNR_IIO_OUT(STACKS) };
+static const struct sim_box_type irp = { SIM_GNR_IRP(STACKS) };
 
 #define BOX_TYPES(...)                                                                           \
 	SIM_BOX_TYPES(&iio, &iio_clock, &iio_in, &iio_out, &irp, &xeonsim_gnr_cha, &sim_gnr_pcu, \
@@ -73,12 +59,17 @@ static const struct sim_die gnrd_dies[] = { { .name = "gnrd",
 								     NONE, NONE, NONE) },
 					    {} };
 
+/* This wiring is invented too. No unit has the CPU bus that it has on Sierra Forest. */
+static const struct sim_die cwf_dies[] = { { .name = "cwf",
+					     .bus_ids = SIM_BUS_IDS(5, 2, 3, 8, 0, 1, 28, 4, NONE,
+								    NONE, NONE, NONE, NONE, NONE,
+								    NONE, NONE) },
+					   {} };
+
 #define SHARED                                                                               \
 	.stacks = STACKS, .cache_slices = 128, .facts = facts, .functions = functions,       \
 	.discovery = &discovery, .further_buses_have_ids = true,                             \
-	.global_control = { .address = GLOBAL_CONTROL,                                       \
-			    .other_addresses = OTHER_GLOBAL_CONTROLS,                        \
-			    .freeze = BIT_ULL(0) },                                          \
+	.global_control = SIM_GNR_GLOBAL_CONTROL,                                            \
 	.root_ports = {                                                                      \
 		.count = 8, .first_slot = 2, .first_id = 0x0db0, .lanes = 2, .generation = 5 \
 	}
@@ -100,11 +91,10 @@ const struct sim_cpu_model sim_gnrd = {
 	.dies = gnrd_dies,
 };
 
-const struct sim_cpu_model sim_srf = {
-	SHARED,
-	.model = 0xaf,
-	.box_types = BOX_TYPES(&sim_srf_ubox, &sim_srf_uclk, &sim_srf_b2cmi, &sim_srf_b2upi),
-	.channels = &sim_srf_imc,
-	.links = &sim_srf_upi,
-	.dies = gnr_dies,
-};
+#define FOREST                                                   \
+	SHARED, .channels = &sim_srf_imc, .links = &sim_srf_upi, \
+		.box_types =                                     \
+			BOX_TYPES(&sim_srf_ubox, &sim_srf_uclk, &sim_srf_b2cmi, &sim_srf_b2upi)
+
+const struct sim_cpu_model sim_srf = { FOREST, .model = 0xaf, .dies = gnr_dies };
+const struct sim_cpu_model sim_cwf = { FOREST, .model = 0xdd, .dies = cwf_dies };

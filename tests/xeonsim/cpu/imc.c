@@ -223,6 +223,7 @@ const struct sim_box_type sim_spr_hbm = {
 const struct sim_box_type sim_gnr_imc = { GNR_CHANNELS(0x24e800, 12) };
 const struct sim_box_type sim_gnrd_imc = { GNR_CHANNELS(0x208800, 4) };
 const struct sim_box_type sim_srf_imc = { GNR_CHANNELS(0x24e800, 8) };
+const struct sim_box_type sim_grr_imc = { GNR_CHANNELS(0x24e800, 2) };
 
 /* The bits around each field are set, so that a reader has to mask them. */
 void sim_fill_memory_bars(struct sim_function *function, const struct sim_socket *socket,

@@ -134,6 +134,7 @@ const struct sim_box_type sim_spr_m2m = { SPR_M2M, IN_SLOTS(SIM_M2M_SLOT, 0, 4, 
 const struct sim_box_type sim_gnr_b2cmi = { B2CMI(7, 5) };
 const struct sim_box_type sim_gnrd_b2cmi = { B2CMI(4, 0) };
 const struct sim_box_type sim_srf_b2cmi = { B2CMI(7, 1) };
+const struct sim_box_type sim_grr_b2cmi = { B2CMI(2, 0) };
 
 /* The extended umask is legal, but selects none of the model's events. */
 static const struct sim_control_layout spr_control = { THRESHOLD,

@@ -101,6 +101,13 @@ static const struct sim_processor processors[] = {
 	{ .model = 0xad, SPR_ENERGY, ICX_STATES, .core = &cove },
 	{ .model = 0xae, SPR_ENERGY, ICX_STATES, .core = &cove },
 	{ .model = 0xaf, SPR_ENERGY, ICX_STATES, .core = &crestmont, .has_module_c6 = true },
+	{ .model = 0xdd, SPR_ENERGY, ICX_STATES, .core = &crestmont, .has_module_c6 = true },
+	/* Grand Ridge has no package C-states. */
+	{ .model = 0xb6,
+	  SPR_ENERGY,
+	  .core_states = BIT(1) | BIT(6),
+	  .core = &crestmont,
+	  .has_module_c6 = true },
 	/* Snow Ridge. No document gives it a DRAM domain or that domain's unit. */
 	{ .model = 0x86,
 	  .domains = BIT(SIM_PACKAGE),

@@ -44,6 +44,7 @@ const struct sim_box_type sim_spr_ubox = {
 
 const struct sim_box_type sim_gnr_ubox = { GNR_UBOX(0x3ff0) };
 const struct sim_box_type sim_srf_ubox = { GNR_UBOX(0x3ff0), .starts_stopped = true };
+const struct sim_box_type sim_grr_ubox = { GNR_UBOX(0x3f50) };
 
 #define UCLK(address)                                                                 \
 	.name = "uclk", .runs = SIM_RUNS({ address, 1 }), .counters = 1, .width = 48, \
@@ -53,6 +54,7 @@ const struct sim_box_type sim_snb_uclk = { UCLK(0xc08), .counter_offset = 1 };
 const struct sim_box_type sim_hsx_uclk = { UCLK(0x703), .counter_offset = 1 };
 const struct sim_box_type sim_snr_uclk = { UCLK(0x1f93), .counter_offset = 1 };
 const struct sim_box_type sim_spr_uclk = { UCLK(0x2fde), .counter_offset = 1 };
+const struct sim_box_type sim_grr_uclk = { UCLK(0x3f5e), .counter_offset = 1 };
 /* Here the counter comes before its control. */
 const struct sim_box_type sim_gnr_uclk = { UCLK(0x3ffd), .control_offset = 1 };
 const struct sim_box_type sim_srf_uclk = { UCLK(0x3ffd), .control_offset = 1,
@@ -97,3 +99,4 @@ const struct sim_box_type sim_snr_pcu = {
 const struct sim_box_type sim_spr_pcu = { SPR_PCU(0x2fc0, 1),
 					  .constraints = SIM_CONSTRAINTS({ 0x06, 0x1 }) };
 const struct sim_box_type sim_gnr_pcu = { SPR_PCU(0x3f70, 3) };
+const struct sim_box_type sim_grr_pcu = { SPR_PCU(0x3f70, 1) };

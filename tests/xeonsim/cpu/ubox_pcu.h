@@ -11,5 +11,6 @@ extern const struct sim_box_type sim_snb_uclk, sim_hsx_uclk, sim_snr_uclk, sim_s
 extern const struct sim_box_type sim_gnr_uclk, sim_srf_uclk;
 extern const struct sim_box_type sim_snb_pcu, sim_hsx_pcu, sim_bdx_pcu, sim_skx_pcu, sim_snr_pcu;
 extern const struct sim_box_type sim_spr_pcu, sim_gnr_pcu;
+extern const struct sim_box_type sim_grr_ubox, sim_grr_uclk, sim_grr_pcu;
 
 #endif
