@@ -264,3 +264,19 @@ def test_each_kind_of_core_has_its_own_pmu(guest):
     assert int(atom[0]) == pytest.approx(int(atom[3]), rel=0.001)
     assert group_fits(guest, FIXED + [0x02d1] * 6, "cpu_atom")
     assert not group_fits(guest, FIXED + [0x02d1] * 7, "cpu_atom")
+
+
+@one_cpu("skx-1s", "icx-1s", "spr-1s")
+def test_top_down_metrics_are_shares_of_the_slots_that_lead_them(guest):
+    shares = {"retiring": 40, "bad-spec": 10, "fe-bound": 20, "be-bound": 30, "heavy-ops": 15,
+              "br-mispredict": 7, "fetch-lat": 12, "mem-bound": 22}
+    width, metrics = {"skx-1s": (0, 0), "icx-1s": (5, 4), "spr-1s": (6, 8)}[guest.boot.machine]
+    expected = {"slots": width * CYCLES} if width else {}
+    expected |= {f"topdown-{name}": width * CYCLES * share / 100
+                 for name, share in list(shares.items())[:metrics]}
+    listed = guest.run(f"ls {PMUS}/cpu/events").stdout.split()
+    assert {name for name in listed if name.startswith(("slots", "topdown"))} == set(expected)
+    if width:
+        group = "{" + ",".join(f"cpu/{name},name={name}/" for name in expected) + "}"
+        found = perf_stat(guest, [group], before=f"xeonsim core 0 {INSTRUCTIONS} {CYCLES} {BUSY}")
+        assert rates(found) == pytest.approx(expected, rel=0.002)

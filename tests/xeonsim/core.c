@@ -8,6 +8,12 @@
 
 #define SNOOPED_SHARE 4 /* the model's choice: one L3 hit in so many */
 
+/*
+ * The percent of the slots that each top-down metric takes, by the model's choice: retiring, bad
+ * speculation, front end and back end, and then a part of each of those.
+ */
+static const u8 metric_shares[SIM_MAX_METRICS] = { 40, 10, 20, 30, 15, 7, 12, 22 };
+
 struct sim_thread *sim_threads;
 static const struct sim_processor *processor;
 static unsigned int e_cores; /* the last CPUs */
@@ -20,6 +26,24 @@ bool sim_cores_are_visible(void)
 const struct sim_core_kind *sim_core_kind_of(unsigned int cpu)
 {
 	return cpu < nr_cpu_ids - e_cores ? processor->core : processor->e_core;
+}
+
+int sim_metric_of(const struct sim_core_kind *kind, u32 config)
+{
+	u32 number = (config >> 8) - SIM_FIRST_METRIC_UMASK;
+
+	return !(u8)config && number < kind->metrics ? number : -1;
+}
+
+static u64 topdown_rate(unsigned int cpu, u32 config)
+{
+	const struct sim_core_kind *kind = sim_core_kind_of(cpu);
+	u64 slots = sim_threads[cpu].rates[SIM_CYCLES] * kind->slots_a_cycle;
+	int metric = sim_metric_of(kind, config);
+
+	if (metric >= 0)
+		return slots * metric_shares[metric] / 100;
+	return config == SIM_SLOTS_CONFIG ? slots : 0;
 }
 
 static u32 find_activities(const struct sim_core_event *event, u32 config)
@@ -36,7 +60,7 @@ static u64 rate_in_all_modes(unsigned int cpu, u32 config, u64 config1)
 	unsigned long activities = find_activities(sim_architectural_events, config) |
 				   find_activities(sim_core_kind_of(cpu)->events, config);
 	unsigned int activity;
-	u64 rate = 0;
+	u64 rate = topdown_rate(cpu, config);
 
 	while (raw-- > thread->raw_events) {
 		if (raw->config == config && (!raw->config1 || raw->config1 == config1))

@@ -10,7 +10,7 @@
 #include "machine.h"
 #include "tally.h"
 
-#define SIM_CORE_COUNTERS (3 + 8) /* fixed, and at most so many general ones */
+#define SIM_CORE_COUNTERS (4 + 8 + SIM_MAX_METRICS) /* fixed ones, general ones and metrics */
 #define SIM_MAX_RAW_EVENTS 256
 /* Event, umask, edge, invert and cmask. */
 #define SIM_CONFIG_BITS 0xff84ffff
@@ -54,6 +54,8 @@ static inline u64 sim_ticks_per_second(unsigned int per_mille)
 /* False on an unknown CPU, and under a hypervisor: there is no core PMU and no sensor. */
 bool sim_cores_are_visible(void);
 const struct sim_core_kind *sim_core_kind_of(unsigned int cpu);
+/* The number of the top-down metric that @config names on such a core, or -1. */
+int sim_metric_of(const struct sim_core_kind *kind, u32 config);
 /* With the socket's lock held. */
 u64 sim_core_event_rate(unsigned int cpu, const struct perf_event *event);
 

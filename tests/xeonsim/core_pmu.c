@@ -20,6 +20,7 @@ struct core_pmu {
 /* How many events of each sort want a counter. */
 struct demand {
 	unsigned int all, instructions, cycles, reference_cycles, loads;
+	unsigned int slots, metrics[SIM_MAX_METRICS]; /* these are not among @all */
 };
 
 static bool smt;
@@ -45,10 +46,24 @@ static bool serves(const struct pmu *pmu, unsigned int cpu)
 	return sim_core_kind_of(cpu) == kind_of(pmu);
 }
 
+static bool is_slots(const struct perf_event *event)
+{
+	return kind_of(event->pmu)->slots_a_cycle && event->hw.config == SIM_SLOTS_CONFIG;
+}
+
 static void add_demand(struct demand *demand, const struct perf_event *event)
 {
 	u32 config = event->hw.config;
+	int metric = sim_metric_of(kind_of(event->pmu), config);
 
+	if (is_slots(event)) {
+		demand->slots++;
+		return;
+	}
+	if (metric >= 0) {
+		demand->metrics[metric]++;
+		return;
+	}
 	demand->all++;
 	if (config == SIM_INSTRUCTIONS_CONFIG || config == SIM_FIXED_INSTRUCTIONS_CONFIG)
 		demand->instructions++;
@@ -64,12 +79,16 @@ static void add_demand(struct demand *demand, const struct perf_event *event)
 static bool fits(const struct sim_core_kind *kind, const struct demand *demand)
 {
 	unsigned int fixed = !!demand->instructions + !!demand->cycles + demand->reference_cycles;
-	unsigned int general = kind->counters;
+	unsigned int i, general = kind->counters;
 
+	for (i = 0; i < SIM_MAX_METRICS; i++) {
+		if (demand->metrics[i] > 1)
+			return false;
+	}
 	if (kind->shared_counters && smt)
 		general = kind->shared_counters;
-	return demand->reference_cycles <= 1 && demand->all - fixed <= general &&
-	       demand->loads <= (kind->load_counters ?: general);
+	return demand->reference_cycles <= 1 && demand->slots <= 1 &&
+	       demand->all - fixed <= general && demand->loads <= (kind->load_counters ?: general);
 }
 
 static bool join_group(struct demand *demand, struct perf_event *member, const struct pmu *pmu)
@@ -84,6 +103,10 @@ static int validate_group(struct perf_event *event)
 	struct perf_event *leader = event->group_leader, *sibling;
 	struct demand demand = {};
 
+	/* A metric is a share of the slots, so those must lead its group. */
+	if (sim_metric_of(kind_of(event->pmu), event->hw.config) >= 0 &&
+	    (leader->pmu != event->pmu || !is_slots(leader)))
+		return -EINVAL;
 	if (leader == event)
 		return 0;
 	add_demand(&demand, event);
@@ -269,8 +292,27 @@ static struct attribute *events[] = {
 	TEXT("branch-misses", "event=0xc5"),
 	TEXT("bus-cycles", "event=0x3c,umask=0x01"),
 	TEXT("ref-cycles", "event=0x00,umask=0x03"),
+	/* These must come last, and in this order, for event_mode(). */
+	TEXT("slots", "event=0x00,umask=0x4"),
+	TEXT("topdown-retiring", "event=0x00,umask=0x80"),
+	TEXT("topdown-bad-spec", "event=0x00,umask=0x81"),
+	TEXT("topdown-fe-bound", "event=0x00,umask=0x82"),
+	TEXT("topdown-be-bound", "event=0x00,umask=0x83"),
+	TEXT("topdown-heavy-ops", "event=0x00,umask=0x84"),
+	TEXT("topdown-br-mispredict", "event=0x00,umask=0x85"),
+	TEXT("topdown-fetch-lat", "event=0x00,umask=0x86"),
+	TEXT("topdown-mem-bound", "event=0x00,umask=0x87"),
 	NULL,
 };
+
+/* Hides the top-down events that a kind of core lacks. */
+static umode_t event_mode(struct kobject *object, struct attribute *attribute, int index)
+{
+	const struct sim_core_kind *kind = kind_of(dev_get_drvdata(kobj_to_dev(object)));
+	int slots_index = ARRAY_SIZE(events) - 2 - SIM_MAX_METRICS;
+
+	return index < slots_index + !!kind->slots_a_cycle + kind->metrics ? attribute->mode : 0;
+}
 
 static ssize_t cpus_show(struct device *device, struct device_attribute *attribute, char *text)
 {
@@ -293,7 +335,9 @@ static DEVICE_ATTR_RO(cpus);
 
 static struct attribute *cpu_lists[] = { &dev_attr_cpus.attr, NULL };
 static const struct attribute_group format_group = { .name = "format", .attrs = formats };
-static const struct attribute_group event_group = { .name = "events", .attrs = events };
+static const struct attribute_group event_group = { .name = "events",
+						    .attrs = events,
+						    .is_visible = event_mode };
 static const struct attribute_group cpu_group = { .attrs = cpu_lists };
 static const struct attribute_group *plain_groups[] = { &format_group, &event_group, NULL };
 static const struct attribute_group *hybrid_groups[] = { &format_group, &event_group, &cpu_group,

@@ -42,13 +42,15 @@ static const struct sim_core_kind skylake = {
 	       { LOAD(0x20), L3_MISSES }),
 };
 
-/* Sunny Cove, and the P-cores after it. */
-static const struct sim_core_kind cove = {
-	.counters = 8,
-	.load_counters = 4,
-	EVENTS({ LOAD(0x02), L2_HITS }, { LOAD(0x04), L3_HITS }, { LOAD(0x10), L2_MISSES },
-	       { LOAD(0x20), L3_MISSES }, { SIM_FIXED_INSTRUCTIONS_CONFIG, BIT(SIM_INSTRUCTIONS) }),
-};
+#define COVE                                                                                \
+	.counters = 8, .load_counters = 4,                                                  \
+	EVENTS({ LOAD(0x02), L2_HITS }, { LOAD(0x04), L3_HITS }, { LOAD(0x10), L2_MISSES }, \
+	       { LOAD(0x20), L3_MISSES },                                                   \
+	       { SIM_FIXED_INSTRUCTIONS_CONFIG, BIT(SIM_INSTRUCTIONS) })
+
+static const struct sim_core_kind sunny_cove = { COVE, .slots_a_cycle = 5, .metrics = 4 };
+/* And the P-cores after it. */
+static const struct sim_core_kind golden_cove = { COVE, .slots_a_cycle = 6, .metrics = 8 };
 
 static const struct sim_core_kind tremont = {
 	.counters = 4,
@@ -80,11 +82,11 @@ static const struct sim_core_kind crestmont = {
 #define SKX_STATES .core_states = BIT(6), .package_states = BIT(2) | BIT(6)
 #define ICX_STATES .core_states = BIT(1) | BIT(6), .package_states = BIT(2) | BIT(6)
 
-#define ALDER_LAKE                                                                    \
-	.domains = BIT(SIM_PACKAGE) | BIT(SIM_PP0) | BIT(SIM_PP1),                    \
-	.dead_domains = BIT(SIM_DRAM) | BIT(SIM_PLATFORM), .energy_exponent = 14,     \
-	.core_states = BIT(1) | BIT(6) | BIT(7),                                      \
-	.package_states = BIT(2) | BIT(3) | BIT(6) | BIT(8) | BIT(10), .core = &cove, \
+#define ALDER_LAKE                                                                           \
+	.domains = BIT(SIM_PACKAGE) | BIT(SIM_PP0) | BIT(SIM_PP1),                           \
+	.dead_domains = BIT(SIM_DRAM) | BIT(SIM_PLATFORM), .energy_exponent = 14,            \
+	.core_states = BIT(1) | BIT(6) | BIT(7),                                             \
+	.package_states = BIT(2) | BIT(3) | BIT(6) | BIT(8) | BIT(10), .core = &golden_cove, \
 	.e_core = &gracemont
 
 static const struct sim_processor processors[] = {
@@ -94,12 +96,12 @@ static const struct sim_processor processors[] = {
 	{ .model = 0x4f, HSX_ENERGY, BDX_STATES, .core = &broadwell },
 	{ .model = 0x56, HSX_ENERGY, BDX_STATES, .core = &broadwell },
 	{ .model = 0x55, HSX_ENERGY, SKX_STATES, .core = &skylake },
-	{ .model = 0x6a, HSX_ENERGY, ICX_STATES, .core = &cove },
-	{ .model = 0x6c, HSX_ENERGY, ICX_STATES, .core = &cove },
-	{ .model = 0x8f, SPR_ENERGY, ICX_STATES, .core = &cove },
-	{ .model = 0xcf, SPR_ENERGY, ICX_STATES, .core = &cove },
-	{ .model = 0xad, SPR_ENERGY, ICX_STATES, .core = &cove },
-	{ .model = 0xae, SPR_ENERGY, ICX_STATES, .core = &cove },
+	{ .model = 0x6a, HSX_ENERGY, ICX_STATES, .core = &sunny_cove },
+	{ .model = 0x6c, HSX_ENERGY, ICX_STATES, .core = &sunny_cove },
+	{ .model = 0x8f, SPR_ENERGY, ICX_STATES, .core = &golden_cove },
+	{ .model = 0xcf, SPR_ENERGY, ICX_STATES, .core = &golden_cove },
+	{ .model = 0xad, SPR_ENERGY, ICX_STATES, .core = &golden_cove },
+	{ .model = 0xae, SPR_ENERGY, ICX_STATES, .core = &golden_cove },
 	{ .model = 0xaf, SPR_ENERGY, ICX_STATES, .core = &crestmont, .has_module_c6 = true },
 	{ .model = 0xdd, SPR_ENERGY, ICX_STATES, .core = &crestmont, .has_module_c6 = true },
 	/* Grand Ridge has no package C-states. */

@@ -33,6 +33,10 @@ enum sim_activity {
 /* Not encodings, but Linux's names for fixed counters 0 and 2. */
 #define SIM_FIXED_INSTRUCTIONS_CONFIG SIM_CONFIG(0x00, 0x01)
 #define SIM_REFERENCE_CYCLES_CONFIG SIM_CONFIG(0x00, 0x03)
+/* Linux's names for fixed counter 3, and for the top-down metrics that divide its count. */
+#define SIM_SLOTS_CONFIG SIM_CONFIG(0x00, 0x04)
+#define SIM_FIRST_METRIC_UMASK 0x80
+#define SIM_MAX_METRICS 8
 
 struct sim_core_event {
 	u32 config;
@@ -43,6 +47,8 @@ struct sim_core_kind {
 	u8 counters; /* general ones */
 	u8 shared_counters; /* a thread's, while SMT is on; 0: as many */
 	u8 load_counters; /* those that can count event 0xD1; 0: all */
+	u8 slots_a_cycle; /* 0: it has no counter of slots */
+	u8 metrics; /* the top-down ones */
 	const struct sim_core_event *events; /* beside the architectural ones; ends empty */
 };
 
