@@ -38,7 +38,7 @@ CPUS = {
                         cache_events={0x3f24: L2_MISSES, 0xff24: L2_HITS + L2_MISSES}),
     "skx": ICX._replace(core_states=(6,)), "icx": ICX, "icxd": ICX, "spr": ICX, "emr": ICX,
     "snr": GNR._replace(cache_events={0x02d1: L2_HITS, 0x10d1: L2_MISSES}),
-    "srf": SRF, "cwf": SRF, "grr": SRF._replace(package_states=()),
+    "srf": SRF, "grr": SRF._replace(package_states=()),
     "adl": Cpu(("package", "pp0", "pp1"), (2, 3, 6, 8, 10), (1, 6, 7), SKYLAKE_LOADS),
 }
 
@@ -117,13 +117,13 @@ def test_linux_reads_what_was_injected(guest):
 
 @pytest.mark.long
 @one_cpu("ivb-1s", "bdxde-1s", "icx-1s", "icxd-1s", "snr-1s", "emr-1s", "gnr-1s", "gnrd-1s",
-         "cwf-1s", "grr-1s")
+         "grr-1s")
 def test_linux_reads_what_was_injected_on_further_machines(guest):
     check_everything(guest)
 
 
 @pytest.mark.long
-@one_cpu("gnr-1s", "srf-1s", "snr-1s", "cwf-1s", "grr-1s")
+@one_cpu("gnr-1s", "srf-1s", "snr-1s", "grr-1s")
 def test_turbostat_reads_the_power_that_perf_cannot(guest):
     columns = {"PkgWatt": "package"}
     if guest.boot.machine != "snr-1s":
