@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The columns of the cpu view. Their formulas match those of Intel PCM. */
-#include "cpu.h"
+#include "cpu_counters.h"
 #include "views.h"
 
 #define CACHES "caches"
 #define COUNTS "counts"
 #define STATES "core idle states"
+#define TOP_DOWN "top-down"
+#define TOP_DOWN_PARTS "top-down, level 2"
 
 const char *const cpu_term_names[CPU_TERMS] = {
 	[TERM_L3_MISSES] = "l3_misses",
@@ -29,6 +31,19 @@ const char *const cpu_term_names[CPU_TERMS] = {
 	[TERM_DEEP_IDLE] = "deep_idle_ticks",
 	[TERM_CPUS] = "logical_cpus",
 	[TERM_TICK_RATE] = "tick_rate",
+	[TERM_SLOTS] = "pipeline_slots",
+	[TERM_FRONTEND] = "frontend_slots",
+	[TERM_BAD_SPECULATION] = "bad_speculation_slots",
+	[TERM_BACKEND] = "backend_slots",
+	[TERM_RETIRING] = "retiring_slots",
+	[TERM_FETCH_LATENCY] = "fetch_latency_slots",
+	[TERM_FETCH_BANDWIDTH] = "fetch_bandwidth_slots",
+	[TERM_MISPREDICTS] = "mispredict_slots",
+	[TERM_CLEARS] = "clear_slots",
+	[TERM_MEMORY] = "memory_slots",
+	[TERM_CORE] = "core_slots",
+	[TERM_HEAVY] = "heavy_slots",
+	[TERM_LIGHT] = "light_slots",
 };
 
 /* A quotient that is capped at 1. The inputs are read a moment apart, so it could be just above. */
@@ -145,15 +160,59 @@ static const struct column metrics[] = {
 	{ DEEP_STATE(6) },
 	{ DEEP_STATE(7) },
 };
+
+#define SLOTS(label, title, term, level, what)                                            \
+	DERIVED(label, title, UNIT_RATIO, derive_share, term "_slots", "pipeline_slots"), \
+		.section = (level), .description = "the share of the pipeline's slots " what
+
+static const struct column top_down[] = {
+	{ SLOTS("frontend_bound", "front\nend", "frontend", TOP_DOWN,
+		"for which the front end delivered no operation") },
+	{ SLOTS("bad_speculation", "bad\nspec.", "bad_speculation", TOP_DOWN,
+		"that wrong speculation wasted") },
+	{ SLOTS("backend_bound", "back\nend", "backend", TOP_DOWN,
+		"in which the back end could take no operation") },
+	{ SLOTS("retiring", "retiring", "retiring", TOP_DOWN, "whose operation retired") },
+};
+
+static const struct column top_down_parts[] = {
+	{ SLOTS("fetch_latency_bound", "fetch\nlatency", "fetch_latency", TOP_DOWN_PARTS,
+		"lost while the front end delivered nothing; a part of frontend_bound") },
+	{ SLOTS("fetch_bandwidth_bound", "fetch\nwidth", "fetch_bandwidth", TOP_DOWN_PARTS,
+		"lost while the front end delivered too little; the rest of frontend_bound") },
+	{ SLOTS("branch_mispredicts", "wrong\nbranch", "mispredict", TOP_DOWN_PARTS,
+		"lost to mispredicted branches; a part of bad_speculation") },
+	{ SLOTS("machine_clears", "machine\nclears", "clear", TOP_DOWN_PARTS,
+		"lost to machine clears; the rest of bad_speculation") },
+	{ SLOTS("memory_bound", "memory\nbound", "memory", TOP_DOWN_PARTS,
+		"lost to waiting for loads and stores; a part of backend_bound") },
+	{ SLOTS("core_bound", "core\nbound", "core", TOP_DOWN_PARTS,
+		"lost to waiting for the execution units; the rest of backend_bound") },
+	{ SLOTS("heavy_operations", "heavy\nops", "heavy", TOP_DOWN_PARTS,
+		"that retired instructions of several operations; a part of retiring") },
+	{ SLOTS("light_operations", "light\nops", "light", TOP_DOWN_PARTS,
+		"that retired instructions of one operation; the rest of retiring") },
+};
 /* clang-format on */
 
 /* Adds a hidden column for each term that is not a metric itself, so that metrics can use it. */
-static void add_terms(struct columns *columns, struct pcmon_metric *const *catalogue UNUSED)
+static void add_terms(struct columns *columns)
 {
 	for (size_t i = 0; i < CPU_TERMS; i++)
 		if (!columns_find(columns, cpu_term_names[i]))
 			columns_add(columns,
 				    &(struct column){ .name = cpu_term_names[i], .hidden = true });
+}
+
+static void adapt(struct columns *columns, struct pcmon_metric *const *catalogue UNUSED)
+{
+	unsigned int levels = cpu_top_down_levels();
+
+	for (size_t i = 0; levels >= 1 && i < ARRAY_SIZE(top_down); i++)
+		columns_add(columns, &top_down[i]);
+	for (size_t i = 0; levels >= 2 && i < ARRAY_SIZE(top_down_parts); i++)
+		columns_add(columns, &top_down_parts[i]);
+	add_terms(columns);
 }
 
 const struct view cpu_view = {
@@ -163,6 +222,6 @@ const struct view cpu_view = {
 		"no module. Only the events of the chosen --metrics take up counters.\n",
 	.columns = metrics,
 	.column_count = ARRAY_SIZE(metrics),
-	.adapt = add_terms,
+	.adapt = adapt,
 	.provider = &cpu_provider,
 };

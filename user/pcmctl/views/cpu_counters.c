@@ -6,6 +6,7 @@
 #include "perf/pmu.h"
 
 #define IDLE_PMU "cstate_core"
+#define UNIFORM_PMU "cpu" /* the core PMU of a CPU that is not a hybrid */
 
 static const struct event {
 	enum cpu_group group;
@@ -23,16 +24,39 @@ static const struct event {
 	[EVENT_C3] = { .group = GROUP_IDLE, .pmu = IDLE_PMU, .name = "c3-residency" },
 	[EVENT_C6] = { .group = GROUP_IDLE, .pmu = IDLE_PMU, .name = "c6-residency" },
 	[EVENT_C7] = { .group = GROUP_IDLE, .pmu = IDLE_PMU, .name = "c7-residency" },
+	[EVENT_SLOTS] = { .group = GROUP_TOP_DOWN, .name = "slots" },
+	[EVENT_FRONTEND] = { .group = GROUP_TOP_DOWN, .name = "topdown-fe-bound" },
+	[EVENT_BAD_SPECULATION] = { .group = GROUP_TOP_DOWN, .name = "topdown-bad-spec" },
+	[EVENT_BACKEND] = { .group = GROUP_TOP_DOWN, .name = "topdown-be-bound" },
+	[EVENT_RETIRING] = { .group = GROUP_TOP_DOWN, .name = "topdown-retiring" },
+	[EVENT_FETCH_LATENCY] = { .group = GROUP_TOP_DOWN, .name = "topdown-fetch-lat" },
+	[EVENT_MISPREDICTS] = { .group = GROUP_TOP_DOWN, .name = "topdown-br-mispredict" },
+	[EVENT_MEMORY] = { .group = GROUP_TOP_DOWN, .name = "topdown-mem-bound" },
+	[EVENT_HEAVY] = { .group = GROUP_TOP_DOWN, .name = "topdown-heavy-ops" },
 };
+
+static bool kernel_lists(enum cpu_event event)
+{
+	struct perf_event_attr attr;
+
+	return !perf_pmu_named_event(SYSFS_DEVICES, perf_events[event].pmu ?: UNIFORM_PMU,
+				     perf_events[event].name, &attr);
+}
+
+unsigned int cpu_top_down_levels(void)
+{
+	if (!kernel_lists(EVENT_SLOTS) || !kernel_lists(EVENT_FRONTEND))
+		return 0;
+	return kernel_lists(EVENT_FETCH_LATENCY) ? 2 : 1;
+}
 
 /* Returns a mask of the core C-states that this kernel can count. */
 static unsigned int find_idle_states(void)
 {
-	struct perf_event_attr attr;
 	unsigned int states = 0;
 
 	for (enum cpu_event event = EVENT_C3; event <= EVENT_C7; event++)
-		if (!perf_pmu_named_event(SYSFS_DEVICES, IDLE_PMU, perf_events[event].name, &attr))
+		if (kernel_lists(event))
 			states |= IDLE_STATE(event);
 	return states;
 }
@@ -41,6 +65,8 @@ static unsigned int find_idle_states(void)
 static bool is_needed(const struct cpu_formula_set *formula_set, const int *fields,
 		      enum cpu_event event)
 {
+	if (event == EVENT_SLOTS)
+		return fields[TERM_SLOTS] >= 0;
 	for (size_t term = 0; term < CPU_TERMS; term++) {
 		const float *weights = formula_set->formulas[term].weights;
 
@@ -106,7 +132,7 @@ int cpu_counters_limit_to(struct cpu_counters *counters, const struct process *p
 {
 	int error = 0;
 
-	for (size_t i = GROUP_FIXED; !error && i <= GROUP_L2; i++)
+	for (size_t i = GROUP_FIXED; !error && i <= GROUP_TOP_DOWN; i++)
 		error = percpu_group_limit_to(&counters->groups[i], process);
 	return error;
 }

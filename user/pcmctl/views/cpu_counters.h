@@ -14,6 +14,7 @@ enum cpu_group {
 	GROUP_FIXED,
 	GROUP_L3,
 	GROUP_L2,
+	GROUP_TOP_DOWN,
 	GROUP_TICKS,
 	GROUP_IDLE,
 	CPU_GROUPS,
@@ -32,6 +33,12 @@ struct cpu_counters {
 	int positions[PERF_EVENTS];
 	uint32_t cache_flags;
 };
+
+/*
+ * Returns how many levels of the top-down analysis the kernel counts: 0, 1 or 2. A hybrid CPU has
+ * none, because its E-cores have no counter of slots.
+ */
+unsigned int cpu_top_down_levels(void);
 
 /*
  * Opens the events that the wanted terms need. @fields has the index of each term's field, or -1 if

@@ -21,10 +21,8 @@ static const struct cpudb_core *find_core(const struct cpu_id *id)
 	static const struct cpudb_core unknown = {
 		.idle_states = CPUDB_CORE_C3 | CPUDB_CORE_C6 | CPUDB_CORE_C7,
 	};
-	const struct cpudb_model *model = NULL;
+	const struct cpudb_model *model = cpu_model_of(id);
 
-	if (id->intel)
-		model = cpudb_find_model(id->family, id->model, id->stepping);
 	return model ? &model->core : &unknown;
 }
 
@@ -106,6 +104,21 @@ void cpu_formula_set_make(struct cpu_formula_set *formula_set, const struct cpu_
 		[TERM_TICK_SLOTS] = { .weights[EVENT_TICKS] = slots, .lack = no_slots },
 		[TERM_CPUS] = { .weights[EVENT_ONE] = 1 },
 		[TERM_TICK_RATE] = { .weights[EVENT_TICK_RATE] = 1 },
+		/* The CPU rounds each share, so only their own sum makes them add up to 1. */
+		[TERM_SLOTS] = { .weights = { [EVENT_FRONTEND] = 1, [EVENT_BAD_SPECULATION] = 1,
+					      [EVENT_BACKEND] = 1, [EVENT_RETIRING] = 1 } },
+		[TERM_FRONTEND] = { .weights[EVENT_FRONTEND] = 1 },
+		[TERM_BAD_SPECULATION] = { .weights[EVENT_BAD_SPECULATION] = 1 },
+		[TERM_BACKEND] = { .weights[EVENT_BACKEND] = 1 },
+		[TERM_RETIRING] = { .weights[EVENT_RETIRING] = 1 },
+		[TERM_FETCH_LATENCY] = { .weights[EVENT_FETCH_LATENCY] = 1 },
+		[TERM_FETCH_BANDWIDTH] = { .weights = { [EVENT_FRONTEND] = 1, [EVENT_FETCH_LATENCY] = -1 } },
+		[TERM_MISPREDICTS] = { .weights[EVENT_MISPREDICTS] = 1 },
+		[TERM_CLEARS] = { .weights = { [EVENT_BAD_SPECULATION] = 1, [EVENT_MISPREDICTS] = -1 } },
+		[TERM_MEMORY] = { .weights[EVENT_MEMORY] = 1 },
+		[TERM_CORE] = { .weights = { [EVENT_BACKEND] = 1, [EVENT_MEMORY] = -1 } },
+		[TERM_HEAVY] = { .weights[EVENT_HEAVY] = 1 },
+		[TERM_LIGHT] = { .weights = { [EVENT_RETIRING] = 1, [EVENT_HEAVY] = -1 } },
 	} };
 	/* clang-format on */
 	add_cache_terms(formula_set, cpu->kind >= CORE_EFFICIENT ? core->efficient_cache_events :

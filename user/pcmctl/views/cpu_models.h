@@ -19,6 +19,15 @@ enum cpu_event {
 	EVENT_C3,
 	EVENT_C6,
 	EVENT_C7,
+	EVENT_SLOTS, /* the kernel counts the following events only in a group that this leads */
+	EVENT_FRONTEND,
+	EVENT_BAD_SPECULATION,
+	EVENT_BACKEND,
+	EVENT_RETIRING,
+	EVENT_FETCH_LATENCY,
+	EVENT_MISPREDICTS,
+	EVENT_MEMORY,
+	EVENT_HEAVY,
 	PERF_EVENTS,
 	/* These are the same in rates and in totals. */
 	EVENT_ONE = PERF_EVENTS,
@@ -49,6 +58,19 @@ enum cpu_term {
 	TERM_DEEP_IDLE,
 	TERM_CPUS,
 	TERM_TICK_RATE,
+	TERM_SLOTS, /* the pipeline's slots, which the next four terms divide among them */
+	TERM_FRONTEND,
+	TERM_BAD_SPECULATION,
+	TERM_BACKEND,
+	TERM_RETIRING,
+	TERM_FETCH_LATENCY, /* each of those four has two parts */
+	TERM_FETCH_BANDWIDTH,
+	TERM_MISPREDICTS,
+	TERM_CLEARS,
+	TERM_MEMORY,
+	TERM_CORE,
+	TERM_HEAVY,
+	TERM_LIGHT,
 	CPU_TERMS,
 };
 
