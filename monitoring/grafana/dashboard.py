@@ -138,11 +138,24 @@ def links() -> list[list[Json]]:
                     f"pcmon_pcie_link_speed_transfers_per_second{{{HOST}}} / 1e9")]]
 
 
+def memory_traffic() -> str:
+    """Returns the query for each kind of memory that the host has, with its name as `kind`."""
+    kinds = {"DRAM and HBM": "memory", "HBM": "hbm", "persistent": "persistent_memory",
+             "CXL": "cxl_memory"}
+    queries = {kind: rate(f"pcmon_{name}_bytes_total", HOST) for kind, name in kinds.items()}
+    queries["CXL cache"] = (f'label_replace({rate("pcmon_cxl_cache_bytes_total", HOST)}, '
+                            '"op", "to $1", "towards", "(.+)")')
+    return " or ".join(f'label_replace({query}, "kind", "{kind}", "", "")'
+                       for kind, query in queries.items())
+
+
 def memory_and_power() -> list[list[Json]]:
-    return [[graph("Memory", "At the memory controllers.", "Bps",
-                   rate("pcmon_memory_bytes_total", HOST), "socket {{socket}} {{op}}"),
+    return [[graph("Memory", "At the memory controllers and the CXL ports.", "Bps",
+                   memory_traffic(), "socket {{socket}} {{kind}} {{op}}"),
              graph("Power", "Of each package and its memory.", "watt",
-                   rate("pcmon_energy_joules_total", HOST), "socket {{socket}} {{domain}}")]]
+                   rate("pcmon_energy_joules_total", HOST), "socket {{socket}} {{domain}}"),
+             graph("Uncore clock", "Of the mesh and the last-level cache.", "hertz",
+                   f"pcmon_uncore_frequency_hertz{{{HOST}}}", "socket {{socket}}")]]
 
 
 def quality() -> list[list[Json]]:

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The memory view: the bandwidth of each memory channel, and its share of the channel's peak. */
+/*
+ * The memory view: the bandwidth of each memory channel, and its share of the channel's peak. A
+ * machine that has HBM, persistent memory or CXL ports also gets columns for those.
+ */
 #include "model/view.h"
 #include "views.h"
 
@@ -17,6 +20,23 @@ static void derive_utilisation(const struct derivation *from, struct pcmon_value
 	share->value = bytes / capacity;
 }
 
+#define CXL "CXL"
+
+/* A metric that shares its boxes with others is in the background, so that those stay exact. */
+static const struct column optional_columns[] = {
+	{ .name = "hbm_read", .heading = "HBM\nread" },
+	{ .name = "hbm_write", .heading = "HBM\nwrite" },
+	{ .name = "pmem_read", .heading = "persistent\nread", .mode = PCMON_MODE_BACKGROUND },
+	{ .name = "pmem_write", .heading = "persistent\nwrite", .mode = PCMON_MODE_BACKGROUND },
+	{ .name = "cxl_memory_read",
+	  .heading = "CXL\nmemory\nread",
+	  .section = CXL,
+	  .mode = PCMON_MODE_BACKGROUND },
+	{ .name = "cxl_memory_write", .heading = "CXL\nmemory\nwrite", .section = CXL },
+	{ .name = "cxl_cache_to_host", .heading = "CXL\ncache\nto host", .section = CXL },
+	{ .name = "cxl_cache_to_device", .heading = "CXL\ncache\nto device", .section = CXL },
+};
+
 static void adapt(struct columns *columns, struct pcmon_metric *const *catalogue)
 {
 	if (!pcmon_metric_find(catalogue, "memory_read"))
@@ -25,6 +45,9 @@ static void adapt(struct columns *columns, struct pcmon_metric *const *catalogue
 	for (size_t i = 0; i < columns->count; i++)
 		if (columns->items[i].derive == derive_utilisation)
 			columns->items[i].hidden = !pcmon_metric_find(catalogue, "memory_capacity");
+	for (size_t i = 0; i < ARRAY_SIZE(optional_columns); i++)
+		if (pcmon_metric_find(catalogue, optional_columns[i].name))
+			columns_add(columns, &optional_columns[i]);
 }
 
 static const struct column columns[] = {
@@ -55,7 +78,7 @@ static const struct column columns[] = {
 
 const struct view memory_view = {
 	.name = "memory",
-	.summary = "memory bandwidth by socket and channel",
+	.summary = "memory bandwidth by socket and channel, with HBM, persistent memory and CXL",
 	.columns = columns,
 	.column_count = ARRAY_SIZE(columns),
 	.adapt = adapt,

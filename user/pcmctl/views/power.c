@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The power view: each socket's power, energy, package C-states and thermal headroom. */
+/* The power view: each socket's power, energy, package C-states, thermal headroom and uncore clock. */
 #include "model/view.h"
 #include "util/memory.h"
 #include "views.h"
@@ -15,10 +15,10 @@ static void derive_joules(const struct derivation *from, struct pcmon_value *jou
 }
 
 /*
- * Turns the time spent in a C-state into a share. In the top row, that time is a sum over the
- * sockets that count it, so it is also divided by their number.
+ * Gives a socket's rate, such as the share of the time in a C-state. In the top row, the input is a
+ * sum over the sockets that count it, so it is also divided by their number.
  */
-static void derive_residency(const struct derivation *from, struct pcmon_value *share)
+static void derive_mean_rate(const struct derivation *from, struct pcmon_value *rate)
 {
 	const struct frame *frame = from->frame;
 	size_t sockets = from->row->parent ? 1 : 0;
@@ -26,8 +26,14 @@ static void derive_residency(const struct derivation *from, struct pcmon_value *
 	for (size_t i = 0; !from->row->parent && i < frame->row_count; i++)
 		sockets += frame->rows[i]->parent == from->row &&
 			   frame->rows[i]->cells[from->field].present;
-	derive_sum(from, share);
-	share->value /= (double)sockets * (frame->totals ? frame_seconds(frame) : 1);
+	derive_sum(from, rate);
+	rate->value /= (double)sockets * (frame->totals ? frame_seconds(frame) : 1);
+}
+
+static void derive_gigahertz(const struct derivation *from, struct pcmon_value *gigahertz)
+{
+	derive_mean_rate(from, gigahertz);
+	gigahertz->value /= 1e9;
 }
 
 static void derive_rest(const struct derivation *from, struct pcmon_value *rest)
@@ -60,7 +66,7 @@ static const char *add_state(struct columns *columns, const struct pcmon_metric 
 		name, heading, "the share of the time that the package spent in that state");
 
 	share.inputs[0] = time->name;
-	share.derive = derive_residency;
+	share.derive = derive_mean_rate;
 	columns_add(columns, &share);
 	return name;
 }
@@ -69,7 +75,7 @@ static const char *add_state(struct columns *columns, const struct pcmon_metric 
  * Adds a column for each C-state that the module counts, and before them package_c0, which is the
  * remainder.
  */
-static void adapt(struct columns *columns, struct pcmon_metric *const *catalogue)
+static void add_states(struct columns *columns, struct pcmon_metric *const *catalogue)
 {
 	struct column awake =
 		share_column("package_c0", "package\nC0",
@@ -87,6 +93,30 @@ static void adapt(struct columns *columns, struct pcmon_metric *const *catalogue
 		name = add_state(columns, *catalogue);
 		column_add_input(&columns->items[position], name);
 	}
+}
+
+/* On some CPUs the clock needs a counter of each cache slice, so it is in the background. */
+static const struct column clock_columns[] = {
+	{
+		.name = "uncore_frequency",
+		.heading = "uncore\nclock",
+		.section = "uncore",
+		.description = "the mean clock of the mesh and the last-level cache",
+		.unit = "GHz",
+		.decimals = 6,
+		.inputs = { "uncore_clock" },
+		.derive = derive_gigahertz,
+	},
+	{ .name = "uncore_clock", .hidden = true, .mode = PCMON_MODE_BACKGROUND },
+};
+
+static void adapt(struct columns *columns, struct pcmon_metric *const *catalogue)
+{
+	add_states(columns, catalogue);
+	if (!pcmon_metric_find(catalogue, "uncore_clock"))
+		return;
+	for (size_t i = 0; i < ARRAY_SIZE(clock_columns); i++)
+		columns_add(columns, &clock_columns[i]);
 }
 
 #define WATTS(domain, title)                                                                  \
@@ -111,7 +141,7 @@ static const struct column columns[] = {
 
 const struct view power_view = {
 	.name = "power",
-	.summary = "each socket's power, energy, idle states and thermal headroom",
+	.summary = "each socket's power, energy, idle states, thermal headroom and uncore clock",
 	.help = "Energy is a known side channel, so an interval other than whole seconds needs CAP_SYS_ADMIN.\n",
 	.columns = columns,
 	.column_count = ARRAY_SIZE(columns),

@@ -274,6 +274,41 @@ static const struct rule {
 		.labels = { "op" },
 	},
 	{
+		.pattern = "memory/hbm_(read|write)",
+		.aggregation = AGGREGATE_INTEGRAL,
+		.level = AT_SOCKET,
+		.family.name = "pcmon_hbm_bytes_total",
+		.family.help = "The part of pcmon_memory_bytes_total that HBM moved.",
+		.labels = { "op" },
+	},
+	{
+		.pattern = "memory/pmem_(read|write)",
+		.aggregation = AGGREGATE_INTEGRAL,
+		.level = AT_SOCKET,
+		.family.name = "pcmon_persistent_memory_bytes_total",
+		.family.help =
+			"Bytes of persistent memory, which are not in pcmon_memory_bytes_total.",
+		.labels = { "op" },
+	},
+	{
+		.pattern = "CXL/cxl_memory_(read|write)",
+		.aggregation = AGGREGATE_INTEGRAL,
+		.level = AT_SOCKET,
+		.family.name = "pcmon_cxl_memory_bytes_total",
+		.family.help =
+			"Bytes that the host read from or wrote to the memory of CXL devices.",
+		.labels = { "op" },
+	},
+	{
+		.pattern = "CXL/cxl_cache_to_(host|device)",
+		.aggregation = AGGREGATE_INTEGRAL,
+		.level = AT_SOCKET,
+		.family.name = "pcmon_cxl_cache_bytes_total",
+		.family.help =
+			"Bytes of the host's memory that moved to or from the caches of CXL devices.",
+		.labels = { "towards" },
+	},
+	{
 		.pattern = "memory/memory_utilisation",
 		.aggregation = AGGREGATE_LATEST,
 		.level = AT_LEAF,
@@ -351,6 +386,14 @@ static const struct rule {
 		.family.help = "Time that the package spent in each state.",
 		.family.decimals = DECIMALS,
 		.labels = { "state" },
+	},
+	{
+		.pattern = "uncore/uncore_frequency",
+		.aggregation = AGGREGATE_LATEST,
+		.level = AT_LEAF,
+		.family.name = "pcmon_uncore_frequency_hertz",
+		.family.help = "The mean clock frequency of the mesh and the last-level cache.",
+		.scale = 1e9,
 	},
 	{
 		.pattern = "power/thermal_headroom",
