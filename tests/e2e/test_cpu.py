@@ -16,6 +16,13 @@ SENSORS = "modprobe -a intel-cstate coretemp\n"
 VIRTUAL_TSC = 1e9
 MOST_IPC = {"icx": 5, "spr": 6, "gnr": 6, "srf": 6, "adl": 6}
 STATES = {"snb": (3, 6, 7), "hsx": (3, 6, 7), "bdx": (3, 6), "adl": (6, 7)}
+# The model's shares of the pipeline's slots.
+TOP_DOWN = {"frontend_bound": 0.2, "bad_speculation": 0.1, "backend_bound": 0.3, "retiring": 0.4}
+TOP_DOWN_PARTS = {"fetch_latency_bound": 0.12, "fetch_bandwidth_bound": 0.08,
+                  "branch_mispredicts": 0.07, "machine_clears": 0.03, "memory_bound": 0.22,
+                  "core_bound": 0.08, "heavy_operations": 0.15, "light_operations": 0.25}
+SLOTS = {"icx-1s": TOP_DOWN} | dict.fromkeys(("spr-1s", "gnr-1s", "adl-1s"),
+                                             TOP_DOWN | TOP_DOWN_PARTS)
 Cpu = namedtuple("Cpu", "number socket core threads")
 ONLY_CPU = Cpu(0, 0, 0, 1)
 # The CPUs of each machine that has several.
@@ -75,6 +82,7 @@ def expected(guest, cpus, tsc):
         "inst_nom": threads * inst / ticks, "inst_nom_percent": percent * inst / ticks,
         "core_c0": busy, "core_c1": 1 - busy - c3 - c6 - c7,
         "core_c3": c3 or None, "core_c6": c6, "core_c7": c7 or None,
+        **SLOTS.get(guest.boot.machine, {}),
     }
 
 
@@ -310,6 +318,15 @@ def test_compat_pcm_is_per_interval_and_needs_no_module(guest, timing_bound):
     timing_bound.check_amount(int(misses), rate=1999.5, seconds=1, rel=0.0003)
 
 
+@one_cpu("spr-1s")
+def test_compat_pcm_has_whole_top_down_percentages(guest):
+    (sample,) = pcm(guest, start(guest), "1 -csv -i=1")
+    found = [int(cell) for (group, name), cell in sample.items()
+             if group == "Socket 0" and name.endswith("(%)")]
+    assert found == approx([100 * share - 0.5 for share in SLOTS["spr-1s"].values()], abs=0.51)
+    assert [sample["System Core C-States", f"C{state}res%"] for state in (3, 7)] == ["0.0"] * 2
+
+
 RULE = "-" * 111
 
 
@@ -340,10 +357,12 @@ def test_compat_pcm_has_pcms_screen(guest):
         " Package C-state residencies:  C9: 99.99 %; C9: 9.99 %; C9: 99.99 %;",
         box[0], " Core    C-state distribution│x│", box[1],
         box[0], " Package C-state distribution│x│", box[1], RULE, "",
-        "MEM (GB)->|  READ |  WRITE | CPU energy | DIMM energy |", RULE,
-        " SKT   9     9.99     9.99      99.99       9.99", RULE]
-    assert [float(cell) for cell in plain.splitlines()[-2].split()[2:]] == near(
-        [3.3, 1.1, 99, 5.5])
+        "MEM (GB)->|  READ |  WRITE | LOCAL | CPU energy | DIMM energy | LLCRDMISSLAT (ns)|"
+        " UncFREQ (Ghz)|", RULE,
+        " SKT   9     9.99     9.99  N/A %      99.99       9.99           9.99             9.99",
+        RULE]
+    assert [float(cell) for cell in re.findall(r"[\d.]+", plain.splitlines()[-2])[1:]] == near(
+        [3.3, 1.1, 99, 5.5, 0, 2.4])
     assert f"│{'0' * 60}{'6' * 20}│" in plain
 
     older = screen("-m=1 -nc -ns")
@@ -377,16 +396,18 @@ def test_compat_pcm_has_the_modules_columns(guest):
     (sample,) = pcm(guest, script, "0.2 -csv -i=1 -yc 1")
     links = "UPI0 UPI1 UPI2"
     assert list(sample) == keys(
-        ("System", "Date Time " + BASE + "READ WRITE " + TAIL + "TotalUPIin UPItoMC TotalUPIout"),
+        ("System", "Date Time " + BASE + "READ WRITE LOCAL " + TAIL
+         + "TotalUPIin UPItoMC TotalUPIout"),
         ("System Core C-States", CORE_STATES), ("System Pack C-States", PACKAGE_STATES),
-    ) + [("System", "Proc Energy (Joules)"), ("System", "DRAM Energy (Joules)")] + keys(
-        *((f"Socket {socket}", BASE + "READ WRITE TEMP " + TAIL) for socket in (0, 1)),
+    ) + [("System", name) for name in ("Proc Energy (Joules)", "DRAM Energy (Joules)",
+                                       "SYSTEM Energy (Joules)", "UncFREQ (Ghz)")] + keys(
+        *((f"Socket {socket}", BASE + "READ WRITE LOCAL TEMP " + TAIL) for socket in (0, 1)),
         *((f"SKT{socket}{way}{unit}", links) for way in ("dataIn", "trafficOut")
           for socket in (0, 1) for unit in ("", " (percent)")),
         ("SKT0 Core C-State", CORE_STATES), ("SKT0 Package C-State", PACKAGE_STATES),
         ("SKT1 Core C-State", CORE_STATES), ("SKT1 Package C-State", PACKAGE_STATES),
         ("Proc Energy (Joules)", "SKT0 SKT1"), ("DRAM Energy (Joules)", "SKT0 SKT1"),
-        ("Core1 (Socket 1)", BASE + CORE_STATES + "TEMP " + TAIL))
+        ("UncFREQ (Ghz)", "SKT0 SKT1"), ("Core1 (Socket 1)", BASE + CORE_STATES + "TEMP " + TAIL))
     assert sample["SKT1trafficOut (percent)", "UPI0"] == "0%"
 
     (sample,) = pcm(guest, "", "0.2 -csv -i=1 -nsys -ns -nc --die")

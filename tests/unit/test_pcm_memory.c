@@ -20,8 +20,8 @@ static struct text output;
 
 static const struct memory_model *model_of(unsigned int model, unsigned int stepping)
 {
-	return memory_find_model(
-		&(struct cpu_id){ .family = 6, .model = model, .stepping = stepping });
+	return memory_find_model(&(struct cpu_id){
+		.intel = true, .family = 6, .model = model, .stepping = stepping });
 }
 
 static struct row *add_row(struct row *parent, uint32_t node, int socket, double read)
@@ -51,7 +51,7 @@ static void set_up(void)
 	frame.topology = topology = make_topology(nodes, ARRAY_SIZE(nodes));
 	add_row(add_row(top, 2, 0, 4e6), 3, 0, 4e6);
 	add_row(add_row(top, 4, 1, 0), 5, 1, 0);
-	memory_choose_figures(&layout.figures, model_of(0x55, 4), MEMORY_DEFAULT);
+	memory_choose_figures(&layout.figures, model_of(0x55, 4), MEMORY_DEFAULT, 0);
 }
 
 static void tear_down(void)
@@ -137,16 +137,16 @@ Test(pcm_memory, each_cpu_has_pcms_modes_and_lines)
 
 		if (memory_choose_figures(&layout.figures,
 					  model_of(cases[i].model, cases[i].stepping),
-					  cases[i].mode))
-			while (layout.figures.socket[lines])
-				lines++;
+					  cases[i].mode, 0))
+			for (size_t n = 0; layout.figures.socket[n]; n++)
+				lines += layout.figures.socket[n]->label != NULL;
 		cr_assert_eq(lines, cases[i].socket_lines, "case %zu has %zu", i, lines);
 	}
 }
 
 Test(pcm_memory, near_memory_is_0_only_without_cxl)
 {
-	memory_choose_figures(&layout.figures, model_of(0xad, 1), MEMORY_DEFAULT);
+	memory_choose_figures(&layout.figures, model_of(0xad, 1), MEMORY_DEFAULT, 0);
 	cr_assert(strstr(render(0), "|-- SKT  0 NM miss Bw(MB/s):      n/a --|"));
 	layout.lacks_cxl = true;
 	cr_assert(strstr(render(0), "|-- SKT  0 NM miss Bw(MB/s):     0.00 --|"));

@@ -36,6 +36,17 @@ double pcm_value(struct pcm_run *run, const struct frame *frame, const struct ro
 	return NAN;
 }
 
+double pcm_value_less(struct pcm_run *run, const struct frame *frame, const struct row *row,
+		      const char *metric, const char *part)
+{
+	int field = part && row ? frame_find_field(frame, part) : -1;
+	double value = pcm_value(run, frame, row, metric);
+
+	if (field >= 0 && row->cells[field].present)
+		value -= pcm_value(run, frame, row, part);
+	return value < 0 ? 0 : value;
+}
+
 double pcm_per_second(const struct frame *frame, double value)
 {
 	return frame->totals ? value / frame_seconds(frame) : value;

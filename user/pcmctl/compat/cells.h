@@ -13,6 +13,10 @@
 double pcm_value(struct pcm_run *run, const struct frame *frame, const struct row *row,
 		 const char *metric);
 
+/* The same, less the value of the metric @part if @row has that. @part may be NULL. */
+double pcm_value_less(struct pcm_run *run, const struct frame *frame, const struct row *row,
+		      const char *metric, const char *part);
+
 /* Says on stderr why a cell is empty, once for each reason. @reason must be a static string. */
 void pcm_explain(struct pcm_run *run, const char *reason);
 

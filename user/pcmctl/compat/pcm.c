@@ -14,6 +14,8 @@
 #include "util/message.h"
 #include "util/parse.h"
 
+static struct pcm_core_layout layout;
+
 static void render(struct pcm_run *run, const struct frame *frame, struct text *text)
 {
 	if (run->flags & PCM_CSV)
@@ -31,6 +33,7 @@ static const char *choose_views(struct pcmon_metric *const *catalogue)
 		{ .view = "memory", .marker = "memory_read" },
 		{ .view = "upi", .marker = "upi_traffic_out" },
 		{ .view = "power", .marker = "package_energy" },
+		{ .view = "power", .marker = "uncore_clock" },
 	};
 	static char names[48];
 	int length = snprintf(names, sizeof(names), "cpu");
@@ -52,6 +55,12 @@ static void choose_colour(struct pcm_run *run)
 		run->flags |= COLOUR;
 }
 
+static void request_figures(struct pcm_run *run, const struct pcm_figure *figure)
+{
+	for (; figure->metric; figure++)
+		pcm_request_metric(run, figure->metric);
+}
+
 static int prepare(struct pcm_run *run, struct pcmon_metric *const *catalogue)
 {
 	static const struct pcm_figure *const lists[] = {
@@ -64,15 +73,24 @@ static int prepare(struct pcm_run *run, struct pcmon_metric *const *catalogue)
 	run->loop.session.filter.by_die = run->flags & DIES;
 	pcm_request_metric(run, "util");
 	for (size_t i = 0; i < ARRAY_SIZE(lists); i++)
-		for (const struct pcm_figure *figure = lists[i]; figure->metric; figure++)
-			pcm_request_metric(run, figure->metric);
+		request_figures(run, lists[i]);
+	/* As in PCM, there is no top-down analysis of one process. */
+	if (!run->loop.session.filter.process) {
+		request_figures(run, pcm_top_down);
+		request_figures(run, pcm_top_down_parts);
+	}
+	layout.traits = pcm_core_choose_traits(run, catalogue);
+	run->layout = &layout;
+	if (layout.traits & HAS_UNCORE_CLOCK)
+		pcm_request_metric(run, "uncore_frequency");
 	for (const struct pcm_figure *energy = pcm_energies; energy->metric; energy++)
-		if (pcmon_metric_find(catalogue, energy->metric))
+		if (pcmon_metric_find(catalogue, energy->metric) &&
+		    !(energy->trait & ~layout.traits))
 			pcm_request_metric(run, energy->metric);
 	return 0;
 }
 
-static int take_cores(struct pcm_run *run, const char *list)
+static int take_cores(struct pcm_run *run UNUSED, const char *list)
 {
 	const char *rest = list;
 	uint64_t number;
@@ -81,7 +99,7 @@ static int take_cores(struct pcm_run *run, const char *list)
 	while (next_item(&rest, item, sizeof(item)))
 		if (*item && !parse_unsigned(item, INT_MAX, &number))
 			return fail_usage("-yc takes CPU numbers such as 0,2,5, not '%s'", list);
-	run->layout = list;
+	layout.cores = list;
 	return 0;
 }
 
@@ -140,8 +158,9 @@ const struct pcm_program pcm_core_program = {
 		"                    colour the columns, or do not (default: only on a terminal)\n"
 		"  -r, -reset, --reset, -f, -force-rtm-abort-mode, --noJKTWA\n"
 		"                    these are accepted, and change nothing\n\n"
-		"Counts are per interval, which is 1 s by default. Columns that the machine lacks are left out.\n"
-		"Without the module, so are memory, links, energy and package C-states.\n",
+		"Counts are per interval, which is 1 s by default. The columns are those that PCM has on the\n"
+		"CPU, and are empty where pcmon has no value. Without the module, memory, links, energy and\n"
+		"package C-states are left out. LOCAL and LLCRDMISSLAT need CAP_SYS_ADMIN.\n",
 	.flags = flags,
 	.choose_views = choose_views,
 	.default_interval_ns = NS_PER_S,

@@ -35,6 +35,8 @@ static void add_cell(struct report *report, const char *group, const char *headi
 	}
 	if (!isnan(value) && style == STYLE_WHOLE_PERCENT)
 		text_printf(&report->values, "%d%%", (int)value);
+	else if (!isnan(value) && style == STYLE_WHOLE_SHARE)
+		text_printf(&report->values, "%d", (int)value);
 	else if (!isnan(value))
 		text_number(&report->values, value, 6);
 	text_char(&report->values, ',');
@@ -43,7 +45,7 @@ static void add_cell(struct report *report, const char *group, const char *headi
 static void add_figure(struct report *report, const char *group, const char *heading,
 		       const struct row *row, const struct pcm_figure *figure)
 {
-	if (pcm_has_figure(report->frame, row, figure))
+	if (pcm_has_figure(report->run, report->frame, row, figure))
 		add_cell(report, group, heading,
 			 pcm_figure_value(report->run, report->frame, row, figure), figure->style);
 }
@@ -55,12 +57,21 @@ static void add_figures(struct report *report, const char *group, const struct r
 		add_figure(report, group, figures->heading, row, figures);
 }
 
+static void add_core_figures(struct report *report, const char *group, const struct row *row)
+{
+	add_figures(report, group, row, pcm_core_figures);
+	add_figures(report, group, row, pcm_top_down);
+	add_figures(report, group, row, pcm_top_down_parts);
+	if (row->parent)
+		add_figures(report, group, row, pcm_cache_monitoring);
+}
+
 static void add_system(struct report *report)
 {
 	const struct row *row = report->frame->rows[0];
 	bool qpi = strcmp(pcm_link_kind(report->frame), "QPI") == 0;
 
-	add_figures(report, "System", row, pcm_core_figures);
+	add_core_figures(report, "System", row);
 	add_figures(report, "System", row, pcm_memory_figures);
 	add_figures(report, "System", row, pcm_cycle_figures);
 	if (pcm_has_links(report->frame))
@@ -68,6 +79,8 @@ static void add_system(struct report *report)
 	add_figures(report, "System Core C-States", row, pcm_core_states);
 	add_figures(report, "System Pack C-States", row, pcm_package_states);
 	add_figures(report, "System", row, pcm_energies);
+	add_figures(report, "System", row, pcm_system_energy);
+	add_figures(report, "System", row, pcm_uncore_figures);
 }
 
 static void add_socket(struct report *report, const struct row *row)
@@ -75,7 +88,7 @@ static void add_socket(struct report *report, const struct row *row)
 	char group[NAME_SIZE];
 
 	snprintf(group, sizeof(group), "Socket %d", row->socket);
-	add_figures(report, group, row, pcm_core_figures);
+	add_core_figures(report, group, row);
 	add_figures(report, group, row, pcm_memory_figures);
 	add_figures(report, group, row, pcm_temperature);
 	add_figures(report, group, row, pcm_cycle_figures);
@@ -118,24 +131,32 @@ static void add_states(struct report *report, const struct row *socket)
 	add_figures(report, group, socket, pcm_package_states);
 }
 
+/* Adds a group for each figure, with a column for each socket. */
+static void add_by_socket(struct report *report, const struct pcm_figure *figure)
+{
+	char heading[NAME_SIZE];
+
+	for (; figure->metric; figure++) {
+		for_each_row(report->frame, row) {
+			snprintf(heading, sizeof(heading), "SKT%d", row->socket);
+			if (row_is(row, PCMON_SCOPE_SOCKET))
+				add_figure(report, figure->heading, heading, row, figure);
+		}
+	}
+}
+
 static void add_sockets(struct report *report)
 {
 	static void (*const passes[])(struct report * report,
 				      const struct row *socket) = { add_socket, add_links_in,
 								    add_links_out, add_states };
-	char heading[NAME_SIZE];
 
 	for (size_t i = 0; i < ARRAY_SIZE(passes); i++)
 		for_each_row(report->frame, row)
 			if (row_is(row, PCMON_SCOPE_SOCKET))
 				passes[i](report, row);
-	for (const struct pcm_figure *energy = pcm_energies; energy->metric; energy++) {
-		for_each_row(report->frame, row) {
-			snprintf(heading, sizeof(heading), "SKT%d", row->socket);
-			if (row_is(row, PCMON_SCOPE_SOCKET))
-				add_figure(report, energy->heading, heading, row, energy);
-		}
-	}
+	add_by_socket(report, pcm_energies);
+	add_by_socket(report, pcm_uncore_figures);
 }
 
 static void add_cores(struct report *report)
@@ -145,7 +166,7 @@ static void add_cores(struct report *report)
 	for (const struct row *row = NULL;
 	     (row = pcm_next_core(report->run, report->frame, row));) {
 		snprintf(group, sizeof(group), "Core%u (Socket %d)", row_number(row), row->socket);
-		add_figures(report, group, row, pcm_core_figures);
+		add_core_figures(report, group, row);
 		add_figures(report, group, row, pcm_core_states);
 		add_figures(report, group, row, pcm_temperature);
 		add_figures(report, group, row, pcm_cycle_figures);
@@ -157,9 +178,9 @@ static void add_die(struct report *report, const struct row *row)
 	char group[NAME_SIZE];
 
 	snprintf(group, sizeof(group), "SKT%d.%u", row->socket, row_number(row));
-	add_figures(report, group, row, pcm_core_figures);
+	add_core_figures(report, group, row);
 	/* PCM has this column for a die, although only cores and sockets have a sensor. */
-	if (pcm_has_figure(report->frame, row->parent, pcm_temperature))
+	if (pcm_has_figure(report->run, report->frame, row->parent, pcm_temperature))
 		add_cell(report, group, pcm_temperature->heading, NAN, STYLE_PLAIN);
 	add_figures(report, group, row, pcm_cycle_figures);
 }

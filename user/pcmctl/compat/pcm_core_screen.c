@@ -15,9 +15,10 @@
 
 /**
  * struct screen_column - one column of a table; a list of them ends with a NULL metric
- * @figure: Its value. The heading includes its padding.
+ * @figure: Its value. The heading includes its padding. Without one, only the legend has a line.
  * @legend: Its line in the legend, or NULL.
  * @only_with: It is shown only if the run's EXEC_AND_FREQ flag is set (1) or clear (-1).
+ * @sockets_only: The line of the system's sums has no cell for it.
  * @gap: The number of spaces before a cell.
  * @width: The least width of a cell.
  * @decimals: The decimals of a cell.
@@ -26,12 +27,13 @@ struct screen_column {
 	struct pcm_figure figure;
 	const char *legend;
 	int only_with;
+	bool sockets_only;
 	int gap, width, decimals;
 };
 
-#define COLUMN(from, title, how, before, least, after_point)                                       \
-	.figure = { .metric = (from), .heading = (title), .style = STYLE_##how }, .gap = (before), \
-	.width = (least), .decimals = (after_point)
+#define COLUMN(from, title, how, before, least, after_point)                             \
+	.figure.metric = (from), .figure.heading = (title), .figure.style = STYLE_##how, \
+	.gap = (before), .width = (least), .decimals = (after_point)
 
 /* clang-format off */
 static const struct screen_column core_columns[] = {
@@ -47,32 +49,58 @@ static const struct screen_column core_columns[] = {
 	  .legend = " FREQ  : the clock as a multiple of the TSC's, with halted time as zero" },
 	{ COLUMN("afreq", " AFREQ |", PLAIN, 4, 4, 2), .only_with = 1,
 	  .legend = " AFREQ : the clock while active, as a multiple of the TSC's" },
-	{ COLUMN("l3_misses", " L3MISS |", MILLIONS, 4, 6, 0),
+	{ COLUMN("l3_misses", " L3MISS |", MILLIONS, 4, 6, 0), .figure.trait = HAS_CORE_BASICS,
 	  .legend = " L3MISS: misses of the L3 cache" },
-	{ COLUMN("l2_misses", " L2MISS |", MILLIONS, 3, 6, 0),
+	{ COLUMN("l2_misses", " L2MISS |", MILLIONS, 3, 6, 0), .figure.trait = HAS_CORE_BASICS,
 	  .legend = " L2MISS: misses of the L2 cache" },
-	{ COLUMN("l3_hit_ratio", " L3HIT |", PLAIN, 4, 4, 2),
+	{ COLUMN("l3_hit_ratio", " L3HIT |", PLAIN, 4, 4, 2), .figure.trait = HAS_CORE_BASICS,
 	  .legend = " L3HIT : the share of the L3's lookups that hit, from 0 to 1" },
-	{ COLUMN("l2_hit_ratio", " L2HIT |", PLAIN, 4, 4, 2),
+	{ COLUMN("l2_hit_ratio", " L2HIT |", PLAIN, 4, 4, 2), .figure.trait = HAS_L2_HITS,
 	  .legend = " L2HIT : the share of the L2's lookups that hit, from 0 to 1" },
-	{ COLUMN("l3_mpi", " L3MPI |", PLAIN, 2, 6, 4),
+	{ COLUMN("l3_mpi", " L3MPI |", PLAIN, 2, 6, 4), .figure.trait = HAS_CORE_BASICS,
 	  .legend = " L3MPI : L3 misses for each instruction" },
-	{ COLUMN("l2_mpi", " L2MPI | ", PLAIN, 2, 6, 4),
+	{ COLUMN("l2_mpi", " L2MPI | ", PLAIN, 2, 6, 4), .figure.trait = HAS_CORE_BASICS,
 	  .legend = " L2MPI : L2 misses for each instruction" },
+	{ .figure.metric = NULL },
+};
+
+static const struct screen_column monitoring_columns[] = {
+	{ COLUMN(NOT_COUNTED, "  L3OCC |", PLAIN, 3, 6, 0), .figure.trait = HAS_OCCUPANCY,
+	  .legend = " L3OCC : the L3 cache in use, which pcmon does not read" },
+	{ COLUMN(NOT_COUNTED, "   LMB  |", PLAIN, 3, 6, 0), .figure.trait = HAS_LOCAL_BANDWIDTH,
+	  .legend = " LMB   : the cores' traffic to local memory, which pcmon does not read" },
+	{ COLUMN(NOT_COUNTED, "   RMB  |", PLAIN, 3, 6, 0), .figure.trait = HAS_REMOTE_BANDWIDTH,
+	  .legend = " RMB   : the cores' traffic to remote memory, which pcmon does not read" },
 	{ .figure.metric = NULL },
 };
 
 static const struct screen_column temperature = { COLUMN(HEADROOM_METRIC, " TEMP", PLAIN, 5, 2, 0) };
 
 static const struct screen_column socket_columns[] = {
-	{ COLUMN("memory_read", "  READ |", BILLIONS, 4, 5, 2),
-	  .legend = " READ  : gigabytes that the memory controllers read" },
-	{ COLUMN("memory_write", "  WRITE |", BILLIONS, 4, 5, 2),
-	  .legend = " WRITE : gigabytes that the memory controllers wrote" },
+	{ COLUMN("memory_read", "  READ |", BILLIONS, 4, 5, 2), .figure.less = "hbm_read",
+	  .figure.trait = HAS_MEMORY, .legend = " READ  : gigabytes read from DRAM" },
+	{ COLUMN("memory_write", "  WRITE |", BILLIONS, 4, 5, 2), .figure.less = "hbm_write",
+	  .figure.trait = HAS_MEMORY, .legend = " WRITE : gigabytes written to DRAM" },
+	{ COLUMN(LOCAL_METRIC, " LOCAL |", WHOLE_PERCENT, 2, 3, 0), .figure.trait = HAS_LOCAL,
+	  .legend = " LOCAL : the share of the requests to a socket's memory that came from that socket" },
+	{ .figure = { .metric = MISS_LATENCY_METRIC, .trait = HAS_MISS_LATENCY },
+	  .legend = "LLCRDMISSLAT: the mean time that the cache takes for a core's read that misses" },
+	{ COLUMN("pmem_read", " PMM RD |", BILLIONS, 5, 5, 2), .figure.trait = HAS_PERSISTENT,
+	  .legend = " PMM RD : gigabytes read from persistent memory" },
+	{ COLUMN("pmem_write", " PMM WR |", BILLIONS, 5, 5, 2), .figure.trait = HAS_PERSISTENT,
+	  .legend = " PMM WR : gigabytes written to persistent memory" },
+	{ COLUMN("hbm_read", " HBM READ |", BILLIONS, 3, 11, 2), .sockets_only = true,
+	  .legend = " HBM READ  : gigabytes read from HBM" },
+	{ COLUMN("hbm_write", " HBM WRITE |", BILLIONS, 4, 11, 2), .sockets_only = true,
+	  .legend = " HBM WRITE : gigabytes written to HBM" },
 	{ COLUMN("package_energy", " CPU energy |", JOULES, 5, 6, 2) },
-	{ COLUMN("pp0_energy", " PP0 energy |", JOULES, 5, 6, 2) },
-	{ COLUMN("pp1_energy", " PP1 energy |", JOULES, 5, 6, 2) },
+	{ COLUMN("pp0_energy", " PP0 energy |", JOULES, 5, 6, 2), .figure.trait = HAS_POWER_PLANES },
+	{ COLUMN("pp1_energy", " PP1 energy |", JOULES, 5, 6, 2), .figure.trait = HAS_POWER_PLANES },
 	{ COLUMN("dram_energy", " DIMM energy |", JOULES, 5, 6, 2) },
+	{ COLUMN(MISS_LATENCY_METRIC, " LLCRDMISSLAT (ns)|", PLAIN, 9, 6, 2),
+	  .figure.trait = HAS_MISS_LATENCY },
+	{ COLUMN("uncore_frequency", " UncFREQ (Ghz)|", PLAIN, 13, 4, 2),
+	  .figure.trait = HAS_UNCORE_CLOCK },
 	{ .figure.metric = NULL },
 };
 /* clang-format on */
@@ -109,7 +137,7 @@ static void add_rule(struct screen *screen)
 
 static bool has(const struct screen *screen, const struct pcm_figure *figure)
 {
-	return pcm_has_figure(screen->frame, screen->system, figure);
+	return pcm_has_figure(screen->run, screen->frame, screen->system, figure);
 }
 
 static double value_of(const struct screen *screen, const struct row *row,
@@ -160,6 +188,8 @@ static void add_legend(struct screen *screen, const struct screen_column *column
 static void add_headings(struct screen *screen, const struct screen_column *columns)
 {
 	for_each_column(screen, columns, column) {
+		if (!column->figure.heading)
+			continue;
 		next_colour(screen);
 		text_add(screen->text, column->figure.heading);
 	}
@@ -168,25 +198,32 @@ static void add_headings(struct screen *screen, const struct screen_column *colu
 static void add_cell(struct screen *screen, const struct row *row,
 		     const struct screen_column *column)
 {
+	double value = value_of(screen, row, &column->figure);
+
 	next_colour(screen);
 	text_printf(screen->text, "%*s", column->gap, "");
-	if (column->figure.style == STYLE_MILLIONS)
+	if (column->figure.style == STYLE_MILLIONS) {
 		add_count(screen, row, column->figure.metric);
-	else
-		add_number(screen, value_of(screen, row, &column->figure), column->width,
-			   column->decimals);
+	} else if (column->figure.style == STYLE_WHOLE_PERCENT) {
+		add_number(screen, trunc(value), column->width, 0);
+		text_add(screen->text, " %");
+	} else {
+		add_number(screen, value, column->width, column->decimals);
+	}
 }
 
 static void add_cells(struct screen *screen, const struct row *row,
 		      const struct screen_column *columns)
 {
 	for_each_column(screen, columns, column)
-		add_cell(screen, row, column);
+		if (column->figure.heading && (row->parent || !column->sockets_only))
+			add_cell(screen, row, column);
 }
 
 static void add_core_line(struct screen *screen, const struct row *row)
 {
 	add_cells(screen, row, core_columns);
+	add_cells(screen, row, monitoring_columns);
 	add_cell(screen, row, &temperature);
 	end_line(screen);
 }
@@ -199,6 +236,7 @@ static void add_core_table(struct screen *screen)
 
 	text_add(text, " Core (SKT) |");
 	add_headings(screen, core_columns);
+	add_headings(screen, monitoring_columns);
 	next_colour(screen);
 	text_add(text, temperature.figure.heading);
 	end_line(screen);
@@ -255,21 +293,60 @@ static void add_border(struct text *text, size_t indent, const char *left, size_
 	text_printf(text, "%s\n", right);
 }
 
-/* Draws a box in which each state is a run of its hexadecimal digit. */
-static void add_bar(struct screen *screen, const char *label, const struct pcm_figure *states)
+/* Draws a box in which each figure is a run of its character in @fills. */
+static void add_bar(struct screen *screen, const char *label, const struct pcm_figure *figure,
+		    const char *fills)
 {
 	struct text bar = { 0 };
 
-	for (; states->metric; states++) {
-		double percent = has(screen, states) ? value_of(screen, screen->system, states) : 0;
+	for (; figure->metric; figure++, fills++) {
+		double percent = has(screen, figure) ? value_of(screen, screen->system, figure) : 0;
 		size_t width = percent > 0 ? lround(fmin(percent, 100) * BAR_WIDTH / 100) : 0;
 
-		memset(text_extend(&bar, width), "0123456789a"[state_number(states)], width);
+		memset(text_extend(&bar, width), *fills, width);
 	}
 	add_border(screen->text, strlen(label), "┌", bar.length, "┐");
 	text_printf(screen->text, "%s│%s│\n", label, text_string(&bar));
 	add_border(screen->text, strlen(label), "└", bar.length, "┘");
 	text_free(&bar);
+}
+
+/* Adds each figure's whole percentage after its label. */
+static void add_shares(struct screen *screen, const struct pcm_figure *figure,
+		       const char *const *labels)
+{
+	for (; figure->metric; figure++, labels++) {
+		text_add(screen->text, *labels);
+		add_number(screen, trunc(value_of(screen, screen->system, figure)), 0, 0);
+		text_add(screen->text, " %");
+	}
+}
+
+static void add_top_down(struct screen *screen)
+{
+	static const char *const labels[] = { "Frontend bound: ", ", bad Speculation: ",
+					      ", Backend bound: ", ", Retiring: " };
+	static const char *const part_labels[] = {
+		"Frontend (fetch latency: ",
+		", fetch bandwidth: ",
+		")\n                  bad Speculation (branch misprediction: ",
+		", machine clears: ",
+		")\n                  Backend (buffer/cache/memory: ",
+		", core: ",
+		")\n                  Retiring (heavy operations: ",
+		", light operations: ",
+	};
+
+	text_add(screen->text, " Pipeline stalls: ");
+	if (has(screen, pcm_top_down_parts)) {
+		add_shares(screen, pcm_top_down_parts, part_labels);
+		text_char(screen->text, ')');
+	} else {
+		add_shares(screen, pcm_top_down, labels);
+	}
+	end_line(screen);
+	add_bar(screen, " Pipeline stall distribution ", pcm_top_down, "FSBR");
+	end_line(screen);
 }
 
 static void add_system(struct screen *screen)
@@ -288,8 +365,10 @@ static void add_system(struct screen *screen)
 	add_residencies(screen, pcm_core_states);
 	text_add(text, " Package C-state residencies: ");
 	add_residencies(screen, pcm_package_states);
-	add_bar(screen, " Core    C-state distribution", pcm_core_states);
-	add_bar(screen, " Package C-state distribution", pcm_package_states);
+	add_bar(screen, " Core    C-state distribution", pcm_core_states, "01367");
+	add_bar(screen, " Package C-state distribution", pcm_package_states, "0234678a");
+	if (has(screen, pcm_top_down))
+		add_top_down(screen);
 }
 
 #define for_each_link(frame, socket, link) \
@@ -413,6 +492,7 @@ void pcm_print_screen(struct pcm_run *run, const struct frame *frame, struct tex
 	text_char(text, '\n');
 	add_legend(&screen, core_columns);
 	add_legend(&screen, socket_columns);
+	add_legend(&screen, monitoring_columns);
 	text_add(text, " TEMP  : degrees Celsius below the thermal limit\n"
 		       " energy: joules in the interval\n\n\n");
 	add_core_table(&screen);

@@ -47,7 +47,6 @@ struct table {
 };
 
 static struct {
-	struct cpu_id cpu;
 	const struct iio_layout *layout;
 	struct iio_file file; /* without events, if there is no file */
 	struct box_events events;
@@ -112,13 +111,13 @@ static void use_file(struct pcm_run *run)
 	}
 }
 
-static int read_file(const char *name)
+static int read_file(const struct cpu_id *cpu, const char *name)
 {
 	struct text content = { 0 }, why = { 0 };
 	bool good;
 
 	good = read_whole_file(name, MAX_OPCODE_FILE, &content, &why) &&
-	       iio_file_parse(&state.file, &state.cpu, name, &content, &why);
+	       iio_file_parse(&state.file, cpu, name, &content, &why);
 	text_free(&content);
 	if (!good)
 		return fail_events(&why);
@@ -137,16 +136,16 @@ static bool is_in_current_folder(const char *name)
 }
 
 /* Reads the event file, if there is one. PCM 202302 has no family in the file's name. */
-static int find_file(void)
+static int find_file(const struct cpu_id *cpu)
 {
-	char *name = format_string("opCode-%u-%u.txt", state.cpu.family, state.cpu.model);
-	char *old_name = format_string("opCode-%u.txt", state.cpu.model);
+	char *name = format_string("opCode-%u-%u.txt", cpu->family, cpu->model);
+	char *old_name = format_string("opCode-%u.txt", cpu->model);
 	int status = 0;
 
 	if (is_in_current_folder(name))
-		status = read_file(name);
+		status = read_file(cpu, name);
 	else if (is_in_current_folder(old_name))
-		status = read_file(old_name);
+		status = read_file(cpu, old_name);
 	free(name);
 	free(old_name);
 	return status;
@@ -159,8 +158,7 @@ static int prepare(struct pcm_run *run, struct pcmon_metric *const *catalogue)
 	state.layout = iio_find_layout(catalogue);
 	if (!state.layout)
 		return fail("pcm-iio has no columns for this CPU; use 'pcmctl watch iio'");
-	state.cpu = run->cpu;
-	status = run->flags & PCM_LIST ? 0 : find_file();
+	status = run->flags & PCM_LIST ? 0 : find_file(pcm_cpu(run));
 	if (status)
 		return status;
 	if (state.file.count)
@@ -322,7 +320,7 @@ static void render(struct pcm_run *run, const struct frame *frame, struct text *
 		device_names_load(frame->topology, NULL);
 	for (report.socket = pcmon_topology_root(frame->topology)->first_child; report.socket;
 	     report.socket = report.socket->next_sibling) {
-		size_t count = iio_list_stacks(stacks, &state.cpu, report.socket);
+		size_t count = iio_list_stacks(stacks, pcm_cpu(run), report.socket);
 
 		if (!csv)
 			text_printf(text, "Socket%u\n", report.socket->socket);
@@ -336,14 +334,13 @@ static void render(struct pcm_run *run, const struct frame *frame, struct text *
 }
 
 /* PCM never finds a stack to be flipped. */
-static void list(struct pcm_run *run UNUSED, const struct pcmon_topology *topology,
-		 struct text *text)
+static void list(struct pcm_run *run, const struct pcmon_topology *topology, struct text *text)
 {
 	struct iio_stack stacks[IIO_MAX_STACKS];
 
 	for (const struct pcmon_node *socket = pcmon_topology_root(topology)->first_child; socket;
 	     socket = socket->next_sibling) {
-		size_t count = iio_list_stacks(stacks, &state.cpu, socket);
+		size_t count = iio_list_stacks(stacks, pcm_cpu(run), socket);
 
 		text_printf(text, "Socket %u\n", socket->socket);
 		for (const struct iio_stack *stack = stacks; stack < stacks + count; stack++) {

@@ -102,8 +102,7 @@ static bool take_item(struct definition *definition, char *item, struct text *wh
  */
 static uint32_t counters_of(const struct definition *definition)
 {
-	const struct cpu_id *cpu = definition->cpu;
-	const struct cpudb_model *model = cpudb_find_model(cpu->family, cpu->model, cpu->stepping);
+	const struct cpudb_model *model = cpu_model_of(definition->cpu);
 	const struct cpudb_event event = { .config = definition->event.config };
 
 	for (size_t i = 0; model->probes[i]; i++)

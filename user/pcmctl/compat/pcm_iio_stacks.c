@@ -3,7 +3,6 @@
 #include <stdio.h>
 
 #include "cpudb/families.h"
-#include "cpudb/models.h"
 #include "pcm_iio_stacks.h"
 
 #define NAMED_STACKS 15
@@ -17,13 +16,14 @@
  * @spaced: Bit n is set if two spaces follow the number in the name of stack n.
  * @unpadded: Bit n is set if the name of stack n is not padded.
  * @always: Bit n is set if stack n is shown even on a socket that lacks it.
+ * @if_used: Bit n is set if stack n is shown only if it has a device.
  * @endings: What follows the hyphen in each stack's name.
  */
 struct naming {
 	const struct cpudb_model *models[2];
 	unsigned int dmi;
 	int width;
-	uint32_t spaced, unpadded, always;
+	uint32_t spaced, unpadded, always, if_used;
 	const char *endings[NAMED_STACKS];
 };
 
@@ -78,9 +78,15 @@ static const struct naming namings[] = {
 		.models = { &cpudb_granite_rapids, &cpudb_sierra_forest },
 		.width = 25,
 		.spaced = 0x3ff,
+		.if_used = 1 << 1 | 1 << 6 | 1 << 9 | 1 << 14,
 		.endings = { "PCIe6", "HCx0", "PCIe2", "PCIe0", "PCIe1", "PCIe3", "HCx1", "PCIe7",
 			     "PCIe8", "HCx3", "Flex PCIe5", "PCIe4", "PCIe5", "Flex PCIe4",
 			     "HCx2" },
+	},
+	{
+		.models = { &cpudb_grand_ridge },
+		.width = 29,
+		.endings = { "NIS/QAT", "HQM", "PCH/DSA/PCIe" },
 	},
 };
 
@@ -95,7 +101,7 @@ static const struct pcmon_node *find_stack(const struct pcmon_node *socket, unsi
 static const struct naming *find_naming(const struct cpu_id *cpu, const struct pcmon_node *socket)
 {
 	static const struct naming unnamed;
-	const struct cpudb_model *model = cpudb_find_model(cpu->family, cpu->model, cpu->stepping);
+	const struct cpudb_model *model = cpu_model_of(cpu);
 
 	for (size_t i = 0; model && i < ARRAY_SIZE(namings); i++) {
 		const struct naming *naming = &namings[i];
@@ -122,6 +128,14 @@ static void name_stack(struct iio_stack *stack, const struct naming *naming, uns
 		 naming->unpadded >> number & 1 ? 0 : naming->width, name);
 }
 
+static bool has_device(const struct pcmon_node *stack)
+{
+	for (const struct pcmon_node *node = stack; node; node = pcmon_node_next(node, stack))
+		if (node_is_endpoint(node))
+			return true;
+	return false;
+}
+
 size_t iio_list_stacks(struct iio_stack stacks[IIO_MAX_STACKS], const struct cpu_id *cpu,
 		       const struct pcmon_node *socket)
 {
@@ -130,6 +144,8 @@ size_t iio_list_stacks(struct iio_stack stacks[IIO_MAX_STACKS], const struct cpu
 
 	for (unsigned int number = 0; number < IIO_MAX_STACKS; number++) {
 		stacks[count].node = find_stack(socket, number);
+		if ((naming->if_used >> number & 1) && !has_device(stacks[count].node))
+			continue;
 		if (stacks[count].node || (naming->always >> number & 1))
 			name_stack(&stacks[count++], naming, number);
 	}

@@ -16,6 +16,10 @@
 
 #define DEFAULT_COLUMNS 2
 #define LAST_RANK 7
+/* A channel's lookups in the DRAM, when that is a cache for the persistent memory */
+#define TAG_CHECK_HITS 0x01d3
+#define TAG_CHECK_CLEAN_MISSES 0x02d3
+#define TAG_CHECK_DIRTY_MISSES 0x04d3
 
 static struct {
 	enum memory_mode mode;
@@ -57,48 +61,72 @@ static int prepare_ranks(struct pcm_run *run, const struct memory_model *model)
 }
 
 /* Refuses a flag for figures that would all be unknown. By default, they are left empty. */
-static int check_uncounted(struct pcm_run *run, const struct memory_model *model)
+static int prepare_persistent(struct pcm_run *run, struct pcmon_metric *const *catalogue)
 {
-	const struct memory_layout *layout = &state.layout;
+	const struct memory_figures *figures = &state.layout.figures;
 
-	if (memory_figures_use(&layout->figures, FROM_PERSISTENT) && !layout->lacks_persistent) {
+	if (!pcmon_metric_find(catalogue, "pmem_read")) {
 		if (state.mode != MEMORY_DEFAULT)
 			return fail(
-				"%s needs the counters of persistent memory, which this machine may have and pcmon does not read; use -partial",
+				"%s needs the counters of persistent memory, which this machine may have and pcmon has not found; use -partial",
 				mode_flags[state.mode]);
-		pcm_explain(run, "pcmon does not count persistent memory, so the sums are of DRAM");
+		pcm_explain(
+			run,
+			"pcmon has found no counters of persistent memory, so the sums are of DRAM");
+		return 0;
 	}
-	if (memory_figures_use(&layout->figures, FROM_NEAR_MEMORY) && !layout->lacks_cxl)
+	memory_request_bytes(run, FROM_PMM);
+	if (memory_figures_use(figures, FROM_CONTROLLER_HITS))
 		pcm_explain(run, "pcmon does not count the hits in near memory");
-	if (state.mode == MEMORY_PARTIAL && !model->underfill_reads)
-		note("-partial changes nothing: PCM has no figure for partial writes on this CPU");
+	if (!memory_figures_use(figures, FROM_MISSES))
+		return 0;
+	if (!box_events_are_permitted()) {
+		pcm_explain(run, "counting the hits and misses in near memory needs CAP_SYS_ADMIN");
+		return 0;
+	}
+	request_event(run, CLEAN_MISSES_METRIC, TAG_CHECK_CLEAN_MISSES);
+	request_event(run, DIRTY_MISSES_METRIC, TAG_CHECK_DIRTY_MISSES);
+	if (memory_figures_use(figures, FROM_HITS))
+		request_event(run, HITS_METRIC, TAG_CHECK_HITS);
 	return 0;
 }
 
-static int prepare(struct pcm_run *run, struct pcmon_metric *const *catalogue UNUSED)
+static void prepare_partial_writes(struct pcm_run *run, const struct memory_model *model)
+{
+	if (!memory_figures_use(&state.layout.figures, FROM_PARTIAL_WRITES)) {
+		if (state.mode == MEMORY_PARTIAL)
+			note("-partial changes nothing: PCM has no figure for partial writes on this CPU");
+	} else if (state.mode == MEMORY_PARTIAL || box_events_are_permitted()) {
+		request_event(run, PARTIAL_WRITES_METRIC, model->underfill_reads);
+	} else {
+		pcm_explain(run, "counting partial writes needs CAP_SYS_ADMIN");
+	}
+}
+
+static int prepare(struct pcm_run *run, struct pcmon_metric *const *catalogue)
 {
 	struct memory_layout *layout = &state.layout;
-	const struct memory_model *model = memory_find_model(&run->cpu);
+	const struct memory_model *model = memory_find_model(pcm_cpu(run));
+	unsigned int extras = (pcmon_metric_find(catalogue, "hbm_read") ? WITH_HBM : 0) |
+			      (pcmon_metric_find(catalogue, "cxl_memory_write") ? WITH_CXL : 0);
 
 	run->layout = layout;
 	layout->columns = layout->columns ?: DEFAULT_COLUMNS;
 	if (layout->rank_count)
 		return prepare_ranks(run, model);
-	if (!memory_choose_figures(&layout->figures, model, state.mode))
+	if (!memory_choose_figures(&layout->figures, model, state.mode, extras))
 		return fail("this CPU has no counters for the persistent memory that %s shows",
 			    mode_flags[state.mode]);
-	layout->lacks_persistent = acpi_lacks(ACPI_NVDIMMS);
+	layout->lacks_persistent =
+		!pcmon_metric_find(catalogue, "pmem_read") && acpi_lacks(ACPI_NVDIMMS);
 	layout->lacks_cxl = acpi_lacks(ACPI_CXL);
-	pcm_request_metric(run, "memory_read");
-	pcm_request_metric(run, "memory_write");
-	pcm_request_metric(run, "memory_total");
-	if (memory_figures_use(&layout->figures, FROM_PARTIAL_WRITES)) {
-		if (state.mode == MEMORY_PARTIAL || box_events_are_permitted())
-			request_event(run, PARTIAL_WRITES_METRIC, model->underfill_reads);
-		else
-			pcm_explain(run, "counting partial writes needs CAP_SYS_ADMIN");
-	}
-	return check_uncounted(run, model);
+	memory_request_bytes(run, FROM_DRAM | FROM_HBM | FROM_CXL);
+	prepare_partial_writes(run, model);
+	if (memory_figures_use(&layout->figures, FROM_NEAR_MEMORY) && !layout->lacks_cxl)
+		pcm_explain(run, "pcmon does not count the hits in near memory");
+	if (layout->lacks_persistent || !memory_figures_use(&layout->figures, FROM_PMM_READS))
+		return 0;
+	return prepare_persistent(run, catalogue);
 }
 
 /* As in PCM, an empty value changes nothing, and 0 selects the default. */
@@ -154,27 +182,27 @@ static const struct pcm_flag flags[] = {
 	  .choose = choose_mode,
 	  .choice = MEMORY_CACHED },
 	{ .name = "mixed", .choose = choose_mode, .choice = MEMORY_MIXED },
-	/* These change nothing: the output is always flushed, and has no CXL ports. */
+	{ .name = "-nocxl", .sets = MEMORY_NO_CXL },
+	/* This changes nothing: the output is always flushed. */
 	{ .name = "f" },
-	{ .name = "-nocxl" },
 	{ 0 },
 };
 
 const struct pcm_program pcm_memory_program = {
 	.name = "pcm-memory",
-	.summary = "DRAM bandwidth by channel and socket, in MB/s",
+	.summary = "memory bandwidth by channel, CXL port and socket, in MB/s",
 	.help = "  -nc, --nochannel  leave out the channels\n"
 		"  -all              also show the channels that are idle\n"
 		"  -columns=N        put N sockets side by side on the screen (default: 2)\n"
 		"  -u                clear the screen before each sample\n"
 		"  -rank=N           show only the traffic of DIMM rank N, from 0 to 7. It may be given twice\n"
 		"  -partial          show partial writes instead of persistent memory\n"
-		"  -pmm, -pmem       show the lines for persistent memory, which pcmon does not count. They are\n"
-		"                    0 on a machine that has none, and the flag is refused on any other\n"
+		"  -pmm, -pmem       show persistent memory (the default on a CPU that can have it)\n"
 		"  -mm, -mixed       the same, with the lines for Memory Mode or for mixed mode\n"
-		"  -f, --nocxl       these are accepted, and change nothing\n\n"
+		"  --nocxl           leave out the CXL ports\n"
+		"  -f                this is accepted, and changes nothing\n\n"
 		"The figures are per second. The default interval is 1 s, which is also the shortest without\n"
-		"-csv. Ranks and partial writes need CAP_SYS_ADMIN.\n",
+		"-csv. Ranks, partial writes and the misses of Memory Mode need CAP_SYS_ADMIN.\n",
 	.flags = flags,
 	.views = "memory",
 	.default_interval_ns = NS_PER_S,

@@ -14,6 +14,16 @@
 #define RANK_RULE "|-------------------------------------------|"
 /* PCM starts the system's lines with spaces and a carriage return, which a terminal hides. */
 #define SYSTEM_INDENT 12
+#define HBM_INDENT 20
+#define EMPTY_BOX "|--                                   --|"
+
+enum box_kind {
+	DRAM_CHANNEL,
+	HBM_CHANNEL,
+	CXL_LINK,
+	CXL_DATA_PATH,
+	BOX_KINDS,
+};
 
 /**
  * struct report - the output for one sample, while it is being built
@@ -23,7 +33,8 @@
  * @text: The output.
  * @sockets: The rows of the sockets that are being printed side by side.
  * @socket_count: How many those are.
- * @channels: The highest channel number on any socket, plus 1. A socket may lack some channels.
+ * @counts: For each kind of box, its highest number on any socket, plus 1. A socket may lack some.
+ * @first_hbm: The index of the HBM channel that PCM numbers 0.
  * @groups: The first heading line of CSV.
  * @names: Its second heading line.
  * @values: Its line of values.
@@ -35,7 +46,7 @@ struct report {
 	struct text *text;
 	const struct row **sockets;
 	size_t socket_count;
-	uint32_t channels;
+	uint32_t counts[BOX_KINDS], first_hbm;
 	struct text groups, names, values;
 };
 
@@ -47,21 +58,7 @@ static double rate_of(struct report *report, const struct row *row, const char *
 static double value_of(struct report *report, const struct row *row,
 		       const struct memory_figure *figure)
 {
-	switch (figure->source) {
-	case FROM_READS:
-		return rate_of(report, row, "memory_read") / MEGABYTE;
-	case FROM_WRITES:
-		return rate_of(report, row, "memory_write") / MEGABYTE;
-	case FROM_TOTAL:
-		return rate_of(report, row, "memory_total") / MEGABYTE;
-	case FROM_PARTIAL_WRITES:
-		return rate_of(report, row, PARTIAL_WRITES_METRIC);
-	case FROM_PERSISTENT:
-		return report->layout->lacks_persistent ? 0 : NAN;
-	case FROM_NEAR_MEMORY:
-		return report->layout->lacks_cxl ? 0 : NAN;
-	}
-	return NAN;
+	return memory_value(report->run, report->frame, row, figure->source);
 }
 
 static int decimals_of(const struct memory_figure *figure)
@@ -69,22 +66,34 @@ static int decimals_of(const struct memory_figure *figure)
 	return figure->source == FROM_PARTIAL_WRITES ? 0 : 2;
 }
 
-static const struct pcmon_node *channel_node(const struct frame *frame, const struct row *row)
+/* Returns the node of @row if it is a box of this kind. */
+static const struct pcmon_node *node_of(const struct frame *frame, const struct row *row,
+					enum box_kind kind)
 {
+	static const char *const types[] = {
+		[HBM_CHANNEL] = "hbm", [CXL_LINK] = "cxlcm", [CXL_DATA_PATH] = "cxldp"
+	};
 	const struct pcmon_node *node = pcmon_topology_find(frame->topology, row->node);
+	const char *type = node && node->box_type ? node->box_type : "";
 
-	return node && node->scope == PCMON_SCOPE_CHANNEL ? node : NULL;
+	if (!node || kind != DRAM_CHANNEL)
+		return node && strcmp(type, types[kind]) == 0 ? node : NULL;
+	return node->scope == PCMON_SCOPE_CHANNEL && strcmp(type, types[HBM_CHANNEL]) != 0 ? node :
+											     NULL;
 }
 
-static const struct row *find_channel(const struct frame *frame, const struct row *socket,
-				      uint32_t index)
+/* Finds a box by PCM's number for it. Returns NULL if the socket lacks it. */
+static const struct row *find_box(const struct report *report, const struct row *socket,
+				  enum box_kind kind, uint32_t number)
 {
+	const struct frame *frame = report->frame;
+
 	for (size_t i = 0; i < frame->row_count; i++) {
 		const struct row *row = frame->rows[i];
 		const struct pcmon_node *node =
-			row->parent == socket ? channel_node(frame, row) : NULL;
+			row->parent == socket ? node_of(frame, row, kind) : NULL;
 
-		if (node && node->index == index)
+		if (node && node->index == number + (kind == HBM_CHANNEL ? report->first_hbm : 0))
 			return row;
 	}
 	return NULL;
@@ -92,20 +101,39 @@ static const struct row *find_channel(const struct frame *frame, const struct ro
 
 /* Returns NULL for a channel that is absent or, without -all, idle. */
 static const struct row *shown_channel(struct report *report, const struct row *socket,
-				       uint32_t index)
+				       enum box_kind kind, uint32_t number)
 {
-	const struct row *row = find_channel(report->frame, socket, index);
+	const struct row *row = find_box(report, socket, kind, number);
 
 	if (report->run->flags & MEMORY_ALL_CHANNELS)
 		return row;
-	return rate_of(report, row, "memory_total") == 0 ? NULL : row;
+	return memory_value(report->run, report->frame, row, FROM_DRAM | FROM_HBM | FROM_PMM) == 0 ?
+		       NULL :
+		       row;
+}
+
+/* A CXL port has two boxes, of which one has the figure. A port that the socket lacks moves nothing. */
+static double port_value(struct report *report, const struct row *socket, uint32_t port,
+			 const struct memory_figure *figure)
+{
+	const struct row *link = find_box(report, socket, CXL_LINK, port);
+	double value = link ? value_of(report, link, figure) : 0;
+
+	return isnan(value) ?
+		       value_of(report, find_box(report, socket, CXL_DATA_PATH, port), figure) :
+		       value;
+}
+
+static bool is_of_cxl_memory(const struct memory_figure *figure)
+{
+	return figure->source & (FROM_CXL_READS | FROM_CXL_WRITES);
 }
 
 static double rank_value(struct report *report, const struct row *socket, uint32_t channel,
 			 const char *metric)
 {
-	return rate_of(report, find_channel(report->frame, socket, channel), metric) * CAS_BYTES /
-	       MEGABYTE;
+	return rate_of(report, find_box(report, socket, DRAM_CHANNEL, channel), metric) *
+	       CAS_BYTES / MEGABYTE;
 }
 
 /* ---- The screen forms ---- */
@@ -148,11 +176,12 @@ static void add_channel_lines(struct report *report, uint32_t channel)
 	bool any = false;
 
 	for (size_t i = 0; i < report->socket_count; i++)
-		any |= shown_channel(report, report->sockets[i], channel) != NULL;
+		any |= shown_channel(report, report->sockets[i], DRAM_CHANNEL, channel) != NULL;
 	for (size_t line = 0; any && figures[line]; line++) {
 		for (size_t i = 0; i < report->socket_count; i++) {
-			const struct row *row = shown_channel(report, report->sockets[i], channel);
-			bool marks_idle = !row && figures[line]->source != FROM_PERSISTENT;
+			const struct row *row =
+				shown_channel(report, report->sockets[i], DRAM_CHANNEL, channel);
+			bool marks_idle = !row && !(figures[line]->source & FROM_PMM);
 
 			text_add(report->text, "|--");
 			if (!line)
@@ -165,17 +194,55 @@ static void add_channel_lines(struct report *report, uint32_t channel)
 	}
 }
 
+static void add_port_lines(struct report *report, uint32_t port)
+{
+	const struct memory_figure *const *figures = report->layout->figures.cxl_port;
+
+	for (size_t line = 0; figures[line]; line++) {
+		const struct memory_figure *figure = figures[line];
+		const char *protocol = is_of_cxl_memory(figure) ? ".mem" : ".cache";
+		bool first =
+			!line || is_of_cxl_memory(figures[line - 1]) != is_of_cxl_memory(figure);
+		bool to_host = figure->source & (FROM_CXL_READS | FROM_CXL_TO_HOST);
+
+		/* Without a figure for reads, the protocol's name has a line of its own. */
+		for (size_t i = 0; first && !to_host && i < report->socket_count; i++)
+			text_printf(report->text, "|-- %-34s--|", protocol);
+		if (first && !to_host)
+			text_char(report->text, '\n');
+		for (size_t i = 0; i < report->socket_count; i++) {
+			text_add(report->text, "|--");
+			if (to_host)
+				text_printf(report->text, " %-7s%2u", protocol, port);
+			add_figure(report, figure,
+				   port_value(report, report->sockets[i], port, figure));
+		}
+		text_char(report->text, '\n');
+	}
+}
+
+static void add_cxl_boxes(struct report *report)
+{
+	add_for_each_socket(report, RULE);
+	add_for_each_socket(report, "|--        CXL Port Monitoring        --|");
+	add_for_each_socket(report, RULE);
+	for (uint32_t port = 0; port < report->counts[CXL_LINK]; port++)
+		add_port_lines(report, port);
+}
+
 static void add_socket_boxes(struct report *report)
 {
 	add_socket_titles(report, RULE, 13);
 	if (!(report->run->flags & MEMORY_NO_CHANNELS)) {
 		add_for_each_socket(report, "|--     Memory Channel Monitoring     --|");
 		add_for_each_socket(report, RULE);
-		for (uint32_t channel = 0; channel < report->channels; channel++)
+		for (uint32_t channel = 0; channel < report->counts[DRAM_CHANNEL]; channel++)
 			add_channel_lines(report, channel);
 	}
 	for (const struct memory_figure *const *figure = report->layout->figures.socket; *figure;
 	     figure++) {
+		if (!(*figure)->label)
+			continue;
 		for (size_t i = 0; i < report->socket_count; i++) {
 			text_printf(report->text, "|-- SKT %2d", report->sockets[i]->socket);
 			add_figure(report, *figure, value_of(report, report->sockets[i], *figure));
@@ -183,6 +250,73 @@ static void add_socket_boxes(struct report *report)
 		text_char(report->text, '\n');
 	}
 	add_for_each_socket(report, RULE);
+	if (report->counts[CXL_LINK] && !(report->run->flags & MEMORY_NO_CXL))
+		add_cxl_boxes(report);
+}
+
+/* Adds half of a line in the box of a socket that has HBM. @row is NULL for an empty half. */
+static void add_half_line(struct report *report, const struct row *row, const char *name,
+			  uint32_t channel, const struct memory_figure *figure)
+{
+	if (!row) {
+		text_add(report->text, EMPTY_BOX);
+		return;
+	}
+	text_add(report->text, "|--");
+	if (name)
+		text_printf(report->text, " %s Ch %2u", name, channel);
+	add_figure(report, figure, value_of(report, row, figure));
+}
+
+static void add_hbm_channel_lines(struct report *report, uint32_t channel)
+{
+	static const struct memory_figure figures[] = {
+		{ .label = ": Reads (MB/s):", .width = 8, .source = FROM_DRAM_READS },
+		{ .label = "             Writes(MB/s):", .width = 8, .source = FROM_DRAM_WRITES },
+	};
+	const struct row *dram = shown_channel(report, report->sockets[0], DRAM_CHANNEL, channel);
+	const struct row *hbm = shown_channel(report, report->sockets[0], HBM_CHANNEL, channel);
+
+	for (size_t line = 0; (dram || hbm) && line < ARRAY_SIZE(figures); line++) {
+		add_half_line(report, dram, line ? NULL : "DRAM", channel, &figures[line]);
+		add_half_line(report, hbm, line ? NULL : "HBM", channel,
+			      report->layout->figures.hbm_channel[line]);
+		text_char(report->text, '\n');
+	}
+}
+
+/* A socket that has HBM fills the width, with its DRAM on the left. */
+static void add_hbm_box(struct report *report)
+{
+	static const struct memory_figure sums[] = {
+		{ .label = " DRAM Mem Read  (MB/s):", .width = 11, .source = FROM_DRAM_READS },
+		{ .label = " DRAM Mem Write (MB/s):", .width = 11, .source = FROM_DRAM_WRITES },
+		{ .label = " DRAM Memory (MB/s)   :", .width = 11, .source = FROM_DRAM },
+	};
+	const struct row *socket = report->sockets[0];
+	struct text *text = report->text;
+
+	text_printf(text, "%*s\r" RULE RULE "\n", HBM_INDENT, "");
+	text_printf(text, "%*s\r|--%30sProcessor socket %d%28s--|\n", HBM_INDENT, "", "",
+		    socket->socket, "");
+	text_printf(text, "%*s\r" RULE RULE "\n", HBM_INDENT, "");
+	text_printf(text,
+		    "%*s\r|--       DRAM Channel Monitoring     --|"
+		    "|--        HBM Channel Monitoring     --|\n",
+		    HBM_INDENT, "");
+	text_printf(text, "%*s\r" RULE RULE "\n%*s\r", HBM_INDENT, "", HBM_INDENT, "");
+	for (uint32_t channel = 0;
+	     !(report->run->flags & MEMORY_NO_CHANNELS) &&
+	     (channel < report->counts[DRAM_CHANNEL] || channel < report->counts[HBM_CHANNEL]);
+	     channel++)
+		add_hbm_channel_lines(report, channel);
+	for (size_t line = 0; line < ARRAY_SIZE(sums); line++) {
+		text_printf(text, "%*s\r", HBM_INDENT, "");
+		add_half_line(report, socket, NULL, 0, &sums[line]);
+		add_half_line(report, socket, NULL, 0, report->layout->figures.hbm_socket[line]);
+		text_char(text, '\n');
+	}
+	text_printf(text, "%*s\r" RULE RULE "\n%*s\r", HBM_INDENT, "", HBM_INDENT, "");
 }
 
 static void add_system_box(struct report *report)
@@ -226,7 +360,7 @@ static void add_rank_boxes(struct report *report)
 	add_socket_titles(report, RANK_RULE, 15);
 	add_for_each_socket(report, "|--           DIMM Rank Monitoring        --|");
 	add_for_each_socket(report, RANK_RULE);
-	for (uint32_t channel = 0; channel < report->channels; channel++)
+	for (uint32_t channel = 0; channel < report->counts[DRAM_CHANNEL]; channel++)
 		for (size_t i = 0; i < report->layout->rank_count; i++)
 			add_rank_lines(report, channel, &report->layout->ranks[i]);
 	add_for_each_socket(report, RANK_RULE);
@@ -235,13 +369,17 @@ static void add_rank_boxes(struct report *report)
 static void add_screen(struct report *report)
 {
 	const struct memory_layout *layout = report->layout;
+	bool hbm = layout->figures.hbm_socket[0];
+	size_t columns = hbm ? 1 : layout->columns;
 
 	if (report->run->flags & MEMORY_REDRAW)
 		text_add(report->text, CLEAR_SCREEN);
 	for (size_t left = report->socket_count; left; left -= report->socket_count) {
-		report->socket_count = left < layout->columns ? left : layout->columns;
+		report->socket_count = left < columns ? left : columns;
 		if (layout->rank_count)
 			add_rank_boxes(report);
+		else if (hbm)
+			add_hbm_box(report);
 		else
 			add_socket_boxes(report);
 		report->sockets += report->socket_count;
@@ -269,6 +407,8 @@ static void add_sum_cells(struct report *report, const struct row *row,
 			  const struct memory_figure *const *figure)
 {
 	for (; *figure; figure++) {
+		if (!(*figure)->heading)
+			continue;
 		text_printf(&report->names, ",%s", (*figure)->heading);
 		add_cell(report, row, value_of(report, row, *figure), (*figure)->csv_width,
 			 decimals_of(*figure));
@@ -277,7 +417,7 @@ static void add_sum_cells(struct report *report, const struct row *row,
 
 static void add_channel_cells(struct report *report, const struct row *socket, uint32_t channel)
 {
-	const struct row *row = shown_channel(report, socket, channel);
+	const struct row *row = shown_channel(report, socket, DRAM_CHANNEL, channel);
 
 	for (const struct memory_figure *const *figure = report->layout->figures.channel; *figure;
 	     figure++) {
@@ -285,6 +425,46 @@ static void add_channel_cells(struct report *report, const struct row *socket, u
 		add_cell(report, socket, row ? value_of(report, row, *figure) : NAN,
 			 (*figure)->csv_width, 2);
 	}
+}
+
+/* PCM leaves out an idle HBM channel, which shifts the later columns. Here its cells are empty. */
+static void add_hbm_cells(struct report *report, const struct row *socket, uint32_t channel)
+{
+	const struct row *row = shown_channel(report, socket, HBM_CHANNEL, channel);
+
+	for (const struct memory_figure *const *figure = report->layout->figures.hbm_channel;
+	     *figure; figure++) {
+		text_printf(&report->names, ",EDC_Ch%u%s", channel, (*figure)->heading);
+		add_cell(report, socket, value_of(report, row, *figure), (*figure)->csv_width, 2);
+	}
+}
+
+static void add_port_cells(struct report *report, const struct row *socket, uint32_t port)
+{
+	for (const struct memory_figure *const *figure = report->layout->figures.cxl_port; *figure;
+	     figure++) {
+		text_printf(&report->names, ",CXL.%s_P%u%s",
+			    is_of_cxl_memory(*figure) ? "mem" : "cache", port, (*figure)->heading);
+		add_cell(report, socket, port_value(report, socket, port, *figure),
+			 (*figure)->csv_width, 2);
+	}
+}
+
+static void add_socket_cells(struct report *report, const struct row *socket)
+{
+	const struct memory_figures *figures = &report->layout->figures;
+	bool channels = !(report->run->flags & MEMORY_NO_CHANNELS);
+
+	for (uint32_t channel = 0; channels && channel < report->counts[DRAM_CHANNEL]; channel++)
+		add_channel_cells(report, socket, channel);
+	add_sum_cells(report, socket, figures->socket);
+	for (uint32_t channel = 0; channels && channel < report->counts[HBM_CHANNEL]; channel++)
+		add_hbm_cells(report, socket, channel);
+	add_sum_cells(report, socket, figures->hbm_socket);
+	for (uint32_t port = 0; port < report->counts[CXL_LINK]; port++)
+		if (!(report->run->flags & MEMORY_NO_CXL) &&
+		    find_box(report, socket, CXL_LINK, port))
+			add_port_cells(report, socket, port);
 }
 
 static void add_rank_cells(struct report *report, const struct row *socket, uint32_t channel)
@@ -308,14 +488,12 @@ static void add_csv(struct report *report)
 	const char *end = layout->rank_count ? ",\n" : "\n";
 
 	for (size_t i = 0; i < report->socket_count; i++) {
-		for (uint32_t channel = 0; channel < report->channels; channel++) {
-			if (layout->rank_count)
-				add_rank_cells(report, report->sockets[i], channel);
-			else if (!(report->run->flags & MEMORY_NO_CHANNELS))
-				add_channel_cells(report, report->sockets[i], channel);
+		if (!layout->rank_count) {
+			add_socket_cells(report, report->sockets[i]);
+			continue;
 		}
-		if (!layout->rank_count)
-			add_sum_cells(report, report->sockets[i], layout->figures.socket);
+		for (uint32_t channel = 0; channel < report->counts[DRAM_CHANNEL]; channel++)
+			add_rank_cells(report, report->sockets[i], channel);
 	}
 	if (!layout->rank_count)
 		add_sum_cells(report, report->frame->rows[0], layout->figures.system);
@@ -329,6 +507,25 @@ static void add_csv(struct report *report)
 	text_free(&report->values);
 }
 
+static void count_boxes(struct report *report)
+{
+	const struct frame *frame = report->frame;
+
+	report->first_hbm = UINT32_MAX;
+	for (size_t i = 0; i < frame->row_count; i++) {
+		for (enum box_kind kind = 0; kind < BOX_KINDS; kind++) {
+			const struct pcmon_node *node = node_of(frame, frame->rows[i], kind);
+
+			if (node && node->index >= report->counts[kind])
+				report->counts[kind] = node->index + 1;
+			if (node && kind == HBM_CHANNEL && node->index < report->first_hbm)
+				report->first_hbm = node->index;
+		}
+	}
+	if (report->counts[HBM_CHANNEL])
+		report->counts[HBM_CHANNEL] -= report->first_hbm;
+}
+
 void memory_render(struct pcm_run *run, const struct frame *frame, struct text *text)
 {
 	struct report report = { .run = run, .layout = run->layout, .frame = frame, .text = text };
@@ -337,14 +534,10 @@ void memory_render(struct pcm_run *run, const struct frame *frame, struct text *
 	if (!frame->row_count)
 		return;
 	report.sockets = sockets = allocate(frame->row_count, sizeof(void *));
-	for (size_t i = 1; i < frame->row_count; i++) {
-		const struct pcmon_node *channel = channel_node(frame, frame->rows[i]);
-
+	for (size_t i = 1; i < frame->row_count; i++)
 		if (frame->rows[i]->parent == frame->rows[0])
 			sockets[report.socket_count++] = frame->rows[i];
-		else if (channel && channel->index >= report.channels)
-			report.channels = channel->index + 1;
-	}
+	count_boxes(&report);
 	if (run->flags & PCM_CSV)
 		add_csv(&report);
 	else

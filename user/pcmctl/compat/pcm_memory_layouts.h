@@ -5,13 +5,18 @@
 
 #include "pcm_memory_figures.h"
 
+/* The names of the raw events */
 #define PARTIAL_WRITES_METRIC "partial_writes"
+#define HITS_METRIC "dram_cache_hits"
+#define CLEAN_MISSES_METRIC "dram_cache_clean_misses"
+#define DIRTY_MISSES_METRIC "dram_cache_dirty_misses"
 
 /* The bits of the run's flags */
 enum {
 	MEMORY_NO_CHANNELS = PCM_FIRST_FREE,
 	MEMORY_ALL_CHANNELS = PCM_FIRST_FREE << 1,
 	MEMORY_REDRAW = PCM_FIRST_FREE << 2,
+	MEMORY_NO_CXL = PCM_FIRST_FREE << 3,
 };
 
 /**
@@ -33,6 +38,12 @@ struct memory_layout {
 	size_t rank_count;
 	bool lacks_persistent, lacks_cxl;
 };
+
+/* Returns the figure of @row in PCM's unit, or NaN. @row may be NULL. */
+double memory_value(struct pcm_run *run, const struct frame *frame, const struct row *row,
+		    unsigned int source);
+/* Requests the memory view's metrics for each of the byte sources in @sources that it has. */
+void memory_request_bytes(struct pcm_run *run, unsigned int sources);
 
 void memory_render(struct pcm_run *run, const struct frame *frame, struct text *text);
 
