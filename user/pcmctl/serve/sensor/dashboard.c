@@ -45,6 +45,7 @@ struct panel {
 static const struct panel panels[] = {
 	{ PANEL("Memory reads", "Bps", SOCKET, UNCORE, ""), .part = " Reads" },
 	{ PANEL("Memory writes", "Bps", SOCKET, UNCORE, ""), .part = " Writes" },
+	{ PANEL("CXL writes", "Bps", SOCKET, CXL, "CXL ") },
 	{ PANEL("PCIe traffic", "Bps", SOCKET, PCIE, "PCIe "), .part = " Bytes" },
 	{ PANEL("Power", "watt", SOCKET, UNCORE, ""), .part = " Joules Consumed" },
 	{ PANEL("Socket links: data in", "Bps", LINK, LINK, "Incoming") },
@@ -54,6 +55,8 @@ static const struct panel panels[] = {
 	  .divisor = "Clock Unhalted Thread" },
 	{ PANEL("Active clock, relative to nominal", "none", SOCKET, CORE, "Clock Unhalted Thread"),
 	  .divisor = "Clock Unhalted Ref" },
+	{ PANEL("Uncore clock", "hertz", SOCKET, UNCORE, "Uncore Frequency") },
+	{ PANEL("Front-end and back-end stalls", "percent", SOCKET, CORE, ""), .part = "end Bound" },
 	{ PANEL("Instructions", "ops", SOCKET, CORE, "Instructions Retired Any") },
 	{ PANEL("L2 cache", "ops", SOCKET, CORE, "L2 Cache ") },
 	{ PANEL("L3 cache", "ops", SOCKET, CORE, "L3 Cache ") },
@@ -92,9 +95,14 @@ static bool has_curve(const struct document *document, const struct panel *panel
 		      const struct sensor_row *row, size_t index)
 {
 	const struct sensor_measure *measure = &sensor_measures[index];
+	bool alone = document->history->sockets < 2;
 
+	/* The Prometheus text has a socket's CXL figures only beside its links. */
+	if (document->dashboard->range &&
+	    (measure->not_in_prometheus || (measure->group == GROUP_CXL && alone)))
+		return false;
 	return row->level == panel->level && measure->group == panel->group && row->series[index] &&
-	       (row->level != SENSOR_LINK || document->history->sockets > 1) &&
+	       (row->level != SENSOR_LINK || !alone) &&
 	       strncmp(measure->key, panel->prefix, strlen(panel->prefix)) == 0 &&
 	       (!panel->part || strstr(measure->key, panel->part));
 }

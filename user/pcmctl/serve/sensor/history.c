@@ -39,7 +39,7 @@ struct sensor_series {
 
 /* The indexes of a measure's metrics among the frame's fields, or -1 for those that it lacks. */
 struct inputs {
-	int metric, otherwise, zero_with, weight;
+	int metric, otherwise, zero_with, less, weight;
 };
 
 static int compare_rows(const void *left, const void *right)
@@ -146,10 +146,13 @@ static struct step measure_step(const struct sensor_history *history, const stru
 	double value = valid_value(row, has_metric ? inputs->metric : inputs->otherwise);
 	double base = history->seconds[history->samples % SENSOR_MAX_SECONDS];
 
-	if (measure->kind == KIND_PERSISTENT)
-		value = has_metric && history->no_persistent_memory ? 0 : NAN;
+	if (inputs->less >= 0 && row->cells[inputs->less].present)
+		value -= valid_value(row, inputs->less);
+	if (value < 0)
+		value = 0;
 	if ((!has_metric || row->cells[inputs->metric].value.flags & VALUE_LACKING) &&
-	    !isnan(valid_value(row, inputs->zero_with)))
+	    !isnan(valid_value(row, inputs->zero_with)) &&
+	    !(measure->zero_without & ~history->lacking))
 		value = 0;
 	if (measure->weight)
 		base *= valid_value(row, inputs->weight);
@@ -222,6 +225,7 @@ void sensor_history_take(struct sensor_history *history, const struct frame *fra
 		inputs[i] = (struct inputs){ find_input(frame, sensor_measures[i].metric),
 					     find_input(frame, sensor_measures[i].otherwise),
 					     find_input(frame, sensor_measures[i].zero_with),
+					     find_input(frame, sensor_measures[i].less),
 					     find_input(frame, sensor_measures[i].weight) };
 	for (size_t r = 0; r < frame->row_count; r++) {
 		const struct row *row = frame->rows[r];

@@ -40,11 +40,11 @@ struct sensor_row {
 };
 
 /**
- * struct sensor_history - all the figures; zero it, except for @no_persistent_memory
+ * struct sensor_history - all the figures; zero it, except for @lacking
  * @rows: The rows, sorted by socket, level, core and number.
  * @row_count: The number of @rows.
  * @sockets: The number of sockets.
- * @no_persistent_memory: The machine is known to have no persistent memory.
+ * @lacking: A mask of the enum sensor_hardware that the machine is known to lack.
  * @client: The CPU is not a server model.
  * @samples: The number of samples taken so far.
  * @first_recent: The number of the first sample since the last gap.
@@ -58,7 +58,7 @@ struct sensor_history {
 	struct sensor_row *rows;
 	size_t row_count;
 	unsigned int sockets;
-	bool no_persistent_memory;
+	unsigned int lacking;
 	bool client;
 
 	uint64_t samples;

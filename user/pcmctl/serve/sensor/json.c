@@ -41,7 +41,7 @@ void sensor_add_field_name(struct text *text, const struct sensor_history *histo
 
 	for_each_row(history, other)
 		position += other->level == SENSOR_SOCKET && other->socket < row->socket;
-	if (measure->group == GROUP_LINK) {
+	if (measure->group == GROUP_LINK || measure->group == GROUP_CXL) {
 		text_printf(text, "QPI/UPI Links_QPI Counters Socket %d_", row->socket);
 	} else if (measure->group == GROUP_PCIE && system) {
 		text_add(text, "PCIe Bandwidth_PCIe Counters Aggregate_");
@@ -176,6 +176,8 @@ static void add_by_socket(struct document *document, const char *prefix, enum se
 		key = format_string("%s Counters Socket %d", prefix, socket->socket);
 		json_open(document->text, key, '{');
 		free(key);
+		if (group == GROUP_LINK)
+			add_measures(document, socket, GROUP_CXL);
 		for_each_row(document->history, row)
 			if (row == socket || is_on(row, SENSOR_LINK, socket->socket))
 				add_measures(document, row, group);

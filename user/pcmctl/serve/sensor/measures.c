@@ -29,6 +29,11 @@
 #define LINK(name, bytes, share)                                   \
 	{ MEASURE(LINK, AMOUNT, name " Traffic On Link", bytes) }, \
 	{ MEASURE(LINK, UTILISATION, "Utilization " name " Traffic On Link", share), .decimals = 6 }
+#define SLOTS(name, from)                                                         \
+	{ MEASURE(CORE, MEAN, name, from), .weight = "pipeline_slots", .scale = 100, \
+	  .not_in_prometheus = true }
+#define BYTES(where, name, from, hardware) \
+	{ MEASURE(where, AMOUNT, name, from), .zero_with = "memory_read", .zero_without = (hardware) }
 /* If only an opcode's misses are counted, they serve as its total, as in PCM. */
 #define OPCODE(name, from) { MEASURE(PCIE, TOTAL, "PCIe " name, from), .otherwise = from "_miss" }
 
@@ -43,19 +48,37 @@ const struct sensor_measure sensor_measures[] = {
 	{ MEASURE(CORE, AMOUNT, "Invariant TSC", "ticks") },
 	{ MEASURE(CORE, MEAN, "Core Frequency", "cfreq"), .weight = "reference_cycles", .scale = 1e9,
 	  .not_in_prometheus = true },
+	SLOTS("Frontend Bound", "frontend_bound"),
+	SLOTS("Bad Speculation", "bad_speculation"),
+	SLOTS("Backend Bound", "backend_bound"),
+	SLOTS("Retiring", "retiring"),
+	SLOTS("Fetch Latency Bound", "fetch_latency_bound"),
+	SLOTS("Fetch Bandwidth Bound", "fetch_bandwidth_bound"),
+	SLOTS("Branch Misprediction Bound", "branch_mispredicts"),
+	SLOTS("Machine Clears Bound", "machine_clears"),
+	SLOTS("Memory Bound", "memory_bound"),
+	SLOTS("Core Bound", "core_bound"),
+	SLOTS("Heavy Operations Bound", "heavy_operations"),
+	SLOTS("Light Operations Bound", "light_operations"),
 
 	{ MEASURE(CORE_ENERGY, LEVEL, "Thermal Headroom", "thermal_headroom"),
 	  .otherwise = HEADROOM_METRIC },
 	STATES(CORE_ENERGY, core_c, "core_c1"),
 
-	{ MEASURE(UNCORE, AMOUNT, "DRAM Writes", "memory_write") },
-	{ MEASURE(UNCORE, AMOUNT, "DRAM Reads", "memory_read") },
-	{ MEASURE(UNCORE, PERSISTENT, "Persistent Memory Writes", "memory_write") },
-	{ MEASURE(UNCORE, PERSISTENT, "Persistent Memory Reads", "memory_read") },
+	{ MEASURE(UNCORE, AMOUNT, "DRAM Writes", "memory_write"), .less = "hbm_write" },
+	{ MEASURE(UNCORE, AMOUNT, "DRAM Reads", "memory_read"), .less = "hbm_read" },
+	BYTES(UNCORE, "Persistent Memory Writes", "pmem_write", HARDWARE_NVDIMMS),
+	BYTES(UNCORE, "Persistent Memory Reads", "pmem_read", HARDWARE_NVDIMMS),
+	BYTES(UNCORE, "Embedded DRAM Writes", "hbm_write", 0),
+	BYTES(UNCORE, "Embedded DRAM Reads", "hbm_read", 0),
 	JOULES("Package", "package_energy"), JOULES("PP0", "pp0_energy"),
 	JOULES("PP1", "pp1_energy"), JOULES("DRAM", "dram_energy"),
+	{ MEASURE(UNCORE, MEAN, "Uncore Frequency Die 0", "uncore_frequency"), .scale = 1e9,
+	  .not_in_prometheus = true },
 	STATES(UNCORE, package_c, "package_c0"),
 
+	BYTES(CXL, "CXL Write Cache", "cxl_cache_to_device", HARDWARE_CXL),
+	BYTES(CXL, "CXL Write Mem", "cxl_memory_write", HARDWARE_CXL),
 	LINK("Incoming Data", "upi_data_in", "upi_in_utilisation"),
 	LINK("Outgoing Data And Non-Data", "upi_traffic_out", "upi_out_utilisation"),
 

@@ -10,6 +10,7 @@ enum sensor_group {
 	GROUP_CORE,
 	GROUP_CORE_ENERGY,
 	GROUP_UNCORE,
+	GROUP_CXL, /* a socket's figures in the object of its links */
 	GROUP_LINK,
 	GROUP_PCIE,
 };
@@ -22,8 +23,6 @@ enum sensor_group {
  * @KIND_UTILISATION: The mean on /persecond. Among the totals it is added up instead,
  *	because dashboards take its rate.
  * @KIND_LEVEL: The latest value.
- * @KIND_PERSISTENT: Traffic to persistent memory, which is not counted. It is 0 on a machine
- *	that is known to have none, wherever the metric exists, and is otherwise absent.
  */
 enum sensor_kind {
 	KIND_AMOUNT,
@@ -31,7 +30,12 @@ enum sensor_kind {
 	KIND_MEAN,
 	KIND_UTILISATION,
 	KIND_LEVEL,
-	KIND_PERSISTENT,
+};
+
+/* Hardware that pcmon may fail to find. Its figures are 0 only if the firmware says it is absent. */
+enum sensor_hardware {
+	HARDWARE_NVDIMMS = 1 << 0,
+	HARDWARE_CXL = 1 << 1,
 };
 
 /**
@@ -42,6 +46,8 @@ enum sensor_kind {
  * @metric: The metric that supplies it.
  * @otherwise: The metric to use in a row that lacks @metric, or NULL.
  * @zero_with: If the CPU lacks @metric, the measure is 0 wherever this metric has a value.
+ * @zero_without: If set, that holds only on a machine that is known to lack this hardware.
+ * @less: A metric that is subtracted where the row has it, or NULL.
  * @weight: A metric by which each sample is multiplied, or NULL.
  * @index: The number of a C-state, or NULL.
  * @scale: Converts the metric to PCM's unit. 0 means that it needs no conversion.
@@ -56,6 +62,8 @@ struct sensor_measure {
 	const char *metric;
 	const char *otherwise;
 	const char *zero_with;
+	enum sensor_hardware zero_without;
+	const char *less;
 	const char *weight;
 	const char *index;
 	double scale;

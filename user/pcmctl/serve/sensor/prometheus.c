@@ -34,7 +34,7 @@ static void add_thread_labels(struct text *text, const struct sensor_row *row)
 static void add_labels(struct text *text, const struct sensor_row *row, enum sensor_group group)
 {
 	bool core = group == GROUP_CORE || group == GROUP_CORE_ENERGY;
-	bool below_system = group == GROUP_LINK || group == GROUP_PCIE;
+	bool below_system = group == GROUP_CXL || group == GROUP_LINK || group == GROUP_PCIE;
 
 	if (row->level == SENSOR_THREAD) {
 		add_thread_labels(text, row);
@@ -119,6 +119,14 @@ static void add_socket(const struct page *page, const struct sensor_row *socket)
 	add_core_groups(page, socket);
 }
 
+static void add_links(const struct page *page)
+{
+	text_add(page->text, "# UPI/QPI Counters\n");
+	for_each_row(page->history, row)
+		if (row->level == SENSOR_SOCKET || row->level == SENSOR_LINK)
+			add_group(page, row, row->level == SENSOR_LINK ? GROUP_LINK : GROUP_CXL);
+}
+
 void sensor_print_prometheus(struct text *text, const struct sensor_history *history,
 			     unsigned int seconds)
 {
@@ -130,10 +138,8 @@ void sensor_print_prometheus(struct text *text, const struct sensor_history *his
 	for_each_row(history, row)
 		if (row->level == SENSOR_SOCKET)
 			add_socket(&page, row);
-	if (history->sockets > 1) {
-		text_add(text, "# UPI/QPI Counters\n");
-		add_level(&page, SENSOR_LINK, GROUP_LINK);
-	}
+	if (history->sockets > 1)
+		add_links(&page);
 	text_add(text, "# Core Counters Aggregate System\n");
 	add_level(&page, SENSOR_SYSTEM, GROUP_CORE);
 	add_level(&page, SENSOR_SYSTEM, GROUP_CORE_ENERGY);

@@ -143,7 +143,10 @@ static int go_into_background(void *context UNUSED)
 
 static int serve(const char *const given[FLAGS])
 {
-	struct sensor_site site = { .history.no_persistent_memory = acpi_lacks(ACPI_NVDIMMS) };
+	struct sensor_site site = {
+		.history.lacking = (acpi_lacks(ACPI_NVDIMMS) ? HARDWARE_NVDIMMS : 0) |
+				   (acpi_lacks(ACPI_CXL) ? HARDWARE_CXL : 0),
+	};
 	struct server_options options = {
 		.session = { .views = "cpu,memory,upi,power,ddio", .interval_ns = NS_PER_S },
 		.context = &site,
