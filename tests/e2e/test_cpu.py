@@ -21,8 +21,7 @@ TOP_DOWN = {"frontend_bound": 0.2, "bad_speculation": 0.1, "backend_bound": 0.3,
 TOP_DOWN_PARTS = {"fetch_latency_bound": 0.12, "fetch_bandwidth_bound": 0.08,
                   "branch_mispredicts": 0.07, "machine_clears": 0.03, "memory_bound": 0.22,
                   "core_bound": 0.08, "heavy_operations": 0.15, "light_operations": 0.25}
-SLOTS = {"icx-1s": TOP_DOWN} | dict.fromkeys(("spr-1s", "gnr-1s", "adl-1s"),
-                                             TOP_DOWN | TOP_DOWN_PARTS)
+SLOTS = {"icx-1s": TOP_DOWN} | dict.fromkeys(("spr-1s", "gnr-1s"), TOP_DOWN | TOP_DOWN_PARTS)
 Cpu = namedtuple("Cpu", "number socket core threads")
 ONLY_CPU = Cpu(0, 0, 0, 1)
 # The CPUs of each machine that has several.
