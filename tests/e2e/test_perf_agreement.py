@@ -16,6 +16,7 @@ OTHERS = ["ivb-1s", "hsx-1s", "bdx-1s", "bdxde-1s", "skx-1s-nvme", "skxd-1s-leno
 # From here on only a measurement maps a stack, so one without a device stays unmapped.
 MEASURED_ONLY = ("spr", "emr", "gnr", "gnrd", "srf")
 WITHOUT_ENERGY = ("gnr", "gnrd", "srf")
+WITHOUT_UBOX = ("spr", "emr")
 INBOUND = BYTE_METRICS[:2]
 
 
@@ -46,7 +47,8 @@ def outline(guest, topology):
     for node in topology["nodes"]:
         parent = by_id.get(node.get("parent"), {})
         node["path"] = (*parent.get("path", ()), node["name"])
-        if not (family(guest) in WITHOUT_ENERGY and node["name"].endswith("_energy")):
+        if not (family(guest) in WITHOUT_ENERGY and node["name"].endswith("_energy")
+                or family(guest) in WITHOUT_UBOX and node["name"] == "ubox0"):
             found[node["path"]] = {key: item for key, item in node.items()
                                    if key not in ("id", "parent", "path")}
     if family(guest) not in MEASURED_ONLY:
