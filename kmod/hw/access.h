@@ -9,9 +9,9 @@
 extern const struct pcmon_access pcmon_accesses[];
 
 bool pcmon_can_map_registers(u64 address, size_t size);
+bool pcmon_is_in_a_device(u64 address);
 
 /* Maps registers at an address that the firmware gave. Returns an error pointer on failure. */
-bool pcmon_is_in_a_device(u64 address);
 void __iomem *pcmon_map_registers(u64 address, size_t size);
 
 #endif

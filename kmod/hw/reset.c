@@ -94,10 +94,9 @@ static int reset_bank(struct pcmon_reset *reset, struct pcmon_box *box)
 int pcmon_reset_box(struct pcmon_reset *reset, struct pcmon_box *box)
 {
 	int err = reset_bank(reset, box);
+	int second_err = box->second_bank ? reset_bank(reset, box->second_bank) : 0;
 
-	if (box->second_bank)
-		err |= reset_bank(reset, box->second_bank);
-	return err;
+	return err ? err : second_err;
 }
 
 static void unfreeze_socket_here(void *data)

@@ -29,7 +29,7 @@ const char *pcmon_reason_text(uint32_t reason)
 		[PCMON_REASON_NOT_SCHEDULED] =
 			"it is counted only once it has traffic, which was noticed late or could not be looked for",
 		[PCMON_REASON_NO_CLOCK] =
-			"its box's clock stands still, so its counters may be frozen",
+			"its box's clock stands still, so its counters may be frozen; with the pcmon module, a reset starts them",
 		[PCMON_REASON_STUCK] = "the CPU does not update this counter",
 		[PCMON_REASON_ALTERED] = "the CPU did not keep every bit of its event",
 		[PCMON_REASON_NO_ROOM] =
