@@ -26,7 +26,8 @@ BOXES = {
     "skx": ICX | {"m2m": 2, "m2pcie": 4}, "icx": ICX, "icxd": ICX | {"m2m": 2},
     "snr": {"irp": None, "m2m": 1, "m2pcie": 5, "pcu": 1, "ubox": 1}, "spr": SPR, "emr": SPR,
     "gnr": GNR | {"m2m": 12, "m3upi": 6}, "gnrd": GNR | {"m2m": 4},
-    "srf": GNR | {"m2m": 8, "m3upi": 4},
+    "srf": GNR | {"m2m": 8, "m3upi": 4}, "cwf": GNR | {"m2m": 8, "m3upi": 4},
+    "grr": GNR | {"m2m": 2, "pcu": 1},
 }
 
 
@@ -88,7 +89,7 @@ def test_each_box_counts_its_own_events(guest, backend):
 @pytest.mark.long
 @BACKENDS
 @one_cpu("snb-1s", "ivb-1s", "hsx-1s", "bdx-1s", "bdxde-1s", "icxd-1s", "snr-1s", "emr-1s",
-         "gnrd-1s", "srf-1s")
+         "gnrd-1s", "srf-1s", "cwf-1s", "grr-1s")
 def test_each_box_counts_its_own_events_on_further_machines(guest, backend):
     check_every_box(guest, backend)
 
@@ -175,7 +176,7 @@ def test_m3upis_that_linux_confuses_are_refused(guest):
 
 
 @pytest.mark.long
-@one_cpu("srf-1s")
+@one_cpu("srf-1s", "cwf-1s")
 def test_a_stopped_ubox_is_not_exact_until_a_reset_starts_it(guest):
     general = f"config={EVENTS[0]}"
     events = [("ubox", FIXED), ("ubox", general)]

@@ -14,7 +14,7 @@ from traffic import (devices, family, flows, near, one_cpu, row_of, rows, sample
 
 SENSORS = "modprobe -a intel-cstate coretemp\n"
 VIRTUAL_TSC = 1e9
-MOST_IPC = {"icx": 5, "spr": 6, "gnr": 6, "srf": 6, "adl": 6}
+MOST_IPC = {"icx": 5, "spr": 6, "gnr": 6, "srf": 6, "grr": 6, "adl": 6}
 STATES = {"snb": (3, 6, 7), "hsx": (3, 6, 7), "bdx": (3, 6), "adl": (6, 7)}
 # The model's shares of the pipeline's slots.
 TOP_DOWN = {"frontend_bound": 0.2, "bad_speculation": 0.1, "backend_bound": 0.3, "retiring": 0.4}
@@ -120,6 +120,12 @@ def test_each_cpu_model_without_the_module(guest):
     assert {name for name, metric in core["metrics"].items()
             if metric["status"] not in ("exact", "unavailable")} == {
                 name for name in ("l3clk", "l2clk") if wanted[name]}
+
+
+@pytest.mark.long
+@one_cpu("grr-1s")
+def test_the_cores_of_grand_ridge(guest):
+    test_each_cpu_model_without_the_module(guest)
 
 
 @real_time(*MACHINES)

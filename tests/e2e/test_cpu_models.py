@@ -16,7 +16,8 @@ SPR_IIO = (PEER[:1] + PEER[2:], IOMMU + ("walk_cache_hit_256t",))
 GNR_IIO = (PEER[:2], PEER[2:] + SPR_IIO[1])
 # Beyond the four byte metrics: those of a port, and those of a stack.
 IIO_METRICS = {"skx": (PEER, SKX_IOMMU), "icx": ICX_IIO, "icxd": ICX_IIO, "snr": ICX_IIO,
-               "spr": SPR_IIO, "emr": SPR_IIO, "gnr": GNR_IIO, "srf": GNR_IIO}
+               "spr": SPR_IIO, "emr": SPR_IIO, "gnr": GNR_IIO, "srf": GNR_IIO,
+               "cwf": GNR_IIO}
 
 # A device's reads, its writes, and the opcodes that are in neither sum.
 SNB_OPCODES = ("pcieprd pcierdcur pciensrd", "pciewilf pcieitom pcienswr pcienswrf", "")
@@ -176,3 +177,32 @@ def test_cache_boxes_are_left_as_they_were_found(guest):
     assert guest.run("xeonsim controls").stdout == ""
     words = guest.run("modprobe msr;" + ";".join(f"xeonsim rdmsr 0 {msr}" for msr in filters))
     assert {int(word, 0) for word in words.stdout.split()} == {0}
+
+
+@pytest.mark.long
+@one_cpu("cwf-1s")
+def test_clearwater_forest_is_mapped_by_measuring(guest):
+    test_each_iio_rate_is_on_its_port_or_stack(guest)
+    guest.run("rmmod pcmon; xeonsim reset")
+    test_units_without_a_map_are_counted_and_name_no_device(guest)
+
+
+@pytest.mark.long
+@one_cpu("grr-1s")
+def test_grand_ridge_has_each_device_on_its_own_row_when_split(guest):
+    rates = distinct_rates([device.address for device in in_slots(guest)], BYTE_METRICS[:3])
+    (sample,) = watch(guest, "--count 1 --interval 3 --split", flows(rates))
+    assert {key: value(row_of(sample, key[0]), key[1]) for key in rates} == near(rates)
+
+
+@pytest.mark.long
+@one_cpu("grr-1s")
+@pytest.mark.parametrize("split", ["", "--split"])
+def test_the_on_die_devices_of_grand_ridge(guest, split):
+    test_on_die_devices_and_the_chipset(guest, split)
+
+
+@pytest.mark.long
+@one_cpu("cwf-1s", "grr-1s")
+def test_each_opcode_on_further_machines(guest):
+    test_each_opcode_is_counted_and_summed_on_its_socket(guest)

@@ -12,10 +12,10 @@ USUAL = ["skx-1s", "icx-1s-zoo", "spr-1s", "gnr-1s", "snb-1s"]
 OTHERS = ["ivb-1s", "hsx-1s", "bdx-1s", "bdxde-1s", "skx-1s-nvme", "skxd-1s-lenovo-se350-vmd",
           "icx-1s", "icx-1s-accel", "icx-1s-swapped", "icx-1s-switch", "icxd-1s",
           "icxd-1s-supermicro", "snr-1s", "spr-1s-nvme", "spr-mcc-1s", "emr-1s", "emr-mcc-1s",
-          "gnrd-1s", "srf-1s"]
+          "gnrd-1s", "srf-1s", "cwf-1s", "grr-1s"]
 # From here on only a measurement maps a stack, so one without a device stays unmapped.
-MEASURED_ONLY = ("spr", "emr", "gnr", "gnrd", "srf")
-WITHOUT_ENERGY = ("gnr", "gnrd", "srf")
+MEASURED_ONLY = ("spr", "emr", "gnr", "gnrd", "srf", "cwf")
+WITHOUT_ENERGY = ("gnr", "gnrd", "srf", "cwf", "grr")
 WITHOUT_UBOX = ("spr", "emr")
 INBOUND = BYTE_METRICS[:2]
 

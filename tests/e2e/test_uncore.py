@@ -13,12 +13,12 @@ from truth import REMOTE_SHARE, WRITE_MISS_SHARE
 
 XEONS = ("snb-1s", "ivb-1s", "hsx-1s", "bdx-1s", "bdxde-1s", "skx-1s", "icx-1s", "icxd-1s",
          "spr-1s", "emr-1s", "gnr-1s", "gnrd-1s", "srf-1s")
-WITHOUT_LINKS = ("bdxde", "gnrd", "adl")
+WITHOUT_LINKS = ("bdxde", "gnrd", "grr", "adl")
 QPI = ("snb", "ivb", "hsx", "bdx")
 DOMAINS = {"snb": "package dram pp0", "ivb": "package dram pp0", "adl": "package pp0 pp1",
            "snr": "package"}
 STATES = {"snb": (2, 3, 6, 7), "ivb": (2, 3, 6, 7), "hsx": (2, 3, 6, 7), "bdx": (2, 3, 6),
-          "bdxde": (2, 3, 6), "adl": (2, 3, 6, 8, 10), "snr": ()}
+          "bdxde": (2, 3, 6), "adl": (2, 3, 6, 8, 10), "snr": (), "grr": ()}
 WATTS = {"package": 187, "dram": 23, "pp0": 141, "pp1": 7}
 
 
@@ -132,6 +132,16 @@ def test_all_views_in_one_run(guest):
         check_memory(guest, sample, socket, 10**9 * sum(
             1 - remote if device.socket == socket else remote for device in found))
         check_power(guest, sample, socket)
+
+
+@pytest.mark.long
+@one_cpu("cwf-1s", "grr-1s")
+def test_memory_links_and_power_on_further_machines(guest):
+    speeds = start_all(guest, [0])
+    (sample,) = watch(guest, "--count 1 --interval 2", views="memory,power" + ",upi" * bool(speeds))
+    check_memory(guest, sample, 0)
+    check_links(guest, sample, speeds)
+    check_power(guest, sample, 0)
 
 
 @one_cpu("adl-1s")
