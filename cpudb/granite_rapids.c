@@ -187,8 +187,9 @@ static const struct cpudb_on_die grr_chipset_devices[] = {
 	{},
 };
 
+/* The DLB is behind a bridge, or on one of the next root buses. */
 static const struct cpudb_on_die grr_dlb_devices[] = {
-	{ .name = "DLB", .parts = CPUDB_BIT(0), .device = 0x2714 },
+	{ .name = "DLB", .parts = CPUDB_BIT(0), .last_bus = 3, .device = 0x2714 },
 	{ .name = "DLB", .parts = CPUDB_BIT(0), .bridge = true },
 	{},
 };

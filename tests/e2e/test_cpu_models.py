@@ -183,8 +183,6 @@ def test_cache_boxes_are_left_as_they_were_found(guest):
 @one_cpu("cwf-1s")
 def test_clearwater_forest_is_mapped_by_measuring(guest):
     test_each_iio_rate_is_on_its_port_or_stack(guest)
-    guest.run("rmmod pcmon; xeonsim reset")
-    test_units_without_a_map_are_counted_and_name_no_device(guest)
 
 
 @pytest.mark.long

@@ -16,7 +16,7 @@ OTHERS = ["ivb-1s", "hsx-1s", "bdx-1s", "bdxde-1s", "skx-1s-nvme", "skxd-1s-leno
 # From here on only a measurement maps a stack, so one without a device stays unmapped.
 MEASURED_ONLY = ("spr", "emr", "gnr", "gnrd", "srf", "cwf")
 WITHOUT_ENERGY = ("gnr", "gnrd", "srf", "cwf", "grr")
-WITHOUT_UBOX = ("spr", "emr")
+LACKED_BY_LINUX = {"spr": ["ubox0"], "emr": ["ubox0"], "cwf": ["package_c2", "package_c6"]}
 INBOUND = BYTE_METRICS[:2]
 
 
@@ -28,7 +28,8 @@ def load_everything(guest):
         script += f"""xeonsim memory {socket} {9 * 10**9 << socket} {10**9 << socket}
             xeonsim power {socket} package {100_000 << socket}
             xeonsim power {socket} dram {20_000 << socket}
-            xeonsim idle {socket} 6 {200 << socket}; xeonsim thermal {socket} {20 << socket}\n"""
+            xeonsim thermal {socket} {20 << socket}\n"""
+        script += f"xeonsim idle {socket} 6 {200 << socket}\n" * (family(guest) != "grr")
     return script
 
 
@@ -48,7 +49,7 @@ def outline(guest, topology):
         parent = by_id.get(node.get("parent"), {})
         node["path"] = (*parent.get("path", ()), node["name"])
         if not (family(guest) in WITHOUT_ENERGY and node["name"].endswith("_energy")
-                or family(guest) in WITHOUT_UBOX and node["name"] == "ubox0"):
+                or node["name"] in LACKED_BY_LINUX.get(family(guest), ())):
             found[node["path"]] = {key: item for key, item in node.items()
                                    if key not in ("id", "parent", "path")}
     if family(guest) not in MEASURED_ONLY:
