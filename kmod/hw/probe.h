@@ -5,8 +5,6 @@
 
 #include "box.h"
 
-#define PCMON_MAX_GLOBAL_CONTROLS 8
-
 /* Sets the machine's cpu_model, support and has_nvdimms. This runs once, when the module is loaded. */
 void pcmon_identify_cpu(void);
 

@@ -17,6 +17,7 @@
 #define CPUID_TOPOLOGY 0xb
 #define PCMON_NEVER U64_MAX /* a time that never comes */
 #define PCMON_TEST_SLICES 2
+#define PCMON_MAX_GLOBAL_CONTROLS 8
 
 struct pcmon_box;
 

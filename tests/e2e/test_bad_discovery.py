@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Corrupt discovery tables. The model fails any test in which they misdirect a write."""
 
+import itertools
 import random
 
 import pytest
@@ -12,16 +13,17 @@ from truth import Truth, check_log, statuses
 pytestmark = one_cpu("spr-1s", "gnr-1s")
 
 ONES = 2**64 - 1
-CHA, IIO, IMC = 0, 1, 6
+CHA, IIO, M2PCIE, PCU, IMC, CXLCM, B2CMI = 0, 1, 3, 4, 6, 12, 16
 HOLE_ID = 99
 LAYOUT, ADDRESS, IDENTITY = range(3)
 STRIDE, UNITS = 0xff << 8, 0x3ff << 16  # of the first entry's layout
 RAM = 0x2000800
+CONSOLE = 0x19  # the slot of the guest's virtio console
 
 
-def read_table(guest):
+def read_table(guest, number=0):
     return [[int(word, 0) for word in line.split()]
-            for line in guest.run("xeonsim table 0 0").stdout.splitlines()]
+            for line in guest.run(f"xeonsim table 0 {number}").stdout.splitlines()]
 
 
 def units(table, kind):
@@ -104,6 +106,43 @@ def test_lost_entries_do_not_shrink_a_sum(guest):
     assert "itom_miss" in guest.run(f"xeonsim fault zero 0 topology; {listing}").stdout
     assert guest.run(f"""xeonsim table 0 0 {index} 0 0 0; modprobe pcmon
         pcmctl watch ddio -n 1""", check=False).status == 1
+
+
+def table_with(guest, kind):
+    """Returns the number of the first table that lists such boxes, and its entries."""
+    for number in itertools.count():
+        table = read_table(guest, number)
+        if units(table, kind):
+            return number, table
+
+
+def misplaced_boxes(guest):
+    """Yields a type of box, its number in the tables, and an address at which none can be."""
+    _, table = table_with(guest, CXLCM)
+    for address in (RAM, device_memory(guest), units(table, CXLCM)[1][ADDRESS]):
+        yield "cxlcm", CXLCM, address
+    _, table = table_with(guest, CHA)
+    for address in (0x1a0, units(table, CHA)[1][ADDRESS], table[0][ADDRESS] - 2):
+        yield ("m2pcie", M2PCIE, address) if family(guest) == "spr" else ("pcu", PCU, address)
+    if family(guest) == "gnr":
+        right = units(table_with(guest, B2CMI)[1], B2CMI)[0][ADDRESS]
+        yield "m2m", B2CMI, CONSOLE << 15 | right & 0xfff
+        yield "m2m", B2CMI, right & ~0xfff | 0x10
+
+
+def test_a_box_that_only_the_table_locates_is_not_used_at_a_wrong_address(guest):
+    guest.run("xeonsim choose cxl 32")
+    for box, kind, address in misplaced_boxes(guest):
+        number, table = table_with(guest, kind)
+        entry = units(table, kind)[0]
+        write = (f"xeonsim table 0 {number} {table.index(entry)} "
+                 f"{entry[LAYOUT]} %d {entry[IDENTITY]}")
+        (sample,) = samples(guest.run(f"""{write % address}; {modprobe(guest)}
+            pcmctl raw -f json -n 1 -i 10ms -e {box}/event=0x44,name=event/
+            rmmod pcmon; {write % entry[ADDRESS]}""").stdout)
+        assert value(rows(sample, "socket")[0], "event") is None, (box, hex(address))
+        assert [row["name"] for row in rows(sample, "box")
+                if value(row, "event") is None] == [f"{box}_missing"]
 
 
 def flip_bits(table, generator):

@@ -170,6 +170,19 @@ def test_an_extended_umask_of_the_m2m_is_counted_or_refused(guest, backend):
     assert [cell["value"] for cell in cells] == near([7e6] * 4)
 
 
+@BACKENDS
+@one_cpu("spr-1s")
+def test_all_eight_counters_of_a_cxlcm_count_at_once(guest, backend):
+    configs = [code | umask << 8 for code in (0x05, 0x43) for umask in (1, 2, 4, 8)]
+    guest.run("xeonsim choose cxl 32\n" + "".join(
+        f"xeonsim box-event 0 cxlcm1 {config} {10**4 * config}\n" for config in configs))
+    cells = count(guest, backend, [("cxlcm", f"config={config}") for config in configs])
+    assert {key: (cell["value"], cell["status"]) for key, cell in cells.items()} == {
+        (f"cxlcm{port}", f"config={config}"): (near(port * 10**4 * config), "exact")
+        for port in (0, 1) for config in configs}
+    through_perf.assert_no_illegal_access(guest)
+
+
 @one_cpu("spr-1s")
 def test_m3upis_that_linux_confuses_are_refused(guest):
     assert "first link in place of each" in refusal_through_perf(guest, "m3upi/event=1/")

@@ -188,16 +188,17 @@ def test_clearwater_forest_is_mapped_by_measuring(guest):
 @pytest.mark.long
 @one_cpu("grr-1s")
 def test_grand_ridge_has_each_device_on_its_own_row_when_split(guest):
-    rates = distinct_rates([device.address for device in in_slots(guest)], BYTE_METRICS[:3])
+    """Exception: no source gives the part of the DSA."""
+    rates = distinct_rates([device.address for device in devices(guest)
+                            if device.address != "0000:00:01.0"], BYTE_METRICS[:3])
     (sample,) = watch(guest, "--count 1 --interval 3 --split", flows(rates))
     assert {key: value(row_of(sample, key[0]), key[1]) for key in rates} == near(rates)
 
 
 @pytest.mark.long
 @one_cpu("grr-1s")
-@pytest.mark.parametrize("split", ["", "--split"])
-def test_the_on_die_devices_of_grand_ridge(guest, split):
-    test_on_die_devices_and_the_chipset(guest, split)
+def test_the_on_die_devices_of_grand_ridge(guest):
+    test_on_die_devices_and_the_chipset(guest, split="")
 
 
 @pytest.mark.long

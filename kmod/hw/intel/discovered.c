@@ -27,6 +27,8 @@
  * struct listing - the valid entries of one type in a socket's tables
  * @socket: The socket.
  * @probe: The probe's parameters.
+ * @global_controls: The socket's global control registers, which no box may include.
+ * @global_count: The number of those.
  * @incomplete: Some entry was invalid.
  * @count: The number of @units.
  * @units: The entries, sorted by their ids. Those can repeat from one die's table to the next.
@@ -34,6 +36,8 @@
 struct listing {
 	struct pcmon_socket *socket;
 	const struct cpudb_box_probe *probe;
+	u32 global_controls[PCMON_MAX_GLOBAL_CONTROLS];
+	int global_count;
 	bool incomplete;
 	unsigned int count;
 	struct pcmon_unit units[MOST_UNITS];
@@ -47,11 +51,14 @@ static bool msrs_overlap(u64 box_control, u64 other)
 static bool is_valid_in_msrs(const struct listing *listing, const struct pcmon_unit *unit)
 {
 	const struct pcmon_box *box;
+	int i;
 
 	if (unit->access != PCMON_UNIT_MSR || unit->address < FIRST_PMON_MSR ||
-	    unit->address > LAST_PMON_MSR + 1 - MSRS_A_BOX ||
-	    msrs_overlap(unit->address, pcmon_machine.cpu_model->unfreeze.msr))
+	    unit->address > LAST_PMON_MSR + 1 - MSRS_A_BOX)
 		return false;
+	for (i = 0; i < listing->global_count; i++)
+		if (listing->global_controls[i] - unit->address < MSRS_A_BOX)
+			return false;
 	pcmon_for_each_box(box, listing->socket)
 		if (box->type->access == CPUDB_ACCESS_MSR &&
 		    msrs_overlap(unit->address, box->address))
@@ -179,7 +186,12 @@ int pcmon_discovered_probe(struct pcmon_socket *socket, const struct cpudb_box_p
 		return -ENOMEM;
 	listing->socket = socket;
 	listing->probe = probe;
-	err = pcmon_discover(socket, probe->ubox, probe->unit, list_unit, listing);
+	if (probe->type->access == CPUDB_ACCESS_MSR)
+		listing->global_count = pcmon_discover_global_controls(
+			socket, listing->global_controls, PCMON_MAX_GLOBAL_CONTROLS);
+	err = listing->global_count;
+	if (err >= 0)
+		err = pcmon_discover(socket, probe->ubox, probe->unit, list_unit, listing);
 	if (err == -EINVAL) {
 		listing->incomplete = true;
 		err = 0;
