@@ -17,6 +17,7 @@ CPUS = {"snb-1s": ("2D-7", "JKT"), "hsx-1s": ("3F-2", "HSX"), "skx-1s": ("55-4",
         "icx-1s": ("6A-6", "ICX"), "spr-1s": ("8F-8", "SPR"), "gnr-1s": ("AD-1", "GNR"),
         "adl-1s": ("97-2", "ADL")}
 XEONS = [machine for machine in CPUS if machine != "adl-1s"]
+MAIN_UNITS, OTHER_UNITS = "cha iio imc upi", "irp ha m2m m2pcie m3upi pcu ubox cxlcm cxldp"
 OPEN_QUEUE_FILTER = 0x3b << 32
 # Debian's perf has older lists, and Intel has since corrected these.
 CORRECTED = {"ARITH.IDIV_ACTIVE": "spr-1s", "UNC_CHA_CORE_SNP.REMOTE_GTONE": "icx-1s",
@@ -59,17 +60,20 @@ def test_every_event_encodes_or_is_refused_with_a_reason(machine):
     assert [outcome for outcome in outcomes(machine) if not expected.match(outcome[1])] == []
 
 
-def boxes_of(guest):
-    output = guest.run("modprobe pcmon; for unit in cha iio imc upi; do "
+def boxes_of(guest, units):
+    cxl = "xeonsim choose cxl 64; " if "cxl" in units and guest.boot.machine in XEONS[-2:] else ""
+    output = guest.run(f"{cxl}modprobe pcmon; for unit in {units}; do "
                        "pcmctl raw -e $unit/event=1/ -- true >/dev/null && echo $unit; done",
                        check=False).stdout.split()
-    assert {"cha", "imc"} <= set(output)
+    assert {"cha", "imc"} <= set(output) or {"pcu", "ubox"} <= set(output)
     return output + [{"cha": "cbo", "upi": "qpi"}.get(unit) for unit in output]
 
 
 @pytest.mark.guest(*XEONS, kernel="6.12", virtual_time=True)
-def test_the_module_takes_every_bit_and_counter_that_the_lists_use(guest):
-    encoded, boxes = encodings(guest.boot.machine), boxes_of(guest)
+@pytest.mark.parametrize("units", [pytest.param(MAIN_UNITS, id="main"),
+                                   pytest.param(OTHER_UNITS, id="other", marks=pytest.mark.long)])
+def test_the_module_takes_every_bit_and_counter_that_the_lists_use(guest, units):
+    encoded, boxes = encodings(guest.boot.machine), boxes_of(guest, units)
     seen, examples = {}, {}
     for event in intel_events(guest.boot.machine):
         unit, registers = encoded.get(event["EventName"], ("", {}))
@@ -90,7 +94,7 @@ def copy_formats(guest, sysfs):
     """Gives perf the guest kernel's formats, under types that no PMU of the host has."""
     lines = guest.run("""
         modprobe intel-uncore; cd /sys/bus/event_source/devices
-        grep -H . cpu/format/* uncore_*_0/format/*""").stdout.splitlines()
+        grep -H . cpu/format/* uncore_*_0/format/* uncore_*[a-z]/format/*""").stdout.splitlines()
     for number, line in enumerate(lines):
         name, text = line.split(":", 1)
         path = sysfs / "bus/event_source/devices" / name
@@ -113,7 +117,8 @@ def perf_encodings(machine, sysfs, wanted):
 
     known = set(perf("list", "--deprecated", "--raw-dump", "pmu").split())
     names = [name for name in wanted if name.lower() in known]
-    output = perf("stat", "-vv", "--no-merge", "-e", ",".join(names), "true")
+    output = "".join(perf("stat", "-vv", "--no-merge", "-e", ",".join(names[first:first + 2000]),
+                          "true") for first in range(0, len(names), 2000))
     found = []
     for block in output.split("perf_event_attr:")[1:]:
         fields = dict(re.findall(r"^  (?:\{ bp_addr, )?(config1?)(?: \})? +(\w+)$", block, re.M))
@@ -124,8 +129,10 @@ def perf_encodings(machine, sysfs, wanted):
 
 def with_known_disagreements(unit, own, config, config1):
     """perf's words, and what it is known to leave out or to misplace."""
-    if unit in ("cha", "upi") and not config >> 8 and not own[0] & 0xff00:
+    if unit in ("cha", "m2m", "upi") and not config >> 8 and not own[0] & 0xff00:
         config |= own[0] >> 32 << 32  # perf drops UMaskExt where UMask is 0
+    if unit == "pcu" and config == 0x80:
+        config |= own[0] & 0xc000  # perf's lists leave out which C-state's cores are counted
     if unit == "cha":
         # perf puts FILTER_VALUE in the first filter, and otherwise leaves the second to the user.
         config1 = config1 << 32 or (OPEN_QUEUE_FILTER if own[1] == OPEN_QUEUE_FILTER else 0)

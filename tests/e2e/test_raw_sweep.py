@@ -35,6 +35,11 @@ SYNONYMS = [
     (r"FULL_STREAMING_WR", "WCILF"), (r"PARTIAL_STREAMING_WR", "WCIL"),
     (r"(WCILF?)_(LOCAL|REMOTE)", r"\2_\1"), (r"SNPS_FROM_REM", "REM_SNPS"),
     (r"VICTIMS.TOTAL_(.)\b", r"VICTIMS.\1_STATE"), (r"SLPWC", "PWC"),
+    (r"UFS_TRANSITIONS_NO_CHANGE", "UFS_TRANSITIONS_RING_GV"),
+    (r"PREFCAM_RxC_OCCUPANCY", "RxC_AD_PREF_OCCUPANCY"), (r"(?<=\.CH[01])\.", "_"),
+    (r"TO_NM1LM", "TO_DDR_AS_MEM"), (r"(?i)TO_NMCACHE", "TO_DDR_AS_CACHE"),
+    (r"(UNC_B2CMI_PREFCAM_INSERTS\.)(\w+)_ALLCH", r"\1CH0_\2"),  # that box has one channel
+    (r"(UNC_B2CMI_DIRECT2UPI_NOT_TAKEN_\w+)\.EGRESS", r"\1"),
 ]
 # The keys that go into an encoding, or that decide whether there is one.
 USED_KEYS = {

@@ -298,7 +298,7 @@ const struct pcm_program pcm_raw_program = {
 		"  -r, -reset, --reset, -f, -force-rtm-abort-mode\n"
 		"                    these are accepted, and change nothing\n\n"
 		"Counts are per interval, which is 1 s by default. The count of a multiplexed event is scaled to\n"
-		"the whole interval.\n",
+		"the whole interval. A file's group is split where it does not fit the counters.\n",
 	.flags = flags,
 	.default_interval_ns = NS_PER_S,
 	.takes_command = true,

@@ -155,9 +155,9 @@ static void label_events(bool transposed)
 		if (is_box_clock(choice))
 			label = label_box_clock(choice, transposed);
 		else if (choice->unnamed)
-			label = format_string("%sEvent%zu",
-					      transposed ? unit_name(choice) : kind_of(choice).unnamed,
-					      number++);
+			label = format_string(
+				"%sEvent%zu",
+				transposed ? unit_name(choice) : kind_of(choice).unnamed, number++);
 		else
 			number += !choice->events[0].fixed;
 		if (label) {
@@ -382,10 +382,10 @@ static void add_extended_header(const struct pcm_run *run, struct text *text)
 static void add_event_line(struct pcm_run *run, const struct frame *frame, struct text *text,
 			   const struct choice *choice, double ticks_per_second)
 {
-	size_t end = state.location_count;
+	size_t end = state.location_count, first = first_event_of(choice->events[0].unit->name);
 
 	/* With -ext, other units' columns are empty before the event's own, and absent after. */
-	while (end && !is_of_unit(choice, state.locations[end - 1].unit))
+	while (end && first_event_of(state.locations[end - 1].unit) > first)
 		end--;
 	pcm_add_date_and_time(text, frame->unix_ns, run->delimiter);
 	text_printf(text, "%s%s%s", run->delimiter, choice->label, run->delimiter);

@@ -261,6 +261,18 @@ static const struct {
 	  .config = 0xc04,
 	  .counts = "responses with data",
 	  .instead = "UNC_UPI_TxL_BASIC_HDR_MATCH.WB" },
+	{ .name = "UNC_M3UPI_XPT_PFTCH.LOST_QFULL",
+	  .config = 0x2061,
+	  .counts = "LOST_OLD",
+	  .instead = "its fields with another umask" },
+	{ .name = "UNC_M2P_LOCAL_P2P_DED_RETURNED_0.MS2IOSF3_NCB",
+	  .config = 0x1019,
+	  .counts = "MS2IOSF2_NCB",
+	  .instead = "its fields with another umask" },
+	{ .name = "UNC_M2P_LOCAL_P2P_DED_RETURNED_0.MS2IOSF3_NCS",
+	  .config = 0x2019,
+	  .counts = "MS2IOSF2_NCS",
+	  .instead = "its fields with another umask" },
 };
 
 static bool check_list_errors(const struct event *event, const struct listed_event *listed,
@@ -290,7 +302,8 @@ static bool set_plain_fields(struct event *event, const struct listed_event *lis
 		    (numbers[LISTED_PORT_MASK] | numbers[LISTED_FC_MASK]))
 			continue;
 		if (numbers[which] && !unit_field(event->unit, plain_fields[i].field))
-			return refuse(why, "it needs the field '%s', which the module does not program",
+			return refuse(why,
+				      "it needs the field '%s', which the module does not program",
 				      plain_fields[i].field);
 		if (numbers[which] &&
 		    !event_set_field(event, plain_fields[i].field, numbers[which], why))

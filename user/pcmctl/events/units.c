@@ -56,8 +56,6 @@ static const struct alias unit_aliases[] = {
 	{ .other = "upi ll", .name = "upi" },
 	{ .other = "b2cmi", .name = "m2m" },
 	{ .other = "b2upi", .name = "m3upi" },
-	{ .other = "r3qpi", .name = "m3upi" },
-	{ .other = "r2pcie", .name = "m2pcie" },
 	{ .other = "cpu", .name = "core" },
 	{ .other = "", .name = "core" },
 	{},

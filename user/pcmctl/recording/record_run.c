@@ -317,9 +317,10 @@ static int record_until_done(struct recording_run *run)
 /* Returns the names of the recorded views, for the caller to free. */
 static char *list_views(const struct session_options *session)
 {
-	if (session->runtime_view && session->views)
-		return format_string("%s,%s", session->runtime_view->name, session->views);
-	return format_string("%s", session->views ?: session->runtime_view->name);
+	const char *first = session->runtime_view ? session->runtime_view->name : "";
+
+	return format_string("%s%s%s", first, *first && session->views ? "," : "",
+			     session->views ?: "");
 }
 
 int record_run(const struct record_options *options)

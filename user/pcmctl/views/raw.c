@@ -42,7 +42,8 @@ static void request_event(struct column *column, const struct event *event, unsi
 		.filter = event->filter,
 		.filter_mask = event->filter_mask,
 		.counters = event->counters,
-		.group = event->fixed ? 0 : group, /* a fixed counter counts all the time */
+		/* A fixed counter counts all the time, so it needs no group. */
+		.group = event->fixed ? 0 : group,
 	};
 	column->raw = request;
 	column->one_box = event->box.chosen;
@@ -73,7 +74,9 @@ static void add_column(struct raw_view *raw, const struct choice *choice,
 {
 	const struct event *event = &choice->events[0];
 	bool on_boxes = event->unit != &core_unit && !choice->why_uncounted;
-	struct column column = { .name = choice->name, .unit = RAW_RATE_UNIT, .total_unit = "events" };
+	struct column column = { .name = choice->name,
+				 .unit = RAW_RATE_UNIT,
+				 .total_unit = "events" };
 
 	/* Without the rows of boxes and CPUs, a table has room to give each event a line. */
 	if (sums_only) {
