@@ -84,8 +84,8 @@ def pcm_raw(guest, groups, script):
         guest.put(f"/tmp/{kind}.json", json.dumps([
             event for event in intel_events(cpu)
             if event["EventName"] in wanted and ("Unit" in event) == (kind == "uncore")]))
-    guest.put("/tmp/mapfile.csv", "".join(f"GenuineIntel-6-{CPUS[cpu][0][:2]},V1,/{kind}.json,{kind}\n"
-                                          for kind in ("core", "uncore")))
+    model = f"GenuineIntel-6-{CPUS[cpu][0][:2]}"
+    guest.put("/tmp/mapfile.csv", f"{model},V1,/core.json,core\n{model},V1,/uncore.json,uncore\n")
     guest.put("/tmp/groups", "".join("\n".join(group) + "\n;\n" for group in groups))
     return guest.run(f'{SETUP}raw() {{ pcmctl compat pcm-raw "$@"; }}\n{script}')
 
