@@ -126,7 +126,6 @@ int pcm_parse(struct pcm_run *run, const struct pcm_program *program, char **arg
 	int status = 0;
 
 	*run = (struct pcm_run){ .program = program, .delimiter = "," };
-	cpu_id_read(&run->cpu, PROC_CPUINFO);
 	session->views = program->views;
 	session->interval_ns = program->default_interval_ns;
 	for (; !status && *argv && strcmp(*argv, "--") != 0; argv++)
