@@ -25,6 +25,11 @@ RINGS = ["snb-1s", "ivb-1s", "hsx-1s", "bdx-1s", "bdxde-1s"]
 MESHES = ["skx-1s", "icx-1s", "icxd-1s", "spr-1s", "emr-1s", "gnr-1s", "srf-1s", "grr-1s"]
 
 
+def few_buses(guest):
+    """The start of a script that spares PCM its search of every PCI bus."""
+    return pcm_iio_script(guest, 1).rpartition("pcm-iio")[0]
+
+
 def outputs(guest, commands, release=13, channels=False):
     """Returns ours and PCM's stdout for each command. PCM's illegal accesses are forgotten.
 
@@ -35,8 +40,7 @@ def outputs(guest, commands, release=13, channels=False):
     guest.run(LOAD + modprobe(guest))
     ours = [guest.run(f"pcmctl compat {command}").stdout for command in commands]
     guest.run("rmmod pcmon" + "; modprobe intel-uncore" * through_perf)
-    prefix = (pcm_iio_script(guest, 1).rpartition("pcm-iio")[0]
-              + "PCM_USE_UNCORE_PERF=1 " * through_perf + debian_pcm.FOLDER)
+    prefix = few_buses(guest) + "PCM_USE_UNCORE_PERF=1 " * through_perf + debian_pcm.FOLDER
     theirs = [guest.run(f"{prefix}/{command}").stdout for command in commands]
     guest.run("xeonsim reset")
     return zip(ours, theirs)
@@ -45,7 +49,7 @@ def outputs(guest, commands, release=13, channels=False):
 def screen(text):
     """The lines without colours and figures. Of a line of the legend, only its label is kept."""
     text = re.sub(r"\033\[[\d;]*[mHJ]", "", text)
-    text = re.sub(r"│\w*│", "││", re.sub("─+", "─", text))
+    text = re.sub(r"│\w*│", "││", text.replace("─", ""))
     text = re.sub(r"(?m)^( ?[A-Z0-9 ]{3,12}| energy): [a-zA-Z].*", r"\1", text)
     return re.sub(" +", " ", re.sub(NUMBER, " # ", text)).split("\n")
 
@@ -169,8 +173,11 @@ TOP_DOWN = re.compile(r"_(.*Bound|Bad Speculation|Retiring)$")
 
 def served_names(guest, server):
     metrics, document = guest.run(f"""ip link set lo up
-        {server} </dev/null >log 2>&1 &
-        sleep 12; wget -q -O - http://127.0.0.1:9738/metrics; echo @
+        {few_buses(guest)} {server} </dev/null >log 2>&1 &
+        until wget -q -O /dev/null http://127.0.0.1:9738/metrics; do
+            kill -0 $! || {{ cat log; exit 1; }}; sleep 1
+        done
+        sleep 3; wget -q -O - http://127.0.0.1:9738/metrics; echo @
         wget -q -O - --header 'Accept: {JSON}' http://127.0.0.1:9738/persecond/
         kill -9 $!; wait""").stdout.split("@\n")
     return ([re.sub(r"(?<=[}\w]) [-\d]\S*$", "", line) for line in metrics.splitlines()]

@@ -27,8 +27,8 @@ def core_pmu_library():
 def without_cpuid(path):
     """The program, with a trap for core_pmu.c in place of each CPUID instruction."""
     code = bytearray(path.read_bytes())
-    for address in re.findall(r"^ *(\w+):\tcpuid", call("objdump", "-d", "--no-show-raw-insn", path),
-                              re.M):
+    listing = call("objdump", "--disassemble", "--no-show-raw-insn", path)
+    for address in re.findall(r"^ *(\w+):\tcpuid", listing, re.M):
         offset = int(address, 16)
         assert code[offset:offset + 2] == CPUID
         code[offset:offset + 2] = UD2

@@ -68,7 +68,7 @@ struct model {
 /* clang-format off */
 static const struct model models[] = {
 	{ .cpu = &cpudb_sandy_bridge_ep, .traits = BEFORE_SKYLAKE & ~HAS_L2_HITS },
-	{ .cpu = &cpudb_ivy_bridge_ep, .traits = BEFORE_SKYLAKE },
+	{ .cpu = &cpudb_ivy_bridge_ep, .traits = BEFORE_SKYLAKE & ~HAS_L2_HITS },
 	{ .cpu = &cpudb_haswell_ep, .traits = BEFORE_SKYLAKE | HAS_LOCAL, .misses = &haswell_misses,
 	  .home_agents = true },
 	{ .cpu = &cpudb_broadwell_ep, .traits = BEFORE_SKYLAKE | HAS_LOCAL, .misses = &haswell_misses,
