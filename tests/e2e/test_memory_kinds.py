@@ -185,3 +185,13 @@ def test_the_servers_have_hbm_cxl_and_the_uncores_frequency(guest):
         "CXL Write Mem": 2.5e9, "CXL Write Cache": 4e8, "Uncore Frequency Die 0": 1.9e9})
     dashboard = sensor.ask(guest, "/dashboard").body
     assert "CXL Write Mem" in dashboard and "Uncore Frequency Die 0" in dashboard
+
+
+@pytest.mark.long
+@one_cpu("skx-1s", "spr-1s")
+def test_pcm_through_perf_has_the_uncores_columns(guest):
+    guest.run(start(guest) + DRAM + CLOCK + "xeonsim box-event 0 cha 0xf50 8000000\n"
+              "xeonsim box-event 0 cha 0x550 6040000; modprobe intel-uncore")
+    _, names, _, cells = csv.reader(
+        guest.run("pcmctl compat --backend perf pcm 1 -csv -i=2 -nc -ns").stdout.splitlines())
+    check(dict(zip(names, cells)), {"READ": 3, "LOCAL": 75, "UncFREQ (Ghz)": 1.9})

@@ -171,14 +171,14 @@ NOT_MEASURED = re.compile(
 TOP_DOWN = re.compile(r"_(.*Bound|Bad Speculation|Retiring)$")
 
 
-def served_names(guest, server):
+def served_names(guest, server, port):
     metrics, document = guest.run(f"""ip link set lo up
-        {few_buses(guest)} {server} </dev/null >log 2>&1 &
-        until wget -q -O /dev/null http://127.0.0.1:9738/metrics; do
+        {few_buses(guest)} {server} -p {port} </dev/null >log 2>&1 &
+        until wget -q -O /dev/null http://127.0.0.1:{port}/metrics; do
             kill -0 $! || {{ cat log; exit 1; }}; sleep 1
         done
-        sleep 3; wget -q -O - http://127.0.0.1:9738/metrics; echo @
-        wget -q -O - --header 'Accept: {JSON}' http://127.0.0.1:9738/persecond/
+        sleep 3; wget -q -O - http://127.0.0.1:{port}/metrics; echo @
+        wget -q -O - --header 'Accept: {JSON}' http://127.0.0.1:{port}/persecond/
         kill -9 $!; wait""").stdout.split("@\n")
     return ([re.sub(r"(?<=[}\w]) [-\d]\S*$", "", line) for line in metrics.splitlines()]
             + list(flatten(json.loads(document))))
@@ -191,9 +191,9 @@ def test_pcm_sensor_server(guest):
     debian_pcm.install(guest, 13, "pcm-sensor-server")
     guest.run(LOAD + modprobe(guest) + "\nfor domain in package dram; do for socket in 0 1; do "
               "xeonsim power $socket $domain 5000 || true; done; done")
-    ours = served_names(guest, "pcmctl compat pcm-sensor-server")
+    ours = served_names(guest, "pcmctl compat pcm-sensor-server", 9738)
     guest.run("rmmod pcmon")
-    theirs = served_names(guest, f"{debian_pcm.FOLDER}/pcm-sensor-server")
+    theirs = served_names(guest, f"{debian_pcm.FOLDER}/pcm-sensor-server", 9739)
     guest.run("xeonsim reset")
     assert [name for name in ours if "PCIe" not in name] == [
         name for name in theirs if not NOT_MEASURED.search(name)

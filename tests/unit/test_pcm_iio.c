@@ -131,6 +131,7 @@ Test(pcm_iio, stacks_have_pcms_names)
 		{ 0xad, 9, "HC2", "IIO Stack 9  - HCx3      ", 1 },
 		{ 0xaf, 13, "PCIe4", "IIO Stack 13 - Flex PCIe4", 1 },
 		{ 0xae, 3, "IIO3", "Stack  3", 1 },
+		{ 0xb6, 2, "PCIe", "IIO Stack 2 - PCH/DSA/PCIe   ", 1 },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
@@ -138,9 +139,14 @@ Test(pcm_iio, stacks_have_pcms_names)
 					    .index = cases[i].number,
 					    .name = cases[i].ours };
 		struct pcmon_node socket = { .first_child = &stack };
+		struct pcmon_node device = { .scope = PCMON_SCOPE_DEVICE, .parent = &stack };
 		struct iio_stack stacks[IIO_MAX_STACKS];
 		struct cpu_id cpu = xeon(cases[i].model);
 
+		/* Only an accelerator stack is left out for having no device. */
+		cr_assert_eq(iio_list_stacks(stacks, &cpu, &socket),
+			     strstr(cases[i].theirs, "HCx") ? 0 : cases[i].count);
+		stack.first_child = &device;
 		cr_assert_eq(iio_list_stacks(stacks, &cpu, &socket), cases[i].count);
 		cr_assert_eq(stacks[0].node, &stack);
 		cr_assert_str_eq(stacks[0].name, cases[i].theirs);

@@ -19,7 +19,8 @@ NEWER_LIBRARIES = (debian_packages.LOADER, "libc.so.6", "libm.so.6", "libstdc++.
 def core_pmu_library():
     with tempfile.TemporaryDirectory() as folder:
         library = Path(folder) / "core_pmu.so"
-        call("cc", "-O2", "-shared", "-fPIC", "-o", library, Path(__file__).parent / "core_pmu.c")
+        call("cc", "-D_GNU_SOURCE", "-O2", "-shared", "-fPIC", "-o", library,
+             Path(__file__).parent / "core_pmu.c")
         return library.read_bytes()
 
 

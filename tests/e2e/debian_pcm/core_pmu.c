@@ -4,7 +4,6 @@
  * QEMU's CPUID lists none. The test replaces each CPUID instruction in its copy of the program with
  * UD2, and preloads this library to answer it. The counters read 0, which is enough to get a layout.
  */
-#define _GNU_SOURCE
 #include <cpuid.h>
 #include <signal.h>
 #include <stdint.h>
@@ -12,6 +11,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#define UNUSED __attribute__((unused))
 #define FEATURE_LEAF 1
 #define HAS_PERF_CAPABILITIES (1U << 15)
 #define PMU_LEAF 0xa
@@ -21,7 +21,7 @@
 #define HAS_TOP_DOWN (1U << 15)
 #define KERNEL_TOP_DOWN "/sys/devices/cpu/events/slots"
 
-static void answer_cpuid(int signal, siginfo_t *info, void *context)
+static void answer_cpuid(int signal UNUSED, siginfo_t *info UNUSED, void *context)
 {
 	greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
 	unsigned int leaf = registers[REG_RAX], eax, ebx, ecx, edx;
@@ -35,15 +35,15 @@ static void answer_cpuid(int signal, siginfo_t *info, void *context)
 }
 
 /* PCM reads an MSR at its address in a file. The CPU has top-down shares if the model's PMU has. */
-ssize_t pread(int file, void *buffer, size_t size, off_t offset)
+ssize_t pread(int fd, void *buf, size_t nbytes, off_t offset)
 {
 	uint64_t capabilities;
 
-	if (offset != MSR_PERF_CAPABILITIES || size != sizeof(capabilities))
-		return syscall(SYS_pread64, file, buffer, size, offset);
+	if (offset != MSR_PERF_CAPABILITIES || nbytes != sizeof(capabilities))
+		return syscall(SYS_pread64, fd, buf, nbytes, offset);
 	capabilities = access(KERNEL_TOP_DOWN, F_OK) ? 0 : HAS_TOP_DOWN;
-	memcpy(buffer, &capabilities, size);
-	return (ssize_t)size;
+	memcpy(buf, &capabilities, nbytes);
+	return (ssize_t)nbytes;
 }
 
 __attribute__((constructor)) static void install(void)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The columns of the cpu view. Their formulas match those of Intel PCM. */
+#include "cpu.h"
 #include "cpu_counters.h"
 #include "views.h"
 

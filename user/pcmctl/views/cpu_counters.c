@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "cpu_counters.h"
+#include "model/frame.h"
 #include "perf/pmu.h"
 
 #define IDLE_PMU "cstate_core"

@@ -3,7 +3,7 @@
 #ifndef PCMCTL_VIEWS_CPU_COUNTERS_H
 #define PCMCTL_VIEWS_CPU_COUNTERS_H
 
-#include "cpu.h"
+#include "cpu_models.h"
 #include "host/percpu_group.h"
 
 /*
