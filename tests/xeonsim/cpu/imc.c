@@ -48,9 +48,9 @@
 #define QUEUE_OCCUPANCY(event_code, from, to) \
 	{ .code = event_code, .traffic = SIM_OCCUPANCY, .first = from, .end = to }
 
-/* Persistent memory has queues of its own. Up to Ice Lake, its commands can be counted too. */
-#define PMEM_INSERTS CAS(0xe3, 0x00, PMEM_READ, 0, 24), CAS(0xe7, 0x00, PMEM_WRITE, 0, 24)
-#define PMEM_COMMANDS CAS(0xea, 0x02, PMEM_READ, 0, 24), CAS(0xea, 0x04, PMEM_WRITE, 0, 24)
+/* Persistent memory's inserts into its own queues, and up to Ice Lake its commands. */
+#define PMEM_INSERTS(event_code, direction) CAS(event_code, 0x00, PMEM_##direction, 0, 24)
+#define PMEM_COMMANDS(bits, direction) CAS(0xea, bits, PMEM_##direction, 0, 24)
 
 /* Umask 0 counts HCLK, which the model takes for half of DCLK. Umask 1 adds the other half. */
 #define HALF_DCLK(bits) { .code = 0x01, .umask = bits, .traffic = SIM_HALF_CLOCK }
@@ -68,7 +68,8 @@ static const struct sim_event skx_events[] = {
 	CAS(0x04, 0x01, READ, 0, 21), CAS(0x04, 0x02, READ, 21, 24),
 	CAS(0x04, 0x04, WRITE, 0, 18), CAS(0x04, 0x08, WRITE, 18, 24),
 	QUEUE_INSERTS(0x00, 0, 24), QUEUE_OCCUPANCY(0x80, 0, 24),
-	PMEM_INSERTS, PMEM_COMMANDS,
+	PMEM_INSERTS(0xe3, READ), PMEM_INSERTS(0xe7, WRITE),
+	PMEM_COMMANDS(0x02, READ), PMEM_COMMANDS(0x04, WRITE),
 	{}
 };
 
@@ -79,7 +80,8 @@ static const struct sim_event icx_events[] = {
 	CAS(0x04, 0x10, WRITE, 0, 18), CAS(0x04, 0x20, WRITE, 18, 24),
 	QUEUE_INSERTS(0x01, 0, 14), QUEUE_OCCUPANCY(0x80, 0, 14),
 	QUEUE_INSERTS(0x02, 14, 24), QUEUE_OCCUPANCY(0x81, 14, 24),
-	PMEM_INSERTS, PMEM_COMMANDS,
+	PMEM_INSERTS(0xe3, READ), PMEM_INSERTS(0xe7, WRITE),
+	PMEM_COMMANDS(0x02, READ), PMEM_COMMANDS(0x04, WRITE),
 	{}
 };
 
@@ -90,7 +92,7 @@ static const struct sim_event spr_events[] = {
 	CAS(0x05, 0xd0, WRITE, 0, 18), CAS(0x05, 0xe0, WRITE, 18, 24),
 	QUEUE_INSERTS(0x01, 0, 14), QUEUE_OCCUPANCY(0x80, 0, 14),
 	QUEUE_INSERTS(0x02, 14, 24), QUEUE_OCCUPANCY(0x81, 14, 24),
-	PMEM_INSERTS,
+	PMEM_INSERTS(0xe3, READ), PMEM_INSERTS(0xe7, WRITE),
 	{}
 };
 

@@ -8,7 +8,7 @@
 #include "cpu/ubox_pcu.h"
 
 /* By Intel's event lists. */
-#define SNB_PCU_HZ 800000000
+#define EARLY_PCU_HZ 800000000
 #define PCU_HZ 1000000000
 
 #define SHORT_THRESHOLD .threshold = GENMASK_ULL(28, 24)
@@ -69,27 +69,22 @@ static const struct sim_control_layout snb_pcu_control = { OCCUPANCY_FIELDS, NIN
 static const struct sim_control_layout hsx_pcu_control = { OCCUPANCY_FIELDS };
 
 #define PCU .name = "pcu", .counters = 4, .filters = 1
-#define EARLY_PCU(address)                                                                   \
-	PCU, .runs = SIM_RUNS({ address, 1 }), .width = 48, .box_control = &sim_box_control, \
-	     .events = sim_clock_event
-#define HSX_PCU EARLY_PCU(0x710), .control_offset = 1, .filter_offset = 5, .counter_offset = 7
+#define EARLY_PCU(address, controls, filter, counts)                                        \
+	.runs = SIM_RUNS({ address, 1 }), PCU, .width = 48, .control_offset = controls,     \
+	.filter_offset = filter, .counter_offset = counts, .box_control = &sim_box_control, \
+	.events = sim_clock_event
+#define HSX_PCU EARLY_PCU(0x710, 1, 5, 7)
 
-const struct sim_box_type sim_snb_pcu = {
-	EARLY_PCU(0xc24),	.control_offset = 0x0c,	     .filter_offset = 0x10,
-	.counter_offset = 0x12, .control = &snb_pcu_control, .clock_hz = SNB_PCU_HZ,
-};
-
+const struct sim_box_type sim_snb_pcu = { EARLY_PCU(0xc24, 0x0c, 0x10, 0x12),
+					  .control = &snb_pcu_control, .clock_hz = EARLY_PCU_HZ };
 const struct sim_box_type sim_hsx_pcu = { HSX_PCU, .control = &hsx_pcu_control,
-					  .clock_hz = SNB_PCU_HZ };
+					  .clock_hz = EARLY_PCU_HZ };
 const struct sim_box_type sim_bdx_pcu = { HSX_PCU, .control = &hsx_pcu_control, .clock_hz = PCU_HZ,
 					  .constraints = SIM_CONSTRAINTS({ 0x80, 0xe }) };
 const struct sim_box_type sim_skx_pcu = { HSX_PCU, .control = &sim_plain_control,
 					  .clock_hz = PCU_HZ };
-
-const struct sim_box_type sim_snr_pcu = {
-	EARLY_PCU(0x1ef0),    .control_offset = 1,	     .counter_offset = 8,
-	.filter_offset = 0xc, .control = &sim_plain_control, .clock_hz = PCU_HZ,
-};
+const struct sim_box_type sim_snr_pcu = { EARLY_PCU(0x1ef0, 1, 0xc, 8),
+					  .control = &sim_plain_control, .clock_hz = PCU_HZ };
 
 #define SPR_PCU(first, count)                                                                 \
 	PCU, SIM_SPR_MSR_BOX, .runs = SIM_RUNS({ first, count, 0x10 }), .filter_offset = 0xe, \
