@@ -100,18 +100,19 @@ def check_boxes(guest):
     check_rates(guest, clocks | {(cache, int(has_tables)): UNCORE_HZ})
 
 
-@one_cpu("hsx-1s", "skx-1s", "icx-1s", "spr-1s", "gnr-1s")
+@one_cpu("hsx-1s", "skx-1s", "icx-1s", "gnr-1s")
 def test_perf_reads_each_counter_and_clock(guest):
     check_boxes(guest)
 
 
 @pytest.mark.long
-@one_cpu("snb-1s", "ivb-1s", "bdx-1s", "bdxde-1s", "icxd-1s", "snr-1s", "emr-1s", "gnrd-1s",
-         "srf-1s", "cwf-1s", "grr-1s")
+@one_cpu("snb-1s", "ivb-1s", "bdx-1s", "bdxde-1s", "icxd-1s", "snr-1s", "spr-1s", "emr-1s",
+         "gnrd-1s", "srf-1s", "cwf-1s", "grr-1s")
 def test_perf_reads_each_counter_and_clock_on_further_machines(guest):
     check_boxes(guest)
 
 
+@pytest.mark.long
 @one_cpu("skx-1s", "icx-1s", "spr-1s")
 def test_perf_reads_the_channels_fixed_counter(guest):
     guest.run("modprobe intel-uncore; xeonsim memory-speed 0 4000")
