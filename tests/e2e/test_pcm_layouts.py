@@ -189,8 +189,11 @@ def served_names(guest, server, port):
 def test_pcm_sensor_server(guest):
     """Debian's has no PCIe figures yet."""
     debian_pcm.install(guest, 13, "pcm-sensor-server")
-    guest.run(LOAD + modprobe(guest) + "\nfor domain in package dram; do for socket in 0 1; do "
-              "xeonsim power $socket $domain 5000 || true; done; done")
+    guest.run(LOAD + modprobe(guest) + """
+        for n in $(seq 0 $(($(nproc) - 1))); do
+            xeonsim core $n 900000000 600000000 400
+            xeonsim power $n package 90000; xeonsim power $n dram 5000
+        done""")
     ours = served_names(guest, "pcmctl compat pcm-sensor-server", 9738)
     guest.run("rmmod pcmon")
     theirs = served_names(guest, f"{debian_pcm.FOLDER}/pcm-sensor-server", 9739)

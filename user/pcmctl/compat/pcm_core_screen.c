@@ -17,6 +17,7 @@
  * struct screen_column - one column of a table; a list of them ends with a NULL metric
  * @figure: Its value. The heading includes its padding. Without one, only the legend has a line.
  * @legend: Its line in the legend, or NULL.
+ * @legend_with: If it has a metric, the legend has that line only if this figure is shown too.
  * @only_with: It is shown only if the run's EXEC_AND_FREQ flag is set (1) or clear (-1).
  * @sockets_only: The line of the system's sums has no cell for it.
  * @gap: The number of spaces before a cell.
@@ -26,6 +27,7 @@
 struct screen_column {
 	struct pcm_figure figure;
 	const char *legend;
+	struct pcm_figure legend_with;
 	int only_with;
 	bool sockets_only;
 	int gap, width, decimals;
@@ -52,7 +54,8 @@ static const struct screen_column core_columns[] = {
 	{ COLUMN("l3_misses", " L3MISS |", MILLIONS, 4, 6, 0), .figure.trait = HAS_CORE_BASICS,
 	  .legend = " L3MISS: misses of the L3 cache" },
 	{ COLUMN("l2_misses", " L2MISS |", MILLIONS, 3, 6, 0), .figure.trait = HAS_CORE_BASICS,
-	  .legend = " L2MISS: misses of the L2 cache" },
+	  .legend = " L2MISS: misses of the L2 cache",
+	  .legend_with = { .metric = "l2_hit_ratio", .trait = HAS_L2_HITS } },
 	{ COLUMN("l3_hit_ratio", " L3HIT |", PLAIN, 4, 4, 2), .figure.trait = HAS_CORE_BASICS,
 	  .legend = " L3HIT : the share of the L3's lookups that hit, from 0 to 1" },
 	{ COLUMN("l2_hit_ratio", " L2HIT |", PLAIN, 4, 4, 2), .figure.trait = HAS_L2_HITS,
@@ -181,7 +184,8 @@ static bool is_shown(const struct screen *screen, const struct screen_column *co
 static void add_legend(struct screen *screen, const struct screen_column *columns)
 {
 	for_each_column(screen, columns, column)
-		if (column->legend)
+		if (column->legend &&
+		    (!column->legend_with.metric || has(screen, &column->legend_with)))
 			text_printf(screen->text, "%s\n", column->legend);
 }
 

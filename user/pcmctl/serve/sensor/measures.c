@@ -26,9 +26,8 @@
 	STATE(where, from, 3, rest), STATE(where, from, 4, rest), STATE(where, from, 5, rest), \
 	STATE(where, from, 6, rest), STATE(where, from, 7, rest), STATE(where, from, 8, rest), \
 	STATE(where, from, 9, rest), STATE(where, from, 10, rest)
-#define LINK(name, bytes, share)                                   \
-	{ MEASURE(LINK, AMOUNT, name " Traffic On Link", bytes) }, \
-	{ MEASURE(LINK, UTILISATION, "Utilization " name " Traffic On Link", share), .decimals = 6 }
+#define INCOMING "Incoming Data Traffic On Link"
+#define OUTGOING "Outgoing Data And Non-Data Traffic On Link"
 #define SLOTS(name, from)                                                         \
 	{ MEASURE(CORE, MEAN, name, from), .weight = "pipeline_slots", .scale = 100, \
 	  .not_in_prometheus = true }
@@ -79,8 +78,10 @@ const struct sensor_measure sensor_measures[] = {
 
 	BYTES(CXL, "CXL Write Cache", "cxl_cache_to_device", HARDWARE_CXL),
 	BYTES(CXL, "CXL Write Mem", "cxl_memory_write", HARDWARE_CXL),
-	LINK("Incoming Data", "upi_data_in", "upi_in_utilisation"),
-	LINK("Outgoing Data And Non-Data", "upi_traffic_out", "upi_out_utilisation"),
+	{ MEASURE(LINK, AMOUNT, INCOMING, "upi_data_in") },
+	{ MEASURE(LINK, AMOUNT, OUTGOING, "upi_traffic_out") },
+	{ MEASURE(LINK, UTILISATION, "Utilization " INCOMING, "upi_in_utilisation"), .decimals = 6 },
+	{ MEASURE(LINK, UTILISATION, "Utilization " OUTGOING, "upi_out_utilisation"), .decimals = 6 },
 
 	{ MEASURE(PCIE, TOTAL, "PCIe Read Bytes", "ddio_read") },
 	{ MEASURE(PCIE, TOTAL, "PCIe Write Bytes", "ddio_write") },
