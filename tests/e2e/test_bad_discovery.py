@@ -119,7 +119,8 @@ def table_with(guest, kind):
 def misplaced_boxes(guest):
     """Yields a type of box, its number in the tables, and an address at which none can be."""
     _, table = table_with(guest, CXLCM)
-    for address in (RAM, device_memory(guest), units(table, CXLCM)[1][ADDRESS]):
+    others = [entry[ADDRESS] for entry in units(table, CXLCM)[1:]]
+    for address in (RAM, device_memory(guest), *others):
         yield "cxlcm", CXLCM, address
     _, table = table_with(guest, CHA)
     for address in (0x1a0, units(table, CHA)[1][ADDRESS], table[0][ADDRESS] - 2):
