@@ -241,7 +241,7 @@ def test_links_between_two_sockets(guest):
     assert 0.1 < found["Utilization_" + name] == pytest.approx(flat[link("Utilization ")], rel=0.05)
     assert flat["Sockets_1_Cores_0_Threads_0_OS ID"] == 1
     assert "Socket links: data in" in check_dashboards(guest)
-    assert "# UPI/QPI Counters\nIncoming_Data" in ask(guest, "/metrics").body
+    assert "# UPI/QPI Counters\nCXL_Write_Cache" in ask(guest, "/metrics").body
 
 
 @pytest.mark.long
