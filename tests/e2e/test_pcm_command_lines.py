@@ -38,6 +38,15 @@ def test_a_command_line_of_pcms_tests_runs(guest, command, text):
     assert text in guest.run(SETUP + command).stdout
 
 
+@one_cpu("spr-1s")
+def test_skylakes_clock_event_does_not_end_pcm_raw_where_it_stops_the_counter(guest):
+    _, stdout, stderr = guest.run(SETUP + "pcmctl compat pcm-raw -tr -csv -i=1 0.1"
+                                  " -e cha/config=0,name=TICKS/ -e imc/fixed,name=CLOCK")
+    assert {name: any(cells) for name, cells in counts_of(stdout)} == {"TICKS": False,
+                                                                       "CLOCK": True}
+    assert "TICKS has no cells: a control word of 0 stops a cha counter" in stderr
+
+
 @one_cpu("skx-1s")
 def test_a_variable_that_would_change_pcms_output_gets_a_note(guest):
     def notes(variables):

@@ -126,7 +126,7 @@ static struct pcmon_topology *fetch_topology(void)
 
 /*
  * As in PCM, an event has no cells if the machine has none of its boxes, such as links with only one
- * socket. Returns how many events have cells.
+ * socket. This also reports the boxes' other events without cells, and returns how many have some.
  */
 static size_t skip_absent_boxes(struct event_selection *selection)
 {
@@ -142,9 +142,10 @@ static size_t skip_absent_boxes(struct event_selection *selection)
 		topology = topology ?: fetch_topology();
 		if (!topology)
 			break;
-		if (has_box(topology, unit))
+		if (!choice->why_uncounted && !has_box(topology, unit))
+			choice->why_uncounted = format_string("no %s box was found", unit->name);
+		if (!choice->why_uncounted)
 			continue;
-		choice->why_uncounted = format_string("no %s box was found", unit->name);
 		note("%s has no cells: %s", choice->label, choice->why_uncounted);
 		left--;
 	}

@@ -319,11 +319,13 @@ static bool finish(struct parser *parser, const char *typed)
 {
 	struct choice *choice = parser->choice;
 	bool like_pcm = parser->context->like_pcm, needs_pebs = false;
+	bool stopped = like_pcm && choice->events[0].config_given &&
+		       event_stops_counter(&choice->events[0]);
 
 	if (!parser->context->perfmon->cpu.intel && choice->events[0].source == SOURCE_RAW)
 		return refuse(parser->why,
 			      "this encoding is that of Intel's CPUs, and this is not one");
-	for (size_t i = 0; i < choice->event_count; i++) {
+	for (size_t i = 0; !stopped && i < choice->event_count; i++) {
 		if (like_pcm && choice->events[i].needs_pebs)
 			needs_pebs = true;
 		else if (!event_finish(&choice->events[i], parser->listed[i], parser->why))
@@ -333,6 +335,8 @@ static bool finish(struct parser *parser, const char *typed)
 		choice->label = printable_copy(like_pcm ? typed : text_string(&parser->label));
 	if (needs_pebs)
 		choice->why_uncounted = format_string("%s " PEBS_ONLY_REASON, choice->label);
+	if (stopped)
+		choice->why_uncounted = format_string(STOPPED_REASON, choice->events[0].unit->name);
 	return true;
 }
 

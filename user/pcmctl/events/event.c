@@ -704,8 +704,12 @@ bool event_finish(struct event *event, const struct listed_event *listed, struct
 	event->filter_mask = unit_filter_bits(event->unit) &
 			     ((event->filter_given & FIRST_FILTER ? FIRST_FILTER : 0) |
 			      (event->filter_given & SECOND_FILTER ? SECOND_FILTER : 0));
-	return event->config || event->unit->enable ||
-	       refuse(why, "a control word of 0 stops a %s counter", event->unit->name);
+	return !event_stops_counter(event) || refuse(why, STOPPED_REASON, event->unit->name);
+}
+
+bool event_stops_counter(const struct event *event)
+{
+	return event->unit != &core_unit && !event->unit->enable && !event->fixed && !event->config;
 }
 
 void event_add_encoding(struct text *text, const struct event *event)

@@ -13,6 +13,7 @@
 #define SLOTS_CONFIG 0x400
 
 #define PEBS_ONLY_REASON "counts only while PEBS samples it; use 'perf record'"
+#define STOPPED_REASON "a control word of 0 stops a %s counter"
 
 /* What a core event's config means. All but the first are numbers of perf_event_open(2). */
 enum event_source {
@@ -82,6 +83,8 @@ bool event_set_field(struct event *event, const char *name, uint64_t value, stru
 bool event_take_term(struct event *event, char *term, struct text *why);
 /* Checks the event and fills in defaults. @listed is NULL if it was given by its fields. */
 bool event_finish(struct event *event, const struct listed_event *listed, struct text *why);
+/* Whether its control word is 0 on a box without an enable bit, which event_finish() refuses. */
+bool event_stops_counter(const struct event *event);
 
 /* Returns the bits of the filter that affect this event. */
 uint64_t event_filter_in_effect(const struct event *event);
