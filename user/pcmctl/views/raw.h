@@ -8,10 +8,13 @@
 
 #define RAW_RATE_UNIT "events/s"
 
-/* Whether a field is a raw event, whose name the user chose and which therefore says nothing. */
+/*
+ * Whether a field is a raw event, whose name the user chose and which therefore says nothing. Only
+ * the IOMMU's metrics have the same unit, and a raw event's section is never theirs.
+ */
 static inline bool field_is_raw_event(const struct field *field)
 {
-	return strcmp(field->rate_unit, RAW_RATE_UNIT) == 0;
+	return strcmp(field->rate_unit, RAW_RATE_UNIT) == 0 && strcmp(field->section, "iommu") != 0;
 }
 
 /**
