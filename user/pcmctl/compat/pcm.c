@@ -159,8 +159,8 @@ const struct pcm_program pcm_core_program = {
 		"  -r, -reset, --reset, -f, -force-rtm-abort-mode, --noJKTWA\n"
 		"                    these are accepted, and change nothing\n\n"
 		"Counts are per interval, which is 1 s by default. The columns are those that PCM has on the\n"
-		"CPU, and are empty where pcmon has no value. Without the module, memory, links, energy and\n"
-		"package C-states are left out. LOCAL and LLCRDMISSLAT need CAP_SYS_ADMIN.\n",
+		"CPU, and are empty where pcmon has no value. Without access to the uncore, memory, links,\n"
+		"energy and package C-states are left out. LOCAL and LLCRDMISSLAT need CAP_SYS_ADMIN.\n",
 	.flags = flags,
 	.choose_views = choose_views,
 	.default_interval_ns = NS_PER_S,
