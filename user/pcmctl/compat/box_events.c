@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "box_events.h"
+#include "views/raw.h"
 
 void box_events_request(struct box_events *events, struct pcm_run *run, const char *name,
 			const struct pcmon_raw_event *event)
@@ -14,7 +15,7 @@ void box_events_request(struct box_events *events, struct pcm_run *run, const ch
 	events->requests[index] = *event;
 	events->columns[index] = (struct column){
 		.name = name,
-		.unit = "events/s",
+		.unit = RAW_RATE_UNIT,
 		.total_unit = "events",
 		.raw = &events->requests[index],
 	};

@@ -34,6 +34,18 @@ int pcm_take_process(struct pcm_run *run, const char *value)
 	return 0;
 }
 
+int pcm_check_cores(const char *list, bool allow_empty)
+{
+	const char *rest = list;
+	uint64_t number;
+	char item[32];
+
+	while (next_item(&rest, item, sizeof(item)))
+		if ((*item || !allow_empty) && !parse_unsigned(item, INT_MAX, &number))
+			return fail_usage("-yc takes CPU numbers such as 0,2,5, not '%s'", list);
+	return 0;
+}
+
 static int take_count(struct pcm_run *run, const char *value)
 {
 	if (!parse_unsigned(value, UINT64_MAX, &run->loop.count))

@@ -18,5 +18,7 @@ extern const char pcm_common_help[];
 int pcm_take_file(struct pcm_run *run, const char *value);
 /* Handles the value of -pid. */
 int pcm_take_process(struct pcm_run *run, const char *value);
+/* Checks the list of -yc, which may have empty items if @allow_empty. Returns an exit status. */
+int pcm_check_cores(const char *list, bool allow_empty);
 
 #endif

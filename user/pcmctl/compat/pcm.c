@@ -13,6 +13,7 @@
 #include "run.h"
 #include "util/message.h"
 #include "util/parse.h"
+#include "util/program.h"
 
 static struct pcm_core_layout layout;
 
@@ -47,11 +48,9 @@ static const char *choose_views(struct pcmon_metric *const *catalogue)
 
 static void choose_colour(struct pcm_run *run)
 {
-	const char *no_colour = getenv("NO_COLOR");
-
 	if (run->flags & NO_COLOUR)
 		run->flags &= ~COLOUR;
-	else if (isatty(STDOUT_FILENO) && !(no_colour && *no_colour))
+	else if (isatty(STDOUT_FILENO) && !colour_is_unwanted())
 		run->flags |= COLOUR;
 }
 
@@ -92,15 +91,8 @@ static int prepare(struct pcm_run *run, struct pcmon_metric *const *catalogue)
 
 static int take_cores(struct pcm_run *run UNUSED, const char *list)
 {
-	const char *rest = list;
-	uint64_t number;
-	char item[32];
-
-	while (next_item(&rest, item, sizeof(item)))
-		if (*item && !parse_unsigned(item, INT_MAX, &number))
-			return fail_usage("-yc takes CPU numbers such as 0,2,5, not '%s'", list);
 	layout.cores = list;
-	return 0;
+	return pcm_check_cores(list, true);
 }
 
 /* As in PCM, 0 or nothing means 2, and any other number means 1. */

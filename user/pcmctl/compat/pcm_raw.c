@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Emulates PCM's pcm-raw from the raw view. This has its flags, and pcm_raw_layout.c its output. */
-#include <limits.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -12,7 +11,6 @@
 #include "util/json.h"
 #include "util/memory.h"
 #include "util/message.h"
-#include "util/parse.h"
 #include "views/raw.h"
 
 #define EDP_INTERVAL_NS (200 * NS_PER_MS)
@@ -234,15 +232,8 @@ static int take_folder(struct pcm_run *run UNUSED, const char *value)
 
 static int take_cores(struct pcm_run *run UNUSED, const char *list)
 {
-	const char *rest = list;
-	uint64_t number;
-	char item[32];
-
-	while (next_item(&rest, item, sizeof(item)))
-		if (!parse_unsigned(item, INT_MAX, &number))
-			return fail_usage("-yc takes CPU numbers such as 0,2,5, not '%s'", list);
 	state.cores = list;
-	return 0;
+	return pcm_check_cores(list, false);
 }
 
 static const struct pcm_flag flags[] = {

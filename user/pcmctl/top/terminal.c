@@ -12,6 +12,7 @@
 #include "controls.h"
 #include "terminal.h"
 #include "util/message.h"
+#include "util/program.h"
 
 #define USE_WATCH "use 'pcmctl watch pcie' instead"
 #define ESCAPE_DELAY_MS 100
@@ -94,9 +95,7 @@ int terminal_check(void)
 
 static void choose_colours(void)
 {
-	const char *no_color = getenv("NO_COLOR");
-
-	coloured = !(no_color && *no_color) && has_colors() && start_color() == OK &&
+	coloured = !colour_is_unwanted() && has_colors() && start_color() == OK &&
 		   use_default_colors() == OK;
 	for (short style = 1; coloured && style < STYLES; style++) {
 		if (COLORS >= 256)

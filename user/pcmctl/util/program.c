@@ -56,3 +56,10 @@ bool terminal_is_dumb(void)
 {
 	return strcmp(getenv("TERM") ?: "", "dumb") == 0;
 }
+
+bool colour_is_unwanted(void)
+{
+	const char *value = getenv("NO_COLOR");
+
+	return value && *value;
+}

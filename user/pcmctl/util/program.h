@@ -12,5 +12,7 @@
 int run_program(int (*run)(int argc, char **argv), int argc, char **argv);
 /* Whether $TERM says that the terminal understands no escape sequences. */
 bool terminal_is_dumb(void);
+/* Whether $NO_COLOR asks for output without colour. */
+bool colour_is_unwanted(void);
 
 #endif
