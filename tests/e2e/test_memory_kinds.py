@@ -170,6 +170,35 @@ def test_persistent_memory(guest):
 
 
 @pytest.mark.long
+@one_cpu("clx-1s-pmem")
+def test_each_controller_has_its_share_of_reads_that_hit_in_near_memory(guest):
+    load(guest, PERSISTENT)
+    found = pcm_memory(guest)
+    lines = [sum(found.get(f"Ch{channel}Read", 0) for channel in range(first, first + 3)) * 1e6 / 64
+             for first in (0, 3)]
+    guest.run(f"xeonsim box-event 0 m2m0 0x032c {round(0.9 * lines[0])}\n"
+              f"xeonsim box-event 0 m2m1 0x032c {round(0.5 * lines[1])}")
+    check(pcm_memory(guest), {"iMC0 NM read hit rate": 0.9, "iMC1 NM read hit rate": 0.5,
+                              "iMC2 NM read hit rate": 0, "Mem Read (MB/s)": 3000})
+
+
+@pytest.mark.long
+@one_cpu("gnr-1s", "srf-1s")
+def test_near_memory_in_front_of_cxl(guest):
+    """The guest's firmware has no table of CXL, so the test hides that fact."""
+    load(guest, """xeonsim box-event 0 m2m0 0x0f1f 9000000; xeonsim box-event 0 m2m1 0x0f1f 6000000
+        xeonsim box-event 0 m2m0 0x054b 4000000; xeonsim box-event 0 m2m1 0x0a4b 1000000
+        """)
+    check(pcm_memory(guest), {"NM hits (M/s)": 0, "NM miss Bw (MB/s)": 0})
+    guest.run("mount -t tmpfs none /sys/firmware")
+    try:
+        check(pcm_memory(guest), {"NM hit rate": 0.75, "NM hits (M/s)": 15, "NM misses (M/s)": 5,
+                                  "NM miss Bw (MB/s)": 640, "Mem Read (MB/s)": 3000})
+    finally:
+        guest.run("umount /sys/firmware")
+
+
+@pytest.mark.long
 @one_cpu("spr-1s")
 def test_the_servers_have_hbm_cxl_and_the_uncores_frequency(guest):
     load(guest, HBM + CXL + CLOCK)

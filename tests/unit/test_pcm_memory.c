@@ -3,6 +3,7 @@
 #include <criterion/criterion.h>
 
 #include "compat/pcm_memory_layouts.h"
+#include "cpudb/memory_events.h"
 #include "fixtures.h"
 
 #define RULE "|---------------------------------------|"
@@ -18,11 +19,8 @@ static struct pcmon_topology *topology;
 static struct memory_layout layout = { .columns = 2 };
 static struct text output;
 
-static const struct memory_model *model_of(unsigned int model, unsigned int stepping)
-{
-	return memory_find_model(&(struct cpu_id){
-		.intel = true, .family = 6, .model = model, .stepping = stepping });
-}
+#define CPU(number, step) \
+	(&(struct cpu_id){ .intel = true, .family = 6, .model = (number), .stepping = (step) })
 
 static struct row *add_row(struct row *parent, uint32_t node, int socket, double read)
 {
@@ -51,7 +49,7 @@ static void set_up(void)
 	frame.topology = topology = make_topology(nodes, ARRAY_SIZE(nodes));
 	add_row(add_row(top, 2, 0, 4e6), 3, 0, 4e6);
 	add_row(add_row(top, 4, 1, 0), 5, 1, 0);
-	memory_choose_figures(&layout.figures, model_of(0x55, 4), MEMORY_DEFAULT, 0);
+	memory_choose_figures(&layout.figures, CPU(0x55, 4), MEMORY_DEFAULT, 0);
 }
 
 static void tear_down(void)
@@ -113,8 +111,12 @@ Test(pcm_memory, a_rank_moves_64_bytes_for_each_event)
 	cr_assert(strstr(render(0), "\n|-- Mem Ch  0 R 3: Reads (MB/s):   256.00 --||-- Mem Ch"));
 	cr_assert(strstr(render(PCM_CSV), "Time,Mem_Ch0_R3_reads,Mem_Ch0_R3_writes,Mem_Ch0_R3_r"));
 	cr_assert(strstr(render(PCM_CSV), ",256.00,64.00,0.00,0.00,\n"));
-	cr_assert_eq(memory_rank_event(model_of(0x3e, 4), 3, false), 0xffb3);
-	cr_assert_eq(memory_rank_event(model_of(0x55, 7), 7, true), 0x10bf);
+	cr_assert_eq(
+		cpudb_rank_event(cpudb_find_memory_events(cpu_model_of(CPU(0x3e, 4))), 3, false),
+		0xffb3);
+	cr_assert_eq(
+		cpudb_rank_event(cpudb_find_memory_events(cpu_model_of(CPU(0x55, 7))), 7, true),
+		0x10bf);
 }
 
 Test(pcm_memory, each_cpu_has_pcms_modes_and_lines)
@@ -135,8 +137,7 @@ Test(pcm_memory, each_cpu_has_pcms_modes_and_lines)
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		size_t lines = 0;
 
-		if (memory_choose_figures(&layout.figures,
-					  model_of(cases[i].model, cases[i].stepping),
+		if (memory_choose_figures(&layout.figures, CPU(cases[i].model, cases[i].stepping),
 					  cases[i].mode, 0))
 			for (size_t n = 0; layout.figures.socket[n]; n++)
 				lines += layout.figures.socket[n]->label != NULL;
@@ -146,8 +147,8 @@ Test(pcm_memory, each_cpu_has_pcms_modes_and_lines)
 
 Test(pcm_memory, near_memory_is_0_only_without_cxl)
 {
-	memory_choose_figures(&layout.figures, model_of(0xad, 1), MEMORY_DEFAULT, 0);
+	memory_choose_figures(&layout.figures, CPU(0xad, 1), MEMORY_DEFAULT, 0);
 	cr_assert(strstr(render(0), "|-- SKT  0 NM miss Bw(MB/s):      n/a --|"));
-	layout.lacks_cxl = true;
+	layout.lacks_far_memory = true;
 	cr_assert(strstr(render(0), "|-- SKT  0 NM miss Bw(MB/s):     0.00 --|"));
 }

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "cpudb/memory_events.h"
 #include "host/acpi.h"
 #include "box_events.h"
 #include "cells.h"
@@ -16,10 +17,6 @@
 
 #define DEFAULT_COLUMNS 2
 #define LAST_RANK 7
-/* A channel's lookups in the DRAM, when that is a cache for the persistent memory */
-#define TAG_CHECK_HITS 0x01d3
-#define TAG_CHECK_CLEAN_MISSES 0x02d3
-#define TAG_CHECK_DIRTY_MISSES 0x04d3
 
 static struct {
 	enum memory_mode mode;
@@ -33,19 +30,20 @@ static const char *const mode_flags[] = {
 	[MEMORY_MIXED] = "-mixed",
 };
 
-static void request_event(struct pcm_run *run, const char *name, uint64_t config)
+static void request_event(struct pcm_run *run, const char *name, const char *box_type,
+			  uint64_t config)
 {
 	box_events_request(&state.events, run, name,
-			   &(struct pcmon_raw_event){ .box_type = "imc", .config = config });
+			   &(struct pcmon_raw_event){ .box_type = box_type, .config = config });
 }
 
-static int prepare_ranks(struct pcm_run *run, const struct memory_model *model)
+static int prepare_ranks(struct pcm_run *run, const struct cpudb_memory_events *events)
 {
 	if (state.mode != MEMORY_PARTIAL)
 		return fail_usage("-rank= cannot be combined with %s", mode_flags[state.mode]);
 	if (run->flags & MEMORY_NO_CHANNELS)
 		return fail_usage("-rank= shows only channels, so it cannot be combined with -nc");
-	if (!model->all_banks) {
+	if (!events->all_banks) {
 		/* PCM also runs here. The reads are counted only to give the frame its channels. */
 		pcm_explain(run, "only Ivy Bridge to Cooper Lake count the traffic of a rank");
 		pcm_request_metric(run, "memory_read");
@@ -54,50 +52,54 @@ static int prepare_ranks(struct pcm_run *run, const struct memory_model *model)
 	for (size_t i = 0; i < state.layout.rank_count; i++) {
 		const struct memory_rank *rank = &state.layout.ranks[i];
 
-		request_event(run, rank->metrics[0], memory_rank_event(model, rank->number, false));
-		request_event(run, rank->metrics[1], memory_rank_event(model, rank->number, true));
+		request_event(run, rank->metrics[0], "imc",
+			      cpudb_rank_event(events, rank->number, false));
+		request_event(run, rank->metrics[1], "imc",
+			      cpudb_rank_event(events, rank->number, true));
 	}
 	return 0;
 }
 
 /* Refuses a flag for figures that would all be unknown. By default, they are left empty. */
-static int prepare_persistent(struct pcm_run *run, struct pcmon_metric *const *catalogue)
+static int explain_unknown_persistent(struct pcm_run *run)
 {
-	const struct memory_figures *figures = &state.layout.figures;
-
-	if (!pcmon_metric_find(catalogue, "pmem_read")) {
-		if (state.mode != MEMORY_DEFAULT)
-			return fail(
-				"%s needs the counters of persistent memory, which this machine may have and pcmon has not found; use -partial",
-				mode_flags[state.mode]);
-		pcm_explain(
-			run,
-			"pcmon has found no counters of persistent memory, so the sums are of DRAM");
-		return 0;
-	}
-	memory_request_bytes(run, FROM_PMM);
-	if (memory_figures_use(figures, FROM_CONTROLLER_HITS))
-		pcm_explain(run, "pcmon does not count the hits in near memory");
-	if (!memory_figures_use(figures, FROM_MISSES))
-		return 0;
-	if (!box_events_are_permitted()) {
-		pcm_explain(run, "counting the hits and misses in near memory needs CAP_SYS_ADMIN");
-		return 0;
-	}
-	request_event(run, CLEAN_MISSES_METRIC, TAG_CHECK_CLEAN_MISSES);
-	request_event(run, DIRTY_MISSES_METRIC, TAG_CHECK_DIRTY_MISSES);
-	if (memory_figures_use(figures, FROM_HITS))
-		request_event(run, HITS_METRIC, TAG_CHECK_HITS);
+	if (state.mode != MEMORY_DEFAULT)
+		return fail(
+			"%s needs the counters of persistent memory, which this machine may have and pcmon has not found; use -partial",
+			mode_flags[state.mode]);
+	pcm_explain(run,
+		    "pcmon has found no counters of persistent memory, so the sums are of DRAM");
 	return 0;
 }
 
-static void prepare_partial_writes(struct pcm_run *run, const struct memory_model *model)
+static void prepare_near_memory(struct pcm_run *run, const struct cpudb_memory_events *events)
+{
+	const struct memory_figures *figures = &state.layout.figures;
+	const struct cpudb_tag_checks *checks = events->tag_checks;
+
+	if (!memory_figures_use(figures, FROM_MISSES | FROM_CONTROLLER_HITS))
+		return;
+	if (!box_events_are_permitted()) {
+		pcm_explain(run, "counting the hits and misses in near memory needs CAP_SYS_ADMIN");
+		return;
+	}
+	if (memory_figures_use(figures, FROM_CONTROLLER_HITS))
+		request_event(run, READ_HITS_METRIC, "m2m", events->read_hits);
+	if (memory_figures_use(figures, FROM_MISSES)) {
+		request_event(run, CLEAN_MISSES_METRIC, checks->box_type, checks->clean_misses);
+		request_event(run, DIRTY_MISSES_METRIC, checks->box_type, checks->dirty_misses);
+	}
+	if (memory_figures_use(figures, FROM_HITS))
+		request_event(run, HITS_METRIC, checks->box_type, checks->hits);
+}
+
+static void prepare_partial_writes(struct pcm_run *run, const struct cpudb_memory_events *events)
 {
 	if (!memory_figures_use(&state.layout.figures, FROM_PARTIAL_WRITES)) {
 		if (state.mode == MEMORY_PARTIAL)
 			note("-partial changes nothing: PCM has no figure for partial writes on this CPU");
 	} else if (state.mode == MEMORY_PARTIAL || box_events_are_permitted()) {
-		request_event(run, PARTIAL_WRITES_METRIC, model->underfill_reads);
+		request_event(run, PARTIAL_WRITES_METRIC, "imc", events->underfill_reads);
 	} else {
 		pcm_explain(run, "counting partial writes needs CAP_SYS_ADMIN");
 	}
@@ -106,27 +108,34 @@ static void prepare_partial_writes(struct pcm_run *run, const struct memory_mode
 static int prepare(struct pcm_run *run, struct pcmon_metric *const *catalogue)
 {
 	struct memory_layout *layout = &state.layout;
-	const struct memory_model *model = memory_find_model(pcm_cpu(run));
+	const struct cpudb_memory_events *events =
+		cpudb_find_memory_events(cpu_model_of(pcm_cpu(run)));
+	bool shows_persistent, counts_persistent = pcmon_metric_find(catalogue, "pmem_read");
 	unsigned int extras = (pcmon_metric_find(catalogue, "hbm_read") ? WITH_HBM : 0) |
 			      (pcmon_metric_find(catalogue, "cxl_memory_write") ? WITH_CXL : 0);
 
 	run->layout = layout;
 	layout->columns = layout->columns ?: DEFAULT_COLUMNS;
 	if (layout->rank_count)
-		return prepare_ranks(run, model);
-	if (!memory_choose_figures(&layout->figures, model, state.mode, extras))
+		return prepare_ranks(run, events);
+	if (!memory_choose_figures(&layout->figures, pcm_cpu(run), state.mode, extras))
 		return fail("this CPU has no counters for the persistent memory that %s shows",
 			    mode_flags[state.mode]);
-	layout->lacks_persistent =
-		!pcmon_metric_find(catalogue, "pmem_read") && acpi_lacks(ACPI_NVDIMMS);
-	layout->lacks_cxl = acpi_lacks(ACPI_CXL);
-	memory_request_bytes(run, FROM_DRAM | FROM_HBM | FROM_CXL);
-	prepare_partial_writes(run, model);
-	if (memory_figures_use(&layout->figures, FROM_NEAR_MEMORY) && !layout->lacks_cxl)
-		pcm_explain(run, "pcmon does not count the hits in near memory");
-	if (layout->lacks_persistent || !memory_figures_use(&layout->figures, FROM_PMM_READS))
+	/* A CPU that cannot have persistent memory has its far memory on CXL. */
+	shows_persistent = memory_figures_use(&layout->figures, FROM_PMM_READS);
+	layout->lacks_far_memory = shows_persistent ?
+					   !counts_persistent && acpi_lacks(ACPI_NVDIMMS) :
+					   acpi_lacks(ACPI_CXL);
+	layout->controller_channels = events->controller_channels;
+	memory_request_bytes(run,
+			     FROM_DRAM | FROM_HBM | FROM_CXL | (shows_persistent ? FROM_PMM : 0));
+	prepare_partial_writes(run, events);
+	if (layout->lacks_far_memory)
 		return 0;
-	return prepare_persistent(run, catalogue);
+	if (shows_persistent && !counts_persistent)
+		return explain_unknown_persistent(run);
+	prepare_near_memory(run, events);
+	return 0;
 }
 
 /* As in PCM, an empty value changes nothing, and 0 selects the default. */
@@ -202,7 +211,7 @@ const struct pcm_program pcm_memory_program = {
 		"  --nocxl           leave out the CXL ports\n"
 		"  -f                this is accepted, and changes nothing\n\n"
 		"The figures are per second. The default interval is 1 s, which is also the shortest without\n"
-		"-csv. Ranks, partial writes and the misses of Memory Mode need CAP_SYS_ADMIN.\n",
+		"-csv. Ranks, partial writes and the hits in near memory need CAP_SYS_ADMIN.\n",
 	.flags = flags,
 	.views = "memory",
 	.default_interval_ns = NS_PER_S,

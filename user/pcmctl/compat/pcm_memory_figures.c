@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The tables of pcm-memory's CPU models and figures. Scripts match the labels, spaces included. */
 #include "cpudb/families.h"
+#include "cpudb/memory_events.h"
 #include "pcm_memory_figures.h"
 
 enum condition {
@@ -23,9 +24,12 @@ enum condition {
 	CXL = 1 << 14,
 };
 
-/* The event codes of rank 0. The other ranks follow. */
-#define RANK_READS 0xb0
-#define RANK_WRITES 0xb8
+/* The traits of a CPU model from @first_stepping on. A model that is not listed has none. */
+struct memory_model {
+	const struct cpudb_model *cpu;
+	unsigned int first_stepping;
+	unsigned int traits;
+};
 
 #define OPTANE (HAS_PERSISTENT | HAS_MEMORY_MODE)
 #define SAPPHIRE_RAPIDS (HAS_PERSISTENT | HAS_SLICE_READS)
@@ -33,38 +37,26 @@ enum condition {
 
 /* clang-format off */
 static const struct memory_model models[] = {
-	/* Sandy Bridge to Skylake */
-	{ .cpu = &cpudb_sandy_bridge_ep, .underfill_reads = 0x0204 },
-	{ .cpu = &cpudb_ivy_bridge_ep, .underfill_reads = 0x0204, .all_banks = 0xff },
-	{ .cpu = &cpudb_haswell_ep, .underfill_reads = 0x0204, .all_banks = 0x10 },
-	{ .cpu = &cpudb_broadwell_ep, .underfill_reads = 0x0204, .all_banks = 0x10 },
-	{ .cpu = &cpudb_broadwell_de, .underfill_reads = 0x0204, .all_banks = 0x10 },
-	{ .cpu = &cpudb_early_skylake_sp, .underfill_reads = 0x0204, .all_banks = 0x10 },
-	{ .cpu = &cpudb_skylake_sp, .underfill_reads = 0x0204, .all_banks = 0x10 },
 	/* Cascade Lake and Cooper Lake */
-	{ .cpu = &cpudb_skylake_sp, .first_stepping = 5, .underfill_reads = 0x0204,
-	  .all_banks = 0x10, .traits = OPTANE | HAS_CONTROLLER_HITS },
-	/* Ice Lake and Snow Ridge */
-	{ .cpu = &cpudb_ice_lake_sp, .underfill_reads = 0x0c04, .traits = OPTANE | HAS_TAG_CHECKS },
-	{ .cpu = &cpudb_ice_lake_d, .underfill_reads = 0x0c04, .traits = OPTANE | HAS_TAG_CHECKS },
-	{ .cpu = &cpudb_snow_ridge, .underfill_reads = 0x0c04, .traits = OPTANE },
-	/* Sapphire Rapids and Emerald Rapids */
-	{ .cpu = &cpudb_sapphire_rapids, .underfill_reads = 0xcc05, .traits = SAPPHIRE_RAPIDS },
-	{ .cpu = &cpudb_emerald_rapids, .underfill_reads = 0xcc05, .traits = SAPPHIRE_RAPIDS },
-	/* Granite Rapids and its relatives */
+	{ .cpu = &cpudb_skylake_sp, .first_stepping = 5, .traits = OPTANE | HAS_CONTROLLER_HITS },
+	{ .cpu = &cpudb_ice_lake_sp, .traits = OPTANE | HAS_TAG_CHECKS },
+	{ .cpu = &cpudb_ice_lake_d, .traits = OPTANE | HAS_TAG_CHECKS },
+	{ .cpu = &cpudb_snow_ridge, .traits = OPTANE },
+	{ .cpu = &cpudb_sapphire_rapids, .traits = SAPPHIRE_RAPIDS },
+	{ .cpu = &cpudb_emerald_rapids, .traits = SAPPHIRE_RAPIDS },
 	{ .cpu = &cpudb_granite_rapids, .traits = GRANITE_RAPIDS },
 	{ .cpu = &cpudb_granite_rapids_d, .traits = GRANITE_RAPIDS },
 	{ .cpu = &cpudb_sierra_forest, .traits = GRANITE_RAPIDS },
 	{ .cpu = &cpudb_clearwater_forest, .traits = GRANITE_RAPIDS },
-	{ .cpu = &cpudb_grand_ridge },
 };
 
 #define FIGURE(screen, screen_width, csv, least_csv_width, from, when)                  \
 	{ .label = (screen), .width = (screen_width), .heading = (csv),                 \
 	  .csv_width = (least_csv_width), .source = (from), .needs = (when) }
 #define CONTROLLER_HITS(n)                                                              \
-	FIGURE("." #n " NM read hit rate :", 6, "iMC" #n " NM read hit rate", 8,        \
-	       FROM_CONTROLLER_HITS, PMM | HAS_CONTROLLER_HITS)
+	{ .label = "." #n " NM read hit rate :", .width = 6, .controller = (n),         \
+	  .heading = "iMC" #n " NM read hit rate", .csv_width = 8,                      \
+	  .source = FROM_CONTROLLER_HITS, .needs = PMM | HAS_CONTROLLER_HITS }
 
 static const struct memory_figure channel_figures[] = {
 	FIGURE(": Reads (MB/s): ", 8, "Read", 8, FROM_DRAM_READS, 0),
@@ -94,10 +86,7 @@ static const struct memory_figure socket_figures[] = {
 	FIGURE(" NM hit rate:        ", 6, "NM hit rate", 8, FROM_CACHE_HIT_RATE, CACHE_HITS),
 	FIGURE(" NM hits   (M/s):   ", 7, "NM hits (M/s)", 8, FROM_CACHE_HITS, CACHE_HITS),
 	FIGURE(" NM misses (M/s):   ", 7, "NM misses (M/s)", 8, FROM_CACHE_MISSES, CACHE_HITS),
-	FIGURE(" NM hit rate:        ", 6, "NM hit rate", 8, FROM_NEAR_MEMORY, HAS_NEAR_MEMORY),
-	FIGURE(" NM hits   (M/s):   ", 7, "NM hits (M/s)", 8, FROM_NEAR_MEMORY, HAS_NEAR_MEMORY),
-	FIGURE(" NM misses (M/s):   ", 7, "NM misses (M/s)", 8, FROM_NEAR_MEMORY, HAS_NEAR_MEMORY),
-	FIGURE(" NM miss Bw(MB/s):", 9, "NM miss Bw (MB/s)", 9, FROM_NEAR_MEMORY, HAS_NEAR_MEMORY),
+	FIGURE(" NM miss Bw(MB/s):", 9, "NM miss Bw (MB/s)", 9, FROM_SWAPPED_BYTES, HAS_NEAR_MEMORY),
 	FIGURE(" P. Write (T/s): ", 10, "P. Write (T/s)", 10, FROM_PARTIAL_WRITES, PARTIAL | NO_HBM),
 	/* PCM's sum has the persistent memory only on the screen. */
 	FIGURE(" Memory (MB/s): ", 11, NULL, 0, FROM_DRAM | FROM_PMM, 0),
@@ -143,21 +132,14 @@ static const struct memory_figure system_figures[] = {
 };
 /* clang-format on */
 
-const struct memory_model *memory_find_model(const struct cpu_id *cpu)
+static unsigned int traits_of(const struct cpu_id *cpu)
 {
-	static const struct memory_model unknown;
-	const struct memory_model *found = &unknown;
 	const struct cpudb_model *model = cpu_model_of(cpu);
 
 	for (size_t i = 0; i < ARRAY_SIZE(models); i++)
 		if (models[i].cpu == model && models[i].first_stepping <= cpu->stepping)
-			found = &models[i];
-	return found;
-}
-
-uint64_t memory_rank_event(const struct memory_model *model, unsigned int rank, bool writes)
-{
-	return model->all_banks << 8 | ((writes ? RANK_WRITES : RANK_READS) + rank);
+			return models[i].traits;
+	return 0;
 }
 
 static void choose(const struct memory_figure **chosen, const struct memory_figure *figure,
@@ -169,22 +151,24 @@ static void choose(const struct memory_figure **chosen, const struct memory_figu
 	*chosen = NULL;
 }
 
-bool memory_choose_figures(struct memory_figures *figures, const struct memory_model *model,
+bool memory_choose_figures(struct memory_figures *figures, const struct cpu_id *cpu,
 			   enum memory_mode mode, unsigned int extras)
 {
-	unsigned int conditions = model->traits, required = 0;
+	unsigned int traits = traits_of(cpu), conditions = traits, required = 0;
 
+	conditions |= traits & HAS_NEAR_MEMORY ? CACHE_HITS : 0;
 	conditions |= (extras & WITH_HBM ? HBM : NO_HBM) | (extras & WITH_CXL ? CXL : 0);
 	if (mode == MEMORY_DEFAULT)
-		mode = model->traits & HAS_PERSISTENT ? MEMORY_PMM : MEMORY_PARTIAL;
+		mode = traits & HAS_PERSISTENT ? MEMORY_PMM : MEMORY_PARTIAL;
 	if (mode == MEMORY_PARTIAL) {
-		conditions |= model->underfill_reads ? PARTIAL : 0;
+		conditions |=
+			cpudb_find_memory_events(cpu_model_of(cpu))->underfill_reads ? PARTIAL : 0;
 	} else if (mode == MEMORY_PMM) {
 		required = HAS_PERSISTENT;
 		conditions |= ANY_PERSISTENT | PMM;
 	} else if (mode == MEMORY_CACHED) {
 		required = OPTANE;
-		conditions |= ANY_PERSISTENT | (model->traits & HAS_TAG_CHECKS ? CACHE_HITS : 0);
+		conditions |= ANY_PERSISTENT | (traits & HAS_TAG_CHECKS ? CACHE_HITS : 0);
 	} else {
 		required = OPTANE;
 		conditions |= ANY_PERSISTENT | MIXED;
@@ -195,7 +179,7 @@ bool memory_choose_figures(struct memory_figures *figures, const struct memory_m
 	choose(figures->hbm_socket, hbm_socket_figures, conditions);
 	choose(figures->cxl_port, cxl_port_figures, conditions);
 	choose(figures->system, system_figures, conditions);
-	return (model->traits & required) == required;
+	return (traits & required) == required;
 }
 
 bool memory_figures_use(const struct memory_figures *figures, unsigned int sources)

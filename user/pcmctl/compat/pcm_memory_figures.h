@@ -3,7 +3,6 @@
 #ifndef PCMCTL_COMPAT_PCM_MEMORY_FIGURES_H
 #define PCMCTL_COMPAT_PCM_MEMORY_FIGURES_H
 
-#include "cpudb/cpudb.h"
 #include "host/cpus.h"
 #include "program.h"
 
@@ -33,15 +32,15 @@ enum memory_source {
 	FROM_CXL_TO_DEVICE = 1 << 9,
 
 	FROM_PARTIAL_WRITES = 1 << 10,
-	/* In Memory Mode, the DRAM is a cache for the persistent memory. */
+	/* In Memory Mode, the DRAM is a cache for far memory, which is persistent or on CXL. */
 	FROM_CACHE_HIT_RATE = 1 << 11,
 	FROM_CACHE_HITS = 1 << 12,
 	FROM_CACHE_MISSES = 1 << 13,
 	FROM_CACHED_BYTES = 1 << 14, /* the persistent memory's traffic that those misses cause */
 	FROM_CACHED_SHARE = 1 << 15, /* the same, divided by the DRAM's traffic */
 	FROM_DIRECT_BYTES = 1 << 16, /* the rest of its traffic */
-	FROM_CONTROLLER_HITS = 1 << 17, /* not counted */
-	FROM_NEAR_MEMORY = 1 << 18, /* not counted: 0 on a machine without CXL */
+	FROM_CONTROLLER_HITS = 1 << 17, /* the share of a controller's reads that hit */
+	FROM_SWAPPED_BYTES = 1 << 18, /* the traffic that the misses cause on CXL */
 
 	FROM_DRAM = FROM_DRAM_READS | FROM_DRAM_WRITES,
 	FROM_HBM = FROM_HBM_READS | FROM_HBM_WRITES,
@@ -49,9 +48,9 @@ enum memory_source {
 	FROM_CXL = FROM_CXL_READS | FROM_CXL_WRITES | FROM_CXL_TO_HOST | FROM_CXL_TO_DEVICE,
 	FROM_HITS = FROM_CACHE_HIT_RATE | FROM_CACHE_HITS,
 	FROM_MISSES = FROM_CACHE_HIT_RATE | FROM_CACHE_MISSES | FROM_CACHED_BYTES |
-		      FROM_CACHED_SHARE | FROM_DIRECT_BYTES,
-	/* These are 0 on a machine without persistent memory. */
-	FROM_PERSISTENT = FROM_PMM | FROM_HITS | FROM_MISSES | FROM_CONTROLLER_HITS,
+		      FROM_CACHED_SHARE | FROM_DIRECT_BYTES | FROM_SWAPPED_BYTES,
+	/* These are 0 on a machine without far memory. */
+	FROM_FAR_MEMORY = FROM_PMM | FROM_HITS | FROM_MISSES | FROM_CONTROLLER_HITS,
 };
 
 /* What the machine has besides its CPU's memory controllers. */
@@ -66,31 +65,16 @@ enum memory_extra {
  *	NULL for a figure that only CSV has.
  * @heading: The heading in CSV, or NULL for a figure that only the screen has.
  * @source: Where the value comes from, as a mask of enum memory_source.
+ * @controller: The memory controller of a figure from FROM_CONTROLLER_HITS.
  * @width: The least width of the value on the screen.
  * @csv_width: The same in CSV.
  * @needs: The conditions under which it is shown. These are private to pcm_memory_figures.c.
  */
 struct memory_figure {
 	const char *label, *heading;
-	unsigned int source;
+	unsigned int source, controller;
 	int width, csv_width;
 	unsigned int needs;
-};
-
-/**
- * struct memory_model - what PCM counts at the memory controllers of a CPU model
- * @cpu: The model.
- * @first_stepping: The first stepping to which the entry applies.
- * @underfill_reads: The event for the read that a partial write causes, or 0.
- * @all_banks: The umask of the events of a rank, or 0 if the CPU has no such events.
- * @traits: These are private to pcm_memory_figures.c.
- */
-struct memory_model {
-	const struct cpudb_model *cpu;
-	unsigned int first_stepping;
-	uint64_t underfill_reads;
-	uint64_t all_banks;
-	unsigned int traits;
 };
 
 /* The figures of a run, in their order. Each list ends with NULL. */
@@ -100,12 +84,8 @@ struct memory_figures {
 		*cxl_port[MAX_MEMORY_FIGURES], *system[MAX_MEMORY_FIGURES];
 };
 
-/* An unknown CPU gets a model that has only reads and writes. */
-const struct memory_model *memory_find_model(const struct cpu_id *cpu);
-/* Returns the control word that counts a rank's reads or writes. The model must have such events. */
-uint64_t memory_rank_event(const struct memory_model *model, unsigned int rank, bool writes);
 /* Fills @figures. @extras is a mask of enum memory_extra. Returns false if the CPU does not have the mode. */
-bool memory_choose_figures(struct memory_figures *figures, const struct memory_model *model,
+bool memory_choose_figures(struct memory_figures *figures, const struct cpu_id *cpu,
 			   enum memory_mode mode, unsigned int extras);
 /* Whether a socket has a figure that comes only from @sources. */
 bool memory_figures_use(const struct memory_figures *figures, unsigned int sources);

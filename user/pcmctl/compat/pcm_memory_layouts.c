@@ -22,6 +22,7 @@ enum box_kind {
 	HBM_CHANNEL,
 	CXL_LINK,
 	CXL_DATA_PATH,
+	CONTROLLER,
 	BOX_KINDS,
 };
 
@@ -55,12 +56,6 @@ static double rate_of(struct report *report, const struct row *row, const char *
 	return pcm_per_second(report->frame, pcm_value(report->run, report->frame, row, metric));
 }
 
-static double value_of(struct report *report, const struct row *row,
-		       const struct memory_figure *figure)
-{
-	return memory_value(report->run, report->frame, row, figure->source);
-}
-
 static int decimals_of(const struct memory_figure *figure)
 {
 	return figure->source == FROM_PARTIAL_WRITES ? 0 : 2;
@@ -71,7 +66,10 @@ static const struct pcmon_node *node_of(const struct frame *frame, const struct 
 					enum box_kind kind)
 {
 	static const char *const types[] = {
-		[HBM_CHANNEL] = "hbm", [CXL_LINK] = "cxlcm", [CXL_DATA_PATH] = "cxldp"
+		[HBM_CHANNEL] = "hbm",
+		[CXL_LINK] = "cxlcm",
+		[CXL_DATA_PATH] = "cxldp",
+		[CONTROLLER] = "m2m",
 	};
 	const struct pcmon_node *node = pcmon_topology_find(frame->topology, row->node);
 	const char *type = node && node->box_type ? node->box_type : "";
@@ -97,6 +95,34 @@ static const struct row *find_box(const struct report *report, const struct row 
 			return row;
 	}
 	return NULL;
+}
+
+/* As in PCM, the share is 0 for a controller that is absent or idle. */
+static double controller_hits(struct report *report, const struct row *socket, uint32_t controller)
+{
+	uint32_t channels = report->layout->controller_channels;
+	double reads = 0;
+
+	if (report->layout->lacks_far_memory)
+		return 0;
+	for (uint32_t i = 0; i < channels; i++) {
+		const struct row *row =
+			find_box(report, socket, DRAM_CHANNEL, controller * channels + i);
+
+		reads += row ? rate_of(report, row, "memory_read") / CAS_BYTES : 0;
+	}
+	if (reads == 0)
+		return 0;
+	return rate_of(report, find_box(report, socket, CONTROLLER, controller), READ_HITS_METRIC) /
+	       reads;
+}
+
+static double value_of(struct report *report, const struct row *row,
+		       const struct memory_figure *figure)
+{
+	if (figure->source == FROM_CONTROLLER_HITS)
+		return controller_hits(report, row, figure->controller);
+	return memory_value(report->run, report->frame, row, figure->source);
 }
 
 /* Returns NULL for a channel that is absent or, without -all, idle. */

@@ -8,6 +8,7 @@
 /* The names of the raw events */
 #define PARTIAL_WRITES_METRIC "partial_writes"
 #define HITS_METRIC "dram_cache_hits"
+#define READ_HITS_METRIC "dram_cache_read_hits"
 #define CLEAN_MISSES_METRIC "dram_cache_clean_misses"
 #define DIRTY_MISSES_METRIC "dram_cache_dirty_misses"
 
@@ -25,8 +26,8 @@ enum {
  * @columns: How many sockets the screen form has side by side.
  * @ranks: The ranks to show instead of the figures, with the metrics of their reads and writes.
  * @rank_count: How many those are.
- * @lacks_persistent: The machine is known to have no persistent memory.
- * @lacks_cxl: The machine is known to have no CXL.
+ * @lacks_far_memory: The machine is known to lack the memory for which its DRAM could be a cache.
+ * @controller_channels: How many channels a memory controller has, if its hits are counted.
  */
 struct memory_layout {
 	struct memory_figures figures;
@@ -36,7 +37,8 @@ struct memory_layout {
 		const char *metrics[2];
 	} ranks[MAX_RANKS];
 	size_t rank_count;
-	bool lacks_persistent, lacks_cxl;
+	bool lacks_far_memory;
+	unsigned int controller_channels;
 };
 
 /* Returns the figure of @row in PCM's unit, or NaN. @row may be NULL. */

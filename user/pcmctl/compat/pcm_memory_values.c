@@ -64,7 +64,10 @@ static double rate_of(struct pcm_run *run, const struct frame *frame, const stru
 	return pcm_per_second(frame, pcm_value(run, frame, row, metric));
 }
 
-/* A miss reads a line of the persistent memory, and a dirty one also writes a line back. */
+/*
+ * A miss reads a line of persistent memory, and a dirty one also writes a line back. With CXL
+ * memory, every miss swaps two lines.
+ */
 static double cache_value(struct pcm_run *run, const struct frame *frame, const struct row *row,
 			  unsigned int source)
 {
@@ -80,6 +83,8 @@ static double cache_value(struct pcm_run *run, const struct frame *frame, const 
 		return hits;
 	case FROM_CACHE_MISSES:
 		return misses;
+	case FROM_SWAPPED_BYTES:
+		return misses * 2 * LINE_BYTES;
 	case FROM_CACHED_SHARE:
 		dram = megabytes(run, frame, row, FROM_DRAM);
 		return dram == 0 ? NAN : cached / dram;
@@ -96,10 +101,8 @@ double memory_value(struct pcm_run *run, const struct frame *frame, const struct
 {
 	const struct memory_layout *layout = run->layout;
 
-	if (layout->lacks_persistent && !(source & ~FROM_PERSISTENT))
+	if (layout->lacks_far_memory && !(source & ~FROM_FAR_MEMORY))
 		return 0;
-	if (source == FROM_NEAR_MEMORY)
-		return layout->lacks_cxl ? 0 : NAN;
 	if (source == FROM_PARTIAL_WRITES)
 		return rate_of(run, frame, row, PARTIAL_WRITES_METRIC);
 	if (source & (FROM_HITS | FROM_MISSES))

@@ -116,7 +116,7 @@ static int connect_and_prepare(struct pcm_run *run)
 	if (!program->views && !program->choose_views)
 		return program->prepare(run, NULL);
 	if (program->choose_views && !module_can_measure()) {
-		note("the columns that need the pcmon module are left out; 'pcmctl doctor' says why it cannot be used");
+		note("the uncore's columns are left out, since neither the pcmon module nor Linux's uncore driver can be used; 'pcmctl doctor' says why");
 		return pcm_prepare(run, NULL);
 	}
 	status = connect_module(&connection, &info);
