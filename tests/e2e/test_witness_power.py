@@ -137,6 +137,24 @@ def test_turbostat_reads_the_power_that_perf_cannot(guest):
         {column: MILLIWATTS[domain] / 1000 for column, domain in columns.items()}, rel=0.002)
 
 
+@pytest.mark.long
+@one_cpu("spr-1s", "adl-1s")
+def test_linux_reads_the_platforms_power_once_the_board_reports_it(guest):
+    assert guest.run("modprobe msr; xeonsim rdmsr 0 0x64d").stdout == "0x0\n"
+    expected = {"power/energy-psys/": 900, "power/energy-cores/": 121}
+    found = perf_stat(guest, expected, command="sleep 4", before="""
+        xeonsim power 0 platform 900000; xeonsim power 0 pp0 121000; modprobe rapl""")
+    assert rates(found) == pytest.approx(expected, rel=0.002)
+    assert guest.run("xeonsim reset; xeonsim rdmsr 0 0x64d").stdout == "0x0\n"
+
+
+@pytest.mark.long
+@one_cpu("snb-1s", "skx-1s", "spr-1s")
+def test_perf_reads_the_smi_count_across_its_wrap(guest):
+    found = perf_stat(guest, ["msr/smi/"], before="xeonsim smi 0 2000; xeonsim preset 1500")
+    assert rates(found) == pytest.approx({"msr/smi/": 2000}, rel=0.002)
+
+
 @one_cpu("skx-1s")
 def test_energy_wraps_at_32_bits_and_residency_at_64(guest, timing_bound):
     values = guest.run("""
@@ -154,7 +172,7 @@ def test_energy_wraps_at_32_bits_and_residency_at_64(guest, timing_bound):
 
 @one_cpu("skx-1s")
 def test_what_the_cpu_lacks_is_refused_and_reads_nothing(guest):
-    for command in ("power 0 pp0 1", "power 0 pp1 1", "idle 0 3 1", "core-idle 0 7 1",
+    for command in ("power 0 pp1 1", "idle 0 3 1", "core-idle 0 7 1",
                     "idle 0 6 1001", "thermal 0 128", "core 1 1 1 1", "power 1 package 1"):
         assert guest.run(f"xeonsim {command}", check=False).status == 2, command
     assert guest.run("modprobe msr; xeonsim rdmsr 0 0x639").stdout == "0x0\n"

@@ -29,6 +29,8 @@
  *   fault     in the mode `fault` makes MSR and config accesses fail, and MMIO read as all ones.
  *   hbm       needs `choose hbm`, and cxl needs `choose cxl`.
  *   pmem      adds nothing to the channels' CAS counts. It needs no `nfit` in the machine file.
+ *   power     switches on the platform's domain from Skylake on, and pp0 from Haswell on, for that
+ *             socket alone and until the reset. Linux looks for domains when `rapl` is loaded.
  *   rdmsr     needs `modprobe msr`, and so does wrmsr.
  *   table     has the table's header as entry 0.
  *   reset     sets all rates to 0, and the thermal headroom to 60 below a TjMax of 100. After it,
@@ -389,6 +391,7 @@ void sim_run_command(struct sim_request *request)
 						   { "reset", reset },
 						   { "resume", resume_device },
 						   { "retrain", sim_slot_retrain },
+						   { "smi", sim_set_smi },
 						   { "spent", report_spent },
 						   { "stall", set_stall },
 						   { "suspend", suspend_device },

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The MSRs for energy, C-states and temperature. Domains and residencies are independent of each
- * other. The MSRs of those that the CPU lacks fault, or read 0. In virtual time the TSC runs at 1
- * GHz.
+ * The MSRs for energy, C-states, temperature and the SMI count. Domains and residencies are
+ * independent of each other. The MSRs of those that the CPU lacks fault, or read 0. In virtual time
+ * the TSC runs at 1 GHz.
  */
 #include <linux/cpuhotplug.h>
 #include <linux/hash.h>
@@ -18,6 +18,7 @@
 #define MAX_CORES 64 /* a socket */
 #define DEEPEST_STATE 10
 #define MAX_MILLIWATTS 10000000
+#define MAX_SMI_RATE 1000000
 #define MAX_HEADROOM 127
 #define STUCK_ENERGY 2 /* as on a Xeon 658X */
 
@@ -37,6 +38,7 @@ enum role {
 	ROLE_CORE_STATE,
 	ROLE_CORE_THERMAL,
 	ROLE_MODULE_STATE,
+	ROLE_SMI_COUNT,
 };
 
 struct power_register {
@@ -66,6 +68,7 @@ static const struct power_register msrs[] = {
 	[0x3fd] = { ROLE_CORE_STATE, 6 },
 	[0x3fe] = { ROLE_CORE_STATE, 7 },
 	[0x664] = { ROLE_MODULE_STATE, 6 },
+	[0x34] = { ROLE_SMI_COUNT },
 };
 
 /* What a package and a core have alike. */
@@ -77,6 +80,8 @@ struct scope {
 /* Guarded by the lock of its socket. */
 struct package {
 	struct sim_tally energy[SIM_DOMAINS]; /* thousandths of a count */
+	u8 powered; /* mask of the domains that a test has given a power */
+	struct sim_tally smis; /* each stops all the package's CPUs */
 	struct scope whole, cores[MAX_CORES];
 	enum sim_fault fault, boot_fault;
 };
@@ -122,6 +127,8 @@ void sim_power_reset(const struct sim_socket *socket)
 		sim_tally_set_rate(&package->cores[i].states[1], socket->now,
 				   sim_ticks_per_second(SIM_PER_MILLE));
 	}
+	package->powered = 0;
+	package->smis = (struct sim_tally){ .offset = (u8)hash_32(seed, 32) };
 	package->fault = package->boot_fault;
 }
 
@@ -145,6 +152,7 @@ void sim_power_preset(u64 distance)
 		for (i = 0; i < SIM_DOMAINS; i++)
 			write_energy(&package->energy[i], socket->now,
 				     -min_t(u64, distance, U32_MAX));
+		sim_tally_write(&package->smis, socket->now, -min_t(u64, distance, U32_MAX));
 		preset_scope(&package->whole, socket->now, distance);
 		for (i = 0; i < MAX_CORES; i++)
 			preset_scope(&package->cores[i], socket->now, distance);
@@ -173,17 +181,24 @@ void sim_power_update_c1(unsigned int cpu)
 	sim_tally_set_rate(&core->states[1], sim_socket_of(cpu)->now, all - min(all, taken));
 }
 
-static bool exists(struct power_register reg)
+static u8 counting_domains(const struct sim_socket *socket)
+{
+	return processor->domains | packages[socket->id].powered;
+}
+
+static bool exists(const struct sim_socket *socket, struct power_register reg)
 {
 	switch (reg.role) {
 	case ROLE_ENERGY:
-		return (processor->domains | processor->dead_domains) & BIT(reg.index);
+		return (counting_domains(socket) | processor->dead_domains) & BIT(reg.index);
 	case ROLE_PACKAGE_STATE:
 		return processor->package_states & BIT(reg.index);
 	case ROLE_CORE_STATE:
 		return processor->core_states & BIT(reg.index);
 	case ROLE_MODULE_STATE:
 		return processor->has_module_c6;
+	case ROLE_SMI_COUNT:
+		return true;
 	default:
 		return processor->model;
 	}
@@ -198,13 +213,15 @@ static u64 load(const struct sim_socket *socket, struct power_register reg)
 	case ROLE_UNITS:
 		return TIME_AND_POWER_UNITS | processor->energy_exponent << 8;
 	case ROLE_ENERGY:
-		if (processor->dead_domains & BIT(reg.index))
+		if (!(counting_domains(socket) & BIT(reg.index)))
 			return 0;
 		if (reg.index == SIM_DRAM &&
 		    sim_chosen(socket, SIM_CHOICE_DRAM_ENERGY) == SIM_DRAM_ENERGY_STUCK)
 			return STUCK_ENERGY;
 		return lower_32_bits(sim_tally_read(&package->energy[reg.index], socket->now) /
 				     SIM_PER_MILLE);
+	case ROLE_SMI_COUNT:
+		return lower_32_bits(sim_tally_read(&package->smis, socket->now));
 	case ROLE_TJMAX:
 		return TJMAX << 16;
 	case ROLE_PACKAGE_STATE:
@@ -221,12 +238,14 @@ static u64 load(const struct sim_socket *socket, struct power_register reg)
 static int write_msr(const struct sim_access *access, struct power_register reg,
 		     enum sim_fault fault)
 {
+	bool present = exists(access->socket, reg);
+
 	/* A thermal status has log bits, which a write clears. The model never sets them. */
-	if (exists(reg) && (reg.role == ROLE_PACKAGE_THERMAL || reg.role == ROLE_CORE_THERMAL)) {
+	if (present && (reg.role == ROLE_PACKAGE_THERMAL || reg.role == ROLE_CORE_THERMAL)) {
 		sim_illegal_for_pcmon(access, "a thermal log");
 		return fault == SIM_FAULT_FAULT ? -EIO : 0;
 	}
-	sim_illegal(access, exists(reg) ? "read-only" : "no such register");
+	sim_illegal(access, present ? "read-only" : "no such register");
 	return -EIO;
 }
 
@@ -234,7 +253,7 @@ static int read_msr(struct sim_access *access, struct power_register reg, enum s
 {
 	if (fault == SIM_FAULT_ZERO || fault == SIM_FAULT_ONES)
 		access->value = fault == SIM_FAULT_ONES ? U64_MAX : 0;
-	else if (fault == SIM_FAULT_NONE && exists(reg))
+	else if (fault == SIM_FAULT_NONE && exists(access->socket, reg))
 		access->value = load(access->socket, reg);
 	else
 		return -EIO;
@@ -251,7 +270,9 @@ int sim_power_access_msr(struct sim_access *access)
 	struct sim_socket *socket = sim_socket_of(raw_smp_processor_id());
 	struct power_register reg = msrs[access->address];
 	unsigned long flags = sim_socket_enter(socket);
-	enum sim_fault fault = packages[socket->id].fault;
+	/* Linux reads the SMI count without a check for a fault. */
+	enum sim_fault fault =
+		reg.role == ROLE_SMI_COUNT ? SIM_FAULT_NONE : packages[socket->id].fault;
 	int error;
 
 	access->socket = socket;
@@ -263,29 +284,49 @@ int sim_power_access_msr(struct sim_access *access)
 	return error;
 }
 
+/* A count of @domain is 2^-this joules. */
+static unsigned int exponent_of(enum sim_domain domain)
+{
+	if (domain == SIM_DRAM && processor->dram_exponent)
+		return processor->dram_exponent;
+	if (domain == SIM_PLATFORM && processor->platform_counts_joules)
+		return 0;
+	return processor->energy_exponent;
+}
+
 void sim_set_power(struct sim_request *request)
 {
-	static const char *const names[SIM_SETTABLE_DOMAINS] = {
-		[SIM_PACKAGE] = "package",
-		[SIM_DRAM] = "dram",
-		[SIM_PP0] = "pp0",
-		[SIM_PP1] = "pp1",
+	static const char *const names[SIM_DOMAINS] = {
+		[SIM_PACKAGE] = "package", [SIM_DRAM] = "dram",		[SIM_PP0] = "pp0",
+		[SIM_PP1] = "pp1",	   [SIM_PLATFORM] = "platform",
 	};
 	struct sim_socket *socket = sim_parse_socket(request);
 	enum sim_domain domain = sim_choice(request, "domain", names, ARRAY_SIZE(names));
 	u64 milliwatts = sim_number(request, "MILLIWATTS", 0, MAX_MILLIWATTS);
-	unsigned int exponent = processor->energy_exponent;
+	struct package *package = &packages[socket->id];
 	unsigned long flags;
 
-	if (!(processor->domains & BIT(domain)))
+	if (!((processor->domains | processor->optional_domains) & BIT(domain)))
 		sim_fail(request, "this CPU has no %s domain", names[domain]);
 	if (!sim_parsed(request))
 		return;
-	if (domain == SIM_DRAM && processor->dram_exponent)
-		exponent = processor->dram_exponent;
 	flags = sim_socket_enter(socket);
-	sim_tally_set_rate(&packages[socket->id].energy[domain], socket->now,
-			   milliwatts << exponent);
+	package->powered |= BIT(domain);
+	sim_tally_set_rate(&package->energy[domain], socket->now,
+			   milliwatts << exponent_of(domain));
+	sim_socket_leave(socket, flags);
+}
+
+void sim_set_smi(struct sim_request *request)
+{
+	struct sim_socket *socket = sim_parse_socket(request);
+	u64 rate = sim_number(request, "PER_S", 0, MAX_SMI_RATE);
+	unsigned long flags;
+
+	if (!sim_parsed(request))
+		return;
+	flags = sim_socket_enter(socket);
+	sim_tally_set_rate(&packages[socket->id].smis, socket->now, rate);
 	sim_socket_leave(socket, flags);
 }
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The MSRs of energy, C-state residency and temperature, of packages and of cores. */
+/* The MSRs of energy, C-state residency, temperature and SMIs, of packages and of cores. */
 #ifndef XEONSIM_POWER_H
 #define XEONSIM_POWER_H
 
@@ -21,6 +21,7 @@ bool sim_power_has_msr(u32 address);
 int sim_power_access_msr(struct sim_access *access);
 
 void sim_set_power(struct sim_request *request);
+void sim_set_smi(struct sim_request *request);
 void sim_set_package_idle(struct sim_request *request);
 void sim_set_package_thermal(struct sim_request *request);
 void sim_set_core_idle(struct sim_request *request);

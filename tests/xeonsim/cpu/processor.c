@@ -69,12 +69,17 @@ static const struct sim_core_kind crestmont = {
 
 #define SERVER_DOMAINS (BIT(SIM_PACKAGE) | BIT(SIM_DRAM))
 #define SNB_ENERGY .domains = SERVER_DOMAINS | BIT(SIM_PP0), .energy_exponent = 16
-#define HSX_ENERGY                                                                      \
+#define FIXED_DRAM_UNIT                                                                 \
 	.domains = SERVER_DOMAINS, .dead_domains = BIT(SIM_PP0), .energy_exponent = 14, \
 	.dram_exponent = 16
-#define SPR_ENERGY                                                                   \
-	.domains = SERVER_DOMAINS, .dead_domains = BIT(SIM_PP0) | BIT(SIM_PLATFORM), \
-	.energy_exponent = 14
+#define PP0_AND_PLATFORM (BIT(SIM_PP0) | BIT(SIM_PLATFORM))
+#define HSX_ENERGY FIXED_DRAM_UNIT, .optional_domains = BIT(SIM_PP0)
+/* Only PCM reads the platform's energy on Skylake and Ice Lake. */
+#define SKX_ENERGY FIXED_DRAM_UNIT, .optional_domains = PP0_AND_PLATFORM
+#define GRR_ENERGY                                                   \
+	.domains = SERVER_DOMAINS, .dead_domains = PP0_AND_PLATFORM, \
+	.optional_domains = PP0_AND_PLATFORM, .energy_exponent = 14
+#define SPR_ENERGY GRR_ENERGY, .platform_counts_joules = true
 
 #define SNB_STATES \
 	.core_states = BIT(3) | BIT(6) | BIT(7), .package_states = BIT(2) | BIT(3) | BIT(6) | BIT(7)
@@ -82,11 +87,11 @@ static const struct sim_core_kind crestmont = {
 #define SKX_STATES .core_states = BIT(6), .package_states = BIT(2) | BIT(6)
 #define ICX_STATES .core_states = BIT(1) | BIT(6), .package_states = BIT(2) | BIT(6)
 
-#define ALDER_LAKE                                                                           \
-	.domains = BIT(SIM_PACKAGE) | BIT(SIM_PP0) | BIT(SIM_PP1),                           \
-	.dead_domains = BIT(SIM_DRAM) | BIT(SIM_PLATFORM), .energy_exponent = 14,            \
-	.core_states = BIT(1) | BIT(6) | BIT(7),                                             \
-	.package_states = BIT(2) | BIT(3) | BIT(6) | BIT(8) | BIT(10), .core = &golden_cove, \
+#define ALDER_LAKE                                                                                \
+	.domains = BIT(SIM_PACKAGE) | BIT(SIM_PP0) | BIT(SIM_PP1),                                \
+	.dead_domains = BIT(SIM_DRAM) | BIT(SIM_PLATFORM), .optional_domains = BIT(SIM_PLATFORM), \
+	.energy_exponent = 14, .core_states = BIT(1) | BIT(6) | BIT(7),                           \
+	.package_states = BIT(2) | BIT(3) | BIT(6) | BIT(8) | BIT(10), .core = &golden_cove,      \
 	.e_core = &gracemont
 
 static const struct sim_processor processors[] = {
@@ -95,18 +100,18 @@ static const struct sim_processor processors[] = {
 	{ .model = 0x3f, HSX_ENERGY, SNB_STATES, .core = &haswell },
 	{ .model = 0x4f, HSX_ENERGY, BDX_STATES, .core = &broadwell },
 	{ .model = 0x56, HSX_ENERGY, BDX_STATES, .core = &broadwell },
-	{ .model = 0x55, HSX_ENERGY, SKX_STATES, .core = &skylake },
-	{ .model = 0x6a, HSX_ENERGY, ICX_STATES, .core = &sunny_cove },
-	{ .model = 0x6c, HSX_ENERGY, ICX_STATES, .core = &sunny_cove },
+	{ .model = 0x55, SKX_ENERGY, SKX_STATES, .core = &skylake },
+	{ .model = 0x6a, SKX_ENERGY, ICX_STATES, .core = &sunny_cove },
+	{ .model = 0x6c, SKX_ENERGY, ICX_STATES, .core = &sunny_cove },
 	{ .model = 0x8f, SPR_ENERGY, ICX_STATES, .core = &golden_cove },
 	{ .model = 0xcf, SPR_ENERGY, ICX_STATES, .core = &golden_cove },
 	{ .model = 0xad, SPR_ENERGY, ICX_STATES, .core = &golden_cove },
 	{ .model = 0xae, SPR_ENERGY, ICX_STATES, .core = &golden_cove },
 	{ .model = 0xaf, SPR_ENERGY, ICX_STATES, .core = &crestmont, .has_module_c6 = true },
 	{ .model = 0xdd, SPR_ENERGY, ICX_STATES, .core = &crestmont, .has_module_c6 = true },
-	/* Grand Ridge has no package C-states. */
+	/* Grand Ridge has no package C-states. PCM gives its platform the usual unit. */
 	{ .model = 0xb6,
-	  SPR_ENERGY,
+	  GRR_ENERGY,
 	  .core_states = BIT(1) | BIT(6),
 	  .core = &crestmont,
 	  .has_module_c6 = true },

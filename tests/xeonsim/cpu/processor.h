@@ -10,8 +10,7 @@ enum sim_domain {
 	SIM_DRAM,
 	SIM_PP0,
 	SIM_PP1,
-	SIM_SETTABLE_DOMAINS,
-	SIM_PLATFORM = SIM_SETTABLE_DOMAINS, /* no board supports it */
+	SIM_PLATFORM,
 	SIM_DOMAINS
 };
 
@@ -55,8 +54,10 @@ struct sim_core_kind {
 struct sim_processor {
 	u8 model; /* of family 6 */
 	u8 domains, dead_domains; /* masks of those that count and that read 0; the rest fault */
+	u8 optional_domains; /* mask of those that start to count when a test gives them a power */
 	u8 energy_exponent; /* a count is 2^-this joules */
 	u8 dram_exponent; /* 0: as the unit MSR says */
+	bool platform_counts_joules; /* whatever the unit MSR says */
 	u16 package_states, core_states; /* bit n is Cn */
 	bool has_module_c6;
 	const struct sim_core_kind *core, *e_core; /* the latter on hybrid CPUs alone */
