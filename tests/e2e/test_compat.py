@@ -59,7 +59,7 @@ def test_the_screen_forms(guest):
     assert header.startswith("Skt |  PCIRdCur  |  ItoM  |") and rule == "-" * len(header)
     assert re.fullmatch(r" 0 .* 3[12]\d M {11}6[34]\d M {5}\(Total\)", total)
     assert total.index("(") == len(header)
-    assert miss.endswith("(Miss)") and hit.endswith("(Hit)")
+    assert miss.endswith("(Miss)") and hit.endswith("(Hit)") and "n/a" not in hit
     assert system == total.replace(" 0", " *", 1).replace("Total", "Aggregate")
 
     screen = compat(guest, "pcm-iio 0.5 -i=1")

@@ -4,6 +4,7 @@
  * last-level cache, by opcode.
  */
 #include <ctype.h>
+#include <math.h>
 #include <stdio.h>
 
 #include "cells.h"
@@ -137,16 +138,19 @@ static int prepare(struct pcm_run *run, struct pcmon_metric *const *catalogue)
 }
 
 /*
- * Returns an opcode's requests. If only its misses are counted, they serve as its total, as in PCM.
+ * Returns an opcode's requests. The CPU's requests to a device's registers are not cached, so only
+ * their misses are counted, and those are all of them.
  */
 static double requests_of(struct pcm_run *run, const struct frame *frame, const struct row *row,
 			  const char *opcode, enum outcome outcome)
 {
 	char name[NAME_SIZE];
+	double misses;
 
-	if (outcome == TOTAL && frame_find_field(frame, metric_name(name, opcode, TOTAL)) < 0)
-		outcome = MISS;
-	return pcm_value(run, frame, row, metric_name(name, opcode, outcome));
+	if (frame_find_field(frame, metric_name(name, opcode, TOTAL)) >= 0)
+		return pcm_value(run, frame, row, metric_name(name, opcode, outcome));
+	misses = pcm_value(run, frame, row, metric_name(name, opcode, MISS));
+	return outcome == HIT && !isnan(misses) ? 0 : misses;
 }
 
 static double bytes_of(struct pcm_run *run, const struct frame *frame, const struct row *row,
