@@ -116,7 +116,7 @@ install-user: user $(BUILD)/install/pcmctl $(BUILD)/install/pcmctl-serve
 	install -D -m 755 $(BUILD)/install/pcmctl-serve $(DESTDIR)$(LIBEXECDIR)/pcmon/pcmctl-serve
 	rm -r $(BUILD)/install
 	install -d $(DESTDIR)$(LIBEXECDIR)/pcmon
-	for name in $(COMPAT_PROGRAMS); do \
+	for name in $(COMPAT_PROGRAMS) $(COMPAT_PROGRAMS:=.x); do \
 		ln -sfr $(DESTDIR)$(BINDIR)/pcmctl $(DESTDIR)$(LIBEXECDIR)/pcmon/$$name || exit; done
 	install -D -m 644 $(LIBRARY) $(DESTDIR)$(LIBDIR)/$(SONAME)
 	ln -sf $(SONAME) $(DESTDIR)$(LIBDIR)/libpcmon.so

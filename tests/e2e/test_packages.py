@@ -91,8 +91,9 @@ def test_the_binaries_are_hardened_and_the_symbols_versioned(unpacked):
 
 def test_make_install_honours_prefix_destdir_and_kdir(prefix, tmp_path):
     assert VERSION in call(prefix / "bin/pcmctl", "--version")
-    for name in ("pcm-pcie", "pcm-iio"):
-        assert call(prefix / "libexec/pcmon" / name, "--version").startswith(f"{name} of pcmctl")
+    for name in ("pcm", "pcm.x", "pcm-iio", "pcm-pcie.x", "pcm-sensor-server.x"):
+        assert call(prefix / "libexec/pcmon" / name, "--version").startswith(
+            f"{name.removesuffix('.x')} of pcmctl")
     assert os.listdir(prefix / "bin") == ["pcmctl"]
     flags = call("env", f"PKG_CONFIG_PATH={prefix}/lib/pkgconfig",
                  "pkg-config", "--cflags", "--libs", "libpcmon")

@@ -28,8 +28,12 @@ static const struct other_program {
 	const char *name, *advice;
 } other_programs[] = {
 	{ "pcm-accel", "'pcmctl watch pcie --split' shows the accelerators' bytes" },
+	{ "pcm-bw-histogram", "'pcmctl record memory' keeps each sample of the bandwidth" },
+	{ "pcm-client", "programs read the counters through libpcmon" },
+	{ "pcm-daemon", "programs read the counters through libpcmon" },
 	{ "pcm-core", "'pcmctl raw -e EVENT' counts the cores' events" },
 	{ "pcm-latency", "'pcmctl watch latency' shows the latency of memory and of devices" },
+	{ "pcm-lspci", "'pcmctl topology' lists the stacks and their devices" },
 	{ "pcm-numa",
 	  "'pcmctl watch numa' shows devices' local and remote DMA, and 'pcmctl raw' counts the cores' events" },
 	{ "pcm-power", "'pcmctl watch power,cpu' shows energy, idle states and frequencies" },
@@ -41,10 +45,19 @@ static const struct other_program {
 	{ "pcm-tpmi", NO_REGISTERS },
 };
 
+/* The names in PCM's early releases end in ".x", and many scripts still use those. */
+static bool names(const char *given, const char *program)
+{
+	size_t length = strlen(program);
+
+	return strncmp(given, program, length) == 0 &&
+	       (!given[length] || strcmp(given + length, ".x") == 0);
+}
+
 static int refuse_program(const char *name)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(other_programs); i++)
-		if (strcmp(other_programs[i].name, name) == 0)
+		if (names(name, other_programs[i].name))
 			return fail_usage("'%s' is not emulated: %s", name,
 					  other_programs[i].advice);
 	return fail_usage("unknown program '%s'", name);
@@ -53,14 +66,14 @@ static int refuse_program(const char *name)
 static const struct pcm_program *find_program(const char *name)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(programs); i++)
-		if (strcmp(programs[i]->name, name) == 0)
+		if (names(name, programs[i]->name))
 			return programs[i];
 	return NULL;
 }
 
 bool compat_has_program(const char *name)
 {
-	return find_program(name) || strcmp(name, SENSOR_SERVER) == 0;
+	return find_program(name) || names(name, SENSOR_SERVER);
 }
 
 static void print_help(void)
@@ -97,8 +110,8 @@ int compat_run_program(const char *name, char **argv)
 {
 	const struct pcm_program *program = find_program(name);
 
-	if (strcmp(name, SENSOR_SERVER) == 0)
-		return exec_server(name, argv);
+	if (names(name, SENSOR_SERVER))
+		return exec_server(SENSOR_SERVER, argv);
 	return program ? parse_and_execute(program, argv) : refuse_program(name);
 }
 
@@ -124,7 +137,8 @@ static int run(int argc UNUSED, char **argv)
 		return 0;
 	}
 	/* The server is another program, and has to be told the backend too. */
-	if (backend && strcmp(argv[1], SENSOR_SERVER) == 0) {
+	if (backend && names(argv[1], SENSOR_SERVER)) {
+		argv[1] = SENSOR_SERVER;
 		argv[0] = (char *)backend;
 		return exec_server(BACKEND_FIRST, argv);
 	}
