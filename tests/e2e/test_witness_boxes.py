@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""perf finds the model's UBOX, PCU, home agents and mesh boxes, and reads what was injected."""
+"""perf finds the model's UBOX, PCU, ring and mesh boxes, and reads what was injected."""
 
 import csv
 import re
@@ -16,7 +16,7 @@ FIXED = 0xFF
 
 # `count` boxes, as Linux names them. `clock` is the config of their clock event, if they have one.
 Boxes = namedtuple("Boxes", "pmu count counters clock hz", defaults=[UNCORE_HZ])
-MODEL_NAMES = {"b2cmi": "m2m", "b2upi": "m3upi"}
+MODEL_NAMES = {"b2cmi": "m2m", "b2upi": "m3upi", "mdf_sbo": "mdf"}
 # No box has a constraint on these events, and the model gives them no meaning.
 EVENTS = (0x4044, 0x8044, 0xC044, 0x4045)
 
@@ -44,6 +44,16 @@ BOXES = {
     "srf": SRF, "cwf": SRF,
     "grr": [UBOX._replace(clock=None), SPR_PCU, Boxes("b2cmi", 2, 4, 1)],
 }
+IRP, R2PCIE = Boxes("irp", 1, 4, 0, 1_250_000_000), Boxes("r2pcie", 1, 4, 1)
+HSX_RING = [IRP, R2PCIE, Boxes("r3qpi", 3, 3, 1), Boxes("sbox", 4, 4, 0)]
+GNR_BRIDGES = [Boxes("mdf_sbo", 5, 4, 1), Boxes("b2hot", 3, 4, 0x101), Boxes("b2cxl", 2, 4, 1)]
+BRIDGES = {
+    "snb": [R2PCIE, Boxes("r3qpi", 2, 3, 1)],
+    "ivb": [IRP, R2PCIE, Boxes("r3qpi", 2, 3, 1)],
+    "hsx": HSX_RING, "bdx": HSX_RING, "bdxde": [IRP, R2PCIE],
+    "spr": [Boxes("mdf", 6, 4, None)], "emr": [Boxes("mdf", 6, 4, None)],
+    "gnr": GNR_BRIDGES, "gnrd": GNR_BRIDGES, "srf": GNR_BRIDGES, "cwf": GNR_BRIDGES,
+}
 GLOBAL_CONTROL, UCLK_COUNTER, UCLK_CONTROL, ENABLE = 0x3FE0, 0x3FFD, 0x3FFE, 1 << 22
 
 
@@ -69,12 +79,12 @@ def check_rates(guest, truth):
     assert rates(guest, truth) == approx(truth, rel=2e-3)
 
 
-def check_boxes(guest):
+def check_boxes(guest, types):
     """Fills every counter of every box with an event of its own rate, and then reads the clocks."""
     events, clocks, script = {}, {}, f"xeonsim uncore-clock 0 {UNCORE_HZ}\n"
     if family(guest) in ("srf", "cwf"):
         script += f"modprobe msr; xeonsim wrmsr 0 {GLOBAL_CONTROL} 0\n"
-    for boxes in BOXES[family(guest)]:
+    for boxes in types:
         found, name = pmus(guest, boxes.pmu), MODEL_NAMES.get(boxes.pmu, boxes.pmu)
         # The discovery table lists an M2PCIe for each stack that the machine has.
         assert len(found) == (boxes.count or len(pmus(guest, "iio")))
@@ -102,14 +112,48 @@ def check_boxes(guest):
 
 @one_cpu("hsx-1s", "skx-1s", "icx-1s", "gnr-1s")
 def test_perf_reads_each_counter_and_clock(guest):
-    check_boxes(guest)
+    check_boxes(guest, BOXES[family(guest)])
 
 
 @pytest.mark.long
 @one_cpu("snb-1s", "ivb-1s", "bdx-1s", "bdxde-1s", "icxd-1s", "snr-1s", "spr-1s", "emr-1s",
          "gnrd-1s", "srf-1s", "cwf-1s", "grr-1s")
 def test_perf_reads_each_counter_and_clock_on_further_machines(guest):
-    check_boxes(guest)
+    check_boxes(guest, BOXES[family(guest)])
+
+
+@pytest.mark.long
+@one_cpu(*(f"{name}-1s" for name in BRIDGES))
+def test_perf_reads_the_bridges_of_the_ring_and_the_mesh(guest):
+    check_boxes(guest, BRIDGES[family(guest)])
+
+
+@pytest.mark.long
+@one_cpu("spr-1s")
+def test_perf_reads_each_counter_of_the_hbm_boxes(guest):
+    guest.run("xeonsim choose hbm 32")
+    check_boxes(guest, [Boxes("hbm", 32, 4, 0x101, 1_600_000_000)])
+
+
+@pytest.mark.long
+@one_cpu("snb-1s", "ivb-1s", "hsx-1s", "bdx-1s", "skx-1s", "icx-1s")
+def test_a_frequency_band_counts_only_with_its_filter(guest):
+    """Exception: from Haswell on, Linux 6.12 masks the filter wrongly for all bands but the first."""
+    bands = range(4 if family(guest) in ("snb", "ivb") else 1)
+    script = "modprobe intel-uncore\n"
+    for band in bands:
+        script += (f"xeonsim box-event 0 pcu {0xB + band} {(band + 1) * 10**7} "
+                   f"{20 + band << 8 * band} {0xFF << 8 * band}\n")
+    guest.run(script)
+    for first, counts in ((20, True), (30, False)):
+        options = " ".join(f"-e uncore_pcu/event={0xB + band},filter_band{band}={first + band},"
+                           f"name=band{band}/" for band in bands)
+        report = guest.run(f"lean-perf stat -a -x, {options} sleep 1").stderr
+        found = [int(count) * 1e9 / int(ns)
+                 for count, _, _, ns, *_ in csv.reader(report.splitlines())]
+        assert found == approx([(band + 1) * 10**7 * counts for band in bands], rel=2e-3)
+    for refused in ("imc 1 1 1 1", "pcu 0xb 1 0x100 0xff", "pcu 0xb 1 1"):
+        assert guest.run(f"xeonsim box-event 0 {refused}", check=False).status == 2
 
 
 @pytest.mark.long

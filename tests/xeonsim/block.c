@@ -7,11 +7,13 @@
 const struct sim_root_bus *sim_block_bus(const struct sim_box *box)
 {
 	const struct sim_socket *socket = box->socket;
-	unsigned int stack = box->type->block->stack;
+	const struct sim_block *block = box->type->block;
 
 	if (!socket->uncore_buses[0])
 		return NULL;
-	return stack ? socket->stacks[stack].bus : socket->uncore_buses[0];
+	if (block->stack || block->in_io_hub)
+		return socket->stacks[block->stack].bus;
+	return socket->uncore_buses[0];
 }
 
 /* Boxes that are not in MSRs come last in their socket's list. */

@@ -17,6 +17,7 @@
 struct sim_block {
 	enum sim_unit_access space;
 	u8 stack; /* the PMON id of the stack whose bus has the function; 0: it is on the UBOX's */
+	bool in_io_hub; /* it is on the bus of stack 0, the only stack before Skylake */
 	u16 box_control;
 	u16 controls[SIM_MAX_COUNTERS], counters[SIM_MAX_COUNTERS];
 	u8 control_bytes;

@@ -23,8 +23,9 @@
  *             depends on what the guest runs.
  *   box-event adds to what the model counts anyway, for up to 32 events a socket. Each named box
  *             counts the whole rate. CONFIG is a control without its enable, reset and overflow
- *             bits, and filters are ignored.
- *   uncore-clock  is that of the cache slices, the UBOX, the home agents, M2M, M2PCIe and M3UPI.
+ *             bits. With FILTER and MASK, it counts only while those bits of the box's first filter
+ *             have that value, as a PCU's frequency bands need. Otherwise filters are ignored.
+ *   uncore-clock  is that of the cache slices, the UBOX and the other boxes on the ring or mesh.
  *   accesses  counts everyone's accesses, including failed ones.
  *   fault     in the mode `fault` makes MSR and config accesses fail, and MMIO read as all ones.
  *   hbm       needs `choose hbm`, and cxl needs `choose cxl`.

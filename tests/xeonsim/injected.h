@@ -11,6 +11,7 @@
 struct sim_injected {
 	char boxes[SIM_BOX_NAME_SIZE]; /* the name of one box, or of a type */
 	u64 config;
+	u64 filter, filter_mask; /* what these bits of the box's first filter must be */
 	struct sim_flow flow;
 };
 

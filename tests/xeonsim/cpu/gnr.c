@@ -18,7 +18,8 @@ static const struct sim_box_type irp = { SIM_GNR_IRP(STACKS) };
 
 #define BOX_TYPES(...)                                                                           \
 	SIM_BOX_TYPES(&iio, &iio_clock, &iio_in, &iio_out, &irp, &xeonsim_gnr_cha, &sim_gnr_pcu, \
-		      __VA_ARGS__, &sim_gnr_cxlcm, &sim_gnr_cxldp)
+		      &sim_gnr_mdf, &sim_gnr_b2hot, __VA_ARGS__, &sim_gnr_b2cxl, &sim_gnr_cxlcm, \
+		      &sim_gnr_cxldp)
 
 static const struct sim_listing listings[] = { { &iio, SIM_UNIT_IIO, sim_stack_is_listed },
 					       { &xeonsim_gnr_cha, SIM_UNIT_CHA },

@@ -1,17 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Home agents, M2M, M2PCIe and M3UPI. Granite Rapids' B2CMI and B2UPI are named m2m and m3upi, as in
- * PCM. Where the documentation is silent, the model assumes the following.
+ * Home agents, M2M, M2HBM, M2PCIe, M3UPI, MDF, B2HOT and B2CXL. Granite Rapids' B2CMI and B2UPI are
+ * named m2m and m3upi, as in PCM. Where the documentation is silent, the model assumes the following.
  *
  * All of them run on the uncore's clock. Skylake's M2PCIe, which has no event list, counts it with
  * the event of later CPUs. The places of the home agents before Haswell, which Linux finds by id,
- * and of Sapphire Rapids' M2PCIe, which the discovery table tells, are the model's choice.
+ * and of Sapphire Rapids' M2PCIe, which the discovery table tells, are the model's choice. So are the
+ * places and the numbers of MDF, B2HOT and B2CXL boxes.
  */
 #include "block.h"
 #include "cache_traffic.h"
 #include "channels.h"
 #include "cpu/common.h"
 #include "cpu/mesh.h"
+#include "hbm.h"
 
 #define MESH_BOX(box_name) .name = box_name, .counters = 4, SIM_UNCORE_CLOCK
 #define EARLY_CONTROLS .width = 48, .box_control = &sim_box_control
@@ -123,6 +125,24 @@ const struct sim_box_type sim_icxd_m2m = { ICX_M2M(2), .events = icx_m2m_events 
 const struct sim_box_type sim_snr_m2m = { ICX_M2M(1), .events = sim_clock_event };
 const struct sim_box_type sim_spr_m2m = { SPR_M2M, IN_SLOTS(SIM_M2M_SLOT, 0, 4, 0x324a),
 					  .events = spr_m2m_events, .unit_type = SIM_UNIT_M2M };
+
+/* Functions 1 to 4 of the M2Ms' devices. Only PCM knows them, so no discovery table lists them. */
+#define M2HBM_RUN(function)                                           \
+	{                                                             \
+		PCI_DEVFN(SIM_M2M_SLOT, function), 4, PCI_DEVFN(1, 0) \
+	}
+
+const struct sim_box_type sim_spr_m2hbm = {
+	MESH_BOX("m2hbm"),
+	SPR_CONTROLS,
+	SAME_IDS(16, SIM_NAMELESS_ID),
+	.runs = SIM_RUNS(M2HBM_RUN(1), M2HBM_RUN(2), M2HBM_RUN(3), M2HBM_RUN(4)),
+	.block = &m2m_block,
+	.control = &spr_m2m_control,
+	.events = sim_clock_event_1,
+	.describe = sim_hide_hbm_function,
+	.is_present = sim_hbm_is_present,
+};
 
 /* Each channel has one, by which PCM counts the channels. They are functions 1 to 7 of two devices. */
 #define B2CMI(in_first, in_second)                                   \
@@ -250,3 +270,38 @@ const struct sim_box_type sim_spr_m3upi = { SPR_M3UPI, .mislisted = true };
 const struct sim_box_type sim_emr_m3upi = { SPR_M3UPI };
 const struct sim_box_type sim_gnr_b2upi = { B2UPI(6) };
 const struct sim_box_type sim_srf_b2upi = { B2UPI(4) };
+
+#define MDF(count) MESH_BOX("mdf"), SIM_SPR_MSR_BOX, .runs = SIM_RUNS({ 0x2800, count, 0x10 })
+
+/* Intel's event list gives it no clock event. */
+const struct sim_box_type sim_spr_mdf = { MDF(6), .control = &spr_control,
+					  .unit_type = SIM_UNIT_MDF };
+const struct sim_box_type sim_gnr_mdf = { MDF(5), .control = &sim_spr_plain_control,
+					  .events = sim_clock_event_1,
+					  .unit_type = SIM_UNIT_GNR_MDF };
+
+const struct sim_box_type sim_gnr_b2hot = {
+	MESH_BOX("b2hot"),
+	SIM_SPR_MSR_BOX,
+	.runs = SIM_RUNS({ 0x2b00, 3, 0x10 }),
+	.control = &sim_spr_plain_control,
+	.events = SIM_EVENTS({ .code = 0x01, .umask = 0x01, .traffic = SIM_CLOCK }),
+	.unit_type = SIM_UNIT_B2HOT,
+};
+
+static const struct sim_block b2cxl_block = {
+	.space = SIM_ACCESS_MMIO,
+	.controls = { 0x40, 0x48, 0x50, 0x58 },
+	.counters = { 0x08, 0x10, 0x18, 0x20 },
+	.control_bytes = 8,
+};
+
+const struct sim_box_type sim_gnr_b2cxl = {
+	MESH_BOX("b2cxl"),
+	SPR_CONTROLS,
+	.runs = SIM_RUNS({ 0x680400, 2, 0x8000 }),
+	.block = &b2cxl_block,
+	.control = &spr_control,
+	.events = sim_clock_event_1,
+	.unit_type = SIM_UNIT_B2CXL,
+};

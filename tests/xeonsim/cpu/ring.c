@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Sandy Bridge-EP to Broadwell: one I/O hub a socket, which has no counters. */
+/* Sandy Bridge-EP to Broadwell: one I/O hub a socket, which has no IIO counters. */
 #include "cha.h"
 #include "cpu/common.h"
 #include "cpu/mesh.h"
+#include "cpu/ring_boxes.h"
 #include "cpu/ubox_pcu.h"
 #include "machine.h"
 
@@ -13,18 +14,6 @@
 #define CAPID5 0x98
 #define CAPID5_FEATURES GENMASK(31, 24)
 #define SETS_A_SLICE 2048
-
-/* The bridges between the rings. They count nothing, but perf sets up every box. */
-static const struct sim_box_type sbox = {
-	.name = "sbox",
-	.runs = SIM_RUNS({ 0x720, 4, 0xa }),
-	.counters = 4,
-	.width = 48,
-	.control_offset = 1,
-	.counter_offset = 6,
-	.box_control = &sim_box_control,
-	.control = &sim_plain_control,
-};
 
 static void fill_node_ids(struct sim_function *function, const struct sim_socket *socket,
 			  unsigned int stack)
@@ -85,7 +74,7 @@ const struct sim_cpu_model sim_snb = {
 	IO_HUB(0x3c00),
 	.cache_slices = 8,
 	.box_types = SIM_BOX_TYPES(&xeonsim_snb_cbo, &sim_snb_ubox, &sim_snb_uclk, &sim_snb_pcu,
-				   &sim_snb_ha),
+				   &sim_snb_ha, &sim_snb_r2pcie, &sim_snb_r3qpi),
 	.functions = FUNCTIONS({ 0x3ce0, SIM_UNCORE_BUS_0, PCI_DEVFN(11, 0), fill_node_ids }),
 };
 
@@ -96,7 +85,7 @@ const struct sim_cpu_model sim_ivb = {
 	IO_HUB(0x0e00),
 	.cache_slices = 15,
 	.box_types = SIM_BOX_TYPES(&xeonsim_ivb_cbo, &sim_ivb_ubox, &sim_snb_uclk, &sim_snb_pcu,
-				   &sim_ivb_ha),
+				   &sim_ivb_ha, &sim_ivb_irp, &sim_ivb_r2pcie, &sim_ivb_r3qpi),
 	.global_control = GLOBAL_CONTROL(0xc00),
 	.functions = FUNCTIONS({ 0x0e1e, SIM_UNCORE_BUS_0, PCI_DEVFN(11, 0), fill_node_ids }),
 };
@@ -108,7 +97,8 @@ const struct sim_cpu_model sim_hsx = {
 	HSX_UNCORE(0x2f00),
 	.cache_slices = 18,
 	.box_types = SIM_BOX_TYPES(&xeonsim_hsx_cbo, &sim_hsx_ubox, &sim_hsx_uclk, &sim_hsx_pcu,
-				   &sbox, &sim_hsx_ha),
+				   &sim_hsx_sbox, &sim_hsx_ha, &sim_hsx_irp, &sim_hsx_r2pcie,
+				   &sim_hsx_r3qpi),
 };
 
 const struct sim_cpu_model sim_bdx = {
@@ -118,7 +108,8 @@ const struct sim_cpu_model sim_bdx = {
 	HSX_UNCORE(0x6f00),
 	.cache_slices = 24,
 	.box_types = SIM_BOX_TYPES(&xeonsim_hsx_cbo, &sim_bdx_ubox, &sim_hsx_uclk, &sim_bdx_pcu,
-				   &sbox, &sim_bdx_ha),
+				   &sim_bdx_sbox, &sim_bdx_ha, &sim_bdx_irp, &sim_bdx_r2pcie,
+				   &sim_bdx_r3qpi),
 };
 
 const struct sim_cpu_model sim_bdx_de = {
@@ -127,5 +118,5 @@ const struct sim_cpu_model sim_bdx_de = {
 	HSX_UNCORE(0x6f00),
 	.cache_slices = 16,
 	.box_types = SIM_BOX_TYPES(&xeonsim_hsx_cbo, &sim_bdx_ubox, &sim_hsx_uclk, &sim_bdx_pcu,
-				   &sim_bdx_de_ha),
+				   &sim_bdx_de_ha, &sim_bdx_irp, &sim_bdx_r2pcie),
 };

@@ -89,7 +89,7 @@ static const char usage[] =
 	"                             show a discovery table, or overwrite entries\n"
 	"  clock SOCKET BOX HZ        set the rate of a box's clock event\n"
 	"  uncore-clock SOCKET HZ     set the clock of the ring or mesh\n"
-	"  box-event SOCKET BOX CONFIG PER_S\n"
+	"  box-event SOCKET BOX CONFIG PER_S [FILTER MASK]\n"
 	"                             make a box count that rate for exactly that event\n"
 	"  gate SOCKET BOX PER_MILLE  make a box count only that share of everything\n"
 	"  freeze [SOCKET [BOX|global]]\n"
