@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "block.h"
-#include "cpu/mesh.h"
 #include "hbm.h"
 #include "machine.h"
+
+#define BOXES_A_FUNCTION 2
+#define M2M_SLOTS 4
 
 /* By enum sim_memory_flow. Each socket's lock guards its own. */
 static struct sim_flow flows[SIM_MAX_SOCKETS][2];
@@ -35,27 +37,32 @@ u64 sim_hbm_seen(const struct sim_box *box, const struct sim_counter *counter,
 	return sim_share(share, event->first, event->end, SIM_EVENT_CYCLE);
 }
 
-static struct sim_function *function_of(const struct sim_box *box)
+/* The mesh-to-memory functions of HBM are functions 1 to 4 beside those of the DDR controllers. */
+static u8 m2m_devfn(unsigned int number)
 {
-	return sim_pci_find_function(sim_block_bus(box), box->address);
+	return PCI_DEVFN(SIM_M2M_SLOT + number % M2M_SLOTS, 1 + number / M2M_SLOTS);
 }
 
-void sim_hide_hbm_function(struct sim_request *request, const struct sim_box *box)
+void sim_add_hbm_function(struct sim_request *request, const struct sim_box *box)
 {
-	function_of(box)->absent = !has_hbm(box->socket);
+	struct sim_function *function;
+
+	if (box->id % BOXES_A_FUNCTION)
+		return;
+	function = sim_add_block_function(request, box, m2m_devfn(box->id / BOXES_A_FUNCTION),
+					  SIM_NAMELESS_ID);
+	if (function)
+		function->absent = true;
 }
 
 static void plug_functions(const struct sim_socket *socket, bool present)
 {
 	const struct sim_root_bus *bus = socket->uncore_buses[0];
-	const struct sim_box *box;
+	unsigned int i;
 
-	sim_for_each_box(box, socket) {
-		struct sim_function *function;
+	for (i = 0; bus && i < SIM_HBM_BOXES / BOXES_A_FUNCTION; i++) {
+		struct sim_function *function = sim_pci_find_function(bus, m2m_devfn(i));
 
-		if (!bus || box->type != &sim_spr_m2hbm)
-			continue;
-		function = function_of(box);
 		WRITE_ONCE(function->absent, !present);
 		/* Linux scans a device from its function 0. */
 		if (present)

@@ -11,7 +11,7 @@
 bool sim_hbm_is_present(const struct sim_box *box);
 u64 sim_hbm_seen(const struct sim_box *box, const struct sim_counter *counter,
 		 const struct sim_event *event);
-void sim_hide_hbm_function(struct sim_request *request, const struct sim_box *box);
+void sim_add_hbm_function(struct sim_request *request, const struct sim_box *box);
 void sim_set_hbm(struct sim_request *request);
 void sim_apply_hbm_choice(struct sim_request *request);
 

@@ -213,6 +213,7 @@ const struct sim_box_type sim_spr_hbm = {
 	.clock_hz = DRAM_HZ,
 	.block = &mmio_block,
 	.unit_type = SIM_UNIT_HBM,
+	.describe = sim_add_hbm_function,
 	.is_present = sim_hbm_is_present,
 	.seen = sim_hbm_seen,
 };

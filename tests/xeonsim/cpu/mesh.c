@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Home agents, M2M, M2HBM, M2PCIe, M3UPI, MDF, B2HOT and B2CXL. Granite Rapids' B2CMI and B2UPI are
+ * Home agents, M2M, M2PCIe, M3UPI, MDF, B2HOT and B2CXL. Granite Rapids' B2CMI and B2UPI are
  * named m2m and m3upi, as in PCM. Where the documentation is silent, the model assumes the following.
  *
  * All of them run on the uncore's clock. Skylake's M2PCIe, which has no event list, counts it with
@@ -13,7 +13,6 @@
 #include "channels.h"
 #include "cpu/common.h"
 #include "cpu/mesh.h"
-#include "hbm.h"
 
 #define MESH_BOX(box_name) .name = box_name, .counters = 4, SIM_UNCORE_CLOCK
 #define EARLY_CONTROLS .width = 48, .box_control = &sim_box_control
@@ -125,24 +124,6 @@ const struct sim_box_type sim_icxd_m2m = { ICX_M2M(2), .events = icx_m2m_events 
 const struct sim_box_type sim_snr_m2m = { ICX_M2M(1), .events = sim_clock_event };
 const struct sim_box_type sim_spr_m2m = { SPR_M2M, IN_SLOTS(SIM_M2M_SLOT, 0, 4, 0x324a),
 					  .events = spr_m2m_events, .unit_type = SIM_UNIT_M2M };
-
-/* Functions 1 to 4 of the M2Ms' devices. Only PCM knows them, so no discovery table lists them. */
-#define M2HBM_RUN(function)                                           \
-	{                                                             \
-		PCI_DEVFN(SIM_M2M_SLOT, function), 4, PCI_DEVFN(1, 0) \
-	}
-
-const struct sim_box_type sim_spr_m2hbm = {
-	MESH_BOX("m2hbm"),
-	SPR_CONTROLS,
-	SAME_IDS(16, SIM_NAMELESS_ID),
-	.runs = SIM_RUNS(M2HBM_RUN(1), M2HBM_RUN(2), M2HBM_RUN(3), M2HBM_RUN(4)),
-	.block = &m2m_block,
-	.control = &spr_m2m_control,
-	.events = sim_clock_event_1,
-	.describe = sim_hide_hbm_function,
-	.is_present = sim_hbm_is_present,
-};
 
 /* Each channel has one, by which PCM counts the channels. They are functions 1 to 7 of two devices. */
 #define B2CMI(in_first, in_second)                                   \

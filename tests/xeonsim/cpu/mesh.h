@@ -11,7 +11,7 @@ extern const struct sim_box_type sim_gnr_b2cmi, sim_gnrd_b2cmi, sim_srf_b2cmi, s
 extern const struct sim_box_type sim_skx_m2pcie, sim_icx_m2pcie, sim_snr_m2pcie, sim_spr_m2pcie;
 extern const struct sim_box_type sim_skx_m3upi, sim_icx_m3upi, sim_spr_m3upi, sim_emr_m3upi;
 extern const struct sim_box_type sim_gnr_b2upi, sim_srf_b2upi;
-extern const struct sim_box_type sim_spr_m2hbm, sim_spr_mdf, sim_gnr_mdf;
+extern const struct sim_box_type sim_spr_mdf, sim_gnr_mdf;
 extern const struct sim_box_type sim_gnr_b2hot, sim_gnr_b2cxl;
 
 #endif
