@@ -7,7 +7,7 @@ from collections import namedtuple
 import pytest
 
 import debian_packages
-from traffic import one_cpu
+from traffic import one_cpu, two_sockets
 
 PERF = "lean-perf stat -x, --no-scale"
 PMUS = "/sys/bus/event_source/devices"
@@ -146,6 +146,30 @@ def test_linux_reads_the_platforms_power_once_the_board_reports_it(guest):
         xeonsim power 0 platform 900000; xeonsim power 0 pp0 121000; modprobe rapl""")
     assert rates(found) == pytest.approx(expected, rel=0.002)
     assert guest.run("xeonsim reset; xeonsim rdmsr 0 0x64d").stdout == "0x0\n"
+
+
+def powercap_zones(guest):
+    """Loads Linux's powercap driver, and returns the folder of each of its zones by name."""
+    lines = guest.run("modprobe intel_rapl_msr; grep -H . /sys/class/powercap/*/name").stdout
+    return {name: path for path, name in (line.split("/name:") for line in lines.splitlines())}
+
+
+@pytest.mark.long
+@one_cpu("skx-1s", "icx-1s", "spr-1s")
+@pytest.mark.not_on_debug_kernel("it is built without powercap")
+def test_powercap_reads_the_platforms_power(guest):
+    guest.run("xeonsim power 0 platform 900000")
+    read = f"cat {powercap_zones(guest)['psys']}/energy_uj; cut -d' ' -f1 /proc/uptime"
+    before, start, after, end = map(float, guest.run(f"{read}; sleep 10; {read}").stdout.split())
+    assert (after - before) / 1e6 / (end - start) == pytest.approx(900, rel=0.005)
+
+
+@pytest.mark.long
+@two_sockets("spr-2s")
+@pytest.mark.not_on_debug_kernel("it is built without powercap")
+def test_powercap_finds_the_socket_that_has_the_platforms_counter(guest):
+    guest.run("xeonsim power 1 platform 900000")
+    assert [name for name in powercap_zones(guest) if name.startswith("psys")] == ["psys-1"]
 
 
 @pytest.mark.long

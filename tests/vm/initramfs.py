@@ -23,7 +23,7 @@ LOADER = Path("/lib64/ld-linux-x86-64.so.2")
 TERMINAL_DATA = [Path("/lib/terminfo"), Path("/usr/lib/locale/C.utf8")]
 PCM_PROGRAMS = ["pcm-iio", "pcm-pcie", "pcm-memory", "pcm-raw"]
 KMOD_PROGRAMS = ["depmod", "insmod", "lsmod", "modinfo", "modprobe", "rmmod"]
-DEBIAN_MODULES = ["msr", "intel-uncore", "rapl", "intel-cstate", "coretemp",
+DEBIAN_MODULES = ["msr", "intel-uncore", "rapl", "intel_rapl_msr", "intel-cstate", "coretemp",
                   "virtio_pci", "virtio_console", "virtio_net", "9p", "9pnet_virtio", "overlay",
                   "aer_inject", "e1000e", "vfio-pci", "vfio_iommu_type1"]
 

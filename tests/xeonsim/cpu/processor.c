@@ -74,7 +74,7 @@ static const struct sim_core_kind crestmont = {
 	.dram_exponent = 16
 #define PP0_AND_PLATFORM (BIT(SIM_PP0) | BIT(SIM_PLATFORM))
 #define HSX_ENERGY FIXED_DRAM_UNIT, .optional_domains = BIT(SIM_PP0)
-/* Only PCM reads the platform's energy on Skylake and Ice Lake. */
+/* PCM and Linux's powercap read the platform's energy on Skylake and Ice Lake, but perf does not. */
 #define SKX_ENERGY FIXED_DRAM_UNIT, .optional_domains = PP0_AND_PLATFORM
 #define GRR_ENERGY                                                   \
 	.domains = SERVER_DOMAINS, .dead_domains = PP0_AND_PLATFORM, \
