@@ -45,6 +45,7 @@ static const struct kind {
 	{ .unit = "irp", .location = "IRP", .unnamed = "IRP" },
 	{ .unit = "m2m", .location = "MC", .unnamed = "M2M" },
 	{ .unit = "m3upi", .location = "LINK", .unnamed = "M3UPI" },
+	{ .unit = "mdf", .location = "MDF", .unnamed = "MDF" },
 	{ .unit = "pcu", .location = "P", .json = "", .unnamed = "PCU" },
 	{ .unit = "qpi", .listed = "xpi", .location = "LINK", .unnamed = "XPI" },
 	{ .unit = "ubox",
