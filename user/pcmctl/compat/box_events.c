@@ -1,10 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Adds raw events to the session of an emulated program. See box_events.h. */
-#include <linux/capability.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
 #include "box_events.h"
+#include "host/capability.h"
 #include "views/raw.h"
 
 void box_events_request(struct box_events *events, struct pcm_run *run, const char *name,
@@ -27,9 +24,5 @@ void box_events_request(struct box_events *events, struct pcm_run *run, const ch
 
 bool box_events_are_permitted(void)
 {
-	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
-	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = { 0 };
-
-	return !syscall(SYS_capget, &header, sets) &&
-	       (sets[CAP_TO_INDEX(CAP_SYS_ADMIN)].effective & CAP_TO_MASK(CAP_SYS_ADMIN));
+	return is_administrator();
 }
