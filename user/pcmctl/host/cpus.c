@@ -122,6 +122,35 @@ void cpus_release(struct cpus *cpus)
 	*cpus = (struct cpus){ 0 };
 }
 
+unsigned int count_sockets(const char *devices)
+{
+	unsigned int sockets = 0;
+	struct cpus cpus;
+
+	cpus_read(&cpus, devices);
+	for (size_t i = 0; i < cpus.count; i++) {
+		size_t first = 0;
+
+		while (cpus.items[first].socket != cpus.items[i].socket)
+			first++;
+		sockets += first == i;
+	}
+	cpus_release(&cpus);
+	return sockets;
+}
+
+/* The two L1 caches come first, so from L2 on a cache's index is its level. */
+int cpu_cache_id(const char *devices, const struct cpu *cpu, unsigned int level)
+{
+	char *directory =
+		format_string("%s/system/cpu/cpu%u/cache/index%u", devices, cpu->number, level);
+	unsigned int id;
+	bool found = read_id(directory, "id", &id);
+
+	free(directory);
+	return found ? (int)id : -1;
+}
+
 /*
  * Returns the value in a line such as "model name\t: VALUE", or NULL if the line has another key.
  */

@@ -44,6 +44,10 @@ struct cpus {
 /* Reads the online CPUs. @devices is SYSFS_DEVICES except in tests. Returns 0 or an exit status. */
 int cpus_read(struct cpus *cpus, const char *devices);
 void cpus_release(struct cpus *cpus);
+/* Returns how many sockets have a CPU online, or 0 if sysfs does not say. */
+unsigned int count_sockets(const char *devices);
+/* Returns the id of the CPU's L2 or L3 cache, which is unique in the machine, or -1. */
+int cpu_cache_id(const char *devices, const struct cpu *cpu, unsigned int level);
 /* Whether a list such as "0-3,8" includes @number. */
 bool cpu_list_has(const char *list, unsigned int number);
 size_t cpu_list_count(const char *list);

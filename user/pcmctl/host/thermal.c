@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Finds and reads the temperature sensors of coretemp in sysfs. */
-#include <glob.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -10,22 +9,6 @@
 
 #define CORE_LABEL "Core "
 #define PACKAGE_LABEL "Package id "
-
-static int compare_paths(const void *one, const void *other)
-{
-	return strverscmp(*(char *const *)one, *(char *const *)other);
-}
-
-/* Finds the paths that match @pattern, sorted by the numbers in them: temp2 comes before temp10. */
-static void find_paths(const char *directory, const char *pattern, glob_t *paths)
-{
-	char *whole = format_string("%s/%s", directory, pattern);
-
-	*paths = (glob_t){ 0 };
-	if (!glob(whole, GLOB_NOSORT, NULL, paths))
-		qsort(paths->gl_pathv, paths->gl_pathc, sizeof(char *), compare_paths);
-	free(whole);
-}
 
 static void add_sensors(struct thermal_sensors *sensors, const char *directory,
 			const struct cpu *on_die)

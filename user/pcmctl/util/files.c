@@ -59,3 +59,18 @@ bool is_same_file(const char *one, const char *other)
 	       !(strcmp(other, "-") == 0 ? fstat(STDIN_FILENO, &right) : stat(other, &right)) &&
 	       left.st_dev == right.st_dev && left.st_ino == right.st_ino;
 }
+
+static int compare_paths(const void *one, const void *other)
+{
+	return strverscmp(*(char *const *)one, *(char *const *)other);
+}
+
+void find_paths(const char *directory, const char *pattern, glob_t *paths)
+{
+	char *whole = format_string("%s/%s", directory, pattern);
+
+	*paths = (glob_t){ 0 };
+	if (!glob(whole, GLOB_NOSORT, NULL, paths))
+		qsort(paths->gl_pathv, paths->gl_pathc, sizeof(char *), compare_paths);
+	free(whole);
+}

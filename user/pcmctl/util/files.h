@@ -3,6 +3,8 @@
 #ifndef PCMCTL_UTIL_FILES_H
 #define PCMCTL_UTIL_FILES_H
 
+#include <glob.h>
+
 #include "text.h"
 
 /*
@@ -17,5 +19,10 @@ bool read_sysfs_line(const char *directory, const char *name, char *line, size_t
 bool has_entry(const char *directory, const char *name);
 /* Whether two paths lead to one file. @other may be "-" for stdin. */
 bool is_same_file(const char *one, const char *other);
+/*
+ * Finds the paths in @directory that match @pattern, sorted by the numbers in them: temp2 comes
+ * before temp10. Release them with globfree().
+ */
+void find_paths(const char *directory, const char *pattern, glob_t *paths);
 
 #endif
