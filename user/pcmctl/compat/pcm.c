@@ -60,6 +60,34 @@ static void request_figures(struct pcm_run *run, const struct pcm_figure *figure
 		pcm_request_metric(run, figure->metric);
 }
 
+/* Adds the view of pcm's own figures, and requests those that have a column on this machine. */
+static void request_own_view(struct pcm_run *run, struct pcmon_metric *const *catalogue)
+{
+	static const struct pcm_figure *const lists[] = { pcm_cache_monitoring, pcm_memory_figures,
+							  pcm_uncore_figures };
+	struct columns columns = { 0 };
+
+	run->loop.session.runtime_view = &pcm_view;
+	view_make_columns(&pcm_view, catalogue, &columns);
+	for (size_t i = 0; i < ARRAY_SIZE(lists); i++)
+		for (const struct pcm_figure *figure = lists[i]; figure->metric; figure++)
+			if (layout.traits & figure->trait && columns_find(&columns, figure->metric))
+				text_add_item(&run->metrics, ",", figure->metric);
+	columns_release(&columns);
+	uncore_dies_find(&layout.dies, SYSFS_DEVICES);
+	for (size_t i = 0; i < layout.dies.per_socket; i++)
+		text_add_item(&run->metrics, ",", die_clock_metrics[i]);
+}
+
+static void request_energies(struct pcm_run *run, struct pcmon_metric *const *catalogue,
+			     const struct pcm_figure *energy)
+{
+	for (; energy->metric; energy++)
+		if (pcmon_metric_find(catalogue, energy->metric) &&
+		    !(energy->trait & ~layout.traits))
+			pcm_request_metric(run, energy->metric);
+}
+
 static int prepare(struct pcm_run *run, struct pcmon_metric *const *catalogue)
 {
 	static const struct pcm_figure *const lists[] = {
@@ -82,11 +110,15 @@ static int prepare(struct pcm_run *run, struct pcmon_metric *const *catalogue)
 	run->layout = &layout;
 	if (layout.traits & HAS_UNCORE_CLOCK)
 		pcm_request_metric(run, "uncore_frequency");
-	for (const struct pcm_figure *energy = pcm_energies; energy->metric; energy++)
-		if (pcmon_metric_find(catalogue, energy->metric) &&
-		    !(energy->trait & ~layout.traits))
-			pcm_request_metric(run, energy->metric);
+	request_energies(run, catalogue, pcm_energies);
+	request_energies(run, catalogue, pcm_system_energy);
+	request_own_view(run, catalogue);
 	return 0;
+}
+
+static void release(void)
+{
+	uncore_dies_release(&layout.dies);
 }
 
 static int take_cores(struct pcm_run *run UNUSED, const char *list)
@@ -152,11 +184,13 @@ const struct pcm_program pcm_core_program = {
 		"                    these are accepted, and change nothing\n\n"
 		"Counts are per interval, which is 1 s by default. The columns are those that PCM has on the\n"
 		"CPU, and are empty where pcmon has no value. Without access to the uncore, memory, links,\n"
-		"energy and package C-states are left out. LOCAL and LLCRDMISSLAT need CAP_SYS_ADMIN.\n",
+		"energy and package C-states are left out. LOCAL and LLCRDMISSLAT need CAP_SYS_ADMIN.\n"
+		"L3OCC, LMB and RMB need resctrl to be mounted.\n",
 	.flags = flags,
 	.choose_views = choose_views,
 	.default_interval_ns = NS_PER_S,
 	.takes_command = true,
 	.prepare = prepare,
 	.render = render,
+	.release = release,
 };

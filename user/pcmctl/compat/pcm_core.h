@@ -5,6 +5,7 @@
 
 #include "program.h"
 #include "views/cpu.h"
+#include "views/pcm.h"
 
 enum {
 	NO_CORES = PCM_FIRST_FREE,
@@ -38,20 +39,16 @@ enum pcm_trait {
 	LACKS_NVDIMMS = 1 << 16, /* so the columns of persistent memory are 0 */
 };
 
-/* The metrics that pcm_core_choose_traits() derives from raw events. */
-#define LOCAL_METRIC "local_request_ratio"
-#define MISS_LATENCY_METRIC "read_miss_latency"
-/* Stands for the metric of a column that pcmon never has a value for. */
-#define NOT_COUNTED ""
-
 /**
  * struct pcm_core_layout - the columns of a run; the run's layout points to it
  * @cores: The list after -yc, or NULL.
  * @traits: A mask of enum pcm_trait.
+ * @dies: The uncore's dies, each of which has a column for its clock.
  */
 struct pcm_core_layout {
 	const char *cores;
 	unsigned int traits;
+	struct uncore_dies dies;
 };
 
 enum pcm_style {
@@ -59,7 +56,9 @@ enum pcm_style {
 	STYLE_PERCENT,
 	STYLE_MILLIONS, /* a count per interval, in millions */
 	STYLE_BILLIONS, /* a count per interval, in billions */
+	STYLE_MEBIBYTES, /* bytes per interval, in whole MiB */
 	STYLE_JOULES, /* the energy per interval */
+	STYLE_KIBIBYTES, /* bytes, in whole KiB */
 	STYLE_WHOLE_PERCENT, /* a percentage without decimals, followed by "%" */
 	STYLE_WHOLE_SHARE, /* the same without the "%" */
 };
@@ -89,7 +88,7 @@ extern const struct pcm_figure pcm_core_figures[], pcm_memory_figures[], pcm_tem
 	for (struct row *const *next = (frame)->rows, *(each); \
 	     next < (frame)->rows + (frame)->row_count && ((each) = *next); next++)
 
-/* Returns the traits of this machine, and requests the raw events that they need. */
+/* Returns the traits of this machine. */
 unsigned int pcm_core_choose_traits(struct pcm_run *run, struct pcmon_metric *const *catalogue);
 
 /* Whether @row has a column for @figure. */
@@ -98,6 +97,8 @@ bool pcm_has_figure(const struct pcm_run *run, const struct frame *frame, const 
 /* Returns the figure in PCM's unit, or NaN. */
 double pcm_figure_value(struct pcm_run *run, const struct frame *frame, const struct row *row,
 			const struct pcm_figure *figure);
+/* Returns the uncore's dies. */
+const struct uncore_dies *pcm_dies(const struct pcm_run *run);
 /* Socket links are shown only if there is a second socket for them to lead to. */
 bool pcm_has_links(const struct frame *frame);
 /* Returns "QPI" or "UPI". */

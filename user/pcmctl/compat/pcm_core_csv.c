@@ -37,6 +37,8 @@ static void add_cell(struct report *report, const char *group, const char *headi
 		text_printf(&report->values, "%d%%", (int)value);
 	else if (!isnan(value) && style == STYLE_WHOLE_SHARE)
 		text_printf(&report->values, "%d", (int)value);
+	else if (style == STYLE_KIBIBYTES || style == STYLE_MEBIBYTES)
+		pcm_add_integer(&report->values, value);
 	else if (!isnan(value))
 		text_number(&report->values, value, 6);
 	text_char(&report->values, ',');
@@ -145,6 +147,19 @@ static void add_by_socket(struct report *report, const struct pcm_figure *figure
 	}
 }
 
+static void add_die_clocks(struct report *report, const struct row *socket)
+{
+	char group[NAME_SIZE], heading[NAME_SIZE];
+
+	snprintf(heading, sizeof(heading), "SKT%d", socket->socket);
+	for (unsigned int die = 0; die < pcm_dies(report->run)->per_socket; die++) {
+		snprintf(group, sizeof(group), "UncFREQ Die %u (Ghz)", die);
+		add_cell(report, group, heading,
+			 pcm_value(report->run, report->frame, socket, die_clock_metrics[die]),
+			 STYLE_PLAIN);
+	}
+}
+
 static void add_sockets(struct report *report)
 {
 	static void (*const passes[])(struct report * report,
@@ -157,6 +172,9 @@ static void add_sockets(struct report *report)
 				passes[i](report, row);
 	add_by_socket(report, pcm_energies);
 	add_by_socket(report, pcm_uncore_figures);
+	for_each_row(report->frame, row)
+		if (row_is(row, PCMON_SCOPE_SOCKET))
+			add_die_clocks(report, row);
 }
 
 static void add_cores(struct report *report)

@@ -65,9 +65,18 @@ const struct pcm_figure pcm_top_down_parts[] = {
 };
 
 const struct pcm_figure pcm_cache_monitoring[] = {
-	{ .metric = NOT_COUNTED, .heading = "L3OCC", .trait = HAS_OCCUPANCY },
-	{ .metric = NOT_COUNTED, .heading = "LMB", .trait = HAS_LOCAL_BANDWIDTH },
-	{ .metric = NOT_COUNTED, .heading = "RMB", .trait = HAS_REMOTE_BANDWIDTH },
+	{ .metric = OCCUPANCY_METRIC,
+	  .heading = "L3OCC",
+	  .style = STYLE_KIBIBYTES,
+	  .trait = HAS_OCCUPANCY },
+	{ .metric = LOCAL_TRAFFIC_METRIC,
+	  .heading = "LMB",
+	  .style = STYLE_MEBIBYTES,
+	  .trait = HAS_LOCAL_BANDWIDTH },
+	{ .metric = REMOTE_TRAFFIC_METRIC,
+	  .heading = "RMB",
+	  .style = STYLE_MEBIBYTES,
+	  .trait = HAS_REMOTE_BANDWIDTH },
 	{ 0 },
 };
 
@@ -82,7 +91,7 @@ const struct pcm_figure pcm_memory_figures[] = {
 	  .style = STYLE_BILLIONS,
 	  .less = "hbm_write",
 	  .trait = HAS_MEMORY },
-	{ .metric = LOCAL_METRIC,
+	{ .metric = LOCAL_SHARE_METRIC,
 	  .heading = "LOCAL",
 	  .style = STYLE_WHOLE_SHARE,
 	  .trait = HAS_LOCAL },
@@ -186,7 +195,10 @@ const struct pcm_figure pcm_energies[] = {
 };
 
 const struct pcm_figure pcm_system_energy[] = {
-	{ .metric = NOT_COUNTED, .heading = "SYSTEM Energy (Joules)", .trait = HAS_SYSTEM_ENERGY },
+	{ .metric = "platform_energy",
+	  .heading = "SYSTEM Energy (Joules)",
+	  .style = STYLE_JOULES,
+	  .trait = HAS_SYSTEM_ENERGY },
 	{ 0 },
 };
 
@@ -232,15 +244,20 @@ double pcm_figure_value(struct pcm_run *run, const struct frame *frame, const st
 			const struct pcm_figure *figure)
 {
 	static const double factors[] = {
-		[STYLE_PLAIN] = 1,	   [STYLE_PERCENT] = 100, [STYLE_MILLIONS] = 1e-6,
-		[STYLE_BILLIONS] = 1e-9,   [STYLE_JOULES] = 1,	  [STYLE_WHOLE_PERCENT] = 100,
-		[STYLE_WHOLE_SHARE] = 100,
+		[STYLE_PLAIN] = 1,	   [STYLE_PERCENT] = 100,	[STYLE_MILLIONS] = 1e-6,
+		[STYLE_BILLIONS] = 1e-9,   [STYLE_JOULES] = 1,		[STYLE_WHOLE_PERCENT] = 100,
+		[STYLE_WHOLE_SHARE] = 100, [STYLE_KIBIBYTES] = 0x1p-10, [STYLE_MEBIBYTES] = 0x1p-20,
 	};
 	double value = metric_value(run, frame, row, figure);
 
 	if (figure->style >= STYLE_MILLIONS && figure->style <= STYLE_JOULES)
 		value = pcm_per_interval(run, frame, value);
 	return value * factors[figure->style];
+}
+
+const struct uncore_dies *pcm_dies(const struct pcm_run *run)
+{
+	return &((const struct pcm_core_layout *)run->layout)->dies;
 }
 
 bool pcm_has_links(const struct frame *frame)

@@ -7,9 +7,11 @@
 
 #include "cells.h"
 #include "pcm_core.h"
+#include "util/parse.h"
 
 #define RULE_WIDTH 111
 #define BAR_WIDTH 80
+#define DIE_WIDTH 7
 #define NOT_AVAILABLE "N/A"
 #define PLAIN_COLOUR "\033[0m"
 
@@ -68,12 +70,12 @@ static const struct screen_column core_columns[] = {
 };
 
 static const struct screen_column monitoring_columns[] = {
-	{ COLUMN(NOT_COUNTED, "  L3OCC |", PLAIN, 3, 6, 0), .figure.trait = HAS_OCCUPANCY,
-	  .legend = " L3OCC : the L3 cache in use, which pcmon does not read" },
-	{ COLUMN(NOT_COUNTED, "   LMB  |", PLAIN, 3, 6, 0), .figure.trait = HAS_LOCAL_BANDWIDTH,
-	  .legend = " LMB   : the cores' traffic to local memory, which pcmon does not read" },
-	{ COLUMN(NOT_COUNTED, "   RMB  |", PLAIN, 3, 6, 0), .figure.trait = HAS_REMOTE_BANDWIDTH,
-	  .legend = " RMB   : the cores' traffic to remote memory, which pcmon does not read" },
+	{ COLUMN(OCCUPANCY_METRIC, "  L3OCC |", KIBIBYTES, 3, 6, 0), .figure.trait = HAS_OCCUPANCY,
+	  .legend = " L3OCC : KiB of the L3 cache in use" },
+	{ COLUMN(LOCAL_TRAFFIC_METRIC, "   LMB  |", MEBIBYTES, 3, 6, 0), .figure.trait = HAS_LOCAL_BANDWIDTH,
+	  .legend = " LMB   : MiB of the cores' traffic with local memory" },
+	{ COLUMN(REMOTE_TRAFFIC_METRIC, "   RMB  |", MEBIBYTES, 3, 6, 0), .figure.trait = HAS_REMOTE_BANDWIDTH,
+	  .legend = " RMB   : MiB of the cores' traffic with remote memory" },
 	{ .figure.metric = NULL },
 };
 
@@ -84,7 +86,7 @@ static const struct screen_column socket_columns[] = {
 	  .figure.trait = HAS_MEMORY, .legend = " READ  : gigabytes read from DRAM" },
 	{ COLUMN("memory_write", "  WRITE |", BILLIONS, 4, 5, 2), .figure.less = "hbm_write",
 	  .figure.trait = HAS_MEMORY, .legend = " WRITE : gigabytes written to DRAM" },
-	{ COLUMN(LOCAL_METRIC, " LOCAL |", WHOLE_PERCENT, 2, 3, 0), .figure.trait = HAS_LOCAL,
+	{ COLUMN(LOCAL_SHARE_METRIC, " LOCAL |", WHOLE_PERCENT, 2, 3, 0), .figure.trait = HAS_LOCAL,
 	  .legend = " LOCAL : the share of the requests to a socket's memory that came from that socket" },
 	{ .figure = { .metric = MISS_LATENCY_METRIC, .trait = HAS_MISS_LATENCY },
 	  .legend = "LLCRDMISSLAT: the mean time that the cache takes for a core's read that misses" },
@@ -353,6 +355,16 @@ static void add_top_down(struct screen *screen)
 	end_line(screen);
 }
 
+/* Unlike the CSV, the screen has this only on a machine that counts it. */
+static void add_system_energy(struct screen *screen)
+{
+	if (!has(screen, &(struct pcm_figure){ .metric = pcm_system_energy->metric }))
+		return;
+	text_add(screen->text, " SYS energy: ");
+	add_number(screen, value_of(screen, screen->system, pcm_system_energy), 0, 2);
+	text_add(screen->text, " J;");
+}
+
 static void add_system(struct screen *screen)
 {
 	struct text *text = screen->text;
@@ -365,7 +377,9 @@ static void add_system(struct screen *screen)
 	add_count(screen, screen->system, "active_cycles");
 	text_add(text, " ; Time (TSC): ");
 	add_count(screen, screen->system, "time_ticks");
-	text_add(text, "ticks;\n\n Core C-state residencies:");
+	text_add(text, "ticks;");
+	add_system_energy(screen);
+	text_add(text, "\n\n Core C-state residencies:");
 	add_residencies(screen, pcm_core_states);
 	text_add(text, " Package C-state residencies: ");
 	add_residencies(screen, pcm_package_states);
@@ -463,12 +477,59 @@ static void add_links(struct screen *screen)
 	}
 }
 
+/* A die's heading says what it holds, or else has its number. */
+static void add_die_heading(struct screen *screen, unsigned int die)
+{
+	static const char *const labels[][2] = {
+		{ "core", "COR" },
+		{ "io", "IO" },
+		{ "cache", "LLC" },
+		{ "memory", "M" },
+	};
+	struct text name = { 0 };
+	int before;
+
+	for (size_t i = 0; i < ARRAY_SIZE(labels); i++)
+		if (has_word(uncore_die_agents(pcm_dies(screen->run), die), labels[i][0]))
+			text_add(&name, labels[i][1]);
+	if (!name.length)
+		text_printf(&name, "DIE%u", die);
+	before = name.length < DIE_WIDTH ? (DIE_WIDTH - (int)name.length) / 2 : 0;
+	next_colour(screen);
+	text_printf(screen->text, "%*s%-*s ", before, "", DIE_WIDTH - before, text_string(&name));
+	text_free(&name);
+}
+
+static void add_die_headings(struct screen *screen)
+{
+	if (!pcm_dies(screen->run)->per_socket)
+		return;
+	next_colour(screen);
+	text_add(screen->text, " Unc(Ghz) ");
+	for (unsigned int die = 0; die < pcm_dies(screen->run)->per_socket; die++)
+		add_die_heading(screen, die);
+	text_char(screen->text, '|');
+}
+
+static void add_die_clocks(struct screen *screen, const struct row *socket)
+{
+	for (unsigned int die = 0; die < pcm_dies(screen->run)->per_socket; die++) {
+		next_colour(screen);
+		text_printf(screen->text, "%*s", die ? 2 : 18, "");
+		add_number(screen,
+			   pcm_value(screen->run, screen->frame, socket, die_clock_metrics[die]), 4,
+			   2);
+		text_add(screen->text, "  ");
+	}
+}
+
 static void add_socket_table(struct screen *screen)
 {
 	size_t sockets = 0;
 
 	text_add(screen->text, "\nMEM (GB)->|");
 	add_headings(screen, socket_columns);
+	add_die_headings(screen);
 	end_line(screen);
 	add_rule(screen);
 	for_each_row(screen->frame, row) {
@@ -477,6 +538,7 @@ static void add_socket_table(struct screen *screen)
 		sockets++;
 		text_printf(screen->text, " SKT  %2d", row->socket);
 		add_cells(screen, row, socket_columns);
+		add_die_clocks(screen, row);
 		end_line(screen);
 	}
 	add_rule(screen);

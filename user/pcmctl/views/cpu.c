@@ -32,6 +32,7 @@ const char *const cpu_term_names[CPU_TERMS] = {
 	[TERM_DEEP_IDLE] = "deep_idle_ticks",
 	[TERM_CPUS] = "logical_cpus",
 	[TERM_TICK_RATE] = "tick_rate",
+	[TERM_SMIS] = "system_management_interrupts",
 	[TERM_SLOTS] = "pipeline_slots",
 	[TERM_FRONTEND] = "frontend_slots",
 	[TERM_BAD_SPECULATION] = "bad_speculation_slots",
@@ -47,8 +48,7 @@ const char *const cpu_term_names[CPU_TERMS] = {
 	[TERM_LIGHT] = "light_slots",
 };
 
-/* A quotient that is capped at 1. The inputs are read a moment apart, so it could be just above. */
-static void derive_share(const struct derivation *from, struct pcmon_value *share)
+void derive_share(const struct derivation *from, struct pcmon_value *share)
 {
 	derive_quotient(from, share);
 	if (share->value > 1 && from->inputs[1]->value > 0)

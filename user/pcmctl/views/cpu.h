@@ -30,4 +30,7 @@ extern const char *const cpu_term_names[CPU_TERMS];
 
 extern const struct provider cpu_provider;
 
+/* A quotient that is capped at 1. The inputs are read a moment apart, so it could be just above. */
+void derive_share(const struct derivation *from, struct pcmon_value *share);
+
 #endif

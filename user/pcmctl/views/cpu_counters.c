@@ -22,6 +22,7 @@ static const struct event {
 	[EVENT_CACHE + 2] = { .group = GROUP_L2 },
 	[EVENT_CACHE + 3] = { .group = GROUP_L2 },
 	[EVENT_TICKS] = { .group = GROUP_TICKS, .pmu = "msr", .name = "tsc" },
+	[EVENT_SMIS] = { .group = GROUP_TICKS, .pmu = "msr", .name = "smi" },
 	[EVENT_C3] = { .group = GROUP_IDLE, .pmu = IDLE_PMU, .name = "c3-residency" },
 	[EVENT_C6] = { .group = GROUP_IDLE, .pmu = IDLE_PMU, .name = "c6-residency" },
 	[EVENT_C7] = { .group = GROUP_IDLE, .pmu = IDLE_PMU, .name = "c7-residency" },
@@ -49,6 +50,11 @@ unsigned int cpu_top_down_levels(void)
 	if (!kernel_lists(EVENT_SLOTS) || !kernel_lists(EVENT_FRONTEND))
 		return 0;
 	return kernel_lists(EVENT_FETCH_LATENCY) ? 2 : 1;
+}
+
+bool cpu_counts_smis(void)
+{
+	return kernel_lists(EVENT_SMIS);
 }
 
 /* Returns a mask of the core C-states that this kernel can count. */

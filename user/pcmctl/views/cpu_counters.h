@@ -39,6 +39,8 @@ struct cpu_counters {
  * none, because its E-cores have no counter of slots.
  */
 unsigned int cpu_top_down_levels(void);
+/* Whether the kernel counts the firmware's system management interrupts on this CPU. */
+bool cpu_counts_smis(void);
 
 /*
  * Opens the events that the wanted terms need. @fields has the index of each term's field, or -1 if

@@ -104,6 +104,7 @@ void cpu_formula_set_make(struct cpu_formula_set *formula_set, const struct cpu_
 		[TERM_TICK_SLOTS] = { .weights[EVENT_TICKS] = slots, .lack = no_slots },
 		[TERM_CPUS] = { .weights[EVENT_ONE] = 1 },
 		[TERM_TICK_RATE] = { .weights[EVENT_TICK_RATE] = 1 },
+		[TERM_SMIS] = { .weights[EVENT_SMIS] = 1 },
 		/* The CPU rounds each share, so only their own sum makes them add up to 1. */
 		[TERM_SLOTS] = { .weights = { [EVENT_FRONTEND] = 1, [EVENT_BAD_SPECULATION] = 1,
 					      [EVENT_BACKEND] = 1, [EVENT_RETIRING] = 1 } },

@@ -16,6 +16,7 @@ enum cpu_event {
 	EVENT_REFERENCE_CYCLES,
 	EVENT_CACHE, /* the first of the model's own */
 	EVENT_TICKS = EVENT_CACHE + CACHE_EVENTS,
+	EVENT_SMIS,
 	EVENT_C3,
 	EVENT_C6,
 	EVENT_C7,
@@ -58,6 +59,7 @@ enum cpu_term {
 	TERM_DEEP_IDLE,
 	TERM_CPUS,
 	TERM_TICK_RATE,
+	TERM_SMIS,
 	TERM_SLOTS, /* the pipeline's slots, which the next four terms divide among them */
 	TERM_FRONTEND,
 	TERM_BAD_SPECULATION,

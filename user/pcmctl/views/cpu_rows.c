@@ -72,15 +72,25 @@ static struct row *socket_row(struct frame *frame, unsigned int socket)
 	return row;
 }
 
-static struct row *cpu_row_below(struct frame *frame, struct row *parent, const struct cpu *cpu)
+static struct row *find_cpu_row(const struct frame *frame, const struct cpu *cpu)
 {
 	char name[32];
-	struct row *row;
 
 	snprintf(name, sizeof(name), CORE_ROW_PREFIX "%u", cpu->number);
 	for (size_t i = 0; i < frame->row_count; i++)
 		if (strcmp(frame->rows[i]->name, name) == 0)
 			return frame->rows[i];
+	return NULL;
+}
+
+static struct row *cpu_row_below(struct frame *frame, struct row *parent, const struct cpu *cpu)
+{
+	struct row *row = find_cpu_row(frame, cpu);
+	char name[32];
+
+	if (row)
+		return row;
+	snprintf(name, sizeof(name), CORE_ROW_PREFIX "%u", cpu->number);
 	row = frame_add_row(frame, parent, CORE_SCOPE, name);
 	if (cpu->kind >= CORE_EFFICIENT)
 		row->flags = ROW_EFFICIENT_CORE;
@@ -95,10 +105,12 @@ struct row *cpu_row(struct frame *frame, const struct cpu *cpu)
 /* Some kernels number the dies across sockets, so a die is named by its position in its socket. */
 struct row *cpu_row_in_die(const struct cpu_rows *rows, struct frame *frame, const struct cpu *cpu)
 {
-	struct row *socket = socket_row(frame, cpu->socket);
+	struct row *socket = socket_row(frame, cpu->socket), *row = find_cpu_row(frame, cpu);
 	unsigned int dies = 0;
 	char name[32];
 
+	if (row)
+		return row;
 	for (const struct cpu *other = rows->cpus.items; other < cpu; other++)
 		if (other->socket == cpu->socket && other->die == cpu->die)
 			return cpu_row_below(frame, cpu_row(frame, other)->parent, cpu);

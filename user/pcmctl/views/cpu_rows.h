@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The rows of logical CPUs, for the providers of the cpu and raw views. This file also tracks CPU
+ * The rows of logical CPUs, for the providers of the cpu, raw and pcm views. This file also tracks CPU
  * hotplug and late reads, which lower the status of the values and their sums.
  */
 #ifndef PCMCTL_VIEWS_CPU_ROWS_H
