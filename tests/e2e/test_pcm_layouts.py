@@ -12,6 +12,7 @@ import pytest
 
 import debian_pcm
 from session import Boot, Guest
+from test_pcm_figures import GROUPS, made_up_resctrl
 from test_sensor_server import JSON, flatten
 from traffic import family, modprobe, one_cpu, pcm_iio_script, two_sockets
 
@@ -164,10 +165,7 @@ def test_debian_12s_pcm(guest):
     check_pcm_pcie(guest, 12)
 
 
-# What pcmon does not measure is absent, where PCM has a number even if the CPU has no counter.
-NOT_MEASURED = re.compile(
-    r"L3.Cache.Occupancy|SMI.Count|Memory.Bandwidth|Memory.Controller|Request.Ratio|NM.|PP[01]"
-    r"|(HW Core|Module|Tile|Die|Die Group) ID|^Core Aggregate.*Headroom|Headroom{aggregate")
+# PCM has numbers for these even on a CPU that cannot count them.
 TOP_DOWN = re.compile(r"_(.*Bound|Bad Speculation|Retiring)$")
 
 
@@ -184,20 +182,25 @@ def served_names(guest, server, port):
             + list(flatten(json.loads(document))))
 
 
-@one_cpu("skx-1s", "spr-1s")
+@one_cpu("skx-1s", "spr-1s", "gnr-1s")
 @two_sockets("skx-2s")
 def test_pcm_sensor_server(guest):
-    """Debian's has no PCIe figures yet."""
+    """Debian's has no PCIe figures yet. Every optional counter is present, and has a count."""
     debian_pcm.install(guest, 13, "pcm-sensor-server")
-    guest.run(LOAD + modprobe(guest) + """
-        for n in $(seq 0 $(($(nproc) - 1))); do
-            xeonsim core $n 900000000 600000000 400
-            xeonsim power $n package 90000; xeonsim power $n dram 5000
+    guest.run(LOAD + """for n in $(seq 0 $(($(nproc) - 1))); do
+            xeonsim core $n 900000000 600000000 400; xeonsim box-event $n cha 0xf50 1000000
+            xeonsim power $n package 90000; xeonsim power $n dram 5000; xeonsim power $n pp0 5000
+        done; sleep 1
+        """ + modprobe(guest))
+    with made_up_resctrl(guest):
+        guest.run(GROUPS + """group . 0-9 1; for n in $(seq 0 $(($(nproc) - 1))); do
+            group mon_groups/$n $n ''; count mon_groups/$n $n 1 1 1; count . $n 1 1 1
         done""")
-    ours = served_names(guest, "pcmctl compat pcm-sensor-server", 9738)
+        ours = served_names(guest, "pcmctl compat pcm-sensor-server", 9738)
     guest.run("rmmod pcmon")
     theirs = served_names(guest, f"{debian_pcm.FOLDER}/pcm-sensor-server", 9739)
     guest.run("xeonsim reset")
-    assert [name for name in ours if "PCIe" not in name] == [
-        name for name in theirs if not NOT_MEASURED.search(name)
-        and not (family(guest) == "skx" and TOP_DOWN.search(name))]
+    # On Granite Rapids PCM finds no dies in the model, and has no mean clock to put in their place.
+    extra = "PCIe|Uncore Frequency" if family(guest) == "gnr" else "PCIe"
+    assert [name for name in ours if not re.search(extra, name)] == [
+        name for name in theirs if not (family(guest) == "skx" and TOP_DOWN.search(name))]

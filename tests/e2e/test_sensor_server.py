@@ -90,7 +90,8 @@ def test_the_stock_prometheus_queries_find_the_injected_rates(guest):
     for labels in (SOCKET_UNCORE, SYSTEM_UNCORE):
         check(found, {f"{name}{{{labels}}}": rate for name, rate in {
             "DRAM_Reads": 3e9, "DRAM_Writes": 1e9, "Package_Joules_Consumed": 90,
-            "Persistent_Memory_Reads": 0, "Persistent_Memory_Writes": 0}.items()})
+            "Persistent_Memory_Reads": 0, "Persistent_Memory_Writes": 0,
+            "PP1_Joules_Consumed": 0, "Memory_Controller_IA_Requests": 0}.items()})
     for labels in ('socket="0",core="0",thread="0",source="core"', SOCKET_CORE, SYSTEM_CORE):
         check(found, {f"{name}{{{labels}}}": rate for name, rate in {
             "Instructions_Retired_Any": 9e8, "Clock_Unhalted_Thread": 6e8, "Invariant_TSC": 1e9,
@@ -99,8 +100,9 @@ def test_the_stock_prometheus_queries_find_the_injected_rates(guest):
     check(found, {f'RawCStateResidency{{{SYSTEM_CORE},index="6"}}': 0.12e9,
                   f'RawCStateResidency{{{SYSTEM_UNCORE},index="6"}}': 0.25e9})
     check(scrape(guest), {"Number_of_sockets": 1, f"Thermal_Headroom{{{SOCKET_CORE}}}": 31,
+                          f"Thermal_Headroom{{{SYSTEM_CORE}}}": 31,
                           f'CStateResidency{{{SYSTEM_CORE},index="0"}}': 0.4})
-    assert not [name for name in found if re.match(r'SMI|CXL|PP1|.*_On_Link', name)]
+    assert not [name for name in found if re.match(r'NM_|CXL|PP0|.*_On_Link', name)]
 
     # The stock panels take core C1 and package C0 to be what the ten other states leave.
     for labels, rest, share in ((SYSTEM_CORE, 1, 0.48), (SYSTEM_UNCORE, 0, 0.75)):

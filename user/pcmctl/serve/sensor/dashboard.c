@@ -26,13 +26,14 @@ static const struct sensor_dashboard dashboards[] = {
  * @level: The rows that get curves.
  * @prefix: It charts the measures whose keys start with this.
  * @part: If set, their keys must also contain this.
+ * @except: If set, their keys must not contain this.
  * @group: The group of those measures.
  * @divisor: The key of a measure by which each is divided, or NULL.
  */
 struct panel {
 	const char *title, *unit;
 	enum sensor_level level;
-	const char *prefix, *part;
+	const char *prefix, *part, *except;
 	enum sensor_group group;
 	const char *divisor;
 };
@@ -45,6 +46,9 @@ struct panel {
 static const struct panel panels[] = {
 	{ PANEL("Memory reads", "Bps", SOCKET, UNCORE, ""), .part = " Reads" },
 	{ PANEL("Memory writes", "Bps", SOCKET, UNCORE, ""), .part = " Writes" },
+	{ PANEL("Memory requests by origin", "percent", SOCKET, UNCORE, ""), .part = "Request Ratio" },
+	{ PANEL("Near memory: hits", "ops", SOCKET, UNCORE, "NM Hits") },
+	{ PANEL("Near memory: misses", "ops", SOCKET, UNCORE, "NM Misses") },
 	{ PANEL("CXL writes", "Bps", SOCKET, CXL, "CXL ") },
 	{ PANEL("PCIe traffic", "Bps", SOCKET, PCIE, "PCIe "), .part = " Bytes" },
 	{ PANEL("Power", "watt", SOCKET, UNCORE, ""), .part = " Joules Consumed" },
@@ -59,7 +63,9 @@ static const struct panel panels[] = {
 	{ PANEL("Front-end and back-end stalls", "percent", SOCKET, CORE, ""), .part = "end Bound" },
 	{ PANEL("Instructions", "ops", SOCKET, CORE, "Instructions Retired Any") },
 	{ PANEL("L2 cache", "ops", SOCKET, CORE, "L2 Cache ") },
-	{ PANEL("L3 cache", "ops", SOCKET, CORE, "L3 Cache ") },
+	{ PANEL("L3 cache", "ops", SOCKET, CORE, "L3 Cache "), .except = "Occupancy" },
+	{ PANEL("L3 cache in use", "kbytes", SOCKET, CORE, "L3 Cache Occupancy") },
+	{ PANEL("The cores' memory traffic", "MiBs", SOCKET, CORE_BANDWIDTH, "") },
 	{ PANEL("Core C-states", "percentunit", SYSTEM, CORE_ENERGY, "CStateResidency") },
 	{ PANEL("Package C-states", "percentunit", SYSTEM, UNCORE, "CStateResidency") },
 	{ PANEL("Thermal headroom", "celsius", SOCKET, CORE_ENERGY, "Thermal Headroom") },
@@ -104,7 +110,8 @@ static bool has_curve(const struct document *document, const struct panel *panel
 	return row->level == panel->level && measure->group == panel->group && row->series[index] &&
 	       (row->level != SENSOR_LINK || !alone) &&
 	       strncmp(measure->key, panel->prefix, strlen(panel->prefix)) == 0 &&
-	       (!panel->part || strstr(measure->key, panel->part));
+	       (!panel->part || strstr(measure->key, panel->part)) &&
+	       !(panel->except && strstr(measure->key, panel->except));
 }
 
 static void add_rate(struct text *query, const struct document *document,

@@ -84,6 +84,8 @@ static bool find_core(const struct sensor_history *history, const struct cpus *c
 		if (cpus->items[i].number != sensor_row->number)
 			continue;
 		sensor_row->core = cpus->items[i].core;
+		sensor_row->place = core_place_of(sensor_row->core);
+		sensor_row->tile = cpu_cache_id(SYSFS_DEVICES, &cpus->items[i], 2);
 		for_each_row(history, other)
 			sensor_row->thread += other->level == SENSOR_THREAD &&
 					      other->socket == sensor_row->socket &&
@@ -154,7 +156,7 @@ static struct step measure_step(const struct sensor_history *history, const stru
 	    !isnan(valid_value(row, inputs->zero_with)) &&
 	    !(measure->zero_without & ~history->lacking))
 		value = 0;
-	if (measure->weight)
+	if (inputs->weight >= 0)
 		base *= valid_value(row, inputs->weight);
 	/* A CPU that slept throughout has no frequency, and must not affect the mean. */
 	if (base == 0 && measure->kind == KIND_MEAN)
@@ -216,6 +218,8 @@ void sensor_history_take(struct sensor_history *history, const struct frame *fra
 	add_rows(history, frame);
 	history->client = frame_find_field(frame, "ddio_read") < 0 &&
 			  frame_find_field(frame, "upi_traffic_out") < 0;
+	if (!history->client)
+		history->lacking |= HARDWARE_GRAPHICS;
 	if (frame->start_ns != history->end_ns)
 		history->first_recent = history->samples;
 	history->start_ns = frame->start_ns;
@@ -287,8 +291,13 @@ static double running_total(const struct sensor_history *history,
 	return series->total.amount - latest->amount * history->held_back;
 }
 
-double sensor_value(const struct sensor_history *history, const struct sensor_row *sensor_row,
-		    size_t measure, unsigned int seconds)
+static double mean_of(struct step sum, size_t measure)
+{
+	return sum.base == 0 && sensor_measures[measure].zero_if_idle ? 0 : sum.amount / sum.base;
+}
+
+static double own_value(const struct sensor_history *history, const struct sensor_row *sensor_row,
+			size_t measure, unsigned int seconds)
 {
 	const struct sensor_series *series = sensor_row->series[measure];
 	enum sensor_kind kind = sensor_measures[measure].kind;
@@ -305,7 +314,7 @@ double sensor_value(const struct sensor_history *history, const struct sensor_ro
 	if (kind == KIND_LEVEL)
 		seconds = 1;
 	if (seconds == SENSOR_TOTALS && kind == KIND_MEAN)
-		return series->total.amount / series->total.base;
+		return mean_of(series->total, measure);
 	if (seconds == SENSOR_TOTALS || kind == KIND_TOTAL)
 		return running_total(history, series);
 
@@ -317,7 +326,28 @@ double sensor_value(const struct sensor_history *history, const struct sensor_ro
 		sum.base += series->recent[sample % SENSOR_MAX_SECONDS].base;
 	}
 	/* Clients assume that an amount covers exactly the time that they asked for. */
-	return kind == KIND_AMOUNT ? sum.amount * seconds / span : sum.amount / sum.base;
+	return kind == KIND_AMOUNT ? sum.amount * seconds / span : mean_of(sum, measure);
+}
+
+double sensor_value(const struct sensor_history *history, const struct sensor_row *sensor_row,
+		    size_t measure, unsigned int seconds)
+{
+	double least = NAN;
+
+	if (sensor_row->level != SENSOR_SYSTEM || !sensor_measures[measure].least_of_sockets)
+		return own_value(history, sensor_row, measure, seconds);
+	for_each_row(history, socket) {
+		double value;
+
+		if (socket->level != SENSOR_SOCKET)
+			continue;
+		value = own_value(history, socket, measure, seconds);
+		if (isnan(value))
+			return NAN;
+		if (isnan(least) || value < least)
+			least = value;
+	}
+	return least;
 }
 
 uint64_t sensor_interval_us(const struct sensor_history *history, unsigned int seconds)

@@ -3,6 +3,7 @@
 #ifndef PCMCTL_SERVE_SENSOR_HISTORY_H
 #define PCMCTL_SERVE_SENSOR_HISTORY_H
 
+#include "host/core_place.h"
 #include "measures.h"
 #include "model/frame.h"
 
@@ -27,6 +28,8 @@ struct sensor_series;
  * @number: The number of a logical CPU or of a link.
  * @core: A logical CPU's core.
  * @thread: A logical CPU's position among the threads of its core.
+ * @place: The ids of that core's levels.
+ * @tile: The id of its L2 cache, or -1.
  * @series: One for each of sensor_measures[]. An entry is NULL until it has had a value.
  *
  * It is kept when the frame no longer has the row, so that its totals never go down.
@@ -36,6 +39,8 @@ struct sensor_row {
 	int socket;
 	unsigned int number;
 	unsigned int core, thread;
+	struct core_place place;
+	int tile;
 	struct sensor_series **series;
 };
 

@@ -17,6 +17,12 @@ struct document {
 	unsigned int seconds;
 };
 
+static const char *const core_objects[] = {
+	[GROUP_CORE] = "Core Counters",
+	[GROUP_CORE_ENERGY] = "Energy Counters",
+	[GROUP_CORE_BANDWIDTH] = "Core Memory Bandwidth Counters",
+};
+
 static void open_element(struct document *document, const char *type)
 {
 	json_open(document->text, NULL, '{');
@@ -53,8 +59,7 @@ void sensor_add_field_name(struct text *text, const struct sensor_history *histo
 		if (measure->group == GROUP_UNCORE)
 			text_printf(text, "Uncore%s_Uncore Counters_", system ? " Aggregate" : "");
 		else
-			text_printf(text, "Core Aggregate_%s Counters_",
-				    measure->group == GROUP_CORE ? "Core" : "Energy");
+			text_printf(text, "Core Aggregate_%s_", core_objects[measure->group]);
 	}
 	add_key(text, row, measure);
 }
@@ -90,10 +95,8 @@ static void add_group(struct document *document, const char *key, const struct s
 
 static void add_core_groups(struct document *document, const struct sensor_row *row)
 {
-	add_group(document, "Core Counters", row, GROUP_CORE);
-	add_group(document, "Energy Counters", row, GROUP_CORE_ENERGY);
-	json_open(document->text, "Core Memory Bandwidth Counters", '{');
-	json_close(document->text, '}');
+	for (enum sensor_group group = 0; group < ARRAY_SIZE(core_objects); group++)
+		add_group(document, core_objects[group], row, group);
 }
 
 static void add_core_aggregate(struct document *document, const struct sensor_row *row)
@@ -138,6 +141,11 @@ static void add_core(struct document *document, const struct sensor_row *first)
 	}
 	json_close(document->text, ']');
 	json_put_unsigned(document->text, "Core ID", first->core);
+	json_put_number(document->text, "HW Core ID", first->place.core, 0);
+	json_put_number(document->text, "Module ID", first->place.module, 0);
+	json_put_number(document->text, "Tile ID", first->tile, 0);
+	json_put_number(document->text, "Die ID", first->place.die, 0);
+	json_put_number(document->text, "Die Group ID", first->place.die_group, 0);
 	json_put_unsigned(document->text, "Socket ID", first->socket);
 	json_close(document->text, '}');
 }

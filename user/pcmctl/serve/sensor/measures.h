@@ -9,6 +9,7 @@
 enum sensor_group {
 	GROUP_CORE,
 	GROUP_CORE_ENERGY,
+	GROUP_CORE_BANDWIDTH,
 	GROUP_UNCORE,
 	GROUP_CXL, /* a socket's figures in the object of its links */
 	GROUP_LINK,
@@ -32,10 +33,12 @@ enum sensor_kind {
 	KIND_LEVEL,
 };
 
-/* Hardware that pcmon may fail to find. Its figures are 0 only if the firmware says it is absent. */
+/* Hardware that pcmon may fail to find. Its figures are 0 only if it is known to be absent. */
 enum sensor_hardware {
 	HARDWARE_NVDIMMS = 1 << 0,
 	HARDWARE_CXL = 1 << 1,
+	HARDWARE_FAR_MEMORY = 1 << 2, /* on a CPU for which PCM has figures of near memory */
+	HARDWARE_GRAPHICS = 1 << 3,
 };
 
 /**
@@ -43,7 +46,7 @@ enum sensor_hardware {
  * @group: Where it appears in the JSON.
  * @kind: How it is computed.
  * @key: PCM's name for it. A link's number or @index is appended.
- * @metric: The metric that supplies it.
+ * @metric: The metric that supplies it, or NULL if @zero_with always decides.
  * @otherwise: The metric to use in a row that lacks @metric, or NULL.
  * @zero_with: If the CPU lacks @metric, the measure is 0 wherever this metric has a value.
  * @zero_without: If set, that holds only on a machine that is known to lack this hardware.
@@ -52,6 +55,8 @@ enum sensor_hardware {
  * @index: The number of a C-state, or NULL.
  * @scale: Converts the metric to PCM's unit. 0 means that it needs no conversion.
  * @decimals: How many decimals are printed.
+ * @zero_if_idle: A mean whose weights are all 0 is 0, instead of absent.
+ * @least_of_sockets: The system's value is the least of the sockets'.
  * @not_in_json: PCM leaves it out of the JSON.
  * @not_in_prometheus: PCM leaves it out of the Prometheus text.
  */
@@ -68,8 +73,14 @@ struct sensor_measure {
 	const char *index;
 	double scale;
 	unsigned int decimals;
+	bool zero_if_idle, least_of_sockets;
 	bool not_in_json, not_in_prometheus;
 };
+
+static inline bool group_is_of_cores(enum sensor_group group)
+{
+	return group <= GROUP_CORE_BANDWIDTH;
+}
 
 extern const struct sensor_measure sensor_measures[];
 extern const size_t sensor_measure_count;

@@ -33,7 +33,7 @@ static void add_thread_labels(struct text *text, const struct sensor_row *row)
 
 static void add_labels(struct text *text, const struct sensor_row *row, enum sensor_group group)
 {
-	bool core = group == GROUP_CORE || group == GROUP_CORE_ENERGY;
+	bool core = group_is_of_cores(group);
 	bool below_system = group == GROUP_CXL || group == GROUP_LINK || group == GROUP_PCIE;
 
 	if (row->level == SENSOR_THREAD) {
@@ -93,6 +93,7 @@ static void add_core_groups(const struct page *page, const struct sensor_row *ro
 {
 	add_group(page, row, GROUP_CORE);
 	add_group(page, row, GROUP_CORE_ENERGY);
+	add_group(page, row, GROUP_CORE_BANDWIDTH);
 }
 
 static void add_level(const struct page *page, enum sensor_level level, enum sensor_group group)
@@ -143,6 +144,7 @@ void sensor_print_prometheus(struct text *text, const struct sensor_history *his
 	text_add(text, "# Core Counters Aggregate System\n");
 	add_level(&page, SENSOR_SYSTEM, GROUP_CORE);
 	add_level(&page, SENSOR_SYSTEM, GROUP_CORE_ENERGY);
+	add_level(&page, SENSOR_SYSTEM, GROUP_CORE_BANDWIDTH);
 	text_add(text, "# Uncore Counters Aggregate System\n");
 	add_level(&page, SENSOR_SYSTEM, GROUP_UNCORE);
 	text_add(text, "# PCIe Bandwidth Counters\n");

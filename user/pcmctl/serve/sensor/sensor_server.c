@@ -15,12 +15,14 @@
 #include "session/pcm_environment.h"
 #include "util/message.h"
 #include "util/parse.h"
+#include "views/pcm.h"
 
 static const char help[] =
 	"Usage: pcmctl compat pcm-sensor-server [OPTIONS]\n\n"
 	"Serves counters over HTTP, with the JSON and the Prometheus names of Intel's program. The routes\n"
 	"are /metrics, /, /persecond/N and /dashboard. It samples once a second. Figures that pcmon does\n"
-	"not measure are left out.\n\n"
+	"not measure are left out. Near memory and the shares of local and remote requests need\n"
+	"CAP_SYS_ADMIN, and the L3 occupancy and the cores' bandwidth need resctrl to be mounted.\n\n"
 	"  -p PORT                      listen on this port (default 9738)\n"
 	"  -l, --listen ADDRESS         listen on this address; 0.0.0.0 or :: for all (default 127.0.0.1)\n"
 	"  -4, --ipv4                   refuse an IPv6 address for --listen\n"
@@ -141,14 +143,22 @@ static int go_into_background(void *context UNUSED)
 	return daemon(0, 0) ? fail("cannot go into the background: %s", strerror(errno)) : 0;
 }
 
+static unsigned int find_lacking_hardware(void)
+{
+	unsigned int lacking = acpi_lacks(ACPI_NVDIMMS) ? HARDWARE_NVDIMMS : 0;
+
+	if (acpi_lacks(ACPI_CXL))
+		lacking |= HARDWARE_CXL | (sensor_has_near_memory() ? HARDWARE_FAR_MEMORY : 0);
+	return lacking;
+}
+
 static int serve(const char *const given[FLAGS])
 {
-	struct sensor_site site = {
-		.history.lacking = (acpi_lacks(ACPI_NVDIMMS) ? HARDWARE_NVDIMMS : 0) |
-				   (acpi_lacks(ACPI_CXL) ? HARDWARE_CXL : 0),
-	};
+	struct sensor_site site = { .history.lacking = find_lacking_hardware() };
 	struct server_options options = {
-		.session = { .views = "cpu,memory,upi,power,ddio", .interval_ns = NS_PER_S },
+		.session = { .runtime_view = &sensor_view,
+			     .views = "cpu,memory,upi,power,ddio",
+			     .interval_ns = NS_PER_S },
 		.context = &site,
 		.listening = given[BACKGROUND] ? go_into_background : NULL,
 		.take = sensor_site_take,
