@@ -138,7 +138,7 @@ def test_perf_reads_each_counter_of_the_hbm_boxes(guest):
 @pytest.mark.long
 @one_cpu("snb-1s", "ivb-1s", "hsx-1s", "bdx-1s", "skx-1s", "icx-1s")
 def test_a_frequency_band_counts_only_with_its_filter(guest):
-    """Exception: from Haswell on, Linux 6.12 masks the filter wrongly for all bands but the first."""
+    """Exception: from Haswell on, Linux 6.12 writes the filter of only the first band."""
     bands = range(4 if family(guest) in ("snb", "ivb") else 1)
     script = "modprobe intel-uncore\n"
     for band in bands:
