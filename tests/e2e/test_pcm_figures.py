@@ -10,6 +10,7 @@ import pytest
 
 import test_sensor_server as sensor
 from test_cpu import pcm, start
+from test_memory_kinds import exported
 from traffic import AS_USER, near, one_cpu, rows, samples, two_sockets
 
 RESCTRL = "/sys/fs/resctrl"
@@ -254,3 +255,5 @@ def test_the_platforms_energy_and_the_cores(guest):
     assert float(joules[1]) == near(400)
     sensor.check(sensor.fields(guest), {UNCORE + "PP0 Joules Consumed": 50,
                                         UNCORE + "PP1 Joules Consumed": 0})
+    guest.run("kill $(pidof pcmctl-serve); sleep 1")
+    sensor.check(exported(guest, "power"), {'pcmon_platform_energy_joules_total{socket="0"}': 400})

@@ -375,6 +375,15 @@ static const struct rule {
 		.labels = { "domain" },
 	},
 	{
+		.pattern = "power/platform_energy",
+		.aggregation = AGGREGATE_INTEGRAL,
+		.level = AT_LEAF,
+		.family.name = "pcmon_platform_energy_joules_total",
+		.family.help =
+			"Energy that the whole machine used, as the board reports it to one socket.",
+		.family.decimals = DECIMALS,
+	},
+	{
 		.pattern = ".+/[a-z0-9]+_joules",
 		.aggregation = AGGREGATE_NONE,
 	},
