@@ -16,10 +16,10 @@ enum cpu_event {
 	EVENT_REFERENCE_CYCLES,
 	EVENT_CACHE, /* the first of the model's own */
 	EVENT_TICKS = EVENT_CACHE + CACHE_EVENTS,
-	EVENT_SMIS,
 	EVENT_C3,
 	EVENT_C6,
 	EVENT_C7,
+	EVENT_SMIS,
 	EVENT_SLOTS, /* the kernel counts the following events only in a group that this leads */
 	EVENT_FRONTEND,
 	EVENT_BAD_SPECULATION,
