@@ -86,7 +86,9 @@ enum cpudb_probed_divisor {
  *	demand; see kmod/sampler/on_demand.h. A detector has no metric of its own.
  * @counted_on: The type of box that counts it, if that is not the type whose table it is in. The
  *	metric is offered only where the machine has boxes of the table's type.
- * @needs_nvdimms: The metric is offered only where the firmware describes persistent memory.
+ * @needs_nvdimms: The event is used only where the firmware describes persistent memory.
+ * @without_nvdimms: It is used only where the firmware describes none. The metric's event for the
+ *	other machines must not be next to it in the table.
  * @direction: Which way the data crosses the link, as enum cpudb_direction. Only an event that is
  *	compared with free-running counters needs this.
  * @tracked: It is usually nearly all the traffic in that direction. While it is multiplexed, it is
@@ -110,6 +112,7 @@ struct cpudb_event {
 	enum cpudb_probed_divisor probed_divisor;
 	const struct cpudb_box_type *counted_on;
 	bool needs_nvdimms;
+	bool without_nvdimms;
 	uint8_t direction;
 	bool tracked;
 	bool own_type_only;
@@ -286,6 +289,11 @@ static inline bool cpudb_type_counts_as(const struct cpudb_box_type *type,
 					const struct cpudb_box_type *other)
 {
 	return type == other || type->counts_as == other;
+}
+
+static inline bool cpudb_event_suits(const struct cpudb_event *event, bool has_nvdimms)
+{
+	return has_nvdimms ? !event->without_nvdimms : !event->needs_nvdimms;
 }
 
 /* Returns the control value that counts the event on these parts, without the enable bit. */

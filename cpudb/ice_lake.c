@@ -264,7 +264,7 @@ static const struct cpudb_box_probe cha_probe = {
 static const struct cpudb_event imc_events[] = {
 	{ IMC_BYTES(memory_read, 0x04, 0x0f) },
 	{ IMC_BYTES(memory_write, 0x04, 0x30) },
-	{ DRAM_CAPACITY(SELECT(0x00, 0x00), 2, 0) },
+	{ CAPACITY_WITHOUT_PMEM(SELECT(0x00, 0x00), 2) },
 	{ DRAM_OCCUPANCY(0) },
 	{ DRAM_OCCUPANCY(1) },
 	{ DRAM_INSERTS(0, 0x01) },
@@ -272,6 +272,8 @@ static const struct cpudb_event imc_events[] = {
 	{ DRAM_EVENT(clock, SELECT(0x00, 0x00)) },
 	{ PMEM_READS },
 	{ PMEM_WRITES },
+	/* The fixed counter runs at half the DRAM's clock. */
+	{ CAPACITY_BESIDE_PMEM(4) },
 	{},
 };
 

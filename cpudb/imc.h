@@ -33,6 +33,15 @@ extern const struct cpudb_metric cpudb_hbm_read, cpudb_hbm_write, cpudb_pmem_rea
 				     .flags = PCMON_METRIC_UNVERIFIED | (more_flags)
 
 /*
+ * The bytes of DRAM and of persistent memory take all four counters, so the capacity then comes from
+ * the fixed counter. Other machines leave that alone, since it is read like a further box.
+ */
+#define CAPACITY_WITHOUT_PMEM(clock, transfers) \
+	DRAM_CAPACITY(clock, transfers, 0), .without_nvdimms = true
+#define CAPACITY_BESIDE_PMEM(transfers) \
+	DRAM_CAPACITY(CPUDB_FIXED_CONFIG, transfers, 0), .needs_nvdimms = true
+
+/*
  * A channel has up to four read queues. The two events of queue n are counted together, and fit
  * beside the bytes. Groups 1 and 2 are left to the bytes.
  */

@@ -330,7 +330,7 @@ static const struct cpudb_box_probe cha_probe = {
 static const struct cpudb_event imc_events[] = {
 	{ IMC_BYTES(memory_read, 0x05, 0xcf) },
 	{ IMC_BYTES(memory_write, 0x05, 0xf0) },
-	{ DRAM_CAPACITY(IMC_CLOCK_FROM_SPR, 2, 0) },
+	{ CAPACITY_WITHOUT_PMEM(IMC_CLOCK_FROM_SPR, 2) },
 	{ DRAM_OCCUPANCY(0) },
 	{ DRAM_OCCUPANCY(1) },
 	{ DRAM_INSERTS(0, 0x01) },
@@ -339,6 +339,7 @@ static const struct cpudb_event imc_events[] = {
 	{ DRAM_EVENT(clock, IMC_CLOCK_FROM_SPR), .flags = PCMON_METRIC_UNVERIFIED },
 	{ PMEM_READS },
 	{ PMEM_WRITES },
+	{ CAPACITY_BESIDE_PMEM(2) },
 	{},
 };
 

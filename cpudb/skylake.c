@@ -353,12 +353,13 @@ static const struct cpudb_box_probe cha_probe = {
 static const struct cpudb_event imc_events[] = {
 	{ IMC_BYTES(memory_read, 0x04, 0x03) },
 	{ IMC_BYTES(memory_write, 0x04, 0x0c) },
-	{ DRAM_CAPACITY(SELECT(0x00, 0x00), 2, 0) },
+	{ CAPACITY_WITHOUT_PMEM(SELECT(0x00, 0x00), 2) },
 	{ DRAM_OCCUPANCY(0) },
 	{ DRAM_INSERTS(0, 0x00) },
 	{ DRAM_EVENT(clock, SELECT(0x00, 0x00)) },
 	{ PMEM_READS },
 	{ PMEM_WRITES },
+	{ CAPACITY_BESIDE_PMEM(2) },
 	{},
 };
 

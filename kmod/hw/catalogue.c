@@ -48,7 +48,7 @@ static bool can_be_counted(const struct pcmon_metric_def *metric_def)
 {
 	const struct cpudb_event *event = metric_def->events;
 
-	if (event->needs_nvdimms && !pcmon_machine.has_nvdimms)
+	if (!cpudb_event_suits(event, pcmon_machine.has_nvdimms))
 		return false;
 	return !event->counted_on || is_offered(event->counted_on);
 }

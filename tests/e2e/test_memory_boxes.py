@@ -9,7 +9,7 @@ from through_perf import assert_no_illegal_access
 from traffic import family, near, one_cpu, rows, samples
 
 
-def check(guest, backend, traffic, wanted, unverified=(), dram="exact"):
+def check(guest, backend, traffic, wanted, unverified=()):
     """DRAM's bytes stay exact beside the others, and only the disputed figures are unverified."""
     _, sample = samples(guest.run(f"{traffic}{DRAM}{CLOCK}{load(guest, backend)}"
                                   "pcmctl watch memory,power -f json -n 2").stdout)
@@ -20,9 +20,10 @@ def check(guest, backend, traffic, wanted, unverified=(), dram="exact"):
             if name.startswith(("hbm_", "pmem_", "cxl_"))} == near(wanted)
     assert {name for name in wanted if cells[name].get("unverified")} == set(unverified)
     assert cells["memory_read"]["value"] == near(3e9 + wanted.get("hbm_read", 0))
-    assert cells["memory_read"]["status"] == dram
+    assert cells["memory_read"]["status"] == "exact"
     assert cells["uncore_frequency"]["value"] == near(1.9)
     assert_no_illegal_access(guest)
+    return sample
 
 
 @pytest.mark.long
@@ -46,8 +47,13 @@ def test_cxl(guest, backend):
 
 @pytest.mark.long
 @BACKENDS
-@one_cpu("clx-1s-pmem", "spr-1s-pmem")
+@one_cpu("clx-1s-pmem", "icx-1s-pmem", "spr-1s-pmem")
 def test_persistent_memory(guest, backend):
-    """A channel then has five events. Linux stops all of its counters to rotate any of them."""
-    check(guest, backend, PERSISTENT, {"pmem_read": 7e8, "pmem_write": 3e8},
-          dram="estimated" if backend == "perf" else "exact")
+    """The bytes take all four counters of a channel, so its capacity must need none of them."""
+    sample = check(guest, backend, f"{PERSISTENT}xeonsim memory-speed 0 4000\n",
+                   {"pmem_read": 7e8, "pmem_write": 3e8})
+    cells = rows(sample, "socket")[0]["metrics"]
+    names = ("memory_write", "pmem_read", "pmem_write", "memory_utilisation")
+    assert [cells[name]["status"] for name in names] == ["exact"] * len(names)
+    assert cells["memory_utilisation"]["value"] == near(
+        cells["memory_total"]["value"] / (len(rows(sample, "channel")) * 8 * 4000e6))

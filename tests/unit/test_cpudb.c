@@ -63,29 +63,35 @@ Test(cpudb, each_model_has_a_name_and_a_core)
 }
 
 /* The catalogue adds up adjacent events of one metric, and finds a metric by its name. */
+static void check_names(const struct cpudb_model *model, bool has_nvdimms)
+{
+	const struct cpudb_box_probe *const *probes = model->probes;
+	const char *names[MOST_METRICS];
+	size_t count = 0;
+
+	for (size_t i = 0; probes[i]; i++) {
+		const struct cpudb_event *event = probes[i]->type->events;
+
+		for (size_t j = 0; j < i; j++)
+			cr_expect_str_neq(probes[j]->type->name, probes[i]->type->name);
+		for (; event && event->metric; event++) {
+			if (event[1].metric == event->metric ||
+			    !cpudb_event_suits(event, has_nvdimms))
+				continue;
+			for (size_t j = 0; j < count; j++)
+				cr_expect_str_neq(names[j], event->metric->name, "%s has %s twice",
+						  model->name, names[j]);
+			cr_assert_lt(count, MOST_METRICS);
+			names[count++] = event->metric->name;
+		}
+	}
+}
+
 Test(cpudb, a_model_has_each_metric_name_and_each_type_name_once)
 {
 	for (const struct cpudb_cpuid *id = cpudb_cpuids; id->model; id++) {
-		const struct cpudb_box_probe *const *probes = id->model->probes;
-		const char *names[MOST_METRICS];
-		size_t count = 0;
-
-		for (size_t i = 0; probes[i]; i++) {
-			const struct cpudb_event *event = probes[i]->type->events;
-
-			for (size_t j = 0; j < i; j++)
-				cr_expect_str_neq(probes[j]->type->name, probes[i]->type->name);
-			for (; event && event->metric; event++) {
-				if (event[1].metric == event->metric)
-					continue;
-				for (size_t j = 0; j < count; j++)
-					cr_expect_str_neq(names[j], event->metric->name,
-							  "%s has %s twice", id->model->name,
-							  names[j]);
-				cr_assert_lt(count, MOST_METRICS);
-				names[count++] = event->metric->name;
-			}
-		}
+		check_names(id->model, false);
+		check_names(id->model, true);
 	}
 }
 

@@ -41,7 +41,7 @@ bool perf_metric_next(struct perf_metric *metric)
 {
 	while (step(metric))
 		if (perf_count_boxes(NULL, metric->type) &&
-		    (perf_machine.has_nvdimms || !metric->events->needs_nvdimms))
+		    cpudb_event_suits(metric->events, perf_machine.has_nvdimms))
 			return true;
 	return false;
 }
