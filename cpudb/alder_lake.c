@@ -48,6 +48,7 @@ const struct cpudb_model cpudb_alder_lake = {
 		&cpudb_pp0_energy,
 		&cpudb_pp1_energy,
 		&cpudb_dram_energy,
+		&cpudb_platform_energy,
 		&cpudb_thermal_headroom,
 		&cpudb_package_c2,
 		&cpudb_package_c3,

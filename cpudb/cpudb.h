@@ -204,7 +204,8 @@ struct cpudb_bank {
  *	state, or 0 if the box is not a link's.
  * @rate_bits: An event gains at most 2^rate_bits a second, unless it states a limit of its own.
  * @count_shift: 2^count_shift counts of these boxes equal one count of the @counts_as type.
- * @never_rests: The box has one counter, which advances all the time, as energy does.
+ * @longest_rest_ms: If this is not 0, the box has one counter that advances all the time, as energy
+ *	does. It is stuck if it stands still for longer.
  * @parts: For an IIO box, a mask of all the parts of its stack.
  * @parts_shift: The position of the mask of parts in a control register.
  * @raw_config: The control bits that a raw event may set, or 0 if the type takes no raw events.
@@ -221,6 +222,7 @@ struct cpudb_bank {
  * @bank: For the type of such a bank, the events that it takes.
  * @auxiliary: The boxes are there mainly for raw events, so summaries of the machine leave them out.
  * @on_some_sockets: One socket may have such boxes while another has none.
+ * @once_in_machine: There is one such box in the whole machine, on the first socket where it works.
  * @listed_with_links: Linux locates these boxes as it does the links', and with the same fault.
  * @starts_stopped: The boxes count nothing until the socket's global control has been written.
  */
@@ -239,7 +241,7 @@ struct cpudb_box_type {
 	uint64_t link_asleep;
 	uint8_t rate_bits;
 	uint8_t count_shift;
-	bool never_rests;
+	uint16_t longest_rest_ms;
 	uint8_t parts;
 	uint8_t parts_shift;
 	uint64_t raw_config;
@@ -256,6 +258,7 @@ struct cpudb_box_type {
 	struct cpudb_bank bank;
 	bool auxiliary;
 	bool on_some_sockets;
+	bool once_in_machine;
 	bool listed_with_links;
 	bool starts_stopped;
 };
@@ -442,7 +445,7 @@ struct cpudb_core {
 	uint8_t idle_states;
 };
 
-#define CPUDB_MAX_PROBES 23
+#define CPUDB_MAX_PROBES 27
 
 /**
  * struct cpudb_model - one CPU model, or several that pcmon need not tell apart

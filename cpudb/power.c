@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR LGPL-2.1-or-later
 /*
  * The metrics, box types and MSRs of a package's energy, idle states and temperature. They are the
- * same on every CPU that has them, except for the unit of DRAM's energy.
+ * same on every CPU that has them, except for the units of DRAM's and the platform's energy.
  */
 
 #include "power.h"
@@ -9,6 +9,9 @@
 
 /* These boxes have no control register, but an event's config must not be 0. */
 #define ONLY_EVENT 1
+
+/* An energy counter advances about once a millisecond. */
+#define LONGEST_REST_MS 50
 
 /* What the types of all energy counters share. 2^27 counts a second is 2 kW in the finest unit. */
 #define ENERGY_BOX(box_name, event)                                                               \
@@ -33,7 +36,7 @@ static const struct cpudb_event package_energy_events[] = {
 
 static const struct cpudb_box_type package_energy_box = {
 	ENERGY_BOX("package_energy", "energy-pkg"),
-	.never_rests = true,
+	.longest_rest_ms = LONGEST_REST_MS,
 	.events = package_energy_events,
 };
 
@@ -61,7 +64,7 @@ static const struct cpudb_event pp0_energy_events[] = {
 
 static const struct cpudb_box_type pp0_energy_box = {
 	ENERGY_BOX("pp0_energy", "energy-cores"),
-	.never_rests = true,
+	.longest_rest_ms = LONGEST_REST_MS,
 	.events = pp0_energy_events,
 };
 
@@ -119,7 +122,7 @@ static const struct cpudb_event dram_energy_events[] = {
 
 static const struct cpudb_box_type dram_energy_box = {
 	ENERGY_BOX("dram_energy", "energy-ram"),
-	.never_rests = true,
+	.longest_rest_ms = LONGEST_REST_MS,
 	.events = dram_energy_events,
 };
 
@@ -139,7 +142,7 @@ static const struct cpudb_event dram_energy_unverified_events[] = {
 
 static const struct cpudb_box_type dram_energy_unverified_box = {
 	ENERGY_BOX("dram_energy", "energy-ram"),
-	.never_rests = true,
+	.longest_rest_ms = LONGEST_REST_MS,
 	.events = dram_energy_unverified_events,
 };
 
@@ -159,7 +162,7 @@ static const struct cpudb_event dram_energy_fixed_unit_events[] = {
 
 static const struct cpudb_box_type dram_energy_fixed_unit_box = {
 	ENERGY_BOX("dram_energy", "energy-ram"),
-	.never_rests = true,
+	.longest_rest_ms = LONGEST_REST_MS,
 	.events = dram_energy_fixed_unit_events,
 };
 
@@ -168,6 +171,42 @@ const struct cpudb_box_probe cpudb_dram_energy_fixed_unit = {
 	.method = CPUDB_PROBE_ENERGY,
 	.msr = DRAM_ENERGY_MSR,
 };
+
+static const struct cpudb_metric platform_energy = {
+	.name = "platform_energy",
+	.group = "energy",
+	.unit = "J",
+	.description = "used by the whole machine, as its board reports to one socket",
+	.scope = PCMON_SCOPE_SOCKET,
+};
+
+/*
+ * Defines the event, the box type and the probe of the platform's energy in one unit. The board feeds
+ * this counter, at a pace that no source gives.
+ */
+#define PLATFORM_ENERGY(variant, unit, more_flags)                \
+	static const struct cpudb_event variant##_events[] = {    \
+		{ .metric = &platform_energy,                     \
+		  .config = ONLY_EVENT,                           \
+		  .flags = PCMON_METRIC_SENSITIVE | (more_flags), \
+		  .probed_divisor = (unit) },                     \
+		{},                                               \
+	};                                                        \
+	static const struct cpudb_box_type variant##_box = {      \
+		ENERGY_BOX("platform_energy", "energy-psys"),     \
+		.longest_rest_ms = 500,                           \
+		.once_in_machine = true,                          \
+		.events = variant##_events,                       \
+	};                                                        \
+	const struct cpudb_box_probe cpudb_##variant = {          \
+		.type = &variant##_box,                           \
+		.method = CPUDB_PROBE_ENERGY,                     \
+		.msr = 0x64d,                                     \
+	}
+
+PLATFORM_ENERGY(platform_energy, CPUDB_DIVISOR_ENERGY_UNIT, 0);
+PLATFORM_ENERGY(platform_energy_unverified, CPUDB_DIVISOR_ENERGY_UNIT, PCMON_METRIC_UNVERIFIED);
+PLATFORM_ENERGY(platform_energy_in_joules, CPUDB_DIVISOR_IN_TABLE, 0);
 
 /*
  * Defines the metric, the event, the box type and the probe for the time that a package spends in

@@ -18,6 +18,11 @@ extern const struct cpudb_box_probe cpudb_dram_energy;
 extern const struct cpudb_box_probe cpudb_dram_energy_unverified;
 extern const struct cpudb_box_probe cpudb_dram_energy_fixed_unit;
 
+/* The platform's energy has the same three cases. In the third, a count is a joule. */
+extern const struct cpudb_box_probe cpudb_platform_energy;
+extern const struct cpudb_box_probe cpudb_platform_energy_unverified;
+extern const struct cpudb_box_probe cpudb_platform_energy_in_joules;
+
 extern const struct cpudb_box_probe cpudb_package_c2, cpudb_package_c3, cpudb_package_c6;
 extern const struct cpudb_box_probe cpudb_package_c7, cpudb_package_c8, cpudb_package_c10;
 extern const struct cpudb_box_probe cpudb_thermal_headroom;

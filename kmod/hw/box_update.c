@@ -17,7 +17,6 @@
 #include "tracked_event.h"
 
 #define CONTENDED_NS (10ULL * NSEC_PER_SEC)
-#define STUCK_NS (50 * NSEC_PER_MSEC)
 #define EVENT_AND_UMASK GENMASK_ULL(15, 0)
 
 /* The state of one update. */
@@ -150,7 +149,7 @@ static enum pcmon_reason trouble_for(const struct update *update,
 	return update->trouble;
 }
 
-/* Whether a counter that should advance about once a millisecond, such as energy, has stopped. */
+/* Whether a counter that should advance all the time, such as energy, has stopped. */
 static bool is_stuck(struct pcmon_box *box, const struct pcmon_counter *before,
 		     const struct pcmon_counter *seen)
 {
@@ -161,7 +160,7 @@ static bool is_stuck(struct pcmon_box *box, const struct pcmon_counter *before,
 	if (seen->count != before->count)
 		checks->advanced_at = seen->read_at;
 	checks->last_count = seen->count;
-	return seen->read_at - checks->advanced_at > STUCK_NS;
+	return seen->read_at - checks->advanced_at > box->type->longest_rest_ms * NSEC_PER_MSEC;
 }
 
 /*
@@ -178,7 +177,7 @@ static enum pcmon_reason find_gain(struct pcmon_box *box, const struct pcmon_cou
 				seen->read_at - before->read_at, box->layout.width - shift,
 				hw_event->checks.rate_bits, gain))
 		return PCMON_REASON_IMPOSSIBLE_STEP;
-	if (box->type->never_rests && is_stuck(box, before, seen))
+	if (box->type->longest_rest_ms && is_stuck(box, before, seen))
 		return PCMON_REASON_STUCK;
 
 	if (*gain)

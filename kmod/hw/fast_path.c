@@ -28,8 +28,8 @@ static bool has_plain_counts(const struct pcmon_box *box)
 {
 	const struct cpudb_box_type *type = box->type;
 
-	return !type->gauge && !type->never_rests && !type->count_shift && !box->checks.in_doubt &&
-	       !box->checks.link_unused;
+	return !type->gauge && !type->longest_rest_ms && !type->count_shift &&
+	       !box->checks.in_doubt && !box->checks.link_unused;
 }
 
 /*

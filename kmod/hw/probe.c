@@ -171,7 +171,7 @@ static bool lacks(const struct pcmon_socket *socket, const struct cpudb_box_type
 {
 	const struct pcmon_box *box;
 
-	if (type->on_some_sockets && socket->probed)
+	if (type->once_in_machine || (type->on_some_sockets && socket->probed))
 		return false;
 	pcmon_for_each_box(box, socket)
 		if (box->type == type && !box->superseded)

@@ -55,6 +55,8 @@ int pcmon_energy_probe(struct pcmon_socket *socket, const struct cpudb_box_probe
 	unsigned int bits = energy_unit_bits(socket);
 	u64 count;
 
+	if (probe->type->once_in_machine && pcmon_machine_has_type(probe->type))
+		return 0;
 	if (!bits || pcmon_socket_read_msr(socket, probe->msr, &count) || !lower_32_bits(count))
 		return 0;
 	divisors[CPUDB_DIVISOR_ENERGY_UNIT] = BIT_ULL(bits);

@@ -5,8 +5,9 @@
 #include "counting.h"
 #include "util.h"
 
-/* In Linux's unit of 2^-32 J, this is 4 kW. */
+/* In Linux's unit of 2^-32 J, these are 4 kW and 1 MW. The platform's counter moves in large steps. */
 #define ENERGY_RATE_BITS 44
+#define PLATFORM_RATE_BITS 52
 
 static void change_users(struct perf_box *box, struct perf_event *event,
 			 enum pcmon_priority priority, int change)
@@ -37,6 +38,13 @@ static bool start_counting(struct perf_box *box)
 	return true;
 }
 
+static uint8_t rate_bits_of(const struct cpudb_box_type *type, const struct cpudb_event *table)
+{
+	if (type->perf_event)
+		return type->once_in_machine ? PLATFORM_RATE_BITS : ENERGY_RATE_BITS;
+	return table->rate_bits ?: type->rate_bits;
+}
+
 static struct perf_event *find_or_add(struct perf_box *box, const struct cpudb_event *table,
 				      unsigned int parts)
 {
@@ -47,9 +55,7 @@ static struct perf_event *find_or_add(struct perf_box *box, const struct cpudb_e
 		.filter_mask = table->filter_mask,
 		.group_id = cpudb_event_group(table, parts),
 		.limits = perf_limits_of(type, table),
-		.rate_bits = type->perf_event ? ENERGY_RATE_BITS :
-			     table->rate_bits ?:
-						type->rate_bits,
+		.rate_bits = rate_bits_of(type, table),
 		.direction = table->direction,
 		.defect = box->defect,
 		.why_not = PCMON_REASON_NOT_SCHEDULED,
@@ -63,7 +69,7 @@ static struct perf_event *find_or_add(struct perf_box *box, const struct cpudb_e
 	if (!wanted.defect && !type->gauge && !perf_box_has_bits(box, wanted.config, wanted.filter))
 		wanted.defect = PCMON_REASON_NO_FIELD;
 	wanted.counts.scaled_until = box->counting->clock;
-	wanted.moved_at = type->never_rests ? box->counting->clock : 0;
+	wanted.moved_at = type->longest_rest_ms ? box->counting->clock : 0;
 	event = malloc(sizeof(*event));
 	if (!event)
 		return NULL;

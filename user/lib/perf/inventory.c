@@ -158,6 +158,31 @@ static bool has_controller(const struct perf_box *box, const struct perf_socket 
 	return !any;
 }
 
+/*
+ * Returns the first package that has the platform's energy counter, or -1. The rapl PMU offers that
+ * event on every socket, and on servers even where it does not count. The powercap driver has a zone
+ * only where it does, called "psys" on package 0 and otherwise "psys-N".
+ */
+static long find_platform_package(void)
+{
+	long first = -1;
+	char name[32];
+	glob_t found;
+
+	if (glob("/sys/class/powercap/intel-rapl:*/name", 0, NULL, &found))
+		return -1;
+	for (size_t i = 0; i < found.gl_pathc; i++) {
+		unsigned int package = 0;
+
+		perf_sysfs_text(name, sizeof(name), "%s", found.gl_pathv[i]);
+		if ((strcmp(name, "psys") == 0 || sscanf(name, "psys-%u", &package) == 1) &&
+		    (first < 0 || package < first))
+			first = package;
+	}
+	globfree(&found);
+	return first;
+}
+
 static int add_on_each_socket(const struct perf_box *like)
 {
 	char cpus[PERF_PMU_LINE_SIZE];
@@ -171,6 +196,8 @@ static int add_on_each_socket(const struct perf_box *like)
 		package = perf_package_of_cpu(cpu);
 		/* A package with several dies has a CPU for each, but only one uncore. */
 		if (package < 0 || package == previous)
+			continue;
+		if (like->type->once_in_machine && package != find_platform_package())
 			continue;
 		socket = perf_get_socket(package);
 		if (!socket || (has_controller(like, socket) && !add_box(like, socket)))
@@ -298,7 +325,7 @@ static unsigned int least_boxes(const struct cpudb_box_probe *probe,
 		return count_slices(&probe->cha, socket) ?: 1;
 	if (probe->method == CPUDB_PROBE_IMC)
 		return count_channels(&probe->imc, socket) ?: 1;
-	return !probe->type->on_some_sockets;
+	return !probe->type->on_some_sockets && !probe->type->once_in_machine;
 }
 
 static int add_placeholders(const struct cpudb_box_probe *probe)

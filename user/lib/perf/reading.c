@@ -13,8 +13,6 @@
 #define STARVED_NS (500 * NS_IN_MS)
 /* After this long, an estimate makes do with what other programs have left of a time slice. */
 #define PATIENCE_NS (80 * NS_IN_MS)
-/* An energy counter that has not moved for this long is taken to be stuck. */
-#define STUCK_NS (50 * NS_IN_MS)
 /* Counts are scaled at least this often, which keeps the arithmetic in range. */
 #define LONGEST_SPAN_NS (10 * NS_IN_S)
 /*
@@ -373,9 +371,9 @@ static void scale(const struct perf_box *box, struct perf_event *event, bool rot
 	struct pcmon_counts *counts = &event->counts;
 	uint64_t now = box->counting->clock, span_ns = now - counts->scaled_until;
 	uint64_t most_ns = rotated ? span_ns - span_ns / ROTATION_LOSS : span_ns;
-	uint64_t counted_ns = counts->counted;
+	uint64_t counted_ns = counts->counted, rest_ns = box->type->longest_rest_ms * NS_IN_MS;
 
-	if (box->type->never_rests && now - event->moved_at > STUCK_NS) {
+	if (rest_ns && now - event->moved_at > rest_ns) {
 		pcmon_counts_discard(counts, now, PCMON_REASON_STUCK);
 	} else if (!counted_ns && span_ns > STARVED_NS) {
 		pcmon_counts_discard(counts, now, PCMON_REASON_IN_USE);

@@ -112,6 +112,12 @@ static const struct column clock_columns[] = {
 
 static void adapt(struct columns *columns, struct pcmon_metric *const *catalogue)
 {
+	bool has_platform = pcmon_metric_find(catalogue, "platform_energy");
+
+	/* Most boards do not report the platform's energy. */
+	for (size_t i = 0; i < columns->count; i++)
+		if (strncmp(columns->items[i].name, "platform_", strlen("platform_")) == 0)
+			columns->items[i].hidden = !has_platform;
 	add_states(columns, catalogue);
 	if (!pcmon_metric_find(catalogue, "uncore_clock"))
 		return;
@@ -132,11 +138,13 @@ static const struct column columns[] = {
 	{ WATTS("dram", "DRAM") },
 	{ WATTS("pp0", "cores") },
 	{ WATTS("pp1", "graphics") },
+	{ WATTS("platform", "platform") },
 	{ .name = "thermal_headroom", .heading = "thermal\nheadroom", .unit = "degC" },
 	{ JOULES("package", "package") },
 	{ JOULES("dram", "DRAM") },
 	{ JOULES("pp0", "cores") },
 	{ JOULES("pp1", "graphics") },
+	{ JOULES("platform", "platform") },
 };
 
 const struct view power_view = {
