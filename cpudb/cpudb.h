@@ -211,6 +211,8 @@ struct cpudb_bank {
  * @raw_config: The control bits that a raw event may set, or 0 if the type takes no raw events.
  * @lost_by_perf: The control bits that the format of Linux's PMU has, but that it never writes.
  * @raw_filter: The filter bits that a raw event may set.
+ * @filter_lost_by_perf: The same as @lost_by_perf, for the filter.
+ * @perf_counters: The counters that Linux uses, if those are more than the layout has.
  * @format: The names of the fields in those bits. Every type that takes raw events has this.
  * @gauge: If this is not 0, the box's one register is not a counter, but has a level in these bits.
  * @gauge_valid: The bit of that register which says that the level is valid.
@@ -247,6 +249,8 @@ struct cpudb_box_type {
 	uint64_t raw_config;
 	uint64_t lost_by_perf;
 	uint64_t raw_filter;
+	uint64_t filter_lost_by_perf;
+	uint8_t perf_counters;
 	const struct cpudb_format *format;
 	uint64_t gauge;
 	uint64_t gauge_valid;
@@ -292,6 +296,13 @@ static inline bool cpudb_type_counts_as(const struct cpudb_box_type *type,
 					const struct cpudb_box_type *other)
 {
 	return type == other || type->counts_as == other;
+}
+
+/* An event of the box's own type, such as a raw event, is not converted to the type it counts as. */
+static inline uint8_t cpudb_event_count_shift(const struct cpudb_box_type *type,
+					      const struct cpudb_event *event)
+{
+	return event->own_type_only ? 0 : type->count_shift;
 }
 
 static inline bool cpudb_event_suits(const struct cpudb_event *event, bool has_nvdimms)

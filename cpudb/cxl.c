@@ -52,15 +52,9 @@ static const struct cpudb_metric socket_memory_read = {
 #define CXL_BYTES(name, code, umask, bytes) \
 	.metric = &(name), .config = SELECT(code, umask), .scale = (bytes)
 
-/* The discovery tables give the offsets of the first control and the first counter. */
 #define CXL_BOX(type_name, pmu, clock_umask)                                        \
 	.name = (type_name), .perf_pmu = (pmu), .scope = PCMON_SCOPE_BOX,           \
-	.access = CPUDB_ACCESS_MMIO,                                                \
-	.layout = { .counters = 4,                                                  \
-		    .width = 48,                                                    \
-		    .control_step = 8,                                              \
-		    .control_bytes = 4,                                             \
-		    .count_step = 8 },                                              \
+	.access = CPUDB_ACCESS_MMIO, .layout = { DISCOVERED_MMIO_LAYOUT },          \
 	CONTROLS_FROM_SPR(SELECT(0x01, clock_umask)), .rate_bits = USUAL_RATE_BITS, \
 	.raw_config = RAW_SELECT, .format = &cpudb_common_format, .on_some_sockets = true
 

@@ -51,6 +51,8 @@ struct cpudb_term_rule {
  *	it. This may be NULL.
  * @rules: The events that each field acts on, or NULL.
  * @filters_queue: The events of the request queue match nothing while the filter is empty.
+ * @separate_filters: Each event reads only the fields that its rules name, so events with different
+ *	fields can be counted together.
  * @match_events: The codes of the events that need mask and match registers, which pcmon does not
  *	program. A code of 0 ends the list.
  * @match_hint: The end of a message that says how else to count those events, or NULL.
@@ -59,6 +61,7 @@ struct cpudb_format {
 	const struct cpudb_bit_field *fields;
 	const struct cpudb_term_rule *rules;
 	bool filters_queue;
+	bool separate_filters;
 	uint8_t match_events[CPUDB_MAX_MATCH_EVENTS + 1];
 	const char *match_hint;
 };

@@ -376,6 +376,18 @@ static const struct cpudb_box_probe m3upi_probe = {
 	DISCOVERED_BOXES(cpudb_granite_rapids_m3upi, CPUDB_UNIT_B2UPI),
 };
 
+static const struct cpudb_box_probe mdf_probe = {
+	DISCOVERED_BOXES(cpudb_granite_rapids_mdf, CPUDB_UNIT_MDF_SBO),
+};
+
+static const struct cpudb_box_probe b2hot_probe = {
+	DISCOVERED_BOXES(cpudb_granite_rapids_b2hot, CPUDB_UNIT_B2HOT),
+};
+
+static const struct cpudb_box_probe b2cxl_probe = {
+	DISCOVERED_BOXES(cpudb_granite_rapids_b2cxl, CPUDB_UNIT_B2CXL),
+};
+
 static const struct cpudb_box_probe pcu_probe = {
 	DISCOVERED_BOXES(cpudb_pcu_from_spr, CPUDB_UNIT_PCU),
 };
@@ -411,6 +423,9 @@ const struct cpudb_model cpudb_granite_rapids = {
 		&pcu_probe,
 		&cxlcm_probe,
 		&cxldp_probe,
+		&mdf_probe,
+		&b2hot_probe,
+		&b2cxl_probe,
 	},
 	.unfreeze = { .discovered = true, .value = 0 },
 };
@@ -433,6 +448,9 @@ const struct cpudb_model cpudb_granite_rapids_d = {
 		&pcu_probe,
 		&cxlcm_probe,
 		&cxldp_probe,
+		&mdf_probe,
+		&b2hot_probe,
+		&b2cxl_probe,
 	},
 	.unfreeze = { .discovered = true, .value = 0 },
 };
@@ -458,6 +476,9 @@ const struct cpudb_model cpudb_sierra_forest = {
 		&pcu_probe,
 		&cxlcm_probe,
 		&cxldp_probe,
+		&mdf_probe,
+		&b2hot_probe,
+		&b2cxl_probe,
 	},
 	.unfreeze = { .discovered = true, .value = 0 },
 };
@@ -481,6 +502,9 @@ const struct cpudb_model cpudb_clearwater_forest = {
 		&pcu_probe,
 		&cxlcm_probe,
 		&cxldp_probe,
+		&mdf_probe,
+		&b2hot_probe,
+		&b2cxl_probe,
 	},
 	.unfreeze = { .discovered = true, .value = 0 },
 };

@@ -8,6 +8,7 @@
 #include "mesh.h"
 #include "pcu.h"
 #include "power.h"
+#include "ring.h"
 #include "ubox.h"
 #include "upi.h"
 
@@ -250,6 +251,52 @@ static const struct cpudb_box_probe bdx_ha_probe = {
 	.ubox = &bdx_ubox,
 };
 
+/* The ring's other boxes */
+
+static const struct cpudb_box_probe hsx_r2pcie_probe = {
+	ONE_PCI_BOX(cpudb_haswell_r2pcie, 0x2f34),
+	.ubox = &hsx_ubox,
+};
+
+static const struct cpudb_box_probe hsx_irp_probe = {
+	ONE_PCI_BOX(cpudb_haswell_irp, 0x2f39),
+	.ubox = &hsx_ubox,
+};
+
+static const struct cpudb_pci_location hsx_r3qpi_functions[] = {
+	{ .device = 0x2f36, .anywhere = true },
+	{ .device = 0x2f37, .anywhere = true },
+	{ .device = 0x2f3e, .anywhere = true },
+	{},
+};
+
+static const struct cpudb_box_probe hsx_r3qpi_probe = {
+	PCI_BOXES(cpudb_haswell_r3qpi, hsx_r3qpi_functions),
+	.ubox = &hsx_ubox,
+};
+
+static const struct cpudb_box_probe bdx_r2pcie_probe = {
+	ONE_PCI_BOX(cpudb_broadwell_r2pcie, 0x6f34),
+	.ubox = &bdx_ubox,
+};
+
+static const struct cpudb_box_probe bdx_irp_probe = {
+	ONE_PCI_BOX(cpudb_broadwell_irp, 0x6f39),
+	.ubox = &bdx_ubox,
+};
+
+static const struct cpudb_pci_location bdx_r3qpi_functions[] = {
+	{ .device = 0x6f36, .anywhere = true },
+	{ .device = 0x6f37, .anywhere = true },
+	{ .device = 0x6f3e, .anywhere = true },
+	{},
+};
+
+static const struct cpudb_box_probe bdx_r3qpi_probe = {
+	PCI_BOXES(cpudb_broadwell_r3qpi, bdx_r3qpi_functions),
+	.ubox = &bdx_ubox,
+};
+
 /* The models */
 
 const struct cpudb_model cpudb_haswell_ep = {
@@ -270,6 +317,10 @@ const struct cpudb_model cpudb_haswell_ep = {
 		&hsx_ha_probe,
 		&cpudb_haswell_ubox,
 		&cpudb_haswell_pcu,
+		&hsx_r2pcie_probe,
+		&hsx_irp_probe,
+		&hsx_r3qpi_probe,
+		&cpudb_haswell_sbox,
 	},
 	.unfreeze = { .msr = 0x700, .value = CPUDB_BIT(29) },
 };
@@ -291,6 +342,10 @@ const struct cpudb_model cpudb_broadwell_ep = {
 		&bdx_ha_probe,
 		&cpudb_broadwell_ubox,
 		&cpudb_broadwell_pcu,
+		&bdx_r2pcie_probe,
+		&bdx_irp_probe,
+		&bdx_r3qpi_probe,
+		&cpudb_broadwell_sbox,
 	},
 	.unfreeze = { .msr = 0x700, .value = CPUDB_BIT(29) },
 };
@@ -311,5 +366,7 @@ const struct cpudb_model cpudb_broadwell_de = {
 		&bdx_ha_probe,
 		&cpudb_broadwell_ubox,
 		&cpudb_broadwell_pcu,
+		&bdx_r2pcie_probe,
+		&bdx_irp_probe,
 	},
 };

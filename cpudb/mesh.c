@@ -162,6 +162,21 @@ const struct cpudb_box_type cpudb_sapphire_rapids_m2pcie = {
 	.constraints = m2pcie_constraints,
 };
 
+const struct cpudb_box_type cpudb_granite_rapids_b2hot = {
+	MESH_BOX("b2hot", "uncore_b2hot", CPUDB_ACCESS_MSR),
+	CONTROLS_FROM_SPR(SELECT(0x01, 0x01)),
+	COMMON_FIELDS,
+	.layout = { MSR_LAYOUT_FROM_SPR },
+};
+
+const struct cpudb_box_type cpudb_granite_rapids_b2cxl = {
+	MESH_BOX("b2cxl", "uncore_b2cxl", CPUDB_ACCESS_MMIO),
+	CONTROLS_FROM_SPR(0x01),
+	COMMON_FIELDS,
+	.layout = { DISCOVERED_MMIO_LAYOUT },
+	.on_some_sockets = true,
+};
+
 /* The mesh's ports to the links */
 
 #define M3UPI(pmu) MESH_BOX("m3upi", pmu, CPUDB_ACCESS_PCI), COMMON_FIELDS
@@ -213,4 +228,20 @@ const struct cpudb_box_type cpudb_granite_rapids_m3upi = {
 	M3UPI("uncore_b2upi"),
 	CONTROLS_FROM_SPR(0x01),
 	PCI_LAYOUT(4, 0x408, 0x430, 8, 0x410),
+};
+
+/* The bridges between dies */
+
+#define MDF(pmu) \
+	MESH_BOX("mdf", pmu, CPUDB_ACCESS_MSR), COMMON_FIELDS, .layout = { MSR_LAYOUT_FROM_SPR }
+
+/* Intel lists no clock event for this one. */
+const struct cpudb_box_type cpudb_sapphire_rapids_mdf = {
+	MDF("uncore_mdf"),
+	.freeze = FREEZE_FROM_SPR,
+};
+
+const struct cpudb_box_type cpudb_granite_rapids_mdf = {
+	MDF("uncore_mdf_sbo"),
+	CONTROLS_FROM_SPR(0x01),
 };

@@ -6,6 +6,9 @@
  *	m2m	the same from Skylake on. Intel calls it B2CMI from Granite Rapids on
  *	m2pcie	in front of a stack's IRP
  *	m3upi	in front of a UPI link. Intel calls it B2UPI from Granite Rapids on
+ *	mdf	a bridge between two dies' meshes, from Sapphire Rapids on
+ *	b2hot	in front of a stack, from Granite Rapids on
+ *	b2cxl	in front of a CXL port, from Granite Rapids on
  */
 #ifndef CPUDB_MESH_H
 #define CPUDB_MESH_H
@@ -22,5 +25,8 @@ extern const struct cpudb_box_type cpudb_snow_ridge_m2pcie, cpudb_sapphire_rapid
 
 extern const struct cpudb_box_type cpudb_skylake_m3upi, cpudb_ice_lake_m3upi;
 extern const struct cpudb_box_type cpudb_sapphire_rapids_m3upi, cpudb_granite_rapids_m3upi;
+
+extern const struct cpudb_box_type cpudb_sapphire_rapids_mdf, cpudb_granite_rapids_mdf;
+extern const struct cpudb_box_type cpudb_granite_rapids_b2hot, cpudb_granite_rapids_b2cxl;
 
 #endif

@@ -67,6 +67,10 @@ extern const struct cpudb_event cpudb_no_events[];
 /* The layout of most boxes in MSRs from Sapphire Rapids on. */
 #define MSR_LAYOUT_FROM_SPR FOUR_MSR_COUNTERS, .width = 48, .control = 2, .count = 8
 
+/* That of the boxes in MMIO whose first control and first counter the discovery tables locate. */
+#define DISCOVERED_MMIO_LAYOUT \
+	.counters = 4, .width = 48, .control_step = 8, .control_bytes = 4, .count_step = 8
+
 /* The layout of most boxes in PCI functions before Ice Lake. */
 #define PCI_LAYOUT_BEFORE_ICX                                                               \
 	.counters = 4, .width = 48, .box = 0xf4, .control = 0xd8 - 0xf4, .control_step = 4, \
@@ -86,11 +90,18 @@ extern const struct cpudb_event cpudb_no_events[];
 #define PCI_BOXES(box_type, functions)                                                          \
 	.type = &(box_type), .method = CPUDB_PROBE_PCI_FUNCTIONS, .pci.locations = (functions), \
 	.pci.may_be_absent = true
+#define ONE_PCI_BOX(box_type, id)                                 \
+	PCI_BOXES(box_type, ((const struct cpudb_pci_location[]){ \
+				    { .device = (id), .anywhere = true }, {} }))
 #define DISCOVERED_BOXES(box_type, unit_type) \
 	.type = &(box_type), .method = CPUDB_PROBE_DISCOVERED, .unit = (unit_type)
 
 /* A struct cpudb_constraint for all events with this code. */
 #define CODE_ON_COUNTERS(code, allowed) .config = (code), .mask = CODE_MASK, .counters = (allowed)
+
+/* The same for @count codes from @first on, where @count is a power of 2. */
+#define CODES_ON_COUNTERS(first, count, allowed) \
+	.config = (first), .mask = 0x100 - (count), .counters = (allowed)
 
 /* A struct cpudb_bit_field in the control register, in the first filter, or in the second. */
 #define CONTROL_FIELD(field, bits) .name = (field), .mask = (bits)

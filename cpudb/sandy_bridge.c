@@ -8,6 +8,7 @@
 #include "mesh.h"
 #include "pcu.h"
 #include "power.h"
+#include "ring.h"
 #include "ubox.h"
 #include "upi.h"
 
@@ -290,6 +291,46 @@ static const struct cpudb_box_probe ivb_ha_probe = {
 	.ubox = &ivb_ubox,
 };
 
+/* The ring's other boxes */
+
+static const struct cpudb_box_probe snb_r2pcie_probe = {
+	ONE_PCI_BOX(cpudb_sandy_bridge_r2pcie, 0x3c43),
+	.ubox = &snb_ubox,
+};
+
+static const struct cpudb_pci_location snb_r3qpi_functions[] = {
+	{ .device = 0x3c44, .anywhere = true },
+	{ .device = 0x3c45, .anywhere = true },
+	{},
+};
+
+static const struct cpudb_box_probe snb_r3qpi_probe = {
+	PCI_BOXES(cpudb_sandy_bridge_r3qpi, snb_r3qpi_functions),
+	.ubox = &snb_ubox,
+};
+
+static const struct cpudb_box_probe ivb_r2pcie_probe = {
+	ONE_PCI_BOX(cpudb_ivy_bridge_r2pcie, 0x0e34),
+	.ubox = &ivb_ubox,
+};
+
+static const struct cpudb_box_probe ivb_irp_probe = {
+	ONE_PCI_BOX(cpudb_ivy_bridge_irp, 0x0e39),
+	.ubox = &ivb_ubox,
+};
+
+static const struct cpudb_pci_location ivb_r3qpi_functions[] = {
+	{ .device = 0x0e36, .anywhere = true },
+	{ .device = 0x0e37, .anywhere = true },
+	{ .device = 0x0e3e, .anywhere = true },
+	{},
+};
+
+static const struct cpudb_box_probe ivb_r3qpi_probe = {
+	PCI_BOXES(cpudb_ivy_bridge_r3qpi, ivb_r3qpi_functions),
+	.ubox = &ivb_ubox,
+};
+
 /* The models */
 
 const struct cpudb_model cpudb_sandy_bridge_ep = {
@@ -310,6 +351,8 @@ const struct cpudb_model cpudb_sandy_bridge_ep = {
 		&snb_ha_probe,
 		&cpudb_sandy_bridge_ubox,
 		&cpudb_sandy_bridge_pcu,
+		&snb_r2pcie_probe,
+		&snb_r3qpi_probe,
 	},
 };
 
@@ -331,6 +374,9 @@ const struct cpudb_model cpudb_ivy_bridge_ep = {
 		&ivb_ha_probe,
 		&cpudb_ivy_bridge_ubox,
 		&cpudb_ivy_bridge_pcu,
+		&ivb_r2pcie_probe,
+		&ivb_irp_probe,
+		&ivb_r3qpi_probe,
 	},
 	.unfreeze = { .msr = 0xc00, .value = CPUDB_BIT(29) },
 };

@@ -385,6 +385,8 @@ static const struct cpudb_box_type hbm = {
 	.freeze = FREEZE_FROM_SPR,
 	.rate_bits = USUAL_RATE_BITS,
 	.clock = IMC_CLOCK_FROM_SPR,
+	.raw_config = RAW_SELECT,
+	.format = &cpudb_common_format,
 	.events = hbm_events,
 	.counts_as = &imc,
 	.count_shift = 1,
@@ -466,6 +468,11 @@ static const struct cpudb_box_probe m2pcie_probe = {
 	.ubox = &ubox,
 };
 
+static const struct cpudb_box_probe mdf_probe = {
+	DISCOVERED_BOXES(cpudb_sapphire_rapids_mdf, CPUDB_UNIT_MDF),
+	.ubox = &ubox,
+};
+
 static const struct cpudb_box_probe pcu_probe = {
 	DISCOVERED_BOXES(cpudb_pcu_from_spr, CPUDB_UNIT_PCU),
 	.ubox = &ubox,
@@ -512,6 +519,7 @@ const struct cpudb_model cpudb_sapphire_rapids = {
 		&pcu_probe,
 		&spr_cxlcm_probe,
 		&cxldp_probe,
+		&mdf_probe,
 	},
 	.unfreeze = { .msr = 0x2ff0, .value = 0 },
 };
@@ -539,6 +547,7 @@ const struct cpudb_model cpudb_emerald_rapids = {
 		&pcu_probe,
 		&emr_cxlcm_probe,
 		&cxldp_probe,
+		&mdf_probe,
 	},
 	.unfreeze = { .msr = 0x2ff0, .value = 0 },
 };

@@ -87,8 +87,15 @@ const struct cpudb_box_probe cpudb_snow_ridge_ubox = { ONE_MSR_BOX(snow_ridge, 0
 static const struct cpudb_box_type uclk_count_above = { UCLK(0xe, 0xf), .freeze = FREEZE_FROM_SPR };
 static const struct cpudb_box_type uclk_count_below = { UCLK(0xe, 0xd), .freeze = FREEZE_FROM_SPR };
 
+/* The events with the codes 0x4c to 0x4f need counter 0. */
+static const struct cpudb_constraint sapphire_rapids_constraints[] = {
+	{ CODES_ON_COUNTERS(0x4c, 4, 0x1), .unknown_to_perf = true },
+	{},
+};
+
 static const struct cpudb_box_type sapphire_rapids = {
 	UBOX_FROM_SPR,
+	.constraints = sapphire_rapids_constraints,
 	.second_bank = &uclk_count_above,
 };
 

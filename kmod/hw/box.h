@@ -108,6 +108,7 @@ struct pcmon_tracker {
  * @filter_mask: The bits of the filter that matter to it.
  * @group_id: Events with the same id, unless it is 0, are counted in the same time slices.
  * @counters: A mask of the counters that can count it.
+ * @count_shift: 2^count_shift of the hardware's counts make one of its own.
  * @parts: A mask of the IIO parts that it counts. It is set only along with @direction.
  * @direction: Which way its data crosses a PCIe link, as enum cpudb_direction.
  * @users: How many series want it, for each enum pcmon_priority.
@@ -138,6 +139,7 @@ struct pcmon_hw_event {
 	u64 filter_mask;
 	u32 group_id;
 	u8 counters;
+	u8 count_shift;
 	u8 parts;
 	u8 direction;
 	unsigned int users[PCMON_PRIORITIES];

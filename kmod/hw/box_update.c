@@ -171,7 +171,7 @@ static enum pcmon_reason find_gain(struct pcmon_box *box, const struct pcmon_cou
 				   const struct pcmon_counter *seen, u64 *gain)
 {
 	const struct pcmon_hw_event *hw_event = before->hw_event;
-	unsigned int shift = box->type->count_shift;
+	unsigned int shift = hw_event->count_shift;
 
 	if (!pcmon_counter_gain(before->count >> shift, seen->count >> shift,
 				seen->read_at - before->read_at, box->layout.width - shift,

@@ -74,6 +74,7 @@ int pcmon_parse_raw(struct pcmon_request *request, struct nlattr **attrs, u32 se
 		.filter_mask = filter | pcmon_u64_or_zero(attrs[PCMON_A_REQUEST_FILTER_MASK]),
 		.counters = counters ? nla_get_u32(counters) : 0,
 		.group_id = group ? RAW_GROUP | serial << 8 | nla_get_u32(group) : 0,
+		.own_type_only = true,
 	};
 	request->metric_def = (struct pcmon_metric_def){
 		.type = type,

@@ -35,11 +35,12 @@ static struct pcmon_hw_event *get_hw_event(struct pcmon_box *box, const struct c
 	u64 control = control_for(box->type, event, parts);
 	u32 group_id = cpudb_event_group(event, parts);
 	unsigned int count = 0, counters = cpudb_event_counters(box->type, event);
+	u8 count_shift = cpudb_event_count_shift(box->type, event);
 	struct pcmon_hw_event *hw_event;
 
 	list_for_each_entry(hw_event, &box->hw_events, list) {
 		if (hw_event->control == control && hw_event->counters == counters &&
-		    hw_event->filter == event->filter &&
+		    hw_event->count_shift == count_shift && hw_event->filter == event->filter &&
 		    hw_event->filter_mask == event->filter_mask && hw_event->group_id == group_id)
 			goto found;
 		count += pcmon_highest_priority(hw_event->users) >= 0;
@@ -57,6 +58,7 @@ static struct pcmon_hw_event *get_hw_event(struct pcmon_box *box, const struct c
 	hw_event->filter_mask = event->filter_mask;
 	hw_event->group_id = group_id;
 	hw_event->counters = counters;
+	hw_event->count_shift = count_shift;
 	list_add_tail(&hw_event->list, &box->hw_events);
 found:
 	/*

@@ -219,8 +219,7 @@ static void resolve_box(struct resolver *resolver, unsigned int index, struct pc
 /* Most metrics are also counted on boxes of a related type, but a raw event only on its own type. */
 static bool is_counted_on(const struct pcmon_request *request, const struct pcmon_box *box)
 {
-	if (request->metric_def.events == &request->raw ||
-	    request->metric_def.events->own_type_only)
+	if (request->metric_def.events->own_type_only)
 		return box->type == request->metric_def.type;
 	return cpudb_type_counts_as(box->type, request->metric_def.type);
 }

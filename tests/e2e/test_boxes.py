@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Raw events on the IRP, the mesh's boxes, the PCU, the UBOX and the fixed counters."""
+"""Raw events on the IRP, the ring's and the mesh's boxes, the PCU, the UBOX and the fixed counters."""
 
 import re
 from collections import Counter
@@ -7,6 +7,7 @@ from collections import Counter
 import pytest
 
 import through_perf
+from test_memory_kinds import HBM
 from traffic import family, modprobe, near, one_cpu, rows, samples, two_sockets
 
 BACKENDS = pytest.mark.parametrize("backend", ["module", "perf"])
@@ -17,17 +18,19 @@ ENABLE = 1 << 22
 EVENTS = (0x4044, 0x8044, 0xC044, 0x4045)
 
 # How many boxes of each type a socket has. None means one for each stack.
-HSX = {"ha": 2, "pcu": 1, "ubox": 1}
+SNB = {"ha": 1, "pcu": 1, "r2pcie": 1, "ubox": 1}
+HSX = SNB | {"ha": 2, "irp": 1, "r3qpi": 3, "sbox": 4}
 ICX = {"irp": None, "m2m": 4, "m2pcie": 6, "m3upi": 3, "pcu": 1, "ubox": 1}
-SPR = {"irp": None, "m2m": 4, "m2pcie": None, "m3upi": 4, "pcu": 1, "ubox": 1}
-GNR = {"irp": None, "pcu": 3, "ubox": 1}
+SPR = {"irp": None, "m2m": 4, "m2pcie": None, "m3upi": 4, "mdf": 6, "pcu": 1, "ubox": 1}
+GNR = {"b2cxl": 2, "b2hot": 3, "irp": None, "mdf": 5, "pcu": 3, "ubox": 1}
 BOXES = {
-    "snb": HSX | {"ha": 1}, "ivb": HSX, "hsx": HSX, "bdx": HSX, "bdxde": HSX | {"ha": 1},
+    "snb": SNB | {"r3qpi": 2}, "ivb": SNB | {"ha": 2, "irp": 1, "r3qpi": 2},
+    "hsx": HSX, "bdx": HSX, "bdxde": SNB | {"irp": 1},
     "skx": ICX | {"m2m": 2, "m2pcie": 4}, "icx": ICX, "icxd": ICX | {"m2m": 2},
     "snr": {"irp": None, "m2m": 1, "m2pcie": 5, "pcu": 1, "ubox": 1}, "spr": SPR, "emr": SPR,
     "gnr": GNR | {"m2m": 12, "m3upi": 6}, "gnrd": GNR | {"m2m": 4},
     "srf": GNR | {"m2m": 8, "m3upi": 4}, "cwf": GNR | {"m2m": 8, "m3upi": 4},
-    "grr": GNR | {"m2m": 2, "pcu": 1},
+    "grr": {"irp": None, "m2m": 2, "pcu": 1, "ubox": 1},
 }
 
 
@@ -202,3 +205,73 @@ def test_a_stopped_ubox_is_not_exact_until_a_reset_starts_it(guest):
     assert {terms: (cell["value"], cell["status"]) for (_, terms), cell in cells.items()} == {
         FIXED: (near(UNCORE_HZ), "exact"), general: (near(5e6), "exact")}
     guest.run("xeonsim reset")
+
+
+def inject_and_check(guest, backend, events):
+    """Gives each pair of a box type and a config its own rate, and counts them all at once."""
+    truth = {(box, f"config={config:#x}"): (n + 1) * 10**7 for n, (box, config) in enumerate(events)}
+    cells = count(guest, backend, list(truth), "".join(
+        f"xeonsim box-event 0 {box} {terms[7:]} {rate}\n" for (box, terms), rate in truth.items()))
+    assert {(type_of(name), terms) for name, terms in cells} == set(truth)
+    assert {key: cell["value"] for key, cell in cells.items()} == near(
+        {(name, terms): truth[type_of(name), terms] for name, terms in cells})
+    through_perf.assert_no_illegal_access(guest)
+
+
+@pytest.mark.long
+@BACKENDS
+@one_cpu("snb-1s", "ivb-1s", "hsx-1s", "bdx-1s")
+def test_the_rings_events_get_the_counters_that_they_need(guest, backend):
+    """Linux knows the limits of only some of these."""
+    r2pcie, r3qpi = {
+        "snb": ((0x07, 0x10, 0x23, 0x25), (0x07, 0x10, 0x13, 0x20)),
+        "ivb": ((0x07, 0x10, 0x13, 0x23, 0x28), (0x07, 0x10, 0x13, 0x2a)),
+    }.get(family(guest), ((0x07, 0x10, 0x13, 0x2a, 0x32), (0x07, 0x10, 0x13, 0x2a, 0x2b)))
+    inject_and_check(guest, backend, [("r2pcie", 0x100 | code) for code in r2pcie]
+                     + [("r3qpi", 0x100 | code) for code in r3qpi])
+
+
+@pytest.mark.long
+@one_cpu("spr-1s")
+def test_ubox_events_that_need_the_first_counter_take_turns(guest):
+    inject_and_check(guest, "module", [("ubox", 0x14d), ("ubox", 0x14e)])
+
+
+@pytest.mark.long
+@BACKENDS
+@two_sockets("hsx-2s")
+def test_an_irp_on_the_stacks_bus_belongs_to_its_socket(guest, backend):
+    (sample,) = samples(guest.run(
+        f"{load(guest, backend)}xeonsim box-event 0 irp {EVENTS[0]} 30000000\n"
+        f"xeonsim box-event 1 irp {EVENTS[0]} 40000000\n"
+        f"pcmctl raw -f json -n 1 -e irp/config={EVENTS[0]},name=irp/").stdout)
+    assert [row["metrics"]["irp"]["value"] for row in rows(sample, "socket")] == near([3e7, 4e7])
+
+
+@pytest.mark.long
+@BACKENDS
+@one_cpu("snb-1s", "ivb-1s", "hsx-1s", "bdx-1s", "skx-1s", "icx-1s", "snr-1s")
+def test_the_pcus_frequency_bands_count_together(guest, backend):
+    events = [("pcu", f"event={0xb + band},band{band}={20 + band}") for band in range(4)]
+    script = "".join(f"xeonsim box-event 0 pcu {0xb + band} {(band + 1) * 10**7} "
+                     f"{20 + band << 8 * band} {0xff << 8 * band}\n" for band in range(4))
+    if backend == "perf" and family(guest) not in ("snb", "ivb"):
+        assert "would drop some bits" in refusal_through_perf(guest, f"pcu/{events[1][1]}/")
+        del events[1:]
+    cells = count(guest, backend, events, script)
+    assert {terms: (cell["value"], cell["status"]) for (_, terms), cell in cells.items()} == {
+        terms: (near((band + 1) * 10**7), "exact") for band, (_, terms) in enumerate(events)}
+    through_perf.assert_no_illegal_access(guest)
+
+
+@pytest.mark.long
+@BACKENDS
+@one_cpu("spr-1s")
+def test_a_raw_event_of_hbm_is_a_plain_count_beside_the_bytes(guest, backend):
+    """The bytes come from the same event, at 32 a count."""
+    (sample,) = samples(guest.run(
+        f"{HBM}{load(guest, backend)}pcmctl raw -f json -n 1 memory "
+        "-e hbm/event=5,umask=0xcf,name=reads/").stdout)
+    cells = rows(sample, "socket")[0]["metrics"]
+    assert (cells["hbm_read"]["value"], cells["reads"]["value"]) == near((50e9, 50e9 / 32))
+    through_perf.assert_no_illegal_access(guest)

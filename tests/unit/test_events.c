@@ -111,6 +111,11 @@ Test(events, encodings)
 		{ GNR, "MESH", "m2m/config=0x1/" },
 		{ GNR, "uncore_b2upi_1/event=1/", "m3upi_1/config=0x1/" },
 		{ HSX, "pcu/event=0x80,occ_sel=1/", "pcu/config=0x4080/" },
+		{ HSX, "uncore_pcu/event=0xc,filter_band1=20/", "pcu/config=0xc,filter0=0x1400/" },
+		{ HSX, "sbo/event=0x1b,umask=1/", "sbox/config=0x11b/" },
+		{ SPR, "FABRIC", "mdf/config=0x1/" },
+		{ SPR, "mchbm/event=5,umask=0xcf/", "hbm/config=0xcf05/" },
+		{ GNR, "uncore_mdf_sbo_3/event=1/", "mdf_3/config=0x1/" },
 		{ SKX, "TOR", "cha/config=0x2135,filter1=0x3b/" },
 		{ SKX, "TOR:opc=0x20f:nc", "cha/config=0x2135,filter1=0x40041e33/" },
 		{ SKX, "TOR.DRD:tid=5", "cha/config=0x82135,filter0=0x5,filter1=0x40433/" },
@@ -233,6 +238,9 @@ Test(events, refusals)
 		{ SKX, "STALLS:percore", "no field 'percore'" },
 		{ SKX, "TOR:u", "only a core" },
 		{ SKX, "FABRIC", "no 'MDF' counters on this CPU, only those of: core, cha, iio" },
+		{ HSX, "pcu/event=0xd/", "while its band2 is 0" },
+		{ HSX, "pcu/event=0xb,band0=10,band1=20/", "band1 has no effect on event 0xb" },
+		{ SPR, "uncore_hbm_3/event=5/", "a single hbm box cannot be chosen" },
 		{ SKX, "DCLK:c1", "takes no other field" },
 		{ SKX, "imc/fixed,event=4/", "takes no other field" },
 		{ SKX, "cha/fixed/", "no fixed counter of a cha box" },
@@ -313,6 +321,18 @@ Test(events, as_in_pcm_a_units_first_filter_is_for_the_events_that_it_acts_on)
 	cr_expect_str_eq(describe(), "hit 0 cha/config=0x1435,filter1=0x49033/\n"
 				     "miss 0 cha/config=0x2435,filter1=0x49033/\n"
 				     "clock 0 cha/config=0x0/\n");
+}
+
+Test(events, as_in_pcm_the_pcus_first_event_may_give_every_band)
+{
+	start(HSX);
+	selection.like_pcm = true;
+	cr_assert(selection_add(
+		&selection, "pcu/config=0xb,config1=0x1e140a,name=low/,pcu/config=0xd,name=high/",
+		&why));
+	cr_expect_str_eq(describe(), "low 0 pcu/config=0xb,filter0=0x1e140a/\n"
+				     "high 0 pcu/config=0xd,filter0=0x1e0000/\n");
+	cr_expect_eq(selection.choices[1].events[0].filter_mask, 0xff0000);
 }
 
 Test(events, a_box_event_keeps_its_counters_and_its_whole_filter)

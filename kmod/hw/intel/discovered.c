@@ -14,7 +14,7 @@
 #include "discovery.h"
 #include "ubox.h"
 
-#define MOST_UNITS 32
+#define MOST_UNITS 256
 #define MSRS_A_BOX 12 /* up to its fourth counter */
 
 /* The fields of an address in config space. */

@@ -22,7 +22,7 @@ static bool is_same(const struct perf_event *a, const struct perf_event *b)
 {
 	return a->config == b->config && a->filter == b->filter &&
 	       a->filter_mask == b->filter_mask && a->group_id == b->group_id &&
-	       a->limits.real == b->limits.real;
+	       a->limits.real == b->limits.real && a->count_shift == b->count_shift;
 }
 
 static bool start_counting(struct perf_box *box)
@@ -56,6 +56,7 @@ static struct perf_event *find_or_add(struct perf_box *box, const struct cpudb_e
 		.group_id = cpudb_event_group(table, parts),
 		.limits = perf_limits_of(type, table),
 		.rate_bits = rate_bits_of(type, table),
+		.count_shift = cpudb_event_count_shift(type, table),
 		.direction = table->direction,
 		.defect = box->defect,
 		.why_not = PCMON_REASON_NOT_SCHEDULED,

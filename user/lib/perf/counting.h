@@ -28,6 +28,7 @@
  * @group_id: Events with the same id, unless it is 0, are in the same sets.
  * @limits: The counters that it may use.
  * @rate_bits: It gains at most 2^rate_bits a second.
+ * @count_shift: 2^count_shift of the hardware's counts make one of its own.
  * @direction: Which way its data crosses a link, as enum cpudb_direction.
  * @users: How many users it has with each enum pcmon_priority.
  * @detector: If it has a user on demand, the event that notices its traffic.
@@ -49,7 +50,7 @@ struct perf_event {
 	uint64_t config, filter, filter_mask;
 	uint32_t group_id;
 	struct perf_limits limits;
-	uint8_t rate_bits, direction;
+	uint8_t rate_bits, count_shift, direction;
 	unsigned int users[PCMON_PRIORITIES];
 	struct perf_event *detector;
 	uint32_t defect, why_not;

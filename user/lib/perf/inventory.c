@@ -75,7 +75,7 @@ static void read_format(struct perf_box *box)
 	if (folder)
 		closedir(folder);
 	box->config_bits = all.config & ~box->type->lost_by_perf;
-	box->filter_bits = all.config1;
+	box->filter_bits = all.config1 & ~box->type->filter_lost_by_perf;
 }
 
 /* Appends a copy of @like. Returns NULL if memory is short. */

@@ -6,8 +6,9 @@ struct perf_limits perf_limits_of(const struct cpudb_box_type *type,
 				  const struct cpudb_event *event)
 {
 	const struct cpudb_constraint *constraint = cpudb_event_constraint(type, event);
+	unsigned int counters = type->perf_counters ?: type->layout.counters;
 	struct perf_limits limits = { .real = cpudb_event_counters(type, event),
-				      .driver = (1U << type->layout.counters) - 1 };
+				      .driver = (1U << counters) - 1 };
 
 	if (constraint && !constraint->unknown_to_perf)
 		limits.driver &= constraint->counters;

@@ -172,7 +172,7 @@ static uint64_t guess_stops(const struct perf_box *box, struct perf_set *set, ui
 static bool read_set(struct perf_box *box, struct perf_set *set, uint64_t elapsed_ns,
 		     struct span *span)
 {
-	unsigned int shift = box->type->count_shift, timed = perf_box_has_own_traffic(box);
+	unsigned int timed = perf_box_has_own_traffic(box);
 	uint64_t enabled_ns, running_ns, stopped_ns, gain;
 	struct event_group_reading reading;
 
@@ -195,9 +195,9 @@ static bool read_set(struct perf_box *box, struct perf_set *set, uint64_t elapse
 		struct perf_event *event = set->events[i];
 		uint64_t before = set->values[i];
 
-		set->values[i] = reading.values[timed + i] >> shift;
 		if (!event)
 			continue;
+		set->values[i] = reading.values[timed + i] >> event->count_shift;
 		event->unscaled_stops_ns += stopped_ns;
 		if (running_ns)
 			event->waiting_since = 0;

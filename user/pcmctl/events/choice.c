@@ -7,6 +7,7 @@
 #include <strings.h>
 
 #include "choice.h"
+#include "cpudb/cpudb.h"
 #include "nearest.h"
 #include "perf_names.h"
 #include "util/memory.h"
@@ -248,6 +249,11 @@ static bool take_unit(struct parser *parser, char *name)
 		memcpy(parser->choice->written_unit, name, strlen(name));
 	text_add(&parser->label, place->pmu ?: place->unit->name);
 	if (suffix && *suffix != '*') {
+		/* These boxes' indexes follow those of another type, so they are not perf's. */
+		if (place->unit->type && place->unit->type->counts_as)
+			return refuse(parser->why,
+				      "a single %s box cannot be chosen, so leave out its number",
+				      place->unit->name);
 		if (!unit_find_box(place->unit, number, &place->box.index))
 			return refuse(parser->why, "this CPU has no %s box of that number",
 				      place->unit->name);

@@ -434,6 +434,12 @@ static uint64_t filter_range(const char *rest)
 	return rest && high < 32 && low <= high ? BITS(high, low) << shift : 0;
 }
 
+static uint64_t usable_filter_bits(const struct event *event)
+{
+	return event->unit->separate_filters ? event_filter_in_effect(event) :
+					       unit_filter_bits(event->unit);
+}
+
 /* Checks one item of the list's Filter, which names a field or a register that the event needs. */
 static bool check_filter_item(const struct event *event, const char *item, struct text *why)
 {
@@ -451,7 +457,7 @@ static bool check_filter_item(const struct event *event, const char *item, struc
 	 */
 	if (strncmp(item, "CtrCtrl", 7) == 0 || (event->unit->filters_queue && bits >> 32))
 		return true;
-	if (bits & unit_filter_bits(event->unit))
+	if (bits & usable_filter_bits(event))
 		return require_filter(event, bits, why);
 	return refuse(why, "it needs %s, which the module does not program", item);
 }
@@ -551,6 +557,9 @@ static bool check_filter(const struct event *event, const char *separator, struc
 {
 	uint64_t ignored = event->filter & event->filter_given & ~event_filter_in_effect(event);
 
+	/* As in PCM, one event may give the whole register, with the fields of the others. */
+	if (event->unit->separate_filters)
+		ignored &= event->filter_named;
 	if (ignored)
 		return refuse_ignored(event, ignored, why);
 	for (const struct cpudb_term_rule *rule = event->unit->rules; rule && rule->field; rule++)
@@ -701,7 +710,7 @@ bool event_finish(struct event *event, const struct listed_event *listed, struct
 	if (tid && (event->config & tid->enables))
 		event->filter_given |= tid->mask;
 	/* A filter register is written whole, so its fields that were left at zero apply too. */
-	event->filter_mask = unit_filter_bits(event->unit) &
+	event->filter_mask = usable_filter_bits(event) &
 			     ((event->filter_given & FIRST_FILTER ? FIRST_FILTER : 0) |
 			      (event->filter_given & SECOND_FILTER ? SECOND_FILTER : 0));
 	return !event_stops_counter(event) || refuse(why, STOPPED_REASON, event->unit->name);

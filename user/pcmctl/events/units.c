@@ -48,17 +48,13 @@ struct alias {
 
 /* A box can be called by any of these names, whichever of them its CPU model uses. */
 static const struct alias unit_aliases[] = {
-	{ .other = "cbo", .name = "cha" },
-	{ .other = "cbox", .name = "cha" },
-	{ .other = "qpi", .name = "upi" },
-	{ .other = "xpi", .name = "upi" },
-	{ .other = "qpi ll", .name = "upi" },
-	{ .other = "upi ll", .name = "upi" },
-	{ .other = "b2cmi", .name = "m2m" },
-	{ .other = "b2upi", .name = "m3upi" },
-	{ .other = "cpu", .name = "core" },
-	{ .other = "", .name = "core" },
-	{},
+	{ .other = "cbo", .name = "cha" },    { .other = "cbox", .name = "cha" },
+	{ .other = "qpi", .name = "upi" },    { .other = "xpi", .name = "upi" },
+	{ .other = "qpi ll", .name = "upi" }, { .other = "upi ll", .name = "upi" },
+	{ .other = "b2cmi", .name = "m2m" },  { .other = "b2upi", .name = "m3upi" },
+	{ .other = "sbo", .name = "sbox" },   { .other = "mdf_sbo", .name = "mdf" },
+	{ .other = "mchbm", .name = "hbm" },  { .other = "cpu", .name = "core" },
+	{ .other = "", .name = "core" },      {},
 };
 
 /* The other names that PCM and perf have for some fields. */
@@ -117,6 +113,7 @@ static struct unit unit_of_box(const struct cpudb_box_probe *probe)
 		.fields = type->format->fields,
 		.rules = type->format->rules,
 		.filters_queue = type->format->filters_queue,
+		.separate_filters = type->format->separate_filters,
 		.match_hint = type->format->match_hint,
 	};
 

@@ -28,7 +28,7 @@ struct unit {
 	/* The remaining members are described with struct cpudb_format. */
 	const struct cpudb_bit_field *fields;
 	const struct cpudb_term_rule *rules;
-	bool filters_queue;
+	bool filters_queue, separate_filters;
 	uint8_t match_events[CPUDB_MAX_MATCH_EVENTS + 1];
 	const char *match_hint;
 };
