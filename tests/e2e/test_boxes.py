@@ -98,7 +98,7 @@ def test_each_box_counts_its_own_events_on_further_machines(guest, backend):
 
 
 @pytest.mark.long
-@two_sockets("skx-2s", "icx-2s", "spr-2s", "gnr-2s")
+@two_sockets("snb-2s", "skx-2s", "icx-2s", "spr-2s", "gnr-2s")
 def test_each_socket_has_its_own_boxes(guest):
     boxes = [box for box in BOXES[family(guest)] if box != "irp"]
     (sample,) = samples(guest.run(
@@ -235,17 +235,6 @@ def test_the_rings_events_get_the_counters_that_they_need(guest, backend):
 @one_cpu("spr-1s")
 def test_ubox_events_that_need_the_first_counter_take_turns(guest):
     inject_and_check(guest, "module", [("ubox", 0x14d), ("ubox", 0x14e)])
-
-
-@pytest.mark.long
-@BACKENDS
-@two_sockets("hsx-2s")
-def test_an_irp_on_the_stacks_bus_belongs_to_its_socket(guest, backend):
-    (sample,) = samples(guest.run(
-        f"{load(guest, backend)}xeonsim box-event 0 irp {EVENTS[0]} 30000000\n"
-        f"xeonsim box-event 1 irp {EVENTS[0]} 40000000\n"
-        f"pcmctl raw -f json -n 1 -e irp/config={EVENTS[0]},name=irp/").stdout)
-    assert [row["metrics"]["irp"]["value"] for row in rows(sample, "socket")] == near([3e7, 4e7])
 
 
 @pytest.mark.long

@@ -3,9 +3,13 @@
 
 import json
 import os
+from functools import reduce
+from operator import or_
 from pathlib import Path
 
 import pytest
+
+from traffic import one_cpu
 
 PERFMON = Path(os.environ.get("PCMON_PERFMON", Path(__file__).parents[3] / "shared/perfmon"))
 ENABLE = 1 << 22
@@ -32,6 +36,14 @@ ICX_CHA = (names("CHA_TOR_INSERTS.IO_HIT_", "PCIRDCUR ITOM ITOMCACHENEAR RFO")
            + names("CHA_TOR_INSERTS.IO_MISS_", "PCIRDCUR ITOM ITOMCACHENEAR RFO")
            + names("CHA_TOR_INSERTS.IA_MISS_", "UCRDF WIL"))
 SPR_CHA = ICX_CHA + names("CHA_TOR_INSERTS.IA_MISS_", "WCIL WCILF")
+GNR_IIO = (payload(EVERY_UMASK, "MEM_WRITE MEM_READ")
+           + names(BY_CPU, "PEER_WRITE PEER_READ", ".ALL_PARTS")
+           + iommu("SLPWC_2M SLPWC_1G SLPWC_512G SLPWC_256T"))
+# Stacks with unattributed parts also have detectors. A + joins the umasks of one event.
+DETECTORS = ["IIO_NUM_REQ_OF_CPU_BY_TGT.MEM",
+             "+".join(names("IIO_NUM_REQ_OF_CPU_BY_TGT.", "REM_P2P LOC_P2P CONFINED_P2P")),
+             "+".join(names("IIO_TXN_REQ_BY_CPU.", "MEM_WRITE MEM_READ", ".PART0"))]
+WITHOUT_ENABLE = ("SPR", "GNR", "CWF", "GRR")
 
 # Intel's folder, and its names for all that `watch iio` and `watch ddio` count.
 EXPECTED = {
@@ -47,15 +59,17 @@ EXPECTED = {
     "spr-1s": ("SPR", payload("MEM_WRITE MEM_READ PEER_WRITE CMPD",
                               "MEM_WRITE PEER_WRITE PEER_READ")
                + iommu("PWC_2M PWC_1G PWC_512G PWC_256T"), SPR_CHA),
-    "gnr-1s": ("GNR", payload(EVERY_UMASK, "MEM_WRITE MEM_READ")
-               + names(BY_CPU, "PEER_WRITE PEER_READ", ".ALL_PARTS")
-               + iommu("SLPWC_2M SLPWC_1G SLPWC_512G SLPWC_256T"), SPR_CHA),
+    "gnr-1s": ("GNR", GNR_IIO, SPR_CHA),
+    "cwf-1s": ("CWF", GNR_IIO + DETECTORS, SPR_CHA),
+    "grr-1s": ("GRR", payload("MEM_WRITE MEM_READ PEER_WRITE", "MEM_WRITE MEM_READ")
+               + iommu("SLPWC_1G SLPWC_512G SLPWC_256T"), SPR_CHA),
 }
 
-pytestmark = [
-    pytest.mark.skipif(not PERFMON.is_dir(), reason="Intel's perfmon files: set PCMON_PERFMON"),
-    pytest.mark.guest(*EXPECTED, kernel="6.12", virtual_time=True),
-]
+
+def needs_list(folder):
+    return pytest.mark.skipif(
+        not (PERFMON / folder).is_dir(),
+        reason=f"Intel's perfmon files for {folder}: set PCMON_PERFMON")
 
 
 def listed_events(folder):
@@ -68,7 +82,7 @@ def control_of(event, folder):
     def field(name):
         return int(event.get(name, "0"), 0)
 
-    word = field("EventCode") | field("UMask") << 8 | (0 if folder in ("SPR", "GNR") else ENABLE)
+    word = field("EventCode") | field("UMask") << 8 | (0 if folder in WITHOUT_ENABLE else ENABLE)
     if event["Unit"] == "IIO":
         return word | field("PortMask") << 36 | field("FCMask") << (44 if folder == "SKX" else 48)
     return word | field("UMaskExt") << 32
@@ -78,7 +92,7 @@ def comparable(word, folder):
     """Takes out what the module adds to Intel's word, by design or as a known disagreement."""
     if word & 0xff not in (0x35, 0x36):  # the owner bit: the top bit of an IIO's part mask
         word &= ~(1 << (43 if folder == "SKX" else 47))
-    if word & 0xff in (0x83, 0xc0):  # the parts follow the topology
+    if word & 0xff in (0x83, 0x8e, 0xc0, 0xc1):  # the parts follow the topology
         return word & ~((0x0f if folder == "SKX" else 0xff) << 36)
     if folder == "SKX" and word & 0xff == 0x41:  # PCM's masks, which are known to count
         return word & 0xffffffff
@@ -99,15 +113,38 @@ def placements(guest, view):
     return [(int(word, 0), int(counter)) for counter, word in map(str.split, output.splitlines())]
 
 
-def test_controls_and_counters_are_those_that_intel_lists(guest):
+def check_controls_and_counters(guest):
     folder, *by_view = EXPECTED[guest.boot.machine]
     listed = listed_events(folder)
     for view, expected in zip(("iio", "ddio"), by_view):
         if not expected:
             continue
-        events = {comparable(control_of(listed[name], folder), folder): listed[name]
-                  for name in expected}
+        events = {}
+        for name in expected:
+            joined = [listed[part] for part in name.split("+")]
+            word = reduce(or_, (control_of(event, folder) for event in joined))
+            events[comparable(word, folder)] = joined[0]
         seen = [(comparable(word, folder), counter) for word, counter in placements(guest, view)]
         assert {hex(word) for word, _ in seen} == set(map(hex, events))
         for word, counter in seen:
             assert str(counter) in events[word]["Counter"].split(","), events[word]["EventName"]
+
+
+@pytest.mark.skipif(not PERFMON.is_dir(), reason="Intel's perfmon files: set PCMON_PERFMON")
+@one_cpu("snb-1s", "hsx-1s", "skx-1s", "icx-1s", "spr-1s", "gnr-1s")
+def test_controls_and_counters_are_those_that_intel_lists(guest):
+    check_controls_and_counters(guest)
+
+
+@pytest.mark.long
+@needs_list("CWF")
+@one_cpu("cwf-1s")
+def test_controls_and_counters_on_clearwater_forest(guest):
+    check_controls_and_counters(guest)
+
+
+@pytest.mark.long
+@needs_list("GRR")
+@one_cpu("grr-1s")
+def test_controls_and_counters_on_grand_ridge(guest):
+    check_controls_and_counters(guest)
