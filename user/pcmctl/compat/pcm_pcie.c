@@ -137,9 +137,19 @@ static int prepare(struct pcm_run *run, struct pcmon_metric *const *catalogue)
 	return 0;
 }
 
+/* The CPU's requests to a device's registers are not cached, so they never hit. */
+static bool never_hits(const char *opcode)
+{
+	static const char *const uncached[] = { "PRd", "UCRdF", "WiL", "WCiL", "WCiLF" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(uncached); i++)
+		if (strcmp(opcode, uncached[i]) == 0)
+			return true;
+	return false;
+}
+
 /*
- * Returns an opcode's requests. The CPU's requests to a device's registers are not cached, so only
- * their misses are counted, and those are all of them.
+ * Returns an opcode's requests. If only its misses are counted, they serve as its total, as in PCM.
  */
 static double requests_of(struct pcm_run *run, const struct frame *frame, const struct row *row,
 			  const char *opcode, enum outcome outcome)
@@ -150,7 +160,9 @@ static double requests_of(struct pcm_run *run, const struct frame *frame, const 
 	if (frame_find_field(frame, metric_name(name, opcode, TOTAL)) >= 0)
 		return pcm_value(run, frame, row, metric_name(name, opcode, outcome));
 	misses = pcm_value(run, frame, row, metric_name(name, opcode, MISS));
-	return outcome == HIT && !isnan(misses) ? 0 : misses;
+	if (outcome != HIT)
+		return misses;
+	return never_hits(opcode) && !isnan(misses) ? 0 : NAN;
 }
 
 static double bytes_of(struct pcm_run *run, const struct frame *frame, const struct row *row,
