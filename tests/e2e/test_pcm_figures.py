@@ -88,7 +88,14 @@ def test_the_server_has_the_share_of_local_requests(guest):
     sensor.serve(guest, home_requests("cha", "50"))
     check_request_shares(guest)
     assert "Local Memory Request Ratio" in sensor.ask(guest, "/dashboard").body
-    assert not [name for name in sensor.fields(guest) if re.search("NM |Occupancy|Bandwidth$", name)]
+    assert not re.search("NM |Occupancy|Bandwidth'", str(sensor.fields(guest)))
+
+
+@pytest.mark.long
+@one_cpu("skx-1s", "spr-1s")
+def test_the_share_of_local_requests_through_perf(guest):
+    sensor.serve(guest, home_requests("cha", "50") + "rmmod pcmon; modprobe intel-uncore")
+    check_request_shares(guest)
 
 
 @pytest.mark.long
@@ -137,7 +144,7 @@ def test_without_raw_events_the_rest_is_counted(guest, who):
 @one_cpu("icx-1s")
 def test_pcm_leaves_another_readers_counters_alone(guest):
     """The other reader has all four counters of each cache slice."""
-    events = " ".join(f"-e cha/config={config:#x},name=e{config}/" for config in range(0x150, 0x550, 0x100))
+    events = " ".join(f"-e cha/config=0x{umask}50,name=e{umask}/" for umask in (1, 2, 3, 4))
     output = guest.run(f"""{start(guest)}modprobe pcmon; {home_requests("cha", "50")}
         pcmctl raw {events} -n 4 -f json >other &
         sleep 0.5; pcmctl compat pcm 1 -csv -i=2 >/dev/null; wait; cat other""").stdout
@@ -149,8 +156,8 @@ def test_pcm_leaves_another_readers_counters_alone(guest):
 @two_sockets("gnr-2s")
 def test_each_die_has_its_clock(guest):
     """The second socket's driver came first, and one die has two clusters."""
-    dies = [(1, 0, 2100, "core cache memory"), (1, 0, 1200, None), (0, 0, 2200, "core cache memory"),
-            (0, 1, 900, "core"), (0, 0, 1300, None)]
+    dies = [(1, 0, 2100, "core cache memory"), (1, 0, 1200, None),
+            (0, 0, 2200, "core cache memory"), (0, 1, 900, "core"), (0, 0, 1300, None)]
     with made_up_dies(guest, dies), perf_for_everyone(guest):
         sensor.serve(guest)
         found = sensor.fields(guest)
@@ -240,8 +247,9 @@ def test_the_system_has_the_least_headroom_and_every_cpus_smis(guest):
 def test_a_core_has_the_ids_of_its_levels(guest):
     sensor.serve(guest)
     (socket,) = json.loads(sensor.ask(guest, "/", sensor.JSON).body)["Sockets"]
-    assert [[core[f"{level} ID"] for level in ("Core", "HW Core", "Module", "Tile", "Die", "Die Group")]
-            for core in socket["Cores"]] == [[0, 0, 0, 0, 0, 0], [1, 0, 0, 1, 1, 0]]
+    levels = "Core", "HW Core", "Module", "Tile", "Die", "Die Group"
+    assert [[core[f"{level} ID"] for level in levels] for core in socket["Cores"]] == [
+        [0, 0, 0, 0, 0, 0], [1, 0, 0, 1, 1, 0]]
 
 
 @pytest.mark.long
@@ -251,8 +259,8 @@ def test_the_platforms_energy_and_the_cores(guest):
                  "sleep 1; modprobe pcmon")
     _, sample = pcm(guest, "", "1 -csv -i=2 -nc")
     assert float(sample["System", "SYSTEM Energy (Joules)"]) == near(400)
-    joules = re.search(r"ticks; SYS energy: (\S+) J;\n", guest.run("pcmctl compat pcm 1 -i=1").stdout)
-    assert float(joules[1]) == near(400)
+    screen = guest.run("pcmctl compat pcm 1 -i=1").stdout
+    assert float(re.search(r"ticks; SYS energy: (\S+) J;\n", screen)[1]) == near(400)
     sensor.check(sensor.fields(guest), {UNCORE + "PP0 Joules Consumed": 50,
                                         UNCORE + "PP1 Joules Consumed": 0})
     guest.run("kill $(pidof pcmctl-serve); sleep 1")
