@@ -165,8 +165,8 @@ def test_debian_12s_pcm(guest):
     check_pcm_pcie(guest, 12)
 
 
-# PCM has numbers for these even on a CPU that cannot count them.
-TOP_DOWN = re.compile(r"_(.*Bound|Bad Speculation|Retiring)$")
+# PCM has numbers for these, although the CPU has no such counters.
+MADE_UP = {"skx": r"_(.*Bound|Bad Speculation|Retiring)$", "gnr": "PP0"}
 
 
 def served_names(guest, server, port):
@@ -203,4 +203,4 @@ def test_pcm_sensor_server(guest):
     # On Granite Rapids PCM finds no dies in the model, and has no mean clock to put in their place.
     extra = "PCIe|Uncore Frequency" if family(guest) == "gnr" else "PCIe"
     assert [name for name in ours if not re.search(extra, name)] == [
-        name for name in theirs if not (family(guest) == "skx" and TOP_DOWN.search(name))]
+        name for name in theirs if not re.search(MADE_UP.get(family(guest), "^$"), name)]
