@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Raw events on the IRP, the ring's and the mesh's boxes, the PCU, the UBOX and the fixed counters."""
+"""Raw events on the IRP, the ring and mesh boxes, the PCU, the UBOX and the fixed counters."""
 
 import re
 from collections import Counter
@@ -209,7 +209,8 @@ def test_a_stopped_ubox_is_not_exact_until_a_reset_starts_it(guest):
 
 def inject_and_check(guest, backend, events):
     """Gives each pair of a box type and a config its own rate, and counts them all at once."""
-    truth = {(box, f"config={config:#x}"): (n + 1) * 10**7 for n, (box, config) in enumerate(events)}
+    truth = {(box, f"config={config:#x}"): (n + 1) * 10**7
+             for n, (box, config) in enumerate(events)}
     cells = count(guest, backend, list(truth), "".join(
         f"xeonsim box-event 0 {box} {terms[7:]} {rate}\n" for (box, terms), rate in truth.items()))
     assert {(type_of(name), terms) for name, terms in cells} == set(truth)

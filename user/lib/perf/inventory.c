@@ -172,11 +172,14 @@ static long find_platform_package(void)
 	if (glob("/sys/class/powercap/intel-rapl:*/name", 0, NULL, &found))
 		return -1;
 	for (size_t i = 0; i < found.gl_pathc; i++) {
-		unsigned int package = 0;
+		long package = -1;
 
 		perf_sysfs_text(name, sizeof(name), "%s", found.gl_pathv[i]);
-		if ((strcmp(name, "psys") == 0 || sscanf(name, "psys-%u", &package) == 1) &&
-		    (first < 0 || package < first))
+		if (strcmp(name, "psys") == 0)
+			package = 0;
+		else if (strncmp(name, "psys-", strlen("psys-")) == 0)
+			package = strtol(name + strlen("psys-"), NULL, 10);
+		if (package >= 0 && (first < 0 || package < first))
 			first = package;
 	}
 	globfree(&found);
