@@ -181,6 +181,14 @@ def test_each_controller_has_its_share_of_reads_that_hit_in_near_memory(guest):
     check(pcm_memory(guest), {"iMC0 NM read hit rate": 0.9, "iMC1 NM read hit rate": 0.5,
                               "iMC2 NM read hit rate": 0, "Mem Read (MB/s)": 3000})
 
+    guest.run("""rmmod pcmon
+        for box in $(lspci -D -d 8086:2066 | cut -d' ' -f1); do
+            echo 1 >/sys/bus/pci/devices/$box/remove
+        done; modprobe pcmon""")
+    found = pcm_memory(guest)
+    guest.run("echo 1 >/sys/bus/pci/rescan")
+    assert "iMC0 NM read hit rate" not in found and found["Mem Read (MB/s)"] == near(3000)
+
 
 @pytest.mark.long
 @one_cpu("gnr-1s", "srf-1s")

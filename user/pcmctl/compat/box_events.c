@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Adds raw events to the session of an emulated program. See box_events.h. */
 #include "box_events.h"
-#include "host/capability.h"
 #include "views/raw.h"
 
 void box_events_request(struct box_events *events, struct pcm_run *run, const char *name,
@@ -20,9 +19,4 @@ void box_events_request(struct box_events *events, struct pcm_run *run, const ch
 	events->view.columns = events->columns;
 	run->loop.session.runtime_view = &events->view;
 	text_add_item(&run->metrics, ",", name);
-}
-
-bool box_events_are_permitted(void)
-{
-	return is_administrator();
 }

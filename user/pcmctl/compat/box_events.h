@@ -21,7 +21,4 @@ struct box_events {
 void box_events_request(struct box_events *events, struct pcm_run *run, const char *name,
 			const struct pcmon_raw_event *event);
 
-/* Whether this process has CAP_SYS_ADMIN, which raw events need. */
-bool box_events_are_permitted(void);
-
 #endif

@@ -10,6 +10,7 @@
 #include "cells.h"
 #include "events/options.h"
 #include "events/words.h"
+#include "host/capability.h"
 #include "pcm_iio_file.h"
 #include "pcm_iio_names.h"
 #include "pcm_iio_parts.h"
@@ -121,7 +122,7 @@ static int read_file(const struct cpu_id *cpu, const char *name)
 	text_free(&content);
 	if (!good)
 		return fail_events(&why);
-	if (!box_events_are_permitted())
+	if (!is_administrator())
 		note("%s in the current folder asks for raw events; without it, pcm-iio needs none",
 		     name);
 	return 0;

@@ -8,6 +8,8 @@
 
 #include "cpudb/memory_events.h"
 #include "host/acpi.h"
+#include "host/boxes.h"
+#include "host/capability.h"
 #include "box_events.h"
 #include "cells.h"
 #include "pcm_memory_layouts.h"
@@ -72,18 +74,32 @@ static int explain_unknown_persistent(struct pcm_run *run)
 	return 0;
 }
 
+static bool machine_has_box(const char *type)
+{
+	struct pcmon_topology *topology = fetch_boxes();
+	bool found = has_box(topology, type);
+
+	pcmon_topology_free(topology);
+	return found;
+}
+
 static void prepare_near_memory(struct pcm_run *run, const struct cpudb_memory_events *events)
 {
 	const struct memory_figures *figures = &state.layout.figures;
 	const struct cpudb_tag_checks *checks = events->tag_checks;
+	bool by_controller = memory_figures_use(figures, FROM_CONTROLLER_HITS);
 
 	if (!memory_figures_use(figures, FROM_MISSES | FROM_CONTROLLER_HITS))
 		return;
-	if (!box_events_are_permitted()) {
+	if (!is_administrator()) {
 		pcm_explain(run, "counting the hits and misses in near memory needs CAP_SYS_ADMIN");
 		return;
 	}
-	if (memory_figures_use(figures, FROM_CONTROLLER_HITS))
+	if (!machine_has_box(by_controller ? "m2m" : checks->box_type)) {
+		pcm_explain(run, "the boxes that count the hits in near memory were not found");
+		return;
+	}
+	if (by_controller)
 		request_event(run, READ_HITS_METRIC, "m2m", events->read_hits);
 	if (memory_figures_use(figures, FROM_MISSES)) {
 		request_event(run, CLEAN_MISSES_METRIC, checks->box_type, checks->clean_misses);
@@ -98,7 +114,7 @@ static void prepare_partial_writes(struct pcm_run *run, const struct cpudb_memor
 	if (!memory_figures_use(&state.layout.figures, FROM_PARTIAL_WRITES)) {
 		if (state.mode == MEMORY_PARTIAL)
 			note("-partial changes nothing: PCM has no figure for partial writes on this CPU");
-	} else if (state.mode == MEMORY_PARTIAL || box_events_are_permitted()) {
+	} else if (state.mode == MEMORY_PARTIAL || is_administrator()) {
 		request_event(run, PARTIAL_WRITES_METRIC, "imc", events->underfill_reads);
 	} else {
 		pcm_explain(run, "counting partial writes needs CAP_SYS_ADMIN");

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "events/options.h"
+#include "host/boxes.h"
 #include "options.h"
 #include "pcm_raw_layout.h"
 #include "pcm_raw_topology.h"
@@ -95,33 +96,6 @@ static int start_edp(struct pcm_run *run)
 	return status;
 }
 
-static bool has_box(const struct pcmon_topology *topology, const struct unit *unit)
-{
-	const struct pcmon_node *root = pcmon_topology_root(topology);
-
-	for (const struct pcmon_node *node = root; node; node = pcmon_node_next(node, root))
-		if (node->box_type && strcmp(node->box_type, unit->name) == 0)
-			return true;
-	return false;
-}
-
-/* Returns NULL on failure. The session then fails too, and says why. */
-static struct pcmon_topology *fetch_topology(void)
-{
-	struct pcmon_topology *topology = NULL;
-	struct pcmon *connection = NULL;
-	struct pcmon_info *info = NULL;
-
-	if (!pcmon_connect(&connection) && !pcmon_get_info(connection, &info) &&
-	    info->support == PCMON_SUPPORT_OK) {
-		pcmon_defer_map(connection);
-		pcmon_get_topology(connection, &topology);
-	}
-	pcmon_info_free(info);
-	pcmon_disconnect(connection);
-	return topology;
-}
-
 /*
  * As in PCM, an event has no cells if the machine has none of its boxes, such as links with only one
  * socket. This also reports the boxes' other events without cells, and returns how many have some.
@@ -137,10 +111,10 @@ static size_t skip_absent_boxes(struct event_selection *selection)
 
 		if (unit == &core_unit)
 			continue;
-		topology = topology ?: fetch_topology();
+		topology = topology ?: fetch_boxes();
 		if (!topology)
 			break;
-		if (!choice->why_uncounted && !has_box(topology, unit))
+		if (!choice->why_uncounted && !has_box(topology, unit->name))
 			choice->why_uncounted = format_string("no %s box was found", unit->name);
 		if (!choice->why_uncounted)
 			continue;

@@ -5,6 +5,7 @@
 #include "cpudb/families.h"
 #include "cpudb/memory_events.h"
 #include "cpudb/request_events.h"
+#include "host/boxes.h"
 #include "host/capability.h"
 #include "pcm.h"
 
@@ -41,27 +42,7 @@ const char *const die_clock_metrics[MAX_UNCORE_DIES] = {
 /* Returns the topology if this process may count raw events on its boxes, and otherwise NULL. */
 static struct pcmon_topology *find_boxes(struct pcmon_metric *const *catalogue)
 {
-	struct pcmon_topology *topology = NULL;
-	struct pcmon *connection;
-
-	if (!catalogue || !is_administrator() || pcmon_connect(&connection))
-		return NULL;
-	pcmon_defer_map(connection);
-	if (pcmon_get_topology(connection, &topology))
-		topology = NULL;
-	pcmon_disconnect(connection);
-	return topology;
-}
-
-/* The firmware may hide a type of box, and a raw event for that would fail the whole session. */
-static bool has_box(const struct pcmon_topology *topology, const char *type)
-{
-	const struct pcmon_node *root = topology ? pcmon_topology_root(topology) : NULL;
-
-	for (const struct pcmon_node *node = root; node; node = pcmon_node_next(node, root))
-		if (node->box_type && strcmp(node->box_type, type) == 0)
-			return true;
-	return false;
+	return catalogue && is_administrator() ? fetch_boxes() : NULL;
 }
 
 /* Returns the input's event, so that the caller can add a filter. */
