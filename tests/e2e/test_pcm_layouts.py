@@ -203,4 +203,5 @@ def test_pcm_sensor_server(guest):
     # On Granite Rapids PCM finds no dies in the model, and has no mean clock to put in their place.
     extra = "PCIe|Uncore Frequency" if family(guest) == "gnr" else "PCIe"
     assert [name for name in ours if not re.search(extra, name)] == [
-        name for name in theirs if not re.search(MADE_UP.get(family(guest), "^$"), name)]
+        name for name in theirs if not re.search(MADE_UP.get(family(guest), "^$"), name)
+        and not re.search("Memory.Controller.(IA|GT|IO).Requests", name)]

@@ -91,7 +91,7 @@ def test_the_stock_prometheus_queries_find_the_injected_rates(guest):
         check(found, {f"{name}{{{labels}}}": rate for name, rate in {
             "DRAM_Reads": 3e9, "DRAM_Writes": 1e9, "Package_Joules_Consumed": 90,
             "Persistent_Memory_Reads": 0, "Persistent_Memory_Writes": 0,
-            "PP1_Joules_Consumed": 0, "Memory_Controller_IA_Requests": 0}.items()})
+            "PP1_Joules_Consumed": 0}.items()})
     for labels in ('socket="0",core="0",thread="0",source="core"', SOCKET_CORE, SYSTEM_CORE):
         check(found, {f"{name}{{{labels}}}": rate for name, rate in {
             "Instructions_Retired_Any": 9e8, "Clock_Unhalted_Thread": 6e8, "Invariant_TSC": 1e9,

@@ -38,8 +38,6 @@
 #define NEAR_HIT_RATE                                                                      \
 	NEAR_MEMORY(MEAN, "HitRate", NEAR_HIT_SHARE_METRIC), .weight = NEAR_LOOKUPS_METRIC, \
 	.scale = 100, .decimals = 6, .zero_if_idle = true
-/* Only desktop CPUs up to Comet Lake split their memory traffic so. On all others, PCM has 0. */
-#define BY_SOURCE(name) BYTES(UNCORE, "Memory Controller " name " Requests", NULL, 0)
 #define DIE_CLOCK(n)                                                                          \
 	{ MEASURE(UNCORE, MEAN, "Uncore Frequency Die " #n, DIE_CLOCK_METRIC(n)), .scale = 1e9, \
 	  .not_in_prometheus = true }
@@ -96,7 +94,6 @@ const struct sensor_measure sensor_measures[] = {
 	BYTES(UNCORE, "Persistent Memory Reads", "pmem_read", HARDWARE_NVDIMMS),
 	BYTES(UNCORE, "Embedded DRAM Writes", "hbm_write", 0),
 	BYTES(UNCORE, "Embedded DRAM Reads", "hbm_read", 0),
-	BY_SOURCE("IA"), BY_SOURCE("GT"), BY_SOURCE("IO"),
 	{ JOULES("Package", "package_energy") },
 	{ JOULES("PP0", "pp0_energy") },
 	{ JOULES("PP1", "pp1_energy"), .zero_with = "package_energy", .zero_without = HARDWARE_GRAPHICS },

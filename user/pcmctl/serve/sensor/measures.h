@@ -46,7 +46,7 @@ enum sensor_hardware {
  * @group: Where it appears in the JSON.
  * @kind: How it is computed.
  * @key: PCM's name for it. A link's number or @index is appended.
- * @metric: The metric that supplies it, or NULL if @zero_with always decides.
+ * @metric: The metric that supplies it.
  * @otherwise: The metric to use in a row that lacks @metric, or NULL.
  * @zero_with: If the CPU lacks @metric, the measure is 0 wherever this metric has a value.
  * @zero_without: If set, that holds only on a machine that is known to lack this hardware.
