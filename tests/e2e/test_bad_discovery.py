@@ -162,7 +162,9 @@ def test_random_corruption(guest, seeds):
         sample = watch_with(truth, table, lambda broken: flip_bits(broken, random.Random(seed)))
         left = list(shares)
         for row in rows(sample, "channel"):
-            if value(row, "memory_read") is not None:
+            if row["name"] == "imc_missing":
+                assert statuses(sample)["memory_read"] in ("disturbed", "unavailable")
+            elif value(row, "memory_read") is not None:
                 left.remove(approx(value(row, "memory_read"), rel=0.001))
         # A channel that Granite Rapids' table drops is like one that the firmware hides.
         hidden = sum(left) if family(guest) == "gnr" else 0

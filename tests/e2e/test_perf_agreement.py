@@ -15,7 +15,7 @@ OTHERS = ["ivb-1s", "hsx-1s", "bdx-1s", "bdxde-1s", "skx-1s-nvme", "skxd-1s-leno
           "gnrd-1s", "srf-1s", "cwf-1s", "grr-1s"]
 # From here on only a measurement maps a stack, so one without a device stays unmapped.
 MEASURED_ONLY = ("spr", "emr", "gnr", "gnrd", "srf", "cwf")
-WITHOUT_ENERGY = ("gnr", "gnrd", "srf", "cwf", "grr")
+WITHOUT_ENERGY = ("snr", "gnr", "gnrd", "srf", "cwf", "grr")
 LACKED_BY_LINUX = {"spr": ["ubox0"], "emr": ["ubox0"], "cwf": ["package_c2", "package_c6"]}
 INBOUND = BYTE_METRICS[:2]
 
@@ -25,12 +25,19 @@ def load_everything(guest):
     present = devices(guest)
     script = flows(distinct_rates([device.address for device in present]))
     for socket in {device.socket for device in present}:
+        if family(guest) == "snr":  # it has no memory view, and no power view through perf
+            break
         script += f"""xeonsim memory {socket} {9 * 10**9 << socket} {10**9 << socket}
             xeonsim power {socket} package {100_000 << socket}
             xeonsim power {socket} dram {20_000 << socket}
             xeonsim thermal {socket} {20 << socket}\n"""
         script += f"xeonsim idle {socket} 6 {200 << socket}\n" * (family(guest) != "grr")
     return script
+
+
+def default_views(guest):
+    return ("pcie,ddio" + ",memory" * (family(guest) != "snr")
+            + ",power" * (family(guest) not in WITHOUT_ENERGY))
 
 
 def through_each(guest, command, before=""):
@@ -102,7 +109,7 @@ def test_the_topology_is_the_modules(guest):
 
 @one_cpu(*USUAL)
 def test_the_default_views_have_the_modules_rows_figures_and_statuses(guest):
-    check_figures(guest, "pcie,memory,ddio" + ",power" * (family(guest) not in WITHOUT_ENERGY))
+    check_figures(guest, default_views(guest))
 
 
 @one_cpu("skx-1s", "spr-1s", "gnr-1s")
@@ -119,7 +126,7 @@ def test_views_with_more_events_than_counters_agree(guest):
 @one_cpu(*OTHERS)
 def test_every_other_machine_agrees(guest):
     check_topology(guest)
-    check_figures(guest, "pcie,memory,ddio" + ",power" * (family(guest) not in WITHOUT_ENERGY))
+    check_figures(guest, default_views(guest))
 
 
 @pytest.mark.long
