@@ -20,8 +20,9 @@ def check_rows(sample, found, rates, metrics, within):
         for device in found:
             row = row_of(sample, device.address)
             assert (row["scope"], row["port"], row["socket"]) == ("port", *device[1:])
-            assert value(row, metric) == approx(rates.get((device.address, metric), 0),
-                                                rel=within, abs=0), (device, metric)
+            assert value(row, metric) == approx(
+                rates.get((device.address, metric), 0), rel=within, abs=0), (
+                    f"{metric} of {device} over {seconds(sample)} s: {row['metrics']}")
         for total in rows(sample, "stack") + rows(sample, "socket") + rows(sample, "system"):
             below = [device.address for device in found
                      if all(row_of(sample, device.address)[key] == total[key]
