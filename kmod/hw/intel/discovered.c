@@ -150,10 +150,10 @@ static int list_unit(const struct pcmon_unit *unit, void *data)
 	return 0;
 }
 
-static int add_unit(const struct listing *listing, unsigned int index)
+static int add_unit(const struct listing *listing, const struct pcmon_unit *unit,
+		    unsigned int index)
 {
 	const struct cpudb_box_type *type = listing->probe->type;
-	const struct pcmon_unit *unit = &listing->units[index];
 	struct pcmon_box *box = pcmon_box_add(listing->socket, type, index, unit->address);
 	void __iomem *mapping;
 
@@ -179,7 +179,7 @@ static int add_unit(const struct listing *listing, unsigned int index)
 int pcmon_discovered_probe(struct pcmon_socket *socket, const struct cpudb_box_probe *probe)
 {
 	struct listing *listing = kzalloc(sizeof(*listing), GFP_KERNEL);
-	unsigned int i;
+	unsigned int i, index = 0;
 	int err;
 
 	if (!listing)
@@ -196,8 +196,14 @@ int pcmon_discovered_probe(struct pcmon_socket *socket, const struct cpudb_box_p
 		listing->incomplete = true;
 		err = 0;
 	}
-	for (i = 0; !err && i < listing->count; i++)
-		err = add_unit(listing, i);
+	for (i = 0; !err && i < listing->count; i++) {
+		const struct pcmon_unit *unit = &listing->units[i];
+
+		/* As in perf, a box's number is its id, unless that is taken or implausible. */
+		if (unit->id > index && unit->id < MOST_UNITS)
+			index = unit->id;
+		err = add_unit(listing, unit, index++);
+	}
 	if (!err && listing->count && listing->incomplete)
 		err = pcmon_box_add_missing(socket, probe->type);
 	kfree(listing);
