@@ -50,7 +50,8 @@ def commands_before(word, page):
 @pytest.mark.long
 def test_the_readmes_commands_install_on_a_fresh_debian(tmp_path):
     """The root shares the host's kernel, so the commands stop before the module is loaded."""
-    install = commands_before("modprobe", "README.md").replace("$(uname -r)", "amd64")
+    install = (commands_before("sudo pcmctl watch", "README.md")
+               + commands_before("modprobe", "README.md").replace("$(uname -r)", "amd64"))
     install = re.sub(r"\bmake\b", "make KDIR=$(echo /lib/modules/*/build)", install)
     example = commands_before("./pcie-rates", "docs/writing-an-agent.md")
     assert not re.search("modprobe|insmod", install + example)
