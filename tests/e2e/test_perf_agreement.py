@@ -125,8 +125,11 @@ def test_views_with_more_events_than_counters_agree(guest):
 @pytest.mark.long
 @one_cpu(*OTHERS)
 def test_every_other_machine_agrees(guest):
+    """The model deals requests to each cache slice in runs, which can keep step with Linux's
+    rotation. Half of the requests miss, so that a run is a small part of a time slice's misses."""
     check_topology(guest)
-    check_figures(guest, default_views(guest))
+    check_figures(guest, default_views(guest),
+                  "".join(f"xeonsim ddio {device.address} 50 50\n" for device in devices(guest)))
 
 
 @pytest.mark.long
