@@ -4,9 +4,8 @@
 #define PCMCTL_COMPAT_PCM_IIO_FILE_H
 
 #include "box_events.h"
+#include "events/opcode_file.h"
 #include "host/cpus.h"
-
-#define MAX_OPCODE_FILE (1 << 20)
 
 /**
  * struct iio_file_event - one line of the file, which is one cell in the table of each stack
