@@ -278,7 +278,7 @@ def test_https_at_the_given_address(tmp_path):
 
 @pytest.mark.parametrize("arguments, culprit", [
     ("-p 70000", "70000"), ("-p", "needs a value"), ("-s", "-C"), ("-4 -l ::1", "IPv4"),
-    ("-dsa", "'-dsa' is not supported"), ("/qat", "accelerators"), ("-D x", "'x'"),
+    ("-dsa -evt=", "needs the name of a file"), ("-D x", "'x'"),
     ("-csv", "'-csv' is not supported"), ("5", "'5' is not supported")])
 def test_wrong_usage_is_refused_by_name(arguments, culprit):
     done = subprocess.run([pcmctl(), *SERVER.split()[1:], *arguments.split()], text=True,

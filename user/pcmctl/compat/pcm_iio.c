@@ -5,10 +5,8 @@
  * replaces those with raw events.
  */
 #include <math.h>
-#include <sys/stat.h>
 
 #include "cells.h"
-#include "events/options.h"
 #include "events/words.h"
 #include "host/capability.h"
 #include "pcm_iio_file.h"
@@ -16,6 +14,7 @@
 #include "pcm_iio_parts.h"
 #include "pcm_iio_stacks.h"
 #include "run.h"
+#include "util/files.h"
 #include "util/memory.h"
 #include "util/message.h"
 
@@ -126,14 +125,6 @@ static int read_file(const struct cpu_id *cpu, const char *name)
 		note("%s in the current folder asks for raw events; without it, pcm-iio needs none",
 		     name);
 	return 0;
-}
-
-/* A dangling link counts, so that reading it reports the fault. */
-static bool is_in_current_folder(const char *name)
-{
-	struct stat status;
-
-	return !lstat(name, &status);
 }
 
 /* Reads the event file, if there is one. PCM 202302 has no family in the file's name. */

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "events/options.h"
+#include "events/words.h"
 #include "host/boxes.h"
 #include "options.h"
 #include "pcm_raw_layout.h"

@@ -5,7 +5,6 @@
 #include "selection.h"
 #include "util/memory.h"
 #include "util/message.h"
-#include "util/utf8.h"
 #include "words.h"
 
 void event_options_add(struct event_options *options, const char *value, bool is_file)
@@ -20,16 +19,6 @@ void event_options_release(struct event_options *options)
 {
 	free(options->arguments);
 	*options = (struct event_options){ 0 };
-}
-
-int fail_events(struct text *why)
-{
-	char *sentence = printable_copy(text_string(why));
-
-	fail("%s", sentence);
-	free(sentence);
-	text_free(why);
-	return EXIT_FAILURE;
 }
 
 static bool add_file(struct event_selection *selection, const char *path, struct text *why)

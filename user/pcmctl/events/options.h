@@ -34,7 +34,5 @@ void event_options_add(struct event_options *options, const char *value, bool is
 void event_options_release(struct event_options *options);
 /* Fills @selection. Release it with selection_release() even after a failure. */
 int selection_open(struct event_selection *selection, const struct event_options *options);
-/* Prints @why as an error, with control characters escaped, frees it, and returns EXIT_FAILURE. */
-int fail_events(struct text *why);
 
 #endif

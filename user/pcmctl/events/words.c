@@ -6,6 +6,8 @@
 #include <stdio.h>
 
 #include "util/files.h"
+#include "util/message.h"
+#include "util/utf8.h"
 #include "words.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -39,6 +41,16 @@ static size_t padding(const char *word, size_t length, bool at_end)
 			return size;
 	}
 	return 0;
+}
+
+int fail_events(struct text *why)
+{
+	char *sentence = printable_copy(text_string(why));
+
+	fail("%s", sentence);
+	free(sentence);
+	text_free(why);
+	return EXIT_FAILURE;
 }
 
 char *trim(char *word)

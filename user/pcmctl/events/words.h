@@ -7,6 +7,8 @@
 
 /* Appends a reason to @why, and returns false, so that a parser can 'return refuse(...)'. */
 bool refuse(struct text *why, const char *format, ...) PRINTF_LIKE(2);
+/* Prints @why as an error, with control characters escaped, frees it, and returns EXIT_FAILURE. */
+int fail_events(struct text *why);
 
 /* Removes the spaces and quotes around a word, in place, and returns its new start. */
 char *trim(char *word);

@@ -51,6 +51,13 @@ bool has_entry(const char *directory, const char *name)
 	return found;
 }
 
+bool is_in_current_folder(const char *name)
+{
+	struct stat status;
+
+	return !lstat(name, &status);
+}
+
 bool is_same_file(const char *one, const char *other)
 {
 	struct stat left, right;

@@ -17,6 +17,8 @@ int text_read_file(struct text *text, const char *path, size_t limit);
 bool read_sysfs_line(const char *directory, const char *name, char *line, size_t size);
 /* Whether @directory has a file, a directory or a working link of that name. */
 bool has_entry(const char *directory, const char *name);
+/* A dangling link counts here, so that reading it reports the fault. */
+bool is_in_current_folder(const char *name);
 /* Whether two paths lead to one file. @other may be "-" for stdin. */
 bool is_same_file(const char *one, const char *other);
 /*

@@ -8,6 +8,7 @@
 #include "json.h"
 #include "prometheus.h"
 #include "util/json.h"
+#include "util/memory.h"
 
 #define PANEL_WIDTH 12 /* half of Grafana's grid */
 #define PANEL_HEIGHT 8
@@ -25,6 +26,7 @@ static const struct sensor_dashboard dashboards[] = {
  * @unit: Grafana's name for its unit.
  * @level: The rows that get curves.
  * @prefix: It charts the measures whose keys start with this.
+ * @only: If set, it charts only this measure.
  * @part: If set, their keys must also contain this.
  * @except: If set, their keys must not contain this.
  * @group: The group of those measures.
@@ -33,7 +35,9 @@ static const struct sensor_dashboard dashboards[] = {
 struct panel {
 	const char *title, *unit;
 	enum sensor_level level;
-	const char *prefix, *part, *except;
+	const char *prefix;
+	const struct sensor_measure *only;
+	const char *part, *except;
 	enum sensor_group group;
 	const char *divisor;
 };
@@ -100,7 +104,7 @@ static const struct sensor_measure *find_measure(const char *key)
 static bool has_curve(const struct document *document, const struct panel *panel,
 		      const struct sensor_row *row, size_t index)
 {
-	const struct sensor_measure *measure = &sensor_measures[index];
+	const struct sensor_measure *measure = &row->measures[index];
 	bool alone = document->history->sockets < 2;
 
 	/* The Prometheus text has a socket's CXL figures only beside its links. */
@@ -110,6 +114,7 @@ static bool has_curve(const struct document *document, const struct panel *panel
 	return row->level == panel->level && measure->group == panel->group && row->series[index] &&
 	       (row->level != SENSOR_LINK || !alone) &&
 	       strncmp(measure->key, panel->prefix, strlen(panel->prefix)) == 0 &&
+	       (!panel->only || measure == panel->only) &&
 	       (!panel->part || strstr(measure->key, panel->part)) &&
 	       !(panel->except && strstr(measure->key, panel->except));
 }
@@ -118,7 +123,7 @@ static void add_rate(struct text *query, const struct document *document,
 		     const struct sensor_row *row, const struct sensor_measure *measure)
 {
 	text_add(query, measure->kind == KIND_LEVEL ? "" : "rate(");
-	sensor_add_selector(query, row, measure);
+	sensor_add_selector(query, document->history, row, measure);
 	text_add(query, ",instance=\"$node\"}");
 	if (measure->kind != KIND_LEVEL)
 		text_printf(query, "[%s])", document->dashboard->range);
@@ -169,6 +174,10 @@ static void add_legend(struct text *legend, const struct panel *panel, const str
 {
 	if (measure->index) {
 		text_printf(legend, "C%s", measure->index);
+		return;
+	}
+	if (row->level == SENSOR_ACCELERATOR) {
+		text_printf(legend, "device %u", row->number);
 		return;
 	}
 	text_printf(legend, "socket %d", row->socket);
@@ -229,16 +238,34 @@ static void add_panel(struct document *document, const struct panel *panel)
 {
 	document->curve_count = 0;
 	for_each_row(document->history, row) {
-		for (size_t i = 0; i < sensor_measure_count; i++) {
+		for (size_t i = 0; i < row->measure_count; i++) {
 			if (!has_curve(document, panel, row, i))
 				continue;
 			if (!document->curve_count)
 				open_panel(document, panel);
-			add_curve(document, panel, row, &sensor_measures[i]);
+			add_curve(document, panel, row, &row->measures[i]);
 		}
 	}
 	if (document->curve_count)
 		text_add(document->text, "]}");
+}
+
+/* A user's file can define any events, so each has a panel, with the unit that its key ends in. */
+static void add_accelerator_panels(struct document *document,
+				   const struct accelerator_events *events)
+{
+	for (size_t i = 0; i < events->count; i++) {
+		const char *key = events->measures[i].key;
+		const char *unit = strstr(key, "(Bps)") ? "Bps" :
+				   strstr(key, "(%)")	? "percent" :
+							  "short";
+		char *title = format_string("%s: %s", events->kind->heading, key);
+
+		add_panel(document,
+			  &(struct panel){ PANEL(title, unit, ACCELERATOR, ACCELERATOR, ""),
+					   .only = &events->measures[i] });
+		free(title);
+	}
 }
 
 /* Adds the variable that chooses a host. */
@@ -273,6 +300,8 @@ void sensor_print_dashboard(struct text *text, const struct sensor_history *hist
 	json_open(text, "panels", '[');
 	for (size_t i = 0; i < ARRAY_SIZE(panels); i++)
 		add_panel(&document, &panels[i]);
+	if (history->accelerators)
+		add_accelerator_panels(&document, &history->accelerators->events);
 	json_close(text, ']');
 	json_close_line(text);
 }

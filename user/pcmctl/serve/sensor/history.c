@@ -70,6 +70,8 @@ static bool identify(const struct row *row, struct sensor_row *sensor_row)
 			.level = level,
 			.socket = row->socket,
 			.number = row_number(row),
+			.measures = sensor_measures,
+			.measure_count = sensor_measure_count,
 		};
 		return true;
 	}
@@ -105,6 +107,27 @@ static const struct sensor_row *find_row(const struct sensor_history *history,
 	return NULL;
 }
 
+static void append_row(struct sensor_history *history, struct sensor_row sensor_row)
+{
+	sensor_row.series = allocate(sensor_row.measure_count, sizeof(void *));
+	history->rows = reallocate(history->rows, history->row_count + 1, sizeof(sensor_row));
+	history->rows[history->row_count++] = sensor_row;
+	history->sockets += sensor_row.level == SENSOR_SOCKET;
+}
+
+static void add_accelerator_rows(struct sensor_history *history)
+{
+	const struct accelerators *accelerators = history->accelerators;
+
+	for (size_t i = 0; accelerators && i < accelerators->count; i++)
+		append_row(history,
+			   (struct sensor_row){ .level = SENSOR_ACCELERATOR,
+						.socket = NO_SOCKET,
+						.number = i,
+						.measures = accelerators->events.measures,
+						.measure_count = accelerators->events.count });
+}
+
 static void add_rows(struct sensor_history *history, const struct frame *frame)
 {
 	size_t known = history->row_count;
@@ -118,12 +141,10 @@ static void add_rows(struct sensor_history *history, const struct frame *frame)
 		    ((!cpus.count && cpus_read(&cpus, SYSFS_DEVICES)) ||
 		     !find_core(history, &cpus, &sensor_row)))
 			continue;
-		sensor_row.series = allocate(sensor_measure_count, sizeof(void *));
-		history->rows =
-			reallocate(history->rows, history->row_count + 1, sizeof(sensor_row));
-		history->rows[history->row_count++] = sensor_row;
-		history->sockets += sensor_row.level == SENSOR_SOCKET;
+		append_row(history, sensor_row);
 	}
+	if (!history->samples)
+		add_accelerator_rows(history);
 	cpus_release(&cpus);
 	if (history->row_count > known)
 		qsort(history->rows, history->row_count, sizeof(sensor_row), compare_rows);
@@ -206,6 +227,18 @@ static void add_step(const struct sensor_history *history, const struct sensor_r
 	series->total.base += step.base;
 }
 
+static void add_accelerator_steps(const struct sensor_history *history,
+				  const struct sensor_row *sensor_row)
+{
+	const double *values = history->accelerators->devices[sensor_row->number].values;
+	double seconds = history->seconds[history->samples % SENSOR_MAX_SECONDS];
+
+	for (size_t i = 0; i < sensor_row->measure_count; i++)
+		add_step(history, sensor_row, i,
+			 (struct step){ values[i] * sensor_row->measures[i].scale * seconds,
+					seconds });
+}
+
 static int find_input(const struct frame *frame, const char *name)
 {
 	return name ? frame_find_field(frame, name) : -1;
@@ -244,6 +277,9 @@ void sensor_history_take(struct sensor_history *history, const struct frame *fra
 					 measure_step(history, row, &sensor_measures[i],
 						      &inputs[i]));
 	}
+	for_each_row(history, sensor_row)
+		if (sensor_row->level == SENSOR_ACCELERATOR)
+			add_accelerator_steps(history, sensor_row);
 	history->samples++;
 	free(inputs);
 }
@@ -251,7 +287,7 @@ void sensor_history_take(struct sensor_history *history, const struct frame *fra
 void sensor_history_release(struct sensor_history *history)
 {
 	for_each_row(history, sensor_row) {
-		for (size_t i = 0; i < sensor_measure_count; i++)
+		for (size_t i = 0; i < sensor_row->measure_count; i++)
 			free(sensor_row->series[i]);
 		free(sensor_row->series);
 	}
@@ -291,16 +327,17 @@ static double running_total(const struct sensor_history *history,
 	return series->total.amount - latest->amount * history->held_back;
 }
 
-static double mean_of(struct step sum, size_t measure)
+static double mean_of(struct step sum, const struct sensor_measure *measure)
 {
-	return sum.base == 0 && sensor_measures[measure].zero_if_idle ? 0 : sum.amount / sum.base;
+	return sum.base == 0 && measure->zero_if_idle ? 0 : sum.amount / sum.base;
 }
 
 static double own_value(const struct sensor_history *history, const struct sensor_row *sensor_row,
-			size_t measure, unsigned int seconds)
+			size_t index, unsigned int seconds)
 {
-	const struct sensor_series *series = sensor_row->series[measure];
-	enum sensor_kind kind = sensor_measures[measure].kind;
+	const struct sensor_series *series = sensor_row->series[index];
+	const struct sensor_measure *measure = &sensor_row->measures[index];
+	enum sensor_kind kind = measure->kind;
 	struct step sum = { 0 };
 	uint64_t first;
 	double span;

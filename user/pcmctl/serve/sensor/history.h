@@ -3,6 +3,7 @@
 #ifndef PCMCTL_SERVE_SENSOR_HISTORY_H
 #define PCMCTL_SERVE_SENSOR_HISTORY_H
 
+#include "accelerators.h"
 #include "host/core_place.h"
 #include "measures.h"
 #include "model/frame.h"
@@ -17,20 +18,23 @@ enum sensor_level {
 	SENSOR_SOCKET,
 	SENSOR_THREAD,
 	SENSOR_LINK,
+	SENSOR_ACCELERATOR,
 };
 
 struct sensor_series;
 
 /**
- * struct sensor_row - the system, a socket, a logical CPU or a socket link
+ * struct sensor_row - the system, a socket, a logical CPU, a socket link or an accelerator
  * @level: Which of those it is.
- * @socket: Its socket, or NO_SOCKET for the system.
- * @number: The number of a logical CPU or of a link.
+ * @socket: Its socket, or NO_SOCKET for the system and the accelerators.
+ * @number: The number of a logical CPU, a link or an accelerator.
  * @core: A logical CPU's core.
  * @thread: A logical CPU's position among the threads of its core.
  * @place: The ids of that core's levels.
  * @tile: The id of its L2 cache, or -1.
- * @series: One for each of sensor_measures[]. An entry is NULL until it has had a value.
+ * @measures: An accelerator's own, or else sensor_measures[].
+ * @measure_count: How many those are.
+ * @series: One for each of @measures. An entry is NULL until it has had a value.
  *
  * It is kept when the frame no longer has the row, so that its totals never go down.
  */
@@ -41,15 +45,18 @@ struct sensor_row {
 	unsigned int core, thread;
 	struct core_place place;
 	int tile;
+	const struct sensor_measure *measures;
+	size_t measure_count;
 	struct sensor_series **series;
 };
 
 /**
- * struct sensor_history - all the figures; zero it, except for @lacking
+ * struct sensor_history - all the figures; zero it, except for @lacking and @accelerators
  * @rows: The rows, sorted by socket, level, core and number.
  * @row_count: The number of @rows.
  * @sockets: The number of sockets.
  * @lacking: A mask of the enum sensor_hardware that the machine is known to lack.
+ * @accelerators: The accelerators, or NULL. They must be read before each frame is taken.
  * @client: The CPU is not a server model.
  * @samples: The number of samples taken so far.
  * @first_recent: The number of the first sample since the last gap.
@@ -64,6 +71,7 @@ struct sensor_history {
 	size_t row_count;
 	unsigned int sockets;
 	unsigned int lacking;
+	const struct accelerators *accelerators;
 	bool client;
 
 	uint64_t samples;
@@ -80,12 +88,17 @@ void sensor_history_release(struct sensor_history *history);
 /* Returns whether the samples reach @seconds back without a gap. */
 bool sensor_history_covers(const struct sensor_history *history, unsigned int seconds);
 
-/* Returns one of sensor_measures[] for @row over the last @seconds, or NaN if it is absent. */
+/* Returns one of the measures of @row over the last @seconds, or NaN if it is absent. */
 double sensor_value(const struct sensor_history *history, const struct sensor_row *row,
 		    size_t measure, unsigned int seconds);
 
 /* Returns the interval that a reply states. For totals it is the monotonic clock, as in PCM. */
 uint64_t sensor_interval_us(const struct sensor_history *history, unsigned int seconds);
+
+static inline const char *sensor_accelerator_name(const struct sensor_history *history)
+{
+	return history->accelerators->events.kind->name;
+}
 
 #define for_each_row(history, row)                             \
 	for (const struct sensor_row *(row) = (history)->rows; \

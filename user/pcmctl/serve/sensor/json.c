@@ -11,6 +11,9 @@
 #include "util/memory.h"
 #include "util/numbers.h"
 
+#define ACCELERATORS "Accelerators"
+#define ACCELERATOR "%s Counters Device %u"
+
 struct document {
 	struct text *text;
 	const struct sensor_history *history;
@@ -47,7 +50,10 @@ void sensor_add_field_name(struct text *text, const struct sensor_history *histo
 
 	for_each_row(history, other)
 		position += other->level == SENSOR_SOCKET && other->socket < row->socket;
-	if (measure->group == GROUP_LINK || measure->group == GROUP_CXL) {
+	if (measure->group == GROUP_ACCELERATOR) {
+		text_printf(text, ACCELERATORS "_" ACCELERATOR "_",
+			    sensor_accelerator_name(history), row->number);
+	} else if (measure->group == GROUP_LINK || measure->group == GROUP_CXL) {
 		text_printf(text, "QPI/UPI Links_QPI Counters Socket %d_", row->socket);
 	} else if (measure->group == GROUP_PCIE && system) {
 		text_add(text, "PCIe Bandwidth_PCIe Counters Aggregate_");
@@ -69,8 +75,8 @@ static void add_measures(struct document *document, const struct sensor_row *row
 {
 	struct text key = { 0 };
 
-	for (size_t i = 0; i < sensor_measure_count; i++) {
-		const struct sensor_measure *measure = &sensor_measures[i];
+	for (size_t i = 0; i < row->measure_count; i++) {
+		const struct sensor_measure *measure = &row->measures[i];
 		double value;
 
 		if (measure->group != group || measure->not_in_json)
@@ -193,6 +199,22 @@ static void add_by_socket(struct document *document, const char *prefix, enum se
 	}
 }
 
+static void add_accelerators(struct document *document)
+{
+	json_open(document->text, ACCELERATORS, '{');
+	for_each_row(document->history, row) {
+		char *key;
+
+		if (row->level != SENSOR_ACCELERATOR)
+			continue;
+		key = format_string(ACCELERATOR, sensor_accelerator_name(document->history),
+				    row->number);
+		add_group(document, key, row, GROUP_ACCELERATOR);
+		free(key);
+	}
+	json_close(document->text, '}');
+}
+
 static void break_line(struct text *text, size_t depth)
 {
 	text_add(text, "\r\n");
@@ -241,6 +263,8 @@ void sensor_print_json(struct text *text, const struct sensor_history *history,
 		if (row->level == SENSOR_SOCKET)
 			add_socket(&document, row);
 	json_close(&compact, ']');
+	if (history->accelerators)
+		add_accelerators(&document);
 	json_open(&compact, "QPI/UPI Links", '{');
 	add_by_socket(&document, "QPI", GROUP_LINK);
 	json_close(&compact, '}');

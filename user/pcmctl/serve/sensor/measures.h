@@ -14,6 +14,7 @@ enum sensor_group {
 	GROUP_CXL, /* a socket's figures in the object of its links */
 	GROUP_LINK,
 	GROUP_PCIE,
+	GROUP_ACCELERATOR,
 };
 
 /**

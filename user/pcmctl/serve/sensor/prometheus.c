@@ -10,9 +10,9 @@
 #include "prometheus.h"
 #include "util/numbers.h"
 
-static void add_name(struct text *text, const char *key)
+void sensor_add_name(struct text *text, const char *key)
 {
-	for (; *key; key++)
+	for (; *key && *key != '('; key++)
 		text_char(text, (char)(*key == ' ' || *key == '-' ? '_' : *key));
 }
 
@@ -49,14 +49,18 @@ static void add_labels(struct text *text, const struct sensor_row *row, enum sen
 		add_label(text, ",socket", row->socket);
 }
 
-void sensor_add_selector(struct text *text, const struct sensor_row *row,
-			 const struct sensor_measure *measure)
+void sensor_add_selector(struct text *text, const struct sensor_history *history,
+			 const struct sensor_row *row, const struct sensor_measure *measure)
 {
-	add_name(text, measure->key);
+	sensor_add_name(text, measure->key);
 	if (row->level == SENSOR_LINK)
 		text_printf(text, "_%u", row->number);
 	text_char(text, '{');
-	add_labels(text, row, measure->group);
+	if (row->level == SENSOR_ACCELERATOR)
+		text_printf(text, "aggregate=\"system\",source=\"accel\",%sdevice=\"%u\"",
+			    sensor_accelerator_name(history), row->number);
+	else
+		add_labels(text, row, measure->group);
 	if (measure->index) {
 		text_add(text, ",index=\"");
 		text_add(text, measure->index);
@@ -73,8 +77,8 @@ struct page {
 static void add_group(const struct page *page, const struct sensor_row *row,
 		      enum sensor_group group)
 {
-	for (size_t i = 0; i < sensor_measure_count; i++) {
-		const struct sensor_measure *measure = &sensor_measures[i];
+	for (size_t i = 0; i < row->measure_count; i++) {
+		const struct sensor_measure *measure = &row->measures[i];
 		double value;
 
 		if (measure->group != group || measure->not_in_prometheus)
@@ -82,7 +86,7 @@ static void add_group(const struct page *page, const struct sensor_row *row,
 		value = sensor_value(page->history, row, i, page->seconds);
 		if (isnan(value))
 			continue;
-		sensor_add_selector(page->text, row, measure);
+		sensor_add_selector(page->text, page->history, row, measure);
 		text_add(page->text, "} ");
 		text_number(page->text, value, measure->decimals);
 		text_char(page->text, '\n');
@@ -139,6 +143,10 @@ void sensor_print_prometheus(struct text *text, const struct sensor_history *his
 	for_each_row(history, row)
 		if (row->level == SENSOR_SOCKET)
 			add_socket(&page, row);
+	if (history->accelerators) {
+		text_add(text, "# Accelerator Counters\n");
+		add_level(&page, SENSOR_ACCELERATOR, GROUP_ACCELERATOR);
+	}
 	if (history->sockets > 1)
 		add_links(&page);
 	text_add(text, "# Core Counters Aggregate System\n");

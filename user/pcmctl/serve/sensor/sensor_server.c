@@ -29,13 +29,15 @@ static const char help[] =
 	"  -s                           serve HTTPS, which needs -C and -P (default: HTTP)\n"
 	"  -C, --certificateFile FILE   the certificate, in PEM form\n"
 	"  -P, --privateKeyFile FILE    the certificate's private key, in PEM form\n"
+	"  -dsa, -iaa, -qat             also count the accelerators of one kind\n"
+	"  -evt=FILE                    count this file's events on them (default:\n"
+	"                               opCode-6-143-accel.txt in the current folder, or PCM's events)\n"
 	"  -d                           go into the background once the port is bound\n"
 	"  -silent                      print nothing but errors on stderr\n"
 	"  -D, --debug LEVEL            accepted, and changes nothing\n"
 	"  -r, --reset                  accepted, and changes nothing\n"
 	"  -R, --real-time              accepted, and changes nothing\n"
 	"  -force-rtm-abort-mode        accepted, and changes nothing\n"
-	"  -evt=FILE                    accepted; only accelerators use it, and they are not counted\n"
 	"  -h, --help                   show this help\n"
 	"  --version                    show the version\n";
 
@@ -54,13 +56,14 @@ enum flag {
 	RESET,
 	REAL_TIME,
 	RTM_ABORT,
+	ACCELERATOR,
 	EVENT_FILE,
 	HELP,
 	VERSION,
 	FLAGS,
 };
 
-static const char *const spellings[FLAGS][3] = {
+static const char *const spellings[FLAGS][6] = {
 	[PORT] = { "-p" },
 	[LISTEN] = { "-l", "--listen" },
 	[CERTIFICATE] = { "-C", "--certificateFile" },
@@ -73,6 +76,7 @@ static const char *const spellings[FLAGS][3] = {
 	[RESET] = { "-r", "--reset" },
 	[REAL_TIME] = { "-R", "--real-time" },
 	[RTM_ABORT] = { "-force-rtm-abort-mode" },
+	[ACCELERATOR] = { "-dsa", "/dsa", "-iaa", "/iaa", "-qat", "/qat" },
 	[EVENT_FILE] = { "-evt=", "/evt=" },
 	[HELP] = { "-h", "--help", "/h" },
 	[VERSION] = { "--version" },
@@ -93,15 +97,6 @@ static enum flag find_flag(const char *word)
 	return FLAGS;
 }
 
-static int refuse(const char *word)
-{
-	if (has_word("-dsa -iaa -qat /dsa /iaa /qat", word))
-		return fail_usage(
-			"option '%s' is not supported: pcmon does not read the accelerators' own counters",
-			word);
-	return fail_usage("option '%s' is not supported", word);
-}
-
 /*
  * For each flag on the command line, sets its entry of @given to its value, or to the flag itself.
  */
@@ -111,7 +106,7 @@ static int parse_flags(int argc, char **argv, const char *given[FLAGS])
 		enum flag flag = find_flag(argv[i]);
 
 		if (flag == FLAGS)
-			return refuse(argv[i]);
+			return fail_usage("option '%s' is not supported", argv[i]);
 		if (flag <= LAST_WITH_VALUE && ++i == argc)
 			return fail_usage("option '%s' needs a value", argv[i - 1]);
 		given[flag] = argv[i];
@@ -152,6 +147,21 @@ static unsigned int find_lacking_hardware(void)
 	return lacking;
 }
 
+static int open_accelerators(struct sensor_site *site, const char *const given[FLAGS])
+{
+	const char *file = given[EVENT_FILE] ? strchr(given[EVENT_FILE], '=') + 1 : NULL;
+
+	if (!given[ACCELERATOR]) {
+		if (file)
+			note("-evt= changes nothing without -dsa, -iaa or -qat");
+		return 0;
+	}
+	if (file && !*file)
+		return fail_usage("-evt= needs the name of a file");
+	site->history.accelerators = &site->accelerators;
+	return accelerators_open(&site->accelerators, given[ACCELERATOR] + 1, file);
+}
+
 static int serve(const char *const given[FLAGS])
 {
 	struct sensor_site site = { .history.lacking = find_lacking_hardware() };
@@ -169,6 +179,8 @@ static int serve(const char *const given[FLAGS])
 
 	notes_silenced = given[SILENT];
 	pcm_environment_note();
+	if (!status)
+		status = open_accelerators(&site, given);
 	if (!status)
 		status = server_run(&options);
 	sensor_site_release(&site);

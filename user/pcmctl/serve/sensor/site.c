@@ -60,6 +60,7 @@ void sensor_site_take(void *context, struct session *session UNUSED, const struc
 {
 	struct sensor_site *site = context;
 
+	accelerators_read(&site->accelerators);
 	sensor_history_take(&site->history, frame);
 	site->fresh = true;
 	site->bodies_expire_ns = 0;
@@ -74,6 +75,7 @@ void sensor_site_release(struct sensor_site *site)
 {
 	forget_bodies(site);
 	sensor_history_release(&site->history);
+	accelerators_close(&site->accelerators);
 	text_free(&site->text);
 }
 

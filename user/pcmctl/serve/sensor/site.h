@@ -15,6 +15,7 @@ enum sensor_format {
 /**
  * struct sensor_site - the context of the callbacks below; it starts zeroed
  * @history: The figures.
+ * @accelerators: The accelerators that a flag asks for.
  * @fresh: The latest sample is not stale.
  * @bodies: The cached replies in each format: the totals, the last second, and the longer
  *	span that was last asked for. An entry is NULL until it is asked for.
@@ -24,6 +25,7 @@ enum sensor_format {
  */
 struct sensor_site {
 	struct sensor_history history;
+	struct accelerators accelerators;
 	bool fresh;
 	struct body *bodies[SENSOR_FORMATS][3];
 	unsigned int long_seconds[SENSOR_FORMATS];

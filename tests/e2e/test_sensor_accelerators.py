@@ -1,0 +1,59 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""pcm-sensor-server's flags -dsa, -iaa, -qat and -evt=."""
+
+import subprocess
+
+import pytest
+
+from recordings import pcmctl
+from test_sensor_server import SERVER, ask, check, check_dashboards, fields, rates, scrape, serve
+from traffic import one_cpu
+
+
+def name(figure, kind, device=0):
+    return f'{figure}{{aggregate="system",source="accel",{kind}device="{device}"}}'
+
+
+@one_cpu("icx-1s")
+def test_qat_is_read_from_its_drivers_files(guest):
+    """No driver for QAT runs here, so a script stands in for Linux's, which reports in Mbit/s."""
+    folder = "/sys/kernel/debug/qat_4xxx_0000:6b:00.0/telemetry"
+    guest.put("/tmp/driver", f"""cd {folder}; for n in $(seq 999); do
+        printf 'sample_cnt %s\\nbw_in 8000\\nbw_out 400\\nutil_cpr0 37\\nutil_dcpr1 5\\n' $n >new
+        mv new device_data; sleep 1; done""")
+    try:
+        serve(guest, f"""mount -t tmpfs none /sys/kernel/debug; mkdir -p {folder}
+            echo 0 >{folder}/control; sh driver >/dev/null 2>&1 & echo $! >driver.pid""", "-qat")
+        assert guest.run(f"sleep 2; cat {folder}/control").stdout == "1\n"
+        check(rates(guest), {name("Inbound_BW", "qat"): 1e9, name("Outbound_BW", "qat"): 5e7})
+        assert {key: value for key, value in scrape(guest).items() if "util_" in key} == {
+            name("util_comp0", "qat"): 37, name("util_decomp1", "qat"): 5}
+        check(fields(guest), {"Accelerators_qat Counters Device 0_Inbound_BW(Bps)": 1e9,
+                              "Accelerators_qat Counters Device 0_util_comp0(%)": 37})
+        assert {"QAT: Inbound_BW(Bps)", "QAT: util_comp0(%)"} <= check_dashboards(guest)
+        guest.run("kill $(cat driver.pid); sleep 5")
+        assert "qatdevice" not in ask(guest, "/metrics").body
+        assert guest.run(f"kill $(pidof pcmctl-serve); sleep 2; cat {folder}/control"
+                         ).stdout == "0\n"
+    finally:
+        guest.run("umount -l /sys/kernel/debug")
+
+
+@one_cpu("icx-1s")
+@pytest.mark.parametrize("flag, cause", [("-dsa", "no DSA device"), ("/iaa", "idxd driver"),
+                                         ("-dsa -qat", "no QAT device")])
+def test_a_machine_without_the_accelerator_is_refused(guest, flag, cause):
+    status, _, errors = guest.run(f"{SERVER} {flag}", check=False)
+    assert status == 1 and cause in errors
+
+
+@pytest.mark.parametrize("file, flags, cause", [
+    ("opCode-6-143-accel.txt", "-dsa", "opCode-6-143-accel.txt:2: the event needs ev_sel="),
+    ("mine", "-dsa -evt=mine", "mine:2: the event needs ev_sel="),
+    ("mine", "-iaa -evt=mine", "mine has no line with hname=IAA"),
+    ("mine", "-qat -evt=absent", "absent")])
+def test_a_bad_event_file_is_refused(tmp_path, file, flags, cause):
+    (tmp_path / file).write_text("# Reads\nhname=DSA,vname=Reads\n")
+    done = subprocess.run([pcmctl(), *SERVER.split()[1:], *flags.split()], text=True, cwd=tmp_path,
+                          capture_output=True, timeout=60)
+    assert done.returncode == 1 and cause in done.stderr
