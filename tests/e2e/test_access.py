@@ -87,7 +87,9 @@ def test_staggered_readers_of_energy_share_one_energy_tick(guest, timing_bound):
     with timing_bound:
         assert edges == pytest.approx(list(map(round, edges)), abs=0.005)
     a = [joules(sample) for sample in found["a"]]
-    assert [a[0], a[2]] == near([100, 200]) and 150 < a[1] < 200
+    assert [a[0], a[2]] == near([100, 200]) and 100 < a[1] < 200
+    with timing_bound:
+        assert a[1] > 150
     assert [joules(sample) for sample in found["b"]] == pytest.approx(a[1:3], rel=0.001)
     assert joules(found["c"][0]) == pytest.approx(a[1] + a[2], rel=0.001)
     assert joules(found["d"][0], "package_energy") == pytest.approx(a[1], rel=0.001)

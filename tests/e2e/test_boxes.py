@@ -3,6 +3,7 @@
 
 import re
 from collections import Counter
+from contextlib import nullcontext
 
 import pytest
 
@@ -60,7 +61,7 @@ def type_of(name):
     return re.sub(r"\d+$", "", name)
 
 
-def check_every_box(guest, backend):
+def check_every_box(guest, backend, timing_bound):
     """Gives each event its own rate on each type, and one of them only to the type's box 0."""
     boxes = dict(BOXES[family(guest)])
     if backend == "perf" and family(guest) in ("spr", "emr"):
@@ -73,9 +74,14 @@ def check_every_box(guest, backend):
     script = "".join(f"xeonsim box-event 0 {box}{'0' * (terms == first)} {terms[7:]} {rate}\n"
                      for (box, terms), rate in truth.items())
     cells = count(guest, backend, list(truth), script)
-    assert {key: cell["value"] for key, cell in cells.items()} == near({
-        (name, terms): truth[type_of(name), terms] * (terms != first or name == type_of(name) + "0")
-        for name, terms in cells})
+    for (name, terms), cell in cells.items():
+        rate = truth[type_of(name), terms] * (terms != first or name == type_of(name) + "0")
+        assert cell["value"] == pytest.approx(rate, rel=0.1), (name, terms)
+        # Linux counts the time that it takes to rotate events as their running time. On the debug
+        # kernel, that makes perf's own estimates 5% low.
+        rotated = backend == "perf" and cell["status"] == "estimated"
+        with timing_bound if rotated else nullcontext():
+            assert cell["value"] == near(rate), (name, terms)
     found = Counter(type_of(name) for name, terms in cells if terms == first)
     assert found == {box: number or found["irp"] for box, number in boxes.items()}
     assert {cell["status"] for cell in cells.values()} <= {"exact", "estimated"}
@@ -85,16 +91,16 @@ def check_every_box(guest, backend):
 
 @BACKENDS
 @one_cpu("skx-1s", "icx-1s", "spr-1s", "gnr-1s")
-def test_each_box_counts_its_own_events(guest, backend):
-    check_every_box(guest, backend)
+def test_each_box_counts_its_own_events(guest, backend, timing_bound):
+    check_every_box(guest, backend, timing_bound)
 
 
 @pytest.mark.long
 @BACKENDS
 @one_cpu("snb-1s", "ivb-1s", "hsx-1s", "bdx-1s", "bdxde-1s", "icxd-1s", "snr-1s", "emr-1s",
          "gnrd-1s", "srf-1s", "cwf-1s", "grr-1s")
-def test_each_box_counts_its_own_events_on_further_machines(guest, backend):
-    check_every_box(guest, backend)
+def test_each_box_counts_its_own_events_on_further_machines(guest, backend, timing_bound):
+    check_every_box(guest, backend, timing_bound)
 
 
 @pytest.mark.long

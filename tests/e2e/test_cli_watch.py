@@ -194,13 +194,13 @@ def test_a_command_gets_totals_and_keeps_its_output_and_status(guest):
         "value": pytest.approx(int(output), abs=64), "unit": "B", "status": "exact", "coverage": 1}
 
 
-def test_a_command_with_an_interval_gets_rates_then_totals(guest):
+def test_a_command_with_an_interval_gets_rates_then_totals(guest, timing_bound):
     *rates, report = samples(guest, "--interval 1 -- sleep 2.5")
     assert [sample["kind"] for sample in rates] == ["rate", "rate"]
     total = row_of(report, port=DRIVE_PORT)["metrics"]["inbound_read"]
     assert total["status"] == "estimated"
     assert total["value"] == pytest.approx(DRIVE_RATE * seconds(report), rel=0.01)
-    assert seconds(report) == pytest.approx(2.5, abs=0.05)
+    timing_bound.check_amount(seconds(report), 1, 2.5, rel=0.02)
 
 
 @ONE_KERNEL

@@ -68,7 +68,10 @@ def busy_nic(guest):
     return nic
 
 
-def test_a_pod_counts_devices_and_then_ports_once_the_host_loads_the_module(guest):
+def test_a_pod_counts_devices_and_then_ports_once_the_host_loads_the_module(guest, timing_bound):
+    def check_rate(before, after, wanted):
+        timing_bound.check_amount(after.value - before.value, wanted, after.time - before.time)
+
     nic = busy_nic(guest)
     scrapes, status = in_pod(guest, """
         sleep 1; scrape; sleep 3; scrape
@@ -77,13 +80,13 @@ def test_a_pod_counts_devices_and_then_ports_once_the_host_loads_the_module(gues
     without, loaded = scrapes[:2], scrapes[3:]
     for pair in without, loaded:
         assert_well_formed(pair[1])
-        assert rate(*(one.find(DEVICE_BYTES, address=nic.address, towards="host")[-1]
-                      for one in pair)) == near(RATE * PAYLOAD_SHARE)
+        check_rate(*(one.find(DEVICE_BYTES, address=nic.address, towards="host")[-1]
+                     for one in pair), RATE * PAYLOAD_SHARE)
         assert pair[1].one("pcmon_device_info", address=nic.address).labels["names"] == "eth0"
     assert [scrape.one("pcmon_up").value for scrape in scrapes] == [0, 0, 1, 1, 1]
     assert without[1].one("pcmon_uncore_unavailable").labels["reason"] == "no_driver"
     assert not loaded[1].find("pcmon_uncore_unavailable")
-    assert rate(*(one.flow(BYTES, nic) for one in loaded)) == near(RATE)
+    check_rate(*(one.flow(BYTES, nic) for one in loaded), RATE)
     assert loaded[1].one(INFO, address=nic.address).labels["interface"] == "eth0"
     fields = dict(re.findall(r"^(\w+):\t(\S+)", status, re.M))
     assert [fields[name] for name in ("Uid", "NoNewPrivs", "CapEff", "CapBnd")] == [

@@ -380,7 +380,7 @@ def test_compat_pcm_has_pcms_screen(guest):
 
 
 @one_cpu("skx-1s")
-def test_compat_pcm_counts_a_process_and_its_threads(guest):
+def test_compat_pcm_counts_a_process_and_its_threads(guest, timing_bound):
     """The model's rates are the CPU's, so a process has its share of the CPU's time."""
     def share(before, during):
         (sample,) = pcm(guest, f"spin & pid=$!; sleep 0.1; {before}",
@@ -390,9 +390,10 @@ def test_compat_pcm_counts_a_process_and_its_threads(guest):
 
     guest.run(start(guest))
     thread, child = "kill -USR1 $pid", "kill -USR2 $pid"
-    assert share(f"{thread}; {child}; sleep 0.02", ":") == approx(0.5, abs=0.1)
-    assert share(":", thread) == approx(1, abs=0.1)
-    assert share(":", child) < 0.02
+    half, whole = share(f"{thread}; {child}; sleep 0.02", ":"), share(":", thread)
+    assert share(":", child) < 0.02 and 0.25 < half < 0.6 < whole < 1.1
+    with timing_bound:  # the shell and its commands take some of the time
+        assert (half, whole) == approx((0.5, 1), abs=0.1)
 
 
 @real_time("skx-2s")

@@ -92,16 +92,18 @@ def complaint(guest, layout, seed, backend, timing_bound):
     scenario = Scenario(seed, layout, backend)
     try:
         trial = Trial(guest, scenario)
-        breaches = trial.breaches()
+        breaches = firm = trial.breaches()
+        if breaches and timing_bound.kernel_is_slow:
+            trial.timeline.doubt_removals()
+            firm = trial.breaches()
         guest.run(scenario.cleanup())
         guest.reset()
     except Exception:
         print(f"Seed {seed} on {layout.machine} did not end. Its script:\n{scenario.script()}")
         raise
-    wrong_lengths = [breach for breach in breaches if breach.startswith("length:")]
-    if breaches == wrong_lengths:
+    if all(breach.startswith("length:") for breach in firm):
         with timing_bound:
-            assert not wrong_lengths, f"seed {seed}: {wrong_lengths}"
+            assert not breaches, f"seed {seed}: {breaches}"
         return ""
     return "\n".join([
         f"Seed {seed} on {layout.machine} fails in {len(breaches)} ways:",

@@ -118,6 +118,7 @@ def test_a_gpu_and_a_drive_fill_a_narrow_uplink(server):
     ("live", (40_000, 4_000)), ("recorded", (500_000, 60_000)),
     pytest.param("beside-exporter", (40_000, 4_000), marks=long),
     ("recorded-closely", (10_000, 1_000))], ids=str)
+@pytest.mark.debug_budget
 def test_bursts_fill_the_link_of_a_nic_that_is_faster_than_its_slot(server, way, bursts):
     nic = "0000:32:00.0"  # Gen4 x8, with payloads of 512 bytes
     server.line_rate(nic, 200_000)
@@ -139,6 +140,7 @@ def test_bursts_that_the_budget_hides_are_unchecked(server):
 
 @ICE_LAKE
 @ways("live", slow=["beside-exporter"])
+@pytest.mark.debug_budget
 def test_bursts_at_a_nics_line_rate_overrun_its_ring(server, way):
     bursts = (50_000, 5_000)
     server.line_rate(NIC, 100_000)

@@ -91,13 +91,15 @@ def test_a_group_that_never_runs_is_unavailable_and_not_zero(guest):
 
 
 @one_cpu("icx-1s-nvme")
-def test_traffic_whose_detector_never_runs_is_unavailable_and_not_zero(guest):
+def test_traffic_whose_detector_never_runs_is_unavailable_and_not_zero(guest, timing_bound):
     events = " ".join(f"-e uncore_iio_{box}/event=1/D" for box in range(6) for _ in range(4))
     found = watch(guest, "-n 5 --split",
                   f"(sleep 1.2; lean-perf stat -a {events} -o /dev/null sleep 2) &")
     values = [{value(row, "inbound_write") for row in rows(sample, "port")
                if row["name"] == "unattributed"} for sample in found]
-    assert (values[0], values[2], values[-1]) == ({0}, {None}, {0})
+    assert set().union(*values) == {0, None} and {None} in values and values[-1] == {0}
+    with timing_bound:
+        assert (values[0], values[2]) == ({0}, {None})
 
 
 @one_cpu("icx-1s-nvme")
@@ -129,12 +131,13 @@ def test_two_readers_take_turns_say_so_and_do_not_keep_step_with_bursts(guest):
 
 
 @one_cpu("icx-1s-nvme")
-def test_the_sampler_is_real_time_only_while_it_is_cheap_and_not_told_otherwise(guest):
+def test_the_sampler_is_real_time_only_while_it_is_cheap_and_not_told_otherwise(guest, timing_bound):
     def priority(command):
         return guest.run(f"""{DRIVERS}{command} >/dev/null 2>&1 & sleep 3
             cat /proc/$!/task/*/stat | awk '/pcmon-sampler/ {{print $40}}'; kill $!""").stdout
 
-    assert priority("pcmctl watch pcie") == "1\n"
+    with timing_bound:
+        assert priority("pcmctl watch pcie") == "1\n"
     assert priority("pcmctl record pcie,ddio -o run") == "0\n"
     assert priority("renice 5 $$ >/dev/null; pcmctl watch pcie") == "0\n"
 

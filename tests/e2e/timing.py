@@ -22,14 +22,14 @@ class TimingBound:
     """
 
     def __init__(self, kernel_is_slow=False):
-        self._kernel_is_slow = kernel_is_slow
+        self.kernel_is_slow = kernel_is_slow
         self.missed = []
 
     def __enter__(self):
         return self
 
     def __exit__(self, kind, error, traceback):
-        excused = (self._kernel_is_slow and isinstance(error, AssertionError)
+        excused = (self.kernel_is_slow and isinstance(error, AssertionError)
                    and not isinstance(error, GuestError))
         if excused:
             self.missed.append(f"line {traceback.tb_lineno}: {error}".splitlines()[0])

@@ -47,6 +47,10 @@ class Timeline:
     def steps(self, *kinds):
         return [(step, span) for step, span in self.played if step.kind in kinds]
 
+    def doubt_removals(self):
+        """A card's flows end early in the command that pulls it out, unless the kernel is slow."""
+        self.doubt = max([self.doubt, *(span.end - span.start for _, span in self.steps("pull"))])
+
     def readers(self, start, end):
         """The other readers that ran at some time from start to end."""
         return [step.target for step, span in self.steps("reader") if span.overlaps(start, end)]
