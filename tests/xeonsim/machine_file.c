@@ -25,6 +25,9 @@
  *   virtual-functions COUNT ID      so many for each function of the last card
  *   pci-bridge LINK [id ID] [LIST]  a bridge to conventional PCI, and the functions below it
  *
+ * There, a line that adds a bridge may end with `bus NUMBER`, for the bus below it. Before that,
+ * `switch` takes `id ID`, and `downstream` takes `slot SLOT` and `id ID`. `vmd` takes `at FUNCTION`.
+ *
  * A BUS may be followed by `node N`, where N counts the socket's NUMA nodes from 0. The buses below
  * it are numbered in file order. A link trains to the least of its two ends and `trained`. A socket
  * is skipped if QEMU lacks it or the CPU is unknown. Without `uncore-buses`, the UBOX and the
