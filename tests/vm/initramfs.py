@@ -25,7 +25,7 @@ PCM_PROGRAMS = ["pcm-iio", "pcm-pcie", "pcm-memory", "pcm-raw"]
 KMOD_PROGRAMS = ["depmod", "insmod", "lsmod", "modinfo", "modprobe", "rmmod"]
 DEBIAN_MODULES = ["msr", "intel-uncore", "rapl", "intel_rapl_msr", "intel-cstate", "coretemp",
                   "virtio_pci", "virtio_console", "virtio_net", "9p", "9pnet_virtio", "overlay",
-                  "aer_inject", "e1000e", "vfio-pci", "vfio_iommu_type1"]
+                  "aer_inject", "e1000e", "vfio-pci", "vfio_iommu_type1", "idxd"]
 
 
 def _layer(name: str, inputs: list[Path], fill: Callable[[Archive], None]) -> Path:

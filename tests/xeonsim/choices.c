@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "accelerator.h"
 #include "choices.h"
 #include "cxl.h"
 #include "hbm.h"
@@ -45,6 +46,11 @@ static bool can_have_cxl(void)
 			return true;
 	}
 	return false;
+}
+
+static bool can_have_dsa(void)
+{
+	return sim_die() && sim_die()->builtins[SIM_DSA].id;
 }
 
 static bool can_move_global_control(void)
@@ -119,6 +125,10 @@ static const struct choice choices[SIM_CHOICES] = {
 			     sim_apply_hbm_choice },
 	[SIM_CHOICE_CXL] = { "cxl", { "none", "32", "64" }, can_have_cxl, sim_apply_cxl_choice },
 	[SIM_CHOICE_DRAM_ENERGY] = { "dram-energy", { "counting", "stuck" } },
+	[SIM_CHOICE_ACCELERATORS] = { "accelerators",
+				      { "plain", "idxd" },
+				      can_have_dsa,
+				      sim_apply_accelerator_choice },
 };
 
 static bool applies(enum sim_choice choice)

@@ -42,6 +42,9 @@
  *       Sapphire and Emerald Rapids. On later CPUs every count is 64 bytes.
  *   dram-energy counting|stuck
  *       With stuck, DRAM energy always reads 2, as reported from a Xeon 658X.
+ *   accelerators plain|idxd
+ *       With idxd, each DSA and IAA has the registers that Linux's driver of that name needs, and
+ *       its counters. The driver must be loaded after this choice.
  *
  * A choice can change while counters run: they keep their counts, and go on under the new option.
  * Choosing unit-ids, global-control, hbm or cxl rewrites the discovery tables, which undoes the
@@ -71,6 +74,7 @@ enum sim_choice {
 	SIM_CHOICE_HBM,
 	SIM_CHOICE_CXL,
 	SIM_CHOICE_DRAM_ENERGY,
+	SIM_CHOICE_ACCELERATORS,
 	SIM_CHOICES
 };
 
@@ -93,6 +97,7 @@ enum { SIM_UPI_STATUS_PRESENT, SIM_UPI_STATUS_ABSENT };
 enum { SIM_NO_HBM, SIM_HBM_32_BYTES, SIM_HBM_64_BYTES };
 enum { SIM_NO_CXL, SIM_CXL_32_BYTES, SIM_CXL_64_BYTES };
 enum { SIM_DRAM_ENERGY_COUNTING, SIM_DRAM_ENERGY_STUCK };
+enum { SIM_ACCELERATORS_PLAIN, SIM_ACCELERATORS_IDXD };
 /* clang-format on */
 
 void sim_choose(struct sim_request *request);

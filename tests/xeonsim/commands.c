@@ -29,6 +29,8 @@
  *   accesses  counts everyone's accesses, including failed ones.
  *   fault     in the mode `fault` makes MSR and config accesses fail, and MMIO read as all ones.
  *   hbm       needs `choose hbm`, and cxl needs `choose cxl`.
+ *   descriptors  needs `choose accelerators idxd`. All the device's work, its flows included,
+ *             then belongs to QUEUE, which is 0 by default.
  *   pmem      adds nothing to the channels' CAS counts. It needs no `nfit` in the machine file.
  *   power     switches on the platform's domain from Skylake on, and pp0 from Haswell on, for that
  *             socket alone and until the reset. Linux looks for domains when `rapl` is loaded.
@@ -45,6 +47,7 @@
  * events. Linux shows energy, C-states and temperatures after
  * `modprobe -a rapl intel-cstate coretemp`.
  */
+#include "accelerator.h"
 #include "box_commands.h"
 #include "choices.h"
 #include "commands.h"
@@ -132,6 +135,11 @@ static void set_iommu_mode(struct sim_request *request)
 static void set_ddio(struct sim_request *request)
 {
 	sim_set_ddio(request, parse_device(request));
+}
+
+static void set_descriptors(struct sim_request *request)
+{
+	sim_set_descriptors(request, parse_device(request));
 }
 
 static void set_remote(struct sim_request *request)
@@ -361,6 +369,7 @@ void sim_run_command(struct sim_request *request)
 						   { "cost", set_cost },
 						   { "cxl", sim_set_cxl },
 						   { "ddio", set_ddio },
+						   { "descriptors", set_descriptors },
 						   { "devices", list_devices },
 						   { "event", sim_set_event },
 						   { "fault", sim_machine_set_fault },

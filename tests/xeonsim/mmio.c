@@ -10,6 +10,7 @@
 #include <linux/kdebug.h>
 #include <linux/kprobes.h>
 
+#include "accelerator.h"
 #include "block.h"
 #include "machine.h"
 #include "mmio.h"
@@ -18,10 +19,12 @@
 
 /* Above 4 GiB, so that 32-bit arithmetic on a BAR goes wrong. */
 #define FIRST_WINDOW 0x2380000000ULL
-#define ALL_WINDOWS (SIM_MAX_SOCKETS * SIM_MMIO_WINDOW)
+/* Each socket has a window for its uncore, and a last one holds the BARs of DSA and IAA. */
+#define SOCKET_WINDOWS (SIM_MAX_SOCKETS * SIM_MMIO_WINDOW)
+#define ALL_WINDOWS (SOCKET_WINDOWS + SIM_MMIO_WINDOW)
 #define NON_CANONICAL 0xa5a5000000000000ULL
 #define FIRST_MAPPED (NON_CANONICAL + FIRST_WINDOW)
-/* This window is no socket's, so an access to it ends in the fault notifier. */
+/* This address is in no window, so an access to it ends in the fault notifier. */
 #define ECHO (FIRST_MAPPED + ALL_WINDOWS)
 #define CALIBRATION_RUNS 32
 
@@ -30,6 +33,11 @@ static u64 unseen_ns;
 phys_addr_t sim_mmio_base(const struct sim_socket *socket)
 {
 	return FIRST_WINDOW + socket->id * SIM_MMIO_WINDOW;
+}
+
+phys_addr_t sim_mmio_accelerator_base(void)
+{
+	return FIRST_WINDOW + SOCKET_WINDOWS;
 }
 
 static void carry_out(const struct sim_mov *mov, unsigned long caller)
@@ -64,8 +72,10 @@ static int emulate(struct notifier_block *block, unsigned long event, void *data
 
 	if (event != DIE_GPF || user_mode(regs) || !sim_decode_mov(regs, &mov))
 		return NOTIFY_DONE;
-	if (mov.address - FIRST_MAPPED < ALL_WINDOWS)
+	if (mov.address - FIRST_MAPPED < SOCKET_WINDOWS)
 		carry_out(&mov, regs->ip);
+	else if (mov.address - FIRST_MAPPED < ALL_WINDOWS)
+		sim_accelerator_access(mov.address - FIRST_MAPPED - SOCKET_WINDOWS, &mov);
 	else if (mov.address != ECHO)
 		return NOTIFY_DONE;
 	regs->ip += mov.length;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Each socket's window of uncore registers in physical memory, and the trapping of its accesses. */
+/* The windows of registers in physical memory, and the trapping of their accesses. */
 #ifndef XEONSIM_MMIO_H
 #define XEONSIM_MMIO_H
 
@@ -12,6 +12,7 @@
 struct sim_socket;
 
 phys_addr_t sim_mmio_base(const struct sim_socket *socket);
+phys_addr_t sim_mmio_accelerator_base(void);
 void sim_mmio_intercept(struct sim_request *request);
 
 #endif

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * The model's PCI root buses, which have their own config operations. The commands `spent` and
- * `cost` leave out the kernel's path to those operations. Functions have no interrupts, and only
- * the discovery tables have a BAR.
+ * `cost` leave out the kernel's path to those operations. Functions send no interrupts, and only
+ * the discovery tables and the accelerators of accelerator.c have a BAR.
  */
 #include <linux/xarray.h>
 

@@ -8,6 +8,7 @@
 #define EXPRESS_VERSION 2
 #define POWER 0x80 /* offset of the power management capability */
 #define POWER_VERSION 3
+#define MSIX 0x90 /* offset of the capability */
 #define SRIOV 0x100 /* offset of the extended capability */
 #define SRIOV_VERSION (1 << 16)
 #define SRIOV_4K_PAGES 1
@@ -159,7 +160,7 @@ void sim_pcie_set_trained(struct sim_function *function, struct sim_link link)
 			       (faces_downstream(function) ? PCI_EXP_LNKSTA_DLLLA : 0));
 }
 
-/* Makes it a bridge. Its memory windows are closed (base above limit), as no function has a BAR. */
+/* Makes it a bridge. Its memory windows are closed (base above limit), as no card has a BAR. */
 void sim_pcie_set_buses(struct sim_function *bridge, u8 primary, u8 secondary)
 {
 	set_bits(bridge, PCI_HEADER_TYPE, 1, PCI_HEADER_TYPE_BRIDGE);
@@ -182,6 +183,33 @@ void sim_pcie_add_sriov(struct sim_function *function, unsigned int count, u8 fi
 	sim_config_set(function, SRIOV + PCI_SRIOV_VF_STRIDE, 2, 1);
 	sim_config_set(function, SRIOV + PCI_SRIOV_VF_DID, 2, device);
 	sim_config_set(function, SRIOV + PCI_SRIOV_SUP_PGSIZE, 4, SRIOV_4K_PAGES);
+}
+
+void sim_pcie_add_msix_bar(struct sim_function *function, phys_addr_t address, u32 bytes, u32 table,
+			   unsigned int vectors)
+{
+	u64 address_bits = ~(u64)(bytes - 1);
+	u16 switches = PCI_MSIX_FLAGS_ENABLE | PCI_MSIX_FLAGS_MASKALL;
+
+	sim_config_set(function, PCI_BASE_ADDRESS_0, 8, address | PCI_BASE_ADDRESS_MEM_TYPE_64);
+	memcpy(function->writable + PCI_BASE_ADDRESS_0, &address_bits, sizeof(address_bits));
+	sim_config_set(function, EXPRESS + PCI_CAP_LIST_NEXT, 1, MSIX);
+	sim_config_set(function, MSIX + PCI_CAP_LIST_ID, 1, PCI_CAP_ID_MSIX);
+	sim_config_set(function, MSIX + PCI_MSIX_FLAGS, 2, vectors - 1);
+	memcpy(function->writable + MSIX + PCI_MSIX_FLAGS, &switches, sizeof(switches));
+	sim_config_set(function, MSIX + PCI_MSIX_TABLE, 4, table);
+	sim_config_set(function, MSIX + PCI_MSIX_PBA, 4, table + vectors * PCI_MSIX_ENTRY_SIZE);
+}
+
+/* This also undoes what a driver has written to the command register. */
+void sim_pcie_remove_msix_bar(struct sim_function *function)
+{
+	sim_config_set(function, PCI_COMMAND, 2, PCI_COMMAND_MEMORY | PCI_COMMAND_MASTER);
+	sim_config_set(function, PCI_BASE_ADDRESS_0, 8, 0);
+	memset(function->writable + PCI_BASE_ADDRESS_0, 0, sizeof(u64));
+	sim_config_set(function, EXPRESS + PCI_CAP_LIST_NEXT, 1, 0);
+	memset(function->config + MSIX, 0, PCI_CAP_MSIX_SIZEOF);
+	memset(function->writable + MSIX, 0, PCI_CAP_MSIX_SIZEOF);
 }
 
 bool sim_pcie_is_writable(unsigned int offset)

@@ -39,6 +39,10 @@ void sim_pcie_set_buses(struct sim_function *bridge, u8 primary, u8 secondary);
 /* Its virtual functions have the id @device, and follow each other from @first_devfn. */
 void sim_pcie_add_sriov(struct sim_function *function, unsigned int count, u8 first_devfn,
 			u16 device);
+/* Gives an on-die function a 64-bit BAR 0, with an MSI-X table at the offset @table in it. */
+void sim_pcie_add_msix_bar(struct sim_function *function, phys_addr_t address, u32 bytes, u32 table,
+			   unsigned int vectors);
+void sim_pcie_remove_msix_bar(struct sim_function *function);
 bool sim_pcie_is_writable(unsigned int offset);
 
 #endif

@@ -29,6 +29,8 @@ static const char usage[] =
 	"  ddio ADDRESS READ_HIT_PERCENT WRITE_HIT_PERCENT\n"
 	"                             set how much of a device's traffic hits the cache\n"
 	"  remote ADDRESS PERCENT     set how much of its DMA goes to another socket\n"
+	"  descriptors ADDRESS SHARED_PER_S DEDICATED_PER_S [QUEUE]\n"
+	"                             set the work sent to a DSA or an IAA, and its work queue\n"
 	"  latency ADDRESS write|completion NS\n"
 	"                             set its DMA's time in the IRP or the completion buffer\n"
 	"  latency SOCKET cache-read|memory NS\n"

@@ -8,7 +8,8 @@
 
 unusable=0 illegal=0
 kill_younger $PPID
-for module in pcmon intel_uncore rapl intel_rapl_msr intel_rapl_common intel_cstate coretemp msr; do
+for module in pcmon intel_uncore rapl intel_rapl_msr intel_rapl_common intel_cstate coretemp msr \
+	idxd idxd_bus; do
 	[ ! -d /sys/module/$module ] || rmmod $module || unusable=2
 done
 xeonsim violations >&2 || illegal=1
