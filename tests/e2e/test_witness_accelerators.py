@@ -47,6 +47,8 @@ def check_accelerators(guest):
 def test_perf_reads_each_accelerator_and_a_reset_leaves_no_trace(guest):
     before = guest.run(CONFIG_SPACES).stdout
     check_accelerators(guest)
+    for command in ("reset", "choose accelerators plain"):
+        assert "rmmod idxd" in guest.run(f"xeonsim {command}", check=False).stderr
     guest.reset()
     assert guest.run(CONFIG_SPACES).stdout == before
     assert guest.run("modprobe idxd", check=False).status

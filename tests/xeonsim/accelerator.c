@@ -139,6 +139,12 @@ static void replug(struct sim_request *request, struct sim_device *device, unsig
 		claim_bar(request, device->function);
 }
 
+void sim_require_no_idxd(struct sim_request *request)
+{
+	if (driver_find("idxd", &pci_bus_type))
+		sim_fail(request, "idxd is loaded; run `rmmod idxd` first");
+}
+
 void sim_apply_accelerator_choice(struct sim_request *request)
 {
 	struct sim_device *device;

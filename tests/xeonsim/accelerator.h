@@ -8,6 +8,8 @@
 
 struct sim_device;
 
+/* Fails @request while idxd is loaded. Linux 6.12's oopses if it probes a function without a BAR. */
+void sim_require_no_idxd(struct sim_request *request);
 void sim_apply_accelerator_choice(struct sim_request *request);
 void sim_set_descriptors(struct sim_request *request, struct sim_device *device);
 

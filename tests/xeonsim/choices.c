@@ -180,6 +180,8 @@ static void parse_option(struct sim_request *request, enum sim_choice choice)
 	option = sim_choice(request, "OPTION", options, count);
 	if (!applies(choice))
 		sim_fail(request, "this CPU has no choice of %s", choices[choice].name);
+	if (choice == SIM_CHOICE_ACCELERATORS && option != sim_chosen(sim_machine.sockets, choice))
+		sim_require_no_idxd(request);
 	if (sim_parsed(request))
 		set_option(request, choice, option);
 }

@@ -44,7 +44,7 @@
  *       With stuck, DRAM energy always reads 2, as reported from a Xeon 658X.
  *   accelerators plain|idxd
  *       With idxd, each DSA and IAA has the registers that Linux's driver of that name needs, and
- *       its counters. The driver must be loaded after this choice.
+ *       its counters. The driver must not be loaded while this choice changes.
  *
  * A choice can change while counters run: they keep their counts, and go on under the new option.
  * Choosing unit-ids, global-control, hbm or cxl rewrites the discovery tables, which undoes the

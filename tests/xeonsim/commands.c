@@ -39,7 +39,7 @@
  *   reset     sets all rates to 0, and the thermal headroom to 60 below a TjMax of 100. After it,
  *             70% of a device's reads and 90% of its writes hit the cache, a quarter of its DMA is
  *             remote if there is another socket, every latency is 0, the channels' clock is
- *             1.6 GHz, and the uncore's is 2.4 GHz.
+ *             1.6 GHz, and the uncore's is 2.4 GHz. It is refused while idxd is loaded.
  *
  * A BOX is a type and a PMON id, such as iio1. `box-event`, `clock`, `gate` and `freeze` also take a
  * type alone, and `fault` also takes `power`, `topology` or a PCI device id in hex. The files
@@ -339,6 +339,7 @@ static void list_violations(struct sim_request *request)
 
 static void reset(struct sim_request *request)
 {
+	sim_require_no_idxd(request);
 	if (!sim_parsed(request))
 		return;
 	sim_choices_reset(request);
