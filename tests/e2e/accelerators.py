@@ -8,7 +8,7 @@ import pytest
 
 needs_idxd = pytest.mark.not_on_debug_kernel("it has no idxd driver")
 
-# Bytes a second that the device reads and writes, and descriptors a second by the mode of the queue.
+# Bytes a second that the device reads and writes, and descriptors a second by their queue's mode.
 Work = namedtuple("Work", "read written shared dedicated")
 
 
