@@ -5,13 +5,58 @@ import subprocess
 
 import pytest
 
+from accelerators import distinct_work, load_idxd, needs_idxd, start_work
 from recordings import pcmctl
 from test_sensor_server import SERVER, ask, check, check_dashboards, fields, rates, scrape, serve
-from traffic import one_cpu
+from traffic import near, one_cpu
+
+FIGURES = ("Inbound_BW", "Outbound_BW", "ShareWQ_ReqNb", "DedicateWQ_ReqNb")
 
 
 def name(figure, kind, device=0):
     return f'{figure}{{aggregate="system",source="accel",{kind}device="{device}"}}'
+
+
+def serve_working_accelerators(guest, options, before=""):
+    """Gives each accelerator work through its queue 2, and returns the work by PMU."""
+    addresses = load_idxd(guest)
+    work = distinct_work(addresses)
+    serve(guest, before + "".join(start_work(addresses[pmu], work[pmu], 2) for pmu in work), options)
+    return work
+
+
+def accelerators_of(found):
+    return {key: value for key, value in found.items() if 'source="accel"' in key}
+
+
+@needs_idxd
+@one_cpu("spr-1s-accel")
+@pytest.mark.parametrize("kind, prefix", [("dsa", "dsa"), ("iaa", "iax")])
+def test_each_accelerator_has_its_own_work(guest, kind, prefix):
+    work = serve_working_accelerators(guest, f"-{kind}")
+    devices = [work[pmu] for pmu in sorted(work) if pmu.startswith(prefix)]
+    assert accelerators_of(rates(guest)) == near({
+        name(figure, kind, number): rate
+        for number, device in enumerate(devices) for figure, rate in zip(FIGURES, device)})
+    check(fields(guest), {
+        f"Accelerators_{kind} Counters Device {number}_Inbound_BW(Bps)": device.read
+        for number, device in enumerate(devices)})
+    assert f"{kind.upper()}: Outbound_BW(Bps)" in check_dashboards(guest)
+
+
+@needs_idxd
+@one_cpu("spr-1s-accel")
+def test_an_event_has_the_filter_of_its_line_and_not_that_of_an_earlier_reader(guest):
+    reads = "hname=DSA,ev_cat=0x1,ev_sel=0x1,multiplier=32"
+    guest.put("/tmp/events", f"ctr=0,{reads},vname=All(Bps)\n"
+                             f"ctr=1,{reads},vname=Busy queue(Bps),filter_wq=0x4\n"
+                             f"ctr=2,{reads},vname=Idle queue(Bps),filter_wq=0x1\n")
+    work = serve_working_accelerators(
+        guest, "-dsa -evt=events",
+        "lean-perf stat -a -e dsa0/event_category=1,event=1,filter_wq=1/ true\n")
+    read = work["dsa0"].read
+    check(rates(guest), {name("All", "dsa"): read, name("Busy_queue", "dsa"): read,
+                         name("Idle_queue", "dsa"): 0})
 
 
 @one_cpu("icx-1s")
