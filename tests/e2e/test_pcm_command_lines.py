@@ -137,6 +137,7 @@ def test_pcm_raw_counts_names_for_the_run_of_a_command(guest):
 
 @needs_lists
 @one_cpu("skx-1s")
+@pytest.mark.debug_budget
 @pytest.mark.parametrize("form", ["-tr -csv=out", "-tr -ext -csv=out", "-json=out",
                                   "-tr -ext -single-header -csv=out", "-edp -out out -tr"])
 def test_the_event_file_of_pcms_tests_runs_in_each_form(guest, form):

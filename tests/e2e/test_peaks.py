@@ -91,8 +91,11 @@ def test_the_first_and_the_last_window_count_whenever_they_begin(guest, timing_b
     statuses = {cell(sample, address, "inbound_write_peak")["status"] for sample in found}
     with timing_bound:  # no window was longer than asked
         assert statuses == {"exact"}
-    for total in found[1::2]:  # a burst may straddle two windows
-        assert 0.49 < cell(total, address, "inbound_write_peak")["value"] / (LINE_RATE / 50) < 1.01
+    shares = [cell(total, address, "inbound_write_peak")["value"] / (LINE_RATE / 50)
+              for total in found[1::2]]
+    assert 0.49 < min(shares) and max(shares) < 1.34  # a burst may straddle two windows
+    with timing_bound:  # a window that lasts three quarters of its length has a rate of its own
+        assert max(shares) < 1.01
 
 
 @one_cpu("skx-1s")

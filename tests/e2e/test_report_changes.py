@@ -11,6 +11,7 @@ from traffic import one_cpu, row_of, samples, value
 
 pytestmark = one_cpu("icx-1s-nvme")
 NIC, GPU, DRIVE, OTHER_DRIVE = "0000:17:00.0", "0000:31:00.0", "0000:65:00.0", "0000:66:00.0"
+UNTIL_IT_RECORDS = "until test -s run; do sleep 0.01; done"
 
 
 def inbound_writes(output):
@@ -26,7 +27,7 @@ def test_a_port_is_one_row_with_all_its_bytes_though_its_device_leaves_and_retur
         guest, tmp_path, device, timing_bound):
     flow = f"xeonsim flow {device} inbound_write 4000000000"
     path = record(guest, tmp_path / "r.pcmon", f"""
-        {flow}; pcmctl record -o run -i 10ms -t 8s &
+        {flow}; pcmctl record -o run -i 10ms -t 8s & {UNTIL_IT_RECORDS}
         sleep 2; xeonsim remove {device}; sleep 4; xeonsim add {device}; {flow}; wait""")
     port = section(report(path, "--threshold", "1GB/s"), device)
     timing_bound.check_amount(8 * mean_of(port, "inbound_write"), rate=4e9, seconds=4, rel=0.03)
@@ -38,7 +39,7 @@ def test_a_report_holds_each_sample_against_the_link_as_it_was(guest, tmp_path, 
     """3 GB/s fills 83% of the link at Gen1, and 10% at Gen4."""
     path = record(guest, tmp_path / "r.pcmon", f"""
         xeonsim retrain {GPU} gen1 x16; xeonsim flow {GPU} inbound_read 3000000000
-        pcmctl record -o run -i 10ms -t 6s &
+        pcmctl record -o run -i 10ms -t 6s & {UNTIL_IT_RECORDS}
         sleep 2; xeonsim retrain {GPU} gen4 x16; wait""")
     port = section(report(path, "--threshold", "50%"), GPU)
     assert "inbound_read: 1 burst" in port

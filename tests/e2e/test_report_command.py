@@ -33,6 +33,7 @@ def commands_in(path):
 
 
 @ICE_LAKE
+@pytest.mark.debug_budget
 def test_a_report_has_the_command_its_status_and_its_totals_but_no_argument(guest, tmp_path):
     """The samples end before the command does, and the totals go on."""
     path = record(guest, tmp_path / "r.pcmon", f"""{TRAFFIC}

@@ -121,6 +121,7 @@ def test_a_port_that_is_filled_while_samples_are_lost_has_the_right_rate(guest):
 
 
 @one_cpu("icx-1s-nvme")
+@pytest.mark.debug_budget
 def test_a_pin_keeps_its_counter_when_a_neighbour_is_plugged_in(guest):
     guest.run(f"""{only_drive(guest)}
         modprobe pcmon; {flow(DRIVE, GB)}
@@ -132,6 +133,7 @@ def test_a_pin_keeps_its_counter_when_a_neighbour_is_plugged_in(guest):
 
 
 @one_cpu("icx-1s-nvme")
+@pytest.mark.debug_budget
 def test_time_behind_another_readers_pins_is_estimated(guest):
     (sample,) = samples(guest.run(f"""modprobe pcmon; {flow(DRIVE, GB)}
         {WATCH} --device {DRIVE} --count 1 & sleep 0.3
