@@ -391,9 +391,10 @@ def test_compat_pcm_counts_a_process_and_its_threads(guest, timing_bound):
     guest.run(start(guest))
     thread, child = "kill -USR1 $pid", "kill -USR2 $pid"
     half, whole = share(f"{thread}; {child}; sleep 0.02", ":"), share(":", thread)
-    assert share(":", child) < 0.02 and 0.25 < half < 0.6 < whole < 1.1
-    with timing_bound:  # the shell and its commands take some of the time
-        assert (half, whole) == approx((0.5, 1), abs=0.1)
+    forking = share(":", child)
+    assert forking < 0.1 and 0.25 < half < 0.6 < whole < 1.1
+    with timing_bound:  # the shell, its commands and a fork take some of the time
+        assert (half, whole) == approx((0.5, 1), abs=0.1) and forking < 0.02
 
 
 @real_time("skx-2s")

@@ -55,10 +55,12 @@ def test_ten_bursts_on_a_shared_stack_are_ten_in_every_format(guest, tmp_path, t
         xeonsim cost 1000; sleep 0.05; pcmctl record -o run -t 2s""")
     text = report(path)
     listed = bursts(text)
-    with timing_bound:
+    amounts = [quantity(line[3]) for line in listed]
+    assert amounts == [pytest.approx(1.2e8, rel=0.1)] * 10
+    with timing_bound:  # longer time slices leave more to the estimates
         assert "inbound_write: 10 bursts above" in text
+        assert amounts == [pytest.approx(1.2e8, rel=0.02)] * 10
         assert [quantity(line[1]) for line in listed] == [pytest.approx(0.02, rel=0.05)] * 10
-    assert [quantity(line[3]) for line in listed] == [pytest.approx(1.2e8, rel=0.02)] * 10
     mean = mean_of(text, "inbound_write")
     assert mean == pytest.approx(0.6e9, rel=0.01)
 

@@ -125,8 +125,9 @@ def test_a_port_that_is_filled_while_samples_are_lost_has_the_right_rate(guest):
 def test_a_pin_keeps_its_counter_when_a_neighbour_is_plugged_in(guest):
     guest.run(f"""{only_drive(guest)}
         modprobe pcmon; {flow(DRIVE, GB)}
-        pcmctl record -o run -m inbound_write,inbound_read -i 500us -t 300ms 2>/dev/null &
-        until test -s run; do sleep 0.01; done; xeonsim add {SECOND_DRIVE}; wait $!""")
+        pcmctl record -o run -m inbound_write,inbound_read -i 500us 2>/dev/null &
+        until test -s run; do sleep 0.01; done
+        xeonsim add {SECOND_DRIVE}; sleep 0.3; kill $!; wait $!""")
     (last,) = samples(guest.run("pcmctl report run --format json | tail -n 1").stdout)
     assert written(row_of(last, DRIVE)) == approx(GB, rel=0.01)
     assert cell(last, SECOND_DRIVE, "inbound_write")["status"] == "unavailable"
@@ -136,7 +137,7 @@ def test_a_pin_keeps_its_counter_when_a_neighbour_is_plugged_in(guest):
 @pytest.mark.debug_budget
 def test_time_behind_another_readers_pins_is_estimated(guest):
     (sample,) = samples(guest.run(f"""modprobe pcmon; {flow(DRIVE, GB)}
-        {WATCH} --device {DRIVE} --count 1 & sleep 0.3
+        {WATCH} --device {DRIVE} --interval 3 --count 1 & sleep 1
         pcmctl record -o pins -d {SECOND_DRIVE} -m inbound_write,inbound_read -t 0.3 2>/dev/null
         wait""").stdout)
     found = cell(sample, DRIVE, "inbound_write")
