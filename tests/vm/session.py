@@ -21,6 +21,10 @@ TIMEOUT_S = 300
 BOOT_TIMEOUT_S = 1800  # the first boot also downloads and builds
 UNUSABLE = 2  # status of a reset that did not restore the guest
 
+# Linux leaks the I/O ports that this function has reserved when the model replaces QEMU's ISA
+# bridge with that of a real server.
+ACPI_PORTS = "acpi_reserve_resources"
+
 # Linux's intel_uncore leaks the box types that it makes from a discovery table, and those leaks
 # must not fail a test. kmemleak cannot name a module that has been unloaded, but it does name the
 # allocating process. So intel_uncore is loaded through a link to kmod that has a name of its own.
@@ -121,7 +125,7 @@ class Guest:
             cd /sys/kernel/debug; echo scan >kmemleak; sleep 5; echo scan >kmemleak
             cat kmemleak; echo clear >kmemleak""").stdout
         return "".join(leak for leak in re.split(r"(?m)^(?=unreferenced object)", report)
-                       if f'comm "{UNCORE_LOADER}"' not in leak)
+                       if f'comm "{UNCORE_LOADER}"' not in leak and ACPI_PORTS not in leak)
 
     def close(self) -> str:
         """Ends the guest, and returns the runner's error output."""
