@@ -71,6 +71,8 @@ def pytest_generate_tests(metafunc):
     if not markers:
         raise pytest.UsageError(f"{metafunc.definition.nodeid} needs @pytest.mark.guest(MACHINE)")
     only = metafunc.config.getoption("kernel")
+    if metafunc.definition.get_closest_marker("only_on_its_kernel"):
+        only = None
     wanted = [boot for marker in markers for boot in boots(only, *marker.args, **marker.kwargs)]
     cases = [pytest.param(boot, id=str(boot), marks=pytest.mark.xdist_group(str(boot)))
              for boot in dict.fromkeys(wanted)]
@@ -86,7 +88,8 @@ def pytest_collection_modifyitems(config, items):
     for item in items:
         groups.setdefault(boot_of(item), []).append(item)
     without_guest = groups.pop(None, [])
-    if config.getoption("kernel"):
+    if only := config.getoption("kernel"):
+        groups = {boot: group for boot, group in groups.items() if boot.kernel == only}
         without_guest = []
     items[:] = sum(sorted(groups.values(), key=len, reverse=True), []) + without_guest
 

@@ -42,9 +42,12 @@ def moved(guest, address):
 
 @one_cpu("emr-mcc-1s", "gnrd-1s", "icx-1s-swapped")
 @pytest.mark.parametrize("counted", ["counted", "completions-only"])
-def test_each_device_is_on_its_own_row_amid_the_reads_of_other_software(guest, counted):
+def test_each_device_is_on_its_own_row_amid_the_reads_of_other_software(guest, counted,
+                                                                        timing_bound):
     rates = write_rates(guest)
-    others = {(address, kind): rate for address, _ in rates
+    # What counts is how many other reads fall into one step, and a slow kernel's steps are longer.
+    slower = 5 if timing_bound.kernel_is_slow else 1
+    others = {(address, kind): rate // slower for address, _ in rates
               for kind, rate in (("config_read", 300_000), ("outbound_read", 20_000_000))}
     (sample,) = watch(guest, ONCE,
                       f"xeonsim choose config-reads {counted}\n{flows(rates | others)}")

@@ -89,7 +89,7 @@ def machine_of(seed):
 
 def complaint(guest, layout, seed, backend, timing_bound):
     """Plays one seed. Returns what a developer needs to know about its failure, or nothing."""
-    scenario = Scenario(seed, layout, backend)
+    scenario = Scenario(seed, layout, backend, timing_bound.kernel_is_slow)
     try:
         trial = Trial(guest, scenario)
         breaches = firm = trial.breaches()

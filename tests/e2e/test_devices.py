@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from common import REPO
-from test_serve import assert_well_formed, serve
+from test_serve import assert_well_formed, rate, serve
 from traffic import AS_USER, devices, flows, near, one_cpu, row_of, rows, samples, value, watch
 
 pytestmark = one_cpu("icx-1s-switch")
@@ -77,7 +77,8 @@ def test_a_suspended_device_is_not_touched(guest):
 
 def test_rows_follow_a_hot_plug_and_a_renaming(guest):
     drive = address_of(guest, "nvme0")
-    found = look(guest, "-n 5", f"""(sleep 1.5; xeonsim remove {drive}; sleep 1
+    found = look(guest, "-n 5 -i 2 | tee out", f"""(until test -s out; do sleep 0.1; done
+        sleep 0.5; xeonsim remove {drive}; sleep 2
         xeonsim add {drive}; ip link set eth0 name uplink) &""")
     guest.run("ip link set uplink name eth0")
     assert [any(row["name"] == drive for row in one["rows"]) for one in found] == [
@@ -86,10 +87,10 @@ def test_rows_follow_a_hot_plug_and_a_renaming(guest):
                                                                    "to_host") == 0
 
 
-def test_a_recording_and_a_commands_totals_have_the_devices(guest):
+def test_a_recording_and_a_commands_totals_have_the_devices(guest, timing_bound):
     nic = address_of(guest, "eth0")
     (total,) = look(guest, "-d eth0 -- sleep 2", flows({(nic, "inbound_write"): RATE}))
-    assert value(row_of(total, nic), "to_host") == near(2 * RATE * PAYLOAD_SHARE)
+    timing_bound.check_amount(value(row_of(total, nic), "to_host"), RATE * PAYLOAD_SHARE, seconds=2)
     found = samples(guest.run("""pcmctl record -o d.pcmon devices -d eth0,nvme0n1 -i 100ms -n 3
         pcmctl report d.pcmon -f json; rm d.pcmon""").stdout)
     assert [len(rows(one, "device")) for one in found] == [2] * 3
@@ -103,7 +104,7 @@ def test_the_exporter_has_each_devices_series(guest):
     assert_well_formed(second)
     before, after = (one.one("pcmon_device_bytes_total", address=nic, towards="host")
                      for one in (first, second))
-    assert after.value - before.value == pytest.approx(3 * RATE * PAYLOAD_SHARE, rel=0.03)
+    assert rate(before, after) == pytest.approx(RATE * PAYLOAD_SHARE, rel=0.03)
     assert [one.labels["address"] for one in second.find("pcmon_device_link_degraded")
             if one.value] == [nic]
     assert second.one("pcmon_device_info", address=nic).labels["names"] == "eth0"

@@ -58,6 +58,7 @@ def check_devices(sample, addresses):
 
 
 @EACH_FAMILY
+@pytest.mark.debug_budget
 def test_each_queue_has_its_latency_in_samples_and_in_totals(guest):
     addresses = in_slots(guest)
     first, *_, totals = watch(guest, "-i 500ms -- sleep 1.2", load(addresses), "latency")
@@ -97,6 +98,7 @@ def test_the_latency_view_costs_a_default_reader_no_exact_value(guest):
 
 
 @EACH_FAMILY
+@pytest.mark.debug_budget
 def test_a_latency_that_has_no_room_says_so_and_can_be_asked_for(guest):
     addresses = in_slots(guest)[:1]
     crowded, named, together = samples(guest.run(f"""modprobe pcmon; {load(addresses)}

@@ -175,6 +175,7 @@ def test_a_free_running_counter_mixes_what_flows_in_and_may_have_another_unit(gu
 
 
 @one_cpu("icx-1s")
+@pytest.mark.not_on_debug_kernel("its reads must come faster than the counter's jumps")
 def test_a_free_running_counter_may_count_in_stretches_or_jumps(guest):
     address = FREE_IN_MSR["icx"]
     flows(guest, inbound_write=GB // 100)

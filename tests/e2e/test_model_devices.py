@@ -67,7 +67,8 @@ def test_lspci_shows_the_payload_the_read_request_and_acs_until_a_reset(guest):
     assert not redirects(guest, ABOVE_GPU)
 
 
-def test_sysfs_shows_the_line_rate_the_drops_and_the_iommus_mode_until_a_reset(guest):
+def test_sysfs_shows_the_line_rate_the_drops_and_the_iommus_mode_until_a_reset(
+        guest, timing_bound):
     *settings, missed, overrun, dropped = guest.run(f"""cd /sys/bus/pci/devices/{NIC}
         xeonsim line-rate {NIC} 100000; xeonsim iommu {NIC} identity; xeonsim iommu {NIC} DMA
         xeonsim flow {NIC} rx_missed 3000; xeonsim flow {NIC} rx_overrun 4000 1000 500
@@ -75,7 +76,8 @@ def test_sysfs_shows_the_line_rate_the_drops_and_the_iommus_mode_until_a_reset(g
         cat iommu_group/type net/*/speed net/*/operstate
         cd net/*/statistics; cat rx_missed_errors rx_over_errors rx_dropped""").stdout.split()
     assert settings == ["DMA", "100000", "up"]
-    assert [int(missed), int(overrun), int(dropped)] == pytest.approx([6000, 4000, 2000], rel=0.02)
+    for count, rate in (missed, 3000), (overrun, 2000), (dropped, 1000):
+        timing_bound.check_amount(int(count), rate, seconds=2, rel=0.02)
     assert guest.run(f"""xeonsim reset; cd /sys/bus/pci/devices/{NIC}; test ! -e iommu_group
         cat net/*/operstate net/*/statistics/rx_missed_errors""").stdout.split() == ["down", "0"]
 

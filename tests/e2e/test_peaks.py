@@ -157,7 +157,7 @@ def test_past_the_budget_windows_lengthen_and_the_reader_is_told(guest):
 
 @one_cpu("skx-1s")
 @pytest.mark.parametrize("percent", [5, 50])
-def test_the_greediest_readers_leave_the_cpu_its_share(guest, percent):
+def test_the_greediest_readers_leave_the_cpu_its_share(guest, percent, timing_bound):
     """Each access takes as long as a whole period."""
     address = devices(guest)[0].address
     run = guest.run(f"""
@@ -169,7 +169,10 @@ def test_the_greediest_readers_leave_the_cpu_its_share(guest, percent):
         sleep 2.5; xeonsim spent >/dev/null; echo | stamp; sleep 0.5; xeonsim spent; echo | stamp
         pcmctl status; kill $readers; wait""")
     start, spent, end = map(int, run.stdout.split()[:3])
-    assert percent / 4 < 100 * spent / (end - start) < percent
+    share = 100 * spent / (end - start)
+    assert percent / 4 < share < 1.1 * percent
+    with timing_bound:  # slow commands move the stamps away from the two readings
+        assert share < percent
     assert int(re.search(r"% +\d+ +\d+ +(\d+) ", run.stdout)[1]) <= 64
     assert run.stderr.count("budget_percent") == 6
 

@@ -88,7 +88,7 @@ def cells(guest, sample):
                      and not any(other["stack"] == row["name"] for other in rows(sample, "port")))}
 
 
-def check_figures(guest, views, before=""):
+def check_figures(guest, timing_bound, views, before=""):
     """Linux stops a box for each rotation, so there even a pinned event is only estimated."""
     perf, module = (cells(guest, found[-1]) for found in through_each(
         guest, f"pcmctl watch {views} -f json -n 2", load_everything(guest) + before))
@@ -96,10 +96,16 @@ def check_figures(guest, views, before=""):
     for key, cell in module.items():
         # Up to Broadwell the hits are a difference, which has the error of all the requests.
         whole = module.get((*key[:3], key[3].removesuffix("_hit")), cell)["value"]
-        assert perf[key]["value"] == pytest.approx(cell["value"], abs=0.01 * whole + 1e-6), key
+        error = abs(perf[key]["value"] - cell["value"]) - 1e-6
+        assert error <= 0.1 * whole, (key, perf[key], cell)
+        with timing_bound:  # a slow kernel keeps the box stopped for longer
+            assert error <= 0.01 * whole, (key, perf[key], cell)
         rotated = any(other[:3] == key[:3] and one["coverage"] < 1 and "link_" not in other[3]
                       for other, one in module.items())
-        assert perf[key]["status"] in (cell["status"], *["estimated"] * rotated), (key, perf[key])
+        statuses = (cell["status"], *["estimated"] * rotated)
+        assert perf[key]["status"] in (*statuses, "disturbed"), (key, perf[key])
+        with timing_bound:  # a group that waits half a second for its turn is disturbed
+            assert perf[key]["status"] in statuses, (key, perf[key])
 
 
 @one_cpu(*USUAL)
@@ -108,27 +114,27 @@ def test_the_topology_is_the_modules(guest):
 
 
 @one_cpu(*USUAL)
-def test_the_default_views_have_the_modules_rows_figures_and_statuses(guest):
-    check_figures(guest, default_views(guest))
+def test_the_default_views_have_the_modules_rows_figures_and_statuses(guest, timing_bound):
+    check_figures(guest, timing_bound, default_views(guest))
 
 
 @one_cpu("skx-1s", "spr-1s", "gnr-1s")
-def test_views_with_more_events_than_counters_agree(guest):
+def test_views_with_more_events_than_counters_agree(guest, timing_bound):
     script = "xeonsim latency 0 memory 90; xeonsim latency 0 cache-read 150\n"
     for device in devices(guest):
         script += f"""xeonsim flow {device.address} iotlb_miss 1000000
             xeonsim latency {device.address} write 400
             xeonsim latency {device.address} completion 700\n"""
-    check_figures(guest, "iio,latency", before=script)
+    check_figures(guest, timing_bound, "iio,latency", before=script)
 
 
 @pytest.mark.long
 @one_cpu(*OTHERS)
-def test_every_other_machine_agrees(guest):
+def test_every_other_machine_agrees(guest, timing_bound):
     """The model deals requests to each cache slice in runs, which can keep step with Linux's
     rotation. Half of the requests miss, so that a run is a small part of a time slice's misses."""
     check_topology(guest)
-    check_figures(guest, default_views(guest),
+    check_figures(guest, timing_bound, default_views(guest),
                   "".join(f"xeonsim ddio {device.address} 50 50\n" for device in devices(guest)))
 
 

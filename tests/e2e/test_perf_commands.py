@@ -68,6 +68,7 @@ def test_what_only_the_module_can_do_is_refused_with_the_cure(guest, nic):
 
 def test_a_missing_permission_is_explained_for_this_kernels_setting(guest, nic):
     command = "pcmctl watch pcie -n 1"
+    guest.run("echo 3 >/proc/sys/kernel/perf_event_paranoid")
     assert "kernel.perf_event_paranoid is 3" in refusal(guest, f"{PERFMON_ONLY} {command}")
     assert "needs CAP_PERFMON" in refusal(guest, f"{ALLOW_PERFMON}{AS_USER} {command}")
     assert "[unmapped]" in guest.run(f"{AS_USER} pcmctl topology").stdout
@@ -120,8 +121,10 @@ def test_raw_events_and_pcms_programs_count(guest, nic):
 
 def test_top_shows_the_links(guest, nic):
     tmux = Tmux(guest, 100, 30)
-    tmux.enter("pcmctl top -i 200ms")
+    tmux.enter("pcmctl top -i 200ms; echo ended $?")
     assert "via perf" in tmux.until(lambda screen: re.search(r"eth0 .* 2\.00 GB/s", screen))
+    tmux.press("q")
+    tmux.shows("ended 0")
 
 
 def test_a_program_on_the_library_needs_no_change(guest, nic):
@@ -133,22 +136,24 @@ def test_a_program_on_the_library_needs_no_change(guest, nic):
 def test_a_device_plugged_into_an_unmapped_stack_gets_its_row_and_spoils_no_other(guest, nic):
     late = devices(guest)[1].address
     guest.run(f"xeonsim remove {late}")
-    found = watch(guest, "-n 3", f"""(sleep 1.5; xeonsim add {late}
+    found = watch(guest, "-n 3 -i 3 | tee out", f"""(until test -s out; do sleep 0.1; done
+        sleep 0.5; xeonsim add {late}
         {flows({(late, "inbound_write"): 3 * RATE})}) &""")
     assert all(late not in str(row["devices"]) for row in found[0]["rows"])
     assert value(row_of(found[2], late), "inbound_write") == near(3 * RATE)
     assert {cell(sample, nic, "inbound_write")["status"] for sample in found} == {"exact"}
 
 
-def test_the_exporter_moves_to_the_module_and_back(guest, nic):
-    scrapes, _, _ = serve(guest, """start pcmctl serve; sleep 3; scrape; sleep 2; scrape
-        modprobe pcmon; sleep 4; scrape; rmmod pcmon; sleep 5; scrape""")
+def test_the_exporter_moves_to_the_module_and_back(guest, nic, timing_bound):
+    slack = 10 * timing_bound.kernel_is_slow
+    scrapes, _, _ = serve(guest, f"""start pcmctl serve; sleep {3 + slack}; scrape; sleep 2; scrape
+        modprobe pcmon; sleep {4 + slack}; scrape; rmmod pcmon; sleep {5 + slack}; scrape""")
     assert [scrape.one("pcmon_backend_info").labels["backend"] for scrape in scrapes] == [
         "perf", "perf", "module", "perf"]
     assert [scrape.one("pcmon_up").value for scrape in scrapes] == [1] * 4
     assert_never_fall(scrapes)
     first, second = (scrape.flow(BYTES, devices(guest)[0]).value for scrape in scrapes[:2])
-    assert second - first == pytest.approx(2 * RATE, rel=0.05)
+    timing_bound.check_amount(second - first, RATE, seconds=2, rel=0.05)
 
 
 @one_cpu("icx-1s-nvme", "spr-1s", "gnr-1s")

@@ -20,6 +20,7 @@ def reasons(sample):
 
 
 @pytest.mark.guest("gnr-1s", kernel="6.1", virtual_time=True)
+@pytest.mark.only_on_its_kernel
 def test_unnamed_pmus_refuse_what_they_would_drop_bits_of(guest):
     assert "uncore_type_1_0" in guest.run(f"{DRIVERS}ls {PMUS}").stdout
     for view, cause in ("pcie", "would drop some bits"), ("ddio", "would drop some bits"), \
@@ -30,6 +31,7 @@ def test_unnamed_pmus_refuse_what_they_would_drop_bits_of(guest):
 
 
 @pytest.mark.guest("spr-1s", kernel="6.1", virtual_time=True)
+@pytest.mark.only_on_its_kernel
 def test_channels_that_linux_reads_at_wrong_addresses_are_not_idle(guest):
     """The model lists them in falling order, so this kernel finds only the last: 1.39 of 9 GB/s."""
     address = devices(guest)[0].address
@@ -82,11 +84,11 @@ def test_iommu_events_reach_the_only_counter_that_counts_them_beside_perf(guest)
 def test_a_group_that_never_runs_is_unavailable_and_not_zero(guest):
     address = devices(guest)[0].address
     event = "uncore_iio_1/event=0x83,umask=1,ch_mask=1,fc_mask=7/D"
-    found = watch(guest, f"-n 5 -d {address}", f"""{flows({(address, "inbound_write"): RATE})}
-        (sleep 1.2; lean-perf stat -a -e {event} -o /dev/null sleep 2) &""")
+    found = watch(guest, f"-n 8 -d {address}", f"""{flows({(address, "inbound_write"): RATE})}
+        (sleep 2.2; lean-perf stat -a -e {event} -o /dev/null sleep 3) &""")
     cells = [cell(sample, address, "inbound_write") for sample in found]
     assert cells[0]["status"] == cells[-1]["status"] == "exact"
-    assert cells[2]["value"] is None and "another program holds" in cells[2]["reason"]
+    assert cells[3]["value"] is None and "another program holds" in cells[3]["reason"]
     assert all(one["value"] == near(RATE) for one in cells if one["value"] is not None)
 
 
@@ -131,7 +133,8 @@ def test_two_readers_take_turns_say_so_and_do_not_keep_step_with_bursts(guest):
 
 
 @one_cpu("icx-1s-nvme")
-def test_the_sampler_is_real_time_only_while_it_is_cheap_and_not_told_otherwise(guest, timing_bound):
+def test_the_sampler_is_real_time_only_while_it_is_cheap_and_not_told_otherwise(
+        guest, timing_bound):
     def priority(command):
         return guest.run(f"""{DRIVERS}{command} >/dev/null 2>&1 & sleep 3
             cat /proc/$!/task/*/stat | awk '/pcmon-sampler/ {{print $40}}'; kill $!""").stdout
@@ -143,14 +146,16 @@ def test_the_sampler_is_real_time_only_while_it_is_cheap_and_not_told_otherwise(
 
 
 @one_cpu("spr-1s")
-def test_the_map_is_measured_while_another_reader_fills_the_counters(guest):
+def test_the_map_is_measured_while_another_reader_fills_the_counters(guest, timing_bound):
     present = devices(guest)
     rates = distinct_rates([device.address for device in present], ["inbound_write"])
     guest.run("xeonsim choose unit-ids shuffled\n" + flows(rates))
     (sample,) = watch(guest, "-n 1", "pcmctl watch pcie >/dev/null 2>&1 & sleep 0.5")
     for device in present:
-        assert value(row_of(sample, device.address), "inbound_write") \
-            == near(rates[device.address, "inbound_write"])
+        written = value(row_of(sample, device.address), "inbound_write")
+        assert written == pytest.approx(rates[device.address, "inbound_write"], rel=0.03)
+        with timing_bound:  # a slow kernel keeps the box stopped for longer
+            assert written == near(rates[device.address, "inbound_write"])
 
 
 @one_cpu("spr-1s")

@@ -97,7 +97,7 @@ def test_an_event_with_a_colon_fires_a_trigger(guest, scope):
 def test_the_exporter_serves_each_event_on_each_cpu_and_box(guest, views):
     (first, second), _, _ = serve(guest, f"""{ACTIVITY}
         start pcmctl serve -i 100ms {OPTIONS} {views}; sleep 0.5; get >/dev/null
-        sleep 0.3; scrape; sleep 2; scrape""")
+        sleep 0.3; scrape; sleep 8; scrape""")
     assert_well_formed(second)
     assert (BYTES in second.names) == bool(views)
     assert second.one("pcmon_raw_events_total", unit="core").labels == {

@@ -22,6 +22,7 @@ ip link set lo up
 get() { wget -q -O - "$@" http://127.0.0.1:9738/metrics; }
 scrape() { echo | stamp >at; get "$@"; echo --- $(cat at); }
 start() { "$@" & server=$!; }
+until_it_counts() { until get | grep -q '^pcmon_pcie_.*_bytes_total'; do sleep 0.2; done; }
 """
 
 Series = namedtuple("Series", "name labels value time")
@@ -188,7 +189,7 @@ def test_a_renamed_interface_and_a_retrained_link_are_noticed_and_escaped(guest)
     name = 'a"}\\n,b="\\é'
     guest.put("/tmp/name", name.encode() + b"\x1b\xff")
     (before, after), _, _ = serve(guest, f"""modprobe pcmon
-        start pcmctl serve --no-peaks; sleep 1.5; scrape
+        start pcmctl serve --no-peaks; sleep 1.5; until_it_counts; scrape
         old=$(ls /sys/bus/pci/devices/{device.address}/net)
         ip link set "$old" name "$(cat name)"; sleep 32; get >renamed
         ip link set "$(cat name)" name "$old"
@@ -213,6 +214,7 @@ def test_registers_that_fail_leave_no_bytes_but_a_trace(guest):
             == bad.flow("pcmon_pcie_port_fault_seconds_total", device).value > 1)
 
 
+@pytest.mark.debug_budget
 def test_every_view_is_clean_for_promtool_and_estimates_are_marked(guest):
     device = slotted(guest)[0]
     (first, second), _, _ = serve(guest, f"""modprobe pcmon
@@ -220,7 +222,7 @@ def test_every_view_is_clean_for_promtool_and_estimates_are_marked(guest):
         xeonsim flow {device.address} inbound_read 1000000000
         xeonsim core 0 1500000000 1000000000 500; xeonsim latency {device.address} completion 450
         start pcmctl serve --views {ALL_VIEWS}; sleep 1.2
-        get >/dev/null  # The first wget is slow to start, which would shift its time.
+        until_it_counts  # The first wget is slow to start, which would shift its time.
         sleep 0.3; scrape; sleep 3; scrape""")
     assert_well_formed(second)
     assert second.names >= {
@@ -246,7 +248,7 @@ def test_without_iio_counters_sockets_are_estimated(guest):
     name = "pcmon_pcie_socket_bytes_total"
     (first, second), _, _ = serve(guest, f"""modprobe pcmon
         xeonsim flow {devices(guest)[0].address} inbound_write 2000000000
-        start pcmctl serve; sleep 1.5; scrape; sleep 3; scrape""")
+        start pcmctl serve; sleep 1.5; until_it_counts; scrape; sleep 6; scrape""")
     assert_well_formed(second)
     assert rate(first.one(name, op="write"), second.one(name, op="write")) == pytest.approx(
         2e9, rel=0.02)
@@ -258,12 +260,13 @@ def test_without_iio_counters_sockets_are_estimated(guest):
 
 @one_cpu("snr-1s")
 def test_a_missing_view_is_left_out_and_explained_if_it_is_named(guest):
-    (scrape,), _, notes = serve(guest, "modprobe pcmon; start pcmctl serve; sleep 1.5; scrape")
+    (scrape,), _, notes = serve(guest, """modprobe pcmon
+        start pcmctl serve; sleep 1.5; until_it_counts; scrape""")
     assert BYTES in scrape.names and "pcmon_memory_bytes_total" not in scrape.names
     assert "leaving out the memory view" in notes
     assert "pcmon_view_unavailable" not in scrape.names
     for views in ("pcie,memory", "memory"):
-        (scrape,), _, _ = serve(guest, f"start pcmctl serve --views {views}; sleep 1.5; scrape")
+        (scrape,), _, _ = serve(guest, f"start pcmctl serve --views {views}; sleep 4; scrape")
         assert_well_formed(scrape)
         assert scrape.one("pcmon_up").value == 1 and (BYTES in scrape.names) == ("pcie" in views)
         assert "no memory controller" in scrape.one("pcmon_view_unavailable",

@@ -73,7 +73,7 @@ def test_a_scrape_has_the_bytes_of_a_burst_that_has_just_ended(guest):
     assert after.flow(BYTES, device).value == exactly(moved)
 
 
-def test_a_flood_of_scrapes_has_the_counters_read_five_times_a_second_at_most(guest):
+def test_a_flood_of_scrapes_has_the_counters_read_five_times_a_second_at_most(guest, timing_bound):
     (scrape,), output, _ = serve(guest, """modprobe pcmon
         start pcmctl serve --views pcie --no-peaks; sleep 2.5; scrape; sleep 0.5
         xeonsim accesses >/dev/null; sleep 2; xeonsim accesses
@@ -83,12 +83,14 @@ def test_a_flood_of_scrapes_has_the_counters_read_five_times_a_second_at_most(gu
         done
         xeonsim accesses; echo $scrapes""")
     quiet, _, flooded, _, scrapes = map(int, output.split())
-    assert BYTES in scrape.names and PEAK not in scrape.names and scrapes > 50
+    assert BYTES in scrape.names and PEAK not in scrape.names and scrapes > 10
+    with timing_bound:
+        assert scrapes > 50
     # Without scrapes, each of its two subscriptions has the counters read once a second.
     assert quiet < flooded <= quiet * (2 + 5 + 1) / 2
 
 
-def test_every_byte_of_a_device_that_leaves_and_returns_reaches_a_scrape(guest):
+def test_every_byte_of_a_device_that_leaves_and_returns_reaches_a_scrape(guest, timing_bound):
     address = (device := slotted(guest)[0]).address
     flow = f"xeonsim flow {address} inbound_write"
     scrapes, moved, _ = serve(guest, f"""modprobe pcmon; xeonsim remove {address}
@@ -103,9 +105,12 @@ def test_every_byte_of_a_device_that_leaves_and_returns_reaches_a_scrape(guest):
     empty, filled, pulled, unloaded, later, reloaded = scrapes
     until_pulled, in_all = moved.split()
     assert empty.flow(BYTES, device).value == 0
-    assert filled.flow(BYTES, device).value == near(6e9)
+    assert 6e9 * 0.99 < filled.flow(BYTES, device).value < int(until_pulled) - 3e9 * 1.6
+    with timing_bound:
+        assert filled.flow(BYTES, device).value == near(6e9)
     assert pulled.flow(BYTES, device).value == exactly(until_pulled)
-    assert unloaded.flow(BYTES, device).value - int(until_pulled) == near(1.3e9)
+    timing_bound.check_amount(unloaded.flow(BYTES, device).value - int(until_pulled),
+                              rate=1e9, seconds=1.3)
     assert unloaded.one("pcmon_value_inexact", metric=BYTES, port=device.port, status="unavailable")
     assert_well_formed(unloaded)
     assert BYTES not in later.names

@@ -170,6 +170,7 @@ def test_filters_and_refusals(guest):
 
 
 @one_cpu("snb-1s")
+@pytest.mark.debug_budget
 def test_without_iio_counters_a_socket_is_the_link(guest):
     guest.run(f"modprobe pcmon; xeonsim flow {devices(guest)[0].address} inbound_write 2000000000")
     tmux = Tmux(guest, 80, 24)

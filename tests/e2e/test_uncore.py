@@ -250,10 +250,10 @@ def test_pcm_memory(guest):
 
 
 @one_cpu("skx-1s")
-def test_an_emptied_stack_keeps_its_total(guest):
+def test_an_emptied_stack_keeps_its_total(guest, timing_bound):
     address = devices(guest)[0].address
     output = guest.run(f"""modprobe pcmon; {flows({(address, "inbound_write"): 10**9})}
         pcmctl watch pcie -f json -- sh -c 'sleep 1; xeonsim remove {address}; sleep 1'""").stdout
     (stack,) = [row for row in rows(json.loads(output), "stack") if row["stack"] == "PCIe0"]
     assert stack["metrics"]["inbound_write"]["status"] == "exact"
-    assert value(stack, "inbound_write") == pytest.approx(10**9, rel=0.03)
+    timing_bound.check_amount(value(stack, "inbound_write"), rate=1e9, seconds=1, rel=0.03)

@@ -60,6 +60,7 @@ def test_a_first_sample_is_not_scaled_up_from_a_moment_of_counting(guest):
     assert misses == pytest.approx([WRITTEN / CACHE_LINE * WRITE_MISS_SHARE] * 8, rel=0.01)
 
 
+@pytest.mark.debug_budget
 def test_merged_views_share_rows_and_fit_the_table(guest):
     script = f"modprobe pcmon; {traffic(guest)} pcmctl watch ddio,pcie,iio -n 1 -i 0.5"
     table = guest.run(script).stdout

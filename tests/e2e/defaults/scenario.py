@@ -17,6 +17,7 @@ EVENT_SPACING_MS = 200
 LINK_STEADY_MS = 1200
 DRIVER_START_MS = 30  # from plugging a device in to its first traffic
 EXPORTER_SETTLE_MS = 2500  # by then the exporter is sure to have sampled the last bytes
+SLOW_KERNEL_MS = 2000  # what the debug kernel may add to a command's start, or to its end
 
 
 @dataclass
@@ -31,11 +32,12 @@ class Step:
 class Scenario:
     """Traffic always fits the links as they are at the time."""
 
-    def __init__(self, seed, layout, backend="module"):
+    def __init__(self, seed, layout, backend="module", kernel_is_slow=False):
         self.seed = seed
         self.backend = backend
         self.layout = layout
         self.steps = []
+        self._slack_ms = SLOW_KERNEL_MS * kernel_is_slow
         self._random = random = Random(seed)
         self._links = {slot: slot.link for port in layout.ports for slot in port.slot.slots()}
         self._flows = {device: [] for device in layout.devices()}
@@ -66,7 +68,7 @@ class Scenario:
     def _draw(self):
         random = self._random
         serves = self.command.kind == "serve"
-        traffic_ms = EXPORTER_START_MS + 100 if serves else 100
+        traffic_ms = EXPORTER_START_MS + self._slack_ms + 100 if serves else 100
         start_ms = traffic_ms if serves else random.randrange(1300, 2300)
         end_ms = start_ms + self.command.ms
         self._draw_beginning()
@@ -83,6 +85,7 @@ class Scenario:
             stamp = " | stamp" if self.command.kind.startswith("pcm") else ""
             self._add(start_ms, f"set -o pipefail; {self.command.line} 2>errors{stamp} >output",
                       "command")
+            end_ms += self._slack_ms
         for device in self.layout.devices():
             self._stop(end_ms + EVENT_SPACING_MS, device)
 
@@ -105,10 +108,11 @@ class Scenario:
 
     def _draw_scrapes(self, end_ms):
         """No traffic runs before the first or after the last two, so that the totals are known."""
-        last_ms = end_ms + EXPORTER_SETTLE_MS
-        self._add(10, f"({serve_for(last_ms + 800)}) 2>errors", "command")
-        between = sorted(self._random.sample(range(EXPORTER_START_MS + 400, end_ms, 400), 2))
-        for number, ms in enumerate([EXPORTER_START_MS, *between, last_ms, last_ms + 300]):
+        first_ms = EXPORTER_START_MS + self._slack_ms
+        last_ms = end_ms + EXPORTER_SETTLE_MS + self._slack_ms
+        self._add(10, f"({serve_for(last_ms + 800 + self._slack_ms)}) 2>errors", "command")
+        between = sorted(self._random.sample(range(first_ms + 400, end_ms, 400), 2))
+        for number, ms in enumerate([first_ms, *between, last_ms, last_ms + 300]):
             self._add(ms, f"{SCRAPE} >scrape{number}", "scrape", None, f"scrape{number}")
 
     def _draw_event(self, ms):
