@@ -14,13 +14,12 @@
 #include "top/notes.h"
 #include "top/request.h"
 #include "top/terminal.h"
+#include "util/clock.h"
 #include "util/message.h"
 #include "util/process.h"
 
-/*
- * The most samples to read between two redraws, so that a backlog cannot delay the keys for long.
- */
-#define MAX_SAMPLES_A_DRAW 64
+/* After this long, a backlog of samples must wait for the screen and the keys. */
+#define LONGEST_READING_NS (50 * NS_PER_MS)
 
 enum {
 	WAIT_SESSION,
@@ -140,7 +139,9 @@ static int open_session(struct top *top)
 /* Reads the samples that have arrived. During a pause they are discarded, so that none queue up. */
 static int read_samples(struct top *top)
 {
-	for (int i = 0; i < MAX_SAMPLES_A_DRAW; i++) {
+	uint64_t deadline_ns = monotonic_ns() + LONGEST_READING_NS;
+
+	do {
 		const struct pcmon_sample *sample;
 		int status = session_read(top->session, &sample);
 
@@ -154,7 +155,7 @@ static int read_samples(struct top *top)
 			top_model_interrupt(&top->model);
 		top->interrupted = false;
 		take_frame(top, session_frame(top->session, false));
-	}
+	} while (monotonic_ns() < deadline_ns);
 	return 0;
 }
 
