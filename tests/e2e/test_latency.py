@@ -209,3 +209,18 @@ def test_an_older_cpu_refuses_the_views_and_has_no_peak(guest):
         assert (status, output) == (1, "") and "Skylake" in errors
     (sample,) = watch(guest, ONCE, views="memory")
     assert "memory_utilisation" not in rows(sample, "socket")[0]["metrics"]
+
+
+@one_cpu("skx-1s", "spr-1s")
+@pytest.mark.debug_budget
+def test_the_totals_of_a_short_command_have_the_true_latencies_clock_and_idle_shares(guest):
+    """Each box starts counting before the command does, and its clock ticks in that time too."""
+    addresses = in_slots(guest)
+    (totals,) = watch(guest, "-- sleep 0.03", f"""{load(addresses)}
+        xeonsim uncore-clock 0 1900000000; xeonsim idle 0 6 400""", "latency,power")
+    (socket,) = rows(totals, "socket")
+    check_devices(totals, addresses)
+    assert value(socket, "memory_latency") == near(MEMORY_NS)
+    for row in totals["rows"][0], socket:
+        assert value(row, "uncore_frequency") == near(1.9)
+        assert value(row, "package_c6") == near(0.4)

@@ -54,7 +54,8 @@ struct field {
  * @present: The field applies to this row. Otherwise the other members mean nothing.
  * @value: The value in this sample, with its status.
  * @initial: What @value is reset to before each sample is filled in.
- * @span_ns: For the rate of a multiplexed series, the time over which it is the mean. Otherwise 0.
+ * @span_ns: For the rate of a multiplexed series, the time over which it is the mean. For the total
+ *	of a series that was always counted, the time that it covers. Otherwise 0.
  */
 struct cell {
 	bool present;

@@ -83,21 +83,33 @@ static bool move_derivation(const struct derivation *from, const struct row *row
 	return true;
 }
 
-bool derivation_next_channel(const struct derivation *from, size_t *position,
-			     struct derivation *channel)
+bool derivation_next(const struct derivation *from, enum pcmon_scope scope, size_t *position,
+		     struct derivation *next)
 {
-	if (row_is(from->row, PCMON_SCOPE_CHANNEL)) {
-		*channel = *from;
+	if (row_is(from->row, scope)) {
+		*next = *from;
 		return (*position)++ == 0;
 	}
 	while (*position < from->frame->row_count) {
 		const struct row *row = from->frame->rows[(*position)++];
 
-		if (row_is(row, PCMON_SCOPE_CHANNEL) && row_is_below(row, from->row) &&
-		    move_derivation(from, row, channel))
+		if (row_is(row, scope) && row_is_below(row, from->row) &&
+		    move_derivation(from, row, next))
 			return true;
 	}
 	return false;
+}
+
+/* Each box starts counting a little before the frame does, so a total has a span of its own. */
+double derivation_rate(const struct derivation *from, size_t input)
+{
+	const struct cell *cell =
+		(const void *)((const char *)from->inputs[input] - offsetof(struct cell, value));
+
+	if (!from->frame->totals)
+		return cell->value.value;
+	return cell->value.value /
+	       (cell->span_ns ? (double)cell->span_ns / NS_PER_S : frame_seconds(from->frame));
 }
 
 void derive_sum(const struct derivation *from, struct pcmon_value *sum)

@@ -171,11 +171,13 @@ void columns_release(struct columns *columns);
 void column_add_input(struct column *column, const char *name);
 
 /*
- * Steps through the memory channels at or below the cell's row that have all of its inputs, and
- * sets @channel to the derivation on each. @position starts at 0. The column must not inherit.
+ * Steps through the rows of @scope, at or below the cell's row, that have all of its inputs, and
+ * sets @next to the derivation on each. @position starts at 0. The column must not inherit.
  */
-bool derivation_next_channel(const struct derivation *from, size_t *position,
-			     struct derivation *channel);
+bool derivation_next(const struct derivation *from, enum pcmon_scope scope, size_t *position,
+		     struct derivation *next);
+/* Returns an input as a rate per second, also in a frame of totals. */
+double derivation_rate(const struct derivation *from, size_t input);
 
 /* Formulas for a column's @derive. Each gives the result the worst status of the inputs. */
 void derive_sum(const struct derivation *from, struct pcmon_value *sum);

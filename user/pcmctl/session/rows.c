@@ -395,6 +395,8 @@ static void add_series(const struct rows *rows, const struct pcmon_series *serie
 	if (value->coverage < 1 && !frame->totals && binding->node->scope != PCMON_SCOPE_SOCKET)
 		cell->span_ns =
 			(series->now.wanted_ns - series->before.wanted_ns) / series->counters;
+	else if (frame->totals && value->coverage == 1 && series->counters)
+		cell->span_ns = series->now.wanted_ns / series->counters;
 	if (series->resolution_ns)
 		add_peaks(rows, series, binding);
 	if (value->value > 0) {

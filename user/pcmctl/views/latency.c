@@ -12,37 +12,34 @@ enum {
 	CLOCK,
 };
 
-static double mean_length(const struct derivation *from)
+/* The time that all the requests together spent in the queue. */
+static double queued_ns(const struct derivation *from)
 {
 	double occupancy = from->inputs[OCCUPANCY]->value;
 
 	/* An empty queue's clock may stand still. */
-	return occupancy == 0 ? 0 : occupancy / from->inputs[CLOCK]->value;
-}
-
-static double nanoseconds(const struct frame *frame, double length, double inserts)
-{
-	return length / inserts * NS_PER_S * (frame->totals ? frame_seconds(frame) : 1);
+	return occupancy == 0 ? 0 : occupancy / derivation_rate(from, CLOCK) * NS_PER_S;
 }
 
 static void derive_latency(const struct derivation *from, struct pcmon_value *latency)
 {
 	derive_sum(from, latency);
-	latency->value = nanoseconds(from->frame, mean_length(from), from->inputs[INSERTS]->value);
+	latency->value = queued_ns(from) / from->inputs[INSERTS]->value;
 }
 
-/* Clocks do not add up, so a socket's length is the sum of its channels' lengths. */
+/* Clocks do not add up, so a socket's time is the sum of its channels' times. */
 static void derive_memory_latency(const struct derivation *from, struct pcmon_value *latency)
 {
-	double length = 0, inserts = 0;
+	double queued = 0, inserts = 0;
 	struct derivation channel;
+	size_t position = 0;
 
-	for (size_t position = 0; derivation_next_channel(from, &position, &channel);) {
+	while (derivation_next(from, PCMON_SCOPE_CHANNEL, &position, &channel)) {
 		derive_sum(&channel, latency);
-		length += mean_length(&channel);
+		queued += queued_ns(&channel);
 		inserts += channel.inputs[INSERTS]->value;
 	}
-	latency->value = nanoseconds(from->frame, length, inserts);
+	latency->value = queued / inserts;
 }
 
 static bool is_in_a_stack(const struct row *row)

@@ -11,8 +11,9 @@ static void derive_utilisation(const struct derivation *from, struct pcmon_value
 {
 	double bytes = 0, capacity = 0;
 	struct derivation channel;
+	size_t position = 0;
 
-	for (size_t position = 0; derivation_next_channel(from, &position, &channel);) {
+	while (derivation_next(from, PCMON_SCOPE_CHANNEL, &position, &channel)) {
 		derive_sum(&channel, share);
 		bytes += channel.inputs[0]->value;
 		capacity += channel.inputs[1]->value;

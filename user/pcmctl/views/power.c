@@ -14,20 +14,17 @@ static void derive_joules(const struct derivation *from, struct pcmon_value *jou
 		joules->value *= frame_seconds(from->frame);
 }
 
-/*
- * Gives a socket's rate, such as the share of the time in a C-state. In the top row, the input is a
- * sum over the sockets that count it, so it is also divided by their number.
- */
+/* Gives a socket's rate, such as the share of the time in a C-state, or the mean of all sockets'. */
 static void derive_mean_rate(const struct derivation *from, struct pcmon_value *rate)
 {
-	const struct frame *frame = from->frame;
-	size_t sockets = from->row->parent ? 1 : 0;
+	size_t position = 0, sockets = 0;
+	struct derivation socket;
+	double sum = 0;
 
-	for (size_t i = 0; !from->row->parent && i < frame->row_count; i++)
-		sockets += frame->rows[i]->parent == from->row &&
-			   frame->rows[i]->cells[from->field].present;
+	for (; derivation_next(from, PCMON_SCOPE_SOCKET, &position, &socket); sockets++)
+		sum += derivation_rate(&socket, 0);
 	derive_sum(from, rate);
-	rate->value /= (double)sockets * (frame->totals ? frame_seconds(frame) : 1);
+	rate->value = sum / (double)sockets;
 }
 
 static void derive_gigahertz(const struct derivation *from, struct pcmon_value *gigahertz)
