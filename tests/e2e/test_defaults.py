@@ -94,7 +94,7 @@ def complaint(guest, layout, seed, backend, timing_bound):
         trial = Trial(guest, scenario)
         breaches = firm = trial.breaches()
         if breaches and timing_bound.kernel_is_slow:
-            trial.timeline.doubt_removals()
+            trial.timeline.allow_for_slow_kernel()
             firm = trial.breaches()
         guest.run(scenario.cleanup())
         guest.reset()

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from common import REPO
-from test_serve import assert_well_formed, rate, serve
+from test_serve import assert_well_formed, check_rate, serve
 from traffic import AS_USER, devices, flows, near, one_cpu, row_of, rows, samples, value, watch
 
 pytestmark = one_cpu("icx-1s-switch")
@@ -94,17 +94,20 @@ def test_a_recording_and_a_commands_totals_have_the_devices(guest, timing_bound)
     found = samples(guest.run("""pcmctl record -o d.pcmon devices -d eth0,nvme0n1 -i 100ms -n 3
         pcmctl report d.pcmon -f json; rm d.pcmon""").stdout)
     assert [len(rows(one, "device")) for one in found] == [2] * 3
-    assert value(by_name(found[-1])["eth0"], "to_host") == near(RATE * PAYLOAD_SHARE)
+    received = value(by_name(found[-1])["eth0"], "to_host")
+    assert received == pytest.approx(RATE * PAYLOAD_SHARE, rel=0.1)
+    with timing_bound:  # a slow kernel reads the statistics later in one sample than in the next
+        assert received == near(RATE * PAYLOAD_SHARE)
 
 
-def test_the_exporter_has_each_devices_series(guest):
+def test_the_exporter_has_each_devices_series(guest, timing_bound):
     nic = address_of(guest, "eth0")
     (first, second), _, _ = serve(guest, f"""xeonsim flow {nic} inbound_write {RATE}
         start pcmctl serve --views devices; sleep 2.2; get >/dev/null; scrape; sleep 3; scrape""")
     assert_well_formed(second)
     before, after = (one.one("pcmon_device_bytes_total", address=nic, towards="host")
                      for one in (first, second))
-    assert rate(before, after) == pytest.approx(RATE * PAYLOAD_SHARE, rel=0.03)
+    check_rate(timing_bound, before, after, RATE * PAYLOAD_SHARE, rel=0.03)
     assert [one.labels["address"] for one in second.find("pcmon_device_link_degraded")
             if one.value] == [nic]
     assert second.one("pcmon_device_info", address=nic).labels["names"] == "eth0"

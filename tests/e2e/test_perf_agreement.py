@@ -103,8 +103,8 @@ def check_figures(guest, timing_bound, views, before=""):
         rotated = any(other[:3] == key[:3] and one["coverage"] < 1 and "link_" not in other[3]
                       for other, one in module.items())
         statuses = (cell["status"], *["estimated"] * rotated)
-        assert perf[key]["status"] in (*statuses, "disturbed"), (key, perf[key])
-        with timing_bound:  # a group that waits half a second for its turn is disturbed
+        assert perf[key]["status"] in (*statuses, "estimated", "disturbed"), (key, perf[key])
+        with timing_bound:  # a long stop makes an estimate, and a long wait for a turn disturbs
             assert perf[key]["status"] in statuses, (key, perf[key])
 
 

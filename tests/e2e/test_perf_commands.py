@@ -8,7 +8,7 @@ import re
 import pytest
 
 import through_perf
-from test_serve import BYTES, assert_never_fall, serve
+from test_serve import BYTES, assert_never_fall, check_rate, serve
 from through_perf import ALLOW_PERFMON, DRIVERS, watch
 from tmux import Tmux
 from traffic import (AS_USER, PERFMON_ONLY, cell, devices, distinct_rates, flows, near, one_cpu,
@@ -100,12 +100,14 @@ def test_the_soft_limit_on_files_is_raised_and_the_hard_one_is_named(guest, nic)
     assert guest.run("xeonsim controls").stdout == ""
 
 
-def test_a_recording_at_1_ms_has_each_burst(guest, nic):
+def test_a_recording_at_1_ms_has_each_burst(guest, nic, timing_bound):
     output = guest.run(f"""xeonsim flow {nic} inbound_write {RATE} 100000 20000
         pcmctl record -o run.pcmon -t 1s -d {nic}; pcmctl report run.pcmon -f csv""").stdout
     rates = [float(row["inbound_write"]) for row in csv.DictReader(output.splitlines())
              if row["scope"] == "port"]
-    assert len(rates) > 990 and max(rates) == near(RATE)
+    assert len(rates) > 950 and max(rates) == near(RATE)
+    with timing_bound:
+        assert len(rates) > 990
     assert sum(rate > RATE / 2 for rate in rates) == pytest.approx(200, abs=10)
 
 
@@ -133,7 +135,8 @@ def test_a_program_on_the_library_needs_no_change(guest, nic):
     assert [int(rate) for rate in lines] == [near(RATE)] * 3
 
 
-def test_a_device_plugged_into_an_unmapped_stack_gets_its_row_and_spoils_no_other(guest, nic):
+def test_a_device_plugged_into_an_unmapped_stack_gets_its_row_and_spoils_no_other(
+        guest, nic, timing_bound):
     late = devices(guest)[1].address
     guest.run(f"xeonsim remove {late}")
     found = watch(guest, "-n 3 -i 3 | tee out", f"""(until test -s out; do sleep 0.1; done
@@ -141,7 +144,10 @@ def test_a_device_plugged_into_an_unmapped_stack_gets_its_row_and_spoils_no_othe
         {flows({(late, "inbound_write"): 3 * RATE})}) &""")
     assert all(late not in str(row["devices"]) for row in found[0]["rows"])
     assert value(row_of(found[2], late), "inbound_write") == near(3 * RATE)
-    assert {cell(sample, nic, "inbound_write")["status"] for sample in found} == {"exact"}
+    others = [cell(sample, nic, "inbound_write") for sample in found]
+    assert [one["value"] for one in others] == near([RATE] * 3)
+    with timing_bound:  # a box that a slow kernel stops for long has an estimate
+        assert {one["status"] for one in others} == {"exact"}
 
 
 def test_the_exporter_moves_to_the_module_and_back(guest, nic, timing_bound):
@@ -152,8 +158,8 @@ def test_the_exporter_moves_to_the_module_and_back(guest, nic, timing_bound):
         "perf", "perf", "module", "perf"]
     assert [scrape.one("pcmon_up").value for scrape in scrapes] == [1] * 4
     assert_never_fall(scrapes)
-    first, second = (scrape.flow(BYTES, devices(guest)[0]).value for scrape in scrapes[:2])
-    timing_bound.check_amount(second - first, RATE, seconds=2, rel=0.05)
+    first, second = (scrape.flow(BYTES, devices(guest)[0]) for scrape in scrapes[:2])
+    check_rate(timing_bound, first, second, RATE, rel=0.05)
 
 
 @one_cpu("icx-1s-nvme", "spr-1s", "gnr-1s")

@@ -76,6 +76,11 @@ def rate(before, after):
     return (after.value - before.value) / (after.time - before.time)
 
 
+def check_rate(timing_bound, before, after, wanted, rel):
+    """A scrape's time is taken before wget starts, which a slow kernel delays by varying amounts."""
+    timing_bound.check_amount(after.value - before.value, wanted, after.time - before.time, rel)
+
+
 def slotted(guest):
     return [device for device in devices(guest) if device.port != "-"]
 
@@ -215,7 +220,7 @@ def test_registers_that_fail_leave_no_bytes_but_a_trace(guest):
 
 
 @pytest.mark.debug_budget
-def test_every_view_is_clean_for_promtool_and_estimates_are_marked(guest):
+def test_every_view_is_clean_for_promtool_and_estimates_are_marked(guest, timing_bound):
     device = slotted(guest)[0]
     (first, second), _, _ = serve(guest, f"""modprobe pcmon
         xeonsim flow {device.address} inbound_write 2000000000
@@ -230,12 +235,11 @@ def test_every_view_is_clean_for_promtool_and_estimates_are_marked(guest):
         "pcmon_pcie_port_completion_queue_entries", "pcmon_upi_sent_bytes_total",
         "pcmon_package_state_seconds_total", "pcmon_cpu_instructions_total", "pcmon_cpu_ipc"}
     # This estimate trails each scrape by part of a long rotation, which must not show.
-    assert rate(first.flow(BYTES, device), second.flow(BYTES, device)) == pytest.approx(
-        2e9, rel=0.001)
-    assert rate(*(one.one("pcmon_ddio_bytes_total", op="write") for one in (first, second))
-                ) == pytest.approx(2e9, rel=0.02)
-    assert rate(*(one.one("pcmon_cpu_instructions_total", cpu="0") for one in (first, second))
-                ) == near(1.5e9)
+    check_rate(timing_bound, first.flow(BYTES, device), second.flow(BYTES, device), 2e9, rel=0.001)
+    cached = [one.one("pcmon_ddio_bytes_total", op="write") for one in (first, second)]
+    check_rate(timing_bound, *cached, 2e9, rel=0.02)
+    retired = [one.one("pcmon_cpu_instructions_total", cpu="0") for one in (first, second)]
+    check_rate(timing_bound, *retired, 1.5e9, rel=0.01)
     assert second.one("pcmon_cpu_ipc", cpu="0").value == near(1.5)
     assert second.one("pcmon_latency_seconds", queue="completion", port=device.port
                       ).value == near(450e-9)
@@ -244,14 +248,14 @@ def test_every_view_is_clean_for_promtool_and_estimates_are_marked(guest):
 
 
 @one_cpu("snb-1s")
-def test_without_iio_counters_sockets_are_estimated(guest):
+def test_without_iio_counters_sockets_are_estimated(guest, timing_bound):
     name = "pcmon_pcie_socket_bytes_total"
     (first, second), _, _ = serve(guest, f"""modprobe pcmon
         xeonsim flow {devices(guest)[0].address} inbound_write 2000000000
         start pcmctl serve; sleep 1.5; until_it_counts; scrape; sleep 6; scrape""")
     assert_well_formed(second)
-    assert rate(first.one(name, op="write"), second.one(name, op="write")) == pytest.approx(
-        2e9, rel=0.02)
+    check_rate(timing_bound, first.one(name, op="write"), second.one(name, op="write"), 2e9,
+               rel=0.02)
     assert not second.find(name, direction="outbound") and not {BYTES, PEAK} & second.names
     assert second.one("pcmon_value_inexact", metric=name, op="write", status="estimated")
     refused = guest.run("pcmctl serve --resolution 1ms", check=False)

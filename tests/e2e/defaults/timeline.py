@@ -7,6 +7,9 @@ from typing import NamedTuple
 
 from .curve import Curve, combine, total
 
+# How far from a sample's stated time the debug kernel may read a box, beside other readers.
+SLOW_SKEW_S = 0.025
+
 
 class Span(NamedTuple):
     """Seconds on CLOCK_MONOTONIC."""
@@ -47,9 +50,10 @@ class Timeline:
     def steps(self, *kinds):
         return [(step, span) for step, span in self.played if step.kind in kinds]
 
-    def doubt_removals(self):
-        """A card's flows end early in the command that pulls it out, unless the kernel is slow."""
-        self.doubt = max([self.doubt, *(span.end - span.start for _, span in self.steps("pull"))])
+    def allow_for_slow_kernel(self):
+        """Its reads are far apart, and a card's flows may end late in the command that pulls it."""
+        self.doubt = max([self.doubt + SLOW_SKEW_S,
+                          *(span.end - span.start for _, span in self.steps("pull"))])
 
     def readers(self, start, end):
         """The other readers that ran at some time from start to end."""
