@@ -7,7 +7,6 @@
 #include "accelerator_events.h"
 #include "events/opcode_file.h"
 #include "events/words.h"
-#include "prometheus.h"
 #include "util/memory.h"
 
 #define MEBIBYTE 1048576.0

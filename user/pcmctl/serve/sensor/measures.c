@@ -123,3 +123,9 @@ const struct sensor_measure sensor_measures[] = {
 /* clang-format on */
 
 const size_t sensor_measure_count = ARRAY_SIZE(sensor_measures);
+
+void sensor_add_name(struct text *text, const char *key)
+{
+	for (; *key && *key != '('; key++)
+		text_char(text, (char)(*key == ' ' || *key == '-' ? '_' : *key));
+}

@@ -3,7 +3,7 @@
 #ifndef PCMCTL_SERVE_SENSOR_MEASURES_H
 #define PCMCTL_SERVE_SENSOR_MEASURES_H
 
-#include "util/base.h"
+#include "util/text.h"
 
 /* The object of PCM's JSON in which a measure appears. */
 enum sensor_group {
@@ -85,5 +85,8 @@ static inline bool group_is_of_cores(enum sensor_group group)
 
 extern const struct sensor_measure sensor_measures[];
 extern const size_t sensor_measure_count;
+
+/* Appends the name that a key has in Prometheus, which leaves out a unit in brackets. */
+void sensor_add_name(struct text *text, const char *key);
 
 #endif

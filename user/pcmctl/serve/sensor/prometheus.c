@@ -10,12 +10,6 @@
 #include "prometheus.h"
 #include "util/numbers.h"
 
-void sensor_add_name(struct text *text, const char *key)
-{
-	for (; *key && *key != '('; key++)
-		text_char(text, (char)(*key == ' ' || *key == '-' ? '_' : *key));
-}
-
 static void add_label(struct text *text, const char *name, unsigned int number)
 {
 	text_add(text, name);

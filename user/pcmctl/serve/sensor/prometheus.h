@@ -11,7 +11,5 @@ void sensor_print_prometheus(struct text *text, const struct sensor_history *his
 /* Appends a series' name and labels without the closing brace, so that more labels can follow. */
 void sensor_add_selector(struct text *text, const struct sensor_history *history,
 			 const struct sensor_row *row, const struct sensor_measure *measure);
-/* Appends the name that a measure's key has there, which leaves out a unit in brackets. */
-void sensor_add_name(struct text *text, const char *key);
 
 #endif
