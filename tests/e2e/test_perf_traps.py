@@ -84,8 +84,10 @@ def test_iommu_events_reach_the_only_counter_that_counts_them_beside_perf(guest)
 def test_a_group_that_never_runs_is_unavailable_and_not_zero(guest, timing_bound):
     address = devices(guest)[0].address
     event = "uncore_iio_1/event=0x83,umask=1,ch_mask=1,fc_mask=7/D"
-    found = watch(guest, f"-n 8 -d {address}", f"""{flows({(address, "inbound_write"): RATE})}
-        (sleep 2.2; lean-perf stat -a -e {event} -o /dev/null sleep 3) &""")
+    found = watch(guest, f"-n 8 -d {address} | tee out",
+                  f"""{flows({(address, "inbound_write"): RATE})}
+        (until test -s out; do sleep 0.02; done
+        sleep 1.1; lean-perf stat -a -e {event} -o /dev/null sleep 3) &""")
     cells = [cell(sample, address, "inbound_write") for sample in found]
     assert [cells[0]["value"], cells[-1]["value"]] == near([RATE] * 2)
     assert cells[3]["value"] is None and "another program holds" in cells[3]["reason"]
@@ -96,13 +98,14 @@ def test_a_group_that_never_runs_is_unavailable_and_not_zero(guest, timing_bound
     with timing_bound:  # a slow kernel stops the box for long when the other program comes or goes
         assert cells[0]["status"] == cells[-1]["status"] == "exact"
         assert all(one["value"] == near(RATE) for one in counted)
+        assert cells[5]["coverage"] > 0.75  # the counter is free from 5.1 s on
 
 
 @one_cpu("icx-1s-nvme")
 def test_traffic_whose_detector_never_runs_is_unavailable_and_not_zero(guest, timing_bound):
     events = " ".join(f"-e uncore_iio_{box}/event=1/D" for box in range(6) for _ in range(4))
-    found = watch(guest, "-n 5 --split",
-                  f"(sleep 1.2; lean-perf stat -a {events} -o /dev/null sleep 2) &")
+    found = watch(guest, "-n 6 --split | tee out", f"""(until test -s out; do sleep 0.1; done
+        sleep 0.1; lean-perf stat -a {events} -o /dev/null sleep 2.5) &""")
     values = [{value(row, "inbound_write") for row in rows(sample, "port")
                if row["name"] == "unattributed"} for sample in found]
     assert set().union(*values) == {0, None} and {None} in values and values[-1] == {0}

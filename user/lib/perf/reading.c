@@ -307,6 +307,11 @@ static void follow_traffic(struct perf_counting *counting, const struct perf_eve
 	counting->needs_schedule = true;
 }
 
+static bool is_starved(const struct perf_counting *counting, const struct perf_event *event)
+{
+	return event->waiting_since && counting->clock - event->waiting_since > STARVED_NS;
+}
+
 /*
  * While its detector is silent, a dormant event counts as zero: exactly if the detector is always on
  * a counter, and otherwise as an estimate. Between samples, that goes only as far as the detector's
@@ -323,7 +328,7 @@ static void credit_silence(const struct perf_counting *counting, struct perf_eve
 
 	if (detector->active || (watched ? counting->needs_detectors : detector->why_not))
 		pcmon_counts_invalidate(counts, now, now, PCMON_REASON_NOT_SCHEDULED);
-	else if (!watched && detector->waiting_since && now - detector->waiting_since > STARVED_NS)
+	else if (!watched && is_starved(counting, detector))
 		pcmon_counts_discard(counts, now, PCMON_REASON_IN_USE);
 	else if (watched || (detector->outcome == PCMON_STEADY && !counting->contended &&
 			     !pcmon_multiplex_rotates(&schedule->mux)))
@@ -375,7 +380,7 @@ static void scale(const struct perf_box *box, struct perf_event *event, bool rot
 
 	if (rest_ns && now - event->moved_at > rest_ns) {
 		pcmon_counts_discard(counts, now, PCMON_REASON_STUCK);
-	} else if (!counted_ns && span_ns > STARVED_NS) {
+	} else if (!counted_ns && (span_ns > STARVED_NS || is_starved(box->counting, event))) {
 		pcmon_counts_discard(counts, now, PCMON_REASON_IN_USE);
 	} else if (has_counted_enough(box->counting, event, span_ns)) {
 		pcmon_counts_scale(counts, now);
