@@ -77,7 +77,7 @@ def rate(before, after):
 
 
 def check_rate(timing_bound, before, after, wanted, rel):
-    """A scrape's time is taken before wget starts, which a slow kernel delays by varying amounts."""
+    """A scrape's time is taken before wget starts, and a slow kernel varies that delay."""
     timing_bound.check_amount(after.value - before.value, wanted, after.time - before.time, rel)
 
 
