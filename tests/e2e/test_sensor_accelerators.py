@@ -21,7 +21,8 @@ def serve_working_accelerators(guest, options, before=""):
     """Gives each accelerator work through its queue 2, and returns the work by PMU."""
     addresses = load_idxd(guest)
     work = distinct_work(addresses)
-    serve(guest, before + "".join(start_work(addresses[pmu], work[pmu], 2) for pmu in work), options)
+    working = "".join(start_work(addresses[pmu], work[pmu], 2) for pmu in work)
+    serve(guest, before + working, options)
     return work
 
 
