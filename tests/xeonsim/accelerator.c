@@ -63,14 +63,14 @@ static u32 read_register(const struct sim_accelerator_pmu *pmu, u32 offset)
 }
 
 /* Both halves of a 64-bit access happen at the same time on the socket's clock. */
-void sim_accelerator_access(u32 offset, const struct sim_mov *mov)
+bool sim_accelerator_access(u32 offset, const struct sim_mov *mov)
 {
 	struct sim_accelerator_pmu *pmu = pmus[offset / BAR_BYTES];
 	unsigned long flags, value = 0;
 	unsigned int byte;
 
-	if (WARN_ON_ONCE(!pmu))
-		return;
+	if (!pmu)
+		return false;
 	offset %= BAR_BYTES;
 	flags = sim_socket_enter(pmu->device->socket);
 	for (byte = 0; byte < mov->size; byte += sizeof(u32)) {
@@ -82,6 +82,7 @@ void sim_accelerator_access(u32 offset, const struct sim_mov *mov)
 	sim_socket_leave(pmu->device->socket, flags);
 	if (!mov->store)
 		*mov->reg = value;
+	return true;
 }
 
 static bool has_id(const struct sim_device *device, u16 id)

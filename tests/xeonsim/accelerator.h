@@ -13,7 +13,10 @@ void sim_require_no_idxd(struct sim_request *request);
 void sim_apply_accelerator_choice(struct sim_request *request);
 void sim_set_descriptors(struct sim_request *request, struct sim_device *device);
 
-/* Any context but NMI. @offset is within the window that holds all the accelerators' BARs. */
-void sim_accelerator_access(u32 offset, const struct sim_mov *mov);
+/*
+ * Any context but NMI. @offset is within the window that holds all the accelerators' BARs. Returns
+ * false if no BAR is there.
+ */
+bool sim_accelerator_access(u32 offset, const struct sim_mov *mov);
 
 #endif

@@ -57,7 +57,7 @@ static void carry_out(const struct sim_mov *mov, unsigned long caller)
 		.socket = &sim_machine.sockets[has_socket ? window : 0],
 	};
 
-	/* The window of a socket that the machine lacks is all absent registers. */
+	/* A missing socket's window is all absent registers, as is the space between BARs. */
 	if (has_socket)
 		access.box = sim_block_at(access.socket, access.address);
 	sim_uncore_access_block(&access);
@@ -69,15 +69,18 @@ static int emulate(struct notifier_block *block, unsigned long event, void *data
 {
 	struct pt_regs *regs = ((struct die_args *)data)->regs;
 	struct sim_mov mov;
+	u64 offset;
 
 	if (event != DIE_GPF || user_mode(regs) || !sim_decode_mov(regs, &mov))
 		return NOTIFY_DONE;
-	if (mov.address - FIRST_MAPPED < SOCKET_WINDOWS)
-		carry_out(&mov, regs->ip);
-	else if (mov.address - FIRST_MAPPED < ALL_WINDOWS)
-		sim_accelerator_access(mov.address - FIRST_MAPPED - SOCKET_WINDOWS, &mov);
-	else if (mov.address != ECHO)
+	offset = mov.address - FIRST_MAPPED;
+	if (offset < ALL_WINDOWS) {
+		if (offset < SOCKET_WINDOWS ||
+		    !sim_accelerator_access(offset - SOCKET_WINDOWS, &mov))
+			carry_out(&mov, regs->ip);
+	} else if (mov.address != ECHO) {
 		return NOTIFY_DONE;
+	}
 	regs->ip += mov.length;
 	return NOTIFY_STOP;
 }
