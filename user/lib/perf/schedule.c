@@ -248,11 +248,16 @@ static void enable_first(struct perf_box *box, struct perf_schedule *schedule)
 			box, perf_box_switch(box, NULL, &schedule->sets[(box->index + i) % count]));
 }
 
-/* The new groups are open already, so that the box stands still only for a few system calls. */
+/*
+ * The new groups are open already, so that the box stands still only for a few system calls. Closing
+ * the old ones also stops it for moments, which no clock shows. Where the values are estimates in any
+ * case, the new groups therefore start only after that.
+ */
 static void install(struct perf_box *box, struct perf_schedule *schedule)
 {
 	struct perf_counting *counting = box->counting;
 	struct perf_schedule *old = counting->schedule;
+	bool starts_late = old && schedule && (old->switched || schedule->switched);
 
 	/* The free-running counters go on while the box stands still, so they are compared first. */
 	if (old && old->free_running.group.count) {
@@ -264,11 +269,15 @@ static void install(struct perf_box *box, struct perf_schedule *schedule)
 	for (unsigned int i = 0; old && i < perf_set_count(old); i++)
 		if (old->sets[i].enabled)
 			perf_box_switch(box, &old->sets[i], NULL);
-	if (schedule)
+	if (schedule && !starts_late)
 		enable_first(box, schedule);
 	perf_box_read(box, true);
 	perf_schedule_free(counting->schedule);
 	counting->schedule = schedule;
+	if (starts_late) {
+		counting->gap_ns += clock_now_ns() - counting->read_at;
+		enable_first(box, schedule);
+	}
 	counting->contended = false;
 	counting->turn_ns = PERF_FIRST_TURN_NS;
 	counting->turn_at = 0;
