@@ -25,6 +25,10 @@
 #define LEAST_GROSS_ERROR 4096
 #define GROSS_ERROR_FRACTION 32
 
+/* How far the edges of bursts can move the sums that measure a worth, and by what fraction. */
+#define EDGE_ERRORS (2 * LEAST_GROSS_ERROR)
+#define EDGE_ERROR_FRACTION 8
+
 #define SLICES_TO_PROVE 16
 #define DISTRUST_NS 10000000000ULL
 
@@ -85,7 +89,11 @@ void pcmon_tracking_require_proof(struct pcmon_tracking *tracking)
 
 void pcmon_tracking_init(struct pcmon_tracking *tracking, u64 worth)
 {
-	*tracking = (struct pcmon_tracking){ .worth = worth, .believed = true };
+	*tracking = (struct pcmon_tracking){
+		.documented_worth = worth,
+		.worth = worth,
+		.believed = true,
+	};
 	if (!worth)
 		pcmon_tracking_require_proof(tracking);
 }
@@ -179,6 +187,19 @@ void pcmon_tracking_stop(struct pcmon_tracking *tracking, struct pcmon_counts *c
 	tracking->open = (struct pcmon_paired_gain){ 0 };
 }
 
+/*
+ * A slice that holds only a few microseconds of a burst measures the worth several percent wrong.
+ * That error would be in every burst that falls between the slices.
+ */
+static bool agrees_with_documents(const struct pcmon_tracking *tracking)
+{
+	u64 expected =
+		multiply(tracking->tick_changes, tracking->documented_worth, PCMON_WORTH_BITS);
+	u64 error = magnitude(tracking->count_changes - (s64)expected);
+
+	return error <= EDGE_ERRORS && error <= expected / EDGE_ERROR_FRACTION;
+}
+
 static void measure_worth(struct pcmon_tracking *tracking, const struct rates *rates,
 			  const struct rates *change)
 {
@@ -190,8 +211,11 @@ static void measure_worth(struct pcmon_tracking *tracking, const struct rates *r
 	tracking->count_changes += change->ticks < 0 ? -change->count : change->count;
 	tracking->tick_changes -= tracking->tick_changes / 4;
 	tracking->tick_changes += size;
-	tracking->worth = 0;
-	if (tracking->count_changes > 0)
+	if (tracking->count_changes <= 0)
+		tracking->worth = 0;
+	else if (agrees_with_documents(tracking))
+		tracking->worth = tracking->documented_worth;
+	else
 		tracking->worth =
 			((u64)tracking->count_changes << PCMON_WORTH_BITS) / tracking->tick_changes;
 }
@@ -227,7 +251,7 @@ static bool is_gross(const struct pcmon_tracking *tracking, u64 error, const str
 }
 
 /*
- * The first measurement replaces the documented worth, whose error is no failure of the counter. It
+ * The first measurement may replace the documented worth, whose error is no failure of the counter. It
  * has spoilt the estimates so far all the same. But if the event has hardly changed at all, the
  * ticks were other traffic, and say nothing about their worth.
  */

@@ -10,7 +10,8 @@
  *
  * The worth is the ratio of the changes of the two counters from one slice to the next. The
  * background is the rest, and is negative where the ticks include steady traffic of another kind.
- * An error in the worth is made up for in the background, so it adds noise but no lasting bias.
+ * An error in the worth is made up for in the background, so it adds noise but no lasting bias. The
+ * worth in the CPU's documents is used for as long as the measurements agree with it.
  *
  * The free-running counter is believed only while that formula predicts the event's slices much
  * better than time alone does. Otherwise the event is scaled by time, like any other. After a gross
@@ -44,6 +45,7 @@ struct pcmon_paired_gain {
  * @gross_error_at: When it last predicted a slice very badly, or 0.
  * @confirmed_at: When a slice last ended without ending the estimates, or 0.
  * @refuted_at: When one last showed that the estimates before it may have been wrong, or 0.
+ * @documented_worth: The worth that the CPU's documents give, or 0.
  * @worth: The event's counts for one tick, or 0 if that is unknown.
  * @count_changes: A decaying sum of the changes in the event's rate, from which @worth comes.
  * @tick_changes: The same for the rate of the ticks.
@@ -71,6 +73,7 @@ struct pcmon_tracking {
 	u64 confirmed_at;
 	u64 refuted_at;
 
+	u64 documented_worth;
 	u64 worth;
 	s64 count_changes;
 	u64 tick_changes;

@@ -201,6 +201,34 @@ Test(tracking, the_edge_of_a_burst_in_the_first_slice_does_not_cost_the_counter_
 	cr_assert_float_eq(second_of_bursts(&port, WORTH, 0), 1, 0.001);
 }
 
+Test(tracking, a_sliver_of_one_burst_does_not_spoil_the_bursts_between_the_slices)
+{
+	for (int skew = -274; skew <= 274; skew += 2 * 274) {
+		struct port port = start(WORTH);
+
+		pass_ms(&port, 0, 0, true);
+		pass_ms(&port, 6000, (u64)(6000 + skew) / WORTH, true);
+		sample_ms(&port, 0, 0, true);
+		cr_expect_eq(sample_ms(&port, BURST, BURST / WORTH, false), BURST);
+	}
+}
+
+Test(tracking, a_worth_that_is_not_the_documented_one_is_measured)
+{
+	/* Another unit under little traffic, and one that is only 4% off under much. */
+	static const u64 slices[][2] = { { 2400, 600 }, { 780000, 93750 } };
+
+	for (size_t i = 0; i < 2; i++) {
+		struct port port = start(WORTH);
+
+		pass_ms(&port, 0, 0, true);
+		pass_ms(&port, slices[i][0], slices[i][1], true);
+		sample_ms(&port, 0, 0, true);
+		cr_expect_float_eq((double)sample_ms(&port, slices[i][0], slices[i][1], false),
+				   (double)slices[i][0], 1, "case %zu", i);
+	}
+}
+
 Test(tracking, a_dead_counter_is_found_under_little_traffic_too)
 {
 	struct port port = start(WORTH);
