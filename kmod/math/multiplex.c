@@ -425,11 +425,19 @@ static enum pcmon_outcome outcome_of(const struct pcmon_multiplex *mux,
 	return is_background(&mux->events[event]) ? PCMON_CROWDED_OUT : PCMON_LOCKED_OUT;
 }
 
-/* Puts a set at a random place of the rotation. */
+/*
+ * Puts a set at a random place of the rotation. With a fixed order, periodic traffic could always
+ * fall into the same set's time slice.
+ *
+ * A slow rotation keeps its order, or a detector could wait for nearly two rotations. Its caller
+ * must vary the lengths of the slices widely instead.
+ */
 static void insert(struct pcmon_multiplex *mux, unsigned int set)
 {
-	unsigned int last = mux->length++, other = pcmon_random_below(&mux->random, last + 1);
+	unsigned int last = mux->length++, other = last;
 
+	if (pcmon_multiplex_rotates(mux))
+		other = pcmon_random_below(&mux->random, last + 1);
 	mux->order[last] = (u8)set;
 	mux->order[last] = mux->order[other];
 	mux->order[other] = (u8)set;
@@ -474,10 +482,6 @@ static void alternate_with_regular(struct pcmon_multiplex *mux)
 	mux->length *= 2;
 }
 
-/*
- * Each rotation has a new random order. With a fixed one, periodic traffic could always fall into
- * the same set's time slice.
- */
 static void start_rotation(struct pcmon_multiplex *mux)
 {
 	unsigned int set;

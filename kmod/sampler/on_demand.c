@@ -23,6 +23,9 @@
 #define USUAL_SLICES 4
 #define FREE_RUNNING_SLICES 80 /* they miss nothing between polls */
 
+/* Where the detectors take turns, one turn in this many is short. */
+#define SHORT_TURN_EVERY 7
+
 /* Returns whether the event has counted anything since the last call. */
 static bool has_moved(struct pcmon_hw_event *hw_event)
 {
@@ -136,13 +139,19 @@ static unsigned int slices_to_next_poll(const struct pcmon_schedule *schedule)
 
 /*
  * The jitter varies the pause by up to an eighth, so that polls cannot keep step with periodic
- * traffic.
+ * traffic. Where detectors take turns, that is too little to move a burst out of another detector's
+ * turn. So some turns are cut to a quarter, and the others are longer, which keeps the mean.
  */
 static void set_next_poll(struct pcmon_box *box, u64 now, unsigned int jitter)
 {
 	u64 pause = box->detector_slice * slices_to_next_poll(box->schedule);
 
-	box->poll_at = now + pause - pause / 8 + pause / 4 * jitter / 256;
+	if (!pcmon_multiplex_rotates_slowly(&box->schedule->mux))
+		box->poll_at = now + pause - pause / 8 + pause / 4 * jitter / 256;
+	else if ((jitter + 1) % SHORT_TURN_EVERY)
+		box->poll_at = now + pause + pause / 16 + pause / 8 * jitter / 256;
+	else
+		box->poll_at = now + pause / 4;
 }
 
 u64 pcmon_on_demand_next_poll(const struct pcmon_socket *socket)

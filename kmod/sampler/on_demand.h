@@ -16,7 +16,7 @@
 
 #include "hw/box.h"
 
-/* The shortest time for which a detector keeps a counter, once a schedule has run for a while. */
+/* How long a detector keeps a borrowed counter, once a schedule has run for a while. */
 #define PCMON_DETECTOR_SLICE_NS (25 * NSEC_PER_MSEC)
 
 /* All of these run on the socket's CPU. */

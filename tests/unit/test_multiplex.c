@@ -162,6 +162,19 @@ Test(mux, spare_events_share_a_free_counter_slowly)
 	cr_assert_eq(time_slices_of(&box, 5, 100), 50);
 }
 
+Test(mux, in_a_slow_rotation_a_spare_event_waits_for_each_other_one_only_once)
+{
+	struct box box = {};
+
+	want(&box, 3, ANY, PCMON_PRIORITY_SHARED);
+	want(&box, 4, ANY, PCMON_PRIORITY_SPARE);
+	cr_assert(pcmon_multiplex_rotates_slowly(build(&box)));
+	for (unsigned int slice = 0; slice < 100; slice++) {
+		cr_assert_geq(counter_in(pcmon_multiplex_current(&box.mux), 3 + slice % 4), 0);
+		pcmon_multiplex_advance(&box.mux, false);
+	}
+}
+
 Test(mux, on_a_full_box_spare_events_borrow_from_the_last_shared_one)
 {
 	struct box box = {}, pinned = {};
