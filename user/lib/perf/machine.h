@@ -78,6 +78,7 @@ struct perf_box {
  * @tsc_hz: The ticks of the time stamp counter in a second, once some box needs them.
  * @enable_stops_all: Enabling a group stops every PMU of its CPU meanwhile, and not only its own.
  *	Linux does that from 6.2 to 6.11.
+ * @enabling_ns: If @enable_stops_all, how long an enabling usually takes.
  * @sockets: The sockets that had a CPU online.
  * @boxes: The boxes of all sockets. Those of one type and socket are in the order of their indexes.
  */
@@ -89,6 +90,7 @@ struct perf_machine {
 	uint64_t instance;
 	uint64_t tsc_hz;
 	bool enable_stops_all;
+	uint64_t enabling_ns;
 	STAILQ_HEAD(, perf_socket) sockets;
 	STAILQ_HEAD(, perf_box) boxes;
 };

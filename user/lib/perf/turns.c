@@ -40,11 +40,18 @@ static uint64_t time_slice(unsigned int jitter)
 	return PERF_SHORTEST_SLICE_NS + PERF_SHORTEST_SLICE_NS * jitter / 256;
 }
 
+/*
+ * An enabling may have waited for the CPU or for a lock, and a pause in proportion to that could last
+ * for minutes. So one enabling raises the usual length by an eighth at most.
+ */
 static uint64_t least_spacing(const struct perf_box *box, uint64_t took_ns)
 {
+	uint64_t most_ns = perf_machine.enabling_ns + perf_machine.enabling_ns / 8;
+
 	if (!perf_machine.enable_stops_all)
 		return 0;
-	return took_ns * MOST_STOPPED * perf_count_boxes(box->socket, box->type);
+	perf_machine.enabling_ns = took_ns < most_ns ? took_ns : most_ns;
+	return perf_machine.enabling_ns * MOST_STOPPED * perf_count_boxes(box->socket, box->type);
 }
 
 /* The turns of a new schedule start short and double, so that it finds its traffic soon. */
@@ -222,33 +229,45 @@ void perf_box_sample(struct perf_box *box, uint64_t now_ns)
 }
 
 /*
- * Finds out whether enabling a group stops the other PMUs of its CPU. The software clock would be
- * stopped too, and would then count less than the time for which Linux says that it ran.
+ * Returns whether enabling a group stops the other PMUs of its CPU. The software @clock would be
+ * stopped too, and would then count less than the time for which Linux says that it ran. One slow
+ * reading of the clock can spoil a trial either way, so the majority decides.
  */
+static bool enabling_stops_clock(struct perf_box *box, struct perf_set *set,
+				 const struct event_group *clock)
+{
+	struct event_group_reading before, after;
+	int64_t lost_ns[TRIAL_ENABLINGS];
+	unsigned int stops = 0;
+
+	if (event_group_read(clock, &before))
+		return false;
+	perf_machine.enabling_ns = UINT64_MAX;
+	for (int i = 0; i < TRIAL_ENABLINGS; i++) {
+		uint64_t took_ns = perf_box_switch(box, set, set);
+
+		/* The slower ones may have waited for the CPU. */
+		if (took_ns < perf_machine.enabling_ns)
+			perf_machine.enabling_ns = took_ns;
+		if (event_group_read(clock, &after))
+			return false;
+		lost_ns[i] = (int64_t)(after.running_ns - before.running_ns) -
+			     (int64_t)(after.values[0] - before.values[0]);
+		before = after;
+	}
+	for (int i = 0; i < TRIAL_ENABLINGS; i++)
+		stops += lost_ns[i] > (int64_t)perf_machine.enabling_ns / 10;
+	return stops > TRIAL_ENABLINGS / 2;
+}
+
 static void try_enabling(struct perf_box *box, struct perf_set *set)
 {
 	const struct perf_event_attr attr = { .type = PERF_TYPE_SOFTWARE,
 					      .config = PERF_COUNT_SW_CPU_CLOCK };
 	struct event_group clock = { .cpu = set->group.cpu };
-	struct event_group_reading before, after;
-	uint64_t least_ns = UINT64_MAX;
-	int64_t lost_ns;
 
-	if (!perf_open_event(&clock, &attr) && !event_group_enable(&clock) &&
-	    !event_group_read(&clock, &before)) {
-		/* The slower ones may have waited for the CPU. */
-		for (int i = 0; i < TRIAL_ENABLINGS; i++) {
-			uint64_t took_ns = perf_box_switch(box, set, set);
-
-			least_ns = took_ns < least_ns ? took_ns : least_ns;
-		}
-		if (!event_group_read(&clock, &after)) {
-			lost_ns = (int64_t)(after.running_ns - before.running_ns) -
-				  (int64_t)(after.values[0] - before.values[0]);
-			perf_machine.enable_stops_all =
-				lost_ns > (int64_t)least_ns * TRIAL_ENABLINGS / 10;
-		}
-	}
+	if (!perf_open_event(&clock, &attr) && !event_group_enable(&clock))
+		perf_machine.enable_stops_all = enabling_stops_clock(box, set, &clock);
 	event_group_close(&clock);
 	if (!perf_machine.enable_stops_all)
 		return;
