@@ -7,7 +7,8 @@
 
 #define MOST_EXTENSIONS 3 /* of one time slice */
 
-#define DETECTOR_TURN_NS (70 * NS_IN_MS)
+/* Two of the longest turns last under a quarter of a second. */
+#define DETECTOR_TURN_NS (80 * NS_IN_MS)
 /* A detector that has borrowed another event's counter keeps it for this share of the time. */
 #define BORROWED_SHARE 4
 /* The free-running counters miss nothing between two turns. */
