@@ -266,15 +266,13 @@ def test_a_fast_reader_learns_of_a_freeze_of_the_socket_within_10_ms(guest, timi
 @pytest.mark.debug_budget
 def test_bursts_spare_a_fast_reader_the_freeze_check(guest):
     """A freeze check would delay the samples, and at 20 us it can cost one."""
-    def writes(duration):
-        return int(guest.run(f"""xeonsim accesses >/dev/null; rm -f run
-            pcmctl record -o run -d {address} -i 1ms -m inbound_write --duration {duration}
-            xeonsim accesses""").stdout.split()[1])
-
     address = start(guest)
-    guest.run(flows({(address, "inbound_write"): RATE}, "5000 1"))
-    writes("100ms")  # the first reader also has the bus map measured
-    assert writes("300ms") == writes("100ms") > 0
+    reads, writes = map(int, guest.run(f"""{flows({(address, "inbound_write"): RATE}, "5000 1")}
+        pcmctl record -o run -d {address} -i 1ms -m inbound_write &
+        until test -s run; do sleep 0.01; done
+        sleep 0.1; xeonsim accesses >/dev/null; sleep 0.2; xeonsim accesses
+        kill $!; wait""").stdout.split())
+    assert reads > 200 and writes == 0
 
 
 @one_cpu("icx-1s-nvme")
