@@ -29,7 +29,7 @@
 #define PCMON_FAST_PATH_ACCESSES \
 	(2 * PCMON_MAX_COUNTERS + 2) /* with a reread and the box control */
 #define PCMON_FREE_RUNNING_ACCESSES 8 /* four parts, in two directions */
-#define PCMON_PAIRED_READS 6 /* beside the counts of two tracked events, twice, and their rereads */
+#define PCMON_PAIRED_READS 12 /* around each count of two tracked events, and their rereads */
 
 #define PCMON_NAME_SIZE 24
 

@@ -53,24 +53,29 @@ static bool shows_another_program(enum pcmon_reason reason)
 }
 
 /*
- * A slow read was interrupted, so its time stamp is unreliable, and the count is read again. A
- * tracked event's free-running counter is read straight after it, so that both cover the same span.
+ * A slow read was interrupted, so its time stamp is unreliable, and the count is read again.
+ *
+ * A tracked event's free-running counter must cover the same span, even where a burst flows at only
+ * one end of it. So that counter is read just before and after the count, and the mean is used.
  */
 static void read_count(struct update *update, unsigned int n, struct pcmon_counter *reading)
 {
 	struct pcmon_box *box = update->box;
 	struct pcmon_hw_event *hw_event = box->counters[n].hw_event;
-	u64 before;
+	u64 before, first_ticks, last_ticks;
 	int err;
 
 	do {
 		before = update->now;
+		first_ticks =
+			hw_event->tracked ? pcmon_tracked_event_read(box, hw_event, before) : 0;
 		err = pcmon_read_count(box, n, &reading->count);
 		update->now = ktime_get_ns();
 		reading->read_at = update->now;
 		reading->ticks = 0;
-		if (hw_event->tracked) {
-			reading->ticks = pcmon_tracked_event_read(box, hw_event, update->now);
+		if (first_ticks) {
+			last_ticks = pcmon_tracked_event_read(box, hw_event, update->now);
+			reading->ticks = last_ticks ? (first_ticks + last_ticks) / 2 : 0;
 			update->now = ktime_get_ns();
 		}
 	} while (update->now - before > PCMON_PROMPT_READ_NS &&

@@ -188,7 +188,7 @@ void pcmon_tracking_stop(struct pcmon_tracking *tracking, struct pcmon_counts *c
 }
 
 /*
- * A slice that holds only a few microseconds of a burst measures the worth several percent wrong.
+ * A slice that holds only a few microseconds of a burst can measure the worth several percent wrong.
  * That error would be in every burst that falls between the slices.
  */
 static bool agrees_with_documents(const struct pcmon_tracking *tracking)

@@ -2,6 +2,7 @@
 """Where counters are scarce, free-running ones track the bytes, and no reader spoils another."""
 
 from math import sqrt
+from statistics import median
 
 import pytest
 
@@ -143,6 +144,19 @@ def test_an_iotlb_metric_leaves_the_reads_exact_and_the_writes_right(guest):
     # In the first sample, the reads may have had to move to the other counter.
     assert {cell(found[1], nic, "inbound_read")["status"] for found in (own, other)} == {"exact"}
     assert value(rows(own[-1], "stack")[0], "iotlb_miss") == near(10**6)
+
+
+@one_cpu("spr-1s")
+@pytest.mark.debug_budget
+def test_slow_registers_do_not_spoil_bursts_of_tracked_writes(guest, timing_bound):
+    """A burst's edge within a time slice must look the same to both counters."""
+    nic = devices(guest)[0].address
+    found = watch(guest, f"-d {nic} -n 7 -m inbound_write,inbound_read,iotlb_miss",
+                  f"xeonsim cost 3000; xeonsim flow {nic} inbound_write {RATE} 50000 2000", "iio")
+    cells = [cell(sample, nic, "inbound_write") for sample in found]
+    assert {one["status"] for one in cells} == {"estimated"}
+    with timing_bound:
+        assert median(abs(one["value"] / (RATE * 0.04) - 1) for one in cells) < 0.0002
 
 
 @one_cpu("spr-1s")
